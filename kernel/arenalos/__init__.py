@@ -1,0 +1,76 @@
+"""Exact line-of-sight matrices for wargame arenas.
+
+>>> import arenalos
+>>> arena = arenalos.load("factory")
+>>> arenalos.line_of_sight(arena, "0610@8", "0512@4").visible
+True
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from arenalos._api import line_of_sight, los_matrix
+    from arenalos._base.errors import ArenaError, ArenaWarning
+    from arenalos._bulk.precompute import precompute
+    from arenalos._compare.compare import compare
+    from arenalos._hex.build.arrays import from_arrays
+    from arenalos._hex.build.join import join
+    from arenalos._hex.events.smoke import smoke_from
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._load import load
+    from arenalos._matrix.matrix import Matrix
+    from arenalos._matrix.sight import Sight
+    from arenalos._matrix.store import load_matrix
+    from arenalos._moves.rank import rank_moves
+    from arenalos._rules.hexes import Rules, Unit
+    from arenalos._rules.tables import Model, TableRules
+    from arenalos._table.model.table import Table
+
+# Names load on first use, so that `--help` and reading a saved matrix never import Numba.
+_HOMES = {
+    "ArenaError": "_base.errors",
+    "ArenaWarning": "_base.errors",
+    "HexArena": "_hex.model.arena",
+    "Matrix": "_matrix.matrix",
+    "Model": "_rules.tables",
+    "Rules": "_rules.hexes",
+    "Sight": "_matrix.sight",
+    "Table": "_table.model.table",
+    "TableRules": "_rules.tables",
+    "Unit": "_rules.hexes",
+    "compare": "_compare.compare",
+    "from_arrays": "_hex.build.arrays",
+    "join": "_hex.build.join",
+    "line_of_sight": "_api",
+    "load": "_load",
+    "load_matrix": "_matrix.store",
+    "los_matrix": "_api",
+    "precompute": "_bulk.precompute",
+    "rank_moves": "_moves.rank",
+    "smoke_from": "_hex.events.smoke",
+}
+_MODULES = ("events", "moves", "plot", "tabletop")
+
+__all__ = [
+    "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Rules", "Sight", "Table",
+    "TableRules", "Unit", "compare", "from_arrays", "join", "line_of_sight", "load", "load_matrix",
+    "los_matrix", "precompute", "rank_moves", "smoke_from",
+]  # fmt: skip
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES]

@@ -1,0 +1,1 @@
+"""What every part uses: errors, files, memory, threads and the JIT."""

@@ -1,0 +1,96 @@
+"""How functions are compiled and cached. Importing this module imports Numba."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching, event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    base = Path(__file__).parent
+    shared = [base / "jit.py", base / "lanes.py", base.parent / "_matrix" / "cell.py"]
+    digest = hashlib.blake2b(digest_size=16)
+    for source in [*sorted(folder.glob("*.py")), *shared]:
+        with contextlib.suppress(OSError):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's cache, keyed by the kernel's whole folder: its own misses an edit to a callee.
+
+    A cache that cannot be read or written costs a compilation, never the run.
+    """
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return (*super()._index_key(signature, codegen), _digest(folder))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with contextlib.suppress(Exception):
+            return super().load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """An entry point called from Python: releases the GIL and is cached on disk.
+
+    It may call jitted code in its own folder only, or the cache would miss an edit.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with contextlib.suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _FolderCache(function)
+    return cast(Function, compiled)
+
+
+def _callee(function: Function, **options: bool) -> Function:
+    decorate = numba.njit(
+        _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
+    )
+    return cast(Function, decorate(function))
+
+
+def helper(function: Function) -> Function:
+    """Called from jitted code only (a call from Python crashes).
+
+    It counts no references, so arrays are free to pass, and it can neither allocate nor return one.
+    """
+    return _callee(function)
+
+
+def inline(function: Function) -> Function:
+    """A `helper` that LLVM always inlines."""
+    return _callee(function, forceinline=True)
+
+
+@contextlib.contextmanager
+def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if anything inside the block has to be compiled."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        told = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.told:
+                self.told = True
+                notify()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

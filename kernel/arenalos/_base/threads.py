@@ -1,0 +1,71 @@
+"""The thread driver: `nogil` kernels over blocks, on plain Python threads.
+
+Threads live for one call, so there is no pool to break under `fork` or to share between callers.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from arenalos._base.errors import whole_number
+
+Block = TypeVar("Block")
+Progress = Callable[[int, int], None]
+"""Told (done, total) as work ends, in any unit, by one thread at a time."""
+
+MAX_THREADS = 1024
+
+
+def thread_count(threads: int | None) -> int:
+    """The caller's `threads`, checked, or one for each core that this process may use."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, MAX_THREADS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_blocks(
+    work: Callable[[Block], object],
+    blocks: Sequence[Block],
+    threads: int,
+    progress: Progress | None = None,
+) -> None:
+    """Call `work` on every block, taking them in order: put the costly ones first.
+
+    The calling thread works too, and notices Ctrl-C between blocks, so keep blocks short.
+    """
+    waiting = iter(range(len(blocks)))
+    lock = threading.Lock()
+    failures: list[BaseException] = []
+    done = 0
+
+    def drain() -> None:
+        nonlocal done
+        try:
+            while not failures:
+                with lock:
+                    turn = next(waiting, None)
+                if turn is None:
+                    return
+                work(blocks[turn])
+                if progress is not None:
+                    with lock:
+                        done += 1
+                        progress(done, len(blocks))
+        except BaseException as failure:
+            failures.append(failure)
+
+    crew = [
+        threading.Thread(target=drain, daemon=True) for _ in range(min(threads, len(blocks)) - 1)
+    ]
+    for thread in crew:
+        thread.start()
+    drain()
+    for thread in crew:
+        thread.join()
+    if failures:
+        raise failures[0]

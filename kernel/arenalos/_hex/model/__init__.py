@@ -1,0 +1,1 @@
+"""A hex arena as plain values."""

@@ -1,0 +1,71 @@
+"""What stands in an arena right now, with every fixture and event resolved to plain geometry.
+
+This is all that sight knows of an arena. Whoever builds a layout has checked it: every hex is on
+the map and every level within MAX_LEVEL of zero, tops included.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Plane = NDArray[np.int16]
+"""One number a hex, indexed [column, row]: C-ordered and read-only."""
+
+
+class Terrain(NamedTuple):
+    """The ground and what grows or is built on it. Heights count from `level`; 0 is none."""
+
+    level: Plane  # the ground, or the surface of water
+    depth: Plane
+    woods: Plane  # points: 1 light, 2 heavy, 3 ultra. Jungle is woods
+    foliage: Plane  # the height of the woods
+    building: Plane  # its height
+    tank: Plane  # the height of a solid fuel tank
+    industry: Plane  # the height of heavy industry
+    fields: Plane  # 1 for planted fields
+    geyser: Plane  # 1 while it erupts
+    screen: Plane
+    rough: Plane
+    rubble: Plane
+    impassable: Plane
+    exits: Plane  # bit d - 1 is set where the building goes on in direction d, on both sides
+
+
+class Stretch(NamedTuple):
+    """A straight run of wall between two lattice points, as long as it can be at its levels.
+
+    Walls of one thickness that touch in one straight line are one stretch, however they were
+    typed. Windows, open doors and destroyed sections are already cut out.
+    """
+
+    start: tuple[float, float]
+    end: tuple[float, float]
+    thickness: float  # in hex spacings
+    voxels: tuple[int, ...]  # those that it fills; may be empty
+    tops: tuple[int, ...]  # levels at which a wall's own top gives cover here: never a sill
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """In a split hex every row of `floors`, `smoke` and `positions` names a half; in others none.
+
+    Those three are sorted by their columns from left to right, C-ordered and read-only, and no two
+    rows name one place.
+    """
+
+    terrain: Terrain
+    split: Plane  # UNSPLIT, WEST_EAST or NORTH_SOUTH
+    floors: NDArray[np.int32]  # column, row, half, level. Roofs, bridge decks and ice too
+    smoke: NDArray[np.int32]  # column, row, half, the level it lies on, 1 light or 2 heavy
+    walls: tuple[Stretch, ...]
+    positions: NDArray[np.int32]  # column, row, half, level: the matrix order
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Columns, rows."""
+        columns, rows = self.split.shape
+        return columns, rows

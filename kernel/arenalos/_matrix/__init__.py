@@ -1,0 +1,1 @@
+"""Results: matrices and single sights. Nothing here imports Numba."""

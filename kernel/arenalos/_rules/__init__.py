@@ -1,0 +1,1 @@
+"""Rules and units as plain values. Nothing here imports Numba."""
