@@ -5,23 +5,54 @@ from __future__ import annotations
 import codecs
 import contextlib
 import os
-import secrets
-from collections.abc import Iterator
+import re
+import shutil
+import stat
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.memory import spell_bytes
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+StrPath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 128 << 20
+_DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.part", re.DOTALL)
+_drafts: set[Path] = set()  # those that this process is writing
+_abandoned = threading.Event()
+
+
+def as_path(path: object) -> Path:
+    """`path` as a Path. Anything that cannot name a file is refused."""
+    text = os.fspath(path) if isinstance(path, str | os.PathLike) else None
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise ArenaError(f"expected the path of a file or folder, not {path!r}")
+    return Path(text)
+
+
+def failure(path: StrPath, verb: str, error: OSError) -> ArenaError:
+    """The error for a file that cannot be "read" or "written"."""
+    return ArenaError(f"{path}: cannot be {verb}: {error.strerror or error}")
 
 
 def read_text(path: Path) -> str:
     """The file's text with `\\n` line ends, from UTF-8, UTF-16 (with its BOM) or Latin-1."""
+    data = bytearray()
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
+            while len(data) <= MAX_TEXT_BYTES and (more := file.read(1 << 16)):
+                data += more
     except OSError as error:
-        raise ArenaError(f"{path}: cannot be read: {error.strerror}") from None
+        raise failure(path, "read", error) from None
     if len(data) > MAX_TEXT_BYTES:
         raise ArenaError(f"{path}: is over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -31,24 +62,121 @@ def read_text(path: Path) -> str:
         text = data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
     if "\0" in text:
         raise ArenaError(f"{path}: is not a text file")
-    if not text.strip():
+    if not text or text.isspace():
         raise ArenaError(f"{path}: is empty")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 @contextlib.contextmanager
-def write_atomically(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes its name only once the block has ended well."""
-    final = Path(path)
-    draft = final.parent / f".{final.name[:100]}.{secrets.token_hex(6)}.part"
-    try:
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
+    """A file that takes its name only once the block has ended well.
+
+    A file that was there keeps its permissions, and a symbolic link keeps pointing to it.
+    """
+    with _draft(path) as (file, draft, final):
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        if sys.platform == "win32":
+            file.close()  # elsewhere the lock must last until the draft has its name
         draft.replace(final)
-    except OSError as error:
-        raise ArenaError(f"{final}: cannot be written: {error.strerror}") from None
-    finally:
+
+
+def check_writable(path: StrPath, *, inputs: Iterable[StrPath] = ()) -> None:
+    """Raise now what writing `path` would raise after long work. It may not be one of `inputs`."""
+    for source in inputs:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            if as_path(path).samefile(source):
+                raise ArenaError(f"{path}: is the input, which would be lost. Choose another name")
+    with _draft(path):
+        pass
+
+
+def require_disk(path: StrPath, size: int, advice: str) -> None:
+    """Raise unless the disk that will hold the file `path` has `size` bytes free."""
+    with contextlib.suppress(OSError):
+        free = shutil.disk_usage(as_path(path).resolve().parent).free
+        if size > free:
+            needs = f"needs {spell_bytes(size)} of disk, but {spell_bytes(free)} is free"
+            raise ArenaError(f"{path}: {needs}. {advice}")
+
+
+@contextlib.contextmanager
+def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
+    """An open draft, its path and the path that it stands in for. It is removed afterwards."""
+    given = as_path(path)
+    try:
+        final = Path(os.path.realpath(given)) if given.is_symlink() else given
+        mode = final.stat().st_mode if final.exists() else None
+        if mode is not None and not stat.S_ISREG(mode):
+            kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
+            raise ArenaError(f"{given}: cannot be written: it is {kind}. Name a file")
+        draft = final.parent / f".{final.name[:40]}.{os.urandom(6).hex()}.part"
+        _drafts.add(draft)
+        try:
+            if _abandoned.is_set():
+                threading.Event().wait()  # the process is ending
+            with draft.open("xb") as file:
+                _lock(file, wait=False)
+                if mode is not None:
+                    with contextlib.suppress(OSError):
+                        draft.chmod(stat.S_IMODE(mode))
+                yield file, draft, final
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+            _drafts.discard(draft)
+    except OSError as error:
+        raise failure(given, "written", error) from None
+
+
+def abandon_drafts() -> None:
+    """Remove this process's drafts and let it begin no more. Call it just before `os._exit`."""
+    _abandoned.set()
+    for _ in range(2):  # a thread may be between naming its draft and creating it
+        for draft in _drafts.copy():
+            with contextlib.suppress(OSError):
+                draft.unlink()
+        time.sleep(0.02 if _drafts else 0)
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Remove the drafts of killed processes. One that is still being written is locked."""
+    for draft in folder.glob(".*.part"):
+        if not _DRAFT.fullmatch(draft.name) or draft in _drafts:
+            continue
+        with contextlib.suppress(OSError):
+            with draft.open("r+b") as file:
+                status = os.fstat(file.fileno())
+                just_made = status.st_size == 0 and time.time() - status.st_mtime < 10
+                dead = not just_made and _lock(file, wait=False)
+            if dead:
+                draft.unlink()
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Take turns with every thread and process that locks `path`. A killed one lets go."""
+    try:
+        file = path.open("ab")
+    except OSError as error:
+        raise failure(path, "written", error) from None
+    with file:
+        held = _lock(file, wait=True)
+        try:
+            yield
+        finally:
+            if held and sys.platform != "win32":
+                fcntl.flock(file, fcntl.LOCK_UN)  # a forked child would keep it past the close
+
+
+def _lock(file: BinaryIO, *, wait: bool) -> bool:
+    """Whether the file is ours until it is closed. Some file systems have no locks."""
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True

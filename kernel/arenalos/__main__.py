@@ -1,0 +1,6 @@
+"""`python -m arenalos`."""
+
+from arenalos._cli.main import main
+
+if __name__ == "__main__":
+    main(prog_name="arenalos")

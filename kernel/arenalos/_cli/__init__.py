@@ -1,0 +1,1 @@
+"""The `arenalos` command: one module a subcommand, each of which defines `command`."""

@@ -1,0 +1,189 @@
+"""Options that several subcommands share, and the readers of their text.
+
+A subcommand stacks the decorators that it needs:
+
+    @click.command("los")
+    @arena_options  # passes `arena`, loaded and with its events applied
+    @sight_options  # passes `attacker`, `target` and `rules` as text: see `read_sight`
+    @json_option  # passes `as_json`
+    def command(arena, attacker, target, rules, as_json):
+        keywords = read_sight(arena, attacker, target, rules)
+        with long_work() as progress:
+            ...
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import arenalos
+from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.files import StrPath, check_writable
+from arenalos._base.threads import MAX_THREADS
+from arenalos._cli.console import long_work, print_facts, print_json
+from arenalos._rules.hexes import Rules, Unit
+from arenalos._rules.tables import Model, TableRules
+
+__all__ = [
+    "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
+    "print_json", "read_rules", "read_sight", "read_unit", "rules_option", "sight_options",
+    "stack", "threads_option", "unit_options",
+]  # fmt: skip
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_HEIGHTS = {"mech": 2, "vehicle": 1, "infantry": 1}
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def stack(*decorators: Decorator) -> Decorator:
+    """Several decorators as one, in the order in which they would be written."""
+    return lambda function: functools.reduce(lambda f, wrap: wrap(f), decorators[::-1], function)
+
+
+json_option: Decorator = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+threads_option: Decorator = click.option(
+    "--threads",
+    type=click.IntRange(1, MAX_THREADS),
+    metavar="N",
+    help="Threads to use.  [default: one a core]",
+)
+loading_options = stack(
+    click.option("--interiors", is_flag=True, help="Add positions inside a board's buildings."),
+    click.option(
+        "--grid-step",
+        metavar="INCHES",
+        callback=lambda _, __, text: None if text is None else _read_value(text),
+        help="The distance between a table's positions.  [default: 1]",
+    ),
+)
+unit_options = stack(
+    click.option(
+        "--attacker",
+        metavar="UNIT",
+        help="On hexes: a height in levels, mech (the default), vehicle or infantry. On a table: "
+        "a model's fields, such as base=40mm,height=2,wounds=3 or hull=4.6x3,facing=90.",
+    ),
+    click.option("--target", metavar="UNIT", help="The same, for the target."),
+)
+rules_option: Decorator = click.option(
+    "--rules",
+    metavar="RULES",
+    help="A variant, with any fields changed: diagram or diagram,blocking_points=4.  "
+    "[default: the arena's own]",
+)
+sight_options = stack(unit_options, rules_option)
+
+
+def arena_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the ARENA argument and the loading and event options, and pass `arena` alone."""
+    from arenalos._cli.event_options import apply_events, event_options
+
+    probe = click.command()(event_options(lambda: None))
+    events = [parameter.name for parameter in probe.params if parameter.name]
+
+    @functools.wraps(function)
+    def with_arena(arena: str, interiors: bool, grid_step: Any, **options: Any) -> Any:
+        loaded = arenalos.load(arena, interiors=interiors, grid_step=grid_step)
+        chosen = {name: options.pop(name) for name in events}
+        return function(arena=apply_events(loaded, chosen), **options)
+
+    # Click lists options from the outermost decorator in, and these belong last.
+    own = vars(with_arena).pop("__click_params__", [])
+    decorated = stack(loading_options, event_options)(with_arena)
+    vars(decorated)["__click_params__"] += own
+    return click.argument("arena")(decorated)
+
+
+def check_output(path: StrPath, *inputs: StrPath) -> Path:
+    """`path`, once it is known to be writable, and neither the ARENA nor one of `inputs`."""
+    context = click.get_current_context(silent=True)
+    arena = context.params.get("arena") if context else None
+    check_writable(path, inputs=[*inputs, arena] if isinstance(arena, str) else inputs)
+    return Path(path)
+
+
+def read_sight(
+    arena: Any, attacker: str | None, target: str | None, rules: str | None
+) -> dict[str, Any]:
+    """The text of `sight_options` as keywords for `los_matrix` or `line_of_sight`."""
+    return {
+        "attacker": read_unit(arena.grid, attacker),
+        "target": read_unit(arena.grid, target),
+        "rules": read_rules(arena, rules),
+    }
+
+
+def read_unit(grid: str, text: str | None) -> Unit | Model:
+    """A unit for a "hex" or a "table" grid.
+
+    >>> read_unit("hex", "vehicle") == read_unit("hex", "1") == read_unit("hex", "height=1")
+    True
+    >>> read_unit("table", "hull=4.6x3,aircraft=yes").hull
+    (4.6, 3.0)
+    """
+    kind: Any = Unit if grid == "hex" else Model
+    word, fields = _read_fields(text or "")
+    if word and grid == "hex":
+        height = _HEIGHTS.get(word.lower(), _read_value(word))
+        if isinstance(height, str):
+            raise unknown("unit", word, [*_HEIGHTS, "or a height in levels"])
+        fields = {"height": height, **fields}
+    elif word:
+        example = "base=32mm,height=1.5,wounds=2"
+        raise ArenaError(f"a model on a table is given by its fields, as {example}, not {word!r}")
+    known = inspect.signature(kind).parameters
+    for field in fields:
+        if field not in known:
+            raise unknown(f"field of a {kind.__name__.lower()}", field, known)
+    if isinstance(fields.get("hull"), str):
+        fields["hull"] = tuple(fields["hull"].lower().split("x"))
+    return kind(**fields)
+
+
+def read_rules(arena: Any, text: str | None) -> Rules | TableRules:
+    """A variant with any fields changed. Fields alone change the arena's own rules.
+
+    >>> read_rules(arenalos.load("factory"), "diagram,blocking-points=4").name
+    'diagram with blocking_points=4'
+    """
+    name, changes = _read_fields((text or "").replace(" with ", ","))  # as `Rules.name` prints
+    kind = type(arena.rules)
+    if name:
+        return kind.named(name, **changes)
+    known = [field.name for field in dataclasses.fields(kind)]
+    for field in changes:
+        if field not in known:
+            raise unknown("field of the rules", field, known)
+    return dataclasses.replace(arena.rules, **changes)
+
+
+def _read_fields(text: str) -> tuple[str, dict[str, Any]]:
+    """`word,field=value,...`, in which either part may be missing."""
+    parts = [part.strip() for part in text.split(",") if part.strip()]
+    word = parts.pop(0) if parts and "=" not in parts[0] else ""
+    fields = {}
+    for part in parts:
+        name, equals, value = part.partition("=")
+        field = name.strip().lower().replace("-", "_")
+        if not equals:
+            raise ArenaError(f"expected field=value, not {part!r}, in {text!r}")
+        if field in fields:
+            raise ArenaError(f"{field} is given twice in {text!r}")
+        fields[field] = _read_value(value.strip())
+    return word, fields
+
+
+def _read_value(text: str) -> Any:
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return _FLAGS.get(text.lower(), text.lower())
