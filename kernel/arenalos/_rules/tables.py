@@ -57,7 +57,7 @@ class Model:
         aircraft: Forests hide nothing from an aircraft and never hide it. It flies.
         hull: The length and width of a box, instead of a round base.
         facing: The degrees from the x axis to the hull's length, turning towards the y axis.
-        fly: Whether it flies over pieces and through forests when it moves or charges.
+        fly: Whether it flies, so that forests do not slow it.
 
     >>> Model(base="127mm", height=4).base
     5.0
@@ -132,8 +132,8 @@ class TableRules:
         walkway_cover: Whether a model on a walkway has cover.
         own_walkway_cover: Whether the walkway that the shooter stands on can give cover.
         container_top_cover: Whether a model on a container can have cover.
-        own_base_hidden: Whether a model's body hides its own base, so that a shooter whose eyes
-            are all below that base never sees the whole of it.
+        own_base_hidden: Whether a model hides the far half of its own base, so that only the near
+            half can earn it cover.
         forest_blocks: Whether a forest blocks the lines that cross it.
         forest_cover: Whether a forest that hides only part of a base gives cover.
         aircraft: For which end of a shot an aircraft makes forests block nothing.
@@ -144,6 +144,10 @@ class TableRules:
         cover_save: The bonus that cover gives to an armour save.
         forest_slows: The inches that a forest takes off a move or a charge that touches it.
         engagement_range: How far short of its target a charge may end.
+        flyers_climb: Whether a model that flies still pays for climbs and goes round pieces. If
+            not, it moves in a straight line.
+        walls_stop_moves: Whether a model must go round, over or through the doors of a ruin's
+            walls. If not, it walks through them.
 
     >>> TableRules().name
     'house'
@@ -168,6 +172,8 @@ class TableRules:
     cover_save: int = 1
     forest_slows: float = 2.0
     engagement_range: float = 0.0
+    flyers_climb: bool = True
+    walls_stop_moves: bool = True
 
     def __post_init__(self) -> None:
         for field, choices in _CHOICES.items():

@@ -1,0 +1,1 @@
+"""A table as plain values, and its geometry. Nothing here imports Numba."""

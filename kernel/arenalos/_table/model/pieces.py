@@ -1,0 +1,214 @@
+"""What stands on a table, as plain values.
+
+Every length is in inches and every point is in the table's own coordinates: a piece that a file
+rotates is stored as it ends up. Heights are measured from the table top.
+"""
+
+from __future__ import annotations
+
+import reprlib
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import shapely
+
+from arenalos._base.errors import ArenaError, unknown
+from arenalos._rules.tables import inches
+from arenalos._table.model import shapes
+from arenalos._table.model.shapes import Point, Points
+
+KINDS = ("ruin", "container", "walkway", "forest")
+MAX_PARTS = 500
+_THINNEST = 0.01
+
+
+def settle(value: object, **checked: Any) -> None:
+    """Store the checked fields of a frozen value."""
+    vars(value).update(checked)
+
+
+def name_of(value: object) -> str:
+    """`value` as a name: one short line of text."""
+    if not isinstance(value, str) or len(value) > 200 or not value.isprintable():
+        raise ArenaError(f"name must be one short line of text, not {reprlib.repr(value)}")
+    return value
+
+
+def all_of(what: str, value: object, kind: type, most: int = MAX_PARTS) -> tuple[Any, ...]:
+    """`value` as a tuple of `kind`."""
+    form = f"a list of {kind.__name__} values"
+    items = tuple(shapes.listed(what, value, form, 0, most))
+    for item in items:
+        if not isinstance(item, kind):
+            raise ArenaError(f"{what} must be {form}, but holds {reprlib.repr(item)}")
+    return items
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wall:
+    """A wall of a ruin, centred on `path`. Without a `height` it is as tall as the ruin.
+
+    >>> Wall(path=[(0, 0), (6, 0)], thickness="12.7mm").thickness
+    0.5
+    """
+
+    path: Points
+    thickness: float = 0.1
+    height: float | None = None
+
+    def __post_init__(self) -> None:
+        settle(
+            self,
+            path=shapes.path(self.path),
+            thickness=inches("thickness", self.thickness, _THINNEST, 12),
+            height=None if self.height is None else inches("height", self.height, _THINNEST),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    """An opening in the walls along `path`, between two `heights`. A door starts at 0.
+
+    >>> Window(path=[(2, 0), (3, 0)], heights=(1, 2.5)).heights
+    (1.0, 2.5)
+    """
+
+    path: Points
+    heights: tuple[float, float]
+
+    def __post_init__(self) -> None:
+        given = shapes.listed("heights", self.heights, "[bottom, top]", 2, 2)
+        bottom, top = (inches("heights", height) for height in given)
+        if bottom >= top:
+            raise ArenaError(f"heights must be [bottom, top], the lower first, not {list(given)}")
+        settle(self, path=shapes.path(self.path), heights=(bottom, top))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Floor:
+    """An upper floor of a ruin. Models stand at `height`, and its `thickness` lies below that.
+
+    >>> Floor(outline=[(0, 0), (4, 0), (0, 4)], height=3).thickness
+    0.1
+    """
+
+    outline: Points
+    height: float
+    thickness: float = 0.1
+
+    def __post_init__(self) -> None:
+        settle(
+            self,
+            outline=shapes.outline(self.outline),
+            height=inches("height", self.height, _THINNEST),
+            thickness=inches("thickness", self.thickness, _THINNEST),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """A piece of terrain.
+
+    Attributes:
+        kind: "ruin", "container", "walkway" or "forest".
+        outline: The corners of its footprint, a simple polygon.
+        height: Of the ruin, the container's top or the walkway's deck. A forest needs none.
+        name: What explanations call it. It may be empty.
+        thickness: Of a walkway's deck, below `height`.
+        walls, windows, floors: Those of a ruin.
+
+    >>> Piece(kind="container", outline=[(0, 0), (5, 0), (5, 2), (0, 2)], height=2.5).height
+    2.5
+    """
+
+    kind: Literal["ruin", "container", "walkway", "forest"]
+    outline: Points
+    height: float = 0.0
+    name: str = ""
+    thickness: float = 0.1
+    walls: tuple[Wall, ...] = ()
+    windows: tuple[Window, ...] = ()
+    floors: tuple[Floor, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.kind, str) or self.kind not in KINDS:
+            raise unknown("kind", self.kind, KINDS)
+        settle(
+            self,
+            outline=shapes.outline(self.outline),
+            height=inches("height", self.height, 0 if self.kind == "forest" else _THINNEST),
+            name=name_of(self.name),
+            thickness=inches("thickness", self.thickness, _THINNEST),
+            walls=all_of("walls", self.walls, Wall),
+            windows=all_of("windows", self.windows, Window),
+            floors=all_of("floors", self.floors, Floor),
+        )
+        if self.kind != "ruin" and (self.walls or self.windows or self.floors):
+            raise ArenaError(f"only a ruin has walls, windows and floors, not a {self.kind}")
+        if self.kind != "walkway" and self.thickness != Piece.thickness:
+            raise ArenaError(f"only a walkway has a thickness of its own, not a {self.kind}")
+        if self.walls or self.windows or self.floors:
+            self._check_ruin()
+
+    def _check_ruin(self) -> None:
+        # An inch of slack lets a wall or a floor overhang the footprint, as real scenery does.
+        footprint = shapely.Polygon(self.outline).buffer(1, join_style="mitre")
+        parts = [(f"wall {n}", wall.path, wall.height) for n, wall in enumerate(self.walls, 1)]
+        parts += [(f"floor {n}", f.outline, f.height) for n, f in enumerate(self.floors, 1)]
+        for part, points, height in parts:
+            if (height or 0) > self.height:
+                raise ArenaError(
+                    f"{part} has height {height:g}, above the ruin's {self.height:g}: "
+                    "raise the ruin's height"
+                )
+            if not footprint.covers(shapely.LineString(points)):
+                raise ArenaError(
+                    f"{part} lies outside the ruin. Its points are in the table's coordinates, "
+                    "as the ruin's are"
+                )
+        for number, window in enumerate(self.windows, 1):
+            if not any(self.opens(window, wall) for wall in self.walls):
+                raise ArenaError(
+                    f"window {number} is on no wall: its path must run along one of the ruin's "
+                    "walls, below the top"
+                )
+
+    def opens(self, window: Window, wall: Wall) -> bool:
+        """Whether `window` runs along `wall`, rather than across or past it."""
+        if window.heights[0] >= (wall.height or self.height):
+            return False
+        line = shapely.LineString(window.path)
+        within = shapely.LineString(wall.path).buffer(wall.thickness / 2 + 0.01, cap_style="flat")
+        return line.intersection(within).length > min(line.length / 2, 2 * wall.thickness + 0.1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Zone:
+    """A deployment zone.
+
+    >>> Zone(name="west", outline=[(0, 0), (12, 0), (12, 44), (0, 44)]).name
+    'west'
+    """
+
+    name: str
+    outline: Points
+
+    def __post_init__(self) -> None:
+        settle(self, name=name_of(self.name), outline=shapes.outline(self.outline))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Objective:
+    """An objective marker `at` a point, held by the bases within `radius` of that point.
+
+    >>> Objective(name="centre", at=(30, 22)).radius
+    3.0
+    """
+
+    name: str
+    at: Point
+    radius: float = 3.0
+
+    def __post_init__(self) -> None:
+        at, radius = shapes.point("at", self.at), inches("radius", self.radius)
+        settle(self, name=name_of(self.name), at=at, radius=radius)

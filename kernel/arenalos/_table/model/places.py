@@ -1,0 +1,158 @@
+"""Where models stand: labels, the grid of positions, and the pieces that a base is in or on."""
+
+from __future__ import annotations
+
+import re
+import reprlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from arenalos._base.errors import ArenaError
+from arenalos._rules.tables import MAX_INCHES, Model, inches
+from arenalos._table.model import shapes
+from arenalos._table.model.pieces import Floor, Piece
+from arenalos._table.model.solids import Solids
+
+Place = str | Sequence[float] | NDArray[np.floating[Any]]
+"""A label such as "12.5,30@0", or (x, y) on the ground, or (x, y, z)."""
+Spots = NDArray[np.float64]
+"""Rows of (x, y, z): the centres of bases."""
+
+SKIN = 0.005
+"""Models are this much smaller all round, so that touching a solid is not being inside it."""
+LEVEL = 0.05
+"""A base this close above a surface stands on it."""
+_HEX_LABEL = re.compile(r"\d{4,6}[nsew]?(@-?\d+)?", re.IGNORECASE)
+_PLACE = 'a label such as "12.5,30@0", or (x, y) or (x, y, z) in inches'
+
+
+def number(value: float) -> str:
+    """A length as labels write it."""
+    return f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def labels(spots: Spots) -> tuple[str, ...]:
+    """The label of each spot."""
+    text = {value: number(value) for value in np.unique(spots).tolist()}
+    return tuple(f"{text[x]},{text[y]}@{text[z]}" for x, y, z in spots.tolist())
+
+
+def terms(place: object) -> Sequence[object]:
+    """The x and y of a place, and its z if it gives one, not yet checked."""
+    if not isinstance(place, str):
+        return shapes.listed("a place on a table", place, _PLACE, 2, 3)
+    if _HEX_LABEL.fullmatch(place.strip()):
+        raise ArenaError(f"{place!r} names a hex, but this is a table: give {_PLACE}")
+    point, at, level = place.strip().removeprefix("(").removesuffix(")").partition("@")
+    parts = point.split(",") if "," in point else point.split()
+    if len(parts) not in ((2,) if at else (2, 3)):
+        raise ArenaError(f"a place on a table must be {_PLACE}, not {reprlib.repr(place)}")
+    return [*parts, level] if at else parts
+
+
+def parse(place: object, size: tuple[float, float]) -> tuple[float, float, float]:
+    """The spot that `place` names, which is on the table."""
+    parts = terms(place)
+    try:
+        x, y = shapes.point("a place", parts[:2])
+        z = inches("z in a place", parts[2], 0, MAX_INCHES) if len(parts) == 3 else 0.0
+    except ArenaError as error:
+        raise ArenaError(f"{reprlib.repr(place)}: {error}") from None
+    if not (0 <= x <= size[0] and 0 <= y <= size[1]):
+        raise ArenaError(f"{place!r} is off the table, which is {size[0]:g} by {size[1]:g} inches")
+    return round(x, 6), round(y, 6), round(z, 6)
+
+
+def hull_corners(model: Model, shrink: float = 0.0) -> NDArray[np.float64]:
+    """The four corners of a hull, in order, as offsets from its centre."""
+    half = np.array(model.hull) / 2 - shrink
+    angle = np.radians(model.facing)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    return np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * half @ turn
+
+
+def footprints(spots: Spots, model: Model, shrink: float = 0.0) -> tuple[Any, float]:
+    """The ground that `model` covers at each spot: a shape, and a radius all round that shape."""
+    if model.hull is None:
+        return shapely.points(spots[:, :2]), model.base / 2 - shrink
+    return shapely.polygons(spots[:, None, :2] + hull_corners(model, shrink)), 0.0
+
+
+def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
+    """For each spot, a prism that `model` would be inside there, or -1."""
+    cores, radius = footprints(spots, model, SKIN)
+    spot, prism = solids.tree.query(cores, predicate="dwithin", distance=radius)
+    z = spots[spot, 2]
+    inside = (solids.top[prism] > z + SKIN) & (solids.bottom[prism] < z + model.height - SKIN)
+    inside &= solids.part[prism] != "forest"
+    found = np.full(len(spots), -1)
+    found[spot[inside]] = prism[inside]
+    return found
+
+
+def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> NDArray[np.bool_]:
+    """Whether each base is in `area`: by its `centre`, by `touching` it, or `wholly`."""
+    found = shapely.intersects_xy(area, spots[:, 0], spots[:, 1])
+    if reading == "touching":
+        cores, radius = footprints(spots, model, SKIN)
+        return shapely.dwithin(area, cores, radius)
+    if reading == "wholly":
+        cores, radius = footprints(spots[found], model, SKIN)
+        found[found] = shapely.distance(area.boundary, cores) > radius
+    return found
+
+
+def surfaces(size: tuple[float, float], pieces: Sequence[Piece]) -> Iterator[tuple[float, Any]]:
+    """Each height at which models can stand, with its area. Surfaces that meet are joined."""
+    yield 0.0, shapely.box(0, 0, *size)
+    tops: list[Piece | Floor] = [p for p in pieces if p.kind in ("container", "walkway")]
+    tops += [floor for piece in pieces for floor in piece.floors]
+    found: dict[float, list[Any]] = {}
+    for top in tops:
+        found.setdefault(round(top.height, 6), []).append(shapely.Polygon(top.outline))
+    for height, areas in found.items():
+        yield height, shapely.union_all(areas)
+
+
+def grid(size: tuple[float, float], step: float, pieces: Sequence[Piece], solids: Solids) -> Spots:
+    """The multiples of `step`, on every surface, where the default model fits: by x, y and z."""
+    xs, ys = (np.round(np.arange(int(side / step) + 1) * step, 6) for side in size)
+    found = []
+    for height, area in surfaces(size, pieces):
+        west, south, east, north = area.bounds
+        axes = xs[(xs > west) & (xs < east)], ys[(ys > south) & (ys < north)], [height]
+        spots = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
+        found.append(spots[within(area, spots, Model(), "wholly")])
+    spots = np.concatenate(found)
+    spots = spots[collisions(solids, spots, Model()) < 0]
+    return spots[np.lexsort(spots.T[::-1])]
+
+
+def occupied(
+    pieces: Sequence[Piece], spots: Spots, model: Model, reading: str
+) -> NDArray[np.bool_]:
+    """[spot, piece]: whether the model is in that ruin or forest, or on that top or deck.
+
+    Of several ruins, a model is in the smallest alone.
+    """
+    found = np.zeros((len(spots), len(pieces)), np.bool_)
+    housed = np.zeros(len(spots), np.bool_)
+    areas = [shapely.Polygon(piece.outline) for piece in pieces]
+    z = spots[:, 2]
+    for index in np.argsort(shapely.area(areas), kind="stable"):
+        piece, area = pieces[index], areas[index]
+        if piece.kind == "forest":
+            found[:, index] = within(area, spots, model, reading)
+        elif piece.kind == "ruin":
+            inside = within(area, spots, model, reading) & (z <= piece.height + LEVEL) & ~housed
+            found[:, index] = inside
+            housed |= inside
+        else:
+            level = (z >= piece.height - SKIN) & (z <= piece.height + LEVEL)
+            if level.any():
+                found[level, index] = within(area, spots[level], model)
+    return found

@@ -1,0 +1,212 @@
+"""The table: its size, its pieces and its grid of positions."""
+
+from __future__ import annotations
+
+import collections
+import dataclasses
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arenalos._base import memory
+from arenalos._base.errors import ArenaError
+from arenalos._base.files import write_atomically
+from arenalos._rules.tables import TableRules, inches
+from arenalos._table.model import places, shapes, solids
+from arenalos._table.model.pieces import Objective, Piece, Zone, all_of, name_of, settle
+from arenalos._table.model.writer import table_text
+
+Kept = TypeVar("Kept")
+
+MAX_POSITIONS = 4_000_000
+_BYTES_A_POSITION = 600  # its label, its index entry and the geometry that tests it
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Table:
+    """A table measured in inches. `arenalos.load` reads one; it can also be built from values.
+
+    Attributes:
+        size: Its extent along x and along y. A corner is (0, 0).
+        pieces: Its terrain.
+        zones: Its deployment zones.
+        objectives: Its objective markers.
+        grid_step: The distance between its positions.
+        rules: The rules used when a call names none.
+        name: What it is called, which is no part of its content.
+
+    >>> table = Table(size=(4, 3))
+    >>> table.labels
+    ('1,1@0', '1,2@0', '2,1@0', '2,2@0', '3,1@0', '3,2@0')
+    >>> table.index("2,1")
+    2
+    """
+
+    grid: ClassVar[str] = "table"
+
+    size: tuple[float, float]
+    pieces: tuple[Piece, ...] = ()
+    zones: tuple[Zone, ...] = ()
+    objectives: tuple[Objective, ...] = ()
+    grid_step: float = 1.0
+    rules: TableRules = field(default_factory=TableRules)
+    name: str = field(default="table", compare=False)
+    _cache: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        sides = shapes.listed("size", self.size, "[x, y] in inches", 2, 2)
+        given = self.rules
+        settle(
+            self,
+            size=tuple(inches("size", side, 2) for side in sides),
+            pieces=all_of("pieces", self.pieces, Piece),
+            zones=all_of("zones", self.zones, Zone),
+            objectives=all_of("objectives", self.objectives, Objective),
+            grid_step=inches("grid_step", self.grid_step, 1e-6),
+            rules=given if isinstance(given, TableRules) else TableRules.named(given),
+            name=name_of(self.name),
+        )
+        self._check_on_table()
+        self._check_grid()
+        for what, marks in (("zones", self.zones), ("objectives", self.objectives)):
+            for name, count in collections.Counter(mark.name for mark in marks).items():
+                if count > 1:
+                    raise ArenaError(f"{count} {what} are called {name!r}: name each differently")
+
+    def _check_on_table(self) -> None:
+        things = [(self._title(n), piece.outline) for n, piece in enumerate(self.pieces)]
+        things += [(f"the zone {zone.name!r}", zone.outline) for zone in self.zones]
+        things += [(f"the objective {mark.name!r}", (mark.at,)) for mark in self.objectives]
+        width, depth = self.size
+        for what, points in things:
+            for x, y in points:
+                if not (-1e-3 <= x <= width + 1e-3 and -1e-3 <= y <= depth + 1e-3):
+                    raise ArenaError(
+                        f"{what} is off the table at ({x:g}, {y:g}): keep it within "
+                        f"{width:g} by {depth:g} inches, or raise size"
+                    )
+
+    def _check_grid(self) -> None:
+        count = int(self.size[0] * self.size[1] / self.grid_step**2)
+        what = f"a grid of {self.grid_step:g} inches, with about {count:,} positions,"
+        advice = "Use a larger grid_step, or pass your own points as rows and columns"
+        if count > MAX_POSITIONS:
+            raise ArenaError(
+                f"{what} is too fine for memory: its matrix needs {count**2 / 1e9:,.0f} GB, and "
+                f"the limit is {MAX_POSITIONS:,} positions. {advice}"
+            )
+        memory.require(count * _BYTES_A_POSITION, what, advice)
+
+    def __repr__(self) -> str:
+        width, depth = self.size
+        return f"<Table {self.name!r}: {width:g} x {depth:g} inches, {len(self.pieces)} pieces>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_cache": {}}
+
+    def _kept(self, key: object, build: Callable[[], Kept]) -> Kept:
+        if key not in self._cache:
+            self._cache[key] = build()
+        return self._cache[key]
+
+    def _title(self, index: int) -> str:
+        """What messages call a piece."""
+        piece = self.pieces[index]
+        name = repr(piece.name) if piece.name else f"(piece {index + 1})"
+        return f"the {piece.kind} {name}"
+
+    @property
+    def _solids(self) -> solids.Solids:
+        return self._kept("solids", lambda: solids.cut(self.pieces))
+
+    @property
+    def coordinates(self) -> NDArray[np.float64]:
+        """The (x, y, z) of every position, in matrix order."""
+
+        def build() -> NDArray[np.float64]:
+            spots = places.grid(self.size, self.grid_step, self.pieces, self._solids)
+            spots.flags.writeable = False
+            return spots
+
+        return self._kept("coordinates", build)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Every position, ordered by x, y and z: the grid points where a default `Model` fits."""
+        return self._kept("labels", lambda: places.labels(self.coordinates))
+
+    @property
+    def _indices(self) -> dict[tuple[float, ...], int]:
+        return self._kept(
+            "indices", lambda: {tuple(spot): n for n, spot in enumerate(self.coordinates.tolist())}
+        )
+
+    def index(self, label: places.Place) -> int:
+        """The row and column of a position. Without a height, the lowest at that point."""
+        spot = places.parse(label, self.size)
+        if spot in self._indices:
+            return self._indices[spot]
+        if not len(self.coordinates):
+            raise ArenaError(f"{self.name} has no positions: use a smaller grid_step")
+        offsets = self.coordinates - spot
+        above = np.flatnonzero(~offsets[:, :2].any(axis=1))
+        if len(above) and len(places.terms(label)) == 2:
+            return int(above[0])
+        nearest = self.labels[int(np.argmin((offsets**2).sum(axis=1)))]
+        raise ArenaError(
+            f"{label!r} is not a position of the {self.grid_step:g}-inch grid: "
+            f"the nearest is {nearest!r}"
+        )
+
+    def ranges(self, rows: ArrayLike, columns: ArrayLike) -> NDArray[np.float64]:
+        """The inches between the positions with these indices, as [row, column]."""
+        here, there = (self.coordinates[np.asarray(side, np.intp)] for side in (rows, columns))
+        return np.sqrt(sum(np.subtract.outer(here[:, n], there[:, n]) ** 2 for n in range(3)))
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the table's content, whatever its name or file."""
+
+        def build() -> str:
+            content = [self.size, self.grid_step, self.pieces, self.zones, self.objectives]
+            text = json.dumps([*content, self.rules.name], default=vars)
+            return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+        return self._kept("fingerprint", build)
+
+    def with_grid(self, step: float | str) -> Table:
+        """The same table with its positions `step` inches apart.
+
+        >>> len(Table(size=(4, 3)).with_grid(0.5).labels)
+        15
+        """
+        return dataclasses.replace(self, grid_step=inches("grid_step", step, 1e-6))
+
+    def describe(self) -> dict[str, Any]:
+        """A summary, ready for JSON."""
+        return {
+            "name": self.name,
+            "grid": self.grid,
+            "size": list(self.size),
+            "grid_step": self.grid_step,
+            "positions": len(self.coordinates),
+            "levels": np.unique(self.coordinates[:, 2]).tolist(),
+            "pieces": dict(collections.Counter(piece.kind for piece in self.pieces)),
+            "zones": [zone.name for zone in self.zones],
+            "objectives": [objective.name for objective in self.objectives],
+            "rules": self.rules.name,
+            "fingerprint": self.fingerprint,
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a table file that reads back equal."""
+        head = {"name": self.name, "size": self.size, "grid_step": self.grid_step}
+        sections = {"piece": self.pieces, "zone": self.zones, "objective": self.objectives}
+        with write_atomically(path) as file:
+            file.write(table_text(head, self.rules, sections).encode())
