@@ -1,0 +1,1 @@
+"""Making hex arenas: from boards, arena files, arrays and other arenas."""

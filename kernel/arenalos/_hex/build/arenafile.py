@@ -1,0 +1,147 @@
+"""Reading hex arena files."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import check_keys, located
+from arenalos._hex.build import fixtures, structure, values
+from arenalos._hex.build.board import Board, read_draft
+from arenalos._hex.build.values import Entry, each
+from arenalos._hex.model import labels, terrain, walls
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
+from arenalos._hex.model.resolve import densest, places
+from arenalos._rules.hexes import Rules
+
+FORMAT = 1
+_KEYS = (
+    *("name", "size", "board", "rules", "interiors", "wind", "starts"),
+    *("terrain", "floor", "wall", "window", "door", "smoke", "fire", "rubble"),
+    *("lift", "ramp", "bridge", "tank", "pipe"),
+)
+
+
+def read_arena(document: Entry, path: Path) -> HexArena:
+    """The arena that a TOML document describes. `path` is where it came from."""
+    with located(str(path)):
+        version = document.get("format", FORMAT)
+        if type(version) is not int or version != FORMAT:
+            raise ArenaError(
+                f"format {version!r} is not known: this arenalos reads format = {FORMAT}. "
+                "A newer file needs a newer arenalos"
+            )
+        check_keys(document, ["format", "grid"], _KEYS)
+        name = values.text("name", document["name"]) if "name" in document else path.stem
+        return _furnished(document, HexArena(name, _built(document, _base(document, path))))
+
+
+def read_rules(value: object) -> Rules:
+    """Rules from a variant's name, or from a table of fields with an optional `name`."""
+    with located("rules"):
+        fields = dict(value) if isinstance(value, dict) else {"name": value}
+        return Rules.named(fields.pop("name", "two-segment"), **fields)
+
+
+def _base(document: Entry, path: Path) -> Board:
+    size = terrain.checked_size(document["size"]) if "size" in document else None
+    if "board" not in document:
+        if size is None:
+            raise ArenaError('give size = [columns, rows], or board = "base.board" to build on')
+        return Board(terrain.clear(size))
+    board = read_draft(path.parent / values.text("board", document["board"]).replace("\\", "/"))
+    if size not in (None, found := board.draft.shape[1:]):
+        raise ArenaError(f"size differs from the board's, {list(found)}: leave it out")
+    return board
+
+
+def _built(document: Entry, board: Board) -> Plan:
+    """All that decides which positions there are."""
+    size = board.draft.shape[1], board.draft.shape[2]
+    each(document, "terrain", partial(structure.paint, board.draft))
+    land = terrain.finish(board.draft)
+    built = each(document, "wall", partial(structure.read_wall, size))
+    split = walls.splits(size, built)
+    openings = structure.Openings(size, built)
+    gathered = structure.Floors(land, split, board.floors)
+    each(document, "floor", gathered.read)
+    floors, roofs, holes = gathered.finish()
+    lifts = each(document, "lift", partial(fixtures.read_lift, size, land, split))
+    bridges = each(document, "bridge", partial(fixtures.read_bridge, size, land))
+    tanks = each(document, "tank", partial(fixtures.read_tank, size, land))
+    for kind, found in (("lift", lifts), ("bridge", bridges), ("tank", tanks)):
+        fixtures.check_apart(size, kind, found)
+    # A shaft cuts the floors that it passes, and a bridge takes the place of a floor.
+    taken = {at for span in bridges for at in places(split, span.hexes, span.level)}
+    for lift in lifts:
+        for level in range(lift.stops[0], lift.top):
+            taken.update(places(split, lift.hexes, level))
+    return Plan(
+        land,
+        read_rules(document.get("rules", {})),
+        interiors=values.flag("interiors", document.get("interiors", False)),
+        floors=floors - taken,
+        roofs=roofs - taken,
+        holes=holes - taken,
+        smoke=frozenset(
+            (*at, density)
+            for column, row, _, level, density in board.smoke
+            for at in places(split, [(column, row)], max(level, int(land.level[column, row])))
+        ),
+        walls=built,
+        windows=each(document, "window", openings.read),
+        doors=each(document, "door", openings.read),
+        lifts=lifts,
+        bridges=bridges,
+        tanks=tanks,
+        pipes=frozenset().union(*each(document, "pipe", partial(_pipe, size))),
+        wind=whole_number("wind", document.get("wind", DEFAULT_WIND), 1, 6),
+    )
+
+
+def _furnished(document: Entry, bare: HexArena) -> HexArena:
+    """Add all that is placed by position."""
+    plan = bare._plan
+    # A ramp or a start may be on a bridge or a tank that has since been destroyed.
+    mended = plan._replace(
+        bridges=tuple(span._replace(destroyed=()) for span in plan.bridges),
+        tanks=tuple(tank._replace(destroyed=False) for tank in plan.tanks),
+    )
+    intact = mended.bridges == plan.bridges and mended.tanks == plan.tanks
+    whole = bare if intact else HexArena(bare.name, mended)
+    with located("starts"):
+        starts = fixtures.positions(whole, document["starts"]) if "starts" in document else ()
+        if len(set(starts)) < len(starts):
+            raise ArenaError("a position is listed twice")
+    plan = plan._replace(
+        smoke=densest(plan.smoke.union(*each(document, "smoke", partial(_clouds, bare)))),
+        fires=densest(frozenset().union(*each(document, "fire", partial(_clouds, bare)))),
+        rubble=frozenset().union(*each(document, "rubble", partial(_rubble, bare))),
+        ramps=each(document, "ramp", partial(fixtures.read_ramp, whole)),
+        starts=starts,
+    )
+    return HexArena(bare.name, plan)
+
+
+def _pipe(size: Size, entry: Entry) -> tuple[Hex, ...]:
+    check_keys(entry, ["hexes"])
+    return values.hexes(size, entry["hexes"])
+
+
+def _clouds(arena: HexArena, entry: Entry) -> list[Cloud]:
+    check_keys(entry, ["at"], ["density"])
+    density = values.choice("density", entry.get("density", "heavy"), DENSITIES)
+    return [(*arena._locate_dry(label), density) for label in labels.words(entry["at"])]
+
+
+def _rubble(arena: HexArena, entry: Entry) -> tuple[Place, ...]:
+    check_keys(entry, ["at"])
+    found = fixtures.positions(arena, entry["at"])
+    for place in found:
+        if place[3] == terrain.bed(arena._plan.terrain, *place[:2]):
+            raise ArenaError(
+                f"{arena._label(place)} is on the ground: give its [[terrain]] rubble = true"
+            )
+    return found

@@ -1,0 +1,205 @@
+"""Reading MegaMek `.board` files."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import re
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from arenalos._base.errors import ArenaError, ArenaWarning, unknown, whole_number
+from arenalos._base.files import read_text
+from arenalos._base.toml import located
+from arenalos._hex.model import grid, terrain
+from arenalos._hex.model.plan import HEAVY, LIGHT, Cloud, Place, Plan, Size
+from arenalos._hex.model.terrain import CLEAR, INDEX, Draft
+from arenalos._rules.hexes import VARIANTS
+
+_KEYWORDS = ("size", "hex", "option", "tag", "description", "note", "background", "end")
+_TOKEN = re.compile(r'"([^"]*)"?|(#.*)|([^\s"#]+)')
+_NUMBER = re.compile(r"[-+]?[0-9]{1,30}")
+
+_HEIGHTS = {
+    "water": "depth",
+    "foliage_elev": "foliage",
+    "bldg_elev": "building",
+    "fuel_tank_elev": "tank",
+    "heavy_industrial": "industry",
+}
+_FLAGS = {"planted_fields": "fields"} | {n: n for n in ("screen", "rough", "rubble", "impassable")}
+_KNOWN = {*_HEIGHTS, *_FLAGS} | set(
+    """woods jungle smoke geyser ice bridge bridge_elev building
+    arms legs black_ice bldg_armor bldg_base_collapsed bldg_basement_type bldg_cf bldg_class
+    bldg_fluff bridge_cf bridge_repaired cliff_bottom cliff_top deployment_zone elevator fire fluff
+    fortified fuel_tank fuel_tank_cf fuel_tank_magn ground_fluff hazardous_liquid incline_bottom
+    incline_high_bottom incline_high_top incline_top magma metal_content metal_deposit mud none
+    pavement rapids road road_fluff sand sky snow space swamp tundra water_fluff""".split()  # noqa: SIM905
+)
+
+
+class Board(NamedTuple):
+    """A board before it is finished, so that an arena file can build on it."""
+
+    draft: Draft
+    floors: frozenset[Place] = frozenset()
+    smoke: frozenset[Cloud] = frozenset()
+
+
+class _Kind(NamedTuple):
+    """What one hex line says. A board has few kinds, and boards share them."""
+
+    values: tuple[int, ...] = CLEAR
+    floors: tuple[int, ...] = ()
+    smoke: int = 0
+    doubts: tuple[str, ...] = ()
+
+
+def read_board(path: Path) -> Plan:
+    """The board as a plan, under the `total-warfare` rules."""
+    draft, floors, smoke = read_draft(path)
+    with located(str(path)):
+        return Plan(terrain.finish(draft), VARIANTS["total-warfare"], floors=floors, smoke=smoke)
+
+
+def read_draft(path: Path) -> Board:
+    """The board's terrain, bridge decks, ice and smoke."""
+    text = read_text(path)
+    doubts: dict[str, int] = {}
+    with located(str(path)):
+        (columns, rows), kinds, hexes = _scan(text, doubts)
+    for doubt, number in doubts.items():
+        warnings.warn(f"{path}: line {number}: {doubt}", ArenaWarning, stacklevel=4)
+    if missing := columns * rows - len(hexes):
+        message = f"{path}: the last {missing} of its {columns * rows} hexes are missing"
+        warnings.warn(f"{message}, and are read as clear level 0", ArenaWarning, stacklevel=4)
+    chosen = np.array(hexes + [0] * missing, np.intp).reshape(rows, columns).T
+    draft = np.array([kind.values for kind in kinds], np.int16).T.take(chosen, axis=1)
+    floors: list[Place] = []
+    smoke: list[Cloud] = []
+    if any(kind.floors or kind.smoke for kind in kinds):
+        for index, found in enumerate(hexes):
+            values, levels, density, _ = kinds[found]
+            if levels or density:
+                row, column = divmod(index, columns)
+                floors += [(column, row, grid.WHOLE, level) for level in levels]
+                smoke += [(column, row, grid.WHOLE, values[0], density)] if density else []
+    return Board(np.ascontiguousarray(draft), frozenset(floors), frozenset(smoke))
+
+
+def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[int]]:
+    """The size, the kinds of hex, and the kind of each hex line. `doubts` gains line numbers."""
+    size: Size | None = None
+    room = 0
+    kinds = [_Kind()]
+    seen: dict[str, int] = {}
+    hexes: list[int] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        parts = line.split(None, 2)
+        try:
+            if len(parts) == 3 and (parts[0] == "hex" or parts[0].lower() == "hex"):
+                if len(hexes) == room:
+                    raise _no_room(size)
+                found = seen.get(parts[2])
+                if found is None:
+                    found = seen[parts[2]] = len(kinds)
+                    kinds.append(_kind(parts[2]))
+                    for doubt in kinds[-1].doubts:
+                        doubts.setdefault(doubt, number)
+                hexes.append(found)
+            elif tokens := _tokens(line):
+                keyword = tokens[0].lower()
+                if keyword == "size" and size is None:
+                    size = terrain.checked_size([_number("a side", side) for side in tokens[1:]])
+                    room = size[0] * size[1]
+                elif size is None:
+                    continue  # A licence header, in any style.
+                elif keyword == "end":
+                    break
+                elif doubt := _other_line(keyword, tokens):
+                    doubts.setdefault(doubt, number)
+        except ArenaError as error:
+            raise ArenaError(f"line {number}: {error}") from None
+    if size is None:
+        raise ArenaError("has no line such as `size 16 17`, so it is not a MegaMek board")
+    return size, kinds, hexes
+
+
+def _no_room(size: Size | None) -> ArenaError:
+    if size is None:
+        return ArenaError("a hex comes before any line such as `size 16 17`")
+    return ArenaError(
+        f"more hexes than the {size[0] * size[1]} that `size {size[0]} {size[1]}` allows"
+    )
+
+
+def _other_line(keyword: str, tokens: list[str]) -> str | None:
+    """Refuse a line that would lose a hex if skipped. Returns a doubt about any other."""
+    if keyword == "size":
+        raise ArenaError("a second `size`: a file holds one board")
+    if keyword == "hex":
+        raise ArenaError('a hex needs a label and a level, as in: hex 0101 0 "woods:1" ""')
+    if keyword in _KEYWORDS:
+        return None
+    if sum(map(str.isdigit, tokens[:3])) > 1 or difflib.get_close_matches(
+        keyword, _KEYWORDS, 1, 0.65
+    ):
+        raise unknown("keyword", tokens[0], _KEYWORDS)
+    return f"the unknown keyword {tokens[0]!r} is ignored"
+
+
+def _tokens(line: str) -> list[str]:
+    return [quoted or bare for quoted, comment, bare in _TOKEN.findall(line) if not comment]
+
+
+def _number(what: str, text: str) -> int:
+    if not _NUMBER.fullmatch(text):
+        raise ArenaError(f"{what} must be a whole number, not {text!r}")
+    return int(text)
+
+
+@functools.lru_cache(8192)
+def _kind(text: str) -> _Kind:
+    """Read what follows a hex's label."""
+    first, features, *_ = *_tokens(text), "", ""
+    level = whole_number("the level", _number("the level", first), -grid.MAX_LEVEL, grid.MAX_LEVEL)
+    values = [level, *CLEAR[1:]]
+    found: dict[str, int] = {}
+    doubts = []
+    for feature in filter(str.strip, features.lower().split(";")):
+        name, *numbers = map(str.strip, feature.split(":"))
+        if name not in _KNOWN:
+            near = "".join(
+                f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, _KNOWN, 1)
+            )
+            doubts.append(f"the unknown terrain {name!r} is ignored.{near}")
+            continue
+        if len(numbers) not in (1, 2):
+            raise ArenaError(
+                f"write the terrain {feature!r} as {name}:number or {name}:number:exits"
+            )
+        found[name] = _number(name, numbers[0])
+        if name == "building":
+            values[INDEX["type"]] = found[name] % 256
+            if numbers[1:]:
+                values[INDEX["exits"]] = _number("the exits of a building", numbers[1]) & 63
+    for name, number in found.items():
+        if name in _HEIGHTS:
+            values[INDEX[_HEIGHTS[name]]] = whole_number(name, number, 0, grid.MAX_LEVEL)
+        elif name in _FLAGS:
+            values[INDEX[_FLAGS[name]]] = 1
+        elif name in ("woods", "jungle"):
+            values[INDEX["woods"]] = max(values[INDEX["woods"]], whole_number(name, number, 0, 3))
+    values[INDEX["geyser"]] = int(found.get("geyser") == 2)
+    if "building" in found and "bldg_elev" not in found:
+        doubts.append("a building without bldg_elev has no height, and is ignored")
+    floors = {level} if "ice" in found else set()
+    if "bridge_elev" in found:
+        deck = level + found["bridge_elev"]
+        floors.add(whole_number("the level of a bridge", deck, -grid.MAX_LEVEL, grid.MAX_LEVEL))
+    bed = level - found.get("water", 0)
+    smoke = 0 if "smoke" not in found else HEAVY if found["smoke"] == 2 else LIGHT
+    return _Kind(tuple(values), tuple(z for z in floors if z > bed), smoke, tuple(doubts))

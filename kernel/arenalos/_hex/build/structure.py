@@ -1,0 +1,158 @@
+"""Reading what is built in an arena file: terrain, walls, openings and floors."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import check_keys
+from arenalos._hex.build import values
+from arenalos._hex.build.values import Entry
+from arenalos._hex.model import grid, labels, terrain, walls
+from arenalos._hex.model.layout import Plane, Terrain
+from arenalos._hex.model.plan import DEFAULT_THICKNESS, Opening, Place, Site, Size, Wall
+
+MAX_THICKNESS = 2
+MAX_FLOORS = 2_000_000  # hexes of floor, on all levels together
+TERRAIN_KEYS = {"water" if name == "depth" else name: name for name in Terrain._fields}
+
+
+def paint(draft: terrain.Draft, entry: Entry) -> None:
+    """Apply a `[[terrain]]` entry: it sets only the keys that it names."""
+    check_keys(entry, ["hexes"], TERRAIN_KEYS)
+    changes = {
+        terrain.INDEX[name]: _terrain_value(key, entry[key])
+        for key, name in TERRAIN_KEYS.items()
+        if key in entry
+    }
+    for columns, rows, _ in labels.blocks((draft.shape[1], draft.shape[2]), entry["hexes"]):
+        for index, value in changes.items():
+            draft[index, columns.start : columns.stop, rows.start : rows.stop] = value
+
+
+def _terrain_value(key: str, value: object) -> int:
+    if key == "level":
+        return values.level(key, value)
+    if key == "woods":
+        return values.choice(key, value, terrain.WOODS)
+    if key in terrain.FLAGS:
+        return values.flag(key, value)
+    if key != "exits":
+        return whole_number(key, value, 0, grid.MAX_LEVEL)
+    if not isinstance(value, list):
+        raise ArenaError(f"exits must be a list of directions, such as [1, 4], not {value!r}")
+    return sum({1 << whole_number("each of exits", way, 1, 6) - 1 for way in value})
+
+
+def read_wall(size: Size, entry: Entry) -> Wall:
+    """A `[[wall]]` entry."""
+    check_keys(entry, ["path", "levels"], ["thickness", "cf", "storey", "damage", "destroyed"])
+    thickness = entry.get("thickness", DEFAULT_THICKNESS)
+    if type(thickness) not in (int, float) or not 0 <= thickness <= MAX_THICKNESS:
+        raise ArenaError(
+            f"thickness must be a number from 0 to {MAX_THICKNESS} hex spacings, not {thickness!r}"
+        )
+    wall = Wall(
+        values.path(size, entry["path"]),
+        *values.span(entry),
+        abs(float(thickness)),
+        values.amount(entry, "cf"),
+        values.amount(entry, "storey"),
+    )
+    gone = {_section(size, wall, label) for label in labels.words(entry.get("destroyed", ""))}
+    hurt = {_section(size, wall, at): n for at, n in values.damage(entry, wall.cf).items()}
+    damage = sorted((*section, points) for section, points in hurt.items() if section not in gone)
+    return wall._replace(damage=tuple(damage), destroyed=tuple(sorted(gone)))
+
+
+def _section(size: Size, wall: Wall, label: str) -> tuple[Site, int]:
+    column, row, _, hour, level = labels.parse(size, label, allow=":@")
+    level = wall.bottom if level is None else level
+    site = column, row, hour or 0
+    if site[2] % 2 or not wall.bottom <= level < wall.top or not any(walls.pieces(wall.path, site)):
+        raise ArenaError(f"{label!r} is no section of this wall")
+    return walls.canonical(size, site), wall.storey_at(level)[0]
+
+
+class Openings:
+    """Reads windows and doors, each of which must lie on a wall."""
+
+    def __init__(self, size: Size, built: Iterable[Wall]) -> None:
+        self._size = size
+        self._walls: defaultdict[walls.Line, list[walls.Patch]] = defaultdict(list)
+        for wall in built:
+            for line, start, end in walls.legs(wall.path):
+                self._walls[line].append((start, end, wall.bottom, wall.top))
+
+    def read(self, entry: Entry) -> Opening:
+        """A `[[window]]` or `[[door]]` entry."""
+        check_keys(entry, ["path", "levels"])
+        path, (bottom, top) = values.path(self._size, entry["path"]), values.span(entry)
+        for index, (line, start, end) in enumerate(walls.legs(path)):
+            if not any(
+                start < last and first < end and bottom < high and low < top
+                for first, last, low, high in self._walls[line]
+            ):
+                a, b = (labels.point_label(self._size, at) for at in path[index : index + 2])
+                raise ArenaError(
+                    f"it lies on no wall from {a} to {b} at levels {bottom} to {top}. "
+                    "Its path must run along a wall's, within that wall's levels"
+                )
+        return Opening(path, bottom, top)
+
+
+class Floors:
+    """Gathers `[[floor]]` entries. Where they overlap, the later says what can be stood on."""
+
+    def __init__(self, land: Terrain, split: Plane, base: Iterable[Place]) -> None:
+        self._land, self._split = land, split
+        self._size = split.shape[0], split.shape[1]
+        self._count = 0
+        self._holes: set[Place] = set()
+        # A board's deck or ice is gone where the file has raised the ground over it.
+        self._standable = {
+            (column, row, half, level): True
+            for column, row, _, level in base
+            if level > terrain.bed(land, column, row)
+            for half in labels.halves(int(split[column, row]))
+        }
+
+    def read(self, entry: Entry) -> None:
+        """Add an entry."""
+        check_keys(entry, ["level", "hexes"], ["holes", "standable"])
+        level = values.level("level", entry["level"])
+        standable = values.flag("standable", entry.get("standable", True))
+        holes = self._places(entry.get("holes", ""), level)
+        for place in sorted(self._places(entry["hexes"], level) - holes):
+            bed = terrain.bed(self._land, *place[:2])
+            if level < bed:
+                raise ArenaError(
+                    f"the floor at level {level} is under the ground in hex "
+                    f"{grid.hex_label(self._size, *place[:3])}, which is at level {bed}. "
+                    "Raise the floor, or put that hex among its holes"
+                )
+            if level > bed:
+                self._standable[place] = standable
+        self._holes.update(at for at in holes if level > terrain.bed(self._land, *at[:2]))
+
+    def finish(self) -> tuple[frozenset[Place], frozenset[Place], frozenset[Place]]:
+        """The floors, the roofs and the holes."""
+        plates = frozenset(self._standable)
+        floors = frozenset(place for place in plates if self._standable[place])
+        return floors, plates - floors, frozenset(self._holes - plates)
+
+    def _places(self, value: object, level: int) -> set[Place]:
+        found: set[Place] = set()
+        for columns, rows, half in labels.blocks(self._size, value, allow="w"):
+            self._count += len(columns) * len(rows)
+            if self._count > MAX_FLOORS:
+                raise ArenaError(f"the floors are over the limit of {MAX_FLOORS:,} hexes in all")
+            for column in columns:
+                splits = self._split[column, rows.start : rows.stop].tolist()
+                for row, split in zip(rows, splits, strict=True):
+                    if half:
+                        labels.check_half(self._size, split, column, row, half)
+                    for part in (half,) if half else labels.halves(split):
+                        found.add((column, row, part, level))
+        return found

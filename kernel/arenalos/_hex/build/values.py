@@ -1,0 +1,99 @@
+"""Checked reading of the single values in a hex arena file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from itertools import groupby
+from typing import Any, TypeVar
+
+from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._base.toml import entries, located
+from arenalos._hex.model import grid, labels
+from arenalos._hex.model.plan import Hex, Point, Size
+
+Entry = Mapping[str, Any]
+MAX_AMOUNT = 1_000_000  # tons, and points of damage
+MAX_ENTRIES = 50_000  # of one kind, terrain apart
+
+_Value = TypeVar("_Value")
+
+
+def each(document: Entry, key: str, read: Callable[[Entry], _Value]) -> tuple[_Value, ...]:
+    """What `read` makes of each `[[key]]` entry. Its errors name the entry."""
+    found = []
+    for where, entry in entries(document, key):
+        with located(where):
+            if len(found) == MAX_ENTRIES and key != "terrain":
+                raise ArenaError(f"is over the limit of {MAX_ENTRIES:,} entries of one kind")
+            found.append(read(entry))
+    return tuple(found)
+
+
+def level(what: str, value: object) -> int:
+    """A level, counted from level 0."""
+    return whole_number(what, value, -grid.MAX_LEVEL, grid.MAX_LEVEL)
+
+
+def span(entry: Entry) -> tuple[int, int]:
+    """The entry's `levels`, from bottom to top."""
+    value = entry["levels"]
+    if isinstance(value, list) and len(value) == 2:
+        bottom, top = (level("each of levels", end) for end in value)
+        if bottom < top:
+            return bottom, top
+    raise ArenaError(f"levels must be a bottom and a higher top, such as [0, 4], not {value!r}")
+
+
+def amount(entry: Entry, key: str) -> int | None:
+    """A positive whole number that may be left out."""
+    return whole_number(key, entry[key], 1, MAX_AMOUNT) if key in entry else None
+
+
+def flag(what: str, value: object) -> bool:
+    """True or false, and nothing that merely looks so."""
+    if not isinstance(value, bool):
+        raise ArenaError(f"{what} must be true or false, not {value!r}")
+    return value
+
+
+def text(what: str, value: object) -> str:
+    """One line of text."""
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise ArenaError(f"{what} must be one line of text in quotes, not {value!r}")
+    return value.strip()
+
+
+def choice(what: str, value: object, known: Mapping[str, int]) -> int:
+    """The number of a word, in any letter case."""
+    if not isinstance(value, str) or value.strip().lower() not in known:
+        raise unknown(what, value, known)
+    return known[value.strip().lower()]
+
+
+def hexes(size: Size, value: object) -> tuple[Hex, ...]:
+    """The whole hexes in a list of labels and blocks, sorted."""
+    found: set[Hex] = set()
+    for columns, rows, _ in set(labels.blocks(size, value)):
+        found.update((column, row) for column in columns for row in rows)
+    return tuple(sorted(found))
+
+
+def path(size: Size, value: object) -> tuple[Point, ...]:
+    """Two or more points. One that repeats the last, by any name, is dropped."""
+    points = tuple(at for at, _ in groupby(labels.point(size, w) for w in labels.words(value)))
+    if len(points) < 2:
+        raise ArenaError(
+            f'a path needs two different points, such as ["0101:12", "0101:6"], not {value!r}'
+        )
+    return points
+
+
+def damage(entry: Entry, cf: int | None) -> dict[str, int]:
+    """The entry's table of labels and the points that each has taken, short of destroying it."""
+    table = entry.get("damage", {})
+    if not isinstance(table, dict):
+        raise ArenaError(f'damage must be a table such as {{ "0101" = 10 }}, not {table!r}')
+    if table and cf is None:
+        raise ArenaError("damage needs a cf to count against")
+    most = (cf or 1) - 1
+    return {at: whole_number(f"the damage at {at}", n, 1, most) for at, n in table.items()}

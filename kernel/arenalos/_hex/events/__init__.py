@@ -1,0 +1,1 @@
+"""What happens to a hex arena during a game."""

@@ -1,0 +1,201 @@
+"""The hex arena as a value."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arenalos._base.errors import ArenaError
+from arenalos._hex.model import grid, labels, terrain
+from arenalos._hex.model.layout import Layout
+from arenalos._hex.model.plan import Place, Plan
+from arenalos._hex.model.resolve import resolve
+from arenalos._hex.model.smoke import levels_at
+from arenalos._rules.hexes import Rules
+
+MAX_POSITIONS = 4_000_000
+_PLAIN_RULES = vars(Rules())
+_distance, _position_label = grid.distance, grid.position_label
+_OFF_CENTRE = np.array([(0, 0), (-0.25, 0), (0.25, 0), (0, -0.25), (0, 0.25)])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HexArena:
+    """A hex map and all that stands on it. Get one from `load`, `from_arrays`, `join` or an event.
+
+    Arenas never change, and are equal when their content is, whatever their names.
+
+    >>> import arenalos
+    >>> depot = arenalos.load("depot")
+    >>> depot.labels[:2], depot.index("0102")
+    (('0101@0', '0102@0'), 1)
+    """
+
+    name: str
+    _plan: Plan
+    grid: ClassVar[str] = "hex"
+
+    def __post_init__(self) -> None:
+        plan = self._plan
+        if plan.interiors and (count := int(plan.terrain.building.sum())) > MAX_POSITIONS:
+            raise ArenaError(
+                f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
+            )
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Columns, rows."""
+        return self._plan.size
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that apply unless others are asked for."""
+        return self._plan.rules
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """Every position, in matrix order: by column, row, half and level."""
+        size = self.size
+        numbers = [f"{n:0{3 if max(size) > 99 else 2}}" for n in range(1, max(size) + 1)]
+        marks = [letter + "@" for letter in grid.HALF_LETTERS]
+        return tuple(
+            f"{numbers[column]}{numbers[row]}{marks[half]}{level}"
+            for column, row, half, level in zip(*self._layout.positions.T.tolist(), strict=True)
+        )
+
+    def index(self, label: str) -> int:
+        """A position's place in `labels`. A hex alone means its lowest position.
+
+        >>> import arenalos
+        >>> factory = arenalos.load("factory")
+        >>> factory.labels[factory.index("0512")]
+        '0512@0'
+        """
+        place = self._locate(label)
+        positions = self._layout.positions
+        first, last = positions[:, 0].searchsorted((place[0], place[0] + 1))
+        for found in (positions[first:last] == place).all(axis=1).nonzero()[0]:
+            return int(first + found)
+        offer = (self._label((*place[:3], z)) for z in levels_at(positions, *place[:3]))
+        raise ArenaError(f"{label!r} is not a position of {self.name}. It has {', '.join(offer)}")
+
+    @cached_property
+    def coordinates(self) -> NDArray[np.float64]:
+        """Each position's sight point: east and south of 0101 in hex spacings, and its level."""
+        column, row, half, level = self._layout.positions.T
+        points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
+        points[:, :2] += _OFF_CENTRE[half]
+        return terrain.read_only(points)
+
+    def ranges(self, rows: ArrayLike, columns: ArrayLike) -> NDArray[np.int32]:
+        """The range in hexes from each position in `rows` to each in `columns`, given as indices.
+
+        >>> import arenalos
+        >>> arenalos.load("depot").ranges([0], [0, 1, 2]).tolist()
+        [[0, 1, 2]]
+        """
+        a, b = self._positions(rows), self._positions(columns)
+        return _distance(a[:, :1], a[:, 1:2], b[:, 0], b[:, 1])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the content, the arena's own rules included and its name left out."""
+        plan = self._plan
+        # Defaults are left out, so that a key added to the format changes no fingerprint.
+        content = {
+            key: sorted(value) if isinstance(value, frozenset) else value
+            for key, default in Plan._field_defaults.items()
+            if (value := getattr(plan, key)) != default
+        }
+        rules = {key: new for key, new in vars(plan.rules).items() if new != _PLAIN_RULES[key]}
+        digest = hashlib.sha256(json.dumps([plan.size, rules, content], sort_keys=True).encode())
+        for plane in plan.terrain:
+            digest.update(plane.astype("<i2", copy=False).data)
+        return digest.hexdigest()
+
+    def describe(self) -> dict[str, Any]:
+        """What the arena holds, and the state of its fixtures, ready for JSON.
+
+        >>> import arenalos
+        >>> arenalos.load("factory").describe()["lifts"][0]["car"]
+        0
+        """
+        from arenalos._hex.model.summary import summary
+
+        head = {"name": self.name, "grid": self.grid, "size": list(self.size)}
+        return head | summary(self._plan, self._layout) | {"fingerprint": self.fingerprint}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an arena file that reads back equal, whole or not at all.
+
+        >>> import arenalos, tempfile
+        >>> depot = arenalos.load("depot")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     depot.save(f"{folder}/copy.toml")
+        ...     arenalos.load(f"{folder}/copy.toml") == depot
+        True
+        """
+        from arenalos._hex.model.writer import write
+
+        write(self._plan, self.name, path)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return resolve(self._plan)
+
+    @cached_property
+    def _cache(self) -> dict[Any, Any]:
+        return {}
+
+    def _locate(self, label: str) -> Place:
+        """The place that a label names, at any level that is not under the ground or bed."""
+        size, layout = self.size, self._layout
+        column, row, half, _, level = labels.parse(size, label, allow="w@")
+        end = "" if level is None else f"@{level}"
+        labels.check_half(size, int(layout.split[column, row]), column, row, half, end)
+        if level is None:
+            level = levels_at(layout.positions, column, row, half)[0]
+        elif level < (bed := terrain.bed(layout.terrain, column, row)):
+            raise ArenaError(f"{label!r} is under the ground, which is at level {bed} there")
+        return column, row, half, level
+
+    def _locate_dry(self, label: str) -> Place:
+        """The place of a fire or of smoke: as `_locate`, but on water and never under it."""
+        column, row, half, level = self._locate(label)
+        return column, row, half, max(level, int(self._plan.terrain.level[column, row]))
+
+    def _label(self, place: Place) -> str:
+        return _position_label(self.size, *place)
+
+    def _positions(self, indices: ArrayLike) -> NDArray[np.int32]:
+        positions, chosen = self._layout.positions, np.asarray(indices).reshape(-1)
+        if not chosen.size:
+            return positions[:0]
+        if chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= len(positions):
+            raise ArenaError(f"indices must be whole numbers from 0 to {len(positions) - 1}")
+        return positions[chosen]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HexArena) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __repr__(self) -> str:
+        (columns, rows), count = self.size, len(self._layout.positions)
+        return f"<HexArena {self.name!r}: {columns} x {rows} hexes, {count} positions>"
+
+    def __getstate__(self) -> tuple[str, Plan]:
+        return self.name, self._plan
+
+    def __setstate__(self, state: tuple[str, Plan]) -> None:
+        name, plan = state
+        vars(self).update(name=name, _plan=plan._replace(terrain=terrain.frozen(plan.terrain)))

@@ -1,0 +1,112 @@
+"""Reading labels: of hexes, blocks of hexes, positions, and points on a wall's path."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from arenalos._base.errors import ArenaError
+from arenalos._hex.model import grid
+from arenalos._hex.model.plan import Point, Site, Size
+
+_LABEL = re.compile(r"(\d{4}|\d{6})([wens]?)(?::(\d{1,2}))?(?:@([-+]?\d{1,9}))?", re.ASCII)
+
+
+def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int | None, int | None]:
+    """Column, row, half, hour and level. `allow` holds `w`, `:` or `@` for each part permitted."""
+    found = _LABEL.fullmatch(label.strip().lower()) if isinstance(label, str) else None
+    digits = 3 if max(size) > 99 else 2
+    if (
+        found is None
+        or len(found[1]) != 2 * digits
+        or any(found[part] and mark not in allow for part, mark in enumerate("w:@", 2))
+    ):
+        plain = grid.hex_label(size, min(4, size[0] - 1), min(11, size[1] - 1))
+        forms = [plain + end for end in ("w", ":12", "@4") if end[0] in allow]
+        raise ArenaError(
+            f"{label!r} is not a label that fits here. Write column then row, {digits} digits "
+            f"each, as text: {' or '.join(map(repr, [plain, *forms]))}"
+        )
+    column, row = int(found[1][:digits]) - 1, int(found[1][digits:]) - 1
+    if not on_map(size, column, row):
+        first, last = grid.hex_label(size, 0, 0), grid.hex_label(size, size[0] - 1, size[1] - 1)
+        raise ArenaError(f"hex {found[1]} is off the map, which runs from {first} to {last}")
+    hour = None if found[3] is None else int(found[3])
+    if hour is not None and hour not in grid.CLOCK:
+        raise ArenaError(f"{label!r}: the hour must be from 1 to 12")
+    level = None if found[4] is None else int(found[4])
+    if level is not None and abs(level) > grid.MAX_LEVEL:
+        raise ArenaError(f"{label!r}: levels run from {-grid.MAX_LEVEL} to {grid.MAX_LEVEL}")
+    return column, row, grid.HALF_LETTERS.index(found[2]), hour, level
+
+
+def on_map(size: Size, column: int, row: int) -> bool:
+    """Whether there is such a hex."""
+    return 0 <= column < size[0] and 0 <= row < size[1]
+
+
+def words(value: object) -> list[str]:
+    """The labels in a text, or in a list of texts. Spaces or commas part them."""
+    texts = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise ArenaError(f'labels must be text in quotes, such as "0101 0203", not {value!r}')
+    return re.sub(
+        r" ?[-\u2013] ?", "-", " ".join(" ".join(texts).replace(",", " ").split())
+    ).split()
+
+
+def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[tuple[range, range, int]]:
+    """The columns, rows and half of each label, or block from corner to corner, in `value`."""
+    for word in words(value):
+        first, dash, last = word.partition("-")
+        if dash and not (first and last):
+            raise ArenaError(f"the block {word!r} needs a corner on each side of the dash")
+        a = parse(size, first, allow=allow)
+        b = parse(size, last, allow=allow) if dash else a
+        if a[2] != b[2]:
+            raise ArenaError(f"both corners of the block {word!r} must name the same half")
+        columns, rows = (range(min(a[i], b[i]), max(a[i], b[i]) + 1) for i in (0, 1))
+        yield columns, rows, a[2]
+
+
+def point(size: Size, label: object) -> Point:
+    """The lattice point of `0611:12`, or the centre for a bare label."""
+    column, row, _, hour, _ = parse(size, label, allow=":")
+    x, y = grid.centre(column, row)
+    across, down = grid.CLOCK[hour] if hour else (0, 0)
+    return x + across, y + down
+
+
+def point_label(size: Size, spot: Point) -> str:
+    """A label that `point` reads as `spot`."""
+    for hour, (across, down) in [(0, (0, 0)), *grid.CLOCK.items()]:
+        found = hex_centred_at(spot[0] - across, spot[1] - down)
+        if found and on_map(size, *found):
+            return site_label(size, (*found, hour))
+    raise AssertionError(f"{spot} is on no hex")
+
+
+def hex_centred_at(x: int, y: int) -> tuple[int, int] | None:
+    """The hex, on the map or off it, whose centre this lattice point is."""
+    column, across = divmod(x, 6)
+    row, down = divmod(y - 2 * (column % 2), 4)
+    return None if across or down else (column, row)
+
+
+def site_label(size: Size, site: Site) -> str:
+    """`0613` for the inside of a hex, `0510:4` for a side."""
+    column, row, hour = site
+    return grid.hex_label(size, column, row) + (f":{hour}" if hour else "")
+
+
+def halves(split: int) -> tuple[int, ...]:
+    """The parts of a hex that is split this way."""
+    return (2 * split - 1, 2 * split) if split else (grid.WHOLE,)
+
+
+def check_half(size: Size, split: int, column: int, row: int, half: int, end: str = "") -> None:
+    """Refuse a half that the hex lacks, or a split hex without its half. `end` is `@4` or empty."""
+    if half not in halves(split):
+        offer = " or ".join(grid.hex_label(size, column, row, part) + end for part in halves(split))
+        how = ("not split", "split into west and east", "split into north and south")[split]
+        raise ArenaError(f"hex {grid.hex_label(size, column, row)} is {how}: write {offer}")

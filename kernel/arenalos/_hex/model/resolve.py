@@ -1,0 +1,108 @@
+"""From a plan to its layout: fixtures and events become plain geometry."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Collection, Iterable
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._hex.model import labels, smoke, terrain, walls
+from arenalos._hex.model.layout import Layout, Plane, Terrain
+from arenalos._hex.model.plan import Cloud, Hex, Place, Plan
+from arenalos._hex.model.terrain import read_only
+
+Rows = NDArray[np.int32]
+_BIAS = 1024  # Makes any level positive, in 11 bits.
+
+
+def resolve(plan: Plan) -> Layout:
+    """What stands in the arena now."""
+    split = walls.splits(plan.size, plan.walls)
+    land = _with_tanks(plan)
+    decks = [at for span in plan.bridges for at in places(split, span.standing, span.level)]
+    stops = [at for lift in plan.lifts for z in lift.stops for at in places(split, lift.hexes, z)]
+    cars = [
+        place
+        for lift in plan.lifts
+        for place in places(split, lift.hexes, lift.car)
+        if lift.car > terrain.bed(land, *place[:2])
+    ]
+    standable = _keys(plan.floors), _keys(decks)
+    layout = Layout(
+        terrain=land,
+        split=split,
+        floors=_unpack(*standable, _keys(plan.roofs), _keys(cars)),
+        smoke=_clouds(plan.smoke),
+        walls=walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts),
+        positions=_unpack(_ground(land, split, plan.interiors), *standable, _keys(stops)),
+    )
+    if not plan.fires:
+        return layout
+    drifted = [
+        (*at, fire[4]) for fire in plan.fires for at in smoke.drift(layout, fire[:4], plan.wind)
+    ]
+    return dataclasses.replace(layout, smoke=_clouds([*plan.smoke, *drifted]))
+
+
+def places(split: Plane, hexes: Iterable[Hex], level: int) -> list[Place]:
+    """Every part of these hexes, at one level."""
+    return [(*spot, half, level) for spot in hexes for half in labels.halves(int(split[spot]))]
+
+
+def densest(clouds: Iterable[Cloud]) -> frozenset[Cloud]:
+    """One cloud for each place: the heaviest."""
+    return frozenset({cloud[:4]: cloud for cloud in sorted(clouds)}.values())
+
+
+def pack(rows: NDArray[np.integer]) -> NDArray[np.int64]:
+    """One number for each place, which sorts as places do."""
+    return rows @ np.array([1 << 24, 1 << 14, 1 << 11, 1], np.int64) + _BIAS
+
+
+def _keys(found: Collection[Place]) -> NDArray[np.int64]:
+    flat = np.fromiter(chain.from_iterable(found), np.int64, 4 * len(found))
+    return pack(flat.reshape(-1, 4)) if found else flat
+
+
+def _unpack(*parts: NDArray[np.int64]) -> Rows:
+    keys = np.concatenate(parts)
+    keys.sort(kind="stable")
+    if len(keys) > max(map(len, parts)):
+        keys = keys[np.append(True, keys[1:] != keys[:-1])]
+    rows = np.empty((len(keys), 4), np.int32)
+    if len(keys):
+        rows[:, 0], rows[:, 1] = keys >> 24, keys >> 14 & 1023
+        rows[:, 2], rows[:, 3] = keys >> 11 & 7, (keys & 2047) - _BIAS
+    return read_only(rows)
+
+
+def _clouds(clouds: Iterable[Cloud]) -> Rows:
+    return read_only(np.array(sorted(densest(clouds)), np.int32).reshape(-1, 5))
+
+
+def _with_tanks(plan: Plan) -> Terrain:
+    if not plan.tanks:
+        return plan.terrain
+    heights = plan.terrain.tank.copy()
+    for tank in plan.tanks:
+        for spot in tank.hexes if tank.solid else ():
+            heights[spot] = max(heights[spot], tank.height)
+    return plan.terrain._replace(tank=read_only(heights))
+
+
+def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:
+    """The packed positions that the terrain itself gives."""
+    columns, rows = split.shape
+    hexes = (np.arange(columns, dtype=np.int64)[:, None] << 24 | np.arange(rows) << 14) + _BIAS
+    keys = (hexes + terrain.standing_levels(land)).ravel()
+    if interiors:
+        counts = land.building.ravel()
+        storeys = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+        keys = np.append(keys, np.repeat((hexes + land.level).ravel(), counts) + storeys)
+    if not split.any():
+        return keys
+    second = 2 * split[keys >> 24, keys >> 14 & 1023].astype(np.int64)
+    return np.append(keys + (np.maximum(second - 1, 0) << 11), (keys + (second << 11))[second > 0])

@@ -1,0 +1,60 @@
+"""Where the smoke of a fire settles."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._hex.model import between, grid, labels, terrain
+from arenalos._hex.model.layout import Layout
+from arenalos._hex.model.plan import Place
+
+
+def levels_at(places: NDArray[np.int32], column: int, row: int, half: int) -> list[int]:
+    """The levels, rising, that a layout's `floors` or `positions` hold in one hex or half."""
+    first, last = places[:, 0].searchsorted((column, column + 1))
+    near = places[first:last]
+    return near[(near[:, 1] == row) & (near[:, 2] == half), 3].tolist()
+
+
+def settle(layout: Layout, place: Place) -> Place:
+    """The surface at or under `place`: a floor, a roof, the ground or the water's surface."""
+    column, row, half, level = place
+    under = [floor for floor in levels_at(layout.floors, column, row, half) if floor <= level]
+    return column, row, half, max([terrain.surface(layout.terrain, column, row), *under])
+
+
+def drift(layout: Layout, fire: Place, wind: int) -> list[Place]:
+    """The surfaces that fill: at most one in each of three neighbours, in matrix order."""
+    column, row, half, level = fire
+    origin = between.sight_point(column, row, half)
+    overhead = [*levels_at(layout.floors, *fire[:3]), terrain.surface(layout.terrain, column, row)]
+    ceiling = min((floor for floor in overhead if floor > level), default=grid.MAX_LEVEL + 1)
+    filled = []
+    for way in (wind - 1, wind, wind + 1):
+        spot = grid.neighbour(column, row, (way - 1) % 6 + 1)
+        if not labels.on_map(layout.size, *spot):
+            continue
+        options = []
+        for part in labels.halves(int(layout.split[spot])):
+            point = between.sight_point(*spot, part)
+            walled = between.walled_voxels(layout.walls, origin, point)
+            found = _landing(layout, (*spot, part, level), walled, ceiling)
+            if found is not None:
+                options.append((found, round(between.squared_length(origin, point), 9), part))
+        if options:
+            found, _, part = min(options)
+            filled.append((*spot, part, found))
+    return sorted(filled)
+
+
+def _landing(layout: Layout, place: Place, walled: set[int], ceiling: int) -> int | None:
+    """The level that smoke takes on coming towards `place`, if it gets in at all."""
+    column, row, half, level = place
+    ground = terrain.surface(layout.terrain, column, row)
+    if level not in walled and ground <= level:
+        return settle(layout, place)[3]
+    floors = set(levels_at(layout.floors, column, row, half))
+    standable = floors.intersection(levels_at(layout.positions, column, row, half))
+    higher = (z for z in {ground, *standable} - walled if level < z < ceiling and z >= ground)
+    return min(higher, default=None)
