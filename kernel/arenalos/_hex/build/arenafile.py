@@ -14,9 +14,10 @@ from arenalos._hex.model import labels, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
 from arenalos._hex.model.resolve import densest, places
+from arenalos._hex.model.writer import FORMAT
 from arenalos._rules.hexes import Rules
 
-FORMAT = 1
+
 _KEYS = (
     *("name", "size", "board", "rules", "interiors", "wind", "starts"),
     *("terrain", "floor", "wall", "window", "door", "smoke", "fire", "rubble"),

@@ -1,0 +1,126 @@
+"""Hex arenas from NumPy arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from arenalos._base.errors import ArenaError, unknown
+from arenalos._hex.build import values
+from arenalos._hex.build.structure import MAX_FLOORS
+from arenalos._hex.model import grid, terrain
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Terrain
+from arenalos._hex.model.plan import HEAVY, Place, Plan, Size
+from arenalos._rules.hexes import Rules
+
+_MOST = {
+    **dict.fromkeys(("water", "foliage", "building", "tank", "industry"), grid.MAX_LEVEL),
+    **dict.fromkeys(terrain.FLAGS, 1),
+    "woods": 3,
+    "smoke": HEAVY,
+}
+
+
+def from_arrays(
+    level: ArrayLike,
+    *,
+    floors: Mapping[int, ArrayLike] | None = None,
+    roofs: Mapping[int, ArrayLike] | None = None,
+    rules: str | Rules = "two-segment",
+    interiors: bool = False,
+    name: str = "arrays",
+    **features: ArrayLike,
+) -> HexArena:
+    """Build a hex arena from arrays of whole numbers, all indexed `[column, row]`.
+
+    The arrays are copied. Transpose an image, which is indexed `[row, column]`.
+
+    Args:
+        level: The level of the ground, or of the water's surface.
+        floors: For each level that has a floor, a mask of its hexes.
+        roofs: The same, for floors that no unit can stand on.
+        rules: The arena's own rules.
+        interiors: Whether each level inside a building is a position.
+        name: What messages call the arena.
+        **features: `woods` (0 to 3), `smoke` (0 to 2), `water` (its depth); the heights of
+            `foliage`, `building`, `tank` and `industry`; and the masks `fields`, `geyser`,
+            `screen`, `rough`, `rubble` and `impassable`.
+
+    >>> from_arrays([[0, 2], [0, 0]], water=[[0, 0], [1, 0]], floors={4: [[1, 0], [0, 0]]}).labels
+    ('0101@0', '0101@4', '0102@2', '0201@-1', '0202@0')
+    """
+    size = terrain.checked_size(_array("level", level).shape)
+    draft = terrain.clear(size)
+    draft[0] = _plane("level", level, size, -grid.MAX_LEVEL, grid.MAX_LEVEL)
+    smoke = np.zeros(size, np.int16)
+    for key, given in features.items():
+        if key not in _MOST:
+            raise unknown("feature", key, [*_MOST, "floors", "roofs"])
+        plane = smoke if key == "smoke" else draft[terrain.INDEX[key.replace("water", "depth")]]
+        plane[:] = _plane(key, given, size, 0, _MOST[key])
+    land = terrain.finish(draft)
+    standable = _plates("floors", floors, land, size)
+    plan = Plan(
+        land,
+        rules if isinstance(rules, Rules) else Rules.named(rules),
+        interiors=values.flag("interiors", interiors),
+        floors=standable,
+        roofs=_plates("roofs", roofs, land, size) - standable,
+        smoke=frozenset(
+            (column, row, grid.WHOLE, int(land.level[column, row]), int(smoke[column, row]))
+            for column, row in np.argwhere(smoke).tolist()
+        ),
+    )
+    return HexArena(values.text("name", name), plan)
+
+
+def _array(what: str, given: ArrayLike) -> NDArray[Any]:
+    try:
+        array = np.asarray(given)
+    except (ValueError, TypeError):
+        raise ArenaError(f"{what} must be an array, with rows of one length") from None
+    if array.ndim != 2 or array.dtype.kind not in "biuf" or np.ma.is_masked(given):
+        raise ArenaError(
+            f"{what} must be a two-dimensional array of numbers with none masked, not "
+            f"{array.dtype.name} of shape {array.shape}"
+        )
+    return array
+
+
+def _plane(what: str, given: ArrayLike, size: Size, least: int, most: int) -> NDArray[np.int16]:
+    array = _array(what, given)
+    if array.shape != size:
+        raise ArenaError(f"{what} has the shape {array.shape}, but level has {size}")
+    exact = array.astype(np.float64)
+    good = (exact >= least) & (exact <= most) & (exact == exact.round())
+    for column, row in np.argwhere(~good)[:1].tolist():
+        raise ArenaError(
+            f"{what}[{column}, {row}] must be a whole number from {least} to {most}, "
+            f"not {array[column, row]}"
+        )
+    return array.astype(np.int16)
+
+
+def _plates(what: str, masks: object, land: Terrain, size: Size) -> frozenset[Place]:
+    if masks is None:
+        return frozenset()
+    if not isinstance(masks, Mapping):
+        raise ArenaError(f"{what} must map each level to a mask, as in {{4: mask}}")
+    bed = land.level - land.depth
+    found: list[Place] = []
+    for key, given in masks.items():
+        level = values.level(f"each key of {what}", key)
+        mask = _plane(f"{what}[{level}]", given, size, 0, 1) > 0
+        for column, row in np.argwhere(mask & (bed > level))[:1].tolist():
+            raise ArenaError(
+                f"{what}[{level}] is under the ground in hex {grid.hex_label(size, column, row)}, "
+                f"which is at level {bed[column, row]}"
+            )
+        if len(found) + mask.sum() > MAX_FLOORS:
+            raise ArenaError(f"the {what} are over the limit of {MAX_FLOORS:,} hexes in all")
+        found += [(c, r, grid.WHOLE, level) for c, r in np.argwhere(mask & (bed < level)).tolist()]
+    return frozenset(found)

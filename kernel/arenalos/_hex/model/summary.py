@@ -1,0 +1,46 @@
+"""What an arena holds, in labels and plain numbers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from arenalos._hex.model import grid, writer
+from arenalos._hex.model.layout import Layout
+from arenalos._hex.model.plan import Plan
+
+
+def summary(plan: Plan, layout: Layout) -> dict[str, Any]:
+    """Counts, and each fixture under the keys that its arena file uses. Nothing that it lacks."""
+    land, levels = layout.terrain, layout.positions[:, 3]
+    counts = {
+        "woods": (land.woods > 0).sum(),
+        "water": (land.depth > 0).sum(),
+        "buildings": (land.building > 0).sum(),
+        "split_hexes": (layout.split > 0).sum(),
+        "holes": len(plan.holes),
+        "walls": len(plan.walls),
+        "windows": len(plan.windows),
+        "doors": len(plan.doors),
+        "smoke": len(layout.smoke),
+    }
+    fixtures = writer.fixtures(plan)
+    for tank in fixtures["tank"]:
+        tank.pop("full", None)  # A secret of the game.
+    listed = {
+        "floor_levels": sorted(set(layout.floors[:, 3].tolist())),
+        **{f"{kind}s": found for kind, found in fixtures.items()},
+        "pipes": [grid.hex_label(plan.size, *spot) for spot in sorted(plan.pipes)],
+        "starts": [grid.position_label(plan.size, *place) for place in plan.starts],
+        "fires": [grid.position_label(plan.size, *fire[:4]) for fire in sorted(plan.fires)],
+        "destroyed_walls": [
+            writer.section_label(plan.size, *gone) for wall in plan.walls for gone in wall.destroyed
+        ],
+    }
+    return {
+        "positions": len(levels),
+        "levels": [int(levels.min()), int(levels.max())],
+        "rules": plan.rules.name,
+        **{key: int(count) for key, count in counts.items() if count},
+        **{key: found for key, found in listed.items() if found},
+        "wind": plan.wind,
+    }

@@ -1,0 +1,179 @@
+"""Writing a plan as an arena file that stands alone and reads back equal."""
+
+from __future__ import annotations
+
+import json
+import os
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arenalos._base.errors import ArenaError
+from arenalos._base.files import write_atomically
+from arenalos._hex.model import grid, labels, terrain
+from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Place, Plan, Site, Size
+from arenalos._rules.hexes import VARIANTS, Rules
+
+Entry = dict[str, Any]
+FORMAT = 1
+_LABEL_KEYS = ("hexes", "holes", "at", "path", "destroyed")
+
+
+def write(plan: Plan, name: str, path: str | os.PathLike[str]) -> None:
+    """Save the plan. The file's name must be one that `load` reads as an arena file."""
+    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".toml":
+        raise ArenaError(f"{path}: the name of an arena file must end in .toml")
+    head = {
+        "format": FORMAT,
+        "grid": "hex",
+        "name": "".join(filter(str.isprintable, name)).strip() or None,
+        "size": list(plan.size),
+        "rules": _rules(plan.rules),
+        "interiors": plan.interiors or None,
+        "wind": None if plan.wind == DEFAULT_WIND else plan.wind,
+        "starts": _at(plan.size, plan.starts),
+    }
+    parts = [_lines(head)]
+    for kind, entries in _entries(plan).items():
+        parts += [f"[[{kind}]]\n{_lines(entry)}" for entry in entries]
+    with write_atomically(path) as file:
+        file.write("\n".join(parts).encode())
+
+
+def section_label(size: Size, site: Site, bottom: int) -> str:
+    """`0613@4` or `0510:4@0`."""
+    return f"{labels.site_label(size, site)}@{bottom}"
+
+
+def fixtures(plan: Plan) -> dict[str, list[Entry]]:
+    """The entries of the lifts, ramps, bridges and tanks. Their fields are their keys."""
+    size = plan.size
+    found: dict[str, list[Entry]] = {
+        "lift": [
+            lift._asdict()
+            | {"hexes": _hexes(size, lift.hexes), "stops": list(lift.stops)}
+            | {"doors": " ".join(labels.site_label(size, door) for door in lift.doors)}
+            for lift in plan.lifts
+        ],
+        "ramp": [{"name": ramp.name, "path": _at(size, ramp.path)} for ramp in plan.ramps],
+        "bridge": [
+            span._asdict()
+            | {"hexes": _hexes(size, span.hexes), "destroyed": _hexes(size, span.destroyed) or None}
+            | {"damage": {grid.hex_label(size, *spot): n for spot, n in span.damage} or None}
+            for span in plan.bridges
+        ],
+        "tank": [
+            tank._asdict()
+            | {"hexes": _hexes(size, tank.hexes), "hollow": tank.hollow or None}
+            | {"damage": tank.damage or None, "destroyed": tank.destroyed or None}
+            for tank in plan.tanks
+        ],
+    }
+    return {kind: [_stated(entry) for entry in entries] for kind, entries in found.items()}
+
+
+def _entries(plan: Plan) -> dict[str, Iterable[Entry]]:
+    size = plan.size
+
+    def run(part: Any) -> Entry:
+        points = " ".join(labels.point_label(size, point) for point in part.path)
+        return {"path": points, "levels": [part.bottom, part.top]}
+
+    return {
+        "terrain": _terrain(plan),
+        "floor": _floors(plan),
+        "wall": [
+            run(wall)
+            | {"thickness": wall.thickness, "cf": wall.cf, "storey": wall.storey}
+            | {"damage": {section_label(size, at, z): n for at, z, n in wall.damage} or None}
+            | {"destroyed": " ".join(section_label(size, *at) for at in wall.destroyed) or None}
+            for wall in plan.walls
+        ],
+        "window": map(run, plan.windows),
+        "door": map(run, plan.doors),
+        **fixtures(plan),
+        "pipe": [{"hexes": _hexes(size, plan.pipes)}] if plan.pipes else [],
+        "rubble": [{"at": _at(size, sorted(plan.rubble))}] if plan.rubble else [],
+        "smoke": _clouds(size, plan.smoke),
+        "fire": _clouds(size, plan.fires),
+    }
+
+
+def _rules(rules: Rules) -> str | Entry:
+    name = rules.name.split()[0]
+    changes = {key: new for key, new in vars(rules).items() if new != vars(VARIANTS[name])[key]}
+    return {"name": name, **changes} if changes else name
+
+
+def _terrain(plan: Plan) -> Iterator[Entry]:
+    """One entry for each value of each plane, where the reader would not assume it."""
+    land = plan.terrain
+    for name, plane in land._asdict().items():
+        if name == "exits":
+            stated = land.building > 0
+        else:
+            stated = plane != (terrain.FOLIAGE[land.woods] if name == "foliage" else 0)
+        for number in np.unique(plane[stated]).tolist():
+            value = True if name in terrain.FLAGS else number
+            if name == "woods":
+                value = list(terrain.WOODS)[number]
+            elif name == "exits":
+                value = [way + 1 for way in range(6) if number >> way & 1]
+            hexes = _hexes(plan.size, np.argwhere(stated & (plane == number)).tolist())
+            yield {"hexes": hexes, "water" if name == "depth" else name: value}
+
+
+def _floors(plan: Plan) -> Iterator[Entry]:
+    levels: defaultdict[int, list[list[tuple[int, ...]]]] = defaultdict(lambda: [[], [], []])
+    for kind, places in enumerate((plan.floors, plan.holes, plan.roofs)):
+        for place in places:
+            levels[place[3]][kind].append(place[:3])
+    for level in sorted(levels):
+        floors, holes, roofs = (_hexes(plan.size, found) for found in levels[level])
+        if floors or holes:
+            yield {"level": level, "hexes": floors, "holes": holes or None}
+        if roofs:
+            yield {"level": level, "hexes": roofs, "standable": False}
+
+
+def _clouds(size: Size, clouds: Iterable[Cloud]) -> Iterator[Entry]:
+    for word, density in DENSITIES.items():
+        if at := _at(size, sorted(cloud[:4] for cloud in clouds if cloud[4] == density)):
+            yield {"at": at, "density": word}
+
+
+def _at(size: Size, places: Iterable[Place]) -> str | None:
+    return " ".join(grid.position_label(size, *place) for place in places) or None
+
+
+def _hexes(size: Size, hexes: Iterable[Iterable[int]]) -> str:
+    """Labels of hexes or halves, with each run down a column as a block."""
+    spots = sorted((column, half, row) for column, row, half, *_ in ((*at, 0) for at in hexes))
+    words = []
+    for _, run in groupby(enumerate(spots), lambda item: (*item[1][:2], item[1][2] - item[0])):
+        found = [spot for _, spot in run]
+        ends = found if len(found) == 1 else (found[0], found[-1])
+        words.append("-".join(grid.hex_label(size, col, row, half) for col, half, row in ends))
+    return " ".join(words)
+
+
+def _stated(entry: Entry) -> Entry:
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _lines(entry: Entry) -> str:
+    return "".join(f"{key} = {_value(key, value)}\n" for key, value in _stated(entry).items())
+
+
+def _value(key: str, value: object) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{json.dumps(name)} = {json.dumps(item)}" for name, item in value.items())
+        return "{ " + ", ".join(pairs) + " }"
+    if key in _LABEL_KEYS and isinstance(value, str) and len(value) > 84:
+        return '"""\n' + textwrap.fill(value, 96, break_on_hyphens=False) + '"""'
+    return json.dumps(value, ensure_ascii=False)  # For these values, JSON is TOML.
