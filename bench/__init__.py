@@ -1,0 +1,1 @@
+"""The speed targets, as ratios to peers timed in the same run: `pytest bench`."""

@@ -1,0 +1,62 @@
+"""The options of a benchmark run, and the table that ends it."""
+
+from pathlib import Path
+
+import pytest
+
+from bench.measure import Scoreboard
+
+SCOREBOARD = pytest.StashKey[Scoreboard]()
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("arenalos")
+    group.addoption(
+        "--boards",
+        type=Path,
+        metavar="FOLDER",
+        help="Real boards. 16x17-battletech, 64x68-dam-valley and 160x170-largest, if it has "
+        "them, replace the generated boards of those sizes.",
+    )
+    group.addoption(
+        "--arena",
+        type=Path,
+        metavar="FILE",
+        help="A multi-storey arena file, to replace the generated one.",
+    )
+
+
+def pytest_configure(config):
+    config.stash[SCOREBOARD] = Scoreboard()
+    boards, arena = config.getoption("--boards", None), config.getoption("--arena", None)
+    if boards and not any(boards.glob("*.board")):
+        raise pytest.UsageError(f"--boards: {boards} is not a folder of .board files")
+    if arena and not arena.is_file():
+        raise pytest.UsageError(f"--arena: {arena} is not a file")
+
+
+@pytest.fixture
+def scoreboard(request):
+    """Takes a test's figures: see `Scoreboard.record`."""
+    return request.config.stash[SCOREBOARD]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Fail a test that missed a target, once it has recorded all its figures."""
+    scoreboard = item.config.stash[SCOREBOARD]
+    before = len(scoreboard.rows)
+    result = yield
+    if failures := scoreboard.failures(before):
+        pytest.fail("\n".join(failures), pytrace=False)
+    return result
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_terminal_summary(terminalreporter, config):
+    result = yield
+    if config.stash[SCOREBOARD].rows:
+        terminalreporter.section("measured against the targets")
+        for line in config.stash[SCOREBOARD].lines():
+            terminalreporter.write_line(line)
+    return result

@@ -1,0 +1,77 @@
+"""Timing, checksums, and the table of ratios that ends a run."""
+
+import gc
+import hashlib
+import math
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+THREADS = 2
+
+
+def best_time(work, *, setup=None, rounds=5):
+    """The least seconds that `work` takes. `setup` is not timed, and gives it its one argument."""
+    best = math.inf
+    for _ in range(rounds):
+        arguments = () if setup is None else (setup(),)
+        gc.collect(0)
+        start = time.perf_counter()
+        work(*arguments)
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
+def timed(benchmark, work, *, setup=None, rounds=5):
+    """As `best_time`, after one round to warm up, through the `benchmark` fixture.
+
+    Returns the seconds and what `work` returned. A test can use the fixture only once.
+    """
+    if benchmark.disabled:
+        result = work() if setup is None else work(setup())
+        return best_time(work, setup=setup, rounds=1), result
+    prepare = None if setup is None else lambda: ((setup(),), {})
+    result = benchmark.pedantic(work, setup=prepare, rounds=rounds, warmup_rounds=1)
+    return benchmark.stats.stats.min, result
+
+
+def checksum(*arrays):
+    """Eight hex digits that change if a result does."""
+    digest = hashlib.blake2b(digest_size=4)
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array))
+    return digest.hexdigest()
+
+
+@dataclass
+class Scoreboard:
+    """Every figure of a run, with its target."""
+
+    rows: list = field(default_factory=list)
+
+    def record(
+        self, what, value, unit="x", *, at_least=None, at_most=None, aim=None, check="", note=""
+    ):
+        """Add a row. Missing `at_least` or `at_most` fails the test; an `aim` is only reported."""
+        targets, verdicts = [], []
+        for word, target, met, otherwise in (
+            ("at least", at_least, at_least is not None and value >= at_least, "FAILED"),
+            ("at most", at_most, at_most is not None and value <= at_most, "FAILED"),
+            ("aim", aim, aim is not None and value >= aim, "short of the aim"),
+        ):
+            if target is not None:
+                targets.append(f"{word} {target:g}")
+                verdicts += [] if met else [otherwise]
+        verdict = verdicts[0] if verdicts else "met" if targets else ""
+        figure = f"{value:.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
+        self.rows.append((what, figure, ", ".join(targets), verdict, check, note))
+
+    def failures(self, since=0):
+        """The rows that missed a floor or a ceiling, in words."""
+        return [f"{row[0]}: {row[1]}, not {row[2]}" for row in self.rows[since:] if "FAILED" in row]
+
+    def lines(self):
+        table = [("Work", "Measured", "Target", "", "Checksum", "Note"), *self.rows]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
