@@ -34,8 +34,8 @@ from arenalos._rules.tables import Model, TableRules
 
 __all__ = [
     "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
-    "print_json", "read_rules", "read_sight", "read_unit", "rules_option", "sight_options",
-    "stack", "threads_option", "unit_options",
+    "print_json", "read_fields", "read_rules", "read_sight", "read_unit", "rules_option",
+    "sight_options", "size_options", "stack", "threads_option", "unit_options",
 ]  # fmt: skip
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -81,6 +81,15 @@ rules_option: Decorator = click.option(
     "[default: the arena's own]",
 )
 sight_options = stack(unit_options, rules_option)
+size_options = stack(
+    click.option("--visibility-only", is_flag=True, help="Keep one bit a pair."),
+    click.option(
+        "--max-range", type=float, metavar="N", help="Trace only pairs this near: hexes or inches."
+    ),
+    click.option(
+        "--max-memory", metavar="SIZE", help="Keep the whole process within this, such as 500MB."
+    ),
+)
 
 
 def arena_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -131,7 +140,7 @@ def read_unit(grid: str, text: str | None) -> Unit | Model:
     (4.6, 3.0)
     """
     kind: Any = Unit if grid == "hex" else Model
-    word, fields = _read_fields(text or "")
+    word, fields = read_fields(text or "")
     if word and grid == "hex":
         height = _HEIGHTS.get(word.lower(), _read_value(word))
         if isinstance(height, str):
@@ -155,7 +164,7 @@ def read_rules(arena: Any, text: str | None) -> Rules | TableRules:
     >>> read_rules(arenalos.load("factory"), "diagram,blocking-points=4").name
     'diagram with blocking_points=4'
     """
-    name, changes = _read_fields((text or "").replace(" with ", ","))  # as `Rules.name` prints
+    name, changes = read_fields(text or "")
     kind = type(arena.rules)
     if name:
         return kind.named(name, **changes)
@@ -166,9 +175,10 @@ def read_rules(arena: Any, text: str | None) -> Rules | TableRules:
     return dataclasses.replace(arena.rules, **changes)
 
 
-def _read_fields(text: str) -> tuple[str, dict[str, Any]]:
+def read_fields(text: str) -> tuple[str, dict[str, Any]]:
     """`word,field=value,...`, in which either part may be missing."""
-    parts = [part.strip() for part in text.split(",") if part.strip()]
+    listed = text.replace(" with ", ",").split(",")  # as the name of changed rules reads
+    parts = [part.strip() for part in listed if part.strip()]
     word = parts.pop(0) if parts and "=" not in parts[0] else ""
     fields = {}
     for part in parts:

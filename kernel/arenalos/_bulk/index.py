@@ -1,0 +1,118 @@
+"""The list of a folder's matrices. It only lists: losing it costs no matrix."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arenalos._base.errors import ArenaError, ArenaWarning
+from arenalos._base.files import check_writable, failure, locked, write_atomically
+from arenalos._matrix.provenance import spell_unit
+
+NAME = "index.json"
+FORMAT = 1
+
+_LOCK = ".index.lock"
+_MARK = "arenalos_index"
+_FILE = re.compile(r"[a-z0-9-]+\.[a-z0-9-]+\.[0-9a-f]{20}\.npz")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One matrix in a library.
+
+    Attributes:
+        file: Its name within the folder.
+        arena: The arena's name.
+        source: The arena's file or built-in name. None if it was given as a value.
+        loading: The options with which that was loaded, if any.
+        key: A digest of all that decides the matrix.
+    """
+
+    file: str
+    arena: str
+    source: str | None
+    loading: str
+    rules: str
+    attacker: dict[str, Any]
+    target: dict[str, Any]
+    encoding: str
+    max_range: float | None
+    fingerprint: str
+    results_version: int
+    key: str
+
+    @property
+    def setting(self) -> str:
+        """The rules, units and encoding in words."""
+        attacker, target = spell_unit(self.attacker), spell_unit(self.target)
+        within = "" if self.max_range is None else f" within {self.max_range:g}"
+        return f"{self.rules}, {attacker} against {target}, {self.encoding}{within}"
+
+
+def read_index(folder: Path, *, salvage: bool = False) -> list[Entry]:
+    """The entries, or none if there is no index. With `salvage`, a damaged one is set aside."""
+    path = folder / NAME
+    try:
+        document = json.loads(path.read_bytes())
+        if not isinstance(document, dict) or _MARK not in document:
+            raise ArenaError(f"{path}: is not an index of matrices. Move it, or use another folder")
+        if document[_MARK] > FORMAT:
+            raise ArenaError(f"{path}: a newer arenalos wrote it. Upgrade, or use another folder")
+        entries = [Entry(**fields) for fields in document["matrices"]]
+        # A superseded file is deleted, so an entry must name nothing but a matrix in the folder.
+        if all(_FILE.fullmatch(entry.file) and _is_typed(entry) for entry in entries):
+            return entries
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise failure(path, "read", error) from None
+    except ArenaError:
+        raise
+    except (ValueError, TypeError, KeyError, RecursionError):
+        pass
+    if not salvage:
+        raise ArenaError(f"{path}: is damaged. `arenalos precompute` writes it again")
+    aside = path.with_name(f"damaged-{NAME}")
+    with contextlib.suppress(OSError):
+        path.replace(aside)
+    warnings.warn(f"{path}: was damaged, and is now {aside.name}", ArenaWarning, stacklevel=2)
+    return []
+
+
+def _is_typed(entry: Entry) -> bool:
+    texts = (entry.source or "", entry.loading, entry.key, entry.fingerprint)
+    units = (entry.attacker, entry.target)
+    return all(isinstance(t, str) for t in texts) and all(isinstance(u, dict) for u in units)
+
+
+def check_index(folder: Path) -> None:
+    """Raise before any work if the index is someone else's, newer, or cannot be written."""
+    check_writable(folder / NAME)
+    with locked(folder / _LOCK):
+        read_index(folder, salvage=True)
+
+
+def add_to_index(folder: Path, new: list[Entry]) -> None:
+    """Merge entries with those of other runs, and delete the matrices that they make stale."""
+    with locked(folder / _LOCK):
+        old = read_index(folder, salvage=True)
+        now = {(e.source, e.loading): (e.fingerprint, e.results_version) for e in new if e.source}
+        current = [
+            entry
+            for entry in old
+            if now.get((entry.source or "", entry.loading))
+            in (None, (entry.fingerprint, entry.results_version))
+        ]
+        merged = {(e.source or e.file, e.loading, e.key): e for e in (*current, *new)}
+        lines = ",\n".join(json.dumps(vars(merged[slot])) for slot in sorted(merged))
+        with write_atomically(folder / NAME) as file:
+            file.write(f'{{"{_MARK}": {FORMAT}, "matrices": [\n{lines}\n]}}\n'.encode())
+        for stale in {entry.file for entry in old} - {entry.file for entry in merged.values()}:
+            with contextlib.suppress(OSError):
+                (folder / stale).unlink()

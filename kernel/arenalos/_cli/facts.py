@@ -1,0 +1,48 @@
+"""What `matrix` and `info` tell of a matrix."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from arenalos._base.memory import spell_bytes
+from arenalos._cli.console import print_facts, print_json
+from arenalos._matrix.encodings import Form
+from arenalos._matrix.provenance import Provenance, spell_unit
+
+
+def matrix_facts(source: Provenance, form: Form, visible: int, file: str | None) -> dict[str, Any]:
+    """The facts, ready for JSON."""
+    return source.about() | {
+        "rules": source.rules.name,
+        "shape": [len(source.rows), len(source.columns)],
+        "pairs": len(source.rows) * len(source.columns),
+        "visible": visible,
+        "encoding": form.encoding,
+        "max_range": form.max_range,
+        "file": file,
+        "bytes": None if file is None else Path(file).stat().st_size,
+    }
+
+
+def print_matrix_facts(facts: dict[str, Any], as_json: bool) -> None:
+    """Print `matrix_facts`."""
+    if as_json:
+        print_json(facts)
+        return
+    (rows, columns), pairs, file = facts["shape"], facts["pairs"], facts["file"]
+    print_facts(
+        {
+            "arena": facts["arena"],
+            "rules": facts["rules"],
+            "attacker": spell_unit(facts["attacker"]),
+            "target": spell_unit(facts["target"]),
+            "positions": f"{rows:,} by {columns:,}",
+            "range limit": facts["max_range"],
+            "visible": f"{facts['visible']:,} of {pairs:,} ({facts['visible'] / (pairs or 1):.1%})",
+            "encoding": facts["encoding"],
+            "fingerprint": facts["fingerprint"],
+            "file": file and f"{file} ({spell_bytes(facts['bytes'])})",
+            "seconds": facts.get("seconds"),
+        }
+    )

@@ -1,0 +1,62 @@
+"""`arenalos info`."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import click
+
+import arenalos
+from arenalos._base.errors import ArenaError
+from arenalos._cli import options
+from arenalos._cli.event_options import apply_events, event_options
+from arenalos._cli.facts import matrix_facts, print_matrix_facts
+from arenalos._matrix.archive import SIGNATURE
+
+
+@click.command("info")
+@click.argument("source", metavar="ARENA|MATRIX")
+@click.option("--labels", is_flag=True, help="List the positions instead: a matrix's rows.")
+@options.json_option
+@options.loading_options
+@event_options
+def command(
+    source: str, labels: bool, as_json: bool, interiors: bool, grid_step: Any, **events: Any
+) -> None:
+    """Describe an arena or a saved matrix.
+
+    A matrix is read through, so this also tells whether it is damaged.
+    """
+    if not _is_matrix(Path(source)):
+        arena = arenalos.load(source, interiors=interiors, grid_step=grid_step)
+        arena = apply_events(arena, events)
+        if labels:
+            _print_labels(arena.labels, as_json)
+        else:
+            (options.print_json if as_json else options.print_facts)(arena.describe())
+        return
+    if interiors or grid_step is not None or any(events.values()):
+        raise ArenaError(f"{source}: is a saved matrix, and those options are for an arena")
+    los = arenalos.load_matrix(source)
+    if labels:
+        _print_labels(los.rows, as_json)
+    else:
+        facts = matrix_facts(los._provenance, los._store.form, los._store.visible_pairs(), source)
+        print_matrix_facts(facts, as_json)
+
+
+def _is_matrix(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        if path.suffix.lower() != ".npz" and path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                return file.read(4) == SIGNATURE
+    return path.suffix.lower() == ".npz"
+
+
+def _print_labels(labels: tuple[str, ...], as_json: bool) -> None:
+    if as_json:
+        options.print_json(labels)
+    else:
+        click.echo("\n".join(labels))

@@ -1,0 +1,108 @@
+"""`arenalos matrix`."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import click
+
+from arenalos._base.errors import ArenaError
+from arenalos._bulk.blocks import Trace, checked_form, checked_limit
+from arenalos._cli import options
+from arenalos._cli.facts import matrix_facts, print_matrix_facts
+from arenalos._matrix.encodings import Store
+from arenalos._matrix.export import write_csv
+from arenalos._matrix.matrix import require_cells
+from arenalos._matrix.writer import require_room, write_npz
+
+_SLICE = re.compile(r"(\d{0,12}):(\d{0,12})")
+
+
+@click.command("matrix")
+@options.arena_options
+@click.option("-o", "--output", metavar="FILE", help="Save it as an .npz, or as a .csv.")
+@options.sight_options
+@click.option(
+    "--rows",
+    multiple=True,
+    metavar="POSITIONS",
+    help="Only these attackers: labels, or START:STOP in matrix order from 0. Repeat the option "
+    "or put spaces between them.",
+)
+@click.option("--columns", multiple=True, metavar="POSITIONS", help="Only these targets.")
+@options.size_options
+@options.threads_option
+@options.json_option
+def command(
+    arena: Any,
+    output: str | None,
+    rows: tuple[str, ...],
+    columns: tuple[str, ...],
+    visibility_only: bool,
+    max_range: float | None,
+    max_memory: str | None,
+    threads: int | None,
+    as_json: bool,
+    **sight: Any,
+) -> None:
+    """Compute who sees whom, for every pair of positions.
+
+    Without -o it only prints a summary.
+    """
+    keywords = options.read_sight(arena, **sight) | {"threads": threads}
+    form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
+    chosen = [_positions(arena, words) for words in (rows, columns)]
+    height, width = (len(arena.coordinates if side is None else side) for side in chosen)
+    if limit is None and form.encoding == "bytes":
+        require_cells(height, width)  # work that large should be asked for by name
+    write = write_csv if output and output.lower().endswith(".csv") else write_npz
+    if output is not None:
+        _check_name(output)
+        if write is write_npz:
+            require_room(output, (height, width), form)
+
+    visible = 0
+
+    def counted(blocks: Iterable[Store]) -> Iterator[Store]:
+        nonlocal visible
+        for block in blocks:
+            visible += block.visible_pairs()
+            yield block
+            del block  # before the next is made
+
+    with options.long_work() as progress:
+        began = time.perf_counter()
+        trace = Trace(arena, keywords, form, limit, chosen[0], chosen[1], progress)
+        with trace.begun() as (source, blocks):
+            if output is None:
+                visible = sum(map(Store.visible_pairs, blocks))
+            else:
+                write(output, source, form, counted(blocks))
+        seconds = round(time.perf_counter() - began, 2)
+    print_matrix_facts(matrix_facts(source, form, visible, output) | {"seconds": seconds}, as_json)
+
+
+def _check_name(output: str) -> None:
+    if options.check_output(output).suffix.lower() in (".board", ".toml"):
+        raise ArenaError(f"{output}: is named as an arena is. A matrix goes in an .npz or a .csv")
+
+
+def _positions(arena: Any, given: tuple[str, ...]) -> list[str] | None:
+    if not given:
+        return None
+    labels: list[str] = []
+    for word in " ".join(given).split():
+        if match := _SLICE.fullmatch(word):
+            count = len(arena.labels)
+            start, stop = int(match[1] or 0), int(match[2] or count)
+            if not start < stop <= count:
+                raise ArenaError(f"{word} must be a run of positions within 0:{count}")
+            labels += arena.labels[start:stop]
+        else:
+            labels += word.strip(",").split(",") if arena.grid == "hex" else [word]
+    if not labels:
+        raise ArenaError("--rows and --columns each need at least one position")
+    return labels

@@ -1,0 +1,106 @@
+import errno
+import os
+import sys
+import threading
+
+import pytest
+
+from arenalos import ArenaError
+from arenalos._base import files
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
+
+
+def write(path, data=b"new"):
+    with files.write_atomically(path) as file:
+        file.write(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_text_reads_however_it_was_saved(tmp_path, encoding, end):
+    (tmp_path / "a").write_bytes(f"año{end}b{end}".encode(encoding))
+    assert files.read_text(tmp_path / "a") == "año\nb\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "message"), [(b" \r\n", "is empty"), (b"a\0", "not a text"), (b"a" * 99, "limit")]
+)
+def test_what_is_no_text_is_refused(tmp_path, monkeypatch, data, message):
+    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 50)
+    (tmp_path / "a").write_bytes(data)
+    with pytest.raises(ArenaError, match=message):
+        files.read_text(tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    ("fault", "raised"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space"), ArenaError)],
+)
+def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, fault, raised):
+    write(tmp_path / "a", b"old")
+    with pytest.raises(raised), files.write_atomically(tmp_path / "a") as file:
+        file.write(b"half")
+        raise fault
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+@posix
+def test_links_and_permissions_outlast_a_write(tmp_path):
+    real, link = tmp_path / ("r" * 250), tmp_path / "link"
+    write(real, b"old")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    write(link)
+    assert link.is_symlink() and real.read_bytes() == b"new"
+    assert real.stat().st_mode & 0o777 == 0o640
+
+
+@posix
+def test_an_output_that_cannot_be_written_is_known_beforehand(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    write(tmp_path / "in")
+    os.link(tmp_path / "in", tmp_path / "alias")
+    for path, message in [
+        (tmp_path / "no" / "a", "No such file"),
+        (tmp_path, "is a folder"),
+        (tmp_path / "pipe", "a pipe"),
+        (tmp_path / ("a" * 300), "too long"),
+        (tmp_path / "alias", "is the input"),
+        ("", "expected the path"),
+        (None, "expected the path"),
+    ]:
+        with pytest.raises(ArenaError, match=message):
+            files.check_writable(path, inputs=["factory", tmp_path / "in"])
+    files.check_writable(tmp_path / "fine")
+    assert {path.name for path in tmp_path.iterdir()} == {"pipe", "in", "alias"}
+
+
+def test_a_file_too_big_for_the_disk_is_refused(tmp_path):
+    files.require_disk(tmp_path / "a", 1, "")
+    with pytest.raises(ArenaError, match=r"needs 1,000,000\.0 TB of disk"):
+        files.require_disk(tmp_path / "a", 10**18, "")
+
+
+def test_only_the_drafts_of_the_dead_are_swept(tmp_path):
+    for name in (".a.0123456789ab.part", ".download.part"):
+        (tmp_path / name).write_text("half")
+    with files.write_atomically(tmp_path / "live") as file:
+        file.write(b"half")
+        file.flush()
+        files._drafts.clear()  # as if another process were writing it
+        files.sweep_drafts(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {"live", ".download.part"}
+
+
+def test_lock_holders_take_turns(tmp_path):
+    entered = threading.Event()
+
+    def enter():
+        with files.locked(tmp_path / "lock"):
+            entered.set()
+
+    with files.locked(tmp_path / "lock"):
+        threading.Thread(target=enter).start()
+        assert not entered.wait(0.1)
+    assert entered.wait(10)

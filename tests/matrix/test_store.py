@@ -1,0 +1,178 @@
+import json
+import pickle
+import struct
+import zipfile
+import zlib
+
+import numpy as np
+import pytest
+
+from arenalos import ArenaError, load_matrix
+from arenalos._matrix import archive
+from arenalos._matrix.encodings import Form
+from tests.matrix.made import FORMS, assert_same, layers_of, made, saved
+
+every_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.encoding)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "m.npz"
+
+
+@pytest.fixture
+def mapped(monkeypatch):
+    monkeypatch.setattr(archive, "MAP_FROM", 1)
+
+
+def cells_offset(path):
+    with path.open("rb") as file:
+        file.seek(zipfile.ZipFile(file).getinfo("cells.npy").header_offset + 26)
+        file.seek(sum(struct.unpack("<HH", file.read(4))), 1)
+        np.lib.format.read_magic(file)
+        np.lib.format.read_array_header_1_0(file)
+        return file.tell()
+
+
+def flip(path, at):
+    data = bytearray(path.read_bytes())
+    data[at] ^= 0x10
+    path.write_bytes(data)
+
+
+def rewrite(path, save=np.savez, about=(), **members):
+    with np.load(path) as file:
+        members = {**file, **members}
+    members["about"] = json.dumps(json.loads(str(members["about"])) | dict(about))
+    save(path, **{name: array for name, array in members.items() if array is not None})
+
+
+@every_form
+@pytest.mark.parametrize("shape", [(7, 13), (0, 5), (5, 0), (1, 1), (300, 500)])
+def test_it_reads_back_and_saves_again_to_the_same_bytes(path, form, shape):
+    original = made(*shape)[0]
+    los = load_matrix(saved(path, original, form))
+    assert (los.encoding, los.max_range) == (form.encoding, form.max_range)
+    assert_same(los, original, layers_of(form))
+    before = path.read_bytes()
+    los.save(path)
+    assert path.read_bytes() == before
+    assert zipfile.ZipFile(path).testzip() is None
+    assert cells_offset(path) % 64 == 0
+
+
+@every_form
+def test_numpy_alone_reads_it_as_the_manual_says(path, form):
+    los, answers = made(300, 500)
+    with np.load(saved(path, los, form), allow_pickle=False) as file:
+        about, cells = json.loads(file["about"].item()), file["cells"]
+        assert (file["format"], file["encoding"]) == (1, form.encoding)
+        assert (tuple(file["rows"]), tuple(file["columns"])) == (los.rows, los.columns)
+        assert (about["attacker"], about["rules"]["blocking_points"]) == ({"height": 1}, 4)
+        raw = cells.tobytes()
+        sums = [zlib.crc32(raw[at : at + 65536]) for at in range(0, len(raw), 65536)]
+        assert file["checksums"].tolist() == sums
+        if form.max_range is not None:
+            listed, cells = cells, np.zeros(about["shape"], np.uint8)
+            rows = np.repeat(np.arange(len(cells)), np.diff(file["starts"]))
+            cells[rows, listed["column"]] = 1 if form.visibility_only else listed["cell"]
+        elif form.visibility_only:
+            cells = np.unpackbits(cells, axis=1, count=about["shape"][1])
+        visible, cover = cells & 1, cells >> 1 & 1
+        modifier = (cells >> 2) + visible * file["target_modifier"] + cover * file["cover_modifier"]
+    assert np.array_equal(visible, answers["visible"])
+    assert form.visibility_only or np.array_equal(modifier, answers["modifier"])
+
+
+@pytest.mark.parametrize(("form", "map_from"), [(Form(), 1), (Form(False, 9.0), 1 << 20)])
+def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, monkeypatch, form, map_from):
+    monkeypatch.setattr(archive, "MAP_FROM", map_from)
+    original = made(3, 4)[0]
+    size = len(whole := saved(path, original, form).read_bytes())
+    refused = 0
+    for at in range(0, size, 3):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        try:
+            assert_same(load_matrix(path), original)
+        except ArenaError as error:
+            assert str(error).startswith(str(path))
+            refused += 1
+    assert refused > size / 3 / 2
+    for at in range(0, size, 37):
+        path.write_bytes(whole[:at])
+        with pytest.raises(ArenaError, match=r"damaged|empty"):
+            load_matrix(path)
+
+
+@every_form
+def test_a_mapped_matrix_checks_only_what_it_reads(path, mapped, form):
+    original = made(900, 1000)[0]
+    flip(saved(path, original, form), cells_offset(path) + 1)
+    los = load_matrix(path)
+    assert los.pair(899, 5).visible == original.visible[899, 5]
+    assert np.array_equal(los.row(899).visible, original.visible[899])
+    reads = [
+        lambda: los.pair(0, 0), lambda: los.row(0), lambda: los.visible, lambda: los.cells,
+        los.to_sparse, lambda: los.to_csv(f"{path}.csv"), lambda: los.save(f"{path}.npz"),
+    ]  # fmt: skip
+    for read in reads:
+        with pytest.raises(ArenaError, match="damaged: its cells do not match their checksum"):
+            read()
+    assert list(path.parent.iterdir()) == [path]
+    assert load_matrix(path, verify=False).row(1).visible.any()
+
+
+def test_a_small_damaged_matrix_is_refused_on_opening(path):
+    made()[0].save(path)
+    flip(path, cells_offset(path))
+    with pytest.raises(ArenaError, match="damaged"):
+        load_matrix(path)
+
+
+def test_a_mapped_matrix_pickles_as_its_path_and_outlives_its_file(path, mapped):
+    original = made(300, 300)[0]
+    original.save(path)
+    los, pickled = load_matrix(path), pickle.dumps(load_matrix(path))
+    assert len(pickled) < 1000
+    assert_same(pickle.loads(pickled), original)
+    made(300, 300, seed=1)[0].save(path)
+    assert_same(los, original)
+    with pytest.raises(ArenaError, match="has changed"):
+        pickle.loads(pickled)
+
+
+def test_one_that_numpy_wrote_again_still_opens(path):
+    made()[0].save(path)
+    rewrite(path)
+    assert_same(load_matrix(path), made()[0])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format": 2}, "in format 2.*upgrade"),
+        ({"format": 0}, "damaged"),
+        ({"encoding": "runs"}, "'runs'.*upgrade"),
+        ({"about": {"rules": {"fog": 1}}}, "rules or units.*upgrade"),
+        ({"about": {"shape": [10**6, 10**6]}}, "damaged"),
+        ({"about": {"rules": 3}}, "damaged"),
+        ({"cells": np.array([{}], object)}, "damaged"),
+        ({"starts": np.arange(8)[::-1]}, "out of order"),
+        ({"rows": None}, "`rows` is missing"),
+        ({"format": None}, "not a saved matrix"),
+        ({"save": np.savez_compressed}, "is compressed"),
+    ],
+)
+def test_newer_and_foreign_files_say_what_they_are(path, changes, message):
+    rewrite(saved(path, made()[0], Form(max_range=3.0)), **changes)
+    with pytest.raises(ArenaError, match=message):
+        load_matrix(path)
+
+
+def test_what_is_no_archive_is_refused(path):
+    for given, message in [(path, "No such file"), (path.parent, "cannot be read"), (3, "path")]:
+        with pytest.raises(ArenaError, match=message):
+            load_matrix(given)
+    path.write_text("size 16 17")
+    with pytest.raises(ArenaError, match="is not a saved matrix"):
+        load_matrix(path)
