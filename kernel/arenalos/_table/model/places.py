@@ -102,7 +102,9 @@ def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> ND
         return shapely.dwithin(area, cores, radius)
     if reading == "wholly":
         cores, radius = footprints(spots[found], model, SKIN)
-        found[found] = shapely.distance(area.boundary, cores) > radius
+        edge = area.boundary
+        shapely.prepare(edge)
+        found[found] = ~shapely.dwithin(edge, cores, radius)
     return found
 
 
@@ -132,27 +134,36 @@ def grid(size: tuple[float, float], step: float, pieces: Sequence[Piece], solids
     return spots[np.lexsort(spots.T[::-1])]
 
 
-def occupied(
-    pieces: Sequence[Piece], spots: Spots, model: Model, reading: str
-) -> NDArray[np.bool_]:
+class Areas:
+    """The footprints of a table's pieces, with the kind and height of each."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self.shapes = np.array([shapely.Polygon(piece.outline) for piece in pieces], object)
+        self.kinds = np.array([piece.kind for piece in pieces], np.str_)
+        self.heights = np.array([piece.height for piece in pieces], np.float64)
+        self.bounds = shapely.bounds(self.shapes).reshape(-1, 2, 2)
+
+
+def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:
     """[spot, piece]: whether the model is in that ruin or forest, or on that top or deck.
 
     Of several ruins, a model is in the smallest alone.
     """
-    found = np.zeros((len(spots), len(pieces)), np.bool_)
+    found = np.zeros((len(spots), len(areas.kinds)), np.bool_)
     housed = np.zeros(len(spots), np.bool_)
-    areas = [shapely.Polygon(piece.outline) for piece in pieces]
-    z = spots[:, 2]
-    for index in np.argsort(shapely.area(areas), kind="stable"):
-        piece, area = pieces[index], areas[index]
-        if piece.kind == "forest":
-            found[:, index] = within(area, spots, model, reading)
-        elif piece.kind == "ruin":
-            inside = within(area, spots, model, reading) & (z <= piece.height + LEVEL) & ~housed
-            found[:, index] = inside
-            housed |= inside
-        else:
-            level = (z >= piece.height - SKIN) & (z <= piece.height + LEVEL)
-            if level.any():
-                found[level, index] = within(area, spots[level], model)
+    x, y, z = np.ascontiguousarray(spots.T)
+    reach = max(model.hull or [model.base])
+    for piece in np.argsort(shapely.area(areas.shapes), kind="stable").tolist():
+        (west, south), (east, north) = areas.bounds[piece].tolist()
+        near = (x > west - reach) & (x < east + reach) & (y > south - reach) & (y < north + reach)
+        if not near.any():
+            continue
+        kind, height = areas.kinds[piece], areas.heights[piece]
+        if kind == "ruin":
+            near &= (z <= height + LEVEL) & ~housed
+        elif kind != "forest":
+            near &= (z >= height - SKIN) & (z <= height + LEVEL)
+        by = reading if kind in ("ruin", "forest") else "centre"
+        found[near, piece] = within(areas.shapes[piece], spots[near], model, by)
+        housed |= found[:, piece] & (kind == "ruin")
     return found

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._table.model.pieces import Piece, Wall
-from arenalos._table.model.shapes import convex_parts
+from arenalos._table.model.shapes import convex_parts, polygons
 
 SKY = 4000.0
 """The top of a forest: above any model on any piece."""
@@ -54,8 +53,8 @@ def cut(pieces: Sequence[Piece]) -> Solids:
             "draw their outlines and walls with fewer points"
         )
     kinds = (object, np.float64, np.float64, np.int64, np.str_)
-    shapes, *rest = (np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds))
-    bottom, top, piece, part = rest
+    fields: list[Any] = [np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)]
+    shapes, bottom, top, piece, part = fields
     return Solids(shapes, bottom, top, piece, part, shapely.STRtree(shapes))
 
 
@@ -75,23 +74,26 @@ def _slabs(piece: Piece) -> Iterator[tuple[str, Any, float, float]]:
 
 
 def _wall_slabs(piece: Piece, wall: Wall) -> Iterator[tuple[Any, float, float]]:
-    """The wall in level bands, between the heights at which its windows start and end.
-
-    A band that no window opens stays whole, so that one prism can hide a whole model.
-    """
+    """The wall as stretches of full height, and the parts left above and below its windows."""
     top = wall.height or piece.height
-    body = shapely.LineString(wall.path).buffer(
-        wall.thickness / 2, cap_style="flat", join_style="mitre"
-    )
-    openings = [
-        (shapely.LineString(window.path).buffer(wall.thickness + 0.02, cap_style="flat"), window)
-        for window in piece.windows
-        if piece.opens(window, wall)
-    ]
-    heights = {0.0, top, *(min(h, top) for _, window in openings for h in window.heights)}
-    for low, high in itertools.pairwise(sorted(heights)):
-        holes = [hole for hole, w in openings if w.heights[0] <= low and high <= w.heights[1]]
-        yield (body.difference(shapely.union_all(holes)) if holes else body), low, high
+    line = shapely.LineString(wall.path)
+    body = line.buffer(wall.thickness / 2, cap_style="flat", join_style="mitre")
+    stretches: list[tuple[Any, list[tuple[float, float]]]] = [(body, [])]
+    for window in piece.windows:
+        if piece.opens(window, wall):
+            line = shapely.LineString(window.path)
+            hole = line.buffer(wall.thickness + 0.02, cap_style="flat", join_style="mitre")
+            inside = [(shape & hole, [*gaps, window.heights]) for shape, gaps in stretches]
+            outside = [(shape - hole, gaps) for shape, gaps in stretches]
+            stretches = [
+                (part, gaps) for shape, gaps in inside + outside for part in polygons(shape)
+            ]
+    for shape, gaps in stretches:
+        bottom = 0.0
+        for low, high in [*sorted(gaps), (top, top)]:
+            if bottom < low:
+                yield shape, bottom, low
+            bottom = max(bottom, high)
 
 
 def edges(shapes: NDArray[np.object_]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:

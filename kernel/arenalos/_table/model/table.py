@@ -126,6 +126,10 @@ class Table:
         return self._kept("solids", lambda: solids.cut(self.pieces))
 
     @property
+    def _areas(self) -> places.Areas:
+        return self._kept("areas", lambda: places.Areas(self.pieces))
+
+    @property
     def coordinates(self) -> NDArray[np.float64]:
         """The (x, y, z) of every position, in matrix order."""
 

@@ -1,0 +1,147 @@
+"""Vectors of float32 for jitted code, over LLVM's portable vector type.
+
+Arithmetic mixes vectors with plain numbers. A comparison gives a uint64 with one bit a lane.
+Nothing is fused or reordered, so every CPU gives the same bits.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 8
+
+
+class Floats(types.Type):  # type: ignore[misc]
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        super().__init__(name=f"Floats{lanes}")
+
+
+@register_model(Floats)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Floats) -> None:
+        super().__init__(manager, kind, ir.VectorType(ir.FloatType(), kind.lanes))
+
+
+def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    order = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
+    return builder.shuffle_vector(vector, vector, order)
+
+
+def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: int) -> Any:
+    if isinstance(kind, Floats):
+        return value
+    single = ir.Constant(ir.VectorType(ir.FloatType(), 1), None)
+    number = context.cast(builder, value, kind, types.float32)
+    return _shuffle(builder, builder.insert_element(single, number, ir.IntType(32)(0)), [0] * lanes)
+
+
+def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> Any:
+    """An intrinsic's answer for `emit`, with any plain numbers spread over the lanes."""
+    vector = next((kind for kind in kinds if isinstance(kind, Floats)), Floats(LANES))
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(_widen(context, builder, *pair, vector.lanes) for pair in pairs))
+
+    return (result or vector)(*kinds), generate
+
+
+def _binary(emit: Callable[..., Any], result: Any = None) -> Any:
+    return intrinsic(lambda _, a, b: _lanewise(emit, result, (a, b)))
+
+
+def _above(builder: Any, a: Any, b: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(a.type.count))
+    return builder.zext(bits, ir.IntType(64))
+
+
+def _choose(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
+
+
+def _define(operation: Any, lowered: Any) -> None:
+    @overload(operation, inline="never", jit_options={"forceinline": True, "_nrt": False})
+    def _(a, b):  # type: ignore[no-untyped-def]
+        if isinstance(a, Floats) or isinstance(b, Floats):
+            return lambda a, b: lowered(a, b)
+
+
+_define(operator.add, _binary(lambda builder, a, b: builder.fadd(a, b)))
+_define(operator.sub, _binary(lambda builder, a, b: builder.fsub(a, b)))
+_define(operator.mul, _binary(lambda builder, a, b: builder.fmul(a, b)))
+_define(operator.truediv, _binary(lambda builder, a, b: builder.fdiv(a, b)))
+_define(operator.gt, _binary(_above, types.uint64))
+_define(operator.lt, _binary(lambda builder, a, b: _above(builder, b, a), types.uint64))
+
+larger = _binary(lambda builder, a, b: _choose(builder, a, b, a, b))
+smaller = _binary(lambda builder, a, b: _choose(builder, b, a, a, b))
+
+
+@intrinsic
+def if_above(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
+    """`yes` in the lanes where a > b, and `no` in the others."""
+    return _lanewise(_choose, None, (a, b, yes, no))
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """`number` in every lane."""
+    return _lanewise(lambda _, vector: vector, None, (number,))
+
+
+@intrinsic
+def root(_: Any, vector: Any) -> Any:
+    """The square root of each lane."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        kind = ir.FunctionType(value.type, [value.type])
+        name = f"llvm.sqrt.v{value.type.count}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+    return _lanewise(emit, None, (vector,))
+
+
+@intrinsic
+def outer(_: Any, a: Any, b: Any) -> Any:
+    """Every product of two vectors: lane 8 * j + i is a[i] * b[j]."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = range(LANES * LANES)
+        first = _shuffle(builder, values[0], [lane % LANES for lane in lanes])
+        second = _shuffle(builder, values[1], [lane // LANES for lane in lanes])
+        return builder.fmul(first, second)
+
+    return Floats(LANES * LANES)(a, b), generate
+
+
+@intrinsic
+def load(_: Any, array: Any, block: Any, row: Any) -> Any:
+    """`array[block, row, :]`, of a contiguous float32 array whose last axis is LANES long."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = signature.args[0]
+        view = context.make_array(kind)(context, builder, values[0])
+        index = [context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2)]
+        index.append(context.get_constant(types.intp, 0))
+        start = cgutils.get_item_pointer(context, builder, kind, view, index)
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        return builder.load(builder.bitcast(start, vector.as_pointer()), align=4, typ=vector)
+
+    return Floats(LANES)(array, block, row), generate
+
+
+@intrinsic
+def lowest(_: Any, bits: Any) -> Any:
+    """The index of the lowest set bit of a uint64 that has one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], ir.IntType(1)(1))
+
+    return types.int64(types.uint64), generate

@@ -1,0 +1,152 @@
+"""A model at many spots, and what the rules make of where it stands."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._rules.tables import Model, TableRules
+from arenalos._table.model import places
+from arenalos._table.model.places import Spots
+from arenalos._table.model.table import Table
+
+
+class Side:
+    """One side of a question: `model` at each of `spots`. Each array has an entry for each spot.
+
+    Attributes:
+        absent: Where the model would be inside a solid, and so takes no part.
+        occupies: [spot, piece]: whether it is in or on that piece.
+        proxy: The ruin that stands for it in shots and charges, or -1.
+        exposed: Where the rules deny it cover.
+        sheltered: Where they give it cover from everywhere.
+    """
+
+    def __init__(
+        self, table: Table, spots: Spots, model: Model, rules: TableRules, absent: NDArray[np.bool_]
+    ) -> None:
+        self.table, self.spots, self.model, self.rules = table, spots, model, rules
+        self.absent = absent
+        self.occupies = places.occupied(table._areas, spots, model, rules.inside)
+        spot, ruin = np.nonzero(self.among("ruin"))
+        self.proxy = np.full(len(spots), -1)
+        self.proxy[spot] = ruin if rules.ruin_proxy else -1
+        self.exposed = self.among("container").any(axis=1) & (not rules.container_top_cover)
+        sheltered = self.among("walkway").any(axis=1) & rules.walkway_cover
+        sheltered[spot] |= rules.ruin_cover
+        self.sheltered = sheltered & ~self.exposed
+
+    def among(self, kind: str) -> NDArray[np.bool_]:
+        """`occupies`, for the pieces of one kind only."""
+        return self.occupies & (self.table._areas.kinds == kind)
+
+    def pieces(self, kind: str, spot: int = 0) -> list[int]:
+        """The pieces of one kind that the model is in or on at one spot."""
+        return np.flatnonzero(self.occupies[spot] & (self.table._areas.kinds == kind)).tolist()
+
+
+def checked_table(table: object) -> Table:
+    """`table`, if it is one."""
+    if not isinstance(table, Table):
+        raise ArenaError(f"this needs a table, as `load('tournament')` gives, not {table!r}")
+    return table
+
+
+def checked_model(what: str, model: object) -> Model:
+    """`model`, or the default one for None."""
+    if model is not None and not isinstance(model, Model):
+        raise ArenaError(f"on a table, {what} must be an arenalos.Model, not {model!r}")
+    return model or Model()
+
+
+def checked_rules(table: object, rules: object) -> TableRules:
+    """`rules` as a value: from a name, or the table's own for None."""
+    own = checked_table(table).rules
+    if isinstance(rules, str):
+        return TableRules.named(rules)
+    if rules is not None and not isinstance(rules, TableRules):
+        raise ArenaError(f"on a table, rules must be a name or TableRules, not {rules!r}")
+    return rules or own
+
+
+def choose(table: Table, what: str, given: Any) -> tuple[Spots, NDArray[np.bool_]]:
+    """The spots of `rows` or `columns`, and which of them are given as positions of the table."""
+    if given is None:
+        return table.coordinates, np.ones(len(table.coordinates), np.bool_)
+    if isinstance(given, range) and given:
+        for end in given[0], given[-1]:
+            whole_number(f"an index in {what}", end, 0, len(table.coordinates) - 1)
+        given = np.asarray(given)
+    if isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "iu":
+        for end in (given.min(), given.max()) if len(given) else ():
+            whole_number(f"an index in {what}", int(end), 0, len(table.coordinates) - 1)
+        return table.coordinates[given], np.ones(len(given), np.bool_)
+    given = given.tolist() if isinstance(given, np.ndarray) else given
+    items = [given] if isinstance(given, str) else given
+    if not isinstance(items, Iterable) or isinstance(items, set | frozenset | bytes | Mapping):
+        raise ArenaError(
+            f"{what} must be a list of labels, indices or points, not {reprlib.repr(given)}"
+        )
+    found = [_spot(table, what, item) for item in items]
+    spots = np.array([spot for spot, _ in found], np.float64).reshape(-1, 3)
+    return spots, np.array([listed for _, listed in found], np.bool_)
+
+
+def _spot(table: Table, what: str, item: object) -> tuple[Any, bool]:
+    if np.isscalar(item) and not isinstance(item, str):
+        index = whole_number(f"an index in {what}", item, 0, len(table.coordinates) - 1)
+        return table.coordinates[index], True
+    spot = places.parse(item, table.size)
+    return spot, isinstance(item, str) and "@" in item and spot in table._indices
+
+
+def stand(
+    table: Table,
+    what: str,
+    spots: Spots,
+    listed: NDArray[np.bool_],
+    model: Model,
+    rules: TableRules,
+) -> Side:
+    """`model` at `spots`. Inside a solid it is absent from a `listed` position, else an error."""
+    default = Model()
+    if (
+        listed.all()
+        and not model.hull
+        and model.base <= default.base
+        and model.height <= default.height
+    ):
+        return Side(table, spots, model, rules, np.zeros(len(spots), np.bool_))
+    absent = places.collisions(table._solids, spots, model) >= 0
+    for spot in spots[absent & ~listed][:1]:
+        raise ArenaError(misfit(table, what, spot, model))
+    return Side(table, spots, model, rules, absent)
+
+
+def stand_at(
+    table: Table, what: str, where: Iterable[object], model: object, rules: TableRules
+) -> Side:
+    """`model` at each place, at all of which it must fit."""
+    spots = np.array([places.parse(place, table.size) for place in where], np.float64)
+    return stand(
+        table, what, spots, np.zeros(len(spots), np.bool_), checked_model(what, model), rules
+    )
+
+
+def misfit(table: Table, what: str, spot: Spots, model: Model) -> str:
+    """In words, the solid that `model` is inside at `spot`."""
+    solids = table._solids
+    prism = places.collisions(solids, spot[None], model)[0]
+    part, piece = solids.part[prism], table._title(solids.piece[prism])
+    solid = (
+        piece if part == "container" else f"{'the' if part == 'deck' else 'a'} {part} of {piece}"
+    )
+    on_top = "" if part == "wall" else f", or stand it on top at height {solids.top[prism]:g}"
+    return (
+        f"{what} at {places.labels(spot[None])[0]} would be inside {solid}: move it clear{on_top}"
+    )

@@ -1,0 +1,1 @@
+"""The rules of play beyond sight: ranges, moves, charges, units and the layout report."""

@@ -1,0 +1,1 @@
+"""From tables, models and rules to the arrays of the kernel, and back."""

@@ -1,0 +1,49 @@
+"""The sample points of a body: upright posts round its edge, as offsets in rings of eight."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from arenalos._rules.tables import Model
+from arenalos._table.model import places
+from arenalos._table.model.shapes import Points
+
+RUIN_SPACING = 0.5
+_MOST_ON_A_RUIN = 400  # of corners, and again of the posts between them
+
+
+def _rings(posts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Rows of (x, y) as [ring, x or y, post], the last ring made up with repeats."""
+    count = -(-len(posts) // 8)
+    return posts[np.minimum(np.arange(count * 8), len(posts) - 1)].reshape(-1, 8, 2).swapaxes(1, 2)
+
+
+def model_rings(model: Model) -> NDArray[np.float64]:
+    """The posts of a model. Those of a round one face along x, and are turned to its target.
+
+    So two of them are always on its silhouette, which is where most close calls are decided.
+    """
+    if model.hull is not None:
+        corners = places.hull_corners(model, places.SKIN)
+        sides = np.roll(corners, -1, axis=0) - corners
+        shares = np.arange(4 if max(model.hull) <= 6 else 8)[:, None, None]
+        return _rings((corners + sides * shares / len(shares)).reshape(-1, 2))
+    count = 1 if model.base <= 2 else 2 if model.base <= 4 else 4
+    angles = (np.arange(8) + np.arange(count)[:, None] / count).ravel() * math.tau / 8
+    directions = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
+    return _rings(directions * (model.base / 2 - places.SKIN))
+
+
+def ruin_rings(outline: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The middle of a ruin, and its posts: at its corners and along its sides."""
+    edge, tolerance = shapely.LinearRing(outline), 0.01
+    while len(edge.coords) > _MOST_ON_A_RUIN:
+        edge, tolerance = edge.simplify(tolerance), tolerance * 2
+    spacing = max(RUIN_SPACING, edge.length / _MOST_ON_A_RUIN)
+    posts = shapely.get_coordinates(edge.segmentize(spacing))[:-1]
+    middle = (posts.min(axis=0) + posts.max(axis=0)) / 2
+    return middle, _rings(posts - middle)
