@@ -69,6 +69,7 @@ def write_matrix(
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
     check_writable(path)
     keywords = {"attacker": attacker, "target": target, "rules": rules, "threads": threads}
+    rows, columns = (list(s) if isinstance(s, Iterator) else s for s in (rows, columns))
     trace = Trace(checked_arena(arena), keywords, form, limit, rows, columns, progress)
     trace.save(path)
     return load_matrix(path)
@@ -102,6 +103,15 @@ def checked_form(visibility_only: object, max_range: Any) -> Form:
 def checked_limit(max_memory: object) -> int | None:
     """The caller's `max_memory`, in bytes."""
     return None if max_memory is None else memory.parse_bytes("the memory limit", max_memory)
+
+
+def require_limit(limit: int, least: int) -> None:
+    """Refuse a memory limit that is under what the process is known to need."""
+    if limit < least:
+        raise ArenaError(
+            f"a memory limit of {memory.spell_bytes(limit)} is too low: it covers the whole "
+            f"process, which needs at least {memory.spell_bytes(least)}"
+        )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -188,10 +198,6 @@ class Trace:
             return self._usual_block(len(source.rows) * len(source.columns))
         held = memory.resident() + _HEADROOM + 100 * (len(source.rows) + len(source.columns))
         least = held + 2 * max(1 << 20, _LEAST_ROWS * len(source.columns))
-        if self.limit < least:
-            raise ArenaError(
-                f"a memory limit of {memory.spell_bytes(self.limit)} is too low: it covers the "
-                f"whole process, which needs at least {memory.spell_bytes(least)} for this arena"
-            )
+        require_limit(self.limit, least)
         # The other half is for the kernel's own arrays, and for encoding the block.
         return min((self.limit - held) // 2, memory.available() // 2, _LARGE_BLOCK)

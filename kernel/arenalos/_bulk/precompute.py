@@ -11,11 +11,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+from arenalos._base import memory
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, as_path, failure, sweep_drafts
 from arenalos._base.threads import Progress, run_blocks, thread_count
 from arenalos._bulk import index
-from arenalos._bulk.blocks import checked_flag, checked_form, checked_limit
+from arenalos._bulk.blocks import checked_flag, checked_form, checked_limit, require_limit
 from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import find_sources, settings_by_grid
 from arenalos._bulk.job import Order, Outcome, run_job
@@ -113,6 +114,8 @@ def precompute(
         threads=cores // workers,
         run=os.urandom(8).hex(),
     )
+    if order.limit is not None and executor is None:
+        require_limit(order.limit, memory.resident())
     _prepare(order.folder)
     ledger = _Ledger(order.folder, jobs, failures, progress)
 

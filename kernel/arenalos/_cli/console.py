@@ -34,7 +34,9 @@ def print_facts(facts: Mapping[str, Any]) -> None:
     told = {name: fact for name, fact in facts.items() if fact not in (None, [], {}, ())}
     width = max(map(len, told), default=0)
     for name, fact in told.items():
-        click.echo(f"{name.replace('_', ' '):{width}}  {_spell(fact)}")
+        records = isinstance(fact, list) and isinstance(fact[0], Mapping)
+        lines = f"\n{'':{width}}  ".join(map(_spell, fact if records else [fact]))
+        click.echo(f"{name.replace('_', ' '):{width}}  {lines}")
 
 
 def _spell(fact: object) -> str:
@@ -45,10 +47,9 @@ def _spell(fact: object) -> str:
     if isinstance(fact, float):
         return f"{fact:g}"
     if isinstance(fact, Mapping):
-        return ", ".join(f"{name}: {_spell(part)}" for name, part in fact.items())
+        return "; ".join(f"{name}: {_spell(part)}" for name, part in fact.items())
     if isinstance(fact, list | tuple):
-        nested = any(isinstance(part, Mapping | list | tuple) for part in fact)
-        return ("; " if nested else ", ").join(map(_spell, fact))
+        return ", ".join(map(_spell, fact))
     return str(fact)
 
 

@@ -34,8 +34,10 @@ def command(
         arena = apply_events(arena, events)
         if labels:
             _print_labels(arena.labels, as_json)
+        elif as_json:
+            options.print_json(arena.describe())
         else:
-            (options.print_json if as_json else options.print_facts)(arena.describe())
+            options.print_facts(arena.describe() | {"size": "{:g} x {:g}".format(*arena.size)})
         return
     if interiors or grid_step is not None or any(events.values()):
         raise ArenaError(f"{source}: is a saved matrix, and those options are for an arena")

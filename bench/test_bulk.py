@@ -1,0 +1,118 @@
+"""Bulk work: many small boards, a memory limit, a range limit and lookups."""
+
+import itertools
+import json
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos.bulk import Library, write_matrix
+from bench.arenas import landscape
+from bench.measure import THREADS, best_time, checksum, timed
+from bench.test_processes import python
+
+BOARDS = 1000
+LIMIT_MB = 500
+COMMAND_WITH_PEAK = """
+import sys
+from arenalos._cli.main import main
+main(sys.argv[1:], standalone_mode=False)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+@pytest.fixture(scope="module")
+def many_boards(pytestconfig, tmp_path_factory):
+    """A folder of small boards, each under a name of its own: the real ones in turn, if given."""
+    given = pytestconfig.getoption("--boards")
+    texts = [path.read_bytes() for path in sorted(given.glob("16x17*.board"))] if given else []
+    kind = {"hills": 3, "hilly": 0.3, "wooded": 0.2, "built": 0.03}
+    texts = texts or [landscape((16, 17), **kind, seed=n).board_text().encode() for n in range(50)]
+    folder = tmp_path_factory.mktemp("boards")
+    for number, text in zip(range(BOARDS), itertools.cycle(texts)):
+        (folder / f"{number}.board").write_bytes(text)
+    return folder
+
+
+def test_many_small_boards(benchmark, scoreboard, many_boards, tmp_path):
+    folders = (tmp_path / str(number) for number in itertools.count())
+
+    def run(source, folder):
+        words = ["precompute", source, "-o", folder, "--threads", THREADS, "--json"]
+        return folder, json.loads(python("-m", "arenalos", *words).stdout)
+
+    start_up = best_time(lambda: run(many_boards / "0.board", next(folders)), rounds=3)
+    seconds, (folder, first) = timed(benchmark, lambda: run(many_boards, next(folders)), rounds=2)
+    began = time.perf_counter()
+    _, second = run(many_boards, folder)
+    again = time.perf_counter() - began
+    assert (first["written"], second["unchanged"]) == (BOARDS, BOARDS)
+
+    library = Library(folder)
+    check = checksum(*(library.matrix(many_boards / f"{n}.board").cells for n in range(8)))
+    each = (seconds - start_up) / (BOARDS - 1) * 1e3
+    note = f"after {start_up:.1f} s of start-up; a rerun takes {again:.1f} s in all"
+    name = f"precompute: each of {BOARDS:,} small boards"
+    scoreboard.record(name, each, "ms", at_most=5, check=check, note=note)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_memory_limit(benchmark, scoreboard, large_board, medium_board, tmp_path):
+    arenalos.los_matrix(arenalos.load(medium_board))  # so that the child need not compile
+    words = ["precompute", large_board, "-o", tmp_path, "--max-memory", f"{LIMIT_MB}MB", "--json"]
+    done = benchmark.pedantic(python, ("-c", COMMAND_WITH_PEAK, *words, "--threads", THREADS))
+    summary, _, peak = done.stdout.strip().rpartition("\n")
+    check = checksum(Library(tmp_path).matrix(large_board).cells)
+    assert check == checksum(arenalos.los_matrix(arenalos.load(large_board)).cells)
+    scoreboard.record(
+        f"{large_board.stem}: peak memory under --max-memory {LIMIT_MB}MB",
+        int(peak) * 1024 / 1e6,
+        "MB",
+        at_most=LIMIT_MB,
+        check=check,
+        note=f"traced and written in {json.loads(summary)['seconds']:.1f} s",
+    )
+    next(tmp_path.glob("*.npz")).unlink()
+
+
+def test_range_limit(benchmark, scoreboard, large_board, medium_board, tmp_path):
+    """Six times the positions have six times the pairs in range, and 39 times the pairs."""
+    large, medium = arenalos.load(large_board), arenalos.load(medium_board)
+
+    def near(arena):
+        return write_matrix(arena, tmp_path / "near.npz", max_range=15, threads=THREADS)
+
+    seconds, los = timed(benchmark, lambda: near(large), rounds=3)
+    each = best_time(lambda: near(medium), rounds=3) / len(medium.labels)
+    scoreboard.record(
+        f"{large_board.stem}: a row within range 15, against {medium_board.stem}",
+        seconds / len(large.labels) / each,
+        at_most=2,
+        check=checksum(los.to_sparse().indices),
+        note=f"{seconds:.2f} s in all",
+    )
+
+
+def test_opening_and_lookups(benchmark, scoreboard, large_board, medium_board, tmp_path):
+    large, medium = tmp_path / "large.npz", tmp_path / "medium.npz"
+    write_matrix(arenalos.load(large_board), large)
+    write_matrix(arenalos.load(medium_board), medium)
+    seconds, los = timed(benchmark, lambda: arenalos.load_matrix(large), rounds=50)
+    ratio = seconds / best_time(lambda: arenalos.load_matrix(medium), rounds=50)
+    name = f"{large_board.stem}: opening its matrix, against {medium_board.stem}"
+    scoreboard.record(name, ratio, at_most=1.5, note=f"{seconds * 1e3:.2f} ms")
+
+    picks = np.random.default_rng(1).integers(los.shape[0], size=(2000, 2))
+    pairs = [(los.rows[row], los.columns[column]) for row, column in picks]
+
+    def look_up():
+        return [los.pair(*pair).modifier for pair in pairs]
+
+    first, later = (best_time(look_up, rounds=rounds) / len(pairs) * 1e6 for rounds in (1, 3))
+    note = f"{first:.0f} us where its cells are first read and checked"
+    name = f"{large_board.stem}: one saved pair, by labels"
+    scoreboard.record(name, later, "us", check=checksum(np.array(look_up())), note=note)
+    large.unlink()

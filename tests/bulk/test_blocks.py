@@ -1,0 +1,119 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos import ArenaError, Unit
+from arenalos._base import memory
+from arenalos._bulk import blocks
+from arenalos.bulk import write_matrix
+from tests.bulk.boards import TABLE, write_board
+from tests.matrix.made import LAYERS, assert_same
+
+
+@pytest.fixture(params=["factory", "board", "table"])
+def arena(request, tmp_path):
+    if request.param == "table":
+        (tmp_path / "t.toml").write_text(TABLE)
+        return arenalos.load(tmp_path / "t.toml")
+    if request.param == "board":
+        return arenalos.load(write_board(tmp_path / "b.board", 1, (23, 41)))
+    return arenalos.load("factory")
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(blocks.Trace, "_usual_block", lambda _, wanted: wanted // 3)
+
+
+@pytest.fixture
+def traced(monkeypatch):
+    """The shape of every matrix that is traced."""
+    shapes, los_matrix = [], arenalos.los_matrix
+
+    def spy(*args, **keywords):
+        los = los_matrix(*args, **keywords)
+        shapes.append(los.shape)
+        return los
+
+    monkeypatch.setattr(arenalos, "los_matrix", spy)
+    return shapes
+
+
+@pytest.mark.parametrize("visibility_only", [False, True])
+def test_blocks_give_the_whole_matrix(tmp_path, arena, small_blocks, visibility_only):
+    units = {"target": Unit(1)} if arena.grid == "hex" else {}
+    told = []
+    los = write_matrix(
+        arena,
+        tmp_path / "m.npz",
+        visibility_only=visibility_only,
+        progress=lambda done, total: told.append(done / total),
+        **units,
+    )
+    assert_same(los, arenalos.los_matrix(arena, **units), LAYERS[: 1 if visibility_only else 4])
+    assert len(told) >= 3 and told == sorted(told) and told[-1] == 1
+
+
+@pytest.mark.parametrize("limit", [0, 1, 5, 7.5, 1e6])
+def test_a_range_limit_keeps_exactly_the_pairs_in_range(tmp_path, arena, limit):
+    everyone = np.arange(len(arena.labels))
+    expected = arenalos.los_matrix(arena).cells * (arena.ranges(everyone, everyone) <= limit)
+    los = write_matrix(arena, tmp_path / "m.npz", max_range=limit)
+    assert np.array_equal(los.cells, expected) and los.max_range == limit
+
+
+@pytest.mark.parametrize("limit", [None, 6])
+def test_rows_and_columns_may_come_in_any_order(tmp_path, arena, small_blocks, limit):
+    rows, columns = np.random.default_rng(3).integers(len(arena.labels), size=(2, 60))
+    labels = [arena.labels[row] for row in rows]
+    part = arenalos.los_matrix(arena, rows=rows, columns=columns)
+    los = write_matrix(arena, tmp_path / "m.npz", rows=labels, columns=columns, max_range=limit)
+    assert_same(los, part, layers=())
+    near = arena.ranges(rows, columns) <= (limit or np.inf)
+    assert np.array_equal(los.modifier, part.modifier * near)
+    assert np.array_equal(los.visible, part.visible & near)
+
+
+def test_the_pairs_traced_follow_the_range_and_not_the_map(tmp_path, traced):
+    costs = []
+    for side in (64, 128):
+        arena = arenalos.from_arrays(np.zeros((side, side), int))
+        write_matrix(arena, tmp_path / "m.npz", max_range=4, visibility_only=True)
+        costs.append(sum(rows * columns for rows, columns in traced) / side**2)
+        traced.clear()
+    assert costs[1] < 1.25 * costs[0] < 64**2 / 2
+
+
+@pytest.mark.parametrize("options", [{}, {"visibility_only": True}, {"max_range": 40}])
+def test_what_is_allocated_stays_within_the_limit(tmp_path, monkeypatch, options):
+    arena = arenalos.from_arrays(np.zeros((64, 64), int))
+    arenalos.los_matrix(arena, rows=range(64))
+    monkeypatch.setattr(memory, "resident", lambda: 0)
+    monkeypatch.setattr(blocks, "_HEADROOM", 2_000_000)
+    tracemalloc.start()
+    los = write_matrix(arena, tmp_path / "m.npz", max_memory="10MB", **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10_000_000 < los.visible.sum()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_memory": "5MB"}, r"5 MB is too low.*needs at least \d+"),
+        ({"max_memory": "plenty"}, "such as 500MB"),
+        ({"max_range": -1}, "range limit"),
+        ({"max_range": float("nan")}, "range limit"),
+        ({"max_range": "5"}, "range limit"),
+        ({"visibility_only": "no"}, "True or False"),
+        ({"rules": "digram"}, "Did you mean 'diagram'"),
+        ({"rows": [10**6]}, "1000000|1,000,000"),
+        ({"arena": "depot"}, "expected an arena"),
+    ],
+)
+def test_bad_options_write_nothing(tmp_path, options, message):
+    with pytest.raises(ArenaError, match=message):
+        write_matrix(**{"arena": arenalos.load("depot"), "path": tmp_path / "m.npz", **options})
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,216 @@
+import errno
+import json
+import os
+import pickle
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import arenalos
+from arenalos import ArenaError, ArenaWarning, Model, Rules, Unit, precompute
+from arenalos._bulk import library
+from arenalos._matrix import archive
+from arenalos.bulk import Library
+from tests.bulk.boards import TABLE, assert_complete, write_board
+from tests.matrix.made import assert_same
+
+
+def counts(summary):
+    return len(summary.written), len(summary.unchanged), len(summary.failures)
+
+
+def test_each_arena_gets_the_rules_and_units_of_its_grid(boards, out):
+    (boards / "t.toml").write_text(TABLE)
+    (boards / "._a.board").write_text("a hidden file")
+    (boards / "notes.txt").write_text("no arena")
+    custom = Rules.named("diagram", blocking_points=2)
+    pairs = [(Unit(2), Unit(1)), (Unit(1), Unit(2))]
+    told = []
+    summary = precompute(
+        [boards, boards / "a.board"],
+        out,
+        rules=[None, "total-warfare", custom, "true-sight"],
+        units=[*pairs, (Model(), Model(height=3))],
+        progress=lambda done, total: told.append(done / total),
+    )
+    assert counts(summary) == (4 * 2 * 2 + 2, 0, 0)
+    assert told == sorted(told) and told[-1] == 1
+    found = pickle.loads(pickle.dumps(Library(out)))
+    for path in (boards / "x/same.board", boards / "y/same.board"):
+        for rules in (None, custom):
+            for attacker, target in pairs:
+                asked = {"rules": rules, "attacker": attacker, "target": target}
+                expected = arenalos.los_matrix(arenalos.load(path), **asked)
+                assert_same(found.matrix(path, **asked), expected)
+    asked = {"rules": "true-sight", "target": Model(height=3)}
+    table = arenalos.load(boards / "t.toml")
+    assert_same(found.matrix(table, **asked), arenalos.los_matrix(table, **asked))
+
+
+def test_a_second_run_redoes_only_what_changed(boards, out, monkeypatch):
+    assert counts(precompute(boards, out)) == (4, 0, 0)
+    stamps = {path: path.stat().st_mtime_ns for path in out.glob("*.npz")}
+    (boards / "a.board").write_text("# a comment\n" + (boards / "a.board").read_text())
+    assert counts(precompute(boards, out)) == (0, 4, 0)
+    assert stamps == {path: path.stat().st_mtime_ns for path in out.glob("*.npz")}
+
+    write_board(boards / "a.board", 99)
+    with pytest.raises(ArenaError, match="no matrix of 'a' as it is now"):
+        Library(out).matrix(boards / "a.board")
+    assert counts(precompute(boards, out)) == (1, 3, 0)
+    assert_complete(out, 4)
+    assert counts(precompute(boards, out, rules=[None, "diagram"])) == (4, 4, 0)
+    assert_complete(out, 8)
+
+    monkeypatch.setattr(library, "RESULTS_VERSION", library.RESULTS_VERSION + 1)
+    assert counts(precompute(boards, out)) == (4, 0, 0)
+    assert_complete(out, 4)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"visibility_only": True},
+        {"max_range": 2},
+        {"interiors": True},
+        {"units": (Unit(1), Unit(1))},
+    ],
+)
+def test_each_option_has_a_matrix_of_its_own(boards, out, option):
+    precompute(boards / "a.board", out)
+    assert counts(precompute(boards / "a.board", out, **option)) == (1, 0, 0)
+    assert counts(precompute(boards / "a.board", out)) == (0, 1, 0)
+    assert len(Library(out).entries()) == len(list(out.glob("*.npz"))) == 2
+
+
+def test_content_finds_a_matrix_after_a_move_or_a_new_name(boards, out, tmp_path):
+    precompute(boards, out, max_range=3, visibility_only=True)
+    boards, out = boards.rename(tmp_path / "there"), out.rename(tmp_path / "elsewhere")
+    assert counts(precompute(boards, out, max_range=3.0, visibility_only=True)) == (0, 4, 0)
+    renamed = shutil.copy(boards / "a.board", tmp_path / "renamed.board")
+    assert Library(out).matrix(renamed, max_range=3, visibility_only=True).encoding == "sparse-bits"
+    with pytest.raises(ArenaError, match=r"It has: total-warfare, height=2 .* within 3"):
+        Library(out).matrix(renamed)
+
+
+def test_a_file_that_two_sources_share_outlives_an_edit_to_one(boards, out):
+    shutil.copy(boards / "x/same.board", boards / "y/same.board")
+    precompute(boards, out)
+    write_board(boards / "x/same.board", 99)
+    precompute(boards / "x", out)
+    assert_complete(out, 4)
+
+
+def test_arenas_given_as_values_may_share_a_name(out):
+    arenas = [arenalos.from_arrays([[0, level, 0]], name="../Ñ ?") for level in (0, 3)]
+    assert counts(precompute(arenas, out)) == (2, 0, 0)
+    assert [Library(out).matrix(arena).pair(0, 2).visible for arena in arenas] == [True, False]
+
+
+def test_bad_files_are_reported_and_the_rest_go_on(boards, out):
+    (boards / "empty.board").touch()
+    (boards / "zero.board").write_text("size 0 0\nend\n")
+    summary = precompute([boards, boards / "gone.board"], out)
+    assert list(summary.failures) == [str(boards / f"{n}.board") for n in ("empty", "gone", "zero")]
+    assert all(message.count(name) == 1 for name, message in summary.failures.items())
+    assert_complete(out, 4)
+
+
+def test_a_rerun_finishes_after_a_full_disk(boards, out, monkeypatch):
+    room, fsync = iter([True, True]), os.fsync
+
+    def filling(file):
+        if not next(room, False):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        fsync(file)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", filling)
+        summary = precompute(boards, out)
+    assert counts(summary) == (2, 0, 3)  # the index is the third
+    assert all("No space left" in message for message in summary.failures.values())
+    assert counts(precompute(boards, out)) == (2, 2, 0)
+    assert_complete(out, 4)
+
+
+def test_an_interrupted_run_lists_what_it_finished(boards, out):
+    def interrupt(done, total):
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        precompute(boards, out, threads=1, progress=interrupt)
+    assert len(Library(out).entries()) >= 2
+    assert len(precompute(boards, out).unchanged) >= 2
+    assert_complete(out, 4)
+
+
+def test_damaged_and_missing_matrices_are_redone(boards, out, monkeypatch):
+    monkeypatch.setattr(archive, "MAP_FROM", 1)
+    cut, gone, rotten, _ = (out / entry.file for entry in precompute(boards, out).written)
+    cut.write_bytes(cut.read_bytes()[:-30])
+    gone.unlink()
+    data = bytearray(rotten.read_bytes())
+    data[data.index(b"cells.npy") + 500] ^= 1
+    rotten.write_bytes(data)
+    assert counts(precompute(boards, out)) == (2, 2, 0)
+    assert counts(precompute(boards, out, verify=True)) == (1, 3, 0)
+    assert_complete(out, 4)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda text: text[:99], lambda text: text.replace('"a.', '"../a.')]
+)
+def test_a_damaged_index_is_written_again(boards, out, damage):
+    precompute(boards, out)
+    (out / "index.json").write_text(damage((out / "index.json").read_text()))
+    with pytest.raises(ArenaError, match="is damaged"):
+        Library(out).entries()
+    with pytest.warns(ArenaWarning, match="was damaged"):
+        assert counts(precompute(boards, out)) == (0, 4, 0)
+    (out / "damaged-index.json").unlink()
+    assert_complete(out, 4)
+
+
+@pytest.mark.parametrize(
+    ("document", "message"), [({"pages": []}, "not an index"), ({"arenalos_index": 2}, "newer")]
+)
+def test_an_index_that_is_not_ours_is_left_alone(boards, out, document, message):
+    out.mkdir()
+    (out / "index.json").write_text(json.dumps(document))
+    with pytest.raises(ArenaError, match=message):
+        precompute(boards, out)
+    assert json.loads((out / "index.json").read_text()) == document
+
+
+def test_runs_at_once_into_one_folder_lose_nothing(boards, out):
+    variants = ["diagram", "diagram", "dead-zones", "master-rules"]
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(lambda rules: precompute(boards, out, rules=rules), variants))
+    assert not any(run.failures for run in runs)
+    assert_complete(out, 4 * 3)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sources": []}, "no .board or .toml"),
+        ({"sources": 3}, "expected an arena"),
+        ({"folder": __file__}, "is a file"),
+        ({"rules": ["huose"]}, "Did you mean 'house'"),
+        ({"rules": [3]}, "rules must be"),
+        ({"units": [(2, 1)]}, "pairs"),
+        ({"units": [(Unit(), Model())]}, "pairs"),
+        ({"units": Unit()}, "pairs"),
+        ({"executor": 4}, "Executor"),
+        ({"progress": True}, "function"),
+        ({"threads": 0}, "threads"),
+        ({"grid_step": -1}, "grid_step"),
+        ({"max_memory": "1kB"}, "too low"),
+    ],
+)
+def test_bad_options_stop_the_run_before_it_begins(boards, out, options, message):
+    with pytest.raises(ArenaError, match=message):
+        precompute(**{"sources": boards, "folder": out, **options})
+    assert not out.exists()
