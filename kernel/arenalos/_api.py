@@ -1,0 +1,103 @@
+"""The two questions, for either kind of arena."""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from arenalos._base.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arenalos._base.threads import Progress
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._matrix.matrix import Matrix
+    from arenalos._matrix.sight import Sight
+    from arenalos._rules.hexes import Rules, Unit
+    from arenalos._rules.tables import Model, TableRules
+    from arenalos._table.model.table import Table
+
+
+def los_matrix(
+    arena: HexArena | Table,
+    *,
+    attacker: Unit | Model | None = None,
+    target: Unit | Model | None = None,
+    rules: str | Rules | TableRules | None = None,
+    rows: Any = None,
+    columns: Any = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Matrix:
+    """Who sees whom, for every pair of positions, at one byte a pair.
+
+    Args:
+        arena: From `load`.
+        attacker: The unit that looks from each row's position. By default a Mech, or a `Model()`.
+        target: The unit at each column's position, with the same default.
+        rules: A name or a value. By default the arena's own.
+        rows: The attackers' positions, as labels or indices, in any order. By default all.
+            On hexes a label may name any level; on a table, points serve too.
+        columns: The same for the targets.
+        threads: The most threads to use. By default one for each core.
+        progress: Called with (done, total) as the work goes on.
+
+    >>> import arenalos
+    >>> arena = arenalos.load("factory")
+    >>> los = arenalos.los_matrix(arena)
+    >>> bool(los.visible[arena.index("0610@8"), arena.index("0512@4")])
+    True
+    >>> arenalos.los_matrix(arena, rows=["0101@20"], columns=["0610@8", "0512@0"]).visible
+    array([[ True, False]])
+    """
+    if progress is not None and not callable(progress):
+        raise ArenaError(f"progress must be a function of (done, total), not {progress!r}")
+    return _game(arena).los_matrix(
+        arena,
+        attacker=attacker,
+        target=target,
+        rules=rules,
+        rows=rows,
+        columns=columns,
+        threads=threads,
+        progress=progress,
+    )
+
+
+def line_of_sight(
+    arena: HexArena | Table,
+    origin: Any,
+    to: Any,
+    *,
+    attacker: Unit | Model | None = None,
+    target: Unit | Model | None = None,
+    rules: str | Rules | TableRules | None = None,
+) -> Sight:
+    """What an attacker at `origin` sees of a target at `to`. Print the result for the reasons.
+
+    A position is a label or an index; on a table also (x, y) or (x, y, z). The keywords are those
+    of `los_matrix`, and so is the answer.
+
+    >>> import arenalos
+    >>> sight = arenalos.line_of_sight(arenalos.load("factory"), "0512@0", "0512@4")
+    >>> print(sight)
+    0512@0 -> 0512@4 (two-segment): no line of sight
+      The attacker's eye is at level 1 and the target's at 5.
+      Blocked: the units are in one hex, on different storeys.
+    """
+    return _game(arena).line_of_sight(
+        arena, origin, to, attacker=attacker, target=target, rules=rules
+    )
+
+
+def _game(arena: object) -> ModuleType:
+    """The module that answers for this arena. Importing one imports Numba, so it waits till now."""
+    grid = getattr(arena, "grid", None)
+    if grid == "hex":
+        from arenalos._hex.sight import api as hexes
+
+        return hexes
+    if grid == "table":
+        from arenalos._table import api as tables
+
+        return tables
+    raise ArenaError(f"expected an arena from arenalos.load, not {arena!r}")

@@ -1,0 +1,283 @@
+"""32 integers at a time, for jitted code.
+
+`Lanes` is LLVM's portable vector type, so one source becomes AVX2, SSE2, NEON or plain code.
+Lanes are signed and wrap. `+ - & | ^ ~ > ==` work lane by lane, and a number on the right is
+spread over all lanes. A comparison gives a mask: -1 where true and 0 where false.
+
+Loads and stores take an offset in items from the start of a C-ordered array of any shape, and
+check nothing.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+WIDTH = 32
+Lanes = Any
+"""The annotation for a vector: only Numba knows its real type."""
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+        super().__init__(f"Lanes{bits}")
+
+
+def _vector(bits: int, width: int = WIDTH) -> Any:
+    return ir.VectorType(ir.IntType(bits), width)
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _LanesType) -> None:
+        super().__init__(manager, kind, _vector(kind.bits))
+
+
+_BYTES = _LanesType(8)
+
+
+def _resize(builder: Any, value: Any, wanted: Any) -> Any:
+    have, want = (getattr(kind, "element", kind).width for kind in (value.type, wanted))
+    if have == want:
+        return value
+    return builder.trunc(value, wanted) if have > want else builder.sext(value, wanted)
+
+
+def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.Constant(_vector(32, len(order)), order))
+
+
+def _spread(builder: Any, value: Any, vector: Any) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    blank = ir.Constant(vector, ir.Undefined)
+    item = _resize(builder, value, vector.element)
+    first = builder.insert_element(blank, item, ir.IntType(32)(0))
+    return _shuffle(builder, first, blank, [0] * vector.count)
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def call(builder: Any, left: Any, right: Any) -> Any:
+        vector = left.type
+        full = f"llvm.{name}.v{vector.count}i{vector.element.width}"
+        kind = ir.FunctionType(vector, [vector, vector])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, full), [left, right]
+        )
+
+    return call
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.sext(builder.icmp_signed(sign, a, b), a.type)
+
+
+def _binary(emit: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, values[0], _spread(builder, values[1], values[0].type))
+
+    return lower
+
+
+def _define(function: Any, emit: Callable[..., Any]) -> None:
+    @infer_global(function)
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, args: Any, _: Any) -> Any:
+            if isinstance(args[0], _LanesType):
+                if isinstance(args[1], types.Integer):
+                    return args[0](args[0], types.int64)
+                if args[1] == args[0]:
+                    return args[0](*args)
+            return None
+
+    for right in (_LanesType, types.Integer):
+        lower_builtin(function, _LanesType, right)(_binary(emit))
+
+
+for _functions, _emit in {
+    (operator.add, operator.iadd): ir.IRBuilder.add,
+    (operator.sub, operator.isub): ir.IRBuilder.sub,
+    (operator.and_, operator.iand): ir.IRBuilder.and_,
+    (operator.or_, operator.ior): ir.IRBuilder.or_,
+    (operator.xor,): ir.IRBuilder.xor,
+    (operator.lshift,): ir.IRBuilder.shl,
+    (operator.rshift,): ir.IRBuilder.lshr,  # fills with zeros
+    (operator.gt,): _comparison(">"),
+    (operator.eq,): _comparison("=="),
+}.items():
+    for _function in _functions:
+        _define(_function, _emit)
+
+
+@infer_global(operator.invert)
+class _Invert(AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, _: Any) -> Any:
+        return args[0](*args) if isinstance(args[0], _LanesType) else None
+
+
+@lower_builtin(operator.invert, _LanesType)
+def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.not_(values[0])
+
+
+def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return intrinsic(typer)
+
+
+def _lanewise(name: str) -> Callable[..., Any]:
+    def typer(context: Any, left: Any, right: Any) -> Any:
+        return left(left, right), _binary(_llvm(name))
+
+    return _intrinsic(typer)
+
+
+maximum = _lanewise("smax")
+minimum = _lanewise("smin")
+add_saturating = _lanewise("sadd.sat")
+subtract_saturating = _lanewise("ssub.sat")
+
+
+def _pointer(context: Any, builder: Any, kind: Any, array: Any, offset: Any, vector: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+
+
+@_intrinsic
+def load(typer: Any, array: Any, offset: Any) -> Any:
+    """32 items of `array`, in lanes as wide as they are."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _vector(array.dtype.bitwidth)
+        return builder.load(_pointer(context, builder, array, *values[:2], vector), align=1)
+
+    return _LanesType(array.dtype.bitwidth)(array, types.int64), lower
+
+
+@_intrinsic
+def store(typer: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """Write 32 items of `array`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = _vector(array.dtype.bitwidth)
+        place = _pointer(context, builder, array, *values[:2], vector)
+        builder.store(_spread(builder, values[2], vector), place, align=1)
+
+    return types.none(array, types.int64, lanes), lower
+
+
+@_intrinsic
+def spread(typer: Any, value: Any) -> Any:
+    """A number in every byte lane."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(builder, values[0], _vector(8))
+
+    return _BYTES(types.int64), lower
+
+
+@_intrinsic
+def narrow(typer: Any, mask: Any) -> Any:
+    """A mask of any width as byte lanes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _resize(builder, values[0], _vector(8))
+
+    return _BYTES(mask), lower
+
+
+def _signs(builder: Any, lanes: Any) -> Any:
+    return builder.icmp_signed("<", lanes, ir.Constant(lanes.type, None))
+
+
+@_intrinsic
+def where(typer: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """`yes` in the lanes where `mask` is negative, and `no` in the rest. One may be a number."""
+    kind = yes if isinstance(yes, _LanesType) else no
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        choices = [_spread(builder, value, _vector(kind.bits)) for value in values[1:]]
+        return builder.select(_signs(builder, values[0]), *choices)
+
+    return kind(mask, yes, no), lower
+
+
+@_intrinsic
+def lane_bits(typer: Any, mask: Any) -> Any:
+    """A number whose bit n is set if lane n is negative: 0 if none is."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(_signs(builder, values[0]), ir.IntType(WIDTH))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(mask), lower
+
+
+@_intrinsic
+def scale(typer: Any, amounts: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """Unsigned bytes times a fraction, rounded down: `yes` / 65536 under `mask`, else `no`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # The two bytes of each 16-bit word are multiplied where they lie, so nothing is repacked.
+        words, longs = _vector(16, WIDTH // 2), _vector(32, WIDTH // 2)
+        amount, chosen = (builder.bitcast(value, words) for value in values[:2])
+        fractions = [_spread(builder, value, words) for value in values[2:]]
+        parts = []
+        for byte in (0x00FF, -0x0100):
+            keep = ir.Constant(words, byte)
+            flag = builder.shl(chosen, ir.Constant(words, 8)) if byte > 0 else chosen
+            fraction = builder.select(_signs(builder, flag), *fractions)
+            factors = (builder.zext(x, longs) for x in (builder.and_(amount, keep), fraction))
+            high = builder.trunc(builder.lshr(builder.mul(*factors), ir.Constant(longs, 16)), words)
+            parts.append(high if byte > 0 else builder.and_(high, keep))
+        return builder.bitcast(builder.or_(*parts), _vector(8))
+
+    return _BYTES(amounts, mask, types.int64, types.int64), lower
+
+
+@_intrinsic
+def copy_bytes(typer: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
+    """Copy a constant `count` of bytes in one move."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = _vector(8, count.literal_value)
+        moved = builder.load(_pointer(context, builder, source, *values[:2], vector), align=1)
+        builder.store(moved, _pointer(context, builder, target, *values[2:4], vector), align=1)
+
+    return types.none(source, types.int64, target, types.int64, count), lower
+
+
+@_intrinsic
+def transpose(
+    typer: Any, source: Any, start: Any, pitch: Any, target: Any, place: Any, target_pitch: Any
+) -> Any:
+    """Turn 16 rows of 32 bytes into 32 rows of 16."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def row(kind: Any, array: Any, first: Any, step: Any, number: int, width: int) -> Any:
+            offset = builder.add(first, builder.mul(step, step.type(number)))
+            return _pointer(context, builder, kind, array, offset, _vector(8, width))
+
+        rows = [builder.load(row(source, *values[:3], n, WIDTH), align=1) for n in range(16)]
+        # Four perfect shuffles transpose each 16-byte half of the rows.
+        orders = [
+            [half + part + n + side for half in (0, 16) for n in range(8) for side in (0, WIDTH)]
+            for part in (0, 8)
+        ]
+        for _ in range(4):
+            rows = [_shuffle(builder, rows[n], rows[n + 8], o) for n in range(8) for o in orders]
+        for n, turned in enumerate(rows):
+            for half in (0, 16):
+                piece = _shuffle(builder, turned, turned, list(range(half, half + 16)))
+                builder.store(piece, row(target, *values[3:], n + half, 16), align=1)
+
+    number = types.int64
+    return types.none(source, number, number, target, number, number), lower

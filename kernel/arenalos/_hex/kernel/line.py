@@ -1,0 +1,113 @@
+"""The hexes on a line, in integers.
+
+A line from the origin to (x, y) touches a hex exactly when the cross product with its centre is
+within `half_width`, that of a corner. Only the first hex on it is next to its start.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from arenalos._base.jit import helper, inline
+from arenalos._hex.kernel.arrays import Ints
+
+# Columns of a line: each hex's centre and address from the start, and the direction it came by.
+# In row r, AT_RANGE is the index of the first hex at range r, or the count of hexes if none is.
+X, Y, STEP, TURN, AT_RANGE, LINE_COLUMNS = range(6)
+LEFT, RIGHT = 0, 1
+
+STEP_X = np.array([0, 6, 6, 0, -6, -6])
+STEP_Y = np.array([-4, -2, 2, 4, 2, -2])
+
+
+def longest_line(columns: int, rows: int) -> int:
+    """Room enough for any line on a map, ends included: under 3 hexes for 2 of range."""
+    return 3 * (columns + rows) // 2 + 6
+
+
+@inline
+def is_divided(x: int, y: int) -> bool:
+    return x != 0 and (y == 0 or abs(y) == abs(x))
+
+
+@inline
+def hex_range(x: int, y: int) -> int:
+    across, down = abs(x) // 6, abs(y) >> 1
+    return across + (max(down - across, 0) >> 1)
+
+
+@inline
+def address_step(x: int, y: int, pitch: int) -> int:
+    return (x // 6 * pitch + (y >> 1)) >> 1
+
+
+@inline
+def half_width(x: int, y: int, side: int) -> tuple[int, int]:
+    """The least and greatest cross product of a hex on that side's version of the line."""
+    corner = max(4 * abs(y), 2 * abs(x) + 2 * abs(y))
+    if is_divided(x, y):
+        return side - corner, corner - 1 + side
+    return -corner, corner
+
+
+@inline
+def heading(x: int, y: int, side: int) -> int:
+    """The direction, from 0 (north), of the first hex on that side's version of the line."""
+    if is_divided(x, y):  # turn it a little toward that side
+        sign = 2 * side - 1
+        x, y = 8 * x - sign * y, 8 * y + sign * x
+    if abs(y) > abs(x):
+        return 3 if y > 0 else 0
+    if x > 0:
+        return 2 if y > 0 else 1
+    return 4 if y > 0 else 5
+
+
+@helper
+def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
+    """List the hexes from the origin to (x, y), both included. Returns the index of the last."""
+    least, most = half_width(x, y, side)
+    ahead = heading(x, y, side)
+    # Of the three directions that lead on, the one that advances least comes first.
+    short, middle = (ahead + 1) % 6, (ahead + 5) % 6
+    if x * (STEP_X[short] - STEP_X[middle]) + 3 * y * (STEP_Y[short] - STEP_Y[middle]) > 0:
+        short, middle = middle, short
+    short_cross = x * STEP_Y[short] - y * STEP_X[short]
+    middle_cross = x * STEP_Y[middle] - y * STEP_X[middle]
+    width = np.uint64(most - least)
+    cross = -least
+    here_x = here_y = last = turn = reached = line[0, AT_RANGE] = 0
+    while True:
+        line[last, X], line[last, Y], line[last, TURN] = here_x, here_y, turn
+        line[last, STEP] = address_step(here_x, here_y, pitch)
+        line[reached + 1, AT_RANGE] = last + 1
+        if here_x == x and here_y == y:
+            line[reached + 2, AT_RANGE] = last + 1
+            return last
+        takes_short = np.uint64(cross + short_cross) <= width
+        takes_middle = np.uint64(cross + middle_cross) <= width
+        turn = short if takes_short else middle if takes_middle else ahead
+        cross += (short_cross if takes_short or not takes_middle else 0) + (
+            0 if takes_short else middle_cross
+        )
+        here_x += STEP_X[turn]
+        here_y += STEP_Y[turn]
+        last += 1
+        reached += not takes_short
+
+
+@inline
+def entry(line: Ints, last: int, n: int) -> tuple[int, int]:
+    """How far along the line hex `n` begins, as a fraction. Hex `last + 1` begins at its end."""
+    if n == 0 or n > last:
+        return min(n, 1), 1
+    x, y = line[n, X] - line[n - 1, X], line[n, Y] - line[n - 1, Y]
+    middle = x * (line[n, X] + line[n - 1, X]) + 3 * y * (line[n, Y] + line[n - 1, Y])
+    return middle // 48, (x * line[last, X] + 3 * y * line[last, Y]) // 24
+
+
+@inline
+def ranges(line: Ints, last: int, n: int) -> tuple[int, int]:
+    """The range of hex `n` from the line's start and from its end."""
+    x, y = line[n, X], line[n, Y]
+    return hex_range(x, y), hex_range(line[last, X] - x, line[last, Y] - y)

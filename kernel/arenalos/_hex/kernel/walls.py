@@ -1,0 +1,151 @@
+"""Where the true line, between the two sight points, meets walls and passes half hexes.
+
+Sight points in west and east halves are irrational, so this is floating point. Every quantity
+whose sign matters is a + b * sqrt(3) with small whole a and b, which is either 0 or far above
+TINY: the decisions are exact. A distance within 1e-9 of a wall touches it.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from arenalos._base.jit import helper, inline
+from arenalos._hex.kernel.arrays import END_X, END_Y, REACH, START_X, START_Y, Floats, Ints
+from arenalos._hex.kernel.line import AT_RANGE, X, Y, hex_range
+
+TINY = 1e-7
+MISSED, CROSSED, GRAZED, ALONG = range(4)
+
+SIGHT_X = np.array([0, -math.sqrt(3), math.sqrt(3), 0, 0])
+SIGHT_Y = np.array([0.0, 0, 0, -1, 1])
+
+
+class Ray(NamedTuple):
+    """The true line, from the centre of its first hex. A point on it is given by t, from 0 to 1."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    inverse: float  # of its squared length
+
+
+@inline
+def ray_between(x: int, y: int, half: int, far_half: int) -> Ray:
+    dx, dy = x + SIGHT_X[far_half] - SIGHT_X[half], y + SIGHT_Y[far_half] - SIGHT_Y[half]
+    return Ray(SIGHT_X[half], SIGHT_Y[half], dx, dy, 1 / (dx * dx + 3 * dy * dy))
+
+
+@inline
+def nearest(x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
+    """The t on the segment from the origin to (dx, dy) nearest (x, y), and the squared gap."""
+    t = min(max((x * dx + 3 * y * dy) / (dx * dx + 3 * dy * dy), 0.0), 1.0)
+    return t, (x - t * dx) ** 2 + 3 * (y - t * dy) ** 2
+
+
+@inline
+def meet(walls: Floats, wall: int, x: int, y: int, ray: Ray) -> tuple[int, float, float]:
+    """How a ray from the hex centred on (x, y) meets a wall, and from which t to which."""
+    px, py = walls[wall, START_X] - x - ray.x, walls[wall, START_Y] - y - ray.y
+    qx, qy = walls[wall, END_X] - x - ray.x, walls[wall, END_Y] - y - ray.y
+    p_side, q_side = ray.dx * py - ray.dy * px, ray.dx * qy - ray.dy * qx
+    astride = min(p_side, q_side) <= TINY and max(p_side, q_side) >= -TINY
+    reach = walls[wall, REACH] ** 2
+    if not astride and 3 * min(p_side**2, q_side**2) * ray.inverse > reach:
+        return MISSED, 0.0, 0.0
+    p_t = (px * ray.dx + 3 * py * ray.dy) * ray.inverse
+    q_t = (qx * ray.dx + 3 * qy * ray.dy) * ray.inverse
+    if abs(p_side - q_side) <= TINY:
+        start, end = max(min(p_t, q_t), 0.0), min(max(p_t, q_t), 1.0)
+        if end - start > TINY:
+            return ALONG, start, end
+    elif astride:
+        t = p_t + (q_t - p_t) * p_side / (p_side - q_side)
+        if -1e-11 <= t <= 1 + 1e-11:
+            return CROSSED, t, t
+
+    t, gap = nearest(px, py, ray.dx, ray.dy)
+    other_t, other_gap = nearest(qx, qy, ray.dx, ray.dy)
+    if other_gap < gap:
+        t, gap = other_t, other_gap
+    for end in (0.0, 1.0):
+        other_gap = nearest(end * ray.dx - px, end * ray.dy - py, qx - px, qy - py)[1]
+        if other_gap < gap:
+            t, gap = end, other_gap
+    return GRAZED if gap <= reach else MISSED, t, t
+
+
+@inline
+def _nearest_hexes(line: Ints, last: int, ray: Ray, t: float) -> tuple[int, int]:
+    x, y = ray.x + t * ray.dx, ray.y + t * ray.dy
+    about = int(t * hex_range(line[last, X], line[last, Y]) + 0.5)
+    best, first, final = np.inf, 0, 0
+    for n in range(line[max(about - 1, 0), AT_RANGE], line[about + 2, AT_RANGE]):
+        gap = (x - line[n, X]) ** 2 + 3 * (y - line[n, Y]) ** 2
+        first = n if gap < best - TINY else first
+        final = n if gap < best + TINY else final
+        best = min(best, gap)
+    return first, final
+
+
+@inline
+def slots(line: Ints, last: int, ray: Ray, how: int, start: float, end: float) -> tuple[int, int]:
+    """The first and last slot of the walk in which a wall acts.
+
+    Slot 2n is the way into hex n, and slot 2n + 1 lies between two rises inside it.
+    """
+    if how == ALONG:
+        nudge = min(1e-6, (end - start) / 4)
+        first = _nearest_hexes(line, last, ray, start + nudge)[0]
+        return 2 * first, 2 * _nearest_hexes(line, last, ray, end - nudge)[1] + 2
+    first, final = _nearest_hexes(line, last, ray, start)
+    if first < final:
+        return 2 * first + 2, 2 * final
+    if how == CROSSED:
+        return 2 * first + 1, 2 * first + 1
+    return 2 * first, 2 * first + 2
+
+
+@inline
+def on_border(line: Ints, n: int, ray: Ray, t: float) -> bool:
+    """Whether the ray is on the border of hex `n` at `t`."""
+    x, y = abs(ray.x + t * ray.dx - line[n, X]), abs(ray.y + t * ray.dy - line[n, Y])
+    return abs(max(2 * y, x + y) - 4) <= TINY
+
+
+@helper
+def part_in_hex(ray: Ray, x: int, y: int) -> tuple[float, float]:
+    """From which t to which the ray is in the hex centred on (x, y), or where it comes nearest."""
+    start, end = 0.0, 1.0
+    for across, down in ((0.0, 2.0), (1.0, 1.0), (1.0, -1.0)):
+        offset = across * (ray.x - x) + down * (ray.y - y)
+        speed = across * ray.dx + down * ray.dy
+        if abs(speed) > TINY:
+            start = max(start, (-math.copysign(4, speed) - offset) / speed)
+            end = min(end, (math.copysign(4, speed) - offset) / speed)
+        elif abs(offset) > 4 + TINY:
+            end = -1.0
+    if start > end + 1e-11:
+        start = end = nearest(x - ray.x, y - ray.y, ray.dx, ray.dy)[0]
+    return start, end
+
+
+@inline
+def halves_passed(
+    ray: Ray, x: int, y: int, start: float, end: float, split: int
+) -> tuple[int, int, float]:
+    """The first and second half passed, 0 for west or north, and the t at which they change."""
+    offset, speed = (ray.x - x, ray.dx) if split == 1 else (ray.y - y, ray.dy)
+    entering, leaving = offset + start * speed, offset + end * speed
+    if max(abs(entering), abs(leaving)) > TINY:
+        if min(entering, leaving) >= -TINY:
+            return 1, 1, 0.0
+        if max(entering, leaving) <= TINY:
+            return 0, 0, 0.0
+    if abs(speed) > TINY:
+        return int(speed < 0), int(speed > 0), -offset / speed
+    right_hand = int(ray.dy < 0 if split == 1 else ray.dx > 0)
+    return right_hand, 1 - right_hand, (start + end) / 2

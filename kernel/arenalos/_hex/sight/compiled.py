@@ -1,0 +1,124 @@
+"""A layout compiled for one set of rules, and units stood in it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Settings, Voxels
+from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
+from arenalos._hex.model.layout import Layout, Stretch
+from arenalos._rules.hexes import Rules
+
+_TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
+_TOUCH = 1e-9
+_NONE = np.empty(0, np.int32)
+
+
+class Units(NamedTuple):
+    """Units of one height, at positions in matrix order."""
+
+    table: Ints
+    lowest_eye: int
+    highest_eye: int
+
+
+class Compiled:
+    """What every kernel starts from. It is never changed, so threads may share it."""
+
+    def __init__(self, layout: Layout, rules: Rules) -> None:
+        self.size = columns, rows = layout.size
+        self.settings = Settings(
+            _TESTS[rules.intervening],
+            int(rules.floors == "solid"),
+            int(rules.dead_zones),
+            rules.blocking_points,
+            rules.cover_modifier,
+            int(rules.divided == "attacker"),
+            int(rules.smoke == "replaces"),
+        )
+        # The margins hold the hexes just off the map that a line along its edge touches.
+        pitch = 2 * rows + 5
+        floors = layout.floors[: 0 if rules.floors == "ignored" else None]
+        smoke = layout.smoke[: 0 if rules.smoke_height == 0 else None]
+        paths, wall_voxels, lowest_wall = _walls(layout.walls)
+        near_addresses, near_walls = _near_walls(layout, paths, pitch)
+        hexes = np.empty(((columns + 2) * pitch // 2, a.HEX_COLUMNS), np.int32)
+        planes = np.array([*layout.terrain[:10], layout.split])
+        addresses = (_addresses(places[:, 0], places[:, 1], pitch) for places in (floors, smoke))
+        fill_hexes(planes, pitch, *addresses, near_addresses, hexes)
+        self.voxels = Voxels(
+            pitch,
+            hexes,
+            floors[:, 2:].copy(),
+            _smoke(smoke, floors, rules),
+            near_walls,
+            paths,
+            wall_voxels,
+            lowest_wall,
+        )
+
+    def stand(self, positions: Ints, height: int) -> Units:
+        table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
+        # Numba compiles again for a read-only array.
+        eyes = place_units(self.voxels, self.settings, positions.copy(), height, table)
+        return Units(table, *eyes)
+
+    def hex_at(self, address: int) -> tuple[int, int]:
+        """The column and row at an address, which may be just off the map."""
+        column, rest = divmod(2 * address + 1, self.voxels.pitch)
+        return column - 1, rest // 2 - 1
+
+
+def _addresses(columns: Ints, rows: Ints, pitch: int) -> Ints:
+    if not len(columns):
+        return _NONE
+    return (((columns + 1) * pitch + 2 * rows + (columns & 1) + 1) >> 1).astype(np.int32)
+
+
+def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
+    clouds = np.empty((len(smoke), 4), np.int32)
+    if not len(smoke):
+        return clouds
+    tops = smoke[:, 3] + rules.smoke_height
+    if len(floors):
+        # Both are sorted, so the ceiling is the next floor after the smoke, if it is in that place.
+        weights = np.array([1 << 32, 1 << 20, 1 << 16, 1])
+        floor_keys, keys = floors @ weights, smoke[:, :4] @ weights
+        gaps = np.append(floor_keys, 1 << 62)[floor_keys.searchsorted(keys, "right")] - keys
+        tops = np.minimum(tops, smoke[:, 3] + gaps)
+    clouds[:, a.PART], clouds[:, a.LEVEL], clouds[:, a.SMOKE_TOP] = smoke[:, 2], smoke[:, 3], tops
+    heavy = smoke[:, 4] == 2
+    clouds[:, a.SMOKE_POINTS] = np.where(heavy, rules.heavy_smoke_points, rules.light_smoke_points)
+    return clouds
+
+
+def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int]:
+    levels = [level for wall in walls for level in wall.voxels + wall.tops] or [0]
+    lowest = min(levels)
+    paths = np.empty((len(walls), 5))
+    flags = np.zeros((len(walls), max(levels) - lowest + 1), np.int8)
+    for n, wall in enumerate(walls):
+        paths[n] = *wall.start, *wall.end, (wall.thickness / 2 + _TOUCH) * math.sqrt(48)
+        for level in wall.voxels:
+            flags[n, level - lowest] = a.FILLED
+        for level in wall.tops:
+            flags[n, level - lowest] |= a.WALL_TOP
+    return paths, flags, lowest
+
+
+def _near_walls(layout: Layout, paths: Floats, pitch: int) -> tuple[Ints, Ints]:
+    """Sorted addresses, each with a wall that a line through that hex could meet."""
+    if not len(paths):
+        return _NONE, _NONE
+    # A corner is 4 from the centre, and a true line strays up to sqrt(3) from that of the centres.
+    margin = 4.001 + math.sqrt(3) * bool(layout.split.any())
+    found = np.empty(16 * len(paths), np.int64)
+    while (count := find_near_walls(paths, margin, *layout.size, pitch, found)) > len(found):
+        found = np.empty(count, np.int64)
+    found = np.sort(found[:count])
+    return (found >> 32).astype(np.int32), found.astype(np.int32)

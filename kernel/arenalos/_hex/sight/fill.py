@@ -1,0 +1,115 @@
+"""Choosing the kernel for a matrix. Each gives the same answers; the tracer settles their doubts."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from arenalos._base.threads import run_blocks
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import Cells, Ints
+from arenalos._hex.kernel.glance import glance
+from arenalos._hex.kernel.pair import new_scratch
+from arenalos._hex.kernel.planes import EYE_SPAN
+from arenalos._hex.kernel.trace import settle
+from arenalos._hex.sight import sweeps
+from arenalos._hex.sight.job import Job
+
+_FEW = 6  # rows or columns, too few to fill a vector
+_CELLS_A_BLOCK = 100_000
+
+
+def fill(job: Job) -> None:
+    settings, voxels = job.compiled.settings, job.compiled.voxels
+    plain = (
+        settings.test == a.ADJACENT and not settings.dead_zones and settings.blocking_points <= 3
+    )
+    if 16 * job.cells.size < len(voxels.hexes) or not _fits_bytes(job):
+        job.cells[...] = a.DOUBT
+        _settle(job, _by_rows(job), dense=True)
+    elif (
+        plain
+        and not settings.solid_floors
+        and _storeyed(job)
+        and len(bands := sweeps.storey_bands(job)) <= 64
+    ):
+        _settle(job, _patches(job, sweeps.by_storeys(job, bands)))
+    elif plain and min(job.cells.shape) <= _FEW:
+        _glance(job)
+        _settle(job, _by_rows(job))
+    else:
+        _settle(job, _patches(job, sweeps.by_heights(job)))
+
+
+def _fits_bytes(job: Job) -> bool:
+    """Whether the eyes fit a byte, and a slope's 16-bit fractions are exact."""
+    if job.compiled.settings.test == a.ADJACENT and not job.compiled.settings.dead_zones:
+        return job.eye_span <= EYE_SPAN
+    columns, rows = job.compiled.size
+    longest = max(columns, rows + columns // 2 + 1)
+    if job.compiled.settings.dead_zones and longest > 254:
+        return False
+    return job.eye_span <= 126 and 4 * job.eye_span * longest < 1 << 16
+
+
+def _storeyed(job: Job) -> bool:
+    """Whether the height planes would leave too many pairs in doubt."""
+    voxels = job.compiled.voxels
+    return len(voxels.walls) > 0 or 50 * len(voxels.floors) > len(voxels.hexes)
+
+
+def _glance(job: Job) -> None:
+    compiled = job.compiled
+    higher = np.maximum(job.attackers[:, a.EYE, None], job.targets[:, a.EYE]) - job.datum
+    order = higher.astype(np.int8).argsort(axis=None, kind="stable")
+    sums = np.empty(len(compiled.voxels.hexes), np.int64)
+    heights = sweeps.height_planes(job, piece_length=1)
+    glance(
+        heights, compiled.settings, job.datum, job.attackers, job.targets, order, sums, job.cells
+    )
+
+
+def _by_rows(job: Job) -> Ints:
+    rows, columns = job.cells.shape
+    step = max(1, _CELLS_A_BLOCK // columns)
+    # A mirror image is settled with its pair, so the upper triangle is enough.
+    patches = [(n, min(n + step, rows), n * job.mirrored, columns) for n in range(0, rows, step)]
+    return np.array(patches, np.int32)
+
+
+def _patches(job: Job, doubted: Cells) -> Ints:
+    """The rectangles of the matrix that hold the flagged pairs of map columns."""
+    near, far = doubted.nonzero()
+    patches = np.empty((len(near), 4), np.int32)
+    if len(near):
+        edges = np.arange(len(doubted) + 1)
+        rows, columns = (
+            units[:, a.COLUMN].searchsorted(edges) for units in (job.attackers, job.targets)
+        )
+        patches.T[:] = rows[near], rows[near + 1], columns[far], columns[far + 1]
+    return patches
+
+
+def _settle(job: Job, patches: Ints, dense: bool = False) -> None:
+    compiled, progress = job.compiled, job.progress_within(0 if dense else 90, 100)
+    if not len(patches):
+        if progress is not None:
+            progress(1, 1)
+        return
+    work = int((patches[:, 1] - patches[:, 0]).astype(np.int64) @ (patches[:, 3] - patches[:, 2]))
+    count = min(len(patches), work // _CELLS_A_BLOCK + 1)
+
+    def settle_block(n: int) -> None:
+        block = patches[len(patches) * n // count : len(patches) * (n + 1) // count]
+        scratch = new_scratch(compiled.size, len(compiled.voxels.walls), job.eye_span)
+        settle(
+            compiled.voxels,
+            compiled.settings,
+            job.attackers,
+            job.targets,
+            block,
+            job.mirrored,
+            scratch,
+            job.cells,
+        )
+
+    run_blocks(settle_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)

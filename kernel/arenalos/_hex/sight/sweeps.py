@@ -1,0 +1,215 @@
+"""Setting up and running the two sweeps."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from arenalos._base import memory
+from arenalos._base.lanes import WIDTH
+from arenalos._base.threads import run_blocks
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel import planes, storeys, tiles, words
+from arenalos._hex.kernel.arrays import Cells, Ints
+from arenalos._hex.kernel.barriers import Barriers
+from arenalos._hex.kernel.course import COURSE_ROWS
+from arenalos._hex.kernel.heights import sweep_heights
+from arenalos._hex.kernel.line import LINE_COLUMNS, longest_line
+from arenalos._hex.sight.job import Job
+
+_PAIRS_A_BLOCK = 20_000_000
+_LINE_CACHE_BYTES = 16 << 20
+_PIECE_BYTES = 32 << 20
+
+
+@functools.cache
+def _shapes(length: int) -> Ints:
+    shapes = np.zeros((1000 if length > 1 else 1, planes.SHAPE_COLUMNS), np.int32)
+    if length == 1:
+        return shapes
+    line = np.empty((longest_line(3 * length, 3 * length), LINE_COLUMNS), np.int32)
+    return shapes[: planes.collect_shapes(length, line, shapes)]
+
+
+def height_planes(job: Job, piece_length: int) -> planes.Heights:
+    voxels, settings = job.compiled.voxels, job.compiled.settings
+    size = (len(voxels.hexes) // WIDTH + 3) * WIDTH
+    while (
+        piece_length > 1 and len(_shapes(piece_length)) * planes.PIECE_PLANES * size > _PIECE_BYTES
+    ):
+        piece_length -= 1
+    shapes, points = _shapes(piece_length), 0
+    if settings.blocking_points > 3:
+        points = voxels.hexes[:, a.WOODS_POINTS].max() + voxels.smoke[:, a.SMOKE_POINTS].max(
+            initial=0
+        )
+        points = max(points + 3 * (voxels.hexes[:, a.GEYSER].max() > a.NOTHING), 1)
+    tops = np.empty((planes.POINTS + points, size), np.int8)
+    pieces = np.empty((len(shapes), planes.PIECE_PLANES, size), np.int8)
+    planes.fill_heights(voxels, settings, job.datum, tops, pieces)
+    structure = len(voxels.floors) + len(voxels.smoke) + len(voxels.walls)
+    heights = planes.Heights(voxels.pitch, tops, pieces, shapes, structure)
+    if piece_length > 1:
+        planes.fill_pieces(heights)
+    return heights
+
+
+def storey_bands(job: Job) -> Ints:
+    """The lowest eye, and each level up to the highest at which something begins or ends."""
+    voxels = job.compiled.voxels
+    filled = np.pad(voxels.wall_voxels & a.FILLED, ((0, 0), (1, 1)))
+    wall_ends = np.diff(filled).any(axis=0)
+    wall_ends[:-1] |= (voxels.wall_voxels & a.WALL_TOP).any(axis=0)
+    levels = [
+        voxels.hexes[:, (a.GROUND, a.WOODS, a.GEYSER)].ravel(),
+        voxels.floors[:, a.LEVEL],
+        voxels.smoke[:, (a.LEVEL, a.SMOKE_TOP)].ravel(),
+        wall_ends.nonzero()[0] + voxels.lowest_wall,
+        [job.lowest_eye],
+    ]
+    counts = np.bincount(
+        np.concatenate(levels).clip(job.lowest_eye, job.highest_eye + 1) - job.lowest_eye
+    )
+    return (counts[: job.eye_span + 1].nonzero()[0] + job.lowest_eye).astype(np.int32)
+
+
+class _Tiling:
+    """A job's units in strips, and the sizes of what a thread needs to sweep them."""
+
+    def __init__(self, job: Job, group: int) -> None:
+        self.job, self.group = job, group
+        columns, rows = job.compiled.size
+        first = np.empty(columns + 1, np.int32)
+        count = 0
+        for _ in ("count", "fill"):
+            self.strips = tiles.Strips(
+                np.empty((count, tiles.INFO_COLUMNS), np.int32),
+                first,
+                np.zeros((count, tiles.LANE_PLANES, rows + WIDTH), np.int8),
+                np.full((count, rows + 1), -1, np.int32),
+                np.empty((count, rows), np.int32),
+            )
+            count = tiles.fill_strips(
+                job.compiled.voxels, job.attackers, job.targets, job.mirrored, job.datum, group, self.strips
+            )  # fmt: skip
+            memory.require(12 * count * (rows + WIDTH), "sweeping these positions", "Ask for fewer")
+        info, stacked = self.strips.info, first[1:] - first[:-1]
+        self.most_tiles = int(stacked @ stacked.astype(np.int64))
+        self.width = int(info[-1, tiles.COLUMN] - info[0, tiles.COLUMN]) + 1
+        self.depth = int(info[:, tiles.END].max() - info[:, tiles.FIRST].min())
+        self.longest = longest_line(self.width, self.depth)
+
+    def sheets(self) -> tiles.Sheets:
+        pitch = -(-self.depth // WIDTH) * WIDTH + WIDTH
+        return tiles.Sheets(
+            np.empty((self.most_tiles, tiles.TILE_COLUMNS), np.int32),
+            np.empty((2 * self.group**2, 2 * self.depth + 16, pitch), np.int8),
+            np.empty((WIDTH, self.depth + tiles.MARGIN), np.int8),
+        )
+
+    def cache_entries(self, wanted: int, entry_bytes: int) -> int:
+        return 1 << min(wanted, _LINE_CACHE_BYTES // entry_bytes // 2).bit_length()
+
+    def run(
+        self,
+        sweep: Callable[..., None],
+        fixed: tuple[Any, ...],
+        scratch: Callable[[], tuple[Any, ...]],
+        cost: int,
+    ) -> Cells:
+        """Sweep every distance between columns. `cost` is that of a pair, if the cheapest is 1.
+
+        Returns the patches that hold a doubt, as flags [attackers' column, targets' column].
+        """
+        job = self.job
+        work = cost * job.cells.size
+        threads = job.threads_for(work)
+        count = min(
+            self.width,
+            1
+            if threads == 1 and work < _PAIRS_A_BLOCK
+            else max(32 * threads, work // _PAIRS_A_BLOCK),
+        )
+        edges = [self.width * n // count for n in range(count + 1)]
+        doubted = np.zeros((job.compiled.size[0],) * 2, np.uint8)
+        spare: list[tuple[Any, ...]] = []
+
+        def sweep_block(block: tuple[int, int]) -> None:
+            try:
+                room = spare.pop()
+            except IndexError:
+                room = (*scratch(), self.sheets())
+            sweep(*fixed, self.strips, *block, *room, doubted, job.cells)
+            spare.append(room)
+
+        run_blocks(
+            sweep_block, list(itertools.pairwise(edges)), threads, job.progress_within(0, 90)
+        )
+        return doubted
+
+
+PIECE = 5
+
+
+def by_heights(job: Job) -> Cells:
+    tiling = _Tiling(job, group=1)
+    hexes = len(job.compiled.voxels.hexes)
+    heights = height_planes(job, PIECE if job.cells.size > 500 * hexes else 1)
+    entries = tiling.cache_entries(2 * tiling.depth, 8 * COURSE_ROWS * tiling.longest)
+
+    def scratch() -> tuple[Any, ...]:
+        courses = np.empty((entries, 2, COURSE_ROWS, tiling.longest), np.int32)
+        courses[:, 0, 0, :3] = 0
+        return np.empty((tiling.longest, LINE_COLUMNS), np.int32), courses
+
+    return tiling.run(sweep_heights, (heights, job.compiled.settings), scratch, cost=1)
+
+
+def by_storeys(job: Job, bands: Ints) -> Cells:
+    tiling = _Tiling(job, storeys.GROUP)
+    voxels, settings, longest = job.compiled.voxels, job.compiled.settings, tiling.longest
+    word = np.dtype(f"i{next(size for size in (1, 2, 4, 8) if 8 * size >= len(bands))}")
+    size = len(voxels.hexes) + WIDTH
+    split = bool(voxels.hexes[:, a.SPLIT].any())
+    counted = voxels.hexes[:, a.INDUSTRY : a.FIELDS + 1].max() > a.NOTHING
+
+    lanes = tiling.strips.lanes
+    eyes = lanes[:, tiles.EYE].astype(np.int32) + job.datum
+    band = bands.searchsorted(eyes, "right") - 1
+    bit = (1 << band) * (lanes[:, tiles.STATE] < 0)
+    coverable = (bands[band] == eyes) & (lanes[:, tiles.STATE] & a.TALL > 0)
+    compiled = words.Storeys(
+        np.zeros((4 if split else 1, words.WORD_PLANES, size), word),
+        np.zeros((len(voxels.walls), 2), word),
+        np.stack([bit, bit * coverable], axis=1).astype(word),
+        np.zeros(size * counted, np.int8),
+    )
+    words.fill_words(voxels, settings, bands, job.datum, compiled)
+    entries = tiling.cache_entries(
+        max(2 * tiling.depth, 2000 * split), 8 * (LINE_COLUMNS + 2) * longest
+    )
+
+    def scratch() -> tuple[Any, ...]:
+        routes = storeys.Routes(
+            np.zeros((entries, 4), np.int32),
+            np.empty((entries, 2, longest, LINE_COLUMNS), np.int32),
+            np.empty((entries, 2, longest, 2), np.int32),
+            np.empty((2, storeys.GROUP, storeys.POINT_STATES, WIDTH), word),
+            np.empty((2 * storeys.GROUP**2, WIDTH), np.int8),
+        )
+        barriers = Barriers(
+            np.empty(len(voxels.walls), np.int32),
+            np.empty((2 * longest + 1, WIDTH), word),
+            np.empty((2, WIDTH), word),
+            np.empty(longest, np.int32),
+            np.empty(longest, np.int32),
+            np.empty((longest, WIDTH)),
+            np.empty(WIDTH, np.int8),
+        )
+        return routes, barriers
+
+    return tiling.run(storeys.sweep_storeys, (voxels, compiled, settings), scratch, cost=10)
