@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import check_keys, located
@@ -16,7 +17,6 @@ from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place,
 from arenalos._hex.model.resolve import densest, places
 from arenalos._hex.model.writer import FORMAT
 from arenalos._rules.hexes import Rules
-
 
 _KEYS = (
     *("name", "size", "board", "rules", "interiors", "wind", "starts"),
@@ -39,10 +39,10 @@ def read_arena(document: Entry, path: Path) -> HexArena:
         return _furnished(document, HexArena(name, _built(document, _base(document, path))))
 
 
-def read_rules(value: object) -> Rules:
+def _rules(value: object) -> Rules:
     """Rules from a variant's name, or from a table of fields with an optional `name`."""
     with located("rules"):
-        fields = dict(value) if isinstance(value, dict) else {"name": value}
+        fields: dict[str, Any] = dict(value) if isinstance(value, dict) else {"name": value}
         return Rules.named(fields.pop("name", "two-segment"), **fields)
 
 
@@ -81,15 +81,15 @@ def _built(document: Entry, board: Board) -> Plan:
             taken.update(places(split, lift.hexes, level))
     return Plan(
         land,
-        read_rules(document.get("rules", {})),
+        _rules(document.get("rules", {})),
         interiors=values.flag("interiors", document.get("interiors", False)),
         floors=floors - taken,
         roofs=roofs - taken,
         holes=holes - taken,
         smoke=frozenset(
             (*at, density)
-            for column, row, _, level, density in board.smoke
-            for at in places(split, [(column, row)], max(level, int(land.level[column, row])))
+            for column, row, _, _, density in board.smoke
+            for at in places(split, [(column, row)], int(land.level[column, row]))
         ),
         walls=built,
         windows=each(document, "window", openings.read),
@@ -139,10 +139,4 @@ def _clouds(arena: HexArena, entry: Entry) -> list[Cloud]:
 
 def _rubble(arena: HexArena, entry: Entry) -> tuple[Place, ...]:
     check_keys(entry, ["at"])
-    found = fixtures.positions(arena, entry["at"])
-    for place in found:
-        if place[3] == terrain.bed(arena._plan.terrain, *place[:2]):
-            raise ArenaError(
-                f"{arena._label(place)} is on the ground: give its [[terrain]] rubble = true"
-            )
-    return found
+    return fixtures.positions(arena, entry["at"])

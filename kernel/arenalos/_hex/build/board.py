@@ -119,8 +119,8 @@ def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[in
                     continue  # A licence header, in any style.
                 elif keyword == "end":
                     break
-                elif doubt := _other_line(keyword, tokens):
-                    doubts.setdefault(doubt, number)
+                elif ignored := _other_line(keyword, tokens):
+                    doubts.setdefault(ignored, number)
         except ArenaError as error:
             raise ArenaError(f"line {number}: {error}") from None
     if size is None:

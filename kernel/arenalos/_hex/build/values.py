@@ -20,7 +20,7 @@ _Value = TypeVar("_Value")
 
 def each(document: Entry, key: str, read: Callable[[Entry], _Value]) -> tuple[_Value, ...]:
     """What `read` makes of each `[[key]]` entry. Its errors name the entry."""
-    found = []
+    found: list[_Value] = []
     for where, entry in entries(document, key):
         with located(where):
             if len(found) == MAX_ENTRIES and key != "terrain":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid
@@ -40,6 +41,11 @@ def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int 
     return column, row, grid.HALF_LETTERS.index(found[2]), hour, level
 
 
+def is_label(text: str) -> bool:
+    """Whether lower-case text has the form of a label, on any map."""
+    return _LABEL.fullmatch(text) is not None
+
+
 def on_map(size: Size, column: int, row: int) -> bool:
     """Whether there is such a hex."""
     return 0 <= column < size[0] and 0 <= row < size[1]
@@ -47,7 +53,7 @@ def on_map(size: Size, column: int, row: int) -> bool:
 
 def words(value: object) -> list[str]:
     """The labels in a text, or in a list of texts. Spaces or commas part them."""
-    texts = value if isinstance(value, list | tuple) else [value]
+    texts: Any = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ArenaError(f'labels must be text in quotes, such as "0101 0203", not {value!r}')
     return re.sub(
@@ -65,7 +71,7 @@ def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[tuple[rang
         b = parse(size, last, allow=allow) if dash else a
         if a[2] != b[2]:
             raise ArenaError(f"both corners of the block {word!r} must name the same half")
-        columns, rows = (range(min(a[i], b[i]), max(a[i], b[i]) + 1) for i in (0, 1))
+        columns, rows = (range(min(ends), max(ends) + 1) for ends in zip(a[:2], b[:2], strict=True))
         yield columns, rows, a[2]
 
 

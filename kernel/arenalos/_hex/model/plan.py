@@ -140,7 +140,7 @@ class Plan(NamedTuple):
     tanks: tuple[Tank, ...] = ()
     pipes: frozenset[Hex] = frozenset()  # no obstacle to anything
     starts: tuple[Place, ...] = ()  # in the order of the die's faces
-    rubble: frozenset[Place] = frozenset()  # on floors. On the ground it is `terrain.rubble`
+    rubble: frozenset[Place] = frozenset()  # at single positions, besides `terrain.rubble`
     fires: frozenset[Cloud] = frozenset()  # each with the density of its smoke
     wind: int = DEFAULT_WIND  # the direction that it blows towards
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Iterable
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,8 +97,8 @@ def _with_tanks(plan: Plan) -> Terrain:
 def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:
     """The packed positions that the terrain itself gives."""
     columns, rows = split.shape
-    hexes = (np.arange(columns, dtype=np.int64)[:, None] << 24 | np.arange(rows) << 14) + _BIAS
-    keys = (hexes + terrain.standing_levels(land)).ravel()
+    hexes: Any = (np.arange(columns, dtype=np.int64)[:, None] << 24 | np.arange(rows) << 14) + _BIAS
+    keys: NDArray[np.int64] = (hexes + terrain.standing_levels(land)).ravel()
     if interiors:
         counts = land.building.ravel()
         storeys = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)

@@ -1,0 +1,211 @@
+"""Damage to walls, bridges and tanks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._hex.build.values import MAX_AMOUNT, flag
+from arenalos._hex.events import targets
+from arenalos._hex.events.dice import filled
+from arenalos._hex.events.outcome import (
+    Dice,
+    Outcome,
+    carried,
+    checked_dice,
+    outcome,
+    plan_of,
+    roll,
+    swapped,
+)
+from arenalos._hex.events.targets import Deck, Section
+from arenalos._hex.model import grid, labels, smoke, terrain, walls
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Layout
+from arenalos._hex.model.plan import HEAVY, Hex, Place, Plan, Tank
+from arenalos._hex.model.resolve import densest, places, resolve
+from arenalos._hex.model.writer import section_label
+
+_EXPLODES_ON = 6  # on 2d6
+_BLAST = (5, 5)
+
+
+def damage(
+    arena: HexArena, target: str, points: int, *, rng: Dice | None = None, physical: bool = False
+) -> Outcome:
+    """Take points off a wall section, a bridge hex or a tank. At CF 0 it is destroyed.
+
+    The other arguments are those of `destroy`.
+
+    >>> import arenalos
+    >>> print(damage(arenalos.load("factory"), "0613@0", 100).report)
+    Wall section 0613@0 has CF 60 left.
+    """
+    points = whole_number("the points of damage", points, 0, MAX_AMOUNT)
+    return _hit(arena, target, points, rng, physical)
+
+
+def destroy(
+    arena: HexArena, target: str, *, rng: Dice | None = None, physical: bool = False
+) -> Outcome:
+    """Destroy a wall section, a bridge hex or a tank, whatever its construction factor.
+
+    Args:
+        arena: The arena before.
+        target: A hex with any level of the storey meant (`0613@4`), one side of a hex
+            (`0510:4@0`), or the name of a tank or of a whole bridge. Where a hex holds two kinds
+            of thing, put the kind first: `wall 0613@4`.
+        rng: The dice, needed to shoot a tank that may be full.
+        physical: Whether it is a physical attack, which never sets a tank off.
+
+    >>> import arenalos
+    >>> arena, _ = destroy(arenalos.load("factory"), "0710")
+    >>> destroy(arena, "0809").report.gone
+    ('0610@8', '0809@8', '0909@8')
+    """
+    return _hit(arena, target, None, rng, physical)
+
+
+def _hit(arena: HexArena, target: str, points: int | None, rng: object, physical: bool) -> Outcome:
+    """`points` is None to destroy outright."""
+    found = targets.find(plan_of(arena), target)
+    flag("physical", physical)
+    if rng is not None:
+        checked_dice(rng)
+    if isinstance(found, Section):
+        return _hit_wall(arena, found, points)
+    if isinstance(found, Deck):
+        return _hit_bridge(arena, found, points)
+    return _hit_tank(arena, found, points, rng, physical)
+
+
+def _left(what: str, cf: int | None, taken: int, points: int | None) -> int:
+    """The construction factor that remains after a hit."""
+    if points is None:
+        return 0
+    if cf is None:
+        raise ArenaError(f"{what} has no construction factor: give it a cf, or destroy it outright")
+    return max(cf - taken - points, 0)
+
+
+def _hit_wall(arena: HexArena, section: Section, points: int | None) -> Outcome:
+    plan = arena._plan
+    site = walls.canonical(plan.size, section.site)
+    bottom = max(wall.storey_at(section.level)[0] for wall in section.parts)
+    label = section_label(plan.size, section.site, bottom)
+    remaining = []
+    for wall in section.parts:
+        key = site, wall.storey_at(section.level)[0]
+        if key in wall.destroyed:
+            continue
+        hurt = {entry[:2]: entry[2] for entry in wall.damage}
+        left = _left(f"wall section {label}", wall.cf, hurt.pop(key, 0), points)
+        if wall.cf and 0 < left < wall.cf:
+            hurt[key] = wall.cf - left
+        after = wall._replace(
+            damage=tuple(sorted((*at, taken) for at, taken in hurt.items())),
+            destroyed=wall.destroyed if left else tuple(sorted([*wall.destroyed, key])),
+        )
+        plan = plan._replace(walls=swapped(plan.walls, wall, after))
+        remaining.append(left)
+    if not remaining:
+        raise ArenaError(f"wall section {label} is already destroyed")
+    if any(remaining):
+        return outcome(arena, plan, f"Wall section {label} has CF {max(remaining)} left.")
+    plan = _with_rubble(plan, arena._layout, section.site[:2], bottom)
+    text = f"Wall section {label} is destroyed, and leaves rubble."
+    return outcome(arena, plan, text, destroyed=(label,))
+
+
+def _with_rubble(plan: Plan, layout: Layout, spot: Hex, level: int) -> Plan:
+    """Rubble lies at the foot of the section, or falls to the position under it."""
+    heaps = {_position_under(layout, at) for at in places(layout.split, [spot], level)}
+    if any(heap[3] != terrain.bed(plan.terrain, *spot) for heap in heaps):
+        return plan._replace(rubble=plan.rubble | heaps)
+    rubble = plan.terrain.rubble.copy()
+    rubble[spot] = 1
+    return plan._replace(terrain=plan.terrain._replace(rubble=terrain.read_only(rubble)))
+
+
+def _position_under(layout: Layout, place: Place) -> Place:
+    levels = smoke.levels_at(layout.positions, *place[:3])
+    return *place[:3], max((z for z in levels if z <= place[3]), default=levels[0])
+
+
+def _hit_bridge(arena: HexArena, deck: Deck, points: int | None) -> Outcome:
+    plan, bridge = arena._plan, deck.bridge
+    hexes = sorted(set(deck.hexes).intersection(bridge.standing))
+    names = tuple(grid.hex_label(plan.size, *spot) for spot in hexes or deck.hexes)
+    what = f"hex {names[0]} is" if len(names) == 1 else f"hexes {' '.join(names)} are"
+    if not hexes:
+        raise ArenaError(f"bridge {what} already gone")
+    if points is not None and len(deck.hexes) > 1:
+        raise ArenaError(f"damage goes to one hex of a bridge: name one of {' '.join(names)}")
+    hurt = dict(bridge.damage)
+    left = _left(f"bridge hex {names[0]}", bridge.cf, hurt.get(hexes[0], 0), points)
+    hurt = {spot: taken for spot, taken in hurt.items() if spot not in hexes}
+    if bridge.cf and 0 < left < bridge.cf:
+        hurt[hexes[0]] = bridge.cf - left
+    after = bridge._replace(
+        damage=tuple(sorted(hurt.items())),
+        destroyed=bridge.destroyed if left else tuple(sorted([*bridge.destroyed, *hexes])),
+    )
+    plan = plan._replace(bridges=swapped(plan.bridges, bridge, after))
+    if left:
+        return outcome(arena, plan, f"Bridge hex {names[0]} has CF {left} left.")
+    lost = places(arena._layout.split, set(bridge.standing) - set(after.standing), bridge.level)
+    text = f"Bridge {what} destroyed." + ("" if after.standing else " The whole bridge falls.")
+    return outcome(arena, _fallen(plan, lost), text, destroyed=names)
+
+
+def _hit_tank(
+    arena: HexArena, tank: Tank, points: int | None, rng: object, physical: bool
+) -> Outcome:
+    plan, layout = arena._plan, arena._layout
+    if tank.destroyed:
+        raise ArenaError(f"tank {tank.name} is already destroyed")
+    left = _left(f"tank {tank.name}", tank.cf, tank.damage, points)
+    if tank.cf and left:
+        plan = plan._replace(tanks=swapped(plan.tanks, tank, tank._replace(damage=tank.cf - left)))
+        return outcome(arena, plan, f"Tank {tank.name} has CF {left} left.")
+    after = tank
+    rolls: tuple[int, ...] = ()
+    if tank.solid and not physical and tank.full is not False:
+        if rng is None:
+            raise ArenaError(f"tank {tank.name} may explode: pass rng, or physical=True")
+        dice = checked_dice(rng)
+        after = filled(tank, dice)
+        rolls = (roll(dice), roll(dice)) if after.full else ()
+    plan = plan._replace(tanks=swapped(plan.tanks, tank, after._replace(damage=0, destroyed=True)))
+    tops = [
+        place
+        for spot in tank.hexes
+        for place in places(layout.split, [spot], terrain.surface(layout.terrain, *spot))
+    ]
+    facts: dict[str, Any] = {"destroyed": (tank.name,), "rolls": rolls}
+    if sum(rolls) < _EXPLODES_ON:
+        return outcome(arena, _fallen(plan, tops), f"Tank {tank.name} is destroyed.", **facts)
+    plan = plan._replace(fires=densest([*plan.fires, *((*top, HEAVY) for top in tops)]))
+    around = {grid.neighbour(*spot, way) for spot in tank.hexes for way in range(1, 7)}
+    damaged = tuple(
+        arena._label((*spot, half, level))
+        for spot in sorted(around.difference(tank.hexes))
+        if labels.on_map(plan.size, *spot)
+        for half in labels.halves(int(layout.split[spot]))
+        for level in smoke.levels_at(layout.positions, *spot, half)
+    )
+    text = (
+        f"Tank {tank.name} explodes and burns. A unit at {' '.join(damaged)} takes {sum(_BLAST)} "
+        f"damage, as missile hits in groups of {_BLAST[0]} on the front table."
+    )
+    return outcome(arena, _fallen(plan, tops), text, damaged=damaged, hits=_BLAST, **facts)
+
+
+def _fallen(plan: Plan, lost: list[Place]) -> Plan:
+    """The plan once all that lay on these places has dropped to what is left under them."""
+    if not (plan.fires or plan.smoke or plan.rubble):
+        return plan
+    layout = resolve(plan._replace(fires=frozenset()))
+    gone = set(lost)
+    rubble = frozenset(_position_under(layout, at) if at in gone else at for at in plan.rubble)
+    return carried(plan._replace(rubble=rubble), {at: smoke.settle(layout, at)[3] for at in lost})

@@ -1,0 +1,121 @@
+"""What every event returns, and what every event checks."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from arenalos._base.errors import ArenaError
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.plan import Place, Plan
+from arenalos._hex.model.resolve import densest
+
+Dice = np.random.Generator | random.Random
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """What an event did. Printed, it says so in words. Every label is as in `arena.labels`.
+
+    Attributes:
+        text: Those words.
+        gone: The positions that exist no longer.
+        added: The positions that are new.
+        destroyed: The wall sections, bridge hexes or tank destroyed.
+        damaged: The positions whose units take `hits`. Applying them is the caller's job.
+        hits: The damage to each, in groups: missile hits on the front table.
+        smoke: The places that have newly filled with smoke.
+        cleared: The places that the smoke has left.
+        turns: The turns that a lift's ride took, or that a called lift will take.
+        starts: Each player's start position.
+        rolls: Every die rolled in the open, in order.
+
+    >>> import arenalos
+    >>> report = arenalos.events.destroy(arenalos.load("factory"), "0710").report
+    >>> print(report)
+    Bridge hex 0710 is destroyed.
+    >>> report.gone
+    ('0710@8',)
+    """
+
+    text: str
+    gone: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    destroyed: tuple[str, ...] = ()
+    damaged: tuple[str, ...] = ()
+    hits: tuple[int, ...] = ()
+    smoke: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+    turns: int = 0
+    starts: tuple[str, ...] = ()
+    rolls: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Outcome(NamedTuple):
+    """The arena after an event, and the report: `arena, report = events.destroy(arena, ...)`."""
+
+    arena: HexArena
+    report: Report
+
+
+def plan_of(arena: object) -> Plan:
+    """The content of a hex arena. Anything else is refused."""
+    if not isinstance(arena, HexArena):
+        hint = ": pass its `.arena`" if isinstance(arena, Outcome) else ""
+        raise ArenaError(f"events happen on a hex arena, not on a {type(arena).__name__}{hint}")
+    return arena._plan
+
+
+def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
+    """The arena with this plan, and a report with the changes in positions and smoke."""
+    after = before if plan is before._plan else HexArena(before.name, plan)
+    for rows, lost, gained in (("positions", "gone", "added"), ("smoke", "cleared", "smoke")):
+        old, new = (getattr(arena._layout, rows)[:, :4] for arena in (before, after))
+        if not np.array_equal(old, new):
+            was, now = (set(zip(*found.T.tolist(), strict=True)) for found in (old, new))
+            facts[lost] = tuple(map(before._label, sorted(was - now)))
+            facts[gained] = tuple(map(before._label, sorted(now - was)))
+    return Outcome(after, Report(text=text, **facts))
+
+
+def carried(plan: Plan, levels: Mapping[Place, int]) -> Plan:
+    """The plan with the fire, smoke and rubble at these places taken to new levels."""
+
+    def moved(found: Iterable[Any]) -> list[Any]:
+        return [(*at[:3], levels.get(at[:4], at[3]), *at[4:]) for at in found]
+
+    return plan._replace(
+        fires=densest(moved(plan.fires)),
+        smoke=densest(moved(plan.smoke)),
+        rubble=frozenset(moved(plan.rubble)),
+    )
+
+
+def swapped(items: Iterable[_Item], old: _Item, new: _Item) -> tuple[_Item, ...]:
+    """`items` with one replaced."""
+    return tuple(new if item is old else item for item in items)
+
+
+def checked_dice(rng: object) -> Dice:
+    """A seed is refused: used afresh for each event, it would roll the same numbers each time."""
+    if not isinstance(rng, Dice):
+        raise ArenaError(
+            f"rng must be a generator, as from numpy.random.default_rng(1), not {rng!r}"
+        )
+    return rng
+
+
+def roll(rng: Dice, faces: int = 6) -> int:
+    """One die."""
+    return (
+        rng.randint(1, faces) if isinstance(rng, random.Random) else int(rng.integers(1, faces + 1))
+    )
