@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import numbers
 import re
@@ -28,7 +29,8 @@ def inches(what: str, value: object, least: float = 0.0, most: float = MAX_INCHE
         per_inch = _PER_INCH.get((match[2] or "").lower())
         length = round(float(match[1]) / per_inch, 6) if per_inch else float(match[1])
     elif isinstance(value, numbers.Real) and not isinstance(value, bool):
-        length = float(value) if abs(value) < 1e300 else length
+        with contextlib.suppress(OverflowError):
+            length = float(value)
     if not least <= length <= most:
         raise ArenaError(
             f"{what} must be from {least:g} to {most:g} inches (a number, or text such as "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from arenalos._matrix.matrix import Matrix, Provenance, new_cells
 from arenalos._table.model import places
 from arenalos._table.model.side import checked_model, checked_rules, choose, stand
 from arenalos._table.model.table import Table
-
-if TYPE_CHECKING:
-    from arenalos._table.sight.explain import TableSight
+from arenalos._table.sight.answer import TableSight
 
 
 def los_matrix(

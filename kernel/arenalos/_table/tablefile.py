@@ -60,7 +60,7 @@ def _each(
 
 def _rules(given: object) -> TableRules:
     with located("rules"):
-        changes = dict(given) if isinstance(given, dict) else {"name": given}
+        changes: Entry = dict(given) if isinstance(given, dict) else {"name": given}
         return TableRules.named(changes.pop("name", "house"), **changes)
 
 

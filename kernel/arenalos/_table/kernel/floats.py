@@ -11,13 +11,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 8
+intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
-class Floats(types.Type):  # type: ignore[misc]
+class Floats(types.Type):
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
         super().__init__(name=f"Floats{lanes}")

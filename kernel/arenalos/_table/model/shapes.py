@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import reprlib
 from collections.abc import Sequence
 from typing import Any
@@ -74,12 +73,10 @@ def box(value: object) -> Points:
     return (x1, y1), (x2, y1), (x2, y2), (x1, y2)
 
 
-def turned(points: Points, degrees: object, pivot: Point) -> Points:
+def turned(points: Points, degrees: Any, pivot: Point) -> Points:
     """`points` rotated about `pivot`, from the x axis towards the y axis."""
-    if not isinstance(degrees, numbers.Real) or isinstance(degrees, bool):
-        raise ArenaError(f"rotate must be a number of degrees, not {degrees!r}")
-    if not abs(degrees) <= 360:
-        raise ArenaError(f"rotate must be from -360 to 360 degrees, not {degrees!r}")
+    if type(degrees) not in (int, float) or not abs(degrees) <= 360:
+        raise ArenaError(f"rotate must be a number from -360 to 360 degrees, not {degrees!r}")
     if degrees == 0:
         return points
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))

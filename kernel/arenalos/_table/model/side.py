@@ -36,14 +36,18 @@ class Side:
         spot, ruin = np.nonzero(self.among("ruin"))
         self.proxy = np.full(len(spots), -1)
         self.proxy[spot] = ruin if rules.ruin_proxy else -1
-        self.exposed = self.among("container").any(axis=1) & (not rules.container_top_cover)
-        sheltered = self.among("walkway").any(axis=1) & rules.walkway_cover
+        self.exposed = self.in_any("container") & (not rules.container_top_cover)
+        sheltered = self.in_any("walkway") & rules.walkway_cover
         sheltered[spot] |= rules.ruin_cover
         self.sheltered = sheltered & ~self.exposed
 
     def among(self, kind: str) -> NDArray[np.bool_]:
         """`occupies`, for the pieces of one kind only."""
         return self.occupies & (self.table._areas.kinds == kind)
+
+    def in_any(self, kind: str) -> NDArray[np.bool_]:
+        """Where the model is in or on any piece of one kind."""
+        return np.asarray(self.occupies[:, self.table._areas.kinds == kind].any(axis=1))
 
     def pieces(self, kind: str, spot: int = 0) -> list[int]:
         """The pieces of one kind that the model is in or on at one spot."""
@@ -126,16 +130,6 @@ def stand(
     for spot in spots[absent & ~listed][:1]:
         raise ArenaError(misfit(table, what, spot, model))
     return Side(table, spots, model, rules, absent)
-
-
-def stand_at(
-    table: Table, what: str, where: Iterable[object], model: object, rules: TableRules
-) -> Side:
-    """`model` at each place, at all of which it must fit."""
-    spots = np.array([places.parse(place, table.size) for place in where], np.float64)
-    return stand(
-        table, what, spots, np.zeros(len(spots), np.bool_), checked_model(what, model), rules
-    )
 
 
 def misfit(table: Table, what: str, spot: Spots, model: Model) -> str:

@@ -63,9 +63,13 @@ def penalties(
     rules = attackers.rules
     mine, theirs = attackers.among("forest")[rows], targets.among("forest")
     together = mine @ theirs.T
-    screened = theirs.any(axis=1) & (rules.same_forest_penalty | ~together)
+    screened = targets.in_any("forest") & (rules.same_forest_penalty | ~together)
     screened &= targets.model.wounds <= rules.forest_wounds
-    leaving = mine.any(axis=1)[:, None] & ~together & (attackers.model.wounds > rules.forest_wounds)
+    leaving = (
+        attackers.in_any("forest")[rows, None]
+        & ~together
+        & (attackers.model.wounds > rules.forest_wounds)
+    )
     return screened * np.uint8(rules.forest_penalty), leaving * np.uint8(rules.shooting_out_penalty)
 
 

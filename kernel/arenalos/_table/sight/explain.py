@@ -3,43 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._matrix.sight import Sight
 from arenalos._table.kernel.arrays import RADIUS, Scene
 from arenalos._table.kernel.trace import trace
 from arenalos._table.model import gaps, places
 from arenalos._table.model.side import Side, misfit
+from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.bodies import bodies, twins
 from arenalos._table.sight.cells import fill, penalties
 from arenalos._table.sight.scene import aircraft_exempt, scene_for, without
 
 _PARTS = {"wall": "the walls of ", "floor": "a floor of ", "deck": "the deck of "}
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableSight(Sight):
-    """A `Sight` on a table. Its `modifier` is the penalty to hit, and its `hindrance` is 0.
-
-    Attributes:
-        save_bonus: What cover adds to the target's armour save.
-        range: The inches between the two bases, or the ruins that stand for them.
-        blockers: Indices in `table.pieces` of pieces that are enough to hide the target or, if it
-            is visible, part of its base.
-
-    >>> import arenalos
-    >>> sight = arenalos.line_of_sight(arenalos.load("tournament"), (2, 10), (8, 10))
-    >>> sight.cover, sight.save_bonus, sight.range
-    (True, 1, 2.37)
-    """
-
-    save_bonus: int
-    range: float
-    blockers: tuple[int, ...]
 
 
 def explain(attacker: Side, target: Side) -> TableSight:
@@ -127,7 +105,7 @@ def _standing(ends: dict[str, Side]) -> Iterator[str]:
     title, rules = attacker.table._title, attacker.rules
     for (who, side), way in zip(ends.items(), ("from", "to"), strict=True):
         if side.proxy[0] >= 0:
-            yield f"{who} is in {title(side.proxy[0])}: the shot is drawn {way} any part of the ruin"
+            yield f"{who} is in {title(side.proxy[0])}: the shot is drawn {way} any part of it"
         for forest in side.pieces("forest"):
             yield f"{who} is in {title(forest)}, which therefore blocks nothing"
     if aircraft_exempt(attacker.model, target.model, rules):

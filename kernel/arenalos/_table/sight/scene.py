@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.kernel.arrays import BOTTOM, TOP, Scene
@@ -16,7 +16,7 @@ SEAM = 0.001
 NOWHERE = (0, 0, 0, 1e9, -1e9)
 
 
-def in_eights(cylinders: NDArray[np.float64], filler: object) -> NDArray[np.float32]:
+def in_eights(cylinders: NDArray[np.float64], filler: ArrayLike) -> NDArray[np.float32]:
     """Rows of cylinders as [eight, field, lane], the last eight made up with `filler`."""
     padded = np.empty((-(-len(cylinders) // 8) * 8, 5), np.float32)
     padded[: len(cylinders)] = cylinders

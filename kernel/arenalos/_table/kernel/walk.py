@@ -1,0 +1,133 @@
+"""Shortest walks among prisms that have been widened by the walker's radius.
+
+A walk is a chain of legs, each straight when seen from above. It costs its length on the plan, plus
+every inch climbed up or down.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from arenalos._base.jit import helper, inline, kernel
+from arenalos._table.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
+
+# The columns of `prisms`. One whose HIGH is infinite cannot be crossed.
+WEST, SOUTH, EAST, NORTH, LOW, HIGH = range(6)
+Z = 2
+# The rows of the scratch array: the prisms that a leg meets, and the heights that it can be at.
+ENTER, LEAVE, UNDER, OVER, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED = range(8)
+SLACK = 1e-6
+
+
+@inline
+def _meet(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, work: Any) -> int:
+    """Note the prisms that a leg meets, and the shares of it between which it does. Count them."""
+    count = 0
+    for prism in range(len(prisms)):
+        if (
+            (prisms[prism, WEST] > max(a[X], b[X]))
+            | (prisms[prism, EAST] < min(a[X], b[X]))
+            | (prisms[prism, SOUTH] > max(a[Y], b[Y]))
+            | (prisms[prism, NORTH] < min(a[Y], b[Y]))
+        ):
+            continue
+        enter, leave = 0.0, 1.0
+        for edge in range(spans[prism, 0], spans[prism, 1]):
+            x, y, offset = edges[edge, NORMAL_X], edges[edge, NORMAL_Y], edges[edge, OFFSET]
+            out_a, out_b = a[X] * x + a[Y] * y - offset, b[X] * x + b[Y] * y - offset
+            if out_a > 0:
+                enter = max(enter, out_a / (out_a - out_b)) if out_b < 0 else 1.0
+            elif out_b > 0:
+                leave = min(leave, out_a / (out_a - out_b))
+            if enter >= leave:
+                break
+        if enter < leave:
+            work[ENTER, count], work[LEAVE, count] = enter, leave
+            work[UNDER, count], work[OVER, count] = prisms[prism, LOW], prisms[prism, HIGH]
+            count += 1
+    return count
+
+
+@inline
+def _climb_to(z: float, levels: int, work: Any) -> float:
+    least = np.inf
+    for level in range(levels):
+        least = min(least, work[CLIMBED, level] + abs(work[LEVEL, level] - z))
+    return least
+
+
+@helper
+def _climb(prisms: Any, edges: Any, spans: Any, height: float, a: Any, b: Any, work: Any) -> float:
+    """The least climbing on the leg from `a` to `b`, for a walker of this height.
+
+    The leg is taken a stretch at a time, over each of which the same prisms are underfoot. On each
+    the walker is on the ground or on a top, wherever there is room for it.
+    """
+    if a[X] == b[X] and a[Y] == b[Y]:
+        return abs(a[Z] - b[Z])
+    count = _meet(prisms, edges, spans, a, b, work)
+    levels, at = 1, 0.0
+    work[LEVEL, 0], work[CLIMBED, 0] = a[Z], 0.0
+    while at < 1:
+        end, found = 1.0, 0
+        for hit in range(count):
+            if work[LEAVE, hit] > at:
+                end = min(end, work[ENTER if work[ENTER, hit] > at else LEAVE, hit])
+        for support in range(-1, count):
+            if support >= 0 and not work[ENTER, support] <= at < work[LEAVE, support]:
+                continue
+            z = work[OVER, support] if support >= 0 else 0.0
+            room = z < np.inf
+            for hit in range(count):
+                here = (work[ENTER, hit] <= at) & (at < work[LEAVE, hit])
+                room &= not (here & (work[OVER, hit] > z + SLACK) & (work[UNDER, hit] < z + height))
+            if room:
+                work[NEXT_LEVEL, found], work[NEXT_CLIMBED, found] = z, _climb_to(z, levels, work)
+                found += 1
+        levels, at = found, end
+        for level in range(levels):
+            work[LEVEL, level] = work[NEXT_LEVEL, level]
+            work[CLIMBED, level] = work[NEXT_CLIMBED, level]
+    return _climb_to(b[Z], levels, work)
+
+
+@kernel
+def walk(
+    prisms: Any,
+    edges: Any,
+    spans: Any,
+    height: float,
+    points: Any,
+    goals: int,
+    limit: float,
+    nearest: bool,
+    inches: Any,
+    before: Any,
+) -> None:
+    """Dijkstra's search over `points`, from those whose `inches` are not infinite.
+
+    Walks turn only at the points below index `goals`. Fills in `inches` and the point `before`
+    each, up to `limit`; with `nearest`, only as far as the nearest goal.
+    """
+    work = np.empty((8, len(prisms) + 1))
+    done = np.zeros(goals, np.bool_)
+    while True:
+        here, spent = -1, np.inf
+        for point in range(goals):
+            if not done[point] and inches[point] < spent:
+                here, spent = point, inches[point]
+        if here < 0 or spent > limit:
+            return
+        done[here] = True
+        a = points[here, X], points[here, Y], points[here, Z]
+        for there in range(len(points) - 1, -1, -1):
+            b = points[there, X], points[there, Y], points[there, Z]
+            total = spent + np.sqrt((a[X] - b[X]) ** 2 + (a[Y] - b[Y]) ** 2)
+            bound = min(inches[there] - SLACK, limit + SLACK)
+            if total + abs(a[Z] - b[Z]) < bound:
+                total += _climb(prisms, edges, spans, height, a, b, work)
+                if total < bound:
+                    inches[there], before[there] = total, here
+                    limit = min(limit, total) if nearest and there >= goals else limit

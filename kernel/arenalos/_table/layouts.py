@@ -1,0 +1,214 @@
+"""Tables from the public layouts in the `wh40kdc` package. None of its data is kept here.
+
+Its layouts are areas with scenery on them. An area becomes a ruin, and its scenery that ruin's
+walls and floors; scenery that is closed all round, or stands on no area, becomes a container.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.toml import located
+from arenalos._rules.tables import inches
+from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Zone
+from arenalos._table.model.shapes import Points
+from arenalos._table.model.table import Table
+
+Entry = dict[str, Any]
+
+_SMOOTHING = 0.05  # its outlines trace every nub of a cardboard plate, in hundreds of points
+
+
+@dataclass(frozen=True)
+class _Heights:
+    tall: float
+    low: float
+    storey: float
+
+
+@functools.cache
+def _dataset() -> Any:
+    try:
+        import wh40kdc
+    except ImportError:
+        raise ArenaError(
+            'importing layouts needs the wh40kdc package: run `pip install ".[wh40kdc]"` in a '
+            "clone of arenalos"
+        ) from None
+    return wh40kdc.Dataset.embedded()
+
+
+def layout_names() -> tuple[str, ...]:
+    """The layouts that `import_layout` knows. It needs the `wh40kdc` extra.
+
+    >>> "kotc-colosseum" in layout_names()
+    True
+    """
+    return tuple(layout["id"] for layout in _dataset().terrain_layouts.all)
+
+
+def import_layout(
+    name: str, *, tall: float | str = 5.0, low: float | str = 2.0, storey: float | str = 3.0
+) -> Table:
+    """A layout of the `wh40kdc` package, with its deployment zones and objectives.
+
+    Most of its scenery has no height. Where it gives none:
+
+    Args:
+        tall: The height of dense scenery that has an upper floor.
+        low: The height of all other scenery, and of an area with nothing on it.
+        storey: The height of each storey.
+
+    >>> import_layout("kotc-colosseum").size
+    (36.0, 36.0)
+    """
+    given = {"tall": tall, "low": low, "storey": storey}
+    heights = _Heights(*(inches(what, value, 0.1, 48) for what, value in given.items()))
+    known = layout_names()
+    if not isinstance(name, str) or name.lower() not in known:
+        raise unknown("layout", name, known)
+    layout = _dataset().terrain_layouts.get(name.lower())
+    board = layout.get("board") or {"width": 60, "height": 44}
+    with located(layout["id"]):
+        return Table(
+            name=layout["id"],
+            size=(board["width"], board["height"]),
+            pieces=tuple(_pieces(layout, heights)),
+            zones=tuple(_zones(layout)),
+            objectives=tuple(_objectives(layout)),
+        )
+
+
+def _points(entries: list[Entry]) -> Points:
+    return tuple((point["x"], point["y"]) for point in entries)
+
+
+def _footprint(shape: Entry) -> Points:
+    from wh40kdc.terrain.resolve import footprint_vertices
+
+    return _points(footprint_vertices(shape))
+
+
+def _placed(layout: Entry) -> Iterator[Entry]:
+    """Each area and piece of scenery: its template's keys, then its own, then where it stands."""
+    templates = _dataset().terrain_templates
+    entries = []
+    for piece in layout["pieces"]:
+        template = templates.get(piece["template"]) if "template" in piece else {}
+        entries.append({**template, **piece})
+        entries += [templates.get(part["template"]) for part in template.get("features", [])]
+    for entry, resolved in zip(entries, _dataset().resolve_terrain(layout), strict=True):
+        yield {**entry, **resolved, "shape": shapely.Polygon(_points(resolved["vertices"]))}
+
+
+def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
+    placed = [entry for entry in _placed(layout) if entry.get("terrain", True)]
+    areas = [entry for entry in placed if entry["piece_type"] == "area"]
+    scenery: list[list[Entry]] = [[] for _ in areas]
+    for entry in (entry for entry in placed if entry["piece_type"] != "area"):
+        homes = [n for n, area in enumerate(areas) if _stands_on(entry, area)]
+        block = _block(entry)
+        if block is not None:
+            height = _height(entry, heights)
+            yield Piece(kind="container", name=_name(entry), outline=block, height=height)
+        elif homes:
+            scenery[homes[0]].append(entry)
+        else:
+            yield _ruin(entry, [entry], heights)
+    for area, parts in zip(areas, scenery, strict=True):
+        yield _ruin(area, parts, heights)
+
+
+def _stands_on(entry: Entry, area: Entry) -> bool:
+    return area["shape"].intersects(entry["shape"]) and (
+        area["shape"].simplify(_SMOOTHING).buffer(0.5).covers(entry["shape"])
+    )
+
+
+def _name(entry: Entry) -> str:
+    return entry.get("id") or entry.get("name") or ""
+
+
+def _height(entry: Entry, heights: _Heights) -> float:
+    default = max(heights.tall, _level(entry, heights)) if "upper_floor" in entry else heights.low
+    return entry.get("height_inches") or entry.get("default_height_inches") or default
+
+
+def _level(entry: Entry, heights: _Heights) -> float:
+    return entry["upper_floor"].get("floor", 1) * heights.storey
+
+
+def _block(entry: Entry) -> Points | None:
+    """The outline of scenery that no model can enter."""
+    walls = [_points(wall["points"]) for wall in entry.get("walls", [])]
+    if "upper_floor" in entry or any(path[0] != path[-1] for path in walls):
+        return None
+    if not walls and "parent_area_id" in entry:
+        return None
+    return walls[0] if len(walls) == 1 else _points(entry["vertices"])
+
+
+def _ruin(area: Entry, parts: list[Entry], heights: _Heights) -> Piece:
+    walls = [wall for part in parts for wall in _walls(part, _height(part, heights))]
+    floors = [_floor(part, heights) for part in parts if "upper_floor" in part]
+    tops = [_height(part, heights) for part in parts or [area]]
+    return Piece(
+        kind="ruin",
+        name=_name(area),
+        outline=tuple(area["shape"].simplify(_SMOOTHING).exterior.coords),
+        height=max(tops + [floor.height for floor in floors]),
+        walls=tuple(walls),
+        floors=tuple(floors),
+    )
+
+
+def _walls(entry: Entry, height: float) -> Iterator[Wall]:
+    for wall in entry.get("walls", []):
+        thickness = wall.get("thickness", Wall.thickness)
+        yield Wall(path=_points(wall["points"]), thickness=thickness, height=height)
+    if "walls" not in entry:
+        # The wall is drawn as an outline. Its own thickness, laid along the inside, fills it.
+        shape = entry["shape"]
+        half = shapely.maximum_inscribed_circle(shape, 0.001).length / 2
+        for ring in shapely.get_rings(shapely.get_parts(shape.buffer(-half, join_style="mitre"))):
+            path = shapely.get_coordinates(ring).round(4)
+            yield Wall(path=(*path, path[1]), thickness=round(2 * half, 4), height=height)
+
+
+def _floor(entry: Entry, heights: _Heights) -> Floor:
+    """An upper floor, carried to the table by the map that took its footprint there."""
+    local = np.insert(np.array(_footprint(entry["footprint"]), float), 2, 1, axis=1)
+    carry = np.linalg.lstsq(local, np.array(_points(entry["vertices"])))[0]
+    upper = np.insert(np.array(_footprint(entry["upper_floor"]["footprint"]), float), 2, 1, axis=1)
+    return Floor(outline=(upper @ carry).round(4).tolist(), height=_level(entry, heights))
+
+
+def _zones(layout: Entry) -> Iterator[Zone]:
+    pattern = _dataset().deployment_patterns.get(layout.get("deployment_pattern_id")) or {}
+    for zone in pattern.get("zones", []):
+        corners = np.array(_footprint(zone["shape"]), float) + _points([zone["position"]])
+        yield Zone(name=zone["player"], outline=corners.round(4).tolist())
+
+
+def _objectives(layout: Entry) -> Iterator[Objective]:
+    """One for each marked area, or for each group of linked ones."""
+    groups: dict[str, list[Entry]] = {}
+    for piece in layout["pieces"]:
+        if piece.get("is_objective") or "objective_role" in piece:
+            groups.setdefault(piece.get("link_group", piece["id"]), []).append(piece)
+    for name, pieces in groups.items():
+        markers = [{"position": p["position"], **p.get("objective", {})} for p in pieces]
+        at = np.mean(_points([marker["position"] for marker in markers]), axis=0)
+        role = pieces[0].get("objective_role")
+        yield Objective(
+            name=f"{role} {name}" if role and role not in name else name,
+            at=at.round(4).tolist(),
+            radius=markers[0].get("control_range_inches", Objective.radius),
+        )

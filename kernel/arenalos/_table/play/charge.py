@@ -1,0 +1,223 @@
+"""Charges, the reactions to them, and the inches that a forest takes off a move."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from arenalos._rules.tables import Model
+from arenalos._table.model import gaps, places, shapes
+from arenalos._table.model.places import SKIN, Place, Spots
+from arenalos._table.model.side import Side, checked_model, checked_rules
+from arenalos._table.model.table import Table
+from arenalos._table.play.routes import clearance, routes
+from arenalos._table.play.units import Models, Places, Rules, both, members
+
+_SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """What a charged unit may choose.
+
+    Attributes:
+        name: "Hold Steady" or "Set to Defend".
+        overwatch: The roll on which its overwatch hits, or None if it fires none.
+        fight_bonus: What it adds to its hit rolls in the fight.
+
+    >>> Reaction("Hold Steady", 5, 0).overwatch
+    5
+    """
+
+    name: str
+    overwatch: int | None
+    fight_bonus: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Charge:
+    """The shortest charge from one unit to another. Printing it gives the reasons.
+
+    Attributes:
+        distance: The inches needed, with the climbs and the forest's.
+        roll: The least roll of two dice that covers it. Above 12, the charge cannot be made.
+        chance: The probability of such a roll.
+        climb: The inches spent going up and down.
+        forest: The inches lost to a forest.
+        path: The points (x, y, z) at which the centre of the base starts, turns and ends.
+        reactions: What the charged unit may choose, if it is in a ruin or a forest.
+
+    >>> import arenalos
+    >>> print(charge(arenalos.load("tournament"), (2, 20), (10, 20)))
+    2,20@0 -> 10,20@0: a charge of 7 (58%), for 6.74 inches
+      6.74 inches on the level
+    """
+
+    attacker: str
+    target: str
+    distance: float
+    roll: int
+    chance: float
+    climb: float
+    forest: float
+    path: tuple[tuple[float, ...], ...]
+    reactions: tuple[Reaction, ...]
+    reasons: tuple[str, ...]
+
+    def __str__(self) -> str:
+        need = f"a charge of {self.roll} ({self.chance:.0%}), for {self.distance:.2f} inches"
+        return "\n  ".join([f"{self.attacker} -> {self.target}: {need}", *self.reasons])
+
+
+def _reactions(unit: list[Side]) -> tuple[Reaction, ...]:
+    if all(side.pieces("ruin") or side.pieces("forest") for side in unit):
+        return Reaction("Hold Steady", 5, 0), Reaction("Set to Defend", None, 1)
+    return ()
+
+
+def reactions(
+    table: Table, at: Places, *, model: Models = None, rules: Rules = None
+) -> tuple[Reaction, ...]:
+    """The choices that terrain gives a charged unit whose every model is in a ruin or a forest.
+
+    >>> import arenalos
+    >>> [choice.name for choice in reactions(arenalos.load("tournament"), (24, 6))]
+    ['Hold Steady', 'Set to Defend']
+    """
+    return _reactions(members(table, "the model", at, model, checked_rules(table, rules)))
+
+
+def movement_lost(
+    table: Table, path: Sequence[Place], *, model: Model | None = None, rules: Rules = None
+) -> float:
+    """The inches taken off a move, advance, fall back or charge along `path`, two or more places.
+
+    They are lost once, if the base touches a forest anywhere and the model does not fly.
+
+    >>> import arenalos
+    >>> movement_lost(arenalos.load("tournament"), [(17, 6), (22, 6)])
+    2.0
+    """
+    ruling, mover = checked_rules(table, rules), checked_model("the model", model)
+    given = shapes.listed("path", path, "two or more places", 2, shapes.MAX_POINTS)
+    spots = np.array([places.parse(place, table.size) for place in given])
+    cores, radius = places.footprints(spots, mover, SKIN)
+    swept = shapely.convex_hull(shapely.union(cores[:-1], cores[1:]))
+    forests = table._areas.shapes[table._areas.kinds == "forest"]
+    touches = shapely.dwithin(swept[:, None], forests, radius).any()
+    return ruling.forest_slows if touches and not mover.flies else 0.0
+
+
+def charge(
+    table: Table,
+    origin: Places,
+    to: Places,
+    *,
+    attacker: Models = None,
+    target: Models = None,
+    rules: Rules = None,
+) -> Charge:
+    """The shortest charge that brings a model of one unit into contact with the other.
+
+    >>> import arenalos
+    >>> table = arenalos.load("tournament")
+    >>> into_the_wood = charge(table, (24, 16.26), (24, 8))
+    >>> into_the_wood.roll, into_the_wood.forest
+    (9, 2.0)
+    """
+    attackers, targets = both(table, origin, to, attacker, target, rules)
+    choices = _reactions(targets)
+    pairs = [
+        (gaps.gap(gaps.extent(mine), gaps.extent(theirs)), mine, theirs)
+        for mine, theirs in itertools.product(attackers, targets)
+    ]
+    pairs.sort(key=lambda pair: pair[0])
+    best = _charge(*pairs[0][1:], choices)
+    for gap, mine, theirs in pairs[1:]:
+        if gap - mine.rules.engagement_range < best.distance:
+            best = min(best, _charge(mine, theirs, choices), key=lambda found: found.distance)
+    return best
+
+
+def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
+    rules = mine.rules
+    reach = routes(mine.table, mine.model, rules).reach(
+        *_ends(mine, theirs),
+        nearest=True,
+        through={int(mine.proxy[0]), int(theirs.proxy[0])} - {-1},
+        slowed=bool(mine.pieces("forest") or theirs.pieces("forest")),
+    )
+    goal = int(reach.inches.argmin())
+    path, inches = reach.path(goal), float(reach.inches[goal])
+    forest = rules.forest_slows if reach.slowed[goal] else 0.0
+    level = float(np.hypot(*np.diff(path[:, :2], axis=0).T).sum())
+    climb = round(max(inches - forest - level, 0.0), 6)
+    distance = round(max(inches - forest - rules.engagement_range, 0.0) + forest, 6)
+    roll = max(math.ceil(distance - SKIN), 2)
+
+    def reasons() -> Iterator[str]:
+        for side, way in (mine, "from"), (theirs, "to"):
+            if side.proxy[0] >= 0:
+                yield f"measured {way} the nearest point of {side.table._title(side.proxy[0])}"
+        yield f"{level:.2f} inches on the level" + (", going round" if len(path) > 2 else "")
+        if climb:
+            yield f"{climb:.2f} inches up and down"
+        if forest:
+            yield f"{forest:g} inches lost to a forest"
+        if rules.engagement_range:
+            yield f"less {rules.engagement_range:g} for engagement range"
+        if choices:
+            yield f"the target may {' or '.join(choice.name for choice in choices)}"
+
+    return Charge(
+        attacker=places.labels(mine.spots)[0],
+        target=places.labels(theirs.spots)[0],
+        distance=distance,
+        roll=roll,
+        chance=sum(a + b >= roll for a in range(1, 7) for b in range(1, 7)) / 36,
+        climb=climb,
+        forest=forest,
+        path=tuple(map(tuple, path.round(6).tolist())),
+        reactions=choices,
+        reasons=tuple(reasons()),
+    )
+
+
+def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
+    """Where the centre of the charger may start, and where it would touch its target."""
+    start, end, radius = gaps.extent(mine), gaps.extent(theirs), clearance(mine.model)
+    near, far = shapely.get_coordinates(shapely.shortest_line(start.shape, end.shape))
+    heading = (far - near) / max(math.dist(near, far), 1e-12)
+    across = max(math.dist(near, far) - start.radius - end.radius, 0.0)
+    starts = mine.spots[:, :2]
+    if mine.proxy[0] >= 0:  # from within the ruin, with its base at the edge
+        starts = np.array([near - heading * radius, *_round(start.shape, -radius)])
+    goals = np.array([starts[0] + heading * across, *_round(end.shape, end.radius + radius)])
+    width, depth = mine.table.size
+    on_table = (goals.min(axis=1) >= 0) & (goals[:, 0] <= width) & (goals[:, 1] <= depth)
+    on_table[0] = True
+    return _raised(starts, mine, end), _raised(goals[on_table], theirs, start)
+
+
+def _round(shape: Any, distance: float) -> Spots:
+    """Points all round `shape`, that far outside it."""
+    edge = shape.buffer(distance, quad_segs=32).boundary
+    if edge.is_empty:
+        return np.empty((0, 2))
+    count = int(min(edge.length / _SPACING, 400)) + 8
+    shares = np.arange(count) / count
+    return shapely.get_coordinates(shapely.line_interpolate_point(edge, shares, normalized=True))
+
+
+def _raised(points: Spots, side: Side, other: gaps.Extent) -> Spots:
+    """`points` at the height of the model. A ruin offers its foot, and the other's own height."""
+    heights = {float(side.spots[0, 2])}
+    if side.proxy[0] >= 0:
+        heights = {0.0, min(other.bottom, gaps.extent(side).top)}
+    return np.concatenate([np.insert(points, 2, z, axis=1) for z in sorted(heights)])

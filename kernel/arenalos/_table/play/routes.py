@@ -1,0 +1,176 @@
+"""The inches that a model spends to get from place to place: the geometry of charges and moves.
+
+`routes(table, model, rules)` is built once for a table and kept. Its `reach` gives the cost of
+getting to any goals, with the path to each:
+
+    reach = routes(table, model, rules).reach(start[None], table.coordinates, limit=6)
+    reach.inches  # infinite beyond the limit
+    reach.path(index)
+
+A cost is the length on the plan, plus every climb up or down, plus `forest_slows` if the base
+touches a forest. It is the least over going round, under and over each piece, and round or through
+the forests. Goals are not checked: `places.collisions` finds those at which the model does not fit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from arenalos._rules.tables import Model, TableRules
+from arenalos._table.model import solids
+from arenalos._table.model.places import SKIN, Spots
+from arenalos._table.model.shapes import polygons
+from arenalos._table.model.table import Table
+
+_STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
+
+
+class _Search(NamedTuple):
+    """Starts, corners and goals, with the cost of each and the point before it."""
+
+    points: Spots
+    inches: NDArray[np.float64]
+    before: NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """For each goal, the `inches` to it, and whether those include a forest's (`slowed`)."""
+
+    inches: NDArray[np.float64]
+    slowed: NDArray[np.bool_]
+    _searches: tuple[_Search, _Search]
+
+    def path(self, goal: int) -> Spots:
+        """The points at which the walk to a goal within reach starts, turns and ends."""
+        search = self._searches[int(self.slowed[goal])]
+        trail = [len(search.points) - len(self.inches) + goal]
+        while search.before[trail[-1]] >= 0:
+            trail.append(int(search.before[trail[-1]]))
+        return search.points[trail[::-1]]
+
+
+def routes(table: Table, model: Model, rules: TableRules) -> Routes:
+    """The routes of `model` on `table`."""
+    return table._kept(("routes", model, rules), lambda: Routes(table, model, rules))
+
+
+def clearance(model: Model) -> float:
+    """How near a solid the centre of a moving model comes. A hull passes end on."""
+    return min(model.hull or [model.base]) / 2
+
+
+class Routes:
+    """The prisms in a model's way, widened by its radius, and the corners at which it may turn."""
+
+    def __init__(self, table: Table, model: Model, rules: TableRules) -> None:
+        prisms = table._solids
+        self._direct = model.flies and not rules.flyers_climb
+        self._slows = 0.0 if model.flies else rules.forest_slows
+        self._height = model.height - 2 * SKIN
+        self._piece = prisms.piece
+        self._forest = prisms.part == "forest"
+        self._solid = ~self._forest & ((prisms.part != "wall") | rules.walls_stop_moves)
+
+        # Corners stand a little outside the prisms, and so does any model that fits.
+        radius = clearance(model)
+        inner, outer = (
+            shapely.buffer(prisms.shapes, radius - gap, quad_segs=_STEPS_A_CORNER)
+            for gap in (2 * SKIN, SKIN)
+        )
+        self._edges, first = solids.edges(inner)
+        self._spans = np.column_stack([first[:-1], first[1:]])
+        top = np.where(self._forest, np.inf, prisms.top)
+        self._prisms = np.column_stack([shapely.bounds(inner).reshape(-1, 4), prisms.bottom, top])
+        ground = shapely.box(0, 0, *table.size).buffer(SKIN - radius)
+        self._corners = [
+            self._find_corners(ground, outer, blocks)
+            for blocks in (self._solid | self._forest, self._solid)
+        ]
+
+    def _find_corners(self, ground: Any, shapes: Any, blocks: NDArray[np.bool_]) -> Spots:
+        """The inward corners of the area open at each height: a shortest walk turns at no other."""
+        bottom, top = self._prisms[:, 4], self._prisms[:, 5]
+        corners = [np.empty((0, 3))]
+        for z in np.unique([0.0, *top[self._solid]]).tolist():
+            area = shapely.union_all(shapes[self._solid & (top == z)]) if z else ground
+            in_the_way = blocks & (top > z) & (bottom < z + self._height)
+            area = shapely.orient_polygons(area - shapely.union_all(shapes[in_the_way]))
+            for ring in shapely.get_rings(polygons(area) or [None]):
+                xy = shapely.get_coordinates(ring)
+                out = np.diff(xy, axis=0)
+                into = np.roll(out, 1, axis=0)
+                inward = xy[:-1][into[:, 0] * out[:, 1] - into[:, 1] * out[:, 0] < -1e-9]
+                corners.append(np.column_stack([inward, np.full(len(inward), z)]))
+        return np.concatenate(corners)
+
+    def reach(
+        self,
+        starts: Spots,
+        goals: Spots,
+        *,
+        limit: float = np.inf,
+        nearest: bool = False,
+        through: Collection[int] = (),
+        slowed: bool = False,
+    ) -> Reach:
+        """The cost of each goal from the best of `starts`.
+
+        Args:
+            limit: Goals that cost more are left infinite. The work follows the area within it.
+            nearest: Only the cheapest goal is wanted, and others may be overstated.
+            through: Pieces that are no obstacle.
+            slowed: The move touches a forest wherever it goes.
+        """
+        if self._direct:
+            return _as_the_crow_flies(starts, goals, limit)
+        solid = self._solid & ~np.isin(self._piece, list(through)) if through else self._solid
+        ends, slows = (starts, goals), self._slows
+        if not slows or not self._forest.any():
+            only = self._search(*ends, solid, self._corners[1], limit, nearest)
+            inches = only.inches[len(only.points) - len(goals) :]
+            return Reach(inches, np.zeros(len(goals), np.bool_), (only, only))
+        searches = (
+            self._search(
+                *ends, solid | self._forest, self._corners[0], -1 if slowed else limit, nearest
+            ),
+            self._search(*ends, solid, self._corners[1], limit - slows, nearest),
+        )
+        around, across = (search.inches[len(search.points) - len(goals) :] for search in searches)
+        return Reach(np.minimum(around, across + slows), across + slows < around, searches)
+
+    def _search(
+        self,
+        starts: Spots,
+        goals: Spots,
+        blocks: NDArray[np.bool_],
+        corners: Spots,
+        limit: float,
+        nearest: bool,
+    ) -> _Search:
+        from arenalos._table.kernel.walk import walk
+
+        low, high = starts[:, :2].min(axis=0) - limit, starts[:, :2].max(axis=0) + limit
+        corners = corners[((corners[:, :2] >= low) & (corners[:, :2] <= high)).all(axis=1)]
+        near = ((self._prisms[:, 2:4] >= low) & (self._prisms[:, :2] <= high)).all(axis=1) & blocks
+        points = np.concatenate([starts, corners, goals], dtype=np.float64)
+        inches, before = np.full(len(points), np.inf), np.full(len(points), -1)
+        inches[: len(starts)] = 0
+        field = self._prisms[near], self._edges, self._spans[near], self._height
+        turns = len(starts) + len(corners)
+        walk(*field, np.ascontiguousarray(points), turns, float(limit), nearest, inches, before)
+        return _Search(points, inches, before)
+
+
+def _as_the_crow_flies(starts: Spots, goals: Spots, limit: float) -> Reach:
+    lengths = np.linalg.norm(starts[:, None] - goals, axis=2)
+    inches = np.where(lengths.min(axis=0) <= limit, lengths.min(axis=0), np.inf)
+    before = np.concatenate([np.full(len(starts), -1), lengths.argmin(axis=0)])
+    search = _Search(np.concatenate([starts, goals]), inches, before)
+    return Reach(inches, np.zeros(len(goals), np.bool_), (search, search))

@@ -1,0 +1,28 @@
+"""Questions about a table beyond one line of sight, and the values that a table is made of.
+
+>>> import arenalos
+>>> from arenalos import tabletop
+>>> table = arenalos.load("tournament")
+>>> tabletop.charge(table, (13, 22), (16, 22, 2.5)).climb  # onto a container
+2.5
+"""
+
+from arenalos._table.layouts import import_layout, layout_names
+from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
+from arenalos._table.play.charge import Charge, Reaction, charge, movement_lost, reactions
+from arenalos._table.play.report import (
+    LayoutReport,
+    ObjectiveReport,
+    ZoneReport,
+    fits,
+    layout_report,
+)
+from arenalos._table.play.units import UnitSight, shooting_range, unit_sight
+from arenalos._table.sight.answer import TableSight
+
+__all__ = [
+    "Charge", "Floor", "LayoutReport", "Objective", "ObjectiveReport", "Piece", "Reaction",
+    "TableSight", "UnitSight", "Wall", "Window", "Zone", "ZoneReport", "charge", "fits",
+    "import_layout", "layout_names", "layout_report", "movement_lost", "reactions",
+    "shooting_range", "unit_sight",
+]  # fmt: skip
