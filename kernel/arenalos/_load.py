@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.files import read_text
 from arenalos._base.toml import located, read_toml
 from arenalos._hex.build.arenafile import read_arena
 from arenalos._hex.build.board import read_board
@@ -40,7 +42,7 @@ def load(
     """
     path = _find(source)
     flag("interiors", interiors)
-    if path.suffix.lower() != ".toml":
+    if not _is_toml(path):
         arena = HexArena(path.stem, read_board(path))
     else:
         document = read_toml(path)
@@ -73,6 +75,13 @@ def _find(source: object) -> Path:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
         raise unknown("file or built-in arena", text, names)
     return path
+
+
+def _is_toml(path: Path) -> bool:
+    """By its name, or else by its content: an editor may have added `.txt`."""
+    if (suffix := path.suffix.lower()) in (".toml", ".board"):
+        return suffix == ".toml"
+    return re.search(r"(?im)^[ \t]*(format|grid)[ \t]*=", read_text(path)) is not None
 
 
 def _grid(document: dict[str, object], path: Path) -> str:

@@ -11,27 +11,32 @@ from typing import Any
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import read_text
 
+_MAX_DEPTH = 20
+
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's document, with every key in lower case."""
     text = read_text(path)
     with located(str(path)):
         try:
-            return _lower_keys(tomllib.loads(text))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            document = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:  # Also a number with thousands of digits.
             raise ArenaError(f"is not valid TOML: {error}") from None
+        return _lower_keys(document)
 
 
-def _lower_keys(value: Any) -> Any:
+def _lower_keys(value: Any, depth: int = 0) -> Any:
+    if depth > _MAX_DEPTH:
+        raise ArenaError(f"has tables or lists nested more than {_MAX_DEPTH} deep")
     if isinstance(value, list):
-        return [_lower_keys(item) for item in value]
+        return [_lower_keys(item, depth + 1) for item in value]
     if not isinstance(value, dict):
         return value
     lowered: dict[str, Any] = {}
     for key, item in value.items():
         if key.lower() in lowered:
             raise ArenaError(f"{key!r} is written in two letter cases; keep to {key.lower()!r}")
-        lowered[key.lower()] = _lower_keys(item)
+        lowered[key.lower()] = _lower_keys(item, depth + 1)
     return lowered
 
 

@@ -102,6 +102,8 @@ def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[in
         try:
             if len(parts) == 3 and (parts[0] == "hex" or parts[0].lower() == "hex"):
                 if len(hexes) == room:
+                    if size is None and not parts[1].isdigit():
+                        continue  # Prose in a licence header.
                     raise _no_room(size)
                 found = seen.get(parts[2])
                 if found is None:
@@ -112,7 +114,7 @@ def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[in
                 hexes.append(found)
             elif tokens := _tokens(line):
                 keyword = tokens[0].lower()
-                if keyword == "size" and size is None:
+                if keyword == "size" and size is None and not "".join(tokens[1:2]).isalpha():
                     size = terrain.checked_size([_number("a side", side) for side in tokens[1:]])
                     room = size[0] * size[1]
                 elif size is None:
@@ -164,8 +166,10 @@ def _number(what: str, text: str) -> int:
 @functools.lru_cache(8192)
 def _kind(text: str) -> _Kind:
     """Read what follows a hex's label."""
-    first, features, *_ = *_tokens(text), "", ""
+    first, features, *rest = *_tokens(text), "", ""
     level = whole_number("the level", _number("the level", first), -grid.MAX_LEVEL, grid.MAX_LEVEL)
+    if ":" in "".join(rest) or not set(features).isdisjoint("'\u201c\u201d"):
+        raise ArenaError('put the whole list of terrain in double quotes: "woods:1;rough:1"')
     values = [level, *CLEAR[1:]]
     found: dict[str, int] = {}
     doubts = []

@@ -94,7 +94,8 @@ class Openings:
                 start < last and first < end and bottom < high and low < top
                 for first, last, low, high in self._walls[line]
             ):
-                a, b = (labels.point_label(self._size, at) for at in path[index : index + 2])
+                typed = {labels.point(self._size, at): at for at in labels.words(entry["path"])}
+                a, b = typed[path[index]], typed[path[index + 1]]
                 raise ArenaError(
                     f"it lies on no wall from {a} to {b} at levels {bottom} to {top}. "
                     "Its path must run along a wall's, within that wall's levels"
