@@ -85,7 +85,7 @@ def test_describe_is_ready_for_json():
 
 
 def test_any_name_survives_saving():
-    name = 'a "name" \\ with ünïcode 🏭'
+    name = 'a "name" \\ with ünïcode\xa0👩\u200d🔬'
     assert saved_and_read(arenalos.from_arrays([[0]], name=name)).name == name
 
 

@@ -29,7 +29,9 @@ def read_arena(document: Entry, path: Path) -> HexArena:
     """The arena that a TOML document describes. `path` is where it came from."""
     with located(str(path)):
         version = document.get("format", FORMAT)
-        if type(version) is not int or version != FORMAT:
+        if type(version) is not int or version < FORMAT:
+            raise ArenaError(f"write format = {FORMAT}, a bare whole number, and not {version!r}")
+        if version > FORMAT:
             raise ArenaError(
                 f"format {version!r} is not known: this arenalos reads format = {FORMAT}. "
                 "A newer file needs a newer arenalos"

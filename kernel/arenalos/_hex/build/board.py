@@ -21,6 +21,7 @@ from arenalos._rules.hexes import VARIANTS
 
 _KEYWORDS = ("size", "hex", "option", "tag", "description", "note", "background", "end")
 _TOKEN = re.compile(r'"([^"]*)"?|(#.*)|([^\s"#]+)')
+_STRAY_QUOTE = re.compile("['\u201c\u201d]")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,30}")
 
 _HEIGHTS = {
@@ -167,43 +168,57 @@ def _number(what: str, text: str) -> int:
 def _kind(text: str) -> _Kind:
     """Read what follows a hex's label."""
     first, features, *rest = *_tokens(text), "", ""
-    level = whole_number("the level", _number("the level", first), -grid.MAX_LEVEL, grid.MAX_LEVEL)
-    if ":" in "".join(rest) or not set(features).isdisjoint("'\u201c\u201d"):
+    level = _level(first)
+    if ":" in "".join(rest) or _STRAY_QUOTE.search(features):
         raise ArenaError('put the whole list of terrain in double quotes: "woods:1;rough:1"')
     values = [level, *CLEAR[1:]]
     found: dict[str, int] = {}
     doubts = []
-    for feature in filter(str.strip, features.lower().split(";")):
-        name, *numbers = map(str.strip, feature.split(":"))
-        if name not in _KNOWN:
-            near = "".join(
-                f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, _KNOWN, 1)
-            )
-            doubts.append(f"the unknown terrain {name!r} is ignored.{near}")
-            continue
-        if len(numbers) not in (1, 2):
-            raise ArenaError(
-                f"write the terrain {feature!r} as {name}:number or {name}:number:exits"
-            )
-        found[name] = _number(name, numbers[0])
-        if name == "building":
-            values[INDEX["type"]] = found[name] % 256
-            if numbers[1:]:
-                values[INDEX["exits"]] = _number("the exits of a building", numbers[1]) & 63
-    for name, number in found.items():
-        if name in _HEIGHTS:
-            values[INDEX[_HEIGHTS[name]]] = whole_number(name, number, 0, grid.MAX_LEVEL)
-        elif name in _FLAGS:
-            values[INDEX[_FLAGS[name]]] = 1
-        elif name in ("woods", "jungle"):
-            values[INDEX["woods"]] = max(values[INDEX["woods"]], whole_number(name, number, 0, 3))
-    values[INDEX["geyser"]] = int(found.get("geyser") == 2)
+    for name, number, settings, doubt in map(_feature, features.split(";")):
+        found[name] = number
+        for index, value in settings:
+            values[index] = max(values[index], value)
+        if doubt:
+            doubts.append(doubt)
     if "building" in found and "bldg_elev" not in found:
         doubts.append("a building without bldg_elev has no height, and is ignored")
     floors = {level} if "ice" in found else set()
     if "bridge_elev" in found:
         deck = level + found["bridge_elev"]
         floors.add(whole_number("the level of a bridge", deck, -grid.MAX_LEVEL, grid.MAX_LEVEL))
-    bed = level - found.get("water", 0)
+    bed = level - values[INDEX["depth"]]
     smoke = 0 if "smoke" not in found else HEAVY if found["smoke"] == 2 else LIGHT
     return _Kind(tuple(values), tuple(z for z in floors if z > bed), smoke, tuple(doubts))
+
+
+@functools.lru_cache(256)
+def _level(text: str) -> int:
+    return whole_number("the level", _number("the level", text), -grid.MAX_LEVEL, grid.MAX_LEVEL)
+
+
+@functools.lru_cache(8192)
+def _feature(text: str) -> tuple[str, int, tuple[tuple[int, int], ...], str]:
+    """One terrain's name and number, the planes that it sets, and any doubt about it."""
+    name, *numbers = map(str.strip, text.lower().split(":"))
+    if not text.strip():
+        return "", 0, (), ""
+    if name not in _KNOWN:
+        near = "".join(f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, _KNOWN, 1))
+        return "", 0, (), f"the unknown terrain {name!r} is ignored.{near}"
+    if len(numbers) not in (1, 2):
+        raise ArenaError(f"write the terrain {text!r} as {name}:number or {name}:number:exits")
+    number = _number(name, numbers[0])
+    planes = {}
+    if name in _HEIGHTS:
+        planes[_HEIGHTS[name]] = whole_number(name, number, 0, grid.MAX_LEVEL)
+    elif name in _FLAGS:
+        planes[_FLAGS[name]] = 1
+    elif name in ("woods", "jungle"):
+        planes["woods"] = whole_number(name, number, 0, 3)
+    elif name == "geyser":
+        planes["geyser"] = int(number == 2)
+    elif name == "building":
+        planes["type"] = number % 256
+        if numbers[1:]:
+            planes["exits"] = _number("the exits of a building", numbers[1]) & 63
+    return name, number, tuple((INDEX[plane], value) for plane, value in planes.items()), ""

@@ -10,6 +10,7 @@ from arenalos._base.errors import ArenaError, unknown, whole_number
 from arenalos._base.toml import entries, located
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.plan import Hex, Point, Size
+from arenalos._hex.model.writer import NOT_TEXT
 
 Entry = Mapping[str, Any]
 MAX_AMOUNT = 1_000_000  # tons, and points of damage
@@ -58,7 +59,7 @@ def flag(what: str, value: object) -> bool:
 
 def text(what: str, value: object) -> str:
     """One line of text."""
-    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+    if not isinstance(value, str) or not value.strip() or NOT_TEXT.search(value):
         raise ArenaError(f"{what} must be one line of text in quotes, not {value!r}")
     return value.strip()
 

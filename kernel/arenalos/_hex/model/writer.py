@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,6 +22,7 @@ from arenalos._rules.hexes import VARIANTS, Rules
 
 Entry = dict[str, Any]
 FORMAT = 1
+NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and lone surrogates
 _LABEL_KEYS = ("hexes", "holes", "at", "path", "destroyed")
 
 
@@ -31,7 +33,7 @@ def write(plan: Plan, name: str, path: str | os.PathLike[str]) -> None:
     head = {
         "format": FORMAT,
         "grid": "hex",
-        "name": "".join(filter(str.isprintable, name)).strip() or None,
+        "name": NOT_TEXT.sub("", name).strip() or None,
         "size": list(plan.size),
         "rules": _rules(plan.rules),
         "interiors": plan.interiors or None,
