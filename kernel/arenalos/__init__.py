@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from arenalos._base.errors import ArenaError, ArenaWarning
     from arenalos._bulk.precompute import precompute
     from arenalos._compare.compare import compare
-    from arenalos._hex.build.arrays import from_arrays
-    from arenalos._hex.build.join import join
     from arenalos._hex.events.smoke import smoke_from
     from arenalos._hex.model.arena import HexArena
+    from arenalos._hex.readers.arrays import from_arrays
+    from arenalos._hex.readers.join import join
     from arenalos._load import load
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
@@ -42,8 +42,8 @@ _HOMES = {
     "TableRules": "_rules.tables",
     "Unit": "_rules.hexes",
     "compare": "_compare.compare",
-    "from_arrays": "_hex.build.arrays",
-    "join": "_hex.build.join",
+    "from_arrays": "_hex.readers.arrays",
+    "join": "_hex.readers.join",
     "line_of_sight": "_api",
     "load": "_load",
     "load_matrix": "_matrix.store",

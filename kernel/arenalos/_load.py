@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import read_text
 from arenalos._base.toml import located, read_toml
-from arenalos._hex.build.arenafile import read_arena
-from arenalos._hex.build.board import read_board
-from arenalos._hex.build.values import flag
 from arenalos._hex.model.arena import HexArena
+from arenalos._hex.readers.arenafile import read_arena
+from arenalos._hex.readers.board import read_board
+from arenalos._hex.readers.values import flag
 
 if TYPE_CHECKING:
     from arenalos._table.model.table import Table

@@ -7,7 +7,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Rules
-from arenalos._hex.build.arenafile import read_arena
+from arenalos._hex.readers.arenafile import read_arena
 from tests.arenas.making import HEAD, arena, from_text, geometry, saved_and_read, wall
 
 EVERY_KEY = Path(__file__).with_name("format-1.toml")

@@ -6,11 +6,11 @@ import contextlib
 import numbers
 
 from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._hex.build.values import MAX_AMOUNT
 from arenalos._hex.events.outcome import Outcome, carried, outcome, plan_of, swapped
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Lift, Plan
+from arenalos._hex.readers.values import MAX_AMOUNT
 
 
 def move_lift(arena: HexArena, lift: str, to: int) -> Outcome:

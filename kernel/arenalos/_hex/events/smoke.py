@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._hex.build.values import choice
 from arenalos._hex.events.outcome import Outcome, outcome, plan_of
 from arenalos._hex.model import labels, smoke
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DENSITIES, Place
 from arenalos._hex.model.resolve import densest
+from arenalos._hex.readers.values import choice
 
 
 def smoke_from(arena: HexArena, fire: str, wind: int | None = None) -> list[str]:

@@ -226,8 +226,8 @@ def in_dead_zone(
         bar = add_saturating(top, eyes.falling)
     surface = where(
         eyes.falling,
-        hex_top(heights, p.SURFACE, left, at, 0),
-        hex_top(heights, p.SURFACE, left, at, last),
+        hex_top(heights, plane, left, at, 0),
+        hex_top(heights, plane, left, at, last),
     )
     excess = subtract_saturating(top - eyes.low, eyes.high - top)
     return (top > eyes.low) & ~(surface > top) & (excess > lead)

@@ -27,7 +27,7 @@ EYE_SPAN = 250
 BLOCKS, ONE, TWO, RARE, PIECE_PLANES = range(5)
 # The planes of single hexes. When more than three points block, all points are rare, and plane
 # POINTS + n has the top under which a hex holds more than n.
-SURFACE, GROUND, BED, INDUSTRY, FIELDS, FLOOR, DOUBTFUL, POINTS = range(8)
+GROUND, BED, INDUSTRY, FIELDS, FLOOR, DOUBTFUL, POINTS = range(7)
 
 # Columns of a table of shapes. The first six lead on to the shape one hex longer, or are 0.
 PARENT, END_X, END_Y, SHAPE_COLUMNS = range(6, 10)
@@ -79,7 +79,6 @@ def fill_heights(voxels: Voxels, rules: Settings, datum: int, tops: Bytes, piece
         for n in range(hexes[at, a.FIRST_WALL], hexes[at + 1, a.FIRST_WALL]):
             doubt = max(doubt, _wall_top(voxels, voxels.near_walls[n]))
 
-        tops[SURFACE, at] = to_byte(hexes[at, a.SURFACE], datum)
         tops[GROUND, at] = to_byte(hexes[at, a.GROUND], datum)
         tops[BED, at] = to_byte(hexes[at, a.BED], datum)
         tops[INDUSTRY, at] = to_byte(hexes[at, a.INDUSTRY], datum)

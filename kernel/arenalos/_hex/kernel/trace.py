@@ -177,7 +177,7 @@ def _in_dead_zone(voxels: Voxels, pair: Pair, scratch: Scratch) -> bool:
             if height > top or (height == top and n < nearest):
                 near, far = ranges(scratch.line, last, n)
                 top, nearest, lead, where = height, n, far - near, address
-    surface = voxels.hexes[pair.address + scratch.line[last, STEP], a.SURFACE]
+    surface = ground_top(voxels, pair, pair.address + scratch.line[last, STEP])
     if top <= pair.low or top < surface or 2 * (2 * top - pair.low - pair.high) + lead <= 0:
         return False
     note(scratch.notes, p.NOTE_DEAD_ZONE, where, top, 0)
@@ -239,7 +239,7 @@ def trace(
         note(scratch.notes, p.NOTE_RESULT, 0, up, down)
         upward = pick(rules, upward, up) if side else up
         downward = pick(rules, downward, down) if side else down
-    if upward and rules.dead_zones and _in_dead_zone(voxels, pair, scratch):
+    if upward and rules.dead_zones and pair.low < pair.high and _in_dead_zone(voxels, pair, scratch):
         return 0, 0
     return upward, downward
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._hex.build import values
-from arenalos._hex.build.structure import MAX_FLOORS
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import HEAVY, Place, Plan, Size
+from arenalos._hex.readers import values
+from arenalos._hex.readers.structure import MAX_FLOORS
 from arenalos._rules.hexes import Rules
 
 _MOST = {
