@@ -86,17 +86,27 @@ def test_the_pairs_traced_follow_the_range_and_not_the_map(tmp_path, traced):
     assert costs[1] < 1.25 * costs[0] < 64**2 / 2
 
 
+def peak_of(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
 @pytest.mark.parametrize("options", [{}, {"visibility_only": True}, {"max_range": 40}])
 def test_what_is_allocated_stays_within_the_limit(tmp_path, monkeypatch, options):
     arena = arenalos.from_arrays(np.zeros((64, 64), int))
-    arenalos.los_matrix(arena, rows=range(64))
-    monkeypatch.setattr(memory, "resident", lambda: 0)
-    monkeypatch.setattr(blocks, "_HEADROOM", 2_000_000)
-    tracemalloc.start()
-    los = write_matrix(arena, tmp_path / "m.npz", max_memory="10MB", **options)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 10_000_000 < los.visible.sum()
+    arenalos.los_matrix(arena, rows=range(1024))  # the compiler's memory does not count
+    scratch = peak_of(lambda: arenalos.los_matrix(arena, rows=range(1024), threads=1)) - 1024 * 4096
+    monkeypatch.setattr(memory, "resident", lambda: scratch)
+    monkeypatch.setattr(blocks, "_HEADROOM", 1_000_000)
+    monkeypatch.setattr(blocks, "_MOST_SCRATCH", 0)
+    path, limit = tmp_path / "m.npz", scratch + 9_000_000
+    assert (
+        peak_of(lambda: write_matrix(arena, path, max_memory=limit, threads=1, **options)) < limit
+    )
+    assert arenalos.load_matrix(path).visible.sum() > 9_000_000
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,8 @@ from arenalos._matrix.writer import require_room, write_npz
 _SMALL_BLOCK = 16 << 20  # never worth asking how much memory is free
 _LARGE_BLOCK = 256 << 20  # a larger one is no faster
 _HEADROOM = 16 << 20  # labels, buffers and the allocator's slack
+_SCRATCH_A_POSITION = 1500  # the kernel's own arrays, on each thread
+_MOST_SCRATCH = 64 << 20
 _LEAST_ROWS = 16
 
 # A limit is on the whole process, so limited work takes turns.
@@ -150,16 +152,19 @@ class Trace:
         # One column and a few rows check the input, name the positions and load the kernel.
         labels = self.arena.labels if self.rows is None else self._trace(self.rows, [0]).rows
         rows = range(positions) if self.rows is None else self.rows
-        rows = [rows] if isinstance(rows, str | numbers.Integral) else rows
+        if isinstance(rows, np.ndarray):
+            rows = rows.nonzero()[0] if rows.dtype == bool else np.atleast_1d(rows)
+        elif not isinstance(rows, list | tuple | range):
+            rows = labels
         source = self._trace(rows[:_LEAST_ROWS], self.columns)._provenance
         source = dataclasses.replace(source, rows=labels)
-        size = self._block_size(source)
+        size, threads = self._budget(source)
+        keywords = self.keywords | {"threads": threads}
         if self.form.max_range is None:
-            return source, self._blocks(rows, max(1, size // max(1, len(source.columns))))
-        places = (self._indices(self.rows, labels), self._indices(self.columns, source.columns))
-        return source, trace_nearby(
-            self.arena, self.keywords, self.form, *places, size, self.progress
-        )
+            fitted = dataclasses.replace(self, keywords=keywords)
+            return source, fitted._blocks(rows, max(1, size // max(1, len(source.columns))))
+        places = self._indices(self.rows, labels), self._indices(self.columns, source.columns)
+        return source, trace_nearby(self.arena, keywords, self.form, *places, size, self.progress)
 
     def _trace(self, rows: Any, columns: Any, progress: Progress | None = None) -> Matrix:
         return arenalos.los_matrix(
@@ -192,12 +197,17 @@ class Trace:
         share = memory.available() // (4 * thread_count(None))  # every core may be doing this
         return min(max(share, _SMALL_BLOCK), _LARGE_BLOCK)
 
-    def _block_size(self, source: Provenance) -> int:
-        """The bytes of cells to hold at once."""
+    def _budget(self, source: Provenance) -> tuple[int, int]:
+        """The bytes of cells to hold at once, and the threads that there is room for."""
+        height, width = len(source.rows), len(source.columns)
+        threads = thread_count(self.keywords["threads"])
         if self.limit is None:
-            return self._usual_block(len(source.rows) * len(source.columns))
-        held = memory.resident() + _HEADROOM + 100 * (len(source.rows) + len(source.columns))
-        least = held + 2 * max(1 << 20, _LEAST_ROWS * len(source.columns))
-        require_limit(self.limit, least)
-        # The other half is for the kernel's own arrays, and for encoding the block.
-        return min((self.limit - held) // 2, memory.available() // 2, _LARGE_BLOCK)
+            return self._usual_block(height * width), threads
+        held = memory.resident() + _HEADROOM + 100 * (height + width)
+        scratch = min(_SCRATCH_A_POSITION * len(self.arena.coordinates), _MOST_SCRATCH)
+        least_block = max(1 << 20, _LEAST_ROWS * width)
+        require_limit(self.limit, held + scratch + 2 * least_block)
+        threads = max(1, min(threads, (self.limit - held) // (2 * scratch + 1)))
+        # Half of what is left, as a block may be copied once while it is sorted or encoded.
+        room = min(self.limit - held - threads * scratch, memory.available())
+        return min(room // 2, _LARGE_BLOCK), threads

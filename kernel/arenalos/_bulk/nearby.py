@@ -1,6 +1,6 @@
 """A range-limited matrix, at a cost that follows the pairs in range.
 
-A band of consecutive rows is cut into square patches of the map, and each patch is traced against
+A band of consecutive rows is cut into patches of the map, and each patch is traced against
 only the columns near it.
 """
 
@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import arenalos
-from arenalos._base.threads import Progress, run_blocks, thread_count
+from arenalos._base.threads import Progress, run_blocks
 from arenalos._matrix.encodings import Entries, Form, Sparse, starts_of
 
 Indices = NDArray[np.intp]
 
 _BYTES_A_PAIR = 40  # at most, while a patch's pairs are being sifted
-_MOST_PAIRS = 1 << 22  # in one patch
+_MOST_PAIRS = 1 << 23  # in one patch
 
 
 def trace_nearby(
@@ -35,7 +35,7 @@ def trace_nearby(
 ) -> Iterator[Sparse]:
     """The matrix in blocks of rows, within twice `size` bytes. `keywords` go to `los_matrix`."""
     assert form.max_range is not None
-    threads = thread_count(keywords["threads"])
+    threads = keywords["threads"]
     pairs = min(size // (threads * _BYTES_A_PAIR), _MOST_PAIRS)
     search = _Search(arena, keywords | {"threads": 1}, form, form.max_range, columns, pairs)
     row_bytes = 300 + 2 * search.most_near() * form.entry_type(len(columns)).itemsize
@@ -65,9 +65,11 @@ class _Search:
         return self.limit + (0.51 if self.arena.grid == "hex" else 1e-6)
 
     @property
-    def side(self) -> float:
-        """Of a patch: small ones trace few pairs out of range, and large ones fill the lanes."""
-        return max(16.0, self.limit / 2) if self.arena.grid == "hex" else max(2.0, self.limit / 4)
+    def sides(self) -> tuple[float, float]:
+        """Of a patch. A small one traces few pairs out of range, but each call has its cost."""
+        if self.arena.grid == "hex":
+            return 24.25, 32  # 28 columns, each filling the kernel's 32 lanes
+        return (max(3.0, self.limit / 3),) * 2
 
     def most_near(self) -> int:
         """A bound on the columns in range of any place: they lie in 3 by 3 squares of the reach."""
@@ -79,7 +81,7 @@ class _Search:
         """The block for these rows."""
         points = self.arena.coordinates[rows, :2]
         around = self._near(points, np.arange(len(self.columns)))
-        squares = (points - points.min(axis=0)) // self.side
+        squares = (points - points.min(axis=0)) // self.sides
         patch_of = squares[:, 0] * 4096 + squares[:, 1]
         order = np.argsort(patch_of, kind="stable")
         patches = np.split(order, np.flatnonzero(np.diff(patch_of[order])) + 1)
