@@ -1,0 +1,160 @@
+"""`arenalos compare`."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import arenalos
+from arenalos._base.errors import ArenaError
+from arenalos._base.files import write_atomically
+from arenalos._base.toml import located
+from arenalos._cli import options
+from arenalos._cli.event_options import apply_events, event_options
+from arenalos._compare import formats
+from arenalos._compare.compare import compare, plan
+from arenalos._compare.results import Comparison
+from arenalos._compare.rulesfile import is_file
+
+_SUFFIXES = {".txt": "table", ".json": "json", ".csv": "csv"}
+
+
+class _Command(click.Command):
+    """`--rules` takes every word up to the next option, which click has no way to say."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelt: list[str] = []
+        option = ""
+        for word in args:
+            if word.startswith("-") and option != "--":
+                option = word.partition("=")[0]
+            elif option == "--rules" and spelt[-1] != "--rules":
+                spelt.append("--rules")
+            spelt.append(word)
+        return super().parse_args(ctx, spelt)
+
+
+@click.command("compare", cls=_Command)
+@click.argument("arenas", metavar="ARENA...", nargs=-1)
+@click.option(
+    "--rules",
+    multiple=True,
+    metavar="RULES...",
+    help="Variants (diagram, or diagram,blocking_points=4) and .toml rules files. The rest are "
+    "compared with the first, and a single one with the arena's own.  [default: every variant]",
+)
+@click.option("--after", metavar="ARENA", help="Compare with this state of the arena instead.")
+@options.unit_options
+@click.option(
+    "--most-affected",
+    type=click.IntRange(0),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="Positions to list for each variant.",
+)
+@click.option(
+    "--examples",
+    type=click.IntRange(0, 1000),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Pairs to explain for each kind of change.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(_SUFFIXES.values()), case_sensitive=False),
+    help="[default: by the name of the output, or else table]",
+)
+@options.json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("-o", "--output", metavar="FILE", help="Write to a .txt, .json or .csv file.")
+@options.threads_option
+@options.loading_options
+@event_options
+def command(
+    arenas: tuple[str, ...],
+    rules: tuple[str, ...],
+    after: str | None,
+    attacker: str | None,
+    target: str | None,
+    form: str | None,
+    as_json: bool,
+    as_csv: bool,
+    output: str | None,
+    **rest: Any,
+) -> None:
+    """Compare rule variants, on each ARENA in turn.
+
+    \b
+      arenalos compare factory --rules two-segment solid-floors geometric
+      arenalos compare *.board --rules total-warfare my-rules.toml -o variants.csv
+
+    With --after, events apply to that arena alone, so this shows what an event changes:
+
+    \b
+      arenalos compare factory --after factory --fire 0909@8 --wind 5
+    """
+    if not arenas:
+        raise ArenaError("name at least one ARENA, before --rules: that takes every word after it")
+    form = _form([form, as_json and "json", as_csv and "csv"], output)
+    if output is not None:
+        options.check_output(output, *arenas, *rules, *filter(None, [after]))
+    loading = {key: rest.pop(key) for key in ("interiors", "grid_step")}
+    keywords = {key: rest.pop(key) for key in ("most_affected", "examples", "threads")}
+
+    def job(source: str) -> dict[str, Any]:
+        arena, later = arenalos.load(source, **loading), None
+        if after is not None:
+            later = apply_events(arenalos.load(after, **loading), rest)
+        with located(source):
+            arena = arena if later is not None else apply_events(arena, rest)
+            chosen = [each if is_file(each) else options.read_rules(arena, each) for each in rules]
+            plan(arena, chosen or None, later)
+            units = options.read_sight(arena, attacker, target, None)
+        return units | {"arena": arena, "rules": chosen or None, "after": later}
+
+    jobs = [job(source) for source in arenas]  # All input is checked before any is traced.
+    names = [each["arena"].name for each in jobs]
+    found: list[Comparison] = []
+    with options.long_work("Comparing") as progress:
+
+        def overall(done: int, total: int) -> None:
+            progress(len(found) * total + done, len(arenas) * total)
+
+        for source in arenas:
+            result = compare(**jobs.pop(0), **keywords, progress=overall)
+            ambiguous = names.count(result.arena) > 1
+            found.append(dataclasses.replace(result, arena=source) if ambiguous else result)
+    _deliver(found, form, output)
+
+
+def _form(asked: list[Any], output: str | None) -> str:
+    forms = {form for form in asked if form}
+    if len(forms) > 1:
+        raise ArenaError(f"choose one format, not {' and '.join(sorted(forms))}")
+    if forms:
+        return forms.pop()
+    if output is not None and Path(output).suffix.lower() not in _SUFFIXES:
+        raise ArenaError(f"{output}: end the name in .txt, .json or .csv, or give --format")
+    return "table" if output is None else _SUFFIXES[Path(output).suffix.lower()]
+
+
+def _deliver(found: list[Comparison], form: str, output: str | None) -> None:
+    if form == "csv":
+        text = formats.sheet(each.to_dict() for each in found)
+    elif form == "json":
+        text = json.dumps([each.to_dict() for each in found], indent=2) + "\n"
+    else:
+        text = "\n\n\n".join(map(str, found)) + "\n"
+    if output is None:
+        click.echo(text, nl=False)
+        return
+    data = formats.sheet_bytes(text) if form == "csv" else text.encode(errors="backslashreplace")
+    with write_atomically(output) as file:
+        file.write(data)

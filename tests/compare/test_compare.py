@@ -1,0 +1,220 @@
+"""`arenalos.compare` against counting pair by pair."""
+
+import collections
+import dataclasses
+import importlib
+import itertools
+import json
+import math
+import pickle
+import random
+import time
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos import ArenaError, Model, Rules, TableRules, Unit, events
+from arenalos._compare import tally
+from arenalos._rules.hexes import VARIANTS
+from tests.reference import generate
+from tests.sight.fuzz import load
+
+module = importlib.import_module("arenalos._compare.compare")
+
+
+def storey(arena, label):
+    spot, level = label.split("@")
+    levels = [float(other.split("@")[1]) for other in arena.labels if other.startswith(f"{spot}@")]
+    ground = 0 if arena.grid == "table" else min(levels)
+    return "ground" if float(level) == ground else f"level {level}"
+
+
+def assert_counted_right(arena, variant, before, after):
+    totals, details = collections.Counter(), collections.Counter()
+    labels = before.rows
+    indices = [arena.index(label) for label in labels]
+    ranges, storeys = arena.ranges(indices, indices), [storey(arena, label) for label in labels]
+    for i, j in itertools.product(range(len(labels)), repeat=2):
+        old, new = before.pair(i, j), after.pair(i, j)
+        totals["visible"] += new.visible
+        for end in {i, j} if old != new else ():
+            details["position", labels[end], "changed"] += 1
+        if old.visible != new.visible:
+            change = "gained" if new.visible else "lost"
+            totals[change] += 1
+            details["range", math.ceil(round(ranges[i, j], 6)), change] += 1
+            details["storey", (storeys[i], storeys[j]), change] += 1
+            details.update(("position", labels[end], change) for end in {i, j})
+        else:
+            totals["cover_gained"] += new.cover > old.cover
+            totals["cover_lost"] += new.cover < old.cover
+            for name in ("hindrance", "modifier"):
+                totals[f"{name}_up"] += getattr(new, name) > getattr(old, name)
+                totals[f"{name}_down"] += getattr(new, name) < getattr(old, name)
+    assert collections.Counter({name: getattr(variant, name) for name in tally.TOTALS}) == totals
+    assert variant.share == after.visible.mean()
+
+    given = collections.Counter()
+    for change in ("gained", "lost"):
+        for at in variant.by_range:
+            given["range", at.range, change] += getattr(at, change)
+        for at in variant.by_storey:
+            given["storey", (at.attacker, at.target), change] += getattr(at, change)
+    for at, change in itertools.product(variant.most_affected, ("gained", "lost", "changed")):
+        given["position", at.label, change] += getattr(at, change)
+    assert given == details
+    order = [(at.gained + at.lost, at.changed) for at in variant.most_affected]
+    assert order == sorted(order, reverse=True)
+
+    for example in variant.examples:
+        for sight, matrix in ((example.before, before), (example.after, after)):
+            expected = dataclasses.astuple(matrix.pair(sight.attacker, sight.target))
+            assert (sight.visible, sight.cover, sight.hindrance, sight.modifier) == expected
+        field = "visible" if example.change in ("gained", "lost") else example.change
+        assert getattr(example.before, field) != getattr(example.after, field)
+        assert example.after.visible == (example.change != "lost")
+    shown = {example.change for example in variant.examples}
+    assert {"gained", "lost"} & shown == {change for change in ("gained", "lost") if totals[change]}
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(module, "_BLOCK_PAIRS", 1500)
+    monkeypatch.setattr(tally, "_STRIP_PAIRS", 400)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_counts_on_hexes(seed, request):
+    if seed % 2:
+        request.getfixturevalue("small_blocks")
+    rng = random.Random(seed)
+    arena = load(generate.arena(rng, (6, 7), on_board=seed > 2))
+    rules = ["two-segment", "master-rules", generate.mixed_rules(rng)]
+    units = {"attacker": Unit(rng.randint(1, 3)), "target": Unit(2)}
+    found = arenalos.compare(arena, rules, most_affected=10**6, examples=2, **units)
+    matrices = [arenalos.los_matrix(arena, rules=each, **units) for each in rules]
+    assert found.pairs == matrices[0].cells.size
+    assert found.variants[1].most_affected
+    for variant, matrix in zip(found.variants, matrices, strict=True):
+        assert_counted_right(arena, variant, matrices[0], matrix)
+
+
+def test_counts_on_a_table(small_blocks):
+    table, rules = arenalos.load("tournament", grid_step=6), ["house", "true-sight", "open-forests"]
+    found = arenalos.compare(table, rules, most_affected=10**6, target=Model(height=2))
+    matrices = [arenalos.los_matrix(table, rules=each, target=Model(height=2)) for each in rules]
+    assert found.variants[1].lost
+    assert found.variants[2].gained
+    for variant, matrix in zip(found.variants, matrices, strict=True):
+        assert_counted_right(table, variant, matrices[0], matrix)
+
+
+def test_two_states_are_compared_by_label(small_blocks, tmp_path):
+    text = 'format = 1\ngrid = "hex"\nsize = [5, 6]\n[[floor]]\nlevel = 3\nhexes = "{}"'
+    states = []
+    for hexes in ("0101-0305", "0202-0506"):
+        (tmp_path / "state.toml").write_text(text.format(hexes))
+        states.append(arenalos.load(tmp_path / "state.toml"))
+    found = arenalos.compare(states[0], after=states[1], most_affected=1000)
+    shared = [label for label in states[0].labels if label in states[1].labels]
+    assert found.positions == len(shared) == 30 + 8
+    matrices = [arenalos.los_matrix(state, rows=shared, columns=shared) for state in states]
+    assert [variant.name for variant in found.variants] == ["before", "after"]
+    assert found.variants[1].gained
+    assert_counted_right(states[0], found.variants[1], *matrices)
+
+
+def test_smoke_only_hinders():
+    factory = arenalos.load("factory")
+    _, after = arenalos.compare(factory, after=events.light_fire(factory, "0909@0").arena).variants
+    assert min(after.lost, after.hindrance_up) > 0
+    assert after.gained == after.hindrance_down == 0
+
+
+def test_blocks_change_nothing_and_examples_are_the_closest(request):
+    arena = load(generate.arena(random.Random(1), (6, 7)))
+
+    def untimed():
+        found = arenalos.compare(arena, "total-warfare", examples=3).variants[1]
+        return dataclasses.replace(found, seconds=0)
+
+    whole = untimed()
+    request.getfixturevalue("small_blocks")
+    assert untimed() == whole
+    first = whole.examples[0].before
+    closest = min(at.range for at in whole.by_range if at.gained and at.range)
+    assert arena.ranges([arena.index(first.attacker)], [arena.index(first.target)]) == closest
+
+
+@pytest.mark.parametrize(
+    ("rules", "names"),
+    [
+        (None, list(VARIANTS)),
+        ("diagram", ["two-segment", "diagram"]),
+        (["two-segment"], ["two-segment"]),
+        (("diagram", Rules(smoke_height=3)), ["diagram", "two-segment with smoke_height=3"]),
+        ({"old": "master-rules", "new": Rules()}, ["old", "new"]),
+    ],
+)
+def test_ways_to_name_the_variants(rules, names):
+    found = arenalos.compare(arenalos.load("depot"), rules)
+    assert [variant.name for variant in found.variants] == names
+    assert pickle.loads(pickle.dumps(found)) == found
+    assert [each["name"] for each in json.loads(json.dumps(found.to_dict()))["variants"]] == names
+
+
+def test_time_leaves_out_a_slow_first_call(monkeypatch):
+    real, clock, compiled = arenalos.los_matrix, [0.0], set()
+
+    def los_matrix(arena, *, rules, **options):
+        clock[0] += 1 if rules in compiled else 100
+        compiled.add(rules)
+        return real(arena, rules=rules, **options)
+
+    monkeypatch.setattr(arenalos, "los_matrix", los_matrix)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    found = arenalos.compare(arenalos.load("depot"), ["diagram", "geometric"])
+    assert [variant.seconds for variant in found.variants] == [1, 1]
+
+
+def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
+    arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (80, 80)) // 2 * 2)
+    monkeypatch.setattr(module, "_BLOCK_PAIRS", 1 << 20)
+    arenalos.compare(arenalos.load("depot"), ["total-warfare", "diagram"])
+    told = []
+    tracemalloc.start()
+    try:
+        found = arenalos.compare(
+            arena, ["total-warfare", "diagram"], progress=lambda *now: told.append(now)
+        )
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < found.pairs / 2
+    assert told == [(done, len(told)) for done in range(1, len(told) + 1)]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rules": ["diagram", "digram"]}, "Did you mean 'diagram'.*Known: two-segment"),
+        ({"rules": []}, "no rules to compare"),
+        ({"rules": 3}, "unknown rules 3"),
+        ({"rules": [TableRules()]}, "takes Rules, not TableRules"),
+        ({"rules": {1: "diagram"}}, "one line of text"),
+        ({"rules": "nowhere.toml"}, "nowhere.toml: cannot be read"),
+        ({"examples": -1}, "examples must be"),
+        ({"most_affected": 1.5}, "most_affected must be"),
+        ({"threads": 0}, "threads must be"),
+        ({"progress": True}, "progress must be"),
+        ({"attacker": Model()}, "Unit"),
+        ({"after": "factory"}, "expected one arena"),
+        ({"after": arenalos.load("factory")}, "grid or size differs"),
+        ({"after": arenalos.load("depot"), "rules": ["diagram", "geometric"]}, "only one"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(ArenaError, match=message):
+        arenalos.compare(arenalos.load("depot"), **options)
