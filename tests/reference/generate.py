@@ -211,7 +211,12 @@ def arena(rng, size=None, storeys=None, walls=None, halves=True, on_board=False)
         if parts:
             floors.append(Floor(level, tuple(parts), rng.random() < 0.85))
     scene = dataclasses.replace(scene, floors=floors)
-    free = [place for place in scene.places if not ground[place.hex].smoke]
+    free = [
+        place
+        for place in scene.places
+        if place.level > ground[place.hex].level
+        or not (ground[place.hex].smoke or ground[place.hex].decks)  # one smoke to a surface
+    ]
     count = int(len(free) * rng.choice([0.03, 0.2]) * min(1, 8 / max(size)))
     smokes = [Smoke(place, rng.random() < 0.4) for place in rng.sample(free, count)]
     return dataclasses.replace(scene, smokes=smokes)

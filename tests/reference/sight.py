@@ -36,8 +36,9 @@ class Reference:
         self._floors = {} if rules.floors == "ignored" else scene.floor_levels()
         self._smokes = {}
         for (hex, named, level), heavy in scene.smokes:
+            afloat = max(level, scene.ground[hex].level)  # smoke lies on water, never under it
             for half in scene.halves(hex, named):
-                self._smokes.setdefault((hex, half), []).append((level, heavy))
+                self._smokes.setdefault((hex, half), []).append((afloat, heavy))
         self.foliage = functools.cache(self.foliage)
         self.stance = functools.cache(self.stance)
 
