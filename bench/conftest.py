@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from bench import arenas
 from bench.measure import Scoreboard
 
 SCOREBOARD = pytest.StashKey[Scoreboard]()
@@ -39,6 +40,31 @@ def pytest_configure(config):
 def scoreboard(request):
     """Takes a test's figures: see `Scoreboard.record`."""
     return request.config.stash[SCOREBOARD]
+
+
+@pytest.fixture(scope="session")
+def generated(tmp_path_factory):
+    return tmp_path_factory.mktemp("arenas")
+
+
+@pytest.fixture(scope="session")
+def small_board(pytestconfig, generated):
+    return arenas.board_path("16x17-battletech", pytestconfig.getoption("--boards"), generated)
+
+
+@pytest.fixture(scope="session")
+def medium_board(pytestconfig, generated):
+    return arenas.board_path("64x68-dam-valley", pytestconfig.getoption("--boards"), generated)
+
+
+@pytest.fixture(scope="session")
+def large_board(pytestconfig, generated):
+    return arenas.board_path("160x170-largest", pytestconfig.getoption("--boards"), generated)
+
+
+@pytest.fixture(scope="session")
+def storeys(pytestconfig, generated):
+    return arenas.storeys_path(pytestconfig.getoption("--arena"), generated)
 
 
 @pytest.hookimpl(wrapper=True)

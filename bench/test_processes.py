@@ -1,0 +1,90 @@
+"""What only a new process shows: start-up times and the peak of memory."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import arenalos
+from bench.measure import THREADS, checksum, timed
+
+ROOT = Path(__file__).parents[1]
+PEAK = """
+import json, resource, sys
+import arenalos
+matrix = arenalos.los_matrix(arenalos.load(sys.argv[1]), threads=int(sys.argv[2]))
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+peak *= 1 if sys.platform == "darwin" else 1024
+if sys.platform == "linux":  # there ru_maxrss starts at the parent's
+    peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+from bench.measure import checksum
+print(json.dumps([peak, matrix.cells.size, checksum(matrix.cells)]))
+"""
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    environment = os.environ | environment | {"PYTHONPATH": str(ROOT)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.mark.parametrize("arena", ["small_board", "factory"])
+def test_start_up(benchmark, scoreboard, request, tmp_path, arena):
+    source = arena if arena == "factory" else request.getfixturevalue(arena)
+    saved, cache = tmp_path / "matrix.npz", tmp_path / "compiled"
+
+    def run():
+        return python("-m", "arenalos", "matrix", source, "-o", saved, NUMBA_CACHE_DIR=str(cache))
+
+    began = time.perf_counter()
+    assert "Compiling" in run().stderr
+    first = time.perf_counter() - began
+    later, done = timed(benchmark, run, rounds=3)
+    assert "Compiling" not in done.stderr
+    name, check = Path(source).stem, checksum(arenalos.load_matrix(saved).cells)
+    scoreboard.record(f"{name}: the first command ever", first, "s", at_most=30, check=check)
+    scoreboard.record(f"{name}: a later command", later, "s", at_most=3, check=check)
+
+
+def test_help(benchmark, scoreboard):
+    seconds, _ = timed(benchmark, lambda: python("-m", "arenalos", "--help"), rounds=3)
+    imports = python("-X", "importtime", "-m", "arenalos", "--help").stderr
+    modules = [line.rpartition("|")[2].strip() for line in imports.splitlines()]
+    assert "click" in modules
+    numba = sum(module.partition(".")[0] == "numba" for module in modules)
+    scoreboard.record("--help: imports of Numba", numba, "", at_most=0, note=f"{seconds:.2f} s")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no `resource` module")
+def test_memory_peak(benchmark, scoreboard, large_board, medium_board):
+    arenalos.los_matrix(arenalos.load(medium_board))  # so that the child need not compile
+    done = benchmark.pedantic(python, ("-c", PEAK, large_board, THREADS))
+    peak, pairs, check = json.loads(done.stdout)
+    scoreboard.record(
+        f"{large_board.stem}: peak memory of los_matrix",
+        peak / 1e6,
+        "MB",
+        at_most=round(1.25 * pairs / 1e6 + 400),
+        check=check,
+        note=f"{pairs / 1e6:.0f} million pairs",
+    )
+
+
+def test_picture(benchmark, scoreboard, medium_board, tmp_path):
+    pytest.importorskip("matplotlib")
+    picture, origin = tmp_path / "seen.png", "3234"
+
+    def draw():
+        python("-m", "arenalos", "show", medium_board, "--from", origin, "-o", picture)
+
+    seconds, _ = timed(benchmark, draw, rounds=1)
+    check = checksum(np.fromfile(picture, np.uint8))
+    name = f"{medium_board.stem}: the command that draws it"
+    scoreboard.record(name, seconds, "s", at_most=6, check=check)
