@@ -84,13 +84,27 @@ def test_a_file_too_big_for_the_disk_is_refused(tmp_path):
 
 def test_only_the_drafts_of_the_dead_are_swept(tmp_path):
     for name in (".a.0123456789ab.part", ".download.part"):
-        (tmp_path / name).write_text("half")
-    with files.write_atomically(tmp_path / "live") as file:
-        file.write(b"half")
-        file.flush()
+        (tmp_path / name).touch()
+    with files.write_atomically(tmp_path / "live"):
         files._drafts.clear()  # as if another process were writing it
         files.sweep_drafts(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {"live", ".download.part"}
+
+
+@posix
+def test_a_draft_swept_before_it_is_locked_is_made_again(tmp_path, monkeypatch):
+    lock = files._lock
+
+    def late(file, wait):
+        monkeypatch.setattr(files, "_lock", lock)
+        files._drafts.clear()
+        files.sweep_drafts(tmp_path)
+        assert not list(tmp_path.iterdir())
+        return lock(file, wait=wait)
+
+    monkeypatch.setattr(files, "_lock", late)
+    write(tmp_path / "a")
+    assert (tmp_path / "a").read_bytes() == b"new"
 
 
 def test_lock_holders_take_turns(tmp_path):

@@ -117,20 +117,32 @@ def test_bad_files_are_reported_and_the_rest_go_on(boards, out):
     assert_complete(out, 4)
 
 
-def test_a_rerun_finishes_after_a_full_disk(boards, out, monkeypatch):
-    room, fsync = iter([True, True]), os.fsync
+@pytest.mark.parametrize("options", [{}, {"max_range": 99}])
+def test_a_rerun_finishes_after_writes_are_cut_short(boards, out, options):
+    resource = pytest.importorskip("resource")
+    large = write_board(boards / "large.board", 7, (50, 50))
+    write_board(boards / "medium.board", 8, (30, 30))
+    arenalos.los_matrix(arenalos.load(large))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))  # as a disk that fills
+    try:
+        summary = precompute(boards, out, **options)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert counts(summary) == (4, 0, 2)
+    assert all("cannot be written" in message for message in summary.failures.values())
+    assert len(list(out.iterdir())) == 4 + 2  # the index and its lock
+    assert counts(precompute(boards, out, **options)) == (2, 4, 0)
 
-    def filling(file):
-        if not next(room, False):
-            raise OSError(errno.ENOSPC, "No space left on device")
-        fsync(file)
+
+def test_an_index_that_cannot_be_written_is_a_failure_that_a_rerun_mends(boards, out, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", filling)
-        summary = precompute(boards, out)
-    assert counts(summary) == (2, 0, 3)  # the index is the third
-    assert all("No space left" in message for message in summary.failures.values())
-    assert counts(precompute(boards, out)) == (2, 2, 0)
+        patch.setattr(os, "fsync", full)
+        assert "No space left" in precompute(boards, out).failures[str(out / "index.json")]
+    assert not precompute(boards, out).failures
     assert_complete(out, 4)
 
 

@@ -87,12 +87,12 @@ def test_a_rerun_finishes_after_a_kill_in_the_middle_of_a_file(boards, out, monk
 
 
 DIE_ONCE = """
-import os, pathlib
+import itertools, os, pathlib
 from arenalos._matrix.archive import ArchiveWriter
 
-def dask_setup(worker, put=ArchiveWriter.put):
+def dask_setup(worker, put=ArchiveWriter.put, files=itertools.count()):
     def fatal(self, name, array):
-        if name == "checksums" and "same" in self.fp.name:
+        if name == "checksums" and next(files) == 2:
             try:
                 pathlib.Path({mark!r}).touch(exist_ok=False)
                 os._exit(1)

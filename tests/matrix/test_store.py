@@ -91,6 +91,7 @@ def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, monkeypatch, form
     size = len(whole := saved(path, original, form).read_bytes())
     refused = 0
     for at in range(0, size, 3):
+        path.unlink()  # some file systems wait for the disk when a file is overwritten
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
         try:
             assert_same(load_matrix(path), original)
@@ -99,6 +100,7 @@ def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, monkeypatch, form
             refused += 1
     assert refused > size / 3 / 2
     for at in range(0, size, 37):
+        path.unlink()
         path.write_bytes(whole[:at])
         with pytest.raises(ArenaError, match=r"damaged|empty"):
             load_matrix(path)

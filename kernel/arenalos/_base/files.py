@@ -68,15 +68,19 @@ def read_text(path: Path) -> str:
 
 
 @contextlib.contextmanager
-def write_atomically(path: StrPath) -> Iterator[BinaryIO]:
+def write_atomically(path: StrPath, *, durable: bool = True) -> Iterator[BinaryIO]:
     """A file that takes its name only once the block has ended well.
 
     A file that was there keeps its permissions, and a symbolic link keeps pointing to it.
+    Unless `durable`, it does not wait for the disk, so a power cut may yet damage it.
     """
     with _draft(path) as (file, draft, final):
         yield file
         file.flush()
-        os.fsync(file.fileno())
+        if durable:
+            os.fsync(file.fileno())
+        else:
+            os.close(os.dup(file.fileno()))  # a network disk reports that it is full on a close
         if sys.platform == "win32":
             file.close()  # elsewhere the lock must last until the draft has its name
         draft.replace(final)
@@ -106,8 +110,11 @@ def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
     """An open draft, its path and the path that it stands in for. It is removed afterwards."""
     given = as_path(path)
     try:
-        final = Path(os.path.realpath(given)) if given.is_symlink() else given
-        mode = final.stat().st_mode if final.exists() else None
+        final, mode = given, None
+        with contextlib.suppress(FileNotFoundError):
+            if stat.S_ISLNK(given.lstat().st_mode):
+                final = Path(os.path.realpath(given))
+            mode = final.stat().st_mode
         if mode is not None and not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
             raise ArenaError(f"{given}: cannot be written: it is {kind}. Name a file")
@@ -116,8 +123,7 @@ def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
         try:
             if _abandoned.is_set():
                 threading.Event().wait()  # the process is ending
-            with draft.open("xb") as file:
-                _lock(file, wait=False)
+            with _claim(draft) as file:
                 if mode is not None:
                     with contextlib.suppress(OSError):
                         draft.chmod(stat.S_IMODE(mode))
@@ -128,6 +134,15 @@ def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
             _drafts.discard(draft)
     except OSError as error:
         raise failure(given, "written", error) from None
+
+
+def _claim(draft: Path) -> BinaryIO:
+    """Create the draft and lock it; again, if a sweep took it in the moment between."""
+    while True:
+        file = draft.open("xb")
+        if not _lock(file, wait=True) or os.fstat(file.fileno()).st_nlink or draft.exists():
+            return file
+        file.close()
 
 
 def abandon_drafts() -> None:
@@ -146,12 +161,12 @@ def sweep_drafts(folder: Path) -> None:
         if not _DRAFT.fullmatch(draft.name) or draft in _drafts:
             continue
         with contextlib.suppress(OSError):
-            with draft.open("r+b") as file:
-                status = os.fstat(file.fileno())
-                just_made = status.st_size == 0 and time.time() - status.st_mtime < 10
-                dead = not just_made and _lock(file, wait=False)
-            if dead:
-                draft.unlink()
+            if sys.platform == "win32":
+                draft.unlink()  # refused while it is open
+            else:
+                with draft.open("r+b") as file:
+                    if _lock(file, wait=False) and os.fstat(file.fileno()).st_nlink:
+                        draft.unlink()
 
 
 @contextlib.contextmanager

@@ -77,6 +77,11 @@ def write_matrix(
     return load_matrix(path)
 
 
+def position_count(arena: Any) -> int:
+    """`len(arena.labels)`, without making them."""
+    return len(arena._layout.positions if arena.grid == "hex" else arena.coordinates)
+
+
 def checked_arena(arena: Any) -> Any:
     """`arena`, if it is one."""
     if getattr(arena, "grid", None) not in ("hex", "table"):
@@ -128,12 +133,12 @@ class Trace:
     columns: Any = None
     progress: Progress | None = None
 
-    def save(self, path: StrPath) -> None:
-        """Trace it into a saved matrix."""
+    def save(self, path: StrPath, *, redone: bool = False) -> None:
+        """Trace it into a saved matrix. See `write_npz` for `redone`."""
         if self.rows is None and self.columns is None:
-            require_room(path, (len(self.arena.coordinates),) * 2, self.form)
+            require_room(path, (position_count(self.arena),) * 2, self.form)
         with self.begun() as (source, blocks):
-            write_npz(path, source, self.form, blocks)
+            write_npz(path, source, self.form, blocks, redone=redone)
 
     @contextlib.contextmanager
     def begun(self) -> Iterator[tuple[Provenance, Iterator[Store]]]:
@@ -142,7 +147,7 @@ class Trace:
             yield self._begin()
 
     def _begin(self) -> tuple[Provenance, Iterator[Store]]:
-        positions = len(self.arena.coordinates)
+        positions = position_count(self.arena)
         whole = self.rows is None and self.columns is None
         plain = self.form.max_range is None and self.limit is None
         if whole and plain and positions**2 <= self._usual_block(positions**2):
@@ -204,7 +209,7 @@ class Trace:
         if self.limit is None:
             return self._usual_block(height * width), threads
         held = memory.resident() + _HEADROOM + 100 * (height + width)
-        scratch = min(_SCRATCH_A_POSITION * len(self.arena.coordinates), _MOST_SCRATCH)
+        scratch = min(_SCRATCH_A_POSITION * position_count(self.arena), _MOST_SCRATCH)
         least_block = max(1 << 20, _LEAST_ROWS * width)
         require_limit(self.limit, held + scratch + 2 * least_block)
         threads = max(1, min(threads, (self.limit - held) // (2 * scratch + 1)))

@@ -60,7 +60,7 @@ def run_job(source: Any, order: Order, progress: Progress | None = None) -> Outc
             keywords["threads"] = order.threads
             report = progress and functools.partial(_report, progress, turn, len(settings))
             trace = Trace(arena, keywords, setting.form, order.limit, progress=report)
-            trace.save(order.folder / entry.file)
+            trace.save(order.folder / entry.file, redone=True)
             outcome.written.append(entry)
     except ArenaError as error:
         outcome.error = str(error)

@@ -70,7 +70,11 @@ class Setting:
 @functools.lru_cache(256)
 def _spell(setting: Setting) -> tuple[str, str]:
     """The name of its rules, and the whole of it as text."""
-    values = [fields_of(value) for value in (setting.rules, setting.attacker, setting.target)]
+    # Defaults are left out, so that a field added to the rules or a unit changes no key.
+    values = [
+        dict(fields_of(value).items() - fields_of(type(value)()).items())
+        for value in (setting.rules, setting.attacker, setting.target)
+    ]
     return setting.rules.name, json.dumps([*values, setting.form], sort_keys=True)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from arenalos._base.errors import ArenaError
-from arenalos._bulk.blocks import Trace, checked_form, checked_limit
+from arenalos._bulk.blocks import Trace, checked_form, checked_limit, position_count
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
 from arenalos._matrix.encodings import Store
@@ -55,7 +55,7 @@ def command(
     keywords = options.read_sight(arena, **sight) | {"threads": threads}
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
     chosen = [_positions(arena, words) for words in (rows, columns)]
-    height, width = (len(arena.coordinates if side is None else side) for side in chosen)
+    height, width = (position_count(arena) if side is None else len(side) for side in chosen)
     if limit is None and form.encoding == "bytes":
         require_cells(height, width)  # work that large should be asked for by name
     write = write_csv if output and output.lower().endswith(".csv") else write_npz

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import math
 import mmap
@@ -52,12 +53,25 @@ class ArchiveWriter(zipfile.ZipFile):
         ahead = _LOCAL_HEADER.size + len(member.filename) + _PADDING.size + _ZIP64_EXTRA
         padding = -(self.start_dir + ahead) % ALIGNMENT
         member.extra = _PADDING.pack(_PADDING_ID, 2 + padding, ALIGNMENT) + bytes(padding)
-        header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
         with self.open(member, "w", force_zip64=True) as file:
-            npy.write_array_header_1_0(file, header)  # its length is a multiple of 64
+            file.write(_header(dtype, shape))
             for piece in pieces:
                 file.write(flat_bytes(piece))
                 del piece  # before the next is made
+
+
+@functools.lru_cache(256)
+def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
+    """An array's .npy header, whose length is a multiple of 64."""
+    fields = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    npy.write_array_header_1_0(header := io.BytesIO(), fields)
+    return header.getvalue()
+
+
+@functools.lru_cache(256)
+def _read_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    npy.read_magic(file := io.BytesIO(header))
+    return npy.read_array_header_1_0(file)
 
 
 def flat_bytes(array: NDArray[Any]) -> memoryview:
@@ -143,13 +157,12 @@ class Archive:
         """A member that must have this type (`str` for any text) and shape."""
         content = self.member(name, check=check)
         with self.parsing(f"`{name}`"):
-            head = io.BytesIO(content[:1024])
-            npy.read_magic(head)
-            found_shape, fortran, found = npy.read_array_header_1_0(head)
+            start = 10 + int.from_bytes(content[8:10], "little")
+            found_shape, fortran, found = _read_header(bytes(content[:start]))
             fits = found.kind == "U" if dtype is str else found == dtype
             if not fits or fortran or found_shape != shape:
                 raise self.damaged(f"`{name}` has the wrong type or shape")
-            return np.frombuffer(content[head.tell() :], found, math.prod(shape)).reshape(shape)
+            return np.frombuffer(content[start:], found, math.prod(shape)).reshape(shape)
 
 
 class Guard:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import io
 import json
 import tempfile
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.files import StrPath, as_path, require_disk, write_atomically
-from arenalos._matrix.archive import ArchiveWriter, Checksums, flat_bytes
+from arenalos._matrix.archive import MAP_FROM, ArchiveWriter, Checksums, flat_bytes
 from arenalos._matrix.encodings import Form, Sparse, Store, starts_of
 from arenalos._matrix.provenance import Provenance
 
@@ -27,13 +28,33 @@ def require_room(path: StrPath, shape: tuple[int, int], form: Form) -> None:
         require_disk(path, size, "Make room, keep visibility alone, or limit the range")
 
 
-def write_npz(path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store]) -> None:
-    """Write a matrix whose rows arrive in order, in blocks of `form`, holding one at a time."""
+def write_npz(
+    path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store], *, redone: bool = False
+) -> None:
+    """Write a matrix whose rows arrive in order, in blocks of `form`, holding one at a time.
+
+    `redone` says that the file is traced again if it will not open. A small one is checked whole
+    on opening, so it then need not wait for the disk, which takes longer than all the rest.
+    """
     height, width = len(source.rows), len(source.columns)
     require_room(path, (height, width), form)
+    cell_bytes = form.row_bytes(width) if form.max_range is None else 3 * width
+    small = height * cell_bytes + 200 * (height + width) < MAP_FROM * 0.9
+    with write_atomically(path, durable=not (small and redone)) as file:
+        if small:  # a zip file is written with many seeks
+            _write_members(buffer := io.BytesIO(), path, source, form, blocks)
+            file.write(buffer.getbuffer())
+        else:
+            _write_members(file, path, source, form, blocks)
+
+
+def _write_members(
+    file: BinaryIO, path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store]
+) -> None:
+    height, width = len(source.rows), len(source.columns)
     about = source.about() | {"shape": [height, width], "max_range": form.max_range}
     checksums = Checksums()
-    with write_atomically(path) as file, ArchiveWriter(file) as archive:
+    with ArchiveWriter(file) as archive:
         archive.put("format", np.array(FORMAT, "<i8"))
         archive.put("encoding", _text(form.encoding))
         archive.put("about", _text(json.dumps(about)))
