@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -94,6 +95,7 @@ def test_los_explains(words):
     assert run(f"los {' '.join(words)}").stdout == f"{sight}\n"
     facts = as_json(f"los {' '.join(words)}")
     assert (facts["visible"], facts["reasons"]) == (sight.visible, list(sight.reasons))
+    assert not [key for key in facts if key.startswith("_")]
 
 
 @pytest.mark.parametrize("source", ["factory", "a.board", "t.toml"])
@@ -196,3 +198,16 @@ def test_a_matrix_too_big_is_refused_before_any_work(monkeypatch):
 @pytest.mark.parametrize("name", main.list_commands(None))
 def test_each_listed_command_has_help(name):
     assert f"Usage: arenalos {name} " in run(f"{name} --help").stdout
+
+
+@pytest.mark.parametrize("page", ["matrices", "commands", "bulk"])
+def test_the_manual_runs(page):
+    text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text("utf-8")
+    examples, names = re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL), {}
+    assert examples
+    for language, example in examples:
+        if language == "python":
+            exec(example, names)
+        else:
+            for line in example.splitlines():
+                run(line.removeprefix("arenalos "))

@@ -27,6 +27,7 @@ def command(arena: Any, origin: str, to: str, as_json: bool, **sight: Any) -> No
     with options.long_work():
         answer = arenalos.line_of_sight(arena, origin, to, **keywords)
     if as_json:
-        options.print_json(dataclasses.asdict(answer))
+        facts = dataclasses.asdict(answer)
+        options.print_json({key: facts[key] for key in facts if not key.startswith("_")})
     else:
         click.echo(str(answer))
