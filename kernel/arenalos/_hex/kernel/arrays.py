@@ -37,7 +37,7 @@ DOUBT = 2  # in a cell: left for the tracer. No answer has cover without sight
     FIELDS,
     SCREEN,
     SPLIT,
-    BUILDING,  # a number shared by the hexes of one building, or 0
+    BUILDING,  # a number above 0 that only the hexes of one building share
     FIRST_FLOOR,
     FIRST_SMOKE,
     FIRST_WALL,
@@ -120,7 +120,7 @@ def foliage_points(voxels: Voxels, rules: Settings, address: int, part: int, vox
     thickest = 0
     for n in range(hexes[address, FIRST_SMOKE], hexes[address + 1, FIRST_SMOKE]):
         if smoke[n, PART] == part:
-            if rules.smoke_replaces and smoke[n, LEVEL] < hexes[address, WOODS]:
+            if rules.smoke_replaces and smoke[n, LEVEL] <= hexes[address, SURFACE]:
                 woods = 0
             if smoke[n, LEVEL] <= voxel < smoke[n, SMOKE_TOP]:
                 thickest = max(thickest, smoke[n, SMOKE_POINTS])

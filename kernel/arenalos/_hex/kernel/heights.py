@@ -33,7 +33,8 @@ def _structure(heights: Heights, course: Ints, at: int, eyes: Eyes) -> tuple[Lan
     overhead = where(eyes.falling, far, near)
     doubt |= (overhead > eyes.low) & ~(overhead > eyes.high)
     if last == 1:
-        return doubt, spread(0), spread(0)
+        own = where(eyes.falling, near, far)
+        return doubt | ((own > eyes.low) & ~(own > eyes.high)), spread(0), spread(0)
     return doubt, near == eyes.near, far == eyes.far
 
 

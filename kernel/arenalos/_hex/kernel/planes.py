@@ -63,9 +63,9 @@ def fill_heights(voxels: Voxels, rules: Settings, datum: int, tops: Bytes, piece
         woods, thickness = hexes[at, a.WOODS], 0
         for n in range(hexes[at, a.FIRST_SMOKE], hexes[at + 1, a.FIRST_SMOKE]):
             level, top = voxels.smoke[n, a.LEVEL], voxels.smoke[n, a.SMOKE_TOP]
-            if rules.smoke_replaces and level < woods:
+            if rules.smoke_replaces and level <= hexes[at, a.SURFACE]:
                 woods = a.NOTHING
-                if hexes[at, a.SPLIT] or level > hexes[at, a.SURFACE]:
+                if hexes[at, a.SPLIT]:
                     doubt = max(doubt, hexes[at, a.WOODS])
             if thickness or hexes[at, a.SPLIT] or level > hexes[at, a.SURFACE]:
                 doubt = max(doubt, top)

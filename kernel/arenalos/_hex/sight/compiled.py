@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Settings, Voxels
 from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
+from arenalos._hex.kernel.line import STEP_X, STEP_Y
 from arenalos._hex.model.layout import Layout, Stretch
 from arenalos._rules.hexes import Rules
 
@@ -28,10 +30,11 @@ class Units(NamedTuple):
 
 
 class Compiled:
-    """What every kernel starts from. It is never changed, so threads may share it."""
+    """What every kernel starts from. Threads may share it."""
 
     def __init__(self, layout: Layout, rules: Rules) -> None:
         self.size = columns, rows = layout.size
+        self._exits, self._unnumbered = layout.terrain.exits, True
         self.settings = Settings(
             _TESTS[rules.intervening],
             int(rules.floors == "solid"),
@@ -66,7 +69,22 @@ class Compiled:
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
         # Numba compiles again for a read-only array.
         eyes = place_units(self.voxels, self.settings, positions.copy(), height, table)
+        if self._unnumbered and (table[:, a.STATE] & a.INSIDE).any():
+            self._number_buildings()
         return Units(table, *eyes)
+
+    def _number_buildings(self) -> None:
+        """Only units inside need the numbers, and SciPy is slow to import."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        hexes, pitch = self.voxels.hexes, self.voxels.pitch
+        columns, rows, directions = (self._exits[..., None] >> np.arange(6) & 1).nonzero()
+        starts = _addresses(columns, rows, pitch)
+        ends = starts + (STEP_X // 6 * pitch + STEP_Y // 2)[directions] // 2
+        joins = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(hexes),) * 2)
+        hexes[:, a.BUILDING] = connected_components(joins, directed=False)[1] + 1
+        self._unnumbered = False
 
     def hex_at(self, address: int) -> tuple[int, int]:
         """The column and row at an address, which may be just off the map."""
@@ -74,7 +92,7 @@ class Compiled:
         return column - 1, rest // 2 - 1
 
 
-def _addresses(columns: Ints, rows: Ints, pitch: int) -> Ints:
+def _addresses(columns: NDArray[np.integer], rows: NDArray[np.integer], pitch: int) -> Ints:
     if not len(columns):
         return _NONE
     return (((columns + 1) * pitch + 2 * rows + (columns & 1) + 1) >> 1).astype(np.int32)
