@@ -77,7 +77,7 @@ def board(rng, size=None, span=None, decks=True, interiors=False):
         height = rng.randint(1, 4)
         change(some_patch(6), building=[height] * 4 + [height + 1], tank=[0])
     for hex, here in ground.items():
-        if (here.building or here.tank) and here.decks:
+        if here.building or here.tank:
             change([hex], bridge=[None], ice=[False])
         if interiors and here.building:
             change([hex], depth=[0])

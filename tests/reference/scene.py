@@ -37,7 +37,8 @@ class Ground:
     @property
     def decks(self):
         bridge = set() if self.bridge is None else {self.level + self.bridge}
-        return bridge | ({self.level} if self.ice else set())
+        ice = {self.level} if self.ice else set()
+        return {z for z in bridge | ice if z > self.level - self.depth}  # else it is the ground
 
     def terrains(self):
         woods = "jungle" if self.jungle else "woods"

@@ -71,13 +71,15 @@ class Reference:
         """The points of woods and smoke in a voxel."""
         rules, ground = self.rules, self.scene.ground[hex]
         lying = [(ground.level, ground.smoke == 2)] if ground.smoke else []
+        lying += self._smokes.get((hex, half), [])
         smoke = [
             rules.heavy_smoke_points if heavy else rules.light_smoke_points
-            for level, heavy in lying + self._smokes.get((hex, half), [])
+            for level, heavy in lying
             if level <= z < min(level + rules.smoke_height, self.ceiling(hex, half, level))
         ]
         woods = ground.woods if ground.level <= z < ground.woods_top else 0
-        return max(smoke, default=0) + (0 if smoke and rules.smoke == "replaces" else woods)
+        in_the_woods = rules.smoke_height and any(level == ground.level for level, _ in lying)
+        return max(smoke, default=0) + (0 if in_the_woods and rules.smoke == "replaces" else woods)
 
     def in_plume(self, hex, z):
         ground = self.scene.ground[hex]

@@ -221,6 +221,20 @@ IN_ARENAS = {
         0106@6 0108@6 22 two-segment,smoke_height=5 0+0 nor the one above
         """,
     ),
+    "ledge": arena(
+        (1, 3),
+        """
+        terrain = [{ hexes = "0101", level = 2 }, { hexes = "0102", woods = "light" }]
+        floor = [{ level = 2, hexes = "0102" }]
+        smoke = [{ at = "0102@2", density = "light" }]
+        """,
+        """
+        0102@0 0101@2 22 - no the line can neither rise under the floor nor enter the hill
+        0102@0 0101@2 22 solid-floors no with solid floors too
+        0102@0 0101@2 22 total-warfare 0+0 without the floor it rises at once
+        0103@0 0102@0 22 smoke=replaces 0+1 smoke upstairs leaves the woods below
+        """,
+    ),
     "crawl": arena(
         (1, 6),
         """

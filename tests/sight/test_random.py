@@ -60,14 +60,21 @@ def test_shifting_the_map_changes_nothing(kind):
         )
 
 
+@pytest.fixture(scope="module", params=["board", "storeys"])
+def large_arena(request):
+    """Large enough that the work is really shared out."""
+    rng = random.Random(3)
+    if request.param == "board":
+        return load(generate.board(rng, (45, 40)))
+    return load(generate.arena(rng, (26, 25), storeys=2, walls=12))
+
+
 @pytest.mark.parametrize("rules", VARIANTS)
-@pytest.mark.parametrize("make", [generate.board, generate.arena])
-def test_the_thread_count_changes_nothing(make, rules):
-    # Large enough that the work is really shared out.
-    arena = load(make(random.Random(3), (37, 34)))
-    alone = los_matrix(arena, rules=rules, threads=1).cells
+def test_the_thread_count_changes_nothing(large_arena, rules):
+    alone = los_matrix(large_arena, rules=rules, threads=1).cells
     for threads in (2, 5):
-        np.testing.assert_array_equal(los_matrix(arena, rules=rules, threads=threads).cells, alone)
+        shared = los_matrix(large_arena, rules=rules, threads=threads).cells
+        np.testing.assert_array_equal(shared, alone)
 
 
 @every_kind
