@@ -104,7 +104,7 @@ class Reference:
     def __init__(self, table, rules, density=None):
         self.table, self.rules, self.density = table, rules, density or Density()
         self.slabs = [slab for slab in slabs(table) if not slab[1].is_empty]
-        self.faces = [_faces(slab[1]) for slab in self.slabs]
+        self.faces = [outline_faces(slab[1]) for slab in self.slabs]
 
     def sight(self, origin, to, attacker, target):
         """(visible, cover, modifier)."""
@@ -173,7 +173,7 @@ class Reference:
         return np.concatenate(faces), np.array(ranges, float).reshape(-1, 4)
 
 
-def _faces(area):
+def outline_faces(area):
     rings = [np.array(ring.coords) for ring in shapely.get_rings(shapely.get_parts(area))]
     return np.concatenate([np.hstack([ring[:-1], ring[1:]]) for ring in rings])
 

@@ -7,9 +7,8 @@ import sys
 
 import numpy as np
 
-from arenalos import Model, TableRules
-from arenalos._table.api import los_matrix
-from arenalos._table.model.places import collisions
+from arenalos import Model, TableRules, los_matrix
+from arenalos.tabletop import fits
 from tests.reference.table import Reference
 from tests.tables.generate import random_table
 
@@ -30,8 +29,7 @@ def differences(table, attacker, target, rules, pairs, seed=0, density=None):
     rng = np.random.default_rng(seed)
     spots = table.coordinates
     rows, columns = (
-        rng.choice(np.flatnonzero(collisions(table._solids, spots, model) < 0), pairs)
-        for model in (attacker, target)
+        rng.choice(np.flatnonzero(fits(table, model)), pairs) for model in (attacker, target)
     )
     los = los_matrix(
         table, attacker=attacker, target=target, rules=rules, rows=rows, columns=columns

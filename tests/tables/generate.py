@@ -7,7 +7,7 @@ import shapely
 from shapely import affinity
 
 from arenalos import Table
-from arenalos._table.model.pieces import Floor, Piece, Wall, Window
+from arenalos.tabletop import Floor, Piece, Wall, Window
 
 KINDS = ("ruin", "container", "ruin", "forest", "container", "ruin", "walkway")
 

@@ -1,4 +1,4 @@
-"""Every sample ray between two bodies.
+"""The sample rays between two bodies.
 
 Seen from above, the rays between two rings of posts are 64 lines, clipped against a prism all at
 once. Each height at one end and each at the other then cost one comparison, which gives a word
@@ -7,6 +7,7 @@ with a bit for each line. Every step treats the two ends alike, so sight is mutu
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -36,13 +37,10 @@ ALL_HEIGHTS = np.uint64(sum(1 << 8 * height for height in range(HEIGHTS)))
 TINY = np.float32(1e-15)
 MAX_RINGS = 128
 
-# Pairs of heights. Where every prism rises from below both bodies, raising a ray never blocks it,
-# so the first three decide everything: top to top, and each top to the other's bottom.
-_LAST = HEIGHTS - 1
-_DECISIVE = [(_LAST, _LAST), (_LAST, 0), (0, _LAST)]
-_REST = [(i, j) for i in range(HEIGHTS) for j in range(HEIGHTS) if (i, j) not in _DECISIVE]
-PAIRS = np.array(_DECISIVE + _REST, np.uint64)
-SHARES = np.linspace(0, 1, HEIGHTS).astype(np.float32)
+SHARES = np.linspace(1, 0, HEIGHTS).astype(np.float32)
+# Pairs of steps up the two bodies. Those that end at a base come first: they decide its cover.
+PAIRS = np.array(sorted(itertools.product(range(HEIGHTS), repeat=2), key=min), np.uint64)
+BASE_PAIRS = 2 * HEIGHTS - 1
 
 # The rows of the scratch array of words.
 OPEN, SEEN_A, SEEN_B = range(3)
@@ -88,50 +86,114 @@ def _passing(clear_a: Any, clear_b: Any, from_a: Any, from_b: Any) -> Any:
 
 
 @inline
-def _height(cylinder: Any, step: Any) -> Any:
-    drop = (cylinder[TOP] - cylinder[BOTTOM]) * SHARES[np.uint64(_LAST) - step]
-    return max(cylinder[TOP] - drop, cylinder[BOTTOM]) if step else cylinder[BOTTOM]
+def _unblocked(bounds: Any, a: Any, b: Any, from_a: Any, from_b: Any) -> Any:
+    """The rays from height `a` to height `b` that pass over a prism or under it."""
+    over = _passing(a - bounds[TOP], b - bounds[TOP], from_a, from_b)
+    return over | _passing(bounds[BOTTOM] - a, bounds[BOTTOM] - b, from_a, from_b)
 
 
 @inline
-def _cast(scene: Any, prisms: Any, ends: Any, posts: Any, pairs: int, words: Any) -> bool:
-    """Whether any ray between two rings is open. If so, `words[OPEN]` has those of each pair."""
+def _first_posts(rays: Any) -> Any:
+    """The posts of the first ring at which any of `rays` ends."""
+    rays |= rays >> np.uint64(32)
+    rays |= rays >> np.uint64(16)
+    return (rays | rays >> np.uint64(8)) & EIGHT
+
+
+@inline
+def _second_posts(rays: Any) -> Any:
+    """The same, of the second ring."""
+    rays |= rays >> np.uint64(4)
+    rays |= rays >> np.uint64(2)
+    rays |= rays >> np.uint64(1)
+    return (rays & EACH_BYTE) * np.uint64(0x0102_0408_1020_4080) >> np.uint64(56)
+
+
+@inline
+def _from_the_tops(scene: Any, prisms: Any, ends: Any, posts: Any) -> Any:
+    """Sight between two rings, as far as the rays from their tops show it.
+
+    Gives whether any is open and the posts of each ring that are seen at the base: first in fact,
+    and then at best. Only a prism that overhangs can block a high ray and let a lower one by, so
+    the best is what these rays would show without such prisms.
+    """
+    a, b = ends
+    level = to_a = to_b = ALL  # top to top, and each base from the other's top
+    level_kept = to_a_kept = to_b_kept = ALL
+    for prism in prisms:
+        from_a, from_b = _clip(scene, prism, posts[0], posts[1])
+        missing = by_level = by_a = by_b = from_a * from_b > 1
+        bounds = one(scene.cylinders, prism)
+        overhangs = bounds[BOTTOM] > min(a[BOTTOM], b[BOTTOM])
+        if (overhangs or bounds[TOP] < max(a[TOP], b[TOP])) and missing != ALL:
+            by_level |= _unblocked(bounds, a[TOP], b[TOP], from_a, from_b)
+            by_a |= _unblocked(bounds, a[BOTTOM], b[TOP], from_a, from_b)
+            by_b |= _unblocked(bounds, a[TOP], b[BOTTOM], from_a, from_b)
+        if overhangs:
+            level_kept, to_a_kept, to_b_kept = (
+                level_kept & by_level,
+                to_a_kept & by_a,
+                to_b_kept & by_b,
+            )
+        else:
+            level, to_a, to_b = level & by_level, to_a & by_a, to_b & by_b
+            if not level:
+                break
+    best = level != 0, _first_posts(to_a), _second_posts(to_b)
+    level, to_a, to_b = level & level_kept, to_a & to_a_kept, to_b & to_b_kept
+    return (level | to_a | to_b != 0, _first_posts(to_a), _second_posts(to_b)), best
+
+
+@inline
+def _height(cylinder: Any, step: Any) -> Any:
+    drop = (cylinder[TOP] - cylinder[BOTTOM]) * SHARES[step]
+    return cylinder[TOP] - drop if step else cylinder[BOTTOM]
+
+
+@inline
+def _at_heights(scene: Any, prisms: Any, ends: Any, posts: Any, pairs: int, words: Any) -> Any:
+    """Sight between two rings by the first `pairs` of heights.
+
+    Gives whether any ray is open, and the posts of each ring that are seen: a byte for each height.
+    """
     for pair in range(pairs):
         words[OPEN, pair] = ALL
-    lines = ALL  # those that may still have an open ray
     for prism in prisms:
         from_a, from_b = _clip(scene, prism, posts[0], posts[1])
         missing = from_a * from_b > 1
-        if not lines & ~missing:
-            continue
         bounds = one(scene.cylinders, prism)
-        lines = NONE
-        for pair in range(pairs):
-            a, b = _height(ends[0], PAIRS[pair, 0]), _height(ends[1], PAIRS[pair, 1])
-            over = _passing(a - bounds[TOP], b - bounds[TOP], from_a, from_b)
-            under = _passing(bounds[BOTTOM] - a, bounds[BOTTOM] - b, from_a, from_b)
-            words[OPEN, pair] &= missing | over | under
-            lines |= words[OPEN, pair]
-        if not lines:
-            return False
-    return True
+        for pair in range(pairs if missing != ALL else 0):
+            if words[OPEN, pair] & ~missing:
+                a, b = _height(ends[0], PAIRS[pair, 0]), _height(ends[1], PAIRS[pair, 1])
+                words[OPEN, pair] &= missing | _unblocked(bounds, a, b, from_a, from_b)
+    seen_a = seen_b = NONE
+    for pair in range(pairs):
+        seen_a |= _first_posts(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 0]
+        seen_b |= _second_posts(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 1]
+    return seen_a != 0, seen_a, seen_b
 
 
 @inline
-def _posts_reached(rays: Any) -> Any:
-    """The posts of the first ring, and of the second, at which any of `rays` ends."""
-    first = rays | rays >> np.uint64(32)
-    first |= first >> np.uint64(16)
-    first |= first >> np.uint64(8)
-    second = rays | rays >> np.uint64(4)
-    second |= second >> np.uint64(2)
-    second |= second >> np.uint64(1)
-    return first & EIGHT, (second & EACH_BYTE) * np.uint64(0x0102_0408_1020_4080) >> np.uint64(56)
+def _between_rings(scene: Any, prisms: Any, ends: Any, posts: Any, wanted: Any, words: Any) -> Any:
+    """As `_at_heights` for every pair of heights, casting only what the `wanted` posts call for."""
+    pairs, visible = len(PAIRS), False
+    if wanted[0] | wanted[1] <= EIGHT:
+        fact, best = _from_the_tops(scene, prisms, ends, posts)
+        visible = fact[0]
+        if visible == best[0]:
+            if not ((best[1] ^ fact[1]) & wanted[0] or (best[2] ^ fact[2]) & wanted[1]):
+                return fact
+            pairs = BASE_PAIRS
+    seen = _at_heights(scene, prisms, ends, posts, pairs, words)
+    return visible or seen[0], seen[1], seen[2]
 
 
 @inline
 def _wanted(need: Any, overhang: bool) -> Any:
-    """The sample points of a ring that must be seen: a byte of posts for each height."""
+    """The sample points of a ring that must be seen: a byte of posts for each height.
+
+    Where nothing overhangs, a post that is seen at its foot is seen all the way up.
+    """
     posts = np.uint64(need) & EIGHT
     return posts * ALL_HEIGHTS if overhang and need & WHOLE else posts
 
@@ -148,31 +210,31 @@ def _any_unseen(words: Any, row: int, rings: Any, wanted: Any) -> bool:
 def look(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, words: Any) -> Any:
     """Whether bodies `a` and `b` see each other past `prisms`, and whether each has cover."""
     ends = one(rows.cylinders, a), one(columns.cylinders, b)
-    floor = min(ends[0][BOTTOM], ends[1][BOTTOM])
     overhang = False
-    for prism in prisms:
-        overhang |= one(scene.cylinders, prism)[BOTTOM] > floor
-    pairs = len(PAIRS) if overhang else 3
+    if (rows.forms[a, NEED] | columns.forms[b, NEED]) & WHOLE:
+        for prism in prisms:
+            overhang |= one(scene.cylinders, prism)[BOTTOM] > min(ends[0][BOTTOM], ends[1][BOTTOM])
+    wanted = _wanted(rows.forms[a, NEED], overhang), _wanted(columns.forms[b, NEED], overhang)
     rings_a, rings_b = np.int64(rows.forms[a, COUNT]), np.int64(columns.forms[b, COUNT])
-    wanted_a = _wanted(rows.forms[a, NEED], overhang)
-    wanted_b = _wanted(columns.forms[b, NEED], overhang)
-    for ring in range(max(rings_a, rings_b)):
-        words[SEEN_A, ring] = words[SEEN_B, ring] = 0
+    alone = rings_a * rings_b == 1
+    if not alone:
+        for ring in range(max(rings_a, rings_b)):
+            words[SEEN_A, ring] = words[SEEN_B, ring] = 0
 
     visible = cover_a = cover_b = False
     for ring_a in range(rings_a):
         posts_a = _posts(rows, a, rows.forms[a, FIRST] + ring_a, ends[0], ends[1])
         for ring_b in range(rings_b):
-            posts_b = _posts(columns, b, columns.forms[b, FIRST] + ring_b, ends[1], ends[0])
-            if not _cast(scene, prisms, ends, (posts_a, posts_b), pairs, words):
-                continue
-            visible = True
-            for pair in range(pairs):
-                seen_a, seen_b = _posts_reached(words[OPEN, pair])
-                words[SEEN_A, ring_a] |= seen_a << np.uint64(8) * PAIRS[pair, 0]
-                words[SEEN_B, ring_b] |= seen_b << np.uint64(8) * PAIRS[pair, 1]
-            cover_a = _any_unseen(words, SEEN_A, rings_a, wanted_a)
-            cover_b = _any_unseen(words, SEEN_B, rings_b, wanted_b)
-            if not cover_a and not cover_b:
-                return True, False, False
+            posts = posts_a, _posts(columns, b, columns.forms[b, FIRST] + ring_b, ends[1], ends[0])
+            any_open, seen_a, seen_b = _between_rings(scene, prisms, ends, posts, wanted, words)
+            if alone:
+                return any_open, wanted[0] & ~seen_a != 0, wanted[1] & ~seen_b != 0
+            if any_open:
+                visible = True
+                words[SEEN_A, ring_a] |= seen_a
+                words[SEEN_B, ring_b] |= seen_b
+                cover_a = _any_unseen(words, SEEN_A, rings_a, wanted[0])
+                cover_b = _any_unseen(words, SEEN_B, rings_b, wanted[1])
+                if not cover_a and not cover_b:
+                    return True, False, False
     return visible, cover_a, cover_b

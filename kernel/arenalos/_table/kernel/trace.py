@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline, kernel
+from arenalos._base.jit import inline, kernel
 from arenalos._matrix.cell import COVER, VISIBLE
 from arenalos._table.kernel.cull import EIGHT, NONE, classify, corridor, eight, nearby, one
 from arenalos._table.kernel.floats import lowest
@@ -18,7 +18,8 @@ from arenalos._table.kernel.rays import MAX_RINGS, look
 
 ONE = np.uint64(1)
 # The rows of the scratch array of lists.
-NEAR, LANES, PRISMS = range(3)
+NEAR, LANES, PRISMS, FEWER = range(4)
+WAIVED = 8  # in LANES: a second byte, of the lanes in which either body waives the prism's cover
 
 
 @inline
@@ -52,38 +53,49 @@ def _screen(scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lists: Any) 
             blocked |= closed & heeded
             if blocked == EIGHT:
                 return 0, NONE, EIGHT
-            lists[NEAR, count], lists[LANES, count] = prism, reached & heeded
+            waived = columns.no_cover[tile, piece] | 0xFF * _has(rows.no_cover, a, piece)
+            lists[NEAR, count] = prism
+            lists[LANES, count] = np.int64(reached & heeded) | waived << WAIVED
             count += reached & heeded != 0
             doubtful |= reached & heeded
     return count, doubtful & ~blocked, blocked
 
 
-@helper
+@inline
+def _waive(scene: Any, count: int, shooters: Any, shooter: Any, lists: Any) -> int:
+    """Copy to FEWER those PRISMS that can give cover against a shooter, and count them."""
+    kept = 0
+    for entry in range(count):
+        lists[FEWER, kept] = lists[PRISMS, entry]
+        kept += 1 - _has(shooters.no_cover, shooter, scene.piece[lists[PRISMS, entry]])
+    return kept
+
+
+@inline
 def _settle(
-    scene: Any, count: int, rows: Any, a: Any, columns: Any, b: Any, lists: Any, words: Any
+    scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, lists: Any, words: Any
 ) -> Any:
     """The cells from `a` to `b` and from `b` to `a`, by rays against the listed prisms."""
+    count = waived = 0
+    for entry in range(near):
+        lists[PRISMS, count] = lists[NEAR, entry]
+        lanes = lists[LANES, entry] >> (b & 7)
+        count += lanes & 1
+        waived |= lanes & lanes >> WAIVED & 1
     forth = back = VISIBLE
     # Cover is judged again, each way, without the pieces that give none against that shooter.
-    for turn in range(3):
-        if (turn == 1 and not forth & COVER) or (turn == 2 and not back & COVER):
-            continue
-        kept, waived = 0, False
-        for entry in range(count):
-            prism = lists[NEAR, entry]
-            piece = scene.piece[prism]
-            listed = lists[LANES, entry] >> (b & 7) & 1
-            if listed and turn:
-                waives = (
-                    _has(rows.no_cover, a, piece) if turn == 1 else _has(columns.no_cover, b, piece)
-                )
-                waived |= waives != 0
-                listed -= waives
-            lists[PRISMS, kept] = prism
-            kept += listed
-        if turn and not waived:
-            continue
-        visible, cover_a, cover_b = look(scene, lists[PRISMS, :kept], rows, a, columns, b, words)
+    for turn in range(3 if waived else 1):
+        kept = count
+        if turn:
+            kept = (
+                _waive(scene, count, rows, a, lists)
+                if turn == 1
+                else _waive(scene, count, columns, b, lists)
+            )
+            if kept == count or not (forth if turn == 1 else back) & COVER:
+                continue
+        prisms = lists[FEWER if turn else PRISMS, :kept]
+        visible, cover_a, cover_b = look(scene, prisms, rows, a, columns, b, words)
         if not visible:
             return 0, 0
         if turn != 2:
@@ -102,7 +114,7 @@ def trace(
     With `mirror`, rows and columns are the same bodies: each pair is traced once, from its later
     body, and written both ways.
     """
-    lists = np.empty((3, len(scene.piece) + 1), np.uint32)
+    lists = np.empty((4, len(scene.piece) + 1), np.uint32)
     words = np.empty((3, MAX_RINGS), np.uint64)
     for a in range(start, stop):
         row = rows.slots[a]

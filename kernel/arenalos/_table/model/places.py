@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 import reprlib
 from collections.abc import Iterator, Sequence
@@ -96,6 +97,7 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
 
 def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> NDArray[np.bool_]:
     """Whether each base is in `area`: by its `centre`, by `touching` it, or `wholly`."""
+    area = copy.copy(area)  # Shapely prepares it in place, which is not safe among threads
     found = shapely.intersects_xy(area, spots[:, 0], spots[:, 1])
     if reading == "touching":
         cores, radius = footprints(spots, model, SKIN)

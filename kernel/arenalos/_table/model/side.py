@@ -25,6 +25,7 @@ class Side:
         proxy: The ruin that stands for it in shots and charges, or -1.
         exposed: Where the rules deny it cover.
         sheltered: Where they give it cover from everywhere.
+        traced: The kernel's arrays for it, once sight has needed them.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Side:
     ) -> None:
         self.table, self.spots, self.model, self.rules = table, spots, model, rules
         self.absent = absent
+        self.traced: Any = None
         self.occupies = places.occupied(table._areas, spots, model, rules.inside)
         spot, ruin = np.nonzero(self.among("ruin"))
         self.proxy = np.full(len(spots), -1)
@@ -118,6 +120,10 @@ def stand(
     rules: TableRules,
 ) -> Side:
     """`model` at `spots`. Inside a solid it is absent from a `listed` position, else an error."""
+    if spots is table._cache.get("coordinates"):  # the same for every block of rows
+        return table._recent(
+            "side", (model, rules), lambda: stand(table, what, spots[:], listed, model, rules)
+        )
     default = Model()
     if (
         listed.all()

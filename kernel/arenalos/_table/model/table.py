@@ -20,10 +20,11 @@ from arenalos._base.files import write_atomically
 from arenalos._rules.tables import TableRules, inches
 from arenalos._table.model import places, shapes, solids
 from arenalos._table.model.pieces import Objective, Piece, Zone, all_of, name_of, settle
-from arenalos._table.model.writer import table_text
+from arenalos._table.model.writer import changed_fields, table_text
 
 Kept = TypeVar("Kept")
 
+_RECENT = 8
 MAX_POSITIONS = 4_000_000
 _BYTES_A_POSITION = 600  # its label, its index entry and the geometry that tests it
 
@@ -92,8 +93,13 @@ class Table:
                         f"{width:g} by {depth:g} inches, or raise size"
                     )
 
+    @property
+    def _about_positions(self) -> int:
+        """Roughly how many positions there are, without laying them out."""
+        return int((self.size[0] - 1) * (self.size[1] - 1) / self.grid_step**2)
+
     def _check_grid(self) -> None:
-        count = int(self.size[0] * self.size[1] / self.grid_step**2)
+        count = self._about_positions
         what = f"a grid of {self.grid_step:g} inches, with about {count:,} positions,"
         advice = "Use a larger grid_step, or pass your own points as rows and columns"
         if count > MAX_POSITIONS:
@@ -114,6 +120,13 @@ class Table:
         if key not in self._cache:
             self._cache[key] = build()
         return self._cache[key]
+
+    def _recent(self, kind: str, key: object, build: Callable[[], Kept]) -> Kept:
+        """As `_kept`, for what depends on models and rules: only the last few of a kind stay."""
+        known = self._cache.get(kind, {})
+        if key not in known:
+            self._cache[kind] = known = dict([*known.items(), (key, build())][-_RECENT:])
+        return known[key]
 
     def _title(self, index: int) -> str:
         """What messages call a piece."""
@@ -179,7 +192,7 @@ class Table:
 
         def build() -> str:
             content = [self.size, self.grid_step, self.pieces, self.zones, self.objectives]
-            text = json.dumps([*content, self.rules.name], default=vars)
+            text = json.dumps([*content, self.rules], default=changed_fields)
             return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
         return self._kept("fingerprint", build)

@@ -17,15 +17,16 @@ def table_text(
 ) -> str:
     """The top-level keys, then a `[[section]]` for each value. Defaults are left out."""
     lines = _assignments({"format": FORMAT, "grid": "table", **head})
-    if changes := _changed(rules):
+    if changes := changed_fields(rules):
         lines += ["", "[rules]", *_assignments(changes)]
     for section, values in sections.items():
         for value in values:
-            lines += ["", f"[[{section}]]", *_assignments(_changed(value))]
+            lines += ["", f"[[{section}]]", *_assignments(changed_fields(value))]
     return "\n".join(lines) + "\n"
 
 
-def _changed(value: Any) -> dict[str, Any]:
+def changed_fields(value: Any) -> dict[str, Any]:
+    """The fields of a value that are not at their defaults."""
     fields = dataclasses.fields(value)
     return {f.name: getattr(value, f.name) for f in fields if getattr(value, f.name) != f.default}
 
@@ -36,7 +37,7 @@ def _assignments(entry: Mapping[str, Any]) -> list[str]:
 
 def _toml(value: Any) -> str:
     if dataclasses.is_dataclass(value):
-        return f"{{ {', '.join(_assignments(_changed(value)))} }}"
+        return f"{{ {', '.join(_assignments(changed_fields(value)))} }}"
     if isinstance(value, tuple) and dataclasses.is_dataclass(value[0]):
         return "[\n" + "".join(f"    {_toml(item)},\n" for item in value) + "]"
     if isinstance(value, tuple):

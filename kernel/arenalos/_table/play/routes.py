@@ -14,7 +14,7 @@ the forests. Goals are not checked: `places.collisions` finds those at which the
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -58,7 +58,7 @@ class Reach:
 
 def routes(table: Table, model: Model, rules: TableRules) -> Routes:
     """The routes of `model` on `table`."""
-    return table._kept(("routes", model, rules), lambda: Routes(table, model, rules))
+    return table._recent("routes", (model, rules), lambda: Routes(table, model, rules))
 
 
 def clearance(model: Model) -> float:
@@ -78,11 +78,11 @@ class Routes:
         self._forest = prisms.part == "forest"
         self._solid = ~self._forest & ((prisms.part != "wall") | rules.walls_stop_moves)
 
-        # Corners stand a little outside the prisms, and so does any model that fits.
+        # Corners keep a little way from every edge: outside what blocks, inside what supports.
         radius = clearance(model)
-        inner, outer = (
-            shapely.buffer(prisms.shapes, radius - gap, quad_segs=_STEPS_A_CORNER)
-            for gap in (2 * SKIN, SKIN)
+        outer, inner, firm = (
+            shapely.buffer(prisms.shapes, radius - steps * SKIN, quad_segs=_STEPS_A_CORNER)
+            for steps in (1, 2, 3)
         )
         self._edges, first = solids.edges(inner)
         self._spans = np.column_stack([first[:-1], first[1:]])
@@ -90,25 +90,30 @@ class Routes:
         self._prisms = np.column_stack([shapely.bounds(inner).reshape(-1, 4), prisms.bottom, top])
         ground = shapely.box(0, 0, *table.size).buffer(SKIN - radius)
         self._corners = [
-            self._find_corners(ground, outer, blocks)
+            self._find_corners(ground, firm, outer, blocks)
             for blocks in (self._solid | self._forest, self._solid)
         ]
 
-    def _find_corners(self, ground: Any, shapes: Any, blocks: NDArray[np.bool_]) -> Spots:
-        """The inward corners of the area open at each height: a shortest walk turns at no other."""
+    def _find_corners(
+        self, ground: Any, tops: Any, shapes: Any, blocks: NDArray[np.bool_]
+    ) -> Spots:
+        """Where a shortest walk may turn: round an obstacle, along a top, or between two tops.
+
+        The corners of what blocks one height count at all: a walk may drop as it rounds one.
+        """
         bottom, top = self._prisms[:, 4], self._prisms[:, 5]
-        corners = [np.empty((0, 3))]
+        areas, turns = {}, []
         for z in np.unique([0.0, *top[self._solid]]).tolist():
-            area = shapely.union_all(shapes[self._solid & (top == z)]) if z else ground
-            in_the_way = blocks & (top > z) & (bottom < z + self._height)
-            area = shapely.orient_polygons(area - shapely.union_all(shapes[in_the_way]))
-            for ring in shapely.get_rings(polygons(area) or [None]):
-                xy = shapely.get_coordinates(ring)
-                out = np.diff(xy, axis=0)
-                into = np.roll(out, 1, axis=0)
-                inward = xy[:-1][into[:, 0] * out[:, 1] - into[:, 1] * out[:, 0] < -1e-9]
-                corners.append(np.column_stack([inward, np.full(len(inward), z)]))
-        return np.concatenate(corners)
+            firm = shapely.union_all(tops[self._solid & (top == z)]) if z else ground
+            in_the_way = shapely.union_all(shapes[blocks & (top > z) & (bottom < z + self._height)])
+            areas[z] = firm - in_the_way
+            turns += [*_bends(firm, inward=True), *_bends(in_the_way, inward=False)]
+        xy = np.unique(np.concatenate([np.empty((0, 2)), *turns]).round(7), axis=0)
+        corners = [
+            np.insert(xy[shapely.intersects_xy(area.buffer(1e-4, quad_segs=1), xy)], 2, z, axis=1)
+            for z, area in areas.items()
+        ]
+        return np.concatenate([*corners, *_steps(areas)])
 
     def reach(
         self,
@@ -166,6 +171,29 @@ class Routes:
         turns = len(starts) + len(corners)
         walk(*field, np.ascontiguousarray(points), turns, float(limit), nearest, inches, before)
         return _Search(points, inches, before)
+
+
+def _bends(area: Any, *, inward: bool) -> Iterator[NDArray[np.float64]]:
+    """The inward corners of an area, or its outward ones."""
+    # Parts that share a corner leave points a rounding error apart, which would hide its turn.
+    for polygon in polygons(area.simplify(1e-5)):
+        for ring in shapely.get_rings(shapely.orient_polygons(polygon, exterior_cw=inward)):
+            xy = shapely.get_coordinates(ring)
+            out = np.diff(xy, axis=0)
+            into = np.roll(out, 1, axis=0)
+            yield xy[:-1][into[:, 0] * out[:, 1] > into[:, 1] * out[:, 0]]
+
+
+def _steps(areas: dict[float, Any]) -> Iterator[Spots]:
+    """The corners of each place where a model can step from one top to another."""
+    heights = [z for z in areas if z]
+    tops = np.array([areas[z] for z in heights], object)
+    rims = shapely.buffer(tops, 4 * SKIN, quad_segs=1)
+    for lower, upper in shapely.STRtree(tops).query(rims, predicate="intersects").T:
+        if lower < upper:
+            step = (rims[lower] & tops[upper]).simplify(0.1)
+            xy = np.unique(shapely.get_coordinates(step), axis=0)
+            yield np.insert(xy, 2, heights[upper], axis=1)
 
 
 def _as_the_crow_flies(starts: Spots, goals: Spots, limit: float) -> Reach:

@@ -14,10 +14,17 @@ from arenalos._table.sight import posts
 from arenalos._table.sight.scene import NOWHERE, in_eights
 
 _ALL_POSTS = 0xFF
-_NEAR_POSTS = 0b1100_0111  # from one side of the silhouette, round the front, to the other
 
 
-def twins(side: Side) -> NDArray[np.int64]:
+def traced(side: Side) -> tuple[NDArray[np.int64], Bodies]:
+    """The `_twins` of a side and its `_bodies`, built once."""
+    if side.traced is None:
+        twin = _twins(side)
+        side.traced = twin, _bodies(side, twin)
+    return side.traced
+
+
+def _twins(side: Side) -> NDArray[np.int64]:
     """For each spot, the first that sees exactly as it does, or -1 where the model is absent.
 
     All the models in a ruin share one body, which is traced once.
@@ -29,7 +36,7 @@ def twins(side: Side) -> NDArray[np.int64]:
     return twin
 
 
-def bodies(side: Side, twin: NDArray[np.int64]) -> Bodies:
+def _bodies(side: Side, twin: NDArray[np.int64]) -> Bodies:
     """A body for each spot that is its own twin: the models by neighbourhood, then the ruins."""
     rules = side.rules
     slots = np.flatnonzero(twin == np.arange(len(twin)))
@@ -57,7 +64,7 @@ def _shapes(
     rings = [posts.model_rings(model)]
     radius = np.full(len(slots), _reach(rings[0]))
     cylinders = np.column_stack([x, y, radius, z + SKIN, z + model.height - SKIN])
-    base = _NEAR_POSTS if side.rules.own_base_hidden else _ALL_POSTS
+    base = posts.NEAR_POSTS if side.rules.own_base_hidden else _ALL_POSTS
     forms = np.empty((len(slots), 4), np.uint32)
     forms[:] = 0, len(rings[0]), not model.hull, _ALL_POSTS | WHOLE if model.hull else base
     forms[(side.exposed | side.sheltered)[slots], NEED] = 0

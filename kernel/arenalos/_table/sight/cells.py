@@ -11,7 +11,7 @@ from arenalos._base.threads import Progress, run_blocks
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._table.kernel.trace import finish, trace
 from arenalos._table.model.side import Side
-from arenalos._table.sight.bodies import bodies, groups, twins
+from arenalos._table.sight.bodies import groups, traced
 from arenalos._table.sight.scene import scene_for
 
 _PAIRS_A_BLOCK = 60_000  # a few milliseconds
@@ -29,10 +29,7 @@ def fill(
         return
     scene = scene_for(attackers.table, attackers.model, targets.model, attackers.rules)
     mirror = attackers is targets
-    row_twin = twins(attackers)
-    column_twin = row_twin if mirror else twins(targets)
-    rows = bodies(attackers, row_twin)
-    columns = rows if mirror else bodies(targets, column_twin)
+    (row_twin, rows), (column_twin, columns) = traced(attackers), traced(targets)
     run_blocks(
         lambda block: trace(scene, rows, columns, *block, mirror, cells),
         _blocks(len(rows.slots), len(columns.slots), mirror),

@@ -13,7 +13,7 @@ from arenalos._table.kernel.trace import trace
 from arenalos._table.model import gaps, places
 from arenalos._table.model.side import Side, misfit
 from arenalos._table.sight.answer import TableSight
-from arenalos._table.sight.bodies import bodies, twins
+from arenalos._table.sight.bodies import traced
 from arenalos._table.sight.cells import fill, penalties
 from arenalos._table.sight.scene import aircraft_exempt, scene_for, without
 
@@ -65,7 +65,7 @@ def _hiding(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     nothing.
     """
     table, solids = attacker.table, attacker.table._solids
-    row, column = bodies(attacker, twins(attacker)), bodies(target, twins(target))
+    row, column = traced(attacker)[1], traced(target)[1]
     cells = np.empty((1, 1), np.uint8)
 
     def verdict(scene: Scene) -> int:

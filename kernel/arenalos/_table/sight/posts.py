@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -12,6 +10,11 @@ from arenalos._rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.model.shapes import Points
 
+# The posts on each side of a round base, ring by ring, in degrees from the line to the other body.
+# Seen along that line no two coincide, so they find narrower gaps than an even spacing would.
+_ANGLES = (15, 50, 90, 150), (5, 38, 70, 120), (23, 44, 80, 135), (19, 34, 65, 170)
+NEAR_POSTS = 0b1110_0111
+"""The posts of each ring that are on the half of the base nearer the other body."""
 RUIN_SPACING = 0.5
 _MOST_ON_A_RUIN = 400  # of corners, and again of the posts between them
 
@@ -32,9 +35,9 @@ def model_rings(model: Model) -> NDArray[np.float64]:
         sides = np.roll(corners, -1, axis=0) - corners
         shares = np.arange(4 if max(model.hull) <= 6 else 8)[:, None, None]
         return _rings((corners + sides * shares / len(shares)).reshape(-1, 2))
-    count = 1 if model.base <= 2 else 2 if model.base <= 4 else 4
-    angles = (np.arange(8) + np.arange(count)[:, None] / count).ravel() * math.tau / 8
-    directions = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
+    half = np.radians(_ANGLES[: 1 if model.base <= 1.6 else 2 if model.base <= 3 else 4])
+    angles = np.hstack([half, -half[:, ::-1]]).ravel()
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
     return _rings(directions * (model.base / 2 - places.SKIN))
 
 

@@ -1,0 +1,85 @@
+"""Tables: the matrix of `tournament` against Embree casting the same sample rays."""
+
+import numpy as np
+import pytest
+import shapely
+
+import arenalos
+from arenalos._table.kernel.arrays import HEIGHTS
+from arenalos._table.model.places import SKIN
+from arenalos._table.sight.posts import model_rings
+from bench import embree
+from bench.measure import THREADS, best_time, checksum, timed
+
+PAIRS = 400
+
+
+def fresh():
+    return arenalos.load("tournament")
+
+
+def mesh(table):
+    """The same solids as triangles. A forest need only be taller than everything else."""
+    solids, parts = table._solids, []
+    for shape, bottom, top in zip(solids.shapes, solids.bottom, solids.top, strict=True):
+        outline = shape.exterior.coords[:-1]
+        parts.append(embree.prism(outline, bottom, min(top, 20)))
+        parts += [embree.plate(outline, bottom)] if bottom else []
+    return embree.Scene(parts)
+
+
+def sample_points(here, there):
+    """[pair, point, xyz]: the kernel's points on a default model, turned to face the other."""
+    model = arenalos.Model()
+    ((x, y),) = model_rings(model)
+    heading = np.angle((there - here)[:, :2] @ (1, 1j))
+    posts = (x + 1j * y) * np.exp(1j * heading)[:, None]
+    heights = np.linspace(SKIN, model.height - SKIN, HEIGHTS)[:, None, None]
+    offsets = np.stack(np.broadcast_arrays(posts.real, posts.imag, heights), axis=-1)
+    return here[:, None] + offsets.swapaxes(0, 1).reshape(len(here), -1, 3)
+
+
+@pytest.mark.parametrize("rules", ["house", "true-sight"])
+def test_tournament(benchmark, scoreboard, rules):
+    """Embree casts model to model for every pair: a whole ruin would give it many more rays."""
+
+    def matrix(table):
+        los = arenalos.los_matrix(table, rules=rules, threads=THREADS)
+        return los, los.visible
+
+    seconds, (los, visible) = timed(benchmark, matrix, setup=fresh)
+
+    table = fresh()
+    rows, columns = np.random.default_rng(0).integers(len(table.labels), size=(2, PAIRS))
+    here, there = table.coordinates[rows], table.coordinates[columns]
+    rays = embree.rays(sample_points(here, there)[:, :, None], sample_points(there, here)[:, None])
+    scene = mesh(table)
+    a_ray, count = scene.seconds_a_ray(*rays), len(rays[0]) // PAIRS
+
+    # Away from the rules for ruins and forests, the two must be answering the same question.
+    areas = [shapely.Polygon(p.outline) for p in table.pieces if p.kind in ("ruin", "forest")]
+    plain = shapely.distance(shapely.union_all(areas), shapely.points(table.coordinates[:, :2])) > 1
+    both = plain[rows] & plain[columns]
+    theirs = ~scene.blocked(*rays).reshape(PAIRS, -1).all(axis=1)
+    assert np.mean(theirs[both] == visible[rows, columns][both]) > 0.99
+
+    what, ours = f"tournament, {rules}", seconds / visible.size
+    scoreboard.record(
+        f"{what}: against Embree",
+        a_ray * count / ours,
+        at_least=5,
+        check=checksum(los.cells),
+        note=f"{count:,} sample rays a pair, {a_ray * 1e9:.0f} ns each",
+    )
+    scoreboard.record(f"{what}: against Embree, one ray a pair", a_ray / ours)
+    note = f"{visible.size:,} pairs, {ours * 1e9:.0f} ns each"
+    scoreboard.record(f"{what}: the whole matrix", seconds, "s", at_most=2, note=note)
+
+
+def test_single_questions(benchmark, scoreboard):
+    table = fresh()
+    seconds, _ = timed(benchmark, lambda: arenalos.los_matrix(table, rows=[700]), rounds=20)
+    scoreboard.record("tournament: one row", seconds * 1e3, "ms")
+    for what, ask in ("a shot", arenalos.line_of_sight), ("a charge", arenalos.tabletop.charge):
+        seconds = best_time(lambda ask=ask: ask(table, (13, 22), (19, 22)))
+        scoreboard.record(f"tournament: {what}, with its reasons", seconds * 1e3, "ms")

@@ -1,0 +1,189 @@
+"""Table files and the values in them, and what is refused."""
+
+import dataclasses
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+import arenalos
+from arenalos import ArenaError, Model, Table, TableRules, Unit, line_of_sight, los_matrix
+from arenalos._rules.tables import VARIANTS
+from arenalos._table.model.shapes import convex_parts
+from arenalos.tabletop import Floor, Objective, Wall, Window, Zone
+from tests.tables.generate import random_table
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "format1.toml"
+HEAD = 'format = 1\ngrid = "table"\nsize = [30, 20]\n'
+CRATE = '[[piece]]\nkind = "container"\nbox = [2, 2, 6, 4]\n'
+RUIN = '[[piece]]\nkind = "ruin"\nbox = [2, 2, 8, 8]\nheight = 4\n'
+WALL = RUIN + "walls = [{ path = [[2, 2], [8, 2]] }]\n"
+FOREST = '[[piece]]\nkind = "forest"\n'
+
+
+def test_format_1_reads_as_written():
+    table = arenalos.load(FORMAT_1)
+    ruin, container, walkway, forest = table.pieces
+    assert (table.name, table.size, table.grid_step) == ("old quarry", (30, 22), 2)
+    assert table.rules == TableRules(inside="touching", forest_slows=3)
+    assert (ruin.name, ruin.height) == ('the "kiln"', 5)
+    assert ruin.outline == ((10, 2), (10, 10), (6, 10), (6, 2))
+    assert ruin.walls == (Wall(path=[(10, 2), (10, 10)], thickness=0.5, height=4),)
+    assert ruin.windows == (Window(path=[(10, 4), (10, 6)], heights=(1, 2)),)
+    assert ruin.floors == (
+        Floor(outline=[(10, 2), (10, 6), (6, 6), (6, 2)], height=3, thickness=0.25),
+        Floor(outline=ruin.outline, height=5),
+    )
+    assert container.outline == ((20, 2), (20, 7), (18, 7), (18, 2))
+    assert (len(walkway.outline), walkway.thickness, forest.kind) == (6, 0.5, "forest")
+    assert table.zones == (Zone(name="zone 1", outline=[(0, 0), (4, 0), (4, 22), (0, 22)]),)
+    assert table.objectives == (Objective(name="pit", at=(15, 11), radius=3),)
+    assert line_of_sight(table, (2, 2), (3, 4)).rules == "toe-in with forest_slows=3.0"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [arenalos.load(FORMAT_1), arenalos.load("tournament"), random_table(0), Table(size=(4, 4))],
+)
+def test_a_table_is_a_value(table, tmp_path):
+    table.save(tmp_path / "copy.toml")
+    los_matrix(table, rows=[0])
+    for copy in arenalos.load(tmp_path / "copy.toml"), pickle.loads(pickle.dumps(table)):
+        assert not copy._cache
+        assert (copy, hash(copy), copy.name) == (table, hash(table), table.name)
+        assert json.dumps(copy.describe()) == json.dumps(table.describe())
+    assert dataclasses.replace(table, name="other").fingerprint == table.fingerprint
+    changes = {"grid_step": 0.5}, {"rules": "open-forests"}, {"size": (70, 50)}
+    for change in changes:
+        assert dataclasses.replace(table, **change).fingerprint != table.fingerprint
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        table.size = 1, 1
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    text = FORMAT_1.read_text().replace('kind = "ruin"', 'Kind\t=\t"Ruin"').replace("\n", "\r\n")
+    (tmp_path / "t.toml").write_bytes(text.encode("utf-8-sig"))
+    assert arenalos.load(tmp_path / "t.toml") == arenalos.load(FORMAT_1)
+
+
+def test_loading_and_refusing_do_not_import_numba():
+    code = (
+        "import arenalos, arenalos.tabletop, sys; arenalos.load('tournament').describe();"
+        "sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_convex_parts_make_up_any_polygon(seed):
+    rng = np.random.default_rng(seed)
+    blobs = shapely.buffer(shapely.points(rng.integers(8, size=(12, 2))), 1.5, quad_segs=2)
+    shape = shapely.union_all(blobs)
+    parts = convex_parts(shape)
+    assert all(part.convex_hull.area == pytest.approx(part.area) for part in parts)
+    assert sum(part.area for part in parts) == pytest.approx(shape.area)
+    assert shapely.union_all(parts).symmetric_difference(shape).area < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (FOREST + "outline = [[0, 0], [4, 4], [4, 0], [0, 4]]", r"crosses itself at \(2, 2\)"),
+        (FOREST + "outline = [[0, 0], [1, 1], [2, 2]]", "no area"),
+        (FOREST + "outline = [[0, 0], [1, 1]]", "3 or more"),
+        (FOREST + "outline = [[0, 0], [1, 1], [2]]", r"must be \[x, y\]"),
+        (FOREST + "box = [2, 2, 2, 6]", "no area"),
+        (FOREST + "box = [25, 2, 31, 6]", r"the forest \(piece 1\) is off the table at \(31, 2\)"),
+        (FOREST + "box = [0, 0, 6, 2]\nrotate = 45", "off the table"),
+        (FOREST + "box = [1, 1, 6, 2]\nrotate = nan", "rotate must be"),
+        (FOREST, "either box"),
+        (CRATE, "'height' is missing"),
+        *(
+            (f"{CRATE}height = {h}", "height must be from")
+            for h in ("-1", "0", "nan", "inf", "true")
+        ),
+        (CRATE + 'height = "2,5"', "not '2,5'"),
+        (CRATE + f"height = {'9' * 400}", "height must be from"),
+        (CRATE + "hieght = 2", "Did you mean 'height'"),
+        (CRATE + "height = 2\nthickness = 1", "only a walkway"),
+        (CRATE + "height = 2\nfloors = [{ height = 1 }]", "only a ruin"),
+        ('[[piece]]\nkind = "ruins"\nbox = [1, 1, 2, 2]', "Did you mean 'ruin'"),
+        ("[[piece]]\nkind = [1]\nbox = [1, 1, 2, 2]", "unknown kind"),
+        ('[piece]\nkind = "ruin"', r"\[\[piece\]\]"),
+        (RUIN + "walls = [[2, 2], [8, 2]]", "walls must be a list of tables"),
+        (RUIN + "walls = [{ path = [[2, 2], [2, 2]] }]", "wall 1: path must be 2 or more"),
+        (RUIN + "walls = [{ path = [[0, 0], [6, 0]] }]", "wall 1 lies outside the ruin"),
+        (RUIN + "floors = [{ height = 5 }]", "floor 1 has height 5, above the ruin's 4"),
+        (WALL + "windows = [{ path = [[3, 5], [4, 5]], heights = [1, 2] }]", "on no wall"),
+        (WALL + "windows = [{ path = [[3, 1], [3, 3]], heights = [1, 2] }]", "on no wall"),
+        (WALL + "windows = [{ path = [[3, 2], [4, 2]], heights = [2, 1] }]", "the lower first"),
+        ("[[objective]]\nat = [40, 2]", "'objective 1' is off the table"),
+        ('[[zone]]\nname = "a"\nbox = [0, 0, 1, 1]\n' * 2, "2 zones are called 'a'"),
+        ('rules = "diagram"', "unknown table rules 'diagram'"),
+        ("rules = { ruin_cover = 1 }", "ruin_cover must be True or False"),
+        ("grid_step = 0.001", "too fine for memory"),
+        ("name = 3", "name must be"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(tmp_path, body, message):
+    (tmp_path / "bad.toml").write_text(HEAD + body)
+    with pytest.raises(ArenaError, match=rf"bad\.toml: .*{message}"):
+        arenalos.load(tmp_path / "bad.toml")
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "new.toml").write_text(HEAD.replace("= 1", "= 2") + "hills = 3")
+    with pytest.raises(ArenaError, match="upgrade arenalos"):
+        arenalos.load(tmp_path / "new.toml")
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda t: line_of_sight(t, (9, 8), (2, 2)), "inside the container 'crate'.*height 3"),
+        (lambda t: line_of_sight(t, (2, 2), (30.3, 23)), "target .* inside a wall of the ruin"),
+        (lambda t: line_of_sight(t, (2, 2), (12, 26, 4)), "inside the deck of the walkway"),
+        (lambda t: los_matrix(t, rows=[(2, 2), "9,8@0"]), "inside the container"),
+        (lambda t: line_of_sight(t, "0512", (2, 2)), "names a hex, but this is a table"),
+        (lambda t: los_matrix(t, columns=["0612w@4"]), "names a hex"),
+        (lambda t: t.index("0101@0"), "names a hex"),
+        (lambda t: t.index("2.2,2"), "the nearest is '2,2@0'"),
+        (lambda t: line_of_sight(t, (2, 2), (49, 2)), "off the table"),
+        (lambda t: line_of_sight(t, (2, 2), (2, 2, -1)), "z in a place must be"),
+        (lambda t: line_of_sight(t, (2, np.nan), (2, 2)), "y in a place must be"),
+        (lambda t: line_of_sight(t, 3, (2, 2)), "a place on a table must be"),
+        (lambda t: line_of_sight(t, "1,2,3@4", (2, 2)), "a place on a table must be"),
+        (lambda t: los_matrix(t, rows=[-1]), "an index in rows"),
+        (lambda t: los_matrix(t, rows=[1.5]), "an index in rows"),
+        (lambda t: los_matrix(t, rows=np.array([True])), "an index in rows"),
+        (lambda t: los_matrix(t, rows=np.array([10**6])), "an index in rows"),
+        (lambda t: los_matrix(t, columns=range(10**12)), "an index in columns"),
+        (lambda t: los_matrix(t, rows=3), "rows must be a list"),
+        (lambda t: los_matrix(t, attacker=Unit()), "must be an arenalos.Model"),
+        (lambda t: los_matrix(t, rules=arenalos.Rules()), "a name or TableRules"),
+        (lambda t: los_matrix(t.with_grid(0.03)), "needs .*B"),
+        (lambda t: t.with_grid(0), "grid_step must be"),
+        (lambda _: Model(height=-1), "height must be from"),
+        (lambda _: Model(height=np.inf), "height must be from"),
+        (lambda _: Model(base=32), "'32mm'"),
+        (lambda _: Model(hull=4), r"\(length, width\)"),
+        (lambda _: Model(aircraft="no"), "True or False"),
+        (lambda _: TableRules.named("house", cover=2), "unknown field"),
+    ],
+)
+def test_a_bad_question_is_refused(yard, ask, message):
+    with pytest.raises(ArenaError, match=message):
+        ask(yard)
+
+
+def test_models_and_rules_are_values():
+    model = Model("32mm", "5cm", hull=["100mm", 2], facing=-90)
+    assert (model.base, model.height, model.facing) == (1.259843, 1.968504, 270)
+    assert Model(**json.loads(json.dumps(dataclasses.asdict(model)))) == model
+    assert pickle.loads(pickle.dumps(model)) == model
+    assert [rules.name for rules in VARIANTS.values()] == list(VARIANTS)

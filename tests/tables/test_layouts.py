@@ -1,0 +1,95 @@
+"""Importing the layouts of wh40kdc, and the two commands for tables."""
+
+import json
+import sys
+
+import pytest
+import shapely
+from click.testing import CliRunner
+
+import arenalos
+from arenalos._cli.main import main
+from arenalos._table import layouts
+from arenalos.tabletop import import_layout, layout_names
+
+
+@pytest.fixture
+def dataset():
+    return pytest.importorskip("wh40kdc").Dataset.embedded()
+
+
+def run(*words):
+    return CliRunner().invoke(main, [str(word) for word in words])
+
+
+def test_every_layout_loads_and_gets_a_matrix(dataset):
+    assert len(layout_names()) == len(dataset.terrain_layouts.all) > 40
+    for name in layout_names():
+        table = import_layout(name).with_grid(3)
+        assert len(table.zones) == 2, name
+        assert 5 <= len(table.objectives) <= 6, name
+        assert 0.2 < arenalos.los_matrix(table).visible.mean() < 0.8, name
+
+
+@pytest.mark.parametrize("name", ["bm-take-vs-take-01", "kotc-colosseum"])
+def test_scenery_stands_where_the_package_puts_it(dataset, name):
+    table = import_layout(name)
+    parts, shapes = table._solids.part, table._solids.shapes
+    upright = shapely.union_all(shapes[parts != "floor"])
+    scenery = []
+    for entry in dataset.resolve_terrain(dataset.terrain_layouts.get(name)):
+        if entry["piece_type"] == "feature":
+            area = shapely.Polygon(layouts._points(entry["vertices"]))
+            paths = [
+                shapely.LineString(layouts._points(w["points"])) for w in entry.get("walls", [])
+            ]
+            assert all(upright.buffer(0.01).covers(shape) for shape in paths or [area])
+            scenery.append(area.buffer(0.3 if paths else 0.01, join_style="mitre"))
+    assert shapely.union_all(scenery).covers(shapely.union_all(shapes))
+
+
+@pytest.mark.usefixtures("dataset")
+def test_the_default_heights_can_be_changed():
+    def heights(table):
+        return sorted({round(top, 6) for top in table._solids.top})
+
+    assert heights(import_layout("bm-take-vs-take-01")) == [2, 3, 5]
+    assert heights(import_layout("bm-take-vs-take-01", tall=9, low="25.4mm", storey=4)) == [1, 4, 9]
+    assert heights(import_layout("kotc-colosseum", tall=9)) == [3, 6]
+
+
+@pytest.mark.usefixtures("dataset")
+def test_the_import_command(tmp_path):
+    assert run("import-layout", "--list").stdout.split() == list(layout_names())
+    result = run("import-layout", "bm-take-vs-take-01", "-o", tmp_path / "t.toml", "--tall", 7)
+    assert result.exit_code == 0, result.output
+    assert arenalos.load(tmp_path / "t.toml") == import_layout("bm-take-vs-take-01", tall=7)
+    result = run("import-layout", "kotc-coloseum", "-o", tmp_path / "u.toml")
+    assert (result.exit_code, "Did you mean 'kotc-colosseum'" in result.stderr) == (2, True)
+    assert run("import-layout", "kotc-colosseum").exit_code == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["t.toml"]
+
+
+def test_the_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "wh40kdc", None)
+    layouts._dataset.cache_clear()
+    with pytest.raises(arenalos.ArenaError, match=r'pip install "\.\[wh40kdc\]"'):
+        import_layout("kotc-colosseum")
+
+
+def test_the_report_command():
+    options = "report", "tournament", "--grid-step", 2, "--rules", "true-sight"
+    expected = arenalos.tabletop.layout_report(
+        arenalos.load("tournament", grid_step=2), rules="true-sight"
+    )
+    assert run(*options).stdout == f"{expected}\n"
+    assert json.loads(run(*options, "--json").stdout)["zones"][0]["hidden"] == list(
+        expected.zones[0].hidden
+    )
+    result = run("report", "factory")
+    assert (result.exit_code, "needs a table" in result.stderr) == (2, True)
+
+
+def test_the_los_command_on_a_table():
+    answer = json.loads(run("los", "tournament", "2,10", "8,10", "--json").stdout)
+    assert (answer["cover"], answer["save_bonus"], answer["range"]) == (True, 1, 2.37)
