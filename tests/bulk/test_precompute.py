@@ -48,6 +48,13 @@ def test_each_arena_gets_the_rules_and_units_of_its_grid(boards, out):
     assert_same(found.matrix(table, **asked), arenalos.los_matrix(table, **asked))
 
 
+def test_large_and_small_arenas_share_a_run(boards, out):
+    for seed in range(3):
+        write_board(boards / f"large{seed}.board", seed, (42, 42))
+    assert counts(precompute([boards, "depot"], out, threads=3)) == (8, 0, 0)
+    assert_complete(out, 8)
+
+
 def test_a_second_run_redoes_only_what_changed(boards, out, monkeypatch):
     assert counts(precompute(boards, out)) == (4, 0, 0)
     stamps = {path: path.stat().st_mtime_ns for path in out.glob("*.npz")}

@@ -126,9 +126,9 @@ def test_dask_finishes_though_a_worker_is_lost_midway(boards, out, tmp_path):
 READ_ONLY = """
 import importlib, pkgutil, arenalos
 assert arenalos.__file__.startswith({root!r})
-for module in pkgutil.walk_packages(arenalos.__path__, "arenalos."):
-    if ".kernel" in module.name:
-        importlib.import_module(module.name)
+for kernels in ("arenalos._hex.kernel", "arenalos._table.kernel"):
+    for module in pkgutil.iter_modules(importlib.import_module(kernels).__path__):
+        importlib.import_module(f"{{kernels}}.{{module.name}}")
 from arenalos.tiny import double
 print(double(len(arenalos.load("depot").labels)))
 """

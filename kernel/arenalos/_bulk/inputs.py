@@ -64,6 +64,11 @@ def _files_under(folder: str, failures: dict[str, str]) -> Iterator[str]:
                 yield str(Path(parent, name))
 
 
+def is_small_board(source: Any) -> bool:
+    """Whether this is a `.board` of a few hundred hexes. An arena file's length says nothing."""
+    return isinstance(source, str) and source.lower().endswith(".board") and _size(source) < 1 << 15
+
+
 def _size(name: str) -> int:
     with contextlib.suppress(OSError):
         return Path(name).stat().st_size

@@ -18,7 +18,7 @@ from arenalos._base.threads import Progress, run_blocks, thread_count
 from arenalos._bulk import index
 from arenalos._bulk.blocks import checked_flag, checked_form, checked_limit, require_limit
 from arenalos._bulk.index import Entry
-from arenalos._bulk.inputs import find_sources, settings_by_grid
+from arenalos._bulk.inputs import find_sources, is_small_board, settings_by_grid
 from arenalos._bulk.job import Order, Outcome, run_job
 from arenalos._rules.tables import inches
 
@@ -102,8 +102,6 @@ def precompute(
     failures: dict[str, str] = {}
     jobs = find_sources(sources, failures)
     cores = thread_count(1 if executor is not None and threads is None else threads)
-    side_by_side = executor is None and max_memory is None
-    workers = max(1, min(cores, len(jobs))) if side_by_side else 1
     order = Order(
         folder=as_path(folder).absolute(),
         settings=settings_by_grid(rules, units, checked_form(visibility_only, max_range)),
@@ -111,7 +109,7 @@ def precompute(
         grid_step=None if grid_step is None else inches("grid_step", grid_step, 1e-6),
         verify=checked_flag("verify", verify),
         limit=checked_limit(max_memory),
-        threads=cores // workers,
+        threads=cores,
         run=os.urandom(8).hex(),
     )
     if order.limit is not None and executor is None:
@@ -119,12 +117,9 @@ def precompute(
     _prepare(order.folder)
     ledger = _Ledger(order.folder, jobs, failures, progress)
 
-    def work(turn: int) -> None:
-        ledger.record(turn, run_job(jobs[turn], order, functools.partial(ledger.advance, turn)))
-
     try:
         if executor is None:
-            run_blocks(work, range(len(jobs)), workers)
+            _work_here(jobs, order, ledger)
         else:
             _delegate(executor, jobs, order, ledger)
     finally:
@@ -142,6 +137,26 @@ def _prepare(folder: Path) -> None:
         raise failure(folder, "written", error) from None
     sweep_drafts(folder)
     index.check_index(folder)
+
+
+def _work_here(jobs: list[Any], order: Order, ledger: _Ledger) -> None:
+    """Large arenas go side by side, so that one is traced while another is written.
+
+    A small board is mostly Python's work, and threads would only fight over the interpreter.
+    """
+
+    def work(order: Order, turn: int) -> None:
+        ledger.record(turn, run_job(jobs[turn], order, functools.partial(ledger.advance, turn)))
+
+    large: list[int] = []
+    alone: list[int] = []
+    for turn, job in enumerate(jobs):
+        (alone if order.limit is not None or is_small_board(job) else large).append(turn)
+    workers = max(1, min(order.threads, len(large)))
+    shared = dataclasses.replace(order, threads=order.threads // workers)
+    run_blocks(functools.partial(work, shared), large, workers)
+    for turn in alone:
+        work(order, turn)
 
 
 def _delegate(
