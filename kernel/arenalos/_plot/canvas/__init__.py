@@ -1,0 +1,1 @@
+"""What every picture is drawn on and with. It knows nothing of arenas."""

@@ -1,0 +1,147 @@
+"""How each thing is drawn, and what the legend calls it.
+
+The colours that carry an answer differ in lightness or along blue and yellow, never by red against
+green. Terrain has a symbol as well as a colour, so it still shows when an answer covers it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import shapely
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+
+INK, MUTED, FAINT, PAPER = "#1d2129", "#5d6570", "#d9dce1", "#ffffff"
+BLUE, ORANGE, VERMILION, PURPLE = "#0072b2", "#e69f00", "#d55e00", "#7b4b9e"
+DASHED, DOTTED = (0, (3, 2)), (0, (1, 1.6))
+HALO = [withStroke(linewidth=2, foreground="#ffffffd0")]
+
+
+class Look(NamedTuple):
+    """A fill if it has a `face` or a `hatch`, a symbol if it has a `marker`, else a line."""
+
+    name: str  # empty to stay out of the legend
+    face: str = "none"
+    edge: str = "none"
+    width: float = 0.8  # of the edge or the line, in points
+    dashes: Any = "solid"
+    hatch: str | None = None
+    marker: Any = None
+    size: float = 0.4  # of the marker, in the panel's units
+    layer: float = 1
+
+
+def _figure(*strokes: Sequence[tuple[float, float]]) -> Path:
+    return Path.make_compound_path(
+        *(Path(stroke, closed=stroke[0] == stroke[-1]) for stroke in strokes)
+    )
+
+
+def _trees(*across: float) -> Path:
+    return _figure(*([(x - 1, -1), (x + 1, -1), (x, 1.3), (x - 1, -1)] for x in across))
+
+
+_WAVE = _figure([(-3, -0.4), (-2, 0.4), (-1, -0.4), (0, 0.4), (1, -0.4), (2, 0.4), (3, -0.4)])
+_SCREE = _figure(*([(x - 1, y), (x, y + 1), (x + 1, y)] for x, y in ((-2, -1), (0, 0.4), (2, -1))))
+_RUBBLE = _figure(
+    *([(x, y), (x + 1.2, y + 0.3), (x + 0.8, y + 1.3), (x - 0.2, y + 1), (x, y)]
+      for x, y in ((-2.2, -1.2), (-0.5, 0.2), (1, -1.3)))
+)  # fmt: skip
+_STALKS = _figure(*([(x, -1), (x, 1)] for x in (-2, -0.7, 0.7, 2)))
+_WORKS = _figure([(-2, -1), (2, -1), (2, 2), (1, 2), (1, 0), (0, 1), (0, 0), (-2, 1), (-2, -1)])
+_PIPE = _figure([(-3, -0.6), (3, -0.6), (3, 0.6), (-3, 0.6), (-3, -0.6)])
+_FLAME = _figure([(-2, -4), (2, -4), (3, -1), (2, 2), (1, 1), (0, 4), (-3, -1), (-2, -4)])
+_PUFFS = shapely.MultiPoint([(-1.5, -0.5), (-0.5, 0.5), (0.7, 0.3), (1.5, -0.5), (0, -0.5)])
+_CLOUD = _figure(list(_PUFFS.buffer(1, quad_segs=4).exterior.coords))
+
+# Surfaces. Layers: 1 surfaces, 2 an answer, 3 the grid, 4 symbols, 5 walls, 6 text, 7 and up marks.
+GROUND = Look("ground", "#f3eddc")
+WOODS = (
+    Look("light woods", "#c5dfb0"),
+    Look("heavy woods", "#8fbf8a"),
+    Look("ultra woods", "#5f9c74"),
+)
+WATER = Look("water", "#b5d9ee")
+DEEP_WATER = Look("water of depth 2 or more", "#86bbe0")
+BUILDING = Look("building", "#aeb0b8")
+FLOOR = Look("floor", "#dcd8d0")
+ICE = Look("ice", "#e1f1f8", layer=1.2)
+HOLE = Look("hole", PAPER, "#c4c8cf", 0.8, hatch="xxxx", layer=2.5)
+
+GRID = Look("", edge="#1d212926", width=0.4, layer=3)
+AIR = Look("", edge="#e9ebee", width=0.4, layer=0.5)
+SLOPE = Look("change of level", edge="#6b5636", width=0.8, layer=3.2)
+FRONTAGE = Look("edge of a building", edge="#3c414b", width=1.1, layer=3.4)
+FLOOR_EDGE = Look("", edge=MUTED, width=0.8, layer=3.2)
+HALVES = Look("half hexes", edge=MUTED, width=0.7, dashes=DOTTED, layer=3.2)
+ROOF = Look("roof overhead", edge=MUTED, width=0.9, dashes=(0, (5, 2, 1, 2)), layer=3.3)
+RAILS = Look("bridge", edge="#8a5a2b", width=1.6, layer=3.5)
+RAMP = Look("ramp", edge="#8a5a2b55", width=5, layer=3.1)
+HOLLOW_TANK = Look("hollow tank", edge="#4a6572", width=1.3, dashes=DASHED, layer=3.5)
+
+TREES = (
+    Look("light woods", "#2f6b45", marker=_trees(0), size=0.24, layer=4),
+    Look("heavy woods", "#245538", marker=_trees(-1, 1), size=0.42, layer=4),
+    Look("ultra woods", "#173d27", marker=_trees(-2, 0, 2), size=0.6, layer=4),
+)
+WAVES = Look("water", edge="#1f6396", width=0.7, marker=_WAVE, size=0.46, layer=4)
+ROUGH = Look("rough", edge="#6b5636", width=0.7, marker=_SCREE, size=0.46, layer=4)
+RUBBLE = Look("rubble", "#6f6a63", marker=_RUBBLE, size=0.4, layer=4)
+FIELDS = Look("planted fields", edge="#7d7a1e", width=0.7, marker=_STALKS, size=0.36, layer=4)
+INDUSTRY = Look("heavy industry", "#59606b", marker=_WORKS, size=0.38, layer=4)
+GEYSER = Look("geyser", edge=BLUE, width=1.1, marker="1", size=0.45, layer=4)
+SCREEN = Look("screen", "#3c414b", marker="s", size=0.3, layer=4)
+IMPASSABLE = Look("impassable", edge=INK, marker="x", size=0.22, layer=4)
+TANK = Look("fuel tank", "#9db4bf99", "#4a6572", 1.2, marker="o", size=0.92, layer=4)
+PIPE = Look("pipe", "#9db4bf", "#4a6572", 0.5, marker=_PIPE, size=0.6, layer=4)
+LIFT_CAR = Look("lift, with its car here", PURPLE, PURPLE, marker="d", size=0.3, layer=4)
+LIFT_SHAFT = Look("lift, with its car away", PAPER, PURPLE, marker="d", size=0.3, layer=4)
+SMOKE = (
+    Look("light smoke", "#ffffffa0", "#6d727b", 0.8, marker=_CLOUD, size=0.68, layer=3.8),
+    Look("heavy smoke", "#4a4e57c0", "#2c2f36", 0.8, marker=_CLOUD, size=0.68, layer=3.8),
+)
+FIRE = Look("fire", VERMILION, PAPER, 0.5, marker=_FLAME, size=0.5, layer=4.5)
+START = Look("start", PAPER, INK, 0.7, marker="s", size=0.34, layer=4.5)
+
+LOW_WALL = Look("low wall", edge="#8b909a", width=2.4, layer=5)
+WALL = Look("wall", edge=INK, width=2.4, layer=5.1)
+GAP = Look("", edge=PAPER, width=2.4, layer=5.2)
+WINDOW = Look("window", edge="#2fb5e8", width=2.4, layer=5.3)
+DOOR = Look("door", edge="#8a5a2b", width=2, dashes=(0, (0.7, 0.7)), layer=5.3)
+LIFT_DOOR = Look("closed lift door", edge="#b58ad1", width=1.6, layer=5.3)
+BREACH = Look("destroyed wall", edge=VERMILION, width=1.4, dashes=DOTTED, layer=5.3)
+
+RUIN = Look("ruin", "#e2d3bd", layer=1.2)
+RUIN_EDGE = Look("ruin", edge="#7a6248", width=1, layer=3.2)
+CONTAINER = Look("container", "#7f93a3", "#33424e", 1, layer=1.4)
+CONTAINER_EDGE = Look("", edge="#33424e", width=1, layer=3.2)
+WALKWAY = Look("walkway", "#d2b48c", layer=1.4)
+WALKWAY_EDGE = Look("walkway", edge="#8a5a2b", width=1.1, dashes=DASHED, layer=3.2)
+FOREST = Look("forest", "#c5dfb0", layer=1.1)
+FOREST_EDGE = Look("", edge="#2f6b45", width=1, layer=3.2)
+FOREST_TREES = Look("forest", "#2f6b45", marker=_trees(0), size=0.7, layer=4)
+ZONE = Look("deployment zone", edge=PURPLE, width=1.2, dashes=(0, (6, 3)), layer=3.1)
+OBJECTIVE = Look("objective", PAPER, INK, 1, marker="D", size=0.7, layer=4.5)
+OBJECTIVE_REACH = Look("", edge=INK, width=0.6, dashes=DOTTED, layer=4)
+
+# Answers.
+HIDDEN = Look("not seen", "#c3c7ce", layer=2)
+CLEAR = Look("seen", "#fbec7a", layer=2)
+COVERED = Look("seen, in cover", "#3f8fd0", layer=2)
+HINDERED = ("#f2a93b", "#cf5c17", "#7f2d12")
+STRIPES = Look("and in cover", edge="#0b4f8a", width=0, hatch="/////", layer=2.2)
+BOTH_SEE = Look("seen under both", "#fdf8dc", layer=2)
+NEITHER_SEES = HIDDEN._replace(name="seen under neither")
+LOST, GAINED, ALTERED = VERMILION, BLUE, "#f0d030"
+
+ATTACKER = Look("attacker", "#8c1d5b", PAPER, 1.2, marker="o", size=0.62, layer=8)
+TARGET = Look("target", PAPER, INK, 1.6, marker="o", size=0.56, layer=8)
+LINE = Look("line of sight", edge=BLUE, width=2.2, layer=7)
+LOWER = Look("lower segment", edge=BLUE, width=2.6, layer=7)
+UPPER = Look("upper segment", edge=ORANGE, width=2.6, layer=7)
+CUT = Look("where the line rises", PAPER, INK, 1.2, marker="o", layer=7.5)
+UNREACHED = Look("not reached", edge=MUTED, width=1.3, dashes=DOTTED, layer=6.9)
+BLOCK = Look("blocked here", VERMILION, PAPER, 1, marker="X", size=0.6, layer=9)
+BLOCKER = Look("in the way", edge=VERMILION, width=2.2, layer=6.5)

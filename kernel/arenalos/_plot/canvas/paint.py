@@ -1,0 +1,64 @@
+"""A colour for each position: by class, or along a scale."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize, to_rgba
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike, NDArray
+
+from arenalos._plot.canvas.looks import Look
+from arenalos._plot.canvas.panel import Floats, Panel
+from arenalos._plot.canvas.sheet import Scale
+
+Mask = NDArray[np.bool_]
+# Each runs from light to dark, and stops short of the black of walls.
+_RAMPS = {"heat": ("magma_r", 0.0, 0.72), "cool": ("YlGnBu", 0.08, 0.85)}
+
+
+class Paint(NamedTuple):
+    """Arrays have an entry for each of the arena's positions. Unpainted ones show their terrain."""
+
+    classes: Sequence[tuple[Look, Mask]] = ()
+    values: Floats | None = None  # NaN where there is none
+    scale: Scale | None = None
+
+    def apply(self, panel: Panel, shapes: Floats, chosen: NDArray[np.intp]) -> Floats:
+        """Paint the `chosen` positions, whose shapes are given. Returns the colour of each."""
+        colours = np.zeros((len(chosen), 4))
+        if self.values is not None and self.scale is not None:
+            valued = ~np.isnan(self.values[chosen])
+            colours[valued] = self.scale.colours.to_rgba(self.values[chosen][valued])
+            panel.shade(shapes[valued], colours[valued], layer=2)
+        for look, mask in self.classes:
+            panel.fill(shapes[mask[chosen]], look)
+            if look.face != "none":
+                colours[mask[chosen]] = to_rgba(look.face)
+        return colours
+
+
+def graded(
+    values: ArrayLike,
+    name: str,
+    *,
+    ramp: str = "heat",
+    share: bool = False,
+    classes: Sequence[tuple[Look, Mask]] = (),
+) -> Paint:
+    """Darker for more, with a colour bar called `name`. NaN leaves a position to `classes`."""
+    numbers = np.asarray(values, np.float64)
+    known = numbers[~np.isnan(numbers)]
+    if not known.size:
+        return Paint(classes)
+    least, most = known.min(initial=0), known.max()
+    source, start, end = _RAMPS[ramp]
+    colours = ListedColormap(matplotlib.colormaps[source](np.linspace(start, end, 96)))
+    mapping = ScalarMappable(Normalize(least, most if most > least else least + 1), colours)
+    ticks = MaxNLocator(6, integer=not share and not (known % 1).any(), steps=[1, 2, 5, 10])
+    spelling = PercentFormatter(1) if share else StrMethodFormatter("{x:,g}")
+    return Paint(classes, numbers, Scale(name, mapping, ticks, spelling))

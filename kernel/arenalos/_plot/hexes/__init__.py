@@ -1,0 +1,1 @@
+"""Hex arenas, from above and from the side."""

@@ -1,0 +1,101 @@
+"""The course that a traced line takes across its section, from the lower eye to the higher."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from arenalos._hex.model.smoke import levels_at
+from arenalos._plot.hexes.section import Crossing, Section
+
+if TYPE_CHECKING:
+    from arenalos._hex.sight.explain import HexSight
+
+Point = tuple[float, float]
+
+
+class Course(NamedTuple):
+    """Points are (x, height). A line in voxel z is drawn at z + 0.5."""
+
+    reached: list[Point]
+    rest: list[Point]  # from where it ends to the higher eye
+    cuts: list[Point]  # the top of each rise
+    stop: Point | None
+
+
+def course(section: Section, sight: HexSight, test: str) -> Course:
+    """`test` is the rules' `intervening`."""
+    low, high = sorted(sight._eyes)
+    if not sight._steps:
+        ends = [(section.units[0], low + 0.5), (section.units[1], high + 0.5)]
+        return Course(ends, [], [], None) if sight.visible else Course([], ends, [], None)
+    if test == "adjacent" or len(sight._steps) == 1:
+        return _walk(section, sight)
+    lift = 1.0 if test == "diagram" else 0.5  # The diagram's line joins the units' tops.
+    ray = section.straight(low + lift, high + lift)
+    if sight._obstacle is None:
+        return Course(ray, [], [], None)
+    (xs, ys), (kind, _, level) = np.transpose(ray), sight._obstacle
+    x = float(np.interp(level, ys, xs)) if kind == "floor" else _stop_x(section, sight)
+    stop = x, float(np.interp(x, xs, ys))
+    reached, rest = [p for p in ray if p[0] < x], [p for p in ray if p[0] > x]
+    return Course([*reached, stop], [stop, *rest], [], stop)
+
+
+def _walk(section: Section, sight: HexSight) -> Course:
+    (low, high), obstacle, walls = sorted(sight._eyes), sight._obstacle, section.walls()
+    points, cuts, voxel = [(section.units[0], low + 0.5)], [], low
+    for n, step in enumerate(sight._steps):
+        left, until = step.left, np.inf
+        if left is None and obstacle and obstacle.step == n and obstacle.kind == "wall":
+            left, until = obstacle.level, _stop_x(section, sight)
+        if left is not None and left > voxel:
+            for x, top in _rises(section, walls, n, voxel, left, until):
+                points += [(x, voxel + 0.5), (x, top + 0.5)]
+                cuts.append(points[-1])
+                voxel = top
+    eye = section.units[1], high + 0.5
+    if obstacle is None:
+        return Course([*points, eye], [], cuts, None)
+    x = max(_stop_x(section, sight), points[-1][0])
+    if obstacle.kind == "dead zone":
+        return Course([*points, eye], [], cuts, (x, obstacle.level))
+    stop = x, obstacle.level if obstacle.kind == "floor" else voxel + 0.5
+    return Course([*points, (x, voxel + 0.5), stop], [stop, eye], cuts, stop)
+
+
+def _rises(
+    section: Section, walls: list[Crossing], n: int, voxel: int, top: int, until: float
+) -> list[tuple[float, int]]:
+    """Where in column `n` the line rises, and to which voxel: as early as the floors let it."""
+    first, last = section.units
+    marks = [x for wall in walls for x in wall[:2]]
+    found = []
+    for left, right, half in section.parts(n):
+        left, right = max(left, first), min(right, until)
+        floors = levels_at(section.arena._layout.floors, *section.hexes[n], half)
+        reach = min([top, *(level - 1 for level in floors if level > voxel)])
+        for a, b in pairwise([left, *sorted(x for x in marks if left < x < right), right]):
+            x = min((a + b) / 2, last)
+            column_end = min(section.edges[n + 1], until)
+            ahead = [w for w in walls if w.right >= x and w.left < column_end - 0.06]
+            if reach > voxel and a < b and not any(reach in wall.voxels for wall in ahead):
+                found.append((x, reach))
+                voxel = reach
+    if voxel < top:
+        found.append((max(first, min(section.edges[n + 1] - 0.1, until, last)), top))
+    return found
+
+
+def _stop_x(section: Section, sight: HexSight) -> float:
+    assert sight._obstacle is not None
+    kind, step, level = sight._obstacle
+    left, right = section.edges[step : step + 2]
+    x = left if kind == "solid" else (left + right) / 2
+    if kind == "wall":
+        filled = [wall for wall in section.walls() if level in wall.voxels]
+        near = [wall.left for wall in filled if wall.right > left - 0.3 and wall.left < right + 0.3]
+        x = min(near, default=x)
+    return float(min(max(x, section.units[0]), section.units[1]))

@@ -1,0 +1,83 @@
+"""The symbols of a hex arena's terrain and fixtures, from above."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from arenalos._hex.model import grid
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Terrain
+from arenalos._plot.canvas import looks
+from arenalos._plot.canvas.panel import Panel
+from arenalos._plot.hexes import shapes
+from arenalos._plot.hexes.storeys import Storeys
+
+
+def draw_terrain(panel: Panel, land: Terrain) -> None:
+    """What grows or stands on the ground, as symbols and edges that show through any paint."""
+    panel.stroke(shapes.borders(land.level), looks.SLOPE)
+    roofs = np.where(land.building > 0, land.level + land.building, -grid.MAX_LEVEL - 1)
+    panel.stroke(shapes.borders(roofs), looks.FRONTAGE._replace(name="building"))
+    symbols = [
+        *((look, land.woods == n) for n, look in enumerate(looks.TREES, 1)),
+        (looks.WAVES, land.depth),
+        (looks.ROUGH, land.rough),
+        (looks.RUBBLE, land.rubble),
+        (looks.FIELDS, land.fields),
+        (looks.INDUSTRY, land.industry),
+        (looks.GEYSER, land.geyser),
+        (looks.SCREEN, land.screen),
+        (looks.IMPASSABLE, land.impassable),
+        (looks.TANK, land.tank),
+    ]
+    for look, plane in symbols:
+        panel.stamp(shapes.centres(np.argwhere(plane)), look)
+
+
+def draw_fixtures(panel: Panel, arena: HexArena, storeys: Storeys, storey: int, own: Any) -> None:
+    """All else on one storey but its walls. `own` is the storey's positions."""
+    plan, layout = arena._plan, arena._layout
+
+    def here(places: Any) -> Any:
+        return storeys.select(storey, places)
+
+    def parts(hexes: Any, level: int) -> Any:
+        return here((*at, max(2 * int(layout.split[at]) - 1, 0), level) for at in hexes)[:, :2]
+
+    holes = shapes.cells(storeys.select(storey, plan.holes, aloft=True))
+    panel.fill(holes, looks.HOLE)
+    panel.fill(holes, looks.FLOOR_EDGE)
+    split = own[own[:, 2] > 0]
+    reach = np.where(split[:, 2:3] < grid.NORTH, (0, 0.5), (3**-0.5, 0))
+    axes = shapes.centres(split)[:, None] + np.stack([-reach, reach], axis=1)
+    panel.stroke(np.unique(axes, axis=0), looks.HALVES)
+    panel.trace(shapely.boundary(shapes.region(storeys.beneath(storey, plan.roofs))), looks.ROOF)
+
+    for bridge in plan.bridges:
+        deck = parts(bridge.standing, bridge.level)
+        panel.trace(shapely.boundary(shapes.region(deck)), looks.RAILS)
+    for lift in plan.lifts:
+        for stop in lift.stops:
+            look = looks.LIFT_CAR if stop == lift.car else looks.LIFT_SHAFT
+            panel.stamp(shapes.centres(parts(lift.hexes, stop)), look)
+    for ramp in plan.ramps:
+        if len(here(ramp.path)):
+            panel.stroke([shapes.spots(ramp.path)], looks.RAMP)
+    if not storey:
+        panel.stamp(shapes.centres(sorted(plan.pipes)), looks.PIPE)
+        for tank in plan.tanks:
+            if tank.hollow and not tank.destroyed:
+                panel.trace(shapely.boundary(shapes.region(tank.hexes)), looks.HOLLOW_TANK)
+
+    smoke = here(layout.smoke)
+    for density, look in enumerate(looks.SMOKE, 1):
+        panel.stamp(shapes.spots(smoke[smoke[:, 4] == density]), look)
+    panel.stamp(shapes.spots(here(plan.rubble)), looks.RUBBLE)
+    panel.stamp(shapes.spots(here(plan.fires)), looks.FIRE)
+    for face, start in enumerate(plan.starts, 1):
+        spot = shapes.spots(here([start])) + np.array([0, 0.08])
+        panel.stamp(spot, looks.START)
+        panel.numbers([str(face)], spot, 0.3, looks.INK)

@@ -1,0 +1,109 @@
+"""One line on hexes: its section, with the attacker on the left, and its track from above."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import shapely
+
+from arenalos._hex.model import grid
+from arenalos._hex.model.plan import Place
+from arenalos._hex.model.smoke import levels_at
+from arenalos._matrix.matrix import Matrix
+from arenalos._plot.canvas import looks, side
+from arenalos._plot.canvas.panel import Box, Panel
+from arenalos._plot.canvas.sheet import Sheet
+from arenalos._plot.hexes import shapes
+from arenalos._plot.hexes.course import Course, course
+from arenalos._plot.hexes.plan import HexPlan
+from arenalos._plot.hexes.scenery import draw_scenery, things
+from arenalos._plot.hexes.section import Section
+
+if TYPE_CHECKING:
+    from arenalos._hex.sight.explain import HexSight
+
+_HEADROOM = 6  # the most levels shown above the higher eye
+_TRACK = looks.Look("hexes on the line", edge=looks.BLUE, width=1, layer=3.6)
+
+
+def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
+    arena, rules = plan.arena, terms.rules
+    order = 1 if sight._eyes[1] >= sight._eyes[0] else -1
+    start, end = map(arena._locate, (sight.attacker, sight.target)[::order])
+    hexes = [(step.column, step.row) for step in sight._steps]
+    section = Section(arena, start, end, hexes, 0.4 if rules.intervening == "adjacent" else 0.2)
+
+    box = _box(section, (start, end), max(sight._eyes))
+    width = float(np.clip(1.1 * box.width, 7.2, 15))
+    size = width, float(np.clip(0.3 * box.height, 2, 4.5))
+    panel = side.side_panel(sheet, "From the side, in levels", box, size)
+    if order < 0:
+        panel.axes.invert_xaxis()
+    draw_scenery(panel, section, rules.smoke_height)
+    _name_columns(panel, section)
+    ends = zip("AT"[::order], section.units, (start, end), sorted(sight._eyes), strict=True)
+    for letter, x, place, eye in ends:
+        reach = min(0.13, 8 / panel.points)
+        side.body(panel, Box(x - reach, x + reach, place[3], eye + 1), letter)
+    path = course(section, sight, rules.intervening)
+    _draw_course(panel, path, section, sight)
+
+    plan.box = Box.around(shapes.cells(section.hexes), 1.1).within(plan.box)
+    plan.longest = min(width, max(4.5, 0.16 * max(plan.box.width, plan.box.height)))
+    plan.widest = width - 0.5
+    if plan.box.height < 2 * plan.box.width or width > 11:
+        sheet.new_row()
+    first, last = sorted(plan.locate(label)[0] for label in (sight.attacker, sight.target))
+    storeys = range(first, last + 1) if last - first < 4 else (first, last)
+    for above in plan.draw(sheet, storeys, None, keyed=False).values():
+        above.trace(shapely.boundary(shapes.region(section.hexes)), _TRACK)
+        above.stroke([shapes.spots([start, end])], looks.LINE._replace(name="", width=1.5))
+        if sight._obstacle is not None:
+            spot = shapes.centres([section.hexes[sight._obstacle.step]])
+            above.stamp(spot, looks.BLOCK._replace(layer=7.5), 10)
+
+
+def _box(section: Section, ends: tuple[Place, Place], eye: int) -> Box:
+    layout = section.arena._layout
+    levels = [end[3] for end in ends] + [eye + 1]
+    for n, at in enumerate(section.hexes):
+        if section.on_map(n):
+            levels += [level for _, *span in things(layout.terrain, at) for level in span]
+            levels += [z for p in section.parts(n) for z in levels_at(layout.floors, *at, p.half)]
+    levels += [wall.voxels[-1] + 1 for wall in section.walls()]
+    low = max(min(levels), min(end[3] for end in ends) - 2 * _HEADROOM)
+    high = min(max(levels), eye + _HEADROOM)
+    room = max(1, (high - low) / 10)
+    return Box(0, section.edges[-1], low - 0.7 * room, high + 1.2 * room)
+
+
+def _name_columns(panel: Panel, section: Section) -> None:
+    """Each hex's number under its column, as far as there is room."""
+    middles, ticks, last = (section.edges[1:] + section.edges[:-1]) / 2, {}, -np.inf
+    for n, x in enumerate(middles):
+        if section.on_map(n) and (x - last) * panel.points > 8:
+            ticks[x], last = grid.hex_label(section.arena.size, *section.hexes[n]), x
+    upright = np.diff(list(ticks)).min(initial=1) * panel.points < 30
+    panel.axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * upright)
+    panel.foot = 0.55 if upright else 0.3
+
+
+def _draw_course(panel: Panel, path: Course, section: Section, sight: HexSight) -> None:
+    if path.cuts:
+        cut = path.reached.index(path.cuts[-1])
+        arrived = path.cuts[-1][1] > max(sight._eyes)
+        panel.stroke([path.reached[: cut + 1] if arrived else path.reached], looks.LOWER)
+        panel.stroke([path.reached[cut:]] if arrived else [], looks.UPPER)
+        panel.stamp(path.cuts, looks.CUT, 6)
+    else:
+        panel.stroke([path.reached], looks.LINE._replace(name="the line"))
+    panel.stroke([path.rest], looks.UNREACHED)
+    if path.stop is not None:
+        panel.stamp(path.stop, looks.BLOCK, 13)
+    for n, step in enumerate(sight._steps):
+        if step.points and step.entered is not None:
+            x, y = section.edges[n : n + 2].mean(), step.entered + 0.5
+            lift = 11 / 72 * panel.box.height / panel.size[1]
+            style = {"color": "#a33d00", "weight": "bold", "path_effects": looks.HALO, "zorder": 9}
+            panel.say(x, y + lift, f"+{step.points}", 9, **style)

@@ -1,0 +1,1 @@
+"""Tables, from above and from the side."""

@@ -1,0 +1,181 @@
+"""A table from above: the ground, and smaller panels for what stands over it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from matplotlib.ticker import MaxNLocator
+
+from arenalos._base.errors import ArenaError
+from arenalos._plot.canvas import looks
+from arenalos._plot.canvas.paint import Paint
+from arenalos._plot.canvas.panel import Box, Panel
+from arenalos._plot.canvas.sheet import Sheet
+from arenalos._table.model import places
+from arenalos._table.model.pieces import Piece
+from arenalos._table.model.table import Table
+
+_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+_LOOKS = {
+    "forest": (looks.FOREST, looks.FOREST_EDGE),
+    "ruin": (looks.RUIN, looks.RUIN_EDGE),
+    "container": (looks.CONTAINER, looks.CONTAINER_EDGE),
+    "walkway": (looks.WALKWAY, looks.WALKWAY_EDGE),
+}
+
+
+class _Top(NamedTuple):
+    """A floor, a container's top or a deck."""
+
+    piece: Piece
+    area: Any
+    height: float
+    storey: int
+
+
+class TablePlan:
+    """Draws the storeys of one table. A top is one storey above the highest top under it."""
+
+    def __init__(self, table: Table, area: object = None) -> None:
+        if area is not None:
+            raise ArenaError(f"an area is a block of hexes, and {table.name} is a table")
+        self.table, self.tops = table, _tops(table)
+        self.count = 1 + max((top.storey for top in self.tops), default=0)
+        self.longest = 9.0
+        self.panels: dict[int, Panel] = {}
+
+    def locate(self, label: str) -> tuple[int, float, float]:
+        """The storey and the point of a position."""
+        spot = places.parse(label, self.table.size)
+        return int(self._storeys(np.array([spot]))[0]), spot[0], spot[1]
+
+    def draw(self, sheet: Sheet, chosen: Sequence[int], paint: Paint | None) -> dict[int, Panel]:
+        """A panel for each chosen storey. The first is the largest."""
+        table, (width, depth) = self.table, self.table.size
+        box = Box.around([(0, 0), table.size], max(table.size) / 300)
+        inches = self.longest / max(width, depth)
+        storeys = self._storeys(table.coordinates)
+        for n, storey in enumerate(chosen):
+            scale = inches * (0.455 if n else 1)
+            size = max(box.width * scale, 0.2), max(box.height * scale, 0.2)
+            panel = self.panels[storey] = sheet.panel(self._caption(storey), box, size)
+            panel.thinning = 0.7 if n else 1
+            panel.rulers()
+            for axis in panel.axes.xaxis, panel.axes.yaxis:
+                axis.set_major_locator(MaxNLocator(6 if n else 10, steps=[1, 2, 5, 10]))
+            if paint is not None:
+                members = np.flatnonzero(storeys == storey)
+                cells = table.coordinates[members, None, :2] + _SQUARE * table.grid_step
+                paint.apply(panel, cells, members)
+            if storey:
+                self._upper(panel, storey, painted=paint is not None)
+            else:
+                self._ground(panel, painted=paint is not None)
+            self._walls(panel, storey)
+        return self.panels
+
+    def _storeys(self, spots: Any) -> Any:
+        found = np.zeros(len(spots), int)
+        for top in self.tops:
+            over = np.flatnonzero(spots[:, 2] >= top.height - places.SKIN)
+            found[over[shapely.intersects_xy(top.area, *spots[over, :2].T)]] = top.storey
+        return found
+
+    def _caption(self, storey: int) -> str:
+        heights = sorted({top.height for top in self.tops if top.storey == storey})
+        if not heights:
+            return "Ground"
+        span = f"{heights[0]:g}" + (f" to {heights[-1]:g}" if len(heights) > 1 else "")
+        return f"Storey {storey}, {span} inches up"
+
+    def _ground(self, panel: Panel, *, painted: bool) -> None:
+        table = self.table
+        cloth = looks.GROUND._replace(name="", edge=looks.MUTED, layer=0.9)
+        if painted:
+            cloth = cloth._replace(name="no room to stand", face=looks.PAPER)
+        panel.trace(shapely.box(0, 0, *table.size), cloth)
+        for kind, (fill, edge) in _LOOKS.items():
+            areas = table._areas.shapes[table._areas.kinds == kind]
+            if kind == "container" or not (painted or kind == "walkway"):
+                panel.trace(areas, fill)
+            panel.trace(areas, edge)
+            if kind == "forest":
+                self._trees(panel, shapely.union_all(areas))
+        for zone in table.zones:
+            area = shapely.Polygon(zone.outline)
+            panel.trace(area, looks.ZONE)
+            inner = area.buffer(-9 / panel.points)
+            line = shapely.get_coordinates((area if inner.is_empty else inner).boundary)
+            x, y = line[np.argmax(line[:, 1] - 0.01 * line[:, 0])]
+            style = {"color": looks.PURPLE, "weight": "bold", "path_effects": looks.HALO}
+            panel.say(x, y, zone.name, 9, ha="left", **style)
+        for mark in table.objectives:
+            panel.trace(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
+            panel.stamp(mark.at, looks.OBJECTIVE, 7)
+            x, y = mark.at
+            panel.say(
+                x, y - 11 / panel.points, mark.name, 7, style="italic", path_effects=looks.HALO
+            )
+        for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
+            if not painted and piece.name and len(piece.name) < 30:
+                middle = area.centroid if area.contains(area.centroid) else area.point_on_surface()
+                words = piece.name.replace(" ", "\n", 1)
+                panel.say(middle.x, middle.y, words, 7, va="center", path_effects=looks.HALO)
+
+    def _trees(self, panel: Panel, forest: Any) -> None:
+        step = 15 / panel.points
+        x, y = np.meshgrid(*(np.arange(0, side, step) for side in self.table.size))
+        x[::2] += step / 2
+        inside = shapely.contains_xy(shapely.buffer(forest, -step / 4), x, y)
+        panel.stamp(np.c_[x[inside], y[inside]], looks.FOREST_TREES, 4.5)
+
+    def _upper(self, panel: Panel, storey: int, *, painted: bool) -> None:
+        below = looks.AIR._replace(edge=looks.FAINT, width=1)
+        panel.trace([shapely.box(0, 0, *self.table.size), *self.table._areas.shapes], below)
+        for top in (top for top in self.tops if top.storey == storey):
+            fill, edge = _LOOKS[top.piece.kind]
+            if top.piece.kind == "ruin":
+                fill, edge = looks.FLOOR, looks.FLOOR_EDGE
+            panel.trace(top.area, edge)
+            if not painted:
+                panel.trace(top.area, fill)
+                middle = top.area.point_on_surface()
+                panel.say(middle.x, middle.y, f"@{top.height:g}", 6.5, path_effects=looks.HALO)
+
+    def _walls(self, panel: Panel, storey: int) -> None:
+        for piece in self.table.pieces:
+            tops = [top for top in self.tops if top.piece is piece]
+            floor = min((top.height for top in tops if top.storey == storey), default=0.0)
+            if storey and not floor:
+                continue
+            ceiling = min((top.height for top in tops if top.storey > storey), default=np.inf)
+            for wall in piece.walls:
+                if (wall.height or piece.height) <= floor:
+                    continue
+                width = max(wall.thickness * panel.points / panel.thinning, 2)
+                panel.trace(shapely.LineString(wall.path), looks.WALL._replace(width=width), "butt")
+                for window in piece.windows:
+                    bottom, top = window.heights
+                    if bottom < ceiling and top > floor and piece.opens(window, wall):
+                        line = shapely.LineString(window.path)
+                        look = looks.DOOR if bottom <= floor else looks.WINDOW
+                        panel.trace(line, looks.GAP._replace(width=width + 0.6), "butt")
+                        panel.trace(line, look._replace(width=width), "butt")
+
+
+def _tops(table: Table) -> list[_Top]:
+    raised = [(piece, piece) for piece in table.pieces if piece.kind in ("container", "walkway")]
+    floors: list[Any] = [(piece, floor) for piece in table.pieces for floor in piece.floors]
+    tops: list[_Top] = []
+    for piece, part in sorted(raised + floors, key=lambda pair: pair[1].height):
+        area = shapely.Polygon(part.outline)
+        lower = [top for top in tops if top.height < part.height]
+        overlaps = shapely.area(shapely.intersection(area, [top.area for top in lower])) > 1e-6
+        under = max(
+            (top.storey for top, met in zip(lower, overlaps, strict=True) if met), default=0
+        )
+        tops.append(_Top(piece, area, part.height, under + 1))
+    return tops

@@ -1,0 +1,107 @@
+"""One shot on a table: the section through the two bases' centres, and the shot from above.
+
+Any line between the two bodies may give sight, so the picture shows the band that holds them all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import shapely
+
+from arenalos._matrix.matrix import Matrix
+from arenalos._plot.canvas import looks, side
+from arenalos._plot.canvas.looks import Look
+from arenalos._plot.canvas.panel import Box, Panel
+from arenalos._plot.canvas.sheet import Sheet
+from arenalos._plot.tables.plan import TablePlan
+from arenalos._table.model import places
+from arenalos._table.model.side import Side
+from arenalos._table.model.table import Table
+from arenalos._table.sight.answer import TableSight
+
+_BAND = Look("all lines between the two", "#0072b22e", "#0072b280", 0.6, layer=6)
+_STAND_IN = Look("ruin that stands for a model", "none", looks.BLUE, 1.4, looks.DASHED, layer=6.4)
+_BESIDE = Look("in the way, off the section", "none", looks.VERMILION, 1.3, looks.DASHED, layer=6.5)
+_BASE = Look("", edge=looks.INK, layer=6.4)
+_PARTS = {
+    "wall": Look("wall", looks.INK, layer=5),
+    "floor": Look("floor", "#8b909a", "#8b909a", 1.5, layer=4),
+    "deck": looks.WALKWAY._replace(edge="#8a5a2b", width=1.5),
+    "container": looks.CONTAINER,
+    "forest": looks.FOREST,
+}
+
+
+def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> None:
+    table, solids = plan.table, plan.table._solids
+    spots = np.array([places.parse(label, table.size) for label in (sight.attacker, sight.target)])
+    models = terms.attacker, terms.target
+    origin, step = spots[0, :2], spots[1, :2] - spots[0, :2]
+    way = step / np.hypot(*step) if step.any() else np.array([1.0, 0.0])
+
+    def seen(shape: Any, bottom: float, top: float) -> Box:
+        """An upright prism, from the side."""
+        along = (shapely.get_coordinates(shape) - origin) @ way
+        return Box(along.min(), along.max(), bottom, top)
+
+    bases, ruins, bodies, stand_ins = [], [], [], []
+    for spot, model in zip(spots, models, strict=True):
+        core, radius = places.footprints(spot[None], model)
+        bases.append(core[0].buffer(radius))
+        bodies.append(seen(bases[-1], spot[2], spot[2] + model.height))
+        ruin = Side(table, spot[None], model, terms.rules, np.zeros(1, bool)).proxy[0]
+        if ruin >= 0:
+            ruins.append(table._areas.shapes[ruin])
+            stand_ins.append(seen(ruins[-1], 0, table.pieces[ruin].height))
+    corners = [(x, y) for box in bodies + stand_ins for x in box[:2] for y in box[2:]]
+    span = Box.around(corners, 1.5)
+    ray = shapely.LineString([origin + way * span.left, origin + way * span.right])
+    met = shapely.intersects(table._areas.shapes, ray)
+    met[list(sight.blockers)] = True
+    high = max(span.high, table._areas.heights[met].max(initial=0) + 1)
+
+    box = Box(span.left, span.right, -high / 15, high)
+    size = 11.0, float(np.clip(11 * box.height / box.width, 2, 4.2))
+    panel = side.side_panel(sheet, "From the side, in inches", box, size)
+    side.block(panel, box.left, box.right, box.low, 0, Look("", "#d9c39a"))
+    _ruins(panel, table, ray, seen)
+    for n in solids.tree.query(ray, "intersects"):
+        left, right, bottom, top = seen(solids.shapes[n] & ray, solids.bottom[n], solids.top[n])
+        extra = max(0, 3 / panel.points - (right - left)) / 2
+        side.block(panel, left - extra, right + extra, bottom, top, _PARTS[solids.part[n]])
+    band = shapely.MultiPolygon(bases + ruins).convex_hull
+    for piece in sight.blockers:
+        own = np.flatnonzero((solids.piece == piece) & shapely.intersects(solids.shapes, band))
+        cut = own[shapely.intersects(solids.shapes[own], ray)]
+        prisms, within, look = (cut, ray, looks.BLOCKER) if len(cut) else (own, band, _BESIDE)
+        boxes = (seen(solids.shapes[n] & within, solids.bottom[n], solids.top[n]) for n in prisms)
+        outline = shapely.union_all([_polygon(each).buffer(2 / panel.points) for each in boxes])
+        panel.trace(shapely.boundary(outline), look)
+    panel.trace(shapely.MultiPoint(corners).convex_hull, _BAND)
+    panel.trace([_polygon(each).boundary for each in stand_ins], _STAND_IN)
+    for letter, each in zip("AT", bodies, strict=True):
+        side.body(panel, each, letter)
+
+    sheet.new_row()
+    plan.longest = 7.2
+    storeys = sorted({0, *(plan.locate(label)[0] for label in (sight.attacker, sight.target))})
+    for above in plan.draw(sheet, storeys, None).values():
+        above.trace(band, _BAND)
+        above.trace(bases, _BASE)
+        above.trace(shapely.boundary(ruins), _STAND_IN)
+        above.trace(shapely.boundary(table._areas.shapes[list(sight.blockers)]), looks.BLOCKER)
+
+
+def _polygon(box: Box) -> Any:
+    return shapely.box(box.left, box.low, box.right, box.high)
+
+
+def _ruins(panel: Panel, table: Table, ray: Any, seen: Callable[..., Box]) -> None:
+    """The air inside each ruin that the section cuts."""
+    for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
+        if piece.kind == "ruin" and area.intersects(ray):
+            for part in shapely.get_parts(area & ray):
+                side.block(panel, *seen(part, 0, piece.height), looks.RUIN)
