@@ -13,6 +13,7 @@ import shapely
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, Unit, line_of_sight, los_matrix
+from arenalos._base import memory
 from arenalos._rules.tables import VARIANTS
 from arenalos._table.model.shapes import convex_parts
 from arenalos.tabletop import Floor, Objective, Wall, Window, Zone
@@ -71,7 +72,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
     assert arenalos.load(tmp_path / "t.toml") == arenalos.load(FORMAT_1)
 
 
-def test_loading_and_refusing_do_not_import_numba():
+def test_loading_does_not_import_numba():
     code = (
         "import arenalos, arenalos.tabletop, sys; arenalos.load('tournament').describe();"
         "sys.exit('numba' in sys.modules)"
@@ -136,6 +137,12 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, body, message):
         arenalos.load(tmp_path / "bad.toml")
 
 
+def test_names_may_hold_any_text(tmp_path):
+    table = Table(size=(4, 4), name="Ba\u00fal\u00a0\U0001f468\u200d\U0001f3a8 \\ \u2028")
+    table.save(tmp_path / "t.toml")
+    assert arenalos.load(tmp_path / "t.toml").name == table.name
+
+
 def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "new.toml").write_text(HEAD.replace("= 1", "= 2") + "hills = 3")
     with pytest.raises(ArenaError, match="upgrade arenalos"):
@@ -166,7 +173,7 @@ def test_a_newer_format_is_refused(tmp_path):
         (lambda t: los_matrix(t, rows=3), "rows must be a list"),
         (lambda t: los_matrix(t, attacker=Unit()), "must be an arenalos.Model"),
         (lambda t: los_matrix(t, rules=arenalos.Rules()), "a name or TableRules"),
-        (lambda t: los_matrix(t.with_grid(0.03)), "needs .*B"),
+        (lambda t: t.with_grid(0.01), "too fine for memory"),
         (lambda t: t.with_grid(0), "grid_step must be"),
         (lambda _: Model(height=-1), "height must be from"),
         (lambda _: Model(height=np.inf), "height must be from"),
@@ -179,6 +186,14 @@ def test_a_newer_format_is_refused(tmp_path):
 def test_a_bad_question_is_refused(yard, ask, message):
     with pytest.raises(ArenaError, match=message):
         ask(yard)
+
+
+def test_a_matrix_too_large_is_refused_before_its_grid_is_laid_out(yard, monkeypatch):
+    monkeypatch.setattr(memory, "available", lambda: 8 << 30)
+    fine = yard.with_grid(0.1)
+    with pytest.raises(ArenaError, match=r"0.1-inch grid.* needs .* GB.*larger grid_step"):
+        los_matrix(fine)
+    assert not fine._cache
 
 
 def test_models_and_rules_are_values():

@@ -49,6 +49,13 @@ def test_scenery_stands_where_the_package_puts_it(dataset, name):
 
 
 @pytest.mark.usefixtures("dataset")
+def test_linked_areas_are_one_ruin():
+    table = import_layout("bm-take-vs-take-01")
+    assert arenalos.tabletop.shooting_range(table, (27, 24), (33, 20)) == 0
+    assert sum(piece.kind == "ruin" for piece in table.pieces) == 16 - 1
+
+
+@pytest.mark.usefixtures("dataset")
 def test_the_default_heights_can_be_changed():
     def heights(table):
         return sorted({round(top, 6) for top in table._solids.top})

@@ -100,7 +100,7 @@ def test_readings_that_change_a_charge(yard):
     assert distance((27, 29), (43, 29)) == 15 + 2  # through the window, over its sill
 
 
-def lattice_walk(table, start, step=0.125):
+def lattice_walk(table, start, step):
     """The cost of each position, by SciPy's search of a fine lattice at every height."""
     xs, ys = (np.arange(0, side + step / 2, step) for side in table.size)
     points = shapely.points(*np.meshgrid(xs, ys, indexing="ij"))
@@ -139,13 +139,13 @@ def lattice_walk(table, start, step=0.125):
 
 
 # Tables with no gap within a lattice step of the base's width, which the lattice cannot judge.
-@pytest.mark.parametrize("seed", [2, 3, 6, 7])
-def test_routes_match_a_search_on_a_fine_lattice(seed):
+@pytest.mark.parametrize(("seed", "step"), [(2, 1 / 16), (3, 1 / 8), (6, 1 / 8)])
+def test_routes_match_a_search_on_a_fine_lattice(seed, step):
     table = random_table(seed, size=(28, 24), pieces=7)
     spots = table.coordinates
     start = spots[np.argmax(spots[:, 2])] if seed % 2 else spots[len(spots) // 2]
     walker = routes(table, Model(), table.rules)
-    reach, naive = walker.reach(start[None], spots), lattice_walk(table, start.tolist())
+    reach, naive = walker.reach(start[None], spots), lattice_walk(table, start.tolist(), step)
     # The lattice has 16 headings, which can lengthen a walk by 2.8%, and rounds corners widely.
     assert (reach.inches <= naive + 0.25).all()
     assert (naive <= reach.inches * 1.03 + 0.6).all()

@@ -23,6 +23,7 @@ from arenalos._table.model.table import Table
 
 Entry = dict[str, Any]
 
+_SEAM = 0.1
 _SMOOTHING = 0.05  # its outlines trace every nub of a cardboard plate, in hundreds of points
 
 
@@ -110,14 +111,14 @@ def _placed(layout: Entry) -> Iterator[Entry]:
 
 def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
     placed = [entry for entry in _placed(layout) if entry.get("terrain", True)]
-    areas = [entry for entry in placed if entry["piece_type"] == "area"]
+    areas = list(_linked([entry for entry in placed if entry["piece_type"] == "area"]))
     scenery: list[list[Entry]] = [[] for _ in areas]
     for entry in (entry for entry in placed if entry["piece_type"] != "area"):
         homes = [n for n, area in enumerate(areas) if _stands_on(entry, area)]
         block = _block(entry)
         if block is not None:
             height = _height(entry, heights)
-            yield Piece(kind="container", name=_name(entry), outline=block, height=height)
+            yield Piece(kind="container", outline=block, height=height)
         elif homes:
             scenery[homes[0]].append(entry)
         else:
@@ -126,14 +127,24 @@ def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
         yield _ruin(area, parts, heights)
 
 
+def _linked(areas: list[Entry]) -> Iterator[Entry]:
+    """The areas, with those that are linked and touch made one."""
+    groups: dict[object, list[Entry]] = {}
+    for number, area in enumerate(areas):
+        groups.setdefault(area.get("link_group", number), []).append(area)
+    for group in groups.values():
+        grown = shapely.buffer([area["shape"] for area in group], _SEAM, join_style="mitre")
+        whole = shapely.union_all(grown).buffer(-_SEAM, join_style="mitre")
+        if len(group) > 1 and whole.geom_type == "Polygon":
+            yield {**group[0], "shape": shapely.set_precision(whole, 1e-4)}
+        else:
+            yield from group
+
+
 def _stands_on(entry: Entry, area: Entry) -> bool:
     return area["shape"].intersects(entry["shape"]) and (
         area["shape"].simplify(_SMOOTHING).buffer(0.5).covers(entry["shape"])
     )
-
-
-def _name(entry: Entry) -> str:
-    return entry.get("id") or entry.get("name") or ""
 
 
 def _height(entry: Entry, heights: _Heights) -> float:
@@ -161,7 +172,7 @@ def _ruin(area: Entry, parts: list[Entry], heights: _Heights) -> Piece:
     tops = [_height(part, heights) for part in parts or [area]]
     return Piece(
         kind="ruin",
-        name=_name(area),
+        name=area.get("id") or "",
         outline=tuple(area["shape"].simplify(_SMOOTHING).exterior.coords),
         height=max(tops + [floor.height for floor in floors]),
         walls=tuple(walls),

@@ -11,7 +11,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.toml import check_keys, entries, located
 from arenalos._rules.tables import TableRules
 from arenalos._table.model import shapes
-from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
+from arenalos._table.model.pieces import NOT_TEXT, Floor, Objective, Piece, Wall, Window, Zone
 from arenalos._table.model.shapes import Points
 from arenalos._table.model.table import Table
 from arenalos._table.model.writer import FORMAT
@@ -29,14 +29,16 @@ def read_table(document: Mapping[str, Any], path: Path) -> Table:
     """The table in a TOML `document`. `path` names it, in errors and by default."""
     with located(str(path)):
         version = document.get("format", FORMAT)
-        if version != FORMAT or isinstance(version, bool):
+        if type(version) is not int:
+            raise ArenaError(f"format must be a whole number, as format = 1, not {version!r}")
+        if version != FORMAT:
             raise ArenaError(
                 f"has format = {version!r}, but this version of arenalos reads format {FORMAT}: "
                 "upgrade arenalos, or correct the key"
             )
         optional = ("format", "grid", "name", "grid_step", "rules", "piece", "zone", "objective")
         check_keys(document, ("size",), optional)
-        stem = "".join(letter for letter in Path(path).stem[:200] if letter.isprintable())
+        stem = NOT_TEXT.sub("", Path(path).stem[:200])
         return Table(
             size=document["size"],
             pieces=_each(document, "piece", _piece),

@@ -6,6 +6,7 @@ rotates is stored as it ends up. Heights are measured from the table top.
 
 from __future__ import annotations
 
+import re
 import reprlib
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -19,6 +20,7 @@ from arenalos._table.model.shapes import Point, Points
 
 KINDS = ("ruin", "container", "walkway", "forest")
 MAX_PARTS = 500
+NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _THINNEST = 0.01
 
 
@@ -29,7 +31,7 @@ def settle(value: object, **checked: Any) -> None:
 
 def name_of(value: object) -> str:
     """`value` as a name: one short line of text."""
-    if not isinstance(value, str) or len(value) > 200 or not value.isprintable():
+    if not isinstance(value, str) or len(value) > 200 or NOT_TEXT.search(value):
         raise ArenaError(f"name must be one short line of text, not {reprlib.repr(value)}")
     return value
 

@@ -128,12 +128,17 @@ def grid(size: tuple[float, float], step: float, pieces: Sequence[Piece], solids
     found = []
     for height, area in surfaces(size, pieces):
         west, south, east, north = area.bounds
-        axes = xs[(xs > west) & (xs < east)], ys[(ys > south) & (ys < north)], [height]
+        axes = _between(xs, west, east), _between(ys, south, north), [height]
         spots = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
-        found.append(spots[within(area, spots, Model(), "wholly")])
+        found.append(spots[within(area, spots, Model(), "wholly")] if height else spots)
     spots = np.concatenate(found)
     spots = spots[collisions(solids, spots, Model()) < 0]
     return spots[np.lexsort(spots.T[::-1])]
+
+
+def _between(ticks: NDArray[np.float64], low: float, high: float) -> NDArray[np.float64]:
+    radius = Model.base / 2 - SKIN
+    return ticks[(ticks > low + radius) & (ticks < high - radius)]
 
 
 class Areas:

@@ -89,8 +89,8 @@ def turned(points: Points, degrees: Any, pivot: Point) -> Points:
 
 def polygons(shape: Any) -> list[Any]:
     """The polygons in any Shapely geometry, without the slivers that cutting leaves."""
-    parts = shapely.get_parts(shape)
-    return [part for part in parts if part.geom_type == "Polygon" and part.area > 1e-7]
+    parts = getattr(shape, "geoms", [shape])
+    return [part for part in parts if isinstance(part, shapely.Polygon) and part.area > 1e-7]
 
 
 def convex_parts(shape: Any) -> list[Any]:

@@ -25,7 +25,7 @@ from arenalos._table.model.writer import changed_fields, table_text
 Kept = TypeVar("Kept")
 
 _RECENT = 8
-MAX_POSITIONS = 4_000_000
+MAX_POSITIONS = 500_000
 _BYTES_A_POSITION = 600  # its label, its index entry and the geometry that tests it
 
 

@@ -43,9 +43,7 @@ def model_rings(model: Model) -> NDArray[np.float64]:
 
 def ruin_rings(outline: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The middle of a ruin, and its posts: at its corners and along its sides."""
-    edge, tolerance = shapely.LinearRing(outline), 0.01
-    while len(edge.coords) > _MOST_ON_A_RUIN:
-        edge, tolerance = edge.simplify(tolerance), tolerance * 2
+    edge = shapely.LinearRing(outline[:: -(-len(outline) // _MOST_ON_A_RUIN)])
     spacing = max(RUIN_SPACING, edge.length / _MOST_ON_A_RUIN)
     posts = shapely.get_coordinates(edge.segmentize(spacing))[:-1]
     middle = (posts.min(axis=0) + posts.max(axis=0)) / 2
