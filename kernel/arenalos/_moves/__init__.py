@@ -1,0 +1,1 @@
+"""Where a unit can go, and what it sees and shows there."""

@@ -1,0 +1,200 @@
+"""The open air of a hex arena, as spans from one surface up to the next, and the gaps between them.
+
+Both ways of moving come from it. A jump passes any gap that is low enough, and a step needs one
+that is open at the higher of its two surfaces.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from arenalos._hex.model import between, grid, resolve, walls
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Stretch
+from arenalos._hex.model.plan import Place
+from arenalos._moves.kernel.arrays import NONE, Array
+
+ACROSS = 6
+"""The way from one half of a hex to the other. The directions count from 0."""
+
+_LEVEL_BITS, _SKY = 11, 1023  # of a packed place, whose level 0 is _SKY + 1
+_SPACINGS = np.array([math.sqrt(3) / 12, 1 / 4])  # of the lattice
+_OFF_CENTRE = np.array([between.sight_point(0, 0, half) for half in range(5)])
+_TOUCH = 1e-9
+
+
+def packed(places: Iterable[Place]) -> Array:
+    """Places as sorted keys."""
+    return np.sort(resolve.pack(np.array(list(places), np.int64).reshape(-1, 4)))
+
+
+def other_half(half: Array) -> Array:
+    """East for west, south for north, and back."""
+    return half + np.where(half % 2, 1, -1)
+
+
+class Air:
+    """Each array has an entry for each span, in matrix order.
+
+    Attributes:
+        keys: The packed place of its foot.
+        level, top: It fills the voxels from the one up to the other.
+        position: The position at its foot, or NONE over a roof or a wall.
+        lift: The number of the lift that stops there, or NONE.
+        away: Whether it is a stop at which the car is not.
+    """
+
+    def __init__(self, arena: HexArena) -> None:
+        self._plan, self._layout = plan, layout = arena._plan, arena._layout
+        self._near_walls = _near(layout.size, layout.walls)
+        standing = resolve.pack(layout.positions)
+        lids = [(*spot, grid.WHOLE, lift.top) for lift in plan.lifts for spot in lift.hexes]
+        feet = [standing, resolve.pack(layout.floors), packed(lids), self._wall_ends(standing)]
+        self.keys = keys = np.unique(np.concatenate(feet))
+        self.column, self.row, self.half, self.level = _unpacked(keys)
+        self.top = np.full(len(keys), _SKY)
+        stacked = np.flatnonzero(keys[1:] >> _LEVEL_BITS == keys[:-1] >> _LEVEL_BITS)
+        self.top[stacked] = self.level[stacked + 1]
+        self.node_of = keys.searchsorted(standing)
+        self.position = np.full(len(keys), NONE)
+        self.position[self.node_of] = np.arange(len(standing))
+        self.lift, self.away = np.full(len(keys), NONE), np.zeros(len(keys), np.bool_)
+        for number, lift in enumerate(plan.lifts):
+            stops = self.find(packed((*at, grid.WHOLE, z) for at in lift.hexes for z in lift.stops))
+            self.lift[stops], self.away[stops] = number, self.level[stops] != lift.car
+
+    def find(self, keys: Array) -> Array:
+        """The span with its foot at each packed place, or NONE."""
+        found = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.where(self.keys[found] == keys, found, NONE)
+
+    def key(self, spans: Array, *, half: Array | None = None, level: Array | None = None) -> Array:
+        """The packed places of some spans' feet, in another half or at another level."""
+        keys = self.keys[spans]
+        if half is not None:
+            keys = keys + (half - self.half[spans] << _LEVEL_BITS)
+        return keys if level is None else keys + level - self.level[spans]
+
+    def gaps(self) -> tuple[Array, Array, Array, Array]:
+        """For each way from one span to another: the two, the direction, and the lowest open voxel.
+
+        A lift's doors are taken as open for a unit that leaves the car, wherever it has ridden to.
+        """
+        found = [self._beside(way, second) for way in range(3) for second in (False, True)]
+        first_halves = np.flatnonzero(self.half % 2)
+        keys = self.key(first_halves, half=self.half[first_halves] + 1)
+        found.append(self._overlaps(first_halves, keys, ACROSS))
+        one, other, way = (np.concatenate(parts) for parts in zip(*found, strict=True))
+
+        sill = self._sills(self._layout.walls, one, other)
+        plan = self._plan
+        for number, lift in enumerate(plan.lifts):
+            shaft = np.flatnonzero((self.lift[one] == number) | (self.lift[other] == number))
+            inner = np.where(self.lift[one[shaft]] == number, one[shaft], other[shaft])
+            for stop in set(lift.stops) - {lift.car}:
+                moved = [*plan.lifts[:number], lift._replace(car=stop), *plan.lifts[number + 1 :]]
+                standing = walls.stretches(plan.walls, plan.windows + plan.doors, moved)
+                doors = shaft[self.level[inner] == stop]
+                sill[doors] = self._sills(standing, one[doors], other[doors])
+
+        clear = sill < np.minimum(self.top[one], self.top[other])
+        one, other, way, sill = one[clear], other[clear], way[clear], sill[clear]
+        back = np.where(way == ACROSS, ACROSS, way + 3)
+        one, other = np.concatenate([one, other]), np.concatenate([other, one])
+        way, sill = np.concatenate([way, back]), np.tile(sill, 2)
+        inside = self.away[one] & (self.lift[one] == self.lift[other])
+        passable = ~self.away[other] | inside
+        return one[passable], other[passable], way[passable], sill[passable]
+
+    def _beside(self, way: int, second: bool) -> tuple[Array, Array, Array]:
+        """The spans that meet in the next hex: in the whole or first half of it, or the second."""
+        columns, rows = self._layout.size
+        across, down = grid.CLOCK[2 * way or 12]
+        column = self.column + across // 3
+        row = (2 * self.row + self.column % 2 + down) // 2
+        spans = np.flatnonzero((column < columns) & (row >= 0) & (row < rows))
+        split = self._layout.split[column[spans], row[spans]].astype(np.int64)
+        if second:
+            spans, split = spans[split > 0], split[split > 0]
+        half = 2 * split if second else np.maximum(2 * split - 1, 0)
+        feet = np.column_stack([column[spans], row[spans], half, self.level[spans]])
+        return self._overlaps(spans, resolve.pack(feet), way)
+
+    def _overlaps(self, spans: Array, feet: Array, way: int) -> tuple[Array, Array, Array]:
+        """Pair each span with those that share a voxel with it, over the packed place in `feet`."""
+        lowest = self.keys.searchsorted(feet >> _LEVEL_BITS << _LEVEL_BITS)
+        first = np.maximum(self.keys.searchsorted(feet, "right") - 1, lowest)
+        counts = self.keys.searchsorted(feet + self.top[spans] - self.level[spans]) - first
+        others = np.arange(counts.sum()) + np.repeat(first - counts.cumsum() + counts, counts)
+        return np.repeat(spans, counts), others, np.full(len(others), way)
+
+    def _sills(self, standing: Sequence[Stretch], one: Array, other: Array) -> Array:
+        """The lowest voxel, from the higher foot up, in which no wall parts two spans."""
+        sills = np.maximum(self.level[one], self.level[other])
+        near = np.flatnonzero(self._near_walls[self.column[one], self.row[one]])
+        ends = _points(self.keys[one[near]]), _points(self.keys[other[near]])
+        for line, voxels in _walled(standing, *ends).items():
+            sill = int(sills[near[line]])
+            while sill in voxels:
+                sill += 1
+            sills[near[line]] = sill
+        return sills
+
+    def _wall_ends(self, standing: Array) -> Array:
+        """Where a wall that covers a sight point begins and ends. No gap leads into it."""
+        column, row, _, _ = _unpacked(standing)
+        cells, first = np.unique(
+            (near := standing[self._near_walls[column, row]]) >> _LEVEL_BITS, return_index=True
+        )
+        feet, points = near[first], _points(near[first])
+        ends = [
+            int(cells[cell] << _LEVEL_BITS) + _SKY + 1 + level
+            for cell, voxels in _walled(self._layout.walls, points, points).items()
+            for level in voxels ^ {voxel + 1 for voxel in voxels}
+            if level > _unpacked(feet[cell])[3]
+        ]
+        return np.array(ends, np.int64)
+
+
+def _unpacked(keys: Array) -> tuple[Array, Array, Array, Array]:
+    return keys >> 24, keys >> 14 & 1023, keys >> _LEVEL_BITS & 7, (keys & 2047) - _SKY - 1
+
+
+def _points(keys: Array) -> Array:
+    """The sight points of packed places, in hex spacings."""
+    column, row, half, _ = _unpacked(keys)
+    return (np.column_stack(grid.centre(column, row)) + _OFF_CENTRE[half]) * _SPACINGS
+
+
+def _near(size: tuple[int, int], standing: Sequence[Stretch]) -> Array:
+    """The hexes from which a step might meet a wall."""
+    near = np.zeros(size, np.bool_)
+    for start, end, *_ in standing:
+        (west, east), (north, south) = map(sorted, zip(start, end, strict=True))
+        columns = slice(max(int(west) // 6 - 3, 0), int(east) // 6 + 5)
+        near[columns, max(int(north) // 4 - 3, 0) : int(south) // 4 + 4] = True
+    return near
+
+
+def _walled(standing: Sequence[Stretch], starts: Array, ends: Array) -> dict[int, set[int]]:
+    """For each line that meets a wall, the voxels in which it does."""
+    found: defaultdict[int, set[int]] = defaultdict(set)
+    if not (standing and len(starts)):
+        return found
+    import shapely
+
+    lines = (
+        shapely.points(starts)
+        if starts is ends
+        else shapely.linestrings(np.stack([starts, ends], 1))
+    )
+    paths = shapely.linestrings(np.array([wall[:2] for wall in standing]) * _SPACINGS)
+    reach = np.array([wall.thickness for wall in standing]) / 2 + _TOUCH
+    met = shapely.STRtree(lines).query(paths, predicate="dwithin", distance=reach)
+    for wall, line in zip(*met.tolist(), strict=True):
+        found[line].update(standing[wall].voxels)
+    return found

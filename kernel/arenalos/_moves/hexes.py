@@ -1,0 +1,207 @@
+"""Ranking moves on hexes, for one unit or for a block of them."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._hex.model.arena import HexArena
+from arenalos._moves import sight
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import MAX_MP, MAX_TONS, Array
+from arenalos._moves.kernel.score import gather, rank
+from arenalos._moves.kernel.search import explore
+from arenalos._moves.network import network
+from arenalos._moves.paths import HexSearch
+from arenalos._moves.results import Found, Moves
+from arenalos._moves.values import Enemy, as_enemy, role
+from arenalos._rules.hexes import Rules, Unit
+
+DEFAULT_WALK, DEFAULT_TONS = 4, 50
+EVERY = 1 << 62  # as the number of moves to keep
+NO_THREATS = np.empty((0, 2), np.float32)
+LIMITS = {"facing": (1, 6), "walk": (0, MAX_MP), "jump": (0, MAX_MP), "tons": (0, MAX_TONS)}
+
+_MECH = Unit()
+_NOBODY = np.empty((1, 0), np.int64)
+_LABELS_KEPT = 1 << 16
+
+Kinds = dict[Unit, list[int]]
+"""The enemies of each kind, by their numbers."""
+
+
+def checked_unit(what: str, unit: object) -> Unit:
+    """`unit`, or a Mech for None."""
+    if unit is None:
+        return _MECH
+    if not isinstance(unit, Unit):
+        raise ArenaError(f"on hexes {what} must be a Unit, such as Unit(height=2), not {unit!r}")
+    return unit
+
+
+def checked_rules(arena: HexArena, rules: object) -> Rules | None:
+    """`rules` as a value, or None for the arena's own, which is quicker to look up."""
+    if rules is None:
+        return None
+    ruling = Rules.named(rules) if isinstance(rules, str) else rules
+    if not isinstance(ruling, Rules):
+        raise ArenaError(f"on hexes the rules must be a name or a Rules value, not {rules!r}")
+    return None if ruling == arena.rules else ruling
+
+
+def checked_number(name: str, value: Any, whose: str = "") -> int:
+    """A facing, movement points or tons."""
+    least, most = LIMITS[name]
+    if type(value) is int and least <= value <= most:
+        return value
+    return whole_number(whose + name, value, least, most)
+
+
+def position(arena: HexArena, given: Any, number: int, enemies: int) -> int:
+    """The index of a label or an index. The other two say whose it is: see `role`."""
+    try:
+        if isinstance(given, str):
+            known = arena._cache.setdefault("indices", {})
+            if (index := known.get(given)) is None:
+                if len(known) >= _LABELS_KEPT:
+                    known.clear()
+                index = known[given] = arena.index(given)
+            return index
+        if not isinstance(given, int | np.integer):
+            raise ArenaError(
+                f"a position is a label, such as '0512@4', or an index, not {reprlib.repr(given)}"
+            )
+        return whole_number("an index", given, 0, len(arena._layout.positions) - 1)
+    except ArenaError as error:
+        raise ArenaError(f"{role(number, enemies)}: {error}") from None
+
+
+def clash(arena: HexArena, units: list[int], enemies: int) -> str:
+    """In words, the first two of `units` that are in one place."""
+    second = next(n for n, at in enumerate(units) if at != a.NONE and at in units[:n])
+    both = " and ".join(role(n, enemies) for n in (units.index(units[second]), second))
+    return f"{both} are both at {arena.labels[units[second]]}: a position holds one unit"
+
+
+def points(arena: HexArena) -> Array:
+    """Each position as (column, half rows down, level)."""
+    if (kept := arena._cache.get("points")) is None:
+        column, row, _, level = arena._layout.positions.T
+        kept = np.column_stack([column, 2 * row + column % 2, level]).astype(np.float64, order="C")
+        arena._cache["points"] = kept
+    return kept
+
+
+def shots(
+    arena: HexArena,
+    rules: Rules | None,
+    unit: Unit,
+    kinds: Kinds,
+    places: Array,
+    firsts: Array,
+    enemies: Array,
+) -> Array:
+    """[way, enemy, place]: the answers between each mover's places and its own enemies."""
+    answers = np.zeros((2, enemies.shape[1], len(places)), np.uint16)
+    for kind, slots in kinds.items():
+        out = sight.whole(arena, rules, unit, kind)
+        back = out if kind is unit else sight.whole(arena, rules, kind, unit)
+        if out and back:
+            chosen = np.array(slots, np.int64)
+            gather(*out, places, firsts, enemies, chosen, a.OUT, answers)
+            gather(*back, places, firsts, enemies, chosen, a.IN, answers)
+            continue
+        for n, theirs in enumerate(enemies.tolist()):
+            own, present = slice(*firsts[n : n + 2, 0]), [s for s in slots if theirs[s] != a.NONE]
+            spots = [theirs[slot] for slot in present]
+            answers[:, present, own] = sight.along_lines(
+                arena, rules, unit, places[own], kind, spots
+            )
+    return answers
+
+
+def threats(
+    arena: HexArena,
+    rules: Rules | None,
+    unit: Unit,
+    places: Array,
+    enemies: Sequence[tuple[Unit, Sequence[int]]],
+) -> Array:
+    """[place, THREATS or EXPOSURE], for enemies given as their kinds and rows of a mover."""
+    found = np.zeros((len(places), 2), np.float32)
+    for kind, mover in enemies:
+        spots = explore(*network(arena), np.array([mover], np.int64), _NOBODY, 0)[0]
+        sight.add_threat(found, sight.seers(arena, rules, kind, spots, unit, places), len(spots))
+    return found
+
+
+def _enemy_mover(enemy: Enemy, number: int, start: int, mover: Sequence[int]) -> list[int]:
+    """An enemy as a row of a mover. Where nothing is said, it is like `mover` and faces any way."""
+    if enemy.move is not None:
+        raise ArenaError(f"enemy {number}: move is for tables. On hexes, give walk and jump")
+    row = [start, a.NONE, *mover[a.WALK_MP :]]
+    for field, name in enumerate(LIMITS, a.FACING):
+        if (value := getattr(enemy, name)) is not None:
+            row[field] = checked_number(name, value, f"enemy {number}: ") - (field == a.FACING)
+    return row
+
+
+def rank_on_hexes(
+    arena: HexArena,
+    at: Any,
+    facing: Any,
+    walk: Any,
+    jump: Any,
+    tons: Any,
+    enemies: Sequence[Any],
+    friends: Sequence[Any],
+    unit: Any,
+    rules: Any,
+    weights: Array,
+    anticipate: bool,
+) -> Moves:
+    """`rank_moves`, once the arguments that every game has are checked."""
+    unit, rules, count = checked_unit("unit", unit), checked_rules(arena, rules), len(enemies)
+    mover = (
+        position(arena, at, 0, count),
+        checked_number("facing", facing) - 1,
+        checked_number("walk", DEFAULT_WALK if walk is None else walk),
+        checked_number("jump", jump),
+        checked_number("tons", DEFAULT_TONS if tons is None else tons),
+    )
+    units, mechs = [mover[a.START]], []
+    kinds: Kinds = {}
+    movers = []
+    for number, given in enumerate(enemies, 1):
+        if isinstance(given, str | int | np.integer) and not anticipate:
+            units.append(position(arena, given, number, count))
+            mechs.append(number - 1)
+            continue
+        enemy = as_enemy(given)
+        units.append(position(arena, enemy.at, number, count))
+        kind = checked_unit(f"enemy {number}'s unit", enemy.unit)
+        kinds.setdefault(kind, []).append(number - 1)
+        movers.append((kind, _enemy_mover(enemy, number, units[-1], mover)))
+    if mechs:
+        kinds.setdefault(_MECH, []).extend(mechs)
+    for number, given in enumerate(friends, count + 1):
+        units.append(position(arena, given, number, count))
+    if len(set(units)) < len(units):
+        raise ArenaError(clash(arena, units, count))
+
+    others = np.array([units[1:]], np.int64)
+    places, moves, costs, firsts, work = explore(
+        *network(arena), np.array([mover], np.int64), others, count
+    )
+    foes = np.array([units[1 : count + 1]], np.int64) if friends else others
+    answers = shots(arena, rules, unit, kinds, places, firsts, foes)
+    feared = threats(arena, rules, unit, places, movers) if anticipate else NO_THREATS
+    ranked = rank(
+        points(arena), places, moves, costs, firsts, foes, answers, feared, weights, True, EVERY
+    )
+    search = HexSearch(arena, mover, units[1 : count + 1], places, work)
+    return Moves(Found(search, moves, costs, answers), *ranked)

@@ -1,0 +1,1 @@
+"""Jitted search and scoring."""

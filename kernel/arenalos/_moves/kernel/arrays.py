@@ -1,0 +1,55 @@
+"""The arrays that the kernels read, and the names of their columns."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Network(NamedTuple):
+    """A hex arena as movement sees it.
+
+    A node is a span of open air in one hex or half, from a surface up to the next. Nodes are in
+    matrix order, and each position is the foot of one. A state is 6 * node + facing, from 0.
+    """
+
+    nodes: Array  # int32 [node, COLUMN...]
+    first_node: Array  # int32 [column, row], with one more row for the column's end
+    steps: Array  # int32 [step, TO...]: all that a walk can do but turn
+    first_step: Array  # int32 [state]
+    gaps: Array  # int32 [gap, TO or SILL]: the ways from air to air
+    first_gap: Array  # int32 [node]
+    node_of: Array  # int32 [position]
+
+
+# Of a node. BEARS is the most tons that may land there, and LOAD the tons in its LIFT.
+COLUMN, ROW, LEVEL, POSITION, BEARS, LIFT, LOAD = range(7)
+# Of a step. It goes TO a state, for at most LIMIT tons, and passes the other half of the hex that
+# it leaves (NEAR) or enters (FAR), if not NONE.
+TO, COST, KIND, LIMIT, NEAR, FAR = range(6)
+# Of a gap. It leads TO a node, and SILL is the lowest level at which it is open.
+SILL = 1
+NONE = -1
+MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
+
+# Bits of a step's KIND.
+BACKWARD, WATER, DROP, RIDE = 1, 2, 4, 8
+NO_RUNNING = BACKWARD | WATER
+
+# Of a mover. A FACING of NONE is all six.
+START, FACING, WALK_MP, JUMP_MP, TONS = range(5)
+# Of a move. PLACE counts through the destinations.
+PLACE, HEADING, MODE = range(3)
+STAND, WALK, RUN, JUMP = range(4)
+
+# The two ways of a shot. Each answer is a cell with the whole modifier for its count.
+OUT, IN = range(2)
+KNOWN = 1 << 15
+
+(
+    SEEN, SEEN_BY, RANGE, MODIFIER, COVER, MODIFIER_AGAINST, COVER_AGAINST, HEIGHT, THREATS,
+    EXPOSURE, AHEAD, BEHIND, SPENT, RAN, JUMPED, FEATURE_COUNT,
+) = range(16)  # fmt: skip

@@ -1,0 +1,219 @@
+"""Ranked moves: arrays, with an object for each move that is asked for."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.errors import unknown
+from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.values import FEATURES, MODES
+
+
+class Route(NamedTuple):
+    path: tuple[str, ...]
+    orders: tuple[str, ...] = ()
+    lifts: tuple[tuple[str, int], ...] = ()
+
+
+class Search(Protocol):
+    """What a game keeps of one search, to answer for it later."""
+
+    arena: Any
+    start: str
+    enemies: tuple[str, ...]
+
+    def label(self, place: int) -> str: ...
+
+    def positions(self, places: Array) -> Array: ...
+
+    def ranges(self, places: Array) -> Array: ...
+
+    def route(self, place: int, facing: int, mode: int) -> Route: ...
+
+
+class Found(NamedTuple):
+    """The moves before they were ranked, and the shots to and from their places."""
+
+    search: Search
+    moves: Array
+    costs: Array
+    answers: Array
+
+
+class Shots(NamedTuple):
+    """Arrays indexed [move, enemy]. Cover and modifier are 0 where there is no sight."""
+
+    visible: NDArray[np.bool_]
+    cover: NDArray[np.bool_]
+    modifier: NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One way to end the turn.
+
+    Attributes:
+        label: Where the unit ends.
+        facing: Clockwise from 1 (north). On a table it is 0.
+        mode: "stand", "walk", "run" or "jump".
+        cost: Movement points, or inches.
+        score: Its features times their weights.
+
+    >>> import arenalos
+    >>> moves = arenalos.rank_moves(arenalos.load("factory"), "0107", walk=2)
+    >>> move = next(move for move in moves if (move.label, move.facing) == ("0106@0", 2))
+    >>> move.mode, move.cost, move.path, move.orders
+    ('walk', 2, ('0107@0', '0106@0'), ('forward', 'right'))
+    """
+
+    label: str
+    facing: int
+    mode: str
+    cost: float
+    score: float
+
+    @cached_property
+    def _route(self) -> Route:
+        search, place = vars(self)["_source"]
+        return search.route(place, self.facing, MODES.index(self.mode))
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """The labels from the start to the end. For a jump, of the surfaces under the unit."""
+        return self._route.path
+
+    @property
+    def orders(self) -> tuple[str, ...]:
+        """On hexes: "forward", "back", "left", "right", "drop", "up" and "down", or "jump"."""
+        return self._route.orders
+
+    @property
+    def lifts(self) -> tuple[tuple[str, int], ...]:
+        """Each lift that it rides and the level that the car ends at, for `events.move_lift`."""
+        return self._route.lifts
+
+
+class Moves(Sequence[Move]):
+    """The moves open to a unit, best first. Each array has an entry for each move.
+
+    A slice, a mask or an array of indices gives a `Moves` again.
+
+    Attributes:
+        scores: float32.
+        features: float32 [move, feature], in the order of `FEATURES`.
+
+    >>> import arenalos
+    >>> moves = arenalos.rank_moves(arenalos.load("factory"), "0107", enemies=["0801"])
+    >>> hidden = moves[moves.feature("seen_by") == 0]
+    >>> 0 < len(hidden) < len(moves), bool(hidden.incoming.visible.any())
+    (True, False)
+    """
+
+    __slots__ = ("_found", "_order", "features", "scores")
+
+    def __init__(self, found: Found, order: Array, scores: Array, features: Array) -> None:
+        self._found, self._order = found, order
+        self.scores: NDArray[np.float32] = scores
+        self.features: NDArray[np.float32] = features
+
+    @property
+    def positions(self) -> NDArray[np.int64]:
+        """Indices into `arena.labels`; -1 for standing at a point off a table's grid."""
+        return self._found.search.positions(self._column(a.PLACE))
+
+    @property
+    def facings(self) -> NDArray[np.int32]:
+        """From 1 to 6, or 0 on a table."""
+        return self._column(a.HEADING)
+
+    @property
+    def modes(self) -> NDArray[np.int32]:
+        """Indices into `MODES`."""
+        return self._column(a.MODE)
+
+    @property
+    def costs(self) -> NDArray[np.float64]:
+        """Movement points, or inches."""
+        return self._found.costs[self._order]
+
+    @property
+    def ranges(self) -> Array:
+        """[move, enemy]: in hexes, or in inches between the centres of the bases."""
+        return self._found.search.ranges(self._column(a.PLACE))
+
+    @property
+    def outgoing(self) -> Shots:
+        """The unit's shots at each enemy."""
+        return self._shots(a.OUT)
+
+    @property
+    def incoming(self) -> Shots:
+        """Each enemy's shots at the unit."""
+        return self._shots(a.IN)
+
+    def feature(self, name: str) -> NDArray[np.float32]:
+        """One column of `features`. The class has an example."""
+        if not isinstance(name, str) or name not in FEATURES:
+            raise unknown("feature", name, FEATURES)
+        return self.features[:, FEATURES.index(name)]
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Move: ...
+
+    @overload
+    def __getitem__(self, index: slice | list[int]) -> Moves: ...
+
+    def __getitem__(self, index: Any) -> Move | Moves:
+        if isinstance(index, slice | list) or getattr(index, "ndim", 0) == 1:
+            return Moves(self._found, self._order[index], self.scores[index], self.features[index])
+        turn = operator.index(index)
+        if not -len(self) <= turn < len(self):
+            raise IndexError(f"there is no move {turn} among {len(self)}")
+        found, move = self._found, self._order.item(turn)
+        return self._move(
+            found.moves[move].tolist(), found.costs.item(move), self.scores.item(turn)
+        )
+
+    def __iter__(self) -> Iterator[Move]:
+        moves = self._found.moves[self._order].tolist()
+        return map(self._move, moves, self.costs.tolist(), self.scores.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Moves | list) else NotImplemented
+
+    def __repr__(self) -> str:
+        first = f", first {self[0]}" if self else ""
+        return f"<{len(self)} moves from {self._found.search.start}{first}>"
+
+    def _move(self, row: list[int], cost: float, score: float) -> Move:
+        (place, facing, mode), search = row, self._found.search
+        move = object.__new__(Move)
+        vars(move).update(
+            label=search.label(place),
+            facing=facing,
+            mode=MODES[mode],
+            cost=int(cost) if facing else cost,
+            score=score,
+            _source=(search, place),
+        )
+        return move
+
+    def _column(self, column: int) -> Array:
+        return self._found.moves[self._order, column]
+
+    def _shots(self, way: int) -> Shots:
+        answers = (self._found.answers[way][:, self._column(a.PLACE)] & a.KNOWN - 1).T
+        modifier = (answers >> COUNT_SHIFT).astype(np.uint8)
+        return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)

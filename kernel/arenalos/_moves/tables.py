@@ -1,0 +1,223 @@
+"""Ranking moves on a table: to each position of its grid that a model can reach."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
+from arenalos._moves import sight
+from arenalos._moves.crowd import among
+from arenalos._moves.hexes import EVERY, NO_THREATS
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.kernel.score import rank
+from arenalos._moves.results import Found, Moves, Route
+from arenalos._moves.values import as_enemy, role
+from arenalos._rules.tables import Model, TableRules, inches
+from arenalos._table.model import places
+from arenalos._table.model.places import LEVEL, SKIN
+from arenalos._table.model.side import checked_model, checked_rules, choose, misfit
+from arenalos._table.model.table import Table
+from arenalos._table.play.routes import Reach, routes
+
+DEFAULT_MOVE = 6.0
+
+
+class Body(NamedTuple):
+    """A model where it stands."""
+
+    spot: tuple[float, ...]
+    model: Model
+
+
+def inches_of(whose: str, move: Any, walk: Any, **others: tuple[Any, Any]) -> float | None:
+    """A move, if one is given. `others` are the arguments for hexes, each with its default."""
+    for name, (value, default) in others.items():
+        if not isinstance(value, type(default) | np.integer) or value != default:
+            raise ArenaError(f"{whose}{name} is for hexes. On a table, give a move in inches")
+    if move is not None and walk is not None:
+        raise ArenaError(f"{whose}give move or walk, not both: on a table they mean the same")
+    given = walk if move is None else move
+    return None if given is None else inches(f"{whose}move", given)
+
+
+class TableSearch:
+    """One model's search. Place 0 is its start, and the others are the grid's `positions`."""
+
+    def __init__(
+        self, table: Table, mover: Body, move: float, foes: Sequence[Body], rules: TableRules
+    ) -> None:
+        self.arena, self._foes = table, foes
+        start, grid = np.array([mover.spot]), table.coordinates
+        first, last = grid[:, 0].searchsorted(start[0, 0] + (move + SKIN) * np.array([-1, 1]))
+        apart = np.linalg.norm(grid[first:last] - start, axis=1)
+        self._goals = first + np.flatnonzero((apart > 0) & (apart <= move + SKIN))
+        self._goals = self._goals[_stands(table, mover.model, self._goals)]
+        ways = routes(table, mover.model, rules)
+        near = [
+            foe
+            for foe in foes
+            if math.dist(foe.spot[:2], mover.spot[:2]) < move + _extent(mover.model, foe.model)
+        ]
+        if near and not mover.model.flies:
+            ways = among(ways, table, mover.model, near)
+        self._reach: Reach = ways.reach(start, grid[self._goals], limit=move)
+        self._start = start
+        self._home = next(iter(first + np.flatnonzero(apart == 0)), a.NONE)
+        self._keep(np.flatnonzero(np.isfinite(self._reach.inches)))
+
+    def avoid(self, model: Model, other: Body, margin: float) -> None:
+        """Give up the places at which `model` would overlap another, or be within `margin`."""
+        self._keep(self._kept[~_overlaps(self.spots[1:], model, other, margin)])
+
+    def _keep(self, goals: Array) -> None:
+        self._kept, self.reached = goals, self._goals[goals]
+        self.spots = np.concatenate([self._start, self.arena.coordinates[self.reached]])
+        self.costs = np.concatenate([[0.0], self._reach.inches[goals].round(6)])
+
+    @property
+    def start(self) -> str:
+        return self.label(0)
+
+    @property
+    def enemies(self) -> tuple[str, ...]:
+        return places.labels(self._foe_spots())
+
+    def label(self, place: int) -> str:
+        return (
+            self.arena.labels[self.reached[place - 1]] if place else places.labels(self._start)[0]
+        )
+
+    def positions(self, places: Array) -> Array:
+        return np.concatenate([[self._home], self.reached])[places]
+
+    def ranges(self, places: Array) -> Array:
+        return np.linalg.norm(self.spots[places, None] - self._foe_spots(), axis=2)
+
+    def route(self, place: int, facing: int, mode: int) -> Route:
+        spots = self._reach.path(int(self._kept[place - 1])) if place else self._start
+        return Route(places.labels(spots))
+
+    def _foe_spots(self) -> Array:
+        return np.array([foe.spot for foe in self._foes], np.float64).reshape(-1, 3)
+
+
+def _stands(table: Table, model: Model, goals: Array) -> Array:
+    """Which of some positions `model` can stand on: clear of solids, and wholly on the table."""
+    default, spots = Model(), table.coordinates[goals]
+    if not model.hull and model.base <= default.base and model.height <= default.height:
+        return np.ones(len(goals), np.bool_)
+    on_table = places.within(shapely.box(0, 0, *table.size), spots, model, "wholly")
+    return on_table & (places.collisions(table._solids, spots, model) < 0)
+
+
+def _overlaps(spots: Array, model: Model, other: Body, margin: float) -> Array:
+    """Where `model` would share some height with `other`, and be nearer to it than `margin`."""
+    z = other.spot[2]
+    found = (spots[:, 2] < z + other.model.height - LEVEL) & (
+        spots[:, 2] + model.height > z + LEVEL
+    )
+    found &= np.hypot(*(spots[:, :2] - other.spot[:2]).T) < _extent(model, other.model) + margin
+    if found.any():
+        mine, radius = places.footprints(spots[found], model, SKIN)
+        theirs, reach = places.footprints(np.array([other.spot]), other.model, SKIN)
+        found[found] = shapely.dwithin(mine, theirs[0], radius + reach + margin)
+    return found
+
+
+def _extent(*models: Model) -> float:
+    """How far apart the centres of these models can be while they touch."""
+    return sum(math.hypot(*model.hull or [model.base]) for model in models) / 2
+
+
+def _bodies(table: Table, given: Sequence[tuple[Any, Any]], enemies: int) -> list[Body]:
+    """The mover, the enemies and the friends, each clear of the terrain and of the others."""
+    bodies = []
+    for number, (at, unit) in enumerate(given):
+        whose = role(number, enemies)
+        with located(whose):
+            spots, model = choose(table, "a position", [at])[0], checked_model("its unit", unit)
+        if places.collisions(table._solids, spots, model)[0] >= 0:
+            raise ArenaError(misfit(table, whose, spots[0], model))
+        bodies.append(Body(tuple(spots[0].tolist()), model))
+    for (n, one), (m, other) in itertools.combinations(enumerate(bodies), 2):
+        near = math.dist(one.spot[:2], other.spot[:2]) < _extent(one.model, other.model)
+        if near and _overlaps(np.array([one.spot]), one.model, other, 0)[0]:
+            here, there = places.labels(np.array([one.spot, other.spot]))
+            raise ArenaError(
+                f"{role(n, enemies)} at {here} and {role(m, enemies)} at {there} overlap: "
+                "two models cannot be in one place"
+            )
+    return bodies
+
+
+def rank_on_table(
+    table: Table,
+    at: Any,
+    move: float | None,
+    enemies: Sequence[Any],
+    friends: Sequence[Any],
+    unit: Any,
+    rules: Any,
+    weights: Array,
+    anticipate: bool,
+) -> Moves:
+    """`rank_moves`, once the arguments that every game has are checked."""
+    rules, move = checked_rules(table, rules), DEFAULT_MOVE if move is None else move
+    others = [as_enemy(given) for given in (*enemies, *friends)]
+    mover, *bodies = _bodies(table, [(at, unit), *((o.at, o.unit) for o in others)], len(enemies))
+    foes = bodies[: len(enemies)]
+    paces = [
+        inches_of(
+            f"enemy {number}: ",
+            enemy.move,
+            enemy.walk,
+            **{name: (getattr(enemy, name), None) for name in ("facing", "jump", "tons")},
+        )
+        for number, enemy in enumerate(others[: len(foes)], 1)
+    ]
+    search = TableSearch(table, mover, move, foes, rules)
+    for number, body in enumerate(bodies):
+        search.avoid(mover.model, body, rules.engagement_range if number < len(foes) else 0)
+
+    count = len(search.spots)
+    feared = np.zeros((count, 2), np.float32) if anticipate else NO_THREATS
+    for foe, pace in zip(foes, paces, strict=True) if anticipate else ():
+        spots = TableSearch(table, foe, move if pace is None else pace, (), rules).spots
+        counts = sight.seers(table, rules, foe.model, spots, mover.model, search.spots)
+        sight.add_threat(feared, counts, len(spots))
+
+    moves = np.zeros((count, 3), np.int32)
+    moves[:, a.PLACE], moves[1:, a.MODE] = np.arange(count), a.WALK
+    answers = _shots(table, rules, mover, search, foes)
+    points = np.array([*search.spots, *(foe.spot for foe in foes)])
+    firsts, theirs = np.array([[0, 0], [count, count]]), count + np.arange(len(foes))[None]
+    found = points, np.arange(count), moves, search.costs, firsts, theirs, answers
+    ranked = rank(*found, feared, weights, False, EVERY)
+    return Moves(Found(search, moves, search.costs, answers), *ranked)
+
+
+def _shots(
+    table: Table, rules: TableRules, mover: Body, search: TableSearch, foes: Sequence[Body]
+) -> Array:
+    """[way, enemy, place]. A start that is off the grid has no place on a line, and is traced."""
+    answers = np.empty((2, len(foes), len(search.spots)), np.uint16)
+    reached = search.positions(np.arange(len(search.spots)))
+    first = int(reached[0] == a.NONE)
+    for model in {foe.model for foe in foes}:
+        slots = [slot for slot, foe in enumerate(foes) if foe.model == model]
+        spots = [foes[slot].spot for slot in slots]
+        lined = sight.along_lines(table, rules, mover.model, reached[first:], model, spots)
+        answers[:, slots, first:] = lined
+        if first:
+            answers[:, slots, :1] = sight.traced(
+                table, rules, mover.model, [mover.spot], model, spots
+            )
+    return answers

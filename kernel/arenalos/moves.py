@@ -1,0 +1,23 @@
+"""Moves for a game's AI: where a unit can go, and who sees it there. See docs/moves.md.
+
+>>> import arenalos
+>>> from arenalos.moves import Enemy
+>>> tank = Enemy("0801", arenalos.Unit(height=1))
+>>> moves = arenalos.rank_moves(arenalos.load("factory"), "0107", enemies=[tank])
+>>> int(moves.feature("seen")[0])
+1
+"""
+
+from arenalos._moves.batch import Batch, rank_batch
+from arenalos._moves.graph import movement_graph
+from arenalos._moves.jitted import move_table, sight_table
+from arenalos._moves.kernel.lookups import cover, distance, modifier, reachable, visible
+from arenalos._moves.rank import rank_moves
+from arenalos._moves.results import Move, Moves
+from arenalos._moves.values import FEATURES, MODES, WEIGHTS, Enemy
+
+__all__ = [
+    "FEATURES", "MODES", "WEIGHTS", "Batch", "Enemy", "Move", "Moves", "cover", "distance",
+    "modifier", "move_table", "movement_graph", "rank_batch", "rank_moves", "reachable",
+    "sight_table", "visible",
+]  # fmt: skip
