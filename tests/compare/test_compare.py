@@ -180,8 +180,9 @@ def test_time_leaves_out_a_slow_first_call(monkeypatch):
 
 
 def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
-    arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (80, 80)) // 2 * 2)
-    monkeypatch.setattr(module, "_BLOCK_PAIRS", 1 << 20)
+    arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (56, 56)) // 2 * 2)
+    monkeypatch.setattr(module, "_BLOCK_PAIRS", 1 << 19)
+    monkeypatch.setattr(tally, "_STRIP_PAIRS", 1 << 16)
     arenalos.compare(arenalos.load("depot"), ["total-warfare", "diagram"])
     told = []
     tracemalloc.start()

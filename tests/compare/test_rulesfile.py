@@ -32,6 +32,7 @@ def test_format_1():
         ('base = "total-warfare"\nblocking_points = 5', "club"),
         ('\ufeffBase = "Total-Warfare"\r\n\r\n\tBLOCKING_POINTS = 5 # thin\r\n', "club"),
         ('name = "ours"\nfloors = "ignored"\nblocking_points = 5', "ours"),
+        ('name = "a\u00a0b"\nbase = "total-warfare"\nblocking_points = 5', "a\u00a0b"),
         ('name = "total-warfare"\nblocking_points = 5', "total-warfare with blocking_points=5"),
     ],
 )
@@ -58,6 +59,7 @@ def test_rules_for_a_table(tmp_path):
         ("blocking_points = 0", "club.toml: blocking_points must be"),
         ('base = "house"', "unknown rules 'house'.*Known: two-segment"),
         ('intervening = "diagram"', "cannot be combined"),
+        (r'name = "a\nb"', "one line of text"),
         ("name = 12", "one line of text"),
         ('grid = "hex"', "is an arena"),
         ('rules = [{name = "a"}, {name = "a", smoke_height = 3}]', "two different rules"),

@@ -17,7 +17,7 @@ from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
 from arenalos._compare import formats
 from arenalos._compare.compare import compare, plan
-from arenalos._compare.results import Comparison
+from arenalos._compare.comparison import Comparison
 from arenalos._compare.rulesfile import is_file
 
 _SUFFIXES = {".txt": "table", ".json": "json", ".csv": "csv"}

@@ -13,7 +13,8 @@ import arenalos
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.files import StrPath
 from arenalos._base.threads import Progress
-from arenalos._compare.results import Comparison, Example, Variant
+from arenalos._compare.comparison import Comparison
+from arenalos._compare.results import Example, Variant
 from arenalos._compare.rulesfile import AnyRules, variants
 from arenalos._compare.tally import Indices, Positions, Tally
 from arenalos._matrix.matrix import Matrix

@@ -8,10 +8,9 @@ import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from arenalos._compare.results import Comparison, Variant
+from arenalos._compare.results import Variant
 
 _MOST_LINES = 10
 _TOTALS = (
@@ -30,9 +29,9 @@ _MISREAD = re.compile(
 )
 
 
-def report(comparison: Comparison) -> str:
+def report(title: str, variants: Sequence[Variant], unit: str) -> str:
     """The summary of every variant, then the details of each against the first."""
-    first, *others = comparison.variants
+    first, *others = variants
     head = "variant", "visible", "gained", "lost", "cover", "hindrance", "modifier", "seconds"
     rows = [(first.name, f"{first.share:.2%}", *[""] * 5, f"{first.seconds:.4f}")]
     rows += [
@@ -48,10 +47,9 @@ def report(comparison: Comparison) -> str:
         )
         for each in others
     ]
-    title = f"{comparison.arena}: {comparison.positions:,} positions, {comparison.pairs:,} pairs"
     blocks = [title, _aligned(head, rows)]
     for each in others:
-        details = list(_details(each, "inches" if comparison.grid == "table" else "hexes"))
+        details = list(_details(each, unit))
         blocks.append(f"{each.name} against {first.name}" + ("" if details else ": no difference"))
         blocks += [textwrap.indent(block, "  ") for block in details]
     return "\n\n".join(blocks)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from arenalos._rules import hexes, tables
 AnyRules = hexes.Rules | tables.TableRules
 Named = tuple[str, AnyRules]
 FORMAT = 1
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def is_file(given: object) -> bool:
@@ -56,7 +58,7 @@ def read_rules_file(path: Path, own: AnyRules) -> list[Named]:
     with located(str(path)):
         version = document.pop("format", FORMAT)
         if type(version) is not int or version != FORMAT:
-            raise ArenaError(f"has format {version!r}, but this arenalos reads format {FORMAT}")
+            raise ArenaError(f"has format {version!r}, but this arenalos reads format = {FORMAT}")
         if "grid" in document:
             raise ArenaError("is an arena, not a rules file. Name arenas before the rules")
         if "rules" not in document and document:
@@ -94,6 +96,6 @@ def _checked(own: AnyRules, given: Any) -> AnyRules:
 
 
 def _name(name: object) -> str:
-    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+    if not isinstance(name, str) or not name.strip() or _CONTROL.search(name):
         raise ArenaError(f"the name of a variant must be one line of text in quotes, not {name!r}")
     return name
