@@ -236,6 +236,7 @@ KINDS = {
     "halves": arena,
     "on-board": lambda rng: arena(rng, on_board=True),
     "long-arena": lambda rng: arena(rng, rng.choice([(3, 35), (35, 3), (2, 67), (67, 2), (1, 9)])),
+    "large-arena": lambda rng: arena(rng, (rng.randint(10, 20), rng.randint(10, 20)), 2),
     "tower": lambda rng: arena(
         rng, (rng.randint(2, 4), rng.randint(3, 5)), rng.choice([7, 14, 28])
     ),

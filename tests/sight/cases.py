@@ -160,6 +160,15 @@ ON_BOARDS = {
         0102@0 0302@0 22 total-warfare,divided=attacker 1+1 and the attacker denies it
         """,
     ),
+    "shoal": board(
+        (5, 2),
+        {"0102": "1 water:2", "0202": "0 water:5", "0302": "1 water:3", "0402": "1 water:2",
+         "0502": "1 water:3"},
+        """
+        0102@-1 0502@-2 13 total-warfare,divided=attacker 0+0 under water, on the wet side
+        0102@-1 0502@-2 13 dead-zones,divided=attacker no but the dry side casts its shadow too
+        """,
+    ),
     "indoors": column(
         house(3, 8), house(3, 9), house(3, 9), house(3, 9), house(3, 1), house(3), "0",
         interiors=True,

@@ -18,7 +18,7 @@ from tests.sight.fuzz import keywords, load, trial
 
 every_kind = pytest.mark.parametrize("kind", generate.KINDS)
 SEEDS = range(2 * len(VARIANTS))  # each variant, and as many mixes of fields
-COSTLY = {"wide", "long", "large", "long-arena", "skyscraper"}
+COSTLY = {"wide", "long", "large", "long-arena", "large-arena", "skyscraper"}
 
 
 def some_seeds(kind, purpose, count=3):
