@@ -52,7 +52,7 @@ _HOMES = {
     "rank_moves": "_moves.rank",
     "smoke_from": "_hex.events.smoke",
 }
-_MODULES = ("events", "moves", "plot", "tabletop")
+_MODULES = ("bulk", "events", "moves", "plot", "tabletop")
 
 __all__ = [
     "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Rules", "Sight", "Table",
