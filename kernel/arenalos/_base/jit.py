@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, codegen, compiler, event, types
+from numba.core import caching, event
+
+from arenalos._base.pipeline import pipeline, widened
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 @functools.cache
 def _digest(folder: Path) -> str:
     base = Path(__file__).parent
-    shared = [base / "jit.py", base / "lanes.py", base.parent / "_matrix" / "cell.py"]
+    shared = [base / name for name in ("jit.py", "lanes.py", "pipeline.py", "../_matrix/cell.py")]
     digest = hashlib.blake2b(digest_size=16)
     for source in [*sorted(folder.glob("*.py")), *shared]:
         with contextlib.suppress(OSError):
@@ -46,90 +48,53 @@ class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-# Numba optimises each function and makes machine code of it, then does both again inside every
-# caller. The classes below leave both to the kernel at the top, which cuts compiling by half.
-# They only override: if Numba renames a method, compiling is slower and nothing else changes.
+class Jit:
+    """The decorators. Without `negative_indices`, only a constant index may count from the end."""
+
+    def __init__(self, *, negative_indices: bool) -> None:
+        self._negative_indices = negative_indices
+
+    def kernel(self, function: Function) -> Function:
+        """An entry point called from Python: releases the GIL and is cached on disk.
+
+        It may call jitted code in its own folder only, or the cache would miss an edit.
+        """
+        compiled = self._jit(function, "kernel", nogil=True)
+        with contextlib.suppress(RuntimeError):  # no folder is writable
+            compiled._cache = _FolderCache(function)
+        return cast(Function, compiled)
+
+    def helper(self, function: Function) -> Function:
+        """Called from jitted code only (a call from Python crashes).
+
+        It counts no references, so arrays are free to pass, and it cannot allocate or return one.
+        """
+        return self._callee(function, "helper", forceinline=False)
+
+    def inline(self, function: Function) -> Function:
+        """A `helper` that LLVM always inlines."""
+        return self._callee(function, "helper", forceinline=True)
+
+    def apart(self, function: Function) -> Function:
+        """A `helper` that LLVM never inlines, so that it and its caller each keep the registers."""
+        return self._callee(function, "apart", forceinline=False)
+
+    def _callee(self, function: Function, role: str, **options: bool) -> Function:
+        compiled = self._jit(function, role, _nrt=False, no_cpython_wrapper=True, **options)
+        if hasattr(compiled, "get_call_template"):  # not under NUMBA_DISABLE_JIT
+            template = compiled.get_call_template
+            compiled.get_call_template = lambda args, kws: template(tuple(map(widened, args)), kws)
+        return cast(Function, compiled)
+
+    def _jit(self, function: Callable[..., Any], role: str, **options: bool) -> Any:
+        compiler = pipeline(role, self._negative_indices)
+        return numba.njit(
+            function, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=compiler, **options
+        )
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # keeps the copy that callers link
-        self._finalized = False
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-
-
-class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"  # so that unused arguments can go
-        super()._optimize_final_module()
-
-
-class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
-    library_class: type[Any] = _HelperLibrary
-
-    def define_pipelines(self) -> Any:
-        state = self.state
-        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
-        return super().define_pipelines()
-
-
-class _KernelCompiler(_HelperCompiler):
-    library_class = _KernelLibrary
-
-
-def _widened(kind: Any) -> Any:
-    """Left alone, Numba compiles a helper again for each constant and each width of integer."""
-    kind = types.unliteral(kind)
-    signed = isinstance(kind, types.Integer) and kind.signed
-    return types.int64 if signed else kind
-
-
-def kernel(function: Function) -> Function:
-    """An entry point called from Python: releases the GIL and is cached on disk.
-
-    It may call jitted code in its own folder only, or the cache would miss an edit.
-    """
-    compiled = numba.njit(
-        nogil=True, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=_KernelCompiler
-    )(function)
-    with contextlib.suppress(RuntimeError):  # no folder is writable
-        compiled._cache = _FolderCache(function)
-    return cast(Function, compiled)
-
-
-def _callee(function: Function, **options: bool) -> Function:
-    decorate = numba.njit(
-        _nrt=False,
-        error_model="numpy",
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        pipeline_class=_HelperCompiler,
-        **options,
-    )
-    compiled = decorate(function)
-    if hasattr(compiled, "get_call_template"):
-        template = compiled.get_call_template
-        compiled.get_call_template = lambda args, kws: template(tuple(map(_widened, args)), kws)
-    return cast(Function, compiled)
-
-
-def helper(function: Function) -> Function:
-    """Called from jitted code only (a call from Python crashes).
-
-    It counts no references, so arrays are free to pass, and it can neither allocate nor return one.
-    """
-    return _callee(function)
-
-
-def inline(function: Function) -> Function:
-    """A `helper` that LLVM always inlines."""
-    return _callee(function, forceinline=True)
+_jit = Jit(negative_indices=True)
+kernel, helper, inline = _jit.kernel, _jit.helper, _jit.inline
 
 
 @contextlib.contextmanager

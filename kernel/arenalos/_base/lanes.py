@@ -219,13 +219,24 @@ def lane_bits(typer: Any, mask: Any) -> Any:
     return types.int64(mask), lower
 
 
+def _multiply_high(context: Any, builder: Any, left: Any, right: Any) -> Any:
+    if "+avx2" in context.codegen().magic_tuple()[2].split(","):
+        # LLVM misses this instruction once it has moved the widening out of a loop.
+        kind = ir.FunctionType(left.type, [left.type] * 2)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmulhu.w")
+        return builder.call(function, [left, right])
+    longs = _vector(32, left.type.count)
+    product = builder.mul(builder.zext(left, longs), builder.zext(right, longs))
+    return builder.trunc(builder.lshr(product, ir.Constant(longs, 16)), left.type)
+
+
 @_intrinsic
 def scale(typer: Any, amounts: Any, mask: Any, yes: Any, no: Any) -> Any:
     """Unsigned bytes times a fraction, rounded down: `yes` / 65536 under `mask`, else `no`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         # The two bytes of each 16-bit word are multiplied where they lie, so nothing is repacked.
-        words, longs = _vector(16, WIDTH // 2), _vector(32, WIDTH // 2)
+        words = _vector(16, WIDTH // 2)
         amount, chosen = (builder.bitcast(value, words) for value in values[:2])
         fractions = [_spread(builder, value, words) for value in values[2:]]
         parts = []
@@ -233,8 +244,7 @@ def scale(typer: Any, amounts: Any, mask: Any, yes: Any, no: Any) -> Any:
             keep = ir.Constant(words, byte)
             flag = builder.shl(chosen, ir.Constant(words, 8)) if byte > 0 else chosen
             fraction = builder.select(_signs(builder, flag), *fractions)
-            factors = (builder.zext(x, longs) for x in (builder.and_(amount, keep), fraction))
-            high = builder.trunc(builder.lshr(builder.mul(*factors), ir.Constant(longs, 16)), words)
+            high = _multiply_high(context, builder, builder.and_(amount, keep), fraction)
             parts.append(high if byte > 0 else builder.and_(high, keep))
         return builder.bitcast(builder.or_(*parts), _vector(8))
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.jit import inline
+from arenalos._hex.kernel.jit import inline
 
 Bytes = NDArray[np.int8]
 Cells = NDArray[np.uint8]

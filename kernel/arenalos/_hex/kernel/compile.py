@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.jit import kernel
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Floats, Ints, Settings, Voxels, address_of
+from arenalos._hex.kernel.jit import kernel
 from arenalos._hex.kernel.walls import nearest
 
 

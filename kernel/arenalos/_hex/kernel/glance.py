@@ -9,10 +9,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.jit import inline, kernel
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings
+from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.line import STEP_X, STEP_Y, address_step, half_width, heading, is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import encode, hindrance_of, pick
@@ -99,9 +99,15 @@ def _cell(
 
 @kernel
 def glance(
-    heights: Heights, rules: Settings, datum: int, attackers: Ints, targets: Ints, order: Sums,
-    sums: Sums, cells: Cells,
-) -> None:  # fmt: skip
+    heights: Heights,
+    rules: Settings,
+    datum: int,
+    attackers: Ints,
+    targets: Ints,
+    order: Sums,
+    sums: Sums,
+    cells: Cells,
+) -> None:
     """Fill `cells`. `order` lists its flat indices by the pair's higher eye. Three points or fewer block."""
     summed = a.NOTHING
     for flat in order:

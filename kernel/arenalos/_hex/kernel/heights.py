@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from arenalos._base.jit import helper, inline, kernel
-from arenalos._base.lanes import Lanes, lane_bits, maximum, minimum, spread, where
+from arenalos._base.lanes import WIDTH, Lanes, lane_bits, spread, where
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import course as c
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel import tiles as t
 from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, address_of
-from arenalos._hex.kernel.course import Eyes, hex_top
+from arenalos._hex.kernel.course import HEAD, Eyes, eyes_of, top
+from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import encode_lanes, pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, has, strip_lanes
-from arenalos._matrix.cell import VISIBLE
+from arenalos._matrix.cell import COVER, VISIBLE
 
 UNUSUAL = a.SUBMERGED | a.BLIND | a.INSIDE
 
@@ -22,113 +22,185 @@ UNUSUAL = a.SUBMERGED | a.BLIND | a.INSIDE
 @inline
 def _structure(heights: Heights, course: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes, Lanes]:
     """What floors and walls do at the ends: doubt, and cover for the near and the far unit."""
-    last = course[c.HEAD, c.LAST]
-    doubt = hex_top(heights, p.DOUBTFUL, course, at, 0) > eyes.low
-    doubt |= hex_top(heights, p.DOUBTFUL, course, at, last) > eyes.low
-    near, far = (
-        hex_top(heights, p.FLOOR, course, at, 1),
-        hex_top(heights, p.FLOOR, course, at, last - 1),
-    )
+    last = course[HEAD, c.LAST]
+    doubt = top(heights, p.DOUBTFUL, at) > eyes.low
+    doubt |= top(heights, p.DOUBTFUL, at + course[c.HEX_STEP, last]) > eyes.low
+    near = top(heights, p.FLOOR, at + course[HEAD, c.NEAR_STEP])
+    far = top(heights, p.FLOOR, at + course[HEAD, c.FAR_STEP])
     # The standard route rises next to the lower unit. Unless a floor stops it, it is the best.
     overhead = where(eyes.falling, far, near)
     doubt |= (overhead > eyes.low) & ~(overhead > eyes.high)
     if last == 1:
         own = where(eyes.falling, near, far)
-        return doubt | ((own > eyes.low) & ~(own > eyes.high)), spread(0), spread(0)
+        doubt |= (own > eyes.low) & ~(own > eyes.high)
     return doubt, near == eyes.near, far == eyes.far
 
 
 @inline
-def _judge(
+def _cells(
+    heights: Heights,
+    course: Ints,
+    at: int,
+    eyes: Eyes,
+    states: tuple[Lanes, Lanes],
+    plane: int,
+    visible: Lanes,
+    debt: Lanes,
+    doubt: Lanes,
+) -> tuple[Lanes, Lanes]:
+    """The outward and return cells, with the cover that floors and the tops in `plane` give."""
+    near_cover = top(heights, plane, at + course[HEAD, c.NEAR_STEP]) == eyes.near
+    far_cover = top(heights, plane, at + course[HEAD, c.FAR_STEP]) == eyes.far
+    if heights.structure:
+        end_doubt, near_floor, far_floor = _structure(heights, course, at, eyes)
+        doubt, near_cover, far_cover = (
+            doubt | end_doubt,
+            near_cover | near_floor,
+            far_cover | far_floor,
+        )
+    tall = a.TALL if course[HEAD, c.LAST] > 1 else 0
+    near_cover &= has(states[0], tall) & ~(eyes.far > eyes.near)
+    far_cover &= has(states[1], tall) & ~eyes.falling
+    hindrance, doubt = spread(0) - debt, doubt & visible
+    out = encode_lanes(visible, hindrance, far_cover, doubt)
+    return out, encode_lanes(visible, hindrance, near_cover, doubt)
+
+
+@inline
+def _ends(strips: Strips, tile: Tile, plane: int, row: int, shift: int) -> tuple[Lanes, Lanes]:
+    near = strip_lanes(strips, tile.near, plane, row)
+    return near, strip_lanes(strips, tile.far, plane, row + shift)
+
+
+@apart
+def _clears_footing(course: Ints, near: Lanes, far: Lanes, footings: tuple[Lanes, Lanes]) -> Lanes:
+    """The geometric ray can also meet the edge of what the higher unit stands on."""
+    eyes = eyes_of(near, far)
+    level = c.sloping_voxel(a.GEOMETRIC, course, eyes, course[HEAD, c.LAST])
+    return ~(where(eyes.falling, footings[0], footings[1]) > level)
+
+
+@inline
+def _sweep_line(
+    heights: Heights,
+    rules: Settings,
+    strips: Strips,
+    tile: Tile,
+    course: Ints,
+    shift: int,
+    sheet: int,
+    sheets: Sheets,
+) -> int:
+    """Follow one course from every row, as if no unit were UNUSUAL. Returns nonzero for a doubt."""
+    doubts, origin = 0, address_of(tile.column, 0, heights.pitch)
+    row, end = t.rows_paired(tile, shift)
+    while row < end:
+        states, (near, far) = (
+            _ends(strips, tile, t.STATE, row, shift),
+            _ends(strips, tile, t.EYE, row, shift),
+        )
+        eyes, at, live = eyes_of(near, far), origin + row, spread(0) > (states[0] & states[1])
+        if lane_bits(live):
+            if rules.test == a.ADJACENT:
+                blocked, debt, rare = c.level_line(heights, course, at, eyes)
+            else:
+                blocked, debt, rare = c.sloping_line(heights, rules, course, at, near, far, live)
+                if rules.test == a.GEOMETRIC:
+                    blocked |= ~_clears_footing(
+                        course, near, far, _ends(strips, tile, t.FOOTING, row, shift)
+                    )
+            live, doubt = live & ~blocked & (debt > -rules.blocking_points), spread(0)
+            if lane_bits(rare & live):
+                live, debt, doubt = c.count_rarities(
+                    heights, rules, course, at, near, far, live, debt
+                )
+            out, back = _cells(heights, course, at, eyes, states, p.GROUND, live, debt, doubt)
+            doubts |= lane_bits(out == DOUBT)
+            t.put(sheets, sheet, tile, row, shift, out, back)
+        row += WIDTH
+    return doubts
+
+
+@apart
+def _amend_unusual(
+    heights: Heights,
+    rules: Settings,
+    strips: Strips,
+    tile: Tile,
+    course: Ints,
+    shift: int,
+    sheet: int,
+    sheets: Sheets,
+) -> int:
+    """Put right what `_sweep_line` did for units under water, in a plume or in a building."""
+    doubts = 0
+    first, end = t.rows_paired(tile, shift)
+    for row in range(first, end, WIDTH):
+        states, at = (
+            _ends(strips, tile, t.STATE, row, shift),
+            address_of(tile.column, row, heights.pitch),
+        )
+        if not lane_bits(states[0] & states[1] & has(states[0] | states[1], UNUSUAL)):
+            continue
+        out, back = t.get(sheets, sheet, tile, row, shift)
+        live = t.able(states[0], states[1])
+        wet = live & has(states[0] | states[1], a.SUBMERGED)
+        if lane_bits(wet):
+            near, far = _ends(strips, tile, t.EYE, row, shift)
+            visible, doubt = c.under_water(heights, rules, course, at, near, far, wet)
+            if rules.test == a.GEOMETRIC:
+                visible &= _clears_footing(
+                    course, near, far, _ends(strips, tile, t.FOOTING_UNDER_WATER, row, shift)
+                )
+            cells = _cells(
+                heights, course, at, eyes_of(near, far), states, p.BED, visible, spread(0), doubt
+            )
+            out, back = where(wet, cells[0], out), where(wet, cells[1], back)
+        seen, together = has(out, VISIBLE), has(states[0] & states[1], a.INSIDE)
+        out = live & where(together, DOUBT, out | (seen & has(states[1], a.SHELTERED) & COVER))
+        back = live & where(together, DOUBT, back | (seen & has(states[0], a.SHELTERED) & COVER))
+        doubts |= lane_bits(out == DOUBT)
+        t.put(sheets, sheet, tile, row, shift, out, back)
+    return doubts
+
+
+@apart
+def _conclude(
     heights: Heights,
     rules: Settings,
     strips: Strips,
     tile: Tile,
     courses: Ints,
     sides: int,
-    row: int,
     shift: int,
-) -> tuple[Lanes, Lanes]:
-    """The outward and return cells of the pairs from near row `row` on."""
-    near_state = strip_lanes(strips, tile.near, t.STATE, row)
-    far_state = strip_lanes(strips, tile.far, t.STATE, row + shift)
-    live, wet = spread(0) > (near_state & far_state), spread(0)
-    near = strip_lanes(strips, tile.near, t.EYE, row)
-    far = strip_lanes(strips, tile.far, t.EYE, row + shift)
-    eyes = Eyes(near, far, minimum(near, far), maximum(near, far), near > far)
-    at = address_of(tile.column, row, heights.pitch)
-    unusual = lane_bits(live & has(near_state | far_state, UNUSUAL))
-    if unusual:
-        live = t.able(near_state, far_state)
-        wet = live & has(near_state | far_state, a.SUBMERGED)
-    out = back = spread(0)
-    if not lane_bits(live):
-        return out, back
-
-    for side in range(sides):
-        course = courses[side]
-        last = course[c.HEAD, c.LAST]
-        visible, hindrance, doubt = c.over_land(heights, rules, course, at, eyes, live & ~wet)
-        near_top = hex_top(heights, p.GROUND, course, at, 1)
-        far_top = hex_top(heights, p.GROUND, course, at, last - 1)
-        if unusual and lane_bits(wet):
-            swimming, wet_doubt = c.under_water(heights, rules, course, at, eyes, wet)
-            visible, hindrance, doubt = (
-                visible | swimming,
-                hindrance & ~wet,
-                doubt | (wet & wet_doubt),
+    sheets: Sheets,
+) -> None:
+    """The tests that need both sides of a line: who picks which, and dead zones."""
+    first, end = t.rows_paired(tile, shift)
+    for row in range(first, end, WIDTH):
+        out, back = t.get(sheets, 0, tile, row, shift)
+        if sides == 2:
+            right_out, right_back = t.get(sheets, 2, tile, row, shift)
+            out, back = pick_lanes(rules, out, right_out), pick_lanes(rules, back, right_back)
+        if rules.dead_zones:
+            states, (near, far) = (
+                _ends(strips, tile, t.STATE, row, shift),
+                _ends(strips, tile, t.EYE, row, shift),
             )
-            near_top = where(wet, hex_top(heights, p.BED, course, at, 1), near_top)
-            far_top = where(wet, hex_top(heights, p.BED, course, at, last - 1), far_top)
-        near_cover, far_cover = near_top == near, far_top == far
-        if last == 1:
-            near_cover = far_cover = spread(0)
-        if heights.structure:
-            end_doubt, near_floor, far_floor = _structure(heights, course, at, eyes)
-            doubt, near_cover, far_cover = (
-                doubt | end_doubt,
-                near_cover | near_floor,
-                far_cover | far_floor,
+            at, wet = (
+                address_of(tile.column, row, heights.pitch),
+                has(states[0] | states[1], a.SUBMERGED),
             )
-        if rules.test == a.GEOMETRIC:
-            footing = _higher_footing(strips, tile, t.FOOTING, row, shift, eyes)
-            footing = where(
-                wet, _higher_footing(strips, tile, t.FOOTING_UNDER_WATER, row, shift, eyes), footing
-            )
-            visible &= ~(footing > c.voxel(a.GEOMETRIC, course, eyes, last))
-        near_cover &= has(near_state, a.TALL) & ~(far > near)
-        far_cover &= has(far_state, a.TALL) & ~eyes.falling
-        doubt &= visible
-        if unusual:
-            near_cover |= has(near_state, a.SHELTERED)
-            far_cover |= has(far_state, a.SHELTERED)
-            doubt |= live & has(near_state & far_state, a.INSIDE)
-        side_out = encode_lanes(visible, hindrance, far_cover, doubt)
-        side_back = encode_lanes(visible, hindrance, near_cover, doubt)
-        out = pick_lanes(rules, out, side_out) if side else side_out
-        back = pick_lanes(rules, back, side_back) if side else side_back
-
-    if rules.dead_zones:
-        for plane in (p.GROUND, p.BED):
-            exposed = has(out, VISIBLE) & (wet if plane == p.BED else ~wet) & ~(near == far)
-            if lane_bits(exposed):
-                exposed &= c.in_dead_zone(heights, plane, courses[0], courses[sides - 1], at, eyes)
-                out, back = out & ~exposed, back & ~exposed
-    return out, back
+            seen = (spread(0) > (states[0] & states[1])) & has(out, VISIBLE) & ~(near == far)
+            for under in range(2):
+                shaded = seen & (wet if under else ~wet)
+                if lane_bits(shaded):
+                    shaded &= c.in_dead_zone(heights, under > 0, courses, sides == 2, at, near, far)
+                    out, back = out & ~shaded, back & ~shaded
+        t.put(sheets, 0, tile, row, shift, out, back)
 
 
-@inline
-def _higher_footing(
-    strips: Strips, tile: Tile, plane: int, row: int, shift: int, eyes: Eyes
-) -> Lanes:
-    near, far = (
-        strip_lanes(strips, tile.near, plane, row),
-        strip_lanes(strips, tile.far, plane, row + shift),
-    )
-    return where(eyes.falling, near, far)
-
-
-@helper
+@apart
 def _sweep_tile(
     heights: Heights,
     rules: Settings,
@@ -139,25 +211,29 @@ def _sweep_tile(
     courses: Ints,
     sheets: Sheets,
 ) -> int:
-    """Fill sheets 0 and 1. Returns nonzero if any pair is left in doubt."""
+    """Fill sheets 0 and 1, with 2 and 3 as scratch. Returns nonzero if a pair may be in doubt."""
     doubts = 0
+    unusual = (strips.info[tile.near, t.STATES] | strips.info[tile.far, t.STATES]) & UNUSUAL
     for shift in range(tile.far_first - tile.near_end + 1, tile.far_end - tile.near_first):
         x, y = 6 * across, 4 * shift + 2 * tile.sag
         if x == 0 and y == 0:
-            cell = spread(VISIBLE if tile.near == tile.far else DOUBT)
-            doubts |= tile.near != tile.far
-            for row in t.rows_paired(tile, shift):
-                t.put(sheets, 0, tile, row, shift, cell, cell)
+            doubts |= t.put_one_hex(sheets, 0, tile, VISIBLE if tile.near == tile.far else DOUBT)
             continue
         sides, both = 1 + is_divided(x, y), courses[(y >> 2) & (len(courses) - 1)]
-        if both[0, c.HEAD, c.TAG] != (x << 16) + y:
-            both[0, c.HEAD, c.TAG] = (x << 16) + y
-            for side in range(sides):
-                c.plot_course(heights, rules, x, y, side, line, both[side])
-        for row in t.rows_paired(tile, shift):
-            out, back = _judge(heights, rules, strips, tile, both, sides, row, shift)
-            doubts |= lane_bits(out == DOUBT)
-            t.put(sheets, 0, tile, row, shift, out, back)
+        side = 0
+        while side < sides:
+            course = both[side]
+            if course[HEAD, c.TAG] != (x << 16) + y:
+                course[HEAD, c.TAG] = (x << 16) + y
+                c.plot_course(heights, rules, x, y, side, line, course)
+            doubts |= _sweep_line(heights, rules, strips, tile, course, shift, 2 * side, sheets)
+            if unusual:
+                doubts |= _amend_unusual(
+                    heights, rules, strips, tile, course, shift, 2 * side, sheets
+                )
+            side += 1
+        if sides == 2 or rules.dead_zones:
+            _conclude(heights, rules, strips, tile, both, sides, shift, sheets)
     return doubts
 
 

@@ -8,21 +8,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline
 from arenalos._hex.kernel.arrays import Ints
+from arenalos._hex.kernel.jit import apart, inline
 
 # Columns of a line: each hex's centre and address from the start, and the direction it came by.
 # In row r, AT_RANGE is the index of the first hex at range r, or the count of hexes if none is.
 X, Y, STEP, TURN, AT_RANGE, LINE_COLUMNS = range(6)
 LEFT, RIGHT = 0, 1
 
-STEP_X = np.array([0, 6, 6, 0, -6, -6])
+STEP_COLUMN = np.array([0, 1, 1, 0, -1, -1])
+STEP_X = 6 * STEP_COLUMN
 STEP_Y = np.array([-4, -2, 2, 4, 2, -2])
 
 
 def longest_line(columns: int, rows: int) -> int:
     """Room enough for any line on a map, ends included: under 3 hexes for 2 of range."""
-    return 3 * (columns + rows) // 2 + 6
+    return 3 * (columns + rows) // 2 + 12
 
 
 @inline
@@ -63,7 +64,7 @@ def heading(x: int, y: int, side: int) -> int:
     return 4 if y > 0 else 5
 
 
-@helper
+@apart
 def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
     """List the hexes from the origin to (x, y), both included. Returns the index of the last."""
     least, most = half_width(x, y, side)
@@ -74,25 +75,28 @@ def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
         short, middle = middle, short
     short_cross = x * STEP_Y[short] - y * STEP_X[short]
     middle_cross = x * STEP_Y[middle] - y * STEP_X[middle]
-    width = np.uint64(most - least)
-    cross = -least
-    here_x = here_y = last = turn = reached = line[0, AT_RANGE] = 0
+    ahead_cross = short_cross + middle_cross
+    width, cross = np.uint64(most - least), -least
+    here_x = here_y = step = last = turn = reached = line[0, AT_RANGE] = 0
     while True:
-        line[last, X], line[last, Y], line[last, TURN] = here_x, here_y, turn
-        line[last, STEP] = address_step(here_x, here_y, pitch)
-        line[reached + 1, AT_RANGE] = last + 1
+        line[last, X], line[last, Y], line[last, STEP], line[last, TURN] = (
+            here_x,
+            here_y,
+            step,
+            turn,
+        )
+        last += 1
+        line[reached + 1, AT_RANGE] = last
         if here_x == x and here_y == y:
-            line[reached + 2, AT_RANGE] = last + 1
-            return last
+            line[reached + 2, AT_RANGE] = last
+            return last - 1
         takes_short = np.uint64(cross + short_cross) <= width
         takes_middle = np.uint64(cross + middle_cross) <= width
         turn = short if takes_short else middle if takes_middle else ahead
-        cross += (short_cross if takes_short or not takes_middle else 0) + (
-            0 if takes_short else middle_cross
-        )
+        cross += short_cross if takes_short else middle_cross if takes_middle else ahead_cross
         here_x += STEP_X[turn]
         here_y += STEP_Y[turn]
-        last += 1
+        step += (STEP_COLUMN[turn] * pitch + (STEP_Y[turn] >> 1)) >> 1
         reached += not takes_short
 
 

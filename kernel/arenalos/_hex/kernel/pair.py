@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Floats, Ints, Voxels
+from arenalos._hex.kernel.jit import helper, inline
 from arenalos._hex.kernel.line import LINE_COLUMNS, longest_line
 
 BLOCKED = 1 << 20  # as a count of points

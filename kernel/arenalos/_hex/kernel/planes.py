@@ -13,10 +13,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.jit import inline, kernel
 from arenalos._base.lanes import WIDTH, load, maximum, minimum, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Ints, Settings, Voxels
+from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.line import STEP_X, STEP_Y, TURN, address_step, draw_line
 
 LOWEST, HIGHEST = -128, 127

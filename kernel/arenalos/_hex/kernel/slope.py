@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from arenalos._base.jit import helper, inline
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import pair as p
 from arenalos._hex.kernel.arrays import Settings, Voxels
+from arenalos._hex.kernel.jit import helper, inline
 from arenalos._hex.kernel.line import STEP, entry, ranges
 from arenalos._hex.kernel.pair import BLOCKED, Pair, Scratch, note
 from arenalos._hex.kernel.walls import TINY

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.jit import helper, inline, kernel
 from arenalos._base.lanes import (
     WIDTH,
     Lanes,
@@ -27,7 +26,8 @@ from arenalos._hex.kernel import tiles as t
 from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel import words as b
 from arenalos._hex.kernel.arrays import DOUBT, Bytes, Cells, Ints, Settings, Voxels, address_of
-from arenalos._hex.kernel.barriers import Barriers, list_candidates, raise_barriers
+from arenalos._hex.kernel.barriers import Barriers, list_nearby, raise_barriers
+from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import STEP, X, Y, draw_line, is_divided
 from arenalos._hex.kernel.tally import encode_lanes, pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, has, strip_lanes
@@ -47,7 +47,7 @@ class Routes(NamedTuple):
     left: Bytes  # [sheet, lane]: the cells of the left side of a divided line
 
 
-@helper
+@apart
 def _plot(
     voxels: Voxels, storeys: Storeys, x: int, y: int, halves: tuple[int, int], routes: Routes
 ) -> int:
@@ -86,7 +86,7 @@ def _either(words: Words, plane: int, first: int, second: int) -> Lanes:
     return load(words, first + offset) | load(words, second + offset)
 
 
-@inline
+@apart
 def _walk(
     words: Words, barriers: Barriers, quarters: Ints, last: int, at: int, back: int, eye: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:
@@ -94,7 +94,7 @@ def _walk(
     slots, plane = barriers.slots, words.shape[2]
     none = one = two = eye
     for step in range(last + 1):
-        n = (last - step if back else step) & 0xFFFFFFF
+        n = last - step if back else step
         first, second = at + quarters[n, back], at + quarters[n, 1 - back]
         walled = load(slots, 2 * (n + back) * WIDTH)
         if 0 < step < last:
@@ -136,9 +136,17 @@ def _misses(routes: Routes, end: int, layer: int, points: int, eye: Lanes) -> La
 
 @inline
 def _answer(
-    storeys: Storeys, rules: Settings, strips: Strips, routes: Routes, tile: Tile,
-    layers: tuple[int, int], rows: tuple[int, int], cover: tuple[Lanes, Lanes], counted: Lanes, doubt: Lanes,
-) -> tuple[Lanes, Lanes]:  # fmt: skip
+    storeys: Storeys,
+    rules: Settings,
+    strips: Strips,
+    routes: Routes,
+    tile: Tile,
+    layers: tuple[int, int],
+    rows: tuple[int, int],
+    cover: tuple[Lanes, Lanes],
+    counted: Lanes,
+    doubt: Lanes,
+) -> tuple[Lanes, Lanes]:
     """The outward and return cells between one near and one far layer, once both are walked."""
     near, far = tile.near + layers[0], tile.far + layers[1]
     near_state, far_state = (
@@ -167,19 +175,27 @@ def _answer(
     )
 
 
-@helper
+@apart
 def _sweep_tile(
-    voxels: Voxels, storeys: Storeys, rules: Settings, strips: Strips, tile: Tile, across: int,
-    routes: Routes, barriers: Barriers, sheets: Sheets,
-) -> int:  # fmt: skip
+    voxels: Voxels,
+    storeys: Storeys,
+    rules: Settings,
+    strips: Strips,
+    tile: Tile,
+    across: int,
+    routes: Routes,
+    barriers: Barriers,
+    sheets: Sheets,
+) -> int:
     """Fill two sheets for each pair of layers. Returns nonzero if any pair is left in doubt."""
     info, words, doubts = strips.info, storeys.words, 0
     near_layers, far_layers = info[tile.near, t.LAYERS], info[tile.far, t.LAYERS]
     halves = (info[tile.near, t.HALF] + 0, info[tile.far, t.HALF] + 0)
-    candidates = list_candidates(voxels, tile.column, tile.column + across, barriers)
+    nearby = list_nearby(storeys.runs, tile.column, tile.column + across, barriers)
     for shift in range(tile.far_first - tile.near_end + 1, tile.far_end - tile.near_first):
         x, y = 6 * across, 4 * shift + 2 * tile.sag
-        for row in t.rows_paired(tile, shift):
+        first, end = t.rows_paired(tile, shift)
+        for row in range(first, end, WIDTH):
             both = strip_lanes(strips, tile.near, t.STATE, row) & strip_lanes(
                 strips, tile.far, t.STATE, row + shift
             )
@@ -204,9 +220,9 @@ def _sweep_tile(
                 )
                 raise_barriers(
                     voxels,
-                    storeys.walls,
+                    storeys,
                     barriers,
-                    candidates,
+                    nearby,
                     line,
                     last,
                     ray,
@@ -242,9 +258,17 @@ def _sweep_tile(
                     for far in range(far_layers):
                         sheet = 2 * (near * far_layers + far)
                         out, home = _answer(
-                            storeys, rules, strips, routes, tile, (near, far), (row, row + shift),
-                            (near_cover, far_cover), counted, load(barriers.doubt, 0),
-                        )  # fmt: skip
+                            storeys,
+                            rules,
+                            strips,
+                            routes,
+                            tile,
+                            (near, far),
+                            (row, row + shift),
+                            (near_cover, far_cover),
+                            counted,
+                            load(barriers.doubt, 0),
+                        )
                         if side:
                             out = pick_lanes(rules, load(routes.left, sheet * WIDTH), out)
                             home = pick_lanes(rules, load(routes.left, (sheet + 1) * WIDTH), home)
@@ -257,9 +281,18 @@ def _sweep_tile(
 
 @kernel
 def sweep_storeys(
-    voxels: Voxels, storeys: Storeys, rules: Settings, strips: Strips, first: int, end: int,
-    routes: Routes, barriers: Barriers, sheets: Sheets, doubted: Cells, cells: Cells,
-) -> None:  # fmt: skip
+    voxels: Voxels,
+    storeys: Storeys,
+    rules: Settings,
+    strips: Strips,
+    first: int,
+    end: int,
+    routes: Routes,
+    barriers: Barriers,
+    sheets: Sheets,
+    doubted: Cells,
+    cells: Cells,
+) -> None:
     """Fill the cells of the pairs from `first` up to `end` columns apart."""
     tiles = sheets.tiles
     for across in range(first, end):

@@ -9,15 +9,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.jit import helper, inline, kernel
-from arenalos._base.lanes import WIDTH, Lanes, copy_bytes, load, store, transpose
+from arenalos._base.lanes import WIDTH, Lanes, copy_bytes, load, spread, store, transpose
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, Voxels
+from arenalos._hex.kernel.jit import apart, helper, inline, kernel
 from arenalos._hex.kernel.planes import to_byte
 
 # Columns of Strips.info. The strips of one column, role and half are stacked in groups: LAYERS
 # counts them in the first, and is 0 in the others, which share its rows from FIRST to END.
-COLUMN, HALF, ROLE, FIRST, END, LAYERS, INFO_COLUMNS = range(7)
+# STATES has every flag that a unit of the strip has.
+COLUMN, HALF, ROLE, FIRST, END, LAYERS, STATES, INFO_COLUMNS = range(8)
 ATTACKS, IS_TARGET = 1, 2
 
 # Planes of Strips.lanes. A footing is the top of what is solid in the unit's own hex.
@@ -28,6 +29,7 @@ PRESENT = -128  # in STATE
 NEAR, FAR, OUTWARD, RETURN, TILE_COLUMNS = range(5)
 
 MARGIN = 3 * WIDTH
+SHORTEST_RUN = 4
 
 
 class Strips(NamedTuple):
@@ -35,7 +37,7 @@ class Strips(NamedTuple):
     first_in_column: Ints
     lanes: Bytes  # [strip, plane, row], with WIDTH rows to spare
     index: Ints  # [strip, row]: the unit's row or column of the matrix, or -1
-    runs: Ints  # [strip, row]: how many units from there on have consecutive indices
+    runs: Ints  # [strip, row]: n consecutive indices start there, or -n scattered ones
 
 
 class Sheets(NamedTuple):
@@ -74,6 +76,7 @@ def _fill_stack(
         strip = strip + 1 if _above_last(units, n, start) else first
         row, at, feet = units[n, a.ROW], units[n, a.ADDRESS], units[n, a.FEET]
         info[strip, FIRST], info[strip, END] = min(info[strip, FIRST], row), row + 1
+        info[strip, STATES] |= units[n, a.STATE]
         strips.index[strip, row] = n
         lanes[strip, EYE, row] = units[n, a.EYE] - datum
         lanes[strip, STATE, row] = units[n, a.STATE] | PRESENT
@@ -115,7 +118,7 @@ def fill_strips(
                         strip = count + layer
                         info[strip, COLUMN], info[strip, HALF] = column, half
                         info[strip, ROLE] = ATTACKS | IS_TARGET if mirrored else role
-                        info[strip, FIRST] = strips.index.shape[1]
+                        info[strip, FIRST], info[strip, STATES] = strips.index.shape[1], 0
                         info[strip, LAYERS] = 0 if layer % group else min(group, layers - layer)
                     _fill_stack(voxels, units, start, end, count, datum, strips)
                 count += layers
@@ -123,11 +126,12 @@ def fill_strips(
     for strip in range(len(info)):
         if not info[strip, LAYERS]:
             info[strip, FIRST], info[strip, END] = info[strip - 1, FIRST], info[strip - 1, END]
-        run = 0
+        run = scattered = 0
         for row in range(info[strip, END] - 1, info[strip, FIRST] - 1, -1):
             index = strips.index[strip, row]
             run = run + 1 if index >= 0 and strips.index[strip, row + 1] == index + 1 else 1
-            strips.runs[strip, row] = run
+            scattered = 0 if run >= SHORTEST_RUN else scattered + 1
+            strips.runs[strip, row] = -scattered if scattered else run
     return count
 
 
@@ -162,19 +166,22 @@ class Tile(NamedTuple):
 def tile_at(strips: Strips, tiles: Ints, n: int) -> Tile:
     info, near, far = strips.info, tiles[n, NEAR] + 0, tiles[n, FAR] + 0
     return Tile(
-        near, far, info[near, FIRST] + 0, info[near, END] + 0, info[far, FIRST] + 0,
-        info[far, END] + 0, info[near, COLUMN] + 0, (info[far, COLUMN] & 1) - (info[near, COLUMN] & 1),
-    )  # fmt: skip
+        near,
+        far,
+        info[near, FIRST] + 0,
+        info[near, END] + 0,
+        info[far, FIRST] + 0,
+        info[far, END] + 0,
+        info[near, COLUMN] + 0,
+        (info[far, COLUMN] & 1) - (info[near, COLUMN] & 1),
+    )
 
 
 @inline
-def rows_paired(tile: Tile, shift: int) -> range:
-    """The first near row of each vector whose far rows are `shift` lower."""
-    first, end = (
-        max(tile.near_first, tile.far_first - shift),
-        min(tile.near_end, tile.far_end - shift),
-    )
-    return range(first, end, WIDTH)
+def rows_paired(tile: Tile, shift: int) -> tuple[int, int]:
+    """The first and the end of the near rows that have a far row `shift` lower."""
+    first = max(tile.near_first, tile.far_first - shift)
+    return first, min(tile.near_end, tile.far_end - shift)
 
 
 @inline
@@ -196,15 +203,74 @@ def able(near: Lanes, far: Lanes) -> Lanes:
 
 
 @inline
+def _places(sheets: Sheets, sheet: int, tile: Tile, row: int, shift: int) -> tuple[int, int]:
+    _, offsets, pitch = sheets.by_offset.shape
+    out = (sheet * offsets + shift + tile.near_end - 1 - tile.far_first) * pitch
+    back = ((sheet + 1) * offsets - shift + tile.far_end - 1 - tile.near_first) * pitch
+    return out + row - tile.near_first, back + row + shift - tile.far_first
+
+
+@inline
 def put(
     sheets: Sheets, sheet: int, tile: Tile, row: int, shift: int, out: Lanes, back: Lanes
 ) -> None:
     """Keep the cells of one vector of pairs in sheets `sheet` and `sheet + 1`."""
-    _, offsets, pitch = sheets.by_offset.shape
-    line = sheet * offsets + shift + tile.near_end - 1 - tile.far_first
-    store(sheets.by_offset, line * pitch + row - tile.near_first, out)
-    line = (sheet + 1) * offsets - shift + tile.far_end - 1 - tile.near_first
-    store(sheets.by_offset, line * pitch + row + shift - tile.far_first, back)
+    places = _places(sheets, sheet, tile, row, shift)
+    store(sheets.by_offset, places[0], out)
+    store(sheets.by_offset, places[1], back)
+
+
+@inline
+def get(sheets: Sheets, sheet: int, tile: Tile, row: int, shift: int) -> tuple[Lanes, Lanes]:
+    places = _places(sheets, sheet, tile, row, shift)
+    return load(sheets.by_offset, places[0]), load(sheets.by_offset, places[1])
+
+
+@apart
+def put_one_hex(sheets: Sheets, sheet: int, tile: Tile, cell: int) -> bool:
+    """Give one cell to all the pairs that share a hex. Returns whether it is DOUBT."""
+    first, end = rows_paired(tile, 0)
+    for row in range(first, end, WIDTH):
+        put(sheets, sheet, tile, row, 0, spread(cell), spread(cell))
+    return cell == a.DOUBT
+
+
+@apart
+def _turn(by_offset: Bytes, start: int, by_row: Bytes, place: int) -> None:
+    # Writing each turned row one byte further on makes its offsets line up as targets.
+    transpose(by_offset, start, by_offset.shape[2], by_row, place, by_row.shape[1] + 1)
+
+
+@apart
+def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+    """Copy `run` cells of each turned row into its row of the matrix. Moves overlap to fit."""
+    for n in range(len(rows)):
+        if rows[n] < 0:
+            continue
+        source, place = n * by_row.shape[1] + start, rows[n] * cells.shape[1] + column
+        if run >= 32:
+            part = run - 32
+            while part > 0:
+                copy_bytes(by_row, source + part, cells, place + part, 32)
+                part -= 32
+            copy_bytes(by_row, source, cells, place, 32)
+        elif run >= 16:
+            copy_bytes(by_row, source, cells, place, 16)
+            copy_bytes(by_row, source + run - 16, cells, place + run - 16, 16)
+        else:
+            for part in range(0, run - 4, 4):
+                copy_bytes(by_row, source + part, cells, place + part, 4)
+            copy_bytes(by_row, source + run - 4, cells, place + run - 4, 4)
+
+
+@apart
+def _copy_scattered(by_row: Bytes, start: int, rows: Ints, columns: Ints, cells: Cells) -> None:
+    for n in range(len(rows)):
+        if rows[n] >= 0:
+            source, row = by_row[n], cells[rows[n]]
+            for m in range(len(columns)):
+                if columns[m] >= 0:
+                    row[columns[m]] = source[start + m]
 
 
 @inline
@@ -212,47 +278,26 @@ def _emit(
     strips: Strips, attacking: int, target: int, sheets: Sheets, sheet: int, cells: Cells
 ) -> None:
     """Write one sheet into the matrix."""
-    info, index, turned = strips.info, strips.index, sheets.by_row
-    first, attackers = info[attacking, FIRST], info[attacking, END] - info[attacking, FIRST]
-    first_target, targets = info[target, FIRST], info[target, END] - info[target, FIRST]
+    info, by_row = strips.info, sheets.by_row
+    rows = strips.index[attacking, info[attacking, FIRST] : info[attacking, END]]
+    columns = strips.index[target, info[target, FIRST] : info[target, END]]
     _, offsets, pitch = sheets.by_offset.shape
-    turned_pitch, width = turned.shape[1], cells.shape[1]
-    for top in range(0, attackers, WIDTH):
-        count = min(WIDTH, attackers - top)
-        # Writing each turned row one byte further on makes its offsets line up as targets.
-        for line in range(attackers - top - count, attackers - top + targets - 1, 16):
-            start, place = (
-                (sheet * offsets + line) * pitch + top,
-                WIDTH + line + top - attackers + 1,
-            )
-            transpose(sheets.by_offset, start, pitch, turned, place, turned_pitch + 1)
+    for top in range(0, len(rows), WIDTH):
+        group, below = rows[top : top + WIDTH], len(rows) - top
+        for line in range(below - len(group), below + len(columns) - 1, 16):
+            start = (sheet * offsets + line) * pitch + top
+            _turn(sheets.by_offset, start, by_row, WIDTH + line - below + 1)
         done = 0
-        while done < targets:
-            column, run = (
-                index[target, first_target + done],
-                strips.runs[target, first_target + done],
-            )
-            for n in range(count if column >= 0 else 0):
-                row = index[attacking, first + top + n]
-                if row < 0:
-                    continue
-                start, place = n * turned_pitch + WIDTH + done, row * width + column
-                if run == 1:
-                    copy_bytes(turned, start, cells, place, 1)
-                elif run >= 32:
-                    for part in range(0, run - 32, 32):
-                        copy_bytes(turned, start + part, cells, place + part, 32)
-                    copy_bytes(turned, start + run - 32, cells, place + run - 32, 32)
-                elif run >= 8:
-                    for part in (0, min(8, run - 8), min(16, run - 8), run - 8):
-                        copy_bytes(turned, start + part, cells, place + part, 8)
-                else:
-                    for part in (0, min(2, run - 2), min(4, run - 2), run - 2):
-                        copy_bytes(turned, start + part, cells, place + part, 2)
-            done += run
+        while done < len(columns):
+            run = strips.runs[target, info[target, FIRST] + done]
+            if run > 0:
+                _copy_run(by_row, WIDTH + done, group, columns[done], run, cells)
+            else:
+                _copy_scattered(by_row, WIDTH + done, group, columns[done : done - run], cells)
+            done += abs(run)
 
 
-@helper
+@apart
 def emit_tile(strips: Strips, n: int, sheets: Sheets, cells: Cells) -> None:
     """Write tile `n` into the matrix, from two sheets for each pair of its layers."""
     near, far = sheets.tiles[n, NEAR], sheets.tiles[n, FAR]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline, kernel
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import pair as p
 from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, Voxels
+from arenalos._hex.kernel.jit import helper, inline, kernel
 from arenalos._hex.kernel.line import STEP, X, Y, draw_line, is_divided, ranges
 from arenalos._hex.kernel.pair import BLOCKED, Pair, Scratch, ground_top, note
 from arenalos._hex.kernel.slope import lowest_voxel, slope
@@ -25,11 +25,22 @@ def _pair(voxels: Voxels, low: Ints, high: Ints) -> Pair:
     if not together or building != voxels.hexes[high[a.ADDRESS], a.BUILDING]:
         building = 0
     return Pair(
-        low[a.ADDRESS] + 0, x, y, dx, dy,
-        low[a.EYE] + 0, high[a.EYE] + 0, low[a.FEET] + 0, high[a.FEET] + 0,
-        low[a.HALF] + 0, high[a.HALF] + 0, low[a.STATE] + 0, high[a.STATE] + 0,
-        (low[a.STATE] | high[a.STATE]) & a.SUBMERGED, building,
-    )  # fmt: skip
+        low[a.ADDRESS] + 0,
+        x,
+        y,
+        dx,
+        dy,
+        low[a.EYE] + 0,
+        high[a.EYE] + 0,
+        low[a.FEET] + 0,
+        high[a.FEET] + 0,
+        low[a.HALF] + 0,
+        high[a.HALF] + 0,
+        low[a.STATE] + 0,
+        high[a.STATE] + 0,
+        (low[a.STATE] | high[a.STATE]) & a.SUBMERGED,
+        building,
+    )
 
 
 @inline
@@ -173,7 +184,7 @@ def _in_dead_zone(voxels: Voxels, pair: Pair, scratch: Scratch) -> bool:
         last = draw_line(pair.dx, pair.dy, side, voxels.pitch, scratch.line)
         for n in range(1, last):
             address = pair.address + scratch.line[n, STEP]
-            height = ground_top(voxels, pair, address)
+            height = min(ground_top(voxels, pair, address), voxels.hexes[address, a.GROUND])
             if height > top or (height == top and n < nearest):
                 near, far = ranges(scratch.line, last, n)
                 top, nearest, lead, where = height, n, far - near, address
@@ -239,7 +250,12 @@ def trace(
         note(scratch.notes, p.NOTE_RESULT, 0, up, down)
         upward = pick(rules, upward, up) if side else up
         downward = pick(rules, downward, down) if side else down
-    if upward and rules.dead_zones and pair.low < pair.high and _in_dead_zone(voxels, pair, scratch):
+    if (
+        upward
+        and rules.dead_zones
+        and pair.low < pair.high
+        and _in_dead_zone(voxels, pair, scratch)
+    ):
         return 0, 0
     return upward, downward
 

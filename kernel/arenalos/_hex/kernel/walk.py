@@ -5,10 +5,10 @@ It keeps the fewest points with which each voxel between the two eyes can be rea
 
 from __future__ import annotations
 
-from arenalos._base.jit import helper, inline
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import pair as p
 from arenalos._hex.kernel.arrays import Settings, Voxels
+from arenalos._hex.kernel.jit import helper, inline
 from arenalos._hex.kernel.line import STEP
 from arenalos._hex.kernel.pair import BLOCKED, Pair, Scratch, note
 from arenalos._hex.kernel.walls import TINY

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline
 from arenalos._hex.kernel.arrays import END_X, END_Y, REACH, START_X, START_Y, Floats, Ints
+from arenalos._hex.kernel.jit import helper, inline
 from arenalos._hex.kernel.line import AT_RANGE, X, Y, hex_range
 
 TINY = 1e-7
@@ -34,6 +34,17 @@ class Ray(NamedTuple):
 
 
 @inline
+def smaller(one: float, other: float) -> float:
+    """`min` as one instruction: nothing here is ever NaN."""
+    return one if one < other else other
+
+
+@inline
+def larger(one: float, other: float) -> float:
+    return one if one > other else other
+
+
+@inline
 def ray_between(x: int, y: int, half: int, far_half: int) -> Ray:
     dx, dy = x + SIGHT_X[far_half] - SIGHT_X[half], y + SIGHT_Y[far_half] - SIGHT_Y[half]
     return Ray(SIGHT_X[half], SIGHT_Y[half], dx, dy, 1 / (dx * dx + 3 * dy * dy))
@@ -42,7 +53,7 @@ def ray_between(x: int, y: int, half: int, far_half: int) -> Ray:
 @inline
 def nearest(x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
     """The t on the segment from the origin to (dx, dy) nearest (x, y), and the squared gap."""
-    t = min(max((x * dx + 3 * y * dy) / (dx * dx + 3 * dy * dy), 0.0), 1.0)
+    t = smaller(larger((x * dx + 3 * y * dy) / (dx * dx + 3 * dy * dy), 0.0), 1.0)
     return t, (x - t * dx) ** 2 + 3 * (y - t * dy) ** 2
 
 
@@ -52,14 +63,14 @@ def meet(walls: Floats, wall: int, x: int, y: int, ray: Ray) -> tuple[int, float
     px, py = walls[wall, START_X] - x - ray.x, walls[wall, START_Y] - y - ray.y
     qx, qy = walls[wall, END_X] - x - ray.x, walls[wall, END_Y] - y - ray.y
     p_side, q_side = ray.dx * py - ray.dy * px, ray.dx * qy - ray.dy * qx
-    astride = min(p_side, q_side) <= TINY and max(p_side, q_side) >= -TINY
+    astride = smaller(p_side, q_side) <= TINY and larger(p_side, q_side) >= -TINY
     reach = walls[wall, REACH] ** 2
-    if not astride and 3 * min(p_side**2, q_side**2) * ray.inverse > reach:
+    if not astride and 3 * smaller(p_side**2, q_side**2) * ray.inverse > reach:
         return MISSED, 0.0, 0.0
     p_t = (px * ray.dx + 3 * py * ray.dy) * ray.inverse
     q_t = (qx * ray.dx + 3 * qy * ray.dy) * ray.inverse
     if abs(p_side - q_side) <= TINY:
-        start, end = max(min(p_t, q_t), 0.0), min(max(p_t, q_t), 1.0)
+        start, end = larger(smaller(p_t, q_t), 0.0), smaller(larger(p_t, q_t), 1.0)
         if end - start > TINY:
             return ALONG, start, end
     elif astride:
@@ -82,12 +93,14 @@ def meet(walls: Floats, wall: int, x: int, y: int, ray: Ray) -> tuple[int, float
 def _nearest_hexes(line: Ints, last: int, ray: Ray, t: float) -> tuple[int, int]:
     x, y = ray.x + t * ray.dx, ray.y + t * ray.dy
     about = int(t * hex_range(line[last, X], line[last, Y]) + 0.5)
+    n, end = line[about - (about > 0), AT_RANGE] + 0, line[about + 2, AT_RANGE]
     best, first, final = np.inf, 0, 0
-    for n in range(line[max(about - 1, 0), AT_RANGE], line[about + 2, AT_RANGE]):
-        gap = (x - line[n, X]) ** 2 + 3 * (y - line[n, Y]) ** 2
+    while n < end:
+        across, down = x - line[n, X], y - line[n, Y]
+        gap = across * across + 3 * down * down
         first = n if gap < best - TINY else first
         final = n if gap < best + TINY else final
-        best = min(best, gap)
+        best, n = smaller(best, gap), n + 1
     return first, final
 
 
@@ -98,7 +111,7 @@ def slots(line: Ints, last: int, ray: Ray, how: int, start: float, end: float) -
     Slot 2n is the way into hex n, and slot 2n + 1 lies between two rises inside it.
     """
     if how == ALONG:
-        nudge = min(1e-6, (end - start) / 4)
+        nudge = smaller(1e-6, (end - start) / 4)
         first = _nearest_hexes(line, last, ray, start + nudge)[0]
         return 2 * first, 2 * _nearest_hexes(line, last, ray, end - nudge)[1] + 2
     first, final = _nearest_hexes(line, last, ray, start)
@@ -113,7 +126,7 @@ def slots(line: Ints, last: int, ray: Ray, how: int, start: float, end: float) -
 def on_border(line: Ints, n: int, ray: Ray, t: float) -> bool:
     """Whether the ray is on the border of hex `n` at `t`."""
     x, y = abs(ray.x + t * ray.dx - line[n, X]), abs(ray.y + t * ray.dy - line[n, Y])
-    return abs(max(2 * y, x + y) - 4) <= TINY
+    return abs(larger(2 * y, x + y) - 4) <= TINY
 
 
 @helper
@@ -124,8 +137,8 @@ def part_in_hex(ray: Ray, x: int, y: int) -> tuple[float, float]:
         offset = across * (ray.x - x) + down * (ray.y - y)
         speed = across * ray.dx + down * ray.dy
         if abs(speed) > TINY:
-            start = max(start, (-math.copysign(4, speed) - offset) / speed)
-            end = min(end, (math.copysign(4, speed) - offset) / speed)
+            start = larger(start, (-math.copysign(4, speed) - offset) / speed)
+            end = smaller(end, (math.copysign(4, speed) - offset) / speed)
         elif abs(offset) > 4 + TINY:
             end = -1.0
     if start > end + 1e-11:
@@ -140,10 +153,10 @@ def halves_passed(
     """The first and second half passed, 0 for west or north, and the t at which they change."""
     offset, speed = (ray.x - x, ray.dx) if split == 1 else (ray.y - y, ray.dy)
     entering, leaving = offset + start * speed, offset + end * speed
-    if max(abs(entering), abs(leaving)) > TINY:
-        if min(entering, leaving) >= -TINY:
+    if larger(abs(entering), abs(leaving)) > TINY:
+        if smaller(entering, leaving) >= -TINY:
             return 1, 1, 0.0
-        if max(entering, leaving) <= TINY:
+        if larger(entering, leaving) <= TINY:
             return 0, 0, 0.0
     if abs(speed) > TINY:
         return int(speed < 0), int(speed > 0), -offset / speed

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from arenalos._base.jit import kernel
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Ints, Settings, Voxels
+from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Settings, Voxels
+from arenalos._hex.kernel.jit import kernel
 from arenalos._hex.kernel.planes import to_byte
 
 Words = NDArray[Any]  # signed, of the narrowest width that has a bit for each band
@@ -27,12 +27,14 @@ class Storeys(NamedTuple):
     words: Words  # [quarter, plane, address]. One quarter only, if no hex is split
     walls: Words  # [wall, 0]: the bands it fills. [wall, 1]: those whose bottom is its top
     eyes: Words  # [strip, 0, row]: the eye's band. [strip, 1, row]: the same, if cover can hide it
+    runs: Floats  # see `barriers.py`
+    members: Floats
     counted: Bytes  # for each address, the top of its industry or fields. Empty if none has any
 
 
 @kernel
 def fill_words(voxels: Voxels, rules: Settings, bands: Ints, datum: int, storeys: Storeys) -> None:
-    """Fill all but `eyes`. The words start as zeros."""
+    """Fill `words`, `counted` and `walls`, which starts as zeros."""
     hexes, words = voxels.hexes, storeys.words
     for at in range(len(hexes) - 1):
         if len(storeys.counted):

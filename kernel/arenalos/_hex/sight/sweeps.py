@@ -16,10 +16,11 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes, storeys, tiles, words
 from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.barriers import Barriers
-from arenalos._hex.kernel.course import COURSE_ROWS
+from arenalos._hex.kernel.course import COURSE_ROWS, HEAD, TAG
 from arenalos._hex.kernel.heights import sweep_heights
 from arenalos._hex.kernel.line import LINE_COLUMNS, longest_line
 from arenalos._hex.sight.job import Job
+from arenalos._hex.sight.runs import wall_runs
 
 _PAIRS_A_BLOCK = 20_000_000
 _LINE_CACHE_BYTES = 16 << 20
@@ -94,8 +95,14 @@ class _Tiling:
                 np.empty((count, rows), np.int32),
             )
             count = tiles.fill_strips(
-                job.compiled.voxels, job.attackers, job.targets, job.mirrored, job.datum, group, self.strips
-            )  # fmt: skip
+                job.compiled.voxels,
+                job.attackers,
+                job.targets,
+                job.mirrored,
+                job.datum,
+                group,
+                self.strips,
+            )
             memory.require(12 * count * (rows + WIDTH), "sweeping these positions", "Ask for fewer")
         info, stacked = self.strips.info, first[1:] - first[:-1]
         self.most_tiles = int(stacked @ stacked.astype(np.int64))
@@ -107,7 +114,7 @@ class _Tiling:
         pitch = -(-self.depth // WIDTH) * WIDTH + WIDTH
         return tiles.Sheets(
             np.empty((self.most_tiles, tiles.TILE_COLUMNS), np.int32),
-            np.empty((2 * self.group**2, 2 * self.depth + 16, pitch), np.int8),
+            np.empty((max(2 * self.group**2, 4), 2 * self.depth + 16, pitch), np.int8),
             np.empty((WIDTH, self.depth + tiles.MARGIN), np.int8),
         )
 
@@ -152,7 +159,7 @@ class _Tiling:
         return doubted
 
 
-PIECE = 5
+PIECE = 4
 
 
 def by_heights(job: Job) -> Cells:
@@ -163,7 +170,7 @@ def by_heights(job: Job) -> Cells:
 
     def scratch() -> tuple[Any, ...]:
         courses = np.empty((entries, 2, COURSE_ROWS, tiling.longest), np.int32)
-        courses[:, 0, 0, :3] = 0
+        courses[:, :, HEAD, TAG] = 0
         return np.empty((tiling.longest, LINE_COLUMNS), np.int32), courses
 
     return tiling.run(sweep_heights, (heights, job.compiled.settings), scratch, cost=1)
@@ -182,10 +189,12 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
     band = bands.searchsorted(eyes, "right") - 1
     bit = (1 << band) * (lanes[:, tiles.STATE] < 0)
     coverable = (bands[band] == eyes) & (lanes[:, tiles.STATE] & a.TALL > 0)
+    runs = wall_runs(voxels.walls)
     compiled = words.Storeys(
         np.zeros((4 if split else 1, words.WORD_PLANES, size), word),
         np.zeros((len(voxels.walls), 2), word),
         np.stack([bit, bit * coverable], axis=1).astype(word),
+        *runs,
         np.zeros(size * counted, np.int8),
     )
     words.fill_words(voxels, settings, bands, job.datum, compiled)
@@ -202,8 +211,9 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
             np.empty((2 * storeys.GROUP**2, WIDTH), np.int8),
         )
         barriers = Barriers(
-            np.empty(len(voxels.walls), np.int32),
-            np.empty((2 * longest + 1, WIDTH), word),
+            np.empty((5, len(runs[0]))),
+            np.empty((2, len(runs[0])), np.int32),
+            np.empty((2 * longest, WIDTH), word),
             np.empty((2, WIDTH), word),
             np.empty(longest, np.int32),
             np.empty(longest, np.int32),
