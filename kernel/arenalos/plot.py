@@ -39,7 +39,7 @@ def arena(
     >>> import arenalos
     >>> figure = arenalos.plot.arena(arenalos.load("factory"), storeys=[1, 2])
     >>> [panel.get_title("left") for panel in figure.axes]
-    ['Storey 1, level 4', 'Storey 2, level 8']
+    ['Storey 1, level 4', 'Storey 2, level 8 (roof at 12)']
     """
     from arenalos._plot import words
     from arenalos._plot.storeys import Maps

@@ -86,13 +86,13 @@ def difference(
         counts += _changes(*(los_matrix(arena, rows=block, rules=r, **options) for r in variants))
     gained, lost, altered = counts.sum(axis=1).tolist()
     subtitle = (
-        f"Under {second}, {gained:,} lines of sight are gained, {lost:,} are lost and {altered:,} "
-        f"change their cover or modifier. {words.units(old.attacker, old.target)}"
+        f"Lines of sight gained: {gained:,}; lost: {lost:,}; with other cover or modifiers: "
+        f"{altered:,}. {words.units(old.attacker, old.target)}"
     )
     title, changed = f"{arena.name}: {first} against {second}", counts.sum(axis=0)
     if origin is None:
         same = looks.HIDDEN._replace(name="no difference", face="#e3e5e9"), stands & (changed == 0)
-        name = "attackers whose sight of it differs"
+        name = "attackers for whom the answer differs"
         paint = graded(np.where(changed, changed, np.nan), name, ramp="cool", classes=[same])
         return maps.draw(title, subtitle, paint).finish()
     classes = [
@@ -157,5 +157,5 @@ def _origins(arena: Any, origins: Any, attacker: Any) -> tuple[Any, str]:
             raise ArenaError(f"{error}. Or name a zone: {', '.join(zones)}") from None
         source = f"the {len(rows):,} chosen positions"
     if not len(rows):
-        raise ArenaError(f"exposure needs a position to be seen from, and {source} are none")
+        raise ArenaError("exposure needs a position to be seen from, but got none")
     return rows, source

@@ -64,7 +64,7 @@ WOODS = (
     Look("ultra woods", "#5f9c74"),
 )
 WATER = Look("water", "#b5d9ee")
-DEEP_WATER = Look("water of depth 2 or more", "#86bbe0")
+DEEP_WATER = Look("deep water", "#86bbe0")
 BUILDING = Look("building", "#aeb0b8")
 FLOOR = Look("floor", "#dcd8d0")
 ICE = Look("ice", "#e1f1f8", layer=1.2)

@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize, to_rgba
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._plot.canvas.looks import Look
@@ -18,7 +18,7 @@ from arenalos._plot.canvas.sheet import Scale
 
 Mask = NDArray[np.bool_]
 # Each runs from light to dark, and stops short of the black of walls.
-_RAMPS = {"heat": ("magma_r", 0.0, 0.72), "cool": ("YlGnBu", 0.08, 0.85)}
+_RAMPS = {"heat": ("YlOrRd", 0.0, 0.88), "cool": ("YlGnBu", 0.08, 0.85)}
 
 
 class Paint(NamedTuple):
@@ -60,5 +60,5 @@ def graded(
     colours = ListedColormap(matplotlib.colormaps[source](np.linspace(start, end, 96)))
     mapping = ScalarMappable(Normalize(least, most if most > least else least + 1), colours)
     ticks = MaxNLocator(6, integer=not share and not (known % 1).any(), steps=[1, 2, 5, 10])
-    spelling = PercentFormatter(1) if share else StrMethodFormatter("{x:,g}")
+    spelling = FuncFormatter(lambda x, _: f"{100 * x:g}%" if share else f"{x:,.7g}")
     return Paint(classes, numbers, Scale(name, mapping, ticks, spelling))

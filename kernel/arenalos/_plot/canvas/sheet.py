@@ -129,6 +129,7 @@ class Sheet:
         axes.set_title(scale.name, loc="left", pad=4, y=1, **lettering(9.5))
         axes.tick_params(length=2, color=MUTED, labelcolor=INK, labelsize=8.5)
         axes.minorticks_off()
+        axes.grid(False)
         axes.spines[:].set_visible(False)
 
     def _legend(self, corner: tuple[float, float], columns: int) -> None:

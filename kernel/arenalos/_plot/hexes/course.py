@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight
 
 Point = tuple[float, float]
+_EDGE = 0.01  # a wall this near the edge of a hex or half is on it
 
 
 class Course(NamedTuple):
@@ -69,24 +70,26 @@ def _walk(section: Section, sight: HexSight) -> Course:
 def _rises(
     section: Section, walls: list[Crossing], n: int, voxel: int, top: int, until: float
 ) -> list[tuple[float, int]]:
-    """Where in column `n` the line rises, and to which voxel: as early as the floors let it."""
+    """Where in column `n` the line rises, and to which voxel, on its way from `voxel` to `top`.
+
+    The tracer says only that it can. This finds a way past the column's own floors and walls.
+    """
     first, last = section.units
-    marks = [x for wall in walls for x in wall[:2]]
-    found = []
+    start, end = section.edges[n], min(section.edges[n + 1], until)
+    inner = [wall for wall in walls if start + _EDGE < wall.middle < end - _EDGE]
+    ways: dict[int, list[tuple[float, int]]] = {voxel: []}
     for left, right, half in section.parts(n):
-        left, right = max(left, first), min(right, until)
         floors = levels_at(section.arena._layout.floors, *section.hexes[n], half)
-        reach = min([top, *(level - 1 for level in floors if level > voxel)])
-        for a, b in pairwise([left, *sorted(x for x in marks if left < x < right), right]):
-            x = min((a + b) / 2, last)
-            column_end = min(section.edges[n + 1], until)
-            ahead = [w for w in walls if w.right >= x and w.left < column_end - 0.06]
-            if reach > voxel and a < b and not any(reach in wall.voxels for wall in ahead):
-                found.append((x, reach))
-                voxel = reach
-    if voxel < top:
-        found.append((max(first, min(section.edges[n + 1] - 0.1, until, last)), top))
-    return found
+        right = min(right, end)
+        marks = {wall.middle for wall in inner if left + _EDGE < wall.middle < right - _EDGE}
+        for a, b in pairwise([left, *sorted(marks), right]) if left < right else ():
+            x = min(max((a + b) / 2, first), last)
+            for z in range(voxel + 1, top + 1):
+                if z not in ways and z - 1 in ways and z not in floors:
+                    ways[z] = [*(rise for rise in ways[z - 1] if rise[0] != x), (x, z)]
+            met = {z for wall in inner if abs(wall.middle - b) <= _EDGE for z in wall.voxels}
+            ways = {z: way for z, way in ways.items() if z not in met}
+    return ways.get(top, [(min(max((start + end) / 2, first), last), top)])
 
 
 def _stop_x(section: Section, sight: HexSight) -> float:

@@ -23,7 +23,8 @@ def draw_terrain(panel: Panel, land: Terrain) -> None:
     panel.stroke(shapes.borders(roofs), looks.FRONTAGE._replace(name="building"))
     symbols = [
         *((look, land.woods == n) for n, look in enumerate(looks.TREES, 1)),
-        (looks.WAVES, land.depth),
+        (looks.WAVES, land.depth == 1),
+        (looks.WAVES._replace(name=looks.DEEP_WATER.name), land.depth > 1),
         (looks.ROUGH, land.rough),
         (looks.RUBBLE, land.rubble),
         (looks.FIELDS, land.fields),

@@ -61,9 +61,13 @@ class HexPlan:
         positions = self.arena._layout.positions
         near = self.box.meets(self.arena.coordinates[:, None, :2])
         members = {n: np.flatnonzero(near & (self.storeys.of == n)) for n in chosen}
-        boxes = {n: self._crop(found) for n, found in members.items() if len(found)}
-        inches = self._inches_a_hex(list(boxes.values()))
+        upper = self._crop(near & np.isin(self.storeys.of, chosen) & (self.storeys.of > 0))
+        boxes = {n: upper if n else self.box for n, found in members.items() if len(found)}
+        usual = self._inches_a_hex(list(boxes.values()))
         for storey, box in boxes.items():
+            inches = usual
+            if storey and len(members[storey]) < box.width * box.height / 30:  # a few bridges
+                inches = min(usual, max(0.1, 7 / max(box.width, box.height)))
             size = box.width * inches, box.height * inches
             panel = self.panels[storey] = sheet.panel(self._caption(storey), box, size)
             panel.axes.invert_yaxis()
@@ -99,9 +103,11 @@ class HexPlan:
         return f"{f'Storey {storey}' if storey else 'Ground'}, {levels}{roof}"
 
     def _crop(self, members: Any) -> Box:
-        """The whole map, unless the storey takes up little of it."""
+        """The whole map, unless the upper storeys take up little of it."""
+        if not members.any():
+            return self.box
         own = Box.around(self.arena.coordinates[members, :2], 1.6).within(self.box)
-        return own if own.width * own.height < 0.3 * self.box.width * self.box.height else self.box
+        return own if own.width * own.height < 0.45 * self.box.width * self.box.height else self.box
 
     def _inches_a_hex(self, boxes: list[Box]) -> float:
         side = max(self.box.width, self.box.height)
@@ -151,22 +157,25 @@ class HexPlan:
         """Each hex's number at its top, and at its foot a level that does not go without saying."""
         layout, size = self.arena._layout, self.arena.size
         dark = colours[:, :3] @ (0.3, 0.59, 0.11) < 0.52
-        inks = to_rgba_array(["#1d2129b0", "#ffffffe0"])[dark.astype(int)]
+        inks = to_rgba_array(["#1d2129b0", "#ffffffe0"])
         digits = len(grid.hex_label(size, 0, 0)) // 2
         em = 0.235 if digits == 2 else 0.19
         holes = self.storeys.select(storey, self.arena._plan.holes, aloft=True)
-        hexes, first = np.unique(np.r_[places[:, :2], holes[:, :2]], axis=0, return_index=True)
-        own = np.r_[inks, np.tile(to_rgba(looks.INK), (len(holes), 1))][first]
+        hexes = np.unique(np.r_[places[:, :2], holes[:, :2]], axis=0)
         # A wall down the middle runs between the column and the row.
         apart = 0.318 * em * digits + 0.07 * (layout.split[*hexes.T] == grid.WEST_EAST)
         for axis, side in enumerate((-1, 1)):
+            under = dark & np.isin(places[:, 2], (grid.WHOLE, grid.NORTH, grid.WEST + axis))
+            pale = np.zeros(size, int)
+            pale[places[under, 0], places[under, 1]] = 1
+            own = inks[pale[*hexes.T]]
             where = shapes.centres(hexes) + np.c_[side * apart, np.full(len(hexes), -0.29)]
             panel.numbers([f"{n + 1:0{digits}}" for n in hexes[:, axis].tolist()], where, em, own)
         low, high = self.storeys.levels[storey]
         told = (places[:, 3] != 0) | (storey > 0) if low < high else np.zeros(len(places), bool)
         texts = [f"@{level}" for level in places[told, 3].tolist()]
         feet = np.where(places[told, 2:3] < grid.NORTH, (0, 0.31), (0, 0.1))
-        panel.numbers(texts, shapes.spots(places[told]) + feet, 0.22, inks[told])
+        panel.numbers(texts, shapes.spots(places[told]) + feet, 0.22, inks[dark[told].astype(int)])
 
     def _rulers(self, panel: Panel) -> None:
         panel.rulers()

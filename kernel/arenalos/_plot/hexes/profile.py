@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from arenalos._hex.model import grid
-from arenalos._hex.model.plan import Place
+from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.smoke import levels_at
 from arenalos._matrix.matrix import Matrix
 from arenalos._plot.canvas import looks, side
@@ -27,14 +27,21 @@ _HEADROOM = 6  # the most levels shown above the higher eye
 _TRACK = looks.Look("hexes on the line", edge=looks.BLUE, width=1, layer=3.6)
 
 
-def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
-    arena, rules = plan.arena, terms.rules
-    order = 1 if sight._eyes[1] >= sight._eyes[0] else -1
-    start, end = map(arena._locate, (sight.attacker, sight.target)[::order])
+def section_of(arena: HexArena, sight: HexSight, test: str) -> Section:
+    """The section from the lower eye to the higher. `test` is the rules' `intervening`."""
+    start, end = map(arena._locate, (sight.attacker, sight.target)[:: _order(sight)])
     hexes = [(step.column, step.row) for step in sight._steps]
-    section = Section(arena, start, end, hexes, 0.4 if rules.intervening == "adjacent" else 0.2)
+    return Section(arena, start, end, hexes, 0.4 if test == "adjacent" else 0.2)
 
-    box = _box(section, (start, end), max(sight._eyes))
+
+def _order(sight: HexSight) -> int:
+    return 1 if sight._eyes[1] >= sight._eyes[0] else -1
+
+
+def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
+    rules, order = terms.rules, _order(sight)
+    section = section_of(plan.arena, sight, rules.intervening)
+    box = _box(section, max(sight._eyes))
     width = float(np.clip(1.1 * box.width, 7.2, 15))
     size = width, float(np.clip(0.3 * box.height, 2, 4.5))
     panel = side.side_panel(sheet, "From the side, in levels", box, size)
@@ -42,11 +49,13 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
         panel.axes.invert_xaxis()
     draw_scenery(panel, section, rules.smoke_height)
     _name_columns(panel, section)
-    ends = zip("AT"[::order], section.units, (start, end), sorted(sight._eyes), strict=True)
+    ends = zip("AT"[::order], section.units, section.ends, sorted(sight._eyes), strict=True)
     for letter, x, place, eye in ends:
         reach = min(0.13, 8 / panel.points)
         side.body(panel, Box(x - reach, x + reach, place[3], eye + 1), letter)
     path = course(section, sight, rules.intervening)
+    if sight._steps and not sight.visible and sight._obstacle is None:
+        path = _counted_out(path, section, sight, rules.blocking_points)
     _draw_course(panel, path, section, sight)
 
     plan.box = Box.around(shapes.cells(section.hexes), 1.1).within(plan.box)
@@ -58,21 +67,21 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
     storeys = range(first, last + 1) if last - first < 4 else (first, last)
     for above in plan.draw(sheet, storeys, None, keyed=False).values():
         above.trace(shapely.boundary(shapes.region(section.hexes)), _TRACK)
-        above.stroke([shapes.spots([start, end])], looks.LINE._replace(name="", width=1.5))
+        above.stroke([shapes.spots(section.ends)], looks.LINE._replace(name="", width=1.5))
         if sight._obstacle is not None:
             spot = shapes.centres([section.hexes[sight._obstacle.step]])
             above.stamp(spot, looks.BLOCK._replace(layer=7.5), 10)
 
 
-def _box(section: Section, ends: tuple[Place, Place], eye: int) -> Box:
+def _box(section: Section, eye: int) -> Box:
     layout = section.arena._layout
-    levels = [end[3] for end in ends] + [eye + 1]
+    levels = [end[3] for end in section.ends] + [eye + 1]
     for n, at in enumerate(section.hexes):
         if section.on_map(n):
             levels += [level for _, *span in things(layout.terrain, at) for level in span]
             levels += [z for p in section.parts(n) for z in levels_at(layout.floors, *at, p.half)]
     levels += [wall.voxels[-1] + 1 for wall in section.walls()]
-    low = max(min(levels), min(end[3] for end in ends) - 2 * _HEADROOM)
+    low = max(min(levels), min(end[3] for end in section.ends) - 2 * _HEADROOM)
     high = min(max(levels), eye + _HEADROOM)
     room = max(1, (high - low) / 10)
     return Box(0, section.edges[-1], low - 0.7 * room, high + 1.2 * room)
@@ -87,6 +96,16 @@ def _name_columns(panel: Panel, section: Section) -> None:
     upright = np.diff(list(ticks)).min(initial=1) * panel.points < 30
     panel.axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * upright)
     panel.foot = 0.55 if upright else 0.3
+
+
+def _counted_out(path: Course, section: Section, sight: HexSight, limit: int) -> Course:
+    """The course of a line that a count blocks, marked where the attacker's count is full."""
+    total = 0
+    for n, step in list(enumerate(sight._steps))[:: _order(sight)]:
+        total += step.points
+        if total >= limit and step.entered is not None:
+            return path._replace(stop=(section.edges[n : n + 2].mean(), step.entered + 0.5))
+    return Course([], path.reached, [], None)  # industry, fields or the inside of a building
 
 
 def _draw_course(panel: Panel, path: Course, section: Section, sight: HexSight) -> None:
@@ -104,6 +123,6 @@ def _draw_course(panel: Panel, path: Course, section: Section, sight: HexSight) 
     for n, step in enumerate(sight._steps):
         if step.points and step.entered is not None:
             x, y = section.edges[n : n + 2].mean(), step.entered + 0.5
-            lift = 11 / 72 * panel.box.height / panel.size[1]
+            lift = 13 / 72 * panel.box.height / panel.size[1]
             style = {"color": "#a33d00", "weight": "bold", "path_effects": looks.HALO, "zorder": 9}
             panel.say(x, y + lift, f"+{step.points}", 9, **style)

@@ -68,6 +68,6 @@ def draw_scenery(panel: Panel, section: Section, smoke_height: int) -> None:
         for gap in gaps:
             for left, right in section.meets(gap.path, DEFAULT_THICKNESS):
                 upright(left, right, gap.bottom, gap.top, Look(name, colour, layer=3.5))
-    for left, right, voxels in section.walls():
+    for left, right, voxels, _ in section.walls():
         for run in np.split(voxels, np.flatnonzero(np.diff(voxels) > 1) + 1):
             upright(left, right, run[0], run[-1] + 1, _WALL)

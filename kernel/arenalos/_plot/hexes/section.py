@@ -33,6 +33,7 @@ class Crossing(NamedTuple):
     left: float
     right: float
     voxels: tuple[int, ...]
+    middle: float  # where it crosses the wall's own path, if it does
 
 
 class Section:
@@ -46,7 +47,7 @@ class Section:
     def __init__(
         self, arena: HexArena, start: Place, end: Place, hexes: Sequence[Hex], narrowest: float
     ) -> None:
-        self.arena = arena
+        self.arena, self.ends = arena, (start, end)
         self._from, to = shapes.centres([start, end])
         self._eyes = shapes.spots([start, end])
         self.hexes = list(hexes) or _under(self._from, to)
@@ -54,14 +55,19 @@ class Section:
         self._way = way / np.hypot(*way) if way.any() else np.array([1.0, 0.0])
 
         length = float(self._along(to))
-        ray = shapely.LineString([self._from - self._way, to + self._way])
-        cells = shapely.buffer(shapely.polygons(shapes.cells(self.hexes)), _TOUCH)
-        chords = map(shapely.get_coordinates, shapely.intersection(cells, ray))
-        entries = [self._along(chord).min(initial=length) for chord in chords]
-        self._true = np.maximum.accumulate([-0.5, *entries[1:], length + 0.5])
+        self._true = np.maximum.accumulate([-0.5, *self._entries().clip(0, length), length + 0.5])
         self._true += np.arange(len(self._true)) * _TOUCH
         self.edges = np.r_[0, np.maximum(np.diff(self._true), narrowest).cumsum()]
         self.units = [self.x(float(self._along(eye))) for eye in self._eyes]
+
+    def _entries(self) -> np.ndarray:
+        """Where the line between the sight points comes nearer to each next hex's centre."""
+        centres, (eye, far) = shapes.centres(self.hexes), self._eyes
+        steps, middles = np.diff(centres, axis=0), (centres[1:] + centres[:-1]) / 2
+        speeds = steps @ (far - eye)
+        shares = ((middles - eye) * steps).sum(axis=1) / np.maximum(speeds, _TOUCH)
+        crossed = eye + np.outer(shares, far - eye)
+        return self._along(np.where(speeds[:, None] > _TOUCH, crossed, middles))
 
     def x(self, along: float) -> float:
         """Where a distance from the first hex's centre is drawn."""
@@ -98,7 +104,9 @@ class Section:
         found = []
         for wall in self.arena._layout.walls:
             met = self.meets((wall.start, wall.end), wall.thickness) if wall.voxels else ()
-            found += [Crossing(left, right, wall.voxels) for left, right in met]
+            for left, right in met:
+                core = next(self.meets((wall.start, wall.end), _TOUCH), (left, right))
+                found.append(Crossing(left, right, wall.voxels, sum(core) / 2))
         return found
 
     def meets(self, path: Sequence[Sequence[float]], thickness: float) -> Iterator[Sequence[float]]:

@@ -1,0 +1,60 @@
+"""The picture of a unit's destinations, each shaded by the best score that ends there."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from arenalos._base.errors import ArenaError
+from arenalos._hex.model import grid
+from arenalos._moves.results import Moves
+from arenalos._plot.canvas import looks
+from arenalos._plot.canvas.paint import graded
+from arenalos._plot.storeys import Maps
+
+_UNIT = looks.ATTACKER._replace(name="the unit")
+_ENEMY = looks.TARGET._replace(name="enemy")
+_BEST = looks.ATTACKER._replace(name="best move", face=looks.INK)
+_PATH = looks.LINE._replace(name="its path", edge=looks.VERMILION)
+_FACINGS = "north", "north-east", "south-east", "south", "south-west", "north-west"
+_WHOLE_MAP, _MARGIN = 900, 2  # in hexes
+
+
+def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
+    if not isinstance(moves, Moves) or not moves:
+        raise ArenaError(f"expected one or more moves from arenalos.rank_moves, not {moves!r}")
+    search, best = moves._found.search, moves[int(moves.scores.argmax())]
+    arena, on_grid = search.arena, moves.positions >= 0
+    scores = np.full(len(arena.coordinates), np.nan)
+    np.fmax.at(scores, moves.positions[on_grid], moves.scores[on_grid])
+    marked = [search.start, best.label, *search.enemies]
+    if area is None and arena.grid == "hex" and arena.size[0] * arena.size[1] > _WHOLE_MAP:
+        area = _around(arena, [*moves.positions.tolist(), *map(arena.index, marked)])
+
+    maps = Maps(arena, storeys, area)
+    how = f"for {best.cost:.3g} inches"
+    if best.facing:
+        how = f"facing {_FACINGS[best.facing - 1]}, for {best.cost} MP"
+    subtitle = (
+        f"{len(moves):,} moves to {len(np.unique(moves.positions)):,} positions. The best, with a "
+        f"score of {best.score:.2f}: {best.mode} {'at' if best.mode == 'stand' else 'to'} "
+        f"{best.label}, {how}."
+    )
+    paint = graded(scores, "best score of a move that ends there", ramp="cool")
+    sheet = maps.draw(f"{arena.name}: moves from {search.start}", subtitle, paint, marked)
+    maps.route(best.path, _PATH)
+    for number, enemy in enumerate(search.enemies, 1):
+        maps.mark(enemy, _ENEMY, str(number))
+    maps.mark(search.start, _UNIT, "U")
+    if best.label != search.start:
+        maps.mark(best.label, _BEST, "B")
+    return sheet.finish()
+
+
+def _around(arena: Any, positions: list[int]) -> str:
+    """The block of hexes that holds these positions."""
+    hexes = arena._layout.positions[positions, :2]
+    corners = np.clip([hexes.min(0) - _MARGIN, hexes.max(0) + _MARGIN], 0, np.array(arena.size) - 1)
+    return "-".join(grid.hex_label(arena.size, *corner) for corner in corners.tolist())
