@@ -40,7 +40,10 @@ class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(Exception):
-            return super().load_overload(signature, context)
+            compiled = super().load_overload(signature, context)
+            # Two processes that save at once can give one file name to two signatures.
+            if compiled.signature.args == tuple(signature):
+                return compiled
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -5,7 +5,7 @@ Lanes are signed and wrap. `+ - & | ^ ~ > ==` work lane by lane, and a number on
 spread over all lanes. A comparison gives a mask: -1 where true and 0 where false.
 
 Loads and stores take an offset in items from the start of a C-ordered array of any shape, and
-check nothing.
+check nothing unless NUMBA_BOUNDSCHECK is set.
 """
 
 from __future__ import annotations
@@ -145,8 +145,12 @@ subtract_saturating = _lanewise("ssub.sat")
 
 
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, offset: Any, vector: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
+    whole = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        room = builder.sub(whole.nitems, offset.type(vector.count - 1))
+        with builder.if_then(builder.icmp_unsigned(">=", offset, room), likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("a vector is out of bounds",))
+    return builder.bitcast(builder.gep(whole.data, [offset]), vector.as_pointer())
 
 
 @_intrinsic

@@ -16,6 +16,7 @@ from arenalos._hex.kernel.jit import inline
 
 Bytes = NDArray[np.int8]
 Cells = NDArray[np.uint8]
+Levels = NDArray[np.int16]
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
@@ -23,8 +24,7 @@ NOTHING = -30_000  # the top of a feature that is not there
 ENDLESS = 30_000  # the top of one that nothing sees over
 DOUBT = 2  # in a cell: left for the tracer. No answer has cover without sight
 
-# Columns of Voxels.hexes. Tops are levels. The last three start this hex's rows in another array,
-# which end where those of the next address start.
+# Columns of Voxels.hexes. Tops are levels.
 (
     SURFACE,
     GROUND,  # with its building or tank
@@ -37,12 +37,12 @@ DOUBT = 2  # in a cell: left for the tracer. No answer has cover without sight
     FIELDS,
     SCREEN,
     SPLIT,
-    BUILDING,  # a number above 0 that only the hexes of one building share
-    FIRST_FLOOR,
-    FIRST_SMOKE,
-    FIRST_WALL,
     HEX_COLUMNS,
-) = range(16)
+) = range(12)
+
+# Columns of Voxels.links. The first three start this hex's rows in another array, which end where
+# those of the next address start. BUILDING is a number that only one building's hexes share.
+FIRST_FLOOR, FIRST_SMOKE, FIRST_WALL, BUILDING, LINK_COLUMNS = range(5)
 
 # Columns of Voxels.floors (the first two) and Voxels.smoke.
 PART, LEVEL, SMOKE_TOP, SMOKE_POINTS = range(4)
@@ -81,7 +81,8 @@ class Voxels(NamedTuple):
     """An arena compiled for one set of rules. Floors that the rules ignore are left out."""
 
     pitch: int
-    hexes: Ints
+    hexes: Levels  # [address, column]. Both are in Fortran order: each column is one plane
+    links: Ints
     floors: Ints
     smoke: Ints
     near_walls: Ints  # for each hex, the walls that a line through it could meet
@@ -106,7 +107,7 @@ def wall_flags(voxels: Voxels, wall: int, level: int) -> int:
 @inline
 def has_floor(voxels: Voxels, address: int, part: int, lowest: int, highest: int) -> bool:
     """Whether that part of a hex has a floor at a level from `lowest` to `highest`."""
-    for n in range(voxels.hexes[address, FIRST_FLOOR], voxels.hexes[address + 1, FIRST_FLOOR]):
+    for n in range(voxels.links[address, FIRST_FLOOR], voxels.links[address + 1, FIRST_FLOOR]):
         if voxels.floors[n, PART] == part and lowest <= voxels.floors[n, LEVEL] <= highest:
             return True
     return False
@@ -118,7 +119,7 @@ def foliage_points(voxels: Voxels, rules: Settings, address: int, part: int, vox
     hexes, smoke = voxels.hexes, voxels.smoke
     woods = hexes[address, WOODS_POINTS] * (voxel < hexes[address, WOODS])
     thickest = 0
-    for n in range(hexes[address, FIRST_SMOKE], hexes[address + 1, FIRST_SMOKE]):
+    for n in range(voxels.links[address, FIRST_SMOKE], voxels.links[address + 1, FIRST_SMOKE]):
         if smoke[n, PART] == part:
             if rules.smoke_replaces and smoke[n, LEVEL] <= hexes[address, SURFACE]:
                 woods = 0

@@ -5,61 +5,50 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.lanes import WIDTH, Lanes, load, maximum, store, where
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Floats, Ints, Settings, Voxels, address_of
-from arenalos._hex.kernel.jit import kernel
+from arenalos._hex.kernel.arrays import Floats, Ints, Levels, Settings, Voxels, address_of
+from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.walls import nearest
 
 
-@kernel
-def fill_hexes(
-    planes: NDArray[np.int16], pitch: int, floors: Ints, smoke: Ints, walls: Ints, hexes: Ints
-) -> None:
-    """`planes` are level, depth, woods, foliage, building, tank, industry, fields, geyser, screen
-    and split. `floors`, `smoke` and `walls` are the sorted addresses of the rows of their arrays.
-    """
-    floor = cloud = wall = 0
-    for address in range(len(hexes)):
-        for column in range(a.FIRST_FLOOR):
-            hexes[address, column] = a.NOTHING if column < a.SPLIT else 0
-        while floor < len(floors) and floors[floor] < address:
-            floor += 1
-        while cloud < len(smoke) and smoke[cloud] < address:
-            cloud += 1
-        while wall < len(walls) and walls[wall] < address:
-            wall += 1
-        hexes[address, a.FIRST_FLOOR] = floor
-        hexes[address, a.FIRST_SMOKE] = cloud
-        hexes[address, a.FIRST_WALL] = wall
+@inline
+def _top(amount: Lanes, top: Lanes) -> Lanes:
+    return where(amount > 0, top, a.NOTHING)
 
-    for column in range(planes.shape[1]):
-        for row in range(planes.shape[2]):
-            (
-                level,
-                depth,
-                woods,
-                foliage,
-                building,
-                tank,
-                industry,
-                fields,
-                geyser,
-                screen,
-                split,
-            ) = planes[:, column, row]
-            at = address_of(column, row, pitch)
-            built = max(building, tank)
-            hexes[at, a.SURFACE] = level
-            hexes[at, a.GROUND] = level + built
-            hexes[at, a.BED] = level - depth + built if depth else a.ENDLESS
-            hexes[at, a.ROOF] = level + building if building else a.NOTHING
-            hexes[at, a.WOODS] = level + foliage if woods else a.NOTHING
-            hexes[at, a.WOODS_POINTS] = woods
-            hexes[at, a.GEYSER] = level + 3 if geyser else a.NOTHING
-            hexes[at, a.INDUSTRY] = level + industry if industry else a.NOTHING
-            hexes[at, a.FIELDS] = level + 1 if fields else a.NOTHING
-            hexes[at, a.SCREEN] = a.ENDLESS if screen else a.NOTHING
-            hexes[at, a.SPLIT] = split
+
+@kernel
+def fill_hexes(land: Levels, floors: Ints, smoke: Ints, walls: Ints, voxels: Voxels) -> None:
+    """Fill `hexes` and the first three columns of `links`, whose length is a multiple of WIDTH.
+
+    `land` is [plane, address]: the first ten planes of a `Terrain`, and the split. Off the map the
+    level is NOTHING. `floors`, `smoke` and `walls` are the sorted addresses of their arrays' rows.
+    """
+    hexes, size = voxels.hexes, len(voxels.hexes)
+    for at in range(0, size, WIDTH):
+        level, depth, woods = load(land, at), load(land, size + at), load(land, 2 * size + at)
+        building, industry = load(land, 4 * size + at), load(land, 6 * size + at)
+        ground = level + maximum(building, load(land, 5 * size + at))
+        dry = where(level == a.NOTHING, level, a.ENDLESS)
+        store(hexes, a.SURFACE * size + at, level)
+        store(hexes, a.GROUND * size + at, ground)
+        store(hexes, a.BED * size + at, where(depth > 0, ground - depth, dry))
+        store(hexes, a.ROOF * size + at, _top(building, level + building))
+        store(hexes, a.WOODS * size + at, _top(woods, level + load(land, 3 * size + at)))
+        store(hexes, a.WOODS_POINTS * size + at, woods)
+        store(hexes, a.INDUSTRY * size + at, _top(industry, level + industry))
+        store(hexes, a.FIELDS * size + at, _top(load(land, 7 * size + at), level + 1))
+        store(hexes, a.GEYSER * size + at, _top(load(land, 8 * size + at), level + 3))
+        store(hexes, a.SCREEN * size + at, _top(load(land, 9 * size + at), (level & 0) + a.ENDLESS))
+        store(hexes, a.SPLIT * size + at, load(land, 10 * size + at))
+
+    for column, addresses in enumerate((floors, smoke, walls)):
+        at = 0
+        for n in range(len(addresses) + 1):
+            while at < (addresses[n] + 1 if n < len(addresses) else size):
+                store(voxels.links, column * size + at, n)  # the next stores overwrite any excess
+                at += WIDTH
+            at = addresses[n] + 1 if n < len(addresses) else size
 
 
 @kernel

@@ -43,6 +43,11 @@ def address_step(x: int, y: int, pitch: int) -> int:
 
 
 @inline
+def step_toward(direction: int, pitch: int) -> int:
+    return (STEP_COLUMN[direction] * pitch + (STEP_Y[direction] >> 1)) >> 1
+
+
+@inline
 def half_width(x: int, y: int, side: int) -> tuple[int, int]:
     """The least and greatest cross product of a hex on that side's version of the line."""
     corner = max(4 * abs(y), 2 * abs(x) + 2 * abs(y))
@@ -96,7 +101,7 @@ def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
         cross += short_cross if takes_short else middle_cross if takes_middle else ahead_cross
         here_x += STEP_X[turn]
         here_y += STEP_Y[turn]
-        step += (STEP_COLUMN[turn] * pitch + (STEP_Y[turn] >> 1)) >> 1
+        step += step_toward(turn, pitch)
         reached += not takes_short
 
 

@@ -105,6 +105,6 @@ def ground_top(voxels: Voxels, pair: Pair, address: int) -> int:
     hexes = voxels.hexes
     if pair.under_water:
         return hexes[address, a.BED]
-    if pair.building and hexes[address, a.BUILDING] == pair.building:
+    if pair.building and voxels.links[address, a.BUILDING] == pair.building:
         return hexes[address, a.SURFACE]
     return hexes[address, a.GROUND]

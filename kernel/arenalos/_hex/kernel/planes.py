@@ -13,10 +13,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import WIDTH, load, maximum, minimum, store
+from arenalos._base.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, store, where
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Ints, Settings, Voxels
-from arenalos._hex.kernel.jit import inline, kernel
+from arenalos._hex.kernel.arrays import Bytes, Ints, Levels, Settings, Voxels
+from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import STEP_X, STEP_Y, TURN, address_step, draw_line
 
 LOWEST, HIGHEST = -128, 127
@@ -28,6 +28,9 @@ BLOCKS, ONE, TWO, RARE, PIECE_PLANES = range(5)
 # The planes of single hexes. When more than three points block, all points are rare, and plane
 # POINTS + n has the top under which a hex holds more than n.
 GROUND, BED, INDUSTRY, FIELDS, FLOOR, DOUBTFUL, POINTS = range(7)
+
+# Scratch planes for what few hexes have.
+_SMOKE, _SMOKE_POINTS, _REPLACED, _FLOOR, _DOUBT, SPARSE_PLANES = range(6)
 
 # Columns of a table of shapes. The first six lead on to the shape one hex longer, or are 0.
 PARENT, END_X, END_Y, SHAPE_COLUMNS = range(6, 10)
@@ -54,58 +57,97 @@ def _wall_top(voxels: Voxels, wall: int) -> int:
     return voxels.lowest_wall + slot + 1
 
 
-@kernel
-def fill_heights(voxels: Voxels, rules: Settings, datum: int, tops: Bytes, pieces: Bytes) -> None:
-    """Fill `tops`, and `pieces` for shape 0."""
-    hexes = voxels.hexes
-    for at in range(len(hexes) - 1):
-        doubt = floor = smoke = a.NOTHING
-        woods, thickness = hexes[at, a.WOODS], 0
-        for n in range(hexes[at, a.FIRST_SMOKE], hexes[at + 1, a.FIRST_SMOKE]):
-            level, top = voxels.smoke[n, a.LEVEL], voxels.smoke[n, a.SMOKE_TOP]
-            if rules.smoke_replaces and level <= hexes[at, a.SURFACE]:
-                woods = a.NOTHING
-                if hexes[at, a.SPLIT]:
-                    doubt = max(doubt, hexes[at, a.WOODS])
-            if thickness or hexes[at, a.SPLIT] or level > hexes[at, a.SURFACE]:
-                doubt = max(doubt, top)
-            else:
-                smoke, thickness = top, voxels.smoke[n, a.SMOKE_POINTS]
-        for n in range(hexes[at, a.FIRST_FLOOR], hexes[at + 1, a.FIRST_FLOOR]):
-            level = voxels.floors[n, a.LEVEL]
-            if floor != a.NOTHING or hexes[at, a.SPLIT] or rules.test != a.ADJACENT:
-                doubt = max(doubt, max(level, floor) + 1)
-            floor = max(floor, level) if doubt <= level else a.NOTHING
-        for n in range(hexes[at, a.FIRST_WALL], hexes[at + 1, a.FIRST_WALL]):
-            doubt = max(doubt, _wall_top(voxels, voxels.near_walls[n]))
+@inline
+def _to_bytes(levels: Lanes, datum: int) -> Lanes:
+    return narrow(minimum(maximum(levels - datum, LOWEST), HIGHEST))
 
-        tops[GROUND, at] = to_byte(hexes[at, a.GROUND], datum)
-        tops[BED, at] = to_byte(hexes[at, a.BED], datum)
-        tops[INDUSTRY, at] = to_byte(hexes[at, a.INDUSTRY], datum)
-        tops[FIELDS, at] = to_byte(hexes[at, a.FIELDS], datum)
-        tops[FLOOR, at] = to_byte(floor, datum)
-        tops[DOUBTFUL, at] = to_byte(doubt, datum)
-        blocks = max(hexes[at, a.GROUND], hexes[at, a.SCREEN])
-        rare = max(hexes[at, a.INDUSTRY], hexes[at, a.FIELDS], doubt)
-        one = two = a.NOTHING
-        for plane in range(POINTS, len(tops)):
-            tops[plane, at] = LOWEST
-        geyser = hexes[at, a.GEYSER]
-        for top in (woods + 0, smoke, geyser + 0):
-            points = hexes[at, a.WOODS_POINTS] * (woods >= top)
-            points += thickness * (smoke >= top) + 3 * (geyser >= top)
-            if len(tops) > POINTS:
-                rare = max(rare, top)
-                for plane in range(POINTS, min(POINTS + points, len(tops))):
-                    tops[plane, at] = max(tops[plane, at], to_byte(top, datum))
-            else:
-                one = max(one, top if points >= 1 else a.NOTHING)
-                two = max(two, top if points >= 2 else a.NOTHING)
-                blocks = max(blocks, top if points >= 3 else a.NOTHING)
-        pieces[0, BLOCKS, at] = to_byte(blocks, datum)
-        pieces[0, ONE, at] = to_byte(one, datum)
-        pieces[0, TWO, at] = to_byte(two, datum)
-        pieces[0, RARE, at] = to_byte(rare, datum)
+
+@apart
+def _note_structure(voxels: Voxels, rules: Settings, at: int, sparse: Levels) -> None:
+    hexes, links = voxels.hexes, voxels.links
+    doubt = floor = a.NOTHING
+    for n in range(links[at, a.FIRST_SMOKE], links[at + 1, a.FIRST_SMOKE]):
+        grounded, top = (
+            voxels.smoke[n, a.LEVEL] <= hexes[at, a.SURFACE],
+            voxels.smoke[n, a.SMOKE_TOP],
+        )
+        if rules.smoke_replaces and grounded:
+            sparse[_REPLACED, at] = a.ENDLESS
+            if hexes[at, a.SPLIT]:
+                doubt = max(doubt, hexes[at, a.WOODS] + 0)
+        if n > links[at, a.FIRST_SMOKE] or hexes[at, a.SPLIT] or not grounded:
+            doubt = max(doubt, top + 0)
+        else:
+            sparse[_SMOKE, at], sparse[_SMOKE_POINTS, at] = top, voxels.smoke[n, a.SMOKE_POINTS]
+    first, end = links[at, a.FIRST_FLOOR], links[at + 1, a.FIRST_FLOOR]
+    for n in range(first, end):
+        if end - first > 1 or hexes[at, a.SPLIT] or rules.test != a.ADJACENT:
+            doubt = max(doubt, voxels.floors[n, a.LEVEL] + 1)
+        else:
+            floor = voxels.floors[n, a.LEVEL]
+    for n in range(links[at, a.FIRST_WALL], links[at + 1, a.FIRST_WALL]):
+        doubt = max(doubt, _wall_top(voxels, voxels.near_walls[n]))
+    sparse[_FLOOR, at], sparse[_DOUBT, at] = floor, doubt
+
+
+@inline
+def _top_with(points: int, tops: tuple[Lanes, ...], totals: tuple[Lanes, ...]) -> Lanes:
+    """The highest of `tops` under which there are at least that many points."""
+    best = where(totals[0] > points - 1, tops[0], a.NOTHING)
+    best = maximum(best, where(totals[1] > points - 1, tops[1], a.NOTHING))
+    return maximum(best, where(totals[2] > points - 1, tops[2], a.NOTHING))
+
+
+@kernel
+def fill_heights(
+    voxels: Voxels, rules: Settings, datum: int, sparse: Levels, heights: Heights
+) -> None:
+    """Fill `tops`, and `pieces` for shape 0. `sparse` is scratch that starts as NOTHING."""
+    hexes, links, size = voxels.hexes, voxels.links, len(voxels.hexes)
+    tops, pieces, plane = heights.tops, heights.pieces, heights.tops.shape[1]
+    for column in range(a.BUILDING):
+        at = 0
+        while links[at, column] < links[size - 1, column]:
+            if links[at, column] < links[at + 1, column]:
+                _note_structure(voxels, rules, at, sparse)
+            at += 1
+
+    for at in range(0, size, WIDTH):
+        ground, doubt = load(hexes, a.GROUND * size + at), load(sparse, _DOUBT * size + at)
+        industry, fields = load(hexes, a.INDUSTRY * size + at), load(hexes, a.FIELDS * size + at)
+        store(tops, GROUND * plane + at, _to_bytes(ground, datum))
+        store(tops, BED * plane + at, _to_bytes(load(hexes, a.BED * size + at), datum))
+        store(tops, INDUSTRY * plane + at, _to_bytes(industry, datum))
+        store(tops, FIELDS * plane + at, _to_bytes(fields, datum))
+        store(tops, FLOOR * plane + at, _to_bytes(load(sparse, _FLOOR * size + at), datum))
+        store(tops, DOUBTFUL * plane + at, _to_bytes(doubt, datum))
+
+        replaced = load(sparse, _REPLACED * size + at) > 0
+        woods = where(replaced, a.NOTHING, load(hexes, a.WOODS * size + at))
+        smoke, geyser = load(sparse, _SMOKE * size + at), load(hexes, a.GEYSER * size + at)
+        dense = load(hexes, a.WOODS_POINTS * size + at)
+        thick = maximum(load(sparse, _SMOKE_POINTS * size + at), 0)
+        features = woods, smoke, geyser
+        totals = (
+            dense + (thick & ~(woods > smoke)) + (~(woods > geyser) & 3),
+            thick + (dense & ~(smoke > woods)) + (~(smoke > geyser) & 3),
+            (dense & ~(geyser > woods)) + (thick & ~(geyser > smoke)) + 3,
+        )
+        blocks = maximum(ground, load(hexes, a.SCREEN * size + at))
+        rare = maximum(maximum(industry, fields), doubt)
+        one, two = _top_with(1, features, totals), _top_with(2, features, totals)
+        if len(tops) > POINTS:
+            for n in range(len(tops) - POINTS):
+                top = _top_with(n + 1, features, totals)
+                store(tops, (POINTS + n) * plane + at, _to_bytes(top, datum))
+            rare = maximum(rare, one)
+            one = two = minimum(one, a.NOTHING)
+        else:
+            blocks = maximum(blocks, _top_with(3, features, totals))
+        store(pieces, BLOCKS * plane + at, _to_bytes(blocks, datum))
+        store(pieces, ONE * plane + at, _to_bytes(one, datum))
+        store(pieces, TWO * plane + at, _to_bytes(two, datum))
+        store(pieces, RARE * plane + at, _to_bytes(rare, datum))
 
 
 @kernel

@@ -20,9 +20,9 @@ from arenalos._hex.kernel.walk import walk
 def _pair(voxels: Voxels, low: Ints, high: Ints) -> Pair:
     x, y = 6 * low[a.COLUMN], 4 * low[a.ROW] + 2 * (low[a.COLUMN] & 1)
     dx, dy = 6 * high[a.COLUMN] - x, 4 * high[a.ROW] + 2 * (high[a.COLUMN] & 1) - y
-    building = voxels.hexes[low[a.ADDRESS], a.BUILDING]
+    building = voxels.links[low[a.ADDRESS], a.BUILDING] + 0
     together = low[a.STATE] & high[a.STATE] & a.INSIDE
-    if not together or building != voxels.hexes[high[a.ADDRESS], a.BUILDING]:
+    if not together or building != voxels.links[high[a.ADDRESS], a.BUILDING]:
         building = 0
     return Pair(
         low[a.ADDRESS] + 0,
@@ -60,7 +60,9 @@ def _solid_top(
         top = max(top, hexes[address, a.SCREEN])
     if rules.solid_floors:
         under, upper = min(pair.low_feet, pair.high_feet), max(pair.low_feet, pair.high_feet)
-        for f in range(hexes[address, a.FIRST_FLOOR], hexes[address + 1, a.FIRST_FLOOR]):
+        for f in range(
+            voxels.links[address, a.FIRST_FLOOR], voxels.links[address + 1, a.FIRST_FLOOR]
+        ):
             part, level = voxels.floors[f, a.PART], voxels.floors[f, a.LEVEL]
             passed = (
                 part == scratch.passed[n, p.FIRST_HALF] or part == scratch.passed[n, p.SECOND_HALF]
@@ -97,7 +99,9 @@ def _survey(
         scratch.passed[n, p.SOLID_TOP] = top = _solid_top(voxels, rules, pair, scratch, last, n)
         note(scratch.notes, p.NOTE_HEX, address, top, first)
 
-        for near in range(hexes[address, a.FIRST_WALL], hexes[address + 1, a.FIRST_WALL]):
+        for near in range(
+            voxels.links[address, a.FIRST_WALL], voxels.links[address + 1, a.FIRST_WALL]
+        ):
             wall = voxels.near_walls[near]
             if scratch.seen[wall] == scratch.seen[-1]:
                 continue
@@ -157,7 +161,7 @@ def _hindrance(
     inside = abs(pair.high_feet - pair.low_feet) if pair.building else 0
     for n in range(1, last):
         address = pair.address + scratch.line[n, STEP]
-        if pair.building and voxels.hexes[address, a.BUILDING] == pair.building:
+        if pair.building and voxels.links[address, a.BUILDING] == pair.building:
             inside += 1
         works, crop = voxels.hexes[address, a.INDUSTRY], voxels.hexes[address, a.FIELDS]
         if max(works, crop) > pair.low and not pair.under_water:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.lanes import WIDTH
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Settings, Voxels
+from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Levels, Settings, Voxels
 from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
 from arenalos._hex.kernel.line import STEP_X, STEP_Y
-from arenalos._hex.model.layout import Layout, Stretch
+from arenalos._hex.model.layout import Layout, Plane, Stretch
 from arenalos._rules.hexes import Rules
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
@@ -50,13 +51,11 @@ class Compiled:
         smoke = layout.smoke[: 0 if rules.smoke_height == 0 else None]
         paths, wall_voxels, lowest_wall = _walls(layout.walls)
         near_addresses, near_walls = _near_walls(layout, paths, pitch)
-        hexes = np.empty(((columns + 2) * pitch // 2, a.HEX_COLUMNS), np.int32)
-        planes = np.array([*layout.terrain[:10], layout.split])
-        addresses = (_addresses(places[:, 0], places[:, 1], pitch) for places in (floors, smoke))
-        fill_hexes(planes, pitch, *addresses, near_addresses, hexes)
+        land = _by_address([*layout.terrain[:10], layout.split], pitch)
         self.voxels = Voxels(
             pitch,
-            hexes,
+            np.empty((a.HEX_COLUMNS, land.shape[1]), np.int16).T,
+            np.empty((a.LINK_COLUMNS, land.shape[1]), np.int32).T,
             floors[:, 2:].copy(),
             _smoke(smoke, floors, rules),
             near_walls,
@@ -64,6 +63,8 @@ class Compiled:
             wall_voxels,
             lowest_wall,
         )
+        addresses = (_addresses(places[:, 0], places[:, 1], pitch) for places in (floors, smoke))
+        fill_hexes(land, *addresses, near_addresses, self.voxels)
 
     def stand(self, positions: Ints, height: int) -> Units:
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
@@ -78,18 +79,32 @@ class Compiled:
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
-        hexes, pitch = self.voxels.hexes, self.voxels.pitch
+        links, pitch = self.voxels.links, self.voxels.pitch
         columns, rows, directions = (self._exits[..., None] >> np.arange(6) & 1).nonzero()
         starts = _addresses(columns, rows, pitch)
         ends = starts + (STEP_X // 6 * pitch + STEP_Y // 2)[directions] // 2
-        joins = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(hexes),) * 2)
-        hexes[:, a.BUILDING] = connected_components(joins, directed=False)[1] + 1
+        joins = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(links),) * 2)
+        links[:, a.BUILDING] = connected_components(joins, directed=False)[1] + 1
         self._unnumbered = False
 
     def hex_at(self, address: int) -> tuple[int, int]:
         """The column and row at an address, which may be just off the map."""
         column, rest = divmod(2 * address + 1, self.voxels.pitch)
         return column - 1, rest // 2 - 1
+
+
+def _by_address(planes: list[Plane], pitch: int) -> Levels:
+    """The planes as [plane, address]. Off the map the first is NOTHING and the others 0."""
+    stacked = np.array(planes)
+    count, columns, rows = stacked.shape
+    pairs = (columns + 1) // 2 + 2  # of columns, each of which takes `pitch` addresses
+    land = np.zeros((count, -(-pairs * pitch // WIDTH) * WIDTH), np.int16)
+    land[0] = a.NOTHING
+    for parity, first in enumerate((pitch // 2 + 1, pitch + 1)):
+        part = stacked[:, parity::2]
+        spaced = land[:, first : first + part.shape[1] * pitch].reshape(count, -1, pitch)
+        spaced[..., :rows] = part
+    return land
 
 
 def _addresses(columns: NDArray[np.integer], rows: NDArray[np.integer], pitch: int) -> Ints:

@@ -195,10 +195,19 @@ class _Story:
         voxels = self.compiled.voxels
         if self.rules.intervening != "adjacent" or not len(voxels.floors) + len(voxels.walls):
             return
-        for note, step in zip(self.line, self.steps, strict=True):
-            if step.entered != step.left:
-                where = self._name(note.address)
-                yield f"The line is cut in {where}, where it rises from level {step.entered} to {step.left}."
+        first_floor = voxels.links[:, a.FIRST_FLOOR]
+        storeys = {
+            level
+            for _, at, _, _ in self.line
+            for level in voxels.floors[first_floor[at] : first_floor[at + 1], a.LEVEL].tolist()
+        }
+        for note, (*_, entered, left, _) in zip(self.line, self.steps, strict=True):
+            if entered is not None and left is not None and entered < left:
+                where, rise = self._name(note.address), f"rises from level {entered} to {left}"
+                if any(entered < level <= left for level in storeys):
+                    yield f"The line is cut at the opening in {where}, where it {rise}."
+                else:
+                    yield f"The line {rise} in {where}."
 
     def _counted(self) -> Iterator[str]:
         points = sorted(

@@ -34,8 +34,7 @@ def fill(job: Job) -> None:
     ):
         _settle(job, _patches(job, sweeps.by_storeys(job, bands)))
     elif plain and min(job.cells.shape) <= _FEW:
-        _glance(job)
-        _settle(job, _by_rows(job))
+        _settle(job, _by_rows(job)[: None if _glance(job) else 0])
     else:
         _settle(job, _patches(job, sweeps.by_heights(job)))
 
@@ -57,15 +56,13 @@ def _storeyed(job: Job) -> bool:
     return len(voxels.walls) > 0 or 50 * len(voxels.floors) > len(voxels.hexes)
 
 
-def _glance(job: Job) -> None:
-    compiled = job.compiled
-    higher = np.maximum(job.attackers[:, a.EYE, None], job.targets[:, a.EYE]) - job.datum
-    order = higher.astype(np.int8).argsort(axis=None, kind="stable")
-    sums = np.empty(len(compiled.voxels.hexes), np.int64)
-    heights = sweeps.height_planes(job, piece_length=1)
-    glance(
-        heights, compiled.settings, job.datum, job.attackers, job.targets, order, sums, job.cells
-    )
+def _glance(job: Job) -> bool:
+    higher = np.maximum(job.attackers[:, a.EYE, None], job.targets[:, a.EYE])
+    order = higher.astype(np.uint8).argsort(axis=None, kind="stable")
+    heights, size = sweeps.height_planes(job, piece_length=1), len(job.compiled.voxels.hexes)
+    scratch = np.empty(size, np.uint8), np.empty(size, np.int64)
+    units = job.attackers, job.targets
+    return glance(heights, job.compiled.settings, job.datum, *units, order, *scratch, job.cells)
 
 
 def _by_rows(job: Job) -> Ints:

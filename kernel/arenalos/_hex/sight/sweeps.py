@@ -38,7 +38,7 @@ def _shapes(length: int) -> Ints:
 
 def height_planes(job: Job, piece_length: int) -> planes.Heights:
     voxels, settings = job.compiled.voxels, job.compiled.settings
-    size = (len(voxels.hexes) // WIDTH + 3) * WIDTH
+    size = len(voxels.hexes) + 2 * WIDTH
     while (
         piece_length > 1 and len(_shapes(piece_length)) * planes.PIECE_PLANES * size > _PIECE_BYTES
     ):
@@ -51,9 +51,10 @@ def height_planes(job: Job, piece_length: int) -> planes.Heights:
         points = max(points + 3 * (voxels.hexes[:, a.GEYSER].max() > a.NOTHING), 1)
     tops = np.empty((planes.POINTS + points, size), np.int8)
     pieces = np.empty((len(shapes), planes.PIECE_PLANES, size), np.int8)
-    planes.fill_heights(voxels, settings, job.datum, tops, pieces)
     structure = len(voxels.floors) + len(voxels.smoke) + len(voxels.walls)
     heights = planes.Heights(voxels.pitch, tops, pieces, shapes, structure)
+    sparse = np.full((planes.SPARSE_PLANES, len(voxels.hexes)), a.NOTHING, np.int16)
+    planes.fill_heights(voxels, settings, job.datum, sparse, heights)
     if piece_length > 1:
         planes.fill_pieces(heights)
     return heights
@@ -159,13 +160,17 @@ class _Tiling:
         return doubted
 
 
+def _piece_length(job: Job) -> int:
+    """Longer pieces are read less often, but have more shapes, which crowd the cache."""
+    return PIECE if job.cells.size > 500 * len(job.compiled.voxels.hexes) else 1
+
+
 PIECE = 4
 
 
 def by_heights(job: Job) -> Cells:
     tiling = _Tiling(job, group=1)
-    hexes = len(job.compiled.voxels.hexes)
-    heights = height_planes(job, PIECE if job.cells.size > 500 * hexes else 1)
+    heights = height_planes(job, _piece_length(job))
     entries = tiling.cache_entries(2 * tiling.depth, 8 * COURSE_ROWS * tiling.longest)
 
     def scratch() -> tuple[Any, ...]:
