@@ -1,0 +1,33 @@
+# Each target sets up what it needs in .venv. To choose the interpreter: make test PYTHON=python3.12
+RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$name -c '$(RECENT)' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+.PRECIOUS: .venv/.with-%
+
+demo: .venv/.with-plot
+	@mkdir -p demo
+	$(BIN)/arenalos matrix factory -o demo/factory.npz
+	$(BIN)/arenalos los factory 0610@8 0512@4
+	$(BIN)/arenalos show factory --from 0610@8 -o demo/factory.png
+
+test: .venv/.with-test
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.with-lint .venv/.with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.with-bench
+	$(BIN)/pytest -q bench $(ARGS)
+
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error arenalos needs Python 3.11 or newer, and none was found))
+	$(PYTHON) -m venv .venv
+
+.venv/.with-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,84 @@
+"""The vector type against NumPy, on this CPU and on the plainest that LLVM knows."""
+
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+
+from arenalos._base import lanes as v
+
+
+@numba.njit
+def operations(left, right, out):
+    a, b = v.load(left, 1), v.load(right, 3)
+    v.store(out, 0, (a + b) ^ (a - 3))
+    v.store(out, 32, (a & b) | ~a)
+    v.store(out, 64, (a > b) + (a == b))
+    v.store(out, 96, (a << 2) + (b >> 1))
+    v.store(out, 128, v.maximum(a, b) - v.minimum(a, b))
+    v.store(out, 160, v.add_saturating(a, b))
+    v.store(out, 192, v.subtract_saturating(a, b))
+    v.store(out, 224, v.where(a, b, 7))
+    return v.lane_bits(a)
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.int16])
+def test_operations_equal_numpy(kind):
+    rng, limits = np.random.default_rng(1), np.iinfo(kind)
+    for _ in range(50):
+        left, right = rng.integers(limits.min, limits.max, (2, 40), kind, endpoint=True)
+        right[3:9] = left[1:7]
+        a, b, out = left[1:33], right[3:35], np.zeros((8, 32), kind)
+        bits = operations(left, right, out)
+        expected = [
+            (a + b) ^ (a - 3),
+            (a & b) | ~a,
+            -(a >= b).astype(kind),
+            (a << 2) + (b.view(f"u{b.itemsize}") >> 1).view(kind),
+            np.maximum(a, b) - np.minimum(a, b),
+            (a.astype(int) + b).clip(limits.min, limits.max),
+            (a.astype(int) - b).clip(limits.min, limits.max),
+            np.where(a < 0, b, 7),
+        ]
+        np.testing.assert_array_equal(out, expected)
+        assert bits == sum(1 << n for n in range(32) if a[n] < 0)
+
+
+@numba.njit
+def scaled(amounts, mask, yes, no, out):
+    v.store(out, 0, v.scale(v.load(amounts, 0), v.load(mask, 0), yes, no))
+
+
+def test_scale_rounds_down():
+    rng = np.random.default_rng(2)
+    for _ in range(200):
+        amounts, out = rng.integers(0, 256, (2, 32), np.uint8)
+        mask, (yes, no) = -rng.integers(0, 2, 32, np.int8), rng.integers(0, 65536, 2)
+        scaled(amounts, mask, yes, no, out)
+        np.testing.assert_array_equal(out, amounts * np.where(mask, yes, no) >> 16)
+
+
+@numba.njit
+def turned(source, target):
+    v.transpose(source, 2, source.shape[1], target, 1, target.shape[1])
+
+
+def test_transpose_writes_its_block_and_nothing_else():
+    source = np.random.default_rng(3).integers(1, 256, (16, 41), np.uint8)
+    target, expected = np.zeros((2, 33, 19), np.uint8)
+    expected[:32, 1:17] = source[:, 2:34].T
+    turned(source, target)
+    np.testing.assert_array_equal(target, expected)
+
+
+def test_the_same_without_avx2():
+    script = (
+        "from tests.kernel.test_lanes import *; test_operations_equal_numpy(np.int8); "
+        "test_scale_rounds_down(); test_transpose_writes_its_block_and_nothing_else(); "
+        "assert 'ymm' not in scaled.inspect_asm(scaled.signatures[0])"
+    )
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script], env=plain, check=True)
