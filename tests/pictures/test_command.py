@@ -68,7 +68,8 @@ def test_compact_is_smaller_and_looks_the_same(tmp_path):
     run("depot --exposure --dpi 50 -o full.png")
     run("depot --exposure --dpi 50 --compact -o small.png")
     assert (tmp_path / "small.png").stat().st_size < (tmp_path / "full.png").stat().st_size / 2
-    assert np.abs(read("full.png").astype(int) - read("small.png")).mean() < 1
+    errors = np.abs(read("full.png").astype(int) - read("small.png"))
+    assert errors.mean() < 1 and errors.max() < 48
 
 
 @pytest.mark.parametrize(

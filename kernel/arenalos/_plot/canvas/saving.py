@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
 from arenalos._base import memory
 from arenalos._base.files import StrPath, write_atomically
 
-_BYTES_A_PIXEL = 16  # the canvas, and the copies made on the way to a file
+_BYTES_A_PIXEL = 24  # the canvas, and the copies made on the way to a file
 
 
 def save(
@@ -26,10 +27,22 @@ def save(
         if form == "png" and compact:
             pixels = io.BytesIO()
             figure.savefig(pixels, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
-            _in_256_colours(Image.open(pixels).convert("RGB")).save(file, "png", optimize=True)
+            _in_256_colours(Image.open(pixels).convert("RGBA")).save(file, "png", optimize=True)
         else:
             figure.savefig(file, format=form, dpi=dpi, metadata={"Date": None})
 
 
 def _in_256_colours(image: Image.Image) -> Image.Image:
-    return image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+    """Each next colour is the one most missed. Pillow's palettes turn small symbols grey."""
+    packed = np.asarray(image).view(np.uint32)[..., 0]
+    distinct, counts = np.unique(packed, return_counts=True)
+    colours = distinct.view(np.uint8).reshape(-1, 4)[:, :3]
+    errors, nearest = np.full(len(colours), 1 << 18), np.zeros(len(colours), np.uint8)
+    palette = []
+    for n in range(256):
+        palette.append(colours[np.argmax(errors * counts)])
+        gaps = ((colours - palette[-1].astype(np.int32)) ** 2).sum(axis=1)
+        nearest[gaps < errors], errors = n, np.minimum(gaps, errors)
+    indexed = Image.fromarray(nearest[distinct.searchsorted(packed)])
+    indexed.putpalette(np.array(palette).tobytes())
+    return indexed

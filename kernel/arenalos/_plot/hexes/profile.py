@@ -61,10 +61,10 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
     plan.box = Box.around(shapes.cells(section.hexes), 1.1).within(plan.box)
     plan.longest = min(width, max(4.5, 0.16 * max(plan.box.width, plan.box.height)))
     plan.widest = width - 0.5
-    if plan.box.height < 2 * plan.box.width or width > 11:
-        sheet.new_row()
     first, last = sorted(plan.locate(label)[0] for label in (sight.attacker, sight.target))
     storeys = range(first, last + 1) if last - first < 4 else (first, last)
+    if first < last or plan.box.height < 2 * plan.box.width or width > 11:
+        sheet.new_row()  # Only a single narrow map goes beside the section.
     for above in plan.draw(sheet, storeys, None, keyed=False).values():
         above.trace(shapely.boundary(shapes.region(section.hexes)), _TRACK)
         above.stroke([shapes.spots(section.ends)], looks.LINE._replace(name="", width=1.5))
