@@ -7,13 +7,13 @@ import json
 import math
 import os
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.lazy import lazy
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Place, Plan
@@ -60,7 +60,7 @@ class HexArena:
         """The rules that apply unless others are asked for."""
         return self._plan.rules
 
-    @cached_property
+    @lazy
     def labels(self) -> tuple[str, ...]:
         """Every position, in matrix order: by column, row, half and level."""
         size = self.size
@@ -87,7 +87,7 @@ class HexArena:
         offer = (self._label((*place[:3], z)) for z in levels_at(positions, *place[:3]))
         raise ArenaError(f"{label!r} is not a position of {self.name}. It has {', '.join(offer)}")
 
-    @cached_property
+    @lazy
     def coordinates(self) -> NDArray[np.float64]:
         """Each position's sight point: east and south of 0101 in hex spacings, and its level."""
         column, row, half, level = self._layout.positions.T
@@ -105,7 +105,7 @@ class HexArena:
         a, b = self._positions(rows), self._positions(columns)
         return _distance(a[:, :1], a[:, 1:2], b[:, 0], b[:, 1])
 
-    @cached_property
+    @lazy
     def fingerprint(self) -> str:
         """A digest of the content, the arena's own rules included and its name left out."""
         plan = self._plan
@@ -147,11 +147,11 @@ class HexArena:
 
         write(self._plan, self.name, path)
 
-    @cached_property
+    @lazy
     def _layout(self) -> Layout:
         return resolve(self._plan)
 
-    @cached_property
+    @lazy
     def _cache(self) -> dict[Any, Any]:
         return {}
 

@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.model import labels, smoke, terrain, walls
+from arenalos._hex.model import grid, labels, smoke, terrain, walls
 from arenalos._hex.model.layout import Layout, Plane, Terrain
 from arenalos._hex.model.plan import Cloud, Hex, Place, Plan
 from arenalos._hex.model.terrain import read_only
 
 Rows = NDArray[np.int32]
 _BIAS = 1024  # Makes any level positive, in 11 bits.
+_FEW = 64  # Python deals with this many places sooner than NumPy does.
+_COUNTING = np.arange(grid.MAX_SIDE, dtype=np.int32)
+_NOWHERE, _CLEAR_AIR = (read_only(np.empty((0, width), np.int32)) for width in (4, 5))
 
 
 def resolve(plan: Plan) -> Layout:
@@ -31,15 +34,17 @@ def resolve(plan: Plan) -> Layout:
         for place in places(split, lift.hexes, lift.car)
         if lift.car > terrain.bed(land, *place[:2])
     ]
-    standable = _keys(plan.floors), _keys(decks)
-    layout = Layout(
-        terrain=land,
-        split=split,
-        floors=_unpack(*standable, _keys(plan.roofs), _keys(cars)),
-        smoke=_clouds(plan.smoke),
-        walls=walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts),
-        positions=_unpack(_ground(land, split, plan.interiors), *standable, _keys(stops)),
-    )
+    standable, closed = [*plan.floors, *decks], [*plan.roofs, *cars]
+    if plan.walls or plan.lifts or plan.interiors or len(standable) + len(closed) > _FEW:
+        keys = _keys(standable)
+        floors = _unpack(keys, _keys(closed))
+        positions = _unpack(_ground(land, split, plan.interiors), keys, _keys(stops))
+    else:
+        upper = _sorted(standable)
+        floors = _sorted(standable + closed) if closed else upper
+        positions = _plain_positions(land, upper)
+    stretches = walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts)
+    layout = Layout(land, split, floors, _clouds(plan.smoke), stretches, positions)
     if not plan.fires:
         return layout
     drifted = [
@@ -80,8 +85,12 @@ def _unpack(*parts: NDArray[np.int64]) -> Rows:
     return read_only(rows)
 
 
-def _clouds(clouds: Iterable[Cloud]) -> Rows:
-    return read_only(np.array(sorted(densest(clouds)), np.int32).reshape(-1, 5))
+def _sorted(few: Collection[Place]) -> Rows:
+    return read_only(np.array(sorted(set(few)), np.int32)) if few else _NOWHERE
+
+
+def _clouds(clouds: Collection[Cloud]) -> Rows:
+    return read_only(np.array(sorted(densest(clouds)), np.int32)) if clouds else _CLEAR_AIR
 
 
 def _with_tanks(plan: Plan) -> Terrain:
@@ -92,6 +101,23 @@ def _with_tanks(plan: Plan) -> Terrain:
         for spot in tank.hexes if tank.solid else ():
             heights[spot] = max(heights[spot], tank.height)
     return plan.terrain._replace(tank=read_only(heights))
+
+
+def _plain_positions(land: Terrain, upper: Rows) -> Rows:
+    """With no hex split, the ground is in order as it is, and the few others slip in between."""
+    levels = terrain.standing_levels(land)
+    columns, rows = levels.shape
+    ground = np.zeros((columns * rows, 4), np.int32)
+    planes = ground.reshape(columns, rows, 4).transpose(2, 0, 1)
+    planes[0], planes[1], planes[3] = _COUNTING[:columns, None], _COUNTING[:rows], levels
+    pieces: list[Rows] = []
+    done = 0
+    for number, (column, row, _, level) in enumerate(upper.tolist()):
+        if rise := level - levels.item(column, row):
+            slot = column * rows + row + (rise > 0)
+            pieces += ground[done:slot], upper[number : number + 1]
+            done = slot
+    return read_only(np.concatenate([*pieces, ground[done:]]) if pieces else ground)
 
 
 def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.memory import spell_bytes
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import Size
@@ -46,11 +47,11 @@ def checked_size(size: object) -> Size:
     if min(columns, rows) < 1:
         raise ArenaError(f"size {columns} x {rows} has no hexes: each side must be at least 1")
     if max(columns, rows) > grid.MAX_SIDE:
-        hexes = min(columns * rows, 10**100)
+        hexes = columns * rows
         raise ArenaError(
             f"size {columns} x {rows} is over the limit of {grid.MAX_SIDE} hexes a side. It needs "
-            f"{hexes * 2 * len(FIELDS) / 1e9:.3g} GB of memory for its terrain and "
-            f"{hexes**2 / 1e9:.3g} GB for its matrix"
+            f"{spell_bytes(hexes * 2 * len(FIELDS))} of memory for its terrain and "
+            f"{spell_bytes(hexes**2)} for its matrix"
         )
     return columns, rows
 
@@ -125,4 +126,4 @@ def surface(land: Terrain, column: int, row: int) -> int:
 def standing_levels(land: Terrain) -> Plane:
     """For each hex, its roof, or else its ground or bed."""
     built = np.maximum(land.building, land.tank)
-    return land.level + np.where(built > 0, built, -land.depth)
+    return land.level + built - land.depth * (built == 0)
