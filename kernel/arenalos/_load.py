@@ -8,13 +8,13 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import read_text
+from arenalos._base.files import as_path, read_text
 from arenalos._base.toml import located, read_toml
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arenafile import read_arena
 from arenalos._hex.readers.board import read_board
-from arenalos._hex.readers.values import flag
 
 if TYPE_CHECKING:
     from arenalos._table.model.table import Table
@@ -66,7 +66,7 @@ def _find(source: object) -> Path:
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not text or "\0" in text:
         raise ArenaError(f"an arena is a built-in name or the path of a file, not {source!r}")
-    path = Path(text)
+    path = as_path(text)
     if path.suffix or path.name != text:
         return path
     names = built_in_names()
@@ -81,6 +81,8 @@ def _is_toml(path: Path) -> bool:
     """By its name, or else by its content: an editor may have added `.txt`."""
     if (suffix := path.suffix.lower()) in (".toml", ".board"):
         return suffix == ".toml"
+    if suffix == ".npz":
+        raise ArenaError(f"{path}: is named as a saved matrix is. Name a .board or a .toml arena")
     return re.search(r"(?im)^[ \t]*(format|grid)[ \t]*=", read_text(path)) is not None
 
 

@@ -126,3 +126,24 @@ def test_loading_and_events_never_import_numba():
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_top_level_key_under_an_entry_says_where_it_goes():
+    with pytest.raises(ArenaError, match="'wind' is a top-level key: move it above"):
+        arena('[[floor]]\nlevel = 4\nhexes = "0101"\nwind = 3')
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_positions_are_the_ground_and_each_floor_in_order(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(1, 12, 2)
+    level, water, building = (rng.integers(0, 3, size) * (rng.random(size) < 0.5) for _ in range(3))
+    share = rng.choice([0, 0.1, 0.9])
+    floors = {z: (rng.random(size) < share) & (z >= level) for z in (0, 1, 2, 3)}
+    roofs = {9: rng.random(size) < share / 2}
+    made = arenalos.from_arrays(level, water=water, building=building, floors=floors, roofs=roofs)
+    ground = np.where(building > 0, level + building, level - water)
+    places = {(*spot, 0, int(z)) for spot, z in np.ndenumerate(ground)} | made._plan.floors
+    assert list(map(tuple, made._layout.positions.tolist())) == sorted(places)
+    plates = made._plan.floors | made._plan.roofs
+    assert list(map(tuple, made._layout.floors.tolist())) == sorted(plates)

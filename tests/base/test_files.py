@@ -118,3 +118,25 @@ def test_lock_holders_take_turns(tmp_path):
         threading.Thread(target=enter).start()
         assert not entered.wait(0.1)
     assert entered.wait(10)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    write("~/a")
+    assert (tmp_path / "a").read_bytes() == b"new"
+    with pytest.raises(ArenaError, match="is the input"):
+        files.check_writable(tmp_path / "a", inputs=["~/a"])
+
+
+@posix
+def test_a_name_that_the_system_cannot_spell_is_refused():
+    with pytest.raises(ArenaError, match="expected the path"):
+        write("\ud800")
+
+
+def test_a_rerun_removes_the_dead_drafts_of_its_own_file_alone(tmp_path):
+    for name in ("m[1].npz", "other.npz"):
+        (tmp_path / f".{name}.0123456789ab.part").write_text("left by a kill")
+    files.check_writable(tmp_path / "m[1].npz")
+    assert [path.name for path in tmp_path.iterdir()] == [".other.npz.0123456789ab.part"]

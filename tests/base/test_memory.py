@@ -62,3 +62,7 @@ def test_sizes_read(given, size):
 def test_bad_sizes_are_refused(given):
     with pytest.raises(ArenaError, match="such as 500MB"):
         memory.parse_bytes("it", given)
+
+
+def test_a_size_may_be_a_whole_float():
+    assert memory.parse_bytes("it", 500e6) == 500_000_000

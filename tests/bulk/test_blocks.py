@@ -117,7 +117,7 @@ def test_what_is_allocated_stays_within_the_limit(tmp_path, monkeypatch, options
         ({"max_range": -1}, "range limit"),
         ({"max_range": float("nan")}, "range limit"),
         ({"max_range": "5"}, "range limit"),
-        ({"visibility_only": "no"}, "True or False"),
+        ({"visibility_only": "no"}, "true or false"),
         ({"rules": "digram"}, "Did you mean 'diagram'"),
         ({"rows": [10**6]}, "1000000|1,000,000"),
         ({"arena": "depot"}, "expected an arena"),

@@ -233,3 +233,21 @@ def test_bad_options_stop_the_run_before_it_begins(boards, out, options, message
     with pytest.raises(ArenaError, match=message):
         precompute(**{"sources": boards, "folder": out, **options})
     assert not out.exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
+def test_linked_folders_are_searched_once(boards, out, tmp_path):
+    write_board(tmp_path / "elsewhere" / "far.board", 9)
+    links = {"one": tmp_path / "elsewhere", "two": tmp_path / "elsewhere", "up": tmp_path}
+    for name, target in (links | {"loop": boards, "alias": boards / "x"}).items():
+        (boards / name).symlink_to(target)
+    write_board(tmp_path / "outside.board", 8)
+    found = sorted(entry.arena for entry in precompute(boards, out).written)
+    assert found == ["a", "b", "far", "same", "same"]
+
+
+def test_a_class_is_no_executor_and_a_long_name_no_folder(boards, out):
+    with pytest.raises(ArenaError, match="executor must be"):
+        precompute(boards, out, executor=ThreadPoolExecutor)
+    with pytest.raises(ArenaError, match="is not a folder"):
+        Library("x" * 5000)

@@ -122,7 +122,7 @@ def test_join_lays_boards_in_rows():
 
 def test_precompute_reports_a_bad_file_and_goes_on():
     Path("bad.board").write_text("size 0 0\n")
-    line = "precompute . -o out --rules own --rules diagram --units 2:1 --units height=3"
+    line = "precompute . -o out --rules own --rules diagram --units 2:1 --units base=1.26,height=3"
     result = run(f"{line} --grid-step 2 --interiors", status=1)
     assert "3 written, 0 unchanged, 1 failed" in result.stdout
     assert result.stderr.count("Failed: ") == result.stderr.count("bad.board") == 1
@@ -200,14 +200,58 @@ def test_each_listed_command_has_help(name):
     assert f"Usage: arenalos {name} " in run(f"{name} --help").stdout
 
 
-@pytest.mark.parametrize("page", ["matrices", "commands", "bulk"])
+def test_units_given_by_height_alone_apply_to_both_grids():
+    run("precompute a.board t.toml -o out --units height=2:height=1")
+    targets = {entry.arena: entry.target["height"] for entry in Library("out").entries()}
+    assert targets == {"a": 1, "t": 1}
+    assert not run("precompute a.board -o out --units height=2").stderr
+
+
+@pytest.mark.parametrize("option", ["--rules true-sight", "--units base=40mm"])
+def test_precompute_warns_of_options_that_suit_no_arena(option):
+    assert "are for tables, and none was found" in run(f"precompute a.board -o out {option}").stderr
+    assert not run(f"precompute a.board t.toml -o out {option}").stderr
+
+
+def test_precompute_does_not_take_a_second_variant_for_a_path():
+    result = run("precompute a.board -o out --rules diagram geometric", status=2)
+    assert "write --rules geometric" in result.stderr
+    assert not Path("out").exists()
+
+
+def test_rules_may_be_a_file_or_the_arenas_own():
+    Path("club.toml").write_text("blocking_points = 5")
+    Path("two.toml").write_text("[[rules]]\nsmoke_height = 3\n[[rules]]\nsmoke_height = 4")
+    for given in ("club.toml", "own,blocking_points=5"):
+        run(f"matrix a.board --rules {given} -o m.npz")
+        assert arenalos.load_matrix("m.npz").rules == Rules(floors="ignored", blocking_points=5)
+    assert "holds 2 variants" in run("matrix a.board --rules two.toml", status=2).stderr
+    assert "give the fields" in run("precompute a.board -o out --rules club.toml", status=2).stderr
+
+
+def test_a_saved_matrix_is_not_taken_for_an_arena():
+    run("matrix a.board -o m.npz")
+    assert "named as a saved matrix" in run("los m.npz 0101 0102", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "page", ["arena-files", "factory", "matrices", "commands", "bulk", "variants"]
+)
 def test_the_manual_runs(page):
     text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text("utf-8")
-    examples, names = re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL), {}
+    examples, names = re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL), {}
     assert examples
+    depot = arenalos.load("depot")
+    depot.save("mine.toml")
+    arenalos.events.place_smoke(depot, "0101").arena.save("mine-revised.toml")
     for language, example in examples:
         if language == "python":
             exec(example, names)
+        elif language == "toml":
+            Path("example.toml").write_text(example)
+            run(
+                "info example.toml" if "grid =" in example else "compare depot --rules example.toml"
+            )
         else:
             for line in example.splitlines():
-                run(line.removeprefix("arenalos "))
+                run(line.removeprefix("$ ").removeprefix("arenalos "))

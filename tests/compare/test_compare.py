@@ -219,3 +219,8 @@ def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
 def test_bad_input(options, message):
     with pytest.raises(ArenaError, match=message):
         arenalos.compare(arenalos.load("depot"), **options)
+
+
+def test_a_set_has_no_first_variant():
+    with pytest.raises(arenalos.ArenaError, match="not a set"):
+        arenalos.compare(arenalos.load("depot"), {"diagram", "geometric"})

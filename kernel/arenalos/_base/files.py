@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import contextlib
+import glob
 import os
 import re
 import shutil
@@ -27,16 +28,32 @@ StrPath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 128 << 20
 _DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.part", re.DOTALL)
+_STEM = 40  # the letters of a file's name that its draft keeps
+_KINDS = {
+    ".board": "an arena",
+    ".toml": "an arena",
+    ".npz": "a saved matrix",
+    ".csv": "a CSV file",
+    ".json": "a JSON file",
+}
 _drafts: set[Path] = set()  # those that this process is writing
 _abandoned = threading.Event()
 
 
 def as_path(path: object) -> Path:
-    """`path` as a Path. Anything that cannot name a file is refused."""
+    """`path` as a Path, with `~` as the home folder. What cannot name a file is refused."""
     text = os.fspath(path) if isinstance(path, str | os.PathLike) else None
-    if not isinstance(text, str) or not text or "\0" in text:
-        raise ArenaError(f"expected the path of a file or folder, not {path!r}")
-    return Path(text)
+    with contextlib.suppress(UnicodeError):
+        if isinstance(text, str) and text and b"\0" not in os.fsencode(text):
+            return Path(os.path.expanduser(text))  # noqa: PTH111 (never raises)
+    raise ArenaError(f"expected the path of a file or folder, not {path!r}")
+
+
+def check_name(path: StrPath, suffix: str) -> None:
+    """Refuse a name that marks another kind of file than `suffix` does: it may be an arena's."""
+    given = as_path(path).suffix.lower()
+    if given != suffix and given in _KINDS:
+        raise ArenaError(f"{path}: is named as {_KINDS[given]} is. End the name in {suffix}")
 
 
 def failure(path: StrPath, verb: str, error: OSError) -> ArenaError:
@@ -87,13 +104,16 @@ def write_atomically(path: StrPath, *, durable: bool = True) -> Iterator[BinaryI
 
 
 def check_writable(path: StrPath, *, inputs: Iterable[StrPath] = ()) -> None:
-    """Raise now what writing `path` would raise after long work. It may not be one of `inputs`."""
+    """Raise now what writing `path` would raise after long work. It may not be one of `inputs`.
+
+    Drafts of it that killed runs left are removed, as they may be what fills the disk.
+    """
     for source in inputs:
         with contextlib.suppress(OSError):
-            if as_path(path).samefile(source):
+            if as_path(path).samefile(os.path.expanduser(source)):  # noqa: PTH111
                 raise ArenaError(f"{path}: is the input, which would be lost. Choose another name")
-    with _draft(path):
-        pass
+    with _draft(path) as (_, draft, final):
+        sweep_drafts(draft.parent, final.name[:_STEM])
 
 
 def require_disk(path: StrPath, size: int, advice: str) -> None:
@@ -118,7 +138,7 @@ def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
         if mode is not None and not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
             raise ArenaError(f"{given}: cannot be written: it is {kind}. Name a file")
-        draft = final.parent / f".{final.name[:40]}.{os.urandom(6).hex()}.part"
+        draft = final.parent / f".{final.name[:_STEM]}.{os.urandom(6).hex()}.part"
         _drafts.add(draft)
         try:
             if _abandoned.is_set():
@@ -155,9 +175,9 @@ def abandon_drafts() -> None:
         time.sleep(0.02 if _drafts else 0)
 
 
-def sweep_drafts(folder: Path) -> None:
+def sweep_drafts(folder: Path, stem: str = "") -> None:
     """Remove the drafts of killed processes. One that is still being written is locked."""
-    for draft in folder.glob(".*.part"):
+    for draft in folder.glob(f".{glob.escape(stem)}*.part"):
         if not _DRAFT.fullmatch(draft.name) or draft in _drafts:
             continue
         with contextlib.suppress(OSError):

@@ -50,6 +50,8 @@ def parse_bytes(what: str, size: object) -> int:
         count = int(float(match[1]) * (1024 if match[3] else 1000) ** power)
     elif isinstance(size, numbers.Integral) and not isinstance(size, bool):
         count = int(size)
+    elif isinstance(size, float) and size.is_integer():  # 500e6
+        count = int(size)
     if count <= 0:
         raise ArenaError(f"{what} must be a size such as 500MB or 2GiB, not {size!r}")
     return count

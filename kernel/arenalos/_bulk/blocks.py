@@ -15,8 +15,9 @@ import numpy as np
 
 import arenalos
 from arenalos._base import memory
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import StrPath, check_writable
+from arenalos._base.files import StrPath, check_name, check_writable
 from arenalos._base.threads import Progress, thread_count
 from arenalos._bulk.nearby import trace_nearby
 from arenalos._matrix.encodings import Bits, Bytes, Form, Store
@@ -69,6 +70,7 @@ def write_matrix(
     ('sparse-bytes', True)
     """
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
+    check_name(path, ".npz")
     check_writable(path)
     keywords = {"attacker": attacker, "target": target, "rules": rules, "threads": threads}
     rows, columns = (list(s) if isinstance(s, Iterator) else s for s in (rows, columns))
@@ -89,16 +91,9 @@ def checked_arena(arena: Any) -> Any:
     return arena
 
 
-def checked_flag(what: str, value: object) -> bool:
-    """`value`, if it is true or false."""
-    if not isinstance(value, bool | np.bool_):
-        raise ArenaError(f"{what} must be True or False, not {value!r}")
-    return bool(value)
-
-
 def checked_form(visibility_only: object, max_range: Any) -> Form:
     """The caller's options as a form."""
-    visibility_only = checked_flag("visibility_only", visibility_only)
+    visibility_only = flag("visibility_only", visibility_only)
     if max_range is None:
         return Form(visibility_only)
     is_number = isinstance(max_range, numbers.Real) and not isinstance(max_range, bool)

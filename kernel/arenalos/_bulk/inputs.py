@@ -18,6 +18,7 @@ from arenalos._matrix.store import GRIDS
 from arenalos._rules import hexes, tables
 
 _SUFFIXES = (".board", ".toml")
+_PLAIN = {grid: unit() for grid, (_, unit) in GRIDS.items()}
 
 
 def listed(given: Any) -> list[Any]:
@@ -57,11 +58,19 @@ def _files_under(folder: str, failures: dict[str, str]) -> Iterator[str]:
     def note(error: OSError) -> None:
         failures[error.filename] = str(failure(error.filename, "read", error))
 
-    for parent, folders, files in os.walk(folder, onerror=note):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+    seen = {folder}
+    for parent, folders, files in os.walk(folder, onerror=note, followlinks=True):
+        inside = []
+        for name in sorted(name for name in folders if not name.startswith(".")):
+            real = os.path.realpath(Path(parent, name))
+            if real not in seen and not Path(folder).is_relative_to(real):  # a link may lead back
+                seen.add(real)
+                inside.append(name)
+        folders[:] = inside
+        real_parent = os.path.realpath(parent)
         for name in sorted(files):
             if name.lower().endswith(_SUFFIXES) and not name.startswith("."):
-                yield str(Path(parent, name))
+                yield str(Path(real_parent, name))
 
 
 def is_small_board(source: Any) -> bool:
@@ -84,6 +93,18 @@ def rules_named(name: str, /, **changes: Any) -> Any:
     raise unknown("rules", name, [*hexes.VARIANTS, *tables.VARIANTS])
 
 
+def unused(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:
+    """A warning if the rules, or the units, that were given are for none of these grids."""
+    given = {
+        "rules": {grid for grid in GRIDS for one in settings[grid] if one.rules is not None},
+        "units": {grid for grid in GRIDS if settings[grid][0].attacker is not _PLAIN[grid]},
+    }
+    for what, suited in given.items():
+        if grids and suited and not suited & grids:
+            kind = "hex arenas" if "hex" in suited else "tables"
+            yield f"the {what} given are for {kind}, and none was found. The defaults were used"
+
+
 def settings_by_grid(rules: Any, units: Any, form: Form) -> dict[str, list[Setting]]:
     """Each grid's own rules with each of its own pairs; the defaults where it was given none."""
     variants = [rules_named(one) if isinstance(one, str) else one for one in listed(rules)]
@@ -104,7 +125,8 @@ def settings_by_grid(rules: Any, units: Any, form: Form) -> dict[str, list[Setti
         grid: [
             Setting(variant, attacker, target, form)
             for variant in [v for v in variants if isinstance(v, rule_class | None)] or [None]
-            for attacker, target in [p for p in pairs if isinstance(p[0], unit)] or [(unit(),) * 2]
+            for attacker, target in [p for p in pairs if isinstance(p[0], unit)]
+            or [(_PLAIN[grid],) * 2]
         ]
         for grid, (rule_class, unit) in GRIDS.items()
     }

@@ -38,6 +38,7 @@ class Outcome:
     written: list[Entry] = dataclasses.field(default_factory=list)
     unchanged: list[Entry] = dataclasses.field(default_factory=list)
     error: str | None = None
+    grid: str | None = None
 
 
 def run_job(source: Any, order: Order, progress: Progress | None = None) -> Outcome:
@@ -47,6 +48,7 @@ def run_job(source: Any, order: Order, progress: Progress | None = None) -> Outc
         if not order.folder.is_dir():
             raise ArenaError(f"a worker cannot see {order.folder}: all must share that folder")
         arena, loading = _load(source, order)
+        outcome.grid = arena.grid
         settings = dict.fromkeys(
             dataclasses.replace(setting, rules=arena.rules) if setting.rules is None else setting
             for setting in order.settings[arena.grid]

@@ -6,8 +6,8 @@ import dataclasses
 import functools
 import hashlib
 import json
+import os
 import re
-from pathlib import Path
 from typing import Any
 
 import arenalos
@@ -90,7 +90,7 @@ class Library:
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = as_path(folder).absolute()
-        if not self.folder.is_dir():
+        if not os.path.isdir(self.folder):  # noqa: PTH112 (never raises)
             raise ArenaError(f"{folder}: is not a folder. `arenalos precompute` makes one")
         self._files: dict[str, str] = {}
 
@@ -112,7 +112,9 @@ class Library:
 
         It is found by content, so the matrix of a board that has since been edited is not.
         """
-        arena = arenalos.load(arena) if isinstance(arena, str | Path) else checked_arena(arena)
+        arena = checked_arena(
+            arenalos.load(arena) if isinstance(arena, str | os.PathLike) else arena
+        )
         form = checked_form(visibility_only, max_range)
         wanted = Setting.on(arena, rules, attacker, target, form).entry(arena)
         for file in (wanted.file, self._files.get(wanted.key)):

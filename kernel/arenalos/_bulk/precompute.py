@@ -8,17 +8,19 @@ import functools
 import os
 import threading
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
 from arenalos._base import memory
-from arenalos._base.errors import ArenaError
+from arenalos._base.checks import flag
+from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.files import StrPath, as_path, failure, sweep_drafts
 from arenalos._base.threads import Progress, run_blocks, thread_count
 from arenalos._bulk import index
-from arenalos._bulk.blocks import checked_flag, checked_form, checked_limit, require_limit
+from arenalos._bulk.blocks import checked_form, checked_limit, require_limit
 from arenalos._bulk.index import Entry
-from arenalos._bulk.inputs import find_sources, is_small_board, settings_by_grid
+from arenalos._bulk.inputs import find_sources, is_small_board, settings_by_grid, unused
 from arenalos._bulk.job import Order, Outcome, run_job
 from arenalos._rules.tables import inches
 
@@ -95,7 +97,7 @@ def precompute(
     1 written, 0 unchanged, 0 failed
     1 written, 1 unchanged, 0 failed
     """
-    if executor is not None and not hasattr(executor, "submit"):
+    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise ArenaError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     if progress is not None and not callable(progress):
         raise ArenaError(f"progress must be a function of (done, total), not {progress!r}")
@@ -105,9 +107,9 @@ def precompute(
     order = Order(
         folder=as_path(folder).absolute(),
         settings=settings_by_grid(rules, units, checked_form(visibility_only, max_range)),
-        interiors=checked_flag("interiors", interiors),
+        interiors=flag("interiors", interiors),
         grid_step=None if grid_step is None else inches("grid_step", grid_step, 1e-6),
-        verify=checked_flag("verify", verify),
+        verify=flag("verify", verify),
         limit=checked_limit(max_memory),
         threads=cores,
         run=os.urandom(8).hex(),
@@ -125,6 +127,8 @@ def precompute(
     finally:
         ledger.write_index()
         sweep_drafts(order.folder)  # of workers that were lost
+    for doubt in unused(order.settings, ledger.grids):
+        warnings.warn(doubt, ArenaWarning, stacklevel=2)
     return ledger.summary()
 
 
@@ -200,6 +204,7 @@ class _Ledger:
         self._unlisted: list[Entry] = []
         self._listed_at = time.monotonic()
         self._lock = threading.RLock()
+        self.grids: set[str] = set()  # of the arenas that were read
 
     def advance(self, turn: int, done: int, total: int) -> None:
         if self._progress is not None:
@@ -212,6 +217,7 @@ class _Ledger:
     def record(self, turn: int, outcome: Outcome) -> None:
         with self._lock:
             self._outcomes[turn] = outcome
+            self.grids.update(filter(None, [outcome.grid]))
             self._unlisted += outcome.written + outcome.unchanged
             if time.monotonic() - self._listed_at > _INDEX_EVERY:
                 self.write_index()

@@ -11,7 +11,7 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import write_atomically
+from arenalos._base.files import check_name, write_atomically
 from arenalos._base.toml import located
 from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
@@ -19,8 +19,6 @@ from arenalos._compare import formats
 from arenalos._compare.compare import compare, plan
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.rulesfile import is_file
-
-_SUFFIXES = {".txt": "table", ".json": "json", ".csv": "csv"}
 
 
 class _Command(click.Command):
@@ -65,12 +63,6 @@ class _Command(click.Command):
     metavar="N",
     help="Pairs to explain for each kind of change.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(_SUFFIXES.values()), case_sensitive=False),
-    help="[default: by the name of the output, or else table]",
-)
 @options.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("-o", "--output", metavar="FILE", help="Write to a .txt, .json or .csv file.")
@@ -83,7 +75,6 @@ def command(
     after: str | None,
     attacker: str | None,
     target: str | None,
-    form: str | None,
     as_json: bool,
     as_csv: bool,
     output: str | None,
@@ -102,9 +93,9 @@ def command(
     """
     if not arenas:
         raise ArenaError("name at least one ARENA, before --rules: that takes every word after it")
-    form = _form([form, as_json and "json", as_csv and "csv"], output)
     if output is not None:
         options.check_output(output, *arenas, *rules, *filter(None, [after]))
+    form = _form(as_json, as_csv, output)
     loading = {key: rest.pop(key) for key in ("interiors", "grid_step")}
     keywords = {key: rest.pop(key) for key in ("most_affected", "examples", "threads")}
 
@@ -134,27 +125,30 @@ def command(
     _deliver(found, form, output)
 
 
-def _form(asked: list[Any], output: str | None) -> str:
-    forms = {form for form in asked if form}
-    if len(forms) > 1:
-        raise ArenaError(f"choose one format, not {' and '.join(sorted(forms))}")
-    if forms:
-        return forms.pop()
-    if output is not None and Path(output).suffix.lower() not in _SUFFIXES:
-        raise ArenaError(f"{output}: end the name in .txt, .json or .csv, or give --format")
-    return "table" if output is None else _SUFFIXES[Path(output).suffix.lower()]
+def _form(as_json: bool, as_csv: bool, output: str | None) -> str:
+    """The suffix of the format that is asked for, by a flag or by the output's name."""
+    if as_json and as_csv:
+        raise ArenaError("choose one format, not --csv and --json")
+    asked = ".json" if as_json else ".csv" if as_csv else None
+    if output is None:
+        return asked or ".txt"
+    if asked:
+        check_name(output, asked)
+    elif (asked := Path(output).suffix.lower()) not in (".txt", ".json", ".csv"):
+        raise ArenaError(f"{output}: end the name in .txt, .json or .csv")
+    return asked
 
 
 def _deliver(found: list[Comparison], form: str, output: str | None) -> None:
-    if form == "csv":
+    if form == ".csv":
         text = formats.sheet(each.to_dict() for each in found)
-    elif form == "json":
+    elif form == ".json":
         text = json.dumps([each.to_dict() for each in found], indent=2) + "\n"
     else:
         text = "\n\n\n".join(map(str, found)) + "\n"
     if output is None:
         click.echo(text, nl=False)
         return
-    data = formats.sheet_bytes(text) if form == "csv" else text.encode(errors="backslashreplace")
+    data = formats.sheet_bytes(text) if form == ".csv" else text.encode(errors="backslashreplace")
     with write_atomically(output) as file:
         file.write(data)

@@ -26,9 +26,10 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import StrPath, check_writable
+from arenalos._base.files import StrPath, as_path, check_writable
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
+from arenalos._compare.rulesfile import is_file, one_variant
 from arenalos._rules.hexes import Rules, Unit
 from arenalos._rules.tables import Model, TableRules
 
@@ -77,8 +78,8 @@ unit_options = stack(
 rules_option: Decorator = click.option(
     "--rules",
     metavar="RULES",
-    help="A variant, with any fields changed: diagram or diagram,blocking_points=4.  "
-    "[default: the arena's own]",
+    help="A variant, with any fields changed: diagram or diagram,blocking_points=4. Or a .toml "
+    "rules file.  [default: the arena's own]",
 )
 sight_options = stack(unit_options, rules_option)
 size_options = stack(
@@ -117,7 +118,7 @@ def check_output(path: StrPath, *inputs: StrPath) -> Path:
     context = click.get_current_context(silent=True)
     arena = context.params.get("arena") if context else None
     check_writable(path, inputs=[*inputs, arena] if isinstance(arena, str) else inputs)
-    return Path(path)
+    return as_path(path)
 
 
 def read_sight(
@@ -159,14 +160,16 @@ def read_unit(grid: str, text: str | None) -> Unit | Model:
 
 
 def read_rules(arena: Any, text: str | None) -> Rules | TableRules:
-    """A variant with any fields changed. Fields alone change the arena's own rules.
+    """A rules file, or a variant with any fields changed. `own`, or no name, is the arena's.
 
     >>> read_rules(arenalos.load("factory"), "diagram,blocking-points=4").name
     'diagram with blocking_points=4'
     """
+    if text and is_file(text):
+        return one_variant(text, arena.rules)
     name, changes = read_fields(text or "")
     kind = type(arena.rules)
-    if name:
+    if name.lower() not in ("", "own"):
         return kind.named(name, **changes)
     known = [field.name for field in dataclasses.fields(kind)]
     for field in changes:

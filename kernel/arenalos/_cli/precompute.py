@@ -6,6 +6,7 @@ import contextlib
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,8 @@ from arenalos._bulk.inputs import rules_named
 from arenalos._bulk.precompute import precompute
 from arenalos._cli import options
 from arenalos._cli.console import say
+from arenalos._compare.rulesfile import is_file
+from arenalos._rules import hexes, tables
 
 _PATIENCE = 10  # seconds, for a scheduler to answer
 
@@ -55,7 +58,11 @@ def command(
     A PATH is an arena, or a folder to search for .board and .toml files. A second run redoes only
     what changed. If some arenas fail, the rest go on, and the exit status is 1.
     """
-    keywords |= {"rules": [*map(_read_rules, rules)], "units": [*map(_read_pair, units)]}
+    for path in paths:
+        if path.lower() in ("own", *hexes.VARIANTS, *tables.VARIANTS) and not Path(path).exists():
+            raise ArenaError(f"{path} is a variant and no file: write --rules {path}")
+    keywords["rules"] = [*map(_read_rules, rules)]
+    keywords["units"] = [pair for text in units for pair in _read_pairs(text)]
     with _executor(scheduler) as executor, options.long_work("Precomputing") as progress:
         began = time.perf_counter()
         summary = precompute(paths, output, executor=executor, progress=progress, **keywords)
@@ -73,6 +80,8 @@ def command(
 
 
 def _read_rules(text: str) -> Any:
+    if is_file(text):  # Its changes may be to an arena's own rules, which differ.
+        raise ArenaError(f"{text}: give the fields here instead, as in diagram,blocking_points=4")
     name, changes = options.read_fields(text)
     if name.lower() not in ("", "own"):
         return rules_named(name, **changes)
@@ -81,10 +90,19 @@ def _read_rules(text: str) -> Any:
     return None
 
 
-def _read_pair(text: str) -> tuple[Any, Any]:
+def _read_pairs(text: str) -> list[tuple[Any, Any]]:
+    """The pair for each grid that it suits: `height=2` is a unit, and a model too."""
     attacker, colon, target = text.partition(":")
-    grid = "table" if "=" in text else "hex"
-    return options.read_unit(grid, attacker), options.read_unit(grid, target if colon else attacker)
+    pairs, errors = [], {}
+    for grid in ("hex", "table"):
+        try:
+            first = options.read_unit(grid, attacker)
+            pairs.append((first, options.read_unit(grid, target) if colon else first))
+        except ArenaError as error:
+            errors[grid] = error
+    if not pairs:
+        raise ArenaError(f"--units {text}: {errors['table' if '=' in text else 'hex']}")
+    return pairs
 
 
 @contextlib.contextmanager

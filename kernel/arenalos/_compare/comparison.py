@@ -6,7 +6,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from arenalos._base.files import StrPath, write_atomically
+from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._compare import formats
 from arenalos._compare.results import Variant
 
@@ -44,6 +44,7 @@ class Comparison:
         ...     pathlib.Path(folder, "depot.csv").read_text()[:21]
         'arena,variant,section'
         """
+        check_name(path, ".csv")
         with write_atomically(path) as file:
             file.write(formats.sheet_bytes(formats.sheet([self.to_dict()])))
 

@@ -27,6 +27,14 @@ def is_file(given: object) -> bool:
     return isinstance(given, os.PathLike)
 
 
+def one_variant(path: str, own: AnyRules) -> AnyRules:
+    """The rules in a file that must hold just one variant."""
+    found = read_rules_file(as_path(path), own)
+    if len(found) > 1:
+        raise ArenaError(f"{path}: holds {len(found)} variants, and only `compare` takes several")
+    return found[0][1]
+
+
 def variants(own: AnyRules, given: object) -> list[Named]:
     """The variants that `given` names, for an arena whose rules are `own`. None means all."""
     if given is None:
@@ -35,6 +43,8 @@ def variants(own: AnyRules, given: object) -> list[Named]:
     found: list[Named] = []
     if isinstance(given, Mapping):
         found = [(_name(name), _checked(own, rules)) for name, rules in given.items()]
+    elif isinstance(given, set | frozenset):
+        raise ArenaError("the rest are compared with the first, so give a list and not a set")
     else:
         several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
         for each in given if several else [given]:  # type: ignore[attr-defined]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._base import memory
-from arenalos._base.files import StrPath, write_atomically
+from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._matrix.encodings import Form, Store, starts_of
 from arenalos._matrix.layers import LAYERS, unpack
 from arenalos._matrix.provenance import Provenance
@@ -35,6 +35,7 @@ def sparse_layer(store: Store, source: Provenance, layer: str) -> Any:
 
 def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store]) -> None:
     """Write one line for each visible pair, from blocks of rows that arrive in order."""
+    check_name(path, ".csv")
     layers = [] if form.visibility_only else ["cover", "hindrance", "modifier"]
     attackers = map(_quoted, source.rows)
     targets = np.array([_quoted(label) for label in source.columns], object)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import copy
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base import memory
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import StrPath
+from arenalos._base.lazy import lazy
 from arenalos._matrix.axis import Axis, checked_index
 from arenalos._matrix.cell import VISIBLE
 from arenalos._matrix.encodings import Bytes, Store, recoded
@@ -22,18 +24,6 @@ from arenalos._matrix.provenance import Provenance
 from arenalos._matrix.writer import write_npz
 
 __all__ = ["Matrix", "Provenance", "new_cells", "require_cells"]
-
-if TYPE_CHECKING:
-    from functools import cached_property as _lazy
-else:
-
-    class _lazy(functools.cached_property):
-        """Python 3.11's takes one lock for all instances, which a fork can leave held."""
-
-        def __get__(self, instance, owner=None):
-            if instance is None:
-                return self
-            return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 def require_cells(rows: int, columns: int) -> None:
@@ -76,7 +66,7 @@ class Matrix:
         self._store = store
         self._describe = describe
 
-    @_lazy
+    @lazy
     def _provenance(self) -> Provenance:
         return self._describe()
 
@@ -125,7 +115,7 @@ class Matrix:
         """The range beyond which pairs were not traced, and count as not visible."""
         return self._store.form.max_range
 
-    @_lazy
+    @lazy
     def cells(self) -> NDArray[np.uint8]:
         """One read-only byte a pair: 0, or 1 + 2 * cover + 4 * count. See docs/matrices.md."""
         if not isinstance(self._store, Bytes):
@@ -134,7 +124,7 @@ class Matrix:
         cells.flags.writeable = False
         return cells
 
-    @_lazy
+    @lazy
     def visible(self) -> NDArray[np.bool_]:
         """Whether the attacker sees the target."""
         self._require_room("visible")
@@ -142,17 +132,17 @@ class Matrix:
         spare = None if isinstance(self._store, Bytes) else cells
         return np.bitwise_and(cells, VISIBLE, out=spare).view(np.bool_)
 
-    @_lazy
+    @lazy
     def cover(self) -> NDArray[np.bool_]:
         """Whether the target has cover."""
         return self._unpack("cover")
 
-    @_lazy
+    @lazy
     def hindrance(self) -> NDArray[np.uint8]:
         """The points of woods, smoke and the like between the two. Always 0 on a table."""
         return self._unpack("hindrance")
 
-    @_lazy
+    @lazy
     def modifier(self) -> NDArray[np.uint8]:
         """The whole to-hit modifier for terrain."""
         return self._unpack("modifier")
@@ -193,7 +183,8 @@ class Matrix:
         `visibility_only` keeps one bit a pair. `load_matrix` has an example.
         """
         store = self._store
-        form = store.form._replace(visibility_only=True) if visibility_only else store.form
+        bits = flag("visibility_only", visibility_only) or store.form.visibility_only
+        form = store.form._replace(visibility_only=bits)
         write_npz(path, self._provenance, form, recoded(store, form))
 
     def to_sparse(self, layer: str = "visible") -> Any:
@@ -232,11 +223,11 @@ class Matrix:
             (self._store, functools.partial(copy.copy, self._provenance)),
         )
 
-    @_lazy
+    @lazy
     def _row_axis(self) -> Axis:
         return Axis(self.rows, "row")
 
-    @_lazy
+    @lazy
     def _column_axis(self) -> Axis:
         return Axis(self.columns, "column")
 

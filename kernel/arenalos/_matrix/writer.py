@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.files import StrPath, as_path, require_disk, write_atomically
+from arenalos._base.files import StrPath, as_path, check_name, require_disk, write_atomically
 from arenalos._matrix.archive import MAP_FROM, ArchiveWriter, Checksums, flat_bytes
 from arenalos._matrix.encodings import Form, Sparse, Store, starts_of
 from arenalos._matrix.provenance import Provenance
@@ -36,6 +36,7 @@ def write_npz(
     `redone` says that the file is traced again if it will not open. A small one is checked whole
     on opening, so it then need not wait for the disk, which takes longer than all the rest.
     """
+    check_name(path, ".npz")
     height, width = len(source.rows), len(source.columns)
     require_room(path, (height, width), form)
     cell_bytes = form.row_bytes(width) if form.max_range is None else 3 * width

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.events import targets
 from arenalos._hex.events.dice import filled
@@ -24,7 +25,7 @@ from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import HEAVY, Hex, Place, Plan, Tank
 from arenalos._hex.model.resolve import densest, places, resolve
 from arenalos._hex.model.writer import section_label
-from arenalos._hex.readers.values import MAX_AMOUNT, flag
+from arenalos._hex.readers.values import MAX_AMOUNT
 
 _EXPLODES_ON = 6  # on 2d6
 _BLAST = (5, 5)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import check_keys, located
 from arenalos._hex.model import labels, terrain, walls
@@ -84,7 +85,7 @@ def _built(document: Entry, board: Board) -> Plan:
     return Plan(
         land,
         _rules(document.get("rules", {})),
-        interiors=values.flag("interiors", document.get("interiors", False)),
+        interiors=flag("interiors", document.get("interiors", False)),
         floors=floors - taken,
         roofs=roofs - taken,
         holes=holes - taken,

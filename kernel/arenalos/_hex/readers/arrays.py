@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.arena import HexArena
@@ -67,7 +68,7 @@ def from_arrays(
     plan = Plan(
         land,
         rules if isinstance(rules, Rules) else Rules.named(rules),
-        interiors=values.flag("interiors", interiors),
+        interiors=flag("interiors", interiors),
         floors=standable,
         roofs=_plates("roofs", roofs, land, size) - standable,
         smoke=frozenset(

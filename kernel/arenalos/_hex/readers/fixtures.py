@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
@@ -96,12 +97,12 @@ def read_tank(size: Size, land: Terrain, entry: Entry) -> Tank:
         name,
         hexes,
         whole_number("height", entry["height"], 1, room),
-        values.flag("hollow", entry.get("hollow", False)),
+        flag("hollow", entry.get("hollow", False)),
         values.amount(entry, "limit"),
         cf,
-        values.flag("full", entry["full"]) if "full" in entry else None,
+        flag("full", entry["full"]) if "full" in entry else None,
         whole_number("damage", entry.get("damage", 0), 0, (cf or 1) - 1),
-        values.flag("destroyed", entry.get("destroyed", False)),
+        flag("destroyed", entry.get("destroyed", False)),
     )
     if tank.hollow and tank.full:
         raise ArenaError("a hollow tank cannot be full")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
@@ -37,7 +38,7 @@ def _terrain_value(key: str, value: object) -> int:
     if key == "woods":
         return values.choice(key, value, terrain.WOODS)
     if key in terrain.FLAGS:
-        return values.flag(key, value)
+        return flag(key, value)
     if key != "exits":
         return whole_number(key, value, 0, grid.MAX_LEVEL)
     if not isinstance(value, list):
@@ -123,7 +124,7 @@ class Floors:
         """Add an entry."""
         check_keys(entry, ["level", "hexes"], ["holes", "standable"])
         level = values.level("level", entry["level"])
-        standable = values.flag("standable", entry.get("standable", True))
+        standable = flag("standable", entry.get("standable", True))
         holes = self._places(entry.get("holes", ""), level)
         for place in sorted(self._places(entry["hexes"], level) - holes):
             bed = terrain.bed(self._land, *place[:2])

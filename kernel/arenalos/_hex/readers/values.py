@@ -16,6 +16,8 @@ Entry = Mapping[str, Any]
 MAX_AMOUNT = 1_000_000  # tons, and points of damage
 MAX_ENTRIES = 50_000  # of one kind, terrain apart
 
+_TOP_LEVEL = frozenset(("board", "rules", "interiors", "wind", "starts"))
+
 _Value = TypeVar("_Value")
 
 
@@ -26,6 +28,8 @@ def each(document: Entry, key: str, read: Callable[[Entry], _Value]) -> tuple[_V
         with located(where):
             if len(found) == MAX_ENTRIES and key != "terrain":
                 raise ArenaError(f"is over the limit of {MAX_ENTRIES:,} entries of one kind")
+            for late in _TOP_LEVEL.intersection(entry):
+                raise ArenaError(f"{late!r} is a top-level key: move it above the first [[entry]]")
             found.append(read(entry))
     return tuple(found)
 
@@ -48,13 +52,6 @@ def span(entry: Entry) -> tuple[int, int]:
 def amount(entry: Entry, key: str) -> int | None:
     """A positive whole number that may be left out."""
     return whole_number(key, entry[key], 1, MAX_AMOUNT) if key in entry else None
-
-
-def flag(what: str, value: object) -> bool:
-    """True or false, and nothing that merely looks so."""
-    if not isinstance(value, bool):
-        raise ArenaError(f"{what} must be true or false, not {value!r}")
-    return value
 
 
 def text(what: str, value: object) -> str:
