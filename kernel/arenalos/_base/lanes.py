@@ -24,7 +24,7 @@ Lanes = Any
 """The annotation for a vector: only Numba knows its real type."""
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     def __init__(self, bits: int) -> None:
         self.bits = bits
         super().__init__(f"Lanes{bits}")
@@ -122,9 +122,11 @@ class _Invert(AbstractTemplate):  # type: ignore[misc]
         return args[0](*args) if isinstance(args[0], _LanesType) else None
 
 
-@lower_builtin(operator.invert, _LanesType)
 def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.not_(values[0])
+
+
+lower_builtin(operator.invert, _LanesType)(_invert)
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -144,7 +146,8 @@ add_saturating = _lanewise("sadd.sat")
 subtract_saturating = _lanewise("ssub.sat")
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, offset: Any, vector: Any) -> Any:
+def _pointer(context: Any, builder: Any, kind: Any, place: Any, vector: Any) -> Any:
+    array, offset = place
     whole = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         room = builder.sub(whole.nitems, offset.type(vector.count - 1))
@@ -159,7 +162,7 @@ def load(typer: Any, array: Any, offset: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = _vector(array.dtype.bitwidth)
-        return builder.load(_pointer(context, builder, array, *values[:2], vector), align=1)
+        return builder.load(_pointer(context, builder, array, values[:2], vector), align=1)
 
     return _LanesType(array.dtype.bitwidth)(array, types.int64), lower
 
@@ -170,7 +173,7 @@ def store(typer: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = _vector(array.dtype.bitwidth)
-        place = _pointer(context, builder, array, *values[:2], vector)
+        place = _pointer(context, builder, array, values[:2], vector)
         builder.store(_spread(builder, values[2], vector), place, align=1)
 
     return types.none(array, types.int64, lanes), lower
@@ -263,8 +266,8 @@ def copy_bytes(typer: Any, source: Any, start: Any, target: Any, place: Any, cou
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = _vector(8, count.literal_value)
-        moved = builder.load(_pointer(context, builder, source, *values[:2], vector), align=1)
-        builder.store(moved, _pointer(context, builder, target, *values[2:4], vector), align=1)
+        moved = builder.load(_pointer(context, builder, source, values[:2], vector), align=1)
+        builder.store(moved, _pointer(context, builder, target, values[2:4], vector), align=1)
 
     return types.none(source, types.int64, target, types.int64, count), lower
 
@@ -276,11 +279,12 @@ def transpose(
     """Turn 16 rows of 32 bytes into 32 rows of 16."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def row(kind: Any, array: Any, first: Any, step: Any, number: int, width: int) -> Any:
+        def row(kind: Any, block: Any, number: int, width: int) -> Any:
+            array, first, step = block
             offset = builder.add(first, builder.mul(step, step.type(number)))
-            return _pointer(context, builder, kind, array, offset, _vector(8, width))
+            return _pointer(context, builder, kind, (array, offset), _vector(8, width))
 
-        rows = [builder.load(row(source, *values[:3], n, WIDTH), align=1) for n in range(16)]
+        rows = [builder.load(row(source, values[:3], n, WIDTH), align=1) for n in range(16)]
         # Four perfect shuffles transpose each 16-byte half of the rows.
         orders = [
             [half + part + n + side for half in (0, 16) for n in range(8) for side in (0, WIDTH)]
@@ -291,7 +295,7 @@ def transpose(
         for n, turned in enumerate(rows):
             for half in (0, 16):
                 piece = _shuffle(builder, turned, turned, list(range(half, half + 16)))
-                builder.store(piece, row(target, *values[3:], n + half, 16), align=1)
+                builder.store(piece, row(target, values[3:], n + half, 16), align=1)
 
     number = types.int64
     return types.none(source, number, number, target, number, number), lower

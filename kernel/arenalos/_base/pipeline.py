@@ -9,7 +9,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes, types
+from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes
+from numba.core import types as numba_types
+
+types: Any = numba_types  # its stubs are incomplete
 
 
 class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -67,7 +70,7 @@ _LIBRARIES = {"kernel": _KernelLibrary, "helper": _HelperLibrary, "apart": _Apar
 
 
 def pipeline(role: str, negative_indices: bool) -> type[Any]:
-    """The `pipeline_class` for a `kernel`, a `helper`, or a helper kept `apart` from its callers."""
+    """The `pipeline_class` for a `kernel`, a `helper`, or a helper kept `apart`."""
 
     class Compiler(compiler.Compiler):  # type: ignore[misc]
         def define_pipelines(self) -> Any:

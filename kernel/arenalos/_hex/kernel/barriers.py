@@ -41,7 +41,7 @@ STRETCH, FROM, TO = range(3)
 
 class Barriers(NamedTuple):
     nearby: Floats  # [column of a wall, n]: the runs between a tile's two columns
-    found: Ints  # [0, n]: which runs those are. [1, n]: the lanes that could meet each, as bits
+    found: Ints  # [0, n]: which runs, and last their count. [1, n]: the lanes in reach, as bits
     slots: Words  # [slot, lane]: the bands that are walled
     cover: Words  # [near or far unit, lane]: the tops of the walls on its hex's border
     inside: Ints  # for each hex, whether any lane has a wall in its inner slot
@@ -51,8 +51,8 @@ class Barriers(NamedTuple):
 
 
 @apart
-def list_nearby(runs: Floats, west: int, east: int, barriers: Barriers) -> int:
-    """List the runs that lines between two columns could meet. Returns how many."""
+def list_nearby(runs: Floats, west: int, east: int, barriers: Barriers) -> None:
+    """List the runs that lines between two columns could meet."""
     count = 0
     for run in range(len(runs)):
         x, other, reach = runs[run, START_X], runs[run, END_X], runs[run, REACH] + 2
@@ -61,12 +61,12 @@ def list_nearby(runs: Floats, west: int, east: int, barriers: Barriers) -> int:
                 barriers.nearby[column, count] = runs[run, column]
             barriers.found[0, count] = run
             count += 1
-    return count
+    barriers.found[0, len(runs)] = count
 
 
 @apart
 def _find_lanes(nearby: Floats, count: int, x: float, y: float, ray: Ray, lanes: Ints) -> None:
-    """For each run, the lanes in reach of it. Lane 0 starts at (x, y), each next 4 further south."""
+    """The lanes in reach of each run. Lane 0 starts at (x, y), and each next one 4 south."""
     # A line that runs north or south is judged by its y alone.
     step, slack = (0.25 / ray.dx, 0.0) if ray.dx > 1 else (0.0, 1e9)
     norm = math.sqrt(1 / (3 * ray.inverse))
@@ -150,7 +150,6 @@ def raise_barriers(
     voxels: Voxels,
     storeys: Storeys,
     barriers: Barriers,
-    nearby: int,
     line: Ints,
     last: int,
     ray: Ray,
@@ -166,6 +165,7 @@ def raise_barriers(
     store(barriers.cover, WIDTH, 0)
     store(barriers.doubt, 0, 0)
     x, y, runs, members = start[0] + ray.x, start[1] + ray.y, storeys.runs, storeys.members
+    nearby = barriers.found[0, len(runs)]
     _find_lanes(barriers.nearby, nearby, x, y, ray, barriers.found[1])
     norm, located, slots = math.sqrt(1 / (3 * ray.inverse)), -1.0, (0, 0)
     for n in range(nearby):

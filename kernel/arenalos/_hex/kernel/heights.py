@@ -9,11 +9,12 @@ from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel import tiles as t
 from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, address_of
 from arenalos._hex.kernel.course import HEAD, Eyes, eyes_of, top
+from arenalos._hex.kernel.emit import emit_tile
 from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import encode_lanes, pick_lanes
-from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, has, strip_lanes
+from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
 from arenalos._matrix.cell import COVER, VISIBLE
 
 UNUSUAL = a.SUBMERGED | a.BLIND | a.INSIDE
@@ -68,8 +69,7 @@ def _cells(
 
 @inline
 def _ends(strips: Strips, tile: Tile, plane: int, row: int, shift: int) -> tuple[Lanes, Lanes]:
-    near = strip_lanes(strips, tile.near, plane, row)
-    return near, strip_lanes(strips, tile.far, plane, row + shift)
+    return both_ends(strips, tile.near, tile.far, plane, row, shift)
 
 
 @apart
@@ -95,10 +95,8 @@ def _sweep_line(
     doubts, origin = 0, address_of(tile.column, 0, heights.pitch)
     row, end = t.rows_paired(tile, shift)
     while row < end:
-        states, (near, far) = (
-            _ends(strips, tile, t.STATE, row, shift),
-            _ends(strips, tile, t.EYE, row, shift),
-        )
+        states = _ends(strips, tile, t.STATE, row, shift)
+        near, far = _ends(strips, tile, t.EYE, row, shift)
         eyes, at, live = eyes_of(near, far), origin + row, spread(0) > (states[0] & states[1])
         if lane_bits(live):
             if rules.test == a.ADJACENT:
@@ -136,10 +134,8 @@ def _amend_unusual(
     doubts = 0
     first, end = t.rows_paired(tile, shift)
     for row in range(first, end, WIDTH):
-        states, at = (
-            _ends(strips, tile, t.STATE, row, shift),
-            address_of(tile.column, row, heights.pitch),
-        )
+        states = _ends(strips, tile, t.STATE, row, shift)
+        at = address_of(tile.column, row, heights.pitch)
         if not lane_bits(states[0] & states[1] & has(states[0] | states[1], UNUSUAL)):
             continue
         out, back = t.get(sheets, sheet, tile, row, shift)
@@ -183,14 +179,10 @@ def _conclude(
             right_out, right_back = t.get(sheets, 2, tile, row, shift)
             out, back = pick_lanes(rules, out, right_out), pick_lanes(rules, back, right_back)
         if rules.dead_zones:
-            states, (near, far) = (
-                _ends(strips, tile, t.STATE, row, shift),
-                _ends(strips, tile, t.EYE, row, shift),
-            )
-            at, wet = (
-                address_of(tile.column, row, heights.pitch),
-                has(states[0] | states[1], a.SUBMERGED),
-            )
+            states = _ends(strips, tile, t.STATE, row, shift)
+            near, far = _ends(strips, tile, t.EYE, row, shift)
+            at = address_of(tile.column, row, heights.pitch)
+            wet = has(states[0] | states[1], a.SUBMERGED)
             seen = (spread(0) > (states[0] & states[1])) & has(out, VISIBLE) & ~(near == far)
             for under in range(2):
                 shaded = seen & (wet if under else ~wet)
@@ -206,7 +198,6 @@ def _sweep_tile(
     rules: Settings,
     strips: Strips,
     tile: Tile,
-    across: int,
     line: Ints,
     courses: Ints,
     sheets: Sheets,
@@ -215,7 +206,7 @@ def _sweep_tile(
     doubts = 0
     unusual = (strips.info[tile.near, t.STATES] | strips.info[tile.far, t.STATES]) & UNUSUAL
     for shift in range(tile.far_first - tile.near_end + 1, tile.far_end - tile.near_first):
-        x, y = 6 * across, 4 * shift + 2 * tile.sag
+        x, y = 6 * tile.across, 4 * shift + 2 * tile.sag
         if x == 0 and y == 0:
             doubts |= t.put_one_hex(sheets, 0, tile, VISIBLE if tile.near == tile.far else DOUBT)
             continue
@@ -258,6 +249,6 @@ def sweep_heights(
     for across in range(first, end):
         for n in range(t.list_tiles(strips, across, tiles)):
             tile = t.tile_at(strips, tiles, n)
-            if _sweep_tile(heights, rules, strips, tile, across, line, courses, sheets):
-                t.mark(doubted, tiles, n, tile.column, across)
-            t.emit_tile(strips, n, sheets, cells)
+            if _sweep_tile(heights, rules, strips, tile, line, courses, sheets):
+                t.mark(doubted, tile)
+            emit_tile(strips, tile, sheets, cells)

@@ -2,14 +2,14 @@
 
 A *strip* is one column of the map with at most one unit a hex, so 32 of its rows are one vector.
 A *tile* is every pair between two strips. A sweep fills a tile by offset, in both directions, and
-`emit_tile` turns it into rows of the matrix.
+`emit.py` turns it into rows of the matrix.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import WIDTH, Lanes, copy_bytes, load, spread, store, transpose
+from arenalos._base.lanes import WIDTH, Lanes, load, spread, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, Voxels
 from arenalos._hex.kernel.jit import apart, helper, inline, kernel
@@ -26,7 +26,8 @@ EYE, STATE, FOOTING, FOOTING_UNDER_WATER, LANE_PLANES = range(5)
 PRESENT = -128  # in STATE
 
 # Columns of a list of tiles. The near strip is not east of the far one.
-NEAR, FAR, OUTWARD, RETURN, TILE_COLUMNS = range(5)
+NEAR, FAR, DIRECTIONS, TILE_COLUMNS = range(4)
+OUTWARD, RETURN = 1, 2  # the near strip attacks; the far one does
 
 MARGIN = 3 * WIDTH
 SHORTEST_RUN = 4
@@ -36,7 +37,7 @@ class Strips(NamedTuple):
     info: Ints
     first_in_column: Ints
     lanes: Bytes  # [strip, plane, row], with WIDTH rows to spare
-    index: Ints  # [strip, row]: the unit's row or column of the matrix, or -1
+    indices: Ints  # [strip, row]: the unit's row or column of the matrix, or -1
     runs: Ints  # [strip, row]: n consecutive indices start there, or -n scattered ones
 
 
@@ -77,7 +78,7 @@ def _fill_stack(
         row, at, feet = units[n, a.ROW], units[n, a.ADDRESS], units[n, a.FEET]
         info[strip, FIRST], info[strip, END] = min(info[strip, FIRST], row), row + 1
         info[strip, STATES] |= units[n, a.STATE]
-        strips.index[strip, row] = n
+        strips.indices[strip, row] = n
         lanes[strip, EYE, row] = units[n, a.EYE] - datum
         lanes[strip, STATE, row] = units[n, a.STATE] | PRESENT
         footing = min(voxels.hexes[at, a.GROUND], max(feet, voxels.hexes[at, a.SURFACE]))
@@ -97,7 +98,7 @@ def fill_strips(
 ) -> int:
     """Lay sorted units out in strips, in groups of up to `group`. Returns how many strips.
 
-    With no room in `strips.info`, only counts. `lanes` starts as zeros, and `index` as -1.
+    With no room in `strips.info`, only counts. `lanes` starts as zeros, and `indices` as -1.
     """
     info, count, next_attacker, next_target = strips.info, 0, 0, 0
     for column in range(len(strips.first_in_column)):
@@ -118,7 +119,7 @@ def fill_strips(
                         strip = count + layer
                         info[strip, COLUMN], info[strip, HALF] = column, half
                         info[strip, ROLE] = ATTACKS | IS_TARGET if mirrored else role
-                        info[strip, FIRST], info[strip, STATES] = strips.index.shape[1], 0
+                        info[strip, FIRST], info[strip, STATES] = strips.indices.shape[1], 0
                         info[strip, LAYERS] = 0 if layer % group else min(group, layers - layer)
                     _fill_stack(voxels, units, start, end, count, datum, strips)
                 count += layers
@@ -128,8 +129,8 @@ def fill_strips(
             info[strip, FIRST], info[strip, END] = info[strip - 1, FIRST], info[strip - 1, END]
         run = scattered = 0
         for row in range(info[strip, END] - 1, info[strip, FIRST] - 1, -1):
-            index = strips.index[strip, row]
-            run = run + 1 if index >= 0 and strips.index[strip, row + 1] == index + 1 else 1
+            index = strips.indices[strip, row]
+            run = run + 1 if index >= 0 and strips.indices[strip, row + 1] == index + 1 else 1
             scattered = 0 if run >= SHORTEST_RUN else scattered + 1
             strips.runs[strip, row] = -scattered if scattered else run
     return count
@@ -146,7 +147,7 @@ def list_tiles(strips: Strips, across: int, tiles: Ints) -> int:
                 back = across and info[far, ROLE] & ATTACKS and info[near, ROLE] & IS_TARGET
                 if info[near, LAYERS] and info[far, LAYERS] and (outward or back):
                     tiles[count, NEAR], tiles[count, FAR] = near, far
-                    tiles[count, OUTWARD], tiles[count, RETURN] = outward > 0, back > 0
+                    tiles[count, DIRECTIONS] = OUTWARD * (outward > 0) | RETURN * (back > 0)
                     count += 1
     return count
 
@@ -159,21 +160,25 @@ class Tile(NamedTuple):
     far_first: int
     far_end: int
     column: int  # of the near strip
+    across: int  # columns from there to the far one
+    directions: int
     sag: int  # half hexes by which the far column sits lower
 
 
 @inline
 def tile_at(strips: Strips, tiles: Ints, n: int) -> Tile:
-    info, near, far = strips.info, tiles[n, NEAR] + 0, tiles[n, FAR] + 0
+    near, far = strips.info[tiles[n, NEAR]], strips.info[tiles[n, FAR]]
     return Tile(
-        near,
-        far,
-        info[near, FIRST] + 0,
-        info[near, END] + 0,
-        info[far, FIRST] + 0,
-        info[far, END] + 0,
-        info[near, COLUMN] + 0,
-        (info[far, COLUMN] & 1) - (info[near, COLUMN] & 1),
+        near=tiles[n, NEAR] + 0,
+        far=tiles[n, FAR] + 0,
+        near_first=near[FIRST] + 0,
+        near_end=near[END] + 0,
+        far_first=far[FIRST] + 0,
+        far_end=far[END] + 0,
+        column=near[COLUMN] + 0,
+        across=far[COLUMN] - near[COLUMN],
+        directions=tiles[n, DIRECTIONS] + 0,
+        sag=(far[COLUMN] & 1) - (near[COLUMN] & 1),
     )
 
 
@@ -185,8 +190,13 @@ def rows_paired(tile: Tile, shift: int) -> tuple[int, int]:
 
 
 @inline
-def strip_lanes(strips: Strips, strip: int, plane: int, row: int) -> Lanes:
-    return load(strips.lanes, (strip * LANE_PLANES + plane) * strips.lanes.shape[2] + row)
+def both_ends(
+    strips: Strips, near: int, far: int, plane: int, row: int, shift: int
+) -> tuple[Lanes, Lanes]:
+    """One plane of two strips, for the pairs from near row `row` on."""
+    lanes, pitch = strips.lanes, strips.lanes.shape[2]
+    near_lanes = load(lanes, (near * LANE_PLANES + plane) * pitch + row)
+    return near_lanes, load(lanes, (far * LANE_PLANES + plane) * pitch + row + shift)
 
 
 @inline
@@ -235,84 +245,10 @@ def put_one_hex(sheets: Sheets, sheet: int, tile: Tile, cell: int) -> bool:
     return cell == a.DOUBT
 
 
-@apart
-def _turn(by_offset: Bytes, start: int, by_row: Bytes, place: int) -> None:
-    # Writing each turned row one byte further on makes its offsets line up as targets.
-    transpose(by_offset, start, by_offset.shape[2], by_row, place, by_row.shape[1] + 1)
-
-
-@apart
-def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
-    """Copy `run` cells of each turned row into its row of the matrix. Moves overlap to fit."""
-    for n in range(len(rows)):
-        if rows[n] < 0:
-            continue
-        source, place = n * by_row.shape[1] + start, rows[n] * cells.shape[1] + column
-        if run >= 32:
-            part = run - 32
-            while part > 0:
-                copy_bytes(by_row, source + part, cells, place + part, 32)
-                part -= 32
-            copy_bytes(by_row, source, cells, place, 32)
-        elif run >= 16:
-            copy_bytes(by_row, source, cells, place, 16)
-            copy_bytes(by_row, source + run - 16, cells, place + run - 16, 16)
-        else:
-            for part in range(0, run - 4, 4):
-                copy_bytes(by_row, source + part, cells, place + part, 4)
-            copy_bytes(by_row, source + run - 4, cells, place + run - 4, 4)
-
-
-@apart
-def _copy_scattered(by_row: Bytes, start: int, rows: Ints, columns: Ints, cells: Cells) -> None:
-    for n in range(len(rows)):
-        if rows[n] >= 0:
-            source, row = by_row[n], cells[rows[n]]
-            for m in range(len(columns)):
-                if columns[m] >= 0:
-                    row[columns[m]] = source[start + m]
-
-
 @inline
-def _emit(
-    strips: Strips, attacking: int, target: int, sheets: Sheets, sheet: int, cells: Cells
-) -> None:
-    """Write one sheet into the matrix."""
-    info, by_row = strips.info, sheets.by_row
-    rows = strips.index[attacking, info[attacking, FIRST] : info[attacking, END]]
-    columns = strips.index[target, info[target, FIRST] : info[target, END]]
-    _, offsets, pitch = sheets.by_offset.shape
-    for top in range(0, len(rows), WIDTH):
-        group, below = rows[top : top + WIDTH], len(rows) - top
-        for line in range(below - len(group), below + len(columns) - 1, 16):
-            start = (sheet * offsets + line) * pitch + top
-            _turn(sheets.by_offset, start, by_row, WIDTH + line - below + 1)
-        done = 0
-        while done < len(columns):
-            run = strips.runs[target, info[target, FIRST] + done]
-            if run > 0:
-                _copy_run(by_row, WIDTH + done, group, columns[done], run, cells)
-            else:
-                _copy_scattered(by_row, WIDTH + done, group, columns[done : done - run], cells)
-            done += abs(run)
-
-
-@apart
-def emit_tile(strips: Strips, n: int, sheets: Sheets, cells: Cells) -> None:
-    """Write tile `n` into the matrix, from two sheets for each pair of its layers."""
-    near, far = sheets.tiles[n, NEAR], sheets.tiles[n, FAR]
-    far_layers = strips.info[far, LAYERS]
-    for sheet in range(2 * strips.info[near, LAYERS] * far_layers):
-        one, other = near + sheet // 2 // far_layers, far + sheet // 2 % far_layers
-        if sheets.tiles[n, OUTWARD + (sheet & 1)]:
-            attacking, target = (other, one) if sheet & 1 else (one, other)
-            _emit(strips, attacking, target, sheets, sheet, cells)
-
-
-@inline
-def mark(doubted: Cells, tiles: Ints, n: int, column: int, across: int) -> None:
+def mark(doubted: Cells, tile: Tile) -> None:
     """Flag a tile's patch [attackers' column, targets' column]: one way is enough for a mirror."""
-    if tiles[n, OUTWARD]:
-        doubted[column, column + across] = 1
+    if tile.directions & OUTWARD:
+        doubted[tile.column, tile.column + tile.across] = 1
     else:
-        doubted[column + across, column] = 1
+        doubted[tile.column + tile.across, tile.column] = 1

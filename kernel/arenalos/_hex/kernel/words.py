@@ -21,14 +21,17 @@ Words = NDArray[Any]  # signed, of the narrowest width that has a bit for each b
 # Planes of words: the bands that hold at least one point, two, and three or a solid; those from
 # which a line can rise; those whose bottom gives cover; and the solid ones.
 ONE, TWO, THREE, OPEN_ABOVE, COVER, SOLID, WORD_PLANES = range(7)
+# Planes of Storeys.eyes: the eye's band, and the same where cover at its bottom would hide a Mech.
+EYE_BAND, COVER_BAND = range(2)
 
 
 class Storeys(NamedTuple):
     words: Words  # [quarter, plane, address]. One quarter only, if no hex is split
     walls: Words  # [wall, 0]: the bands it fills. [wall, 1]: those whose bottom is its top
-    eyes: Words  # [strip, 0, row]: the eye's band. [strip, 1, row]: the same, if cover can hide it
+    eyes: Words  # [strip, plane, row]
     runs: Floats  # see `barriers.py`
     members: Floats
+    any_points: bool  # whether any voxel has one point or two
     counted: Bytes  # for each address, the top of its industry or fields. Empty if none has any
 
 

@@ -34,7 +34,7 @@ class Compiled:
     """What every kernel starts from. Threads may share it."""
 
     def __init__(self, layout: Layout, rules: Rules) -> None:
-        self.size = columns, rows = layout.size
+        self.size = layout.size
         self._exits, self._unnumbered = layout.terrain.exits, True
         self.settings = Settings(
             _TESTS[rules.intervening],
@@ -46,7 +46,7 @@ class Compiled:
             int(rules.smoke == "replaces"),
         )
         # The margins hold the hexes just off the map that a line along its edge touches.
-        pitch = 2 * rows + 5
+        pitch = 2 * self.size[1] + 5
         floors = layout.floors[: 0 if rules.floors == "ignored" else None]
         smoke = layout.smoke[: 0 if rules.smoke_height == 0 else None]
         paths, wall_voxels, lowest_wall = _walls(layout.walls)
@@ -63,8 +63,8 @@ class Compiled:
             wall_voxels,
             lowest_wall,
         )
-        addresses = (_addresses(places[:, 0], places[:, 1], pitch) for places in (floors, smoke))
-        fill_hexes(land, *addresses, near_addresses, self.voxels)
+        floored, smoky = (_addresses(rows[:, 0], rows[:, 1], pitch) for rows in (floors, smoke))
+        fill_hexes(land, floored, smoky, near_addresses, self.voxels)
 
     def stand(self, positions: Ints, height: int) -> Units:
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)

@@ -1,4 +1,4 @@
-"""Choosing the kernel for a matrix. Each gives the same answers; the tracer settles their doubts."""
+"""Choosing the kernel for a matrix, and having the tracer settle what it leaves in doubt."""
 
 from __future__ import annotations
 

@@ -21,7 +21,8 @@ def wall_runs(walls: Floats) -> tuple[Floats, Floats]:
         slope = math.inf if x0 == x1 else (y1 - y0) / (x1 - x0)
         lines[reach, slope, x0 if x0 == x1 else y0 - slope * x0].append((start, end, wall))
 
-    runs, members = [], []
+    runs: list[tuple[float, ...]] = []
+    members: list[tuple[float, ...]] = []
     for (reach, slope, _), stretches in lines.items():
         axis = int(slope == math.inf)
         for group, start, end in _overlapping(sorted(stretches)):

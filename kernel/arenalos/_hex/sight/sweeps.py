@@ -13,7 +13,7 @@ from arenalos._base import memory
 from arenalos._base.lanes import WIDTH
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel import planes, storeys, tiles, words
+from arenalos._hex.kernel import planes, routes, storeys, tiles, words
 from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.barriers import Barriers
 from arenalos._hex.kernel.course import COURSE_ROWS, HEAD, TAG
@@ -64,14 +64,14 @@ def storey_bands(job: Job) -> Ints:
     """The lowest eye, and each level up to the highest at which something begins or ends."""
     voxels = job.compiled.voxels
     filled = np.pad(voxels.wall_voxels & a.FILLED, ((0, 0), (1, 1)))
-    wall_ends = np.diff(filled).any(axis=0)
-    wall_ends[:-1] |= (voxels.wall_voxels & a.WALL_TOP).any(axis=0)
+    wall_ends = np.diff(filled).astype(bool).sum(axis=0)
+    wall_ends[:-1] += (voxels.wall_voxels & a.WALL_TOP).sum(axis=0)
     levels = [
         voxels.hexes[:, (a.GROUND, a.WOODS, a.GEYSER)].ravel(),
         voxels.floors[:, a.LEVEL],
         voxels.smoke[:, (a.LEVEL, a.SMOKE_TOP)].ravel(),
         wall_ends.nonzero()[0] + voxels.lowest_wall,
-        [job.lowest_eye],
+        np.array([job.lowest_eye]),
     ]
     counts = np.bincount(
         np.concatenate(levels).clip(job.lowest_eye, job.highest_eye + 1) - job.lowest_eye
@@ -182,7 +182,7 @@ def by_heights(job: Job) -> Cells:
 
 
 def by_storeys(job: Job, bands: Ints) -> Cells:
-    tiling = _Tiling(job, storeys.GROUP)
+    tiling = _Tiling(job, routes.GROUP)
     voxels, settings, longest = job.compiled.voxels, job.compiled.settings, tiling.longest
     word = np.dtype(f"i{next(size for size in (1, 2, 4, 8) if 8 * size >= len(bands))}")
     size = len(voxels.hexes) + WIDTH
@@ -200,6 +200,7 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
         np.zeros((len(voxels.walls), 2), word),
         np.stack([bit, bit * coverable], axis=1).astype(word),
         *runs,
+        bool(len(voxels.smoke) or voxels.hexes[:, a.WOODS_POINTS].any()),
         np.zeros(size * counted, np.int8),
     )
     words.fill_words(voxels, settings, bands, job.datum, compiled)
@@ -208,16 +209,15 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
     )
 
     def scratch() -> tuple[Any, ...]:
-        routes = storeys.Routes(
-            np.zeros((entries, 4), np.int32),
+        walks = routes.Routes(
+            np.zeros((entries, routes.HEAD_COLUMNS), np.int32),
             np.empty((entries, 2, longest, LINE_COLUMNS), np.int32),
             np.empty((entries, 2, longest, 2), np.int32),
-            np.empty((2, storeys.GROUP, storeys.POINT_STATES, WIDTH), word),
-            np.empty((2 * storeys.GROUP**2, WIDTH), np.int8),
+            np.empty((2 * routes.GROUP, routes.POINT_STATES, WIDTH), word),
         )
         barriers = Barriers(
             np.empty((5, len(runs[0]))),
-            np.empty((2, len(runs[0])), np.int32),
+            np.empty((2, len(runs[0]) + 1), np.int32),
             np.empty((2 * longest, WIDTH), word),
             np.empty((2, WIDTH), word),
             np.empty(longest, np.int32),
@@ -225,6 +225,6 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
             np.empty((longest, WIDTH)),
             np.empty(WIDTH, np.int8),
         )
-        return routes, barriers
+        return walks, barriers
 
     return tiling.run(storeys.sweep_storeys, (voxels, compiled, settings), scratch, cost=10)
