@@ -147,3 +147,8 @@ def test_positions_are_the_ground_and_each_floor_in_order(seed):
     assert list(map(tuple, made._layout.positions.tolist())) == sorted(places)
     plates = made._plan.floors | made._plan.roofs
     assert list(map(tuple, made._layout.floors.tolist())) == sorted(plates)
+
+
+def test_every_description_has_the_same_keys_and_lists_the_levels_that_occur():
+    assert arena().describe().keys() == FACTORY.describe().keys()
+    assert FACTORY.describe()["levels"] == [0, 1, 2, 3, 4, 8]

@@ -48,9 +48,9 @@ def parse_bytes(what: str, size: object) -> int:
     if isinstance(size, str) and (match := _SIZE.fullmatch(size)):
         power = " kmgt".index((match[2] or " ").lower())
         count = int(float(match[1]) * (1024 if match[3] else 1000) ** power)
+    elif isinstance(size, float):
+        count = int(size) if size.is_integer() else 0  # 500e6 is a whole number too
     elif isinstance(size, numbers.Integral) and not isinstance(size, bool):
-        count = int(size)
-    elif isinstance(size, float) and size.is_integer():  # 500e6
         count = int(size)
     if count <= 0:
         raise ArenaError(f"{what} must be a size such as 500MB or 2GiB, not {size!r}")

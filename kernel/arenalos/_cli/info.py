@@ -37,7 +37,8 @@ def command(
         elif as_json:
             options.print_json(arena.describe())
         else:
-            options.print_facts(arena.describe() | {"size": "{:g} x {:g}".format(*arena.size)})
+            facts = {key: fact for key, fact in arena.describe().items() if fact not in (0, [])}
+            options.print_facts(facts | {"size": "{:g} x {:g}".format(*arena.size)})
         return
     if interiors or grid_step is not None or any(events.values()):
         raise ArenaError(f"{source}: is a saved matrix, and those options are for an arena")

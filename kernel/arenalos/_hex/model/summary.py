@@ -10,7 +10,7 @@ from arenalos._hex.model.plan import Plan
 
 
 def summary(plan: Plan, layout: Layout) -> dict[str, Any]:
-    """Counts, and each fixture under the keys that its arena file uses. Nothing that it lacks."""
+    """Counts, and each fixture under the keys that its arena file uses. No key is left out."""
     land, levels = layout.terrain, layout.positions[:, 3]
     counts = {
         "woods": (land.woods > 0).sum(),
@@ -38,9 +38,9 @@ def summary(plan: Plan, layout: Layout) -> dict[str, Any]:
     }
     return {
         "positions": len(levels),
-        "levels": [int(levels.min()), int(levels.max())],
+        "levels": sorted(set(levels.tolist())),
         "rules": plan.rules.name,
-        **{key: int(count) for key, count in counts.items() if count},
-        **{key: found for key, found in listed.items() if found},
+        **{key: int(count) for key, count in counts.items()},
+        **listed,
         "wind": plan.wind,
     }
