@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal
 
 from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._rules.variants import variant_name, variant_named
 
 MAX_HEIGHT = 20
 
@@ -98,25 +98,12 @@ class Rules:
     @classmethod
     def named(cls, name: str, /, **changes: Any) -> Rules:
         """The variant called `name`, with any fields changed."""
-        variant = VARIANTS.get(name.lower()) if isinstance(name, str) else None
-        if variant is None:
-            raise unknown("rules", name, VARIANTS)
-        fields = [field.name for field in dataclasses.fields(cls)] if changes else []
-        for field in changes:
-            if field not in fields:
-                raise unknown("field of the rules", field, fields)
-        return dataclasses.replace(variant, **changes) if changes else variant
+        return variant_named("rules", VARIANTS, name, changes)
 
     @property
     def name(self) -> str:
         """The variant's name, or the nearest variant's with the differences."""
-        mine = dataclasses.asdict(self)
-        differences = {
-            name: [f"{key}={value}" for key, value in mine.items() if getattr(other, key) != value]
-            for name, other in VARIANTS.items()
-        }
-        name, changes = min(differences.items(), key=lambda item: len(item[1]))
-        return f"{name} with {', '.join(changes)}" if changes else name
+        return variant_name(VARIANTS, self)
 
 
 VARIANTS = MappingProxyType(

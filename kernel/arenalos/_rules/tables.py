@@ -11,10 +11,11 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._rules.variants import variant_name, variant_named
 
 MAX_INCHES = 1000.0
 """The largest length or coordinate: a table of about 25 metres."""
-_LENGTH = re.compile(r'\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(mm|cm|in|inch|inches|")?\s*', re.IGNORECASE)
+LENGTH = re.compile(r'\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(mm|cm|in|inch|inches|")?\s*', re.IGNORECASE)
 _PER_INCH = {"mm": 25.4, "cm": 2.54}
 
 
@@ -25,7 +26,7 @@ def inches(what: str, value: object, least: float = 0.0, most: float = MAX_INCHE
     5.0
     """
     length = float("nan")
-    if isinstance(value, str) and (match := _LENGTH.fullmatch(value)):
+    if isinstance(value, str) and (match := LENGTH.fullmatch(value)):
         per_inch = _PER_INCH.get((match[2] or "").lower())
         length = round(float(match[1]) / per_inch, 6) if per_inch else float(match[1])
     elif isinstance(value, numbers.Real) and not isinstance(value, bool):
@@ -132,7 +133,8 @@ class TableRules:
             to any part of the ruin, whose own walls and floors then block nothing.
         ruin_cover: Whether a model in a ruin has cover from everywhere.
         walkway_cover: Whether a model on a walkway has cover.
-        own_walkway_cover: Whether the walkway that the shooter stands on can give cover.
+        own_walkway_cover: Whether the walkway that the shooter stands on can give cover, to a
+            target on it or behind it.
         container_top_cover: Whether a model on a container can have cover.
         own_base_hidden: Whether a model hides the far half of its own base, so that only the near
             half can earn it cover.
@@ -190,24 +192,12 @@ class TableRules:
     @classmethod
     def named(cls, name: str, /, **changes: Any) -> TableRules:
         """The variant called `name`, with any fields changed."""
-        variant = VARIANTS.get(name.lower()) if isinstance(name, str) else None
-        if variant is None:
-            raise unknown("table rules", name, VARIANTS)
-        fields = [field.name for field in dataclasses.fields(cls)] if changes else []
-        for field in changes:
-            if field not in fields:
-                raise unknown("field of the table rules", field, fields)
-        return dataclasses.replace(variant, **changes) if changes else variant
+        return variant_named("table rules", VARIANTS, name, changes)
 
     @property
     def name(self) -> str:
         """The variant's name, or the nearest variant's with the differences."""
-        differences = {
-            name: [f"{key}={mine}" for key, mine in vars(self).items() if vars(other)[key] != mine]
-            for name, other in VARIANTS.items()
-        }
-        name, changes = min(differences.items(), key=lambda item: len(item[1]))
-        return f"{name} with {', '.join(changes)}" if changes else name
+        return variant_name(VARIANTS, self)
 
 
 VARIANTS = MappingProxyType(
