@@ -125,14 +125,16 @@ class Reference:
         if not _sees_any(eyes, marks, *self.solids(ignored, eyes, marks)):
             return False, False, 0
 
+        waived = set() if rules.own_walkway_cover else set(mine["walkway"])
+        decked = set(theirs["walkway"]) - waived
         if theirs["container"] and not rules.container_top_cover:
             cover = False
-        elif (theirs["ruin"] and rules.ruin_cover) or (theirs["walkway"] and rules.walkway_cover):
+        elif (theirs["ruin"] and rules.ruin_cover) or (decked and rules.walkway_cover):
             cover = True
         elif theirs["ruin"] and rules.ruin_proxy:
             cover = False
         else:
-            ignored |= set() if rules.own_walkway_cover else set(mine["walkway"])
+            ignored |= waived
             ignored |= set() if rules.forest_cover else forests
             if target.hull is None:
                 marks = marks[marks[:, 2] == marks[:, 2].min()]

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,13 +11,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+from click.testing import CliRunner
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, Unit, line_of_sight, los_matrix
 from arenalos._base import memory
+from arenalos._cli.main import main
 from arenalos._rules.tables import VARIANTS
+from arenalos._table.model import places
 from arenalos._table.model.shapes import convex_parts
-from arenalos.tabletop import Floor, Objective, Wall, Window, Zone
+from arenalos.tabletop import Floor, Objective, Piece, Wall, Window, Zone
 from tests.tables.generate import random_table
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format1.toml"
@@ -191,9 +195,27 @@ def test_a_bad_question_is_refused(yard, ask, message):
 def test_a_matrix_too_large_is_refused_before_its_grid_is_laid_out(yard, monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 8 << 30)
     fine = yard.with_grid(0.1)
-    with pytest.raises(ArenaError, match=r"0.1-inch grid.* needs .* GB.*larger grid_step"):
+    with pytest.raises(ArenaError, match=r"0.1-inch grid.* needs .* GB.*larger grid step"):
         los_matrix(fine)
     assert not fine._cache
+
+
+def test_the_command_refuses_it_as_soon(monkeypatch):
+    monkeypatch.setattr(memory, "available", lambda: 8 << 30)
+    monkeypatch.delattr(places, "grid")
+    result = CliRunner().invoke(main, ["matrix", "tournament", "--grid-step", "0.1"])
+    assert result.exit_code == 2
+    assert re.search(r"0.1-inch grid.* needs [\d.]+ GB.*--max-memory", result.stderr)
+
+
+def test_upper_floors_count_towards_the_size_of_a_grid():
+    outline = [(0, 0), (30, 0), (30, 30), (0, 30)]
+    floors = [Floor(outline=outline, height=height) for height in (3, 6, 9)]
+    tower = Piece(kind="ruin", outline=outline, height=9, floors=floors)
+    table = Table(size=(30, 30), pieces=[tower], grid_step=0.5)
+    assert table._about_positions == pytest.approx(len(table.labels), rel=0.05)
+    with pytest.raises(ArenaError, match=r"too fine for memory: its matrix needs [\d.]+ TB"):
+        table.with_grid(0.05)
 
 
 def test_models_and_rules_are_values():

@@ -1,20 +1,13 @@
 """Ranges, charges, moves, units and the layout report."""
 
-import itertools
 import math
 
 import numpy as np
 import pytest
-import shapely
-from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, line_of_sight, tabletop
-from arenalos._table.play.routes import routes
 from arenalos.tabletop import Piece, Reaction, charge
-from tests.reference.table import slabs
-from tests.tables.generate import random_table
 
 SMALL, FLYER = Model(base=1), Model(base=1, fly=True)
 DEFENCES = Reaction("Hold Steady", 5, 0), Reaction("Set to Defend", None, 1)
@@ -49,6 +42,7 @@ def round_a_block(reach, aside, depth):
         pytest.param((24, 23), (38, 30), {}, 5.5, 0, 0, id="to a ruin"),
         pytest.param((24, 23), (33, 23, 3), {}, 5.5, 0, 0, id="to its upper floor"),
         pytest.param((38, 30), (24, 23), {}, 5.5, 0, 0, id="from a ruin"),
+        pytest.param((34, 8), (44, 8), {"attacker": Model(hull=(6, 2))}, 6.5, 0, 2, id="tail in"),
         pytest.param((2, 16), (12, 16), {"target": Model(hull=(6, 2))}, 6.5, 0, 0, id="at a hull"),
         pytest.param((12, 16), (2, 16), {"attacker": Model(hull=(6, 2))}, 6.5, 0, 0, id="by one"),
     ],
@@ -80,6 +74,13 @@ def test_a_long_container_is_climbed_over():
     )
 
 
+def test_the_nose_of_a_hull_does_not_reach_through_a_solid():
+    fence = Piece(kind="container", outline=[(10, 0), (10.2, 0), (10.2, 30), (10, 30)], height=4)
+    table, tank = Table(size=(20, 30), pieces=[fence]), Model(hull=(8, 2))
+    found = charge(table, (5, 15), (10.8, 15), attacker=tank, target=SMALL)
+    assert (found.distance, found.climb) == (1.3 + 8, 8)
+
+
 def test_a_charge_keeps_to_a_walkway_round_its_bend():
     corners = [(2, 2), (14, 2), (14, 14), (11, 14), (11, 5), (2, 5)]
     table = Table(size=(20, 20), pieces=[Piece(kind="walkway", outline=corners, height=5)])
@@ -100,64 +101,6 @@ def test_readings_that_change_a_charge(yard):
     assert distance((27, 29), (43, 29)) == 15 + 2  # through the window, over its sill
 
 
-def lattice_walk(table, start, step):
-    """The cost of each position, by SciPy's search of a fine lattice at every height."""
-    xs, ys = (np.arange(0, side + step / 2, step) for side in table.size)
-    points = shapely.points(*np.meshgrid(xs, ys, indexing="ij"))
-    solids = [(area.distance(points) < 0.62, low, high) for _, area, low, high in slabs(table)]
-    forest = np.any([near for near, low, _ in solids if low < 0], axis=0)
-    solids = [solid for solid in solids if solid[1] >= 0]
-    levels = sorted({0, *(round(high, 6) for _, _, high in solids)})
-    free = np.zeros((len(levels), *points.shape), bool)
-    margin = math.ceil(0.5 / step)
-    free[0, margin:-margin, margin:-margin] = True
-    for level, z in enumerate(levels):
-        for near, _, high in solids:
-            free[level] |= near & (abs(high - z) < 1e-5)
-        for near, low, high in solids:
-            free[level] &= ~(near & (high > z + 1e-5) & (low < z + 1.49))
-    number = np.arange(free.size).reshape(free.shape)
-    steps = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1]
-    costs = []
-    for avoid in True, False:
-        open_ = free & ~(forest & avoid)
-        edges = []
-        for (a, za), (b, zb) in itertools.product(enumerate(levels), repeat=2):
-            # A climb comes with a short step, from the foot of a solid to its top.
-            for x, y in steps if a == b else [(0, 0), (0, 1), (1, 0), (0, -1), (-1, 0)]:
-                both = open_[a] & np.roll(open_[b], (-x, -y), (0, 1))
-                to = np.roll(number[b], (-x, -y), (0, 1))[both]
-                cost = step * math.hypot(x, y) + abs(za - zb)
-                edges.append((np.full(len(to), cost), number[a][both], to))
-        cost, here, there = map(np.concatenate, zip(*edges, strict=True))
-        graph = sparse.csr_array((cost, (here, there)), shape=(free.size, free.size))
-        origin = number[levels.index(start[2]), round(start[0] / step), round(start[1] / step)]
-        costs.append(dijkstra(graph, indices=origin).reshape(free.shape))
-    x, y, z = table.coordinates.T
-    at = np.searchsorted(levels, z), (x / step).round().astype(int), (y / step).round().astype(int)
-    return np.minimum(costs[0][at], costs[1][at] + 2)
-
-
-# Tables with no gap within a lattice step of the base's width, which the lattice cannot judge.
-@pytest.mark.parametrize(("seed", "step"), [(2, 1 / 16), (3, 1 / 8), (6, 1 / 8)])
-def test_routes_match_a_search_on_a_fine_lattice(seed, step):
-    table = random_table(seed, size=(28, 24), pieces=7)
-    spots = table.coordinates
-    start = spots[np.argmax(spots[:, 2])] if seed % 2 else spots[len(spots) // 2]
-    walker = routes(table, Model(), table.rules)
-    reach, naive = walker.reach(start[None], spots), lattice_walk(table, start.tolist(), step)
-    # The lattice has 16 headings, which can lengthen a walk by 2.8%, and rounds corners widely.
-    assert (reach.inches <= naive + 0.25).all()
-    assert (naive <= reach.inches * 1.03 + 0.6).all()
-
-    limited = walker.reach(start[None], spots, limit=9).inches
-    assert limited == pytest.approx(np.where(reach.inches <= 9 + 1e-6, reach.inches, np.inf))
-    for goal in range(0, len(spots), 40):
-        path = reach.path(goal)
-        assert np.array_equal(path[[0, -1]], [start, spots[goal]])
-        assert np.hypot(*np.diff(path[:, :2], axis=0).T).sum() <= reach.inches[goal] + 1e-6
-
-
 def test_range(yard):
     def inches(origin, to, **keywords):
         return tabletop.shooting_range(
@@ -170,6 +113,7 @@ def test_range(yard):
     assert inches((24, 23), (38, 23), rules="true-sight") == 13
     assert inches((33, 23), (38, 30)) == 0
     assert inches((2, 16), (12, 16), target=Model(hull=(6, 2), facing=90)) == 8.5
+    assert inches(("127 mm", "16 in"), (12, 16)) == 6
     assert inches([(2, 16), (4, 16)], ["12,16", "20,16@0"]) == 7
 
 
@@ -245,6 +189,8 @@ def test_where_a_model_does_not_fit_is_not_called_hidden(yard):
     ("ask", "message"),
     [
         (lambda t: charge(t, (9, 8), (2, 2)), "inside the container"),
+        (lambda t: charge(t, ["0010", "0012"], (2, 2)), "names a hex"),
+        (lambda t: tabletop.unit_sight(t, (2, 2), ["0101"]), "names a hex"),
         (lambda t: charge(t, [], (2, 2)), "a place on a table"),
         (lambda t: charge(t, [(2, 2), (4, 2)], (2, 6), attacker=[SMALL]), "2 places but 1 model"),
         (lambda t: tabletop.movement_lost(t, [(2, 2)]), "two or more places"),

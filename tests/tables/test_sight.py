@@ -80,8 +80,10 @@ def case(why, origin, to, expected, attacker=None, target=None, **rules):
         case("along its open side", (37, 17), (37, 34), CLEAR),
         case("over a ruin", (25, 23), (33, 23, 9), CLEAR, Model(height=10)),
         case("onto a walkway", (12, 16), (12, 25, 5), COVER),
-        case("along a walkway", (6, 26, 5), (18, 26, 5), COVER),
-        case("a bare walkway", (6, 26, 5), (18, 26, 5), CLEAR, walkway_cover=False),
+        case("along the shooter's own", (6, 26, 5), (18, 26, 5), CLEAR),
+        case("unless that counts", (6, 26, 5), (18, 26, 5), COVER, own_walkway_cover=True),
+        case("from above a walkway", (6, 26, 8), (18, 26, 5), COVER),
+        case("a bare walkway", (6, 26, 8), (18, 26, 5), CLEAR, walkway_cover=False),
         case("off a walkway", (12, 26, 5), (12, 31), CLEAR),
         case("with its cover", (12, 26, 5), (12, 31), COVER, own_walkway_cover=True),
         case("other cover still", (9, 24.7, 5), (9, 3), HIDDEN),
@@ -99,6 +101,19 @@ def test_rule(yard, origin, to, expected, keywords):
 def containers(*boxes, height=3):
     outlines = [[(a, b), (c, b), (c, d), (a, d)] for a, b, c, d in boxes]
     return [Piece(kind="container", outline=corners, height=height) for corners in outlines]
+
+
+def test_on_the_shooters_own_walkway_only_other_pieces_give_cover():
+    decks = [[(2, y), (28, y), (28, y + 6), (2, y + 6)] for y in (2, 12)]
+    pillar = Piece(kind="container", outline=[(14, 2), (16, 2), (16, 3), (14, 3)], height=8)
+    walkways = [Piece(kind="walkway", outline=deck, height=4) for deck in decks]
+    table = Table(size=(30, 20), pieces=[*walkways, pillar])
+    targets = {"20,7@4": False, "17,3@4": True, "20,15@4": True}
+    row = los_matrix(table).cover[table.index("10,3@4")]
+    for label, cover in targets.items():
+        sight = line_of_sight(table, "10,3@4", label)
+        assert (sight.visible, sight.cover, row[table.index(label)]) == (True, cover, cover)
+    assert "hidden by the container" in str(line_of_sight(table, "10,3@4", "17,3@4"))
 
 
 def test_other_pieces_give_cover_against_a_shooter_on_a_walkway(yard):

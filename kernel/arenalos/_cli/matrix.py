@@ -54,9 +54,12 @@ def command(
     """
     keywords = options.read_sight(arena, **sight) | {"threads": threads}
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
+    in_memory = limit is None and form.encoding == "bytes"
+    if in_memory and arena.grid == "table" and not rows and not columns:
+        arena._require_matrix()
     chosen = [_positions(arena, words) for words in (rows, columns)]
     height, width = (position_count(arena) if side is None else len(side) for side in chosen)
-    if limit is None and form.encoding == "bytes":
+    if in_memory:
         require_cells(height, width)  # work that large should be asked for by name
     write = write_csv if output and output.lower().endswith(".csv") else write_npz
     if output is not None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base import memory
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress, thread_count
 from arenalos._matrix.matrix import Matrix, Provenance, new_cells
@@ -36,10 +35,8 @@ def los_matrix(
     workers = thread_count(threads)
     if progress is not None and not callable(progress):
         raise ArenaError(f"progress must be a function of (done, total), not {progress!r}")
-    if rows is None and columns is None:  # refuse a fine grid before laying it out
-        count = table._about_positions
-        what = f"the matrix of a {table.grid_step:g}-inch grid, of about {count:,} positions,"
-        memory.require(count**2, what, "Use a larger grid_step, or ask for some rows only")
+    if rows is None and columns is None:
+        table._require_matrix()
     here = choose(table, "rows", rows)
     there = here if columns is rows else choose(table, "columns", columns)
     cells = new_cells(len(here[0]), len(there[0]))

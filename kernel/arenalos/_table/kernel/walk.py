@@ -65,9 +65,12 @@ def _climb(prisms: Any, edges: Any, spans: Any, height: float, a: Any, b: Any, w
     The leg is taken a stretch at a time, over each of which the same prisms are underfoot. On each
     the walker is on the ground or on a top, wherever there is room for it.
     """
-    if a[X] == b[X] and a[Y] == b[Y]:
-        return abs(a[Z] - b[Z])
     count = _meet(prisms, edges, spans, a, b, work)
+    if a[X] == b[X] and a[Y] == b[Y]:  # straight up or down, which only the uncrossable stops
+        for hit in range(count if a[Z] != b[Z] else 0):
+            if work[OVER, hit] == np.inf and work[UNDER, hit] < max(a[Z], b[Z]) + height:
+                return np.inf
+        return abs(a[Z] - b[Z])
     levels, at = 1, 0.0
     work[LEVEL, 0], work[CLIMBED, 0] = a[Z], 0.0
     while at < 1:

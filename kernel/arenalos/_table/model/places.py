@@ -27,7 +27,7 @@ SKIN = 0.005
 """Models are this much smaller all round, so that touching a solid is not being inside it."""
 LEVEL = 0.05
 """A base this close above a surface stands on it."""
-_HEX_LABEL = re.compile(r"\d{4,6}[nsew]?(@-?\d+)?", re.IGNORECASE)
+HEX_LABEL = re.compile(r"\d{4,6}[nsew]?(@-?\d+)?", re.IGNORECASE)
 _PLACE = 'a label such as "12.5,30@0", or (x, y) or (x, y, z) in inches'
 
 
@@ -46,7 +46,7 @@ def terms(place: object) -> Sequence[object]:
     """The x and y of a place, and its z if it gives one, not yet checked."""
     if not isinstance(place, str):
         return shapes.listed("a place on a table", place, _PLACE, 2, 3)
-    if _HEX_LABEL.fullmatch(place.strip()):
+    if HEX_LABEL.fullmatch(place.strip()):
         raise ArenaError(f"{place!r} names a hex, but this is a table: give {_PLACE}")
     point, at, level = place.strip().removeprefix("(").removesuffix(")").partition("@")
     parts = point.split(",") if "," in point else point.split()

@@ -24,7 +24,7 @@ class Side:
         occupies: [spot, piece]: whether it is in or on that piece.
         proxy: The ruin that stands for it in shots and charges, or -1.
         exposed: Where the rules deny it cover.
-        sheltered: Where they give it cover from everywhere.
+        sheltered: Where a ruin gives it cover from everywhere.
         traced: The kernel's arrays for it, once sight has needed them.
     """
 
@@ -39,9 +39,7 @@ class Side:
         self.proxy = np.full(len(spots), -1)
         self.proxy[spot] = ruin if rules.ruin_proxy else -1
         self.exposed = self.in_any("container") & (not rules.container_top_cover)
-        sheltered = self.in_any("walkway") & rules.walkway_cover
-        sheltered[spot] |= rules.ruin_cover
-        self.sheltered = sheltered & ~self.exposed
+        self.sheltered = self.in_any("ruin") & rules.ruin_cover & ~self.exposed
 
     def among(self, kind: str) -> NDArray[np.bool_]:
         """`occupies`, for the pieces of one kind only."""
@@ -146,7 +144,8 @@ def misfit(table: Table, what: str, spot: Spots, model: Model) -> str:
     solid = (
         piece if part == "container" else f"{'the' if part == 'deck' else 'a'} {part} of {piece}"
     )
-    on_top = "" if part == "wall" else f", or stand it on top at height {solids.top[prism]:g}"
+    top = places.number(solids.top[prism])
+    on_top = "" if part == "wall" else f", or stand it on top at height {top}"
     return (
         f"{what} at {places.labels(spot[None])[0]} would be inside {solid}: move it clear{on_top}"
     )

@@ -12,14 +12,15 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base import memory
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import write_atomically
-from arenalos._rules.tables import TableRules, inches
+from arenalos._rules.tables import Model, TableRules, inches
 from arenalos._table.model import places, shapes, solids
-from arenalos._table.model.pieces import Objective, Piece, Zone, all_of, name_of, settle
+from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, settle
 from arenalos._table.model.writer import changed_fields, table_text
 
 Kept = TypeVar("Kept")
@@ -96,7 +97,21 @@ class Table:
     @property
     def _about_positions(self) -> int:
         """Roughly how many positions there are, without laying them out."""
-        return int((self.size[0] - 1) * (self.size[1] - 1) / self.grid_step**2)
+        tops: list[Piece | Floor] = [piece for piece in self.pieces if piece.kind == "walkway"]
+        tops += [floor for piece in self.pieces for floor in piece.floors]
+        storeys = [shapely.Polygon(top.outline) for top in tops]
+        upstairs = sum(max(top.area - top.length * Model.base / 2, 0) for top in storeys)
+        return int(((self.size[0] - 1) * (self.size[1] - 1) + upstairs) / self.grid_step**2)
+
+    def _require_matrix(self) -> None:
+        """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
+        count = self._about_positions
+        what = f"the matrix of a {self.grid_step:g}-inch grid, of about {count:,} positions,"
+        advice = (
+            "Use a larger grid step, ask for some rows only, or write it to a file in blocks with "
+            "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
+        )
+        memory.require(count**2, what, advice)
 
     def _check_grid(self) -> None:
         count = self._about_positions
@@ -104,8 +119,8 @@ class Table:
         advice = "Use a larger grid_step, or pass your own points as rows and columns"
         if count > MAX_POSITIONS:
             raise ArenaError(
-                f"{what} is too fine for memory: its matrix needs {count**2 / 1e9:,.0f} GB, and "
-                f"the limit is {MAX_POSITIONS:,} positions. {advice}"
+                f"{what} is too fine for memory: its matrix needs {memory.spell_bytes(count**2)}, "
+                f"and the limit is {MAX_POSITIONS:,} positions. {advice}"
             )
         memory.require(count * _BYTES_A_POSITION, what, advice)
 

@@ -20,6 +20,7 @@ from arenalos._table.play.routes import clearance, routes
 from arenalos._table.play.units import Models, Places, Rules, both, members
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
+_ALONG_A_HULL = 9
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Charge:
         chance: The probability of such a roll.
         climb: The inches spent going up and down.
         forest: The inches lost to a forest.
-        path: The points (x, y, z) at which the centre of the base starts, turns and ends.
+        path: The points (x, y, z) at which the centre of the base starts, turns and ends. A hull
+            is followed by its leading end, half its width in from the edge.
         reactions: What the charged unit may choose, if it is in a ruin or a forest.
 
     >>> import arenalos
@@ -107,11 +109,14 @@ def movement_lost(
     ruling, mover = checked_rules(table, rules), checked_model("the model", model)
     given = shapes.listed("path", path, "two or more places", 2, shapes.MAX_POINTS)
     spots = np.array([places.parse(place, table.size) for place in given])
-    cores, radius = places.footprints(spots, mover, SKIN)
+    return ruling.forest_slows if _touches_forest(table, spots, mover) and not mover.flies else 0.0
+
+
+def _touches_forest(table: Table, path: Spots, model: Model) -> bool:
+    cores, radius = places.footprints(path, model, SKIN)
     swept = shapely.convex_hull(shapely.union(cores[:-1], cores[1:]))
     forests = table._areas.shapes[table._areas.kinds == "forest"]
-    touches = shapely.dwithin(swept[:, None], forests, radius).any()
-    return ruling.forest_slows if touches and not mover.flies else 0.0
+    return bool(shapely.dwithin(swept[:, None], forests, radius).any())
 
 
 def charge(
@@ -147,11 +152,12 @@ def charge(
 
 def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
     rules = mine.rules
+    sets_out = mine.proxy[0] < 0 and _touches_forest(mine.table, mine.spots[[0, 0]], mine.model)
     reach = routes(mine.table, mine.model, rules).reach(
         *_ends(mine, theirs),
         nearest=True,
         through={int(mine.proxy[0]), int(theirs.proxy[0])} - {-1},
-        slowed=bool(mine.pieces("forest") or theirs.pieces("forest")),
+        slowed=bool(sets_out or mine.pieces("forest") or theirs.pieces("forest")),
     )
     goal = int(reach.inches.argmin())
     path, inches = reach.path(goal), float(reach.inches[goal])
@@ -198,6 +204,10 @@ def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
     starts = mine.spots[:, :2]
     if mine.proxy[0] >= 0:  # from within the ruin, with its base at the edge
         starts = np.array([near - heading * radius, *_round(start.shape, -radius)])
+    elif mine.model.hull:  # likewise, so that its nose cannot reach through what its middle avoids
+        front, back = places.hull_corners(mine.model, radius)[::2]
+        spine = np.linspace(front, back, _ALONG_A_HULL)
+        starts = np.array([near - heading * radius, *(starts + spine)])
     goals = np.array([starts[0] + heading * across, *_round(end.shape, end.radius + radius)])
     width, depth = mine.table.size
     on_table = (goals.min(axis=1) >= 0) & (goals[:, 0] <= width) & (goals[:, 1] <= depth)

@@ -14,7 +14,7 @@ the forests. Goals are not checked: `places.collisions` finds those at which the
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,8 +25,8 @@ from numpy.typing import NDArray
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.model import solids
 from arenalos._table.model.places import SKIN, Spots
-from arenalos._table.model.shapes import polygons
 from arenalos._table.model.table import Table
+from arenalos._table.play.corners import turning_points
 
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
 
@@ -78,12 +78,11 @@ class Routes:
         self._forest = prisms.part == "forest"
         self._solid = ~self._forest & ((prisms.part != "wall") | rules.walls_stop_moves)
 
-        # Corners keep a little way from every edge: outside what blocks, inside what supports.
         radius = clearance(model)
-        outer, inner, firm = (
-            shapely.buffer(prisms.shapes, radius - steps * SKIN, quad_segs=_STEPS_A_CORNER)
-            for steps in (1, 2, 3)
-        )
+        inner = shapely.buffer(prisms.shapes, radius - 2 * SKIN, quad_segs=_STEPS_A_CORNER)
+        # Corners keep exactly as far from every edge, outside what blocks and inside what supports,
+        # so that a step straight across one edge cannot meet another first.
+        outer, firm = (shapely.buffer(inner, way, join_style="mitre") for way in (SKIN, -SKIN))
         self._edges, first = solids.edges(inner)
         self._spans = np.column_stack([first[:-1], first[1:]])
         top = np.where(self._forest, np.inf, prisms.top)
@@ -97,23 +96,14 @@ class Routes:
     def _find_corners(
         self, ground: Any, tops: Any, shapes: Any, blocks: NDArray[np.bool_]
     ) -> Spots:
-        """Where a shortest walk may turn: round an obstacle, along a top, or between two tops.
-
-        The corners of what blocks one height count at all: a walk may drop as it rounds one.
-        """
+        """Where a shortest walk may turn, given the room to stand at each height."""
         bottom, top = self._prisms[:, 4], self._prisms[:, 5]
-        areas, turns = {}, []
+        rooms = {}
         for z in np.unique([0.0, *top[self._solid]]).tolist():
-            firm = shapely.union_all(tops[self._solid & (top == z)]) if z else ground
-            in_the_way = shapely.union_all(shapes[blocks & (top > z) & (bottom < z + self._height)])
-            areas[z] = firm - in_the_way
-            turns += [*_bends(firm, inward=True), *_bends(in_the_way, inward=False)]
-        xy = np.unique(np.concatenate([np.empty((0, 2)), *turns]).round(7), axis=0)
-        corners = [
-            np.insert(xy[shapely.intersects_xy(area.buffer(1e-4, quad_segs=1), xy)], 2, z, axis=1)
-            for z, area in areas.items()
-        ]
-        return np.concatenate([*corners, *_steps(areas)])
+            firm = shapely.union_all(tops[self._solid & (top == z)]) & ground if z else ground
+            in_the_way = blocks & (top > z + 1e-6) & (bottom < z + self._height)
+            rooms[z] = firm - shapely.union_all(shapes[in_the_way])
+        return turning_points(rooms, tops)
 
     def reach(
         self,
@@ -171,29 +161,6 @@ class Routes:
         turns = len(starts) + len(corners)
         walk(*field, np.ascontiguousarray(points), turns, float(limit), nearest, inches, before)
         return _Search(points, inches, before)
-
-
-def _bends(area: Any, *, inward: bool) -> Iterator[NDArray[np.float64]]:
-    """The inward corners of an area, or its outward ones."""
-    # Parts that share a corner leave points a rounding error apart, which would hide its turn.
-    for polygon in polygons(area.simplify(1e-5)):
-        for ring in shapely.get_rings(shapely.orient_polygons(polygon, exterior_cw=inward)):
-            xy = shapely.get_coordinates(ring)
-            out = np.diff(xy, axis=0)
-            into = np.roll(out, 1, axis=0)
-            yield xy[:-1][into[:, 0] * out[:, 1] > into[:, 1] * out[:, 0]]
-
-
-def _steps(areas: dict[float, Any]) -> Iterator[Spots]:
-    """The corners of each place where a model can step from one top to another."""
-    heights = [z for z in areas if z]
-    tops = np.array([areas[z] for z in heights], object)
-    rims = shapely.buffer(tops, 4 * SKIN, quad_segs=1)
-    for lower, upper in shapely.STRtree(tops).query(rims, predicate="intersects").T:
-        if lower < upper:
-            step = (rims[lower] & tops[upper]).simplify(0.1)
-            xy = np.unique(shapely.get_coordinates(step), axis=0)
-            yield np.insert(xy, 2, heights[upper], axis=1)
 
 
 def _as_the_crow_flies(starts: Spots, goals: Spots, limit: float) -> Reach:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
-from arenalos._rules.tables import Model, TableRules
+from arenalos._rules.tables import LENGTH, Model, TableRules
 from arenalos._table.model import gaps, places, shapes
 from arenalos._table.model.places import Place
 from arenalos._table.model.side import Side, checked_model, checked_rules, stand
@@ -27,7 +27,7 @@ MAX_MODELS = 200
 def _is_place(item: object) -> bool:
     """Whether `item` is a whole place, and not one coordinate of a place."""
     if isinstance(item, str):
-        return "," in item or len(item.split()) > 1
+        return not LENGTH.fullmatch(item) or bool(places.HEX_LABEL.fullmatch(item))
     return isinstance(item, list | tuple | np.ndarray)
 
 

@@ -70,9 +70,19 @@ def penalties(
     return screened * np.uint8(rules.forest_penalty), leaving * np.uint8(rules.shooting_out_penalty)
 
 
+def walkway_cover(attackers: Side, targets: Side, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """[row, column]: whether the target is on a walkway that gives cover against that shooter."""
+    rules = attackers.rules
+    counts = ~attackers.among("walkway")[rows] | rules.own_walkway_cover
+    decks = attackers.table._areas.kinds == "walkway"
+    on_one = counts[:, decks] @ targets.occupies[:, decks].T
+    return on_one & ~targets.exposed & rules.walkway_cover
+
+
 def _marks(attackers: Side, targets: Side) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """The bits that the rules add to a visible pair, for each kind of row, and each row's kind."""
-    first, kinds = groups(attackers.among("forest"))
+    first, kinds = groups(attackers.among("forest") | attackers.among("walkway"))
     screened, leaving = penalties(attackers, targets, first)
-    marks = (screened + leaving) << COUNT_SHIFT | targets.sheltered * np.uint8(COVER)
+    cover = targets.sheltered | walkway_cover(attackers, targets, first)
+    marks = (screened + leaving) << COUNT_SHIFT | cover * np.uint8(COVER)
     return np.ascontiguousarray(marks, np.uint8), kinds

@@ -14,7 +14,7 @@ from arenalos._table.model import gaps, places
 from arenalos._table.model.side import Side, misfit
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.bodies import traced
-from arenalos._table.sight.cells import fill, penalties
+from arenalos._table.sight.cells import fill, penalties, walkway_cover
 from arenalos._table.sight.scene import aircraft_exempt, scene_for, without
 
 _PARTS = {"wall": "the walls of ", "floor": "a floor of ", "deck": "the deck of "}
@@ -121,8 +121,9 @@ def _cover(attacker: Side, target: Side, hiding: dict[tuple[int, str], str]) -> 
         yield f"no cover: the target is on top of {title(target.pieces('container')[0])}"
     elif ruins:
         yield f"{cover}: the target is in {title(ruins[0])}"
-    elif target.sheltered[0]:
-        yield f"{cover}: the target is on {title(target.pieces('walkway')[0])}"
+    elif walkway_cover(attacker, target, np.array([0]))[0, 0]:
+        walkway = min(target.pieces("walkway"), key=attacker.pieces("walkway").count)
+        yield f"{cover}: the target is on {title(walkway)}"
     elif hiding:
         yield f"{cover}: part of the target's {part} is hidden by {_listing(hiding)}"
     elif target.proxy[0] >= 0:

@@ -1,0 +1,112 @@
+"""The routes of charges and moves: worked cases, and random tables against two naive bounds."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+import shapely
+from shapely import affinity
+
+from arenalos import Model, Table
+from arenalos._table.play.routes import routes
+from arenalos.tabletop import Piece
+from tests.tables.generate import random_table
+from tests.tables.naive_routes import SPARE, lattice_costs, path_cost, rooms
+
+
+def block(kind, x1, y1, x2, y2, height=0):
+    return Piece(kind=kind, outline=[(x1, y1), (x2, y1), (x2, y2), (x1, y2)], height=height)
+
+
+def cost(pieces, start, goal, size=(12, 12)):
+    """For a 1-inch base, whose centre keeps half an inch from a side and may overhang as far."""
+    table = Table(size=size, pieces=pieces)
+    ends = np.array([[start], [goal]], np.float64)
+    return routes(table, Model(base=1), table.rules).reach(*ends).inches[0]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "path", "climb"),
+    [
+        pytest.param(
+            [block("walkway", 4, 4, 6, 12, 3), block("walkway", 4, 4, 12, 6, 2)],
+            [(8, 5, 2), (6.5, 6.5), (5, 11, 3)],
+            1,
+            id="where a low deck passes under a high one",
+        ),
+        pytest.param(
+            [block("container", 2, 4, 10, 12, 4), block("walkway", 2, 0, 4, 12, 6)],
+            [(7, 6, 4), (4.5, 3.5), (3, 1, 6)],
+            2,
+            id="where the edges of two tops cross",
+        ),
+        pytest.param(
+            [block("container", 4, 0, 8, 10, 6), block("container", 0, 4, 4, 6, 2)],
+            [(6, 9, 6), (3.5, 6.5), (1, 5, 2)],
+            4,
+            id="where a low top ends against a high one",
+        ),
+        pytest.param(
+            [block("container", 0, 0, 4, 8, 3), block("walkway", 0, 6, 12, 8, 4)],
+            [(8, 7, 0), (4.5, 5.5), (3, 5, 3)],
+            3,
+            id="from the ground to a top, beside a deck that leaves no headroom on it",
+        ),
+    ],
+)
+def test_a_route_turns_where_two_heights_meet(pieces, path, climb):
+    level = sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise(path))
+    for start, goal in (path[0], path[-1]), (path[-1], path[0]):
+        assert cost(pieces, start, goal) == pytest.approx(level + climb, abs=0.04)
+
+
+def test_climbing_straight_up_in_a_forest_is_slowed():
+    pieces = [block("forest", 2, 2, 10, 10), block("walkway", 0, 4, 12, 8, 3)]
+    assert cost(pieces, (6, 6, 0), (6, 6, 3)) == cost(pieces, (6, 6, 3), (6, 6, 0)) == 5
+    assert cost(pieces, (1, 6, 0), (1, 6, 3)) == 3
+    assert cost(pieces, (6, 6, 0), (6, 6, 0)) == 0
+
+
+def test_a_route_does_not_leave_the_table_along_a_top():
+    pieces = [block("container", 0, 0, 12, 2, 1), block("container", 5, 0.2, 7, 12, 9)]
+    assert cost(pieces, (2, 1, 1), (10, 1, 1)) == pytest.approx(8 + 2 * 8)
+
+
+@pytest.mark.parametrize("degrees", range(3, 90, 7))
+def test_a_step_is_found_however_a_top_meets_a_wall(degrees):
+    """The corner of a rotated top just reaches a higher wall, so a route need never come down."""
+    top = affinity.rotate(shapely.box(0, 0, 6, 6), degrees)
+    top = affinity.translate(top, 6.955 - top.bounds[0], 8 - top.bounds[1])
+    crate = Piece(kind="container", outline=list(top.exterior.coords), height=5)
+    pieces = [block("container", 5, 0, 6, 24, 5.5), crate]
+    x, y = min(top.exterior.coords)
+    middle = top.centroid.coords[0]
+    for end in 1, 23:
+        through_the_corner = math.dist(middle, (x - 0.475, y)) + math.dist(
+            (x - 0.475, y), (5.5, end)
+        )
+        found = cost(pieces, (*middle, 5), (5.5, end, 5.5), size=(20, 24))
+        assert found <= through_the_corner + 0.5 + 0.02
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_routes_lie_between_two_naive_bounds(seed):
+    table = random_table(seed, size=(28, 24), pieces=7)
+    spots, model = table.coordinates, Model()
+    start = spots[np.argmax(spots[:, 2])] if seed % 2 else spots[len(spots) // 2]
+    walker = routes(table, model, table.rules)
+    reach = walker.reach(start[None], spots)
+
+    lattice = lattice_costs(table, model, start.tolist(), 1 / 8)
+    assert np.isfinite(lattice).mean() > 0.95
+    assert (reach.inches <= lattice + 0.02).all()
+
+    room = [rooms(table, model, forests_block=blocks, slack=SPARE) for blocks in (True, False)]
+    for goal in np.flatnonzero(reach.inches)[seed % 5 :: 5]:
+        path, slowed = reach.path(goal), int(reach.slowed[goal])
+        assert np.array_equal(path[[0, -1]], [start, spots[goal]])
+        assert path_cost(room[slowed], path) + 2 * slowed <= reach.inches[goal] + 1e-5
+
+    limited = walker.reach(start[None], spots, limit=9).inches
+    assert limited == pytest.approx(np.where(reach.inches <= 9 + 1e-6, reach.inches, np.inf))
