@@ -8,6 +8,11 @@
 1
 """
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from arenalos._moves.batch import Batch, rank_batch
 from arenalos._moves.graph import movement_graph
 from arenalos._moves.jitted import move_table, sight_table
@@ -16,8 +21,27 @@ from arenalos._moves.rank import rank_moves
 from arenalos._moves.results import Move, Moves
 from arenalos._moves.values import FEATURES, MODES, WEIGHTS, Enemy
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 __all__ = [
     "FEATURES", "MODES", "WEIGHTS", "Batch", "Enemy", "Move", "Moves", "cover", "distance",
-    "modifier", "move_table", "movement_graph", "rank_batch", "rank_moves", "reachable",
+    "modifier", "move_table", "movement_graph", "picture", "rank_batch", "rank_moves", "reachable",
     "sight_table", "visible",
 ]  # fmt: skip
+
+
+def picture(
+    moves: Moves, *, storeys: int | Iterable[int] | None = None, area: str | None = None
+) -> Figure:
+    """Each destination, shaded by its best score, and the best move's path. Needs the `plot` extra.
+
+    The keywords are those of `arenalos.plot`. A large map is cut down to the units and the moves.
+
+    >>> import arenalos
+    >>> picture(arenalos.rank_moves(arenalos.load("depot"), "0101")).texts[0].get_text()
+    'depot: moves from 0101@0'
+    """
+    from arenalos._plot.moves import destinations
+
+    return destinations(moves, storeys, area)

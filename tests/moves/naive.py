@@ -1,4 +1,4 @@
-"""Moves on hexes, slowly and straight from the rules: one voxel, one step and one shot at a time."""
+"""Moves on hexes, slowly and straight from the rules: one voxel, step and shot at a time."""
 
 import functools
 import heapq
@@ -158,7 +158,7 @@ class World:
                         or (shaft and shaft != lift and shaft.name in rides)
                     ):
                         options.append((cost, there, facing, rides))
-            if lift and lift.name not in rides:
+            if lift and lift.name not in rides and here not in enemies:
                 load = max(lift.load, tons) if lift == home else lift.load + tons
                 for stop in lift.stops:
                     storeys = abs(lift.stops.index(stop) - lift.stops.index(here[3]))
@@ -177,9 +177,9 @@ class World:
 
         def air(cell, voxel):
             for lift in self.plan.lifts:
-                if cell[:2] in lift.hexes and lift.stops[0] <= voxel < lift.top:
-                    if max(stop for stop in lift.stops if stop <= voxel) != lift.car:
-                        return False
+                shaft = cell[:2] in lift.hexes and lift.stops[0] <= voxel < lift.top
+                if shaft and max(stop for stop in lift.stops if stop <= voxel) != lift.car:
+                    return False
             inside = voxel < self.roof(cell) or self.walled(cell, cell, voxel)
             return voxel <= start[3] + points and not inside
 
@@ -239,7 +239,9 @@ def degrees_off(arena, at, facing, enemy):
 def features(arena, move, enemies, unit=None, rules=None):
     """A move's features by name, from `line_of_sight`. `enemies` are (index, unit)."""
     at = arena.index(move.label)
-    found = dict.fromkeys(arenalos.moves.FEATURES, 0)
+    found, world = dict.fromkeys(arenalos.moves.FEATURES, 0), World(arena)
+    if lift := world.lift(world.places[at]):
+        arena = world.ridden(lift.name, world.places[at][3]).arena
     for enemy, kind in enemies:
         out = arenalos.line_of_sight(arena, at, enemy, attacker=unit, target=kind, rules=rules)
         back = arenalos.line_of_sight(arena, enemy, at, attacker=kind, target=unit, rules=rules)

@@ -165,6 +165,8 @@ def test_features_match_single_lines_of_sight(kind, seed, tmp_path):
 def test_anticipation_counts_where_each_enemy_could_go(seed):
     rng, arena = random.Random(seed), arenalos.load("factory")
     world, (at, one, other) = naive.World(arena), rng.sample(range(len(arena.labels)), 3)
+    if not seed:  # next to a lift, with an enemy on the storey above
+        at, one = arena.index("0510@0"), arena.index("0412@4")
     enemies = [one, Enemy(other, Unit(1), facing=2, walk=2, jump=4)]
     moves = arenalos.rank_moves(arena, at, walk=3, enemies=enemies, anticipate=True)
     reaches = [
@@ -175,6 +177,12 @@ def test_anticipation_counts_where_each_enemy_could_go(seed):
         arenalos.los_matrix(arena, attacker=unit).visible[sorted(spots)][:, moves.positions]
         for spots, unit in reaches
     ]
+    for turn, at in enumerate(moves.positions):
+        if lift := world.lift(world.places[at]):
+            ridden = world.ridden(lift.name, world.places[at][3]).arena
+            for each, (spots, unit) in zip(seen, reaches, strict=True):
+                los = arenalos.los_matrix(ridden, attacker=unit, rows=sorted(spots), columns=[at])
+                each[:, turn] = los.visible[:, 0]
     assert moves.feature("threats").tolist() == sum(each.any(axis=0) * 1 for each in seen).tolist()
     assert moves.feature("exposure") == pytest.approx(sum(each.mean(axis=0) for each in seen))
     assert (moves.feature("threats") >= moves.feature("seen_by")).all()

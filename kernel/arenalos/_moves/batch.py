@@ -80,7 +80,8 @@ def rank_batch(
     >>> import arenalos
     >>> arena = arenalos.load("factory")
     >>> best = rank_batch(arena, ["0107", "0801"], facing=[3, 5], enemies=[["0801"], ["0107"]])
-    >>> arena.labels[best.positions[0]] == arenalos.rank_moves(arena, "0107", 3, enemies="0801")[0].label
+    >>> alone = arenalos.rank_moves(arena, "0107", facing=3, enemies=["0801"])
+    >>> arena.labels[best.positions[0]] == alone[0].label
     True
     """
     on_hexes, threads = game(arena) == "hex", thread_count(threads)
@@ -142,24 +143,23 @@ class _HexJob:
         kinds: Sequence[Any],
         rules: Any,
     ) -> None:
-        self.arena, self.foes = arena, foes
+        self.arena, others = arena, np.hstack([foes, allies])
         self.unit, self.rules = hexes.checked_unit("unit", unit), hexes.checked_rules(arena, rules)
         self.units = [hexes.checked_unit("each of enemy_units", kind) for kind in kinds]
         self.kinds: hexes.Kinds = {}
         for slot, kind in enumerate(self.units):
             self.kinds.setdefault(kind, []).append(slot)
         defaults = {"walk": hexes.DEFAULT_WALK, "tons": hexes.DEFAULT_TONS}
-        self.movers = np.empty((len(starts), 1 + len(hexes.LIMITS)), np.int64)
-        self.movers[:, a.START] = starts
+        self.movers = np.empty((len(starts), a.OTHERS + others.shape[1]), np.int64)
+        self.movers[:, a.START], self.movers[:, a.OTHERS :] = starts, others
         for field, (name, limits) in enumerate(hexes.LIMITS.items(), a.FACING):
             if numbers[name] is None:
                 self.movers[:, field] = hexes.checked_number(name, defaults.get(name))
             else:
                 self.movers[:, field] = _within(name, numbers[name], *limits)
         self.movers[:, a.FACING] -= 1
-        self.others = np.ascontiguousarray(np.hstack([foes, allies]))
 
-        everyone = np.column_stack([starts, self.others])
+        everyone = np.column_stack([starts, others])
         lined = np.sort(everyone, axis=1)
         for state in np.argwhere((lined[:, 1:] == lined[:, :-1]) & (lined[:, 1:] >= 0))[:1, 0]:
             both = hexes.clash(arena, everyone[state].tolist(), foes.shape[1])
@@ -180,27 +180,34 @@ class _HexJob:
 
     def rank(self, block: slice, weights: Array, anticipate: bool, keep: int) -> tuple[Array, ...]:
         """The count of each state's moves, then the other fields of a `Batch`."""
-        arena, movers, foes = self.arena, self.movers[block], self.foes[block]
-        places, moves, costs, firsts, _ = explore(
-            *self.network, movers, self.others[block], foes.shape[1]
-        )
-        answers = hexes.shots(arena, self.rules, self.unit, self.kinds, places, firsts, foes)
+        arena, movers, count = self.arena, self.movers[block], len(self.units)
+        places, moves, costs, firsts, _ = explore(*self.network, movers, count)
+        found = places, firsts, movers, count
+        answers = hexes.shots(arena, self.rules, self.unit, self.kinds, *found)
         feared = hexes.NO_THREATS
         if anticipate:
             own = np.split(places, firsts[1:-1, 0])
-            feared = np.concatenate(list(map(self._threats, own, movers.tolist(), foes.tolist())))
-        points = hexes.points(arena)
+            feared = np.concatenate(list(map(self._threats, own, movers.tolist())))
         order, scores, features = rank(
-            points, places, moves, costs, firsts, foes, answers, feared, weights, True, keep
+            hexes.points(arena),
+            places,
+            moves,
+            costs,
+            firsts,
+            movers,
+            answers,
+            feared,
+            weights,
+            keep,
         )
         place, facing, mode = moves[order].T
         counts = np.minimum(np.diff(firsts[:, 1]), keep)
         return counts, places[place], facing, mode, costs[order], scores, features
 
-    def _threats(self, places: Array, mover: list[int], foes: list[int]) -> Array:
+    def _threats(self, places: Array, mover: list[int]) -> Array:
         enemies = [
-            (kind, [spot, a.NONE, *mover[a.WALK_MP :]])
-            for kind, spot in zip(self.units, foes, strict=True)
+            (kind, [spot, a.NONE, *mover[a.WALK_MP : a.OTHERS]])
+            for kind, spot in zip(self.units, mover[a.OTHERS :], strict=False)
             if spot != a.NONE
         ]
         return hexes.threats(self.arena, self.rules, self.unit, places, enemies)

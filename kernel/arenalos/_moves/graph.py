@@ -55,10 +55,8 @@ def _build(arena: Any, mode: str, tons: int) -> Any:
         (mode == "walk") | (steps[:, a.KIND] & a.NO_RUNNING == 0)
     )
     sources = np.repeat(np.arange(6 * len(net.nodes), dtype=np.int32), np.diff(net.first_step))
-    here, there = (
-        6 * net.nodes[ends // 6, a.POSITION] + ends % 6
-        for ends in (sources[taken], steps[taken, a.TO])
-    )
+    sources, position = sources[taken], net.nodes[:, a.POSITION]
+    here, there = (6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, a.TO]))
     left, right = (states - states % 6 + (states + turn) % 6 for turn in (5, 1))
     costs = np.concatenate([steps[taken, a.COST], np.ones(2 * len(states))])
     ends = np.concatenate([here, states, states]), np.concatenate([there, left, right])

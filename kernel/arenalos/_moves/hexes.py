@@ -27,8 +27,9 @@ NO_THREATS = np.empty((0, 2), np.float32)
 LIMITS = {"facing": (1, 6), "walk": (0, MAX_MP), "jump": (0, MAX_MP), "tons": (0, MAX_TONS)}
 
 _MECH = Unit()
-_NOBODY = np.empty((1, 0), np.int64)
 _LABELS_KEPT = 1 << 16
+_NONE_KNOWN: dict[str, int] = {}
+_PLAIN = str, int, np.integer
 
 Kinds = dict[Unit, list[int]]
 """The enemies of each kind, by their numbers."""
@@ -63,13 +64,15 @@ def checked_number(name: str, value: Any, whose: str = "") -> int:
 
 def position(arena: HexArena, given: Any, number: int, enemies: int) -> int:
     """The index of a label or an index. The other two say whose it is: see `role`."""
+    known = arena._cache.get("indices", _NONE_KNOWN)
+    if type(given) is str and given in known:
+        return known[given]
     try:
         if isinstance(given, str):
-            known = arena._cache.setdefault("indices", {})
-            if (index := known.get(given)) is None:
-                if len(known) >= _LABELS_KEPT:
-                    known.clear()
-                index = known[given] = arena.index(given)
+            index = arena.index(given)
+            if not 0 < len(known) < _LABELS_KEPT:
+                known = arena._cache["indices"] = {}
+            known[given] = index
             return index
         if not isinstance(given, int | np.integer):
             raise ArenaError(
@@ -103,25 +106,44 @@ def shots(
     kinds: Kinds,
     places: Array,
     firsts: Array,
-    enemies: Array,
+    movers: Array,
+    count: int,
 ) -> Array:
-    """[way, enemy, place]: the answers between each mover's places and its own enemies."""
-    answers = np.zeros((2, enemies.shape[1], len(places)), np.uint16)
+    """[way, enemy, place]: the answers between each mover's places and its `count` enemies."""
+    answers = np.zeros((2, count, len(places)), np.uint16)
     for kind, slots in kinds.items():
         out = sight.whole(arena, rules, unit, kind)
         back = out if kind is unit else sight.whole(arena, rules, kind, unit)
         if out and back:
-            chosen = np.array(slots, np.int64)
-            gather(*out, places, firsts, enemies, chosen, a.OUT, answers)
-            gather(*back, places, firsts, enemies, chosen, a.IN, answers)
+            found = places, firsts, movers, np.array(slots, np.int64), answers
+            gather(out.cells, out.modifiers, back.cells, back.modifiers, *found)
             continue
-        for n, theirs in enumerate(enemies.tolist()):
-            own, present = slice(*firsts[n : n + 2, 0]), [s for s in slots if theirs[s] != a.NONE]
+        for n, theirs in enumerate(movers[:, a.OTHERS :].tolist()):
+            mine, present = slice(*firsts[n : n + 2, 0]), [s for s in slots if theirs[s] != a.NONE]
             spots = [theirs[slot] for slot in present]
-            answers[:, present, own] = sight.along_lines(
-                arena, rules, unit, places[own], kind, spots
-            )
+            lined = sight.along_lines(arena, rules, unit, places[mine], kind, spots)
+            answers[:, present, mine] = lined
+    for place in _in_shafts(arena, places):
+        n = int(firsts[:, 0].searchsorted(place, "right")) - 1 if len(movers) > 1 else 0
+        for kind, slots in kinds.items():
+            line = sight.after_a_ride(arena, rules, unit, places.item(place), kind)
+            for slot in slots:
+                enemy = movers.item(n, a.OTHERS + slot)
+                answers[a.OUT, slot, place] = line.item(a.OUT, enemy)
+                answers[a.IN, slot, place] = line.item(a.IN, enemy)
     return answers
+
+
+def _in_shafts(arena: HexArena, places: Array) -> Sequence[int]:
+    """Which of `places` are lift stops without their cars. A unit gets there by bringing one."""
+    if not arena._plan.lifts:
+        return ()
+    if (away := arena._cache.get("away")) is None:
+        nodes, _, _, _, _, _, node_of = network(arena)
+        lift, level = nodes[node_of, a.LIFT], nodes[node_of, a.LEVEL]
+        cars = np.array([lift.car for lift in arena._plan.lifts])
+        away = arena._cache["away"] = (lift != a.NONE) & (level != cars[lift])
+    return away[places].nonzero()[0].tolist()
 
 
 def threats(
@@ -134,8 +156,12 @@ def threats(
     """[place, THREATS or EXPOSURE], for enemies given as their kinds and rows of a mover."""
     found = np.zeros((len(places), 2), np.float32)
     for kind, mover in enemies:
-        spots = explore(*network(arena), np.array([mover], np.int64), _NOBODY, 0)[0]
-        sight.add_threat(found, sight.seers(arena, rules, kind, spots, unit, places), len(spots))
+        spots = explore(*network(arena), np.array([mover], np.int64), 0)[0]
+        counts = sight.seers(arena, rules, kind, spots, unit, places)
+        for place in _in_shafts(arena, places):
+            line = sight.after_a_ride(arena, rules, unit, int(places[place]), kind)
+            counts[place] = np.count_nonzero(line[a.IN, spots] != a.KNOWN)
+        sight.add_threat(found, counts, len(spots))
     return found
 
 
@@ -177,7 +203,7 @@ def rank_on_hexes(
     kinds: Kinds = {}
     movers = []
     for number, given in enumerate(enemies, 1):
-        if isinstance(given, str | int | np.integer) and not anticipate:
+        if isinstance(given, _PLAIN) and not anticipate:
             units.append(position(arena, given, number, count))
             mechs.append(number - 1)
             continue
@@ -193,15 +219,10 @@ def rank_on_hexes(
     if len(set(units)) < len(units):
         raise ArenaError(clash(arena, units, count))
 
-    others = np.array([units[1:]], np.int64)
-    places, moves, costs, firsts, work = explore(
-        *network(arena), np.array([mover], np.int64), others, count
-    )
-    foes = np.array([units[1 : count + 1]], np.int64) if friends else others
-    answers = shots(arena, rules, unit, kinds, places, firsts, foes)
+    row = np.array([[*mover, *units[1:]]], np.int64)
+    places, moves, costs, firsts, work = explore(*network(arena), row, count)
+    answers = shots(arena, rules, unit, kinds, places, firsts, row, count)
     feared = threats(arena, rules, unit, places, movers) if anticipate else NO_THREATS
-    ranked = rank(
-        points(arena), places, moves, costs, firsts, foes, answers, feared, weights, True, EVERY
-    )
-    search = HexSearch(arena, mover, units[1 : count + 1], places, work)
+    ranked = rank(points(arena), places, moves, costs, firsts, row, answers, feared, weights, EVERY)
+    search = HexSearch(arena, units, count, places, work)
     return Moves(Found(search, moves, costs, answers), *ranked)

@@ -23,7 +23,8 @@ def sight_table(
     >>> from arenalos.moves import cover, distance, modifier, visible
     >>> @numba.njit
     ... def shot(sight, a, b):
-    ...     return visible(sight, a, b), cover(sight, a, b), modifier(sight, a, b), distance(sight, a, b)
+    ...     seen, covered = visible(sight, a, b), cover(sight, a, b)
+    ...     return seen, covered, modifier(sight, a, b), distance(sight, a, b)
     >>> arena = arenalos.load("factory")
     >>> shot(sight_table(arena), arena.index("0107"), arena.index("0110"))
     (True, False, 0, 3.0)
@@ -31,13 +32,13 @@ def sight_table(
     if game(arena) == "hex":
         units = hexes.checked_unit("attacker", attacker), hexes.checked_unit("target", target)
         matrix = sight.whole(arena, hexes.checked_rules(arena, rules), *units, always=True)
-        return SightTable(*matrix, hexes.points(arena), True)
+        return SightTable(matrix.cells, matrix.modifiers, hexes.points(arena), True)
 
     from arenalos._table.model.side import checked_model, checked_rules
 
     models = checked_model("the attacker", attacker), checked_model("the target", target)
     matrix = sight.whole(arena, checked_rules(arena, rules), *models, always=True)
-    return SightTable(*matrix, arena.coordinates.copy(), False)
+    return SightTable(matrix.cells, matrix.modifiers, arena.coordinates.copy(), False)
 
 
 def move_table(arena: Any) -> Network:

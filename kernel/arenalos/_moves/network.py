@@ -44,7 +44,7 @@ def _build(arena: HexArena) -> Network:
 
     outdoors = air.level >= terrain.standing_levels(land)[air.column, air.row]
     flown = (outdoors & ~air.away)[one] & outdoors[other]
-    gaps = np.column_stack([one, other, sill])[flown]
+    gaps = np.column_stack([one, other, sill, way != ACROSS])[flown]
     gaps = gaps[gaps[:, 0].argsort(kind="stable")]
 
     loads = np.array([*(lift.load for lift in arena._plan.lifts), 0])
@@ -61,7 +61,7 @@ def _build(arena: HexArena) -> Network:
         gaps[:, 0].searchsorted(np.arange(len(bears) + 1)),
         air.node_of,
     )
-    return Network(*(terrain.read_only(np.array(array, np.int32, order="C")) for array in arrays))
+    return Network(*(np.array(array, np.int32, order="C") for array in arrays))
 
 
 def _on_ground(arena: HexArena, air: Air, plane: Array) -> Array:
@@ -94,7 +94,7 @@ def _bears(arena: HexArena, air: Air) -> Array:
 def _steps(
     arena: HexArena, air: Air, bears: Array, one: Array, other: Array, way: Array, sill: Array
 ) -> Array:
-    """The forward and backward steps: rows of the state that each leaves, then TO and the rest."""
+    """The forward and backward steps: rows of 6 * node + facing, then TO and the rest."""
     plan, land, level = arena._plan, arena._layout.terrain, air.level
     on_foot = (air.position[one] >= 0) & (bears[other] >= 0)
     on_foot &= sill == np.maximum(level[one], level[other])
@@ -111,7 +111,12 @@ def _steps(
     drop = hole & (rise < 0)
     storeys = holes.searchsorted(rim, "right") - holes.searchsorted(air.keys[lower], "right")
 
-    extras = _WOODS_MP[land.woods] + land.rough + land.rubble + _WATER_MP[np.minimum(land.depth, 2)]
+    extras = (
+        _WOODS_MP[land.woods]
+        + (land.rough > 0)
+        + (land.rubble > 0)
+        + _WATER_MP[np.minimum(land.depth, 2)]
+    )
     extra = _on_ground(arena, air, extras)
     extra += np.isin(air.keys, packed(plan.rubble)) & ~_on_ground(arena, air, land.rubble > 0)
     cost = np.where(drop, DROP_MP * storeys, 1 + extra[other] + np.abs(rise) * ~ramp)
@@ -125,16 +130,16 @@ def _steps(
         half = other_half(air.half[end[crosses]])
         twin = air.find(air.key(end[crosses], half=half, level=at[crosses]))
         legal[crosses] &= (twin != a.NONE) & (air.position[twin] != a.NONE)
-        passed.append(np.full(len(end), a.NONE))
-        passed[-1][crosses] = twin
-    rows = np.column_stack([6 * one, 6 * other, cost, kind, bears[other], *passed]).astype(np.int32)
+        passed.append(np.zeros(len(end), np.int64))
+        passed[-1][crosses] = twin - end[crosses]
+    rows = np.column_stack([6 * one, other, cost, kind, bears[other], *passed]).astype(np.int32)
 
     found = []
     for facing in range(6):
         ahead = legal & ((way == facing) | (way == ACROSS) & _CROSSES[air.half[one], facing])
         forward, backward = rows[ahead], rows[ahead & (rise == 0)]
-        forward[:, :2] += facing
-        backward[:, :2] += (facing + 3) % 6
+        forward[:, 0] += facing
+        backward[:, 0] += (facing + 3) % 6
         backward[:, 1 + a.KIND] |= a.BACKWARD
         found += [forward, backward]
     return np.concatenate(found)
@@ -150,7 +155,7 @@ def _rides(arena: HexArena, air: Air) -> Array:
         for stop in set(lift.stops[max(storey - 1, 0) : storey + 2]) - {lift.car}:
             ends = air.find(packed((*spot, grid.WHOLE, stop) for spot in lift.hexes))
             rows += [
-                (6 * car + facing, 6 * end + facing, RIDE_MP, a.RIDE, spare, a.NONE, a.NONE)
+                (6 * car + facing, end, RIDE_MP, a.RIDE, spare, 0, 0)
                 for car, end in zip(cars.tolist(), ends.tolist(), strict=True)
                 for facing in range(6)
             ]

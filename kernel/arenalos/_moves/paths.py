@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 from arenalos._hex.model import grid
@@ -15,23 +14,27 @@ from arenalos._moves.results import Route
 
 
 class HexSearch:
-    """One unit's search. `places` are the positions that it can end on."""
+    """One unit's search. `units` are it, its `enemies` and its friends; it can end on `places`."""
 
-    __slots__ = ("_enemies", "_mover", "_places", "_work", "arena")
+    __slots__ = ("_count", "_places", "_units", "_work", "arena")
 
     def __init__(
-        self, arena: HexArena, mover: Sequence[int], enemies: list[int], places: Array, work: Array
+        self, arena: HexArena, units: list[int], enemies: int, places: Array, work: Array
     ) -> None:
-        self.arena, self._mover, self._enemies = arena, mover, enemies
+        self.arena, self._units, self._count = arena, units, enemies
         self._places, self._work = places, work
 
     @property
     def start(self) -> str:
-        return self.arena.labels[self._mover[a.START]]
+        return self.arena.labels[self._units[0]]
 
     @property
     def enemies(self) -> tuple[str, ...]:
-        return tuple(self.arena.labels[at] for at in self._enemies)
+        return tuple(self.arena.labels[at] for at in self._units[1 : self._count + 1])
+
+    @property
+    def friends(self) -> tuple[str, ...]:
+        return tuple(self.arena.labels[at] for at in self._units[self._count + 1 :])
 
     def label(self, place: int) -> str:
         return self.arena.labels[self._places.item(place)]
@@ -40,17 +43,17 @@ class HexSearch:
         return self._places[places]
 
     def ranges(self, places: Array) -> Array:
-        return self.arena.ranges(self._places[places], self._enemies)
+        return self.arena.ranges(self._places[places], self._units[1 : self._count + 1])
 
     def route(self, place: int, facing: int, mode: int) -> Route:
         work, node = self._work, network(self.arena).node_of[self._places[place]]
-        end = int((work[s.NODE] == node).argmax())  # what follows the window is never reached
+        end = int((work[s.NODES] == node).argmax())  # what follows the window is never reached
         if mode == a.JUMP:
-            nodes = work[s.NODE, _trail(work[s.JUMP_BEFORE], end)]
+            nodes = work[s.NODES, _trail(work[s.JUMP_BEFORE], end)]
             return Route(tuple(map(self._under, nodes.tolist())), ("jump",))
         costs = s.RUN_COST if mode == a.RUN else s.WALK_COST
-        trail = _trail(work[costs + 1], 6 * end + facing - 1)
-        return self._walked([6 * work.item(s.NODE, state // 6) + state % 6 for state in trail])
+        trail = _trail(work[costs + 1], 8 * end + facing - 1)
+        return self._walked([6 * work.item(s.NODES, state // 8) + state % 8 for state in trail])
 
     def _walked(self, states: list[int]) -> Route:
         net = network(self.arena)
@@ -60,7 +63,7 @@ class HexSearch:
                 orders.append("right" if (there - here) % 6 == 1 else "left")
                 continue
             steps = net.steps[net.first_step[here] : net.first_step[here + 1]].tolist()
-            kind = next(step[a.KIND] for step in steps if step[a.TO] == there)
+            kind = next(step[a.KIND] for step in steps if step[a.TO] == there // 6)
             path.append(self._under(there // 6))
             if kind & a.RIDE:
                 node = net.nodes[there // 6].tolist()

@@ -28,8 +28,15 @@ class Search(Protocol):
     """What a game keeps of one search, to answer for it later."""
 
     arena: Any
-    start: str
-    enemies: tuple[str, ...]
+
+    @property
+    def start(self) -> str: ...
+
+    @property
+    def enemies(self) -> tuple[str, ...]: ...
+
+    @property
+    def friends(self) -> tuple[str, ...]: ...
 
     def label(self, place: int) -> str: ...
 

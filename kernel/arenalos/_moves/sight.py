@@ -8,12 +8,13 @@ Threads may both trace the same thing, but they store the same answers, so nothi
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arenalos import _api
+from arenalos import _api, events
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array
@@ -26,11 +27,14 @@ _MOST_KEPT = 4096  # of either
 
 
 class Whole(NamedTuple):
-    """A matrix, with what each target adds to the modifier by its place and by cover."""
+    """A matrix, and [target, 2]: what each adds to the modifier by its place, and by cover."""
 
     cells: Array
-    own: Array
-    covered: Array
+    modifiers: Array
+
+
+def _count(arena: Any) -> int:
+    return len(arena.coordinates if arena.grid == "table" else arena._layout.positions)
 
 
 def whole(arena: Any, rules: Any, attacker: Any, target: Any, *, always: bool = False) -> Any:
@@ -41,13 +45,16 @@ def whole(arena: Any, rules: Any, attacker: Any, target: Any, *, always: bool = 
     kept, key = arena._cache.setdefault("matrices", {}), (rules, attacker, target)
     if (found := kept.get(key)) is not None:
         return found
-    count = len(arena.coordinates if arena.grid == "table" else arena._layout.positions)
+    count = _count(arena)
     room = count <= MOST_POSITIONS and len(kept) < min(MATRIX_BYTES // (count**2 + 1), _MOST_KEPT)
     if not (room or always):
         return None
     matrix = _api.los_matrix(arena, attacker=attacker, target=target, rules=rules)
     source = matrix._provenance
-    found = Whole(matrix.cells, source.target_modifier.copy(), source.cover_modifier.copy())
+    found = Whole(
+        np.ascontiguousarray(matrix.cells),
+        np.column_stack([source.target_modifier, source.cover_modifier]),
+    )
     return kept.setdefault(key, found) if room else found
 
 
@@ -64,31 +71,48 @@ def traced(arena: Any, rules: Any, unit: Any, places: Any, enemy: Any, spots: An
     return modifiers << COUNT_SHIFT | flags | np.uint16(a.KNOWN)
 
 
+def _line(arena: Any, key: tuple[Any, ...], build: Callable[[], Array]) -> Array:
+    """[way, position]: the line kept under `key`. Those longest unused make room for a new one."""
+    kept = arena._cache.setdefault("lines", {})
+    if (line := kept.pop(key, None)) is None:
+        line = build()
+        with contextlib.suppress(KeyError, RuntimeError, StopIteration):  # by another thread
+            while kept and len(kept) >= min(LINE_BYTES // (line.nbytes + 1), _MOST_KEPT):
+                del kept[next(iter(kept))]
+    kept[key] = line
+    return line
+
+
 def along_lines(
     arena: Any, rules: Any, unit: Any, places: Array, enemy: Any, spots: Sequence[Any]
 ) -> Array:
     """As `traced`, for an array of positions, by way of the enemies' lines."""
-    count = len(arena.coordinates if arena.grid == "table" else arena._layout.positions)
-    kept = arena._cache.setdefault("lines", {})
-    lines, answers = [], np.empty((2, len(spots), len(places)), np.uint16)
-    for slot, spot in enumerate(spots):
-        key = rules, unit, enemy, spot
-        line = kept.pop(key, None)
-        lines.append(np.zeros((2, count), np.uint16) if line is None else line)
-        kept[key] = lines[-1]  # the last in the dict is the last used
-        answers[:, slot] = lines[-1].take(places, axis=1)
-    with contextlib.suppress(KeyError, RuntimeError):  # another thread is trimming too
-        while len(kept) > max(min(LINE_BYTES // (4 * count + 1), _MOST_KEPT), len(spots)):
-            del kept[next(iter(kept))]
-
+    untraced = functools.partial(np.zeros, (2, _count(arena)), np.uint16)
+    lines = [_line(arena, (rules, unit, enemy, spot), untraced) for spot in spots]
+    answers = np.empty((2, len(spots), len(places)), np.uint16)
+    for slot, line in enumerate(lines):
+        answers[:, slot] = line.take(places, axis=1)
     if not answers.all():
-        unknown = ~answers.all(axis=0)
-        slots, columns = (np.flatnonzero(unknown.any(axis=axis)) for axis in (1, 0))
-        fresh = traced(arena, rules, unit, places[columns], enemy, [spots[n] for n in slots])
+        blank: Array = np.asarray(answers.min(axis=0) == 0)
+        slots, columns = (np.flatnonzero(blank.any(axis=axis)) for axis in (1, 0))
+        wanted = [spots[slot] for slot in slots.tolist()]
+        fresh = traced(arena, rules, unit, places[columns], enemy, wanted)
         answers[:, slots[:, None], columns] = fresh
-        for n, slot in enumerate(slots):
+        for n, slot in enumerate(slots.tolist()):
             lines[slot][:, places[columns]] = fresh[:, n]
     return answers
+
+
+def after_a_ride(arena: Any, rules: Any, unit: Any, stop: int, enemy: Any) -> Array:
+    """[way, position]: the answers for `unit` at a lift's stop, with the car there and open."""
+
+    def build() -> Array:
+        place = arena._layout.positions[stop].tolist()
+        label = arena._label(place)
+        ridden = events.move_lift(events.load_lift(arena, label, 0).arena, label, place[3]).arena
+        return traced(ridden, rules, unit, [stop], enemy, None)[:, :, 0]
+
+    return _line(arena, (rules, unit, enemy, "ride", stop), build)
 
 
 def seers(arena: Any, rules: Any, enemy: Any, spots: Any, unit: Any, places: Any) -> Array:

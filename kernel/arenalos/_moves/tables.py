@@ -55,6 +55,7 @@ class TableSearch:
         self, table: Table, mover: Body, move: float, foes: Sequence[Body], rules: TableRules
     ) -> None:
         self.arena, self._foes = table, foes
+        self._friends: list[tuple[float, ...]] = []
         start, grid = np.array([mover.spot]), table.coordinates
         first, last = grid[:, 0].searchsorted(start[0, 0] + (move + SKIN) * np.array([-1, 1]))
         apart = np.linalg.norm(grid[first:last] - start, axis=1)
@@ -73,9 +74,14 @@ class TableSearch:
         self._home = next(iter(first + np.flatnonzero(apart == 0)), a.NONE)
         self._keep(np.flatnonzero(np.isfinite(self._reach.inches)))
 
-    def avoid(self, model: Model, other: Body, margin: float) -> None:
-        """Give up the places at which `model` would overlap another, or be within `margin`."""
-        self._keep(self._kept[~_overlaps(self.spots[1:], model, other, margin)])
+    def keep_clear(self, model: Model, friends: Sequence[Body], engagement_range: float) -> None:
+        """Give up the places at which `model` would overlap a friend, or engage an enemy."""
+        self._friends = [friend.spot for friend in friends]
+        taken = np.zeros(len(self._kept), np.bool_)
+        for others, margin in (friends, 0.0), (self._foes, engagement_range):
+            for other in others:
+                taken |= _overlaps(self.spots[1:], model, other, margin)
+        self._keep(self._kept[~taken])
 
     def _keep(self, goals: Array) -> None:
         self._kept, self.reached = goals, self._goals[goals]
@@ -89,6 +95,10 @@ class TableSearch:
     @property
     def enemies(self) -> tuple[str, ...]:
         return places.labels(self._foe_spots())
+
+    @property
+    def friends(self) -> tuple[str, ...]:
+        return places.labels(np.array(self._friends).reshape(-1, 3))
 
     def label(self, place: int) -> str:
         return (
@@ -116,6 +126,15 @@ def _stands(table: Table, model: Model, goals: Array) -> Array:
         return np.ones(len(goals), np.bool_)
     on_table = places.within(shapely.box(0, 0, *table.size), spots, model, "wholly")
     return on_table & (places.collisions(table._solids, spots, model) < 0)
+
+
+def _supported(table: Table, spot: Array, model: Model) -> bool:
+    """Whether the base at one spot touches the table or a top."""
+    if spot[0, 2] <= LEVEL:
+        return True
+    cores, radius = places.footprints(spot, model)
+    under = table._solids.tree.query(cores[0], predicate="dwithin", distance=radius)
+    return bool((np.abs(table._solids.top[under] - spot[0, 2]) <= LEVEL).any())
 
 
 def _overlaps(spots: Array, model: Model, other: Body, margin: float) -> Array:
@@ -146,6 +165,11 @@ def _bodies(table: Table, given: Sequence[tuple[Any, Any]], enemies: int) -> lis
             spots, model = choose(table, "a position", [at])[0], checked_model("its unit", unit)
         if places.collisions(table._solids, spots, model)[0] >= 0:
             raise ArenaError(misfit(table, whose, spots[0], model))
+        if not (number or model.flies or _supported(table, spots, model)):
+            raise ArenaError(
+                f"{whose} at {places.labels(spots)[0]} stands on nothing: give the height of the "
+                "floor, deck or top that it is on, or none for the ground"
+            )
         bodies.append(Body(tuple(spots[0].tolist()), model))
     for (n, one), (m, other) in itertools.combinations(enumerate(bodies), 2):
         near = math.dist(one.spot[:2], other.spot[:2]) < _extent(one.model, other.model)
@@ -184,8 +208,7 @@ def rank_on_table(
         for number, enemy in enumerate(others[: len(foes)], 1)
     ]
     search = TableSearch(table, mover, move, foes, rules)
-    for number, body in enumerate(bodies):
-        search.avoid(mover.model, body, rules.engagement_range if number < len(foes) else 0)
+    search.keep_clear(mover.model, bodies[len(foes) :], rules.engagement_range)
 
     count = len(search.spots)
     feared = np.zeros((count, 2), np.float32) if anticipate else NO_THREATS
@@ -198,9 +221,10 @@ def rank_on_table(
     moves[:, a.PLACE], moves[1:, a.MODE] = np.arange(count), a.WALK
     answers = _shots(table, rules, mover, search, foes)
     points = np.array([*search.spots, *(foe.spot for foe in foes)])
-    firsts, theirs = np.array([[0, 0], [count, count]]), count + np.arange(len(foes))[None]
-    found = points, np.arange(count), moves, search.costs, firsts, theirs, answers
-    ranked = rank(*found, feared, weights, False, EVERY)
+    firsts = np.array([[0, 0], [count, count]])
+    row = np.array([[*[a.NONE] * a.OTHERS, *range(count, len(points))]])
+    found = points, np.arange(count), moves, search.costs, firsts, row, answers
+    ranked = rank(*found, feared, weights, EVERY)
     return Moves(Found(search, moves, search.costs, answers), *ranked)
 
 

@@ -116,7 +116,8 @@ def checked_weights(weights: Weights) -> NDArray[np.float64]:
             f"order of arenalos.moves.FEATURES, not {reprlib.repr(weights)}"
         )
     for name, weight in zip(FEATURES, given, strict=True):
-        if not (isinstance(weight, float | numbers.Real) and abs(weight) <= _MAX_WEIGHT):
+        is_number = type(weight) is float or isinstance(weight, numbers.Real)
+        if not (is_number and -_MAX_WEIGHT <= weight <= _MAX_WEIGHT):
             raise ArenaError(
                 f"the weight of {name} must be a number within {_MAX_WEIGHT:g} of 0, "
                 f"not {reprlib.repr(weight)}"

@@ -16,6 +16,8 @@ from arenalos._plot.storeys import Maps
 
 _UNIT = looks.ATTACKER._replace(name="the unit")
 _ENEMY = looks.TARGET._replace(name="enemy")
+_FRIEND = looks.TARGET._replace(name="friend", edge=_UNIT.face)
+_BEYOND = looks.HIDDEN._replace(name="out of reach", face="#e3e5e9")
 _BEST = looks.ATTACKER._replace(name="best move", face=looks.INK)
 _PATH = looks.LINE._replace(name="its path", edge=looks.VERMILION)
 _FACINGS = "north", "north-east", "south-east", "south", "south-west", "north-west"
@@ -42,11 +44,14 @@ def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
         f"score of {best.score:.2f}: {best.mode} {'at' if best.mode == 'stand' else 'to'} "
         f"{best.label}, {how}."
     )
-    paint = graded(scores, "best score of a move that ends there", ramp="cool")
+    beyond = [(_BEYOND, np.isnan(scores))]
+    paint = graded(scores, "best score of a move that ends there", ramp="cool", classes=beyond)
     sheet = maps.draw(f"{arena.name}: moves from {search.start}", subtitle, paint, marked)
     maps.route(best.path, _PATH)
     for number, enemy in enumerate(search.enemies, 1):
         maps.mark(enemy, _ENEMY, str(number))
+    for friend in search.friends:
+        maps.mark(friend, _FRIEND, "F")
     maps.mark(search.start, _UNIT, "U")
     if best.label != search.start:
         maps.mark(best.label, _BEST, "B")

@@ -19,8 +19,7 @@ class SightTable(NamedTuple):
     change."""
 
     cells: Array
-    own: Array
-    covered: Array
+    modifiers: Array
     points: Array
     on_hexes: bool
 
@@ -50,8 +49,8 @@ def modifier(sight: SightTable, attacker: int, target: int) -> int:
     """The to-hit modifier for terrain, or 0 without sight. `sight_table` has an example."""
     _check(len(sight.cells), attacker, target)
     cell = np.int64(sight.cells[attacker, target])
-    own = (cell & VISIBLE) * sight.own[target] + (cell & COVER) // COVER * sight.covered[target]
-    return (cell >> COUNT_SHIFT) + own
+    own, covered = sight.modifiers[target, 0], sight.modifiers[target, 1]
+    return (cell >> COUNT_SHIFT) + (cell & VISIBLE) * own + (cell & COVER) // COVER * covered
 
 
 @kernel
@@ -87,23 +86,23 @@ def reachable(
         raise ArenaError("facing must be from 1 to 6")
     if not (0 <= walk <= MAX_MP and 0 <= jump <= MAX_MP and 0 <= tons <= MAX_TONS):
         raise ArenaError("walk and jump must be from 0 to 10,000, and tons from 0 to 1,000,000")
-    movers = np.empty((1, a.TONS + 1), np.int64)
-    movers[0, a.START], movers[0, a.FACING], movers[0, a.TONS] = at, facing - 1, tons
-    movers[0, a.WALK_MP], movers[0, a.JUMP_MP] = walk, jump
-    others = np.empty((1, len(enemies) + len(friends)), np.int64)
-    for n in range(others.shape[1]):
-        if n < len(enemies):
-            others[0, n] = enemies[n]
-        else:
-            others[0, n] = friends[n - len(enemies)]
-        if others[0, n] != a.NONE:
-            _check(count, at, others[0, n])
-            for m in range(n + 1):
-                if others[0, n] == (others[0, m] if m < n else at):
+    movers = np.empty((1, a.OTHERS + len(enemies) + len(friends)), np.int64)
+    mover = movers[0]
+    mover[a.START], mover[a.FACING], mover[a.TONS] = at, facing - 1, tons
+    mover[a.WALK_MP], mover[a.JUMP_MP] = walk, jump
+    for n in range(len(enemies)):
+        mover[a.OTHERS + n] = enemies[n]
+    for n in range(len(friends)):
+        mover[a.OTHERS + len(enemies) + n] = friends[n]
+    for slot in range(a.OTHERS, len(mover)):
+        if mover[slot] != a.NONE:
+            _check(count, at, mover[slot])
+            for other in range(a.OTHERS, slot + 1):
+                if mover[slot] == (mover[other] if other < slot else at):
                     raise ArenaError("two units are in one position")
     nodes, first_node, steps, first_step, gaps, first_gap, node_of = table
     places, moves, costs, _, _ = explore(
-        nodes, first_node, steps, first_step, gaps, first_gap, node_of, movers, others, len(enemies)
+        nodes, first_node, steps, first_step, gaps, first_gap, node_of, movers, len(enemies)
     )
     rows = np.empty((len(moves), 4), np.int64)
     for n in range(len(moves)):

@@ -9,109 +9,174 @@ import numpy as np
 from arenalos._base.jit import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.indices import bits_of, flat
 
-# A place's features that no facing changes, then the enemies ahead and behind for each facing.
+# A place's facts: the features that no facing changes, then the enemies ahead and behind for each.
 _AHEAD, _BEHIND = a.AHEAD - 1, a.AHEAD + 5
-_WIDTH = a.AHEAD + 12
+_FACTS = a.AHEAD + 12
+
+
+@inline
+def _answer(cells: Any, modifiers: Any, row: int, column: int) -> int:
+    cell, added = flat(cells)[row * len(cells) + column], flat(modifiers)
+    more = (cell & VISIBLE) * added[2 * column] + ((cell & COVER) >> 1) * added[2 * column + 1]
+    return cell + (more << COUNT_SHIFT)
 
 
 @kernel
 def gather(
-    cells: Any,
-    own: Any,
-    covered: Any,
+    out: Any,
+    theirs: Any,
+    back: Any,
+    mine: Any,
     places: Any,
     firsts: Any,
-    enemies: Any,
+    movers: Any,
     chosen: Any,
-    way: int,
     answers: Any,
 ) -> None:
-    """Read one way of the shots between each mover's places and its `chosen` enemies."""
-    for n in range(len(enemies)):
+    """Read the shots between each mover's places and its `chosen` enemies.
+
+    Each way has its cells, and for each target what its place adds and what cover would.
+    """
+    for n in range(len(movers)):
         for slot in chosen:
-            enemy = enemies[n, slot]
+            enemy, at = movers[n, a.OTHERS + slot], flat(places)
+            fired, taken = flat(answers[a.OUT, slot]), flat(answers[a.IN, slot])
             for place in range(firsts[n, 0], firsts[n + 1, 0] if enemy != a.NONE else 0):
-                row, column = (places[place], enemy) if way == a.OUT else (enemy, places[place])
-                cell = cells[row, column]
-                more = (cell & VISIBLE) * own[column] + (cell & COVER) // COVER * covered[column]
-                answers[way, slot, place] = cell + (more << COUNT_SHIFT)
+                fired[place] = _answer(out, theirs, at[place], enemy)
+                taken[place] = _answer(back, mine, enemy, at[place])
 
 
 @kernel
 def count_seers(cells: Any, rows: Any, columns: Any, counts: Any) -> None:
     """Add to each column's count the `rows` that see it."""
+    wanted, tally = flat(columns), flat(counts)
     for row in rows:
+        seen = flat(cells[row])
         for n in range(len(columns)):
-            counts[n] += cells[row, columns[n]] & VISIBLE
-
-
-@inline
-def _arcs(across: float, down: float, out: int, back: int, facts: Any, place: int) -> None:
-    """Count an enemy for each facing that has it within 60 degrees of the front or of the rear."""
-    length = 3 * across * across + down * down
-    for facing in range(1, 4):
-        along = -2 * down if facing == 1 else 3 * across + (down if facing == 3 else -down)
-        if along and along * along >= length:
-            front = facing if along > 0 else facing + 3
-            facts[place, _AHEAD + front] += out
-            if along * along > length:
-                facts[place, _BEHIND + 2 * facing + 3 - front] += back
+            tally[n] += seen[wanted[n]] & VISIBLE
 
 
 @helper
-def _describe(
-    points: Any, at: int, enemies: Any, answers: Any, on_hexes: bool, facts: Any, place: int
-) -> None:
-    """Fill in the row of `facts` for one place, at the point `at`."""
+def _describe(points: Any, at: int, mover: Any, answers: Any, place: int, facts: Any) -> None:
+    """Add up the facts of one place, at the point `at`."""
     nearest, above, present = np.inf, 0.0, 0
-    for slot in range(len(enemies)):
-        enemy = enemies[slot]
+    enemies, places, shots = answers.shape[1], answers.shape[2], flat(answers)
+    on_hexes = mover[a.FACING] != a.NONE
+    for slot in range(enemies):
+        enemy = mover[a.OTHERS + slot]
         if enemy == a.NONE:
             continue
-        across, down = points[enemy, 0] - points[at, 0], points[enemy, 1] - points[at, 1]
-        rise = points[at, 2] - points[enemy, 2]
-        out, back = answers[a.OUT, slot, place] & ~a.KNOWN, answers[a.IN, slot, place] & ~a.KNOWN
+        across, down = (
+            points[3 * enemy] - points[3 * at],
+            points[3 * enemy + 1] - points[3 * at + 1],
+        )
+        rise = points[3 * at + 2] - points[3 * enemy + 2]
         if on_hexes:
             nearest = min(nearest, abs(across) + max(abs(down) - abs(across), 0.0) / 2)
         else:
             nearest = min(nearest, np.sqrt(across * across + down * down + rise * rise))
         above, present = above + rise, present + 1
-        if out | back:
-            facts[place, a.SEEN] += out & VISIBLE
-            facts[place, a.COVER] += (out & COVER) >> 1
-            facts[place, a.MODIFIER] += out >> COUNT_SHIFT
-            facts[place, a.SEEN_BY] += back & VISIBLE
-            facts[place, a.COVER_AGAINST] += (back & COVER) >> 1
-            facts[place, a.MODIFIER_AGAINST] += back >> COUNT_SHIFT
-            if on_hexes:
-                _arcs(across, down, out & VISIBLE, back & VISIBLE, facts, place)
-            else:
-                facts[place, _AHEAD + 1] += out & VISIBLE  # a model shoots all round
+        out = shots[slot * places + place] & a.KNOWN - 1
+        back = shots[(enemies + slot) * places + place] & a.KNOWN - 1
+        if not out | back:
+            continue
+        facts[a.SEEN] += out & VISIBLE
+        facts[a.COVER] += (out & COVER) >> 1
+        facts[a.MODIFIER] += out >> COUNT_SHIFT
+        facts[a.SEEN_BY] += back & VISIBLE
+        facts[a.COVER_AGAINST] += (back & COVER) >> 1
+        facts[a.MODIFIER_AGAINST] += back >> COUNT_SHIFT
+        if not on_hexes:
+            facts[_AHEAD + 1] += out & VISIBLE  # a model shoots all round
+            continue
+        # The square of `along` is `length` at 60 degrees from a facing, or from its opposite.
+        length = 3 * across * across + down * down
+        for way in range(1, 4):
+            along = -2 * down if way == 1 else 3 * across + (down if way == 3 else -down)
+            front = way if along > 0 else way + 3
+            facts[_AHEAD + front] += out & (along != 0) & (along * along >= length)
+            facts[_BEHIND + 2 * way + 3 - front] += back & (along * along > length)
     if present:
-        facts[place, a.RANGE], facts[place, a.HEIGHT] = nearest, above / present
+        facts[a.RANGE], facts[a.HEIGHT] = nearest, above / present
 
 
 @helper
-def _sort(bits: Any, count: int, keys: Any, tallies: Any) -> None:
-    """A stable radix sort of float32 `bits`, greatest first. Indices end in `keys[0]`, low half."""
-    for n in range(4 * 256):
-        tallies[n] = 0
+def _sorted(bits: Any, count: int, keys: Any, spare: Any, tallies: Any) -> Any:
+    """A stable radix sort of float32 `bits`, greatest first. Each key's low half is an index."""
+    some, every = np.int64(0), np.int64(-1)
     for n in range(count):
-        key = np.int64(bits[n])
-        key = key if key >> 31 else key ^ 0x7FFFFFFF
-        keys[0, n] = key << 32 | n
-        for digit in range(4):
-            tallies[digit << 8 | key >> 8 * digit & 255] += 1
-    for digit in range(4):
-        total = 0
-        for n in range(digit << 8, digit + 1 << 8):
-            tallies[n], total = total, total + tallies[n]
+        word = np.int64(bits[n])  # sign and magnitude, made into a number that falls as it rises
+        key = ((word & 0x7FFFFFFF) if word >> 31 else -word) + (1 << 31)
+        keys[n], some, every = key << 32 | n, some | key, every & key
+    shift = 0  # Bits that all keys share are skipped, and round weights leave many.
+    while shift < 32:
+        if not (some ^ every) >> shift & 1:
+            shift += 1
+            continue
+        for digit in range(256):
+            tallies[digit] = 0
         for n in range(count):
-            key = keys[digit & 1, n]
-            bucket = digit << 8 | key >> 32 + 8 * digit & 255
-            keys[1 - (digit & 1), tallies[bucket]] = key
-            tallies[bucket] += 1
+            tallies[keys[n] >> 32 + shift & 255] += 1
+        total = 0
+        for digit in range(256):
+            tallies[digit], total = total, total + tallies[digit]
+        for n in range(count):
+            digit = keys[n] >> 32 + shift & 255
+            spare[tallies[digit]] = keys[n]
+            tallies[digit] += 1
+        keys, spare, shift = spare, keys, shift + 8
+    return keys
+
+
+@helper
+def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any, kept: int) -> int:
+    """Rank the moves of mover `n` into `out`, from entry `kept` on. Returns the next entry."""
+    points, places, moves, costs, firsts, movers, answers, threats = found
+    (facts, bases, unsorted, keys), (order, scores, features) = scratch, out
+    fact, score, weight, move = flat(facts), flat(unsorted), flat(weights), flat(moves)
+    base, cost, feature = flat(bases), flat(costs), flat(features)
+    for place in range(firsts[n, 0], firsts[n + 1, 0]):
+        own = flat(facts[place])
+        for field in range(_FACTS):
+            own[field] = 0
+        _describe(flat(points), places[place], flat(movers[n]), answers, place, own)
+        if len(threats):
+            own[a.THREATS], own[a.EXPOSURE] = threats[place, 0], threats[place, 1]
+        total = 0.0
+        for field in range(a.AHEAD):
+            total += weight[field] * own[field]
+        base[place] = total
+
+    first, count, best = firsts[n, 1], firsts[n + 1, 1] - firsts[n, 1], 0
+    for m in range(first, first + count):
+        place, mode = move[3 * m + a.PLACE], move[3 * m + a.MODE]
+        faced = _FACTS * place + max(move[3 * m + a.HEADING], 1)
+        arcs = weight[a.AHEAD] * fact[faced + _AHEAD] + weight[a.BEHIND] * fact[faced + _BEHIND]
+        gait = weight[a.RAN] * (mode == a.RUN) + weight[a.JUMPED] * (mode == a.JUMP)
+        score[m - first] = base[place] + arcs + (weight[a.SPENT] * cost[m] + gait)
+    ranked = flat(keys)
+    if top == 1:
+        for m in range(count):
+            best = m if score[m] > score[best] else best
+        ranked[0] = best
+    else:
+        ranked = _sorted(bits_of(unsorted), count, ranked, flat(keys[1]), flat(keys[2]))
+
+    for turn in range(min(count, top)):
+        m, row = first + (ranked[turn] & 0xFFFFFFFF), a.FEATURE_COUNT * kept
+        place, mode = move[3 * m + a.PLACE], move[3 * m + a.MODE]
+        faced = _FACTS * place + max(move[3 * m + a.HEADING], 1)
+        flat(order)[kept], flat(scores)[kept] = m, score[m - first]
+        for field in range(a.AHEAD):
+            feature[row + field] = fact[_FACTS * place + field]
+        feature[row + a.AHEAD] = fact[faced + _AHEAD]
+        feature[row + a.BEHIND] = fact[faced + _BEHIND]
+        feature[row + a.SPENT] = cost[m]
+        feature[row + a.RAN], feature[row + a.JUMPED] = mode == a.RUN, mode == a.JUMP
+        kept += 1
+    return kept
 
 
 @kernel
@@ -121,68 +186,27 @@ def rank(
     moves: Any,
     costs: Any,
     firsts: Any,
-    enemies: Any,
+    movers: Any,
     answers: Any,
     threats: Any,
     weights: Any,
-    on_hexes: bool,
     top: int,
 ) -> tuple[Any, Any, Any]:
     """Each mover's `top` moves, best first: their indices in `moves`, scores and features.
 
-    `places` and `enemies` index `points`, which on hexes are (column, half rows down, level).
-    `threats` is [place, THREATS or EXPOSURE], or empty.
+    `places` and the enemies index `points`, which on hexes are (column, half rows down, level).
+    On a table a mover's FACING is NONE. `threats` is [place, THREATS or EXPOSURE], or empty.
     """
     kept = most = 0
-    for n in range(len(enemies)):
+    for n in range(len(movers)):
         count = firsts[n + 1, 1] - firsts[n, 1]
         kept, most = kept + min(count, top), max(most, count)
     order, scores = np.empty(kept, np.int64), np.empty(kept, np.float32)
     features = np.empty((kept, a.FEATURE_COUNT), np.float32)
-    facts, bases = np.empty((len(places), _WIDTH), np.float32), np.empty(len(places), np.float64)
-    unsorted, keys = np.empty(most, np.float32), np.empty((2, most), np.int64)
-    bits, tallies = unsorted.view(np.uint32), np.empty(4 * 256, np.int64)
-
-    kept = 0
-    for n in range(len(enemies)):
-        for place in range(firsts[n, 0], firsts[n + 1, 0]):
-            for fact in range(_WIDTH):
-                facts[place, fact] = 0
-            _describe(points, places[place], enemies[n], answers, on_hexes, facts, place)
-            if len(threats):
-                facts[place, a.THREATS] = threats[place, 0]
-                facts[place, a.EXPOSURE] = threats[place, 1]
-            base = 0.0
-            for fact in range(a.AHEAD):
-                base += weights[fact] * facts[place, fact]
-            bases[place] = base
-        first, count, best = firsts[n, 1], firsts[n + 1, 1] - firsts[n, 1], 0
-        for move in range(first, first + count):
-            place, facing = moves[move, a.PLACE], max(moves[move, a.HEADING], 1)
-            unsorted[move - first] = (
-                bases[place]
-                + weights[a.AHEAD] * facts[place, _AHEAD + facing]
-                + weights[a.BEHIND] * facts[place, _BEHIND + facing]
-                + weights[a.SPENT] * costs[move]
-                + weights[a.RAN] * (moves[move, a.MODE] == a.RUN)
-                + weights[a.JUMPED] * (moves[move, a.MODE] == a.JUMP)
-            )
-        if top == 1:
-            for move in range(count):
-                best = move if unsorted[move] > unsorted[best] else best
-            keys[0, 0] = best
-        else:
-            _sort(bits, count, keys, tallies)
-        for turn in range(min(count, top)):
-            move = first + (keys[0, turn] & 0xFFFFFFFF)
-            place, facing = moves[move, a.PLACE], max(moves[move, a.HEADING], 1)
-            order[kept], scores[kept] = move, unsorted[move - first]
-            for fact in range(a.AHEAD):
-                features[kept, fact] = facts[place, fact]
-            features[kept, a.AHEAD] = facts[place, _AHEAD + facing]
-            features[kept, a.BEHIND] = facts[place, _BEHIND + facing]
-            features[kept, a.SPENT] = costs[move]
-            features[kept, a.RAN] = moves[move, a.MODE] == a.RUN
-            features[kept, a.JUMPED] = moves[move, a.MODE] == a.JUMP
-            kept += 1
-    return order, scores, features
+    facts, bases = np.empty((len(places), _FACTS), np.float32), np.empty(len(places), np.float64)
+    unsorted, keys = np.empty(most, np.float32), np.empty((3, max(most, 256)), np.int64)
+    found = points, places, moves, costs, firsts, movers, answers, threats
+    scratch, out, kept = (facts, bases, unsorted, keys), (order, scores, features), 0
+    for n in range(len(movers)):
+        kept = _rank_one(found, n, weights, top, scratch, out, kept)
+    return out

@@ -1,7 +1,8 @@
 """Every move of a unit on hexes.
 
 All work is done in a window: the nodes within the unit's reach, which in each column are one run
-of the network's. They are numbered afresh, so that nothing is the size of the board.
+of the network's. They are numbered afresh as seats, so that nothing is the size of the board.
+A state is 8 * seat + facing.
 """
 
 from __future__ import annotations
@@ -12,187 +13,183 @@ import numpy as np
 
 from arenalos._base.jit import helper, inline, kernel
 from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import GAP, NODE, STEP
+from arenalos._moves.kernel.indices import flat
 
 UNREACHED = 2**30
-ENEMY, FRIEND = 1, 2
-# The rows of the scratch array. The first five are by state, the last three by node.
-WALK_COST, WALK_BEFORE, RUN_COST, RUN_BEFORE, NEXT, PREVIOUS, JUMP_BEFORE, HELD, NODE = range(9)
-
-
-@inline
-def _run_mp(walk: int) -> int:
-    return (3 * walk + 1) >> 1
+# The rows of the scratch array: six by state, four by seat, and one by column.
+WALK_COST, WALK_BEFORE, RUN_COST, RUN_BEFORE, NEXT, PREVIOUS = range(6)
+JUMP_BEFORE, FLOWN, MARKS, NODES, SHIFTS = range(6, 11)
+# A seat's MARKS: who holds it, and how it has been reached.
+ENEMY, FRIEND, WALKED, RAN, JUMPED = 1, 2, 4, 8, 16
 
 
 @inline
 def _hexes_apart(nodes: Any, one: int, other: int) -> int:
-    west, east = nodes[one, a.COLUMN], nodes[other, a.COLUMN]
-    across = abs(east - west)
-    down = abs(2 * (nodes[other, a.ROW] - nodes[one, a.ROW]) + (east & 1) - (west & 1))
+    west, east = nodes[NODE * one + a.COLUMN], nodes[NODE * other + a.COLUMN]
+    rows = nodes[NODE * other + a.ROW] - nodes[NODE * one + a.ROW]
+    across, down = abs(east - west), abs(2 * rows + (east & 1) - (west & 1))
     return across + (max(down - across, 0) >> 1)
 
 
 @inline
-def _span(first_node: Any, column: int, row: int, across: int, reach: int) -> tuple[int, int]:
-    """The nodes of the column `across` that are within `reach` of a hex."""
-    rows = (2 * reach - abs(across - column) + 1) >> 1
-    last = min(row + rows + 1, first_node.shape[1] - 1)
-    return first_node[across, max(row - rows, 0)], first_node[across, last]
-
-
-@inline
-def _frame(nodes: Any, first_node: Any, mover: Any) -> tuple[int, int, int, int, int]:
-    """The mover's column and row, its reach, and the columns at which its window starts and ends."""
-    column, row = nodes[mover[a.START], a.COLUMN], nodes[mover[a.START], a.ROW]
-    reach = max(_run_mp(mover[a.WALK_MP]), mover[a.JUMP_MP])
-    return column, row, reach, max(column - reach, 0), min(column + reach + 1, len(first_node))
-
-
-@inline
-def _unlink(work: Any, state: int) -> None:
-    after, before = work[NEXT, state], work[PREVIOUS, state]
-    work[NEXT, before], work[PREVIOUS, after] = after, before
-
-
-@inline
-def _relax(work: Any, costs: int, rings: int, state: int, cost: int, before: int) -> None:
-    """Waiting states are kept in one ring for each cost, headed by the slot `rings + cost`."""
-    if cost < work[costs, state]:
-        if work[costs, state] != UNREACHED:
-            _unlink(work, state)
-        work[costs, state], work[costs + 1, state] = cost, before
-        last = work[PREVIOUS, rings + cost]
-        work[NEXT, last] = work[PREVIOUS, rings + cost] = state
-        work[NEXT, state], work[PREVIOUS, state] = rings + cost, last
+def _relax(costs: Any, before: Any, links: Any, head: int, state: int, cost: int, via: int) -> None:
+    """Waiting states are kept in one ring for each cost, which starts at the slot `head + cost`."""
+    if cost < costs[state]:
+        after, behind = links
+        if costs[state] != UNREACHED:
+            after[behind[state]], behind[after[state]] = after[state], behind[state]
+        costs[state], before[state] = cost, via
+        last = behind[head + cost]
+        after[last] = behind[head + cost] = state
+        after[state], behind[state] = head + cost, last
 
 
 @helper
 def _walk(
-    nodes: Any,
-    steps: Any,
-    first_step: Any,
-    shifts: Any,
-    west: int,
-    count: int,
-    mover: Any,
-    costs: int,
-    work: Any,
+    nodes: Any, steps: Any, first_step: Any, mover: Any, home: int, seats: int, gait: int, work: Any
 ) -> None:
-    """Dial's search, at a walk or at a run: fills the row `costs` and the one after it."""
-    budget = mover[a.WALK_MP] if costs == WALK_COST else _run_mp(mover[a.WALK_MP])
-    barred = 0 if costs == WALK_COST else a.NO_RUNNING
-    start, tons, rings = mover[a.START], mover[a.TONS], 6 * count
-    for state in range(rings):
-        work[costs, state] = UNREACHED
-    for head in range(rings, rings + budget + 1):
-        work[NEXT, head] = work[PREVIOUS, head] = head
-    home = start - shifts[nodes[start, a.COLUMN] - west]
-    for facing in range(6):
-        if mover[a.FACING] == facing or mover[a.FACING] == a.NONE:
-            _relax(work, costs, rings, 6 * home + facing, 0, a.NONE)
+    """Dial's search, at a walk or at a run: fills the row `gait` and the one after it."""
+    start, facing, budget, _, tons = mover
+    barred, mark = 0, WALKED
+    if gait == RUN_COST:
+        budget, barred, mark = 3 * budget + 1 >> 1, a.NO_RUNNING, RAN
+    costs, before, marks = flat(work[gait]), flat(work[gait + 1]), flat(work[MARKS])
+    after, behind, node_at = flat(work[NEXT]), flat(work[PREVIOUS]), flat(work[NODES])
+    links, shifts, head = (after, behind), flat(work[SHIFTS]), 8 * seats
+    west = nodes[NODE * node_at[0] + a.COLUMN]
+    for state in range(head):
+        costs[state] = UNREACHED
+    for ring in range(head, head + budget + 1):
+        after[ring] = behind[ring] = ring
+    for way in range(6):
+        if facing == way or facing == a.NONE:
+            _relax(costs, before, links, head, 8 * home + way, 0, a.NONE)
+    marks[home] |= mark
 
     for spent in range(budget):
-        state = work[NEXT, rings + spent]
-        while state < rings:
-            here = state // 6
-            facing, node = state - 6 * here, work[NODE, here]
-            _relax(work, costs, rings, state + (5 if facing == 0 else -1), spent + 1, state)
-            _relax(work, costs, rings, state + (-5 if facing == 5 else 1), spent + 1, state)
-            for step in range(first_step[6 * node + facing], first_step[6 * node + facing + 1]):
-                cost, kind, weight = spent + steps[step, a.COST], steps[step, a.KIND], tons
-                if kind & a.RIDE and nodes[node, a.LIFT] == nodes[start, a.LIFT]:
-                    weight = max(tons - nodes[node, a.LOAD], 0)  # it is part of the load already
-                if cost > budget or kind & barred or weight > steps[step, a.LIMIT]:
+        state = after[head + spent]
+        while state < head:
+            here, way = state >> 3, state & 7
+            node = node_at[here]
+            _relax(costs, before, links, head, state + (5 if way == 0 else -1), spent + 1, state)
+            _relax(costs, before, links, head, state + (-5 if way == 5 else 1), spent + 1, state)
+            for number in range(first_step[6 * node + way], first_step[6 * node + way + 1]):
+                step, weight = STEP * number, tons
+                cost, kind, to = spent + steps[step + a.COST], steps[step + a.KIND], steps[step]
+                if kind & a.RIDE and nodes[NODE * node + a.LIFT] == nodes[NODE * start + a.LIFT]:
+                    weight = max(tons - nodes[NODE * node + a.LOAD], 0)  # part of the load already
+                if (cost > budget) | (kind & barred != 0) | (weight > steps[step + a.LIMIT]):
                     continue
-                to, near, far = steps[step, a.TO], steps[step, a.NEAR], steps[step, a.FAR]
-                shift = shifts[nodes[to // 6, a.COLUMN] - west]
-                held = work[HELD, to // 6 - shift]
-                if near != a.NONE:
-                    held |= work[HELD, here + near - node]
-                if far != a.NONE:
-                    held |= work[HELD, far - shift]
-                if not held & ENEMY:
-                    _relax(work, costs, rings, to - 6 * shift, cost, state)
-            state = work[NEXT, state]
+                there = to - shifts[nodes[NODE * to + a.COLUMN] - west]
+                passed = marks[here + steps[step + a.NEAR]] | marks[there + steps[step + a.FAR]]
+                if not (passed | marks[there]) & ENEMY:
+                    marks[there] |= mark
+                    _relax(costs, before, links, head, 8 * there + way, cost, state)
+            state = after[state]
 
 
 @helper
-def _jump(
-    nodes: Any, gaps: Any, first_gap: Any, shifts: Any, west: int, mover: Any, work: Any
-) -> None:
+def _jump(nodes: Any, gaps: Any, first_gap: Any, mover: Any, home: int, work: Any) -> None:
     """Flood the air outwards. Any path on which each hex is one further off is a shortest one."""
-    start, budget = mover[a.START], mover[a.JUMP_MP]
-    ceiling = nodes[start, a.LEVEL] + budget
-    work[NEXT, 0] = home = start - shifts[nodes[start, a.COLUMN] - west]
-    work[JUMP_BEFORE, home] = a.NONE
+    start, _, _, budget, _ = mover
+    before, flown, marks = flat(work[JUMP_BEFORE]), flat(work[FLOWN]), flat(work[MARKS])
+    queue, node_at, shifts = flat(work[NEXT]), flat(work[NODES]), flat(work[SHIFTS])
+    west, ceiling = nodes[NODE * node_at[0] + a.COLUMN], nodes[NODE * start + a.LEVEL] + budget
+    queue[0], before[home], flown[home] = home, a.NONE, 0
+    marks[home] |= JUMPED
     done, waiting = 0, min(budget, 1)
     while done < waiting:
-        here = work[NEXT, done]
-        node, done = work[NODE, here], done + 1
-        flown = _hexes_apart(nodes, start, node)
-        for gap in range(first_gap[node], first_gap[node + 1]):
-            to = gaps[gap, a.TO]
-            apart = _hexes_apart(nodes, start, to)
-            if gaps[gap, a.SILL] > ceiling or apart > budget:
+        here = queue[done]
+        node, done = node_at[here], done + 1
+        for number in range(first_gap[node], first_gap[node + 1]):
+            to, hexes = gaps[GAP * number], flown[here] + gaps[GAP * number + a.HOP]
+            if (gaps[GAP * number + a.SILL] > ceiling) | (hexes > budget):
                 continue
-            there = to - shifts[nodes[to, a.COLUMN] - west]
-            if work[JUMP_BEFORE, there] == UNREACHED and (
-                apart == flown + _hexes_apart(nodes, node, to)
-            ):
-                work[JUMP_BEFORE, there], work[NEXT, waiting] = here, there
+            there = to - shifts[nodes[NODE * to + a.COLUMN] - west]
+            if (marks[there] & JUMPED == 0) & (hexes == _hexes_apart(nodes, start, to)):
+                marks[there] |= JUMPED
+                before[there], flown[there], queue[waiting] = here, hexes, there
                 waiting += 1
 
 
 @helper
-def _open_window(
-    nodes: Any, first_node: Any, mover: Any, others: Any, enemies: int, shifts: Any, work: Any
-) -> int:
-    """Number the window's nodes, mark those that other units hold, and count them."""
-    column, row, reach, west, east = _frame(nodes, first_node, mover)
-    count = 0
-    for across in range(west, east):
-        first, last = _span(first_node, column, row, across, reach)
-        shifts[across - west] = first - count
-        for node in range(first, last):
-            work[NODE, count], work[HELD, count], work[JUMP_BEFORE, count] = node, 0, UNREACHED
-            count += 1
-    for unit in range(len(others)):
-        at = others[unit]
-        if at != a.NONE and _hexes_apart(nodes, mover[a.START], at) <= reach:
-            across, down, lift = nodes[at, a.COLUMN], nodes[at, a.ROW], nodes[at, a.LIFT]
-            for node in range(first_node[across, down], first_node[across, down + 1]):
-                if node == at or (lift != a.NONE and nodes[node, a.LIFT] == lift):  # it rides too
-                    work[HELD, node - shifts[across - west]] |= ENEMY if unit < enemies else FRIEND
-    return count
+def _open_window(nodes: Any, first_node: Any, mover: Any, work: Any) -> tuple[int, int]:
+    """Count the seats, and number them if `work` has room. Also returns the reach."""
+    start, _, walk, jump, _ = mover
+    column, row = nodes[NODE * start + a.COLUMN], nodes[NODE * start + a.ROW]
+    reach, seats = max(3 * walk + 1 >> 1, jump), 0
+    west = max(column - reach, 0)
+    for across in range(west, min(column + reach + 1, len(first_node))):
+        rows = 2 * reach - abs(across - column) + 1 >> 1
+        first = first_node[across, max(row - rows, 0)]
+        count = first_node[across, min(row + rows + 1, first_node.shape[1] - 1)] - first
+        if work.size:
+            node_at, marks = flat(work[NODES]), flat(work[MARKS])
+            work[SHIFTS, across - west] = first - seats
+            for n in range(count):
+                node_at[seats + n], marks[seats + n] = first + n, 0
+        seats += count
+    return seats, reach
+
+
+@inline
+def _seat(nodes: Any, node: int, work: Any) -> int:
+    west = nodes[NODE * work[NODES, 0] + a.COLUMN]
+    return node - work[SHIFTS, nodes[NODE * node + a.COLUMN] - west]
+
+
+@helper
+def _hold(nodes: Any, first_node: Any, at: int, mark: int, work: Any) -> None:
+    """Mark a unit's seat, and in a lift every stop of its hex: it goes where the car does."""
+    column, row, lift = (
+        nodes[NODE * at + a.COLUMN],
+        nodes[NODE * at + a.ROW],
+        nodes[NODE * at + a.LIFT],
+    )
+    for node in range(first_node[column, row], first_node[column, row + 1]):
+        if node == at or (lift != a.NONE and nodes[NODE * node + a.LIFT] == lift):
+            work[MARKS, _seat(nodes, node, work)] |= mark
 
 
 @helper
 def _list_moves(
-    nodes: Any, mover: Any, here: int, place: int, work: Any, moves: Any, costs: Any, made: int
-) -> int:
-    """Add the moves that end on one node of the window. Returns the new number of moves."""
-    node, start = work[NODE, here], mover[a.START]
-    if work[HELD, here] and node != start:
-        return made
-    for facing in range(6):
-        cost, mode = work[WALK_COST, 6 * here + facing], a.WALK
-        if cost == UNREACHED:
-            cost, mode = work[RUN_COST, 6 * here + facing], a.RUN
-        if cost != UNREACHED:
-            moves[made, a.PLACE], moves[made, a.HEADING] = place, facing + 1
-            moves[made, a.MODE], costs[made] = mode if cost else a.STAND, cost
-            made += 1
-    if 0 <= work[JUMP_BEFORE, here] < UNREACHED and mover[a.TONS] <= nodes[node, a.BEARS]:
-        for facing in range(6):
-            moves[made, a.PLACE], moves[made, a.HEADING] = place, facing + 1
-            moves[made, a.MODE], costs[made] = a.JUMP, max(_hexes_apart(nodes, start, node), 1)
-            made += 1
-    return made
+    nodes: Any, tons: int, home: int, seats: int, work: Any, out: Any, found: int, made: int
+) -> tuple[int, int]:
+    """Add to the `found` places and the `made` moves in `out`, and count them again."""
+    places, moves, costs = out
+    marks, node_at, flown = flat(work[MARKS]), flat(work[NODES]), flat(work[FLOWN])
+    walked, ran = flat(work[WALK_COST]), flat(work[RUN_COST])
+    for here in range(seats):
+        mark, first = marks[here], made
+        if mark < WALKED or mark & (ENEMY | FRIEND):
+            continue
+        for way in range(6 if mark & (WALKED | RAN) else 0):
+            slow, fast = walked[8 * here + way], ran[8 * here + way]
+            mode = a.RUN if slow == UNREACHED else a.WALK if slow else a.STAND
+            moves[3 * made], moves[3 * made + 1], moves[3 * made + 2] = found, way + 1, mode
+            costs[made] = min(slow, fast)
+            made += min(slow, fast) != UNREACHED  # or else it is written over
+        if mark & JUMPED and here != home and tons <= nodes[NODE * node_at[here] + a.BEARS]:
+            for way in range(6):
+                moves[3 * made], moves[3 * made + 1], moves[3 * made + 2] = found, way + 1, a.JUMP
+                costs[made] = max(flown[here], 1)
+                made += 1
+        places[found] = nodes[NODE * node_at[here] + a.POSITION]
+        found += made > first
+    return found, made
+
+
+@inline
+def _mover(node_of: Any, movers: Any, n: int) -> tuple[Any, ...]:
+    row = flat(movers[n])
+    start = np.int64(node_of[row[a.START]])
+    return start, row[a.FACING], row[a.WALK_MP], row[a.JUMP_MP], row[a.TONS]
 
 
 @kernel
 def explore(
-    nodes: Any,
+    node_table: Any,
     first_node: Any,
     steps: Any,
     first_step: Any,
@@ -200,46 +197,36 @@ def explore(
     first_gap: Any,
     node_of: Any,
     movers: Any,
-    others: Any,
     enemies: int,
 ) -> tuple[Any, Any, Any, Any, Any]:
-    """The moves of each of `movers`, among its row of `others`: positions, the enemies' first.
+    """The moves of each of `movers`, the first `enemies` of whose OTHERS are its enemies.
 
     Returns the positions that they end on, the moves, their costs, where each mover's places and
     moves begin, and the last mover's scratch array, from which its paths can be read.
     """
-    mover, held = np.empty(movers.shape[1], np.int64), np.empty(others.shape[1], np.int64)
-    total = widest = furthest = 0
+    nodes, work = flat(node_table), np.empty((0, 0), np.int32)
+    total = width = 0
     for n in range(len(movers)):
-        for field in range(len(mover)):
-            mover[field] = node_of[movers[n, field]] if field == a.START else movers[n, field]
-        column, row, reach, west, east = _frame(nodes, first_node, mover)
-        count = 0
-        for across in range(west, east):
-            first, last = _span(first_node, column, row, across, reach)
-            count += last - first
-        total, widest, furthest = total + count, max(widest, count), max(furthest, reach)
-    shifts = np.empty(2 * furthest + 1, np.int64)
-    work = np.empty((NODE + 1, 6 * widest + furthest + 1), np.int32)
-    places, firsts = np.empty(total, np.int64), np.empty((len(movers) + 1, 2), np.int64)
-    moves, costs = np.empty((12 * total, 3), np.int32), np.empty(12 * total, np.float64)
+        seats, reach = _open_window(nodes, first_node, _mover(node_of, movers, n), work)
+        total, width = total + seats, max(width, 8 * seats + reach + 1)
+    work, firsts = np.empty((SHIFTS + 1, width), np.int32), np.empty((len(movers) + 1, 2), np.int64)
+    places, costs = np.empty(total, np.int64), np.empty(12 * total, np.float64)
+    moves = np.empty((12 * total, 3), np.int32)
 
-    found = made = 0
+    firsts[0, 0] = firsts[0, 1] = found = made = 0
     for n in range(len(movers)):
-        firsts[n, 0], firsts[n, 1] = found, made
-        for field in range(len(mover)):
-            mover[field] = node_of[movers[n, field]] if field == a.START else movers[n, field]
-        for unit in range(len(held)):
-            held[unit] = a.NONE if others[n, unit] == a.NONE else node_of[others[n, unit]]
-        west = _frame(nodes, first_node, mover)[3]
-        count = _open_window(nodes, first_node, mover, held, enemies, shifts, work)
+        mover = _mover(node_of, movers, n)
+        seats, reach = _open_window(nodes, first_node, mover, work)
+        for slot in range(a.OTHERS, movers.shape[1]):
+            at = node_of[movers[n, slot]]
+            if movers[n, slot] != a.NONE and _hexes_apart(nodes, mover[a.START], at) <= reach:
+                _hold(nodes, first_node, at, ENEMY if slot < a.OTHERS + enemies else FRIEND, work)
+        home = _seat(nodes, mover[a.START], work)
+        work[MARKS, home] = 0
         for gait in range(WALK_COST, RUN_COST + 1, RUN_COST - WALK_COST):
-            _walk(nodes, steps, first_step, shifts, west, count, mover, gait, work)
-        _jump(nodes, gaps, first_gap, shifts, west, mover, work)
-        for here in range(count):
-            more = _list_moves(nodes, mover, here, found, work, moves, costs, made)
-            if more > made:
-                places[found] = nodes[work[NODE, here], a.POSITION]
-                found, made = found + 1, more
-    firsts[len(movers), 0], firsts[len(movers), 1] = found, made
+            _walk(nodes, flat(steps), flat(first_step), mover, home, seats, gait, work)
+        _jump(nodes, flat(gaps), flat(first_gap), mover, home, work)
+        out = flat(places), flat(moves), flat(costs)
+        found, made = _list_moves(nodes, mover[a.TONS], home, seats, work, out, found, made)
+        firsts[n + 1, 0], firsts[n + 1, 1] = found, made
     return places[:found], moves[:made], costs[:made], firsts, work

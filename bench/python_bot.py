@@ -1,0 +1,108 @@
+"""A bot's move ranking in plain Python: `heapq`, dicts and lookups in the same matrix.
+
+Like `rank_moves`, it is given its graph and its matrix ready-made, and it gives the same scores.
+"""
+
+import heapq
+import math
+from collections import defaultdict
+
+import arenalos
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.network import network
+from arenalos.moves import WEIGHTS
+
+AHEAD = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))  # columns, half rows
+
+
+class PythonBot:
+    def __init__(self, arena, tons=50):
+        net, los = network(arena), arenalos.los_matrix(arena)
+        self.visible, self.cover, self.modifier = los.visible, los.cover, los.modifier
+        nodes = net.nodes.tolist()
+        self.node_of, self.position = net.node_of.tolist(), [node[a.POSITION] for node in nodes]
+        self.spot = [(n[a.COLUMN], 2 * n[a.ROW] + n[a.COLUMN] % 2, n[a.LEVEL]) for n in nodes]
+        self.lands = [node[a.BEARS] >= tons for node in nodes]
+        self.steps, self.gaps = defaultdict(list), defaultdict(list)
+        for state in range(6 * len(nodes)):
+            for step in net.steps[net.first_step[state] : net.first_step[state + 1]].tolist():
+                to, cost, kind, limit, near, far = step
+                if limit >= tons:
+                    way = to, cost, not kind & a.NO_RUNNING, {to, state // 6 + near, to + far}
+                    self.steps[divmod(state, 6)].append(way)
+        for node in range(len(nodes)):
+            self.gaps[node] = net.gaps[net.first_gap[node] : net.first_gap[node + 1]].tolist()
+
+    def apart(self, one, other):
+        across = abs(self.spot[one][0] - self.spot[other][0])
+        return across + max(abs(self.spot[one][1] - self.spot[other][1]) - across, 0) // 2
+
+    def on_foot(self, start, facing, points, running, enemies):
+        costs, waiting = {}, [(0, start, facing)]
+        while waiting:
+            spent, node, facing = heapq.heappop(waiting)
+            if (node, facing) in costs:
+                continue
+            costs[node, facing] = spent
+            if spent < points:
+                heapq.heappush(waiting, (spent + 1, node, (facing + 1) % 6))
+                heapq.heappush(waiting, (spent + 1, node, (facing - 1) % 6))
+            for to, cost, runs, passes in self.steps[node, facing]:
+                if spent + cost <= points and (runs or not running) and not passes & enemies:
+                    heapq.heappush(waiting, (spent + cost, to, facing))
+        return costs
+
+    def landings(self, start, points):
+        flown, waiting, ceiling = {start: 0}, [start], self.spot[start][2] + points
+        for node in waiting:
+            for to, sill, hop in self.gaps[node]:
+                if to not in flown and sill <= ceiling:
+                    hexes = flown[node] + hop
+                    if hexes == self.apart(start, to) <= points:
+                        flown[to] = hexes
+                        waiting.append(to)
+        return {node: max(flown[node], 1) for node in waiting[1:] if self.lands[node]}
+
+    def place_score(self, node, enemies):
+        """What a place scores whatever the facing, and each enemy's offset and sight."""
+        here, (x, y, z), w = self.position[node], self.spot[node], WEIGHTS
+        score, lines = w["range"] * min(self.apart(node, enemy) for enemy in enemies), []
+        for enemy in enemies:
+            there, (far_x, far_y, far_z) = self.position[enemy], self.spot[enemy]
+            score += w["height"] * (z - far_z) / len(enemies)
+            if seen := bool(self.visible[here, there]):
+                score += w["seen"] + w["modifier"] * int(self.modifier[here, there])
+                score += w["cover"] * bool(self.cover[here, there])
+            if seen_by := bool(self.visible[there, here]):
+                score += w["seen_by"] + w["modifier_against"] * int(self.modifier[there, here])
+                score += w["cover_against"] * bool(self.cover[there, here])
+            lines.append((far_x - x, far_y - y, seen, seen_by))
+        return score, lines
+
+    def rank(self, at, facing, walk, jump, enemies, *, remember):
+        """(score, position, facing, mode, cost), best first.
+
+        With `remember`, a place is looked up once, and not for each move that ends on it.
+        """
+        start, foes = self.node_of[at], {self.node_of[enemy] for enemy in enemies}
+        walked = self.on_foot(start, facing - 1, walk, False, foes)
+        ran = self.on_foot(start, facing - 1, math.ceil(1.5 * walk), True, foes)
+        moves = [(*state, "walk" if cost else "stand", cost) for state, cost in walked.items()]
+        moves += [(*state, "run", cost) for state, cost in ran.items() if state not in walked]
+        for node, cost in self.landings(start, jump).items():
+            moves += [(node, way, "jump", cost) for way in range(6) if node not in foes]
+
+        ranked, known = [], {}
+        for node, way, mode, cost in moves:
+            if not remember or node not in known:
+                known[node] = self.place_score(node, foes)
+            score, lines = known[node]
+            score += WEIGHTS["cost"] * cost + WEIGHTS.get(mode, 0)
+            for across, down, seen, seen_by in lines:
+                if seen or seen_by:
+                    along = 3 * across * AHEAD[way][0] + down * AHEAD[way][1]
+                    within = along * along - 3 * across * across - down * down
+                    score += WEIGHTS["ahead"] * (seen and along > 0 and within >= 0)
+                    score += WEIGHTS["behind"] * (seen_by and along < 0 and within > 0)
+            ranked.append((score, self.position[node], way + 1, mode, cost))
+        return sorted(ranked, reverse=True)

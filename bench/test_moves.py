@@ -1,0 +1,139 @@
+"""Ranking every move of a walk 5, jump 5 Mech against 4 enemies, with graph and sight built.
+
+Each figure is the mean over seeded states all over the arena, with the enemies within 12 hexes.
+"""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos.moves import rank_batch
+from bench.measure import THREADS, best_time, checksum, timed
+from bench.python_bot import PythonBot
+
+STATES = 50
+PACE = {"walk": 5, "jump": 5}
+
+
+def states_of(arena, count=STATES):
+    """(at, facing, enemies), as indices. No unit starts in a lift: the peer knows no load."""
+    rng, everywhere = np.random.default_rng(1), np.arange(len(arena.labels))
+    shafts = [
+        arena.index(arena._label((*at, 0, x.car))) for x in arena._plan.lifts for at in x.hexes
+    ]
+    clear = everywhere[arena.ranges(shafts, everywhere).min(axis=0, initial=99) > 0]
+    found = []
+    for at in rng.choice(clear, count).tolist():
+        near = clear[(arena.ranges([at], clear)[0] <= 12) & (clear != at)]
+        found.append((at, int(rng.integers(1, 7)), rng.choice(near, 4, replace=False).tolist()))
+    return found
+
+
+def labelled(arena, states):
+    return [(arena.labels[at], way, [arena.labels[n] for n in foes]) for at, way, foes in states]
+
+
+def rank_all(arena, states, **options):
+    """Each result is dropped before the next call, as a bot would."""
+    return [
+        arenalos.rank_moves(arena, at, facing, enemies=enemies, **PACE, **options).scores[0]
+        for at, facing, enemies in states
+    ]
+
+
+def microseconds(arena, **options):
+    work = functools.partial(rank_all, arena, labelled(arena, states_of(arena)), **options)
+    return best_time(work, rounds=20) / STATES * 1e6
+
+
+@pytest.fixture(params=["factory", "medium_board"])
+def source(request):
+    return "factory" if request.param == "factory" else request.getfixturevalue(request.param)
+
+
+def test_one_unit_against_plain_python(benchmark, scoreboard, source):
+    arena, name = arenalos.load(source), Path(source).stem
+    states, bot = states_of(arena), PythonBot(arena)
+
+    def python(remember):
+        return [bot.rank(at, way, 5, 5, foes, remember=remember) for at, way, foes in states]
+
+    counts = []
+    for (at, facing, enemies), theirs in zip(states, python(True), strict=True):
+        ours = arenalos.rank_moves(arena, at, facing, enemies=enemies, **PACE)
+        scores = {(arena.index(m.label), m.facing, m.mode, m.cost): m.score for m in ours}
+        assert scores.keys() == {move[1:] for move in theirs}
+        same = [move for move in theirs if not in_a_shaft(arena, move[1])]
+        assert [scores[move[1:]] for move in same] == pytest.approx([move[0] for move in same])
+        counts.append(len(ours))
+
+    work = functools.partial(rank_all, arena, labelled(arena, states))
+    seconds, best = timed(benchmark, work, rounds=50)
+    note = f"{np.mean(counts):.0f} moves"
+    scoreboard.record(
+        f"{name}: rank_moves", seconds / STATES * 1e6, "us", check=checksum(best), note=note
+    )
+    for remember, what, targets in (
+        (False, "plain Python", {"at_least": 100}),
+        (True, "Python that scores each place once", {}),
+    ):
+        theirs = best_time(functools.partial(python, remember), rounds=3)
+        note = f"Python {theirs / STATES * 1e3:.1f} ms"
+        scoreboard.record(
+            f"{name}: rank_moves, times {what}", theirs / seconds, note=note, **targets
+        )
+    scoreboard.record(f"{name}: with anticipate", microseconds(arena, anticipate=True), "us")
+
+
+def in_a_shaft(arena, at):
+    """Whether a position is in a shaft, where the peer would look through closed doors."""
+    return any(tuple(arena._layout.positions[at, :2]) in lift.hexes for lift in arena._plan.lifts)
+
+
+def test_a_batch(benchmark, scoreboard, source):
+    arena = arenalos.load(source)
+    at, facing, enemies = map(np.array, zip(*states_of(arena, 2000), strict=True))
+    work = functools.partial(rank_batch, arena, at, facing=facing, enemies=enemies, **PACE)
+    seconds, batch = timed(benchmark, functools.partial(work, threads=THREADS))
+    note = f"{best_time(functools.partial(work, threads=1)) / len(at) * 1e6:.0f} us on one thread"
+    what = f"{Path(source).stem}: rank_batch, the best move of a state"
+    scoreboard.record(what, seconds / len(at) * 1e6, "us", check=checksum(batch.scores), note=note)
+
+
+def test_cost_follows_reach(benchmark, scoreboard):
+    """The same flat ground round the unit, on a board with 25 times the hexes."""
+    seconds = []
+    for side in 18, 90:
+        arena = arenalos.from_arrays(np.zeros((side, side), int))
+        states = [("0909", way, ["0505", "1313", "0513", "1305"]) for way in range(1, 7)] * 10
+        work = functools.partial(rank_all, arena, states)
+        seconds.append(
+            timed(benchmark, work, rounds=30)[0] if seconds else best_time(work, rounds=30)
+        )
+    scoreboard.record("rank_moves on 90x90, against 18x18", seconds[1] / seconds[0], at_most=1.3)
+
+
+def test_a_board_too_large_for_a_matrix(benchmark, scoreboard, large_board):
+    arena = arenalos.load(large_board)
+    states = labelled(arena, states_of(arena))
+    rank_all(arena, states)
+
+    def forget():
+        del arena._cache["lines"]
+
+    seconds, best = timed(benchmark, lambda _: rank_all(arena, states), setup=forget)
+    name, check = Path(large_board).stem, checksum(best)
+    scoreboard.record(f"{name}: rank_moves, tracing", seconds / STATES * 1e6, "us", check=check)
+    scoreboard.record(f"{name}: rank_moves, traced before", microseconds(arena), "us")
+
+
+def test_a_table(benchmark, scoreboard):
+    table, enemies = arenalos.load("tournament"), [(40, 10), (50, 22), (32, 40), (30, 18)]
+    work = functools.partial(arenalos.rank_moves, table, (19, 26), move=6, enemies=enemies)
+    seconds, moves = timed(benchmark, work, rounds=20)
+    note = f"{len(moves)} moves"
+    what = "tournament: rank_moves, 6 inches"
+    scoreboard.record(what, seconds * 1e6, "us", check=checksum(moves.scores), note=note)

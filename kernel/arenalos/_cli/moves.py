@@ -1,0 +1,154 @@
+"""`arenalos moves`."""
+
+from __future__ import annotations
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import numpy as np
+
+import arenalos
+from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
+from arenalos._cli import options
+from arenalos._moves.values import FEATURES, Enemy, checked_weights
+
+if TYPE_CHECKING:
+    from arenalos._moves.results import Moves
+
+_SHOWN = ("seen", "seen_by", "range", "height")
+_PACE = ("facing", "walk", "jump", "tons", "move")
+
+
+@click.command("moves")
+@options.arena_options
+@click.argument("at")
+@click.option("--facing", type=int, default=1, metavar="1-6", help="Clockwise from 1, north.")
+@click.option("--walk", type=int, metavar="MP", help="Walking movement points.  [default: 4]")
+@click.option("--jump", type=int, default=0, metavar="MP", help="Jumping movement points.")
+@click.option("--tons", type=int, metavar="N", help="The unit's weight.  [default: 50]")
+@click.option("--move", metavar="INCHES", help="On a table, the model's move.  [default: 6]")
+@click.option("--unit", metavar="UNIT", help="The unit that moves, as for `los --attacker`.")
+@click.option(
+    "--enemy",
+    "enemies",
+    multiple=True,
+    metavar="POSITION[:UNIT]",
+    help="An enemy. Repeat it for each. For --anticipate, UNIT may hold its facing, walk, jump, "
+    "tons or move: 0801:vehicle,walk=6.",
+)
+@click.option("--friend", "friends", multiple=True, metavar="POSITION", help="Any other unit.")
+@click.option("--anticipate", is_flag=True, help="Count where the enemies could move next.")
+@click.option(
+    "--weights",
+    metavar="FEATURE=N,...",
+    help=f"Change the weights of any of: {', '.join(FEATURES)}.",
+)
+@options.rules_option
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=10,
+    metavar="N",
+    show_default=True,
+    help="How many positions to list.",
+)
+@click.option("--all", "every", is_flag=True, help="List every move, not each position's best.")
+@click.option("-o", "--output", metavar="FILE", help="Draw the scores, to a .png or .svg file.")
+@options.json_option
+def command(
+    arena: Any,
+    at: str,
+    unit: str | None,
+    enemies: tuple[str, ...],
+    friends: tuple[str, ...],
+    weights: str | None,
+    rules: str | None,
+    top: int,
+    every: bool,
+    output: str | None,
+    as_json: bool,
+    **pace: Any,
+) -> None:
+    """Rank the moves open to a unit.
+
+    It lists the best positions to end on, each with its best move.
+
+    \b
+      arenalos moves factory 0713 --facing 6 --jump 4 --enemy 0412@4 -o moves.png
+      arenalos moves tournament 19,26 --move 6 --enemy 32,40 --enemy 50,22:height=4
+    """
+    form = Path(output or ".").suffix.lower()[1:]
+    if output is not None:
+        if form not in ("png", "svg"):
+            raise ArenaError(f"{output}: end the name in .png or .svg")
+        options.check_output(output)
+        from arenalos._plot.canvas.saving import save  # before the work, if matplotlib is missing
+
+    word, changes = options.read_fields(weights or "")
+    if word:
+        raise ArenaError(f"write --weights as range=1,seen_by=-5, not {weights!r}")
+    keywords: dict[str, Any] = {
+        "unit": options.read_unit(arena.grid, unit),
+        "enemies": [_read_enemy(arena.grid, "--enemy", text) for text in enemies],
+        "friends": [_read_friend(arena.grid, text) for text in friends],
+        "rules": options.read_rules(arena, rules),
+        "weights": checked_weights(changes),
+    }
+    with options.long_work():
+        moves = arenalos.rank_moves(arena, at, **keywords, **pace)
+    if output is not None:
+        save(arenalos.moves.picture(moves), output, form)
+
+    bests = np.sort(np.unique(moves.positions, return_index=True)[1])
+    listed = moves if every else moves[bests[:top].tolist()]
+    if as_json:
+        options.print_json({"count": len(moves), "moves": _records(listed)})
+    else:
+        shown = _SHOWN + ("threats",) * pace["anticipate"] if enemies else ()
+        click.echo(f"{len(moves):,} moves to {len(bests):,} positions")
+        click.echo(_table(_records(listed), shown, arena.grid == "hex"))
+
+
+def _read_enemy(grid: str, option: str, text: str) -> Enemy:
+    at, _, described = text.partition(":")
+    with located(f"{option} {text}"):
+        fields = options.read_fields(described)[1]
+        # On a table, a facing is the hull's.
+        pace = {name: fields[name] for name in _PACE[grid != "hex" :] if name in fields}
+        own = [part for part in described.split(",") if _field(part) not in pace]
+        return Enemy(at, options.read_unit(grid, ",".join(own)), **pace)
+
+
+def _field(part: str) -> str:
+    return part.partition("=")[0].strip().lower()
+
+
+def _read_friend(grid: str, text: str) -> Enemy | str:
+    """On a table a friend has a size, and on hexes only a position."""
+    return text if grid == "hex" else _read_enemy(grid, "--friend", text)
+
+
+def _records(moves: Moves) -> list[dict[str, Any]]:
+    return [
+        dataclasses.asdict(move)
+        | {"score": round(move.score, 4), "path": move.path, "orders": move.orders}
+        | {"lifts": dict(move.lifts), "features": dict(zip(FEATURES, features, strict=True))}
+        for move, features in zip(
+            moves, moves.features.astype(float).round(4).tolist(), strict=True
+        )
+    ]
+
+
+def _table(records: list[dict[str, Any]], features: tuple[str, ...], faces: bool) -> str:
+    rows = [["to", *["facing"] * faces, "mode", "cost", "score", *features, "path"]]
+    for move in records:
+        numbers = move["cost"], move["score"], *(move["features"][name] for name in features)
+        head = [move["label"], *[str(move["facing"])] * faces, move["mode"]]
+        rows.append(
+            [*head, *(f"{round(number, 2):g}" for number in numbers), " ".join(move["path"])]
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,175 @@
+"""Moves on a table."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+import shapely
+
+import arenalos
+from arenalos import ArenaError, Model, Table, TableRules, _api, rank_moves, tabletop
+from arenalos.moves import Enemy, rank_batch
+from arenalos.tabletop import Floor, Piece, Wall
+
+TOURNAMENT = arenalos.load("tournament")
+
+
+def box(west, south, east, north):
+    return [(west, south), (east, south), (east, north), (west, north)]
+
+
+def table(*pieces):
+    return Table(size=(24, 20), pieces=pieces)
+
+
+def costs(made, at, move=6, **more):
+    return {move.label: move.cost for move in rank_moves(made, at, move=move, **more)}
+
+
+def points(path):
+    return [tuple(map(float, label.replace("@", ",").split(","))) for label in path]
+
+
+@pytest.mark.parametrize("start", [(10, 10), (9.3, 3.25)])
+def test_on_open_ground_a_model_reaches_every_position_within_its_move(start):
+    made = table()
+    apart = np.linalg.norm(made.coordinates - (*start, 0), axis=1)
+    expected = {label: far for label, far in zip(made.labels, apart, strict=True) if far <= 5}
+    expected["{:g},{:g}@0".format(*start)] = 0
+    assert costs(made, start, 5) == pytest.approx(expected, abs=1e-6)
+    assert rank_moves(made, start, walk=5) == rank_moves(made, start, move="127mm")
+    moves = rank_moves(made, start)
+    assert (moves[0].mode, moves[0].facing, moves[1].mode) == ("stand", 0, "walk")
+    assert moves.positions[0] == (made.index(start) if start == (10, 10) else -1)
+
+
+def test_a_forest_takes_two_inches_unless_the_model_flies():
+    wood = table(Piece(kind="forest", outline=box(8, 0, 20, 20)))
+    assert costs(wood, (5, 10))["9,10@0"] == 6 and "10,10@0" not in costs(wood, (5, 10))
+    assert costs(wood, (5, 10))["5,16@0"] == 6
+    assert costs(wood, (5, 10), unit=Model(fly=True))["11,10@0"] == 6
+
+
+def test_a_climb_counts():
+    yard = table(Piece(kind="container", outline=box(8, 1, 12, 19), height=2.5))
+    assert costs(yard, (6, 10))["9,10@2.5"] == 5.5
+    assert costs(yard, (6, 10), 12)["13,10@0"] == 12
+
+
+def test_a_large_model_ends_only_where_it_fits():
+    yard, large = table(Piece(kind="container", outline=box(8, 1, 12, 19), height=9)), Model(base=3)
+    reached = np.array(points(costs(yard, (4, 4), unit=large)))
+    assert (reached[:, 0].min(), reached[:, 0].max(), reached[:, 1].min()) == (2, 6, 2)
+
+
+def test_a_model_goes_round_an_enemy_and_through_a_friend_and_ends_on_neither():
+    made = table()
+    assert costs(made, (7, 10), friends=[(9, 10)])["11,10@0"] == 4
+    round_it = 2 * math.sqrt(2**2 - 1.26**2) + 2 * 1.26 * math.asin(1.26 / 2)
+    assert costs(made, (7, 10), enemies=[(9, 10)])["11,10@0"] == pytest.approx(round_it, abs=0.03)
+    assert costs(made, (7, 10), enemies=[(9, 10)], unit=Model(fly=True))["11,10@0"] == 4
+    for side in "enemies", "friends":
+        reached = costs(made, (7, 10), **{side: [(9, 10)]})
+        assert "8,10@0" not in reached and "9,11@0" not in reached and "8,11@0" in reached
+    wary = costs(made, (6, 10), enemies=[(9, 10)], rules=TableRules(engagement_range=1))
+    assert "7,10@0" not in wary and "7,12@0" in wary
+
+
+def test_an_enemy_holds_a_doorway_but_not_the_floor_above():
+    walls = [Wall(path=[(10, 0), (10, 9)]), Wall(path=[(10, 11), (10, 20)])]
+    ruin = table(Piece(kind="ruin", outline=box(9, 0, 11, 20), height=20, walls=walls))
+    assert "13,10@0" in costs(ruin, (7, 10), 12)
+    assert "13,10@0" not in costs(ruin, (7, 10), 12, enemies=[(10, 10)])
+    floors = [Floor(outline=box(4, 4, 16, 16), height=3)]
+    loft = table(Piece(kind="ruin", outline=box(4, 4, 16, 16), height=6, floors=floors))
+    reached = costs(loft, (7, 10, 3), enemies=[(10, 10)])
+    assert (reached["10,10@3"], reached["13,10@3"]) == (3, 6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_features_and_paths_on_the_tournament_table(seed):
+    rng, mover = np.random.default_rng(seed), Model(base=1, height=1.2, wounds=18)
+    start = TOURNAMENT.coordinates[rng.integers(len(TOURNAMENT.labels))]
+    apart = np.linalg.norm(TOURNAMENT.coordinates - start, axis=1)
+    spots = [rng.choice(TOURNAMENT.coordinates[abs(apart - far) < 1]) for far in (3, 9, 20)]
+    enemies = [
+        Enemy(spot, Model(height=tall)) for spot, tall in zip(spots, (1.5, 1, 1.5), strict=True)
+    ]
+    start = start + np.array([0.1 * (seed % 2), 0, 0])
+    moves = rank_moves(TOURNAMENT, start, move=7, unit=mover, enemies=enemies)
+    assert (np.diff(moves.scores) <= 0).all()
+    for turn in {int(moves.costs.argmin()), *rng.choice(len(moves), 5).tolist()}:
+        move = moves[turn]
+        for slot, enemy in enumerate(enemies):
+            for shots, ends, units in (
+                (moves.outgoing, (move.label, enemy.at), (mover, enemy.unit)),
+                (moves.incoming, (enemy.at, move.label), (enemy.unit, mover)),
+            ):
+                sight = arenalos.line_of_sight(
+                    TOURNAMENT, *ends, attacker=units[0], target=units[1]
+                )
+                found = [layer[turn, slot] for layer in shots]
+                assert found == [sight.visible, sight.cover, sight.modifier]
+        path = points(move.path)
+        assert path[0] == pytest.approx(tuple(start)) and move.path[-1] == move.label
+        length = sum(
+            math.dist(a[:2], b[:2]) + abs(a[2] - b[2]) for a, b in itertools.pairwise(path)
+        )
+        lost = tabletop.movement_lost(TOURNAMENT, move.path, model=mover) if move.cost else 0
+        assert length + lost - 1e-4 <= move.cost <= 7 + 1e-6
+        if move.cost and not any(z for _, _, z in (*path, spots[0])):
+            assert shapely.LineString(path).distance(shapely.Point(spots[0])) > 1.13 - 0.05
+    assert (moves.feature("seen") == moves.outgoing.visible.sum(axis=1)).all()
+    assert (moves.feature("cover_against") == moves.incoming.cover.sum(axis=1)).all()
+    assert moves.feature("range") == pytest.approx(moves.ranges.min(axis=1))
+
+
+def test_anticipation():
+    wood, enemy = table(Piece(kind="forest", outline=box(10, 6, 12, 14))), (16, 10)
+    for pace, feared in (0, 0), (7.5, 1):
+        moves = rank_moves(
+            wood, (6, 10), move=0, enemies=[Enemy(enemy, move=pace)], anticipate=True
+        )
+        assert (moves.feature("seen_by")[0], moves.feature("threats")[0]) == (0, feared)
+    spots = list(costs(wood, enemy, 7.5))
+    share = arenalos.los_matrix(wood, rows=spots, columns=[(6, 10)]).visible.mean()
+    assert moves.feature("exposure")[0] == pytest.approx(share)
+
+
+def test_a_repeated_call_traces_nothing(monkeypatch):
+    first = rank_moves(TOURNAMENT, "19,26", enemies=[(32.5, 40), "50,22"])
+    monkeypatch.setattr(_api, "los_matrix", None)
+    assert rank_moves(TOURNAMENT, "19,26", enemies=[(32.5, 40), "50,22"]) == first
+
+
+def test_a_batch():
+    starts, enemies = ["19,26", "3,3"], [["32,40", -1], ["50,22", "19,26"]]
+    found = rank_batch(TOURNAMENT, starts, move=[6, 2.5], enemies=enemies, top=None)
+    alone = rank_moves(TOURNAMENT, "3,3", move=2.5, enemies=enemies[1])
+    assert found.positions[found.first[1] :].tolist() == alone.positions.tolist()
+    assert found.features[found.first[1] :].tolist() == alone.features.tolist()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"at": "0512"}, "the moving unit: '0512' names a hex"),
+        ({"at": (70, 2)}, "off the table"),
+        ({"at": (16, 22)}, "the moving unit at 16,22@0 would be inside the container"),
+        ({"at": (3, 3, 2)}, "the moving unit at 3,3@2 stands on nothing"),
+        ({"move": -1}, "move must be from 0"),
+        ({"move": float("nan")}, "move must be from 0"),
+        ({"move": 6, "walk": 6}, "not both"),
+        ({"jump": 4}, "jump is for hexes"),
+        ({"facing": 2}, "facing is for hexes"),
+        ({"tons": 50}, "tons is for hexes"),
+        ({"enemies": [(3.5, 3)]}, "the moving unit at 3,3@0 and enemy 1 at 3.5,3@0 overlap"),
+        ({"enemies": [(3, 9)], "friends": [(3, 9)]}, "enemy 1 at 3,9@0 and friend 1 at"),
+        ({"enemies": [Enemy((3, 9), jump=2)]}, "enemy 1: jump is for hexes"),
+        ({"unit": arenalos.Unit()}, "must be an arenalos.Model"),
+    ],
+)
+def test_bad_input(changes, message):
+    with pytest.raises(ArenaError, match=message):
+        rank_moves(TOURNAMENT, **{"at": (3, 3)} | changes)
