@@ -38,6 +38,22 @@ def _wall_voxel(rules: Settings, pair: Pair, t: float) -> int:
     return math.ceil(height - TINY) if rules.test == a.DIAGRAM else math.floor(height + 0.5 + TINY)
 
 
+@inline
+def _meets_floor(
+    voxels: Voxels, pair: Pair, scratch: Scratch, met: int, n: int, level: int
+) -> bool:
+    """Whether there is a floor in the half of hex `n` where the ray reaches `level`."""
+    first, second = scratch.passed[n, p.FIRST_HALF], scratch.passed[n, p.SECOND_HALF]
+    for m in range(met):
+        if scratch.met[m, p.WALL] < 0 and scratch.met[m, p.FIRST_SLOT] == 2 * n + 1:
+            past = (level - pair.low - 0.5) / (pair.high - pair.low) - scratch.met[m, p.FROM_T]
+            if abs(past) > TINY / 100:
+                first = second = second if past > 0 else first
+    address = pair.address + scratch.line[n, STEP]
+    in_first = a.has_floor(voxels, address, first, level, level)
+    return in_first or a.has_floor(voxels, address, second, level, level)
+
+
 @helper
 def slope(
     voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, last: int, met: int
@@ -52,10 +68,9 @@ def slope(
             top_floor, leaving = _ray_height(pair, scratch, last, n + 1)
             highest = max(lowest, leaving - 1)
             for level in range(_ray_height(pair, scratch, last, n)[1], top_floor + 1):
-                for half in (first, second):
-                    if a.has_floor(voxels, address, half, level, level):
-                        note(notes, p.NOTE_FLOOR, address, level, 0)
-                        return BLOCKED
+                if _meets_floor(voxels, pair, scratch, met, n, level):
+                    note(notes, p.NOTE_FLOOR, address, level, 0)
+                    return BLOCKED
         if lowest < scratch.passed[n, p.SOLID_TOP]:
             note(notes, p.NOTE_SOLID, address, lowest, 0)
             return BLOCKED

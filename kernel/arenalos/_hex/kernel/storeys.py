@@ -5,8 +5,6 @@ Water, building interiors, industry and fields are left in doubt.
 
 from __future__ import annotations
 
-import numpy as np
-
 from arenalos._base.lanes import (
     WIDTH,
     Lanes,
@@ -70,14 +68,14 @@ def _cells(
     strips: Strips,
     routes: Routes,
     tile: Tile,
-    pair: int,
+    layers: tuple[int, int],
     row: int,
     shift: int,
     hazards: tuple[Lanes, Lanes, Lanes],
     doubt: Lanes,
 ) -> tuple[Lanes, Lanes]:
     """The outward and return cells of one pair of layers, once both are walked."""
-    near_layer, far_layer = divmod(np.uint32(pair), np.uint32(strips.info[tile.far, t.LAYERS]))
+    near_layer, far_layer = layers
     near, far, far_row = tile.near + near_layer, tile.far + far_layer, row + shift
     near_state, far_state = both_ends(strips, near, far, t.STATE, row, shift)
     near_eye, far_eye = both_ends(strips, near, far, t.EYE, row, shift)
@@ -85,7 +83,7 @@ def _cells(
     points = where(
         falling,
         points_to(routes, GROUP + far_layer, _band(storeys, near, b.EYE_BAND, row)),
-        points_to(routes, near_layer + 0, _band(storeys, far, b.EYE_BAND, far_row)),
+        points_to(routes, near_layer, _band(storeys, far, b.EYE_BAND, far_row)),
     )
     visible = live & (spread(rules.blocking_points) > points)
     doubt = live & (doubt | has(near_state | far_state, a.SUBMERGED | a.INSIDE))
@@ -133,15 +131,19 @@ def _sweep_vector(
             _hazards(storeys, barriers, line, quarters, last, at),
             load(barriers.doubt, 0),
         )
-        for pair in range(near_layers * far_layers):
+        layers = 0, 0
+        for sheet in range(0, 2 * near_layers * far_layers, 2):
             out, back = _cells(
-                storeys, rules, strips, routes, tile, pair, row, shift, hazards, doubt
+                storeys, rules, strips, routes, tile, layers, row, shift, hazards, doubt
             )
             if side:
-                left_out, left_back = t.get(sheets, 2 * pair, tile, row, shift)
+                left_out, left_back = t.get(sheets, sheet, tile, row, shift)
                 out, back = pick_lanes(rules, left_out, out), pick_lanes(rules, left_back, back)
             doubts |= lane_bits(out == DOUBT)
-            t.put(sheets, 2 * pair, tile, row, shift, out, back)
+            t.put(sheets, sheet, tile, row, shift, out, back)
+            layers = (
+                (layers[0], layers[1] + 1) if layers[1] + 1 < far_layers else (layers[0] + 1, 0)
+            )
     return doubts
 
 

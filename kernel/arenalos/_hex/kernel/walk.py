@@ -87,7 +87,7 @@ def _note_route(
         address, entered = pair.address + scratch.line[n, STEP], scratch.came[n, z]
         note(scratch.notes, p.NOTE_ROUTE, address, pair.low + entered, pair.low + z)
         points = _points(voxels, rules, scratch, n, address, pair.low + entered)
-        if points and 0 < n < last:
+        if points and 0 < n < last and not pair.under_water:
             note(scratch.notes, p.NOTE_POINTS, address, points, pair.low + entered)
         n, z = n - 1, entered
 

@@ -66,7 +66,7 @@ def storey_bands(job: Job) -> Ints:
     filled = np.pad(voxels.wall_voxels & a.FILLED, ((0, 0), (1, 1)))
     wall_ends = np.diff(filled).astype(bool).sum(axis=0)
     wall_ends[:-1] += (voxels.wall_voxels & a.WALL_TOP).sum(axis=0)
-    levels = [
+    levels: list[Any] = [
         voxels.hexes[:, (a.GROUND, a.WOODS, a.GEYSER)].ravel(),
         voxels.floors[:, a.LEVEL],
         voxels.smoke[:, (a.LEVEL, a.SMOKE_TOP)].ravel(),
