@@ -135,3 +135,18 @@ def test_a_line_is_said_to_be_blocked_exactly_when_it_is(kind):
             ends = rng.choices(arena.labels, k=2)
             sight = line_of_sight(arena, *ends, **keywords(rules, heights))
             assert ("Blocked" in str(sight)) != sight.visible, f"seed {seed}: {sight}"
+
+
+def test_a_ray_meets_only_the_floor_of_the_half_that_it_is_in(tmp_path):
+    """It reaches level 4 in the west half of 0301, and has passed it by the east half."""
+    text = """
+        format = 1
+        grid = "hex"
+        size = [5, 1]
+        wall = [{ path = ["0301:12", "0301:6"], levels = [0, 1] }]
+        floor = [{ level = 4, hexes = "0301HALF" }]
+    """
+    for half, visible in (("e", True), ("w", False)):
+        (tmp_path / "split.toml").write_text(text.replace("HALF", half))
+        arena = arenalos.load(tmp_path / "split.toml")
+        assert line_of_sight(arena, "0101", "0501@6", rules="geometric").visible == visible

@@ -303,6 +303,21 @@ class Pair:
         lowest, highest = self.ray_heights(step)
         return range(math.floor(lowest), max(math.floor(lowest) + 1, math.ceil(highest)))
 
+    def ray_meets_floor(self, hex, lowest, highest):
+        halves, change = self.halves(hex)
+        limits = [(lowest, highest)]
+        if change is not None:
+            height = self.height(change) + 1 / 2
+            limits = [
+                (lowest, min(highest, height + TOUCH)),
+                (max(lowest, height - TOUCH), highest),
+            ]
+        return any(
+            bottom <= z <= top
+            for half, (bottom, top) in zip(halves, limits, strict=True)
+            for z in self.world.floors(hex, [half])
+        )
+
     def ray(self, steps, passed):
         units, points = {self.low.hex: self.low, self.high.hex: self.high}, 0
         for step in steps:
@@ -316,7 +331,7 @@ class Pair:
                 top = self.ground[hex].level
             else:
                 top = min(self.top(hex), units[hex].feet)
-            if passed[hex][0] < top or any(lowest <= z <= highest for z in self.floors(hex)):
+            if passed[hex][0] < top or self.ray_meets_floor(hex, lowest, highest):
                 return math.inf
         if self.hits_wall(lambda t: math.floor(self.height(t) + 1 / 2 + TOUCH)):
             return math.inf
