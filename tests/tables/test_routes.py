@@ -90,6 +90,19 @@ def test_a_step_is_found_however_a_top_meets_a_wall(degrees):
         assert found <= through_the_corner + 0.5 + 0.02
 
 
+def test_a_step_is_found_where_two_edges_are_almost_parallel():
+    crate = [(12.083, 6.713), (8.934, 10.597), (6.992, 9.022), (10.142, 5.139)]
+    fence = shapely.LineString([(4.931, 4.136), (5.95, 10.51)]).buffer(0.05, cap_style="flat")
+    pieces = [
+        Piece(kind="container", outline=crate, height=5),
+        Piece(kind="container", outline=list(fence.exterior.coords), height=5.5),
+    ]
+    table = Table(size=(16, 14), pieces=pieces)
+    path = np.array([(8, 9, 5), (6.43, 9.24, 5), (5, 10, 0)], np.float64)
+    known = path_cost(rooms(table, Model(), forests_block=False), path)
+    assert routes(table, Model(), table.rules).reach(path[:1], path[2:]).inches[0] <= known < 9.3
+
+
 @pytest.mark.parametrize("seed", range(16))
 def test_routes_lie_between_two_naive_bounds(seed):
     table = random_table(seed, size=(28, 24), pieces=7)

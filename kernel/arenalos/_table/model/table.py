@@ -101,7 +101,11 @@ class Table:
         tops += [floor for piece in self.pieces for floor in piece.floors]
         storeys = [shapely.Polygon(top.outline) for top in tops]
         upstairs = sum(max(top.area - top.length * Model.base / 2, 0) for top in storeys)
-        return int(((self.size[0] - 1) * (self.size[1] - 1) + upstairs) / self.grid_step**2)
+        sides = [wall.path for piece in self.pieces for wall in piece.walls]
+        sides += [(*p.outline, p.outline[0]) for p in self.pieces if p.kind == "container"]
+        crowded = sum(shapely.LineString(side).length for side in sides) * Model.base
+        ground = (self.size[0] - 1) * (self.size[1] - 1)
+        return int((ground - min(crowded, ground / 4) + upstairs) / self.grid_step**2)
 
     def _require_matrix(self) -> None:
         """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
