@@ -180,6 +180,19 @@ def store(typer: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def prefetch(typer: Any, array: Any, offset: Any) -> Any:
+    """Start fetching an item that will soon be written."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place, number = _pointer(context, builder, array, values, _vector(8, 1)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [place.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, number(1), number(3), number(1)])
+
+    return types.none(array, types.int64), lower
+
+
+@_intrinsic
 def spread(typer: Any, value: Any) -> Any:
     """A number in every byte lane."""
 

@@ -61,6 +61,7 @@ SUBMERGED = 4
 BLIND = 8  # in a geyser's plume
 INSIDE = 16
 SHELTERED = 32  # a Mech inside a building, with its eye at the roof
+UNUSUAL = SUBMERGED | BLIND | INSIDE
 
 ADJACENT, DIAGRAM, GEOMETRIC = range(3)
 

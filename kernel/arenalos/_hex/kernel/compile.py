@@ -54,15 +54,15 @@ def fill_hexes(land: Levels, floors: Ints, smoke: Ints, walls: Ints, voxels: Vox
 @kernel
 def place_units(
     voxels: Voxels, rules: Settings, positions: Ints, height: int, units: Ints
-) -> tuple[int, int]:
-    """Stand a unit at each position. Returns the lowest eye and the highest."""
+) -> tuple[int, int, int]:
+    """Stand a unit at each position. Returns the lowest and highest eye, and all STATE flags."""
     hexes = voxels.hexes
-    lowest, highest = a.ENDLESS, a.NOTHING
+    lowest, highest, states = a.ENDLESS, a.NOTHING, 0
     for n in range(len(positions)):
         column, row, half, feet = positions[n, 0], positions[n, 1], positions[n, 2], positions[n, 3]
         at = address_of(column, row, voxels.pitch)
         eye = feet + height - 1
-        while a.has_floor(voxels, at, half, feet + 1, eye):
+        while len(voxels.floors) and a.has_floor(voxels, at, half, feet + 1, eye):
             eye -= 1
         surface = hexes[at, a.SURFACE]
         state = a.TALL * (eye > feet)
@@ -76,8 +76,8 @@ def place_units(
         units[n, a.FEET], units[n, a.EYE] = feet, eye
         units[n, a.ADDRESS], units[n, a.STATE] = at, state
         units[n, a.OWN_POINTS] = a.foliage_points(voxels, rules, at, half, eye) * (eye >= surface)
-        lowest, highest = min(lowest, eye), max(highest, eye)
-    return lowest, highest
+        lowest, highest, states = min(lowest, eye), max(highest, eye), states | state
+    return lowest, highest, states
 
 
 @kernel

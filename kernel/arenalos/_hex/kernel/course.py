@@ -20,9 +20,18 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel.arrays import Ints, Settings
 from arenalos._hex.kernel.jit import apart, inline
-from arenalos._hex.kernel.line import STEP, TURN, draw_line, entry, ranges
+from arenalos._hex.kernel.line import (
+    address_step,
+    draw_line,
+    entry,
+    gait_of,
+    heading,
+    ranges,
+    stride,
+)
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import BLOCKING_FIELDS, BLOCKING_INDUSTRY
+from arenalos._matrix.cell import COVER
 
 # Rows of a course. The first and last piece are the single hexes next to the units. RISING rows
 # apply where the line's start has the lower eye.
@@ -37,8 +46,10 @@ from arenalos._hex.kernel.tally import BLOCKING_FIELDS, BLOCKING_INDUSTRY
     COURSE_ROWS,
 ) = range(8)
 # HEAD holds all that most vectors read: the caller's tag, the index of the last hex, the count
-# of pieces, the step to the hex next to each unit, and then each piece's step into Heights.pieces.
-TAG, LAST, PIECES, NEAR_STEP, FAR_STEP, PIECE_STEPS = range(6)
+# of pieces, the step to the hex next to each unit, COVER unless the units are neighbours, and
+# then each piece's step into Heights.pieces.
+TAG, LAST, PIECES, NEAR_STEP, FAR_STEP, COVER_FLAG, PIECE_STEPS = range(7)
+NO_PIECE = -(1 << 31)  # follows the last step
 
 
 class Eyes(NamedTuple):
@@ -60,24 +71,35 @@ def _fraction(part: int, whole: int) -> int:
 
 
 @apart
-def plot_course(
-    heights: Heights, rules: Settings, x: int, y: int, side: int, line: Ints, course: Ints
-) -> None:
-    last = draw_line(x, y, side, heights.pitch, line)
+def plot_course(heights: Heights, x: int, y: int, side: int, course: Ints) -> None:
+    """Fill all but the slopes and leads."""
+    gait, end = gait_of(x, y, side), address_step(x, y, heights.pitch)
     shape_size = p.PIECE_PLANES * heights.pieces.shape[2]
-    pieces = shape = first_step = 0
-    for n in range(1, last):
-        course[HEX_STEP, n] = step = line[n, STEP]
-        shape = heights.shapes[shape, line[n, TURN]] * (2 < n < last - 1)
+    turn, cross = stride(gait, gait.start)
+    step = course[HEAD, NEAR_STEP] = heights.steps[turn] + 0
+    far = course[HEAD, FAR_STEP] = end - heights.steps[heading(x, y, 1 - side)]
+    n, pieces = 1, 0
+    while step != end:
+        first, shape, alone = step, 0, n == 1 or step == far
         course[PIECE_START, pieces] = n
-        first_step = first_step if shape else step
-        pieces += not shape
-        course[HEAD, PIECE_STEPS + pieces - 1] = first_step + shape * shape_size
-    course[HEX_STEP, 0], course[HEX_STEP, last] = 0, line[last, STEP]
-    course[PIECE_START, pieces] = last
-    course[HEAD, LAST], course[HEAD, PIECES] = last, pieces
-    course[HEAD, NEAR_STEP], course[HEAD, FAR_STEP] = line[1, STEP], line[last - 1, STEP]
+        while True:
+            course[HEX_STEP, n] = step
+            turn, cross = stride(gait, cross)
+            step, n = step + heights.steps[turn], n + 1
+            longer = heights.shapes[shape, turn]
+            if alone or step == far or not longer:
+                break
+            shape = longer
+        course[HEAD, PIECE_STEPS + pieces] = first + shape * shape_size
+        pieces += 1
+    course[HEAD, PIECE_STEPS + pieces] = NO_PIECE
+    course[HEX_STEP, 0], course[HEX_STEP, n], course[PIECE_START, pieces] = 0, end, n
+    course[HEAD, LAST], course[HEAD, PIECES], course[HEAD, COVER_FLAG] = n, pieces, COVER * (n > 1)
 
+
+@apart
+def plot_slopes(rules: Settings, x: int, y: int, side: int, line: Ints, course: Ints) -> None:
+    last = draw_line(x, y, side, 1, line)
     if rules.test == a.GEOMETRIC:
         for n in range(1, last + 1):
             part, whole = entry(line, last, n)
@@ -128,42 +150,90 @@ def _debt(heights: Heights, place: int, level: Lanes) -> Lanes:
 
 
 @inline
-def level_line(heights: Heights, course: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes, Lanes]:
-    """Under the standard test: the lanes blocked, minus the points, and those that met rarities."""
-    pieces = course[HEAD, PIECES]
-    if not pieces:
-        return spread(0), spread(0), spread(0)
-    place, level = at + course[HEAD, NEAR_STEP], eyes.low if pieces == 1 else eyes.near
-    blocked, rare = _piece(heights, p.BLOCKS, place) > level, _piece(heights, p.RARE, place) > level
-    debt = _debt(heights, place, level)
-    if pieces > 1:
-        place = at + course[HEAD, FAR_STEP]
-        blocked |= _piece(heights, p.BLOCKS, place) > eyes.far
-        rare |= _piece(heights, p.RARE, place) > eyes.far
-        debt += _debt(heights, place, eyes.far)
-    solid = rarity = eyes.high
-    for piece in range(PIECE_STEPS + 1, PIECE_STEPS + pieces - 1):
-        place = at + course[HEAD, piece]
-        solid = maximum(solid, _piece(heights, p.BLOCKS, place))
-        rarity = maximum(rarity, _piece(heights, p.RARE, place))
-        debt = add_saturating(debt, _debt(heights, place, eyes.high))
-    return blocked | (solid > eyes.high), debt, rare | (rarity > eyes.high)
+def _over(heights: Heights, plane: int, place: int, level: Lanes) -> Lanes:
+    return subtract_saturating(_piece(heights, plane, place), level)
+
+
+@apart
+def _unpacked_line(
+    heights: Heights, course: Ints, at: int, near: Lanes, far: Lanes
+) -> tuple[Lanes, Lanes]:
+    """`level_line` for eyes at any level, and for the shortest lines."""
+    eyes, solid, debt, rarity = eyes_of(near, far), spread(0), spread(0), spread(0)
+    for piece in range(course[HEAD, PIECES]):
+        place = at + course[HEAD, PIECE_STEPS + piece]
+        level = _level_voxel(course, eyes, course[PIECE_START, piece])
+        solid = maximum(solid, _over(heights, p.BLOCKS, place, level))
+        rarity = maximum(rarity, _over(heights, p.RARE, place, level))
+        debt = add_saturating(debt, _debt(heights, place, level))
+    return _hazard(solid, rarity), debt
+
+
+@inline
+def _hazard(solid: Lanes, rarity: Lanes) -> Lanes:
+    return where(solid > 0, 2, (rarity > 0) & 1)
+
+
+@inline
+def _packed_debt(points: Lanes, level: Lanes, shifted: Lanes) -> Lanes:
+    return (points > shifted) + ((points & 15) > level)
+
+
+@inline
+def _shifted(level: Lanes) -> Lanes:
+    return (level << 4) ^ (p.LOWEST + 15)
+
+
+@inline
+def level_line(
+    heights: Heights, course: Ints, at: int, eyes: Eyes, live: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Under the standard test, each lane's hazard and minus its points.
+
+    A hazard above 0 blocks if it is even. If it is odd, `count_rarities` must judge the lane.
+    """
+    outside = (spread(heights.window) > eyes.low) | (eyes.high > heights.window + p.WINDOW)
+    if lane_bits(live & outside) or course[HEAD, PIECES] < 2:
+        return _unpacked_line(heights, course, at, eyes.near, eyes.far)
+    near, far, high = (
+        eyes.near - heights.window,
+        eyes.far - heights.window,
+        eyes.high - heights.window,
+    )
+    hazards = at + p.HIGHEST_HAZARD * heights.pieces.shape[2]
+    points = at + p.ONE_AND_TWO * heights.pieces.shape[2]
+    pieces, by_near, by_far = heights.pieces, course[HEAD, NEAR_STEP], course[HEAD, FAR_STEP]
+    debt = _packed_debt(load(pieces, points + by_near), near, _shifted(near))
+    debt += _packed_debt(load(pieces, points + by_far), far, _shifted(far))
+    ends = maximum(
+        load(pieces, hazards + by_near) - (near + near),
+        load(pieces, hazards + by_far) - (far + far),
+    )
+    highest, shifted, piece = spread(0), _shifted(high), PIECE_STEPS + 1
+    # Ending on a mark keeps LLVM from unrolling, which would add a second branch to mispredict.
+    while course[HEAD, piece + 1] != NO_PIECE:
+        step = course[HEAD, piece]
+        highest = maximum(highest, load(pieces, hazards + step))
+        debt = add_saturating(debt, _packed_debt(load(pieces, points + step), high, shifted))
+        piece += 1
+    return maximum(ends, highest - (high + high)) - 1, debt
 
 
 @inline
 def _sloping(heights: Heights, test: int, course: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes]:
-    blocked = debt = spread(0)
-    for n in range(1, course[HEAD, LAST]):
+    solid = debt = spread(0)
+    n, last = 1, course[HEAD, LAST]
+    while n < last:
         level, place = sloping_voxel(test, course, eyes, n), at + course[HEX_STEP, n]
-        blocked |= _piece(heights, p.BLOCKS, place) > level
-        debt = add_saturating(debt, _debt(heights, place, level))
-    return blocked, debt
+        solid = maximum(solid, _over(heights, p.BLOCKS, place, level))
+        debt, n = add_saturating(debt, _debt(heights, place, level)), n + 1
+    return solid, debt
 
 
 @apart
 def sloping_line(
     heights: Heights, rules: Settings, course: Ints, at: int, near: Lanes, far: Lanes, live: Lanes
-) -> tuple[Lanes, Lanes, Lanes]:
+) -> tuple[Lanes, Lanes]:
     """`level_line` for the diagram and the geometric ray."""
     eyes = eyes_of(near, far)
     solid = rarity = eyes.low
@@ -172,12 +242,12 @@ def sloping_line(
         rarity = maximum(rarity, _piece(heights, p.RARE, at + course[HEAD, piece]))
     # What stands above both eyes intervenes under every test, and often settles all 32.
     if not lane_bits(live & ~(solid > eyes.high)):
-        return live, spread(0), spread(0)
+        return spread(2), spread(0)
     if rules.test == a.DIAGRAM:
-        blocked, debt = _sloping(heights, a.DIAGRAM, course, at, eyes)
+        solid, debt = _sloping(heights, a.DIAGRAM, course, at, eyes)
     else:
-        blocked, debt = _sloping(heights, a.GEOMETRIC, course, at, eyes)
-    return blocked, debt, rarity > eyes.low
+        solid, debt = _sloping(heights, a.GEOMETRIC, course, at, eyes)
+    return _hazard(solid, subtract_saturating(rarity, eyes.low)), debt
 
 
 @apart
@@ -196,8 +266,10 @@ def count_rarities(
     for piece in range(course[HEAD, PIECES]):
         start, end = course[PIECE_START, piece], course[PIECE_START, piece + 1]
         level = _level_voxel(course, eyes, start) if rules.test == a.ADJACENT else eyes.low
-        rarity = _piece(heights, p.RARE, at + course[HEAD, PIECE_STEPS + piece])
-        if not lane_bits(live & (rarity > level)):
+        place = at + course[HEAD, PIECE_STEPS + piece]
+        if rules.test == a.ADJACENT:  # a higher rarity may have hidden what blocks
+            live &= ~(_piece(heights, p.BLOCKS, place) > level)
+        if not lane_bits(live & (_piece(heights, p.RARE, place) > level)):
             continue
         for n in range(start, end):
             address = at + course[HEX_STEP, n]

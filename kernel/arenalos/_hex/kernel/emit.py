@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arenalos._base.lanes import WIDTH, copy_bytes, transpose
+from arenalos._base.lanes import WIDTH, copy_bytes, prefetch, transpose
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints
 from arenalos._hex.kernel.jit import apart, inline
 from arenalos._hex.kernel.tiles import END, FIRST, LAYERS, OUTWARD, RETURN, Sheets, Strips, Tile
@@ -46,6 +46,16 @@ def _copy_scattered(by_row: Bytes, start: int, rows: Ints, columns: Ints, cells:
                     row[columns[m]] = source[start + m]
 
 
+@apart
+def _expect(rows: Ints, first: int, last: int, cells: Cells) -> None:
+    """Fetch the cells while their rows are being turned."""
+    for row in rows:
+        column = last if row >= 0 and first >= 0 else -64
+        while column > first - 64 and column >= 0:
+            prefetch(cells, row * cells.shape[1] + column)
+            column -= 64
+
+
 @inline
 def _emit(
     strips: Strips, attacking: int, target: int, sheets: Sheets, sheet: int, cells: Cells
@@ -57,6 +67,7 @@ def _emit(
     _, offsets, pitch = sheets.by_offset.shape
     for top in range(0, len(rows), WIDTH):
         group, below = rows[top : top + WIDTH], len(rows) - top
+        _expect(group, columns[0], columns[len(columns) - 1], cells)
         for line in range(below - len(group), below + len(columns) - 1, 16):
             start = (sheet * offsets + line) * pitch + top
             _turn(sheets.by_offset, start, by_row, WIDTH + line - below + 1)

@@ -6,18 +6,20 @@ any run of a column in two reads. So a line costs one step a column, however ste
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.lanes import WIDTH, Lanes, load, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
-from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings
+from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings
 from arenalos._hex.kernel.jit import apart, inline, kernel
-from arenalos._hex.kernel.line import half_width, heading, is_divided, step_toward
+from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import encode, hindrance_of, pick
-from arenalos._matrix.cell import VISIBLE
+from arenalos._matrix.cell import COVER, VISIBLE
 
 Sums = NDArray[np.int64]
 
@@ -30,6 +32,15 @@ TALLIES = np.array(
         for n in range(32)
     ]
 )
+POINT = 42  # fractional bits of an address
+
+
+class View(NamedTuple):
+    attacks: bool  # whether the origins are the attackers
+    lowest_eye: int
+    lowest_byte: int  # the same, in the planes' terms
+    codes: Cells  # scratch: [eye - lowest_eye, address]
+    sums: Sums  # the same
 
 
 @inline
@@ -43,111 +54,142 @@ def _codes(heights: Heights, at: int, level: int) -> Lanes:
 
 
 @apart
-def _sum_up(heights: Heights, level: int, codes: Cells, sums: Sums) -> None:
-    for at in range(0, len(codes), WIDTH):
-        store(codes, at, _codes(heights, at, level))
-    total = 0
-    for at in range(len(codes)):
-        sums[at] = total
-        total += TALLIES[codes[at]]
+def _sum_up(heights: Heights, lowest: int, summed_from: int, codes: Cells, sums: Sums) -> None:
+    size = codes.shape[1]
+    for level in range(len(codes)):
+        for at in range(0, size, WIDTH):
+            store(codes, level * size + at, _codes(heights, at, lowest + level))
+    for level in range(summed_from, len(codes)):
+        total = 0
+        for at in range(size):
+            sums[level, at] = total
+            total += TALLIES[codes[level, at]]
 
 
 @inline
-def _between(sums: Sums, start: int, end: int, across: int, y: int, side: int, pitch: int) -> int:
-    """The tally of the hexes between the ends of a line that does not head west."""
+def _between(
+    sums: Sums,
+    start: int,
+    end: int,
+    across: int,
+    y: int,
+    north: int,
+    south: int,
+    unit: int,
+    pitch: int,
+) -> int:
+    """The tally of the hexes between a line's ends. `north` or `south` is 1 to leave that side out.
+
+    Each column's run lies between two edges, followed in fixed point. They are moved half a `unit`,
+    which keeps them further from a whole address than the rounding can ever add up to.
+    """
     if across == 0:
         return sums[max(start, end)] - sums[min(start, end) + 1]
-    # Each column's run lies between two edges, followed in fixed point. The half unit by which
-    # they are moved keeps them further from a whole address than the rounding can ever add up to.
-    least, most = half_width(6 * across, y, side)
-    unit = (1 << 32) / (24 * across)
-    step = np.int64((12 * across * pitch + 6 * y) * unit)
-    top = (start + 1 << 32) + np.int64((least - 0.5) * unit)
-    bottom = (start + 1 << 32) + np.int64((most + 0.5) * unit)
-    total = sums[bottom >> 32] - sums[start + 1] if y >= 0 else sums[start] - sums[top >> 32]
-    stop = top + (across - 1) * step
+    width = max(4 * abs(y), 12 * abs(across) + 2 * abs(y)) * unit + (unit >> 1)
+    top = (start + 1 << POINT) - width + north * unit
+    bottom = (start + 1 << POINT) + width - south * unit
+    step = 6 * y * unit + ((pitch if across > 0 else -pitch) << POINT - 1)
+    total = sums[bottom >> POINT] - sums[start + 1] if y >= 0 else sums[start] - sums[top >> POINT]
+    stop = top + abs(across) * step
+    top, bottom = top + step, bottom + step
     while top != stop:
+        total += sums[bottom >> POINT] - sums[top >> POINT]
         top, bottom = top + step, bottom + step
-        total += sums[bottom >> 32] - sums[top >> 32]
-    if y >= 0:
-        return total + sums[end] - sums[(top + step) >> 32]
-    return total + sums[(bottom + step) >> 32] - sums[end + 1]
+    return total + (
+        sums[end] - sums[top >> POINT] if y >= 0 else sums[bottom >> POINT] - sums[end + 1]
+    )
+
+
+@inline
+def _first_step(across: int, y: int, lean: int, pitch: int) -> int:
+    """To the first hex of a line. A divided one leans 1 south or -1 north."""
+    down = 1 if y + lean > 0 else -1
+    return (
+        down if abs(y + lean) > 6 * abs(across) else ((pitch if across > 0 else -pitch) + down) >> 1
+    )
 
 
 @inline
 def _cell(
-    heights: Heights,
-    rules: Settings,
-    sums: Sums,
-    datum: int,
-    attacker: Ints,
-    target: Ints,
-    codes: Cells,
+    heights: Heights, rules: Settings, view: View, origin: Ints, other: Ints, unit: int, lean: int
 ) -> int:
-    across, pitch, tops = target[a.COLUMN] - attacker[a.COLUMN], heights.pitch, heights.tops
-    start, end = attacker[a.ADDRESS] + 0, target[a.ADDRESS] + 0
-    x, y = 6 * across, 4 * (end - start) - 2 * across * pitch
-    near, far = attacker[a.EYE] - datum, target[a.EYE] - datum
-    low, high, either = min(near, far), max(near, far), attacker[a.STATE] | target[a.STATE]
-    if start == end and attacker[a.FEET] == target[a.FEET] and attacker[a.HALF] == target[a.HALF]:
-        return VISIBLE
-    if either & (a.SUBMERGED | a.BLIND | a.INSIDE) or start == end:
-        parted = either & a.SUBMERGED and not attacker[a.STATE] & target[a.STATE] & a.WET
-        return 0 if parted and start != end else DOUBT
-    neighbours = abs(across) <= 1 and abs(y) <= 4
-    if heights.structure:
-        doubtful = tops[p.DOUBTFUL, start] > low or tops[p.DOUBTFUL, end] > low
-        if doubtful or neighbours:
-            return DOUBT
-    if neighbours:
-        return VISIBLE
+    """One version of the line between two units that are dry, outdoors and not neighbours."""
+    start, end, pitch = origin[a.ADDRESS] + 0, other[a.ADDRESS] + 0, heights.pitch
+    across = other[a.COLUMN] - origin[a.COLUMN]
+    y = 4 * (end - start) - 2 * across * pitch
+    near, far = origin[a.EYE] - view.lowest_eye, other[a.EYE] - view.lowest_eye
+    low, high = min(near, far), max(near, far)
+    by_origin = start + _first_step(across, y, lean, pitch)
+    by_other = end + _first_step(-across, -y, lean, pitch)
+    by_lower = by_origin if near < far else by_other
+    tally = TALLIES[view.codes[low, by_lower]] - TALLIES[view.codes[high, by_lower]]
+    tally += _between(view.sums[high], start, end, across, y, lean > 0, lean < 0, unit, pitch)
+    industry, fields = tally >> INDUSTRY_SHIFT & 0xFFFF, tally >> FIELD_SHIFT & 0xFFFF
+    hindrance = hindrance_of(rules, tally & 0xFFFF, industry, fields)
 
-    cell, side, sides = 0, 0, 1 + is_divided(x, y)
-    while side < sides:
-        west = across < 0
-        first, final, sign = (end, start, -1) if west else (start, end, 1)
-        tally = _between(sums, first, final, sign * across, sign * y, side ^ west, pitch)
-        by_attacker = start + step_toward(heading(x, y, side), pitch)
-        by_target = end - step_toward(heading(x, y, 1 - side), pitch)
-        by_lower = by_attacker if near < far else by_target
-        store(codes, 0, _codes(heights, by_lower, low))
-        tally += TALLIES[codes[0]] - (sums[by_lower + 1] - sums[by_lower])
-        industry, fields = tally >> INDUSTRY_SHIFT & 0xFFFF, tally >> FIELD_SHIFT & 0xFFFF
-        hindrance = hindrance_of(rules, tally & 0xFFFF, industry, fields)
-        hidden = (tops[p.GROUND, by_target] == far) | (tops[p.FLOOR, by_target] == far)
-        answer = encode(hindrance, hidden & (near <= far) & (target[a.STATE] & a.TALL > 0))
-        if tally >> DOUBT_SHIFT or low < tops[p.FLOOR, by_lower] <= high:
-            answer = DOUBT
-        answer *= hindrance >= 0
-        cell, side = pick(rules, cell, answer) if side else answer, side + 1
+    target, by_target = (other, by_other) if view.attacks else (origin, by_origin)
+    tops, level = heights.tops, view.lowest_byte + high
+    exposed = (target[a.EYE] - view.lowest_eye == high) & (target[a.STATE] & a.TALL > 0)
+    cell = encode(hindrance, exposed & (tops[p.GROUND, by_target] == level))
+    if heights.structure:
+        cell |= COVER * (exposed & (tops[p.FLOOR, by_target] == level))
+        walled = max(tops[p.DOUBTFUL, start], tops[p.DOUBTFUL, end]) > view.lowest_byte + low
+        if (
+            walled
+            or tally >> DOUBT_SHIFT
+            or view.lowest_byte + low < tops[p.FLOOR, by_lower] <= level
+        ):
+            cell = DOUBT
+    return cell * (hindrance >= 0)
+
+
+@apart
+def _odd_cell(
+    heights: Heights, rules: Settings, view: View, origin: Ints, other: Ints, unit: int
+) -> int:
+    """Any pair: in water, close by, or on a divided line."""
+    across = other[a.COLUMN] - origin[a.COLUMN]
+    y = 4 * (other[a.ADDRESS] - origin[a.ADDRESS]) - 2 * across * heights.pitch
+    if across == 0 and y == 0:
+        same = origin[a.FEET] == other[a.FEET] and origin[a.HALF] == other[a.HALF]
+        return VISIBLE if same else DOUBT
+    either = origin[a.STATE] | other[a.STATE]
+    if either & a.SUBMERGED and not origin[a.STATE] & other[a.STATE] & a.WET:
+        return 0
+    if either & UNUSUAL:
+        return DOUBT
+    if abs(across) <= 1 and abs(y) <= 4:
+        return DOUBT if heights.structure else VISIBLE
+    cell = 0
+    for lean in range(-1, 2, 2):
+        side = _cell(heights, rules, view, origin, other, unit, lean * is_divided(6 * across, y))
+        cell = pick(rules, cell, side) if lean > 0 else side
     return cell
 
 
 @kernel
 def glance(
-    heights: Heights,
-    rules: Settings,
-    datum: int,
-    attackers: Ints,
-    targets: Ints,
-    order: Sums,
-    codes: Cells,
-    sums: Sums,
-    cells: Cells,
+    heights: Heights, rules: Settings, view: View, origins: Ints, others: Ints, cells: Cells
 ) -> bool:
-    """Fill `cells`, whose flat indices `order` lists by the pair's higher eye.
-
-    At most three points may block. Returns whether any pair is left in doubt.
-    """
-    summed, doubts = a.NOTHING, False
-    for flat in order:
-        row = flat // len(targets) if flat >= len(targets) else 0
-        column = flat - row * len(targets)
-        attacker, target = attackers[row], targets[column]
-        level = max(attacker[a.EYE], target[a.EYE]) - datum
-        if level != summed:
-            summed = level
-            _sum_up(heights, level, codes, sums)
-        cells[row, column] = cell = _cell(heights, rules, sums, datum, attacker, target, codes)
-        doubts |= cell == DOUBT
+    """Fill `cells` [origin, other]. At most three points may block. True if any is left in doubt."""
+    summed_from = len(view.codes)
+    for row in range(len(origins)):
+        summed_from = min(summed_from, origins[row, a.EYE] - view.lowest_eye)
+    _sum_up(heights, view.lowest_byte, summed_from, view.codes, view.sums)
+    doubts = False
+    for row in range(len(origins)):
+        origin, across, unit = origins[row], 0, 0
+        for column in range(len(others)):
+            other = others[column]
+            if across != other[a.COLUMN] - origin[a.COLUMN]:
+                across = other[a.COLUMN] - origin[a.COLUMN]
+                unit = ((1 << POINT) + 12 * abs(across)) // (24 * max(abs(across), 1))
+            y = 4 * (other[a.ADDRESS] - origin[a.ADDRESS]) - 2 * across * heights.pitch
+            odd = (y == 0) | (abs(y) == 6 * abs(across)) | (abs(y) + abs(across) <= 4)
+            if odd | ((origin[a.STATE] | other[a.STATE]) & UNUSUAL > 0):
+                cell = _odd_cell(heights, rules, view, origin, other, unit)
+            else:
+                cell = _cell(heights, rules, view, origin, other, unit, 0)
+            cells[row, column] = cell
+            doubts |= cell == DOUBT
     return doubts

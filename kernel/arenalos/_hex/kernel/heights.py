@@ -7,17 +7,15 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import course as c
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel import tiles as t
-from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, address_of
+from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings, address_of
 from arenalos._hex.kernel.course import HEAD, Eyes, eyes_of, top
 from arenalos._hex.kernel.emit import emit_tile
 from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
-from arenalos._hex.kernel.tally import encode_lanes, pick_lanes
+from arenalos._hex.kernel.tally import pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
-from arenalos._matrix.cell import COVER, VISIBLE
-
-UNUSUAL = a.SUBMERGED | a.BLIND | a.INSIDE
+from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 
 @inline
@@ -43,28 +41,25 @@ def _cells(
     course: Ints,
     at: int,
     eyes: Eyes,
-    states: tuple[Lanes, Lanes],
+    tall: tuple[Lanes, Lanes],
     plane: int,
     visible: Lanes,
     debt: Lanes,
     doubt: Lanes,
 ) -> tuple[Lanes, Lanes]:
     """The outward and return cells, with the cover that floors and the tops in `plane` give."""
-    near_cover = top(heights, plane, at + course[HEAD, c.NEAR_STEP]) == eyes.near
-    far_cover = top(heights, plane, at + course[HEAD, c.FAR_STEP]) == eyes.far
+    near_cover = top(heights, plane, at + course[HEAD, c.NEAR_STEP]) == eyes.high
+    far_cover = top(heights, plane, at + course[HEAD, c.FAR_STEP]) == eyes.high
+    cell = visible & (spread(VISIBLE) - (debt << COUNT_SHIFT))
+    flag = visible & course[HEAD, c.COVER_FLAG]
+    near_flag, far_flag = flag & (tall[0] == eyes.high), flag & (tall[1] == eyes.high)
+    out, back = cell | (far_flag & far_cover), cell | (near_flag & near_cover)
     if heights.structure:
         end_doubt, near_floor, far_floor = _structure(heights, course, at, eyes)
-        doubt, near_cover, far_cover = (
-            doubt | end_doubt,
-            near_cover | near_floor,
-            far_cover | far_floor,
-        )
-    tall = a.TALL if course[HEAD, c.LAST] > 1 else 0
-    near_cover &= has(states[0], tall) & ~(eyes.far > eyes.near)
-    far_cover &= has(states[1], tall) & ~eyes.falling
-    hindrance, doubt = spread(0) - debt, doubt & visible
-    out = encode_lanes(visible, hindrance, far_cover, doubt)
-    return out, encode_lanes(visible, hindrance, near_cover, doubt)
+        doubt = (doubt | end_doubt) & visible
+        out = where(doubt, DOUBT, out | (far_flag & far_floor))
+        back = where(doubt, DOUBT, back | (near_flag & near_floor))
+    return out, back
 
 
 @inline
@@ -95,25 +90,29 @@ def _sweep_line(
     doubts, origin = 0, address_of(tile.column, 0, heights.pitch)
     row, end = t.rows_paired(tile, shift)
     while row < end:
-        states = _ends(strips, tile, t.STATE, row, shift)
         near, far = _ends(strips, tile, t.EYE, row, shift)
-        eyes, at, live = eyes_of(near, far), origin + row, spread(0) > (states[0] & states[1])
+        eyes, at = eyes_of(near, far), origin + row
+        live = eyes.low > p.LOWEST
         if lane_bits(live):
             if rules.test == a.ADJACENT:
-                blocked, debt, rare = c.level_line(heights, course, at, eyes)
+                hazard, debt = c.level_line(heights, course, at, eyes, live)
             else:
-                blocked, debt, rare = c.sloping_line(heights, rules, course, at, near, far, live)
+                hazard, debt = c.sloping_line(heights, rules, course, at, near, far, live)
                 if rules.test == a.GEOMETRIC:
-                    blocked |= ~_clears_footing(
-                        course, near, far, _ends(strips, tile, t.FOOTING, row, shift)
-                    )
-            live, doubt = live & ~blocked & (debt > -rules.blocking_points), spread(0)
-            if lane_bits(rare & live):
+                    footings = _ends(strips, tile, t.FOOTING, row, shift)
+                    live &= _clears_footing(course, near, far, footings)
+            live, doubt = live & (debt > -rules.blocking_points), spread(0)
+            rare = live & (hazard > 0) & (hazard << 7)
+            live &= ~(hazard > 0)
+            if lane_bits(rare):
+                live |= spread(0) > rare
                 live, debt, doubt = c.count_rarities(
                     heights, rules, course, at, near, far, live, debt
                 )
-            out, back = _cells(heights, course, at, eyes, states, p.GROUND, live, debt, doubt)
-            doubts |= lane_bits(out == DOUBT)
+            tall = _ends(strips, tile, t.TALL_EYE, row, shift)
+            out, back = _cells(heights, course, at, eyes, tall, p.GROUND, live, debt, doubt)
+            if heights.structure:
+                doubts |= lane_bits(out == DOUBT)
             t.put(sheets, sheet, tile, row, shift, out, back)
         row += WIDTH
     return doubts
@@ -148,8 +147,9 @@ def _amend_unusual(
                 visible &= _clears_footing(
                     course, near, far, _ends(strips, tile, t.FOOTING_UNDER_WATER, row, shift)
                 )
+            tall = _ends(strips, tile, t.TALL_EYE, row, shift)
             cells = _cells(
-                heights, course, at, eyes_of(near, far), states, p.BED, visible, spread(0), doubt
+                heights, course, at, eyes_of(near, far), tall, p.BED, visible, spread(0), doubt
             )
             out, back = where(wet, cells[0], out), where(wet, cells[1], back)
         seen, together = has(out, VISIBLE), has(states[0] & states[1], a.INSIDE)
@@ -216,7 +216,9 @@ def _sweep_tile(
             course = both[side]
             if course[HEAD, c.TAG] != (x << 16) + y:
                 course[HEAD, c.TAG] = (x << 16) + y
-                c.plot_course(heights, rules, x, y, side, line, course)
+                c.plot_course(heights, x, y, side, course)
+                if rules.test != a.ADJACENT or rules.dead_zones:
+                    c.plot_slopes(rules, x, y, side, line, course)
             doubts |= _sweep_line(heights, rules, strips, tile, course, shift, 2 * side, sheets)
             if unusual:
                 doubts |= _amend_unusual(

@@ -6,6 +6,8 @@ within `half_width`, that of a corner. Only the first hex on it is next to its s
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from arenalos._hex.kernel.arrays import Ints
@@ -24,6 +26,12 @@ STEP_Y = np.array([-4, -2, 2, 4, 2, -2])
 def longest_line(columns: int, rows: int) -> int:
     """Room enough for any line on a map, ends included: under 3 hexes for 2 of range."""
     return 3 * (columns + rows) // 2 + 12
+
+
+def address_steps(pitch: int) -> Ints:
+    """`step_toward` for each direction."""
+    east = pitch // 2
+    return np.array([-1, east, east + 1, 1, -east, -east - 1], np.int32)
 
 
 @inline
@@ -69,40 +77,63 @@ def heading(x: int, y: int, side: int) -> int:
     return 4 if y > 0 else 5
 
 
-@apart
-def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
-    """List the hexes from the origin to (x, y), both included. Returns the index of the last."""
+class Gait(NamedTuple):
+    """The three directions that lead on along a line, and what each adds to the cross product.
+
+    The next hex lies in the first of them that keeps the product from 0 to `width`.
+    """
+
+    short: int  # it advances least, and is the only one that keeps the range from the start
+    middle: int
+    ahead: int
+    short_cross: int
+    middle_cross: int
+    start: int
+    width: int
+
+
+@inline
+def gait_of(x: int, y: int, side: int) -> Gait:
     least, most = half_width(x, y, side)
     ahead = heading(x, y, side)
-    # Of the three directions that lead on, the one that advances least comes first.
-    short, middle = (ahead + 1) % 6, (ahead + 5) % 6
+    short, middle = ahead + 1 if ahead < 5 else 0, ahead - 1 if ahead else 5
     if x * (STEP_X[short] - STEP_X[middle]) + 3 * y * (STEP_Y[short] - STEP_Y[middle]) > 0:
         short, middle = middle, short
     short_cross = x * STEP_Y[short] - y * STEP_X[short]
     middle_cross = x * STEP_Y[middle] - y * STEP_X[middle]
-    ahead_cross = short_cross + middle_cross
-    width, cross = np.uint64(most - least), -least
+    return Gait(short, middle, ahead, short_cross, middle_cross, -least, most - least)
+
+
+@inline
+def stride(gait: Gait, cross: int) -> tuple[int, int]:
+    """The direction of the next hex, and its cross product."""
+    short, middle = cross + gait.short_cross, cross + gait.middle_cross
+    if np.uint64(short) <= np.uint64(gait.width):
+        return gait.short, short
+    if np.uint64(middle) <= np.uint64(gait.width):
+        return gait.middle, middle
+    return gait.ahead, middle + gait.short_cross
+
+
+@apart
+def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
+    """List the hexes from the origin to (x, y), both included. Returns the index of the last."""
+    gait = gait_of(x, y, side)
+    cross = gait.start
     here_x = here_y = step = last = turn = reached = line[0, AT_RANGE] = 0
     while True:
-        line[last, X], line[last, Y], line[last, STEP], line[last, TURN] = (
-            here_x,
-            here_y,
-            step,
-            turn,
-        )
+        line[last, X], line[last, Y] = here_x, here_y
+        line[last, STEP], line[last, TURN] = step, turn
         last += 1
         line[reached + 1, AT_RANGE] = last
         if here_x == x and here_y == y:
             line[reached + 2, AT_RANGE] = last
             return last - 1
-        takes_short = np.uint64(cross + short_cross) <= width
-        takes_middle = np.uint64(cross + middle_cross) <= width
-        turn = short if takes_short else middle if takes_middle else ahead
-        cross += short_cross if takes_short else middle_cross if takes_middle else ahead_cross
+        turn, cross = stride(gait, cross)
         here_x += STEP_X[turn]
         here_y += STEP_Y[turn]
         step += step_toward(turn, pitch)
-        reached += not takes_short
+        reached += turn != gait.short
 
 
 @inline

@@ -24,7 +24,12 @@ EYE_SPAN = 250
 
 # The planes of a piece: the top under which it blocks, under which it holds at least one point,
 # and two, and under which it holds something rarer, to be looked up hex by hex.
-BLOCKS, ONE, TWO, RARE, PIECE_PLANES = range(5)
+BLOCKS, ONE, TWO, RARE = range(4)
+# The same in half the loads, for eyes up to WINDOW levels above Heights.window, from which these
+# count. HIGHEST_HAZARD is twice the higher of BLOCKS and RARE, plus 1 if that is BLOCKS.
+# ONE_AND_TWO has four bits of each, with the top bit flipped so that it compares as ONE does.
+HIGHEST_HAZARD, ONE_AND_TWO, PIECE_PLANES = range(4, 7)
+WINDOW = 14
 # The planes of single hexes. When more than three points block, all points are rare, and plane
 # POINTS + n has the top under which a hex holds more than n.
 GROUND, BED, INDUSTRY, FIELDS, FLOOR, DOUBTFUL, POINTS = range(7)
@@ -33,7 +38,7 @@ GROUND, BED, INDUSTRY, FIELDS, FLOOR, DOUBTFUL, POINTS = range(7)
 _SMOKE, _SMOKE_POINTS, _REPLACED, _FLOOR, _DOUBT, SPARSE_PLANES = range(6)
 
 # Columns of a table of shapes. The first six lead on to the shape one hex longer, or are 0.
-PARENT, END_X, END_Y, SHAPE_COLUMNS = range(6, 10)
+PARENT, END_X, END_Y, SHAPE_COLUMNS = 6, 7, 8, 16
 
 
 class Heights(NamedTuple):
@@ -41,6 +46,8 @@ class Heights(NamedTuple):
     tops: Bytes  # [plane, address]
     pieces: Bytes  # [shape, plane, address]. Shape 0 is one hex
     shapes: Ints
+    steps: Ints  # between addresses, in each direction
+    window: int
     structure: int  # whether there is any floor or doubt
 
 
@@ -175,21 +182,34 @@ def collect_shapes(length: int, line: Ints, shapes: Ints) -> int:
     return count
 
 
+@inline
+def _nibble(top: Lanes, window: int) -> Lanes:
+    return minimum(maximum(top, window), window + 15) - window
+
+
 @kernel
 def fill_pieces(heights: Heights) -> None:
     """Build each shape from its parent and one more hex. Planes have WIDTH bytes to spare."""
     pieces, shapes = heights.pieces, heights.shapes
-    plane = pieces.shape[2]
-    for shape in range(1, len(shapes)):
+    plane, window = pieces.shape[2], heights.window
+    for shape in range(len(shapes)):
         step = address_step(shapes[shape, END_X], shapes[shape, END_Y], heights.pitch)
         for at in range(max(0, -step), plane - WIDTH - max(0, step), WIDTH):
             old = shapes[shape, PARENT] * PIECE_PLANES * plane + at
             new, added = shape * PIECE_PLANES * plane + at, at + step
+            blocks, rare = load(pieces, old), load(pieces, old + RARE * plane)
             one, two = load(pieces, old + ONE * plane), load(pieces, old + TWO * plane)
-            more, most = load(pieces, added + ONE * plane), load(pieces, added + TWO * plane)
-            three = maximum(minimum(one, most), minimum(two, more))
-            store(pieces, new, maximum(three, maximum(load(pieces, old), load(pieces, added))))
-            store(pieces, new + ONE * plane, maximum(one, more))
-            store(pieces, new + TWO * plane, maximum(maximum(two, most), minimum(one, more)))
-            rare = maximum(load(pieces, old + RARE * plane), load(pieces, added + RARE * plane))
+            if shape:
+                more, most = load(pieces, added + ONE * plane), load(pieces, added + TWO * plane)
+                three = maximum(minimum(one, most), minimum(two, more))
+                blocks = maximum(maximum(blocks, load(pieces, added)), three)
+                one, two = maximum(one, more), maximum(maximum(two, most), minimum(one, more))
+                rare = maximum(rare, load(pieces, added + RARE * plane))
+            store(pieces, new, blocks)
+            store(pieces, new + ONE * plane, one)
+            store(pieces, new + TWO * plane, two)
             store(pieces, new + RARE * plane, rare)
+            blocks, rare = _nibble(blocks, window) << 1, _nibble(rare, window) << 1
+            store(pieces, new + HIGHEST_HAZARD * plane, maximum(blocks + 1, rare))
+            one, two = _nibble(one, window), _nibble(two, window)
+            store(pieces, new + ONE_AND_TWO * plane, ((one << 4) ^ LOWEST) | two)

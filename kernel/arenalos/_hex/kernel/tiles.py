@@ -13,7 +13,7 @@ from arenalos._base.lanes import WIDTH, Lanes, load, spread, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, Voxels
 from arenalos._hex.kernel.jit import apart, helper, inline, kernel
-from arenalos._hex.kernel.planes import to_byte
+from arenalos._hex.kernel.planes import LOWEST, to_byte
 
 # Columns of Strips.info. The strips of one column, role and half are stacked in groups: LAYERS
 # counts them in the first, and is 0 in the others, which share its rows from FIRST to END.
@@ -22,7 +22,8 @@ COLUMN, HALF, ROLE, FIRST, END, LAYERS, STATES, INFO_COLUMNS = range(8)
 ATTACKS, IS_TARGET = 1, 2
 
 # Planes of Strips.lanes. A footing is the top of what is solid in the unit's own hex.
-EYE, STATE, FOOTING, FOOTING_UNDER_WATER, LANE_PLANES = range(5)
+# EYE is LOWEST where there is no unit, and TALL_EYE is the eye of a unit that can have cover.
+EYE, TALL_EYE, STATE, FOOTING, FOOTING_UNDER_WATER, LANE_PLANES = range(6)
 PRESENT = -128  # in STATE
 
 # Columns of a list of tiles. The near strip is not east of the far one.
@@ -80,6 +81,9 @@ def _fill_stack(
         info[strip, STATES] |= units[n, a.STATE]
         strips.indices[strip, row] = n
         lanes[strip, EYE, row] = units[n, a.EYE] - datum
+        lanes[strip, TALL_EYE, row] = (
+            lanes[strip, EYE, row] if units[n, a.STATE] & a.TALL else LOWEST
+        )
         lanes[strip, STATE, row] = units[n, a.STATE] | PRESENT
         footing = min(voxels.hexes[at, a.GROUND], max(feet, voxels.hexes[at, a.SURFACE]))
         lanes[strip, FOOTING, row] = to_byte(footing, datum)
@@ -98,7 +102,7 @@ def fill_strips(
 ) -> int:
     """Lay sorted units out in strips, in groups of up to `group`. Returns how many strips.
 
-    With no room in `strips.info`, only counts. `lanes` starts as zeros, and `indices` as -1.
+    With no room in `strips.info`, only counts. The other arrays start with no unit in them.
     """
     info, count, next_attacker, next_target = strips.info, 0, 0, 0
     for column in range(len(strips.first_in_column)):

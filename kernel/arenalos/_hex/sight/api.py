@@ -47,7 +47,11 @@ def los_matrix(
     everywhere = arena._layout.positions
     row_places = everywhere if rows is None else _places(arena, "rows", rows)
     column_places = everywhere if columns is None else _places(arena, "columns", columns)
-    if rows is not None and np.array_equal(row_places, column_places):
+    if (
+        len(row_places) == len(column_places)
+        and row_places is not column_places
+        and (row_places == column_places).all()
+    ):
         row_places = column_places
     (sorted_rows, row_order), (sorted_columns, column_order) = (
         (places, None) if places is everywhere else _sorted(places)
@@ -69,12 +73,8 @@ def los_matrix(
         across = np.arange(len(units)) if column_order is None else column_order
         down = np.arange(len(cells)) if row_order is None else row_order
         cells, units = cells[down[:, None], across], units[across]
-    return Matrix(
-        cells,
-        functools.partial(
-            _describe, arena, rules, attacker, target, row_places, column_places, units
-        ),
-    )
+    question = rules, attacker, target, row_places, column_places
+    return Matrix(cells, functools.partial(_describe, arena, *question, units), threads)
 
 
 def line_of_sight(

@@ -13,7 +13,7 @@ from arenalos._base.lanes import WIDTH
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Levels, Settings, Voxels
 from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
-from arenalos._hex.kernel.line import STEP_X, STEP_Y
+from arenalos._hex.kernel.line import address_steps
 from arenalos._hex.model.layout import Layout, Plane, Stretch
 from arenalos._rules.hexes import Rules
 
@@ -68,11 +68,13 @@ class Compiled:
 
     def stand(self, positions: Ints, height: int) -> Units:
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
-        # Numba compiles again for a read-only array.
-        eyes = place_units(self.voxels, self.settings, positions.copy(), height, table)
-        if self._unnumbered and (table[:, a.STATE] & a.INSIDE).any():
+        # Numba would compile again for an array that differed only in being writable.
+        positions = np.ascontiguousarray(positions).view()
+        positions.flags.writeable = False
+        lowest, highest, states = place_units(self.voxels, self.settings, positions, height, table)
+        if self._unnumbered and states & a.INSIDE:
             self._number_buildings()
-        return Units(table, *eyes)
+        return Units(table, lowest, highest)
 
     def _number_buildings(self) -> None:
         """Only units inside need the numbers, and SciPy is slow to import."""
@@ -82,7 +84,7 @@ class Compiled:
         links, pitch = self.voxels.links, self.voxels.pitch
         columns, rows, directions = (self._exits[..., None] >> np.arange(6) & 1).nonzero()
         starts = _addresses(columns, rows, pitch)
-        ends = starts + (STEP_X // 6 * pitch + STEP_Y // 2)[directions] // 2
+        ends = starts + address_steps(pitch)[directions]
         joins = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(links),) * 2)
         links[:, a.BUILDING] = connected_components(joins, directed=False)[1] + 1
         self._unnumbered = False
@@ -131,17 +133,20 @@ def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
 
 
 def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int]:
-    levels = [level for wall in walls for level in wall.voxels + wall.tops] or [0]
+    if not walls:
+        return np.empty((0, 5)), np.empty((0, 1), np.int8), 0
+    kinds = {(wall.voxels, wall.tops): 0 for wall in walls}
+    levels = [level for voxels, tops in kinds for level in voxels + tops]
     lowest = min(levels)
-    paths = np.empty((len(walls), 5))
-    flags = np.zeros((len(walls), max(levels) - lowest + 1), np.int8)
-    for n, wall in enumerate(walls):
-        paths[n] = *wall.start, *wall.end, (wall.thickness / 2 + _TOUCH) * math.sqrt(48)
-        for level in wall.voxels:
-            flags[n, level - lowest] = a.FILLED
-        for level in wall.tops:
+    flags = np.zeros((len(kinds), max(levels) - lowest + 1), np.int8)
+    for n, (voxels, tops) in enumerate(kinds):
+        kinds[voxels, tops] = n
+        flags[n, [level - lowest for level in voxels]] = a.FILLED
+        for level in tops:
             flags[n, level - lowest] |= a.WALL_TOP
-    return paths, flags, lowest
+    paths = np.array([(*wall.start, *wall.end, wall.thickness) for wall in walls], float)
+    paths[:, a.REACH] = (paths[:, a.REACH] / 2 + _TOUCH) * math.sqrt(48)
+    return paths, flags[[kinds[wall.voxels, wall.tops] for wall in walls]], lowest
 
 
 def _near_walls(layout: Layout, paths: Floats, pitch: int) -> tuple[Ints, Ints]:

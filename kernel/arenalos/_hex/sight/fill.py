@@ -7,7 +7,7 @@ import numpy as np
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Cells, Ints
-from arenalos._hex.kernel.glance import glance
+from arenalos._hex.kernel.glance import View, glance
 from arenalos._hex.kernel.pair import new_scratch
 from arenalos._hex.kernel.planes import EYE_SPAN
 from arenalos._hex.kernel.trace import settle
@@ -15,6 +15,7 @@ from arenalos._hex.sight import sweeps
 from arenalos._hex.sight.job import Job
 
 _FEW = 6  # rows or columns, too few to fill a vector
+_MOST_SUMS = 1 << 22
 _CELLS_A_BLOCK = 100_000
 
 
@@ -33,7 +34,7 @@ def fill(job: Job) -> None:
         and len(bands := sweeps.storey_bands(job)) <= 64
     ):
         _settle(job, _patches(job, sweeps.by_storeys(job, bands)))
-    elif plain and min(job.cells.shape) <= _FEW:
+    elif plain and min(job.cells.shape) <= _FEW and job.eye_span * len(voxels.hexes) < _MOST_SUMS:
         _settle(job, _by_rows(job)[: None if _glance(job) else 0])
     else:
         _settle(job, _patches(job, sweeps.by_heights(job)))
@@ -57,12 +58,16 @@ def _storeyed(job: Job) -> bool:
 
 
 def _glance(job: Job) -> bool:
-    higher = np.maximum(job.attackers[:, a.EYE, None], job.targets[:, a.EYE])
-    order = higher.astype(np.uint8).argsort(axis=None, kind="stable")
-    heights, size = sweeps.height_planes(job, piece_length=1), len(job.compiled.voxels.hexes)
-    scratch = np.empty(size, np.uint8), np.empty(size, np.int64)
-    units = job.attackers, job.targets
-    return glance(heights, job.compiled.settings, job.datum, *units, order, *scratch, job.cells)
+    heights, settings = sweeps.height_planes(job, piece_length=1), job.compiled.settings
+    attacks, shape = len(job.attackers) <= _FEW, (job.eye_span + 1, len(job.compiled.voxels.hexes))
+    scratch = np.empty(shape, np.uint8), np.empty(shape, np.int64)
+    view = View(attacks, job.lowest_eye, job.lowest_eye - job.datum, *scratch)
+    if attacks:
+        return glance(heights, settings, view, job.attackers, job.targets, job.cells)
+    turned = np.empty(job.cells.shape[::-1], np.uint8)
+    doubts = glance(heights, settings, view, job.targets, job.attackers, turned)
+    job.cells[...] = turned.T
+    return doubts
 
 
 def _by_rows(job: Job) -> Ints:

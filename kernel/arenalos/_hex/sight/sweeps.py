@@ -18,7 +18,7 @@ from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.barriers import Barriers
 from arenalos._hex.kernel.course import COURSE_ROWS, HEAD, TAG
 from arenalos._hex.kernel.heights import sweep_heights
-from arenalos._hex.kernel.line import LINE_COLUMNS, longest_line
+from arenalos._hex.kernel.line import LINE_COLUMNS, address_steps, longest_line
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.runs import wall_runs
 
@@ -34,6 +34,17 @@ def _shapes(length: int) -> Ints:
         return shapes
     line = np.empty((longest_line(3 * length, 3 * length), LINE_COLUMNS), np.int32)
     return shapes[: planes.collect_shapes(length, line, shapes)]
+
+
+def _window(job: Job) -> int:
+    """The lowest eye that packed pieces serve, as a byte: most pairs' higher eye should fit."""
+    lowest = job.lowest_eye
+    if job.eye_span > planes.WINDOW:
+        eyes = job.targets[:, a.EYE] - job.lowest_eye
+        squares = np.bincount(eyes, minlength=planes.WINDOW + 2).cumsum().astype(float) ** 2
+        served = squares[planes.WINDOW :] - np.append(0, squares[: -planes.WINDOW - 1])
+        lowest += int(served.argmax())
+    return lowest - job.datum
 
 
 def height_planes(job: Job, piece_length: int) -> planes.Heights:
@@ -52,19 +63,18 @@ def height_planes(job: Job, piece_length: int) -> planes.Heights:
     tops = np.empty((planes.POINTS + points, size), np.int8)
     pieces = np.empty((len(shapes), planes.PIECE_PLANES, size), np.int8)
     structure = len(voxels.floors) + len(voxels.smoke) + len(voxels.walls)
-    heights = planes.Heights(voxels.pitch, tops, pieces, shapes, structure)
+    steps = address_steps(voxels.pitch)
+    heights = planes.Heights(voxels.pitch, tops, pieces, shapes, steps, _window(job), structure)
     sparse = np.full((planes.SPARSE_PLANES, len(voxels.hexes)), a.NOTHING, np.int16)
     planes.fill_heights(voxels, settings, job.datum, sparse, heights)
-    if piece_length > 1:
-        planes.fill_pieces(heights)
     return heights
 
 
 def storey_bands(job: Job) -> Ints:
     """The lowest eye, and each level up to the highest at which something begins or ends."""
     voxels = job.compiled.voxels
-    filled = np.pad(voxels.wall_voxels & a.FILLED, ((0, 0), (1, 1)))
-    wall_ends = np.diff(filled).astype(bool).sum(axis=0)
+    filled = voxels.wall_voxels & a.FILLED
+    wall_ends = np.diff(filled, prepend=0, append=0).astype(bool).sum(axis=0)
     wall_ends[:-1] += (voxels.wall_voxels & a.WALL_TOP).sum(axis=0)
     levels: list[Any] = [
         voxels.hexes[:, (a.GROUND, a.WOODS, a.GEYSER)].ravel(),
@@ -95,6 +105,7 @@ class _Tiling:
                 np.full((count, rows + 1), -1, np.int32),
                 np.empty((count, rows), np.int32),
             )
+            self.strips.lanes[:, tiles.EYE] = planes.LOWEST
             count = tiles.fill_strips(
                 job.compiled.voxels,
                 job.attackers,
@@ -162,15 +173,13 @@ class _Tiling:
 
 def _piece_length(job: Job) -> int:
     """Longer pieces are read less often, but have more shapes, which crowd the cache."""
-    return PIECE if job.cells.size > 500 * len(job.compiled.voxels.hexes) else 1
-
-
-PIECE = 4
+    return 3 if job.cells.size > 500 * len(job.compiled.voxels.hexes) else 1
 
 
 def by_heights(job: Job) -> Cells:
     tiling = _Tiling(job, group=1)
     heights = height_planes(job, _piece_length(job))
+    planes.fill_pieces(heights)
     entries = tiling.cache_entries(2 * tiling.depth, 8 * COURSE_ROWS * tiling.longest)
 
     def scratch() -> tuple[Any, ...]:
@@ -191,7 +200,7 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
 
     lanes = tiling.strips.lanes
     eyes = lanes[:, tiles.EYE].astype(np.int32) + job.datum
-    band = bands.searchsorted(eyes, "right") - 1
+    band = (bands.searchsorted(eyes, "right") - 1).clip(0)
     bit = (1 << band) * (lanes[:, tiles.STATE] < 0)
     coverable = (bands[band] == eyes) & (lanes[:, tiles.STATE] & a.TALL > 0)
     runs = wall_runs(voxels.walls)
