@@ -38,6 +38,9 @@ def run_blocks(
 
     The calling thread works too, and notices Ctrl-C between blocks, so keep blocks short.
     """
+    if len(blocks) == 1 and progress is None:
+        work(blocks[0])
+        return
     waiting = iter(range(len(blocks)))
     lock = threading.Lock()
     failures: list[BaseException] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any, SupportsIndex
 
@@ -15,6 +16,7 @@ from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import StrPath
 from arenalos._base.lazy import lazy
+from arenalos._base.threads import run_blocks
 from arenalos._matrix.axis import Axis, checked_index
 from arenalos._matrix.cell import VISIBLE
 from arenalos._matrix.encodings import Bytes, Store, recoded
@@ -24,6 +26,8 @@ from arenalos._matrix.provenance import Provenance
 from arenalos._matrix.writer import write_npz
 
 __all__ = ["Matrix", "Provenance", "new_cells", "require_cells"]
+
+_CELLS_A_THREAD = 4 << 20
 
 
 def require_cells(rows: int, columns: int) -> None:
@@ -58,13 +62,14 @@ class Matrix:
     _reopen: tuple[Callable[..., Matrix], tuple[Any, ...]] | None = None
 
     def __init__(
-        self, cells: NDArray[np.uint8] | Store, describe: Callable[[], Provenance]
+        self, cells: NDArray[np.uint8] | Store, describe: Callable[[], Provenance], threads: int = 1
     ) -> None:
         # Labels and the fingerprint can cost more than a small matrix, so they wait until asked.
         store = Bytes(cells, cells.shape) if isinstance(cells, np.ndarray) else cells
         store.data.flags.writeable = False
         self._store = store
         self._describe = describe
+        self._threads = threads
 
     @lazy
     def _provenance(self) -> Provenance:
@@ -129,8 +134,13 @@ class Matrix:
         """Whether the attacker sees the target."""
         self._require_room("visible")
         cells = self._store.rows(0, self.shape[0])
-        spare = None if isinstance(self._store, Bytes) else cells
-        return np.bitwise_and(cells, VISIBLE, out=spare).view(np.bool_)
+        flags = np.empty(cells.shape, np.uint8) if isinstance(self._store, Bytes) else cells
+        # Most of the time goes on first touching the new memory, which threads can share.
+        parts = min(self._threads, 1 + cells.size // _CELLS_A_THREAD)
+        edges = [len(cells) * n // parts for n in range(parts + 1)]
+        spans = [slice(*edge) for edge in itertools.pairwise(edges)]
+        run_blocks(lambda rows: np.bitwise_and(cells[rows], VISIBLE, out=flags[rows]), spans, parts)
+        return flags.view(np.bool_)
 
     @lazy
     def cover(self) -> NDArray[np.bool_]:

@@ -49,6 +49,7 @@ class HexArena:
             raise ArenaError(
                 f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
             )
+        vars(self)["_layout"] = resolve(plan)  # after unpickling it waits until it is needed
 
     @property
     def size(self) -> tuple[int, int]:
