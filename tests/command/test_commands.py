@@ -147,6 +147,7 @@ def test_a_warning_is_one_line():
         ("matrix factroy -o m.npz", "Did you mean 'factory'"),
         ("matrix a.board -o ./a.board", "is the input"),
         ("matrix a.board -o t.toml", "named as an arena"),
+        ("matrix a.board -o m.json", "named as a JSON file"),
         ("matrix a.board -o no/m.npz", "cannot be written"),
         ("matrix a.board -o .", "is a folder"),
         ("matrix a.board -o ''", "expected the path"),
@@ -187,6 +188,12 @@ def test_bad_input_gets_one_message_and_changes_nothing(line, message, monkeypat
     assert result.stdout == "" and result.stderr.count("\n") == 1
     assert message in result.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("name", ["m.json", "m.toml", "m.board", "no/m.csv"])
+def test_a_wrong_output_is_refused_before_tracing(name, monkeypatch):
+    monkeypatch.setattr("arenalos._cli.matrix.Trace", None)
+    assert name in run(f"matrix a.board -o {name}", status=2).stderr
 
 
 def test_a_matrix_too_big_is_refused_before_any_work(monkeypatch):

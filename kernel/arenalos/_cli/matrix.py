@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import check_name
 from arenalos._bulk.blocks import Trace, checked_form, checked_limit, position_count
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
@@ -63,8 +64,9 @@ def command(
         require_cells(height, width)  # work that large should be asked for by name
     write = write_csv if output and output.lower().endswith(".csv") else write_npz
     if output is not None:
-        _check_name(output)
+        options.check_output(output)
         if write is write_npz:
+            check_name(output, ".npz")
             require_room(output, (height, width), form)
 
     visible = 0
@@ -86,11 +88,6 @@ def command(
                 write(output, source, form, counted(blocks))
         seconds = round(time.perf_counter() - began, 2)
     print_matrix_facts(matrix_facts(source, form, visible, output) | {"seconds": seconds}, as_json)
-
-
-def _check_name(output: str) -> None:
-    if options.check_output(output).suffix.lower() in (".board", ".toml"):
-        raise ArenaError(f"{output}: is named as an arena is. A matrix goes in an .npz or a .csv")
 
 
 def _positions(arena: Any, given: tuple[str, ...]) -> list[str] | None:
