@@ -13,7 +13,7 @@ import click
 from arenalos._base.threads import Progress
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-_COMPILING = "Compiling the kernels for this machine. It happens once; later runs start quickly."
+_COMPILING = "Compiling kernels that this machine has not used before. Later runs start quickly."
 
 
 def say(line: str) -> None:

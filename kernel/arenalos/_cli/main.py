@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import gc
 import importlib
 import io
 import os
@@ -62,6 +64,9 @@ class _Frame(click.Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         if args is None:  # the process is ours: nobody is calling the command from Python
             _stop_on_signals()
+            # Numba and matplotlib import a great many objects that never become garbage.
+            gc.set_threshold(20_000)
+            atexit.register(gc.freeze)
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(errors="backslashreplace")
         return super().main(args, *more, **options)
@@ -121,7 +126,7 @@ def _stop_on_signals() -> None:
 def main() -> None:
     """Exact line of sight for wargame arenas: hex maps and tables.
 
-    An ARENA is a built-in name (factory, tournament), a MegaMek .board or a .toml arena file.
+    An ARENA is a built-in name (factory, depot, tournament), a MegaMek .board or a .toml file.
 
     \b
       arenalos matrix factory -o factory.npz

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-import io
+import struct
+import zlib
+from typing import BinaryIO
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
+from PIL.PngImagePlugin import putchunk
 
 from arenalos._base import memory
 from arenalos._base.files import StrPath, write_atomically
@@ -18,18 +22,34 @@ def save(
     figure: Figure, path: StrPath, form: str, *, dpi: float | None = None, compact: bool = False
 ) -> None:
     """`form` is "png" or "svg". `compact` keeps a PNG to 256 colours."""
-    dpi = dpi or figure.dpi
-    width, height = (int(side * dpi) for side in figure.get_size_inches())
-    if form == "png":
-        what = f"a picture of {width:,} by {height:,} pixels"
-        memory.require(width * height * _BYTES_A_PIXEL, what, "Lower --dpi")
+    if form == "svg":
+        with write_atomically(path) as file:
+            figure.savefig(file, format=form, dpi=dpi or figure.dpi, metadata={"Date": None})
+        return
+    figure.set_dpi(dpi or figure.dpi)
+    canvas = FigureCanvasAgg(figure)
+    width, height = canvas.get_width_height()
+    what = f"a picture of {width:,} by {height:,} pixels"
+    memory.require(width * height * _BYTES_A_PIXEL, what, "Lower --dpi")
+    pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+    image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1)
     with write_atomically(path) as file:
-        if form == "png" and compact:
-            pixels = io.BytesIO()
-            figure.savefig(pixels, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
-            _in_256_colours(Image.open(pixels).convert("RGBA")).save(file, "png", optimize=True)
+        if compact:
+            _in_256_colours(image).save(file, "png", optimize=True)
         else:
-            figure.savefig(file, format=form, dpi=dpi, metadata={"Date": None})
+            _write_png(file, image, figure.dpi)
+
+
+def _write_png(file: BinaryIO, image: Image.Image, dpi: float) -> None:
+    """Flat colours pack best unfiltered. Pillow always filters, which takes five times as long."""
+    rows = np.zeros((image.height, 1 + 3 * image.width), np.uint8)  # each starts with its filter
+    rows[:, 1:] = np.frombuffer(image.tobytes("raw", "RGB"), np.uint8).reshape(image.height, -1)
+    to_a_metre = round(dpi / 0.0254)
+    file.write(b"\x89PNG\r\n\x1a\n")
+    putchunk(file, b"IHDR", struct.pack(">2I5B", *image.size, 8, 2, 0, 0, 0))
+    putchunk(file, b"pHYs", struct.pack(">2IB", to_a_metre, to_a_metre, 1))
+    putchunk(file, b"IDAT", zlib.compress(rows.data, 3))
+    putchunk(file, b"IEND")
 
 
 def _in_256_colours(image: Image.Image) -> Image.Image:
