@@ -11,6 +11,7 @@ import pytest
 import arenalos
 from arenalos import ArenaError, events, plot
 from arenalos._plot.canvas import looks
+from arenalos._plot.canvas.panel import _glyph
 from arenalos._plot.hexes import shapes
 from arenalos._plot.storeys import Maps
 from tests.pictures.reading import captions, colour, covers, drawn, legend, pixels, words
@@ -168,3 +169,13 @@ def test_every_position_of_a_real_board_has_a_panel():
         for label in arena.labels[::7]:
             storey, *point = maps.plan.locate(label)
             assert maps.plan.panels[storey].box.meets(np.array([[point]]))[0], (path.name, label)
+
+
+def test_no_minus_sign_is_lost_between_pixels():
+    figure = plot.arena(arenalos.from_arrays(-1 - np.indices((1, 30))[1] % 2))
+    figure.set_dpi(60)
+    axes, whole = figure.axes[0], pixels(figure).copy()
+    (signs,) = (each for each in axes.collections if each.get_paths()[0] is _glyph("-"))
+    signs.set_visible(False)
+    inked = (pixels(figure) != whole).any(axis=(1, 2))
+    assert np.count_nonzero(inked[1:] > inked[:-1]) == 30

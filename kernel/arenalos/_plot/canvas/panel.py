@@ -141,6 +141,7 @@ class Panel:
                 facecolors=colours if isinstance(colours, str) else colours[which],
                 linewidths=0,
                 antialiaseds=[True, True],  # One value would snap each glyph to a whole pixel.
+                snap=False,  # A minus sign would shrink to nothing.
                 zorder=6,
             )
             stretch = Affine2D().scale(em, upright)
