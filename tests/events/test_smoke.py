@@ -75,3 +75,11 @@ def test_placed_smoke_stays_and_the_heavier_counts():
     assert smoke(made) == {"0304@0": 2, "0403@0": 2, "0504@0": 2, "0808@0": 1}
     assert smoke(events.turn_wind(made, 4).arena)["0403@0"] == 1
     assert events.place_smoke(made, "0808", density="none").report.cleared == ("0808@0",)
+
+
+def test_a_report_says_where_smoke_comes_and_goes():
+    burning, report = events.light_fire(FACTORY, "0909@0")
+    assert str(report) == "A fire burns at 0909@0. Smoke fills 0808@0 0809@0 0910@0."
+    turned = str(events.turn_wind(burning, 6).report)
+    assert turned.endswith("Smoke fills 0908@0. Smoke clears from 0910@0.")
+    assert str(events.place_smoke(burning, "0101").report) == "Heavy smoke lies at 0101@0."

@@ -84,6 +84,10 @@ def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
             was, now = (set(zip(*found.T.tolist(), strict=True)) for found in (old, new))
             facts[lost] = tuple(map(before._label, sorted(was - now)))
             facts[gained] = tuple(map(before._label, sorted(now - was)))
+    if plan.smoke == before._plan.smoke:  # an event that places smoke says so itself
+        for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
+            if facts.get(field):
+                text += f" Smoke {verb} {' '.join(facts[field])}."
     return Outcome(after, Report(text=text, **facts))
 
 
