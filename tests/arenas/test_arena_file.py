@@ -155,6 +155,7 @@ def test_building_on_a_board(tmp_path):
         (HEAD.replace("8, 8", "0, 0"), "has no hexes"),
         (HEAD.replace("8, 8", "99999, 99999"), "limit of 999 .* GB"),
         (HEAD.replace("8, 8", "9" * 5000 + ", 8"), "not valid TOML"),
+        (HEAD + 'board = "base.toml"', "base.toml is an arena file"),
         (HEAD + 'board = "absent.board"', "absent.board: cannot be read"),
         (HEAD + 'rules = "diagramm"', "Did you mean 'diagram'"),
         (HEAD + "wind = 7", "wind must be .* 1 to 6"),

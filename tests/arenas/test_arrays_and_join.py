@@ -44,6 +44,7 @@ def test_arrays_are_copied():
         ([[np.nan]], {}, "not nan"),
         ([[65536]], {}, "from -999 to 999"),
         (FLAT, {"woods": FLAT + 4}, "from 0 to 3"),
+        (FLAT, {"woods": "light"}, "array of numbers, not 'light'"),
         (FLAT, {"wood": FLAT}, "Did you mean 'woods'"),
         (FLAT, {"water": [[1]]}, "has the shape"),
         (FLAT, {"floors": FLAT}, "map each level"),

@@ -148,6 +148,8 @@ def test_a_warning_is_one_line():
         ("matrix a.board -o ./a.board", "is the input"),
         ("matrix a.board -o t.toml", "named as an arena"),
         ("matrix a.board -o m.json", "named as a JSON file"),
+        ("matrix a.board -o -", "standard output"),
+        ("compare a.board --csv -o -", "standard output"),
         ("matrix a.board -o no/m.npz", "cannot be written"),
         ("matrix a.board -o .", "is a folder"),
         ("matrix a.board -o ''", "expected the path"),
@@ -242,7 +244,8 @@ def test_a_saved_matrix_is_not_taken_for_an_arena():
 
 
 @pytest.mark.parametrize(
-    "page", ["arena-files", "factory", "matrices", "commands", "bulk", "variants"]
+    "page",
+    ["arena-files", "factory", "matrices", "commands", "bulk", "variants", "hex-sight", "pictures"],
 )
 def test_the_manual_runs(page):
     text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text("utf-8")

@@ -126,6 +126,12 @@ def test_two_states_are_compared_by_label(small_blocks, tmp_path):
     assert_counted_right(states[0], found.variants[1], *matrices)
 
 
+def test_an_example_says_which_state_is_which():
+    factory = arenalos.load("factory")
+    found = arenalos.compare(factory, after=events.destroy(factory, "0613@0").arena)
+    assert "Example (gained), before and then after:" in str(found)
+
+
 def test_smoke_only_hinders():
     factory = arenalos.load("factory")
     _, after = arenalos.compare(factory, after=events.light_fire(factory, "0909@0").arena).variants

@@ -115,6 +115,8 @@ def arena_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def check_output(path: StrPath, *inputs: StrPath) -> Path:
     """`path`, once it is known to be writable, and neither the ARENA nor one of `inputs`."""
+    if path == "-":
+        raise ArenaError("-o needs the name of a file: `-` does not stand for standard output")
     context = click.get_current_context(silent=True)
     arena = context.params.get("arena") if context else None
     check_writable(path, inputs=[*inputs, arena] if isinstance(arena, str) else inputs)

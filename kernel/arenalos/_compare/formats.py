@@ -49,13 +49,13 @@ def report(title: str, variants: Sequence[Variant], unit: str) -> str:
     ]
     blocks = [title, _aligned(head, rows)]
     for each in others:
-        details = list(_details(each, unit))
+        details = list(_details(each, first.name, unit))
         blocks.append(f"{each.name} against {first.name}" + ("" if details else ": no difference"))
         blocks += [textwrap.indent(block, "  ") for block in details]
     return "\n\n".join(blocks)
 
 
-def _details(variant: Variant, unit: str) -> Iterator[str]:
+def _details(variant: Variant, first: str, unit: str) -> Iterator[str]:
     if variant.by_range:
         width = max(1, -(-variant.by_range[-1].range // _MOST_LINES))
         bands = []
@@ -77,7 +77,7 @@ def _details(variant: Variant, unit: str) -> Iterator[str]:
         yield _aligned(("most affected", "gained", "lost", "changed"), rows)
     for example in variant.examples:
         both = textwrap.indent(f"{example.before}\n{example.after}", "  ")
-        yield f"Example ({example.change}):\n{both}"
+        yield f"Example ({example.change}), {first} and then {variant.name}:\n{both}"
 
 
 def _aligned(head: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import as_path
 from arenalos._base.toml import check_keys, entries, located, read_toml
+from arenalos._hex.readers.values import check_format
 from arenalos._rules import hexes, tables
 
 AnyRules = hexes.Rules | tables.TableRules
@@ -66,9 +67,7 @@ def read_rules_file(path: Path, own: AnyRules) -> list[Named]:
     """One variant for each `[[rules]]` entry, or one from the keys at the top of the file."""
     document = read_toml(path)
     with located(str(path)):
-        version = document.pop("format", FORMAT)
-        if type(version) is not int or version != FORMAT:
-            raise ArenaError(f"has format {version!r}, but this arenalos reads format = {FORMAT}")
+        check_format(document.pop("format", FORMAT), FORMAT)
         if "grid" in document:
             raise ArenaError("is an arena, not a rules file. Name arenas before the rules")
         if "rules" not in document and document:

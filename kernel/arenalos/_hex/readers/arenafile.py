@@ -29,14 +29,7 @@ _KEYS = (
 def read_arena(document: Entry, path: Path) -> HexArena:
     """The arena that a TOML document describes. `path` is where it came from."""
     with located(str(path)):
-        version = document.get("format", FORMAT)
-        if type(version) is not int or version < FORMAT:
-            raise ArenaError(f"write format = {FORMAT}, a bare whole number, and not {version!r}")
-        if version > FORMAT:
-            raise ArenaError(
-                f"format {version!r} is not known: this arenalos reads format = {FORMAT}. "
-                "A newer file needs a newer arenalos"
-            )
+        values.check_format(document.get("format", FORMAT), FORMAT)
         check_keys(document, ["format", "grid"], _KEYS)
         name = values.text("name", document["name"]) if "name" in document else path.stem
         return _furnished(document, HexArena(name, _built(document, _base(document, path))))
@@ -55,7 +48,13 @@ def _base(document: Entry, path: Path) -> Board:
         if size is None:
             raise ArenaError('give size = [columns, rows], or board = "base.board" to build on')
         return Board(terrain.clear(size))
-    board = read_draft(path.parent / values.text("board", document["board"]).replace("\\", "/"))
+    source = path.parent / values.text("board", document["board"]).replace("\\", "/")
+    if source.suffix.lower() == ".toml":
+        raise ArenaError(
+            f"board must name a MegaMek board, and {source.name} is an arena file. "
+            "To build on that, copy it and add to the copy"
+        )
+    board = read_draft(source)
     if size not in (None, found := board.draft.shape[1:]):
         raise ArenaError(f"size differs from the board's, {list(found)}: leave it out")
     return board

@@ -84,11 +84,11 @@ def _array(what: str, given: ArrayLike) -> NDArray[Any]:
         array = np.asarray(given)
     except (ValueError, TypeError):
         raise ArenaError(f"{what} must be an array, with rows of one length") from None
-    if array.ndim != 2 or array.dtype.kind not in "biuf" or np.ma.is_masked(given):
-        raise ArenaError(
-            f"{what} must be a two-dimensional array of numbers with none masked, not "
-            f"{array.dtype.name} of shape {array.shape}"
-        )
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
+        found = f"{array.dtype.name} of shape {array.shape}" if array.ndim else repr(given)
+        raise ArenaError(f"{what} must be a two-dimensional array of numbers, not {found}")
+    if np.ma.is_masked(given):
+        raise ArenaError(f"{what} must have a number for every hex, with none masked")
     return array
 
 
