@@ -15,7 +15,8 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Model, Unit, _api, rank_moves
-from arenalos._moves import batch, network, sight
+from arenalos._moves import batch, hexes, network, sight
+from arenalos._moves.kernel import order
 from arenalos.moves import (
     FEATURES,
     MODES,
@@ -32,6 +33,7 @@ from arenalos.moves import (
     sight_table,
     visible,
 )
+from tests.moves import naive
 from tests.moves.test_random import random_arena, random_state
 
 FACTORY = arenalos.load("factory")
@@ -107,6 +109,43 @@ def test_any_weights_give_the_order_and_ties_go_by_position(scale):
         assert moves.scores == pytest.approx(expected, rel=1e-5, abs=1e-5 * scale)
         order = np.lexsort([moves.facings, moves.modes == 3, moves.positions, -moves.scores])
         assert order.tolist() == list(range(len(moves)))
+
+
+@numba.njit
+def sorted_indices(scores, scratch, tallies):
+    keys = order.sort(scores, len(scores), scratch, tallies)
+    return [keys[n] & order.INDEX for n in range(len(scores))]
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 300, 5000])
+def test_scores_sort_however_they_are_spread(count):
+    rng = np.random.default_rng(count)
+    even, equal = rng.normal(size=count), rng.choice([0.0, -0.0], count)
+    crowded = even + 1e4 * rng.choice([-1, 0, 1], count)
+    scratch = np.empty((2, count), int), np.empty(order.BINS_A_SCORE * count + order.DIGITS, "i4")
+    for scores in even, equal, crowded, even.round(1), even * 1e-44, even * 1e37, even**9:
+        scores = scores.astype(np.float32)
+        assert sorted_indices(scores, *scratch) == np.argsort(-scores, kind="stable").tolist()
+
+
+@pytest.mark.parametrize("kind", [None, Unit(1)])
+def test_the_one_call_for_like_enemies_gives_what_the_three_do(kind, monkeypatch):
+    rng = random.Random(3)
+    states = [random_state(FACTORY, rng) for _ in range(40)]
+    states.append({"at": "0510", "enemies": ["0410@4"]})  # it can ride the lift
+    for state in states if kind else ():
+        state["enemies"] = [(at, kind) for at in state["enemies"]]
+    expected = [arrays(rank_moves(FACTORY, **state)) for state in states]
+    monkeypatch.setattr(hexes, "_ready", lambda *_: ())
+    assert [arrays(rank_moves(FACTORY, **state)) for state in states] == expected
+
+
+def test_the_arcs_count_every_enemy_up_to_the_limit():
+    arena = arenalos.from_arrays(np.zeros((40, 40), int))
+    for facing, arc in (6, "ahead"), (3, "behind"):
+        moves = rank_moves(arena, "4040", facing, 0, enemies=range(1000))
+        expected = naive.features(arena, moves[0], [(n, Unit()) for n in range(1000)])
+        assert moves.feature(arc)[0] == expected[arc] > 512
 
 
 def test_a_dict_of_weights_changes_those_it_names():
@@ -312,7 +351,7 @@ def test_jitted_code_finds_the_same_moves():
         ({"weights": {"seen": float("nan")}}, "the weight of seen must be a number"),
         ({"weights": {"seen": "1"}}, "the weight of seen must be a number"),
         ({"weights": [1, 2]}, "or 15 numbers"),
-        ({"anticipate": "yes"}, "anticipate must be True or False"),
+        ({"anticipate": "yes"}, "anticipate must be true or false"),
     ],
 )
 def test_bad_input(changes, message):
@@ -332,6 +371,7 @@ def test_bad_input(changes, message):
         ({"enemies": [[5], [10**30]]}, "state 1: an index in enemies"),
         ({"enemies": [[5], [2]]}, "state 1: the moving unit and enemy 1 are both at 0103@0"),
         ({"enemies": [[5], [6]], "enemy_units": []}, "one unit for each of the 1 enemies"),
+        ({"enemies": np.full((2, 1001), -1)}, "enemies holds more than the limit of 1,000"),
         ({"walk": [4, -1]}, "state 1: walk must be"),
         ({"walk": [4, 4, 4]}, "one for each of the 2 states"),
         ({"facing": None}, "facing must be"),

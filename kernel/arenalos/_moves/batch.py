@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base import memory
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import run_blocks, thread_count
 from arenalos._base.toml import located
 from arenalos._moves import hexes, sight
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.kernel.score import rank
+from arenalos._moves.kernel.score import features_of, rank
 from arenalos._moves.kernel.search import explore
 from arenalos._moves.network import network
 from arenalos._moves.rank import game, rank_moves
-from arenalos._moves.values import Enemy, Weights, checked_flag, checked_weights, listed
+from arenalos._moves.values import Enemy, Weights, checked_weights, listed
 
 _PLACES_A_BLOCK = 20_000  # a few milliseconds
 _BYTES_A_MOVE = 200  # its entries, in a block and in the whole
@@ -85,8 +86,8 @@ def rank_batch(
     True
     """
     on_hexes, threads = game(arena) == "hex", thread_count(threads)
-    keep = hexes.EVERY if top is None else whole_number("top", top, 1, hexes.EVERY)
-    tastes, ahead = checked_weights(weights), checked_flag("anticipate", anticipate)
+    keep = a.EVERY if top is None else whole_number("top", top, 1, a.EVERY)
+    tastes, ahead = checked_weights(weights), flag("anticipate", anticipate)
     starts = _positions(arena, "at", at, None)
     foes = _positions(arena, "enemies", enemies, len(starts))
     allies = _positions(arena, "friends", friends, len(starts))
@@ -124,7 +125,7 @@ def rank_batch(
                     **{name: each.item(n) for name, each in numbers.items() if each is not None},
                 )[:keep]
             arrays = moves.positions, moves.facings, moves.modes, moves.costs
-            parts.append(([len(moves)], *arrays, moves.scores.copy(), moves.features.copy()))
+            parts.append(([len(moves)], *arrays, moves.scores.copy(), moves.features))
     counts, *joined = (np.concatenate(column) for column in zip(_EMPTY, *parts, strict=True))
     return Batch(np.concatenate([[0], counts.cumsum()]), *joined)
 
@@ -188,7 +189,7 @@ class _HexJob:
         if anticipate:
             own = np.split(places, firsts[1:-1, 0])
             feared = np.concatenate(list(map(self._threats, own, movers.tolist())))
-        order, scores, features = rank(
+        order, scores, facts = rank(
             hexes.points(arena),
             places,
             moves,
@@ -202,6 +203,7 @@ class _HexJob:
         )
         place, facing, mode = moves[order].T
         counts = np.minimum(np.diff(firsts[:, 1]), keep)
+        features = features_of(facts, moves, costs, order)
         return counts, places[place], facing, mode, costs[order], scores, features
 
     def _threats(self, places: Array, mover: list[int]) -> Array:
@@ -236,6 +238,8 @@ def _positions(arena: Any, what: str, given: Any, states: int | None) -> Array:
         if states is not None:
             form = f"a row for each of the {states} states, all of one length (pad with -1)"
         raise ArenaError(f"{what} must hold {form}, not {reprlib.repr(given)}")
+    if states is not None and found.shape[1] > a.MAX_UNITS:
+        raise ArenaError(f"{what} holds more than the limit of {a.MAX_UNITS:,} units")
     if found.dtype.kind in "UO":
         with located(what):
             labels = {spot for spot in found.flat if isinstance(spot, str)}

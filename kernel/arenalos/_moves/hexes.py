@@ -12,9 +12,10 @@ from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model.arena import HexArena
 from arenalos._moves import sight
 from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import MAX_MP, MAX_TONS, Array
+from arenalos._moves.kernel.arrays import EVERY, MAX_MP, MAX_TONS, Array
 from arenalos._moves.kernel.score import gather, rank
 from arenalos._moves.kernel.search import explore
+from arenalos._moves.kernel.turn import rank_turn
 from arenalos._moves.network import network
 from arenalos._moves.paths import HexSearch
 from arenalos._moves.results import Found, Moves
@@ -22,7 +23,6 @@ from arenalos._moves.values import Enemy, as_enemy, role
 from arenalos._rules.hexes import Rules, Unit
 
 DEFAULT_WALK, DEFAULT_TONS = 4, 50
-EVERY = 1 << 62  # as the number of moves to keep
 NO_THREATS = np.empty((0, 2), np.float32)
 LIMITS = {"facing": (1, 6), "walk": (0, MAX_MP), "jump": (0, MAX_MP), "tons": (0, MAX_TONS)}
 
@@ -134,16 +134,31 @@ def shots(
     return answers
 
 
-def _in_shafts(arena: HexArena, places: Array) -> Sequence[int]:
-    """Which of `places` are lift stops without their cars. A unit gets there by bringing one."""
-    if not arena._plan.lifts:
-        return ()
+def _away(arena: HexArena) -> Array:
+    """Which positions are lift stops without their cars. A unit gets there by bringing one."""
     if (away := arena._cache.get("away")) is None:
         nodes, _, _, _, _, _, node_of = network(arena)
         lift, level = nodes[node_of, a.LIFT], nodes[node_of, a.LEVEL]
-        cars = np.array([lift.car for lift in arena._plan.lifts])
+        cars = np.array([*(lift.car for lift in arena._plan.lifts), 0])
         away = arena._cache["away"] = (lift != a.NONE) & (level != cars[lift])
-    return away[places].nonzero()[0].tolist()
+    return away
+
+
+def _in_shafts(arena: HexArena, places: Array) -> Sequence[int]:
+    return _away(arena)[places].nonzero()[0].tolist() if arena._plan.lifts else ()
+
+
+def _ready(
+    arena: HexArena, rules: Rules | None, unit: Unit, enemy: Unit = _MECH
+) -> tuple[Array, ...]:
+    """The arrays that `rank_turn` ends with. Empty if the arena has no room for the matrices."""
+    key = "ready", rules, unit is _MECH or unit, enemy is _MECH or enemy  # a unit hashes slowly
+    if (kept := arena._cache.get(key)) is None:
+        out, back = sight.whole(arena, rules, unit, enemy), sight.whole(arena, rules, enemy, unit)
+        if not (out and back):
+            return ()
+        kept = arena._cache[key] = *network(arena), points(arena), _away(arena), *out, *back
+    return kept
 
 
 def threats(
@@ -199,30 +214,44 @@ def rank_on_hexes(
         checked_number("jump", jump),
         checked_number("tons", DEFAULT_TONS if tons is None else tons),
     )
-    units, mechs = [mover[a.START]], []
-    kinds: Kinds = {}
-    movers = []
-    for number, given in enumerate(enemies, 1):
+    known = arena._cache.get("indices", _NONE_KNOWN)
+    units, described = [mover[a.START]], {}
+    for given in enemies:
+        number = len(units)
         if isinstance(given, _PLAIN) and not anticipate:
-            units.append(position(arena, given, number, count))
-            mechs.append(number - 1)
+            index = known.get(given) if type(given) is str else None
+            units.append(position(arena, given, number, count) if index is None else index)
             continue
         enemy = as_enemy(given)
         units.append(position(arena, enemy.at, number, count))
         kind = checked_unit(f"enemy {number}'s unit", enemy.unit)
-        kinds.setdefault(kind, []).append(number - 1)
-        movers.append((kind, _enemy_mover(enemy, number, units[-1], mover)))
-    if mechs:
-        kinds.setdefault(_MECH, []).extend(mechs)
-    for number, given in enumerate(friends, count + 1):
-        units.append(position(arena, given, number, count))
+        described[number - 1] = kind, _enemy_mover(enemy, number, units[-1], mover)
+    for given in friends:
+        units.append(position(arena, given, len(units), count))
     if len(set(units)) < len(units):
         raise ArenaError(clash(arena, units, count))
+    row = np.array([*mover, *units[1:]], np.int64)
 
-    row = np.array([[*mover, *units[1:]]], np.int64)
-    places, moves, costs, firsts, work = explore(*network(arena), row, count)
-    answers = shots(arena, rules, unit, kinds, places, firsts, row, count)
+    kinds: Kinds = {}
+    for slot in range(count) if described else ():
+        kinds.setdefault(described[slot][0] if slot in described else _MECH, []).append(slot)
+    alike = count and len(kinds) <= 1 and not anticipate
+    if alike and (ready := _ready(arena, rules, unit, *kinds)):
+        ridden, places, moves, costs, work, answers, order, scores, facts = rank_turn(
+            row, count, weights, *ready
+        )
+        if not ridden:
+            search = HexSearch(arena, units, count, places, work)
+            return Moves(Found(search, moves, costs, answers, facts), order, scores)
+
+    if count and not kinds:
+        kinds[_MECH] = list(range(count))
+    rows, movers = row[None], list(described.values())
+    places, moves, costs, firsts, work = explore(*network(arena), rows, count)
+    answers = shots(arena, rules, unit, kinds, places, firsts, rows, count)
     feared = threats(arena, rules, unit, places, movers) if anticipate else NO_THREATS
-    ranked = rank(points(arena), places, moves, costs, firsts, row, answers, feared, weights, EVERY)
+    order, scores, facts = rank(
+        points(arena), places, moves, costs, firsts, rows, answers, feared, weights, EVERY
+    )
     search = HexSearch(arena, units, count, places, work)
-    return Moves(Found(search, moves, costs, answers), *ranked)
+    return Moves(Found(search, moves, costs, answers, facts), order, scores)

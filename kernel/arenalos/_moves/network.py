@@ -134,15 +134,16 @@ def _steps(
         passed[-1][crosses] = twin - end[crosses]
     rows = np.column_stack([6 * one, other, cost, kind, bears[other], *passed]).astype(np.int32)
 
-    found = []
+    forwards, backwards = [], []  # kept apart, so that the search's branches follow a pattern
     for facing in range(6):
         ahead = legal & ((way == facing) | (way == ACROSS) & _CROSSES[air.half[one], facing])
         forward, backward = rows[ahead], rows[ahead & (rise == 0)]
         forward[:, 0] += facing
         backward[:, 0] += (facing + 3) % 6
         backward[:, 1 + a.KIND] |= a.BACKWARD
-        found += [forward, backward]
-    return np.concatenate(found)
+        forwards.append(forward)
+        backwards.append(backward)
+    return np.concatenate(forwards + backwards)
 
 
 def _rides(arena: HexArena, air: Air) -> Array:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import reprlib
 from typing import TYPE_CHECKING, Any
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._moves.hexes import rank_on_hexes
 from arenalos._moves.results import Moves
-from arenalos._moves.values import Weights, checked_flag, checked_weights, listed
+from arenalos._moves.values import Weights, checked_weights, listed
 
 if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
@@ -66,7 +67,7 @@ def rank_moves(
         unit,
         rules,
         checked_weights(weights),
-        anticipate is not False and checked_flag("anticipate", anticipate),
+        anticipate is not False and flag("anticipate", anticipate),
     )
     board: Any = arena
     if grid == "hex":

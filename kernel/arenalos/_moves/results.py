@@ -5,16 +5,17 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, Protocol, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import unknown
+from arenalos._base.lazy import lazy
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.kernel.score import features_of
 from arenalos._moves.values import FEATURES, MODES
 
 
@@ -47,13 +48,15 @@ class Search(Protocol):
     def route(self, place: int, facing: int, mode: int) -> Route: ...
 
 
-class Found(NamedTuple):
-    """The moves before they were ranked, and the shots to and from their places."""
+@dataclass(eq=False, slots=True)
+class Found:
+    """The moves before they were ranked, and the shots and other facts of their places."""
 
     search: Search
     moves: Array
     costs: Array
     answers: Array
+    facts: Array
 
 
 class Shots(NamedTuple):
@@ -88,7 +91,7 @@ class Move:
     cost: float
     score: float
 
-    @cached_property
+    @lazy
     def _route(self) -> Route:
         search, place = vars(self)["_source"]
         return search.route(place, self.facing, MODES.index(self.mode))
@@ -116,7 +119,6 @@ class Moves(Sequence[Move]):
 
     Attributes:
         scores: float32.
-        features: float32 [move, feature], in the order of `FEATURES`.
 
     >>> import arenalos
     >>> moves = arenalos.rank_moves(arenalos.load("factory"), "0107", enemies=["0801"])
@@ -125,12 +127,15 @@ class Moves(Sequence[Move]):
     (True, False)
     """
 
-    __slots__ = ("_found", "_order", "features", "scores")
-
-    def __init__(self, found: Found, order: Array, scores: Array, features: Array) -> None:
+    def __init__(self, found: Found, order: Array, scores: Array) -> None:
         self._found, self._order = found, order
         self.scores: NDArray[np.float32] = scores
-        self.features: NDArray[np.float32] = features
+
+    @lazy
+    def features(self) -> NDArray[np.float32]:
+        """[move, feature], in the order of `FEATURES`."""
+        found, order = self._found, np.ascontiguousarray(self._order)
+        return features_of(found.facts, found.moves, found.costs, order)
 
     @property
     def positions(self) -> NDArray[np.int64]:
@@ -184,7 +189,7 @@ class Moves(Sequence[Move]):
 
     def __getitem__(self, index: Any) -> Move | Moves:
         if isinstance(index, slice | list) or getattr(index, "ndim", 0) == 1:
-            return Moves(self._found, self._order[index], self.scores[index], self.features[index])
+            return Moves(self._found, self._order[index], self.scores[index])
         turn = operator.index(index)
         if not -len(self) <= turn < len(self):
             raise IndexError(f"there is no move {turn} among {len(self)}")

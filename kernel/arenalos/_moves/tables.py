@@ -14,9 +14,9 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._moves import sight
 from arenalos._moves.crowd import among
-from arenalos._moves.hexes import EVERY, NO_THREATS
+from arenalos._moves.hexes import NO_THREATS
 from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.kernel.arrays import EVERY, Array
 from arenalos._moves.kernel.score import rank
 from arenalos._moves.results import Found, Moves, Route
 from arenalos._moves.values import as_enemy, role
@@ -224,8 +224,8 @@ def rank_on_table(
     firsts = np.array([[0, 0], [count, count]])
     row = np.array([[*[a.NONE] * a.OTHERS, *range(count, len(points))]])
     found = points, np.arange(count), moves, search.costs, firsts, row, answers
-    ranked = rank(*found, feared, weights, EVERY)
-    return Moves(Found(search, moves, search.costs, answers), *ranked)
+    order, scores, facts = rank(*found, feared, weights, EVERY)
+    return Moves(Found(search, moves, search.costs, answers, facts), order, scores)
 
 
 def _shots(

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError, unknown
+from arenalos._moves.kernel.arrays import MAX_UNITS
 from arenalos._rules.hexes import Unit
 from arenalos._rules.tables import Model
 
@@ -45,7 +46,6 @@ FEATURES = tuple(WEIGHTS)
 
 Weights = Mapping[str, float] | Sequence[float] | NDArray[Any] | None
 
-MAX_UNITS = 1000
 _MAX_WEIGHT = 1e15  # so that no score overflows a float32
 _DEFAULTS = np.array(list(WEIGHTS.values()))
 
@@ -123,13 +123,6 @@ def checked_weights(weights: Weights) -> NDArray[np.float64]:
                 f"not {reprlib.repr(weight)}"
             )
     return np.array(given, np.float64)
-
-
-def checked_flag(what: str, value: object) -> bool:
-    """`value`, if it is true or false."""
-    if not isinstance(value, bool | np.bool_):
-        raise ArenaError(f"{what} must be True or False, not {reprlib.repr(value)}")
-    return bool(value)
 
 
 def role(number: int, enemies: int) -> str:

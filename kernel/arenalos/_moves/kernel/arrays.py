@@ -34,6 +34,8 @@ TO, COST, KIND, LIMIT, NEAR, FAR = range(STEP := 6)
 _, SILL, HOP = range(GAP := 3)
 NONE = -1
 MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
+EVERY = 1 << 62  # as the number of moves to keep
+MAX_UNITS = 1000  # enemies, or friends
 
 # Bits of a step's KIND.
 BACKWARD, WATER, DROP, RIDE = 1, 2, 4, 8

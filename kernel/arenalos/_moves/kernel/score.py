@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,33 @@ import numpy as np
 from arenalos._base.jit import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.indices import bits_of, flat
+from arenalos._moves.kernel.indices import flat
+from arenalos._moves.kernel.order import BINS_A_SCORE, DIGITS, INDEX, sort
 
 # A place's facts: the features that no facing changes, then the enemies ahead and behind for each.
 _AHEAD, _BEHIND = a.AHEAD - 1, a.AHEAD + 5
 _FACTS = a.AHEAD + 12
+_COUNT_BITS = 10  # six counts of enemies, one for each facing, share a word
+assert a.MAX_UNITS < 1 << _COUNT_BITS
+
+
+def _arcs() -> Any:
+    """Two words for each sector round a hex: 1 for each facing that has it ahead, then behind.
+
+    The arcs end on the three lines of hexes, so a sector is which side of each line it lies on.
+    """
+    found = np.zeros((3, 3, 3, 2), np.int64)
+    for across, down in itertools.product(range(-2, 3), repeat=2):
+        sector = found[tuple(np.sign([across, across - down, across + down]) + 1)]
+        length = 3 * across**2 + down**2  # the square of `along` at 60 degrees from a facing
+        for way, (x, y) in enumerate([(0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)]):
+            along = 3 * across * x + down * y
+            sector[0] |= (along > 0 and along**2 >= length) << _COUNT_BITS * way
+            sector[1] |= (along < 0 and along**2 > length) << _COUNT_BITS * way
+    return found.ravel()
+
+
+_ARCS = _arcs()
 
 
 @inline
@@ -58,89 +81,62 @@ def count_seers(cells: Any, rows: Any, columns: Any, counts: Any) -> None:
             tally[n] += seen[wanted[n]] & VISIBLE
 
 
-@helper
+@inline
+def _sign(number: float) -> int:
+    return (number > 0) - (number < 0)
+
+
+@inline
 def _describe(points: Any, at: int, mover: Any, answers: Any, place: int, facts: Any) -> None:
-    """Add up the facts of one place, at the point `at`."""
-    nearest, above, present = np.inf, 0.0, 0
+    """Fill in the facts of one place, at the point `at`."""
+    nearest, above = np.inf, 0.0
+    present = seen = seen_by = cover = covered = modifier = against = ahead = behind = 0
     enemies, places, shots = answers.shape[1], answers.shape[2], flat(answers)
     on_hexes = mover[a.FACING] != a.NONE
     for slot in range(enemies):
         enemy = mover[a.OTHERS + slot]
         if enemy == a.NONE:
             continue
-        across, down = (
-            points[3 * enemy] - points[3 * at],
-            points[3 * enemy + 1] - points[3 * at + 1],
-        )
+        across = points[3 * enemy] - points[3 * at]
+        down = points[3 * enemy + 1] - points[3 * at + 1]
         rise = points[3 * at + 2] - points[3 * enemy + 2]
+        above, present = above + rise, present + 1
         if on_hexes:
-            nearest = min(nearest, abs(across) + max(abs(down) - abs(across), 0.0) / 2)
+            nearest = min(nearest, max(abs(across), (abs(across) + abs(down)) / 2))
         else:
             nearest = min(nearest, np.sqrt(across * across + down * down + rise * rise))
-        above, present = above + rise, present + 1
         out = shots[slot * places + place] & a.KNOWN - 1
         back = shots[(enemies + slot) * places + place] & a.KNOWN - 1
         if not out | back:
             continue
-        facts[a.SEEN] += out & VISIBLE
-        facts[a.COVER] += (out & COVER) >> 1
-        facts[a.MODIFIER] += out >> COUNT_SHIFT
-        facts[a.SEEN_BY] += back & VISIBLE
-        facts[a.COVER_AGAINST] += (back & COVER) >> 1
-        facts[a.MODIFIER_AGAINST] += back >> COUNT_SHIFT
-        if not on_hexes:
-            facts[_AHEAD + 1] += out & VISIBLE  # a model shoots all round
-            continue
-        # The square of `along` is `length` at 60 degrees from a facing, or from its opposite.
-        length = 3 * across * across + down * down
-        for way in range(1, 4):
-            along = -2 * down if way == 1 else 3 * across + (down if way == 3 else -down)
-            front = way if along > 0 else way + 3
-            facts[_AHEAD + front] += out & (along != 0) & (along * along >= length)
-            facts[_BEHIND + 2 * way + 3 - front] += back & (along * along > length)
-    if present:
-        facts[a.RANGE], facts[a.HEIGHT] = nearest, above / present
-
-
-@helper
-def _sorted(bits: Any, count: int, keys: Any, spare: Any, tallies: Any) -> Any:
-    """A stable radix sort of float32 `bits`, greatest first. Each key's low half is an index."""
-    some, every = np.int64(0), np.int64(-1)
-    for n in range(count):
-        word = np.int64(bits[n])  # sign and magnitude, made into a number that falls as it rises
-        key = ((word & 0x7FFFFFFF) if word >> 31 else -word) + (1 << 31)
-        keys[n], some, every = key << 32 | n, some | key, every & key
-    shift = 0  # Bits that all keys share are skipped, and round weights leave many.
-    while shift < 32:
-        if not (some ^ every) >> shift & 1:
-            shift += 1
-            continue
-        for digit in range(256):
-            tallies[digit] = 0
-        for n in range(count):
-            tallies[keys[n] >> 32 + shift & 255] += 1
-        total = 0
-        for digit in range(256):
-            tallies[digit], total = total, total + tallies[digit]
-        for n in range(count):
-            digit = keys[n] >> 32 + shift & 255
-            spare[tallies[digit]] = keys[n]
-            tallies[digit] += 1
-        keys, spare, shift = spare, keys, shift + 8
-    return keys
+        seen, seen_by = seen + (out & VISIBLE), seen_by + (back & VISIBLE)
+        cover, covered = cover + (out & COVER), covered + (back & COVER)
+        modifier, against = modifier + (out >> COUNT_SHIFT), against + (back >> COUNT_SHIFT)
+        if on_hexes:
+            sector = 13 + 9 * _sign(across) + 3 * _sign(across - down) + _sign(across + down)
+            ahead += _ARCS[2 * sector] * (out & VISIBLE)
+            behind += _ARCS[2 * sector + 1] * (back & VISIBLE)
+        else:
+            ahead = seen  # a model shoots all round
+    facts[a.SEEN], facts[a.COVER], facts[a.MODIFIER] = seen, cover // COVER, modifier
+    facts[a.SEEN_BY], facts[a.COVER_AGAINST] = seen_by, covered // COVER
+    facts[a.MODIFIER_AGAINST] = against
+    facts[a.RANGE], facts[a.HEIGHT] = (nearest, above / present) if present else (0.0, 0.0)
+    facts[a.THREATS] = facts[a.EXPOSURE] = 0
+    for way in range(6):
+        facts[_AHEAD + 1 + way] = ahead >> _COUNT_BITS * way & (1 << _COUNT_BITS) - 1
+        facts[_BEHIND + 1 + way] = behind >> _COUNT_BITS * way & (1 << _COUNT_BITS) - 1
 
 
 @helper
 def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any, kept: int) -> int:
     """Rank the moves of mover `n` into `out`, from entry `kept` on. Returns the next entry."""
     points, places, moves, costs, firsts, movers, answers, threats = found
-    (facts, bases, unsorted, keys), (order, scores, features) = scratch, out
+    (bases, gaits, unsorted, keys, tallies), (order, scores, facts) = scratch, out
     fact, score, weight, move = flat(facts), flat(unsorted), flat(weights), flat(moves)
-    base, cost, feature = flat(bases), flat(costs), flat(features)
+    base, cost = flat(bases), flat(costs)
     for place in range(firsts[n, 0], firsts[n + 1, 0]):
         own = flat(facts[place])
-        for field in range(_FACTS):
-            own[field] = 0
         _describe(flat(points), places[place], flat(movers[n]), answers, place, own)
         if len(threats):
             own[a.THREATS], own[a.EXPOSURE] = threats[place, 0], threats[place, 1]
@@ -150,31 +146,25 @@ def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any
         base[place] = total
 
     first, count, best = firsts[n, 1], firsts[n + 1, 1] - firsts[n, 1], 0
+    for_ahead, for_behind, for_spent = weight[a.AHEAD], weight[a.BEHIND], weight[a.SPENT]
+    gait = flat(gaits)
+    gait[a.STAND], gait[a.WALK], gait[a.RUN], gait[a.JUMP] = 0, 0, weight[a.RAN], weight[a.JUMPED]
     for m in range(first, first + count):
         place, mode = move[3 * m + a.PLACE], move[3 * m + a.MODE]
         faced = _FACTS * place + max(move[3 * m + a.HEADING], 1)
-        arcs = weight[a.AHEAD] * fact[faced + _AHEAD] + weight[a.BEHIND] * fact[faced + _BEHIND]
-        gait = weight[a.RAN] * (mode == a.RUN) + weight[a.JUMPED] * (mode == a.JUMP)
-        score[m - first] = base[place] + arcs + (weight[a.SPENT] * cost[m] + gait)
+        arcs = for_ahead * fact[faced + _AHEAD] + for_behind * fact[faced + _BEHIND]
+        score[m - first] = base[place] + arcs + (for_spent * cost[m] + gait[mode])
     ranked = flat(keys)
     if top == 1:
         for m in range(count):
             best = m if score[m] > score[best] else best
         ranked[0] = best
     else:
-        ranked = _sorted(bits_of(unsorted), count, ranked, flat(keys[1]), flat(keys[2]))
+        ranked = sort(unsorted, count, keys, tallies)
 
     for turn in range(min(count, top)):
-        m, row = first + (ranked[turn] & 0xFFFFFFFF), a.FEATURE_COUNT * kept
-        place, mode = move[3 * m + a.PLACE], move[3 * m + a.MODE]
-        faced = _FACTS * place + max(move[3 * m + a.HEADING], 1)
-        flat(order)[kept], flat(scores)[kept] = m, score[m - first]
-        for field in range(a.AHEAD):
-            feature[row + field] = fact[_FACTS * place + field]
-        feature[row + a.AHEAD] = fact[faced + _AHEAD]
-        feature[row + a.BEHIND] = fact[faced + _BEHIND]
-        feature[row + a.SPENT] = cost[m]
-        feature[row + a.RAN], feature[row + a.JUMPED] = mode == a.RUN, mode == a.JUMP
+        m = ranked[turn] & INDEX
+        flat(order)[kept], flat(scores)[kept] = first + m, score[m]
         kept += 1
     return kept
 
@@ -192,7 +182,9 @@ def rank(
     weights: Any,
     top: int,
 ) -> tuple[Any, Any, Any]:
-    """Each mover's `top` moves, best first: their indices in `moves`, scores and features.
+    """Each mover's `top` moves, best first: their indices in `moves` and their scores.
+
+    Also returns the facts of each place, for `features_of`.
 
     `places` and the enemies index `points`, which on hexes are (column, half rows down, level).
     On a table a mover's FACING is NONE. `threats` is [place, THREATS or EXPOSURE], or empty.
@@ -202,11 +194,28 @@ def rank(
         count = firsts[n + 1, 1] - firsts[n, 1]
         kept, most = kept + min(count, top), max(most, count)
     order, scores = np.empty(kept, np.int64), np.empty(kept, np.float32)
-    features = np.empty((kept, a.FEATURE_COUNT), np.float32)
     facts, bases = np.empty((len(places), _FACTS), np.float32), np.empty(len(places), np.float64)
-    unsorted, keys = np.empty(most, np.float32), np.empty((3, max(most, 256)), np.int64)
+    unsorted, keys = np.empty(most, np.float32), np.empty((2, most), np.int64)
+    tallies, gaits = np.empty(max(BINS_A_SCORE * most, DIGITS), np.int32), np.empty(4, np.float64)
     found = points, places, moves, costs, firsts, movers, answers, threats
-    scratch, out, kept = (facts, bases, unsorted, keys), (order, scores, features), 0
+    scratch, out, kept = (bases, gaits, unsorted, keys, tallies), (order, scores, facts), 0
     for n in range(len(movers)):
         kept = _rank_one(found, n, weights, top, scratch, out, kept)
     return out
+
+
+@kernel
+def features_of(facts: Any, moves: Any, costs: Any, order: Any) -> Any:
+    """float32 [move, feature], for the `moves` that `order` picks."""
+    features = np.empty((len(order), a.FEATURE_COUNT), np.float32)
+    move = flat(moves)
+    for turn in range(len(order)):
+        m, feature = order[turn], flat(features[turn])
+        fact, mode = flat(facts[move[3 * m + a.PLACE]]), move[3 * m + a.MODE]
+        facing = max(move[3 * m + a.HEADING], 1)
+        for field in range(a.AHEAD):
+            feature[field] = fact[field]
+        feature[a.AHEAD], feature[a.BEHIND] = fact[_AHEAD + facing], fact[_BEHIND + facing]
+        feature[a.SPENT] = flat(costs)[m]
+        feature[a.RAN], feature[a.JUMPED] = mode == a.RUN, mode == a.JUMP
+    return features

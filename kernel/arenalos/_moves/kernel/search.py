@@ -18,7 +18,7 @@ from arenalos._moves.kernel.indices import flat
 
 UNREACHED = 2**30
 # The rows of the scratch array: six by state, four by seat, and one by column.
-WALK_COST, WALK_BEFORE, RUN_COST, RUN_BEFORE, NEXT, PREVIOUS = range(6)
+WALK_COST, WALK_BEFORE, RUN_COST, RUN_BEFORE, QUEUE, WAITING = range(6)
 JUMP_BEFORE, FLOWN, MARKS, NODES, SHIFTS = range(6, 11)
 # A seat's MARKS: who holds it, and how it has been reached.
 ENEMY, FRIEND, WALKED, RAN, JUMPED = 1, 2, 4, 8, 16
@@ -33,47 +33,53 @@ def _hexes_apart(nodes: Any, one: int, other: int) -> int:
 
 
 @inline
-def _relax(costs: Any, before: Any, links: Any, head: int, state: int, cost: int, via: int) -> None:
-    """Waiting states are kept in one ring for each cost, which starts at the slot `head + cost`."""
-    if cost < costs[state]:
-        after, behind = links
-        if costs[state] != UNREACHED:
-            after[behind[state]], behind[after[state]] = after[state], behind[state]
-        costs[state], before[state] = cost, via
-        last = behind[head + cost]
-        after[last] = behind[head + cost] = state
-        after[state], behind[state] = head + cost, last
+def _arrive(search: Any, queued: int, state: int, cost: int, via: int) -> int:
+    """Queue a state if `cost`, which nothing later can beat, is its best yet. Count the queue.
+
+    No branch could guess whether it is, so the writes go to spare slots when it is not.
+    """
+    costs, before, queue, spare = search
+    better = cost < costs[state]
+    costs[state], queue[queued] = min(cost, costs[state]), state
+    before[spare + (state - spare) * better] = via
+    return queued + better
 
 
 @helper
 def _walk(
     nodes: Any, steps: Any, first_step: Any, mover: Any, home: int, seats: int, gait: int, work: Any
 ) -> None:
-    """Dial's search, at a walk or at a run: fills the row `gait` and the one after it."""
+    """Search at a walk or at a run: fills the row `gait` and the one after it.
+
+    It is breadth first, an MP a round. The end of a dearer step waits for its round to be queued.
+    """
     start, facing, budget, _, tons = mover
     barred, mark = 0, WALKED
     if gait == RUN_COST:
         budget, barred, mark = 3 * budget + 1 >> 1, a.NO_RUNNING, RAN
     costs, before, marks = flat(work[gait]), flat(work[gait + 1]), flat(work[MARKS])
-    after, behind, node_at = flat(work[NEXT]), flat(work[PREVIOUS]), flat(work[NODES])
-    links, shifts, head = (after, behind), flat(work[SHIFTS]), 8 * seats
+    queue, waiting, node_at = flat(work[QUEUE]), flat(work[WAITING]), flat(work[NODES])
+    search, shifts = (costs, before, queue, 8 * seats), flat(work[SHIFTS])
     west = nodes[NODE * node_at[0] + a.COLUMN]
-    for state in range(head):
+    for state in range(8 * seats):
         costs[state] = UNREACHED
-    for ring in range(head, head + budget + 1):
-        after[ring] = behind[ring] = ring
+    done = queued = waits = 0
     for way in range(6):
         if facing == way or facing == a.NONE:
-            _relax(costs, before, links, head, 8 * home + way, 0, a.NONE)
+            queued = _arrive(search, queued, 8 * home + way, 0, a.NONE)
     marks[home] |= mark
 
     for spent in range(budget):
-        state = after[head + spent]
-        while state < head:
+        last, waited, waits = queued, waits, 0
+        for n in range(waited):
+            queue[queued] = waiting[waits] = state = waiting[n]
+            queued, waits = queued + (costs[state] == spent + 1), waits + (costs[state] > spent + 1)
+        for n in range(done, last):
+            state = queue[n]
             here, way = state >> 3, state & 7
             node = node_at[here]
-            _relax(costs, before, links, head, state + (5 if way == 0 else -1), spent + 1, state)
-            _relax(costs, before, links, head, state + (-5 if way == 5 else 1), spent + 1, state)
+            queued = _arrive(search, queued, state - 1 + 6 * (way == 0), spent + 1, state)
+            queued = _arrive(search, queued, state + 1 - 6 * (way == 5), spent + 1, state)
             for number in range(first_step[6 * node + way], first_step[6 * node + way + 1]):
                 step, weight = STEP * number, tons
                 cost, kind, to = spent + steps[step + a.COST], steps[step + a.KIND], steps[step]
@@ -83,10 +89,17 @@ def _walk(
                     continue
                 there = to - shifts[nodes[NODE * to + a.COLUMN] - west]
                 passed = marks[here + steps[step + a.NEAR]] | marks[there + steps[step + a.FAR]]
-                if not (passed | marks[there]) & ENEMY:
-                    marks[there] |= mark
-                    _relax(costs, before, links, head, 8 * there + way, cost, state)
-            state = after[state]
+                if (passed | marks[there]) & ENEMY:
+                    continue
+                marks[there] |= mark
+                end = 8 * there + way
+                if cost == spent + 1:
+                    queued = _arrive(search, queued, end, cost, state)
+                elif cost < costs[end]:
+                    waiting[waits] = end
+                    waits += costs[end] == UNREACHED
+                    costs[end], before[end] = cost, state
+        done = last
 
 
 @helper
@@ -94,7 +107,7 @@ def _jump(nodes: Any, gaps: Any, first_gap: Any, mover: Any, home: int, work: An
     """Flood the air outwards. Any path on which each hex is one further off is a shortest one."""
     start, _, _, budget, _ = mover
     before, flown, marks = flat(work[JUMP_BEFORE]), flat(work[FLOWN]), flat(work[MARKS])
-    queue, node_at, shifts = flat(work[NEXT]), flat(work[NODES]), flat(work[SHIFTS])
+    queue, node_at, shifts = flat(work[QUEUE]), flat(work[NODES]), flat(work[SHIFTS])
     west, ceiling = nodes[NODE * node_at[0] + a.COLUMN], nodes[NODE * start + a.LEVEL] + budget
     queue[0], before[home], flown[home] = home, a.NONE, 0
     marks[home] |= JUMPED
