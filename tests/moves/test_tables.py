@@ -9,6 +9,7 @@ import shapely
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, _api, rank_moves, tabletop
+from arenalos._table.play.routes import routes
 from arenalos.moves import Enemy, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
 
@@ -87,6 +88,21 @@ def test_an_enemy_holds_a_doorway_but_not_the_floor_above():
     assert (reached["10,10@3"], reached["13,10@3"]) == (3, 6)
 
 
+def test_an_enemy_beside_a_top_is_in_the_way_only_if_it_is_as_tall():
+    yard = table(Piece(kind="container", outline=box(4, 9.5, 20, 10.5), height=2.5))
+    ways = routes(yard, Model(), yard.rules)
+    ends = np.array([[(8, 10.8, 2.5)], [(16, 10.8, 2.5)]])
+    low, tall = (ways.among([((12, 11.2, 0), Model(height=h))]).reach(*ends) for h in (2, 3))
+    assert low.inches[0] == 8 < tall.inches[0] < 8.3
+
+
+def test_an_enemy_under_the_edge_of_a_deck_is_no_step():
+    walls = [Wall(path=[(10, 0), (10, 9)]), Wall(path=[(10, 11), (10, 20)])]
+    ruin = Piece(kind="ruin", outline=box(9, 0, 11, 20), height=20, walls=walls)
+    made = table(ruin, Piece(kind="walkway", outline=box(5, 8, 8.3, 12), height=2))
+    assert "13,10@0" not in costs(made, (7, 10), 20, enemies=[(10, 10)])
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_features_and_paths_on_the_tournament_table(seed):
     rng, mover = np.random.default_rng(seed), Model(base=1, height=1.2, wounds=18)
@@ -162,7 +178,7 @@ def test_a_batch():
         ({"move": float("nan")}, "move must be from 0"),
         ({"move": 6, "walk": 6}, "not both"),
         ({"jump": 4}, "jump is for hexes"),
-        ({"facing": 2}, "facing is for hexes"),
+        ({"facing": 2}, "facing is for hexes. On a table, a hull's facing is in its model"),
         ({"tons": 50}, "tons is for hexes"),
         ({"enemies": [(3.5, 3)]}, "the moving unit at 3,3@0 and enemy 1 at 3.5,3@0 overlap"),
         ({"enemies": [(3, 9)], "friends": [(3, 9)]}, "enemy 1 at 3,9@0 and friend 1 at"),

@@ -12,14 +12,18 @@ import shapely
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from arenalos import Model
 from tests.reference.table import slabs
 
 SPARE = 0.025  # routes draw a circle with 16 sides, and keep a little way from each edge
 STEPS = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1]
 
 
-def rooms(table, model, *, forests_block, slack=0):
-    """For each height, where the centre of the base can be, give or take `slack`."""
+def rooms(table, model, *, forests_block, slack=0, others=()):
+    """For each height, where the centre of the base can be, give or take `slack`.
+
+    `others` are the spots of default models, which are in the way and bear nothing.
+    """
     radius = model.base / 2 - 0.01
     solids = [
         (area, low, round(high, 7))
@@ -32,14 +36,19 @@ def rooms(table, model, *, forests_block, slack=0):
         tops = shapely.union_all([area for area, _, high in solids if high == z])
         under = tops.buffer(radius + slack) & ground if z else ground
         around = [area for area, low, high in solids if high > z and low < z + model.height - 0.01]
+        around += [
+            shapely.Point(x, y).buffer(Model.base / 2)
+            for x, y, low in others
+            if low + Model.height > z + 0.01 and low < z + model.height - 0.01
+        ]
         found[z] = under - shapely.union_all(around).buffer(radius - slack)
     return {z: room for z, room in found.items() if not room.is_empty}
 
 
-def lattice_costs(table, model, start, step):
+def lattice_costs(table, model, start, step, others=()):
     """The cost of each of the table's positions, along a lattice of 16 headings at every height."""
     around, across = (
-        _search(table, rooms(table, model, forests_block=blocks), start, step)
+        _search(table, rooms(table, model, forests_block=blocks, others=others), start, step)
         for blocks in (True, False)
     )
     return np.minimum(around, across + table.rules.forest_slows)

@@ -123,3 +123,28 @@ def test_routes_lie_between_two_naive_bounds(seed):
 
     limited = walker.reach(start[None], spots, limit=9).inches
     assert limited == pytest.approx(np.where(reach.inches <= 9 + 1e-6, reach.inches, np.inf))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_routes_among_models_lie_between_two_naive_bounds(seed):
+    """The models stand where they matter most: on tops, and against the sides of solids."""
+    table, rng = random_table(seed, size=(28, 24), pieces=7), np.random.default_rng(seed)
+    spots, model, solids = table.coordinates, Model(), table._solids
+    solid = shapely.union_all(solids.shapes[solids.part != "forest"])
+    close = spots[shapely.dwithin(solid.boundary, shapely.points(spots[:, :2]), 1.3)]
+    start, *others = rng.permutation(close)[:13]
+    others = [spot for spot in others if math.dist(spot[:2], start[:2]) > 1.5]
+    walker = routes(table, model, table.rules).among([(spot, model) for spot in others])
+    reach = walker.reach(start[None], spots)
+
+    lattice = lattice_costs(table, model, start.tolist(), 1 / 8, others)
+    assert np.isfinite(lattice).mean() > 0.7
+    assert (reach.inches <= lattice + 0.02).all()
+
+    room = [
+        rooms(table, model, forests_block=blocks, slack=SPARE, others=others)
+        for blocks in (True, False)
+    ]
+    for goal in np.flatnonzero(np.isfinite(lattice) & (reach.inches > 0))[seed % 5 :: 5]:
+        slowed = int(reach.slowed[goal])
+        assert path_cost(room[slowed], reach.path(goal)) + 2 * slowed <= reach.inches[goal] + 1e-5

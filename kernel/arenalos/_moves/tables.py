@@ -13,7 +13,6 @@ import shapely
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._moves import sight
-from arenalos._moves.crowd import among
 from arenalos._moves.hexes import NO_THREATS
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import EVERY, Array
@@ -41,7 +40,8 @@ def inches_of(whose: str, move: Any, walk: Any, **others: tuple[Any, Any]) -> fl
     """A move, if one is given. `others` are the arguments for hexes, each with its default."""
     for name, (value, default) in others.items():
         if not isinstance(value, type(default) | np.integer) or value != default:
-            raise ArenaError(f"{whose}{name} is for hexes. On a table, give a move in inches")
+            fix = "a hull's facing is in its model" if name == "facing" else "give a move in inches"
+            raise ArenaError(f"{whose}{name} is for hexes. On a table, {fix}")
     if move is not None and walk is not None:
         raise ArenaError(f"{whose}give move or walk, not both: on a table they mean the same")
     given = walk if move is None else move
@@ -68,7 +68,7 @@ class TableSearch:
             if math.dist(foe.spot[:2], mover.spot[:2]) < move + _extent(mover.model, foe.model)
         ]
         if near and not mover.model.flies:
-            ways = among(ways, table, mover.model, near)
+            ways = ways.among(near)
         self._reach: Reach = ways.reach(start, grid[self._goals], limit=move)
         self._start = start
         self._home = next(iter(first + np.flatnonzero(apart == 0)), a.NONE)

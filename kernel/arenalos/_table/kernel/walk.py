@@ -13,11 +13,12 @@ import numpy as np
 from arenalos._base.jit import helper, inline, kernel
 from arenalos._table.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
 
-# The columns of `prisms`. One whose HIGH is infinite cannot be crossed.
-WEST, SOUTH, EAST, NORTH, LOW, HIGH = range(6)
+# The columns of `prisms`. One whose HIGH is infinite cannot be crossed, and only one that BEARS
+# can be stood on.
+WEST, SOUTH, EAST, NORTH, LOW, HIGH, BEARS = range(7)
 Z = 2
 # The rows of the scratch array: the prisms that a leg meets, and the heights that it can be at.
-ENTER, LEAVE, UNDER, OVER, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED = range(8)
+ENTER, LEAVE, UNDER, OVER, FIRM, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED = range(ROWS := 9)
 SLACK = 1e-6
 
 
@@ -46,6 +47,7 @@ def _meet(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, work: Any) -> int
         if enter < leave:
             work[ENTER, count], work[LEAVE, count] = enter, leave
             work[UNDER, count], work[OVER, count] = prisms[prism, LOW], prisms[prism, HIGH]
+            work[FIRM, count] = prisms[prism, BEARS]
             count += 1
     return count
 
@@ -82,7 +84,7 @@ def _climb(prisms: Any, edges: Any, spans: Any, height: float, a: Any, b: Any, w
             if support >= 0 and not work[ENTER, support] <= at < work[LEAVE, support]:
                 continue
             z = work[OVER, support] if support >= 0 else 0.0
-            room = z < np.inf
+            room = support < 0 or work[FIRM, support] > 0
             for hit in range(count):
                 here = (work[ENTER, hit] <= at) & (at < work[LEAVE, hit])
                 room &= not (here & (work[OVER, hit] > z + SLACK) & (work[UNDER, hit] < z + height))
@@ -114,7 +116,7 @@ def walk(
     Walks turn only at the points below index `goals`. Fills in `inches` and the point `before`
     each, up to `limit`; with `nearest`, only as far as the nearest goal.
     """
-    work = np.empty((8, len(prisms) + 1))
+    work = np.empty((ROWS, len(prisms) + 1))
     done = np.zeros(goals, np.bool_)
     while True:
         here, spent = -1, np.inf

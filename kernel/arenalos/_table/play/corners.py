@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.shapes import polygons
 
-_ABUTTING = 6 * SKIN  # rooms keep a little way from the edge between them
+ABUTTING = 6 * SKIN  # rooms keep a little way from the edge between them
 
 
 def turning_points(rooms: Mapping[float, Any], rounded: Any) -> Spots:
@@ -28,28 +28,26 @@ def turning_points(rooms: Mapping[float, Any], rounded: Any) -> Spots:
         inward, outward = _bends(room)
         found.append(_at(inward, z))
         ends[z] = shapely.points(outward[~np.isin(outward @ (1, 1j), arcs)])
+    edges = {z: shapely.MultiPolygon(polygons(room)).boundary for z, room in rooms.items()}
     heights, areas = list(rooms), np.array(list(rooms.values()), object)
-    pairs = shapely.STRtree(areas).query(areas, predicate="dwithin", distance=_ABUTTING)
+    pairs = shapely.STRtree(areas).query(areas, predicate="dwithin", distance=ABUTTING)
     for z, other in ((heights[a], heights[b]) for a, b in pairs.T if a != b):
         # A step straight across, so that no leg has to graze whatever ends the shared edge.
         steps = shapely.shortest_line(ends[z], rooms[other])
         lengths = shapely.length(steps)
-        xy = shapely.get_coordinates(steps[(lengths > 0) & (lengths < _ABUTTING)])
+        xy = shapely.get_coordinates(steps[(lengths > 0) & (lengths < ABUTTING)])
         found += [_at(xy[::2], z), _at(xy[1::2], other)]
         if z < other:
-            crossings = _edge(rooms[z]) & _edge(rooms[other])
-            xy = shapely.get_coordinates(crossings)
+            xy = shapely.get_coordinates(edges[z] & edges[other])
             found += [_at(xy, z), _at(xy, other)]
     spots = np.concatenate(found)
     return spots[np.unique(spots.round(6), axis=0, return_index=True)[1]]
 
 
 def _at(xy: NDArray[np.float64], z: float) -> Spots:
-    return np.insert(xy, 2, z, axis=1)
-
-
-def _edge(room: Any) -> Any:
-    return shapely.MultiPolygon(polygons(room)).boundary
+    spots = np.full((len(xy), 3), z, np.float64)
+    spots[:, :2] = xy
+    return spots
 
 
 def _bends(room: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

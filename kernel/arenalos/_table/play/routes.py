@@ -14,7 +14,8 @@ the forests. Goals are not checked: `places.collisions` finds those at which the
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import copy
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -23,10 +24,10 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._rules.tables import Model, TableRules
-from arenalos._table.model import solids
+from arenalos._table.model import places, solids
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.table import Table
-from arenalos._table.play.corners import turning_points
+from arenalos._table.play.corners import ABUTTING, turning_points
 
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
 
@@ -78,32 +79,93 @@ class Routes:
         self._forest = prisms.part == "forest"
         self._solid = ~self._forest & ((prisms.part != "wall") | rules.walls_stop_moves)
 
-        radius = clearance(model)
-        inner = shapely.buffer(prisms.shapes, radius - 2 * SKIN, quad_segs=_STEPS_A_CORNER)
+        self._radius = clearance(model)
+        inner = shapely.buffer(prisms.shapes, self._radius - 2 * SKIN, quad_segs=_STEPS_A_CORNER)
         # Corners keep exactly as far from every edge, outside what blocks and inside what supports,
         # so that a step straight across one edge cannot meet another first.
-        outer, firm = (shapely.buffer(inner, way, join_style="mitre") for way in (SKIN, -SKIN))
+        outer, self._firm = (shapely.buffer(inner, by, join_style="mitre") for by in (SKIN, -SKIN))
         self._edges, first = solids.edges(inner)
         self._spans = np.column_stack([first[:-1], first[1:]])
         top = np.where(self._forest, np.inf, prisms.top)
-        self._prisms = np.column_stack([shapely.bounds(inner).reshape(-1, 4), prisms.bottom, top])
-        ground = shapely.box(0, 0, *table.size).buffer(SKIN - radius)
-        self._corners = [
-            self._find_corners(ground, firm, outer, blocks)
+        bounds = shapely.bounds(inner).reshape(-1, 4)
+        self._prisms = np.column_stack([bounds, prisms.bottom, top, self._solid])
+        self._terrain = shapely.STRtree(outer)
+        ground = shapely.box(0, 0, *table.size).buffer(SKIN - self._radius)
+        self._limits = shapely.bounds(ground).reshape(2, 2)
+        self._rooms = [
+            self._find_rooms(ground, outer, blocks)
             for blocks in (self._solid | self._forest, self._solid)
         ]
+        self._corners = [turning_points(rooms, self._firm) for rooms in self._rooms]
 
-    def _find_corners(
-        self, ground: Any, tops: Any, shapes: Any, blocks: NDArray[np.bool_]
-    ) -> Spots:
-        """Where a shortest walk may turn, given the room to stand at each height."""
+    def _find_rooms(self, ground: Any, shapes: Any, blocks: NDArray[np.bool_]) -> dict[float, Any]:
+        """The room to stand at each height."""
         bottom, top = self._prisms[:, 4], self._prisms[:, 5]
         rooms = {}
         for z in np.unique([0.0, *top[self._solid]]).tolist():
-            firm = shapely.union_all(tops[self._solid & (top == z)]) & ground if z else ground
-            in_the_way = blocks & (top > z + 1e-6) & (bottom < z + self._height)
-            rooms[z] = firm - shapely.union_all(shapes[in_the_way])
-        return turning_points(rooms, tops)
+            firm = shapely.union_all(self._firm[self._solid & (top == z)]) & ground if z else ground
+            rooms[z] = firm - shapely.union_all(shapes[blocks & self._in_the_way(z, bottom, top)])
+        return rooms
+
+    def _in_the_way(self, z: float, bottom: Any, top: Any) -> Any:
+        return (top > z + 1e-6) & (bottom < z + self._height)
+
+    def among(self, others: Sequence[tuple[Sequence[float], Model]]) -> Routes:
+        """These routes with other models in the way, each given by its spot.
+
+        A model cannot be climbed, but it can be passed on terrain that is above or below it.
+        """
+        prints = [places.footprints(np.array([spot]), other) for spot, other in others]
+        reach = np.array([own for _, own in prints]) + self._radius - 2 * SKIN
+        cores = np.concatenate([core for core, _ in prints])
+        inner = shapely.buffer(cores, reach, quad_segs=_STEPS_A_CORNER)
+        outer = shapely.buffer(inner, SKIN, join_style="mitre")
+        bottom = np.array([spot[2] for spot, _ in others])
+        top = bottom + [other.height - 2 * SKIN for _, other in others]
+        edges, first = solids.edges(inner)
+
+        crowded, never = copy.copy(self), np.zeros(len(others), np.bool_)
+        for name, more in {
+            "_prisms": np.column_stack([shapely.bounds(inner), bottom, top, never]),
+            "_spans": np.column_stack([first[:-1], first[1:]]) + len(self._edges),
+            "_edges": edges,
+            "_piece": np.full(len(others), -1),
+            "_solid": ~never,
+            "_forest": never,
+        }.items():
+            setattr(crowded, name, np.concatenate([getattr(self, name), more]))
+        added = self._corners_round(outer, bottom, top)
+        crowded._corners = [np.concatenate(both) for both in zip(self._corners, added, strict=True)]
+        return crowded
+
+    def _corners_round(self, shapes: Any, bottom: Any, top: Any) -> list[Spots]:
+        """The turning points that some more prisms add, round the forests and through them.
+
+        On open ground those are their own corners. Beside a solid, the rooms are worked out again.
+        """
+        shape, prism = self._terrain.query(shapes, predicate="dwithin", distance=4 * ABUTTING)
+        tangled = np.zeros(len(shapes), np.bool_)
+        tangled[shape[self._solid[prism]]] = True
+        xy = shapely.get_coordinates(shapes[~tangled & self._in_the_way(0, bottom, top)])
+        low, high = self._limits
+        plain = np.insert(xy[((xy >= low) & (xy <= high)).all(axis=1)], 2, 0, axis=1)
+        if not tangled.any():
+            return [plain, plain]
+        around = shapely.union_all(shapely.buffer(shapes[tangled], 4 * ABUTTING, quad_segs=1))
+
+        def among(rooms: dict[float, Any]) -> Spots:
+            left = {
+                z: near - shapely.union_all(shapes[self._in_the_way(z, bottom, top)])
+                for z, room in rooms.items()
+                if not (near := room & around).is_empty
+            }
+            spots = turning_points(left, self._firm[prism])
+            points = shapely.points(spots[:, :2])
+            beside = shapely.dwithin(shapes[tangled, None], points, 2 * ABUTTING).any(axis=0)
+            return np.concatenate([plain, spots[beside]])
+
+        through = among(self._rooms[1])
+        return [among(self._rooms[0]) if self._forest[prism].any() else through, through]
 
     def reach(
         self,
