@@ -3,6 +3,7 @@
 import json
 import sys
 
+import numpy as np
 import pytest
 import shapely
 from click.testing import CliRunner
@@ -37,21 +38,35 @@ def test_scenery_stands_where_the_package_puts_it(dataset, name):
     parts, shapes = table._solids.part, table._solids.shapes
     upright = shapely.union_all(shapes[parts != "floor"])
     scenery = []
+
+    def drawn(points):
+        """The package measures y down the card, and a picture measures it up."""
+        return [(point["x"], table.size[1] - point["y"]) for point in points]
+
     for entry in dataset.resolve_terrain(dataset.terrain_layouts.get(name)):
         if entry["piece_type"] == "feature":
-            area = shapely.Polygon(layouts._points(entry["vertices"]))
-            paths = [
-                shapely.LineString(layouts._points(w["points"])) for w in entry.get("walls", [])
-            ]
+            area = shapely.Polygon(drawn(entry["vertices"]))
+            paths = [shapely.LineString(drawn(w["points"])) for w in entry.get("walls", [])]
             assert all(upright.buffer(0.01).covers(shape) for shape in paths or [area])
             scenery.append(area.buffer(0.3 if paths else 0.01, join_style="mitre"))
     assert shapely.union_all(scenery).covers(shapely.union_all(shapes))
 
 
+def test_zones_and_objectives_are_not_mirrored(dataset):
+    name = "bm-take-vs-take-01"
+    table, layout = import_layout(name), dataset.terrain_layouts.get(name)
+    pattern = dataset.deployment_patterns.get(layout["deployment_pattern_id"])
+    for ours, theirs in zip(table.zones, pattern["zones"], strict=True):
+        corners = np.add(layouts._footprint(theirs["shape"]), layouts._points([theirs["position"]]))
+        assert shapely.Polygon(ours.outline).equals(shapely.Polygon(abs(corners - (0, 44))))
+    ruins = shapely.union_all(table._areas.shapes)
+    assert all(ruins.covers(shapely.Point(mark.at)) for mark in table.objectives)
+
+
 @pytest.mark.usefixtures("dataset")
 def test_linked_areas_are_one_ruin():
     table = import_layout("bm-take-vs-take-01")
-    assert arenalos.tabletop.shooting_range(table, (27, 24), (33, 20)) == 0
+    assert arenalos.tabletop.shooting_range(table, (27, 20), (33, 24)) == 0
     assert sum(piece.kind == "ruin" for piece in table.pieces) == 16 - 1
 
 
@@ -100,3 +115,17 @@ def test_the_report_command():
 def test_the_los_command_on_a_table():
     answer = json.loads(run("los", "tournament", "2,10", "8,10", "--json").stdout)
     assert (answer["cover"], answer["save_bonus"], answer["range"]) == (True, 1, 2.37)
+
+
+@pytest.mark.parametrize(
+    ("to", "verdict"),
+    [
+        ("2,20", "visible, no cover"),
+        ("8,10", "visible, cover (+1 to save)"),
+        ("24,4", "visible, no cover, -1 to hit"),
+        ("32,6", "no line of sight"),
+    ],
+)
+def test_a_shot_is_told_in_a_table_players_words(to, verdict):
+    headline = run("los", "tournament", "2,2", to).stdout.splitlines()[0]
+    assert headline == f"2,2@0 -> {to}@0 (house): {verdict}"

@@ -41,4 +41,7 @@ def command(
     table = arenalos.tabletop.import_layout(name, **given)
     table.save(path)
     facts = {**table.describe(), "saved": str(path)}
-    options.print_json(facts) if as_json else options.print_facts(facts)
+    if as_json:
+        options.print_json(facts)
+    else:
+        options.print_facts(facts | {"size": "{:g} x {:g}".format(*table.size)})

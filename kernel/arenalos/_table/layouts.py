@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -78,13 +78,25 @@ def import_layout(
     layout = _dataset().terrain_layouts.get(name.lower())
     board = layout.get("board") or {"width": 60, "height": 44}
     with located(layout["id"]):
+        upright = functools.partial(_upright, depth=board["height"])
         return Table(
             name=layout["id"],
             size=(board["width"], board["height"]),
-            pieces=tuple(_pieces(layout, heights)),
-            zones=tuple(_zones(layout)),
-            objectives=tuple(_objectives(layout)),
+            pieces=tuple(map(upright, _pieces(layout, heights))),
+            zones=tuple(map(upright, _zones(layout))),
+            objectives=tuple(map(upright, _objectives(layout))),
         )
+
+
+def _upright(part: Any, depth: float) -> Any:
+    """A part with y measured up, as pictures draw it. The package measures it down."""
+    changes: Entry = {}
+    for key, value in vars(part).items():
+        if key in ("outline", "path", "at"):
+            changes[key] = np.add(np.multiply(value, (1, -1)), (0, depth)).round(6).tolist()
+        elif key in ("walls", "floors"):
+            changes[key] = tuple(_upright(inner, depth) for inner in value)
+    return replace(part, **changes)
 
 
 def _points(entries: list[Entry]) -> Points:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -123,7 +124,11 @@ class TablePlan:
             if not painted and piece.name and len(piece.name) < 30:
                 middle = area.centroid if area.contains(area.centroid) else area.point_on_surface()
                 words = piece.name.replace(" ", "\n", 1)
-                panel.say(middle.x, middle.y, words, 7, va="center", path_effects=looks.HALO)
+                x, y, upright = middle.x, middle.y, "center"
+                for mark in table.objectives:  # make way for its marker and its name
+                    if math.dist(mark.at, (x, y)) < 16 / panel.points:
+                        y, upright = mark.at[1] + 7 / panel.points, "bottom"
+                panel.say(x, y, words, 7, va=upright, path_effects=looks.HALO)
 
     def _trees(self, panel: Panel, forest: Any) -> None:
         step = 15 / panel.points

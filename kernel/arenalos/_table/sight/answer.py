@@ -26,3 +26,11 @@ class TableSight(Sight):
     save_bonus: int
     range: float
     blockers: tuple[int, ...]
+
+    def __str__(self) -> str:
+        verdict = "no line of sight"
+        if self.visible:
+            cover = f"cover (+{self.save_bonus} to save)" if self.cover else "no cover"
+            verdict = f"visible, {cover}" + (f", -{self.modifier} to hit" if self.modifier else "")
+        headline = f"{self.attacker} -> {self.target} ({self.rules}): {verdict}"
+        return "\n  ".join([headline, *self.reasons])
