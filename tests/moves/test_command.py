@@ -106,3 +106,7 @@ def test_the_picture_names_the_best_move_and_frames_a_large_map():
     assert abs(np.diff(figure.axes[0].get_xlim())) < 20
     with pytest.raises(ArenaError, match="one or more moves"):
         picture(moves[:0])
+
+
+def test_one_move_is_told_in_the_singular():
+    assert run("factory 0713 --walk 0").stdout.startswith("1 move to 1 position\n")

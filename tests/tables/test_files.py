@@ -130,7 +130,7 @@ def test_convex_parts_make_up_any_polygon(seed):
         ("[[objective]]\nat = [40, 2]", "'objective 1' is off the table"),
         ('[[zone]]\nname = "a"\nbox = [0, 0, 1, 1]\n' * 2, "2 zones are called 'a'"),
         ('rules = "diagram"', "unknown table rules 'diagram'"),
-        ("rules = { ruin_cover = 1 }", "ruin_cover must be True or False"),
+        ("rules = { ruin_cover = 1 }", "ruin_cover must be true or false"),
         ("grid_step = 0.001", "too fine for memory"),
         ("name = 3", "name must be"),
     ],
@@ -183,7 +183,7 @@ def test_a_newer_format_is_refused(tmp_path):
         (lambda _: Model(height=np.inf), "height must be from"),
         (lambda _: Model(base=32), "'32mm'"),
         (lambda _: Model(hull=4), r"\(length, width\)"),
-        (lambda _: Model(aircraft="no"), "True or False"),
+        (lambda _: Model(aircraft="no"), "true or false"),
         (lambda _: TableRules.named("house", cover=2), "unknown field"),
     ],
 )
@@ -224,3 +224,34 @@ def test_models_and_rules_are_values():
     assert Model(**json.loads(json.dumps(dataclasses.asdict(model)))) == model
     assert pickle.loads(pickle.dumps(model)) == model
     assert [rules.name for rules in VARIANTS.values()] == list(VARIANTS)
+
+
+def test_flags_may_come_from_arrays_and_a_models_from_spreadsheets():
+    assert repr(Model(aircraft=1, fly=np.False_)) == repr(Model(aircraft=True))
+    assert arenalos.TableRules(ruin_cover=np.False_).ruin_cover is False
+    with pytest.raises(arenalos.ArenaError, match="fly must be true or false, not 2"):
+        Model(fly=2)
+
+
+def test_a_report_too_large_for_memory_gives_only_advice_that_fits_it(monkeypatch):
+    monkeypatch.setattr(memory, "available", lambda: 1 << 30)
+    with pytest.raises(arenalos.ArenaError, match=r"is free\. Use a larger grid step$"):
+        arenalos.tabletop.layout_report(arenalos.load("tournament", grid_step=0.1))
+
+
+def test_the_manual_runs_and_prints_what_it_shows(tmp_path, monkeypatch, capsys):
+    manual, names = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(), {}
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```(\w*)\n(.*?)```", manual, re.DOTALL)
+    for language, block in blocks:
+        if language == "toml":
+            Path("shown.toml").write_text(block)
+            assert arenalos.load("shown.toml").pieces
+        elif block.startswith(">>> "):
+            call, _, shown = block[4:].partition("\n")
+            exec(call, names)
+            assert capsys.readouterr().out == shown
+        elif language == "python":
+            exec(block, names)
+        elif language == "text":
+            assert capsys.readouterr().out == block

@@ -107,8 +107,10 @@ def command(
     if as_json:
         options.print_json({"count": len(moves), "moves": _records(listed)})
     else:
+        from arenalos._moves.results import tally  # it imports Numba
+
         shown = _SHOWN + ("threats",) * pace["anticipate"] if enemies else ()
-        click.echo(f"{len(moves):,} moves to {len(bests):,} positions")
+        click.echo(tally(moves))
         click.echo(_table(_records(listed), shown, arena.grid == "hex"))
 
 

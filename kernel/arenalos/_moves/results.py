@@ -207,7 +207,7 @@ class Moves(Sequence[Move]):
 
     def __repr__(self) -> str:
         first = f", first {self[0]}" if self else ""
-        return f"<{len(self)} moves from {self._found.search.start}{first}>"
+        return f"<{len(self)} move{'s' * (len(self) != 1)} from {self._found.search.start}{first}>"
 
     def _move(self, row: list[int], cost: float, score: float) -> Move:
         (place, facing, mode), search = row, self._found.search
@@ -229,3 +229,9 @@ class Moves(Sequence[Move]):
         answers = (self._found.answers[way][:, self._column(a.PLACE)] & a.KNOWN - 1).T
         modifier = (answers >> COUNT_SHIFT).astype(np.uint8)
         return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)
+
+
+def tally(moves: Moves) -> str:
+    """How many moves there are, and to how many positions, in words."""
+    counts = {"move": len(moves), "position": len(np.unique(moves.positions))}
+    return " to ".join(f"{count:,} {word}{'s' * (count != 1)}" for word, count in counts.items())

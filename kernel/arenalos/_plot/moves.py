@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid
-from arenalos._moves.results import Moves
+from arenalos._moves.results import Moves, tally
 from arenalos._plot.canvas import looks
 from arenalos._plot.canvas.paint import graded
 from arenalos._plot.storeys import Maps
@@ -40,9 +40,8 @@ def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
     if best.facing:
         how = f"facing {_FACINGS[best.facing - 1]}, for {best.cost} MP"
     subtitle = (
-        f"{len(moves):,} moves to {len(np.unique(moves.positions)):,} positions. The best, with a "
-        f"score of {best.score:.2f}: {best.mode} {'at' if best.mode == 'stand' else 'to'} "
-        f"{best.label}, {how}."
+        f"{tally(moves)}. The best, with a score of {best.score:.2f}: {best.mode} "
+        f"{'at' if best.mode == 'stand' else 'to'} {best.label}, {how}."
     )
     beyond = [(_BEYOND, np.isnan(scores))]
     paint = graded(scores, "best score of a move that ends there", ramp="cool", classes=beyond)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown, whole_number
 from arenalos._rules.variants import variant_name, variant_named
 
@@ -40,11 +41,11 @@ def inches(what: str, value: object, least: float = 0.0, most: float = MAX_INCHE
     return length + 0.0  # never -0.0, which prints and hashes differently
 
 
-def _check_flags(value: Any) -> None:
-    for field in dataclasses.fields(value):
-        given = getattr(value, field.name)
-        if field.type == "bool" and not isinstance(given, bool):
-            raise ArenaError(f"{field.name} must be True or False, not {given!r}")
+def _keyword(what: str, value: object) -> bool:
+    """Whether a model has a keyword. Army lists in spreadsheets say so with 1 and 0."""
+    if isinstance(value, numbers.Integral) and value in (0, 1):
+        return bool(value)
+    return flag(what, value)
 
 
 @dataclass(frozen=True, init=False)
@@ -96,12 +97,11 @@ class Model:
             base=inches("a model's base", base, 0.1, 24),
             height=inches("a model's height", height, 0.1, 48),
             wounds=whole_number("a model's wounds", wounds, 1, 1000),
-            aircraft=aircraft,
+            aircraft=_keyword("aircraft", aircraft),
             hull=hull and tuple(inches("a hull's side", side, 0.1, 24) for side in hull),
             facing=float(facing) % 360,
-            fly=fly,
+            fly=_keyword("fly", fly),
         )
-        _check_flags(self)
 
     @property
     def flies(self) -> bool:
@@ -187,7 +187,9 @@ class TableRules:
             object.__setattr__(self, field, whole_number(field, getattr(self, field), least, most))
         for field, (least, most) in _LENGTHS.items():
             object.__setattr__(self, field, inches(field, getattr(self, field), least, most))
-        _check_flags(self)
+        for own in dataclasses.fields(self):
+            if own.type == "bool":
+                object.__setattr__(self, own.name, flag(own.name, getattr(self, own.name)))
 
     @classmethod
     def named(cls, name: str, /, **changes: Any) -> TableRules:

@@ -107,11 +107,11 @@ class Table:
         ground = (self.size[0] - 1) * (self.size[1] - 1)
         return int((ground - min(crowded, ground / 4) + upstairs) / self.grid_step**2)
 
-    def _require_matrix(self) -> None:
+    def _require_matrix(self, advice: str = "") -> None:
         """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
         count = self._about_positions
         what = f"the matrix of a {self.grid_step:g}-inch grid, of about {count:,} positions,"
-        advice = (
+        advice = advice or (
             "Use a larger grid step, ask for some rows only, or write it to a file in blocks with "
             "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
         )

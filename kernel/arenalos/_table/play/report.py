@@ -164,6 +164,7 @@ def layout_report(
     """
     ruling = checked_rules(table, rules)
     shooter, victim = checked_model("the attacker", attacker), checked_model("the target", target)
+    table._require_matrix("Use a larger grid step")
     cells = los_matrix(
         table, attacker=shooter, target=victim, rules=ruling, threads=threads, progress=progress
     ).cells
