@@ -239,6 +239,17 @@ def lane_bits(typer: Any, mask: Any) -> Any:
     return types.int64(mask), lower
 
 
+@_intrinsic
+def lane_mask(typer: Any, bits: Any) -> Any:
+    """The reverse of `lane_bits`, in byte lanes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = builder.bitcast(builder.trunc(values[0], ir.IntType(WIDTH)), _vector(1))
+        return builder.sext(flags, _vector(8))
+
+    return _BYTES(types.int64), lower
+
+
 def _multiply_high(context: Any, builder: Any, left: Any, right: Any) -> Any:
     if "+avx2" in context.codegen().magic_tuple()[2].split(","):
         # LLVM misses this instruction once it has moved the widening out of a loop.

@@ -83,9 +83,7 @@ def _find_lanes(nearby: Floats, count: int, x: float, y: float, ray: Ray, lanes:
             (w.larger(py, qy) + reach - north) * 0.25,
             (w.larger(p_side, q_side) + reach * norm) * step + slack,
         )
-        before = np.int32(w.smaller(w.larger(first + 1, 0.0), 32.0))
-        through = np.int32(w.smaller(w.larger(final + 1, 0.0), 32.0))
-        lanes[n] = ((1 << through) - 1) & ~((1 << before) - 1)
+        lanes[n] = w.lanes_within(first, final)
 
 
 @inline

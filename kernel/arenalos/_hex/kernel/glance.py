@@ -171,7 +171,7 @@ def _odd_cell(
 def glance(
     heights: Heights, rules: Settings, view: View, origins: Ints, others: Ints, cells: Cells
 ) -> bool:
-    """Fill `cells` [origin, other]. At most three points may block. True if any is left in doubt."""
+    """Fill `cells` [origin, other]. At most three points may block. True if any is in doubt."""
     summed_from = len(view.codes)
     for row in range(len(origins)):
         summed_from = min(summed_from, origins[row, a.EYE] - view.lowest_eye)

@@ -9,6 +9,7 @@ from arenalos._base.lanes import (
     WIDTH,
     Lanes,
     lane_bits,
+    lane_mask,
     load,
     maximum,
     minimum,
@@ -34,15 +35,44 @@ from arenalos._hex.kernel.routes import (
     points_to,
     walk_from,
 )
+from arenalos._hex.kernel.shadows import Shadows, list_between, unshaded
 from arenalos._hex.kernel.tally import encode_lanes, pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
-from arenalos._hex.kernel.walls import ray_between
+from arenalos._hex.kernel.walls import SIGHT_Y, ray_between
 from arenalos._hex.kernel.words import Storeys
 
 
 @inline
 def _band(storeys: Storeys, strip: int, plane: int, row: int) -> Lanes:
     return load(storeys.eyes, (2 * strip + plane) * storeys.eyes.shape[2] + row)
+
+
+@inline
+def _eye(strips: Strips, strip: int, row: int) -> Lanes:
+    return load(strips.lanes, (strip * t.LANE_PLANES + t.EYE) * strips.lanes.shape[2] + row)
+
+
+@inline
+def _top_eye(strips: Strips, group: int, row: int) -> Lanes:
+    top, strip = _eye(strips, group, row), group + 1
+    while strip < group + strips.info[group, t.LAYERS]:
+        top, strip = maximum(top, _eye(strips, strip, row)), strip + 1
+    return top
+
+
+@inline
+def _bands_between(storeys: Storeys, strips: Strips, tile: Tile, row: int, shift: int) -> Lanes:
+    """The bands from the lowest eye in two hexes to the highest: no route leaves them."""
+    near_layers = strips.info[tile.near, t.LAYERS]
+    over_one = under_one = _band(storeys, tile.near, b.EYE_BAND, row) & 0
+    for layer in range(near_layers + strips.info[tile.far, t.LAYERS]):
+        if layer < near_layers:
+            eye = _band(storeys, tile.near + layer, b.EYE_BAND, row)
+        else:
+            eye = _band(storeys, tile.far + layer - near_layers, b.EYE_BAND, row + shift)
+        over_one |= ~(eye - 1)
+        under_one |= (eye | (eye - 1)) & ~(eye == 0)
+    return over_one & under_one
 
 
 @inline
@@ -103,7 +133,7 @@ def _sweep_vector(
     tile: Tile,
     row: int,
     shift: int,
-    live: Lanes,
+    live: int,
     routes: Routes,
     barriers: Barriers,
     sheets: Sheets,
@@ -115,16 +145,20 @@ def _sweep_vector(
     entry = entry_for(storeys, voxels.pitch, x, y, halves, routes)
     ray, at = ray_between(x, y, halves[0], halves[1]), address_of(tile.column, row, voxels.pitch)
     start = 6 * tile.column, 4 * row + 2 * (tile.column & 1), at
+    near_top, far_top = _top_eye(strips, tile.near, row), _top_eye(strips, tile.far, row + shift)
     doubts = 0
     for side in range(1 + is_divided(x, y)):
         line, quarters = routes.lines[entry, side], routes.quarters[entry, side]
         last = routes.heads[entry, LAST + side]
-        raise_barriers(voxels, storeys, barriers, line, last, ray, start, lane_bits(live))
+        raise_barriers(voxels, storeys, barriers, line, last, ray, start, live)
+        # Only the lower unit of a pair walks: the near one, if their eyes are level.
         for layer in range(near_layers):
-            eye = where(live, _band(storeys, tile.near + layer, b.EYE_BAND, row), 0)
+            lower = lane_mask(live) & ~(_eye(strips, tile.near + layer, row) > far_top)
+            eye = where(lower, _band(storeys, tile.near + layer, b.EYE_BAND, row), 0)
             walk_from(storeys, barriers, quarters, last, at, layer, eye, routes)
         for layer in range(far_layers):
-            eye = where(live, _band(storeys, tile.far + layer, b.EYE_BAND, row + shift), 0)
+            lower = lane_mask(live) & (near_top > _eye(strips, tile.far + layer, row + shift))
+            eye = where(lower, _band(storeys, tile.far + layer, b.EYE_BAND, row + shift), 0)
             walk_from(storeys, barriers, quarters, last, at, GROUP + layer, eye, routes)
 
         hazards, doubt = (
@@ -156,33 +190,33 @@ def _sweep_tile(
     tile: Tile,
     routes: Routes,
     barriers: Barriers,
+    shadows: Shadows,
     sheets: Sheets,
 ) -> int:
     """Fill two sheets for each pair of layers. Returns nonzero if a pair may be in doubt."""
-    doubts = 0
+    info, doubts = strips.info, 0
+    half, far_half = info[tile.near, t.HALF], info[tile.far, t.HALF]
+    pairs = info[tile.near, t.LAYERS] * info[tile.far, t.LAYERS]
     list_nearby(storeys.runs, tile.column, tile.column + tile.across, barriers)
+    panels = list_between(shadows, tile.column, tile.across, half, far_half)
+    sag = (2 * tile.sag + SIGHT_Y[far_half] - SIGHT_Y[half]) / 4
     for shift in range(tile.far_first - tile.near_end + 1, tile.far_end - tile.near_first):
-        if tile.across == 0 and shift == 0:
-            for pair in range(strips.info[tile.near, t.LAYERS] * strips.info[tile.far, t.LAYERS]):
-                doubts |= t.put_one_hex(sheets, 2 * pair, tile, DOUBT)
-            continue
         first, end = t.rows_paired(tile, shift)
         for row in range(first, end, WIDTH):
             near, far = both_ends(strips, tile.near, tile.far, t.STATE, row, shift)
-            if lane_bits(near & far):
+            live, cell = lane_bits(near & far), 0
+            if tile.across == 0 and shift == 0:
+                live, cell, doubts = 0, DOUBT, 1
+            elif live:
+                bands = _bands_between(storeys, strips, tile, row, shift)
+                live = unshaded(shadows, panels, row, shift + sag, bands, live)
+            if live:
                 doubts |= _sweep_vector(
-                    voxels,
-                    storeys,
-                    rules,
-                    strips,
-                    tile,
-                    row,
-                    shift,
-                    near & far,
-                    routes,
-                    barriers,
-                    sheets,
+                    voxels, storeys, rules, strips, tile, row, shift, live, routes, barriers, sheets
                 )
+            else:
+                for pair in range(pairs):
+                    t.put(sheets, 2 * pair, tile, row, shift, spread(cell), spread(cell))
     return doubts
 
 
@@ -196,6 +230,7 @@ def sweep_storeys(
     end: int,
     routes: Routes,
     barriers: Barriers,
+    shadows: Shadows,
     sheets: Sheets,
     doubted: Cells,
     cells: Cells,
@@ -204,6 +239,6 @@ def sweep_storeys(
     for across in range(first, end):
         for n in range(t.list_tiles(strips, across, sheets.tiles)):
             tile = t.tile_at(strips, sheets.tiles, n)
-            if _sweep_tile(voxels, storeys, rules, strips, tile, routes, barriers, sheets):
+            if _sweep_tile(voxels, storeys, rules, strips, tile, routes, barriers, shadows, sheets):
                 t.mark(doubted, tile)
             emit_tile(strips, tile, sheets, cells)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._hex.kernel.arrays import END_X, END_Y, REACH, START_X, START_Y, Floats, Ints
-from arenalos._hex.kernel.jit import helper, inline
+from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import AT_RANGE, X, Y, hex_range
 
 TINY = 1e-7
@@ -42,6 +42,14 @@ def smaller(one: float, other: float) -> float:
 @inline
 def larger(one: float, other: float) -> float:
     return one if one > other else other
+
+
+@inline
+def lanes_within(first: float, final: float) -> int:
+    """A bit for each of the 32 lanes whose number is above `first` and at most `final`."""
+    before = np.int32(smaller(larger(first + 1, 0.0), 32.0))
+    through = np.int32(smaller(larger(final + 1, 0.0), 32.0))
+    return ((1 << through) - 1) & ~((1 << before) - 1)
 
 
 @inline
@@ -129,7 +137,7 @@ def on_border(line: Ints, n: int, ray: Ray, t: float) -> bool:
     return abs(larger(2 * y, x + y) - 4) <= TINY
 
 
-@helper
+@inline
 def part_in_hex(ray: Ray, x: int, y: int) -> tuple[float, float]:
     """From which t to which the ray is in the hex centred on (x, y), or where it comes nearest."""
     start, end = 0.0, 1.0
@@ -137,8 +145,8 @@ def part_in_hex(ray: Ray, x: int, y: int) -> tuple[float, float]:
         offset = across * (ray.x - x) + down * (ray.y - y)
         speed = across * ray.dx + down * ray.dy
         if abs(speed) > TINY:
-            start = larger(start, (-math.copysign(4, speed) - offset) / speed)
-            end = smaller(end, (math.copysign(4, speed) - offset) / speed)
+            middle, reach = -offset * (1 / speed), abs(4 / speed)  # no division depends on the hex
+            start, end = larger(start, middle - reach), smaller(end, middle + reach)
         elif abs(offset) > 4 + TINY:
             end = -1.0
     if start > end + 1e-11:
@@ -153,12 +161,11 @@ def halves_passed(
     """The first and second half passed, 0 for west or north, and the t at which they change."""
     offset, speed = (ray.x - x, ray.dx) if split == 1 else (ray.y - y, ray.dy)
     entering, leaving = offset + start * speed, offset + end * speed
-    if larger(abs(entering), abs(leaving)) > TINY:
-        if smaller(entering, leaving) >= -TINY:
-            return 1, 1, 0.0
-        if larger(entering, leaving) <= TINY:
-            return 0, 0, 0.0
+    beyond = larger(entering, leaving) > TINY
+    crosses = beyond == (smaller(entering, leaving) < -TINY)  # or stays on the dividing line
     if abs(speed) > TINY:
-        return int(speed < 0), int(speed > 0), -offset / speed
-    right_hand = int(ray.dy < 0 if split == 1 else ray.dx > 0)
-    return right_hand, 1 - right_hand, (start + end) / 2
+        first, t = speed < 0, -offset / speed
+    else:
+        first, t = ray.dy < 0 if split == 1 else ray.dx > 0, (start + end) / 2  # the right hand
+    first = first if crosses else beyond
+    return int(first), int(first != crosses), t

@@ -1,7 +1,8 @@
-"""Grouping stretches of wall into the runs of `kernel/barriers.py`."""
+"""Stretches of wall as the runs of `kernel/barriers.py` and the panels of `kernel/shadows.py`."""
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import defaultdict
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from arenalos._hex.kernel.arrays import Floats
 from arenalos._hex.kernel.barriers import RUN_COLUMNS
+from arenalos._hex.kernel.words import Words
 
 _Member = tuple[tuple[float, float], tuple[float, float], int]
 
@@ -36,6 +38,28 @@ def wall_runs(walls: Floats) -> tuple[Floats, Floats]:
                 for first, last, wall in group
             ]
     return np.array(runs).reshape(-1, RUN_COLUMNS), np.array(members).reshape(-1, 3)
+
+
+def wall_panels(runs: Floats, members: Floats, filled: Words) -> tuple[Floats, Words]:
+    """`Shadows.panels` and `Shadows.gaps`, from the bands that each stretch has `filled`."""
+    words, stretches = filled.tolist(), members.tolist()
+    panels: list[tuple[float, ...]] = []
+    gaps: list[int] = []
+    for x, y, end_x, end_y, _, _, first, end in runs.tolist():
+        group = stretches[int(first) : int(end)]
+        cuts, gap = sorted({cut for stretch in group for cut in stretch[1:]}), None
+        for start, stop in itertools.pairwise(cuts):
+            before, gap = gap, -1
+            for wall, since, until in group:
+                if since <= start and stop <= until:
+                    gap &= ~words[int(wall)]
+            far_end = x + stop * (end_x - x), y + stop * (end_y - y)
+            if gap == before:
+                panels[-1] = (*panels[-1][:2], *far_end)
+            else:
+                panels.append((x + start * (end_x - x), y + start * (end_y - y), *far_end))
+                gaps.append(gap)
+    return np.array(panels).reshape(-1, 4), np.array(gaps, filled.dtype)
 
 
 def _overlapping(

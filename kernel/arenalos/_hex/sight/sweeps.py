@@ -19,8 +19,9 @@ from arenalos._hex.kernel.barriers import Barriers
 from arenalos._hex.kernel.course import COURSE_ROWS, HEAD, TAG
 from arenalos._hex.kernel.heights import sweep_heights
 from arenalos._hex.kernel.line import LINE_COLUMNS, address_steps, longest_line
+from arenalos._hex.kernel.shadows import Shadows
 from arenalos._hex.sight.job import Job
-from arenalos._hex.sight.runs import wall_runs
+from arenalos._hex.sight.runs import wall_panels, wall_runs
 
 _PAIRS_A_BLOCK = 20_000_000
 _LINE_CACHE_BYTES = 16 << 20
@@ -213,6 +214,7 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
         np.zeros(size * counted, np.int8),
     )
     words.fill_words(voxels, settings, bands, job.datum, compiled)
+    panels, gaps = wall_panels(*runs, compiled.walls[:, 0])
     entries = tiling.cache_entries(
         max(2 * tiling.depth, 2000 * split), 8 * (LINE_COLUMNS + 2) * longest
     )
@@ -234,6 +236,7 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
             np.empty((longest, WIDTH)),
             np.empty(WIDTH, np.int8),
         )
-        return walks, barriers
+        between, found = np.empty((4, len(gaps))), np.empty((2, len(gaps)), np.int32)
+        return walks, barriers, Shadows(panels, gaps, between, found)
 
     return tiling.run(storeys.sweep_storeys, (voxels, compiled, settings), scratch, cost=10)
