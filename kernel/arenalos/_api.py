@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -90,14 +91,19 @@ def line_of_sight(
 
 
 def _game(arena: object) -> ModuleType:
-    """The module that answers for this arena. Importing one imports Numba, so it waits till now."""
     grid = getattr(arena, "grid", None)
+    if not isinstance(grid, str) or grid not in ("hex", "table"):
+        raise ArenaError(f"expected an arena from arenalos.load, not {arena!r}")
+    return _module_for(grid)
+
+
+@functools.cache
+def _module_for(grid: str) -> ModuleType:
+    """The module that answers for a grid. Importing one imports Numba, so it waits till now."""
     if grid == "hex":
         from arenalos._hex.sight import api as hexes
 
         return hexes
-    if grid == "table":
-        from arenalos._table import api as tables
+    from arenalos._table import api as tables
 
-        return tables
-    raise ArenaError(f"expected an arena from arenalos.load, not {arena!r}")
+    return tables

@@ -24,7 +24,7 @@ def unknown(what: str, given: object, known: Collection[str]) -> ArenaError:
 
 def whole_number(what: str, value: object, least: int, most: int) -> int:
     """`value` as a plain int from `least` to `most`. Booleans and floats are refused."""
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+    if isinstance(value, (int, numbers.Integral)) and not isinstance(value, bool):
         number = int(value)
         if least <= number <= most:
             return number

@@ -32,6 +32,8 @@ _CELLS_A_THREAD = 4 << 20
 
 def require_cells(rows: int, columns: int) -> None:
     """Refuse a matrix that would not fit in memory."""
+    if rows * columns < memory.ALWAYS_FITS:
+        return
     advice = (
         "Ask for part of it with rows and columns, or write it to a file in blocks with "
         "`arenalos matrix ARENA --max-memory 1GB -o FILE`"
@@ -132,6 +134,8 @@ class Matrix:
     @lazy
     def visible(self) -> NDArray[np.bool_]:
         """Whether the attacker sees the target."""
+        if isinstance(self._store, Bytes) and self._store.data.size < _CELLS_A_THREAD:
+            return (self._store.rows(0, self.shape[0]) & VISIBLE).view(np.bool_)
         self._require_room("visible")
         cells = self._store.rows(0, self.shape[0])
         flags = np.empty(cells.shape, np.uint8) if isinstance(self._store, Bytes) else cells

@@ -17,6 +17,7 @@ from arenalos._hex.kernel.jit import inline
 Bytes = NDArray[np.int8]
 Cells = NDArray[np.uint8]
 Levels = NDArray[np.int16]
+Longs = NDArray[np.int64]
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
@@ -44,8 +45,8 @@ DOUBT = 2  # in a cell: left for the tracer. No answer has cover without sight
 # those of the next address start. BUILDING is a number that only one building's hexes share.
 FIRST_FLOOR, FIRST_SMOKE, FIRST_WALL, BUILDING, LINK_COLUMNS = range(5)
 
-# Columns of Voxels.floors (the first two) and Voxels.smoke.
-PART, LEVEL, SMOKE_TOP, SMOKE_POINTS = range(4)
+# Columns of Voxels.floors (the first two) and Voxels.smoke, after the hex's column and row.
+PART, LEVEL, SMOKE_TOP, SMOKE_POINTS, SMOKE_COLUMNS = range(2, 7)
 
 # Columns of Voxels.walls. REACH is half the thickness times sqrt(48), the lattice measure.
 START_X, START_Y, END_X, END_Y, REACH = range(5)
@@ -84,7 +85,7 @@ class Voxels(NamedTuple):
     pitch: int
     hexes: Levels  # [address, column]. Both are in Fortran order: each column is one plane
     links: Ints
-    floors: Ints
+    floors: Ints  # read-only
     smoke: Ints
     near_walls: Ints  # for each hex, the walls that a line through it could meet
     walls: Floats

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arenalos._base.lanes import WIDTH, Lanes, load, maximum, store, where
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Floats, Ints, Levels, Settings, Voxels, address_of
-from arenalos._hex.kernel.jit import inline, kernel
+from arenalos._hex.kernel.arrays import Floats, Ints, Levels, Longs, Settings, Voxels, address_of
+from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.walls import nearest
 
 
@@ -17,38 +14,61 @@ def _top(amount: Lanes, top: Lanes) -> Lanes:
     return where(amount > 0, top, a.NOTHING)
 
 
-@kernel
-def fill_hexes(land: Levels, floors: Ints, smoke: Ints, walls: Ints, voxels: Voxels) -> None:
-    """Fill `hexes` and the first three columns of `links`, whose length is a multiple of WIDTH.
+@apart
+def _lay_out(plane: Levels, pitch: int, outside: int, spaced: Levels) -> None:
+    """From [column, row] to [address]."""
+    for at in range(0, len(spaced), WIDTH):
+        store(spaced, at, outside)
+    for column in range(len(plane)):
+        start = address_of(column, 0, pitch)
+        for row in range(plane.shape[1]):
+            spaced[start + row] = plane[column, row]
 
-    `land` is [plane, address]: the first ten planes of a `Terrain`, and the split. Off the map the
-    level is NOTHING. `floors`, `smoke` and `walls` are the sorted addresses of their arrays' rows.
+
+@kernel
+def fill_hexes(land: tuple[Levels, ...], near: Longs, hexes: Levels, voxels: Voxels) -> None:
+    """Fill `voxels.hexes`, of which `hexes` is the transpose, and three columns of `voxels.links`.
+
+    `land` is the first ten planes of a `Terrain`, and the split. `near` is sorted, and from
+    `find_near_walls`. The count of addresses is a multiple of WIDTH.
     """
-    hexes, size = voxels.hexes, len(voxels.hexes)
+    size, pitch = hexes.shape[1], voxels.pitch
+    for plane in range(len(land)):
+        _lay_out(land[plane], pitch, 0 if plane else a.NOTHING, hexes[plane])
     for at in range(0, size, WIDTH):
-        level, depth, woods = load(land, at), load(land, size + at), load(land, 2 * size + at)
-        building, industry = load(land, 4 * size + at), load(land, 6 * size + at)
-        ground = level + maximum(building, load(land, 5 * size + at))
+        level, depth, woods = load(hexes, at), load(hexes, size + at), load(hexes, 2 * size + at)
+        foliage, building = load(hexes, 3 * size + at), load(hexes, 4 * size + at)
+        ground = level + maximum(building, load(hexes, 5 * size + at))
+        industry, fields = load(hexes, 6 * size + at), load(hexes, 7 * size + at)
+        geyser, screen = load(hexes, 8 * size + at), load(hexes, 9 * size + at)
         dry = where(level == a.NOTHING, level, a.ENDLESS)
-        store(hexes, a.SURFACE * size + at, level)
+        # SURFACE and SPLIT are already in place.
         store(hexes, a.GROUND * size + at, ground)
         store(hexes, a.BED * size + at, where(depth > 0, ground - depth, dry))
         store(hexes, a.ROOF * size + at, _top(building, level + building))
-        store(hexes, a.WOODS * size + at, _top(woods, level + load(land, 3 * size + at)))
+        store(hexes, a.WOODS * size + at, _top(woods, level + foliage))
         store(hexes, a.WOODS_POINTS * size + at, woods)
         store(hexes, a.INDUSTRY * size + at, _top(industry, level + industry))
-        store(hexes, a.FIELDS * size + at, _top(load(land, 7 * size + at), level + 1))
-        store(hexes, a.GEYSER * size + at, _top(load(land, 8 * size + at), level + 3))
-        store(hexes, a.SCREEN * size + at, _top(load(land, 9 * size + at), (level & 0) + a.ENDLESS))
-        store(hexes, a.SPLIT * size + at, load(land, 10 * size + at))
+        store(hexes, a.FIELDS * size + at, _top(fields, level + 1))
+        store(hexes, a.GEYSER * size + at, _top(geyser, level + 3))
+        store(hexes, a.SCREEN * size + at, _top(screen, (level & 0) + a.ENDLESS))
 
-    for column, addresses in enumerate((floors, smoke, walls)):
+    floors, smoke = voxels.floors, voxels.smoke
+    for column, count in enumerate((len(floors), len(smoke), len(near))):
         at = 0
-        for n in range(len(addresses) + 1):
-            while at < (addresses[n] + 1 if n < len(addresses) else size):
+        for n in range(count + 1):
+            if n == count:
+                address = size - 1
+            elif column == a.FIRST_FLOOR:
+                address = address_of(floors[n, a.COLUMN], floors[n, a.ROW], pitch)
+            elif column == a.FIRST_SMOKE:
+                address = address_of(smoke[n, a.COLUMN], smoke[n, a.ROW], pitch)
+            else:
+                address = near[n] >> 32
+            while at <= address:
                 store(voxels.links, column * size + at, n)  # the next stores overwrite any excess
                 at += WIDTH
-            at = addresses[n] + 1 if n < len(addresses) else size
+            at = address + 1
 
 
 @kernel
@@ -62,16 +82,15 @@ def place_units(
         column, row, half, feet = positions[n, 0], positions[n, 1], positions[n, 2], positions[n, 3]
         at = address_of(column, row, voxels.pitch)
         eye = feet + height - 1
-        while len(voxels.floors) and a.has_floor(voxels, at, half, feet + 1, eye):
+        built = voxels.links[at, a.FIRST_FLOOR] < voxels.links[at + 1, a.FIRST_FLOOR]
+        while built and a.has_floor(voxels, at, half, feet + 1, eye):
             eye -= 1
         surface = hexes[at, a.SURFACE]
         state = a.TALL * (eye > feet)
-        if hexes[at, a.BED] != a.ENDLESS and eye <= surface:
-            state |= a.WET | a.SUBMERGED * (eye < surface)
-        if surface <= eye < hexes[at, a.GEYSER]:
-            state |= a.BLIND
-        if feet < hexes[at, a.ROOF]:
-            state |= a.INSIDE | a.SHELTERED * (eye == hexes[at, a.ROOF])
+        wet, roof = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface), hexes[at, a.ROOF]
+        state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
+        state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
+        state |= (a.INSIDE | a.SHELTERED * (eye == roof)) * (feet < roof)
         units[n, a.COLUMN], units[n, a.ROW], units[n, a.HALF] = column, row, half
         units[n, a.FEET], units[n, a.EYE] = feet, eye
         units[n, a.ADDRESS], units[n, a.STATE] = at, state
@@ -82,7 +101,7 @@ def place_units(
 
 @kernel
 def find_near_walls(
-    walls: Floats, margin: float, columns: int, rows: int, pitch: int, found: NDArray[np.int64]
+    walls: Floats, margin: float, columns: int, rows: int, pitch: int, found: Longs
 ) -> int:
     """List `address << 32 | wall` for each hex whose centre is within `margin` of a wall.
 

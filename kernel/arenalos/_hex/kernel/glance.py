@@ -26,6 +26,7 @@ Sums = NDArray[np.int64]
 # A tally packs four counts, none of which the longest line can overflow. A hex's own is looked up
 # by a code: its points in two bits, then whether it has industry, fields and doubt.
 INDUSTRY_SHIFT, FIELD_SHIFT, DOUBT_SHIFT = 16, 32, 48
+POINTS_MASK = 0xFFFF
 TALLIES = np.array(
     [
         n & 3 | (n >> 2 & 1) << INDUSTRY_SHIFT | (n >> 3 & 1) << FIELD_SHIFT | n >> 4 << DOUBT_SHIFT
@@ -79,6 +80,7 @@ def _between(
     pitch: int,
 ) -> int:
     """The tally of the hexes between a line's ends. `north` or `south` is 1 to leave that side out.
+    Once three points block it, the rest may go uncounted.
 
     Each column's run lies between two edges, followed in fixed point. They are moved half a `unit`,
     which keeps them further from a whole address than the rounding can ever add up to.
@@ -94,6 +96,8 @@ def _between(
     top, bottom = top + step, bottom + step
     while top != stop:
         total += sums[bottom >> POINT] - sums[top >> POINT]
+        if total & POINTS_MASK >= 3:
+            return 3
         top, bottom = top + step, bottom + step
     return total + (
         sums[end] - sums[top >> POINT] if y >= 0 else sums[bottom >> POINT] - sums[end + 1]
@@ -119,13 +123,15 @@ def _cell(
     y = 4 * (end - start) - 2 * across * pitch
     near, far = origin[a.EYE] - view.lowest_eye, other[a.EYE] - view.lowest_eye
     low, high = min(near, far), max(near, far)
+    tally = _between(view.sums[high], start, end, across, y, lean > 0, lean < 0, unit, pitch)
+    if tally & POINTS_MASK >= 3:
+        return 0
     by_origin = start + _first_step(across, y, lean, pitch)
     by_other = end + _first_step(-across, -y, lean, pitch)
     by_lower = by_origin if near < far else by_other
-    tally = TALLIES[view.codes[low, by_lower]] - TALLIES[view.codes[high, by_lower]]
-    tally += _between(view.sums[high], start, end, across, y, lean > 0, lean < 0, unit, pitch)
+    tally += TALLIES[view.codes[low, by_lower]] - TALLIES[view.codes[high, by_lower]]
     industry, fields = tally >> INDUSTRY_SHIFT & 0xFFFF, tally >> FIELD_SHIFT & 0xFFFF
-    hindrance = hindrance_of(rules, tally & 0xFFFF, industry, fields)
+    hindrance = hindrance_of(rules, tally & POINTS_MASK, industry, fields)
 
     target, by_target = (other, by_other) if view.attacks else (origin, by_origin)
     tops, level = heights.tops, view.lowest_byte + high

@@ -109,9 +109,11 @@ def _top_with(points: int, tops: tuple[Lanes, ...], totals: tuple[Lanes, ...]) -
 def fill_heights(
     voxels: Voxels, rules: Settings, datum: int, sparse: Levels, heights: Heights
 ) -> None:
-    """Fill `tops`, and `pieces` for shape 0. `sparse` is scratch that starts as NOTHING."""
+    """Fill `tops`, and the unpacked `pieces` for shape 0. `sparse` is scratch."""
     hexes, links, size = voxels.hexes, voxels.links, len(voxels.hexes)
     tops, pieces, plane = heights.tops, heights.pieces, heights.tops.shape[1]
+    for at in range(0, SPARSE_PLANES * size, WIDTH):
+        store(sparse, at, a.NOTHING)
     for column in range(a.BUILDING):
         at = 0
         while links[at, column] < links[size - 1, column]:

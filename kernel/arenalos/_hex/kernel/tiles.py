@@ -67,6 +67,15 @@ def _above_last(units: Ints, n: int, start: int) -> bool:
     return same_row and units[n, a.HALF] == units[n - 1, a.HALF]
 
 
+@apart
+def _clear(strips: Strips, strip: int) -> None:
+    for plane in range(LANE_PLANES):
+        for row in range(strips.lanes.shape[2]):
+            strips.lanes[strip, plane, row] = LOWEST if plane == EYE else 0
+    for row in range(strips.indices.shape[1]):
+        strips.indices[strip, row] = -1
+
+
 @helper
 def _fill_stack(
     voxels: Voxels, units: Ints, start: int, end: int, first: int, datum: int, strips: Strips
@@ -99,12 +108,13 @@ def fill_strips(
     datum: int,
     group: int,
     strips: Strips,
-) -> int:
-    """Lay sorted units out in strips, in groups of up to `group`. Returns how many strips.
+) -> tuple[int, int, int, int]:
+    """Lay sorted units out in strips, in groups of up to `group`.
 
-    With no room in `strips.info`, only counts. The other arrays start with no unit in them.
+    Returns how many strips they need, the most tiles at one distance, and the columns and rows
+    that they span. If there is no room for that many strips, only their count is valid.
     """
-    info, count, next_attacker, next_target = strips.info, 0, 0, 0
+    info, count, next_attacker, next_target, most_tiles = strips.info, 0, 0, 0, 0
     for column in range(len(strips.first_in_column)):
         strips.first_in_column[column] = count
         for role in range(ATTACKS, IS_TARGET + 1 - mirrored):
@@ -118,26 +128,32 @@ def fill_strips(
             )
             for half in range(5):
                 layers = _stack(units, start, end, half) if halves >> half & 1 else 0
-                if layers and len(info):
+                if layers and count + layers <= len(info):
                     for layer in range(layers):
                         strip = count + layer
                         info[strip, COLUMN], info[strip, HALF] = column, half
                         info[strip, ROLE] = ATTACKS | IS_TARGET if mirrored else role
                         info[strip, FIRST], info[strip, STATES] = strips.indices.shape[1], 0
                         info[strip, LAYERS] = 0 if layer % group else min(group, layers - layer)
+                        _clear(strips, strip)
                     _fill_stack(voxels, units, start, end, count, datum, strips)
                 count += layers
+        most_tiles += (count - strips.first_in_column[column]) ** 2
+    if count > len(info):
+        return count, 0, 0, 0
 
-    for strip in range(len(info)):
+    north, south = info[0, FIRST] + 0, 0
+    for strip in range(count):
         if not info[strip, LAYERS]:
             info[strip, FIRST], info[strip, END] = info[strip - 1, FIRST], info[strip - 1, END]
+        north, south = min(north, info[strip, FIRST] + 0), max(south, info[strip, END] + 0)
         run = scattered = 0
         for row in range(info[strip, END] - 1, info[strip, FIRST] - 1, -1):
             index = strips.indices[strip, row]
             run = run + 1 if index >= 0 and strips.indices[strip, row + 1] == index + 1 else 1
             scattered = 0 if run >= SHORTEST_RUN else scattered + 1
             strips.runs[strip, row] = -scattered if scattered else run
-    return count
+    return count, most_tiles, info[count - 1, COLUMN] - info[0, COLUMN] + 1, south - north
 
 
 @helper

@@ -16,7 +16,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.resolve import pack
-from arenalos._hex.sight.compiled import Compiled, Units
+from arenalos._hex.sight.compiled import Compiled, with_newest
 from arenalos._hex.sight.explain import HexSight, explain
 from arenalos._hex.sight.fill import fill
 from arenalos._hex.sight.job import Job
@@ -24,7 +24,6 @@ from arenalos._matrix.matrix import Matrix, Provenance, new_cells
 from arenalos._rules.hexes import Rules, Unit
 
 _MECH = Unit()
-_KEPT = 8  # compiled forms kept with an arena
 
 
 def los_matrix(
@@ -53,21 +52,20 @@ def los_matrix(
         and (row_places == column_places).all()
     ):
         row_places = column_places
-    (sorted_rows, row_order), (sorted_columns, column_order) = (
-        (places, None) if places is everywhere else _sorted(places)
-        for places in (row_places, column_places)
-    )
+    sorted_rows, row_order = _sorted(row_places, everywhere)
+    sorted_columns, column_order = _sorted(column_places, everywhere)
     shuffled = row_order is not None or column_order is not None
     if shuffled:
         size = len(row_places) * len(column_places) + len(sorted_rows) * len(sorted_columns)
         memory.require(size, "a matrix of positions out of order", "Ask for fewer, or in order")
     cells = new_cells(len(sorted_rows), len(sorted_columns))
 
-    targets = _units(arena, rules, sorted_columns, target)
+    compiled = _compiled(arena, rules)
+    targets = compiled.stand(sorted_columns, target.height)
     if cells.size:
-        same = row_places is column_places and attacker == target
-        attackers = targets if same else _units(arena, rules, sorted_rows, attacker)
-        fill(Job(_compiled(arena, rules), attackers, targets, cells, threads, progress))
+        same = row_places is column_places and attacker.height == target.height
+        attackers = targets if same else compiled.stand(sorted_rows, attacker.height)
+        fill(Job(compiled, attackers, targets, cells, threads, progress))
     units = targets.table
     if shuffled:
         across = np.arange(len(units)) if column_order is None else column_order
@@ -117,6 +115,8 @@ def _rules(arena: HexArena, rules: Any) -> Rules:
 def _places(arena: HexArena, what: str, chosen: Any) -> Ints:
     """The places that labels or indices name, as rows of (column, row, half, level)."""
     positions = arena._layout.positions
+    if type(chosen) is list and all(type(n) is int and 0 <= n < len(positions) for n in chosen):
+        return positions.take(chosen, axis=0)
     if isinstance(chosen, slice):
         try:
             return positions[chosen]
@@ -153,29 +153,20 @@ def _index(arena: HexArena, what: str, index: Any) -> int:
     return int(index)
 
 
-def _sorted(places: Ints) -> tuple[Ints, NDArray[np.intp] | None]:
+def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | None]:
     """The distinct places in matrix order, and where each given one went if any moved."""
-    if len(places) < 2 or ((keys := pack(places))[1:] > keys[:-1]).all():
+    if places is everywhere or len(places) < 2 or ((keys := pack(places))[1:] > keys[:-1]).all():
         return places, None
     _, first, order = np.unique(keys, return_index=True, return_inverse=True)
     return places[first], order
 
 
-def _kept(arena: HexArena, key: tuple[Any, ...], build: Any) -> Any:
-    kept = arena._cache.get("sight", {})
-    if key not in kept:
-        # A new dict each time, so that other threads never see one change.
-        kept = arena._cache["sight"] = dict([*list(kept.items())[1 - _KEPT :], (key, build())])
-    return kept[key]
-
-
 def _compiled(arena: HexArena, rules: Rules) -> Compiled:
-    return _kept(arena, (rules,), lambda: Compiled(arena._layout, rules))
-
-
-def _units(arena: HexArena, rules: Rules, places: Ints, unit: Unit) -> Units:
-    stand = functools.partial(_compiled(arena, rules).stand, places, unit.height)
-    return _kept(arena, (rules, unit), stand) if places is arena._layout.positions else stand()
+    kept: dict[Rules, Compiled] = arena._cache.get("sight", {})
+    if (compiled := kept.get(rules)) is None:
+        compiled = Compiled(arena._layout, rules)
+        arena._cache["sight"] = with_newest(kept, rules, compiled)
+    return compiled
 
 
 def _modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:

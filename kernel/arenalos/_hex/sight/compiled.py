@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arenalos._base.lanes import WIDTH
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Levels, Settings, Voxels
+from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Longs, Settings, Voxels
 from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
 from arenalos._hex.kernel.line import address_steps
-from arenalos._hex.model.layout import Layout, Plane, Stretch
+from arenalos._hex.model.layout import Layout, Stretch
 from arenalos._rules.hexes import Rules
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
 _TOUCH = 1e-9
-_NONE = np.empty(0, np.int32)
+_KEPT = 8  # sets of rules for an arena, and heights for each
+_NO_SMOKE, _NONE_NEAR = np.empty((0, a.SMOKE_COLUMNS), np.int32), np.empty(0, np.int64)
+_NO_WALLS = np.empty((0, 5)), np.empty((0, 1), np.int8), 0
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 class Units(NamedTuple):
@@ -47,30 +51,40 @@ class Compiled:
         )
         # The margins hold the hexes just off the map that a line along its edge touches.
         pitch = 2 * self.size[1] + 5
-        floors = layout.floors[: 0 if rules.floors == "ignored" else None]
-        smoke = layout.smoke[: 0 if rules.smoke_height == 0 else None]
+        addresses = -(-((self.size[0] + 1) // 2 + 2) * pitch // WIDTH) * WIDTH
+        floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
         paths, wall_voxels, lowest_wall = _walls(layout.walls)
-        near_addresses, near_walls = _near_walls(layout, paths, pitch)
-        land = _by_address([*layout.terrain[:10], layout.split], pitch)
+        near = _near_walls(layout, paths, pitch)
+        hexes = np.empty((a.HEX_COLUMNS, addresses), np.int16)
         self.voxels = Voxels(
             pitch,
-            np.empty((a.HEX_COLUMNS, land.shape[1]), np.int16).T,
-            np.empty((a.LINK_COLUMNS, land.shape[1]), np.int32).T,
-            floors[:, 2:].copy(),
-            _smoke(smoke, floors, rules),
-            near_walls,
+            hexes.T,
+            np.empty((addresses, a.LINK_COLUMNS), np.int32, "F"),
+            floors,
+            _smoke(layout.smoke, floors, rules),
+            near.astype(np.int32),
             paths,
             wall_voxels,
             lowest_wall,
         )
-        floored, smoky = (_addresses(rows[:, 0], rows[:, 1], pitch) for rows in (floors, smoke))
-        fill_hexes(land, floored, smoky, near_addresses, self.voxels)
+        fill_hexes((*layout.terrain[:10], layout.split), near, hexes, self.voxels)
+        self._positions = layout.positions
+        self._everywhere: dict[int, Units] = {}
 
     def stand(self, positions: Ints, height: int) -> Units:
+        """Units at these positions. Those at all the layout's are kept, for a few heights."""
+        if positions is not self._positions:
+            # Numba would compile again for an array that differed only in being writable.
+            positions = np.ascontiguousarray(positions).view()
+            positions.setflags(write=False)
+            return self._place(positions, height)
+        if (units := self._everywhere.get(height)) is None:
+            units = self._place(positions, height)
+            self._everywhere = with_newest(self._everywhere, height, units)
+        return units
+
+    def _place(self, positions: Ints, height: int) -> Units:
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
-        # Numba would compile again for an array that differed only in being writable.
-        positions = np.ascontiguousarray(positions).view()
-        positions.flags.writeable = False
         lowest, highest, states = place_units(self.voxels, self.settings, positions, height, table)
         if self._unnumbered and states & a.INSIDE:
             self._number_buildings()
@@ -83,7 +97,7 @@ class Compiled:
 
         links, pitch = self.voxels.links, self.voxels.pitch
         columns, rows, directions = (self._exits[..., None] >> np.arange(6) & 1).nonzero()
-        starts = _addresses(columns, rows, pitch)
+        starts = ((columns + 1) * pitch + 2 * rows + (columns & 1) + 1) >> 1
         ends = starts + address_steps(pitch)[directions]
         joins = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(links),) * 2)
         links[:, a.BUILDING] = connected_components(joins, directed=False)[1] + 1
@@ -95,30 +109,17 @@ class Compiled:
         return column - 1, rest // 2 - 1
 
 
-def _by_address(planes: list[Plane], pitch: int) -> Levels:
-    """The planes as [plane, address]. Off the map the first is NOTHING and the others 0."""
-    stacked = np.array(planes)
-    count, columns, rows = stacked.shape
-    pairs = (columns + 1) // 2 + 2  # of columns, each of which takes `pitch` addresses
-    land = np.zeros((count, -(-pairs * pitch // WIDTH) * WIDTH), np.int16)
-    land[0] = a.NOTHING
-    for parity, first in enumerate((pitch // 2 + 1, pitch + 1)):
-        part = stacked[:, parity::2]
-        spaced = land[:, first : first + part.shape[1] * pitch].reshape(count, -1, pitch)
-        spaced[..., :rows] = part
-    return land
-
-
-def _addresses(columns: NDArray[np.integer], rows: NDArray[np.integer], pitch: int) -> Ints:
-    if not len(columns):
-        return _NONE
-    return (((columns + 1) * pitch + 2 * rows + (columns & 1) + 1) >> 1).astype(np.int32)
+def with_newest(kept: dict[Key, Value], key: Key, value: Value) -> dict[Key, Value]:
+    """A new dict, so that other threads never see one change, without the oldest if it is full."""
+    newer = dict(list(kept.items())[1:]) if len(kept) >= _KEPT else kept.copy()
+    newer[key] = value
+    return newer
 
 
 def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
-    clouds = np.empty((len(smoke), 4), np.int32)
-    if not len(smoke):
-        return clouds
+    if not len(smoke) or not rules.smoke_height:
+        return _NO_SMOKE
+    clouds = np.empty((len(smoke), a.SMOKE_COLUMNS), np.int32)
     tops = smoke[:, 3] + rules.smoke_height
     if len(floors):
         # Both are sorted, so the ceiling is the next floor after the smoke, if it is in that place.
@@ -126,7 +127,7 @@ def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
         floor_keys, keys = floors @ weights, smoke[:, :4] @ weights
         gaps = np.append(floor_keys, 1 << 62)[floor_keys.searchsorted(keys, "right")] - keys
         tops = np.minimum(tops, smoke[:, 3] + gaps)
-    clouds[:, a.PART], clouds[:, a.LEVEL], clouds[:, a.SMOKE_TOP] = smoke[:, 2], smoke[:, 3], tops
+    clouds[:, : a.SMOKE_TOP], clouds[:, a.SMOKE_TOP] = smoke[:, :4], tops
     heavy = smoke[:, 4] == 2
     clouds[:, a.SMOKE_POINTS] = np.where(heavy, rules.heavy_smoke_points, rules.light_smoke_points)
     return clouds
@@ -134,29 +135,29 @@ def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
 
 def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int]:
     if not walls:
-        return np.empty((0, 5)), np.empty((0, 1), np.int8), 0
-    kinds = {(wall.voxels, wall.tops): 0 for wall in walls}
+        return _NO_WALLS
+    kinds: dict[tuple[tuple[int, ...], ...], int] = {}
+    numbers = [kinds.setdefault((wall.voxels, wall.tops), len(kinds)) for wall in walls]
     levels = [level for voxels, tops in kinds for level in voxels + tops]
-    lowest = min(levels)
-    flags = np.zeros((len(kinds), max(levels) - lowest + 1), np.int8)
-    for n, (voxels, tops) in enumerate(kinds):
-        kinds[voxels, tops] = n
-        flags[n, [level - lowest for level in voxels]] = a.FILLED
+    lowest, highest = min(levels), max(levels)
+    rows = [[0] * (highest - lowest + 1) for _ in kinds]
+    for row, (voxels, tops) in zip(rows, kinds, strict=True):
+        for level in voxels:
+            row[level - lowest] = a.FILLED
         for level in tops:
-            flags[n, level - lowest] |= a.WALL_TOP
+            row[level - lowest] |= a.WALL_TOP
     paths = np.array([(*wall.start, *wall.end, wall.thickness) for wall in walls], float)
     paths[:, a.REACH] = (paths[:, a.REACH] / 2 + _TOUCH) * math.sqrt(48)
-    return paths, flags[[kinds[wall.voxels, wall.tops] for wall in walls]], lowest
+    return paths, np.array(rows, np.int8).take(numbers, axis=0), lowest
 
 
-def _near_walls(layout: Layout, paths: Floats, pitch: int) -> tuple[Ints, Ints]:
-    """Sorted addresses, each with a wall that a line through that hex could meet."""
+def _near_walls(layout: Layout, paths: Floats, pitch: int) -> Longs:
+    """Sorted `address << 32 | wall`, for each wall that a line through that hex could meet."""
     if not len(paths):
-        return _NONE, _NONE
+        return _NONE_NEAR
     # A corner is 4 from the centre, and a true line strays up to sqrt(3) from that of the centres.
     margin = 4.001 + math.sqrt(3) * bool(layout.split.any())
     found = np.empty(16 * len(paths), np.int64)
     while (count := find_near_walls(paths, margin, *layout.size, pitch, found)) > len(found):
         found = np.empty(count, np.int64)
-    found = np.sort(found[:count])
-    return (found >> 32).astype(np.int32), found.astype(np.int32)
+    return np.sort(found[:count])

@@ -17,6 +17,7 @@ from arenalos._hex.sight.job import Job
 _FEW = 6  # rows or columns, too few to fill a vector
 _MOST_SUMS = 1 << 22
 _CELLS_A_BLOCK = 100_000
+_NO_PATCHES = np.empty((0, 4), np.int32)
 
 
 def fill(job: Job) -> None:
@@ -35,7 +36,7 @@ def fill(job: Job) -> None:
     ):
         _settle(job, _patches(job, sweeps.by_storeys(job, bands)))
     elif plain and min(job.cells.shape) <= _FEW and job.eye_span * len(voxels.hexes) < _MOST_SUMS:
-        _settle(job, _by_rows(job)[: None if _glance(job) else 0])
+        _settle(job, _by_rows(job) if _glance(job) else _NO_PATCHES)
     else:
         _settle(job, _patches(job, sweeps.by_heights(job)))
 
@@ -58,7 +59,7 @@ def _storeyed(job: Job) -> bool:
 
 
 def _glance(job: Job) -> bool:
-    heights, settings = sweeps.height_planes(job, piece_length=1), job.compiled.settings
+    heights, settings = sweeps.height_planes(job), job.compiled.settings
     attacks, shape = len(job.attackers) <= _FEW, (job.eye_span + 1, len(job.compiled.voxels.hexes))
     scratch = np.empty(shape, np.uint8), np.empty(shape, np.int64)
     view = View(attacks, job.lowest_eye, job.lowest_eye - job.datum, *scratch)
@@ -80,14 +81,14 @@ def _by_rows(job: Job) -> Ints:
 
 def _patches(job: Job, doubted: Cells) -> Ints:
     """The rectangles of the matrix that hold the flagged pairs of map columns."""
+    if not np.count_nonzero(doubted):
+        return _NO_PATCHES
     near, far = doubted.nonzero()
+    edges = np.arange(len(doubted) + 1)
+    rows = job.attackers[:, a.COLUMN].searchsorted(edges)
+    columns = job.targets[:, a.COLUMN].searchsorted(edges)
     patches = np.empty((len(near), 4), np.int32)
-    if len(near):
-        edges = np.arange(len(doubted) + 1)
-        rows, columns = (
-            units[:, a.COLUMN].searchsorted(edges) for units in (job.attackers, job.targets)
-        )
-        patches.T[:] = rows[near], rows[near + 1], columns[far], columns[far + 1]
+    patches.T[:] = rows[near], rows[near + 1], columns[far], columns[far + 1]
     return patches
 
 

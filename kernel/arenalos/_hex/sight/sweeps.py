@@ -48,7 +48,7 @@ def _window(job: Job) -> int:
     return lowest - job.datum
 
 
-def height_planes(job: Job, piece_length: int) -> planes.Heights:
+def height_planes(job: Job, piece_length: int = 1, window: int = 0) -> planes.Heights:
     voxels, settings = job.compiled.voxels, job.compiled.settings
     size = len(voxels.hexes) + 2 * WIDTH
     while (
@@ -65,8 +65,8 @@ def height_planes(job: Job, piece_length: int) -> planes.Heights:
     pieces = np.empty((len(shapes), planes.PIECE_PLANES, size), np.int8)
     structure = len(voxels.floors) + len(voxels.smoke) + len(voxels.walls)
     steps = address_steps(voxels.pitch)
-    heights = planes.Heights(voxels.pitch, tops, pieces, shapes, steps, _window(job), structure)
-    sparse = np.full((planes.SPARSE_PLANES, len(voxels.hexes)), a.NOTHING, np.int16)
+    heights = planes.Heights(voxels.pitch, tops, pieces, shapes, steps, window, structure)
+    sparse = np.empty((planes.SPARSE_PLANES, len(voxels.hexes)), np.int16)
     planes.fill_heights(voxels, settings, job.datum, sparse, heights)
     return heights
 
@@ -97,17 +97,18 @@ class _Tiling:
         self.job, self.group = job, group
         columns, rows = job.compiled.size
         first = np.empty(columns + 1, np.int32)
-        count = 0
-        for _ in ("count", "fill"):
+        room, count = 0, columns * (2 - job.mirrored) + 8  # enough for a board with few bridges
+        while room < count:
+            room = count
+            memory.require(13 * room * (rows + WIDTH), "sweeping these positions", "Ask for fewer")
             self.strips = tiles.Strips(
-                np.empty((count, tiles.INFO_COLUMNS), np.int32),
+                np.empty((room, tiles.INFO_COLUMNS), np.int32),
                 first,
-                np.zeros((count, tiles.LANE_PLANES, rows + WIDTH), np.int8),
-                np.full((count, rows + 1), -1, np.int32),
-                np.empty((count, rows), np.int32),
+                np.empty((room, tiles.LANE_PLANES, rows + WIDTH), np.int8),
+                np.empty((room, rows + 1), np.int32),
+                np.empty((room, rows), np.int32),
             )
-            self.strips.lanes[:, tiles.EYE] = planes.LOWEST
-            count = tiles.fill_strips(
+            count, self.most_tiles, self.width, self.depth = tiles.fill_strips(
                 job.compiled.voxels,
                 job.attackers,
                 job.targets,
@@ -116,11 +117,7 @@ class _Tiling:
                 group,
                 self.strips,
             )
-            memory.require(12 * count * (rows + WIDTH), "sweeping these positions", "Ask for fewer")
-        info, stacked = self.strips.info, first[1:] - first[:-1]
-        self.most_tiles = int(stacked @ stacked.astype(np.int64))
-        self.width = int(info[-1, tiles.COLUMN] - info[0, tiles.COLUMN]) + 1
-        self.depth = int(info[:, tiles.END].max() - info[:, tiles.FIRST].min())
+        self.lanes = self.strips.lanes[:count]
         self.longest = longest_line(self.width, self.depth)
 
     def sheets(self) -> tiles.Sheets:
@@ -148,14 +145,12 @@ class _Tiling:
         job = self.job
         work = cost * job.cells.size
         threads = job.threads_for(work)
-        count = min(
-            self.width,
-            1
-            if threads == 1 and work < _PAIRS_A_BLOCK
-            else max(32 * threads, work // _PAIRS_A_BLOCK),
-        )
-        edges = [self.width * n // count for n in range(count + 1)]
         doubted = np.zeros((job.compiled.size[0],) * 2, np.uint8)
+        if threads == 1 and work < _PAIRS_A_BLOCK:
+            sweep(*fixed, self.strips, 0, self.width, *scratch(), self.sheets(), doubted, job.cells)
+            return doubted
+        count = min(self.width, max(32 * threads, work // _PAIRS_A_BLOCK))
+        edges = [self.width * n // count for n in range(count + 1)]
         spare: list[tuple[Any, ...]] = []
 
         def sweep_block(block: tuple[int, int]) -> None:
@@ -179,7 +174,7 @@ def _piece_length(job: Job) -> int:
 
 def by_heights(job: Job) -> Cells:
     tiling = _Tiling(job, group=1)
-    heights = height_planes(job, _piece_length(job))
+    heights = height_planes(job, _piece_length(job), _window(job))
     planes.fill_pieces(heights)
     entries = tiling.cache_entries(2 * tiling.depth, 8 * COURSE_ROWS * tiling.longest)
 
@@ -199,7 +194,7 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
     split = bool(voxels.hexes[:, a.SPLIT].any())
     counted = voxels.hexes[:, a.INDUSTRY : a.FIELDS + 1].max() > a.NOTHING
 
-    lanes = tiling.strips.lanes
+    lanes = tiling.lanes
     eyes = lanes[:, tiles.EYE].astype(np.int32) + job.datum
     band = (bands.searchsorted(eyes, "right") - 1).clip(0)
     bit = (1 << band) * (lanes[:, tiles.STATE] < 0)
