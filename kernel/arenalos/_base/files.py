@@ -35,6 +35,9 @@ _KINDS = {
     ".npz": "a saved matrix",
     ".csv": "a CSV file",
     ".json": "a JSON file",
+    ".npy": "a single NumPy array",
+    ".png": "a picture",
+    ".svg": "a picture",
 }
 _drafts: set[Path] = set()  # those that this process is writing
 _abandoned = threading.Event()

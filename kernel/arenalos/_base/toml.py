@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,8 +23,22 @@ def read_toml(path: Path) -> dict[str, Any]:
         try:
             document = tomllib.loads(text)
         except (ValueError, RecursionError) as error:  # Also a number with thousands of digits.
-            raise ArenaError(f"is not valid TOML: {error}") from None
+            raise ArenaError(f"is not valid TOML: {error}{_quoted(text, error)}") from None
         return _lower_keys(document)
+
+
+def _quoted(text: str, error: Exception) -> str:
+    """The line at fault, with what a word processor may have put there made plain to see."""
+    if not (place := re.search(r"\(at line (\d+), column (\d+)\)$", str(error))):
+        return ""
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    quoted = f": {line[max(column - 40, 0) : column + 40]!r}"
+    if not line[column : column + 1].isascii():
+        name = unicodedata.name(line[column], "character").lower()
+        return f"{quoted}. Retype the {name} in plain text"
+    if re.search(r"(?<![\w.])0\d", line[: column + 1][-3:]):
+        return f"{quoted}. Put a hex's number in quotes"
+    return quoted
 
 
 def _lower_keys(value: Any, depth: int = 0) -> Any:
