@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from arenalos._base.pipeline import pipeline, widened
 
@@ -40,7 +41,9 @@ class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(Exception):
-            compiled = super().load_overload(signature, context)
+            # Numba's own method first loads all its registries, which only compiling needs.
+            rtsys.initialize(context)
+            compiled = self._load_overload(signature, context)
             # Two processes that save at once can give one file name to two signatures.
             if compiled.signature.args == tuple(signature):
                 return compiled
