@@ -49,6 +49,18 @@ def test_pieces_of_any_length_give_one_answer(rules, traced, monkeypatch):
         np.testing.assert_array_equal(los_matrix(arena, rules=rules).cells, expected, length)
 
 
+@pytest.mark.parametrize("rules", ["two-segment", "dead-zones"])
+def test_batches_of_any_size_give_one_answer(rules, traced, monkeypatch):
+    arena = load(generate.board(random.Random(6), (41, 9)))
+    monkeypatch.setattr(fill, "_storeyed", lambda job: False)
+    for target in (arenalos.Unit(1), arenalos.Unit(2)):
+        expected = traced(arena, rules=rules, target=target)
+        for batch in (1, 3, 99):
+            monkeypatch.setattr(sweeps, "_PAIRS_A_BATCH", 81 * batch)
+            cells = los_matrix(arena, rules=rules, target=target).cells
+            np.testing.assert_array_equal(cells, expected, batch)
+
+
 @pytest.mark.parametrize("name", ["factory", "depot"])
 @pytest.mark.parametrize("heights", [(2, 2), (1, 2), (1, 1), (5, 3)])
 def test_the_built_in_arenas(name, heights, traced):

@@ -22,6 +22,7 @@ def operations(left, right, out):
     v.store(out, 160, v.add_saturating(a, b))
     v.store(out, 192, v.subtract_saturating(a, b))
     v.store(out, 224, v.where(a, b, 7))
+    v.store(out, 256, v.where(v.lane_mask(v.lane_bits(b)), a, 7))
     return v.lane_bits(a)
 
 
@@ -31,7 +32,7 @@ def test_operations_equal_numpy(kind):
     for _ in range(50):
         left, right = rng.integers(limits.min, limits.max, (2, 40), kind, endpoint=True)
         right[3:9] = left[1:7]
-        a, b, out = left[1:33], right[3:35], np.zeros((8, 32), kind)
+        a, b, out = left[1:33], right[3:35], np.zeros((9, 32), kind)
         bits = operations(left, right, out)
         expected = [
             (a + b) ^ (a - 3),
@@ -42,6 +43,7 @@ def test_operations_equal_numpy(kind):
             (a.astype(int) + b).clip(limits.min, limits.max),
             (a.astype(int) - b).clip(limits.min, limits.max),
             np.where(a < 0, b, 7),
+            np.where(b < 0, a, 7),
         ]
         np.testing.assert_array_equal(out, expected)
         assert bits == sum(1 << n for n in range(32) if a[n] < 0)

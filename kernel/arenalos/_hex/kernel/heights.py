@@ -17,6 +17,9 @@ from arenalos._hex.kernel.tally import pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
+MOST_IN_BATCH = 32
+SHEETS = 4  # for each tile of a batch: outward and return, then the same for a line's right side
+
 
 @inline
 def _structure(heights: Heights, course: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes, Lanes]:
@@ -76,44 +79,59 @@ def _clears_footing(course: Ints, near: Lanes, far: Lanes, footings: tuple[Lanes
 
 
 @inline
-def _sweep_line(
+def _vector(
     heights: Heights,
     rules: Settings,
     strips: Strips,
     tile: Tile,
     course: Ints,
+    row: int,
+    shift: int,
+) -> tuple[Lanes, Lanes]:
+    """The outward and return cells of 32 pairs, as if no unit were UNUSUAL."""
+    near, far = _ends(strips, tile, t.EYE, row, shift)
+    eyes, at = eyes_of(near, far), address_of(tile.column, 0, heights.pitch) + row
+    live = eyes.low > p.LOWEST
+    if not lane_bits(live):
+        return live, live
+    if rules.test == a.ADJACENT:
+        hazard, debt = c.level_line(heights, course, at, eyes, live)
+    else:
+        hazard, debt = c.sloping_line(heights, rules, course, at, near, far, live)
+        if rules.test == a.GEOMETRIC:
+            live &= _clears_footing(course, near, far, _ends(strips, tile, t.FOOTING, row, shift))
+    live, doubt = live & (debt > -rules.blocking_points), spread(0)
+    rare = live & (hazard > 0) & (hazard << 7)
+    live &= ~(hazard > 0)
+    if lane_bits(rare):
+        live |= spread(0) > rare
+        live, debt, doubt = c.count_rarities(heights, rules, course, at, near, far, live, debt)
+    tall = _ends(strips, tile, t.TALL_EYE, row, shift)
+    return _cells(heights, course, at, eyes, tall, p.GROUND, live, debt, doubt)
+
+
+@inline
+def _sweep_line(
+    heights: Heights,
+    rules: Settings,
+    strips: Strips,
+    first: Tile,
+    batch: Ints,
+    course: Ints,
     shift: int,
     sheet: int,
     sheets: Sheets,
 ) -> int:
-    """Follow one course from every row, as if no unit were UNUSUAL. Returns nonzero for a doubt."""
-    doubts, origin = 0, address_of(tile.column, 0, heights.pitch)
-    row, end = t.rows_paired(tile, shift)
+    """Follow one course from every row of a batch. Returns a bit for each tile with a doubt."""
+    doubts = 0
+    row, end = t.rows_paired(first, shift)
     while row < end:
-        near, far = _ends(strips, tile, t.EYE, row, shift)
-        eyes, at = eyes_of(near, far), origin + row
-        live = eyes.low > p.LOWEST
-        if lane_bits(live):
-            if rules.test == a.ADJACENT:
-                hazard, debt = c.level_line(heights, course, at, eyes, live)
-            else:
-                hazard, debt = c.sloping_line(heights, rules, course, at, near, far, live)
-                if rules.test == a.GEOMETRIC:
-                    footings = _ends(strips, tile, t.FOOTING, row, shift)
-                    live &= _clears_footing(course, near, far, footings)
-            live, doubt = live & (debt > -rules.blocking_points), spread(0)
-            rare = live & (hazard > 0) & (hazard << 7)
-            live &= ~(hazard > 0)
-            if lane_bits(rare):
-                live |= spread(0) > rare
-                live, debt, doubt = c.count_rarities(
-                    heights, rules, course, at, near, far, live, debt
-                )
-            tall = _ends(strips, tile, t.TALL_EYE, row, shift)
-            out, back = _cells(heights, course, at, eyes, tall, p.GROUND, live, debt, doubt)
+        for n in range(len(batch)):
+            tile = t.in_batch(first, batch, n)
+            out, back = _vector(heights, rules, strips, tile, course, row, shift)
             if heights.structure:
-                doubts |= lane_bits(out == DOUBT)
-            t.put(sheets, sheet, tile, row, shift, out, back)
+                doubts |= (lane_bits(out == DOUBT) > 0) << n
+            t.put(sheets, SHEETS * n + sheet, tile, row, shift, out, back)
         row += WIDTH
     return doubts
 
@@ -169,14 +187,15 @@ def _conclude(
     courses: Ints,
     sides: int,
     shift: int,
+    sheet: int,
     sheets: Sheets,
 ) -> None:
     """The tests that need both sides of a line: who picks which, and dead zones."""
     first, end = t.rows_paired(tile, shift)
     for row in range(first, end, WIDTH):
-        out, back = t.get(sheets, 0, tile, row, shift)
+        out, back = t.get(sheets, sheet, tile, row, shift)
         if sides == 2:
-            right_out, right_back = t.get(sheets, 2, tile, row, shift)
+            right_out, right_back = t.get(sheets, sheet + 2, tile, row, shift)
             out, back = pick_lanes(rules, out, right_out), pick_lanes(rules, back, right_back)
         if rules.dead_zones:
             states = _ends(strips, tile, t.STATE, row, shift)
@@ -189,26 +208,29 @@ def _conclude(
                 if lane_bits(shaded):
                     shaded &= c.in_dead_zone(heights, under > 0, courses, sides == 2, at, near, far)
                     out, back = out & ~shaded, back & ~shaded
-        t.put(sheets, 0, tile, row, shift, out, back)
+        t.put(sheets, sheet, tile, row, shift, out, back)
 
 
 @apart
-def _sweep_tile(
+def _sweep_batch(
     heights: Heights,
     rules: Settings,
     strips: Strips,
-    tile: Tile,
+    batch: Ints,
     line: Ints,
     courses: Ints,
     sheets: Sheets,
 ) -> int:
-    """Fill sheets 0 and 1, with 2 and 3 as scratch. Returns nonzero if a pair may be in doubt."""
-    doubts = 0
-    unusual = (strips.info[tile.near, t.STATES] | strips.info[tile.far, t.STATES]) & UNUSUAL
-    for shift in range(tile.far_first - tile.near_end + 1, tile.far_end - tile.near_first):
-        x, y = 6 * tile.across, 4 * shift + 2 * tile.sag
+    """Fill each tile's first two sheets. Returns a bit for each tile that may have a doubt."""
+    doubts, first, flags = 0, t.tile_at(strips, batch, 0), 0
+    for n in range(len(batch)):
+        flags |= batch[n, t.FLAGS]
+    for shift in range(first.far_first - first.near_end + 1, first.far_end - first.near_first):
+        x, y = 6 * first.across, 4 * shift + 2 * first.sag
         if x == 0 and y == 0:
-            doubts |= t.put_one_hex(sheets, 0, tile, VISIBLE if tile.near == tile.far else DOUBT)
+            for n in range(len(batch)):
+                cell = VISIBLE if batch[n, t.NEAR] == batch[n, t.FAR] else DOUBT
+                doubts |= t.put_one_hex(sheets, SHEETS * n, first, cell) << n
             continue
         sides, both = 1 + is_divided(x, y), courses[(y >> 2) & (len(courses) - 1)]
         side = 0
@@ -219,14 +241,18 @@ def _sweep_tile(
                 c.plot_course(heights, x, y, side, course)
                 if rules.test != a.ADJACENT or rules.dead_zones:
                     c.plot_slopes(rules, x, y, side, line, course)
-            doubts |= _sweep_line(heights, rules, strips, tile, course, shift, 2 * side, sheets)
-            if unusual:
-                doubts |= _amend_unusual(
-                    heights, rules, strips, tile, course, shift, 2 * side, sheets
-                )
+            doubts |= _sweep_line(
+                heights, rules, strips, first, batch, course, shift, 2 * side, sheets
+            )
+            for n in range(len(batch) if flags & UNUSUAL else 0):
+                if batch[n, t.FLAGS] & UNUSUAL:
+                    tile, sheet = t.in_batch(first, batch, n), SHEETS * n + 2 * side
+                    if _amend_unusual(heights, rules, strips, tile, course, shift, sheet, sheets):
+                        doubts |= 1 << n
             side += 1
-        if sides == 2 or rules.dead_zones:
-            _conclude(heights, rules, strips, tile, both, sides, shift, sheets)
+        for n in range(len(batch) if sides == 2 or rules.dead_zones else 0):
+            tile = t.in_batch(first, batch, n)
+            _conclude(heights, rules, strips, tile, both, sides, shift, SHEETS * n, sheets)
     return doubts
 
 
@@ -247,10 +273,15 @@ def sweep_heights(
 
     `courses` is a cache [a power of two, side, row, hex] whose tags start as zeros.
     """
-    tiles = sheets.tiles
+    tiles, most = sheets.tiles, len(sheets.by_offset) // SHEETS
     for across in range(first, end):
-        for n in range(t.list_tiles(strips, across, tiles)):
-            tile = t.tile_at(strips, tiles, n)
-            if _sweep_tile(heights, rules, strips, tile, line, courses, sheets):
-                t.mark(doubted, tile)
-            emit_tile(strips, tile, sheets, cells)
+        start, count = 0, t.list_tiles(strips, across, tiles)
+        while start < count:
+            batch = tiles[start : t.gather_batch(strips, tiles, start, count, most)]
+            doubts = _sweep_batch(heights, rules, strips, batch, line, courses, sheets)
+            for n in range(len(batch)):
+                tile = t.tile_at(strips, batch, n)
+                if doubts >> n & 1:
+                    t.mark(doubted, tile)
+                emit_tile(strips, tile, sheets, SHEETS * n, cells)
+            start += len(batch)

@@ -8,7 +8,7 @@ TINY: the decisions are exact. A distance within 1e-9 of a wall touches it.
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,8 +47,8 @@ def larger(one: float, other: float) -> float:
 @inline
 def lanes_within(first: float, final: float) -> int:
     """A bit for each of the 32 lanes whose number is above `first` and at most `final`."""
-    before = np.int32(smaller(larger(first + 1, 0.0), 32.0))
-    through = np.int32(smaller(larger(final + 1, 0.0), 32.0))
+    before: Any = np.int32(smaller(larger(first + 1, 0.0), 32.0))
+    through: Any = np.int32(smaller(larger(final + 1, 0.0), 32.0))
     return ((1 << through) - 1) & ~((1 << before) - 1)
 
 

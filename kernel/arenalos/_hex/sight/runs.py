@@ -47,14 +47,14 @@ def wall_panels(runs: Floats, members: Floats, filled: Words) -> tuple[Floats, W
     gaps: list[int] = []
     for x, y, end_x, end_y, _, _, first, end in runs.tolist():
         group = stretches[int(first) : int(end)]
-        cuts, gap = sorted({cut for stretch in group for cut in stretch[1:]}), None
+        cuts = sorted({cut for stretch in group for cut in stretch[1:]})
         for start, stop in itertools.pairwise(cuts):
-            before, gap = gap, -1
+            gap = -1
             for wall, since, until in group:
                 if since <= start and stop <= until:
                     gap &= ~words[int(wall)]
             far_end = x + stop * (end_x - x), y + stop * (end_y - y)
-            if gap == before:
+            if start > cuts[0] and gap == gaps[-1]:
                 panels[-1] = (*panels[-1][:2], *far_end)
             else:
                 panels.append((x + start * (end_x - x), y + start * (end_y - y), *far_end))

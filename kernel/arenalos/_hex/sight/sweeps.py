@@ -17,7 +17,7 @@ from arenalos._hex.kernel import planes, routes, storeys, tiles, words
 from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.barriers import Barriers
 from arenalos._hex.kernel.course import COURSE_ROWS, HEAD, TAG
-from arenalos._hex.kernel.heights import sweep_heights
+from arenalos._hex.kernel.heights import MOST_IN_BATCH, SHEETS, sweep_heights
 from arenalos._hex.kernel.line import LINE_COLUMNS, address_steps, longest_line
 from arenalos._hex.kernel.shadows import Shadows
 from arenalos._hex.sight.job import Job
@@ -25,6 +25,7 @@ from arenalos._hex.sight.runs import wall_panels, wall_runs
 
 _PAIRS_A_BLOCK = 20_000_000
 _LINE_CACHE_BYTES = 16 << 20
+_PAIRS_A_BATCH = 10_000  # their sheets should stay in the nearest cache
 _PIECE_BYTES = 32 << 20
 
 
@@ -120,11 +121,11 @@ class _Tiling:
         self.lanes = self.strips.lanes[:count]
         self.longest = longest_line(self.width, self.depth)
 
-    def sheets(self) -> tiles.Sheets:
+    def sheets(self, count: int) -> tiles.Sheets:
         pitch = -(-self.depth // WIDTH) * WIDTH + WIDTH
         return tiles.Sheets(
             np.empty((self.most_tiles, tiles.TILE_COLUMNS), np.int32),
-            np.empty((max(2 * self.group**2, 4), 2 * self.depth + 16, pitch), np.int8),
+            np.empty((count, 2 * self.depth + 16, pitch), np.int8),
             np.empty((WIDTH, self.depth + tiles.MARGIN), np.int8),
         )
 
@@ -147,7 +148,7 @@ class _Tiling:
         threads = job.threads_for(work)
         doubted = np.zeros((job.compiled.size[0],) * 2, np.uint8)
         if threads == 1 and work < _PAIRS_A_BLOCK:
-            sweep(*fixed, self.strips, 0, self.width, *scratch(), self.sheets(), doubted, job.cells)
+            sweep(*fixed, self.strips, 0, self.width, *scratch(), doubted, job.cells)
             return doubted
         count = min(self.width, max(32 * threads, work // _PAIRS_A_BLOCK))
         edges = [self.width * n // count for n in range(count + 1)]
@@ -157,7 +158,7 @@ class _Tiling:
             try:
                 room = spare.pop()
             except IndexError:
-                room = (*scratch(), self.sheets())
+                room = scratch()
             sweep(*fixed, self.strips, *block, *room, doubted, job.cells)
             spare.append(room)
 
@@ -169,19 +170,25 @@ class _Tiling:
 
 def _piece_length(job: Job) -> int:
     """Longer pieces are read less often, but have more shapes, which crowd the cache."""
-    return 3 if job.cells.size > 500 * len(job.compiled.voxels.hexes) else 1
+    return 3 if job.cells.size > 100 * len(job.compiled.voxels.hexes) else 1
 
 
 def by_heights(job: Job) -> Cells:
     tiling = _Tiling(job, group=1)
     heights = height_planes(job, _piece_length(job), _window(job))
     planes.fill_pieces(heights)
-    entries = tiling.cache_entries(2 * tiling.depth, 8 * COURSE_ROWS * tiling.longest)
+    batch = min(max(_PAIRS_A_BATCH // tiling.depth**2, 1), tiling.width, MOST_IN_BATCH)
+    wanted = 0 if batch == tiling.width else 2 * tiling.depth  # one batch plots a course once
+    entries = tiling.cache_entries(wanted, 8 * COURSE_ROWS * tiling.longest)
 
     def scratch() -> tuple[Any, ...]:
         courses = np.empty((entries, 2, COURSE_ROWS, tiling.longest), np.int32)
         courses[:, :, HEAD, TAG] = 0
-        return np.empty((tiling.longest, LINE_COLUMNS), np.int32), courses
+        return (
+            np.empty((tiling.longest, LINE_COLUMNS), np.int32),
+            courses,
+            tiling.sheets(SHEETS * batch),
+        )
 
     return tiling.run(sweep_heights, (heights, job.compiled.settings), scratch, cost=1)
 
@@ -232,6 +239,11 @@ def by_storeys(job: Job, bands: Ints) -> Cells:
             np.empty(WIDTH, np.int8),
         )
         between, found = np.empty((4, len(gaps))), np.empty((2, len(gaps)), np.int32)
-        return walks, barriers, Shadows(panels, gaps, between, found)
+        return (
+            walks,
+            barriers,
+            Shadows(panels, gaps, between, found),
+            tiling.sheets(2 * routes.GROUP**2),
+        )
 
     return tiling.run(storeys.sweep_storeys, (voxels, compiled, settings), scratch, cost=10)
