@@ -47,7 +47,7 @@ def los_matrix(
     >>> los = arenalos.los_matrix(arena)
     >>> bool(los.visible[arena.index("0610@8"), arena.index("0512@4")])
     True
-    >>> arenalos.los_matrix(arena, rows=["0101@20"], columns=["0610@8", "0512@0"]).visible
+    >>> arenalos.los_matrix(arena, rows=["0101@20"], columns=["0610@8", "1507@4"]).visible
     array([[ True, False]])
     """
     if progress is not None and not callable(progress):
