@@ -9,7 +9,6 @@ import tcod.map
 
 from arenalos._hex.model import grid
 from bench import embree
-from bench.measure import best_time
 
 SAMPLE_RAYS = 400_000
 _OUTLINES = {
@@ -87,11 +86,11 @@ class Rays:
         return self._scene.seconds_a_ray(*self._of([row]), rounds=10) * len(self._eyes)
 
 
-def shadowcasting_seconds_a_pair(arena):
-    """libtcod's field of view from every cell, with the hexes as flat squares.
+def shadowcasting(arena):
+    """A function that casts libtcod's field of view from every cell, and its count of pairs.
 
-    A cell is opaque if it has any woods, or stands two levels above most of the map. Counting
-    light woods ends the scan early, in libtcod's favour.
+    The hexes are flat squares. A cell is opaque if it has any woods, or stands two levels above
+    most of the map. Counting light woods ends the scan early, in libtcod's favour.
     """
     tops = _tops(arena)
     clear = np.ascontiguousarray((tops < np.median(tops) + 2) & (arena._layout.terrain.woods == 0))
@@ -101,4 +100,4 @@ def shadowcasting_seconds_a_pair(arena):
         for cell in cells:
             tcod.map.compute_fov(clear, cell, algorithm=tcod.constants.FOV_SHADOW)
 
-    return best_time(from_every_cell) / clear.size**2
+    return from_every_cell, clear.size**2

@@ -23,6 +23,12 @@ def best_time(work, *, setup=None, rounds=5):
     return best
 
 
+def in_turn(*works, setup, rounds):
+    """`best_time` for each of `works`, taking turns, so that all meet the same quiet moments."""
+    times = [[best_time(work, setup=setup, rounds=1) for work in works] for _ in range(rounds)]
+    return np.min(times, axis=0).tolist()
+
+
 def timed(benchmark, work, *, setup=None, rounds=5):
     """As `best_time`, after one round to warm up, through the `benchmark` fixture.
 

@@ -15,7 +15,7 @@ import arenalos
 from arenalos import events
 from arenalos._rules.hexes import VARIANTS
 from bench import hex_peers
-from bench.measure import THREADS, best_time, checksum, timed
+from bench.measure import THREADS, best_time, checksum, in_turn, timed
 
 
 def visible(arena, threads=THREADS, **options):
@@ -45,7 +45,7 @@ def rays(source):
 
 
 def against_embree(benchmark, scoreboard, source, what="matrix", *, rounds, rules=None, **targets):
-    """Record a matrix's speed as a multiple of Embree's. Returns its seconds a pair."""
+    """Record a matrix's speed as a multiple of Embree's."""
     work = functools.partial(visible, rules=rules)
     seconds, seen = timed(benchmark, work, setup=fresh(source), rounds=rounds)
     ours, theirs = seconds / seen.size, rays(source).seconds_a_pair()
@@ -53,7 +53,6 @@ def against_embree(benchmark, scoreboard, source, what="matrix", *, rounds, rule
     note = f"{ours * 1e9:.2f} ns a pair, Embree {theirs * 1e9:.0f}"
     name = f"{Path(source).stem}: {what}, times Embree"
     scoreboard.record(name, theirs / ours, check=checksum(seen), note=note, **targets)
-    return ours
 
 
 def first_of_its_kind(scoreboard, source):
@@ -74,13 +73,14 @@ def test_embree_casts_against_the_same_arena(medium_board, storeys):
 
 
 def test_medium_board(benchmark, scoreboard, medium_board):
-    ours = against_embree(benchmark, scoreboard, medium_board, rounds=15, at_least=60, aim=150)
+    against_embree(benchmark, scoreboard, medium_board, rounds=50, at_least=60, aim=150)
     first_of_its_kind(scoreboard, medium_board)
-    theirs = hex_peers.shadowcasting_seconds_a_pair(arenalos.load(medium_board))
-    name, note = (
-        f"{medium_board.stem}: matrix, times libtcod",
-        f"libtcod {theirs * 1e9:.1f} ns a pair",
-    )
+    arena = arenalos.load(medium_board)
+    cast, pairs = hex_peers.shadowcasting(arena)
+    ours, theirs = in_turn(visible, lambda _: cast(), setup=fresh(medium_board), rounds=30)
+    ours, theirs = ours / len(arena.labels) ** 2, theirs / pairs
+    name = f"{medium_board.stem}: matrix, times libtcod"
+    note = f"{ours * 1e9:.2f} ns a pair, libtcod {theirs * 1e9:.1f}"
     scoreboard.record(name, theirs / ours, at_least=2, note=note)
 
 
@@ -88,8 +88,7 @@ def test_tracing_alone_and_its_threads(benchmark, scoreboard, medium_board):
     def trace(arena, threads=THREADS):
         return arenalos.los_matrix(arena, threads=threads)
 
-    two, matrix = timed(benchmark, trace, setup=fresh(medium_board), rounds=15)
-    one = best_time(functools.partial(trace, threads=1), setup=fresh(medium_board), rounds=15)
+    two, matrix = timed(benchmark, trace, setup=fresh(medium_board), rounds=50)
     pairs, name = matrix.cells.size, medium_board.stem
     scoreboard.record(
         f"{name}: los_matrix alone, times Embree",
@@ -98,6 +97,8 @@ def test_tracing_alone_and_its_threads(benchmark, scoreboard, medium_board):
         check=checksum(matrix.cells),
         note=f"{two / pairs * 1e9:.2f} ns a pair",
     )
+    alone = functools.partial(trace, threads=1)
+    two, one = in_turn(trace, alone, setup=fresh(medium_board), rounds=30)
     note = f"{one / pairs * 1e9:.2f} ns a pair on one"
     scoreboard.record(f"{name}: los_matrix, two threads to one", one / two, aim=1.8, note=note)
 
@@ -180,11 +181,11 @@ def test_one_row(benchmark, scoreboard, medium_board):
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name != "geometric"])
 def test_variant(benchmark, scoreboard, medium_board, name):
     work = functools.partial(visible, rules=name)
-    seconds, seen = timed(benchmark, work, setup=fresh(medium_board), rounds=10)
-    visible(arenalos.load(medium_board))
+    _, seen = timed(benchmark, work, setup=fresh(medium_board))
+    seconds, default = in_turn(work, visible, setup=fresh(medium_board), rounds=20)
     scoreboard.record(
         f"{medium_board.stem}: time of {name}, to the default",
-        seconds / best_time(visible, setup=fresh(medium_board), rounds=10),
+        seconds / default,
         at_most=3,
         check=checksum(seen),
         note=f"{seconds / seen.size * 1e9:.2f} ns a pair",

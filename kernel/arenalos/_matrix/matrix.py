@@ -11,7 +11,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base import memory
+from arenalos._base import memory, pages
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import StrPath
@@ -44,7 +44,7 @@ def require_cells(rows: int, columns: int) -> None:
 def new_cells(rows: int, columns: int) -> NDArray[np.uint8]:
     """Room for a matrix, not yet filled. One that would not fit is refused."""
     require_cells(rows, columns)
-    return np.empty((rows, columns), np.uint8)
+    return pages.empty((rows, columns), np.uint8)
 
 
 class Matrix:
@@ -138,7 +138,7 @@ class Matrix:
             return (self._store.rows(0, self.shape[0]) & VISIBLE).view(np.bool_)
         self._require_room("visible")
         cells = self._store.rows(0, self.shape[0])
-        flags = np.empty(cells.shape, np.uint8) if isinstance(self._store, Bytes) else cells
+        flags = pages.empty(cells.shape, np.uint8) if isinstance(self._store, Bytes) else cells
         # Most of the time goes on first touching the new memory, which threads can share.
         parts = min(self._threads, 1 + cells.size // _CELLS_A_THREAD)
         edges = [len(cells) * n // parts for n in range(parts + 1)]
@@ -253,7 +253,7 @@ class Matrix:
     def _unpack(self, layer: str) -> NDArray[Any]:
         self._require_detail(layer)
         self._require_room(layer)
-        values = np.empty(self.shape, LAYERS[layer])
+        values = pages.empty(self.shape, LAYERS[layer])
         for start, stop in self._store.spans():
             values[start:stop] = unpack(layer, self._store.rows(start, stop), self._provenance)
         return values

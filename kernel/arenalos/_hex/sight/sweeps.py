@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base import memory
+from arenalos._base import memory, pages
 from arenalos._base.lanes import WIDTH
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
@@ -63,7 +63,7 @@ def height_planes(job: Job, piece_length: int = 1, window: int = 0) -> planes.He
         )
         points = max(points + 3 * (voxels.hexes[:, a.GEYSER].max() > a.NOTHING), 1)
     tops = np.empty((planes.POINTS + points, size), np.int8)
-    pieces = np.empty((len(shapes), planes.PIECE_PLANES, size), np.int8)
+    pieces = pages.scratch((len(shapes), planes.PIECE_PLANES, size), np.int8)
     structure = len(voxels.floors) + len(voxels.smoke) + len(voxels.walls)
     steps = address_steps(voxels.pitch)
     heights = planes.Heights(voxels.pitch, tops, pieces, shapes, steps, window, structure)
@@ -150,8 +150,10 @@ class _Tiling:
         if threads == 1 and work < _PAIRS_A_BLOCK:
             sweep(*fixed, self.strips, 0, self.width, *scratch(), doubted, job.cells)
             return doubted
-        count = min(self.width, max(32 * threads, work // _PAIRS_A_BLOCK))
-        edges = [self.width * n // count for n in range(count + 1)]
+        # Wide blocks keep threads off each other's cache lines. The last are narrow, to end level.
+        edges, widest = [0], self.width * _PAIRS_A_BLOCK // (2 * work)
+        while left := self.width - edges[-1]:
+            edges.append(edges[-1] + max(1, min(left // (4 * threads), widest)))
         spare: list[tuple[Any, ...]] = []
 
         def sweep_block(block: tuple[int, int]) -> None:
@@ -182,7 +184,7 @@ def by_heights(job: Job) -> Cells:
     entries = tiling.cache_entries(wanted, 8 * COURSE_ROWS * tiling.longest)
 
     def scratch() -> tuple[Any, ...]:
-        courses = np.empty((entries, 2, COURSE_ROWS, tiling.longest), np.int32)
+        courses = pages.scratch((entries, 2, COURSE_ROWS, tiling.longest), np.int32)
         courses[:, :, HEAD, TAG] = 0
         return (
             np.empty((tiling.longest, LINE_COLUMNS), np.int32),
