@@ -50,15 +50,15 @@ def test_pieces_of_any_length_give_one_answer(rules, traced, monkeypatch):
 
 
 @pytest.mark.parametrize("rules", ["two-segment", "dead-zones"])
-def test_batches_of_any_size_give_one_answer(rules, traced, monkeypatch):
-    arena = load(generate.board(random.Random(6), (41, 9)))
+def test_a_cache_of_any_size_gives_one_answer(rules, traced, monkeypatch):
+    arena = load(generate.board(random.Random(6), (9, 41)))
     monkeypatch.setattr(fill, "_storeyed", lambda job: False)
     for target in (arenalos.Unit(1), arenalos.Unit(2)):
         expected = traced(arena, rules=rules, target=target)
-        for batch in (1, 3, 99):
-            monkeypatch.setattr(sweeps, "_PAIRS_A_BATCH", 81 * batch)
+        for size in (1, 20_000, 200_000):
+            monkeypatch.setattr(sweeps, "_LINE_CACHE_BYTES", size)
             cells = los_matrix(arena, rules=rules, target=target).cells
-            np.testing.assert_array_equal(cells, expected, batch)
+            np.testing.assert_array_equal(cells, expected, size)
 
 
 @pytest.mark.parametrize("name", ["factory", "depot"])

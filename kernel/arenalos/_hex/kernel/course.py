@@ -45,10 +45,10 @@ from arenalos._matrix.cell import COVER
     FALLING_LEAD,
     COURSE_ROWS,
 ) = range(8)
-# HEAD holds all that most vectors read: the caller's tag, the index of the last hex, the count
-# of pieces, the step to the hex next to each unit, COVER unless the units are neighbours, and
-# then each piece's step into Heights.pieces.
-TAG, LAST, PIECES, NEAR_STEP, FAR_STEP, COVER_FLAG, PIECE_STEPS = range(7)
+# HEAD holds all that most vectors read: the index of the last hex, the count of pieces, the step
+# to the hex next to each unit, COVER unless the units are neighbours, and then each piece's step
+# into Heights.pieces.
+LAST, PIECES, NEAR_STEP, FAR_STEP, COVER_FLAG, PIECE_STEPS = range(6)
 NO_PIECE = -(1 << 31)  # follows the last step
 
 

@@ -82,11 +82,11 @@ def _emit(
 
 
 @apart
-def emit_tile(strips: Strips, tile: Tile, sheets: Sheets, first: int, cells: Cells) -> None:
-    """Write a tile into the matrix, from two sheets for each pair of its layers, `first` on."""
+def emit_tile(strips: Strips, tile: Tile, sheets: Sheets, cells: Cells) -> None:
+    """Write a tile into the matrix, from two sheets for each pair of its layers."""
     far_layers = strips.info[tile.far, LAYERS]
     for sheet in range(2 * strips.info[tile.near, LAYERS] * far_layers):
         near, far = tile.near + sheet // 2 // far_layers, tile.far + sheet // 2 % far_layers
         if tile.directions & (RETURN if sheet & 1 else OUTWARD):
             attacking, target = (far, near) if sheet & 1 else (near, far)
-            _emit(strips, attacking, target, sheets, first + sheet, cells)
+            _emit(strips, attacking, target, sheets, sheet, cells)

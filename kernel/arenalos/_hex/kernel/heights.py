@@ -17,8 +17,7 @@ from arenalos._hex.kernel.tally import pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
-MOST_IN_BATCH = 32
-SHEETS = 4  # for each tile of a batch: outward and return, then the same for a line's right side
+SHEETS = 4  # outward and return, then the same for the right side of a divided line
 
 
 @inline
@@ -111,28 +110,56 @@ def _vector(
 
 
 @inline
-def _sweep_line(
+def _slot(courses: Ints, tile: Tile, shift: int) -> int:
+    return (shift + (tile.sag >> 1)) & (len(courses) - 1)
+
+
+@apart
+def _plot_courses(
+    heights: Heights,
+    rules: Settings,
+    tile: Tile,
+    first: int,
+    end: int,
+    line: Ints,
+    tags: Ints,
+    courses: Ints,
+) -> None:
+    """Bring the courses of those shifts into the cache."""
+    for shift in range(first, end):
+        x, y, slot = 6 * tile.across, 4 * shift + 2 * tile.sag, _slot(courses, tile, shift)
+        if tags[slot] != (x << 16) + y:
+            tags[slot] = (x << 16) + y
+            for side in range(1 + is_divided(x, y)):
+                c.plot_course(heights, x, y, side, courses[slot, side])
+                if rules.test != a.ADJACENT or rules.dead_zones:
+                    c.plot_slopes(rules, x, y, side, line, courses[slot, side])
+
+
+@apart
+def _sweep_lines(
     heights: Heights,
     rules: Settings,
     strips: Strips,
-    first: Tile,
-    batch: Ints,
-    course: Ints,
+    tile: Tile,
+    courses: Ints,
     shift: int,
-    sheet: int,
+    stop: int,
+    side: int,
     sheets: Sheets,
 ) -> int:
-    """Follow one course from every row of a batch. Returns a bit for each tile with a doubt."""
+    """Follow one side of each course from `shift` up to `stop`. Nonzero if any is in doubt."""
     doubts = 0
-    row, end = t.rows_paired(first, shift)
-    while row < end:
-        for n in range(len(batch)):
-            tile = t.in_batch(first, batch, n)
+    while shift < stop:
+        course = courses[_slot(courses, tile, shift), side]
+        row, end = t.rows_paired(tile, shift)
+        while row < end:
             out, back = _vector(heights, rules, strips, tile, course, row, shift)
             if heights.structure:
-                doubts |= (lane_bits(out == DOUBT) > 0) << n
-            t.put(sheets, SHEETS * n + sheet, tile, row, shift, out, back)
-        row += WIDTH
+                doubts |= lane_bits(out == DOUBT)
+            t.put(sheets, 2 * side, tile, row, shift, out, back)
+            row += WIDTH
+        shift += 1
     return doubts
 
 
@@ -147,7 +174,7 @@ def _amend_unusual(
     sheet: int,
     sheets: Sheets,
 ) -> int:
-    """Put right what `_sweep_line` did for units under water, in a plume or in a building."""
+    """Put right what `_sweep_lines` did for units under water, in a plume or in a building."""
     doubts = 0
     first, end = t.rows_paired(tile, shift)
     for row in range(first, end, WIDTH):
@@ -187,15 +214,14 @@ def _conclude(
     courses: Ints,
     sides: int,
     shift: int,
-    sheet: int,
     sheets: Sheets,
 ) -> None:
     """The tests that need both sides of a line: who picks which, and dead zones."""
     first, end = t.rows_paired(tile, shift)
     for row in range(first, end, WIDTH):
-        out, back = t.get(sheets, sheet, tile, row, shift)
+        out, back = t.get(sheets, 0, tile, row, shift)
         if sides == 2:
-            right_out, right_back = t.get(sheets, sheet + 2, tile, row, shift)
+            right_out, right_back = t.get(sheets, 2, tile, row, shift)
             out, back = pick_lanes(rules, out, right_out), pick_lanes(rules, back, right_back)
         if rules.dead_zones:
             states = _ends(strips, tile, t.STATE, row, shift)
@@ -208,52 +234,45 @@ def _conclude(
                 if lane_bits(shaded):
                     shaded &= c.in_dead_zone(heights, under > 0, courses, sides == 2, at, near, far)
                     out, back = out & ~shaded, back & ~shaded
-        t.put(sheets, sheet, tile, row, shift, out, back)
+        t.put(sheets, 0, tile, row, shift, out, back)
 
 
 @apart
-def _sweep_batch(
+def _sweep_shifts(
     heights: Heights,
     rules: Settings,
     strips: Strips,
-    batch: Ints,
-    line: Ints,
+    tile: Tile,
     courses: Ints,
+    first: int,
+    end: int,
     sheets: Sheets,
 ) -> int:
-    """Fill each tile's first two sheets. Returns a bit for each tile that may have a doubt."""
-    doubts, first, flags = 0, t.tile_at(strips, batch, 0), 0
-    for n in range(len(batch)):
-        flags |= batch[n, t.FLAGS]
-    for shift in range(first.far_first - first.near_end + 1, first.far_end - first.near_first):
-        x, y = 6 * first.across, 4 * shift + 2 * first.sag
-        if x == 0 and y == 0:
-            for n in range(len(batch)):
-                cell = VISIBLE if batch[n, t.NEAR] == batch[n, t.FAR] else DOUBT
-                doubts |= t.put_one_hex(sheets, SHEETS * n, first, cell) << n
-            continue
-        sides, both = 1 + is_divided(x, y), courses[(y >> 2) & (len(courses) - 1)]
-        side = 0
-        while side < sides:
-            course = both[side]
-            if course[HEAD, c.TAG] != (x << 16) + y:
-                course[HEAD, c.TAG] = (x << 16) + y
-                c.plot_course(heights, x, y, side, course)
-                if rules.test != a.ADJACENT or rules.dead_zones:
-                    c.plot_slopes(rules, x, y, side, line, course)
-            doubts |= _sweep_line(
-                heights, rules, strips, first, batch, course, shift, 2 * side, sheets
+    """Fill the first two sheets, from plotted courses. Nonzero if any cell may be in doubt."""
+    doubts = _sweep_lines(heights, rules, strips, tile, courses, first, end, 0, sheets)
+    unusual = (strips.info[tile.near, t.STATES] | strips.info[tile.far, t.STATES]) & UNUSUAL
+    shift, x = first, 6 * tile.across
+    while True:
+        if not unusual and not rules.dead_zones:  # go on to where the next divided line may be
+            y = 4 * shift + 2 * tile.sag
+            shift = end if y > x else shift + (((x if y > 0 else 0 if y > -x else -x) - y + 3) >> 2)
+        if shift >= end:
+            return doubts
+        sides, both = (
+            1 + is_divided(x, 4 * shift + 2 * tile.sag),
+            courses[_slot(courses, tile, shift)],
+        )
+        if sides == 2:
+            doubts |= _sweep_lines(
+                heights, rules, strips, tile, courses, shift, shift + 1, 1, sheets
             )
-            for n in range(len(batch) if flags & UNUSUAL else 0):
-                if batch[n, t.FLAGS] & UNUSUAL:
-                    tile, sheet = t.in_batch(first, batch, n), SHEETS * n + 2 * side
-                    if _amend_unusual(heights, rules, strips, tile, course, shift, sheet, sheets):
-                        doubts |= 1 << n
-            side += 1
-        for n in range(len(batch) if sides == 2 or rules.dead_zones else 0):
-            tile = t.in_batch(first, batch, n)
-            _conclude(heights, rules, strips, tile, both, sides, shift, SHEETS * n, sheets)
-    return doubts
+        for side in range(sides if unusual else 0):
+            doubts |= _amend_unusual(
+                heights, rules, strips, tile, both[side], shift, 2 * side, sheets
+            )
+        if sides == 2 or rules.dead_zones:
+            _conclude(heights, rules, strips, tile, both, sides, shift, sheets)
+        shift += 1
 
 
 @kernel
@@ -264,6 +283,7 @@ def sweep_heights(
     first: int,
     end: int,
     line: Ints,
+    tags: Ints,
     courses: Ints,
     sheets: Sheets,
     doubted: Cells,
@@ -271,17 +291,25 @@ def sweep_heights(
 ) -> None:
     """Fill the cells of the pairs from `first` up to `end` columns apart.
 
-    `courses` is a cache [a power of two, side, row, hex] whose tags start as zeros.
+    `courses` is a cache [a power of two, side, row, hex], and its `tags` start as zeros.
     """
-    tiles, most = sheets.tiles, len(sheets.by_offset) // SHEETS
     for across in range(first, end):
-        start, count = 0, t.list_tiles(strips, across, tiles)
-        while start < count:
-            batch = tiles[start : t.gather_batch(strips, tiles, start, count, most)]
-            doubts = _sweep_batch(heights, rules, strips, batch, line, courses, sheets)
-            for n in range(len(batch)):
-                tile = t.tile_at(strips, batch, n)
-                if doubts >> n & 1:
-                    t.mark(doubted, tile)
-                emit_tile(strips, tile, sheets, SHEETS * n, cells)
-            start += len(batch)
+        for n in range(t.list_tiles(strips, across, sheets.tiles)):
+            tile, doubts = t.tile_at(strips, sheets.tiles, n), 0
+            shift, stop = tile.far_first - tile.near_end + 1, tile.far_end - tile.near_first
+            while shift < stop:
+                limit = min(stop, shift + len(courses))
+                if across == 0 and shift <= 0 < limit:  # a hex has no course to itself
+                    limit = 0 if shift else 1
+                if across == 0 and shift == 0:
+                    cell = VISIBLE if tile.near == tile.far else DOUBT
+                    doubts |= t.put_one_hex(sheets, tile, cell)
+                else:
+                    _plot_courses(heights, rules, tile, shift, limit, line, tags, courses)
+                    doubts |= _sweep_shifts(
+                        heights, rules, strips, tile, courses, shift, limit, sheets
+                    )
+                shift = limit
+            if doubts:
+                t.mark(doubted, tile)
+            emit_tile(strips, tile, sheets, cells)

@@ -241,4 +241,4 @@ def sweep_storeys(
             tile = t.tile_at(strips, sheets.tiles, n)
             if _sweep_tile(voxels, storeys, rules, strips, tile, routes, barriers, shadows, sheets):
                 t.mark(doubted, tile)
-            emit_tile(strips, tile, sheets, 0, cells)
+            emit_tile(strips, tile, sheets, cells)

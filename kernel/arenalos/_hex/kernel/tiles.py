@@ -27,8 +27,7 @@ EYE, TALL_EYE, STATE, FOOTING, FOOTING_UNDER_WATER, LANE_PLANES = range(6)
 PRESENT = -128  # in STATE
 
 # Columns of a list of tiles. The near strip is not east of the far one.
-# WEST is the near strip's column, and FLAGS has every flag in the two strips' STATES.
-NEAR, FAR, WEST, FLAGS, DIRECTIONS, TILE_COLUMNS = range(6)
+NEAR, FAR, DIRECTIONS, TILE_COLUMNS = range(4)
 OUTWARD, RETURN = 1, 2  # the near strip attacks; the far one does
 
 MARGIN = 3 * WIDTH
@@ -167,8 +166,7 @@ def list_tiles(strips: Strips, across: int, tiles: Ints) -> int:
                 outward = info[near, ROLE] & ATTACKS and info[far, ROLE] & IS_TARGET
                 back = across and info[far, ROLE] & ATTACKS and info[near, ROLE] & IS_TARGET
                 if info[near, LAYERS] and info[far, LAYERS] and (outward or back):
-                    tiles[count, NEAR], tiles[count, FAR], tiles[count, WEST] = near, far, column
-                    tiles[count, FLAGS] = info[near, STATES] | info[far, STATES]
+                    tiles[count, NEAR], tiles[count, FAR] = near, far
                     tiles[count, DIRECTIONS] = OUTWARD * (outward > 0) | RETURN * (back > 0)
                     count += 1
     return count
@@ -201,40 +199,6 @@ def tile_at(strips: Strips, tiles: Ints, n: int) -> Tile:
         across=far[COLUMN] - near[COLUMN],
         directions=tiles[n, DIRECTIONS] + 0,
         sag=(far[COLUMN] & 1) - (near[COLUMN] & 1),
-    )
-
-
-@apart
-def gather_batch(strips: Strips, tiles: Ints, start: int, count: int, most: int) -> int:
-    """Move up to `most` tiles with the rows and sag of tile `start` together. Returns their end."""
-    info, end = strips.info, start + 1
-    near, far = info[tiles[start, NEAR]], info[tiles[start, FAR]]
-    for n in range(end, min(count, start + 8 * most)):
-        this, that = info[tiles[n, NEAR]], info[tiles[n, FAR]]
-        differ = (this[FIRST] ^ near[FIRST]) | (this[END] ^ near[END])
-        differ |= (that[FIRST] ^ far[FIRST]) | (that[END] ^ far[END])
-        differ |= (this[COLUMN] ^ near[COLUMN]) & (far[COLUMN] - near[COLUMN]) & 1
-        if not differ and end < start + most:
-            for column in range(TILE_COLUMNS):
-                tiles[n, column], tiles[end, column] = tiles[end, column], tiles[n, column]
-            end += 1
-    return end
-
-
-@inline
-def in_batch(tile: Tile, batch: Ints, n: int) -> Tile:
-    """Tile `n` of the batch that `tile` is in. Only what differs is read."""
-    return Tile(
-        batch[n, NEAR] + 0,
-        batch[n, FAR] + 0,
-        tile.near_first,
-        tile.near_end,
-        tile.far_first,
-        tile.far_end,
-        batch[n, WEST] + 0,
-        tile.across,
-        batch[n, DIRECTIONS] + 0,
-        tile.sag,
     )
 
 
@@ -293,11 +257,11 @@ def get(sheets: Sheets, sheet: int, tile: Tile, row: int, shift: int) -> tuple[L
 
 
 @apart
-def put_one_hex(sheets: Sheets, sheet: int, tile: Tile, cell: int) -> bool:
+def put_one_hex(sheets: Sheets, tile: Tile, cell: int) -> bool:
     """Give one cell to all the pairs that share a hex. Returns whether it is DOUBT."""
     first, end = rows_paired(tile, 0)
     for row in range(first, end, WIDTH):
-        put(sheets, sheet, tile, row, 0, spread(cell), spread(cell))
+        put(sheets, 0, tile, row, 0, spread(cell), spread(cell))
     return cell == a.DOUBT
 
 

@@ -16,8 +16,8 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes, routes, storeys, tiles, words
 from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.barriers import Barriers
-from arenalos._hex.kernel.course import COURSE_ROWS, HEAD, TAG
-from arenalos._hex.kernel.heights import MOST_IN_BATCH, SHEETS, sweep_heights
+from arenalos._hex.kernel.course import COURSE_ROWS
+from arenalos._hex.kernel.heights import SHEETS, sweep_heights
 from arenalos._hex.kernel.line import LINE_COLUMNS, address_steps, longest_line
 from arenalos._hex.kernel.shadows import Shadows
 from arenalos._hex.sight.job import Job
@@ -25,7 +25,6 @@ from arenalos._hex.sight.runs import wall_panels, wall_runs
 
 _PAIRS_A_BLOCK = 20_000_000
 _LINE_CACHE_BYTES = 16 << 20
-_PAIRS_A_BATCH = 10_000  # their sheets should stay in the nearest cache
 _PIECE_BYTES = 32 << 20
 
 
@@ -179,17 +178,14 @@ def by_heights(job: Job) -> Cells:
     tiling = _Tiling(job, group=1)
     heights = height_planes(job, _piece_length(job), _window(job))
     planes.fill_pieces(heights)
-    batch = min(max(_PAIRS_A_BATCH // tiling.depth**2, 1), tiling.width, MOST_IN_BATCH)
-    wanted = 0 if batch == tiling.width else 2 * tiling.depth  # one batch plots a course once
-    entries = tiling.cache_entries(wanted, 8 * COURSE_ROWS * tiling.longest)
+    entries = tiling.cache_entries(2 * tiling.depth, 8 * COURSE_ROWS * tiling.longest)
 
     def scratch() -> tuple[Any, ...]:
-        courses = pages.scratch((entries, 2, COURSE_ROWS, tiling.longest), np.int32)
-        courses[:, :, HEAD, TAG] = 0
         return (
             np.empty((tiling.longest, LINE_COLUMNS), np.int32),
-            courses,
-            tiling.sheets(SHEETS * batch),
+            np.zeros(entries, np.int32),
+            pages.scratch((entries, 2, COURSE_ROWS, tiling.longest), np.int32),
+            tiling.sheets(SHEETS),
         )
 
     return tiling.run(sweep_heights, (heights, job.compiled.settings), scratch, cost=1)
