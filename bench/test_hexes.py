@@ -5,6 +5,7 @@ threads. The peers run on one, as their Python bindings do, with their scenes bu
 """
 
 import functools
+import math
 import sys
 from pathlib import Path
 
@@ -165,9 +166,15 @@ def test_one_row(benchmark, scoreboard, medium_board):
     def each_row(arenas):
         return [visible(each, rows=[row]) for each, row in zip(arenas, rows, strict=True)]
 
-    first, seen = timed(benchmark, each_row, setup=lambda: [fresh(medium_board)() for _ in rows])
-    later = best_time(lambda: each_row([arena] * len(rows)))
-    theirs = sum(map(rays(medium_board).seconds_for_row, rows))
+    def arenas():
+        return [arenalos.load(medium_board) for _ in rows]
+
+    first, seen = timed(benchmark, each_row, setup=arenas)
+    later = theirs = math.inf
+    for _ in range(5):  # in turn, so that all meet the same quiet moments
+        first = min(first, best_time(each_row, setup=arenas, rounds=3))
+        later = min(later, best_time(lambda: each_row([arena] * len(rows))))
+        theirs = min(theirs, sum(map(rays(medium_board).seconds_for_row, rows)))
     for what, seconds in (("one row", first), ("a further row", later)):
         scoreboard.record(
             f"{medium_board.stem}: {what}, times Embree",
