@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -54,6 +55,18 @@ class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Left on, the garbage collector takes a tenth of a compilation."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Jit:
     """The decorators. Without `negative_indices`, only a constant index may count from the end."""
 
@@ -66,6 +79,8 @@ class Jit:
         It may call jitted code in its own folder only, or the cache would miss an edit.
         """
         compiled = self._jit(function, "kernel", nogil=True)
+        if hasattr(compiled, "compile"):  # not under NUMBA_DISABLE_JIT
+            compiled.compile = _without_collecting()(compiled.compile)
         with contextlib.suppress(RuntimeError):  # no folder is writable
             compiled._cache = _FolderCache(function)
         return cast(Function, compiled)
@@ -101,6 +116,11 @@ class Jit:
 
 _jit = Jit(negative_indices=True)
 kernel, helper, inline = _jit.kernel, _jit.helper, _jit.inline
+
+
+def is_cached_on_disk(kernel: Any) -> bool:
+    """Whether what one process compiles for a kernel can serve another."""
+    return isinstance(getattr(kernel, "_cache", None), _FolderCache)
 
 
 @contextlib.contextmanager

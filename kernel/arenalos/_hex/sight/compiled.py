@@ -39,6 +39,7 @@ class Compiled:
 
     def __init__(self, layout: Layout, rules: Rules) -> None:
         self.size = layout.size
+        self.is_bare = not len(layout.floors) + len(layout.walls) + len(layout.smoke)
         self._exits, self._unnumbered = layout.terrain.exits, True
         self.settings = Settings(
             _TESTS[rules.intervening],

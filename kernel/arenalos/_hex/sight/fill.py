@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
+from arenalos._base.ahead import compiling_ahead
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Cells, Ints
@@ -21,24 +24,34 @@ _NO_PATCHES = np.empty((0, 4), np.int32)
 
 
 def fill(job: Job) -> None:
+    if 16 * job.cells.size < len(job.compiled.voxels.hexes) or not _fits_bytes(job):
+        job.cells[...] = a.DOUBT
+        _settle(job, _by_rows(job), dense=True)
+    elif job.threads > 1 and not job.compiled.is_bare:  # a bare map seldom needs the tracer
+        with compiling_ahead(settle, lambda: _tracer_arguments(job, _NO_PATCHES)) as wait:
+            if len(patches := _fill_quickly(job)):
+                wait()
+        _settle(job, patches)
+    else:
+        _settle(job, _fill_quickly(job))
+
+
+def _fill_quickly(job: Job) -> Ints:
+    """Run the best of the fast kernels. Returns the patches that hold its doubts."""
     settings, voxels = job.compiled.settings, job.compiled.voxels
     plain = (
         settings.test == a.ADJACENT and not settings.dead_zones and settings.blocking_points <= 3
     )
-    if 16 * job.cells.size < len(voxels.hexes) or not _fits_bytes(job):
-        job.cells[...] = a.DOUBT
-        _settle(job, _by_rows(job), dense=True)
-    elif (
+    if (
         plain
         and not settings.solid_floors
         and _storeyed(job)
         and len(bands := sweeps.storey_bands(job)) <= 64
     ):
-        _settle(job, _patches(job, sweeps.by_storeys(job, bands)))
-    elif plain and min(job.cells.shape) <= _FEW and job.eye_span * len(voxels.hexes) < _MOST_SUMS:
-        _settle(job, _by_rows(job) if _glance(job) else _NO_PATCHES)
-    else:
-        _settle(job, _patches(job, sweeps.by_heights(job)))
+        return _patches(job, sweeps.by_storeys(job, bands))
+    if plain and min(job.cells.shape) <= _FEW and job.eye_span * len(voxels.hexes) < _MOST_SUMS:
+        return _by_rows(job) if _glance(job) else _NO_PATCHES
+    return _patches(job, sweeps.by_heights(job))
 
 
 def _fits_bytes(job: Job) -> bool:
@@ -92,8 +105,15 @@ def _patches(job: Job, doubted: Cells) -> Ints:
     return patches
 
 
+def _tracer_arguments(job: Job, patches: Ints) -> tuple[Any, ...]:
+    compiled = job.compiled
+    scratch = new_scratch(compiled.size, len(compiled.voxels.walls), job.eye_span)
+    units = job.attackers, job.targets
+    return compiled.voxels, compiled.settings, *units, patches, job.mirrored, scratch, job.cells
+
+
 def _settle(job: Job, patches: Ints, dense: bool = False) -> None:
-    compiled, progress = job.compiled, job.progress_within(0 if dense else 90, 100)
+    progress = job.progress_within(0 if dense else 90, 100)
     if not len(patches):
         if progress is not None:
             progress(1, 1)
@@ -103,16 +123,6 @@ def _settle(job: Job, patches: Ints, dense: bool = False) -> None:
 
     def settle_block(n: int) -> None:
         block = patches[len(patches) * n // count : len(patches) * (n + 1) // count]
-        scratch = new_scratch(compiled.size, len(compiled.voxels.walls), job.eye_span)
-        settle(
-            compiled.voxels,
-            compiled.settings,
-            job.attackers,
-            job.targets,
-            block,
-            job.mirrored,
-            scratch,
-            job.cells,
-        )
+        settle(*_tracer_arguments(job, block))
 
     run_blocks(settle_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)

@@ -26,10 +26,10 @@ class Job:
         self.highest_eye = max(attackers.highest_eye, targets.highest_eye)
         self.eye_span = self.highest_eye - self.lowest_eye
         self.datum = self.lowest_eye + 125  # the level that byte planes call 0
-        self._threads, self._progress = threads, progress
+        self.threads, self._progress = threads, progress
 
     def threads_for(self, work: int) -> int:
-        return max(1, min(self._threads, work // _WORK_A_THREAD))
+        return max(1, min(self.threads, work // _WORK_A_THREAD))
 
     def progress_within(self, start: int, end: int) -> Progress | None:
         """Report a stage's progress as running from `start` to `end` per cent of the whole."""

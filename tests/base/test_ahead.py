@@ -1,0 +1,75 @@
+"""Each test runs a new process, as only there has nothing been compiled yet."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+KERNELS = """
+from arenalos._base.jit import kernel
+
+@kernel
+def first(x):
+    return x + 1
+
+@kernel
+def second(pair):
+    return pair[0] * pair[1]
+"""
+PROGRAM = """
+import gc, json, os, sys
+import kernels
+from arenalos._base.ahead import compiling_ahead
+{before}
+with compiling_ahead(kernels.second, lambda: ((1, 2.0),)) as wait:
+    kernels.first(1)
+    {then}
+try:
+    left_running = bool(os.waitpid(-1, os.WNOHANG))
+except ChildProcessError:
+    left_running = False
+answer = kernels.second((3, 0.5))
+print(json.dumps([answer, len(kernels.second.stats.cache_hits), left_running, gc.isenabled()]))
+"""
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="waits for any child")
+
+
+def run(folder, before="", then="wait()"):
+    """Whether the second kernel came from the cache."""
+    (folder / "kernels.py").write_text(KERNELS)
+    done = subprocess.run(
+        [sys.executable, "-c", PROGRAM.format(before=before, then=then)],
+        cwd=folder,
+        env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    answer, hits, left_running, collecting = json.loads(done.stdout)
+    assert (answer, left_running, collecting) == (1.5, False, True)
+    return hits == 1
+
+
+def test_the_other_process_compiles_the_kernel(tmp_path):
+    assert run(tmp_path)
+
+
+def test_it_ends_with_the_block(tmp_path):
+    assert not run(tmp_path, then="pass")
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "kernels.first(1)",
+        "sys.frozen = True",
+        "from arenalos._base import memory; memory.available = lambda: 500 << 20",
+        "sys.executable = os.path.abspath('python-that-is-missing')",
+        "sys.executable = None",
+    ],
+)
+def test_without_it_the_answer_is_the_same(tmp_path, before):
+    assert not run(tmp_path, before)
