@@ -29,14 +29,28 @@ getattr(importlib.import_module(module), name).compile(signature)
 """
 
 
-@contextlib.contextmanager
+_offered: set[Any] = set()
+
+
 def compiling_ahead(
     kernel: Any, arguments: Callable[[], tuple[Any, ...]]
-) -> Iterator[Callable[[], None]]:
+) -> contextlib.AbstractContextManager[Callable[[], None]]:
     """If the block compiles anything, have `kernel` compiled meanwhile, for such `arguments`.
 
-    Yields a function that waits for that. The process never outlives the block.
+    Gives a function that waits for that. The process never outlives the block. Only a kernel's
+    first block is watched, as watching is slow beside a single row.
     """
+    if kernel not in _offered:
+        _offered.add(kernel)
+        if is_cached_on_disk(kernel) and not kernel.overloads and _runs_on_python():
+            return _watching(kernel, arguments)
+    return contextlib.nullcontext(lambda: None)
+
+
+@contextlib.contextmanager
+def _watching(
+    kernel: Any, arguments: Callable[[], tuple[Any, ...]]
+) -> Iterator[Callable[[], None]]:
     started: list[subprocess.Popen[bytes]] = []
 
     def start() -> None:
@@ -64,9 +78,8 @@ def compiling_ahead(
         for process in started:
             process.wait()
 
-    wanted = is_cached_on_disk(kernel) and not kernel.overloads and _runs_on_python()
     try:
-        with on_first_compile(start) if wanted else contextlib.nullcontext():
+        with on_first_compile(start):
             yield wait
     finally:
         for process in started:
