@@ -14,6 +14,7 @@ import pytest
 
 import arenalos
 from arenalos import events
+from arenalos._base import pages
 from arenalos._rules.hexes import VARIANTS
 from bench import hex_peers
 from bench.measure import THREADS, best_time, checksum, in_turn, timed
@@ -28,13 +29,14 @@ def fresh(source):
 
 
 def forgetting(source):
-    """As `fresh`, in a process that has forgotten what it worked out for earlier arenas."""
+    """As `fresh`, in a process that has kept no results or pages from earlier arenas."""
 
     def load():
         for name, module in list(sys.modules.items()):
             for value in vars(module).values() if name.startswith("arenalos._hex") else ():
                 if hasattr(value, "cache_clear"):
                     value.cache_clear()
+        pages.release()
         return arenalos.load(source)
 
     return load
