@@ -76,25 +76,26 @@ def place_units(
     voxels: Voxels, rules: Settings, positions: Ints, height: int, units: Ints
 ) -> tuple[int, int, int]:
     """Stand a unit at each position. Returns the lowest and highest eye, and all STATE flags."""
-    hexes = voxels.hexes
+    hexes, roofed, smoky = voxels.hexes, len(voxels.floors) > 0, len(voxels.smoke) > 0
     lowest, highest, states = a.ENDLESS, a.NOTHING, 0
     for n in range(len(positions)):
         column, row, half, feet = positions[n, 0], positions[n, 1], positions[n, 2], positions[n, 3]
         at = address_of(column, row, voxels.pitch)
         eye = feet + height - 1
-        built = voxels.links[at, a.FIRST_FLOOR] < voxels.links[at + 1, a.FIRST_FLOOR]
+        built = roofed and voxels.links[at, a.FIRST_FLOOR] < voxels.links[at + 1, a.FIRST_FLOOR]
         while built and a.has_floor(voxels, at, half, feet + 1, eye):
             eye -= 1
-        surface = hexes[at, a.SURFACE]
-        state = a.TALL * (eye > feet)
-        wet, roof = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface), hexes[at, a.ROOF]
-        state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
-        state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
-        state |= (a.INSIDE | a.SHELTERED * (eye == roof)) * (feet < roof)
+        surface, roof, state = hexes[at, a.SURFACE], hexes[at, a.ROOF], a.TALL * (eye > feet)
+        points = hexes[at, a.WOODS_POINTS] * (eye < hexes[at, a.WOODS])
+        if smoky or eye <= surface or eye < hexes[at, a.GEYSER] or feet < roof:
+            wet = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface)
+            state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
+            state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
+            state |= (a.INSIDE | a.SHELTERED * (eye == roof)) * (feet < roof)
+            points = a.foliage_points(voxels, rules, at, half, eye) * (eye >= surface)
         units[n, a.COLUMN], units[n, a.ROW], units[n, a.HALF] = column, row, half
         units[n, a.FEET], units[n, a.EYE] = feet, eye
-        units[n, a.ADDRESS], units[n, a.STATE] = at, state
-        units[n, a.OWN_POINTS] = a.foliage_points(voxels, rules, at, half, eye) * (eye >= surface)
+        units[n, a.ADDRESS], units[n, a.STATE], units[n, a.OWN_POINTS] = at, state, points
         lowest, highest, states = min(lowest, eye), max(highest, eye), states | state
     return lowest, highest, states
 

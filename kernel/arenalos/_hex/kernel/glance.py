@@ -1,7 +1,8 @@
 """The standard rule for a few rows of a matrix, where no two pairs share an offset.
 
 For one height of eye, a hex's counts are one number, and a running sum over the addresses gives
-any run of a column in two reads. So a line costs one step a column, however steep it is.
+any run of a column in two reads. So a line costs one step a column, however steep it is. Pairs
+are taken in order of their higher eye, so that one height's sums at a time fill the cache.
 """
 
 from __future__ import annotations
@@ -41,7 +42,9 @@ class View(NamedTuple):
     lowest_eye: int
     lowest_byte: int  # the same, in the planes' terms
     codes: Cells  # scratch: [eye - lowest_eye, address]
-    sums: Sums  # the same
+    sums: Sums  # scratch: [address], for one eye
+    first: Ints  # scratch: [eye - lowest_eye], the first unit whose pair has that higher eye, or -1
+    following: Ints  # scratch: [unit], the next such
 
 
 @inline
@@ -55,16 +58,11 @@ def _codes(heights: Heights, at: int, level: int) -> Lanes:
 
 
 @apart
-def _sum_up(heights: Heights, lowest: int, summed_from: int, codes: Cells, sums: Sums) -> None:
-    size = codes.shape[1]
-    for level in range(len(codes)):
-        for at in range(0, size, WIDTH):
-            store(codes, level * size + at, _codes(heights, at, lowest + level))
-    for level in range(summed_from, len(codes)):
-        total = 0
-        for at in range(size):
-            sums[level, at] = total
-            total += TALLIES[codes[level, at]]
+def _sum_up(codes: Cells, sums: Sums) -> None:
+    total = 0
+    for at in range(len(sums)):
+        sums[at] = total
+        total += TALLIES[codes[at]]
 
 
 @inline
@@ -123,7 +121,7 @@ def _cell(
     y = 4 * (end - start) - 2 * across * pitch
     near, far = origin[a.EYE] - view.lowest_eye, other[a.EYE] - view.lowest_eye
     low, high = min(near, far), max(near, far)
-    tally = _between(view.sums[high], start, end, across, y, lean > 0, lean < 0, unit, pitch)
+    tally = _between(view.sums, start, end, across, y, lean > 0, lean < 0, unit, pitch)
     if tally & POINTS_MASK >= 3:
         return 0
     by_origin = start + _first_step(across, y, lean, pitch)
@@ -173,29 +171,47 @@ def _odd_cell(
     return cell
 
 
+@apart
+def _at_one_level(
+    heights: Heights, rules: Settings, view: View, origin: Ints, others: Ints, n: int, cells: Cells
+) -> bool:
+    """Fill the cells of unit `n` and those following it. True if any is in doubt."""
+    doubts, across, unit = False, 0, 0
+    while n >= 0:
+        other = others[n]
+        if across != other[a.COLUMN] - origin[a.COLUMN]:
+            across = other[a.COLUMN] - origin[a.COLUMN]
+            unit = ((1 << POINT) + 12 * abs(across)) // (24 * max(abs(across), 1))
+        y = 4 * (other[a.ADDRESS] - origin[a.ADDRESS]) - 2 * across * heights.pitch
+        odd = (y == 0) | (abs(y) == 6 * abs(across)) | (abs(y) + abs(across) <= 4)
+        if odd | ((origin[a.STATE] | other[a.STATE]) & UNUSUAL > 0):
+            cell = _odd_cell(heights, rules, view, origin, other, unit)
+        else:
+            cell = _cell(heights, rules, view, origin, other, unit, 0)
+        cells[n], n = cell, view.following[n] + 0
+        doubts |= cell == DOUBT
+    return doubts
+
+
 @kernel
 def glance(
     heights: Heights, rules: Settings, view: View, origins: Ints, others: Ints, cells: Cells
 ) -> bool:
     """Fill `cells` [origin, other]. At most three points may block. True if any is in doubt."""
-    summed_from = len(view.codes)
+    codes, first, size, doubts = view.codes, view.first, len(view.sums), False
+    for level in range(len(codes)):
+        for at in range(0, size, WIDTH):
+            store(codes, level * size + at, _codes(heights, at, view.lowest_byte + level))
     for row in range(len(origins)):
-        summed_from = min(summed_from, origins[row, a.EYE] - view.lowest_eye)
-    _sum_up(heights, view.lowest_byte, summed_from, view.codes, view.sums)
-    doubts = False
-    for row in range(len(origins)):
-        origin, across, unit = origins[row], 0, 0
-        for column in range(len(others)):
-            other = others[column]
-            if across != other[a.COLUMN] - origin[a.COLUMN]:
-                across = other[a.COLUMN] - origin[a.COLUMN]
-                unit = ((1 << POINT) + 12 * abs(across)) // (24 * max(abs(across), 1))
-            y = 4 * (other[a.ADDRESS] - origin[a.ADDRESS]) - 2 * across * heights.pitch
-            odd = (y == 0) | (abs(y) == 6 * abs(across)) | (abs(y) + abs(across) <= 4)
-            if odd | ((origin[a.STATE] | other[a.STATE]) & UNUSUAL > 0):
-                cell = _odd_cell(heights, rules, view, origin, other, unit)
-            else:
-                cell = _cell(heights, rules, view, origin, other, unit, 0)
-            cells[row, column] = cell
-            doubts |= cell == DOUBT
+        origin = origins[row]
+        for level in range(len(first)):
+            first[level] = -1
+        for n in range(len(others) - 1, -1, -1):
+            level = max(origin[a.EYE], others[n, a.EYE]) - view.lowest_eye
+            view.following[n], first[level] = first[level], n
+        for level in range(len(first)):
+            if first[level] >= 0:
+                _sum_up(codes[level], view.sums)
+                start = first[level]
+                doubts |= _at_one_level(heights, rules, view, origin, others, start, cells[row])
     return doubts

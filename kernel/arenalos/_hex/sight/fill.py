@@ -73,9 +73,16 @@ def _storeyed(job: Job) -> bool:
 
 def _glance(job: Job) -> bool:
     heights, settings = sweeps.height_planes(job), job.compiled.settings
-    attacks, shape = len(job.attackers) <= _FEW, (job.eye_span + 1, len(job.compiled.voxels.hexes))
-    scratch = np.empty(shape, np.uint8), np.empty(shape, np.int64)
-    view = View(attacks, job.lowest_eye, job.lowest_eye - job.datum, *scratch)
+    attacks, size = len(job.attackers) <= _FEW, len(job.compiled.voxels.hexes)
+    view = View(
+        attacks,
+        job.lowest_eye,
+        job.lowest_eye - job.datum,
+        codes=np.empty((job.eye_span + 1, size), np.uint8),
+        sums=np.empty(size, np.int64),
+        first=np.empty(job.eye_span + 1, np.int32),
+        following=np.empty(max(job.cells.shape), np.int32),
+    )
     if attacks:
         return glance(heights, settings, view, job.attackers, job.targets, job.cells)
     turned = np.empty(job.cells.shape[::-1], np.uint8)
