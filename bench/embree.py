@@ -43,14 +43,15 @@ class Scene:
 
     def blocked(self, origins, directions, lengths):
         """Whether each of `rays(...)` meets a triangle."""
-        return self._cast(origins, directions, lengths) != -1
+        return self.cast(origins, directions, lengths) != -1
 
     def seconds_a_ray(self, origins, directions, lengths, rounds=3):
         """The time to cast one of `rays(...)`, in the best of some rounds."""
-        seconds = best_time(lambda: self._cast(origins, directions, lengths), rounds=rounds)
+        seconds = best_time(lambda: self.cast(origins, directions, lengths), rounds=rounds)
         return seconds / len(origins)
 
-    def _cast(self, origins, directions, lengths):
+    def cast(self, origins, directions, lengths):
+        """The binding's own call, and nothing else."""
         return self._scene.run(origins, directions, dists=lengths, query="OCCLUDED")
 
 

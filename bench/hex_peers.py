@@ -1,5 +1,6 @@
 """Embree and libtcod on a hex arena. Neither counts woods, smoke, water or cover."""
 
+import functools
 import itertools
 import math
 
@@ -82,8 +83,9 @@ class Rays:
         self._best = min(self._best, self._scene.seconds_a_ray(*self._of(self.sample()), rounds=5))
         return self._best
 
-    def seconds_for_row(self, row):
-        return self._scene.seconds_a_ray(*self._of([row]), rounds=10) * len(self._eyes)
+    def row(self, row):
+        """A function that casts one row's rays."""
+        return functools.partial(self._scene.cast, *self._of([row]))
 
 
 def shadowcasting(arena):

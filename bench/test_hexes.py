@@ -5,7 +5,6 @@ threads. The peers run on one, as their Python bindings do, with their scenes bu
 """
 
 import functools
-import math
 import sys
 from pathlib import Path
 
@@ -80,7 +79,7 @@ def test_medium_board(benchmark, scoreboard, medium_board):
     first_of_its_kind(scoreboard, medium_board)
     arena = arenalos.load(medium_board)
     cast, pairs = hex_peers.shadowcasting(arena)
-    ours, theirs = in_turn(visible, lambda _: cast(), setup=fresh(medium_board), rounds=30)
+    ours, theirs = in_turn(visible, lambda _: cast(), setup=fresh(medium_board), rounds=200)
     ours, theirs = ours / len(arena.labels) ** 2, theirs / pairs
     name = f"{medium_board.stem}: matrix, times libtcod"
     note = f"{ours * 1e9:.2f} ns a pair, libtcod {theirs * 1e9:.1f}"
@@ -152,6 +151,9 @@ def test_large_board(benchmark, scoreboard, large_board, medium_board):
     seconds, seen = timed(benchmark, visible, setup=fresh(large_board), rounds=3)
     pairs = visible(arenalos.load(medium_board)).size
     medium = best_time(visible, setup=fresh(medium_board), rounds=15) / pairs
+    for _ in range(3):  # in turn, so that both meet the same quiet moments
+        seconds = min(seconds, best_time(visible, setup=fresh(large_board), rounds=1))
+        medium = min(medium, best_time(visible, setup=fresh(medium_board), rounds=15) / pairs)
     scoreboard.record(
         f"{large_board.stem}: cost of a pair, to {medium_board.stem}",
         seconds / seen.size / medium,
@@ -162,28 +164,28 @@ def test_large_board(benchmark, scoreboard, large_board, medium_board):
 
 
 def test_one_row(benchmark, scoreboard, medium_board):
-    arena = arenalos.load(medium_board)
-    rows = rays(medium_board).sample()[5::10].tolist()
-
-    def each_row(arenas):
-        return [visible(each, rows=[row]) for each, row in zip(arenas, rows, strict=True)]
-
-    def arenas():
-        return [arenalos.load(medium_board) for _ in rows]
-
-    first, seen = timed(benchmark, each_row, setup=arenas)
-    later = theirs = math.inf
-    for _ in range(5):  # in turn, so that all meet the same quiet moments
-        first = min(first, best_time(each_row, setup=arenas, rounds=3))
-        later = min(later, best_time(lambda: each_row([arena] * len(rows))))
-        theirs = min(theirs, sum(map(rays(medium_board).seconds_for_row, rows)))
-    for what, seconds in (("one row", first), ("a further row", later)):
+    """Loading an arena empties the processor's caches, so both sides are timed with and without."""
+    arena, rows = arenalos.load(medium_board), rays(medium_board).sample()[5::10].tolist()
+    _, seen = timed(benchmark, lambda: [visible(arena, rows=[row]) for row in rows])
+    cold, warm = [], []
+    for row in rows:
+        ours, cast = functools.partial(visible, rows=[row]), rays(medium_board).row(row)
+        cold.append(
+            in_turn(ours, lambda _, cast=cast: cast(), setup=fresh(medium_board), rounds=30)
+        )
+        warm.append(in_turn(functools.partial(ours, arena), cast, setup=None, rounds=30))
+    (first, after_load), (further, repeated) = np.mean(cold, axis=0), np.mean(warm, axis=0)
+    for what, ours, theirs, targets in (
+        ("one row, times Embree", first, after_load, {"at_least": 1}),
+        ("a further row, times Embree", further, repeated, {"at_least": 1}),
+        ("one row, times Embree with warm caches", first, repeated, {}),
+    ):
         scoreboard.record(
-            f"{medium_board.stem}: {what}, times Embree",
-            theirs / seconds,
-            at_least=1,
+            f"{medium_board.stem}: {what}",
+            theirs / ours,
             check=checksum(np.concatenate(seen)),
-            note=f"{seconds / len(rows) * 1e6:.0f} us, Embree {theirs / len(rows) * 1e6:.0f}",
+            note=f"{ours * 1e6:.0f} us, Embree {theirs * 1e6:.0f}",
+            **targets,
         )
 
 
