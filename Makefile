@@ -11,7 +11,7 @@ demo: .venv/.with-plot
 	@mkdir -p demo
 	$(BIN)/arenalos matrix factory -o demo/factory.npz
 	$(BIN)/arenalos los factory 0610@8 0512@4
-	$(BIN)/arenalos show factory --from 0610@8 -o demo/factory.png
+	$(BIN)/arenalos show factory --from 1414@0 -o demo/factory.png
 
 test: .venv/.with-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
