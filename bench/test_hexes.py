@@ -106,7 +106,7 @@ def test_tracing_alone_and_its_threads(benchmark, scoreboard, medium_board):
 
 
 def test_small_board(benchmark, scoreboard, small_board):
-    against_embree(benchmark, scoreboard, small_board, rounds=100, at_least=6)
+    against_embree(benchmark, scoreboard, small_board, rounds=1000, at_least=6)
     first_of_its_kind(scoreboard, small_board)
 
 
