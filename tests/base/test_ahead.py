@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
 
@@ -59,6 +60,21 @@ def test_the_other_process_compiles_the_kernel(tmp_path):
 
 def test_it_ends_with_the_block(tmp_path):
     assert not run(tmp_path, then="pass")
+
+
+def test_it_ends_when_its_parent_is_killed(tmp_path):
+    """The second process stalls in an import, holding a pipe that closes only when it ends."""
+    os.mkfifo(tmp_path / "alive")
+    stall = "import sys, time\nif sys.flags.safe_path: held = open('alive', 'w'); time.sleep(60)"
+    (tmp_path / "kernels.py").write_text(stall + KERNELS)
+    parent = subprocess.Popen(
+        [sys.executable, "-c", PROGRAM.format(before="", then="wait()")],
+        cwd=tmp_path,
+        env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")},
+    )
+    with parent, (tmp_path / "alive").open() as alive:
+        parent.kill()
+        assert select.select([alive], [], [], 30)[0]
 
 
 @pytest.mark.parametrize(

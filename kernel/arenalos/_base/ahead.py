@@ -21,10 +21,12 @@ from arenalos._base import memory
 from arenalos._base.jit import is_cached_on_disk, on_first_compile
 
 _ROOM_FOR_TWO = 1 << 30  # each compiler takes up to 400 MB
+# Its input stays open, so that it ends as soon as its parent does, even if that is killed.
 _PROGRAM = """
-import importlib, pickle, sys
-sys.path[:] = pickle.load(sys.stdin.buffer)
-module, name, signature = pickle.load(sys.stdin.buffer)
+import importlib, os, pickle, sys, threading
+sys.path[:], order = pickle.load(sys.stdin.buffer)
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
+module, name, signature = pickle.loads(order)
 getattr(importlib.import_module(module), name).compile(signature)
 """
 
@@ -57,9 +59,7 @@ def _watching(
         if memory.available() < _ROOM_FOR_TWO:
             return
         signature = tuple(map(numba.typeof, arguments()))
-        order = pickle.dumps(sys.path) + pickle.dumps(
-            (kernel.__module__, kernel.__name__, signature)
-        )
+        order = pickle.dumps((kernel.__module__, kernel.__name__, signature))
         with contextlib.suppress(OSError):
             started.append(
                 subprocess.Popen(
@@ -71,8 +71,8 @@ def _watching(
                 )
             )
             if pipe := started[0].stdin:
-                with pipe:
-                    pipe.write(order)
+                pickle.dump((sys.path, order), pipe)
+                pipe.flush()
 
     def wait() -> None:
         for process in started:
@@ -83,8 +83,8 @@ def _watching(
             yield wait
     finally:
         for process in started:
-            process.kill()
-        wait()
+            with contextlib.suppress(OSError), process:  # closes the pipe, and waits
+                process.kill()
 
 
 def _runs_on_python() -> bool:
