@@ -43,8 +43,8 @@ class View(NamedTuple):
     lowest_byte: int  # the same, in the planes' terms
     codes: Cells  # scratch: [eye - lowest_eye, address]
     sums: Sums  # scratch: [address], for one eye
-    first: Ints  # scratch: [eye - lowest_eye], the first unit whose pair has that higher eye, or -1
-    following: Ints  # scratch: [unit], the next such
+    first: Ints  # scratch: [origin, eye - lowest_eye], the first unit with that higher eye, or -1
+    following: Ints  # scratch: [origin, unit], the next such
 
 
 @inline
@@ -173,7 +173,14 @@ def _odd_cell(
 
 @apart
 def _at_one_level(
-    heights: Heights, rules: Settings, view: View, origin: Ints, others: Ints, n: int, cells: Cells
+    heights: Heights,
+    rules: Settings,
+    view: View,
+    origin: Ints,
+    others: Ints,
+    n: int,
+    following: Ints,
+    cells: Cells,
 ) -> bool:
     """Fill the cells of unit `n` and those following it. True if any is in doubt."""
     doubts, across, unit = False, 0, 0
@@ -188,7 +195,7 @@ def _at_one_level(
             cell = _odd_cell(heights, rules, view, origin, other, unit)
         else:
             cell = _cell(heights, rules, view, origin, other, unit, 0)
-        cells[n], n = cell, view.following[n] + 0
+        cells[n], n = cell, following[n] + 0
         doubts |= cell == DOUBT
     return doubts
 
@@ -198,20 +205,26 @@ def glance(
     heights: Heights, rules: Settings, view: View, origins: Ints, others: Ints, cells: Cells
 ) -> bool:
     """Fill `cells` [origin, other]. At most three points may block. True if any is in doubt."""
-    codes, first, size, doubts = view.codes, view.first, len(view.sums), False
+    codes, first, following, size = view.codes, view.first, view.following, len(view.sums)
     for level in range(len(codes)):
         for at in range(0, size, WIDTH):
             store(codes, level * size + at, _codes(heights, at, view.lowest_byte + level))
     for row in range(len(origins)):
-        origin = origins[row]
-        for level in range(len(first)):
-            first[level] = -1
+        for level in range(len(codes)):
+            first[row, level] = -1
         for n in range(len(others) - 1, -1, -1):
-            level = max(origin[a.EYE], others[n, a.EYE]) - view.lowest_eye
-            view.following[n], first[level] = first[level], n
-        for level in range(len(first)):
-            if first[level] >= 0:
+            level = max(origins[row, a.EYE], others[n, a.EYE]) - view.lowest_eye
+            following[row, n], first[row, level] = first[row, level], n
+    doubts, summed = False, -1
+    for level in range(len(codes)):
+        for row in range(len(origins)):
+            start = first[row, level]
+            if start < 0:
+                continue
+            if summed != level:
                 _sum_up(codes[level], view.sums)
-                start = first[level]
-                doubts |= _at_one_level(heights, rules, view, origin, others, start, cells[row])
+                summed = level
+            doubts |= _at_one_level(
+                heights, rules, view, origins[row], others, start, following[row], cells[row]
+            )
     return doubts

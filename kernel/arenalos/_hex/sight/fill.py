@@ -74,18 +74,19 @@ def _storeyed(job: Job) -> bool:
 def _glance(job: Job) -> bool:
     heights, settings = sweeps.height_planes(job), job.compiled.settings
     attacks, size = len(job.attackers) <= _FEW, len(job.compiled.voxels.hexes)
+    shape = job.cells.shape if attacks else job.cells.shape[::-1]  # [origin, other]
     view = View(
         attacks,
         job.lowest_eye,
         job.lowest_eye - job.datum,
         codes=np.empty((job.eye_span + 1, size), np.uint8),
         sums=np.empty(size, np.int64),
-        first=np.empty(job.eye_span + 1, np.int32),
-        following=np.empty(max(job.cells.shape), np.int32),
+        first=np.empty((shape[0], job.eye_span + 1), np.int32),
+        following=np.empty(shape, np.int32),
     )
     if attacks:
         return glance(heights, settings, view, job.attackers, job.targets, job.cells)
-    turned = np.empty(job.cells.shape[::-1], np.uint8)
+    turned = np.empty(shape, np.uint8)
     doubts = glance(heights, settings, view, job.targets, job.attackers, turned)
     job.cells[...] = turned.T
     return doubts
