@@ -237,6 +237,16 @@ def _conclude(
         t.put(sheets, 0, tile, row, shift, out, back)
 
 
+@inline
+def _next_divided(tile: Tile, shift: int, end: int) -> int:
+    """The first shift from this one on whose line may be divided, or `end` if none can be."""
+    x, y = 6 * tile.across, 4 * shift + 2 * tile.sag
+    if y > x:
+        return end
+    divided_y = x if y > 0 else 0 if y > -x else -x
+    return shift + ((divided_y - y + 3) >> 2)
+
+
 @apart
 def _sweep_shifts(
     heights: Heights,
@@ -251,17 +261,14 @@ def _sweep_shifts(
     """Fill the first two sheets, from plotted courses. Nonzero if any cell may be in doubt."""
     doubts = _sweep_lines(heights, rules, strips, tile, courses, first, end, 0, sheets)
     unusual = (strips.info[tile.near, t.STATES] | strips.info[tile.far, t.STATES]) & UNUSUAL
-    shift, x = first, 6 * tile.across
+    shift = first
     while True:
-        if not unusual and not rules.dead_zones:  # go on to where the next divided line may be
-            y = 4 * shift + 2 * tile.sag
-            shift = end if y > x else shift + (((x if y > 0 else 0 if y > -x else -x) - y + 3) >> 2)
+        if not unusual and not rules.dead_zones:  # only divided lines need more
+            shift = _next_divided(tile, shift, end)
         if shift >= end:
             return doubts
-        sides, both = (
-            1 + is_divided(x, 4 * shift + 2 * tile.sag),
-            courses[_slot(courses, tile, shift)],
-        )
+        sides = 1 + is_divided(6 * tile.across, 4 * shift + 2 * tile.sag)
+        both = courses[_slot(courses, tile, shift)]
         if sides == 2:
             doubts |= _sweep_lines(
                 heights, rules, strips, tile, courses, shift, shift + 1, 1, sheets

@@ -48,15 +48,10 @@ def _band(storeys: Storeys, strip: int, plane: int, row: int) -> Lanes:
 
 
 @inline
-def _eye(strips: Strips, strip: int, row: int) -> Lanes:
-    return load(strips.lanes, (strip * t.LANE_PLANES + t.EYE) * strips.lanes.shape[2] + row)
-
-
-@inline
 def _top_eye(strips: Strips, group: int, row: int) -> Lanes:
-    top, strip = _eye(strips, group, row), group + 1
+    top, strip = t.one_end(strips, group, t.EYE, row), group + 1
     while strip < group + strips.info[group, t.LAYERS]:
-        top, strip = maximum(top, _eye(strips, strip, row)), strip + 1
+        top, strip = maximum(top, t.one_end(strips, strip, t.EYE, row)), strip + 1
     return top
 
 
@@ -153,11 +148,13 @@ def _sweep_vector(
         raise_barriers(voxels, storeys, barriers, line, last, ray, start, live)
         # Only the lower unit of a pair walks: the near one, if their eyes are level.
         for layer in range(near_layers):
-            lower = lane_mask(live) & ~(_eye(strips, tile.near + layer, row) > far_top)
+            lower = lane_mask(live) & ~(t.one_end(strips, tile.near + layer, t.EYE, row) > far_top)
             eye = where(lower, _band(storeys, tile.near + layer, b.EYE_BAND, row), 0)
             walk_from(storeys, barriers, quarters, last, at, layer, eye, routes)
         for layer in range(far_layers):
-            lower = lane_mask(live) & (near_top > _eye(strips, tile.far + layer, row + shift))
+            lower = lane_mask(live) & (
+                near_top > t.one_end(strips, tile.far + layer, t.EYE, row + shift)
+            )
             eye = where(lower, _band(storeys, tile.far + layer, b.EYE_BAND, row + shift), 0)
             walk_from(storeys, barriers, quarters, last, at, GROUP + layer, eye, routes)
 

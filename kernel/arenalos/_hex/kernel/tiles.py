@@ -210,13 +210,17 @@ def rows_paired(tile: Tile, shift: int) -> tuple[int, int]:
 
 
 @inline
+def one_end(strips: Strips, strip: int, plane: int, row: int) -> Lanes:
+    """One plane of a strip, from `row` on."""
+    return load(strips.lanes, (strip * LANE_PLANES + plane) * strips.lanes.shape[2] + row)
+
+
+@inline
 def both_ends(
     strips: Strips, near: int, far: int, plane: int, row: int, shift: int
 ) -> tuple[Lanes, Lanes]:
     """One plane of two strips, for the pairs from near row `row` on."""
-    lanes, pitch = strips.lanes, strips.lanes.shape[2]
-    near_lanes = load(lanes, (near * LANE_PLANES + plane) * pitch + row)
-    return near_lanes, load(lanes, (far * LANE_PLANES + plane) * pitch + row + shift)
+    return one_end(strips, near, plane, row), one_end(strips, far, plane, row + shift)
 
 
 @inline
