@@ -12,7 +12,7 @@ from pathlib import Path
 
 from arenalos._base.errors import ArenaError
 
-ALWAYS_FITS = 64 << 20
+_ALWAYS_FITS = 64 << 20
 _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 # A control group's folder, limit, use and reclaimable cache, in version 2 and in version 1.
 _GROUP_V2 = ("sys/fs/cgroup", "memory.max", "memory.current", "")
@@ -21,7 +21,7 @@ _GROUP_V1 = ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_b
 
 def require(size: int, what: str, advice: str) -> None:
     """Raise unless `size` bytes can be had. `what` needs them; `advice` is the way round."""
-    if size >= ALWAYS_FITS and size > (free := available()):
+    if size >= _ALWAYS_FITS and size > (free := available()):
         needs = f"needs {spell_bytes(size)} of memory, but {spell_bytes(free)} is free"
         raise ArenaError(f"{what} {needs}. {advice}")
 

@@ -32,8 +32,6 @@ _CELLS_A_THREAD = 4 << 20
 
 def require_cells(rows: int, columns: int) -> None:
     """Refuse a matrix that would not fit in memory."""
-    if rows * columns < memory.ALWAYS_FITS:
-        return
     advice = (
         "Ask for part of it with rows and columns, or write it to a file in blocks with "
         "`arenalos matrix ARENA --max-memory 1GB -o FILE`"
