@@ -13,7 +13,7 @@ import pytest
 
 import arenalos
 from arenalos import events
-from arenalos._base import pages
+from arenalos._io import pages
 from arenalos._rules.hexes import VARIANTS
 from bench import hex_peers
 from bench.measure import THREADS, best_time, checksum, in_turn, timed

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import as_path, read_text
-from arenalos._base.toml import located, read_toml
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arenafile import read_arena
 from arenalos._hex.readers.board import read_board
+from arenalos._io.files import as_path, read_text
+from arenalos._io.toml import located, read_toml
 
 if TYPE_CHECKING:
     from arenalos._table.model.table import Table

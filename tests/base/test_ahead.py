@@ -9,7 +9,7 @@ import sys
 import pytest
 
 KERNELS = """
-from arenalos._base.jit import kernel
+from arenalos._jit.decorators import kernel
 
 @kernel
 def first(x):
@@ -22,7 +22,7 @@ def second(pair):
 PROGRAM = """
 import gc, json, os, sys
 import kernels
-from arenalos._base.ahead import compiling_ahead
+from arenalos._jit.ahead import compiling_ahead
 {before}
 with compiling_ahead(kernels.second, lambda: ((1, 2.0),)) as wait:
     kernels.first(1)
@@ -82,7 +82,7 @@ def test_it_ends_when_its_parent_is_killed(tmp_path):
     [
         "kernels.first(1)",
         "sys.frozen = True",
-        "from arenalos._base import memory; memory.available = lambda: 500 << 20",
+        "from arenalos._io import memory; memory.available = lambda: 500 << 20",
         "sys.executable = os.path.abspath('python-that-is-missing')",
         "sys.executable = None",
     ],

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from arenalos import ArenaError
-from arenalos._base import files
+from arenalos._io import files
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 

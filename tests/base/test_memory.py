@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arenalos import ArenaError
-from arenalos._base import memory
+from arenalos._io import memory
 
 MACHINE = {"proc/meminfo": "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n"}
 LIMITS = "Max address space         {:21}unlimited            bytes\n"

@@ -138,7 +138,9 @@ def test_an_install_with_nowhere_to_cache_still_compiles(tmp_path):
     # A file stands wherever a cache folder would go: permissions would not stop root.
     package = tmp_path / "site" / "arenalos"
     shutil.copytree(Path(arenalos.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
-    tiny = "from arenalos._base.jit import kernel\n@kernel\ndef double(n):\n    return 2 * n\n"
+    tiny = (
+        "from arenalos._jit.decorators import kernel\n@kernel\ndef double(n):\n    return 2 * n\n"
+    )
     (package / "tiny.py").write_text(tiny)
     for folder in [package, *(path for path in package.rglob("*") if path.is_dir())]:
         (folder / "__pycache__").touch()

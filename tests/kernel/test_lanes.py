@@ -8,7 +8,7 @@ import numba
 import numpy as np
 import pytest
 
-from arenalos._base import lanes as v
+from arenalos._jit import lanes as v
 
 
 @numba.njit

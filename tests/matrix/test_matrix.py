@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arenalos import ArenaError, load_matrix
-from arenalos._base import memory
+from arenalos._io import memory
 from arenalos._matrix import encodings
 from arenalos._matrix.encodings import Form
 from arenalos._matrix.matrix import Matrix, new_cells

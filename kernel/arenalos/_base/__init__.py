@@ -1,1 +1,1 @@
-"""What every part uses: errors, files, memory, threads and the JIT."""
+"""Errors, checks, the cache and threads: what every other package may use."""

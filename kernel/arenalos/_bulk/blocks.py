@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 import arenalos
-from arenalos._base import memory
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import StrPath, check_name, check_writable
 from arenalos._base.threads import Progress, thread_count
 from arenalos._bulk.nearby import trace_nearby
+from arenalos._io import memory
+from arenalos._io.files import StrPath, check_name, check_writable
 from arenalos._matrix.encodings import Bits, Bytes, Form, Store
 from arenalos._matrix.matrix import Matrix
 from arenalos._matrix.provenance import Provenance

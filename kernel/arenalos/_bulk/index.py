@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arenalos._base.errors import ArenaError, ArenaWarning
-from arenalos._base.files import check_writable, failure, locked, write_atomically
+from arenalos._io.files import check_writable, failure, locked, write_atomically
 from arenalos._matrix.provenance import spell_unit
 
 NAME = "index.json"

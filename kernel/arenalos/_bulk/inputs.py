@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import as_path, failure
 from arenalos._bulk.blocks import checked_arena
 from arenalos._bulk.library import Setting
+from arenalos._io.files import as_path, failure
 from arenalos._load import built_in_names
 from arenalos._matrix.encodings import Form
 from arenalos._matrix.store import GRIDS

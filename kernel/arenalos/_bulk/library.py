@@ -12,9 +12,9 @@ from typing import Any
 
 import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import StrPath, as_path
 from arenalos._bulk.blocks import checked_arena, checked_form
 from arenalos._bulk.index import Entry, read_index
+from arenalos._io.files import StrPath, as_path
 from arenalos._matrix.encodings import Form
 from arenalos._matrix.matrix import Matrix
 from arenalos._matrix.provenance import fields_of

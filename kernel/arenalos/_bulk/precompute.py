@@ -12,16 +12,16 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from arenalos._base import memory
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, ArenaWarning
-from arenalos._base.files import StrPath, as_path, failure, sweep_drafts
 from arenalos._base.threads import Progress, run_blocks, thread_count
 from arenalos._bulk import index
 from arenalos._bulk.blocks import checked_form, checked_limit, require_limit
 from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import find_sources, is_small_board, settings_by_grid, unused
 from arenalos._bulk.job import Order, Outcome, run_job
+from arenalos._io import memory
+from arenalos._io.files import StrPath, as_path, failure, sweep_drafts
 from arenalos._rules.tables import inches
 
 _INDEX_EVERY = 5.0  # seconds

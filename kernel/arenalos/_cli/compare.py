@@ -11,14 +11,14 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import check_name, write_atomically
-from arenalos._base.toml import located
 from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
 from arenalos._compare import formats
 from arenalos._compare.compare import compare, plan
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.rulesfile import is_file
+from arenalos._io.files import check_name, write_atomically
+from arenalos._io.toml import located
 
 
 class _Command(click.Command):

@@ -62,7 +62,7 @@ def long_work(description: str = "Tracing") -> Iterator[Progress]:
     """
     from tqdm import tqdm
 
-    from arenalos._base.jit import on_first_compile
+    from arenalos._jit.decorators import on_first_compile
 
     bar = tqdm(desc=description, total=1, bar_format=_BAR, delay=0.5, leave=False, disable=None)
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from arenalos import events
 from arenalos._base.errors import ArenaError
-from arenalos._base.toml import located
 from arenalos._cli.console import say
 from arenalos._hex.model.arena import HexArena
+from arenalos._io.toml import located
 
 # In the order in which they are applied, whatever the order typed.
 _EVENTS = {

@@ -6,8 +6,8 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import write_atomically
 from arenalos._cli import options
+from arenalos._io.files import write_atomically
 from arenalos._matrix.layers import LAYERS
 
 

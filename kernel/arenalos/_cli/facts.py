@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from arenalos._base.memory import spell_bytes
 from arenalos._cli.console import print_facts, print_json
+from arenalos._io.memory import spell_bytes
 from arenalos._matrix.encodings import Form
 from arenalos._matrix.provenance import Provenance, spell_unit
 

@@ -21,8 +21,8 @@ import click
 
 from arenalos import __version__
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown
-from arenalos._base.files import abandon_drafts
 from arenalos._cli.console import say
+from arenalos._io.files import abandon_drafts
 
 # The summaries stand here so that `--help` imports no subcommand.
 _COMMANDS = {

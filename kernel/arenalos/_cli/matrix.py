@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import check_name
 from arenalos._bulk.blocks import Trace, checked_form, checked_limit, position_count
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
+from arenalos._io.files import check_name
 from arenalos._matrix.encodings import Store
 from arenalos._matrix.export import write_csv
 from arenalos._matrix.matrix import require_cells

@@ -11,8 +11,8 @@ import numpy as np
 
 import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._base.toml import located
 from arenalos._cli import options
+from arenalos._io.toml import located
 from arenalos._moves.values import FEATURES, Enemy, checked_weights
 
 if TYPE_CHECKING:

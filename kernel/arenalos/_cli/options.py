@@ -26,10 +26,10 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import StrPath, as_path, check_writable
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
 from arenalos._compare.rulesfile import is_file, one_variant
+from arenalos._io.files import StrPath, as_path, check_writable
 from arenalos._rules.hexes import Rules, Unit
 from arenalos._rules.tables import Model, TableRules
 

@@ -11,12 +11,12 @@ import numpy as np
 
 import arenalos
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._base.files import StrPath
 from arenalos._base.threads import Progress
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.results import Example, Variant
 from arenalos._compare.rulesfile import AnyRules, variants
 from arenalos._compare.tally import Indices, Positions, Tally
+from arenalos._io.files import StrPath
 from arenalos._matrix.matrix import Matrix
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._compare import formats
 from arenalos._compare.results import Variant
+from arenalos._io.files import StrPath, check_name, write_atomically
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import as_path
-from arenalos._base.toml import check_keys, entries, located, read_toml
 from arenalos._hex.readers.values import check_format
+from arenalos._io.files import as_path
+from arenalos._io.toml import check_keys, entries, located, read_toml
 from arenalos._rules import hexes, tables
 
 AnyRules = hexes.Rules | tables.TableRules

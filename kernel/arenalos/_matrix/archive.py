@@ -20,7 +20,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import failure
+from arenalos._io.files import failure
 
 SIGNATURE = b"PK\3\4"
 ALIGNMENT = 64

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base import memory
-from arenalos._base.files import StrPath, check_name, write_atomically
+from arenalos._io import memory
+from arenalos._io.files import StrPath, check_name, write_atomically
 from arenalos._matrix.encodings import Form, Store, starts_of
 from arenalos._matrix.layers import LAYERS, unpack
 from arenalos._matrix.provenance import Provenance

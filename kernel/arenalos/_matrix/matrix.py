@@ -11,12 +11,12 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base import memory, pages
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import StrPath
 from arenalos._base.lazy import lazy
 from arenalos._base.threads import run_blocks
+from arenalos._io import memory, pages
+from arenalos._io.files import StrPath
 from arenalos._matrix.axis import Axis, checked_index
 from arenalos._matrix.cell import VISIBLE
 from arenalos._matrix.encodings import Bytes, Store, recoded

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import StrPath, as_path
+from arenalos._io.files import StrPath, as_path
 from arenalos._matrix.archive import CHUNK, Archive, Guard
 from arenalos._matrix.encodings import Bits, Bytes, Form, Sparse, Store
 from arenalos._matrix.matrix import Matrix

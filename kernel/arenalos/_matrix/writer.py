@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.files import StrPath, as_path, check_name, require_disk, write_atomically
+from arenalos._io.files import StrPath, as_path, check_name, require_disk, write_atomically
 from arenalos._matrix.archive import MAP_FROM, ArchiveWriter, Checksums, flat_bytes
 from arenalos._matrix.encodings import Form, Sparse, Store, starts_of
 from arenalos._matrix.provenance import Provenance

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base import memory
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import run_blocks, thread_count
-from arenalos._base.toml import located
+from arenalos._io import memory
+from arenalos._io.toml import located
 from arenalos._moves import hexes, sight
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from arenalos._base import memory
 from arenalos._hex.model import grid, resolve, terrain
 from arenalos._hex.model.arena import HexArena
+from arenalos._io import memory
 from arenalos._moves.air import ACROSS, Air, other_half, packed
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array, Network

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.toml import located
+from arenalos._io.toml import located
 from arenalos._moves import sight
 from arenalos._moves.hexes import NO_THREATS
 from arenalos._moves.kernel import arrays as a

@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.toml import located
+from arenalos._io.toml import located
 from arenalos._rules.tables import inches
 from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Zone
 from arenalos._table.model.shapes import Points

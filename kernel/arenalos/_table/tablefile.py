@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.toml import check_keys, entries, located
+from arenalos._io.toml import check_keys, entries, located
 from arenalos._rules.tables import TableRules
 from arenalos._table.model import shapes
 from arenalos._table.model.pieces import NOT_TEXT, Floor, Objective, Piece, Wall, Window, Zone

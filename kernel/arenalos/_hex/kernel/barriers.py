@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from arenalos._base.lanes import WIDTH, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel.arrays import (
@@ -31,6 +30,7 @@ from arenalos._hex.kernel.jit import apart, inline
 from arenalos._hex.kernel.line import STEP, X, Y
 from arenalos._hex.kernel.walls import TINY, Ray
 from arenalos._hex.kernel.words import Storeys, Words
+from arenalos._jit.lanes import WIDTH, store
 
 # Columns of Storeys.runs, after those of a wall: its half thickness as a cross product with its
 # path, and the range of Storeys.members that it holds.

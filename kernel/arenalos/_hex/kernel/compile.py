@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from arenalos._base.lanes import WIDTH, Lanes, load, maximum, store, where
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Floats, Ints, Levels, Longs, Settings, Voxels, address_of
 from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.walls import nearest
+from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, store, where
 
 
 @inline

@@ -4,18 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import (
-    Lanes,
-    add_saturating,
-    lane_bits,
-    load,
-    maximum,
-    minimum,
-    scale,
-    spread,
-    subtract_saturating,
-    where,
-)
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel.arrays import Ints, Settings
@@ -31,6 +19,18 @@ from arenalos._hex.kernel.line import (
 )
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import BLOCKING_FIELDS, BLOCKING_INDUSTRY
+from arenalos._jit.lanes import (
+    Lanes,
+    add_saturating,
+    lane_bits,
+    load,
+    maximum,
+    minimum,
+    scale,
+    spread,
+    subtract_saturating,
+    where,
+)
 from arenalos._matrix.cell import COVER
 
 # Rows of a course. The first and last piece are the single hexes next to the units. RISING rows

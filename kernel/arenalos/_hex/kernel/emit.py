@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from arenalos._base.lanes import WIDTH, copy_bytes, prefetch, transpose
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints
 from arenalos._hex.kernel.jit import apart, inline
 from arenalos._hex.kernel.tiles import END, FIRST, LAYERS, OUTWARD, RETURN, Sheets, Strips, Tile
+from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch, transpose
 
 
 @apart

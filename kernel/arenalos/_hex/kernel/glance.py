@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.lanes import WIDTH, Lanes, load, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings
@@ -20,6 +19,7 @@ from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import encode, hindrance_of, pick
+from arenalos._jit.lanes import WIDTH, Lanes, load, store
 from arenalos._matrix.cell import COVER, VISIBLE
 
 Sums = NDArray[np.int64]

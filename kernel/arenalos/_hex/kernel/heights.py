@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from arenalos._base.lanes import WIDTH, Lanes, lane_bits, spread, where
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import course as c
 from arenalos._hex.kernel import planes as p
@@ -15,6 +14,7 @@ from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
+from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, spread, where
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 SHEETS = 4  # outward and return, then the same for the right side of a divided line

@@ -13,11 +13,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, store, where
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Ints, Levels, Settings, Voxels
 from arenalos._hex.kernel.jit import apart, inline, kernel
 from arenalos._hex.kernel.line import STEP_X, STEP_Y, TURN, address_step, draw_line
+from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, store, where
 
 LOWEST, HIGHEST = -128, 127
 EYE_SPAN = 250

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import WIDTH, Lanes, lane_bits, load, narrow, store
 from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel import words as b
 from arenalos._hex.kernel.arrays import Ints
@@ -16,6 +15,7 @@ from arenalos._hex.kernel.barriers import Barriers
 from arenalos._hex.kernel.jit import apart, inline
 from arenalos._hex.kernel.line import STEP, X, Y, draw_line, is_divided
 from arenalos._hex.kernel.words import Storeys, Words
+from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, load, narrow, store
 
 GROUP = 4  # strips that share the work of finding walls
 POINT_STATES = 3

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import Lanes, lane_bits
 from arenalos._hex.kernel.arrays import END_X, END_Y, START_X, START_Y, Floats, Ints
 from arenalos._hex.kernel.jit import apart, inline
 from arenalos._hex.kernel.walls import SIGHT_X, SIGHT_Y, lanes_within, larger, smaller
 from arenalos._hex.kernel.words import Words
+from arenalos._jit.lanes import Lanes, lane_bits
 
 _CLEARANCE = 1e-6  # keeps a panel's ends off the lines' own
 _ROUNDING = 1e-10  # in rows: above the arithmetic's, and below the distance that touches a wall

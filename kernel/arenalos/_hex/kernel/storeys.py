@@ -5,18 +5,6 @@ Water, building interiors, industry and fields are left in doubt.
 
 from __future__ import annotations
 
-from arenalos._base.lanes import (
-    WIDTH,
-    Lanes,
-    lane_bits,
-    lane_mask,
-    load,
-    maximum,
-    minimum,
-    narrow,
-    spread,
-    where,
-)
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import tiles as t
 from arenalos._hex.kernel import words as b
@@ -40,6 +28,18 @@ from arenalos._hex.kernel.tally import encode_lanes, pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
 from arenalos._hex.kernel.walls import SIGHT_Y, ray_between
 from arenalos._hex.kernel.words import Storeys
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    lane_bits,
+    lane_mask,
+    load,
+    maximum,
+    minimum,
+    narrow,
+    spread,
+    where,
+)
 
 
 @inline

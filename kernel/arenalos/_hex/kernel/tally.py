@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from arenalos._base.lanes import Lanes, where
 from arenalos._hex.kernel.arrays import DOUBT, Settings
 from arenalos._hex.kernel.jit import inline
+from arenalos._jit.lanes import Lanes, where
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 BLOCKING_INDUSTRY = 3

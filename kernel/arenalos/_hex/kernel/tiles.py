@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._base.lanes import WIDTH, Lanes, load, spread, store
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, Voxels
 from arenalos._hex.kernel.jit import apart, helper, inline, kernel
 from arenalos._hex.kernel.planes import LOWEST, to_byte
+from arenalos._jit.lanes import WIDTH, Lanes, load, spread, store
 
 # Columns of Strips.info. The strips of one column, role and half are stacked in groups: LAYERS
 # counts them in the first, and is 0 in the others, which share its rows from FIRST to END.

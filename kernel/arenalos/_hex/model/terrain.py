@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.memory import spell_bytes
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import Size
+from arenalos._io.memory import spell_bytes
 
 Draft = NDArray[np.int16]
 """[field, column, row]: the planes of `Terrain`, then each building's type."""

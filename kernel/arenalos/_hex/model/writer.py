@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import write_atomically
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Place, Plan, Site, Size
+from arenalos._io.files import write_atomically
 from arenalos._rules.hexes import VARIANTS, Rules
 
 Entry = dict[str, Any]

@@ -8,7 +8,6 @@ from typing import Any
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._base.toml import check_keys, located
 from arenalos._hex.model import labels, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
@@ -17,6 +16,7 @@ from arenalos._hex.model.writer import FORMAT
 from arenalos._hex.readers import fixtures, structure, values
 from arenalos._hex.readers.board import Board, read_draft
 from arenalos._hex.readers.values import Entry, each
+from arenalos._io.toml import check_keys, located
 from arenalos._rules.hexes import Rules
 
 _KEYS = (

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import Bridge, Hex, Lift, Place, Ramp, Size, Tank
 from arenalos._hex.readers import values
 from arenalos._hex.readers.values import Entry
+from arenalos._io.toml import check_keys
 
 MAX_HEXES = 1000  # of one fixture
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.toml import located
 from arenalos._hex.model import grid, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Plan, Size
 from arenalos._hex.readers import values
+from arenalos._io.toml import located
 from arenalos._rules.hexes import Rules
 
 _SETS = ("floors", "roofs", "holes", "smoke", "pipes", "rubble", "fires")

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._base.toml import entries, located
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.plan import Hex, Point, Size
 from arenalos._hex.model.writer import NOT_TEXT
+from arenalos._io.toml import entries, located
 
 Entry = Mapping[str, Any]
 MAX_AMOUNT = 1_000_000  # tons, and points of damage

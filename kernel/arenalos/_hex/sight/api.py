@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base import memory
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress, thread_count
 from arenalos._hex.kernel import arrays as a
@@ -20,6 +19,7 @@ from arenalos._hex.sight.compiled import Compiled, with_newest
 from arenalos._hex.sight.explain import HexSight, explain
 from arenalos._hex.sight.fill import fill
 from arenalos._hex.sight.job import Job
+from arenalos._io import memory
 from arenalos._matrix.matrix import Matrix, Provenance, new_cells
 from arenalos._rules.hexes import Rules, Unit
 

@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from arenalos._base.lanes import WIDTH
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Longs, Settings, Voxels
 from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
 from arenalos._hex.kernel.line import address_steps
 from arenalos._hex.model.layout import Layout, Stretch
+from arenalos._jit.lanes import WIDTH
 from arenalos._rules.hexes import Rules
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}

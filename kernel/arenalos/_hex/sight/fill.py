@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.ahead import compiling_ahead
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Cells, Ints
@@ -16,6 +15,7 @@ from arenalos._hex.kernel.planes import EYE_SPAN
 from arenalos._hex.kernel.trace import settle
 from arenalos._hex.sight import sweeps
 from arenalos._hex.sight.job import Job
+from arenalos._jit.ahead import compiling_ahead
 
 _FEW = 6  # rows or columns, too few to fill a vector
 _MOST_SUMS = 1 << 22

@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base import memory, pages
-from arenalos._base.lanes import WIDTH
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes, routes, storeys, tiles, words
@@ -22,6 +20,8 @@ from arenalos._hex.kernel.line import LINE_COLUMNS, address_steps, longest_line
 from arenalos._hex.kernel.shadows import Shadows
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.runs import wall_panels, wall_runs
+from arenalos._io import memory, pages
+from arenalos._jit.lanes import WIDTH
 
 _PAIRS_A_BLOCK = 20_000_000
 _LINE_CACHE_BYTES = 16 << 20

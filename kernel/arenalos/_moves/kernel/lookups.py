@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.jit import inline, kernel
+from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import MAX_MP, MAX_TONS, Array

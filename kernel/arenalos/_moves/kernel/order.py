@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline
+from arenalos._jit.decorators import helper, inline
 from arenalos._moves.kernel.indices import bits_of, flat
 
 INDEX = 0xFFFFFFFF

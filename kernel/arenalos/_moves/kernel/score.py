@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline, kernel
+from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.indices import flat

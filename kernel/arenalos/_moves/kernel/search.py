@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline, kernel
+from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import GAP, NODE, STEP
 from arenalos._moves.kernel.indices import flat

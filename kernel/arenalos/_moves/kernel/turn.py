@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import kernel
+from arenalos._jit.decorators import kernel
 from arenalos._moves.kernel.score import gather, rank
 from arenalos._moves.kernel.search import explore
 

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 from PIL.PngImagePlugin import putchunk
 
-from arenalos._base import memory
-from arenalos._base.files import StrPath, write_atomically
+from arenalos._io import memory
+from arenalos._io.files import StrPath, write_atomically
 
 _BYTES_A_PIXEL = 24  # the canvas, and the copies made on the way to a file
 

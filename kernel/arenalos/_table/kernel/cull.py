@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import inline
+from arenalos._jit.decorators import inline
 from arenalos._table.kernel.arrays import BOTTOM, NORMAL_X, NORMAL_Y, OFFSET, RADIUS, TOP, X, Y
 from arenalos._table.kernel.floats import if_above, larger, load, root, smaller, spread
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import inline
+from arenalos._jit.decorators import inline
 from arenalos._table.kernel.arrays import (
     BOTTOM,
     COUNT,

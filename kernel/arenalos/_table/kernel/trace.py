@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import inline, kernel
+from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COVER, VISIBLE
 from arenalos._table.kernel.cull import EIGHT, NONE, classify, corridor, eight, nearby, one
 from arenalos._table.kernel.floats import lowest

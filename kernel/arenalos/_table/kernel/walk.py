@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.jit import helper, inline, kernel
+from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._table.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
 
 # The columns of `prisms`. One whose HIGH is infinite cannot be crossed, and only one that BEARS

@@ -15,9 +15,9 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._base import memory
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import write_atomically
+from arenalos._io import memory
+from arenalos._io.files import write_atomically
 from arenalos._rules.tables import Model, TableRules, inches
 from arenalos._table.model import places, shapes, solids
 from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, settle

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.files import read_text
+from arenalos._io.files import read_text
 
 _MAX_DEPTH = 20
 

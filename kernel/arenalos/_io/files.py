@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.memory import spell_bytes
+from arenalos._io.memory import spell_bytes
 
 if sys.platform == "win32":
     import msvcrt

@@ -14,7 +14,7 @@ import numba
 from numba.core import caching, event
 from numba.core.runtime import rtsys
 
-from arenalos._base.pipeline import pipeline, widened
+from arenalos._jit.pipeline import pipeline, widened
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,7 +22,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 @functools.cache
 def _digest(folder: Path) -> str:
     base = Path(__file__).parent
-    shared = [base / name for name in ("jit.py", "lanes.py", "pipeline.py", "../_matrix/cell.py")]
+    shared = [
+        base / name for name in ("decorators.py", "lanes.py", "pipeline.py", "../_matrix/cell.py")
+    ]
     digest = hashlib.blake2b(digest_size=16)
     for source in [*sorted(folder.glob("*.py")), *shared]:
         with contextlib.suppress(OSError):

@@ -17,8 +17,8 @@ from typing import Any
 
 import numba
 
-from arenalos._base import memory
-from arenalos._base.jit import is_cached_on_disk, on_first_compile
+from arenalos._io import memory
+from arenalos._jit.decorators import is_cached_on_disk, on_first_compile
 
 _ROOM_FOR_TWO = 1 << 30  # each compiler takes up to 400 MB
 # Its input stays open, so that it ends as soon as its parent does, even if that is killed.

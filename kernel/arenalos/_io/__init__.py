@@ -1,0 +1,1 @@
+"""Files, TOML and memory."""
