@@ -42,7 +42,7 @@ def arena(
     ['Storey 1, level 4', 'Storey 2, level 8 (roof at 12)']
     """
     from arenalos._plot import words
-    from arenalos._plot.storeys import Maps
+    from arenalos._plot.maps import Maps
 
     return Maps(arena, storeys, area).draw(arena.name, words.extent(arena)).finish()
 
@@ -64,7 +64,7 @@ def view(
     'factory: what 0610@8 sees'
     """
     from arenalos._plot import answers
-    from arenalos._plot.storeys import Maps
+    from arenalos._plot.maps import Maps
 
     options = {"attacker": attacker, "target": target, "rules": rules}
     return answers.view(Maps(arena, storeys, area), arena, origin, options)
@@ -92,7 +92,7 @@ def exposure(
     'share of the 2 chosen positions that see it'
     """
     from arenalos._plot import answers
-    from arenalos._plot.storeys import Maps
+    from arenalos._plot.maps import Maps
 
     options = {"attacker": attacker, "target": target, "rules": rules, "threads": threads}
     return answers.exposure(Maps(arena, storeys, area), arena, origins, options, progress)
@@ -122,7 +122,7 @@ def difference(
     'depot: two-segment against geometric'
     """
     from arenalos._plot import answers
-    from arenalos._plot.storeys import Maps
+    from arenalos._plot.maps import Maps
 
     options = {"attacker": attacker, "target": target, "threads": threads}
     maps = Maps(arena, storeys, area)

@@ -9,8 +9,8 @@ import pytest
 import arenalos
 from arenalos import Model, plot
 from arenalos._hex.model.smoke import levels_at
-from arenalos._plot.hexes.course import course
-from arenalos._plot.hexes.profile import section_of
+from arenalos._hex.plot.polyline import polyline
+from arenalos._hex.plot.side_view import section_of
 from tests.pictures.reading import captions, drawn, legend, pixels, words
 from tests.sight.fuzz import keywords, load, trial
 
@@ -84,7 +84,7 @@ def test_no_course_on_the_factory_passes_through_a_wall_or_floor():
     for pair in [*from_halves, ("1414@0", "1307@8"), *random.Random(0).sample(pairs, 150)]:
         sight = arenalos.line_of_sight(FACTORY, *pair)
         section = section_of(FACTORY, sight, "adjacent")
-        path = course(section, sight, "adjacent")
+        path = polyline(section, sight, "adjacent")
         assert not collisions(section, path.reached), str(sight)
         assert [path.reached[0][1], path.reached[-1][1]] == [z + 0.5 for z in sorted(sight._eyes)]
         assert (np.diff(path.reached, axis=0) >= 0).all(), str(sight)

@@ -85,7 +85,7 @@ def command(
         if form not in ("png", "svg"):
             raise ArenaError(f"{output}: end the name in .png or .svg")
         options.check_output(output)
-        from arenalos._plot.canvas.saving import save  # before the work, if matplotlib is missing
+        from arenalos._canvas.saving import save  # before the work, if matplotlib is missing
 
     word, changes = options.read_fields(weights or "")
     if word:

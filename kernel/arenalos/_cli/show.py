@@ -79,7 +79,7 @@ def command(
     other = options.read_rules(arena, versus)
     frame: dict[str, Any] = {"storeys": storeys or None, "area": area}
 
-    from arenalos._plot.canvas.saving import save
+    from arenalos._canvas.saving import save
 
     traced = bool(asked) or origin is not None
     with options.long_work() if traced else contextlib.nullcontext() as progress:

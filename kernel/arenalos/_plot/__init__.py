@@ -1,10 +1,3 @@
-"""Pictures. Importing anything from here needs matplotlib, so callers import it late."""
+"""The pictures, for any game. They need matplotlib, so callers import them late."""
 
-from arenalos._base.errors import ArenaError
-
-try:
-    import matplotlib  # noqa: F401
-except ImportError:
-    raise ArenaError(
-        'pictures need matplotlib. In a clone of arenalos, run: pip install ".[plot]"'
-    ) from None
+import arenalos._canvas  # noqa: F401  (first, since it explains a missing matplotlib)

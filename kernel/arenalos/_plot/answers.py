@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from arenalos._api import los_matrix
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
+from arenalos._canvas import looks
+from arenalos._canvas.looks import Look
+from arenalos._canvas.paint import Mask, Paint, graded
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._matrix.layers import unpack
 from arenalos._matrix.matrix import Matrix
 from arenalos._plot import words
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.paint import Mask, Paint, graded
-from arenalos._plot.storeys import Maps
+from arenalos._plot.maps import Maps
 from arenalos._table.model import places
 from arenalos._table.play.report import fits
 

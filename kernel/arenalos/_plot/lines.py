@@ -7,12 +7,12 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from arenalos._api import line_of_sight, los_matrix
+from arenalos._canvas import looks
+from arenalos._canvas.sheet import Sheet
+from arenalos._hex.plot import side_view as hexes
 from arenalos._plot import words
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.sheet import Sheet
-from arenalos._plot.hexes import profile as hexes
-from arenalos._plot.storeys import Maps
-from arenalos._plot.tables import profile as tables
+from arenalos._plot.maps import Maps
+from arenalos._table.plot import side_view as tables
 
 
 def line(arena: Any, origin: Any, to: Any, options: dict[str, Any]) -> Figure:

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arenalos._base.errors import ArenaError
+from arenalos._canvas import looks
+from arenalos._canvas.paint import graded
 from arenalos._hex.model import grid
 from arenalos._moves.results import Moves, tally
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.paint import graded
-from arenalos._plot.storeys import Maps
+from arenalos._plot.maps import Maps
 
 _UNIT = looks.ATTACKER._replace(name="the unit")
 _ENEMY = looks.TARGET._replace(name="enemy")

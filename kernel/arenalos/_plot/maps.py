@@ -1,7 +1,7 @@
 """Any arena from above, one panel for each storey, with a colour at each position.
 
 >>> import arenalos
->>> from arenalos._plot.canvas.paint import graded
+>>> from arenalos._canvas.paint import graded
 >>> depot = arenalos.load("depot")
 >>> maps = Maps(depot)
 >>> sheet = maps.draw("Levels", "", graded(depot.coordinates[:, 2], "level"))
@@ -18,12 +18,12 @@ from itertools import pairwise
 from typing import Any
 
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.paint import Paint
-from arenalos._plot.canvas.sheet import Sheet
-from arenalos._plot.hexes.plan import HexPlan
-from arenalos._plot.tables.plan import TablePlan
+from arenalos._canvas import looks
+from arenalos._canvas.looks import Look
+from arenalos._canvas.paint import Paint
+from arenalos._canvas.sheet import Sheet
+from arenalos._hex.plot.top_view import HexPlan
+from arenalos._table.plot.top_view import TablePlan
 
 MOST_PANELS = 12
 
@@ -66,9 +66,9 @@ class Maps:
         """A symbol on a position, with a character or two in it."""
         storey, x, y = self.plan.locate(label)
         if panel := self.plan.panels.get(storey):
-            panel.stamp((x, y), look, min(max(13, look.size * panel.points), 17))
+            panel.markers((x, y), look, min(max(13, look.size * panel.points), 17))
             colour = looks.INK if look.face == looks.PAPER else looks.PAPER
-            panel.say(x, y, text, 8, color=colour, weight="bold", zorder=look.layer + 0.1)
+            panel.text(x, y, text, 8, color=colour, weight="bold", zorder=look.layer + 0.1)
 
     def route(self, labels: Sequence[str], look: Look) -> None:
         """A line through positions. A step between storeys shows on both."""

@@ -18,7 +18,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, AffineDeltaTransform
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._plot.canvas.looks import FAINT, INK, MUTED, Look
+from arenalos._canvas.looks import FAINT, INK, MUTED, Look
 
 Floats = NDArray[np.float64]
 FONT = "DejaVu Sans"  # it comes with matplotlib
@@ -66,9 +66,9 @@ class Panel:
         self.axes, self.box, self.size, self._legend = axes, box, size, legend
         self.points = 72 * size[0] / box.width
         """The points to one unit."""
-        self.thinning = 1.0
-        """Lines are this much thinner, where the map is small."""
-        self.foot = 0.0
+        self.line_scale = 1.0
+        """A factor for the widths of lines, below 1 where the map is small."""
+        self.tick_room = 0.0
         """The inches that its ticks need beneath it."""
         axes.set(xlim=box[:2], ylim=box[2:], facecolor="none")
         axes.set_axis_off()
@@ -76,12 +76,12 @@ class Panel:
     def rulers(self) -> None:
         """Show the axes' ticks."""
         self.axes.set_axis_on()
-        self.foot = 0.25
+        self.tick_room = 0.25
         self.axes.grid(False)
         self.axes.spines[:].set_visible(False)
         self.axes.tick_params(length=2, pad=2, color=FAINT, labelcolor=MUTED, labelsize=7.5)
 
-    def note(self, look: Look) -> None:
+    def add_to_legend(self, look: Look) -> None:
         """Put `look` in the legend. Those of one name are shown on top of each other."""
         if look.name and look not in self._legend.setdefault(look.name, []):
             self._legend[look.name].append(look)
@@ -104,10 +104,10 @@ class Panel:
         tiles.set_zorder(layer)
         self.axes.add_collection(tiles, autolim=False)
 
-    def trace(self, geometry: Any, look: Look, cap: str = "round") -> None:
+    def geometry(self, shapes: Any, look: Look, cap: str = "round") -> None:
         """Shapely polygons or lines."""
         paths = []
-        for part in shapely.get_parts(shapely.orient_polygons(geometry)):
+        for part in shapely.get_parts(shapely.orient_polygons(shapes)):
             area = part.geom_type == "Polygon"
             if part.length and self.box.meets(shapely.get_coordinates(part)[None])[0]:
                 rings = shapely.get_rings(part) if area else [part]
@@ -115,14 +115,14 @@ class Panel:
         if paths:
             self._add(Path.make_compound_path(*paths), look, cap)
 
-    def stamp(self, spots: ArrayLike, look: Look, points: float | None = None) -> None:
+    def markers(self, spots: ArrayLike, look: Look, points: float | None = None) -> None:
         """The look's symbol at each spot: `points` across, or else its own size."""
         x, y = self._inside(np.reshape(spots, (-1, 1, 2)))[:, 0].T
         if len(x):
-            symbols = symbol(look, points or look.size * self.points, self.thinning)
+            symbols = symbol(look, points or look.size * self.points, self.line_scale)
             symbols.set_data(x, y)
             self.axes.add_line(symbols)
-            self.note(look)
+            self.add_to_legend(look)
 
     def numbers(self, texts: Sequence[str], spots: Floats, em: float, colours: Any) -> None:
         """Many short numbers, `em` units high. Text objects would take a millisecond each."""
@@ -148,11 +148,11 @@ class Panel:
             glyphs.set_transform(stretch + AffineDeltaTransform(data))
             self.axes.add_collection(glyphs, autolim=False)
 
-    def say(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
+    def text(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
         """A few words, centred on a spot."""
         if self.box.meets(np.array([[(x, y)]]))[0]:
             placed: dict[str, Any] = {"ha": "center", "va": "center_baseline", "zorder": 6.6}
-            self.axes.text(x, y, text, **lettering(size) | placed | style)
+            self.axes.text(x, y, text, **text_style(size) | placed | style)
 
     def _inside(self, shapes: ArrayLike) -> Floats:
         given = np.asarray(shapes, np.float64)
@@ -165,14 +165,14 @@ class Panel:
             self._add(Path(points.reshape(-1, 2), codes.ravel()), look, cap)
 
     def _add(self, path: Path, look: Look, cap: str) -> None:
-        patch = PathPatch(path, **finish(look), joinstyle="round", snap=False, label=look.name)
-        patch.set_linewidth(look.width * self.thinning)
+        patch = PathPatch(path, **patch_style(look), joinstyle="round", snap=False, label=look.name)
+        patch.set_linewidth(look.width * self.line_scale)
         patch.set_capstyle("round" if cap == "round" and look.dashes == "solid" else "butt")
         self.axes.add_artist(patch)  # add_patch would walk every corner to find the limits
-        self.note(look)
+        self.add_to_legend(look)
 
 
-def finish(look: Look) -> dict[str, Any]:
+def patch_style(look: Look) -> dict[str, Any]:
     """A look as the keywords of a patch."""
     return {
         "facecolor": look.face,
@@ -184,7 +184,7 @@ def finish(look: Look) -> dict[str, Any]:
     }
 
 
-def symbol(look: Look, points: float, thinning: float = 1.0) -> Line2D:
+def symbol(look: Look, points: float, line_scale: float = 1.0) -> Line2D:
     """A look's marker, not yet placed."""
     return Line2D(
         [],
@@ -194,13 +194,13 @@ def symbol(look: Look, points: float, thinning: float = 1.0) -> Line2D:
         markersize=points,
         markerfacecolor=look.face,
         markeredgecolor=look.edge,
-        markeredgewidth=look.width * thinning,
+        markeredgewidth=look.width * line_scale,
         zorder=look.layer,
         label=look.name,
     )
 
 
-def lettering(size: float, colour: str = INK) -> dict[str, Any]:
+def text_style(size: float, colour: str = INK) -> dict[str, Any]:
     """The keywords of any text. Names come from files, so a `$` in one is not mathematics."""
     return {"size": size, "color": colour, "family": FONT, "parse_math": False, "usetex": False}
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from matplotlib.ticker import MaxNLocator
 
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.panel import Box, Panel, lettering
-from arenalos._plot.canvas.sheet import Sheet
+from arenalos._canvas import looks
+from arenalos._canvas.looks import Look
+from arenalos._canvas.panel import Box, Panel, text_style
+from arenalos._canvas.sheet import Sheet
 
 
 def side_panel(sheet: Sheet, caption: str, box: Box, size: tuple[float, float]) -> Panel:
@@ -39,5 +39,5 @@ def body(panel: Panel, box: Box, letter: str) -> None:
         weight="bold",
         zorder=10,
         path_effects=looks.HALO,
-        **lettering(10),
+        **text_style(10),
     )

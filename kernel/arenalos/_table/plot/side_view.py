@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import shapely
 
+from arenalos._canvas import looks, side_view
+from arenalos._canvas.looks import Look
+from arenalos._canvas.panel import Box, Panel
+from arenalos._canvas.sheet import Sheet
 from arenalos._matrix.matrix import Matrix
-from arenalos._plot.canvas import looks, side
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.panel import Box, Panel
-from arenalos._plot.canvas.sheet import Sheet
-from arenalos._plot.tables.plan import TablePlan
 from arenalos._table.model import places
 from arenalos._table.model.side import Side
 from arenalos._table.model.table import Table
+from arenalos._table.plot.top_view import TablePlan
 from arenalos._table.sight.answer import TableSight
 
 _BAND = Look("all lines between the two", "#0072b22e", "#0072b280", 0.6, layer=6)
@@ -65,13 +65,13 @@ def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> Non
 
     box = Box(span.left, span.right, -high / 15, high)
     size = 11.0, float(np.clip(11 * box.height / box.width, 2, 4.2))
-    panel = side.side_panel(sheet, "From the side, in inches", box, size)
-    side.block(panel, box.left, box.right, box.low, 0, Look("", "#d9c39a"))
+    panel = side_view.side_panel(sheet, "From the side, in inches", box, size)
+    side_view.block(panel, box.left, box.right, box.low, 0, Look("", "#d9c39a"))
     _ruins(panel, table, ray, seen)
     for n in solids.tree.query(ray, "intersects"):
         left, right, bottom, top = seen(solids.shapes[n] & ray, solids.bottom[n], solids.top[n])
         extra = max(0, 3 / panel.points - (right - left)) / 2
-        side.block(panel, left - extra, right + extra, bottom, top, _PARTS[solids.part[n]])
+        side_view.block(panel, left - extra, right + extra, bottom, top, _PARTS[solids.part[n]])
     band = shapely.MultiPolygon(bases + ruins).convex_hull
     for piece in sight.blockers:
         own = np.flatnonzero((solids.piece == piece) & shapely.intersects(solids.shapes, band))
@@ -79,20 +79,20 @@ def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> Non
         prisms, within, look = (cut, ray, looks.BLOCKER) if len(cut) else (own, band, _BESIDE)
         boxes = (seen(solids.shapes[n] & within, solids.bottom[n], solids.top[n]) for n in prisms)
         outline = shapely.union_all([_polygon(each).buffer(2 / panel.points) for each in boxes])
-        panel.trace(shapely.boundary(outline), look)
-    panel.trace(shapely.MultiPoint(corners).convex_hull, _BAND)
-    panel.trace([_polygon(each).boundary for each in stand_ins], _STAND_IN)
+        panel.geometry(shapely.boundary(outline), look)
+    panel.geometry(shapely.MultiPoint(corners).convex_hull, _BAND)
+    panel.geometry([_polygon(each).boundary for each in stand_ins], _STAND_IN)
     for letter, each in zip("AT", bodies, strict=True):
-        side.body(panel, each, letter)
+        side_view.body(panel, each, letter)
 
     sheet.new_row()
     plan.longest = 7.2
     storeys = sorted({0, *(plan.locate(label)[0] for label in (sight.attacker, sight.target))})
     for above in plan.draw(sheet, storeys, None).values():
-        above.trace(band, _BAND)
-        above.trace(bases, _BASE)
-        above.trace(shapely.boundary(ruins), _STAND_IN)
-        above.trace(shapely.boundary(table._areas.shapes[list(sight.blockers)]), looks.BLOCKER)
+        above.geometry(band, _BAND)
+        above.geometry(bases, _BASE)
+        above.geometry(shapely.boundary(ruins), _STAND_IN)
+        above.geometry(shapely.boundary(table._areas.shapes[list(sight.blockers)]), looks.BLOCKER)
 
 
 def _polygon(box: Box) -> Any:
@@ -104,4 +104,4 @@ def _ruins(panel: Panel, table: Table, ray: Any, seen: Callable[..., Box]) -> No
     for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
         if piece.kind == "ruin" and area.intersects(ray):
             for part in shapely.get_parts(area & ray):
-                side.block(panel, *seen(part, 0, piece.height), looks.RUIN)
+                side_view.block(panel, *seen(part, 0, piece.height), looks.RUIN)

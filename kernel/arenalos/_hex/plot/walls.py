@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import shapely
 
+from arenalos._canvas import looks
+from arenalos._canvas.looks import Look
+from arenalos._canvas.panel import Panel
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Site
 from arenalos._hex.model.walls import side_path
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.panel import Panel
-from arenalos._plot.hexes import shapes
-from arenalos._plot.hexes.storeys import Storeys
+from arenalos._hex.plot import shapes
+from arenalos._hex.plot.storey_index import StoreyIndex
 
 
-def draw_walls(panel: Panel, arena: HexArena, storeys: Storeys, storey: int) -> None:
+def draw_walls(panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int) -> None:
     plan, land = arena._plan, arena._layout.terrain
     lines: defaultdict[tuple[Look, float], list[Any]] = defaultdict(list)
 
@@ -74,9 +74,9 @@ def draw_walls(panel: Panel, arena: HexArena, storeys: Storeys, storey: int) -> 
                     lines[look, DEFAULT_THICKNESS].append(line)
 
     for (look, thickness), found in lines.items():
-        width = max(thickness * panel.points, 1.2) / panel.thinning
+        width = max(thickness * panel.points, 1.2) / panel.line_scale
         cap = "round" if look in (looks.WALL, looks.LOW_WALL) else "butt"
-        panel.trace(found, look._replace(width=width), cap)
+        panel.geometry(found, look._replace(width=width), cap)
 
 
 def _line(path: Any) -> Any:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from arenalos._canvas import looks
+from arenalos._canvas.looks import Look
+from arenalos._canvas.panel import Panel
+from arenalos._canvas.side_view import block
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import DEFAULT_THICKNESS
 from arenalos._hex.model.smoke import levels_at
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.panel import Panel
-from arenalos._plot.canvas.side import block
-from arenalos._plot.hexes.section import Section
+from arenalos._hex.plot.cross_section import CrossSection
 
 _EARTH = looks.GROUND._replace(face="#d9c39a", layer=2)
 _SMOKE = Look("light smoke", "#8d929b60", layer=3), Look("heavy smoke", "#4a4e57a0", layer=3)
@@ -19,7 +19,7 @@ _WALL = Look("wall", looks.INK, looks.INK, 0.3, layer=5)
 _FLOOR = Look("floor", edge="#6d727b", width=3.5, layer=4)
 
 
-def things(land: Terrain, at: tuple[int, int]) -> list[tuple[Look, int, int]]:
+def terrain_spans(land: Terrain, at: tuple[int, int]) -> list[tuple[Look, int, int]]:
     """The terrain of one hex, each thing with its bottom and top."""
     level = int(land.level[at])
     heights = [
@@ -34,7 +34,7 @@ def things(land: Terrain, at: tuple[int, int]) -> list[tuple[Look, int, int]]:
     return [*found, (looks.WATER, level - int(land.depth[at]), level)]
 
 
-def draw_scenery(panel: Panel, section: Section, smoke_height: int) -> None:
+def draw_scenery(panel: Panel, section: CrossSection, smoke_height: int) -> None:
     layout, plan = section.arena._layout, section.arena._plan
     land, low, high = layout.terrain, panel.box.low, panel.box.high
     panel.stroke([[(x, low), (x, high)] for x in section.edges], looks.GRID._replace(layer=2.5))
@@ -44,7 +44,7 @@ def draw_scenery(panel: Panel, section: Section, smoke_height: int) -> None:
             continue
         left, right = section.edges[n : n + 2]
         block(panel, left, right, low, land.level[at] - land.depth[at], _EARTH)
-        for look, bottom, top in things(land, at):
+        for look, bottom, top in terrain_spans(land, at):
             block(panel, left, right, bottom, top, look)
         if land.screen[at]:
             block(panel, left, right, land.level[at], high, Look("screen", "#3c414b90"))

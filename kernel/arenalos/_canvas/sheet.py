@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from arenalos._plot.canvas.looks import FAINT, INK, MUTED, PAPER, Look
-from arenalos._plot.canvas.panel import FONT, Box, Panel, finish, lettering, symbol
+from arenalos._canvas.looks import FAINT, INK, MUTED, PAPER, Look
+from arenalos._canvas.panel import FONT, Box, Panel, patch_style, symbol, text_style
 
 DPI = 130
 _MARGIN, _GAP, _CAPTION, _RULER, _LINE = 0.25, 0.2, 0.3, 0.25, 0.2
@@ -36,8 +36,8 @@ class Scale(NamedTuple):
 
     name: str
     colours: ScalarMappable
-    ticks: Any = None  # a locator
-    spelling: Any = None  # a formatter
+    locator: Any = None
+    formatter: Any = None
 
 
 class Sheet:
@@ -56,7 +56,7 @@ class Sheet:
     def panel(self, caption: str, box: Box, size: tuple[float, float]) -> Panel:
         """A new panel of `size` inches."""
         axes = self.figure.add_axes((0, 0, 1, 1))
-        axes.set_title(caption, loc="left", pad=5, y=1, weight="bold", **lettering(10.5))
+        axes.set_title(caption, loc="left", pad=5, y=1, weight="bold", **text_style(10.5))
         self.panels.append(Panel(axes, box, size, self.legend))
         return self.panels[-1]
 
@@ -90,9 +90,9 @@ class Sheet:
             left, top, _, _ = frame(0, y)
             self.figure.text(left, top, "\n".join(lines), va="top", linespacing=1.4, **style)
 
-        write(_MARGIN - 0.05, title, weight="bold", **lettering(15))
-        write(below_title, subtitle, **lettering(10, MUTED))
-        write(notes_at, notes, **lettering(9.5))
+        write(_MARGIN - 0.05, title, weight="bold", **text_style(15))
+        write(below_title, subtitle, **text_style(10, MUTED))
+        write(notes_at, notes, **text_style(9.5))
         for panel, (x, y) in zip(self.panels, corners, strict=True):
             panel.axes.set_position(frame(x, top + y, *panel.size))
         for n, scale in enumerate(self.scales):
@@ -110,7 +110,7 @@ class Sheet:
             caption = 0.1 * len(panel.axes.get_title("left"))
             across, down = (
                 max(panel.size[0], caption) + ruler,
-                panel.size[1] + _CAPTION + panel.foot,
+                panel.size[1] + _CAPTION + panel.tick_room,
             )
             if not n or n in self._row_starts or y + down > row_bottom + 0.01:
                 x, y = right + _GAP, row_top
@@ -124,9 +124,13 @@ class Sheet:
     def _colour_bar(self, scale: Scale, frame: Any) -> None:
         axes = self.figure.add_axes(frame)
         self.figure.colorbar(
-            scale.colours, axes, orientation="horizontal", ticks=scale.ticks, format=scale.spelling
+            scale.colours,
+            axes,
+            orientation="horizontal",
+            ticks=scale.locator,
+            format=scale.formatter,
         )
-        axes.set_title(scale.name, loc="left", pad=4, y=1, **lettering(9.5))
+        axes.set_title(scale.name, loc="left", pad=4, y=1, **text_style(9.5))
         axes.tick_params(length=2, color=MUTED, labelcolor=INK, labelsize=8.5)
         axes.minorticks_off()
         axes.grid(False)
@@ -157,7 +161,9 @@ def _sample(look: Look) -> Any:
     if look.face == "none" and not look.hatch:
         width = min(look.width, 3)
         return Line2D([], [], color=look.edge, linewidth=width, linestyle=look.dashes)
-    return Patch(**finish(look._replace(edge=FAINT, width=0.5) if look.edge == "none" else look))
+    return Patch(
+        **patch_style(look._replace(edge=FAINT, width=0.5) if look.edge == "none" else look)
+    )
 
 
 def _columns(names: list[str], width: float) -> int:

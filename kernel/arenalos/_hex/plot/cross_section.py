@@ -14,7 +14,7 @@ import shapely
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Hex, Place
-from arenalos._plot.hexes import shapes
+from arenalos._hex.plot import shapes
 
 _TOUCH = 1e-6
 
@@ -36,7 +36,7 @@ class Crossing(NamedTuple):
     middle: float  # where it crosses the wall's own path, if it does
 
 
-class Section:
+class CrossSection:
     """The line from `start` to `end` through `hexes`. Without `hexes`, through those under it.
 
     Attributes:

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
+from arenalos._canvas import looks, side_view
+from arenalos._canvas.panel import Box, Panel
+from arenalos._canvas.sheet import Sheet
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.plot import shapes
+from arenalos._hex.plot.cross_section import CrossSection
+from arenalos._hex.plot.polyline import Polyline, polyline
+from arenalos._hex.plot.scenery import draw_scenery, terrain_spans
+from arenalos._hex.plot.top_view import HexPlan
 from arenalos._matrix.matrix import Matrix
-from arenalos._plot.canvas import looks, side
-from arenalos._plot.canvas.panel import Box, Panel
-from arenalos._plot.canvas.sheet import Sheet
-from arenalos._plot.hexes import shapes
-from arenalos._plot.hexes.course import Course, course
-from arenalos._plot.hexes.plan import HexPlan
-from arenalos._plot.hexes.scenery import draw_scenery, things
-from arenalos._plot.hexes.section import Section
 
 if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight
@@ -27,11 +27,11 @@ _HEADROOM = 6  # the most levels shown above the higher eye
 _TRACK = looks.Look("hexes on the line", edge=looks.BLUE, width=1, layer=3.6)
 
 
-def section_of(arena: HexArena, sight: HexSight, test: str) -> Section:
+def section_of(arena: HexArena, sight: HexSight, test: str) -> CrossSection:
     """The section from the lower eye to the higher. `test` is the rules' `intervening`."""
     start, end = map(arena._locate, (sight.attacker, sight.target)[:: _order(sight)])
     hexes = [(step.column, step.row) for step in sight._steps]
-    return Section(arena, start, end, hexes, 0.4 if test == "adjacent" else 0.2)
+    return CrossSection(arena, start, end, hexes, 0.4 if test == "adjacent" else 0.2)
 
 
 def _order(sight: HexSight) -> int:
@@ -44,7 +44,7 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
     box = _box(section, max(sight._eyes))
     width = float(np.clip(1.1 * box.width, 7.2, 15))
     size = width, float(np.clip(0.3 * box.height, 2, 4.5))
-    panel = side.side_panel(sheet, "From the side, in levels", box, size)
+    panel = side_view.side_panel(sheet, "From the side, in levels", box, size)
     if order < 0:
         panel.axes.invert_xaxis()
     draw_scenery(panel, section, rules.smoke_height)
@@ -52,11 +52,11 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
     ends = zip("AT"[::order], section.units, section.ends, sorted(sight._eyes), strict=True)
     for letter, x, place, eye in ends:
         reach = min(0.13, 8 / panel.points)
-        side.body(panel, Box(x - reach, x + reach, place[3], eye + 1), letter)
-    path = course(section, sight, rules.intervening)
+        side_view.body(panel, Box(x - reach, x + reach, place[3], eye + 1), letter)
+    path = polyline(section, sight, rules.intervening)
     if sight._steps and not sight.visible and sight._obstacle is None:
-        path = _counted_out(path, section, sight, rules.blocking_points)
-    _draw_course(panel, path, section, sight)
+        path = _blocked_by_count(path, section, sight, rules.blocking_points)
+    _draw_polyline(panel, path, section, sight)
 
     plan.box = Box.around(shapes.cells(section.hexes), 1.1).within(plan.box)
     plan.longest = min(width, max(4.5, 0.16 * max(plan.box.width, plan.box.height)))
@@ -66,19 +66,19 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
     if first < last or plan.box.height < 2 * plan.box.width or width > 11:
         sheet.new_row()  # Only a single narrow map goes beside the section.
     for above in plan.draw(sheet, storeys, None, keyed=False).values():
-        above.trace(shapely.boundary(shapes.region(section.hexes)), _TRACK)
+        above.geometry(shapely.boundary(shapes.region(section.hexes)), _TRACK)
         above.stroke([shapes.spots(section.ends)], looks.LINE._replace(name="", width=1.5))
         if sight._obstacle is not None:
             spot = shapes.centres([section.hexes[sight._obstacle.step]])
-            above.stamp(spot, looks.BLOCK._replace(layer=7.5), 10)
+            above.markers(spot, looks.BLOCK._replace(layer=7.5), 10)
 
 
-def _box(section: Section, eye: int) -> Box:
+def _box(section: CrossSection, eye: int) -> Box:
     layout = section.arena._layout
     levels = [end[3] for end in section.ends] + [eye + 1]
     for n, at in enumerate(section.hexes):
         if section.on_map(n):
-            levels += [level for _, *span in things(layout.terrain, at) for level in span]
+            levels += [level for _, *span in terrain_spans(layout.terrain, at) for level in span]
             levels += [z for p in section.parts(n) for z in levels_at(layout.floors, *at, p.half)]
     levels += [wall.voxels[-1] + 1 for wall in section.walls()]
     low = max(min(levels), min(end[3] for end in section.ends) - 2 * _HEADROOM)
@@ -87,7 +87,7 @@ def _box(section: Section, eye: int) -> Box:
     return Box(0, section.edges[-1], low - 0.7 * room, high + 1.2 * room)
 
 
-def _name_columns(panel: Panel, section: Section) -> None:
+def _name_columns(panel: Panel, section: CrossSection) -> None:
     """Each hex's number under its column, as far as there is room."""
     middles, ticks, last = (section.edges[1:] + section.edges[:-1]) / 2, {}, -np.inf
     for n, x in enumerate(middles):
@@ -95,34 +95,36 @@ def _name_columns(panel: Panel, section: Section) -> None:
             ticks[x], last = grid.hex_label(section.arena.size, *section.hexes[n]), x
     upright = np.diff(list(ticks)).min(initial=1) * panel.points < 30
     panel.axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * upright)
-    panel.foot = 0.55 if upright else 0.3
+    panel.tick_room = 0.55 if upright else 0.3
 
 
-def _counted_out(path: Course, section: Section, sight: HexSight, limit: int) -> Course:
-    """The course of a line that a count blocks, marked where the attacker's count is full."""
+def _blocked_by_count(
+    path: Polyline, section: CrossSection, sight: HexSight, limit: int
+) -> Polyline:
+    """The path of a line that a count blocks, marked where the attacker's count is full."""
     total = 0
     for n, step in list(enumerate(sight._steps))[:: _order(sight)]:
         total += step.points
         if total >= limit and step.entered is not None:
             return path._replace(stop=(section.edges[n : n + 2].mean(), step.entered + 0.5))
-    return Course([], path.reached, [], None)  # industry, fields or the inside of a building
+    return Polyline([], path.reached, [], None)  # industry, fields or the inside of a building
 
 
-def _draw_course(panel: Panel, path: Course, section: Section, sight: HexSight) -> None:
+def _draw_polyline(panel: Panel, path: Polyline, section: CrossSection, sight: HexSight) -> None:
     if path.cuts:
         cut = path.reached.index(path.cuts[-1])
         arrived = path.cuts[-1][1] > max(sight._eyes)
         panel.stroke([path.reached[: cut + 1] if arrived else path.reached], looks.LOWER)
         panel.stroke([path.reached[cut:]] if arrived else [], looks.UPPER)
-        panel.stamp(path.cuts, looks.CUT, 6)
+        panel.markers(path.cuts, looks.CUT, 6)
     else:
         panel.stroke([path.reached], looks.LINE._replace(name="the line"))
     panel.stroke([path.rest], looks.UNREACHED)
     if path.stop is not None:
-        panel.stamp(path.stop, looks.BLOCK, 13)
+        panel.markers(path.stop, looks.BLOCK, 13)
     for n, step in enumerate(sight._steps):
         if step.points and step.entered is not None:
             x, y = section.edges[n : n + 2].mean(), step.entered + 0.5
             lift = 13 / 72 * panel.box.height / panel.size[1]
             style = {"color": "#a33d00", "weight": "bold", "path_effects": looks.HALO, "zorder": 9}
-            panel.say(x, y + lift, f"+{step.points}", 9, **style)
+            panel.text(x, y + lift, f"+{step.points}", 9, **style)

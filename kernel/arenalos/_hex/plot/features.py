@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import shapely
 
+from arenalos._canvas import looks
+from arenalos._canvas.panel import Panel
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Terrain
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.panel import Panel
-from arenalos._plot.hexes import shapes
-from arenalos._plot.hexes.storeys import Storeys
+from arenalos._hex.plot import shapes
+from arenalos._hex.plot.storey_index import StoreyIndex
 
 
 def draw_terrain(panel: Panel, land: Terrain) -> None:
@@ -35,10 +35,12 @@ def draw_terrain(panel: Panel, land: Terrain) -> None:
         (looks.TANK, land.tank),
     ]
     for look, plane in symbols:
-        panel.stamp(shapes.centres(np.argwhere(plane)), look)
+        panel.markers(shapes.centres(np.argwhere(plane)), look)
 
 
-def draw_fixtures(panel: Panel, arena: HexArena, storeys: Storeys, storey: int, own: Any) -> None:
+def draw_fixtures(
+    panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int, own: Any
+) -> None:
     """All else on one storey but its walls. `own` is the storey's positions."""
     plan, layout = arena._plan, arena._layout
 
@@ -55,30 +57,30 @@ def draw_fixtures(panel: Panel, arena: HexArena, storeys: Storeys, storey: int, 
     reach = np.where(split[:, 2:3] < grid.NORTH, (0, 0.5), (3**-0.5, 0))
     axes = shapes.centres(split)[:, None] + np.stack([-reach, reach], axis=1)
     panel.stroke(np.unique(axes, axis=0), looks.HALVES)
-    panel.trace(shapely.boundary(shapes.region(storeys.beneath(storey, plan.roofs))), looks.ROOF)
+    panel.geometry(shapely.boundary(shapes.region(storeys.beneath(storey, plan.roofs))), looks.ROOF)
 
     for bridge in plan.bridges:
         deck = parts(bridge.standing, bridge.level)
-        panel.trace(shapely.boundary(shapes.region(deck)), looks.RAILS)
+        panel.geometry(shapely.boundary(shapes.region(deck)), looks.RAILS)
     for lift in plan.lifts:
         for stop in lift.stops:
             look = looks.LIFT_CAR if stop == lift.car else looks.LIFT_SHAFT
-            panel.stamp(shapes.centres(parts(lift.hexes, stop)), look)
+            panel.markers(shapes.centres(parts(lift.hexes, stop)), look)
     for ramp in plan.ramps:
         if len(here(ramp.path)):
             panel.stroke([shapes.spots(ramp.path)], looks.RAMP)
     if not storey:
-        panel.stamp(shapes.centres(sorted(plan.pipes)), looks.PIPE)
+        panel.markers(shapes.centres(sorted(plan.pipes)), looks.PIPE)
         for tank in plan.tanks:
             if tank.hollow and not tank.destroyed:
-                panel.trace(shapely.boundary(shapes.region(tank.hexes)), looks.HOLLOW_TANK)
+                panel.geometry(shapely.boundary(shapes.region(tank.hexes)), looks.HOLLOW_TANK)
 
     smoke = here(layout.smoke)
     for density, look in enumerate(looks.SMOKE, 1):
-        panel.stamp(shapes.spots(smoke[smoke[:, 4] == density]), look)
-    panel.stamp(shapes.spots(here(plan.rubble)), looks.RUBBLE)
-    panel.stamp(shapes.spots(here(plan.fires)), looks.FIRE)
+        panel.markers(shapes.spots(smoke[smoke[:, 4] == density]), look)
+    panel.markers(shapes.spots(here(plan.rubble)), looks.RUBBLE)
+    panel.markers(shapes.spots(here(plan.fires)), looks.FIRE)
     for face, start in enumerate(plan.starts, 1):
         spot = shapes.spots(here([start])) + np.array([0, 0.08])
-        panel.stamp(spot, looks.START)
+        panel.markers(spot, looks.START)
         panel.numbers([str(face)], spot, 0.3, looks.INK)

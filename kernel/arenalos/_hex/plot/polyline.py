@@ -1,4 +1,4 @@
-"""The course that a traced line takes across its section, from the lower eye to the higher."""
+"""The path that a traced line takes across its section, from the lower eye to the higher."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from arenalos._hex.model.smoke import levels_at
-from arenalos._plot.hexes.section import Crossing, Section
+from arenalos._hex.plot.cross_section import Crossing, CrossSection
 
 if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight
@@ -17,7 +17,7 @@ Point = tuple[float, float]
 _EDGE = 0.01  # a wall this near the edge of a hex or half is on it
 
 
-class Course(NamedTuple):
+class Polyline(NamedTuple):
     """Points are (x, height). A line in voxel z is drawn at z + 0.5."""
 
     reached: list[Point]
@@ -26,26 +26,26 @@ class Course(NamedTuple):
     stop: Point | None
 
 
-def course(section: Section, sight: HexSight, test: str) -> Course:
+def polyline(section: CrossSection, sight: HexSight, test: str) -> Polyline:
     """`test` is the rules' `intervening`."""
     low, high = sorted(sight._eyes)
     if not sight._steps:
         ends = [(section.units[0], low + 0.5), (section.units[1], high + 0.5)]
-        return Course(ends, [], [], None) if sight.visible else Course([], ends, [], None)
+        return Polyline(ends, [], [], None) if sight.visible else Polyline([], ends, [], None)
     if test == "adjacent" or len(sight._steps) == 1:
         return _walk(section, sight)
     lift = 1.0 if test == "diagram" else 0.5  # The diagram's line joins the units' tops.
     ray = section.straight(low + lift, high + lift)
     if sight._obstacle is None:
-        return Course(ray, [], [], None)
+        return Polyline(ray, [], [], None)
     (xs, ys), (kind, _, level) = np.transpose(ray), sight._obstacle
     x = float(np.interp(level, ys, xs)) if kind == "floor" else _stop_x(section, sight)
     stop = x, float(np.interp(x, xs, ys))
     reached, rest = [p for p in ray if p[0] < x], [p for p in ray if p[0] > x]
-    return Course([*reached, stop], [stop, *rest], [], stop)
+    return Polyline([*reached, stop], [stop, *rest], [], stop)
 
 
-def _walk(section: Section, sight: HexSight) -> Course:
+def _walk(section: CrossSection, sight: HexSight) -> Polyline:
     (low, high), obstacle, walls = sorted(sight._eyes), sight._obstacle, section.walls()
     points, cuts, voxel = [(section.units[0], low + 0.5)], [], low
     for n, step in enumerate(sight._steps):
@@ -59,16 +59,16 @@ def _walk(section: Section, sight: HexSight) -> Course:
                 voxel = top
     eye = section.units[1], high + 0.5
     if obstacle is None:
-        return Course([*points, eye], [], cuts, None)
+        return Polyline([*points, eye], [], cuts, None)
     x = max(_stop_x(section, sight), points[-1][0])
     if obstacle.kind == "dead zone":
-        return Course([*points, eye], [], cuts, (x, obstacle.level))
+        return Polyline([*points, eye], [], cuts, (x, obstacle.level))
     stop = x, obstacle.level if obstacle.kind == "floor" else voxel + 0.5
-    return Course([*points, (x, voxel + 0.5), stop], [stop, eye], cuts, stop)
+    return Polyline([*points, (x, voxel + 0.5), stop], [stop, eye], cuts, stop)
 
 
 def _rises(
-    section: Section, walls: list[Crossing], n: int, voxel: int, top: int, until: float
+    section: CrossSection, walls: list[Crossing], n: int, voxel: int, top: int, until: float
 ) -> list[tuple[float, int]]:
     """Where in column `n` the line rises, and to which voxel, on its way from `voxel` to `top`.
 
@@ -92,7 +92,7 @@ def _rises(
     return ways.get(top, [(min(max((start + end) / 2, first), last), top)])
 
 
-def _stop_x(section: Section, sight: HexSight) -> float:
+def _stop_x(section: CrossSection, sight: HexSight) -> float:
     assert sight._obstacle is not None
     kind, step, level = sight._obstacle
     left, right = section.edges[step : step + 2]

@@ -14,7 +14,7 @@ from arenalos._hex.model.resolve import pack
 _MOST_LEVELS = 12
 
 
-class Storeys:
+class StoreyIndex:
     """Storey 0 is the lowest position of every hex, at whatever level.
 
     Where there are walls or floors on top of each other, each level above that is a storey. On a

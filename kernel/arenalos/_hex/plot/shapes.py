@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from arenalos._canvas.panel import Floats
 from arenalos._hex.model import grid
-from arenalos._plot.canvas.panel import Floats
 
 _LATTICE = np.array([math.sqrt(3) / 12, 1 / 4])
 _WHOLE = np.array([grid.CLOCK[hour] for hour in (3, 5, 7, 9, 11, 1)]) * _LATTICE

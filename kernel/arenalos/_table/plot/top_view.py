@@ -11,10 +11,10 @@ import shapely
 from matplotlib.ticker import MaxNLocator
 
 from arenalos._base.errors import ArenaError
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.paint import Paint
-from arenalos._plot.canvas.panel import Box, Panel
-from arenalos._plot.canvas.sheet import Sheet
+from arenalos._canvas import looks
+from arenalos._canvas.paint import Paint
+from arenalos._canvas.panel import Box, Panel
+from arenalos._canvas.sheet import Sheet
 from arenalos._table.model import places
 from arenalos._table.model.pieces import Piece
 from arenalos._table.model.table import Table
@@ -63,7 +63,7 @@ class TablePlan:
             scale = inches * (0.455 if n else 1)
             size = max(box.width * scale, 0.2), max(box.height * scale, 0.2)
             panel = self.panels[storey] = sheet.panel(self._caption(storey), box, size)
-            panel.thinning = 0.7 if n else 1
+            panel.line_scale = 0.7 if n else 1
             panel.rulers()
             for axis in panel.axes.xaxis, panel.axes.yaxis:
                 axis.set_major_locator(MaxNLocator(6 if n else 10, steps=[1, 2, 5, 10]))
@@ -97,27 +97,27 @@ class TablePlan:
         cloth = looks.GROUND._replace(name="", edge=looks.MUTED, layer=0.9)
         if painted:
             cloth = cloth._replace(name="no room to stand", face=looks.PAPER)
-        panel.trace(shapely.box(0, 0, *table.size), cloth)
+        panel.geometry(shapely.box(0, 0, *table.size), cloth)
         for kind, (fill, edge) in _LOOKS.items():
             areas = table._areas.shapes[table._areas.kinds == kind]
             if kind == "container" or not (painted or kind == "walkway"):
-                panel.trace(areas, fill)
-            panel.trace(areas, edge)
+                panel.geometry(areas, fill)
+            panel.geometry(areas, edge)
             if kind == "forest":
                 self._trees(panel, shapely.union_all(areas))
         for zone in table.zones:
             area = shapely.Polygon(zone.outline)
-            panel.trace(area, looks.ZONE)
+            panel.geometry(area, looks.ZONE)
             inner = area.buffer(-9 / panel.points)
             line = shapely.get_coordinates((area if inner.is_empty else inner).boundary)
             x, y = line[np.argmax(line[:, 1] - 0.01 * line[:, 0])]
             style = {"color": looks.PURPLE, "weight": "bold", "path_effects": looks.HALO}
-            panel.say(x, y, zone.name, 9, ha="left", **style)
+            panel.text(x, y, zone.name, 9, ha="left", **style)
         for mark in table.objectives:
-            panel.trace(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
-            panel.stamp(mark.at, looks.OBJECTIVE, 7)
+            panel.geometry(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
+            panel.markers(mark.at, looks.OBJECTIVE, 7)
             x, y = mark.at
-            panel.say(
+            panel.text(
                 x, y - 11 / panel.points, mark.name, 7, style="italic", path_effects=looks.HALO
             )
         for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
@@ -128,27 +128,27 @@ class TablePlan:
                 for mark in table.objectives:  # make way for its marker and its name
                     if math.dist(mark.at, (x, y)) < 16 / panel.points:
                         y, upright = mark.at[1] + 7 / panel.points, "bottom"
-                panel.say(x, y, words, 7, va=upright, path_effects=looks.HALO)
+                panel.text(x, y, words, 7, va=upright, path_effects=looks.HALO)
 
     def _trees(self, panel: Panel, forest: Any) -> None:
         step = 15 / panel.points
         x, y = np.meshgrid(*(np.arange(0, side, step) for side in self.table.size))
         x[::2] += step / 2
         inside = shapely.contains_xy(shapely.buffer(forest, -step / 4), x, y)
-        panel.stamp(np.c_[x[inside], y[inside]], looks.FOREST_TREES, 4.5)
+        panel.markers(np.c_[x[inside], y[inside]], looks.FOREST_TREES, 4.5)
 
     def _upper(self, panel: Panel, storey: int, *, painted: bool) -> None:
         below = looks.AIR._replace(edge=looks.FAINT, width=1)
-        panel.trace([shapely.box(0, 0, *self.table.size), *self.table._areas.shapes], below)
+        panel.geometry([shapely.box(0, 0, *self.table.size), *self.table._areas.shapes], below)
         for top in (top for top in self.tops if top.storey == storey):
             fill, edge = _LOOKS[top.piece.kind]
             if top.piece.kind == "ruin":
                 fill, edge = looks.FLOOR, looks.FLOOR_EDGE
-            panel.trace(top.area, edge)
+            panel.geometry(top.area, edge)
             if not painted:
-                panel.trace(top.area, fill)
+                panel.geometry(top.area, fill)
                 middle = top.area.point_on_surface()
-                panel.say(middle.x, middle.y, f"@{top.height:g}", 6.5, path_effects=looks.HALO)
+                panel.text(middle.x, middle.y, f"@{top.height:g}", 6.5, path_effects=looks.HALO)
 
     def _walls(self, panel: Panel, storey: int) -> None:
         for piece in self.table.pieces:
@@ -160,15 +160,17 @@ class TablePlan:
             for wall in piece.walls:
                 if (wall.height or piece.height) <= floor:
                     continue
-                width = max(wall.thickness * panel.points / panel.thinning, 2)
-                panel.trace(shapely.LineString(wall.path), looks.WALL._replace(width=width), "butt")
+                width = max(wall.thickness * panel.points / panel.line_scale, 2)
+                panel.geometry(
+                    shapely.LineString(wall.path), looks.WALL._replace(width=width), "butt"
+                )
                 for window in piece.windows:
                     bottom, top = window.heights
                     if bottom < ceiling and top > floor and piece.opens(window, wall):
                         line = shapely.LineString(window.path)
                         look = looks.DOOR if bottom <= floor else looks.WINDOW
-                        panel.trace(line, looks.GAP._replace(width=width + 0.6), "butt")
-                        panel.trace(line, look._replace(width=width), "butt")
+                        panel.geometry(line, looks.GAP._replace(width=width + 0.6), "butt")
+                        panel.geometry(line, look._replace(width=width), "butt")
 
 
 def _tops(table: Table) -> list[_Top]:

@@ -13,16 +13,16 @@ from matplotlib.colors import BoundaryNorm, LinearSegmentedColormap, to_hex, to_
 from matplotlib.ticker import MaxNLocator
 
 from arenalos._base.errors import ArenaError
+from arenalos._canvas import looks
+from arenalos._canvas.paint import Paint
+from arenalos._canvas.panel import Box, Floats, Panel
+from arenalos._canvas.sheet import Scale, Sheet
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.arena import HexArena
-from arenalos._plot.canvas import looks
-from arenalos._plot.canvas.paint import Paint
-from arenalos._plot.canvas.panel import Box, Floats, Panel
-from arenalos._plot.canvas.sheet import Scale, Sheet
-from arenalos._plot.hexes import shapes
-from arenalos._plot.hexes.features import draw_fixtures, draw_terrain
-from arenalos._plot.hexes.storeys import Storeys
-from arenalos._plot.hexes.walls import draw_walls
+from arenalos._hex.plot import shapes
+from arenalos._hex.plot.features import draw_fixtures, draw_terrain
+from arenalos._hex.plot.storey_index import StoreyIndex
+from arenalos._hex.plot.walls import draw_walls
 
 MAX_HEXES = 100_000
 _NUMBERED = 0.3  # the fewest inches to a hex at which its number can be read
@@ -33,7 +33,7 @@ class HexPlan:
     """Draws the storeys of one arena, within `area` if one is given."""
 
     def __init__(self, arena: HexArena, area: object = None) -> None:
-        self.arena, self.storeys = arena, Storeys(arena._layout)
+        self.arena, self.storeys = arena, StoreyIndex(arena._layout)
         self.count = len(self.storeys.levels)
         self.box = _box(arena, area)
         self.longest, self.widest = 21.0, 16.5  # inches: of one panel, and of a row of them
@@ -71,7 +71,7 @@ class HexPlan:
             size = box.width * inches, box.height * inches
             panel = self.panels[storey] = sheet.panel(self._caption(storey), box, size)
             panel.axes.invert_yaxis()
-            panel.thinning = min(1, 0.25 + 0.75 * inches / _NUMBERED)
+            panel.line_scale = min(1, 0.25 + 0.75 * inches / _NUMBERED)
             places = positions[members[storey]]
             cells = shapes.cells(places)
             colours = np.zeros((len(places), 4))
@@ -146,7 +146,7 @@ class HexPlan:
         everywhere = np.indices(self.arena.size).reshape(2, -1).T
         panel.fill(shapes.cells(everywhere), looks.AIR)
         panel.stroke(shapes.borders(land.level), looks.AIR._replace(edge=looks.FAINT, width=0.8))
-        panel.trace(shapely.boundary(shapes.region(places)), looks.FLOOR_EDGE)
+        panel.geometry(shapely.boundary(shapes.region(places)), looks.FLOOR_EDGE)
         cells = shapes.cells(places)
         frozen = (land.depth[at] > 0) & (places[:, 3] == land.level[at])
         panel.fill(cells[bare & ~frozen], looks.FLOOR._replace(name="floor or deck"))

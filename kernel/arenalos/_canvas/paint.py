@@ -12,9 +12,9 @@ from matplotlib.colors import ListedColormap, Normalize, to_rgba
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._plot.canvas.looks import Look
-from arenalos._plot.canvas.panel import Floats, Panel
-from arenalos._plot.canvas.sheet import Scale
+from arenalos._canvas.looks import Look
+from arenalos._canvas.panel import Floats, Panel
+from arenalos._canvas.sheet import Scale
 
 Mask = NDArray[np.bool_]
 # Each runs from light to dark, and stops short of the black of walls.
@@ -60,5 +60,5 @@ def graded(
     colours = ListedColormap(matplotlib.colormaps[source](np.linspace(start, end, 96)))
     mapping = ScalarMappable(Normalize(least, most if most > least else least + 1), colours)
     ticks = MaxNLocator(6, integer=not share and not (known % 1).any(), steps=[1, 2, 5, 10])
-    spelling = FuncFormatter(lambda x, _: f"{100 * x:g}%" if share else f"{x:,.7g}")
-    return Paint(classes, numbers, Scale(name, mapping, ticks, spelling))
+    formatter = FuncFormatter(lambda x, _: f"{100 * x:g}%" if share else f"{x:,.7g}")
+    return Paint(classes, numbers, Scale(name, mapping, ticks, formatter))

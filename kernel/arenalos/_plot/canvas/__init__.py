@@ -1,1 +1,0 @@
-"""What every picture is drawn on and with. It knows nothing of arenas."""
