@@ -153,5 +153,6 @@ def test_an_install_with_nowhere_to_cache_still_compiles(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (run.stderr, run.stdout) == ("", f"{2 * np.size(arenalos.load('depot').labels)}\n")
+    assert run.stdout == f"{2 * np.size(arenalos.load('depot').labels)}\n"
+    assert "compiled kernels cannot be saved" in run.stderr
     assert set(tmp_path.rglob("*")) == before

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import gc
 import hashlib
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,6 +15,7 @@ import numba
 from numba.core import caching, event
 from numba.core.runtime import rtsys
 
+from arenalos._base.errors import ArenaWarning
 from arenalos._jit.pipeline import pipeline, widened
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @functools.cache
 def _digest(folder: Path) -> str:
+    """A hash of the folder's sources, and of the modules that every kernel may build on."""
     base = Path(__file__).parent
     shared = [
         base / name for name in ("decorators.py", "lanes.py", "pipeline.py", "../_matrix/cell.py")
@@ -53,8 +56,32 @@ class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(Exception):
+        try:
             super().save_overload(signature, compiled)
+        except Exception as error:
+            _warn_once(f"{self.cache_path}: {error}")
+
+
+class _NoCache(caching.NullCache):  # type: ignore[misc]
+    """Stands in where Numba finds no folder to write to."""
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        _warn_once("no cache folder is writable")
+
+
+_warned = False
+
+
+def _warn_once(cause: str) -> None:
+    global _warned
+    if not _warned:
+        _warned = True
+        warnings.warn(
+            f"compiled kernels cannot be saved ({cause}), so every run compiles them again. "
+            "Set NUMBA_CACHE_DIR to an empty folder that can be written",
+            ArenaWarning,
+            stacklevel=1,
+        )
 
 
 @contextlib.contextmanager
@@ -83,8 +110,10 @@ class Jit:
         compiled = self._jit(function, "kernel", nogil=True)
         if hasattr(compiled, "compile"):  # not under NUMBA_DISABLE_JIT
             compiled.compile = _without_collecting()(compiled.compile)
-        with contextlib.suppress(RuntimeError):  # no folder is writable
+        try:
             compiled._cache = _FolderCache(function)
+        except RuntimeError:
+            compiled._cache = _NoCache()
         return cast(Function, compiled)
 
     def helper(self, function: Function) -> Function:
@@ -98,9 +127,9 @@ class Jit:
         """A `helper` that LLVM always inlines."""
         return self._callee(function, "helper", forceinline=True)
 
-    def apart(self, function: Function) -> Function:
+    def noinline(self, function: Function) -> Function:
         """A `helper` that LLVM never inlines, so that it and its caller each keep the registers."""
-        return self._callee(function, "apart", forceinline=False)
+        return self._callee(function, "noinline", forceinline=False)
 
     def _callee(self, function: Function, role: str, **options: bool) -> Function:
         compiled = self._jit(function, role, _nrt=False, no_cpython_wrapper=True, **options)
@@ -118,11 +147,6 @@ class Jit:
 
 _jit = Jit(negative_indices=True)
 kernel, helper, inline = _jit.kernel, _jit.helper, _jit.inline
-
-
-def is_cached_on_disk(kernel: Any) -> bool:
-    """Whether what one process compiles for a kernel can serve another."""
-    return isinstance(getattr(kernel, "_cache", None), _FolderCache)
 
 
 @contextlib.contextmanager

@@ -2,7 +2,7 @@
 
 `Lanes` is LLVM's portable vector type, so one source becomes AVX2, SSE2, NEON or plain code.
 Lanes are signed and wrap. `+ - & | ^ ~ > ==` work lane by lane, and a number on the right is
-spread over all lanes. A comparison gives a mask: -1 where true and 0 where false.
+copied to all lanes. A comparison gives a mask: -1 where true and 0 where false.
 
 Loads and stores take an offset in items from the start of a C-ordered array of any shape, and
 check nothing unless NUMBA_BOUNDSCHECK is set.
@@ -54,7 +54,7 @@ def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.Constant(_vector(32, len(order)), order))
 
 
-def _spread(builder: Any, value: Any, vector: Any) -> Any:
+def _splat(builder: Any, value: Any, vector: Any) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
     blank = ir.Constant(vector, ir.Undefined)
@@ -81,7 +81,7 @@ def _comparison(sign: str) -> Callable[..., Any]:
 
 def _binary(emit: Callable[..., Any]) -> Callable[..., Any]:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit(builder, values[0], _spread(builder, values[1], values[0].type))
+        return emit(builder, values[0], _splat(builder, values[1], values[0].type))
 
     return lower
 
@@ -150,8 +150,8 @@ def _pointer(context: Any, builder: Any, kind: Any, place: Any, vector: Any) -> 
     array, offset = place
     whole = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
-        room = builder.sub(whole.nitems, offset.type(vector.count - 1))
-        with builder.if_then(builder.icmp_unsigned(">=", offset, room), likely=False):
+        limit = builder.sub(whole.nitems, offset.type(vector.count - 1))
+        with builder.if_then(builder.icmp_unsigned(">=", offset, limit), likely=False):
             context.call_conv.return_user_exc(builder, IndexError, ("a vector is out of bounds",))
     return builder.bitcast(builder.gep(whole.data, [offset]), vector.as_pointer())
 
@@ -174,7 +174,7 @@ def store(typer: Any, array: Any, offset: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = _vector(array.dtype.bitwidth)
         place = _pointer(context, builder, array, values[:2], vector)
-        builder.store(_spread(builder, values[2], vector), place, align=1)
+        builder.store(_splat(builder, values[2], vector), place, align=1)
 
     return types.none(array, types.int64, lanes), lower
 
@@ -193,11 +193,11 @@ def prefetch(typer: Any, array: Any, offset: Any) -> Any:
 
 
 @_intrinsic
-def spread(typer: Any, value: Any) -> Any:
+def splat(typer: Any, value: Any) -> Any:
     """A number in every byte lane."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _spread(builder, values[0], _vector(8))
+        return _splat(builder, values[0], _vector(8))
 
     return _BYTES(types.int64), lower
 
@@ -222,7 +222,7 @@ def where(typer: Any, mask: Any, yes: Any, no: Any) -> Any:
     kind = yes if isinstance(yes, _LanesType) else no
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        choices = [_spread(builder, value, _vector(kind.bits)) for value in values[1:]]
+        choices = [_splat(builder, value, _vector(kind.bits)) for value in values[1:]]
         return builder.select(_signs(builder, values[0]), *choices)
 
     return kind(mask, yes, no), lower
@@ -269,7 +269,7 @@ def scale(typer: Any, amounts: Any, mask: Any, yes: Any, no: Any) -> Any:
         # The two bytes of each 16-bit word are multiplied where they lie, so nothing is repacked.
         words = _vector(16, WIDTH // 2)
         amount, chosen = (builder.bitcast(value, words) for value in values[:2])
-        fractions = [_spread(builder, value, words) for value in values[2:]]
+        fractions = [_splat(builder, value, words) for value in values[2:]]
         parts = []
         for byte in (0x00FF, -0x0100):
             keep = ir.Constant(words, byte)
@@ -300,7 +300,7 @@ def copy_bytes(typer: Any, source: Any, start: Any, target: Any, place: Any, cou
 def transpose(
     typer: Any, source: Any, start: Any, pitch: Any, target: Any, place: Any, target_pitch: Any
 ) -> Any:
-    """Turn 16 rows of 32 bytes into 32 rows of 16."""
+    """Transpose 16 rows of 32 bytes into 32 rows of 16."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def row(kind: Any, block: Any, number: int, width: int) -> Any:
@@ -316,10 +316,10 @@ def transpose(
         ]
         for _ in range(4):
             rows = [_shuffle(builder, rows[n], rows[n + 8], o) for n in range(8) for o in orders]
-        for n, turned in enumerate(rows):
+        for n, transposed in enumerate(rows):
             for half in (0, 16):
-                piece = _shuffle(builder, turned, turned, list(range(half, half + 16)))
-                builder.store(piece, row(target, values[3:], n + half, 16), align=1)
+                column = _shuffle(builder, transposed, transposed, list(range(half, half + 16)))
+                builder.store(column, row(target, values[3:], n + half, 16), align=1)
 
     number = types.int64
     return types.none(source, number, number, target, number, number), lower

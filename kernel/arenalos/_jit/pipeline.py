@@ -25,7 +25,7 @@ class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = "available_externally"
 
 
-class _ApartLibrary(_HelperLibrary):
+class _NoinlineLibrary(_HelperLibrary):
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
             if not function.is_declaration and function.name.startswith("_ZN8arenalos"):
@@ -66,11 +66,11 @@ class _UnsignedIndices(compiler_machinery.FunctionPass):  # type: ignore[misc]
         return True
 
 
-_LIBRARIES = {"kernel": _KernelLibrary, "helper": _HelperLibrary, "apart": _ApartLibrary}
+_LIBRARIES = {"kernel": _KernelLibrary, "helper": _HelperLibrary, "noinline": _NoinlineLibrary}
 
 
 def pipeline(role: str, negative_indices: bool) -> type[Any]:
-    """The `pipeline_class` for a `kernel`, a `helper`, or a helper kept `apart`."""
+    """The `pipeline_class` for a `kernel`, a `helper` or a `noinline` helper."""
 
     class Compiler(compiler.Compiler):  # type: ignore[misc]
         def define_pipelines(self) -> Any:

@@ -26,7 +26,7 @@ from arenalos._hex.kernel.arrays import (
     Ints,
     Voxels,
 )
-from arenalos._hex.kernel.jit import apart, inline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import STEP, X, Y
 from arenalos._hex.kernel.walls import TINY, Ray
 from arenalos._hex.kernel.words import Storeys, Words
@@ -50,7 +50,7 @@ class Barriers(NamedTuple):
     doubt: Bytes  # the lanes that need more than two rises in a hex
 
 
-@apart
+@noinline
 def list_nearby(runs: Floats, west: int, east: int, barriers: Barriers) -> None:
     """List the runs that lines between two columns could meet."""
     count = 0
@@ -64,7 +64,7 @@ def list_nearby(runs: Floats, west: int, east: int, barriers: Barriers) -> None:
     barriers.found[0, len(runs)] = count
 
 
-@apart
+@noinline
 def _find_lanes(nearby: Floats, count: int, x: float, y: float, ray: Ray, lanes: Ints) -> None:
     """The lanes in reach of each run. Lane 0 starts at (x, y), and each next one 4 south."""
     # A line that runs north or south is judged by its y alone.
@@ -124,7 +124,7 @@ def _raise(
         slot += 1
 
 
-@apart
+@noinline
 def _raise_exactly(
     voxels: Voxels,
     storeys: Storeys,
@@ -143,7 +143,7 @@ def _raise_exactly(
         _raise(voxels, barriers, line, last, ray, start[2], lane, slots, t, filled, tops)
 
 
-@apart
+@noinline
 def raise_barriers(
     voxels: Voxels,
     storeys: Storeys,

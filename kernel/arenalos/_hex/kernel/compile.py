@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Floats, Ints, Levels, Longs, Settings, Voxels, address_of
-from arenalos._hex.kernel.jit import apart, inline, kernel
+from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.walls import nearest
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, store, where
 
@@ -14,7 +14,7 @@ def _top(amount: Lanes, top: Lanes) -> Lanes:
     return where(amount > 0, top, a.NOTHING)
 
 
-@apart
+@noinline
 def _lay_out(plane: Levels, pitch: int, outside: int, spaced: Levels) -> None:
     """From [column, row] to [address]."""
     for at in range(0, len(spaced), WIDTH):

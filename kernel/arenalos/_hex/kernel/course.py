@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel.arrays import Ints, Settings
-from arenalos._hex.kernel.jit import apart, inline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import (
     address_step,
     draw_line,
@@ -27,7 +27,7 @@ from arenalos._jit.lanes import (
     maximum,
     minimum,
     scale,
-    spread,
+    splat,
     subtract_saturating,
     where,
 )
@@ -70,7 +70,7 @@ def _fraction(part: int, whole: int) -> int:
     return (65536 * part + whole - 1) // whole
 
 
-@apart
+@noinline
 def plot_course(heights: Heights, x: int, y: int, side: int, course: Ints) -> None:
     """Fill all but the slopes and leads."""
     gait, end = gait_of(x, y, side), address_step(x, y, heights.pitch)
@@ -97,7 +97,7 @@ def plot_course(heights: Heights, x: int, y: int, side: int, course: Ints) -> No
     course[HEAD, LAST], course[HEAD, PIECES], course[HEAD, COVER_FLAG] = n, pieces, COVER * (n > 1)
 
 
-@apart
+@noinline
 def plot_slopes(rules: Settings, x: int, y: int, side: int, line: Ints, course: Ints) -> None:
     last = draw_line(x, y, side, 1, line)
     if rules.test == a.GEOMETRIC:
@@ -154,12 +154,12 @@ def _over(heights: Heights, plane: int, place: int, level: Lanes) -> Lanes:
     return subtract_saturating(_piece(heights, plane, place), level)
 
 
-@apart
+@noinline
 def _unpacked_line(
     heights: Heights, course: Ints, at: int, near: Lanes, far: Lanes
 ) -> tuple[Lanes, Lanes]:
     """`level_line` for eyes at any level, and for the shortest lines."""
-    eyes, solid, debt, rarity = eyes_of(near, far), spread(0), spread(0), spread(0)
+    eyes, solid, debt, rarity = eyes_of(near, far), splat(0), splat(0), splat(0)
     for piece in range(course[HEAD, PIECES]):
         place = at + course[HEAD, PIECE_STEPS + piece]
         level = _level_voxel(course, eyes, course[PIECE_START, piece])
@@ -192,7 +192,7 @@ def level_line(
 
     A hazard above 0 blocks if it is even. If it is odd, `count_rarities` must judge the lane.
     """
-    outside = (spread(heights.window) > eyes.low) | (eyes.high > heights.window + p.WINDOW)
+    outside = (splat(heights.window) > eyes.low) | (eyes.high > heights.window + p.WINDOW)
     if lane_bits(live & outside) or course[HEAD, PIECES] < 2:
         return _unpacked_line(heights, course, at, eyes.near, eyes.far)
     near, far, high = (
@@ -209,7 +209,7 @@ def level_line(
         load(pieces, hazards + by_near) - (near + near),
         load(pieces, hazards + by_far) - (far + far),
     )
-    highest, shifted, piece = spread(0), _shifted(high), PIECE_STEPS + 1
+    highest, shifted, piece = splat(0), _shifted(high), PIECE_STEPS + 1
     # Ending on a mark keeps LLVM from unrolling, which would add a second branch to mispredict.
     while course[HEAD, piece + 1] != NO_PIECE:
         step = course[HEAD, piece]
@@ -221,7 +221,7 @@ def level_line(
 
 @inline
 def _sloping(heights: Heights, test: int, course: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes]:
-    solid = debt = spread(0)
+    solid = debt = splat(0)
     n, last = 1, course[HEAD, LAST]
     while n < last:
         level, place = sloping_voxel(test, course, eyes, n), at + course[HEX_STEP, n]
@@ -230,7 +230,7 @@ def _sloping(heights: Heights, test: int, course: Ints, at: int, eyes: Eyes) -> 
     return solid, debt
 
 
-@apart
+@noinline
 def sloping_line(
     heights: Heights, rules: Settings, course: Ints, at: int, near: Lanes, far: Lanes, live: Lanes
 ) -> tuple[Lanes, Lanes]:
@@ -242,7 +242,7 @@ def sloping_line(
         rarity = maximum(rarity, _piece(heights, p.RARE, at + course[HEAD, piece]))
     # What stands above both eyes intervenes under every test, and often settles all 32.
     if not lane_bits(live & ~(solid > eyes.high)):
-        return spread(2), spread(0)
+        return splat(2), splat(0)
     if rules.test == a.DIAGRAM:
         solid, debt = _sloping(heights, a.DIAGRAM, course, at, eyes)
     else:
@@ -250,7 +250,7 @@ def sloping_line(
     return _hazard(solid, subtract_saturating(rarity, eyes.low)), debt
 
 
-@apart
+@noinline
 def count_rarities(
     heights: Heights,
     rules: Settings,
@@ -262,7 +262,7 @@ def count_rarities(
     debt: Lanes,
 ) -> tuple[Lanes, Lanes, Lanes]:
     """Of the `live` lanes: those still not blocked, minus their hindrance, and those in doubt."""
-    eyes, industry, fields, doubt = eyes_of(near, far), spread(0), spread(0), spread(0)
+    eyes, industry, fields, doubt = eyes_of(near, far), splat(0), splat(0), splat(0)
     for piece in range(course[HEAD, PIECES]):
         start, end = course[PIECE_START, piece], course[PIECE_START, piece + 1]
         level = _level_voxel(course, eyes, start) if rules.test == a.ADJACENT else eyes.low
@@ -285,15 +285,15 @@ def count_rarities(
                 doubt |= top(heights, p.DOUBTFUL, address) > lowest
     live &= (debt > -rules.blocking_points) & (industry > -BLOCKING_INDUSTRY)
     live &= fields > -BLOCKING_FIELDS
-    return live, debt + industry - ((spread(0) - fields) >> 1), doubt
+    return live, debt + industry - ((splat(0) - fields) >> 1), doubt
 
 
-@apart
+@noinline
 def under_water(
     heights: Heights, rules: Settings, course: Ints, at: int, near: Lanes, far: Lanes, live: Lanes
 ) -> tuple[Lanes, Lanes]:
     """Of the `live` lanes: those not blocked, and those in doubt."""
-    eyes, doubt = eyes_of(near, far), spread(0)
+    eyes, doubt = eyes_of(near, far), splat(0)
     for n in range(1, course[HEAD, LAST]):
         address, level = at + course[HEX_STEP, n], _level_voxel(course, eyes, n)
         if rules.test != a.ADJACENT:
@@ -311,20 +311,20 @@ def _ground(heights: Heights, wet: bool, address: int) -> Lanes:
     return minimum(ground, top(heights, p.BED, address)) if wet else ground
 
 
-@apart
+@noinline
 def in_dead_zone(
     heights: Heights, wet: bool, courses: Ints, divided: bool, at: int, near: Lanes, far: Lanes
 ) -> Lanes:
     """The lanes that the highest ground on either side of the line shades. If `wet`, beds count."""
     left, eyes = courses[0], eyes_of(near, far)
-    highest, lead, last = spread(p.LOWEST), spread(0), left[HEAD, LAST]
+    highest, lead, last = splat(p.LOWEST), splat(0), left[HEAD, LAST]
     for n in range(1, last):
         here = _ground(heights, wet, at + left[HEX_STEP, n])
         if divided:
             here = maximum(here, _ground(heights, wet, at + courses[1, HEX_STEP, n]))
         # On a falling line the last of equals is the nearest to the lower unit.
         higher = here > add_saturating(highest, eyes.falling)
-        leads = where(eyes.falling, left[FALLING_LEAD, n], spread(left[RISING_LEAD, n]))
+        leads = where(eyes.falling, left[FALLING_LEAD, n], splat(left[RISING_LEAD, n]))
         highest, lead = maximum(highest, here), where(higher, leads, lead)
     own = where(
         eyes.falling, _ground(heights, wet, at), _ground(heights, wet, at + left[HEX_STEP, last])

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints
-from arenalos._hex.kernel.jit import apart, inline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.tiles import END, FIRST, LAYERS, OUTWARD, RETURN, Sheets, Strips, Tile
 from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch, transpose
 
 
-@apart
-def _turn(by_offset: Bytes, start: int, by_row: Bytes, place: int) -> None:
+@noinline
+def _transpose(by_offset: Bytes, start: int, by_row: Bytes, place: int) -> None:
     # Writing each turned row one byte further on makes its offsets line up as targets.
     transpose(by_offset, start, by_offset.shape[2], by_row, place, by_row.shape[1] + 1)
 
 
-@apart
+@noinline
 def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
     """Copy `run` cells of each turned row into its row of the matrix. Moves overlap to fit."""
     for n in range(len(rows)):
@@ -36,7 +36,7 @@ def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cell
             copy_bytes(by_row, source + run - 4, cells, place + run - 4, 4)
 
 
-@apart
+@noinline
 def _copy_scattered(by_row: Bytes, start: int, rows: Ints, columns: Ints, cells: Cells) -> None:
     for n in range(len(rows)):
         if rows[n] >= 0:
@@ -46,8 +46,8 @@ def _copy_scattered(by_row: Bytes, start: int, rows: Ints, columns: Ints, cells:
                     row[columns[m]] = source[start + m]
 
 
-@apart
-def _expect(rows: Ints, first: int, last: int, cells: Cells) -> None:
+@noinline
+def _prefetch(rows: Ints, first: int, last: int, cells: Cells) -> None:
     """Fetch the cells while their rows are being turned."""
     for row in rows:
         column = last if row >= 0 and first >= 0 else -64
@@ -67,10 +67,10 @@ def _emit(
     _, offsets, pitch = sheets.by_offset.shape
     for top in range(0, len(rows), WIDTH):
         group, below = rows[top : top + WIDTH], len(rows) - top
-        _expect(group, columns[0], columns[len(columns) - 1], cells)
+        _prefetch(group, columns[0], columns[len(columns) - 1], cells)
         for line in range(below - len(group), below + len(columns) - 1, 16):
             start = (sheet * offsets + line) * pitch + top
-            _turn(sheets.by_offset, start, by_row, WIDTH + line - below + 1)
+            _transpose(sheets.by_offset, start, by_row, WIDTH + line - below + 1)
         done = 0
         while done < len(columns):
             run = strips.runs[target, info[target, FIRST] + done]
@@ -81,7 +81,7 @@ def _emit(
             done += abs(run)
 
 
-@apart
+@noinline
 def emit_tile(strips: Strips, tile: Tile, sheets: Sheets, cells: Cells) -> None:
     """Write a tile into the matrix, from two sheets for each pair of its layers."""
     far_layers = strips.info[tile.far, LAYERS]

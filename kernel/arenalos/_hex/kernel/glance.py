@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings
-from arenalos._hex.kernel.jit import apart, inline, kernel
+from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import encode, hindrance_of, pick
@@ -57,7 +57,7 @@ def _codes(heights: Heights, at: int, level: int) -> Lanes:
     return codes | ((load(tops, p.DOUBTFUL * plane + at) > level) & 16)
 
 
-@apart
+@noinline
 def _sum_up(codes: Cells, sums: Sums) -> None:
     total = 0
     for at in range(len(sums)):
@@ -147,7 +147,7 @@ def _cell(
     return cell * (hindrance >= 0)
 
 
-@apart
+@noinline
 def _odd_cell(
     heights: Heights, rules: Settings, view: View, origin: Ints, other: Ints, unit: int
 ) -> int:
@@ -171,7 +171,7 @@ def _odd_cell(
     return cell
 
 
-@apart
+@noinline
 def _at_one_level(
     heights: Heights,
     rules: Settings,

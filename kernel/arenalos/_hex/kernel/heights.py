@@ -9,12 +9,12 @@ from arenalos._hex.kernel import tiles as t
 from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings, address_of
 from arenalos._hex.kernel.course import HEAD, Eyes, eyes_of, top
 from arenalos._hex.kernel.emit import emit_tile
-from arenalos._hex.kernel.jit import apart, inline, kernel
+from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
 from arenalos._hex.kernel.tally import pick_lanes
 from arenalos._hex.kernel.tiles import Sheets, Strips, Tile, both_ends, has
-from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, spread, where
+from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, splat, where
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 SHEETS = 4  # outward and return, then the same for the right side of a divided line
@@ -52,7 +52,7 @@ def _cells(
     """The outward and return cells, with the cover that floors and the tops in `plane` give."""
     near_cover = top(heights, plane, at + course[HEAD, c.NEAR_STEP]) == eyes.high
     far_cover = top(heights, plane, at + course[HEAD, c.FAR_STEP]) == eyes.high
-    cell = visible & (spread(VISIBLE) - (debt << COUNT_SHIFT))
+    cell = visible & (splat(VISIBLE) - (debt << COUNT_SHIFT))
     flag = visible & course[HEAD, c.COVER_FLAG]
     near_flag, far_flag = flag & (tall[0] == eyes.high), flag & (tall[1] == eyes.high)
     out, back = cell | (far_flag & far_cover), cell | (near_flag & near_cover)
@@ -69,7 +69,7 @@ def _ends(strips: Strips, tile: Tile, plane: int, row: int, shift: int) -> tuple
     return both_ends(strips, tile.near, tile.far, plane, row, shift)
 
 
-@apart
+@noinline
 def _clears_footing(course: Ints, near: Lanes, far: Lanes, footings: tuple[Lanes, Lanes]) -> Lanes:
     """The geometric ray can also meet the edge of what the higher unit stands on."""
     eyes = eyes_of(near, far)
@@ -99,11 +99,11 @@ def _vector(
         hazard, debt = c.sloping_line(heights, rules, course, at, near, far, live)
         if rules.test == a.GEOMETRIC:
             live &= _clears_footing(course, near, far, _ends(strips, tile, t.FOOTING, row, shift))
-    live, doubt = live & (debt > -rules.blocking_points), spread(0)
+    live, doubt = live & (debt > -rules.blocking_points), splat(0)
     rare = live & (hazard > 0) & (hazard << 7)
     live &= ~(hazard > 0)
     if lane_bits(rare):
-        live |= spread(0) > rare
+        live |= splat(0) > rare
         live, debt, doubt = c.count_rarities(heights, rules, course, at, near, far, live, debt)
     tall = _ends(strips, tile, t.TALL_EYE, row, shift)
     return _cells(heights, course, at, eyes, tall, p.GROUND, live, debt, doubt)
@@ -114,7 +114,7 @@ def _slot(courses: Ints, tile: Tile, shift: int) -> int:
     return (shift + (tile.sag >> 1)) & (len(courses) - 1)
 
 
-@apart
+@noinline
 def _plot_courses(
     heights: Heights,
     rules: Settings,
@@ -136,7 +136,7 @@ def _plot_courses(
                     c.plot_slopes(rules, x, y, side, line, courses[slot, side])
 
 
-@apart
+@noinline
 def _sweep_lines(
     heights: Heights,
     rules: Settings,
@@ -163,7 +163,7 @@ def _sweep_lines(
     return doubts
 
 
-@apart
+@noinline
 def _amend_unusual(
     heights: Heights,
     rules: Settings,
@@ -194,7 +194,7 @@ def _amend_unusual(
                 )
             tall = _ends(strips, tile, t.TALL_EYE, row, shift)
             cells = _cells(
-                heights, course, at, eyes_of(near, far), tall, p.BED, visible, spread(0), doubt
+                heights, course, at, eyes_of(near, far), tall, p.BED, visible, splat(0), doubt
             )
             out, back = where(wet, cells[0], out), where(wet, cells[1], back)
         seen, together = has(out, VISIBLE), has(states[0] & states[1], a.INSIDE)
@@ -205,7 +205,7 @@ def _amend_unusual(
     return doubts
 
 
-@apart
+@noinline
 def _conclude(
     heights: Heights,
     rules: Settings,
@@ -228,7 +228,7 @@ def _conclude(
             near, far = _ends(strips, tile, t.EYE, row, shift)
             at = address_of(tile.column, row, heights.pitch)
             wet = has(states[0] | states[1], a.SUBMERGED)
-            seen = (spread(0) > (states[0] & states[1])) & has(out, VISIBLE) & ~(near == far)
+            seen = (splat(0) > (states[0] & states[1])) & has(out, VISIBLE) & ~(near == far)
             for under in range(2):
                 shaded = seen & (wet if under else ~wet)
                 if lane_bits(shaded):
@@ -247,7 +247,7 @@ def _next_divided(tile: Tile, shift: int, end: int) -> int:
     return shift + ((divided_y - y + 3) >> 2)
 
 
-@apart
+@noinline
 def _sweep_shifts(
     heights: Heights,
     rules: Settings,

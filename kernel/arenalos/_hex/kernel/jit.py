@@ -3,4 +3,4 @@
 from arenalos._jit.decorators import Jit
 
 _jit = Jit(negative_indices=False)
-kernel, helper, inline, apart = _jit.kernel, _jit.helper, _jit.inline, _jit.apart
+kernel, helper, inline, noinline = _jit.kernel, _jit.helper, _jit.inline, _jit.noinline

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.jit import apart, inline
+from arenalos._hex.kernel.jit import inline, noinline
 
 # Columns of a line: each hex's centre and address from the start, and the direction it came by.
 # In row r, AT_RANGE is the index of the first hex at range r, or the count of hexes if none is.
@@ -117,7 +117,7 @@ def stride(gait: Gait, cross: int) -> tuple[int, int]:
     return gait.ahead, middle + gait.short_cross
 
 
-@apart
+@noinline
 def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
     """List the hexes from the origin to (x, y), both included. Returns the index of the last."""
     gait = gait_of(x, y, side)

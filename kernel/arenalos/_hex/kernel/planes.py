@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Ints, Levels, Settings, Voxels
-from arenalos._hex.kernel.jit import apart, inline, kernel
+from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import STEP_X, STEP_Y, TURN, address_step, draw_line
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, store, where
 
@@ -69,7 +69,7 @@ def _to_bytes(levels: Lanes, datum: int) -> Lanes:
     return narrow(minimum(maximum(levels - datum, LOWEST), HIGHEST))
 
 
-@apart
+@noinline
 def _note_structure(voxels: Voxels, rules: Settings, at: int, sparse: Levels) -> None:
     hexes, links = voxels.hexes, voxels.links
     doubt = floor = a.NOTHING

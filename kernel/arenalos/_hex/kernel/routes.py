@@ -12,7 +12,7 @@ from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel import words as b
 from arenalos._hex.kernel.arrays import Ints
 from arenalos._hex.kernel.barriers import Barriers
-from arenalos._hex.kernel.jit import apart, inline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import STEP, X, Y, draw_line, is_divided
 from arenalos._hex.kernel.words import Storeys, Words
 from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, load, narrow, store
@@ -45,7 +45,7 @@ def entry_for(
     return entry
 
 
-@apart
+@noinline
 def _plot(words: Words, pitch: int, x: int, y: int, ray: w.Ray, routes: Routes, entry: int) -> None:
     quarter_size = b.WORD_PLANES * words.shape[2]
     for side in range(1 + is_divided(x, y)):
@@ -124,7 +124,7 @@ def _walk(
     return none & ~walled, one & ~walled, two & ~walled
 
 
-@apart
+@noinline
 def walk_from(
     storeys: Storeys,
     barriers: Barriers,

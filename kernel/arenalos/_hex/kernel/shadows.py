@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from arenalos._hex.kernel.arrays import END_X, END_Y, START_X, START_Y, Floats, Ints
-from arenalos._hex.kernel.jit import apart, inline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.walls import SIGHT_X, SIGHT_Y, lanes_within, larger, smaller
 from arenalos._hex.kernel.words import Words
 from arenalos._jit.lanes import Lanes, lane_bits
@@ -25,7 +25,7 @@ class Shadows(NamedTuple):
     found: Ints  # [0, n]: which they are. [1, n]: the lanes in their shadow, as bits
 
 
-@apart
+@noinline
 def list_between(shadows: Shadows, column: int, across: int, half: int, far_half: int) -> int:
     """Cut the panels to what lies between the sight points of two columns. Returns how many."""
     panels, between, count = shadows.panels, shadows.between, 0
@@ -45,7 +45,7 @@ def list_between(shadows: Shadows, column: int, across: int, half: int, far_half
     return count
 
 
-@apart
+@noinline
 def _cast(between: Floats, count: int, row: int, drop: float, lanes: Ints) -> None:
     for n in range(count):
         one = between[START_Y, n] - drop * between[START_X, n] - row

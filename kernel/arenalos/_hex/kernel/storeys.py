@@ -11,7 +11,7 @@ from arenalos._hex.kernel import words as b
 from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, Voxels, address_of
 from arenalos._hex.kernel.barriers import Barriers, list_nearby, raise_barriers
 from arenalos._hex.kernel.emit import emit_tile
-from arenalos._hex.kernel.jit import apart, inline, kernel
+from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import STEP, is_divided
 from arenalos._hex.kernel.planes import LOWEST
 from arenalos._hex.kernel.routes import (
@@ -37,7 +37,7 @@ from arenalos._jit.lanes import (
     maximum,
     minimum,
     narrow,
-    spread,
+    splat,
     where,
 )
 
@@ -80,7 +80,7 @@ def _hazards(
         words, final = storeys.words, last - 1
         near |= either_half(words, b.COVER, at + quarters[1, 0], at + quarters[1, 1])
         far |= either_half(words, b.COVER, at + quarters[final, 0], at + quarters[final, 1])
-    counted = spread(LOWEST)
+    counted = splat(LOWEST)
     for n in range(1, last if len(storeys.counted) else 0):
         counted = maximum(counted, load(storeys.counted, at + line[n, STEP]))
     return near, far, counted
@@ -110,7 +110,7 @@ def _cells(
         points_to(routes, GROUP + far_layer, _band(storeys, near, b.EYE_BAND, row)),
         points_to(routes, near_layer, _band(storeys, far, b.EYE_BAND, far_row)),
     )
-    visible = live & (spread(rules.blocking_points) > points)
+    visible = live & (splat(rules.blocking_points) > points)
     doubt = live & (doubt | has(near_state | far_state, a.SUBMERGED | a.INSIDE))
     doubt |= visible & (hazards[2] > minimum(near_eye, far_eye))
     near_bare = narrow((hazards[0] & _band(storeys, near, b.COVER_BAND, row)) == 0)
@@ -178,7 +178,7 @@ def _sweep_vector(
     return doubts
 
 
-@apart
+@noinline
 def _sweep_tile(
     voxels: Voxels,
     storeys: Storeys,
@@ -213,7 +213,7 @@ def _sweep_tile(
                 )
             else:
                 for pair in range(pairs):
-                    t.put(sheets, 2 * pair, tile, row, shift, spread(cell), spread(cell))
+                    t.put(sheets, 2 * pair, tile, row, shift, splat(cell), splat(cell))
     return doubts
 
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, Voxels
-from arenalos._hex.kernel.jit import apart, helper, inline, kernel
+from arenalos._hex.kernel.jit import helper, inline, kernel, noinline
 from arenalos._hex.kernel.planes import LOWEST, to_byte
-from arenalos._jit.lanes import WIDTH, Lanes, load, spread, store
+from arenalos._jit.lanes import WIDTH, Lanes, load, splat, store
 
 # Columns of Strips.info. The strips of one column, role and half are stacked in groups: LAYERS
 # counts them in the first, and is 0 in the others, which share its rows from FIRST to END.
@@ -67,7 +67,7 @@ def _above_last(units: Ints, n: int, start: int) -> bool:
     return same_row and units[n, a.HALF] == units[n - 1, a.HALF]
 
 
-@apart
+@noinline
 def _clear(strips: Strips, strip: int) -> None:
     for plane in range(LANE_PLANES):
         for row in range(strips.lanes.shape[2]):
@@ -260,12 +260,12 @@ def get(sheets: Sheets, sheet: int, tile: Tile, row: int, shift: int) -> tuple[L
     return load(sheets.by_offset, places[0]), load(sheets.by_offset, places[1])
 
 
-@apart
+@noinline
 def put_one_hex(sheets: Sheets, tile: Tile, cell: int) -> bool:
     """Give one cell to all the pairs that share a hex. Returns whether it is DOUBT."""
     first, end = rows_paired(tile, 0)
     for row in range(first, end, WIDTH):
-        put(sheets, 0, tile, row, 0, spread(cell), spread(cell))
+        put(sheets, 0, tile, row, 0, splat(cell), splat(cell))
     return cell == a.DOUBT
 
 

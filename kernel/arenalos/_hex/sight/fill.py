@@ -1,8 +1,6 @@
-"""Choosing the kernel for a matrix, and having the tracer settle what it leaves in doubt."""
+"""Choosing the kernel for a matrix, and having the tracer resolve the cells that it leaves."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +13,6 @@ from arenalos._hex.kernel.planes import EYE_SPAN
 from arenalos._hex.kernel.trace import settle
 from arenalos._hex.sight import sweeps
 from arenalos._hex.sight.job import Job
-from arenalos._jit.ahead import compiling_ahead
 
 _FEW = 6  # rows or columns, too few to fill a vector
 _MOST_SUMS = 1 << 22
@@ -26,18 +23,13 @@ _NO_PATCHES = np.empty((0, 4), np.int32)
 def fill(job: Job) -> None:
     if 16 * job.cells.size < len(job.compiled.voxels.hexes) or not _fits_bytes(job):
         job.cells[...] = a.DOUBT
-        _settle(job, _by_rows(job), dense=True)
-    elif job.threads > 1 and not job.compiled.is_bare:  # a bare map seldom needs the tracer
-        with compiling_ahead(settle, lambda: _tracer_arguments(job, _NO_PATCHES)) as wait:
-            if len(patches := _fill_quickly(job)):
-                wait()
-        _settle(job, patches)
+        _resolve(job, _by_rows(job), dense=True)
     else:
-        _settle(job, _fill_quickly(job))
+        _resolve(job, _fill_quickly(job))
 
 
 def _fill_quickly(job: Job) -> Ints:
-    """Run the best of the fast kernels. Returns the patches that hold its doubts."""
+    """Run the best of the fast kernels. Returns the patches that hold its unresolved cells."""
     settings, voxels = job.compiled.settings, job.compiled.voxels
     plain = (
         settings.test == a.ADJACENT and not settings.dead_zones and settings.blocking_points <= 3
@@ -50,7 +42,7 @@ def _fill_quickly(job: Job) -> Ints:
     ):
         return _patches(job, sweeps.by_storeys(job, bands))
     if plain and min(job.cells.shape) <= _FEW and job.eye_span * len(voxels.hexes) < _MOST_SUMS:
-        return _by_rows(job) if _glance(job) else _NO_PATCHES
+        return _by_rows(job) if _by_prefix_sums(job) else _NO_PATCHES
     return _patches(job, sweeps.by_heights(job))
 
 
@@ -66,12 +58,12 @@ def _fits_bytes(job: Job) -> bool:
 
 
 def _storeyed(job: Job) -> bool:
-    """Whether the height planes would leave too many pairs in doubt."""
+    """Whether the height planes would leave too many pairs unresolved."""
     voxels = job.compiled.voxels
     return len(voxels.walls) > 0 or 50 * len(voxels.floors) > len(voxels.hexes)
 
 
-def _glance(job: Job) -> bool:
+def _by_prefix_sums(job: Job) -> bool:
     heights, settings = sweeps.height_planes(job), job.compiled.settings
     attacks, size = len(job.attackers) <= _FEW, len(job.compiled.voxels.hexes)
     shape = job.cells.shape if attacks else job.cells.shape[::-1]  # [origin, other]
@@ -86,26 +78,26 @@ def _glance(job: Job) -> bool:
     )
     if attacks:
         return glance(heights, settings, view, job.attackers, job.targets, job.cells)
-    turned = np.empty(shape, np.uint8)
-    doubts = glance(heights, settings, view, job.targets, job.attackers, turned)
-    job.cells[...] = turned.T
-    return doubts
+    transposed = np.empty(shape, np.uint8)
+    unresolved = glance(heights, settings, view, job.targets, job.attackers, transposed)
+    job.cells[...] = transposed.T
+    return unresolved
 
 
 def _by_rows(job: Job) -> Ints:
     rows, columns = job.cells.shape
     step = max(1, _CELLS_A_BLOCK // columns)
-    # A mirror image is settled with its pair, so the upper triangle is enough.
+    # A mirror image is resolved with its pair, so the upper triangle is enough.
     patches = [(n, min(n + step, rows), n * job.mirrored, columns) for n in range(0, rows, step)]
     return np.array(patches, np.int32)
 
 
-def _patches(job: Job, doubted: Cells) -> Ints:
+def _patches(job: Job, flagged: Cells) -> Ints:
     """The rectangles of the matrix that hold the flagged pairs of map columns."""
-    if not np.count_nonzero(doubted):
+    if not np.count_nonzero(flagged):
         return _NO_PATCHES
-    near, far = doubted.nonzero()
-    edges = np.arange(len(doubted) + 1)
+    near, far = flagged.nonzero()
+    edges = np.arange(len(flagged) + 1)
     rows = job.attackers[:, a.COLUMN].searchsorted(edges)
     columns = job.targets[:, a.COLUMN].searchsorted(edges)
     patches = np.empty((len(near), 4), np.int32)
@@ -113,14 +105,7 @@ def _patches(job: Job, doubted: Cells) -> Ints:
     return patches
 
 
-def _tracer_arguments(job: Job, patches: Ints) -> tuple[Any, ...]:
-    compiled = job.compiled
-    scratch = new_scratch(compiled.size, len(compiled.voxels.walls), job.eye_span)
-    units = job.attackers, job.targets
-    return compiled.voxels, compiled.settings, *units, patches, job.mirrored, scratch, job.cells
-
-
-def _settle(job: Job, patches: Ints, dense: bool = False) -> None:
+def _resolve(job: Job, patches: Ints, dense: bool = False) -> None:
     progress = job.progress_within(0 if dense else 90, 100)
     if not len(patches):
         if progress is not None:
@@ -128,9 +113,12 @@ def _settle(job: Job, patches: Ints, dense: bool = False) -> None:
         return
     work = int((patches[:, 1] - patches[:, 0]).astype(np.int64) @ (patches[:, 3] - patches[:, 2]))
     count = min(len(patches), work // _CELLS_A_BLOCK + 1)
+    voxels, settings = job.compiled.voxels, job.compiled.settings
 
-    def settle_block(n: int) -> None:
+    def resolve_block(n: int) -> None:
         block = patches[len(patches) * n // count : len(patches) * (n + 1) // count]
-        settle(*_tracer_arguments(job, block))
+        scratch = new_scratch(job.compiled.size, len(voxels.walls), job.eye_span)
+        units = job.attackers, job.targets
+        settle(voxels, settings, *units, block, job.mirrored, scratch, job.cells)
 
-    run_blocks(settle_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)
+    run_blocks(resolve_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)

@@ -1,0 +1,45 @@
+"""The disk cache of compiled kernels."""
+
+import gc
+import importlib.util
+import warnings
+
+import numba
+import pytest
+
+from arenalos import ArenaWarning
+from arenalos._jit import decorators
+
+SOURCE = "from arenalos._jit.decorators import kernel\n@kernel\ndef double(n):\n    return 2 * n\n"
+
+
+@pytest.fixture
+def new_kernel(tmp_path, monkeypatch):
+    """Gives the same kernel anew at each call, as another process would have it."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(decorators, "_warned", False)
+    (tmp_path / "tiny.py").write_text(SOURCE)
+
+    def load():
+        spec = importlib.util.spec_from_file_location("tiny", tmp_path / "tiny.py")
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+        return module.double
+
+    return load
+
+
+def test_a_working_cache_is_silent(new_kernel):
+    with warnings.catch_warnings(action="error"):
+        assert new_kernel()(2) == 4
+        assert (again := new_kernel())(3) == 6
+    assert len(again.stats.cache_hits) == 1
+    assert gc.isenabled()
+
+
+def test_a_damaged_cache_gives_one_warning_and_the_same_answers(new_kernel, tmp_path):
+    new_kernel()(2)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"garbled")
+    with pytest.warns(ArenaWarning, match="NUMBA_CACHE_DIR") as caught:
+        assert (new_kernel()(2), new_kernel()(0.25)) == (4, 0.5)
+    assert len(caught) == 1
