@@ -8,8 +8,9 @@ import math
 from collections import defaultdict
 
 import arenalos
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.network import network
+from arenalos._ranking.kernel import arrays as a
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.network import network
 from arenalos.moves import WEIGHTS
 
 AHEAD = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))  # columns, half rows
@@ -20,15 +21,15 @@ class PythonBot:
         net, los = network(arena), arenalos.los_matrix(arena)
         self.visible, self.cover, self.modifier = los.visible, los.cover, los.modifier
         nodes = net.nodes.tolist()
-        self.node_of, self.position = net.node_of.tolist(), [node[a.POSITION] for node in nodes]
-        self.spot = [(n[a.COLUMN], 2 * n[a.ROW] + n[a.COLUMN] % 2, n[a.LEVEL]) for n in nodes]
-        self.lands = [node[a.BEARS] >= tons for node in nodes]
+        self.node_of, self.position = net.node_of.tolist(), [node[h.POSITION] for node in nodes]
+        self.spot = [(n[h.COLUMN], 2 * n[h.ROW] + n[h.COLUMN] % 2, n[h.LEVEL]) for n in nodes]
+        self.lands = [node[h.BEARS] >= tons for node in nodes]
         self.steps, self.gaps = defaultdict(list), defaultdict(list)
         for state in range(6 * len(nodes)):
             for step in net.steps[net.first_step[state] : net.first_step[state + 1]].tolist():
                 to, cost, kind, limit, near, far = step
                 if limit >= tons:
-                    way = to, cost, not kind & a.NO_RUNNING, {to, state // 6 + near, to + far}
+                    way = to, cost, not kind & h.NO_RUNNING, {to, state // 6 + near, to + far}
                     self.steps[divmod(state, 6)].append(way)
         for node in range(len(nodes)):
             self.gaps[node] = net.gaps[net.first_gap[node] : net.first_gap[node + 1]].tolist()

@@ -13,10 +13,10 @@ import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._io.toml import located
-from arenalos._moves.values import FEATURES, Enemy, checked_weights
+from arenalos._ranking.values import FEATURES, Enemy, checked_weights
 
 if TYPE_CHECKING:
-    from arenalos._moves.results import Moves
+    from arenalos._ranking.results import Moves
 
 _SHOWN = ("seen", "seen_by", "range", "height")
 _PACE = ("facing", "walk", "jump", "tons", "move")
@@ -107,10 +107,10 @@ def command(
     if as_json:
         options.print_json({"count": len(moves), "moves": _records(listed)})
     else:
-        from arenalos._moves.results import tally  # it imports Numba
+        from arenalos._ranking.results import count_in_words  # it imports Numba
 
         shown = _SHOWN + ("threats",) * pace["anticipate"] if enemies else ()
-        click.echo(tally(moves))
+        click.echo(count_in_words(moves))
         click.echo(_table(_records(listed), shown, arena.grid == "hex"))
 
 

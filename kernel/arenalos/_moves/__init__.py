@@ -1,1 +1,1 @@
-"""Where a unit can go, and what it sees and shows there."""
+"""The public functions for moves. Each checks what the games share, then asks the game."""

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._moves import hexes
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.network import network
+from arenalos._hex.moves import rank as hexes
+from arenalos._ranking.kernel import arrays as a
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.network import network
 from arenalos._moves.rank import game
 
 _KEPT = 4
@@ -51,13 +52,13 @@ def _build(arena: Any, mode: str, tons: int) -> Any:
 
     net = network(arena)
     steps, states = net.steps, np.arange(6 * len(net.node_of), dtype=np.int32)
-    taken = (steps[:, a.LIMIT] >= tons) & (
-        (mode == "walk") | (steps[:, a.KIND] & a.NO_RUNNING == 0)
+    taken = (steps[:, h.LIMIT] >= tons) & (
+        (mode == "walk") | (steps[:, h.KIND] & h.NO_RUNNING == 0)
     )
     sources = np.repeat(np.arange(6 * len(net.nodes), dtype=np.int32), np.diff(net.first_step))
-    sources, position = sources[taken], net.nodes[:, a.POSITION]
-    here, there = (6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, a.TO]))
+    sources, position = sources[taken], net.nodes[:, h.POSITION]
+    here, there = (6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, h.TO]))
     left, right = (states - states % 6 + (states + turn) % 6 for turn in (5, 1))
-    costs = np.concatenate([steps[taken, a.COST], np.ones(2 * len(states))])
+    costs = np.concatenate([steps[taken, h.COST], np.ones(2 * len(states))])
     ends = np.concatenate([here, states, states]), np.concatenate([there, left, right])
     return csr_array((costs, ends), shape=(len(states), len(states)))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from arenalos._moves import hexes, sight
+from arenalos._hex.moves import rank as hexes
+from arenalos._ranking import sight
 from arenalos._moves.graph import on_hexes
-from arenalos._moves.kernel.arrays import Network
-from arenalos._moves.kernel.lookups import SightTable
-from arenalos._moves.network import network
+from arenalos._hex.moves.kernel.arrays import MoveTable
+from arenalos._ranking.kernel.lookups import SightTable
+from arenalos._hex.moves.network import network
 from arenalos._moves.rank import game
 
 
@@ -41,7 +42,7 @@ def sight_table(
     return SightTable(matrix.cells, matrix.modifiers, arena.coordinates.copy(), False)
 
 
-def move_table(arena: Any) -> Network:
+def move_table(arena: Any) -> MoveTable:
     """A hex arena's steps and jumps, for `reachable`. Its fields may change.
 
     >>> import arenalos, numpy

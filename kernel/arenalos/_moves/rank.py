@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
-from arenalos._moves.hexes import rank_on_hexes
-from arenalos._moves.results import Moves
-from arenalos._moves.values import Weights, checked_weights, listed
+from arenalos._hex.moves.rank import rank_on_hexes
+from arenalos._ranking.results import Moves
+from arenalos._ranking.values import Weights, checked_weights, listed
 
 if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
@@ -75,7 +75,7 @@ def rank_moves(
             raise ArenaError("move is in inches, for a table. On hexes, give walk and jump")
         return rank_on_hexes(board, at, facing, walk, jump, tons, *shared)
 
-    from arenalos._moves.tables import inches_of, rank_on_table
+    from arenalos._table.moves.rank import inches_of, rank_on_table
 
     reach = inches_of("", move, walk, facing=(facing, 1), jump=(jump, 0), tons=(tons, None))
     return rank_on_table(board, at, reach, *shared)

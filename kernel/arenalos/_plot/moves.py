@@ -11,7 +11,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._canvas import looks
 from arenalos._canvas.paint import graded
 from arenalos._hex.model import grid
-from arenalos._moves.results import Moves, tally
+from arenalos._ranking.results import Moves, count_in_words
 from arenalos._plot.maps import Maps
 
 _UNIT = looks.ATTACKER._replace(name="the unit")
@@ -40,7 +40,7 @@ def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
     if best.facing:
         how = f"facing {_FACINGS[best.facing - 1]}, for {best.cost} MP"
     subtitle = (
-        f"{tally(moves)}. The best, with a score of {best.score:.2f}: {best.mode} "
+        f"{count_in_words(moves)}. The best, with a score of {best.score:.2f}: {best.mode} "
         f"{'at' if best.mode == 'stand' else 'to'} {best.label}, {how}."
     )
     beyond = [(_BEYOND, np.isnan(scores))]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.decorators import helper, inline
-from arenalos._moves.kernel.indices import bits_of, flat
+from arenalos._ranking.kernel.pointers import bits_of, flat
 
 INDEX = 0xFFFFFFFF
 BINS_A_SCORE = 2
@@ -19,21 +19,21 @@ _SHIFTS_A_SCORE = 4  # beyond which a radix sort is the quicker
 
 
 @helper
-def sort(scores: Any, count: int, scratch: Any, tallies: Any) -> Any:
+def sort(scores: Any, count: int, scratch: Any, counts: Any) -> Any:
     """A pointer to the sorted keys of the first `count` float32 `scores`, which are finite.
 
-    `scratch` is int64 [2, count]. `tallies` has room for the bins, and for the digits.
+    `scratch` is int64 [2, count]. `counts` has room for the bins, and for the digits.
     """
     keys, spare, bits = flat(scratch[0]), flat(scratch[1]), bits_of(scores)
     for n in range(count):
         word = np.int64(bits[n])
         keys[n] = ((word & 0x7FFFFFFF) if word >> 31 else -word) << 32 | n
-    _into_bins(flat(scores), count, keys, spare, flat(tallies))
-    return spare if _tidied(spare, count) else _by_digits(keys, count, spare, flat(tallies))
+    _bucket_sort(flat(scores), count, keys, spare, flat(counts))
+    return spare if _insertion_sort(spare, count) else _radix_sort(keys, count, spare, flat(counts))
 
 
 @inline
-def _into_bins(scores: Any, count: int, keys: Any, binned: Any, tallies: Any) -> None:
+def _bucket_sort(scores: Any, count: int, keys: Any, binned: Any, counts: Any) -> None:
     """One counting sort into even bins, which leaves evenly spread scores almost in order."""
     first = last = keys[0]
     for n in range(count):
@@ -42,18 +42,18 @@ def _into_bins(scores: Any, count: int, keys: Any, binned: Any, tallies: Any) ->
     spread = most - scores[last & INDEX]
     scale = (bins - 1) / spread if spread else 0.0
     for place in range(bins):
-        tallies[place] = 0
+        counts[place] = 0
     for n in range(count):
-        tallies[int((most - scores[n]) * scale)] += 1
-    _add_up(tallies, bins)
+        counts[int((most - scores[n]) * scale)] += 1
+    _prefix_sums(counts, bins)
     for n in range(count):
         place = int((most - scores[n]) * scale)
-        binned[tallies[place]] = keys[n]
-        tallies[place] += 1
+        binned[counts[place]] = keys[n]
+        counts[place] += 1
 
 
 @inline
-def _tidied(keys: Any, count: int) -> bool:
+def _insertion_sort(keys: Any, count: int) -> bool:
     """An insertion sort, which gives up if the keys are far from in order."""
     shifts = _SHIFTS_A_SCORE * count
     for n in range(1, count):
@@ -69,26 +69,26 @@ def _tidied(keys: Any, count: int) -> bool:
 
 
 @inline
-def _by_digits(keys: Any, count: int, spare: Any, tallies: Any) -> Any:
+def _radix_sort(keys: Any, count: int, spare: Any, counts: Any) -> Any:
     """A radix sort, for scores that crowd into a few bins."""
     for shift in range(32, 64, 8):
         sign = 128 * (shift == 56)
         for digit in range(DIGITS):
-            tallies[digit] = 0
+            counts[digit] = 0
         for n in range(count):
-            tallies[keys[n] >> shift & 255 ^ sign] += 1
-        _add_up(tallies, DIGITS)
+            counts[keys[n] >> shift & 255 ^ sign] += 1
+        _prefix_sums(counts, DIGITS)
         for n in range(count):
             digit = keys[n] >> shift & 255 ^ sign
-            spare[tallies[digit]] = keys[n]
-            tallies[digit] += 1
+            spare[counts[digit]] = keys[n]
+            counts[digit] += 1
         keys, spare = spare, keys
     return keys
 
 
 @inline
-def _add_up(tallies: Any, count: int) -> None:
-    """Replace each tally with the sum of those before it."""
+def _prefix_sums(counts: Any, count: int) -> None:
+    """Replace each count with the sum of those before it."""
     total = 0
     for n in range(count):
-        tallies[n], total = total, total + tallies[n]
+        counts[n], total = total, total + counts[n]

@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel import search as s
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.network import network
-from arenalos._moves.results import Route
+from arenalos._ranking.kernel import arrays as a
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.kernel import search as s
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._hex.moves.network import network
+from arenalos._ranking.results import Route
 
 
 class HexSearch:
@@ -63,15 +64,15 @@ class HexSearch:
                 orders.append("right" if (there - here) % 6 == 1 else "left")
                 continue
             steps = net.steps[net.first_step[here] : net.first_step[here + 1]].tolist()
-            kind = next(step[a.KIND] for step in steps if step[a.TO] == there // 6)
+            kind = next(step[h.KIND] for step in steps if step[h.TO] == there // 6)
             path.append(self._under(there // 6))
-            if kind & a.RIDE:
+            if kind & h.RIDE:
                 node = net.nodes[there // 6].tolist()
-                lifts.append((self.arena._plan.lifts[node[a.LIFT]].name, node[a.LEVEL]))
+                lifts.append((self.arena._plan.lifts[node[h.LIFT]].name, node[h.LEVEL]))
                 orders.append("up" if there > here else "down")
             else:
                 orders.append(
-                    "back" if kind & a.BACKWARD else "drop" if kind & a.DROP else "forward"
+                    "back" if kind & h.BACKWARD else "drop" if kind & h.DROP else "forward"
                 )
         return Route(tuple(path), tuple(orders), tuple(lifts))
 

@@ -1,4 +1,4 @@
-"""What a caller says of the enemies and of its tastes, checked."""
+"""What a caller says of the enemies and of its weights, checked."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._moves.kernel.arrays import MAX_UNITS
+from arenalos._ranking.kernel.arrays import MAX_UNITS
 from arenalos._rules.hexes import Unit
 from arenalos._rules.tables import Model
 

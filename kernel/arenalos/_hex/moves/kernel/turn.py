@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.decorators import kernel
-from arenalos._moves.kernel.score import gather, rank
-from arenalos._moves.kernel.search import explore
+from arenalos._ranking.kernel.score import gather, rank
+from arenalos._hex.moves.kernel.search import explore
 
 
 @kernel
@@ -24,16 +24,16 @@ def rank_turn(
     first_gap: Any,
     node_of: Any,
     points: Any,
-    away: Any,
+    empty_stops: Any,
     out: Any,
-    theirs: Any,
+    out_modifiers: Any,
     back: Any,
-    mine: Any,
+    back_modifiers: Any,
 ) -> tuple[Any, ...]:
     """`explore`, `gather` and `rank`, for one mover whose enemies are all of one kind.
 
-    It also tells whether any place is `away`, where the matrices do not hold and the ranking is
-    of no use.
+    It also tells whether any place is one of the `empty_stops` of a lift. A unit gets there by
+    moving the car, so the matrices do not hold, and the ranking is of no use.
     """
     movers = row.reshape(1, len(row))
     places, moves, costs, firsts, work = explore(
@@ -42,11 +42,11 @@ def rank_turn(
     answers, chosen = np.empty((2, enemies, len(places)), np.uint16), np.empty(enemies, np.int64)
     for slot in range(enemies):
         chosen[slot] = slot
-    gather(out, theirs, back, mine, places, firsts, movers, chosen, answers)
-    threats, ridden = np.empty((0, 2), np.float32), False
+    gather(out, out_modifiers, back, back_modifiers, places, firsts, movers, chosen, answers)
+    threats, rides_a_lift = np.empty((0, 2), np.float32), False
     order, scores, facts = rank(
         points, places, moves, costs, firsts, movers, answers, threats, weights, len(moves)
     )
     for place in places:
-        ridden |= away[place]
-    return ridden, places, moves, costs, work, answers, order, scores, facts
+        rides_a_lift |= empty_stops[place]
+    return rides_a_lift, places, moves, costs, work, answers, order, scores, facts

@@ -10,20 +10,22 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model.arena import HexArena
-from arenalos._moves import sight
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import EVERY, MAX_MP, MAX_TONS, Array
-from arenalos._moves.kernel.score import gather, rank
-from arenalos._moves.kernel.search import explore
-from arenalos._moves.kernel.turn import rank_turn
-from arenalos._moves.network import network
-from arenalos._moves.paths import HexSearch
-from arenalos._moves.results import Found, Moves
-from arenalos._moves.values import Enemy, as_enemy, role
+from arenalos._ranking import sight
+from arenalos._ranking.kernel import arrays as a
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._ranking.kernel.arrays import EVERY, Array
+from arenalos._hex.moves.kernel.arrays import MAX_MP, MAX_TONS
+from arenalos._ranking.kernel.score import gather, rank
+from arenalos._hex.moves.kernel.search import explore
+from arenalos._hex.moves.kernel.turn import rank_turn
+from arenalos._hex.moves.network import network
+from arenalos._hex.moves.paths import HexSearch
+from arenalos._ranking.sight import NO_THREATS
+from arenalos._ranking.results import Found, Moves
+from arenalos._ranking.values import Enemy, as_enemy, role
 from arenalos._rules.hexes import Rules, Unit
 
 DEFAULT_WALK, DEFAULT_TONS = 4, 50
-NO_THREATS = np.empty((0, 2), np.float32)
 LIMITS = {"facing": (1, 6), "walk": (0, MAX_MP), "jump": (0, MAX_MP), "tons": (0, MAX_TONS)}
 
 _MECH = Unit()
@@ -138,7 +140,7 @@ def _away(arena: HexArena) -> Array:
     """Which positions are lift stops without their cars. A unit gets there by bringing one."""
     if (away := arena._cache.get("away")) is None:
         nodes, _, _, _, _, _, node_of = network(arena)
-        lift, level = nodes[node_of, a.LIFT], nodes[node_of, a.LEVEL]
+        lift, level = nodes[node_of, h.LIFT], nodes[node_of, h.LEVEL]
         cars = np.array([*(lift.car for lift in arena._plan.lifts), 0])
         away = arena._cache["away"] = (lift != a.NONE) & (level != cars[lift])
     return away
@@ -172,7 +174,7 @@ def threats(
     found = np.zeros((len(places), 2), np.float32)
     for kind, mover in enemies:
         spots = explore(*network(arena), np.array([mover], np.int64), 0)[0]
-        counts = sight.seers(arena, rules, kind, spots, unit, places)
+        counts = sight.observers(arena, rules, kind, spots, unit, places)
         for place in _in_shafts(arena, places):
             line = sight.after_a_ride(arena, rules, unit, int(places[place]), kind)
             counts[place] = np.count_nonzero(line[a.IN, spots] != a.KNOWN)

@@ -9,9 +9,9 @@ import numpy as np
 
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.indices import flat
-from arenalos._moves.kernel.order import BINS_A_SCORE, DIGITS, INDEX, sort
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.pointers import flat
+from arenalos._ranking.kernel.order import BINS_A_SCORE, DIGITS, INDEX, sort
 
 # A place's facts: the features that no facing changes, then the enemies ahead and behind for each.
 _AHEAD, _BEHIND = a.AHEAD - 1, a.AHEAD + 5
@@ -49,9 +49,9 @@ def _answer(cells: Any, modifiers: Any, row: int, column: int) -> int:
 @kernel
 def gather(
     out: Any,
-    theirs: Any,
+    out_modifiers: Any,
     back: Any,
-    mine: Any,
+    back_modifiers: Any,
     places: Any,
     firsts: Any,
     movers: Any,
@@ -67,18 +67,18 @@ def gather(
             enemy, at = movers[n, a.OTHERS + slot], flat(places)
             fired, taken = flat(answers[a.OUT, slot]), flat(answers[a.IN, slot])
             for place in range(firsts[n, 0], firsts[n + 1, 0] if enemy != a.NONE else 0):
-                fired[place] = _answer(out, theirs, at[place], enemy)
-                taken[place] = _answer(back, mine, enemy, at[place])
+                fired[place] = _answer(out, out_modifiers, at[place], enemy)
+                taken[place] = _answer(back, back_modifiers, enemy, at[place])
 
 
 @kernel
-def count_seers(cells: Any, rows: Any, columns: Any, counts: Any) -> None:
+def count_observers(cells: Any, rows: Any, columns: Any, counts: Any) -> None:
     """Add to each column's count the `rows` that see it."""
-    wanted, tally = flat(columns), flat(counts)
+    wanted, count = flat(columns), flat(counts)
     for row in rows:
         seen = flat(cells[row])
         for n in range(len(columns)):
-            tally[n] += seen[wanted[n]] & VISIBLE
+            count[n] += seen[wanted[n]] & VISIBLE
 
 
 @inline
@@ -132,7 +132,7 @@ def _describe(points: Any, at: int, mover: Any, answers: Any, place: int, facts:
 def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any, kept: int) -> int:
     """Rank the moves of mover `n` into `out`, from entry `kept` on. Returns the next entry."""
     points, places, moves, costs, firsts, movers, answers, threats = found
-    (bases, gaits, unsorted, keys, tallies), (order, scores, facts) = scratch, out
+    (bases, mode_weights, unsorted, keys, tallies), (order, scores, facts) = scratch, out
     fact, score, weight, move = flat(facts), flat(unsorted), flat(weights), flat(moves)
     base, cost = flat(bases), flat(costs)
     for place in range(firsts[n, 0], firsts[n + 1, 0]):
@@ -147,13 +147,14 @@ def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any
 
     first, count, best = firsts[n, 1], firsts[n + 1, 1] - firsts[n, 1], 0
     for_ahead, for_behind, for_spent = weight[a.AHEAD], weight[a.BEHIND], weight[a.SPENT]
-    gait = flat(gaits)
-    gait[a.STAND], gait[a.WALK], gait[a.RUN], gait[a.JUMP] = 0, 0, weight[a.RAN], weight[a.JUMPED]
+    for_mode = flat(mode_weights)
+    for_mode[a.STAND] = for_mode[a.WALK] = 0
+    for_mode[a.RUN], for_mode[a.JUMP] = weight[a.RAN], weight[a.JUMPED]
     for m in range(first, first + count):
         place, mode = move[3 * m + a.PLACE], move[3 * m + a.MODE]
         faced = _FACTS * place + max(move[3 * m + a.HEADING], 1)
         arcs = for_ahead * fact[faced + _AHEAD] + for_behind * fact[faced + _BEHIND]
-        score[m - first] = base[place] + arcs + (for_spent * cost[m] + gait[mode])
+        score[m - first] = base[place] + arcs + (for_spent * cost[m] + for_mode[mode])
     ranked = flat(keys)
     if top == 1:
         for m in range(count):
@@ -196,9 +197,10 @@ def rank(
     order, scores = np.empty(kept, np.int64), np.empty(kept, np.float32)
     facts, bases = np.empty((len(places), _FACTS), np.float32), np.empty(len(places), np.float64)
     unsorted, keys = np.empty(most, np.float32), np.empty((2, most), np.int64)
-    tallies, gaits = np.empty(max(BINS_A_SCORE * most, DIGITS), np.int32), np.empty(4, np.float64)
+    tallies = np.empty(max(BINS_A_SCORE * most, DIGITS), np.int32)
+    mode_weights = np.empty(4, np.float64)
     found = points, places, moves, costs, firsts, movers, answers, threats
-    scratch, out, kept = (bases, gaits, unsorted, keys, tallies), (order, scores, facts), 0
+    scratch, out, kept = (bases, mode_weights, unsorted, keys, tallies), (order, scores, facts), 0
     for n in range(len(movers)):
         kept = _rank_one(found, n, weights, top, scratch, out, kept)
     return out

@@ -12,13 +12,13 @@ import shapely
 
 from arenalos._base.errors import ArenaError
 from arenalos._io.toml import located
-from arenalos._moves import sight
-from arenalos._moves.hexes import NO_THREATS
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import EVERY, Array
-from arenalos._moves.kernel.score import rank
-from arenalos._moves.results import Found, Moves, Route
-from arenalos._moves.values import as_enemy, role
+from arenalos._ranking import sight
+from arenalos._ranking.sight import NO_THREATS
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import EVERY, Array
+from arenalos._ranking.kernel.score import rank
+from arenalos._ranking.results import Found, Moves, Route
+from arenalos._ranking.values import as_enemy, role
 from arenalos._rules.tables import Model, TableRules, inches
 from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN
@@ -214,7 +214,7 @@ def rank_on_table(
     feared = np.zeros((count, 2), np.float32) if anticipate else NO_THREATS
     for foe, pace in zip(foes, paces, strict=True) if anticipate else ():
         spots = TableSearch(table, foe, move if pace is None else pace, (), rules).spots
-        counts = sight.seers(table, rules, foe.model, spots, mover.model, search.spots)
+        counts = sight.observers(table, rules, foe.model, spots, mover.model, search.spots)
         sight.add_threat(feared, counts, len(spots))
 
     moves = np.zeros((count, 3), np.int32)

@@ -16,14 +16,15 @@ import numpy as np
 
 from arenalos import _api, events
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.kernel.score import count_seers
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._ranking.kernel.score import count_observers
 
 MOST_POSITIONS = 8192  # for a whole matrix, of 64 MiB
 MATRIX_BYTES = 256 << 20
 LINE_BYTES = 64 << 20
 _MOST_KEPT = 4096  # of either
+NO_THREATS = np.empty((0, 2), np.float32)
 
 
 class Whole(NamedTuple):
@@ -115,7 +116,7 @@ def after_a_ride(arena: Any, rules: Any, unit: Any, stop: int, enemy: Any) -> Ar
     return _line(arena, (rules, unit, enemy, "ride", stop), build)
 
 
-def seers(arena: Any, rules: Any, enemy: Any, spots: Any, unit: Any, places: Any) -> Array:
+def observers(arena: Any, rules: Any, enemy: Any, spots: Any, unit: Any, places: Any) -> Array:
     """For each of `places`, how many of `spots` an enemy would see `unit` from."""
     matrix = whole(arena, rules, enemy, unit) if arena.grid == "hex" else None
     if matrix is None:
@@ -123,7 +124,7 @@ def seers(arena: Any, rules: Any, enemy: Any, spots: Any, unit: Any, places: Any
         cells = _api.los_matrix(arena, rows=spots, columns=places, **options).cells
         return np.count_nonzero(cells, axis=0)
     counts = np.zeros(len(places), np.int64)
-    count_seers(matrix.cells, spots, places, counts)
+    count_observers(matrix.cells, spots, places, counts)
     return counts
 
 

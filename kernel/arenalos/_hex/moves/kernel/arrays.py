@@ -1,16 +1,14 @@
-"""The arrays that the kernels read, and the names of their columns."""
+"""The movement network that the search reads, and the names of its columns."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+from arenalos._ranking.kernel.arrays import Array
 
 
-class Network(NamedTuple):
-    """A hex arena as movement sees it.
+class MoveTable(NamedTuple):
+    """A hex arena as movement sees it. Get one from `move_table`; its fields may change.
 
     A node is a span of open air in one hex or half, from a surface up to the next. Nodes are in
     matrix order, and each position is the foot of one.
@@ -32,26 +30,9 @@ COLUMN, ROW, LEVEL, POSITION, BEARS, LIFT, LOAD = range(NODE := 7)
 TO, COST, KIND, LIMIT, NEAR, FAR = range(STEP := 6)
 # Of a gap. It leads TO a node that is HOP hexes off, and is open from the level SILL.
 _, SILL, HOP = range(GAP := 3)
-NONE = -1
-MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
-EVERY = 1 << 62  # as the number of moves to keep
-MAX_UNITS = 1000  # enemies, or friends
 
 # Bits of a step's KIND.
 BACKWARD, WATER, DROP, RIDE = 1, 2, 4, 8
 NO_RUNNING = BACKWARD | WATER
 
-# Of a mover. A FACING of NONE is all six. From OTHERS on are the other units' positions, or NONE.
-START, FACING, WALK_MP, JUMP_MP, TONS, OTHERS = range(6)
-# Of a move. PLACE counts through the destinations.
-PLACE, HEADING, MODE = range(3)
-STAND, WALK, RUN, JUMP = range(4)
-
-# The two ways of a shot. Each answer is a cell with the whole modifier for its count.
-OUT, IN = range(2)
-KNOWN = 1 << 15
-
-(
-    SEEN, SEEN_BY, RANGE, MODIFIER, COVER, MODIFIER_AGAINST, COVER_AGAINST, HEIGHT, THREATS,
-    EXPOSURE, AHEAD, BEHIND, SPENT, RAN, JUMPED, FEATURE_COUNT,
-) = range(16)  # fmt: skip
+MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30

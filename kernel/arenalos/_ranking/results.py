@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from arenalos._base.errors import unknown
 from arenalos._base.lazy import lazy
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.kernel.score import features_of
-from arenalos._moves.values import FEATURES, MODES
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._ranking.kernel.score import features_of
+from arenalos._ranking.values import FEATURES, MODES
 
 
 class Route(NamedTuple):
@@ -231,7 +231,7 @@ class Moves(Sequence[Move]):
         return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)
 
 
-def tally(moves: Moves) -> str:
+def count_in_words(moves: Moves) -> str:
     """How many moves there are, and to how many positions, in words."""
     counts = {"move": len(moves), "position": len(np.unique(moves.positions))}
     return " to ".join(f"{count:,} {word}{'s' * (count != 1)}" for word, count in counts.items())

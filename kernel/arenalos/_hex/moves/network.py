@@ -9,9 +9,11 @@ import numpy as np
 from arenalos._hex.model import grid, resolve, terrain
 from arenalos._hex.model.arena import HexArena
 from arenalos._io import memory
-from arenalos._moves.air import ACROSS, Air, other_half, packed
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array, Network
+from arenalos._hex.moves.air import ACROSS, Air, other_half, packed
+from arenalos._ranking.kernel import arrays as a
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._hex.moves.kernel.arrays import MoveTable
 
 MOST_LEVELS_A_STEP = 2
 DROP_MP = 3
@@ -26,7 +28,7 @@ _CROSSES[grid.WEST, [1, 2]] = _CROSSES[grid.EAST, [4, 5]] = True
 _CROSSES[grid.NORTH, [2, 3, 4]] = _CROSSES[grid.SOUTH, [5, 0, 1]] = True
 
 
-def network(arena: HexArena) -> Network:
+def network(arena: HexArena) -> MoveTable:
     """The arena's network, built once."""
     if (kept := arena._cache.get("network")) is None:
         size = len(arena._layout.positions) * _BYTES_A_POSITION
@@ -35,7 +37,7 @@ def network(arena: HexArena) -> Network:
     return kept
 
 
-def _build(arena: HexArena) -> Network:
+def _build(arena: HexArena) -> MoveTable:
     air, land = Air(arena), arena._layout.terrain
     one, other, way, sill = air.gaps()
     bears = _bears(arena, air)
@@ -61,7 +63,7 @@ def _build(arena: HexArena) -> Network:
         gaps[:, 0].searchsorted(np.arange(len(bears) + 1)),
         air.node_of,
     )
-    return Network(*(np.array(array, np.int32, order="C") for array in arrays))
+    return MoveTable(*(np.array(array, np.int32, order="C") for array in arrays))
 
 
 def _on_ground(arena: HexArena, air: Air, plane: Array) -> Array:
@@ -75,7 +77,7 @@ def _bears(arena: HexArena, air: Air) -> Array:
     """The most tons that may stand at the foot of each span. NONE where no unit may."""
     plan, layout = arena._plan, arena._layout
     land = layout.terrain
-    bears = np.full(len(air.keys), a.ANY_WEIGHT)
+    bears = np.full(len(air.keys), h.ANY_WEIGHT)
     decks = [(span.standing, span.level, span.limit) for span in plan.bridges]
     tops = [
         ((spot,), terrain.surface(land, *spot), tank.limit)
@@ -120,7 +122,7 @@ def _steps(
     extra = _on_ground(arena, air, extras)
     extra += np.isin(air.keys, packed(plan.rubble)) & ~_on_ground(arena, air, land.rubble > 0)
     cost = np.where(drop, DROP_MP * storeys, 1 + extra[other] + np.abs(rise) * ~ramp)
-    kind = a.DROP * drop + a.WATER * _on_ground(arena, air, land.depth > 0)[other]
+    kind = h.DROP * drop + h.WATER * _on_ground(arena, air, land.depth > 0)[other]
     legal = drop | ramp | (~hole & (np.abs(rise) <= MOST_LEVELS_A_STEP))
 
     passed = []
@@ -140,7 +142,7 @@ def _steps(
         forward, backward = rows[ahead], rows[ahead & (rise == 0)]
         forward[:, 0] += facing
         backward[:, 0] += (facing + 3) % 6
-        backward[:, 1 + a.KIND] |= a.BACKWARD
+        backward[:, 1 + h.KIND] |= h.BACKWARD
         forwards.append(forward)
         backwards.append(backward)
     return np.concatenate(forwards + backwards)
@@ -150,13 +152,13 @@ def _rides(arena: HexArena, air: Air) -> Array:
     """One storey from where each car is. No ride starts elsewhere, so a turn holds at most one."""
     rows = []
     for lift in arena._plan.lifts:
-        spare = a.ANY_WEIGHT if lift.limit is None else lift.limit - lift.load
+        spare = h.ANY_WEIGHT if lift.limit is None else lift.limit - lift.load
         storey = lift.stops.index(lift.car)
         cars = air.find(packed((*spot, grid.WHOLE, lift.car) for spot in lift.hexes))
         for stop in set(lift.stops[max(storey - 1, 0) : storey + 2]) - {lift.car}:
             ends = air.find(packed((*spot, grid.WHOLE, stop) for spot in lift.hexes))
             rows += [
-                (6 * car + facing, end, RIDE_MP, a.RIDE, spare, 0, 0)
+                (6 * car + facing, end, RIDE_MP, h.RIDE, spare, 0, 0)
                 for car, end in zip(cars.tolist(), ends.tolist(), strict=True)
                 for facing in range(6)
             ]

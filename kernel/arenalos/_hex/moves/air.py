@@ -16,7 +16,7 @@ from arenalos._hex.model import between, grid, resolve, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Place
-from arenalos._moves.kernel.arrays import NONE, Array
+from arenalos._ranking.kernel.arrays import NONE, Array
 
 ACROSS = 6
 """The way from one half of a hex to the other. The directions count from 0."""

@@ -1,0 +1,1 @@
+"""Moves on hexes: the movement rules, the search, and its ranking."""

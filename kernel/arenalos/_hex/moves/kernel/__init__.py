@@ -1,0 +1,1 @@
+"""The jitted search for moves on hexes."""

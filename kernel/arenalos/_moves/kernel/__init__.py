@@ -1,1 +1,0 @@
-"""Jitted search and scoring."""

@@ -1,0 +1,1 @@
+"""What ranking moves shares between the games: weights, sight, scores and results."""
