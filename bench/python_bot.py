@@ -8,7 +8,6 @@ import math
 from collections import defaultdict
 
 import arenalos
-from arenalos._ranking.kernel import arrays as a
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.network import network
 from arenalos.moves import WEIGHTS

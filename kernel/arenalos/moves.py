@@ -13,12 +13,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from arenalos._hex.moves.kernel.reachable import reachable
 from arenalos._moves.batch import Batch, rank_batch
 from arenalos._moves.graph import movement_graph
 from arenalos._moves.jitted import move_table, sight_table
-from arenalos._ranking.kernel.lookups import cover, distance, modifier, visible
-from arenalos._hex.moves.kernel.reachable import reachable
 from arenalos._moves.rank import rank_moves
+from arenalos._ranking.kernel.lookups import cover, distance, modifier, visible
 from arenalos._ranking.results import Move, Moves
 from arenalos._ranking.values import FEATURES, MODES, WEIGHTS, Enemy
 

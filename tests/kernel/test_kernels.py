@@ -1,6 +1,7 @@
 """Each fast kernel against the tracer, on every pair. tests/sight checks the tracer."""
 
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import arenalos
 from arenalos import Rules, los_matrix
 from arenalos._hex.sight import fill, sweeps
+from arenalos._hex.sight.job import Job
 from arenalos._rules.hexes import VARIANTS
 from tests.reference import generate
 from tests.sight.fuzz import keywords, load, trial
@@ -84,7 +86,22 @@ def test_the_longest_lines_overflow_no_count(size, rules, traced):
         )
 
 
-def test_a_row_never_costs_the_whole_matrix():
-    """The whole of this map's matrix would need 4 GB, and tracing it, minutes."""
-    arena = arenalos.from_arrays(np.zeros((250, 250), int))
-    assert los_matrix(arena, rows=["125125"]).visible.all()
+def test_a_row_never_costs_the_whole_matrix(monkeypatch):
+    """The kernels are given one row of pairs, and its memory grows as the map, not its square."""
+    shapes, start, bytes_a_position = [], Job.__init__, []
+
+    def noted(job, *args):
+        start(job, *args)
+        shapes.append((len(job.attackers), len(job.targets)))
+
+    los_matrix(arenalos.from_arrays(np.zeros((9, 9), int)), rows=[0])  # this one may compile
+    monkeypatch.setattr(Job, "__init__", noted)
+    for side in 50, 200:
+        arena = arenalos.from_arrays(np.zeros((side, side), int))
+        tracemalloc.start()
+        row = los_matrix(arena, rows=[side**2 // 2])
+        bytes_a_position.append(tracemalloc.get_traced_memory()[1] / side**2)
+        tracemalloc.stop()
+        assert row.visible.all()
+    assert shapes == [(1, 2500), (1, 40_000)]
+    assert 1 < bytes_a_position[1] < 2 * bytes_a_position[0]

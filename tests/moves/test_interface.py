@@ -15,9 +15,9 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Model, Unit, _api, rank_moves
-from arenalos._moves import batch
 from arenalos._hex.moves import network
 from arenalos._hex.moves import rank as hexes
+from arenalos._moves import batch
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import order
 from arenalos.moves import (

@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import run_blocks, thread_count
+from arenalos._hex.moves import rank as hexes
+from arenalos._hex.moves.kernel.search import explore
+from arenalos._hex.moves.network import network
 from arenalos._io import memory
 from arenalos._io.toml import located
-from arenalos._hex.moves import rank as hexes
+from arenalos._moves.rank import game, rank_moves
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.score import features_of, rank
-from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.network import network
-from arenalos._moves.rank import game, rank_moves
 from arenalos._ranking.values import Enemy, Weights, checked_weights, listed
 
 _PLACES_A_BLOCK = 20_000  # a few milliseconds

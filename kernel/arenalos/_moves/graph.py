@@ -8,7 +8,6 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._hex.moves import rank as hexes
-from arenalos._ranking.kernel import arrays as a
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.network import network
 from arenalos._moves.rank import game

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from arenalos._hex.moves import rank as hexes
-from arenalos._ranking import sight
-from arenalos._moves.graph import on_hexes
 from arenalos._hex.moves.kernel.arrays import MoveTable
-from arenalos._ranking.kernel.lookups import SightTable
 from arenalos._hex.moves.network import network
+from arenalos._moves.graph import on_hexes
 from arenalos._moves.rank import game
+from arenalos._ranking import sight
+from arenalos._ranking.kernel.lookups import SightTable
 
 
 def sight_table(

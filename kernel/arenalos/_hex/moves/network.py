@@ -8,12 +8,12 @@ import numpy as np
 
 from arenalos._hex.model import grid, resolve, terrain
 from arenalos._hex.model.arena import HexArena
-from arenalos._io import memory
 from arenalos._hex.moves.air import ACROSS, Air, other_half, packed
-from arenalos._ranking.kernel import arrays as a
 from arenalos._hex.moves.kernel import arrays as h
-from arenalos._ranking.kernel.arrays import Array
 from arenalos._hex.moves.kernel.arrays import MoveTable
+from arenalos._io import memory
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import Array
 
 MOST_LEVELS_A_STEP = 2
 DROP_MP = 3

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
-from arenalos._ranking.kernel import arrays as a
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel import search as s
-from arenalos._ranking.kernel.arrays import Array
 from arenalos._hex.moves.network import network
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.results import Route
 
 

@@ -10,18 +10,18 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model.arena import HexArena
-from arenalos._ranking import sight
-from arenalos._ranking.kernel import arrays as a
 from arenalos._hex.moves.kernel import arrays as h
-from arenalos._ranking.kernel.arrays import EVERY, Array
 from arenalos._hex.moves.kernel.arrays import MAX_MP, MAX_TONS
-from arenalos._ranking.kernel.score import gather, rank
 from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.kernel.turn import rank_turn
 from arenalos._hex.moves.network import network
 from arenalos._hex.moves.paths import HexSearch
-from arenalos._ranking.sight import NO_THREATS
+from arenalos._ranking import sight
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import EVERY, Array
+from arenalos._ranking.kernel.score import gather, rank
 from arenalos._ranking.results import Found, Moves
+from arenalos._ranking.sight import NO_THREATS
 from arenalos._ranking.values import Enemy, as_enemy, role
 from arenalos._rules.hexes import Rules, Unit
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from arenalos._base.errors import ArenaError
 from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
-from arenalos._hex.moves.kernel.search import explore
 
 
 class SightTable(NamedTuple):
@@ -63,5 +61,3 @@ def distance(sight: SightTable, one: int, other: int) -> float:
     if sight.on_hexes:
         return across + max(down - across, 0.0) / 2
     return np.sqrt(across**2 + down**2 + (sight.points[one, 2] - sight.points[other, 2]) ** 2)
-
-

@@ -10,8 +10,8 @@ import numpy as np
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.pointers import flat
 from arenalos._ranking.kernel.order import BINS_A_SCORE, DIGITS, INDEX, sort
+from arenalos._ranking.kernel.pointers import flat
 
 # A place's facts: the features that no facing changes, then the enemies ahead and behind for each.
 _AHEAD, _BEHIND = a.AHEAD - 1, a.AHEAD + 5

@@ -13,11 +13,11 @@ import shapely
 from arenalos._base.errors import ArenaError
 from arenalos._io.toml import located
 from arenalos._ranking import sight
-from arenalos._ranking.sight import NO_THREATS
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import EVERY, Array
 from arenalos._ranking.kernel.score import rank
 from arenalos._ranking.results import Found, Moves, Route
+from arenalos._ranking.sight import NO_THREATS
 from arenalos._ranking.values import as_enemy, role
 from arenalos._rules.tables import Model, TableRules, inches
 from arenalos._table.model import places

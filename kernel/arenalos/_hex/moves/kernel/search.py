@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import helper, inline, kernel
-from arenalos._ranking.kernel import arrays as a
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP
+from arenalos._jit.decorators import helper, inline, kernel
+from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.pointers import flat
 
 UNREACHED = 2**30
@@ -48,7 +48,14 @@ def _relax(search: Any, queued: int, state: int, cost: int, via: int) -> int:
 
 @helper
 def _walk(
-    nodes: Any, steps: Any, first_step: Any, mover: Any, home: int, slots: int, cost_row: int, work: Any
+    nodes: Any,
+    steps: Any,
+    first_step: Any,
+    mover: Any,
+    home: int,
+    slots: int,
+    cost_row: int,
+    work: Any,
 ) -> None:
     """Search at a walk or at a run: fills `cost_row` of `work`, and the row after it.
 
@@ -234,7 +241,9 @@ def explore(
         for other in range(a.OTHERS, movers.shape[1]):
             at = node_of[movers[n, other]]
             if movers[n, other] != a.NONE and _hexes_apart(nodes, mover[a.START], at) <= reach:
-                _occupy(nodes, first_node, at, ENEMY if other < a.OTHERS + enemies else FRIEND, work)
+                _occupy(
+                    nodes, first_node, at, ENEMY if other < a.OTHERS + enemies else FRIEND, work
+                )
         home = _slot(nodes, mover[a.START], work)
         work[MARKS, home] = 0
         for cost_row in range(WALK_COST, RUN_COST + 1, RUN_COST - WALK_COST):

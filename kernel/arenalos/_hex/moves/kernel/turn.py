@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._hex.moves.kernel.search import explore
 from arenalos._jit.decorators import kernel
 from arenalos._ranking.kernel.score import gather, rank
-from arenalos._hex.moves.kernel.search import explore
 
 
 @kernel
