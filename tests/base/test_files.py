@@ -3,6 +3,7 @@ import os
 import sys
 import threading
 
+import filelock
 import pytest
 
 from arenalos import ArenaError
@@ -37,7 +38,7 @@ def test_what_is_no_text_is_refused(tmp_path, monkeypatch, data, message):
     ("fault", "raised"),
     [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space"), ArenaError)],
 )
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, fault, raised):
+def test_a_failed_write_leaves_the_old_file_and_no_temporary_file(tmp_path, fault, raised):
     write(tmp_path / "a", b"old")
     with pytest.raises(raised), files.write_atomically(tmp_path / "a") as file:
         file.write(b"half")
@@ -82,27 +83,27 @@ def test_a_file_too_big_for_the_disk_is_refused(tmp_path):
         files.require_disk(tmp_path / "a", 10**18, "")
 
 
-def test_only_the_drafts_of_the_dead_are_swept(tmp_path):
+def test_only_the_temporary_files_of_dead_processes_are_removed(tmp_path):
     for name in (".a.0123456789ab.part", ".download.part"):
         (tmp_path / name).touch()
     with files.write_atomically(tmp_path / "live"):
-        files._drafts.clear()  # as if another process were writing it
-        files.sweep_drafts(tmp_path)
+        files._temporaries.clear()  # as if another process were writing it
+        files.remove_stale_temporaries(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {"live", ".download.part"}
 
 
 @posix
-def test_a_draft_swept_before_it_is_locked_is_made_again(tmp_path, monkeypatch):
-    lock = files._lock
+def test_a_temporary_file_removed_before_it_is_locked_is_made_again(tmp_path, monkeypatch):
+    lock = filelock.lock_descriptor
 
-    def late(file, wait):
-        monkeypatch.setattr(files, "_lock", lock)
-        files._drafts.clear()
-        files.sweep_drafts(tmp_path)
+    def late(descriptor):
+        monkeypatch.setattr(filelock, "lock_descriptor", lock)
+        files._temporaries.clear()
+        files.remove_stale_temporaries(tmp_path)
         assert not list(tmp_path.iterdir())
-        return lock(file, wait=wait)
+        return lock(descriptor)
 
-    monkeypatch.setattr(files, "_lock", late)
+    monkeypatch.setattr(filelock, "lock_descriptor", late)
     write(tmp_path / "a")
     assert (tmp_path / "a").read_bytes() == b"new"
 
@@ -135,8 +136,17 @@ def test_a_name_that_the_system_cannot_spell_is_refused():
         write("\ud800")
 
 
-def test_a_rerun_removes_the_dead_drafts_of_its_own_file_alone(tmp_path):
+def test_a_rerun_removes_the_stale_temporaries_of_its_own_file_alone(tmp_path):
     for name in ("m[1].npz", "other.npz"):
         (tmp_path / f".{name}.0123456789ab.part").write_text("left by a kill")
     files.check_writable(tmp_path / "m[1].npz")
     assert [path.name for path in tmp_path.iterdir()] == [".other.npz.0123456789ab.part"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file can be replaced")
+def test_an_open_file_is_refused_before_the_work(tmp_path):
+    write(tmp_path / "a", b"old")
+    with (tmp_path / "a").open("rb"), pytest.raises(ArenaError, match="it is open"):
+        files.check_writable(tmp_path / "a")
+    write(tmp_path / "a")
+    assert (tmp_path / "a").read_bytes() == b"new"

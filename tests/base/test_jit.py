@@ -43,3 +43,16 @@ def test_a_damaged_cache_gives_one_warning_and_the_same_answers(new_kernel, tmp_
     with pytest.warns(ArenaWarning, match="NUMBA_CACHE_DIR") as caught:
         assert (new_kernel()(2), new_kernel()(0.25)) == (4, 0.5)
     assert len(caught) == 1
+
+
+def test_the_key_follows_the_kernel_folders_that_are_imported(tmp_path, monkeypatch):
+    def digest_with(name, source):
+        (tmp_path / name / "kernel").mkdir(parents=True, exist_ok=True)
+        (tmp_path / name / "kernel" / "code.py").write_text(source)
+        return decorators._digest.__wrapped__(tmp_path / "top" / "kernel")
+
+    monkeypatch.setattr(decorators, "_PACKAGE", tmp_path)
+    digest_with("top", "from arenalos.middle.kernel.code import f")
+    before = digest_with("middle", "from arenalos.bottom.kernel import code")
+    assert digest_with("unrelated", "x = 1") == before
+    assert digest_with("bottom", "x = 1") != before

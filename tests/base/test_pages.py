@@ -2,6 +2,7 @@ import mmap
 import os
 import pickle
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -35,7 +36,7 @@ def test_a_child_process_writes_to_its_own_copy():
     if not (child := os.fork()):
         array[...] = 2
         os._exit(0)
-    os.waitpid(child, 0)
+    assert os.waitpid(child, 0) == (child, 0)
     assert (array == 1).all()
 
 
@@ -59,21 +60,24 @@ def test_pages_are_used_again_only_when_every_view_is_gone():
 @linux_only
 def test_little_is_kept_and_large_work_releases_it():
     def kept():
-        return sum(map(len, pages._kept))
+        return sum(map(len, pages._cache))
 
     arrays = [pages.empty(LARGE, np.int32) for _ in range(30)]
     del arrays
-    assert pages.MOST_KEPT // 2 < kept() <= pages.MOST_KEPT
-    larger = pages.empty((pages.MOST_KEPT,), np.uint8)
+    assert pages.CACHE_BYTES // 2 < kept() <= pages.CACHE_BYTES
+    larger = pages.empty((pages.CACHE_BYTES,), np.uint8)
     assert kept() == 0
     del larger
     assert kept() == 0
 
 
 def test_threads_never_share_pages():
+    all_written = threading.Barrier(4, timeout=30)
+
     def hold(number):
         array = pages.scratch((pages.HUGE_PAGE,), np.uint8)
         array[...] = number
+        all_written.wait()
         return array.min() == array.max() == number
 
     with ThreadPoolExecutor(4) as pool:

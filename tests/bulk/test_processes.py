@@ -77,7 +77,7 @@ def test_a_rerun_finishes_after_a_kill_in_the_middle_of_a_file(boards, out, monk
 
     with monkeypatch.context() as patch, pool("fork") as child:
         patch.setattr(ArchiveWriter, "put", fatal)
-        patch.setattr("arenalos._bulk.precompute.sweep_drafts", lambda _: None)
+        patch.setattr("arenalos._bulk.precompute.remove_stale_temporaries", lambda _: None)
         summary = precompute(boards, out, executor=child)
     assert len(summary.failures) >= 2 and all("lost" in why for why in summary.failures.values())
     assert len(list(out.glob(".*.part"))) == 1

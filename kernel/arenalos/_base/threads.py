@@ -62,13 +62,13 @@ def run_blocks(
         except BaseException as failure:
             failures.append(failure)
 
-    crew = [
+    workers = [
         threading.Thread(target=drain, daemon=True) for _ in range(min(threads, len(blocks)) - 1)
     ]
-    for thread in crew:
+    for thread in workers:
         thread.start()
     drain()
-    for thread in crew:
+    for thread in workers:
         thread.join()
     if failures:
         raise failures[0]

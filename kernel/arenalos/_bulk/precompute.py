@@ -21,7 +21,7 @@ from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import find_sources, is_small_board, settings_by_grid, unused
 from arenalos._bulk.job import Order, Outcome, run_job
 from arenalos._io import memory
-from arenalos._io.files import StrPath, as_path, failure, sweep_drafts
+from arenalos._io.files import StrPath, as_path, failure, remove_stale_temporaries
 from arenalos._rules.tables import inches
 
 _INDEX_EVERY = 5.0  # seconds
@@ -126,7 +126,7 @@ def precompute(
             _delegate(executor, jobs, order, ledger)
     finally:
         ledger.write_index()
-        sweep_drafts(order.folder)  # of workers that were lost
+        remove_stale_temporaries(order.folder)  # of workers that were lost
     for doubt in unused(order.settings, ledger.grids):
         warnings.warn(doubt, ArenaWarning, stacklevel=2)
     return ledger.summary()
@@ -139,7 +139,7 @@ def _prepare(folder: Path) -> None:
         raise ArenaError(f"{folder}: is a file, and the matrices need a folder") from None
     except OSError as error:
         raise failure(folder, "written", error) from None
-    sweep_drafts(folder)
+    remove_stale_temporaries(folder)
     index.check_index(folder)
 
 

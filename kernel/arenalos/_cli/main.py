@@ -1,4 +1,4 @@
-"""The command's frame: subcommands loaded on demand, and how a run ends."""
+"""The top-level command: subcommands loaded on demand, and how a run ends."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ import click
 from arenalos import __version__
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown
 from arenalos._cli.console import say
-from arenalos._io.files import abandon_drafts
+from arenalos._io.files import abandon_temporaries
 
 # The summaries stand here so that `--help` imports no subcommand.
 _COMMANDS = {
@@ -37,6 +37,7 @@ _COMMANDS = {
     "export": "Turn a saved matrix into CSV or a SciPy sparse matrix.",
     "join": "Join boards side by side into one map.",
     "import-layout": "Turn a public table layout into a table file.",
+    "compile": "Compile every kernel now, so that no later run has to.",
 }
 
 
@@ -44,7 +45,7 @@ class _Refusal(click.ClickException):
     exit_code = 2
 
 
-class _Frame(click.Group):
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -94,7 +95,7 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def _stop_on_signals() -> None:
-    """End the process at once on Ctrl-C or a polite kill, leaving no draft behind.
+    """End the process at once on Ctrl-C or a polite kill, leaving no temporary file behind.
 
     A Python handler would wait for LLVM to return, and its exception can be swallowed there.
     So a thread listens to the interpreter's wake-up socket instead.
@@ -104,14 +105,14 @@ def _stop_on_signals() -> None:
     names = [name for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     stops = [signal.Signals[name] for name in names]
     stops = [stop for stop in stops if signal.getsignal(stop) != signal.SIG_IGN]  # as under nohup
-    ear, mouth = socket.socketpair()
-    mouth.setblocking(False)
-    signal.set_wakeup_fd(mouth.detach())
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
 
     def listen() -> None:
-        while (number := ear.recv(1)[0]) not in stops:
+        while (number := reader.recv(1)[0]) not in stops:
             pass
-        abandon_drafts()
+        abandon_temporaries()
         with contextlib.suppress(OSError):
             os.write(2, b"\nStopped.\n" if os.isatty(2) else b"Stopped.\n")
         os._exit(128 + number)
@@ -121,7 +122,7 @@ def _stop_on_signals() -> None:
         signal.signal(stop, lambda *_: time.sleep(5))  # the main thread goes no further
 
 
-@click.group("arenalos", cls=_Frame, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("arenalos", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="arenalos %(version)s")
 def main() -> None:
     """Exact line of sight for wargame arenas: hex maps and tables.

@@ -19,16 +19,11 @@ from typing import BinaryIO
 from arenalos._base.errors import ArenaError
 from arenalos._io.memory import spell_bytes
 
-if sys.platform == "win32":
-    import msvcrt
-else:
-    import fcntl
-
 StrPath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 128 << 20
-_DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.part", re.DOTALL)
-_STEM = 40  # the letters of a file's name that its draft keeps
+_TEMPORARY_NAME = re.compile(r"\..*\.[0-9a-f]{12}\.part", re.DOTALL)
+_STEM = 40  # the letters of a file's name that its temporary file keeps
 _KINDS = {
     ".board": "an arena",
     ".toml": "an arena",
@@ -39,7 +34,7 @@ _KINDS = {
     ".png": "a picture",
     ".svg": "a picture",
 }
-_drafts: set[Path] = set()  # those that this process is writing
+_temporaries: set[Path] = set()  # the files that this process is writing
 _abandoned = threading.Event()
 
 
@@ -94,7 +89,7 @@ def write_atomically(path: StrPath, *, durable: bool = True) -> Iterator[BinaryI
     A file that was there keeps its permissions, and a symbolic link keeps pointing to it.
     Unless `durable`, it does not wait for the disk, so a power cut may yet damage it.
     """
-    with _draft(path) as (file, draft, final):
+    with _temporary_file(path) as (file, temporary, final):
         yield file
         file.flush()
         if durable:
@@ -102,21 +97,21 @@ def write_atomically(path: StrPath, *, durable: bool = True) -> Iterator[BinaryI
         else:
             os.close(os.dup(file.fileno()))  # a network disk reports that it is full on a close
         if sys.platform == "win32":
-            file.close()  # elsewhere the lock must last until the draft has its name
-        draft.replace(final)
+            file.close()  # elsewhere the lock must last until the file has its name
+        temporary.replace(final)
 
 
 def check_writable(path: StrPath, *, inputs: Iterable[StrPath] = ()) -> None:
     """Raise now what writing `path` would raise after long work. It may not be one of `inputs`.
 
-    Drafts of it that killed runs left are removed, as they may be what fills the disk.
+    Temporary files of it that killed runs left are removed, as they may be what fills the disk.
     """
     for source in inputs:
         with contextlib.suppress(OSError):
             if as_path(path).samefile(os.path.expanduser(source)):  # noqa: PTH111
                 raise ArenaError(f"{path}: is the input, which would be lost. Choose another name")
-    with _draft(path) as (_, draft, final):
-        sweep_drafts(draft.parent, final.name[:_STEM])
+    with _temporary_file(path) as (_, temporary, final):
+        remove_stale_temporaries(temporary.parent, final.name[:_STEM])
 
 
 def require_disk(path: StrPath, size: int, advice: str) -> None:
@@ -129,8 +124,8 @@ def require_disk(path: StrPath, size: int, advice: str) -> None:
 
 
 @contextlib.contextmanager
-def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
-    """An open draft, its path and the path that it stands in for. It is removed afterwards."""
+def _temporary_file(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
+    """An open temporary file, its path and the final path. It is removed afterwards."""
     given = as_path(path)
     try:
         final, mode = given, None
@@ -141,80 +136,84 @@ def _draft(path: StrPath) -> Iterator[tuple[BinaryIO, Path, Path]]:
         if mode is not None and not stat.S_ISREG(mode):
             kind = "a folder" if stat.S_ISDIR(mode) else "a device or a pipe"
             raise ArenaError(f"{given}: cannot be written: it is {kind}. Name a file")
-        draft = final.parent / f".{final.name[:_STEM]}.{os.urandom(6).hex()}.part"
-        _drafts.add(draft)
+        if mode is not None and sys.platform == "win32":
+            _require_closed(final)
+        temporary = final.parent / f".{final.name[:_STEM]}.{os.urandom(6).hex()}.part"
+        _temporaries.add(temporary)
         try:
             if _abandoned.is_set():
                 threading.Event().wait()  # the process is ending
-            with _claim(draft) as file:
+            with _create_locked(temporary) as file:
                 if mode is not None:
                     with contextlib.suppress(OSError):
-                        draft.chmod(stat.S_IMODE(mode))
-                yield file, draft, final
+                        temporary.chmod(stat.S_IMODE(mode))
+                yield file, temporary, final
         finally:
             with contextlib.suppress(OSError):
-                draft.unlink()
-            _drafts.discard(draft)
+                temporary.unlink()
+            _temporaries.discard(temporary)
     except OSError as error:
         raise failure(given, "written", error) from None
 
 
-def _claim(draft: Path) -> BinaryIO:
-    """Create the draft and lock it; again, if a sweep took it in the moment between."""
+def _require_closed(path: Path) -> None:
+    """Windows cannot replace an open or memory-mapped file. Renaming it to itself finds that."""
+    try:
+        path.replace(path)
+    except PermissionError:
+        raise ArenaError(
+            f"{path}: cannot be written: it is open, in this program or another. Close it (for "
+            "a loaded matrix, drop the matrix and its arrays), or choose another name"
+        ) from None
+
+
+def _create_locked(path: Path) -> BinaryIO:
+    """Create a temporary file, locked until it is closed so that no clean-up removes it."""
+    import filelock  # here, as it is slow to import and `--help` needs none
+
     while True:
-        file = draft.open("xb")
-        if not _lock(file, wait=True) or os.fstat(file.fileno()).st_nlink or draft.exists():
+        file = path.open("xb")
+        with contextlib.suppress(OSError):  # without locks, nothing is cleaned up either
+            filelock.lock_descriptor(file.fileno())
+        if path.exists():
             return file
-        file.close()
+        file.close()  # a clean-up came between creating and locking
 
 
-def abandon_drafts() -> None:
-    """Remove this process's drafts and let it begin no more. Call it just before `os._exit`."""
+def abandon_temporaries() -> None:
+    """Remove this process's temporary files and let it begin no more, just before `os._exit`."""
     _abandoned.set()
-    for _ in range(2):  # a thread may be between naming its draft and creating it
-        for draft in _drafts.copy():
+    for _ in range(2):  # a thread may be between naming its temporary file and creating it
+        for temporary in _temporaries.copy():
             with contextlib.suppress(OSError):
-                draft.unlink()
-        time.sleep(0.02 if _drafts else 0)
+                temporary.unlink()
+        time.sleep(0.02 if _temporaries else 0)
 
 
-def sweep_drafts(folder: Path, stem: str = "") -> None:
-    """Remove the drafts of killed processes. One that is still being written is locked."""
-    for draft in folder.glob(f".{glob.escape(stem)}*.part"):
-        if not _DRAFT.fullmatch(draft.name) or draft in _drafts:
+def remove_stale_temporaries(folder: Path, stem: str = "") -> None:
+    """Remove the temporary files of killed processes. One that is still being written is locked."""
+    import filelock
+
+    for path in folder.glob(f".{glob.escape(stem)}*.part"):
+        if not _TEMPORARY_NAME.fullmatch(path.name) or path in _temporaries:
             continue
         with contextlib.suppress(OSError):
             if sys.platform == "win32":
-                draft.unlink()  # refused while it is open
+                path.unlink()  # refused while it is open
             else:
-                with draft.open("r+b") as file:
-                    if _lock(file, wait=False) and os.fstat(file.fileno()).st_nlink:
-                        draft.unlink()
+                with path.open("r+b") as file:
+                    if filelock.lock_descriptor(file.fileno(), blocking=False):
+                        path.unlink()
 
 
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Take turns with every thread and process that locks `path`. A killed one lets go."""
-    try:
-        file = path.open("ab")
-    except OSError as error:
-        raise failure(path, "written", error) from None
-    with file:
-        held = _lock(file, wait=True)
+    import filelock
+
+    with contextlib.ExitStack() as stack:
         try:
-            yield
-        finally:
-            if held and sys.platform != "win32":
-                fcntl.flock(file, fcntl.LOCK_UN)  # a forked child would keep it past the close
-
-
-def _lock(file: BinaryIO, *, wait: bool) -> bool:
-    """Whether the file is ours until it is closed. Some file systems have no locks."""
-    try:
-        if sys.platform == "win32":
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-        else:
-            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        return False
-    return True
+            stack.enter_context(filelock.FileLock(path))
+        except OSError as error:
+            raise failure(path, "written", error) from None
+        yield

@@ -4,7 +4,7 @@ NumPy asks for huge pages too, but gets small ones at an array's unaligned ends 
 heap had them before. First touching those can cost a tenth of a matrix's time.
 
 The system also zeroes every new page, which costs a fifth. So, as `malloc` does with smaller
-blocks, the pages of dropped arrays are kept for the next, up to MOST_KEPT.
+blocks, the pages of dropped arrays are kept for the next, up to CACHE_BYTES.
 """
 
 from __future__ import annotations
@@ -20,10 +20,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 HUGE_PAGE = 2 << 20
-MOST_KEPT = 64 << 20
+CACHE_BYTES = 64 << 20
 
 # Only single list operations touch this: a lock could be held at a fork, or when a finalizer runs.
-_kept: list[mmap.mmap] = []
+_cache: list[mmap.mmap] = []
 
 
 def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -39,35 +39,35 @@ def scratch(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 def _aligned(shape: tuple[int, ...], dtype: DTypeLike, least: int) -> NDArray[Any]:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if sys.platform == "linux" and size >= least and hasattr(mmap, "MADV_HUGEPAGE"):
-        with contextlib.suppress(OSError):  # no huge pages, or no room: NumPy will say which
-            room = _room((size // HUGE_PAGE + 2) * HUGE_PAGE)
-            start = -np.frombuffer(room, np.uint8).ctypes.data % HUGE_PAGE
-            array: NDArray[Any] = np.ndarray(shape, dtype, room, start)
-            weakref.finalize(array, _keep, room).atexit = False  # every view holds `array`
+        with contextlib.suppress(OSError):  # no huge pages, or no memory: NumPy will say which
+            buffer = _buffer((size // HUGE_PAGE + 2) * HUGE_PAGE)
+            start = -np.frombuffer(buffer, np.uint8).ctypes.data % HUGE_PAGE
+            array: NDArray[Any] = np.ndarray(shape, dtype, buffer, start)
+            weakref.finalize(array, _recycle, buffer).atexit = False  # every view holds `array`
             return array
     return np.empty(shape, dtype)
 
 
-def _room(size: int) -> mmap.mmap:
-    for room in _kept[::-1]:
-        if len(room) == size:
+def _buffer(size: int) -> mmap.mmap:
+    for buffer in _cache[::-1]:
+        if len(buffer) == size:
             with contextlib.suppress(ValueError):  # another thread took it
-                _kept.remove(room)
-                return room
-    release(MOST_KEPT - size)  # so that kept pages add nothing to the peak of large work
-    room = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
-    room.madvise(mmap.MADV_HUGEPAGE)
-    return room
+                _cache.remove(buffer)
+                return buffer
+    release(CACHE_BYTES - size)  # so that cached pages add nothing to the peak of large work
+    buffer = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    buffer.madvise(mmap.MADV_HUGEPAGE)
+    return buffer
 
 
-def _keep(room: mmap.mmap) -> None:
-    if len(room) <= MOST_KEPT:
-        _kept.append(room)
-        release(MOST_KEPT)
+def _recycle(buffer: mmap.mmap) -> None:
+    if len(buffer) <= CACHE_BYTES:
+        _cache.append(buffer)
+        release(CACHE_BYTES)
 
 
 def release(most: int = 0) -> None:
-    """Give the oldest kept pages back to the system, until at most that many bytes are left."""
+    """Give the oldest cached pages back to the system, until at most that many bytes are left."""
     with contextlib.suppress(IndexError):  # none is left
-        while sum(map(len, _kept)) > most:
-            _kept.pop(0)
+        while sum(map(len, _cache)) > most:
+            _cache.pop(0)

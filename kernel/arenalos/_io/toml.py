@@ -1,4 +1,4 @@
-"""Checked reading of TOML files: every error names the file and the entry."""
+"""Reading and writing TOML files. Every error in reading names the file and the entry."""
 
 from __future__ import annotations
 
@@ -6,14 +6,35 @@ import contextlib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._io.files import read_text
 
 _MAX_DEPTH = 20
+_NUMBER_LIST = re.compile(r"\[\n((?: +[-+.\de]+,\n)+) *\]")  # as tomli-w lays one out
+
+
+def toml_text(
+    head: Mapping[str, Any],
+    sections: Mapping[str, Iterable[Mapping[str, Any]]],
+    *,
+    multiline: bool = False,
+) -> str:
+    """The top-level keys, then a `[[section]]` for each entry, to which people can add their own.
+
+    A list of numbers takes one line. With `multiline`, a string keeps its line breaks.
+    """
+    parts = [tomli_w.dumps(head)]
+    for name, section in sections.items():
+        for entry in section:
+            table = tomli_w.dumps({name: entry}, multiline_strings=multiline)
+            parts.append(table.replace(f"[{name}]", f"[[{name}]]", 1))
+    return _NUMBER_LIST.sub(lambda found: f"[{' '.join(found[1].split())[:-1]}]", "\n".join(parts))
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import gc
 import hashlib
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -21,17 +22,22 @@ from arenalos._jit.pipeline import pipeline, widened
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+_PACKAGE = Path(__file__).parents[1]
+_SHARED = ("_jit/decorators.py", "_jit/lanes.py", "_jit/pipeline.py", "_matrix/cell.py")
+_KERNEL_IMPORT = re.compile(rb"from arenalos\.([\w.]*kernel)\b")
+
+
 @functools.cache
 def _digest(folder: Path) -> str:
-    """A hash of the folder's sources, and of the modules that every kernel may build on."""
-    base = Path(__file__).parent
-    shared = [
-        base / name for name in ("decorators.py", "lanes.py", "pipeline.py", "../_matrix/cell.py")
-    ]
+    """A hash of the folder's sources, of the `kernel` folders that they import, and of _SHARED."""
     digest = hashlib.blake2b(digest_size=16)
-    for source in [*sorted(folder.glob("*.py")), *shared]:
+    sources = [*sorted(folder.glob("*.py")), *(_PACKAGE / name for name in _SHARED)]
+    for source in sources:  # the list grows as imports are found
         with contextlib.suppress(OSError):
-            digest.update(source.read_bytes())
+            digest.update(text := source.read_bytes())
+            for name in _KERNEL_IMPORT.findall(text):
+                imported = _PACKAGE.joinpath(*name.decode().split(".")).glob("*.py")
+                sources += sorted(set(imported) - set(sources))
     return digest.hexdigest()
 
 
@@ -105,7 +111,8 @@ class Jit:
     def kernel(self, function: Function) -> Function:
         """An entry point called from Python: releases the GIL and is cached on disk.
 
-        It may call jitted code in its own folder only, or the cache would miss an edit.
+        It may call jitted code in its own folder and in other folders named `kernel` only, or the
+        cache would miss an edit.
         """
         compiled = self._jit(function, "kernel", nogil=True)
         if hasattr(compiled, "compile"):  # not under NUMBA_DISABLE_JIT

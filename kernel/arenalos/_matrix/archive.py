@@ -50,8 +50,8 @@ class ArchiveWriter(zipfile.ZipFile):
     ) -> None:
         """Add an array whose bytes arrive in pieces."""
         member = zipfile.ZipInfo(f"{name}.npy")
-        ahead = _LOCAL_HEADER.size + len(member.filename) + _PADDING.size + _ZIP64_EXTRA
-        padding = -(self.start_dir + ahead) % ALIGNMENT
+        before = _LOCAL_HEADER.size + len(member.filename) + _PADDING.size + _ZIP64_EXTRA
+        padding = -(self.start_dir + before) % ALIGNMENT
         member.extra = _PADDING.pack(_PADDING_ID, 2 + padding, ALIGNMENT) + bytes(padding)
         with self.open(member, "w", force_zip64=True) as file:
             file.write(_header(dtype, shape))
@@ -84,23 +84,23 @@ class Checksums:
 
     def __init__(self) -> None:
         self.values: list[int] = []
-        self._room = 0  # in the last chunk
+        self._unfilled = 0  # bytes, in the last chunk
 
     def add(self, array: NDArray[Any]) -> NDArray[Any]:
         """Take in the array, and return it."""
         rest = flat_bytes(array)
         while rest:
-            if not self._room:
+            if not self._unfilled:
                 self.values.append(0)
-                self._room = CHUNK
-            part, rest = rest[: self._room], rest[self._room :]
+                self._unfilled = CHUNK
+            part, rest = rest[: self._unfilled], rest[self._unfilled :]
             self.values[-1] = zlib.crc32(part, self.values[-1])
-            self._room -= len(part)
+            self._unfilled -= len(part)
         return array
 
 
 class Archive:
-    """Read-only views of a file's arrays. Replacing or deleting the file does not disturb them."""
+    """Read-only views of a file's arrays. A mapped file stays open until all are dropped."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -172,11 +172,11 @@ class Guard:
         self._archive = archive
         self._bytes = flat_bytes(array)
         self._sums = sums
-        self._sound = bytearray(len(sums))
+        self._verified = bytearray(len(sums))
 
     def __call__(self, start: int, stop: int) -> None:
         chunk, end = start // CHUNK, -(-stop // CHUNK)
-        while (chunk := self._sound.find(0, chunk, end)) >= 0:
+        while (chunk := self._verified.find(0, chunk, end)) >= 0:
             if zlib.crc32(self._bytes[chunk * CHUNK : (chunk + 1) * CHUNK]) != self._sums[chunk]:
                 raise self._archive.damaged("its cells do not match their checksum")
-            self._sound[chunk] = 1
+            self._verified[chunk] = 1

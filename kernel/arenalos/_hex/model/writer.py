@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import textwrap
@@ -18,6 +17,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Place, Plan, Site, Size
 from arenalos._io.files import write_atomically
+from arenalos._io.toml import toml_text
 from arenalos._rules.hexes import VARIANTS, Rules
 
 Entry = dict[str, Any]
@@ -40,11 +40,9 @@ def write(plan: Plan, name: str, path: str | os.PathLike[str]) -> None:
         "wind": None if plan.wind == DEFAULT_WIND else plan.wind,
         "starts": _at(plan.size, plan.starts),
     }
-    parts = [_lines(head)]
-    for kind, entries in _entries(plan).items():
-        parts += [f"[[{kind}]]\n{_lines(entry)}" for entry in entries]
+    sections = {kind: map(_wrapped, entries) for kind, entries in _entries(plan).items()}
     with write_atomically(path) as file:
-        file.write("\n".join(parts).encode())
+        file.write(toml_text(_stated(head), sections, multiline=True).encode())
 
 
 def section_label(size: Size, site: Site, bottom: int) -> str:
@@ -168,14 +166,9 @@ def _stated(entry: Entry) -> Entry:
     return {key: value for key, value in entry.items() if value is not None}
 
 
-def _lines(entry: Entry) -> str:
-    return "".join(f"{key} = {_value(key, value)}\n" for key, value in _stated(entry).items())
-
-
-def _value(key: str, value: object) -> str:
-    if isinstance(value, dict):
-        pairs = (f"{json.dumps(name)} = {json.dumps(item)}" for name, item in value.items())
-        return "{ " + ", ".join(pairs) + " }"
-    if key in _LABEL_KEYS and isinstance(value, str) and len(value) > 84:
-        return '"""\n' + textwrap.fill(value, 96, break_on_hyphens=False) + '"""'
-    return json.dumps(value, ensure_ascii=False)  # For these values, JSON is TOML.
+def _wrapped(entry: Entry) -> Entry:
+    """The stated keys, with long lists of labels broken into lines."""
+    return {
+        key: textwrap.fill(value, 96, break_on_hyphens=False) if key in _LABEL_KEYS else value
+        for key, value in _stated(entry).items()
+    }

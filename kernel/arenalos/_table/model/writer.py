@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from arenalos._io.toml import toml_text
 from arenalos._rules.tables import TableRules
 
 FORMAT = 1
@@ -16,13 +16,10 @@ def table_text(
     head: Mapping[str, Any], rules: TableRules, sections: Mapping[str, Sequence[Any]]
 ) -> str:
     """The top-level keys, then a `[[section]]` for each value. Defaults are left out."""
-    lines = _assignments({"format": FORMAT, "grid": "table", **head})
+    top = {"format": FORMAT, "grid": "table", **head}
     if changes := changed_fields(rules):
-        lines += ["", "[rules]", *_assignments(changes)]
-    for section, values in sections.items():
-        for value in values:
-            lines += ["", f"[[{section}]]", *_assignments(changed_fields(value))]
-    return "\n".join(lines) + "\n"
+        top["rules"] = changes
+    return toml_text(top, {name: map(_plain, values) for name, values in sections.items()})
 
 
 def changed_fields(value: Any) -> dict[str, Any]:
@@ -31,17 +28,7 @@ def changed_fields(value: Any) -> dict[str, Any]:
     return {f.name: getattr(value, f.name) for f in fields if getattr(value, f.name) != f.default}
 
 
-def _assignments(entry: Mapping[str, Any]) -> list[str]:
-    return [f"{key} = {_toml(value)}" for key, value in entry.items()]
-
-
-def _toml(value: Any) -> str:
+def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
-        return f"{{ {', '.join(_assignments(changed_fields(value)))} }}"
-    if isinstance(value, tuple) and dataclasses.is_dataclass(value[0]):
-        return "[\n" + "".join(f"    {_toml(item)},\n" for item in value) + "]"
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_toml, value))}]"
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return json.dumps(value, ensure_ascii=False)
+        return {key: _plain(field) for key, field in changed_fields(value).items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value
