@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from arenalos._hex.readers.arrays import from_arrays
     from arenalos._hex.readers.join import join
     from arenalos._load import load
+    from arenalos._matrix.layers import Pair, Row
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
     from arenalos._matrix.store import load_matrix
@@ -36,6 +37,8 @@ _HOMES = {
     "HexArena": "_hex.model.arena",
     "Matrix": "_matrix.matrix",
     "Model": "_rules.tables",
+    "Pair": "_matrix.layers",
+    "Row": "_matrix.layers",
     "Rules": "_rules.hexes",
     "Sight": "_matrix.sight",
     "Table": "_table.model.table",
@@ -55,9 +58,9 @@ _HOMES = {
 _MODULES = ("bulk", "events", "moves", "plot", "tabletop")
 
 __all__ = [
-    "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Rules", "Sight", "Table",
-    "TableRules", "Unit", "compare", "from_arrays", "join", "line_of_sight", "load", "load_matrix",
-    "los_matrix", "precompute", "rank_moves", "smoke_from",
+    "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",
+    "Table", "TableRules", "Unit", "compare", "from_arrays", "join", "line_of_sight", "load",
+    "load_matrix", "los_matrix", "precompute", "rank_moves", "smoke_from",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

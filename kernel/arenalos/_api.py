@@ -2,30 +2,54 @@
 
 from __future__ import annotations
 
-import functools
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, overload
 
-from arenalos._base.errors import ArenaError
+from arenalos._games import checked_query
 
 if TYPE_CHECKING:
     from arenalos._base.threads import Progress
+    from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
+    from arenalos._table.sight.answer import TableSight
 
 
+@overload
+def los_matrix(
+    arena: HexArena,
+    *,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    rules: str | Rules | None = None,
+    rows: HexSelection | None = None,
+    columns: HexSelection | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Matrix[Rules, Unit]: ...
+@overload
+def los_matrix(
+    arena: Table,
+    *,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    rules: str | TableRules | None = None,
+    rows: Selection | None = None,
+    columns: Selection | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Matrix[TableRules, Model]: ...
 def los_matrix(
     arena: HexArena | Table,
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
     rules: str | Rules | TableRules | None = None,
-    rows: Any = None,
-    columns: Any = None,
+    rows: Selection | None = None,
+    columns: Selection | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Matrix:
@@ -36,8 +60,8 @@ def los_matrix(
         attacker: The unit that looks from each row's position. By default a Mech, or a `Model()`.
         target: The unit at each column's position, with the same default.
         rules: A name or a value. By default the arena's own.
-        rows: The attackers' positions, as labels or indices, in any order. By default all.
-            On hexes a label may name any level; on a table, points serve too.
+        rows: The attackers' positions, as labels or indices in any order, a slice or a mask.
+            By default all. On hexes a label may name any level; on a table, points serve too.
         columns: The same for the targets.
         threads: The most threads to use. By default one for each core.
         progress: Called with (done, total) as the work goes on.
@@ -50,24 +74,36 @@ def los_matrix(
     >>> arenalos.los_matrix(arena, rows=["0101@20"], columns=["0610@8", "1507@4"]).visible
     array([[ True, False]])
     """
-    if progress is not None and not callable(progress):
-        raise ArenaError(f"progress must be a function of (done, total), not {progress!r}")
-    return _game(arena).los_matrix(
-        arena,
-        attacker=attacker,
-        target=target,
-        rules=rules,
-        rows=rows,
-        columns=columns,
-        threads=threads,
-        progress=progress,
+    query = checked_query(
+        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
     )
+    return query.matrix(rows, columns)
 
 
+@overload
+def line_of_sight(
+    arena: HexArena,
+    origin: HexPosition,
+    to: HexPosition,
+    *,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    rules: str | Rules | None = None,
+) -> Sight: ...
+@overload
+def line_of_sight(
+    arena: Table,
+    origin: Position,
+    to: Position,
+    *,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    rules: str | TableRules | None = None,
+) -> TableSight: ...
 def line_of_sight(
     arena: HexArena | Table,
-    origin: Any,
-    to: Any,
+    origin: Position,
+    to: Position,
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
@@ -85,25 +121,5 @@ def line_of_sight(
       The attacker's eye is at level 1 and the target's at 5.
       Blocked: the units are in one hex, on different storeys.
     """
-    return _game(arena).line_of_sight(
-        arena, origin, to, attacker=attacker, target=target, rules=rules
-    )
-
-
-def _game(arena: object) -> ModuleType:
-    grid = getattr(arena, "grid", None)
-    if not isinstance(grid, str) or grid not in ("hex", "table"):
-        raise ArenaError(f"expected an arena from arenalos.load, not {arena!r}")
-    return _module_for(grid)
-
-
-@functools.cache
-def _module_for(grid: str) -> ModuleType:
-    """The module that answers for a grid. Importing one imports Numba, so it waits till now."""
-    if grid == "hex":
-        from arenalos._hex.sight import api as hexes
-
-        return hexes
-    from arenalos._table import api as tables
-
-    return tables
+    query = checked_query(arena, attacker=attacker, target=target, rules=rules, threads=1)
+    return query.sight(origin, to)

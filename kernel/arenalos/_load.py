@@ -6,18 +6,20 @@ import difflib
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arenafile import read_arena
 from arenalos._hex.readers.board import read_board
-from arenalos._io.files import as_path, read_text
+from arenalos._io.files import StrPath, as_path, read_text
 from arenalos._io.toml import located, read_toml
 
 if TYPE_CHECKING:
     from arenalos._table.model.table import Table
+
+Loaded = TypeVar("Loaded")
 
 _BUILT_IN = Path(__file__).parent / "arenas"
 
@@ -27,8 +29,20 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
+@overload
 def load(
-    source: str | os.PathLike[str], *, interiors: bool = False, grid_step: float | None = None
+    source: Literal["factory", "depot"], *, interiors: bool = False, grid_step: None = None
+) -> HexArena: ...
+@overload
+def load(
+    source: Literal["tournament"], *, interiors: bool = False, grid_step: float | None = None
+) -> Table: ...
+@overload
+def load(
+    source: StrPath, *, interiors: bool = False, grid_step: float | None = None
+) -> HexArena | Table: ...
+def load(
+    source: StrPath, *, interiors: bool = False, grid_step: float | None = None
 ) -> HexArena | Table:
     """Read a built-in arena, a MegaMek `.board` file or a `.toml` arena file.
 
@@ -56,10 +70,17 @@ def load(
         arena = read_arena(document, path)
     if grid_step is not None:
         raise ArenaError(f"{path}: a grid step is for tables, and this is a hex arena")
-    if not interiors:
-        return arena
     with located(str(path)):
-        return HexArena(arena.name, arena._plan._replace(interiors=True))
+        return arena._with_interiors() if interiors else arena
+
+
+def load_as(kind: type[Loaded], source: StrPath) -> Loaded:
+    """`load`, for an arena that must be of one class."""
+    arena = load(source)
+    if not isinstance(arena, kind):
+        own = type(arena).__name__
+        raise ArenaError(f"{source}: holds a {own}, not a {kind.__name__}. Use {own}.load")
+    return arena
 
 
 def _find(source: object) -> Path:

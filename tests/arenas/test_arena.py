@@ -68,9 +68,9 @@ def test_equality_is_by_content_and_not_by_name():
 
 @pytest.mark.parametrize("protocol", [2, 5])
 def test_pickles_are_equal_locked_and_leave_the_cache_behind(protocol):
-    FACTORY._cache["test"] = lambda: None
+    FACTORY._cache.get("test", None, lambda: lambda: None)
     again = pickle.loads(pickle.dumps(FACTORY, protocol))
-    assert (again, again.name, again._cache) == (FACTORY, "factory", {})
+    assert (again, again.name, again._cache.peek("test")) == (FACTORY, "factory", None)
     layout = again._layout
     for array in (*layout.terrain, layout.split, layout.floors, layout.smoke, layout.positions):
         assert array.flags.c_contiguous and not array.flags.writeable

@@ -1,4 +1,4 @@
-"""The public surface as plain data. `python -m tests.interface.surface` prints it, for a release."""
+"""The public surface as plain data. For a release, run `python -m tests.interface.surface`."""
 
 import dataclasses
 import importlib

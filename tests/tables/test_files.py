@@ -59,7 +59,7 @@ def test_a_table_is_a_value(table, tmp_path):
     table.save(tmp_path / "copy.toml")
     los_matrix(table, rows=[0])
     for copy in arenalos.load(tmp_path / "copy.toml"), pickle.loads(pickle.dumps(table)):
-        assert not copy._cache
+        assert "coordinates" not in vars(copy)
         assert (copy, hash(copy), copy.name) == (table, hash(table), table.name)
         assert json.dumps(copy.describe()) == json.dumps(table.describe())
     assert dataclasses.replace(table, name="other").fingerprint == table.fingerprint
@@ -197,7 +197,7 @@ def test_a_matrix_too_large_is_refused_before_its_grid_is_laid_out(yard, monkeyp
     fine = yard.with_grid(0.1)
     with pytest.raises(ArenaError, match=r"0.1-inch grid.* needs .* GB.*larger grid step"):
         los_matrix(fine)
-    assert not fine._cache
+    assert "coordinates" not in vars(fine)
 
 
 def test_the_command_refuses_it_as_soon(monkeypatch):

@@ -1,8 +1,13 @@
-"""Checks of options that readers, events and writers share."""
+"""Checks of single arguments that every package shares."""
 
 from __future__ import annotations
 
+import operator
+import reprlib
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 
@@ -12,3 +17,39 @@ def flag(what: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ArenaError(f"{what} must be true or false, not {value!r}")
     return bool(value)
+
+
+def plain(given: object, fill: object) -> NDArray[Any]:
+    """`given` as an array of NumPy's own class, with `fill` for each masked entry.
+
+    A subclass can hide values from `min` and `max`, so check only what this returns.
+
+    >>> plain(np.ma.masked_equal(np.uint8([4, 99]), 99), -1).tolist()
+    [4, -1]
+    """
+    try:
+        array = np.asarray(given)
+    except (ValueError, TypeError, OverflowError):
+        raise ArenaError(
+            f"expected an array, with rows of one length, not {reprlib.repr(given)}"
+        ) from None
+    if array is not given and np.ma.is_masked(given):
+        if array.dtype.kind == "u":  # which could not hold a negative fill
+            array = np.minimum(array, np.iinfo(np.int64).max, dtype=np.uint64).astype(np.int64)
+        elif array.dtype.kind not in "bif":
+            array = array.astype(object)
+        return np.where(np.ma.getmaskarray(given), np.asarray(fill), array)
+    return array
+
+
+def checked_index(what: str, given: Any, count: int) -> int:
+    """`given` as a plain int from 0 to `count` - 1."""
+    if isinstance(given, np.ndarray) and given.ndim == 0:
+        given = given.tolist()  # None if it is masked
+    if isinstance(given, bool | np.bool_ | np.ndarray) or not hasattr(given, "__index__"):
+        raise ArenaError(
+            f"{what}: {reprlib.repr(given)} is neither a label nor an index from 0 to {count - 1}"
+        )
+    if not 0 <= (index := operator.index(given)) < count:
+        raise ArenaError(f"{what}: index {index} is out of range: give one from 0 to {count - 1}")
+    return index

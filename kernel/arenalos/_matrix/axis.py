@@ -2,21 +2,7 @@
 
 from __future__ import annotations
 
-import operator
-from typing import Any
-
 from arenalos._base.errors import ArenaError
-
-
-def checked_index(index: Any, length: int, noun: str) -> int:
-    """`index` as a plain int within an axis of this length."""
-    if not isinstance(index, bool) and hasattr(index, "__index__"):
-        try:
-            if 0 <= (number := operator.index(index)) < length:
-                return number
-        except TypeError:  # an array
-            pass
-    raise ArenaError(f"a {noun} is a label or an index from 0 to {length - 1}, not {index!r}")
 
 
 class Axis:

@@ -46,7 +46,7 @@ def unpack(
     if layer == "cover":
         return (cells & COVER) != 0
     if layer == "hindrance":
-        return np.zeros_like(cells) if source.grid == "table" else cells >> COUNT_SHIFT
+        return cells >> COUNT_SHIFT if source.counts_hindrance else np.zeros_like(cells)
     own = (cells & VISIBLE) * source.target_modifier[columns]
     own += (cells & COVER) // COVER * source.cover_modifier[columns]
     return own + (cells >> COUNT_SHIFT)
@@ -58,7 +58,7 @@ def unpack_pair(cell: int, source: Provenance, column: int) -> Pair:
         return _HIDDEN
     count, cover = cell >> COUNT_SHIFT, bool(cell & COVER)
     own = source.target_modifier.item(column) + cover * source.cover_modifier.item(column)
-    return Pair(True, cover, 0 if source.grid == "table" else count, count + own)
+    return Pair(True, cover, count if source.counts_hindrance else 0, count + own)
 
 
 _HIDDEN = Pair(False, False, 0, 0)

@@ -6,33 +6,37 @@ import copy
 import functools
 import itertools
 from collections.abc import Callable
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.checks import flag
+from arenalos._base.checks import checked_index, flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.lazy import lazy
 from arenalos._base.threads import run_blocks
 from arenalos._io import memory, pages
 from arenalos._io.files import StrPath
-from arenalos._matrix.axis import Axis, checked_index
+from arenalos._matrix.axis import Axis
 from arenalos._matrix.cell import VISIBLE
 from arenalos._matrix.encodings import Bytes, Store, recoded
 from arenalos._matrix.export import sparse_layer, write_csv
 from arenalos._matrix.layers import LAYERS, Pair, Row, unpack, unpack_pair
 from arenalos._matrix.provenance import Provenance
 from arenalos._matrix.writer import write_npz
+from arenalos._rules.either import Rules_co, Unit_co
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 __all__ = ["Matrix", "Provenance", "new_cells", "require_cells"]
 
 _CELLS_A_THREAD = 4 << 20
 
 
-def require_cells(rows: int, columns: int) -> None:
+def require_cells(rows: int, columns: int, advice: str = "") -> None:
     """Refuse a matrix that would not fit in memory."""
-    advice = (
+    advice = advice or (
         "Ask for part of it with rows and columns, or write it to a file in blocks with "
         "`arenalos matrix ARENA --max-memory 1GB -o FILE`"
     )
@@ -45,7 +49,7 @@ def new_cells(rows: int, columns: int) -> NDArray[np.uint8]:
     return pages.empty((rows, columns), np.uint8)
 
 
-class Matrix:
+class Matrix(Generic[Rules_co, Unit_co]):
     """Who sees whom, indexed [attacker position, target position].
 
     It comes from `los_matrix` or `load_matrix`. Each of `visible`, `cover`, `hindrance` and
@@ -91,17 +95,17 @@ class Matrix:
         return self._provenance.columns
 
     @property
-    def rules(self) -> Any:
+    def rules(self) -> Rules_co:
         """The `Rules` or `TableRules` that were applied."""
         return self._provenance.rules
 
     @property
-    def attacker(self) -> Any:
+    def attacker(self) -> Unit_co:
         """The `Unit` or `Model` that looks."""
         return self._provenance.attacker
 
     @property
-    def target(self) -> Any:
+    def target(self) -> Unit_co:
         """The `Unit` or `Model` that is looked at."""
         return self._provenance.target
 
@@ -169,7 +173,7 @@ class Matrix:
         if isinstance(target, str):
             column = self._column_axis.index(target)
         else:
-            column = checked_index(target, self._store.shape[1], "column")
+            column = checked_index("the column", target, self._store.shape[1])
         cell = self._store.cell(self._row_index(attacker), column)
         if self._store.form.visibility_only:
             return Pair(bool(cell))
@@ -199,7 +203,7 @@ class Matrix:
         form = store.form._replace(visibility_only=bits)
         write_npz(path, self._provenance, form, recoded(store, form))
 
-    def to_sparse(self, layer: str = "visible") -> Any:
+    def to_sparse(self, layer: str = "visible") -> csr_array:
         """One of the four answers as a SciPy `csr_array`, with an entry for each visible pair.
 
         >>> import arenalos
@@ -246,7 +250,7 @@ class Matrix:
     def _row_index(self, attacker: str | SupportsIndex) -> int:
         if isinstance(attacker, str):
             return self._row_axis.index(attacker)
-        return checked_index(attacker, self._store.shape[0], "row")
+        return checked_index("the row", attacker, self._store.shape[0])
 
     def _unpack(self, layer: str) -> NDArray[Any]:
         self._require_detail(layer)

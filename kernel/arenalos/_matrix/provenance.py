@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._rules.either import GRIDS
+
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
@@ -27,6 +29,11 @@ class Provenance:
     columns: tuple[str, ...]
     target_modifier: NDArray[np.uint8]
     cover_modifier: NDArray[np.uint8]
+
+    @property
+    def counts_hindrance(self) -> bool:
+        """Whether a cell's count is hindrance. On a table it is only a penalty to hit."""
+        return GRIDS[self.grid].counts_hindrance
 
     def about(self) -> dict[str, Any]:
         """All but the labels and arrays, ready for JSON."""

@@ -5,20 +5,23 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-import os
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from arenalos._base.cache import Cache
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
+from arenalos._core.positions import HexSelection, Positions, checked_positions
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import resolve
 from arenalos._hex.model.smoke import levels_at
+from arenalos._io.files import StrPath
 from arenalos._rules.hexes import Rules
 
 MAX_POSITIONS = 4_000_000
@@ -50,6 +53,18 @@ class HexArena:
                 f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
             )
         vars(self)["_layout"] = resolve(plan)  # after unpickling it waits until it is needed
+
+    @classmethod
+    def load(cls, source: StrPath, *, interiors: bool = False) -> HexArena:
+        """As `arenalos.load`, but a table is refused, so that the result has one type.
+
+        >>> HexArena.load("factory").size
+        (20, 18)
+        """
+        from arenalos._load import load_as
+
+        arena = load_as(cls, source)
+        return arena._with_interiors() if flag("interiors", interiors) else arena
 
     @property
     def size(self) -> tuple[int, int]:
@@ -96,14 +111,17 @@ class HexArena:
         points[:, :2] += _OFF_CENTRE[half]
         return terrain.read_only(points)
 
-    def ranges(self, rows: ArrayLike, columns: ArrayLike) -> NDArray[np.int32]:
-        """The range in hexes from each position in `rows` to each in `columns`, given as indices.
+    def ranges(self, rows: HexSelection, columns: HexSelection) -> NDArray[np.int32]:
+        """The range in hexes from each position in `rows` to each in `columns`, as [row, column].
 
         >>> import arenalos
         >>> arenalos.load("depot").ranges([0], [0, 1, 2]).tolist()
         [[0, 1, 2]]
         """
-        a, b = self._positions(rows), self._positions(columns)
+        a, b = (
+            self._positions(what, _flattened(given)).places
+            for what, given in (("rows", rows), ("columns", columns))
+        )
         return _distance(a[:, :1], a[:, 1:2], b[:, 0], b[:, 1])
 
     @lazy
@@ -134,7 +152,7 @@ class HexArena:
         head = {"name": self.name, "grid": self.grid, "size": list(self.size)}
         return head | summary(self._plan, self._layout) | {"fingerprint": self.fingerprint}
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: StrPath) -> None:
         """Write an arena file that reads back equal, whole or not at all.
 
         >>> import arenalos, tempfile
@@ -153,8 +171,11 @@ class HexArena:
         return resolve(self._plan)
 
     @lazy
-    def _cache(self) -> dict[Any, Any]:
-        return {}
+    def _cache(self) -> Cache:
+        return Cache()
+
+    def _with_interiors(self) -> HexArena:
+        return HexArena(self.name, self._plan._replace(interiors=True))
 
     def _locate(self, label: str) -> Place:
         """The place that a label names, at any level that is not under the ground or bed."""
@@ -176,13 +197,20 @@ class HexArena:
     def _label(self, place: Place) -> str:
         return _position_label(self.size, *place)
 
-    def _positions(self, indices: ArrayLike) -> NDArray[np.int32]:
-        positions, chosen = self._layout.positions, np.asarray(indices).reshape(-1)
-        if not chosen.size:
-            return positions[:0]
-        if chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= len(positions):
-            raise ArenaError(f"indices must be whole numbers from 0 to {len(positions) - 1}")
-        return positions[chosen]
+    def _labels(self, places: NDArray[np.int32]) -> tuple[str, ...]:
+        if len(places) > 1 and np.array_equal(places, self._layout.positions):
+            return self.labels
+        return tuple(map(self._label, places.tolist()))
+
+    def _positions(self, what: str, given: object) -> Positions:
+        """The places of a selection. A label may name any level, so it is never `listed`."""
+
+        def locate(label: object) -> tuple[NDArray[np.int32], bool]:
+            if not isinstance(label, str):
+                raise ArenaError(f"{what}: {label!r:.80} is neither a label nor an index")
+            return np.array(self._locate(label), np.int32), False
+
+        return checked_positions(what, given, lambda: self._layout.positions, locate)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HexArena) and self.fingerprint == other.fingerprint
@@ -200,3 +228,10 @@ class HexArena:
     def __setstate__(self, state: tuple[str, Plan]) -> None:
         name, plan = state
         vars(self).update(name=name, _plan=plan._replace(terrain=terrain.frozen(plan.terrain)))
+
+
+def _flattened(given: Any) -> Any:
+    """`ranges` takes indices in rows too, such as `np.argwhere` gives."""
+    if isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given):
+        return [index for row in given for index in _flattened(row)]
+    return np.ravel(given) if getattr(given, "ndim", 0) > 1 else given

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
+from arenalos._base.cache import Cache
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Longs, Settings, Voxels
 from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
@@ -18,12 +19,8 @@ from arenalos._rules.hexes import Rules
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
 _TOUCH = 1e-9
-_KEPT = 8  # sets of rules for an arena, and heights for each
 _NO_SMOKE, _NONE_NEAR = np.empty((0, a.SMOKE_COLUMNS), np.int32), np.empty(0, np.int64)
 _NO_WALLS = np.empty((0, 5)), np.empty((0, 1), np.int8), 0
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
 class Units(NamedTuple):
@@ -70,7 +67,7 @@ class Compiled:
         )
         fill_hexes((*layout.terrain[:10], layout.split), near, hexes, self.voxels)
         self._positions = layout.positions
-        self._everywhere: dict[int, Units] = {}
+        self._cache = Cache()
 
     def stand(self, positions: Ints, height: int) -> Units:
         """Units at these positions. Those at all the layout's are kept, for a few heights."""
@@ -79,10 +76,7 @@ class Compiled:
             positions = np.ascontiguousarray(positions).view()
             positions.setflags(write=False)
             return self._place(positions, height)
-        if (units := self._everywhere.get(height)) is None:
-            units = self._place(positions, height)
-            self._everywhere = with_newest(self._everywhere, height, units)
-        return units
+        return self._cache.get("units", height, lambda: self._place(positions, height))
 
     def _place(self, positions: Ints, height: int) -> Units:
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
@@ -108,13 +102,6 @@ class Compiled:
         """The column and row at an address, which may be just off the map."""
         column, rest = divmod(2 * address + 1, self.voxels.pitch)
         return column - 1, rest // 2 - 1
-
-
-def with_newest(kept: dict[Key, Value], key: Key, value: Value) -> dict[Key, Value]:
-    """A new dict, so that other threads never see one change, without the oldest if it is full."""
-    newer = dict(list(kept.items())[1:]) if len(kept) >= _KEPT else kept.copy()
-    newer[key] = value
-    return newer
 
 
 def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:

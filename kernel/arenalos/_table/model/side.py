@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import reprlib
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.errors import ArenaError
+from arenalos._core.positions import Positions
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.model import places
 from arenalos._table.model.places import Spots
@@ -57,71 +56,17 @@ class Side:
 def checked_table(table: object) -> Table:
     """`table`, if it is one."""
     if not isinstance(table, Table):
-        raise ArenaError(f"this needs a table, as `load('tournament')` gives, not {table!r}")
+        raise ArenaError(f"this needs a table, as `load('tournament')` gives, not {table!r:.80}")
     return table
 
 
-def checked_model(what: str, model: object) -> Model:
-    """`model`, or the default one for None."""
-    if model is not None and not isinstance(model, Model):
-        raise ArenaError(f"on a table, {what} must be an arenalos.Model, not {model!r}")
-    return model or Model()
-
-
-def checked_rules(table: object, rules: object) -> TableRules:
-    """`rules` as a value: from a name, or the table's own for None."""
-    own = checked_table(table).rules
-    if isinstance(rules, str):
-        return TableRules.named(rules)
-    if rules is not None and not isinstance(rules, TableRules):
-        raise ArenaError(f"on a table, rules must be a name or TableRules, not {rules!r}")
-    return rules or own
-
-
-def choose(table: Table, what: str, given: Any) -> tuple[Spots, NDArray[np.bool_]]:
-    """The spots of `rows` or `columns`, and which of them are given as positions of the table."""
-    if given is None:
-        return table.coordinates, np.ones(len(table.coordinates), np.bool_)
-    if isinstance(given, range) and given:
-        for end in given[0], given[-1]:
-            whole_number(f"an index in {what}", end, 0, len(table.coordinates) - 1)
-        given = np.asarray(given)
-    if isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "iu":
-        for end in (given.min(), given.max()) if len(given) else ():
-            whole_number(f"an index in {what}", int(end), 0, len(table.coordinates) - 1)
-        return table.coordinates[given], np.ones(len(given), np.bool_)
-    given = given.tolist() if isinstance(given, np.ndarray) else given
-    items = [given] if isinstance(given, str) else given
-    if not isinstance(items, Iterable) or isinstance(items, set | frozenset | bytes | Mapping):
-        raise ArenaError(
-            f"{what} must be a list of labels, indices or points, not {reprlib.repr(given)}"
+def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRules) -> Side:
+    """`model` at each place. Inside a solid it is absent from a `listed` one, or else an error."""
+    if table._is_grid(at.places):  # the same for every block of rows
+        return table._cache.get(
+            "side", (model, rules), lambda: stand(table, what, at[:], model, rules)
         )
-    found = [_spot(table, what, item) for item in items]
-    spots = np.array([spot for spot, _ in found], np.float64).reshape(-1, 3)
-    return spots, np.array([listed for _, listed in found], np.bool_)
-
-
-def _spot(table: Table, what: str, item: object) -> tuple[Any, bool]:
-    if np.isscalar(item) and not isinstance(item, str):
-        index = whole_number(f"an index in {what}", item, 0, len(table.coordinates) - 1)
-        return table.coordinates[index], True
-    spot = places.parse(item, table.size)
-    return spot, isinstance(item, str) and "@" in item and spot in table._indices
-
-
-def stand(
-    table: Table,
-    what: str,
-    spots: Spots,
-    listed: NDArray[np.bool_],
-    model: Model,
-    rules: TableRules,
-) -> Side:
-    """`model` at `spots`. Inside a solid it is absent from a `listed` position, else an error."""
-    if spots is table._cache.get("coordinates"):  # the same for every block of rows
-        return table._recent(
-            "side", (model, rules), lambda: stand(table, what, spots[:], listed, model, rules)
-        )
+    spots, listed = at.places, at.listed
     default = Model()
     if (
         listed.all()

@@ -6,26 +6,24 @@ import collections
 import dataclasses
 import hashlib
 import json
-import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from arenalos._base.cache import Cache
 from arenalos._base.errors import ArenaError
+from arenalos._base.lazy import lazy
+from arenalos._core.positions import Positions, Selection, checked_positions
 from arenalos._io import memory
-from arenalos._io.files import write_atomically
+from arenalos._io.files import StrPath, check_name, write_atomically
 from arenalos._rules.tables import Model, TableRules, inches
 from arenalos._table.model import places, shapes, solids
 from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, settle
 from arenalos._table.model.writer import changed_fields, table_text
 
-Kept = TypeVar("Kept")
-
-_RECENT = 8
 MAX_POSITIONS = 500_000
 _BYTES_A_POSITION = 600  # its label, its index entry and the geometry that tests it
 
@@ -59,7 +57,6 @@ class Table:
     grid_step: float = 1.0
     rules: TableRules = field(default_factory=TableRules)
     name: str = field(default="table", compare=False)
-    _cache: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
         sides = shapes.listed("size", self.size, "[x, y] in inches", 2, 2)
@@ -81,6 +78,18 @@ class Table:
                 if count > 1:
                     raise ArenaError(f"{count} {what} are called {name!r}: name each differently")
 
+    @classmethod
+    def load(cls, source: StrPath, *, grid_step: float | None = None) -> Table:
+        """As `arenalos.load`, but a hex arena is refused, so that the result has one type.
+
+        >>> Table.load("tournament").size
+        (60.0, 44.0)
+        """
+        from arenalos._load import load_as
+
+        table = load_as(cls, source)
+        return table if grid_step is None else table.with_grid(grid_step)
+
     def _check_on_table(self) -> None:
         things = [(self._title(n), piece.outline) for n, piece in enumerate(self.pieces)]
         things += [(f"the zone {zone.name!r}", zone.outline) for zone in self.zones]
@@ -94,7 +103,7 @@ class Table:
                         f"{width:g} by {depth:g} inches, or raise size"
                     )
 
-    @property
+    @lazy
     def _about_positions(self) -> int:
         """Roughly how many positions there are, without laying them out."""
         tops: list[Piece | Floor] = [piece for piece in self.pieces if piece.kind == "walkway"]
@@ -133,19 +142,11 @@ class Table:
         return f"<Table {self.name!r}: {width:g} x {depth:g} inches, {len(self.pieces)} pieces>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_cache": {}}
+        return {own.name: getattr(self, own.name) for own in dataclasses.fields(self)}
 
-    def _kept(self, key: object, build: Callable[[], Kept]) -> Kept:
-        if key not in self._cache:
-            self._cache[key] = build()
-        return self._cache[key]
-
-    def _recent(self, kind: str, key: object, build: Callable[[], Kept]) -> Kept:
-        """As `_kept`, for what depends on models and rules: only the last few of a kind stay."""
-        known = self._cache.get(kind, {})
-        if key not in known:
-            self._cache[kind] = known = dict([*known.items(), (key, build())][-_RECENT:])
-        return known[key]
+    @lazy
+    def _cache(self) -> Cache:
+        return Cache()
 
     def _title(self, index: int) -> str:
         """What messages call a piece."""
@@ -153,35 +154,45 @@ class Table:
         name = repr(piece.name) if piece.name else f"(piece {index + 1})"
         return f"the {piece.kind} {name}"
 
-    @property
+    @lazy
     def _solids(self) -> solids.Solids:
-        return self._kept("solids", lambda: solids.cut(self.pieces))
+        return solids.cut(self.pieces)
 
-    @property
+    @lazy
     def _areas(self) -> places.Areas:
-        return self._kept("areas", lambda: places.Areas(self.pieces))
+        return places.Areas(self.pieces)
 
-    @property
+    @lazy
     def coordinates(self) -> NDArray[np.float64]:
         """The (x, y, z) of every position, in matrix order."""
+        spots = places.grid(self.size, self.grid_step, self.pieces, self._solids)
+        spots.flags.writeable = False
+        return spots
 
-        def build() -> NDArray[np.float64]:
-            spots = places.grid(self.size, self.grid_step, self.pieces, self._solids)
-            spots.flags.writeable = False
-            return spots
-
-        return self._kept("coordinates", build)
-
-    @property
+    @lazy
     def labels(self) -> tuple[str, ...]:
         """Every position, ordered by x, y and z: the grid points where a default `Model` fits."""
-        return self._kept("labels", lambda: places.labels(self.coordinates))
+        return places.labels(self.coordinates)
 
-    @property
+    @lazy
     def _indices(self) -> dict[tuple[float, ...], int]:
-        return self._kept(
-            "indices", lambda: {tuple(spot): n for n, spot in enumerate(self.coordinates.tolist())}
-        )
+        return {tuple(spot): n for n, spot in enumerate(self.coordinates.tolist())}
+
+    def _is_grid(self, spots: places.Spots) -> bool:
+        """Whether these are `coordinates`, which asking must not lay out."""
+        return spots is vars(self).get("coordinates")
+
+    def _labels(self, spots: places.Spots) -> tuple[str, ...]:
+        return self.labels if self._is_grid(spots) else places.labels(spots)
+
+    def _positions(self, what: str, given: object) -> Positions:
+        """The places of a selection. Only an index or a position's whole label is `listed`."""
+
+        def locate(item: object) -> tuple[tuple[float, float, float], bool]:
+            spot = places.parse(item, self.size)
+            return spot, isinstance(item, str) and "@" in item and spot in self._indices
+
+        return checked_positions(what, given, lambda: self.coordinates, locate)
 
     def index(self, label: places.Place) -> int:
         """The row and column of a position. Without a height, the lowest at that point."""
@@ -200,21 +211,22 @@ class Table:
             f"the nearest is {nearest!r}"
         )
 
-    def ranges(self, rows: ArrayLike, columns: ArrayLike) -> NDArray[np.float64]:
-        """The inches between the positions with these indices, as [row, column]."""
-        here, there = (self.coordinates[np.asarray(side, np.intp)] for side in (rows, columns))
+    def ranges(self, rows: Selection, columns: Selection) -> NDArray[np.float64]:
+        """The inches from each centre in `rows` to each in `columns`, as [row, column].
+
+        >>> Table(size=(9, 9)).ranges([0], [1, (4, 5)]).tolist()
+        [[1.0, 5.0]]
+        """
+        here = self._positions("rows", rows).places
+        there = self._positions("columns", columns).places
         return np.sqrt(sum(np.subtract.outer(here[:, n], there[:, n]) ** 2 for n in range(3)))
 
-    @property
+    @lazy
     def fingerprint(self) -> str:
         """A digest of the table's content, whatever its name or file."""
-
-        def build() -> str:
-            content = [self.size, self.grid_step, self.pieces, self.zones, self.objectives]
-            text = json.dumps([*content, self.rules], default=changed_fields)
-            return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
-
-        return self._kept("fingerprint", build)
+        content = [self.size, self.grid_step, self.pieces, self.zones, self.objectives, self.rules]
+        text = json.dumps(content, default=changed_fields)
+        return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
     def with_grid(self, step: float | str) -> Table:
         """The same table with its positions `step` inches apart.
@@ -240,8 +252,9 @@ class Table:
             "fingerprint": self.fingerprint,
         }
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a table file that reads back equal."""
+    def save(self, path: StrPath) -> None:
+        """Write a table file that reads back equal, whole or not at all."""
+        check_name(path, ".toml")
         head = {"name": self.name, "size": self.size, "grid_step": self.grid_step}
         sections = {"piece": self.pieces, "zone": self.zones, "objective": self.objectives}
         with write_atomically(path) as file:

@@ -11,6 +11,7 @@ import numpy as np
 import shapely
 
 from arenalos._base.errors import ArenaError
+from arenalos._core.query import checked_rules, checked_unit
 from arenalos._io.toml import located
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import arrays as a
@@ -20,9 +21,10 @@ from arenalos._ranking.results import Found, Moves, Route
 from arenalos._ranking.sight import NO_THREATS
 from arenalos._ranking.values import as_enemy, role
 from arenalos._rules.tables import Model, TableRules, inches
+from arenalos._table.game import TABLES
 from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN
-from arenalos._table.model.side import checked_model, checked_rules, choose, misfit
+from arenalos._table.model.side import checked_table, misfit
 from arenalos._table.model.table import Table
 from arenalos._table.play.routes import Reach, routes
 
@@ -162,7 +164,10 @@ def _bodies(table: Table, given: Sequence[tuple[Any, Any]], enemies: int) -> lis
     for number, (at, unit) in enumerate(given):
         whose = role(number, enemies)
         with located(whose):
-            spots, model = choose(table, "a position", [at])[0], checked_model("its unit", unit)
+            spots, model = (
+                table._positions("a position", [at]).places,
+                checked_unit(TABLES, "its unit", unit),
+            )
         if places.collisions(table._solids, spots, model)[0] >= 0:
             raise ArenaError(misfit(table, whose, spots[0], model))
         if not (number or model.flies or _supported(table, spots, model)):
@@ -194,7 +199,10 @@ def rank_on_table(
     anticipate: bool,
 ) -> Moves:
     """`rank_moves`, once the arguments that every game has are checked."""
-    rules, move = checked_rules(table, rules), DEFAULT_MOVE if move is None else move
+    rules, move = (
+        checked_rules(TABLES, checked_table(table), rules),
+        DEFAULT_MOVE if move is None else move,
+    )
     others = [as_enemy(given) for given in (*enemies, *friends)]
     mover, *bodies = _bodies(table, [(at, unit), *((o.at, o.unit) for o in others)], len(enemies))
     foes = bodies[: len(enemies)]

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 import shapely
 
+from arenalos._core.query import checked_rules, checked_unit
 from arenalos._rules.tables import Model
+from arenalos._table.game import TABLES
 from arenalos._table.model import gaps, places, shapes
 from arenalos._table.model.places import SKIN, Place, Spots
-from arenalos._table.model.side import Side, checked_model, checked_rules
+from arenalos._table.model.side import Side, checked_table
 from arenalos._table.model.table import Table
 from arenalos._table.play.routes import clearance, routes
 from arenalos._table.play.units import Models, Places, Rules, both, members
@@ -92,7 +94,9 @@ def reactions(
     >>> [choice.name for choice in reactions(arenalos.load("tournament"), (24, 6))]
     ['Hold Steady', 'Set to Defend']
     """
-    return _reactions(members(table, "the model", at, model, checked_rules(table, rules)))
+    return _reactions(
+        members(table, "the model", at, model, checked_rules(TABLES, checked_table(table), rules))
+    )
 
 
 def movement_lost(
@@ -106,7 +110,10 @@ def movement_lost(
     >>> movement_lost(arenalos.load("tournament"), [(17, 6), (22, 6)])
     2.0
     """
-    ruling, mover = checked_rules(table, rules), checked_model("the model", model)
+    ruling, mover = (
+        checked_rules(TABLES, checked_table(table), rules),
+        checked_unit(TABLES, "the model", model),
+    )
     given = shapes.listed("path", path, "two or more places", 2, shapes.MAX_POINTS)
     spots = np.array([places.parse(place, table.size) for place in given])
     return ruling.forest_slows if _touches_forest(table, spots, mover) and not mover.flies else 0.0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import shapely
@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
+from arenalos._core.query import Query, checked_unit
 from arenalos._matrix.cell import COVER, VISIBLE
 from arenalos._rules.tables import Model
-from arenalos._table.api import los_matrix
+from arenalos._table.game import TABLES
 from arenalos._table.model import places
 from arenalos._table.model.pieces import Objective
-from arenalos._table.model.side import checked_model, checked_rules, checked_table
+from arenalos._table.model.side import checked_table
 from arenalos._table.model.table import Table
 from arenalos._table.play.units import Rules
 
@@ -143,7 +144,9 @@ def fits(table: Table, model: Model | None = None) -> Mask:
     False
     """
     solids = checked_table(table)._solids
-    return places.collisions(solids, table.coordinates, checked_model("the model", model)) < 0
+    return (
+        places.collisions(solids, table.coordinates, checked_unit(TABLES, "the model", model)) < 0
+    )
 
 
 def layout_report(
@@ -162,12 +165,13 @@ def layout_report(
     >>> [zone.name for zone in report.zones], report.imbalance < 0.001
     (['west', 'east'], True)
     """
-    ruling = checked_rules(table, rules)
-    shooter, victim = checked_model("the attacker", attacker), checked_model("the target", target)
+    keywords = {"attacker": attacker, "target": target, "rules": rules, "progress": progress}
+    query = Query.checked(TABLES, checked_table(table), threads=threads, **keywords)
+    ruling, shooter, victim = cast(
+        "tuple[TableRules, Model, Model]", (query.rules, query.attacker, query.target)
+    )
     table._require_matrix("Use a larger grid step")
-    cells = los_matrix(
-        table, attacker=shooter, target=victim, rules=ruling, threads=threads, progress=progress
-    ).cells
+    cells = query.matrix().cells
     rows, columns, spots = fits(table, shooter), fits(table, victim), table.coordinates
     if not rows.any() or not columns.any():
         raise ArenaError(f"{table.name} has no position where the models fit: use a finer grid")

@@ -59,7 +59,7 @@ class Reach:
 
 def routes(table: Table, model: Model, rules: TableRules) -> Routes:
     """The routes of `model` on `table`."""
-    return table._recent("routes", (model, rules), lambda: Routes(table, model, rules))
+    return table._cache.get("routes", (model, rules), lambda: Routes(table, model, rules))
 
 
 def clearance(model: Model) -> float:

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from arenalos._base.errors import ArenaError
+from arenalos._core.positions import Positions
+from arenalos._core.query import checked_rules, checked_unit
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._rules.tables import LENGTH, Model, TableRules
+from arenalos._table.game import TABLES
 from arenalos._table.model import gaps, places, shapes
 from arenalos._table.model.places import Place
-from arenalos._table.model.side import Side, checked_model, checked_rules, stand
+from arenalos._table.model.side import Side, checked_table, stand
 from arenalos._table.model.table import Table
 
 Places = Place | Sequence[Place]
@@ -48,7 +51,7 @@ def members(
     unlisted = np.zeros(1, np.bool_)
     spots = np.array([places.parse(place, table.size) for place in given])
     return [
-        stand(table, what, spot[None], unlisted, checked_model(what, kind), rules)
+        stand(table, what, Positions(spot[None], unlisted), checked_unit(TABLES, what, kind), rules)
         for spot, kind in zip(spots, kinds, strict=True)
     ]
 
@@ -57,7 +60,7 @@ def both(
     table: Table, origin: Places, to: Places, attacker: Models, target: Models, rules: Rules
 ) -> tuple[list[Side], list[Side]]:
     """The attacking unit and its target."""
-    ruling = checked_rules(table, rules)
+    ruling = checked_rules(TABLES, checked_table(table), rules)
     return (
         members(table, "the attacker", origin, attacker, ruling),
         members(table, "the target", to, target, ruling),

@@ -71,7 +71,7 @@ def _shapes(
     for ruin in set(proxy.tolist()) - {-1}:
         piece = side.table.pieces[ruin]
         build = functools.partial(posts.ruin_rings, piece.outline)
-        middle, own = side.table._kept(("posts", ruin), build)
+        middle, own = side.table._cache.get("posts", ruin, build, most=len(side.table.pieces))
         cylinders[proxy == ruin] = *middle, _reach(own), SKIN, piece.height - SKIN
         forms[proxy == ruin] = sum(map(len, rings)), len(own), False, 0
         rings.append(own)

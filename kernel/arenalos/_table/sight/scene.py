@@ -58,7 +58,7 @@ def aircraft_exempt(attacker: Model, target: Model, rules: TableRules) -> bool:
 
 def scene_for(table: Table, attacker: Model, target: Model, rules: TableRules) -> Scene:
     """What can block sight between these two models."""
-    scene = table._kept("scene", lambda: _compile(table))
+    scene = table._cache.get("scene", None, lambda: _compile(table))
     if rules.forest_blocks and not aircraft_exempt(attacker, target, rules):
         return scene
     return without(scene, table._solids.part == "forest")

@@ -1,0 +1,1 @@
+"""What the two games have in common, and the checks that every question passes."""

@@ -1,0 +1,93 @@
+"""What code above the two games may ask of an arena and of its game."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from arenalos._base.threads import Progress
+    from arenalos._core.positions import Positions
+    from arenalos._io.files import StrPath
+    from arenalos._matrix.matrix import Matrix
+    from arenalos._matrix.sight import Sight
+    from arenalos._rules.either import AnyRules
+
+
+class Arena(Protocol):
+    """What `HexArena` and `Table` both offer. They document each member."""
+
+    grid: ClassVar[str]
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def size(self) -> tuple[float, float]: ...
+    @property
+    def rules(self) -> AnyRules: ...
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+    @property
+    def coordinates(self) -> NDArray[np.float64]: ...
+    @property
+    def fingerprint(self) -> str: ...
+    def index(self, label: Any) -> int: ...
+    def ranges(self, rows: Any, columns: Any) -> NDArray[Any]: ...
+    def describe(self) -> dict[str, Any]: ...
+    def save(self, path: StrPath) -> None: ...
+
+
+class Question(Protocol):
+    """A `Query`, as the game that answers it sees it: the arena, rules and units are its own."""
+
+    @property
+    def arena(self) -> Any: ...
+    @property
+    def rules(self) -> Any: ...
+    @property
+    def attacker(self) -> Any: ...
+    @property
+    def target(self) -> Any: ...
+    @property
+    def threads(self) -> int: ...
+    @property
+    def progress(self) -> Progress | None: ...
+
+
+class Game(Protocol):
+    """All that differs between hexes and tables. A method is only given its own game's arenas.
+
+    It stands apart from the arenas, so that they stay plain values and their classes show users
+    nothing but what is public.
+    """
+
+    grid: str  # its name in files
+    where: str  # how a message begins: "on hexes"
+    distance_unit: str
+    rules_type: type[Any]
+    unit_type: type[Any]
+    default_unit: Any
+
+    @property
+    def variants(self) -> Mapping[str, AnyRules]: ...
+
+    def count(self, arena: Any) -> int:
+        """`len(arena.labels)`, without making them."""
+
+    def positions(self, arena: Any, what: str, given: object) -> Positions:
+        """The places that a `Selection` names, or all the arena's for None."""
+
+    def labels(self, arena: Any, positions: Positions) -> tuple[str, ...]:
+        """The label of each place."""
+
+    def require_matrix(self, arena: Any, advice: str = "") -> None:
+        """Refuse a whole matrix that memory cannot hold, before any slow work."""
+
+    def matrix(self, query: Question, rows: Positions, columns: Positions) -> Matrix:
+        """Who sees whom. `rows` is `columns` when they were given as one."""
+
+    def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
+        """One shot, with its reasons. Each end has one place."""

@@ -1,0 +1,28 @@
+"""Which game an arena belongs to. Nothing above this module asks again."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from arenalos._base.errors import ArenaError
+from arenalos._core.query import Query
+from arenalos._hex.game import HEXES
+from arenalos._table.game import TABLES
+
+if TYPE_CHECKING:
+    from arenalos._core.arena import Game
+
+GAMES = {game.grid: game for game in (HEXES, TABLES)}
+
+
+def game_of(arena: object) -> Game:
+    """The game of `arena`, if it is one."""
+    grid = getattr(type(arena), "grid", None)
+    if not isinstance(grid, str) or grid not in GAMES:
+        raise ArenaError(f"expected an arena from arenalos.load, not {arena!r:.80}")
+    return GAMES[grid]
+
+
+def checked_query(arena: Any, **keywords: Any) -> Query:
+    """`Query.checked`, for an arena of either game."""
+    return Query.checked(game_of(arena), arena, **keywords)

@@ -1,0 +1,49 @@
+"""BattleTech on hexes, as a `Game`. Whatever needs Numba or matplotlib is imported when used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from arenalos._core.positions import Positions
+from arenalos._matrix.matrix import Matrix, require_cells
+from arenalos._rules.hexes import VARIANTS, Rules, Unit
+
+if TYPE_CHECKING:
+    from arenalos._core.arena import Game, Question
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._matrix.sight import Sight
+
+
+class _Hexes:
+    grid = "hex"
+    where = "on hexes"
+    distance_unit = "hexes"
+    rules_type = Rules
+    unit_type = Unit
+    default_unit = Unit()
+    variants = VARIANTS
+
+    def count(self, arena: HexArena) -> int:
+        return len(arena._layout.positions)
+
+    def positions(self, arena: HexArena, what: str, given: object) -> Positions:
+        return arena._positions(what, given)
+
+    def labels(self, arena: HexArena, positions: Positions) -> tuple[str, ...]:
+        return arena._labels(positions.places)
+
+    def require_matrix(self, arena: HexArena, advice: str = "") -> None:
+        require_cells(self.count(arena), self.count(arena), advice)
+
+    def matrix(self, query: Question, rows: Positions, columns: Positions) -> Matrix:
+        from arenalos._hex.sight.api import los_matrix
+
+        return los_matrix(query, rows.places, columns.places)
+
+    def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
+        from arenalos._hex.sight.api import line_of_sight
+
+        return line_of_sight(query, origin.places, to.places)
+
+
+HEXES: Game = _Hexes()

@@ -1,0 +1,49 @@
+"""Warhammer 40,000 on a table, as a `Game`. Whatever is slow to import is imported when used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from arenalos._rules.tables import VARIANTS, Model, TableRules
+
+if TYPE_CHECKING:
+    from arenalos._core.arena import Game, Question
+    from arenalos._core.positions import Positions
+    from arenalos._matrix.matrix import Matrix
+    from arenalos._matrix.sight import Sight
+    from arenalos._table.model.table import Table
+
+
+class _Tables:
+    grid = "table"
+    where = "on a table"
+    distance_unit = "inches"
+    rules_type = TableRules
+    unit_type = Model
+    default_unit = Model()
+    variants = VARIANTS
+
+    def count(self, arena: Table) -> int:
+        return len(arena.coordinates)
+
+    def positions(self, arena: Table, what: str, given: object) -> Positions:
+        return arena._positions(what, given)
+
+    def labels(self, arena: Table, positions: Positions) -> tuple[str, ...]:
+        return arena._labels(positions.places)
+
+    def require_matrix(self, arena: Table, advice: str = "") -> None:
+        arena._require_matrix(advice)
+
+    def matrix(self, query: Question, rows: Positions, columns: Positions) -> Matrix:
+        from arenalos._table.api import los_matrix
+
+        return los_matrix(query, rows, columns)
+
+    def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
+        from arenalos._table.api import line_of_sight
+
+        return line_of_sight(query, origin, to)
+
+
+TABLES: Game = _Tables()
