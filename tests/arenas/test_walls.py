@@ -87,7 +87,7 @@ def test_the_pieces_of_a_path_in_a_hex_equal_shapelys():
         line = shapely.LineString(path)
         scale = line.length / (abs(path[0][0] - path[1][0]) or abs(path[0][1] - path[1][1]))
         inside, *sides = (
-            scale * sum(end - start for _, start, end in walls.pieces(path, (3, 2, hour)))
+            scale * sum(end - start for _, start, end in walls.segments(path, (3, 2, hour)))
             for hour in range(0, 13, 2)
         )
         assert sum(sides) == pytest.approx(line.intersection(shape.exterior).length)

@@ -78,24 +78,24 @@ def import_layout(
     layout = _dataset().terrain_layouts.get(name.lower())
     board = layout.get("board") or {"width": 60, "height": 44}
     with located(layout["id"]):
-        upright = functools.partial(_upright, depth=board["height"])
+        flipped = functools.partial(_flipped, depth=board["height"])
         return Table(
             name=layout["id"],
             size=(board["width"], board["height"]),
-            pieces=tuple(map(upright, _pieces(layout, heights))),
-            zones=tuple(map(upright, _zones(layout))),
-            objectives=tuple(map(upright, _objectives(layout))),
+            pieces=tuple(map(flipped, _pieces(layout, heights))),
+            zones=tuple(map(flipped, _zones(layout))),
+            objectives=tuple(map(flipped, _objectives(layout))),
         )
 
 
-def _upright(part: Any, depth: float) -> Any:
+def _flipped(part: Any, depth: float) -> Any:
     """A part with y measured up, as pictures draw it. The package measures it down."""
     changes: Entry = {}
     for key, value in vars(part).items():
         if key in ("outline", "path", "at"):
             changes[key] = np.add(np.multiply(value, (1, -1)), (0, depth)).round(6).tolist()
         elif key in ("walls", "floors"):
-            changes[key] = tuple(_upright(inner, depth) for inner in value)
+            changes[key] = tuple(_flipped(inner, depth) for inner in value)
     return replace(part, **changes)
 
 
@@ -126,13 +126,13 @@ def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
     areas = list(_linked([entry for entry in placed if entry["piece_type"] == "area"]))
     scenery: list[list[Entry]] = [[] for _ in areas]
     for entry in (entry for entry in placed if entry["piece_type"] != "area"):
-        homes = [n for n, area in enumerate(areas) if _stands_on(entry, area)]
-        block = _block(entry)
+        under = [n for n, area in enumerate(areas) if _stands_on(entry, area)]
+        block = _container_outline(entry)
         if block is not None:
             height = _height(entry, heights)
             yield Piece(kind="container", outline=block, height=height)
-        elif homes:
-            scenery[homes[0]].append(entry)
+        elif under:
+            scenery[under[0]].append(entry)
         else:
             yield _ruin(entry, [entry], heights)
     for area, parts in zip(areas, scenery, strict=True):
@@ -168,7 +168,7 @@ def _level(entry: Entry, heights: _Heights) -> float:
     return entry["upper_floor"].get("floor", 1) * heights.storey
 
 
-def _block(entry: Entry) -> Points | None:
+def _container_outline(entry: Entry) -> Points | None:
     """The outline of scenery that no model can enter."""
     walls = [_points(wall["points"]) for wall in entry.get("walls", [])]
     if "upper_floor" in entry or any(path[0] != path[-1] for path in walls):

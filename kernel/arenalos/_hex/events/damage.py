@@ -7,18 +7,18 @@ from typing import Any
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.events import targets
-from arenalos._hex.events.dice import filled
+from arenalos._hex.events.dice import rolled_for
 from arenalos._hex.events.outcome import (
     Dice,
     Outcome,
-    carried,
     checked_dice,
+    moved_to_levels,
     outcome,
     plan_of,
+    replacing,
     roll,
-    swapped,
 )
-from arenalos._hex.events.targets import Deck, Section
+from arenalos._hex.events.targets import BridgeHexes, WallSection
 from arenalos._hex.model import grid, labels, smoke, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Layout
@@ -73,14 +73,14 @@ def _hit(arena: HexArena, target: str, points: int | None, rng: object, physical
     flag("physical", physical)
     if rng is not None:
         checked_dice(rng)
-    if isinstance(found, Section):
+    if isinstance(found, WallSection):
         return _hit_wall(arena, found, points)
-    if isinstance(found, Deck):
+    if isinstance(found, BridgeHexes):
         return _hit_bridge(arena, found, points)
     return _hit_tank(arena, found, points, rng, physical)
 
 
-def _left(what: str, cf: int | None, taken: int, points: int | None) -> int:
+def _cf_left(what: str, cf: int | None, taken: int, points: int | None) -> int:
     """The construction factor that remains after a hit."""
     if points is None:
         return 0
@@ -89,7 +89,7 @@ def _left(what: str, cf: int | None, taken: int, points: int | None) -> int:
     return max(cf - taken - points, 0)
 
 
-def _hit_wall(arena: HexArena, section: Section, points: int | None) -> Outcome:
+def _hit_wall(arena: HexArena, section: WallSection, points: int | None) -> Outcome:
     plan = arena._plan
     site = walls.canonical(plan.size, section.site)
     bottom = max(wall.storey_at(section.level)[0] for wall in section.parts)
@@ -99,15 +99,15 @@ def _hit_wall(arena: HexArena, section: Section, points: int | None) -> Outcome:
         key = site, wall.storey_at(section.level)[0]
         if key in wall.destroyed:
             continue
-        hurt = {entry[:2]: entry[2] for entry in wall.damage}
-        left = _left(f"wall section {label}", wall.cf, hurt.pop(key, 0), points)
+        damage_taken = {entry[:2]: entry[2] for entry in wall.damage}
+        left = _cf_left(f"wall section {label}", wall.cf, damage_taken.pop(key, 0), points)
         if wall.cf and 0 < left < wall.cf:
-            hurt[key] = wall.cf - left
+            damage_taken[key] = wall.cf - left
         after = wall._replace(
-            damage=tuple(sorted((*at, taken) for at, taken in hurt.items())),
+            damage=tuple(sorted((*at, taken) for at, taken in damage_taken.items())),
             destroyed=wall.destroyed if left else tuple(sorted([*wall.destroyed, key])),
         )
-        plan = plan._replace(walls=swapped(plan.walls, wall, after))
+        plan = plan._replace(walls=replacing(plan.walls, wall, after))
         remaining.append(left)
     if not remaining:
         raise ArenaError(f"wall section {label} is already destroyed")
@@ -120,9 +120,9 @@ def _hit_wall(arena: HexArena, section: Section, points: int | None) -> Outcome:
 
 def _with_rubble(plan: Plan, layout: Layout, spot: Hex, level: int) -> Plan:
     """Rubble lies at the foot of the section, or falls to the position under it."""
-    heaps = {_position_under(layout, at) for at in places(layout.split, [spot], level)}
-    if any(heap[3] != terrain.bed(plan.terrain, *spot) for heap in heaps):
-        return plan._replace(rubble=plan.rubble | heaps)
+    rubble_at = {_position_under(layout, at) for at in places(layout.split, [spot], level)}
+    if any(at[3] != terrain.bed(plan.terrain, *spot) for at in rubble_at):
+        return plan._replace(rubble=plan.rubble | rubble_at)
     rubble = plan.terrain.rubble.copy()
     rubble[spot] = 1
     return plan._replace(terrain=plan.terrain._replace(rubble=terrain.read_only(rubble)))
@@ -133,7 +133,7 @@ def _position_under(layout: Layout, place: Place) -> Place:
     return *place[:3], max((z for z in levels if z <= place[3]), default=levels[0])
 
 
-def _hit_bridge(arena: HexArena, deck: Deck, points: int | None) -> Outcome:
+def _hit_bridge(arena: HexArena, deck: BridgeHexes, points: int | None) -> Outcome:
     plan, bridge = arena._plan, deck.bridge
     hexes = sorted(set(deck.hexes).intersection(bridge.standing))
     names = tuple(grid.hex_label(plan.size, *spot) for spot in hexes or deck.hexes)
@@ -142,21 +142,21 @@ def _hit_bridge(arena: HexArena, deck: Deck, points: int | None) -> Outcome:
         raise ArenaError(f"bridge {what} already gone")
     if points is not None and len(deck.hexes) > 1:
         raise ArenaError(f"damage goes to one hex of a bridge: name one of {' '.join(names)}")
-    hurt = dict(bridge.damage)
-    left = _left(f"bridge hex {names[0]}", bridge.cf, hurt.get(hexes[0], 0), points)
-    hurt = {spot: taken for spot, taken in hurt.items() if spot not in hexes}
+    damage_taken = dict(bridge.damage)
+    left = _cf_left(f"bridge hex {names[0]}", bridge.cf, damage_taken.get(hexes[0], 0), points)
+    damage_taken = {spot: taken for spot, taken in damage_taken.items() if spot not in hexes}
     if bridge.cf and 0 < left < bridge.cf:
-        hurt[hexes[0]] = bridge.cf - left
+        damage_taken[hexes[0]] = bridge.cf - left
     after = bridge._replace(
-        damage=tuple(sorted(hurt.items())),
+        damage=tuple(sorted(damage_taken.items())),
         destroyed=bridge.destroyed if left else tuple(sorted([*bridge.destroyed, *hexes])),
     )
-    plan = plan._replace(bridges=swapped(plan.bridges, bridge, after))
+    plan = plan._replace(bridges=replacing(plan.bridges, bridge, after))
     if left:
         return outcome(arena, plan, f"Bridge hex {names[0]} has CF {left} left.")
     lost = places(arena._layout.split, set(bridge.standing) - set(after.standing), bridge.level)
     text = f"Bridge {what} destroyed." + ("" if after.standing else " The whole bridge falls.")
-    return outcome(arena, _fallen(plan, lost), text, destroyed=names)
+    return outcome(arena, _dropped(plan, lost), text, destroyed=names)
 
 
 def _hit_tank(
@@ -165,9 +165,11 @@ def _hit_tank(
     plan, layout = arena._plan, arena._layout
     if tank.destroyed:
         raise ArenaError(f"tank {tank.name} is already destroyed")
-    left = _left(f"tank {tank.name}", tank.cf, tank.damage, points)
+    left = _cf_left(f"tank {tank.name}", tank.cf, tank.damage, points)
     if tank.cf and left:
-        plan = plan._replace(tanks=swapped(plan.tanks, tank, tank._replace(damage=tank.cf - left)))
+        plan = plan._replace(
+            tanks=replacing(plan.tanks, tank, tank._replace(damage=tank.cf - left))
+        )
         return outcome(arena, plan, f"Tank {tank.name} has CF {left} left.")
     after = tank
     rolls: tuple[int, ...] = ()
@@ -175,9 +177,11 @@ def _hit_tank(
         if rng is None:
             raise ArenaError(f"tank {tank.name} may explode: pass rng, or physical=True")
         dice = checked_dice(rng)
-        after = filled(tank, dice)
+        after = rolled_for(tank, dice)
         rolls = (roll(dice), roll(dice)) if after.full else ()
-    plan = plan._replace(tanks=swapped(plan.tanks, tank, after._replace(damage=0, destroyed=True)))
+    plan = plan._replace(
+        tanks=replacing(plan.tanks, tank, after._replace(damage=0, destroyed=True))
+    )
     tops = [
         place
         for spot in tank.hexes
@@ -185,7 +189,7 @@ def _hit_tank(
     ]
     facts: dict[str, Any] = {"destroyed": (tank.name,), "rolls": rolls}
     if sum(rolls) < _EXPLODES_ON:
-        return outcome(arena, _fallen(plan, tops), f"Tank {tank.name} is destroyed.", **facts)
+        return outcome(arena, _dropped(plan, tops), f"Tank {tank.name} is destroyed.", **facts)
     plan = plan._replace(fires=densest([*plan.fires, *((*top, HEAVY) for top in tops)]))
     around = {grid.neighbour(*spot, way) for spot in tank.hexes for way in range(1, 7)}
     damaged = tuple(
@@ -199,14 +203,16 @@ def _hit_tank(
         f"Tank {tank.name} explodes and burns. A unit at {' '.join(damaged)} takes {sum(_BLAST)} "
         f"damage, as missile hits in groups of {_BLAST[0]} on the front table."
     )
-    return outcome(arena, _fallen(plan, tops), text, damaged=damaged, hits=_BLAST, **facts)
+    return outcome(arena, _dropped(plan, tops), text, damaged=damaged, hits=_BLAST, **facts)
 
 
-def _fallen(plan: Plan, lost: list[Place]) -> Plan:
+def _dropped(plan: Plan, lost: list[Place]) -> Plan:
     """The plan once all that lay on these places has dropped to what is left under them."""
     if not (plan.fires or plan.smoke or plan.rubble):
         return plan
     layout = resolve(plan._replace(fires=frozenset()))
     gone = set(lost)
     rubble = frozenset(_position_under(layout, at) if at in gone else at for at in plan.rubble)
-    return carried(plan._replace(rubble=rubble), {at: smoke.settle(layout, at)[3] for at in lost})
+    return moved_to_levels(
+        plan._replace(rubble=rubble), {at: smoke.surface_under(layout, at)[3] for at in lost}
+    )

@@ -48,10 +48,11 @@ def fill_tanks(arena: HexArena, *, rng: Dice) -> Outcome:
     plan = plan_of(arena)
     checked_dice(rng)
     names = ", ".join(tank.name for tank in plan.tanks if tank.solid and tank.full is None)
-    plan = plan._replace(tanks=tuple(filled(tank, rng) for tank in plan.tanks))
+    plan = plan._replace(tanks=tuple(rolled_for(tank, rng) for tank in plan.tanks))
     return outcome(arena, plan, f"Tanks rolled for in secret: {names or 'none'}.")
 
 
-def filled(tank: Tank, rng: Dice) -> Tank:
+def rolled_for(tank: Tank, rng: Dice) -> Tank:
     """The tank, known to be full or empty if it is solid."""
-    return tank._replace(full=roll(rng) >= _FULL_ON) if tank.solid and tank.full is None else tank
+    unknown = tank.solid and tank.full is None
+    return tank._replace(full=roll(rng) >= _FULL_ON) if unknown else tank

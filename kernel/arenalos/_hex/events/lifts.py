@@ -6,7 +6,7 @@ import contextlib
 import numbers
 
 from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._hex.events.outcome import Outcome, carried, outcome, plan_of, swapped
+from arenalos._hex.events.outcome import Outcome, moved_to_levels, outcome, plan_of, replacing
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Lift, Plan
@@ -41,7 +41,7 @@ def load_lift(arena: HexArena, lift: str, tons: int) -> Outcome:
     plan = plan_of(arena)
     found = find_lift(plan, lift)
     loaded = found._replace(load=whole_number("a load in tons", tons, 0, MAX_AMOUNT))
-    plan = plan._replace(lifts=swapped(plan.lifts, found, loaded))
+    plan = plan._replace(lifts=replacing(plan.lifts, found, loaded))
     return outcome(arena, plan, f"{_load(loaded)}.")
 
 
@@ -66,7 +66,7 @@ def call_lift(arena: HexArena, lift: str, at: str) -> Outcome:
         return outcome(arena, plan, text)
     if level == found.car:
         return outcome(arena, plan, f"Lift {found.name} is already at level {level}.")
-    plan = plan._replace(lifts=swapped(plan.lifts, found, found._replace(called=level)))
+    plan = plan._replace(lifts=replacing(plan.lifts, found, found._replace(called=level)))
     text = f"Lift {found.name} is called to level {level}."
     if found.overloaded:
         text += f" {_load(found)}, and waits until it is lighter."
@@ -119,9 +119,9 @@ def _ride(plan: Plan, lift: Lift, to: int) -> tuple[Plan, str]:
     if lift.overloaded:
         return plan, f"{_load(lift)}, and stays at level {lift.car}."
     moved = lift._replace(car=to, called=None if lift.called == to else lift.called)
-    plan = plan._replace(lifts=swapped(plan.lifts, lift, moved))
+    plan = plan._replace(lifts=replacing(plan.lifts, lift, moved))
     text = f"Lift {lift.name} goes from level {lift.car} to {to}."
     return (
-        carried(plan, {(*spot, grid.WHOLE, lift.car): to for spot in lift.hexes}),
+        moved_to_levels(plan, {(*spot, grid.WHOLE, lift.car): to for spot in lift.hexes}),
         f"{text} Its doors are open there, and shut elsewhere.",
     )

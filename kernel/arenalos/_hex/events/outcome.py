@@ -91,7 +91,7 @@ def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
     return Outcome(after, Report(text=text, **facts))
 
 
-def carried(plan: Plan, levels: Mapping[Place, int]) -> Plan:
+def moved_to_levels(plan: Plan, levels: Mapping[Place, int]) -> Plan:
     """The plan with the fire, smoke and rubble at these places taken to new levels."""
 
     def moved(found: Iterable[Any]) -> list[Any]:
@@ -104,7 +104,7 @@ def carried(plan: Plan, levels: Mapping[Place, int]) -> Plan:
     )
 
 
-def swapped(items: Iterable[_Item], old: _Item, new: _Item) -> tuple[_Item, ...]:
+def replacing(items: Iterable[_Item], old: _Item, new: _Item) -> tuple[_Item, ...]:
     """`items` with one replaced."""
     return tuple(new if item is old else item for item in items)
 

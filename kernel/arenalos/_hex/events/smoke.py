@@ -25,7 +25,9 @@ def smoke_from(arena: HexArena, fire: str, wind: int | None = None) -> list[str]
     """
     plan = plan_of(arena)
     wind = plan.wind if wind is None else whole_number("the wind", wind, 1, 6)
-    return [arena._label(at) for at in smoke.drift(arena._layout, _hearth(arena, fire), wind)]
+    return [
+        arena._label(at) for at in smoke.drift(arena._layout, _fire_position(arena, fire), wind)
+    ]
 
 
 def light_fire(arena: HexArena, at: str, *, density: str = "heavy") -> Outcome:
@@ -36,7 +38,7 @@ def light_fire(arena: HexArena, at: str, *, density: str = "heavy") -> Outcome:
     ('0808@0', '0809@0', '0910@0')
     """
     plan = plan_of(arena)
-    place = _hearth(arena, at)
+    place = _fire_position(arena, at)
     fires = densest([*plan.fires, (*place, choice("density", density, DENSITIES))])
     return outcome(arena, plan._replace(fires=fires), f"A fire burns at {arena._label(place)}.")
 
@@ -75,10 +77,10 @@ def place_smoke(arena: HexArena, at: str | Sequence[str], *, density: str = "hea
     return outcome(arena, plan._replace(smoke=frozenset(clouds)), text)
 
 
-def _hearth(arena: HexArena, label: str) -> Place:
+def _fire_position(arena: HexArena, label: str) -> Place:
     """The place of a fire, which must be on something."""
     place = arena._locate_dry(label)
-    under = smoke.settle(arena._layout, place)
+    under = smoke.surface_under(arena._layout, place)
     if under[3] < place[3]:
         raise ArenaError(
             f"a fire at {label} has nothing to burn on: the surface under it is "

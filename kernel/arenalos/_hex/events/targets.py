@@ -10,7 +10,7 @@ from arenalos._hex.model.plan import Bridge, Hex, Plan, Site, Tank, Wall
 from arenalos._hex.model.writer import section_label
 
 
-class Section(NamedTuple):
+class WallSection(NamedTuple):
     """A wall section. Walls typed as several entries may meet in it."""
 
     site: Site  # from the hex that was named
@@ -18,25 +18,25 @@ class Section(NamedTuple):
     parts: tuple[Wall, ...]
 
 
-class Deck(NamedTuple):
+class BridgeHexes(NamedTuple):
     """Hexes of a bridge."""
 
     bridge: Bridge
     hexes: tuple[Hex, ...]
 
 
-_KINDS = {"wall": Section, "bridge": Deck, "tank": Tank}
+_KINDS = {"wall": WallSection, "bridge": BridgeHexes, "tank": Tank}
 
 
-def find(plan: Plan, target: object) -> Section | Deck | Tank:
+def find(plan: Plan, target: object) -> WallSection | BridgeHexes | Tank:
     """What `target` names: see `events.destroy`."""
     if not isinstance(target, str):
         raise ArenaError(f"a target is a label or a name, such as '0613@0', not {target!r}")
     text = target.strip().lower()
     kind, _, rest = text.partition(" ")
     kind, rest = (kind, rest.strip()) if kind in _KINDS and rest else ("", text)
-    named: list[tuple[str, Deck | Tank]] = [(tank.name, tank) for tank in plan.tanks]
-    named += [(span.name, Deck(span, span.hexes)) for span in plan.bridges]
+    named: list[tuple[str, BridgeHexes | Tank]] = [(tank.name, tank) for tank in plan.tanks]
+    named += [(span.name, BridgeHexes(span, span.hexes)) for span in plan.bridges]
     if not labels.is_label(rest):
         for name, thing in named:
             if name.lower() == text or (name.lower() == rest and type(thing) is _KINDS.get(kind)):
@@ -48,7 +48,9 @@ def find(plan: Plan, target: object) -> Section | Deck | Tank:
     column, row, _, hour, level = labels.parse(plan.size, rest, allow="w:@")
     if hour and hour % 2:
         raise ArenaError(f"{target!r} is a corner: the sides of a hex have even hours")
-    found: list[Section | Deck | Tank] = [*_sections(plan, (column, row), [hour or 0], level)]
+    found: list[WallSection | BridgeHexes | Tank] = [
+        *_sections(plan, (column, row), [hour or 0], level)
+    ]
     found += [] if hour else _fixtures(plan, (column, row), level)
     found = [thing for thing in found if not kind or type(thing) is _KINDS[kind]]
     if not found and not hour and kind in ("", "wall"):
@@ -61,22 +63,26 @@ def find(plan: Plan, target: object) -> Section | Deck | Tank:
     return found[0]
 
 
-def _fixtures(plan: Plan, spot: Hex, level: int | None) -> list[Deck | Tank]:
+def _fixtures(plan: Plan, spot: Hex, level: int | None) -> list[BridgeHexes | Tank]:
     ground = int(plan.terrain.level[spot])
-    decks = [Deck(b, (spot,)) for b in plan.bridges if spot in b.hexes and level in (None, b.level)]
+    decks = [
+        BridgeHexes(b, (spot,))
+        for b in plan.bridges
+        if spot in b.hexes and level in (None, b.level)
+    ]
     tanks = [tank for tank in plan.tanks if spot in tank.hexes]
     return [*decks, *(t for t in tanks if level is None or ground <= level <= ground + t.height)]
 
 
-def _sections(plan: Plan, spot: Hex, hours: list[int], level: int | None) -> list[Section]:
+def _sections(plan: Plan, spot: Hex, hours: list[int], level: int | None) -> list[WallSection]:
     """The section at each of these sites that has one. With no level, the lowest."""
     found = []
     for site in ((*spot, hour) for hour in hours):
-        here = [wall for wall in plan.walls if any(walls.pieces(wall.path, site))]
+        here = [wall for wall in plan.walls if any(walls.segments(wall.path, site))]
         voxel = min((wall.bottom for wall in here), default=0) if level is None else level
         parts = [w for w in here if w.bottom <= voxel < w.top and not _open(plan, w, site, voxel)]
         if parts:
-            found.append(Section(site, voxel, tuple(parts)))
+            found.append(WallSection(site, voxel, tuple(parts)))
     return found
 
 
@@ -87,15 +93,19 @@ def _open(plan: Plan, wall: Wall, site: Site, level: int) -> bool:
     gaps = [leg for gap in tall for leg in walls.legs(gap.path)]
     return all(
         any(on == line and first <= start and end <= last for on, first, last in gaps)
-        for line, start, end in walls.pieces(wall.path, site)
+        for line, start, end in walls.segments(wall.path, site)
     )
 
 
-def _label(plan: Plan, thing: Section | Deck | Tank, spot: Hex) -> str:
-    if isinstance(thing, Section):
+def _label(plan: Plan, thing: WallSection | BridgeHexes | Tank, spot: Hex) -> str:
+    if isinstance(thing, WallSection):
         return ("" if thing.site[2] else "wall ") + section_label(plan.size, *thing[:2])
     label = grid.hex_label(plan.size, *spot)
-    return f"bridge {label}@{thing.bridge.level}" if isinstance(thing, Deck) else f"tank {label}"
+    return (
+        f"bridge {label}@{thing.bridge.level}"
+        if isinstance(thing, BridgeHexes)
+        else f"tank {label}"
+    )
 
 
 def _nothing(plan: Plan, kind: str, label: str, site: Site) -> ArenaError:

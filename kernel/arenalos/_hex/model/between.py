@@ -8,25 +8,25 @@ from collections.abc import Iterable
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Stretch
 
-Spot = tuple[float, float]  # on the lattice, but not always at a lattice point
+SightPoint = tuple[float, float]  # on the lattice, but not always at a lattice point
 
 _ROOT_3 = math.sqrt(3)
 _OFF_CENTRE = ((0, 0), (-_ROOT_3, 0), (_ROOT_3, 0), (0, -1), (0, 1))
-_TOUCH = 1e-9  # A line that touches a wall meets it, whatever the rounding.
+_TOLERANCE = 1e-9  # A line that touches a wall meets it, whatever the rounding.
 
 
-def sight_point(column: int, row: int, half: int) -> Spot:
+def sight_point(column: int, row: int, half: int) -> SightPoint:
     """Where a unit sights from: the centre, or in a half 0.25 from it."""
     x, y = grid.centre(column, row)
     return x + _OFF_CENTRE[half][0], y + _OFF_CENTRE[half][1]
 
 
-def squared_length(a: Spot, b: Spot) -> float:
+def squared_length(a: SightPoint, b: SightPoint) -> float:
     """The square of the distance, in hex spacings."""
     return ((a[0] - b[0]) ** 2 + 3 * (a[1] - b[1]) ** 2) / 48
 
 
-def walled_voxels(walls: Iterable[Stretch], a: Spot, b: Spot) -> set[int]:
+def walled_voxels(walls: Iterable[Stretch], a: SightPoint, b: SightPoint) -> set[int]:
     """Every voxel in which the straight line from `a` to `b` meets a wall."""
     (west, east), (north, south) = sorted((a[0], b[0])), sorted((a[1], b[1]))
     found: set[int] = set()
@@ -39,28 +39,33 @@ def walled_voxels(walls: Iterable[Stretch], a: Spot, b: Spot) -> set[int]:
             or (start[1] < north - margin and end[1] < north - margin)
         ):
             continue
-        if _squared_gap(a, b, start, end) <= (thickness / 2 + _TOUCH) ** 2:
+        if _squared_gap(a, b, start, end) <= (thickness / 2 + _TOLERANCE) ** 2:
             found.update(voxels)
     return found
 
 
-def wall_between(walls: Iterable[Stretch], a: Spot, b: Spot, voxel: int) -> bool:
+def wall_between(walls: Iterable[Stretch], a: SightPoint, b: SightPoint, voxel: int) -> bool:
     """Whether the straight line from `a` to `b` meets a wall in this voxel."""
     return voxel in walled_voxels(walls, a, b)
 
 
-def _squared_gap(a: Spot, b: Spot, c: Spot, d: Spot) -> float:
-    if _turn(a, b, c) * _turn(a, b, d) < 0 and _turn(c, d, a) * _turn(c, d, b) < 0:
+def _squared_gap(a: SightPoint, b: SightPoint, c: SightPoint, d: SightPoint) -> float:
+    if _cross(a, b, c) * _cross(a, b, d) < 0 and _cross(c, d, a) * _cross(c, d, b) < 0:
         return 0.0
-    return min(_reach(a, c, d), _reach(b, c, d), _reach(c, a, b), _reach(d, a, b))
+    return min(
+        _squared_distance_to(a, c, d),
+        _squared_distance_to(b, c, d),
+        _squared_distance_to(c, a, b),
+        _squared_distance_to(d, a, b),
+    )
 
 
-def _turn(a: Spot, b: Spot, c: Spot) -> float:
+def _cross(a: SightPoint, b: SightPoint, c: SightPoint) -> float:
     turn = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
-    return turn if abs(turn) > _TOUCH else 0.0
+    return turn if abs(turn) > _TOLERANCE else 0.0
 
 
-def _reach(spot: Spot, a: Spot, b: Spot) -> float:
+def _squared_distance_to(spot: SightPoint, a: SightPoint, b: SightPoint) -> float:
     """The squared distance from `spot` to the segment from `a` to `b`."""
     dx, dy = b[0] - a[0], b[1] - a[1]
     along = ((spot[0] - a[0]) * dx + 3 * (spot[1] - a[1]) * dy) / (dx * dx + 3 * dy * dy or 1)

@@ -17,9 +17,9 @@ from arenalos._hex.model.terrain import read_only
 
 Rows = NDArray[np.int32]
 _BIAS = 1024  # Makes any level positive, in 11 bits.
-_FEW = 64  # Python deals with this many places sooner than NumPy does.
+_FEW = 64  # Up to this many places, Python sorts faster than NumPy.
 _COUNTING = np.arange(grid.MAX_SIDE, dtype=np.int32)
-_NOWHERE, _CLEAR_AIR = (read_only(np.empty((0, width), np.int32)) for width in (4, 5))
+_NO_PLACES, _NO_SMOKE = (read_only(np.empty((0, width), np.int32)) for width in (4, 5))
 
 
 def resolve(plan: Plan) -> Layout:
@@ -64,7 +64,11 @@ def densest(clouds: Iterable[Cloud]) -> frozenset[Cloud]:
 
 
 def pack(rows: NDArray[np.integer]) -> NDArray[np.int64]:
-    """One number for each place, which sorts as places do."""
+    """One number for each place, which sorts as places do.
+
+    From the top down, its bit fields are the column, the row (10 bits), the half (3) and the level
+    plus `_BIAS` (11).
+    """
     return rows @ np.array([1 << 24, 1 << 14, 1 << 11, 1], np.int64) + _BIAS
 
 
@@ -86,11 +90,11 @@ def _unpack(*parts: NDArray[np.int64]) -> Rows:
 
 
 def _sorted(few: Collection[Place]) -> Rows:
-    return read_only(np.array(sorted(set(few)), np.int32)) if few else _NOWHERE
+    return read_only(np.array(sorted(set(few)), np.int32)) if few else _NO_PLACES
 
 
 def _clouds(clouds: Collection[Cloud]) -> Rows:
-    return read_only(np.array(sorted(densest(clouds)), np.int32)) if clouds else _CLEAR_AIR
+    return read_only(np.array(sorted(densest(clouds)), np.int32)) if clouds else _NO_SMOKE
 
 
 def _with_tanks(plan: Plan) -> Terrain:
@@ -104,20 +108,20 @@ def _with_tanks(plan: Plan) -> Terrain:
 
 
 def _plain_positions(land: Terrain, upper: Rows) -> Rows:
-    """With no hex split, the ground is in order as it is, and the few others slip in between."""
+    """The positions of a map with no split hex: the ground, already sorted, merged with `upper`."""
     levels = terrain.standing_levels(land)
     columns, rows = levels.shape
     ground = np.zeros((columns * rows, 4), np.int32)
     planes = ground.reshape(columns, rows, 4).transpose(2, 0, 1)
     planes[0], planes[1], planes[3] = _COUNTING[:columns, None], _COUNTING[:rows], levels
-    pieces: list[Rows] = []
+    chunks: list[Rows] = []
     done = 0
     for number, (column, row, _, level) in enumerate(upper.tolist()):
         if rise := level - levels.item(column, row):
             slot = column * rows + row + (rise > 0)
-            pieces += ground[done:slot], upper[number : number + 1]
+            chunks += ground[done:slot], upper[number : number + 1]
             done = slot
-    return read_only(np.concatenate([*pieces, ground[done:]]) if pieces else ground)
+    return read_only(np.concatenate([*chunks, ground[done:]]) if chunks else ground)
 
 
 def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:

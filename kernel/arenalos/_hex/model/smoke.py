@@ -17,7 +17,7 @@ def levels_at(places: NDArray[np.int32], column: int, row: int, half: int) -> li
     return near[(near[:, 1] == row) & (near[:, 2] == half), 3].tolist()
 
 
-def settle(layout: Layout, place: Place) -> Place:
+def surface_under(layout: Layout, place: Place) -> Place:
     """The surface at or under `place`: a floor, a roof, the ground or the water's surface."""
     column, row, half, level = place
     under = [floor for floor in levels_at(layout.floors, column, row, half) if floor <= level]
@@ -53,7 +53,7 @@ def _landing(layout: Layout, place: Place, walled: set[int], ceiling: int) -> in
     column, row, half, level = place
     ground = terrain.surface(layout.terrain, column, row)
     if level not in walled and ground <= level:
-        return settle(layout, place)[3]
+        return surface_under(layout, place)[3]
     floors = set(levels_at(layout.floors, column, row, half))
     standable = floors.intersection(levels_at(layout.positions, column, row, half))
     higher = (z for z in {ground, *standable} - walled if level < z < ceiling and z >= ground)

@@ -69,6 +69,7 @@ def finish(draft: Draft) -> Terrain:
     unstated = (land.foliage == UNSTATED) | (land.woods == 0)
     np.copyto(land.foliage, FOLIAGE[land.woods], where=unstated)
     land.exits[:] = _exits(land, draft[-1]) if land.building.any() else 0
+    # A top is at most a level plus a height, so most maps need no closer look.
     if 2 * int(np.abs(draft).max()) + 3 > grid.MAX_LEVEL:
         _check_tops(land)
     return Terrain(*read_only(draft)[:-1])

@@ -20,7 +20,7 @@ from arenalos._hex.model.terrain import read_only
 Line = tuple[int, int, int]  # (dx, dy, c), in lowest terms: the points with dx*y - dy*x == c
 Along = int | Fraction  # a point on a line: its x, or its y if the line runs north-south
 Patch = tuple[Along, Along, int, int]  # from, to, bottom, top
-Panel = tuple[Patch, tuple[Patch, ...]]  # a straight piece of wall, and what is cut out of it
+Panel = tuple[Patch, tuple[Patch, ...]]  # a straight length of wall, and what is cut out of it
 
 
 def _leg(a: Point, b: Point) -> tuple[Line, int, int]:
@@ -97,7 +97,7 @@ def canonical(size: Size, site: Site) -> Site:
     return min(site, (*beyond(site), (site[2] + 5) % 12 + 1))
 
 
-def pieces(path: tuple[Point, ...], site: Site) -> Iterator[tuple[Line, Along, Along]]:
+def segments(path: tuple[Point, ...], site: Site) -> Iterator[tuple[Line, Along, Along]]:
     """The parts of a path that lie along a hexside, or that cross the inside of a hex."""
     x, y = grid.centre(site[0], site[1])
     side = _leg(*side_path(site)) if site[2] else None
@@ -106,7 +106,8 @@ def pieces(path: tuple[Point, ...], site: Site) -> Iterator[tuple[Line, Along, A
         span: tuple[Along, Along] | None = None
         if side:
             span = side[1:] if side[0] == line else None
-        elif (off := c - dx * y + dy * x) ** 2 < max(4 * dy, 2 * dx + 2 * abs(dy), -4 * dy) ** 2:
+        # The line cuts the hex if it is nearer the centre than some corner is, measured across it.
+        elif abs(off := c - dx * y + dy * x) < max(4 * abs(dy), 2 * dx + 2 * abs(dy)):
             span = _chord(dx, dy, off, x if dx else y)
         if span and max(start, span[0]) < min(end, span[1]):
             yield line, max(start, span[0]), min(end, span[1])
@@ -116,8 +117,8 @@ def pieces(path: tuple[Point, ...], site: Site) -> Iterator[tuple[Line, Along, A
 def _chord(dx: int, dy: int, off: int, middle: int) -> tuple[Along, Along]:
     """Where a line that cuts a hex enters and leaves it. `off` is its `c` from the centre."""
     if not dx:
-        reach = min(2, 4 - abs(off))
-        return middle - reach, middle + reach
+        half = min(2, 4 - abs(off))
+        return middle - half, middle + half
     # The hex is |y| <= 2, |y + x| <= 4 and |y - x| <= 4, and on the line dx*y == off + dy*x.
     spans = [
         sorted(Fraction(edge * dx - off, slope) for edge in (-reach, reach))
@@ -147,7 +148,7 @@ def stretches(
         breaches = [
             (line, (start, end, *wall.storey_at(bottom)))
             for site, bottom in wall.destroyed
-            for line, start, end in pieces(wall.path, site)
+            for line, start, end in segments(wall.path, site)
         ]
         for line, start, end in legs(wall.path):
             gaps = (*cuts.get(line, ()), *(gap for on, gap in breaches if on == line))
@@ -163,7 +164,11 @@ def stretches(
 
 @functools.lru_cache(4096)  # An event changes one line and leaves the rest.
 def _runs(line: Line, thickness: float, panels: tuple[Panel, ...]) -> tuple[Stretch, ...]:
-    """The longest runs of each voxel and each top along one line, held as bits of one integer."""
+    """The longest runs of each voxel and each top along one line.
+
+    The line is cut at every end of a panel or a gap. Each interval gets one integer, with a bit for
+    each voxel that is filled and each top. A sweep along the line then ends a run where bits clear.
+    """
     base = min(whole[2] for whole, _ in panels)
     height = max(whole[3] for whole, _ in panels) - base
     marks = sorted({at for whole, gaps in panels for patch in (whole, *gaps) for at in patch[:2]})

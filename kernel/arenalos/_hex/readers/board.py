@@ -56,7 +56,7 @@ class _Kind(NamedTuple):
     values: tuple[int, ...] = CLEAR
     floors: tuple[int, ...] = ()
     smoke: int = 0
-    doubts: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
 
 
 def read_board(path: Path) -> Plan:
@@ -69,11 +69,11 @@ def read_board(path: Path) -> Plan:
 def read_draft(path: Path) -> Board:
     """The board's terrain, bridge decks, ice and smoke."""
     text = read_text(path)
-    doubts: dict[str, int] = {}
+    cautions: dict[str, int] = {}
     with located(str(path)):
-        (columns, rows), kinds, hexes = _scan(text, doubts)
-    for doubt, number in doubts.items():
-        warnings.warn(f"{path}: line {number}: {doubt}", ArenaWarning, stacklevel=4)
+        (columns, rows), kinds, hexes = _scan(text, cautions)
+    for caution, number in cautions.items():
+        warnings.warn(f"{path}: line {number}: {caution}", ArenaWarning, stacklevel=4)
     if missing := columns * rows - len(hexes):
         message = f"{path}: the last {missing} of its {columns * rows} hexes are missing"
         warnings.warn(f"{message}, and are read as clear level 0", ArenaWarning, stacklevel=4)
@@ -91,10 +91,10 @@ def read_draft(path: Path) -> Board:
     return Board(np.ascontiguousarray(draft), frozenset(floors), frozenset(smoke))
 
 
-def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[int]]:
-    """The size, the kinds of hex, and the kind of each hex line. `doubts` gains line numbers."""
+def _scan(text: str, cautions: dict[str, int]) -> tuple[Size, list[_Kind], list[int]]:
+    """The size, the kinds of hex, and the kind of each hex line. `cautions` gains line numbers."""
     size: Size | None = None
-    room = 0
+    capacity = 0
     kinds = [_Kind()]
     seen: dict[str, int] = {}
     hexes: list[int] = []
@@ -102,28 +102,28 @@ def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[in
         parts = line.split(None, 2)
         try:
             if len(parts) == 3 and (parts[0] == "hex" or parts[0].lower() == "hex"):
-                if len(hexes) == room:
+                if len(hexes) == capacity:
                     if size is None and not parts[1].isdigit():
                         continue  # Prose in a licence header.
-                    raise _no_room(size)
+                    raise _extra_hex(size)
                 found = seen.get(parts[2])
                 if found is None:
                     found = seen[parts[2]] = len(kinds)
                     kinds.append(_kind(parts[2]))
-                    for doubt in kinds[-1].doubts:
-                        doubts.setdefault(doubt, number)
+                    for caution in kinds[-1].cautions:
+                        cautions.setdefault(caution, number)
                 hexes.append(found)
             elif tokens := _tokens(line):
                 keyword = tokens[0].lower()
                 if keyword == "size" and size is None and not "".join(tokens[1:2]).isalpha():
                     size = terrain.checked_size([_number("a side", side) for side in tokens[1:]])
-                    room = size[0] * size[1]
+                    capacity = size[0] * size[1]
                 elif size is None:
                     continue  # A licence header, in any style.
                 elif keyword == "end":
                     break
                 elif ignored := _other_line(keyword, tokens):
-                    doubts.setdefault(ignored, number)
+                    cautions.setdefault(ignored, number)
         except ArenaError as error:
             raise ArenaError(f"line {number}: {error}") from None
     if size is None:
@@ -131,7 +131,7 @@ def _scan(text: str, doubts: dict[str, int]) -> tuple[Size, list[_Kind], list[in
     return size, kinds, hexes
 
 
-def _no_room(size: Size | None) -> ArenaError:
+def _extra_hex(size: Size | None) -> ArenaError:
     if size is None:
         return ArenaError("a hex comes before any line such as `size 16 17`")
     return ArenaError(
@@ -140,7 +140,7 @@ def _no_room(size: Size | None) -> ArenaError:
 
 
 def _other_line(keyword: str, tokens: list[str]) -> str | None:
-    """Refuse a line that would lose a hex if skipped. Returns a doubt about any other."""
+    """Refuse a line that would lose a hex if skipped. Returns a warning about any other."""
     if keyword == "size":
         raise ArenaError("a second `size`: a file holds one board")
     if keyword == "hex":
@@ -173,22 +173,22 @@ def _kind(text: str) -> _Kind:
         raise ArenaError('put the whole list of terrain in double quotes: "woods:1;rough:1"')
     values = [level, *CLEAR[1:]]
     found: dict[str, int] = {}
-    doubts = []
-    for name, number, settings, doubt in map(_feature, features.split(";")):
+    cautions = []
+    for name, number, settings, caution in map(_feature, features.split(";")):
         found[name] = number
         for index, value in settings:
             values[index] = max(values[index], value)
-        if doubt:
-            doubts.append(doubt)
+        if caution:
+            cautions.append(caution)
     if "building" in found and "bldg_elev" not in found:
-        doubts.append("a building without bldg_elev has no height, and is ignored")
+        cautions.append("a building without bldg_elev has no height, and is ignored")
     floors = {level} if "ice" in found else set()
     if "bridge_elev" in found:
         deck = level + found["bridge_elev"]
         floors.add(whole_number("the level of a bridge", deck, -grid.MAX_LEVEL, grid.MAX_LEVEL))
     bed = level - values[INDEX["depth"]]
     smoke = 0 if "smoke" not in found else HEAVY if found["smoke"] == 2 else LIGHT
-    return _Kind(tuple(values), tuple(z for z in floors if z > bed), smoke, tuple(doubts))
+    return _Kind(tuple(values), tuple(z for z in floors if z > bed), smoke, tuple(cautions))
 
 
 @functools.lru_cache(256)
@@ -198,7 +198,7 @@ def _level(text: str) -> int:
 
 @functools.lru_cache(8192)
 def _feature(text: str) -> tuple[str, int, tuple[tuple[int, int], ...], str]:
-    """One terrain's name and number, the planes that it sets, and any doubt about it."""
+    """One terrain's name and number, the planes that it sets, and any warning about it."""
     name, *numbers = map(str.strip, text.lower().split(":"))
     if not text.strip():
         return "", 0, (), ""

@@ -89,14 +89,14 @@ def read_tank(size: Size, land: Terrain, entry: Entry) -> Tank:
     optional = ["name", "hollow", "limit", "cf", "full", "damage", "destroyed"]
     check_keys(entry, ["hexes", "height"], optional)
     name, hexes = _named(size, entry)
-    room = grid.MAX_LEVEL - max(0, *(int(land.level[spot]) for spot in hexes))
+    most = grid.MAX_LEVEL - max(0, *(int(land.level[spot]) for spot in hexes))
     cf = values.amount(entry, "cf")
     if "damage" in entry and cf is None:
         raise ArenaError("damage needs a cf to count against")
     tank = Tank(
         name,
         hexes,
-        whole_number("height", entry["height"], 1, room),
+        whole_number("height", entry["height"], 1, most),
         flag("hollow", entry.get("hollow", False)),
         values.amount(entry, "limit"),
         cf,

@@ -62,8 +62,10 @@ def read_wall(size: Size, entry: Entry) -> Wall:
         values.amount(entry, "storey"),
     )
     gone = {_section(size, wall, label) for label in labels.words(entry.get("destroyed", ""))}
-    hurt = {_section(size, wall, at): n for at, n in values.damage(entry, wall.cf).items()}
-    damage = sorted((*section, points) for section, points in hurt.items() if section not in gone)
+    damage_taken = {_section(size, wall, at): n for at, n in values.damage(entry, wall.cf).items()}
+    damage = sorted(
+        (*section, points) for section, points in damage_taken.items() if section not in gone
+    )
     return wall._replace(damage=tuple(damage), destroyed=tuple(sorted(gone)))
 
 
@@ -71,7 +73,11 @@ def _section(size: Size, wall: Wall, label: str) -> tuple[Site, int]:
     column, row, _, hour, level = labels.parse(size, label, allow=":@")
     level = wall.bottom if level is None else level
     site = column, row, hour or 0
-    if site[2] % 2 or not wall.bottom <= level < wall.top or not any(walls.pieces(wall.path, site)):
+    if (
+        site[2] % 2
+        or not wall.bottom <= level < wall.top
+        or not any(walls.segments(wall.path, site))
+    ):
         raise ArenaError(f"{label!r} is no section of this wall")
     return walls.canonical(size, site), wall.storey_at(level)[0]
 

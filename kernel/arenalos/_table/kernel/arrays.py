@@ -1,7 +1,7 @@
 """The arrays that the sight kernel reads. Importing this module does not import Numba.
 
 Everything that can be seen or block sight has a bounding cylinder, a row of (X, Y, RADIUS, BOTTOM,
-TOP). Cylinders that are tested eight at a time are stored as [eight, field, lane].
+TOP). Cylinders that are tested eight at a time are stored as [group, field, lane].
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4
 FIRST, COUNT, TURNS, NEED = range(4)
 
 HEIGHTS = 5
-"""Each post is sampled at this many heights, evenly from the body's bottom to its top."""
+"""Each vertical is sampled at this many heights, evenly from the body's bottom to its top."""
 WHOLE = 1 << 8
-"""In NEED: its posts must be seen at every height, not only at the bottom."""
+"""In NEED: its verticals must be seen at every height, not only at the bottom."""
 
 
 class Scene(NamedTuple):
@@ -40,16 +40,16 @@ class Scene(NamedTuple):
 class Bodies(NamedTuple):
     """What looks or is looked at: models, and the ruins that stand for the models in them.
 
-    A body is sampled on upright posts round its edge, in rings of eight. Bodies come in tiles of
-    eight neighbours.
+    A body's sample points lie on vertical lines round its edge: its verticals, in rings of eight.
+    Bodies come in tiles of eight neighbours.
 
     Attributes:
         cylinders: The bounds of each body, by tile.
         tiles: The bounds of each whole tile.
-        forms: For each body, its FIRST ring and their COUNT; whether they are posts that TURN to
-            face the other body; and the posts of each ring that NEED to be seen for it to have
-            no cover, as bits (none if geometry does not decide its cover).
-        rings: The offsets of posts from the centre of their body, as [ring, X or Y, post].
+        forms: For each body, its FIRST ring and their COUNT; whether it TURNS them to face the
+            other body; and the verticals of each ring that NEED to be seen for it to have no
+            cover, as bits (none if geometry does not decide its cover).
+        rings: Each vertical's offset from the centre of its body, as [ring, X or Y, vertical].
         ignores: [tile, piece]: a bit for each body whose sight that piece never blocks.
         no_cover: [tile, piece]: a bit for each body against which that piece gives no cover.
         slots: The row or column of the matrix that each body is written to.

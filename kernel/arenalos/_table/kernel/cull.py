@@ -1,7 +1,7 @@
-"""Settling pairs without rays, from the bounding cylinders of their two bodies.
+"""Culling: deciding pairs without rays, from the bounding cylinders of their two bodies.
 
-Both tests err only towards "perhaps", by a margin well above float32's rounding, so they never
-change an answer. A cylinder is a tuple of (X, Y, RADIUS, BOTTOM, TOP), of numbers or of vectors.
+Both tests are conservative, by a margin well above float32's rounding: a close call is left to the
+rays. A cylinder is a tuple of (X, Y, RADIUS, BOTTOM, TOP), of numbers or of vectors.
 """
 
 from __future__ import annotations
@@ -12,30 +12,30 @@ import numpy as np
 
 from arenalos._jit.decorators import inline
 from arenalos._table.kernel.arrays import BOTTOM, NORMAL_X, NORMAL_Y, OFFSET, RADIUS, TOP, X, Y
-from arenalos._table.kernel.floats import if_above, larger, load, root, smaller, spread
+from arenalos._table.kernel.floats import if_above, larger, load, smaller, splat, sqrt
 
 MARGIN = np.float32(0.01)
 FAR = np.float32(1e9)
 NONE = np.uint64(0)
-EIGHT = np.uint64(0xFF)
+ALL_LANES = np.uint64(0xFF)
 
 
 @inline
-def one(cylinders: Any, index: Any) -> Any:
-    """One cylinder out of an array of eights."""
-    eight, lane = index >> 3, index & 7
+def cylinder_at(cylinders: Any, index: Any) -> Any:
+    """One cylinder of an array that is stored as [group, field, lane]."""
+    group, lane = index >> 3, index & 7
     return (
-        cylinders[eight, X, lane],
-        cylinders[eight, Y, lane],
-        cylinders[eight, RADIUS, lane],
-        cylinders[eight, BOTTOM, lane],
-        cylinders[eight, TOP, lane],
+        cylinders[group, X, lane],
+        cylinders[group, Y, lane],
+        cylinders[group, RADIUS, lane],
+        cylinders[group, BOTTOM, lane],
+        cylinders[group, TOP, lane],
     )
 
 
 @inline
-def eight(cylinders: Any, index: Any) -> Any:
-    """Eight cylinders, as vectors."""
+def load_cylinders(cylinders: Any, index: Any) -> Any:
+    """A group of eight cylinders, as one vector for each field."""
     return (
         load(cylinders, index, X),
         load(cylinders, index, Y),
@@ -52,7 +52,7 @@ def corridor(a: Any, b: Any) -> Any:
     Gives their direction (x and y), length, half width, bottom and top.
     """
     east, north = b[X] - a[X], b[Y] - a[Y]
-    length = root(east * east + north * north)
+    length = sqrt(east * east + north * north)
     scale = 1 / larger(length, 1e-12)
     half_width = larger(b[RADIUS], a[RADIUS]) + MARGIN
     bottom, top = smaller(b[BOTTOM], a[BOTTOM]), larger(b[TOP], a[TOP])
@@ -71,16 +71,20 @@ def nearby(a: Any, b: Any, others: Any) -> Any:
     apart = x * x + y * y > reach * reach
     apart |= others[BOTTOM] > max(a[TOP], b[TOP])
     apart |= others[TOP] < min(a[BOTTOM], b[BOTTOM])
-    return apart ^ EIGHT
+    return apart ^ ALL_LANES
 
 
 @inline
 def classify(scene: Any, prism: Any, a: Any, b: Any, boxes: Any) -> Any:
-    """Bits for the eight `boxes` that a prism may reach into, and for those that it closes."""
+    """Bits for the eight `boxes` that a prism may reach into, and for those that it wholly blocks.
+
+    The prism's corners are projected along each box and across it. It misses a box if some axis
+    separates the two: along, across, up, or the normal of one of its own edges.
+    """
     east, north, length, half_width, bottom, top = boxes
-    bounds = one(scene.cylinders, prism)
-    left, right, left_at, right_at = spread(-FAR), spread(FAR), spread(0), spread(0)
-    first, last, outside = spread(FAR), spread(-FAR), spread(-FAR)
+    bounds = cylinder_at(scene.cylinders, prism)
+    left, right, left_at, right_at = splat(-FAR), splat(FAR), splat(0), splat(0)
+    first, last, outside = splat(FAR), splat(-FAR), splat(-FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = scene.edges[edge, X] - a[X], scene.edges[edge, Y] - a[Y]
         along, across = east * x + north * y, east * y - north * x
@@ -104,4 +108,4 @@ def classify(scene: Any, prism: Any, a: Any, b: Any, boxes: Any) -> Any:
     between = smaller(middle - a[RADIUS], length - middle - b[RADIUS]) - skew - MARGIN
     tall = smaller(bottom - bounds[BOTTOM], bounds[TOP] - top)
     closed = (smaller(wide, tall) > 0) & (between > 0)
-    return missed ^ EIGHT, closed
+    return missed ^ ALL_LANES, closed

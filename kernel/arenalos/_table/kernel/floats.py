@@ -45,7 +45,7 @@ def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: int) -> Any
 
 
 def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> Any:
-    """An intrinsic's answer for `emit`, with any plain numbers spread over the lanes."""
+    """An intrinsic's answer for `emit`, with any plain numbers copied to every lane."""
     vector = next((kind for kind in kinds if isinstance(kind, Floats)), Floats(LANES))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -93,13 +93,13 @@ def if_above(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
 
 
 @intrinsic
-def spread(_: Any, number: Any) -> Any:
+def splat(_: Any, number: Any) -> Any:
     """`number` in every lane."""
     return _lanewise(lambda _, vector: vector, None, (number,))
 
 
 @intrinsic
-def root(_: Any, vector: Any) -> Any:
+def sqrt(_: Any, vector: Any) -> Any:
     """The square root of each lane."""
 
     def emit(builder: Any, value: Any) -> Any:
@@ -140,7 +140,7 @@ def load(_: Any, array: Any, block: Any, row: Any) -> Any:
 
 
 @intrinsic
-def lowest(_: Any, bits: Any) -> Any:
+def lowest_bit(_: Any, bits: Any) -> Any:
     """The index of the lowest set bit of a uint64 that has one."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,8 +1,8 @@
 """The sample rays between two bodies.
 
-Seen from above, the rays between two rings of posts are 64 lines, clipped against a prism all at
-once. Each height at one end and each at the other then cost one comparison, which gives a word
-with a bit for each line. Every step treats the two ends alike, so sight is mutual to the last bit.
+Seen from above, the rays between two rings of eight verticals are 64 lines, clipped against a prism
+all at once. Each pair of heights then costs one comparison, which gives a word with a bit for each
+line. Every step treats the two ends alike, so sight is mutual to the last bit.
 """
 
 from __future__ import annotations
@@ -28,8 +28,8 @@ from arenalos._table.kernel.arrays import (
     X,
     Y,
 )
-from arenalos._table.kernel.cull import EIGHT, NONE, one
-from arenalos._table.kernel.floats import larger, load, outer, spread
+from arenalos._table.kernel.cull import ALL_LANES, NONE, cylinder_at
+from arenalos._table.kernel.floats import larger, load, outer, splat
 
 ALL = np.uint64(0xFFFF_FFFF_FFFF_FFFF)
 EACH_BYTE = np.uint64(0x0101_0101_0101_0101)
@@ -42,13 +42,14 @@ SHARES = np.linspace(1, 0, HEIGHTS).astype(np.float32)
 PAIRS = np.array(sorted(itertools.product(range(HEIGHTS), repeat=2), key=min), np.uint64)
 BASE_PAIRS = 2 * HEIGHTS - 1
 
-# The rows of the scratch array of words.
+# The rows of the scratch array `words`: the rays still OPEN for each pair of heights, and the
+# sample points SEEN so far on each ring of either body.
 OPEN, SEEN_A, SEEN_B = range(3)
 
 
 @inline
-def _posts(bodies: Any, body: Any, ring: Any, here: Any, there: Any) -> Any:
-    """Where the eight posts of a ring stand, as x and y."""
+def _verticals(bodies: Any, body: Any, ring: Any, here: Any, there: Any) -> Any:
+    """Where the eight verticals of a ring stand, as x and y."""
     x, y = load(bodies.rings, ring, X), load(bodies.rings, ring, Y)
     east, north = there[X] - here[X], there[Y] - here[Y]
     length = np.sqrt(east * east + north * north)
@@ -65,7 +66,7 @@ def _clip(scene: Any, prism: Any, a: Any, b: Any) -> Any:
     Each is given as odds, the distance from that end over the distance from the other, which need
     no division by the line's length. A line meets the prism unless their product is above 1.
     """
-    from_a = from_b = outer(spread(0), spread(0))
+    from_a = from_b = outer(splat(0), splat(0))
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = scene.edges[edge, NORMAL_X], scene.edges[edge, NORMAL_Y]
         offset = scene.edges[edge, OFFSET]
@@ -93,16 +94,24 @@ def _unblocked(bounds: Any, a: Any, b: Any, from_a: Any, from_b: Any) -> Any:
 
 
 @inline
-def _first_posts(rays: Any) -> Any:
-    """The posts of the first ring at which any of `rays` ends."""
+def _first_verticals(rays: Any) -> Any:
+    """The verticals of the first ring at which any of `rays` ends.
+
+    Bit 8 * j + i of `rays` joins vertical i of the first ring to vertical j of the second, so this
+    is the OR of its eight bytes.
+    """
     rays |= rays >> np.uint64(32)
     rays |= rays >> np.uint64(16)
-    return (rays | rays >> np.uint64(8)) & EIGHT
+    return (rays | rays >> np.uint64(8)) & ALL_LANES
 
 
 @inline
-def _second_posts(rays: Any) -> Any:
-    """The same, of the second ring."""
+def _second_verticals(rays: Any) -> Any:
+    """The same, of the second ring: a bit for each byte of `rays` that is not zero.
+
+    The shifts OR each byte into its lowest bit. The product then gathers those eight bits in the
+    top byte: bit 8 * j lands on bit 56 + j, and no two partial products overlap.
+    """
     rays |= rays >> np.uint64(4)
     rays |= rays >> np.uint64(2)
     rays |= rays >> np.uint64(1)
@@ -110,20 +119,20 @@ def _second_posts(rays: Any) -> Any:
 
 
 @inline
-def _from_the_tops(scene: Any, prisms: Any, ends: Any, posts: Any) -> Any:
+def _from_the_tops(scene: Any, prisms: Any, ends: Any, verticals: Any) -> Any:
     """Sight between two rings, as far as the rays from their tops show it.
 
-    Gives whether any is open and the posts of each ring that are seen at the base: first in fact,
-    and then at best. Only a prism that overhangs can block a high ray and let a lower one by, so
-    the best is what these rays would show without such prisms.
+    Returns a lower and an upper bound on the full answer. Each is whether any ray is open, and the
+    verticals of each ring that are seen at the base. Only a prism that overhangs can block a high
+    ray and let a lower one by, so the upper bound is what these rays show without such prisms.
     """
     a, b = ends
     level = to_a = to_b = ALL  # top to top, and each base from the other's top
     level_kept = to_a_kept = to_b_kept = ALL
     for prism in prisms:
-        from_a, from_b = _clip(scene, prism, posts[0], posts[1])
+        from_a, from_b = _clip(scene, prism, verticals[0], verticals[1])
         missing = by_level = by_a = by_b = from_a * from_b > 1
-        bounds = one(scene.cylinders, prism)
+        bounds = cylinder_at(scene.cylinders, prism)
         overhangs = bounds[BOTTOM] > min(a[BOTTOM], b[BOTTOM])
         if (overhangs or bounds[TOP] < max(a[TOP], b[TOP])) and missing != ALL:
             by_level |= _unblocked(bounds, a[TOP], b[TOP], from_a, from_b)
@@ -139,9 +148,9 @@ def _from_the_tops(scene: Any, prisms: Any, ends: Any, posts: Any) -> Any:
             level, to_a, to_b = level & by_level, to_a & by_a, to_b & by_b
             if not level:
                 break
-    best = level != 0, _first_posts(to_a), _second_posts(to_b)
+    upper = level != 0, _first_verticals(to_a), _second_verticals(to_b)
     level, to_a, to_b = level & level_kept, to_a & to_a_kept, to_b & to_b_kept
-    return (level | to_a | to_b != 0, _first_posts(to_a), _second_posts(to_b)), best
+    return (level | to_a | to_b != 0, _first_verticals(to_a), _second_verticals(to_b)), upper
 
 
 @inline
@@ -151,51 +160,53 @@ def _height(cylinder: Any, step: Any) -> Any:
 
 
 @inline
-def _at_heights(scene: Any, prisms: Any, ends: Any, posts: Any, pairs: int, words: Any) -> Any:
+def _at_heights(scene: Any, prisms: Any, ends: Any, verticals: Any, pairs: int, words: Any) -> Any:
     """Sight between two rings by the first `pairs` of heights.
 
-    Gives whether any ray is open, and the posts of each ring that are seen: a byte for each height.
+    Gives whether any ray is open, and the verticals seen on each ring: a byte for each height.
     """
     for pair in range(pairs):
         words[OPEN, pair] = ALL
     for prism in prisms:
-        from_a, from_b = _clip(scene, prism, posts[0], posts[1])
+        from_a, from_b = _clip(scene, prism, verticals[0], verticals[1])
         missing = from_a * from_b > 1
-        bounds = one(scene.cylinders, prism)
+        bounds = cylinder_at(scene.cylinders, prism)
         for pair in range(pairs if missing != ALL else 0):
             if words[OPEN, pair] & ~missing:
                 a, b = _height(ends[0], PAIRS[pair, 0]), _height(ends[1], PAIRS[pair, 1])
                 words[OPEN, pair] &= missing | _unblocked(bounds, a, b, from_a, from_b)
     seen_a = seen_b = NONE
     for pair in range(pairs):
-        seen_a |= _first_posts(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 0]
-        seen_b |= _second_posts(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 1]
+        seen_a |= _first_verticals(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 0]
+        seen_b |= _second_verticals(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 1]
     return seen_a != 0, seen_a, seen_b
 
 
 @inline
-def _between_rings(scene: Any, prisms: Any, ends: Any, posts: Any, wanted: Any, words: Any) -> Any:
-    """As `_at_heights` for every pair of heights, casting only what the `wanted` posts call for."""
+def _between_rings(
+    scene: Any, prisms: Any, ends: Any, verticals: Any, wanted: Any, words: Any
+) -> Any:
+    """As `_at_heights` for every pair of heights, casting only the rays that `wanted` needs."""
     pairs, visible = len(PAIRS), False
-    if wanted[0] | wanted[1] <= EIGHT:
-        fact, best = _from_the_tops(scene, prisms, ends, posts)
-        visible = fact[0]
-        if visible == best[0]:
-            if not ((best[1] ^ fact[1]) & wanted[0] or (best[2] ^ fact[2]) & wanted[1]):
-                return fact
+    if wanted[0] | wanted[1] <= ALL_LANES:
+        lower, upper = _from_the_tops(scene, prisms, ends, verticals)
+        visible = lower[0]
+        if visible == upper[0]:
+            if not ((upper[1] ^ lower[1]) & wanted[0] or (upper[2] ^ lower[2]) & wanted[1]):
+                return lower
             pairs = BASE_PAIRS
-    seen = _at_heights(scene, prisms, ends, posts, pairs, words)
+    seen = _at_heights(scene, prisms, ends, verticals, pairs, words)
     return visible or seen[0], seen[1], seen[2]
 
 
 @inline
 def _wanted(need: Any, overhang: bool) -> Any:
-    """The sample points of a ring that must be seen: a byte of posts for each height.
+    """The sample points of a ring that must be seen: a byte of verticals for each height.
 
-    Where nothing overhangs, a post that is seen at its foot is seen all the way up.
+    Where nothing overhangs, a vertical that is seen at its foot is seen all the way up.
     """
-    posts = np.uint64(need) & EIGHT
-    return posts * ALL_HEIGHTS if overhang and need & WHOLE else posts
+    verticals = np.uint64(need) & ALL_LANES
+    return verticals * ALL_HEIGHTS if overhang and need & WHOLE else verticals
 
 
 @inline
@@ -207,13 +218,15 @@ def _any_unseen(words: Any, row: int, rings: Any, wanted: Any) -> bool:
 
 
 @inline
-def look(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, words: Any) -> Any:
+def cast_rays(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, words: Any) -> Any:
     """Whether bodies `a` and `b` see each other past `prisms`, and whether each has cover."""
-    ends = one(rows.cylinders, a), one(columns.cylinders, b)
+    ends = cylinder_at(rows.cylinders, a), cylinder_at(columns.cylinders, b)
     overhang = False
     if (rows.forms[a, NEED] | columns.forms[b, NEED]) & WHOLE:
         for prism in prisms:
-            overhang |= one(scene.cylinders, prism)[BOTTOM] > min(ends[0][BOTTOM], ends[1][BOTTOM])
+            overhang |= cylinder_at(scene.cylinders, prism)[BOTTOM] > min(
+                ends[0][BOTTOM], ends[1][BOTTOM]
+            )
     wanted = _wanted(rows.forms[a, NEED], overhang), _wanted(columns.forms[b, NEED], overhang)
     rings_a, rings_b = np.int64(rows.forms[a, COUNT]), np.int64(columns.forms[b, COUNT])
     alone = rings_a * rings_b == 1
@@ -223,10 +236,13 @@ def look(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, words
 
     visible = cover_a = cover_b = False
     for ring_a in range(rings_a):
-        posts_a = _posts(rows, a, rows.forms[a, FIRST] + ring_a, ends[0], ends[1])
+        verticals_a = _verticals(rows, a, rows.forms[a, FIRST] + ring_a, ends[0], ends[1])
         for ring_b in range(rings_b):
-            posts = posts_a, _posts(columns, b, columns.forms[b, FIRST] + ring_b, ends[1], ends[0])
-            any_open, seen_a, seen_b = _between_rings(scene, prisms, ends, posts, wanted, words)
+            verticals = (
+                verticals_a,
+                _verticals(columns, b, columns.forms[b, FIRST] + ring_b, ends[1], ends[0]),
+            )
+            any_open, seen_a, seen_b = _between_rings(scene, prisms, ends, verticals, wanted, words)
             if alone:
                 return any_open, wanted[0] & ~seen_a != 0, wanted[1] & ~seen_b != 0
             if any_open:

@@ -1,7 +1,7 @@
 """The entry points of the sight kernel.
 
 Work narrows in three steps: the prisms near a whole tile of targets; those that each pair may meet
-or is plainly behind, eight pairs at a time; and rays, only for the pairs still in doubt.
+or is plainly behind, eight pairs at a time; and rays, only for the pairs still unresolved.
 """
 
 from __future__ import annotations
@@ -12,13 +12,22 @@ import numpy as np
 
 from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COVER, VISIBLE
-from arenalos._table.kernel.cull import EIGHT, NONE, classify, corridor, eight, nearby, one
-from arenalos._table.kernel.floats import lowest
-from arenalos._table.kernel.rays import MAX_RINGS, look
+from arenalos._table.kernel.cull import (
+    ALL_LANES,
+    NONE,
+    classify,
+    corridor,
+    cylinder_at,
+    load_cylinders,
+    nearby,
+)
+from arenalos._table.kernel.floats import lowest_bit
+from arenalos._table.kernel.rays import MAX_RINGS, cast_rays
 
 ONE = np.uint64(1)
-# The rows of the scratch array of lists.
-NEAR, LANES, PRISMS, FEWER = range(4)
+# The rows of the scratch array `lists`: the prisms NEAR a tile, the LANES that each may block, the
+# PRISMS that matter to one pair, and those of them that give cover.
+NEAR, LANES, PRISMS, COVERING = range(4)
 WAIVED = 8  # in LANES: a second byte, of the lanes in which either body waives the prism's cover
 
 
@@ -28,51 +37,51 @@ def _has(bits: Any, body: Any, piece: Any) -> Any:
 
 
 @inline
-def _screen(scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lists: Any) -> Any:
+def _cull_tile(scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lists: Any) -> Any:
     """List the prisms that may stand between body `a` and a tile, with the lanes of each.
 
     Returns their count, the lanes that have any, and the lanes that are plainly blocked.
     """
     here, whole, there = (
-        one(rows.cylinders, a),
-        one(columns.tiles, tile),
-        eight(columns.cylinders, tile),
+        cylinder_at(rows.cylinders, a),
+        cylinder_at(columns.tiles, tile),
+        load_cylinders(columns.cylinders, tile),
     )
     boxes = corridor(here, there)
-    count, doubtful, blocked = 0, NONE, NONE
+    count, unresolved, blocked = 0, NONE, NONE
     for group in range(len(scene.cylinders)):
-        near = nearby(here, whole, eight(scene.cylinders, group))
+        near = nearby(here, whole, load_cylinders(scene.cylinders, group))
         while near:
-            prism = group * 8 + lowest(near)
+            prism = group * 8 + lowest_bit(near)
             near &= near - ONE
             piece = scene.piece[prism]
             if _has(rows.ignores, a, piece):
                 continue
             reached, closed = classify(scene, prism, here, there, boxes)
-            heeded = np.uint64(columns.ignores[tile, piece]) ^ EIGHT
-            blocked |= closed & heeded
-            if blocked == EIGHT:
-                return 0, NONE, EIGHT
+            applies = np.uint64(columns.ignores[tile, piece]) ^ ALL_LANES
+            blocked |= closed & applies
+            if blocked == ALL_LANES:
+                return 0, NONE, ALL_LANES
             waived = columns.no_cover[tile, piece] | 0xFF * _has(rows.no_cover, a, piece)
             lists[NEAR, count] = prism
-            lists[LANES, count] = np.int64(reached & heeded) | waived << WAIVED
-            count += reached & heeded != 0
-            doubtful |= reached & heeded
-    return count, doubtful & ~blocked, blocked
+            lists[LANES, count] = np.int64(reached & applies) | waived << WAIVED
+            count += reached & applies != 0
+            unresolved |= reached & applies
+    return count, unresolved & ~blocked, blocked
 
 
 @inline
-def _waive(scene: Any, count: int, shooters: Any, shooter: Any, lists: Any) -> int:
-    """Copy to FEWER those PRISMS that can give cover against a shooter, and count them."""
+def _giving_cover(scene: Any, count: int, shooters: Any, shooter: Any, lists: Any) -> int:
+    """Copy to COVERING those PRISMS that can give cover against a shooter, and count them."""
     kept = 0
     for entry in range(count):
-        lists[FEWER, kept] = lists[PRISMS, entry]
+        lists[COVERING, kept] = lists[PRISMS, entry]
         kept += 1 - _has(shooters.no_cover, shooter, scene.piece[lists[PRISMS, entry]])
     return kept
 
 
 @inline
-def _settle(
+def _resolve(
     scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, lists: Any, words: Any
 ) -> Any:
     """The cells from `a` to `b` and from `b` to `a`, by rays against the listed prisms."""
@@ -88,14 +97,14 @@ def _settle(
         kept = count
         if turn:
             kept = (
-                _waive(scene, count, rows, a, lists)
+                _giving_cover(scene, count, rows, a, lists)
                 if turn == 1
-                else _waive(scene, count, columns, b, lists)
+                else _giving_cover(scene, count, columns, b, lists)
             )
             if kept == count or not (forth if turn == 1 else back) & COVER:
                 continue
-        prisms = lists[FEWER if turn else PRISMS, :kept]
-        visible, cover_a, cover_b = look(scene, prisms, rows, a, columns, b, words)
+        prisms = lists[COVERING if turn else PRISMS, :kept]
+        visible, cover_a, cover_b = cast_rays(scene, prisms, rows, a, columns, b, words)
         if not visible:
             return 0, 0
         if turn != 2:
@@ -120,12 +129,12 @@ def trace(
         row = rows.slots[a]
         targets = a + 1 if mirror else len(columns.slots)
         for tile in range((targets + 7) >> 3):
-            count, doubtful, blocked = _screen(scene, rows, a, columns, tile, lists)
+            count, unresolved, blocked = _cull_tile(scene, rows, a, columns, tile, lists)
             for lane in range(min(8, targets - tile * 8)):
                 b = tile * 8 + lane
                 forth = back = np.int64(~blocked >> np.uint64(lane) & ONE)
-                if doubtful >> np.uint64(lane) & ONE:
-                    forth, back = _settle(scene, count, rows, a, columns, b, lists, words)
+                if unresolved >> np.uint64(lane) & ONE:
+                    forth, back = _resolve(scene, count, rows, a, columns, b, lists, words)
                 cells[row, columns.slots[b]] = forth
                 if mirror:
                     cells[columns.slots[b], row] = back

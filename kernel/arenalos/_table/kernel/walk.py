@@ -13,18 +13,19 @@ import numpy as np
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._table.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
 
-# The columns of `prisms`. One whose HIGH is infinite cannot be crossed, and only one that BEARS
-# can be stood on.
-WEST, SOUTH, EAST, NORTH, LOW, HIGH, BEARS = range(7)
+# The columns of `prisms`. One whose HIGH is infinite cannot be crossed, and only one that is
+# STANDABLE can be stood on.
+WEST, SOUTH, EAST, NORTH, LOW, HIGH, STANDABLE = range(7)
 Z = 2
-# The rows of the scratch array: the prisms that a leg meets, and the heights that it can be at.
-ENTER, LEAVE, UNDER, OVER, FIRM, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED = range(ROWS := 9)
-SLACK = 1e-6
+# The rows of the scratch array. ENTER to CAN_STAND describe the prisms that a leg crosses. Each
+# LEVEL is a height that the walker can be at, with the least inches CLIMBED to be there.
+ENTER, LEAVE, UNDER, OVER, CAN_STAND, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED = range(ROWS := 9)
+TOLERANCE = 1e-6
 
 
 @inline
-def _meet(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, work: Any) -> int:
-    """Note the prisms that a leg meets, and the shares of it between which it does. Count them."""
+def _crossed(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, work: Any) -> int:
+    """List the prisms that a leg crosses, with where it enters and leaves (0 to 1). Count them."""
     count = 0
     for prism in range(len(prisms)):
         if (
@@ -47,7 +48,7 @@ def _meet(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, work: Any) -> int
         if enter < leave:
             work[ENTER, count], work[LEAVE, count] = enter, leave
             work[UNDER, count], work[OVER, count] = prisms[prism, LOW], prisms[prism, HIGH]
-            work[FIRM, count] = prisms[prism, BEARS]
+            work[CAN_STAND, count] = prisms[prism, STANDABLE]
             count += 1
     return count
 
@@ -67,7 +68,7 @@ def _climb(prisms: Any, edges: Any, spans: Any, height: float, a: Any, b: Any, w
     The leg is taken a stretch at a time, over each of which the same prisms are underfoot. On each
     the walker is on the ground or on a top, wherever there is room for it.
     """
-    count = _meet(prisms, edges, spans, a, b, work)
+    count = _crossed(prisms, edges, spans, a, b, work)
     if a[X] == b[X] and a[Y] == b[Y]:  # straight up or down, which only the uncrossable stops
         for hit in range(count if a[Z] != b[Z] else 0):
             if work[OVER, hit] == np.inf and work[UNDER, hit] < max(a[Z], b[Z]) + height:
@@ -84,10 +85,12 @@ def _climb(prisms: Any, edges: Any, spans: Any, height: float, a: Any, b: Any, w
             if support >= 0 and not work[ENTER, support] <= at < work[LEAVE, support]:
                 continue
             z = work[OVER, support] if support >= 0 else 0.0
-            room = support < 0 or work[FIRM, support] > 0
+            room = support < 0 or work[CAN_STAND, support] > 0
             for hit in range(count):
                 here = (work[ENTER, hit] <= at) & (at < work[LEAVE, hit])
-                room &= not (here & (work[OVER, hit] > z + SLACK) & (work[UNDER, hit] < z + height))
+                room &= not (
+                    here & (work[OVER, hit] > z + TOLERANCE) & (work[UNDER, hit] < z + height)
+                )
             if room:
                 work[NEXT_LEVEL, found], work[NEXT_CLIMBED, found] = z, _climb_to(z, levels, work)
                 found += 1
@@ -130,7 +133,7 @@ def walk(
         for there in range(len(points) - 1, -1, -1):
             b = points[there, X], points[there, Y], points[there, Z]
             total = spent + np.sqrt((a[X] - b[X]) ** 2 + (a[Y] - b[Y]) ** 2)
-            bound = min(inches[there] - SLACK, limit + SLACK)
+            bound = min(inches[there] - TOLERANCE, limit + TOLERANCE)
             if total + abs(a[Z] - b[Z]) < bound:
                 total += _climb(prisms, edges, spans, height, a, b, work)
                 if total < bound:

@@ -115,7 +115,7 @@ def _merged(triangles: Any) -> list[Any]:
     diagonals = [(a, b) for a, b in after if a < b and (b, a) in after]
     for a, b in sorted(diagonals, key=lambda edge: -math.dist(*edge)):
         joints = (before[a, b], a, after[b, a]), (before[b, a], b, after[a, b])
-        if all(_turn(*joint) >= -1e-12 for joint in joints):
+        if all(_cross(*joint) >= -1e-12 for joint in joints):
             for first, corner, last in joints:
                 after[first, corner], before[corner, last] = last, first
             del after[a, b], after[b, a]
@@ -129,5 +129,5 @@ def _merged(triangles: Any) -> list[Any]:
     return parts
 
 
-def _turn(a: Point, b: Point, c: Point) -> float:
+def _cross(a: Point, b: Point, c: Point) -> float:
     return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])

@@ -25,7 +25,7 @@ def turning_points(rooms: Mapping[float, Any], rounded: Any) -> Spots:
     arcs = shapely.get_coordinates(rounded) @ (1, 1j)
     found, ends = [np.empty((0, 3))], {}
     for z, room in rooms.items():
-        inward, outward = _bends(room)
+        inward, outward = _corners(room)
         found.append(_at(inward, z))
         ends[z] = shapely.points(outward[~np.isin(outward @ (1, 1j), arcs)])
     edges = {z: shapely.MultiPolygon(polygons(room)).boundary for z, room in rooms.items()}
@@ -50,7 +50,7 @@ def _at(xy: NDArray[np.float64], z: float) -> Spots:
     return spots
 
 
-def _bends(room: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _corners(room: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The inward corners of a room, and its outward ones."""
     inward, outward = [np.empty((0, 2))], [np.empty((0, 2))]
     # Parts that share a corner leave points a rounding error apart, which would hide its turn.

@@ -179,17 +179,17 @@ def layout_report(
         zone.name: places.within(shapely.Polygon(zone.outline), spots, shooter)
         for zone in table.zones
     }
-    everywhere = _Watch(cells, rows)
-    watches = {name: _Watch(cells, rows & inside) for name, inside in zones.items()}
+    everywhere = _Observers(cells, rows)
+    by_zone = {name: _Observers(cells, rows & inside) for name, inside in zones.items()}
 
-    def zone_report(name: str, watch: _Watch) -> ZoneReport:
-        seen = watch.seeing > 0
+    def zone_report(name: str, observers: _Observers) -> ZoneReport:
+        seen = observers.seeing > 0
         return ZoneReport(
             name=name,
-            positions=watch.count,
+            positions=observers.count,
             sees=_mean(seen, columns),
-            sees_without_cover=_mean(watch.clear > 0, columns),
-            typical=_mean(watch.share, columns),
+            sees_without_cover=_mean(observers.clear > 0, columns),
+            typical=_mean(observers.share, columns),
             sees_zones={key: _mean(seen, columns & at) for key, at in zones.items() if key != name},
             hidden=tuple(table.labels[index] for index in np.flatnonzero(columns & ~seen)),
         )
@@ -205,11 +205,15 @@ def layout_report(
             positions=int(held.sum()),
             exposure=_mean(everywhere.share, held),
             cover=(lines - int(everywhere.clear[held].sum())) / max(lines, 1),
-            exposure_from={name: _mean(watch.share, held) for name, watch in watches.items()},
-            hidden_from={name: _mean(watch.seeing == 0, held) for name, watch in watches.items()},
+            exposure_from={
+                name: _mean(observers.share, held) for name, observers in by_zone.items()
+            },
+            hidden_from={
+                name: _mean(observers.seeing == 0, held) for name, observers in by_zone.items()
+            },
         )
 
-    reports = tuple(zone_report(name, watch) for name, watch in watches.items())
+    reports = tuple(zone_report(name, observers) for name, observers in by_zone.items())
     return LayoutReport(
         table=table.name,
         rules=ruling.name,
@@ -221,7 +225,7 @@ def layout_report(
     )
 
 
-class _Watch:
+class _Observers:
     """For each column, how many of some rows see it, how many with no cover, and what share."""
 
     def __init__(self, cells: NDArray[np.uint8], rows: Mask) -> None:
