@@ -56,7 +56,7 @@ def test_coordinates_and_ranges():
     assert np.allclose(FACTORY.coordinates[[a, b, c]], expected)
     assert FACTORY.ranges([a, b], [a, b, c]).tolist() == [[0, 1, 15], [1, 0, 14]]
     assert FACTORY.ranges([], [a]).shape == (0, 1)
-    with pytest.raises(ArenaError, match="indices"):
+    with pytest.raises(ArenaError, match="rows: index 676 is out of range"):
         FACTORY.ranges([len(FACTORY.labels)], [0])
 
 

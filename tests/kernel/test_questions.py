@@ -22,7 +22,7 @@ DEPOT = arenalos.load("depot")
         ({"rows": np.array([-1])}, "out of range"),
         ({"columns": range(10**30)}, "out of range"),
         ({"rows": [1.5]}, "neither a label"),
-        ({"rows": [True]}, "neither a label"),
+        ({"rows": [True]}, "a mask needs a flag for each"),
         ({"rows": np.zeros((2, 2), int)}, "neither a label"),
         ({"rows": slice("a", None)}, "rows cannot be"),
         ({"rows": ["9999"]}, "9999"),
