@@ -14,12 +14,15 @@ The pictures from above have a panel for each storey, and share two keywords:
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, overload
+
+from arenalos._games import checked_query, game_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from arenalos._base.threads import Progress
+    from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
@@ -41,15 +44,38 @@ def arena(
     >>> [panel.get_title("left") for panel in figure.axes]
     ['Storey 1, level 4', 'Storey 2, level 8 (roof at 12)']
     """
-    from arenalos._plot import words
     from arenalos._plot.maps import Maps
 
-    return Maps(arena, storeys, area).draw(arena.name, words.extent(arena)).finish()
+    maps, game = Maps(arena, storeys, area), game_of(arena)
+    size = f"{arena.size[0]:g} by {arena.size[1]:g} {game.distance_unit}"
+    return maps.draw(arena.name, f"{size}, {game.count(arena):,} positions.").finish()
 
 
+@overload
+def view(
+    arena: HexArena,
+    origin: HexPosition,
+    *,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    rules: str | Rules | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: str | None = None,
+) -> Figure: ...
+@overload
+def view(
+    arena: Table,
+    origin: Position,
+    *,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    rules: str | TableRules | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: None = None,
+) -> Figure: ...
 def view(
     arena: HexArena | Table,
-    origin: Any,
+    origin: Position,
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
@@ -66,14 +92,40 @@ def view(
     from arenalos._plot import answers
     from arenalos._plot.maps import Maps
 
-    options = {"attacker": attacker, "target": target, "rules": rules}
-    return answers.view(Maps(arena, storeys, area), arena, origin, options)
+    query = checked_query(arena, attacker=attacker, target=target, rules=rules)
+    return answers.view(Maps(arena, storeys, area), query, origin)
 
 
+@overload
+def exposure(
+    arena: HexArena,
+    *,
+    origins: HexSelection | None = None,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    rules: str | Rules | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Figure: ...
+@overload
+def exposure(
+    arena: Table,
+    *,
+    origins: Selection | None = None,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    rules: str | TableRules | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Figure: ...
 def exposure(
     arena: HexArena | Table,
     *,
-    origins: Any = None,
+    origins: Selection | None = None,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
     rules: str | Rules | TableRules | None = None,
@@ -84,7 +136,7 @@ def exposure(
 ) -> Figure:
     """A heat map of the share of `origins` that see each position, in bounded memory.
 
-    `origins` is a list of positions, or the name of a table's zone. By default it is all positions.
+    `origins` is as the `rows` of `los_matrix`, or the name of a table's zone. By default it is all.
 
     >>> import arenalos
     >>> figure = arenalos.plot.exposure(arenalos.load("depot"), origins=["0101", "1210"])
@@ -94,16 +146,46 @@ def exposure(
     from arenalos._plot import answers
     from arenalos._plot.maps import Maps
 
-    options = {"attacker": attacker, "target": target, "rules": rules, "threads": threads}
-    return answers.exposure(Maps(arena, storeys, area), arena, origins, options, progress)
+    query = checked_query(
+        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
+    )
+    return answers.exposure(Maps(arena, storeys, area), query, origins)
 
 
+@overload
+def difference(
+    arena: HexArena,
+    first: str | Rules,
+    second: str | Rules,
+    *,
+    origin: HexPosition | None = None,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Figure: ...
+@overload
+def difference(
+    arena: Table,
+    first: str | TableRules,
+    second: str | TableRules,
+    *,
+    origin: Position | None = None,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Figure: ...
 def difference(
     arena: HexArena | Table,
     first: str | Rules | TableRules,
     second: str | Rules | TableRules,
     *,
-    origin: Any = None,
+    origin: Position | None = None,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
     storeys: int | Iterable[int] | None = None,
@@ -124,15 +206,39 @@ def difference(
     from arenalos._plot import answers
     from arenalos._plot.maps import Maps
 
-    options = {"attacker": attacker, "target": target, "threads": threads}
-    maps = Maps(arena, storeys, area)
-    return answers.difference(maps, arena, (first, second), origin, options, progress)
+    old, new = (
+        checked_query(
+            arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
+        )
+        for rules in (first, second)
+    )
+    return answers.difference(Maps(arena, storeys, area), old, new, origin)
 
 
+@overload
+def line(
+    arena: HexArena,
+    origin: HexPosition,
+    to: HexPosition,
+    *,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    rules: str | Rules | None = None,
+) -> Figure: ...
+@overload
+def line(
+    arena: Table,
+    origin: Position,
+    to: Position,
+    *,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    rules: str | TableRules | None = None,
+) -> Figure: ...
 def line(
     arena: HexArena | Table,
-    origin: Any,
-    to: Any,
+    origin: Position,
+    to: Position,
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
@@ -146,4 +252,5 @@ def line(
     """
     from arenalos._plot import lines
 
-    return lines.line(arena, origin, to, {"attacker": attacker, "target": target, "rules": rules})
+    query = checked_query(arena, attacker=attacker, target=target, rules=rules)
+    return lines.line(query, origin, to)

@@ -17,8 +17,8 @@ TABLE = arenalos.load("tournament", grid_step=2)
 
 def places(arena, figure):
     """Each position's panel and point."""
-    plan = Maps(arena).plan
-    return [(figure.axes[storey], point) for storey, *point in map(plan.locate, arena.labels)]
+    drawing = Maps(arena).drawing
+    return [(figure.axes[storey], point) for storey, *point in map(drawing.locate, arena.labels)]
 
 
 @pytest.fixture
@@ -90,10 +90,36 @@ def test_exposure_to_a_zone_agrees_with_the_report(painted):
     assert f"seen by {west.typical:.0%} of the positions in the zone west" in words(figure)
 
 
+@pytest.mark.parametrize("arena", [DEPOT, TABLE], ids=["hexes", "table"])
+def test_exposure_takes_any_selection(arena, painted):
+    mask = np.zeros(len(arena.labels), bool)
+    mask[2:8:2] = True
+    masked = np.ma.masked_equal([2, 999_999, 4, 6], 999_999)
+    for origins in [2, 4, 6], arena.labels[2:8:2], slice(2, 8, 2), range(2, 8, 2), mask, masked:
+        assert "of the 3 chosen positions" in words(
+            plot.exposure(arena, origins=origins, storeys=0)
+        )
+    expected = los_matrix(arena, rows=[2, 4, 6]).visible.mean(axis=0)
+    for paint in painted:
+        np.testing.assert_allclose(np.nan_to_num(paint.values), expected)
+
+
+@pytest.mark.parametrize("arena", [DEPOT, TABLE], ids=["hexes", "table"])
+def test_an_index_draws_what_its_label_does(arena):
+    rules = arena.rules
+    for draw in (
+        lambda a, _: plot.view(arena, a, storeys=0),
+        lambda a, _: plot.difference(arena, rules, rules, origin=a, storeys=0),
+        lambda a, b: plot.line(arena, a, b),
+    ):
+        text = words(draw(np.int64(2), 7))
+        assert arena.labels[2] in text and text == words(draw(arena.labels[2], arena.labels[7]))
+
+
 def test_more_exposed_is_darker():
     share, figure = los_matrix(DEPOT).visible.mean(axis=0), plot.exposure(DEPOT)
-    found, plan = shades(figure), Maps(DEPOT).plan
-    cells = [(storey, *np.round(point, 3)) for storey, *point in map(plan.locate, DEPOT.labels)]
+    found, drawing = shades(figure), Maps(DEPOT).drawing
+    cells = [(storey, *np.round(point, 3)) for storey, *point in map(drawing.locate, DEPOT.labels)]
     lightness = np.array([sum(found[cell][:3]) for cell in cells])[share.argsort()]
     assert (np.diff(lightness) <= 1e-9).all() and lightness[0] > lightness[-1] + 1
 

@@ -167,8 +167,8 @@ def test_every_position_of_a_real_board_has_a_panel():
         maps = Maps(arena)
         maps.draw("", "")
         for label in arena.labels[::7]:
-            storey, *point = maps.plan.locate(label)
-            assert maps.plan.panels[storey].box.meets(np.array([[point]]))[0], (path.name, label)
+            storey, *point = maps.drawing.locate(label)
+            assert maps.drawing.panels[storey].box.meets(np.array([[point]]))[0], (path.name, label)
 
 
 def test_no_minus_sign_is_lost_between_pixels():

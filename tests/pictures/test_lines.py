@@ -1,4 +1,4 @@
-"""The side view: the course that is drawn must fit the scenery that is drawn."""
+"""The side view: the path that is drawn must fit the scenery that is drawn."""
 
 import random
 from itertools import pairwise
@@ -27,7 +27,7 @@ def column_at(axes, x):
 
 
 def collisions(section, path):
-    """Where a course of level runs and upright rises passes through a wall or a floor."""
+    """Where a path of level runs and upright rises passes through a wall or a floor."""
     found, floors = [], section.arena._layout.floors
     for (x, y), (far_x, far_y) in pairwise(path):
         for wall in section.walls() if y == far_y else ():
@@ -77,7 +77,7 @@ def test_hindrance_is_written_where_it_is_met():
     assert [mark for mark in marks if "+" in mark[0]] == [("+1", "0308"), ("+1", "0307")]
 
 
-def test_no_course_on_the_factory_passes_through_a_wall_or_floor():
+def test_no_path_on_the_factory_passes_through_a_wall_or_floor():
     pairs = np.argwhere(arenalos.los_matrix(FACTORY).visible).tolist()
     rises = 0
     from_halves = [("0209e@4", "0904@0"), ("0613e@0", "1510@8"), ("0316@8", "1807w@0")]
@@ -93,12 +93,26 @@ def test_no_course_on_the_factory_passes_through_a_wall_or_floor():
 
 
 @pytest.mark.parametrize(
+    ("ends", "kind"), [(("0303", "0603"), "wall"), (("0805", "0805@3"), "floor")]
+)
+def test_the_check_for_collisions_finds_them(ends, kind):
+    section = section_of(DEPOT, arenalos.line_of_sight(DEPOT, *ends), "adjacent")
+    start, end = section.units
+    path = [(start, 1.5), (end, 1.5 if kind == "wall" else 4.5)]
+    assert {found[0] for found in collisions(section, path)} == {kind}
+
+
+@pytest.mark.parametrize(
     "ends",
     [("0512", "0512"), ("0512@0", "0512@4"), ("0613w@0", "0613e@0"), ("0101@90", "2001@0")],
 )
 def test_odd_lines(ends):
     figure = plot.line(FACTORY, *ends)
-    assert np.ptp(pixels(figure))
+    side = figure.axes[0]
+    bodies = [text.xy for text in side.texts if text.get_text() in ("A", "T")]
+    assert len(bodies) == 2
+    assert all(side.bbox.contains(*side.transData.transform(top)) for top in bodies)
+    pixels(figure)  # matplotlib finds some faults only as it renders
     assert arenalos.line_of_sight(FACTORY, *ends).reasons[-1][:30] in words(figure)
 
 

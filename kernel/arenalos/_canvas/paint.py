@@ -59,6 +59,6 @@ def graded(
     source, start, end = _RAMPS[ramp]
     colours = ListedColormap(matplotlib.colormaps[source](np.linspace(start, end, 96)))
     mapping = ScalarMappable(Normalize(least, most if most > least else least + 1), colours)
-    ticks = MaxNLocator(6, integer=not share and not (known % 1).any(), steps=[1, 2, 5, 10])
+    locator = MaxNLocator(6, integer=not share and not (known % 1).any(), steps=[1, 2, 5, 10])
     formatter = FuncFormatter(lambda x, _: f"{100 * x:g}%" if share else f"{x:,.7g}")
-    return Paint(classes, numbers, Scale(name, mapping, ticks, formatter))
+    return Paint(classes, numbers, Scale(name, mapping, locator, formatter))

@@ -65,7 +65,7 @@ class Panel:
     ) -> None:
         self.axes, self.box, self.size, self._legend = axes, box, size, legend
         self.points = 72 * size[0] / box.width
-        """The points to one unit."""
+        """Typographic points per unit."""
         self.line_scale = 1.0
         """A factor for the widths of lines, below 1 where the map is small."""
         self.tick_room = 0.0

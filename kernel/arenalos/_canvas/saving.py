@@ -15,22 +15,27 @@ from PIL.PngImagePlugin import putchunk
 from arenalos._io import memory
 from arenalos._io.files import StrPath, write_atomically
 
-_BYTES_A_PIXEL = 24  # the canvas, and the copies made on the way to a file
+_BYTES_PER_PIXEL = 24  # the canvas, and the copies made on the way to a file
 
 
 def save(
-    figure: Figure, path: StrPath, form: str, *, dpi: float | None = None, compact: bool = False
+    figure: Figure,
+    path: StrPath,
+    file_format: str,
+    *,
+    dpi: float | None = None,
+    compact: bool = False,
 ) -> None:
-    """`form` is "png" or "svg". `compact` keeps a PNG to 256 colours."""
-    if form == "svg":
+    """`file_format` is "png" or "svg". `compact` keeps a PNG to 256 colours."""
+    if file_format == "svg":
         with write_atomically(path) as file:
-            figure.savefig(file, format=form, dpi=dpi or figure.dpi, metadata={"Date": None})
+            figure.savefig(file, format=file_format, dpi=dpi or figure.dpi, metadata={"Date": None})
         return
     figure.set_dpi(dpi or figure.dpi)
     canvas = FigureCanvasAgg(figure)
     width, height = canvas.get_width_height()
     what = f"a picture of {width:,} by {height:,} pixels"
-    memory.require(width * height * _BYTES_A_PIXEL, what, "Lower --dpi")
+    memory.require(width * height * _BYTES_PER_PIXEL, what, "Lower --dpi")
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1)
     with write_atomically(path) as file:
@@ -44,16 +49,19 @@ def _write_png(file: BinaryIO, image: Image.Image, dpi: float) -> None:
     """Flat colours pack best unfiltered. Pillow always filters, which takes five times as long."""
     rows = np.zeros((image.height, 1 + 3 * image.width), np.uint8)  # each starts with its filter
     rows[:, 1:] = np.frombuffer(image.tobytes("raw", "RGB"), np.uint8).reshape(image.height, -1)
-    to_a_metre = round(dpi / 0.0254)
+    per_metre = round(dpi / 0.0254)
     file.write(b"\x89PNG\r\n\x1a\n")
     putchunk(file, b"IHDR", struct.pack(">2I5B", *image.size, 8, 2, 0, 0, 0))
-    putchunk(file, b"pHYs", struct.pack(">2IB", to_a_metre, to_a_metre, 1))
+    putchunk(file, b"pHYs", struct.pack(">2IB", per_metre, per_metre, 1))
     putchunk(file, b"IDAT", zlib.compress(rows.data, 3))
     putchunk(file, b"IEND")
 
 
 def _in_256_colours(image: Image.Image) -> Image.Image:
-    """Each next colour is the one most missed. Pillow's palettes turn small symbols grey."""
+    """Pillow's palettes turn small symbols grey, so choose one greedily.
+
+    Each next colour is the one whose pixels have the largest total error so far.
+    """
     packed = np.asarray(image).view(np.uint32)[..., 0]
     distinct, counts = np.unique(packed, return_counts=True)
     colours = distinct.view(np.uint8).reshape(-1, 4)[:, :3]

@@ -31,9 +31,9 @@ def print_json(value: object) -> None:
 
 def print_facts(facts: Mapping[str, Any]) -> None:
     """Print one aligned line for each fact that has a value."""
-    told = {name: fact for name, fact in facts.items() if fact not in (None, [], {}, ())}
-    width = max(map(len, told), default=0)
-    for name, fact in told.items():
+    known = {name: fact for name, fact in facts.items() if fact not in (None, [], {}, ())}
+    width = max(map(len, known), default=0)
+    for name, fact in known.items():
         records = isinstance(fact, list) and isinstance(fact[0], Mapping)
         lines = f"\n{'':{width}}  ".join(map(_spell, fact if records else [fact]))
         click.echo(f"{name.replace('_', ' '):{width}}  {lines}")

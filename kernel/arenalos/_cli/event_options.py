@@ -12,7 +12,6 @@ import numpy as np
 from arenalos import events
 from arenalos._base.errors import ArenaError
 from arenalos._cli.console import say
-from arenalos._hex.model.arena import HexArena
 from arenalos._io.toml import located
 
 # In the order in which they are applied, whatever the order typed.
@@ -44,8 +43,6 @@ def apply_events(arena: Any, options: Mapping[str, Any]) -> Any:
     chosen = [(name, text) for name in _EVENTS for text in options.get(name) or ()]
     if not chosen:
         return arena
-    if not isinstance(arena, HexArena):
-        raise ArenaError(f"--{chosen[0][0]} is for hex arenas, and {arena.name} is a table")
     rng = np.random.default_rng(options.get("seed") or 0)
     reports = []
     for name, text in chosen:
@@ -57,7 +54,7 @@ def apply_events(arena: Any, options: Mapping[str, Any]) -> Any:
     return arena
 
 
-def _event(name: str, text: str, rng: np.random.Generator) -> Callable[[HexArena], events.Outcome]:
+def _event(name: str, text: str, rng: np.random.Generator) -> Callable[..., events.Outcome]:
     if name == "wind":
         return partial(events.turn_wind, wind=_number(name, text))
     if name == "destroy":

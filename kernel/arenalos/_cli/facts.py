@@ -1,4 +1,4 @@
-"""What `matrix` and `info` tell of a matrix."""
+"""What the commands tell of an arena or a matrix."""
 
 from __future__ import annotations
 
@@ -9,6 +9,11 @@ from arenalos._cli.console import print_facts, print_json
 from arenalos._io.memory import spell_bytes
 from arenalos._matrix.encodings import Form
 from arenalos._matrix.provenance import Provenance, spell_unit
+
+
+def print_arena_facts(facts: dict[str, Any]) -> None:
+    """Print what an arena's `describe` gives."""
+    print_facts(facts | {"size": "{:g} x {:g}".format(*facts["size"])})
 
 
 def matrix_facts(source: Provenance, form: Form, visible: int, file: str | None) -> dict[str, Any]:

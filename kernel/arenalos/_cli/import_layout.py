@@ -7,6 +7,7 @@ import click
 import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
+from arenalos._cli.facts import print_arena_facts
 
 _HEIGHTS = {
     "tall": "The height of scenery with an upper floor.  [default: 5]",
@@ -44,4 +45,4 @@ def command(
     if as_json:
         options.print_json(facts)
     else:
-        options.print_facts(facts | {"size": "{:g} x {:g}".format(*table.size)})
+        print_arena_facts(facts)

@@ -12,7 +12,7 @@ import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
-from arenalos._cli.facts import matrix_facts, print_matrix_facts
+from arenalos._cli.facts import matrix_facts, print_arena_facts, print_matrix_facts
 from arenalos._matrix.archive import SIGNATURE
 
 
@@ -37,8 +37,8 @@ def command(
         elif as_json:
             options.print_json(arena.describe())
         else:
-            facts = {key: fact for key, fact in arena.describe().items() if fact not in (0, [])}
-            options.print_facts(facts | {"size": "{:g} x {:g}".format(*arena.size)})
+            described = arena.describe().items()
+            print_arena_facts({key: fact for key, fact in described if fact != 0})
         return
     if interiors or grid_step is not None or any(events.values()):
         raise ArenaError(f"{source}: is a saved matrix, and those options are for an arena")

@@ -10,9 +10,13 @@ from typing import Any
 import click
 
 from arenalos._base.errors import ArenaError
-from arenalos._bulk.blocks import Trace, checked_form, checked_limit, position_count
+from arenalos._bulk.blocks import Trace, checked_form, checked_limit
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
+from arenalos._core.arena import Arena
+from arenalos._core.positions import Positions
+from arenalos._core.query import Query
+from arenalos._games import checked_query
 from arenalos._io.files import check_name
 from arenalos._matrix.encodings import Store
 from arenalos._matrix.export import write_csv
@@ -38,7 +42,7 @@ _SLICE = re.compile(r"(\d{0,12}):(\d{0,12})")
 @options.threads_option
 @options.json_option
 def command(
-    arena: Any,
+    arena: Arena,
     output: str | None,
     rows: tuple[str, ...],
     columns: tuple[str, ...],
@@ -54,12 +58,13 @@ def command(
     Without -o it only prints a summary.
     """
     keywords = options.read_sight(arena, **sight) | {"threads": threads}
+    query = checked_query(arena, **keywords)
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
     in_memory = limit is None and form.encoding == "bytes"
-    if in_memory and arena.grid == "table" and not rows and not columns:
-        arena._require_matrix()
-    chosen = [_positions(arena, words) for words in (rows, columns)]
-    height, width = (position_count(arena) if side is None else len(side) for side in chosen)
+    if in_memory and not rows and not columns:
+        query.game.require_matrix(arena)
+    chosen = _positions(query, "--rows", rows), _positions(query, "--columns", columns)
+    height, width = (query.game.count(arena) if side is None else len(side) for side in chosen)
     if in_memory:
         require_cells(height, width)  # work that large should be asked for by name
     write = write_csv if output and output.lower().endswith(".csv") else write_npz
@@ -80,7 +85,7 @@ def command(
 
     with options.long_work() as progress:
         began = time.perf_counter()
-        trace = Trace(arena, keywords, form, limit, chosen[0], chosen[1], progress)
+        trace = Trace(arena, keywords, form, limit, *chosen, progress)
         with trace.begun() as (source, blocks):
             if output is None:
                 visible = sum(map(Store.visible_pairs, blocks))
@@ -90,19 +95,19 @@ def command(
     print_matrix_facts(matrix_facts(source, form, visible, output) | {"seconds": seconds}, as_json)
 
 
-def _positions(arena: Any, given: tuple[str, ...]) -> list[str] | None:
+def _positions(query: Query, option: str, given: tuple[str, ...]) -> Positions | None:
     if not given:
         return None
-    labels: list[str] = []
+    items: list[int | str] = []
     for word in " ".join(given).split():
         if match := _SLICE.fullmatch(word):
-            count = len(arena.labels)
+            count = query.game.count(query.arena)
             start, stop = int(match[1] or 0), int(match[2] or count)
             if not start < stop <= count:
                 raise ArenaError(f"{word} must be a run of positions within 0:{count}")
-            labels += arena.labels[start:stop]
+            items += range(start, stop)
         else:
-            labels += word.strip(",").split(",") if arena.grid == "hex" else [word]
-    if not labels:
-        raise ArenaError("--rows and --columns each need at least one position")
-    return labels
+            items += query.game.split_labels(word)
+    if not items:
+        raise ArenaError(f"{option} needs at least one position")
+    return query.positions(option, items)

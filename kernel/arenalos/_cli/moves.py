@@ -12,6 +12,7 @@ import numpy as np
 import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
+from arenalos._games import GAMES
 from arenalos._io.toml import located
 from arenalos._ranking.values import FEATURES, Enemy, checked_weights
 
@@ -91,7 +92,7 @@ def command(
     if word:
         raise ArenaError(f"write --weights as range=1,seen_by=-5, not {weights!r}")
     keywords: dict[str, Any] = {
-        "unit": options.read_unit(arena.grid, unit),
+        "unit": options.read_unit(GAMES[arena.grid], unit),
         "enemies": [_read_enemy(arena.grid, "--enemy", text) for text in enemies],
         "friends": [_read_friend(arena.grid, text) for text in friends],
         "rules": options.read_rules(arena, rules),
@@ -121,7 +122,7 @@ def _read_enemy(grid: str, option: str, text: str) -> Enemy:
         # On a table, a facing is the hull's.
         pace = {name: fields[name] for name in _PACE[grid != "hex" :] if name in fields}
         own = [part for part in described.split(",") if _field(part) not in pace]
-        return Enemy(at, options.read_unit(grid, ",".join(own)), **pace)
+        return Enemy(at, options.read_unit(GAMES[grid], ",".join(own)), **pace)
 
 
 def _field(part: str) -> str:

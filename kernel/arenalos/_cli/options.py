@@ -18,7 +18,7 @@ import contextlib
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +29,9 @@ from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
 from arenalos._compare.rulesfile import is_file, one_variant
+from arenalos._core.arena import Arena, Game
+from arenalos._games import game_of
 from arenalos._io.files import StrPath, as_path, check_writable
-from arenalos._rules.hexes import Rules, Unit
-from arenalos._rules.tables import Model, TableRules
 
 __all__ = [
     "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
@@ -41,7 +41,6 @@ __all__ = [
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-_HEIGHTS = {"mech": 2, "vehicle": 1, "infantry": 1}
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -124,44 +123,36 @@ def check_output(path: StrPath, *inputs: StrPath) -> Path:
 
 
 def read_sight(
-    arena: Any, attacker: str | None, target: str | None, rules: str | None
+    arena: Arena, attacker: str | None, target: str | None, rules: str | None
 ) -> dict[str, Any]:
     """The text of `sight_options` as keywords for `los_matrix` or `line_of_sight`."""
     return {
-        "attacker": read_unit(arena.grid, attacker),
-        "target": read_unit(arena.grid, target),
+        "attacker": read_unit(game_of(arena), attacker),
+        "target": read_unit(game_of(arena), target),
         "rules": read_rules(arena, rules),
     }
 
 
-def read_unit(grid: str, text: str | None) -> Unit | Model:
-    """A unit for a "hex" or a "table" grid.
+def read_unit(game: Game, text: str | None) -> Any:
+    """A unit of that game.
 
-    >>> read_unit("hex", "vehicle") == read_unit("hex", "1") == read_unit("hex", "height=1")
-    True
-    >>> read_unit("table", "hull=4.6x3,aircraft=yes").hull
+    >>> from arenalos._games import GAMES
+    >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
+    {1}
+    >>> read_unit(GAMES["table"], "hull=4.6x3,aircraft=yes").hull
     (4.6, 3.0)
     """
-    kind: Any = Unit if grid == "hex" else Model
     word, fields = read_fields(text or "")
-    if word and grid == "hex":
-        height = _HEIGHTS.get(word.lower(), _read_value(word))
-        if isinstance(height, str):
-            raise unknown("unit", word, [*_HEIGHTS, "or a height in levels"])
-        fields = {"height": height, **fields}
-    elif word:
-        example = "base=32mm,height=1.5,wounds=2"
-        raise ArenaError(f"a model on a table is given by its fields, as {example}, not {word!r}")
-    known = inspect.signature(kind).parameters
-    for field in fields:
-        if field not in known:
-            raise unknown(f"field of a {kind.__name__.lower()}", field, known)
+    if word:
+        fields = game.unit_fields(_read_value(word)) | fields
+    kind = game.unit_type
+    _check_fields(f"field of a {kind.__name__.lower()}", fields, inspect.signature(kind).parameters)
     if isinstance(fields.get("hull"), str):
         fields["hull"] = tuple(fields["hull"].lower().split("x"))
     return kind(**fields)
 
 
-def read_rules(arena: Any, text: str | None) -> Rules | TableRules:
+def read_rules(arena: Arena, text: str | None) -> Any:
     """A rules file, or a variant with any fields changed. `own`, or no name, is the arena's.
 
     >>> read_rules(arenalos.load("factory"), "diagram,blocking-points=4").name
@@ -173,10 +164,7 @@ def read_rules(arena: Any, text: str | None) -> Rules | TableRules:
     kind = type(arena.rules)
     if name.lower() not in ("", "own"):
         return kind.named(name, **changes)
-    known = [field.name for field in dataclasses.fields(kind)]
-    for field in changes:
-        if field not in known:
-            raise unknown("field of the rules", field, known)
+    _check_fields("field of the rules", changes, [field.name for field in dataclasses.fields(kind)])
     return dataclasses.replace(arena.rules, **changes)
 
 
@@ -195,6 +183,12 @@ def read_fields(text: str) -> tuple[str, dict[str, Any]]:
             raise ArenaError(f"{field} is given twice in {text!r}")
         fields[field] = _read_value(value.strip())
     return word, fields
+
+
+def _check_fields(what: str, given: Iterable[str], known: Collection[str]) -> None:
+    for field in given:
+        if field not in known:
+            raise unknown(what, field, known)
 
 
 def _read_value(text: str) -> Any:

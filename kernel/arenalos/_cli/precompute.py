@@ -17,6 +17,7 @@ from arenalos._bulk.precompute import precompute
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._compare.rulesfile import is_file
+from arenalos._games import GAMES
 from arenalos._rules import hexes, tables
 
 _PATIENCE = 10  # seconds, for a scheduler to answer
@@ -96,8 +97,8 @@ def _read_pairs(text: str) -> list[tuple[Any, Any]]:
     pairs, errors = [], {}
     for grid in ("hex", "table"):
         try:
-            first = options.read_unit(grid, attacker)
-            pairs.append((first, options.read_unit(grid, target) if colon else first))
+            first = options.read_unit(GAMES[grid], attacker)
+            pairs.append((first, options.read_unit(GAMES[grid], target) if colon else first))
         except ArenaError as error:
             errors[grid] = error
     if not pairs:

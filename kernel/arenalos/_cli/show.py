@@ -12,7 +12,7 @@ from arenalos import plot
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 
-_FORMS = ("png", "svg")
+_FORMATS = ("png", "svg")
 
 
 @click.command("show")
@@ -65,7 +65,7 @@ def command(
       arenalos show factory --versus geometric -o difference.png
     """
     form = Path(output).suffix.lower()[1:]
-    if form not in _FORMS:
+    if form not in _FORMATS:
         raise ArenaError(f"{output}: end the name in .png or .svg")
     if to is not None and origin is None:
         raise ArenaError("--to needs --from: a line has two ends")
@@ -77,14 +77,14 @@ def command(
     options.check_output(output)
     keywords = options.read_sight(arena, **sight)
     other = options.read_rules(arena, versus)
-    frame: dict[str, Any] = {"storeys": storeys or None, "area": area}
+    shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
 
     from arenalos._canvas.saving import save
 
     traced = bool(asked) or origin is not None
     with options.long_work() if traced else contextlib.nullcontext() as progress:
-        work: dict[str, Any] = frame | {"threads": threads, "progress": progress}
-        if to is not None:
+        work: dict[str, Any] = shown | {"threads": threads, "progress": progress}
+        if origin is not None and to is not None:
             figure = plot.line(arena, origin, to, **keywords)
         elif exposure:
             figure = plot.exposure(arena, origins=origin, **keywords, **work)
@@ -92,7 +92,7 @@ def command(
             rules = keywords.pop("rules")
             figure = plot.difference(arena, rules, other, origin=origin, **keywords, **work)
         elif origin is not None:
-            figure = plot.view(arena, origin, **keywords, **frame)
+            figure = plot.view(arena, origin, **keywords, **shown)
         else:
-            figure = plot.arena(arena, **frame)
+            figure = plot.arena(arena, **shown)
     save(figure, output, form, dpi=dpi, compact=compact)

@@ -91,3 +91,12 @@ class Game(Protocol):
 
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         """One shot, with its reasons. Each end has one place."""
+
+    def drawing(self, arena: Any, area: object) -> Any:
+        """The `Drawing` of `_canvas` for one picture, of the whole arena if `area` is None."""
+
+    def split_labels(self, text: str) -> list[str]:
+        """The labels in one typed word."""
+
+    def unit_fields(self, word: object) -> dict[str, Any]:
+        """The fields of the unit that a typed name or number stands for."""

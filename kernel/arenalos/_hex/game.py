@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from arenalos._base.errors import unknown
 from arenalos._core.positions import Positions
 from arenalos._matrix.matrix import Matrix, require_cells
 from arenalos._rules.hexes import VARIANTS, Rules, Unit
 
 if TYPE_CHECKING:
+    from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.sight import Sight
+
+_HEIGHTS = {"mech": 2, "vehicle": 1, "infantry": 1}
 
 
 class _Hexes:
@@ -44,6 +48,19 @@ class _Hexes:
         from arenalos._hex.sight.api import line_of_sight
 
         return line_of_sight(query, origin.places, to.places)
+
+    def drawing(self, arena: HexArena, area: object) -> Drawing:
+        from arenalos._hex.plot.drawing import HexDrawing
+
+        return HexDrawing(arena, area)
+
+    def split_labels(self, text: str) -> list[str]:
+        return text.strip(",").split(",")
+
+    def unit_fields(self, word: object) -> dict[str, object]:
+        if isinstance(word, str) and word not in _HEIGHTS:
+            raise unknown("unit", word, [*_HEIGHTS, "or a height in levels"])
+        return {"height": _HEIGHTS[word] if isinstance(word, str) else word}
 
 
 HEXES: Game = _Hexes()

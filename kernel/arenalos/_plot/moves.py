@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from arenalos._base.errors import ArenaError
 from arenalos._canvas import looks
 from arenalos._canvas.paint import graded
-from arenalos._hex.model import grid
 from arenalos._plot.maps import Maps
 from arenalos._ranking.results import Moves, count_in_words
 
@@ -21,10 +20,9 @@ _BEYOND = looks.HIDDEN._replace(name="out of reach", face="#e3e5e9")
 _BEST = looks.ATTACKER._replace(name="best move", face=looks.INK)
 _PATH = looks.LINE._replace(name="its path", edge=looks.VERMILION)
 _FACINGS = "north", "north-east", "south-east", "south", "south-west", "north-west"
-_WHOLE_MAP, _MARGIN = 900, 2  # in hexes
 
 
-def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
+def destinations(moves: Moves, storeys: int | Iterable[int] | None, area: str | None) -> Figure:
     if not isinstance(moves, Moves) or not moves:
         raise ArenaError(f"expected one or more moves from arenalos.rank_moves, not {moves!r}")
     search, best = moves._found.search, moves[int(moves.scores.argmax())]
@@ -32,10 +30,10 @@ def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
     scores = np.full(len(arena.coordinates), np.nan)
     np.fmax.at(scores, moves.positions[on_grid], moves.scores[on_grid])
     marked = [search.start, best.label, *search.enemies]
-    if area is None and arena.grid == "hex" and arena.size[0] * arena.size[1] > _WHOLE_MAP:
-        area = _around(arena, [*moves.positions.tolist(), *map(arena.index, marked)])
-
     maps = Maps(arena, storeys, area)
+    if area is None:
+        maps.drawing.crop(moves.positions[on_grid].tolist(), marked)
+
     how = f"for {best.cost:.3g} inches"
     if best.facing:
         how = f"facing {_FACINGS[best.facing - 1]}, for {best.cost} MP"
@@ -55,10 +53,3 @@ def destinations(moves: Moves, storeys: Any, area: str | None) -> Figure:
     if best.label != search.start:
         maps.mark(best.label, _BEST, "B")
     return sheet.finish()
-
-
-def _around(arena: Any, positions: list[int]) -> str:
-    """The block of hexes that holds these positions."""
-    hexes = arena._layout.positions[positions, :2]
-    corners = np.clip([hexes.min(0) - _MARGIN, hexes.max(0) + _MARGIN], 0, np.array(arena.size) - 1)
-    return "-".join(grid.hex_label(arena.size, *corner) for corner in corners.tolist())

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from arenalos._base.errors import ArenaError
 from arenalos._rules.tables import VARIANTS, Model, TableRules
 
 if TYPE_CHECKING:
+    from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
     from arenalos._core.positions import Positions
     from arenalos._matrix.matrix import Matrix
@@ -44,6 +46,18 @@ class _Tables:
         from arenalos._table.api import line_of_sight
 
         return line_of_sight(query, origin, to)
+
+    def drawing(self, arena: Table, area: object) -> Drawing:
+        from arenalos._table.plot.drawing import TableDrawing
+
+        return TableDrawing(arena, area)
+
+    def split_labels(self, text: str) -> list[str]:
+        return [text]  # a label has a comma of its own
+
+    def unit_fields(self, word: object) -> dict[str, object]:
+        example = "base=32mm,height=1.5,wounds=2"
+        raise ArenaError(f"a model on a table is given by its fields, as {example}, not {word!r}")
 
 
 TABLES: Game = _Tables()

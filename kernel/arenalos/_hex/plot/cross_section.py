@@ -48,16 +48,21 @@ class CrossSection:
         self, arena: HexArena, start: Place, end: Place, hexes: Sequence[Hex], narrowest: float
     ) -> None:
         self.arena, self.ends = arena, (start, end)
-        self._from, to = shapes.centres([start, end])
+        self._origin, to = shapes.centres([start, end])
         self._eyes = shapes.spots([start, end])
-        self.hexes = list(hexes) or _under(self._from, to)
-        way = to - self._from if len(self.hexes) > 1 else self._eyes[1] - self._eyes[0]
-        self._way = way / np.hypot(*way) if way.any() else np.array([1.0, 0.0])
+        self.hexes = list(hexes) or _under(self._origin, to)
+        direction = to - self._origin if len(self.hexes) > 1 else self._eyes[1] - self._eyes[0]
+        self._direction = (
+            direction / np.hypot(*direction) if direction.any() else np.array([1.0, 0.0])
+        )
 
+        # How far along the line each column begins, made strictly increasing for `np.interp`.
         length = float(self._along(to))
-        self._true = np.maximum.accumulate([-0.5, *self._entries().clip(0, length), length + 0.5])
-        self._true += np.arange(len(self._true)) * _TOUCH
-        self.edges = np.r_[0, np.maximum(np.diff(self._true), narrowest).cumsum()]
+        self._distances = np.maximum.accumulate(
+            [-0.5, *self._entries().clip(0, length), length + 0.5]
+        )
+        self._distances += np.arange(len(self._distances)) * _TOUCH
+        self.edges = np.r_[0, np.maximum(np.diff(self._distances), narrowest).cumsum()]
         self.units = [self.x(float(self._along(eye))) for eye in self._eyes]
 
     def _entries(self) -> np.ndarray:
@@ -71,12 +76,12 @@ class CrossSection:
 
     def x(self, along: float) -> float:
         """Where a distance from the first hex's centre is drawn."""
-        return float(np.interp(along, self._true, self.edges))
+        return float(np.interp(along, self._distances, self.edges))
 
     def straight(self, first: float, last: float) -> list[tuple[float, float]]:
         """A straight ray between two heights at the units, as it is drawn."""
         ends = self._along(self._eyes)
-        bends = [ends[0], *(at for at in self._true if ends[0] < at < ends[1]), ends[1]]
+        bends = [ends[0], *(at for at in self._distances if ends[0] < at < ends[1]), ends[1]]
         heights = np.interp(bends, ends, (first, last)) if len(bends) > 2 else (first, last)
         return list(zip(map(self.x, bends), heights, strict=True))
 
@@ -90,8 +95,10 @@ class CrossSection:
         if not split:
             return [Part(left, right, grid.WHOLE)]
         centre, step = shapes.centres([self.hexes[n]])[0], self._eyes[1] - self._eyes[0]
-        step = step if step.any() else self._way
-        shares = (self._true[n : n + 2] - self._along(self._eyes[0])) / (step @ self._way)
+        step = step if step.any() else self._direction
+        shares = (self._distances[n : n + 2] - self._along(self._eyes[0])) / (
+            step @ self._direction
+        )
         before, after = (self._eyes[0] + np.outer(shares, step) - centre)[:, split - 1]
         halves = labels.halves(split)
         if before * after > -_TOUCH:
@@ -119,7 +126,7 @@ class CrossSection:
                     yield self.x(along.min()), self.x(along.max())
 
     def _along(self, points: np.ndarray) -> np.ndarray:
-        return (points - self._from) @ self._way
+        return (points - self._origin) @ self._direction
 
 
 def _under(start: np.ndarray, end: np.ndarray) -> list[Hex]:

@@ -39,35 +39,36 @@ def draw_terrain(panel: Panel, land: Terrain) -> None:
 
 
 def draw_fixtures(
-    panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int, own: Any
+    panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int, positions: Any
 ) -> None:
-    """All else on one storey but its walls. `own` is the storey's positions."""
+    """All else on one storey but its walls. `positions` are the storey's own."""
     plan, layout = arena._plan, arena._layout
 
-    def here(places: Any) -> Any:
+    def on_storey(places: Any) -> Any:
         return storeys.select(storey, places)
 
-    def parts(hexes: Any, level: int) -> Any:
-        return here((*at, max(2 * int(layout.split[at]) - 1, 0), level) for at in hexes)[:, :2]
+    def hexes_on_storey(hexes: Any, level: int) -> Any:
+        """Those whose `level` is on this storey. A split hex goes by its first half."""
+        return on_storey((*at, max(2 * int(layout.split[at]) - 1, 0), level) for at in hexes)[:, :2]
 
     holes = shapes.cells(storeys.select(storey, plan.holes, aloft=True))
     panel.fill(holes, looks.HOLE)
     panel.fill(holes, looks.FLOOR_EDGE)
-    split = own[own[:, 2] > 0]
+    split = positions[positions[:, 2] > 0]
     reach = np.where(split[:, 2:3] < grid.NORTH, (0, 0.5), (3**-0.5, 0))
     axes = shapes.centres(split)[:, None] + np.stack([-reach, reach], axis=1)
     panel.stroke(np.unique(axes, axis=0), looks.HALVES)
     panel.geometry(shapely.boundary(shapes.region(storeys.beneath(storey, plan.roofs))), looks.ROOF)
 
     for bridge in plan.bridges:
-        deck = parts(bridge.standing, bridge.level)
+        deck = hexes_on_storey(bridge.standing, bridge.level)
         panel.geometry(shapely.boundary(shapes.region(deck)), looks.RAILS)
     for lift in plan.lifts:
         for stop in lift.stops:
             look = looks.LIFT_CAR if stop == lift.car else looks.LIFT_SHAFT
-            panel.markers(shapes.centres(parts(lift.hexes, stop)), look)
+            panel.markers(shapes.centres(hexes_on_storey(lift.hexes, stop)), look)
     for ramp in plan.ramps:
-        if len(here(ramp.path)):
+        if len(on_storey(ramp.path)):
             panel.stroke([shapes.spots(ramp.path)], looks.RAMP)
     if not storey:
         panel.markers(shapes.centres(sorted(plan.pipes)), looks.PIPE)
@@ -75,12 +76,12 @@ def draw_fixtures(
             if tank.hollow and not tank.destroyed:
                 panel.geometry(shapely.boundary(shapes.region(tank.hexes)), looks.HOLLOW_TANK)
 
-    smoke = here(layout.smoke)
+    smoke = on_storey(layout.smoke)
     for density, look in enumerate(looks.SMOKE, 1):
         panel.markers(shapes.spots(smoke[smoke[:, 4] == density]), look)
-    panel.markers(shapes.spots(here(plan.rubble)), looks.RUBBLE)
-    panel.markers(shapes.spots(here(plan.fires)), looks.FIRE)
+    panel.markers(shapes.spots(on_storey(plan.rubble)), looks.RUBBLE)
+    panel.markers(shapes.spots(on_storey(plan.fires)), looks.FIRE)
     for face, start in enumerate(plan.starts, 1):
-        spot = shapes.spots(here([start])) + np.array([0, 0.08])
+        spot = shapes.spots(on_storey([start])) + np.array([0, 0.08])
         panel.markers(spot, looks.START)
         panel.numbers([str(face)], spot, 0.3, looks.INK)

@@ -77,6 +77,7 @@ def _rises(
     first, last = section.units
     start, end = section.edges[n], min(section.edges[n + 1], until)
     inner = [wall for wall in walls if start + _EDGE < wall.middle < end - _EDGE]
+    # For each voxel that the line can be in so far, the rises that bring it there.
     ways: dict[int, list[tuple[float, int]]] = {voxel: []}
     for left, right, half in section.parts(n):
         floors = levels_at(section.arena._layout.floors, *section.hexes[n], half)

@@ -14,6 +14,7 @@ from arenalos._hex.model import grid
 
 _LATTICE = np.array([math.sqrt(3) / 12, 1 / 4])
 _WHOLE = np.array([grid.CLOCK[hour] for hour in (3, 5, 7, 9, 11, 1)]) * _LATTICE
+# A whole hex, then each half, in the order of their numbers in `grid`.
 _PARTS = np.array(
     [
         _WHOLE,

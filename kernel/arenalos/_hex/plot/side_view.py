@@ -17,8 +17,8 @@ from arenalos._hex.plot import shapes
 from arenalos._hex.plot.cross_section import CrossSection
 from arenalos._hex.plot.polyline import Polyline, polyline
 from arenalos._hex.plot.scenery import draw_scenery, terrain_spans
-from arenalos._hex.plot.top_view import HexPlan
-from arenalos._matrix.matrix import Matrix
+from arenalos._hex.plot.top_view import TopView
+from arenalos._rules.hexes import Rules
 
 if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight
@@ -35,12 +35,13 @@ def section_of(arena: HexArena, sight: HexSight, test: str) -> CrossSection:
 
 
 def _order(sight: HexSight) -> int:
+    """1 if the attacker has the lower eye, else -1: the step of a slice that puts it first."""
     return 1 if sight._eyes[1] >= sight._eyes[0] else -1
 
 
-def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
-    rules, order = terms.rules, _order(sight)
-    section = section_of(plan.arena, sight, rules.intervening)
+def draw_line(sheet: Sheet, top: TopView, sight: HexSight, rules: Rules) -> None:
+    order = _order(sight)
+    section = section_of(top.arena, sight, rules.intervening)
     box = _box(section, max(sight._eyes))
     width = float(np.clip(1.1 * box.width, 7.2, 15))
     size = width, float(np.clip(0.3 * box.height, 2, 4.5))
@@ -58,14 +59,14 @@ def draw(sheet: Sheet, plan: HexPlan, sight: HexSight, terms: Matrix) -> None:
         path = _blocked_by_count(path, section, sight, rules.blocking_points)
     _draw_polyline(panel, path, section, sight)
 
-    plan.box = Box.around(shapes.cells(section.hexes), 1.1).within(plan.box)
-    plan.longest = min(width, max(4.5, 0.16 * max(plan.box.width, plan.box.height)))
-    plan.widest = width - 0.5
-    first, last = sorted(plan.locate(label)[0] for label in (sight.attacker, sight.target))
+    top.box = Box.around(shapes.cells(section.hexes), 1.1).within(top.box)
+    top.max_panel_inches = min(width, max(4.5, 0.16 * max(top.box.width, top.box.height)))
+    top.max_row_inches = width - 0.5
+    first, last = sorted(top.locate(label)[0] for label in (sight.attacker, sight.target))
     storeys = range(first, last + 1) if last - first < 4 else (first, last)
-    if first < last or plan.box.height < 2 * plan.box.width or width > 11:
+    if first < last or top.box.height < 2 * top.box.width or width > 11:
         sheet.new_row()  # Only a single narrow map goes beside the section.
-    for above in plan.draw(sheet, storeys, None, keyed=False).values():
+    for above in top.draw_storeys(sheet, storeys, None, colour_bar=False).values():
         above.geometry(shapely.boundary(shapes.region(section.hexes)), _TRACK)
         above.stroke([shapes.spots(section.ends)], looks.LINE._replace(name="", width=1.5))
         if sight._obstacle is not None:

@@ -29,14 +29,14 @@ _NUMBERED = 0.3  # the fewest inches to a hex at which its number can be read
 _EARTH = (looks.GROUND.face, "#e3cfa0", "#c9a56d", "#a37c50")
 
 
-class HexPlan:
+class TopView:
     """Draws the storeys of one arena, within `area` if one is given."""
 
     def __init__(self, arena: HexArena, area: object = None) -> None:
         self.arena, self.storeys = arena, StoreyIndex(arena._layout)
-        self.count = len(self.storeys.levels)
+        self.storey_count = len(self.storeys.levels)
         self.box = _box(arena, area)
-        self.longest, self.widest = 21.0, 16.5  # inches: of one panel, and of a row of them
+        self.max_panel_inches, self.max_row_inches = 21.0, 16.5
         self.panels: dict[int, Panel] = {}
 
     def locate(self, label: str) -> tuple[int, float, float]:
@@ -45,12 +45,12 @@ class HexPlan:
         x, y = shapes.spots(place)[0]
         return int(self.storeys.of[self.storeys.under(place)[0]]), x, y
 
-    def draw(
-        self, sheet: Sheet, chosen: Sequence[int], paint: Paint | None, *, keyed: bool = True
+    def draw_storeys(
+        self, sheet: Sheet, chosen: Sequence[int], paint: Paint | None, *, colour_bar: bool = True
     ) -> dict[int, Panel]:
         """A panel for each chosen storey that has anything to show.
 
-        `keyed` adds a colour bar for the levels of unpainted ground.
+        `colour_bar` adds one for the levels of unpainted ground.
         """
         hexes = self.box.width * self.box.height / math.sqrt(0.75)
         if hexes > MAX_HEXES:
@@ -61,9 +61,9 @@ class HexPlan:
         positions = self.arena._layout.positions
         near = self.box.meets(self.arena.coordinates[:, None, :2])
         members = {n: np.flatnonzero(near & (self.storeys.of == n)) for n in chosen}
-        upper = self._crop(near & np.isin(self.storeys.of, chosen) & (self.storeys.of > 0))
+        upper = self._upper_box(near & np.isin(self.storeys.of, chosen) & (self.storeys.of > 0))
         boxes = {n: upper if n else self.box for n, found in members.items() if len(found)}
-        usual = self._inches_a_hex(list(boxes.values()))
+        usual = self._inches_per_hex(list(boxes.values()))
         for storey, box in boxes.items():
             inches = usual
             if storey and len(members[storey]) < box.width * box.height / 30:  # a few bridges
@@ -77,12 +77,12 @@ class HexPlan:
             colours = np.zeros((len(places), 4))
             if paint is not None:
                 colours = paint.apply(panel, cells, members[storey])
-            bare = colours[:, 3] == 0
+            unpainted = colours[:, 3] == 0
             if storey:
-                colours[bare] = self._floors(panel, places, bare)
-            elif bare.any():
-                colours[bare] = self._ground(
-                    sheet, panel, places[bare], keyed=keyed and paint is None
+                colours[unpainted] = self._floors(panel, places, unpainted)
+            elif unpainted.any():
+                colours[unpainted] = self._ground(
+                    sheet, panel, places[unpainted], colour_bar=colour_bar and paint is None
                 )
             panel.fill(cells, looks.GRID)
             if not storey:
@@ -102,30 +102,33 @@ class HexPlan:
         roof = f" (roof at {roofs[:, 3].min()})" if len(roofs) else ""
         return f"{f'Storey {storey}' if storey else 'Ground'}, {levels}{roof}"
 
-    def _crop(self, members: Any) -> Box:
+    def _upper_box(self, members: Any) -> Box:
         """The whole map, unless the upper storeys take up little of it."""
         if not members.any():
             return self.box
         own = Box.around(self.arena.coordinates[members, :2], 1.6).within(self.box)
         return own if own.width * own.height < 0.45 * self.box.width * self.box.height else self.box
 
-    def _inches_a_hex(self, boxes: list[Box]) -> float:
+    def _inches_per_hex(self, boxes: list[Box]) -> float:
+        """Three panels to a row if their numbers stay legible, within the limits of the sheet."""
         side = max(self.box.width, self.box.height)
-        spread = math.sqrt(sum(box.width * box.height for box in boxes) or 1)
-        roomy = min(0.6, 9 / side, self.widest / (sum(box.width for box in boxes[:3]) or 1))
-        return min(max(roomy, _NUMBERED), self.longest / side, 1.3 * self.longest / spread)
+        row = sum(box.width for box in boxes[:3]) or 1
+        area = sum(box.width * box.height for box in boxes) or 1
+        wanted = max(min(0.6, 9 / side, self.max_row_inches / row), _NUMBERED)
+        longest = self.max_panel_inches
+        return min(wanted, longest / side, 1.3 * longest / math.sqrt(area))
 
-    def _ground(self, sheet: Sheet, panel: Panel, places: Any, *, keyed: bool) -> Floats:
+    def _ground(self, sheet: Sheet, panel: Panel, places: Any, *, colour_bar: bool) -> Floats:
         land, at = self.arena._layout.terrain, (places[:, 0], places[:, 1])
         cells, level = shapes.cells(places), land.level[at]
         low, high = int(level.min()), int(level.max())
-        top = max(high, low + 5)  # a slag heap is no mountain
+        top = max(high, low + 5)  # so that a low hill does not get the darkest colour
         ramp = LinearSegmentedColormap.from_list("earth", _EARTH)
         colours = ramp((level - low) / (top - low))
         for each in np.unique(level):
             face = to_hex(ramp((each - low) / (top - low)))
             panel.fill(cells[level == each], looks.GROUND._replace(name="", face=face, layer=0.9))
-        if keyed and high > low:
+        if colour_bar and high > low:
             steps = ramp(np.arange(high - low + 1) / (top - low))
             earth = LinearSegmentedColormap.from_list("earth", steps, len(steps))
             mapping = ScalarMappable(BoundaryNorm(np.arange(low - 0.5, high + 1), earth.N), earth)
@@ -141,7 +144,7 @@ class HexPlan:
             colours[mask] = to_rgba(look.face)
         return colours
 
-    def _floors(self, panel: Panel, places: Any, bare: Any) -> Floats:
+    def _floors(self, panel: Panel, places: Any, unpainted: Any) -> Floats:
         land, at = self.arena._layout.terrain, (places[:, 0], places[:, 1])
         everywhere = np.indices(self.arena.size).reshape(2, -1).T
         panel.fill(shapes.cells(everywhere), looks.AIR)
@@ -149,12 +152,12 @@ class HexPlan:
         panel.geometry(shapely.boundary(shapes.region(places)), looks.FLOOR_EDGE)
         cells = shapes.cells(places)
         frozen = (land.depth[at] > 0) & (places[:, 3] == land.level[at])
-        panel.fill(cells[bare & ~frozen], looks.FLOOR._replace(name="floor or deck"))
-        panel.fill(cells[bare & frozen], looks.ICE._replace(name="ice or deck on water"))
-        return np.tile(to_rgba(looks.FLOOR.face), (int(bare.sum()), 1))
+        panel.fill(cells[unpainted & ~frozen], looks.FLOOR._replace(name="floor or deck"))
+        panel.fill(cells[unpainted & frozen], looks.ICE._replace(name="ice or deck on water"))
+        return np.tile(to_rgba(looks.FLOOR.face), (int(unpainted.sum()), 1))
 
     def _number(self, panel: Panel, storey: int, places: Any, colours: Floats) -> None:
-        """Each hex's number at its top, and at its foot a level that does not go without saying."""
+        """Each hex's number at its top, and any level that the caption omits at its foot."""
         layout, size = self.arena._layout, self.arena.size
         dark = colours[:, :3] @ (0.3, 0.59, 0.11) < 0.52
         inks = to_rgba_array(["#1d2129b0", "#ffffffe0"])
@@ -172,10 +175,12 @@ class HexPlan:
             where = shapes.centres(hexes) + np.c_[side * apart, np.full(len(hexes), -0.29)]
             panel.numbers([f"{n + 1:0{digits}}" for n in hexes[:, axis].tolist()], where, em, own)
         low, high = self.storeys.levels[storey]
-        told = (places[:, 3] != 0) | (storey > 0) if low < high else np.zeros(len(places), bool)
-        texts = [f"@{level}" for level in places[told, 3].tolist()]
-        feet = np.where(places[told, 2:3] < grid.NORTH, (0, 0.31), (0, 0.1))
-        panel.numbers(texts, shapes.spots(places[told]) + feet, 0.22, inks[dark[told].astype(int)])
+        shown = (places[:, 3] != 0) | (storey > 0) if low < high else np.zeros(len(places), bool)
+        texts = [f"@{level}" for level in places[shown, 3].tolist()]
+        feet = np.where(places[shown, 2:3] < grid.NORTH, (0, 0.31), (0, 0.1))
+        panel.numbers(
+            texts, shapes.spots(places[shown]) + feet, 0.22, inks[dark[shown].astype(int)]
+        )
 
     def _rulers(self, panel: Panel) -> None:
         panel.rulers()
@@ -196,5 +201,10 @@ def _box(arena: HexArena, area: object) -> Box:
             whole = f"{grid.hex_label(arena.size, 0, 0)}-{last}"
             raise ArenaError(f"an area is one block of hexes, such as {whole!r}, not {area!r}")
         columns, rows, _ = blocks[0]
+    return box_around(columns, rows)
+
+
+def box_around(columns: range, rows: range) -> Box:
+    """The box that holds a block of hexes."""
     corners = [(c, r) for c in (*columns[:2], columns[-1]) for r in (rows[0], rows[-1])]
     return Box.around(shapes.cells(corners), 0.12)

@@ -22,8 +22,8 @@ def draw_walls(panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int)
     plan, land = arena._plan, arena._layout.terrain
     lines: defaultdict[tuple[Look, float], list[Any]] = defaultdict(list)
 
-    def band(line: Any) -> tuple[int, float]:
-        """The levels of this storey along a line."""
+    def levels(line: Any) -> tuple[int, float]:
+        """The floor and the ceiling of this storey along a line."""
         floor = storeys.levels[storey][0]
         if not storey:
             hexes = shapes.hexes_at(shapely.get_coordinates(line.segmentize(0.5)))
@@ -31,22 +31,22 @@ def draw_walls(panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int)
         return floor, storeys.ceiling(floor)
 
     def on_storey(line: Any, bottom: int, top: int) -> bool:
-        floor, ceiling = band(line)
+        floor, ceiling = levels(line)
         return bottom < ceiling and top > floor
 
     standing = []
-    for stretch in arena._layout.walls:
-        line = _line((stretch.start, stretch.end))
-        floor, ceiling = band(line)
-        if voxels := [voxel for voxel in stretch.voxels if floor <= voxel < ceiling]:
+    for segment in arena._layout.walls:
+        line = _line((segment.start, segment.end))
+        floor, ceiling = levels(line)
+        if voxels := [voxel for voxel in segment.voxels if floor <= voxel < ceiling]:
             look = looks.WALL if max(voxels) > floor else looks.LOW_WALL
-            standing.append((look, stretch.thickness, line))
-    # The foot of a tall wall is a stretch of its own, and no low wall.
+            standing.append((look, segment.thickness, line))
+    # The foot of a tall wall is a segment of its own: do not draw it as a low wall.
     openings = [(looks.WINDOW, gap) for gap in plan.windows] + [(looks.DOOR, g) for g in plan.doors]
     tall = [line for look, _, line in standing if look is looks.WALL]
-    taken = shapely.MultiLineString(tall + [_line(gap.path) for _, gap in openings]).buffer(0.01)
+    covered = shapely.MultiLineString(tall + [_line(gap.path) for _, gap in openings]).buffer(0.01)
     for look, thickness, line in standing:
-        lines[look, thickness].append(line if look is looks.WALL else line - taken)
+        lines[look, thickness].append(line if look is looks.WALL else line - covered)
 
     breaches = [
         _line(wall.path) & _site(site)
@@ -54,15 +54,15 @@ def draw_walls(panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int)
         for site, bottom in wall.destroyed
         if on_storey(_line(wall.path), *wall.storey_at(bottom))
     ]
-    gone = shapely.union_all(breaches).buffer(0.01)
-    typed = shapely.STRtree([_line(wall.path) for wall in plan.walls])
+    breached = shapely.union_all(breaches).buffer(0.01)
+    paths = shapely.STRtree([_line(wall.path) for wall in plan.walls])
     cuts = [
-        (look, _line(gap.path) - gone)
+        (look, _line(gap.path) - breached)
         for look, gap in openings
         if on_storey(_line(gap.path), gap.bottom, gap.top)
     ]
     for look, line in cuts + [(looks.BREACH, line) for line in breaches]:
-        walls = typed.query(line, "dwithin", 0.01)
+        walls = paths.query(line, "dwithin", 0.01)
         thickness = max((plan.walls[n].thickness for n in walls), default=DEFAULT_THICKNESS)
         lines[looks.GAP, thickness + 0.02].append(line)
         lines[look, thickness].append(line)

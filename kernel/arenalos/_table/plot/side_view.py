@@ -15,16 +15,18 @@ from arenalos._canvas import looks, side_view
 from arenalos._canvas.looks import Look
 from arenalos._canvas.panel import Box, Panel
 from arenalos._canvas.sheet import Sheet
-from arenalos._matrix.matrix import Matrix
+from arenalos._rules.tables import Model, TableRules
 from arenalos._table.model import places
 from arenalos._table.model.side import Side
 from arenalos._table.model.table import Table
-from arenalos._table.plot.top_view import TablePlan
+from arenalos._table.plot.top_view import TopView
 from arenalos._table.sight.answer import TableSight
 
 _BAND = Look("all lines between the two", "#0072b22e", "#0072b280", 0.6, layer=6)
 _STAND_IN = Look("ruin that stands for a model", "none", looks.BLUE, 1.4, looks.DASHED, layer=6.4)
-_BESIDE = Look("in the way, off the section", "none", looks.VERMILION, 1.3, looks.DASHED, layer=6.5)
+_BESIDE = Look(
+    "in the direction, off the section", "none", looks.VERMILION, 1.3, looks.DASHED, layer=6.5
+)
 _BASE = Look("", edge=looks.INK, layer=6.4)
 _PARTS = {
     "wall": Look("wall", looks.INK, layer=5),
@@ -35,30 +37,35 @@ _PARTS = {
 }
 
 
-def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> None:
-    table, solids = plan.table, plan.table._solids
+def draw_line(
+    sheet: Sheet,
+    top_view: TopView,
+    sight: TableSight,
+    models: tuple[Model, Model],
+    rules: TableRules,
+) -> None:
+    table, solids = top_view.table, top_view.table._solids
     spots = np.array([places.parse(label, table.size) for label in (sight.attacker, sight.target)])
-    models = terms.attacker, terms.target
     origin, step = spots[0, :2], spots[1, :2] - spots[0, :2]
-    way = step / np.hypot(*step) if step.any() else np.array([1.0, 0.0])
+    direction = step / np.hypot(*step) if step.any() else np.array([1.0, 0.0])
 
-    def seen(shape: Any, bottom: float, top: float) -> Box:
+    def project(shape: Any, bottom: float, top: float) -> Box:
         """An upright prism, from the side."""
-        along = (shapely.get_coordinates(shape) - origin) @ way
+        along = (shapely.get_coordinates(shape) - origin) @ direction
         return Box(along.min(), along.max(), bottom, top)
 
     bases, ruins, bodies, stand_ins = [], [], [], []
     for spot, model in zip(spots, models, strict=True):
         core, radius = places.footprints(spot[None], model)
         bases.append(core[0].buffer(radius))
-        bodies.append(seen(bases[-1], spot[2], spot[2] + model.height))
-        ruin = Side(table, spot[None], model, terms.rules, np.zeros(1, bool)).proxy[0]
+        bodies.append(project(bases[-1], spot[2], spot[2] + model.height))
+        ruin = Side(table, spot[None], model, rules, np.zeros(1, bool)).proxy[0]
         if ruin >= 0:
             ruins.append(table._areas.shapes[ruin])
-            stand_ins.append(seen(ruins[-1], 0, table.pieces[ruin].height))
+            stand_ins.append(project(ruins[-1], 0, table.pieces[ruin].height))
     corners = [(x, y) for box in bodies + stand_ins for x in box[:2] for y in box[2:]]
     span = Box.around(corners, 1.5)
-    ray = shapely.LineString([origin + way * span.left, origin + way * span.right])
+    ray = shapely.LineString([origin + direction * span.left, origin + direction * span.right])
     met = shapely.intersects(table._areas.shapes, ray)
     met[list(sight.blockers)] = True
     high = max(span.high, table._areas.heights[met].max(initial=0) + 1)
@@ -67,9 +74,9 @@ def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> Non
     size = 11.0, float(np.clip(11 * box.height / box.width, 2, 4.2))
     panel = side_view.side_panel(sheet, "From the side, in inches", box, size)
     side_view.block(panel, box.left, box.right, box.low, 0, Look("", "#d9c39a"))
-    _ruins(panel, table, ray, seen)
+    _ruins(panel, table, ray, project)
     for n in solids.tree.query(ray, "intersects"):
-        left, right, bottom, top = seen(solids.shapes[n] & ray, solids.bottom[n], solids.top[n])
+        left, right, bottom, top = project(solids.shapes[n] & ray, solids.bottom[n], solids.top[n])
         extra = max(0, 3 / panel.points - (right - left)) / 2
         side_view.block(panel, left - extra, right + extra, bottom, top, _PARTS[solids.part[n]])
     band = shapely.MultiPolygon(bases + ruins).convex_hull
@@ -77,7 +84,9 @@ def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> Non
         own = np.flatnonzero((solids.piece == piece) & shapely.intersects(solids.shapes, band))
         cut = own[shapely.intersects(solids.shapes[own], ray)]
         prisms, within, look = (cut, ray, looks.BLOCKER) if len(cut) else (own, band, _BESIDE)
-        boxes = (seen(solids.shapes[n] & within, solids.bottom[n], solids.top[n]) for n in prisms)
+        boxes = (
+            project(solids.shapes[n] & within, solids.bottom[n], solids.top[n]) for n in prisms
+        )
         outline = shapely.union_all([_polygon(each).buffer(2 / panel.points) for each in boxes])
         panel.geometry(shapely.boundary(outline), look)
     panel.geometry(shapely.MultiPoint(corners).convex_hull, _BAND)
@@ -86,9 +95,9 @@ def draw(sheet: Sheet, plan: TablePlan, sight: TableSight, terms: Matrix) -> Non
         side_view.body(panel, each, letter)
 
     sheet.new_row()
-    plan.longest = 7.2
-    storeys = sorted({0, *(plan.locate(label)[0] for label in (sight.attacker, sight.target))})
-    for above in plan.draw(sheet, storeys, None).values():
+    top_view.max_panel_inches = 7.2
+    storeys = sorted({0, *(top_view.locate(label)[0] for label in (sight.attacker, sight.target))})
+    for above in top_view.draw_storeys(sheet, storeys, None).values():
         above.geometry(band, _BAND)
         above.geometry(bases, _BASE)
         above.geometry(shapely.boundary(ruins), _STAND_IN)
@@ -99,9 +108,9 @@ def _polygon(box: Box) -> Any:
     return shapely.box(box.left, box.low, box.right, box.high)
 
 
-def _ruins(panel: Panel, table: Table, ray: Any, seen: Callable[..., Box]) -> None:
+def _ruins(panel: Panel, table: Table, ray: Any, project: Callable[..., Box]) -> None:
     """The air inside each ruin that the section cuts."""
     for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
         if piece.kind == "ruin" and area.intersects(ray):
             for part in shapely.get_parts(area & ray):
-                side_view.block(panel, *seen(part, 0, piece.height), looks.RUIN)
+                side_view.block(panel, *project(part, 0, piece.height), looks.RUIN)

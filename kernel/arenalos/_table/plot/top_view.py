@@ -37,15 +37,15 @@ class _Top(NamedTuple):
     storey: int
 
 
-class TablePlan:
+class TopView:
     """Draws the storeys of one table. A top is one storey above the highest top under it."""
 
     def __init__(self, table: Table, area: object = None) -> None:
         if area is not None:
             raise ArenaError(f"an area is a block of hexes, and {table.name} is a table")
         self.table, self.tops = table, _tops(table)
-        self.count = 1 + max((top.storey for top in self.tops), default=0)
-        self.longest = 9.0
+        self.storey_count = 1 + max((top.storey for top in self.tops), default=0)
+        self.max_panel_inches = 9.0
         self.panels: dict[int, Panel] = {}
 
     def locate(self, label: str) -> tuple[int, float, float]:
@@ -53,11 +53,13 @@ class TablePlan:
         spot = places.parse(label, self.table.size)
         return int(self._storeys(np.array([spot]))[0]), spot[0], spot[1]
 
-    def draw(self, sheet: Sheet, chosen: Sequence[int], paint: Paint | None) -> dict[int, Panel]:
+    def draw_storeys(
+        self, sheet: Sheet, chosen: Sequence[int], paint: Paint | None
+    ) -> dict[int, Panel]:
         """A panel for each chosen storey. The first is the largest."""
         table, (width, depth) = self.table, self.table.size
         box = Box.around([(0, 0), table.size], max(table.size) / 300)
-        inches = self.longest / max(width, depth)
+        inches = self.max_panel_inches / max(width, depth)
         storeys = self._storeys(table.coordinates)
         for n, storey in enumerate(chosen):
             scale = inches * (0.455 if n else 1)
@@ -94,10 +96,10 @@ class TablePlan:
 
     def _ground(self, panel: Panel, *, painted: bool) -> None:
         table = self.table
-        cloth = looks.GROUND._replace(name="", edge=looks.MUTED, layer=0.9)
+        ground = looks.GROUND._replace(name="", edge=looks.MUTED, layer=0.9)
         if painted:
-            cloth = cloth._replace(name="no room to stand", face=looks.PAPER)
-        panel.geometry(shapely.box(0, 0, *table.size), cloth)
+            ground = ground._replace(name="no room to stand", face=looks.PAPER)
+        panel.geometry(shapely.box(0, 0, *table.size), ground)
         for kind, (fill, edge) in _LOOKS.items():
             areas = table._areas.shapes[table._areas.kinds == kind]
             if kind == "container" or not (painted or kind == "walkway"):
