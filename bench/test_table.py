@@ -7,7 +7,7 @@ import shapely
 import arenalos
 from arenalos._table.kernel.arrays import HEIGHTS
 from arenalos._table.model.places import SKIN
-from arenalos._table.sight.posts import model_rings
+from arenalos._table.sight.samples import model_rings
 from bench import embree
 from bench.measure import THREADS, best_time, checksum, timed
 

@@ -220,3 +220,16 @@ def test_a_hex_with_two_kinds_of_target_needs_the_kind():
         events.destroy(made, "0403@2")
     assert events.destroy(made, "bridge 0403@2").report.gone == ("0403w@2", "0403e@2")
     assert events.destroy(made, "wall 0403@2").arena._layout.walls == ()
+
+
+def test_a_position_is_an_index_or_a_label():
+    labels = ["0510@8", "0612e@0"]
+    indices = [FACTORY.index(label) for label in labels]
+    for event in events.light_fire, events.place_smoke, arenalos.smoke_from:
+        assert event(FACTORY, indices[1]) == event(FACTORY, labels[1])
+    called = events.call_lift(FACTORY, "small", labels[0])
+    assert events.call_lift(FACTORY, "small", indices[0]) == called
+    for several in indices, [indices[0], labels[1]], np.isin(FACTORY.labels, labels):
+        assert events.place_smoke(FACTORY, several) == events.place_smoke(FACTORY, labels)
+    with pytest.raises(ArenaError, match="labels must be text"):
+        events.place_smoke(FACTORY, None)

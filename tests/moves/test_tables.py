@@ -9,7 +9,7 @@ import shapely
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, _api, rank_moves, tabletop
-from arenalos._table.play.routes import routes
+from arenalos._table.play.routes import pathfinder
 from arenalos.moves import Enemy, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
 
@@ -90,7 +90,7 @@ def test_an_enemy_holds_a_doorway_but_not_the_floor_above():
 
 def test_an_enemy_beside_a_top_is_in_the_way_only_if_it_is_as_tall():
     yard = table(Piece(kind="container", outline=box(4, 9.5, 20, 10.5), height=2.5))
-    ways = routes(yard, Model(), yard.rules)
+    ways = pathfinder(yard, Model(), yard.rules)
     ends = np.array([[(8, 10.8, 2.5)], [(16, 10.8, 2.5)]])
     low, tall = (ways.among([((12, 11.2, 0), Model(height=h))]).reach(*ends) for h in (2, 3))
     assert low.inches[0] == 8 < tall.inches[0] < 8.3

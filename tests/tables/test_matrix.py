@@ -10,7 +10,7 @@ import shapely
 import arenalos
 from arenalos import Model, Table, TableRules, line_of_sight, los_matrix
 from arenalos._rules.tables import VARIANTS
-from arenalos._table.sight import posts
+from arenalos._table.sight import samples
 from arenalos.tabletop import fits
 from tests.reference.table import SKIN, Density, Reference, outline_faces, pieces_at
 from tests.tables.accuracy import CASES, differences
@@ -71,13 +71,13 @@ class EveryRay(Reference):
 
     def middle(self, spot, model):
         ruin = self.ruin(pieces_at(self.table, spot, model, self.rules))
-        return posts.ruin_rings(ruin.outline)[0] if ruin else spot[:2]
+        return samples.ruin_rings(ruin.outline)[0] if ruin else spot[:2]
 
     def points(self, spot, model, pieces):
         here, there = (complex(*middle) for middle in self.middles)
         self.middles.reverse()
         ruin = self.ruin(pieces)
-        rings = posts.ruin_rings(ruin.outline)[1] if ruin else posts.model_rings(model)
+        rings = samples.ruin_rings(ruin.outline)[1] if ruin else samples.model_rings(model)
         ring = (rings[:, 0] + 1j * rings[:, 1]).ravel()
         if not ruin and not model.hull and here != there:
             ring *= (there - here) / abs(there - here)

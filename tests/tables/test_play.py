@@ -201,3 +201,16 @@ def test_where_a_model_does_not_fit_is_not_called_hidden(yard):
 def test_a_bad_question_is_refused(yard, ask, message):
     with pytest.raises(ArenaError, match=message):
         ask(yard)
+
+
+def test_a_position_is_an_index_a_label_or_a_point(yard):
+    points = (20, 8), (28, 8)
+    indices = [yard.index(point) for point in points]
+    for ends in indices, [yard.labels[index] for index in indices]:
+        for ask in charge, tabletop.shooting_range, tabletop.unit_sight:
+            assert ask(yard, *ends) == ask(yard, *points)
+        assert tabletop.reactions(yard, ends[1]) == DEFENCES
+        assert tabletop.movement_lost(yard, ends) == 2
+    assert charge(yard, [(2, 2), indices[0]], points[1]).attacker == "20,8@0"
+    with pytest.raises(ArenaError, match="inside the container"):
+        charge(yard, yard.index("7,8"), (2, 2), attacker=Model(base=3))

@@ -9,7 +9,7 @@ import shapely
 from shapely import affinity
 
 from arenalos import Model, Table
-from arenalos._table.play.routes import routes
+from arenalos._table.play.routes import pathfinder
 from arenalos.tabletop import Piece
 from tests.tables.generate import random_table
 from tests.tables.naive_routes import SPARE, lattice_costs, path_cost, rooms
@@ -23,7 +23,7 @@ def cost(pieces, start, goal, size=(12, 12)):
     """For a 1-inch base, whose centre keeps half an inch from a side and may overhang as far."""
     table = Table(size=size, pieces=pieces)
     ends = np.array([[start], [goal]], np.float64)
-    return routes(table, Model(base=1), table.rules).reach(*ends).inches[0]
+    return pathfinder(table, Model(base=1), table.rules).reach(*ends).inches[0]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,9 @@ def test_a_step_is_found_where_two_edges_are_almost_parallel():
     table = Table(size=(16, 14), pieces=pieces)
     path = np.array([(8, 9, 5), (6.43, 9.24, 5), (5, 10, 0)], np.float64)
     known = path_cost(rooms(table, Model(), forests_block=False), path)
-    assert routes(table, Model(), table.rules).reach(path[:1], path[2:]).inches[0] <= known < 9.3
+    assert (
+        pathfinder(table, Model(), table.rules).reach(path[:1], path[2:]).inches[0] <= known < 9.3
+    )
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -108,7 +110,7 @@ def test_routes_lie_between_two_naive_bounds(seed):
     table = random_table(seed, size=(28, 24), pieces=7)
     spots, model = table.coordinates, Model()
     start = spots[np.argmax(spots[:, 2])] if seed % 2 else spots[len(spots) // 2]
-    walker = routes(table, model, table.rules)
+    walker = pathfinder(table, model, table.rules)
     reach = walker.reach(start[None], spots)
 
     lattice = lattice_costs(table, model, start.tolist(), 1 / 8)
@@ -134,7 +136,7 @@ def test_routes_among_models_lie_between_two_naive_bounds(seed):
     close = spots[shapely.dwithin(solid.boundary, shapely.points(spots[:, :2]), 1.3)]
     start, *others = rng.permutation(close)[:13]
     others = [spot for spot in others if math.dist(spot[:2], start[:2]) > 1.5]
-    walker = routes(table, model, table.rules).among([(spot, model) for spot in others])
+    walker = pathfinder(table, model, table.rules).among([(spot, model) for spot in others])
     reach = walker.reach(start[None], spots)
 
     lattice = lattice_costs(table, model, start.tolist(), 1 / 8, others)

@@ -6,7 +6,15 @@ import contextlib
 import numbers
 
 from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._hex.events.outcome import Outcome, moved_to_levels, outcome, plan_of, replacing
+from arenalos._core.positions import HexPosition
+from arenalos._hex.events.outcome import (
+    Outcome,
+    label_of,
+    moved_to_levels,
+    outcome,
+    plan_of,
+    replacing,
+)
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Lift, Plan
@@ -45,7 +53,7 @@ def load_lift(arena: HexArena, lift: str, tons: int) -> Outcome:
     return outcome(arena, plan, f"{_load(loaded)}.")
 
 
-def call_lift(arena: HexArena, lift: str, at: str) -> Outcome:
+def call_lift(arena: HexArena, lift: str, at: HexPosition) -> Outcome:
     """Call a lift from a position next to its shaft. It comes a storey at each `end_turn`.
 
     A call stands until the car arrives, so make rival calls in order of initiative.
@@ -56,6 +64,7 @@ def call_lift(arena: HexArena, lift: str, at: str) -> Outcome:
     """
     plan = plan_of(arena)
     found = find_lift(plan, lift)
+    at = label_of(arena, "at", at)
     column, row, _, level = arena._layout.positions[arena.index(at)].tolist()
     if min(grid.distance(column, row, *spot) for spot in found.hexes) != 1:
         raise ArenaError(f"{at} is not next to the shaft of lift {found.name}")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Place, Plan
@@ -73,6 +74,14 @@ def plan_of(arena: object) -> Plan:
         hint = ": pass its `.arena`" if isinstance(arena, Outcome) else ""
         raise ArenaError(f"events happen on a hex arena, not on a {type(arena).__name__}{hint}")
     return arena._plan
+
+
+def label_of(arena: HexArena, what: str, given: object) -> str:
+    """A label as it is given, or the label of an index."""
+    if isinstance(given, str):
+        return given
+    positions = arena._layout.positions
+    return arena._label(tuple(positions[checked_index(what, given, len(positions))].tolist()))
 
 
 def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._hex.events.outcome import Outcome, outcome, plan_of
+from arenalos._core.positions import HexPosition, HexSelection
+from arenalos._hex.events.outcome import Outcome, label_of, outcome, plan_of
 from arenalos._hex.model import labels, smoke
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DENSITIES, Place
@@ -13,7 +14,7 @@ from arenalos._hex.model.resolve import densest
 from arenalos._hex.readers.values import choice
 
 
-def smoke_from(arena: HexArena, fire: str, wind: int | None = None) -> list[str]:
+def smoke_from(arena: HexArena, fire: HexPosition, wind: int | None = None) -> list[str]:
     """The labels that a fire would fill with smoke, in matrix order. The arena is not changed.
 
     `wind` is the direction that it blows towards, clockwise from 1 (north). The default is the
@@ -30,7 +31,7 @@ def smoke_from(arena: HexArena, fire: str, wind: int | None = None) -> list[str]
     ]
 
 
-def light_fire(arena: HexArena, at: str, *, density: str = "heavy") -> Outcome:
+def light_fire(arena: HexArena, at: HexPosition, *, density: str = "heavy") -> Outcome:
     """Light a fire. From now on its smoke follows the wind, and the walls and floors that stand.
 
     >>> import arenalos
@@ -56,8 +57,8 @@ def turn_wind(arena: HexArena, wind: int) -> Outcome:
     return outcome(arena, plan, f"The wind blows towards direction {plan.wind}.")
 
 
-def place_smoke(arena: HexArena, at: str | Sequence[str], *, density: str = "heavy") -> Outcome:
-    """Put `light` or `heavy` smoke at one or more labels, or take it away with `none`.
+def place_smoke(arena: HexArena, at: HexSelection, *, density: str = "heavy") -> Outcome:
+    """Put `light` or `heavy` smoke at one or more positions, or take it away with `none`.
 
     It replaces any smoke placed there before, and stays whatever the wind does.
 
@@ -67,7 +68,7 @@ def place_smoke(arena: HexArena, at: str | Sequence[str], *, density: str = "hea
     """
     plan = plan_of(arena)
     points = choice("density", density, {**DENSITIES, "none": 0})
-    places = {arena._locate_dry(label) for label in labels.words(at)}
+    places = {arena._locate_dry(label) for label in _labels(arena, at)}
     if not places:
         raise ArenaError("smoke needs at least one label, such as '0101@0'")
     clouds = {cloud for cloud in plan.smoke if cloud[:4] not in places}
@@ -77,8 +78,17 @@ def place_smoke(arena: HexArena, at: str | Sequence[str], *, density: str = "hea
     return outcome(arena, plan._replace(smoke=frozenset(clouds)), text)
 
 
-def _fire_position(arena: HexArena, label: str) -> Place:
+def _labels(arena: HexArena, given: HexSelection | None) -> Sequence[str]:
+    """The labels of a selection, in which one text may also hold several."""
+    items = given if isinstance(given, list | tuple) else [given]
+    if given is None or all(isinstance(item, str) for item in items):
+        return labels.words(given)
+    return arena._labels(arena._positions("the smoke", given).places)
+
+
+def _fire_position(arena: HexArena, given: HexPosition) -> Place:
     """The place of a fire, which must be on something."""
+    label = label_of(arena, "the fire", given)
     place = arena._locate_dry(label)
     under = smoke.surface_under(arena._layout, place)
     if under[3] < place[3]:

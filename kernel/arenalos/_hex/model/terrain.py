@@ -15,12 +15,13 @@ from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import Size
 from arenalos._io.memory import spell_bytes
 
-Draft = NDArray[np.int16]
-"""[field, column, row]: the planes of `Terrain`, then each building's type."""
+RawTerrain = NDArray[np.int16]
+"""Terrain as read, not yet checked, as [field, column, row]: the planes of `Terrain`, then each
+building's type."""
 
 FIELDS = (*Terrain._fields, "type")
 INDEX = {name: index for index, name in enumerate(FIELDS)}
-UNSTATED = -1  # in a draft's foliage and exits
+UNSTATED = -1  # in the foliage and exits of raw terrain
 CLEAR = tuple(UNSTATED if name in ("foliage", "exits") else 0 for name in FIELDS)
 WOODS = {"none": 0, "light": 1, "heavy": 2, "ultra": 3}
 FOLIAGE = np.array([0, 2, 2, 3], np.int16)  # the usual height of each kind of woods
@@ -56,23 +57,23 @@ def checked_size(size: object) -> Size:
     return columns, rows
 
 
-def clear(size: Size) -> Draft:
+def clear(size: Size) -> RawTerrain:
     """Clear ground at level 0."""
-    draft = np.empty((len(FIELDS), *size), np.int16)
-    draft[:] = np.reshape(CLEAR, (-1, 1, 1))
-    return draft
+    raw = np.empty((len(FIELDS), *size), np.int16)
+    raw[:] = np.reshape(CLEAR, (-1, 1, 1))
+    return raw
 
 
-def finish(draft: Draft) -> Terrain:
+def finish(raw: RawTerrain) -> Terrain:
     """Fill in what is unstated and check the tops. Each value is already within MAX_LEVEL."""
-    land = Terrain(*draft[:-1])
+    land = Terrain(*raw[:-1])
     unstated = (land.foliage == UNSTATED) | (land.woods == 0)
     np.copyto(land.foliage, FOLIAGE[land.woods], where=unstated)
-    land.exits[:] = _exits(land, draft[-1]) if land.building.any() else 0
+    land.exits[:] = _exits(land, raw[-1]) if land.building.any() else 0
     # A top is at most a level plus a height, so most maps need no closer look.
-    if 2 * int(np.abs(draft).max()) + 3 > grid.MAX_LEVEL:
+    if 2 * int(np.abs(raw).max()) + 3 > grid.MAX_LEVEL:
         _check_tops(land)
-    return Terrain(*read_only(draft)[:-1])
+    return Terrain(*read_only(raw)[:-1])
 
 
 def frozen(planes: Iterable[NDArray[Any]]) -> Terrain:

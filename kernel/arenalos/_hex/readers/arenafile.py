@@ -14,7 +14,7 @@ from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place,
 from arenalos._hex.model.resolve import densest, places
 from arenalos._hex.model.writer import FORMAT
 from arenalos._hex.readers import fixtures, structure, values
-from arenalos._hex.readers.board import Board, read_draft
+from arenalos._hex.readers.board import Board, read_unfinished
 from arenalos._hex.readers.values import Entry, each
 from arenalos._io.toml import check_keys, located
 from arenalos._rules.hexes import Rules
@@ -54,17 +54,17 @@ def _base(document: Entry, path: Path) -> Board:
             f"board must name a MegaMek board, and {source.name} is an arena file. "
             "To build on that, copy it and add to the copy"
         )
-    board = read_draft(source)
-    if size not in (None, found := board.draft.shape[1:]):
+    board = read_unfinished(source)
+    if size not in (None, found := board.raw.shape[1:]):
         raise ArenaError(f"size differs from the board's, {list(found)}: leave it out")
     return board
 
 
 def _built(document: Entry, board: Board) -> Plan:
     """All that decides which positions there are."""
-    size = board.draft.shape[1], board.draft.shape[2]
-    each(document, "terrain", partial(structure.paint, board.draft))
-    land = terrain.finish(board.draft)
+    size = board.raw.shape[1], board.raw.shape[2]
+    each(document, "terrain", partial(structure.paint, board.raw))
+    land = terrain.finish(board.raw)
     built = each(document, "wall", partial(structure.read_wall, size))
     split = walls.splits(size, built)
     openings = structure.Openings(size, built)

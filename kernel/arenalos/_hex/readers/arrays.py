@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._base.checks import flag
+from arenalos._base.checks import flag, plain
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.arena import HexArena
@@ -16,6 +16,7 @@ from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import HEAVY, Place, Plan, Size
 from arenalos._hex.readers import values
 from arenalos._hex.readers.structure import MAX_FLOORS
+from arenalos._io.toml import located
 from arenalos._rules.hexes import Rules
 
 _MOST = {
@@ -55,15 +56,15 @@ def from_arrays(
     ('0101@0', '0101@4', '0102@2', '0201@-1', '0202@0')
     """
     size = terrain.checked_size(_array("level", level).shape)
-    draft = terrain.clear(size)
-    draft[0] = _plane("level", level, size, -grid.MAX_LEVEL, grid.MAX_LEVEL)
+    raw = terrain.clear(size)
+    raw[0] = _plane("level", level, size, -grid.MAX_LEVEL, grid.MAX_LEVEL)
     smoke = np.zeros(size, np.int16)
     for key, given in features.items():
         if key not in _MOST:
             raise unknown("feature", key, [*_MOST, "floors", "roofs"])
-        plane = smoke if key == "smoke" else draft[terrain.INDEX[key.replace("water", "depth")]]
+        plane = smoke if key == "smoke" else raw[terrain.INDEX[key.replace("water", "depth")]]
         plane[:] = _plane(key, given, size, 0, _MOST[key])
-    land = terrain.finish(draft)
+    land = terrain.finish(raw)
     standable = _plates("floors", floors, land, size)
     plan = Plan(
         land,
@@ -80,10 +81,8 @@ def from_arrays(
 
 
 def _array(what: str, given: ArrayLike) -> NDArray[Any]:
-    try:
-        array = np.asarray(given)
-    except (ValueError, TypeError):
-        raise ArenaError(f"{what} must be an array, with rows of one length") from None
+    with located(what):
+        array = plain(given, 0)
     if array.ndim != 2 or array.dtype.kind not in "biuf":
         found = f"{array.dtype.name} of shape {array.shape}" if array.ndim else repr(given)
         raise ArenaError(f"{what} must be a two-dimensional array of numbers, not {found}")

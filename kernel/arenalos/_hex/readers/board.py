@@ -14,7 +14,7 @@ import numpy as np
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown, whole_number
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.plan import HEAVY, LIGHT, Cloud, Place, Plan, Size
-from arenalos._hex.model.terrain import CLEAR, INDEX, Draft
+from arenalos._hex.model.terrain import CLEAR, INDEX, RawTerrain
 from arenalos._io.files import read_text
 from arenalos._io.toml import located
 from arenalos._rules.hexes import VARIANTS
@@ -45,7 +45,7 @@ _KNOWN = {*_HEIGHTS, *_FLAGS} | set(
 class Board(NamedTuple):
     """A board before it is finished, so that an arena file can build on it."""
 
-    draft: Draft
+    raw: RawTerrain
     floors: frozenset[Place] = frozenset()
     smoke: frozenset[Cloud] = frozenset()
 
@@ -61,12 +61,12 @@ class _Kind(NamedTuple):
 
 def read_board(path: Path) -> Plan:
     """The board as a plan, under the `total-warfare` rules."""
-    draft, floors, smoke = read_draft(path)
+    raw, floors, smoke = read_unfinished(path)
     with located(str(path)):
-        return Plan(terrain.finish(draft), VARIANTS["total-warfare"], floors=floors, smoke=smoke)
+        return Plan(terrain.finish(raw), VARIANTS["total-warfare"], floors=floors, smoke=smoke)
 
 
-def read_draft(path: Path) -> Board:
+def read_unfinished(path: Path) -> Board:
     """The board's terrain, bridge decks, ice and smoke."""
     text = read_text(path)
     cautions: dict[str, int] = {}
@@ -78,7 +78,7 @@ def read_draft(path: Path) -> Board:
         message = f"{path}: the last {missing} of its {columns * rows} hexes are missing"
         warnings.warn(f"{message}, and are read as clear level 0", ArenaWarning, stacklevel=4)
     chosen = np.array(hexes + [0] * missing, np.intp).reshape(rows, columns).T
-    draft = np.array([kind.values for kind in kinds], np.int16).T.take(chosen, axis=1)
+    raw = np.array([kind.values for kind in kinds], np.int16).T.take(chosen, axis=1)
     floors: list[Place] = []
     smoke: list[Cloud] = []
     if any(kind.floors or kind.smoke for kind in kinds):
@@ -88,7 +88,7 @@ def read_draft(path: Path) -> Board:
                 row, column = divmod(index, columns)
                 floors += [(column, row, grid.WHOLE, level) for level in levels]
                 smoke += [(column, row, grid.WHOLE, values[0], density)] if density else []
-    return Board(np.ascontiguousarray(draft), frozenset(floors), frozenset(smoke))
+    return Board(np.ascontiguousarray(raw), frozenset(floors), frozenset(smoke))
 
 
 def _scan(text: str, cautions: dict[str, int]) -> tuple[Size, list[_Kind], list[int]]:

@@ -19,7 +19,7 @@ MAX_FLOORS = 2_000_000  # hexes of floor, on all levels together
 TERRAIN_KEYS = {"water" if name == "depth" else name: name for name in Terrain._fields}
 
 
-def paint(draft: terrain.Draft, entry: Entry) -> None:
+def paint(raw: terrain.RawTerrain, entry: Entry) -> None:
     """Apply a `[[terrain]]` entry: it sets only the keys that it names."""
     check_keys(entry, ["hexes"], TERRAIN_KEYS)
     changes = {
@@ -27,9 +27,9 @@ def paint(draft: terrain.Draft, entry: Entry) -> None:
         for key, name in TERRAIN_KEYS.items()
         if key in entry
     }
-    for columns, rows, _ in labels.blocks((draft.shape[1], draft.shape[2]), entry["hexes"]):
+    for columns, rows, _ in labels.blocks((raw.shape[1], raw.shape[2]), entry["hexes"]):
         for index, value in changes.items():
-            draft[index, columns.start : columns.stop, rows.start : rows.stop] = value
+            raw[index, columns.start : columns.stop, rows.start : rows.stop] = value
 
 
 def _terrain_value(key: str, value: object) -> int:

@@ -24,7 +24,7 @@ NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _THINNEST = 0.01
 
 
-def settle(value: object, **checked: Any) -> None:
+def set_fields(value: object, **checked: Any) -> None:
     """Store the checked fields of a frozen value."""
     vars(value).update(checked)
 
@@ -59,7 +59,7 @@ class Wall:
     height: float | None = None
 
     def __post_init__(self) -> None:
-        settle(
+        set_fields(
             self,
             path=shapes.path(self.path),
             thickness=inches("thickness", self.thickness, _THINNEST, 12),
@@ -83,7 +83,7 @@ class Window:
         bottom, top = (inches("heights", height) for height in given)
         if bottom >= top:
             raise ArenaError(f"heights must be [bottom, top], the lower first, not {list(given)}")
-        settle(self, path=shapes.path(self.path), heights=(bottom, top))
+        set_fields(self, path=shapes.path(self.path), heights=(bottom, top))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +99,7 @@ class Floor:
     thickness: float = 0.1
 
     def __post_init__(self) -> None:
-        settle(
+        set_fields(
             self,
             outline=shapes.outline(self.outline),
             height=inches("height", self.height, _THINNEST),
@@ -135,7 +135,7 @@ class Piece:
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str) or self.kind not in KINDS:
             raise unknown("kind", self.kind, KINDS)
-        settle(
+        set_fields(
             self,
             outline=shapes.outline(self.outline),
             height=inches("height", self.height, 0 if self.kind == "forest" else _THINNEST),
@@ -196,7 +196,7 @@ class Zone:
     outline: Points
 
     def __post_init__(self) -> None:
-        settle(self, name=name_of(self.name), outline=shapes.outline(self.outline))
+        set_fields(self, name=name_of(self.name), outline=shapes.outline(self.outline))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -213,4 +213,4 @@ class Objective:
 
     def __post_init__(self) -> None:
         at, radius = shapes.point("at", self.at), inches("radius", self.radius)
-        settle(self, name=name_of(self.name), at=at, radius=radius)
+        set_fields(self, name=name_of(self.name), at=at, radius=radius)

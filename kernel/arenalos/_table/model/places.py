@@ -157,7 +157,7 @@ def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[
     Of several ruins, a model is in the smallest alone.
     """
     found = np.zeros((len(spots), len(areas.kinds)), np.bool_)
-    housed = np.zeros(len(spots), np.bool_)
+    in_a_ruin = np.zeros(len(spots), np.bool_)
     x, y, z = np.ascontiguousarray(spots.T)
     reach = max(model.hull or [model.base])
     for piece in np.argsort(shapely.area(areas.shapes), kind="stable").tolist():
@@ -167,10 +167,10 @@ def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[
             continue
         kind, height = areas.kinds[piece], areas.heights[piece]
         if kind == "ruin":
-            near &= (z <= height + LEVEL) & ~housed
+            near &= (z <= height + LEVEL) & ~in_a_ruin
         elif kind != "forest":
             near &= (z >= height - SKIN) & (z <= height + LEVEL)
         by = reading if kind in ("ruin", "forest") else "centre"
         found[near, piece] = within(areas.shapes[piece], spots[near], model, by)
-        housed |= found[:, piece] & (kind == "ruin")
+        in_a_ruin |= found[:, piece] & (kind == "ruin")
     return found

@@ -21,7 +21,7 @@ from arenalos._io import memory
 from arenalos._io.files import StrPath, check_name, write_atomically
 from arenalos._rules.tables import Model, TableRules, inches
 from arenalos._table.model import places, shapes, solids
-from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, settle
+from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, set_fields
 from arenalos._table.model.writer import changed_fields, table_text
 
 MAX_POSITIONS = 500_000
@@ -61,7 +61,7 @@ class Table:
     def __post_init__(self) -> None:
         sides = shapes.listed("size", self.size, "[x, y] in inches", 2, 2)
         given = self.rules
-        settle(
+        set_fields(
             self,
             size=tuple(inches("size", side, 2) for side in sides),
             pieces=all_of("pieces", self.pieces, Piece),

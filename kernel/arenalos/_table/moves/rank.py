@@ -26,7 +26,7 @@ from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN
 from arenalos._table.model.side import checked_table, misfit
 from arenalos._table.model.table import Table
-from arenalos._table.play.routes import Reach, routes
+from arenalos._table.play.routes import Reach, pathfinder
 
 DEFAULT_MOVE = 6.0
 
@@ -63,7 +63,7 @@ class TableSearch:
         apart = np.linalg.norm(grid[first:last] - start, axis=1)
         self._goals = first + np.flatnonzero((apart > 0) & (apart <= move + SKIN))
         self._goals = self._goals[_stands(table, mover.model, self._goals)]
-        ways = routes(table, mover.model, rules)
+        ways = pathfinder(table, mover.model, rules)
         near = [
             foe
             for foe in foes

@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 import shapely
 
+from arenalos._core.positions import Position
 from arenalos._core.query import checked_rules, checked_unit
-from arenalos._rules.tables import Model
+from arenalos._rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
 from arenalos._table.model import gaps, places, shapes
-from arenalos._table.model.places import SKIN, Place, Spots
+from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.side import Side, checked_table
 from arenalos._table.model.table import Table
-from arenalos._table.play.routes import clearance, routes
-from arenalos._table.play.units import Models, Places, Rules, both, members
+from arenalos._table.play.routes import clearance, pathfinder
+from arenalos._table.play.units import Models, Places, both, members
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
 _ALONG_A_HULL = 9
@@ -86,7 +87,7 @@ def _reactions(unit: list[Side]) -> tuple[Reaction, ...]:
 
 
 def reactions(
-    table: Table, at: Places, *, model: Models = None, rules: Rules = None
+    table: Table, at: Places, *, model: Models = None, rules: TableRules | str | None = None
 ) -> tuple[Reaction, ...]:
     """The choices that terrain gives a charged unit whose every model is in a ruin or a forest.
 
@@ -94,13 +95,15 @@ def reactions(
     >>> [choice.name for choice in reactions(arenalos.load("tournament"), (24, 6))]
     ['Hold Steady', 'Set to Defend']
     """
-    return _reactions(
-        members(table, "the model", at, model, checked_rules(TABLES, checked_table(table), rules))
-    )
+    return _reactions(members(table, "the model", at, model, rules))
 
 
 def movement_lost(
-    table: Table, path: Sequence[Place], *, model: Model | None = None, rules: Rules = None
+    table: Table,
+    path: Sequence[Position] | Spots,
+    *,
+    model: Model | None = None,
+    rules: TableRules | str | None = None,
 ) -> float:
     """The inches taken off a move, advance, fall back or charge along `path`, two or more places.
 
@@ -110,12 +113,10 @@ def movement_lost(
     >>> movement_lost(arenalos.load("tournament"), [(17, 6), (22, 6)])
     2.0
     """
-    ruling, mover = (
-        checked_rules(TABLES, checked_table(table), rules),
-        checked_unit(TABLES, "the model", model),
-    )
+    ruling = checked_rules(TABLES, checked_table(table), rules)
+    mover = checked_unit(TABLES, "the model", model)
     given = shapes.listed("path", path, "two or more places", 2, shapes.MAX_POINTS)
-    spots = np.array([places.parse(place, table.size) for place in given])
+    spots = table._positions("path", given).places
     return ruling.forest_slows if _touches_forest(table, spots, mover) and not mover.flies else 0.0
 
 
@@ -133,7 +134,7 @@ def charge(
     *,
     attacker: Models = None,
     target: Models = None,
-    rules: Rules = None,
+    rules: TableRules | str | None = None,
 ) -> Charge:
     """The shortest charge that brings a model of one unit into contact with the other.
 
@@ -159,12 +160,14 @@ def charge(
 
 def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
     rules = mine.rules
-    sets_out = mine.proxy[0] < 0 and _touches_forest(mine.table, mine.spots[[0, 0]], mine.model)
-    reach = routes(mine.table, mine.model, rules).reach(
+    starts_in_forest = mine.proxy[0] < 0 and _touches_forest(
+        mine.table, mine.spots[[0, 0]], mine.model
+    )
+    reach = pathfinder(mine.table, mine.model, rules).reach(
         *_ends(mine, theirs),
         nearest=True,
         through={int(mine.proxy[0]), int(theirs.proxy[0])} - {-1},
-        slowed=bool(sets_out or mine.pieces("forest") or theirs.pieces("forest")),
+        slowed=bool(starts_in_forest or mine.pieces("forest") or theirs.pieces("forest")),
     )
     goal = int(reach.inches.argmin())
     path, inches = reach.path(goal), float(reach.inches[goal])
@@ -210,19 +213,19 @@ def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
     across = max(math.dist(near, far) - start.radius - end.radius, 0.0)
     starts = mine.spots[:, :2]
     if mine.proxy[0] >= 0:  # from within the ruin, with its base at the edge
-        starts = np.array([near - heading * radius, *_round(start.shape, -radius)])
+        starts = np.array([near - heading * radius, *_points_round(start.shape, -radius)])
     elif mine.model.hull:  # likewise, so that its nose cannot reach through what its middle avoids
         front, back = places.hull_corners(mine.model, radius)[::2]
         spine = np.linspace(front, back, _ALONG_A_HULL)
         starts = np.array([near - heading * radius, *(starts + spine)])
-    goals = np.array([starts[0] + heading * across, *_round(end.shape, end.radius + radius)])
+    goals = np.array([starts[0] + heading * across, *_points_round(end.shape, end.radius + radius)])
     width, depth = mine.table.size
     on_table = (goals.min(axis=1) >= 0) & (goals[:, 0] <= width) & (goals[:, 1] <= depth)
     on_table[0] = True
     return _raised(starts, mine, end), _raised(goals[on_table], theirs, start)
 
 
-def _round(shape: Any, distance: float) -> Spots:
+def _points_round(shape: Any, distance: float) -> Spots:
     """Points all round `shape`, that far outside it."""
     edge = shape.buffer(distance, quad_segs=32).boundary
     if edge.is_empty:

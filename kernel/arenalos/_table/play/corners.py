@@ -1,8 +1,8 @@
 """The points at which a shortest walk can turn.
 
-At each height a model has some room to stand. It changes height wherever two such rooms overlap or
-abut, at a cost that does not depend on the spot. So a walk is straight, except at an inward corner
-of one room and at the ends of the places where two rooms meet.
+At each height a model has a free area to stand in. It changes height wherever two such areas
+overlap or abut, at a cost that does not depend on the spot. So a walk is straight, except at an
+inward corner of one area and at the ends of the places where two areas meet.
 """
 
 from __future__ import annotations
@@ -17,23 +17,26 @@ from numpy.typing import NDArray
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.shapes import polygons
 
-ABUTTING = 6 * SKIN  # rooms keep a little way from the edge between them
+ABUTTING = 6 * SKIN  # free areas keep a little way from the edge between them
 
 
-def turning_points(rooms: Mapping[float, Any], rounded: Any) -> Spots:
-    """The turning points among `rooms`, by height. The vertices of `rounded` only trace arcs."""
+def turning_points(free: Mapping[float, Any], rounded: Any) -> Spots:
+    """The turning points, given the `free` area at each height.
+
+    The vertices of the shapes in `rounded` only trace arcs, so they do not count as corners.
+    """
     arcs = shapely.get_coordinates(rounded) @ (1, 1j)
     found, ends = [np.empty((0, 3))], {}
-    for z, room in rooms.items():
-        inward, outward = _corners(room)
+    for z, area in free.items():
+        inward, outward = _corners(area)
         found.append(_at(inward, z))
         ends[z] = shapely.points(outward[~np.isin(outward @ (1, 1j), arcs)])
-    edges = {z: shapely.MultiPolygon(polygons(room)).boundary for z, room in rooms.items()}
-    heights, areas = list(rooms), np.array(list(rooms.values()), object)
+    edges = {z: shapely.MultiPolygon(polygons(area)).boundary for z, area in free.items()}
+    heights, areas = list(free), np.array(list(free.values()), object)
     pairs = shapely.STRtree(areas).query(areas, predicate="dwithin", distance=ABUTTING)
     for z, other in ((heights[a], heights[b]) for a, b in pairs.T if a != b):
         # A step straight across, so that no leg has to graze whatever ends the shared edge.
-        steps = shapely.shortest_line(ends[z], rooms[other])
+        steps = shapely.shortest_line(ends[z], free[other])
         lengths = shapely.length(steps)
         xy = shapely.get_coordinates(steps[(lengths > 0) & (lengths < ABUTTING)])
         found += [_at(xy[::2], z), _at(xy[1::2], other)]
@@ -50,11 +53,11 @@ def _at(xy: NDArray[np.float64], z: float) -> Spots:
     return spots
 
 
-def _corners(room: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The inward corners of a room, and its outward ones."""
+def _corners(area: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The inward corners of an area, and its outward ones."""
     inward, outward = [np.empty((0, 2))], [np.empty((0, 2))]
     # Parts that share a corner leave points a rounding error apart, which would hide its turn.
-    parts = shapely.orient_polygons(np.array(polygons(room.simplify(1e-5)), object))
+    parts = shapely.orient_polygons(np.array(polygons(area.simplify(1e-5)), object))
     for ring in shapely.get_rings(parts):
         xy = shapely.get_coordinates(ring)
         out = np.diff(xy, axis=0)

@@ -14,13 +14,12 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
 from arenalos._core.query import Query, checked_unit
 from arenalos._matrix.cell import COVER, VISIBLE
-from arenalos._rules.tables import Model
+from arenalos._rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
 from arenalos._table.model import places
 from arenalos._table.model.pieces import Objective
 from arenalos._table.model.side import checked_table
 from arenalos._table.model.table import Table
-from arenalos._table.play.units import Rules
 
 Mask = NDArray[np.bool_]
 
@@ -143,10 +142,8 @@ def fits(table: Table, model: Model | None = None) -> Mask:
     >>> bool(fits(table, arenalos.Model(base="100mm"))[table.index("14,22")])
     False
     """
-    solids = checked_table(table)._solids
-    return (
-        places.collisions(solids, table.coordinates, checked_unit(TABLES, "the model", model)) < 0
-    )
+    model = checked_unit(TABLES, "the model", model)
+    return places.collisions(checked_table(table)._solids, table.coordinates, model) < 0
 
 
 def layout_report(
@@ -154,7 +151,7 @@ def layout_report(
     *,
     attacker: Model | None = None,
     target: Model | None = None,
-    rules: Rules = None,
+    rules: TableRules | str | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> LayoutReport:
@@ -205,12 +202,8 @@ def layout_report(
             positions=int(held.sum()),
             exposure=_mean(everywhere.share, held),
             cover=(lines - int(everywhere.clear[held].sum())) / max(lines, 1),
-            exposure_from={
-                name: _mean(observers.share, held) for name, observers in by_zone.items()
-            },
-            hidden_from={
-                name: _mean(observers.seeing == 0, held) for name, observers in by_zone.items()
-            },
+            exposure_from={name: _mean(zone.share, held) for name, zone in by_zone.items()},
+            hidden_from={name: _mean(zone.seeing == 0, held) for name, zone in by_zone.items()},
         )
 
     reports = tuple(zone_report(name, observers) for name, observers in by_zone.items())

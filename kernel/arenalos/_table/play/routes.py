@@ -1,9 +1,9 @@
 """The inches that a model spends to get from place to place: the geometry of charges and moves.
 
-`routes(table, model, rules)` is built once for a table and kept. Its `reach` gives the cost of
+`pathfinder(table, model, rules)` is built once for a table and kept. Its `reach` gives the cost of
 getting to any goals, with the path to each:
 
-    reach = routes(table, model, rules).reach(start[None], table.coordinates, limit=6)
+    reach = pathfinder(table, model, rules).reach(start[None], table.coordinates, limit=6)
     reach.inches  # infinite beyond the limit
     reach.path(index)
 
@@ -57,9 +57,9 @@ class Reach:
         return search.points[trail[::-1]]
 
 
-def routes(table: Table, model: Model, rules: TableRules) -> Routes:
-    """The routes of `model` on `table`."""
-    return table._cache.get("routes", (model, rules), lambda: Routes(table, model, rules))
+def pathfinder(table: Table, model: Model, rules: TableRules) -> Pathfinder:
+    """The pathfinder for `model` on `table`."""
+    return table._cache.get("pathfinder", (model, rules), lambda: Pathfinder(table, model, rules))
 
 
 def clearance(model: Model) -> float:
@@ -67,7 +67,7 @@ def clearance(model: Model) -> float:
     return min(model.hull or [model.base]) / 2
 
 
-class Routes:
+class Pathfinder:
     """The prisms in a model's way, widened by its radius, and the corners at which it may turn."""
 
     def __init__(self, table: Table, model: Model, rules: TableRules) -> None:
@@ -83,7 +83,9 @@ class Routes:
         inner = shapely.buffer(prisms.shapes, self._radius - 2 * SKIN, quad_segs=_STEPS_A_CORNER)
         # Corners keep exactly as far from every edge, outside what blocks and inside what supports,
         # so that a step straight across one edge cannot meet another first.
-        outer, self._firm = (shapely.buffer(inner, by, join_style="mitre") for by in (SKIN, -SKIN))
+        outer, self._support = (
+            shapely.buffer(inner, by, join_style="mitre") for by in (SKIN, -SKIN)
+        )
         self._edges, first = solids.edges(inner)
         self._spans = np.column_stack([first[:-1], first[1:]])
         top = np.where(self._forest, np.inf, prisms.top)
@@ -92,26 +94,28 @@ class Routes:
         self._terrain = shapely.STRtree(outer)
         ground = shapely.box(0, 0, *table.size).buffer(SKIN - self._radius)
         self._limits = shapely.bounds(ground).reshape(2, 2)
-        self._rooms = [
-            self._find_rooms(ground, outer, blocks)
+        self._free = [
+            self._free_space(ground, outer, blocks)
             for blocks in (self._solid | self._forest, self._solid)
         ]
-        self._corners = [turning_points(rooms, self._firm) for rooms in self._rooms]
+        self._corners = [turning_points(free, self._support) for free in self._free]
 
-    def _find_rooms(self, ground: Any, shapes: Any, blocks: NDArray[np.bool_]) -> dict[float, Any]:
-        """The room to stand at each height."""
+    def _free_space(self, ground: Any, shapes: Any, blocks: NDArray[np.bool_]) -> dict[float, Any]:
+        """The area in which the centre of the base can be, at each height."""
         bottom, top = self._prisms[:, 4], self._prisms[:, 5]
-        rooms = {}
+        free = {}
         for z in np.unique([0.0, *top[self._solid]]).tolist():
-            firm = shapely.union_all(self._firm[self._solid & (top == z)]) & ground if z else ground
-            rooms[z] = firm - shapely.union_all(shapes[blocks & self._in_the_way(z, bottom, top)])
-        return rooms
+            support = (
+                shapely.union_all(self._support[self._solid & (top == z)]) & ground if z else ground
+            )
+            free[z] = support - shapely.union_all(shapes[blocks & self._in_the_way(z, bottom, top)])
+        return free
 
     def _in_the_way(self, z: float, bottom: Any, top: Any) -> Any:
         return (top > z + 1e-6) & (bottom < z + self._height)
 
-    def among(self, others: Sequence[tuple[Sequence[float], Model]]) -> Routes:
-        """These routes with other models in the way, each given by its spot.
+    def among(self, others: Sequence[tuple[Sequence[float], Model]]) -> Pathfinder:
+        """This pathfinder with other models in the way, each given by its spot.
 
         A model cannot be climbed, but it can be passed on terrain that is above or below it.
         """
@@ -141,31 +145,31 @@ class Routes:
     def _corners_round(self, shapes: Any, bottom: Any, top: Any) -> list[Spots]:
         """The turning points that some more prisms add, round the forests and through them.
 
-        On open ground those are their own corners. Beside a solid, the rooms are worked out again.
+        On open ground those are their own corners. Beside a solid, free space is found again.
         """
         shape, prism = self._terrain.query(shapes, predicate="dwithin", distance=4 * ABUTTING)
-        tangled = np.zeros(len(shapes), np.bool_)
-        tangled[shape[self._solid[prism]]] = True
-        xy = shapely.get_coordinates(shapes[~tangled & self._in_the_way(0, bottom, top)])
+        near_solid = np.zeros(len(shapes), np.bool_)
+        near_solid[shape[self._solid[prism]]] = True
+        xy = shapely.get_coordinates(shapes[~near_solid & self._in_the_way(0, bottom, top)])
         low, high = self._limits
         plain = np.insert(xy[((xy >= low) & (xy <= high)).all(axis=1)], 2, 0, axis=1)
-        if not tangled.any():
+        if not near_solid.any():
             return [plain, plain]
-        around = shapely.union_all(shapely.buffer(shapes[tangled], 4 * ABUTTING, quad_segs=1))
+        around = shapely.union_all(shapely.buffer(shapes[near_solid], 4 * ABUTTING, quad_segs=1))
 
-        def among(rooms: dict[float, Any]) -> Spots:
+        def among(free: dict[float, Any]) -> Spots:
             left = {
                 z: near - shapely.union_all(shapes[self._in_the_way(z, bottom, top)])
-                for z, room in rooms.items()
-                if not (near := room & around).is_empty
+                for z, area in free.items()
+                if not (near := area & around).is_empty
             }
-            spots = turning_points(left, self._firm[prism])
+            spots = turning_points(left, self._support[prism])
             points = shapely.points(spots[:, :2])
-            beside = shapely.dwithin(shapes[tangled, None], points, 2 * ABUTTING).any(axis=0)
+            beside = shapely.dwithin(shapes[near_solid, None], points, 2 * ABUTTING).any(axis=0)
             return np.concatenate([plain, spots[beside]])
 
-        through = among(self._rooms[1])
-        return [among(self._rooms[0]) if self._forest[prism].any() else through, through]
+        through = among(self._free[1])
+        return [among(self._free[0]) if self._forest[prism].any() else through, through]
 
     def reach(
         self,
@@ -186,7 +190,7 @@ class Routes:
             slowed: The move touches a forest wherever it goes.
         """
         if self._direct:
-            return _as_the_crow_flies(starts, goals, limit)
+            return _straight(starts, goals, limit)
         solid = self._solid & ~np.isin(self._piece, list(through)) if through else self._solid
         ends, slows = (starts, goals), self._slows
         if not slows or not self._forest.any():
@@ -225,7 +229,7 @@ class Routes:
         return _Search(points, inches, before)
 
 
-def _as_the_crow_flies(starts: Spots, goals: Spots, limit: float) -> Reach:
+def _straight(starts: Spots, goals: Spots, limit: float) -> Reach:
     lengths = np.linalg.norm(starts[:, None] - goals, axis=2)
     inches = np.where(lengths.min(axis=0) <= limit, lengths.min(axis=0), np.inf)
     before = np.concatenate([np.full(len(starts), -1), lengths.argmin(axis=0)])

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._core.positions import Positions
+from arenalos._core.positions import Position, Positions, is_index
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._rules.tables import LENGTH, Model, TableRules
 from arenalos._table.game import TABLES
 from arenalos._table.model import gaps, places, shapes
-from arenalos._table.model.places import Place
 from arenalos._table.model.side import Side, checked_table, stand
 from arenalos._table.model.table import Table
 
-Places = Place | Sequence[Place]
-"""Where a unit stands: one place, or a place for each of its models."""
-Models = Model | Sequence[Model] | None
+Places: TypeAlias = Position | Sequence[Position]
+"""Where a unit stands: one position, or one for each of its models. A list of bare numbers is
+always one point, and never several indices."""
+Models: TypeAlias = Model | Sequence[Model] | None
 """What it is made of: one Model for all its places, or one for each."""
-Rules = TableRules | str | None
 
 MAX_MODELS = 200
 
@@ -31,13 +31,12 @@ def _is_place(item: object) -> bool:
     """Whether `item` is a whole place, and not one coordinate of a place."""
     if isinstance(item, str):
         return not LENGTH.fullmatch(item) or bool(places.HEX_LABEL.fullmatch(item))
-    return isinstance(item, list | tuple | np.ndarray)
+    return not is_index(item)
 
 
-def members(
-    table: Table, what: str, where: object, models: object, rules: TableRules
-) -> list[Side]:
-    """Each model of a unit, where it stands."""
+def members(table: Table, what: str, where: object, models: object, rules: object) -> list[Side]:
+    """Each model of a unit, where it stands. Every argument is checked."""
+    ruling = checked_rules(TABLES, checked_table(table), rules)
     given = where.tolist() if isinstance(where, np.ndarray) else where
     if not (isinstance(given, list | tuple) and any(map(_is_place, given))):
         given = [given]
@@ -48,22 +47,21 @@ def members(
             f"{what} has {len(given)} places but {len(kinds)} models: give one Model for all, or "
             "one for each place"
         )
-    unlisted = np.zeros(1, np.bool_)
-    spots = np.array([places.parse(place, table.size) for place in given])
+    # As unlisted places, so that a model that does not fit is an error and not just absent.
+    at = Positions(table._positions(what, given).places, np.zeros(len(given), np.bool_))
     return [
-        stand(table, what, Positions(spot[None], unlisted), checked_unit(TABLES, what, kind), rules)
-        for spot, kind in zip(spots, kinds, strict=True)
+        stand(table, what, at[n : n + 1], checked_unit(TABLES, what, kind), ruling)
+        for n, kind in enumerate(kinds)
     ]
 
 
 def both(
-    table: Table, origin: Places, to: Places, attacker: Models, target: Models, rules: Rules
+    table: Table, origin: Places, to: Places, attacker: Models, target: Models, rules: object
 ) -> tuple[list[Side], list[Side]]:
     """The attacking unit and its target."""
-    ruling = checked_rules(TABLES, checked_table(table), rules)
     return (
-        members(table, "the attacker", origin, attacker, ruling),
-        members(table, "the target", to, target, ruling),
+        members(table, "the attacker", origin, attacker, rules),
+        members(table, "the target", to, target, rules),
     )
 
 
@@ -79,7 +77,7 @@ def shooting_range(
     *,
     attacker: Models = None,
     target: Models = None,
-    rules: Rules = None,
+    rules: TableRules | str | None = None,
 ) -> float:
     """The inches between the nearest bases of two units, or the ruins that they are in.
 
@@ -132,7 +130,7 @@ def unit_sight(
     *,
     attacker: Models = None,
     target: Models = None,
-    rules: Rules = None,
+    rules: TableRules | str | None = None,
 ) -> UnitSight:
     """The sight between two units, each asked about as one.
 

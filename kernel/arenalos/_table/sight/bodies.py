@@ -10,36 +10,36 @@ from numpy.typing import NDArray
 from arenalos._table.kernel.arrays import BOTTOM, NEED, RADIUS, TOP, WHOLE, Bodies
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.side import Side
-from arenalos._table.sight import posts
+from arenalos._table.sight import samples
 from arenalos._table.sight.scene import NOWHERE, in_eights
 
-_ALL_POSTS = 0xFF
+_WHOLE_RING = 0xFF
 
 
 def traced(side: Side) -> tuple[NDArray[np.int64], Bodies]:
-    """The `_twins` of a side and its `_bodies`, built once."""
+    """The `_representatives` of a side and its `_bodies`, built once."""
     if side.traced is None:
-        twin = _twins(side)
-        side.traced = twin, _bodies(side, twin)
+        traced_as = _representatives(side)
+        side.traced = traced_as, _bodies(side, traced_as)
     return side.traced
 
 
-def _twins(side: Side) -> NDArray[np.int64]:
+def _representatives(side: Side) -> NDArray[np.int64]:
     """For each spot, the first that sees exactly as it does, or -1 where the model is absent.
 
     All the models in a ruin share one body, which is traced once.
     """
-    twin = np.where(side.absent, -1, np.arange(len(side.spots)))
-    housed = np.flatnonzero((side.proxy >= 0) & ~side.absent)
-    first, group = groups(side.occupies[housed])
-    twin[housed] = housed[first][group]
-    return twin
+    traced_as = np.where(side.absent, -1, np.arange(len(side.spots)))
+    in_ruins = np.flatnonzero((side.proxy >= 0) & ~side.absent)
+    first, group = groups(side.occupies[in_ruins])
+    traced_as[in_ruins] = in_ruins[first][group]
+    return traced_as
 
 
-def _bodies(side: Side, twin: NDArray[np.int64]) -> Bodies:
-    """A body for each spot that is its own twin: the models by neighbourhood, then the ruins."""
+def _bodies(side: Side, traced_as: NDArray[np.int64]) -> Bodies:
+    """A body for each spot that represents itself: the models by neighbourhood, then the ruins."""
     rules = side.rules
-    slots = np.flatnonzero(twin == np.arange(len(twin)))
+    slots = np.flatnonzero(traced_as == np.arange(len(traced_as)))
     slots = slots[_by_neighbourhood(side.spots[slots], side.proxy[slots] >= 0)]
     cylinders, forms, rings = _shapes(side, slots)
     ignores = side.among("forest") | (side.among("ruin") & rules.ruin_proxy)
@@ -61,18 +61,18 @@ def _shapes(
     side: Side, slots: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.uint32], NDArray[np.float64]]:
     model, (x, y, z), proxy = side.model, side.spots[slots].T, side.proxy[slots]
-    rings = [posts.model_rings(model)]
-    radius = np.full(len(slots), _reach(rings[0]))
+    rings = [samples.model_rings(model)]
+    radius = np.full(len(slots), _radius(rings[0]))
     cylinders = np.column_stack([x, y, radius, z + SKIN, z + model.height - SKIN])
-    base = posts.NEAR_POSTS if side.rules.own_base_hidden else _ALL_POSTS
+    base = samples.NEAR_HALF if side.rules.own_base_hidden else _WHOLE_RING
     forms = np.empty((len(slots), 4), np.uint32)
-    forms[:] = 0, len(rings[0]), not model.hull, _ALL_POSTS | WHOLE if model.hull else base
+    forms[:] = 0, len(rings[0]), not model.hull, _WHOLE_RING | WHOLE if model.hull else base
     forms[(side.exposed | side.sheltered)[slots], NEED] = 0
     for ruin in set(proxy.tolist()) - {-1}:
         piece = side.table.pieces[ruin]
-        build = functools.partial(posts.ruin_rings, piece.outline)
-        middle, own = side.table._cache.get("posts", ruin, build, most=len(side.table.pieces))
-        cylinders[proxy == ruin] = *middle, _reach(own), SKIN, piece.height - SKIN
+        build = functools.partial(samples.ruin_rings, piece.outline)
+        middle, own = side.table._cache.get("ruin rings", ruin, build, most=len(side.table.pieces))
+        cylinders[proxy == ruin] = *middle, _radius(own), SKIN, piece.height - SKIN
         forms[proxy == ruin] = sum(map(len, rings)), len(own), False, 0
         rings.append(own)
     return cylinders, forms, np.concatenate(rings)
@@ -88,7 +88,7 @@ def groups(flags: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int6
     return first, group
 
 
-def _reach(rings: NDArray[np.float64]) -> float:
+def _radius(rings: NDArray[np.float64]) -> float:
     return float(np.hypot(rings[:, 0], rings[:, 1]).max())
 
 

@@ -29,7 +29,7 @@ def fill(
         return
     scene = scene_for(attackers.table, attackers.model, targets.model, attackers.rules)
     mirror = attackers is targets
-    (row_twin, rows), (column_twin, columns) = traced(attackers), traced(targets)
+    (row_traced_as, rows), (column_traced_as, columns) = traced(attackers), traced(targets)
     run_blocks(
         lambda block: trace(scene, rows, columns, *block, mirror, cells),
         _blocks(len(rows.slots), len(columns.slots), mirror),
@@ -37,13 +37,13 @@ def fill(
         progress,
     )
 
-    copied = np.flatnonzero(column_twin != np.arange(len(column_twin)))
-    sources = np.column_stack([copied, column_twin[copied]])
-    marks, kinds = _marks(attackers, targets)
+    copied = np.flatnonzero(column_traced_as != np.arange(len(column_traced_as)))
+    sources = np.column_stack([copied, column_traced_as[copied]])
+    marks, kinds = _rule_bits(attackers, targets)
     shares = np.array_split(rows.slots, 1 + cells.size // 2_000_000)
     run_blocks(lambda share: finish(cells, share, sources, marks, kinds), shares, threads)
-    for row in np.flatnonzero(row_twin != np.arange(len(cells))).tolist():
-        cells[row] = 0 if attackers.absent[row] else cells[row_twin[row]]
+    for row in np.flatnonzero(row_traced_as != np.arange(len(cells))).tolist():
+        cells[row] = 0 if attackers.absent[row] else cells[row_traced_as[row]]
 
 
 def _blocks(rows: int, columns: int, mirror: bool) -> list[tuple[int, int]]:
@@ -79,7 +79,7 @@ def walkway_cover(attackers: Side, targets: Side, rows: NDArray[np.int64]) -> ND
     return on_one & ~targets.exposed & rules.walkway_cover
 
 
-def _marks(attackers: Side, targets: Side) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+def _rule_bits(attackers: Side, targets: Side) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """The bits that the rules add to a visible pair, for each kind of row, and each row's kind."""
     first, kinds = groups(attackers.among("forest") | attackers.among("walkway"))
     screened, leaving = penalties(attackers, targets, first)

@@ -33,15 +33,15 @@ def explain(attacker: Side, target: Side) -> TableSight:
         for who, side in ends.items()
         if side.absent[0]
     ]
-    hiding: dict[tuple[int, str], str] = {}
+    blockers: dict[tuple[int, str], str] = {}
     if not reasons:
-        hiding = _hiding(attacker, target)
+        blockers = _blockers(attacker, target)
         reasons += _standing(ends)
         if cell & VISIBLE:
-            reasons += [*_cover(attacker, target, hiding), *_penalties(attacker, target)]
+            reasons += [*_cover(attacker, target, blockers), *_penalties(attacker, target)]
         else:
-            together = " together" if len(hiding) > 1 else ""
-            reasons.append(f"every line is blocked by {_listing(hiding)}{together}")
+            together = " together" if len(blockers) > 1 else ""
+            reasons.append(f"every line is blocked by {_listing(blockers)}{together}")
         reasons.append(f"the range is {distance:.2f} inches")
     return TableSight(
         attacker=places.labels(attacker.spots)[0],
@@ -54,11 +54,11 @@ def explain(attacker: Side, target: Side) -> TableSight:
         reasons=tuple(reasons),
         save_bonus=rules.cover_save if cell & COVER else 0,
         range=distance,
-        blockers=tuple(dict.fromkeys(piece for piece, _ in hiding)),
+        blockers=tuple(dict.fromkeys(piece for piece, _ in blockers)),
     )
 
 
-def _hiding(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
+def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     """The parts of pieces that the geometry's verdict rests on, with their names.
 
     Each is taken away in turn, the farthest from the attacker first, and left out if that changes
@@ -95,8 +95,8 @@ def _hiding(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     }
 
 
-def _listing(hiding: dict[tuple[int, str], str]) -> str:
-    *others, last = hiding.values()
+def _listing(blockers: dict[tuple[int, str], str]) -> str:
+    *others, last = blockers.values()
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -112,7 +112,7 @@ def _standing(ends: dict[str, Side]) -> Iterator[str]:
         yield "forests block no line to or from this aircraft"
 
 
-def _cover(attacker: Side, target: Side, hiding: dict[tuple[int, str], str]) -> Iterator[str]:
+def _cover(attacker: Side, target: Side, blockers: dict[tuple[int, str], str]) -> Iterator[str]:
     title, rules = target.table._title, target.rules
     cover = f"cover (+{rules.cover_save} to the armour save)"
     part = "hull" if target.model.hull else "base"
@@ -124,8 +124,8 @@ def _cover(attacker: Side, target: Side, hiding: dict[tuple[int, str], str]) -> 
     elif walkway_cover(attacker, target, np.array([0]))[0, 0]:
         walkway = min(target.pieces("walkway"), key=attacker.pieces("walkway").count)
         yield f"{cover}: the target is on {title(walkway)}"
-    elif hiding:
-        yield f"{cover}: part of the target's {part} is hidden by {_listing(hiding)}"
+    elif blockers:
+        yield f"{cover}: part of the target's {part} is hidden by {_listing(blockers)}"
     elif target.proxy[0] >= 0:
         yield "no cover: these rules give none for being in a ruin"
     else:

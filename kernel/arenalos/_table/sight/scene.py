@@ -17,7 +17,7 @@ NOWHERE = (0, 0, 0, 1e9, -1e9)
 
 
 def in_eights(cylinders: NDArray[np.float64], filler: ArrayLike) -> NDArray[np.float32]:
-    """Rows of cylinders as [eight, field, lane], the last eight made up with `filler`."""
+    """Rows of cylinders as [group, field, lane], the last group made up with `filler`."""
     padded = np.empty((-(-len(cylinders) // 8) * 8, 5), np.float32)
     padded[: len(cylinders)] = cylinders
     padded[len(cylinders) :] = filler
@@ -44,8 +44,8 @@ def _compile(table: Table) -> Scene:
 def without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
     """`scene` with the marked prisms blocking nothing."""
     cylinders = scene.cylinders.copy()
-    eight, lane = np.divmod(np.flatnonzero(prisms), 8)
-    cylinders[eight, BOTTOM, lane], cylinders[eight, TOP, lane] = NOWHERE[BOTTOM], NOWHERE[TOP]
+    group, lane = np.divmod(np.flatnonzero(prisms), 8)
+    cylinders[group, BOTTOM, lane], cylinders[group, TOP, lane] = NOWHERE[BOTTOM], NOWHERE[TOP]
     return scene._replace(cylinders=cylinders)
 
 

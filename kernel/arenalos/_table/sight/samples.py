@@ -1,4 +1,4 @@
-"""The sample points of a body: upright posts round its edge, as offsets in rings of eight."""
+"""The sample points of a body: on vertical lines round its edge, in rings of eight."""
 
 from __future__ import annotations
 
@@ -10,23 +10,24 @@ from arenalos._rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.model.shapes import Points
 
-# The posts on each side of a round base, ring by ring, in degrees from the line to the other body.
-# Seen along that line no two coincide, so they find narrower gaps than an even spacing would.
+# The verticals on each side of a round base, ring by ring, in degrees from the line to the other
+# body. Seen along that line no two coincide, so they find narrower gaps than an even spacing would.
 _ANGLES = (15, 50, 90, 150), (5, 38, 70, 120), (23, 44, 80, 135), (19, 34, 65, 170)
-NEAR_POSTS = 0b1110_0111
-"""The posts of each ring that are on the half of the base nearer the other body."""
+NEAR_HALF = 0b1110_0111
+"""The verticals of each ring that are on the half of the base nearer the other body."""
 RUIN_SPACING = 0.5
-_MOST_ON_A_RUIN = 400  # of corners, and again of the posts between them
+_MOST_ON_A_RUIN = 400  # of corners, and again of the verticals between them
 
 
-def _rings(posts: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Rows of (x, y) as [ring, x or y, post], the last ring made up with repeats."""
-    count = -(-len(posts) // 8)
-    return posts[np.minimum(np.arange(count * 8), len(posts) - 1)].reshape(-1, 8, 2).swapaxes(1, 2)
+def _rings(verticals: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Rows of (x, y) as [ring, x or y, vertical], the last ring made up with repeats."""
+    count = -(-len(verticals) // 8)
+    padded = verticals[np.minimum(np.arange(count * 8), len(verticals) - 1)]
+    return padded.reshape(-1, 8, 2).swapaxes(1, 2)
 
 
 def model_rings(model: Model) -> NDArray[np.float64]:
-    """The posts of a model. Those of a round one face along x, and are turned to its target.
+    """A model's verticals, as offsets. A round one's face along x, and are turned to its target.
 
     So two of them are always on its silhouette, which is where most close calls are decided.
     """
@@ -42,9 +43,9 @@ def model_rings(model: Model) -> NDArray[np.float64]:
 
 
 def ruin_rings(outline: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The middle of a ruin, and its posts: at its corners and along its sides."""
+    """The middle of a ruin, and its verticals: at its corners and along its sides."""
     edge = shapely.LinearRing(outline[:: -(-len(outline) // _MOST_ON_A_RUIN)])
     spacing = max(RUIN_SPACING, edge.length / _MOST_ON_A_RUIN)
-    posts = shapely.get_coordinates(edge.segmentize(spacing))[:-1]
-    middle = (posts.min(axis=0) + posts.max(axis=0)) / 2
-    return middle, _rings(posts - middle)
+    verticals = shapely.get_coordinates(edge.segmentize(spacing))[:-1]
+    middle = (verticals.min(axis=0) + verticals.max(axis=0)) / 2
+    return middle, _rings(verticals - middle)
