@@ -74,6 +74,14 @@ def test_matrix_saves_what_the_library_computes(line, loading, keywords):
     assert run("info m.npz --labels").stdout.split() == list(expected.rows)
 
 
+@pytest.mark.parametrize("source", ["a.board", "t.toml"])
+def test_runs_and_labels_mix_in_both_games(source):
+    labels = arenalos.load(source).labels
+    run(f"matrix {source} --rows '{labels[7]} 2:4' --columns :3 -o m.npz")
+    los = arenalos.load_matrix("m.npz")
+    assert (los.rows, los.columns) == ((labels[7], *labels[2:4]), labels[:3])
+
+
 def test_size_options_and_exports():
     depot = arenalos.load("depot")
     everyone = range(len(depot.labels))
@@ -161,14 +169,15 @@ def test_a_warning_is_one_line():
         ("matrix a.board --attacker height=1,height=2", "twice"),
         ("matrix a.board --target base=3", "unknown field of a unit"),
         ("matrix t.toml --target 2", "given by its fields"),
-        ("matrix t.toml --target hull=2", "hull"),
+        ("matrix t.toml --target hull=2", "hull must"),
         ("matrix t.toml --grid-step fine", "grid_step"),
+        ("matrix t.toml --smoke 0101", "--smoke 0101: events happen on a hex arena"),
         ("matrix a.board --rows 5:900 -o m.npz", "within 0:30"),
         ("matrix a.board --rows 9999 -o m.npz", "9999"),
         ("matrix a.board --rows ''", "at least one"),
         ("matrix a.board --max-range nan", "range limit"),
         ("matrix a.board --max-memory 500 -o m.npz", "500 bytes is too low"),
-        ("los t.toml 0101 0102", "0101"),
+        ("los t.toml 0101 0102", "names a hex"),
         ("info gone.npz", "No such file"),
         ("info gone.npz --interiors", "for an arena"),
         ("export a.board -o m.csv", "not a saved matrix"),

@@ -46,7 +46,7 @@ def test_help_and_saved_matrices_import_nothing_heavy(tmp_path):
 
 @posix
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signal_stops_even_a_call_into_c_and_leaves_no_draft(tmp_path, stop, status):
+def test_a_signal_stops_even_a_call_into_c_and_leaves_no_temporary_file(tmp_path, stop, status):
     with subprocess.Popen(
         [sys.executable, "-c", STUCK, "export", "m.npz", "-o", "m.csv"],
         cwd=tmp_path,

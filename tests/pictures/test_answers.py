@@ -191,7 +191,7 @@ def test_colour_blind_readers_can_tell_the_answers_apart(kind):
         (lambda: plot.view(DEPOT, None), "neither a label"),
         (lambda: plot.view(DEPOT, "0101", rules="diagramm"), "Did you mean 'diagram'"),
         (lambda: plot.view(TABLE, (16, 22)), "inside the container"),
-        (lambda: plot.view(TABLE, (2, 2), target=Unit()), "must be an arenalos.Model"),
+        (lambda: plot.view(TABLE, (2, 2), target=Unit()), "the target must be a Model"),
         (lambda: plot.exposure(DEPOT, origins=[]), "needs a position to be seen from"),
         (lambda: plot.exposure(DEPOT, progress=3), "progress must be a function"),
         (lambda: plot.exposure(TABLE, origins="north"), "Or name a zone: west, east"),

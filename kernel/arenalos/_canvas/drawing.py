@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from arenalos._canvas.paint import Mask, Paint
 from arenalos._canvas.panel import Panel
 from arenalos._canvas.sheet import Sheet
-from arenalos._core.query import Query
+from arenalos._core.arena import Question
 
 
 class Drawing(Protocol):
@@ -41,7 +41,7 @@ class Drawing(Protocol):
     ) -> dict[int, Panel]:
         """A panel for each chosen storey that has anything to show."""
 
-    def draw_line(self, sheet: Sheet, sight: Any, query: Query) -> None:
+    def draw_line(self, sheet: Sheet, sight: Any, query: Question) -> None:
         """One line of sight, from the side and from above."""
 
     def describe_unit(self, unit: Any) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arenalos._canvas.paint import Mask
 from arenalos._canvas.sheet import Sheet
-from arenalos._core.query import Query
+from arenalos._core.arena import Question
 from arenalos._hex.plot.side_view import draw_line
 from arenalos._hex.plot.top_view import TopView, box_around
 from arenalos._rules.hexes import Unit
@@ -35,7 +35,7 @@ class HexDrawing(TopView):
             stop = np.minimum(hexes.max(axis=0) + _MARGIN + 1, arena.size)
             self.box = box_around(*map(range, start, stop))
 
-    def draw_line(self, sheet: Sheet, sight: HexSight, query: Query) -> None:
+    def draw_line(self, sheet: Sheet, sight: HexSight, query: Question) -> None:
         draw_line(sheet, self, sight, query.rules)
 
     def describe_unit(self, unit: Unit) -> str:

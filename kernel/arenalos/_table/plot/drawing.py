@@ -8,7 +8,7 @@ import shapely
 
 from arenalos._canvas.paint import Mask
 from arenalos._canvas.sheet import Sheet
-from arenalos._core.query import Query
+from arenalos._core.arena import Question
 from arenalos._rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.plot.side_view import draw_line
@@ -34,7 +34,7 @@ class TableDrawing(TopView):
     def crop(self, indices: Iterable[int], labels: Iterable[str]) -> None:
         """A table is always shown whole."""
 
-    def draw_line(self, sheet: Sheet, sight: TableSight, query: Query) -> None:
+    def draw_line(self, sheet: Sheet, sight: TableSight, query: Question) -> None:
         draw_line(sheet, self, sight, (query.attacker, query.target), query.rules)
 
     def describe_unit(self, unit: Model) -> str:
