@@ -13,22 +13,23 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from arenalos._hex.moves.kernel.reachable import reachable
-from arenalos._moves.batch import Batch, rank_batch
-from arenalos._moves.graph import movement_graph
-from arenalos._moves.jitted import move_table, sight_table
+from arenalos._hex.moves.graph import move_table, movement_graph
+from arenalos._hex.moves.kernel.arrays import MoveTable
+from arenalos._hex.moves.reachable import reachable
+from arenalos._moves.batch import rank_batch
+from arenalos._moves.jitted import sight_table
 from arenalos._moves.rank import rank_moves
-from arenalos._ranking.kernel.lookups import cover, distance, modifier, visible
-from arenalos._ranking.results import Move, Moves
+from arenalos._ranking.kernel.lookups import SightTable, cover, distance, modifier, visible
+from arenalos._ranking.results import Batch, Move, Moves, Shots
 from arenalos._ranking.values import FEATURES, MODES, WEIGHTS, Enemy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = [
-    "FEATURES", "MODES", "WEIGHTS", "Batch", "Enemy", "Move", "Moves", "cover", "distance",
-    "modifier", "move_table", "movement_graph", "picture", "rank_batch", "rank_moves", "reachable",
-    "sight_table", "visible",
+    "FEATURES", "MODES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves", "Shots",
+    "SightTable", "cover", "distance", "modifier", "move_table", "movement_graph", "picture",
+    "rank_batch", "rank_moves", "reachable", "sight_table", "visible",
 ]  # fmt: skip
 
 

@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 import arenalos
-from arenalos import ArenaError, Model, Unit, _api, rank_moves
-from arenalos._hex.moves import network
+from arenalos import ArenaError, Model, Unit, rank_moves
+from arenalos._core.query import Query
+from arenalos._hex.moves import batch, network
 from arenalos._hex.moves import rank as hexes
-from arenalos._moves import batch
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import order
 from arenalos.moves import (
@@ -56,13 +56,13 @@ def arrays(moves):
 @pytest.fixture
 def traces(monkeypatch):
     """The shape of each matrix that is traced."""
-    shapes, trace = [], _api.los_matrix
+    shapes, trace = [], Query.matrix
 
     def noted(*args, **options):
         shapes.append((matrix := trace(*args, **options)).shape)
         return matrix
 
-    monkeypatch.setattr(_api, "los_matrix", noted)
+    monkeypatch.setattr(Query, "matrix", noted)
     return shapes
 
 
@@ -139,7 +139,7 @@ def test_the_one_call_for_like_enemies_gives_what_the_three_do(kind, monkeypatch
     for state in states if kind else ():
         state["enemies"] = [(at, kind) for at in state["enemies"]]
     expected = [arrays(rank_moves(FACTORY, **state)) for state in states]
-    monkeypatch.setattr(hexes, "_ready", lambda *_: ())
+    monkeypatch.setattr(hexes, "_turn_arrays", lambda *_: ())
     assert [arrays(rank_moves(FACTORY, **state)) for state in states] == expected
 
 
@@ -166,6 +166,7 @@ def test_alone_a_unit_stands():
 def test_repeated_calls_rebuild_nothing(traces, monkeypatch):
     arena = arenalos.load("factory")
     first = ranked(arena, anticipate=True), rank_moves(arena, "0510", enemies="0512@4")
+    assert traces
     traces.clear()
     monkeypatch.setattr(network, "_build", None)
     assert (ranked(arena, anticipate=True), rank_moves(arena, "0510", enemies="0512@4")) == first
@@ -183,27 +184,32 @@ def test_without_a_whole_matrix_only_what_is_needed_is_traced(kind, traces, monk
         state["enemies"] = [(at, Unit(rng.randint(1, 2))) for at in state["enemies"]]
     expected = [arrays(rank_moves(arena, **state, anticipate=True)) for state in states]
     monkeypatch.setattr(sight, "MOST_POSITIONS", 0)
-    arena._cache.clear()
+    arena = pickle.loads(pickle.dumps(arena))  # with nothing cached
+    traced = []
     for state, answer in zip(states, expected, strict=True):
         traces.clear()
         needed = len(set(rank_moves(arena, **state).positions)) * len(state["enemies"])
-        assert sum(rows * columns for rows, columns in traces) <= 2 * needed
+        traced.append(sum(rows * columns for rows, columns in traces))
+        assert traced[-1] <= 2 * needed
         traces.clear()
         rank_moves(arena, **state)
         assert not traces
         assert arrays(rank_moves(arena, **state, anticipate=True)) == answer
+    assert any(traced)
 
 
 def test_what_is_kept_is_bounded(monkeypatch):
     arena, count = arenalos.load("factory"), len(FACTORY.labels)
+    expected = [ranked(unit=Unit(height)) for height in range(1, 7)]
     monkeypatch.setattr(sight, "MATRIX_BYTES", 3 * count**2)
-    monkeypatch.setattr(sight, "LINE_BYTES", 20 * count)
+    monkeypatch.setattr(sight, "SHOT_BYTES", 20 * count)
     for height in range(1, 7):
-        assert ranked(arena, unit=Unit(height)) == ranked(unit=Unit(height))
+        assert ranked(arena, unit=Unit(height)) == expected[height - 1]
         movement_graph(arena, tons=height)
-    assert sum(kept.cells.nbytes for kept in arena._cache["matrices"].values()) <= 3 * count**2
-    assert 0 < sum(line.nbytes for line in arena._cache["lines"].values()) <= 20 * count
-    assert len(arena._cache["graphs"]) == 4
+    cached = arena._cache._kinds
+    assert 0 < sum(matrix.cells.nbytes for matrix in cached["matrices"].values()) <= 3 * count**2
+    assert 0 < sum(shots.nbytes for shots in cached["shots"].values()) <= 20 * count
+    assert len(cached["graphs"]) == 4
 
 
 def test_a_call_allocates_for_its_reach_and_not_for_the_board():
@@ -225,7 +231,7 @@ def test_threads_share_a_fresh_arena(whole, monkeypatch):
     expected = [arrays(rank_moves(FACTORY, **state)) for state in states]
     if not whole:
         monkeypatch.setattr(sight, "MOST_POSITIONS", 0)
-        monkeypatch.setattr(sight, "LINE_BYTES", 30_000)
+        monkeypatch.setattr(sight, "SHOT_BYTES", 30_000)
     arena = arenalos.load("factory")
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda s: arrays(rank_moves(arena, **s)), states * 2)) == expected * 2
@@ -304,6 +310,7 @@ def test_jitted_code_finds_the_same_moves():
         state = random_state(FACTORY, rng)
         units = {name: np.array([-1, *state[name]]) for name in ("enemies", "friends")}
         rows = explore(table, **state | units).tolist()
+        assert reachable(table, **state | units).tolist() == rows
         assert sorted(rows) == sorted(
             np.transpose(arrays(rank_moves(FACTORY, **state))[:4]).tolist()
         )
@@ -328,9 +335,9 @@ def test_jitted_code_finds_the_same_moves():
         ({"at": "0514@4"}, "the moving unit: '0514@4' is not a position of factory. It has 0514@0"),
         ({"at": "0613"}, "write 0613w or 0613e"),
         ({"at": "9999"}, "off the map"),
-        ({"at": -1}, "an index must be a whole number from 0"),
-        ({"at": True}, "an index must be"),
-        ({"at": (3, 4)}, "a position is a label"),
+        ({"at": -1}, "the moving unit: index -1 is out of range"),
+        ({"at": True}, "True is neither a label nor an index"),
+        ({"at": (3, 4)}, "is neither a label nor an index"),
         ({"facing": 0}, "facing must be a whole number from 1 to 6, not 0"),
         ({"walk": -1}, "walk must be a whole number from 0"),
         ({"walk": 2.5}, "walk must be"),
@@ -346,7 +353,7 @@ def test_jitted_code_finds_the_same_moves():
         ({"enemies": itertools.count()}, "limit of 1,000 units"),
         ({"enemies": [("0801", Model())]}, "enemy 1's unit must be a Unit"),
         ({"enemies": [Enemy("0801", walk=-2)]}, "enemy 1: walk must be"),
-        ({"enemies": [Enemy("0801", move=6)]}, "enemy 1: move is for tables"),
+        ({"enemies": [Enemy("0801", move=6)]}, "enemy 1: move is in inches, for a table"),
         ({"unit": 2}, "unit must be a Unit"),
         ({"rules": "diagam"}, "Did you mean 'diagram'"),
         ({"rules": 3}, "rules must be a name"),
@@ -395,7 +402,7 @@ def test_bad_graphs():
     with pytest.raises(ArenaError, match="Known: walk, run"):
         movement_graph(FACTORY, mode="jump")
     for function in movement_graph, move_table:
-        with pytest.raises(ArenaError, match="is for hex arenas, and tournament is a table"):
+        with pytest.raises(ArenaError, match=r"is for hex arenas, not <Table.*use rank_moves"):
             function(arenalos.load("tournament"))
 
 

@@ -8,7 +8,8 @@ import pytest
 import shapely
 
 import arenalos
-from arenalos import ArenaError, Model, Table, TableRules, _api, rank_moves, tabletop
+from arenalos import ArenaError, Model, Table, TableRules, rank_moves, tabletop
+from arenalos._core.query import Query
 from arenalos._table.play.routes import pathfinder
 from arenalos.moves import Enemy, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
@@ -155,7 +156,7 @@ def test_anticipation():
 
 def test_a_repeated_call_traces_nothing(monkeypatch):
     first = rank_moves(TOURNAMENT, "19,26", enemies=[(32.5, 40), "50,22"])
-    monkeypatch.setattr(_api, "los_matrix", None)
+    monkeypatch.setattr(Query, "matrix", None)
     assert rank_moves(TOURNAMENT, "19,26", enemies=[(32.5, 40), "50,22"]) == first
 
 
@@ -183,7 +184,7 @@ def test_a_batch():
         ({"enemies": [(3.5, 3)]}, "the moving unit at 3,3@0 and enemy 1 at 3.5,3@0 overlap"),
         ({"enemies": [(3, 9)], "friends": [(3, 9)]}, "enemy 1 at 3,9@0 and friend 1 at"),
         ({"enemies": [Enemy((3, 9), jump=2)]}, "enemy 1: jump is for hexes"),
-        ({"unit": arenalos.Unit()}, "must be an arenalos.Model"),
+        ({"unit": arenalos.Unit()}, "unit must be a Model"),
     ],
 )
 def test_bad_input(changes, message):

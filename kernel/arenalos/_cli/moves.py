@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +13,16 @@ import numpy as np
 import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
-from arenalos._games import GAMES
+from arenalos._games import game_of
 from arenalos._io.toml import located
 from arenalos._ranking.values import FEATURES, Enemy, checked_weights
 
 if TYPE_CHECKING:
+    from arenalos._core.arena import Game
     from arenalos._ranking.results import Moves
 
 _SHOWN = ("seen", "seen_by", "range", "height")
-_PACE = ("facing", "walk", "jump", "tons", "move")
+_MOVEMENT = ("facing", "walk", "jump", "tons", "move")
 
 
 @click.command("moves")
@@ -71,7 +73,7 @@ def command(
     every: bool,
     output: str | None,
     as_json: bool,
-    **pace: Any,
+    **movement: Any,
 ) -> None:
     """Rank the moves open to a unit.
 
@@ -91,15 +93,16 @@ def command(
     word, changes = options.read_fields(weights or "")
     if word:
         raise ArenaError(f"write --weights as range=1,seen_by=-5, not {weights!r}")
+    game = game_of(arena)
     keywords: dict[str, Any] = {
-        "unit": options.read_unit(GAMES[arena.grid], unit),
-        "enemies": [_read_enemy(arena.grid, "--enemy", text) for text in enemies],
-        "friends": [_read_friend(arena.grid, text) for text in friends],
+        "unit": options.read_unit(game, unit),
+        "enemies": [_read_other(game, "--enemy", text) for text in enemies],
+        "friends": [_read_other(game, "--friend", text) for text in friends],
         "rules": options.read_rules(arena, rules),
         "weights": checked_weights(changes),
     }
     with options.long_work():
-        moves = arenalos.rank_moves(arena, at, **keywords, **pace)
+        moves = arenalos.rank_moves(arena, at, **keywords, **movement)
     if output is not None:
         save(arenalos.moves.picture(moves), output, form)
 
@@ -110,28 +113,24 @@ def command(
     else:
         from arenalos._ranking.results import count_in_words  # it imports Numba
 
-        shown = _SHOWN + ("threats",) * pace["anticipate"] if enemies else ()
+        shown = _SHOWN + ("threats",) * movement["anticipate"] if enemies else ()
         click.echo(count_in_words(moves))
-        click.echo(_table(_records(listed), shown, arena.grid == "hex"))
+        click.echo(_table(_records(listed), shown, faces=bool(moves.facings.any())))
 
 
-def _read_enemy(grid: str, option: str, text: str) -> Enemy:
+def _read_other(game: Game, option: str, text: str) -> Enemy:
+    """An enemy or a friend, from POSITION[:UNIT]."""
     at, _, described = text.partition(":")
     with located(f"{option} {text}"):
         fields = options.read_fields(described)[1]
-        # On a table, a facing is the hull's.
-        pace = {name: fields[name] for name in _PACE[grid != "hex" :] if name in fields}
-        own = [part for part in described.split(",") if _field(part) not in pace]
-        return Enemy(at, options.read_unit(GAMES[grid], ",".join(own)), **pace)
+        of_unit = inspect.signature(game.unit_type).parameters  # such as a hull's facing
+        movement = {name: fields[name] for name in _MOVEMENT if name in fields.keys() - of_unit}
+        own = [part for part in described.split(",") if _field(part) not in movement]
+        return Enemy(at, options.read_unit(game, ",".join(own)), **movement)
 
 
 def _field(part: str) -> str:
     return part.partition("=")[0].strip().lower()
-
-
-def _read_friend(grid: str, text: str) -> Enemy | str:
-    """On a table a friend has a size, and on hexes only a position."""
-    return text if grid == "hex" else _read_enemy(grid, "--friend", text)
 
 
 def _records(moves: Moves) -> list[dict[str, Any]]:

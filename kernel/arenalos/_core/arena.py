@@ -100,3 +100,7 @@ class Game(Protocol):
 
     def unit_fields(self, word: object) -> dict[str, Any]:
         """The fields of the unit that a typed name or number stands for."""
+
+    @property
+    def moves(self) -> Any:
+        """Its `Ranker`, from the package above this one. The first use imports Numba."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from arenalos._base.errors import unknown
+from arenalos._base.lazy import lazy
 from arenalos._core.positions import Positions
 from arenalos._matrix.matrix import Matrix, require_cells
 from arenalos._rules.hexes import VARIANTS, Rules, Unit
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from arenalos._core.arena import Game, Question
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.sight import Sight
+    from arenalos._ranking.ranker import Ranker
 
 _HEIGHTS = {"mech": 2, "vehicle": 1, "infantry": 1}
 
@@ -61,6 +63,12 @@ class _Hexes:
         if isinstance(word, str) and word not in _HEIGHTS:
             raise unknown("unit", word, [*_HEIGHTS, "or a height in levels"])
         return {"height": _HEIGHTS[word] if isinstance(word, str) else word}
+
+    @lazy
+    def moves(self) -> Ranker:
+        from arenalos._hex.moves.ranker import RANKER
+
+        return RANKER
 
 
 HEXES: Game = _Hexes()

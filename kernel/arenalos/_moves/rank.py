@@ -2,32 +2,66 @@
 
 from __future__ import annotations
 
+import itertools
 import reprlib
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Never, overload
+
+import numpy as np
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
-from arenalos._hex.moves.rank import rank_on_hexes
+from arenalos._core.positions import checked_indices
+from arenalos._core.query import Query, checked_unit
+from arenalos._games import game_of
+from arenalos._ranking.kernel.arrays import MAX_UNITS
+from arenalos._ranking.ranker import Ranker, Turn
 from arenalos._ranking.results import Moves
-from arenalos._ranking.values import Weights, checked_weights, listed
+from arenalos._ranking.values import Enemy, Others, Weights, checked_weights
 
 if TYPE_CHECKING:
+    from arenalos._core.positions import HexPosition, Position
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 
+@overload
+def rank_moves(
+    arena: HexArena, at: HexPosition, facing: int = 1, walk: int | None = None, jump: int = 0,
+    enemies: Others[Unit] = (), *, friends: Others[Unit] = (), unit: Unit | None = None,
+    tons: int | None = None, rules: str | Rules | None = None, weights: Weights = None,
+    anticipate: bool = False,
+) -> Moves: ...  # fmt: skip
+
+
+@overload
+def rank_moves(
+    arena: Table, at: Position, *, walk: float | None = None, enemies: Others[Model] = (),
+    move: float | str | None = None, friends: Others[Model] = (), unit: Model | None = None,
+    rules: str | TableRules | None = None, weights: Weights = None, anticipate: bool = False,
+) -> Moves: ...  # fmt: skip
+
+
+@overload
+def rank_moves(
+    arena: HexArena | Table, at: Position, *, walk: int | None = None,
+    enemies: Others[Never] = (), friends: Others[Never] = (), rules: str | None = None,
+    weights: Weights = None, anticipate: bool = False,
+) -> Moves: ...  # fmt: skip
+
+
 def rank_moves(
     arena: HexArena | Table,
-    at: Any,
+    at: Position,
     facing: int = 1,
     walk: float | None = None,
     jump: int = 0,
-    enemies: Any = (),
+    enemies: Others[Any] = (),
     *,
     move: float | str | None = None,
-    friends: Any = (),
+    friends: Others[Any] = (),
     unit: Unit | Model | None = None,
     tons: int | None = None,
     rules: str | Rules | TableRules | None = None,
@@ -42,7 +76,8 @@ def rank_moves(
         facing: Clockwise from 1 (north). A table has none.
         walk: Its walking movement points, 4 by default. It runs 1.5 times as far.
         jump: Its jumping movement points.
-        enemies: Each a position, a pair of a position and a unit, or a `moves.Enemy`.
+        enemies: Each a position, a pair of a position and a unit, or a `moves.Enemy`. A
+            slice or a mask selects positions, and an entry that is masked out is no unit.
         move: On a table, its move in inches, 6 by default. There `walk` means the same.
         friends: The other units, which it may pass but not end on.
         unit: What it is. By default a Mech, or a `Model()`.
@@ -60,30 +95,35 @@ def rank_moves(
     >>> moves.features.shape == (len(moves), len(arenalos.moves.FEATURES))
     True
     """
-    grid = game(arena)
-    shared = (
-        listed("enemies", enemies),
-        listed("friends", friends),
-        unit,
-        rules,
-        checked_weights(weights),
-        anticipate is not False and flag("anticipate", anticipate),
-    )
-    board: Any = arena
-    if grid == "hex":
-        if move is not None:
-            raise ArenaError("move is in inches, for a table. On hexes, give walk and jump")
-        return rank_on_hexes(board, at, facing, walk, jump, tons, *shared)
-
-    from arenalos._table.moves.rank import inches_of, rank_on_table
-
-    reach = inches_of("", move, walk, facing=(facing, 1), jump=(jump, 0), tons=(tons, None))
-    return rank_on_table(board, at, reach, *shared)
+    game = game_of(arena)
+    query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit), rules=rules)
+    others = _listed(query, "enemies", enemies), _listed(query, "friends", friends)
+    scoring = checked_weights(weights), anticipate is not False and flag("anticipate", anticipate)
+    ranker: Ranker = game.moves
+    return ranker.rank(query, Turn(at, *others, *scoring, facing, walk, jump, tons, move))
 
 
-def game(arena: object) -> str:
-    """The grid of an arena."""
-    grid = getattr(arena, "grid", None)
-    if not isinstance(grid, str) or grid not in ("hex", "table") or isinstance(arena, type):
-        raise ArenaError(f"expected an arena from arenalos.load, not {reprlib.repr(arena)}")
-    return grid
+def is_selection(given: object) -> bool:
+    """Whether `given` is a slice or a mask, which picks positions out of all the arena's."""
+    if isinstance(given, list | tuple):
+        return bool(given) and isinstance(given[0], bool | np.bool_)
+    return isinstance(given, slice) or (isinstance(given, np.ndarray) and given.dtype == np.bool_)
+
+
+def _listed(query: Query, what: str, given: Any) -> Sequence[Any]:
+    """The units in `given`, less any masked out. One label or `Enemy` stands for a list of one."""
+    if given is None or isinstance(given, str | Enemy):
+        return () if given is None else (given,)
+    if is_selection(given):
+        given = checked_indices(query.arena, query.game.count(query.arena), what, given).tolist()
+    elif type(given) not in (list, tuple):
+        if (
+            not isinstance(given, Iterable)
+            or isinstance(given, bytes | Mapping)
+            or getattr(given, "ndim", 1) == 0
+        ):
+            raise ArenaError(f"{what} must be a list of positions, not {reprlib.repr(given)}")
+        given = list(itertools.islice(given, MAX_UNITS + 1))
+    if len(given) > MAX_UNITS:
+        raise ArenaError(f"{what} holds more than the limit of {MAX_UNITS:,} units")
+    return [unit for unit in given if not (isinstance(unit, np.ndarray) and np.ma.is_masked(unit))]

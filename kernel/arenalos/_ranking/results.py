@@ -26,7 +26,10 @@ class Route(NamedTuple):
 
 
 class Search(Protocol):
-    """What a game keeps of one search, to answer for it later."""
+    """What a game keeps of one search, to answer for it later.
+
+    A place is a number for each destination of that search, from 0.
+    """
 
     arena: Any
 
@@ -158,7 +161,7 @@ class Moves(Sequence[Move]):
         return self._found.costs[self._order]
 
     @property
-    def ranges(self) -> Array:
+    def ranges(self) -> NDArray[np.int32] | NDArray[np.float64]:
         """[move, enemy]: in hexes, or in inches between the centres of the bases."""
         return self._found.search.ranges(self._column(a.PLACE))
 
@@ -185,17 +188,19 @@ class Moves(Sequence[Move]):
     def __getitem__(self, index: SupportsIndex) -> Move: ...
 
     @overload
-    def __getitem__(self, index: slice | list[int]) -> Moves: ...
+    def __getitem__(self, index: slice | list[int] | NDArray[np.bool_]) -> Moves: ...
 
     def __getitem__(self, index: Any) -> Move | Moves:
         if isinstance(index, slice | list) or getattr(index, "ndim", 0) == 1:
+            if isinstance(index, np.ma.MaskedArray):  # what is masked out selects nothing
+                index = index.filled(False) if index.dtype == np.bool_ else index.compressed()
             return Moves(self._found, self._order[index], self.scores[index])
-        turn = operator.index(index)
-        if not -len(self) <= turn < len(self):
-            raise IndexError(f"there is no move {turn} among {len(self)}")
-        found, move = self._found, self._order.item(turn)
+        rank = operator.index(index)
+        if not -len(self) <= rank < len(self):
+            raise IndexError(f"there is no move {rank} among {len(self)}")
+        found, move = self._found, self._order.item(rank)
         return self._move(
-            found.moves[move].tolist(), found.costs.item(move), self.scores.item(turn)
+            found.moves[move].tolist(), found.costs.item(move), self.scores.item(rank)
         )
 
     def __iter__(self) -> Iterator[Move]:
@@ -229,6 +234,22 @@ class Moves(Sequence[Move]):
         answers = (self._found.answers[way][:, self._column(a.PLACE)] & a.KNOWN - 1).T
         modifier = (answers >> COUNT_SHIFT).astype(np.uint8)
         return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)
+
+
+class Batch(NamedTuple):
+    """The moves of many states, end to end, each state's best first. The arrays are as in `Moves`.
+
+    Those of state `n` are `first[n]:first[n + 1]`. A unit can always stand, so with `top=1` entry
+    `n` of each array is state `n`'s.
+    """
+
+    first: NDArray[np.int64]
+    positions: NDArray[np.int64]
+    facings: NDArray[np.int32]
+    modes: NDArray[np.int32]
+    costs: NDArray[np.float64]
+    scores: NDArray[np.float32]
+    features: NDArray[np.float32]
 
 
 def count_in_words(moves: Moves) -> str:

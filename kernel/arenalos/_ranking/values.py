@@ -7,13 +7,13 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import ArenaError, unknown
-from arenalos._ranking.kernel.arrays import MAX_UNITS
+from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._core.positions import Position
 from arenalos._rules.hexes import Unit
 from arenalos._rules.tables import Model
 
@@ -64,7 +64,7 @@ class Enemy:
     1
     """
 
-    at: Any
+    at: Position
     unit: Unit | Model | None = None
     _: KW_ONLY
     facing: int | None = None
@@ -74,19 +74,11 @@ class Enemy:
     move: float | None = None
 
 
-def listed(what: str, given: Any) -> Sequence[Any]:
-    """The units in `given`. One label or `Enemy` may stand for a list of one."""
-    if type(given) not in (list, tuple):
-        if given is None or isinstance(given, str | Enemy):
-            return () if given is None else (given,)
-        if not isinstance(given, Iterable) or isinstance(given, bytes | Mapping) or (
-            isinstance(given, np.ndarray) and not given.ndim
-        ):  # fmt: skip
-            raise ArenaError(f"{what} must be a list of positions, not {reprlib.repr(given)}")
-        given = [unit for unit, _ in zip(given, range(MAX_UNITS + 1), strict=False)]
-    if len(given) > MAX_UNITS:
-        raise ArenaError(f"{what} holds more than the limit of {MAX_UNITS:,} units")
-    return given
+_Unit = TypeVar("_Unit")
+Others: TypeAlias = (
+    Iterable[Position | tuple[Position, _Unit] | Enemy] | NDArray[Any] | slice | Enemy | None
+)
+"""Enemies or friends, for a game whose units are of one type."""
 
 
 def as_enemy(given: Any) -> Enemy:
@@ -123,6 +115,16 @@ def checked_weights(weights: Weights) -> NDArray[np.float64]:
                 f"not {reprlib.repr(weight)}"
             )
     return np.array(given, np.float64)
+
+
+def whole_numbers(what: str, given: NDArray[Any], least: int, most: int) -> NDArray[np.int64]:
+    """A plain array of [state, ...] as a fresh int64 one, if all of it is whole and in range."""
+    suspect = np.ones(given.shape, np.bool_)
+    if given.dtype.kind in "iu":
+        suspect = (given < least) | (given > most)
+    for index in np.argwhere(suspect).tolist():
+        whole_number(f"state {index[0]}: {what}", given.item(*index), least, most)
+    return np.array(given, np.int64, order="C")
 
 
 def role(number: int, enemies: int) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.lazy import lazy
 from arenalos._rules.tables import VARIANTS, Model, TableRules
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from arenalos._core.positions import Positions
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
+    from arenalos._ranking.ranker import Ranker
     from arenalos._table.model.table import Table
 
 
@@ -58,6 +60,12 @@ class _Tables:
     def unit_fields(self, word: object) -> dict[str, object]:
         example = "base=32mm,height=1.5,wounds=2"
         raise ArenaError(f"a model on a table is given by its fields, as {example}, not {word!r}")
+
+    @lazy
+    def moves(self) -> Ranker:
+        from arenalos._table.moves.ranker import RANKER
+
+        return RANKER
 
 
 TABLES: Game = _Tables()

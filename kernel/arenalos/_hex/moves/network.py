@@ -30,14 +30,12 @@ _CROSSES[grid.NORTH, [2, 3, 4]] = _CROSSES[grid.SOUTH, [5, 0, 1]] = True
 
 def network(arena: HexArena) -> MoveTable:
     """The arena's network, built once."""
-    if (kept := arena._cache.get("network")) is None:
-        size = len(arena._layout.positions) * _BYTES_A_POSITION
-        memory.require(size, f"the movement graph of {arena.name}", "Use a smaller board")
-        kept = arena._cache.setdefault("network", _build(arena))
-    return kept
+    return arena._cache.get("network", None, lambda: _build(arena))
 
 
 def _build(arena: HexArena) -> MoveTable:
+    size = len(arena._layout.positions) * _BYTES_A_POSITION
+    memory.require(size, f"the movement graph of {arena.name}", "Use a smaller board")
     air, land = Air(arena), arena._layout.terrain
     one, other, way, sill = air.gaps()
     bears = _bears(arena, air)

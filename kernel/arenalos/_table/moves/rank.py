@@ -11,20 +11,20 @@ import numpy as np
 import shapely
 
 from arenalos._base.errors import ArenaError
-from arenalos._core.query import checked_rules, checked_unit
+from arenalos._core.query import checked_unit
 from arenalos._io.toml import located
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import EVERY, Array
 from arenalos._ranking.kernel.score import rank
+from arenalos._ranking.ranker import GameQuery, Turn
 from arenalos._ranking.results import Found, Moves, Route
 from arenalos._ranking.sight import NO_THREATS
-from arenalos._ranking.values import as_enemy, role
+from arenalos._ranking.values import Enemy, as_enemy, role
 from arenalos._rules.tables import Model, TableRules, inches
-from arenalos._table.game import TABLES
 from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN
-from arenalos._table.model.side import checked_table, misfit
+from arenalos._table.model.side import misfit
 from arenalos._table.model.table import Table
 from arenalos._table.play.routes import Reach, pathfinder
 
@@ -38,7 +38,7 @@ class Body(NamedTuple):
     model: Model
 
 
-def inches_of(whose: str, move: Any, walk: Any, **others: tuple[Any, Any]) -> float | None:
+def _inches(whose: str, move: Any, walk: Any, **others: tuple[Any, Any]) -> float | None:
     """A move, if one is given. `others` are the arguments for hexes, each with its default."""
     for name, (value, default) in others.items():
         if not isinstance(value, type(default) | np.integer) or value != default:
@@ -158,16 +158,14 @@ def _extent(*models: Model) -> float:
     return sum(math.hypot(*model.hull or [model.base]) for model in models) / 2
 
 
-def _bodies(table: Table, given: Sequence[tuple[Any, Any]], enemies: int) -> list[Body]:
+def _bodies(query: GameQuery, given: Sequence[Enemy], enemies: int) -> list[Body]:
     """The mover, the enemies and the friends, each clear of the terrain and of the others."""
-    bodies = []
-    for number, (at, unit) in enumerate(given):
+    table, bodies = query.arena, []
+    for number, unit in enumerate(given):
         whose = role(number, enemies)
         with located(whose):
-            spots, model = (
-                table._positions("a position", [at]).places,
-                checked_unit(TABLES, "its unit", unit),
-            )
+            spots = query.position("a position", unit.at).places
+            model = checked_unit(query.game, "its unit", unit.unit)
         if places.collisions(table._solids, spots, model)[0] >= 0:
             raise ArenaError(misfit(table, whose, spots[0], model))
         if not (number or model.flies or _supported(table, spots, model)):
@@ -187,27 +185,17 @@ def _bodies(table: Table, given: Sequence[tuple[Any, Any]], enemies: int) -> lis
     return bodies
 
 
-def rank_on_table(
-    table: Table,
-    at: Any,
-    move: float | None,
-    enemies: Sequence[Any],
-    friends: Sequence[Any],
-    unit: Any,
-    rules: Any,
-    weights: Array,
-    anticipate: bool,
-) -> Moves:
+def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
     """`rank_moves`, once the arguments that every game has are checked."""
-    rules, move = (
-        checked_rules(TABLES, checked_table(table), rules),
-        DEFAULT_MOVE if move is None else move,
-    )
-    others = [as_enemy(given) for given in (*enemies, *friends)]
-    mover, *bodies = _bodies(table, [(at, unit), *((o.at, o.unit) for o in others)], len(enemies))
-    foes = bodies[: len(enemies)]
-    paces = [
-        inches_of(
+    table, rules, enemies = query.arena, query.rules, len(turn.enemies)
+    for_hexes = {"facing": (turn.facing, 1), "jump": (turn.jump, 0), "tons": (turn.tons, None)}
+    if (move := _inches("", turn.move, turn.walk, **for_hexes)) is None:
+        move = DEFAULT_MOVE
+    others = [as_enemy(given) for given in (*turn.enemies, *turn.friends)]
+    mover, *bodies = _bodies(query, [Enemy(turn.at, query.attacker), *others], enemies)
+    foes = bodies[:enemies]
+    enemy_moves = [
+        _inches(
             f"enemy {number}: ",
             enemy.move,
             enemy.walk,
@@ -219,37 +207,32 @@ def rank_on_table(
     search.keep_clear(mover.model, bodies[len(foes) :], rules.engagement_range)
 
     count = len(search.spots)
-    feared = np.zeros((count, 2), np.float32) if anticipate else NO_THREATS
-    for foe, pace in zip(foes, paces, strict=True) if anticipate else ():
-        spots = TableSearch(table, foe, move if pace is None else pace, (), rules).spots
-        counts = sight.observers(table, rules, foe.model, spots, mover.model, search.spots)
-        sight.add_threat(feared, counts, len(spots))
+    threats = np.zeros((count, 2), np.float32) if turn.anticipate else NO_THREATS
+    for foe, enemy_move in zip(foes, enemy_moves, strict=True) if turn.anticipate else ():
+        spots = TableSearch(table, foe, move if enemy_move is None else enemy_move, (), rules).spots
+        back = sight.between(query, foe.model, mover.model)
+        sight.add_threat(threats, sight.trace_observers(back, spots, search.spots), len(spots))
 
     moves = np.zeros((count, 3), np.int32)
     moves[:, a.PLACE], moves[1:, a.MODE] = np.arange(count), a.WALK
-    answers = _shots(table, rules, mover, search, foes)
+    answers = _shots(query, mover, search, foes)
     points = np.array([*search.spots, *(foe.spot for foe in foes)])
     firsts = np.array([[0, 0], [count, count]])
     row = np.array([[*[a.NONE] * a.OTHERS, *range(count, len(points))]])
     found = points, np.arange(count), moves, search.costs, firsts, row, answers
-    order, scores, facts = rank(*found, feared, weights, EVERY)
+    order, scores, facts = rank(*found, threats, turn.weights, EVERY)
     return Moves(Found(search, moves, search.costs, answers, facts), order, scores)
 
 
-def _shots(
-    table: Table, rules: TableRules, mover: Body, search: TableSearch, foes: Sequence[Body]
-) -> Array:
-    """[way, enemy, place]. A start that is off the grid has no place on a line, and is traced."""
+def _shots(query: GameQuery, mover: Body, search: TableSearch, foes: Sequence[Body]) -> Array:
+    """[way, enemy, place]. A start that is off the grid is not cached, and is traced each time."""
     answers = np.empty((2, len(foes), len(search.spots)), np.uint16)
     reached = search.positions(np.arange(len(search.spots)))
     first = int(reached[0] == a.NONE)
     for model in {foe.model for foe in foes}:
         slots = [slot for slot, foe in enumerate(foes) if foe.model == model]
         spots = [foes[slot].spot for slot in slots]
-        lined = sight.along_lines(table, rules, mover.model, reached[first:], model, spots)
-        answers[:, slots, first:] = lined
+        answers[:, slots, first:] = sight.cached_shots(query, reached[first:], model, spots)
         if first:
-            answers[:, slots, :1] = sight.traced(
-                table, rules, mover.model, [mover.spot], model, spots
-            )
+            answers[:, slots, :1] = sight.trace_shots(query, [mover.spot], model, spots)
     return answers

@@ -26,11 +26,7 @@ def reachable(
     enemies: NDArray[np.integer[Any]],
     friends: NDArray[np.integer[Any]],
 ) -> NDArray[np.int64]:
-    """A unit's moves, unranked: int64 rows of position, facing, mode and cost.
-
-    `enemies` and `friends` are arrays of indices, in which -1 is no unit. `move_table` has an
-    example.
-    """
+    """The public `reachable`, for plain arrays."""
     count = len(table.node_of)
     check_indices(count, at, at)
     if not 1 <= facing <= 6:

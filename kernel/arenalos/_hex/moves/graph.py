@@ -1,28 +1,47 @@
-"""The movement graph, for SciPy."""
+"""A hex arena's movement as a whole: for SciPy, and for a user's own jitted code."""
 
 from __future__ import annotations
 
-from typing import Any
+import reprlib
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._hex.moves import rank as hexes
+from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.network import network
-from arenalos._moves.rank import game
+from arenalos._hex.moves.rank import DEFAULT_TONS, checked_number
 
-_KEPT = 4
-
-
-def on_hexes(arena: Any, what: str) -> Any:
-    """`arena`, unless it is a table."""
-    if game(arena) != "hex":
-        raise ArenaError(f"{what} is for hex arenas, and {arena.name} is a table: use rank_moves")
-    return arena
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
-def movement_graph(arena: Any, *, mode: str = "walk", tons: int = hexes.DEFAULT_TONS) -> Any:
+def _require_hexes(what: str, arena: object) -> None:
+    if not isinstance(arena, HexArena):
+        raise ArenaError(
+            f"{what} is for hex arenas, not {reprlib.repr(arena)}. On a table, use rank_moves"
+        )
+
+
+def move_table(arena: HexArena) -> MoveTable:
+    """A hex arena's steps and jumps, for `reachable`. Its fields may change.
+
+    >>> import arenalos, numpy
+    >>> from arenalos.moves import reachable
+    >>> arena, nobody = arenalos.load("factory"), numpy.empty(0, int)
+    >>> rows = reachable(move_table(arena), arena.index("0107"), 1, 4, 0, 50, nobody, nobody)
+    >>> len(rows) == len(arenalos.rank_moves(arena, "0107"))
+    True
+    """
+    _require_hexes("a move table", arena)
+    return network(arena)
+
+
+def movement_graph(
+    arena: HexArena, *, mode: Literal["walk", "run"] = "walk", tons: int = DEFAULT_TONS
+) -> csr_array:
     """Every step and turn on a hex arena, as a SciPy `csr_array` of their costs in movement points.
 
     The node for a position and a facing is `6 * arena.index(label) + facing - 1`. `mode` is "walk"
@@ -37,16 +56,12 @@ def movement_graph(arena: Any, *, mode: str = "walk", tons: int = hexes.DEFAULT_
     """
     if not isinstance(mode, str) or mode not in ("walk", "run"):
         raise unknown("mode of a graph", mode, ("walk", "run"))
-    key = mode, hexes.checked_number("tons", tons)
-    kept = on_hexes(arena, "a movement graph")._cache.get("graphs", {})
-    if key not in kept:
-        # A new dict each time, so that other threads never see one change.
-        kept = dict([*list(kept.items())[1 - _KEPT :], (key, _build(arena, *key))])
-        arena._cache["graphs"] = kept
-    return kept[key].copy()
+    _require_hexes("a movement graph", arena)
+    key = mode, checked_number("tons", tons)
+    return arena._cache.get("graphs", key, lambda: _build(arena, *key), most=4).copy()
 
 
-def _build(arena: Any, mode: str, tons: int) -> Any:
+def _build(arena: HexArena, mode: str, tons: int) -> csr_array:
     from scipy.sparse import csr_array
 
     net = network(arena)

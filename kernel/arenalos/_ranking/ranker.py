@@ -1,0 +1,63 @@
+"""What a game must do to have its moves ranked, and what it is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, Self
+
+from arenalos._core.arena import Game, Question
+from arenalos._core.positions import Positions
+from arenalos._matrix.matrix import Matrix
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._ranking.kernel.lookups import SightTable
+from arenalos._ranking.results import Moves
+
+
+class GameQuery(Question, Protocol):
+    """A `Query` inside its game, where the arena, rules and units are known to be the game's."""
+
+    @property
+    def game(self) -> Game: ...
+    def position(self, what: str, given: object) -> Positions: ...
+    def matrix(self, rows: object = None, columns: object = None) -> Matrix: ...
+    def _replace(self, *, arena: Any = ..., attacker: Any = ..., target: Any = ...) -> Self: ...
+
+
+class Turn(NamedTuple):
+    """The arguments of `rank_moves`. The positions and the numbers are for the game to check."""
+
+    at: Any
+    enemies: Sequence[Any]
+    friends: Sequence[Any]
+    weights: Array
+    anticipate: bool
+    facing: Any
+    walk: Any
+    jump: Any
+    tons: Any
+    move: Any
+
+
+class Turns(NamedTuple):
+    """The arguments of `rank_batch`, as plain arrays. The `numbers` are for the game to check."""
+
+    at: Array  # int64 [state]
+    enemies: Array  # int64 [state, unit], with NONE for no unit
+    friends: Array
+    enemy_units: Sequence[Any]
+    weights: Array
+    anticipate: bool
+    top: int
+    numbers: dict[str, Array | None]  # [state], for each of `Turn`'s from `facing` on
+
+
+class Ranker(NamedTuple):
+    """A game's functions for moves, which `Game.moves` gives.
+
+    When moves are ranked, the query's attacker is the unit that moves. `rank_batch` returns, for
+    each block of states, the count of each one's moves and then the other fields of a `Batch`.
+    """
+
+    rank: Callable[[GameQuery, Turn], Moves]
+    rank_batch: Callable[[GameQuery, Turns], Sequence[tuple[Array, ...]]]
+    sight_table: Callable[[GameQuery], SightTable]

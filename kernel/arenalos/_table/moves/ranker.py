@@ -1,0 +1,38 @@
+"""The functions for moves on a table, as the packages above the games take them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from arenalos._io.toml import located
+from arenalos._ranking.kernel.arrays import NONE, Array
+from arenalos._ranking.kernel.lookups import SightTable
+from arenalos._ranking.ranker import GameQuery, Ranker, Turn, Turns
+from arenalos._ranking.sight import whole_matrix
+from arenalos._ranking.values import Enemy
+from arenalos._table.moves.rank import rank_on_table
+
+
+def _rank_batch(query: GameQuery, turns: Turns) -> list[tuple[Array, ...]]:
+    """Each state is a block of its own."""
+    blocks: list[tuple[Array, ...]] = []
+    for n, start in enumerate(turns.at.tolist()):
+        placed = zip(turns.enemies[n].tolist(), turns.enemy_units, strict=True)
+        enemies = [Enemy(at, model) for at, model in placed if at != NONE]
+        friends = [at for at in turns.friends[n].tolist() if at != NONE]
+        numbers = {
+            name: None if each is None else each.item(n) for name, each in turns.numbers.items()
+        }
+        turn = Turn(start, enemies, friends, turns.weights, turns.anticipate, **numbers)
+        with located(f"state {n}"):
+            moves = rank_on_table(query, turn)[: turns.top]
+        arrays = moves.positions, moves.facings, moves.modes, moves.costs
+        blocks.append((np.array([len(moves)]), *arrays, moves.scores.copy(), moves.features))
+    return blocks
+
+
+def _sight_table(query: GameQuery) -> SightTable:
+    return SightTable(*whole_matrix(query), query.arena.coordinates.copy(), on_hexes=False)
+
+
+RANKER = Ranker(rank_on_table, _rank_batch, _sight_table)
