@@ -23,6 +23,7 @@ _EVENTS = {
     "fire": ("POSITION[=light]", "Light a fire, whose smoke drifts downwind."),
     "smoke": ("POSITION[=light]", "Place smoke, heavy unless said."),
 }
+EVENT_OPTIONS = (*_EVENTS, "seed")
 
 
 def event_options(function: Callable[..., Any]) -> Callable[..., Any]:

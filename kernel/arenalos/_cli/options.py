@@ -94,15 +94,12 @@ size_options = stack(
 
 def arena_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Add the ARENA argument and the loading and event options, and pass `arena` alone."""
-    from arenalos._cli.event_options import apply_events, event_options
-
-    probe = click.command()(event_options(lambda: None))
-    events = [parameter.name for parameter in probe.params if parameter.name]
+    from arenalos._cli.event_options import EVENT_OPTIONS, apply_events, event_options
 
     @functools.wraps(function)
     def with_arena(arena: str, interiors: bool, grid_step: Any, **options: Any) -> Any:
         loaded = arenalos.load(arena, interiors=interiors, grid_step=grid_step)
-        chosen = {name: options.pop(name) for name in events}
+        chosen = {name: options.pop(name) for name in EVENT_OPTIONS}
         return function(arena=apply_events(loaded, chosen), **options)
 
     # Click lists options from the outermost decorator in, and these belong last.
