@@ -140,12 +140,8 @@ def read_unit(game: Game, text: str | None) -> Any:
     (4.6, 3.0)
     """
     word, fields = read_fields(text or "")
-    if word:
-        fields = game.unit_fields(_read_value(word)) | fields
-    kind = game.unit_type
+    kind, fields = game.unit_type, game.unit_keywords(_read_value(word), fields)
     _check_fields(f"field of a {kind.__name__.lower()}", fields, inspect.signature(kind).parameters)
-    if isinstance(fields.get("hull"), str):
-        fields["hull"] = tuple(fields["hull"].lower().split("x"))
     return kind(**fields)
 
 

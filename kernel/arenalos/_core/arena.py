@@ -98,8 +98,8 @@ class Game(Protocol):
     def split_labels(self, text: str) -> list[str]:
         """The labels in one typed word."""
 
-    def unit_fields(self, word: object) -> dict[str, Any]:
-        """The fields of the unit that a typed name or number stands for."""
+    def unit_keywords(self, word: object, fields: dict[str, Any]) -> dict[str, Any]:
+        """The keywords of `unit_type`, from a typed name or number, if any, and typed fields."""
 
     @property
     def moves(self) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arenalos._base.errors import unknown
 from arenalos._base.lazy import lazy
@@ -59,10 +59,12 @@ class _Hexes:
     def split_labels(self, text: str) -> list[str]:
         return text.strip(",").split(",")
 
-    def unit_fields(self, word: object) -> dict[str, object]:
+    def unit_keywords(self, word: object, fields: dict[str, Any]) -> dict[str, Any]:
+        if word == "":
+            return fields
         if isinstance(word, str) and word not in _HEIGHTS:
             raise unknown("unit", word, [*_HEIGHTS, "or a height in levels"])
-        return {"height": _HEIGHTS[word] if isinstance(word, str) else word}
+        return {"height": _HEIGHTS[word] if isinstance(word, str) else word} | fields
 
     @lazy
     def moves(self) -> Ranker:

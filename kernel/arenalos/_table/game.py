@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
@@ -57,9 +57,13 @@ class _Tables:
     def split_labels(self, text: str) -> list[str]:
         return [text]  # a label has a comma of its own
 
-    def unit_fields(self, word: object) -> dict[str, object]:
-        example = "base=32mm,height=1.5,wounds=2"
-        raise ArenaError(f"a model on a table is given by its fields, as {example}, not {word!r}")
+    def unit_keywords(self, word: object, fields: dict[str, Any]) -> dict[str, Any]:
+        if word != "":
+            example = "base=32mm,height=1.5,wounds=2"
+            raise ArenaError(f"a model is given by its fields, as {example}, not {word!r}")
+        if isinstance(fields.get("hull"), str):
+            return fields | {"hull": tuple(fields["hull"].split("x"))}
+        return fields
 
     @lazy
     def moves(self) -> Ranker:
