@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arenalos._base.errors import ArenaError, ArenaWarning
     from arenalos._bulk.precompute import precompute
     from arenalos._compare.compare import compare
+    from arenalos._compile import compile_kernels
     from arenalos._hex.events.smoke import smoke_from
     from arenalos._hex.model.arena import HexArena
     from arenalos._hex.readers.arrays import from_arrays
@@ -45,6 +46,7 @@ _HOMES = {
     "TableRules": "_rules.tables",
     "Unit": "_rules.hexes",
     "compare": "_compare.compare",
+    "compile_kernels": "_compile",
     "from_arrays": "_hex.readers.arrays",
     "join": "_hex.readers.join",
     "line_of_sight": "_api",
@@ -59,8 +61,8 @@ _MODULES = ("bulk", "events", "moves", "plot", "tabletop")
 
 __all__ = [
     "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",
-    "Table", "TableRules", "Unit", "compare", "from_arrays", "join", "line_of_sight", "load",
-    "load_matrix", "los_matrix", "precompute", "rank_moves", "smoke_from",
+    "Table", "TableRules", "Unit", "compare", "compile_kernels", "from_arrays", "join",
+    "line_of_sight", "load", "load_matrix", "los_matrix", "precompute", "rank_moves", "smoke_from",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

@@ -1,0 +1,60 @@
+"""Compiling every kernel ahead, by asking each kind of question once on a small arena.
+
+Only public functions are called, so the kernels get exactly the types that real work gives them.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from arenalos import moves
+from arenalos._api import line_of_sight, los_matrix
+from arenalos._base.threads import Progress
+from arenalos._core.query import checked_progress
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.readers.arrays import from_arrays
+from arenalos._load import load
+from arenalos._table.model.table import Table
+
+
+def compile_kernels(*, progress: Progress | None = None) -> None:
+    """Compile every kernel now and cache it on disk, so that no later call or process has to.
+
+    Use it when building an image, or before starting workers. Kernels that are already cached are
+    only loaded. `progress` is told (steps done, steps in all).
+    """
+    report = checked_progress(progress) or (lambda done, total: None)
+    storeyed, table = load("factory"), load("tournament", grid_step=4)
+    steps = [
+        lambda: line_of_sight(storeyed, 0, 1),
+        lambda: los_matrix(storeyed),
+        lambda: los_matrix(storeyed, rules="diagram"),
+        lambda: los_matrix(_hills(), rows=[0]),
+        lambda: los_matrix(table),
+        lambda: _rank(storeyed),
+        lambda: _rank(table),
+        lambda: _look_up(storeyed),
+    ]
+    for done, step in enumerate(steps):
+        report(done, len(steps))
+        step()
+    report(len(steps), len(steps))
+
+
+def _hills() -> HexArena:
+    return from_arrays(np.eye(8, dtype=int))
+
+
+def _rank(arena: HexArena | Table) -> None:
+    for anticipate in (False, True):
+        ranked = moves.rank_moves(arena, 0, enemies=[5], anticipate=anticipate)
+        ranked.feature("seen")
+    moves.rank_batch(arena, [0], enemies=[[5]])
+
+
+def _look_up(arena: HexArena | Table) -> None:
+    """What a user's jitted code calls."""
+    sight, nobody = moves.sight_table(arena), np.empty(0, np.int64)
+    for look_up in (moves.visible, moves.cover, moves.modifier, moves.distance):
+        look_up(sight, 0, 1)
+    moves.reachable(moves.move_table(arena), 0, 1, 1, 0, 50, nobody, nobody)
