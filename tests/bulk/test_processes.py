@@ -134,6 +134,7 @@ print(double(len(arenalos.load("depot").labels)))
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the user's cache folder cannot be moved")
 def test_an_install_with_nowhere_to_cache_still_compiles(tmp_path):
     # A file stands wherever a cache folder would go: permissions would not stop root.
     package = tmp_path / "site" / "arenalos"

@@ -1,6 +1,7 @@
 import json
 import pickle
 import struct
+import sys
 import zipfile
 import zlib
 
@@ -137,8 +138,15 @@ def test_a_mapped_matrix_pickles_as_its_path_and_outlives_its_file(path, mapped)
     los, pickled = load_matrix(path), pickle.dumps(load_matrix(path))
     assert len(pickled) < 1000
     assert_same(pickle.loads(pickled), original)
-    made(300, 300, seed=1)[0].save(path)
+    other = made(300, 300, seed=1)[0]
+    if sys.platform == "win32":
+        with pytest.raises(ArenaError, match="it is open"):
+            other.save(path)
+    else:
+        other.save(path)
     assert_same(los, original)
+    del los
+    other.save(path)
     with pytest.raises(ArenaError, match="has changed"):
         pickle.loads(pickled)
 

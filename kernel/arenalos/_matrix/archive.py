@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import io
 import math
@@ -11,7 +10,7 @@ import os
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -125,15 +124,9 @@ class Archive:
         """The error for this file."""
         return ArenaError(f"{self.path}: is damaged: {cause}. Compute it again")
 
-    @contextlib.contextmanager
-    def parsing(self, what: str) -> Iterator[None]:
+    def parsing(self, what: str) -> _Parsing:
         """Report any failure as damage: parsers raise all manner of errors on arbitrary bytes."""
-        try:
-            yield
-        except ArenaError:
-            raise
-        except Exception:
-            raise self.damaged(f"{what} is missing, cut short or garbled") from None
+        return _Parsing(self, what)
 
     def member(self, name: str, *, check: bool = True) -> memoryview:
         """A member's bytes, compared with the archive's own checksum if `check` is set."""
@@ -163,6 +156,20 @@ class Archive:
             if not fits or fortran or found_shape != shape:
                 raise self.damaged(f"`{name}` has the wrong type or shape")
             return np.frombuffer(content[start:], found, math.prod(shape)).reshape(shape)
+
+
+class _Parsing:
+    """A class, as a generator's error would form a reference cycle that keeps the file mapped."""
+
+    def __init__(self, archive: Archive, what: str) -> None:
+        self._archive, self._what = archive, what
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, ArenaError):
+            raise self._archive.damaged(f"{self._what} is missing, cut short or garbled") from None
 
 
 class Guard:

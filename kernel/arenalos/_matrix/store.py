@@ -37,9 +37,17 @@ def load_matrix(path: StrPath, *, verify: bool = True) -> Matrix:
     ...     load_matrix(f"{folder}/factory.npz").pair("0610@8", "0512@4").visible
     True
     """
-    archive = Archive(as_path(path))
+    try:
+        return _read_matrix(Archive(as_path(path)), verify)
+    except ArenaError as error:
+        message = str(error)
+    # The first error's traceback would keep the file mapped, and Windows could not write it anew.
+    raise ArenaError(message)
+
+
+def _read_matrix(archive: Archive, verify: bool) -> Matrix:
     if "format" not in archive.members or "encoding" not in archive.members:
-        raise ArenaError(f"{path}: is a zip archive, but not a saved matrix")
+        raise ArenaError(f"{archive.path}: is a zip archive, but not a saved matrix")
     version = int(archive.array("format", "<i8", ()))
     if version > FORMAT:
         raise _newer(archive, f"is in format {version}, and this version reads up to {FORMAT}")

@@ -168,7 +168,8 @@ def _stated(entry: Entry) -> Entry:
 
 def _wrapped(entry: Entry) -> Entry:
     """The stated keys, with long lists of labels broken into lines."""
-    return {
-        key: textwrap.fill(value, 96, break_on_hyphens=False) if key in _LABEL_KEYS else value
-        for key, value in _stated(entry).items()
+    return _stated(entry) | {
+        key: textwrap.fill(value, 96, break_on_hyphens=False)
+        for key, value in entry.items()
+        if key in _LABEL_KEYS and isinstance(value, str)
     }
