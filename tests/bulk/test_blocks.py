@@ -6,6 +6,7 @@ import pytest
 import arenalos
 from arenalos import ArenaError, Unit
 from arenalos._bulk import blocks
+from arenalos._core.query import Query
 from arenalos._io import memory
 from arenalos.bulk import write_matrix
 from tests.bulk.boards import TABLE, write_board
@@ -24,25 +25,25 @@ def arena(request, tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(blocks.Trace, "_usual_block", lambda _, wanted: wanted // 3)
+    monkeypatch.setattr(blocks, "_usual_block", lambda pairs: pairs // 3)
 
 
 @pytest.fixture
 def traced(monkeypatch):
     """The shape of every matrix that is traced."""
-    shapes, los_matrix = [], arenalos.los_matrix
+    shapes, los_matrix = [], Query.matrix
 
     def spy(*args, **keywords):
         los = los_matrix(*args, **keywords)
         shapes.append(los.shape)
         return los
 
-    monkeypatch.setattr(arenalos, "los_matrix", spy)
+    monkeypatch.setattr(Query, "matrix", spy)
     return shapes
 
 
 @pytest.mark.parametrize("visibility_only", [False, True])
-def test_blocks_give_the_whole_matrix(tmp_path, arena, small_blocks, visibility_only):
+def test_blocks_give_the_whole_matrix(tmp_path, arena, small_blocks, traced, visibility_only):
     units = {"target": Unit(1)} if arena.grid == "hex" else {}
     told = []
     los = write_matrix(
@@ -52,6 +53,7 @@ def test_blocks_give_the_whole_matrix(tmp_path, arena, small_blocks, visibility_
         progress=lambda done, total: told.append(done / total),
         **units,
     )
+    assert max(rows for rows, _ in traced) <= los.shape[0] / 3
     assert_same(los, arenalos.los_matrix(arena, **units), LAYERS[: 1 if visibility_only else 4])
     assert len(told) >= 3 and told == sorted(told) and told[-1] == 1
 
@@ -76,6 +78,24 @@ def test_rows_and_columns_may_come_in_any_order(tmp_path, arena, small_blocks, l
     assert np.array_equal(los.visible, part.visible & near)
 
 
+@pytest.mark.parametrize("options", [{}, {"max_range": 1e6}, {"max_memory": "100GB"}])
+def test_every_kind_of_selection_works_in_both_games(tmp_path, arena, small_blocks, options):
+    indices = np.arange(5, 60, 3)
+    expected = arenalos.los_matrix(arena, rows=indices, columns=indices)
+    mask = np.isin(np.arange(len(arena.labels)), indices)
+    for rows, columns in [
+        (slice(5, 60, 3), mask),
+        (mask.tolist(), range(5, 60, 3)),
+        (iter(expected.rows), np.ma.masked_equal([*indices, 10**6], 10**6)),
+    ]:
+        los = write_matrix(arena, tmp_path / "m.npz", rows=rows, columns=columns, **options)
+        assert_same(los, expected)
+    one = write_matrix(arena, tmp_path / "m.npz", rows=5, columns=expected.rows[1], **options)
+    assert (one.rows, one.columns) == (expected.rows[:1], expected.rows[1:2])
+    assert write_matrix(arena, tmp_path / "m.npz", rows=[], columns=[5], **options).shape == (0, 1)
+    assert write_matrix(arena, tmp_path / "m.npz", rows=[5], columns=[], **options).shape == (1, 0)
+
+
 def test_the_pairs_traced_follow_the_range_and_not_the_map(tmp_path, traced):
     costs = []
     for side in (64, 128):
@@ -83,7 +103,7 @@ def test_the_pairs_traced_follow_the_range_and_not_the_map(tmp_path, traced):
         write_matrix(arena, tmp_path / "m.npz", max_range=4, visibility_only=True)
         costs.append(sum(rows * columns for rows, columns in traced) / side**2)
         traced.clear()
-    assert costs[1] < 1.25 * costs[0] < 64**2 / 2
+    assert 0 < costs[1] < 1.25 * costs[0] < 64**2 / 2
 
 
 def peak_of(work):

@@ -91,6 +91,16 @@ def test_each_option_has_a_matrix_of_its_own(boards, out, option):
     assert len(Library(out).entries()) == len(list(out.glob("*.npz"))) == 2
 
 
+def test_each_game_is_loaded_with_its_own_option(boards, out):
+    (boards / "t.toml").write_text(TABLE)
+    precompute([boards / "a.board", boards / "t.toml"], out, interiors=True, grid_step=2)
+    library = Library(out)
+    assert {e.arena: e.loading for e in library.entries()} == {"a": "interiors", "t": "grid_step=2"}
+    for name, option in ("a.board", {"interiors": True}), ("t.toml", {"grid_step": 2}):
+        arena = arenalos.load(boards / name, **option)
+        assert library.matrix(arena).rows == arena.labels != arenalos.load(boards / name).labels
+
+
 def test_content_finds_a_matrix_after_a_move_or_a_new_name(boards, out, tmp_path):
     precompute(boards, out, max_range=3, visibility_only=True)
     boards, out = boards.rename(tmp_path / "there"), out.rename(tmp_path / "elsewhere")
@@ -120,7 +130,7 @@ def test_bad_files_are_reported_and_the_rest_go_on(boards, out):
     (boards / "zero.board").write_text("size 0 0\nend\n")
     summary = precompute([boards, boards / "gone.board"], out)
     assert list(summary.failures) == [str(boards / f"{n}.board") for n in ("empty", "gone", "zero")]
-    assert all(message.count(name) == 1 for name, message in summary.failures.items())
+    assert [message.count(name) for name, message in summary.failures.items()] == [1, 1, 1]
     assert_complete(out, 4)
 
 

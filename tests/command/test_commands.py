@@ -227,7 +227,7 @@ def test_units_given_by_height_alone_apply_to_both_grids():
 
 @pytest.mark.parametrize("option", ["--rules true-sight", "--units base=40mm"])
 def test_precompute_warns_of_options_that_suit_no_arena(option):
-    assert "are for tables, and none was found" in run(f"precompute a.board -o out {option}").stderr
+    assert "on a table, and no such arena" in run(f"precompute a.board -o out {option}").stderr
     assert not run(f"precompute a.board t.toml -o out {option}").stderr
 
 

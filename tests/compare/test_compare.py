@@ -15,8 +15,9 @@ import numpy as np
 import pytest
 
 import arenalos
-from arenalos import ArenaError, Model, Rules, TableRules, Unit, events
+from arenalos import ArenaError, Model, Rules, TableRules, Unit, events, variants
 from arenalos._compare import tally
+from arenalos._core.query import Query
 from arenalos._rules.hexes import VARIANTS
 from tests.reference import generate
 from tests.sight.fuzz import load
@@ -172,14 +173,14 @@ def test_ways_to_name_the_variants(rules, names):
 
 
 def test_time_leaves_out_a_slow_first_call(monkeypatch):
-    real, clock, compiled = arenalos.los_matrix, [0.0], set()
+    real, clock, compiled = Query.matrix, [0.0], set()
 
-    def los_matrix(arena, *, rules, **options):
-        clock[0] += 1 if rules in compiled else 100
-        compiled.add(rules)
-        return real(arena, rules=rules, **options)
+    def matrix(query, rows, columns):
+        clock[0] += 1 if query.rules in compiled else 100
+        compiled.add(query.rules)
+        return real(query, rows, columns)
 
-    monkeypatch.setattr(arenalos, "los_matrix", los_matrix)
+    monkeypatch.setattr(Query, "matrix", matrix)
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     found = arenalos.compare(arenalos.load("depot"), ["diagram", "geometric"])
     assert [variant.seconds for variant in found.variants] == [1, 1]
@@ -200,7 +201,8 @@ def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
     finally:
         tracemalloc.stop()
     assert peak < found.pairs / 2
-    assert told == [(done, len(told)) for done in range(1, len(told) + 1)]
+    shares = [done / total for done, total in told]
+    assert len(shares) > found.pairs >> 19 and shares == sorted(set(shares)) and shares[-1] == 1
 
 
 @pytest.mark.parametrize(
@@ -208,8 +210,8 @@ def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
     [
         ({"rules": ["diagram", "digram"]}, "Did you mean 'diagram'.*Known: two-segment"),
         ({"rules": []}, "no rules to compare"),
-        ({"rules": 3}, "unknown rules 3"),
-        ({"rules": [TableRules()]}, "takes Rules, not TableRules"),
+        ({"rules": 3}, "a name or Rules, not 3"),
+        ({"rules": [TableRules()]}, "a name or Rules, not TableRules"),
         ({"rules": {1: "diagram"}}, "one line of text"),
         ({"rules": "nowhere.toml"}, "nowhere.toml: cannot be read"),
         ({"examples": -1}, "examples must be"),
@@ -217,7 +219,7 @@ def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
         ({"threads": 0}, "threads must be"),
         ({"progress": True}, "progress must be"),
         ({"attacker": Model()}, "Unit"),
-        ({"after": "factory"}, "expected one arena"),
+        ({"after": "factory"}, "expected an arena"),
         ({"after": arenalos.load("factory")}, "grid or size differs"),
         ({"after": arenalos.load("depot"), "rules": ["diagram", "geometric"]}, "only one"),
     ],
@@ -225,6 +227,14 @@ def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
 def test_bad_input(options, message):
     with pytest.raises(ArenaError, match=message):
         arenalos.compare(arenalos.load("depot"), **options)
+
+
+def test_the_types_returned_are_public():
+    found = arenalos.compare(arenalos.load("depot"), "total-warfare")
+    variant = found.variants[1]
+    parts = variant.by_range, variant.by_storey, variant.most_affected, variant.examples
+    for value in found, variant, *(part[0] for part in parts):
+        assert getattr(variants, type(value).__name__) is type(value)
 
 
 def test_a_set_has_no_first_variant():

@@ -4,22 +4,22 @@ from pathlib import Path
 
 import pytest
 
-from arenalos import ArenaError, Rules, TableRules
+from arenalos import ArenaError, Rules, Table, TableRules, from_arrays
 from arenalos._compare.rulesfile import variants
 
 FORMAT_1 = Path(__file__).with_name("rules-1.toml")
 THIN = Rules(floors="ignored", blocking_points=5)
 
 
-def read(tmp_path, text, own=None):
+def read(tmp_path, text, arena=None):
     path = tmp_path / "club.toml"
     path.write_bytes(text.encode())
-    return variants(own or Rules(), path)
+    return variants(arena or from_arrays([[0]], rules=Rules()), path)
 
 
 def test_format_1():
-    own = Rules.named("solid-floors")
-    assert variants(own, ["diagram", str(FORMAT_1)]) == [
+    arena = from_arrays([[0]], rules="solid-floors")
+    assert variants(arena, ["diagram", str(FORMAT_1)]) == [
         ("diagram", Rules.named("diagram")),
         ("thin woods", THIN),
         ("solid-floors with smoke_height=4", Rules(floors="solid", smoke_height=4)),
@@ -41,7 +41,7 @@ def test_one_variant_needs_no_heading(tmp_path, text, name):
 
 
 def test_rules_for_a_table(tmp_path):
-    found = read(tmp_path, 'base = "toe-in"\nforest_slows = "127mm"', TableRules())
+    found = read(tmp_path, 'base = "toe-in"\nforest_slows = "127mm"', Table(size=(4, 3)))
     assert found == [("club", TableRules(inside="touching", forest_slows=5))]
 
 

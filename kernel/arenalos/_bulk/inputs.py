@@ -6,38 +6,48 @@ import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._bulk.blocks import checked_arena
-from arenalos._bulk.library import Setting
+from arenalos._core.arena import Arena, Game
+from arenalos._games import GAMES, game_of
 from arenalos._io.files import as_path, failure
 from arenalos._load import built_in_names
-from arenalos._matrix.encodings import Form
-from arenalos._matrix.store import GRIDS
-from arenalos._rules import hexes, tables
+from arenalos._rules.either import AnyRules, AnyUnit
+
+Source = Arena | str
+"""An arena as a value, a built-in name or an absolute path."""
 
 _SUFFIXES = (".board", ".toml")
-_PLAIN = {grid: unit() for grid, (_, unit) in GRIDS.items()}
 
 
-def listed(given: Any) -> list[Any]:
+class Setting(NamedTuple):
+    """The rules and units of one matrix. None stands for the arena's default."""
+
+    rules: AnyRules | None
+    attacker: AnyUnit | None
+    target: AnyUnit | None
+
+
+def as_list(given: object) -> list[Any]:
     """One value or many, as a list."""
-    many = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    return list(given) if many else [given]
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return list(given)
+    return [given]
 
 
-def find_sources(given: Any, failures: dict[str, str]) -> list[Any]:
-    """Each arena once, as a value, a built-in name or an absolute path.
+def find_sources(given: object, failures: dict[str, str]) -> list[Source]:
+    """Each arena that is given, or is in a folder that is given, once.
 
     The largest files come first, so that no worker is left with one at the end. A folder that
     cannot be listed goes into `failures`.
     """
     names: list[str] = []
-    values = []
-    for source in listed(given):
+    values: list[Source] = []
+    for source in as_list(given):
         if not isinstance(source, str | os.PathLike):
-            values.append(checked_arena(source))
+            game_of(source)  # raises unless it is an arena
+            values.append(source)
         elif isinstance(source, str) and _is_built_in(source):
             names.append(source.lower())
         elif os.path.isdir(path := as_path(source).absolute()):  # noqa: PTH112 (never raises)
@@ -45,9 +55,9 @@ def find_sources(given: Any, failures: dict[str, str]) -> list[Any]:
         else:
             names.append(str(Path(os.path.realpath(path.parent), path.name)))
     if not names and not values and not failures:
-        where = ", ".join(map(str, listed(given))) or "an empty list"
+        where = ", ".join(map(str, as_list(given))) or "an empty list"
         raise ArenaError(f"there is no .board or .toml file in {where}")
-    return values + sorted(dict.fromkeys(names), key=_size, reverse=True)
+    return [*values, *sorted(dict.fromkeys(names), key=_size, reverse=True)]
 
 
 def _is_built_in(name: str) -> bool:
@@ -73,7 +83,7 @@ def _files_under(folder: str, failures: dict[str, str]) -> Iterator[str]:
                 yield str(Path(real_parent, name))
 
 
-def is_small_board(source: Any) -> bool:
+def is_small_board(source: Source) -> bool:
     """Whether this is a `.board` of a few hundred hexes. An arena file's length says nothing."""
     return isinstance(source, str) and source.lower().endswith(".board") and _size(source) < 1 << 15
 
@@ -84,49 +94,62 @@ def _size(name: str) -> int:
     return 0
 
 
-def rules_named(name: str, /, **changes: Any) -> Any:
-    """A variant of either grid."""
-    if name.lower() in tables.VARIANTS:
-        return tables.TableRules.named(name, **changes)
-    if name.lower() in hexes.VARIANTS:
-        return hexes.Rules.named(name, **changes)
-    raise unknown("rules", name, [*hexes.VARIANTS, *tables.VARIANTS])
+def variant_names() -> list[str]:
+    """Those of every game."""
+    return [name for game in GAMES.values() for name in game.variants]
 
 
-def unused(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:
-    """A warning if the rules, or the units, that were given are for none of these grids."""
-    given = {
-        "rules": {grid for grid in GRIDS for one in settings[grid] if one.rules is not None},
-        "units": {grid for grid in GRIDS if settings[grid][0].attacker is not _PLAIN[grid]},
-    }
-    for what, suited in given.items():
-        if grids and suited and not suited & grids:
-            kind = "hex arenas" if "hex" in suited else "tables"
-            yield f"the {what} given are for {kind}, and none was found. The defaults were used"
+def rules_named(name: str, /, **changes: object) -> AnyRules:
+    """A variant of whichever game has one of that name."""
+    for game in GAMES.values():
+        if name.lower() in game.variants:
+            return game.rules_type.named(name, **changes)
+    raise unknown("rules", name, variant_names())
 
 
-def settings_by_grid(rules: Any, units: Any, form: Form) -> dict[str, list[Setting]]:
-    """Each grid's own rules with each of its own pairs; the defaults where it was given none."""
-    variants = [rules_named(one) if isinstance(one, str) else one for one in listed(rules)]
+def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
+    """For each key of `GAMES`, that game's rules with each of its pairs of units."""
+    variants = [rules_named(one) if isinstance(one, str) else one for one in as_list(rules)]
     for variant in variants:
-        if not isinstance(variant, hexes.Rules | tables.TableRules | None):
+        if not any(_is_rules(game, variant) for game in GAMES.values()):
             raise ArenaError(f"rules must be names, Rules or TableRules, not {variant!r}")
-    pairs = [] if units is None else listed(units)
-    kinds = (hexes.Unit, tables.Model)
-    if isinstance(units, tuple) and len(units) == 2 and isinstance(units[0], kinds):
+    pairs = [] if units is None else as_list(units)
+    if isinstance(units, tuple) and len(units) == 2 and not isinstance(units[0], tuple | list):
         pairs = [units]
     for pair in pairs:
-        is_pair = isinstance(pair, tuple | list) and len(pair) == 2
-        if not is_pair or not any(all(isinstance(unit, kind) for unit in pair) for kind in kinds):
+        if not any(_is_pair(game, pair) for game in GAMES.values()):
             raise ArenaError(
                 f"units must be pairs (attacker, target) of two Units or two Models, not {pair!r}"
             )
     return {
         grid: [
-            Setting(variant, attacker, target, form)
-            for variant in [v for v in variants if isinstance(v, rule_class | None)] or [None]
-            for attacker, target in [p for p in pairs if isinstance(p[0], unit)]
-            or [(_PLAIN[grid],) * 2]
+            Setting(variant, *pair)
+            for variant in [one for one in variants if _is_rules(game, one)] or [None]
+            for pair in [one for one in pairs if _is_pair(game, one)] or [(None, None)]
         ]
-        for grid, (rule_class, unit) in GRIDS.items()
+        for grid, game in GAMES.items()
     }
+
+
+def _is_rules(game: Game, given: object) -> bool:
+    return given is None or isinstance(given, game.rules_type)
+
+
+def _is_pair(game: Game, given: object) -> bool:
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        return False
+    return all(isinstance(unit, game.unit_type) for unit in given)
+
+
+def unused_warnings(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:
+    """A warning if the rules, or the units, that were given are for none of these grids."""
+    given = {
+        "rules": {grid for grid in GAMES if any(one.rules for one in settings[grid])},
+        "units": {grid for grid in GAMES if any(one.attacker for one in settings[grid])},
+    }
+    for what, suited in given.items():
+        if grids and suited and not suited & grids:
+            yield (
+                f"the {what} given are for play {GAMES[suited.pop()].where}, and no such arena "
+                "was found. The defaults were used"
+            )

@@ -3,36 +3,42 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import zipfile
 from pathlib import Path
 from typing import Any
 
-import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
 from arenalos._bulk.blocks import Trace
 from arenalos._bulk.index import Entry
-from arenalos._bulk.library import Setting
+from arenalos._bulk.inputs import Setting, Source
+from arenalos._bulk.library import entry_for
+from arenalos._core.arena import Arena
+from arenalos._core.blocks import part_of
+from arenalos._games import checked_query, game_of
+from arenalos._load import load
+from arenalos._matrix.encodings import Form
 from arenalos._matrix.store import load_matrix
+
+STEPS = 1000  # of progress, for each arena
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Order:
+class JobOptions:
     """What is wanted of every arena in one run."""
 
     folder: Path
-    settings: dict[str, list[Setting]]  # for each grid; rules of None are the arena's own
-    interiors: bool
-    grid_step: float | None
+    settings: dict[str, list[Setting]]  # for each game
+    form: Form
+    loading: dict[str, Any]  # the options of `load` that were given, for any game
     verify: bool
     limit: int | None
     threads: int
-    run: str  # unique, or Dask would answer a rerun from its memory of the last
+    run_id: str  # unique, or Dask would answer a rerun from its memory of the last
 
 
 @dataclasses.dataclass
-class Outcome:
+class JobResult:
     """What became of one arena."""
 
     written: list[Entry] = dataclasses.field(default_factory=list)
@@ -41,53 +47,51 @@ class Outcome:
     grid: str | None = None
 
 
-def run_job(source: Any, order: Order, progress: Progress | None = None) -> Outcome:
-    """Write the missing matrices of an arena, or of the file or built-in that `source` names."""
-    outcome = Outcome()
+def run_job(source: Source, options: JobOptions, progress: Progress | None = None) -> JobResult:
+    """Write the missing matrices of one arena."""
+    result = JobResult()
     try:
-        if not order.folder.is_dir():
-            raise ArenaError(f"a worker cannot see {order.folder}: all must share that folder")
-        arena, loading = _load(source, order)
-        outcome.grid = arena.grid
-        settings = dict.fromkeys(
-            dataclasses.replace(setting, rules=arena.rules) if setting.rules is None else setting
-            for setting in order.settings[arena.grid]
-        )
-        for turn, setting in enumerate(settings):
-            entry = setting.entry(arena, source if isinstance(source, str) else None, loading)
-            if _is_sound(order.folder / entry.file, order.verify):
-                outcome.unchanged.append(entry)
+        if not options.folder.is_dir():
+            raise ArenaError(f"a worker cannot see {options.folder}: all must share that folder")
+        arena, loading = _load(source, options.loading)
+        result.grid = arena.grid
+        queries = {}  # by key, since the arena's own rules may also have been given by name
+        for rules, attacker, target in options.settings[arena.grid]:
+            query = checked_query(
+                arena, attacker=attacker, target=target, rules=rules, threads=options.threads
+            )
+            name = source if isinstance(source, str) else None
+            entry = entry_for(query, options.form, name, loading)
+            queries[entry.key] = entry, query
+        for done, (entry, query) in enumerate(queries.values()):
+            path = options.folder / entry.file
+            if _is_intact(path, options.verify):
+                result.unchanged.append(entry)
                 continue
-            keywords = {key: getattr(setting, key) for key in ("rules", "attacker", "target")}
-            keywords["threads"] = order.threads
-            report = progress and functools.partial(_report, progress, turn, len(settings))
-            trace = Trace(arena, keywords, setting.form, order.limit, progress=report)
-            trace.save(order.folder / entry.file, redone=True)
-            outcome.written.append(entry)
+            part = part_of(progress, done * STEPS, (done + 1) * STEPS, len(queries) * STEPS)
+            trace = Trace(query._replace(progress=part), options.form, options.limit)
+            trace.save(path, redone=True)
+            result.written.append(entry)
     except ArenaError as error:
-        outcome.error = str(error)
+        result.error = str(error)
     except Exception as error:  # one arena's fault must not cost the others
-        outcome.error = repr(error)
-    return outcome
+        result.error = repr(error)
+    return result
 
 
-def _report(progress: Progress, turn: int, turns: int, done: int, total: int) -> None:
-    progress(turn * total + done, turns * total)
-
-
-def _load(source: Any, order: Order) -> tuple[Any, str]:
-    """The arena, loaded with the options that suit its grid, and those options in words."""
+def _load(source: Source, loading: dict[str, Any]) -> tuple[Arena, str]:
+    """The arena, loaded with its own game's option, and that option as the index has it."""
     if not isinstance(source, str):
         return source, ""
-    arena: Any = arenalos.load(source)
-    if arena.grid == "hex" and order.interiors:
-        return arenalos.load(source, interiors=True), "interiors"
-    if arena.grid == "table" and order.grid_step is not None:
-        return arena.with_grid(order.grid_step), f"grid_step={order.grid_step:g}"
-    return arena, ""
+    arena = load(source)
+    option = game_of(arena).loading_option
+    if option not in loading:
+        return arena, ""
+    value = loading[option]
+    return load(source, **{option: value}), option if value is True else f"{option}={value:g}"
 
 
-def _is_sound(path: Path, verify: bool) -> bool:
+def _is_intact(path: Path, verify: bool) -> bool:
     if not path.is_file():
         return False
     try:

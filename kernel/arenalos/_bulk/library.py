@@ -2,86 +2,82 @@
 
 from __future__ import annotations
 
-import dataclasses
+import contextlib
 import functools
 import hashlib
 import json
 import os
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
-import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._bulk.blocks import checked_arena, checked_form
+from arenalos._bulk.blocks import checked_form
 from arenalos._bulk.index import Entry, read_index
+from arenalos._core.query import Query
+from arenalos._games import checked_query
 from arenalos._io.files import StrPath, as_path
+from arenalos._load import load
 from arenalos._matrix.encodings import Form
 from arenalos._matrix.matrix import Matrix
 from arenalos._matrix.provenance import fields_of
-from arenalos._matrix.store import GRIDS, load_matrix
+from arenalos._matrix.store import load_matrix
+
+if TYPE_CHECKING:
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._rules.hexes import Rules, Unit
+    from arenalos._rules.tables import Model, TableRules
+    from arenalos._table.model.table import Table
 
 RESULTS_VERSION = 1
 """Raise it whenever any kernel's answer changes: `precompute` then redoes every matrix."""
 
 
-@dataclasses.dataclass(frozen=True)
-class Setting:
-    """All but the arena that decides a matrix."""
-
-    rules: Any
-    attacker: Any
-    target: Any
-    form: Form
-
-    @classmethod
-    def on(cls, arena: Any, rules: Any, attacker: Any, target: Any, form: Form) -> Setting:
-        """With names and defaults resolved for this arena."""
-        rule_class, unit_class = GRIDS[arena.grid]
-        if not isinstance(rules, rule_class):
-            rules = arena.rules if rules is None else rule_class.named(rules)
-        units = [unit_class() if unit is None else unit for unit in (attacker, target)]
-        for unit in units:
-            if not isinstance(unit, unit_class):
-                raise ArenaError(f"a unit here is an arenalos.{unit_class.__name__}, not {unit!r}")
-        return cls(rules, units[0], units[1], form)
-
-    def entry(self, arena: Any, source: str | None = None, loading: str = "") -> Entry:
-        """The index entry for this arena's matrix."""
-        rules, spelt = _spell(self)
-        content = f"{RESULTS_VERSION} {arena.fingerprint} {spelt}"
-        key = hashlib.sha256(content.encode()).hexdigest()[:20]
-        stem = re.sub(r"[^a-z0-9]+", "-", arena.name.lower())[:80].strip("-") or "arena"
-        return Entry(
-            file=f"{stem}.{rules.partition(' ')[0]}.{key}.npz",
-            arena=arena.name,
-            source=source,
-            loading=loading,
-            rules=rules,
-            attacker=fields_of(self.attacker),
-            target=fields_of(self.target),
-            encoding=self.form.encoding,
-            max_range=self.form.max_range,
-            fingerprint=arena.fingerprint,
-            results_version=RESULTS_VERSION,
-            key=key,
-        )
+def entry_for(query: Query, form: Form, source: str | None = None, loading: str = "") -> Entry:
+    """The index entry for a matrix. Its key is stored data: the text under it must never change."""
+    arena, rules = query.arena, query.rules.name
+    values = [_given_fields(value) for value in (query.rules, query.attacker, query.target)]
+    setting = json.dumps([*values, [form.visibility_only, form.max_range]], sort_keys=True)
+    content = f"{RESULTS_VERSION} {arena.fingerprint} {setting}"
+    key = hashlib.sha256(content.encode()).hexdigest()[:20]
+    stem = re.sub(r"[^a-z0-9]+", "-", arena.name.lower())[:80].strip("-") or "arena"
+    return Entry(
+        file=f"{stem}.{rules.partition(' ')[0]}.{key}.npz",
+        arena=arena.name,
+        source=source,
+        loading=loading,
+        rules=rules,
+        attacker=fields_of(query.attacker),
+        target=fields_of(query.target),
+        encoding=form.encoding,
+        max_range=form.max_range,
+        fingerprint=arena.fingerprint,
+        results_version=RESULTS_VERSION,
+        key=key,
+    )
 
 
 @functools.lru_cache(256)
-def _spell(setting: Setting) -> tuple[str, str]:
-    """The name of its rules, and the whole of it as text."""
-    # Defaults are left out, so that a field added to the rules or a unit changes no key.
-    values = [
-        dict(fields_of(value).items() - fields_of(type(value)()).items())
-        for value in (setting.rules, setting.attacker, setting.target)
-    ]
-    return setting.rules.name, json.dumps([*values, setting.form], sort_keys=True)
+def _given_fields(value: Any) -> dict[str, Any]:
+    """The fields that it takes to make these rules, or this unit, again.
+
+    Defaults are left out, so that a field added later changes no key. That includes a default
+    that follows from the other fields, which shows when the value is made without it.
+    """
+    kind = type(value)
+    defaults = fields_of(kind())
+    given = {name: field for name, field in fields_of(value).items() if field != defaults[name]}
+    for name in reversed([*given]):  # the newest first, so that the older ones stay
+        others = {other: field for other, field in given.items() if other != name}
+        with contextlib.suppress(ArenaError):  # the others may be invalid without it
+            if kind(**others) == value:
+                given = others
+    return given
 
 
 class Library:
     """A folder that `precompute` filled. Any number of threads and processes may read it at once.
 
-    >>> import tempfile
+    >>> import arenalos, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     summary = arenalos.precompute("factory", folder, rules=["two-segment", "diagram"])
     ...     Library(folder).matrix("factory", rules="diagram").rules.name
@@ -98,13 +94,35 @@ class Library:
         """What the index lists now."""
         return read_index(self.folder)
 
+    @overload
     def matrix(
         self,
-        arena: Any,
+        arena: HexArena | StrPath,
         *,
-        attacker: Any = None,
-        target: Any = None,
-        rules: Any = None,
+        attacker: Unit | None = None,
+        target: Unit | None = None,
+        rules: str | Rules | None = None,
+        visibility_only: bool = False,
+        max_range: float | None = None,
+    ) -> Matrix: ...
+    @overload
+    def matrix(
+        self,
+        arena: Table | StrPath,
+        *,
+        attacker: Model | None = None,
+        target: Model | None = None,
+        rules: str | TableRules | None = None,
+        visibility_only: bool = False,
+        max_range: float | None = None,
+    ) -> Matrix: ...
+    def matrix(
+        self,
+        arena: HexArena | Table | StrPath,
+        *,
+        attacker: Unit | Model | None = None,
+        target: Unit | Model | None = None,
+        rules: str | Rules | TableRules | None = None,
         visibility_only: bool = False,
         max_range: float | None = None,
     ) -> Matrix:
@@ -112,11 +130,10 @@ class Library:
 
         It is found by content, so the matrix of a board that has since been edited is not.
         """
-        arena = checked_arena(
-            arenalos.load(arena) if isinstance(arena, str | os.PathLike) else arena
-        )
-        form = checked_form(visibility_only, max_range)
-        wanted = Setting.on(arena, rules, attacker, target, form).entry(arena)
+        if isinstance(arena, str | os.PathLike):
+            arena = load(arena)
+        query = checked_query(arena, attacker=attacker, target=target, rules=rules)
+        wanted = entry_for(query, checked_form(visibility_only, max_range))
         for file in (wanted.file, self._files.get(wanted.key)):
             if file and (self.folder / file).is_file():
                 return load_matrix(self.folder / file)

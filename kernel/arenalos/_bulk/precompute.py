@@ -9,8 +9,9 @@ import os
 import threading
 import time
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, ArenaWarning
@@ -18,14 +19,28 @@ from arenalos._base.threads import Progress, run_blocks, thread_count
 from arenalos._bulk import index
 from arenalos._bulk.blocks import checked_form, checked_limit, require_limit
 from arenalos._bulk.index import Entry
-from arenalos._bulk.inputs import find_sources, is_small_board, settings_by_grid, unused
-from arenalos._bulk.job import Order, Outcome, run_job
+from arenalos._bulk.inputs import (
+    Source,
+    find_sources,
+    is_small_board,
+    settings_by_game,
+    unused_warnings,
+)
+from arenalos._bulk.job import STEPS, JobOptions, JobResult, run_job
+from arenalos._core.query import checked_progress
 from arenalos._io import memory
 from arenalos._io.files import StrPath, as_path, failure, remove_stale_temporaries
 from arenalos._rules.tables import inches
 
+if TYPE_CHECKING:
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._rules.hexes import Rules, Unit
+    from arenalos._rules.tables import Model, TableRules
+    from arenalos._table.model.table import Table
+
+    _Units = tuple[Unit, Unit] | tuple[Model, Model]
+
 _INDEX_EVERY = 5.0  # seconds
-_STEPS = 1000  # of progress, for each arena
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
@@ -53,11 +68,11 @@ class Summary:
 
 
 def precompute(
-    sources: Any,
+    sources: StrPath | HexArena | Table | Iterable[StrPath | HexArena | Table],
     folder: StrPath,
     *,
-    rules: Any = None,
-    units: Any = None,
+    rules: str | Rules | TableRules | Iterable[str | Rules | TableRules | None] | None = None,
+    units: _Units | Iterable[_Units] | None = None,
     visibility_only: bool = False,
     max_range: float | None = None,
     max_memory: int | str | None = None,
@@ -99,37 +114,39 @@ def precompute(
     """
     if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise ArenaError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
-    if progress is not None and not callable(progress):
-        raise ArenaError(f"progress must be a function of (done, total), not {progress!r}")
+    progress = checked_progress(progress)
     failures: dict[str, str] = {}
-    jobs = find_sources(sources, failures)
-    cores = thread_count(1 if executor is not None and threads is None else threads)
-    order = Order(
+    arenas = find_sources(sources, failures)
+    loading = {
+        "interiors": flag("interiors", interiors),
+        "grid_step": None if grid_step is None else inches("grid_step", grid_step, 1e-6),
+    }
+    options = JobOptions(
         folder=as_path(folder).absolute(),
-        settings=settings_by_grid(rules, units, checked_form(visibility_only, max_range)),
-        interiors=flag("interiors", interiors),
-        grid_step=None if grid_step is None else inches("grid_step", grid_step, 1e-6),
+        settings=settings_by_game(rules, units),
+        form=checked_form(visibility_only, max_range),
+        loading={option: value for option, value in loading.items() if value},
         verify=flag("verify", verify),
         limit=checked_limit(max_memory),
-        threads=cores,
-        run=os.urandom(8).hex(),
+        threads=thread_count(1 if executor is not None and threads is None else threads),
+        run_id=os.urandom(8).hex(),
     )
-    if order.limit is not None and executor is None:
-        require_limit(order.limit, memory.resident())
-    _prepare(order.folder)
-    ledger = _Ledger(order.folder, jobs, failures, progress)
+    if options.limit is not None and executor is None:
+        require_limit(options.limit, memory.resident())
+    _prepare(options.folder)
+    collector = _Collector(options.folder, arenas, failures, progress)
 
     try:
         if executor is None:
-            _work_here(jobs, order, ledger)
+            _run_here(arenas, options, collector)
         else:
-            _delegate(executor, jobs, order, ledger)
+            _run_on(executor, arenas, options, collector)
     finally:
-        ledger.write_index()
-        remove_stale_temporaries(order.folder)  # of workers that were lost
-    for doubt in unused(order.settings, ledger.grids):
-        warnings.warn(doubt, ArenaWarning, stacklevel=2)
-    return ledger.summary()
+        collector.write_index()
+        remove_stale_temporaries(options.folder)  # of workers that were lost
+    for message in unused_warnings(options.settings, collector.grids):
+        warnings.warn(message, ArenaWarning, stacklevel=2)
+    return collector.summary()
 
 
 def _prepare(folder: Path) -> None:
@@ -143,106 +160,115 @@ def _prepare(folder: Path) -> None:
     index.check_index(folder)
 
 
-def _work_here(jobs: list[Any], order: Order, ledger: _Ledger) -> None:
+def _run_here(arenas: list[Source], options: JobOptions, collector: _Collector) -> None:
     """Large arenas go side by side, so that one is traced while another is written.
 
     A small board is mostly Python's work, and threads would only fight over the interpreter.
     """
 
-    def work(order: Order, turn: int) -> None:
-        ledger.record(turn, run_job(jobs[turn], order, functools.partial(ledger.advance, turn)))
+    def work(options: JobOptions, number: int) -> None:
+        collector.record(
+            number, run_job(arenas[number], options, functools.partial(collector.advance, number))
+        )
 
     large: list[int] = []
     alone: list[int] = []
-    for turn, job in enumerate(jobs):
-        (alone if order.limit is not None or is_small_board(job) else large).append(turn)
-    workers = max(1, min(order.threads, len(large)))
-    shared = dataclasses.replace(order, threads=order.threads // workers)
+    for number, arena in enumerate(arenas):
+        (alone if options.limit is not None or is_small_board(arena) else large).append(number)
+    workers = max(1, min(options.threads, len(large)))
+    shared = dataclasses.replace(options, threads=options.threads // workers)
     run_blocks(functools.partial(work, shared), large, workers)
-    for turn in alone:
-        work(order, turn)
+    for number in alone:
+        work(options, number)
 
 
-def _delegate(
-    executor: concurrent.futures.Executor, jobs: list[Any], order: Order, ledger: _Ledger
+def _run_on(
+    executor: concurrent.futures.Executor,
+    arenas: list[Source],
+    options: JobOptions,
+    collector: _Collector,
 ) -> None:
-    turns = {}
+    numbers = {}
     try:
-        for turn, job in enumerate(jobs):
+        for number, arena in enumerate(arenas):
             try:
-                turns[executor.submit(run_job, job, order)] = turn
+                numbers[executor.submit(run_job, arena, options)] = number
             except concurrent.futures.BrokenExecutor as error:
-                ledger.record(turn, _lost(error))
-        for future in concurrent.futures.as_completed(turns):
+                collector.record(number, _lost(error))
+        for future in concurrent.futures.as_completed(numbers):
             try:
-                outcome = future.result()
+                result = future.result()
             except Exception as error:
-                outcome = _lost(error)
-            ledger.record(turns[future], outcome)
+                result = _lost(error)
+            collector.record(numbers[future], result)
     finally:
-        for future in turns:
+        for future in numbers:
             future.cancel()
 
 
-def _lost(error: Exception) -> Outcome:
-    return Outcome(error=f"its task was lost ({error!r}). Run again to finish")
+def _lost(error: Exception) -> JobResult:
+    return JobResult(error=f"its task was lost ({error!r}). Run again to finish")
 
 
-class _Ledger:
-    """Gathers outcomes from any thread, reports progress and keeps the index up to date."""
+class _Collector:
+    """Gathers results from any thread, reports progress and keeps the index up to date."""
 
     def __init__(
-        self, folder: Path, jobs: list[Any], failures: dict[str, str], progress: Progress | None
+        self,
+        folder: Path,
+        arenas: list[Source],
+        failures: dict[str, str],
+        progress: Progress | None,
     ) -> None:
         self._folder = folder
-        self._jobs = jobs
+        self._arenas = arenas
         self._failures = failures
         self._progress = progress
-        self._outcomes = [Outcome() for _ in jobs]
-        self._steps = [0] * len(jobs)
+        self._results = [JobResult() for _ in arenas]
+        self._steps = [0] * len(arenas)
         self._done = 0
-        self._unlisted: list[Entry] = []
-        self._listed_at = time.monotonic()
+        self._unindexed: list[Entry] = []
+        self._indexed_at = time.monotonic()
         self._lock = threading.RLock()
         self.grids: set[str] = set()  # of the arenas that were read
 
-    def advance(self, turn: int, done: int, total: int) -> None:
+    def advance(self, number: int, done: int, total: int) -> None:
         if self._progress is not None:
             with self._lock:
-                steps = _STEPS * done // total
-                self._done += steps - self._steps[turn]
-                self._steps[turn] = steps
-                self._progress(self._done, _STEPS * len(self._jobs))
+                steps = STEPS * done // total
+                self._done += steps - self._steps[number]
+                self._steps[number] = steps
+                self._progress(self._done, STEPS * len(self._arenas))
 
-    def record(self, turn: int, outcome: Outcome) -> None:
+    def record(self, number: int, result: JobResult) -> None:
         with self._lock:
-            self._outcomes[turn] = outcome
-            self.grids.update(filter(None, [outcome.grid]))
-            self._unlisted += outcome.written + outcome.unchanged
-            if time.monotonic() - self._listed_at > _INDEX_EVERY:
+            self._results[number] = result
+            self.grids.update(filter(None, [result.grid]))
+            self._unindexed += result.written + result.unchanged
+            if time.monotonic() - self._indexed_at > _INDEX_EVERY:
                 self.write_index()
-            self.advance(turn, 1, 1)
+            self.advance(number, 1, 1)
 
     def write_index(self) -> None:
         with self._lock:
             path = str(self._folder / index.NAME)
             try:
-                index.add_to_index(self._folder, self._unlisted)
-                self._unlisted = []
+                index.add_to_index(self._folder, self._unindexed)
+                self._unindexed = []
                 self._failures.pop(path, None)
             except ArenaError as error:
                 self._failures[path] = str(error)
-            self._listed_at = time.monotonic()
+            self._indexed_at = time.monotonic()
 
     def summary(self) -> Summary:
         failures = {}
-        for turn, (job, outcome) in enumerate(zip(self._jobs, self._outcomes, strict=True)):
-            if (error := outcome.error) is not None:
-                name = job if isinstance(job, str) else f"{job.name} (arena {turn + 1})"
+        for number, (arena, result) in enumerate(zip(self._arenas, self._results, strict=True)):
+            if (error := result.error) is not None:
+                name = arena if isinstance(arena, str) else f"{arena.name} (arena {number + 1})"
                 failures[name] = error if error.startswith(name) else f"{name}: {error}"
         return Summary(
             folder=self._folder,
-            written=tuple(entry for outcome in self._outcomes for entry in outcome.written),
-            unchanged=tuple(entry for outcome in self._outcomes for entry in outcome.unchanged),
+            written=tuple(entry for result in self._results for entry in result.written),
+            unchanged=tuple(entry for result in self._results for entry in result.unchanged),
             failures=dict(sorted((failures | self._failures).items())),
         )

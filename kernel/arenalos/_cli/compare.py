@@ -14,9 +14,11 @@ from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
 from arenalos._compare import formats
-from arenalos._compare.compare import compare, plan
+from arenalos._compare.compare import Case, checked_cases, compare_cases
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.rulesfile import is_file
+from arenalos._core.blocks import part_of
+from arenalos._games import checked_query
 from arenalos._io.files import check_name, write_atomically
 from arenalos._io.toml import located
 
@@ -78,7 +80,12 @@ def command(
     as_json: bool,
     as_csv: bool,
     output: str | None,
-    **rest: Any,
+    most_affected: int,
+    examples: int,
+    threads: int | None,
+    interiors: bool,
+    grid_step: float | None,
+    **events: Any,
 ) -> None:
     """Compare rule variants, on each ARENA in turn.
 
@@ -95,37 +102,34 @@ def command(
         raise ArenaError("name at least one ARENA, before --rules: that takes every word after it")
     if output is not None:
         options.check_output(output, *arenas, *rules, *filter(None, [after]))
-    form = _form(as_json, as_csv, output)
-    loading = {key: rest.pop(key) for key in ("interiors", "grid_step")}
-    keywords = {key: rest.pop(key) for key in ("most_affected", "examples", "threads")}
+    suffix = _suffix(as_json, as_csv, output)
 
-    def job(source: str) -> dict[str, Any]:
-        arena, later = arenalos.load(source, **loading), None
+    def read_cases(source: str) -> list[Case]:
+        arena, later = arenalos.load(source, interiors=interiors, grid_step=grid_step), None
         if after is not None:
-            later = apply_events(arenalos.load(after, **loading), rest)
+            later = arenalos.load(after, interiors=interiors, grid_step=grid_step)
+            later = apply_events(later, events)
         with located(source):
-            arena = arena if later is not None else apply_events(arena, rest)
+            arena = arena if later is not None else apply_events(arena, events)
             chosen = [each if is_file(each) else options.read_rules(arena, each) for each in rules]
-            plan(arena, chosen or None, later)
             units = options.read_sight(arena, attacker, target, None)
-        return units | {"arena": arena, "rules": chosen or None, "after": later}
+            query = checked_query(arena, threads=threads, **units)
+            return checked_cases(query, chosen or None, later)
 
-    jobs = [job(source) for source in arenas]  # All input is checked before any is traced.
-    names = [each["arena"].name for each in jobs]
+    waiting = [read_cases(source) for source in arenas]  # All is checked before any is traced.
+    names = [cases[0].query.arena.name for cases in waiting]
     found: list[Comparison] = []
     with options.long_work("Comparing") as progress:
-
-        def overall(done: int, total: int) -> None:
-            progress(len(found) * total + done, len(arenas) * total)
-
-        for source in arenas:
-            result = compare(**jobs.pop(0), **keywords, progress=overall)
+        for done, source in enumerate(arenas):
+            part = part_of(progress, done * 100, (done + 1) * 100, len(arenas) * 100)
+            # Taking it off the list frees the arena, and what it has cached, once it is done.
+            result = compare_cases(waiting.pop(0), most_affected, examples, part)
             ambiguous = names.count(result.arena) > 1
             found.append(dataclasses.replace(result, arena=source) if ambiguous else result)
-    _deliver(found, form, output)
+    _write(found, suffix, output)
 
 
-def _form(as_json: bool, as_csv: bool, output: str | None) -> str:
+def _suffix(as_json: bool, as_csv: bool, output: str | None) -> str:
     """The suffix of the format that is asked for, by a flag or by the output's name."""
     if as_json and as_csv:
         raise ArenaError("choose one format, not --csv and --json")
@@ -139,16 +143,16 @@ def _form(as_json: bool, as_csv: bool, output: str | None) -> str:
     return asked
 
 
-def _deliver(found: list[Comparison], form: str, output: str | None) -> None:
-    if form == ".csv":
+def _write(found: list[Comparison], suffix: str, output: str | None) -> None:
+    if suffix == ".csv":
         text = formats.sheet(each.to_dict() for each in found)
-    elif form == ".json":
+    elif suffix == ".json":
         text = json.dumps([each.to_dict() for each in found], indent=2) + "\n"
     else:
         text = "\n\n\n".join(map(str, found)) + "\n"
     if output is None:
         click.echo(text, nl=False)
         return
-    data = formats.sheet_bytes(text) if form == ".csv" else text.encode(errors="backslashreplace")
+    data = formats.sheet_bytes(text) if suffix == ".csv" else text.encode(errors="backslashreplace")
     with write_atomically(output) as file:
         file.write(data)

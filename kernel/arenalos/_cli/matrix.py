@@ -57,8 +57,7 @@ def command(
 
     Without -o it only prints a summary.
     """
-    keywords = options.read_sight(arena, **sight) | {"threads": threads}
-    query = checked_query(arena, **keywords)
+    query = checked_query(arena, threads=threads, **options.read_sight(arena, **sight))
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
     in_memory = limit is None and form.encoding == "bytes"
     if in_memory and not rows and not columns:
@@ -85,7 +84,7 @@ def command(
 
     with options.long_work() as progress:
         began = time.perf_counter()
-        trace = Trace(arena, keywords, form, limit, *chosen, progress)
+        trace = Trace(query._replace(progress=progress), form, limit, *chosen)
         with trace.begun() as (source, blocks):
             if output is None:
                 visible = sum(map(Store.visible_pairs, blocks))

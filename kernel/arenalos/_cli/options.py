@@ -152,7 +152,7 @@ def read_rules(arena: Arena, text: str | None) -> Any:
     'diagram with blocking_points=4'
     """
     if text and is_file(text):
-        return one_variant(text, arena.rules)
+        return one_variant(text, arena)
     name, changes = read_fields(text or "")
     kind = type(arena.rules)
     if name.lower() not in ("", "own"):

@@ -12,15 +12,16 @@ from typing import Any
 import click
 
 from arenalos._base.errors import ArenaError
-from arenalos._bulk.inputs import rules_named
+from arenalos._bulk.inputs import rules_named, variant_names
 from arenalos._bulk.precompute import precompute
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._compare.rulesfile import is_file
 from arenalos._games import GAMES
-from arenalos._rules import hexes, tables
+from arenalos._rules.either import AnyRules
 
-_PATIENCE = 10  # seconds, for a scheduler to answer
+
+_TIMEOUT = 10  # seconds, for a scheduler to answer
 
 
 @click.command("precompute")
@@ -52,7 +53,7 @@ def command(
     units: tuple[str, ...],
     scheduler: str | None,
     as_json: bool,
-    **keywords: Any,
+    **flags: Any,
 ) -> None:
     """Save the matrices of many arenas in one folder.
 
@@ -60,13 +61,21 @@ def command(
     what changed. If some arenas fail, the rest go on, and the exit status is 1.
     """
     for path in paths:
-        if path.lower() in ("own", *hexes.VARIANTS, *tables.VARIANTS) and not Path(path).exists():
+        if path.lower() in ("own", *variant_names()) and not Path(path).exists():
             raise ArenaError(f"{path} is a variant and no file: write --rules {path}")
-    keywords["rules"] = [*map(_read_rules, rules)]
-    keywords["units"] = [pair for text in units for pair in _read_pairs(text)]
+    variants = [*map(_read_rules, rules)]
+    pairs = [pair for text in units for pair in _read_pairs(text)]
     with _executor(scheduler) as executor, options.long_work("Precomputing") as progress:
         began = time.perf_counter()
-        summary = precompute(paths, output, executor=executor, progress=progress, **keywords)
+        summary = precompute(
+            paths,
+            output,
+            rules=variants,
+            units=pairs,
+            executor=executor,
+            progress=progress,
+            **flags,
+        )
         seconds = round(time.perf_counter() - began, 2)
     for message in summary.failures.values():
         say(f"Failed: {message}")
@@ -80,7 +89,7 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _read_rules(text: str) -> Any:
+def _read_rules(text: str) -> AnyRules | None:
     if is_file(text):  # Its changes may be to an arena's own rules, which differ.
         raise ArenaError(f"{text}: give the fields here instead, as in diagram,blocking_points=4")
     name, changes = options.read_fields(text)
@@ -95,10 +104,10 @@ def _read_pairs(text: str) -> list[tuple[Any, Any]]:
     """The pair for each grid that it suits: `height=2` is a unit, and a model too."""
     attacker, colon, target = text.partition(":")
     pairs, errors = [], {}
-    for grid in ("hex", "table"):
+    for grid, game in GAMES.items():
         try:
-            first = options.read_unit(GAMES[grid], attacker)
-            pairs.append((first, options.read_unit(GAMES[grid], target) if colon else first))
+            first = options.read_unit(game, attacker)
+            pairs.append((first, options.read_unit(game, target) if colon else first))
         except ArenaError as error:
             errors[grid] = error
     if not pairs:
@@ -118,7 +127,7 @@ def _executor(scheduler: str | None) -> Iterator[Executor | None]:
     except ImportError:
         raise ArenaError('--scheduler needs Dask: run `pip install ".[dask]"` in a clone') from None
     try:
-        client = Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+        client = Client(scheduler, timeout=_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ArenaError(f"no Dask scheduler answers at {scheduler}: {error}") from None
     with client:

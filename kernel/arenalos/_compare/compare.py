@@ -3,65 +3,84 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 
-import arenalos
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import Progress
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.results import Example, Variant
-from arenalos._compare.rulesfile import AnyRules, variants
-from arenalos._compare.tally import Indices, Positions, Tally
+from arenalos._compare.rulesfile import variants
+from arenalos._compare.tally import Compared, Tally
+from arenalos._core.arena import Arena
+from arenalos._core.blocks import part_of, trace_blocks
+from arenalos._core.positions import Indices
+from arenalos._core.query import Query
+from arenalos._games import checked_query, game_of
 from arenalos._io.files import StrPath
 from arenalos._matrix.matrix import Matrix
 
 if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
+    from arenalos._rules.hexes import Rules, Unit
+    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
-_Given = StrPath | AnyRules
 _BLOCK_PAIRS = 48 << 20  # two blocks are held at once, at one byte a pair
 
 
-@dataclass
-class _Side:
-    """An arena under one set of rules. `chosen` is the positions compared, unless all are."""
+class Case(NamedTuple):
+    """One of the things compared: an arena under one set of rules, at these positions."""
 
     name: str
-    arena: Any
-    rules: AnyRules
-    chosen: Indices | None = None
-    seconds: float = 0.0
-
-    def trace(self, start: int, stop: int, options: dict[str, Any]) -> Matrix:
-        rows: Any = None if self.chosen is None else self.chosen[start:stop]
-        if rows is None and stop - start < len(self.arena.coordinates):
-            rows = range(start, stop)
-
-        def work() -> Matrix:
-            return arenalos.los_matrix(
-                self.arena, rules=self.rules, rows=rows, columns=self.chosen, **options
-            )
-
-        if start == 0:
-            work()  # It may compile its kernels or load them, which is not the variant's time.
-        began = time.perf_counter()
-        matrix = work()
-        self.seconds += time.perf_counter() - began
-        return matrix
+    query: Query
+    indices: Indices
 
 
+@overload
+def compare(
+    arena: HexArena,
+    rules: StrPath | Rules | Iterable[StrPath | Rules] | Mapping[str, str | Rules] | None = None,
+    *,
+    after: HexArena | None = None,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    most_affected: int = 5,
+    examples: int = 1,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Comparison: ...
+@overload
+def compare(
+    arena: Table,
+    rules: StrPath
+    | TableRules
+    | Iterable[StrPath | TableRules]
+    | Mapping[str, str | TableRules]
+    | None = None,
+    *,
+    after: Table | None = None,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    most_affected: int = 5,
+    examples: int = 1,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Comparison: ...
 def compare(
     arena: HexArena | Table,
-    rules: _Given | Iterable[_Given] | Mapping[str, str | AnyRules] | None = None,
+    rules: StrPath
+    | Rules
+    | TableRules
+    | Iterable[StrPath | Rules | TableRules]
+    | Mapping[str, str | Rules | TableRules]
+    | None = None,
     *,
     after: HexArena | Table | None = None,
-    attacker: Any = None,
-    target: Any = None,
+    attacker: Unit | Model | None = None,
+    target: Unit | Model | None = None,
     most_affected: int = 5,
     examples: int = 1,
     threads: int | None = None,
@@ -90,78 +109,106 @@ def compare(
     """
     most_affected = whole_number("most_affected", most_affected, 0, 10**9)
     examples = whole_number("examples", examples, 0, 1000)
-    if progress is not None and not callable(progress):
-        raise ArenaError(f"progress must be a function of (done, total), not {progress!r}")
-    sides = plan(arena, rules, after)
-    first = sides[0]
-    chosen = np.arange(len(arena.coordinates)) if first.chosen is None else first.chosen
-    positions, count = Positions(arena, chosen), len(chosen)
-    tallies = [Tally(positions, examples) for _ in sides]
-    units = {"attacker": attacker, "target": target}
-    step = max(1, _BLOCK_PAIRS // count)
-    starts = range(0, count, step)
-    for block, start in enumerate(starts):
-        stop = min(count, start + step)
-        baseline = first.trace(start, stop, units | {"threads": threads})
-        units = {"attacker": baseline.attacker, "target": baseline.target}
-        for number, (side, tally) in enumerate(zip(sides, tallies, strict=True)):
-            other = side.trace(start, stop, units | {"threads": threads}) if number else baseline
-            tally.add(start, baseline, other)
-            del other  # before the next is traced
-            if progress is not None:
-                progress(block * len(sides) + number + 1, len(starts) * len(sides))
-        del baseline
+    query = checked_query(
+        arena, attacker=attacker, target=target, threads=threads, progress=progress
+    )
+    cases = checked_cases(query._replace(progress=None), rules, after)
+    return compare_cases(cases, most_affected, examples, query.progress)
 
-    def explained(side: _Side, row: int, column: int) -> Any:
-        ends = positions.label(row), positions.label(column)
-        return arenalos.line_of_sight(side.arena, *ends, rules=side.rules, **units)
+
+def checked_cases(query: Query, rules: object, after: Arena | None) -> list[Case]:
+    """What `compare` would trace. It raises for bad input, and traces nothing."""
+    arena, count = query.arena, query.game.count(query.arena)
+    if not count:
+        raise ArenaError(f"{arena.name} has no positions to compare")
+    if after is None:
+        named = variants(arena, rules)
+        if len(named) == 1 and named[0][1] != arena.rules:
+            named.insert(0, (arena.rules.name, arena.rules))
+        return [Case(name, query._replace(rules=each), np.arange(count)) for name, each in named]
+
+    if game_of(after) is not query.game or after.size != arena.size:
+        raise ArenaError(f"{after.name} is not a state of {arena.name}: its grid or size differs")
+    (_, shared), *others = variants(arena, arena.rules if rules is None else rules)
+    if others:
+        raise ArenaError(
+            "two states of an arena are compared under one set of rules: name only one"
+        )
+    _, earlier, later = np.intersect1d(arena.labels, after.labels, return_indices=True)
+    if not len(earlier):
+        raise ArenaError(f"{arena.name} and {after.name} have no position in common")
+    order = np.argsort(earlier)
+    return [
+        Case("before", query._replace(rules=shared), earlier[order]),
+        Case("after", query._replace(arena=after, rules=shared), later[order]),
+    ]
+
+
+def compare_cases(
+    cases: list[Case], most_affected: int, examples: int, progress: Progress | None
+) -> Comparison:
+    """Trace the cases side by side, and count how each differs from the first."""
+    first = cases[0].query
+    compared, count = Compared(first, cases[0].indices), len(cases[0].indices)
+    tallies = [Tally(compared, examples) for _ in cases]
+    tracers = [_TimedBlocks(case) for case in cases]
+    start = 0
+    while start < count:
+        baseline = next(tracers[0])
+        stop = start + baseline.shape[0]
+        report = part_of(progress, start * len(cases), stop * len(cases), count * len(cases))
+        for number, (tracer, tally) in enumerate(zip(tracers, tallies, strict=True)):
+            tally.add(start, baseline, next(tracer) if number else baseline)
+            if report is not None:
+                report(number + 1, len(cases))
+        del baseline  # before the next is traced
+        start = stop
+
+    def example(query: Query, change: str, row: int, column: int) -> Example:
+        ends = compared.label(row), compared.label(column)
+        return Example(change=change, before=first.sight(*ends), after=query.sight(*ends))
 
     found = tuple(
         Variant(
-            name=side.name,
-            rules=side.rules,
+            name=case.name,
+            rules=case.query.rules,
             share=tally.totals["visible"] / count**2,
-            seconds=round(side.seconds, 6),
+            seconds=round(tracer.seconds, 6),
             by_range=tally.by_range(),
             by_storey=tally.by_storey(),
             most_affected=tally.most_affected(most_affected),
             examples=tuple(
-                Example(change=change, before=explained(first, *at), after=explained(side, *at))
+                example(case.query, change, row, column)
                 for change, closest in tally.closest.items()
-                for _, *at in closest
+                for _, row, column in closest
             ),
             **tally.totals,
         )
-        for side, tally in zip(sides, tallies, strict=True)
+        for case, tracer, tally in zip(cases, tracers, tallies, strict=True)
     )
     return Comparison(
-        arena=arena.name, grid=arena.grid, positions=count, pairs=count**2, variants=found, **units
+        arena=first.arena.name,
+        grid=first.arena.grid,
+        attacker=first.attacker,
+        target=first.target,
+        positions=count,
+        pairs=count**2,
+        variants=found,
     )
 
 
-def plan(arena: Any, rules: object, after: Any = None) -> list[_Side]:
-    """What `compare` would trace. It raises for bad input, and traces nothing."""
-    for given in [arena] if after is None else [arena, after]:
-        if getattr(given, "grid", None) not in ("hex", "table") or not hasattr(given, "labels"):
-            raise ArenaError(f"expected one arena from arenalos.load, not {given!r}")
-    if not len(arena.coordinates):
-        raise ArenaError(f"{arena.name} has no positions to compare")
-    named = variants(arena.rules, rules if rules is not None or after is None else arena.rules)
-    if after is None:
-        if len(named) == 1 and named[0][1] != arena.rules:
-            named.insert(0, (arena.rules.name, arena.rules))
-        return [_Side(name, arena, each) for name, each in named]
-    if len(named) > 1:
-        raise ArenaError(
-            "two states of an arena are compared under one set of rules: name only one"
-        )
-    if (after.grid, after.size) != (arena.grid, arena.size):
-        raise ArenaError(f"{after.name} is not a state of {arena.name}: its grid or size differs")
-    _, mine, theirs = np.intersect1d(arena.labels, after.labels, return_indices=True)
-    if not len(mine):
-        raise ArenaError(f"{arena.name} and {after.name} have no position in common")
-    order, shared = np.argsort(mine), named[0][1]
-    return [
-        _Side("before", arena, shared, mine[order]),
-        _Side("after", after, shared, theirs[order]),
-    ]
+class _TimedBlocks(Iterator[Matrix]):
+    """A case's matrix in blocks of rows, and the seconds spent on tracing them."""
+
+    def __init__(self, case: Case) -> None:
+        positions = case.query.positions("positions", case.indices)
+        # A first call may compile its kernels or load them, which is not the variant's time.
+        next(trace_blocks(case.query, positions, positions, _BLOCK_PAIRS))
+        self._blocks = trace_blocks(case.query, positions, positions, _BLOCK_PAIRS)
+        self.seconds = 0.0
+
+    def __next__(self) -> Matrix:
+        began = time.perf_counter()
+        block = next(self._blocks)
+        self.seconds += time.perf_counter() - began
+        return block

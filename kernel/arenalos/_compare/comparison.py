@@ -8,7 +8,10 @@ from typing import Any
 
 from arenalos._compare import formats
 from arenalos._compare.results import Variant
+from arenalos._games import GAMES
 from arenalos._io.files import StrPath, check_name, write_atomically
+from arenalos._rules.hexes import Unit
+from arenalos._rules.tables import Model
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -20,8 +23,8 @@ class Comparison:
 
     arena: str
     grid: str
-    attacker: Any
-    target: Any
+    attacker: Unit | Model
+    target: Unit | Model
     positions: int
     pairs: int
     variants: tuple[Variant, ...]
@@ -50,7 +53,7 @@ class Comparison:
 
     def __str__(self) -> str:
         title = f"{self.arena}: {self.positions:,} positions, {self.pairs:,} pairs"
-        return formats.report(title, self.variants, "inches" if self.grid == "table" else "hexes")
+        return formats.report(title, self.variants, GAMES[self.grid].distance_unit)
 
     def __repr__(self) -> str:
         names = ", ".join(variant.name for variant in self.variants)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 from arenalos._matrix.sight import Sight
+from arenalos._rules.hexes import Rules
+from arenalos._rules.tables import TableRules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +52,7 @@ class Variant:
     """One variant against the first. Changes of cover and of numbers count pairs that both see."""
 
     name: str
-    rules: Any
+    rules: Rules | TableRules
     visible: int
     share: float
     seconds: float

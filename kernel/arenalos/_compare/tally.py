@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._compare.results import PositionChange, RangeChange, StoreyChange
+from arenalos._core.positions import Indices
+from arenalos._core.query import Query
 from arenalos._matrix.layers import LAYERS, unpack
 from arenalos._matrix.matrix import Matrix
 
-Indices = NDArray[np.intp]
+Layers = Sequence[NDArray[Any]]  # visible, cover, hindrance and modifier
 
 TOTALS = (
     "visible", "gained", "lost", "cover_gained", "cover_lost", "hindrance_up", "hindrance_down",
@@ -23,32 +25,38 @@ CHANGES = ("gained", "lost", "cover", "hindrance", "modifier")
 _STRIP_PAIRS = 1 << 18  # small enough that a strip's masks stay in the processor's cache
 
 
-class Positions:
+class Compared:
     """The positions compared: `indices` of the arena's, each with its label and its storey."""
 
-    def __init__(self, arena: Any, indices: Indices) -> None:
-        self.arena, self.indices = arena, indices
-        points = arena.coordinates
-        if arena.grid == "table":
-            raised = points[:, 2] > 0
-        else:  # A hex's positions come lowest first, and the lowest is its ground at any level.
-            raised = np.r_[False, (points[1:, :2] == points[:-1, :2]).all(axis=1)]
-        levels = np.where(raised, points[:, 2], -np.inf)[indices]
+    def __init__(self, query: Query, indices: Indices) -> None:
+        self.arena, self.indices = query.arena, indices
+        upstairs = query.game.above_ground(query.arena)
+        levels = np.where(upstairs, query.arena.coordinates[:, 2], -np.inf)[indices]
         distinct, self.storeys = np.unique(levels, return_inverse=True)
         self.storey_names = [f"level {z:g}" if z > -np.inf else "ground" for z in distinct]
 
     def label(self, number: int) -> str:
         return self.arena.labels[self.indices[number]]
 
-    def ranges(self, rows: Indices, columns: Indices) -> Indices:
+    def ranges(self, rows: Indices, columns: Indices) -> NDArray[Any]:
+        """Rounded up to whole numbers."""
         exact = self.arena.ranges(self.indices[rows], self.indices[columns])
         return np.ceil(exact - 1e-9).astype(np.intp) if exact.dtype.kind == "f" else exact
+
+
+def _changes(old: Layers, new: Layers) -> dict[str, NDArray[np.bool_]]:
+    """The pairs that count towards each total but `visible`."""
+    both = old[0] & new[0]
+    masks = [new[0] > old[0], new[0] < old[0]]
+    for was, now in zip(old[1:], new[1:], strict=True):
+        masks += [both & (now > was), both & (now < was)]
+    return dict(zip(TOTALS[1:], masks, strict=True))
 
 
 class Tally:
     """One variant's running counts against the first."""
 
-    def __init__(self, positions: Positions, examples: int) -> None:
+    def __init__(self, positions: Compared, examples: int) -> None:
         self._positions, self._examples = positions, examples
         self.totals = dict.fromkeys(TOTALS, 0)
         self._by_range = collections.defaultdict[int, list[int]](lambda: [0, 0])
@@ -66,56 +74,49 @@ class Tally:
         step = max(1, _STRIP_PAIRS // columns)
         for start in range(0, rows, step):
             old, new = (
-                [
-                    unpack(name, side.cells[start : start + step], side._provenance)
-                    for name in LAYERS
-                ]
-                for side in (before, after)
+                [unpack(name, los.cells[start : start + step], los._provenance) for name in LAYERS]
+                for los in (before, after)
             )
             self._add_strip(first_row + start, old, new)
 
-    def _add_strip(
-        self, first_row: int, old: Sequence[NDArray[Any]], new: Sequence[NDArray[Any]]
-    ) -> None:
+    def _add_strip(self, first_row: int, old: Layers, new: Layers) -> None:
         differs = np.logical_or.reduce([a != b for a, b in zip(old, new, strict=True)])
         found = np.flatnonzero(differs)
         if not found.size:
             return
-        rows, columns = np.divmod(found, differs.shape[1])
-        everyone, strip = np.arange(differs.shape[1]), np.arange(len(differs))
-        ranges = self._positions.ranges(strip + first_row, everyone).ravel()[found]
-        rows += first_row
-        was, now = ([layer.ravel()[found] for layer in side] for side in (old, new))
-        both = was[0] & now[0]
-        ups = [now[0] > was[0], *(both & (b > a) for a, b in zip(was[1:], now[1:], strict=True))]
-        downs = [now[0] < was[0], *(both & (b < a) for a, b in zip(was[1:], now[1:], strict=True))]
-        in_order = (mask for pair in zip(ups, downs, strict=True) for mask in pair)
-        for name, mask in zip(TOTALS[1:], in_order, strict=True):
+        # From here on, each array has an item for each pair that differs.
+        height, width = differs.shape
+        ranges = self._positions.ranges(np.arange(height) + first_row, np.arange(width))
+        ranges = ranges.ravel()[found]
+        rows, columns = np.divmod(found + first_row * width, width)
+        changes = _changes(*([layer.ravel()[found] for layer in layers] for layers in (old, new)))
+        for name, mask in changes.items():
             self.totals[name] += int(np.count_nonzero(mask))
 
+        gained, lost = changes["gained"], changes["lost"]
         storeys, count = self._positions.storeys, len(self._positions.storey_names)
-        for side, mask in enumerate((ups[0], downs[0])):
+        for which, mask in enumerate((gained, lost)):
             between = storeys[rows[mask]] * count + storeys[columns[mask]]
             for counts, keys in ((self._by_range, ranges[mask]), (self._by_storey, between)):
                 tallied = np.bincount(keys)
                 for key in np.flatnonzero(tallied).tolist():
-                    counts[key][side] += int(tallied[key])
-        for own, mask in zip(
-            self._by_position, (ups[0], downs[0], np.ones_like(both)), strict=True
-        ):
+                    counts[key][which] += int(tallied[key])
+        for own, mask in zip(self._by_position, (gained, lost, np.ones_like(lost)), strict=True):
             own += np.bincount(rows[mask], minlength=len(own))
             own += np.bincount(columns[mask & (rows != columns)], minlength=len(own))
 
-        cover, hindrance, modifier = (a | b for a, b in zip(ups[1:], downs[1:], strict=True))
-        kinds = ups[0], downs[0], cover, hindrance, modifier & ~cover & ~hindrance
-        for closest, mask in zip(self.closest.values(), kinds, strict=True):
-            # Pairs in one place make poor examples, so they come last.
-            keys = np.where(ranges[mask] > 0, ranges[mask], np.iinfo(np.int16).max)
-            best = np.argsort(keys.astype(np.int16), kind="stable")[: self._examples]
-            closest += zip(
-                *(a[best].tolist() for a in (keys, rows[mask], columns[mask])), strict=True
-            )
-            closest[:] = sorted(closest)[: self._examples]
+        cover = changes["cover_gained"] | changes["cover_lost"]
+        hindrance = changes["hindrance_up"] | changes["hindrance_down"]
+        modifier = (changes["modifier_up"] | changes["modifier_down"]) & ~cover & ~hindrance
+        for change, mask in zip(CHANGES, (gained, lost, cover, hindrance, modifier), strict=True):
+            self._keep_closest(change, ranges[mask], rows[mask], columns[mask])
+
+    def _keep_closest(self, change: str, ranges: Indices, rows: Indices, columns: Indices) -> None:
+        # Pairs in one place make poor examples, so they come last. NumPy sorts 16 bits by radix.
+        keys = np.where(ranges > 0, ranges, np.iinfo(np.int16).max)
+        best = np.argsort(keys.astype(np.int16), kind="stable")[: self._examples]
+        found = zip(keys[best].tolist(), rows[best].tolist(), columns[best].tolist(), strict=True)
+        self.closest[change] = sorted([*self.closest[change], *found])[: self._examples]
 
     def by_range(self) -> tuple[RangeChange, ...]:
         return tuple(

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from arenalos._base.threads import Progress
-    from arenalos._core.positions import Positions
+    from arenalos._core.positions import Indices, Positions
     from arenalos._io.files import StrPath
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
@@ -67,6 +67,7 @@ class Game(Protocol):
     grid: str  # its name in files
     where: str  # how a message begins: "on hexes"
     distance_unit: str
+    loading_option: str  # the keyword of `load` that changes its positions
     rules_type: type[Any]
     unit_type: type[Any]
     default_unit: Any
@@ -82,6 +83,20 @@ class Game(Protocol):
 
     def labels(self, arena: Any, positions: Positions) -> tuple[str, ...]:
         """The label of each place."""
+
+    def above_ground(self, arena: Any) -> NDArray[np.bool_]:
+        """Whether each of the arena's positions is on an upper storey."""
+
+    def in_range(
+        self, arena: Any, rows: Indices, columns: Indices, limit: float
+    ) -> NDArray[np.bool_]:
+        """`arena.ranges(rows, columns) <= limit`, as fast as the game can tell."""
+
+    def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
+        """How far apart in x and y a pair in range can be, and the best patch to trace at once.
+
+        A small patch traces few pairs that are out of range, but each call has its cost.
+        """
 
     def require_matrix(self, arena: Any, advice: str = "") -> None:
         """Refuse a whole matrix that memory cannot hold, before any slow work."""

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arenalos._base.errors import unknown
 from arenalos._base.lazy import lazy
-from arenalos._core.positions import Positions
+from arenalos._core.positions import Indices, Positions
 from arenalos._matrix.matrix import Matrix, require_cells
 from arenalos._rules.hexes import VARIANTS, Rules, Unit
 
@@ -24,6 +27,7 @@ class _Hexes:
     grid = "hex"
     where = "on hexes"
     distance_unit = "hexes"
+    loading_option = "interiors"
     rules_type = Rules
     unit_type = Unit
     default_unit = Unit()
@@ -37,6 +41,26 @@ class _Hexes:
 
     def labels(self, arena: HexArena, positions: Positions) -> tuple[str, ...]:
         return arena._labels(positions.places)
+
+    def above_ground(self, arena: HexArena) -> NDArray[np.bool_]:
+        # A hex's positions come lowest first, and the lowest is its ground at any level.
+        points = arena.coordinates[:, :2]
+        return np.append(False, (points[1:] == points[:-1]).all(axis=1))
+
+    def in_range(
+        self, arena: HexArena, rows: Indices, columns: Indices, limit: float
+    ) -> NDArray[np.bool_]:
+        # In a few 16-bit passes, as `ranges` costs ten times the tracing. With `down` counted in
+        # half hexes, twice the range is across + max(across, down).
+        here, there = (arena._layout.positions[each].astype(np.int16) for each in (rows, columns))
+        across = np.abs(np.subtract.outer(here[:, 0], there[:, 0].copy()))
+        down = np.subtract.outer(*(2 * each[:, 1] + each[:, 0] % 2 for each in (here, there)))
+        np.maximum(np.abs(down, out=down), across, out=down)
+        return np.less_equal(np.add(across, down, out=down), 2 * min(int(limit), 10_000))
+
+    def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
+        # Halves of hexes lie off their centres. A patch is 28 columns that fill 32 lanes each.
+        return limit + 0.51, (24.25, 32)
 
     def require_matrix(self, arena: HexArena, advice: str = "") -> None:
         require_cells(self.count(arena), self.count(arena), advice)

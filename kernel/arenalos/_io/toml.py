@@ -86,6 +86,17 @@ def located(where: str) -> Iterator[None]:
         raise ArenaError(f"{where}: {error}") from None
 
 
+def check_format(version: object, known: int) -> None:
+    """Refuse any `format` but the one that is known."""
+    if type(version) is not int or version < known:
+        raise ArenaError(f"write format = {known}, a bare whole number, and not {version!r}")
+    if version > known:
+        raise ArenaError(
+            f"format {version} is not known: this arenalos reads format = {known}. "
+            "A newer file needs a newer arenalos"
+        )
+
+
 def check_keys(
     entry: Mapping[str, Any], required: Collection[str], optional: Collection[str] = ()
 ) -> None:

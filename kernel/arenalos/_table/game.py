@@ -9,9 +9,12 @@ from arenalos._base.lazy import lazy
 from arenalos._rules.tables import VARIANTS, Model, TableRules
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
-    from arenalos._core.positions import Positions
+    from arenalos._core.positions import Indices, Positions
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
     from arenalos._ranking.ranker import Ranker
@@ -22,6 +25,7 @@ class _Tables:
     grid = "table"
     where = "on a table"
     distance_unit = "inches"
+    loading_option = "grid_step"
     rules_type = TableRules
     unit_type = Model
     default_unit = Model()
@@ -35,6 +39,18 @@ class _Tables:
 
     def labels(self, arena: Table, positions: Positions) -> tuple[str, ...]:
         return arena._labels(positions.places)
+
+    def above_ground(self, arena: Table) -> NDArray[np.bool_]:
+        return arena.coordinates[:, 2] > 0
+
+    def in_range(
+        self, arena: Table, rows: Indices, columns: Indices, limit: float
+    ) -> NDArray[np.bool_]:
+        return arena.ranges(rows, columns) <= limit + 1e-9
+
+    def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
+        side = max(3.0, limit / 3)
+        return limit + 1e-6, (side, side)
 
     def require_matrix(self, arena: Table, advice: str = "") -> None:
         arena._require_matrix(advice)

@@ -16,7 +16,7 @@ from arenalos._hex.model.writer import FORMAT
 from arenalos._hex.readers import fixtures, structure, values
 from arenalos._hex.readers.board import Board, read_unfinished
 from arenalos._hex.readers.values import Entry, each
-from arenalos._io.toml import check_keys, located
+from arenalos._io.toml import check_format, check_keys, located
 from arenalos._rules.hexes import Rules
 
 _KEYS = (
@@ -29,7 +29,7 @@ _KEYS = (
 def read_arena(document: Entry, path: Path) -> HexArena:
     """The arena that a TOML document describes. `path` is where it came from."""
     with located(str(path)):
-        values.check_format(document.get("format", FORMAT), FORMAT)
+        check_format(document.get("format", FORMAT), FORMAT)
         check_keys(document, ["format", "grid"], _KEYS)
         name = values.text("name", document["name"]) if "name" in document else path.stem
         return _furnished(document, HexArena(name, _built(document, _base(document, path))))

@@ -34,17 +34,6 @@ def each(document: Entry, key: str, read: Callable[[Entry], _Value]) -> tuple[_V
     return tuple(found)
 
 
-def check_format(version: object, known: int) -> None:
-    """Refuse any `format` but the one that is known."""
-    if type(version) is not int or version < known:
-        raise ArenaError(f"write format = {known}, a bare whole number, and not {version!r}")
-    if version > known:
-        raise ArenaError(
-            f"format {version} is not known: this arenalos reads format = {known}. "
-            "A newer file needs a newer arenalos"
-        )
-
-
 def level(what: str, value: object) -> int:
     """A level, counted from level 0."""
     return whole_number(what, value, -grid.MAX_LEVEL, grid.MAX_LEVEL)

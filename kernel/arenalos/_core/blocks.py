@@ -1,0 +1,34 @@
+"""Tracing a matrix in blocks of rows, so that all of it need never be in memory."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from arenalos._base.threads import Progress
+from arenalos._core.positions import Positions
+from arenalos._core.query import Query
+from arenalos._matrix.matrix import Matrix
+
+
+def part_of(progress: Progress | None, start: int, stop: int, total: int) -> Progress | None:
+    """Progress for one part of some work: the steps from `start` to `stop`, out of `total`."""
+    if progress is None:
+        return None
+    return lambda done, of: progress(start + (stop - start) * done // of, total)
+
+
+def split_rows(query: Query, count: int, most: int) -> Iterator[tuple[slice, Query]]:
+    """Even blocks of at most `most` rows, each with a query that reports its part of the whole."""
+    blocks = math.ceil(count / max(1, most))
+    step = math.ceil(count / blocks) if blocks else 1
+    for start in range(0, count, step):
+        stop = min(start + step, count)
+        progress = part_of(query.progress, start, stop, count)
+        yield slice(start, stop), query._replace(progress=progress)
+
+
+def trace_blocks(query: Query, rows: Positions, columns: Positions, pairs: int) -> Iterator[Matrix]:
+    """The matrix from top to bottom, in blocks of at most `pairs` pairs, or else of one row."""
+    for block, part in split_rows(query, len(rows), pairs // max(1, len(columns))):
+        yield part.matrix(rows[block], columns)
