@@ -143,9 +143,17 @@ def test_positions_are_the_ground_and_each_floor_in_order(seed):
     roofs = {9: rng.random(size) < share / 2}
     made = arenalos.from_arrays(level, water=water, building=building, floors=floors, roofs=roofs)
     ground = np.where(building > 0, level + building, level - water)
-    places = {(*spot, 0, int(z)) for spot, z in np.ndenumerate(ground)} | made._plan.floors
+
+    def above_the_bed(masks):
+        return {
+            (*spot, 0, z)
+            for z, mask in masks.items()
+            for spot in np.argwhere(mask & (z > level - water)).tolist()
+        }
+
+    places = {(*spot, 0, int(z)) for spot, z in np.ndenumerate(ground)} | above_the_bed(floors)
     assert list(map(tuple, made._layout.positions.tolist())) == sorted(places)
-    plates = made._plan.floors | made._plan.roofs
+    plates = above_the_bed(floors | roofs)
     assert list(map(tuple, made._layout.floors.tolist())) == sorted(plates)
 
 

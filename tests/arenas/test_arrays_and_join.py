@@ -28,7 +28,7 @@ def test_arrays_are_copied():
     level = np.zeros((2, 2), np.int16)
     made = from_arrays(level)
     level[0, 0] = 5
-    assert made.labels[0] == "0101@0"
+    assert made == from_arrays(FLAT)
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ def test_the_buildings_are_walled_but_for_openings_on_every_storey(inside):
         origin = between.sight_point(*FACTORY._locate(inside)[:3])
         edge = [(x, y) for x in range(-9, 130) for y in (-9, 80)]
         edge += [(x, y) for x in (-9, 130) for y in range(-9, 80)]
-        return not all(between.wall_between(walls, origin, far, voxel) for far in edge)
+        return not all(voxel in between.walled_voxels(walls, origin, far) for far in edge)
 
     shut = PLAN._replace(
         windows=(), doors=(), lifts=tuple(x._replace(doors=()) for x in PLAN.lifts)

@@ -75,7 +75,7 @@ def test_stretches_equal_a_count_cell_by_cell(seed):
     assert sorted(found) == sorted((*key, *map(tuple, both)) for key, both in expected.items())
 
 
-def test_the_pieces_of_a_path_in_a_hex_equal_shapelys():
+def test_the_segments_of_a_path_in_a_hex_equal_shapelys():
     rng = random.Random(1)
     x, y = grid.centre(3, 2)
     shape = shapely.Polygon([(x + a, y + b) for a, b in map(grid.CLOCK.get, range(1, 12, 2))])
@@ -96,7 +96,7 @@ def test_the_pieces_of_a_path_in_a_hex_equal_shapelys():
     assert crossed > 100 and along > 30
 
 
-def test_wall_between_equals_shapelys_distance():
+def test_meeting_a_wall_follows_shapelys_distance():
     rng = random.Random(2)
     met = 0
     for _ in range(2000):
@@ -106,7 +106,6 @@ def test_wall_between_equals_shapelys_distance():
         line = shapely.MultiPoint([scaled(a), scaled(b)]).convex_hull
         gap = line.distance(shapely.LineString([scaled(start), scaled(end)]))
         expected = gap <= stretch.thickness / 2 + 1e-9
-        assert between.wall_between([stretch], a, b, 1) == expected
-        assert not between.wall_between([stretch], a, b, 2)
+        assert between.walled_voxels([stretch], a, b) == ({1} if expected else set())
         met += expected
     assert 300 < met < 1700

@@ -242,6 +242,7 @@ def test_the_manual_runs_and_prints_what_it_shows(tmp_path, monkeypatch, capsys)
     manual, names = (Path(__file__).parents[2] / "docs" / "tables.md").read_text(), {}
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(\w*)\n(.*?)```", manual, re.DOTALL)
+    assert {"toml", "python", "text"} <= {language for language, _ in blocks}
     for language, block in blocks:
         if language == "toml":
             Path("shown.toml").write_text(block)

@@ -44,11 +44,6 @@ def walled_voxels(walls: Iterable[Stretch], a: SightPoint, b: SightPoint) -> set
     return found
 
 
-def wall_between(walls: Iterable[Stretch], a: SightPoint, b: SightPoint, voxel: int) -> bool:
-    """Whether the straight line from `a` to `b` meets a wall in this voxel."""
-    return voxel in walled_voxels(walls, a, b)
-
-
 def _squared_gap(a: SightPoint, b: SightPoint, c: SightPoint, d: SightPoint) -> float:
     if _cross(a, b, c) * _cross(a, b, d) < 0 and _cross(c, d, a) * _cross(c, d, b) < 0:
         return 0.0
