@@ -181,7 +181,7 @@ def test_the_report_counts_what_single_shots_show(yard):
 
 def test_where_a_model_does_not_fit_is_not_called_hidden(yard):
     report = tabletop.layout_report(yard, target=Model(base=3))
-    assert "12,8@0" in tabletop.layout_report(yard).zones[0].hidden
+    assert not tabletop.fits(yard, Model(base=3))[yard.index("12,8@0")]
     assert "12,8@0" not in report.zones[0].hidden
     assert "no deployment zones" in str(tabletop.layout_report(Table(size=(6, 6))))
 

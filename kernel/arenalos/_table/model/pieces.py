@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -128,9 +129,9 @@ class Piece:
     height: float = 0.0
     name: str = ""
     thickness: float = 0.1
-    walls: tuple[Wall, ...] = ()
-    windows: tuple[Window, ...] = ()
-    floors: tuple[Floor, ...] = ()
+    walls: Sequence[Wall] = ()
+    windows: Sequence[Window] = ()
+    floors: Sequence[Floor] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str) or self.kind not in KINDS:

@@ -14,7 +14,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._rules.tables import MAX_INCHES, inches
 
 Point = tuple[float, float]
-Points = tuple[Point, ...]
+Points = Sequence[Point]
 
 MAX_POINTS = 2000
 
