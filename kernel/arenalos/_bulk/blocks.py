@@ -62,7 +62,7 @@ def write_matrix(
     max_memory: int | str | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
-) -> Matrix: ...
+) -> Matrix[Rules, Unit]: ...
 @overload
 def write_matrix(
     arena: Table,
@@ -78,7 +78,7 @@ def write_matrix(
     max_memory: int | str | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
-) -> Matrix: ...
+) -> Matrix[TableRules, Model]: ...
 def write_matrix(
     arena: HexArena | Table,
     path: StrPath,

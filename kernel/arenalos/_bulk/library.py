@@ -97,22 +97,33 @@ class Library:
     @overload
     def matrix(
         self,
-        arena: HexArena | StrPath,
+        arena: HexArena,
         *,
         attacker: Unit | None = None,
         target: Unit | None = None,
         rules: str | Rules | None = None,
         visibility_only: bool = False,
         max_range: float | None = None,
-    ) -> Matrix: ...
+    ) -> Matrix[Rules, Unit]: ...
     @overload
     def matrix(
         self,
-        arena: Table | StrPath,
+        arena: Table,
         *,
         attacker: Model | None = None,
         target: Model | None = None,
         rules: str | TableRules | None = None,
+        visibility_only: bool = False,
+        max_range: float | None = None,
+    ) -> Matrix[TableRules, Model]: ...
+    @overload
+    def matrix(
+        self,
+        arena: StrPath,
+        *,
+        attacker: Unit | Model | None = None,
+        target: Unit | Model | None = None,
+        rules: str | Rules | TableRules | None = None,
         visibility_only: bool = False,
         max_range: float | None = None,
     ) -> Matrix: ...

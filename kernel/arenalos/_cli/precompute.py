@@ -20,7 +20,6 @@ from arenalos._compare.rulesfile import is_file
 from arenalos._games import GAMES
 from arenalos._rules.either import AnyRules
 
-
 _TIMEOUT = 10  # seconds, for a scheduler to answer
 
 

@@ -51,7 +51,7 @@ def compare(
     examples: int = 1,
     threads: int | None = None,
     progress: Progress | None = None,
-) -> Comparison: ...
+) -> Comparison[Rules, Unit]: ...
 @overload
 def compare(
     arena: Table,
@@ -68,7 +68,7 @@ def compare(
     examples: int = 1,
     threads: int | None = None,
     progress: Progress | None = None,
-) -> Comparison: ...
+) -> Comparison[TableRules, Model]: ...
 def compare(
     arena: HexArena | Table,
     rules: StrPath

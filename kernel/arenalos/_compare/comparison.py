@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic
 
 from arenalos._compare import formats
 from arenalos._compare.results import Variant
 from arenalos._games import GAMES
 from arenalos._io.files import StrPath, check_name, write_atomically
-from arenalos._rules.hexes import Unit
-from arenalos._rules.tables import Model
+from arenalos._rules.either import Rules_co, Unit_co
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Comparison:
+class Comparison(Generic[Rules_co, Unit_co]):
     """Variants side by side on one arena. Printing it gives the report.
 
     Pairs are ordered, and a position paired with itself is one of them, as in a matrix.
@@ -23,11 +22,11 @@ class Comparison:
 
     arena: str
     grid: str
-    attacker: Unit | Model
-    target: Unit | Model
+    attacker: Unit_co
+    target: Unit_co
     positions: int
     pairs: int
-    variants: tuple[Variant, ...]
+    variants: tuple[Variant[Rules_co], ...]
 
     def to_dict(self) -> dict[str, Any]:
         """All of it, ready for JSON.

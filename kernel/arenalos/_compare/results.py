@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Generic
 
 from arenalos._matrix.sight import Sight
-from arenalos._rules.hexes import Rules
-from arenalos._rules.tables import TableRules
+from arenalos._rules.either import Rules_co
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,11 +48,11 @@ class Example:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variant:
+class Variant(Generic[Rules_co]):
     """One variant against the first. Changes of cover and of numbers count pairs that both see."""
 
     name: str
-    rules: Rules | TableRules
+    rules: Rules_co
     visible: int
     share: float
     seconds: float
