@@ -57,7 +57,7 @@ _HOMES = {
     "rank_moves": "_moves.rank",
     "smoke_from": "_hex.events.smoke",
 }
-_MODULES = ("bulk", "events", "moves", "plot", "tabletop")
+_MODULES = ("bulk", "events", "moves", "plot", "tabletop", "variants")
 
 __all__ = [
     "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",

@@ -5,6 +5,8 @@ Only public functions are called, so the kernels get exactly the types that real
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from arenalos import moves
@@ -25,7 +27,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
     """
     report = checked_progress(progress) or (lambda done, total: None)
     storeyed, table = load("factory"), load("tournament", grid_step=4)
-    steps = [
+    steps: list[Callable[[], object]] = [
         lambda: line_of_sight(storeyed, 0, 1),
         lambda: los_matrix(storeyed),
         lambda: los_matrix(storeyed, rules="diagram"),
@@ -52,7 +54,7 @@ def _rank(arena: HexArena | Table) -> None:
     moves.rank_batch(arena, [0], enemies=[[5]])
 
 
-def _look_up(arena: HexArena | Table) -> None:
+def _look_up(arena: HexArena) -> None:
     """What a user's jitted code calls."""
     sight, nobody = moves.sight_table(arena), np.empty(0, np.int64)
     for look_up in (moves.visible, moves.cover, moves.modifier, moves.distance):

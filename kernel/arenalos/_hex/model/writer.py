@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Place, Plan, Site, Size
-from arenalos._io.files import write_atomically
+from arenalos._io.files import StrPath, check_name, write_atomically
 from arenalos._io.toml import toml_text
 from arenalos._rules.hexes import VARIANTS, Rules
 
@@ -26,10 +23,9 @@ NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and lone
 _LABEL_KEYS = ("hexes", "holes", "at", "path", "destroyed")
 
 
-def write(plan: Plan, name: str, path: str | os.PathLike[str]) -> None:
-    """Save the plan. The file's name must be one that `load` reads as an arena file."""
-    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".toml":
-        raise ArenaError(f"{path}: the name of an arena file must end in .toml")
+def write(plan: Plan, name: str, path: StrPath) -> None:
+    """Save the plan as an arena file."""
+    check_name(path, ".toml")
     head = {
         "format": FORMAT,
         "grid": "hex",
