@@ -21,6 +21,7 @@ from arenalos._matrix.encodings import Form
 from arenalos._matrix.matrix import Matrix
 from arenalos._matrix.provenance import fields_of
 from arenalos._matrix.store import load_matrix
+from arenalos._rules.either import AnyRules, AnyUnit
 
 if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
@@ -34,9 +35,8 @@ RESULTS_VERSION = 1
 
 def entry_for(query: Query, form: Form, source: str | None = None, loading: str = "") -> Entry:
     """The index entry for a matrix. Its key is stored data: the text under it must never change."""
-    arena, rules = query.arena, query.rules.name
-    values = [_given_fields(value) for value in (query.rules, query.attacker, query.target)]
-    setting = json.dumps([*values, [form.visibility_only, form.max_range]], sort_keys=True)
+    arena = query.arena
+    rules, setting = _spell(query.rules, query.attacker, query.target, form)
     content = f"{RESULTS_VERSION} {arena.fingerprint} {setting}"
     key = hashlib.sha256(content.encode()).hexdigest()[:20]
     stem = re.sub(r"[^a-z0-9]+", "-", arena.name.lower())[:80].strip("-") or "arena"
@@ -56,7 +56,13 @@ def entry_for(query: Query, form: Form, source: str | None = None, loading: str 
     )
 
 
-@functools.lru_cache(256)
+@functools.lru_cache(256)  # a run asks the same for every arena
+def _spell(rules: AnyRules, attacker: AnyUnit, target: AnyUnit, form: Form) -> tuple[str, str]:
+    """The name of the rules, and all but the arena that decides a matrix, as text."""
+    parts = [*map(_given_fields, (rules, attacker, target)), [form.visibility_only, form.max_range]]
+    return rules.name, json.dumps(parts, sort_keys=True)
+
+
 def _given_fields(value: Any) -> dict[str, Any]:
     """The fields that it takes to make these rules, or this unit, again.
 
