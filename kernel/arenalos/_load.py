@@ -78,8 +78,8 @@ def load_as(kind: type[Loaded], source: StrPath) -> Loaded:
     """`load`, for an arena that must be of one class."""
     arena = load(source)
     if not isinstance(arena, kind):
-        own = type(arena).__name__
-        raise ArenaError(f"{source}: holds a {own}, not a {kind.__name__}. Use {own}.load")
+        found, wanted = ("a hex arena", "a table")[:: 1 if isinstance(arena, HexArena) else -1]
+        raise ArenaError(f"{source} is {found}, and this needs {wanted}")
     return arena
 
 

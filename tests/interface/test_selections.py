@@ -63,5 +63,5 @@ def test_an_arena_is_never_saved_over_a_matrix(arena, tmp_path):
 def test_a_class_loads_only_its_own_game(arena):
     own, other = (HexArena, Table) if isinstance(arena, HexArena) else (Table, HexArena)
     assert own.load(arena.name) == arenalos.load(arena.name)
-    with pytest.raises(ArenaError, match=f"Use {own.__name__}.load"):
+    with pytest.raises(ArenaError, match="and this needs a"):
         other.load(arena.name)

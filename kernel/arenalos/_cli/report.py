@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 import arenalos
-from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 
 
@@ -25,9 +24,7 @@ def command(source: str, grid_step: Any, threads: int | None, as_json: bool, **s
     each objective: how exposed the models that hold it are. With --json, the hidden positions are
     listed too.
     """
-    table = arenalos.load(source, grid_step=grid_step)
-    if not isinstance(table, arenalos.Table):
-        raise ArenaError(f"{source} is a hex arena, and a report needs a table, such as tournament")
+    table = arenalos.Table.load(source, grid_step=grid_step)
     keywords = options.read_sight(table, **sight)
     with options.long_work() as progress:
         report = arenalos.tabletop.layout_report(

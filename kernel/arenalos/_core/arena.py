@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from arenalos._base.cache import Cache
     from arenalos._base.threads import Progress
     from arenalos._core.positions import Indices, Positions
     from arenalos._io.files import StrPath
@@ -34,6 +35,8 @@ class Arena(Protocol):
     def coordinates(self) -> NDArray[np.float64]: ...
     @property
     def fingerprint(self) -> str: ...
+    @property
+    def _cache(self) -> Cache: ...  # for the package, and hidden from users
     def index(self, label: Any) -> int: ...
     def ranges(self, rows: Any, columns: Any) -> NDArray[Any]: ...
     def describe(self) -> dict[str, Any]: ...

@@ -93,7 +93,7 @@ def check_format(version: object, known: int) -> None:
     if version > known:
         raise ArenaError(
             f"format {version} is not known: this arenalos reads format = {known}. "
-            "A newer file needs a newer arenalos"
+            "To read a newer file, upgrade arenalos"
         )
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal
 
-from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._rules.variants import variant_name, variant_named
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._rules.variants import check_fields, variant_name, variant_named
 
 MAX_HEIGHT = 20
 
@@ -81,13 +81,7 @@ class Rules:
     heavy_smoke_points: int = 2
 
     def __post_init__(self) -> None:
-        for field, choices in _CHOICES.items():
-            if getattr(self, field) not in choices:
-                raise unknown(f"value of {field}", getattr(self, field), choices)
-        for field, (least, most) in _RANGES.items():
-            object.__setattr__(self, field, whole_number(field, getattr(self, field), least, most))
-        if not isinstance(self.dead_zones, bool):
-            raise ArenaError(f"dead_zones must be true or false, not {self.dead_zones!r}")
+        check_fields(self, _CHOICES, _RANGES)
         if self.intervening == "diagram" and self.floors == "plates":
             raise ArenaError(
                 "intervening='diagram' cannot be combined with floors='plates': the diagram has no "

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import numbers
 import re
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal
 
+import numpy as np
+
 from arenalos._base.checks import flag
-from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._rules.variants import variant_name, variant_named
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._rules.variants import check_fields, variant_name, variant_named
 
 MAX_INCHES = 1000.0
 """The largest length or coordinate: a table of about 25 metres."""
@@ -88,6 +89,7 @@ class Model:
         facing: float = 0.0,
         fly: bool = False,
     ) -> None:
+        hull = hull.tolist() if isinstance(hull, np.ndarray) else hull
         if hull is not None and (not isinstance(hull, tuple | list) or len(hull) != 2):
             raise ArenaError(f"a model's hull must be (length, width), not {hull!r}")
         is_number = isinstance(facing, numbers.Real) and not isinstance(facing, bool)
@@ -180,16 +182,9 @@ class TableRules:
     walls_stop_moves: bool = True
 
     def __post_init__(self) -> None:
-        for field, choices in _CHOICES.items():
-            if getattr(self, field) not in choices:
-                raise unknown(f"value of {field}", getattr(self, field), choices)
-        for field, (least, most) in _RANGES.items():
-            object.__setattr__(self, field, whole_number(field, getattr(self, field), least, most))
+        check_fields(self, _CHOICES, _RANGES)
         for field, (least, most) in _LENGTHS.items():
             object.__setattr__(self, field, inches(field, getattr(self, field), least, most))
-        for own in dataclasses.fields(self):
-            if own.type == "bool":
-                object.__setattr__(self, own.name, flag(own.name, getattr(self, own.name)))
 
     @classmethod
     def named(cls, name: str, /, **changes: Any) -> TableRules:

@@ -6,14 +6,29 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from arenalos._base.errors import unknown
+from arenalos._base.checks import flag
+from arenalos._base.errors import unknown, whole_number
 
-AnyRules = TypeVar("AnyRules", bound=Any)
+Variant = TypeVar("Variant", bound=Any)
+
+
+def check_fields(
+    rules: Any, choices: Mapping[str, tuple[str, ...]], ranges: Mapping[str, tuple[int, int]]
+) -> None:
+    """Check each choice, whole number and flag of new rules, and make the last two plain values."""
+    for own in dataclasses.fields(rules):
+        name, value = own.name, getattr(rules, own.name)
+        if name in choices and (not isinstance(value, str) or value not in choices[name]):
+            raise unknown(f"value of {name}", value, choices[name])
+        if name in ranges:
+            object.__setattr__(rules, name, whole_number(name, value, *ranges[name]))
+        elif isinstance(own.default, bool):
+            object.__setattr__(rules, name, flag(name, value))
 
 
 def variant_named(
-    what: str, variants: Mapping[str, AnyRules], name: object, changes: Mapping[str, Any]
-) -> AnyRules:
+    what: str, variants: Mapping[str, Variant], name: object, changes: Mapping[str, Any]
+) -> Variant:
     """The variant called `name`, with any fields changed. Messages call the rules `what`."""
     variant = variants.get(name.lower()) if isinstance(name, str) else None
     if variant is None:
@@ -24,7 +39,7 @@ def variant_named(
     return dataclasses.replace(variant, **changes) if changes else variant
 
 
-def variant_name(variants: Mapping[str, AnyRules], rules: AnyRules) -> str:
+def variant_name(variants: Mapping[str, Variant], rules: Variant) -> str:
     """The name of the variant nearest to `rules`, with the differences."""
     differences = {
         name: [f"{key}={mine}" for key, mine in vars(rules).items() if vars(other)[key] != mine]

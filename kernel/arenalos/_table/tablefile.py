@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from arenalos._base.checks import NOT_TEXT
 from arenalos._base.errors import ArenaError
-from arenalos._io.toml import check_keys, entries, located
+from arenalos._io.toml import check_format, check_keys, entries, located
 from arenalos._rules.tables import TableRules
 from arenalos._table.model import shapes
-from arenalos._table.model.pieces import NOT_TEXT, Floor, Objective, Piece, Wall, Window, Zone
+from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
 from arenalos._table.model.shapes import Points
 from arenalos._table.model.table import Table
 from arenalos._table.model.writer import FORMAT
@@ -28,14 +29,7 @@ _PIECE = ("name", "height", *_AREA, *_TURN, "thickness", "walls", "windows", "fl
 def read_table(document: Mapping[str, Any], path: Path) -> Table:
     """The table in a TOML `document`. `path` names it, in errors and by default."""
     with located(str(path)):
-        version = document.get("format", FORMAT)
-        if type(version) is not int:
-            raise ArenaError(f"format must be a whole number, as format = 1, not {version!r}")
-        if version != FORMAT:
-            raise ArenaError(
-                f"has format = {version!r}, but this version of arenalos reads format {FORMAT}: "
-                "upgrade arenalos, or correct the key"
-            )
+        check_format(document.get("format", FORMAT), FORMAT)
         optional = ("format", "grid", "name", "grid_step", "rules", "piece", "zone", "objective")
         check_keys(document, ("size",), optional)
         stem = NOT_TEXT.sub("", Path(path).stem[:200])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._base.checks import NOT_TEXT
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Place, Plan, Site, Size
 from arenalos._io.files import StrPath, check_name, write_atomically
@@ -19,7 +19,6 @@ from arenalos._rules.hexes import VARIANTS, Rules
 
 Entry = dict[str, Any]
 FORMAT = 1
-NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and lone surrogates
 _LABEL_KEYS = ("hexes", "holes", "at", "path", "destroyed")
 
 

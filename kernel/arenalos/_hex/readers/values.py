@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from itertools import groupby
 from typing import Any, TypeVar
 
+from arenalos._base.checks import NOT_TEXT
 from arenalos._base.errors import ArenaError, unknown, whole_number
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.plan import Hex, Point, Size
-from arenalos._hex.model.writer import NOT_TEXT
 from arenalos._io.toml import entries, located
 
 Entry = Mapping[str, Any]

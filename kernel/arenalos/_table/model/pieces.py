@@ -6,7 +6,6 @@ rotates is stored as it ends up. Heights are measured from the table top.
 
 from __future__ import annotations
 
-import re
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import Any, Literal
 
 import shapely
 
+from arenalos._base.checks import NOT_TEXT
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._rules.tables import inches
 from arenalos._table.model import shapes
@@ -21,7 +21,6 @@ from arenalos._table.model.shapes import Point, Points
 
 KINDS = ("ruin", "container", "walkway", "forest")
 MAX_PARTS = 500
-NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _THINNEST = 0.01
 
 

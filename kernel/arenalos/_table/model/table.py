@@ -6,6 +6,7 @@ import collections
 import dataclasses
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -51,9 +52,9 @@ class Table:
     grid: ClassVar[str] = "table"
 
     size: tuple[float, float]
-    pieces: tuple[Piece, ...] = ()
-    zones: tuple[Zone, ...] = ()
-    objectives: tuple[Objective, ...] = ()
+    pieces: Sequence[Piece] = ()
+    zones: Sequence[Zone] = ()
+    objectives: Sequence[Objective] = ()
     grid_step: float = 1.0
     rules: TableRules = field(default_factory=TableRules)
     name: str = field(default="table", compare=False)
