@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Unpack, overload
 
 from arenalos._games import checked_query
 
 if TYPE_CHECKING:
     from arenalos._base.threads import Progress
+    from arenalos._core.keywords import MatrixKeywords, SightKeywords
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.matrix import Matrix
@@ -20,27 +21,11 @@ if TYPE_CHECKING:
 
 @overload
 def los_matrix(
-    arena: HexArena,
-    *,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
-    rows: HexSelection | None = None,
-    columns: HexSelection | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    arena: HexArena, **keywords: Unpack[MatrixKeywords[Rules, Unit, HexSelection]]
 ) -> Matrix[Rules, Unit]: ...
 @overload
 def los_matrix(
-    arena: Table,
-    *,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    rules: str | TableRules | None = None,
-    rows: Selection | None = None,
-    columns: Selection | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    arena: Table, **keywords: Unpack[MatrixKeywords[TableRules, Model, Selection]]
 ) -> Matrix[TableRules, Model]: ...
 def los_matrix(
     arena: HexArena | Table,
@@ -85,20 +70,14 @@ def line_of_sight(
     arena: HexArena,
     origin: HexPosition,
     to: HexPosition,
-    *,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
+    **keywords: Unpack[SightKeywords[Rules, Unit]],
 ) -> Sight: ...
 @overload
 def line_of_sight(
     arena: Table,
     origin: Position,
     to: Position,
-    *,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    rules: str | TableRules | None = None,
+    **keywords: Unpack[SightKeywords[TableRules, Model]],
 ) -> TableSight: ...
 def line_of_sight(
     arena: HexArena | Table,

@@ -14,7 +14,7 @@ The pictures from above have a panel for each storey, and share two keywords:
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Unpack, overload
 
 from arenalos._games import checked_query, game_of
 
@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from arenalos._base.threads import Progress
+    from arenalos._core.keywords import (
+        DifferenceKeywords,
+        ExposureKeywords,
+        SightKeywords,
+        ViewKeywords,
+    )
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
@@ -53,25 +59,11 @@ def arena(
 
 @overload
 def view(
-    arena: HexArena,
-    origin: HexPosition,
-    *,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
-    storeys: int | Iterable[int] | None = None,
-    area: str | None = None,
+    arena: HexArena, origin: HexPosition, **keywords: Unpack[ViewKeywords[Rules, Unit, str | None]]
 ) -> Figure: ...
 @overload
 def view(
-    arena: Table,
-    origin: Position,
-    *,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    rules: str | TableRules | None = None,
-    storeys: int | Iterable[int] | None = None,
-    area: None = None,
+    arena: Table, origin: Position, **keywords: Unpack[ViewKeywords[TableRules, Model, None]]
 ) -> Figure: ...
 def view(
     arena: HexArena | Table,
@@ -98,29 +90,11 @@ def view(
 
 @overload
 def exposure(
-    arena: HexArena,
-    *,
-    origins: HexSelection | None = None,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
-    storeys: int | Iterable[int] | None = None,
-    area: str | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    arena: HexArena, **keywords: Unpack[ExposureKeywords[Rules, Unit, HexSelection, str | None]]
 ) -> Figure: ...
 @overload
 def exposure(
-    arena: Table,
-    *,
-    origins: Selection | None = None,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    rules: str | TableRules | None = None,
-    storeys: int | Iterable[int] | None = None,
-    area: None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    arena: Table, **keywords: Unpack[ExposureKeywords[TableRules, Model, Selection, None]]
 ) -> Figure: ...
 def exposure(
     arena: HexArena | Table,
@@ -157,28 +131,14 @@ def difference(
     arena: HexArena,
     first: str | Rules,
     second: str | Rules,
-    *,
-    origin: HexPosition | None = None,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    storeys: int | Iterable[int] | None = None,
-    area: str | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[DifferenceKeywords[Unit, HexPosition, str | None]],
 ) -> Figure: ...
 @overload
 def difference(
     arena: Table,
     first: str | TableRules,
     second: str | TableRules,
-    *,
-    origin: Position | None = None,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    storeys: int | Iterable[int] | None = None,
-    area: None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[DifferenceKeywords[Model, Position, None]],
 ) -> Figure: ...
 def difference(
     arena: HexArena | Table,
@@ -220,20 +180,14 @@ def line(
     arena: HexArena,
     origin: HexPosition,
     to: HexPosition,
-    *,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
+    **keywords: Unpack[SightKeywords[Rules, Unit]],
 ) -> Figure: ...
 @overload
 def line(
     arena: Table,
     origin: Position,
     to: Position,
-    *,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    rules: str | TableRules | None = None,
+    **keywords: Unpack[SightKeywords[TableRules, Model]],
 ) -> Figure: ...
 def line(
     arena: HexArena | Table,

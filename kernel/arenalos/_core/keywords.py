@@ -1,0 +1,46 @@
+"""The keywords that several public functions share, for their overloads by game."""
+
+from collections.abc import Iterable
+from typing import Generic, TypedDict, TypeVar
+
+from arenalos._base.threads import Progress
+
+R = TypeVar("R")  # the game's rules
+U = TypeVar("U")  # its unit
+S = TypeVar("S")  # its selection of positions, or its one position
+A = TypeVar("A")  # its `area`: None for a game that has none
+
+
+class Units(TypedDict, Generic[U], total=False):
+    attacker: U | None
+    target: U | None
+
+
+class Work(TypedDict, total=False):
+    threads: int | None
+    progress: Progress | None
+
+
+class SightKeywords(Units[U], Generic[R, U], total=False):
+    rules: str | R | None
+
+
+class MatrixKeywords(SightKeywords[R, U], Work, Generic[R, U, S], total=False):
+    rows: S | None
+    columns: S | None
+
+
+class Panels(TypedDict, Generic[A], total=False):
+    storeys: int | Iterable[int] | None
+    area: A
+
+
+class ViewKeywords(SightKeywords[R, U], Panels[A]): ...
+
+
+class ExposureKeywords(ViewKeywords[R, U, A], Work, Generic[R, U, S, A], total=False):
+    origins: S | None
+
+
+class DifferenceKeywords(Units[U], Panels[A], Work, Generic[U, S, A], total=False):
+    origin: S | None
