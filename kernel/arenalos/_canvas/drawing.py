@@ -1,7 +1,5 @@
 """What a picture needs from a game."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 

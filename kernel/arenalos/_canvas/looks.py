@@ -4,8 +4,6 @@ The colours that carry an answer differ in lightness or along blue and yellow, n
 green. Terrain has a symbol as well as a colour, so it still shows when an answer covers it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

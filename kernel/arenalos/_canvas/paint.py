@@ -1,7 +1,5 @@
 """A colour for each position: by class, or along a scale."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

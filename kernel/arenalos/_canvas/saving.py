@@ -1,7 +1,5 @@
 """Writing a picture to a file, whole or not at all."""
 
-from __future__ import annotations
-
 import struct
 import zlib
 from typing import BinaryIO

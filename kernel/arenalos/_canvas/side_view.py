@@ -1,7 +1,5 @@
 """What the side views of both games share."""
 
-from __future__ import annotations
-
 from matplotlib.ticker import MaxNLocator
 
 from arenalos._canvas import looks

@@ -1,7 +1,5 @@
 """What the command prints. Results go to standard output, and all else to standard error."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import sys

@@ -1,7 +1,5 @@
 """`arenalos export`."""
 
-from __future__ import annotations
-
 import click
 
 import arenalos

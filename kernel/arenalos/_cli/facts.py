@@ -1,7 +1,5 @@
 """What the commands tell of an arena or a matrix."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

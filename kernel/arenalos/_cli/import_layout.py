@@ -1,7 +1,5 @@
 """`arenalos import-layout`."""
 
-from __future__ import annotations
-
 import click
 
 import arenalos

@@ -1,7 +1,5 @@
 """`arenalos join`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click

@@ -1,7 +1,5 @@
 """`arenalos los`."""
 
-from __future__ import annotations
-
 import dataclasses
 from typing import Any
 

@@ -12,8 +12,6 @@ A subcommand stacks the decorators that it needs:
             ...
 """
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import functools

@@ -1,7 +1,5 @@
 """Finding a row or a column of a matrix by its label."""
 
-from __future__ import annotations
-
 from arenalos._base.errors import ArenaError
 
 

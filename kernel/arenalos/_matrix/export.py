@@ -1,7 +1,5 @@
 """A matrix's visible pairs, for other programs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

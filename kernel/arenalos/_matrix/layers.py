@@ -1,7 +1,5 @@
 """Turning cell bytes into the four answers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

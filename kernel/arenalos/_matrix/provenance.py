@@ -1,7 +1,5 @@
 """What a matrix was computed from."""
 
-from __future__ import annotations
-
 import dataclasses
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The answer for one pair."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

@@ -1,7 +1,5 @@
 """The pictures that colour each position: one view, exposure, and a change of rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """One line of sight: from the side, from above, and in words."""
 
-from __future__ import annotations
-
 from matplotlib.figure import Figure
 
 from arenalos._canvas import looks

@@ -1,7 +1,5 @@
 """The picture of a unit's destinations, each shaded by the best score that ends there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

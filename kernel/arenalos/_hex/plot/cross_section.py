@@ -3,8 +3,6 @@
 A column is as wide as the line is long in its hex, but one touched at a corner gets some width too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The symbols of a hex arena's terrain and fixtures, from above."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

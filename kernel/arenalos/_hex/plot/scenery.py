@@ -1,7 +1,5 @@
 """What stands along a section, from the side."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from arenalos._canvas import looks

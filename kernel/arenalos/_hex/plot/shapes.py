@@ -1,7 +1,5 @@
 """Hexes as polygons, in hex spacings with y to the south, as `arena.coordinates` has them."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

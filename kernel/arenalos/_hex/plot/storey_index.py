@@ -1,7 +1,5 @@
 """Which panel each place of a hex arena belongs in."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

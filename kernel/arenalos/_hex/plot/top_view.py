@@ -1,7 +1,5 @@
 """A hex arena from above, one storey to a panel."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """What pictures need from a table: see `Drawing`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import shapely

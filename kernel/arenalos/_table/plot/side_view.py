@@ -3,8 +3,6 @@
 Any line between the two bodies may give sight, so the picture shows the band that holds them all.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

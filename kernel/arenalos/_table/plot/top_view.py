@@ -1,7 +1,5 @@
 """A table from above: the ground, and smaller panels for what stands over it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
