@@ -5,6 +5,7 @@ import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import arenalos
@@ -229,6 +230,8 @@ def test_runs_at_once_into_one_folder_lose_nothing(boards, out):
         ({"folder": __file__}, "is a file"),
         ({"rules": ["huose"]}, "Did you mean 'house'"),
         ({"rules": [3]}, "rules must be"),
+        ({"rules": range(10**30)}, "rules must be"),
+        ({"units": np.array(3)}, "pairs"),
         ({"units": [(2, 1)]}, "pairs"),
         ({"units": [(Unit(), Model())]}, "pairs"),
         ({"units": Unit()}, "pairs"),

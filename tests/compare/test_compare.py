@@ -211,6 +211,7 @@ def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
         ({"rules": ["diagram", "digram"]}, "Did you mean 'diagram'.*Known: two-segment"),
         ({"rules": []}, "no rules to compare"),
         ({"rules": 3}, "a name or Rules, not 3"),
+        ({"rules": np.array(3)}, "a name or Rules, not array"),
         ({"rules": [TableRules()]}, "a name or Rules, not TableRules"),
         ({"rules": {1: "diagram"}}, "one line of text"),
         ({"rules": "nowhere.toml"}, "nowhere.toml: cannot be read"),

@@ -8,12 +8,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._core.arena import Arena, Game
+from arenalos._core.arena import Arena
 from arenalos._games import GAMES, game_of
 from arenalos._io.files import as_path, failure
 from arenalos._load import built_in_names
 from arenalos._rules.either import AnyRules, AnyUnit
+from arenalos._rules.hexes import Unit
+from arenalos._rules.tables import Model
 
 Source = Arena | str
 """An arena as a value, a built-in name or an absolute path."""
@@ -29,11 +33,9 @@ class Setting(NamedTuple):
     target: AnyUnit | None
 
 
-def as_list(given: object) -> list[Any]:
-    """One value or many, as a list."""
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
-        return list(given)
-    return [given]
+def _each(given: Any) -> Iterable[Any]:
+    """The values of an argument that takes one or many."""
+    return given if np.iterable(given) and not isinstance(given, str | bytes) else [given]
 
 
 def find_sources(given: object, failures: dict[str, str]) -> list[Source]:
@@ -44,7 +46,7 @@ def find_sources(given: object, failures: dict[str, str]) -> list[Source]:
     """
     names: list[str] = []
     values: list[Source] = []
-    for source in as_list(given):
+    for source in _each(given):
         if not isinstance(source, str | os.PathLike):
             game_of(source)  # raises unless it is an arena
             values.append(source)
@@ -55,7 +57,7 @@ def find_sources(given: object, failures: dict[str, str]) -> list[Source]:
         else:
             names.append(str(Path(os.path.realpath(path.parent), path.name)))
     if not names and not values and not failures:
-        where = ", ".join(map(str, as_list(given))) or "an empty list"
+        where = ", ".join(map(str, _each(given))) or "an empty list"
         raise ArenaError(f"there is no .board or .toml file in {where}")
     return [*values, *sorted(dict.fromkeys(names), key=_size, reverse=True)]
 
@@ -109,36 +111,37 @@ def rules_named(name: str, /, **changes: object) -> AnyRules:
 
 def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
     """For each key of `GAMES`, that game's rules with each of its pairs of units."""
-    variants = [rules_named(one) if isinstance(one, str) else one for one in as_list(rules)]
-    for variant in variants:
-        if not any(_is_rules(game, variant) for game in GAMES.values()):
-            raise ArenaError(f"rules must be names, Rules or TableRules, not {variant!r}")
-    pairs = [] if units is None else as_list(units)
+    variants = [_checked_variant(one) for one in _each(rules)]
     if isinstance(units, tuple) and len(units) == 2 and not isinstance(units[0], tuple | list):
-        pairs = [units]
-    for pair in pairs:
-        if not any(_is_pair(game, pair) for game in GAMES.values()):
-            raise ArenaError(
-                f"units must be pairs (attacker, target) of two Units or two Models, not {pair!r}"
-            )
+        units = [units]
+    pairs = [] if units is None else [_checked_pair(one) for one in _each(units)]
     return {
         grid: [
             Setting(variant, *pair)
-            for variant in [one for one in variants if _is_rules(game, one)] or [None]
-            for pair in [one for one in pairs if _is_pair(game, one)] or [(None, None)]
+            for variant in [one for one in variants if isinstance(one, game.rules_type | None)]
+            or [None]
+            for pair in [one for one in pairs if isinstance(one[0], game.unit_type)]
+            or [(None, None)]
         ]
         for grid, game in GAMES.items()
     }
 
 
-def _is_rules(game: Game, given: object) -> bool:
-    return given is None or isinstance(given, game.rules_type)
+def _checked_variant(given: object) -> AnyRules | None:
+    if isinstance(given, AnyRules | None):
+        return given
+    if isinstance(given, str):
+        return rules_named(given)
+    raise ArenaError(f"rules must be names, Rules or TableRules, not {given!r}")
 
 
-def _is_pair(game: Game, given: object) -> bool:
-    if not isinstance(given, tuple | list) or len(given) != 2:
-        return False
-    return all(isinstance(unit, game.unit_type) for unit in given)
+def _checked_pair(given: object) -> tuple[AnyUnit | None, ...]:
+    match given:
+        case (Unit(), Unit()) | (Model(), Model()):
+            return given[0], given[1]
+    raise ArenaError(
+        f"units must be pairs (attacker, target) of two Units or two Models, not {given!r}"
+    )
 
 
 def unused_warnings(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:

@@ -144,7 +144,8 @@ def precompute(
     finally:
         collector.write_index()
         remove_stale_temporaries(options.folder)  # of workers that were lost
-    for message in unused_warnings(options.settings, collector.grids):
+    grids = {result.grid for result in collector.results if result.grid}
+    for message in unused_warnings(options.settings, grids):
         warnings.warn(message, ArenaWarning, stacklevel=2)
     return collector.summary()
 
@@ -167,9 +168,8 @@ def _run_here(arenas: list[Source], options: JobOptions, collector: _Collector) 
     """
 
     def work(options: JobOptions, number: int) -> None:
-        collector.record(
-            number, run_job(arenas[number], options, functools.partial(collector.advance, number))
-        )
+        progress = functools.partial(collector.advance, number)
+        collector.record(number, run_job(arenas[number], options, progress))
 
     large: list[int] = []
     alone: list[int] = []
@@ -224,13 +224,12 @@ class _Collector:
         self._arenas = arenas
         self._failures = failures
         self._progress = progress
-        self._results = [JobResult() for _ in arenas]
+        self.results = [JobResult() for _ in arenas]
         self._steps = [0] * len(arenas)
         self._done = 0
         self._unindexed: list[Entry] = []
         self._indexed_at = time.monotonic()
         self._lock = threading.RLock()
-        self.grids: set[str] = set()  # of the arenas that were read
 
     def advance(self, number: int, done: int, total: int) -> None:
         if self._progress is not None:
@@ -242,8 +241,7 @@ class _Collector:
 
     def record(self, number: int, result: JobResult) -> None:
         with self._lock:
-            self._results[number] = result
-            self.grids.update(filter(None, [result.grid]))
+            self.results[number] = result
             self._unindexed += result.written + result.unchanged
             if time.monotonic() - self._indexed_at > _INDEX_EVERY:
                 self.write_index()
@@ -262,13 +260,13 @@ class _Collector:
 
     def summary(self) -> Summary:
         failures = {}
-        for number, (arena, result) in enumerate(zip(self._arenas, self._results, strict=True)):
+        for number, (arena, result) in enumerate(zip(self._arenas, self.results, strict=True)):
             if (error := result.error) is not None:
                 name = arena if isinstance(arena, str) else f"{arena.name} (arena {number + 1})"
                 failures[name] = error if error.startswith(name) else f"{name}: {error}"
         return Summary(
             folder=self._folder,
-            written=tuple(entry for result in self._results for entry in result.written),
-            unchanged=tuple(entry for result in self._results for entry in result.unchanged),
+            written=tuple(entry for result in self.results for entry in result.written),
+            unchanged=tuple(entry for result in self.results for entry in result.unchanged),
             failures=dict(sorted((failures | self._failures).items())),
         )

@@ -11,12 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from arenalos._compare.results import Variant
+from arenalos._compare.tally import TOTALS
 
 _MOST_LINES = 10
-_TOTALS = (
-    "visible", "share", "gained", "lost", "cover_gained", "cover_lost", "hindrance_up",
-    "hindrance_down", "modifier_up", "modifier_down", "seconds",
-)  # fmt: skip
+_TOTALS = (TOTALS[0], "share", *TOTALS[1:], "seconds")
 _COLUMNS = (
     "arena", "variant", "section", "pairs", *_TOTALS, "range", "attacker", "target", "label",
     "changed", "change", "before", "after",

@@ -5,9 +5,11 @@ from __future__ import annotations
 import dataclasses
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from arenalos._base.errors import ArenaError
 from arenalos._core.arena import Arena
@@ -37,7 +39,7 @@ def one_variant(path: str, arena: Arena) -> AnyRules:
     return found[0][1]
 
 
-def variants(arena: Arena, given: object) -> list[Named]:
+def variants(arena: Arena, given: Any) -> list[Named]:
     """The variants that `given` names, for this arena. None means all."""
     own, known = arena.rules, game_of(arena).variants
     if given is None:
@@ -49,7 +51,7 @@ def variants(arena: Arena, given: object) -> list[Named]:
     elif isinstance(given, set | frozenset):
         raise ArenaError("the rest are compared with the first, so give a list and not a set")
     else:
-        if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        if isinstance(given, str | bytes) or not np.iterable(given):
             given = [given]
         for each in given:
             if is_file(each):
