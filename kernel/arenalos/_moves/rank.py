@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
+_PLAIN_UNITS = frozenset([str, int, tuple, Enemy])
+
 
 @overload
 def rank_moves(
@@ -97,10 +99,13 @@ def rank_moves(
     """
     game = game_of(arena)
     query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit), rules=rules)
-    others = _listed(query, "enemies", enemies), _listed(query, "friends", friends)
-    scoring = checked_weights(weights), anticipate is not False and flag("anticipate", anticipate)
+    enemies, friends = _listed(query, "enemies", enemies), _listed(query, "friends", friends)
+    weights = checked_weights(weights)
+    anticipate = anticipate is not False and flag("anticipate", anticipate)
     ranker: Ranker = game.moves
-    return ranker.rank(query, Turn(at, *others, *scoring, facing, walk, jump, tons, move))
+    return ranker.rank(
+        query, Turn(at, enemies, friends, weights, anticipate, facing, walk, jump, tons, move)
+    )
 
 
 def is_selection(given: object) -> bool:
@@ -111,19 +116,24 @@ def is_selection(given: object) -> bool:
 
 
 def _listed(query: Query, what: str, given: Any) -> Sequence[Any]:
-    """The units in `given`, less any masked out. One label or `Enemy` stands for a list of one."""
+    """The units in `given`, each still to be checked by the game."""
+    if type(given) not in (list, tuple) or not _PLAIN_UNITS.issuperset(map(type, given)):
+        given = _as_list(query, what, given)
+    if len(given) > MAX_UNITS:
+        raise ArenaError(f"{what} holds more than the limit of {MAX_UNITS:,} units")
+    return given
+
+
+def _as_list(query: Query, what: str, given: Any) -> Sequence[Any]:
+    """One label or `Enemy` stands for a list of one, and an entry that is masked is no unit."""
     if given is None or isinstance(given, str | Enemy):
         return () if given is None else (given,)
     if is_selection(given):
-        given = checked_indices(query.arena, query.game.count(query.arena), what, given).tolist()
-    elif type(given) not in (list, tuple):
-        if (
-            not isinstance(given, Iterable)
-            or isinstance(given, bytes | Mapping)
-            or getattr(given, "ndim", 1) == 0
-        ):
-            raise ArenaError(f"{what} must be a list of positions, not {reprlib.repr(given)}")
-        given = list(itertools.islice(given, MAX_UNITS + 1))
-    if len(given) > MAX_UNITS:
-        raise ArenaError(f"{what} holds more than the limit of {MAX_UNITS:,} units")
-    return [unit for unit in given if not (isinstance(unit, np.ndarray) and np.ma.is_masked(unit))]
+        return list(checked_indices(query.arena, query.game.count(query.arena), what, given))
+    is_scalar = not isinstance(given, Iterable) or getattr(given, "ndim", 1) == 0
+    if is_scalar or isinstance(given, bytes | Mapping):
+        raise ArenaError(f"{what} must be a list of positions, not {reprlib.repr(given)}")
+    if type(given) is np.ndarray:
+        return list(given[: MAX_UNITS + 1].tolist())
+    units = (unit for unit in given if not (isinstance(unit, np.ndarray) and np.ma.is_masked(unit)))
+    return list(itertools.islice(units, MAX_UNITS + 1))  # it may be endless

@@ -16,7 +16,7 @@ from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.kernel.turn import rank_turn
 from arenalos._hex.moves.network import network
 from arenalos._hex.moves.paths import HexSearch
-from arenalos._hex.moves.sight import count_threats, empty_stops, matrices, points, shots
+from arenalos._hex.moves.sight import count_threats, empty_stops, matrices, pair_key, points, shots
 from arenalos._io.toml import located
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import EVERY, Array
@@ -77,16 +77,14 @@ def clash(arena: HexArena, units: list[int], enemies: int) -> str:
 
 def _turn_arrays(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
     """The arrays that `rank_turn` ends with. Empty if the arena has no room for the matrices."""
-    arena, unit = query.arena, query.attacker
+    arena = query.arena
 
     def build() -> tuple[Array, ...]:
         if not (both := matrices(query, enemy)):
             return ()
         return *network(arena), points(arena), empty_stops(arena), *both
 
-    # Rules hash slowly, so the arena's own go by a shorter key.
-    key = query.rules is arena.rules or query.rules, unit, enemy
-    return arena._cache.get("turn arrays", key, build, most=MOST_CACHED)
+    return arena._cache.get("turn arrays", pair_key(query, enemy), build, most=MOST_CACHED)
 
 
 def _enemy_mover(enemy: Enemy, number: int, start: int, mover: Sequence[int]) -> list[int]:

@@ -5,7 +5,7 @@ A query's attacker is the unit that moves.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -32,6 +32,12 @@ def points(arena: HexArena) -> Array:
     return arena._cache.get("points", None, build)
 
 
+def pair_key(query: GameQuery, enemy: Unit) -> Hashable:
+    """A cache key for the rules and both units. They hash slowly, so a default is just True."""
+    rules, unit, mech = query.rules, query.attacker, query.game.default_unit
+    return rules is query.arena.rules or rules, unit is mech or unit, enemy is mech or enemy
+
+
 def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
     """The cells and modifiers of shots at `enemy`, then of its own. Empty if there is no room."""
 
@@ -40,7 +46,7 @@ def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
         back = sight.cached_matrix(sight.between(query, enemy, query.attacker))
         return (*out, *back) if out and back else ()
 
-    key = query.rules, query.attacker, enemy
+    key = pair_key(query, enemy)
     return query.arena._cache.get("matrix pairs", key, build, most=sight.MOST_CACHED)
 
 
