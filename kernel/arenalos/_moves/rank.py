@@ -12,7 +12,7 @@ import numpy as np
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._core.positions import checked_indices
-from arenalos._core.query import Query, checked_unit
+from arenalos._core.query import checked_rules, checked_unit
 from arenalos._games import game_of
 from arenalos._ranking.kernel.arrays import MAX_UNITS
 from arenalos._ranking.ranker import Ranker, Turn
@@ -20,6 +20,7 @@ from arenalos._ranking.results import Moves
 from arenalos._ranking.values import Enemy, Others, Weights, checked_weights
 
 if TYPE_CHECKING:
+    from arenalos._core.arena import Arena, Game
     from arenalos._core.positions import HexPosition, Position
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
@@ -98,14 +99,22 @@ def rank_moves(
     True
     """
     game = game_of(arena)
-    query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit), rules=rules)
-    enemies, friends = _listed(query, "enemies", enemies), _listed(query, "friends", friends)
-    weights = checked_weights(weights)
-    anticipate = anticipate is not False and flag("anticipate", anticipate)
-    ranker: Ranker = game.moves
-    return ranker.rank(
-        query, Turn(at, enemies, friends, weights, anticipate, facing, walk, jump, tons, move)
+    turn = Turn(
+        at,
+        _listed(game, arena, "enemies", enemies),
+        _listed(game, arena, "friends", friends),
+        checked_unit(game, "unit", unit),
+        checked_rules(game, arena, rules),
+        checked_weights(weights),
+        anticipate is not False and flag("anticipate", anticipate),
+        facing,
+        walk,
+        jump,
+        tons,
+        move,
     )
+    ranker: Ranker = game.moves
+    return ranker.rank(arena, turn)
 
 
 def is_selection(given: object) -> bool:
@@ -115,21 +124,21 @@ def is_selection(given: object) -> bool:
     return isinstance(given, slice) or (isinstance(given, np.ndarray) and given.dtype == np.bool_)
 
 
-def _listed(query: Query, what: str, given: Any) -> Sequence[Any]:
+def _listed(game: Game, arena: Arena, what: str, given: Any) -> Sequence[Any]:
     """The units in `given`, each still to be checked by the game."""
     if type(given) not in (list, tuple) or not _PLAIN_UNITS.issuperset(map(type, given)):
-        given = _as_list(query, what, given)
+        given = _as_list(game, arena, what, given)
     if len(given) > MAX_UNITS:
         raise ArenaError(f"{what} holds more than the limit of {MAX_UNITS:,} units")
     return given
 
 
-def _as_list(query: Query, what: str, given: Any) -> Sequence[Any]:
+def _as_list(game: Game, arena: Arena, what: str, given: Any) -> Sequence[Any]:
     """One label or `Enemy` stands for a list of one, and an entry that is masked is no unit."""
     if given is None or isinstance(given, str | Enemy):
         return () if given is None else (given,)
     if is_selection(given):
-        return list(checked_indices(query.arena, query.game.count(query.arena), what, given))
+        return list(checked_indices(arena, game.count(arena), what, given))
     is_scalar = not isinstance(given, Iterable) or getattr(given, "ndim", 1) == 0
     if is_scalar or isinstance(given, bytes | Mapping):
         raise ArenaError(f"{what} must be a list of positions, not {reprlib.repr(given)}")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 from arenalos._core.arena import Game, Question
 from arenalos._core.positions import Positions
+from arenalos._core.query import Query
 from arenalos._matrix.matrix import Matrix
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.lookups import SightTable
@@ -29,6 +30,8 @@ class Turn(NamedTuple):
     at: Any
     enemies: Sequence[Any]
     friends: Sequence[Any]
+    unit: Any
+    rules: Any
     weights: Array
     anticipate: bool
     facing: Any
@@ -36,6 +39,10 @@ class Turn(NamedTuple):
     jump: Any
     tons: Any
     move: Any
+
+    def query(self, game: Game, arena: Any) -> GameQuery:
+        """The query for the unit's shots. The usual ranking on hexes is too quick to make one."""
+        return Query.checked(game, arena, attacker=self.unit, rules=self.rules)
 
 
 class Turns(NamedTuple):
@@ -58,6 +65,6 @@ class Ranker(NamedTuple):
     each block of states, the count of each one's moves and then the other fields of a `Batch`.
     """
 
-    rank: Callable[[GameQuery, Turn], Moves]
+    rank: Callable[[Any, Turn], Moves]
     rank_batch: Callable[[GameQuery, Turns], Sequence[tuple[Array, ...]]]
     sight_table: Callable[[GameQuery], SightTable]

@@ -10,18 +10,27 @@ import numpy as np
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.query import checked_unit
+from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel.arrays import MAX_MP, MAX_TONS
 from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.kernel.turn import rank_turn
 from arenalos._hex.moves.network import network
 from arenalos._hex.moves.paths import HexSearch
-from arenalos._hex.moves.sight import count_threats, empty_stops, matrices, pair_key, points, shots
+from arenalos._hex.moves.sight import (
+    MECH,
+    count_threats,
+    empty_stops,
+    matrices,
+    pair_key,
+    points,
+    shots,
+)
 from arenalos._io.toml import located
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import EVERY, Array
 from arenalos._ranking.kernel.score import rank
-from arenalos._ranking.ranker import GameQuery, Turn
+from arenalos._ranking.ranker import Turn
 from arenalos._ranking.results import Found, Moves
 from arenalos._ranking.sight import MOST_CACHED, NO_THREATS
 from arenalos._ranking.values import Enemy, as_enemy, role
@@ -75,16 +84,15 @@ def clash(arena: HexArena, units: list[int], enemies: int) -> str:
     return f"{both} are both at {arena.labels[units[second]]}: a position holds one unit"
 
 
-def _turn_arrays(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
+def _turn_arrays(arena: HexArena, turn: Turn, enemy: Unit) -> tuple[Array, ...]:
     """The arrays that `rank_turn` ends with. Empty if the arena has no room for the matrices."""
-    arena = query.arena
 
     def build() -> tuple[Array, ...]:
-        if not (both := matrices(query, enemy)):
-            return ()
-        return *network(arena), points(arena), empty_stops(arena), *both
+        both = matrices(turn.query(HEXES, arena), enemy)
+        return (*network(arena), points(arena), empty_stops(arena), *both) if both else ()
 
-    return arena._cache.get("turn arrays", pair_key(query, enemy), build, most=MOST_CACHED)
+    key = pair_key(arena, turn.rules, turn.unit, enemy)
+    return arena._cache.get("turn arrays", key, build, most=MOST_CACHED)
 
 
 def _enemy_mover(enemy: Enemy, number: int, start: int, mover: Sequence[int]) -> list[int]:
@@ -97,24 +105,18 @@ def _enemy_mover(enemy: Enemy, number: int, start: int, mover: Sequence[int]) ->
     return row
 
 
-def rank_on_hexes(query: GameQuery, turn: Turn) -> Moves:
+def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
     """`rank_moves`, once the arguments that every game has are checked."""
-    arena, count = query.arena, len(turn.enemies)
     refuse_inches(turn.move)
-    positions, kinds, described = [turn.at], [query.game.default_unit] * count, {}
-    for number, given in enumerate(turn.enemies, 1):
-        if isinstance(given, _BARE_POSITION) and not turn.anticipate:
-            positions.append(given)
-        else:
-            described[number] = enemy = as_enemy(given)
-            positions.append(enemy.at)
-            kinds[number - 1] = checked_unit(query.game, f"enemy {number}'s unit", enemy.unit)
-    for number, given in enumerate(turn.friends, 1):
-        if not isinstance(given, _BARE_POSITION):
-            friend = as_enemy(given)
-            checked_unit(query.game, f"friend {number}'s unit", friend.unit)
-            given = friend.at
-        positions.append(given)
+    positions, count = [turn.at, *turn.enemies, *turn.friends], len(turn.enemies)
+    kinds, described = [MECH] * count, {}
+    for number in range(1, len(positions)):
+        if turn.anticipate or not isinstance(positions[number], _BARE_POSITION):
+            other = as_enemy(positions[number])
+            positions[number] = other.at
+            kind = checked_unit(HEXES, f"{role(number, count)}'s unit", other.unit)
+            if number <= count:
+                kinds[number - 1], described[number] = kind, other
     units = _indices(arena, positions, count)
     mover = (
         units[0],
@@ -123,11 +125,13 @@ def rank_on_hexes(query: GameQuery, turn: Turn) -> Moves:
         checked_number("jump", turn.jump),
         checked_number("tons", DEFAULT_TONS if turn.tons is None else turn.tons),
     )
-    enemy_movers = [_enemy_mover(enemy, n, units[n], mover) for n, enemy in described.items()]
+    enemy_movers = []
+    for number, enemy in described.items():
+        enemy_movers.append(_enemy_mover(enemy, number, units[number], mover))
     row = np.array([*mover, *units[1:]], np.int64)
 
     alike = count and kinds.count(kinds[0]) == count and not turn.anticipate
-    if alike and (arrays := _turn_arrays(query, kinds[0])):
+    if alike and (arrays := _turn_arrays(arena, turn, kinds[0])):
         rides_a_lift, places, moves, costs, work, answers, order, scores, facts = rank_turn(
             row, count, turn.weights, *arrays
         )
@@ -135,7 +139,7 @@ def rank_on_hexes(query: GameQuery, turn: Turn) -> Moves:
             search = HexSearch(arena, units, count, places, work)
             return Moves(Found(search, moves, costs, answers, facts), order, scores)
 
-    movers = row[None]
+    query, movers = turn.query(HEXES, arena), row[None]
     places, moves, costs, firsts, work = explore(*network(arena), movers, count)
     answers = shots(query, kinds, places, firsts, movers)
     threats = NO_THREATS

@@ -10,6 +10,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from arenalos._hex.events.lifts import load_lift, move_lift
+from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.search import explore
@@ -19,7 +20,9 @@ from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.score import count_observers, gather
 from arenalos._ranking.ranker import GameQuery
-from arenalos._rules.hexes import Unit
+from arenalos._rules.hexes import Rules, Unit
+
+MECH: Unit = HEXES.default_unit
 
 
 def points(arena: HexArena) -> Array:
@@ -32,10 +35,9 @@ def points(arena: HexArena) -> Array:
     return arena._cache.get("points", None, build)
 
 
-def pair_key(query: GameQuery, enemy: Unit) -> Hashable:
+def pair_key(arena: HexArena, rules: Rules, unit: Unit, enemy: Unit) -> Hashable:
     """A cache key for the rules and both units. They hash slowly, so a default is just True."""
-    rules, unit, mech = query.rules, query.attacker, query.game.default_unit
-    return rules is query.arena.rules or rules, unit is mech or unit, enemy is mech or enemy
+    return rules is arena.rules or rules, unit is MECH or unit, enemy is MECH or enemy
 
 
 def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
@@ -46,7 +48,7 @@ def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
         back = sight.cached_matrix(sight.between(query, enemy, query.attacker))
         return (*out, *back) if out and back else ()
 
-    key = pair_key(query, enemy)
+    key = pair_key(query.arena, query.rules, query.attacker, enemy)
     return query.arena._cache.get("matrix pairs", key, build, most=sight.MOST_CACHED)
 
 
