@@ -8,7 +8,7 @@ import math
 import arenalos
 from arenalos import events
 from arenalos._hex.model import grid
-from arenalos._hex.model.between import sight_point, wall_between
+from arenalos._hex.model.between import sight_point, walled_voxels
 
 # The facings that point from one half of a hex across to the other.
 ACROSS = {grid.WEST: (2, 3), grid.EAST: (5, 6), grid.NORTH: (3, 4, 5), grid.SOUTH: (6, 1, 2)}
@@ -58,7 +58,7 @@ class World:
 
     def walled(self, one, other, voxel):
         walls = self.arena._layout.walls
-        return wall_between(walls, sight_point(*one), sight_point(*other), voxel)
+        return voxel in walled_voxels(walls, sight_point(*one), sight_point(*other))
 
     def open_above(self, place, level):
         """Whether there is only air from a place's foot up to the voxel `level`."""

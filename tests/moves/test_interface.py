@@ -386,6 +386,7 @@ def test_bad_input(changes, message):
         ({"walk": [4, 4, 4]}, "one for each of the 2 states"),
         ({"facing": None}, "facing must be"),
         ({"jump": "4"}, "state 0: jump must be"),
+        ({"enemy_units": np.array(3)}, "enemy_units needs a list"),
         ({"top": 0}, "top must be"),
         (
             {"at": np.zeros(10**6, int), "walk": 999, "top": None},

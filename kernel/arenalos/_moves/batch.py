@@ -189,7 +189,7 @@ def _indices(query: Query, what: str, found: Array, least: int) -> Array:
 def _enemy_units(query: Query, given: Any, count: int) -> list[Any]:
     if given is None:
         given = [None] * count
-    units = list(itertools.islice(given, count + 1)) if isinstance(given, Iterable) else None
+    units = list(itertools.islice(given, count + 1)) if np.iterable(given) else None
     if units is None or len(units) != count:
         raise ArenaError(f"enemy_units needs a list of one unit for each of the {count} enemies")
     return [checked_unit(query.game, "each of enemy_units", unit) for unit in units]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Never, overload
 
 import numpy as np
@@ -139,8 +139,7 @@ def _as_list(game: Game, arena: Arena, what: str, given: Any) -> Sequence[Any]:
         return () if given is None else (given,)
     if is_selection(given):
         return list(checked_indices(arena, game.count(arena), what, given))
-    is_scalar = not isinstance(given, Iterable) or getattr(given, "ndim", 1) == 0
-    if is_scalar or isinstance(given, bytes | Mapping):
+    if not np.iterable(given) or isinstance(given, bytes | Mapping):
         raise ArenaError(f"{what} must be a list of positions, not {reprlib.repr(given)}")
     if type(given) is np.ndarray:
         return list(given[: MAX_UNITS + 1].tolist())
