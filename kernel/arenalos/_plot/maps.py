@@ -14,6 +14,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._canvas import looks
 from arenalos._canvas.drawing import Drawing
@@ -38,7 +40,7 @@ class Maps:
         if storeys is not None:
             what, last = f"a storey of {arena.name}", self.drawing.storey_count - 1
             given: Iterable[object] = [storeys]
-            if isinstance(storeys, Iterable) and not isinstance(storeys, str | bytes):
+            if np.iterable(storeys) and not isinstance(storeys, str | bytes):
                 given = storeys
             self._chosen = sorted({whole_number(what, storey, 0, last) for storey in given})
             if not 0 < len(self._chosen) <= MOST_PANELS:

@@ -1,0 +1,139 @@
+"""One good call of each public function, on each game that it takes."""
+
+import dataclasses
+import random
+
+import arenalos
+from arenalos import Model, Unit, bulk, events, moves, plot, tabletop
+
+LEVEL = [[0, 0, 0, 0], [0, 2, 0, 1], [0, 0, 1, 0], [1, 0, 0, 0]]
+MASK = [[0, 1, 0, 0], [0, 0, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0]]
+SQUARE = [[3, 2], [5, 2], [5, 4], [3, 4]]
+HEXES = arenalos.from_arrays(LEVEL, woods=MASK)
+TABLE = arenalos.Table(
+    size=(8, 6),
+    pieces=[tabletop.Piece(kind="container", outline=SQUARE, height=2)],
+    zones=[tabletop.Zone(name="west", outline=[(0, 0), (2, 0), (2, 6), (0, 6)])],
+)
+
+
+def defaults(kind):
+    return {field.name: field.default for field in dataclasses.fields(kind)}
+
+
+def either_game(arena):
+    """(function, arguments). Files are written to, and read from, the current folder."""
+    hexes = arena is HEXES
+    unit = Unit() if hexes else Model()
+    variant = "diagram" if hexes else arenalos.TableRules(ruin_cover=False)
+    shot = {"arena": arena, "attacker": unit, "target": unit, "rules": None}
+    work = {"threads": 1, "progress": None}
+    block = {"rows": [0, 3, 5], "columns": [1, 14]}
+    storing = {"visibility_only": False, "max_range": None}
+    mover = {"facing": 1, "walk": 2, "jump": 0, "tons": 50} if hexes else {"move": 2}
+    mover |= {"arena": arena, "unit": unit, "rules": None, "weights": None, "anticipate": False}
+    matrix = arenalos.los_matrix(arena)
+    matrix.save("given.npz")
+    arena.save("given.toml")
+    arenalos.precompute(["given.toml"], "given", threads=1)
+
+    def facing_enemy(**enemy):
+        return arenalos.rank_moves(arena, 0, enemies=[moves.Enemy(**enemy)], anticipate=True)
+
+    yield arenalos.load, {"source": "given.toml", "interiors": False, "grid_step": None}
+    yield type(arena).load, {"source": "given.toml"}
+    yield arena.index, {"label": arena.labels[2]}
+    yield arena.ranges, block
+    yield arena.save, {"path": "saved.toml"}
+    yield arenalos.los_matrix, shot | block | work
+    yield arenalos.line_of_sight, shot | {"origin": 0, "to": 14}
+    yield arenalos.load_matrix, {"path": "given.npz", "verify": True}
+    yield matrix.pair, {"attacker": 0, "target": 14}
+    yield matrix.row, {"attacker": 3}
+    yield matrix.save, {"path": "saved.npz", "visibility_only": False}
+    yield matrix.to_csv, {"path": "saved.csv"}
+    yield matrix.to_sparse, {"layer": "cover"}
+    yield arenalos.compare, shot | work | {"rules": variant, "most_affected": 2, "examples": 1}
+    yield arenalos.rank_moves, mover | {"at": 0, "enemies": [14, 15], "friends": [3]}
+    yield facing_enemy, {"at": 3, "unit": unit, "facing": None, "walk": None, "move": None}
+    states = {"at": [0, 1], "enemies": [[14, 15], [13, -1]], "friends": [[3], [-1]]}
+    yield moves.rank_batch, mover | states | {"enemy_units": None, "top": 2, "threads": 1}
+    yield moves.sight_table, shot
+    yield bulk.write_matrix, shot | block | work | storing | {"path": "w.npz", "max_memory": None}
+    library = {"sources": ["given.toml"], "folder": "library", "rules": None, "units": None}
+    yield bulk.precompute, library | work | storing | {"max_memory": None, "verify": False}
+    yield bulk.Library, {"folder": "given"}
+    yield bulk.Library("given").matrix, shot | storing
+
+
+def pictures(arena):
+    frame = {"storeys": None, "area": None}
+    shot = {"arena": arena, "attacker": None, "target": None}
+    rules = arena.rules
+    yield plot.arena, {"arena": arena} | frame
+    yield plot.view, shot | frame | {"origin": 0, "rules": None}
+    yield plot.line, shot | {"origin": 0, "to": 14}
+    yield plot.exposure, shot | {"origins": [0, 3], "threads": 1, "progress": None}
+    yield plot.difference, shot | {"first": rules, "second": rules, "origin": 0}
+    yield moves.picture, {"moves": arenalos.rank_moves(arena, 0)} | frame
+
+
+def hexes_only():
+    arena = {"arena": arenalos.load("factory")}
+    dice = {"rng": random.Random(1)}
+    yield Unit, defaults(Unit)
+    yield arenalos.Rules, defaults(arenalos.Rules)
+    planes = {"level": LEVEL, "woods": MASK, "floors": {4: MASK}, "roofs": None}
+    yield arenalos.from_arrays, planes | {"rules": "diagram", "interiors": False, "name": "a"}
+    yield arenalos.join, {"arenas": [HEXES, HEXES], "rules": None, "name": None}
+    yield arenalos.smoke_from, arena | {"fire": "0909@8", "wind": 5}
+    yield moves.move_table, {"arena": HEXES}
+    yield moves.movement_graph, {"arena": HEXES, "mode": "walk", "tons": 50}
+    yield events.damage, arena | dice | {"target": "0613@0", "points": 10, "physical": False}
+    yield events.destroy, arena | dice | {"target": "0710", "physical": False}
+    yield events.call_lift, arena | {"lift": "small", "at": arena["arena"].index("0510@8")}
+    yield events.move_lift, arena | {"lift": "small", "to": 4}
+    yield events.load_lift, arena | {"lift": "small", "tons": 40}
+    yield events.end_turn, arena
+    yield events.fill_tanks, arena | dice
+    yield events.roll_starts, arena | dice | {"players": 2}
+    yield events.light_fire, {"arena": HEXES, "at": 5, "density": "light"}
+    yield events.place_smoke, {"arena": HEXES, "at": [5, 6], "density": "light"}
+    yield events.turn_wind, {"arena": HEXES, "wind": 2}
+
+
+def tables_only():
+    table = {"table": TABLE}
+    models = {"attacker": None, "target": None, "rules": None}
+    units = table | models | {"origin": [[1, 1], [1, 3]], "to": [7, 3]}
+    line = [[3, 2], [5, 2]]
+    yield Model, defaults(Model) | {"hull": [2, 1]}
+    yield arenalos.TableRules, defaults(arenalos.TableRules)
+    parts = {"pieces": TABLE.pieces, "zones": (), "objectives": ()}
+    yield arenalos.Table, parts | {"size": [8, 6], "grid_step": 1, "rules": "house", "name": "a"}
+    yield TABLE.with_grid, {"step": 2}
+    yield tabletop.Wall, {"path": line, "thickness": 0.1, "height": 2}
+    yield tabletop.Window, {"path": line, "heights": [1, 2]}
+    yield tabletop.Floor, {"outline": SQUARE, "height": 3, "thickness": 0.1}
+    ruin = {"kind": "ruin", "outline": SQUARE, "height": 3}
+    yield tabletop.Piece, defaults(tabletop.Piece) | ruin
+    yield tabletop.Zone, {"name": "a", "outline": SQUARE}
+    yield tabletop.Objective, {"name": "a", "at": [1, 1], "radius": 3}
+    yield tabletop.charge, units
+    yield tabletop.shooting_range, units
+    yield tabletop.unit_sight, units
+    yield tabletop.reactions, table | {"at": 3, "model": None, "rules": None}
+    yield tabletop.movement_lost, table | {"path": [[1, 1], [7, 1]], "model": None, "rules": None}
+    yield tabletop.fits, table | {"model": None}
+    yield tabletop.layout_report, table | models | {"threads": 1, "progress": None}
+    yield tabletop.import_layout, {"name": "kotc-colosseum", "tall": 5, "low": 2, "storey": 3}
+
+
+GROUPS = {
+    "hexes": lambda: either_game(HEXES),
+    "table": lambda: either_game(TABLE),
+    "hexes only": hexes_only,
+    "tables only": tables_only,
+    "hex pictures": lambda: pictures(HEXES),
+    "table pictures": lambda: pictures(TABLE),
+}
