@@ -1,17 +1,15 @@
 """The pictures that colour each position: one view, exposure, and a change of rules."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._base.threads import Progress
 from arenalos._canvas import looks
 from arenalos._canvas.drawing import Drawing
 from arenalos._canvas.looks import Look
 from arenalos._canvas.paint import Mask, Paint, graded
+from arenalos._core.blocks import split_rows
 from arenalos._core.positions import Position, Positions, Selection
 from arenalos._core.query import Query
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
@@ -48,8 +46,8 @@ def exposure(maps: Maps, query: Query, origins: Selection | None) -> Figure:
         raise ArenaError("exposure needs a position to be seen from, but got none")
     fits = maps.drawing.fits(query.target)
     seen = np.zeros(len(fits), np.int64)
-    for block in _blocks(rows, len(fits), query.progress):
-        cells = query._replace(progress=None).matrix(block).cells
+    for block, part in split_rows(query, len(rows), _BLOCK_PAIRS // max(len(fits), 1)):
+        cells = part.matrix(rows[block]).cells
         for start in range(0, len(cells), _STRIP):
             seen += _count(cells[start : start + _STRIP] != 0)
         del cells  # before the next block is traced
@@ -69,8 +67,9 @@ def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> F
     rows = old.positions("rows", None) if origin is None else old.position("the attacker", origin)
     first, second, fits = old.rules.name, new.rules.name, maps.drawing.fits(old.target)
     counts = np.zeros((3, len(fits)), np.int64)
-    for block in _blocks(rows, 2 * len(fits), old.progress):
-        counts += _changes(*(each._replace(progress=None).matrix(block) for each in (old, new)))
+    old = old._replace(progress=None)  # the new rules' half of each block reports for both
+    for block, part in split_rows(new, len(rows), _BLOCK_PAIRS // max(2 * len(fits), 1)):
+        counts += _changes(old.matrix(rows[block]), part.matrix(rows[block]))
     gained, lost, altered = counts
     subtitle = (
         f"Lines of sight gained: {gained.sum():,}; lost: {lost.sum():,}; with other cover or "
@@ -82,7 +81,7 @@ def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> F
         name = "attackers for whom the answer differs"
         paint = graded(np.where(changed, changed, np.nan), name, ramp="cool", classes=[same])
         return maps.draw(title, subtitle, paint).finish()
-    los = old._replace(progress=None).matrix(rows)
+    los = old.matrix(rows)
     classes = [
         (Look(f"seen only under {first}", looks.LOST, layer=2), lost > 0),
         (Look(f"seen only under {second}", looks.GAINED, layer=2), gained > 0),
@@ -109,15 +108,6 @@ def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
 
 def _count(strip: Mask) -> NDArray[np.uint8]:
     return np.add.reduce(strip.view(np.uint8), axis=0, dtype=np.uint8)
-
-
-def _blocks(rows: Positions, columns: int, progress: Progress | None) -> Iterator[Positions]:
-    """`rows` in blocks that bound the memory."""
-    step = max(1, _BLOCK_PAIRS // max(columns, 1))
-    for start in range(0, len(rows), step):
-        yield rows[start : start + step]
-        if progress is not None:
-            progress(min(start + step, len(rows)), len(rows))
 
 
 def _origins(drawing: Drawing, query: Query, origins: Selection | None) -> tuple[Positions, str]:
