@@ -8,7 +8,7 @@ import numbers
 import os
 import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Unpack, overload
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
@@ -27,6 +27,7 @@ from arenalos._matrix.store import load_matrix
 from arenalos._matrix.writer import require_room, write_npz
 
 if TYPE_CHECKING:
+    from arenalos._core.keywords import WriteKeywords
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
@@ -49,35 +50,11 @@ if hasattr(os, "register_at_fork"):
 
 @overload
 def write_matrix(
-    arena: HexArena,
-    path: StrPath,
-    *,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
-    rows: HexSelection | None = None,
-    columns: HexSelection | None = None,
-    visibility_only: bool = False,
-    max_range: float | None = None,
-    max_memory: int | str | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    arena: HexArena, path: StrPath, **keywords: Unpack[WriteKeywords[Rules, Unit, HexSelection]]
 ) -> Matrix[Rules, Unit]: ...
 @overload
 def write_matrix(
-    arena: Table,
-    path: StrPath,
-    *,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    rules: str | TableRules | None = None,
-    rows: Selection | None = None,
-    columns: Selection | None = None,
-    visibility_only: bool = False,
-    max_range: float | None = None,
-    max_memory: int | str | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    arena: Table, path: StrPath, **keywords: Unpack[WriteKeywords[TableRules, Model, Selection]]
 ) -> Matrix[TableRules, Model]: ...
 def write_matrix(
     arena: HexArena | Table,

@@ -1,7 +1,5 @@
 """The list of a folder's matrices. It only lists: losing it costs no matrix."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re

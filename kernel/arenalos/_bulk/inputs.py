@@ -1,7 +1,5 @@
 """What `precompute` is given: where the arenas are, and the rules and units for each grid."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """The matrices of one arena: the unit of work that `precompute` hands to an executor."""
 
-from __future__ import annotations
-
 import dataclasses
 import zipfile
 from pathlib import Path

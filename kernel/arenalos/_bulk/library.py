@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import re
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from arenalos._base.errors import ArenaError
 from arenalos._bulk.blocks import checked_form
@@ -24,6 +24,7 @@ from arenalos._matrix.store import load_matrix
 from arenalos._rules.either import AnyRules, AnyUnit
 
 if TYPE_CHECKING:
+    from arenalos._core.keywords import FormKeywords
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
@@ -102,36 +103,15 @@ class Library:
 
     @overload
     def matrix(
-        self,
-        arena: HexArena,
-        *,
-        attacker: Unit | None = None,
-        target: Unit | None = None,
-        rules: str | Rules | None = None,
-        visibility_only: bool = False,
-        max_range: float | None = None,
+        self, arena: HexArena, **keywords: Unpack[FormKeywords[Rules, Unit]]
     ) -> Matrix[Rules, Unit]: ...
     @overload
     def matrix(
-        self,
-        arena: Table,
-        *,
-        attacker: Model | None = None,
-        target: Model | None = None,
-        rules: str | TableRules | None = None,
-        visibility_only: bool = False,
-        max_range: float | None = None,
+        self, arena: Table, **keywords: Unpack[FormKeywords[TableRules, Model]]
     ) -> Matrix[TableRules, Model]: ...
     @overload
     def matrix(
-        self,
-        arena: StrPath,
-        *,
-        attacker: Unit | Model | None = None,
-        target: Unit | Model | None = None,
-        rules: str | Rules | TableRules | None = None,
-        visibility_only: bool = False,
-        max_range: float | None = None,
+        self, arena: StrPath, **keywords: Unpack[FormKeywords[Rules | TableRules, Unit | Model]]
     ) -> Matrix: ...
     def matrix(
         self,

@@ -4,8 +4,6 @@ A band of consecutive rows is cut into patches of the map, and each patch is tra
 only the columns near it.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator

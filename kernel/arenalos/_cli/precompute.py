@@ -1,7 +1,5 @@
 """`arenalos precompute`."""
 
-from __future__ import annotations
-
 import contextlib
 import time
 from collections.abc import Iterator

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, Unpack, overload
 
 import numpy as np
 
@@ -23,10 +23,14 @@ from arenalos._io.files import StrPath
 from arenalos._matrix.matrix import Matrix
 
 if TYPE_CHECKING:
+    from arenalos._core.keywords import CompareKeywords
     from arenalos._hex.model.arena import HexArena
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
+
+R = TypeVar("R")
+Variants: TypeAlias = StrPath | R | Iterable[StrPath | R] | Mapping[str, str | R] | None
 
 _BLOCK_PAIRS = 48 << 20  # two blocks are held at once, at one byte a pair
 
@@ -42,41 +46,22 @@ class Case(NamedTuple):
 @overload
 def compare(
     arena: HexArena,
-    rules: StrPath | Rules | Iterable[StrPath | Rules] | Mapping[str, str | Rules] | None = None,
+    rules: Variants[Rules] = None,
     *,
     after: HexArena | None = None,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    most_affected: int = 5,
-    examples: int = 1,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[CompareKeywords[Unit]],
 ) -> Comparison[Rules, Unit]: ...
 @overload
 def compare(
     arena: Table,
-    rules: StrPath
-    | TableRules
-    | Iterable[StrPath | TableRules]
-    | Mapping[str, str | TableRules]
-    | None = None,
+    rules: Variants[TableRules] = None,
     *,
     after: Table | None = None,
-    attacker: Model | None = None,
-    target: Model | None = None,
-    most_affected: int = 5,
-    examples: int = 1,
-    threads: int | None = None,
-    progress: Progress | None = None,
+    **keywords: Unpack[CompareKeywords[Model]],
 ) -> Comparison[TableRules, Model]: ...
 def compare(
     arena: HexArena | Table,
-    rules: StrPath
-    | Rules
-    | TableRules
-    | Iterable[StrPath | Rules | TableRules]
-    | Mapping[str, str | Rules | TableRules]
-    | None = None,
+    rules: Variants[Rules | TableRules] = None,
     *,
     after: HexArena | Table | None = None,
     attacker: Unit | Model | None = None,

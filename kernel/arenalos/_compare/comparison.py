@@ -1,7 +1,5 @@
 """The result of `compare`."""
 
-from __future__ import annotations
-
 import dataclasses
 from dataclasses import dataclass
 from typing import Any, Generic

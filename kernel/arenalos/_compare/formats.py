@@ -1,7 +1,5 @@
 """A comparison as text for a terminal, and as a sheet."""
 
-from __future__ import annotations
-
 import csv
 import io
 import itertools

@@ -1,7 +1,5 @@
 """What a comparison found of one variant, as plain values."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Generic
 

@@ -1,7 +1,5 @@
 """Rule variants as users name them: by name, by value, or in a TOML file."""
 
-from __future__ import annotations
-
 import dataclasses
 import os
 import re

@@ -1,7 +1,5 @@
 """Counting the differences between two matrices, a few rows at a time."""
 
-from __future__ import annotations
-
 import collections
 from collections.abc import Sequence
 from typing import Any

@@ -30,6 +30,20 @@ class MatrixKeywords(SightKeywords[R, U], Work, Generic[R, U, S], total=False):
     columns: S | None
 
 
+class FormKeywords(SightKeywords[R, U], total=False):
+    visibility_only: bool
+    max_range: float | None
+
+
+class WriteKeywords(MatrixKeywords[R, U, S], FormKeywords[R, U], total=False):
+    max_memory: int | str | None
+
+
+class CompareKeywords(Units[U], Work, total=False):
+    most_affected: int
+    examples: int
+
+
 class Panels(TypedDict, Generic[A], total=False):
     storeys: int | Iterable[int] | None
     area: A

@@ -1,7 +1,5 @@
 """What a game must do to have its moves ranked, and what it is asked."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 

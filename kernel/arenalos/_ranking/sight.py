@@ -5,8 +5,6 @@ to and from every position, of which only those that some call has needed are ev
 Threads may both trace the same thing, but they store the same answers, so nothing is locked.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple

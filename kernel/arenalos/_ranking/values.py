@@ -1,7 +1,5 @@
 """What a caller says of the enemies and of its weights, checked."""
 
-from __future__ import annotations
-
 import numbers
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence

@@ -4,8 +4,6 @@ Both ways of moving come from it. A jump passes any gap that is low enough, and 
 that is open at the higher of its two surfaces.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

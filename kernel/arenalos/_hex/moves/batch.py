@@ -1,7 +1,5 @@
 """Ranking moves on hexes for many states, in blocks that threads share out."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import numpy as np

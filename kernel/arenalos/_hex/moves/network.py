@@ -1,7 +1,5 @@
 """The movement rules on hexes: which steps there are, and what each costs."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 import numpy as np

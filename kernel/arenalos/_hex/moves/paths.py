@@ -1,7 +1,5 @@
 """Reading paths out of the scratch array of a search on hexes."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from arenalos._hex.model import grid

@@ -1,7 +1,5 @@
 """The functions for moves on hexes, as the packages above the games take them."""
 
-from __future__ import annotations
-
 from arenalos._hex.moves.batch import rank_batch_on_hexes
 from arenalos._hex.moves.rank import rank_on_hexes
 from arenalos._hex.moves.sight import points

@@ -1,7 +1,5 @@
 """`reachable`, which Python and a user's own `@njit` code can both call."""
 
-from __future__ import annotations
-
 import reprlib
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Ranking moves on a table: to each position of its grid that a model can reach."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

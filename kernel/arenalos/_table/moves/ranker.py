@@ -1,7 +1,5 @@
 """The functions for moves on a table, as the packages above the games take them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
