@@ -3,8 +3,6 @@
 Only public functions are called, so the kernels get exactly the types that real work gives them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

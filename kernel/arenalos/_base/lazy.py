@@ -1,7 +1,5 @@
 """A property that is worked out once, without a lock."""
 
-from __future__ import annotations
-
 import functools
 from typing import TYPE_CHECKING
 

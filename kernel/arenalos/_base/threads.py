@@ -3,8 +3,6 @@
 Threads live for one call, so there is no pool to break under `fork` or to share between callers.
 """
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """`arenalos compile`."""
 
-from __future__ import annotations
-
 import time
 
 import click

@@ -1,7 +1,5 @@
 """The top-level command: subcommands loaded on demand, and how a run ends."""
 
-from __future__ import annotations
-
 import atexit
 import contextlib
 import gc

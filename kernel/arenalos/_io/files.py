@@ -1,7 +1,5 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
-from __future__ import annotations
-
 import codecs
 import contextlib
 import glob

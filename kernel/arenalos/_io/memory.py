@@ -1,7 +1,5 @@
 """Refusing work that would not fit in memory, before it is allocated."""
 
-from __future__ import annotations
-
 import numbers
 import re
 

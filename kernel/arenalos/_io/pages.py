@@ -7,8 +7,6 @@ The system also zeroes every new page, which costs a fifth. So, as `malloc` does
 blocks, the pages of dropped arrays are kept for the next, up to CACHE_BYTES.
 """
 
-from __future__ import annotations
-
 import contextlib
 import math
 import mmap

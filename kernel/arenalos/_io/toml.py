@@ -1,7 +1,5 @@
 """Reading and writing TOML files. Every error in reading names the file and the entry."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import tomllib

@@ -1,7 +1,5 @@
 """Opening a saved matrix. docs/matrices.md describes the format."""
 
-from __future__ import annotations
-
 import functools
 import json
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Writing a saved matrix, from blocks of rows. docs/matrices.md describes the format."""
 
-from __future__ import annotations
-
 import io
 import json
 import tempfile
