@@ -149,7 +149,7 @@ def test_building_on_a_board(tmp_path):
         ("size = [", "not valid TOML"),
         (HEAD.replace("grid", "gird"), "'grid' .not 'gird'. is missing"),
         (HEAD.replace("hex", "hexes"), "Did you mean 'hex'"),
-        (HEAD.replace("1", "2") + "novelty = 1", "needs a newer arenalos"),
+        (HEAD.replace("1", "2") + "novelty = 1", "upgrade arenalos"),
         (HEAD.replace("1", '"1"'), "write format = 1, a bare whole number"),
         (HEAD + "a" + ".a" * 2000 + " = 1", "nested more than|not valid TOML"),
         (HEAD.replace("8, 8", "0, 0"), "has no hexes"),
