@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from arenalos._base.text import aligned
 from arenalos._compare.results import Variant
 from arenalos._compare.tally import TOTALS
 
@@ -43,7 +44,7 @@ def report(title: str, variants: Sequence[Variant], unit: str) -> str:
         )
         for each in others
     ]
-    blocks = [title, _aligned(head, rows)]
+    blocks = [title, aligned([head, *rows])]
     for each in others:
         details = list(_details(each, first.name, unit))
         blocks.append(f"{each.name} against {first.name}" + ("" if details else ": no difference"))
@@ -59,7 +60,7 @@ def _details(variant: Variant, first: str, unit: str) -> Iterator[str]:
             changes, last = list(group), band * width
             name = f"{last - width + 1}-{last}" if band and width > 1 else str(last)
             bands.append((name, sum(at.gained for at in changes), sum(at.lost for at in changes)))
-        yield _aligned((f"range in {unit}", "gained", "lost"), bands)
+        yield aligned([(f"range in {unit}", "gained", "lost"), *bands])
 
         storeys = [(f"{s.attacker} -> {s.target}", s.gained, s.lost) for s in variant.by_storey]
         if len(storeys) > _MOST_LINES:
@@ -67,21 +68,13 @@ def _details(variant: Variant, first: str, unit: str) -> Iterator[str]:
             rest = storeys[_MOST_LINES - 1 :]
             others = f"{len(rest)} others", sum(r[1] for r in rest), sum(r[2] for r in rest)
             storeys[_MOST_LINES - 1 :] = [others]
-        yield _aligned(("storeys", "gained", "lost"), storeys)
+        yield aligned([("storeys", "gained", "lost"), *storeys])
     if variant.most_affected:
         rows = [(at.label, at.gained, at.lost, at.changed) for at in variant.most_affected]
-        yield _aligned(("most affected", "gained", "lost", "changed"), rows)
+        yield aligned([("most affected", "gained", "lost", "changed"), *rows])
     for example in variant.examples:
         both = textwrap.indent(f"{example.before}\n{example.after}", "  ")
         yield f"Example ({example.change}), {first} and then {variant.name}:\n{both}"
-
-
-def _aligned(head: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
-    table = [head, *([f"{x:,}" if isinstance(x, int) else x for x in row] for row in rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-    return "\n".join(
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in table
-    )
 
 
 def sheet(comparisons: Iterable[dict[str, Any]]) -> str:

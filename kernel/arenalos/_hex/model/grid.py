@@ -8,6 +8,7 @@ steps of sqrt(3)/12 and y grows south in steps of 1/4. A squared length is (x*x 
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 # Which part of a hex a position, floor or smoke is in.
@@ -19,6 +20,8 @@ UNSPLIT, WEST_EAST, NORTH_SOUTH = range(3)
 
 MAX_SIDE = 999
 MAX_LEVEL = 999
+
+LATTICE_STEP = math.sqrt(3) / 12, 1 / 4  # east and south, in hex spacings
 
 CLOCK = {
     12: (0, -2), 1: (2, -2), 2: (3, -1), 3: (4, 0), 4: (3, 1), 5: (2, 2),

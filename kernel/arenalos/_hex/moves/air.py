@@ -4,7 +4,6 @@ Both ways of moving come from it. A jump passes any gap that is low enough, and 
 that is open at the higher of its two surfaces.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -20,7 +19,6 @@ ACROSS = 6
 """The way from one half of a hex to the other. The directions count from 0."""
 
 _LEVEL_BITS, _SKY = 11, 1023  # of a packed place, whose level 0 is _SKY + 1
-_SPACINGS = np.array([math.sqrt(3) / 12, 1 / 4])  # of the lattice
 _OFF_CENTRE = np.array([between.sight_point(0, 0, half) for half in range(5)])
 _TOUCH = 1e-9
 
@@ -165,7 +163,7 @@ def _unpacked(keys: Array) -> tuple[Array, Array, Array, Array]:
 def _points(keys: Array) -> Array:
     """The sight points of packed places, in hex spacings."""
     column, row, half, _ = _unpacked(keys)
-    return (np.column_stack(grid.centre(column, row)) + _OFF_CENTRE[half]) * _SPACINGS
+    return (np.column_stack(grid.centre(column, row)) + _OFF_CENTRE[half]) * grid.LATTICE_STEP
 
 
 def _near(size: tuple[int, int], standing: Sequence[Stretch]) -> Array:
@@ -190,7 +188,7 @@ def _walled(standing: Sequence[Stretch], starts: Array, ends: Array) -> dict[int
         if starts is ends
         else shapely.linestrings(np.stack([starts, ends], 1))
     )
-    paths = shapely.linestrings(np.array([wall[:2] for wall in standing]) * _SPACINGS)
+    paths = shapely.linestrings(np.array([wall[:2] for wall in standing]) * grid.LATTICE_STEP)
     reach = np.array([wall.thickness for wall in standing]) / 2 + _TOUCH
     met = shapely.STRtree(lines).query(paths, predicate="dwithin", distance=reach)
     for wall, line in zip(*met.tolist(), strict=True):

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from arenalos._canvas.panel import Floats
 from arenalos._hex.model import grid
 
-_LATTICE = np.array([math.sqrt(3) / 12, 1 / 4])
-_WHOLE = np.array([grid.CLOCK[hour] for hour in (3, 5, 7, 9, 11, 1)]) * _LATTICE
+_WHOLE = np.array([grid.CLOCK[hour] for hour in (3, 5, 7, 9, 11, 1)]) * grid.LATTICE_STEP
 # A whole hex, then each half, in the order of their numbers in `grid`.
 _PARTS = np.array(
     [
@@ -27,7 +26,7 @@ _OFF_CENTRE = np.array([(0, 0), (-0.25, 0), (0.25, 0), (0, -0.25), (0, 0.25)])
 
 def points(lattice: ArrayLike) -> Floats:
     """Lattice points, in hex spacings."""
-    return np.asarray(lattice) * _LATTICE
+    return np.asarray(lattice) * grid.LATTICE_STEP
 
 
 def _rows(places: Any) -> NDArray[np.int64]:

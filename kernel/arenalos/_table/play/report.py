@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.text import aligned
 from arenalos._base.threads import Progress
 from arenalos._core.query import Query, checked_unit
 from arenalos._matrix.cell import COVER, VISIBLE
@@ -113,23 +114,14 @@ class LayoutReport:
         parts = [
             f"{self.table} ({self.rules}): {self.positions:,} positions, "
             f"{self.visible:.1%} of pairs visible",
-            _aligned(zones) if names else "It has no deployment zones: add [[zone]] entries.",
-            _aligned(marks)
+            aligned(zones) if names else "It has no deployment zones: add [[zone]] entries.",
+            aligned(marks)
             if self.objectives
             else "It has no objectives: add [[objective]] entries.",
         ]
         if len(names) > 1:
             parts.append(f"The zones differ by {self.imbalance:.1%} in what they typically see.")
         return "\n\n".join(parts)
-
-
-def _aligned(rows: list[list[Any]]) -> str:
-    forms = {float: ".1%", int: ",", str: ""}
-    text = [[format(cell, forms[type(cell)]) for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*text, strict=True))
-    return "\n".join(
-        "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in text
-    )
 
 
 def fits(table: Table, model: Model | None = None) -> Mask:
