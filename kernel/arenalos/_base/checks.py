@@ -1,7 +1,5 @@
 """Checks of single arguments that every package shares."""
 
-from __future__ import annotations
-
 import operator
 import re
 import reprlib

@@ -1,7 +1,5 @@
 """The one error and the one warning, with the checks that most callers need."""
 
-from __future__ import annotations
-
 import difflib
 import numbers
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Tracing a matrix in blocks of rows, so that all of it need never be in memory."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

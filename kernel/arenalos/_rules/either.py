@@ -1,7 +1,5 @@
 """The types of rules and units, for code that serves either game."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from arenalos._rules.hexes import Rules, Unit

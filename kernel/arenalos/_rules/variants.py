@@ -1,7 +1,5 @@
 """Named variants of a game's rules, which are frozen dataclasses."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Mapping
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """`los_matrix` and `line_of_sight` on a table. Input is checked before Numba is imported."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from arenalos._core.arena import Question

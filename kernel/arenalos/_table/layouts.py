@@ -4,8 +4,6 @@ Its layouts are areas with scenery on them. An area becomes a ruin, and its scen
 walls and floors; scenery that is closed all round, or stands on no area, becomes a container.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Reading table files."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path

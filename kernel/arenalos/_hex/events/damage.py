@@ -1,7 +1,5 @@
 """Damage to walls, bridges and tanks."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from arenalos._base.checks import flag

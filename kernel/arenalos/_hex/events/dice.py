@@ -1,7 +1,5 @@
 """The rolls that are made before a game."""
 
-from __future__ import annotations
-
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.events.outcome import Dice, Outcome, checked_dice, outcome, plan_of, roll
 from arenalos._hex.model.arena import HexArena

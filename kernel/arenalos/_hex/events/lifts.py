@@ -1,7 +1,5 @@
 """Loading, riding and calling lifts."""
 
-from __future__ import annotations
-
 import contextlib
 import numbers
 

@@ -1,7 +1,5 @@
 """Fire, wind and smoke."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from arenalos._base.errors import ArenaError, whole_number

@@ -1,7 +1,5 @@
 """Finding the wall section, bridge hex or tank that a label or a name means."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from arenalos._base.errors import ArenaError, unknown

@@ -1,7 +1,5 @@
 """Whether a wall stands between two sight points: the plain test that smoke and movement use."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 

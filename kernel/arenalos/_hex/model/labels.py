@@ -1,7 +1,5 @@
 """Reading labels: of hexes, blocks of hexes, positions, and points on a wall's path."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -4,8 +4,6 @@ This is all that sight knows of an arena. Whoever builds a layout has checked it
 the map and every level within MAX_LEVEL of zero, tops included.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

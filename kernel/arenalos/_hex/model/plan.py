@@ -4,8 +4,6 @@
 `grid.py`). In a split hex a `Place` always names a half; in any other hex it never does.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from arenalos._hex.model.layout import Terrain

@@ -1,7 +1,5 @@
 """From a plan to its layout: fixtures and events become plain geometry."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Collection, Iterable
 from itertools import chain

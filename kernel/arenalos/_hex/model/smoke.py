@@ -1,7 +1,5 @@
 """Where the smoke of a fire settles."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """What an arena holds, in labels and plain numbers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from arenalos._hex.model import grid, writer

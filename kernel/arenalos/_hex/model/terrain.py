@@ -1,7 +1,5 @@
 """Terrain while it is being put together, and the checks that make it a `Terrain`."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Iterable
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """Walls as typed, turned into split hexes and stretches. All of it is exact arithmetic."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections import defaultdict

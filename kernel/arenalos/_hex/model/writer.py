@@ -1,7 +1,5 @@
 """Writing a plan as an arena file that stands alone and reads back equal."""
 
-from __future__ import annotations
-
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

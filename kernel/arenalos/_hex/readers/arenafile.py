@@ -1,7 +1,5 @@
 """Reading hex arena files."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Reading MegaMek `.board` files."""
 
-from __future__ import annotations
-
 import difflib
 import functools
 import re

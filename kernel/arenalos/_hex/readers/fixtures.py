@@ -1,7 +1,5 @@
 """Reading the fixtures of an arena file: lifts, bridges, tanks and ramps."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Reading what is built in an arena file: terrain, walls, openings and floors."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Checked reading of the single values in a hex arena file."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from itertools import groupby
 from typing import Any, TypeVar

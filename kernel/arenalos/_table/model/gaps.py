@@ -1,7 +1,5 @@
 """Range: the inches between the nearest points of two bases, hulls or ruins."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

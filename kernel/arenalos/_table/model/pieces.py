@@ -4,8 +4,6 @@ Every length is in inches and every point is in the table's own coordinates: a p
 rotates is stored as it ends up. Heights are measured from the table top.
 """
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass

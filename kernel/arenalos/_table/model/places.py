@@ -1,7 +1,5 @@
 """Where models stand: labels, the grid of positions, and the pieces that a base is in or on."""
 
-from __future__ import annotations
-
 import copy
 import re
 import reprlib

@@ -1,7 +1,5 @@
 """Checked points, paths and outlines, and the few things done to them."""
 
-from __future__ import annotations
-
 import math
 import reprlib
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A model at many spots, and what the rules make of where it stands."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

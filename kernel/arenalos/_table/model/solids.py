@@ -1,7 +1,5 @@
 """Pieces cut into convex upright prisms: all that sight, standing and moving ever test."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """A table's values as the text of a table file."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any

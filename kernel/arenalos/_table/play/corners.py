@@ -5,8 +5,6 @@ overlap or abut, at a cost that does not depend on the spot. So a walk is straig
 inward corner of one area and at the ends of the places where two areas meet.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Units of one model or several: what they see, and how far apart they are."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -1,7 +1,5 @@
 """The answer for one shot on a table. Importing it does not import Numba."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from arenalos._matrix.sight import Sight

@@ -1,7 +1,5 @@
 """The bodies that the kernel traces for one side of a matrix."""
 
-from __future__ import annotations
-
 import functools
 
 import numpy as np

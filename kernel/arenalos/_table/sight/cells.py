@@ -1,7 +1,5 @@
 """Filling the cells of a matrix: the kernel's geometry, then the rules that need none."""
 
-from __future__ import annotations
-
 import itertools
 
 import numpy as np

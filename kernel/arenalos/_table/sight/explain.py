@@ -1,7 +1,5 @@
 """One shot, with its reasons. The verdict is a matrix's cell, so the two cannot disagree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

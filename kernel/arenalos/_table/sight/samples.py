@@ -1,7 +1,5 @@
 """The sample points of a body: on vertical lines round its edge, in rings of eight."""
 
-from __future__ import annotations
-
 import numpy as np
 import shapely
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """A table's prisms as the kernel reads them."""
 
-from __future__ import annotations
-
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
