@@ -20,7 +20,7 @@ def flag(what: str, value: object) -> bool:
     return bool(value)
 
 
-def plain(given: object, fill: object) -> NDArray[Any]:
+def plain(given: Any, fill: object) -> NDArray[Any]:
     """`given` as an array of NumPy's own class, with `fill` for each masked entry.
 
     A subclass can hide values from `min` and `max`, so check only what this returns.
