@@ -79,7 +79,9 @@ def public_annotations():
 
 def test_no_public_signature_is_untyped():
     untyped = {
-        (name, part) for name, part, text in public_annotations() if re.match(r"(typing\.)?Any\b", text)
+        (name, part)
+        for name, part, text in public_annotations()
+        if re.match(r"(typing\.)?Any\b", text)
     }
     assert untyped == {("Rules.named", "changes"), ("TableRules.named", "changes")}
 

@@ -116,17 +116,17 @@ for _functions, _emit in {
         _define(_function, _emit)
 
 
-@infer_global(operator.invert)
-class _Invert(AbstractTemplate):  # type: ignore[misc]
-    def generic(self, args: Any, _: Any) -> Any:
-        return args[0](*args) if isinstance(args[0], _LanesType) else None
+def _define_unary(function: Any, emit: Callable[..., Any]) -> None:
+    @infer_global(function)
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, args: Any, _: Any) -> Any:
+            return args[0](*args) if isinstance(args[0], _LanesType) else None
+
+    lower_builtin(function, _LanesType)(lambda _, builder, __, values: emit(builder, values[0]))
 
 
-def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.not_(values[0])
-
-
-lower_builtin(operator.invert, _LanesType)(_invert)
+_define_unary(operator.invert, ir.IRBuilder.not_)
+_define_unary(operator.neg, lambda builder, x: builder.sub(ir.Constant(x.type, None), x))
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -144,6 +144,24 @@ maximum = _lanewise("smax")
 minimum = _lanewise("smin")
 add_saturating = _lanewise("sadd.sat")
 subtract_saturating = _lanewise("ssub.sat")
+
+
+def _reduction(name: str) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = values[0].type
+        full = f"llvm.vector.reduce.{name}.v{vector.count}i{vector.element.width}"
+        kind = ir.FunctionType(vector.element, [vector])
+        found = builder.call(cgutils.get_or_insert_function(builder.module, kind, full), values)
+        return _resize(builder, found, ir.IntType(64))
+
+    def typer(context: Any, lanes: Any) -> Any:
+        return types.int64(lanes), lower
+
+    return _intrinsic(typer)
+
+
+greatest = _reduction("smax")
+least = _reduction("smin")
 
 
 def _pointer(context: Any, builder: Any, kind: Any, place: Any, vector: Any) -> Any:

@@ -23,7 +23,8 @@ Floats = NDArray[np.float64]
 
 NOTHING = -30_000  # the top of a feature that is not there
 ENDLESS = 30_000  # the top of one that nothing sees over
-DOUBT = 2  # in a cell: left for the tracer. No answer has cover without sight
+PLUME_POINTS = 3
+UNRESOLVED = 2  # in a cell: left for the tracer. No answer has cover without sight
 
 # Columns of Voxels.hexes. Tops are levels.
 (
@@ -77,6 +78,7 @@ class Settings(NamedTuple):
     cover_modifier: int
     attacker_picks: int
     smoke_replaces: int
+    one_cut: int
 
 
 class Voxels(NamedTuple):
@@ -133,5 +135,5 @@ def foliage_points(voxels: Voxels, rules: Settings, address: int, part: int, vox
 @inline
 def voxel_points(voxels: Voxels, rules: Settings, address: int, part: int, voxel: int) -> int:
     """The points that a line collects in one voxel."""
-    plume = 3 * (voxel < voxels.hexes[address, GEYSER])
+    plume = PLUME_POINTS * (voxel < voxels.hexes[address, GEYSER])
     return foliage_points(voxels, rules, address, part, voxel) + plume

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import planes as p
-from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings
+from arenalos._hex.kernel.arrays import UNRESOLVED, UNUSUAL, Cells, Ints, Settings
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.planes import Heights
@@ -143,7 +143,7 @@ def _cell(
             or tally >> DOUBT_SHIFT
             or view.lowest_byte + low < tops[p.FLOOR, by_lower] <= level
         ):
-            cell = DOUBT
+            cell = UNRESOLVED
     return cell * (hindrance >= 0)
 
 
@@ -156,14 +156,14 @@ def _odd_cell(
     y = 4 * (other[a.ADDRESS] - origin[a.ADDRESS]) - 2 * across * heights.pitch
     if across == 0 and y == 0:
         same = origin[a.FEET] == other[a.FEET] and origin[a.HALF] == other[a.HALF]
-        return VISIBLE if same else DOUBT
+        return VISIBLE if same else UNRESOLVED
     either = origin[a.STATE] | other[a.STATE]
     if either & a.SUBMERGED and not origin[a.STATE] & other[a.STATE] & a.WET:
         return 0
     if either & UNUSUAL:
-        return DOUBT
+        return UNRESOLVED
     if abs(across) <= 1 and abs(y) <= 4:
-        return DOUBT if heights.structure else VISIBLE
+        return UNRESOLVED if heights.structure else VISIBLE
     cell = 0
     for lean in range(-1, 2, 2):
         side = _cell(heights, rules, view, origin, other, unit, lean * is_divided(6 * across, y))
@@ -196,7 +196,7 @@ def _at_one_level(
         else:
             cell = _cell(heights, rules, view, origin, other, unit, 0)
         cells[n], n = cell, following[n] + 0
-        doubts |= cell == DOUBT
+        doubts |= cell == UNRESOLVED
     return doubts
 
 

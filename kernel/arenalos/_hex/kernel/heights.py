@@ -6,7 +6,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import course as c
 from arenalos._hex.kernel import planes as p
 from arenalos._hex.kernel import tiles as t
-from arenalos._hex.kernel.arrays import DOUBT, UNUSUAL, Cells, Ints, Settings, address_of
+from arenalos._hex.kernel.arrays import UNRESOLVED, UNUSUAL, Cells, Ints, Settings, address_of
 from arenalos._hex.kernel.course import HEAD, Eyes, eyes_of, top
 from arenalos._hex.kernel.emit import emit_tile
 from arenalos._hex.kernel.jit import inline, kernel, noinline
@@ -59,8 +59,8 @@ def _cells(
     if heights.structure:
         end_doubt, near_floor, far_floor = _structure(heights, course, at, eyes)
         doubt = (doubt | end_doubt) & visible
-        out = where(doubt, DOUBT, out | (far_flag & far_floor))
-        back = where(doubt, DOUBT, back | (near_flag & near_floor))
+        out = where(doubt, UNRESOLVED, out | (far_flag & far_floor))
+        back = where(doubt, UNRESOLVED, back | (near_flag & near_floor))
     return out, back
 
 
@@ -156,7 +156,7 @@ def _sweep_lines(
         while row < end:
             out, back = _vector(heights, rules, strips, tile, course, row, shift)
             if heights.structure:
-                doubts |= lane_bits(out == DOUBT)
+                doubts |= lane_bits(out == UNRESOLVED)
             t.put(sheets, 2 * side, tile, row, shift, out, back)
             row += WIDTH
         shift += 1
@@ -198,9 +198,11 @@ def _amend_unusual(
             )
             out, back = where(wet, cells[0], out), where(wet, cells[1], back)
         seen, together = has(out, VISIBLE), has(states[0] & states[1], a.INSIDE)
-        out = live & where(together, DOUBT, out | (seen & has(states[1], a.SHELTERED) & COVER))
-        back = live & where(together, DOUBT, back | (seen & has(states[0], a.SHELTERED) & COVER))
-        doubts |= lane_bits(out == DOUBT)
+        out = live & where(together, UNRESOLVED, out | (seen & has(states[1], a.SHELTERED) & COVER))
+        back = live & where(
+            together, UNRESOLVED, back | (seen & has(states[0], a.SHELTERED) & COVER)
+        )
+        doubts |= lane_bits(out == UNRESOLVED)
         t.put(sheets, sheet, tile, row, shift, out, back)
     return doubts
 
@@ -309,7 +311,7 @@ def sweep_heights(
                 if across == 0 and shift <= 0 < limit:  # a hex has no course to itself
                     limit = 0 if shift else 1
                 if across == 0 and shift == 0:
-                    cell = VISIBLE if tile.near == tile.far else DOUBT
+                    cell = VISIBLE if tile.near == tile.far else UNRESOLVED
                     doubts |= t.put_one_hex(sheets, tile, cell)
                 else:
                     _plot_courses(heights, rules, tile, shift, limit, line, tags, courses)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import tiles as t
 from arenalos._hex.kernel import words as b
-from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, Voxels, address_of
+from arenalos._hex.kernel.arrays import UNRESOLVED, Cells, Ints, Settings, Voxels, address_of
 from arenalos._hex.kernel.barriers import Barriers, list_nearby, raise_barriers
 from arenalos._hex.kernel.emit import emit_tile
 from arenalos._hex.kernel.jit import inline, kernel, noinline
@@ -170,7 +170,7 @@ def _sweep_vector(
             if side:
                 left_out, left_back = t.get(sheets, sheet, tile, row, shift)
                 out, back = pick_lanes(rules, left_out, out), pick_lanes(rules, left_back, back)
-            doubts |= lane_bits(out == DOUBT)
+            doubts |= lane_bits(out == UNRESOLVED)
             t.put(sheets, sheet, tile, row, shift, out, back)
             layers = (
                 (layers[0], layers[1] + 1) if layers[1] + 1 < far_layers else (layers[0] + 1, 0)
@@ -203,7 +203,7 @@ def _sweep_tile(
             near, far = both_ends(strips, tile.near, tile.far, t.STATE, row, shift)
             live, cell = lane_bits(near & far), 0
             if tile.across == 0 and shift == 0:
-                live, cell, doubts = 0, DOUBT, 1
+                live, cell, doubts = 0, UNRESOLVED, 1
             elif live:
                 bands = _bands_between(storeys, strips, tile, row, shift)
                 live = unshaded(shadows, panels, row, shift + sag, bands, live)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from arenalos._hex.kernel.arrays import DOUBT, Settings
+from arenalos._hex.kernel.arrays import UNRESOLVED, Settings
 from arenalos._hex.kernel.jit import inline
 from arenalos._jit.lanes import Lanes, where
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
@@ -40,8 +40,8 @@ def _worth(rules: Settings, cell: int) -> int:
 @inline
 def pick(rules: Settings, left: int, right: int) -> int:
     """The side of a divided line that is played."""
-    if left == DOUBT or right == DOUBT:
-        return DOUBT
+    if left == UNRESOLVED or right == UNRESOLVED:
+        return UNRESOLVED
     left_defends = _worth(rules, left) > _worth(rules, right)
     return left if left_defends != (rules.attacker_picks > 0) else right
 
@@ -49,7 +49,7 @@ def pick(rules: Settings, left: int, right: int) -> int:
 @inline
 def encode_lanes(visible: Lanes, hindrance: Lanes, cover: Lanes, doubt: Lanes) -> Lanes:
     cell = (hindrance << COUNT_SHIFT) | (cover & COVER) | VISIBLE
-    return where(doubt, DOUBT, cell & visible)
+    return where(doubt, UNRESOLVED, cell & visible)
 
 
 @inline
@@ -62,4 +62,4 @@ def _worth_lanes(rules: Settings, cell: Lanes) -> Lanes:
 def pick_lanes(rules: Settings, left: Lanes, right: Lanes) -> Lanes:
     left_defends = _worth_lanes(rules, left) > _worth_lanes(rules, right)
     chosen = where(left_defends ^ -rules.attacker_picks, left, right)
-    return where((left == DOUBT) | (right == DOUBT), DOUBT, chosen)
+    return where((left == UNRESOLVED) | (right == UNRESOLVED), UNRESOLVED, chosen)

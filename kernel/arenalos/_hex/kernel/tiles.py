@@ -262,11 +262,11 @@ def get(sheets: Sheets, sheet: int, tile: Tile, row: int, shift: int) -> tuple[L
 
 @noinline
 def put_one_hex(sheets: Sheets, tile: Tile, cell: int) -> bool:
-    """Give one cell to all the pairs that share a hex. Returns whether it is DOUBT."""
+    """Give one cell to all the pairs that share a hex. Returns whether it is UNRESOLVED."""
     first, end = rows_paired(tile, 0)
     for row in range(first, end, WIDTH):
         put(sheets, 0, tile, row, 0, splat(cell), splat(cell))
-    return cell == a.DOUBT
+    return cell == a.UNRESOLVED
 
 
 @inline

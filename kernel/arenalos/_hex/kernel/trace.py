@@ -1,4 +1,4 @@
-"""The tracer: every rule, for one pair at a time. It settles whatever a faster kernel doubts."""
+"""The tracer: every rule, for one pair at a time. It answers what the sweep leaves unresolved."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numpy as np
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import pair as p
 from arenalos._hex.kernel import walls as w
-from arenalos._hex.kernel.arrays import DOUBT, Cells, Ints, Settings, Voxels
+from arenalos._hex.kernel.arrays import UNRESOLVED, Cells, Ints, Settings, Voxels
 from arenalos._hex.kernel.jit import helper, inline, kernel
 from arenalos._hex.kernel.line import STEP, X, Y, draw_line, is_divided, ranges
 from arenalos._hex.kernel.pair import BLOCKED, Pair, Scratch, ground_top, note
@@ -265,7 +265,7 @@ def trace(
 
 
 @kernel
-def settle(
+def resolve(
     voxels: Voxels,
     rules: Settings,
     attackers: Ints,
@@ -275,7 +275,7 @@ def settle(
     scratch: Scratch,
     cells: Cells,
 ) -> None:
-    """Trace every DOUBT in the patches: first row, end row, first column, end column.
+    """Trace every UNRESOLVED in the patches: first row, end row, first column, end column.
 
     If `mirrored`, the attackers are the targets, and each answer settles its mirror image too.
     """
@@ -284,11 +284,11 @@ def settle(
         for row in range(patches[patch, 0], patches[patch, 1]):
             doubts = False
             for column in range(start, end):
-                doubts |= cells[row, column] == DOUBT
+                doubts |= cells[row, column] == UNRESOLVED
             if not doubts:
                 continue
             for column in range(start, end):
-                if cells[row, column] == DOUBT:
+                if cells[row, column] == UNRESOLVED:
                     attacker, target = attackers[row], targets[column]
                     swap = attacker[a.EYE] > target[a.EYE]
                     low, high = (target, attacker) if swap else (attacker, target)

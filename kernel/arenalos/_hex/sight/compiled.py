@@ -46,6 +46,7 @@ class Compiled:
             rules.cover_modifier,
             int(rules.divided == "attacker"),
             int(rules.smoke == "replaces"),
+            0,
         )
         # The margins hold the hexes just off the map that a line along its edge touches.
         pitch = 2 * self.size[1] + 5

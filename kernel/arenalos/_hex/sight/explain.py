@@ -9,7 +9,7 @@ import numpy as np
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import pair as p
 from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.trace import settle
+from arenalos._hex.kernel.trace import resolve
 from arenalos._hex.model import grid
 from arenalos._hex.sight.compiled import Compiled
 from arenalos._hex.sight.story import Note, Obstacle, Step, Story
@@ -35,8 +35,8 @@ def explain(
     """Trace one pair. `own` and `for_cover` are the target's modifiers."""
     eyes = int(attacker[0, a.EYE]), int(target[0, a.EYE])
     scratch = p.new_scratch(compiled.size, len(compiled.voxels.walls), abs(eyes[0] - eyes[1]), True)
-    cells, patch = np.full((1, 1), a.DOUBT, np.uint8), np.array([[0, 1, 0, 1]], np.int32)
-    settle(compiled.voxels, compiled.settings, attacker, target, patch, False, scratch, cells)
+    cells, patch = np.full((1, 1), a.UNRESOLVED, np.uint8), np.array([[0, 1, 0, 1]], np.int32)
+    resolve(compiled.voxels, compiled.settings, attacker, target, patch, False, scratch, cells)
     cell = int(cells[0, 0])
     notes = [Note(*row) for row in scratch.notes[1 : scratch.notes[0, 0] + 1].tolist()]
     story = Story(compiled, rules, notes, cell, target_is_higher=eyes[1] >= eyes[0])

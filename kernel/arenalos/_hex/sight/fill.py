@@ -10,7 +10,7 @@ from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.glance import View, glance
 from arenalos._hex.kernel.pair import new_scratch
 from arenalos._hex.kernel.planes import EYE_SPAN
-from arenalos._hex.kernel.trace import settle
+from arenalos._hex.kernel.trace import resolve
 from arenalos._hex.sight import sweeps
 from arenalos._hex.sight.job import Job
 
@@ -22,7 +22,7 @@ _NO_PATCHES = np.empty((0, 4), np.int32)
 
 def fill(job: Job) -> None:
     if 16 * job.cells.size < len(job.compiled.voxels.hexes) or not _fits_bytes(job):
-        job.cells[...] = a.DOUBT
+        job.cells[...] = a.UNRESOLVED
         _resolve(job, _by_rows(job), dense=True)
     else:
         _resolve(job, _fill_quickly(job))
@@ -119,6 +119,6 @@ def _resolve(job: Job, patches: Ints, dense: bool = False) -> None:
         block = patches[len(patches) * n // count : len(patches) * (n + 1) // count]
         scratch = new_scratch(job.compiled.size, len(voxels.walls), job.eye_span)
         units = job.attackers, job.targets
-        settle(voxels, settings, *units, block, job.mirrored, scratch, job.cells)
+        resolve(voxels, settings, *units, block, job.mirrored, scratch, job.cells)
 
     run_blocks(resolve_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)
