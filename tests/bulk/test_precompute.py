@@ -73,7 +73,9 @@ def test_a_second_run_redoes_only_what_changed(boards, out, monkeypatch):
 
     monkeypatch.setattr(library, "RESULTS_VERSION", library.RESULTS_VERSION + 1)
     assert counts(precompute(boards, out)) == (4, 0, 0)
-    assert_complete(out, 4)
+    assert len(Library(out).entries()) == 8  # those that it did not redo are kept
+    assert counts(precompute(boards, out, rules="diagram")) == (4, 0, 0)
+    assert_complete(out, 8)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 """Files of format 1, as first released. They must open for ever: never rewrite them."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import arenalos
-from arenalos import Model, Rules, TableRules, Unit
-from arenalos._bulk.library import RESULTS_VERSION
+from arenalos import ArenaWarning, Model, Rules, TableRules, Unit
 from arenalos.bulk import Library
 
 HERE = Path(__file__).parent / "format1"
@@ -40,12 +40,15 @@ def test_each_encoding_opens_with_its_facts():
             assert los.pair("0102", "0104").modifier == 1  # wading
 
 
-@pytest.mark.skipif(RESULTS_VERSION != 1, reason="the kernel's answers have changed since")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("name", "options"), ASKED)
-def test_a_library_is_still_found_and_still_true(tmp_path, name, options):
-    """If the answers differ on purpose, raise RESULTS_VERSION, or users keep stale matrices."""
+def test_a_library_is_still_found_with_a_warning_until_it_is_redone(tmp_path, name, options):
     arena = arenalos.load(HERE / f"{name}.toml")
-    then = Library(HERE).matrix(arena, **options)
-    arenalos.precompute(arena, tmp_path, **options)
-    now = Library(tmp_path).matrix(arena, **options)
-    assert np.array_equal(then.cells, now.cells) and then.rows == now.rows
+    library = Library(shutil.copytree(HERE, tmp_path / "library"))
+    with pytest.warns(ArenaWarning, match="Run `arenalos precompute` again"):
+        then = np.array(library.matrix(arena, **options).cells)
+    assert len(arenalos.precompute(arena, library.folder, **options).written) == 1
+    assert np.array_equal(library.matrix(arena, **options).cells, then)  # no correction bears on it
+    versions = sorted(entry.results_version for entry in library.entries())
+    assert versions[:-1] == [1] * 4 and versions[-1] > 1
+    assert {e.file for e in library.entries()} == {p.name for p in library.folder.glob("*.npz")}

@@ -100,12 +100,14 @@ def add_to_index(folder: Path, new: list[Entry]) -> None:
     """Merge entries with those of other runs, and delete the matrices that they make stale."""
     with locked(folder / _LOCK):
         old = read_index(folder, salvage=True)
-        now = {(e.source, e.loading): (e.fingerprint, e.results_version) for e in new if e.source}
+        now = {(e.source, e.loading): e.fingerprint for e in new if e.source}
+        version = max((entry.results_version for entry in new), default=0)
         current = [
             entry
             for entry in old
-            if now.get((entry.source or "", entry.loading))
-            in (None, (entry.fingerprint, entry.results_version))
+            if now.get((entry.source or "", entry.loading)) in (None, entry.fingerprint)
+            # An outdated matrix is listed until a run has replaced its file.
+            and (entry.results_version >= version or (folder / entry.file).is_file())
         ]
         merged = {(e.source or e.file, e.loading, e.key): e for e in (*current, *new)}
         lines = ",\n".join(json.dumps(vars(merged[slot])) for slot in sorted(merged))

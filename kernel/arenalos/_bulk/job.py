@@ -1,5 +1,6 @@
 """The matrices of one arena: the unit of work that `precompute` hands to an executor."""
 
+import contextlib
 import dataclasses
 import zipfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from arenalos._base.threads import Progress
 from arenalos._bulk.blocks import Trace
 from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import Setting, Source
-from arenalos._bulk.library import entry_for
+from arenalos._bulk.library import entry_for, outdated_entries
 from arenalos._core.arena import Arena
 from arenalos._core.blocks import part_of
 from arenalos._games import checked_query, game_of
@@ -70,6 +71,9 @@ def run_job(source: Source, options: JobOptions, progress: Progress | None = Non
             trace = Trace(query._replace(progress=part), options.form, options.limit)
             trace.save(path, redone=True)
             result.written.append(entry)
+            for older in outdated_entries(query, options.form):
+                with contextlib.suppress(OSError):
+                    (options.folder / older.file).unlink()
     except ArenaError as error:
         result.error = str(error)
     except Exception as error:  # one arena's fault must not cost the others

@@ -8,9 +8,10 @@ import hashlib
 import json
 import os
 import re
+import warnings
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
-from arenalos._base.errors import ArenaError
+from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._bulk.blocks import checked_form
 from arenalos._bulk.index import Entry, read_index
 from arenalos._core.query import Query
@@ -30,15 +31,20 @@ if TYPE_CHECKING:
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
-RESULTS_VERSION = 1
+RESULTS_VERSION = 2
 """Raise it whenever any kernel's answer changes: `precompute` then redoes every matrix."""
 
 
-def entry_for(query: Query, form: Form, source: str | None = None, loading: str = "") -> Entry:
-    """The index entry for a matrix. Its key is stored data: the text under it must never change."""
-    arena = query.arena
+def entry_for(
+    query: Query, form: Form, source: str | None = None, loading: str = "", age: int = 0
+) -> Entry:
+    """The index entry for a matrix, or for the one from `age` versions of the results ago.
+
+    Its key is stored data: the text under it must never change.
+    """
+    arena, version = query.arena, RESULTS_VERSION - age
     rules, setting = _spell(query.rules, query.attacker, query.target, form)
-    content = f"{RESULTS_VERSION} {arena.fingerprint} {setting}"
+    content = f"{version} {arena.fingerprint} {setting}"
     key = hashlib.sha256(content.encode()).hexdigest()[:20]
     stem = re.sub(r"[^a-z0-9]+", "-", arena.name.lower())[:80].strip("-") or "arena"
     return Entry(
@@ -52,9 +58,14 @@ def entry_for(query: Query, form: Form, source: str | None = None, loading: str 
         encoding=form.encoding,
         max_range=form.max_range,
         fingerprint=arena.fingerprint,
-        results_version=RESULTS_VERSION,
+        results_version=version,
         key=key,
     )
+
+
+def outdated_entries(query: Query, form: Form) -> list[Entry]:
+    """What earlier releases would have stored for this question, the newest first."""
+    return [entry_for(query, form, age=age) for age in range(1, RESULTS_VERSION)]
 
 
 @functools.lru_cache(256)  # a run asks the same for every arena
@@ -125,12 +136,14 @@ class Library:
     ) -> Matrix:
         """Open the matrix of an arena, or of anything that `load` takes. Nothing is traced.
 
-        It is found by content, so the matrix of a board that has since been edited is not.
+        It is found by content, so the matrix of a board that has since been edited is not. One
+        that was stored before a correction to the rules comes with a warning.
         """
         if isinstance(arena, str | os.PathLike):
             arena = load(arena)
         query = checked_query(arena, attacker=attacker, target=target, rules=rules)
-        wanted = entry_for(query, checked_form(visibility_only, max_range))
+        form = checked_form(visibility_only, max_range)
+        wanted = entry_for(query, form)
         for file in (wanted.file, self._files.get(wanted.key)):
             if file and (self.folder / file).is_file():
                 return load_matrix(self.folder / file)
@@ -138,8 +151,17 @@ class Library:
         self._files = {entry.key: entry.file for entry in entries}
         if wanted.key in self._files:
             return load_matrix(self.folder / self._files[wanted.key])
+        for older in outdated_entries(query, form):
+            if (path := self.folder / self._files.get(older.key, older.file)).is_file():
+                warnings.warn(
+                    f"{path}: was stored before a correction to the rules of sight, so some of its "
+                    "answers may be wrong. Run `arenalos precompute` again to redo it",
+                    ArenaWarning,
+                    stacklevel=2,
+                )
+                return load_matrix(path)
         others = dict.fromkeys(e.setting for e in entries if e.fingerprint == arena.fingerprint)
-        others.pop(wanted.setting, None)  # from an older kernel
+        others.pop(wanted.setting, None)  # listed, but its file is gone
         has = f" It has: {'; '.join(others)}." if others else ""
         raise ArenaError(
             f"{self.folder}: has no matrix of {arena.name!r} as it is now, for {wanted.setting}."
