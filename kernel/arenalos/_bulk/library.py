@@ -82,8 +82,10 @@ def _given_fields(value: Any) -> dict[str, Any]:
     that follows from the other fields, which shows when the value is made without it.
     """
     kind = type(value)
-    defaults = fields_of(kind())
-    given = {name: field for name, field in fields_of(value).items() if field != defaults[name]}
+    usual, own = kind(), fields_of(value)
+    given = {name: field for name, field in own.items() if field != getattr(usual, name)}
+    implied = kind(**given)  # a hovercraft 2 levels high differs from this, but not from a Mech
+    given |= {name: field for name, field in own.items() if field != getattr(implied, name)}
     for name in reversed([*given]):  # the newest first, so that the older ones stay
         others = {other: field for other, field in given.items() if other != name}
         with contextlib.suppress(ArenaError):  # the others may be invalid without it

@@ -67,7 +67,8 @@ unit_options = stack(
     click.option(
         "--attacker",
         metavar="UNIT",
-        help="On hexes: a height in levels, mech (the default), vehicle or infantry. On a table: "
+        help="On hexes: mech (the default), tracked, wheeled, hover, infantry or vtol, or a height "
+        "in levels, or both: tracked,height=2. On a table: "
         "a model's fields, such as base=40mm,height=2,wounds=3 or hull=4.6x3,facing=90.",
     ),
     click.option("--target", metavar="UNIT", help="The same, for the target."),

@@ -11,7 +11,7 @@ from arenalos._base.errors import unknown
 from arenalos._base.lazy import lazy
 from arenalos._core.positions import Indices, Positions
 from arenalos._matrix.matrix import Matrix, require_cells
-from arenalos._rules.hexes import VARIANTS, Rules, Unit
+from arenalos._rules.hexes import KINDS, VARIANTS, Rules, Unit
 
 if TYPE_CHECKING:
     from arenalos._canvas.drawing import Drawing
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.sight import Sight
     from arenalos._ranking.ranker import Ranker
-
-_HEIGHTS = {"mech": 2, "vehicle": 1, "infantry": 1}
 
 
 class _Hexes:
@@ -86,9 +84,11 @@ class _Hexes:
     def unit_keywords(self, word: object, fields: dict[str, Any]) -> dict[str, Any]:
         if word == "":
             return fields
-        if isinstance(word, str) and word not in _HEIGHTS:
-            raise unknown("unit", word, [*_HEIGHTS, "or a height in levels"])
-        return {"height": _HEIGHTS[word] if isinstance(word, str) else word} | fields
+        if word in KINDS:
+            return {"kind": word} | fields
+        if isinstance(word, str) and word != "vehicle":
+            raise unknown("unit", word, [*KINDS, "vehicle", "or a height in levels"])
+        return {"height": 1 if word == "vehicle" else word} | fields
 
     @lazy
     def moves(self) -> Ranker:

@@ -46,8 +46,12 @@ class Provenance:
 
 
 def fields_of(value: Any) -> dict[str, Any]:
-    """The fields of rules or a unit. `dataclasses.asdict` copies deeply, at ten times the cost."""
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    """The fields of rules or a unit, as stored: without those `added` that are at their default."""
+    return {
+        field.name: getattr(value, field.name)
+        for field in dataclasses.fields(value)
+        if "added" not in field.metadata or getattr(value, field.name) != field.default
+    }
 
 
 def spell_unit(fields: dict[str, Any]) -> str:

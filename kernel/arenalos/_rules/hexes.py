@@ -2,29 +2,47 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from arenalos._base.errors import ArenaError, whole_number
-from arenalos._rules.variants import check_fields, variant_name, variant_named
+from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._rules.variants import added, check_fields, variant_name, variant_named
 
 MAX_HEIGHT = 20
+
+Kind = Literal["mech", "tracked", "wheeled", "hover", "infantry", "vtol"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class _Unstated(int):
+    """A Mech's height, as a default that can be told from the same number given."""
+
+
+_UNSTATED = _Unstated(2)
 
 
 @dataclass(frozen=True)
 class Unit:
-    """A unit on hexes. `height` is in levels: a Mech 2, a vehicle or infantry 1.
+    """A unit on hexes.
 
-    >>> Unit().height
-    2
+    Attributes:
+        height: In levels. Unless it is given, 2 for a Mech and 1 for any other kind.
+        kind: "mech", "tracked", "wheeled", "hover", "infantry" or "vtol".
+
+    >>> Unit().height, Unit(kind="hover").height
+    (2, 1)
     """
 
-    height: int = 2
+    height: int = _UNSTATED
+    kind: Kind = added("mech")  # noqa: RUF009
 
     def __post_init__(self) -> None:
-        height = whole_number("a unit's height", self.height, 1, MAX_HEIGHT)
-        object.__setattr__(self, "height", height)
+        if not isinstance(self.kind, str) or self.kind not in KINDS:
+            raise unknown("kind of unit", self.kind, KINDS)
+        height = 1 if self.height is _UNSTATED and self.kind != "mech" else self.height
+        object.__setattr__(self, "height", whole_number("a unit's height", height, 1, MAX_HEIGHT))
+        object.__setattr__(self, "kind", str(self.kind))
 
 
 _CHOICES = {
@@ -40,12 +58,16 @@ _RANGES = {
     "smoke_height": (0, MAX_HEIGHT),
     "light_smoke_points": (0, 10),
     "heavy_smoke_points": (0, 10),
+    "deep_water_mp": (0, 10),
+    "backward_levels": (0, 2),
+    "paved_level_discount": (0, 2),
 }
+MOVEMENT_FIELDS = ("deep_water_mp", "run_in_water", "backward_levels", "paved_level_discount")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """How sight works on hexes. The defaults are the `two-segment` rules.
+    """How sight and movement work on hexes. The defaults are the `two-segment` rules.
 
     Attributes:
         intervening: Which features count. `adjacent`: those above both eyes, or next to a unit
@@ -61,6 +83,10 @@ class Rules:
         smoke_height: The levels that smoke fills.
         light_smoke_points: The points of light smoke.
         heavy_smoke_points: The points of heavy smoke.
+        deep_water_mp: What a Mech pays extra to wade into depth 2 or more.
+        run_in_water: Whether a Mech may wade at a run.
+        backward_levels: The most levels that a Mech's backward step may change.
+        paved_level_discount: How much less a Mech pays for a change of level on a paved step.
 
     >>> Rules.named("total-warfare") == Rules(floors="ignored")
     True
@@ -79,6 +105,10 @@ class Rules:
     smoke_height: int = 2
     light_smoke_points: int = 1
     heavy_smoke_points: int = 2
+    deep_water_mp: int = added(3)
+    run_in_water: bool = added(False)
+    backward_levels: int = added(0)
+    paved_level_discount: int = added(0)
 
     def __post_init__(self) -> None:
         check_fields(self, _CHOICES, _RANGES)
@@ -115,5 +145,23 @@ VARIANTS = MappingProxyType(
         "diagram": Rules(floors="ignored", intervening="diagram"),
         "dead-zones": Rules(floors="ignored", dead_zones=True),
         "geometric": Rules(intervening="geometric"),
+        "core": Rules(
+            floors="ignored",
+            deep_water_mp=2,
+            run_in_water=True,
+            backward_levels=1,
+            paved_level_discount=1,
+        ),
     }
 )
+
+
+def differ_only_in_movement(one: object, other: object) -> bool:
+    """Whether these are two rules for hexes that are not equal, yet give the same sight.
+
+    >>> differ_only_in_movement(VARIANTS["core"], VARIANTS["total-warfare"])
+    True
+    """
+    if not (isinstance(one, Rules) and isinstance(other, Rules)) or one == other:
+        return False
+    return replace(one, **{name: getattr(other, name) for name in MOVEMENT_FIELDS}) == other

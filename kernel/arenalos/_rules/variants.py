@@ -10,6 +10,11 @@ from arenalos._base.errors import unknown, whole_number
 Variant = TypeVar("Variant", bound=Any)
 
 
+def added(default: Any) -> Any:
+    """A field that the first release lacked. Stored files leave it out while at its default."""
+    return dataclasses.field(default=default, metadata={"added": True})
+
+
 def check_fields(
     rules: Any, choices: Mapping[str, tuple[str, ...]], ranges: Mapping[str, tuple[int, int]]
 ) -> None:
