@@ -6,9 +6,9 @@ from matplotlib.colors import to_rgb
 
 import arenalos
 from arenalos import ArenaError, Model, Unit, los_matrix, plot, tabletop
-from arenalos._canvas import looks
 from arenalos._plot import answers
 from arenalos._plot.maps import Maps
+from arenalos._scenery import looks
 from tests.pictures.reading import colour, covers, legend, pixels, shades, words
 
 DEPOT, FACTORY = arenalos.load("depot"), arenalos.load("factory")

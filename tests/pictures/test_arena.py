@@ -10,10 +10,10 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events, plot
-from arenalos._canvas import looks
 from arenalos._canvas.panel import _glyph
 from arenalos._hex.plot import shapes
 from arenalos._plot.maps import Maps
+from arenalos._scenery import looks
 from tests.pictures.reading import captions, colour, covers, drawn, legend, pixels, words
 from tests.shared import SHARED, needs_shared
 

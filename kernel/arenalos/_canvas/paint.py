@@ -10,9 +10,9 @@ from matplotlib.colors import ListedColormap, Normalize, to_rgba
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._canvas.looks import Look
 from arenalos._canvas.panel import Floats, Panel
 from arenalos._canvas.sheet import Scale
+from arenalos._scenery.looks import Look
 
 Mask = NDArray[np.bool_]
 # Each runs from light to dark, and stops short of the black of walls.

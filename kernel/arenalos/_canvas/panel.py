@@ -14,14 +14,16 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, AffineDeltaTransform
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._canvas.looks import FAINT, INK, MUTED, Look
+from arenalos._scenery.looks import FAINT, INK, MUTED, Look
 
 Floats = NDArray[np.float64]
 FONT = "DejaVu Sans"  # it comes with matplotlib
+HALO = [withStroke(linewidth=2, foreground="#ffffffd0")]
 _ADVANCE = {"@": 1.0, "-": 0.4, "+": 0.84}  # in ems; a digit's is 0.636
 
 
@@ -154,6 +156,10 @@ class Panel:
             placed: dict[str, Any] = {"ha": "center", "va": "center_baseline", "zorder": 6.6}
             self.axes.text(x, y, text, **text_style(size) | placed | style)
 
+    def label(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
+        """Text with a pale edge, which keeps it legible over anything."""
+        self.text(x, y, text, size, path_effects=HALO, **style)
+
     def _inside(self, shapes: ArrayLike) -> Floats:
         given = np.asarray(shapes, np.float64)
         return given[self.box.meets(given)] if given.size else np.empty((0, 1, 2))
@@ -186,11 +192,14 @@ def patch_style(look: Look) -> dict[str, Any]:
 
 def symbol(look: Look, points: float, line_scale: float = 1.0) -> Line2D:
     """A look's marker, not yet placed."""
+    marker: Any = look.marker
+    if isinstance(marker, tuple):
+        marker = Path.make_compound_path(*(Path(s, closed=s[0] == s[-1]) for s in marker))
     return Line2D(
         [],
         [],
         linestyle="none",
-        marker=look.marker,
+        marker=marker,
         markersize=points,
         markerfacecolor=look.face,
         markeredgecolor=look.edge,

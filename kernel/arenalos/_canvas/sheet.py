@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from arenalos._canvas.looks import FAINT, INK, MUTED, PAPER, Look
 from arenalos._canvas.panel import FONT, Box, Panel, patch_style, symbol, text_style
+from arenalos._scenery.looks import FAINT, INK, MUTED, PAPER, Look
 
 DPI = 130
 _MARGIN, _GAP, _CAPTION, _RULER, _LINE = 0.25, 0.2, 0.3, 0.25, 0.2

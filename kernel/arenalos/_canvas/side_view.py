@@ -2,10 +2,10 @@
 
 from matplotlib.ticker import MaxNLocator
 
-from arenalos._canvas import looks
-from arenalos._canvas.looks import Look
-from arenalos._canvas.panel import Box, Panel, text_style
+from arenalos._canvas.panel import HALO, Box, Panel, text_style
 from arenalos._canvas.sheet import Sheet
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
 
 
 def side_panel(sheet: Sheet, caption: str, box: Box, size: tuple[float, float]) -> Panel:
@@ -36,6 +36,6 @@ def body(panel: Panel, box: Box, letter: str) -> None:
         va="bottom",
         weight="bold",
         zorder=10,
-        path_effects=looks.HALO,
+        path_effects=HALO,
         **text_style(10),
     )

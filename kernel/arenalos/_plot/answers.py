@@ -5,9 +5,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._canvas import looks
 from arenalos._canvas.drawing import Drawing
-from arenalos._canvas.looks import Look
 from arenalos._canvas.paint import Mask, Paint, graded
 from arenalos._core.blocks import split_rows
 from arenalos._core.positions import Position, Positions, Selection
@@ -16,6 +14,8 @@ from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._matrix.layers import unpack
 from arenalos._matrix.matrix import Matrix
 from arenalos._plot.maps import Maps
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
 
 _BLOCK_PAIRS = 48 << 20
 _STRIP = 255  # rows counted at once: their count fits in a byte

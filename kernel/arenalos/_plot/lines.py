@@ -2,11 +2,11 @@
 
 from matplotlib.figure import Figure
 
-from arenalos._canvas import looks
 from arenalos._canvas.sheet import Sheet
 from arenalos._core.positions import Position
 from arenalos._core.query import Query
 from arenalos._plot.maps import Maps
+from arenalos._scenery import looks
 
 
 def line(query: Query, origin: Position, to: Position) -> Figure:

@@ -17,14 +17,14 @@ from itertools import pairwise
 import numpy as np
 
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._canvas import looks
 from arenalos._canvas.drawing import Drawing
-from arenalos._canvas.looks import Look
 from arenalos._canvas.paint import Paint
 from arenalos._canvas.sheet import Sheet
 from arenalos._core.arena import Arena
 from arenalos._core.query import Query
 from arenalos._games import game_of
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
 
 MOST_PANELS = 12
 

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arenalos._base.errors import ArenaError
-from arenalos._canvas import looks
 from arenalos._canvas.paint import graded
 from arenalos._plot.maps import Maps
 from arenalos._ranking.results import Moves, count_in_words
+from arenalos._scenery import looks
 
 _UNIT = looks.ATTACKER._replace(name="the unit")
 _ENEMY = looks.TARGET._replace(name="enemy")

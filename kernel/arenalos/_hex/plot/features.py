@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import shapely
 
-from arenalos._canvas import looks
-from arenalos._canvas.panel import Panel
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.plot import shapes
 from arenalos._hex.plot.storey_index import StoreyIndex
+from arenalos._scenery import looks
+from arenalos._scenery.surface import Surface
 
 
-def draw_terrain(panel: Panel, land: Terrain) -> None:
+def draw_terrain(panel: Surface, land: Terrain) -> None:
     """What grows or stands on the ground, as symbols and edges that show through any paint."""
     panel.stroke(shapes.borders(land.level), looks.SLOPE)
     roofs = np.where(land.building > 0, land.level + land.building, -grid.MAX_LEVEL - 1)
@@ -37,7 +37,7 @@ def draw_terrain(panel: Panel, land: Terrain) -> None:
 
 
 def draw_fixtures(
-    panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int, positions: Any
+    panel: Surface, arena: HexArena, storeys: StoreyIndex, storey: int, positions: Any
 ) -> None:
     """All else on one storey but its walls. `positions` are the storey's own."""
     plan, layout = arena._plan, arena._layout

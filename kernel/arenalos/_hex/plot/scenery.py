@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from arenalos._canvas import looks
-from arenalos._canvas.looks import Look
 from arenalos._canvas.panel import Panel
 from arenalos._canvas.side_view import block
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import DEFAULT_THICKNESS
 from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.plot.cross_section import CrossSection
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
 
 _EARTH = looks.GROUND._replace(face="#d9c39a", layer=2)
 _SMOKE = Look("light smoke", "#8d929b60", layer=3), Look("heavy smoke", "#4a4e57a0", layer=3)

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._canvas.panel import Floats
 from arenalos._hex.model import grid
+from arenalos._scenery.surface import Floats
 
 _WHOLE = np.array([grid.CLOCK[hour] for hour in (3, 5, 7, 9, 11, 1)]) * grid.LATTICE_STEP
 # A whole hex, then each half, in the order of their numbers in `grid`.

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from arenalos._canvas import looks, side_view
-from arenalos._canvas.panel import Box, Panel
+from arenalos._canvas import side_view
+from arenalos._canvas.panel import HALO, Box, Panel
 from arenalos._canvas.sheet import Sheet
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
@@ -19,6 +19,7 @@ from arenalos._hex.plot.polyline import Polyline, polyline
 from arenalos._hex.plot.scenery import draw_scenery, terrain_spans
 from arenalos._hex.plot.top_view import TopView
 from arenalos._rules.hexes import Rules
+from arenalos._scenery import looks
 
 if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight
@@ -127,5 +128,5 @@ def _draw_polyline(panel: Panel, path: Polyline, section: CrossSection, sight: H
         if step.points and step.entered is not None:
             x, y = section.edges[n : n + 2].mean(), step.entered + 0.5
             lift = 13 / 72 * panel.box.height / panel.size[1]
-            style = {"color": "#a33d00", "weight": "bold", "path_effects": looks.HALO, "zorder": 9}
+            style = {"color": "#a33d00", "weight": "bold", "path_effects": HALO, "zorder": 9}
             panel.text(x, y + lift, f"+{step.points}", 9, **style)

@@ -11,7 +11,6 @@ from matplotlib.colors import BoundaryNorm, LinearSegmentedColormap, to_hex, to_
 from matplotlib.ticker import MaxNLocator
 
 from arenalos._base.errors import ArenaError
-from arenalos._canvas import looks
 from arenalos._canvas.paint import Paint
 from arenalos._canvas.panel import Box, Floats, Panel
 from arenalos._canvas.sheet import Scale, Sheet
@@ -21,6 +20,7 @@ from arenalos._hex.plot import shapes
 from arenalos._hex.plot.features import draw_fixtures, draw_terrain
 from arenalos._hex.plot.storey_index import StoreyIndex
 from arenalos._hex.plot.walls import draw_walls
+from arenalos._scenery import looks
 
 MAX_HEXES = 100_000
 _NUMBERED = 0.3  # the fewest inches to a hex at which its number can be read

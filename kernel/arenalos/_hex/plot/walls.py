@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import shapely
 
-from arenalos._canvas import looks
-from arenalos._canvas.looks import Look
-from arenalos._canvas.panel import Panel
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Site
 from arenalos._hex.model.walls import side_path
 from arenalos._hex.plot import shapes
 from arenalos._hex.plot.storey_index import StoreyIndex
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
+from arenalos._scenery.surface import Surface
 
 
-def draw_walls(panel: Panel, arena: HexArena, storeys: StoreyIndex, storey: int) -> None:
+def draw_walls(panel: Surface, arena: HexArena, storeys: StoreyIndex, storey: int) -> None:
     plan, land = arena._plan, arena._layout.terrain
     lines: defaultdict[tuple[Look, float], list[Any]] = defaultdict(list)
 

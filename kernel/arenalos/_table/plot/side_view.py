@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from arenalos._canvas import looks, side_view
-from arenalos._canvas.looks import Look
+from arenalos._canvas import side_view
 from arenalos._canvas.panel import Box, Panel
 from arenalos._canvas.sheet import Sheet
 from arenalos._rules.tables import Model, TableRules
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
 from arenalos._table.model import places
 from arenalos._table.model.side import Side
 from arenalos._table.model.table import Table

@@ -9,10 +9,10 @@ import shapely
 from matplotlib.ticker import MaxNLocator
 
 from arenalos._base.errors import ArenaError
-from arenalos._canvas import looks
 from arenalos._canvas.paint import Paint
-from arenalos._canvas.panel import Box, Panel
+from arenalos._canvas.panel import HALO, Box, Panel
 from arenalos._canvas.sheet import Sheet
+from arenalos._scenery import looks
 from arenalos._table.model import places
 from arenalos._table.model.pieces import Piece
 from arenalos._table.model.table import Table
@@ -111,15 +111,13 @@ class TopView:
             inner = area.buffer(-9 / panel.points)
             line = shapely.get_coordinates((area if inner.is_empty else inner).boundary)
             x, y = line[np.argmax(line[:, 1] - 0.01 * line[:, 0])]
-            style = {"color": looks.PURPLE, "weight": "bold", "path_effects": looks.HALO}
+            style = {"color": looks.PURPLE, "weight": "bold", "path_effects": HALO}
             panel.text(x, y, zone.name, 9, ha="left", **style)
         for mark in table.objectives:
             panel.geometry(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
             panel.markers(mark.at, looks.OBJECTIVE, 7)
             x, y = mark.at
-            panel.text(
-                x, y - 11 / panel.points, mark.name, 7, style="italic", path_effects=looks.HALO
-            )
+            panel.text(x, y - 11 / panel.points, mark.name, 7, style="italic", path_effects=HALO)
         for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
             if not painted and piece.name and len(piece.name) < 30:
                 middle = area.centroid if area.contains(area.centroid) else area.point_on_surface()
@@ -128,7 +126,7 @@ class TopView:
                 for mark in table.objectives:  # make way for its marker and its name
                     if math.dist(mark.at, (x, y)) < 16 / panel.points:
                         y, upright = mark.at[1] + 7 / panel.points, "bottom"
-                panel.text(x, y, words, 7, va=upright, path_effects=looks.HALO)
+                panel.text(x, y, words, 7, va=upright, path_effects=HALO)
 
     def _trees(self, panel: Panel, forest: Any) -> None:
         step = 15 / panel.points
@@ -148,7 +146,7 @@ class TopView:
             if not painted:
                 panel.geometry(top.area, fill)
                 middle = top.area.point_on_surface()
-                panel.text(middle.x, middle.y, f"@{top.height:g}", 6.5, path_effects=looks.HALO)
+                panel.text(middle.x, middle.y, f"@{top.height:g}", 6.5, path_effects=HALO)
 
     def _walls(self, panel: Panel, storey: int) -> None:
         for piece in self.table.pieces:

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import shapely
-from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
 
 INK, MUTED, FAINT, PAPER = "#1d2129", "#5d6570", "#d9dce1", "#ffffff"
 BLUE, ORANGE, VERMILION, PURPLE = "#0072b2", "#e69f00", "#d55e00", "#7b4b9e"
 DASHED, DOTTED = (0, (3, 2)), (0, (1, 1.6))
-HALO = [withStroke(linewidth=2, foreground="#ffffffd0")]
+
+Strokes = tuple[tuple[tuple[float, float], ...], ...]
+"""A symbol's lines, with y upwards. One that ends where it began is closed."""
 
 
 class Look(NamedTuple):
@@ -26,18 +26,16 @@ class Look(NamedTuple):
     width: float = 0.8  # of the edge or the line, in points
     dashes: Any = "solid"
     hatch: str | None = None
-    marker: Any = None
+    marker: str | Strokes | None = None  # a letter is one of matplotlib's
     size: float = 0.4  # of the marker, in the panel's units
     layer: float = 1
 
 
-def _figure(*strokes: Sequence[tuple[float, float]]) -> Path:
-    return Path.make_compound_path(
-        *(Path(stroke, closed=stroke[0] == stroke[-1]) for stroke in strokes)
-    )
+def _figure(*strokes: Sequence[tuple[float, float]]) -> Strokes:
+    return tuple(map(tuple, strokes))
 
 
-def _trees(*across: float) -> Path:
+def _trees(*across: float) -> Strokes:
     return _figure(*([(x - 1, -1), (x + 1, -1), (x, 1.3), (x - 1, -1)] for x in across))
 
 
