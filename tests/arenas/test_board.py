@@ -63,13 +63,13 @@ def test_a_board_as_people_save_it_reads_as_the_clean_one(text):
     ("features", "expected"),
     [
         ("woods:1", {"woods": 1, "foliage": 2}),
-        ("jungle:3", {"woods": 3, "foliage": 3}),
+        ("jungle:3", {"woods": 3, "foliage": 3, "jungle": 1}),
         ("woods:2;foliage_elev:1", {"woods": 2, "foliage": 1}),
-        ("foliage_elev:2;road:1:9;geyser:1", {}),
+        ("foliage_elev:2;road:1:9;geyser:1", {"road": 1, "road_exits": 9, "vent": 1}),
         ("geyser:2;screen:1", {"geyser": 1, "screen": 1}),
         ("heavy_industrial:4;planted_fields:2", {"industry": 4, "fields": 1}),
         ("fuel_tank:1;fuel_tank_elev:2;water:1:63", {"tank": 2, "depth": 1}),
-        ("rough:2;rubble:3;impassable:3", {"rough": 1, "rubble": 1, "impassable": 1}),
+        ("rough:2;rubble:3;impassable:3", {"rough": 2, "rubble": 3, "impassable": 1}),
     ],
 )
 def test_terrain(features, expected):
@@ -133,7 +133,7 @@ def test_an_unknown_terrain_warns_once_in_every_file():
         ("size 0 0\nend", "line 1: size 0 x 0 has no hexes"),
         ("size 16", "two whole numbers"),
         ("size 16 x", "whole number, not 'x'"),
-        ("size 100000 100000", "limit of 999 .* needs 300 GB"),
+        ("size 100000 100000", "limit of 999 .* needs 760 GB"),
         ("size 1 1\nsize 1 1", "line 2: a second `size`"),
         ('hex 0101 0 "" ""\nsize 1 1', "line 1: a hex comes before"),
         ('size 1 1\nhex 0101 0 "" ""\nhex 0102 0 "" ""', "line 3: more hexes than the 1"),

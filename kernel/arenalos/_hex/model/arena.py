@@ -126,17 +126,23 @@ class HexArena:
 
     @lazy
     def fingerprint(self) -> str:
-        """A digest of the content, the arena's own rules included and its name left out."""
+        """A digest of all that decides sight, and of more, but not of the arena's name.
+
+        A matrix serves every arena with its fingerprint. Roads, mud and other terrain that only
+        movement reads are left out, so use `==` to ask whether two arenas also move alike.
+        """
         plan = self._plan
         # Defaults are left out, so that a key added to the format changes no fingerprint.
         content = {
             key: sorted(value) if isinstance(value, frozenset) else value
             for key, default in Plan._field_defaults.items()
-            if (value := getattr(plan, key)) != default
+            if (value := getattr(plan, key)) != default and key != "unpriced"
         }
         rules = {key: new for key, new in vars(plan.rules).items() if new != _PLAIN_RULES[key]}
         digest = hashlib.sha256(json.dumps([plan.size, rules, content], sort_keys=True).encode())
-        for plane in plan.terrain:
+        # Stored matrices hold this digest, so these planes and their values are fixed for good.
+        land = plan.terrain
+        for plane in *land[:10], land.rough > 0, land.rubble > 0, land.impassable, land.exits:
             digest.update(plane.astype("<i2", copy=False).data)
         return digest.hexdigest()
 
@@ -165,6 +171,14 @@ class HexArena:
         from arenalos._hex.model.writer import write
 
         write(self._plan, self.name, path)
+
+    @lazy
+    def _identity(self) -> bytes:
+        """A digest of the whole content: the fingerprint, and the terrain that it leaves out."""
+        digest = hashlib.sha256(self.fingerprint.encode())
+        for plane in self._plan.terrain[10:]:
+            digest.update(plane.data)
+        return digest.digest()
 
     @lazy
     def _layout(self) -> Layout:
@@ -213,10 +227,10 @@ class HexArena:
         return checked_positions(what, given, lambda: self._layout.positions, locate)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, HexArena) and self.fingerprint == other.fingerprint
+        return isinstance(other, HexArena) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self.fingerprint)
+        return hash(self._identity)
 
     def __repr__(self) -> str:
         (columns, rows), count = self.size, len(self._layout.positions)

@@ -15,7 +15,11 @@ Plane = NDArray[np.int16]
 
 
 class Terrain(NamedTuple):
-    """The ground and what grows or is built on it. Heights count from `level`; 0 is none."""
+    """The ground and what grows or is built on it. Heights count from `level`; 0 is none.
+
+    Sight reads the first ten planes, by their order. Those after `exits` matter to movement alone.
+    A plane of exits has bit d - 1 set for direction d, clockwise from 1 (north).
+    """
 
     level: Plane  # the ground, or the surface of water
     depth: Plane
@@ -27,10 +31,34 @@ class Terrain(NamedTuple):
     fields: Plane  # 1 for planted fields
     geyser: Plane  # 1 while it erupts
     screen: Plane
-    rough: Plane
-    rubble: Plane
+    rough: Plane  # 2 is ultra rough
+    rubble: Plane  # 1 to 5; 6 is ultra rubble
     impassable: Plane
-    exits: Plane  # bit d - 1 is set where the building goes on in direction d, on both sides
+    exits: Plane  # where the building goes on: always set on both sides
+    jungle: Plane  # 1 where the woods are jungle
+    pavement: Plane
+    road: Plane
+    road_exits: Plane  # this hex's own: the next may not lead back, or be on the map
+    bridge: Plane  # 1 for a road on a deck, which is among the floors if it is above the bed
+    bridge_height: Plane  # of that deck. It may be 0
+    bridge_exits: Plane  # as `road_exits`
+    cliff: Plane  # the sides marked as sheer, on the upper hex, whatever the drop
+    swamp: Plane  # 1 to 3
+    mud: Plane
+    ice: Plane  # over water it is among the floors too
+    sand: Plane
+    snow: Plane  # 1 thin, 2 deep
+    magma: Plane  # 1 crust, 2 liquid
+    rapids: Plane  # 1 rapids, 2 torrent
+    tundra: Plane
+    fortified: Plane
+    vent: Plane  # 1 a dormant geyser, 2 a magma vent
+    fire: Plane  # 1 where the hex burns. Unlike a plan's `fires`, it makes no smoke
+    hazardous_liquid: Plane
+    pit: Plane  # 1 for a bottomless pit
+    building_type: Plane  # 1 light, 2 medium, 3 heavy, 4 hardened; 0 if not stated
+    building_class: Plane  # 0 standard, 1 hangar, 2 fortress, 3 gun emplacement
+    armoured: Plane  # 1 for an armoured building
 
 
 class Stretch(NamedTuple):

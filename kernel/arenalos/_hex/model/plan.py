@@ -141,6 +141,7 @@ class Plan(NamedTuple):
     rubble: frozenset[Place] = frozenset()  # at single positions, besides `terrain.rubble`
     fires: frozenset[Cloud] = frozenset()  # each with the density of its smoke
     wind: int = DEFAULT_WIND  # the direction that it blows towards
+    unpriced: frozenset[str] = frozenset()  # the names of a board's terrains that are not modelled
 
     @property
     def size(self) -> Size:

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from arenalos._hex.model import grid, writer
+from arenalos._hex.model import grid, terrain, writer
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Plan
+
+_COUNTED = sorted({*terrain.FLAGS, *terrain.GRADES, "jungle", "cliff", "vent", "industry"})
 
 
 def summary(plan: Plan, layout: Layout) -> dict[str, Any]:
@@ -41,4 +43,6 @@ def summary(plan: Plan, layout: Layout) -> dict[str, Any]:
         **{key: int(count) for key, count in counts.items()},
         **listed,
         "wind": plan.wind,
+        "terrain": {key: n for key in _COUNTED if (n := int((getattr(land, key) > 0).sum()))},
+        "unpriced": sorted(plan.unpriced),
     }

@@ -10,20 +10,46 @@ from numpy.typing import NDArray
 from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Plane, Terrain
-from arenalos._hex.model.plan import Size
+from arenalos._hex.model.plan import Place, Size
 from arenalos._io.memory import spell_bytes
 
 RawTerrain = NDArray[np.int16]
-"""Terrain as read, not yet checked, as [field, column, row]: the planes of `Terrain`, then each
-building's type."""
+"""Terrain as read, not yet checked, as [field, column, row]: the planes of `Terrain`."""
 
-FIELDS = (*Terrain._fields, "type")
+FIELDS = Terrain._fields
 INDEX = {name: index for index, name in enumerate(FIELDS)}
-UNSTATED = -1  # in the foliage and exits of raw terrain
-CLEAR = tuple(UNSTATED if name in ("foliage", "exits") else 0 for name in FIELDS)
+KEYS = {"water" if name == "depth" else name: name for name in FIELDS}
+"""The field that each key of a file, or keyword of `from_arrays`, sets."""
+
+UNSTATED = -1  # in raw terrain, for what `finish` works out
+EXITS_OF = {"building": "exits", "road": "road_exits", "bridge": "bridge_exits"}
+DIRECTIONS = (*EXITS_OF.values(), "cliff")
+CLEAR = tuple(UNSTATED if name in ("foliage", *EXITS_OF.values()) else 0 for name in FIELDS)
 WOODS = {"none": 0, "light": 1, "heavy": 2, "ultra": 3}
 FOLIAGE = np.array([0, 2, 2, 3], np.int16)  # the usual height of each kind of woods
-FLAGS = ("fields", "geyser", "screen", "rough", "rubble", "impassable")
+FLAGS = (
+    *("fields", "geyser", "screen", "impassable", "pavement", "road", "bridge", "mud", "ice"),
+    *("sand", "tundra", "fortified", "fire", "hazardous_liquid", "pit", "armoured"),
+)
+GRADES = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 2}  # the highest
+WORDS = {
+    "woods": WOODS,
+    "jungle": WOODS,
+    "vent": {"none": 0, "geyser": 1, "magma": 2},
+    "building_type": {"none": 0, "light": 1, "medium": 2, "heavy": 3, "hardened": 4},
+    "building_class": {"standard": 0, "hangar": 1, "fortress": 2, "gun emplacement": 3},
+}
+LIMITS = {
+    **dict.fromkeys(FIELDS, (0, grid.MAX_LEVEL)),
+    **dict.fromkeys(FLAGS, (0, 1)),
+    **dict.fromkeys(EXITS_OF.values(), (UNSTATED, 63)),
+    **{name: (0, most) for name, most in GRADES.items()},
+    **{name: (0, len(words) - 1) for name, words in WORDS.items()},
+    "level": (-grid.MAX_LEVEL, grid.MAX_LEVEL),
+    "bridge_height": (-grid.MAX_LEVEL, 2 * grid.MAX_LEVEL),
+    "cliff": (0, 63),
+}
+"""The least and the most that may be given for each field."""
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 
@@ -62,16 +88,39 @@ def clear(size: Size) -> RawTerrain:
     return raw
 
 
-def finish(raw: RawTerrain) -> Terrain:
-    """Fill in what is unstated and check the tops. Each value is already within MAX_LEVEL."""
-    land = Terrain(*raw[:-1])
-    unstated = (land.foliage == UNSTATED) | (land.woods == 0)
-    np.copyto(land.foliage, FOLIAGE[land.woods], where=unstated)
-    land.exits[:] = _exits(land, raw[-1]) if land.building.any() else 0
-    # A top is at most a level plus a height, so most maps need no closer look.
-    if 2 * int(np.abs(raw).max()) + 3 > grid.MAX_LEVEL:
-        _check_tops(land)
-    return Terrain(*read_only(raw)[:-1])
+def finish(raw: RawTerrain, *, roads_to_pavement: bool = True) -> Terrain:
+    """Fill in what is unstated, drop what describes nothing, and check the tops.
+
+    Each value is already within its `LIMITS`, but for the types of a board's buildings.
+    """
+    land = Terrain(*raw)
+    wooded, built = land.woods > 0, land.building > 0
+    np.copyto(land.foliage, FOLIAGE[land.woods], where=(land.foliage == UNSTATED) | ~wooded)
+    land.jungle[:] = wooded & (land.jungle > 0)
+    land.exits[:] = _building_exits(land) if built.any() else 0
+    land.building_type[:] = np.minimum(land.building_type, 4) * built
+    land.building_class[:] *= built
+    land.armoured[:] *= built
+    land.bridge[:] *= land.bridge_height >= -land.depth
+    land.bridge_height[:] *= land.bridge
+    _lead(land.road_exits, land.road, land.road | land.pavement if roads_to_pavement else land.road)
+    _lead(land.bridge_exits, land.bridge, land.bridge)
+    _check_tops(land)
+    return Terrain(*read_only(raw))
+
+
+def decks(land: Terrain, kind: str) -> set[Place]:
+    """The floors that the `ice` or the `bridge` plane makes, in whole hexes."""
+    height = land.bridge_height if kind == "bridge" else np.zeros_like(land.level)
+    columns, rows = ((getattr(land, kind) > 0) & (height > -land.depth)).nonzero()
+    levels = land.level[columns, rows] + height[columns, rows]
+    found = zip(columns.tolist(), rows.tolist(), levels.tolist(), strict=True)
+    return {(column, row, grid.WHOLE, level) for column, row, level in found}
+
+
+def layers(land: Terrain) -> dict[str, Plane]:
+    """The planes as users name and number them, which is with a density for jungle."""
+    return dict(zip(KEYS, land._replace(jungle=land.jungle * land.woods), strict=True))
 
 
 def frozen(planes: Iterable[NDArray[Any]]) -> Terrain:
@@ -81,7 +130,10 @@ def frozen(planes: Iterable[NDArray[Any]]) -> Terrain:
 
 def _check_tops(land: Terrain) -> None:
     heights = [land.foliage, land.building, land.tank, land.industry, land.fields, 3 * land.geyser]
-    for levels in (land.level + np.max(heights, axis=0), land.level - land.depth):
+    top = land.level + np.max([*heights, land.bridge_height], axis=0)
+    for levels in (top, land.level - land.depth):
+        if np.abs(levels).max() <= grid.MAX_LEVEL:
+            continue
         for column, row in np.argwhere(np.abs(levels) > grid.MAX_LEVEL)[:1].tolist():
             label = grid.hex_label((levels.shape[0], levels.shape[1]), column, row)
             raise ArenaError(
@@ -97,13 +149,29 @@ _STEPS = np.array(
 _WAYS = np.arange(6)
 
 
-def _exits(land: Terrain, types: Plane) -> Plane:
-    """Either side's exit joins two building hexes. Unstated exits lead to the same type."""
-    columns, rows = (axis[:, None] for axis in land.building.nonzero())
+def _neighbours(columns: Any, rows: Any, size: Any) -> tuple[tuple[Any, Any], NDArray[np.bool_]]:
+    """The six neighbours of hexes given as [hex, 1], and which are real: the rest wrap round."""
     steps = _STEPS[columns[:, 0] % 2]
     across, down = columns + steps[..., 0], rows + steps[..., 1]
-    there = across % types.shape[0], down % types.shape[1]
-    built = (there[0] == across) & (there[1] == down) & (land.building[there] > 0)
+    there = across % size[0], down % size[1]
+    return there, (there[0] == across) & (there[1] == down)
+
+
+def _lead(exits: Plane, present: Plane, towards: Plane) -> None:
+    """Unstated exits lead to each neighbour in `towards`. A hex without the thing has none."""
+    exits *= present
+    columns, rows = (exits == UNSTATED).nonzero()
+    if len(columns):
+        there, real = _neighbours(columns[:, None], rows[:, None], exits.shape)
+        exits[columns, rows] = (real & (towards[there] > 0)) @ (1 << _WAYS)
+
+
+def _building_exits(land: Terrain) -> Plane:
+    """Either side's exit joins two building hexes. Unstated exits lead to the same type."""
+    types = land.building_type
+    columns, rows = (axis[:, None] for axis in land.building.nonzero())
+    there, real = _neighbours(columns, rows, types.shape)
+    built = real & (land.building[there] > 0)
     alike = types[there] == types[columns, rows]
     mine, theirs = land.exits[columns, rows], land.exits[there]
     out = np.where(mine == UNSTATED, alike, mine >> _WAYS & 1)

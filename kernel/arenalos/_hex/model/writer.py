@@ -32,6 +32,7 @@ def write(plan: Plan, name: str, path: StrPath) -> None:
         "interiors": plan.interiors or None,
         "wind": None if plan.wind == DEFAULT_WIND else plan.wind,
         "starts": _at(plan.size, plan.starts),
+        "unpriced": sorted(plan.unpriced) or None,
     }
     sections = {kind: map(_wrapped, entries) for kind, entries in _entries(plan).items()}
     with write_atomically(path) as file:
@@ -106,19 +107,25 @@ def _rules(rules: Rules) -> str | Entry:
 def _terrain(plan: Plan) -> Iterator[Entry]:
     """One entry for each value of each plane, where the reader would not assume it."""
     land = plan.terrain
-    for name, plane in land._asdict().items():
-        if name == "exits":
-            stated = land.building > 0
+    owners = {exits: getattr(land, owner) for owner, exits in terrain.EXITS_OF.items()}
+    for key, plane in terrain.layers(land).items():
+        if key in owners:
+            stated = owners[key] > 0
+        elif key == "woods":
+            stated = plane > land.jungle * plane
         else:
-            stated = plane != (terrain.FOLIAGE[land.woods] if name == "foliage" else 0)
-        for number in np.unique(plane[stated]).tolist():
-            value = True if name in terrain.FLAGS else number
-            if name == "woods":
-                value = list(terrain.WOODS)[number]
-            elif name == "exits":
-                value = [way + 1 for way in range(6) if number >> way & 1]
+            stated = plane != (terrain.FOLIAGE[land.woods] if key == "foliage" else 0)
+        for number in np.unique(plane[stated]).tolist() if stated.any() else ():
             hexes = _hexes(plan.size, np.argwhere(stated & (plane == number)).tolist())
-            yield {"hexes": hexes, "water" if name == "depth" else name: value}
+            yield {"hexes": hexes, key: _terrain_value(key, number)}
+
+
+def _terrain_value(key: str, number: int) -> object:
+    if key in terrain.WORDS:
+        return list(terrain.WORDS[key])[number]
+    if key in terrain.DIRECTIONS:
+        return [way + 1 for way in range(6) if number >> way & 1]
+    return True if number == 1 and key in (*terrain.FLAGS, "rough", "rubble") else number
 
 
 def _floors(plan: Plan) -> Iterator[Entry]:

@@ -18,7 +18,7 @@ from arenalos._io.toml import check_format, check_keys, located
 from arenalos._rules.hexes import Rules
 
 _KEYS = (
-    *("name", "size", "board", "rules", "interiors", "wind", "starts"),
+    *("name", "size", "board", "rules", "interiors", "wind", "starts", "unpriced"),
     *("terrain", "floor", "wall", "window", "door", "smoke", "fire", "rubble"),
     *("lift", "ramp", "bridge", "tank", "pipe"),
 )
@@ -61,12 +61,14 @@ def _base(document: Entry, path: Path) -> Board:
 def _built(document: Entry, board: Board) -> Plan:
     """All that decides which positions there are."""
     size = board.raw.shape[1], board.raw.shape[2]
+    before = terrain.frozen(board.raw)
     each(document, "terrain", partial(structure.paint, board.raw))
-    land = terrain.finish(board.raw)
+    decks = structure.relaid(before, board.raw)
+    land = terrain.finish(board.raw, roads_to_pavement=board.roads_to_pavement)
     built = each(document, "wall", partial(structure.read_wall, size))
     split = walls.splits(size, built)
     openings = structure.Openings(size, built)
-    gathered = structure.Floors(land, split, board.floors)
+    gathered = structure.Floors(land, split, decks)
     each(document, "floor", gathered.read)
     floors, roofs, holes = gathered.finish()
     lifts = each(document, "lift", partial(fixtures.read_lift, size, land, split))
@@ -99,7 +101,14 @@ def _built(document: Entry, board: Board) -> Plan:
         tanks=tanks,
         pipes=frozenset().union(*each(document, "pipe", partial(_pipe, size))),
         wind=whole_number("wind", document.get("wind", DEFAULT_WIND), 1, 6),
+        unpriced=board.unpriced | _unpriced(document.get("unpriced", [])),
     )
+
+
+def _unpriced(names: object) -> set[str]:
+    if not isinstance(names, list):
+        raise ArenaError(f'unpriced must be a list of names, such as ["black_ice"], not {names!r}')
+    return {values.text("each of unpriced", name) for name in names}
 
 
 def _furnished(document: Entry, bare: HexArena) -> HexArena:

@@ -17,12 +17,7 @@ from arenalos._hex.readers.structure import MAX_FLOORS
 from arenalos._io.toml import located
 from arenalos._rules.hexes import Rules
 
-_MOST = {
-    **dict.fromkeys(("water", "foliage", "building", "tank", "industry"), grid.MAX_LEVEL),
-    **dict.fromkeys(terrain.FLAGS, 1),
-    "woods": 3,
-    "smoke": HEAVY,
-}
+_LIMITS = {key: terrain.LIMITS[name] for key, name in terrain.KEYS.items()} | {"smoke": (0, HEAVY)}
 
 
 def from_arrays(
@@ -46,24 +41,25 @@ def from_arrays(
         rules: The arena's own rules.
         interiors: Whether each level inside a building is a position.
         name: What messages call the arena.
-        **features: `woods` (0 to 3), `smoke` (0 to 2), `water` (its depth); the heights of
-            `foliage`, `building`, `tank` and `industry`; and the masks `fields`, `geyser`,
-            `screen`, `rough`, `rubble` and `impassable`.
+        **features: `woods` and `jungle` (0 to 3), `smoke` (0 to 2), `water` (its depth); the
+            heights of `foliage`, `building`, `tank` and `industry`; masks such as `road`,
+            `pavement`, `mud` and `ice`; and every other key of an arena file's `[[terrain]]`.
+            Directions are bits, from 1 for north, doubling clockwise.
 
     >>> from_arrays([[0, 2], [0, 0]], water=[[0, 0], [1, 0]], floors={4: [[1, 0], [0, 0]]}).labels
     ('0101@0', '0101@4', '0102@2', '0201@-1', '0202@0')
     """
     size = terrain.checked_size(_array("level", level).shape)
     raw = terrain.clear(size)
-    raw[0] = _plane("level", level, size, -grid.MAX_LEVEL, grid.MAX_LEVEL)
-    smoke = np.zeros(size, np.int16)
-    for key, given in features.items():
-        if key not in _MOST:
-            raise unknown("feature", key, [*_MOST, "floors", "roofs"])
-        plane = smoke if key == "smoke" else raw[terrain.INDEX[key.replace("water", "depth")]]
-        plane[:] = _plane(key, given, size, 0, _MOST[key])
+    planes = checked_layers({"level": level} | features, size, "level has", ("floors", "roofs"))
+    smoke = planes.pop("smoke", np.zeros(size, np.int16))
+    for key, plane in planes.items():
+        raw[terrain.INDEX[terrain.KEYS[key]]] = plane
+    woods = raw[terrain.INDEX["woods"]]
+    np.maximum(woods, raw[terrain.INDEX["jungle"]], out=woods)
     land = terrain.finish(raw)
-    standable = _plates("floors", floors, land, size)
+    decks = terrain.decks(land, "ice") | terrain.decks(land, "bridge")
+    standable = _plates("floors", floors, land, size) | decks
     plan = Plan(
         land,
         rules if isinstance(rules, Rules) else Rules.named(rules),
@@ -78,6 +74,16 @@ def from_arrays(
     return HexArena(values.text("name", name), plan)
 
 
+def checked_layers(
+    given: Mapping[str, ArrayLike], size: Size, whose: str, others: tuple[str, ...] = ()
+) -> dict[str, NDArray[np.int16]]:
+    """A checked copy of each array. `whose` and `others` are for messages: see `from_arrays`."""
+    for key in given:
+        if key not in _LIMITS:
+            raise unknown("feature", key, [*_LIMITS, *others])
+    return {key: _plane(key, array, size, *_LIMITS[key], whose) for key, array in given.items()}
+
+
 def _array(what: str, given: ArrayLike) -> NDArray[Any]:
     with located(what):
         array = plain(given, 0)
@@ -89,10 +95,12 @@ def _array(what: str, given: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def _plane(what: str, given: ArrayLike, size: Size, least: int, most: int) -> NDArray[np.int16]:
+def _plane(
+    what: str, given: ArrayLike, size: Size, least: int, most: int, whose: str = "level has"
+) -> NDArray[np.int16]:
     array = _array(what, given)
     if array.shape != size:
-        raise ArenaError(f"{what} has the shape {array.shape}, but level has {size}")
+        raise ArenaError(f"{what} has the shape {array.shape}, but {whose} {size}")
     exact = array.astype(np.float64)
     good = (exact >= least) & (exact <= most) & (exact == exact.round())
     for column, row in np.argwhere(~good)[:1].tolist():

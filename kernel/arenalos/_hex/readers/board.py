@@ -29,14 +29,20 @@ _HEIGHTS = {
     "fuel_tank_elev": "tank",
     "heavy_industrial": "industry",
 }
-_FLAGS = {"planted_fields": "fields"} | {n: n for n in ("screen", "rough", "rubble", "impassable")}
-_KNOWN = {*_HEIGHTS, *_FLAGS} | set(
-    """woods jungle smoke geyser ice bridge bridge_elev building
-    arms legs black_ice bldg_armor bldg_base_collapsed bldg_basement_type bldg_cf bldg_class
-    bldg_fluff bridge_cf bridge_repaired cliff_bottom cliff_top deployment_zone elevator fire fluff
-    fortified fuel_tank fuel_tank_cf fuel_tank_magn ground_fluff hazardous_liquid incline_bottom
-    incline_high_bottom incline_high_top incline_top magma metal_content metal_deposit mud none
-    pavement rapids road road_fluff sand sky snow space swamp tundra water_fluff""".split()  # noqa: SIM905
+_FLAGS = {"planted_fields": "fields", "ultra_sublevel": "pit"} | {
+    name: name
+    for name in terrain.FLAGS
+    if name not in ("fields", "pit", "geyser", "bridge", "armoured")
+}
+_EXITS = {"building": "exits", "road": "road_exits", "bridge": "bridge_exits", "cliff_top": "cliff"}
+_UNPRICED = {"black_ice", "sky", "space"}  # These bear on movement, and are not modelled.
+_KNOWN = {*_HEIGHTS, *_FLAGS, *_EXITS, *_UNPRICED, *terrain.GRADES} | set(
+    """woods jungle smoke geyser bridge_elev bldg_armor bldg_class
+    arms legs bldg_base_collapsed bldg_basement_type bldg_cf bldg_fluff bridge_cf bridge_rail
+    bridge_repaired bridge_road cliff_bottom deployment_zone elevator fluff fuel_tank fuel_tank_cf
+    fuel_tank_magn ground_fluff incline_bottom incline_high_bottom incline_high_top incline_top
+    industrial_elevator metal_content metal_deposit none rail road_fluff solaris_elevator
+    water_fluff""".split()  # noqa: SIM905
 )
 
 
@@ -46,6 +52,8 @@ class Board(NamedTuple):
     raw: RawTerrain
     floors: frozenset[Place] = frozenset()
     smoke: frozenset[Cloud] = frozenset()
+    unpriced: frozenset[str] = frozenset()
+    roads_to_pavement: bool = True  # whether a road with no exits stated leads on to pavement
 
 
 class _Kind(NamedTuple):
@@ -55,21 +63,24 @@ class _Kind(NamedTuple):
     floors: tuple[int, ...] = ()
     smoke: int = 0
     cautions: tuple[str, ...] = ()
+    unpriced: frozenset[str] = frozenset()
 
 
 def read_board(path: Path) -> Plan:
     """The board as a plan, under the `total-warfare` rules."""
-    raw, floors, smoke = read_unfinished(path)
+    raw, floors, smoke, unpriced, roads_to_pavement = read_unfinished(path)
     with located(str(path)):
-        return Plan(terrain.finish(raw), VARIANTS["total-warfare"], floors=floors, smoke=smoke)
+        land = terrain.finish(raw, roads_to_pavement=roads_to_pavement)
+    return Plan(land, VARIANTS["total-warfare"], floors=floors, smoke=smoke, unpriced=unpriced)
 
 
 def read_unfinished(path: Path) -> Board:
     """The board's terrain, bridge decks, ice and smoke."""
     text = read_text(path)
     cautions: dict[str, int] = {}
+    options: dict[str, str] = {}
     with located(str(path)):
-        (columns, rows), kinds, hexes = _scan(text, cautions)
+        (columns, rows), kinds, hexes = _scan(text, cautions, options)
     for caution, number in cautions.items():
         warnings.warn(f"{path}: line {number}: {caution}", ArenaWarning, stacklevel=4)
     if missing := columns * rows - len(hexes):
@@ -81,16 +92,27 @@ def read_unfinished(path: Path) -> Board:
     smoke: list[Cloud] = []
     if any(kind.floors or kind.smoke for kind in kinds):
         for index, found in enumerate(hexes):
-            values, levels, density, _ = kinds[found]
+            values, levels, density = kinds[found][:3]
             if levels or density:
                 row, column = divmod(index, columns)
                 floors += [(column, row, grid.WHOLE, level) for level in levels]
                 smoke += [(column, row, grid.WHOLE, values[0], density)] if density else []
-    return Board(np.ascontiguousarray(raw), frozenset(floors), frozenset(smoke))
+    return Board(
+        np.ascontiguousarray(raw),
+        frozenset(floors),
+        frozenset(smoke),
+        frozenset().union(*(kind.unpriced for kind in kinds)),
+        options.get("exit_roads_to_pavement") != "false",
+    )
 
 
-def _scan(text: str, cautions: dict[str, int]) -> tuple[Size, list[_Kind], list[int]]:
-    """The size, the kinds of hex, and the kind of each hex line. `cautions` gains line numbers."""
+def _scan(
+    text: str, cautions: dict[str, int], options: dict[str, str]
+) -> tuple[Size, list[_Kind], list[int]]:
+    """The size, the kinds of hex, and the kind of each hex line.
+
+    `cautions` gains the line number of each warning, and `options` the value of each option.
+    """
     size: Size | None = None
     capacity = 0
     kinds = [_Kind()]
@@ -116,6 +138,8 @@ def _scan(text: str, cautions: dict[str, int]) -> tuple[Size, list[_Kind], list[
                 if keyword == "size" and size is None and not "".join(tokens[1:2]).isalpha():
                     size = terrain.checked_size([_number("a side", side) for side in tokens[1:]])
                     capacity = size[0] * size[1]
+                elif keyword == "option" and len(tokens) > 2:
+                    options[tokens[1].lower()] = tokens[2].lower()
                 elif size is None:
                     continue  # A licence header, in any style.
                 elif keyword == "end":
@@ -180,13 +204,26 @@ def _kind(text: str) -> _Kind:
             cautions.append(caution)
     if "building" in found and "bldg_elev" not in found:
         cautions.append("a building without bldg_elev has no height, and is ignored")
+    unpriced = {name for name in found if name and (name in _UNPRICED or name not in _KNOWN)}
+    if found.get("building", 0) > 4:
+        unpriced.add(f"building:{found['building']}")
     floors = {level} if "ice" in found else set()
     if "bridge_elev" in found:
         deck = level + found["bridge_elev"]
         floors.add(whole_number("the level of a bridge", deck, -grid.MAX_LEVEL, grid.MAX_LEVEL))
+        values[INDEX["bridge"]] = 1
+        values[INDEX["bridge_height"]] = found["bridge_elev"]
+    elif "bridge" in found:
+        unpriced.add("bridge without bridge_elev")
     bed = level - values[INDEX["depth"]]
     smoke = 0 if "smoke" not in found else HEAVY if found["smoke"] == 2 else LIGHT
-    return _Kind(tuple(values), tuple(z for z in floors if z > bed), smoke, tuple(cautions))
+    return _Kind(
+        tuple(values),
+        tuple(z for z in floors if z > bed),
+        smoke,
+        tuple(cautions),
+        frozenset(unpriced),
+    )
 
 
 @functools.lru_cache(256)
@@ -202,7 +239,8 @@ def _feature(text: str) -> tuple[str, int, tuple[tuple[int, int], ...], str]:
         return "", 0, (), ""
     if name not in _KNOWN:
         near = "".join(f" Did you mean {n!r}?" for n in difflib.get_close_matches(name, _KNOWN, 1))
-        return "", 0, (), f"the unknown terrain {name!r} is ignored.{near}"
+        shown = name if name.isidentifier() else repr(name)  # It may be saved, as a line of text.
+        return shown, 0, (), f"the unknown terrain {name!r} is ignored.{near}"
     if len(numbers) not in (1, 2):
         raise ArenaError(f"write the terrain {text!r} as {name}:number or {name}:number:exits")
     number = _number(name, numbers[0])
@@ -211,12 +249,22 @@ def _feature(text: str) -> tuple[str, int, tuple[tuple[int, int], ...], str]:
         planes[_HEIGHTS[name]] = whole_number(name, number, 0, grid.MAX_LEVEL)
     elif name in _FLAGS:
         planes[_FLAGS[name]] = 1
+    elif name in terrain.GRADES:
+        planes[name] = min(max(number, 1), terrain.GRADES[name])
     elif name in ("woods", "jungle"):
-        planes["woods"] = whole_number(name, number, 0, 3)
+        planes["woods"] = planes[name] = whole_number(name, number, 0, 3)
     elif name == "geyser":
-        planes["geyser"] = int(number == 2)
+        planes = {"geyser": 1} if number == 2 else {"vent": 2 if number == 3 else 1}
     elif name == "building":
-        planes["type"] = number % 256
-        if numbers[1:]:
-            planes["exits"] = _number("the exits of a building", numbers[1]) & 63
-    return name, number, tuple((INDEX[plane], value) for plane, value in planes.items()), ""
+        planes["building_type"] = number % 256
+    elif name == "bldg_class":
+        planes["building_class"] = number if 0 <= number <= 3 else 0
+    elif name == "bldg_armor":
+        planes["armoured"] = int(number > 0)
+    caution = ""
+    if name in _EXITS and numbers[1:]:
+        if name == "building" or _NUMBER.fullmatch(numbers[1]):
+            planes[_EXITS[name]] = _number(f"the exits of a {name}", numbers[1]) & 63
+        else:
+            caution = f"the exits of {text.strip()!r} are not a number, and are ignored"
+    return name, number, tuple((INDEX[plane], value) for plane, value in planes.items()), caution

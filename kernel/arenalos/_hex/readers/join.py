@@ -28,7 +28,8 @@ def join(
     """One arena from a row of arenas, west to east, or from a list of rows, north to south.
 
     Only the last of a row may have an odd number of columns. Buildings that meet at a seam stay
-    separate, and a fixture whose name is taken gets a number: `small`, `small-2`.
+    separate, roads and bridges keep the exits that they had, and a fixture whose name is taken gets
+    a number: `small`, `small-2`.
 
     Args:
         arenas: Loaded boards or hex arenas.
@@ -47,7 +48,7 @@ def join(
         if len(names := {part.rules.name for part in parts}) > 1:
             raise ArenaError(f"the arenas' rules differ ({', '.join(sorted(names))}): give rules")
         rules = parts[0].rules
-    planes = np.empty((len(terrain.FIELDS), *size), np.int16)  # The last holds the splits.
+    planes = np.empty((len(terrain.FIELDS) + 1, *size), np.int16)  # The last holds the splits.
     content: dict[str, list[Any]] = {}
     for part, (column, row) in zip(parts, corners, strict=True):
         block = np.s_[:, column : column + part.size[0], row : row + part.size[1]]
@@ -67,6 +68,7 @@ def join(
         rules if isinstance(rules, Rules) else Rules.named(rules),
         interiors=any(part._plan.interiors for part in parts),
         wind=next((part for part in parts if part._plan.fires), parts[0])._plan.wind,
+        unpriced=frozenset().union(*(part._plan.unpriced for part in parts)),
         **fields,
     )
     name = "+".join(part.name for part in parts) if name is None else values.text("name", name)

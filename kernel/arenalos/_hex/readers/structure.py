@@ -14,34 +14,59 @@ from arenalos._io.toml import check_keys
 
 MAX_THICKNESS = 2
 MAX_FLOORS = 2_000_000  # hexes of floor, on all levels together
-TERRAIN_KEYS = {"water" if name == "depth" else name: name for name in Terrain._fields}
 
 
 def paint(raw: terrain.RawTerrain, entry: Entry) -> None:
     """Apply a `[[terrain]]` entry: it sets only the keys that it names."""
-    check_keys(entry, ["hexes"], TERRAIN_KEYS)
-    changes = {
-        terrain.INDEX[name]: _terrain_value(key, entry[key])
-        for key, name in TERRAIN_KEYS.items()
-        if key in entry
+    check_keys(entry, ["hexes"], terrain.KEYS)
+    given = {
+        name: _terrain_value(key, entry[key]) for key, name in terrain.KEYS.items() if key in entry
     }
+    if "woods" in given or "jungle" in given:  # Either takes the place of the other.
+        given["woods"] = max(given.get("woods", 0), given.setdefault("jungle", 0))
+    if "bridge_height" in given:
+        given.setdefault("bridge", 1)
+    for owner in ("road", "bridge"):
+        if f"{owner}_exits" in given:
+            given.setdefault(owner, 1)
+    changes = {terrain.INDEX[name]: value for name, value in given.items()}
     for columns, rows, _ in labels.blocks((raw.shape[1], raw.shape[2]), entry["hexes"]):
         for index, value in changes.items():
             raw[index, columns.start : columns.stop, rows.start : rows.stop] = value
 
 
+def relaid(before: Terrain, raw: terrain.RawTerrain) -> set[Place]:
+    """The floors of ice and bridges, once `raw` has been painted over a board's `before`.
+
+    The board's own stay at their levels, whatever was done to the ground and the water. Where that
+    would take a floor that the board did not have, the ice or the bridge is dropped from `raw`.
+    """
+    now = Terrain(*raw)
+    same_ice = before.ice == now.ice
+    same_bridge = (before.bridge == now.bridge) & (before.bridge_height == now.bridge_height)
+    now.bridge_height[same_bridge] += (before.level - now.level)[same_bridge]
+    floors: set[Place] = set()
+    for kind, same in ("ice", same_ice), ("bridge", same_bridge):
+        old = terrain.decks(before, kind)
+        floors.update(place for place in old if same[place[:2]])
+        for place in terrain.decks(now, kind) - old:
+            if same[place[:2]]:
+                getattr(now, kind)[place[:2]] = 0
+            else:
+                floors.add(place)
+    return floors
+
+
 def _terrain_value(key: str, value: object) -> int:
-    if key == "level":
-        return values.level(key, value)
-    if key == "woods":
-        return values.choice(key, value, terrain.WOODS)
-    if key in terrain.FLAGS:
+    if key in terrain.WORDS:
+        return values.choice(key, value, terrain.WORDS[key])
+    if key in terrain.FLAGS or (key in terrain.GRADES and isinstance(value, bool)):
         return flag(key, value)
-    if key != "exits":
-        return whole_number(key, value, 0, grid.MAX_LEVEL)
+    if key not in terrain.DIRECTIONS:
+        return whole_number(key, value, *terrain.LIMITS[terrain.KEYS[key]])
     if not isinstance(value, list):
-        raise ArenaError(f"exits must be a list of directions, such as [1, 4], not {value!r}")
-    return sum({1 << whole_number("each of exits", way, 1, 6) - 1 for way in value})
+        raise ArenaError(f"{key} must be a list of directions, such as [1, 4], not {value!r}")
+    return sum({1 << whole_number(f"each of {key}", way, 1, 6) - 1 for way in value})
 
 
 def read_wall(size: Size, entry: Entry) -> Wall:

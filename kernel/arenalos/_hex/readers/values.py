@@ -14,7 +14,7 @@ Entry = Mapping[str, Any]
 MAX_AMOUNT = 1_000_000  # tons, and points of damage
 MAX_ENTRIES = 50_000  # of one kind, terrain apart
 
-_TOP_LEVEL = frozenset(("board", "rules", "interiors", "wind", "starts"))
+_TOP_LEVEL = frozenset(("board", "rules", "interiors", "wind", "starts", "unpriced"))
 
 _Value = TypeVar("_Value")
 
