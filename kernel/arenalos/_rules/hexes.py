@@ -58,6 +58,7 @@ _RANGES = {
     "smoke_height": (0, MAX_HEIGHT),
     "light_smoke_points": (0, 10),
     "heavy_smoke_points": (0, 10),
+    "woods_height": (1, MAX_HEIGHT),
     "deep_water_mp": (0, 10),
     "backward_levels": (0, 2),
     "paved_level_discount": (0, 2),
@@ -83,6 +84,8 @@ class Rules:
         smoke_height: The levels that smoke fills.
         light_smoke_points: The points of light smoke.
         heavy_smoke_points: The points of heavy smoke.
+        woods_height: The levels of light and heavy woods, for sight. Ultra woods have one more.
+            Woods to which a map gives an unusual height keep it.
         deep_water_mp: What a Mech pays extra to wade into depth 2 or more.
         run_in_water: Whether a Mech may wade at a run.
         backward_levels: The most levels that a Mech's backward step may change.
@@ -105,6 +108,7 @@ class Rules:
     smoke_height: int = 2
     light_smoke_points: int = 1
     heavy_smoke_points: int = 2
+    woods_height: int = 2
     deep_water_mp: int = added(3)
     run_in_water: bool = added(False)
     backward_levels: int = added(0)
