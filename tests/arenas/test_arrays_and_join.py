@@ -17,7 +17,7 @@ def test_arrays_give_the_same_arena_as_a_board():
         water=[[0, 2], [0, 0]],
         smoke=[[1, 0], [0, 0]],
         building=np.array([[0.0, 0.0], [2.0, 1.0]]),
-        floors={0: np.array([[False, True], [False, False]])},
+        ice=np.array([[False, True], [False, False]]),
         rules="total-warfare",
     )
     hexes = (1, "woods:3;smoke:1"), "bldg_elev:2", "water:2;ice:1", (-1, "bldg_elev:1")
