@@ -36,7 +36,7 @@ def test_options_apply_the_same_events_as_python():
         ("factory --wind 7", "--wind 7: the wind must be"),
         ("factory --lift small", "write it as --lift LIFT=LEVEL"),
         ("factory --wind 1 --destroy 0101", "--destroy 0101: there is no wall"),
-        ("tournament --fire 0101", "--fire is for hex arenas"),
+        ("tournament --fire 0101", "--fire 0101: events happen on a hex arena"),
     ],
 )
 def test_an_impossible_event_is_one_message(line, message):

@@ -28,7 +28,7 @@ DEPOT = arenalos.load("depot")
         ({"rows": ["9999"]}, "9999"),
         ({"columns": "0101@-5"}, "under the ground"),
         ({"rules": "diagramm"}, "Did you mean 'diagram'.*two-segment"),
-        ({"rules": 3}, "a name or a Rules"),
+        ({"rules": 3}, "a name or Rules"),
         ({"attacker": 2}, "attacker must be a Unit"),
         ({"target": Model()}, "target must be a Unit"),
         ({"threads": 0}, "threads must be"),
