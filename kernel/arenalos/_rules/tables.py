@@ -12,13 +12,14 @@ from typing import Any, Literal
 import numpy as np
 
 from arenalos._base.checks import flag
-from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.errors import ArenaError, unknown, whole_number
 from arenalos._rules.variants import check_fields, variant_name, variant_named
 
 MAX_INCHES = 1000.0
 """The largest length or coordinate: a table of about 25 metres."""
 LENGTH = re.compile(r'\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(mm|cm|in|inch|inches|")?\s*', re.IGNORECASE)
 _PER_INCH = {"mm": 25.4, "cm": 2.54}
+MODEL_KINDS = ("infantry", "vehicle", "monster")
 
 
 def inches(what: str, value: object, least: float = 0.0, most: float = MAX_INCHES) -> float:
@@ -49,6 +50,21 @@ def _keyword(what: str, value: object) -> bool:
     return flag(what, value)
 
 
+def _base_sides(base: object, width: object) -> tuple[float, float | None]:
+    """The length of a base, and its width if it is oval. In "120x92mm" the unit serves both."""
+    sides: list[Any] = list(base) if isinstance(base, tuple | list) else [base]
+    if isinstance(base, str):
+        sides = re.split("[xX\N{MULTIPLICATION SIGN}]", base)
+        first, last = LENGTH.fullmatch(sides[0]), LENGTH.fullmatch(sides[-1])
+        if first and last and last[2] and not first[2]:
+            sides[0] += last[2]
+    sides += [] if width is None else [width]
+    if len(sides) not in (1, 2):
+        raise ArenaError(f"a model's base must be one length, or two as '120x92mm', not {base!r}")
+    lengths = [inches("a model's base", side, 0.1, 24) for side in sides]
+    return max(lengths), min(lengths) if min(lengths) < max(lengths) else None
+
+
 @dataclass(frozen=True, init=False)
 class Model:
     """A model on a table: an upright cylinder on its base, or a box for a hull with no base.
@@ -56,18 +72,26 @@ class Model:
     Sizes are inches, or text with a unit such as "32mm".
 
     Attributes:
-        base: The diameter of the base. A hull ignores it.
+        base: The diameter of the base, or the length of an oval one, which is given as
+            "120x92mm". A hull ignores it.
         height: From the bottom of the base to the top of the model.
         wounds: The Wounds characteristic, which decides whether a forest protects it.
         aircraft: Forests hide nothing from an aircraft and never hide it. It flies.
         hull: The length and width of a box, instead of a round base.
-        facing: The degrees from the x axis to the hull's length, turning towards the y axis.
+        facing: The degrees from the x axis to the length of a hull or an oval, towards the y axis.
         fly: Whether it flies, so that forests do not slow it.
+        kind: "infantry", which includes Beasts and Swarms, "monster", or "vehicle" for any other.
+            A hull is a vehicle by default, and a model with a base is infantry.
+        towering: Whether it has the Towering keyword.
+        has_shot: Whether its unit has shot this turn or last, and so cannot be hidden.
+        base_width: The width of an oval base, or None for a round one.
 
     >>> Model(base="127mm", height=4).base
     5.0
     >>> Model(hull=(4.6, 3), height=2, facing=90).hull
     (4.6, 3.0)
+    >>> Model(base="127x63.5mm", kind="monster").sides
+    (5.0, 2.5)
     """
 
     base: float = 1.26
@@ -77,10 +101,14 @@ class Model:
     hull: tuple[float, float] | None = None
     facing: float = 0.0
     fly: bool = False
+    kind: str = "infantry"
+    towering: bool = False
+    has_shot: bool = False
+    base_width: float | None = None
 
     def __init__(
         self,
-        base: float | str = 1.26,
+        base: float | str | tuple[float | str, float | str] = 1.26,
         height: float | str = 1.5,
         wounds: int = 1,
         aircraft: bool = False,
@@ -88,6 +116,10 @@ class Model:
         hull: tuple[float | str, float | str] | None = None,
         facing: float = 0.0,
         fly: bool = False,
+        kind: str | None = None,
+        towering: bool = False,
+        has_shot: bool = False,
+        base_width: float | str | None = None,
     ) -> None:
         hull = hull.tolist() if isinstance(hull, np.ndarray) else hull
         if hull is not None and (not isinstance(hull, tuple | list) or len(hull) != 2):
@@ -95,15 +127,34 @@ class Model:
         is_number = isinstance(facing, numbers.Real) and not isinstance(facing, bool)
         if not is_number or not -3600 <= facing <= 3600:
             raise ArenaError(f"a model's facing must be a number of degrees, not {facing!r}")
+        if kind is None:
+            kind = "vehicle" if hull else "infantry"
+        if not isinstance(kind, str) or kind.strip().lower() not in MODEL_KINDS:
+            raise unknown("kind of model", kind, MODEL_KINDS)
+        length, width = _base_sides(base, base_width)
         vars(self).update(
-            base=inches("a model's base", base, 0.1, 24),
+            base=length,
             height=inches("a model's height", height, 0.1, 48),
             wounds=whole_number("a model's wounds", wounds, 1, 1000),
             aircraft=_keyword("aircraft", aircraft),
             hull=hull and tuple(inches("a hull's side", side, 0.1, 24) for side in hull),
             facing=float(facing) % 360,
             fly=_keyword("fly", fly),
+            kind=kind.strip().lower(),
+            towering=_keyword("towering", towering),
+            has_shot=_keyword("has_shot", has_shot),
+            base_width=width,
         )
+
+    @property
+    def sides(self) -> tuple[float, float]:
+        """The length and width of its hull or its base."""
+        return self.hull or (self.base, self.base_width or self.base)
+
+    @property
+    def is_round(self) -> bool:
+        """Whether it stands on a round base, so that its facing does not matter."""
+        return self.hull is None and self.base_width is None
 
     @property
     def flies(self) -> bool:
@@ -114,14 +165,31 @@ class Model:
 _CHOICES = {
     "inside": ("centre", "touching", "wholly"),
     "aircraft": ("both", "target", "attacker", "neither"),
+    "footprints": ("none", "ruins", "areas"),
+    "area_cover": ("none", "exposed", "all"),
+    "hidden_in": ("none", "dense", "light-or-dense"),
+    "plunging_fire": ("none", "hit", "penetration"),
+    "infantry_passes": ("none", "ruins", "all"),
+    "upper_floors": ("all", "infantry", "infantry-and-monsters"),
 }
 _RANGES = {
     "forest_penalty": (0, 10),
     "forest_wounds": (0, 1000),
     "shooting_out_penalty": (0, 10),
     "cover_save": (0, 6),
+    "cover_penalty": (0, 10),
 }
-_LENGTHS = {"forest_slows": (0, 24), "engagement_range": (0, 24)}
+_LENGTHS = {
+    "forest_slows": (0, 24),
+    "engagement_range": (0, 24),
+    "solid_height": (0, MAX_INCHES),
+    "hidden_range": (0, MAX_INCHES),
+    "gone_to_ground_range": (0, MAX_INCHES),
+    "plunging_height": (0.1, MAX_INCHES),
+    "plunging_towering_range": (0, MAX_INCHES),
+    "engagement_height": (0, 24),
+    "step_height": (0, 24),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,7 +210,8 @@ class TableRules:
             half can earn it cover.
         forest_blocks: Whether a forest blocks the lines that cross it.
         forest_cover: Whether a forest that hides only part of a base gives cover.
-        aircraft: For which end of a shot an aircraft makes forests block nothing.
+        aircraft: For which end of a shot an aircraft makes forests and footprints count for
+            nothing.
         forest_penalty: The penalty to hit a target in a forest.
         forest_wounds: The most wounds that a target can have and still get that protection.
         same_forest_penalty: Whether it applies when both models are in the same forest.
@@ -154,6 +223,42 @@ class TableRules:
             not, it moves in a straight line.
         walls_stop_moves: Whether a model must go round, over or through the doors of a ruin's
             walls. If not, it walks through them.
+        footprints: Whose outlines block sight at every height: `none`, those of `ruins`, or those
+            of all terrain `areas`. An exposed piece's never does. A model `inside` one sees out of
+            it, and a model that touches it is not hidden by it.
+        towering_sees_out: Whether a Towering model sees out of any footprint that it touches.
+        forest_screens: Whether a model has cover inside a forest, or when seen across one from
+            outside it.
+        towering_over_forests: Whether that cover is denied to, and against, a Towering model.
+        whole_body: Whether hiding any part of a model gives cover, and not only part of its base.
+        cover_share: The share of a model, from 0 to 1, that terrain must hide to give it cover.
+            At 0 any part is enough.
+        area_cover: The pieces inside which infantry has cover: `none`, `exposed` ones, or `all`.
+            Unless it is `none`, an exposed ruin or forest gives no cover to other models.
+        cover_penalty: The penalty to hit a target that has cover.
+        solid_height: The height up to which the windows and doors of dense walls block sight.
+        hidden_in: The pieces inside which infantry that has not shot is hidden: `none`, `dense`
+            or `light-or-dense`.
+        hidden_range: The range beyond which a hidden model is not visible.
+        gone_to_ground_range: That range, when dense scenery keeps it from being fully visible.
+        plunging_fire: What improves by 1 in a shot from a height at a target on the ground:
+            `none`, the roll to `hit`, or armour `penetration`.
+        plunging_height: The least height for it.
+        plunging_in_ruin: Whether the shooter must also be inside a ruin.
+        plunging_towering_range: The range within which a Towering model has it from any height,
+            or 0 for none.
+        plunging_aircraft: Whether it applies by and against aircraft.
+        engagement_height: How far above or below its target a charge may end. At 0,
+            `engagement_range` alone decides.
+        infantry_passes: What infantry moves through: `none`, the walls and floors of `ruins`, or
+            `all` scenery.
+        light_stops_moves: Whether exposed and light scenery is an obstacle.
+        step_height: Any model moves through scenery up to this high.
+        upper_floors: Who, besides flyers, may end a move above the ground: `all`, `infantry`, or
+            `infantry-and-monsters`.
+        overhang: Whether a base that ends a move above the ground may overhang an edge.
+        charge_reactions: Whether a unit in a ruin or a forest may Hold Steady or Set to Defend.
+        area_objectives: Whether an objective that lies in a piece is that piece's whole area.
 
     >>> TableRules().name
     'house'
@@ -180,11 +285,40 @@ class TableRules:
     engagement_range: float = 0.0
     flyers_climb: bool = True
     walls_stop_moves: bool = True
+    footprints: Literal["none", "ruins", "areas"] = "none"
+    towering_sees_out: bool = False
+    forest_screens: bool = False
+    towering_over_forests: bool = False
+    whole_body: bool = False
+    cover_share: float = 0.0
+    area_cover: Literal["none", "exposed", "all"] = "none"
+    cover_penalty: int = 0
+    solid_height: float = 0.0
+    hidden_in: Literal["none", "dense", "light-or-dense"] = "none"
+    hidden_range: float = 15.0
+    gone_to_ground_range: float = 12.0
+    plunging_fire: Literal["none", "hit", "penetration"] = "none"
+    plunging_height: float = 3.0
+    plunging_in_ruin: bool = False
+    plunging_towering_range: float = 0.0
+    plunging_aircraft: bool = True
+    engagement_height: float = 0.0
+    infantry_passes: Literal["none", "ruins", "all"] = "none"
+    light_stops_moves: bool = True
+    step_height: float = 0.0
+    upper_floors: Literal["all", "infantry", "infantry-and-monsters"] = "all"
+    overhang: bool = True
+    charge_reactions: bool = True
+    area_objectives: bool = False
 
     def __post_init__(self) -> None:
         check_fields(self, _CHOICES, _RANGES)
         for field, (least, most) in _LENGTHS.items():
             object.__setattr__(self, field, inches(field, getattr(self, field), least, most))
+        share: Any = self.cover_share
+        if isinstance(share, bool) or not isinstance(share, numbers.Real) or not 0 <= share <= 1:
+            raise ArenaError(f"cover_share must be a number from 0 to 1, not {share!r}")
+        object.__setattr__(self, "cover_share", float(share) + 0.0)
 
     @classmethod
     def named(cls, name: str, /, **changes: Any) -> TableRules:
@@ -197,6 +331,19 @@ class TableRules:
         return variant_name(VARIANTS, self)
 
 
+_BOTH_EDITIONS: dict[str, Any] = {
+    "ruin_proxy": False,
+    "walkway_cover": False,
+    "own_walkway_cover": True,
+    "container_top_cover": True,
+    "forest_blocks": False,
+    "forest_penalty": 0,
+    "forest_slows": 0,
+    "whole_body": True,
+    "engagement_height": 5,
+    "overhang": False,
+    "charge_reactions": False,
+}
 VARIANTS = MappingProxyType(
     {
         "house": TableRules(),
@@ -204,5 +351,41 @@ VARIANTS = MappingProxyType(
         "toe-in": TableRules(inside="touching"),
         "wholly-within": TableRules(inside="wholly"),
         "open-forests": TableRules(forest_blocks=False),
+        "10th": TableRules(
+            **_BOTH_EDITIONS,
+            inside="wholly",
+            footprints="ruins",
+            towering_sees_out=True,
+            forest_screens=True,
+            towering_over_forests=True,
+            area_cover="exposed",
+            plunging_fire="penetration",
+            plunging_height=6,
+            plunging_in_ruin=True,
+            engagement_range=1,
+            infantry_passes="ruins",
+            upper_floors="infantry",
+        ),
+        "11th": TableRules(
+            **_BOTH_EDITIONS,
+            inside="touching",
+            footprints="areas",
+            aircraft="neither",
+            ruin_cover=False,
+            area_cover="all",
+            cover_save=0,
+            cover_penalty=1,
+            solid_height=3,
+            hidden_in="light-or-dense",
+            plunging_fire="hit",
+            plunging_towering_range=12,
+            plunging_aircraft=False,
+            engagement_range=2,
+            infantry_passes="all",
+            light_stops_moves=False,
+            step_height=2,
+            upper_floors="infantry-and-monsters",
+            area_objectives=True,
+        ),
     }
 )

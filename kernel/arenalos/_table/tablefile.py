@@ -21,7 +21,7 @@ Turn = Callable[[Points], Points]
 
 _AREA = ("box", "outline")
 _TURN = ("rotate", "pivot")
-_PIECE = ("name", "height", *_AREA, *_TURN, "thickness", "walls", "windows", "floors")
+_PIECE = ("name", "height", "category", *_AREA, *_TURN, "thickness", "walls", "windows", "floors")
 
 
 def read_table(document: Mapping[str, Any], path: Path) -> Table:
@@ -84,7 +84,7 @@ def _piece(entry: Entry) -> Piece:
     turn = _turn(entry, outline)
 
     def wall(part: Entry) -> Wall:
-        check_keys(part, ("path",), ("thickness", "height"))
+        check_keys(part, ("path",), ("thickness", "height", "category"))
         return Wall(**{**part, "path": turn(shapes.path(part["path"]))})
 
     def window(part: Entry) -> Window:
@@ -102,7 +102,7 @@ def _piece(entry: Entry) -> Piece:
         walls=_parts(entry, "walls", wall),
         windows=_parts(entry, "windows", window),
         floors=_parts(entry, "floors", floor),
-        **_only(entry, "name", "height", "thickness"),
+        **_only(entry, "name", "height", "thickness", "category"),
     )
 
 
@@ -124,5 +124,9 @@ def _zone(entry: Entry) -> Zone:
 
 
 def _objective(entry: Entry) -> Objective:
-    check_keys(entry, ("at",), ("name", "radius"))
-    return Objective(**entry)
+    if not _only(entry, *_AREA):
+        check_keys(entry, ("at",), ("name", "radius", *_AREA))
+        return Objective(**entry)
+    check_keys(entry, (), ("name", "at", "radius", *_AREA, *_TURN))
+    outline = _area(entry)
+    return Objective(outline=_turn(entry, outline)(outline), **_only(entry, "name", "at", "radius"))

@@ -18,7 +18,10 @@ from arenalos._table.model import shapes
 from arenalos._table.model.shapes import Point, Points
 
 KINDS = ("ruin", "container", "walkway", "forest")
+CATEGORIES = ("exposed", "light", "dense")
+Category = Literal["exposed", "light", "dense"]
 MAX_PARTS = 500
+_FROM_OUTLINE: Any = None
 _THINNEST = 0.01
 
 
@@ -34,6 +37,12 @@ def name_of(value: object) -> str:
     return value
 
 
+def _category(value: object) -> str:
+    if not isinstance(value, str) or value.strip().lower() not in CATEGORIES:
+        raise unknown("category", value, CATEGORIES)
+    return value.strip().lower()
+
+
 def all_of(what: str, value: object, kind: type, most: int = MAX_PARTS) -> tuple[Any, ...]:
     """`value` as a tuple of `kind`."""
     form = f"a list of {kind.__name__} values"
@@ -46,7 +55,7 @@ def all_of(what: str, value: object, kind: type, most: int = MAX_PARTS) -> tuple
 
 @dataclass(frozen=True, kw_only=True)
 class Wall:
-    """A wall of a ruin, centred on `path`. Without a `height` it is as tall as the ruin.
+    """A wall of a ruin, centred on `path`. Its `height` and `category` default to the ruin's.
 
     >>> Wall(path=[(0, 0), (6, 0)], thickness="12.7mm").thickness
     0.5
@@ -55,6 +64,7 @@ class Wall:
     path: Points
     thickness: float = 0.1
     height: float | None = None
+    category: Category | None = None
 
     def __post_init__(self) -> None:
         set_fields(
@@ -62,6 +72,7 @@ class Wall:
             path=shapes.path(self.path),
             thickness=inches("thickness", self.thickness, _THINNEST, 12),
             height=None if self.height is None else inches("height", self.height, _THINNEST),
+            category=None if self.category is None else _category(self.category),
         )
 
 
@@ -116,6 +127,8 @@ class Piece:
         name: What explanations call it. It may be empty.
         thickness: Of a walkway's deck, below `height`.
         walls, windows, floors: Those of a ruin.
+        category: "exposed", "light" or "dense", for the rules of the 10th and 11th editions. As
+            an area, a ruin counts as no less dense than its densest wall.
 
     >>> Piece(kind="container", outline=[(0, 0), (5, 0), (5, 2), (0, 2)], height=2.5).height
     2.5
@@ -129,6 +142,7 @@ class Piece:
     walls: Sequence[Wall] = ()
     windows: Sequence[Window] = ()
     floors: Sequence[Floor] = ()
+    category: Category = "dense"
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str) or self.kind not in KINDS:
@@ -142,6 +156,7 @@ class Piece:
             walls=all_of("walls", self.walls, Wall),
             windows=all_of("windows", self.windows, Window),
             floors=all_of("floors", self.floors, Floor),
+            category=_category(self.category),
         )
         if self.kind != "ruin" and (self.walls or self.windows or self.floors):
             raise ArenaError(f"only a ruin has walls, windows and floors, not a {self.kind}")
@@ -201,14 +216,24 @@ class Zone:
 class Objective:
     """An objective marker `at` a point, held by the bases within `radius` of that point.
 
+    With an `outline` it is an area, held by the bases that touch it, and needs no `at`.
+
     >>> Objective(name="centre", at=(30, 22)).radius
     3.0
+    >>> Objective(name="yard", outline=[(0, 0), (4, 0), (4, 2), (0, 2)]).at
+    (2.0, 1.0)
     """
 
     name: str
-    at: Point
+    at: Point = _FROM_OUTLINE
     radius: float = 3.0
+    outline: Points | None = None
 
     def __post_init__(self) -> None:
+        if self.outline is not None:
+            set_fields(self, outline=shapes.outline(self.outline))
+            if self.at is _FROM_OUTLINE:
+                middle = shapely.Polygon(self.outline).representative_point()
+                set_fields(self, at=(round(middle.x, 6), round(middle.y, 6)))
         at, radius = shapes.point("at", self.at), inches("radius", self.radius)
         set_fields(self, name=name_of(self.name), at=at, radius=radius)

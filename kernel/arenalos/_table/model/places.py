@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from arenalos._base.errors import ArenaError
 from arenalos._rules.tables import MAX_INCHES, Model, inches
 from arenalos._table.model import shapes
-from arenalos._table.model.pieces import Floor, Piece
+from arenalos._table.model.pieces import CATEGORIES, Floor, Piece
 from arenalos._table.model.solids import Solids
 
 Place = str | Sequence[float] | NDArray[np.floating[Any]]
@@ -26,6 +26,8 @@ SKIN = 0.005
 LEVEL = 0.05
 """A base this close above a surface stands on it."""
 HEX_LABEL = re.compile(r"\d{4,6}[nsew]?(@-?\d+)?", re.IGNORECASE)
+_SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+_CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(64) * np.pi / 32])
 _PLACE = 'a label such as "12.5,30@0", or (x, y) or (x, y, z) in inches'
 
 
@@ -67,16 +69,16 @@ def parse(place: object, size: tuple[float, float]) -> tuple[float, float, float
 
 
 def hull_corners(model: Model, shrink: float = 0.0) -> NDArray[np.float64]:
-    """The four corners of a hull, in order, as offsets from its centre."""
-    half = np.array(model.hull) / 2 - shrink
+    """The corners of a hull, or 64 points round a base, in order, as offsets from its centre."""
+    half = np.array(model.sides) / 2 - shrink
     angle = np.radians(model.facing)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    return np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * half @ turn
+    return (_SQUARE if model.hull else _CIRCLE) * half @ turn
 
 
 def footprints(spots: Spots, model: Model, shrink: float = 0.0) -> tuple[Any, float]:
     """The ground that `model` covers at each spot: a shape, and a radius all round that shape."""
-    if model.hull is None:
+    if model.is_round:
         return shapely.points(spots[:, :2]), model.base / 2 - shrink
     return shapely.polygons(spots[:, None, :2] + hull_corners(model, shrink)), 0.0
 
@@ -140,13 +142,19 @@ def _between(ticks: NDArray[np.float64], low: float, high: float) -> NDArray[np.
 
 
 class Areas:
-    """The footprints of a table's pieces, with the kind and height of each."""
+    """The footprints of a table's pieces, with the kind, category and height of each."""
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.shapes = np.array([shapely.Polygon(piece.outline) for piece in pieces], object)
         self.kinds = np.array([piece.kind for piece in pieces], np.str_)
+        self.categories = np.array([_densest(piece) for piece in pieces], np.str_)
         self.heights = np.array([piece.height for piece in pieces], np.float64)
         self.bounds = shapely.bounds(self.shapes).reshape(-1, 2, 2)
+
+
+def _densest(piece: Piece) -> str:
+    own = [wall.category for wall in piece.walls if wall.category]
+    return max([piece.category, *own], key=CATEGORIES.index)
 
 
 def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:
@@ -157,7 +165,7 @@ def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[
     found = np.zeros((len(spots), len(areas.kinds)), np.bool_)
     in_a_ruin = np.zeros(len(spots), np.bool_)
     x, y, z = np.ascontiguousarray(spots.T)
-    reach = max(model.hull or [model.base])
+    reach = max(model.sides)
     for piece in np.argsort(shapely.area(areas.shapes), kind="stable").tolist():
         (west, south), (east, north) = areas.bounds[piece].tolist()
         near = (x > west - reach) & (x < east + reach) & (y > south - reach) & (y < north + reach)

@@ -26,6 +26,7 @@ class Solids:
         bottom, top: The heights between which each stands.
         piece: The index of its piece.
         part: What it is: "wall", "floor", "container", "deck" or "forest".
+        category: "exposed", "light" or "dense": a wall's own, or else its piece's.
         tree: A spatial index of `shapes`.
     """
 
@@ -34,15 +35,16 @@ class Solids:
     top: NDArray[np.float64]
     piece: NDArray[np.int64]
     part: NDArray[np.str_]
+    category: NDArray[np.str_]
     tree: Any
 
 
 def cut(pieces: Sequence[Piece]) -> Solids:
     """The prisms of `pieces`."""
     rows = [
-        (convex, bottom, top, number, part)
+        (convex, bottom, top, number, part, category)
         for number, piece in enumerate(pieces)
-        for part, shape, bottom, top in _slabs(piece)
+        for part, category, shape, bottom, top in _slabs(piece)
         for convex in convex_parts(shape)
     ]
     if len(rows) > MAX_PRISMS:
@@ -50,25 +52,27 @@ def cut(pieces: Sequence[Piece]) -> Solids:
             f"the pieces make {len(rows):,} convex parts, over the limit of {MAX_PRISMS:,}: "
             "draw their outlines and walls with fewer points"
         )
-    kinds = (object, np.float64, np.float64, np.int64, np.str_)
+    kinds = (object, np.float64, np.float64, np.int64, np.str_, np.str_)
     fields: list[Any] = [np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)]
-    shapes, bottom, top, piece, part = fields
-    return Solids(shapes, bottom, top, piece, part, shapely.STRtree(shapes))
+    shapes, bottom, top, piece, part, category = fields
+    return Solids(shapes, bottom, top, piece, part, category, shapely.STRtree(shapes))
 
 
-def _slabs(piece: Piece) -> Iterator[tuple[str, Any, float, float]]:
+def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
     footprint = shapely.Polygon(piece.outline)
     if piece.kind == "forest":
-        yield "forest", footprint, 0.0, SKY
+        yield "forest", piece.category, footprint, 0.0, SKY
     elif piece.kind == "container":
-        yield "container", footprint, 0.0, piece.height
+        yield "container", piece.category, footprint, 0.0, piece.height
     elif piece.kind == "walkway":
-        yield "deck", footprint, max(piece.height - piece.thickness, 0.0), piece.height
+        bottom = max(piece.height - piece.thickness, 0.0)
+        yield "deck", piece.category, footprint, bottom, piece.height
     for wall in piece.walls:
-        yield from (("wall", *slab) for slab in _wall_slabs(piece, wall))
+        category = wall.category or piece.category
+        yield from (("wall", category, *slab) for slab in _wall_slabs(piece, wall))
     for floor in piece.floors:
         bottom = max(floor.height - floor.thickness, 0.0)
-        yield "floor", shapely.Polygon(floor.outline), bottom, floor.height
+        yield "floor", piece.category, shapely.Polygon(floor.outline), bottom, floor.height
 
 
 def _wall_slabs(piece: Piece, wall: Wall) -> Iterator[tuple[Any, float, float]]:

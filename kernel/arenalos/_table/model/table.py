@@ -94,7 +94,8 @@ class Table:
     def _check_on_table(self) -> None:
         things = [(self._title(n), piece.outline) for n, piece in enumerate(self.pieces)]
         things += [(f"the zone {zone.name!r}", zone.outline) for zone in self.zones]
-        things += [(f"the objective {mark.name!r}", (mark.at,)) for mark in self.objectives]
+        for mark in self.objectives:
+            things.append((f"the objective {mark.name!r}", (mark.at, *(mark.outline or ()))))
         width, depth = self.size
         for what, points in things:
             for x, y in points:
@@ -162,6 +163,15 @@ class Table:
     @lazy
     def _areas(self) -> places.Areas:
         return places.Areas(self.pieces)
+
+    def _objective_area(self, objective: Objective, rules: TableRules) -> Any:
+        """The polygon that a base must touch to hold an objective, or None for a marker."""
+        if objective.outline:
+            return shapely.Polygon(objective.outline)
+        under = self._areas.shapes[
+            shapely.intersects(self._areas.shapes, shapely.Point(objective.at))
+        ]
+        return max(under, key=shapely.area, default=None) if rules.area_objectives else None
 
     @lazy
     def coordinates(self) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arenalos._io.toml import toml_text
-from arenalos._rules.tables import TableRules
+from arenalos._rules.tables import VARIANTS, TableRules
 
 FORMAT = 1
 
@@ -16,7 +16,7 @@ def table_text(
     """The top-level keys, then a `[[section]]` for each value. Defaults are left out."""
     top = {"format": FORMAT, "grid": "table", **head}
     if changes := changed_fields(rules):
-        top["rules"] = changes
+        top["rules"] = rules.name if rules.name in VARIANTS else changes
     return toml_text(top, {name: map(_plain, values) for name, values in sections.items()})
 
 
