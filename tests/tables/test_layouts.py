@@ -65,7 +65,7 @@ def test_zones_and_objectives_are_not_mirrored(dataset):
 
 @pytest.mark.usefixtures("dataset")
 def test_linked_areas_are_one_ruin():
-    table = import_layout("bm-take-vs-take-01")
+    table = import_layout("bm-take-vs-take-01", rules="house")
     assert arenalos.tabletop.shooting_range(table, (27, 20), (33, 24)) == 0
     assert sum(piece.kind == "ruin" for piece in table.pieces) == 16 - 1
 

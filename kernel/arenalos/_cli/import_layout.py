@@ -1,5 +1,7 @@
 """`arenalos import-layout`."""
 
+import dataclasses
+
 import click
 
 import arenalos
@@ -19,9 +21,19 @@ _HEIGHTS = {
 @click.option("-o", "--output", metavar="FILE", help="The table file to write, ending in .toml.")
 @click.option("--list", "listing", is_flag=True, help="Print the names of the layouts.")
 @options.stack(*(click.option(f"--{key}", metavar="INCHES", help=t) for key, t in _HEIGHTS.items()))
+@click.option(
+    "--rules",
+    metavar="VARIANT",
+    help="The rules to write, as 10th or house,inside=touching.  [default: the layout's edition]",
+)
 @options.json_option
 def command(
-    name: str | None, output: str | None, listing: bool, as_json: bool, **heights: str | None
+    name: str | None,
+    output: str | None,
+    listing: bool,
+    rules: str | None,
+    as_json: bool,
+    **heights: str | None,
 ) -> None:
     """Turn a public table layout into a table file. It needs the wh40kdc extra.
 
@@ -38,9 +50,16 @@ def command(
     path = options.check_output(output)
     given = {key: height for key, height in heights.items() if height is not None}
     table = arenalos.tabletop.import_layout(name, **given)
+    edition = table.rules.name
+    table = dataclasses.replace(table, rules=options.read_rules(table, rules))
     table.save(path)
-    facts = {**table.describe(), "saved": str(path)}
+    facts = {**table.describe(), "edition": edition, "saved": str(path)}
     if as_json:
         options.print_json(facts)
     else:
         print_arena_facts(facts)
+        if rules is None:
+            click.echo(
+                f'The layout is for the {edition} edition, so the file says rules = "{edition}". '
+                "--rules chooses others."
+            )

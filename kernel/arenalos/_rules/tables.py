@@ -13,7 +13,7 @@ import numpy as np
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown, whole_number
-from arenalos._rules.variants import check_fields, variant_name, variant_named
+from arenalos._rules.variants import added, check_fields, variant_name, variant_named
 
 MAX_INCHES = 1000.0
 """The largest length or coordinate: a table of about 25 metres."""
@@ -101,10 +101,10 @@ class Model:
     hull: tuple[float, float] | None = None
     facing: float = 0.0
     fly: bool = False
-    kind: str = "infantry"
-    towering: bool = False
-    has_shot: bool = False
-    base_width: float | None = None
+    kind: str = "infantry"  # always stored, as its default depends on the hull
+    towering: bool = added(False)
+    has_shot: bool = added(False)
+    base_width: float | None = added(None)
 
     def __init__(
         self,
@@ -285,31 +285,31 @@ class TableRules:
     engagement_range: float = 0.0
     flyers_climb: bool = True
     walls_stop_moves: bool = True
-    footprints: Literal["none", "ruins", "areas"] = "none"
-    towering_sees_out: bool = False
-    forest_screens: bool = False
-    towering_over_forests: bool = False
-    whole_body: bool = False
-    cover_share: float = 0.0
-    area_cover: Literal["none", "exposed", "all"] = "none"
-    cover_penalty: int = 0
-    solid_height: float = 0.0
-    hidden_in: Literal["none", "dense", "light-or-dense"] = "none"
-    hidden_range: float = 15.0
-    gone_to_ground_range: float = 12.0
-    plunging_fire: Literal["none", "hit", "penetration"] = "none"
-    plunging_height: float = 3.0
-    plunging_in_ruin: bool = False
-    plunging_towering_range: float = 0.0
-    plunging_aircraft: bool = True
-    engagement_height: float = 0.0
-    infantry_passes: Literal["none", "ruins", "all"] = "none"
-    light_stops_moves: bool = True
-    step_height: float = 0.0
-    upper_floors: Literal["all", "infantry", "infantry-and-monsters"] = "all"
-    overhang: bool = True
-    charge_reactions: bool = True
-    area_objectives: bool = False
+    footprints: Literal["none", "ruins", "areas"] = added("none")
+    towering_sees_out: bool = added(False)
+    forest_screens: bool = added(False)
+    towering_over_forests: bool = added(False)
+    whole_body: bool = added(False)
+    cover_share: float = added(0.0)
+    area_cover: Literal["none", "exposed", "all"] = added("none")
+    cover_penalty: int = added(0)
+    solid_height: float = added(0.0)
+    hidden_in: Literal["none", "dense", "light-or-dense"] = added("none")
+    hidden_range: float = added(15.0)
+    gone_to_ground_range: float = added(12.0)
+    plunging_fire: Literal["none", "hit", "penetration"] = added("none")
+    plunging_height: float = added(3.0)
+    plunging_in_ruin: bool = added(False)
+    plunging_towering_range: float = added(0.0)
+    plunging_aircraft: bool = added(True)
+    engagement_height: float = added(0.0)
+    infantry_passes: Literal["none", "ruins", "all"] = added("none")
+    light_stops_moves: bool = added(True)
+    step_height: float = added(0.0)
+    upper_floors: Literal["all", "infantry", "infantry-and-monsters"] = added("all")
+    overhang: bool = added(True)
+    charge_reactions: bool = added(True)
+    area_objectives: bool = added(False)
 
     def __post_init__(self) -> None:
         check_fields(self, _CHOICES, _RANGES)

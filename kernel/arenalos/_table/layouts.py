@@ -14,8 +14,8 @@ import shapely
 
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._io.toml import located
-from arenalos._rules.tables import inches
-from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Zone
+from arenalos._rules.tables import TableRules, inches
+from arenalos._table.model.pieces import CATEGORIES, Floor, Objective, Piece, Wall, Zone
 from arenalos._table.model.shapes import Points
 from arenalos._table.model.table import Table
 
@@ -54,19 +54,26 @@ def layout_names() -> tuple[str, ...]:
 
 
 def import_layout(
-    name: str, *, tall: float | str = 5.0, low: float | str = 2.0, storey: float | str = 3.0
+    name: str,
+    *,
+    tall: float | str = 5.0,
+    low: float | str = 2.0,
+    storey: float | str = 3.0,
+    rules: TableRules | str | None = None,
 ) -> Table:
     """A layout of the `wh40kdc` package, with its deployment zones and objectives.
 
-    Most of its scenery has no height. Where it gives none:
+    Most of its scenery has no height: the first three keywords stand in where it gives none.
 
     Args:
         tall: The height of dense scenery that has an upper floor.
         low: The height of all other scenery, and of an area with nothing on it.
         storey: The height of each storey.
+        rules: The table's own rules. By default, the edition that the layout is for.
 
-    >>> import_layout("kotc-colosseum").size
-    (36.0, 36.0)
+    >>> table = import_layout("kotc-colosseum")
+    >>> table.size, table.rules.name
+    ((36.0, 36.0), '11th')
     """
     given = {"tall": tall, "low": low, "storey": storey}
     heights = _Heights(*(inches(what, value, 0.1, 48) for what, value in given.items()))
@@ -75,6 +82,8 @@ def import_layout(
         raise unknown("layout", name, known)
     layout = _dataset().terrain_layouts.get(name.lower())
     board = layout.get("board") or {"width": 60, "height": 44}
+    if not isinstance(rules, TableRules):
+        rules = TableRules.named(layout["game_version"]["edition"] if rules is None else rules)
     with located(layout["id"]):
         flipped = functools.partial(_flipped, depth=board["height"])
         return Table(
@@ -83,6 +92,7 @@ def import_layout(
             pieces=tuple(map(flipped, _pieces(layout, heights))),
             zones=tuple(map(flipped, _zones(layout))),
             objectives=tuple(map(flipped, _objectives(layout))),
+            rules=rules,
         )
 
 
@@ -90,7 +100,7 @@ def _flipped(part: Any, depth: float) -> Any:
     """A part with y measured up, as pictures draw it. The package measures it down."""
     changes: Entry = {}
     for key, value in vars(part).items():
-        if key in ("outline", "path", "at"):
+        if key in ("outline", "path", "at") and value is not None:
             changes[key] = np.add(np.multiply(value, (1, -1)), (0, depth)).round(6).tolist()
         elif key in ("walls", "floors"):
             changes[key] = tuple(_flipped(inner, depth) for inner in value)
@@ -123,18 +133,27 @@ def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
     placed = [entry for entry in _placed(layout) if entry.get("terrain", True)]
     areas = list(_linked([entry for entry in placed if entry["piece_type"] == "area"]))
     scenery: list[list[Entry]] = [[] for _ in areas]
+    standing: list[list[Entry]] = [[] for _ in areas]  # the scenery, and the containers too
     for entry in (entry for entry in placed if entry["piece_type"] != "area"):
         under = [n for n, area in enumerate(areas) if _stands_on(entry, area)]
         block = _container_outline(entry)
+        if under:
+            standing[under[0]].append(entry)
         if block is not None:
             height = _height(entry, heights)
-            yield Piece(kind="container", outline=block, height=height)
+            yield Piece(kind="container", outline=block, height=height, category=_densest([entry]))
         elif under:
             scenery[under[0]].append(entry)
         else:
-            yield _ruin(entry, [entry], heights)
-    for area, parts in zip(areas, scenery, strict=True):
-        yield _ruin(area, parts, heights)
+            yield _ruin(entry, [entry], heights, _densest([entry]))
+    for area, parts, everything in zip(areas, scenery, standing, strict=True):
+        yield _ruin(area, parts, heights, _densest([area, *everything]))
+
+
+def _densest(entries: list[Entry]) -> Any:
+    """The densest category that the entries give, or the default if they give none."""
+    given = [entry["terrain_category"] for entry in entries if "terrain_category" in entry]
+    return max(given, key=CATEGORIES.index, default=Piece.category)
 
 
 def _linked(areas: list[Entry]) -> Iterator[Entry]:
@@ -176,8 +195,12 @@ def _container_outline(entry: Entry) -> Points | None:
     return walls[0] if len(walls) == 1 else _points(entry["vertices"])
 
 
-def _ruin(area: Entry, parts: list[Entry], heights: _Heights) -> Piece:
-    walls = [wall for part in parts for wall in _walls(part, _height(part, heights))]
+def _ruin(area: Entry, parts: list[Entry], heights: _Heights, category: Any) -> Piece:
+    walls = []
+    for part in parts:
+        own = part.get("terrain_category", category)
+        for wall in _walls(part, _height(part, heights)):
+            walls.append(wall if own == category else replace(wall, category=own))
     floors = [_floor(part, heights) for part in parts if "upper_floor" in part]
     tops = [_height(part, heights) for part in parts or [area]]
     return Piece(
@@ -187,6 +210,7 @@ def _ruin(area: Entry, parts: list[Entry], heights: _Heights) -> Piece:
         height=max(tops + [floor.height for floor in floors]),
         walls=tuple(walls),
         floors=tuple(floors),
+        category=category,
     )
 
 
