@@ -12,11 +12,13 @@ Wall section 0613@0 is destroyed, and leaves rubble.
 
 from arenalos._hex.events.damage import damage, destroy
 from arenalos._hex.events.dice import fill_tanks, roll_starts
+from arenalos._hex.events.ground import burn_woods, collapse_building
 from arenalos._hex.events.lifts import call_lift, end_turn, load_lift, move_lift
 from arenalos._hex.events.outcome import Outcome, Report
-from arenalos._hex.events.smoke import light_fire, place_smoke, turn_wind
+from arenalos._hex.events.smoke import light_fire, place_smoke, put_out_fire, turn_wind
 
 __all__ = [
-    "Outcome", "Report", "call_lift", "damage", "destroy", "end_turn", "fill_tanks", "light_fire",
-    "load_lift", "move_lift", "place_smoke", "roll_starts", "turn_wind",
+    "Outcome", "Report", "burn_woods", "call_lift", "collapse_building", "damage", "destroy",
+    "end_turn", "fill_tanks", "light_fire", "load_lift", "move_lift", "place_smoke", "put_out_fire",
+    "roll_starts", "turn_wind",
 ]  # fmt: skip

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import arenalos
 
+FIXTURES = Path(__file__).parent / "fixtures"
 HEAD = 'format = 1\ngrid = "hex"\nsize = [8, 8]\n'
 
 

@@ -99,6 +99,12 @@ def hexes_only():
     yield events.roll_starts, arena | dice | {"players": 2}
     yield events.light_fire, {"arena": HEXES, "at": 5, "density": "light"}
     yield events.place_smoke, {"arena": HEXES, "at": [5, 6], "density": "light"}
+    yield events.put_out_fire, {"arena": HEXES.with_terrain(fire=MASK), "at": [1, 8]}
+    yield events.burn_woods, {"arena": HEXES, "at": [1, 8]}
+    town = HEXES.with_terrain(building=MASK)
+    yield events.collapse_building, {"arena": town, "at": [1, 8], "whole": False}
+    yield HEXES.with_terrain, {"level": MASK, "road": MASK, "smoke": MASK}
+    yield HEXES.to_map, {"values": list(range(16)), "storey": 0, "fill": 0}
     yield events.turn_wind, {"arena": HEXES, "wind": 2}
 
 

@@ -21,6 +21,7 @@ from arenalos._hex.model import grid, labels, smoke, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import HEAVY, Hex, Place, Plan, Tank
+from arenalos._hex.model.reshape import position_under
 from arenalos._hex.model.resolve import densest, places, resolve
 from arenalos._hex.model.writer import section_label
 from arenalos._hex.readers.values import MAX_AMOUNT
@@ -118,17 +119,12 @@ def _hit_wall(arena: HexArena, section: WallSection, points: int | None) -> Outc
 
 def _with_rubble(plan: Plan, layout: Layout, spot: Hex, level: int) -> Plan:
     """Rubble lies at the foot of the section, or falls to the position under it."""
-    rubble_at = {_position_under(layout, at) for at in places(layout.split, [spot], level)}
+    rubble_at = {position_under(layout, at) for at in places(layout.split, [spot], level)}
     if any(at[3] != terrain.bed(plan.terrain, *spot) for at in rubble_at):
         return plan._replace(rubble=plan.rubble | rubble_at)
     rubble = plan.terrain.rubble.copy()
-    rubble[spot] = 1
+    rubble[spot] = max(rubble[spot], 1)
     return plan._replace(terrain=plan.terrain._replace(rubble=terrain.read_only(rubble)))
-
-
-def _position_under(layout: Layout, place: Place) -> Place:
-    levels = smoke.levels_at(layout.positions, *place[:3])
-    return *place[:3], max((z for z in levels if z <= place[3]), default=levels[0])
 
 
 def _hit_bridge(arena: HexArena, deck: BridgeHexes, points: int | None) -> Outcome:
@@ -210,7 +206,7 @@ def _dropped(plan: Plan, lost: list[Place]) -> Plan:
         return plan
     layout = resolve(plan._replace(fires=frozenset()))
     gone = set(lost)
-    rubble = frozenset(_position_under(layout, at) if at in gone else at for at in plan.rubble)
+    rubble = frozenset(position_under(layout, at) if at in gone else at for at in plan.rubble)
     return moved_to_levels(
         plan._replace(rubble=rubble), {at: smoke.surface_under(layout, at)[3] for at in lost}
     )

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
+from arenalos._hex.model import labels
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Place, Plan
-from arenalos._hex.model.resolve import densest
+from arenalos._hex.model.resolve import densest, pack
 
 Dice = np.random.Generator | random.Random
 
@@ -28,7 +30,7 @@ class Report:
         text: Those words.
         gone: The positions that exist no longer.
         added: The positions that are new.
-        destroyed: The wall sections, bridge hexes or tank destroyed.
+        destroyed: The wall sections, tank, or hexes of bridge, woods or building destroyed.
         damaged: The positions whose units take `hits`. Applying them is the caller's job.
         hits: The damage to each, in groups: missile hits on the front table.
         smoke: The places that have newly filled with smoke.
@@ -84,20 +86,35 @@ def label_of(arena: HexArena, what: str, given: object) -> str:
     return arena._label(tuple(positions[checked_index(what, given, len(positions))].tolist()))
 
 
+def places_of(arena: HexArena, what: str, given: object) -> list[Place]:
+    """The places of a selection, in its order. One text may also hold several labels."""
+    items = given if isinstance(given, list | tuple) else [given]
+    if given is None or all(isinstance(item, str) for item in items):
+        return [arena._locate(label) for label in labels.words(given)]
+    return list(map(tuple, arena._positions(what, given).places.tolist()))
+
+
 def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
     """The arena with this plan, and a report with the changes in positions and smoke."""
-    after = before if plan is before._plan else HexArena(before.name, plan)
+    after = before if plan is before._plan else before._changed(plan)
     for rows, lost, gained in (("positions", "gone", "added"), ("smoke", "cleared", "smoke")):
-        old, new = (getattr(arena._layout, rows)[:, :4] for arena in (before, after))
-        if not np.array_equal(old, new):
-            was, now = (set(zip(*found.T.tolist(), strict=True)) for found in (old, new))
-            facts[lost] = tuple(map(before._label, sorted(was - now)))
-            facts[gained] = tuple(map(before._label, sorted(now - was)))
+        old, new = (getattr(arena._layout, rows) for arena in (before, after))
+        if old is not new:
+            facts[lost], facts[gained] = _missing(before, old, new), _missing(before, new, old)
     if plan.smoke == before._plan.smoke:  # an event that places smoke says so itself
         for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
             if facts.get(field):
                 text += f" Smoke {verb} {' '.join(facts[field])}."
     return Outcome(after, Report(text=text, **facts))
+
+
+def _missing(
+    arena: HexArena, rows: NDArray[np.int32], others: NDArray[np.int32]
+) -> tuple[str, ...]:
+    """The labels of the sorted `rows` whose places are not among the sorted `others`."""
+    keys, known = pack(rows[:, :4]), pack(others[:, :4])
+    found = rows[np.append(known, -1)[known.searchsorted(keys)] != keys, :4]
+    return tuple(map(arena._label, found.tolist()))
 
 
 def moved_to_levels(plan: Plan, levels: Mapping[Place, int]) -> Plan:

@@ -1,15 +1,20 @@
 """Fire, wind and smoke."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
 
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.positions import HexPosition, HexSelection
-from arenalos._hex.events.outcome import Outcome, label_of, outcome, plan_of
-from arenalos._hex.model import labels, smoke
+from arenalos._hex.events.outcome import Outcome, label_of, outcome, places_of, plan_of
+from arenalos._hex.model import grid, smoke, terrain
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DENSITIES, Place
 from arenalos._hex.model.resolve import densest
 from arenalos._hex.readers.values import choice
+
+_DENSITIES = {"none": 0, **DENSITIES}
 
 
 def smoke_from(arena: HexArena, fire: HexPosition, wind: int | None = None) -> list[str]:
@@ -55,33 +60,81 @@ def turn_wind(arena: HexArena, wind: int) -> Outcome:
     return outcome(arena, plan, f"The wind blows towards direction {plan.wind}.")
 
 
-def place_smoke(arena: HexArena, at: HexSelection, *, density: str = "heavy") -> Outcome:
+def place_smoke(
+    arena: HexArena, at: HexSelection, *, density: str | Iterable[str | int] = "heavy"
+) -> Outcome:
     """Put `light` or `heavy` smoke at one or more positions, or take it away with `none`.
 
-    It replaces any smoke placed there before, and stays whatever the wind does.
+    It replaces any smoke placed there before, and stays whatever the wind does. `density` may also
+    list one for each position, as words or as numbers from 0 to 2, to move smoke in one event.
 
     >>> import arenalos
     >>> place_smoke(arenalos.load("factory"), "0513@4 0612e@0", density="light").report.smoke
     ('0513@4', '0612e@0')
     """
     plan = plan_of(arena)
-    points = choice("density", density, {**DENSITIES, "none": 0})
-    places = {arena._locate_dry(label) for label in _labels(arena, at)}
+    level = plan.terrain.level
+    places = [
+        (column, row, half, max(z, level.item(column, row)))  # on water, and never under it
+        for column, row, half, z in places_of(arena, "the smoke", at)
+    ]
     if not places:
         raise ArenaError("smoke needs at least one label, such as '0101@0'")
-    clouds = {cloud for cloud in plan.smoke if cloud[:4] not in places}
-    clouds.update((*place, points) for place in places if points)
-    where = " ".join(map(arena._label, sorted(places)))
-    text = f"{('No placed', 'Light', 'Heavy')[points]} smoke lies at {where}."
-    return outcome(arena, plan._replace(smoke=frozenset(clouds)), text)
+    placed = dict(zip(places, _densities(density, len(places)), strict=True))
+    clouds = {cloud for cloud in plan.smoke if cloud[:4] not in placed}
+    clouds.update((*place, points) for place, points in placed.items() if points)
+    texts = [
+        f"{word} smoke lies at {' '.join(map(arena._label, where))}."
+        for number, word in enumerate(("No placed", "Light", "Heavy"))
+        if (where := sorted(place for place, points in placed.items() if points == number))
+    ]
+    return outcome(arena, plan._replace(smoke=frozenset(clouds)), " ".join(texts))
 
 
-def _labels(arena: HexArena, given: HexSelection | None) -> Sequence[str]:
-    """The labels of a selection, in which one text may also hold several."""
-    items = given if isinstance(given, list | tuple) else [given]
-    if given is None or all(isinstance(item, str) for item in items):
-        return labels.words(given)
-    return arena._labels(arena._positions("the smoke", given).places)
+def _densities(given: object, count: int) -> list[int]:
+    """The density at each of `count` places."""
+    given = given.tolist() if isinstance(given, np.ndarray) else given
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        return [choice("density", given, _DENSITIES)] * count
+    listed = list(itertools.islice(given, count + 1))
+    if len(listed) != count:
+        raise ArenaError(f"density must be one word, or list one for each of the {count} positions")
+    return [
+        choice("density", each, _DENSITIES)
+        if isinstance(each, str)
+        else whole_number("each density", each, 0, 2)
+        for each in listed
+    ]
+
+
+def put_out_fire(arena: HexArena, at: HexSelection) -> Outcome:
+    """Put out the fire at one or more positions. Its smoke clears.
+
+    A board's fire, or one from the `fire` layer, is put out from any position of its hex.
+
+    >>> import arenalos
+    >>> burning, _ = light_fire(arenalos.load("factory"), "0909@0")
+    >>> print(put_out_fire(burning, "0909@0").report)
+    The fire at 0909@0 is out. Smoke clears from 0808@0 0809@0 0910@0.
+    """
+    plan = plan_of(arena)
+    land = plan.terrain
+    places = {(*at[:3], max(at[3], land.level.item(at[:2]))) for at in places_of(arena, "at", at)}
+    if not places:
+        raise ArenaError("at needs at least one label, such as '0101@0'")
+    burning = {fire[:4] for fire in plan.fires}
+    for place in sorted(places - burning):
+        if not land.fire[place[:2]]:
+            near = " ".join(arena._label(at) for at in sorted(burning) if at[:2] == place[:2])
+            hint = f". Hex {grid.hex_label(plan.size, *place[:2])} burns at {near}" if near else ""
+            raise ArenaError(f"there is no fire at {arena._label(place)}{hint}")
+    if hexes := [place[:2] for place in places if land.fire[place[:2]]]:
+        plane = land.fire.copy()
+        plane[tuple(np.transpose(hexes))] = 0
+        land = land._replace(fire=terrain.read_only(plane))
+    fires = frozenset(fire for fire in plan.fires if fire[:4] not in places)
+    text = f"The fire at {' '.join(map(arena._label, sorted(places)))} is out."
+    return outcome(arena, plan._replace(terrain=land, fires=fires), text)
 
 
 def _fire_position(arena: HexArena, given: HexPosition) -> Place:

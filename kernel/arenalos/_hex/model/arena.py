@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.cache import Cache
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
 from arenalos._core.positions import HexSelection, Positions, checked_positions
-from arenalos._hex.model import grid, labels, terrain
+from arenalos._hex.model import grid, labels, layers, sharing, terrain
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import resolve
-from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.model.smoke import levels_at, rows_of
+from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._io.files import StrPath
 from arenalos._rules.hexes import Rules
 
@@ -47,12 +48,8 @@ class HexArena:
     grid: ClassVar[str] = "hex"
 
     def __post_init__(self) -> None:
-        plan = self._plan
-        if plan.interiors and (count := int(plan.terrain.building.sum())) > MAX_POSITIONS:
-            raise ArenaError(
-                f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
-            )
-        vars(self)["_layout"] = resolve(plan)  # after unpickling it waits until it is needed
+        _check_count(self._plan)
+        vars(self)["_layout"] = resolve(self._plan)  # after unpickling it waits until it is needed
 
     @classmethod
     def load(cls, source: StrPath, *, interiors: bool = False) -> HexArena:
@@ -79,13 +76,67 @@ class HexArena:
     @lazy
     def labels(self) -> tuple[str, ...]:
         """Every position, in matrix order: by column, row, half and level."""
-        size = self.size
-        numbers = [f"{n:0{3 if max(size) > 99 else 2}}" for n in range(1, max(size) + 1)]
-        marks = [letter + "@" for letter in grid.HALF_LETTERS]
-        return tuple(
-            f"{numbers[column]}{numbers[row]}{marks[half]}{level}"
-            for column, row, half, level in zip(*self._layout.positions.T.tolist(), strict=True)
+        return self._shared.positions.get("labels", None, self._all_labels)
+
+    @property
+    def columns(self) -> NDArray[np.int32]:
+        """Each position's column, from 0: with `rows`, its index into any of the `layers`."""
+        return self._layout.positions[:, 0]
+
+    @property
+    def rows(self) -> NDArray[np.int32]:
+        """Each position's row, from 0."""
+        return self._layout.positions[:, 1]
+
+    @property
+    def storeys(self) -> NDArray[np.intp]:
+        """Each position's storey, as pictures number them. The lowest of each hex is on 0."""
+        return self._shared.structure.get(
+            "storeys", None, lambda: terrain.read_only(StoreyIndex(self._layout).of)
         )
+
+    def to_map(self, values: ArrayLike, *, storey: int | None = 0, fill: float = 0) -> NDArray[Any]:
+        """Lay values out in the shape of the map: from [..., position] to [..., column, row].
+
+        Args:
+            values: Numbers or flags, with one for each position along the last axis.
+            storey: The storey to take, or None for all, as [..., storey, column, row].
+            fill: The value of a hex with no position there. One with two gets the greater.
+
+        >>> import arenalos
+        >>> factory = arenalos.load("factory")
+        >>> factory.to_map(factory.coordinates[:, 2], storey=1, fill=-1)[4, 10:12].tolist()
+        [4.0, 4.0]
+        """
+        return layers.laid_out(self._layout, self.storeys, values, storey, fill)
+
+    def layers(self, *names: str) -> dict[str, NDArray[np.int16]]:
+        """The terrain, as `from_arrays` takes it: the layers named, or else all.
+
+        Each is indexed [column, row], and is the caller's own to change. `smoke` and `fire` tell of
+        every storey of a hex at once.
+
+        >>> import arenalos
+        >>> arenalos.from_arrays([[0, 2]], woods=[[1, 0]]).layers("level", "woods")
+        {'level': array([[0, 2]], dtype=int16), 'woods': array([[1, 0]], dtype=int16)}
+        """
+        found = [layers.layer(self._plan, self._layout, name) for name in names or layers.LIMITS]
+        return dict(zip(names or layers.LIMITS, found, strict=True))
+
+    def with_terrain(self, **changes: ArrayLike) -> HexArena:
+        """A new arena with these `layers`, and this one's walls, floors and fixtures.
+
+        Only the hexes in which a layer differs are touched. New woods get their usual height, and
+        new roads, bridges and buildings join their neighbours, unless told otherwise.
+
+        >>> import arenalos
+        >>> factory = arenalos.load("factory")
+        >>> woods = factory.layers()["woods"]
+        >>> woods[0, :3] = 2
+        >>> factory.with_terrain(woods=woods).describe()["woods"]
+        3
+        """
+        return self._changed(layers.with_layers(self._plan, self._layout, changes))
 
     def index(self, label: str) -> int:
         """A position's place in `labels`. A hex alone means its lowest position.
@@ -97,19 +148,17 @@ class HexArena:
         """
         place = self._locate(label)
         positions = self._layout.positions
-        first, last = positions[:, 0].searchsorted((place[0], place[0] + 1))
-        for found in (positions[first:last] == place).all(axis=1).nonzero()[0]:
-            return int(first + found)
+        here = rows_of(positions, *place[:2])
+        for found, listed in enumerate(positions[here].tolist(), here.start):
+            if tuple(listed) == place:
+                return found
         offer = (self._label((*place[:3], z)) for z in levels_at(positions, *place[:3]))
         raise ArenaError(f"{label!r} is not a position of {self.name}. It has {', '.join(offer)}")
 
     @lazy
     def coordinates(self) -> NDArray[np.float64]:
         """Each position's sight point: east and south of 0101 in hex spacings, and its level."""
-        column, row, half, level = self._layout.positions.T
-        points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
-        points[:, :2] += _OFF_CENTRE[half]
-        return terrain.read_only(points)
+        return self._shared.positions.get("coordinates", None, self._all_coordinates)
 
     def ranges(self, rows: HexSelection, columns: HexSelection) -> NDArray[np.int32]:
         """The range in hexes from each position in `rows` to each in `columns`, as [row, column].
@@ -188,6 +237,36 @@ class HexArena:
     def _cache(self) -> Cache:
         return Cache()
 
+    @lazy
+    def _shared(self) -> sharing.Shared:
+        return sharing.fresh()
+
+    def _changed(self, plan: Plan) -> HexArena:
+        """The arena with another plan, which shares with this one all that the two have alike."""
+        if plan is self._plan:
+            return self
+        if plan.terrain.building is not self._plan.terrain.building:
+            _check_count(plan)
+        layout, shared = sharing.inherit(self._plan, self._layout, self._shared, plan)
+        after = object.__new__(HexArena)
+        vars(after).update(name=self.name, _plan=plan, _layout=layout, _shared=shared)
+        return after
+
+    def _all_labels(self) -> tuple[str, ...]:
+        size = self.size
+        numbers = [f"{n:0{3 if max(size) > 99 else 2}}" for n in range(1, max(size) + 1)]
+        marks = [letter + "@" for letter in grid.HALF_LETTERS]
+        return tuple(
+            f"{numbers[column]}{numbers[row]}{marks[half]}{level}"
+            for column, row, half, level in zip(*self._layout.positions.T.tolist(), strict=True)
+        )
+
+    def _all_coordinates(self) -> NDArray[np.float64]:
+        column, row, half, level = self._layout.positions.T
+        points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
+        points[:, :2] += _OFF_CENTRE[half]
+        return terrain.read_only(points)
+
     def _with_interiors(self) -> HexArena:
         return HexArena(self.name, self._plan._replace(interiors=True))
 
@@ -242,6 +321,13 @@ class HexArena:
     def __setstate__(self, state: tuple[str, Plan]) -> None:
         name, plan = state
         vars(self).update(name=name, _plan=plan._replace(terrain=terrain.frozen(plan.terrain)))
+
+
+def _check_count(plan: Plan) -> None:
+    if plan.interiors and (count := int(plan.terrain.building.sum())) > MAX_POSITIONS:
+        raise ArenaError(
+            f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
+        )
 
 
 def _flattened(given: Any) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arenalos._hex.model import grid, labels, smoke, terrain, walls
 from arenalos._hex.model.layout import Layout, Plane, Terrain
-from arenalos._hex.model.plan import Cloud, Hex, Place, Plan
+from arenalos._hex.model.plan import Bridge, Cloud, Hex, Lift, Place, Plan
 from arenalos._hex.model.terrain import read_only
 
 Rows = NDArray[np.int32]
@@ -42,13 +42,35 @@ def resolve(plan: Plan) -> Layout:
         floors = _sorted(standable + closed) if closed else upper
         positions = _plain_positions(land, upper)
     stretches = walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts)
-    layout = Layout(land, split, floors, _clouds(plan.smoke), stretches, positions)
-    if not plan.fires:
-        return layout
-    drifted = [
-        (*at, fire[4]) for fire in plan.fires for at in smoke.drift(layout, fire[:4], plan.wind)
-    ]
-    return dataclasses.replace(layout, smoke=_clouds([*plan.smoke, *drifted]))
+    layout = Layout(land, split, floors, _NO_SMOKE, stretches, positions)
+    return with_smoke(layout, plan, {}) if plan.fires or plan.smoke else layout
+
+
+def with_smoke(layout: Layout, plan: Plan, drifts: dict[tuple[Place, int], list[Place]]) -> Layout:
+    """The layout with the plan's smoke. `drifts` remembers what each fire fills in each wind."""
+    clouds = list(plan.smoke)
+    for fire in plan.fires:
+        if (key := (fire[:4], plan.wind)) not in drifts:
+            drifts[key] = smoke.drift(layout, *key)
+        clouds += [(*at, fire[4]) for at in drifts[key]]
+    return dataclasses.replace(layout, smoke=_clouds(clouds))
+
+
+def mended(plan: Plan) -> Plan:
+    """The plan with no bridge or tank destroyed."""
+    return plan._replace(
+        bridges=tuple(span._replace(destroyed=()) for span in plan.bridges),
+        tanks=tuple(tank._replace(destroyed=False) for tank in plan.tanks),
+    )
+
+
+def taken(split: Plane, lifts: Iterable[Lift], bridges: Iterable[Bridge]) -> set[Place]:
+    """Where no floor can be: a shaft cuts those that it passes, and a bridge takes one's place."""
+    found = {at for span in bridges for at in places(split, span.hexes, span.level)}
+    for lift in lifts:
+        for level in range(lift.stops[0], lift.top):
+            found.update(places(split, lift.hexes, level))
+    return found
 
 
 def places(split: Plane, hexes: Iterable[Hex], level: int) -> list[Place]:

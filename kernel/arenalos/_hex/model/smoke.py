@@ -1,5 +1,7 @@
 """Where the smoke of a fire settles."""
 
+import bisect
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,11 +10,18 @@ from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Place
 
 
+def rows_of(places: NDArray[np.int32], column: int, row: int) -> slice:
+    """Where one hex is in a layout's `floors` or `positions`."""
+    # NumPy's own search would first copy the whole of a column.
+    columns, rows = places[:, 0], places[:, 1]
+    first, last = bisect.bisect_left(columns, column), bisect.bisect_right(columns, column)
+    first = bisect.bisect_left(rows, row, first, last)
+    return slice(first, bisect.bisect_right(rows, row, first, last))
+
+
 def levels_at(places: NDArray[np.int32], column: int, row: int, half: int) -> list[int]:
     """The levels, rising, that a layout's `floors` or `positions` hold in one hex or half."""
-    first, last = places[:, 0].searchsorted((column, column + 1))
-    near = places[first:last]
-    return near[(near[:, 1] == row) & (near[:, 2] == half), 3].tolist()
+    return [z for _, _, part, z in places[rows_of(places, column, row)].tolist() if part == half]
 
 
 def surface_under(layout: Layout, place: Place) -> Place:

@@ -1,7 +1,7 @@
 """Terrain while it is being put together, and the checks that make it a `Terrain`."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -94,19 +94,50 @@ def finish(raw: RawTerrain, *, roads_to_pavement: bool = True) -> Terrain:
     Each value is already within its `LIMITS`, but for the types of a board's buildings.
     """
     land = Terrain(*raw)
-    wooded, built = land.woods > 0, land.building > 0
+    _finish_woods(land)
+    _finish_buildings(land)
+    _finish_bridges(land)
+    _finish_roads(land, roads_to_pavement)
+    _check_tops(land)
+    return Terrain(*read_only(raw))
+
+
+def revised(old: Terrain, planes: Mapping[str, Plane]) -> Terrain:
+    """Finished terrain with some planes raw again, which are taken over, and then finished.
+
+    Only what depends on them is looked at, and a plane that ends as it was stays the same object.
+    """
+    new = dict(planes)
+    for step, reads, writes in _STEPS_OF_FINISHING:
+        if not planes.keys().isdisjoint((*reads, *writes)):
+            new.update((name, getattr(old, name).copy()) for name in writes if name not in new)
+            step(old._replace(**new))
+    differing = (name for name in new if not np.array_equal(new[name], getattr(old, name)))
+    return old._replace(**{name: read_only(new[name]) for name in differing})
+
+
+def _finish_woods(land: Terrain) -> None:
+    wooded = land.woods > 0
     np.copyto(land.foliage, FOLIAGE[land.woods], where=(land.foliage == UNSTATED) | ~wooded)
     land.jungle[:] = wooded & (land.jungle > 0)
+
+
+def _finish_buildings(land: Terrain) -> None:
+    built = land.building > 0
     land.exits[:] = _building_exits(land) if built.any() else 0
     land.building_type[:] = np.minimum(land.building_type, 4) * built
     land.building_class[:] *= built
     land.armoured[:] *= built
+
+
+def _finish_bridges(land: Terrain) -> None:
     land.bridge[:] *= land.bridge_height >= -land.depth
     land.bridge_height[:] *= land.bridge
-    _lead(land.road_exits, land.road, land.road | land.pavement if roads_to_pavement else land.road)
     _lead(land.bridge_exits, land.bridge, land.bridge)
-    _check_tops(land)
-    return Terrain(*read_only(raw))
+
+
+def _finish_roads(land: Terrain, to_pavement: bool = True) -> None:
+    _lead(land.road_exits, land.road, land.road | land.pavement if to_pavement else land.road)
 
 
 def decks(land: Terrain, kind: str) -> set[Place]:
@@ -142,6 +173,18 @@ def _check_tops(land: Terrain) -> None:
             )
 
 
+_TOPPED = ("level", "depth", "woods", "foliage", "building", "tank", "industry", "fields", "geyser")
+# Each step, the planes that it only reads, and those that it writes.
+_STEPS_OF_FINISHING: tuple[
+    tuple[Callable[[Terrain], None], tuple[str, ...], tuple[str, ...]], ...
+] = (
+    (_finish_woods, ("woods",), ("foliage", "jungle")),
+    (_finish_buildings, ("building",), ("exits", "building_type", "building_class", "armoured")),
+    (_finish_bridges, ("depth",), ("bridge", "bridge_height", "bridge_exits")),
+    (_finish_roads, ("road",), ("road_exits",)),
+    (_check_tops, (*_TOPPED, "bridge_height"), ()),
+)
+
 # The step to each neighbour, clockwise from north: [column's parity, direction, column or row].
 _STEPS = np.array(
     [[np.subtract(grid.neighbour(odd, 0, way), (odd, 0)) for way in range(1, 7)] for odd in (0, 1)]
@@ -164,6 +207,14 @@ def _lead(exits: Plane, present: Plane, towards: Plane) -> None:
     if len(columns):
         there, real = _neighbours(columns[:, None], rows[:, None], exits.shape)
         exits[columns, rows] = (real & (towards[there] > 0)) @ (1 << _WAYS)
+
+
+def reroute(exits: Plane, kept: NDArray[np.bool_], added: Any, removed: Any) -> None:
+    """Lead the exits of the `kept` hexes to each `added` neighbour, and to no `removed` one."""
+    columns, rows = kept.nonzero()
+    there, real = _neighbours(columns[:, None], rows[:, None], exits.shape)
+    gained, lost = ((real & mask[there]) @ (1 << _WAYS) for mask in (added, removed))
+    exits[columns, rows] = (exits[columns, rows] | gained) & ~lost
 
 
 def _building_exits(land: Terrain) -> Plane:

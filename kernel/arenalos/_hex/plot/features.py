@@ -8,8 +8,8 @@ import shapely
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Terrain
+from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._hex.plot import shapes
-from arenalos._hex.plot.storey_index import StoreyIndex
 from arenalos._scenery import looks
 from arenalos._scenery.surface import Surface
 

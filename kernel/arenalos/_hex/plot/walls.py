@@ -10,9 +10,9 @@ import shapely
 
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Site
+from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._hex.model.walls import side_path
 from arenalos._hex.plot import shapes
-from arenalos._hex.plot.storey_index import StoreyIndex
 from arenalos._scenery import looks
 from arenalos._scenery.looks import Look
 from arenalos._scenery.surface import Surface

@@ -9,7 +9,7 @@ from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model import labels, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
-from arenalos._hex.model.resolve import densest, places
+from arenalos._hex.model.resolve import densest, mended, places, taken
 from arenalos._hex.model.writer import FORMAT
 from arenalos._hex.readers import fixtures, structure, values
 from arenalos._hex.readers.board import Board, read_unfinished
@@ -76,18 +76,14 @@ def _built(document: Entry, board: Board) -> Plan:
     tanks = each(document, "tank", partial(fixtures.read_tank, size, land))
     for kind, found in (("lift", lifts), ("bridge", bridges), ("tank", tanks)):
         fixtures.check_apart(size, kind, found)
-    # A shaft cuts the floors that it passes, and a bridge takes the place of a floor.
-    taken = {at for span in bridges for at in places(split, span.hexes, span.level)}
-    for lift in lifts:
-        for level in range(lift.stops[0], lift.top):
-            taken.update(places(split, lift.hexes, level))
+    cut = taken(split, lifts, bridges)
     return Plan(
         land,
         _rules(document.get("rules", {})),
         interiors=flag("interiors", document.get("interiors", False)),
-        floors=floors - taken,
-        roofs=roofs - taken,
-        holes=holes - taken,
+        floors=floors - cut,
+        roofs=roofs - cut,
+        holes=holes - cut,
         smoke=frozenset(
             (*at, density)
             for column, row, _, _, density in board.smoke
@@ -115,12 +111,9 @@ def _furnished(document: Entry, bare: HexArena) -> HexArena:
     """Add all that is placed by position."""
     plan = bare._plan
     # A ramp or a start may be on a bridge or a tank that has since been destroyed.
-    mended = plan._replace(
-        bridges=tuple(span._replace(destroyed=()) for span in plan.bridges),
-        tanks=tuple(tank._replace(destroyed=False) for tank in plan.tanks),
-    )
-    intact = mended.bridges == plan.bridges and mended.tanks == plan.tanks
-    whole = bare if intact else HexArena(bare.name, mended)
+    new = mended(plan)
+    intact = new.bridges == plan.bridges and new.tanks == plan.tanks
+    whole = bare if intact else HexArena(bare.name, new)
     with located("starts"):
         starts = fixtures.positions(whole, document["starts"]) if "starts" in document else ()
         if len(set(starts)) < len(starts):
@@ -132,7 +125,7 @@ def _furnished(document: Entry, bare: HexArena) -> HexArena:
         ramps=each(document, "ramp", partial(fixtures.read_ramp, whole)),
         starts=starts,
     )
-    return HexArena(bare.name, plan)
+    return bare._changed(plan)
 
 
 def _pipe(size: Size, entry: Entry) -> tuple[Hex, ...]:

@@ -1,23 +1,20 @@
 """Hex arenas from NumPy arrays."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from arenalos._base.checks import flag, plain
-from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.checks import flag
+from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layers import checked_array, checked_layers, checked_plane
 from arenalos._hex.model.layout import Terrain
-from arenalos._hex.model.plan import HEAVY, Place, Plan, Size
+from arenalos._hex.model.plan import Place, Plan, Size
 from arenalos._hex.readers import values
 from arenalos._hex.readers.structure import MAX_FLOORS
-from arenalos._io.toml import located
 from arenalos._rules.hexes import Rules
-
-_LIMITS = {key: terrain.LIMITS[name] for key, name in terrain.KEYS.items()} | {"smoke": (0, HEAVY)}
 
 
 def from_arrays(
@@ -49,9 +46,9 @@ def from_arrays(
     >>> from_arrays([[0, 2], [0, 0]], water=[[0, 0], [1, 0]], floors={4: [[1, 0], [0, 0]]}).labels
     ('0101@0', '0101@4', '0102@2', '0201@-1', '0202@0')
     """
-    size = terrain.checked_size(_array("level", level).shape)
+    size = terrain.checked_size(checked_array("level", level).shape)
     raw = terrain.clear(size)
-    planes = checked_layers({"level": level} | features, size, "level has", ("floors", "roofs"))
+    planes = checked_layers({"level": level} | features, size, ("floors", "roofs"))
     smoke = planes.pop("smoke", np.zeros(size, np.int16))
     for key, plane in planes.items():
         raw[terrain.INDEX[terrain.KEYS[key]]] = plane
@@ -74,43 +71,6 @@ def from_arrays(
     return HexArena(values.text("name", name), plan)
 
 
-def checked_layers(
-    given: Mapping[str, ArrayLike], size: Size, whose: str, others: tuple[str, ...] = ()
-) -> dict[str, NDArray[np.int16]]:
-    """A checked copy of each array. `whose` and `others` are for messages: see `from_arrays`."""
-    for key in given:
-        if key not in _LIMITS:
-            raise unknown("feature", key, [*_LIMITS, *others])
-    return {key: _plane(key, array, size, *_LIMITS[key], whose) for key, array in given.items()}
-
-
-def _array(what: str, given: ArrayLike) -> NDArray[Any]:
-    with located(what):
-        array = plain(given, 0)
-    if array.ndim != 2 or array.dtype.kind not in "biuf":
-        found = f"{array.dtype.name} of shape {array.shape}" if array.ndim else repr(given)
-        raise ArenaError(f"{what} must be a two-dimensional array of numbers, not {found}")
-    if np.ma.is_masked(given):
-        raise ArenaError(f"{what} must have a number for every hex, with none masked")
-    return array
-
-
-def _plane(
-    what: str, given: ArrayLike, size: Size, least: int, most: int, whose: str = "level has"
-) -> NDArray[np.int16]:
-    array = _array(what, given)
-    if array.shape != size:
-        raise ArenaError(f"{what} has the shape {array.shape}, but {whose} {size}")
-    exact = array.astype(np.float64)
-    good = (exact >= least) & (exact <= most) & (exact == exact.round())
-    for column, row in np.argwhere(~good)[:1].tolist():
-        raise ArenaError(
-            f"{what}[{column}, {row}] must be a whole number from {least} to {most}, "
-            f"not {array[column, row]}"
-        )
-    return array.astype(np.int16)
-
-
 def _plates(what: str, masks: object, land: Terrain, size: Size) -> frozenset[Place]:
     if masks is None:
         return frozenset()
@@ -120,7 +80,7 @@ def _plates(what: str, masks: object, land: Terrain, size: Size) -> frozenset[Pl
     found: list[Place] = []
     for key, given in masks.items():
         level = values.level(f"each key of {what}", key)
-        mask = _plane(f"{what}[{level}]", given, size, 0, 1) > 0
+        mask = checked_plane(f"{what}[{level}]", given, size, 0, 1) > 0
         for column, row in np.argwhere(mask & (bed > level))[:1].tolist():
             raise ArenaError(
                 f"{what}[{level}] is under the ground in hex {grid.hex_label(size, column, row)}, "

@@ -1,4 +1,4 @@
-"""Which panel each place of a hex arena belongs in."""
+"""Which storey each place of a hex arena is on."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,0 +1,84 @@
+"""What an arena has in common with the one that it was changed from."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arenalos._base.cache import Cache
+from arenalos._hex.model.layout import Layout
+from arenalos._hex.model.plan import Plan
+from arenalos._hex.model.resolve import resolve, with_smoke
+
+
+class Shared(NamedTuple):
+    """Caches that a changed arena takes over, each for as long as what it is named for is the same.
+
+    So all the states that descend from one arena fill them together, whichever asks first. Keep a
+    value in the first cache that covers all that it depends on, or else in the arena's own
+    `_cache`. It must not refer to an arena or a layout. A plane of terrain that a change leaves
+    alone stays the same object, so `is` tells which planes differ between two states.
+    """
+
+    positions: Cache  # the list of positions
+    structure: Cache  # and levels, water, buildings, tanks, floors, walls and where lifts are
+    ground: Cache  # and all other terrain, rubble, ramps and lifts' loads: not smoke, fire or wind
+
+
+# How much of `Shared` a change to each field of a plan, or plane of its terrain, leaves valid.
+_NOTHING, _STRUCTURE, _GROUND = range(3)
+_KEEPS = {
+    **dict.fromkeys(("smoke", "fires", "wind", "starts", "pipes"), _GROUND),
+    **dict.fromkeys(("rubble", "ramps", "unpriced"), _STRUCTURE),
+}
+_SOLID_PLANES = ("level", "depth", "building", "tank")
+# The same for the fields of a wall or a fixture.
+_FIXTURE_KEEPS = {"damage": _GROUND, "full": _GROUND, "called": _GROUND, "load": _STRUCTURE}
+
+
+def fresh() -> Shared:
+    """Empty caches."""
+    return Shared(Cache(), Cache(), Cache())
+
+
+def inherit(old: Plan, layout: Layout, shared: Shared, new: Plan) -> tuple[Layout, Shared]:
+    """The layout and the caches for `new`, with all that still holds of those for `old`."""
+    keeps = _keeps(old, new)
+    if keeps == _NOTHING:
+        after = resolve(new)
+        if not np.array_equal(after.positions, layout.positions):
+            return after, fresh()
+        after = dataclasses.replace(after, positions=layout.positions)
+        return after, Shared(shared.positions, Cache(), Cache())
+    if new.terrain is not old.terrain:
+        layout = dataclasses.replace(layout, terrain=new.terrain._replace(tank=layout.terrain.tank))
+    if (new.smoke, new.fires, new.wind) != (old.smoke, old.fires, old.wind):
+        layout = with_smoke(layout, new, shared.structure.get("drifts", None, dict))
+    return layout, shared if keeps == _GROUND else shared._replace(ground=Cache())
+
+
+def _keeps(old: Plan, new: Plan) -> int:
+    found = [_GROUND]
+    for key, was, now in _changes(old, new):
+        if key == "terrain":
+            found += [
+                _NOTHING if plane in _SOLID_PLANES else _GROUND if plane == "fire" else _STRUCTURE
+                for plane, _, _ in _changes(was, now)
+            ]
+        elif key in ("walls", "lifts", "bridges", "tanks") and len(was) == len(now):
+            found += [
+                _FIXTURE_KEEPS.get(field, _NOTHING)
+                for pair in zip(was, now, strict=True)
+                for field, one, other in _changes(*pair)
+                if one != other
+            ]
+        elif was != now:
+            found.append(_KEEPS.get(key, _NOTHING))
+    return min(found)
+
+
+def _changes(old: Any, new: Any) -> list[tuple[str, Any, Any]]:
+    """The fields of two named tuples that are not one object, with both values."""
+    if old is new:
+        return []
+    return [each for each in zip(old._fields, old, new, strict=True) if each[1] is not each[2]]
