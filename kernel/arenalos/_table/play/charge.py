@@ -19,7 +19,8 @@ from arenalos._table.model import gaps, places, shapes
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.side import Side, checked_table
 from arenalos._table.model.table import Table
-from arenalos._table.play.routes import clearance, pathfinder
+from arenalos._table.play.obstacles import clearance
+from arenalos._table.play.routes import nearest
 from arenalos._table.play.units import Models, Places, both, members
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
@@ -163,9 +164,11 @@ def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
     starts_in_forest = mine.proxy[0] < 0 and _touches_forest(
         mine.table, mine.spots[[0, 0]], mine.model
     )
-    reach = pathfinder(mine.table, mine.model, rules).reach(
+    reach = nearest(
+        mine.table,
+        mine.model,
+        rules,
         *_ends(mine, theirs),
-        nearest=True,
         through={int(mine.proxy[0]), int(theirs.proxy[0])} - {-1},
         slowed=bool(starts_in_forest or mine.pieces("forest") or theirs.pieces("forest")),
     )

@@ -27,9 +27,11 @@ from arenalos._rules.tables import Model, TableRules
 from arenalos._table.model import places, solids
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.table import Table
-from arenalos._table.play.corners import ABUTTING, turning_points
+from arenalos._table.play.corners import ABUTTING, along_edges, turning_points
+from arenalos._table.play.obstacles import Obstacles, clearance, obstacles
 
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
+_FEW_PRISMS = 400  # up to here, one pathfinder for the whole table is quick to build
 
 
 class _Search(NamedTuple):
@@ -62,22 +64,45 @@ def pathfinder(table: Table, model: Model, rules: TableRules) -> Pathfinder:
     return table._cache.get("pathfinder", (model, rules), lambda: Pathfinder(table, model, rules))
 
 
-def clearance(model: Model) -> float:
-    """How near a solid the centre of a moving model comes. A hull passes end on."""
-    return min(model.hull or [model.base]) / 2
+def nearest(
+    table: Table, model: Model, rules: TableRules, starts: Spots, goals: Spots, **keywords: Any
+) -> Reach:
+    """`reach`, for the cheapest goal alone.
+
+    On a crowded table it looks only at the terrain that a short detour could meet, and then at
+    ever more of it. A walk that is within the detour is the cheapest on the whole table too.
+    """
+    prisms = obstacles(table, model, rules)
+    if len(prisms.shapes) > _FEW_PRISMS:
+        ends = [shapely.multipoints(spots[:, :2]).convex_hull for spots in (starts, goals)]
+        # No walk that touches a prism is shorter than this.
+        by_way_of = sum(shapely.distance(prisms.shapes, end) for end in ends)
+        by_way_of -= 2 * (clearance(model) + ABUTTING)
+        direct, detour = shapely.distance(*ends), 4.0
+        while not (near := by_way_of <= direct + detour).all():
+            ways = Pathfinder(table, model, rules, near)
+            reach = ways.reach(starts, goals, limit=direct + detour, nearest=True, **keywords)
+            if np.isfinite(reach.inches).any():
+                return reach
+            detour *= 2
+    return pathfinder(table, model, rules).reach(starts, goals, nearest=True, **keywords)
 
 
 class Pathfinder:
     """The prisms in a model's way, widened by its radius, and the corners at which it may turn."""
 
-    def __init__(self, table: Table, model: Model, rules: TableRules) -> None:
-        prisms = table._solids
+    def __init__(
+        self, table: Table, model: Model, rules: TableRules, chosen: Any = slice(None)
+    ) -> None:
+        """`chosen` selects among the model's `obstacles`."""
+        from arenalos._table.kernel.walk import CEILING, OBSTACLE, STANDABLE
+
+        prisms = Obstacles(*(column[chosen] for column in obstacles(table, model, rules)))
         self._direct = model.flies and not rules.flyers_climb
         self._slows = 0.0 if model.flies else rules.forest_slows
         self._height = model.height - 2 * SKIN
-        self._piece = prisms.piece
-        self._forest = prisms.part == "forest"
-        self._solid = ~self._forest & ((prisms.part != "wall") | rules.walls_stop_moves)
+        self._piece, self._forest = prisms.piece, np.isinf(prisms.top)
+        self._solid = ~self._forest
 
         self._radius = clearance(model)
         inner = shapely.buffer(prisms.shapes, self._radius - 2 * SKIN, quad_segs=_STEPS_A_CORNER)
@@ -86,29 +111,51 @@ class Pathfinder:
         outer, self._support = (
             shapely.buffer(inner, by, join_style="mitre") for by in (SKIN, -SKIN)
         )
-        self._edges, first = solids.edges(inner)
-        self._spans = np.column_stack([first[:-1], first[1:]])
-        top = np.where(self._forest, np.inf, prisms.top)
-        bounds = shapely.bounds(inner).reshape(-1, 4)
-        self._prisms = np.column_stack([bounds, prisms.bottom, top, self._solid])
+        self._prisms, self._edges = np.empty((0, 7)), np.empty((0, 5))
+        self._spans = np.empty((0, 2), np.int64)
+        self._add(inner, prisms.bottom, prisms.top, np.where(self._solid, STANDABLE, OBSTACLE))
         self._terrain = shapely.STRtree(outer)
         ground = shapely.box(0, 0, *table.size).buffer(SKIN - self._radius)
         self._limits = shapely.bounds(ground).reshape(2, 2)
-        self._free = [
-            self._free_space(ground, outer, blocks)
-            for blocks in (self._solid | self._forest, self._solid)
-        ]
-        self._corners = [turning_points(free, self._support) for free in self._free]
+        # The first of each two goes round the forests, and the second through them.
+        ways = [self._solid | self._forest] * bool(self._forest.any()) + [self._solid]
+        free = [self._free_space(ground, outer, blocks) for blocks in ways]
+        corners = [turning_points(areas, self._support) for areas in free]
+        if (sealed := prisms.sealed).any():
+            # A ceiling stops just short of the edge, and so leaves a rim by which to climb.
+            ceilings = shapely.buffer(inner[sealed], -2 * SKIN, join_style="mitre")
+            self._add(ceilings, np.inf, prisms.top[sealed], CEILING)
+            self._join(prisms.piece[sealed])
+            rims = self._support[sealed], prisms.top[sealed]
+            corners = [
+                np.concatenate([spots, along_edges(areas, *rims)])
+                for spots, areas in zip(corners, free, strict=True)
+            ]
+        self._free, self._corners = (free[0], free[-1]), [corners[0], corners[-1]]
+
+    def _add(self, shapes: Any, bottom: Any, top: Any, role: Any) -> None:
+        """Append to the kernel's arrays."""
+        edges, first = solids.edges(shapes)
+        bounds = shapely.bounds(shapes).reshape(-1, 4)
+        prisms = np.column_stack(np.broadcast_arrays(*bounds.T, bottom, top, role))
+        spans = np.column_stack([first[:-1], first[1:]]) + len(self._edges)
+        self._prisms = np.concatenate([self._prisms, prisms])
+        self._spans = np.concatenate([self._spans, spans])
+        self._edges = np.concatenate([self._edges, edges])
+
+    def _join(self, pieces: NDArray[np.int64]) -> None:
+        """Count the prisms just added as solids of these pieces."""
+        self._piece = np.concatenate([self._piece, pieces])
+        self._solid = np.concatenate([self._solid, np.ones(len(pieces), np.bool_)])
+        self._forest = np.concatenate([self._forest, np.zeros(len(pieces), np.bool_)])
 
     def _free_space(self, ground: Any, shapes: Any, blocks: NDArray[np.bool_]) -> dict[float, Any]:
         """The area in which the centre of the base can be, at each height."""
         bottom, top = self._prisms[:, 4], self._prisms[:, 5]
         free = {}
         for z in np.unique([0.0, *top[self._solid]]).tolist():
-            support = (
-                shapely.union_all(self._support[self._solid & (top == z)]) & ground if z else ground
-            )
-            free[z] = support - shapely.union_all(shapes[blocks & self._in_the_way(z, bottom, top)])
+            support = _union(self._support[self._solid & (top == z)]) & ground if z else ground
+            free[z] = support - _union(shapes[blocks & self._in_the_way(z, bottom, top)])
         return free
 
     def _in_the_way(self, z: float, bottom: Any, top: Any) -> Any:
@@ -119,6 +166,8 @@ class Pathfinder:
 
         A model cannot be climbed, but it can be passed on terrain that is above or below it.
         """
+        from arenalos._table.kernel.walk import OBSTACLE
+
         prints = [places.footprints(np.array([spot]), other) for spot, other in others]
         reach = np.array([own for _, own in prints]) + self._radius - 2 * SKIN
         cores = np.concatenate([core for core, _ in prints])
@@ -126,18 +175,9 @@ class Pathfinder:
         outer = shapely.buffer(inner, SKIN, join_style="mitre")
         bottom = np.array([spot[2] for spot, _ in others])
         top = bottom + [other.height - 2 * SKIN for _, other in others]
-        edges, first = solids.edges(inner)
-
-        crowded, never = copy.copy(self), np.zeros(len(others), np.bool_)
-        for name, more in {
-            "_prisms": np.column_stack([shapely.bounds(inner), bottom, top, never]),
-            "_spans": np.column_stack([first[:-1], first[1:]]) + len(self._edges),
-            "_edges": edges,
-            "_piece": np.full(len(others), -1),
-            "_solid": ~never,
-            "_forest": never,
-        }.items():
-            setattr(crowded, name, np.concatenate([getattr(self, name), more]))
+        crowded = copy.copy(self)
+        crowded._add(inner, bottom, top, OBSTACLE)
+        crowded._join(np.full(len(others), -1))
         added = self._corners_round(outer, bottom, top)
         crowded._corners = [np.concatenate(both) for both in zip(self._corners, added, strict=True)]
         return crowded
@@ -225,8 +265,17 @@ class Pathfinder:
         inches[: len(starts)] = 0
         field = self._prisms[near], self._edges, self._spans[near], self._height
         turns = len(starts) + len(corners)
-        walk(*field, np.ascontiguousarray(points), turns, float(limit), nearest, inches, before)
+        ahead = np.zeros(len(points))
+        if nearest:
+            around = shapely.multipoints(goals[:, :2]).convex_hull
+            ahead[:turns] = shapely.distance(around, shapely.points(points[:turns, :2]))
+        ordered = np.ascontiguousarray(points)
+        walk(*field, ordered, ahead, turns, float(limit), nearest, inches, before)
         return _Search(points, inches, before)
+
+
+def _union(shapes: Any) -> Any:
+    return shapely.disjoint_subset_union_all(shapes) if len(shapes) else shapely.Polygon()
 
 
 def _straight(starts: Spots, goals: Spots, limit: float) -> Reach:
