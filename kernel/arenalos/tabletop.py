@@ -10,13 +10,8 @@
 from arenalos._table.layouts import import_layout, layout_names
 from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
 from arenalos._table.play.charge import Charge, Reaction, charge, movement_lost, reactions
-from arenalos._table.play.report import (
-    LayoutReport,
-    ObjectiveReport,
-    ZoneReport,
-    fits,
-    layout_report,
-)
+from arenalos._table.play.report import LayoutReport, ObjectiveReport, ZoneReport, layout_report
+from arenalos._table.play.standing import fits
 from arenalos._table.play.units import UnitSight, shooting_range, unit_sight
 from arenalos._table.sight.answer import TableSight
 

@@ -9,8 +9,9 @@ import shapely
 from shapely import affinity
 
 from arenalos import Model, Table
+from arenalos._table.play import obstacles, routes
 from arenalos._table.play.routes import pathfinder
-from arenalos.tabletop import Piece
+from arenalos.tabletop import Piece, charge
 from tests.tables.generate import random_table
 from tests.tables.naive_routes import SPARE, lattice_costs, path_cost, rooms
 
@@ -150,3 +151,28 @@ def test_routes_among_models_lie_between_two_naive_bounds(seed):
     for goal in np.flatnonzero(np.isfinite(lattice) & (reach.inches > 0))[seed % 5 :: 5]:
         slowed = int(reach.slowed[goal])
         assert path_cost(room[slowed], reach.path(goal)) + 2 * slowed <= reach.inches[goal] + 1e-5
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_charge_among_the_nearest_prisms_is_the_cheapest_among_all(seed, monkeypatch):
+    table, rng = random_table(seed, size=(40, 30), pieces=12), np.random.default_rng(seed)
+    pairs = rng.choice(table.coordinates, (5, 2))
+    whole = [charge(table, *pair).distance for pair in pairs]
+    monkeypatch.setattr(routes, "_FEW_PRISMS", 0)
+    monkeypatch.setattr(routes, "_FEW_CORNERS", 0)
+    assert [charge(table, *pair).distance for pair in pairs] == pytest.approx(whole, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fine_outline_costs_the_same_when_redrawn(seed, monkeypatch):
+    turns = np.linspace(0, 2 * np.pi, 210, endpoint=False)
+    radii = 4 + np.sin(3 * turns) + np.random.default_rng(seed).uniform(0, 0.1 * seed, 210)
+    outline = 10 + radii[:, None] * np.c_[np.cos(turns), np.sin(turns)]
+
+    def distances():
+        table = Table(size=(20, 20), pieces=[Piece(kind="container", outline=outline, height=3)])
+        return [charge(table, (2, 9), to).distance for to in ((18, 11), (10, 10, 3), (9, 18))]
+
+    redrawn = distances()
+    monkeypatch.setattr(obstacles, "_MANY_POINTS", 10**6)
+    assert redrawn == pytest.approx(distances(), abs=0.02)

@@ -21,7 +21,7 @@ OBSTACLE, STANDABLE, CEILING = range(3)
 Z = 2
 # The rows of the scratch array. ENTER to KIND describe the prisms that a leg crosses. Each
 # LEVEL is a height that the walker can be at, with the least inches CLIMBED to be there.
-ENTER, LEAVE, UNDER, OVER, KIND, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED = range(ROWS := 9)
+ENTER, LEAVE, UNDER, OVER, KIND, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED, BLOCKER = range(10)
 TOLERANCE = 1e-6
 
 
@@ -29,10 +29,12 @@ TOLERANCE = 1e-6
 def _crossed(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, spare: float, work: Any) -> int:
     """List the prisms that a leg crosses, with where it enters and leaves (0 to 1). Count them.
 
-    Gives -1 as soon as one of them alone takes more than `spare` inches to climb over.
+    Gives -1 as soon as one of them alone takes more than `spare` inches to climb over. The next
+    leg starts with that one, as it is likely to be in the way again.
     """
-    count = 0
-    for prism in range(len(prisms)):
+    count, first = 0, int(work[BLOCKER, 0])
+    for turn in range(first, first + len(prisms)):
+        prism = turn - len(prisms) if turn >= len(prisms) else turn
         if (
             (prisms[prism, WEST] > max(a[X], b[X]))
             | (prisms[prism, EAST] < min(a[X], b[X]))
@@ -52,6 +54,7 @@ def _crossed(prisms: Any, edges: Any, spans: Any, a: Any, b: Any, spare: float, 
                 break
         if enter < leave:
             if prisms[prism, LOW] <= 0 and 2 * prisms[prism, HIGH] - a[Z] - b[Z] > spare:
+                work[BLOCKER, 0] = prism
                 return -1
             work[ENTER, count], work[LEAVE, count] = enter, leave
             work[UNDER, count], work[OVER, count] = prisms[prism, LOW], prisms[prism, HIGH]
@@ -135,6 +138,7 @@ def walk(
     ahead: Any,
     goals: int,
     limit: float,
+    longest: float,
     nearest: bool,
     inches: Any,
     before: Any,
@@ -143,9 +147,10 @@ def walk(
 
     Walks turn only at the points below index `goals`. Fills in `inches` and the point `before`
     each, up to `limit`; with `nearest`, only as far as the nearest goal. `ahead` is the
-    least that is left to walk from each point: with zeros, this is Dijkstra's search.
+    least that is left to walk from each point: with zeros, this is Dijkstra's search. No leg is
+    tried that is longer than `longest`.
     """
-    work = np.empty((ROWS, len(prisms) + 1))
+    work = np.zeros((BLOCKER + 1, len(prisms) + 1))
     done = np.zeros(goals, np.bool_)
     while True:
         here, least = -1, np.inf
@@ -158,9 +163,10 @@ def walk(
         a = points[here, X], points[here, Y], points[here, Z]
         for there in range(len(points) - 1, -1, -1):
             b = points[there, X], points[there, Y], points[there, Z]
-            total = spent + np.sqrt((a[X] - b[X]) ** 2 + (a[Y] - b[Y]) ** 2)
+            length = np.sqrt((a[X] - b[X]) ** 2 + (a[Y] - b[Y]) ** 2)
+            total = spent + length
             bound = min(inches[there] - TOLERANCE, limit - ahead[there] + TOLERANCE)
-            if total + abs(a[Z] - b[Z]) < bound:
+            if total + abs(a[Z] - b[Z]) < bound and length <= longest:
                 total += _climb(prisms, edges, spans, height, a, b, bound - total, work)
                 if total < bound:
                     inches[there], before[there] = total, here

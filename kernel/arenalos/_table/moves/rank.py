@@ -25,6 +25,7 @@ from arenalos._table.model.places import LEVEL, SKIN
 from arenalos._table.model.side import misfit
 from arenalos._table.model.table import Table
 from arenalos._table.play.routes import Reach, pathfinder
+from arenalos._table.play.standing import may_end
 
 DEFAULT_MOVE = 6.0
 
@@ -60,7 +61,7 @@ class TableSearch:
         first, last = grid[:, 0].searchsorted(start[0, 0] + (move + SKIN) * np.array([-1, 1]))
         apart = np.linalg.norm(grid[first:last] - start, axis=1)
         self._goals = first + np.flatnonzero((apart > 0) & (apart <= move + SKIN))
-        self._goals = self._goals[_stands(table, mover.model, self._goals)]
+        self._goals = self._goals[may_end(table, self._goals, mover.model, rules)]
         ways = pathfinder(table, mover.model, rules)
         near = [
             foe
@@ -74,13 +75,15 @@ class TableSearch:
         self._home = next(iter(first + np.flatnonzero(apart == 0)), a.NONE)
         self._keep(np.flatnonzero(np.isfinite(self._reach.inches)))
 
-    def keep_clear(self, model: Model, friends: Sequence[Body], engagement_range: float) -> None:
+    def keep_clear(self, model: Model, friends: Sequence[Body], rules: TableRules) -> None:
         """Give up the places at which `model` would overlap a friend, or engage an enemy."""
         self._friends = [friend.spot for friend in friends]
         taken = np.zeros(len(self._kept), np.bool_)
-        for others, margin in (friends, 0.0), (self._foes, engagement_range):
-            for other in others:
-                taken |= _overlaps(self.spots[1:], model, other, margin)
+        for friend in friends:
+            taken |= _overlaps(self.spots[1:], model, friend)
+        for foe in self._foes:
+            engaged = rules.engagement_range, rules.engagement_height
+            taken |= _overlaps(self.spots[1:], model, foe, *engaged)
         self._keep(self._kept[~taken])
 
     def _keep(self, goals: Array) -> None:
@@ -119,15 +122,6 @@ class TableSearch:
         return np.array([foe.spot for foe in self._foes], np.float64).reshape(-1, 3)
 
 
-def _stands(table: Table, model: Model, goals: Array) -> Array:
-    """Which of some positions `model` can stand on: clear of solids, and wholly on the table."""
-    default, spots = Model(), table.coordinates[goals]
-    if not model.hull and model.base <= default.base and model.height <= default.height:
-        return np.ones(len(goals), np.bool_)
-    on_table = places.within(shapely.box(0, 0, *table.size), spots, model, "wholly")
-    return on_table & (places.collisions(table._solids, spots, model) < 0)
-
-
 def _supported(table: Table, spot: Array, model: Model) -> bool:
     """Whether the base at one spot touches the table or a top."""
     if spot[0, 2] <= LEVEL:
@@ -137,12 +131,15 @@ def _supported(table: Table, spot: Array, model: Model) -> bool:
     return bool((np.abs(table._solids.top[under] - spot[0, 2]) <= LEVEL).any())
 
 
-def _overlaps(spots: Array, model: Model, other: Body, margin: float) -> Array:
-    """Where `model` would share some height with `other`, and be nearer to it than `margin`."""
+def _overlaps(spots: Array, model: Model, other: Body, margin: float = 0, up: float = 0) -> Array:
+    """Where `model` is within `margin` of `other`, and shares some height or is within `up`."""
     z = other.spot[2]
     found = (spots[:, 2] < z + other.model.height - LEVEL) & (
         spots[:, 2] + model.height > z + LEVEL
     )
+    if up:  # between the bases, or a hull's nearest parts
+        own, others = (each.height if each.hull else 0 for each in (model, other.model))
+        found |= np.maximum(spots[:, 2] - z - others, z - spots[:, 2] - own) <= up + 1e-6
     found &= np.hypot(*(spots[:, :2] - other.spot[:2]).T) < _extent(model, other.model) + margin
     if found.any():
         mine, radius = places.footprints(spots[found], model, SKIN)
@@ -174,7 +171,7 @@ def _bodies(query: GameQuery, given: Sequence[Enemy], enemies: int) -> list[Body
         bodies.append(Body(tuple(spots[0].tolist()), model))
     for (n, one), (m, other) in itertools.combinations(enumerate(bodies), 2):
         near = math.dist(one.spot[:2], other.spot[:2]) < _extent(one.model, other.model)
-        if near and _overlaps(np.array([one.spot]), one.model, other, 0)[0]:
+        if near and _overlaps(np.array([one.spot]), one.model, other)[0]:
             here, there = places.labels(np.array([one.spot, other.spot]))
             raise ArenaError(
                 f"{role(n, enemies)} at {here} and {role(m, enemies)} at {there} overlap: "
@@ -202,7 +199,7 @@ def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
         for number, enemy in enumerate(others[: len(foes)], 1)
     ]
     search = TableSearch(table, mover, move, foes, rules)
-    search.keep_clear(mover.model, bodies[len(foes) :], rules.engagement_range)
+    search.keep_clear(mover.model, bodies[len(foes) :], rules)
 
     count = len(search.spots)
     threats = np.zeros((count, 2), np.float32) if turn.anticipate else NO_THREATS

@@ -21,6 +21,7 @@ from arenalos._table.model.side import Side, checked_table
 from arenalos._table.model.table import Table
 from arenalos._table.play.obstacles import clearance
 from arenalos._table.play.routes import nearest
+from arenalos._table.play.standing import engaging
 from arenalos._table.play.units import Models, Places, both, members
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
@@ -50,13 +51,15 @@ class Charge:
     """The shortest charge from one unit to another. Printing it gives the reasons.
 
     Attributes:
-        distance: The inches needed, with the climbs and the forest's.
+        distance: The inches needed, with the climbs and the forest's. It is infinite if the
+            charger has nowhere to end.
         roll: The least roll of two dice that covers it. Above 12, the charge cannot be made.
         chance: The probability of such a roll.
         climb: The inches spent going up and down.
         forest: The inches lost to a forest.
-        path: The points (x, y, z) at which the centre of the base starts, turns and ends. A hull
-            is followed by its leading end, half its width in from the edge.
+        path: The points (x, y, z) at which the centre of the base starts, turns and ends. Under
+            the club's rules a hull or an oval is followed by its leading end, half its width in
+            from the edge.
         reactions: What the charged unit may choose, if it is in a ruin or a forest.
 
     >>> import arenalos
@@ -78,11 +81,13 @@ class Charge:
 
     def __str__(self) -> str:
         need = f"a charge of {self.roll} ({self.chance:.0%}), for {self.distance:.2f} inches"
+        need = need if self.path else "no charge can be made"
         return "\n  ".join([f"{self.attacker} -> {self.target}: {need}", *self.reasons])
 
 
 def _reactions(unit: list[Side]) -> tuple[Reaction, ...]:
-    if all(side.pieces("ruin") or side.pieces("forest") for side in unit):
+    sheltered = all(side.pieces("ruin") or side.pieces("forest") for side in unit)
+    if sheltered and unit[0].rules.charge_reactions:
         return Reaction("Hold Steady", 5, 0), Reaction("Set to Defend", None, 1)
     return ()
 
@@ -137,7 +142,7 @@ def charge(
     target: Models = None,
     rules: TableRules | str | None = None,
 ) -> Charge:
-    """The shortest charge that brings a model of one unit into contact with the other.
+    """The shortest charge that brings a model of one unit within engagement range of the other.
 
     >>> import arenalos
     >>> table = arenalos.load("tournament")
@@ -153,8 +158,9 @@ def charge(
     ]
     pairs.sort(key=lambda pair: pair[0])
     best = _charge(*pairs[0][1:], choices)
+    engaged = math.hypot(attackers[0].rules.engagement_range, attackers[0].rules.engagement_height)
     for gap, mine, theirs in pairs[1:]:
-        if gap - mine.rules.engagement_range < best.distance:
+        if gap - engaged < best.distance:
             best = min(best, _charge(mine, theirs, choices), key=lambda found: found.distance)
     return best
 
@@ -164,20 +170,28 @@ def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
     starts_in_forest = mine.proxy[0] < 0 and _touches_forest(
         mine.table, mine.spots[[0, 0]], mine.model
     )
+    # The club measures to contact, and takes off any engagement range. So do ruins that stand in.
+    to_contact = not rules.engagement_height or max(mine.proxy[0], theirs.proxy[0]) >= 0
+    starts, goals = _ends(mine, theirs) if to_contact else (mine.spots, engaging(mine, theirs))
+    if not len(goals):
+        return _no_charge(mine, theirs, "it has nowhere to end within engagement range")
     reach = nearest(
         mine.table,
         mine.model,
         rules,
-        *_ends(mine, theirs),
+        starts,
+        goals,
         through={int(mine.proxy[0]), int(theirs.proxy[0])} - {-1},
         slowed=bool(starts_in_forest or mine.pieces("forest") or theirs.pieces("forest")),
     )
     goal = int(reach.inches.argmin())
     path, inches = reach.path(goal), float(reach.inches[goal])
+    if math.isinf(inches):
+        return _no_charge(mine, theirs, "it has no way to get there")
     forest = rules.forest_slows if reach.slowed[goal] else 0.0
     level = float(np.hypot(*np.diff(path[:, :2], axis=0).T).sum())
     climb = round(max(inches - forest - level, 0.0), 6)
-    distance = round(max(inches - forest - rules.engagement_range, 0.0) + forest, 6)
+    distance = round(max(inches - forest - rules.engagement_range * to_contact, 0.0) + forest, 6)
     roll = max(math.ceil(distance - SKIN), 2)
 
     def reasons() -> Iterator[str]:
@@ -189,7 +203,11 @@ def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
             yield f"{climb:.2f} inches up and down"
         if forest:
             yield f"{forest:g} inches lost to a forest"
-        if rules.engagement_range:
+        if not to_contact:
+            across, up = rules.engagement_range, rules.engagement_height
+            end = places.labels(path[-1:].round(2))[0]
+            yield f"it ends at {end}, in engagement range ({across:g} across, {up:g} up or down)"
+        elif rules.engagement_range:
             yield f"less {rules.engagement_range:g} for engagement range"
         if choices:
             yield f"the target may {' or '.join(choice.name for choice in choices)}"
@@ -208,6 +226,21 @@ def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
     )
 
 
+def _no_charge(mine: Side, theirs: Side, reason: str) -> Charge:
+    return Charge(
+        attacker=places.labels(mine.spots)[0],
+        target=places.labels(theirs.spots)[0],
+        distance=math.inf,
+        roll=13,
+        chance=0.0,
+        climb=0.0,
+        forest=0.0,
+        path=(),
+        reactions=(),
+        reasons=(reason,),
+    )
+
+
 def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
     """Where the centre of the charger may start, and where it would touch its target."""
     start, end, radius = gaps.extent(mine), gaps.extent(theirs), clearance(mine.model)
@@ -217,9 +250,9 @@ def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
     starts = mine.spots[:, :2]
     if mine.proxy[0] >= 0:  # from within the ruin, with its base at the edge
         starts = np.array([near - heading * radius, *_points_round(start.shape, -radius)])
-    elif mine.model.hull:  # likewise, so that its nose cannot reach through what its middle avoids
-        front, back = places.hull_corners(mine.model, radius)[::2]
-        spine = np.linspace(front, back, _ALONG_A_HULL)
+    elif not mine.model.is_round:  # likewise, so that its nose cannot reach through a solid
+        corners = places.hull_corners(mine.model, radius)
+        spine = np.linspace(corners[0], corners[len(corners) // 2], _ALONG_A_HULL)
         starts = np.array([near - heading * radius, *(starts + spine)])
     goals = np.array([starts[0] + heading * across, *_points_round(end.shape, end.radius + radius)])
     width, depth = mine.table.size

@@ -37,7 +37,9 @@ def turning_points(free: Mapping[float, Any], rounded: Any) -> Spots:
     pairs = shapely.STRtree(areas).query(areas, predicate="dwithin", distance=ABUTTING)
     for z, other in ((heights[a], heights[b]) for a, b in pairs.T if a != b):
         # A step straight across, so that no leg has to graze whatever ends the shared edge.
-        off = ends[z][~shapely.intersects_xy(copy.copy(free[other]), shapely.get_coordinates(ends[z]))]
+        off = ends[z][
+            ~shapely.intersects_xy(copy.copy(free[other]), shapely.get_coordinates(ends[z]))
+        ]
         end, side = sides[other].query_nearest(off, ABUTTING, all_matches=False)
         xy = shapely.get_coordinates(shapely.shortest_line(off[end], sides[other].geometries[side]))
         found += [_at(xy[::2], z), _at(xy[1::2], other)]

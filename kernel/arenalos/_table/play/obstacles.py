@@ -1,6 +1,6 @@
 """A table's prisms as one moving model meets them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -31,8 +31,8 @@ class Obstacles(NamedTuple):
 
 
 def clearance(model: Model) -> float:
-    """How near a solid the centre of a moving model comes. A hull passes end on."""
-    return min(model.hull or [model.base]) / 2
+    """How near a solid the centre of a moving model comes. A hull or an oval passes end on."""
+    return min(model.sides) / 2
 
 
 def obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
@@ -43,15 +43,18 @@ def obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
 def _found(table: Table, model: Model, rules: TableRules) -> Obstacles:
     prisms = table._solids
     forest, wall = prisms.part == "forest", prisms.part == "wall"
-    passed = wall & (not rules.walls_stop_moves)
-    columns = (
-        prisms.shapes,
-        np.where(passed, np.inf, prisms.bottom),
-        np.where(forest, np.inf, prisms.top),
-        prisms.piece,
-        np.zeros(len(wall), np.bool_),
-    )
-    return _smoothed(Obstacles(*(column[~(passed & wall)] for column in columns)), clearance(model))
+    passed = (wall & (not rules.walls_stop_moves)) | (prisms.top <= rules.step_height)
+    if not rules.light_stops_moves:
+        passed |= prisms.category != "dense"
+    if model.kind == "infantry" and rules.infantry_passes != "none":
+        passed |= wall | (prisms.part == "floor") | (rules.infantry_passes == "all")
+    passed &= ~forest
+    # Rules that let nobody through scenery have no other way upstairs, so floors are open to all.
+    sealed = np.isin(prisms.part, ("floor", "deck")) & ~passed & (rules.infantry_passes != "none")
+    bottom, top = np.where(passed, np.inf, prisms.bottom), np.where(forest, np.inf, prisms.top)
+    matters = np.where(forest, rules.forest_slows > 0, ~(passed & wall))
+    columns: Any = prisms.shapes, bottom, top, prisms.piece, sealed
+    return _smoothed(Obstacles(*(column[matters] for column in columns)), clearance(model))
 
 
 def _smoothed(prisms: Obstacles, radius: float) -> Obstacles:
@@ -72,4 +75,5 @@ def _smoothed(prisms: Obstacles, radius: float) -> Obstacles:
         parts = convex_parts(closed.simplify(SKIN / 2))
         shapes += parts
         rows += [members[0]] * len(parts)
-    return Obstacles(np.array(shapes, object), *(column[rows] for column in prisms[1:]))  # type: ignore[arg-type]
+    others: list[Any] = [column[rows] for column in prisms[1:]]
+    return Obstacles(np.array(shapes, object), *others)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from arenalos._base.errors import ArenaError
 from arenalos._base.text import aligned
 from arenalos._base.threads import Progress
-from arenalos._core.query import Query, checked_unit
+from arenalos._core.query import Query
 from arenalos._matrix.cell import COVER, VISIBLE
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
@@ -21,6 +21,7 @@ from arenalos._table.model import places
 from arenalos._table.model.pieces import Objective
 from arenalos._table.model.side import checked_table
 from arenalos._table.model.table import Table
+from arenalos._table.play.standing import fits
 
 Mask = NDArray[np.bool_]
 
@@ -122,20 +123,6 @@ class LayoutReport:
         if len(names) > 1:
             parts.append(f"The zones differ by {self.imbalance:.1%} in what they typically see.")
         return "\n\n".join(parts)
-
-
-def fits(table: Table, model: Model | None = None) -> Mask:
-    """For each of `table.labels`, whether `model` can stand there without being inside a solid.
-
-    Where it cannot, its row or column of a matrix shows no sight.
-
-    >>> import arenalos
-    >>> table = arenalos.load("tournament")
-    >>> bool(fits(table, arenalos.Model(base="100mm"))[table.index("14,22")])
-    False
-    """
-    model = checked_unit(TABLES, "the model", model)
-    return places.collisions(checked_table(table)._solids, table.coordinates, model) < 0
 
 
 def layout_report(

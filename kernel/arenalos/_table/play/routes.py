@@ -32,6 +32,7 @@ from arenalos._table.play.obstacles import Obstacles, clearance, obstacles
 
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
 _FEW_PRISMS = 400  # up to here, one pathfinder for the whole table is quick to build
+_FEW_CORNERS, _SHORT_LEG = 1000, 8.0
 
 
 class _Search(NamedTuple):
@@ -270,7 +271,10 @@ class Pathfinder:
             around = shapely.multipoints(goals[:, :2]).convex_hull
             ahead[:turns] = shapely.distance(around, shapely.points(points[:turns, :2]))
         ordered = np.ascontiguousarray(points)
-        walk(*field, ordered, ahead, turns, float(limit), nearest, inches, before)
+        # Among many corners, a search by short legs gives bounds that most long legs fail at once.
+        for longest in (_SHORT_LEG, np.inf) if nearest and turns > _FEW_CORNERS else (np.inf,):
+            limit = min(limit, inches[turns:].min(initial=np.inf))
+            walk(*field, ordered, ahead, turns, float(limit), longest, nearest, inches, before)
         return _Search(points, inches, before)
 
 

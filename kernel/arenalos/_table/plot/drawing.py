@@ -36,9 +36,11 @@ class TableDrawing(TopView):
         draw_line(sheet, self, sight, (query.attacker, query.target), query.rules)
 
     def describe_unit(self, unit: Model) -> str:
-        hull = unit.hull
-        body = f'{hull[0]:.3g} by {hull[1]:.3g}" hull' if hull else f'{unit.base:.3g}" base'
-        return f'{"aircraft, " * unit.aircraft}{body}, {unit.height:.3g}" tall'
+        size = f"{unit.base:.3g}" if unit.is_round else "{:.3g} by {:.3g}".format(*unit.sides)
+        words = ["aircraft"] * unit.aircraft + ["towering"] * unit.towering
+        words += [unit.kind] * (unit.kind != Model(hull=unit.hull).kind)
+        words += [f'{size}" {"hull" if unit.hull else "base"}', f'{unit.height:.3g}" tall']
+        return ", ".join(words + ["has shot"] * unit.has_shot)
 
     def describe_modifiers(self, sight: TableSight) -> list[str]:
         return [self.hindrance.format(sight.modifier)] if sight.modifier else []
