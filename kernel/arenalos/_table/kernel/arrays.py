@@ -13,12 +13,15 @@ from numpy.typing import NDArray
 
 X, Y, RADIUS, BOTTOM, TOP = range(5)
 NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4
+BEHIND, AHEAD = 2, 4
 FIRST, COUNT, TURNS, NEED = range(4)
 
 HEIGHTS = 5
 """Each vertical is sampled at this many heights, evenly from the body's bottom to its top."""
 WHOLE = 1 << 8
 """In NEED: its verticals must be seen at every height, not only at the bottom."""
+PENDING = 1 << 7
+"""In a cell: a later pass must look at this pair. No finished cell has it."""
 
 
 class Scene(NamedTuple):
@@ -28,13 +31,22 @@ class Scene(NamedTuple):
         cylinders: Their bounds. One with BOTTOM above TOP blocks nothing.
         edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner and the edge that leaves it.
         first: Where each prism's edges begin, with the end last.
-        piece: The piece that each prism is part of.
+        owner: What each prism is part of: a piece's index for its solids, or that plus the number
+            of pieces for its footprint.
+        under: For each prism, the owner of a footprint that covers it, and makes it needless
+            wherever that blocks. If there is none, twice the number of pieces.
+        corners: The outward corners of footprints, a hair outside them. A row is an (X, Y), and
+            the directions of the edges BEHIND it and AHEAD of it.
+        first_corner: Where each prism's corners begin, with the end last.
     """
 
     cylinders: NDArray[np.float32]
     edges: NDArray[np.float32]
     first: NDArray[np.uint32]
-    piece: NDArray[np.uint32]
+    owner: NDArray[np.uint32]
+    under: NDArray[np.uint32]
+    corners: NDArray[np.float32]
+    first_corner: NDArray[np.uint32]
 
 
 class Bodies(NamedTuple):
@@ -50,8 +62,9 @@ class Bodies(NamedTuple):
             other body; and the verticals of each ring that NEED to be seen for it to have no
             cover, as bits (none if geometry does not decide its cover).
         rings: Each vertical's offset from the centre of its body, as [ring, X or Y, vertical].
-        ignores: [tile, piece]: a bit for each body whose sight that piece never blocks.
-        no_cover: [tile, piece]: a bit for each body against which that piece gives no cover.
+        ignores: [tile, owner]: a bit for each body whose sight that owner never blocks. A last
+            column has every bit set.
+        no_cover: [tile, owner]: a bit for each body against which that owner gives no cover.
         slots: The row or column of the matrix that each body is written to.
     """
 

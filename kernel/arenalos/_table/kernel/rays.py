@@ -28,6 +28,7 @@ from arenalos._table.kernel.arrays import (
     X,
     Y,
 )
+from arenalos._table.kernel.corners import aim
 from arenalos._table.kernel.cull import ALL_LANES, NONE, cylinder_at
 from arenalos._table.kernel.floats import larger, load, outer, splat
 
@@ -254,3 +255,42 @@ def cast_rays(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, 
                 if not cover_a and not cover_b:
                     return True, False, False
     return visible, cover_a, cover_b
+
+
+@inline
+def past_corners(scene: Any, prisms: Any, a: Any, b: Any, near: Any, aims: Any) -> bool:
+    """Whether a ray aimed past the corners of footprints joins two upright cylinders."""
+    ends = (a, b) if (a[X], a[Y]) < (b[X], b[Y]) else (b, a)  # the same rays in both directions
+    for group in range(aim(scene, prisms, ends[0], ends[1], near, aims)):
+        starts = load(aims, group, X), load(aims, group, Y)
+        stops = load(aims, group, 2 + X), load(aims, group, 2 + Y)
+        if _from_the_tops(scene, prisms, ends, (starts, stops))[0][0]:
+            return True
+    return False
+
+
+@inline
+def hidden_share(
+    scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, words: Any
+) -> Any:
+    """The share of body `b` that `a` cannot see, given rings that are evenly spaced round `b`.
+
+    Each ring is sampled at heights of its own, so that together they make a finer lattice.
+    """
+    here, there = cylinder_at(rows.cylinders, a), cylinder_at(columns.cylinders, b)
+    rings = np.int64(columns.forms[b, COUNT])
+    band = (there[TOP] - there[BOTTOM]) / HEIGHTS
+    unseen = 0
+    for ring in range(rings):
+        low = there[BOTTOM] + band * (ring + 0.5) / rings
+        lattice = (*there[:BOTTOM], np.float32(low), np.float32(low + band * (HEIGHTS - 1)))
+        marks = _verticals(columns, b, columns.forms[b, FIRST] + ring, there, here)
+        missed = ALL_HEIGHTS * ALL_LANES
+        for own in range(rows.forms[a, COUNT]):
+            eyes = _verticals(rows, a, rows.forms[a, FIRST] + own, here, there)
+            seen = _at_heights(scene, prisms, (here, lattice), (eyes, marks), len(PAIRS), words)
+            missed &= ~seen[2]
+        while missed:
+            missed &= missed - np.uint64(1)
+            unseen += 1
+    return unseen / (8 * HEIGHTS * rings)

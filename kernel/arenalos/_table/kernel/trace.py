@@ -12,6 +12,8 @@ import numpy as np
 
 from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COVER, VISIBLE
+from arenalos._table.kernel.arrays import NEED, TURNS
+from arenalos._table.kernel.corners import MAX_AIMS, aim
 from arenalos._table.kernel.cull import (
     ALL_LANES,
     NONE,
@@ -22,23 +24,25 @@ from arenalos._table.kernel.cull import (
     nearby,
 )
 from arenalos._table.kernel.floats import lowest_bit
-from arenalos._table.kernel.rays import MAX_RINGS, cast_rays
+from arenalos._table.kernel.rays import MAX_RINGS, cast_rays, hidden_share, past_corners
 
 ONE = np.uint64(1)
 # The rows of the scratch array `lists`: the prisms NEAR a tile, the LANES that each may block, the
-# PRISMS that matter to one pair, and those of them that give cover.
-NEAR, LANES, PRISMS, COVERING = range(4)
+# PRISMS that matter to one pair, those of them that give cover, and the CORNERS between the pair.
+NEAR, LANES, PRISMS, COVERING, CORNERS = range(ROWS := 5)
 WAIVED = 8  # in LANES: a second byte, of the lanes in which either body waives the prism's cover
 
 
 @inline
-def _has(bits: Any, body: Any, piece: Any) -> Any:
-    return bits[body >> 3, piece] >> (body & 7) & 1
+def _has(bits: Any, body: Any, owner: Any) -> Any:
+    return bits[body >> 3, owner] >> (body & 7) & 1
 
 
 @inline
-def _cull_tile(scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lists: Any) -> Any:
-    """List the prisms that may stand between body `a` and a tile, with the lanes of each.
+def _cull_tile(
+    scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lanes: Any, lists: Any
+) -> Any:
+    """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
     Returns their count, the lanes that have any, and the lanes that are plainly blocked.
     """
@@ -48,21 +52,23 @@ def _cull_tile(scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lists: An
         load_cylinders(columns.cylinders, tile),
     )
     boxes = corridor(here, there)
-    count, unresolved, blocked = 0, NONE, NONE
+    count, unresolved, blocked = 0, NONE, lanes ^ ALL_LANES
     for group in range(len(scene.cylinders)):
         near = nearby(here, whole, load_cylinders(scene.cylinders, group))
         while near:
             prism = group * 8 + lowest_bit(near)
             near &= near - ONE
-            piece = scene.piece[prism]
-            if _has(rows.ignores, a, piece):
+            owner, under = scene.owner[prism], scene.under[prism]
+            applies = ~(np.uint64(columns.ignores[tile, owner]) | blocked) & ALL_LANES
+            if not _has(rows.ignores, a, under):
+                applies &= np.uint64(columns.ignores[tile, under])
+            if not applies or _has(rows.ignores, a, owner):
                 continue
             reached, closed = classify(scene, prism, here, there, boxes)
-            applies = np.uint64(columns.ignores[tile, piece]) ^ ALL_LANES
             blocked |= closed & applies
             if blocked == ALL_LANES:
                 return 0, NONE, ALL_LANES
-            waived = columns.no_cover[tile, piece] | 0xFF * _has(rows.no_cover, a, piece)
+            waived = columns.no_cover[tile, owner] | 0xFF * _has(rows.no_cover, a, owner)
             lists[NEAR, count] = prism
             lists[LANES, count] = np.int64(reached & applies) | waived << WAIVED
             count += reached & applies != 0
@@ -76,21 +82,27 @@ def _giving_cover(scene: Any, count: int, shooters: Any, shooter: Any, lists: An
     kept = 0
     for entry in range(count):
         lists[COVERING, kept] = lists[PRISMS, entry]
-        kept += 1 - _has(shooters.no_cover, shooter, scene.piece[lists[PRISMS, entry]])
+        kept += 1 - _has(shooters.no_cover, shooter, scene.owner[lists[PRISMS, entry]])
     return kept
 
 
 @inline
-def _resolve(
-    scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, lists: Any, words: Any
-) -> Any:
-    """The cells from `a` to `b` and from `b` to `a`, by rays against the listed prisms."""
+def _of_one_lane(near: int, b: Any, lists: Any) -> Any:
+    """Copy to PRISMS those NEAR that matter to body `b`. Count them, and say if any is waived."""
     count = waived = 0
     for entry in range(near):
         lists[PRISMS, count] = lists[NEAR, entry]
         lanes = lists[LANES, entry] >> (b & 7)
         count += lanes & 1
         waived |= lanes & lanes >> WAIVED & 1
+    return count, waived
+
+
+@inline
+def _resolve(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, scratch: Any) -> Any:
+    """The cells from `a` to `b` and from `b` to `a`, by rays against the listed prisms."""
+    lists, words, aims = scratch
+    count, waived = _of_one_lane(near, b, lists)
     forth = back = VISIBLE
     # Cover is judged again, each way, without the pieces that give none against that shooter.
     for turn in range(3 if waived else 1):
@@ -106,7 +118,13 @@ def _resolve(
         prisms = lists[COVERING if turn else PRISMS, :kept]
         visible, cover_a, cover_b = cast_rays(scene, prisms, rows, a, columns, b, words)
         if not visible:
-            return 0, 0
+            round_bases = rows.forms[a, TURNS] and columns.forms[b, TURNS]
+            if not turn and not (round_bases and len(scene.corners)):
+                return 0, 0
+            here, there = cylinder_at(rows.cylinders, a), cylinder_at(columns.cylinders, b)
+            if not turn and not past_corners(scene, prisms, here, there, lists[CORNERS], aims):
+                return 0, 0
+            cover_a, cover_b = rows.forms[a, NEED] != 0, columns.forms[b, NEED] != 0
         if turn != 2:
             forth = VISIBLE | COVER * cover_b
         if turn != 1:
@@ -115,34 +133,78 @@ def _resolve(
 
 
 @kernel
-def trace(
-    scene: Any, rows: Any, columns: Any, start: int, stop: int, mirror: bool, cells: Any
-) -> None:
-    """Write sight and cover from the row bodies `start` to `stop` to every column body.
+def trace(scene: Any, rows: Any, columns: Any, bodies: Any, mirror: bool, cells: Any) -> None:
+    """Write sight and cover from some `bodies` of the rows to every column body.
 
     With `mirror`, rows and columns are the same bodies: each pair is traced once, from its later
     body, and written both ways.
     """
-    lists = np.empty((4, len(scene.piece) + 1), np.uint32)
-    words = np.empty((3, MAX_RINGS), np.uint64)
-    for a in range(start, stop):
+    lists = np.empty((ROWS, max(len(scene.owner), len(scene.corners)) + 1), np.uint32)
+    scratch = lists, np.empty((3, MAX_RINGS), np.uint64), np.empty((MAX_AIMS, 4, 8), np.float32)
+    for a in bodies:
         row = rows.slots[a]
         targets = a + 1 if mirror else len(columns.slots)
         for tile in range((targets + 7) >> 3):
-            count, unresolved, blocked = _cull_tile(scene, rows, a, columns, tile, lists)
+            count, unresolved, blocked = _cull_tile(scene, rows, a, columns, tile, ALL_LANES, lists)
             for lane in range(min(8, targets - tile * 8)):
                 b = tile * 8 + lane
                 forth = back = np.int64(~blocked >> np.uint64(lane) & ONE)
                 if unresolved >> np.uint64(lane) & ONE:
-                    forth, back = _resolve(scene, count, rows, a, columns, b, lists, words)
+                    forth, back = _resolve(scene, count, rows, a, columns, b, scratch)
                 cells[row, columns.slots[b]] = forth
                 if mirror:
                     cells[columns.slots[b], row] = back
 
 
 @kernel
-def finish(cells: Any, rows: Any, sources: Any, marks: Any, kinds: Any) -> None:
+def recheck(
+    scene: Any, rows: Any, columns: Any, bodies: Any, share: float, outcomes: Any, cells: Any
+) -> None:
+    """Rewrite cells by whether `scene` hides any of the target, or at least `share` of it.
+
+    A cell becomes `outcomes[1, cell]` if it does, and `outcomes[0, cell]` if not. Pairs for which
+    the two are equal are left alone. What gives no cover against the shooter does not count.
+    """
+    lists = np.empty((ROWS, len(scene.owner) + 1), np.uint32)
+    words = np.empty((3, MAX_RINGS), np.uint64)
+    for a in bodies:
+        line = cells[rows.slots[a]]
+        for tile in range(len(columns.cylinders)):
+            lanes = NONE
+            for lane in range(min(8, len(columns.slots) - tile * 8)):
+                cell = line[columns.slots[tile * 8 + lane]]
+                lanes |= np.uint64(outcomes[0, cell] != outcomes[1, cell]) << np.uint64(lane)
+            if not lanes:
+                continue
+            near, unresolved, blocked = _cull_tile(scene, rows, a, columns, tile, lanes, lists)
+            while lanes:
+                lane = lowest_bit(lanes)
+                lanes &= lanes - ONE
+                b, hides = tile * 8 + lane, blocked >> np.uint64(lane) & ONE != 0
+                if unresolved >> np.uint64(lane) & ONE:
+                    count = _giving_cover(scene, _of_one_lane(near, b, lists)[0], rows, a, lists)
+                    prisms = lists[COVERING, :count]
+                    if share:
+                        hides = hidden_share(scene, prisms, rows, a, columns, b, words) >= share
+                    else:
+                        visible, _, cover = cast_rays(scene, prisms, rows, a, columns, b, words)
+                        hides = cover or not visible
+                line[columns.slots[b]] = outcomes[np.int64(hides), line[columns.slots[b]]]
+
+
+@kernel
+def aimed_lines(scene: Any, rows: Any, columns: Any) -> Any:
+    """The lines that `trace` may aim between the first body of each side, as `aim` writes them."""
+    here, there = cylinder_at(rows.cylinders, 0), cylinder_at(columns.cylinders, 0)
+    near, aims = np.empty(len(scene.corners), np.uint32), np.empty((MAX_AIMS, 4, 8), np.float32)
+    return aims[: aim(scene, np.arange(len(scene.owner)), here, there, near, aims)]
+
+
+@kernel
+def finish(cells: Any, rows: Any, sources: Any, marks: Any, kinds: Any, penalty: int) -> None:
     """Complete traced `rows`, adding to each visible pair the bits of `marks[kinds[row], column]`.
+
+    Then `penalty` is added to each that has cover.
 
     `sources` lists (column, the traced column that it equals or -1 for no sight) for the others.
     """
@@ -152,4 +214,5 @@ def finish(cells: Any, rows: Any, sources: Any, marks: Any, kinds: Any) -> None:
             source = sources[entry, 1]
             line[sources[entry, 0]] = line[source] if source >= 0 else 0
         for column in range(len(line)):
-            line[column] = line[column] | extra[column] if line[column] else 0
+            cell = np.uint8(line[column] | extra[column] if line[column] else np.uint8(0))
+            line[column] = cell + penalty if cell & COVER else cell

@@ -25,6 +25,8 @@ SKIN = 0.005
 """Models are this much smaller all round, so that touching a solid is not being inside it."""
 LEVEL = 0.05
 """A base this close above a surface stands on it."""
+OVERHANG = 0.5
+"""Scenery may reach this far past the edge of the area that it stands on."""
 HEX_LABEL = re.compile(r"\d{4,6}[nsew]?(@-?\d+)?", re.IGNORECASE)
 _SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 _CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(64) * np.pi / 32])
@@ -100,8 +102,8 @@ def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> ND
     area = copy.copy(area)  # Shapely prepares it in place, which is not safe among threads
     found = shapely.intersects_xy(area, spots[:, 0], spots[:, 1])
     if reading == "touching":
-        cores, radius = footprints(spots, model, SKIN)
-        return shapely.dwithin(area, cores, radius)
+        cores, radius = footprints(spots[~found], model, SKIN)
+        found[~found] = shapely.dwithin(area, cores, radius)
     if reading == "wholly":
         cores, radius = footprints(spots[found], model, SKIN)
         edge = area.boundary
@@ -142,19 +144,49 @@ def _between(ticks: NDArray[np.float64], low: float, high: float) -> NDArray[np.
 
 
 class Areas:
-    """The footprints of a table's pieces, with the kind, category and height of each."""
+    """The footprints of a table's pieces, with the kind, category and height of each.
+
+    A container that stands on a ruin's footprint is scenery of that area, and not a `separate`
+    one. An area takes the densest category of its scenery.
+    """
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.shapes = np.array([shapely.Polygon(piece.outline) for piece in pieces], object)
         self.kinds = np.array([piece.kind for piece in pieces], np.str_)
-        self.categories = np.array([_densest(piece) for piece in pieces], np.str_)
+        self.categories = np.array([_densest(piece) for piece in pieces], "U7")
         self.heights = np.array([piece.height for piece in pieces], np.float64)
         self.bounds = shapely.bounds(self.shapes).reshape(-1, 2, 2)
+        self.separate = np.ones(len(pieces), np.bool_)
+        ruins, boxes = (np.flatnonzero(self.kinds == kind) for kind in ("ruin", "container"))
+        if len(ruins) and len(boxes):
+            grounds = shapely.buffer(self.shapes[ruins], OVERHANG, join_style="mitre")
+            ruin, box = shapely.STRtree(self.shapes[boxes]).query(grounds, "covers")
+            self.separate[boxes[box]] = False
+            for area, scenery in zip(ruins[ruin], boxes[box], strict=True):
+                both = self.categories[[area, scenery]]
+                self.categories[area] = max(both, key=CATEGORIES.index)
 
 
 def _densest(piece: Piece) -> str:
     own = [wall.category for wall in piece.walls if wall.category]
     return max([piece.category, *own], key=CATEGORIES.index)
+
+
+def _near(areas: Areas, spots: Spots, model: Model) -> NDArray[np.bool_]:
+    """[piece, spot]: whether the model may reach the piece's bounds."""
+    x, y = np.ascontiguousarray(spots[:, :2].T)
+    reach = np.hypot(*model.sides) / 2
+    (west, south), (east, north) = areas.bounds.transpose(1, 2, 0)[..., None]
+    return (x > west - reach) & (x < east + reach) & (y > south - reach) & (y < north + reach)
+
+
+def in_areas(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:
+    """[spot, piece]: whether the base is in that footprint, at whatever height."""
+    found = _near(areas, spots, model)
+    for piece in np.flatnonzero(found.any(axis=1)).tolist():
+        near = np.flatnonzero(found[piece])
+        found[piece, near] = within(areas.shapes[piece], spots[near], model, reading)
+    return np.ascontiguousarray(found.T)
 
 
 def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:
@@ -164,11 +196,9 @@ def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[
     """
     found = np.zeros((len(spots), len(areas.kinds)), np.bool_)
     in_a_ruin = np.zeros(len(spots), np.bool_)
-    x, y, z = np.ascontiguousarray(spots.T)
-    reach = max(model.sides)
+    z, nears = spots[:, 2], _near(areas, spots, model)
     for piece in np.argsort(shapely.area(areas.shapes), kind="stable").tolist():
-        (west, south), (east, north) = areas.bounds[piece].tolist()
-        near = (x > west - reach) & (x < east + reach) & (y > south - reach) & (y < north + reach)
+        near = nears[piece]
         if not near.any():
             continue
         kind, height = areas.kinds[piece], areas.heights[piece]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.lazy import lazy
 from arenalos._core.positions import Positions
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.model import places
@@ -21,8 +22,7 @@ class Side:
         occupies: [spot, piece]: whether it is in or on that piece.
         proxy: The ruin that stands for it in shots and charges, or -1.
         exposed: Where the rules deny it cover.
-        sheltered: Where a ruin gives it cover from everywhere.
-        traced: The kernel's arrays for it, once sight has needed them.
+        traced: The kernel's arrays for it, by purpose, once sight has needed them.
     """
 
     def __init__(
@@ -30,13 +30,59 @@ class Side:
     ) -> None:
         self.table, self.spots, self.model, self.rules = table, spots, model, rules
         self.absent = absent
-        self.traced: Any = None
+        self.traced: dict[str, Any] = {}
         self.occupies = places.occupied(table._areas, spots, model, rules.inside)
         spot, ruin = np.nonzero(self.among("ruin"))
         self.proxy = np.full(len(spots), -1)
         self.proxy[spot] = ruin if rules.ruin_proxy else -1
         self.exposed = self.in_any("container") & (not rules.container_top_cover)
-        self.sheltered = self.in_any("ruin") & rules.ruin_cover & ~self.exposed
+
+    @lazy
+    def inside(self) -> NDArray[np.bool_]:
+        """[spot, piece]: whether it is inside that footprint, as the rules read "inside"."""
+        return places.in_areas(self.table._areas, self.spots, self.model, self.rules.inside)
+
+    @lazy
+    def touching(self) -> NDArray[np.bool_]:
+        """[spot, piece]: whether any of its base is in that footprint."""
+        if self.rules.inside == "touching":
+            return self.inside
+        return places.in_areas(self.table._areas, self.spots, self.model, "touching")
+
+    @property
+    def sees_out(self) -> NDArray[np.bool_]:
+        """[spot, piece]: whether it sees out of that footprint."""
+        return (
+            self.touching if self.model.towering and self.rules.towering_sees_out else self.inside
+        )
+
+    @lazy
+    def shelters(self) -> NDArray[np.bool_]:
+        """[spot, piece]: whether being in that piece gives it cover from everywhere."""
+        rules, areas = self.rules, self.table._areas
+        by_kind = (areas.kinds == "ruin") & rules.ruin_cover
+        by_kind |= (areas.kinds == "forest") & rules.forest_screens
+        if rules.area_cover == "none":
+            found = self.occupies & by_kind
+        else:
+            is_exposed = areas.categories == "exposed"
+            by_area = (is_exposed | (rules.area_cover == "all")) & (self.model.kind == "infantry")
+            found = self.inside & (by_area | (by_kind & ~is_exposed))
+        return np.asarray(found & ~self.exposed[:, None])
+
+    @lazy
+    def sheltered(self) -> NDArray[np.bool_]:
+        """Where it has cover from everywhere."""
+        return np.asarray(self.shelters.any(axis=1))
+
+    @lazy
+    def hidden_by(self) -> NDArray[np.bool_]:
+        """[spot, piece]: whether that piece hides it from all but the nearest enemies."""
+        rules, model, categories = self.rules, self.model, self.table._areas.categories
+        if rules.hidden_in == "none" or model.kind != "infantry" or model.has_shot:
+            return np.zeros_like(self.occupies)
+        hides = categories == "dense" if rules.hidden_in == "dense" else categories != "exposed"
+        return np.asarray(self.inside & hides)
 
     def among(self, kind: str) -> NDArray[np.bool_]:
         """`occupies`, for the pieces of one kind only."""

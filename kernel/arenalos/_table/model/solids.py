@@ -1,15 +1,16 @@
 """Pieces cut into convex upright prisms: all that sight, standing and moving ever test."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._table.model.pieces import Piece, Wall
+from arenalos._table.model.pieces import Piece, Wall, Window
 from arenalos._table.model.shapes import convex_parts, polygons
 
 SKY = 4000.0
@@ -25,7 +26,8 @@ class Solids:
         shapes: The footprints, as convex Shapely polygons.
         bottom, top: The heights between which each stands.
         piece: The index of its piece.
-        part: What it is: "wall", "floor", "container", "deck" or "forest".
+        part: What it is: "wall", "floor", "container", "deck" or "forest". Among what blocks
+            sight there is also a closed "window" and a "footprint".
         category: "exposed", "light" or "dense": a wall's own, or else its piece's.
         tree: A spatial index of `shapes`.
     """
@@ -39,23 +41,70 @@ class Solids:
     tree: Any
 
 
+class Slab(NamedTuple):
+    """A prism that need not be convex, with the fields of `Solids`."""
+
+    shape: Any
+    bottom: float
+    top: float
+    piece: int
+    part: str
+    category: str
+
+
 def cut(pieces: Sequence[Piece]) -> Solids:
     """The prisms of `pieces`."""
-    rows = [
-        (convex, bottom, top, number, part, category)
+    return from_slabs(
+        Slab(shape, bottom, top, number, part, category)
         for number, piece in enumerate(pieces)
         for part, category, shape, bottom, top in _slabs(piece)
-        for convex in convex_parts(shape)
-    ]
+    )
+
+
+def from_slabs(slabs: Iterable[Slab]) -> Solids:
+    """`slabs`, cut into convex prisms."""
+    rows = [(convex, *slab[1:]) for slab in slabs for convex in convex_parts(slab.shape)]
     if len(rows) > MAX_PRISMS:
         raise ArenaError(
             f"the pieces make {len(rows):,} convex parts, over the limit of {MAX_PRISMS:,}: "
             "draw their outlines and walls with fewer points"
         )
     kinds = (object, np.float64, np.float64, np.int64, np.str_, np.str_)
-    fields: list[Any] = [np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)]
+    return _indexed([np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)])
+
+
+def joined(*selections: tuple[Solids, Any]) -> Solids:
+    """Some prisms of each of several `Solids`, each chosen by a NumPy index."""
+    names = ("shapes", *Slab._fields[1:])
+    return _indexed(
+        [np.concatenate([getattr(each, name)[at] for each, at in selections]) for name in names]
+    )
+
+
+def _indexed(fields: list[Any]) -> Solids:
     shapes, bottom, top, piece, part, category = fields
     return Solids(shapes, bottom, top, piece, part, category, shapely.STRtree(shapes))
+
+
+def closed_windows(pieces: Sequence[Piece], height: float) -> Iterator[Slab]:
+    """What fills the windows and doors of dense walls up to `height`. A notch in a top is open."""
+    for number, piece in enumerate(pieces):
+        for wall, window in itertools.product(piece.walls, piece.windows):
+            low, high = window.heights
+            enclosed = high < (wall.height or piece.height) and piece.opens(window, wall)
+            if enclosed and low < height and (wall.category or piece.category) == "dense":
+                shape = _body(wall) & _hole(window, wall)
+                yield Slab(shape, low, min(high, height), number, "window", "dense")
+
+
+def _body(wall: Wall) -> Any:
+    line = shapely.LineString(wall.path)
+    return line.buffer(wall.thickness / 2, cap_style="flat", join_style="mitre")
+
+
+def _hole(window: Window, wall: Wall) -> Any:
+    line = shapely.LineString(window.path)
+    return line.buffer(wall.thickness + 0.02, cap_style="flat", join_style="mitre")
 
 
 def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
@@ -78,13 +127,10 @@ def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
 def _wall_slabs(piece: Piece, wall: Wall) -> Iterator[tuple[Any, float, float]]:
     """The wall as stretches of full height, and the parts left above and below its windows."""
     top = wall.height or piece.height
-    line = shapely.LineString(wall.path)
-    body = line.buffer(wall.thickness / 2, cap_style="flat", join_style="mitre")
-    stretches: list[tuple[Any, list[tuple[float, float]]]] = [(body, [])]
+    stretches: list[tuple[Any, list[tuple[float, float]]]] = [(_body(wall), [])]
     for window in piece.windows:
         if piece.opens(window, wall):
-            line = shapely.LineString(window.path)
-            hole = line.buffer(wall.thickness + 0.02, cap_style="flat", join_style="mitre")
+            hole = _hole(window, wall)
             inside = [(shape & hole, [*gaps, window.heights]) for shape, gaps in stretches]
             outside = [(shape - hole, gaps) for shape, gaps in stretches]
             stretches = [

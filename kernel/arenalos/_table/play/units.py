@@ -15,6 +15,7 @@ from arenalos._table.game import TABLES
 from arenalos._table.model import gaps, places, shapes
 from arenalos._table.model.side import Side, checked_table, stand
 from arenalos._table.model.table import Table
+from arenalos._table.sight.plunging import plunges
 
 Places: TypeAlias = Position | Sequence[Position]
 """Where a unit stands: one position, or one for each of its models. A list of bare numbers is
@@ -102,6 +103,9 @@ class UnitSight:
         shooters: The indices of the attacker's models that see the target.
         seen: The indices of the target's models that are seen.
         in_cover: Those of them that have cover from all that see them.
+        plunging: The indices of the shooters that have plunging fire.
+        plunging_hit: What it adds to their rolls to hit. It is not part of `modifier`.
+        plunging_penetration: What it adds to their armour penetration.
 
     >>> import arenalos
     >>> bool(unit_sight(arenalos.load("tournament"), (2, 20), (10, 20)))
@@ -116,6 +120,9 @@ class UnitSight:
     shooters: tuple[int, ...]
     seen: tuple[int, ...]
     in_cover: tuple[int, ...]
+    plunging: tuple[int, ...] = ()
+    plunging_hit: int = 0
+    plunging_penetration: int = 0
 
     def __bool__(self) -> bool:
         return self.visible
@@ -152,15 +159,24 @@ def unit_sight(
     seen = visible.any(axis=0)
     in_cover = seen & (~visible | (cells & COVER != 0)).all(axis=0)
     cover = bool(seen.any() and (in_cover == seen).all())
+    rules = attackers[0].rules
+    plunging = tuple(
+        row
+        for row, shooter in enumerate(attackers)
+        if any(plunges(shooter, targets[n], targets) for n in np.flatnonzero(visible[row]))
+    )
     return UnitSight(
         visible=bool(seen.any()),
         cover=cover,
-        save_bonus=attackers[0].rules.cover_save if cover else 0,
+        save_bonus=rules.cover_save if cover else 0,
         modifier=min((cells[visible] >> COUNT_SHIFT).tolist(), default=0),
         range=_range(attackers, targets),
         shooters=tuple(np.flatnonzero(visible.any(axis=1)).tolist()),
         seen=tuple(np.flatnonzero(seen).tolist()),
         in_cover=tuple(np.flatnonzero(in_cover).tolist()),
+        plunging=plunging,
+        plunging_hit=int(bool(plunging) and rules.plunging_fire == "hit"),
+        plunging_penetration=int(bool(plunging) and rules.plunging_fire == "penetration"),
     )
 
 

@@ -13,7 +13,9 @@ class TableSight(Sight):
         save_bonus: What cover adds to the target's armour save.
         range: The inches between the two bases, or the ruins that stand for them.
         blockers: Indices in `table.pieces` of pieces that are enough to hide the target or, if it
-            is visible, part of its base.
+            is visible, part of it.
+        plunging_hit: What plunging fire adds to the roll to hit. It is not part of `modifier`.
+        plunging_penetration: What it adds to armour penetration.
 
     >>> import arenalos
     >>> sight = arenalos.line_of_sight(arenalos.load("tournament"), (2, 10), (8, 10))
@@ -24,11 +26,15 @@ class TableSight(Sight):
     save_bonus: int
     range: float
     blockers: tuple[int, ...]
+    plunging_hit: int = 0
+    plunging_penetration: int = 0
 
     def __str__(self) -> str:
         verdict = "no line of sight"
         if self.visible:
-            cover = f"cover (+{self.save_bonus} to save)" if self.cover else "no cover"
+            cover = "cover" if self.cover else "no cover"
+            cover += f" (+{self.save_bonus} to save)" if self.save_bonus else ""
             verdict = f"visible, {cover}" + (f", -{self.modifier} to hit" if self.modifier else "")
+            verdict += ", plunging fire" if self.plunging_hit or self.plunging_penetration else ""
         headline = f"{self.attacker} -> {self.target} ({self.rules}): {verdict}"
         return "\n  ".join([headline, *self.reasons])

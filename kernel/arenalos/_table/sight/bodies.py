@@ -1,28 +1,100 @@
 """The bodies that the kernel traces for one side of a matrix."""
 
 import functools
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._table.kernel.arrays import BOTTOM, NEED, RADIUS, TOP, WHOLE, Bodies
+from arenalos._table.kernel.arrays import BOTTOM, COUNT, FIRST, NEED, RADIUS, TOP, WHOLE, Bodies
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.side import Side
 from arenalos._table.sight import samples
 from arenalos._table.sight.scene import NOWHERE, in_eights
 
+Built = TypeVar("Built")
 _WHOLE_RING = 0xFF
 
 
-def traced(side: Side) -> tuple[NDArray[np.int64], Bodies]:
-    """The `_representatives` of a side and its `_bodies`, built once."""
-    if side.traced is None:
-        traced_as = _representatives(side)
-        side.traced = traced_as, _bodies(side, traced_as)
-    return side.traced
+def _once(build: Callable[[Side], Built]) -> Callable[[Side], Built]:
+    """Keep on each side what `build` makes of it."""
+
+    @functools.wraps(build)
+    def kept(side: Side) -> Built:
+        if build.__name__ not in side.traced:
+            side.traced[build.__name__] = build(side)
+        return side.traced[build.__name__]
+
+    return kept
 
 
-def _representatives(side: Side) -> NDArray[np.int64]:
+@_once
+def as_targets(side: Side) -> Bodies:
+    """A body for each spot that represents itself: the models by neighbourhood, then the ruins."""
+    rules, kinds = side.rules, side.table._areas.kinds
+    traced_as = representatives(side)
+    ignores = side.among("forest") | (side.among("ruin") & rules.ruin_proxy)
+    no_cover = side.among("walkway") & (not rules.own_walkway_cover)
+    no_cover |= (kinds == "forest") & (not rules.forest_cover)
+    bodies = _bodies(side, np.flatnonzero(traced_as == np.arange(len(traced_as))), side.proxy)
+    slots = bodies.slots
+    if not (side.model.hull or rules.whole_body or rules.cover_share):
+        bodies.forms[:, NEED] = samples.NEAR_HALF if rules.own_base_hidden else _WHOLE_RING
+    elif rules.own_base_hidden and side.model.is_round:
+        bodies.forms[:, NEED] = samples.NEAR_HALF | WHOLE
+    bodies.forms[(side.exposed | side.sheltered | (side.proxy >= 0))[slots], NEED] = 0
+    return bodies._replace(
+        ignores=_by_owner(slots, ignores, _open_footprints(side, shooting=False)),
+        no_cover=_by_owner(slots, no_cover, no_cover),
+    )
+
+
+@_once
+def as_shooters(side: Side) -> Bodies:
+    """The same, with the footprints that each sees out of: fewer, if it is only partly inside."""
+    bodies = as_targets(side)
+    if side.rules.footprints == "none" or side.sees_out is side.touching:
+        return bodies
+    count, out = len(side.table.pieces), _open_footprints(side, shooting=True)
+    ignores = bodies.ignores.copy()
+    ignores[:, count:] = _by_owner(bodies.slots, out, out)[:, count:]
+    return bodies._replace(ignores=ignores)
+
+
+@_once
+def bare(side: Side) -> Bodies:
+    """Each model itself, which must be seen whole and ignores nothing."""
+    return _bodies(side, np.flatnonzero(~side.absent), np.full(len(side.spots), -1))
+
+
+@_once
+def in_forests(side: Side) -> Bodies:
+    """`bare`, but ignoring the forests that each is in."""
+    bodies, forests = bare(side), side.among("forest")
+    return bodies._replace(ignores=_by_owner(bodies.slots, forests, forests))
+
+
+@_once
+def evenly_sampled(side: Side) -> Bodies:
+    """`as_targets`, with the verticals that `hidden_share` needs."""
+    bodies, rings = as_targets(side), samples.even_rings(side.model)
+    forms = bodies.forms.copy()
+    forms[:, FIRST], forms[:, COUNT] = 0, len(rings)
+    return bodies._replace(forms=forms, rings=np.ascontiguousarray(rings, np.float32))
+
+
+def _open_footprints(side: Side, *, shooting: bool) -> NDArray[np.bool_]:
+    """[spot, piece]: whether that footprint lets its shots out, or lets shots at it in."""
+    if side.rules.footprints == "none":
+        return np.zeros_like(side.occupies)
+    found = side.sees_out if shooting else side.touching
+    # A ruin that stands for its models is one body, wherever in it they are.
+    return np.where(side.proxy[:, None] >= 0, side.occupies, found)
+
+
+@_once
+def representatives(side: Side) -> NDArray[np.int64]:
     """For each spot, the first that sees exactly as it does, or -1 where the model is absent.
 
     All the models in a ruin share one body, which is traced once.
@@ -34,38 +106,33 @@ def _representatives(side: Side) -> NDArray[np.int64]:
     return traced_as
 
 
-def _bodies(side: Side, traced_as: NDArray[np.int64]) -> Bodies:
-    """A body for each spot that represents itself: the models by neighbourhood, then the ruins."""
-    rules = side.rules
-    slots = np.flatnonzero(traced_as == np.arange(len(traced_as)))
-    slots = slots[_by_neighbourhood(side.spots[slots], side.proxy[slots] >= 0)]
-    cylinders, forms, rings = _shapes(side, slots)
-    ignores = side.among("forest") | (side.among("ruin") & rules.ruin_proxy)
-    no_cover = side.among("walkway") & (not rules.own_walkway_cover)
-    no_cover |= (side.table._areas.kinds == "forest") & (not rules.forest_cover)
+def _bodies(side: Side, slots: NDArray[np.int64], proxy: NDArray[np.int64]) -> Bodies:
+    """The bodies at some spots, which must be seen whole and ignore nothing."""
+    slots = slots[_by_neighbourhood(side.spots[slots], proxy[slots] >= 0)]
+    cylinders, forms, rings = _shapes(side, slots, proxy[slots])
     lanes = in_eights(cylinders, cylinders[-1] if len(slots) else NOWHERE)
+    nothing = np.zeros((len(lanes), 2 * len(side.table.pieces) + 1), np.uint8)
+    nothing[:, -1] = 0xFF
     return Bodies(
         cylinders=lanes,
         tiles=in_eights(_bounds(lanes), NOWHERE),
         forms=forms,
         rings=np.ascontiguousarray(rings, np.float32),
-        ignores=_as_bits(ignores[slots]),
-        no_cover=_as_bits(no_cover[slots]),
+        ignores=nothing,
+        no_cover=nothing,
         slots=slots.astype(np.uint32),
     )
 
 
 def _shapes(
-    side: Side, slots: NDArray[np.int64]
+    side: Side, slots: NDArray[np.int64], proxy: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.uint32], NDArray[np.float64]]:
-    model, (x, y, z), proxy = side.model, side.spots[slots].T, side.proxy[slots]
+    model, (x, y, z) = side.model, side.spots[slots].T
     rings = [samples.model_rings(model)]
     radius = np.full(len(slots), _radius(rings[0]))
     cylinders = np.column_stack([x, y, radius, z + SKIN, z + model.height - SKIN])
-    base = samples.NEAR_HALF if side.rules.own_base_hidden else _WHOLE_RING
     forms = np.empty((len(slots), 4), np.uint32)
-    forms[:] = 0, len(rings[0]), not model.hull, _WHOLE_RING | WHOLE if model.hull else base
-    forms[(side.exposed | side.sheltered)[slots], NEED] = 0
+    forms[:] = 0, len(rings[0]), model.is_round, _WHOLE_RING | WHOLE
     for ruin in set(proxy.tolist()) - {-1}:
         piece = side.table.pieces[ruin]
         build = functools.partial(samples.ruin_rings, piece.outline)
@@ -111,5 +178,9 @@ def _bounds(lanes: NDArray[np.float32]) -> NDArray[np.float64]:
     )
 
 
-def _as_bits(flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
+def _by_owner(
+    slots: NDArray[np.uint32], solids: NDArray[np.bool_], footprints: NDArray[np.bool_]
+) -> NDArray[np.uint8]:
+    """Flags for each [spot, piece], as the bits of `Bodies.ignores`."""
+    flags = np.hstack([solids[slots], footprints[slots], np.ones((len(slots), 1), np.bool_)])
     return np.ascontiguousarray(np.packbits(flags, axis=0, bitorder="little"))

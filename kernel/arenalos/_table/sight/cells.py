@@ -6,13 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
-from arenalos._matrix.cell import COUNT_SHIFT, COVER
-from arenalos._table.kernel.trace import finish, trace
+from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._table.kernel.arrays import PENDING, Bodies, Scene
+from arenalos._table.kernel.ranges import limit_range
+from arenalos._table.kernel.trace import finish, recheck, trace
+from arenalos._table.model import gaps
+from arenalos._table.model.blockers import aircraft_exempt
 from arenalos._table.model.side import Side
-from arenalos._table.sight.bodies import groups, traced
-from arenalos._table.sight.scene import scene_for
+from arenalos._table.sight import bodies, scene
+from arenalos._table.sight.bodies import groups
 
 _PAIRS_A_BLOCK = 60_000  # a few milliseconds
+
+# The `outcomes` of `recheck`: each cell if the target proves to be in plain view, and if not.
+_CELL = np.arange(256, dtype=np.uint8)
+_KEEP_COVER = np.stack([_CELL & ~np.uint8(COVER), _CELL])
+_GAIN_COVER = np.stack([_CELL, _CELL | (_CELL & VISIBLE) * COVER])
+_GO_TO_GROUND = np.stack([_CELL & ~np.uint8(PENDING), _CELL * (_CELL < PENDING)])
 
 
 def fill(
@@ -23,32 +33,115 @@ def fill(
     progress: Progress | None = None,
 ) -> None:
     """Write every cell. Pass one Side as both to trace each pair once, for both directions."""
-    if not cells.size:
-        return
-    scene = scene_for(attackers.table, attackers.model, targets.model, attackers.rules)
-    mirror = attackers is targets
-    (row_traced_as, rows), (column_traced_as, columns) = traced(attackers), traced(targets)
-    run_blocks(
-        lambda block: trace(scene, rows, columns, *block, mirror, cells),
-        _blocks(len(rows.slots), len(columns.slots), mirror),
-        threads,
-        progress,
-    )
+    if cells.size:
+        fill_unhidden(cells, attackers, targets, threads, progress)
+        _hide(cells, attackers, targets, threads)
 
+
+def fill_unhidden(
+    cells: NDArray[np.uint8],
+    attackers: Side,
+    targets: Side,
+    threads: int = 1,
+    progress: Progress | None = None,
+) -> None:
+    """`fill`, as if no model were hidden."""
+    rules = attackers.rules
+    blocking = scene.blocking(attackers.table, attackers.model, targets.model, rules)[1]
+    _trace(cells, blocking, attackers, targets, threads, progress)
+    rows = bodies.as_shooters(attackers)
+    if rules.cover_share:
+        ends = rows, bodies.evenly_sampled(targets)
+        _recheck(cells, blocking, ends, _KEEP_COVER, threads, rules.cover_share)
+
+    row_traced_as, column_traced_as = map(bodies.representatives, (attackers, targets))
     copied = np.flatnonzero(column_traced_as != np.arange(len(column_traced_as)))
     sources = np.column_stack([copied, column_traced_as[copied]])
     marks, kinds = _rule_bits(attackers, targets)
+    penalty = rules.cover_penalty << COUNT_SHIFT
     shares = np.array_split(rows.slots, 1 + cells.size // 2_000_000)
-    run_blocks(lambda share: finish(cells, share, sources, marks, kinds), shares, threads)
+    run_blocks(lambda share: finish(cells, share, sources, marks, kinds, penalty), shares, threads)
     for row in np.flatnonzero(row_traced_as != np.arange(len(cells))).tolist():
         cells[row] = 0 if attackers.absent[row] else cells[row_traced_as[row]]
+    screen(cells, attackers, targets, threads)
 
 
-def _blocks(rows: int, columns: int, mirror: bool) -> list[tuple[int, int]]:
+def _trace(
+    cells: NDArray[np.uint8],
+    blocking: Scene,
+    attackers: Side,
+    targets: Side,
+    threads: int,
+    progress: Progress | None,
+) -> None:
+    mirror = attackers is targets
+    shooters, columns = bodies.as_shooters(attackers), bodies.as_targets(targets)
+    rows = columns if mirror else shooters
+    blocks = _blocks(np.arange(len(rows.slots)), len(columns.slots), mirror)
+    run_blocks(
+        lambda block: trace(blocking, rows, columns, block, mirror, cells),
+        blocks,
+        threads,
+        progress,
+    )
+    if rows is not shooters:  # those that are seen in a footprint, but do not see out of it
+        differs = np.bitwise_or.reduce(shooters.ignores ^ rows.ignores, axis=1)
+        again = np.flatnonzero(np.unpackbits(differs, bitorder="little"))
+        blocks = _blocks(again, len(columns.slots))
+        run_blocks(
+            lambda block: trace(blocking, shooters, columns, block, False, cells), blocks, threads
+        )
+
+
+def _recheck(
+    cells: NDArray[np.uint8],
+    hiding: Scene,
+    ends: tuple[Bodies, Bodies],
+    outcomes: NDArray[np.uint8],
+    threads: int,
+    share: float = 0.0,
+) -> None:
+    blocks = _blocks(np.arange(len(ends[0].slots)), len(ends[1].slots))
+    run_blocks(lambda block: recheck(hiding, *ends, block, share, outcomes, cells), blocks, threads)
+
+
+def screen(cells: NDArray[np.uint8], attackers: Side, targets: Side, threads: int = 1) -> None:
+    """Give cover to the targets that are seen across a forest, where the rules say so."""
+    rules, models = attackers.rules, (attackers.model, targets.model)
+    towers = rules.towering_over_forests and any(model.towering for model in models)
+    if not rules.forest_screens or towers or aircraft_exempt(*models, rules):
+        return
+    forests = scene.screening_forests(attackers.table)[1]
+    if len(forests.owner):
+        outcomes = _GAIN_COVER.copy()
+        outcomes[1, outcomes[0] != outcomes[1]] += rules.cover_penalty << COUNT_SHIFT
+        denied = cells[:, targets.exposed]
+        ends = bodies.in_forests(attackers), bodies.bare(targets)
+        _recheck(cells, forests, ends, outcomes, threads)
+        cells[:, targets.exposed] = denied
+
+
+def _hide(cells: NDArray[np.uint8], attackers: Side, targets: Side, threads: int) -> None:
+    """End the sight of hidden models that are too far off, or that have gone to ground."""
+    rules = attackers.rules
+    if rules.hidden_in == "none" or not targets.hidden_by.any():
+        return
+    hidden = np.flatnonzero(targets.hidden_by.any(axis=1))
+    here, there = (np.array(side.spots, np.float64, order="C") for side in (attackers, targets))
+    contact = gaps.contact(attackers.model, targets.model)
+    limit_range(cells, here, there, hidden, contact, rules.gone_to_ground_range, rules.hidden_range)
+    ends = bodies.bare(attackers), bodies.bare(targets)
+    _recheck(cells, scene.dense_scenery(attackers.table, rules), ends, _GO_TO_GROUND, threads)
+
+
+def _blocks(rows: NDArray[np.int64], columns: int, mirror: bool = False) -> list[NDArray[np.int64]]:
     """Runs of rows with about as many pairs each. The last rows cost most, and go first."""
-    shares = np.linspace(0, 1, 2 + rows * columns // (1 + mirror) // _PAIRS_A_BLOCK)
-    bounds = np.unique(np.rint(rows * (np.sqrt(shares) if mirror else shares)).astype(int))
-    return list(itertools.pairwise(bounds.tolist()))[::-1]
+    count = len(rows) * columns // (1 + mirror) // _PAIRS_A_BLOCK
+    if not count:
+        return [rows]
+    shares = np.linspace(0, 1, 2 + count)
+    bounds = np.unique(np.rint(len(rows) * (np.sqrt(shares) if mirror else shares)).astype(int))
+    return [rows[start:stop] for start, stop in itertools.pairwise(bounds.tolist())][::-1]
 
 
 def penalties(

@@ -1,29 +1,44 @@
 """One shot, with its reasons. The verdict is a matrix's cell, so the two cannot disagree."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._table.kernel.arrays import RADIUS, Scene
+from arenalos._table.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
 from arenalos._table.kernel.trace import trace
 from arenalos._table.model import gaps, places
+from arenalos._table.model.blockers import aircraft_exempt, obscuring
 from arenalos._table.model.side import Side, misfit
 from arenalos._table.sight.answer import TableSight
-from arenalos._table.sight.bodies import traced
-from arenalos._table.sight.cells import fill, penalties, walkway_cover
-from arenalos._table.sight.scene import aircraft_exempt, scene_for, without
+from arenalos._table.sight.bodies import as_shooters, as_targets
+from arenalos._table.sight.cells import fill, fill_unhidden, penalties, screen, walkway_cover
+from arenalos._table.sight.plunging import plunges
+from arenalos._table.sight.scene import NOWHERE, blocking
 
-_PARTS = {"wall": "the walls of ", "floor": "a floor of ", "deck": "the deck of "}
+_PARTS = {
+    "wall": "the walls of ",
+    "floor": "a floor of ",
+    "deck": "the deck of ",
+    "window": "a low opening, which counts as solid, of ",
+    "footprint": "the footprint of ",
+}
+_PLUNGING = {"hit": "+1 to hit", "penetration": "1 more armour penetration"}
+_ONLY = np.zeros(1, np.int64)
+
+
+def _cell(write: Callable[..., None], attacker: Side, target: Side, before: int = 0) -> int:
+    cells = np.full((1, 1), before, np.uint8)
+    write(cells, attacker, target)
+    return int(cells[0, 0])
 
 
 def explain(attacker: Side, target: Side) -> TableSight:
     """The shot between two sides of one spot each."""
     rules = attacker.rules
-    cells = np.empty((1, 1), np.uint8)
-    fill(cells, attacker, target)
-    cell = int(cells[0, 0])
+    cell = _cell(fill, attacker, target)
     ends = {"the attacker": attacker, "the target": target}
     distance = gaps.gap(gaps.extent(attacker), gaps.extent(target))
     reasons = [
@@ -31,12 +46,19 @@ def explain(attacker: Side, target: Side) -> TableSight:
         for who, side in ends.items()
         if side.absent[0]
     ]
+    plunging = rules.plunging_fire if cell and plunges(attacker, target) else "none"
     blockers: dict[tuple[int, str], str] = {}
     if not reasons:
         blockers = _blockers(attacker, target)
-        reasons += _standing(ends)
+        reasons += [*_standing(ends), *_footprints(attacker, target)]
         if cell & VISIBLE:
-            reasons += [*_cover(attacker, target, blockers), *_penalties(attacker, target)]
+            reasons += _hidden(target, distance, seen=True)
+            reasons += _cover(attacker, target, blockers, bool(cell & COVER))
+            reasons += _penalties(attacker, target)
+            reasons += [f"plunging fire: {_PLUNGING[plunging]}"] if plunging != "none" else []
+        elif target.hidden_by.any() and _cell(fill_unhidden, attacker, target):
+            reasons += _hidden(target, distance, seen=False)
+            blockers = {(int(target.hidden_by[0].argmax()), "footprint"): ""}
         else:
             together = " together" if len(blockers) > 1 else ""
             reasons.append(f"every line is blocked by {_listing(blockers)}{together}")
@@ -53,7 +75,17 @@ def explain(attacker: Side, target: Side) -> TableSight:
         save_bonus=rules.cover_save if cell & COVER else 0,
         range=distance,
         blockers=tuple(dict.fromkeys(piece for piece, _ in blockers)),
+        plunging_hit=int(plunging == "hit"),
+        plunging_penetration=int(plunging == "penetration"),
     )
+
+
+def _without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
+    """`scene` with the marked prisms blocking nothing."""
+    cylinders = scene.cylinders.copy()
+    group, lane = np.divmod(np.flatnonzero(prisms), 8)
+    cylinders[group, BOTTOM, lane], cylinders[group, TOP, lane] = NOWHERE[BOTTOM], NOWHERE[TOP]
+    return scene._replace(cylinders=cylinders)
 
 
 def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
@@ -62,15 +94,15 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     Each is taken away in turn, the farthest from the attacker first, and left out if that changes
     nothing.
     """
-    table, solids = attacker.table, attacker.table._solids
-    row, column = traced(attacker)[1], traced(target)[1]
+    table = attacker.table
+    row, column = as_shooters(attacker), as_targets(target)
     cells = np.empty((1, 1), np.uint8)
 
     def verdict(scene: Scene) -> int:
-        trace(scene, row, column, 0, 1, False, cells)
+        trace(scene, row, column, _ONLY, False, cells)
         return int(cells[0, 0])
 
-    scene = scene_for(table, attacker.model, target.model, attacker.rules)
+    solids, scene = blocking(table, attacker.model, target.model, attacker.rules)
     original = verdict(scene)
     if original == VISIBLE:
         return {}
@@ -83,7 +115,7 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     needed = []
     parts = zip(solids.piece[near].tolist(), solids.part[near].tolist(), strict=True)
     for piece, part in dict.fromkeys(parts):
-        fewer = without(scene, (solids.piece == piece) & (solids.part == part))
+        fewer = _without(scene, (solids.piece == piece) & (solids.part == part))
         if verdict(fewer) == original:
             scene = fewer
         else:
@@ -104,40 +136,85 @@ def _standing(ends: dict[str, Side]) -> Iterator[str]:
     for (who, side), way in zip(ends.items(), ("from", "to"), strict=True):
         if side.proxy[0] >= 0:
             yield f"{who} is in {title(side.proxy[0])}: the shot is drawn {way} any part of it"
-        for forest in side.pieces("forest"):
+        for forest in side.pieces("forest") if rules.forest_blocks else []:
             yield f"{who} is in {title(forest)}, which therefore blocks nothing"
     if aircraft_exempt(attacker.model, target.model, rules):
-        yield "forests block no line to or from this aircraft"
+        what = "forests" if rules.footprints == "none" else "forests and footprints"
+        yield f"{what} block no line to or from this aircraft"
 
 
-def _cover(attacker: Side, target: Side, blockers: dict[tuple[int, str], str]) -> Iterator[str]:
+def _footprints(attacker: Side, target: Side) -> Iterator[str]:
+    """What becomes of the footprints that either model touches."""
+    table, rules = attacker.table, attacker.rules
+    if rules.footprints == "none" or aircraft_exempt(attacker.model, target.model, rules):
+        return
+    touched = obscuring(table, rules.footprints) & (attacker.touching[0] | target.touching[0])
+    for piece in np.flatnonzero(touched).tolist():
+        title = table._title(piece)
+        if attacker.sees_out[0, piece] or target.touching[0, piece]:
+            who = "the attacker" if attacker.sees_out[0, piece] else "the target"
+            yield f"{who} is within {title}, whose footprint therefore blocks nothing"
+        else:
+            yield f"the attacker is only partly within {title}, so it does not see across it"
+
+
+def _hidden(target: Side, distance: float, *, seen: bool) -> Iterator[str]:
+    rules = target.rules
+    for piece in np.flatnonzero(target.hidden_by[0])[:1].tolist():
+        hidden = f"the target is hidden in {target.table._title(piece)}"
+        if seen:
+            yield f"{hidden}, but near enough to be seen"
+        elif distance > rules.hidden_range or target.proxy[0] >= 0:
+            yield f"{hidden}: it is visible only within {rules.hidden_range:g} inches"
+        else:
+            yield (
+                f"{hidden}, and has gone to ground behind dense scenery: it is visible only "
+                f"within {rules.gone_to_ground_range:g} inches"
+            )
+
+
+def _cover(
+    attacker: Side, target: Side, blockers: dict[tuple[int, str], str], has_cover: bool
+) -> Iterator[str]:
     title, rules = target.table._title, target.rules
-    cover = f"cover (+{rules.cover_save} to the armour save)"
-    part = "hull" if target.model.hull else "base"
-    ruins = target.pieces("ruin") if rules.ruin_cover else []
+    effects = [f"+{rules.cover_save} to the armour save"] * bool(rules.cover_save)
+    effects += [f"-{rules.cover_penalty} to hit"] * bool(rules.cover_penalty)
+    cover = f"cover ({', '.join(effects)})" if effects else "cover"
+    part = "the target's hull" if target.model.hull else "the target's base"
+    part = "the target" if rules.whole_body or rules.cover_share else part
+    share = f"{rules.cover_share * 100:g}%"
     if target.exposed[0]:
         yield f"no cover: the target is on top of {title(target.pieces('container')[0])}"
-    elif ruins:
-        yield f"{cover}: the target is in {title(ruins[0])}"
-    elif walkway_cover(attacker, target, np.array([0]))[0, 0]:
+    elif target.sheltered[0]:
+        yield f"{cover}: the target is in {title(int(target.shelters[0].argmax()))}"
+    elif walkway_cover(attacker, target, _ONLY)[0, 0]:
         walkway = min(target.pieces("walkway"), key=attacker.pieces("walkway").count)
         yield f"{cover}: the target is on {title(walkway)}"
+    elif _cell(screen, attacker, target, VISIBLE) & COVER:
+        yield f"{cover}: the target is seen across a forest"
+    elif blockers and has_cover:
+        much = f"at least {share}" if rules.cover_share else "part"
+        yield f"{cover}: {much} of {part} is hidden by {_listing(blockers)}"
     elif blockers:
-        yield f"{cover}: part of the target's {part} is hidden by {_listing(blockers)}"
+        yield f"no cover: under {share} of {part} is hidden by {_listing(blockers)}"
     elif target.proxy[0] >= 0:
         yield "no cover: these rules give none for being in a ruin"
     else:
-        yield f"no cover: nothing that counts hides any of the target's {part}"
+        yield f"no cover: nothing that counts hides any of {part}"
         for walkway in [] if rules.own_walkway_cover else attacker.pieces("walkway"):
             yield f"the attacker is on {title(walkway)}, which gives no cover against it"
 
 
 def _penalties(attacker: Side, target: Side) -> Iterator[str]:
     rules = target.rules
-    screened, leaving = (int(part[0, 0]) for part in penalties(attacker, target, np.array([0])))
+    screened, leaving = (int(part[0, 0]) for part in penalties(attacker, target, _ONLY))
     if screened:
         yield f"-{screened} to hit: the target is in a forest"
-    elif target.pieces("forest") and target.model.wounds > rules.forest_wounds:
+    elif (
+        rules.forest_penalty
+        and target.pieces("forest")
+        and target.model.wounds > rules.forest_wounds
+    ):
         yield f"no penalty to hit: the target has more than {rules.forest_wounds} wounds"
     if leaving:
         yield f"-{leaving} to hit: a large model shoots out of a forest"

@@ -34,10 +34,19 @@ def model_rings(model: Model) -> NDArray[np.float64]:
         sides = np.roll(corners, -1, axis=0) - corners
         shares = np.arange(4 if max(model.hull) <= 6 else 8)[:, None, None]
         return _rings((corners + sides * shares / len(shares)).reshape(-1, 2))
+    if not model.is_round:
+        return _rings(places.hull_corners(model, places.SKIN)[:: 4 if model.base <= 3 else 2])
     half = np.radians(_ANGLES[: 1 if model.base <= 1.6 else 2 if model.base <= 3 else 4])
     angles = np.hstack([half, -half[:, ::-1]]).ravel()
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     return _rings(directions * (model.base / 2 - places.SKIN))
+
+
+def even_rings(model: Model) -> NDArray[np.float64]:
+    """32 verticals at even distances round a model, with every fourth in one ring."""
+    edge = shapely.LinearRing(places.hull_corners(model, places.SKIN))
+    shares = (np.arange(32).reshape(8, 4).T.ravel() + 0.5) / 32
+    return _rings(shapely.get_coordinates(edge.interpolate(shares, normalized=True)))
 
 
 def ruin_rings(outline: Points) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

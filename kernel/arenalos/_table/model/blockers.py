@@ -1,0 +1,55 @@
+"""What blocks sight under some rules: the solids, the windows that they close, and footprints."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from arenalos._rules.tables import Model, TableRules
+from arenalos._table.model import solids
+from arenalos._table.model.solids import SKY, Slab, Solids
+from arenalos._table.model.table import Table
+
+CRACK = 0.01
+"""Footprints this close are taken to touch: layouts are drawn with rounded coordinates."""
+
+
+def aircraft_exempt(attacker: Model, target: Model, rules: TableRules) -> bool:
+    """Whether an aircraft at one end makes forests and footprints count for nothing."""
+    return (attacker.aircraft and rules.aircraft in ("both", "attacker")) or (
+        target.aircraft and rules.aircraft in ("both", "target")
+    )
+
+
+def obscuring(table: Table, footprints: str) -> NDArray[np.bool_]:
+    """The pieces whose footprints block, for a value of `TableRules.footprints`."""
+    areas = table._areas
+    chosen = areas.kinds == "ruin" if footprints == "ruins" else areas.separate
+    return np.asarray(chosen & (areas.categories != "exposed") & (footprints != "none"))
+
+
+def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
+    """Every prism that may block. Footprints come first, the largest first: they block most."""
+    if footprints == "none" and not solid_height:
+        return table._solids
+
+    def build() -> Solids:
+        outlines = solids.from_slabs(_footprints(table, footprints))
+        windows = solids.from_slabs(solids.closed_windows(table.pieces, solid_height))
+        order = np.argsort(-shapely.area(outlines.shapes), kind="stable")
+        return solids.joined((outlines, order), (table._solids, ...), (windows, ...))
+
+    return table._cache.get("blockers", (footprints, solid_height), build)
+
+
+def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
+    pieces = np.flatnonzero(obscuring(table, footprints))
+    shapes = table._areas.shapes[pieces]
+    parts = list(zip(pieces, shapes, strict=True))
+    for one, other in shapely.STRtree(shapes).query(shapes, "dwithin", CRACK).T:
+        if not shapes[one].intersects(shapes[other]):
+            bridge = shapely.shortest_line(shapes[one], shapes[other])
+            parts.append((pieces[one], bridge.buffer(CRACK / 10, cap_style="square")))
+    for piece, shape in parts:
+        yield Slab(shape, 0.0, SKY, piece, "footprint", table._areas.categories[piece])
