@@ -260,6 +260,7 @@ def mixed_rules(rng):
         smoke_height=rng.choice([0, 1, 2, 2, 3, 5, 20]),
         light_smoke_points=rng.choice([0, 1, 1, 2, 3]),
         heavy_smoke_points=rng.choice([0, 2, 2, 3, 10]),
+        one_cut=rng.random() < 0.25,
     )
 
 

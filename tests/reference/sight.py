@@ -25,6 +25,7 @@ class Stance(NamedTuple):
     eye: int
     water: str  # "dry", "wading" or "submerged"
     building: frozenset  # the hexes of the one that it is inside, or none
+    standing_mech: bool
 
 
 class Reference:
@@ -57,15 +58,18 @@ class Reference:
                     found.append(there)
         return frozenset(found)
 
-    def stance(self, place, height):
+    def stance(self, place, height, kind="mech"):
         hex, half, feet = place
         ground = self.scene.ground[hex]
+        if kind in ("hover", "vtol"):
+            feet = max(feet, ground.level)
         eye = min(feet + height, self.ceiling(hex, half, feet)) - 1
         water = "dry"
         if ground.depth and eye <= ground.level:
             water = "wading" if eye == ground.level else "submerged"
         inside = ground.building and feet < ground.level + ground.building
-        return Stance(hex, half, feet, eye, water, self.building_of(hex) if inside else frozenset())
+        building = self.building_of(hex) if inside else frozenset()
+        return Stance(hex, half, feet, eye, water, building, kind == "mech" and eye > feet)
 
     def foliage(self, hex, half, z):
         """The points of woods and smoke in a voxel."""
@@ -85,15 +89,27 @@ class Reference:
         ground = self.scene.ground[hex]
         return ground.geyser == 2 and ground.level <= z < ground.level + 3
 
-    def sight(self, origin, to, attacker_height=2, target_height=2):
+    def sight(
+        self,
+        origin,
+        to,
+        attacker_height=2,
+        target_height=2,
+        attacker_kind="mech",
+        target_kind="mech",
+    ):
         """What a unit at the place `origin` sees of one at the place `to`."""
-        attacker, target = self.stance(origin, attacker_height), self.stance(to, target_height)
-        seen = (0, False) if origin == to else Pair(self, attacker, target).look()
+        attacker = self.stance(origin, attacker_height, attacker_kind)
+        target = self.stance(to, target_height, target_kind)
+        seen = (0, False) if attacker[:3] == target[:3] else Pair(self, attacker, target).look()
         if seen is None:
             return Answer()
         hindrance, cover = seen
         modifier = hindrance + self.foliage(target.hex, target.half, target.eye)
-        if target.water == "wading" and target.eye > target.feet:
+        ground = self.scene.ground[target.hex]
+        modifier += ground.level <= target.eye < ground.level + ground.industry
+        modifier += target_kind == "infantry" and ground.fields and target.eye == ground.level
+        if target.water == "wading" and target.standing_mech:
             modifier += self.rules.wading_modifier
         elif cover:
             modifier += self.rules.cover_modifier
@@ -134,8 +150,9 @@ class Pair:
 
     def within_one_hex(self):
         hex, halves = self.low.hex, {self.low.half, self.high.half}
-        if self.floors_between_feet(hex, halves):
-            return None
+        for near in (hex, *plane.neighbours(hex)):
+            if self.floors_between_feet(near, self.world.scene.halves(near)):
+                return None
         if len(halves) == 2 and self.walk([hex]) == math.inf:
             return None
         indoors = self.indoor_count([])
@@ -215,7 +232,7 @@ class Pair:
 
     def covered(self, between):
         target, ground = self.target, self.ground[self.target.hex]
-        if target.eye == target.feet:
+        if not target.standing_mech:
             return False
         if target.building and target.eye == ground.level + ground.building:
             return True
@@ -263,13 +280,18 @@ class Pair:
                 routes = {z: n for z, n in routes.items() if z >= min(self.top(hex), high.eye)}
             for half, closed in legs(halves, change, here.crossed):
                 if i >= max(beside, default=0):
-                    routes = self.rise(routes, self.world.floors(hex, [half]))
+                    in_the_way = [half, halves[-1]] if i in beside else [half]
+                    routes = self.rise(routes, self.world.floors(hex, in_the_way))
                 routes = without(routes, closed | here.throughout)
         return routes.get(high.eye, math.inf)
 
     def rise(self, routes, floors):
-        risen = dict(routes)
-        for z in range(min(routes, default=self.high.eye) + 1, self.high.eye + 1):
+        risen, low, high = dict(routes), self.low.eye, self.high.eye
+        if self.rules.one_cut:
+            if low in routes and not any(low < z <= high for z in floors):
+                risen[high] = min(routes[low], routes.get(high, math.inf))
+            return risen
+        for z in range(min(routes, default=high) + 1, high + 1):
             if z - 1 in risen and z not in floors:
                 risen[z] = min(risen[z - 1], risen.get(z, math.inf))
         return risen

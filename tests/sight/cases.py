@@ -2,6 +2,7 @@
 
 A line of `answers` reads: from, to, the two heights, the rules, the answer, and why. The answer is
 `no`, or the hindrance, then `c` for cover, then `+` and the modifier. `-` is the arena's own rules.
+The heights are followed by the two kinds, unless both are Mechs.
 """
 
 from typing import NamedTuple
@@ -67,12 +68,15 @@ ON_BOARDS = {
         0101@0 0108@0 11 - no the sixth blocks
         0101@0 0109@0 12 - 0+0 a Mech is above all but the one beside the vehicle
         0109@0 0101@0 21 - 0+0 whichever of them looks
+        0101@0 0102@0 21,mech,infantry - 0+1 infantry hide in their own field
+        0101@0 0102@0 21,mech,tracked - 0+0 and nothing else does
         """,
     ),
     "works": column(
         "0", *["0 heavy_industrial:2"] * 2, "0 heavy_industrial:2;woods:2", "0",
         answers="""
-        0101@0 0104@0 22 - 2+4 industry round the target adds nothing
+        0101@0 0104@0 22 - 2+5 industry round the target adds one
+        0104@9 0102@1 22 - 0+0 unless its top is above it
         0102@0 0105@0 22 - 4+4 it has a count of its own
         0101@0 0105@0 22 - no and three block
         """,
@@ -95,6 +99,8 @@ ON_BOARDS = {
         0101@0 0104@0 22 master-rules 0c+3 and is worth more in older rules
         0101@1 0104@0 22 - 0+0 a higher attacker sees past it
         0101@0 0104@0 21 - no a vehicle is hidden altogether
+        0101@0 0104@0 22,mech,tracked - 0+0 or, if it is tall, in plain sight
+        0101@0 0104@1 21,mech,vtol - 0+0 as a VTOL is, just over the bank
         0104@0 0106@0 22 - no a fuel tank is solid
         """,
     ),
@@ -126,6 +132,10 @@ ON_BOARDS = {
         0102@-2 0105@-2 22 - no nor anything across land
         0104@0 0106@-1 22 - 0+1 wading gives the modifier and not the flag
         0104@0 0106@-1 22 master-rules 0+2 which is two in older rules
+        0104@0 0106@-1 22,mech,tracked - 0+0 and only to a Mech
+        0104@0 0101@-3 21,mech,hover - 0+0 a hovercraft is on the water
+        0101@-3 0104@0 12,hover,mech - 0+0 when it attacks too
+        0104@0 0101@-3 21,mech,tracked - no where a tank is on the bed
         0103@-1 0106@-1 22 - 0c+1 with cover as well, it is given once
         """,
     ),
@@ -197,6 +207,8 @@ IN_ARENAS = {
         0308@0 0309@3 22 - no neighbours with no opening
         0101@0 0109@3 22 - no a line that misses the hatch
         0309@0 0309@3 22 - no one hex, two storeys
+        0306@0 0306@3 22 - no in the hatch too
+        0306@3 0306@9 21,mech,vtol - 0+0 but open air has no storeys
         0309@0 0309@3 22 total-warfare 0+0 unless floors are ignored
         0301@0 0309@3 22 solid-floors no solid floors hide the hatch
         0303@0 0310@3 22 geometric no the ray meets the far edge of the hatch
@@ -223,6 +235,8 @@ IN_ARENAS = {
         """
         0101@0 0108@6 22 - 0+0 through both holes, passing over the smoke between them
         0101@0 0108@6 22 two-segment,smoke_height=5 1+1 which is unavoidable up to the ceiling
+        0101@0 0108@6 22 one-cut no that takes two cuts
+        0101@0 0106@3 22 one-cut 1+1 and one floor takes one
         0108@0 0101@6 22 - no the holes are in the wrong order
         0106@3 0108@3 22 - 2+2 smoke on their storey
         0106@0 0108@0 22 - 0+0 not the one below
@@ -277,6 +291,18 @@ IN_ARENAS = {
         0102@3 0109@3 11 - no both eyes are under the sill
         0102@3 0109@3 22 diagram 0+0 a level line through the window
         0107@0 0102@3 22 diagram no a sloping one is too low there
+        """,
+    ),
+    "parapet": arena(
+        (1, 7),
+        """
+        floor = [{ level = 3, hexes = "0101-0103 0104n" }]
+        wall = [{ path = ["0104:9", "0104:3"], levels = [0, 3] }]
+        """,
+        """
+        0105@0 0101@3 22 - no the hex beside the lower unit holds the floor, in its far half
+        0106@0 0101@3 22 - 0+0 one hex further back it does not count
+        0105@0 0104n@3 22 - 0+0 nor between neighbours
         """,
     ),
     "fences": arena(

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import arenalos
 from arenalos import Rules, Unit
-from arenalos._rules.hexes import VARIANTS
+from arenalos._rules.hexes import KINDS, VARIANTS
 from tests.reference import generate
 from tests.reference.scene import Ground, Place, Scene
 from tests.reference.sight import Answer, Reference
@@ -28,7 +28,8 @@ def load(scene):
 
 
 def keywords(rules, heights):
-    return {"rules": rules, "attacker": Unit(heights[0]), "target": Unit(heights[1])}
+    """`heights` is the attacker's and the target's, and then their kinds unless both are Mechs."""
+    return {"rules": rules, "attacker": Unit(*heights[::2]), "target": Unit(*heights[1::2])}
 
 
 def cell(matrix, row, column):
@@ -147,7 +148,9 @@ def trial(kind, seed):
     rng = random.Random(f"{kind} {seed}")
     scene = generate.KINDS[kind](rng)
     if seed % 2:
-        return rng, scene, generate.mixed_rules(rng), generate.heights(rng)
+        rules, heights = generate.mixed_rules(rng), generate.heights(rng)
+        kinds = rng.choices(KINDS, k=2) if seed % 4 == 1 else ()
+        return rng, scene, rules, (*heights, *kinds)
     variant = list(VARIANTS.values())[seed // 2 % len(VARIANTS)]
     return rng, scene, variant, (rng.randint(1, 2), rng.choice([1, 2, 2]))
 

@@ -22,7 +22,8 @@ def test_lesson(name, ask, tmp_path):
     given, expected = {}, {}
     for line in lesson.answers.strip().splitlines():
         origin, to, heights, rules, verdict, _ = line.split(maxsplit=5)
-        heights, rules = tuple(map(int, heights)), read_rules(arena, rules.strip("-"))
+        heights, *kinds = heights.split(",")
+        heights, rules = (*map(int, heights), *kinds), read_rules(arena, rules.strip("-"))
         if ask is fuzz.whole_matrix and not {origin, to} <= set(arena.labels):
             continue
         if ask is None:
@@ -35,3 +36,17 @@ def test_lesson(name, ask, tmp_path):
             hindrance, cover, modifier = re.fullmatch(r"(\d+)(c?)\+(\d+)", verdict).groups()
             expected[line] = Answer(True, bool(cover), int(hindrance), int(modifier))
     assert given == expected
+
+
+def test_the_foot_of_the_factory_wall_does_not_see_over_the_first_floor():
+    upstairs = ["1412@4", "1408@4", "1413n@4"]
+    los = arenalos.los_matrix(arenalos.load("factory"), rows=["1414", "1415"], columns=upstairs)
+    assert los.visible[0].tolist() == [False, False, True] and los.visible[1].all()
+
+
+@pytest.mark.parametrize("ends", [("0509@0", "0509@8"), ("1713@4", "1713@0")])
+def test_a_lift_shaft_parts_its_storeys(ends):
+    arena = arenalos.load("factory")
+    assert "different storeys" in str(arenalos.line_of_sight(arena, *ends))
+    assert not arenalos.los_matrix(arena, rows=ends, columns=ends).visible[0, 1]
+    assert arenalos.line_of_sight(arena, *ends, rules="total-warfare").visible

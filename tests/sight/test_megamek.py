@@ -91,8 +91,8 @@ def test_the_reference_equals_megamek_on_a_sample(board):
 def worked_cases():
     if not SHARED.is_dir():
         return []
-    with (SHARED / "cases" / "hex.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
+    texts = [(SHARED / "cases" / name).read_text() for name in ("hex.csv", "two-segment.csv")]
+    return [row for text in texts for row in csv.DictReader(text.splitlines())]
 
 
 @pytest.mark.parametrize("row", worked_cases(), ids=lambda r: f"{r['file']}:{r['from']}-{r['to']}")

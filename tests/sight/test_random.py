@@ -42,7 +42,7 @@ def test_sight_is_mutual(kind):
         _, scene, rules, heights = trial(kind, seed)
         arena = load(scene)
         there = los_matrix(arena, **keywords(rules, heights))
-        back = los_matrix(arena, **keywords(rules, heights[::-1]))
+        back = los_matrix(arena, rules=rules, attacker=there.target, target=there.attacker)
         np.testing.assert_array_equal(there.visible, back.visible.T, f"seed {seed}")
 
 

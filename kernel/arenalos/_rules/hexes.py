@@ -84,6 +84,8 @@ class Rules:
         smoke_height: The levels that smoke fills.
         light_smoke_points: The points of light smoke.
         heavy_smoke_points: The points of heavy smoke.
+        one_cut: Whether the line rises in one place only, from the lower eye straight to the
+            higher. It bears on `adjacent` alone, as the other tests have no cuts.
         woods_height: The levels of light and heavy woods, for sight. Ultra woods have one more.
             Woods to which a map gives an unusual height keep it.
         deep_water_mp: What a Mech pays extra to wade into depth 2 or more.
@@ -108,6 +110,7 @@ class Rules:
     smoke_height: int = 2
     light_smoke_points: int = 1
     heavy_smoke_points: int = 2
+    one_cut: bool = added(False)
     woods_height: int = 2
     deep_water_mp: int = added(3)
     run_in_water: bool = added(False)
@@ -149,6 +152,7 @@ VARIANTS = MappingProxyType(
         "diagram": Rules(floors="ignored", intervening="diagram"),
         "dead-zones": Rules(floors="ignored", dead_zones=True),
         "geometric": Rules(intervening="geometric"),
+        "one-cut": Rules(one_cut=True),
         "core": Rules(
             floors="ignored",
             deep_water_mp=2,

@@ -5,8 +5,6 @@ pitch is odd, so every offset between hexes is one constant step in memory, and 
 column are consecutive. Addresses off the map hold nothing. Points use the lattice of `grid.py`.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +37,9 @@ UNRESOLVED = 2  # in a cell: left for the tracer. No answer has cover without si
     FIELDS,
     SCREEN,
     SPLIT,
+    TALLEST,  # the top of all that rests on the ground. ENDLESS by a floor, a wall or smoke aloft
     HEX_COLUMNS,
-) = range(12)
+) = range(13)
 
 # Columns of Voxels.links. The first three start this hex's rows in another array, which end where
 # those of the next address start. BUILDING is a number that only one building's hexes share.
@@ -55,9 +54,9 @@ START_X, START_Y, END_X, END_Y, REACH = range(5)
 FILLED, WALL_TOP = 1, 2
 
 # Columns of an array of units.
-COLUMN, ROW, HALF, FEET, EYE, ADDRESS, STATE, OWN_POINTS, UNIT_COLUMNS = range(9)
+COLUMN, ROW, HALF, FEET, EYE, ADDRESS, STATE, OWN_MODIFIER, UNIT_COLUMNS = range(9)
 # Flags in STATE.
-TALL = 1  # its eye is above its feet
+TALL = 1  # a standing Mech, with its eye above its feet
 WET = 2  # wading or submerged
 SUBMERGED = 4
 BLIND = 8  # in a geyser's plume
@@ -81,6 +80,15 @@ class Settings(NamedTuple):
     one_cut: int
 
 
+class Body(NamedTuple):
+    """A unit as numbers."""
+
+    height: int
+    is_mech: int
+    floats: int  # it stays on or over the water
+    hides_in_fields: int
+
+
 class Voxels(NamedTuple):
     """An arena compiled for one set of rules. Floors that the rules ignore are left out."""
 
@@ -93,6 +101,7 @@ class Voxels(NamedTuple):
     walls: Floats
     wall_voxels: Bytes  # [wall, level - lowest_wall]
     lowest_wall: int
+    wall_changes: Levels  # [wall, level - lowest_wall + 1]: see `next_wall_change`
 
 
 @inline
@@ -109,9 +118,33 @@ def wall_flags(voxels: Voxels, wall: int, level: int) -> int:
 
 
 @inline
+def next_wall_change(voxels: Voxels, wall: int, level: int) -> int:
+    """The first level above `level` at which the wall begins or ends, or ENDLESS."""
+    changes = voxels.wall_changes
+    return changes[wall, min(max(level - voxels.lowest_wall + 1, 0), changes.shape[1] - 1)]
+
+
+@inline
+def rows_of(voxels: Voxels, address: int, link: int) -> range:
+    """A hex's rows of `floors`, `smoke` or `near_walls`, by its FIRST_ link."""
+    return range(voxels.links[address, link], voxels.links[address + 1, link])
+
+
+@inline
+def ceiling(voxels: Voxels, address: int, half: int, other_half: int, voxel: int) -> int:
+    """The level of the lowest floor over a voxel in either of two halves, or ENDLESS."""
+    found = ENDLESS
+    for n in rows_of(voxels, address, FIRST_FLOOR):
+        part, level = voxels.floors[n, PART], voxels.floors[n, LEVEL]
+        if part in (half, other_half) and level > voxel:
+            found = min(found, level)
+    return found
+
+
+@inline
 def has_floor(voxels: Voxels, address: int, part: int, lowest: int, highest: int) -> bool:
     """Whether that part of a hex has a floor at a level from `lowest` to `highest`."""
-    for n in range(voxels.links[address, FIRST_FLOOR], voxels.links[address + 1, FIRST_FLOOR]):
+    for n in rows_of(voxels, address, FIRST_FLOOR):
         if voxels.floors[n, PART] == part and lowest <= voxels.floors[n, LEVEL] <= highest:
             return True
     return False
@@ -123,7 +156,7 @@ def foliage_points(voxels: Voxels, rules: Settings, address: int, part: int, vox
     hexes, smoke = voxels.hexes, voxels.smoke
     woods = hexes[address, WOODS_POINTS] * (voxel < hexes[address, WOODS])
     thickest = 0
-    for n in range(voxels.links[address, FIRST_SMOKE], voxels.links[address + 1, FIRST_SMOKE]):
+    for n in rows_of(voxels, address, FIRST_SMOKE):
         if smoke[n, PART] == part:
             if rules.smoke_replaces and smoke[n, LEVEL] <= hexes[address, SURFACE]:
                 woods = 0

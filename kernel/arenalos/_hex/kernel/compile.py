@@ -1,17 +1,54 @@
 """From terrain planes and positions to the arrays of `arrays.py`."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Floats, Ints, Levels, Longs, Settings, Voxels, address_of
+from arenalos._hex.kernel.arrays import (
+    Body,
+    Floats,
+    Ints,
+    Levels,
+    Longs,
+    Settings,
+    Voxels,
+    address_of,
+)
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.walls import nearest
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, store, where
+
+PLUME_HEIGHT = 3
+
+
+class Land(NamedTuple):
+    """The planes of a `Terrain` that bear on sight, and the split, each by [column, row]."""
+
+    level: Levels
+    depth: Levels
+    woods: Levels
+    foliage: Levels
+    building: Levels
+    tank: Levels
+    industry: Levels
+    fields: Levels
+    geyser: Levels
+    screen: Levels
+    split: Levels
 
 
 @inline
 def _top(amount: Lanes, top: Lanes) -> Lanes:
     return where(amount > 0, top, a.NOTHING)
+
+
+@inline
+def _get(hexes: Levels, column: int, at: int) -> Lanes:
+    return load(hexes, column * hexes.shape[1] + at)
+
+
+@inline
+def _put(hexes: Levels, column: int, at: int, lanes: Lanes) -> None:
+    store(hexes, column * hexes.shape[1] + at, lanes)
 
 
 @noinline
@@ -25,77 +62,103 @@ def _lay_out(plane: Levels, pitch: int, outside: int, spaced: Levels) -> None:
             spaced[start + row] = plane[column, row]
 
 
-@kernel
-def fill_hexes(land: tuple[Levels, ...], near: Longs, hexes: Levels, voxels: Voxels) -> None:
-    """Fill `voxels.hexes`, of which `hexes` is the transpose, and three columns of `voxels.links`.
-
-    `land` is the first ten planes of a `Terrain`, and the split. `near` is sorted, and from
-    `find_near_walls`. The count of addresses is a multiple of WIDTH.
-    """
-    size, pitch = hexes.shape[1], voxels.pitch
-    for plane in range(len(land)):
-        _lay_out(land[plane], pitch, 0 if plane else a.NOTHING, hexes[plane])
-    for at in range(0, size, WIDTH):
-        level, depth, woods = load(hexes, at), load(hexes, size + at), load(hexes, 2 * size + at)
-        foliage, building = load(hexes, 3 * size + at), load(hexes, 4 * size + at)
-        ground = level + maximum(building, load(hexes, 5 * size + at))
-        industry, fields = load(hexes, 6 * size + at), load(hexes, 7 * size + at)
-        geyser, screen = load(hexes, 8 * size + at), load(hexes, 9 * size + at)
+@inline
+def _fill_tops(land: Land, pitch: int, hexes: Levels) -> None:
+    """Lay each plane out in the column that it bears on, and turn the heights into tops there."""
+    _lay_out(land.level, pitch, a.NOTHING, hexes[a.SURFACE])
+    _lay_out(land.depth, pitch, 0, hexes[a.BED])
+    _lay_out(land.woods, pitch, 0, hexes[a.WOODS_POINTS])
+    _lay_out(land.foliage, pitch, 0, hexes[a.WOODS])
+    _lay_out(land.building, pitch, 0, hexes[a.ROOF])
+    _lay_out(land.tank, pitch, 0, hexes[a.GROUND])
+    _lay_out(land.industry, pitch, 0, hexes[a.INDUSTRY])
+    _lay_out(land.fields, pitch, 0, hexes[a.FIELDS])
+    _lay_out(land.geyser, pitch, 0, hexes[a.GEYSER])
+    _lay_out(land.screen, pitch, 0, hexes[a.SCREEN])
+    _lay_out(land.split, pitch, 0, hexes[a.SPLIT])
+    for at in range(0, hexes.shape[1], WIDTH):
+        level, depth = _get(hexes, a.SURFACE, at), _get(hexes, a.BED, at)
+        building, industry = _get(hexes, a.ROOF, at), _get(hexes, a.INDUSTRY, at)
+        ground = level + maximum(building, _get(hexes, a.GROUND, at))
         dry = where(level == a.NOTHING, level, a.ENDLESS)
-        # SURFACE and SPLIT are already in place.
-        store(hexes, a.GROUND * size + at, ground)
-        store(hexes, a.BED * size + at, where(depth > 0, ground - depth, dry))
-        store(hexes, a.ROOF * size + at, _top(building, level + building))
-        store(hexes, a.WOODS * size + at, _top(woods, level + foliage))
-        store(hexes, a.WOODS_POINTS * size + at, woods)
-        store(hexes, a.INDUSTRY * size + at, _top(industry, level + industry))
-        store(hexes, a.FIELDS * size + at, _top(fields, level + 1))
-        store(hexes, a.GEYSER * size + at, _top(geyser, level + 3))
-        store(hexes, a.SCREEN * size + at, _top(screen, (level & 0) + a.ENDLESS))
+        _put(hexes, a.GROUND, at, ground)
+        _put(hexes, a.BED, at, where(depth > 0, ground - depth, dry))
+        _put(hexes, a.ROOF, at, _top(building, level + building))
+        woods = _top(_get(hexes, a.WOODS_POINTS, at), level + _get(hexes, a.WOODS, at))
+        _put(hexes, a.WOODS, at, woods)
+        _put(hexes, a.INDUSTRY, at, _top(industry, level + industry))
+        _put(hexes, a.FIELDS, at, _top(_get(hexes, a.FIELDS, at), level + 1))
+        _put(hexes, a.GEYSER, at, _top(_get(hexes, a.GEYSER, at), level + PLUME_HEIGHT))
+        _put(hexes, a.SCREEN, at, _top(_get(hexes, a.SCREEN, at), (level & 0) + a.ENDLESS))
+        tallest = ground
+        for column in (a.WOODS, a.INDUSTRY, a.FIELDS, a.GEYSER, a.SCREEN):
+            tallest = maximum(tallest, _get(hexes, column, at))
+        _put(hexes, a.TALLEST, at, tallest)
 
-    floors, smoke = voxels.floors, voxels.smoke
-    for column, count in enumerate((len(floors), len(smoke), len(near))):
+
+@inline
+def _link_structure(near: Longs, voxels: Voxels) -> None:
+    """Point each hex at its floors, smoke and walls, and raise its TALLEST to match."""
+    hexes, floors, smoke, size = voxels.hexes, voxels.floors, voxels.smoke, len(voxels.links)
+    for link, count in enumerate((len(floors), len(smoke), len(near))):
         at = 0
         for n in range(count + 1):
+            top = a.ENDLESS
             if n == count:
-                address = size - 1
-            elif column == a.FIRST_FLOOR:
-                address = address_of(floors[n, a.COLUMN], floors[n, a.ROW], pitch)
-            elif column == a.FIRST_SMOKE:
-                address = address_of(smoke[n, a.COLUMN], smoke[n, a.ROW], pitch)
+                address, top = size - 1, a.NOTHING
+            elif link == a.FIRST_FLOOR:
+                address = address_of(floors[n, a.COLUMN], floors[n, a.ROW], voxels.pitch)
+            elif link == a.FIRST_SMOKE:
+                address = address_of(smoke[n, a.COLUMN], smoke[n, a.ROW], voxels.pitch)
+                if not smoke[n, a.PART] and smoke[n, a.LEVEL] <= hexes[address, a.GROUND]:
+                    top = smoke[n, a.SMOKE_TOP]
             else:
                 address = near[n] >> 32
+            hexes[address, a.TALLEST] = max(hexes[address, a.TALLEST], top)
             while at <= address:
-                store(voxels.links, column * size + at, n)  # the next stores overwrite any excess
+                store(voxels.links, link * size + at, n)  # the next stores overwrite any excess
                 at += WIDTH
             at = address + 1
 
 
 @kernel
+def fill_hexes(land: Land, near: Longs, hexes: Levels, voxels: Voxels) -> None:
+    """Fill `voxels.hexes`, of which `hexes` is the transpose, and three columns of `voxels.links`.
+
+    `near` is sorted, and from `find_near_walls`. The count of addresses is a multiple of WIDTH.
+    """
+    _fill_tops(land, voxels.pitch, hexes)
+    _link_structure(near, voxels)
+
+
+@kernel
 def place_units(
-    voxels: Voxels, rules: Settings, positions: Ints, height: int, units: Ints
+    voxels: Voxels, rules: Settings, positions: Ints, body: Body, units: Ints
 ) -> tuple[int, int, int]:
     """Stand a unit at each position. Returns the lowest and highest eye, and all STATE flags."""
-    hexes, roofed, smoky = voxels.hexes, len(voxels.floors) > 0, len(voxels.smoke) > 0
-    lowest, highest, states = a.ENDLESS, a.NOTHING, 0
+    hexes, lowest, highest, states = voxels.hexes, a.ENDLESS, a.NOTHING, 0
+    roofed, smoky = len(voxels.floors) > 0, len(voxels.smoke) > 0
     for n in range(len(positions)):
         column, row, half, feet = positions[n, 0], positions[n, 1], positions[n, 2], positions[n, 3]
         at = address_of(column, row, voxels.pitch)
-        eye = feet + height - 1
-        built = roofed and voxels.links[at, a.FIRST_FLOOR] < voxels.links[at + 1, a.FIRST_FLOOR]
-        while built and a.has_floor(voxels, at, half, feet + 1, eye):
-            eye -= 1
-        surface, roof, state = hexes[at, a.SURFACE], hexes[at, a.ROOF], a.TALL * (eye > feet)
-        points = hexes[at, a.WOODS_POINTS] * (eye < hexes[at, a.WOODS])
+        surface, roof = hexes[at, a.SURFACE], hexes[at, a.ROOF]
+        feet = max(feet, surface) if body.floats else feet
+        eye = feet + body.height - 1
+        if roofed:
+            eye = min(eye, a.ceiling(voxels, at, half, half, feet) - 1)
+        state = a.TALL * (eye > feet) * body.is_mech
+        own = hexes[at, a.WOODS_POINTS] * (eye < hexes[at, a.WOODS])
         if smoky or eye <= surface or eye < hexes[at, a.GEYSER] or feet < roof:
             wet = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface)
             state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
             state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
-            state |= (a.INSIDE | a.SHELTERED * (eye == roof)) * (feet < roof)
-            points = a.foliage_points(voxels, rules, at, half, eye) * (eye >= surface)
+            state |= (a.INSIDE | a.SHELTERED * (eye == roof) * body.is_mech) * (feet < roof)
+            own = a.foliage_points(voxels, rules, at, half, eye)
+            own += body.hides_in_fields * (eye < hexes[at, a.FIELDS])
+        own = (own + (eye < hexes[at, a.INDUSTRY])) * (eye >= surface)
         units[n, a.COLUMN], units[n, a.ROW], units[n, a.HALF] = column, row, half
         units[n, a.FEET], units[n, a.EYE] = feet, eye
-        units[n, a.ADDRESS], units[n, a.STATE], units[n, a.OWN_POINTS] = at, state, points
+        units[n, a.ADDRESS], units[n, a.STATE], units[n, a.OWN_MODIFIER] = at, state, own
         lowest, highest, states = min(lowest, eye), max(highest, eye), states | state
     return lowest, highest, states
 

@@ -40,10 +40,10 @@ def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix
     cells = new_cells(len(sorted_rows), len(sorted_columns))
 
     compiled = _compiled(arena, rules)
-    targets = compiled.stand(sorted_columns, target.height)
+    targets = compiled.stand(sorted_columns, target)
     if cells.size:
-        same = row_places is column_places and attacker.height == target.height
-        attackers = targets if same else compiled.stand(sorted_rows, attacker.height)
+        same = row_places is column_places and attacker == target
+        attackers = targets if same else compiled.stand(sorted_rows, attacker)
         fill(Job(compiled, attackers, targets, cells, query.threads, query.progress))
     units = targets.table
     if shuffled:
@@ -57,10 +57,11 @@ def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix
 def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
     """One shot, with its reasons."""
     compiled = _compiled(query.arena, query.rules)
-    attacker = compiled.stand(origin, query.attacker.height).table
-    target = compiled.stand(to, query.target.height).table
+    attacker = compiled.stand(origin, query.attacker).table
+    target = compiled.stand(to, query.target).table
     own, cover = _modifiers(query.rules, target)
-    return explain(compiled, query.rules, attacker, target, int(own[0]), int(cover[0]))
+    labels = query.arena._labels(np.concatenate([origin, to]))
+    return explain(compiled, query, labels, attacker, target, int(own[0]), int(cover[0]))
 
 
 def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | None]:
@@ -78,7 +79,7 @@ def _compiled(arena: HexArena, rules: Rules) -> Compiled:
 def _modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """What each target adds by where it stands, and what partial cover would add to that."""
     wading = targets[:, a.STATE] & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
-    own = targets[:, a.OWN_POINTS] + rules.wading_modifier * wading
+    own = targets[:, a.OWN_MODIFIER] + rules.wading_modifier * wading
     return own.astype(np.uint8), (rules.cover_modifier * ~wading).astype(np.uint8)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,21 +11,22 @@ import numpy as np
 
 from arenalos._base.cache import Cache
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Longs, Settings, Voxels
-from arenalos._hex.kernel.compile import fill_hexes, find_near_walls, place_units
+from arenalos._hex.kernel.arrays import Body, Bytes, Floats, Ints, Levels, Longs, Settings, Voxels
+from arenalos._hex.kernel.compile import Land, fill_hexes, find_near_walls, place_units
 from arenalos._hex.kernel.line import address_steps
 from arenalos._hex.model.layout import Layout, Stretch
 from arenalos._jit.lanes import WIDTH
-from arenalos._rules.hexes import Rules
+from arenalos._rules.hexes import Rules, Unit
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
 _TOUCH = 1e-9
 _NO_SMOKE, _NONE_NEAR = np.empty((0, a.SMOKE_COLUMNS), np.int32), np.empty(0, np.int64)
-_NO_WALLS = np.empty((0, 5)), np.empty((0, 1), np.int8), 0
+_NO_WALLS = np.empty((0, 5)), np.empty((0, 1), np.int8), 0, np.empty((0, 1), np.int16)
+_terrain_planes = operator.attrgetter(*(name for name in Land._fields if name != "split"))
 
 
 class Units(NamedTuple):
-    """Units of one height, at positions in matrix order."""
+    """Units of one kind and height, at positions in matrix order."""
 
     table: Ints
     lowest_eye: int
@@ -46,13 +48,13 @@ class Compiled:
             rules.cover_modifier,
             int(rules.divided == "attacker"),
             int(rules.smoke == "replaces"),
-            0,
+            int(rules.one_cut),
         )
         # The margins hold the hexes just off the map that a line along its edge touches.
         pitch = 2 * self.size[1] + 5
         addresses = -(-((self.size[0] + 1) // 2 + 2) * pitch // WIDTH) * WIDTH
         floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
-        paths, wall_voxels, lowest_wall = _walls(layout.walls)
+        paths, wall_voxels, lowest_wall, wall_changes = _walls(layout.walls)
         near = _near_walls(layout, paths, pitch)
         hexes = np.empty((a.HEX_COLUMNS, addresses), np.int16)
         self.voxels = Voxels(
@@ -65,23 +67,30 @@ class Compiled:
             paths,
             wall_voxels,
             lowest_wall,
+            wall_changes,
         )
-        fill_hexes((*layout.terrain[:10], layout.split), near, hexes, self.voxels)
+        fill_hexes(Land(*_terrain_planes(layout.terrain), layout.split), near, hexes, self.voxels)
         self._positions = layout.positions
         self._cache = Cache()
 
-    def stand(self, positions: Ints, height: int) -> Units:
-        """Units at these positions. Those at all the layout's are kept, for a few heights."""
+    def stand(self, positions: Ints, unit: Unit) -> Units:
+        """Units at these positions. Those at all the layout's are kept, for a few units."""
         if positions is not self._positions:
             # Numba would compile again for an array that differed only in being writable.
             positions = np.ascontiguousarray(positions).view()
             positions.setflags(write=False)
-            return self._place(positions, height)
-        return self._cache.get("units", height, lambda: self._place(positions, height))
+            return self._place(positions, unit)
+        return self._cache.get("units", unit, lambda: self._place(positions, unit))
 
-    def _place(self, positions: Ints, height: int) -> Units:
+    def _place(self, positions: Ints, unit: Unit) -> Units:
+        body = Body(
+            unit.height,
+            is_mech=int(unit.kind == "mech"),
+            floats=int(unit.kind in ("hover", "vtol")),
+            hides_in_fields=int(unit.kind == "infantry"),
+        )
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
-        lowest, highest, states = place_units(self.voxels, self.settings, positions, height, table)
+        lowest, highest, states = place_units(self.voxels, self.settings, positions, body, table)
         if self._unnumbered and states & a.INSIDE:
             self._number_buildings()
         return Units(table, lowest, highest)
@@ -122,7 +131,7 @@ def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
     return clouds
 
 
-def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int]:
+def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int, Levels]:
     if not walls:
         return _NO_WALLS
     kinds: dict[tuple[tuple[int, ...], ...], int] = {}
@@ -137,7 +146,12 @@ def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int]:
             row[level - lowest] |= a.WALL_TOP
     paths = np.array([(*wall.start, *wall.end, wall.thickness) for wall in walls], float)
     paths[:, a.REACH] = (paths[:, a.REACH] / 2 + _TOUCH) * math.sqrt(48)
-    return paths, np.array(rows, np.int8).take(numbers, axis=0), lowest
+    flags = np.array(rows, np.int8)
+    changes = np.diff(flags & a.FILLED, prepend=0, append=0) != 0
+    at = np.full((len(rows), changes.shape[1] + 1), a.ENDLESS, np.int16)
+    at[:, :-1] = np.where(changes, np.arange(lowest, highest + 2), a.ENDLESS)
+    following = np.minimum.accumulate(at[:, ::-1], axis=1)[:, ::-1]
+    return paths, flags.take(numbers, axis=0), lowest, following.take(numbers, axis=0)
 
 
 def _near_walls(layout: Layout, paths: Floats, pitch: int) -> Longs:

@@ -1,28 +1,26 @@
 """One pair, with the reasons."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from arenalos._core.arena import Question
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel import pair as p
 from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.trace import resolve
-from arenalos._hex.model import grid
+from arenalos._hex.kernel.exact.pair import new_scratch
+from arenalos._hex.kernel.exact.trace import resolve
 from arenalos._hex.sight.compiled import Compiled
-from arenalos._hex.sight.story import Note, Obstacle, Step, Story
+from arenalos._hex.sight.explanation import Explanation, Obstacle, Step, TraceEvent
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._matrix.sight import Sight
-from arenalos._rules.hexes import Rules
 
 __all__ = ["HexSight", "Obstacle", "Step", "explain"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class HexSight(Sight):
-    """A sight with its course for pictures: the side played, from the lower eye to the higher."""
+    """A sight with its line for pictures: the side played, from the lower eye to the higher."""
 
     _steps: tuple[Step, ...] = field(repr=False)
     _obstacle: Obstacle | None = field(repr=False)
@@ -30,41 +28,58 @@ class HexSight(Sight):
 
 
 def explain(
-    compiled: Compiled, rules: Rules, attacker: Ints, target: Ints, own: int, for_cover: int
+    compiled: Compiled,
+    query: Question,
+    labels: tuple[str, ...],
+    attacker: Ints,
+    target: Ints,
+    own: int,
+    for_cover: int,
 ) -> HexSight:
     """Trace one pair. `own` and `for_cover` are the target's modifiers."""
     eyes = int(attacker[0, a.EYE]), int(target[0, a.EYE])
-    scratch = p.new_scratch(compiled.size, len(compiled.voxels.walls), abs(eyes[0] - eyes[1]), True)
+    scratch = new_scratch(compiled.size, len(compiled.voxels.walls), abs(eyes[0] - eyes[1]), True)
     cells, patch = np.full((1, 1), a.UNRESOLVED, np.uint8), np.array([[0, 1, 0, 1]], np.int32)
     resolve(compiled.voxels, compiled.settings, attacker, target, patch, False, scratch, cells)
     cell = int(cells[0, 0])
-    notes = [Note(*row) for row in scratch.notes[1 : scratch.notes[0, 0] + 1].tolist()]
-    story = Story(compiled, rules, notes, cell, target_is_higher=eyes[1] >= eyes[0])
+    events = [TraceEvent(*row) for row in scratch.events[1 : scratch.events[0, 0] + 1].tolist()]
+    explanation = Explanation(
+        compiled, query.rules, events, cell, target_is_higher=eyes[1] >= eyes[0]
+    )
 
     reasons = [
         f"The attacker's eye is at level {eyes[0]} and the target's at {eyes[1]}.",
-        *story.reasons(),
+        *explanation.reasons(),
     ]
     cover, hindrance = bool(cell & COVER), cell >> COUNT_SHIFT
     if cell:
-        if points := int(target[0, a.OWN_POINTS]):
-            reasons.append(f"Woods or smoke around the target: +{points}.")
-        if own > points:
-            reasons.append(
-                f"The target is wading: +{own - points}, in place of any cover modifier."
-            )
-    origin = grid.position_label(compiled.size, *attacker[0, :4].tolist())
-    to = grid.position_label(compiled.size, *target[0, :4].tolist())
+        reasons += _own_hex(compiled, query.target.kind, target[0], own)
     return HexSight(
-        attacker=origin,
-        target=to,
-        rules=rules.name,
+        attacker=labels[0],
+        target=labels[1],
+        rules=query.rules.name,
         visible=cell > 0,
         cover=cover,
         hindrance=hindrance,
         modifier=hindrance + own + cover * for_cover if cell else 0,
         reasons=tuple(reasons),
-        _steps=story.steps,
-        _obstacle=story.obstacle,
+        _steps=explanation.steps,
+        _obstacle=explanation.obstacle,
         _eyes=eyes,
     )
+
+
+def _own_hex(compiled: Compiled, kind: str, target: Ints, own: int) -> Iterator[str]:
+    """The parts of `own`, which the target adds by where it stands."""
+    here, eye = compiled.voxels.hexes[target[a.ADDRESS]], target[a.EYE]
+    terrain = int(target[a.OWN_MODIFIER])
+    industry = bool(terrain and eye < here[a.INDUSTRY])
+    fields = bool(terrain and eye < here[a.FIELDS] and kind == "infantry")
+    if points := terrain - industry - fields:
+        yield f"Woods or smoke around the target: +{points}."
+    if industry:
+        yield "The target stands in heavy industry: +1."
+    if fields:
+        yield "The target is infantry in a planted field: +1."
+    if own > terrain:
+        yield f"The target is wading: +{own - terrain}, in place of any cover modifier."

@@ -7,10 +7,10 @@ import numpy as np
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Cells, Ints
+from arenalos._hex.kernel.exact.pair import new_scratch
+from arenalos._hex.kernel.exact.trace import resolve
 from arenalos._hex.kernel.glance import View, glance
-from arenalos._hex.kernel.pair import new_scratch
 from arenalos._hex.kernel.planes import EYE_SPAN
-from arenalos._hex.kernel.trace import resolve
 from arenalos._hex.sight import sweeps
 from arenalos._hex.sight.job import Job
 
@@ -21,7 +21,9 @@ _NO_PATCHES = np.empty((0, 4), np.int32)
 
 
 def fill(job: Job) -> None:
-    if 16 * job.cells.size < len(job.compiled.voxels.hexes) or not _fits_bytes(job):
+    voxels = job.compiled.voxels
+    beyond_sweeps = len(voxels.floors) or (len(voxels.walls) and job.compiled.settings.one_cut)
+    if 16 * job.cells.size < len(voxels.hexes) or not _fits_bytes(job) or beyond_sweeps:
         job.cells[...] = a.UNRESOLVED
         _resolve(job, _by_rows(job), dense=True)
     else:

@@ -1,38 +1,36 @@
-"""The tracer's notes, put into words."""
-
-from __future__ import annotations
+"""The tracer's events, put into words."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel import pair as p
-from arenalos._hex.kernel.tally import BLOCKING_FIELDS, BLOCKING_INDUSTRY, BLOCKING_INSIDE
+from arenalos._hex.kernel import rules as r
+from arenalos._hex.kernel.exact import events as e
 from arenalos._hex.model import grid
 from arenalos._hex.sight.compiled import Compiled
 from arenalos._matrix.cell import COVER
 from arenalos._rules.hexes import Rules
 
 _APART = {
-    p.NOTE_WATER: "Blocked: one unit is under water and the other is dry.",
-    p.NOTE_PLUME: "Blocked: an eye is in the plume of a geyser.",
-    p.NOTE_STOREYS: "Blocked: the units are in one hex, on different storeys.",
+    e.WATER: "Blocked: one unit is under water and the other is dry.",
+    e.PLUME: "Blocked: an eye is in the plume of a geyser.",
+    e.STOREYS: "Blocked: the units are in one hex, on different storeys.",
 }
 _OBSTACLES = {
-    p.NOTE_SOLID: "solid",
-    p.NOTE_WALL: "wall",
-    p.NOTE_FLOOR: "floor",
-    p.NOTE_DEAD_ZONE: "dead zone",
+    e.SOLID: "solid",
+    e.WALL: "wall",
+    e.FLOOR: "floor",
+    e.DEAD_ZONE: "dead zone",
 }
 _COVER = {
-    p.COVER_GROUND: "the ground or building in {}",
-    p.COVER_FLOOR: "the floor in {}",
-    p.COVER_WALL: "a wall on a side of the target's hex",
-    p.COVER_ROOF: "the roof of the target's building",
+    r.COVER_GROUND: "the ground or building in {}",
+    r.COVER_FLOOR: "the floor in {}",
+    r.COVER_WALL: "a wall on a side of the target's hex",
+    r.COVER_ROOF: "the roof of the target's building",
 }
 
 
-class Note(NamedTuple):
+class TraceEvent(NamedTuple):
     kind: int
     address: int
     first: int
@@ -58,42 +56,47 @@ class Obstacle(NamedTuple):
     level: int  # the voxel met, the floor's level, or the top that casts the dead zone
 
 
-def _sides(notes: list[Note]) -> list[list[Note]]:
-    """The notes of each version of the line. A dead zone goes to the one that holds its hex."""
-    sides: list[list[Note]] = []
-    for note in notes:
-        if note.kind == p.NOTE_SIDE or not sides:
+def _sides(events: list[TraceEvent]) -> list[list[TraceEvent]]:
+    """The events of each version of the line. A dead zone goes to the one that holds its hex."""
+    sides: list[list[TraceEvent]] = []
+    for event in events:
+        if event.kind == e.SIDE or not sides:
             sides.append([])
-        if note.kind == p.NOTE_DEAD_ZONE:
-            hexes = [[each.address for each in side if each.kind == p.NOTE_HEX] for side in sides]
-            return [[*sides[note.address not in hexes[0]], note]]
-        sides[-1].append(note)
+        if event.kind == e.DEAD_ZONE:
+            hexes = [[each.address for each in side if each.kind == e.HEX] for side in sides]
+            return [[*sides[event.address not in hexes[0]], event]]
+        sides[-1].append(event)
     return sides or [[]]
 
 
-class Story:
+class Explanation:
     """What happened on the side of the line that was played."""
 
     def __init__(
-        self, compiled: Compiled, rules: Rules, notes: list[Note], cell: int, target_is_higher: bool
+        self,
+        compiled: Compiled,
+        rules: Rules,
+        events: list[TraceEvent],
+        cell: int,
+        target_is_higher: bool,
     ) -> None:
         self._compiled, self._rules, self._cell = compiled, rules, cell
         self._upward = target_is_higher
-        sides = _sides(notes)
+        sides = _sides(events)
         results = [
-            note.first if target_is_higher else note.second
+            event.first if target_is_higher else event.second
             for side in sides
-            for note in side
-            if note.kind == p.NOTE_RESULT
+            for event in side
+            if event.kind == e.RESULT
         ]
         played = results.index(cell) if cell in results else 0
-        self._notes = sides[played]
+        self._events = sides[played]
         self._side = ("right", "left")[played != target_is_higher] if len(set(results)) > 1 else ""
 
-        self._line = self._all(p.NOTE_HEX)
-        self._order = {note.address: n for n, note in enumerate(self._line)}
-        route = {note.address: note for note in self._all(p.NOTE_ROUTE)}
-        points = {note.address: note.first for note in self._all(p.NOTE_POINTS)}
+        self._line = self._all(e.HEX)
+        self._order = {event.address: n for n, event in enumerate(self._line)}
+        route = {event.address: event for event in self._all(e.ROUTE)}
+        points = {event.address: event.first for event in self._all(e.POINTS)}
         self.steps = tuple(
             Step(
                 *compiled.hex_at(at),
@@ -104,34 +107,37 @@ class Story:
             )
             for _, at, _, half in self._line
         )
-        stops = [note for note in self._notes if note.kind in _OBSTACLES]
+        stops = [event for event in self._events if event.kind in _OBSTACLES]
         self.obstacle = None
-        if stops and not cell and not self._all(p.NOTE_TOO_MANY):
-            kind, address, first, second = stops[-1]
-            level = second if kind == p.NOTE_WALL else first
+        if stops and not cell and not self._all(e.TOO_MANY):
+            kind, address, level, _ = stops[-1]
             self.obstacle = Obstacle(_OBSTACLES[kind], self._order[address], level)
 
     def reasons(self) -> Iterator[str]:
-        yield from (_APART[note.kind] for note in self._notes if note.kind in _APART)
+        yield from (_APART[event.kind] for event in self._events if event.kind in _APART)
         if self._side:
             picker = self._rules.divided
             yield f"The line runs along hexsides, and the {picker} picks its {self._side} side."
         if between := self._from_attacker(self._line[1:-1]):
-            yield f"Hexes between: {' '.join(self._name(note.address) for note in between)}."
+            yield f"Hexes between: {' '.join(self._name(event.address) for event in between)}."
         if self.obstacle is not None:
             yield from self._blocked(self.obstacle)
             return
         yield from self._rises()
         yield from self._counted()
-        for _, address, higher, cause in self._all(p.NOTE_COVER):
-            if self._cell & COVER and higher == self._upward:
-                yield f"Partial cover from {_COVER[cause].format(self._name(address))}."
+        if self._cell & COVER:
+            (causes,) = self._all(e.COVER)
+            cause, beside = (causes.first, -2) if self._upward else (causes.second, 1)
+            where = self._name(self._line[beside].address)
+            yield f"Partial cover from {_COVER[cause].format(where)}."
 
-    def _all(self, kind: int) -> list[Note]:
-        return [note for note in self._notes if note.kind == kind]
+    def _all(self, kind: int) -> list[TraceEvent]:
+        return [event for event in self._events if event.kind == kind]
 
-    def _from_attacker(self, notes: list[Note]) -> list[Note]:
-        return sorted(notes, key=lambda note: self._order[note.address], reverse=not self._upward)
+    def _from_attacker(self, events: list[TraceEvent]) -> list[TraceEvent]:
+        return sorted(
+            events, key=lambda event: self._order[event.address], reverse=not self._upward
+        )
 
     def _name(self, address: int) -> str:
         column, row = self._compiled.hex_at(address)
@@ -139,8 +145,8 @@ class Story:
             return "(off the map)"
         return grid.hex_label(self._compiled.size, column, row)
 
-    def _names(self, notes: list[Note]) -> str:
-        return " ".join({self._name(note.address): None for note in self._from_attacker(notes)})
+    def _names(self, events: list[TraceEvent]) -> str:
+        return " ".join({self._name(event.address): None for event in self._from_attacker(events)})
 
     def _rises(self) -> Iterator[str]:
         voxels = self._compiled.voxels
@@ -161,20 +167,20 @@ class Story:
                     yield f"The line {rise} in {self._name(at)}."
 
     def _counted(self) -> Iterator[str]:
-        if points := self._from_attacker(self._all(p.NOTE_POINTS)):
-            listed = ", ".join(f"{self._name(note.address)} +{note.first}" for note in points)
+        if points := self._from_attacker(self._all(e.POINTS)):
+            listed = ", ".join(f"{self._name(event.address)} +{event.first}" for event in points)
             yield f"Points of woods, smoke or geysers: {listed}."
-        if industry := self._all(p.NOTE_INDUSTRY):
+        if industry := self._all(e.INDUSTRY):
             yield f"Heavy industry, +1 each: {self._names(industry)}."
-        if fields := self._all(p.NOTE_FIELD):
+        if fields := self._all(e.FIELD):
             yield f"Planted fields, +1 for every two: {self._names(fields)}."
-        if inside := sum(note.first for note in self._all(p.NOTE_INSIDE)):
+        if inside := sum(event.first for event in self._all(e.INSIDE)):
             yield f"Hexes and levels between the units inside their building: +{inside}."
         for count, limit, what in (
-            (sum(note.first for note in points), self._rules.blocking_points, "points"),
-            (len(industry), BLOCKING_INDUSTRY, "hexes of heavy industry"),
-            (len(fields), BLOCKING_FIELDS, "planted fields"),
-            (inside, BLOCKING_INSIDE, "hexes and levels inside one building"),
+            (sum(event.first for event in points), self._rules.blocking_points, "points"),
+            (len(industry), r.BLOCKING_INDUSTRY, "hexes of heavy industry"),
+            (len(fields), r.BLOCKING_FIELDS, "planted fields"),
+            (inside, r.BLOCKING_INSIDE, "hexes and levels inside one building"),
         ):
             if count >= limit:
                 yield f"Blocked by {count} {what}; it takes {limit}."
@@ -182,9 +188,9 @@ class Story:
     def _blocked(self, obstacle: Obstacle) -> Iterator[str]:
         kind, step, level = obstacle
         where = self._name(self._line[step].address)
-        if self._rules.intervening == "adjacent" and (floors := self._all(p.NOTE_FLOOR)):
+        if self._rules.intervening == "adjacent" and (floors := self._all(e.FLOOR)):
             ceiling = floors[-1].first
-            under = self._names([note for note in floors if note.first == ceiling])
+            under = self._names([event for event in floors if event.first == ceiling])
             floor = f"floor at level {ceiling} in {under}"
             if kind == "floor":
                 yield f"Blocked by the {floor}: no opening lets the line rise."
@@ -199,9 +205,9 @@ class Story:
         else:
             yield f"Blocked by {self._solid(self._line[step])}; the line is at level {level}."
 
-    def _solid(self, note: Note) -> str:
-        here, top = self._compiled.voxels.hexes[note.address], note.first
-        where = self._name(note.address)
+    def _solid(self, event: TraceEvent) -> str:
+        here, top = self._compiled.voxels.hexes[event.address], event.first
+        where = self._name(event.address)
         if top == a.ENDLESS:
             return f"a screen in {where}" if here[a.SCREEN] == top else f"dry land in {where}"
         if top == here[a.GROUND] > here[a.SURFACE]:

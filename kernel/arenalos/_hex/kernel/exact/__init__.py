@@ -1,0 +1,1 @@
+"""The tracer: every rule, for one pair at a time. Read `trace.py`, and then `walk.py`."""
