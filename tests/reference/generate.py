@@ -261,6 +261,7 @@ def mixed_rules(rng):
         light_smoke_points=rng.choice([0, 1, 1, 2, 3]),
         heavy_smoke_points=rng.choice([0, 2, 2, 3, 10]),
         one_cut=rng.random() < 0.25,
+        woods_height=rng.choice([1, 2, 2, 2, 3, 20]),
     )
 
 

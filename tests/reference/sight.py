@@ -81,7 +81,10 @@ class Reference:
             for level, heavy in lying
             if level <= z < min(level + rules.smoke_height, self.ceiling(hex, half, level))
         ]
-        woods = ground.woods if ground.level <= z < ground.woods_top else 0
+        top = ground.woods_top
+        if top - ground.level == 2 + (ground.woods == 3):
+            top += rules.woods_height - 2
+        woods = ground.woods if ground.level <= z < top else 0
         in_the_woods = rules.smoke_height and any(level == ground.level for level, _ in lying)
         return max(smoke, default=0) + (0 if in_the_woods and rules.smoke == "replaces" else woods)
 

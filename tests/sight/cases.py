@@ -50,6 +50,7 @@ ON_BOARDS = {
         0101@2 0105@0 22 - 2+2 from above, only the trees beside the lower unit count
         0104@0 0104@0 22 - 0+2 a position sees itself
         0102@0 0104@0 22 total-warfare,smoke_height=1 0+2 low smoke is under both eyes
+        0101@0 0103@0 22 total-warfare,woods_height=1 0+1 and so are low woods
         """,
     ),
     "smoky wood": column(

@@ -15,6 +15,7 @@ from arenalos._hex.kernel.arrays import Body, Bytes, Floats, Ints, Levels, Longs
 from arenalos._hex.kernel.compile import Land, fill_hexes, find_near_walls, place_units
 from arenalos._hex.kernel.line import address_steps
 from arenalos._hex.model.layout import Layout, Stretch
+from arenalos._hex.model.terrain import FOLIAGE, read_only
 from arenalos._jit.lanes import WIDTH
 from arenalos._rules.hexes import Rules, Unit
 
@@ -69,7 +70,7 @@ class Compiled:
             lowest_wall,
             wall_changes,
         )
-        fill_hexes(Land(*_terrain_planes(layout.terrain), layout.split), near, hexes, self.voxels)
+        fill_hexes(_land(layout, rules), near, hexes, self.voxels)
         self._positions = layout.positions
         self._cache = Cache()
 
@@ -112,6 +113,15 @@ class Compiled:
         """The column and row at an address, which may be just off the map."""
         column, rest = divmod(2 * address + 1, self.voxels.pitch)
         return column - 1, rest // 2 - 1
+
+
+def _land(layout: Layout, rules: Rules) -> Land:
+    """Woods of their usual height take the rules' height. One that the map states is kept."""
+    land, taller = Land(*_terrain_planes(layout.terrain), layout.split), rules.woods_height - 2
+    if not taller:
+        return land
+    foliage = np.where(land.foliage == FOLIAGE[land.woods], land.foliage + taller, land.foliage)
+    return land._replace(foliage=read_only(foliage))
 
 
 def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
