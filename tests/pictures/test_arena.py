@@ -11,9 +11,11 @@ import pytest
 import arenalos
 from arenalos import ArenaError, events, plot
 from arenalos._canvas.panel import _glyph
+from arenalos._hex.model import grid
 from arenalos._hex.plot import shapes
 from arenalos._plot.maps import Maps
 from arenalos._scenery import looks
+from tests.arenas.making import FIXTURES
 from tests.pictures.reading import captions, colour, covers, drawn, legend, pixels, words
 from tests.shared import SHARED, needs_shared
 
@@ -179,3 +181,20 @@ def test_no_minus_sign_is_lost_between_pixels():
     signs.set_visible(False)
     inked = (pixels(figure) != whole).any(axis=(1, 2))
     assert np.count_nonzero(inked[1:] > inked[:-1]) == 30
+
+
+def test_terrain_for_movement_is_in_the_legend():
+    names = legend(plot.arena(arenalos.load(FIXTURES / "crossing.board")))
+    expected = "road, road on a bridge, pavement, cliff, jungle, ultra rough, ultra rubble, swamp, "
+    expected += "mud, ice, sand, deep snow, magma crust, liquid magma, torrent, dormant geyser, "
+    expected += "fire, hazardous liquid, bottomless pit, heavy building, hangar, armoured building"
+    assert set(names) >= set(expected.split(", "))
+
+
+@pytest.mark.parametrize("way", range(6))
+def test_roads_and_cliffs_face_their_neighbours(way):
+    plane = np.zeros((3, 3), int)
+    plane[1, 1] = 1 << way
+    here, there = shapes.centres([(1, 1), grid.neighbour(1, 1, way + 1)])
+    assert np.allclose(shapes.spokes(np.argwhere(plane), plane), [[here, (here + there) / 2]])
+    assert np.allclose(shapes.sides(plane).mean(axis=1), (here + there) / 2, atol=0.05)

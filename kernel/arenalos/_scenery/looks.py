@@ -39,6 +39,10 @@ def _trees(*across: float) -> Strokes:
     return _figure(*([(x - 1, -1), (x + 1, -1), (x, 1.3), (x - 1, -1)] for x in across))
 
 
+def _bars(count: int) -> Strokes:
+    return _figure(*([(-2, y), (2, y)] for y in (n - (count - 1) / 2 for n in range(count))))
+
+
 _WAVE = _figure([(-3, -0.4), (-2, 0.4), (-1, -0.4), (0, 0.4), (1, -0.4), (2, 0.4), (3, -0.4)])
 _SCREE = _figure(*([(x - 1, y), (x, y + 1), (x + 1, y)] for x, y in ((-2, -1), (0, 0.4), (2, -1))))
 _RUBBLE = _figure(
@@ -49,6 +53,15 @@ _STALKS = _figure(*([(x, -1), (x, 1)] for x in (-2, -0.7, 0.7, 2)))
 _WORKS = _figure([(-2, -1), (2, -1), (2, 2), (1, 2), (1, 0), (0, 1), (0, 0), (-2, 1), (-2, -1)])
 _PIPE = _figure([(-3, -0.6), (3, -0.6), (3, 0.6), (-3, 0.6), (-3, -0.6)])
 _FLAME = _figure([(-2, -4), (2, -4), (3, -1), (2, 2), (1, 1), (0, 4), (-3, -1), (-2, -4)])
+_TUFT = _figure([(-2, -1), (2, -1)], [(-1.4, 1), (0, -1), (1.4, 1)], [(0, -1), (0, 1.6)])
+_STAR = _figure([(0, -2), (0, 2)], [(-1.7, -1), (1.7, 1)], [(-1.7, 1), (1.7, -1)])
+_CHEVRONS = _figure(*([(x - 1, -1.5), (x, 0), (x - 1, 1.5)] for x in (-0.3, 1.3)))
+_DUNE = _figure([(-2, -1), (-1, 0.6), (0.5, 1), (2, -1), (-2, -1)])
+_PEAK = _figure([(-2, -1.5), (2, -1.5), (0, 2), (-2, -1.5)])
+_DASHES = _figure([(-2, -0.8), (1, -0.8)], [(-1, 0.8), (2, 0.8)])
+_GLINT = _figure([(-2, -1.5), (0, 1.5)], [(0, -1.5), (2, 1.5)])
+_BATTLEMENT = _figure([(-3, -1), (-3, 1), (-1, 1), (-1, -1), (1, -1), (1, 1), (3, 1), (3, -1)])
+_FROND = [(0, -2), (0, 1)], [(-1.5, 0), (-1, 1.4), (0, 1), (1, 1.4), (1.5, 0)]
 _PUFFS = shapely.MultiPoint([(-1.5, -0.5), (-0.5, 0.5), (0.7, 0.3), (1.5, -0.5), (0, -0.5)])
 _CLOUD = _figure(list(_PUFFS.buffer(1, quad_segs=4).exterior.coords))
 
@@ -85,6 +98,60 @@ TREES = (
 WAVES = Look("water", edge="#1f6396", width=0.7, marker=_WAVE, size=0.46, layer=4)
 ROUGH = Look("rough", edge="#6b5636", width=0.7, marker=_SCREE, size=0.46, layer=4)
 RUBBLE = Look("rubble", "#6f6a63", marker=_RUBBLE, size=0.4, layer=4)
+ULTRA_ROUGH = ROUGH._replace(name="ultra rough", width=1.5)
+ULTRA_RUBBLE = RUBBLE._replace(name="ultra rubble", face=INK, size=0.5)
+PIT = Look("bottomless pit", INK, MUTED, marker="o", size=0.36, layer=4)
+VENTS = (
+    Look("dormant geyser", edge=BLUE, marker="o", size=0.2, layer=4),
+    Look("magma vent", edge=VERMILION, width=1.4, marker="o", size=0.2, layer=4),
+)
+ROAD = Look("road", edge="#70757d90", width=4.5, layer=3.1)
+DECK = Look("road on a bridge", edge="#8a5a2ba0", width=4.5, layer=3.1)
+CLIFF = Look("cliff", edge="#3d2c14", width=2.8, layer=3.3)
+
+
+def _cover(name: str, tint: str, ink: str, marker: str | Strokes) -> tuple[Look, Look]:
+    """A tint, and a small symbol for the hex's side, which leaves its middle free."""
+    return Look(name, tint, layer=1.1), Look(name, edge=ink, marker=marker, size=0.15, layer=4)
+
+
+COVERS = {
+    "pavement": [_cover("pavement", "#b9bcc2a0", MUTED, "s")],
+    "tundra": [_cover("tundra", "#b7c0a680", "#5c6648", _DASHES)],
+    "sand": [_cover("sand", "#f2d88890", "#8a6d1a", _DUNE)],
+    "mud": [_cover("mud", "#8f6f4a80", "#4d3619", _WAVE)],
+    "swamp": [_cover("swamp", "#7fa39490", "#1f4d40", _TUFT)],
+    "snow": [
+        _cover("thin snow", "#ffffff70", "#7d93a8", _STAR),
+        _cover("deep snow", "#ffffffd0", "#17456e", _STAR),
+    ],
+    "ice": [_cover("ice", "#e1f1f8b0", "#1f6396", _GLINT)],
+    "magma": [
+        _cover("magma crust", "#6e4a40a0", INK, _PEAK),
+        _cover("liquid magma", "#f07a2ad0", "#7f2d12", _PEAK),
+    ],
+    "hazardous_liquid": [_cover("hazardous liquid", "#b48ad0a0", "#4b2470", "x")],
+}
+"""For a plane of a hex arena's terrain, the looks of each of its values from 1."""
+MARKS = {
+    "jungle": [Look("jungle", edge="#173d27", marker=_figure(*_FROND), size=0.17, layer=4)],
+    "rapids": [
+        Look("rapids", edge="#1f6396", marker=_CHEVRONS, size=0.15, layer=4),
+        Look("torrent", edge="#0b3354", width=1.5, marker=_CHEVRONS, size=0.15, layer=4),
+    ],
+    "fortified": [Look("fortified", edge=INK, marker=_BATTLEMENT, size=0.19, layer=4)],
+    "building_class": [
+        Look("hangar", edge=INK, marker="s", size=0.13, layer=4),
+        Look("fortress", INK, marker="s", size=0.15, layer=4),
+        Look("gun emplacement", INK, marker=_PEAK, size=0.17, layer=4),
+    ],
+}
+"""The same, for symbols at the hex's other side."""
+BUILDING_TYPES = tuple(
+    Look(f"{kind} building", edge="#3c414b", marker=_bars(n), size=0.2, layer=4)
+    for n, kind in enumerate(("light", "medium", "heavy", "hardened"), 1)
+)
+ARMOURED = Look("armoured building", edge=INK, width=1.2, marker="o", size=0.32, layer=4)
 FIELDS = Look("planted fields", edge="#7d7a1e", width=0.7, marker=_STALKS, size=0.36, layer=4)
 INDUSTRY = Look("heavy industry", "#59606b", marker=_WORKS, size=0.38, layer=4)
 GEYSER = Look("geyser", edge=BLUE, width=1.1, marker="1", size=0.45, layer=4)

@@ -1,17 +1,21 @@
 """The symbols of a hex arena's terrain and fixtures, from above."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import shapely
 
-from arenalos._hex.model import grid
+from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.model.layout import Terrain
+from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._hex.plot import shapes
 from arenalos._scenery import looks
 from arenalos._scenery.surface import Surface
+
+_ASIDE = np.array([0.39, 0])
+_Kind = TypeVar("_Kind")
 
 
 def draw_terrain(panel: Surface, land: Terrain) -> None:
@@ -23,8 +27,15 @@ def draw_terrain(panel: Surface, land: Terrain) -> None:
         *((look, land.woods == n) for n, look in enumerate(looks.TREES, 1)),
         (looks.WAVES, land.depth == 1),
         (looks.WAVES._replace(name=looks.DEEP_WATER.name), land.depth > 1),
-        (looks.ROUGH, land.rough),
-        (looks.RUBBLE, land.rubble),
+        (looks.ROUGH, land.rough == 1),
+        (looks.ULTRA_ROUGH, land.rough == 2),
+        (looks.RUBBLE, land.rubble % 6),
+        (looks.ULTRA_RUBBLE, land.rubble == 6),
+        *((look, land.vent == n) for n, look in enumerate(looks.VENTS, 1)),
+        *((look, land.building_type == n) for n, look in enumerate(looks.BUILDING_TYPES, 1)),
+        (looks.ARMOURED, land.armoured),
+        (looks.PIT, land.pit),
+        (looks.FIRE, land.fire),
         (looks.FIELDS, land.fields),
         (looks.INDUSTRY, land.industry),
         (looks.GEYSER, land.geyser),
@@ -34,6 +45,22 @@ def draw_terrain(panel: Surface, land: Terrain) -> None:
     ]
     for look, plane in symbols:
         panel.markers(shapes.centres(np.argwhere(plane)), look)
+    for name, kinds in looks.COVERS.items():
+        for (tint, symbol), hexes in _by_value(getattr(land, name), kinds):
+            panel.fill(shapes.cells(hexes), tint)
+            panel.markers(shapes.centres(hexes) - _ASIDE, symbol)
+    for name, marks in looks.MARKS.items():
+        for symbol, hexes in _by_value(getattr(land, name), marks):
+            panel.markers(shapes.centres(hexes) + _ASIDE, symbol)
+    panel.stroke(shapes.spokes(np.argwhere(land.road), land.road_exits), looks.ROAD)
+    panel.stroke(shapes.spokes(np.argwhere(land.bridge), land.bridge_exits), looks.DECK)
+    panel.stroke(shapes.sides(land.cliff), looks.CLIFF)
+
+
+def _by_value(plane: Plane, kinds: Sequence[_Kind]) -> Iterator[tuple[_Kind, Any]]:
+    """Each kind with its hexes. The first is for the value 1, and the last for all the rest."""
+    capped = np.minimum(plane, len(kinds))
+    return ((kind, np.argwhere(capped == n)) for n, kind in enumerate(kinds, 1))
 
 
 def draw_fixtures(
@@ -58,6 +85,9 @@ def draw_fixtures(
     panel.stroke(np.unique(axes, axis=0), looks.HALVES)
     panel.geometry(shapely.boundary(shapes.region(storeys.beneath(storey, plan.roofs))), looks.ROOF)
 
+    if storey:
+        decks = on_storey(plan.floors & terrain.decks(plan.terrain, "bridge"))
+        panel.stroke(shapes.spokes(decks[:, :2], plan.terrain.bridge_exits), looks.DECK)
     for bridge in plan.bridges:
         deck = hexes_on_storey(bridge.standing, bridge.level)
         panel.geometry(shapely.boundary(shapes.region(deck)), looks.RAILS)

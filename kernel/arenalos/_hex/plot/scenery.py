@@ -7,7 +7,9 @@ from arenalos._canvas.side_view import block
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import DEFAULT_THICKNESS
 from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.model.terrain import FOLIAGE
 from arenalos._hex.plot.cross_section import CrossSection
+from arenalos._rules.hexes import Rules
 from arenalos._scenery import looks
 from arenalos._scenery.looks import Look
 
@@ -17,12 +19,15 @@ _WALL = Look("wall", looks.INK, looks.INK, 0.3, layer=5)
 _FLOOR = Look("floor", edge="#6d727b", width=3.5, layer=4)
 
 
-def terrain_spans(land: Terrain, at: tuple[int, int]) -> list[tuple[Look, int, int]]:
+def terrain_spans(land: Terrain, at: tuple[int, int], rules: Rules) -> list[tuple[Look, int, int]]:
     """The terrain of one hex, each thing with its bottom and top."""
     level = int(land.level[at])
+    foliage = int(land.foliage[at])
+    if foliage and foliage == FOLIAGE[land.woods[at]]:  # The rules say how tall usual woods are.
+        foliage += rules.woods_height - int(FOLIAGE[1])
     heights = [
         (Look("geyser", "#d7ecf7", looks.BLUE, 0, hatch=".."), 3 * land.geyser[at]),
-        (looks.WOODS[land.woods[at] - 1], land.foliage[at]),
+        (looks.WOODS[land.woods[at] - 1], foliage),
         (Look("heavy industry", "#d5d8dd", "#59606b", 0, hatch="++"), land.industry[at]),
         (Look("planted fields", "#ece9b4", "#7d7a1e", 0, hatch="|||"), land.fields[at]),
         (Look("fuel tank", "#9db4bf"), land.tank[at]),
@@ -32,7 +37,7 @@ def terrain_spans(land: Terrain, at: tuple[int, int]) -> list[tuple[Look, int, i
     return [*found, (looks.WATER, level - int(land.depth[at]), level)]
 
 
-def draw_scenery(panel: Panel, section: CrossSection, smoke_height: int) -> None:
+def draw_scenery(panel: Panel, section: CrossSection, rules: Rules) -> None:
     layout, plan = section.arena._layout, section.arena._plan
     land, low, high = layout.terrain, panel.box.low, panel.box.high
     panel.stroke([[(x, low), (x, high)] for x in section.edges], looks.GRID._replace(layer=2.5))
@@ -42,7 +47,7 @@ def draw_scenery(panel: Panel, section: CrossSection, smoke_height: int) -> None
             continue
         left, right = section.edges[n : n + 2]
         block(panel, left, right, low, land.level[at] - land.depth[at], _EARTH)
-        for look, bottom, top in terrain_spans(land, at):
+        for look, bottom, top in terrain_spans(land, at, rules):
             block(panel, left, right, bottom, top, look)
         if land.screen[at]:
             block(panel, left, right, land.level[at], high, Look("screen", "#3c414b90"))
@@ -51,7 +56,7 @@ def draw_scenery(panel: Panel, section: CrossSection, smoke_height: int) -> None
             levels = levels_at(layout.floors, *at, half)
             floors += [[(left, level), (right, level)] for level in levels]
             for level, density in clouds[clouds[:, 2] == half, 3:].tolist():
-                top = min([level + smoke_height, *(z for z in levels if z > level)])
+                top = min([level + rules.smoke_height, *(z for z in levels if z > level)])
                 block(panel, left, right, level, top, _SMOKE[density - 1])
     panel.stroke(floors, _FLOOR, "butt")
 

@@ -69,6 +69,28 @@ def borders(plane: NDArray[Any]) -> Floats:
     return np.concatenate(found)
 
 
+def spokes(hexes: NDArray[Any], exits: NDArray[Any]) -> Floats:
+    """A line from each hex's centre to the side of each exit, and a stub where it has none."""
+    which, ways = _directions(exits[hexes[:, 0], hexes[:, 1]])
+    starts = centres(hexes)
+    stubs = np.delete(starts, which, axis=0)[:, None] + [(-0.08, 0), (0.08, 0)]
+    middles = (_WHOLE[(ways + 4) % 6] + _WHOLE[(ways + 5) % 6]) / 2
+    return np.concatenate([np.stack([starts[which], starts[which] + middles], axis=1), stubs])
+
+
+def sides(plane: NDArray[Any]) -> Floats:
+    """The hexsides that a plane of directions marks, a little inside their own hexes."""
+    hexes = np.argwhere(plane)
+    which, ways = _directions(plane[plane != 0])
+    corners: Floats = _WHOLE[(ways[:, None] + [4, 5]) % 6]
+    return centres(hexes[which])[:, None] + 0.93 * corners
+
+
+def _directions(bits: NDArray[Any]) -> tuple[NDArray[np.intp], ...]:
+    """For each bit that is set, the index of its number, and its direction from 0 (north)."""
+    return np.nonzero(bits[:, None] >> np.arange(6) & 1)
+
+
 def hexes_at(where: Floats) -> NDArray[np.int64]:
     """The column and row of the hex that holds each point. It may be off the map."""
     column = np.floor(where[:, :1] / math.sqrt(0.75)) + np.array([0, 1])

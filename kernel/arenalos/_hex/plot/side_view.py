@@ -43,13 +43,13 @@ def _order(sight: HexSight) -> int:
 def draw_line(sheet: Sheet, top: TopView, sight: HexSight, rules: Rules) -> None:
     order = _order(sight)
     section = section_of(top.arena, sight, rules.intervening)
-    box = _box(section, max(sight._eyes))
+    box = _box(section, max(sight._eyes), rules)
     width = float(np.clip(1.1 * box.width, 7.2, 15))
     size = width, float(np.clip(0.3 * box.height, 2, 4.5))
     panel = side_view.side_panel(sheet, "From the side, in levels", box, size)
     if order < 0:
         panel.axes.invert_xaxis()
-    draw_scenery(panel, section, rules.smoke_height)
+    draw_scenery(panel, section, rules)
     _name_columns(panel, section)
     ends = zip("AT"[::order], section.units, section.ends, sorted(sight._eyes), strict=True)
     for letter, x, place, eye in ends:
@@ -75,12 +75,14 @@ def draw_line(sheet: Sheet, top: TopView, sight: HexSight, rules: Rules) -> None
             above.markers(spot, looks.BLOCK._replace(layer=7.5), 10)
 
 
-def _box(section: CrossSection, eye: int) -> Box:
+def _box(section: CrossSection, eye: int, rules: Rules) -> Box:
     layout = section.arena._layout
     levels = [end[3] for end in section.ends] + [eye + 1]
     for n, at in enumerate(section.hexes):
         if section.on_map(n):
-            levels += [level for _, *span in terrain_spans(layout.terrain, at) for level in span]
+            levels += [
+                level for _, *span in terrain_spans(layout.terrain, at, rules) for level in span
+            ]
             levels += [z for p in section.parts(n) for z in levels_at(layout.floors, *at, p.half)]
     levels += [wall.voxels[-1] + 1 for wall in section.walls()]
     low = max(min(levels), min(end[3] for end in section.ends) - 2 * _HEADROOM)

@@ -1,0 +1,37 @@
+"""Reading and writing boards, and what an event costs."""
+
+import statistics
+
+import numpy as np
+
+import arenalos
+from arenalos import events
+from bench.measure import best_time
+
+
+def median_ms(work, rounds=41):
+    work()
+    return 1e3 * statistics.median(best_time(work, rounds=1) for _ in range(rounds))
+
+
+def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):
+    board, copy = arenalos.load(small_board), tmp_path / "copy.toml"
+    for what, work in (
+        ("read", lambda: arenalos.load(small_board)),
+        ("saved", lambda: board.save(copy)),
+        ("read from its arena file", lambda: arenalos.load(copy)),
+    ):
+        scoreboard.record(f"{small_board.stem}: {what}", median_ms(work), "ms", at_most=5)
+    assert arenalos.load(copy) == board
+
+
+def test_smoke_costs_no_more_on_a_large_map(scoreboard):
+    def smoke_ms(arena):
+        return median_ms(lambda: events.place_smoke(arena, arena.size[1] + 1))
+
+    small, large = (arenalos.from_arrays(np.zeros((side, side), int)) for side in (16, 999))
+    note = f"{smoke_ms(large) * 1e3:.0f} µs"
+    ratio = smoke_ms(large) / smoke_ms(small)
+    scoreboard.record("place_smoke: 999 x 999, times 16 x 16", ratio, at_most=2, note=note)
+    factory = smoke_ms(arenalos.load("factory"))
+    scoreboard.record("factory: place_smoke", factory * 1e3, "µs")
