@@ -1,6 +1,6 @@
-"""Pictures of arenas and of sight, for hexes and for tables. They need the `plot` extra.
+"""Pictures of arenas and of sight, for hexes and for tables. All but `page` need the `plot` extra.
 
-Each function returns a matplotlib `Figure`: call its `savefig`, or end a notebook's cell with it.
+Each of those returns a matplotlib `Figure`: call its `savefig`, or end a notebook's cell with it.
 None uses pyplot, changes matplotlib's settings or needs a screen.
 
 The pictures from above have a panel for each storey, and share two keywords:
@@ -17,6 +17,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack, overload
 
 from arenalos._games import checked_query, game_of
+from arenalos._page.page import Page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,11 +31,12 @@ if TYPE_CHECKING:
     )
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
     from arenalos._hex.model.arena import HexArena
+    from arenalos._io.files import StrPath
     from arenalos._rules.hexes import Rules, Unit
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
-__all__ = ["arena", "difference", "exposure", "line", "view"]
+__all__ = ["Page", "arena", "difference", "exposure", "line", "page", "view"]
 
 
 def arena(
@@ -208,3 +210,27 @@ def line(
 
     query = checked_query(arena, attacker=attacker, target=target, rules=rules)
     return lines.line(query, origin, to)
+
+
+def page(
+    arena: HexArena | Table,
+    *,
+    rules: StrPath | Rules | TableRules | Iterable[StrPath | Rules | TableRules] | None = None,
+    attackers: Unit | Model | Iterable[Unit | Model] | None = None,
+    targets: Unit | Model | Iterable[Unit | Model] | None = None,
+    storeys: int | Iterable[int] | None = None,
+    area: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Page:
+    """A map to click on, with every answer in it. Call its `save`, or end a cell with it.
+
+    Its menus offer each of `rules`, `attackers` and `targets`. `rules` are names, values or rules
+    files. By default they are the arena's own, and on a small arena every other variant too.
+
+    >>> import arenalos
+    >>> arenalos.plot.page(arenalos.load("depot"), rules=["two-segment", "diagram"]).html[:15]
+    '<!doctype html>'
+    """
+    units = {"attackers": attackers, "targets": targets}
+    return Page._of(arena, threads, progress, rules=rules, storeys=storeys, area=area, **units)

@@ -13,7 +13,8 @@ LAYERS = [
     {"_base"},
     {"_io", "_rules"},
     {"_matrix"},
-    {"_jit", "_core", "_scenery"},
+    {"_jit", "_core"},
+    {"_scenery"},
     {"_ranking", "_canvas"},
     {"_hex", "_table"},
     {"_games"},
@@ -29,6 +30,7 @@ LAYERS = [
 HEIGHT = {package: height for height, layer in enumerate(LAYERS) for package in layer}
 UPWARDS = {("_hex/model/arena.py", "_load"), ("_table/model/table.py", "_load")}
 """`HexArena.load` and `Table.load` are other ways to call `arenalos.load`."""
+UPWARDS.add(("_core/notebook.py", "_page"))  # a notebook asks the arena itself for its page
 MODULES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_text("utf-8"))
     for path in sorted(ROOT.rglob("*.py"))

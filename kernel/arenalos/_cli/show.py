@@ -9,13 +9,17 @@ import click
 from arenalos import plot
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
+from arenalos._cli.event_options import EVENT_OPTIONS
+from arenalos._compare.rulesfile import is_file, variants
+from arenalos._games import game_of
+from arenalos._page.page import Page
 
-_FORMATS = ("png", "svg")
+_FORMATS = ("html", "png", "svg")
 
 
 @click.command("show")
 @options.arena_options
-@click.option("-o", "--output", metavar="FILE", required=True, help="A .png or .svg file.")
+@click.option("-o", "--output", metavar="FILE", required=True, help="An .html, .png or .svg file.")
 @click.option("--from", "origin", metavar="POSITION", help="Draw what this position sees.")
 @click.option("--to", metavar="POSITION", help="With --from: draw that one line, from the side.")
 @click.option(
@@ -24,7 +28,23 @@ _FORMATS = ("png", "svg")
     help="Draw how many positions see each one. --from may name a table's zone.",
 )
 @click.option("--versus", metavar="RULES", help="Draw where these rules differ from --rules.")
-@options.sight_options
+@click.option(
+    "--attacker",
+    "attackers",
+    multiple=True,
+    metavar="UNIT",
+    help="A unit, as `los` takes it. Repeat this and the next two to fill a page's menus.",
+)
+@click.option(
+    "--target", "targets", multiple=True, metavar="UNIT", help="The same, for the target."
+)
+@click.option(
+    "--rules",
+    multiple=True,
+    metavar="RULES",
+    help="A variant or a rules file, as `los` takes it.  [default: the arena's own; on the page "
+    "of a small arena, every variant]",
+)
 @click.option(
     "--storey",
     "storeys",
@@ -46,16 +66,19 @@ def command(
     to: str | None,
     exposure: bool,
     versus: str | None,
+    attackers: tuple[str, ...],
+    targets: tuple[str, ...],
+    rules: tuple[str, ...],
     storeys: tuple[int, ...],
     area: str | None,
     dpi: int | None,
     compact: bool,
     threads: int | None,
-    **sight: Any,
 ) -> None:
-    """Draw an arena, what a position sees, or one line.
+    """Draw an arena, what a position sees or one line, or write a map to click on.
 
     \b
+      arenalos show factory -o map.html
       arenalos show factory -o arena.png
       arenalos show factory --from 0610@8 -o view.png
       arenalos show factory --from 0610@8 --to 0512@4 -o line.svg
@@ -64,18 +87,33 @@ def command(
     """
     form = Path(output).suffix.lower()[1:]
     if form not in _FORMATS:
-        raise ArenaError(f"{output}: end the name in .png or .svg")
+        raise ArenaError(
+            f"{output}: end the name in .png or .svg, or in .html for a map to click on"
+        )
     if to is not None and origin is None:
         raise ArenaError("--to needs --from: a line has two ends")
+    shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
+    if form == "html":
+        if dpi or compact:
+            raise ArenaError("--dpi and --compact are for a PNG, not for a page")
+        if exposure and versus is not None:
+            raise ArenaError("a page opens at --exposure or at --versus: choose one")
+        options.check_output(output)
+        ends = {"from": origin, "to": to, "show": "exposure" if exposure else None}
+        shown |= _menus(arena, rules, versus, attackers, targets)
+        shown["opening"] |= {key: value for key, value in ends.items() if value is not None}
+        with options.long_work() as progress:
+            page = Page._of(arena, threads, progress, source=_arena_words(), **shown)
+        return page.save(output)
     kinds = {"--to": to is not None, "--exposure": exposure, "--versus": versus is not None}
     if len(asked := [name for name, given in kinds.items() if given]) > 1:
         raise ArenaError(f"{' and '.join(asked)} ask for different pictures: choose one")
     if to is not None and (storeys or area is not None):
         raise ArenaError("a line chooses its own storeys and area: leave out --storey and --area")
     options.check_output(output)
-    keywords = options.read_sight(arena, **sight)
+    lasts = (given[-1] if given else None for given in (attackers, targets, rules))
+    keywords = options.read_sight(arena, *lasts)
     other = options.read_rules(arena, versus)
-    shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
 
     from arenalos._canvas.saving import save
 
@@ -87,10 +125,44 @@ def command(
         elif exposure:
             figure = plot.exposure(arena, origins=origin, **keywords, **work)
         elif versus is not None:
-            rules = keywords.pop("rules")
-            figure = plot.difference(arena, rules, other, origin=origin, **keywords, **work)
+            first = keywords.pop("rules")
+            figure = plot.difference(arena, first, other, origin=origin, **keywords, **work)
         elif origin is not None:
             figure = plot.view(arena, origin, **keywords, **shown)
         else:
             figure = plot.arena(arena, **shown)
     save(figure, output, form, dpi=dpi, compact=compact)
+
+
+def _menus(
+    arena: Any,
+    rules: tuple[str, ...],
+    versus: str | None,
+    attackers: tuple[str, ...],
+    targets: tuple[str, ...],
+) -> dict[str, Any]:
+    """What a page offers, and the variant that it opens against."""
+
+    def read(*texts: str) -> dict[str, Any]:
+        chosen = [text if is_file(text) else options.read_rules(arena, text) for text in texts]
+        return dict(variants(arena, chosen))
+
+    named, opening = read(*rules) if rules else None, {}
+    if versus is not None:
+        named, opening = read(*rules or ["own"], versus), {"versus": next(iter(read(versus)))}
+    return {
+        "rules": named,
+        "attackers": [options.read_unit(game_of(arena), text) for text in attackers],
+        "targets": [options.read_unit(game_of(arena), text) for text in targets],
+        "opening": opening,
+    }
+
+
+def _arena_words() -> list[str]:
+    """The words of this command that give another command the same arena."""
+    given = click.get_current_context().params
+    words = [given["arena"], *["--interiors"] * given["interiors"]]
+    for name in ("grid_step", *EVENT_OPTIONS):
+        for value in given[name] if isinstance(given[name], tuple) else [given[name]]:
+            words += [] if value is None else ["--" + name.replace("_", "-"), str(value)]
+    return words

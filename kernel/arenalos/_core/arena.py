@@ -113,6 +113,9 @@ class Game(Protocol):
     def drawing(self, arena: Any, area: object) -> Any:
         """The `Drawing` of `_canvas` for one picture, of the whole arena if `area` is None."""
 
+    def page_map(self, arena: Any, area: object) -> Any:
+        """The `PageMap` of `_scenery` for one page, of the whole arena if `area` is None."""
+
     def split_labels(self, text: str) -> list[str]:
         """The labels in one typed word."""
 

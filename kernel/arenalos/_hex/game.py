@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.sight import Sight
     from arenalos._ranking.ranker import Ranker
+    from arenalos._scenery.page_map import PageMap
 
 
 class _Hexes:
@@ -77,6 +78,11 @@ class _Hexes:
         from arenalos._hex.plot.drawing import HexDrawing
 
         return HexDrawing(arena, area)
+
+    def page_map(self, arena: HexArena, area: object) -> PageMap:
+        from arenalos._hex.page import HexPageMap
+
+        return HexPageMap(arena, area)
 
     def split_labels(self, text: str) -> list[str]:
         return text.strip(",").split(",")

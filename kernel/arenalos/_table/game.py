@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
     from arenalos._ranking.ranker import Ranker
+    from arenalos._scenery.page_map import PageMap
     from arenalos._table.model.table import Table
 
 
@@ -69,6 +70,11 @@ class _Tables:
         from arenalos._table.plot.drawing import TableDrawing
 
         return TableDrawing(arena, area)
+
+    def page_map(self, arena: Table, area: object) -> PageMap:
+        from arenalos._table.page import TablePageMap
+
+        return TablePageMap(arena, area)
 
     def split_labels(self, text: str) -> list[str]:
         return [text]  # a label has a comma of its own

@@ -1,0 +1,277 @@
+// What the pointer, the keys and the controls do. Each changes the view, and the view is drawn.
+
+const map = byId("map");
+const radios = (name) => [...document.getElementsByName(name)];
+const camera = () => cameraFor(map.clientWidth, map.clientHeight, view.zoom);
+
+let matrices = []; // the one that is shown, and any that it is compared with
+let paint = plainPaint();
+let paintKey = "";
+let pointed = -1; // the position under the mouse or the keyboard's cursor
+let changes = 0;
+
+// Drawing
+
+const thumbnails = arena.storeys.map(({ name }, storey) => {
+  const parts = { canvas: element("canvas"), tally: element("span") };
+  const button = element("button", parts.canvas, element("b", name), parts.tally);
+  button.onclick = () => change({ storey });
+  byId("storeys").append(button);
+  return { button, ...parts };
+});
+
+function shotTo(to) {
+  const { from } = view;
+  return { from, to, visible: from >= 0 && to >= 0 && matrices[0].answer(from, to).visible };
+}
+
+function drawThumbnails() {
+  const small = cameraFor(160, clamp((160 * (BOTTOM - TOP)) / (RIGHT - LEFT), 40, 160), null);
+  thumbnails.forEach(({ button, canvas, tally }, storey) => {
+    button.ariaPressed = storey === view.storey;
+    tally.textContent = paint.tally(positionsOn[storey]);
+    const pen = cleared(canvas, small);
+    drawStorey(pen, small, storey, paint);
+    drawShot(pen, small, storey, shotTo(view.to));
+  });
+}
+
+/** All that follows the pointer. The rest of the map is on the canvas beneath. */
+function drawMarks() {
+  if (!matrices.length) return;
+  const now = camera();
+  const { from } = view;
+  const to = from >= 0 && pointed >= 0 && pointed !== from ? pointed : view.to;
+  const pen = cleared(byId("marks"), now);
+  if (pointed >= 0) drawCursor(pen, now, pointed);
+  drawShot(pen, now, view.storey, shotTo(to));
+  showShot(matrices, from, to);
+
+  const about = pointed >= 0 ? pointed : arena.storeyOf[to] === view.storey ? to : -1;
+  const lines = [arena.labels[about], about >= 0 && paint.note?.(about)];
+  if (from >= 0 && about >= 0 && about === to) {
+    lines[0] += `: ${verdictOf(matrices[0], from, to)}`;
+    lines.push(termsOf(matrices[0], from, to));
+  }
+  showTip(lines, now, about);
+}
+
+function drawMap() {
+  if (!matrices.length || !map.clientWidth) return;
+  drawStorey(cleared(byId("scenery"), camera()), camera(), view.storey, paint);
+  drawMarks();
+}
+
+/** Change the view, and bring the whole page up to date. */
+async function change(wanted, problem = "") {
+  if ("storey" in wanted && arena.storeyOf[pointed] !== wanted.storey) pointed = -1;
+  Object.assign(view, wanted);
+  const mine = ++changes;
+  document.body.ariaBusy = true;
+  const loading = [matrixFor(view.rules, view.attacker, view.target)];
+  if (view.show === "difference") loading.push(matrixFor(view.versus, view["versus-attacker"], view["versus-target"]));
+  const loaded = await Promise.all(loading);
+  if (mine !== changes) return; // a later change has taken over
+  matrices = loaded;
+
+  const key = [view.show, view.show === "exposure" || view.from, ...matrices.map((each) => each.number)].join();
+  if (key !== paintKey) {
+    paintKey = key;
+    if (view.show === "exposure") paint = exposurePaint(matrices[0]);
+    else if (view.show === "difference") paint = differencePaint(...matrices, view.from);
+    else paint = view.from < 0 ? plainPaint() : sightPaint(matrices[0], view.from);
+  }
+  for (const id in MENUS) byId(id).selectedIndex = view[id];
+  for (const radio of radios("show")) radio.checked = radio.value === view.show;
+  byId("second").hidden = view.show !== "difference";
+  byId("summary").textContent = paint.summary;
+  byId("problem").textContent = problem;
+  showLegend(paint, view.storey);
+  drawMap();
+  if (thumbnails.length > 1) drawThumbnails();
+  writeAddress();
+  document.body.ariaBusy = false;
+}
+
+// Zooming and panning
+
+let frame;
+
+function moveCamera(times, x, y) {
+  view.zoom = limitedZoom(times, x, y);
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(drawMap);
+  writeAddress();
+}
+
+/** Zoom by a factor, while what lies at one pixel moves to another. */
+function zoomBy(factor, pixel = [map.clientWidth / 2, map.clientHeight / 2], next = pixel) {
+  const now = camera();
+  const [x, y] = now.point(pixel);
+  const times = limitedZoom(now.times * factor, x, y)?.times ?? 1;
+  const scale = (now.scale * times) / now.times;
+  moveCamera(times, x - (next[0] - now.width / 2) / scale, y - (next[1] - now.height / 2) / scale);
+}
+
+/** Pan, if need be, so that a position is in sight. */
+function reveal(position) {
+  const now = camera();
+  const [x, y] = now.pixel(arena.spots[position]);
+  if (x < 20 || y < 20 || x > now.width - 20 || y > now.height - 20) moveCamera(now.times, ...arena.spots[position]);
+}
+
+// The mouse and fingers
+
+const pressed = new Map(); // the pixel of each pointer that is down
+let dragged = false;
+
+function pixelOf(event) {
+  const { left, top } = map.getBoundingClientRect();
+  return [event.clientX - left, event.clientY - top];
+}
+
+const positionUnder = (event) => positionAt(view.storey, camera().point(pixelOf(event)));
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+function point(position) {
+  if (position === pointed) return;
+  pointed = position;
+  drawMarks();
+}
+
+map.onpointerdown = (event) => {
+  if (event.button) return;
+  dragged = pressed.size > 0;
+  pressed.set(event.pointerId, pixelOf(event));
+  map.setPointerCapture(event.pointerId);
+};
+
+map.onpointermove = (event) => {
+  const [before, now] = [pressed.get(event.pointerId), pixelOf(event)];
+  if (!before) return point(positionUnder(event));
+  if (!dragged && distance(before, now) < 6) return;
+  dragged = true;
+  pressed.set(event.pointerId, now);
+  const other = [...pressed.values()].find((pixel) => pixel !== now);
+  if (other) zoomBy(distance(now, other) / (distance(before, other) || 1), other);
+  else zoomBy(1, before, now);
+};
+
+map.onpointerup = (event) => {
+  const position = positionUnder(event);
+  if (!pressed.delete(event.pointerId) || dragged || position < 0) return;
+  const [attacker, target] = radios("placing");
+  const end = view.from >= 0 && (target.checked || event.shiftKey) ? "to" : "from";
+  // A finger cannot point without tapping, so after the attacker its taps place the target.
+  if (event.pointerType === "touch") target.checked = true;
+  else if (view.from < 0) attacker.checked = true;
+  change({ [end]: position });
+};
+
+map.oncontextmenu = (event) => {
+  event.preventDefault();
+  pressed.clear();
+  if (positionUnder(event) >= 0) change({ to: positionUnder(event) });
+};
+
+map.onpointercancel = (event) => pressed.delete(event.pointerId);
+map.onpointerleave = map.onblur = () => point(-1);
+
+map.addEventListener("wheel", (event) => {
+  if (window !== top && !document.hasFocus()) return; // a notebook scrolls until the map is clicked
+  event.preventDefault();
+  zoomBy(2 ** (-event.deltaY / (event.deltaMode ? 12 : 350)), pixelOf(event));
+}, { passive: false });
+
+// The keyboard
+
+function nearest(positions, cost) {
+  return positions.reduce((best, n) => (best < 0 || cost(n) < cost(best) ? n : best), -1);
+}
+
+function nearestOn(storey, spot) {
+  return nearest(positionsOn[storey], (n) => distance(arena.spots[n], spot));
+}
+
+function moveCursor(east, south) {
+  const start = [pointed, view.to, view.from].find((n) => arena.storeyOf[n] === view.storey);
+  let next = nearestOn(view.storey, [camera().x, camera().y]);
+  if (start !== undefined) {
+    const offset = (n) => arena.spots[n].map((value, axis) => value - arena.spots[start][axis]);
+    const ahead = (n) => offset(n)[0] * east + offset(n)[1] * south;
+    const aside = (n) => Math.abs(offset(n)[0] * south - offset(n)[1] * east);
+    // Of two hexes that are as near, take the one whose row is the same: it keeps a line level.
+    const drift = (n) => Math.abs(Math.floor(arena.spots[n][1]) - Math.floor(arena.spots[start][1])) / 1000;
+    next = nearest(positionsOn[view.storey].filter((n) => ahead(n) > 1e-3), (n) => ahead(n) + 1.5 * aside(n) + drift(n));
+  }
+  if (next < 0) return;
+  reveal(next);
+  point(next);
+}
+
+function climb(storeys) {
+  const storey = clamp(view.storey + storeys, 0, arena.storeys.length - 1);
+  if (pointed >= 0) pointed = nearestOn(storey, arena.spots[pointed]);
+  change({ storey });
+}
+
+const place = (end) => pointed >= 0 && change({ [end]: pointed });
+const swap = () => change({ from: view.to, to: view.from });
+const clear = () => change({ from: -1, to: -1 });
+
+const KEYS = {
+  arrowleft: () => moveCursor(-1, 0),
+  arrowright: () => moveCursor(1, 0),
+  arrowup: () => moveCursor(0, -1),
+  arrowdown: () => moveCursor(0, 1),
+  enter: () => place("from"),
+  " ": () => place("from"),
+  t: () => place("to"),
+  s: swap,
+  escape: clear,
+  pageup: () => climb(1),
+  pagedown: () => climb(-1),
+  "+": () => zoomBy(1.5),
+  "=": () => zoomBy(1.5),
+  "-": () => zoomBy(1 / 1.5),
+  0: () => zoomBy(0),
+};
+
+map.onkeydown = (event) => {
+  const act = KEYS[event.key.toLowerCase()];
+  if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  act();
+};
+
+// The controls
+
+for (const id in MENUS) {
+  byId(id).append(...MENUS[id].map(({ name }) => new Option(name)));
+  byId(id).disabled = MENUS[id].length < 2;
+  byId(id).onchange = () => change({ [id]: byId(id).selectedIndex });
+}
+for (const radio of radios("show")) radio.onchange = () => change({ show: radio.value });
+for (const end of ["from", "to"]) {
+  byId(end).onchange = () => {
+    const text = byId(end).value.trim();
+    const position = positionNamed(text);
+    if (position < 0) return text ? change({}, `This page has no position ${text}.`) : change({ [end]: -1 });
+    reveal(position);
+    change({ [end]: position, storey: arena.storeyOf[position] });
+  };
+}
+const BUTTONS = { swap, clear, copy: copyCommand, fit: KEYS[0], "zoom-in": KEYS["+"], "zoom-out": KEYS["-"] };
+for (const id in BUTTONS) byId(id).onclick = BUTTONS[id];
+byId("can-differ").hidden = !SHOWS.includes("difference");
+byId("storeys").hidden = thumbnails.length < 2;
+
+function openAddress() {
+  const lacking = readAddress();
+  pointed = -1;
+  change({}, lacking.length ? `The address asks for what this page lacks: ${lacking.join(", ")}.` : "");
+}
+
+addEventListener("hashchange", openAddress);
+new ResizeObserver(drawMap).observe(map);
+openAddress();

@@ -1,0 +1,124 @@
+// The colour of each position. No answer rests on red against green, or on colour alone: cover is
+// striped, and modifiers and changes are written in their cells.
+//
+// A paint has `looks`, with one for each position or null; `signs`, the text in each cell;
+// `legend`; `summary`; and `tally(positions)`, a few words about one storey.
+
+const FOG = "#2b33475c";
+const HIDDEN = { name: "not seen", face: FOG };
+const NO_ROOM = { name: "no room to stand", face: "#ffffff", hatched: true };
+const SEEN = ["#fff05f99", "#f7b040cc", "#e8853ae6", "#b9561fe6"].flatMap((face, count, all) =>
+  [false, true].map((cover) => {
+    const hindrance = arena.hindrance.replace("{}", count) + (count === all.length - 1 ? " or more" : "");
+    const name = ["seen", count && hindrance, cover && "in cover"].filter(Boolean).join(", ");
+    return { name, face: cover && !count ? "#9fd4f7" : face, striped: cover };
+  }),
+);
+const WARM = ["#fff7c9", "#fee08b", "#fdb455", "#ee8330", "#c4561a", "#86330f"];
+const COOL = ["#e3eefa", "#b9d6ef", "#86b9e0", "#5197cd", "#2671b2", "#114a87"];
+
+const figure = (number) => number.toLocaleString("en");
+const percent = (share) => `${+(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+const countOf = (items, test) => items.reduce((sum, item) => sum + Boolean(test(item)), 0);
+const sumOf = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
+
+function lookOf({ visible, cover, count }) {
+  return visible ? SEEN[2 * Math.min(count, SEEN.length / 2 - 1) + cover] : HIDDEN;
+}
+
+function plainPaint() {
+  const tally = (positions) => `${figure(positions.length)} positions`;
+  return { looks: [], signs: [], legend: [], tally, summary: "Click or tap a position to see what it sees." };
+}
+
+function sightPaint(matrix, from) {
+  const answers = POSITIONS.map((to) => matrix.answer(from, to));
+  const seen = (positions) => countOf(positions, (to) => answers[to].visible);
+  const covered = countOf(answers, (answer) => answer.cover);
+  return {
+    looks: answers.map((answer, to) => (matrix.target.fits[to] ? lookOf(answer) : NO_ROOM)),
+    signs: answers.map((answer) => (answer.modifier ? answer.signed : "")),
+    legend: [...SEEN, HIDDEN, NO_ROOM],
+    tally: (positions) => `${figure(seen(positions))} of ${figure(positions.length)} seen`,
+    summary: matrix.attacker.fits[from]
+      ? `${arena.labels[from]} sees ${figure(seen(POSITIONS))} of ${figure(sumOf(matrix.target.fits))} ` +
+        `positions, ${figure(covered)} of them in cover.`
+      : `The attacker has no room to stand at ${arena.labels[from]}.`,
+  };
+}
+
+/** For each target, how many attackers pass `test`. */
+function columnCounts(test) {
+  const counts = new Uint32Array(COUNT);
+  for (let from = 0; from < COUNT; from++) {
+    for (let to = 0; to < COUNT; to++) if (test(from, to)) counts[to]++;
+  }
+  return [...counts];
+}
+
+/** Equal bands from nothing to the largest share. */
+function graded(shares, colours, none, fits) {
+  const band = Math.max(...shares) / colours.length;
+  const bands = colours.map((face, n) => ({ name: `up to ${percent(band * (n + 1))}`, face }));
+  const look = (share) => (share ? bands[Math.min(Math.ceil(share / band), bands.length) - 1] : none);
+  return {
+    looks: shares.map((share, to) => (fits[to] ? look(share) : NO_ROOM)),
+    signs: shares.map((share) => (share ? percent(share) : "")),
+    legend: [none, ...bands, NO_ROOM],
+    mean: (positions) => percent(sumOf(positions.map((to) => shares[to])) / (countOf(positions, (to) => fits[to]) || 1)),
+  };
+}
+
+function exposurePaint(matrix) {
+  const attackers = sumOf(matrix.attacker.fits) || 1;
+  const shares = columnCounts((from, to) => matrix.answer(from, to).visible).map((n) => n / attackers);
+  const paint = graded(shares, WARM, { name: "seen by none", face: FOG }, matrix.target.fits);
+  return {
+    ...paint,
+    note: (to) => `seen by ${percent(shares[to])} of positions`,
+    tally: (positions) => `${paint.mean(positions)} on average`,
+    summary: `A position is seen by ${paint.mean(POSITIONS)} of all positions on average.`,
+  };
+}
+
+/** What sets `matrix` apart from `other`. */
+function nameBeside(matrix, other) {
+  const differing = ["rules", "attacker", "target"].filter((key) => matrix[key] !== other[key]);
+  const name = (key) => (key === "rules" ? "" : `${key}: `) + matrix[key].name;
+  return differing.map(name).join("; ") || matrix.rules.name;
+}
+
+function differencePaint(first, second, from) {
+  const names = [nameBeside(first, second), nameBeside(second, first)];
+  const fits = first.target.fits.map((fit, to) => fit | second.target.fits[to]);
+  if (from < 0) {
+    const counts = columnCounts((from, to) => !sameAnswer(first.answer(from, to), second.answer(from, to)));
+    const none = { name: "no difference", face: "#ffffff99" };
+    const paint = graded(counts.map((n) => n / COUNT), COOL, none, fits);
+    return {
+      ...paint,
+      note: (to) => `differs for ${figure(counts[to])} attackers`,
+      tally: (positions) => `${paint.mean(positions)} differ`,
+      summary: `${names.join(" against ")}: ${figure(sumOf(counts))} shots differ. Place an attacker to see which.`,
+    };
+  }
+  const lost = { name: `seen only with ${names[0]}`, face: "#ee7f33", sign: "−" };
+  const gained = { name: `seen only with ${names[1]}`, face: "#3f9be0", sign: "+" };
+  const altered = { name: "cover or modifier differs", face: "#f5dc3c", sign: "≠" };
+  const both = { name: "seen with both", face: "#fffdf0cc" };
+  const neither = { name: "seen with neither", face: FOG };
+  const looks = POSITIONS.map((to) => {
+    const [a, b] = [first.answer(from, to), second.answer(from, to)];
+    if (a.visible !== b.visible) return a.visible ? lost : gained;
+    if (!a.visible) return fits[to] ? neither : NO_ROOM;
+    return sameAnswer(a, b) ? both : altered;
+  });
+  const [losses, gains, others] = [lost, gained, altered].map((look) => figure(countOf(looks, (each) => each === look)));
+  return {
+    looks,
+    signs: looks.map((look) => look.sign ?? ""),
+    legend: [lost, gained, altered, both, neither, NO_ROOM],
+    tally: (positions) => `${figure(countOf(positions, (to) => looks[to].sign))} differ`,
+    summary: `From ${arena.labels[from]}, ${names[1]} gains ${gains} positions, loses ${losses} and changes ${others}.`,
+  };
+}

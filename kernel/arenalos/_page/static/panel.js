@@ -1,0 +1,89 @@
+// The words beside the map. Names come from files, so they only ever go into text nodes.
+
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+function verdictOf(matrix, from, to) {
+  if (!matrix.attacker.fits[from]) return "No room for the attacker";
+  if (!matrix.target.fits[to]) return "No room for the target";
+  const { visible, cover } = matrix.answer(from, to);
+  return visible ? (cover ? "Visible, in cover" : "Visible, no cover") : "No line of sight";
+}
+
+function termsOf(matrix, from, to) {
+  const { visible, signed } = matrix.answer(from, to);
+  const range = matrix.range(from, to).toFixed(Math.log10(arena.rangeSteps));
+  const unit = range === "1" ? arena.rangeUnit.replace(/es$/, "") : arena.rangeUnit;
+  return `range ${range} ${unit}` + (visible ? `, modifier ${signed}` : "");
+}
+
+function verdictCard(matrix, from, to) {
+  const card = element(
+    "div",
+    swatch([lookOf(matrix.answer(from, to))]),
+    element("small", `${arena.labels[from]} → ${arena.labels[to]}`),
+    element("b", verdictOf(matrix, from, to)),
+    element("span", termsOf(matrix, from, to)),
+  );
+  card.className = "verdict";
+  return card;
+}
+
+/** The shot both ways under each matrix, and the command that explains it under the first. */
+function showShot(matrices, from, to) {
+  const whole = from >= 0 && to >= 0;
+  for (const [id, n] of Object.entries({ from, to })) {
+    if (document.activeElement !== byId(id)) byId(id).value = arena.labels[n] ?? "";
+  }
+  byId("explain").hidden = !whole;
+  byId("hint").textContent = whole ? "" : from < 0
+    ? "Click or tap the map to place the attacker."
+    : "Point at a target, or tap one. Shift-click keeps it.";
+  byId("verdicts").replaceChildren();
+  if (!whole) return;
+  matrices.forEach((matrix, n) => {
+    if (matrices.length > 1) byId("verdicts").append(element("h2", nameBeside(matrix, matrices[1 - n])));
+    byId("verdicts").append(verdictCard(matrix, from, to), verdictCard(matrix, to, from));
+  });
+  const { rules, attacker, target } = matrices[0];
+  const words = [arena.command, arena.labels[from], arena.labels[to], rules.option, attacker.option, target.option];
+  byId("command").textContent = words.filter(Boolean).join(" ");
+  byId("copy").textContent = "Copy";
+}
+
+async function copyCommand() {
+  getSelection().selectAllChildren(byId("command"));
+  try {
+    await navigator.clipboard.writeText(byId("command").textContent);
+    byId("copy").textContent = "Copied";
+  } catch {
+    byId("copy").textContent = "Selected"; // the clipboard is not ours to use here
+  }
+}
+
+/** The legend lists only what is on the map. */
+function showLegend(paint, storey) {
+  const entry = (name, looks) => element("li", swatch(looks), name);
+  const used = paint.legend.filter((look) => paint.looks.includes(look));
+  byId("legend").replaceChildren(...used.map((look) => entry(look.name + (look.sign ? ` (${look.sign})` : ""), [look])));
+  const { paths } = arena.storeys[storey];
+  const names = [...new Set(paths.map((look) => look.name))].filter(Boolean);
+  byId("terrain").replaceChildren(...names.map((name) => entry(name, paths.filter((look) => look.name === name))));
+}
+
+/** A few words beside a position, kept within the map. */
+function showTip(lines, camera, position) {
+  const tip = byId("tip");
+  tip.hidden = position < 0;
+  if (tip.hidden) return;
+  tip.textContent = lines.filter(Boolean).join("\n");
+  const [x, y] = camera.pixel(arena.spots[position]);
+  const gap = 0.5 * arena.step * camera.scale + 10;
+  const above = y - gap - tip.offsetHeight;
+  tip.style.left = `${clamp(x - tip.offsetWidth / 2, 0, camera.width - tip.offsetWidth)}px`;
+  tip.style.top = `${above < 0 ? y + gap : above}px`;
+  tip.hidden = x < 0 || y < 0 || x > camera.width || y > camera.height;
+}
