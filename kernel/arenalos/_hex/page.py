@@ -11,9 +11,9 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.arena import Question
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._hex.plot import shapes
 from arenalos._hex.plot.features import draw_fixtures, draw_terrain
-from arenalos._hex.plot.storey_index import StoreyIndex
 from arenalos._hex.plot.walls import draw_walls
 from arenalos._rules.hexes import Unit
 from arenalos._scenery import looks
