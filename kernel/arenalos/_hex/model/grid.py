@@ -50,7 +50,7 @@ def distance(column_a: Any, row_a: Any, column_b: Any, row_b: Any) -> Any:
 def hex_label(size: tuple[int, int], column: int, row: int, half: int = WHOLE) -> str:
     """`0512` or `0612w`; three digits each on a map with a side over 99."""
     digits = 3 if max(size) > 99 else 2
-    return f"{column + 1:0{digits}}{row + 1:0{digits}}{HALF_LETTERS[half]}"
+    return str(column + 1).zfill(digits) + str(row + 1).zfill(digits) + HALF_LETTERS[half]
 
 
 def position_label(size: tuple[int, int], column: int, row: int, half: int, level: int) -> str:

@@ -18,7 +18,9 @@ def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int 
     if (
         found is None
         or len(found[1]) != 2 * digits
-        or any(found[part] and mark not in allow for part, mark in enumerate("w:@", 2))
+        or (found[2] and "w" not in allow)
+        or (found[3] and ":" not in allow)
+        or (found[4] and "@" not in allow)
     ):
         plain = grid.hex_label(size, min(4, size[0] - 1), min(11, size[1] - 1))
         forms = [plain + end for end in ("w", ":12", "@4") if end[0] in allow]
@@ -61,7 +63,13 @@ def words(value: object) -> list[str]:
 
 def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[tuple[range, range, int]]:
     """The columns, rows and half of each label, or block from corner to corner, in `value`."""
+    digits = 3 if max(size) > 99 else 2
     for word in words(value):
+        if len(word) == 2 * digits and word.isascii() and word.isdigit():  # as most are
+            column, row = divmod(int(word), 10**digits)
+            if on_map(size, column - 1, row - 1):
+                yield range(column - 1, column), range(row - 1, row), grid.WHOLE
+                continue
         first, dash, last = word.partition("-")
         if dash and not (first and last):
             raise ArenaError(f"the block {word!r} needs a corner on each side of the dash")
@@ -69,8 +77,8 @@ def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[tuple[rang
         b = parse(size, last, allow=allow) if dash else a
         if a[2] != b[2]:
             raise ArenaError(f"both corners of the block {word!r} must name the same half")
-        columns, rows = (range(min(ends), max(ends) + 1) for ends in zip(a[:2], b[:2], strict=True))
-        yield columns, rows, a[2]
+        (west, east), (north, south) = sorted((a[0], b[0])), sorted((a[1], b[1]))
+        yield range(west, east + 1), range(north, south + 1), a[2]
 
 
 def point(size: Size, label: object) -> Point:

@@ -104,7 +104,7 @@ def laid_out(
     found = np.full((*array.shape[:-1], math.prod(shape)), fill, kind)
     found[..., cells] = array
     if layout.split.any():
-        np.maximum.at(found, (..., cells), array)
+        np.maximum.at(found.T, cells, array.T)
     return found.reshape(*array.shape[:-1], *shape)
 
 

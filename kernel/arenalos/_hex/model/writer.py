@@ -2,8 +2,7 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -109,13 +108,15 @@ def _terrain(plan: Plan) -> Iterator[Entry]:
     land = plan.terrain
     owners = {exits: getattr(land, owner) for owner, exits in terrain.EXITS_OF.items()}
     for key, plane in terrain.layers(land).items():
+        if key in ("road", "bridge") or not (key in owners or key == "foliage" or plane.any()):
+            continue  # Exits are always written, and imply their road or bridge.
         if key in owners:
             stated = owners[key] > 0
         elif key == "woods":
             stated = plane > land.jungle * plane
         else:
             stated = plane != (terrain.FOLIAGE[land.woods] if key == "foliage" else 0)
-        for number in np.unique(plane[stated]).tolist() if stated.any() else ():
+        for number in sorted(set(plane[stated].tolist())):
             hexes = _hexes(plan.size, np.argwhere(stated & (plane == number)).tolist())
             yield {"hexes": hexes, key: _terrain_value(key, number)}
 
@@ -151,15 +152,19 @@ def _at(size: Size, places: Iterable[Place]) -> str | None:
     return " ".join(grid.position_label(size, *place) for place in places) or None
 
 
-def _hexes(size: Size, hexes: Iterable[Iterable[int]]) -> str:
+def _hexes(size: Size, hexes: Iterable[Sequence[int]]) -> str:
     """Labels of hexes or halves, with each run down a column as a block."""
-    spots = sorted((column, half, row) for column, row, half, *_ in ((*at, 0) for at in hexes))
-    words = []
-    for _, run in groupby(enumerate(spots), lambda item: (*item[1][:2], item[1][2] - item[0])):
-        found = [spot for _, spot in run]
-        ends = found if len(found) == 1 else (found[0], found[-1])
-        words.append("-".join(grid.hex_label(size, col, row, half) for col, half, row in ends))
-    return " ".join(words)
+    runs: list[list[int]] = []  # column, half, first row, last row
+    for column, half, row in sorted((at[0], sum(at[2:]), at[1]) for at in hexes):
+        if runs and runs[-1][3] == row - 1 and runs[-1][:2] == [column, half]:
+            runs[-1][3] = row
+        else:
+            runs.append([column, half, row, row])
+    return " ".join(
+        grid.hex_label(size, column, first, half)
+        + (f"-{grid.hex_label(size, column, last, half)}" if last > first else "")
+        for column, half, first, last in runs
+    )
 
 
 def _stated(entry: Entry) -> Entry:
@@ -171,5 +176,5 @@ def _wrapped(entry: Entry) -> Entry:
     return _stated(entry) | {
         key: textwrap.fill(value, 96, break_on_hyphens=False)
         for key, value in entry.items()
-        if key in _LABEL_KEYS and isinstance(value, str)
+        if key in _LABEL_KEYS and isinstance(value, str) and len(value) > 96
     }

@@ -19,9 +19,7 @@ MAX_FLOORS = 2_000_000  # hexes of floor, on all levels together
 def paint(raw: terrain.RawTerrain, entry: Entry) -> None:
     """Apply a `[[terrain]]` entry: it sets only the keys that it names."""
     check_keys(entry, ["hexes"], terrain.KEYS)
-    given = {
-        name: _terrain_value(key, entry[key]) for key, name in terrain.KEYS.items() if key in entry
-    }
+    given = {terrain.KEYS[key]: _terrain_value(key, entry[key]) for key in entry if key != "hexes"}
     if "woods" in given or "jungle" in given:  # Either takes the place of the other.
         given["woods"] = max(given.get("woods", 0), given.setdefault("jungle", 0))
     if "bridge_height" in given:
