@@ -15,6 +15,7 @@ from arenalos._base.cache import Cache
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
+from arenalos._core.notebook import Displayed
 from arenalos._core.positions import HexSelection, Positions, checked_positions
 from arenalos._hex.model import grid, labels, layers, sharing, terrain
 from arenalos._hex.model.layout import Layout
@@ -32,7 +33,7 @@ _OFF_CENTRE = np.array([(0, 0), (-0.25, 0), (0.25, 0), (0, -0.25), (0, 0.25)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HexArena:
+class HexArena(Displayed):
     """A hex map and all that stands on it. Get one from `load`, `from_arrays`, `join` or an event.
 
     Arenas never change, and are equal when their content is, whatever their names.
