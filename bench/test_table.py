@@ -1,11 +1,15 @@
 """Tables: the matrix of `tournament` against Embree casting the same sample rays."""
 
+import dataclasses
+import time
+
 import numpy as np
 import pytest
 import shapely
 
 import arenalos
 from arenalos._table.kernel.arrays import HEIGHTS
+from arenalos._table.model.blockers import obscuring
 from arenalos._table.model.places import SKIN
 from arenalos._table.sight.samples import model_rings
 from bench import embree
@@ -18,9 +22,11 @@ def fresh():
     return arenalos.load("tournament")
 
 
-def mesh(table):
-    """The same solids as triangles. A forest need only be taller than everything else."""
+def mesh(table, footprints="none"):
+    """The same solids as triangles. A forest or a footprint need only be taller than the rest."""
     solids, parts = table._solids, []
+    for area in table._areas.shapes[obscuring(table, footprints)]:
+        parts.append(embree.prism(area.exterior.coords[:-1], 0, 20))
     for shape, bottom, top in zip(solids.shapes, solids.bottom, solids.top, strict=True):
         outline = shape.exterior.coords[:-1]
         parts.append(embree.prism(outline, bottom, min(top, 20)))
@@ -74,6 +80,38 @@ def test_tournament(benchmark, scoreboard, rules):
     scoreboard.record(f"{what}: against Embree, one ray a pair", a_ray / ours)
     note = f"{visible.size:,} pairs, {ours * 1e9:.0f} ns each"
     scoreboard.record(f"{what}: the whole matrix", seconds, "s", at_most=2, note=note)
+
+
+def test_imported_layout(scoreboard):
+    """Each matrix starts from a new table, so cutting its solids and footprints counts."""
+    pytest.importorskip("wh40kdc")
+    layout = arenalos.tabletop.import_layout("bm-take-vs-take-01")
+    pairs = len(layout.coordinates) ** 2
+    spots = layout.coordinates + np.array([0, 0, arenalos.Model.height / 2])
+    rows = np.random.default_rng(0).integers(len(spots), size=40)
+    scene, rays = mesh(layout, "areas"), embree.rays(spots[rows, None], spots)
+
+    times = {name: [] for name in ("house", "10th", "11th", "a ray")}
+    for _ in range(8):
+        for rules in "house", "10th", "11th":
+            table, start = dataclasses.replace(layout), time.perf_counter()
+            los = arenalos.los_matrix(table, rules=rules, threads=1)
+            times[rules].append(time.perf_counter() - start)
+        times["a ray"].append(scene.seconds_a_ray(*rays))
+    house, tenth, eleventh, a_ray = (np.median(each[1:]) for each in times.values())
+
+    what, note = "imported layout", f"{pairs:,} pairs, {eleventh / pairs * 1e9:.0f} ns each"
+    scoreboard.record(
+        f"{what}, 11th: one thread", eleventh, "s", check=checksum(los.cells), note=note
+    )
+    scoreboard.record(f"{what}, 11th: against house", house / eleventh, at_least=1)
+    scoreboard.record(f"{what}, 10th: against house", house / tenth)
+    scoreboard.record(
+        f"{what}, 11th: against Embree, one ray a pair",
+        a_ray * pairs / eleventh,
+        at_least=2,
+        note=f"{a_ray * 1e9:.0f} ns a ray, among the solids and footprints",
+    )
 
 
 def test_single_questions(benchmark, scoreboard):

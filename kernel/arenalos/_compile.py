@@ -31,6 +31,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: los_matrix(storeyed, rules="diagram"),
         lambda: los_matrix(_hills(), rows=[0]),
         lambda: los_matrix(table),
+        lambda: los_matrix(table, rules="11th"),
         lambda: _rank(storeyed),
         lambda: _rank(table),
         lambda: _look_up(storeyed),

@@ -10,7 +10,7 @@ import numpy as np
 from arenalos import Model, TableRules, los_matrix
 from arenalos.tabletop import fits
 from tests.reference.table import Reference
-from tests.tables.generate import random_table
+from tests.tables.generate import categorised, random_table
 
 CASES = {
     "default models": (Model(), Model(), TableRules()),
@@ -20,6 +20,26 @@ CASES = {
         Model("60mm", 2.5),
         Model(hull=(4.6, 3), height=2, facing=30),
         TableRules(),
+    ),
+}
+EDITIONS = {
+    f"{name}, {edition}": (attacker, target, TableRules.named(edition))
+    for edition in ("10th", "11th")
+    for name, (attacker, target) in {
+        "default models": (Model(), Model()),
+        "from a Towering oval": (
+            Model("120x92mm", 6, kind="monster", towering=True, facing=30),
+            Model(),
+        ),
+        "at a hull": (Model(), Model(hull=(4.6, 3), height=2, facing=30)),
+    }.items()
+}
+SHARES = {
+    "cover_share=0.25": (Model(), Model(), TableRules(cover_share=0.25)),
+    "the same, 11th, at a hull": (
+        Model(),
+        Model(hull=(4.6, 3), height=2),
+        TableRules.named("11th", cover_share=0.25),
     ),
 }
 
@@ -47,8 +67,9 @@ def differences(table, attacker, target, rules, pairs, seed=0, density=None):
 
 def main(tables=20, pairs=500):
     print(f"{tables} random tables, {pairs} pairs on each. The share that differs:")
-    for name, case in CASES.items():
-        found = [differences(random_table(seed), *case, pairs, seed) for seed in range(tables)]
+    made = [categorised(random_table(seed), seed) for seed in range(tables)]
+    for name, case in (CASES | EDITIONS | SHARES).items():
+        found = [differences(table, *case, pairs, seed) for seed, table in enumerate(made)]
         sight, anything = np.mean(found, axis=(0, 2))
         print(f"{name:30} in sight {sight:.2%}, in sight, cover or modifier {anything:.2%}")
 

@@ -1,6 +1,7 @@
 """Seeded random tables, as crowded as a tournament's, with every kind of part."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -16,6 +17,20 @@ def random_table(seed, size=(60, 44), pieces=14, grid_step=1.0):
     rng = np.random.default_rng(seed)
     made = [_piece(rng, KINDS[n % len(KINDS)], size) for n in range(pieces)]
     return Table(size=size, pieces=made, grid_step=grid_step, name=f"random {seed}")
+
+
+def categorised(table, seed):
+    """The same table with pieces and walls of every category."""
+    rng = np.random.default_rng(seed)
+    pieces = []
+    for piece in table.pieces:
+        walls = [
+            replace(wall, category=rng.choice([None, None, "light", "dense"]))
+            for wall in piece.walls
+        ]
+        category = str(rng.choice(["dense", "dense", "light", "exposed"]))
+        pieces.append(replace(piece, walls=walls, category=category))
+    return replace(table, pieces=pieces)
 
 
 def _piece(rng, kind, size):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 X, Y, RADIUS, BOTTOM, TOP = range(5)
 NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4
 BEHIND, AHEAD = 2, 4
+GROUP, MEMBERS, UNDER = range(3)
 FIRST, COUNT, TURNS, NEED = range(4)
 
 HEIGHTS = 5
@@ -31,10 +32,13 @@ class Scene(NamedTuple):
         cylinders: Their bounds. One with BOTTOM above TOP blocks nothing.
         edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner and the edge that leaves it.
         first: Where each prism's edges begin, with the end last.
-        owner: What each prism is part of: a piece's index for its solids, or that plus the number
-            of pieces for its footprint.
-        under: For each prism, the owner of a footprint that covers it, and makes it needless
-            wherever that blocks. If there is none, twice the number of pieces.
+        owner: What each prism is part of: a piece's index for its solids, that plus the number of
+            pieces for its footprint, or plus twice that for its envelope.
+        envelopes: How many prisms, at the start, are envelopes. The bodies that reach into one
+            must ignore it.
+        runs: Rows of a GROUP of prisms, bits for some MEMBERS of it, and the owner that these are
+            UNDER: it covers them, so they matter only to the pairs that ignore it. If there is no
+            such owner, that is three times the number of pieces.
         corners: The outward corners of footprints, a hair outside them. A row is an (X, Y), and
             the directions of the edges BEHIND it and AHEAD of it.
         first_corner: Where each prism's corners begin, with the end last.
@@ -44,7 +48,8 @@ class Scene(NamedTuple):
     edges: NDArray[np.float32]
     first: NDArray[np.uint32]
     owner: NDArray[np.uint32]
-    under: NDArray[np.uint32]
+    envelopes: int
+    runs: NDArray[np.uint32]
     corners: NDArray[np.float32]
     first_corner: NDArray[np.uint32]
 
@@ -65,6 +70,7 @@ class Bodies(NamedTuple):
         ignores: [tile, owner]: a bit for each body whose sight that owner never blocks. A last
             column has every bit set.
         no_cover: [tile, owner]: a bit for each body against which that owner gives no cover.
+        hidden: [tile]: a bit for each body that is visible only from nearby.
         slots: The row or column of the matrix that each body is written to.
     """
 
@@ -74,4 +80,5 @@ class Bodies(NamedTuple):
     rings: NDArray[np.float32]
     ignores: NDArray[np.uint8]
     no_cover: NDArray[np.uint8]
+    hidden: NDArray[np.uint8]
     slots: NDArray[np.uint32]

@@ -106,6 +106,8 @@ def classify(scene: Any, prism: Any, a: Any, b: Any, boxes: Any) -> Any:
     skew = larger(slope, 0 - slope) * half_width
     wide = smaller(left, 0 - right) - half_width
     between = smaller(middle - a[RADIUS], length - middle - b[RADIUS]) - skew - MARGIN
+    if prism < scene.envelopes:  # both bodies are outside it, so wholly on their side of the chord
+        between = smaller(middle, length - middle) - MARGIN
     tall = smaller(bottom - bounds[BOTTOM], bounds[TOP] - top)
     closed = (smaller(wide, tall) > 0) & (between > 0)
     return missed ^ ALL_LANES, closed

@@ -45,8 +45,8 @@ def limit_range(
             x, y = there[column, X] - here[row, X], there[column, Y] - here[row, Y]
             z = there[column, Z] - here[row, Z]
             across = _distance(x, y, polygon) if len(polygon) else np.sqrt(x * x + y * y)
-            gap = np.sqrt(max(across - radius, 0.0) ** 2 + max(z - above, -z - below, 0.0) ** 2)
-            if gap > far + _ROUNDING:
+            square = max(across - radius, 0.0) ** 2 + max(z - above, -z - below, 0.0) ** 2
+            if square > (far + _ROUNDING) ** 2:
                 cells[row, column] = 0
-            elif gap > near + _ROUNDING:
+            elif square > (near + _ROUNDING) ** 2:
                 cells[row, column] |= PENDING

@@ -12,7 +12,7 @@ import numpy as np
 
 from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COVER, VISIBLE
-from arenalos._table.kernel.arrays import NEED, TURNS
+from arenalos._table.kernel.arrays import GROUP, MEMBERS, NEED, RADIUS, TURNS, UNDER, X, Y
 from arenalos._table.kernel.corners import MAX_AIMS, aim
 from arenalos._table.kernel.cull import (
     ALL_LANES,
@@ -44,7 +44,8 @@ def _cull_tile(
 ) -> Any:
     """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
-    Returns their count, the lanes that have any, and the lanes that are plainly blocked.
+    Returns their count, the lanes that have any, the lanes that are plainly blocked or not asked for,
+    and the prism that blocked the last lane, or -1 if any is left.
     """
     here, whole, there = (
         cylinder_at(rows.cylinders, a),
@@ -53,27 +54,47 @@ def _cull_tile(
     )
     boxes = corridor(here, there)
     count, unresolved, blocked = 0, NONE, lanes ^ ALL_LANES
-    for group in range(len(scene.cylinders)):
+    for run in range(len(scene.runs)):
+        group, under = scene.runs[run, GROUP], scene.runs[run, UNDER]
+        needed = np.uint64(columns.ignores[tile, under] | 0xFF * _has(rows.ignores, a, under))
+        if not needed & ~blocked:
+            continue
         near = nearby(here, whole, load_cylinders(scene.cylinders, group))
+        near &= np.uint64(scene.runs[run, MEMBERS])
         while near:
             prism = group * 8 + lowest_bit(near)
             near &= near - ONE
-            owner, under = scene.owner[prism], scene.under[prism]
-            applies = ~(np.uint64(columns.ignores[tile, owner]) | blocked) & ALL_LANES
-            if not _has(rows.ignores, a, under):
-                applies &= np.uint64(columns.ignores[tile, under])
+            owner = scene.owner[prism]
+            applies = needed & ~(np.uint64(columns.ignores[tile, owner]) | blocked)
             if not applies or _has(rows.ignores, a, owner):
                 continue
             reached, closed = classify(scene, prism, here, there, boxes)
             blocked |= closed & applies
             if blocked == ALL_LANES:
-                return 0, NONE, ALL_LANES
+                return 0, NONE, ALL_LANES, np.int64(prism)
             waived = columns.no_cover[tile, owner] | 0xFF * _has(rows.no_cover, a, owner)
             lists[NEAR, count] = prism
             lists[LANES, count] = np.int64(reached & applies) | waived << WAIVED
             count += reached & applies != 0
             unresolved |= reached & applies
-    return count, unresolved & ~blocked, blocked
+    return count, unresolved & ~blocked, blocked, -1
+
+
+@inline
+def _behind(scene: Any, prism: Any, rows: Any, a: Any, columns: Any, tile: Any) -> Any:
+    """The lanes of a tile that one envelope plainly blocks, given that it counts for body `a`."""
+    here, there = cylinder_at(rows.cylinders, a), load_cylinders(columns.cylinders, tile)
+    closed = classify(scene, prism, here, there, corridor(here, there))[1]
+    return closed & ~np.uint64(columns.ignores[tile, scene.owner[prism]])
+
+
+@inline
+def _out_of_range(rows: Any, a: Any, columns: Any, tile: Any, limit: Any) -> Any:
+    """The lanes of a tile that are hidden, and plainly more than `limit` from body `a`."""
+    here, there = cylinder_at(rows.cylinders, a), load_cylinders(columns.cylinders, tile)
+    east, north = there[X] - here[X], there[Y] - here[Y]
+    reach = there[RADIUS] + (here[RADIUS] + limit + 0.05)
+    return (east * east + north * north > reach * reach) & np.uint64(columns.hidden[tile])
 
 
 @inline
@@ -133,22 +154,37 @@ def _resolve(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, scr
 
 
 @kernel
-def trace(scene: Any, rows: Any, columns: Any, bodies: Any, mirror: bool, cells: Any) -> None:
+def trace(
+    scene: Any, rows: Any, columns: Any, bodies: Any, mirror: bool, hidden_range: float, cells: Any
+) -> None:
     """Write sight and cover from some `bodies` of the rows to every column body.
 
-    With `mirror`, rows and columns are the same bodies: each pair is traced once, from its later
-    body, and written both ways.
+    The cells must be 0 beforehand. With `mirror`, rows and columns are the same bodies: each pair
+    is traced once, from its later body, and written both ways. Pairs that `hidden_range` plainly
+    rules out are left at 0.
     """
     lists = np.empty((ROWS, max(len(scene.owner), len(scene.corners)) + 1), np.uint32)
     scratch = lists, np.empty((3, MAX_RINGS), np.uint64), np.empty((MAX_AIMS, 4, 8), np.float32)
     for a in bodies:
         row = rows.slots[a]
         targets = a + 1 if mirror else len(columns.slots)
+        hides, last = not mirror or rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
         for tile in range((targets + 7) >> 3):
-            count, unresolved, blocked = _cull_tile(scene, rows, a, columns, tile, ALL_LANES, lists)
-            for lane in range(min(8, targets - tile * 8)):
-                b = tile * 8 + lane
-                forth = back = np.int64(~blocked >> np.uint64(lane) & ONE)
+            lanes = np.uint64((1 << min(8, targets - tile * 8)) - 1)
+            if hides and columns.hidden[tile]:
+                lanes &= ~_out_of_range(rows, a, columns, tile, hidden_range)
+            if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next
+                lanes &= ~_behind(scene, last, rows, a, columns, tile)
+            if not lanes:
+                continue
+            count, unresolved, blocked, last = _cull_tile(
+                scene, rows, a, columns, tile, lanes, lists
+            )
+            lanes &= ~blocked
+            while lanes:
+                lane = lowest_bit(lanes)
+                lanes &= lanes - ONE
+                b, forth, back = tile * 8 + lane, VISIBLE, VISIBLE
                 if unresolved >> np.uint64(lane) & ONE:
                     forth, back = _resolve(scene, count, rows, a, columns, b, scratch)
                 cells[row, columns.slots[b]] = forth
@@ -176,7 +212,7 @@ def recheck(
                 lanes |= np.uint64(outcomes[0, cell] != outcomes[1, cell]) << np.uint64(lane)
             if not lanes:
                 continue
-            near, unresolved, blocked = _cull_tile(scene, rows, a, columns, tile, lanes, lists)
+            near, unresolved, blocked, _ = _cull_tile(scene, rows, a, columns, tile, lanes, lists)
             while lanes:
                 lane = lowest_bit(lanes)
                 lanes &= lanes - ONE

@@ -13,6 +13,12 @@ from arenalos._table.model.table import Table
 
 CRACK = 0.01
 """Footprints this close are taken to touch: layouts are drawn with rounded coordinates."""
+OUTLINES = ("envelope", "footprint", "crack")
+"""The parts that stand for a footprint: its convex hull, itself, and what closes its cracks.
+
+A line between two points outside the envelope crosses it exactly when it crosses the footprint. So
+one prism does for nearly all pairs, and the footprint's own are kept for the models in its bays.
+"""
 
 
 def aircraft_exempt(attacker: Model, target: Model, rules: TableRules) -> bool:
@@ -30,14 +36,15 @@ def obscuring(table: Table, footprints: str) -> NDArray[np.bool_]:
 
 
 def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
-    """Every prism that may block. Footprints come first, the largest first: they block most."""
+    """Every prism that may block. Envelopes come first, the largest first: they block most."""
     if footprints == "none" and not solid_height:
         return table._solids
 
     def build() -> Solids:
         outlines = solids.from_slabs(_footprints(table, footprints))
         windows = solids.from_slabs(solids.closed_windows(table.pieces, solid_height))
-        order = np.argsort(-shapely.area(outlines.shapes), kind="stable")
+        size = np.where(outlines.part == "envelope", shapely.area(outlines.shapes), 0)
+        order = np.lexsort((outlines.part != "crack", -size))
         return solids.joined((outlines, order), (table._solids, ...), (windows, ...))
 
     return table._cache.get("blockers", (footprints, solid_height), build)
@@ -46,10 +53,11 @@ def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
 def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
     pieces = np.flatnonzero(obscuring(table, footprints))
     shapes = table._areas.shapes[pieces]
-    parts = list(zip(pieces, shapes, strict=True))
+    parts = [(piece, "envelope", table._areas.envelopes[piece]) for piece in pieces]
+    parts += [(piece, "footprint", table._areas.shapes[piece]) for piece in pieces]
     for one, other in shapely.STRtree(shapes).query(shapes, "dwithin", CRACK).T:
         if not shapes[one].intersects(shapes[other]):
             bridge = shapely.shortest_line(shapes[one], shapes[other])
-            parts.append((pieces[one], bridge.buffer(CRACK / 10, cap_style="square")))
-    for piece, shape in parts:
-        yield Slab(shape, 0.0, SKY, piece, "footprint", table._areas.categories[piece])
+            parts.append((pieces[one], "crack", bridge.buffer(CRACK / 10, cap_style="square")))
+    for piece, part, shape in parts:
+        yield Slab(shape, 0.0, SKY, piece, part, table._areas.categories[piece])

@@ -156,6 +156,7 @@ class Areas:
         self.categories = np.array([_densest(piece) for piece in pieces], "U7")
         self.heights = np.array([piece.height for piece in pieces], np.float64)
         self.bounds = shapely.bounds(self.shapes).reshape(-1, 2, 2)
+        self.envelopes = shapely.convex_hull(self.shapes)
         self.separate = np.ones(len(pieces), np.bool_)
         ruins, boxes = (np.flatnonzero(self.kinds == kind) for kind in ("ruin", "container"))
         if len(ruins) and len(boxes):
@@ -187,6 +188,17 @@ def in_areas(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[
         near = np.flatnonzero(found[piece])
         found[piece, near] = within(areas.shapes[piece], spots[near], model, reading)
     return np.ascontiguousarray(found.T)
+
+
+def near_envelopes(
+    areas: Areas, spots: Spots, model: Model, known: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """[spot, piece]: whether the base reaches that footprint's convex hull, as the `known` do."""
+    piece, spot = np.nonzero(_near(areas, spots, model) & ~known.T)
+    cores, radius = footprints(spots[spot], model)
+    found = known.copy()
+    found[spot, piece] = shapely.distance(areas.envelopes[piece], cores) <= radius
+    return found
 
 
 def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:

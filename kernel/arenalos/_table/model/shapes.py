@@ -106,8 +106,9 @@ def convex_parts(shape: Any) -> list[Any]:
 def _merged(triangles: Any) -> list[Any]:
     """Hertel and Mehlhorn's method: drop each diagonal that no reflex corner needs."""
     after: dict[tuple[Point, Point], Point] = {}  # for each edge, the next corner of its part
-    for triangle in shapely.get_parts(shapely.orient_polygons(triangles)):
-        a, b, c = triangle.exterior.coords[:3]
+    corners = shapely.get_coordinates(shapely.orient_polygons(triangles)).reshape(-1, 4, 2)
+    for triangle in corners[:, :3].tolist():
+        a, b, c = map(tuple, triangle)
         after.update({(a, b): c, (b, c): a, (c, a): b})
     before = {(b, c): a for (a, b), c in after.items()}
     diagonals = [(a, b) for a, b in after if a < b and (b, a) in after]
@@ -117,14 +118,15 @@ def _merged(triangles: Any) -> list[Any]:
             for first, corner, last in joints:
                 after[first, corner], before[corner, last] = last, first
             del after[a, b], after[b, a]
-    parts = []
-    while after:
-        edge, ring = next(iter(after)), []
-        while edge in after:
-            ring.append(edge[0])
+    points, owners = [], []
+    for part in range(len(after)):
+        edge = next(iter(after), None)
+        while edge is not None and edge in after:
+            points.append(edge[0])
+            owners.append(part)
             edge = edge[1], after.pop(edge)
-        parts += polygons(shapely.Polygon(ring).convex_hull)
-    return parts
+    parts = shapely.convex_hull(shapely.linestrings(points, indices=owners))
+    return parts[shapely.area(parts) > 1e-7].tolist()
 
 
 def _cross(a: Point, b: Point, c: Point) -> float:

@@ -27,7 +27,7 @@ class Solids:
         bottom, top: The heights between which each stands.
         piece: The index of its piece.
         part: What it is: "wall", "floor", "container", "deck" or "forest". Among what blocks
-            sight there is also a closed "window" and a "footprint".
+            sight there is also a closed "window", and the `blockers.OUTLINES`.
         category: "exposed", "light" or "dense": a wall's own, or else its piece's.
         tree: A spatial index of `shapes`.
     """

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._table.kernel.arrays import BOTTOM, COUNT, FIRST, NEED, RADIUS, TOP, WHOLE, Bodies
-from arenalos._table.model.places import SKIN, Spots
+from arenalos._table.model.places import SKIN, Spots, near_envelopes
 from arenalos._table.model.side import Side
 from arenalos._table.sight import samples
 from arenalos._table.sight.scene import NOWHERE, in_eights
@@ -44,9 +44,11 @@ def as_targets(side: Side) -> Bodies:
     elif rules.own_base_hidden and side.model.is_round:
         bodies.forms[:, NEED] = samples.NEAR_HALF | WHOLE
     bodies.forms[(side.exposed | side.sheltered | (side.proxy >= 0))[slots], NEED] = 0
+    if rules.hidden_in != "none" and not rules.ruin_proxy:
+        bodies.hidden[:] = np.packbits(side.hidden_by.any(axis=1)[slots], bitorder="little")
     return bodies._replace(
-        ignores=_by_owner(slots, ignores, _open_footprints(side, shooting=False)),
-        no_cover=_by_owner(slots, no_cover, no_cover),
+        ignores=_by_owner(slots, ignores, *_open_footprints(side)),
+        no_cover=_by_owner(slots, no_cover, no_cover, no_cover),
     )
 
 
@@ -56,10 +58,11 @@ def as_shooters(side: Side) -> Bodies:
     bodies = as_targets(side)
     if side.rules.footprints == "none" or side.sees_out is side.touching:
         return bodies
-    count, out = len(side.table.pieces), _open_footprints(side, shooting=True)
-    ignores = bodies.ignores.copy()
-    ignores[:, count:] = _by_owner(bodies.slots, out, out)[:, count:]
-    return bodies._replace(ignores=ignores)
+    out = np.where(side.proxy[:, None] >= 0, side.occupies, side.sees_out)
+    everything = np.ones_like(out)
+    return bodies._replace(
+        ignores=bodies.ignores & _by_owner(bodies.slots, everything, out, everything)
+    )
 
 
 @_once
@@ -69,10 +72,17 @@ def bare(side: Side) -> Bodies:
 
 
 @_once
+def hidden(side: Side) -> Bodies:
+    """`bare`, only where the model is hidden."""
+    slots = np.flatnonzero(side.hidden_by.any(axis=1) & ~side.absent)
+    return _bodies(side, slots, np.full(len(side.spots), -1))
+
+
+@_once
 def in_forests(side: Side) -> Bodies:
     """`bare`, but ignoring the forests that each is in."""
     bodies, forests = bare(side), side.among("forest")
-    return bodies._replace(ignores=_by_owner(bodies.slots, forests, forests))
+    return bodies._replace(ignores=_by_owner(bodies.slots, forests, forests, forests))
 
 
 @_once
@@ -84,13 +94,14 @@ def evenly_sampled(side: Side) -> Bodies:
     return bodies._replace(forms=forms, rings=np.ascontiguousarray(rings, np.float32))
 
 
-def _open_footprints(side: Side, *, shooting: bool) -> NDArray[np.bool_]:
-    """[spot, piece]: whether that footprint lets its shots out, or lets shots at it in."""
+def _open_footprints(side: Side) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """[spot, piece]: whether that footprint lets in shots at it, and whether its envelope does."""
     if side.rules.footprints == "none":
-        return np.zeros_like(side.occupies)
-    found = side.sees_out if shooting else side.touching
+        return np.zeros_like(side.occupies), np.zeros_like(side.occupies)
     # A ruin that stands for its models is one body, wherever in it they are.
-    return np.where(side.proxy[:, None] >= 0, side.occupies, found)
+    proxied = side.proxy[:, None] >= 0
+    near = near_envelopes(side.table._areas, side.spots, side.model, side.touching)
+    return np.where(proxied, side.occupies, side.touching), near | proxied
 
 
 @_once
@@ -111,7 +122,7 @@ def _bodies(side: Side, slots: NDArray[np.int64], proxy: NDArray[np.int64]) -> B
     slots = slots[_by_neighbourhood(side.spots[slots], proxy[slots] >= 0)]
     cylinders, forms, rings = _shapes(side, slots, proxy[slots])
     lanes = in_eights(cylinders, cylinders[-1] if len(slots) else NOWHERE)
-    nothing = np.zeros((len(lanes), 2 * len(side.table.pieces) + 1), np.uint8)
+    nothing = np.zeros((len(lanes), 3 * len(side.table.pieces) + 1), np.uint8)
     nothing[:, -1] = 0xFF
     return Bodies(
         cylinders=lanes,
@@ -120,6 +131,7 @@ def _bodies(side: Side, slots: NDArray[np.int64], proxy: NDArray[np.int64]) -> B
         rings=np.ascontiguousarray(rings, np.float32),
         ignores=nothing,
         no_cover=nothing,
+        hidden=np.zeros(len(lanes), np.uint8),
         slots=slots.astype(np.uint32),
     )
 
@@ -178,9 +190,7 @@ def _bounds(lanes: NDArray[np.float32]) -> NDArray[np.float64]:
     )
 
 
-def _by_owner(
-    slots: NDArray[np.uint32], solids: NDArray[np.bool_], footprints: NDArray[np.bool_]
-) -> NDArray[np.uint8]:
-    """Flags for each [spot, piece], as the bits of `Bodies.ignores`."""
-    flags = np.hstack([solids[slots], footprints[slots], np.ones((len(slots), 1), np.bool_)])
-    return np.ascontiguousarray(np.packbits(flags, axis=0, bitorder="little"))
+def _by_owner(slots: NDArray[np.uint32], *flags: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """[spot, piece] flags for solids, footprints and envelopes, as the bits of `Bodies.ignores`."""
+    owners = np.hstack([*flags, np.ones((len(flags[0]), 1), np.bool_)])[slots]
+    return np.ascontiguousarray(np.packbits(owners, axis=0, bitorder="little"))

@@ -31,24 +31,25 @@ def fill(
     targets: Side,
     threads: int = 1,
     progress: Progress | None = None,
+    *,
+    hide: bool = True,
 ) -> None:
-    """Write every cell. Pass one Side as both to trace each pair once, for both directions."""
-    if cells.size:
-        fill_unhidden(cells, attackers, targets, threads, progress)
-        _hide(cells, attackers, targets, threads)
+    """Write every cell. Pass one Side as both to trace each pair once, for both directions.
 
-
-def fill_unhidden(
-    cells: NDArray[np.uint8],
-    attackers: Side,
-    targets: Side,
-    threads: int = 1,
-    progress: Progress | None = None,
-) -> None:
-    """`fill`, as if no model were hidden."""
+    Without `hide`, it is as if no model were hidden.
+    """
+    if not cells.size:
+        return
     rules = attackers.rules
     blocking = scene.blocking(attackers.table, attackers.model, targets.model, rules)[1]
-    _trace(cells, blocking, attackers, targets, threads, progress)
+    _trace(
+        cells,
+        blocking,
+        (attackers, targets),
+        rules.hidden_range if hide else np.inf,
+        threads,
+        progress,
+    )
     rows = bodies.as_shooters(attackers)
     if rules.cover_share:
         ends = rows, bodies.evenly_sampled(targets)
@@ -64,22 +65,26 @@ def fill_unhidden(
     for row in np.flatnonzero(row_traced_as != np.arange(len(cells))).tolist():
         cells[row] = 0 if attackers.absent[row] else cells[row_traced_as[row]]
     screen(cells, attackers, targets, threads)
+    if hide:
+        _hide(cells, attackers, targets, threads)
 
 
 def _trace(
     cells: NDArray[np.uint8],
     blocking: Scene,
-    attackers: Side,
-    targets: Side,
+    ends: tuple[Side, Side],
+    hidden_range: float,
     threads: int,
     progress: Progress | None,
 ) -> None:
+    cells[:] = 0
+    attackers, targets = ends
     mirror = attackers is targets
     shooters, columns = bodies.as_shooters(attackers), bodies.as_targets(targets)
     rows = columns if mirror else shooters
     blocks = _blocks(np.arange(len(rows.slots)), len(columns.slots), mirror)
     run_blocks(
-        lambda block: trace(blocking, rows, columns, block, mirror, cells),
+        lambda block: trace(blocking, rows, columns, block, mirror, hidden_range, cells),
         blocks,
         threads,
         progress,
@@ -87,9 +92,12 @@ def _trace(
     if rows is not shooters:  # those that are seen in a footprint, but do not see out of it
         differs = np.bitwise_or.reduce(shooters.ignores ^ rows.ignores, axis=1)
         again = np.flatnonzero(np.unpackbits(differs, bitorder="little"))
+        cells[rows.slots[again]] = 0
         blocks = _blocks(again, len(columns.slots))
         run_blocks(
-            lambda block: trace(blocking, shooters, columns, block, False, cells), blocks, threads
+            lambda block: trace(blocking, shooters, columns, block, False, hidden_range, cells),
+            blocks,
+            threads,
         )
 
 
@@ -130,7 +138,7 @@ def _hide(cells: NDArray[np.uint8], attackers: Side, targets: Side, threads: int
     here, there = (np.array(side.spots, np.float64, order="C") for side in (attackers, targets))
     contact = gaps.contact(attackers.model, targets.model)
     limit_range(cells, here, there, hidden, contact, rules.gone_to_ground_range, rules.hidden_range)
-    ends = bodies.bare(attackers), bodies.bare(targets)
+    ends = bodies.bare(attackers), bodies.hidden(targets)
     _recheck(cells, scene.dense_scenery(attackers.table, rules), ends, _GO_TO_GROUND, threads)
 
 

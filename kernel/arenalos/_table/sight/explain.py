@@ -1,5 +1,6 @@
 """One shot, with its reasons. The verdict is a matrix's cell, so the two cannot disagree."""
 
+import functools
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -10,11 +11,11 @@ from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
 from arenalos._table.kernel.trace import trace
 from arenalos._table.model import gaps, places
-from arenalos._table.model.blockers import aircraft_exempt, obscuring
+from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, obscuring
 from arenalos._table.model.side import Side, misfit
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.bodies import as_shooters, as_targets
-from arenalos._table.sight.cells import fill, fill_unhidden, penalties, screen, walkway_cover
+from arenalos._table.sight.cells import fill, penalties, screen, walkway_cover
 from arenalos._table.sight.plunging import plunges
 from arenalos._table.sight.scene import NOWHERE, blocking
 
@@ -56,7 +57,9 @@ def explain(attacker: Side, target: Side) -> TableSight:
             reasons += _cover(attacker, target, blockers, bool(cell & COVER))
             reasons += _penalties(attacker, target)
             reasons += [f"plunging fire: {_PLUNGING[plunging]}"] if plunging != "none" else []
-        elif target.hidden_by.any() and _cell(fill_unhidden, attacker, target):
+        elif target.hidden_by.any() and _cell(
+            functools.partial(fill, hide=False), attacker, target
+        ):
             reasons += _hidden(target, distance, seen=False)
             blockers = {(int(target.hidden_by[0].argmax()), "footprint"): ""}
         else:
@@ -96,10 +99,10 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     """
     table = attacker.table
     row, column = as_shooters(attacker), as_targets(target)
-    cells = np.empty((1, 1), np.uint8)
 
     def verdict(scene: Scene) -> int:
-        trace(scene, row, column, _ONLY, False, cells)
+        cells = np.zeros((1, 1), np.uint8)
+        trace(scene, row, column, _ONLY, False, np.inf, cells)
         return int(cells[0, 0])
 
     solids, scene = blocking(table, attacker.model, target.model, attacker.rules)
@@ -113,9 +116,10 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     distances = shapely.distance(solids.shapes[near], shapely.points(ends[0, :2]))
     near = near[np.lexsort((near, -distances))]
     needed = []
-    parts = zip(solids.piece[near].tolist(), solids.part[near].tolist(), strict=True)
+    named = np.where(np.isin(solids.part, OUTLINES), "footprint", solids.part)
+    parts = zip(solids.piece[near].tolist(), named[near].tolist(), strict=True)
     for piece, part in dict.fromkeys(parts):
-        fewer = _without(scene, (solids.piece == piece) & (solids.part == part))
+        fewer = _without(scene, (solids.piece == piece) & (named == part))
         if verdict(fewer) == original:
             scene = fewer
         else:
@@ -136,7 +140,7 @@ def _standing(ends: dict[str, Side]) -> Iterator[str]:
     for (who, side), way in zip(ends.items(), ("from", "to"), strict=True):
         if side.proxy[0] >= 0:
             yield f"{who} is in {title(side.proxy[0])}: the shot is drawn {way} any part of it"
-        for forest in side.pieces("forest") if rules.forest_blocks else []:
+        for forest in side.pieces("forest") if rules.footprints == "none" else []:
             yield f"{who} is in {title(forest)}, which therefore blocks nothing"
     if aircraft_exempt(attacker.model, target.model, rules):
         what = "forests" if rules.footprints == "none" else "forests and footprints"

@@ -1,6 +1,5 @@
 """A table's prisms as the kernel reads them."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.kernel.arrays import Scene
 from arenalos._table.model import solids
-from arenalos._table.model.blockers import aircraft_exempt, blockers
+from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, blockers
 from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import Table
 
@@ -33,44 +32,65 @@ def compiled(table: Table, prisms: Solids) -> Scene:
     shapes = shapely.buffer(prisms.shapes, SEAM, join_style="mitre")
     edges, first = solids.edges(shapes)
     centres = shapely.bounds(shapes).reshape(-1, 2, 2).mean(axis=1)
-    owner = np.repeat(np.arange(len(shapes)), np.diff(first))
+    prism = np.repeat(np.arange(len(shapes)), np.diff(first))
     radii = np.zeros(len(shapes))
-    np.maximum.at(radii, owner, np.hypot(*(edges[:, :2] - centres[owner]).T))
+    np.maximum.at(radii, prism, np.hypot(*(edges[:, :2] - centres[prism]).T))
     cylinders = np.column_stack([centres, radii, prisms.bottom - SEAM, prisms.top + SEAM])
 
-    count, is_footprint = len(table.pieces), prisms.part == "footprint"
-    under = np.full(len(shapes), 2 * count)
-    corners: list[Any] = [np.empty((0, 6))] * len(shapes)
-    for piece in np.unique(prisms.piece[is_footprint]).tolist():
-        area = table._areas.shapes[piece]
-        if table.pieces[piece].kind in ("ruin", "container"):  # the others' cover can be waived
-            covered = prisms.tree.query(area, "covers")
-            under[covered[~is_footprint[covered]]] = count + piece
-        own = np.flatnonzero(is_footprint & (prisms.piece == piece))
-        for prism, rows in zip(own, _corners(area, prisms.shapes[own]), strict=True):
-            corners[prism] = rows
+    count, is_outline = len(table.pieces), np.isin(prisms.part, OUTLINES)
+    is_envelope, is_footprint = prisms.part == "envelope", prisms.part == "footprint"
+    owner = prisms.piece + count * is_outline + count * is_envelope
+    under = np.where(is_footprint, prisms.piece + 2 * count, 3 * count)
+    pieces = prisms.piece[is_envelope]
+    solid = pieces[np.isin(table._areas.kinds[pieces], ("ruin", "container"))]  # never waived
+    area, covered = prisms.tree.query(table._areas.shapes[solid], "covers")
+    under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
+    corners, first_corner = _corners(table, prisms, owner)
     return Scene(
         cylinders=in_eights(cylinders, NOWHERE),
         edges=edges.astype(np.float32),
         first=first.astype(np.uint32),
-        owner=(prisms.piece + count * is_footprint).astype(np.uint32),
-        under=under.astype(np.uint32),
-        corners=np.concatenate([np.empty((0, 6)), *corners], dtype=np.float32),
-        first_corner=np.cumsum([0, *map(len, corners)], dtype=np.uint32),
+        owner=owner.astype(np.uint32),
+        envelopes=int(is_envelope.sum()),
+        runs=_runs(under),
+        corners=corners.astype(np.float32),
+        first_corner=first_corner.astype(np.uint32),
     )
 
 
-def _corners(area: Any, parts: NDArray[np.object_]) -> Iterator[NDArray[np.float64]]:
-    """For each part of a footprint, its share of the outward corners, as `Scene.corners`."""
-    grown = shapely.orient_polygons(area.buffer(SEAM + _CLEARANCE, join_style="mitre"))
-    points = shapely.get_coordinates(grown.exterior)
-    ahead = np.diff(points, axis=0)
+def _runs(under: NDArray[np.int64]) -> NDArray[np.uint32]:
+    """`Scene.runs`, given the owner that each prism is under."""
+    group, lane = np.divmod(np.arange(len(under)), 8)
+    starts = np.flatnonzero((lane == 0) | (under != np.roll(under, 1)))
+    members = np.add.reduceat(1 << lane, starts)
+    return np.column_stack([group[starts], members, under[starts]]).astype(np.uint32)
+
+
+def _corners(
+    table: Table, prisms: Solids, owner: NDArray[np.int64]
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """`Scene.corners` and `first_corner`. Each corner goes to one prism that it is a corner of."""
+    count, areas = len(table.pieces), table._areas
+    owners = np.unique(owner[owner >= count])
+    outlines = np.concatenate([areas.shapes, areas.envelopes])[owners - count]
+    grown = shapely.buffer(outlines, SEAM + _CLEARANCE, join_style="mitre")
+    rings = shapely.get_exterior_ring(shapely.orient_polygons(grown))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    # A ring ends with its first point again, so each edge starts at a corner of its own.
+    real = ring[1:] == ring[:-1]
+    ahead, points, ring = np.diff(points, axis=0)[real], points[:-1][real], ring[:-1][real]
     ahead /= np.hypot(*ahead.T)[:, None]
-    behind = -np.roll(ahead, 1, axis=0)
+    last = np.searchsorted(ring, ring, side="right") - 1
+    behind = -ahead[np.where(np.diff(ring, prepend=-1) != 0, last, np.arange(len(ring)) - 1)]
     outward = ahead[:, 0] * behind[:, 1] > ahead[:, 1] * behind[:, 0]
-    rows = np.hstack([points[:-1], behind, ahead])[outward]
-    nearest = shapely.STRtree(parts).nearest(shapely.points(rows[:, :2]))
-    return (rows[nearest == part] for part in range(len(parts)))
+    rows, ring = np.hstack([points, behind, ahead])[outward], ring[outward]
+
+    corner, prism = prisms.tree.query(shapely.points(rows[:, :2]), "dwithin", 10 * SEAM)
+    own = (owner[prism] == owners[ring[corner]]) & (prisms.part[prism] != "crack")
+    corner, first = np.unique(corner[own], return_index=True)
+    holder = prism[own][first]
+    order = np.argsort(holder, kind="stable")
+    return rows[corner[order]], np.searchsorted(holder[order], np.arange(len(owner) + 1))
 
 
 def _cached(table: Table, key: object, prisms: Solids, kept: Any) -> tuple[Solids, Scene]:
