@@ -7,17 +7,18 @@
 2.5
 """
 
+from arenalos._report.measure import layout_report
+from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
 from arenalos._table.layouts import import_layout, layout_names
 from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
 from arenalos._table.play.charge import Charge, Reaction, charge, movement_lost, reactions
-from arenalos._table.play.report import LayoutReport, ObjectiveReport, ZoneReport, layout_report
 from arenalos._table.play.standing import fits
 from arenalos._table.play.units import UnitSight, shooting_range, unit_sight
 from arenalos._table.sight.answer import TableSight
 
 __all__ = [
-    "Charge", "Floor", "LayoutReport", "Objective", "ObjectiveReport", "Piece", "Reaction",
-    "TableSight", "UnitSight", "Wall", "Window", "Zone", "ZoneReport", "charge", "fits",
-    "import_layout", "layout_names", "layout_report", "movement_lost", "reactions",
+    "Charge", "Floor", "Lane", "LayoutReport", "Objective", "ObjectiveReport", "Piece", "Reaction",
+    "StagingPlace", "TableSight", "UnitSight", "Wall", "Window", "Zone", "ZoneReport", "charge",
+    "fits", "import_layout", "layout_names", "layout_report", "movement_lost", "reactions",
     "shooting_range", "unit_sight",
 ]  # fmt: skip

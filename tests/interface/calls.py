@@ -131,7 +131,7 @@ def tables_only():
     yield tabletop.reactions, table | {"at": 3, "model": None, "rules": None}
     yield tabletop.movement_lost, table | {"path": [[1, 1], [7, 1]], "model": None, "rules": None}
     yield tabletop.fits, table | {"model": None}
-    yield tabletop.layout_report, table | models | {"threads": 1, "progress": None}
+    yield tabletop.layout_report, table | models | {"move": 6, "threads": 1, "progress": None}
     yield tabletop.import_layout, {"name": "kotc-colosseum", "tall": 5, "low": 2, "storey": 3}
 
 

@@ -21,6 +21,7 @@ LAYERS = [
     {"_api", "_load"},
     {"_moves", "_bulk", "_compare"},
     {"_plot", "_page"},
+    {"_report"},
     {"bulk", "events", "moves", "plot", "tabletop", "variants"},
     {"_compile"},
     {"_cli"},

@@ -108,8 +108,6 @@ def test_the_report_command():
     assert json.loads(run(*options, "--json").stdout)["zones"][0]["hidden"] == list(
         expected.zones[0].hidden
     )
-    result = run("report", "factory")
-    assert (result.exit_code, "needs a table" in result.stderr) == (2, True)
 
 
 def test_the_los_command_on_a_table():

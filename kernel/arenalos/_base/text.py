@@ -5,13 +5,18 @@ from collections.abc import Iterable, Sequence
 _FORMATS = {float: ".1%", int: ","}
 
 
+def spelled(cell: str | float) -> str:
+    """One cell of a table. A float is a share."""
+    return format(cell, _FORMATS.get(type(cell), ""))
+
+
 def aligned(rows: Iterable[Sequence[str | float]]) -> str:
     """Rows in columns: the first to the left, and the rest to the right. A float is a share.
 
     >>> aligned([("zone", "hidden", "seen"), ("west", 1200, 0.25)]).splitlines()
     ['zone  hidden   seen', 'west   1,200  25.0%']
     """
-    text = [[format(cell, _FORMATS.get(type(cell), "")) for cell in row] for row in rows]
+    text = [list(map(spelled, row)) for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*text, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in text

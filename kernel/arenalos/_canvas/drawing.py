@@ -16,11 +16,13 @@ class Drawing(Protocol):
         panels: Those drawn so far, by storey.
         zones: The names of the arena's zones.
         hindrance: What the legend calls a cell's count, with `{}` for the number.
+        max_panel_inches: The longest that a panel's side may be. A caller may lower it.
     """
 
     storey_count: int
     panels: dict[int, Panel]
     hindrance: str
+    max_panel_inches: float
 
     @property
     def zones(self) -> Sequence[str]: ...

@@ -1,7 +1,7 @@
 """A colour for each position: by class, or along a scale."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -25,6 +25,8 @@ class Paint(NamedTuple):
     classes: Sequence[tuple[Look, Mask]] = ()
     values: Floats | None = None  # NaN where there is none
     scale: Scale | None = None
+    over_terrain: bool = False  # whether the colours are tints, under which the terrain is drawn
+    rules: Any = None  # those by which to draw objectives, if not the arena's own
 
     def apply(self, panel: Panel, shapes: Floats, chosen: NDArray[np.intp]) -> Floats:
         """Paint the `chosen` positions, whose shapes are given. Returns the colour of each."""

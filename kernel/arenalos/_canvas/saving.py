@@ -2,11 +2,13 @@
 
 import struct
 import zlib
+from collections.abc import Iterable
 from typing import BinaryIO
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 from PIL import Image
 from PIL.PngImagePlugin import putchunk
 
@@ -14,6 +16,7 @@ from arenalos._io import memory
 from arenalos._io.files import StrPath, write_atomically
 
 _BYTES_PER_PIXEL = 24  # the canvas, and the copies made on the way to a file
+_A4 = np.array([210, 297]) / 25.4
 
 
 def save(
@@ -41,6 +44,18 @@ def save(
             _in_256_colours(image).save(file, "png", optimize=True)
         else:
             _write_png(file, image, figure.dpi)
+
+
+def save_pages(figures: Iterable[Figure], path: StrPath) -> None:
+    """A PDF with each figure at the top of an A4 page, or of a larger one of that shape."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    with write_atomically(path) as file, PdfPages(file, metadata={"CreationDate": None}) as pages:
+        for figure in figures:
+            width, height = figure.get_size_inches()
+            across, down = _A4 * max(1, *(figure.get_size_inches() / _A4))
+            page = Bbox.from_bounds((width - across) / 2, height - down, across, down)
+            figure.savefig(pages, format="pdf", bbox_inches=page)
 
 
 def _write_png(file: BinaryIO, image: Image.Image, dpi: float) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from arenalos._base.cache import Cache
     from arenalos._base.threads import Progress
+    from arenalos._core.deployment import Deployment
     from arenalos._core.positions import Indices, Positions
     from arenalos._io.files import StrPath
     from arenalos._matrix.matrix import Matrix
@@ -121,6 +122,10 @@ class Game(Protocol):
 
     def unit_keywords(self, word: object, fields: dict[str, Any]) -> dict[str, Any]:
         """The keywords of `unit_type`, from a typed name or number, if any, and typed fields."""
+
+    @property
+    def deployment(self) -> type[Deployment]:
+        """What a report asks of it: where the sides start, and how far one move takes them."""
 
     @property
     def moves(self) -> Any:

@@ -16,6 +16,7 @@ from arenalos._rules.hexes import KINDS, VARIANTS, Rules, Unit
 if TYPE_CHECKING:
     from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
+    from arenalos._core.deployment import Deployment
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.sight import Sight
     from arenalos._ranking.ranker import Ranker
@@ -95,6 +96,12 @@ class _Hexes:
         if isinstance(word, str) and word != "vehicle":
             raise unknown("unit", word, [*KINDS, "vehicle", "or a height in levels"])
         return {"height": 1 if word == "vehicle" else word} | fields
+
+    @property
+    def deployment(self) -> type[Deployment]:
+        from arenalos._hex.moves.deployment import HexDeployment
+
+        return HexDeployment
 
     @lazy
     def moves(self) -> Ranker:

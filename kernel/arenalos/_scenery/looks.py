@@ -178,6 +178,16 @@ BREACH = Look("destroyed wall", edge=VERMILION, width=1.4, dashes=DOTTED, layer=
 
 RUIN = Look("ruin", "#e2d3bd", layer=1.2)
 RUIN_EDGE = Look("ruin", edge="#7a6248", width=1, layer=3.2)
+CATEGORIES = {
+    "light": (
+        Look("light terrain", "#f4e6a8", layer=1.2),
+        Look("light terrain", edge="#9a8320", width=1, dashes=DASHED, layer=3.25),
+    ),
+    "exposed": (
+        Look("exposed terrain", "#ecebe6", layer=1.2),
+        Look("exposed terrain", edge=MUTED, width=0.9, dashes=DOTTED, layer=3.25),
+    ),
+}
 CONTAINER = Look("container", "#7f93a3", "#33424e", 1, layer=1.4)
 CONTAINER_EDGE = Look("", edge="#33424e", width=1, layer=3.2)
 WALKWAY = Look("walkway", "#d2b48c", layer=1.4)
@@ -187,6 +197,7 @@ FOREST_EDGE = Look("", edge="#2f6b45", width=1, layer=3.2)
 FOREST_TREES = Look("forest", "#2f6b45", marker=_trees(0), size=0.7, layer=4)
 ZONE = Look("deployment zone", edge=PURPLE, width=1.2, dashes=(0, (6, 3)), layer=3.1)
 OBJECTIVE = Look("objective", PAPER, INK, 1, marker="D", size=0.7, layer=4.5)
+OBJECTIVE_AREA = Look("objective area", edge="#00806b", width=2, layer=3.3)
 OBJECTIVE_REACH = Look("", edge=INK, width=0.6, dashes=DOTTED, layer=4)
 
 # Answers.

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
+    from arenalos._core.deployment import Deployment
     from arenalos._core.positions import Indices, Positions
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
@@ -86,6 +87,12 @@ class _Tables:
         if isinstance(fields.get("hull"), str):
             return fields | {"hull": tuple(fields["hull"].split("x"))}
         return fields
+
+    @property
+    def deployment(self) -> type[Deployment]:
+        from arenalos._table.play.deployment import TableDeployment
+
+        return TableDeployment
 
     @lazy
     def moves(self) -> Ranker:

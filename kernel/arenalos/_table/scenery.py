@@ -38,6 +38,10 @@ class Scenery:
         if area is not None:
             raise ArenaError(f"an area is a block of hexes, and {table.name} is a table")
         self.table, self.tops = table, _tops(table)
+        self.rules, self.named = (
+            table.rules,
+            True,
+        )  # for objectives; whether pieces show their names
         self.storey_count = 1 + max((top.storey for top in self.tops), default=0)
 
     def draw_storey(self, panel: Surface, storey: int, *, painted: bool) -> None:
@@ -69,12 +73,16 @@ class Scenery:
             ground = ground._replace(name="no room to stand", face=looks.PAPER)
         panel.geometry(shapely.box(0, 0, *table.size), ground)
         for kind, (fill, edge) in _LOOKS.items():
-            areas = table._areas.shapes[table._areas.kinds == kind]
-            if kind == "container" or not (painted or kind == "walkway"):
-                panel.geometry(areas, fill)
-            panel.geometry(areas, edge)
+            of_kind = table._areas.kinds == kind
+            for category, (own_fill, own_edge) in (
+                {"dense": (fill, edge)} | looks.CATEGORIES
+            ).items():
+                areas = table._areas.shapes[of_kind & (table._areas.categories == category)]
+                if kind == "container" or not (painted or kind == "walkway"):
+                    panel.geometry(areas, own_fill if kind == "ruin" else fill)
+                panel.geometry(areas, own_edge)
             if kind == "forest":
-                self._trees(panel, shapely.union_all(areas))
+                self._trees(panel, shapely.union_all(table._areas.shapes[of_kind]))
         for zone in table.zones:
             area = shapely.Polygon(zone.outline)
             panel.geometry(area, looks.ZONE)
@@ -84,12 +92,15 @@ class Scenery:
             style = {"color": looks.PURPLE, "weight": "bold"}
             panel.label(x, y, zone.name, 9, ha="left", **style)
         for mark in table.objectives:
-            panel.geometry(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
+            if (area := table._objective_area(mark, self.rules)) is not None:
+                panel.geometry(area, looks.OBJECTIVE_AREA)
+            else:
+                panel.geometry(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
             panel.markers(mark.at, looks.OBJECTIVE, 7)
             x, y = mark.at
             panel.label(x, y - 11 / panel.points, mark.name, 7, style="italic")
         for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
-            if not painted and piece.name and len(piece.name) < 30:
+            if self.named and not painted and piece.name and len(piece.name) < 30:
                 middle = area.centroid if area.contains(area.centroid) else area.point_on_surface()
                 words = piece.name.replace(" ", "\n", 1)
                 x, y, upright = middle.x, middle.y, "center"
@@ -129,9 +140,9 @@ class Scenery:
                 if (wall.height or piece.height) <= floor:
                     continue
                 width = max(wall.thickness * panel.points / panel.line_scale, 2)
-                panel.geometry(
-                    shapely.LineString(wall.path), looks.WALL._replace(width=width), "butt"
-                )
+                dense = (wall.category or piece.category) == "dense"
+                look = looks.WALL if dense else looks.LOW_WALL._replace(name="light wall")
+                panel.geometry(shapely.LineString(wall.path), look._replace(width=width), "butt")
                 for window in piece.windows:
                     bottom, top = window.heights
                     if bottom < ceiling and top > floor and piece.opens(window, wall):

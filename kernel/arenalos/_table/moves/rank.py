@@ -24,10 +24,8 @@ from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN
 from arenalos._table.model.side import misfit
 from arenalos._table.model.table import Table
-from arenalos._table.play.routes import Reach, pathfinder
+from arenalos._table.play.routes import DEFAULT_MOVE, Reach, pathfinder
 from arenalos._table.play.standing import may_end
-
-DEFAULT_MOVE = 6.0
 
 
 class Body(NamedTuple):

@@ -30,6 +30,7 @@ from arenalos._table.model.table import Table
 from arenalos._table.play.corners import ABUTTING, along_edges, turning_points
 from arenalos._table.play.obstacles import Obstacles, clearance, obstacles
 
+DEFAULT_MOVE = 6.0
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
 _FEW_PRISMS = 400  # up to here, one pathfinder for the whole table is quick to build
 _FEW_CORNERS, _SHORT_LEG = 1000, 8.0

@@ -1,48 +1,23 @@
 """A table from above: the ground, and smaller panels for what stands over it."""
 
-import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 from matplotlib.ticker import MaxNLocator
 
-from arenalos._base.errors import ArenaError
 from arenalos._canvas.paint import Paint
-from arenalos._canvas.panel import HALO, Box, Panel
+from arenalos._canvas.panel import Box, Panel
 from arenalos._canvas.sheet import Sheet
-from arenalos._scenery import looks
 from arenalos._table.model import places
-from arenalos._table.model.pieces import Piece
 from arenalos._table.model.table import Table
-
-_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-_LOOKS = {
-    "forest": (looks.FOREST, looks.FOREST_EDGE),
-    "ruin": (looks.RUIN, looks.RUIN_EDGE),
-    "container": (looks.CONTAINER, looks.CONTAINER_EDGE),
-    "walkway": (looks.WALKWAY, looks.WALKWAY_EDGE),
-}
+from arenalos._table.scenery import SQUARE, Scenery
 
 
-class _Top(NamedTuple):
-    """A floor, a container's top or a deck."""
-
-    piece: Piece
-    area: Any
-    height: float
-    storey: int
-
-
-class TopView:
-    """Draws the storeys of one table. A top is one storey above the highest top under it."""
+class TopView(Scenery):
+    """Draws the storeys of one table on the panels of a sheet."""
 
     def __init__(self, table: Table, area: object = None) -> None:
-        if area is not None:
-            raise ArenaError(f"an area is a block of hexes, and {table.name} is a table")
-        self.table, self.tops = table, _tops(table)
-        self.storey_count = 1 + max((top.storey for top in self.tops), default=0)
+        super().__init__(table, area)
         self.max_panel_inches = 9.0
         self.panels: dict[int, Panel] = {}
 
@@ -59,128 +34,19 @@ class TopView:
         box = Box.around([(0, 0), table.size], max(table.size) / 300)
         inches = self.max_panel_inches / max(width, depth)
         storeys = self._storeys(table.coordinates)
+        if paint is not None:
+            self.rules, self.named = paint.rules or table.rules, False
         for n, storey in enumerate(chosen):
             scale = inches * (0.455 if n else 1)
             size = max(box.width * scale, 0.2), max(box.height * scale, 0.2)
-            panel = self.panels[storey] = sheet.panel(self._caption(storey), box, size)
+            panel = self.panels[storey] = sheet.panel(self.caption(storey), box, size)
             panel.line_scale = 0.7 if n else 1
             panel.rulers()
             for axis in panel.axes.xaxis, panel.axes.yaxis:
                 axis.set_major_locator(MaxNLocator(6 if n else 10, steps=[1, 2, 5, 10]))
             if paint is not None:
                 members = np.flatnonzero(storeys == storey)
-                cells = table.coordinates[members, None, :2] + _SQUARE * table.grid_step
+                cells = table.coordinates[members, None, :2] + SQUARE * table.grid_step
                 paint.apply(panel, cells, members)
-            if storey:
-                self._upper(panel, storey, painted=paint is not None)
-            else:
-                self._ground(panel, painted=paint is not None)
-            self._walls(panel, storey)
+            self.draw_storey(panel, storey, painted=paint is not None and not paint.over_terrain)
         return self.panels
-
-    def _storeys(self, spots: Any) -> Any:
-        found = np.zeros(len(spots), int)
-        for top in self.tops:
-            over = np.flatnonzero(spots[:, 2] >= top.height - places.SKIN)
-            found[over[shapely.intersects_xy(top.area, *spots[over, :2].T)]] = top.storey
-        return found
-
-    def _caption(self, storey: int) -> str:
-        heights = sorted({top.height for top in self.tops if top.storey == storey})
-        if not heights:
-            return "Ground"
-        span = f"{heights[0]:g}" + (f" to {heights[-1]:g}" if len(heights) > 1 else "")
-        return f"Storey {storey}, {span} inches up"
-
-    def _ground(self, panel: Panel, *, painted: bool) -> None:
-        table = self.table
-        ground = looks.GROUND._replace(name="", edge=looks.MUTED, layer=0.9)
-        if painted:
-            ground = ground._replace(name="no room to stand", face=looks.PAPER)
-        panel.geometry(shapely.box(0, 0, *table.size), ground)
-        for kind, (fill, edge) in _LOOKS.items():
-            areas = table._areas.shapes[table._areas.kinds == kind]
-            if kind == "container" or not (painted or kind == "walkway"):
-                panel.geometry(areas, fill)
-            panel.geometry(areas, edge)
-            if kind == "forest":
-                self._trees(panel, shapely.union_all(areas))
-        for zone in table.zones:
-            area = shapely.Polygon(zone.outline)
-            panel.geometry(area, looks.ZONE)
-            inner = area.buffer(-9 / panel.points)
-            line = shapely.get_coordinates((area if inner.is_empty else inner).boundary)
-            x, y = line[np.argmax(line[:, 1] - 0.01 * line[:, 0])]
-            style = {"color": looks.PURPLE, "weight": "bold", "path_effects": HALO}
-            panel.text(x, y, zone.name, 9, ha="left", **style)
-        for mark in table.objectives:
-            panel.geometry(shapely.Point(mark.at).buffer(mark.radius), looks.OBJECTIVE_REACH)
-            panel.markers(mark.at, looks.OBJECTIVE, 7)
-            x, y = mark.at
-            panel.text(x, y - 11 / panel.points, mark.name, 7, style="italic", path_effects=HALO)
-        for piece, area in zip(table.pieces, table._areas.shapes, strict=True):
-            if not painted and piece.name and len(piece.name) < 30:
-                middle = area.centroid if area.contains(area.centroid) else area.point_on_surface()
-                words = piece.name.replace(" ", "\n", 1)
-                x, y, upright = middle.x, middle.y, "center"
-                for mark in table.objectives:  # make way for its marker and its name
-                    if math.dist(mark.at, (x, y)) < 16 / panel.points:
-                        y, upright = mark.at[1] + 7 / panel.points, "bottom"
-                panel.text(x, y, words, 7, va=upright, path_effects=HALO)
-
-    def _trees(self, panel: Panel, forest: Any) -> None:
-        step = 15 / panel.points
-        x, y = np.meshgrid(*(np.arange(0, side, step) for side in self.table.size))
-        x[::2] += step / 2
-        inside = shapely.contains_xy(shapely.buffer(forest, -step / 4), x, y)
-        panel.markers(np.c_[x[inside], y[inside]], looks.FOREST_TREES, 4.5)
-
-    def _upper(self, panel: Panel, storey: int, *, painted: bool) -> None:
-        below = looks.AIR._replace(edge=looks.FAINT, width=1)
-        panel.geometry([shapely.box(0, 0, *self.table.size), *self.table._areas.shapes], below)
-        for top in (top for top in self.tops if top.storey == storey):
-            fill, edge = _LOOKS[top.piece.kind]
-            if top.piece.kind == "ruin":
-                fill, edge = looks.FLOOR, looks.FLOOR_EDGE
-            panel.geometry(top.area, edge)
-            if not painted:
-                panel.geometry(top.area, fill)
-                middle = top.area.point_on_surface()
-                panel.text(middle.x, middle.y, f"@{top.height:g}", 6.5, path_effects=HALO)
-
-    def _walls(self, panel: Panel, storey: int) -> None:
-        for piece in self.table.pieces:
-            tops = [top for top in self.tops if top.piece is piece]
-            floor = min((top.height for top in tops if top.storey == storey), default=0.0)
-            if storey and not floor:
-                continue
-            ceiling = min((top.height for top in tops if top.storey > storey), default=np.inf)
-            for wall in piece.walls:
-                if (wall.height or piece.height) <= floor:
-                    continue
-                width = max(wall.thickness * panel.points / panel.line_scale, 2)
-                panel.geometry(
-                    shapely.LineString(wall.path), looks.WALL._replace(width=width), "butt"
-                )
-                for window in piece.windows:
-                    bottom, top = window.heights
-                    if bottom < ceiling and top > floor and piece.opens(window, wall):
-                        line = shapely.LineString(window.path)
-                        look = looks.DOOR if bottom <= floor else looks.WINDOW
-                        panel.geometry(line, looks.GAP._replace(width=width + 0.6), "butt")
-                        panel.geometry(line, look._replace(width=width), "butt")
-
-
-def _tops(table: Table) -> list[_Top]:
-    raised = [(piece, piece) for piece in table.pieces if piece.kind in ("container", "walkway")]
-    floors: list[Any] = [(piece, floor) for piece in table.pieces for floor in piece.floors]
-    tops: list[_Top] = []
-    for piece, part in sorted(raised + floors, key=lambda pair: pair[1].height):
-        area = shapely.Polygon(part.outline)
-        lower = [top for top in tops if top.height < part.height]
-        overlaps = shapely.area(shapely.intersection(area, [top.area for top in lower])) > 1e-6
-        under = max(
-            (top.storey for top, met in zip(lower, overlaps, strict=True) if met), default=0
-        )
-        tops.append(_Top(piece, area, part.height, under + 1))
-    return tops

@@ -1,0 +1,33 @@
+"""What a report needs from a game."""
+
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+
+
+class Deployment(Protocol):
+    """One arena under one set of rules, from `Game.deployment`. A mask covers its positions."""
+
+    zone: ClassVar[str]  # what a side starts in
+    move_unit: ClassVar[str]
+    no_zones: ClassVar[str]  # how to give an arena some
+
+    def __init__(self, arena: Any, rules: Any) -> None: ...
+
+    def checked_move(self, move: object) -> float:
+        """The length of one move, or the game's usual one for None."""
+
+    def stands(self, unit: Any) -> Mask:
+        """Where the unit fits, and the rules let it be."""
+
+    def zones(self, unit: Any) -> dict[str, Mask]:
+        """Where each side may start."""
+
+    def objectives(self, unit: Any) -> dict[str, Mask]:
+        """Where the unit would hold each objective."""
+
+    def after_move(self, unit: Any, starts: Mask, move: float) -> Mask:
+        """Where the unit can be after one move from any of `starts`, which it need not leave."""

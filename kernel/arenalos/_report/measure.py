@@ -1,0 +1,219 @@
+"""Measuring a report. Rows of the matrix shoot and columns are shot at: sight may be one-way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from arenalos._base.errors import ArenaError
+from arenalos._base.threads import Progress
+from arenalos._core.deployment import Deployment, Mask
+from arenalos._core.query import Query
+from arenalos._games import checked_query
+from arenalos._matrix.cell import COVER, VISIBLE
+from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
+from arenalos._table.model.side import checked_table
+
+if TYPE_CHECKING:
+    from arenalos._rules.tables import Model, TableRules
+    from arenalos._table.model.table import Table
+
+_LANES, _STAGING_PLACES = 3, 3
+_APART = 5.0  # in inches or hexes: lanes and staging places nearer than this count as one
+_BLOCK = 4_000_000  # pairs
+
+
+def layout_report(
+    table: Table,
+    *,
+    attacker: Model | None = None,
+    target: Model | None = None,
+    rules: TableRules | str | None = None,
+    move: float | str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> LayoutReport:
+    """Measure each deployment zone: its safe places, firing lanes, staging places and objectives.
+
+    In every zone `attacker` is the model that shoots, and `target` the one that is shot at. Each
+    has a move of `move` inches, 6 by default.
+
+    >>> import arenalos
+    >>> report = layout_report(arenalos.load("tournament"))
+    >>> [zone.name for zone in report.zones], report.imbalance < 0.001
+    (['west', 'east'], True)
+    """
+    keywords = {"attacker": attacker, "target": target, "rules": rules, "progress": progress}
+    return measure(checked_query(checked_table(table), threads=threads, **keywords), move)
+
+
+def measure(query: Query, move: object = None, starts: Sequence[str] = ()) -> LayoutReport:
+    """The report on an arena of either game. `starts` are labels that replace its own zones."""
+    return _Survey(query, move, starts).report()
+
+
+class _Observers:
+    """For each column, how many of some rows see it, how many with no cover, and what share."""
+
+    def __init__(self, cells: NDArray[np.uint8], rows: Mask) -> None:
+        self.count = int(rows.sum())
+        self.seeing, self.clear = np.zeros((2, cells.shape[1]), np.int64)
+        for block in _blocks(cells, rows):
+            sight = cells[block] & (VISIBLE | COVER)
+            self.seeing += np.count_nonzero(sight, axis=0)
+            self.clear += np.count_nonzero(sight == VISIBLE, axis=0)
+        self.share = self.seeing / max(self.count, 1)
+
+
+class _Survey:
+    """An arena's matrix, with where each side is before and after one move."""
+
+    def __init__(self, query: Query, move: object, starts: Sequence[str]) -> None:
+        self.query, self.arena = query, query.arena
+        arena, shooter, victim = query.arena, query.attacker, query.target
+        self.ground: Deployment = query.game.deployment(arena, query.rules)
+        self.move = self.ground.checked_move(move)
+        query.game.require_matrix(arena, "Use a larger grid step")
+        self.zones = self.ground.zones(shooter)
+        if starts:
+            indices = np.arange(query.game.count(arena))
+            self.zones = {arena.labels[n]: indices == n for n in map(arena.index, starts)}
+        self.rows, self.columns = self.ground.stands(shooter), self.ground.stands(victim)
+        if not self.rows.any() or not self.columns.any():
+            raise ArenaError(f"{arena.name} has no position where the models fit: use a finer grid")
+        self.cells = query.matrix().cells
+        self.deployed = {name: self.rows & zone for name, zone in self.zones.items()}
+        self.moved = {
+            name: self.ground.after_move(shooter, at, self.move)
+            for name, at in self.deployed.items()
+        }
+        self.held = {name: at & self.columns for name, at in self.ground.objectives(victim).items()}
+        self.within_a_move = {
+            name: self.ground.after_move(victim, at, self.move) for name, at in self.held.items()
+        }
+        self.by_zone = {name: _Observers(self.cells, at) for name, at in self.deployed.items()}
+
+    def report(self) -> LayoutReport:
+        everywhere = _Observers(self.cells, self.rows)
+        zones = tuple(map(self._zone, self.zones))
+        return LayoutReport(
+            table=self.arena.name,
+            grid=self.arena.grid,
+            rules=self.query.rules.name,
+            move=self.move,
+            positions=len(self.rows),
+            visible=_mean(everywhere.share, self.columns),
+            imbalance=float(np.ptp([zone.typical for zone in zones] or [0])),
+            zones=zones,
+            objectives=tuple(self._objective(name, everywhere) for name in self.held),
+        )
+
+    def _objective(self, name: str, everywhere: _Observers) -> ObjectiveReport:
+        held, zones = self.held[name], self.by_zone.items()
+        lines = int(everywhere.seeing[held].sum())
+        return ObjectiveReport(
+            name=name,
+            positions=int(held.sum()),
+            exposure=_mean(everywhere.share, held),
+            cover=(lines - int(everywhere.clear[held].sum())) / max(lines, 1),
+            exposure_from={key: _mean(zone.share, held) for key, zone in zones},
+            hidden_from={key: _mean(zone.seeing == 0, held) for key, zone in zones},
+        )
+
+    def _zone(self, name: str) -> ZoneReport:
+        own, columns = self.by_zone[name], self.columns
+        seen, home = own.seeing > 0, columns & self.zones[name]
+        others = [key for key in self.zones if key != name]
+        facts: dict[str, Any] = {}
+        if others:
+            enemy = np.any([self.moved[key] for key in others], axis=0)
+            threat = _Observers(self.cells, enemy).share
+            unseen = np.all([self.by_zone[key].seeing == 0 for key in others], axis=0)
+            facts = {
+                "safe": self._labels(home & unseen),
+                "safe_after_move": self._labels(home & (threat == 0)),
+                "threatened": _mean(threat > 0, home),
+                "staging": tuple(self._staging(name, unseen, threat, enemy)),
+                "holds_unseen": self._holding(unseen),
+                "holds_unseen_after_move": self._holding(threat == 0),
+            }
+        return ZoneReport(
+            name=name,
+            positions=own.count,
+            sees=_mean(seen, columns),
+            sees_without_cover=_mean(own.clear > 0, columns),
+            typical=_mean(own.share, columns),
+            sees_zones={key: _mean(seen, columns & self.zones[key]) for key in others},
+            hidden=self._labels(columns & ~seen),
+            sees_after_move=_mean(_Observers(self.cells, self.moved[name]).seeing > 0, columns),
+            lanes=tuple(self._lanes(self.deployed[name])),
+            **facts,
+        )
+
+    def _labels(self, chosen: Mask) -> tuple[str, ...]:
+        return tuple(self.arena.labels[index] for index in np.flatnonzero(chosen))
+
+    def _holding(self, chosen: Mask) -> dict[str, int]:
+        return {name: int((held & chosen).sum()) for name, held in self.held.items()}
+
+    def _lanes(self, rows: Mask) -> Iterator[Lane]:
+        """The longest shots out of a zone. None ends near the line of a longer one."""
+        arena, xy = self.arena, self.arena.coordinates[:, :2]
+        longest, origin = np.zeros(len(rows)), np.zeros(len(rows), np.intp)
+        for block in _blocks(self.cells, rows):
+            ranges = arena.ranges(block, None) * (self.cells[block] != 0) * self.columns
+            farther = ranges.max(axis=0) > longest
+            longest[farther] = ranges.max(axis=0)[farther]
+            origin[farther] = block[ranges.argmax(axis=0)[farther]]
+        for _ in range(_LANES):
+            if not longest.any():
+                return
+            end = int(longest.argmax())
+            start = int(origin[end])
+            yield Lane(
+                origin=arena.labels[start],
+                to=arena.labels[end],
+                range=round(float(longest[end]), 6),
+                mutual=bool(self.cells[end, start]),
+            )
+            line = shapely.LineString(xy[[start, end]])
+            longest[shapely.distance(line, shapely.points(xy)) < _APART] = 0
+
+    def _staging(
+        self, name: str, unseen: Mask, threat: NDArray[np.float64], enemy: Mask
+    ) -> Iterator[StagingPlace]:
+        """The best places one move out of a zone that no deployed enemy sees."""
+        query, zone, xy = self.query, self.zones[name], self.arena.coordinates[:, :2]
+        reached = self.moved[name]
+        if query.target != query.attacker:
+            reached = self.ground.after_move(query.target, self.columns & zone, self.move)
+        places = np.flatnonzero(reached & unseen & ~zone)
+        if not len(places) or not enemy.any():
+            return
+        beyond = [key for key, held in self.held.items() if not (held & zone).any()]
+        count = sum((self.within_a_move[key][places] for key in beyond), np.zeros(len(places), int))
+        forward = self.arena.ranges(places, enemy).min(axis=1)
+        places = places[np.lexsort([forward, np.negative(count), threat[places], count == 0])]
+        for _ in range(_STAGING_PLACES):
+            if not len(places):
+                return
+            best = int(places[0])
+            yield StagingPlace(
+                at=self.arena.labels[best],
+                exposure=float(threat[best]),
+                objectives=tuple(key for key in beyond if self.within_a_move[key][best]),
+            )
+            places = places[np.hypot(*(xy[places] - xy[best]).T) >= _APART]
+
+
+def _blocks(cells: NDArray[np.uint8], rows: Mask) -> list[NDArray[np.intp]]:
+    chosen, step = np.flatnonzero(rows), max(1, _BLOCK // cells.shape[1])
+    return [chosen[start : start + step] for start in range(0, len(chosen), step)]
+
+
+def _mean(values: NDArray[Any], chosen: Mask) -> float:
+    return float(values[chosen].mean()) if chosen.any() else 0.0

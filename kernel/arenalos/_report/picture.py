@@ -1,0 +1,96 @@
+"""A report on one page: the arena from above, and the figures under it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from arenalos._base.text import spelled
+from arenalos._canvas.paint import Paint
+from arenalos._canvas.panel import Box
+from arenalos._canvas.sheet import Sheet
+from arenalos._core.query import Query
+from arenalos._plot.maps import Maps
+from arenalos._report import text
+from arenalos._report.values import LayoutReport
+from arenalos._scenery import looks
+from arenalos._scenery.looks import Look
+
+_WIDTH, _ROW = 7.5, 0.155  # inches on the page
+_SAFE_LATER = Look("safe, even after an enemy move", "#1f83cc90", layer=2)
+_SAFE = Look("safe as deployed", "#7cc0f055", layer=2)
+_SEEN = Look("seen by a deployed enemy", "#f0803060", layer=2)
+_LANE = Look("longest firing lanes", edge=looks.VERMILION, width=1.3, layer=6.4)
+_SHOOTER = Look("", looks.VERMILION, looks.PAPER, marker="o", layer=6.5)
+_STAGING = Look("staging place", "#8c1d5b", looks.PAPER, 1.2, marker="o", size=0.6, layer=8)
+
+
+def page(query: Query, report: LayoutReport) -> Figure:
+    """The ground storey, with the lanes and staging places of every storey marked on it."""
+    arena, maps = query.arena, Maps(query.arena, storeys=0)
+    width, depth = arena.size
+    maps.drawing.max_panel_inches = min((_WIDTH - 0.25) / width, 4.7 / depth) * max(arena.size)
+    subtitle = f"Rules: {report.rules}. {text.heading(report)} {maps.describe_units(query)}"
+    sheet = maps.draw(report.table, subtitle, _paint(query, report))
+    ground = maps.drawing.panels[0]
+
+    def point(label: str) -> tuple[float, float]:
+        return maps.drawing.locate(label)[1:]
+
+    staging: list[str] = []
+    for zone in report.zones:
+        few = 3 if len(report.zones) <= 2 else 1
+        for lane in zone.lanes[:few]:
+            ground.stroke([(point(lane.origin), point(lane.to))], _LANE)
+            ground.markers(point(lane.origin), _SHOOTER, 6)
+        for place, words in zip(zone.staging[:few], text.staging_lines(zone), strict=False):
+            number, (x, y) = str(len(staging) + 1), point(place.at)
+            staging.append(f"{number}. {zone.name}: {words}.")
+            ground.markers((x, y), _STAGING, 12)
+            ground.text(x, y, number, 7.5, color=looks.PAPER, weight="bold", zorder=8.1)
+    if report.zones:
+        rows = [row for row in text.zone_rows(report) if not row[0].startswith(("  ", "Sees of"))]
+        _table(sheet, " ".join(list(text.verdict(report))[:1]).partition(":")[0] or "Zones", rows)
+    if report.objectives:
+        caption = "Objectives"
+        if len(report.zones) > 1:
+            caption += ", held unseen: as deployed / after an enemy move"
+        _table(sheet, caption, text.objective_rows(report))
+    if staging:
+        _table(sheet, "Staging places", [[line] for line in staging], heading=False)
+    return sheet.finish()
+
+
+def _paint(query: Query, report: LayoutReport) -> Paint:
+    if len(report.zones) < 2:
+        return Paint(over_terrain=True, rules=query.rules)
+    ground, labels = query.game.deployment(query.arena, query.rules), query.arena.labels
+    zones = ground.zones(query.target)
+    deployed = np.isin(
+        labels, [zone.name for zone in report.zones]
+    )  # a start is named by its label
+    for zone in report.zones:
+        deployed |= zones.get(zone.name, False) & ground.stands(query.target)
+    safe = np.isin(labels, [label for zone in report.zones for label in zone.safe])
+    later = np.isin(labels, [label for zone in report.zones for label in zone.safe_after_move])
+    classes = [(_SAFE_LATER, later), (_SAFE, safe & ~later), (_SEEN, deployed & ~safe)]
+    return Paint(classes, over_terrain=True, rules=query.rules)
+
+
+def _table(sheet: Sheet, caption: str, rows: Sequence[Sequence[Any]], heading: bool = True) -> None:
+    """Rows of text across the page. Long names make the whole of it smaller."""
+    cells = [[spelled(cell) for cell in row] for row in rows]
+    letters = np.array([max(map(len, column)) + 3 for column in zip(*cells, strict=True)])
+    rights = np.cumsum(letters) / letters.sum() * _WIDTH
+    size = min(8.5, _WIDTH * 72 / (0.56 * letters.sum()))
+    sheet.new_row()
+    panel = sheet.panel(caption, Box(0, _WIDTH, 0, len(rows)), (_WIDTH, _ROW * len(rows)))
+    for line, (name, *others) in enumerate(cells):
+        y, colour = len(rows) - line - 0.5, looks.MUTED if heading and not line else looks.INK
+        if line % 2 == heading:
+            band = [(0, y - 0.5), (_WIDTH, y - 0.5), (_WIDTH, y + 0.5), (0, y + 0.5)]
+            panel.fill([band], Look("", "#f1f2f4"))
+        panel.text(0.04, y, name, size, ha="left", color=colour)
+        for right, cell in zip(rights[1:], others, strict=True):
+            panel.text(right - 0.04, y, cell, size, ha="right", color=colour)

@@ -1,0 +1,116 @@
+"""Many reports in order, as text or as CSV."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from arenalos._base.text import aligned
+from arenalos._compare.formats import _as_text
+from arenalos._report.values import LayoutReport, ZoneReport
+
+
+class _Figure(NamedTuple):
+    """One column of the ranking. Each is that of the zone that is worst off."""
+
+    heading: str
+    best_first: str
+    of: Callable[[LayoutReport], float]
+    sign: int = 1  # -1 if more is better
+
+
+def _longest(zone: ZoneReport) -> float:
+    return zone.lanes[0].range if zone.lanes else 0.0
+
+
+def _held(zone: ZoneReport) -> int:
+    return sum(map(bool, zone.holds_unseen_after_move.values()))
+
+
+def _gap(report: LayoutReport) -> float:
+    shares = [zone.threatened for zone in report.zones]
+    return max(shares) - min(shares)
+
+
+FIGURES = {
+    "safe": _Figure(
+        "Safe", "most safe places to deploy", lambda r: min(len(z.safe) for z in r.zones), -1
+    ),
+    "threatened": _Figure(
+        "Threatened",
+        "least of a zone that an enemy can shoot after one move",
+        lambda r: max(zone.threatened for zone in r.zones),
+    ),
+    "gap": _Figure("Gap", "least difference between the zones in what is threatened", _gap),
+    "lane": _Figure("Lane", "shortest firing lanes", lambda r: round(max(map(_longest, r.zones)))),
+    "objectives": _Figure(
+        "Objectives",
+        "most objectives that can be held unseen after an enemy move",
+        lambda r: min(map(_held, r.zones)),
+        -1,
+    ),
+    "visible": _Figure("Visible", "least share of pairs visible", lambda r: r.visible),
+}
+
+
+def ranked(reports: Sequence[LayoutReport], by: str) -> list[tuple[int | None, LayoutReport]]:
+    """Each report with its rank, best first. Equals share one, and without two zones it is None."""
+    figure = FIGURES[by]
+    scored = [(figure.sign * figure.of(each), each) for each in reports if len(each.zones) > 1]
+    scored.sort(key=lambda pair: pair[0])
+    scores = [score for score, _ in scored]
+    found: list[tuple[int | None, LayoutReport]] = [(scores.index(s) + 1, r) for s, r in scored]
+    return found + [(None, each) for each in reports if len(each.zones) < 2]
+
+
+def as_table(order: Sequence[tuple[int | None, LayoutReport]], by: str) -> str:
+    """A row for each report."""
+    rows: list[list[Any]] = [["Arena", "Rank", "Rules", *(f.heading for f in FIGURES.values())]]
+    for rank, report in order:
+        figures = [figure.of(report) if rank else "-" for figure in FIGURES.values()]
+        rows.append([report.table, rank or "-", report.rules, *figures])
+    notes = [f"Best first: the {FIGURES[by].best_first}.", "Figures are for the worst-off side."]
+    notes += ["An arena needs two zones or starts to be ranked."] * (order[-1][0] is None)
+    return aligned(rows) + "\n\n" + "\n".join(notes)
+
+
+_COLUMNS = (
+    *("rank", "arena", "rules", "move", "visible", "zone", "positions", "safe", "safe_after_move"),
+    *("threatened", "sees", "sees_without_cover", "typical", "sees_after_move", "longest_lane"),
+    *("best_staging_place", "objectives_unseen", "objectives_unseen_after_move"),
+)
+
+
+def as_sheet(order: Sequence[tuple[int | None, LayoutReport]]) -> str:
+    """CSV with a row for each zone. What needs an enemy is empty where there is none."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for rank, report in order:
+        whole = {"rank": rank, "arena": report.table}
+        whole |= {key: getattr(report, key) for key in ("rules", "move", "visible")}
+        for row in [_zone_row(zone, rank is not None) for zone in report.zones] or [{}]:
+            writer.writerow({key: _cell(value) for key, value in (whole | row).items()})
+    return text.getvalue()
+
+
+def _zone_row(zone: ZoneReport, opposed: bool) -> dict[str, Any]:
+    own = "positions", "sees", "sees_without_cover", "typical", "sees_after_move"
+    row = {key: getattr(zone, key) for key in own}
+    row |= {"zone": zone.name, "longest_lane": _longest(zone)}
+    if opposed:
+        row |= {
+            "safe": len(zone.safe),
+            "safe_after_move": len(zone.safe_after_move),
+            "threatened": zone.threatened,
+            "best_staging_place": zone.staging[0].at if zone.staging else None,
+            "objectives_unseen": sum(map(bool, zone.holds_unseen.values())),
+            "objectives_unseen_after_move": _held(zone),
+        }
+    return row
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 4)
+    return _as_text(value) if isinstance(value, str) else value

@@ -1,0 +1,126 @@
+"""One report in rows and sentences, for a terminal and for a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from arenalos._base.text import aligned
+from arenalos._games import GAMES
+
+if TYPE_CHECKING:
+    from arenalos._report.values import LayoutReport, ZoneReport
+
+Rows = list[list[Any]]
+
+
+def in_words(report: LayoutReport) -> str:
+    """The whole report."""
+    game = GAMES[report.grid]
+    parts = [f"{report.table} ({report.rules}): {heading(report)}"]
+    if not report.zones:
+        parts.append(game.deployment.no_zones)
+    else:
+        parts += [aligned(zone_rows(report)), *verdict(report)]
+        parts += ["\n  ".join([f"{zone.name}:", *_places(report, zone)]) for zone in report.zones]
+    if report.objectives:
+        parts.append(aligned(objective_rows(report)))
+        parts += [HOLDING] * (len(report.zones) > 1)
+    return "\n\n".join(parts)
+
+
+HOLDING = (
+    "Unseen: the places from which a side holds the objective out of the enemy's sight,\n"
+    "as deployed / after the enemy's move."
+)
+
+
+def heading(report: LayoutReport) -> str:
+    """What was measured."""
+    unit = GAMES[report.grid].deployment.move_unit
+    return (
+        f"{report.positions:,} positions, {report.visible:.1%} of pairs visible. "
+        f"A move is {report.move:g} {unit}."
+    )
+
+
+def zone_rows(report: LayoutReport) -> Rows:
+    """A column for each zone."""
+    zones, game = report.zones, GAMES[report.grid]
+    rows: Rows = [[game.deployment.zone.capitalize(), *(zone.name for zone in zones)]]
+    rows.append(["Places to deploy", *(zone.positions for zone in zones)])
+    if len(zones) > 1:
+        rows += [
+            ["Safe: no deployed enemy sees them", *(len(zone.safe) for zone in zones)],
+            ["Still safe after an enemy move", *(len(zone.safe_after_move) for zone in zones)],
+            ["An enemy can shoot after a move", *(zone.threatened for zone in zones)],
+        ]
+    rows += [
+        ["Sees, of all positions", *(zone.sees for zone in zones)],
+        ["  without cover", *(zone.sees_without_cover for zone in zones)],
+        ["  from a typical place", *(zone.typical for zone in zones)],
+        ["  after a move", *(zone.sees_after_move for zone in zones)],
+    ]
+    for other in zones if len(zones) > 1 else ():
+        rows.append([f"Sees of {other.name}", *(z.sees_zones.get(other.name, "-") for z in zones)])
+    lanes = (f"{zone.lanes[0].range:.3g}" if zone.lanes else "-" for zone in zones)
+    return [*rows, [f"Longest firing lane, in {game.distance_unit}", *lanes]]
+
+
+def objective_rows(report: LayoutReport) -> Rows:
+    """A row for each objective."""
+    sides = report.zones if len(report.zones) > 1 else ()
+    rows: Rows = [["Objective", "Places", "Exposure", "In cover"]]
+    rows[0] += [f"Unseen: {zone.name}" for zone in sides]
+    for mark in report.objectives:
+        name = mark.name
+        counts = [
+            (z.holds_unseen.get(name, 0), z.holds_unseen_after_move.get(name, 0)) for z in sides
+        ]
+        unseen = [f"{now} / {later}" if now else "no" for now, later in counts]
+        rows.append([name, mark.positions, mark.exposure, mark.cover, *unseen])
+    return rows
+
+
+def verdict(report: LayoutReport) -> Iterator[str]:
+    """Which side has the better of it, if there are sides."""
+    if len(report.zones) < 2:
+        return
+    word = GAMES[report.grid].deployment.zone
+    worst, *_, best = sorted(report.zones, key=lambda zone: (-zone.threatened, zone.typical))
+    if worst.threatened - best.threatened >= 0.01:
+        yield (
+            f"{worst.name} is the most exposed {word}: after one move an enemy can shoot "
+            f"{worst.threatened:.0%} of it, against {best.threatened:.0%} of {best.name}."
+        )
+    else:
+        yield (
+            f"The {word}s are equally exposed: after one move an enemy can shoot "
+            f"{worst.threatened:.0%} of each."
+        )
+    worst, *_, best = sorted(report.zones, key=lambda zone: zone.typical)
+    if report.imbalance >= 0.01:
+        yield (
+            f"{best.name} has the best view: it typically sees {best.typical:.0%} of all "
+            f"positions, against {worst.typical:.0%} for {worst.name}."
+        )
+
+
+def _places(report: LayoutReport, zone: ZoneReport) -> Iterator[str]:
+    unit = GAMES[report.grid].distance_unit
+    for number, lane in enumerate(zone.lanes, 1):
+        one_way = "" if lane.mutual else ", with no shot back"
+        yield f"lane {number}: {lane.origin} -> {lane.to}, {lane.range:.3g} {unit}{one_way}"
+    for number, words in enumerate(staging_lines(zone), 1):
+        yield f"staging place {number}: {words}"
+    if not zone.staging and len(report.zones) > 1:
+        yield "no staging place: the enemy sees all that one move can reach"
+
+
+def staging_lines(zone: ZoneReport) -> Iterator[str]:
+    """Each staging place, and what makes it good."""
+    for place in zone.staging:
+        share = f"{place.exposure:.0%}" if place.exposure >= 0.01 else "under 1%"
+        risk = f"seen from {share} of the enemy's moves" if place.exposure else "stays unseen"
+        onward = f", one move from {' and '.join(place.objectives)}" if place.objectives else ""
+        yield f"{place.at}, {risk}{onward}"
