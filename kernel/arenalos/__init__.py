@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from arenalos._base.errors import ArenaError, ArenaWarning
     from arenalos._bulk.precompute import precompute
     from arenalos._compare.compare import compare
+    from arenalos._compare.study import study
     from arenalos._compile import compile_kernels
     from arenalos._hex.events.smoke import smoke_from
     from arenalos._hex.model.arena import HexArena
@@ -54,6 +55,7 @@ _HOMES = {
     "precompute": "_bulk.precompute",
     "rank_moves": "_moves.rank",
     "smoke_from": "_hex.events.smoke",
+    "study": "_compare.study",
 }
 _MODULES = ("bulk", "events", "moves", "plot", "tabletop", "variants")
 
@@ -61,6 +63,7 @@ __all__ = [
     "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",
     "Table", "TableRules", "Unit", "compare", "compile_kernels", "from_arrays", "join",
     "line_of_sight", "load", "load_matrix", "los_matrix", "precompute", "rank_moves", "smoke_from",
+    "study",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

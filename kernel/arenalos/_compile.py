@@ -10,6 +10,7 @@ import numpy as np
 from arenalos import moves
 from arenalos._api import line_of_sight, los_matrix
 from arenalos._base.threads import Progress
+from arenalos._compare.compare import compare
 from arenalos._core.query import checked_progress
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arrays import from_arrays
@@ -32,6 +33,8 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: los_matrix(_hills(), rows=[0]),
         lambda: los_matrix(table),
         lambda: los_matrix(table, rules="11th"),
+        lambda: compare(_hills(), "diagram", shares=True),
+        lambda: compare(table, "true-sight", shares=True),
         lambda: _rank(storeyed),
         lambda: _rank(table),
         lambda: _look_up(storeyed),

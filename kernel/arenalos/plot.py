@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from arenalos._base.threads import Progress
+    from arenalos._compare.totals import Study
     from arenalos._core.keywords import (
         DifferenceKeywords,
         ExposureKeywords,
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
-__all__ = ["Page", "arena", "difference", "exposure", "line", "page", "view"]
+__all__ = ["Page", "arena", "difference", "exposure", "line", "page", "study", "view"]
 
 
 def arena(
@@ -234,3 +235,15 @@ def page(
     """
     units = {"attackers": attackers, "targets": targets}
     return Page._of(arena, threads, progress, rules=rules, storeys=storeys, area=area, **units)
+
+
+def study(found: Study) -> Figure:
+    """What `arenalos.study` found: each variant's effect by range, and on each arena.
+
+    >>> import arenalos
+    >>> arenalos.plot.study(arenalos.study("depot", "diagram")).texts[0].get_text()
+    '1 arena: sight against two-segment'
+    """
+    from arenalos._plot.study import chart
+
+    return chart(found)

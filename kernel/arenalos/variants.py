@@ -2,8 +2,19 @@
 
 from arenalos._compare.compare import compare
 from arenalos._compare.comparison import Comparison
-from arenalos._compare.results import Example, PositionChange, RangeChange, StoreyChange, Variant
+from arenalos._compare.results import (
+    ArenaChange,
+    Example,
+    PositionChange,
+    RangeChange,
+    Spread,
+    StoreyChange,
+    Variant,
+)
+from arenalos._compare.study import study
+from arenalos._compare.totals import Study
 
 __all__ = [
-    "Comparison", "Example", "PositionChange", "RangeChange", "StoreyChange", "Variant", "compare",
+    "ArenaChange", "Comparison", "Example", "PositionChange", "RangeChange", "Spread",
+    "StoreyChange", "Study", "Variant", "compare", "study",
 ]  # fmt: skip

@@ -2,7 +2,6 @@
 
 import collections
 import dataclasses
-import importlib
 import itertools
 import json
 import math
@@ -16,13 +15,12 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Model, Rules, TableRules, Unit, events, variants
-from arenalos._compare import tally
+from arenalos._compare import tracing
+from arenalos._compare.results import TOTALS
 from arenalos._core.query import Query
 from arenalos._rules.hexes import VARIANTS
 from tests.reference import generate
 from tests.sight.fuzz import load
-
-module = importlib.import_module("arenalos._compare.compare")
 
 
 def storey(arena, label):
@@ -32,13 +30,17 @@ def storey(arena, label):
     return "ground" if float(level) == ground else f"level {level}"
 
 
-def assert_counted_right(arena, variant, before, after):
+def assert_counted_right(arena, variant, before, after, max_range=math.inf):
     totals, details = collections.Counter(), collections.Counter()
     labels = before.rows
     indices = [arena.index(label) for label in labels]
     ranges, storeys = arena.ranges(indices, indices), [storey(arena, label) for label in labels]
     for i, j in itertools.product(range(len(labels)), repeat=2):
+        if ranges[i, j] > max_range:
+            continue
         old, new = before.pair(i, j), after.pair(i, j)
+        if max_range < math.inf:
+            details["range", math.ceil(round(ranges[i, j], 6)), "visible_before"] += old.visible
         totals["visible"] += new.visible
         for end in {i, j} if old != new else ():
             details["position", labels[end], "changed"] += 1
@@ -54,10 +56,12 @@ def assert_counted_right(arena, variant, before, after):
             for name in ("hindrance", "modifier"):
                 totals[f"{name}_up"] += getattr(new, name) > getattr(old, name)
                 totals[f"{name}_down"] += getattr(new, name) < getattr(old, name)
-    assert collections.Counter({name: getattr(variant, name) for name in tally.TOTALS}) == totals
-    assert variant.share == after.visible.mean()
+    assert collections.Counter({name: getattr(variant, name) for name in TOTALS}) == totals
+    assert variant.share == after.visible[ranges <= max_range].mean()
 
     given = collections.Counter()
+    for at in variant.by_range:
+        given["range", at.range, "visible_before"] += at.visible_before or 0
     for change in ("gained", "lost"):
         for at in variant.by_range:
             given["range", at.range, change] += getattr(at, change)
@@ -82,8 +86,7 @@ def assert_counted_right(arena, variant, before, after):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(module, "_BLOCK_PAIRS", 1500)
-    monkeypatch.setattr(tally, "_STRIP_PAIRS", 400)
+    monkeypatch.setattr(tracing, "_BLOCK_PAIRS", 1500)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -110,6 +113,33 @@ def test_counts_on_a_table(small_blocks):
     assert found.variants[2].gained
     for variant, matrix in zip(found.variants, matrices, strict=True):
         assert_counted_right(table, variant, matrices[0], matrix)
+
+
+@pytest.mark.parametrize("max_range", [0, 3, 4.5, 1000])
+def test_a_range_limit_on_hexes(max_range, small_blocks):
+    rng = random.Random(max_range)
+    arena = load(generate.arena(rng, (34, 3) if max_range == 3 else (6, 7), on_board=True))
+    rules = ["two-segment", "master-rules", "diagram"]
+    found = arenalos.compare(arena, rules, most_affected=10**6, max_range=max_range)
+    matrices = [arenalos.los_matrix(arena, rules=each) for each in rules]
+    for variant, matrix in zip(found.variants, matrices, strict=True):
+        assert_counted_right(arena, variant, matrices[0], matrix, max_range)
+
+
+def test_a_range_limit_and_a_large_model_on_a_table():
+    table, rules = arenalos.load("tournament", grid_step=6), ["house", "true-sight"]
+    model = Model(base="130mm")
+    found = arenalos.compare(table, rules, most_affected=10**6, max_range=18.5, standable_by=model)
+    fits = arenalos.tabletop.fits(table, model)
+    assert found.positions == fits.sum() < len(fits)
+    matrices = [arenalos.los_matrix(table, rules=r, rows=fits, columns=fits) for r in rules]
+    assert found.variants[1].lost
+    assert_counted_right(table, found.variants[1], *matrices, 18.5)
+
+
+def test_rules_that_differ_only_in_movement_are_said_to():
+    found = arenalos.compare(arenalos.load("depot"), ["total-warfare", "core"])
+    assert "differ only in movement" in str(found)
 
 
 def test_two_states_are_compared_by_label(small_blocks, tmp_path):
@@ -188,8 +218,7 @@ def test_time_leaves_out_a_slow_first_call(monkeypatch):
 
 def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
     arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (56, 56)) // 2 * 2)
-    monkeypatch.setattr(module, "_BLOCK_PAIRS", 1 << 19)
-    monkeypatch.setattr(tally, "_STRIP_PAIRS", 1 << 16)
+    monkeypatch.setattr(tracing, "_BLOCK_PAIRS", 1 << 19)
     arenalos.compare(arenalos.load("depot"), ["total-warfare", "diagram"])
     told = []
     tracemalloc.start()

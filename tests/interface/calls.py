@@ -54,6 +54,10 @@ def either_game(arena):
     yield matrix.to_csv, {"path": "saved.csv"}
     yield matrix.to_sparse, {"layer": "cover"}
     yield arenalos.compare, shot | work | {"rules": variant, "most_affected": 2, "examples": 1}
+    counted = {"attacker": unit, "target": unit, "max_range": 3, "standable_by": None}
+    yield arenalos.compare, {"arena": arena, "rules": variant, "shares": True} | counted
+    studied = {"sources": ["given.toml"], "rules": variant, "most_affected": 2, "executor": None}
+    yield arenalos.study, studied | counted | work | {"interiors": False, "grid_step": None}
     yield arenalos.rank_moves, mover | {"at": 0, "enemies": [14, 15], "friends": [3]}
     yield facing_enemy, {"at": 3, "unit": unit, "facing": None, "walk": None, "move": None}
     states = {"at": [0, 1], "enemies": [[14, 15], [13, -1]], "friends": [[3], [-1]]}
@@ -75,6 +79,7 @@ def pictures(arena):
     yield plot.line, shot | {"origin": 0, "to": 14}
     yield plot.exposure, shot | {"origins": [0, 3], "threads": 1, "progress": None}
     yield plot.difference, shot | {"first": rules, "second": rules, "origin": 0}
+    yield plot.study, {"found": arenalos.study(arena, rules)}
     yield moves.picture, {"moves": arenalos.rank_moves(arena, 0)} | frame
 
 

@@ -2,14 +2,17 @@
 
 import contextlib
 import json
+import os
 import re
 import warnings
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._io.files import check_writable, failure, locked, write_atomically
+from arenalos._load import built_in_names
 from arenalos._matrix.provenance import spell_unit
 
 NAME = "index.json"
@@ -17,6 +20,7 @@ FORMAT = 1
 
 _LOCK = ".index.lock"
 _MARK = "arenalos_index"
+_CHECKSUM = "arenalos_crc32"  # of all the rest. The first release wrote none
 _FILE = re.compile(r"[a-z0-9-]+\.[a-z0-9-]+\.[0-9a-f]{20}\.npz")
 
 
@@ -58,10 +62,7 @@ def read_index(folder: Path, *, salvage: bool = False) -> list[Entry]:
     path = folder / NAME
     try:
         document = json.loads(path.read_bytes())
-        if not isinstance(document, dict) or _MARK not in document:
-            raise ArenaError(f"{path}: is not an index of matrices. Move it, or use another folder")
-        if document[_MARK] > FORMAT:
-            raise ArenaError(f"{path}: a newer arenalos wrote it. Upgrade, or use another folder")
+        _check_document(path, document)
         entries = [Entry(**fields) for fields in document["matrices"]]
         # A superseded file is deleted, so an entry must name nothing but a matrix in the folder.
         if all(_FILE.fullmatch(entry.file) and _is_typed(entry) for entry in entries):
@@ -83,10 +84,35 @@ def read_index(folder: Path, *, salvage: bool = False) -> list[Entry]:
     return []
 
 
+def _check_document(path: Path, document: Any) -> None:
+    """Raise ArenaError if it is someone else's or newer, and ValueError or KeyError if damaged."""
+    if not isinstance(document, dict) or not (
+        {_MARK, _CHECKSUM} & set(document) or "results_version" in str(document.get("matrices"))
+    ):
+        raise ArenaError(f"{path}: is not an index of matrices. Move it, or use another folder")
+    stated, version = document.pop(_CHECKSUM, None), document[_MARK]
+    is_proven = stated == _checksum(document)
+    if version > FORMAT and (is_proven or int.bit_count(version ^ FORMAT) > 1):  # no flipped bit
+        raise ArenaError(f"{path}: a newer arenalos wrote it. Upgrade, or use another folder")
+    if version != FORMAT or len(document) != 2 or not (is_proven or stated is None):
+        raise ValueError
+
+
+def _checksum(document: dict[str, Any]) -> int:
+    """Of the content, so that an editor's spacing and line ends do not matter."""
+    return zlib.crc32(json.dumps(document, sort_keys=True).encode())
+
+
 def _is_typed(entry: Entry) -> bool:
     texts = (entry.source or "", entry.loading, entry.key, entry.fingerprint)
     units = (entry.attacker, entry.target)
     return all(isinstance(t, str) for t in texts) and all(isinstance(u, dict) for u in units)
+
+
+def _is_gone(entry: Entry) -> bool:
+    """Whether its source is neither a file nor a built-in arena."""
+    source = entry.source
+    return source is not None and source not in built_in_names() and not os.path.lexists(source)
 
 
 def check_index(folder: Path) -> None:
@@ -109,10 +135,23 @@ def add_to_index(folder: Path, new: list[Entry]) -> None:
             # An outdated matrix is listed until a run has replaced its file.
             and (entry.results_version >= version or (folder / entry.file).is_file())
         ]
+        # An index without a checksum may be wrong anywhere, so this run's word counts for more.
+        files, sources = {e.file for e in new}, {(e.file, e.source) for e in new}
+        current = [
+            entry
+            for entry in current
+            if entry.file.endswith(f".{entry.key}.npz")
+            and not (
+                entry.file in files and ((entry.file, entry.source) in sources or _is_gone(entry))
+            )
+        ]
         merged = {(e.source or e.file, e.loading, e.key): e for e in (*current, *new)}
-        lines = ",\n".join(json.dumps(vars(merged[slot])) for slot in sorted(merged))
+        listed = [vars(merged[slot]) for slot in sorted(merged)]
+        checksum = _checksum({_MARK: FORMAT, "matrices": listed})
+        lines = ",\n".join(map(json.dumps, listed))
+        text = f'{{"{_MARK}": {FORMAT}, "{_CHECKSUM}": {checksum}, "matrices": [\n{lines}\n]}}\n'
         with write_atomically(folder / NAME) as file:
-            file.write(f'{{"{_MARK}": {FORMAT}, "matrices": [\n{lines}\n]}}\n'.encode())
+            file.write(text.encode())
         for stale in {entry.file for entry in old} - {entry.file for entry in merged.values()}:
             with contextlib.suppress(OSError):
                 (folder / stale).unlink()

@@ -1,4 +1,4 @@
-"""What `precompute` is given: where the arenas are, and the rules and units for each grid."""
+"""What `precompute` and `study` are given: the arenas, and the rules and units for each grid."""
 
 import contextlib
 import os
@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.checks import flag
+from arenalos._base.errors import ArenaError
 from arenalos._core.arena import Arena
 from arenalos._games import GAMES, game_of
 from arenalos._io.files import as_path, failure
-from arenalos._load import built_in_names
-from arenalos._rules.either import AnyRules, AnyUnit
+from arenalos._load import built_in_names, load
+from arenalos._rules.either import AnyUnit
 from arenalos._rules.hexes import Unit
-from arenalos._rules.tables import Model
+from arenalos._rules.tables import Model, inches
+from arenalos._rulesfile import OWN, Choice, choice_of, is_file, read_rules_file
 
 Source = Arena | str
 """An arena as a value, a built-in name or an absolute path."""
@@ -24,24 +26,25 @@ _SUFFIXES = (".board", ".toml")
 
 
 class Setting(NamedTuple):
-    """The rules and units of one matrix. None stands for the arena's default."""
+    """The rules and units of one matrix. None stands for the default unit."""
 
-    rules: AnyRules | None
+    rules: Choice
     attacker: AnyUnit | None
     target: AnyUnit | None
 
 
 def _each(given: Any) -> Iterable[Any]:
     """The values of an argument that takes one or many."""
-    return given if np.iterable(given) and not isinstance(given, str | bytes) else [given]
+    return given if np.iterable(given) and not isinstance(given, str | bytes | Choice) else [given]
 
 
-def find_sources(given: object, failures: dict[str, str]) -> list[Source]:
+def find_sources(given: object, failures: dict[str, str], rules: object) -> list[Source]:
     """Each arena that is given, or is in a folder that is given, once.
 
     The largest files come first, so that no worker is left with one at the end. A folder that
-    cannot be listed goes into `failures`.
+    cannot be listed goes into `failures`. A file that is among the `rules` is no arena.
     """
+    rules_files = {os.path.realpath(as_path(one)) for one in _each(rules) if is_file(one)}
     names: list[str] = []
     values: list[Source] = []
     for source in _each(given):
@@ -51,7 +54,8 @@ def find_sources(given: object, failures: dict[str, str]) -> list[Source]:
         elif isinstance(source, str) and _is_built_in(source):
             names.append(source.lower())
         elif os.path.isdir(path := as_path(source).absolute()):  # noqa: PTH112 (never raises)
-            names += _files_under(os.path.realpath(path), failures)
+            found = _files_under(os.path.realpath(path), failures)
+            names += [name for name in found if name not in rules_files]
         else:
             names.append(str(Path(os.path.realpath(path.parent), path.name)))
     if not names and not values and not failures:
@@ -94,43 +98,51 @@ def _size(name: str) -> int:
     return 0
 
 
-def variant_names() -> list[str]:
-    """Those of every game."""
-    return [name for game in GAMES.values() for name in game.variants]
+def checked_loading(interiors: object, grid_step: object) -> dict[str, Any]:
+    """The options of `load` that were given, for any game."""
+    loading = {
+        "interiors": flag("interiors", interiors),
+        "grid_step": None if grid_step is None else inches("grid_step", grid_step, 1e-6),
+    }
+    return {option: value for option, value in loading.items() if value}
 
 
-def rules_named(name: str, /, **changes: object) -> AnyRules:
-    """A variant of whichever game has one of that name."""
-    for game in GAMES.values():
-        if name.lower() in game.variants:
-            return game.rules_type.named(name, **changes)
-    raise unknown("rules", name, variant_names())
+def load_source(source: Source, loading: dict[str, Any]) -> tuple[Arena, str]:
+    """The arena, loaded with its own game's option, and that option as an index has it."""
+    if not isinstance(source, str):
+        return source, ""
+    arena = load(source)
+    option = game_of(arena).loading_option
+    if option not in loading:
+        return arena, ""
+    value = loading[option]
+    return load(source, **{option: value}), option if value is True else f"{option}={value:g}"
+
+
+def reusable(given: Any) -> Any:
+    """`given`, in a form that can be gone through twice."""
+    return list(given) if isinstance(given, Iterator) else given
 
 
 def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
     """For each key of `GAMES`, that game's rules with each of its pairs of units."""
-    variants = [_checked_variant(one) for one in _each(rules)]
+    variants, games = list[Choice](), GAMES.values()
+    for one in _each(rules):
+        variants += (
+            read_rules_file(as_path(one), games) if is_file(one) else [choice_of(one, games)]
+        )
     if isinstance(units, tuple) and len(units) == 2 and not isinstance(units[0], tuple | list):
         units = [units]
     pairs = [] if units is None else [_checked_pair(one) for one in _each(units)]
     return {
         grid: [
             Setting(variant, *pair)
-            for variant in [one for one in variants if isinstance(one, game.rules_type | None)]
-            or [None]
+            for variant in [one for one in variants if one.suits(game)] or [OWN]
             for pair in [one for one in pairs if isinstance(one[0], game.unit_type)]
             or [(None, None)]
         ]
         for grid, game in GAMES.items()
     }
-
-
-def _checked_variant(given: object) -> AnyRules | None:
-    if isinstance(given, AnyRules | None):
-        return given
-    if isinstance(given, str):
-        return rules_named(given)
-    raise ArenaError(f"rules must be names, Rules or TableRules, not {given!r}")
 
 
 def _checked_pair(given: object) -> tuple[AnyUnit | None, ...]:
@@ -145,7 +157,7 @@ def _checked_pair(given: object) -> tuple[AnyUnit | None, ...]:
 def unused_warnings(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:
     """A warning if the rules, or the units, that were given are for none of these grids."""
     given = {
-        "rules": {grid for grid in GAMES if any(one.rules for one in settings[grid])},
+        "rules": {grid for grid in GAMES if any(one.rules != OWN for one in settings[grid])},
         "units": {grid for grid in GAMES if any(one.attacker for one in settings[grid])},
     }
     for what, suited in given.items():

@@ -63,6 +63,16 @@ def entry_for(
     )
 
 
+def file_names(query: Query, entry: Entry) -> list[str]:
+    """The names that this matrix may have, today's first.
+
+    Changed rules are named after the nearest variant, which an earlier release may have lacked.
+    """
+    stem, variant, rest = entry.file.split(".", 2)
+    others = [] if entry.rules == variant else query.game.variants
+    return [entry.file, *(f"{stem}.{name}.{rest}" for name in others if name != variant)]
+
+
 def outdated_entries(query: Query, form: Form) -> list[Entry]:
     """What earlier releases would have stored for this question, the newest first."""
     return [entry_for(query, form, age=age) for age in range(1, RESULTS_VERSION)]
@@ -146,7 +156,7 @@ class Library:
         query = checked_query(arena, attacker=attacker, target=target, rules=rules)
         form = checked_form(visibility_only, max_range)
         wanted = entry_for(query, form)
-        for file in (wanted.file, self._files.get(wanted.key)):
+        for file in (*file_names(query, wanted), self._files.get(wanted.key)):
             if file and (self.folder / file).is_file():
                 return load_matrix(self.folder / file)
         entries = self.entries()  # the same arena may be there under another name

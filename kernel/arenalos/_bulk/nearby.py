@@ -9,10 +9,10 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._core.blocks import split_rows
+from arenalos._core.nearby import Neighbours
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 from arenalos._matrix.encodings import Entries, Form, Sparse, starts_of
@@ -27,14 +27,10 @@ def trace_nearby(
 ) -> Iterator[Sparse]:
     """The matrix in blocks of rows, within twice `size` bytes."""
     search = _Search(query, form, columns, size)
-    row_bytes = _BYTES_PER_ROW + 2 * search.most_near() * form.entry_type(len(columns)).itemsize
+    most = search.neighbours.most()
+    row_bytes = _BYTES_PER_ROW + 2 * most * form.entry_type(len(columns)).itemsize
     for band, part in split_rows(query, len(rows), size // row_bytes):
         yield search.band(rows[band], part.progress)
-
-
-def _square_numbers(squares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """One number for each (x, y) of a grid of squares."""
-    return squares[:, 0] * 4096 + squares[:, 1]
 
 
 class _Search:
@@ -45,28 +41,16 @@ class _Search:
         self.form, self.max_range, self.columns = form, form.max_range, columns
         self.threads = query.threads  # each takes whole patches
         self.query = query._replace(threads=1, progress=None)
-        self.points = query.arena.coordinates[:, :2]
-        self.reach, self.patch_size = query.game.range_search(form.max_range)
+        self.neighbours = Neighbours(query, columns, form.max_range)
         self.most_pairs = max(1, min(size // (self.threads * _BYTES_PER_PAIR), _MOST_PAIRS))
-
-    def most_near(self) -> int:
-        """A bound on the columns in range of any place: they lie in 3 by 3 squares of the reach."""
-        squares = _square_numbers(self.points[self.columns] // max(self.reach, 1))
-        counts = np.unique(squares, return_counts=True)[1]
-        return min(9 * int(counts.max(initial=0)), len(self.columns))
 
     def band(self, rows: Indices, progress: Progress | None) -> Sparse:
         """The block for these rows."""
-        points = self.points[rows]
-        around = self._near(points, np.arange(len(self.columns)))
-        patch_of = _square_numbers((points - points.min(axis=0)) // self.patch_size)
-        order = np.argsort(patch_of, kind="stable")
-        patches = np.split(order, np.flatnonzero(np.diff(patch_of[order])) + 1)
         counts = np.zeros(len(rows), np.int64)
         entries: list[bytes | memoryview] = [b""] * len(rows)
 
         def trace(patch: Indices) -> None:
-            near = self._near(points[patch], around)
+            near = self.neighbours.near(rows[patch])
             if not len(near):
                 return
             parts = min(len(patch), math.ceil(len(patch) * len(near) / self.most_pairs))
@@ -78,15 +62,9 @@ class _Search:
                 for row, (start, stop) in zip(part.tolist(), ends, strict=True):
                     entries[row] = data[start:stop]
 
-        run_blocks(trace, patches, self.threads, progress)
+        run_blocks(trace, self.neighbours.patches(rows), self.threads, progress)
         data = np.frombuffer(b"".join(entries), self.form.entry_type(len(self.columns)))
         return Sparse(data, (len(rows), len(self.columns)), starts_of(counts), self.form)
-
-    def _near(self, points: NDArray[np.float64], among: Indices) -> Indices:
-        """Those of the matrix's columns `among` that are within reach of the box round `points`."""
-        there = self.points[self.columns[among]]
-        gap = there - there.clip(points.min(axis=0), points.max(axis=0))
-        return among[gap[:, 0] ** 2 + gap[:, 1] ** 2 <= self.reach**2]
 
     def _visible(self, rows: Indices, near: Indices) -> Sparse:
         query, columns = self.query, self.columns[near]

@@ -5,8 +5,6 @@ from __future__ import annotations
 import concurrent.futures
 import dataclasses
 import functools
-import os
-import threading
 import time
 import warnings
 from collections.abc import Iterable
@@ -15,22 +13,21 @@ from typing import TYPE_CHECKING
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, ArenaWarning
-from arenalos._base.threads import Progress, run_blocks, thread_count
+from arenalos._base.threads import Progress
 from arenalos._bulk import index
 from arenalos._bulk.blocks import checked_form, checked_limit, require_limit
 from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import (
-    Source,
+    checked_loading,
     find_sources,
-    is_small_board,
+    reusable,
     settings_by_game,
     unused_warnings,
 )
-from arenalos._bulk.job import STEPS, JobOptions, JobResult, run_job
-from arenalos._core.query import checked_progress
+from arenalos._bulk.job import JobOptions, Stored, run_job
+from arenalos._bulk.tasks import Workers
 from arenalos._io import memory
 from arenalos._io.files import StrPath, as_path, failure, remove_stale_temporaries
-from arenalos._rules.tables import inches
 
 if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
@@ -38,6 +35,7 @@ if TYPE_CHECKING:
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
+    _Rules = StrPath | Rules | TableRules | None
     _Units = tuple[Unit, Unit] | tuple[Model, Model]
 
 _INDEX_EVERY = 5.0  # seconds
@@ -71,7 +69,7 @@ def precompute(
     sources: StrPath | HexArena | Table | Iterable[StrPath | HexArena | Table],
     folder: StrPath,
     *,
-    rules: str | Rules | TableRules | Iterable[str | Rules | TableRules | None] | None = None,
+    rules: _Rules | Iterable[_Rules] = None,
     units: _Units | Iterable[_Units] | None = None,
     visibility_only: bool = False,
     max_range: float | None = None,
@@ -91,7 +89,8 @@ def precompute(
     Args:
         sources: Files, folders of them, built-in names and arenas.
         folder: Where the matrices and their index go. It is made if need be.
-        rules: Names or values, each for the arenas of its own grid. None is an arena's own rules.
+        rules: Names, values or rules files, each for the arenas of its own grid. None is an
+            arena's own rules.
         units: Pairs (attacker, target), of `Unit` for hexes or of `Model` for tables.
         visibility_only: Keep one bit a pair.
         max_range: Trace only pairs this near, in hexes or inches.
@@ -112,42 +111,35 @@ def precompute(
     1 written, 0 unchanged, 0 failed
     1 written, 1 unchanged, 0 failed
     """
-    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
-        raise ArenaError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
-    progress = checked_progress(progress)
-    failures: dict[str, str] = {}
-    arenas = find_sources(sources, failures)
-    loading = {
-        "interiors": flag("interiors", interiors),
-        "grid_step": None if grid_step is None else inches("grid_step", grid_step, 1e-6),
-    }
+    workers, rules = Workers(threads, executor, progress), reusable(rules)
     options = JobOptions(
         folder=as_path(folder).absolute(),
         settings=settings_by_game(rules, units),
         form=checked_form(visibility_only, max_range),
-        loading={option: value for option, value in loading.items() if value},
+        loading=checked_loading(interiors, grid_step),
         verify=flag("verify", verify),
         limit=checked_limit(max_memory),
-        threads=thread_count(1 if executor is not None and threads is None else threads),
-        run_id=os.urandom(8).hex(),
     )
+    failures: dict[str, str] = {}
+    arenas = find_sources(sources, failures, rules)
     if options.limit is not None and executor is None:
         require_limit(options.limit, memory.resident())
     _prepare(options.folder)
-    collector = _Collector(options.folder, arenas, failures, progress)
-
+    indexer, task = _Indexer(options.folder), functools.partial(run_job, options)
     try:
-        if executor is None:
-            _run_here(arenas, options, collector)
-        else:
-            _run_on(executor, arenas, options, collector)
+        failures |= workers.run(task, arenas, indexer.record, side_by_side=options.limit is None)
     finally:
-        collector.write_index()
+        indexer.write()
         remove_stale_temporaries(options.folder)  # of workers that were lost
-    grids = {result.grid for result in collector.results if result.grid}
-    for message in unused_warnings(options.settings, grids):
+    stored = [each for _, results in sorted(indexer.results.items()) for each in results]
+    for message in unused_warnings(options.settings, {each.grid for each in stored}):
         warnings.warn(message, ArenaWarning, stacklevel=2)
-    return collector.summary()
+    return Summary(
+        folder=options.folder,
+        written=tuple(each.entry for each in stored if each.is_new),
+        unchanged=tuple(each.entry for each in stored if not each.is_new),
+        failures=dict(sorted((failures | indexer.failure).items())),
+    )
 
 
 def _prepare(folder: Path) -> None:
@@ -161,112 +153,26 @@ def _prepare(folder: Path) -> None:
     index.check_index(folder)
 
 
-def _run_here(arenas: list[Source], options: JobOptions, collector: _Collector) -> None:
-    """Large arenas go side by side, so that one is traced while another is written.
+class _Indexer:
+    """Gathers the results, and keeps the index up to date."""
 
-    A small board is mostly Python's work, and threads would only fight over the interpreter.
-    """
-
-    def work(options: JobOptions, number: int) -> None:
-        progress = functools.partial(collector.advance, number)
-        collector.record(number, run_job(arenas[number], options, progress))
-
-    large: list[int] = []
-    alone: list[int] = []
-    for number, arena in enumerate(arenas):
-        (alone if options.limit is not None or is_small_board(arena) else large).append(number)
-    workers = max(1, min(options.threads, len(large)))
-    shared = dataclasses.replace(options, threads=options.threads // workers)
-    run_blocks(functools.partial(work, shared), large, workers)
-    for number in alone:
-        work(options, number)
-
-
-def _run_on(
-    executor: concurrent.futures.Executor,
-    arenas: list[Source],
-    options: JobOptions,
-    collector: _Collector,
-) -> None:
-    numbers = {}
-    try:
-        for number, arena in enumerate(arenas):
-            try:
-                numbers[executor.submit(run_job, arena, options)] = number
-            except concurrent.futures.BrokenExecutor as error:
-                collector.record(number, _lost(error))
-        for future in concurrent.futures.as_completed(numbers):
-            try:
-                result = future.result()
-            except Exception as error:
-                result = _lost(error)
-            collector.record(numbers[future], result)
-    finally:
-        for future in numbers:
-            future.cancel()
-
-
-def _lost(error: Exception) -> JobResult:
-    return JobResult(error=f"its task was lost ({error!r}). Run again to finish")
-
-
-class _Collector:
-    """Gathers results from any thread, reports progress and keeps the index up to date."""
-
-    def __init__(
-        self,
-        folder: Path,
-        arenas: list[Source],
-        failures: dict[str, str],
-        progress: Progress | None,
-    ) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._arenas = arenas
-        self._failures = failures
-        self._progress = progress
-        self.results = [JobResult() for _ in arenas]
-        self._steps = [0] * len(arenas)
-        self._done = 0
+        self.results: dict[int, list[Stored]] = {}
+        self.failure: dict[str, str] = {}
         self._unindexed: list[Entry] = []
         self._indexed_at = time.monotonic()
-        self._lock = threading.RLock()
 
-    def advance(self, number: int, done: int, total: int) -> None:
-        if self._progress is not None:
-            with self._lock:
-                steps = STEPS * done // total
-                self._done += steps - self._steps[number]
-                self._steps[number] = steps
-                self._progress(self._done, STEPS * len(self._arenas))
+    def record(self, number: int, results: list[Stored]) -> None:
+        self.results[number] = results
+        self._unindexed += [each.entry for each in results]
+        if time.monotonic() - self._indexed_at > _INDEX_EVERY:
+            self.write()
 
-    def record(self, number: int, result: JobResult) -> None:
-        with self._lock:
-            self.results[number] = result
-            self._unindexed += result.written + result.unchanged
-            if time.monotonic() - self._indexed_at > _INDEX_EVERY:
-                self.write_index()
-            self.advance(number, 1, 1)
-
-    def write_index(self) -> None:
-        with self._lock:
-            path = str(self._folder / index.NAME)
-            try:
-                index.add_to_index(self._folder, self._unindexed)
-                self._unindexed = []
-                self._failures.pop(path, None)
-            except ArenaError as error:
-                self._failures[path] = str(error)
-            self._indexed_at = time.monotonic()
-
-    def summary(self) -> Summary:
-        failures = {}
-        for number, (arena, result) in enumerate(zip(self._arenas, self.results, strict=True)):
-            if (error := result.error) is not None:
-                name = arena if isinstance(arena, str) else f"{arena.name} (arena {number + 1})"
-                failures[name] = error if error.startswith(name) else f"{name}: {error}"
-        return Summary(
-            folder=self._folder,
-            written=tuple(entry for result in self.results for entry in result.written),
-            unchanged=tuple(entry for result in self.results for entry in result.unchanged),
-            failures=dict(sorted((failures | self._failures).items())),
-        )
+    def write(self) -> None:
+        try:
+            index.add_to_index(self._folder, self._unindexed)
+            self._unindexed, self.failure = [], {}
+        except ArenaError as error:
+            self.failure = {str(self._folder / index.NAME): str(error)}
+        self._indexed_at = time.monotonic()

@@ -4,23 +4,35 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import os
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
+from arenalos._cli.console import say
 from arenalos._cli.event_options import apply_events, event_options
+from arenalos._cli.scheduler import executor_at, scheduler_option
 from arenalos._compare import formats
-from arenalos._compare.compare import Case, checked_cases, compare_cases
+from arenalos._compare.compare import (
+    Case,
+    checked_cases,
+    checked_counting,
+    compare_cases,
+    standable,
+)
 from arenalos._compare.comparison import Comparison
-from arenalos._compare.rulesfile import is_file
+from arenalos._compare.study import study
 from arenalos._core.blocks import part_of
-from arenalos._games import checked_query
+from arenalos._games import GAMES, checked_query, game_of
 from arenalos._io.files import check_name, write_atomically
 from arenalos._io.toml import located
+from arenalos._load import built_in_names
+from arenalos._rulesfile import choices, is_file
 
 
 class _Command(click.Command):
@@ -48,14 +60,20 @@ class _Command(click.Command):
     "compared with the first, and a single one with the arena's own.  [default: every variant]",
 )
 @click.option("--after", metavar="ARENA", help="Compare with this state of the arena instead.")
+@click.option("--total", is_flag=True, help="Sum over the arenas, as for a folder.")
 @options.unit_options
+@click.option(
+    "--max-range", type=float, metavar="N", help="Count only pairs this near: hexes or inches."
+)
+@click.option("--standable-by", metavar="UNIT", help="Count only where this unit can stand.")
+@click.option("--shares", is_flag=True, help="Give a share beside each count by range.")
 @click.option(
     "--most-affected",
     type=click.IntRange(0),
     default=5,
     show_default=True,
     metavar="N",
-    help="Positions to list for each variant.",
+    help="Positions, or in a study arenas, to list for each variant.",
 )
 @click.option(
     "--examples",
@@ -68,15 +86,23 @@ class _Command(click.Command):
 @options.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("-o", "--output", metavar="FILE", help="Write to a .txt, .json or .csv file.")
+@click.option("--chart", metavar="FILE", help="Also draw the study, in a .png or .svg file.")
 @options.threads_option
+@scheduler_option
 @options.loading_options
 @event_options
 def command(
     arenas: tuple[str, ...],
     rules: tuple[str, ...],
     after: str | None,
+    total: bool,
     attacker: str | None,
     target: str | None,
+    max_range: float | None,
+    standable_by: str | None,
+    shares: bool,
+    chart: str | None,
+    scheduler: str | None,
     as_json: bool,
     as_csv: bool,
     output: str | None,
@@ -93,6 +119,12 @@ def command(
       arenalos compare factory --rules two-segment solid-floors geometric
       arenalos compare *.board --rules total-warfare my-rules.toml -o variants.csv
 
+    A folder, --total, --chart or --scheduler makes it a study: one report on all the arenas. If
+    some of them fail, the rest go on, and the exit status is 1.
+
+    \b
+      arenalos compare boards/ --rules total-warfare diagram --max-range 21 --chart study.png
+
     With --after, events apply to that arena alone, so this shows what an event changes:
 
     \b
@@ -103,8 +135,19 @@ def command(
     if output is not None:
         options.check_output(output, *arenas, *rules, *filter(None, [after]))
     suffix = _suffix(as_json, as_csv, output)
+    if total or chart is not None or scheduler is not None or any(map(_is_folder, arenas)):
+        _refuse_in_a_study("after", "examples", *events)
+        chosen = [*map(options.read_choice, rules)]
+        units = {"attacker": attacker, "target": target, "standable_by": standable_by}
+        keywords = {
+            "max_range": max_range, "most_affected": most_affected, "threads": threads,
+            "interiors": interiors, "grid_step": grid_step, **_read_units(units, chosen),
+        }  # fmt: skip
+        _study(arenas, chosen or None, keywords, scheduler, suffix, output, chart)
+        return
+    counting = checked_counting(max_range, None, shares, most_affected, examples)
 
-    def read_cases(source: str) -> list[Case]:
+    def read_cases(source: str) -> tuple[list[Case], Any]:
         arena, later = arenalos.load(source, interiors=interiors, grid_step=grid_step), None
         if after is not None:
             later = arenalos.load(after, interiors=interiors, grid_step=grid_step)
@@ -114,19 +157,76 @@ def command(
             chosen = [each if is_file(each) else options.read_rules(arena, each) for each in rules]
             units = options.read_sight(arena, attacker, target, None)
             query = checked_query(arena, threads=threads, **units)
-            return checked_cases(query, chosen or None, later)
+            unit = None if standable_by is None else options.read_unit(game_of(arena), standable_by)
+            return standable(checked_cases(query, chosen or None, later), unit), unit
 
     waiting = [read_cases(source) for source in arenas]  # All is checked before any is traced.
-    names = [cases[0].query.arena.name for cases in waiting]
+    names = [cases[0].query.arena.name for cases, _ in waiting]
     found: list[Comparison] = []
     with options.long_work("Comparing") as progress:
         for done, source in enumerate(arenas):
             part = part_of(progress, done * 100, (done + 1) * 100, len(arenas) * 100)
             # Taking it off the list frees the arena, and what it has cached, once it is done.
-            result = compare_cases(waiting.pop(0), most_affected, examples, part)
+            cases, unit = waiting.pop(0)
+            result = compare_cases(cases, counting._replace(standable_by=unit), part)
             ambiguous = names.count(result.arena) > 1
             found.append(dataclasses.replace(result, arena=source) if ambiguous else result)
-    _write(found, suffix, output)
+    if suffix == ".csv":
+        _write(formats.sheet(each.to_dict() for each in found), suffix, output)
+    elif suffix == ".json":
+        _write(json.dumps([each.to_dict() for each in found], indent=2) + "\n", suffix, output)
+    else:
+        _write("\n\n\n".join(map(str, found)) + "\n", suffix, output)
+
+
+def _is_folder(source: str) -> bool:
+    """A built-in name stays one, though a folder be called so too."""
+    return source.lower() not in built_in_names() and os.path.isdir(source)  # noqa: PTH112
+
+
+def _refuse_in_a_study(*names: str) -> None:
+    for name in names:
+        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise ArenaError(f"--{name} is for arenas compared one by one, and not for a study")
+
+
+def _read_units(texts: dict[str, str | None], rules: list[Any]) -> dict[str, Any]:
+    """The units, for the first game that both they and the rules suit."""
+    given = {name: text for name, text in texts.items() if text is not None}
+    chosen, faults = choices(rules, GAMES.values()) if rules else [], []
+    for game in [g for g in GAMES.values() if all(c.suits(g) for c in chosen)] or GAMES.values():
+        try:
+            return {name: options.read_unit(game, text) for name, text in given.items()}
+        except ArenaError as error:
+            faults.append(error)
+    raise faults[0]
+
+
+def _study(
+    sources: tuple[str, ...],
+    rules: list[Any] | None,
+    keywords: dict[str, Any],
+    scheduler: str | None,
+    suffix: str,
+    output: str | None,
+    chart: str | None,
+) -> None:
+    if chart is not None:
+        if (picture := options.check_output(chart).suffix.lower()[1:]) not in ("png", "svg"):
+            raise ArenaError(f"{chart}: end the name in .png or .svg")
+        from arenalos._canvas.saving import save  # now, in case matplotlib is missing
+    with executor_at(scheduler) as executor, options.long_work("Comparing") as progress:
+        found = study(sources, rules, executor=executor, progress=progress, **keywords)
+    for message in found.failures.values():
+        say(f"Failed: {message}")
+    if suffix == ".json":
+        _write(json.dumps(found.to_dict(), indent=2) + "\n", suffix, output)
+    else:
+        _write(found._sheet() if suffix == ".csv" else f"{found}\n", suffix, output)
+    if chart is not None:
+        save(arenalos.plot.study(found), chart, picture)
+    if found.failures:
+        raise click.exceptions.Exit(1)
 
 
 def _suffix(as_json: bool, as_csv: bool, output: str | None) -> str:
@@ -143,13 +243,7 @@ def _suffix(as_json: bool, as_csv: bool, output: str | None) -> str:
     return asked
 
 
-def _write(found: list[Comparison], suffix: str, output: str | None) -> None:
-    if suffix == ".csv":
-        text = formats.sheet(each.to_dict() for each in found)
-    elif suffix == ".json":
-        text = json.dumps([each.to_dict() for each in found], indent=2) + "\n"
-    else:
-        text = "\n\n\n".join(map(str, found)) + "\n"
+def _write(text: str, suffix: str, output: str | None) -> None:
     if output is None:
         click.echo(text, nl=False)
         return

@@ -26,15 +26,15 @@ import arenalos
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
-from arenalos._compare.rulesfile import is_file, one_variant
 from arenalos._core.arena import Arena, Game
-from arenalos._games import game_of
+from arenalos._games import GAMES, game_of
 from arenalos._io.files import StrPath, as_path, check_writable
+from arenalos._rulesfile import Choice, changed, is_file, one_variant
 
 __all__ = [
     "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
-    "print_json", "read_fields", "read_rules", "read_sight", "read_unit", "rules_option",
-    "sight_options", "size_options", "stack", "threads_option", "unit_options",
+    "print_json", "read_choice", "read_fields", "read_rules", "read_sight", "read_unit",
+    "rules_option", "sight_options", "size_options", "stack", "threads_option", "unit_options",
 ]  # fmt: skip
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -158,6 +158,14 @@ def read_rules(arena: Arena, text: str | None) -> Any:
         return kind.named(name, **changes)
     _check_fields("field of the rules", changes, [field.name for field in dataclasses.fields(kind)])
     return dataclasses.replace(arena.rules, **changes)
+
+
+def read_choice(text: str) -> Choice | str:
+    """As `read_rules`, for many arenas. The name of a rules file is passed on."""
+    if is_file(text):
+        return text
+    name, changes = read_fields(text)
+    return changed(name or None, changes, GAMES.values())
 
 
 def read_fields(text: str) -> tuple[str, dict[str, Any]]:

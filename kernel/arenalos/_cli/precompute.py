@@ -1,24 +1,18 @@
 """`arenalos precompute`."""
 
-import contextlib
 import time
-from collections.abc import Iterator
-from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arenalos._base.errors import ArenaError
-from arenalos._bulk.inputs import rules_named, variant_names
 from arenalos._bulk.precompute import precompute
 from arenalos._cli import options
 from arenalos._cli.console import say
-from arenalos._compare.rulesfile import is_file
+from arenalos._cli.scheduler import executor_at, scheduler_option
 from arenalos._games import GAMES
-from arenalos._rules.either import AnyRules
-
-_TIMEOUT = 10  # seconds, for a scheduler to answer
+from arenalos._rulesfile import variant_names
 
 
 @click.command("precompute")
@@ -28,7 +22,8 @@ _TIMEOUT = 10  # seconds, for a scheduler to answer
     "--rules",
     multiple=True,
     metavar="RULES",
-    help="A variant, with any fields changed, or `own`. Repeat it for more.  [default: own]",
+    help="A variant or `own`, with any fields changed, or a .toml rules file. Repeat it for "
+    "more.  [default: own]",
 )
 @click.option(
     "--units",
@@ -41,7 +36,7 @@ _TIMEOUT = 10  # seconds, for a scheduler to answer
 @options.loading_options
 @click.option("--verify", is_flag=True, help="Read each existing matrix, and redo it if damaged.")
 @options.threads_option
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@scheduler_option
 @options.json_option
 def command(
     paths: tuple[str, ...],
@@ -58,11 +53,11 @@ def command(
     what changed. If some arenas fail, the rest go on, and the exit status is 1.
     """
     for path in paths:
-        if path.lower() in ("own", *variant_names()) and not Path(path).exists():
+        if path.lower() in ("own", *variant_names(GAMES.values())) and not Path(path).exists():
             raise ArenaError(f"{path} is a variant and no file: write --rules {path}")
-    variants = [*map(_read_rules, rules)]
+    variants = [*map(options.read_choice, rules)]
     pairs = [pair for text in units for pair in _read_pairs(text)]
-    with _executor(scheduler) as executor, options.long_work("Precomputing") as progress:
+    with executor_at(scheduler) as executor, options.long_work("Precomputing") as progress:
         began = time.perf_counter()
         summary = precompute(
             paths,
@@ -86,17 +81,6 @@ def command(
         raise click.exceptions.Exit(1)
 
 
-def _read_rules(text: str) -> AnyRules | None:
-    if is_file(text):  # Its changes may be to an arena's own rules, which differ.
-        raise ArenaError(f"{text}: give the fields here instead, as in diagram,blocking_points=4")
-    name, changes = options.read_fields(text)
-    if name.lower() not in ("", "own"):
-        return rules_named(name, **changes)
-    if changes:
-        raise ArenaError(f"name the variant to change, as in total-warfare,{text.split(',')[-1]}")
-    return None
-
-
 def _read_pairs(text: str) -> list[tuple[Any, Any]]:
     """The pair for each grid that it suits: `height=2` is a unit, and a model too."""
     attacker, colon, target = text.partition(":")
@@ -110,24 +94,3 @@ def _read_pairs(text: str) -> list[tuple[Any, Any]]:
     if not pairs:
         raise ArenaError(f"--units {text}: {errors['table' if '=' in text else 'hex']}")
     return pairs
-
-
-@contextlib.contextmanager
-def _executor(scheduler: str | None) -> Iterator[Executor | None]:
-    if scheduler is None:
-        yield None
-        return
-    if not scheduler.strip():
-        raise ArenaError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ArenaError('--scheduler needs Dask: run `pip install ".[dask]"` in a clone') from None
-    try:
-        client = Client(scheduler, timeout=_TIMEOUT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise ArenaError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-    with client:
-        if not client.nthreads():
-            say(f"Waiting for a worker to join {scheduler}.")
-        yield client.get_executor(pure=False)

@@ -1,26 +1,25 @@
-"""Tracing an arena under several rules, block by block."""
+"""Comparing variants, or two states, of one arena."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, Unpack, overload
 
 import numpy as np
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import Progress
+from arenalos._bulk.blocks import checked_form
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.results import Example, Variant
-from arenalos._compare.rulesfile import variants
-from arenalos._compare.tally import Compared, Tally
 from arenalos._core.arena import Arena
-from arenalos._core.blocks import part_of, trace_blocks
 from arenalos._core.positions import Indices
-from arenalos._core.query import Query
+from arenalos._core.query import Query, checked_unit
 from arenalos._games import checked_query, game_of
 from arenalos._io.files import StrPath
-from arenalos._matrix.matrix import Matrix
+from arenalos._rules.either import AnyUnit
+from arenalos._rulesfile import variants
 
 if TYPE_CHECKING:
     from arenalos._core.keywords import CompareKeywords
@@ -32,8 +31,6 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 Variants: TypeAlias = StrPath | R | Iterable[StrPath | R] | Mapping[str, str | R] | None
 
-_BLOCK_PAIRS = 48 << 20  # two blocks are held at once, at one byte a pair
-
 
 class Case(NamedTuple):
     """One of the things compared: an arena under one set of rules, at these positions."""
@@ -41,6 +38,33 @@ class Case(NamedTuple):
     name: str
     query: Query
     indices: Indices
+
+
+class Counting(NamedTuple):
+    """Which pairs to count, and in what detail. `checked_counting` makes one."""
+
+    max_range: float | None
+    standable_by: AnyUnit | None
+    shares: bool
+    most_affected: int
+    examples: int
+
+
+def checked_counting(
+    max_range: float | None,
+    standable_by: AnyUnit | None,
+    shares: object,
+    most_affected: object,
+    examples: object,
+) -> Counting:
+    """From the keywords of `compare`. The unit is checked later, against the arena."""
+    return Counting(
+        checked_form(False, max_range).max_range,
+        standable_by,
+        flag("shares", shares) or max_range is not None,
+        whole_number("most_affected", most_affected, 0, 10**9),
+        whole_number("examples", examples, 0, 1000),
+    )
 
 
 @overload
@@ -66,6 +90,9 @@ def compare(
     after: HexArena | Table | None = None,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
+    max_range: float | None = None,
+    standable_by: Unit | Model | None = None,
+    shares: bool = False,
     most_affected: int = 5,
     examples: int = 1,
     threads: int | None = None,
@@ -81,6 +108,9 @@ def compare(
         after: Another state of the arena, to compare with `arena` instead. Only the labels that
             both have are compared, under one set of rules.
         attacker, target, threads, progress: As for `los_matrix`.
+        max_range: Count only pairs this near, in hexes or inches. It implies `shares`.
+        standable_by: Count only the positions where this unit can stand, under the first rules.
+        shares: Also count the first variant's sight by range, to give each change as a share.
         most_affected: How many positions to list for each variant.
         examples: How many pairs to explain for each kind of change.
 
@@ -92,13 +122,12 @@ def compare(
     >>> floorless.examples[0].before.visible, floorless.examples[0].after.visible
     (False, True)
     """
-    most_affected = whole_number("most_affected", most_affected, 0, 10**9)
-    examples = whole_number("examples", examples, 0, 1000)
+    counting = checked_counting(max_range, standable_by, shares, most_affected, examples)
     query = checked_query(
         arena, attacker=attacker, target=target, threads=threads, progress=progress
     )
     cases = checked_cases(query._replace(progress=None), rules, after)
-    return compare_cases(cases, most_affected, examples, query.progress)
+    return compare_cases(standable(cases, standable_by), counting, query.progress)
 
 
 def checked_cases(query: Query, rules: object, after: Arena | None) -> list[Case]:
@@ -129,71 +158,54 @@ def checked_cases(query: Query, rules: object, after: Arena | None) -> list[Case
     ]
 
 
-def compare_cases(
-    cases: list[Case], most_affected: int, examples: int, progress: Progress | None
-) -> Comparison:
-    """Trace the cases side by side, and count how each differs from the first."""
+def standable(cases: list[Case], unit: object) -> list[Case]:
+    """The cases, at only those positions where `unit`, if given, can stand in every state."""
+    if unit is None:
+        return cases
     first = cases[0].query
-    compared, count = Compared(first, cases[0].indices), len(cases[0].indices)
-    tallies = [Tally(compared, examples) for _ in cases]
-    tracers = [_TimedBlocks(case) for case in cases]
-    start = 0
-    while start < count:
-        baseline = next(tracers[0])
-        stop = start + baseline.shape[0]
-        report = part_of(progress, start * len(cases), stop * len(cases), count * len(cases))
-        for number, (tracer, tally) in enumerate(zip(tracers, tallies, strict=True)):
-            tally.add(start, baseline, next(tracer) if number else baseline)
-            if report is not None:
-                report(number + 1, len(cases))
-        del baseline  # before the next is traced
-        start = stop
+    unit = checked_unit(first.game, "standable_by", unit)
+    states = {id(case.query.arena): case for case in cases}.values()
+    masks = [first.game.can_stand(c.query.arena, unit, first.rules)[c.indices] for c in states]
+    if not (kept := np.logical_and.reduce(masks)).any():
+        raise ArenaError(f"{first.arena.name} has no position where that unit can stand")
+    return [case._replace(indices=case.indices[kept]) for case in cases]
+
+
+def compare_cases(cases: list[Case], counting: Counting, progress: Progress | None) -> Comparison:
+    """Trace the cases, and say how each differs from the first."""
+    from arenalos._compare.tracing import count_cases
+
+    first, traced = cases[0].query, [(case.query, case.indices) for case in cases]
+    baseline, tallies, times = count_cases(
+        traced, counting.max_range, counting.shares, counting.examples, progress
+    )
 
     def example(query: Query, change: str, row: int, column: int) -> Example:
-        ends = compared.label(row), compared.label(column)
+        ends = baseline.label(row), baseline.label(column)
         return Example(change=change, before=first.sight(*ends), after=query.sight(*ends))
 
     found = tuple(
         Variant(
             name=case.name,
             rules=case.query.rules,
-            share=tally.totals["visible"] / count**2,
-            seconds=round(tracer.seconds, 6),
+            share=(totals := tally.totals())["visible"] / baseline.pairs,
+            seconds=round(seconds, 6),
             by_range=tally.by_range(),
             by_storey=tally.by_storey(),
-            most_affected=tally.most_affected(most_affected),
-            examples=tuple(
-                example(case.query, change, row, column)
-                for change, closest in tally.closest.items()
-                for _, row, column in closest
-            ),
-            **tally.totals,
+            most_affected=tally.most_affected(counting.most_affected),
+            examples=tuple(example(case.query, *pair) for pair in tally.closest()),
+            **totals,
         )
-        for case, tracer, tally in zip(cases, tracers, tallies, strict=True)
+        for case, tally, seconds in zip(cases, tallies, times, strict=True)
     )
     return Comparison(
         arena=first.arena.name,
         grid=first.arena.grid,
         attacker=first.attacker,
         target=first.target,
-        positions=count,
-        pairs=count**2,
+        positions=len(baseline.indices),
+        pairs=baseline.pairs,
         variants=found,
+        max_range=counting.max_range,
+        standable_by=counting.standable_by,
     )
-
-
-class _TimedBlocks(Iterator[Matrix]):
-    """A case's matrix in blocks of rows, and the seconds spent on tracing them."""
-
-    def __init__(self, case: Case) -> None:
-        positions = case.query.positions("positions", case.indices)
-        # A first call may compile its kernels or load them, which is not the variant's time.
-        next(trace_blocks(case.query, positions, positions, _BLOCK_PAIRS))
-        self._blocks = trace_blocks(case.query, positions, positions, _BLOCK_PAIRS)
-        self.seconds = 0.0
-
-    def __next__(self) -> Matrix:
-        began = time.perf_counter()
-        block = next(self._blocks)
-        self.seconds += time.perf_counter() - began
-        return block

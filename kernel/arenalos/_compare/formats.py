@@ -3,14 +3,15 @@
 import csv
 import io
 import itertools
+import math
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from arenalos._base.text import aligned
-from arenalos._compare.results import Variant
-from arenalos._compare.tally import TOTALS
+from arenalos._compare.results import TOTALS, RangeChange, Variant
+from arenalos._rules.hexes import differ_only_in_movement
 
 _MOST_LINES = 10
 _TOTALS = (TOTALS[0], "share", *TOTALS[1:], "seconds")
@@ -26,8 +27,13 @@ _MISREAD = re.compile(
 )
 
 
-def report(title: str, variants: Sequence[Variant], unit: str) -> str:
-    """The summary of every variant, then the details of each against the first."""
+def report(
+    title: str, variants: Sequence[Variant], unit: str, arenas: Sequence[list[str]] | None = None
+) -> str:
+    """The summary of every variant, then the details of each against the first.
+
+    A study gives what it has to add about the `arenas`, for each variant but the first.
+    """
     first, *others = variants
     head = "variant", "visible", "gained", "lost", "cover", "hindrance", "modifier", "seconds"
     rows = [(first.name, f"{first.share:.2%}", *[""] * 5, f"{first.seconds:.4f}")]
@@ -45,22 +51,70 @@ def report(title: str, variants: Sequence[Variant], unit: str) -> str:
         for each in others
     ]
     blocks = [title, aligned([head, *rows])]
-    for each in others:
-        details = list(_details(each, first.name, unit))
-        blocks.append(f"{each.name} against {first.name}" + ("" if details else ": no difference"))
+    for each, more in zip(others, arenas or [[] for _ in others], strict=True):
+        details = [*_details(each, first.name, unit), *more]
+        verdict = "" if details else ": no difference"
+        if differ_only_in_movement(first.rules, each.rules) and not details:
+            verdict += " in sight. These rules differ only in movement, which is not compared"
+        blocks.append(f"{each.name} against {first.name}{verdict}")
         blocks += [textwrap.indent(block, "  ") for block in details]
     return "\n\n".join(blocks)
 
 
+def bands(by_range: Sequence[RangeChange], most: int) -> dict[str, RangeChange]:
+    """Range 0 and at most `most` even bands, by name. A band's `range` is its last."""
+    width, found = max(1, -(-by_range[-1].range // most)), {}
+    for band, group in itertools.groupby(by_range, lambda at: -(-at.range // width)):
+        last = band * width
+        if by_range[-1].visible_before is not None:  # then no pair beyond it counts
+            last = min(last, by_range[-1].range)
+        first = (band - 1) * width + 1
+        found[f"{first}-{last}" if band and first < last else str(last)] = summed(last, [*group])
+    return found
+
+
+def summed(distance: int, changes: Sequence[RangeChange]) -> RangeChange:
+    """Several as one, at that range."""
+    seen = [at.visible_before for at in changes if at.visible_before is not None]
+    return RangeChange(
+        range=distance,
+        gained=sum(at.gained for at in changes),
+        lost=sum(at.lost for at in changes),
+        visible_before=sum(seen) if seen else None,
+    )
+
+
+def percent(share: float | None, sign: str = "") -> str:
+    """A share that is not nothing never reads as nothing.
+
+    >>> [percent(share) for share in (0.1234, 0.0012, 0.00001, 0, None)], percent(0.02, "+")
+    (['12.3%', '0.12%', '0.001%', '0%', '-'], '+2.0%')
+    """
+    if not share:
+        return "-" if share is None else "0%"
+    places = 1 if abs(share) >= 0.01 else max(2, math.ceil(-math.log10(abs(share) * 100)))
+    return f"{share:{sign}.{places}%}"
+
+
+def wrapped(paragraph: str) -> str:
+    """For a terminal, with no name broken."""
+    return textwrap.fill(paragraph, 80, break_long_words=False, break_on_hyphens=False)
+
+
+def _by_range(by_range: Sequence[RangeChange], unit: str) -> str:
+    found, head = bands(by_range, _MOST_LINES).items(), f"range in {unit}"
+    if by_range[0].visible_before is None:
+        return aligned([(head, "gained", "lost"), *((n, at.gained, at.lost) for n, at in found)])
+    rows: list[Sequence[str | int]] = [(head, "visible before", "gained", "share", "lost", "share")]
+    for name, at in found:
+        gained, lost = (at.gained, percent(at.gained_share)), (at.lost, percent(at.lost_share))
+        rows.append((name, at.visible_before or 0, *gained, *lost))
+    return aligned(rows)
+
+
 def _details(variant: Variant, first: str, unit: str) -> Iterator[str]:
-    if variant.by_range:
-        width = max(1, -(-variant.by_range[-1].range // _MOST_LINES))
-        bands = []
-        for band, group in itertools.groupby(variant.by_range, lambda at: -(-at.range // width)):
-            changes, last = list(group), band * width
-            name = f"{last - width + 1}-{last}" if band and width > 1 else str(last)
-            bands.append((name, sum(at.gained for at in changes), sum(at.lost for at in changes)))
-        yield aligned([(f"range in {unit}", "gained", "lost"), *bands])
+    if variant.gained or variant.lost:
+        yield _by_range(variant.by_range, unit)
 
         storeys = [(f"{s.attacker} -> {s.target}", s.gained, s.lost) for s in variant.by_storey]
         if len(storeys) > _MOST_LINES:
@@ -77,8 +131,8 @@ def _details(variant: Variant, first: str, unit: str) -> Iterator[str]:
         yield f"Example ({example.change}), {first} and then {variant.name}:\n{both}"
 
 
-def sheet(comparisons: Iterable[dict[str, Any]]) -> str:
-    """CSV for the `to_dict()` of each comparison: the summaries, then the details."""
+def sheet(comparisons: Iterable[dict[str, Any]], more: Iterable[dict[str, Any]] = ()) -> str:
+    """CSV for the `to_dict()` of each comparison: the summaries, the details, then `more` rows."""
     summaries, details = [], []
     for comparison in comparisons:
         for variant in comparison["variants"]:
@@ -87,9 +141,11 @@ def sheet(comparisons: Iterable[dict[str, Any]]) -> str:
             summaries.append(names | {"section": "summary"} | totals)
             details += [names | {"section": kind} | row for kind, row in _sections(variant)]
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+    rows = [*summaries, *details, *more]
+    columns = dict.fromkeys([*_COLUMNS, *(key for row in rows for key in row)])
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    for row in summaries + details:
+    for row in rows:
         writer.writerow({key: _as_text(x) if isinstance(x, str) else x for key, x in row.items()})
     return text.getvalue()
 

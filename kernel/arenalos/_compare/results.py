@@ -6,14 +6,35 @@ from typing import Generic
 from arenalos._matrix.sight import Sight
 from arenalos._rules.either import Rules_co
 
+TOTALS = (
+    "visible", "gained", "lost", "cover_gained", "cover_lost", "hindrance_up", "hindrance_down",
+    "modifier_up", "modifier_down",
+)  # fmt: skip
+"""The counts of a `Variant`."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class RangeChange:
-    """The pairs gained and lost at one range: in hexes, or in inches rounded up."""
+    """The pairs gained and lost at one range: in hexes, or in inches rounded up.
+
+    `visible_before` counts the pairs at that range that the first variant sees, if shares were
+    asked for.
+    """
 
     range: int
     gained: int
     lost: int
+    visible_before: int | None = None
+
+    @property
+    def gained_share(self) -> float | None:
+        """`gained` as a share of `visible_before`. None if there is no such pair."""
+        return self.gained / self.visible_before if self.visible_before else None
+
+    @property
+    def lost_share(self) -> float | None:
+        """The same for `lost`."""
+        return self.lost / self.visible_before if self.visible_before else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,3 +87,39 @@ class Variant(Generic[Rules_co]):
     by_storey: tuple[StoreyChange, ...]
     most_affected: tuple[PositionChange, ...]
     examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArenaChange:
+    """One variant on one arena of a study.
+
+    `change` is the pairs gained less those lost, as a share of those that the first variant sees.
+    `modified` counts the pairs that both see, with different modifiers.
+    """
+
+    arena: str
+    change: float
+    gained: int
+    lost: int
+    modified: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """How one variant's effect differs among the arenas of a study.
+
+    Attributes:
+        changes: The `change` of each arena, in the study's order. See `ArenaChange`.
+        median: Their median.
+        gaining: The arenas with more sight than under the first variant.
+        losing: Those with less.
+        most_affected: The arenas where the largest share of sight is gained or lost, or failing
+            that, modified.
+    """
+
+    name: str
+    changes: tuple[float, ...]
+    median: float
+    gaining: int
+    losing: int
+    most_affected: tuple[ArenaChange, ...]

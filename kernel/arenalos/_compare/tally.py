@@ -1,149 +1,127 @@
-"""Counting the differences between two matrices, a few rows at a time."""
+"""Counting the differences between two matrices, a block at a time. It imports Numba."""
 
-import collections
-from collections.abc import Sequence
-from typing import Any
+import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arenalos._compare.results import PositionChange, RangeChange, StoreyChange
+from arenalos._compare.kernel import count
+from arenalos._compare.kernel.count import Answers
+from arenalos._compare.results import TOTALS, PositionChange, RangeChange, StoreyChange
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
-from arenalos._matrix.layers import LAYERS, unpack
-from arenalos._matrix.matrix import Matrix
+from arenalos._rules.either import GRIDS
 
-Layers = Sequence[NDArray[Any]]  # visible, cover, hindrance and modifier
-
-TOTALS = (
-    "visible", "gained", "lost", "cover_gained", "cover_lost", "hindrance_up", "hindrance_down",
-    "modifier_up", "modifier_down",
-)  # fmt: skip
 CHANGES = ("gained", "lost", "cover", "hindrance", "modifier")
-_STRIP_PAIRS = 1 << 18  # small enough that a strip's masks stay in the processor's cache
+_NO_EXAMPLE = np.iinfo(np.int64).max
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1  # in the order of TOTALS[1:]
 
 
-class Compared:
-    """The positions compared: `indices` of the arena's, each with its label and its storey."""
+class Baseline:
+    """The positions compared, which are `indices` of the arena's, and what the first case sees."""
 
-    def __init__(self, query: Query, indices: Indices) -> None:
-        self.arena, self.indices = query.arena, indices
+    def __init__(
+        self, query: Query, indices: Indices, max_range: float | None, shares: bool
+    ) -> None:
+        self._arena, self.indices = query.arena, indices
+        self.counts_hindrance = GRIDS[query.arena.grid].counts_hindrance
         upstairs = query.game.above_ground(query.arena)
         levels = np.where(upstairs, query.arena.coordinates[:, 2], -np.inf)[indices]
-        distinct, self.storeys = np.unique(levels, return_inverse=True)
-        self.storey_names = [f"level {z:g}" if z > -np.inf else "ground" for z in distinct]
+        distinct, storeys = np.unique(levels, return_inverse=True)
+        self.storey_names = [storey_name(level) for level in distinct.tolist()]
+
+        points = query.game.range_points(query.arena).take(indices, axis=1)
+        limit = float(np.ptp(points, axis=1).sum())  # no range is longer
+        limit = limit if max_range is None else min(limit, max_range)
+        longest = math.ceil(limit) if points.dtype.kind == "f" else int(limit)
+        self.places = count.Places(points, storeys, limit, longest + 1)
+        self.by_range = np.zeros(longest + 1, np.int64) if shares else None
+        self.pairs = self.visible = 0
+
+    def add(self, block: Answers, rows: Indices, columns: Indices) -> None:
+        """Count a block. A range limit needs `shares`."""
+        if self.by_range is None:
+            self.pairs += block.cells.size
+            self.visible += int(np.count_nonzero(block.cells))
+        else:
+            self.pairs += count.count_visible(
+                block.cells, rows, columns, self.places, self.by_range
+            )
+            self.visible = int(self.by_range.sum())
 
     def label(self, number: int) -> str:
-        return self.arena.labels[self.indices[number]]
-
-    def ranges(self, rows: Indices, columns: Indices) -> NDArray[Any]:
-        """Rounded up to whole numbers."""
-        exact = self.arena.ranges(self.indices[rows], self.indices[columns])
-        return np.ceil(exact - 1e-9).astype(np.intp) if exact.dtype.kind == "f" else exact
+        return self._arena.labels[self.indices[number]]
 
 
-def _changes(old: Layers, new: Layers) -> dict[str, NDArray[np.bool_]]:
-    """The pairs that count towards each total but `visible`."""
-    both = old[0] & new[0]
-    masks = [new[0] > old[0], new[0] < old[0]]
-    for was, now in zip(old[1:], new[1:], strict=True):
-        masks += [both & (now > was), both & (now < was)]
-    return dict(zip(TOTALS[1:], masks, strict=True))
+def storey_name(level: float) -> str:
+    return f"level {level:g}" if level > -math.inf else "ground"
 
 
 class Tally:
     """One variant's running counts against the first."""
 
-    def __init__(self, positions: Compared, examples: int) -> None:
-        self._positions, self._examples = positions, examples
-        self.totals = dict.fromkeys(TOTALS, 0)
-        self._by_range = collections.defaultdict[int, list[int]](lambda: [0, 0])
-        self._by_storey = collections.defaultdict[int, list[int]](lambda: [0, 0])
-        self._by_position = np.zeros((3, len(positions.indices)), np.int64)  # gained, lost, changed
-        self.closest: dict[str, list[tuple[int, int, int]]] = {change: [] for change in CHANGES}
-        """The (range, row, column) of the closest pairs with each change: the easiest to check."""
+    def __init__(self, baseline: Baseline, examples: int) -> None:
+        self._baseline, storeys = baseline, len(baseline.storey_names)
+        self._counts = count.Counts(
+            by_change=np.zeros(256, np.int64),
+            by_range=np.zeros((baseline.places.beyond, 2), np.int64),
+            by_storey=np.zeros((storeys, storeys, 2), np.int64),
+            by_position=np.zeros((len(baseline.indices), 3), np.int64),
+            closest=np.full((len(CHANGES), examples), _NO_EXAMPLE),
+        )
 
-    def add(self, first_row: int, before: Matrix, after: Matrix) -> None:
-        """Count a block of rows."""
-        self.totals["visible"] += int(np.count_nonzero(after.cells))
-        if before is after:
-            return
-        rows, columns = after.shape
-        step = max(1, _STRIP_PAIRS // columns)
-        for start in range(0, rows, step):
-            old, new = (
-                [unpack(name, los.cells[start : start + step], los._provenance) for name in LAYERS]
-                for los in (before, after)
-            )
-            self._add_strip(first_row + start, old, new)
+    def add(self, old: Answers, new: Answers, rows: Indices, columns: Indices) -> None:
+        """Count a block."""
+        first = self._baseline
+        count.count_changes(
+            old, new, first.counts_hindrance, rows, columns, first.places, self._counts
+        )
 
-    def _add_strip(self, first_row: int, old: Layers, new: Layers) -> None:
-        differs = np.logical_or.reduce([a != b for a, b in zip(old, new, strict=True)])
-        found = np.flatnonzero(differs)
-        if not found.size:
-            return
-        # From here on, each array has an item for each pair that differs.
-        height, width = differs.shape
-        ranges = self._positions.ranges(np.arange(height) + first_row, np.arange(width))
-        ranges = ranges.ravel()[found]
-        rows, columns = np.divmod(found + first_row * width, width)
-        changes = _changes(*([layer.ravel()[found] for layer in layers] for layers in (old, new)))
-        for name, mask in changes.items():
-            self.totals[name] += int(np.count_nonzero(mask))
+    def totals(self) -> dict[str, int]:
+        changes = (self._counts.by_change @ _BITS).tolist()
+        visible = self._baseline.visible + changes[0] - changes[1]
+        return dict(zip(TOTALS, [visible, *changes], strict=True))
 
-        gained, lost = changes["gained"], changes["lost"]
-        storeys, count = self._positions.storeys, len(self._positions.storey_names)
-        for which, mask in enumerate((gained, lost)):
-            between = storeys[rows[mask]] * count + storeys[columns[mask]]
-            for counts, keys in ((self._by_range, ranges[mask]), (self._by_storey, between)):
-                tallied = np.bincount(keys)
-                for key in np.flatnonzero(tallied).tolist():
-                    counts[key][which] += int(tallied[key])
-        for own, mask in zip(self._by_position, (gained, lost, np.ones_like(lost)), strict=True):
-            own += np.bincount(rows[mask], minlength=len(own))
-            own += np.bincount(columns[mask & (rows != columns)], minlength=len(own))
-
-        cover = changes["cover_gained"] | changes["cover_lost"]
-        hindrance = changes["hindrance_up"] | changes["hindrance_down"]
-        modifier = (changes["modifier_up"] | changes["modifier_down"]) & ~cover & ~hindrance
-        for change, mask in zip(CHANGES, (gained, lost, cover, hindrance, modifier), strict=True):
-            self._keep_closest(change, ranges[mask], rows[mask], columns[mask])
-
-    def _keep_closest(self, change: str, ranges: Indices, rows: Indices, columns: Indices) -> None:
-        # Pairs in one place make poor examples, so they come last. NumPy sorts 16 bits by radix.
-        keys = np.where(ranges > 0, ranges, np.iinfo(np.int16).max)
-        best = np.argsort(keys.astype(np.int16), kind="stable")[: self._examples]
-        found = zip(keys[best].tolist(), rows[best].tolist(), columns[best].tolist(), strict=True)
-        self.closest[change] = sorted([*self.closest[change], *found])[: self._examples]
+    def closest(self) -> list[tuple[str, int, int]]:
+        """The (change, row, column) of the closest pairs with each change: the easiest to check."""
+        size = 1 << count.INDEX_BITS
+        return [
+            (change, *divmod(key % size**2, size))
+            for change, keys in zip(CHANGES, self._counts.closest.tolist(), strict=True)
+            for key in keys
+            if key != _NO_EXAMPLE
+        ]
 
     def by_range(self) -> tuple[RangeChange, ...]:
+        changes, seen = self._counts.by_range.tolist(), self._baseline.by_range
+        visible = [None] * len(changes) if seen is None else seen.tolist()
         return tuple(
-            RangeChange(range=key, gained=gained, lost=lost)
-            for key, (gained, lost) in sorted(self._by_range.items())
+            RangeChange(range=n, gained=gained, lost=lost, visible_before=visible[n])
+            for n, (gained, lost) in enumerate(changes)
+            if gained or lost or visible[n]
         )
 
     def by_storey(self) -> tuple[StoreyChange, ...]:
-        names = self._positions.storey_names
+        names, counts = self._baseline.storey_names, self._counts.by_storey
         return tuple(
             StoreyChange(
-                attacker=names[key // len(names)],
-                target=names[key % len(names)],
-                gained=gained,
-                lost=lost,
+                attacker=names[here],
+                target=names[there],
+                gained=counts.item(here, there, 0),
+                lost=counts.item(here, there, 1),
             )
-            for key, (gained, lost) in sorted(self._by_storey.items())
+            for here, there in zip(*counts.any(axis=2).nonzero(), strict=True)
         )
 
-    def most_affected(self, count: int) -> tuple[PositionChange, ...]:
+    def most_affected(self, most: int) -> tuple[PositionChange, ...]:
         """By pairs gained and lost, then by pairs changed in any way."""
-        gained, lost, changed = self._by_position
+        gained, lost, changed = self._counts.by_position.T
         return tuple(
             PositionChange(
-                label=self._positions.label(i),
+                label=self._baseline.label(i),
                 gained=int(gained[i]),
                 lost=int(lost[i]),
                 changed=int(changed[i]),
             )
-            for i in np.lexsort((-changed, -gained - lost))[:count].tolist()
+            for i in (np.lexsort((-changed, -gained - lost))[:most].tolist() if most else ())
             if changed[i]
         )

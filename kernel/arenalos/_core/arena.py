@@ -71,6 +71,7 @@ class Game(Protocol):
     grid: str  # its name in files
     where: str  # how a message begins: "on hexes"
     distance_unit: str
+    long_range: int  # few weapons reach further
     loading_option: str  # the keyword of `load` that changes its positions
     rules_type: type[Any]
     unit_type: type[Any]
@@ -95,6 +96,15 @@ class Game(Protocol):
         self, arena: Any, rows: Indices, columns: Indices, limit: float
     ) -> NDArray[np.bool_]:
         """`arena.ranges(rows, columns) <= limit`, as fast as the game can tell."""
+
+    def range_points(self, arena: Any) -> NDArray[np.int16] | NDArray[np.float64]:
+        """The positions as [axis, position], in three axes, for a kernel to measure ranges.
+
+        Between integers, the range is the longest offset. Between floats it is a straight line.
+        """
+
+    def can_stand(self, arena: Any, unit: Any, rules: Any) -> NDArray[np.bool_]:
+        """Whether `unit` can stand at each of the arena's positions."""
 
     def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
         """How far apart in x and y a pair in range can be, and the best patch to trace at once.

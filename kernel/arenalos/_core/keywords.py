@@ -40,6 +40,9 @@ class WriteKeywords(MatrixKeywords[R, U, S], FormKeywords[R, U], total=False):
 
 
 class CompareKeywords(Units[U], Work, total=False):
+    max_range: float | None
+    standable_by: U | None
+    shares: bool
     most_affected: int
     examples: int
 

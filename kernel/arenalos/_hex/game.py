@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import unknown
+from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.lazy import lazy
 from arenalos._core.positions import Indices, Positions
 from arenalos._matrix.matrix import Matrix, require_cells
@@ -27,6 +27,7 @@ class _Hexes:
     grid = "hex"
     where = "on hexes"
     distance_unit = "hexes"
+    long_range = 21
     loading_option = "interiors"
     rules_type = Rules
     unit_type = Unit
@@ -57,6 +58,13 @@ class _Hexes:
         down = np.subtract.outer(*(2 * each[:, 1] + each[:, 0] % 2 for each in (here, there)))
         np.maximum(np.abs(down, out=down), across, out=down)
         return np.less_equal(np.add(across, down, out=down), 2 * min(int(limit), 10_000))
+
+    def range_points(self, arena: HexArena) -> NDArray[np.int16]:
+        column, row = arena._layout.positions.T[:2]  # as cube coordinates, which sum to 0
+        return np.array([column, row - column // 2, column // 2 - row - column], np.int16)
+
+    def can_stand(self, arena: HexArena, unit: Unit, rules: Rules) -> NDArray[np.bool_]:
+        raise ArenaError("standable_by is for tables")
 
     def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
         # Halves of hexes lie off their centres. A patch is 28 columns that fill 32 lanes each.

@@ -111,7 +111,7 @@ class Rules:
     light_smoke_points: int = 1
     heavy_smoke_points: int = 2
     one_cut: bool = added(False)
-    woods_height: int = 2
+    woods_height: int = added(2)
     deep_water_mp: int = added(3)
     run_in_water: bool = added(False)
     backward_levels: int = added(0)

@@ -27,6 +27,7 @@ class _Tables:
     grid = "table"
     where = "on a table"
     distance_unit = "inches"
+    long_range = 36
     loading_option = "grid_step"
     rules_type = TableRules
     unit_type = Model
@@ -49,6 +50,14 @@ class _Tables:
         self, arena: Table, rows: Indices, columns: Indices, limit: float
     ) -> NDArray[np.bool_]:
         return arena.ranges(rows, columns) <= limit + 1e-9
+
+    def range_points(self, arena: Table) -> NDArray[np.float64]:
+        return arena.coordinates.T
+
+    def can_stand(self, arena: Table, unit: Model, rules: TableRules) -> NDArray[np.bool_]:
+        from arenalos._table.model.places import collisions
+
+        return collisions(arena._solids, arena.coordinates, unit) < 0
 
     def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
         side = max(3.0, limit / 3)

@@ -1,0 +1,146 @@
+"""One task for each of many arenas, on this process's threads or on an executor."""
+
+import concurrent.futures
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from typing import Generic, NamedTuple, TypeVar
+
+from arenalos._base.errors import ArenaError
+from arenalos._base.threads import Progress, run_blocks, thread_count
+from arenalos._bulk.inputs import Source, is_small_board
+from arenalos._core.query import checked_progress
+
+Result = TypeVar("Result")
+Task = Callable[[Source, int, Progress | None], Iterator[Result]]
+"""Given an arena and its threads, it yields results. An executor may have to pickle it."""
+
+STEPS = 1000  # of progress, for each arena
+
+
+class Attempt(NamedTuple, Generic[Result]):
+    """What a task yielded, and the error that then ended it, if any."""
+
+    results: list[Result]
+    error: str | None = None
+
+
+class Workers:
+    """The checked `threads`, `executor` and `progress` of one run."""
+
+    def __init__(self, threads: int | None, executor: Executor | None, progress: object) -> None:
+        if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
+            raise ArenaError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
+        self._executor, self._progress = executor, checked_progress(progress)
+        self._threads = thread_count(1 if executor is not None and threads is None else threads)
+
+    def run(
+        self,
+        task: Task[Result],
+        arenas: list[Source],
+        record: Callable[[int, list[Result]], None],
+        *,
+        side_by_side: bool = True,
+    ) -> dict[str, str]:
+        """Give `record` each arena's number and results, from one thread at a time.
+
+        One arena's fault does not cost the others. Returns a message for each that failed.
+        """
+        lock, failures = threading.RLock(), {}
+        steps, done = [0] * len(arenas), 0
+
+        def advance(number: int, part: int, whole: int) -> None:
+            nonlocal done
+            if self._progress is not None:
+                with lock:
+                    done += STEPS * part // whole - steps[number]
+                    steps[number] = STEPS * part // whole
+                    self._progress(done, STEPS * len(arenas))
+
+        def finish(number: int, attempt: Attempt[Result]) -> None:
+            with lock:
+                if (error := attempt.error) is not None:
+                    name = source_name(arenas, number)
+                    failures[name] = error if error.startswith(name) else f"{name}: {error}"
+                record(number, attempt.results)
+                advance(number, 1, 1)
+
+        def work(threads: int, number: int) -> None:
+            progress = self._progress and functools.partial(advance, number)
+            finish(number, attempt_task(task, arenas[number], threads, progress))
+
+        if self._executor is not None:
+            _run_on(self._executor, task, arenas, self._threads, finish)
+            return failures
+        # Large arenas go side by side, so that one is traced while another is written or counted.
+        # A small board is mostly Python's work, and threads would only fight over the interpreter.
+        alone = [not side_by_side or is_small_board(arena) for arena in arenas]
+        large = [number for number, is_alone in enumerate(alone) if not is_alone]
+        workers = max(1, min(self._threads, len(large)))
+        run_blocks(functools.partial(work, self._threads // workers), large, workers)
+        for number, is_alone in enumerate(alone):
+            if is_alone:
+                work(self._threads, number)
+        return failures
+
+
+def source_name(arenas: list[Source], number: int) -> str:
+    """What tells this arena from the others in a message."""
+    arena = arenas[number]
+    return arena if isinstance(arena, str) else f"{arena.name} (arena {number + 1})"
+
+
+def attempt_task(
+    task: Task[Result], source: Source, threads: int, progress: Progress | None, run_id: str = ""
+) -> Attempt[Result]:
+    """Run it. Without a new `run_id`, Dask would answer a rerun from its memory of the last."""
+    results: list[Result] = []
+    try:
+        results.extend(task(source, threads, progress))  # keeps what came before an error
+    except ArenaError as error:
+        return Attempt(results, str(error))
+    except Exception as error:
+        return Attempt(results, repr(error))
+    return Attempt(results)
+
+
+def _run_on(
+    executor: Executor,
+    task: Task[Result],
+    arenas: list[Source],
+    threads: int,
+    finish: Callable[[int, Attempt[Result]], None],
+) -> None:
+    def lost(error: Exception) -> Attempt[Result]:
+        return Attempt([], f"its task was lost ({error!r}). Run again to finish")
+
+    numbers, run_id = {}, os.urandom(8).hex()
+    try:
+        for number, arena in enumerate(arenas):
+            try:
+                numbers[executor.submit(attempt_task, task, arena, threads, None, run_id)] = number
+            except concurrent.futures.BrokenExecutor as error:
+                finish(number, lost(error))
+            except Exception as error:
+                raise _stopped(f"takes no more tasks ({error})") from None
+        for future in concurrent.futures.as_completed(numbers):
+            if future.cancelled():
+                raise _stopped("cancelled its tasks")
+            try:
+                attempt = future.result()
+            except Exception as error:
+                attempt = lost(error)
+            finish(numbers[future], attempt)
+    finally:
+        for future in numbers:
+            future.cancel()
+
+
+class ExecutorLost(ArenaError):
+    """The executor as a whole has stopped, and not only one of its workers."""
+
+
+def _stopped(how: str) -> ExecutorLost:
+    return ExecutorLost(f"the executor {how}: it was shut down, or has lost its scheduler")

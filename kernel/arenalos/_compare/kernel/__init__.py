@@ -1,0 +1,1 @@
+"""The jitted loops that count differences."""

@@ -1,0 +1,190 @@
+"""Counting a block of a matrix, and how it differs from another.
+
+Most pairs are hidden, or do not differ. So a loop that LLVM vectorises marks a row's pairs, a byte
+each, and the rest reads the marks eight at a time and looks only at those that are set.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._jit.decorators import Jit
+from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+
+_jit = Jit(negative_indices=False)
+kernel, inline = _jit.kernel, _jit.inline
+
+Bytes = NDArray[np.uint8]
+Longs = NDArray[np.int64]
+
+# The bits of a pair's change. Each kind's second bit is for the loss, or the fall.
+GAINED, LOST = 1, 2
+COVER_UP, HINDRANCE_UP, MODIFIER_UP = 4, 16, 64
+INDEX_BITS = 24  # of a row or a column, in the sort key of an example
+_LAST = (1 << 15) - 1
+
+
+class Places(NamedTuple):
+    """The positions compared."""
+
+    points: NDArray[Any]  # [axis, position], from `Game.range_points`
+    storeys: Longs
+    limit: float  # on the range
+    beyond: int  # what stands for any range over the limit
+
+
+class Answers(NamedTuple):
+    """A block of cells, and the modifiers of every position, as `Provenance` has them."""
+
+    cells: Bytes
+    target_modifier: Bytes
+    cover_modifier: Bytes
+
+
+class Counts(NamedTuple):
+    """Running counts of pairs. The last axis is gained, lost and, by position, changed."""
+
+    by_change: Longs  # for each set of bits
+    by_range: Longs
+    by_storey: Longs  # [attacker's, target's]
+    by_position: Longs
+    closest: Longs  # [kind of change, rank]: the least keys of (range, row, column)
+
+
+@inline
+def _range(dx: Any, dy: Any, dz: Any, limit: float, beyond: int) -> Any:
+    """In whole units. The type of the offsets picks the metric, while compiling."""
+    if isinstance(dx, float):
+        exact = math.sqrt(dx * dx + dy * dy + dz * dz) - 1e-9
+        return np.int16(math.ceil(exact) if exact <= limit else beyond)
+    # Numba widens every result to 64 bits. Narrowing it again keeps 16 lanes in a vector.
+    x, y, z = np.int16(abs(np.int16(dx))), np.int16(abs(np.int16(dy))), np.int16(abs(np.int16(dz)))
+    return min(max(x, y, z), np.int16(beyond))
+
+
+@kernel
+def count_visible(
+    cells: Bytes, rows: Longs, columns: Longs, places: Places, by_range: Longs
+) -> int:
+    """Add the visible pairs to `by_range`, and return how many pairs are within the limit."""
+    points, _, limit, beyond = places
+    width, words = len(columns), (len(columns) + 7) // 8
+    xs, ys, zs = points[0][columns], points[1][columns], points[2][columns]
+    ranges, marks = np.zeros(8 * words, np.int16), np.zeros(8 * words, np.uint8)
+    eights = marks.view(np.uint64)
+    # Neighbours often share a range. With a counter each, no addition waits for the last.
+    counters = np.zeros((beyond + 1, 8), np.int64)
+    within = 0
+    for i, row in enumerate(rows):
+        x, y, z, line = points[0, row], points[1, row], points[2, row], cells[i]
+        near = np.int32(0)
+        for j in range(width):
+            ranges[j] = _range(xs[j] - x, ys[j] - y, zs[j] - z, limit, beyond)
+        for j in range(width):
+            is_near = ranges[j] != np.int16(beyond)
+            marks[j] = line[j] & np.uint8(is_near)  # VISIBLE is the lowest bit
+            near = np.int32(near + is_near)
+        within += near
+        for word in range(words):
+            if eights[word]:
+                for k in range(8):
+                    counters[ranges[8 * word + k], k] += marks[8 * word + k]
+    for distance in range(beyond):
+        for k in range(8):
+            by_range[distance] += counters[distance, k]
+    return within
+
+
+@inline
+def _rise_or_fall(was: Any, now: Any, bit: int) -> Any:
+    return bit * (now > was) + 2 * bit * (now < was)
+
+
+@inline
+def _modifier(cell: Any, answers: Answers, column: Any) -> Any:
+    cover = answers.cover_modifier[column] if cell & COVER else 0
+    return np.uint8((cell >> COUNT_SHIFT) + answers.target_modifier[column] + cover)
+
+
+@inline
+def _keep_if_least(keys: Longs, kind: int, key: int) -> None:
+    """One step of an insertion sort, which drops the greatest."""
+    for rank in range(keys.shape[1]):
+        if key < keys[kind, rank]:
+            keys[kind, rank], key = key, keys[kind, rank]
+
+
+@kernel
+def count_changes(
+    old: Answers,
+    new: Answers,
+    counts_hindrance: bool,
+    rows: Longs,
+    columns: Longs,
+    places: Places,
+    counts: Counts,
+) -> None:
+    """Add the pairs within the limit that differ to `counts`."""
+    points, storeys, limit, beyond = places
+    by_change, by_range, by_storey, by_position, closest = counts
+    width, words, examples = len(columns), (len(columns) + 7) // 8, closest.shape[1]
+    marks, marked = np.zeros(8 * words, np.uint8), np.empty(8 * words, np.int32)
+    eights = marks.view(np.uint64)
+    # Equal cells still differ if they have a bit whose modifier does.
+    repriced = np.empty(width, np.uint8)
+    for j, column in enumerate(columns):
+        repriced[j] = VISIBLE * (old.target_modifier[column] != new.target_modifier[column])
+        repriced[j] |= COVER * (old.cover_modifier[column] != new.cover_modifier[column])
+
+    for i, row in enumerate(rows):
+        before, after = old.cells[i], new.cells[i]
+        for j in range(width):
+            marks[j] = (before[j] ^ after[j]) | (before[j] & repriced[j])
+        count = 0
+        for word in range(words):
+            if eights[word]:
+                for j in range(8 * word, 8 * word + 8):  # with no branch to mispredict
+                    marked[count] = j
+                    count += marks[j] != 0
+
+        x, y, z, storey = points[0, row], points[1, row], points[2, row], storeys[row]
+        gained = lost = changed = 0
+        for n in range(count):
+            j = marked[n]
+            column, was, now = columns[j], before[j], after[j]
+            dx, dy, dz = points[0, column] - x, points[1, column] - y, points[2, column] - z
+            distance = _range(dx, dy, dz, limit, beyond)
+            if distance == beyond:
+                continue
+            if was and now:
+                change = _rise_or_fall(was & COVER, now & COVER, COVER_UP)
+                if counts_hindrance:
+                    change += _rise_or_fall(was >> COUNT_SHIFT, now >> COUNT_SHIFT, HINDRANCE_UP)
+                modifiers = _modifier(was, old, column), _modifier(now, new, column)
+                change += _rise_or_fall(modifiers[0], modifiers[1], MODIFIER_UP)
+                if not change:
+                    continue
+            else:
+                is_lost = np.int64(now == 0)
+                change = GAINED + is_lost
+                gained, lost = gained + 1 - is_lost, lost + is_lost
+                by_range[distance, is_lost] += 1
+                by_storey[storey, storeys[column], is_lost] += 1
+                by_position[column, is_lost] += column != row
+            by_change[change] += 1
+            by_position[column, 2] += column != row
+            changed += 1
+            if examples:
+                # Pairs in one place make poor examples, so they come last.
+                key = (np.int64(distance or _LAST) << INDEX_BITS | row) << INDEX_BITS | column
+                cover, hindrance = change & 3 * COVER_UP, change & 3 * HINDRANCE_UP
+                kind = change - 1 if change <= LOST else 2 if cover else 3 if hindrance else 4
+                if key < closest[kind, examples - 1]:
+                    _keep_if_least(closest, kind, key)
+                if cover and hindrance and key < closest[3, examples - 1]:
+                    _keep_if_least(closest, 3, key)
+        by_position[row, 0] += gained
+        by_position[row, 1] += lost
+        by_position[row, 2] += changed

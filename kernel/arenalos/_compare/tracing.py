@@ -1,0 +1,79 @@
+"""Tracing an arena under several rules, block by block, and counting the differences."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from numba.core.event import install_timer
+
+from arenalos._base.threads import Progress
+from arenalos._compare.kernel.count import Answers
+from arenalos._compare.tally import Baseline, Tally
+from arenalos._core.nearby import Neighbours
+from arenalos._core.positions import Indices
+from arenalos._core.query import Query
+
+_BLOCK_PAIRS = 48 << 20  # two blocks are held at once, at one byte a pair
+
+
+class Tracer:
+    """One case's matrix, between `indices` of its arena, and the seconds spent on tracing it."""
+
+    def __init__(self, query: Query, indices: Indices) -> None:
+        is_all = np.array_equal(indices, np.arange(query.game.count(query.arena)))
+        self._query, self._positions = query, query.positions("rows", None if is_all else indices)
+        # One row gives the modifiers, and does the imports, which are not the variant's time.
+        source = query.matrix(self._positions[:1], self._positions)._provenance
+        self._modifiers = source.target_modifier, source.cover_modifier
+        self.seconds = 0.0
+
+    def block(self, rows: Indices, columns: Indices) -> Answers:
+        """The cells between those of its positions. Each list is in order."""
+        every, loading = self._positions, list[float]()
+        here, there = (every if len(at) == len(every) else every[at] for at in (rows, columns))
+        with install_timer("numba:compiler_lock", loading.append):  # held to compile or to load
+            began = time.perf_counter()
+            cells = self._query.matrix(here, there).cells
+            seconds = time.perf_counter() - began
+        self.seconds += max(seconds - sum(loading), 0)
+        return Answers(np.ascontiguousarray(cells), *self._modifiers)
+
+
+def count_cases(
+    cases: list[tuple[Query, Indices]],
+    max_range: float | None,
+    shares: bool,
+    examples: int,
+    progress: Progress | None,
+) -> tuple[Baseline, list[Tally], list[float]]:
+    """Trace the cases side by side, and count how each differs from the first. Also the seconds."""
+    baseline = Baseline(*cases[0], max_range, shares)
+    tracers = [Tracer(*case) for case in cases]
+    tallies = [Tally(baseline, examples) for _ in cases]
+    done = 0
+    for rows, columns in _blocks(*cases[0], max_range):
+        old = tracers[0].block(rows, columns)
+        baseline.add(old, rows, columns)
+        for number, (tracer, tally) in enumerate(zip(tracers, tallies, strict=True)):
+            if number:
+                tally.add(old, tracer.block(rows, columns), rows, columns)
+            done += len(rows)
+            if progress is not None:
+                progress(done, len(baseline.indices) * len(cases))
+        del old  # before the next is traced
+    return baseline, tallies, [tracer.seconds for tracer in tracers]
+
+
+def _blocks(
+    query: Query, indices: Indices, max_range: float | None
+) -> Iterator[tuple[Indices, Indices]]:
+    """Rows and columns, counted among `indices`, that hold each pair in range once."""
+    every = np.arange(len(indices))
+    patches: Iterator[tuple[Indices, Indices]] = iter([(every, every)])
+    if max_range is not None:
+        around = Neighbours(query, indices, max_range)
+        patches = ((rows, around.near(indices[rows])) for rows in around.patches(indices))
+    for rows, columns in patches:
+        parts = min(len(rows), math.ceil(len(rows) * len(columns) / _BLOCK_PAIRS))
+        yield from ((part, columns) for part in np.array_split(rows, parts))
