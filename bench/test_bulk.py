@@ -1,7 +1,9 @@
-"""Bulk work: many small boards, a memory limit, a range limit and lookups."""
+"""Bulk work: many small boards, a memory limit, a range limit, lookups and studies."""
 
+import functools
 import itertools
 import json
+import statistics
 import sys
 import time
 
@@ -15,6 +17,7 @@ from bench.measure import THREADS, best_time, checksum, timed
 from bench.test_processes import python
 
 BOARDS = 1000
+STUDIED = ["total-warfare", "diagram", "dead-zones"]
 LIMIT_MB = 500
 COMMAND_WITH_PEAK = """
 import sys
@@ -57,6 +60,49 @@ def test_many_small_boards(benchmark, scoreboard, many_boards, tmp_path):
     note = f"after {start_up:.1f} s of start-up; a rerun takes {again:.1f} s in all"
     name = f"precompute: each of {BOARDS:,} small boards"
     scoreboard.record(name, each, "ms", at_most=5, check=check, note=note)
+
+
+def median_time(work, rounds=3):
+    return statistics.median(best_time(work, rounds=1) for _ in range(rounds))
+
+
+def test_a_study_of_many_small_boards(scoreboard, many_boards):
+    found = arenalos.study(many_boards / "0.board", STUDIED)  # start-up
+
+    def run():
+        nonlocal found
+        found = arenalos.study(many_boards, STUDIED, threads=1)
+
+    each = median_time(run) / BOARDS * 1e3
+    assert len(found.arenas) == BOARDS
+    check = checksum(np.array([variant.visible for variant in found.total.variants]))
+    name = f"study: each of {BOARDS:,} small boards, under three variants"
+    scoreboard.record(name, each, "ms", at_most=5, check=check, note="one thread")
+
+
+@pytest.mark.parametrize("shares", [False, True])
+def test_counting_against_tracing(scoreboard, medium_board, shares):
+    """All the time that `compare` takes besides tracing, on an arena that is already set up."""
+    arena, ratios = arenalos.load(medium_board), []
+    for _ in range(6):
+        began = time.perf_counter()
+        found = arenalos.compare(arena, STUDIED, shares=shares, threads=1)
+        whole, tracing = time.perf_counter() - began, sum(v.seconds for v in found.variants)
+        ratios.append(whole / tracing - 1)
+    name = f"{medium_board.stem}: counting{' with shares' * shares}, against tracing"
+    scoreboard.record(name, statistics.median(ratios[1:]), at_most=1, note="one thread")
+
+
+def test_range_limit_on_the_largest_map(scoreboard, tmp_path):
+    def each_hex(side, rounds):
+        arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (side, side)))
+        path = tmp_path / "near.npz"
+        work = functools.partial(write_matrix, arena, path, max_range=3, threads=1)
+        return median_time(work, rounds) / side**2
+
+    small, large = each_hex(200, 5), each_hex(999, 1)
+    name, note = "999 x 999: a hex within range 3, against 200 x 200", f"{large * 999**2:.1f} s"
+    scoreboard.record(name, large / small, at_most=2, note=note)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
