@@ -87,6 +87,7 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(tracing, "_BLOCK_PAIRS", 1500)
+    monkeypatch.setattr(tracing, "_FEW", 0)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -126,7 +127,7 @@ def test_a_range_limit_on_hexes(max_range, small_blocks):
         assert_counted_right(arena, variant, matrices[0], matrix, max_range)
 
 
-def test_a_range_limit_and_a_large_model_on_a_table():
+def test_a_range_limit_and_a_large_model_on_a_table(small_blocks):
     table, rules = arenalos.load("tournament", grid_step=6), ["house", "true-sight"]
     model = Model(base="130mm")
     found = arenalos.compare(table, rules, most_affected=10**6, max_range=18.5, standable_by=model)
@@ -135,6 +136,16 @@ def test_a_range_limit_and_a_large_model_on_a_table():
     matrices = [arenalos.los_matrix(table, rules=r, rows=fits, columns=fits) for r in rules]
     assert found.variants[1].lost
     assert_counted_right(table, found.variants[1], *matrices, 18.5)
+
+
+def test_taller_woods_hide_more_and_a_stated_height_stays():
+    """Two Mechs on hills of one level look over woods, unless those are three levels tall."""
+    for foliage, lost in (2, 2), (1, 0):
+        arena = arenalos.from_arrays(
+            [[1, 0, 0, 1]], woods=[[0, 2, 2, 0]], foliage=[[0, foliage, foliage, 0]]
+        )
+        taller = arenalos.compare(arena, [Rules(), Rules(woods_height=3)]).variants[1]
+        assert (taller.gained, taller.lost) == (0, lost)
 
 
 def test_rules_that_differ_only_in_movement_are_said_to():
@@ -211,6 +222,7 @@ def test_time_leaves_out_a_slow_first_call(monkeypatch):
         return real(query, rows, columns)
 
     monkeypatch.setattr(Query, "matrix", matrix)
+    monkeypatch.setattr(tracing, "_used", set())
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     found = arenalos.compare(arenalos.load("depot"), ["diagram", "geometric"])
     assert [variant.seconds for variant in found.variants] == [1, 1]

@@ -17,7 +17,7 @@ def sentences(
     within = "" if total.max_range is None else f" within {total.max_range:g} {game.distance_unit}"
     rules = "their own rules" if first.name == "own" else first.name
     opening = f"On {total.arena}, {percent(first.share)} of pairs{within} have sight under {rules}."
-    yield opening + (f" {failed:,} more could not be compared." if failed else "")
+    yield opening + (f" That leaves out {failed:,} that failed." if failed else "")
 
     for n, variant in enumerate(total.variants[1:], 1):
         if all(differ_only_in_movement(a.variants[0].rules, a.variants[n].rules) for a in arenas):

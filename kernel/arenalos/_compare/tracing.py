@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numba.core.event import install_timer
+from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress
 from arenalos._compare.kernel.count import Answers
@@ -14,7 +15,9 @@ from arenalos._core.nearby import Neighbours
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
+_FEW = 400  # positions: finding those in range would cost more than tracing them all
 _BLOCK_PAIRS = 48 << 20  # two blocks are held at once, at one byte a pair
+_used: set[object] = set()  # the rules that this process has compared
 
 
 class Tracer:
@@ -23,9 +26,10 @@ class Tracer:
     def __init__(self, query: Query, indices: Indices) -> None:
         is_all = np.array_equal(indices, np.arange(query.game.count(query.arena)))
         self._query, self._positions = query, query.positions("rows", None if is_all else indices)
-        # One row gives the modifiers, and does the imports, which are not the variant's time.
-        source = query.matrix(self._positions[:1], self._positions)._provenance
-        self._modifiers = source.target_modifier, source.cover_modifier
+        if query.rules not in _used:  # one row does the imports, which are not the variant's time
+            query.matrix(self._positions[:1], self._positions)
+            _used.add(query.rules)
+        self._modifiers: tuple[NDArray[np.uint8], ...] = ()
         self.seconds = 0.0
 
     def block(self, rows: Indices, columns: Indices) -> Answers:
@@ -37,6 +41,7 @@ class Tracer:
             cells = self._query.matrix(here, there).cells
             seconds = time.perf_counter() - began
         self.seconds += max(seconds - sum(loading), 0)
+        self._modifiers = self._modifiers or self._query.game.modifiers(self._query, every)
         return Answers(np.ascontiguousarray(cells), *self._modifiers)
 
 
@@ -71,7 +76,7 @@ def _blocks(
     """Rows and columns, counted among `indices`, that hold each pair in range once."""
     every = np.arange(len(indices))
     patches: Iterator[tuple[Indices, Indices]] = iter([(every, every)])
-    if max_range is not None:
+    if max_range is not None and len(every) > _FEW:
         around = Neighbours(query, indices, max_range)
         patches = ((rows, around.near(indices[rows])) for rows in around.patches(indices))
     for rows, columns in patches:

@@ -118,6 +118,9 @@ class Game(Protocol):
     def matrix(self, query: Question, rows: Positions, columns: Positions) -> Matrix:
         """Who sees whom. `rows` is `columns` when they were given as one."""
 
+    def modifiers(self, query: Question, columns: Positions) -> tuple[NDArray[np.uint8], ...]:
+        """The `target_modifier` and `cover_modifier` of a matrix, without making its labels."""
+
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         """One shot, with its reasons. Each end has one place."""
 

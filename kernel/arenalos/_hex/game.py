@@ -78,6 +78,12 @@ class _Hexes:
 
         return los_matrix(query, rows.places, columns.places)
 
+    def modifiers(self, query: Question, columns: Positions) -> tuple[NDArray[np.uint8], ...]:
+        from arenalos._hex.sight.api import _compiled, _modifiers
+
+        targets = _compiled(query.arena, query.rules).stand(columns.places, query.target)
+        return _modifiers(query.rules, targets.table)
+
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         from arenalos._hex.sight.api import line_of_sight
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
 from arenalos._rules.tables import VARIANTS, Model, TableRules
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
     from arenalos._canvas.drawing import Drawing
@@ -70,6 +71,9 @@ class _Tables:
         from arenalos._table.api import los_matrix
 
         return los_matrix(query, rows, columns)
+
+    def modifiers(self, query: Question, columns: Positions) -> tuple[NDArray[np.uint8], ...]:
+        return (np.zeros(len(columns), np.uint8),) * 2  # the cells hold every penalty
 
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         from arenalos._table.api import line_of_sight
