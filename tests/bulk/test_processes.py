@@ -123,24 +123,30 @@ def test_dask_finishes_though_a_worker_is_lost_midway(boards, out, tmp_path):
     assert_complete(out, 4)
 
 
+DYING_SCHEDULER = """
+import asyncio, os, distributed
+class Die(distributed.SchedulerPlugin):
+    def update_graph(self, scheduler, **_):
+        os._exit(1)
+async def serve():
+    local = {"host": "127.0.0.1", "port": 0, "dashboard_address": "127.0.0.1:0"}
+    async with distributed.Scheduler(**local, plugins=[Die()]) as scheduler:
+        print(scheduler.address, flush=True)
+        await asyncio.sleep(60)
+asyncio.run(serve())
+"""
+
+
 @pytest.mark.parametrize("command", ["precompute", "compare"])
 def test_a_lost_scheduler_is_one_clear_error(boards, out, command, monkeypatch, caplog):
-    distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr("arenalos._cli.scheduler._TIMEOUT", 2)
-    with distributed.LocalCluster(
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        n_workers=0,
-    ) as cluster:
-
-        class CloseOnFirstTasks(distributed.SchedulerPlugin):
-            def update_graph(self, scheduler, **_):
-                scheduler.loop.add_callback(scheduler.close)
-
-        cluster.scheduler.add_plugin(CloseOnFirstTasks())
-        words = [command, str(boards), "-o", f"{out}.txt", "--scheduler", cluster.scheduler_address]
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("arenalos._cli.scheduler._TIMEOUT", 3)
+    script = [sys.executable, "-c", DYING_SCHEDULER]
+    with subprocess.Popen(script, stdout=subprocess.PIPE, text=True) as scheduler:
+        address = scheduler.stdout.readline().strip()
+        words = [command, str(boards), "-o", f"{out}.txt", "--scheduler", address]
         result = CliRunner().invoke(main, words)
+        scheduler.kill()
     assert result.exit_code == 2
     assert "was lost. Start it, and run again" in result.stderr
     assert "Failed" not in result.stderr
