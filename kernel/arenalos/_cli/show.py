@@ -10,9 +10,9 @@ from arenalos import plot
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import EVENT_OPTIONS
-from arenalos._compare.rulesfile import is_file, variants
 from arenalos._games import game_of
 from arenalos._page.page import Page
+from arenalos._rulesfile import is_file, variants
 
 _FORMATS = ("html", "png", "svg")
 

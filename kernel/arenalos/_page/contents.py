@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._compare.rulesfile import variants
 from arenalos._core.arena import Game
 from arenalos._core.blocks import part_of
 from arenalos._core.query import Query, checked_unit
 from arenalos._matrix.provenance import fields_of, spell_unit
 from arenalos._page.answers import Answers
+from arenalos._rulesfile import variants
 from arenalos._scenery import looks
 from arenalos._scenery.page_map import PageMap
 from arenalos._scenery.sketch import svg_path
