@@ -66,7 +66,9 @@ def _by_range(panel: Panel, by_range: Sequence[RangeChange]) -> None:
     axes.axhline(0, color=MUTED, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
-    axes.yaxis.set_major_formatter(lambda share, _: f"{share * 100:g}%".replace("-", "\N{MINUS SIGN}"))
+    axes.yaxis.set_major_formatter(
+        lambda share, _: f"{share * 100:g}%".replace("-", "\N{MINUS SIGN}")
+    )
 
 
 def _by_arena(panel: Panel, spread: Spread) -> None:
