@@ -55,7 +55,7 @@ def command(
     for path in paths:
         if path.lower() in ("own", *variant_names(GAMES.values())) and not Path(path).exists():
             raise ArenaError(f"{path} is a variant and no file: write --rules {path}")
-    variants = [*map(options.read_choice, rules)]
+    variants: list[Any] = [*map(options.read_choice, rules)]
     pairs = [pair for text in units for pair in _read_pairs(text)]
     with executor_at(scheduler) as executor, options.long_work("Precomputing") as progress:
         began = time.perf_counter()

@@ -102,7 +102,7 @@ def study(
     return study_of(found, chosen, failures, counting.most_affected)
 
 
-def _games(given: list[Choice], units: dict[str, object]) -> list[Game]:
+def _games(given: list[Choice], units: dict[str, AnyUnit | None]) -> list[Game]:
     """Those that all the rules and units suit."""
     games = [game for game in GAMES.values() if all(choice.suits(game) for choice in given)]
     if not games:

@@ -85,7 +85,7 @@ class Tally:
         """The (change, row, column) of the closest pairs with each change: the easiest to check."""
         size = 1 << count.INDEX_BITS
         return [
-            (change, *divmod(key % size**2, size))
+            (change, key // size % size, key % size)
             for change, keys in zip(CHANGES, self._counts.closest.tolist(), strict=True)
             for key in keys
             if key != _NO_EXAMPLE
@@ -109,7 +109,7 @@ class Tally:
                 gained=counts.item(here, there, 0),
                 lost=counts.item(here, there, 1),
             )
-            for here, there in zip(*counts.any(axis=2).nonzero(), strict=True)
+            for here, there in np.argwhere(counts.any(axis=2)).tolist()
         )
 
     def most_affected(self, most: int) -> tuple[PositionChange, ...]:

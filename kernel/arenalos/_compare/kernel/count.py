@@ -86,7 +86,7 @@ def count_visible(
             is_near = ranges[j] != np.int16(beyond)
             marks[j] = line[j] & np.uint8(is_near)  # VISIBLE is the lowest bit
             near = np.int32(near + is_near)
-        within += near
+        within += int(near)
         for word in range(words):
             if eights[word]:
                 for k in range(8):
@@ -167,7 +167,7 @@ def count_changes(
                 if not change:
                     continue
             else:
-                is_lost = np.int64(now == 0)
+                is_lost = int(now == 0)
                 change = GAINED + is_lost
                 gained, lost = gained + 1 - is_lost, lost + is_lost
                 by_range[distance, is_lost] += 1
