@@ -14,7 +14,7 @@ BLOCKED = 1 << 20  # as a count of points, or as a hindrance
 # Columns of Scratch.passed: for each hex on the line, the halves passed and its solid's top.
 FIRST_HALF, SECOND_HALF, SOLID_TOP = range(3)
 # Columns of Scratch.met: one row for each wall met, and for each change of half (wall -1).
-WALL, FROM_T, TO_T, FIRST_SLOT, LAST_SLOT = range(5)
+WALL, HOW, FROM_T, TO_T, FIRST_SLOT, LAST_SLOT, MET_COLUMNS = range(7)
 
 
 class Pair(NamedTuple):
@@ -51,6 +51,7 @@ class Scratch(NamedTuple):
     passed: Ints
     met: Floats
     tested: Ints  # for each wall, the last line that tested it; then the count of lines
+    last_closed_by: Ints  # the one wall that last closed a line, or -1
     bands: Ints  # the voxels that the walk keeps routes for, lowest first
     routes: Ints  # [band, hex on the line, column]: see `walk.py`
     events: Ints  # see `events.py`. Empty unless an explanation is wanted
@@ -62,8 +63,9 @@ def new_scratch(size: tuple[int, int], walls: int, span: int, explain: bool = Fa
     return Scratch(
         np.empty((length, LINE_COLUMNS), np.int32),
         np.empty((length, 3), np.int32),
-        np.empty((walls + length, 5)),
+        np.empty((walls + length, MET_COLUMNS)),
         np.zeros(walls + 1, np.int32),
+        np.full(1, -1, np.int32),
         np.empty(span + 1, np.int32),
         np.empty((span + 1, length, 2), np.int32),
         np.zeros((explain * 16 * length, 4), np.int32),

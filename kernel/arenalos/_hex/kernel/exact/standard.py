@@ -4,46 +4,78 @@ With no floor, wall or smoke aloft in the way, the best route rises as soon as i
 the first hex at the lower eye and every other at the higher, and there is nothing to search.
 """
 
+from typing import NamedTuple
+
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Version
 from arenalos._hex.kernel.jit import inline
-from arenalos._hex.kernel.line import gait_of, step_toward, stride
+from arenalos._hex.kernel.line import gait_of, is_divided, step_toward, stride
 from arenalos._hex.kernel.rules import NO_COVER, hex_cover, hindrance_of
 
 NEEDS_WALK = -1  # as a hindrance
 
 
+class Counts(NamedTuple):
+    hindrance: int  # or BLOCKED, or NEEDS_WALK
+    points: int
+    industry: int
+    fields: int
+
+
+@inline
+def _count(voxels: Voxels, rules: Settings, counts: Counts, address: int, voxel: int) -> Counts:
+    """Add what a hex holds in one voxel."""
+    hexes = voxels.hexes
+    if hexes[address, a.GROUND] > voxel:
+        return Counts(BLOCKED, 0, 0, 0)
+    if hexes[address, a.TALLEST] == a.ENDLESS:
+        return Counts(NEEDS_WALK, 0, 0, 0)
+    points = counts.points + a.voxel_points(voxels, rules, address, 0, voxel)
+    industry = counts.industry + (hexes[address, a.INDUSTRY] > voxel)
+    fields = counts.fields + (hexes[address, a.FIELDS] > voxel)
+    hindrance = hindrance_of(rules, points, industry, fields)
+    return Counts(BLOCKED if hindrance < 0 else hindrance, points, industry, fields)
+
+
 @inline
 def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
     """One version of the line between two hexes, for units above water and not in one building."""
-    hexes = voxels.hexes
-    if max(hexes[pair.address, a.TALLEST], hexes[pair.far_address, a.TALLEST]) == a.ENDLESS:
+    hexes, far = voxels.hexes, pair.far_address
+    if max(hexes[pair.address, a.TALLEST], hexes[far, a.TALLEST]) == a.ENDLESS:
         return Version(NEEDS_WALK, NO_COVER, NO_COVER)
     stepper = gait_of(pair.dx, pair.dy, side)
     direction, cross = stride(stepper, stepper.start)
-    first = previous = address = pair.address + step_toward(direction, voxels.pitch)
-    if first == pair.far_address:
+    step = step_toward(direction, voxels.pitch)
+    first = near = pair.address + step
+    if first == far:
         return Version(0, NO_COVER, NO_COVER)
 
-    voxel, points, industry, fields, hindrance = pair.low, 0, 0, 0, 0
-    while address != pair.far_address:
-        if hexes[address, a.TALLEST] > voxel:
-            if hexes[address, a.GROUND] > voxel:
-                return Version(BLOCKED, NO_COVER, NO_COVER)
-            if hexes[address, a.TALLEST] == a.ENDLESS:
-                return Version(NEEDS_WALK, NO_COVER, NO_COVER)
-            points += a.voxel_points(voxels, rules, address, 0, voxel)
-            industry += hexes[address, a.INDUSTRY] > voxel
-            fields += hexes[address, a.FIELDS] > voxel
-            hindrance = hindrance_of(rules, points, industry, fields)
-            if hindrance < 0:
-                return Version(BLOCKED, NO_COVER, NO_COVER)
-        direction, cross = stride(stepper, cross)
-        previous, address = address, address + step_toward(direction, voxels.pitch)
+    # A line that is not divided is the same from either end, so each step serves two hexes: `near`
+    # and its mirror image, until they meet. On a divided line, `mirror` stays at the far end.
+    symmetric = not is_divided(pair.dx, pair.dy)
+    mirror, voxel, counts = far - step * symmetric, pair.low, Counts(0, 0, 0, 0)
+    while True:
+        if hexes[near, a.TALLEST] > voxel:
+            counts = _count(voxels, rules, counts, near, voxel)
+            if not 0 <= counts.hindrance < BLOCKED:
+                return Version(counts.hindrance, NO_COVER, NO_COVER)
+        if near == mirror:
+            break
         voxel = pair.high
+        if hexes[mirror, a.TALLEST] > voxel and symmetric:
+            counts = _count(voxels, rules, counts, mirror, voxel)
+            if not 0 <= counts.hindrance < BLOCKED:
+                return Version(counts.hindrance, NO_COVER, NO_COVER)
+        direction, cross = stride(stepper, cross)
+        step = step_toward(direction, voxels.pitch)
+        if near + step == mirror:
+            break
+        near, mirror = near + step, mirror - step * symmetric
+
+    final = far - (first - pair.address) if symmetric else near
     return Version(
-        hindrance,
+        counts.hindrance,
         hex_cover(voxels, first, 0, hexes[first, a.GROUND], pair.low),
-        hex_cover(voxels, previous, 0, hexes[previous, a.GROUND], pair.high),
+        hex_cover(voxels, final, 0, hexes[final, a.GROUND], pair.high),
     )

@@ -13,7 +13,7 @@ from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Scratch, Version, add
 from arenalos._hex.kernel.exact.retrace import retrace
 from arenalos._hex.kernel.exact.slope import lowest_voxel, slope
 from arenalos._hex.kernel.exact.standard import NEEDS_WALK, standard
-from arenalos._hex.kernel.exact.survey import survey
+from arenalos._hex.kernel.exact.survey import closed_as_before, survey
 from arenalos._hex.kernel.exact.walk import walk
 from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.line import draw_line, is_divided, ranges, step_toward
@@ -76,9 +76,10 @@ def _follow(voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, side:
         if version.hindrance != NEEDS_WALK:
             return version
 
-    last = points = 0
     if pair.address == pair.far_address and pair.low_half == pair.high_half:
-        return Version(_hindrance(voxels, rules, pair, scratch, last, points), 0, 0)
+        return Version(_hindrance(voxels, rules, pair, scratch, 0, 0), r.NO_COVER, r.NO_COVER)
+    if closed_as_before(voxels, pair, scratch):
+        return Version(BLOCKED, r.NO_COVER, r.NO_COVER)
     last = draw_line(pair.dx, pair.dy, side, voxels.pitch, scratch.line)
     found = survey(voxels, rules, pair, scratch, last)
     if found.closed:

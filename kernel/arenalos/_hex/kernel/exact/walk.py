@@ -110,6 +110,9 @@ def _stop_under(scratch: Scratch, here: Here, top: int) -> None:
 def _collect_points(
     voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, here: Here
 ) -> None:
+    tallest = max(voxels.hexes[here.address, a.WOODS], voxels.hexes[here.address, a.GEYSER])
+    if tallest <= pair.low and not len(a.rows_of(voxels, here.address, a.FIRST_SMOKE)):
+        return
     for band in range(here.bands):
         if scratch.routes[band, here.n, POINTS] < BLOCKED:
             points = points_at(voxels, rules, pair, scratch, here.n, scratch.bands[band])
