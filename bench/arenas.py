@@ -61,8 +61,16 @@ def mill(size=(32, 34), seed=1):
     return Scene(size, ground, floors, walls, smokes=smokes)
 
 
+def height_map(size, levels, seed=1):
+    """Smooth hills, as [column, row]. Maps of one size have one shape, whatever their levels."""
+    return (_smooth(np.random.default_rng(seed), size, 12) * levels).astype(int)
+
+
 STAND_INS = {
     "16x17-battletech": lambda: landscape((16, 17), hills=3, hilly=0.08, wooded=0.11, built=0),
+    "35x35-endo-steel-city": lambda: landscape(
+        (35, 35), hills=2, hilly=0.1, wooded=0.05, built=0.3
+    ),
     "64x68-dam-valley": lambda: landscape((64, 68), hills=10, hilly=0.9, wooded=0.4, built=0.025),
     "160x170-largest": lambda: landscape((160, 170), hills=3, hilly=0.26, wooded=0.1, built=0.01),
 }

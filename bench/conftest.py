@@ -16,7 +16,7 @@ def pytest_addoption(parser):
         "--boards",
         type=Path,
         metavar="FOLDER",
-        help="Real boards. 16x17-battletech, 64x68-dam-valley and 160x170-largest, if it has "
+        help=f"Real boards. {', '.join(arenas.STAND_INS)}, if it has "
         "them, replace the generated boards of those sizes.",
     )
     group.addoption(
@@ -50,6 +50,12 @@ def generated(tmp_path_factory):
 @pytest.fixture(scope="session")
 def small_board(pytestconfig, generated):
     return arenas.board_path("16x17-battletech", pytestconfig.getoption("--boards"), generated)
+
+
+@pytest.fixture(scope="session")
+def city(pytestconfig, generated):
+    boards = pytestconfig.getoption("--boards")
+    return arenas.board_path("35x35-endo-steel-city", boards, generated)
 
 
 @pytest.fixture(scope="session")

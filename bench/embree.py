@@ -4,7 +4,7 @@ import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
-from bench.measure import best_time
+from bench.measure import median_time
 
 
 def plate(outline, level):
@@ -46,8 +46,8 @@ class Scene:
         return self.cast(origins, directions, lengths) != -1
 
     def seconds_a_ray(self, origins, directions, lengths, rounds=3):
-        """The time to cast one of `rays(...)`, in the best of some rounds."""
-        seconds = best_time(lambda: self.cast(origins, directions, lengths), rounds=rounds)
+        """The time to cast one of `rays(...)`, the median of some rounds."""
+        seconds = median_time(lambda: self.cast(origins, directions, lengths), rounds=rounds)
         return seconds / len(origins)
 
     def cast(self, origins, directions, lengths):

@@ -11,7 +11,7 @@ import tcod.map
 from arenalos._hex.model import grid
 from bench import embree
 
-SAMPLE_RAYS = 400_000
+SAMPLE_RAYS = 200_000
 _OUTLINES = {
     grid.WHOLE: (1, 3, 5, 7, 9, 11),
     grid.EAST: (12, 1, 3, 5, 6),
@@ -64,7 +64,6 @@ class Rays:
         # A level is as high as a hex is wide. At its true height, a fifth, Embree is slower.
         self._scene = embree.Scene(list(_triangles(arena)))
         self._eyes = arena.coordinates + np.array([0, 0, 1.5])
-        self._best = math.inf
 
     def _of(self, rows):
         return embree.rays(self._eyes[rows, None], self._eyes)
@@ -79,13 +78,11 @@ class Rays:
         return ~self._scene.blocked(*self._of(rows)).reshape(len(rows), -1)
 
     def seconds_a_pair(self):
-        """Timed anew, but the best of the whole run counts: a busy moment must not flatter us."""
-        self._best = min(self._best, self._scene.seconds_a_ray(*self._of(self.sample()), rounds=5))
-        return self._best
+        return self._scene.seconds_a_ray(*self._of(self.sample()), rounds=5)
 
-    def row(self, row):
-        """A function that casts one row's rays."""
-        return functools.partial(self._scene.cast, *self._of([row]))
+    def casting(self, rows):
+        """A function that casts those rows' rays, and the count of them."""
+        return functools.partial(self._scene.cast, *self._of(rows)), len(rows) * len(self._eyes)
 
 
 def shadowcasting(arena):

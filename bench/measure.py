@@ -2,7 +2,7 @@
 
 import gc
 import hashlib
-import math
+import statistics
 import time
 from dataclasses import dataclass, field
 
@@ -11,35 +11,40 @@ import numpy as np
 THREADS = 2
 
 
-def best_time(work, *, setup=None, rounds=5):
-    """The least seconds that `work` takes. `setup` is not timed, and gives it its one argument."""
-    best = math.inf
+def median_time(work, *, setup=None, rounds=5):
+    """The median seconds of `work`. `setup` is not timed, and gives it its one argument."""
+    times = []
     for _ in range(rounds):
         arguments = () if setup is None else (setup(),)
         gc.collect(0)
         start = time.perf_counter()
         work(*arguments)
-        best = min(best, time.perf_counter() - start)
-    return best
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 def in_turn(*works, setup, rounds):
-    """`best_time` for each of `works`, taking turns, so that all meet the same quiet moments."""
-    times = [[best_time(work, setup=setup, rounds=1) for work in works] for _ in range(rounds)]
-    return np.min(times, axis=0).tolist()
+    """`median_time` for each of `works`, taking turns, so that all meet the same busy moments.
+
+    `setup` is one for all, or a list with one for each.
+    """
+    setups = setup if isinstance(setup, list) else [setup] * len(works)
+    turns = list(zip(works, setups, strict=True))
+    times = [[median_time(work, setup=own, rounds=1) for work, own in turns] for _ in range(rounds)]
+    return np.median(times, axis=0).tolist()
 
 
 def timed(benchmark, work, *, setup=None, rounds=5):
-    """As `best_time`, after one round to warm up, through the `benchmark` fixture.
+    """As `median_time`, after one round to warm up, through the `benchmark` fixture.
 
     Returns the seconds and what `work` returned. A test can use the fixture only once.
     """
     if benchmark.disabled:
         result = work() if setup is None else work(setup())
-        return best_time(work, setup=setup, rounds=1), result
+        return median_time(work, setup=setup, rounds=1), result
     prepare = None if setup is None else lambda: ((setup(),), {})
     result = benchmark.pedantic(work, setup=prepare, rounds=rounds, warmup_rounds=1)
-    return benchmark.stats.stats.min, result
+    return benchmark.stats.stats.median, result
 
 
 def checksum(*arrays):
@@ -59,12 +64,15 @@ class Scoreboard:
     def record(
         self, what, value, unit="x", *, at_least=None, at_most=None, aim=None, check="", note=""
     ):
-        """Add a row. Missing `at_least` or `at_most` fails the test; an `aim` is only reported."""
-        targets, verdicts = [], []
+        """Add a row. Missing `at_least` or `at_most` fails the test; an `aim` is only reported.
+
+        With `at_most`, less is better, and so the aim is a ceiling too.
+        """
+        targets, verdicts, sign = [], [], 1 if at_most is None else -1
         for word, target, met, otherwise in (
             ("at least", at_least, at_least is not None and value >= at_least, "FAILED"),
             ("at most", at_most, at_most is not None and value <= at_most, "FAILED"),
-            ("aim", aim, aim is not None and value >= aim, "short of the aim"),
+            ("aim", aim, aim is not None and sign * value >= sign * aim, "short of the aim"),
         ):
             if target is not None:
                 targets.append(f"{word} {target:g}")

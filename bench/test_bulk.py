@@ -13,7 +13,7 @@ import pytest
 import arenalos
 from arenalos.bulk import Library, write_matrix
 from bench.arenas import landscape
-from bench.measure import THREADS, best_time, checksum, timed
+from bench.measure import THREADS, checksum, median_time, timed
 from bench.test_processes import python
 
 BOARDS = 1000
@@ -47,7 +47,7 @@ def test_many_small_boards(benchmark, scoreboard, many_boards, tmp_path):
         words = ["precompute", source, "-o", folder, "--threads", THREADS, "--json"]
         return folder, json.loads(python("-m", "arenalos", *words).stdout)
 
-    start_up = best_time(lambda: run(many_boards / "0.board", next(folders)), rounds=3)
+    start_up = median_time(lambda: run(many_boards / "0.board", next(folders)), rounds=3)
     seconds, (folder, first) = timed(benchmark, lambda: run(many_boards, next(folders)), rounds=2)
     began = time.perf_counter()
     _, second = run(many_boards, folder)
@@ -63,7 +63,7 @@ def test_many_small_boards(benchmark, scoreboard, many_boards, tmp_path):
 
 
 def median_time(work, rounds=3):
-    return statistics.median(best_time(work, rounds=1) for _ in range(rounds))
+    return statistics.median(median_time(work, rounds=1) for _ in range(rounds))
 
 
 def test_a_study_of_many_small_boards(scoreboard, many_boards):
@@ -132,7 +132,7 @@ def test_range_limit(benchmark, scoreboard, large_board, medium_board, tmp_path)
         return write_matrix(arena, tmp_path / "near.npz", max_range=15, threads=THREADS)
 
     seconds, los = timed(benchmark, lambda: near(large), rounds=3)
-    each = best_time(lambda: near(medium), rounds=3) / len(medium.labels)
+    each = median_time(lambda: near(medium), rounds=3) / len(medium.labels)
     scoreboard.record(
         f"{large_board.stem}: a row within range 15, against {medium_board.stem}",
         seconds / len(large.labels) / each,
@@ -147,7 +147,7 @@ def test_opening_and_lookups(benchmark, scoreboard, large_board, medium_board, t
     write_matrix(arenalos.load(large_board), large)
     write_matrix(arenalos.load(medium_board), medium)
     seconds, los = timed(benchmark, lambda: arenalos.load_matrix(large), rounds=50)
-    ratio = seconds / best_time(lambda: arenalos.load_matrix(medium), rounds=50)
+    ratio = seconds / median_time(lambda: arenalos.load_matrix(medium), rounds=50)
     name = f"{large_board.stem}: opening its matrix, against {medium_board.stem}"
     scoreboard.record(name, ratio, at_most=1.5, note=f"{seconds * 1e3:.2f} ms")
 
@@ -157,7 +157,7 @@ def test_opening_and_lookups(benchmark, scoreboard, large_board, medium_board, t
     def look_up():
         return [los.pair(*pair).modifier for pair in pairs]
 
-    first, later = (best_time(look_up, rounds=rounds) / len(pairs) * 1e6 for rounds in (1, 3))
+    first, later = (median_time(look_up, rounds=rounds) / len(pairs) * 1e6 for rounds in (1, 3))
     note = f"{first:.0f} us where its cells are first read and checked"
     name = f"{large_board.stem}: one saved pair, by labels"
     scoreboard.record(name, later, "us", check=checksum(np.array(look_up())), note=note)

@@ -1,7 +1,7 @@
 """Hex matrices against Embree and libtcod.
 
-What is timed is `los_matrix(arena).visible` on a freshly loaded arena, with the JIT warm, on two
-threads. The peers run on one, as their Python bindings do, with their scenes built beforehand.
+What is timed is `los_matrix(arena).visible` on a freshly loaded arena, with the JIT warm, on one
+thread. So are the peers, with their scenes built beforehand. Both take turns, and medians count.
 """
 
 import functools
@@ -14,17 +14,16 @@ import pytest
 import arenalos
 from arenalos import events
 from arenalos._io import pages
-from arenalos._rules.hexes import VARIANTS
 from bench import hex_peers
-from bench.measure import THREADS, best_time, checksum, in_turn, timed
+from bench.measure import THREADS, checksum, in_turn, timed
 
 
-def visible(arena, threads=THREADS, **options):
+def visible(arena, threads=1, **options):
     return arenalos.los_matrix(arena, threads=threads, **options).visible
 
 
-def fresh(source):
-    return functools.partial(arenalos.load, source)
+def fresh(source, **options):
+    return functools.partial(arenalos.load, source, **options)
 
 
 def forgetting(source):
@@ -42,26 +41,26 @@ def forgetting(source):
 
 
 @functools.cache
-def rays(source):
-    return hex_peers.Rays(arenalos.load(source))
+def rays(source, **options):
+    return hex_peers.Rays(arenalos.load(source, **options))
 
 
-def against_embree(benchmark, scoreboard, source, what="matrix", *, rounds, rules=None, **targets):
+def against_embree(scoreboard, name, peer, load, work=visible, *, rounds, **targets):
     """Record a matrix's speed as a multiple of Embree's."""
-    work = functools.partial(visible, rules=rules)
-    seconds, seen = timed(benchmark, work, setup=fresh(source), rounds=rounds)
-    ours, theirs = seconds / seen.size, rays(source).seconds_a_pair()
-    benchmark.extra_info.update(checksum=checksum(seen), ns=ours * 1e9, embree_ns=theirs * 1e9)
+    seen, (cast, count) = work(load()), peer.casting(peer.sample())
+    ours, theirs = in_turn(work, cast, setup=[load, None], rounds=rounds)
+    ours, theirs = ours / seen.size, theirs / count
     note = f"{ours * 1e9:.2f} ns a pair, Embree {theirs * 1e9:.0f}"
-    name = f"{Path(source).stem}: {what}, times Embree"
-    scoreboard.record(name, theirs / ours, check=checksum(seen), note=note, **targets)
+    scoreboard.record(
+        f"{name}, times Embree", theirs / ours, check=checksum(seen), note=note, **targets
+    )
 
 
-def first_of_its_kind(scoreboard, source):
-    seconds = best_time(visible, setup=forgetting(source))
-    theirs = rays(source).seconds_a_pair() * len(arenalos.load(source).labels) ** 2
-    name = f"{Path(source).stem}: the same, as a process's first arena"
-    scoreboard.record(name, theirs / seconds, note=f"{seconds * 1e3:.2f} ms")
+def matrix_rows(scoreboard, source, *, rounds, **targets):
+    name, peer = Path(source).stem, rays(source)
+    against_embree(scoreboard, f"{name}: matrix", peer, fresh(source), rounds=rounds, **targets)
+    name = f"{name}: the same, as a process's first arena"
+    against_embree(scoreboard, name, peer, forgetting(source), rounds=5)
 
 
 def test_embree_casts_against_the_same_arena(medium_board, storeys):
@@ -74,50 +73,58 @@ def test_embree_casts_against_the_same_arena(medium_board, storeys):
         assert (ours & theirs).sum() / (ours | theirs).sum() > 0.7, source
 
 
-def test_medium_board(benchmark, scoreboard, medium_board):
-    against_embree(benchmark, scoreboard, medium_board, rounds=50, at_least=60, aim=150)
-    first_of_its_kind(scoreboard, medium_board)
+def test_factory(scoreboard):
+    matrix_rows(scoreboard, "factory", rounds=31, at_least=9, aim=40)
+
+
+def test_storeys(scoreboard, storeys):
+    matrix_rows(scoreboard, storeys, rounds=11, at_least=18, aim=60)
+
+
+def test_small_board(scoreboard, small_board):
+    matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40)
+
+
+def test_medium_board(scoreboard, medium_board):
+    matrix_rows(scoreboard, medium_board, rounds=21, at_least=100, aim=250)
+
+
+def test_interiors(scoreboard, city):
+    peer, load = rays(city, interiors=True), fresh(city, interiors=True)
+    name = f"{city.stem}: matrix with interiors"
+    against_embree(scoreboard, name, peer, load, rounds=7, at_least=9, aim=30)
+
+
+def test_geometric(scoreboard, medium_board):
+    name, work = f"{medium_board.stem}: geometric", functools.partial(visible, rules="geometric")
+    peer, load = rays(medium_board), fresh(medium_board)
+    against_embree(scoreboard, name, peer, load, work, rounds=5, at_least=5)
+
+
+def test_libtcod(scoreboard, medium_board):
     arena = arenalos.load(medium_board)
     cast, pairs = hex_peers.shadowcasting(arena)
-    ours, theirs = in_turn(visible, lambda _: cast(), setup=fresh(medium_board), rounds=200)
+    ours, theirs = in_turn(visible, cast, setup=[fresh(medium_board), None], rounds=21)
     ours, theirs = ours / len(arena.labels) ** 2, theirs / pairs
-    name = f"{medium_board.stem}: matrix, times libtcod"
     note = f"{ours * 1e9:.2f} ns a pair, libtcod {theirs * 1e9:.1f}"
-    scoreboard.record(name, theirs / ours, at_least=2, note=note)
-
-
-def test_tracing_alone_and_its_threads(benchmark, scoreboard, medium_board):
-    def trace(arena, threads=THREADS):
-        return arenalos.los_matrix(arena, threads=threads)
-
-    two, matrix = timed(benchmark, trace, setup=fresh(medium_board), rounds=50)
-    pairs, name = matrix.cells.size, medium_board.stem
     scoreboard.record(
-        f"{name}: los_matrix alone, times Embree",
-        rays(medium_board).seconds_a_pair() * pairs / two,
-        aim=400,
-        check=checksum(matrix.cells),
-        note=f"{two / pairs * 1e9:.2f} ns a pair",
+        f"{medium_board.stem}: matrix, times libtcod", theirs / ours, at_least=1, note=note
     )
-    alone = functools.partial(trace, threads=1)
-    two, one = in_turn(trace, alone, setup=fresh(medium_board), rounds=30)
-    note = f"{one / pairs * 1e9:.2f} ns a pair on one"
-    scoreboard.record(f"{name}: los_matrix, two threads to one", one / two, aim=1.8, note=note)
 
 
-def test_small_board(benchmark, scoreboard, small_board):
-    against_embree(benchmark, scoreboard, small_board, rounds=1000, at_least=6)
-    first_of_its_kind(scoreboard, small_board)
-
-
-def test_storeys(benchmark, scoreboard, storeys):
-    against_embree(benchmark, scoreboard, storeys, rounds=10, at_least=5, aim=15)
-    first_of_its_kind(scoreboard, storeys)
-
-
-def test_factory(benchmark, scoreboard):
-    against_embree(benchmark, scoreboard, "factory", rounds=20, at_least=3)
-    first_of_its_kind(scoreboard, "factory")
+def test_two_threads(scoreboard, storeys, medium_board):
+    shared = functools.partial(visible, threads=THREADS)
+    for source, rounds in (("factory", 41), (storeys, 11), (medium_board, 21)):
+        seen = shared(arenalos.load(source))
+        two, one = in_turn(shared, visible, setup=fresh(source), rounds=rounds)
+        scoreboard.record(
+            f"{Path(source).stem}: two threads to one",
+            one / two,
+            at_least=1.5,
+            aim=1.9,
+            check=checksum(seen),
+            note=f"{two / seen.size * 1e9:.2f} ns a pair on two",
+        )
 
 
 EVENTS = {
@@ -147,33 +154,33 @@ def test_event_then_matrix(benchmark, scoreboard, event):
     )
 
 
-def test_large_board(benchmark, scoreboard, large_board, medium_board):
-    seconds, seen = timed(benchmark, visible, setup=fresh(large_board), rounds=3)
-    pairs = visible(arenalos.load(medium_board)).size
-    medium = best_time(visible, setup=fresh(medium_board), rounds=15) / pairs
-    for _ in range(3):  # in turn, so that both meet the same quiet moments
-        seconds = min(seconds, best_time(visible, setup=fresh(large_board), rounds=1))
-        medium = min(medium, best_time(visible, setup=fresh(medium_board), rounds=15) / pairs)
+def test_large_board(scoreboard, large_board, medium_board):
+    seen, pairs = visible(arenalos.load(large_board)), len(arenalos.load(medium_board).labels) ** 2
+    check, size = checksum(seen), seen.size
+    del seen
+    large, medium = in_turn(
+        visible, visible, setup=[fresh(large_board), fresh(medium_board)], rounds=3
+    )
     scoreboard.record(
         f"{large_board.stem}: cost of a pair, to {medium_board.stem}",
-        seconds / seen.size / medium,
+        large / size / (medium / pairs),
         at_most=2,
-        check=checksum(seen),
-        note=f"{seconds / seen.size * 1e9:.2f} ns a pair, {seconds:.2f} s",
+        check=check,
+        note=f"{large / size * 1e9:.2f} ns a pair, {large:.2f} s",
     )
 
 
-def test_one_row(benchmark, scoreboard, medium_board):
+def test_one_row(scoreboard, medium_board):
     """Loading an arena empties the processor's caches, so both sides are timed with and without."""
-    arena, rows = arenalos.load(medium_board), rays(medium_board).sample()[5::10].tolist()
-    _, seen = timed(benchmark, lambda: [visible(arena, rows=[row]) for row in rows])
+    arena, rows = arenalos.load(medium_board), rays(medium_board).sample()[2::5].tolist()
+    seen = [visible(arena, rows=[row]) for row in rows]
     cold, warm = [], []
     for row in rows:
-        ours, cast = functools.partial(visible, rows=[row]), rays(medium_board).row(row)
+        ours, (cast, _) = functools.partial(visible, rows=[row]), rays(medium_board).casting([row])
         cold.append(
-            in_turn(ours, lambda _, cast=cast: cast(), setup=fresh(medium_board), rounds=30)
+            in_turn(ours, lambda _, cast=cast: cast(), setup=fresh(medium_board), rounds=11)
         )
-        warm.append(in_turn(functools.partial(ours, arena), cast, setup=None, rounds=30))
+        warm.append(in_turn(functools.partial(ours, arena), cast, setup=None, rounds=11))
     (first, after_load), (further, repeated) = np.mean(cold, axis=0), np.mean(warm, axis=0)
     for what, ours, theirs, targets in (
         ("one row, times Embree", first, after_load, {"at_least": 1}),
@@ -187,22 +194,3 @@ def test_one_row(benchmark, scoreboard, medium_board):
             note=f"{ours * 1e6:.0f} us, Embree {theirs * 1e6:.0f}",
             **targets,
         )
-
-
-@pytest.mark.parametrize("name", [name for name in VARIANTS if name != "geometric"])
-def test_variant(benchmark, scoreboard, medium_board, name):
-    work = functools.partial(visible, rules=name)
-    _, seen = timed(benchmark, work, setup=fresh(medium_board))
-    seconds, default = in_turn(work, visible, setup=fresh(medium_board), rounds=20)
-    scoreboard.record(
-        f"{medium_board.stem}: time of {name}, to the default",
-        seconds / default,
-        at_most=3,
-        check=checksum(seen),
-        note=f"{seconds / seen.size * 1e9:.2f} ns a pair",
-    )
-
-
-def test_geometric(benchmark, scoreboard, medium_board):
-    options = {"rounds": 5, "rules": "geometric", "at_least": 5}
-    against_embree(benchmark, scoreboard, medium_board, "geometric", **options)

@@ -11,7 +11,7 @@ import pytest
 
 import arenalos
 from arenalos.moves import rank_batch
-from bench.measure import THREADS, best_time, checksum, timed
+from bench.measure import THREADS, checksum, median_time, timed
 from bench.python_bot import PythonBot
 
 STATES = 50
@@ -46,7 +46,7 @@ def rank_all(arena, states, **options):
 
 def microseconds(arena, **options):
     work = functools.partial(rank_all, arena, labelled(arena, states_of(arena)), **options)
-    return best_time(work, rounds=20) / STATES * 1e6
+    return median_time(work, rounds=20) / STATES * 1e6
 
 
 @pytest.fixture(params=["factory", "medium_board"])
@@ -80,7 +80,7 @@ def test_one_unit_against_plain_python(benchmark, scoreboard, source):
         (False, "plain Python", {"at_least": 100}),
         (True, "Python that scores each place once", {}),
     ):
-        theirs = best_time(functools.partial(python, remember), rounds=3)
+        theirs = median_time(functools.partial(python, remember), rounds=3)
         note = f"Python {theirs / STATES * 1e3:.1f} ms"
         scoreboard.record(
             f"{name}: rank_moves, times {what}", theirs / seconds, note=note, **targets
@@ -98,7 +98,7 @@ def test_a_batch(benchmark, scoreboard, source):
     at, facing, enemies = map(np.array, zip(*states_of(arena, 2000), strict=True))
     work = functools.partial(rank_batch, arena, at, facing=facing, enemies=enemies, **PACE)
     seconds, batch = timed(benchmark, functools.partial(work, threads=THREADS))
-    note = f"{best_time(functools.partial(work, threads=1)) / len(at) * 1e6:.0f} us on one thread"
+    note = f"{median_time(functools.partial(work, threads=1)) / len(at) * 1e6:.0f} us on one thread"
     what = f"{Path(source).stem}: rank_batch, the best move of a state"
     scoreboard.record(what, seconds / len(at) * 1e6, "us", check=checksum(batch.scores), note=note)
 
@@ -111,7 +111,7 @@ def test_cost_follows_reach(benchmark, scoreboard):
         states = [("0909", way, ["0505", "1313", "0513", "1305"]) for way in range(1, 7)] * 10
         work = functools.partial(rank_all, arena, states)
         seconds.append(
-            timed(benchmark, work, rounds=30)[0] if seconds else best_time(work, rounds=30)
+            timed(benchmark, work, rounds=30)[0] if seconds else median_time(work, rounds=30)
         )
     scoreboard.record("rank_moves on 90x90, against 18x18", seconds[1] / seconds[0], at_most=1.3)
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import arenalos
 from arenalos._cli.main import main
 from arenalos.tabletop import Floor, Piece, Wall, charge
-from bench.measure import THREADS, best_time
+from bench.measure import THREADS, median_time
 
 
 def ruins():
@@ -53,7 +53,7 @@ def test_a_first_charge(scoreboard, name, rules):
         return charge(fresh, origin, to, attacker=arenalos.Model(kind="vehicle"), rules=rules)
 
     note = f"{work(table()).distance:.2f} inches"
-    seconds = statistics.median(best_time(work, setup=table, rounds=1) for _ in range(3))
+    seconds = statistics.median(median_time(work, setup=table, rounds=1) for _ in range(3))
     scoreboard.record(
         f"a vehicle's first charge, {name}, {rules}", seconds, "s", at_most=1, note=note
     )

@@ -13,7 +13,7 @@ from arenalos._table.model.blockers import obscuring
 from arenalos._table.model.places import SKIN
 from arenalos._table.sight.samples import model_rings
 from bench import embree
-from bench.measure import THREADS, best_time, checksum, timed
+from bench.measure import THREADS, checksum, median_time, timed
 
 PAIRS = 400
 
@@ -119,5 +119,5 @@ def test_single_questions(benchmark, scoreboard):
     seconds, _ = timed(benchmark, lambda: arenalos.los_matrix(table, rows=[700]), rounds=20)
     scoreboard.record("tournament: one row", seconds * 1e3, "ms")
     for what, ask in ("a shot", arenalos.line_of_sight), ("a charge", arenalos.tabletop.charge):
-        seconds = best_time(lambda ask=ask: ask(table, (13, 22), (19, 22)))
+        seconds = median_time(lambda ask=ask: ask(table, (13, 22), (19, 22)))
         scoreboard.record(f"tournament: {what}, with its reasons", seconds * 1e3, "ms")

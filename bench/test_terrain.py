@@ -6,12 +6,12 @@ import numpy as np
 
 import arenalos
 from arenalos import events
-from bench.measure import best_time
+from bench.measure import median_time
 
 
 def median_ms(work, rounds=41):
     work()
-    return 1e3 * statistics.median(best_time(work, rounds=1) for _ in range(rounds))
+    return 1e3 * statistics.median(median_time(work, rounds=1) for _ in range(rounds))
 
 
 def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):

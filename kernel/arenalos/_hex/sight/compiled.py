@@ -117,7 +117,8 @@ class Compiled:
 
 def _land(layout: Layout, rules: Rules) -> Land:
     """Woods of their usual height take the rules' height. One that the map states is kept."""
-    land, taller = Land(*_terrain_planes(layout.terrain), layout.split), rules.woods_height - 2
+    land = Land._make((*_terrain_planes(layout.terrain), layout.split))
+    taller = rules.woods_height - 2
     if not taller:
         return land
     foliage = np.where(land.foliage == FOLIAGE[land.woods], land.foliage + taller, land.foliage)
