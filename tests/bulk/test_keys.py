@@ -80,3 +80,8 @@ def test_a_released_library_is_found_after_fields_are_added(name, unit):
     rules = with_new_field(arena.rules)
     found = library.Library(HERE).matrix(arena, rules=rules, attacker=unit, target=unit)
     assert found.fingerprint == arena.fingerprint
+
+
+def test_a_usual_value_that_the_other_fields_do_not_imply_changes_the_key():
+    hulls = Model(hull=(4, 3)), Model(hull=(4, 3), kind="infantry")
+    assert len({key_of("table", TableRules(), hull, hull, False, None) for hull in hulls}) == 2
