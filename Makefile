@@ -3,8 +3,9 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$name -c '$(RECENT)' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
+UNITS := --attacker mech --attacker vehicle --target mech --target vehicle
 
-.PHONY: demo test lint bench
+.PHONY: demo screenshot test lint bench
 .PRECIOUS: .venv/.with-%
 
 demo: .venv/.with-plot
@@ -12,6 +13,11 @@ demo: .venv/.with-plot
 	$(BIN)/arenalos matrix factory -o demo/factory.npz
 	$(BIN)/arenalos los factory 0610@8 0512@4
 	$(BIN)/arenalos show factory --from 1414@0 -o demo/factory.png
+	$(BIN)/arenalos show factory $(UNITS) -o demo/factory.html
+
+# The manual's picture of the page. It needs Chromium.
+screenshot: demo .venv/.with-test
+	$(BIN)/python -m tests.page.screenshot demo/factory.html docs/images/page.png
 
 test: .venv/.with-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)

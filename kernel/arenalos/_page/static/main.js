@@ -8,7 +8,7 @@ let matrices = []; // the one that is shown, and any that it is compared with
 let paint = plainPaint();
 let paintKey = "";
 let pointed = -1; // the position under the mouse or the keyboard's cursor
-let changes = 0;
+let changes = 0; // counted, so that a slow one does not overwrite a later one
 
 // Drawing
 

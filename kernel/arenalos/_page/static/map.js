@@ -4,6 +4,7 @@ const INK = "#1d2129";
 const ACCENT = "#8c1d5b";
 const [LEFT, TOP, RIGHT, BOTTOM] = arena.box;
 const SMALLEST_TEXT = devicePixelRatio > 1 ? 5 : 6.5; // pixels
+const FINEST_LINE = 0.12; // pixels: a small map's grid would cost much and show nothing
 
 const outlines = arena.outlines.map((path) => new Path2D(path));
 const positionsOn = arena.storeys.map((_, storey) => POSITIONS.filter((n) => arena.storeyOf[n] === storey));
@@ -35,6 +36,7 @@ function cleared(canvas, { width, height }) {
   canvas.height = Math.round(height * devicePixelRatio);
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.textStyle = "";
   pen.lineJoin = "round";
   pen.textBaseline = "middle";
   return pen;
@@ -92,7 +94,7 @@ function drawShape(pen, shape, look, scale) {
     pen.fillStyle = pattern;
     pen.fill(shape);
   }
-  if (look.width && look.edge !== "none") {
+  if (look.width * scale > FINEST_LINE && look.edge !== "none") {
     pen.strokeStyle = look.edge;
     pen.lineWidth = look.width;
     pen.lineCap = look.cap;
@@ -107,9 +109,13 @@ function drawText(pen, camera, [text, x, y, size, colour, align], weight = 500) 
   const pixels = Math.min(size * camera.scale, 20);
   const outside = Math.abs(across - camera.width / 2) > camera.width / 2 + 200 || down < -20 || down > camera.height + 20;
   if (pixels < SMALLEST_TEXT || outside) return;
-  const font = `${weight} ${pixels.toFixed(1)}px system-ui, sans-serif`;
-  if (pen.font !== font) pen.font = font;
-  Object.assign(pen, { textAlign: align, fillStyle: colour, strokeStyle: "#ffffffd0", lineWidth: pixels / 4 });
+  const style = [weight, pixels, colour, align].join();
+  if (pen.textStyle !== style) {
+    // Thousands of hex numbers share one style, which is slow to set.
+    const font = `${weight} ${pixels.toFixed(1)}px system-ui, sans-serif`;
+    Object.assign(pen, { textStyle: style, font, textAlign: align, fillStyle: colour });
+    Object.assign(pen, { strokeStyle: "#ffffffd0", lineWidth: pixels / 4 });
+  }
   text.split("\n").forEach((line, n, lines) => {
     const level = down + (n - (lines.length - 1) / 2) * pixels * 1.1;
     pen.strokeText(line, across, level);
