@@ -80,6 +80,9 @@ def pictures(arena):
     yield plot.exposure, shot | {"origins": [0, 3], "threads": 1, "progress": None}
     yield plot.difference, shot | {"first": rules, "second": rules, "origin": 0}
     yield plot.study, {"found": arenalos.study(arena, rules)}
+    menus = {"rules": [rules], "attackers": None, "targets": None, "threads": 1, "progress": None}
+    yield plot.page, {"arena": arena} | frame | menus
+    yield plot.page(arena, rules=rules).save, {"path": "map.html"}
     yield moves.picture, {"moves": arenalos.rank_moves(arena, 0)} | frame
 
 

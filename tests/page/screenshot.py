@@ -1,12 +1,17 @@
 """Redraws the manual's picture of the page: python -m tests.page.screenshot PAGE PNG."""
 
+import io
 import sys
 from pathlib import Path
 
+from PIL import Image
+
+from arenalos._canvas.saving import _in_256_colours
 from tests.page.browser import DESKTOP, Reader, chromium
 
 if __name__ == "__main__":
     with chromium() as browser:
         reader = Reader(browser, DESKTOP)
-        reader.open(Path(sys.argv[1]), "#from=1414@0&to=1205@0")
-        reader.tab.screenshot(path=sys.argv[2])
+        reader.open(Path(sys.argv[1]), "#from=1414@0&to=1205")
+        picture = Image.open(io.BytesIO(reader.tab.screenshot()))
+    _in_256_colours(picture.convert("RGBA")).save(sys.argv[2], optimize=True)

@@ -63,3 +63,9 @@ def test_bad_input(words, message, tmp_path):
 def test_a_unit_of_the_other_game_is_refused():
     with pytest.raises(ArenaError, match="an attacker must be a Unit"):
         plot.page(arenalos.load("depot"), attackers=[Model()])
+
+
+def test_a_notebook_shows_an_arena_as_its_page_unless_it_is_too_large():
+    depot = arenalos.load("depot")
+    assert depot._repr_html_() == plot.page(depot)._repr_html_()
+    assert arenalos.from_arrays(np.zeros((80, 80), int))._repr_html_() is None

@@ -51,7 +51,7 @@ function drawMarks() {
   const lines = [arena.labels[about], about >= 0 && paint.note?.(about)];
   if (from >= 0 && about >= 0 && about === to) {
     lines[0] += `: ${verdictOf(matrices[0], from, to)}`;
-    lines.push(termsOf(matrices[0], from, to));
+    lines.splice(1, 0, termsOf(matrices[0], from, to));
   }
   showTip(lines, now, about);
 }
