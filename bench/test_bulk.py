@@ -62,10 +62,6 @@ def test_many_small_boards(benchmark, scoreboard, many_boards, tmp_path):
     scoreboard.record(name, each, "ms", at_most=5, check=check, note=note)
 
 
-def median_time(work, rounds=3):
-    return statistics.median(median_time(work, rounds=1) for _ in range(rounds))
-
-
 def test_a_study_of_many_small_boards(scoreboard, many_boards):
     found = arenalos.study(many_boards / "0.board", STUDIED)  # start-up
 
@@ -73,7 +69,7 @@ def test_a_study_of_many_small_boards(scoreboard, many_boards):
         nonlocal found
         found = arenalos.study(many_boards, STUDIED, threads=1)
 
-    each = median_time(run) / BOARDS * 1e3
+    each = median_time(run, rounds=3) / BOARDS * 1e3
     assert len(found.arenas) == BOARDS
     check = checksum(np.array([variant.visible for variant in found.total.variants]))
     name = f"study: each of {BOARDS:,} small boards, under three variants"
@@ -98,7 +94,7 @@ def test_range_limit_on_the_largest_map(scoreboard, tmp_path):
         arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (side, side)))
         path = tmp_path / "near.npz"
         work = functools.partial(write_matrix, arena, path, max_range=3, threads=1)
-        return median_time(work, rounds) / side**2
+        return median_time(work, rounds=rounds) / side**2
 
     small, large = each_hex(200, 5), each_hex(999, 1)
     name, note = "999 x 999: a hex within range 3, against 200 x 200", f"{large * 999**2:.1f} s"
