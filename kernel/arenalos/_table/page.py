@@ -15,6 +15,7 @@ from arenalos._table.model import places
 from arenalos._table.model.gaps import extent
 from arenalos._table.model.side import stand
 from arenalos._table.model.table import Table
+from arenalos._table.play.standing import fits
 from arenalos._table.scenery import SQUARE, Scenery
 
 _POINTS_ACROSS = 560
@@ -48,7 +49,7 @@ class TablePageMap(Scenery):
         return np.tile(SQUARE * self.step, (len(indices), 1, 1))
 
     def fits(self, unit: Model) -> NDArray[np.bool_]:
-        return places.collisions(self.table._solids, self.table.coordinates, unit) < 0
+        return fits(self.table, unit)
 
     def ranges(self, query: Question, indices: NDArray[np.intp]) -> NDArray[Any]:
         """`gap` for every pair. Unless a ruin stands for a model, it follows from their offset."""
@@ -86,9 +87,10 @@ class TablePageMap(Scenery):
         return found
 
     def describe_unit(self, unit: Model) -> str:
-        hull = unit.hull
-        body = f'{hull[0]:.3g} by {hull[1]:.3g}" hull' if hull else f'{unit.base:.3g}" base'
-        return f'{"aircraft, " * unit.aircraft}{body}, {unit.height:.3g}" tall'
+        """Models that this does not tell apart are listed by all their fields."""
+        size = f"{unit.base:.3g}" if unit.is_round else "{:.3g} by {:.3g}".format(*unit.sides)
+        kind = "aircraft" if unit.aircraft else unit.kind
+        return f'{kind}, {size}" {"hull" if unit.hull else "base"}, {unit.height:.3g}" tall'
 
     def describe_modifier(self, modifier: int) -> str:
         return str(-modifier)
