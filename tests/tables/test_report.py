@@ -63,6 +63,7 @@ def test_the_report_agrees_with_single_moves_and_the_matrix(seed, rules):
         assert zone.safe == tuple(labels[home & ~now])
         assert zone.safe_after_move == tuple(labels[home & ~later.any(axis=0)])
         assert zone.threatened == pytest.approx(later.any(axis=0)[home].mean())
+        assert zone.exposure == pytest.approx(later[:, home].mean())
         assert zone.sees_after_move == sees[moved(home & stands, shooter)].any(axis=0).mean()
 
         assert zone.lanes[0].range == pytest.approx(
@@ -198,3 +199,16 @@ def test_the_shoot_command():
     )
     assert json.loads(run(*words, "--json").stdout)["seen"] == list(expected.seen)
     assert "models that can shoot: 2 of 2 (12,22 / 12,27)" in run(*words).stdout
+
+
+def test_a_picture_shows_categories_and_area_objectives():
+    pieces = [
+        Piece(kind="ruin", outline=box(x, 2, x + 4, 6), height=2, category=category)
+        for x, category in ((1, "dense"), (7, "light"), (13, "exposed"))
+    ]
+    table = Table(size=(20, 8), pieces=pieces, objectives=[Objective(name="a", at=(9, 4))])
+    for rules, areas in ("house", False), ("11th", True):
+        figure = arenalos.plot.arena(dataclasses.replace(table, rules=rules))
+        names = {text.get_text() for text in figure.legends[0].get_texts()}
+        assert {"ruin", "light terrain", "exposed terrain"} <= names
+        assert ("objective area" in names) == areas

@@ -137,6 +137,7 @@ class _Survey:
                 "safe": self._labels(home & unseen),
                 "safe_after_move": self._labels(home & (threat == 0)),
                 "threatened": _mean(threat > 0, home),
+                "exposure": _mean(threat, home),
                 "staging": tuple(self._staging(name, unseen, threat, enemy)),
                 "holds_unseen": self._holding(unseen),
                 "holds_unseen_after_move": self._holding(threat == 0),

@@ -22,6 +22,7 @@ _SAFE_LATER = Look("safe, even after an enemy move", "#1f83cc90", layer=2)
 _SAFE = Look("safe as deployed", "#7cc0f055", layer=2)
 _SEEN = Look("seen by a deployed enemy", "#f0803060", layer=2)
 _LANE = Look("longest firing lanes", edge=looks.VERMILION, width=1.3, layer=6.4)
+_RAISED_LANE = _LANE._replace(name="lane to or from an upper storey", dashes=looks.DASHED)
 _SHOOTER = Look("", looks.VERMILION, looks.PAPER, marker="o", layer=6.5)
 _STAGING = Look("staging place", "#8c1d5b", looks.PAPER, 1.2, marker="o", size=0.6, layer=8)
 
@@ -42,8 +43,10 @@ def page(query: Query, report: LayoutReport) -> Figure:
     for zone in report.zones:
         few = 3 if len(report.zones) <= 2 else 1
         for lane in zone.lanes[:few]:
-            ground.stroke([(point(lane.origin), point(lane.to))], _LANE)
-            ground.markers(point(lane.origin), _SHOOTER, 6)
+            raised = any(maps.drawing.locate(end)[0] for end in (lane.origin, lane.to))
+            ground.stroke([(point(lane.origin), point(lane.to))], _RAISED_LANE if raised else _LANE)
+            if zone.positions > 1:
+                ground.markers(point(lane.origin), _SHOOTER, 6)
         for place, words in zip(zone.staging[:few], text.staging_lines(zone), strict=False):
             number, (x, y) = str(len(staging) + 1), point(place.at)
             staging.append(f"{number}. {zone.name}: {words}.")

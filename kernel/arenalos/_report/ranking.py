@@ -41,6 +41,11 @@ FIGURES = {
         "least of a zone that an enemy can shoot after one move",
         lambda r: max(zone.threatened for zone in r.zones),
     ),
+    "exposure": _Figure(
+        "Exposure",
+        "least share of the enemy's moves that see a place",
+        lambda r: max(zone.exposure for zone in r.zones),
+    ),
     "gap": _Figure("Gap", "least difference between the zones in what is threatened", _gap),
     "lane": _Figure("Lane", "shortest firing lanes", lambda r: round(max(map(_longest, r.zones)))),
     "objectives": _Figure(
@@ -76,8 +81,8 @@ def as_table(order: Sequence[tuple[int | None, LayoutReport]], by: str) -> str:
 
 _COLUMNS = (
     *("rank", "arena", "rules", "move", "visible", "zone", "positions", "safe", "safe_after_move"),
-    *("threatened", "sees", "sees_without_cover", "typical", "sees_after_move", "longest_lane"),
-    *("best_staging_place", "objectives_unseen", "objectives_unseen_after_move"),
+    *("threatened", "exposure", "sees", "sees_without_cover", "typical", "sees_after_move"),
+    *("longest_lane", "best_staging_place", "objectives_unseen", "objectives_unseen_after_move"),
 )
 
 
@@ -103,6 +108,7 @@ def _zone_row(zone: ZoneReport, opposed: bool) -> dict[str, Any]:
             "safe": len(zone.safe),
             "safe_after_move": len(zone.safe_after_move),
             "threatened": zone.threatened,
+            "exposure": zone.exposure,
             "best_staging_place": zone.staging[0].at if zone.staging else None,
             "objectives_unseen": sum(map(bool, zone.holds_unseen.values())),
             "objectives_unseen_after_move": _held(zone),

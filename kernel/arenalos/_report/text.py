@@ -48,21 +48,33 @@ def zone_rows(report: LayoutReport) -> Rows:
     """A column for each zone."""
     zones, game = report.zones, GAMES[report.grid]
     rows: Rows = [[game.deployment.zone.capitalize(), *(zone.name for zone in zones)]]
-    rows.append(["Places to deploy", *(zone.positions for zone in zones)])
+    points = all(zone.positions == 1 for zone in zones)  # for which a share is a yes or a no
+
+    def add(name: str, field: str) -> None:
+        cells = [getattr(zone, field) for zone in zones]
+        rows.append(
+            [name, *(count(len(cell)) if isinstance(cell, tuple) else cell for cell in cells)]
+        )
+
+    def count(value: float) -> str | float:
+        return ("yes" if value else "no") if points else value
+
+    if not points:
+        add("Places to deploy", "positions")
     if len(zones) > 1:
-        rows += [
-            ["Safe: no deployed enemy sees them", *(len(zone.safe) for zone in zones)],
-            ["Still safe after an enemy move", *(len(zone.safe_after_move) for zone in zones)],
-            ["An enemy can shoot after a move", *(zone.threatened for zone in zones)],
-        ]
-    rows += [
-        ["Sees, of all positions", *(zone.sees for zone in zones)],
-        ["  without cover", *(zone.sees_without_cover for zone in zones)],
-        ["  from a typical place", *(zone.typical for zone in zones)],
-        ["  after a move", *(zone.sees_after_move for zone in zones)],
-    ]
+        add("Safe from every deployed enemy", "safe")
+        add("Still safe after an enemy move", "safe_after_move")
+        if not points:
+            add("An enemy can shoot after a move", "threatened")
+        add("Seen from, of the enemy's moves", "exposure")
+    add("Sees, of all positions", "sees")
+    add("  without cover", "sees_without_cover")
+    if not points:
+        add("  from a typical place", "typical")
+    add("  after a move", "sees_after_move")
     for other in zones if len(zones) > 1 else ():
-        rows.append([f"Sees of {other.name}", *(z.sees_zones.get(other.name, "-") for z in zones)])
+        shares = ("-" if z is other else count(z.sees_zones.get(other.name, 0)) for z in zones)
+        rows.append([f"Sees of {other.name}", *shares])
     lanes = (f"{zone.lanes[0].range:.3g}" if zone.lanes else "-" for zone in zones)
     return [*rows, [f"Longest firing lane, in {game.distance_unit}", *lanes]]
 
@@ -88,10 +100,16 @@ def verdict(report: LayoutReport) -> Iterator[str]:
         return
     word = GAMES[report.grid].deployment.zone
     worst, *_, best = sorted(report.zones, key=lambda zone: (-zone.threatened, zone.typical))
+    least, *_, most = sorted(report.zones, key=lambda zone: zone.exposure)
     if worst.threatened - best.threatened >= 0.01:
         yield (
             f"{worst.name} is the most exposed {word}: after one move an enemy can shoot "
             f"{worst.threatened:.0%} of it, against {best.threatened:.0%} of {best.name}."
+        )
+    elif most.exposure - least.exposure >= 0.01:
+        yield (
+            f"{most.name} is the most exposed {word}: it is seen from {most.exposure:.0%} of the "
+            f"enemy's moves, against {least.exposure:.0%} for {least.name}."
         )
     else:
         yield (

@@ -62,6 +62,8 @@ class ZoneReport:
         safe: The labels of its positions that no deployed enemy sees.
         safe_after_move: Those that no enemy sees after one move either.
         threatened: The share of it that an enemy can shoot after one move.
+        exposure: Of the places where an enemy can then be, the share that see one of its positions,
+            on average.
         staging: Its best staging places, best first.
         holds_unseen: For each objective, how many positions hold it that no deployed enemy sees.
         holds_unseen_after_move: The same, after one enemy move.
@@ -84,6 +86,7 @@ class ZoneReport:
     safe: tuple[str, ...] = field(default=(), repr=False)
     safe_after_move: tuple[str, ...] = field(default=(), repr=False)
     threatened: float = 0.0
+    exposure: float = 0.0
     staging: tuple[StagingPlace, ...] = ()
     holds_unseen: Mapping[str, int] = field(default_factory=dict)
     holds_unseen_after_move: Mapping[str, int] = field(default_factory=dict)
