@@ -40,6 +40,7 @@ _SCRATCH_PER_POSITION = 1500  # the kernel's own arrays, on each thread
 _MOST_SCRATCH = 64 << 20
 _LABEL_BYTES = 100
 _LEAST_ROWS = 16
+_SAMPLE_COLUMNS = 1024
 
 # A limit is on the whole process, so limited work takes turns. The last lock is the one in
 # use: a forked child adds its own, since a thread of its parent may have held the old one.
@@ -170,7 +171,11 @@ class Trace:
         query = self.query._replace(progress=None)
         if not self.rows.listed.all():
             query.matrix(self.rows, self.columns[:1])  # raises now if a unit cannot stand there
-        sample = query.matrix(self.rows[:_LEAST_ROWS], self.columns)
+        if self.form.max_range is None:
+            sample = query.matrix(self.rows[:_LEAST_ROWS], self.columns)
+        else:  # lines across the whole arena could cost more than all those in range
+            query.matrix(self.rows[:_LEAST_ROWS], self.columns[:_SAMPLE_COLUMNS])
+            sample = query.matrix(self.rows[:0], self.columns)
         labels = query.game.labels(query.arena, self.rows)
         return dataclasses.replace(sample._provenance, rows=labels)
 
