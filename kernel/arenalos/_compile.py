@@ -16,6 +16,7 @@ from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arrays import from_arrays
 from arenalos._load import load
 from arenalos._table.model.table import Table
+from arenalos._table.play.units import both
 
 
 def compile_kernels(*, progress: Progress | None = None) -> None:
@@ -32,9 +33,9 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: los_matrix(storeyed, rules="diagram"),
         lambda: los_matrix(_hills(), rows=[0]),
         lambda: los_matrix(table),
-        lambda: los_matrix(table, rules="11th"),
         lambda: compare(_hills(), "diagram", shares=True),
         lambda: compare(table, "true-sight", shares=True),
+        lambda: _under_editions(table),
         lambda: _rank(storeyed),
         lambda: _rank(table),
         lambda: _look_up(storeyed),
@@ -47,6 +48,14 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
 
 def _hills() -> HexArena:
     return from_arrays(np.eye(8, dtype=int))
+
+
+def _under_editions(table: Table) -> None:
+    from arenalos._table.sight.ray import open_ray
+
+    los_matrix(table, rules="11th")
+    ends = both(table, (2, 2), (58, 42), None, None, "11th")  # no sample ray joins them
+    open_ray(ends[0][0], ends[1][0])
 
 
 def _rank(arena: HexArena | Table) -> None:

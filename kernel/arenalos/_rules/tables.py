@@ -254,8 +254,8 @@ class TableRules:
             `all` scenery.
         light_stops_moves: Whether exposed and light scenery is an obstacle.
         step_height: Any model moves through scenery up to this high.
-        upper_floors: Who, besides flyers, may end a move above the ground: `all`, `infantry`, or
-            `infantry-and-monsters`.
+        upper_floors: Who, besides flyers, may end a move above the ground: `all`, `infantry` (which
+            restricts only the floors of ruins), or `infantry-and-monsters`.
         overhang: Whether a base that ends a move above the ground may overhang an edge.
         charge_reactions: Whether a unit in a ruin or a forest may Hold Steady or Set to Defend.
         area_objectives: Whether an objective that lies in a piece is that piece's whole area.

@@ -44,8 +44,8 @@ def _cull_tile(
 ) -> Any:
     """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
-    Returns their count, the lanes that have any, the lanes that are plainly blocked or not asked for,
-    and the prism that blocked the last lane, or -1 if any is left.
+    Returns their count, the lanes that have any, those plainly blocked or not asked for, and the
+    prism that blocked the last lane, or -1 if any is left.
     """
     here, whole, there = (
         cylinder_at(rows.cylinders, a),

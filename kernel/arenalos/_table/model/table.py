@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from arenalos._base.cache import Cache
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
+from arenalos._core.notebook import Displayed
 from arenalos._core.positions import Positions, Selection, checked_positions
 from arenalos._io import memory
 from arenalos._io.files import StrPath, check_name, write_atomically
@@ -30,7 +31,7 @@ _BYTES_A_POSITION = 600  # its label, its index entry and the geometry that test
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Table:
+class Table(Displayed):
     """A table measured in inches. `arenalos.load` reads one; it can also be built from values.
 
     Attributes:

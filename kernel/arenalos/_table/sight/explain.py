@@ -94,8 +94,8 @@ def _without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
 def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     """The parts of pieces that the geometry's verdict rests on, with their names.
 
-    Each is taken away in turn, the farthest from the attacker first, and left out if that changes
-    nothing.
+    Each is taken away in turn, solids before footprints and the farthest from the attacker first,
+    and left out if that changes nothing.
     """
     table = attacker.table
     row, column = as_shooters(attacker), as_targets(target)
@@ -114,9 +114,9 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
         shapely.linestrings(ends[:, :2]), predicate="dwithin", distance=ends[:, RADIUS].max() + 0.1
     )
     distances = shapely.distance(solids.shapes[near], shapely.points(ends[0, :2]))
-    near = near[np.lexsort((near, -distances))]
     needed = []
     named = np.where(np.isin(solids.part, OUTLINES), "footprint", solids.part)
+    near = near[np.lexsort((near, -distances, named[near] == "footprint"))]
     parts = zip(solids.piece[near].tolist(), named[near].tolist(), strict=True)
     for piece, part in dict.fromkeys(parts):
         fewer = _without(scene, (solids.piece == piece) & (named == part))

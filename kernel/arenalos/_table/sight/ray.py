@@ -20,6 +20,7 @@ from arenalos._table.kernel.arrays import (
 )
 from arenalos._table.kernel.trace import aimed_lines
 from arenalos._table.model.side import Side
+from arenalos._table.model.solids import Solids
 from arenalos._table.sight.bodies import as_shooters, as_targets
 from arenalos._table.sight.scene import blocking
 
@@ -27,12 +28,18 @@ Floats = NDArray[np.float64]
 _ROUNDING = 2e-5  # the kernel works in float32, and may pass a ray that is this far inside a prism
 
 
+def counting(attacker: Side, target: Side) -> tuple[Solids, NDArray[np.bool_]]:
+    """What can block sight, and which of it counts between two sides of one spot each."""
+    solids, scene = blocking(attacker.table, attacker.model, target.model, attacker.rules)
+    ignored = as_shooters(attacker).ignores[0] | as_targets(target).ignores[0]
+    return solids, (ignored[scene.owner] & 1 == 0) & (solids.part != "envelope")
+
+
 def open_ray(attacker: Side, target: Side) -> Floats | None:
     """The (x, y, z) of both ends of a ray that nothing blocks, from the middle of those open."""
-    solids, scene = blocking(attacker.table, attacker.model, target.model, attacker.rules)
+    solids, counts = counting(attacker, target)
+    scene = blocking(attacker.table, attacker.model, target.model, attacker.rules)[1]
     one, other = as_shooters(attacker), as_targets(target)
-    counts = (one.ignores[0] | other.ignores[0])[scene.owner] & 1 == 0
-    counts[: scene.envelopes] = False  # their footprints say the same
     ends = one.cylinders[0, :, 0], other.cylinders[0, :, 0]
     levels = [np.linspace(end[BOTTOM], end[TOP], HEIGHTS, dtype=float) for end in ends]
     heights = np.reshape(np.meshgrid(*levels), (2, -1))
