@@ -1,7 +1,5 @@
 """Reading and writing boards, and what an event costs."""
 
-import statistics
-
 import numpy as np
 
 import arenalos
@@ -11,7 +9,7 @@ from bench.measure import median_time
 
 def median_ms(work, rounds=41):
     work()
-    return 1e3 * statistics.median(median_time(work, rounds=1) for _ in range(rounds))
+    return 1e3 * median_time(work, rounds=rounds)
 
 
 def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):

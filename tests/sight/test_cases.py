@@ -50,3 +50,15 @@ def test_a_lift_shaft_parts_its_storeys(ends):
     assert "different storeys" in str(arenalos.line_of_sight(arena, *ends))
     assert not arenalos.los_matrix(arena, rows=ends, columns=ends).visible[0, 1]
     assert arenalos.line_of_sight(arena, *ends, rules="total-warfare").visible
+
+
+def test_a_saved_matrix_keeps_what_a_kind_adds_and_the_reasons_name_it(tmp_path):
+    arena = arenalos.from_arrays([[0, 0, 0]], fields=[[0, 0, 1]], industry=[[0, 0, 2]])
+    infantry = arenalos.Unit(kind="infantry")
+    arenalos.los_matrix(arena, target=infantry).save(tmp_path / "los.npz")
+    saved = arenalos.load_matrix(tmp_path / "los.npz")
+    assert (saved.target, saved.modifier[0].tolist()) == (infantry, [0, 0, 2])
+    assert arenalos.line_of_sight(arena, 0, 2, target=infantry).reasons[-2:] == (
+        "The target stands in heavy industry: +1.",
+        "The target is infantry in a planted field: +1.",
+    )
