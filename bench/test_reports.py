@@ -1,6 +1,5 @@
 """Charges on crowded tables, and the ranking of every importable layout."""
 
-import statistics
 import time
 
 import numpy as np
@@ -25,20 +24,20 @@ def ruins():
     return arenalos.Table(size=(235, 190), pieces=pieces, grid_step=4)
 
 
-def rock(teeth):
-    """A tall container of 2,000 points: a circle, or a wavy one with teeth this deep."""
+def rock(teeth, walled=False):
+    """A container or a walled ruin of 2,000 points: a circle, or wavy with teeth this deep."""
     turns = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
     radii = 5 + teeth * (np.arange(2000) % 2 + 2 * np.sin(9 * turns))
     outline = (30, 22) + radii[:, None] * np.c_[np.cos(turns), np.sin(turns)]
-    return arenalos.Table(
-        size=(60, 44), pieces=[Piece(kind="container", outline=outline, height=9)]
-    )
+    parts = {"kind": "ruin", "walls": [Wall(path=outline)]} if walled else {"kind": "container"}
+    return arenalos.Table(size=(60, 44), pieces=[Piece(outline=outline, height=9, **parts)])
 
 
 CHARGES = {
     "13 inches among 500 ruins": (ruins, (110.5, 92), (120.5, 101)),
     "50 inches among 500 ruins": (ruins, (110.5, 92), (147.5, 128)),
     "round a circle of 2,000 points": (lambda: rock(0), (23, 22), (37, 22)),
+    "round a wall of 1,000 teeth": (lambda: rock(0.3, walled=True), (23, 22), (37, 22)),
     "round 1,000 teeth": (lambda: rock(0.3), (23, 22), (37, 22)),
 }
 
@@ -53,7 +52,7 @@ def test_a_first_charge(scoreboard, name, rules):
         return charge(fresh, origin, to, attacker=arenalos.Model(kind="vehicle"), rules=rules)
 
     note = f"{work(table()).distance:.2f} inches"
-    seconds = statistics.median(median_time(work, setup=table, rounds=1) for _ in range(3))
+    seconds = median_time(work, setup=table, rounds=3)
     scoreboard.record(
         f"a vehicle's first charge, {name}, {rules}", seconds, "s", at_most=1, note=note
     )

@@ -101,6 +101,7 @@ def test_engagement_range_reaches_five_inches_up():
 
     assert [ask(5, model).distance for model in (SOLDIER, TANK)] == pytest.approx([6, 6], abs=0.002)
     assert (ask(6, SOLDIER).climb, ask(6, SOLDIER).roll, ask(6, SOLDIER).reactions) == (6, 12, ())
+    assert type(ask(5, TANK).distance) is float
     never = ask(6, TANK)
     assert (never.distance, never.chance, never.path) == (math.inf, 0, ())
     assert "no charge can be made" in str(never)

@@ -11,13 +11,11 @@ import click
 import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
-from arenalos._cli.compare import _suffix
+from arenalos._cli.compare import _suffix, _write
 from arenalos._cli.console import say
-from arenalos._compare.formats import sheet_bytes
 from arenalos._core.blocks import part_of
 from arenalos._core.query import Query
 from arenalos._games import checked_query
-from arenalos._io.files import write_atomically
 from arenalos._io.toml import located
 from arenalos._report import ranking
 from arenalos._report.measure import measure
@@ -160,14 +158,6 @@ def _text(
         listed = [{"rank": rank} | dataclasses.asdict(report) for rank, report in order]
         return json.dumps(listed if many else dataclasses.asdict(order[0][1]), indent=2) + "\n"
     return f"{ranking.as_table(order, by) if many else order[0][1]}\n"
-
-
-def _write(text: str, suffix: str, output: str | None) -> None:
-    if output is None:
-        click.echo(text, nl=False)
-        return
-    with write_atomically(output) as file:
-        file.write(sheet_bytes(text) if suffix == ".csv" else text.encode())
 
 
 def _page(query: Query, report: LayoutReport) -> Any:

@@ -171,7 +171,7 @@ def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
         mine.table, mine.spots[[0, 0]], mine.model
     )
     # The club measures to contact, and takes off any engagement range. So do ruins that stand in.
-    to_contact = not rules.engagement_height or max(mine.proxy[0], theirs.proxy[0]) >= 0
+    to_contact = not rules.engagement_height or bool(max(mine.proxy[0], theirs.proxy[0]) >= 0)
     starts, goals = _ends(mine, theirs) if to_contact else (mine.spots, engaging(mine, theirs))
     if not len(goals):
         return _no_charge(mine, theirs, "it has nowhere to end within engagement range")

@@ -33,7 +33,7 @@ from arenalos._table.play.obstacles import Obstacles, clearance, obstacles
 DEFAULT_MOVE = 6.0
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
 _FEW_PRISMS = 400  # up to here, one pathfinder for the whole table is quick to build
-_FEW_CORNERS, _SHORT_LEG = 1000, 8.0
+_FEW_CORNERS, _SHORT_LEG = 200, 4.0
 
 
 class _Search(NamedTuple):
