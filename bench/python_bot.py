@@ -9,18 +9,21 @@ from collections import defaultdict
 
 import arenalos
 from arenalos._hex.moves.kernel import arrays as h
-from arenalos._hex.moves.network import network
-from arenalos.moves import WEIGHTS
+from arenalos.moves import WEIGHTS, move_table
 
 AHEAD = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))  # columns, half rows
 
 
 class PythonBot:
     def __init__(self, arena, tons=50):
-        net, los = network(arena), arenalos.los_matrix(arena)
+        net, los = move_table(arena), arenalos.los_matrix(arena)
         self.visible, self.cover, self.modifier = los.visible, los.cover, los.modifier
         nodes = net.nodes.tolist()
-        self.node_of, self.position = net.node_of.tolist(), [node[h.POSITION] for node in nodes]
+        self.position = [node[h.POSITION] for node in nodes]
+        self.node_of = {position: node for node, position in enumerate(self.position)}
+        self.hazard = [
+            bool(node[h.FLAGS] & h.HAZARD or net.burning[node[h.POSITION]]) for node in nodes
+        ]
         self.spot = [(n[h.COLUMN], 2 * n[h.ROW] + n[h.COLUMN] % 2, n[h.LEVEL]) for n in nodes]
         self.lands = [node[h.BEARS] >= tons for node in nodes]
         self.steps, self.gaps = defaultdict(list), defaultdict(list)
@@ -37,19 +40,25 @@ class PythonBot:
         across = abs(self.spot[one][0] - self.spot[other][0])
         return across + max(abs(self.spot[one][1] - self.spot[other][1]) - across, 0) // 2
 
+    def ahead(self, one, facing, other):
+        """Whether a step is not backward."""
+        (x, y, _), (far_x, far_y, _) = self.spot[one], self.spot[other]
+        return (x - far_x, y - far_y) != AHEAD[facing]
+
     def on_foot(self, start, facing, points, running, enemies):
-        costs, waiting = {}, [(0, start, facing)]
+        """The least cost of each state, and whether every path so cheap touches a hazard."""
+        costs, waiting = {}, [(0, False, start, facing)]
         while waiting:
-            spent, node, facing = heapq.heappop(waiting)
+            spent, risky, node, facing = heapq.heappop(waiting)
             if (node, facing) in costs:
                 continue
-            costs[node, facing] = spent
+            costs[node, facing] = spent, risky
             if spent < points:
-                heapq.heappush(waiting, (spent + 1, node, (facing + 1) % 6))
-                heapq.heappush(waiting, (spent + 1, node, (facing - 1) % 6))
+                heapq.heappush(waiting, (spent + 1, risky, node, (facing + 1) % 6))
+                heapq.heappush(waiting, (spent + 1, risky, node, (facing - 1) % 6))
             for to, cost, runs, passes in self.steps[node, facing]:
                 if spent + cost <= points and (runs or not running) and not passes & enemies:
-                    heapq.heappush(waiting, (spent + cost, to, facing))
+                    heapq.heappush(waiting, (spent + cost, risky or self.hazard[to], to, facing))
         return costs
 
     def landings(self, start, points):
@@ -87,17 +96,21 @@ class PythonBot:
         start, foes = self.node_of[at], {self.node_of[enemy] for enemy in enemies}
         walked = self.on_foot(start, facing - 1, walk, False, foes)
         ran = self.on_foot(start, facing - 1, math.ceil(1.5 * walk), True, foes)
-        moves = [(*state, "walk" if cost else "stand", cost) for state, cost in walked.items()]
-        moves += [(*state, "run", cost) for state, cost in ran.items() if state not in walked]
+        for to, cost, _, passes in self.steps[start, facing - 1]:  # minimum movement
+            if cost > walk and not passes & foes and self.ahead(start, facing - 1, to):
+                ran.setdefault((to, facing - 1), (cost, False))
+        moves = [(*state, "walk" if way[0] else "stand", *way) for state, way in walked.items()]
+        moves += [(*state, "run", *way) for state, way in ran.items() if state not in walked]
         for node, cost in self.landings(start, jump).items():
-            moves += [(node, way, "jump", cost) for way in range(6) if node not in foes]
+            moves += [(node, way, "jump", cost, False) for way in range(6) if node not in foes]
 
         ranked, known = [], {}
-        for node, way, mode, cost in moves:
+        for node, way, mode, cost, risky in moves:
             if not remember or node not in known:
                 known[node] = self.place_score(node, foes)
             score, lines = known[node]
             score += WEIGHTS["cost"] * cost + WEIGHTS.get(mode, 0)
+            score += WEIGHTS["hazard"] * (risky or self.hazard[node])
             for across, down, seen, seen_by in lines:
                 if seen or seen_by:
                     along = 3 * across * AHEAD[way][0] + down * AHEAD[way][1]

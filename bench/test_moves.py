@@ -4,12 +4,15 @@ Each figure is the mean over seeded states all over the arena, with the enemies 
 """
 
 import functools
+import statistics
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import arenalos
+from arenalos._hex.moves.surfaces import can_stand
 from arenalos.moves import rank_batch
 from bench.measure import THREADS, checksum, median_time, timed
 from bench.python_bot import PythonBot
@@ -18,13 +21,14 @@ STATES = 50
 PACE = {"walk": 5, "jump": 5}
 
 
-def states_of(arena, count=STATES):
+def states_of(arena, count=STATES, kind="mech"):
     """(at, facing, enemies), as indices. No unit starts in a lift: the peer knows no load."""
     rng, everywhere = np.random.default_rng(1), np.arange(len(arena.labels))
     shafts = [
         arena.index(arena._label((*at, 0, x.car))) for x in arena._plan.lifts for at in x.hexes
     ]
     clear = everywhere[arena.ranges(shafts, everywhere).min(axis=0, initial=99) > 0]
+    clear = clear[can_stand(arena, arenalos.Unit(kind=kind), arena.rules)[clear]]
     found = []
     for at in rng.choice(clear, count).tolist():
         near = clear[(arena.ranges([at], clear)[0] <= 12) & (clear != at)]
@@ -38,8 +42,9 @@ def labelled(arena, states):
 
 def rank_all(arena, states, **options):
     """Each result is dropped before the next call, as a bot would."""
+    options = PACE | options
     return [
-        arenalos.rank_moves(arena, at, facing, enemies=enemies, **PACE, **options).scores[0]
+        arenalos.rank_moves(arena, at, facing, enemies=enemies, **options).scores[0]
         for at, facing, enemies in states
     ]
 
@@ -88,6 +93,29 @@ def test_one_unit_against_plain_python(benchmark, scoreboard, source):
     scoreboard.record(f"{name}: with anticipate", microseconds(arena, anticipate=True), "us")
 
 
+def test_every_ground_kind(scoreboard, source):
+    """Only a Mech jumps. The others have the walking MP that is usual for their kind."""
+    arena = arenalos.load(source)
+    for kind, walk in ("mech", 5), ("tracked", 5), ("wheeled", 6), ("hover", 8), ("infantry", 1):
+        own = {"unit": arenalos.Unit(kind=kind), "walk": walk, "jump": 5 * (kind == "mech")}
+        work = functools.partial(
+            rank_all, arena, labelled(arena, states_of(arena, kind=kind)), **own
+        )
+        work()
+        each = median_time(work, rounds=21) / STATES * 1e6
+        what = f"{Path(source).stem}: rank_moves, {kind}, walk {walk}"
+        scoreboard.record(what, each, "us", at_most=100)
+
+
+def test_a_first_call_on_the_largest_map(scoreboard):
+    levels, seconds = np.random.default_rng(1).integers(0, 2, (999, 999)), []
+    for _ in range(5):
+        arena, start = arenalos.from_arrays(levels), time.perf_counter()
+        arenalos.rank_moves(arena, "500500", **PACE)
+        seconds.append(time.perf_counter() - start)
+    scoreboard.record("999x999: a first rank_moves, alone", statistics.median(seconds) * 1e3, "ms")
+
+
 def in_a_shaft(arena, at):
     """Whether a position is in a shaft, where the peer would look through closed doors."""
     return any(tuple(arena._layout.positions[at, :2]) in lift.hexes for lift in arena._plan.lifts)
@@ -122,7 +150,7 @@ def test_a_board_too_large_for_a_matrix(benchmark, scoreboard, large_board):
     rank_all(arena, states)
 
     def forget():
-        del arena._cache["lines"]
+        del arena._cache._kinds["shots"]
 
     seconds, best = timed(benchmark, lambda _: rank_all(arena, states), setup=forget)
     name, check = Path(large_board).stem, checksum(best)

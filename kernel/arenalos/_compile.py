@@ -37,6 +37,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: compare(table, "true-sight", shares=True),
         lambda: _under_editions(table),
         lambda: _rank(storeyed),
+        lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
         lambda: _rank(table),
         lambda: _look_up(storeyed),
     ]

@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from arenalos._hex.moves.arcs import SIDES, firing_arc, side_hit
 from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.reachable import reachable
@@ -27,9 +28,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = [
-    "FEATURES", "MODES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves", "Shots",
-    "SightTable", "cover", "distance", "modifier", "move_table", "movement_graph", "picture",
-    "rank_batch", "rank_moves", "reachable", "sight_table", "visible",
+    "FEATURES", "MODES", "SIDES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves",
+    "Shots", "SightTable", "cover", "distance", "firing_arc", "modifier", "move_table",
+    "movement_graph", "picture", "rank_batch", "rank_moves", "reachable", "side_hit", "sight_table",
+    "visible",
 ]  # fmt: skip
 
 

@@ -95,8 +95,14 @@ def hexes_only():
     yield arenalos.from_arrays, planes | {"rules": "diagram", "interiors": False, "name": "a"}
     yield arenalos.join, {"arenas": [HEXES, HEXES], "rules": None, "name": None}
     yield arenalos.smoke_from, arena | {"fire": "0909@8", "wind": 5}
-    yield moves.move_table, {"arena": HEXES}
-    yield moves.movement_graph, {"arena": HEXES, "mode": "walk", "tons": 50}
+    mover = {"arena": HEXES, "unit": Unit(), "rules": "core"}
+    stances = {"prone": True, "go_prone": True, "longer_paths": True}
+    yield moves.move_table, mover
+    yield moves.movement_graph, mover | {"mode": "walk", "tons": 50}
+    yield arenalos.rank_moves, {"arena": HEXES, "at": 0} | stances
+    yield moves.rank_batch, {"arena": HEXES, "at": [0], "friend_units": None} | stances
+    yield moves.firing_arc, {"arena": HEXES, "at": [0, 1], "facing": [1, 2], "to": "0303"}
+    yield moves.side_hit, {"arena": HEXES, "origin": [0, 1], "to": 9, "facing": 1, "target": None}
     yield events.damage, arena | dice | {"target": "0613@0", "points": 10, "physical": False}
     yield events.destroy, arena | dice | {"target": "0710", "physical": False}
     yield events.call_lift, arena | {"lift": "small", "at": arena["arena"].index("0510@8")}

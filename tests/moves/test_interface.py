@@ -108,7 +108,7 @@ def test_any_weights_give_the_order_and_ties_go_by_position(scale):
     rng = np.random.default_rng(1)
     for weights in rng.normal(size=15), rng.integers(-2, 3, 15), -rng.random(15), np.zeros(15):
         moves = ranked(weights=weights * scale)
-        expected = moves.features.astype(float) @ weights * scale
+        expected = moves.features[:, :15].astype(float) @ weights * scale
         assert moves.scores == pytest.approx(expected, rel=1e-5, abs=1e-5 * scale)
         order = np.lexsort([moves.facings, moves.modes == 3, moves.positions, -moves.scores])
         assert order.tolist() == list(range(len(moves)))
@@ -139,7 +139,7 @@ def test_the_one_call_for_like_enemies_gives_what_the_three_do(kind, monkeypatch
     for state in states if kind else ():
         state["enemies"] = [(at, kind) for at in state["enemies"]]
     expected = [arrays(rank_moves(FACTORY, **state)) for state in states]
-    monkeypatch.setattr(hexes, "_turn_arrays", lambda *_: ())
+    monkeypatch.setattr(hexes, "_rank_at_once", lambda *_: None)
     assert [arrays(rank_moves(FACTORY, **state)) for state in states] == expected
 
 
@@ -209,7 +209,7 @@ def test_what_is_kept_is_bounded(monkeypatch):
     cached = arena._cache._kinds
     assert 0 < sum(matrix.cells.nbytes for matrix in cached["matrices"].values()) <= 3 * count**2
     assert 0 < sum(shots.nbytes for shots in cached["shots"].values()) <= 20 * count
-    assert len(cached["graphs"]) == 4
+    assert len(arena._shared.ground._kinds["graphs"]) == 4
 
 
 def test_a_call_allocates_for_its_reach_and_not_for_the_board():
@@ -360,7 +360,7 @@ def test_jitted_code_finds_the_same_moves():
         ({"weights": {"sen": 1}}, "Did you mean 'seen'"),
         ({"weights": {"seen": float("nan")}}, "the weight of seen must be a number"),
         ({"weights": {"seen": "1"}}, "the weight of seen must be a number"),
-        ({"weights": [1, 2]}, "or 15 numbers"),
+        ({"weights": [1, 2]}, "or 21 numbers"),
         ({"anticipate": "yes"}, "anticipate must be true or false"),
     ],
 )

@@ -9,24 +9,40 @@ import pytest
 from scipy.sparse import csgraph
 
 import arenalos
-from arenalos import Unit, events
+from arenalos import Rules, Unit, events
 from arenalos._hex.model import grid, labels
+from arenalos._hex.moves.surfaces import can_stand
 from arenalos.moves import FEATURES, MODES, WEIGHTS, Enemy, movement_graph
 from tests.moves import naive
 from tests.reference import generate
 
 KINDS = ("board", "interiors", "floors", "walls", "halves", "on-board", "one-wide")
+STREWN = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 2} | dict.fromkeys(
+    ("mud", "sand", "impassable", "pit", "fire", "hazardous_liquid", "armoured"), 1
+)
 
 
 def random_arena(kind, rng, folder):
-    """A scene of that kind, with rough ground, closed hexes, rubble and holes strewn over it."""
+    """A scene of that kind, with roads, holes and every terrain strewn over it."""
     scene = generate.KINDS[kind](rng)
     arena = arenalos.load(scene.write(folder), interiors=scene.interiors)
     plan, places = arena._plan, [tuple(place) for place in arena._layout.positions.tolist()]
-    strewn = {
-        name: (np.random.default_rng(rng.getrandbits(32)).random(arena.size) < share).astype("i2")
-        for name, share in (("rough", 0.1), ("rubble", 0.1), ("impassable", 0.03))
+    draws, land = np.random.default_rng(rng.getrandbits(32)), plan.terrain
+
+    def strew(share, most=1):
+        return (
+            (draws.random(arena.size) < share) * draws.integers(1, most + 1, arena.size)
+        ).astype("i2")
+
+    strewn = {name: strew(0.04, most) for name, most in STREWN.items()}
+    strewn |= {
+        "road": strew(0.3),
+        "pavement": strew(rng.choice([0.05, 0.7])),
+        "cliff": strew(0.5, 63),
     }
+    strewn["road_exits"] = strewn["road"] * (strew(1, 63) | strew(1, 63))
+    strewn["bridge_exits"] = land.bridge * (strew(1, 63) | strew(1, 63))
+    strewn |= {"jungle": strew(0.3) * (land.woods > 0), "building_class": strew(0.3, 3)}
     plates = {*places, *map(tuple, arena._layout.floors.tolist())}
     gaps = {
         (*at[:3], floor.level) for at in places for floor in scene.floors if floor.level > at[3]
@@ -49,9 +65,10 @@ def random_factory(rng):
     return arena
 
 
-def random_state(arena, rng, near=None):
+def random_state(arena, rng, near=None, unit=None):
     count = len(arena.labels)
-    at = rng.randrange(count) if near is None else arena.index(near)
+    stands = np.flatnonzero(can_stand(arena, unit or Unit(), arena.rules)).tolist()
+    at = rng.choice(stands) if near is None else arena.index(near)
     close = np.argsort(arena.ranges([at], np.arange(count))[0], kind="stable")[:25].tolist()
     close = [other for other in close if other != at]
     others = rng.sample(close, min(rng.randint(0, 4), len(close)))
@@ -73,48 +90,165 @@ def costs_of(moves):
     return found
 
 
-def check_path(world, state, move):
-    """Replay the move's orders by the naive rules."""
-    arena = world.arena
+def outcomes_of(moves):
+    return dict(zip(costs_of(moves), zip(moves.costs, moves.hazards, strict=True), strict=True))
+
+
+def check_path(world, state, moves, turn):
+    """Replay a move's orders by the naive rules."""
+    arena, move = world.arena, moves[turn]
     assert (move.path[0], move.path[-1]) == (arena.labels[state["at"]], move.label)
+    modifier = naive.target_modifier(moves.hexes[turn]) + (move.mode == "jump")
+    assert moves.target_modifiers[turn] == modifier
+    assert moves.attacker_modifiers[turn] == MODES.index(move.mode) * (world.kind != "infantry")
     if move.mode == "jump":
         hexes = [labels.parse(arena.size, label, allow="w@")[:2] for label in move.path]
         hops = [grid.distance(*one, *other) for one, other in itertools.pairwise(hexes)]
-        assert max(hops) <= 1 and max(sum(hops), 1) == move.cost
+        assert max(hops) <= 1 and max(sum(hops), 1) == move.cost and sum(hops) == moves.hexes[turn]
         return
     places = [world.places[arena.index(label)] for label in move.path]
+    assert moves.hazards[turn] == any(map(world.hazard, places[1:] or places))
     here, facing, spent, lifts = places.pop(0), state["facing"], 0, list(move.lifts)
     if (lift := world.lift(here)) and lift.car != here[3]:
         world = world.ridden(lift.name, here[3])
+    free, entered = world.kind == "infantry", []
     for order in move.orders:
         if order in ("left", "right"):
-            facing, spent = naive.turned(facing, 1 if order == "right" else -1), spent + 1
+            facing, spent = naive.turned(facing, 1 if order == "right" else -1), spent + (not free)
+            continue
+        free = world.kind == "infantry" or order == "stand up"
+        if order in ("stand up", "go prone"):
+            spent += 2 if order == "stand up" else 1
             continue
         there = places.pop(0)
         if order in ("up", "down"):
-            assert (there[3] > here[3]) == (order == "up") and lifts[0][1] == there[3]
-            world, spent = world.ridden(*lifts.pop(0)), spent + 1
+            assert (there[3] > here[3]) == (order == "up")
+            if there not in world.stairs(here):
+                assert lifts[0][1] == there[3]
+                world = world.ridden(*lifts.pop(0))
+            spent += 1
         else:
             way = naive.turned(facing, 3 * (order == "back"))
-            spent += {place: cost for place, cost, _ in world.steps(here, way)}[there]
+            spent += {place: cost for place, cost, *_ in world.steps(here, way)}[there]
+            entered += [order == "back"] * (there[:2] != here[:2])
         here = there
     assert (facing, spent, places, lifts) == (move.facing, move.cost, [], [])
+    runs = [len(list(steps)) for _, steps in itertools.groupby(entered)]
+    assert moves.hexes[turn] == (runs[-1] if runs else 0)
+
+
+def ranked(world, state, **more):
+    return arenalos.rank_moves(world.arena, **state, unit=world.unit, rules=world.rules, **more)
+
+
+def check_paths(world, state, moves, rng):
+    for turn in rng.sample(range(len(moves)), min(len(moves), 12)):
+        check_path(world, state, moves, turn)
 
 
 def check_state(world, state, rng):
-    moves = arenalos.rank_moves(world.arena, **state)
-    assert costs_of(moves) == world.moves(**state), state
-    for move in rng.sample(moves, min(len(moves), 12)):
-        check_path(world, state, move)
+    moves = ranked(world, state)
+    assert outcomes_of(moves) == world.moves(**state), state
+    check_paths(world, state, moves, rng)
+
+
+def mixed_state(world, rng):
+    """A state whose other units are of any kind, with two friends in one position."""
+    state = random_state(world.arena, rng, unit=world.unit)
+    state["enemies"] = [(at, Unit(kind=rng.choice(naive.KINDS))) for at in state["enemies"]]
+    kinds = rng.sample(naive.KINDS, rng.randint(1, 2))
+    state["friends"] = [(at, Unit(kind=kind)) for at in state["friends"] for kind in kinds]
+    return state
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_arenas_match_the_naive_search(kind, seed, tmp_path):
     rng = random.Random(f"{kind} {seed}")
+    arena = random_arena(kind, rng, tmp_path)
+    worlds = [naive.World(arena, Unit(kind=own)) for own in naive.KINDS]
+    for world in [*worlds, naive.World(arena, Unit(rng.randint(1, 3)), Rules.named("core"))]:
+        stands = can_stand(arena, world.unit, world.rules).tolist()
+        assert stands == list(map(world.can_stand, world.places))
+        for _ in range(2 * any(stands)):
+            check_state(world, mixed_state(world, rng), rng)
+
+
+@pytest.mark.parametrize("kind", ["board", "floors", "halves"])
+@pytest.mark.parametrize("prone", [False, True])
+def test_standing_up_and_going_prone_match_the_naive_search(kind, prone, tmp_path):
+    rng = random.Random(f"{kind} {prone}")
     world = naive.World(random_arena(kind, rng, tmp_path))
-    for _ in range(5):
-        check_state(world, random_state(world.arena, rng), rng)
+    for _ in range(4):
+        state = mixed_state(world, rng)
+        moves = ranked(world, state, prone=prone, go_prone=True)
+        stance = {"prone": True} if prone else {}
+        assert outcomes_of(moves[~moves.prone]) == world.moves(**state, **stance)
+        lying = moves.prone & (moves.positions == state["at"]) & prone
+        dropped = world.moves(**state, **stance, spare=1)
+        dropped = {
+            key: value for key, value in dropped.items() if key[0] != state["at"] or not prone
+        }
+        assert outcomes_of(moves[moves.prone & ~lying]) == dropped
+        turns = [
+            cost for cost in (0, 1, 1, 2, 2, 3) if prone and cost <= -(-3 * state["walk"] // 2)
+        ]
+        assert sorted(moves.costs[lying]) == turns
+        check_paths(world, state, moves, rng)
+
+
+@pytest.mark.parametrize("own", naive.KINDS)
+def test_longer_paths_match_the_naive_search(own, tmp_path):
+    rng, longer = random.Random(own), 0
+    for kind in "board", "on-board", "floors":
+        world = naive.World(random_arena(kind, rng, tmp_path), Unit(kind=own))
+        state = mixed_state(world, rng) | {"walk": 6, "jump": 0}
+        cheapest, moves = ranked(world, state), ranked(world, state, longer_paths=True)
+        assert set(cheapest) <= set(moves)
+        longer += len(moves) - len(cheapest)
+        listed = {}
+        for move, at, modifier, risky in zip(
+            moves, moves.positions, moves.target_modifiers, moves.hazards, strict=True
+        ):
+            way = move.mode == "run", move.cost, risky, -modifier
+            listed.setdefault((world.places[at], move.facing), []).append(way)
+        others = world.units(state["enemies"]), world.units(state["friends"])
+        every = world.paths(
+            state["at"], state["facing"], 6, *others, state["tons"], gait=("count",)
+        )
+        assert listed.keys() == every.keys()
+        for end, paths in every.items():
+            ways = sorted((*path[:3], -naive.target_modifier(path[3])) for path in paths)
+            best = {
+                way
+                for n, way in enumerate(ways)
+                if not any(other[2] <= way[2] and other[3] <= way[3] for other in ways[:n])
+            }
+            assert best <= set(listed[end]) <= set(ways) and len(listed[end]) <= len(best) + 1
+        check_paths(world, state, moves, rng)
+    assert longer
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "factory"])
+def test_flights_match_the_naive_search(kind, tmp_path):
+    rng, vtol = random.Random(kind), Unit(kind="vtol")
+    arena = arenalos.load(kind) if kind == "factory" else random_arena(kind, rng, tmp_path)
+    world, flown = naive.World(arena, vtol), 0
+    for place in rng.choices(world.places, k=6):
+        start, facing = (
+            (*place[:3], world.level(place) + rng.choice([0, 1, 3, 4])),
+            rng.randint(1, 6),
+        )
+        try:
+            moves = arenalos.rank_moves(arena, arena._label(start), facing, 3, unit=vtol)
+        except arenalos.ArenaError as error:
+            assert "a VTOL cannot" in str(error) or "is not a position" in str(error)
+            continue
+        found = {(arena._locate(m.label), m.facing, m.mode): m.cost for m in moves}
+        assert found == world.flights(start, facing, 3)
+        move, flown = rng.choice(moves), flown + 1
+        assert (len(move.orders), move.path[-1]) == (move.cost, move.label)
+    assert flown
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -134,12 +268,17 @@ def test_the_search_matches_scipy(kind, tmp_path):
         state = random_state(arena, rng) | {"enemies": (), "friends": (), "jump": 0}
         walk = state["walk"] = rng.choice([state["walk"], 40])
         start, expected = 6 * state["at"] + state["facing"] - 1, {}
+        ran = ()
         for mode, points in ("run", -(-3 * walk // 2)), ("walk", walk):
             graph = movement_graph(arena, mode=mode, tons=state["tons"])
             costs = csgraph.dijkstra(graph, indices=start, limit=points)
+            ran = np.flatnonzero(np.isfinite(costs)) if mode == "run" else ran
             for node in np.flatnonzero(np.isfinite(costs)).tolist():
                 expected[node // 6, node % 6 + 1] = mode if costs[node] else "stand", costs[node]
-        found = costs_of(arenalos.rank_moves(arena, **state))
+        moves = arenalos.rank_moves(arena, **state)
+        forced = (moves.modes == 2) & ~np.isin(6 * moves.positions + moves.facings - 1, ran)
+        assert all(move.orders in (("forward",), ("drop",)) for move in moves[forced])
+        found = costs_of(moves[~forced])  # minimum movement is no part of the graph
         assert found == {(*key, mode): cost for key, (mode, cost) in expected.items()}
 
 
@@ -149,12 +288,18 @@ def test_features_match_single_lines_of_sight(kind, seed, tmp_path):
     rng = random.Random(f"{kind} {seed}")
     arena = random_factory(rng) if kind == "factory" else random_arena(kind, rng, tmp_path)
     for rules in None, "master-rules":
-        state, unit = random_state(arena, rng), Unit(rng.randint(1, 3))
-        enemies = [(at, Unit(rng.randint(1, 3))) for at in state.pop("enemies")]
+        unit = Unit(rng.randint(1, 3), rng.choice(naive.KINDS))
+        state = random_state(arena, rng, unit=unit)
+        enemies = [
+            (at, Unit(rng.randint(1, 3), rng.choice(naive.KINDS))) for at in state.pop("enemies")
+        ]
         moves = arenalos.rank_moves(arena, **state, enemies=enemies, unit=unit, rules=rules)
         assert (np.diff(moves.scores) <= 0).all()
         for turn in rng.sample(range(len(moves)), min(len(moves), 15)):
             expected = naive.features(arena, moves[turn], enemies, unit, rules)
+            expected |= {
+                name: moves.feature(name)[turn] for name in FEATURES[15:]
+            }  # as in check_path
             found = dict(zip(FEATURES, moves.features[turn].tolist(), strict=True))
             assert found == pytest.approx(expected, abs=1e-5)
             score = sum(WEIGHTS[name] * value for name, value in expected.items())

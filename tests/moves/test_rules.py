@@ -49,7 +49,7 @@ def test_a_hex_and_a_hexside_cost_one_each():
     [
         ("", 1),
         ("woods:1", 2),
-        ("rough:2", 2),
+        ("rough:2", 3),
         ("rubble:3", 2),
         ("woods:2", 3),
         ("woods:1;rough:1", 3),
@@ -68,8 +68,9 @@ def test_a_hex_and_a_hexside_cost_one_each():
         ("water:3", None),
         ("building:1;bldg_elev:2", 3),  # its roof
         ("building:1;bldg_elev:3", None),
-        ("water:2;ice:1", 1),
-        ("water:1;woods:3;bridge:1;bridge_elev:1", 2),
+        ("water:2;ice:1", 2),
+        ("water:1;woods:3;bridge:1:9;bridge_elev:1", 2),
+        ("water:1;bridge:1:18;bridge_elev:1", None),  # from its side
     ],
 )
 def test_terrain(to, cost):
@@ -79,7 +80,9 @@ def test_terrain(to, cost):
 def test_a_deck_or_ice_is_not_passed_through():
     assert "0102@-1" not in ends(board("", "water:1;ice:1"), "0101", 4)
     assert "0102@-1" in ends(board("", "water:1;bridge:1;bridge_elev:1"), "0101", 4)
-    assert ends(board("bridge:1;bridge_elev:1", (1, "")), "0101@0", 4) == {"0101@0": 0}
+    span = "bridge:1:9;bridge_elev:2"
+    assert set(ends(board(span, span), "0101@0", 4, walk=9)) == {"0101@0", "0102@0"}
+    assert set(ends(board(span, span), "0101@2", 4, walk=9)) == {"0101@2", "0102@2"}
 
 
 @pytest.mark.parametrize(("walk", "run"), [(0, 0), (1, 2), (3, 5), (4, 6), (5, 8)])
@@ -98,7 +101,8 @@ def test_a_backward_step_is_walked_and_changes_no_level():
 
 def test_no_running_into_water():
     assert step((1, "water:1"), walk=2) == 2
-    assert step((2, "water:2"), walk=3, modes=["run"]) is None
+    assert step((2, "water:2"), walk=3, modes=["run"]) == 4  # by minimum movement alone
+    assert "0103@0" not in ends(board("", "", (2, "water:2")), "0101", 4, ["run"], walk=4)
     assert step("", (1, "water:1"), walk=1, modes=["run"]) == 2  # out of it, and a turn
     assert step("woods:2;rough:1", walk=3, modes=["run"]) == 4
 
@@ -268,7 +272,7 @@ def test_inside_a_building_a_unit_keeps_to_its_level_and_cannot_jump():
     house = "building:1;bldg_elev:5"
     town = board("", house, house, "", interiors=True)
     assert ends(town, "0102@3", 4, walk=9).keys() == {"0102@3", "0103@3"}
-    assert ends(town, "0101", 4)["0104@0"] == 3
+    assert ends(town, "0101", 4, walk=5)["0104@0"] == 5
     assert landings(town, "0102@0", 9) == {}
     assert landings(town, "0101", 5).keys() == {"0102@5", "0103@5", "0104@0"}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import click
 import numpy as np
 
 import arenalos
-from arenalos._base.errors import ArenaError
+from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._cli import options
 from arenalos._games import game_of
 from arenalos._io.toml import located
@@ -34,15 +35,28 @@ _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
 @click.option("--tons", type=int, metavar="N", help="The unit's weight.  [default: 50]")
 @click.option("--move", metavar="INCHES", help="On a table, the model's move.  [default: 6]")
 @click.option("--unit", metavar="UNIT", help="The unit that moves, as for `los --attacker`.")
+@click.option("--prone", is_flag=True, help="The Mech starts prone.")
+@click.option("--go-prone", is_flag=True, help="List the moves that end by dropping prone too.")
+@click.option(
+    "--longer-paths",
+    is_flag=True,
+    help="List dearer paths too, where they earn a better modifier or avoid a hazard.",
+)
 @click.option(
     "--enemy",
     "enemies",
     multiple=True,
     metavar="POSITION[:UNIT]",
     help="An enemy. Repeat it for each. For --anticipate, UNIT may hold its facing, walk, jump, "
-    "tons or move: 0801:vehicle,walk=6.",
+    "tons or move: 0801:tracked,walk=6. A VTOL may be at any level: 0505@6:vtol.",
 )
-@click.option("--friend", "friends", multiple=True, metavar="POSITION", help="Any other unit.")
+@click.option(
+    "--friend",
+    "friends",
+    multiple=True,
+    metavar="POSITION[:UNIT]",
+    help="A unit of its own side. UNIT may hold its tons.",
+)
 @click.option("--anticipate", is_flag=True, help="Count where the enemies could move next.")
 @click.option(
     "--weights",
@@ -94,6 +108,11 @@ def command(
     if word:
         raise ArenaError(f"write --weights as range=1,seen_by=-5, not {weights!r}")
     game = game_of(arena)
+    if options.read_fields(unit or "")[0].lower() == "vehicle":
+        advice = (
+            "--unit vehicle is only a height, and moves as a Mech: write tracked, wheeled or hover"
+        )
+        warnings.warn(advice, ArenaWarning, stacklevel=1)
     keywords: dict[str, Any] = {
         "unit": options.read_unit(game, unit),
         "enemies": [_read_other(game, "--enemy", text) for text in enemies],
@@ -106,7 +125,8 @@ def command(
     if output is not None:
         save(arenalos.moves.picture(moves), output, form)
 
-    bests = np.sort(np.unique(moves.positions, return_index=True)[1])
+    ends = np.stack([moves.positions, moves.altitudes])
+    bests = np.sort(np.unique(ends, axis=1, return_index=True)[1])
     listed = moves if every else moves[bests[:top].tolist()]
     if as_json:
         options.print_json({"count": len(moves), "moves": _records(listed)})
@@ -114,6 +134,8 @@ def command(
         from arenalos._ranking.results import count_in_words  # it imports Numba
 
         shown = _SHOWN + ("threats",) * movement["anticipate"] if enemies else ()
+        shown += ("hexes", "target_modifier") * movement["longer_paths"]
+        shown += tuple(name for name in ("hazard", "prone") if listed.feature(name).any())
         click.echo(count_in_words(moves))
         click.echo(_table(_records(listed), shown, faces=bool(moves.facings.any())))
 

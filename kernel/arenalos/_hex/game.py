@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.errors import unknown
 from arenalos._base.lazy import lazy
 from arenalos._core.positions import Indices, Positions
 from arenalos._matrix.matrix import Matrix, require_cells
@@ -64,7 +64,9 @@ class _Hexes:
         return np.array([column, row - column // 2, column // 2 - row - column], np.int16)
 
     def can_stand(self, arena: HexArena, unit: Unit, rules: Rules) -> NDArray[np.bool_]:
-        raise ArenaError("standable_by is for tables")
+        from arenalos._hex.moves.surfaces import can_stand
+
+        return can_stand(arena, unit, rules)
 
     def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
         # Halves of hexes lie off their centres. A patch is 28 columns that fill 32 lanes each.

@@ -5,18 +5,19 @@ from __future__ import annotations
 import itertools
 import reprlib
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, Generic, Never, TypeAlias, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.checks import flag, plain
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._core.keywords import R, U
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
 from arenalos._games import game_of
 from arenalos._io.toml import located
-from arenalos._moves.rank import is_selection
+from arenalos._moves.rank import checked_flags, is_selection
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.ranker import Ranker, Turns
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 Starts: TypeAlias = Sequence[int | str] | NDArray[Any] | slice
 Rows: TypeAlias = Sequence[Sequence[int | str] | NDArray[Any]] | NDArray[Any] | None
 Ints: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]]
+Flags: TypeAlias = bool | Sequence[bool] | NDArray[np.bool_]
 Inches: TypeAlias = float | Sequence[float] | NDArray[np.number[Any]]
 
 _EMPTY = (
@@ -40,32 +42,52 @@ _EMPTY = (
 )
 
 
-@overload
-def rank_batch(
-    arena: HexArena, at: Starts, *, facing: Ints = 1, walk: Ints | None = None, jump: Ints = 0,
-    enemies: Rows = None, friends: Rows = None, unit: Unit | None = None,
-    enemy_units: Iterable[Unit | None] | None = None, tons: Ints | None = None,
-    rules: str | Rules | None = None, weights: Weights = None, anticipate: bool = False,
-    top: int | None = 1, threads: int | None = None,
-) -> Batch: ...  # fmt: skip
+class _Keywords(TypedDict, Generic[R, U], total=False):
+    enemies: Rows
+    friends: Rows
+    unit: U | None
+    enemy_units: Iterable[U | None] | None
+    friend_units: Iterable[U | None] | None
+    rules: str | R | None
+    weights: Weights
+    anticipate: bool
+    top: int | None
+    threads: int | None
+
+
+class _HexKeywords(_Keywords["Rules", "Unit"], total=False):
+    facing: Ints
+    walk: Ints | None
+    jump: Ints
+    tons: Ints | None
+    prone: Flags
+    go_prone: bool
+    longer_paths: bool
 
 
 @overload
-def rank_batch(
-    arena: Table, at: Starts, *, walk: Inches | None = None, enemies: Rows = None,
-    move: Inches | None = None, friends: Rows = None, unit: Model | None = None,
-    enemy_units: Iterable[Model | None] | None = None, rules: str | TableRules | None = None,
-    weights: Weights = None, anticipate: bool = False, top: int | None = 1,
-    threads: int | None = None,
-) -> Batch: ...  # fmt: skip
+def rank_batch(arena: HexArena, at: Starts, **keywords: Unpack[_HexKeywords]) -> Batch: ...
 
 
 @overload
 def rank_batch(
-    arena: HexArena | Table, at: Starts, *, walk: Ints | None = None, enemies: Rows = None,
-    friends: Rows = None, rules: str | None = None, weights: Weights = None,
-    anticipate: bool = False, top: int | None = 1, threads: int | None = None,
-) -> Batch: ...  # fmt: skip
+    arena: Table,
+    at: Starts,
+    *,
+    walk: Inches | None = None,
+    move: Inches | None = None,
+    **keywords: Unpack[_Keywords[TableRules, Model]],
+) -> Batch: ...
+
+
+@overload
+def rank_batch(
+    arena: HexArena | Table,
+    at: Starts,
+    *,
+    walk: Ints | None = None,
+    **keywords: Unpack[_Keywords[Never, Never]],
+) -> Batch: ...
 
 
 def rank_batch(
@@ -86,14 +108,18 @@ def rank_batch(
     anticipate: bool = False,
     top: int | None = 1,
     threads: int | None = None,
+    friend_units: Iterable[Unit | Model | None] | None = None,
+    prone: Flags = False,
+    go_prone: bool = False,
+    longer_paths: bool = False,
 ) -> Batch:
     """`rank_moves` for many states of one arena, with the same answers.
 
     Args:
         at: [state]: labels or indices. A slice or a mask gives a state for each that it selects.
-        facing, walk, jump, move, tons: Each one number, or one for each state.
+        facing, walk, jump, move, tons, prone: Each one value, or one for each state.
         enemies, friends: [state, unit]: labels or indices. -1, or a masked entry, is no unit.
-        enemy_units: The `Unit` or `Model` for each column of `enemies`.
+        enemy_units, friend_units: The `Unit` or `Model` for each column of those.
         top: How many moves to keep of each state, or None for all.
         threads: The most threads to use. By default one for each core.
 
@@ -108,17 +134,25 @@ def rank_batch(
     mover = checked_unit(game, "unit", unit)
     query = Query.checked(game, arena, attacker=mover, rules=rules, threads=threads)
     starts = _starts(query, at)
-    enemy_rows = _rows(query, "enemies", enemies, len(starts))
+    count = len(starts)
+    enemy_rows, foes = _others(query, ("enemies", "enemy_units"), enemies, enemy_units, count)
+    friend_rows, allies = _others(query, ("friends", "friend_units"), friends, friend_units, count)
+    lying = np.zeros(count, np.bool_) if prone is False else _prone(prone, count)
+    flags = checked_flags(game, prone=lying.any(), go_prone=go_prone, longer_paths=longer_paths)
     numbers = {"facing": facing, "walk": walk, "jump": jump, "tons": tons, "move": move}
     turns = Turns(
         at=starts,
         enemies=enemy_rows,
-        friends=_rows(query, "friends", friends, len(starts)),
-        enemy_units=_enemy_units(query, enemy_units, enemy_rows.shape[1]),
+        friends=friend_rows,
+        enemy_units=foes,
         weights=checked_weights(weights),
         anticipate=flag("anticipate", anticipate),
         top=a.EVERY if top is None else whole_number("top", top, 1, a.EVERY),
-        numbers={name: _each(name, value, len(starts)) for name, value in numbers.items()},
+        numbers={name: _each(name, value, count) for name, value in numbers.items()},
+        friend_units=allies,
+        prone=lying,
+        go_prone=flags[1],
+        longer_paths=flags[2],
     )
     ranker: Ranker = game.moves
     blocks = ranker.rank_batch(query, turns)
@@ -157,42 +191,54 @@ def _starts(query: Query, given: Any) -> Array:
     found = _array(given, masked=None)
     if found.ndim != 1:
         raise ArenaError(f"at must hold a position for each state, not {reprlib.repr(given)}")
-    return _indices(query, "at", found, least=0)
+    return _indices(query, "at", found, query.attacker, least=0)
 
 
-def _rows(query: Query, what: str, given: Any, states: int) -> Array:
-    """int64 [state, unit]: indices, with NONE for no unit."""
-    found = _array([] if given is None else given, masked=a.NONE)
+def _others(
+    query: Query, what: tuple[str, str], given: Any, units: Any, states: int
+) -> tuple[Array, list[Any]]:
+    """int64 [state, unit]: indices, with NONE for no unit. Also the unit of each column."""
+    (name, units_name), found = what, _array([] if given is None else given, masked=a.NONE)
     if found.shape == (0,):
         found = found.reshape(states, 0)
     if found.ndim != 2 or len(found) != states:
         raise ArenaError(
-            f"{what} must hold a row for each of the {states} states, all of one length "
+            f"{name} must hold a row for each of the {states} states, all of one length "
             f"(pad with -1), not {reprlib.repr(given)}"
         )
-    if found.shape[1] > a.MAX_UNITS:
-        raise ArenaError(f"{what} holds more than the limit of {a.MAX_UNITS:,} units")
-    return _indices(query, what, found, least=a.NONE)
+    count = found.shape[1]
+    if count > a.MAX_UNITS:
+        raise ArenaError(f"{name} holds more than the limit of {a.MAX_UNITS:,} units")
+    units = [None] * count if units is None else units
+    listed = list(itertools.islice(units, count + 1)) if np.iterable(units) else None
+    if listed is None or len(listed) != count:
+        raise ArenaError(f"{units_name} needs a list of one unit for each of the {count} {name}")
+    listed = [checked_unit(query.game, f"each of {units_name}", unit) for unit in listed]
+    indices = np.empty(found.shape, np.int64)
+    for unit in dict.fromkeys(listed):
+        own = [column for column, each in enumerate(listed) if each == unit]
+        indices[:, own] = _indices(query, name, found[:, own], unit, least=a.NONE)
+    return indices, listed
 
 
-def _indices(query: Query, what: str, found: Array, least: int) -> Array:
-    """An array of labels and indices as indices alone, none of them under `least`."""
+def _indices(query: Query, what: str, found: Array, unit: Any, least: int) -> Array:
+    """An array of a unit's labels and indices as indices alone, none of them under `least`."""
+    index_of, count = query.game.moves.numbering(query, unit)
     if found.dtype.kind in "UO":
         with located(what):
             labels = {at for at in found.flat if isinstance(at, str)}
-            indices = {label: query.arena.index(str(label)) for label in labels}
+            indices = {label: index_of(str(label)) for label in labels}
         flat = [indices[at] if isinstance(at, str) else at for at in found.flat]
         found = np.fromiter(flat, object, len(flat)).reshape(found.shape)
-    return whole_numbers(f"an index in {what}", found, least, query.game.count(query.arena) - 1)
+    return whole_numbers(f"an index in {what}", found, least, count - 1)
 
 
-def _enemy_units(query: Query, given: Any, count: int) -> list[Any]:
-    if given is None:
-        given = [None] * count
-    units = list(itertools.islice(given, count + 1)) if np.iterable(given) else None
-    if units is None or len(units) != count:
-        raise ArenaError(f"enemy_units needs a list of one unit for each of the {count} enemies")
-    return [checked_unit(query.game, "each of enemy_units", unit) for unit in units]
+def _prone(given: Any, states: int) -> Array:
+    """bool [state], from one flag or one for each."""
+    found = _each("prone", given, states)
+    if found is None or not all(isinstance(each, bool) for each in found.tolist()):
+        raise ArenaError(f"prone must be true or false for each state, not {reprlib.repr(given)}")
+    return found.astype(np.bool_)
 
 
 def _each(what: str, given: Any, states: int) -> Array | None:

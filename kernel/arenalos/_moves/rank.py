@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 import reprlib
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Never, overload
+from typing import TYPE_CHECKING, Any, Generic, Never, TypedDict, Unpack, overload
 
 import numpy as np
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
+from arenalos._core.keywords import R, U
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._games import game_of
@@ -27,32 +28,58 @@ if TYPE_CHECKING:
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
+_NOBODY: Any = ()
 _PLAIN_UNITS = frozenset([str, int, tuple, Enemy])
 
 
-@overload
-def rank_moves(
-    arena: HexArena, at: HexPosition, facing: int = 1, walk: int | None = None, jump: int = 0,
-    enemies: Others[Unit] = (), *, friends: Others[Unit] = (), unit: Unit | None = None,
-    tons: int | None = None, rules: str | Rules | None = None, weights: Weights = None,
-    anticipate: bool = False,
-) -> Moves: ...  # fmt: skip
+class _Keywords(TypedDict, Generic[R, U], total=False):
+    friends: Others[U]
+    unit: U | None
+    rules: str | R | None
+    weights: Weights
+    anticipate: bool
+
+
+class _HexKeywords(_Keywords["Rules", "Unit"], total=False):
+    tons: int | None
+    prone: bool
+    go_prone: bool
+    longer_paths: bool
 
 
 @overload
 def rank_moves(
-    arena: Table, at: Position, *, walk: float | None = None, enemies: Others[Model] = (),
-    move: float | str | None = None, friends: Others[Model] = (), unit: Model | None = None,
-    rules: str | TableRules | None = None, weights: Weights = None, anticipate: bool = False,
-) -> Moves: ...  # fmt: skip
+    arena: HexArena,
+    at: HexPosition,
+    facing: int = 1,
+    walk: int | None = None,
+    jump: int = 0,
+    enemies: Others[Unit] = (),
+    **keywords: Unpack[_HexKeywords],
+) -> Moves: ...
 
 
 @overload
 def rank_moves(
-    arena: HexArena | Table, at: Position, *, walk: int | None = None,
-    enemies: Others[Never] = (), friends: Others[Never] = (), rules: str | None = None,
-    weights: Weights = None, anticipate: bool = False,
-) -> Moves: ...  # fmt: skip
+    arena: Table,
+    at: Position,
+    *,
+    walk: float | None = None,
+    move: float | str | None = None,
+    enemies: Others[Model] = (),
+    **keywords: Unpack[_Keywords[TableRules, Model]],
+) -> Moves: ...
+
+
+@overload
+def rank_moves(
+    arena: HexArena | Table,
+    at: Position,
+    *,
+    walk: int | None = None,
+    enemies: Others[Never] = (),
+    **keywords: Unpack[_Keywords[Never, Never]],
+) -> Moves: ...
 
 
 def rank_moves(
@@ -70,24 +97,32 @@ def rank_moves(
     rules: str | Rules | TableRules | None = None,
     weights: Weights = None,
     anticipate: bool = False,
+    prone: bool = False,
+    go_prone: bool = False,
+    longer_paths: bool = False,
 ) -> Moves:
     """Every move open to a unit this turn, best first, with the features behind each score.
 
     Args:
         arena: From `load`. It keeps its graph and its sight for later calls.
-        at: The unit's position: a label or an index, or on a table a point.
+        at: The unit's position: a label or an index, or on a table a point. A VTOL's label
+            may name any level.
         facing: Clockwise from 1 (north). A table has none.
         walk: Its walking movement points, 4 by default. It runs 1.5 times as far.
         jump: Its jumping movement points.
         enemies: Each a position, a pair of a position and a unit, or a `moves.Enemy`. A
             slice or a mask selects positions, and an entry that is masked out is no unit.
         move: On a table, its move in inches, 6 by default. There `walk` means the same.
-        friends: The other units, which it may pass but not end on.
+        friends: The units of its own side, given in the same ways.
         unit: What it is. By default a Mech, or a `Model()`.
         tons: Its weight, for bridges, tanks and lifts. 50 by default.
-        rules: The rules of sight. By default the arena's own.
+        rules: The rules. By default the arena's own.
         weights: A dict of changes to `moves.WEIGHTS`, or a number for each of `moves.FEATURES`.
         anticipate: Whether to count where the enemies could move next.
+        prone: Whether a Mech starts prone.
+        go_prone: Whether to list the moves that end by dropping prone too.
+        longer_paths: Whether to list dearer paths too, where they earn a better target's modifier
+            or avoid a hazard.
 
     >>> import arenalos
     >>> arena = arenalos.load("factory")
@@ -99,12 +134,16 @@ def rank_moves(
     True
     """
     game = game_of(arena)
+    ranker: Ranker = game.moves
+    if prone is not False or go_prone is not False or longer_paths is not False:
+        flags = checked_flags(game, prone=prone, go_prone=go_prone, longer_paths=longer_paths)
+        prone, go_prone, longer_paths = flags
     turn = Turn(
         at,
         _listed(game, arena, "enemies", enemies),
-        _listed(game, arena, "friends", friends),
-        checked_unit(game, "unit", unit),
-        checked_rules(game, arena, rules),
+        _NOBODY if friends is _NOBODY else _listed(game, arena, "friends", friends),
+        game.default_unit if unit is None else checked_unit(game, "unit", unit),
+        arena.rules if rules is None else checked_rules(game, arena, rules),
         checked_weights(weights),
         anticipate is not False and flag("anticipate", anticipate),
         facing,
@@ -112,9 +151,20 @@ def rank_moves(
         jump,
         tons,
         move,
+        prone,
+        go_prone,
+        longer_paths,
     )
-    ranker: Ranker = game.moves
     return ranker.rank(arena, turn)
+
+
+def checked_flags(game: Game, **given: object) -> list[bool]:
+    """The flags that only a game with prone units takes."""
+    flags = [flag(name, value) for name, value in given.items()]
+    for name, is_set in zip(given, flags, strict=True):
+        if is_set and not game.moves.knows_prone:
+            raise ArenaError(f"{name} means nothing {game.where}: it is for hexes")
+    return flags
 
 
 def is_selection(given: object) -> bool:

@@ -37,6 +37,9 @@ class Turn(NamedTuple):
     jump: Any
     tons: Any
     move: Any
+    prone: bool = False
+    go_prone: bool = False
+    longer_paths: bool = False
 
     def query(self, game: Game, arena: Any) -> GameQuery:
         """The query for the unit's shots. The usual ranking on hexes is too quick to make one."""
@@ -53,7 +56,15 @@ class Turns(NamedTuple):
     weights: Array
     anticipate: bool
     top: int
-    numbers: dict[str, Array | None]  # [state], for each of `Turn`'s from `facing` on
+    numbers: dict[str, Array | None]  # [state], for each of `Turn`'s from `facing` to `move`
+    friend_units: Sequence[Any]
+    prone: Array  # bool [state]
+    go_prone: bool
+    longer_paths: bool
+
+
+def _own_positions(query: GameQuery, unit: Any) -> tuple[Callable[[str], int], int]:
+    return query.arena.index, query.game.count(query.arena)
 
 
 class Ranker(NamedTuple):
@@ -61,8 +72,11 @@ class Ranker(NamedTuple):
 
     When moves are ranked, the query's attacker is the unit that moves. `rank_batch` returns, for
     each block of states, the count of each one's moves and then the other fields of a `Batch`.
+    `numbering` gives the function from a unit's label to its number, and the count of such numbers.
     """
 
     rank: Callable[[Any, Turn], Moves]
     rank_batch: Callable[[GameQuery, Turns], Sequence[tuple[Array, ...]]]
     sight_table: Callable[[GameQuery], SightTable]
+    numbering: Callable[[GameQuery, Any], tuple[Callable[[str], int], int]] = _own_positions
+    knows_prone: bool = False  # and longer paths

@@ -106,7 +106,7 @@ class Move:
 
     @property
     def orders(self) -> tuple[str, ...]:
-        """On hexes: "forward", "back", "left", "right", "drop", "up" and "down", or "jump"."""
+        """On hexes: "forward", "back", "left", "right", "up" and the others in docs/moves.md."""
         return self._route.orders
 
     @property
@@ -115,7 +115,46 @@ class Move:
         return self._route.lifts
 
 
-class Moves(Sequence[Move]):
+class _Traits:
+    """What a move on hexes comes to, as arrays. On a table all are 0."""
+
+    __slots__ = ()
+
+    def _trait(self, feature: int) -> NDArray[np.int32]:
+        raise NotImplementedError
+
+    @property
+    def hexes(self) -> NDArray[np.int32]:
+        """The hexes moved, since the last change between forward and backward."""
+        return self._trait(a.HEXES)
+
+    @property
+    def attacker_modifiers(self) -> NDArray[np.int32]:
+        """What the move adds to the unit's own to-hit numbers."""
+        return self._trait(a.ATTACKER_MODIFIER)
+
+    @property
+    def target_modifiers(self) -> NDArray[np.int32]:
+        """What the move adds to the to-hit numbers of shots at the unit."""
+        return self._trait(a.TARGET_MODIFIER)
+
+    @property
+    def hazards(self) -> NDArray[np.bool_]:
+        """Whether the move enters a hazard, or ends in one."""
+        return self._trait(a.HAZARD) > 0
+
+    @property
+    def prone(self) -> NDArray[np.bool_]:
+        """Whether the unit ends prone."""
+        return self._trait(a.PRONE) > 0
+
+    @property
+    def altitudes(self) -> NDArray[np.int32]:
+        """The levels that a VTOL ends above its position, or above the water there."""
+        return self._trait(a.ALTITUDE)
+
+
+class Moves(_Traits, Sequence[Move]):
     """The moves open to a unit, best first. Each array has an entry for each move.
 
     A slice, a mask or an array of indices gives a `Moves` again.
@@ -215,7 +254,7 @@ class Moves(Sequence[Move]):
         return f"<{len(self)} move{'s' * (len(self) != 1)} from {self._found.search.start}{first}>"
 
     def _move(self, row: list[int], cost: float, score: float) -> Move:
-        (place, facing, mode), search = row, self._found.search
+        (place, facing, mode, _), search = row, self._found.search
         move = object.__new__(Move)
         vars(move).update(
             label=search.label(place),
@@ -230,19 +269,16 @@ class Moves(Sequence[Move]):
     def _column(self, column: int) -> Array:
         return self._found.moves[self._order, column]
 
+    def _trait(self, feature: int) -> NDArray[np.int32]:
+        return trait_of(self._column(a.TRAITS), feature)
+
     def _shots(self, way: int) -> Shots:
         answers = (self._found.answers[way][:, self._column(a.PLACE)] & a.KNOWN - 1).T
         modifier = (answers >> COUNT_SHIFT).astype(np.uint8)
         return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)
 
 
-class Batch(NamedTuple):
-    """The moves of many states, end to end, each state's best first. The arrays are as in `Moves`.
-
-    Those of state `n` are `first[n]:first[n + 1]`. A unit can always stand, so with `top=1` entry
-    `n` of each array is state `n`'s.
-    """
-
+class _Arrays(NamedTuple):
     first: NDArray[np.int64]
     positions: NDArray[np.int64]
     facings: NDArray[np.int32]
@@ -250,6 +286,25 @@ class Batch(NamedTuple):
     costs: NDArray[np.float64]
     scores: NDArray[np.float32]
     features: NDArray[np.float32]
+
+
+class Batch(_Traits, _Arrays):
+    """The moves of many states, end to end, each state's best first. The arrays are as in `Moves`.
+
+    Those of state `n` are `first[n]:first[n + 1]`. A unit can always stand, so with `top=1` entry
+    `n` of each array is state `n`'s.
+    """
+
+    __slots__ = ()
+
+    def _trait(self, feature: int) -> NDArray[np.int32]:
+        return self.features[:, feature].astype(np.int32)
+
+
+def trait_of(traits: Array, feature: int) -> NDArray[np.int32]:
+    """One feature, from the TRAITS of moves."""
+    first, last = a.TRAIT_BITS[feature - a.HEXES : feature - a.HEXES + 2]
+    return np.asarray(traits >> first & (1 << last - first) - 1, np.int32)
 
 
 def count_in_words(moves: Moves) -> str:

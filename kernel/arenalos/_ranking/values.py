@@ -35,6 +35,12 @@ WEIGHTS: Mapping[str, float] = MappingProxyType(
         "cost": -0.015625,
         "run": -0.25,
         "jump": -0.5,
+        "hexes": 0.0,
+        "attacker_modifier": 0.0,
+        "target_modifier": 0.0,
+        "hazard": -8.0,
+        "prone": -1.0,
+        "altitude": 0.0,
     }
 )
 """The default weight of each feature. docs/moves.md says what they count."""
@@ -44,6 +50,7 @@ FEATURES = tuple(WEIGHTS)
 
 Weights = Mapping[str, float] | Sequence[float] | NDArray[Any] | None
 
+_FIRST_FEATURES = 15  # those of the first release. A list of so many gives the rest no weight
 _MAX_WEIGHT = 1e15  # so that no score overflows a float32
 _DEFAULTS = np.array(list(WEIGHTS.values()))
 
@@ -56,7 +63,8 @@ class Enemy:
         at: Its position.
         unit: A `Unit`, or on a table a `Model`. By default a Mech, or a `Model()`.
         facing, walk, jump, tons, move: For `anticipate`. By default it may face any way, and
-            moves and weighs the same as the unit whose moves are ranked.
+            moves and weighs the same as the unit whose moves are ranked. Its `tons` count in a
+            lift too, as do a friend's.
 
     >>> Enemy("0512@4", Unit(height=1), walk=6).unit.height
     1
@@ -100,6 +108,8 @@ def checked_weights(weights: Weights) -> NDArray[np.float64]:
         given = list({**WEIGHTS, **weights}.values())
     elif isinstance(weights, np.ndarray):
         given = weights.tolist()
+    if isinstance(given, list | tuple) and len(given) == _FIRST_FEATURES:
+        given = [*given, *[0.0] * (len(FEATURES) - _FIRST_FEATURES)]
     if not isinstance(given, list | tuple) or len(given) != len(FEATURES):
         raise ArenaError(
             f"weights must be a dict such as {{'range': 1}}, or {len(FEATURES)} numbers in the "

@@ -4,6 +4,7 @@ Both ways of moving come from it. A jump passes any gap that is low enough, and 
 that is open at the higher of its two surfaces.
 """
 
+import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -12,14 +13,18 @@ import numpy as np
 from arenalos._hex.model import between, grid, resolve, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Stretch
-from arenalos._hex.model.plan import Place
+from arenalos._hex.model.plan import Place, Plan
 from arenalos._ranking.kernel.arrays import NONE, Array
 
 ACROSS = 6
 """The way from one half of a hex to the other. The directions count from 0."""
 
+Block = tuple[range, range]
+"""Some columns and rows of a map."""
+
 _LEVEL_BITS, _SKY = 11, 1023  # of a packed place, whose level 0 is _SKY + 1
 _OFF_CENTRE = np.array([between.sight_point(0, 0, half) for half in range(5)])
+_STEPS = np.array([grid.CLOCK[2 * way or 12] for way in range(6)])
 _TOUCH = 1e-9
 
 
@@ -33,40 +38,76 @@ def other_half(half: Array) -> Array:
     return half + np.where(half % 2, 1, -1)
 
 
+def opposite(way: Array) -> Array:
+    """The way back."""
+    return np.where(way == ACROSS, ACROSS, (way + 3) % 6)
+
+
+def runs(firsts: Array, counts: Array) -> tuple[Array, Array]:
+    """Runs of consecutive numbers, end to end: the run that each is in, and the number."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) + (firsts - counts.cumsum() + counts)[run]
+
+
+def _within(block: Block, places: Array) -> Array:
+    """The indices of those sorted places that are in the block."""
+    columns, rows = block
+    first, last = (bisect.bisect_left(places[:, 0], end) for end in (columns.start, columns.stop))
+    row = places[first:last, 1]
+    return first + np.flatnonzero((row >= rows.start) & (row < rows.stop))
+
+
 class Air:
-    """Each array has an entry for each span, in matrix order.
+    """The air over a block of the map. Each array has an entry for each span, in matrix order.
 
     Attributes:
-        keys: The packed place of its foot.
+        places, keys: The place of its foot, as a row and packed.
         level, top: It fills the voxels from the one up to the other.
         position: The position at its foot, or NONE over a roof or a wall.
         lift: The number of the lift that stops there, or NONE.
         away: Whether it is a stop at which the car is not.
+        gaps: See `_gaps`.
     """
 
-    def __init__(self, arena: HexArena) -> None:
-        self._plan, self._layout = plan, layout = arena._plan, arena._layout
+    def __init__(self, arena: HexArena, block: Block) -> None:
+        plan, layout = arena._plan, arena._layout
+        self._walls, self._split = layout.walls, layout.split
         self._near_walls = _near(layout.size, layout.walls)
-        standing = resolve.pack(layout.positions)
-        lids = [(*spot, grid.WHOLE, lift.top) for lift in plan.lifts for spot in lift.hexes]
-        feet = [standing, resolve.pack(layout.floors), packed(lids), self._wall_ends(standing)]
+        indices = _within(block, layout.positions)
+        standing = resolve.pack(layout.positions[indices])
+        floors = resolve.pack(layout.floors[_within(block, layout.floors)])
+        lids = packed(
+            (column, row, grid.WHOLE, lift.top)
+            for lift in plan.lifts
+            for column, row in lift.hexes
+            if column in block[0] and row in block[1]
+        )
+        feet = [standing, floors, lids, self._wall_ends(standing)]
         self.keys = keys = np.unique(np.concatenate(feet))
         self.column, self.row, self.half, self.level = _unpacked(keys)
+        self.places = np.column_stack(_unpacked(keys))
         self.top = np.full(len(keys), _SKY)
         stacked = np.flatnonzero(keys[1:] >> _LEVEL_BITS == keys[:-1] >> _LEVEL_BITS)
         self.top[stacked] = self.level[stacked + 1]
-        self.node_of = keys.searchsorted(standing)
         self.position = np.full(len(keys), NONE)
-        self.position[self.node_of] = np.arange(len(standing))
+        self.position[keys.searchsorted(standing)] = indices
         self.lift, self.away = np.full(len(keys), NONE), np.zeros(len(keys), np.bool_)
         for number, lift in enumerate(plan.lifts):
-            stops = self.find(packed((*at, grid.WHOLE, z) for at in lift.hexes for z in lift.stops))
+            stops = self.found(
+                packed((*at, grid.WHOLE, z) for at in lift.hexes for z in lift.stops)
+            )
             self.lift[stops], self.away[stops] = number, self.level[stops] != lift.car
+        self.gaps = self._gaps(plan)
 
     def find(self, keys: Array) -> Array:
         """The span with its foot at each packed place, or NONE."""
         found = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
         return np.where(self.keys[found] == keys, found, NONE)
+
+    def found(self, keys: Array) -> Array:
+        """As `find`, but without the places that are outside the block."""
+        spans = self.find(keys)
+        return np.asarray(spans[spans != NONE])
 
     def key(self, spans: Array, *, half: Array | None = None, level: Array | None = None) -> Array:
         """The packed places of some spans' feet, in another half or at another level."""
@@ -75,7 +116,7 @@ class Air:
             keys = keys + (half - self.half[spans] << _LEVEL_BITS)
         return keys if level is None else keys + level - self.level[spans]
 
-    def gaps(self) -> tuple[Array, Array, Array, Array]:
+    def _gaps(self, plan: Plan) -> tuple[Array, Array, Array, Array]:
         """For each way from one span to another: the two, the direction, and the lowest open voxel.
 
         A lift's doors are taken as open for a unit that leaves the car, wherever it has ridden to.
@@ -86,8 +127,7 @@ class Air:
         found.append(self._overlaps(first_halves, keys, ACROSS))
         one, other, way = (np.concatenate(parts) for parts in zip(*found, strict=True))
 
-        sill = self._sills(self._layout.walls, one, other)
-        plan = self._plan
+        sill = self._sills(self._walls, one, other)
         for number, lift in enumerate(plan.lifts):
             shaft = np.flatnonzero((self.lift[one] == number) | (self.lift[other] == number))
             inner = np.where(self.lift[one[shaft]] == number, one[shaft], other[shaft])
@@ -99,21 +139,39 @@ class Air:
 
         clear = sill < np.minimum(self.top[one], self.top[other])
         one, other, way, sill = one[clear], other[clear], way[clear], sill[clear]
-        back = np.where(way == ACROSS, ACROSS, way + 3)
-        one, other = np.concatenate([one, other]), np.concatenate([other, one])
-        way, sill = np.concatenate([way, back]), np.tile(sill, 2)
+        one, other, way, sill = _both_ways(one, other, way, sill)
         inside = self.away[one] & (self.lift[one] == self.lift[other])
         passable = ~self.away[other] | inside
         return one[passable], other[passable], way[passable], sill[passable]
 
+    def level_with_tops(self, spans: Array, among: Array) -> tuple[Array, Array, Array, Array]:
+        """As `gaps`, between `spans` and the neighbours, `among` some, that start at their tops."""
+        one, way = np.repeat(spans, 6), np.tile(np.arange(6), len(spans))
+        across, down = _STEPS[way].T
+        column = self.column[one] + across // 3
+        row = (2 * self.row[one] + self.column[one] % 2 + down) // 2
+        other = self.find(resolve.pack(np.column_stack([column, row, 0 * row, self.top[one]])))
+        kept = (other != NONE) & among[other] & ~self.away[other]
+        one, other, way = one[kept], other[kept], way[kept]
+        return _both_ways(one, other, way, self._sills(self._walls, one, other))
+
+    def walled(
+        self, one: Array, other: Array, standing: Sequence[Stretch] | None = None
+    ) -> dict[int, set[int]]:
+        """For each of these pairs of spans that a wall parts, the voxels in which it does."""
+        near = np.flatnonzero(self._near_walls[self.column[one], self.row[one]])
+        ends = _points(self.keys[one[near]]), _points(self.keys[other[near]])
+        found = _walled(self._walls if standing is None else standing, *ends)
+        return {near.item(line): voxels for line, voxels in found.items()}
+
     def _beside(self, way: int, second: bool) -> tuple[Array, Array, Array]:
         """The spans that meet in the next hex: in the whole or first half of it, or the second."""
-        columns, rows = self._layout.size
-        across, down = grid.CLOCK[2 * way or 12]
+        columns, rows = self._split.shape
+        across, down = _STEPS[way]
         column = self.column + across // 3
         row = (2 * self.row + self.column % 2 + down) // 2
         spans = np.flatnonzero((column < columns) & (row >= 0) & (row < rows))
-        split = self._layout.split[column[spans], row[spans]].astype(np.int64)
+        split = self._split[column[spans], row[spans]].astype(np.int64)
         if second:
             spans, split = spans[split > 0], split[split > 0]
         half = 2 * split if second else np.maximum(2 * split - 1, 0)
@@ -125,19 +183,15 @@ class Air:
         lowest = self.keys.searchsorted(feet >> _LEVEL_BITS << _LEVEL_BITS)
         first = np.maximum(self.keys.searchsorted(feet, "right") - 1, lowest)
         counts = self.keys.searchsorted(feet + self.top[spans] - self.level[spans]) - first
-        others = np.arange(counts.sum()) + np.repeat(first - counts.cumsum() + counts, counts)
-        return np.repeat(spans, counts), others, np.full(len(others), way)
+        run, others = runs(first, counts)
+        return spans[run], others, np.full(len(others), way)
 
     def _sills(self, standing: Sequence[Stretch], one: Array, other: Array) -> Array:
         """The lowest voxel, from the higher foot up, in which no wall parts two spans."""
         sills = np.maximum(self.level[one], self.level[other])
-        near = np.flatnonzero(self._near_walls[self.column[one], self.row[one]])
-        ends = _points(self.keys[one[near]]), _points(self.keys[other[near]])
-        for line, voxels in _walled(standing, *ends).items():
-            sill = int(sills[near[line]])
-            while sill in voxels:
-                sill += 1
-            sills[near[line]] = sill
+        for pair, voxels in self.walled(one, other, standing).items():
+            while sills.item(pair) in voxels:
+                sills[pair] += 1
         return sills
 
     def _wall_ends(self, standing: Array) -> Array:
@@ -149,11 +203,22 @@ class Air:
         feet, points = near[first], _points(near[first])
         ends = [
             int(cells[cell] << _LEVEL_BITS) + _SKY + 1 + level
-            for cell, voxels in _walled(self._layout.walls, points, points).items()
+            for cell, voxels in _walled(self._walls, points, points).items()
             for level in voxels ^ {voxel + 1 for voxel in voxels}
             if level > _unpacked(feet[cell])[3]
         ]
         return np.array(ends, np.int64)
+
+
+def _both_ways(
+    one: Array, other: Array, way: Array, sill: Array
+) -> tuple[Array, Array, Array, Array]:
+    return (
+        np.append(one, other),
+        np.append(other, one),
+        np.append(way, opposite(way)),
+        np.tile(sill, 2),
+    )
 
 
 def _unpacked(keys: Array) -> tuple[Array, Array, Array, Array]:

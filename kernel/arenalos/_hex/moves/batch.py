@@ -4,48 +4,69 @@ from itertools import pairwise
 
 import numpy as np
 
-from arenalos._base.errors import ArenaError
 from arenalos._base.threads import run_blocks
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves import sight
+from arenalos._hex.moves.flight import CEILING
+from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.network import network
-from arenalos._hex.moves.rank import (
+from arenalos._hex.moves.kernel.turn import as_points
+from arenalos._hex.moves.network import in_blocks, network
+from arenalos._hex.moves.rank import check_abilities, rank_in_steps
+from arenalos._hex.moves.units import (
     DEFAULT_TONS,
     DEFAULT_WALK,
     LIMITS,
+    cannot_start,
+    check_stacking,
     checked_number,
-    clash,
+    described,
     refuse_inches,
 )
 from arenalos._io import memory
+from arenalos._io.toml import located
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.score import features_of, rank
-from arenalos._ranking.ranker import GameQuery, Turns
+from arenalos._ranking.ranker import GameQuery, Turn, Turns
 from arenalos._ranking.sight import NO_THREATS
 from arenalos._ranking.values import whole_numbers
+from arenalos._rules.hexes import Unit
 
 _PLACES_A_BLOCK = 20_000  # a few milliseconds
-_BYTES_A_MOVE = 200  # its entries, in a block and in the whole
+_NODES_A_STATE = 1000  # about so many are built for a unit alone on a large map
+_BYTES_A_MOVE = 260  # its entries, in a block and in the whole
 
 
 def rank_batch_on_hexes(query: GameQuery, turns: Turns) -> list[tuple[Array, ...]]:
     """For each block of states: the count of each one's moves, then the rest of a `Batch`."""
-    movers = _movers(query.arena, turns)
-    blocks = _blocks(query.arena, movers, turns.top)
+    arena, unit = query.arena, query.attacker
+    movers, units = _movers(arena, unit, turns), (*turns.enemy_units, *turns.friend_units)
+    others = described(units, (a.NONE,) * len(units))
+    blocks = _blocks(arena, unit, movers, turns.top)
+    one_by_one = (
+        turns.go_prone
+        or turns.longer_paths
+        or turns.prone.any()
+        or unit.kind == "vtol"
+        or in_blocks(arena, unit, query.rules, _NODES_A_STATE * len(movers))
+    )
+    if one_by_one:
+        blocks = [slice(n, n + 1) for n in range(len(movers))]
+    else:
+        network(arena, unit, query.rules)
     for enemy in set(turns.enemy_units):  # now, or each thread would trace its own
-        sight.matrices(query, enemy)
+        sight.matrices_on_the_ground(query, enemy)
     ranked: list[tuple[Array, ...]] = [()] * len(blocks)
 
     def rank_block(n: int) -> None:
-        ranked[n] = _rank(query, turns, movers[blocks[n]])
+        ranked[n] = (_rank_one if one_by_one else _rank)(query, turns, movers, others, blocks[n])
 
     run_blocks(rank_block, range(len(blocks)), query.threads)
     return ranked
 
 
-def _movers(arena: HexArena, turns: Turns) -> Array:
+def _movers(arena: HexArena, unit: Unit, turns: Turns) -> Array:
     """A checked row for each state, as `explore` takes them."""
     refuse_inches(turns.numbers["move"])
     others = np.hstack([turns.enemies, turns.friends])
@@ -59,47 +80,75 @@ def _movers(arena: HexArena, turns: Turns) -> Array:
             movers[:, field] = whole_numbers(name, given, *limits)
     movers[:, a.FACING] -= 1
 
-    units = np.column_stack([turns.at, others])
-    ordered = np.sort(units, axis=1)
+    check_abilities(unit, movers[:, a.JUMP_MP].any(), turns.go_prone or turns.prone.any())
+
+    numbers, units = np.column_stack([turns.at, others]), [*turns.enemy_units, *turns.friend_units]
+    ordered = np.sort(numbers, axis=1)
     shared = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != a.NONE)
-    if shared.any():
-        state = shared.any(axis=1).argmax()
-        both = clash(arena, units[state].tolist(), len(turns.enemy_units))
-        raise ArenaError(f"state {state}: {both}")
+    for state in np.flatnonzero(shared.any(axis=1)):
+        with located(f"state {state}"):
+            check_stacking(arena, numbers[state].tolist(), [unit, *units], len(turns.enemy_units))
     return movers
 
 
-def _blocks(arena: HexArena, movers: Array, top: int) -> list[slice]:
+def _blocks(arena: HexArena, unit: Unit, movers: Array, top: int) -> list[slice]:
     """Runs of states with about as many places each."""
     reach = np.maximum(1.5 * movers[:, a.WALK_MP], movers[:, a.JUMP_MP])
-    places = np.minimum(3 * reach * (reach + 1) + 1, len(network(arena).node_of))
+    places = np.minimum(3 * reach * (reach + 1) + 1, len(arena._layout.positions))
+    if unit.kind == "vtol":
+        places *= np.minimum(reach + 1, CEILING)
     size = int(np.minimum(4 * places, top).sum()) * _BYTES_A_MOVE
     memory.require(size, f"a batch of {len(places):,} states", "Lower top, or send fewer")
     starts = np.flatnonzero(np.diff(places.cumsum() // _PLACES_A_BLOCK, prepend=-1)).tolist()
     return [slice(*ends) for ends in pairwise([*starts, len(movers)])]
 
 
-def _rank(query: GameQuery, turns: Turns, movers: Array) -> tuple[Array, ...]:
-    arena, enemies = query.arena, turns.enemy_units
-    places, moves, costs, firsts, _ = explore(*network(arena), movers, len(enemies))
+def _rank(
+    query: GameQuery, turns: Turns, every: Array, others: Array, block: slice
+) -> tuple[Array, ...]:
+    arena, enemies, movers = query.arena, turns.enemy_units, every[block]
+    table = network(arena, query.attacker, query.rules)
+    places, moves, costs, firsts, _ = explore(table, movers, others, len(enemies), h.UPRIGHT)
+    counts = np.minimum(np.diff(firsts[:, 1]), turns.top)
+    if not counts.all():
+        state = block.start + counts.argmin()
+        with located(f"state {state}"):
+            raise cannot_start(arena, every.item(state, a.START), query.attacker, query.rules)
     answers = sight.shots(query, enemies, places, firsts, movers)
     threats = NO_THREATS
     if turns.anticipate:
         states = zip(np.split(places, firsts[1:-1, 0]), movers.tolist(), strict=True)
-        threats = np.concatenate([_threats(query, turns, *state) for state in states])
-    found = sight.points(arena), places, moves, costs, firsts, movers, answers, threats
+        threats = np.concatenate(
+            [sight.count_threats(query, own, _enemies(turns, mover)) for own, mover in states]
+        )
+    points, numbers, movers = as_points(table, places, movers, others)
+    found = points, numbers, moves, costs, firsts, movers, answers, threats
     order, scores, facts = rank(*found, turns.weights, turns.top)
-    place, facing, mode = moves[order].T
-    counts = np.minimum(np.diff(firsts[:, 1]), turns.top)
+    place, facing, mode, _ = moves[order].T
     features = features_of(facts, moves, costs, order)
     return counts, places[place], facing, mode, costs[order], scores, features
 
 
-def _threats(query: GameQuery, turns: Turns, places: Array, mover: list[int]) -> Array:
-    """The threats in one state, whose enemies move like `mover` and may face any way."""
-    enemies = [
+def _rank_one(
+    query: GameQuery, turns: Turns, every: Array, others: Array, block: slice
+) -> tuple[Array, ...]:
+    """As `_rank`, for a block of one state that needs more than one plain search."""
+    row, present = every[block.start], every[block.start] != a.NONE
+    enemies, prone = _enemies(turns, row.tolist()), turns.prone.item(block.start)
+    shared = query.attacker, query.rules, turns.weights, turns.anticipate
+    unread = [None] * 5  # the numbers, which are in the row
+    turn = Turn(None, enemies, (), *shared, *unread, prone, turns.go_prone, turns.longer_paths)
+    with located(f"state {block.start}"):
+        found = rank_in_steps(query.arena, turn, row[present], others[present[a.OTHERS :]], enemies)
+    moves = found[: turns.top]
+    arrays = moves.positions, moves.facings, moves.modes, moves.costs
+    return np.array([len(moves)]), *arrays, moves.scores.copy(), moves.features
+
+
+def _enemies(turns: Turns, mover: list[int]) -> list[tuple[Unit, list[int]]]:
+    """The enemies in one state, which move like `mover` and may face any way."""
+    return [
         (unit, [at, a.NONE, *mover[a.WALK_MP : a.OTHERS]])
         for unit, at in zip(turns.enemy_units, mover[a.OTHERS :], strict=False)
         if at != a.NONE
     ]
-    return sight.count_threats(query, places, enemies)

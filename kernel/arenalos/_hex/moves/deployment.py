@@ -5,7 +5,7 @@ import numpy as np
 from arenalos._core.deployment import Deployment, Mask
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.graph import movement_graph
-from arenalos._hex.moves.rank import DEFAULT_WALK, checked_number
+from arenalos._hex.moves.units import DEFAULT_WALK, checked_number
 from arenalos._rules.hexes import Rules, Unit
 
 
@@ -15,7 +15,7 @@ class HexDeployment(Deployment):
     no_zones = "It has no start positions: give the file `starts`, or name some with --start."
 
     def __init__(self, arena: HexArena, rules: Rules) -> None:
-        self._arena = arena
+        self._arena, self._rules = arena, rules
 
     def checked_move(self, move: object) -> float:
         return DEFAULT_WALK if move is None else checked_number("walk", move)
@@ -35,6 +35,7 @@ class HexDeployment(Deployment):
         """A walk, from whichever facing suits it."""
         from scipy.sparse.csgraph import dijkstra
 
-        graph, nodes = movement_graph(self._arena), np.flatnonzero(starts.repeat(6))
+        graph = movement_graph(self._arena, unit=unit, rules=self._rules)
+        nodes = np.flatnonzero(starts.repeat(6))
         costs = dijkstra(graph, indices=nodes, limit=move, min_only=True)
-        return np.asarray(np.isfinite(costs).reshape(-1, 6).any(axis=1))
+        return np.asarray(np.isfinite(costs).reshape(-1, len(starts), 6).any(axis=(0, 2)))

@@ -8,25 +8,32 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from arenalos._base.errors import ArenaError, unknown
+from arenalos._core.query import checked_rules, checked_unit
+from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.network import network
-from arenalos._hex.moves.rank import DEFAULT_TONS, checked_number
+from arenalos._hex.moves.units import DEFAULT_TONS, checked_number
+from arenalos._ranking.kernel import arrays as a
+from arenalos._rules.hexes import Rules, Unit
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-def _require_hexes(what: str, arena: object) -> None:
+def require_hexes(what: str, arena: object) -> None:
+    """Raise unless `arena` is a hex arena."""
     if not isinstance(arena, HexArena):
         raise ArenaError(
             f"{what} is for hex arenas, not {reprlib.repr(arena)}. On a table, use rank_moves"
         )
 
 
-def move_table(arena: HexArena) -> MoveTable:
-    """A hex arena's steps and jumps, for `reachable`. Its fields may change.
+def move_table(
+    arena: HexArena, *, unit: Unit | None = None, rules: str | Rules | None = None
+) -> MoveTable:
+    """A unit's steps and jumps on a hex arena, for `reachable`. Its fields may change.
 
     >>> import arenalos, numpy
     >>> from arenalos.moves import reachable
@@ -35,17 +42,23 @@ def move_table(arena: HexArena) -> MoveTable:
     >>> len(rows) == len(arenalos.rank_moves(arena, "0107"))
     True
     """
-    _require_hexes("a move table", arena)
-    return network(arena)
+    require_hexes("a move table", arena)
+    return network(arena, *_unit_and_rules(arena, unit, rules))
 
 
 def movement_graph(
-    arena: HexArena, *, mode: Literal["walk", "run"] = "walk", tons: int = DEFAULT_TONS
+    arena: HexArena,
+    *,
+    mode: Literal["walk", "run"] = "walk",
+    tons: int = DEFAULT_TONS,
+    unit: Unit | None = None,
+    rules: str | Rules | None = None,
 ) -> csr_array:
     """Every step and turn on a hex arena, as a SciPy `csr_array` of their costs in movement points.
 
     The node for a position and a facing is `6 * arena.index(label) + facing - 1`. `mode` is "walk"
     or "run". No other unit is in the way. The array is the caller's own, to change.
+    A VTOL in the air adds `6 * len(arena.labels)` to its node for each level of its altitude.
 
     >>> import arenalos
     >>> from scipy.sparse.csgraph import dijkstra
@@ -56,23 +69,35 @@ def movement_graph(
     """
     if not isinstance(mode, str) or mode not in ("walk", "run"):
         raise unknown("mode of a graph", mode, ("walk", "run"))
-    _require_hexes("a movement graph", arena)
-    key = mode, checked_number("tons", tons)
-    return arena._cache.get("graphs", key, lambda: _build(arena, *key), most=4).copy()
+    require_hexes("a movement graph", arena)
+    weight, own = checked_number("tons", tons), _unit_and_rules(arena, unit, rules)
+    table = network(arena, *own)
+    key = mode, weight, *own
+    return arena._shared.ground.get("graphs", key, lambda: _build(table, *key[:2]), most=4).copy()
 
 
-def _build(arena: HexArena, mode: str, tons: int) -> csr_array:
+def _unit_and_rules(arena: HexArena, unit: object, rules: object) -> tuple[Unit, Rules]:
+    return checked_unit(HEXES, "unit", unit), checked_rules(HEXES, arena, rules)
+
+
+def _build(table: MoveTable, mode: str, tons: int) -> csr_array:
     from scipy.sparse import csr_array
 
-    net = network(arena)
-    steps, states = net.steps, np.arange(6 * len(net.node_of), dtype=np.int32)
-    taken = (steps[:, h.LIMIT] >= tons) & (
-        (mode == "walk") | (steps[:, h.KIND] & h.NO_RUNNING == 0)
-    )
-    sources = np.repeat(np.arange(6 * len(net.nodes), dtype=np.int32), np.diff(net.first_step))
-    sources, position = sources[taken], net.nodes[:, h.POSITION]
+    nodes, steps, kind = table.nodes, table.steps, table.about[h.UNIT_KIND]
+    load = np.where(steps[:, h.KIND] & h.RIDE, nodes[steps[:, h.TO], h.LOAD], 0)
+    taken = steps[:, h.LIMIT] >= tons + load
+    if mode == "run":
+        taken &= (steps[:, h.KIND] & h.NO_RUNNING == 0) & (kind != h.INFANTRY)
+    sources = np.repeat(np.arange(6 * len(nodes), dtype=np.int32), np.diff(table.first_step))
+    sources, position = sources[taken], nodes[:, h.POSITION]
     here, there = (6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, h.TO]))
+
+    turning = position != a.NONE
+    if kind == h.VTOL:
+        turning = nodes[:, h.FLAGS] & (h.CAN_BE | h.LANDED) == h.CAN_BE
+    states = (6 * position[turning, None] + np.arange(6, dtype=np.int32)).ravel()
     left, right = (states - states % 6 + (states + turn) % 6 for turn in (5, 1))
-    costs = np.concatenate([steps[taken, h.COST], np.ones(2 * len(states))])
+    turns = np.full(2 * len(states), float(kind != h.INFANTRY))  # a stored 0 is still an edge
     ends = np.concatenate([here, states, states]), np.concatenate([there, left, right])
-    return csr_array((costs, ends), shape=(len(states), len(states)))
+    size = 6 * len(table.positions) * (position.max(initial=0) // len(table.positions) + 1)
+    return csr_array((np.append(steps[taken, h.COST], turns), ends), shape=(size, size))

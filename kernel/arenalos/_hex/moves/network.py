@@ -1,161 +1,160 @@
-"""The movement rules on hexes: which steps there are, and what each costs."""
+"""The movement network of one kind of unit: of the whole map, or of a block round the unit.
 
-from itertools import pairwise
+Smoke and fire are no part of a network, so all that is built here is kept with the ground.
+"""
+
+import warnings
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from arenalos._hex.model import grid, resolve, terrain
+from arenalos._base.errors import ArenaWarning
+from arenalos._hex.model import resolve
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.moves.air import ACROSS, Air, other_half, packed
+from arenalos._hex.moves.air import ACROSS, Air, Block, packed
+from arenalos._hex.moves.flight import CEILING, flight
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MoveTable
+from arenalos._hex.moves.steps import ground_steps, weight_limits
+from arenalos._hex.moves.surfaces import Surfaces, water_surface
 from arenalos._io import memory
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
+from arenalos._rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
 
-MOST_LEVELS_A_STEP = 2
-DROP_MP = 3
-RIDE_MP = 1
-_WOODS_MP = np.array([0, 1, 2, 0])
-_WATER_MP = np.array([0, 1, 3])
-_BYTES_A_POSITION = 2000  # while it is built
-
-# [half, direction]: whether a unit that leaves that half that way passes through the other half.
-_CROSSES = np.zeros((5, ACROSS + 1), np.bool_)
-_CROSSES[grid.WEST, [1, 2]] = _CROSSES[grid.EAST, [4, 5]] = True
-_CROSSES[grid.NORTH, [2, 3, 4]] = _CROSSES[grid.SOUTH, [5, 0, 1]] = True
+MOST_NODES = 20_000  # of a network that is built whole for one unit's sake
+BLOCK_SIDE = 8  # a block's edges are multiples of this, so that units near each other share one
+_BYTES_A_NODE = 2500  # while it is built
 
 
-def network(arena: HexArena) -> MoveTable:
-    """The arena's network, built once."""
-    return arena._cache.get("network", None, lambda: _build(arena))
+def network(arena: HexArena, unit: Unit, rules: Rules, block: Block | None = None) -> MoveTable:
+    """The network of a block of the map, or of all of it. It is built once."""
+    key, kept = _key(unit, rules), arena._shared.ground
+    if block is None:
+        whole = range(arena.size[0]), range(arena.size[1])
+        built = kept.get("networks", key, lambda: _build(arena, unit, rules, whole), most=16)
+    else:
+        kind, most = ("flight blocks", 4) if unit.kind == "vtol" else ("blocks", 64)
+        built = kept.get(kind, (key, block), lambda: _build(arena, unit, rules, block), most=most)
+    return MoveTable(
+        *built, positions(arena), arena._cache.get("burning", None, lambda: _burning(arena))
+    )
 
 
-def _build(arena: HexArena) -> MoveTable:
-    size = len(arena._layout.positions) * _BYTES_A_POSITION
+def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int]) -> MoveTable:
+    """A network that covers all that the unit could reach, given its row of a mover."""
+    (columns, rows), count = arena.size, len(arena._layout.positions)
+    if not in_blocks(arena, unit, rules):
+        return network(arena, unit, rules)
+    column, row = positions(arena)[mover[a.START] % count, :2].tolist()
+    reach = max((3 * mover[a.WALK_MP] + 1) // 2 + 1, mover[a.JUMP_MP])  # with the road bonus
+    block = _around(column, reach, columns), _around(row, reach, rows)
+    if (len(block[0]), len(block[1])) == arena.size:
+        return network(arena, unit, rules)
+    return network(arena, unit, rules, block)
+
+
+def in_blocks(arena: HexArena, unit: Unit, rules: Rules, more: float = 0) -> bool:
+    """Whether to build only blocks, with `more` nodes of them to come.
+
+    On the ground, that is until they have cost as much as the whole would.
+    """
+    count, kept = len(arena._layout.positions), arena._shared.ground
+    if kept.peek("networks", _key(unit, rules)) is not None:
+        return False
+    if unit.kind == "vtol":
+        return count * CEILING > MOST_NODES
+    return count > MOST_NODES and sum(_built_so_far(arena, unit, rules)) + more < count
+
+
+def positions(arena: HexArena) -> Array:
+    """int32 [position, COLUMN...SURFACE]."""
+
+    def build() -> Array:
+        places = arena._layout.positions
+        land = arena._layout.terrain
+        found = np.empty((len(places), h.SURFACE + 1), np.int32)
+        found[:, : h.SURFACE] = places
+        found[:, h.SURFACE] = water_surface(land, places) if land.depth.any() else places[:, 3]
+        return found
+
+    return arena._shared.structure.get("surfaces", None, build)
+
+
+def _key(unit: Unit, rules: Rules) -> Hashable:
+    own = [getattr(rules, name) for name in MOVEMENT_FIELDS] if unit.kind == "mech" else []
+    return unit.kind, unit.height, *own
+
+
+def _built_so_far(arena: HexArena, unit: Unit, rules: Rules) -> list[int]:
+    """The number of nodes in each network that has been built."""
+    return arena._shared.ground.get("nodes built", _key(unit, rules), list, most=16)
+
+
+def _around(middle: int, reach: int, size: int) -> range:
+    first, last = (middle - reach) // BLOCK_SIDE, (middle + reach) // BLOCK_SIDE + 1
+    return range(max(first * BLOCK_SIDE, 0), min(last * BLOCK_SIDE, size))
+
+
+def _burning(arena: HexArena) -> Array:
+    """Which positions are on fire. Asked once of each arena, so here is where it warns."""
+    plan, places = arena._plan, arena._layout.positions
+    warned: set[str] = arena._shared.positions.get("warned of", None, set)
+    if not plan.unpriced <= warned:
+        warned |= plan.unpriced
+        names = ", ".join(sorted(plan.unpriced))
+        message = f"{arena.name} has terrain that is not priced, so moves ignore it: {names}"
+        warnings.warn(message, ArenaWarning, stacklevel=2)
+    burning, land = np.zeros(len(places), np.bool_), plan.terrain
+    if land.fire.any():
+        column, row, _, level = places.T
+        top = land.level + np.maximum(land.building, land.tank)
+        burning = (land.fire[column, row] > 0) & (level <= top[column, row])
+    if plan.fires:
+        afloat = np.column_stack([places[:, :3], positions(arena)[:, h.SURFACE]])
+        burning |= np.isin(resolve.pack(afloat), packed(fire[:4] for fire in plan.fires))
+    return burning
+
+
+def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> tuple[Array, ...]:
+    """The fields of a `MoveTable`, up to `about`."""
+    (columns, rows), count = block, len(arena._layout.positions)
+    share = len(columns) * len(rows) / (arena.size[0] * arena.size[1])
+    size = int(share * count * (CEILING if unit.kind == "vtol" else 1)) * _BYTES_A_NODE
     memory.require(size, f"the movement graph of {arena.name}", "Use a smaller board")
-    air, land = Air(arena), arena._layout.terrain
-    one, other, way, sill = air.gaps()
-    bears = _bears(arena, air)
-    steps = np.concatenate([_steps(arena, air, bears, one, other, way, sill), _rides(arena, air)])
-    steps = steps[steps[:, 0].argsort(kind="stable")]
-
-    outdoors = air.level >= terrain.standing_levels(land)[air.column, air.row]
-    flown = (outdoors & ~air.away)[one] & outdoors[other]
-    gaps = np.column_stack([one, other, sill, way != ACROSS])[flown]
-    gaps = gaps[gaps[:, 0].argsort(kind="stable")]
-
-    loads = np.array([*(lift.load for lift in arena._plan.lifts), 0])
-    columns, rows = arena.size
-    hexes = np.arange(columns)[:, None] * rows + np.arange(rows + 1)
+    air = arena._shared.structure.get("air", block, lambda: Air(arena, block), most=2)
+    feet, bears = Surfaces(arena, air.places, unit, rules), weight_limits(arena, air)
+    if unit.kind == "vtol":
+        (nodes, steps), gaps = flight(air, feet, bears, unit.height, count), np.empty((0, 4), int)
+    else:
+        nodes, gaps = _nodes(arena, air, feet, bears), _jumps(air, feet)
+        steps = ground_steps(arena, air, feet, bears, unit, rules)
+    _built_so_far(arena, unit, rules).append(len(nodes))
+    steps, gaps = (found[found[:, 0].argsort(kind="stable")] for found in (steps, gaps))
+    hexes = np.array(columns)[:, None] * arena.size[1] + np.arange(rows.start, rows.stop + 1)
     arrays = (
-        np.column_stack(
-            [air.column, air.row, air.level, air.position, bears, air.lift, loads[air.lift]]
-        ),
-        (air.column * rows + air.row).searchsorted(hexes),
+        nodes,
+        (nodes[:, h.COLUMN] * arena.size[1] + nodes[:, h.ROW]).searchsorted(hexes),
         steps[:, 1:],
-        steps[:, 0].searchsorted(np.arange(6 * len(bears) + 1)),
+        steps[:, 0].searchsorted(np.arange(6 * len(nodes) + 1, dtype=np.int32)),
         gaps[:, 1:],
-        gaps[:, 0].searchsorted(np.arange(len(bears) + 1)),
-        air.node_of,
+        gaps[:, 0].searchsorted(np.arange(len(nodes) + 1)),
     )
-    return MoveTable(*(np.array(array, np.int32, order="C") for array in arrays))
+    about = np.array([KINDS.index(unit.kind), unit.height, columns.start, rows.start], np.int64)
+    return *(np.array(array, np.int32, order="C") for array in arrays), about
 
 
-def _on_ground(arena: HexArena, air: Air, plane: Array) -> Array:
-    """A plane of the terrain for each span: nothing on a floor, a deck, ice or a roof."""
-    land = arena._layout.terrain
-    grounded = air.level == (land.level - land.depth)[air.column, air.row]
-    return plane[air.column, air.row] * grounded
-
-
-def _bears(arena: HexArena, air: Air) -> Array:
-    """The most tons that may stand at the foot of each span. NONE where no unit may."""
-    plan, layout = arena._plan, arena._layout
-    land = layout.terrain
-    bears = np.full(len(air.keys), h.ANY_WEIGHT)
-    decks = [(span.standing, span.level, span.limit) for span in plan.bridges]
-    tops = [
-        ((spot,), terrain.surface(land, *spot), tank.limit)
-        for tank in plan.tanks
-        if tank.solid
-        for spot in tank.hexes
-    ]
-    for hexes, level, limit in decks + tops:
-        if limit is not None:
-            spans = air.find(packed(resolve.places(layout.split, hexes, level)))
-            bears[spans] = np.minimum(bears[spans], limit)
-    closed = _on_ground(arena, air, land.woods == 3) | (land.impassable > 0)[air.column, air.row]
-    return np.where(closed | (air.position == a.NONE), a.NONE, bears)
-
-
-def _steps(
-    arena: HexArena, air: Air, bears: Array, one: Array, other: Array, way: Array, sill: Array
-) -> Array:
-    """The forward and backward steps: rows of 6 * node + facing, then TO and the rest."""
-    plan, land, level = arena._plan, arena._layout.terrain, air.level
-    on_foot = (air.position[one] >= 0) & (bears[other] >= 0)
-    on_foot &= sill == np.maximum(level[one], level[other])
-    one, other, way, sill = one[on_foot], other[on_foot], way[on_foot], sill[on_foot]
-    rise = level[other] - level[one]
-
-    slopes = [air.find(packed(pair)) for ramp in plan.ramps for pair in pairwise(ramp.path)]
-    slopes = [first * len(level) + second for first, second in slopes if min(first, second) >= 0]
-    ramp = np.isin(np.minimum(one, other) * len(level) + np.maximum(one, other), slopes)
-    holes, lower = packed(plan.holes), np.where(rise < 0, other, one)
-    rim = air.key(lower, level=sill)
-    # One level is a stair, such as the head of a ramp: the unit is not yet under the floor.
-    hole = np.isin(rim, holes) & (np.abs(rise) > 1) & ~ramp
-    drop = hole & (rise < 0)
-    storeys = holes.searchsorted(rim, "right") - holes.searchsorted(air.keys[lower], "right")
-
-    extras = (
-        _WOODS_MP[land.woods]
-        + (land.rough > 0)
-        + (land.rubble > 0)
-        + _WATER_MP[np.minimum(land.depth, 2)]
+def _nodes(arena: HexArena, air: Air, feet: Surfaces, bears: Array) -> Array:
+    loads = np.array([*(lift.load for lift in arena._plan.lifts), 0])[air.lift]
+    lands = np.where(feet.barred | feet.closed, a.NONE, bears)
+    flags = h.CAN_BE * feet.can_stand + h.ON_ROAD * feet.on_road + h.HAZARD * feet.hazard
+    return np.column_stack(
+        [air.places[:, :3], feet.level, air.position, lands, air.lift, loads, flags]
     )
-    extra = _on_ground(arena, air, extras)
-    extra += np.isin(air.keys, packed(plan.rubble)) & ~_on_ground(arena, air, land.rubble > 0)
-    cost = np.where(drop, DROP_MP * storeys, 1 + extra[other] + np.abs(rise) * ~ramp)
-    kind = h.DROP * drop + h.WATER * _on_ground(arena, air, land.depth > 0)[other]
-    legal = drop | ramp | (~hole & (np.abs(rise) <= MOST_LEVELS_A_STEP))
-
-    passed = []
-    back = np.where(way == ACROSS, ACROSS, (way + 3) % 6)
-    for end, out, at in (one, way, level[one]), (other, back, np.where(drop, sill, level[other])):
-        crosses = np.flatnonzero(_CROSSES[air.half[end], out])
-        half = other_half(air.half[end[crosses]])
-        twin = air.find(air.key(end[crosses], half=half, level=at[crosses]))
-        legal[crosses] &= (twin != a.NONE) & (air.position[twin] != a.NONE)
-        passed.append(np.zeros(len(end), np.int64))
-        passed[-1][crosses] = twin - end[crosses]
-    rows = np.column_stack([6 * one, other, cost, kind, bears[other], *passed]).astype(np.int32)
-
-    forwards, backwards = [], []  # kept apart, so that the search's branches follow a pattern
-    for facing in range(6):
-        ahead = legal & ((way == facing) | (way == ACROSS) & _CROSSES[air.half[one], facing])
-        forward, backward = rows[ahead], rows[ahead & (rise == 0)]
-        forward[:, 0] += facing
-        backward[:, 0] += (facing + 3) % 6
-        backward[:, 1 + h.KIND] |= h.BACKWARD
-        forwards.append(forward)
-        backwards.append(backward)
-    return np.concatenate(forwards + backwards)
 
 
-def _rides(arena: HexArena, air: Air) -> Array:
-    """One storey from where each car is. No ride starts elsewhere, so a turn holds at most one."""
-    rows = []
-    for lift in arena._plan.lifts:
-        spare = h.ANY_WEIGHT if lift.limit is None else lift.limit - lift.load
-        storey = lift.stops.index(lift.car)
-        cars = air.find(packed((*spot, grid.WHOLE, lift.car) for spot in lift.hexes))
-        for stop in set(lift.stops[max(storey - 1, 0) : storey + 2]) - {lift.car}:
-            ends = air.find(packed((*spot, grid.WHOLE, stop) for spot in lift.hexes))
-            rows += [
-                (6 * car + facing, end, RIDE_MP, h.RIDE, spare, 0, 0)
-                for car, end in zip(cars.tolist(), ends.tolist(), strict=True)
-                for facing in range(6)
-            ]
-    return np.array(rows, np.int32).reshape(-1, 7)
+def _jumps(air: Air, feet: Surfaces) -> Array:
+    """The gaps that a jump can pass, as rows of a node, then TO and the rest."""
+    one, other, way, sill = air.gaps
+    flown = ~(feet.indoors | air.away)[one] & ~feet.indoors[other]
+    return np.asarray(np.column_stack([one, other, sill, way != ACROSS])[flown])

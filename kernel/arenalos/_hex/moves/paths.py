@@ -1,85 +1,130 @@
-"""Reading paths out of the scratch array of a search on hexes."""
+"""Reading paths out of the scratch arrays of searches on hexes."""
 
+import bisect
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as h
-from arenalos._hex.moves.kernel import search as s
-from arenalos._hex.moves.network import network
+from arenalos._hex.moves.kernel import longer
+from arenalos._hex.moves.kernel import window as w
+from arenalos._hex.moves.kernel.arrays import MoveTable
+from arenalos._hex.moves.kernel.steps import RUNNING
+from arenalos._hex.moves.units import label_of
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.results import Route
 
 
-class HexSearch:
-    """One unit's search. `units` are it, its `enemies` and its friends; it can end on `places`."""
+class Paths(NamedTuple):
+    """What one search left, for the places from `first` on.
 
-    __slots__ = ("_count", "_places", "_units", "_work", "arena")
+    A search for longer paths has `labels`, and a place for each of the labels in `ends`.
+    """
+
+    first: int
+    table: MoveTable
+    work: Array
+    stance: int
+    labels: Array | None = None
+    ends: Array | None = None
+
+
+class HexSearch:
+    """One unit's searches. `row` is its row of a mover, and it can end on `places`."""
+
+    __slots__ = ("_count", "_paths", "_places", "_row", "arena")
 
     def __init__(
-        self, arena: HexArena, units: list[int], enemies: int, places: Array, work: Array
+        self, arena: HexArena, row: Array, enemies: int, places: Array, paths: Sequence[Paths]
     ) -> None:
-        self.arena, self._units, self._count = arena, units, enemies
-        self._places, self._work = places, work
+        self.arena, self._row, self._count = arena, row, enemies
+        self._places, self._paths = places, paths
 
     @property
     def start(self) -> str:
-        return self.arena.labels[self._units[0]]
+        return label_of(self.arena, self._row.item(a.START))
 
     @property
     def enemies(self) -> tuple[str, ...]:
-        return tuple(self.arena.labels[at] for at in self._units[1 : self._count + 1])
+        return self._labels(self._row[a.OTHERS :][: self._count])
 
     @property
     def friends(self) -> tuple[str, ...]:
-        return tuple(self.arena.labels[at] for at in self._units[self._count + 1 :])
+        return self._labels(self._row[a.OTHERS :][self._count :])
 
     def label(self, place: int) -> str:
-        return self.arena.labels[self._places.item(place)]
+        return label_of(self.arena, self._places.item(place))
 
     def positions(self, places: Array) -> Array:
-        return self._places[places]
+        return self._places[places] % len(self.arena._layout.positions)
 
     def ranges(self, places: Array) -> Array:
-        return self.arena.ranges(self._places[places], self._units[1 : self._count + 1])
+        enemies = self._row[a.OTHERS :][: self._count] % len(self.arena._layout.positions)
+        return self.arena.ranges(self.positions(places), enemies)
 
     def route(self, place: int, facing: int, mode: int) -> Route:
-        work, node = self._work, network(self.arena).node_of[self._places[place]]
-        end = int((work[s.NODES] == node).argmax())  # what follows the window is never reached
+        paths = self._paths[bisect.bisect(self._paths, place, key=lambda each: each.first) - 1]
+        first, table, work, _, labels, ends = paths
+        if labels is not None and ends is not None:
+            trail = _trail(labels[:, longer.BEFORE], ends.item(place - first))
+            return self._walked(paths, labels[trail, longer.STATE].tolist(), facing - 1)
+        window = work[w.NODES, : work[w.SIZES, w.SLOTS]]
+        end = int((table.nodes[window, h.POSITION] == self._places[place]).argmax())
         if mode == a.JUMP:
-            nodes = work[s.NODES, _trail(work[s.JUMP_BEFORE], end)]
-            return Route(tuple(map(self._under, nodes.tolist())), ("jump",))
-        costs = s.RUN_COST if mode == a.RUN else s.WALK_COST
-        trail = _trail(work[costs + 1], 8 * end + facing - 1)
-        return self._walked([6 * work.item(s.NODES, state // 8) + state % 8 for state in trail])
+            nodes = window[_trail(work[w.JUMP_BEFORE], end)].tolist()
+            return Route(tuple(self._under(table, node) for node in nodes), ("jump",))
+        state = 8 * end + (facing - 1) * (table.about.item(h.UNIT_KIND) != h.INFANTRY)
+        searches = range(RUNNING * (mode == a.RUN), work[w.SIZES, w.SEARCHES], 2)
+        best = min(searches, key=lambda number: work.item(w.KEYS + number, state))
+        return self._walked(paths, _trail(work[w.BEFORE + best], state), facing - 1)
 
-    def _walked(self, states: list[int]) -> Route:
-        net = network(self.arena)
-        path, orders, lifts = [self.start], [], []
-        for here, there in pairwise(states):
-            if here // 6 == there // 6:
-                orders.append("right" if (there - here) % 6 == 1 else "left")
+    def _walked(self, paths: Paths, states: list[int], last_facing: int) -> Route:
+        table, facing = paths.table, self._row.item(a.FACING)
+        on_foot = table.about[h.UNIT_KIND] == h.INFANTRY
+        path, lifts, orders = [self.start], [], ["stand up"] * bool(paths.stance & h.RISES)
+        nodes = [(paths.work.item(w.NODES, state // 8), state % 8) for state in states]
+        for (here, way), (there, _) in pairwise(nodes):
+            if here == there:
                 continue
-            steps = net.steps[net.first_step[here] : net.first_step[here + 1]].tolist()
-            kind = next(step[h.KIND] for step in steps if step[h.TO] == there // 6)
-            path.append(self._under(there // 6))
+            ways = sorted(range(6), key=lambda to: len(_turns(facing, to))) if on_foot else [way]
+            taken, kind = next(
+                (way, step[h.KIND])
+                for way in ways
+                for step in table.steps[slice(*table.first_step[6 * here + way :][:2])].tolist()
+                if step[h.TO] == there and not (on_foot and step[h.KIND] & h.BACKWARD)
+            )
+            orders += [*_turns(facing, taken), _order(kind, rising=there > here)]
+            facing = taken
+            path.append(self._under(table, there))
             if kind & h.RIDE:
-                node = net.nodes[there // 6].tolist()
+                node = table.nodes[there].tolist()
                 lifts.append((self.arena._plan.lifts[node[h.LIFT]].name, node[h.LEVEL]))
-                orders.append("up" if there > here else "down")
-            else:
-                orders.append(
-                    "back" if kind & h.BACKWARD else "drop" if kind & h.DROP else "forward"
-                )
+        orders += _turns(facing, last_facing) + ["go prone"] * bool(paths.stance & h.DROPS)
         return Route(tuple(path), tuple(orders), tuple(lifts))
 
-    def _under(self, node: int) -> str:
+    def _labels(self, numbers: Array) -> tuple[str, ...]:
+        return tuple(label_of(self.arena, at) for at in numbers.tolist())
+
+    def _under(self, table: MoveTable, node: int) -> str:
         """The label of a node's foot. A roof that no unit can stand on is named without a half."""
-        column, row, level, at, *_ = network(self.arena).nodes[node].tolist()
+        column, row, _, level, at, *_ = table.nodes[node].tolist()
         if at == a.NONE:
             return self.arena._label((column, row, grid.WHOLE, level))
-        return self.arena.labels[at]
+        return label_of(self.arena, at)
+
+
+def _turns(facing: int, to: int) -> list[str]:
+    sides = (to - facing) % 6
+    return ["right"] * sides if sides <= 3 else ["left"] * (6 - sides)
+
+
+def _order(kind: int, rising: bool) -> str:
+    if kind & h.VERTICAL:
+        return "up" if rising else "down"
+    return "back" if kind & h.BACKWARD else "drop" if kind & h.DROP else "forward"
 
 
 def _trail(before: Array, end: int) -> list[int]:

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from arenalos._base.checks import checked_index
-from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.errors import ArenaError
 from arenalos._core.query import checked_unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.moves.kernel.arrays import MAX_MP, MAX_TONS
+from arenalos._hex.moves import sight
+from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.kernel.turn import rank_turn
-from arenalos._hex.moves.network import network
-from arenalos._hex.moves.paths import HexSearch
-from arenalos._hex.moves.sight import (
-    MECH,
-    count_threats,
-    empty_stops,
-    matrices,
-    pair_key,
-    points,
-    shots,
+from arenalos._hex.moves.kernel.turn import as_points, rank_turn
+from arenalos._hex.moves.longer import longer_moves
+from arenalos._hex.moves.network import network, network_for
+from arenalos._hex.moves.paths import HexSearch, Paths
+from arenalos._hex.moves.sight import MECH
+from arenalos._hex.moves.units import (
+    DEFAULT_TONS,
+    DEFAULT_WALK,
+    LIMITS,
+    cannot_start,
+    checked_number,
+    described,
+    known_labels,
+    numbers_of,
+    refuse_inches,
 )
-from arenalos._io.toml import located
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import EVERY, Array
 from arenalos._ranking.kernel.score import rank
@@ -36,117 +39,161 @@ from arenalos._ranking.sight import MOST_CACHED, NO_THREATS
 from arenalos._ranking.values import Enemy, as_enemy, role
 from arenalos._rules.hexes import Unit
 
-DEFAULT_WALK, DEFAULT_TONS = 4, 50
-LIMITS = {"facing": (1, 6), "walk": (0, MAX_MP), "jump": (0, MAX_MP), "tons": (0, MAX_TONS)}
-
-_MOST_LABELS = 1 << 16  # whose indices are cached
-_BARE_POSITION = str, int, np.integer
+_PRONE = Unit(height=1)  # as sight knows a prone Mech
+_ALL_MECHS = np.tile(described((MECH,), (a.NONE,)), (2 * a.MAX_UNITS, 1))
 
 
-def checked_number(name: str, value: Any, whose: str = "") -> int:
-    """A facing, movement points or tons."""
-    least, most = LIMITS[name]
-    if type(value) is int and least <= value <= most:
-        return value
-    return whole_number(whose + name, value, least, most)
+def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
+    """`rank_moves`, once the arguments that every game has are checked."""
+    at, enemies, friends, unit, _, _, anticipate, facing, walk, jump, tons, move, *stances = turn
+    numbers = (
+        checked_number("facing", facing) - 1,
+        DEFAULT_WALK if walk is None else checked_number("walk", walk),
+        checked_number("jump", jump),
+        DEFAULT_TONS if tons is None else checked_number("tons", tons),
+    )
+    given, count = [at, *enemies, *friends], len(enemies)
+    plain = move is None and not (anticipate or True in stances or unit.kind == "vtol")
+    if plain and (indices := _known_indices(arena, given)):
+        row = np.array((indices[0], *numbers, *indices[1:]), np.int64)
+        if (moves := _rank_at_once(arena, turn, row, _ALL_MECHS, MECH)) is not None:
+            return moves
+
+    refuse_inches(move)
+    check_abilities(unit, jump, turn.prone or turn.go_prone)
+    others = list(map(as_enemy, given[1:]))
+    units = [_unit_of(other, n, count) for n, other in enumerate(others, 1)]
+    weights = [_tons_of(other, n, count) for n, other in enumerate(others, 1)]
+    start, *rest = numbers_of(arena, [at, *(other.at for other in others)], [unit, *units], count)
+    row = np.array((start, *numbers, *rest), np.int64)
+    kinds, description = units[:count], described(tuple(units), tuple(weights))
+    enemy_movers = [_enemy_mover(others[n], n + 1, rest[n], numbers) for n in range(count)]
+    alike = count and kinds.count(kinds[0]) == count
+    if plain and alike and max(rest[:count]) < len(arena._layout.positions):
+        moves = _rank_at_once(arena, turn, row, description, kinds[0])
+        if moves is not None:
+            return moves
+    return rank_in_steps(arena, turn, row, description, list(zip(kinds, enemy_movers, strict=True)))
 
 
-def _indices(arena: HexArena, positions: Sequence[Any], enemies: int) -> list[int]:
-    """The index of each label or index: of the moving unit, its `enemies`, then its friends."""
-    known: dict[str, int] = arena._cache.get("indices", None, dict)
-    count, indices = len(arena._layout.positions), []
-    for number, at in enumerate(positions):
-        if type(at) is int and 0 <= at < count:
-            index = at
-        elif not isinstance(at, str):
-            index = checked_index(role(number, enemies), at, count)
-        elif (index := known.get(at, a.NONE)) == a.NONE:
-            if len(known) >= _MOST_LABELS:
-                known.clear()
-            with located(role(number, enemies)):
-                index = known[at] = arena.index(at)
-        indices.append(index)
-    if len(set(indices)) < len(indices):
-        raise ArenaError(clash(arena, indices, enemies))
-    return indices
+def check_abilities(unit: Unit, jumps: object, lies: object) -> None:
+    """Raise if the unit is to jump or be prone, and its kind cannot."""
+    if jumps and unit.kind == "vtol":
+        raise ArenaError("a VTOL cannot jump: leave jump at 0")
+    if lies and unit.kind != "mech":
+        raise ArenaError(f"only a Mech can be prone, and this unit's kind is {unit.kind!r}")
 
 
-def refuse_inches(move: object, whose: str = "") -> None:
-    """Raise if a move in inches is given."""
-    if move is not None:
-        raise ArenaError(f"{whose}move is in inches, for a table. On hexes, give walk and jump")
+def _known_indices(arena: HexArena, given: list[Any]) -> list[int] | None:
+    """The indices, if all are different and each is given as one, or as a label seen before."""
+    known, count = known_labels(arena), len(arena._layout.positions)
+    indices = [
+        known.get(at, count) if type(at) is str else at if type(at) is int else count
+        for at in given
+    ]
+    distinct = set(indices)
+    fine = len(distinct) == len(indices) and min(distinct) >= 0 and max(distinct) < count
+    return indices if fine else None
 
 
-def clash(arena: HexArena, units: list[int], enemies: int) -> str:
-    """In words, the first two of `units` that are in one place."""
-    second = next(n for n, at in enumerate(units) if at != a.NONE and at in units[:n])
-    both = " and ".join(role(n, enemies) for n in (units.index(units[second]), second))
-    return f"{both} are both at {arena.labels[units[second]]}: a position holds one unit"
+def _unit_of(other: Enemy, number: int, enemies: int) -> Unit:
+    if type(other.unit) is Unit:
+        return other.unit
+    unit: Unit = checked_unit(HEXES, f"{role(number, enemies)}'s unit", other.unit)
+    return unit
 
 
-def _turn_arrays(arena: HexArena, turn: Turn, enemy: Unit) -> tuple[Array, ...]:
-    """The arrays that `rank_turn` ends with. Empty if the arena has no room for the matrices."""
-
-    def build() -> tuple[Array, ...]:
-        both = matrices(turn.query(HEXES, arena), enemy)
-        return (*network(arena), points(arena), empty_stops(arena), *both) if both else ()
-
-    key = pair_key(arena, turn.rules, turn.unit, enemy)
-    return arena._cache.get("turn arrays", key, build, most=MOST_CACHED)
+def _tons_of(other: Enemy, number: int, enemies: int) -> int:
+    if other.tons is None:
+        return a.NONE
+    return checked_number("tons", other.tons, f"{role(number, enemies)}: ")
 
 
-def _enemy_mover(enemy: Enemy, number: int, start: int, mover: Sequence[int]) -> list[int]:
-    """An enemy as a row of a mover. Where nothing is said, it is like `mover` and faces any way."""
+def _enemy_mover(enemy: Enemy, number: int, start: int, numbers: Sequence[int]) -> list[int]:
+    """An enemy as a row of a mover. Where nothing is said, it faces any way and has `numbers`."""
+    row = [start, a.NONE, *numbers[1:]]
+    if enemy.facing is enemy.walk is enemy.jump is enemy.tons is enemy.move is None:
+        return row
     refuse_inches(enemy.move, f"enemy {number}: ")
-    row = [start, a.NONE, *mover[a.WALK_MP :]]
     for field, name in enumerate(LIMITS, a.FACING):
         if (value := getattr(enemy, name)) is not None:
             row[field] = checked_number(name, value, f"enemy {number}: ") - (field == a.FACING)
     return row
 
 
-def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
-    """`rank_moves`, once the arguments that every game has are checked."""
-    refuse_inches(turn.move)
-    positions, count = [turn.at, *turn.enemies, *turn.friends], len(turn.enemies)
-    kinds, described = [MECH] * count, {}
-    for number in range(1, len(positions)):
-        if turn.anticipate or not isinstance(positions[number], _BARE_POSITION):
-            other = as_enemy(positions[number])
-            positions[number] = other.at
-            kind = checked_unit(HEXES, f"{role(number, count)}'s unit", other.unit)
-            if number <= count:
-                kinds[number - 1], described[number] = kind, other
-    units = _indices(arena, positions, count)
-    mover = (
-        units[0],
-        checked_number("facing", turn.facing) - 1,
-        checked_number("walk", DEFAULT_WALK if turn.walk is None else turn.walk),
-        checked_number("jump", turn.jump),
-        checked_number("tons", DEFAULT_TONS if turn.tons is None else turn.tons),
-    )
-    enemy_movers = []
-    for number, enemy in described.items():
-        enemy_movers.append(_enemy_mover(enemy, number, units[number], mover))
-    row = np.array([*mover, *units[1:]], np.int64)
+def _turn_arrays(arena: HexArena, turn: Turn, enemy: Unit) -> tuple[Any, ...]:
+    """The network, then the last arguments of `rank_turn`. Empty without room for the matrices."""
+    both = sight.matrices(turn.query(HEXES, arena), enemy)
+    if not both:
+        return ()
+    table = network(arena, turn.unit, turn.rules)
+    return table, tuple(table), (*both, sight.empty_stops(arena))
 
-    alike = count and kinds.count(kinds[0]) == count and not turn.anticipate
-    if alike and (arrays := _turn_arrays(arena, turn, kinds[0])):
-        rides_a_lift, places, moves, costs, work, answers, order, scores, facts = rank_turn(
-            row, count, turn.weights, *arrays
+
+def _rank_at_once(
+    arena: HexArena, turn: Turn, row: Array, others: Array, enemy: Unit
+) -> Moves | None:
+    """The usual ranking: on the ground, against like enemies. None if it will not do."""
+    count, key = len(turn.enemies), sight.pair_key(arena, turn.rules, turn.unit, enemy)
+    arrays = arena._cache.peek("turn arrays", key)
+    if arrays is None and count:
+        arrays = arena._cache.get(
+            "turn arrays", key, lambda: _turn_arrays(arena, turn, enemy), most=MOST_CACHED
         )
-        if not rides_a_lift:
-            search = HexSearch(arena, units, count, places, work)
-            return Moves(Found(search, moves, costs, answers, facts), order, scores)
-
-    query, movers = turn.query(HEXES, arena), row[None]
-    places, moves, costs, firsts, work = explore(*network(arena), movers, count)
-    answers = shots(query, kinds, places, firsts, movers)
-    threats = NO_THREATS
-    if turn.anticipate:
-        threats = count_threats(query, places, zip(kinds, enemy_movers, strict=True))
-    order, scores, facts = rank(
-        points(arena), places, moves, costs, firsts, movers, answers, threats, turn.weights, EVERY
+    if not arrays:
+        return None
+    table, plain_table, matrices = arrays
+    holds, places, moves, costs, work, answers, order, scores, facts = rank_turn(
+        row, others, count, turn.weights, plain_table, matrices
     )
-    search = HexSearch(arena, units, count, places, work)
+    if not holds:
+        return None
+    search = HexSearch(arena, row, count, places, (Paths(0, table, work, h.UPRIGHT),))
+    return Moves(Found(search, moves, costs, answers, facts), order, scores)
+
+
+def _searches(
+    arena: HexArena, turn: Turn, movers: Array, others: Array
+) -> Iterator[tuple[Array, Array, Array, Paths]]:
+    """The places, moves, costs and paths of each search that the turn asks for."""
+    table = network_for(arena, turn.unit, turn.rules, movers[0].tolist())
+    first = h.RISES if turn.prone else h.UPRIGHT
+    stances = [first] + [h.LIES] * turn.prone + [first | h.DROPS] * turn.go_prone
+    for stance in stances:
+        places, moves, costs, _, work = explore(table, movers, others, len(turn.enemies), stance)
+        paths = Paths(0, table, work, stance)
+        yield places, moves, costs, paths
+        if turn.longer_paths and stance == first and len(moves):
+            yield longer_moves(paths, movers, places, moves)
+
+
+def rank_in_steps(
+    arena: HexArena, turn: Turn, row: Array, others: Array, enemies: list[tuple[Unit, list[int]]]
+) -> Moves:
+    """Any ranking. `enemies` are their units and their rows of a mover."""
+    upright, movers = turn.query(HEXES, arena), row[None]
+    parts, all_paths, count = [], [], 0
+    for places, moves, costs, paths in _searches(arena, turn, movers, others):
+        if not len(moves):
+            continue
+        query = upright._replace(attacker=_PRONE) if paths.stance & (h.DROPS | h.LIES) else upright
+        firsts = np.array([[0, 0], [len(places), len(moves)]], np.int64)
+        answers = sight.shots(query, [unit for unit, _ in enemies], places, firsts, movers)
+        threats = sight.count_threats(query, places, enemies) if turn.anticipate else NO_THREATS
+        moves[:, a.PLACE] += count
+        parts.append((places, moves, costs, threats, answers))
+        all_paths.append(paths._replace(first=count))
+        count += len(places)
+    if not parts:
+        raise cannot_start(arena, row.item(a.START), turn.unit, turn.rules)
+    if len(parts) > 1:
+        *along_first, shots = zip(*parts, strict=True)
+        parts = [(*map(np.concatenate, along_first), np.concatenate(shots, axis=2))]
+    places, moves, costs, threats, answers = parts[0]
+    firsts = np.array([[0, 0], [len(places), len(moves)]], np.int64)
+    points, numbers, movers = as_points(paths.table, places, movers, others)
+    order, scores, facts = rank(
+        points, numbers, moves, costs, firsts, movers, answers, threats, turn.weights, EVERY
+    )
+    search = HexSearch(arena, row, len(enemies), places, all_paths)
     return Moves(Found(search, moves, costs, answers, facts), order, scores)

@@ -1,15 +1,27 @@
 """The functions for moves on hexes, as the packages above the games take them."""
 
+import functools
+from collections.abc import Callable
+
+import numpy as np
+
 from arenalos._hex.moves.batch import rank_batch_on_hexes
 from arenalos._hex.moves.rank import rank_on_hexes
-from arenalos._hex.moves.sight import points
+from arenalos._hex.moves.units import count_numbers, number_of
 from arenalos._ranking.kernel.lookups import SightTable
 from arenalos._ranking.ranker import GameQuery, Ranker
 from arenalos._ranking.sight import whole_matrix
+from arenalos._rules.hexes import Unit
 
 
 def _sight_table(query: GameQuery) -> SightTable:
-    return SightTable(*whole_matrix(query), points(query.arena), on_hexes=True)
+    column, row, _, level = query.arena._layout.positions.T
+    points = np.column_stack([column, 2 * row + column % 2, level]).astype(np.float64, order="C")
+    return SightTable(*whole_matrix(query), points, on_hexes=True)
 
 
-RANKER = Ranker(rank_on_hexes, rank_batch_on_hexes, _sight_table)
+def _numbering(query: GameQuery, unit: Unit) -> tuple[Callable[[str], int], int]:
+    return functools.partial(number_of, query.arena, unit), count_numbers(query.arena, unit)
+
+
+RANKER = Ranker(rank_on_hexes, rank_batch_on_hexes, _sight_table, _numbering, knows_prone=True)

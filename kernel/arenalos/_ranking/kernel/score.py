@@ -10,12 +10,14 @@ import numpy as np
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import MOVE
 from arenalos._ranking.kernel.order import BINS_A_SCORE, DIGITS, INDEX, sort
 from arenalos._ranking.kernel.pointers import flat
 
 # A place's facts: the features that no facing changes, then the enemies ahead and behind for each.
 _AHEAD, _BEHIND = a.AHEAD - 1, a.AHEAD + 5
 _FACTS = a.AHEAD + 12
+_TRAITS = a.FEATURE_COUNT - a.HEXES
 _COUNT_BITS = 10  # six counts of enemies, one for each facing, share a word
 assert a.MAX_UNITS < 1 << _COUNT_BITS
 
@@ -128,6 +130,13 @@ def _describe(points: Any, at: int, mover: Any, answers: Any, place: int, facts:
         facts[_BEHIND + 1 + way] = behind >> _COUNT_BITS * way & (1 << _COUNT_BITS) - 1
 
 
+@inline
+def _trait(traits: int, number: int) -> int:
+    """One field of a move's TRAITS."""
+    first, last = a.TRAIT_BITS[number], a.TRAIT_BITS[number + 1]
+    return (traits & (1 << last) - 1) >> first
+
+
 @helper
 def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any, kept: int) -> int:
     """Rank the moves of mover `n` into `out`, from entry `kept` on. Returns the next entry."""
@@ -146,15 +155,27 @@ def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any
         base[place] = total
 
     first, count, best = firsts[n, 1], firsts[n + 1, 1] - firsts[n, 1], 0
+    if not count:
+        return kept
+    # Few traits have a weight, and those seldom change from move to move: sum them when they do.
+    weighed, traits, for_traits = 0, 0, 0.0
+    for number in range(_TRAITS):
+        field = (1 << a.TRAIT_BITS[number + 1]) - (1 << a.TRAIT_BITS[number])
+        weighed |= field * (weight[a.HEXES + number] != 0)
     for_ahead, for_behind, for_spent = weight[a.AHEAD], weight[a.BEHIND], weight[a.SPENT]
     for_mode = flat(mode_weights)
     for_mode[a.STAND] = for_mode[a.WALK] = 0
     for_mode[a.RUN], for_mode[a.JUMP] = weight[a.RAN], weight[a.JUMPED]
     for m in range(first, first + count):
-        place, mode = move[3 * m + a.PLACE], move[3 * m + a.MODE]
-        faced = _FACTS * place + max(move[3 * m + a.HEADING], 1)
+        place, mode = move[MOVE * m + a.PLACE], move[MOVE * m + a.MODE]
+        faced = _FACTS * place + max(move[MOVE * m + a.HEADING], 1)
         arcs = for_ahead * fact[faced + _AHEAD] + for_behind * fact[faced + _BEHIND]
-        score[m - first] = base[place] + arcs + (for_spent * cost[m] + for_mode[mode])
+        if move[MOVE * m + a.TRAITS] & weighed != traits:
+            traits, for_traits = move[MOVE * m + a.TRAITS] & weighed, 0.0
+            for number in range(_TRAITS):
+                for_traits += weight[a.HEXES + number] * _trait(traits, number)
+        spent = for_spent * cost[m] + for_mode[mode] + for_traits
+        score[m - first] = base[place] + arcs + spent
     ranked = flat(keys)
     if top == 1:
         for m in range(count):
@@ -213,11 +234,13 @@ def features_of(facts: Any, moves: Any, costs: Any, order: Any) -> Any:
     move = flat(moves)
     for turn in range(len(order)):
         m, feature = order[turn], flat(features[turn])
-        fact, mode = flat(facts[move[3 * m + a.PLACE]]), move[3 * m + a.MODE]
-        facing = max(move[3 * m + a.HEADING], 1)
+        fact, mode = flat(facts[move[MOVE * m + a.PLACE]]), move[MOVE * m + a.MODE]
+        facing = max(move[MOVE * m + a.HEADING], 1)
         for field in range(a.AHEAD):
             feature[field] = fact[field]
         feature[a.AHEAD], feature[a.BEHIND] = fact[_AHEAD + facing], fact[_BEHIND + facing]
         feature[a.SPENT] = flat(costs)[m]
         feature[a.RAN], feature[a.JUMPED] = mode == a.RUN, mode == a.JUMP
+        for number in range(_TRAITS):
+            feature[a.HEXES + number] = _trait(move[MOVE * m + a.TRAITS], number)
     return features

@@ -206,7 +206,7 @@ def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
         back = sight.between(query, foe.model, mover.model)
         sight.add_threat(threats, sight.trace_observers(back, spots, search.spots), len(spots))
 
-    moves = np.zeros((count, 3), np.int32)
+    moves = np.zeros((count, a.MOVE), np.int32)
     moves[:, a.PLACE], moves[1:, a.MODE] = np.arange(count), a.WALK
     answers = _shots(query, mover, search, foes)
     points = np.array([*search.spots, *(foe.spot for foe in foes)])

@@ -1,8 +1,6 @@
-"""Every move of a unit on hexes.
+"""Every move of a unit on hexes, each by its cheapest path.
 
-All work is done in a window: the nodes within the unit's reach, which in each column are one run
-of the network's. Each gets a slot, numbered from 0, so that nothing is the size of the board.
-A state is 8 * slot + facing.
+Infantry turn for nothing, so their search has one state a slot, from which they step every way.
 """
 
 from __future__ import annotations
@@ -12,244 +10,271 @@ from typing import Any
 import numpy as np
 
 from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.kernel import steps as s
+from arenalos._hex.moves.kernel import window as w
 from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP
+from arenalos._hex.moves.kernel.steps import MP_SHIFT, ONE_MP, UNREACHED
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import MOVE
 from arenalos._ranking.kernel.pointers import flat
 
-UNREACHED = 2**30
-# The rows of the scratch array: six by state, four by slot, and one by column.
-WALK_COST, WALK_BEFORE, RUN_COST, RUN_BEFORE, QUEUE, WAITING = range(6)
-JUMP_BEFORE, FLOWN, MARKS, NODES, SHIFTS = range(6, 11)
-# A slot's MARKS: who holds it, and how it has been reached.
-ENEMY, FRIEND, WALKED, RAN, JUMPED = 1, 2, 4, 8, 16
-
 
 @inline
-def _hexes_apart(nodes: Any, one: int, other: int) -> int:
-    west, east = nodes[NODE * one + h.COLUMN], nodes[NODE * other + h.COLUMN]
-    rows = nodes[NODE * other + h.ROW] - nodes[NODE * one + h.ROW]
-    across, down = abs(east - west), abs(2 * rows + (east & 1) - (west & 1))
-    return across + (max(down - across, 0) >> 1)
+def _relax(search: Any, queued: int, state: int, key: int, via: int) -> int:
+    """Keep a path if it is the best yet, and queue its state if it is cheaper. Count the queue.
 
-
-@inline
-def _relax(search: Any, queued: int, state: int, cost: int, via: int) -> int:
-    """Queue a state if `cost`, which nothing later can beat, is its best yet. Count the queue.
-
-    No branch could guess whether it is, so the writes go to a spare entry when it is not.
+    Nothing later can cost less. No branch could guess whether it is the best, so the writes go to
+    a spare entry when it is not.
     """
-    costs, before, queue, spare = search
-    better = cost < costs[state]
-    costs[state], queue[queued] = min(cost, costs[state]), state
-    before[spare + (state - spare) * better] = via
-    return queued + better
+    keys, before, queue, spare = search
+    old = keys[state]
+    keys[state], queue[queued] = min(key, old), state
+    before[spare + (state - spare) * (key < old)] = via
+    return queued + (key >> MP_SHIFT < old >> MP_SHIFT)
 
 
 @helper
-def _walk(
-    nodes: Any,
-    steps: Any,
-    first_step: Any,
-    mover: Any,
-    home: int,
-    slots: int,
-    cost_row: int,
-    work: Any,
-) -> None:
-    """Search at a walk or at a run: fills `cost_row` of `work`, and the row after it.
+def _walk(table: Any, mover: Any, stance: int, number: int, work: Any) -> None:
+    """Make the search of that number: fills its rows of KEYS and BEFORE.
 
     It is breadth first, an MP a round. The end of a dearer step waits for its round to be queued.
     """
-    start, facing, budget, _, tons = mover
-    barred, mark = 0, WALKED
-    if cost_row == RUN_COST:
-        budget, barred, mark = 3 * budget + 1 >> 1, h.NO_RUNNING, RAN
-    costs, before, marks = flat(work[cost_row]), flat(work[cost_row + 1]), flat(work[MARKS])
-    queue, waiting, node_at = flat(work[QUEUE]), flat(work[WAITING]), flat(work[NODES])
-    search, shifts = (costs, before, queue, 8 * slots), flat(work[SHIFTS])
-    west = nodes[NODE * node_at[0] + h.COLUMN]
+    paths = s.pointers(table, work)
+    nodes, steps, first_step, node_of, _, marks, _, _ = paths
+    slots, home = work[w.SIZES, w.SLOTS], work[w.SIZES, w.HOME]
+    on_foot, flies = table.about[h.UNIT_KIND] == h.INFANTRY, table.about[h.UNIT_KIND] == h.VTOL
+    budget, barred = s.allowance(mover[a.WALK_MP], number, stance)
+    barred |= h.BACKWARD * on_foot
+    keys, before = flat(work[w.KEYS + number]), flat(work[w.BEFORE + number])
+    queue, waiting = flat(work[w.QUEUE]), flat(work[w.WAITING])
+    search, ways = (keys, before, queue, 8 * slots), 6 if on_foot else 1
     for state in range(8 * slots):
-        costs[state] = UNREACHED
+        keys[state] = UNREACHED
     done = queued = waits = 0
-    for way in range(6):
-        if facing == way or facing == a.NONE:
-            queued = _relax(search, queued, 8 * home + way, 0, a.NONE)
-    marks[home] |= mark
+    for way in range(1 if on_foot else 6):
+        state = 8 * home + way
+        if not stance & h.RISES:
+            if budget >= 0 and (on_foot or mover[a.FACING] == way or mover[a.FACING] == a.NONE):
+                queued = _relax(search, queued, state, s.AT_REST, a.NONE)
+        elif budget >= h.STAND_UP_MP:
+            keys[state], before[state] = s.AT_REST + h.STAND_UP_MP * ONE_MP, a.NONE
+            waiting[waits], waits = state, waits + 1
+    marks[home] |= w.WALKED
 
     for spent in range(budget):
         last, waited, waits = queued, waits, 0
         for n in range(waited):
             queue[queued] = waiting[waits] = state = waiting[n]
-            queued, waits = queued + (costs[state] == spent + 1), waits + (costs[state] > spent + 1)
+            cost = keys[state] >> MP_SHIFT
+            queued, waits = queued + (cost == spent + 1), waits + (cost > spent + 1)
         for n in range(done, last):
             state = queue[n]
-            here, way = state >> 3, state & 7
-            node = node_at[here]
-            queued = _relax(search, queued, state - 1 + 6 * (way == 0), spent + 1, state)
-            queued = _relax(search, queued, state + 1 - 6 * (way == 5), spent + 1, state)
-            for number in range(first_step[6 * node + way], first_step[6 * node + way + 1]):
-                step, weight = STEP * number, tons
-                cost, kind, to = spent + steps[step + h.COST], steps[step + h.KIND], steps[step]
-                if kind & h.RIDE and nodes[NODE * node + h.LIFT] == nodes[NODE * start + h.LIFT]:
-                    weight = max(tons - nodes[NODE * node + h.LOAD], 0)  # part of the load already
-                if (cost > budget) | (kind & barred != 0) | (weight > steps[step + h.LIMIT]):
+            here, way, key = state >> 3, state & 7, keys[state]
+            node = node_of[here]
+            if not (on_foot or (flies and nodes[NODE * node + h.FLAGS] & h.LANDED)):
+                queued = _relax(search, queued, state - 1 + 6 * (way == 0), key + ONE_MP, state)
+                queued = _relax(search, queued, state + 1 - 6 * (way == 5), key + ONE_MP, state)
+            for index in range(first_step[6 * node + way], first_step[6 * node + way + ways]):
+                cost, kind = steps[STEP * index + h.COST], steps[STEP * index + h.KIND]
+                if (spent + cost > budget) | (kind & barred != 0):
                     continue
-                there = to - shifts[nodes[NODE * to + h.COLUMN] - west]
-                passed = marks[here + steps[step + h.NEAR]] | marks[there + steps[step + h.FAR]]
-                if (passed | marks[there]) & ENEMY:
+                there = s.destination(paths, mover, here, STEP * index)
+                if there == a.NONE:
                     continue
-                marks[there] |= mark
-                end = 8 * there + way
-                if cost == spent + 1:
-                    queued = _relax(search, queued, end, cost, state)
-                elif cost < costs[end]:
+                marks[there] |= w.WALKED
+                end, new = 8 * there + way, s.after_step(key, cost, kind, marks[there])
+                if cost == 1:
+                    queued = _relax(search, queued, end, new, state)
+                elif new < keys[end]:
                     waiting[waits] = end
-                    waits += costs[end] == UNREACHED
-                    costs[end], before[end] = cost, state
+                    waits += keys[end] == UNREACHED
+                    keys[end], before[end] = new, state
         done = last
 
 
+@inline
+def best_path(work: Any, searches: int, state: int) -> tuple[int, int]:
+    """The search whose path to a state is listed, and its key. A run is only where no walk is."""
+    keys, width = flat(work), work.shape[1]
+    slow, fast = keys[state], keys[width + state]
+    walk, run = 0, s.RUNNING
+    if searches > s.ON_ROADS:
+        paved = s.ON_ROADS * width + state
+        walk += s.ON_ROADS * (keys[paved] < slow)
+        run += s.ON_ROADS * (keys[paved + width] < fast)
+        slow, fast = min(slow, keys[paved]), min(fast, keys[paved + width])
+    walks = slow != UNREACHED
+    return walk if walks else run, slow if walks else fast
+
+
 @helper
-def _jump(nodes: Any, gaps: Any, first_gap: Any, mover: Any, home: int, work: Any) -> None:
+def _minimum_move(table: Any, mover: Any, work: Any) -> None:
+    """Add the one step ahead that a unit may take whatever it costs."""
+    paths, home = s.pointers(table, work), work[w.SIZES, w.HOME]
+    _, steps, first_step, _, _, marks, _, _ = paths
+    on_foot, first = table.about[h.UNIT_KIND] == h.INFANTRY, 6 * mover[a.START]
+    number = 0 if on_foot else s.RUNNING
+    for way in range(6):
+        if not (on_foot or mover[a.FACING] == way or mover[a.FACING] == a.NONE):
+            continue
+        for index in range(first_step[first + way], first_step[first + way + 1]):
+            cost, kind = steps[STEP * index + h.COST], steps[STEP * index + h.KIND]
+            there = s.destination(paths, mover, home, STEP * index)
+            if there == a.NONE or kind & (h.BACKWARD | h.VERTICAL):
+                continue
+            facing = 0 if on_foot else way
+            end = 8 * there + facing
+            if best_path(work, work[w.SIZES, w.SEARCHES], end)[1] == UNREACHED:
+                marks[there] |= w.WALKED
+                work[w.KEYS + number, end] = s.after_step(s.AT_REST, cost, kind, marks[there])
+                work[w.BEFORE + number, end] = 8 * home + facing
+
+
+@helper
+def _jump(table: Any, mover: Any, work: Any) -> None:
     """Flood the air outwards. Any path on which each hex is one further off is a shortest one."""
-    start, _, _, budget, _ = mover
-    before, flown, marks = flat(work[JUMP_BEFORE]), flat(work[FLOWN]), flat(work[MARKS])
-    queue, node_at, shifts = flat(work[QUEUE]), flat(work[NODES]), flat(work[SHIFTS])
-    west, ceiling = nodes[NODE * node_at[0] + h.COLUMN], nodes[NODE * start + h.LEVEL] + budget
+    nodes, gaps, first_gap = flat(table.nodes), flat(table.gaps), flat(table.first_gap)
+    start, budget, home = NODE * mover[a.START], mover[a.JUMP_MP], work[w.SIZES, w.HOME]
+    before, flown, marks = flat(work[w.JUMP_BEFORE]), flat(work[w.FLOWN]), flat(work[w.MARKS])
+    queue, node_of, shifts = flat(work[w.QUEUE]), flat(work[w.NODES]), flat(work[w.SHIFTS])
+    west, ceiling = nodes[NODE * node_of[0] + h.COLUMN], nodes[start + h.LEVEL] + budget
+    column, row = nodes[start + h.COLUMN], nodes[start + h.ROW]
     queue[0], before[home], flown[home] = home, a.NONE, 0
-    marks[home] |= JUMPED
-    done, waiting = 0, min(budget, 1)
+    marks[home] |= w.JUMPED
+    done, waiting = 0, 1
     while done < waiting:
         here = queue[done]
-        node, done = node_at[here], done + 1
+        node, done = node_of[here], done + 1
         for number in range(first_gap[node], first_gap[node + 1]):
             to, hexes = gaps[GAP * number], flown[here] + gaps[GAP * number + h.HOP]
             if (gaps[GAP * number + h.SILL] > ceiling) | (hexes > budget):
                 continue
-            there = to - shifts[nodes[NODE * to + h.COLUMN] - west]
-            if (marks[there] & JUMPED == 0) & (hexes == _hexes_apart(nodes, start, to)):
-                marks[there] |= JUMPED
+            far_column, far_row = nodes[NODE * to + h.COLUMN], nodes[NODE * to + h.ROW]
+            there, apart = (
+                to - shifts[far_column - west],
+                w.hexes_apart(column, row, far_column, far_row),
+            )
+            if (marks[there] & w.JUMPED == 0) & (hexes == apart):
+                marks[there] |= w.JUMPED
                 before[there], flown[there], queue[waiting] = here, hexes, there
                 waiting += 1
 
 
 @helper
-def _open_window(nodes: Any, first_node: Any, mover: Any, work: Any) -> tuple[int, int]:
-    """Count the slots, and number them if `work` has room. Also returns the reach."""
-    start, _, walk, jump, _ = mover
-    column, row = nodes[NODE * start + h.COLUMN], nodes[NODE * start + h.ROW]
-    reach, slots = max(3 * walk + 1 >> 1, jump), 0
-    west = max(column - reach, 0)
-    for across in range(west, min(column + reach + 1, len(first_node))):
-        rows = 2 * reach - abs(across - column) + 1 >> 1
-        first = first_node[across, max(row - rows, 0)]
-        count = first_node[across, min(row + rows + 1, first_node.shape[1] - 1)] - first
-        if work.size:
-            node_at, marks = flat(work[NODES]), flat(work[MARKS])
-            work[SHIFTS, across - west] = first - slots
-            for n in range(count):
-                node_at[slots + n], marks[slots + n] = first + n, 0
-        slots += count
-    return slots, reach
-
-
-@inline
-def _slot(nodes: Any, node: int, work: Any) -> int:
-    west = nodes[NODE * work[NODES, 0] + h.COLUMN]
-    return node - work[SHIFTS, nodes[NODE * node + h.COLUMN] - west]
-
-
-@helper
-def _occupy(nodes: Any, first_node: Any, at: int, mark: int, work: Any) -> None:
-    """Mark a unit's slot, and in a lift every stop of its hex: it goes where the car does."""
-    column, row, lift = (
-        nodes[NODE * at + h.COLUMN],
-        nodes[NODE * at + h.ROW],
-        nodes[NODE * at + h.LIFT],
-    )
-    for node in range(first_node[column, row], first_node[column, row + 1]):
-        if node == at or (lift != a.NONE and nodes[NODE * node + h.LIFT] == lift):
-            work[MARKS, _slot(nodes, node, work)] |= mark
-
-
-@helper
 def _list_moves(
-    nodes: Any, tons: int, home: int, slots: int, work: Any, out: Any, found: int, made: int
+    table: Any, tons: int, stance: int, work: Any, out: Any, found: int, made: int
 ) -> tuple[int, int]:
     """Add to the `found` places and the `made` moves in `out`, and count them again."""
     places, moves, costs = out
-    marks, node_at, flown = flat(work[MARKS]), flat(work[NODES]), flat(work[FLOWN])
-    walked, ran = flat(work[WALK_COST]), flat(work[RUN_COST])
-    for here in range(slots):
+    nodes, kind, searches = flat(table.nodes), table.about[h.UNIT_KIND], work[w.SIZES, w.SEARCHES]
+    marks, node_of, flown = flat(work[w.MARKS]), flat(work[w.NODES]), flat(work[w.FLOWN])
+    dropping, prone = stance & h.DROPS != 0, stance & (h.DROPS | h.LIES) != 0
+    for here in range(work[w.SIZES, w.SLOTS]):
         mark, first = marks[here], made
-        if mark < WALKED or mark & (ENEMY | FRIEND):
+        if not mark & (w.WALKED | w.JUMPED) or mark & w.FULL:
             continue
-        for way in range(6 if mark & (WALKED | RAN) else 0):
-            slow, fast = walked[8 * here + way], ran[8 * here + way]
-            mode = a.RUN if slow == UNREACHED else a.WALK if slow else a.STAND
-            moves[3 * made], moves[3 * made + 1], moves[3 * made + 2] = found, way + 1, mode
-            costs[made] = min(slow, fast)
-            made += min(slow, fast) != UNREACHED  # or else it is written over
-        if mark & JUMPED and here != home and tons <= nodes[NODE * node_at[here] + h.BEARS]:
+        node, at_home = NODE * node_of[here], here == work[w.SIZES, w.HOME]
+        altitude = nodes[node + h.POSITION] // len(table.positions) if kind == h.VTOL else 0
+        shared = altitude << a.ALTITUDE_BIT | prone << a.PRONE_BIT
+        # Rising and dropping again on the spot is no better than lying there.
+        for way in range(
+            6 if mark & w.WALKED and not (at_home and stance == h.RISES | h.DROPS) else 0
+        ):
+            search, key = best_path(work, searches, 8 * here + way * (kind != h.INFANTRY))
+            cost = (key >> MP_SHIFT) + dropping
+            mode = (cost > 0) + (search & s.RUNNING)
+            move, costs[made] = MOVE * made, cost
+            moves[move + a.PLACE], moves[move + a.HEADING] = found, way + 1
+            moves[move + a.MODE] = mode
+            moves[move + a.TRAITS] = shared | s.traits(kind, mode, s.hexes_of(key), key | mark)
+            made += key != UNREACHED  # or else it is written over
+        if mark & w.JUMPED and not at_home and tons <= nodes[node + h.BEARS]:
+            jumped = s.traits(kind, a.JUMP, flown[here], mark)
             for way in range(6):
-                moves[3 * made], moves[3 * made + 1], moves[3 * made + 2] = found, way + 1, a.JUMP
-                costs[made] = max(flown[here], 1)
+                move, costs[made] = MOVE * made, max(flown[here], 1)
+                moves[move + a.PLACE], moves[move + a.HEADING] = found, way + 1
+                moves[move + a.MODE], moves[move + a.TRAITS] = a.JUMP, jumped
                 made += 1
-        places[found] = nodes[NODE * node_at[here] + h.POSITION]
+        places[found] = nodes[node + h.POSITION]
         found += made > first
     return found, made
 
 
 @inline
-def _mover(node_of: Any, movers: Any, n: int) -> tuple[Any, ...]:
+def mover_of(table: Any, movers: Any, n: int) -> tuple[Any, ...]:
+    """The numbers of a mover, with a node for its START: NONE if the unit cannot be there."""
     row = flat(movers[n])
-    start = np.int64(node_of[row[a.START]])
+    start = w.node_at(table, row[a.START])
+    if start != a.NONE and not table.nodes[start, h.FLAGS] & h.CAN_BE:
+        start = a.NONE
     return start, row[a.FACING], row[a.WALK_MP], row[a.JUMP_MP], row[a.TONS]
+
+
+@inline
+def _extent(table: Any, mover: Any) -> tuple[int, int]:
+    """How many searches a mover needs, and how many hexes it can go."""
+    kind, walk = table.about[h.UNIT_KIND], mover[a.WALK_MP]
+    on_road = table.nodes[mover[a.START], h.FLAGS] & h.ON_ROAD != 0
+    bonus = on_road and walk > 0 and (kind == h.TRACKED or kind == h.WHEELED)
+    farthest = walk if kind == h.INFANTRY else (3 * walk + 1 >> 1) + bonus
+    return 4 if bonus else 2, max(farthest, mover[a.JUMP_MP])
+
+
+@helper
+def _search(table: Any, mover: Any, stance: int, work: Any) -> None:
+    """Walk, run and jump, in a window that is open and occupied."""
+    home = work[w.SIZES, w.HOME] = w.slot_of(flat(table.nodes), mover[a.START], work)
+    work[w.MARKS, home] &= h.HAZARD  # whoever else is there, it may stay or go
+    for number in range(work[w.SIZES, w.SEARCHES]):
+        if number and table.about[h.UNIT_KIND] == h.INFANTRY:  # they cannot run
+            for state in range(8 * work[w.SIZES, w.SLOTS]):
+                work[w.KEYS + number, state] = UNREACHED
+        else:
+            _walk(table, mover, stance, number, work)
+    if stance == h.UPRIGHT and mover[a.WALK_MP]:
+        _minimum_move(table, mover, work)
+    if stance == h.UPRIGHT and mover[a.JUMP_MP]:
+        _jump(table, mover, work)
 
 
 @kernel
 def explore(
-    node_table: Any,
-    first_node: Any,
-    steps: Any,
-    first_step: Any,
-    gaps: Any,
-    first_gap: Any,
-    node_of: Any,
-    movers: Any,
-    enemies: int,
+    table: Any, movers: Any, others: Any, enemies: int, stance: int
 ) -> tuple[Any, Any, Any, Any, Any]:
-    """The moves of each of `movers`, the first `enemies` of whose OTHERS are its enemies.
+    """The moves of each of `movers`. `others` describes its OTHERS, with the `enemies` first.
 
     Returns the positions that they end on, the moves, their costs, where each mover's places and
-    moves begin, and the last mover's scratch array, from which its paths can be read.
+    moves begin, and the last mover's scratch array, from which its paths can be read. A unit that
+    cannot be where it starts has no moves.
     """
-    nodes, work = flat(node_table), np.empty((0, 0), np.int32)
-    total = width = 0
+    work = np.empty((0, 0), np.int32)
+    total, width = 0, w.SEARCHES + 1
     for n in range(len(movers)):
-        slots, reach = _open_window(nodes, first_node, _mover(node_of, movers, n), work)
-        total, width = total + slots, max(width, 8 * slots + reach + 1)
-    work, firsts = np.empty((SHIFTS + 1, width), np.int32), np.empty((len(movers) + 1, 2), np.int64)
+        mover = mover_of(table, movers, n)
+        if mover[a.START] != a.NONE:
+            reach = _extent(table, mover)[1]
+            slots = w.open_window(table, mover[a.START], reach, work)
+            total, width = total + slots, max(width, 8 * slots + 1)
+    work, firsts = (
+        np.empty((w.SIZES + 1, width), np.int32),
+        np.empty((len(movers) + 1, 2), np.int64),
+    )
     places, costs = np.empty(total, np.int64), np.empty(12 * total, np.float64)
-    moves = np.empty((12 * total, 3), np.int32)
+    moves = np.empty((12 * total, MOVE), np.int32)
 
     firsts[0, 0] = firsts[0, 1] = found = made = 0
     for n in range(len(movers)):
-        mover = _mover(node_of, movers, n)
-        slots, reach = _open_window(nodes, first_node, mover, work)
-        for other in range(a.OTHERS, movers.shape[1]):
-            at = node_of[movers[n, other]]
-            if movers[n, other] != a.NONE and _hexes_apart(nodes, mover[a.START], at) <= reach:
-                _occupy(
-                    nodes, first_node, at, ENEMY if other < a.OTHERS + enemies else FRIEND, work
-                )
-        home = _slot(nodes, mover[a.START], work)
-        work[MARKS, home] = 0
-        for cost_row in range(WALK_COST, RUN_COST + 1, RUN_COST - WALK_COST):
-            _walk(nodes, flat(steps), flat(first_step), mover, home, slots, cost_row, work)
-        _jump(nodes, flat(gaps), flat(first_gap), mover, home, work)
-        out = flat(places), flat(moves), flat(costs)
-        found, made = _list_moves(nodes, mover[a.TONS], home, slots, work, out, found, made)
+        mover = mover_of(table, movers, n)
+        if mover[a.START] != a.NONE:
+            work[w.SIZES, w.SEARCHES], reach = _extent(table, mover)
+            work[w.SIZES, w.SLOTS] = w.open_window(table, mover[a.START], reach, work)
+            for slot in range(movers.shape[1] - a.OTHERS):
+                at = movers[n, a.OTHERS + slot]
+                if at != a.NONE:
+                    w.occupy(table, mover, reach, at, flat(others[slot]), slot < enemies, work)
+            _search(table, mover, stance, work)
+            out = flat(places), flat(moves), flat(costs)
+            found, made = _list_moves(table, mover[a.TONS], stance, work, out, found, made)
         firsts[n + 1, 0], firsts[n + 1, 1] = found, made
     return places[:found], moves[:made], costs[:made], firsts, work

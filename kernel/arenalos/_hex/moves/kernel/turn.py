@@ -1,4 +1,4 @@
-"""The common ranking in one call: passing arrays between three costs as much as the search."""
+"""The common ranking in one call: passing arrays between four costs as much as the search."""
 
 from __future__ import annotations
 
@@ -6,47 +6,69 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.search import explore
-from arenalos._jit.decorators import kernel
+from arenalos._hex.moves.kernel.window import locate
+from arenalos._jit.decorators import helper, kernel
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.pointers import flat
 from arenalos._ranking.kernel.score import gather, rank
+
+
+@helper
+def _put_point(positions: Any, at: int, kind: int, point: Any) -> None:
+    column, row, _, level = locate(positions, at, kind)
+    point[0], point[1], point[2] = column, 2 * row + (column & 1), level
+
+
+@kernel
+def as_points(table: Any, places: Any, movers: Any, others: Any) -> tuple[Any, Any, Any]:
+    """The points, places and movers that `rank` takes: each unit at the level where it stands."""
+    points = np.empty((len(places) + len(movers) * (movers.shape[1] - a.OTHERS), 3), np.float64)
+    numbers, renumbered, count = np.empty(len(places), np.int64), np.empty_like(movers), len(places)
+    for n in range(len(places)):
+        numbers[n] = n
+        _put_point(table.positions, places[n], table.about[h.UNIT_KIND], flat(points[n]))
+    for n in range(len(movers)):
+        for field in range(movers.shape[1]):
+            at = renumbered[n, field] = movers[n, field]
+            if field >= a.OTHERS and at != a.NONE:
+                kind = others[field - a.OTHERS, h.UNIT_KIND]
+                _put_point(table.positions, at, kind, flat(points[count]))
+                renumbered[n, field], count = count, count + 1
+    return points, numbers, renumbered
 
 
 @kernel
 def rank_turn(
     row: Any,
+    others: Any,
     enemies: int,
     weights: Any,
-    nodes: Any,
-    first_node: Any,
-    steps: Any,
-    first_step: Any,
-    gaps: Any,
-    first_gap: Any,
-    node_of: Any,
-    points: Any,
-    empty_stops: Any,
-    out: Any,
-    out_modifiers: Any,
-    back: Any,
-    back_modifiers: Any,
+    network: tuple[Any, ...],
+    sight: tuple[Any, ...],
 ) -> tuple[Any, ...]:
-    """`explore`, `gather` and `rank`, for one mover whose enemies are all of one kind.
+    """`explore`, `gather` and `rank`, for one mover on the ground whose enemies are all alike.
 
-    It also tells whether any place is one of the `empty_stops` of a lift. A unit gets there by
-    moving the car, so the matrices do not hold, and the ranking is of no use.
+    `network` is a `MoveTable` as a plain tuple, which Numba takes in far more quickly. `sight` is
+    the matrices, and which positions are lift stops without their cars. A unit gets to those by
+    moving the car, so the matrices do not hold. The first result is whether the rest are of use.
     """
-    movers = row.reshape(1, len(row))
+    table, movers = MoveTable(*network), row.reshape(1, len(row))
+    out, out_modifiers, back, back_modifiers, empty_stops = sight
     places, moves, costs, firsts, work = explore(
-        nodes, first_node, steps, first_step, gaps, first_gap, node_of, movers, enemies
+        table, movers, others, enemies, np.int64(h.UPRIGHT)
     )
     answers, chosen = np.empty((2, enemies, len(places)), np.uint16), np.empty(enemies, np.int64)
     for slot in range(enemies):
         chosen[slot] = slot
     gather(out, out_modifiers, back, back_modifiers, places, firsts, movers, chosen, answers)
-    threats, rides_a_lift = np.empty((0, 2), np.float32), False
+    points, numbers, movers = as_points(table, places, movers, others)
+    threats, holds = np.empty((0, 2), np.float32), len(places) > 0
     order, scores, facts = rank(
-        points, places, moves, costs, firsts, movers, answers, threats, weights, len(moves)
+        points, numbers, moves, costs, firsts, movers, answers, threats, weights, len(moves)
     )
     for place in places:
-        rides_a_lift |= empty_stops[place]
-    return rides_a_lift, places, moves, costs, work, answers, order, scores, facts
+        holds &= not empty_stops[place]
+    return holds, places, moves, costs, work, answers, order, scores, facts

@@ -1,0 +1,160 @@
+"""Firing arcs, and the side of a unit that a shot hits."""
+
+import dataclasses
+import reprlib
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.checks import plain
+from arenalos._base.errors import ArenaError
+from arenalos._core.positions import Positions
+from arenalos._core.query import Query
+from arenalos._hex.game import HEXES
+from arenalos._hex.model import grid
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.moves.graph import require_hexes
+from arenalos._hex.moves.units import count_numbers, number_of, places_of
+from arenalos._io.toml import located
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._rules.hexes import Rules, Unit
+
+SIDES = ("front", "right", "rear", "left")
+"""The firing arcs, and the sides of a unit. `firing_arc` and `side_hit` give indices into this."""
+
+Places: TypeAlias = int | str | Sequence[Any] | NDArray[Any] | np.integer[Any]
+Facings: TypeAlias = int | Sequence[Any] | NDArray[Any] | np.integer[Any]
+
+_FRONT, _RIGHT, _REAR, _LEFT = range(4)
+_ANYWHERE = Unit(kind="vtol")  # whose label may name any level
+
+
+def firing_arc(arena: HexArena, at: Places, facing: Facings, to: Places) -> NDArray[np.int8]:
+    """The arc in which a unit `at` a position, with that `facing`, has the position `to`.
+
+    Positions are labels or indices. All three are broadcast together, as NumPy does. The result
+    holds indices into `SIDES`. The unit's own hex is in front.
+
+    >>> import arenalos
+    >>> arcs = firing_arc(arenalos.load("depot"), "0303", [1, 2, 4, 6], "0504")
+    >>> [SIDES[arc] for arc in arcs]
+    ['right', 'front', 'front', 'rear']
+    """
+    require_hexes("a firing arc", arena)
+    ends = _numbers(arena, "at", at, _ANYWHERE), _numbers(arena, "to", to, _ANYWHERE)
+    return _side(_bearings(arena, *_broadcast(*ends, facing)), front=60, flank=120)
+
+
+def side_hit(
+    arena: HexArena,
+    origin: Places,
+    to: Places,
+    facing: Facings,
+    *,
+    attacker: Unit | None = None,
+    target: Unit | None = None,
+    rules: str | Rules | None = None,
+) -> NDArray[np.int8]:
+    """The side that a shot from `origin` hits, of a target at `to` with that `facing`.
+
+    The positions, facings and result are as in `firing_arc`, and the keywords as in `los_matrix`.
+    On the boundary of two sides the line is traced, and comes from the side that hinders it more.
+
+    >>> import arenalos
+    >>> depot, tank = arenalos.load("depot"), arenalos.Unit(kind="tracked")
+    >>> [SIDES[side_hit(depot, "0502", "0303", 1, target=unit)] for unit in (None, tank)]
+    ['front', 'right']
+    """
+    require_hexes("the side hit", arena)
+    query = Query.checked(HEXES, arena, attacker=attacker, target=target, rules=rules)
+    shooter, struck = (HEXES.default_unit if unit is None else unit for unit in (attacker, target))
+    ends = _numbers(arena, "to", to, struck), _numbers(arena, "origin", origin, shooter)
+    here, there, facings = _broadcast(*ends, facing)
+    front = 90 if struck.kind in ("mech", "infantry") else 30
+    bearings = _bearings(arena, here, there, facings)
+    boundary = np.isin(np.abs(bearings), (front, 150))
+    pairs, which = np.unique(
+        np.stack([here[boundary], there[boundary]]), axis=1, return_inverse=True
+    )
+    leans = [_lean(query, arena, places_of(arena, pair)) for pair in pairs.T]
+    bearings[boundary] += np.array(leans, np.int64)[which.ravel()]
+    return _side(bearings, front, flank=150)
+
+
+def _numbers(arena: HexArena, what: str, given: Any, unit: Unit) -> Array:
+    """An array of labels and indices, as numbers."""
+    found = plain(given if isinstance(given, np.ndarray) else _objects(given), None)
+    if found.dtype.kind in "UO":
+        with located(what):
+            flat = [number_of(arena, unit, at) if isinstance(at, str) else at for at in found.flat]
+        count = count_numbers(arena, unit)
+        indices = [at for at in found.flat if not isinstance(at, str)]
+        found = np.fromiter(flat, object, len(flat)).reshape(found.shape)
+    else:
+        count, indices = count_numbers(arena, unit), found
+    _whole(what, indices, 0, (len(arena._layout.positions) if unit is _ANYWHERE else count) - 1)
+    return found.astype(np.int64)
+
+
+def _objects(given: Any) -> Array:
+    try:
+        return np.array(given, object)
+    except ValueError:
+        raise ArenaError(f"expected rows of one length, not {reprlib.repr(given)}") from None
+
+
+def _whole(what: str, given: Any, least: int, most: int) -> Array:
+    found = plain(given, None)
+    if found.size and not (
+        found.dtype.kind in "iu" and least <= found.min() <= found.max() <= most
+    ):
+        raise ArenaError(
+            f"{what} must hold whole numbers from {least} to {most}, not {reprlib.repr(given)}"
+        )
+    return found.astype(np.int64)
+
+
+def _broadcast(here: Array, there: Array, facing: Any) -> Sequence[Array]:
+    arrays = here, there, _whole("facing", facing, 1, 6)
+    try:
+        return np.broadcast_arrays(*arrays)
+    except ValueError:
+        shapes = ", ".join(str(array.shape) for array in arrays)
+        raise ArenaError(f"the positions and facings do not broadcast together: {shapes}") from None
+
+
+def _bearings(arena: HexArena, here: Array, there: Array, facing: Array) -> Array:
+    """Whole degrees clockwise from the facing, from -180 to 179. Within one hex, 0."""
+    places = arena._layout.positions
+    (x, y), (far_x, far_y) = (
+        grid.centre(places[at % len(places), 0], places[at % len(places), 1])
+        for at in (here, there)
+    )
+    east, north = (far_x - x) * grid.LATTICE_STEP[0], (y - far_y) * grid.LATTICE_STEP[1]
+    degrees = np.rint(np.degrees(np.arctan2(east, north))).astype(np.int64) - 60 * (facing - 1)
+    return np.where((east == 0) & (north == 0), 0, (degrees + 180) % 360 - 180)
+
+
+def _side(bearings: Array, front: int, flank: int) -> NDArray[np.int8]:
+    """The front reaches `front` degrees each way, and the flanks `flank`, both included."""
+    off = np.abs(bearings)
+    found = np.select([off <= front, off > flank, bearings > 0], [_FRONT, _REAR, _RIGHT], _LEFT)
+    return found.astype(np.int8)
+
+
+def _lean(query: Query, arena: HexArena, ends: Array) -> int:
+    """1 if the clockwise side hinders more, or -1, or 0. The target's place is the first end."""
+    to, origin = Positions(ends[:1]), Positions(ends[1:])
+    worse, better = (
+        HEXES.sight(
+            query._replace(rules=dataclasses.replace(query.rules, divided=side)), origin, to
+        )
+        for side in ("defender", "attacker")
+    )
+    if (worse.visible, worse.modifier) == (better.visible, better.modifier):
+        return 0
+    (x, y), (far_x, far_y) = (grid.centre(*end[:2]) for end in ends.tolist())
+    passed = [grid.centre(step.column, step.row) for step in vars(worse)["_steps"]]
+    return int(np.sign(sum((far_x - x) * (b - y) - (far_y - y) * (a - x) for a, b in passed)))

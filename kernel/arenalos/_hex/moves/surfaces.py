@@ -1,0 +1,139 @@
+"""What each kind of unit finds underfoot: what it costs to enter, and what is closed to it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._hex.model import resolve
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Terrain
+from arenalos._hex.moves.air import packed
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._rules.hexes import KINDS, Rules, Unit
+
+VEHICLES = "tracked", "wheeled", "hover"
+EVERY_EXIT = 127  # the six sides, and the way from half to half
+
+_X = -1  # closed
+# The extra MP of each grade from 1 up, for a Mech, tracks, wheels, a hovercraft and infantry.
+_EXTRAS = {
+    "woods": [(1, 1, _X, _X, 0), (2, _X, _X, _X, 1), (_X, _X, _X, _X, 2)],
+    "jungle": [(2, _X, _X, _X, 2), (3, _X, _X, _X, 3), (_X, _X, _X, _X, 4)],
+    "rough": [(1, 1, _X, 1, 1), (2, _X, _X, _X, 2)],
+    "rubble": [(1, 1, _X, 1, 1)] * 5 + [(2, _X, _X, _X, 2)],
+    "swamp": [(1, 2, 2, 0, 2)],
+    "mud": [(1, 1, 1, 0, 1)],
+    "ice": [(1, 1, 1, 0, 1)],
+    "sand": [(0, 0, 1, 0, 1)],
+    "snow": [(0, 0, 1, 0, 1), (1, 1, _X, 0, 1)],
+    "magma": [(0, 0, _X, 0, _X), (1, _X, _X, _X, _X)],
+    "geyser": [(1, 1, _X, 1, 1)],
+    "industry": [(1, 0, 0, 0, 0)],
+    "rapids": [(1, 1, 1, 0, 1), (2, 2, 2, 0, 2)],
+}
+_BY_GRADE = {name: np.array([(0,) * 5, *grades]).T for name, grades in _EXTRAS.items()}
+_GUN_EMPLACEMENT = 3
+_CLASS_MP = np.array([0, -1, 1, 0])  # standard, hangar, fortress, gun emplacement
+
+
+def water_surface(land: Terrain, places: Array) -> Array:
+    """The level of each place, or for the bed of open water that of the water."""
+    column, row, _, level = places.T
+    ground, depth = land.level[column, row], land.depth[column, row]
+    return np.where((level == ground - depth) & (land.ice[column, row] == 0), ground, level)
+
+
+class Surfaces:
+    """Each array has an entry for each of some places, given as rows of column, row, half, level.
+
+    Attributes:
+        land: The planes of its hex.
+        level: That at which the unit stands.
+        natural: Whether it is the ground, the bed or the ice, where the hex's terrain counts.
+        on_deck, under_deck: Of a board's bridge.
+        exits: The sides by which a step is paved.
+        extra: The MP for its terrain, which a paved step waives.
+        building: The MP for entering its building, which no step does.
+        closed: Whether only a paved step enters or leaves it.
+        barred: Whether the unit can never be there.
+        causes: What closes or bars it, in words.
+    """
+
+    def __init__(self, arena: HexArena, places: Array, unit: Unit, rules: Rules) -> None:
+        column, row, _, level = places.T
+        planes, kind = arena._layout.terrain, unit.kind
+        self.land = land = Terrain(*(plane[column, row] for plane in planes))
+        self.level = water_surface(planes, places) if kind in ("hover", "vtol") else level
+        above, on_bed = level - land.level, level == land.level - land.depth
+        self.on_deck = (land.bridge > 0) & (above == land.bridge_height) & ~on_bed
+        self.under_deck = (land.bridge > 0) & (above < land.bridge_height)
+        self.under_ice = (land.ice > 0) & (above < 0)
+        self.natural = (on_bed | (land.ice > 0) & (above == 0)) & ~self.on_deck
+        self.in_water = on_bed & (land.depth > 0)
+        self.indoors = (above >= 0) & (above < land.building)
+
+        bridged = (land.bridge > 0) & (above == land.bridge_height)
+        self.on_road = bridged | self.natural & (land.pavement + land.road > 0)
+        on_ground = np.where(land.pavement > 0, EVERY_EXIT, land.road_exits)
+        self.exits = on_ground * self.natural | land.bridge_exits * bridged
+
+        heaps = np.isin(resolve.pack(places), packed(arena._plan.rubble))
+        self._grades = {name: getattr(land, name) * self.natural for name in _EXTRAS} | {
+            "woods": land.woods * (land.jungle == 0) * self.natural,
+            "jungle": land.woods * (land.jungle > 0) * self.natural,
+            "rubble": np.maximum(land.rubble * self.natural, heaps),
+            "ice": land.ice * (self.natural & ~self.under_ice),
+            "rapids": land.rapids * self.in_water,
+        }
+        self.causes = self._bars(unit, above)
+        self.barred = np.logical_or.reduce(list(self.causes.values()))
+        self.extra, self.closed = np.zeros(len(level), np.int64), np.zeros(len(level), np.bool_)
+        if kind != "vtol":
+            self._price(kind, rules)
+        by_class = np.maximum(land.building_type + _CLASS_MP[land.building_class], 0)
+        self.building = by_class * (self.indoors & (kind != "infantry"))
+
+        self.hazard = self.natural & (land.hazardous_liquid > 0)
+        for name in "magma", "ice", "rubble":
+            self.hazard |= self._grades[name] > 0
+        if kind != "hover":
+            self.hazard |= self.in_water | (self._grades["swamp"] > 0)
+
+    @property
+    def can_stand(self) -> Array:
+        """Whether the unit can be there, if only by a road."""
+        return np.asarray(~self.barred & (~self.closed | self.on_road))
+
+    def _bars(self, unit: Unit, above: Array) -> dict[str, Array]:
+        land, kind = self.land, unit.kind
+        headroom = land.level + land.bridge_height - self.level
+        bars = {
+            "impassable terrain": land.impassable > 0,
+            "a bottomless pit": self.natural & (land.pit > 0),
+            "too low a bridge": self.under_deck & (headroom < unit.height),
+        }
+        if kind != "mech":
+            bars["water"] = self.under_ice if kind == "hover" else self.in_water
+        if kind in VEHICLES:
+            bars["a roof"] = (above > 0) & (above == np.maximum(land.building, land.tank))
+        if kind == "vtol":
+            bars["woods"] = self.natural & (land.woods > 0)
+            bars["a building"] = self.indoors
+        elif kind != "infantry":
+            armoured = (land.armoured > 0) | (land.building_class == _GUN_EMPLACEMENT)
+            bars["an armoured building"] = self.indoors & armoured
+        return bars
+
+    def _price(self, kind: str, rules: Rules) -> None:
+        for name, grades in self._grades.items():
+            if grades.any():
+                extra = _BY_GRADE[name][KINDS.index(kind)].take(grades, mode="clip")
+                self.causes[name] = extra == _X
+                self.closed |= extra == _X
+                self.extra += np.maximum(extra, 0)
+        if kind == "mech":
+            self.extra += self.in_water * np.where(self.land.depth > 1, rules.deep_water_mp, 1)
+
+
+def can_stand(arena: HexArena, unit: Unit, rules: Rules) -> NDArray[np.bool_]:
+    """For each of the arena's positions, whether the unit can be there. A VTOL must land."""
+    return Surfaces(arena, arena._layout.positions, unit, rules).can_stand

@@ -1,0 +1,156 @@
+"""Where units are, as numbers, and the checks on a turn's units.
+
+A unit's number is its position's index. A VTOL adds its altitude times the number of positions.
+"""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from arenalos._base.checks import checked_index
+from arenalos._base.errors import ArenaError, whole_number
+from arenalos._hex.model import grid
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.moves.flight import CEILING
+from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.network import positions
+from arenalos._hex.moves.surfaces import Surfaces
+from arenalos._io.toml import located
+from arenalos._ranking.kernel import arrays as a
+from arenalos._ranking.kernel.arrays import Array
+from arenalos._ranking.values import role
+from arenalos._rules.hexes import KINDS, Rules, Unit
+
+DEFAULT_WALK, DEFAULT_TONS = 4, 50
+LIMITS = {"facing": (1, 6), "walk": (0, h.MAX_MP), "jump": (0, h.MAX_MP), "tons": (0, h.MAX_TONS)}
+
+_MOST_LABELS = 1 << 16  # that are worth keeping
+_NAMES = {
+    "mech": "a Mech",
+    "tracked": "a tracked vehicle",
+    "wheeled": "a wheeled vehicle",
+    "hover": "a hovercraft",
+    "infantry": "infantry",
+    "vtol": "a VTOL",
+}
+
+
+def checked_number(name: str, value: Any, whose: str = "") -> int:
+    """A facing, movement points or tons."""
+    least, most = LIMITS[name]
+    if type(value) is int and least <= value <= most:
+        return value
+    return whole_number(whose + name, value, least, most)
+
+
+def refuse_inches(move: object, whose: str = "") -> None:
+    """Raise if a move in inches is given."""
+    if move is not None:
+        raise ArenaError(f"{whose}move is in inches, for a table. On hexes, give walk and jump")
+
+
+def count_numbers(arena: HexArena, unit: Unit) -> int:
+    """One more than the greatest number that the unit may have."""
+    return len(arena._layout.positions) * (h.ALTITUDES if unit.kind == "vtol" else 1)
+
+
+def number_of(arena: HexArena, unit: Unit, label: str) -> int:
+    """The number for a label. A hovercraft's may name the water's surface, and a VTOL's the air."""
+    if unit.kind in ("hover", "vtol"):
+        *cell, level = arena._locate(label)
+        below = [z for z in levels_at(arena._layout.positions, *cell) if z < level]
+        if below and level not in levels_at(arena._layout.positions, *cell):
+            under = arena.index(arena._label((cell[0], cell[1], cell[2], below[-1])))
+            altitude: int = level - positions(arena).item(under, h.SURFACE)
+            if altitude == 0 or (altitude > 0 and unit.kind == "vtol"):
+                return under + altitude * len(arena._layout.positions)
+    return arena.index(label)
+
+
+def known_labels(arena: HexArena) -> dict[Any, int]:
+    """The index of each label of a position that `numbers_of` has lately been given."""
+    return arena._shared.structure.get("indices", None, dict)
+
+
+def numbers_of(
+    arena: HexArena, given: Sequence[Any], units: Sequence[Unit], enemies: int
+) -> list[int]:
+    """For the labels or numbers of the moving unit, its `enemies`, then its friends."""
+    known, numbers = known_labels(arena), []
+    for n, (at, unit) in enumerate(zip(given, units, strict=True)):
+        if not isinstance(at, str):
+            number = checked_index(role(n, enemies), at, count_numbers(arena, unit))
+        elif (number := known.get(at, known.get((at, unit.kind), a.NONE))) == a.NONE:
+            if len(known) >= _MOST_LABELS:
+                known.clear()
+            with located(role(n, enemies)):
+                number = number_of(arena, unit, at)
+            known[(at, unit.kind) if unit.kind in ("hover", "vtol") else at] = number
+        numbers.append(number)
+    if len(set(numbers)) < len(numbers):
+        check_stacking(arena, numbers, units, enemies)
+    return numbers
+
+
+def places_of(arena: HexArena, numbers: Any) -> Array:
+    """int32 [number, 4]: the column, row, half and level."""
+    altitude, index = np.divmod(numbers, len(arena._layout.positions))
+    found = positions(arena)[index]
+    places = found[:, : h.SURFACE].copy()
+    places[:, h.LEVEL] = np.where(altitude, found[:, h.SURFACE] + altitude, found[:, h.LEVEL])
+    if (places[:, h.LEVEL] > grid.MAX_LEVEL).any():
+        raise ArenaError(f"a VTOL is above level {grid.MAX_LEVEL}, which is the highest")
+    return np.asarray(places)
+
+
+def label_of(arena: HexArena, number: int) -> str:
+    """The label for a number."""
+    if number < len(arena._layout.positions) <= _MOST_LABELS:
+        return arena.labels[number]
+    return arena._label(places_of(arena, [number])[0].tolist())
+
+
+@functools.lru_cache(256)
+def described(units: tuple[Unit, ...], tons: tuple[int, ...]) -> Array:
+    """int64 [unit, UNIT_KIND...], as `explore` takes the other units."""
+    rows = [(KINDS.index(u.kind), u.height, own) for u, own in zip(units, tons, strict=True)]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def check_stacking(
+    arena: HexArena, numbers: list[int], units: Sequence[Unit], enemies: int
+) -> None:
+    """Raise if more units are in one position than may be."""
+    together: dict[int, list[int]] = {}
+    for n, at in enumerate(numbers):
+        if at == a.NONE:
+            continue
+        (here := together.setdefault(at, [])).append(n)
+        for rule, most, counted in (
+            ("one Mech", 1, [m for m in here if units[m].kind == "mech"]),
+            ("two units of a side", h.MOST_OF_A_SIDE, [m for m in here if not 0 < m <= enemies]),
+            ("four units", h.MOST_IN_A_HEX, here),
+        ):
+            if len(counted) > most:
+                *rest, last = (role(m, enemies) for m in counted)
+                raise ArenaError(
+                    f"{', '.join(rest)} and {last} are {'all' if most > 1 else 'both'} at "
+                    f"{label_of(arena, at)}: a position holds at most {rule}"
+                )
+
+
+def cannot_start(arena: HexArena, at: int, unit: Unit, rules: Rules) -> ArenaError:
+    """The error for a unit that cannot be where it starts."""
+    name, label = _NAMES[unit.kind], label_of(arena, at)
+    if at >= len(arena._layout.positions):
+        return ArenaError(
+            f"{name} cannot fly at {label}: it must be in open air, above any trees, clear of "
+            f"impassable terrain, and at most {CEILING} levels above the hex"
+        )
+    found = Surfaces(arena, places_of(arena, [at]), unit, rules).causes
+    causes = " and ".join(cause for cause, holds in found.items() if holds[0]) or "the lack of room"
+    advice = ". Give the level at which it flies, after the @" * (unit.kind == "vtol")
+    return ArenaError(f"{name} cannot stand at {label}, because of {causes}{advice}")
