@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.checks import plain
+from arenalos._base.checks import checked_index, plain
 from arenalos._base.errors import ArenaError
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
@@ -86,16 +86,17 @@ def side_hit(
 def _numbers(arena: HexArena, what: str, given: Any, unit: Unit) -> Array:
     """An array of labels and indices, as numbers."""
     found = plain(given if isinstance(given, np.ndarray) else _objects(given), None)
-    if found.dtype.kind in "UO":
-        with located(what):
-            flat = [number_of(arena, unit, at) if isinstance(at, str) else at for at in found.flat]
-        count = count_numbers(arena, unit)
-        indices = [at for at in found.flat if not isinstance(at, str)]
-        found = np.fromiter(flat, object, len(flat)).reshape(found.shape)
-    else:
-        count, indices = count_numbers(arena, unit), found
-    _whole(what, indices, 0, (len(arena._layout.positions) if unit is _ANYWHERE else count) - 1)
-    return found.astype(np.int64)
+    count = len(arena._layout.positions) if unit is _ANYWHERE else count_numbers(arena, unit)
+    if found.dtype.kind not in "UO":
+        return _whole(what, found, 0, count - 1)
+    flat = []
+    for at in found.flat:
+        if isinstance(at, str):
+            with located(what):
+                flat.append(number_of(arena, unit, at))
+        else:
+            flat.append(checked_index(what, at, count))
+    return np.array(flat, np.int64).reshape(found.shape)
 
 
 def _objects(given: Any) -> Array:

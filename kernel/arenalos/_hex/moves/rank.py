@@ -45,7 +45,7 @@ _ALL_MECHS = np.tile(described((MECH,), (a.NONE,)), (2 * a.MAX_UNITS, 1))
 
 def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
     """`rank_moves`, once the arguments that every game has are checked."""
-    at, enemies, friends, unit, _, _, anticipate, facing, walk, jump, tons, move, *stances = turn
+    at, enemies, friends, unit, _, _, anticipate, facing, walk, jump, tons, move = turn[:12]
     numbers = (
         checked_number("facing", facing) - 1,
         DEFAULT_WALK if walk is None else checked_number("walk", walk),
@@ -53,7 +53,8 @@ def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
         DEFAULT_TONS if tons is None else checked_number("tons", tons),
     )
     given, count = [at, *enemies, *friends], len(enemies)
-    plain = move is None and not (anticipate or True in stances or unit.kind == "vtol")
+    plain = move is None and unit.kind != "vtol"
+    plain = plain and not (anticipate or turn.prone or turn.go_prone or turn.longer_paths)
     if plain and (indices := _known_indices(arena, given)):
         row = np.array((indices[0], *numbers, *indices[1:]), np.int64)
         if (moves := _rank_at_once(arena, turn, row, _ALL_MECHS, MECH)) is not None:
@@ -127,7 +128,10 @@ def _turn_arrays(arena: HexArena, turn: Turn, enemy: Unit) -> tuple[Any, ...]:
     if not both:
         return ()
     table = network(arena, turn.unit, turn.rules)
-    return table, tuple(table), (*both, sight.empty_stops(arena))
+    stops = sight.empty_stops(arena)
+    stop_of = np.where(stops, stops.cumsum() - 1, a.NONE)
+    from_cars = np.zeros((stops.sum(), 2, len(stops)), np.uint16)  # traced when first needed
+    return table, tuple(table), (*both, stop_of, from_cars)
 
 
 def _rank_at_once(
@@ -147,7 +151,11 @@ def _rank_at_once(
         row, others, count, turn.weights, plain_table, matrices
     )
     if not holds:
-        return None
+        *_, stop_of, from_cars = matrices
+        query, everywhere = turn.query(HEXES, arena), np.arange(len(stop_of))
+        for stop in places[stop_of[places] != a.NONE].tolist():
+            from_cars[stop_of[stop]] = sight.shots_from_car(query, stop, enemy, everywhere)
+        return _rank_at_once(arena, turn, row, others, enemy) if len(places) else None
     search = HexSearch(arena, row, count, places, (Paths(0, table, work, h.UPRIGHT),))
     return Moves(Found(search, moves, costs, answers, facts), order, scores)
 

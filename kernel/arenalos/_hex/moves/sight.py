@@ -74,7 +74,7 @@ def shots(
         n = int(firsts[:, 0].searchsorted(place, "right")) - 1 if len(movers) > 1 else 0
         for enemy, slots in slots_of.items():
             there = np.maximum(movers[n, a.OTHERS :][slots], 0)  # what is no unit is never read
-            answers[:, slots, place] = _shots_from_car(query, places.item(place), enemy, there)
+            answers[:, slots, place] = shots_from_car(query, places.item(place), enemy, there)
     return answers
 
 
@@ -97,7 +97,7 @@ def count_threats(
             ends = _positions(arena, destinations), _positions(arena, places)
             observers = sight.trace_observers(back, *ends)
         for place in _after_rides(query, places):
-            from_car = _shots_from_car(query, places.item(place), enemy, destinations)
+            from_car = shots_from_car(query, places.item(place), enemy, destinations)
             observers[place] = np.count_nonzero(from_car[a.IN] != a.KNOWN)
         sight.add_threat(threats, observers, len(destinations))
     return threats
@@ -133,7 +133,7 @@ def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
     return empty_stops(query.arena)[places].nonzero()[0].tolist() if rides else ()
 
 
-def _shots_from_car(query: GameQuery, stop: int, enemy: Unit, there: Array) -> Array:
+def shots_from_car(query: GameQuery, stop: int, enemy: Unit, there: Array) -> Array:
     """[way, enemy's number]: the answers at a lift's stop, with the car there and open."""
 
     def trace(ends: Positions | None = None) -> Array:

@@ -52,11 +52,12 @@ def rank_turn(
     """`explore`, `gather` and `rank`, for one mover on the ground whose enemies are all alike.
 
     `network` is a `MoveTable` as a plain tuple, which Numba takes in far more quickly. `sight` is
-    the matrices, and which positions are lift stops without their cars. A unit gets to those by
-    moving the car, so the matrices do not hold. The first result is whether the rest are of use.
+    the matrices, each position's number among the lift stops without their cars, and the shots
+    from those: a unit gets there by moving the car, so the matrices do not hold. The first result
+    is false if such a shot is not yet traced, or if the unit has no move.
     """
     table, movers = MoveTable(*network), row.reshape(1, len(row))
-    out, out_modifiers, back, back_modifiers, empty_stops = sight
+    out, out_modifiers, back, back_modifiers, stop_of, from_cars = sight
     places, moves, costs, firsts, work = explore(
         table, movers, others, enemies, np.int64(h.UPRIGHT)
     )
@@ -64,11 +65,15 @@ def rank_turn(
     for slot in range(enemies):
         chosen[slot] = slot
     gather(out, out_modifiers, back, back_modifiers, places, firsts, movers, chosen, answers)
-    points, numbers, movers = as_points(table, places, movers, others)
     threats, holds = np.empty((0, 2), np.float32), len(places) > 0
+    for n in range(len(places)):
+        stop = stop_of[places[n]]
+        for slot in range(0 if stop == a.NONE else enemies):
+            for way in range(2):
+                answers[way, slot, n] = from_cars[stop, way, row[a.OTHERS + slot]]
+                holds &= answers[way, slot, n] != 0
+    points, numbers, movers = as_points(table, places, movers, others)
     order, scores, facts = rank(
         points, numbers, moves, costs, firsts, movers, answers, threats, weights, len(moves)
     )
-    for place in places:
-        holds &= not empty_stops[place]
     return holds, places, moves, costs, work, answers, order, scores, facts
