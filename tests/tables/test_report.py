@@ -113,6 +113,15 @@ def test_the_verdict_names_the_exposed_zone():
     assert "equally exposed" in str(tabletop.layout_report(screened("a", 16)))
 
 
+def test_a_zone_with_no_room_gets_a_warning_and_no_rank(tmp_path):
+    zones = ZONES[0], Zone(name="tiny", outline=box(35.5, 0, 36, 0.5))
+    dataclasses.replace(screened("a", 2), zones=zones).save(path := tmp_path / "a.toml")
+    screened("b", 2).save(other := tmp_path / "b.toml")
+    result = run("report", path, other, "--json")
+    assert "the zone 'tiny' has no position" in result.stderr
+    assert [(r["table"], r["rank"]) for r in json.loads(result.stdout)] == [("b", 1), ("a", None)]
+
+
 @pytest.fixture
 def files(tmp_path):
     for name, length in ("short", 2), ("=long", 16):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._base.errors import ArenaError
+from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.threads import Progress
 from arenalos._core.deployment import Deployment, Mask
 from arenalos._core.query import Query
@@ -87,6 +88,12 @@ class _Survey:
             raise ArenaError(f"{arena.name} has no position where the models fit: use a finer grid")
         self.cells = query.matrix().cells
         self.deployed = {name: self.rows & zone for name, zone in self.zones.items()}
+        for name in (name for name, at in self.deployed.items() if not at.any()):
+            message = (
+                f"{arena.name}: the zone {name!r} has no position where the attacker fits, so it "
+                "threatens nobody. Use a finer grid or a smaller model"
+            )
+            warnings.warn(message, ArenaWarning, stacklevel=4)
         self.moved = {
             name: self.ground.after_move(shooter, at, self.move)
             for name, at in self.deployed.items()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from arenalos._base.text import aligned
 from arenalos._compare.formats import _as_text
+from arenalos._report.text import opposed
 from arenalos._report.values import LayoutReport, ZoneReport
 
 
@@ -59,13 +60,13 @@ FIGURES = {
 
 
 def ranked(reports: Sequence[LayoutReport], by: str) -> list[tuple[int | None, LayoutReport]]:
-    """Each report with its rank, best first. Equals share one, and without two zones it is None."""
+    """Each report with its rank, best first. Equals share one, and the unopposed have None."""
     figure = FIGURES[by]
-    scored = [(figure.sign * figure.of(each), each) for each in reports if len(each.zones) > 1]
+    scored = [(figure.sign * figure.of(each), each) for each in reports if opposed(each)]
     scored.sort(key=lambda pair: pair[0])
     scores = [score for score, _ in scored]
     found: list[tuple[int | None, LayoutReport]] = [(scores.index(s) + 1, r) for s, r in scored]
-    return found + [(None, each) for each in reports if len(each.zones) < 2]
+    return found + [(None, each) for each in reports if not opposed(each)]
 
 
 def as_table(order: Sequence[tuple[int | None, LayoutReport]], by: str) -> str:
@@ -75,7 +76,9 @@ def as_table(order: Sequence[tuple[int | None, LayoutReport]], by: str) -> str:
         figures = [figure.of(report) if rank else "-" for figure in FIGURES.values()]
         rows.append([report.table, rank or "-", report.rules, *figures])
     notes = [f"Best first: the {FIGURES[by].best_first}.", "Figures are for the worst-off side."]
-    notes += ["An arena needs two zones or starts to be ranked."] * (order[-1][0] is None)
+    notes += ["An arena needs two zones or starts, each with room, to be ranked."] * (
+        order[-1][0] is None
+    )
     return aligned(rows) + "\n\n" + "\n".join(notes)
 
 

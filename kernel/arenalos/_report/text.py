@@ -94,9 +94,14 @@ def objective_rows(report: LayoutReport) -> Rows:
     return rows
 
 
+def opposed(report: LayoutReport) -> bool:
+    """Whether there are sides to compare: two zones or more, each with room to deploy."""
+    return len(report.zones) > 1 and all(zone.positions for zone in report.zones)
+
+
 def verdict(report: LayoutReport) -> Iterator[str]:
     """Which side has the better of it, if there are sides."""
-    if len(report.zones) < 2:
+    if not opposed(report):
         return
     word = GAMES[report.grid].deployment.zone
     worst, *_, best = sorted(report.zones, key=lambda zone: (-zone.threatened, zone.typical))
