@@ -29,10 +29,10 @@ def parts(table, model):
         for part, is_wall in (no_walls, False), (dataclasses.replace(piece, floors=()), True):
             if is_wall and not piece.walls:
                 continue
-            for _, area, low, high in slabs(SimpleNamespace(pieces=[part])):
+            for _, area, low, high, category in slabs(SimpleNamespace(pieces=[part])):
                 passes = low >= 0 and (
                     high <= rules.step_height
-                    or (piece.category != "dense" and not rules.light_stops_moves)
+                    or (category != "dense" and not rules.light_stops_moves)
                     or (infantry and rules.infantry_passes == "all")
                     or (infantry and rules.infantry_passes == "ruins" and piece.kind == "ruin")
                 )
@@ -44,7 +44,7 @@ def may_end(table, model, spot):
     """Whether a round base may end a move at a spot, under the 10th or the 11th edition."""
     base = shapely.Point(spot[:2]).buffer(model.base / 2 - 0.008, quad_segs=64)
     z, tops = spot[2], []
-    for index, area, low, high in slabs(table):
+    for index, area, low, high, _ in slabs(table):
         if low >= 0 and high > z + 0.01 and low < z + model.height - 0.01 and area.intersects(base):
             return False
         if abs(high - z) < 1e-5 and (
