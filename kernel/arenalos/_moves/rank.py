@@ -138,7 +138,7 @@ def rank_moves(
     if prone is not False or go_prone is not False or longer_paths is not False:
         flags = checked_flags(game, prone=prone, go_prone=go_prone, longer_paths=longer_paths)
         prone, go_prone, longer_paths = flags
-    turn = Turn(
+    fields = (
         at,
         _listed(game, arena, "enemies", enemies),
         _NOBODY if friends is _NOBODY else _listed(game, arena, "friends", friends),
@@ -155,7 +155,7 @@ def rank_moves(
         go_prone,
         longer_paths,
     )
-    return ranker.rank(arena, turn)
+    return ranker.rank(arena, tuple.__new__(Turn, fields))  # `Turn(...)` takes twice as long
 
 
 def checked_flags(game: Game, **given: object) -> list[bool]:

@@ -126,7 +126,7 @@ class _Traits:
     @property
     def hexes(self) -> NDArray[np.int32]:
         """The hexes moved, since the last change between forward and backward."""
-        return self._trait(a.HEXES)
+        return self._trait(a.MOVED)
 
     @property
     def attacker_modifiers(self) -> NDArray[np.int32]:
@@ -303,7 +303,7 @@ class Batch(_Traits, _Arrays):
 
 def trait_of(traits: Array, feature: int) -> NDArray[np.int32]:
     """One feature, from the TRAITS of moves."""
-    first, last = a.TRAIT_BITS[feature - a.HEXES : feature - a.HEXES + 2]
+    first, last = a.TRAIT_BITS[feature - a.MOVED : feature - a.MOVED + 2]
     return np.asarray(traits >> first & (1 << last - first) - 1, np.int32)
 
 

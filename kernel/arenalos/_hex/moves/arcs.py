@@ -148,10 +148,9 @@ def _side(bearings: Array, front: int, flank: int) -> NDArray[np.int8]:
 def _lean(query: Query, arena: HexArena, ends: Array) -> int:
     """1 if the clockwise side hinders more, or -1, or 0. The target's place is the first end."""
     to, origin = Positions(ends[:1]), Positions(ends[1:])
+    rules: Any = query.rules
     worse, better = (
-        HEXES.sight(
-            query._replace(rules=dataclasses.replace(query.rules, divided=side)), origin, to
-        )
+        HEXES.sight(query._replace(rules=dataclasses.replace(rules, divided=side)), origin, to)
         for side in ("defender", "attacker")
     )
     if (worse.visible, worse.modifier) == (better.visible, better.modifier):

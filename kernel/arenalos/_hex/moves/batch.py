@@ -137,7 +137,8 @@ def _rank_one(
     enemies, prone = _enemies(turns, row.tolist()), turns.prone.item(block.start)
     shared = query.attacker, query.rules, turns.weights, turns.anticipate
     unread = [None] * 5  # the numbers, which are in the row
-    turn = Turn(None, enemies, (), *shared, *unread, prone, turns.go_prone, turns.longer_paths)
+    flags = prone, turns.go_prone, turns.longer_paths
+    turn = Turn._make((None, enemies, (), *shared, *unread, *flags))
     with located(f"state {block.start}"):
         found = rank_in_steps(query.arena, turn, row[present], others[present[a.OTHERS :]], enemies)
     moves = found[: turns.top]

@@ -36,9 +36,8 @@ def network(arena: HexArena, unit: Unit, rules: Rules, block: Block | None = Non
     else:
         kind, most = ("flight blocks", 4) if unit.kind == "vtol" else ("blocks", 64)
         built = kept.get(kind, (key, block), lambda: _build(arena, unit, rules, block), most=most)
-    return MoveTable(
-        *built, positions(arena), arena._cache.get("burning", None, lambda: _burning(arena))
-    )
+    burning = arena._cache.get("burning", None, lambda: _burning(arena))
+    return MoveTable._make((*built, positions(arena), burning))
 
 
 def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int]) -> MoveTable:

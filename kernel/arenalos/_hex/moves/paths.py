@@ -3,7 +3,7 @@
 import bisect
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
@@ -33,12 +33,15 @@ class Paths(NamedTuple):
 
 
 class HexSearch:
-    """One unit's searches. `row` is its row of a mover, and it can end on `places`."""
+    """One unit's searches. `row` is its row of a mover, and it can end on `places`.
+
+    `paths` holds the fields of each search's `Paths`: a plain tuple is quicker to make.
+    """
 
     __slots__ = ("_count", "_paths", "_places", "_row", "arena")
 
     def __init__(
-        self, arena: HexArena, row: Array, enemies: int, places: Array, paths: Sequence[Paths]
+        self, arena: HexArena, row: Array, enemies: int, places: Array, paths: Sequence[Any]
     ) -> None:
         self.arena, self._row, self._count = arena, row, enemies
         self._places, self._paths = places, paths
@@ -66,7 +69,7 @@ class HexSearch:
         return self.arena.ranges(self.positions(places), enemies)
 
     def route(self, place: int, facing: int, mode: int) -> Route:
-        paths = self._paths[bisect.bisect(self._paths, place, key=lambda each: each.first) - 1]
+        paths = Paths(*self._paths[bisect.bisect(self._paths, place, key=lambda p: p[0]) - 1])
         first, table, work, _, labels, ends = paths
         if labels is not None and ends is not None:
             trail = _trail(labels[:, longer.BEFORE], ends.item(place - first))

@@ -45,24 +45,23 @@ _ALL_MECHS = np.tile(described((MECH,), (a.NONE,)), (2 * a.MAX_UNITS, 1))
 
 def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
     """`rank_moves`, once the arguments that every game has are checked."""
-    at, enemies, friends, unit, _, _, anticipate, facing, walk, jump, tons, move = turn[:12]
-    numbers = (
-        checked_number("facing", facing) - 1,
-        DEFAULT_WALK if walk is None else checked_number("walk", walk),
-        checked_number("jump", jump),
-        DEFAULT_TONS if tons is None else checked_number("tons", tons),
-    )
-    given, count = [at, *enemies, *friends], len(enemies)
-    plain = move is None and unit.kind != "vtol"
-    plain = plain and not (anticipate or turn.prone or turn.go_prone or turn.longer_paths)
-    if plain and (indices := _known_indices(arena, given)):
-        row = np.array((indices[0], *numbers, *indices[1:]), np.int64)
-        if (moves := _rank_at_once(arena, turn, row, _ALL_MECHS, MECH)) is not None:
+    plain = turn.move is None and turn.unit.kind != "vtol"
+    plain = plain and not (turn.anticipate or turn.prone or turn.go_prone or turn.longer_paths)
+    if plain and (row := _plain_row(arena, turn)) is not None:
+        moves = _rank_at_once(arena, turn, row, _ALL_MECHS, MECH)
+        if moves is not None:
             return moves
 
-    refuse_inches(move)
-    check_abilities(unit, jump, turn.prone or turn.go_prone)
-    others = list(map(as_enemy, given[1:]))
+    at, unit, count = turn.at, turn.unit, len(turn.enemies)
+    numbers = (
+        checked_number("facing", turn.facing) - 1,
+        DEFAULT_WALK if turn.walk is None else checked_number("walk", turn.walk),
+        checked_number("jump", turn.jump),
+        DEFAULT_TONS if turn.tons is None else checked_number("tons", turn.tons),
+    )
+    refuse_inches(turn.move)
+    check_abilities(unit, turn.jump, turn.prone or turn.go_prone)
+    others = list(map(as_enemy, [*turn.enemies, *turn.friends]))
     units = [_unit_of(other, n, count) for n, other in enumerate(others, 1)]
     weights = [_tons_of(other, n, count) for n, other in enumerate(others, 1)]
     start, *rest = numbers_of(arena, [at, *(other.at for other in others)], [unit, *units], count)
@@ -85,16 +84,34 @@ def check_abilities(unit: Unit, jumps: object, lies: object) -> None:
         raise ArenaError(f"only a Mech can be prone, and this unit's kind is {unit.kind!r}")
 
 
-def _known_indices(arena: HexArena, given: list[Any]) -> list[int] | None:
-    """The indices, if all are different and each is given as one, or as a label seen before."""
-    known, count = known_labels(arena), len(arena._layout.positions)
-    indices = [
-        known.get(at, count) if type(at) is str else at if type(at) is int else count
-        for at in given
-    ]
-    distinct = set(indices)
-    fine = len(distinct) == len(indices) and min(distinct) >= 0 and max(distinct) < count
-    return indices if fine else None
+def _plain_row(arena: HexArena, turn: Turn) -> Array | None:
+    """The row of a mover, by the least checking that will do. None if anything needs more.
+
+    Each number must be an int in range, and each unit a different index or label seen before.
+    """
+    facing, jump = turn.facing, turn.jump
+    walk = DEFAULT_WALK if turn.walk is None else turn.walk
+    tons = DEFAULT_TONS if turn.tons is None else turn.tons
+    if not (
+        type(facing) is type(walk) is type(jump) is type(tons) is int
+        and 1 <= facing <= 6
+        and 0 <= walk <= h.MAX_MP
+        and 0 <= jump <= h.MAX_MP
+        and 0 <= tons <= h.MAX_TONS
+    ):
+        return None
+    known, row = known_labels(arena), []
+    for at in turn.at, *turn.enemies, *turn.friends:
+        if type(at) is str and at in known:
+            row.append(known[at])
+        elif type(at) is int and 0 <= at < len(arena._layout.positions):
+            row.append(at)
+        else:
+            return None
+    if len(set(row)) < len(row):
+        return None
+    row[a.FACING : a.FACING] = facing - 1, walk, jump, tons
+    return np.array(row, np.int64)
 
 
 def _unit_of(other: Enemy, number: int, enemies: int) -> Unit:
@@ -156,7 +173,7 @@ def _rank_at_once(
         for stop in places[stop_of[places] != a.NONE].tolist():
             from_cars[stop_of[stop]] = sight.shots_from_car(query, stop, enemy, everywhere)
         return _rank_at_once(arena, turn, row, others, enemy) if len(places) else None
-    search = HexSearch(arena, row, count, places, (Paths(0, table, work, h.UPRIGHT),))
+    search = HexSearch(arena, row, count, places, ((0, table, work, h.UPRIGHT),))
     return Moves(Found(search, moves, costs, answers, facts), order, scores)
 
 
@@ -180,7 +197,8 @@ def rank_in_steps(
 ) -> Moves:
     """Any ranking. `enemies` are their units and their rows of a mover."""
     upright, movers = turn.query(HEXES, arena), row[None]
-    parts, all_paths, count = [], [], 0
+    parts: list[tuple[Array, ...]] = []
+    all_paths, count = [], 0
     for places, moves, costs, paths in _searches(arena, turn, movers, others):
         if not len(moves):
             continue

@@ -59,7 +59,8 @@ def shots(
     answers = np.zeros((2, len(enemies), len(places)), np.uint16)
     for enemy, slots in slots_of.items():
         if both := matrices_on_the_ground(query, enemy):
-            gather(*both, places, firsts, movers, np.array(slots, np.int64), answers)
+            arguments = *both, places, firsts, movers, np.array(slots, np.int64), answers
+            gather(*arguments)
             continue
         for n, others in enumerate(movers[:, a.OTHERS :].tolist()):
             own, present = slice(*firsts[n : n + 2, 0]), [s for s in slots if others[s] != a.NONE]
@@ -73,8 +74,8 @@ def shots(
     for place in _after_rides(query, places):
         n = int(firsts[:, 0].searchsorted(place, "right")) - 1 if len(movers) > 1 else 0
         for enemy, slots in slots_of.items():
-            there = np.maximum(movers[n, a.OTHERS :][slots], 0)  # what is no unit is never read
-            answers[:, slots, place] = shots_from_car(query, places.item(place), enemy, there)
+            at = np.maximum(movers[n, a.OTHERS :][slots], 0)  # what is no unit is never read
+            answers[:, slots, place] = shots_from_car(query, places.item(place), enemy, at)
     return answers
 
 

@@ -17,7 +17,7 @@ from arenalos._ranking.kernel.pointers import flat
 # A place's facts: the features that no facing changes, then the enemies ahead and behind for each.
 _AHEAD, _BEHIND = a.AHEAD - 1, a.AHEAD + 5
 _FACTS = a.AHEAD + 12
-_TRAITS = a.FEATURE_COUNT - a.HEXES
+_TRAITS = a.FEATURE_COUNT - a.MOVED
 _COUNT_BITS = 10  # six counts of enemies, one for each facing, share a word
 assert a.MAX_UNITS < 1 << _COUNT_BITS
 
@@ -161,7 +161,7 @@ def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any
     weighed, traits, for_traits = 0, 0, 0.0
     for number in range(_TRAITS):
         field = (1 << a.TRAIT_BITS[number + 1]) - (1 << a.TRAIT_BITS[number])
-        weighed |= field * (weight[a.HEXES + number] != 0)
+        weighed |= field * (weight[a.MOVED + number] != 0)
     for_ahead, for_behind, for_spent = weight[a.AHEAD], weight[a.BEHIND], weight[a.SPENT]
     for_mode = flat(mode_weights)
     for_mode[a.STAND] = for_mode[a.WALK] = 0
@@ -173,7 +173,7 @@ def _rank_one(found: Any, n: int, weights: Any, top: int, scratch: Any, out: Any
         if move[MOVE * m + a.TRAITS] & weighed != traits:
             traits, for_traits = move[MOVE * m + a.TRAITS] & weighed, 0.0
             for number in range(_TRAITS):
-                for_traits += weight[a.HEXES + number] * _trait(traits, number)
+                for_traits += weight[a.MOVED + number] * _trait(traits, number)
         spent = for_spent * cost[m] + for_mode[mode] + for_traits
         score[m - first] = base[place] + arcs + spent
     ranked = flat(keys)
@@ -242,5 +242,5 @@ def features_of(facts: Any, moves: Any, costs: Any, order: Any) -> Any:
         feature[a.SPENT] = flat(costs)[m]
         feature[a.RAN], feature[a.JUMPED] = mode == a.RUN, mode == a.JUMP
         for number in range(_TRAITS):
-            feature[a.HEXES + number] = _trait(move[MOVE * m + a.TRAITS], number)
+            feature[a.MOVED + number] = _trait(move[MOVE * m + a.TRAITS], number)
     return features

@@ -240,7 +240,7 @@ def _search(table: Any, mover: Any, stance: int, work: Any) -> None:
 
 @kernel
 def explore(
-    table: Any, movers: Any, others: Any, enemies: int, stance: int
+    table: Any, movers: Any, others: Any, enemies: int, stance: Any
 ) -> tuple[Any, Any, Any, Any, Any]:
     """The moves of each of `movers`. `others` describes its OTHERS, with the `enemies` first.
 
