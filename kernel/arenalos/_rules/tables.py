@@ -316,7 +316,8 @@ class TableRules:
         for field, (least, most) in _LENGTHS.items():
             object.__setattr__(self, field, inches(field, getattr(self, field), least, most))
         share: Any = self.cover_share
-        if isinstance(share, bool) or not isinstance(share, numbers.Real) or not 0 <= share <= 1:
+        is_number = isinstance(share, numbers.Real) and not isinstance(share, bool)
+        if not is_number or not 0 <= share <= 1:
             raise ArenaError(f"cover_share must be a number from 0 to 1, not {share!r}")
         object.__setattr__(self, "cover_share", float(share) + 0.0)
 

@@ -60,4 +60,4 @@ def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
             bridge = shapely.shortest_line(shapes[one], shapes[other])
             parts.append((pieces[one], "crack", bridge.buffer(CRACK / 10, cap_style="square")))
     for piece, part, shape in parts:
-        yield Slab(shape, 0.0, SKY, piece, part, table._areas.categories[piece])
+        yield Slab(shape, 0.0, SKY, int(piece), part, table._areas.categories[piece])

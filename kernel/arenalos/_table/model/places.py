@@ -201,24 +201,22 @@ def near_envelopes(
     return found
 
 
-def occupied(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:
+def occupied(areas: Areas, spots: Spots, inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """[spot, piece]: whether the model is in that ruin or forest, or on that top or deck.
 
-    Of several ruins, a model is in the smallest alone.
+    `inside` is what `in_areas` gives. Of several ruins, a model is in the smallest alone.
     """
-    found = np.zeros((len(spots), len(areas.kinds)), np.bool_)
+    found = np.zeros_like(inside)
     in_a_ruin = np.zeros(len(spots), np.bool_)
-    z, nears = spots[:, 2], _near(areas, spots, model)
-    for piece in np.argsort(shapely.area(areas.shapes), kind="stable").tolist():
-        near = nears[piece]
-        if not near.any():
-            continue
+    z, order = spots[:, 2], np.argsort(shapely.area(areas.shapes), kind="stable")
+    near = _near(areas, spots, Model()).any(axis=1) | inside.any(axis=0)
+    for piece in order[near[order]].tolist():
         kind, height = areas.kinds[piece], areas.heights[piece]
         if kind == "ruin":
-            near &= (z <= height + LEVEL) & ~in_a_ruin
-        elif kind != "forest":
-            near &= (z >= height - SKIN) & (z <= height + LEVEL)
-        by = reading if kind in ("ruin", "forest") else "centre"
-        found[near, piece] = within(areas.shapes[piece], spots[near], model, by)
-        in_a_ruin |= found[:, piece] & (kind == "ruin")
+            found[:, piece] = inside[:, piece] & (z <= height + LEVEL) & ~in_a_ruin
+            in_a_ruin |= found[:, piece]
+        elif kind == "forest":
+            found[:, piece] = inside[:, piece]
+        elif (level := (z >= height - SKIN) & (z <= height + LEVEL)).any():
+            found[level, piece] = within(areas.shapes[piece], spots[level], Model())
     return found

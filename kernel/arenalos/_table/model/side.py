@@ -19,6 +19,7 @@ class Side:
 
     Attributes:
         absent: Where the model would be inside a solid, and so takes no part.
+        inside: [spot, piece]: whether it is inside that footprint, at whatever height.
         occupies: [spot, piece]: whether it is in or on that piece.
         proxy: The ruin that stands for it in shots and charges, or -1.
         exposed: Where the rules deny it cover.
@@ -31,16 +32,12 @@ class Side:
         self.table, self.spots, self.model, self.rules = table, spots, model, rules
         self.absent = absent
         self.traced: dict[str, Any] = {}
-        self.occupies = places.occupied(table._areas, spots, model, rules.inside)
+        self.inside = places.in_areas(table._areas, spots, model, rules.inside)
+        self.occupies = places.occupied(table._areas, spots, self.inside)
         spot, ruin = np.nonzero(self.among("ruin"))
         self.proxy = np.full(len(spots), -1)
         self.proxy[spot] = ruin if rules.ruin_proxy else -1
         self.exposed = self.in_any("container") & (not rules.container_top_cover)
-
-    @lazy
-    def inside(self) -> NDArray[np.bool_]:
-        """[spot, piece]: whether it is inside that footprint, as the rules read "inside"."""
-        return places.in_areas(self.table._areas, self.spots, self.model, self.rules.inside)
 
     @lazy
     def touching(self) -> NDArray[np.bool_]:

@@ -45,7 +45,7 @@ def as_targets(side: Side) -> Bodies:
         bodies.forms[:, NEED] = samples.NEAR_HALF | WHOLE
     bodies.forms[(side.exposed | side.sheltered | (side.proxy >= 0))[slots], NEED] = 0
     if rules.hidden_in != "none" and not rules.ruin_proxy:
-        bodies.hidden[:] = np.packbits(side.hidden_by.any(axis=1)[slots], bitorder="little")
+        bodies.hidden[:] = np.packbits(side.hidden_by[slots].any(axis=1), bitorder="little")
     return bodies._replace(
         ignores=_by_owner(slots, ignores, *_open_footprints(side)),
         no_cover=_by_owner(slots, no_cover, no_cover, no_cover),
