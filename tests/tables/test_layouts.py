@@ -29,7 +29,9 @@ def test_every_layout_loads_and_gets_a_matrix(dataset):
         table = import_layout(name).with_grid(3)
         assert len(table.zones) == 2, name
         assert 5 <= len(table.objectives) <= 6, name
-        assert 0.2 < arenalos.los_matrix(table).visible.mean() < 0.8, name
+        house = arenalos.los_matrix(table, rules="house").visible.mean()
+        assert 0.2 < house < 0.8, name
+        assert 0.1 < arenalos.los_matrix(table).visible.mean() < house, name
 
 
 @pytest.mark.parametrize("name", ["bm-take-vs-take-01", "kotc-colosseum"])

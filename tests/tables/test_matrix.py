@@ -53,8 +53,8 @@ class EveryRay(Reference):
     def __init__(self, table, rules, grown):
         super().__init__(table, rules)
         self.slabs = [
-            (piece, area.buffer(grown, join_style="mitre"), bottom - grown, top + grown)
-            for piece, area, bottom, top in self.slabs
+            (piece, area.buffer(grown, join_style="mitre"), bottom - grown, top + grown, category)
+            for piece, area, bottom, top, category in self.slabs
         ]
         self.faces = [outline_faces(slab[1]) for slab in self.slabs]
 
