@@ -209,7 +209,7 @@ def occupied(areas: Areas, spots: Spots, inside: NDArray[np.bool_]) -> NDArray[n
     found = np.zeros_like(inside)
     in_a_ruin = np.zeros(len(spots), np.bool_)
     z, order = spots[:, 2], np.argsort(shapely.area(areas.shapes), kind="stable")
-    near = _near(areas, spots, Model()).any(axis=1) | inside.any(axis=0)
+    near = np.asarray(_near(areas, spots, Model()).any(axis=1) | inside.any(axis=0))
     for piece in order[near[order]].tolist():
         kind, height = areas.kinds[piece], areas.heights[piece]
         if kind == "ruin":
