@@ -30,8 +30,8 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
     steps: list[Callable[[], object]] = [
         lambda: line_of_sight(storeyed, 0, 1),
         lambda: los_matrix(storeyed),
-        lambda: los_matrix(storeyed, rules="diagram"),
-        lambda: los_matrix(_hills(), rows=[0]),
+        lambda: los_matrix(_hills()),
+        lambda: los_matrix(_hills(500)),  # in wider lanes
         lambda: los_matrix(table),
         lambda: compare(_hills(), "diagram", shares=True),
         lambda: compare(table, "true-sight", shares=True),
@@ -47,8 +47,8 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
     report(len(steps), len(steps))
 
 
-def _hills() -> HexArena:
-    return from_arrays(np.eye(8, dtype=int))
+def _hills(height: int = 1) -> HexArena:
+    return from_arrays(height * np.eye(8, dtype=int))
 
 
 def _under_editions(table: Table) -> None:

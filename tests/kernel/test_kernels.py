@@ -1,5 +1,6 @@
 """Each fast kernel against the tracer, on every pair. tests/sight checks the tracer."""
 
+import dataclasses
 import random
 import tracemalloc
 
@@ -7,10 +8,12 @@ import numpy as np
 import pytest
 
 import arenalos
-from arenalos import Rules, los_matrix
-from arenalos._hex.sight import fill, sweeps
+from arenalos import Rules, events, los_matrix
+from arenalos._hex.kernel.arrays import UNRESOLVED
+from arenalos._hex.sight import fill, storeys, sweeps
 from arenalos._hex.sight.job import Job
 from arenalos._rules.hexes import VARIANTS
+from bench.arenas import landscape
 from tests.reference import generate
 from tests.sight.fuzz import keywords, load, trial
 
@@ -19,48 +22,101 @@ from tests.sight.fuzz import keywords, load, trial
 def traced(monkeypatch):
     def cells(arena, **options):
         with monkeypatch.context() as patch:
-            patch.setattr(fill, "_fits_bytes", lambda job: False)
+            patch.setattr(fill, "is_for_the_tracer", lambda job: True)
             return los_matrix(arena, **options).cells
 
     return cells
 
 
+@pytest.fixture
+def unresolved(monkeypatch):
+    """Gives the share of a matrix's cells that the vector kernels leave to the tracer."""
+    shares, resolve = [], fill._resolve
+
+    def counted(job, rows, dense):
+        shares.append(np.mean(job.cells == UNRESOLVED))
+        resolve(job, rows, dense)
+
+    def share(arena, **options):
+        los_matrix(arena, **options)
+        return shares.pop()
+
+    monkeypatch.setattr(fill, "_resolve", counted)
+    return share
+
+
 @pytest.mark.parametrize("kind", generate.KINDS)
-def test_whole_matrices_and_single_rows(kind, traced):
+def test_whole_matrices_and_parts(kind, traced, monkeypatch):
+    """Each kernel gets every matrix that it can take, however small or sparsely built."""
+    monkeypatch.setattr(fill, "is_for_the_tracer", lambda job: False)
     for seed in range(100, 100 + 2 * len(VARIANTS)):
         rng, scene, rules, heights = trial(kind, seed)
         arena, options = load(scene), keywords(rules, heights)
         count = len(arena.labels)
         rows = None if count < 500 else sorted(rng.sample(range(count), 40))
         expected = traced(arena, rows=rows, **options)
-        np.testing.assert_array_equal(los_matrix(arena, rows=rows, **options).cells, expected, seed)
+        for built_up in (0, np.inf):
+            monkeypatch.setattr(fill, "_BUILT_UP", built_up)
+            cells = los_matrix(arena, rows=rows, **options).cells
+            np.testing.assert_array_equal(cells, expected, seed)
         few = sorted(rng.sample(range(len(expected)), min(3, len(expected))))
-        chosen = [(rows or range(count))[n] for n in few]
-        np.testing.assert_array_equal(
-            los_matrix(arena, rows=chosen, **options).cells, expected[few], seed
-        )
+        chosen, some = [(rows or range(count))[n] for n in few], slice(rng.randrange(count), None)
+        cells = los_matrix(arena, rows=chosen, columns=some, **options).cells
+        np.testing.assert_array_equal(cells, expected[few, some], seed)
 
 
 @pytest.mark.parametrize("rules", [*VARIANTS, Rules(blocking_points=2), Rules(blocking_points=5)])
-def test_pieces_of_any_length_give_one_answer(rules, traced, monkeypatch):
+def test_segments_of_any_length_give_one_answer(rules, traced, monkeypatch):
     arena = load(generate.board(random.Random(5), (21, 36), decks=False))
     expected = traced(arena, rules=rules)
     assert 0 < np.count_nonzero(expected) < expected.size
     for length in (1, 2, 4, 7):
-        monkeypatch.setattr(sweeps, "_piece_length", lambda job, length=length: length)
+        monkeypatch.setattr(sweeps, "_segment_length", lambda *_, length=length: length)
         np.testing.assert_array_equal(los_matrix(arena, rules=rules).cells, expected, length)
 
 
-@pytest.mark.parametrize("rules", ["two-segment", "dead-zones"])
-def test_a_cache_of_any_size_gives_one_answer(rules, traced, monkeypatch):
-    arena = load(generate.board(random.Random(6), (9, 41)))
-    monkeypatch.setattr(fill, "_storeyed", lambda job: False)
-    for target in (arenalos.Unit(1), arenalos.Unit(2)):
-        expected = traced(arena, rules=rules, target=target)
-        for size in (1, 20_000, 200_000):
-            monkeypatch.setattr(sweeps, "_LINE_CACHE_BYTES", size)
-            cells = los_matrix(arena, rules=rules, target=target).cells
-            np.testing.assert_array_equal(cells, expected, size)
+@pytest.mark.parametrize("rules", VARIANTS)
+@pytest.mark.parametrize("span", [110, 240, 1900])
+def test_levels_far_apart(rules, span, traced, unresolved):
+    rng = np.random.default_rng(span)
+    level = rng.integers(0, 6, (14, 15)) * span // 5 - span // 2 + rng.integers(0, 3, (14, 15))
+    arena = arenalos.from_arrays(level, woods=rng.integers(0, 3, level.shape))
+    assert unresolved(arena, rules=rules) == 0
+    np.testing.assert_array_equal(los_matrix(arena, rules=rules).cells, traced(arena, rules=rules))
+
+
+@pytest.mark.parametrize("rules", [*VARIANTS, Rules(blocking_points=4), Rules(blocking_points=30)])
+def test_the_factory_is_left_to_the_vector_kernels(rules, traced, unresolved):
+    """Pairs in one hex, which are the tracer's, are 0.3% of all."""
+    factory = arenalos.load("factory")
+    smoky = events.place_smoke(factory, slice(None, None, 7)).arena
+    assert unresolved(factory, rules=rules) < 0.015
+    assert unresolved(smoky, rules=rules, target=arenalos.Unit(1)) < 0.015
+    np.testing.assert_array_equal(los_matrix(smoky, rules=rules).cells, traced(smoky, rules=rules))
+
+
+@pytest.mark.parametrize("kind", ["large-arena", "long-arena"])
+def test_random_arenas_are_left_to_the_vector_kernels(kind, unresolved):
+    shares = []
+    for seed in range(2 * len(VARIANTS)):
+        _, scene, rules, heights = trial(kind, seed)
+        shares.append(unresolved(load(scene), **keywords(rules, heights)))
+    assert np.median(shares) < 0.05
+
+
+@pytest.mark.parametrize("rules", VARIANTS)
+def test_a_town_is_left_to_the_vector_kernels(rules, unresolved):
+    """With its interiors, lakes and bridges."""
+    scene = landscape((30, 30), hills=4, hilly=0.4, wooded=0.2, built=0.15)
+    assert unresolved(load(dataclasses.replace(scene, interiors=True)), rules=rules) < 0.02
+
+
+def test_lines_that_meet_too_many_walls_are_traced(traced, unresolved, monkeypatch):
+    factory = arenalos.load("factory")
+    monkeypatch.setattr(storeys, "_MEETINGS", 20)
+    assert unresolved(factory, rules="geometric") > 0.1
+    cells = los_matrix(factory, rules="geometric").cells
+    np.testing.assert_array_equal(cells, traced(factory, rules="geometric"))
 
 
 @pytest.mark.parametrize("name", ["factory", "depot"])

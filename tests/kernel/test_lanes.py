@@ -56,11 +56,36 @@ def scaled(amounts, mask, yes, no, out):
 
 def test_scale_rounds_down():
     rng = np.random.default_rng(2)
-    for _ in range(200):
-        amounts, out = rng.integers(0, 256, (2, 32), np.uint8)
-        mask, (yes, no) = -rng.integers(0, 2, 32, np.int8), rng.integers(0, 65536, 2)
+    for bits in [8, 16] * 200:
+        amounts, out = rng.integers(0, 1 << bits, (2, 32), f"u{bits // 8}")
+        mask, (yes, no) = -rng.integers(0, 2, 32, f"i{bits // 8}"), rng.integers(0, 4**bits, 2)
         scaled(amounts, mask, yes, no, out)
-        np.testing.assert_array_equal(out, amounts * np.where(mask, yes, no) >> 16)
+        np.testing.assert_array_equal(out, amounts * np.where(mask, yes, no) >> 2 * bits)
+
+
+@numba.njit
+def across_widths(words, small, large):
+    a = v.load(words, 0)
+    for n, part in enumerate(v.bytes_of(a)):
+        v.store(small, 32 * n, part)
+    v.store(small, 128, v.ones_below(v.minimum(v.narrow(a) & 15, 8)))
+    low, high = v.to_16_bits(a), v.to_16_bits(a >> 16)
+    v.store(large, 0, v.to_32_bits(v.multiply_high(low, high)))
+    v.store(large, 32, v.to_32_bits(-low * high + v.like(low, 5)))
+    v.store(large, 64, v.truncated_quotient(a & 4095, (a >> 24) + 1))
+    return v.least(low), v.greatest(low)
+
+
+def test_operations_across_widths():
+    words = np.random.default_rng(4).integers(0, 1 << 32, 32, np.uint32)
+    small, large = np.zeros((5, 32), np.uint8), np.zeros((3, 32), np.int32)
+    low, high = words.view(np.int16).reshape(32, 2).T
+    assert across_widths(words, small, large) == (low.min(), low.max())
+    np.testing.assert_array_equal(small[:4], words.view(np.uint8).reshape(32, 4).T)
+    np.testing.assert_array_equal(small[4], (1 << np.minimum(words & 15, 8)) - 1)
+    product = ((words & 65535) * (words >> 16) >> 16).astype(np.int16)
+    quotient = (words & 4095) // ((words >> 24) + 1)
+    np.testing.assert_array_equal(large, [product, -low * high + 5, quotient])
 
 
 @numba.njit
@@ -80,6 +105,7 @@ def test_the_same_without_avx2():
     script = (
         "from tests.kernel.test_lanes import *; test_operations_equal_numpy(np.int8); "
         "test_scale_rounds_down(); test_transpose_writes_its_block_and_nothing_else(); "
+        "test_operations_across_widths(); "
         "assert 'ymm' not in scaled.inspect_asm(scaled.signatures[0])"
     )
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}

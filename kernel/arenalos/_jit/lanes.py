@@ -1,7 +1,7 @@
 """32 integers at a time, for jitted code.
 
 `Lanes` is LLVM's portable vector type, so one source becomes AVX2, SSE2, NEON or plain code.
-Lanes are signed and wrap. `+ - & | ^ ~ > ==` work lane by lane, and a number on the right is
+Lanes are signed and wrap. `+ - * & | ^ ~ > ==` work lane by lane, and a number on the right is
 copied to all lanes. A comparison gives a mask: -1 where true and 0 where false.
 
 Loads and stores take an offset in items from the start of a C-ordered array of any shape, and
@@ -104,6 +104,7 @@ def _define(function: Any, emit: Callable[..., Any]) -> None:
 for _functions, _emit in {
     (operator.add, operator.iadd): ir.IRBuilder.add,
     (operator.sub, operator.isub): ir.IRBuilder.sub,
+    (operator.mul,): ir.IRBuilder.mul,
     (operator.and_, operator.iand): ir.IRBuilder.and_,
     (operator.or_, operator.ior): ir.IRBuilder.or_,
     (operator.xor,): ir.IRBuilder.xor,
@@ -198,6 +199,16 @@ def store(typer: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def like(typer: Any, example: Any, value: Any) -> Any:
+    """A number in every lane, as wide as those of `example`."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _splat(builder, values[1], values[0].type)
+
+    return example(example, types.int64), lower
+
+
+@_intrinsic
 def prefetch(typer: Any, array: Any, offset: Any) -> Any:
     """Start fetching an item that will soon be written."""
 
@@ -220,14 +231,29 @@ def splat(typer: Any, value: Any) -> Any:
     return _BYTES(types.int64), lower
 
 
+def _resized(bits: int) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _resize(builder, values[0], _vector(bits))
+
+    def typer(context: Any, lanes: Any) -> Any:
+        return _LanesType(bits)(lanes), lower
+
+    return _intrinsic(typer)
+
+
+narrow, to_16_bits, to_32_bits = map(_resized, (8, 16, 32))  # they cut, or extend the sign
+
+
 @_intrinsic
-def narrow(typer: Any, mask: Any) -> Any:
-    """A mask of any width as byte lanes."""
+def bytes_of(typer: Any, words: Any) -> Any:
+    """The four bytes of 32-bit lanes, lowest first."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _resize(builder, values[0], _vector(8))
+        flat = builder.bitcast(values[0], _vector(8, 4 * WIDTH))
+        parts = [_shuffle(builder, flat, flat, list(range(n, 4 * WIDTH, 4))) for n in range(4)]
+        return context.make_tuple(builder, signature.return_type, parts)
 
-    return _BYTES(mask), lower
+    return types.UniTuple(_BYTES, 4)(words), lower
 
 
 def _signs(builder: Any, lanes: Any) -> Any:
@@ -268,8 +294,43 @@ def lane_mask(typer: Any, bits: Any) -> Any:
     return _BYTES(types.int64), lower
 
 
+def _has_avx2(context: Any) -> bool:
+    return "+avx2" in context.codegen().magic_tuple()[2].split(",")
+
+
+@_intrinsic
+def ones_below(typer: Any, counts: Any) -> Any:
+    """Bytes with so many of their lowest bits set, from 0 to 8."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _vector(8)
+        if _has_avx2(context):  # it has no shift of bytes, but a look-up in 16 of them
+            table = ir.Constant(
+                vector, [(1 << n % 16) - 1 if n % 16 < 8 else -1 for n in range(WIDTH)]
+            )
+            kind = ir.FunctionType(vector, [vector] * 2)
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pshuf.b")
+            return builder.call(function, [table, values[0]])
+        one = ir.Constant(_vector(16), 1)
+        ones = builder.sub(builder.shl(one, builder.zext(values[0], _vector(16))), one)
+        return builder.trunc(ones, vector)
+
+    return _BYTES(counts), lower
+
+
+@_intrinsic
+def truncated_quotient(typer: Any, dividend: Any, divisor: Any) -> Any:
+    """Of 32-bit lanes, by way of 32-bit floats: so it is right to 1 part in 8 million."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        floats = [builder.sitofp(value, ir.VectorType(ir.FloatType(), WIDTH)) for value in values]
+        return builder.fptosi(builder.fdiv(*floats), _vector(32))
+
+    return dividend(dividend, divisor), lower
+
+
 def _multiply_high(context: Any, builder: Any, left: Any, right: Any) -> Any:
-    if "+avx2" in context.codegen().magic_tuple()[2].split(","):
+    if _has_avx2(context):
         # LLVM misses this instruction once it has moved the widening out of a loop.
         kind = ir.FunctionType(left.type, [left.type] * 2)
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmulhu.w")
@@ -279,25 +340,64 @@ def _multiply_high(context: Any, builder: Any, left: Any, right: Any) -> Any:
     return builder.trunc(builder.lshr(product, ir.Constant(longs, 16)), left.type)
 
 
+def _half(builder: Any, vector: Any, first: int) -> Any:
+    return _shuffle(builder, vector, vector, list(range(first, first + WIDTH // 2)))
+
+
 @_intrinsic
-def scale(typer: Any, amounts: Any, mask: Any, yes: Any, no: Any) -> Any:
-    """Unsigned bytes times a fraction, rounded down: `yes` / 65536 under `mask`, else `no`."""
+def multiply_high(typer: Any, left: Any, right: Any) -> Any:
+    """The high 16 bits of the product of unsigned 16-bit lanes."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        # The two bytes of each 16-bit word are multiplied where they lie, so nothing is repacked.
-        words = _vector(16, WIDTH // 2)
-        amount, chosen = (builder.bitcast(value, words) for value in values[:2])
-        fractions = [_splat(builder, value, words) for value in values[2:]]
-        parts = []
-        for byte in (0x00FF, -0x0100):
-            keep = ir.Constant(words, byte)
-            flag = builder.shl(chosen, ir.Constant(words, 8)) if byte > 0 else chosen
-            fraction = builder.select(_signs(builder, flag), *fractions)
-            high = _multiply_high(context, builder, builder.and_(amount, keep), fraction)
-            parts.append(high if byte > 0 else builder.and_(high, keep))
-        return builder.bitcast(builder.or_(*parts), _vector(8))
+        halves = [[_half(builder, value, n) for value in values] for n in (0, WIDTH // 2)]
+        found = [_multiply_high(context, builder, *half) for half in halves]
+        return _shuffle(builder, found[0], found[1], list(range(WIDTH)))
 
-    return _BYTES(amounts, mask, types.int64, types.int64), lower
+    return left(left, right), lower
+
+
+def _scale_bytes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    # The two bytes of each 16-bit word are multiplied where they lie, so nothing is repacked.
+    words = _vector(16, WIDTH // 2)
+    amount, chosen = (builder.bitcast(value, words) for value in values[:2])
+    fractions = [_splat(builder, value, words) for value in values[2:]]
+    parts = []
+    for byte in (0x00FF, -0x0100):
+        keep = ir.Constant(words, byte)
+        flag = builder.shl(chosen, ir.Constant(words, 8)) if byte > 0 else chosen
+        fraction = builder.select(_signs(builder, flag), *fractions)
+        high = _multiply_high(context, builder, builder.and_(amount, keep), fraction)
+        parts.append(high if byte > 0 else builder.and_(high, keep))
+    return builder.bitcast(builder.or_(*parts), _vector(8))
+
+
+def _scale_words(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    # Long multiplication by the fraction's two 16-bit digits: the high word of the low product,
+    # and the carry of adding it to the low word of the high one.
+    words, found = _vector(16, WIDTH // 2), []
+    for n in (0, WIDTH // 2):
+        amount, signs = _half(builder, values[0], n), _signs(builder, _half(builder, values[1], n))
+        low, high = (
+            builder.select(
+                signs, *(_splat(builder, builder.lshr(v, v.type(shift)), words) for v in values[2:])
+            )
+            for shift in (0, 16)
+        )
+        middle = builder.mul(amount, high)
+        total = builder.add(middle, _multiply_high(context, builder, amount, low))
+        carry = builder.sext(builder.icmp_unsigned("<", total, middle), words)
+        found.append(builder.sub(_multiply_high(context, builder, amount, high), carry))
+    return _shuffle(builder, found[0], found[1], list(range(WIDTH)))
+
+
+@_intrinsic
+def scale(typer: Any, amounts: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """Unsigned lanes times a fraction under 1, rounded down: `yes` under `mask`, else `no`.
+
+    A fraction has twice as many bits as a lane, which has 8 or 16.
+    """
+    lower = _scale_bytes if amounts.bits == 8 else _scale_words
+    return amounts(amounts, amounts, types.int64, types.int64), lower
 
 
 @_intrinsic

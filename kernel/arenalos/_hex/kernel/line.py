@@ -79,7 +79,7 @@ def heading(x: int, y: int, side: int) -> int:
     return 4 if y > 0 else 5
 
 
-class Gait(NamedTuple):
+class Stepper(NamedTuple):
     """The three directions that lead on along a line, and what each adds to the cross product.
 
     The next hex lies in the first of them that keeps the product from 0 to `width`.
@@ -95,7 +95,7 @@ class Gait(NamedTuple):
 
 
 @inline
-def gait_of(x: int, y: int, side: int) -> Gait:
+def stepper_of(x: int, y: int, side: int) -> Stepper:
     least, most = half_width(x, y, side)
     ahead = heading(x, y, side)
     short, middle = ahead + 1 if ahead < 5 else 0, ahead - 1 if ahead else 5
@@ -103,25 +103,25 @@ def gait_of(x: int, y: int, side: int) -> Gait:
         short, middle = middle, short
     short_cross = x * STEP_Y[short] - y * STEP_X[short]
     middle_cross = x * STEP_Y[middle] - y * STEP_X[middle]
-    return Gait(short, middle, ahead, short_cross, middle_cross, -least, most - least)
+    return Stepper(short, middle, ahead, short_cross, middle_cross, -least, most - least)
 
 
 @inline
-def stride(gait: Gait, cross: int) -> tuple[int, int]:
+def next_step(stepper: Stepper, cross: int) -> tuple[int, int]:
     """The direction of the next hex, and its cross product."""
-    short, middle = cross + gait.short_cross, cross + gait.middle_cross
-    if np.uint64(short) <= np.uint64(gait.width):
-        return gait.short, short
-    if np.uint64(middle) <= np.uint64(gait.width):
-        return gait.middle, middle
-    return gait.ahead, middle + gait.short_cross
+    short, middle = cross + stepper.short_cross, cross + stepper.middle_cross
+    if np.uint64(short) <= np.uint64(stepper.width):
+        return stepper.short, short
+    if np.uint64(middle) <= np.uint64(stepper.width):
+        return stepper.middle, middle
+    return stepper.ahead, middle + stepper.short_cross
 
 
 @noinline
 def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
     """List the hexes from the origin to (x, y), both included. Returns the index of the last."""
-    gait = gait_of(x, y, side)
-    cross = gait.start
+    stepper = stepper_of(x, y, side)
+    cross = stepper.start
     here_x = here_y = step = last = turn = reached = line[0, AT_RANGE] = 0
     while True:
         line[last, X], line[last, Y] = here_x, here_y
@@ -131,11 +131,11 @@ def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
         if here_x == x and here_y == y:
             line[reached + 2, AT_RANGE] = last
             return last - 1
-        turn, cross = stride(gait, cross)
+        turn, cross = next_step(stepper, cross)
         here_x += STEP_X[turn]
         here_y += STEP_Y[turn]
         step += step_toward(turn, pitch)
-        reached += turn != gait.short
+        reached += turn != stepper.short
 
 
 @inline

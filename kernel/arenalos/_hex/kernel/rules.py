@@ -3,11 +3,13 @@
 In lanes a true mask is -1, so adding masks counts downwards: those counts are negated.
 """
 
+import math
 from typing import NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Settings, Voxels
 from arenalos._hex.kernel.jit import inline
+from arenalos._hex.kernel.walls import TINY
 from arenalos._jit.lanes import Lanes, maximum, minimum
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
@@ -92,6 +94,16 @@ def partial_cover_lanes(offered: Lanes, state: Lanes, attacker_is_higher: Lanes)
     return sheltered | (offered & tall & ~attacker_is_higher)
 
 
+# ---- Walls under the sloping tests.
+
+
+@inline
+def wall_voxel(rules: Settings, start_eye: int, end_eye: int, t: float) -> int:
+    """The voxel in which the diagram or the ray meets a wall, `t` of the way along the line."""
+    height = start_eye + (end_eye - start_eye) * t
+    return math.ceil(height - TINY) if rules.test == a.DIAGRAM else math.floor(height + 0.5 + TINY)
+
+
 # ---- Dead zones. `lead` is the top's distance to the higher unit, less that to the lower.
 
 
@@ -103,9 +115,8 @@ def in_dead_zone(top: int, own_top: int, low: int, high: int, lead: int) -> bool
 
 @inline
 def in_dead_zone_lanes(top: Lanes, own_top: Lanes, eyes: Eyes, half_lead: Lanes) -> Lanes:
-    """`half_lead` is -lead / 2, rounded down. The differences fit, as `top` is cut to the eyes."""
+    """`half_lead` is -lead / 2, rounded down."""
     shades = (eyes.high > eyes.low) & (top > eyes.low) & ~(own_top > top)
-    top = minimum(top, eyes.high + 1)
     return shades & ((top - eyes.low) - (eyes.high - top) > half_lead)
 
 

@@ -8,7 +8,7 @@ TINY: the decisions are exact. A distance within 1e-9 of a wall touches it.
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import AT_RANGE, X, Y, hex_range
 
 TINY = 1e-7
+ROOT_3 = math.sqrt(3)
 MISSED, CROSSED, GRAZED, ALONG = range(4)
 
-SIGHT_X = np.array([0, -math.sqrt(3), math.sqrt(3), 0, 0])
+SIGHT_X = np.array([0, -ROOT_3, ROOT_3, 0, 0])
 SIGHT_Y = np.array([0.0, 0, 0, -1, 1])
 
 
@@ -42,14 +43,6 @@ def smaller(one: float, other: float) -> float:
 @inline
 def larger(one: float, other: float) -> float:
     return one if one > other else other
-
-
-@inline
-def lanes_within(first: float, final: float) -> int:
-    """A bit for each of the 32 lanes whose number is above `first` and at most `final`."""
-    before: Any = np.int32(smaller(larger(first + 1, 0.0), 32.0))
-    through: Any = np.int32(smaller(larger(final + 1, 0.0), 32.0))
-    return ((1 << through) - 1) & ~((1 << before) - 1)
 
 
 @inline
@@ -113,28 +106,42 @@ def _nearest_hexes(line: Ints, last: int, ray: Ray, t: float) -> tuple[int, int]
 
 
 @inline
-def slots(line: Ints, last: int, ray: Ray, how: int, start: float, end: float) -> tuple[int, int]:
-    """The first and last slot of the walk in which a wall acts.
+def nudge(start: float, end: float) -> float:
+    """How far inside a meeting to look for its first and last hex: one only touched is not."""
+    return smaller(1e-6, (end - start) / 4)
+
+
+@inline
+def slots_of(how: int, first: int, final: int) -> tuple[int, int]:
+    """The first and last slot of the walk in which a wall acts, from the hexes nearest to it.
 
     Slot 2n is the way into hex n, and slot 2n + 1 lies between two rises inside it.
     """
+    between = (how != ALONG) & (first < final)
+    inside = (how == CROSSED) & ~between
+    return 2 * first + 2 * between + inside, 2 * final + 2 - 2 * between - inside
+
+
+@inline
+def slots(line: Ints, last: int, ray: Ray, how: int, start: float, end: float) -> tuple[int, int]:
+    """`slots_of` a meeting with a drawn line."""
+    first, final = _nearest_hexes(line, last, ray, start + nudge(start, end))
     if how == ALONG:
-        nudge = smaller(1e-6, (end - start) / 4)
-        first = _nearest_hexes(line, last, ray, start + nudge)[0]
-        return 2 * first, 2 * _nearest_hexes(line, last, ray, end - nudge)[1] + 2
-    first, final = _nearest_hexes(line, last, ray, start)
-    if first < final:
-        return 2 * first + 2, 2 * final
-    if how == CROSSED:
-        return 2 * first + 1, 2 * first + 1
-    return 2 * first, 2 * first + 2
+        final = _nearest_hexes(line, last, ray, end - nudge(start, end))[1]
+    return slots_of(how, first, final)
+
+
+@inline
+def past_border(x: float, y: float) -> float:
+    """For a point so far from a hex's centre: 0 on the border, and less than that inside."""
+    return larger(2 * abs(y), abs(x) + abs(y)) - 4
 
 
 @inline
 def on_border(line: Ints, n: int, ray: Ray, t: float) -> bool:
     """Whether the ray is on the border of hex `n` at `t`."""
-    x, y = abs(ray.x + t * ray.dx - line[n, X]), abs(ray.y + t * ray.dy - line[n, Y])
-    return abs(larger(2 * y, x + y) - 4) <= TINY
+    x, y = ray.x + t * ray.dx - line[n, X], ray.y + t * ray.dy - line[n, Y]
+    return abs(past_border(x, y)) <= TINY
 
 
 @inline

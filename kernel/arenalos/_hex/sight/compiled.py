@@ -32,6 +32,7 @@ class Units(NamedTuple):
     table: Ints
     lowest_eye: int
     highest_eye: int
+    states: int  # every flag that any of them has
 
 
 class Compiled:
@@ -94,7 +95,7 @@ class Compiled:
         lowest, highest, states = place_units(self.voxels, self.settings, positions, body, table)
         if self._unnumbered and states & a.INSIDE:
             self._number_buildings()
-        return Units(table, lowest, highest)
+        return Units(table, lowest, highest, states)
 
     def _number_buildings(self) -> None:
         """Only units inside need the numbers, and SciPy is slow to import."""

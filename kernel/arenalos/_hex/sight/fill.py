@@ -1,126 +1,79 @@
-"""Choosing the kernel for a matrix, and having the tracer resolve the cells that it leaves."""
+"""Filling a matrix. Each kernel answers what it can, and leaves the rest to the next.
 
-from __future__ import annotations
+The sweep takes the lines that meet nothing but the ground and what rests on it, the storey kernel
+those among floors and walls, and the tracer whatever is left.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Cells, Ints
 from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
-from arenalos._hex.kernel.glance import View, glance
-from arenalos._hex.kernel.planes import EYE_SPAN
-from arenalos._hex.sight import sweeps
+from arenalos._hex.kernel.window import mark_one_hex
 from arenalos._hex.sight.job import Job
+from arenalos._hex.sight.storeys import Storeys
+from arenalos._hex.sight.sweeps import run_sweep
 
-_FEW = 6  # rows or columns, too few to fill a vector
-_MOST_SUMS = 1 << 22
+_FEW = 3  # rows or columns: so few pairs share an offset that planning it costs more than tracing
+_BUILT_UP = 0.2  # with this share of hexes under structure, the sweep would answer too few lines
 _CELLS_A_BLOCK = 100_000
-_NO_PATCHES = np.empty((0, 4), np.int32)
+_CLEARED_A_BLOCK = 4 << 20
 
 
 def fill(job: Job) -> None:
-    voxels = job.compiled.voxels
-    beyond_sweeps = len(voxels.floors) or (len(voxels.walls) and job.compiled.settings.one_cut)
-    if 16 * job.cells.size < len(voxels.hexes) or not _fits_bytes(job) or beyond_sweeps:
+    """Write every cell."""
+    if is_for_the_tracer(job):
         job.cells[...] = a.UNRESOLVED
-        _resolve(job, _by_rows(job), dense=True)
-    else:
-        _resolve(job, _fill_quickly(job))
-
-
-def _fill_quickly(job: Job) -> Ints:
-    """Run the best of the fast kernels. Returns the patches that hold its unresolved cells."""
-    settings, voxels = job.compiled.settings, job.compiled.voxels
-    plain = (
-        settings.test == a.ADJACENT and not settings.dead_zones and settings.blocking_points <= 3
-    )
+        _resolve(job, np.arange(len(job.cells)), dense=True)
+        return
+    _clear(job)
+    storeys, unresolved = Storeys(job), np.zeros(len(job.cells), np.uint8)
     if (
-        plain
-        and not settings.solid_floors
-        and _storeyed(job)
-        and len(bands := sweeps.storey_bands(job)) <= 64
+        storeys.share > _BUILT_UP
+        and not job.states & a.UNUSUAL
+        and not job.compiled.settings.dead_zones
     ):
-        return _patches(job, sweeps.by_storeys(job, bands))
-    if plain and min(job.cells.shape) <= _FEW and job.eye_span * len(voxels.hexes) < _MOST_SUMS:
-        return _by_rows(job) if _by_prefix_sums(job) else _NO_PATCHES
-    return _patches(job, sweeps.by_heights(job))
+        storeys.run(True, unresolved, job.progress_within(0, 90))
+    elif run_sweep(job, job.progress_within(0, 50 if storeys.share else 90)):
+        if storeys.share:
+            storeys.run(False, unresolved, job.progress_within(50, 90))
+        else:
+            unresolved[:] = 1
+    mark_one_hex(job.attackers, job.targets, job.cells, unresolved)
+    _resolve(job, unresolved.nonzero()[0], dense=False)
 
 
-def _fits_bytes(job: Job) -> bool:
-    """Whether the eyes fit a byte, and a slope's 16-bit fractions are exact."""
-    if job.compiled.settings.test == a.ADJACENT and not job.compiled.settings.dead_zones:
-        return job.eye_span <= EYE_SPAN
-    columns, rows = job.compiled.size
-    longest = max(columns, rows + columns // 2 + 1)
-    if job.compiled.settings.dead_zones and longest > 254:
-        return False
-    return job.eye_span <= 126 and 4 * job.eye_span * longest < 1 << 16
+def is_for_the_tracer(job: Job) -> bool:
+    """Whether there are too few pairs to pay for setting up the vector kernels."""
+    return min(job.cells.shape) <= _FEW or job.cells.size < 256
 
 
-def _storeyed(job: Job) -> bool:
-    """Whether the height planes would leave too many pairs unresolved."""
-    voxels = job.compiled.voxels
-    return len(voxels.walls) > 0 or 50 * len(voxels.floors) > len(voxels.hexes)
+def _clear(job: Job) -> None:
+    flat = job.cells.reshape(-1)
+    starts = range(0, len(flat), _CLEARED_A_BLOCK)
+    run_blocks(lambda start: flat[start : start + _CLEARED_A_BLOCK].fill(0), starts, job.threads)
 
 
-def _by_prefix_sums(job: Job) -> bool:
-    heights, settings = sweeps.height_planes(job), job.compiled.settings
-    attacks, size = len(job.attackers) <= _FEW, len(job.compiled.voxels.hexes)
-    shape = job.cells.shape if attacks else job.cells.shape[::-1]  # [origin, other]
-    view = View(
-        attacks,
-        job.lowest_eye,
-        job.lowest_eye - job.datum,
-        codes=np.empty((job.eye_span + 1, size), np.uint8),
-        sums=np.empty(size, np.int64),
-        first=np.empty((shape[0], job.eye_span + 1), np.int32),
-        following=np.empty(shape, np.int32),
-    )
-    if attacks:
-        return glance(heights, settings, view, job.attackers, job.targets, job.cells)
-    transposed = np.empty(shape, np.uint8)
-    unresolved = glance(heights, settings, view, job.targets, job.attackers, transposed)
-    job.cells[...] = transposed.T
-    return unresolved
-
-
-def _by_rows(job: Job) -> Ints:
-    rows, columns = job.cells.shape
-    step = max(1, _CELLS_A_BLOCK // columns)
-    # A mirror image is resolved with its pair, so the upper triangle is enough.
-    patches = [(n, min(n + step, rows), n * job.mirrored, columns) for n in range(0, rows, step)]
-    return np.array(patches, np.int32)
-
-
-def _patches(job: Job, flagged: Cells) -> Ints:
-    """The rectangles of the matrix that hold the flagged pairs of map columns."""
-    if not np.count_nonzero(flagged):
-        return _NO_PATCHES
-    near, far = flagged.nonzero()
-    edges = np.arange(len(flagged) + 1)
-    rows = job.attackers[:, a.COLUMN].searchsorted(edges)
-    columns = job.targets[:, a.COLUMN].searchsorted(edges)
-    patches = np.empty((len(near), 4), np.int32)
-    patches.T[:] = rows[near], rows[near + 1], columns[far], columns[far + 1]
-    return patches
-
-
-def _resolve(job: Job, patches: Ints, dense: bool = False) -> None:
-    progress = job.progress_within(0 if dense else 90, 100)
-    if not len(patches):
+def _resolve(job: Job, rows: NDArray[np.intp], dense: bool) -> None:
+    """Trace the unresolved cells of these rows, which are all their cells if it is `dense`."""
+    progress, compiled = job.progress_within(0 if dense else 90, 100), job.compiled
+    if not len(rows):
         if progress is not None:
             progress(1, 1)
         return
-    work = int((patches[:, 1] - patches[:, 0]).astype(np.int64) @ (patches[:, 3] - patches[:, 2]))
-    count = min(len(patches), work // _CELLS_A_BLOCK + 1)
-    voxels, settings = job.compiled.voxels, job.compiled.settings
+    # A mirror image is resolved with its pair, so the upper triangle is enough.
+    patches = np.empty((len(rows), 4), np.int32)
+    patches[:, 0], patches[:, 1] = rows, rows + 1
+    patches[:, 2], patches[:, 3] = rows if job.mirrored else 0, len(job.targets)
+    work = len(rows) * len(job.targets)
+    count = min(len(rows), work // (_CELLS_A_BLOCK * (1 if dense else 10)) + 1)
 
     def resolve_block(n: int) -> None:
-        block = patches[len(patches) * n // count : len(patches) * (n + 1) // count]
-        scratch = new_scratch(job.compiled.size, len(voxels.walls), job.eye_span)
+        block = patches[len(rows) * n // count : len(rows) * (n + 1) // count]
+        scratch = new_scratch(compiled.size, len(compiled.voxels.walls), job.eye_span)
         units = job.attackers, job.targets
-        resolve(voxels, settings, *units, block, job.mirrored, scratch, job.cells)
+        resolve(compiled.voxels, compiled.settings, *units, block, job.mirrored, scratch, job.cells)
 
     run_blocks(resolve_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)

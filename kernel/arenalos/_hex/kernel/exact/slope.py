@@ -1,7 +1,5 @@
 """The sloping tests, which take the place of the walk: the diagram and the geometric ray."""
 
-import math
-
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact import events
@@ -9,6 +7,7 @@ from arenalos._hex.kernel.exact import pair as p
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Scratch, address_at, points_at
 from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import entry, ranges
+from arenalos._hex.kernel.rules import wall_voxel
 from arenalos._hex.kernel.walls import TINY
 
 
@@ -32,12 +31,6 @@ def lowest_voxel(rules: Settings, pair: Pair, scratch: Scratch, last: int, n: in
 
 
 @inline
-def _wall_voxel(rules: Settings, pair: Pair, t: float) -> int:
-    height = pair.low + (pair.high - pair.low) * t
-    return math.ceil(height - TINY) if rules.test == a.DIAGRAM else math.floor(height + 0.5 + TINY)
-
-
-@inline
 def _wall_met(
     voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, met: int, n: int
 ) -> int:
@@ -45,10 +38,10 @@ def _wall_met(
     for row in range(met):
         wall = int(scratch.met[row, p.WALL])
         if wall >= 0 and int(scratch.met[row, p.FIRST_SLOT]) >> 1 == n:
-            voxel = _wall_voxel(rules, pair, scratch.met[row, p.FROM_T])
+            voxel = wall_voxel(rules, pair.low, pair.high, scratch.met[row, p.FROM_T])
             if not a.wall_flags(voxels, wall, voxel) & a.FILLED:
                 voxel = a.next_wall_change(voxels, wall, voxel)
-            if voxel <= _wall_voxel(rules, pair, scratch.met[row, p.TO_T]):
+            if voxel <= wall_voxel(rules, pair.low, pair.high, scratch.met[row, p.TO_T]):
                 return voxel
     return a.ENDLESS
 

@@ -10,7 +10,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Version
 from arenalos._hex.kernel.jit import inline
-from arenalos._hex.kernel.line import gait_of, is_divided, step_toward, stride
+from arenalos._hex.kernel.line import is_divided, next_step, step_toward, stepper_of
 from arenalos._hex.kernel.rules import NO_COVER, hex_cover, hindrance_of
 
 NEEDS_WALK = -1  # as a hindrance
@@ -44,8 +44,8 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
     hexes, far = voxels.hexes, pair.far_address
     if max(hexes[pair.address, a.TALLEST], hexes[far, a.TALLEST]) == a.ENDLESS:
         return Version(NEEDS_WALK, NO_COVER, NO_COVER)
-    stepper = gait_of(pair.dx, pair.dy, side)
-    direction, cross = stride(stepper, stepper.start)
+    stepper = stepper_of(pair.dx, pair.dy, side)
+    direction, cross = next_step(stepper, stepper.start)
     step = step_toward(direction, voxels.pitch)
     first = near = pair.address + step
     if first == far:
@@ -67,7 +67,7 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
             counts = _count(voxels, rules, counts, mirror, voxel)
             if not 0 <= counts.hindrance < BLOCKED:
                 return Version(counts.hindrance, NO_COVER, NO_COVER)
-        direction, cross = stride(stepper, cross)
+        direction, cross = next_step(stepper, cross)
         step = step_toward(direction, voxels.pitch)
         if near + step == mirror:
             break

@@ -1,0 +1,204 @@
+"""The diagram and the geometric ray for 32 lines. Here every level is a band."""
+
+from typing import NamedTuple
+
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import Settings
+from arenalos._hex.kernel.jit import inline, noinline
+from arenalos._hex.kernel.rules import wall_voxel
+from arenalos._hex.kernel.storeys import batch as b
+from arenalos._hex.kernel.storeys.bands import Bands
+from arenalos._hex.kernel.storeys.batch import (
+    Batch,
+    Shape,
+    hex_plane,
+    hex_start,
+    line_row,
+    unit_row,
+)
+from arenalos._hex.kernel.storeys.panels import Walls
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    add_saturating,
+    greatest,
+    lane_bits,
+    least,
+    load,
+    maximum,
+    minimum,
+    multiply_high,
+    narrow,
+    ones_below,
+    splat,
+    store,
+    to_16_bits,
+    to_32_bits,
+    truncated_quotient,
+    where,
+)
+
+
+class Found(NamedTuple):
+    """What 32 sloping lines meet. Counts are negated."""
+
+    live: Lanes
+    unsure: Lanes  # for the tracer
+    points: Lanes
+    industry: Lanes
+    fields: Lanes
+
+
+@inline
+def _range(across: Lanes, down: Lanes) -> Lanes:
+    across, down = maximum(across, -across), maximum(down, -down)
+    return across + (maximum(down - across, 0) >> 1)
+
+
+@noinline
+def fill_fractions(rules: Settings, batch: Batch, shape: Shape) -> None:
+    """Under `geometric`, where each hex begins, as `line.entry` has it. Else by its two ranges."""
+    across, down = line_row(batch, b.ACROSS), line_row(batch, b.DOWN)
+    before_x = before_y = across & 0
+    for n in range(1, shape.longest + 1):
+        x, y = load(batch.steps, 2 * n * WIDTH), load(batch.steps, (2 * n + 1) * WIDTH)
+        if rules.test == a.GEOMETRIC:
+            step_x, step_y = (x - before_x) * 3, y - before_y
+            part = step_x * (x + before_x) + step_y * (y + before_y)
+            whole = (step_x * across + step_y * down) * 2
+        else:
+            part = _range(x, y)
+            whole = part + _range(across - x, down - y)
+        fraction = truncated_quotient(to_32_bits(part) << 16, to_32_bits(maximum(whole, 1)))
+        store(batch.fractions, n * WIDTH, to_16_bits(fraction))
+        before_x, before_y = x, y
+
+
+@inline
+def _shares(batch: Batch, n: int, falling: Lanes, amount: Lanes) -> tuple[Lanes, Lanes]:
+    """The whole part of `amount` that lies before hex `n`, from the lower eye, and that after it.
+
+    A fraction is rounded up by up to 2, which its division cannot undo and no product shows.
+    """
+    fraction = load(batch.fractions, n * WIDTH)
+    from_source, to_target = fraction + 2, -fraction + 1
+    before = multiply_high(amount, where(falling, to_target, from_source))
+    return narrow(before), narrow(multiply_high(amount, where(falling, from_source, to_target)))
+
+
+@inline
+def _under(level: Lanes, chunk: int) -> Lanes:
+    return ones_below(minimum(maximum(level - 8 * chunk, 0), 8))
+
+
+@inline
+def _any(bits: Lanes) -> Lanes:
+    return ~(bits == 0)
+
+
+@inline
+def _follow(
+    bands: Bands,
+    rules: Settings,
+    test: int,
+    batch: Batch,
+    shape: Shape,
+    layers: tuple[int, int],
+    live: Lanes,
+) -> Found:
+    wide = unit_row(batch, b.SOURCE, layers[0], b.EYE), unit_row(batch, b.TARGET, layers[1], b.EYE)
+    near, far, falling, last = (
+        narrow(wide[0]),
+        narrow(wide[1]),
+        wide[0] > wide[1],
+        line_row(batch, b.LAST),
+    )
+    low, high, climb = (
+        minimum(near, far),
+        maximum(near, far),
+        maximum(wide[0] - wide[1], wide[1] - wide[0]),
+    )
+    first_chunk, final_chunk = least(where(live, low, 127)) >> 3, greatest(live & high) >> 3
+    feet = (
+        unit_row(batch, b.SOURCE, layers[0], b.FEET_BAND),
+        unit_row(batch, b.TARGET, layers[1], b.FEET_BAND),
+    )
+    own = (
+        unit_row(batch, b.SOURCE, layers[0], b.FOOTING),
+        unit_row(batch, b.TARGET, layers[1], b.FOOTING),
+    )
+    upper_feet, footing = narrow(maximum(feet[0], feet[1])), narrow(where(falling, own[0], own[1]))
+    level = not lane_bits(live & (high > low))
+    total = industry = fields = unsure = splat(0)
+    down, up = near, near + 1  # the ray's height, rounded: it starts half a level up
+    for n in range(shape.longest + 1):
+        lowest = highest = reach_from = low
+        reach_to = low - 1
+        if test == a.GEOMETRIC and not level:
+            before, after = _shares(batch, n + 1, falling, climb + climb)
+            ends, was_down, was_up = narrow(last > n), down, up
+            down = where(ends, low + ((before + 1) >> 1), far)
+            up = where(ends, high - ((after + 1) >> 1), far) + 1
+            lowest, reach_to = minimum(was_down, down), maximum(was_down, down)
+            highest, reach_from = maximum(lowest, maximum(was_up, up) - 1), minimum(was_up, up)
+            live &= ~(narrow((last & ~falling) == n) & (footing > lowest))
+        elif not level:
+            lowest = highest = high - _shares(batch, n, falling, climb)[1]
+        points, chunk = splat(0), first_chunk
+        while chunk <= final_chunk:
+            start, below = hex_start(batch, chunk, n), _under(lowest, chunk)
+            passed, here, plane = _under(highest + 1, chunk) & ~below, splat(0), 1
+            while plane < bands.closed:
+                here, plane = (
+                    here + _any(hex_plane(batch, start, b.POINTS + plane) & passed),
+                    plane + 1,
+                )
+            blocked = hex_plane(batch, start, b.POINTS + bands.closed) & passed
+            opens = hex_plane(batch, start, b.RISE_OUT), hex_plane(batch, start, b.RISE_OUT + 1)
+            if rules.solid_floors and n:
+                floors = ~(opens[0] & opens[1]) & narrow(last > n)
+                blocked |= floors & _under(upper_feet, chunk) & ~below
+            if test == a.GEOMETRIC and not level:
+                reached = _under(reach_to, chunk) & ~_under(reach_from - 1, chunk)
+                blocked |= reached & ~(opens[0] | opens[1])
+                unsure |= reached & (opens[0] ^ opens[1])  # it matters in which half it gets there
+            if bands.counted:
+                bit, counted = _under(lowest + 1, chunk) & ~below, b.POINTS + bands.closed
+                industry = add_saturating(
+                    industry, _any(hex_plane(batch, start, counted + 1) & bit)
+                )
+                fields = add_saturating(fields, _any(hex_plane(batch, start, counted + 2) & bit))
+            live, points, chunk = live & (blocked == 0), minimum(points, here), chunk + 1
+        total = add_saturating(total, points)
+        if not lane_bits(live):
+            break
+    return Found(live, live & _any(unsure), total, industry, fields)
+
+
+@noinline
+def slope(
+    bands: Bands, rules: Settings, batch: Batch, shape: Shape, layers: tuple[int, int], live: Lanes
+) -> Found:
+    """What the hexes do to the lines between a layer of the source and one of the targets."""
+    if rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
+        return _follow(bands, rules, a.DIAGRAM, batch, shape, layers, live)
+    return _follow(bands, rules, a.GEOMETRIC, batch, shape, layers, live)
+
+
+@noinline
+def walled(walls: Walls, rules: Settings, batch: Batch, layers: tuple[int, int]) -> int:
+    """The lanes whose line meets a wall in a voxel that it fills."""
+    lanes, near = 0, batch.units[b.SOURCE, layers[0], b.EYE, 0]
+    for n in range(1, batch.met[0, b.LANE] + 1):
+        lane, wall = batch.met[n, b.LANE], batch.met[n, b.WALL]
+        far = batch.units[b.TARGET, layers[1], b.EYE, lane]
+        one = other = wall_voxel(rules, near, far, batch.places[n, 0])
+        if batch.places[n, 0] != batch.places[n, 1]:
+            other = wall_voxel(rules, near, far, batch.places[n, 1])
+        voxel, final = min(one, other), max(one, other)
+        while True:
+            lanes |= (walls.fills[wall, voxel >> 3] >> (voxel & 7) & 1) << lane
+            if voxel == final:
+                break
+            voxel += 1
+    return lanes

@@ -1,0 +1,213 @@
+"""The two-segment walk for 32 lines. The numbers are those of its steps in docs/hex-sight.md.
+
+A lane holds the bands that its line can be in, as bits: one byte for the routes with no point, one
+for those with at most one, and so on. A line never descends, so one walk from a unit answers for
+every higher eye at the other end.
+
+Steps 2 and 3 are partly in `lines.py`, which leaves no band open where a line may not rise.
+"""
+
+from typing import NamedTuple
+
+from arenalos._hex.kernel.arrays import Settings
+from arenalos._hex.kernel.jit import inline, noinline
+from arenalos._hex.kernel.rules import most_points
+from arenalos._hex.kernel.storeys import batch as b
+from arenalos._hex.kernel.storeys.bands import Bands
+from arenalos._hex.kernel.storeys.batch import (
+    Batch,
+    Shape,
+    band_bit,
+    bands_under,
+    hex_plane,
+    hex_start,
+    line_row,
+    slot_start,
+)
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    add_saturating,
+    greatest,
+    like,
+    load,
+    narrow,
+    splat,
+    store,
+    where,
+)
+
+FEW = 3  # counts of points that fit in registers
+
+
+class Walker(NamedTuple):
+    back: int  # 1 if the lower unit is the target
+    solid: int  # 1 to read the slots that `raise_floors` filled
+    counts: int  # of points that a route can have and still arrive
+
+
+@inline
+def _rise(reach: Lanes, open_: Lanes, seeds: Lanes) -> Lanes:
+    """3. It may rise through open air, but not through a floor.
+
+    Adding a set bit to a run of open bits carries through the run, and flips just the bands that
+    the line can rise to. Only `seeds`, which are among the open bands, start a rise.
+    """
+    return reach | (((reach & seeds) + open_) ^ open_)
+
+
+@inline
+def _walls(batch: Batch, start: int, slot: int) -> Lanes:
+    """4. It cannot pass a wall at a level that the wall fills."""
+    return load(batch.slots, start + slot * WIDTH)
+
+
+@inline
+def _walk_few(
+    batch: Batch, shape: Shape, walker: Walker, points: bool, eye: Lanes, seeds: Lanes
+) -> None:
+    """The usual walk: one chunk, and routes of up to two points."""
+    chunk, back = shape.first_chunk, walker.back
+    slots, none, one, two = slot_start(batch, walker.solid, chunk), eye, eye, eye
+    n, end = (shape.longest, -1) if back else (0, shape.longest + 1)
+    while n != end:
+        start, walled = hex_start(batch, chunk, n), _walls(batch, slots, 2 * (n + back))
+        # 4. It cannot enter a solid voxel, and 5. it collects the points of the one it enters.
+        light, heavy = hex_plane(batch, start, b.POINTS + 1), hex_plane(batch, start, b.POINTS + 2)
+        if points:
+            closed = hex_plane(batch, start, b.POINTS + 3)
+            two = ((two & ~light) | (one & ~heavy) | (none & ~closed)) & ~walled
+            one = ((one & ~light) | (none & ~heavy)) & ~walled
+        none &= ~(light | walled)
+        open_ = hex_plane(batch, start, 2 * back)
+        none, one = _rise(none, open_, open_ & seeds), _rise(one, open_, open_ & seeds)
+        two = _rise(two, open_, open_ & seeds)
+        if batch.flags[b.TWO_RISES, n]:
+            clear, open_ = ~_walls(batch, slots, 2 * n + 1), hex_plane(batch, start, 2 * back + 1)
+            none = _rise(none & clear, open_, open_ & seeds)
+            one = _rise(one & clear, open_, open_ & seeds)
+            two = _rise(two & clear, open_, open_ & seeds)
+        n += 1 - 2 * back
+    clear, place = ~_walls(batch, slots, 0 if back else 2 * end), chunk * batch.reached.shape[1]
+    store(batch.reached, place * WIDTH, none & clear)
+    if points:
+        store(batch.reached, (place + 1) * WIDTH, one & clear)
+        store(batch.reached, (place + 2) * WIDTH, two & clear)
+
+
+@inline
+def _walk_chunk(
+    bands: Bands, batch: Batch, shape: Shape, walker: Walker, chunk: int, eye: Lanes, seeds: Lanes
+) -> None:
+    """The same steps for any count of points. A rise out of the chunk is carried to the next."""
+    back, counts, reached = walker.back, walker.counts, batch.reached
+    slots, own = slot_start(batch, walker.solid, chunk), chunk * reached.shape[1] * WIDTH
+    carried = splat(chunk > shape.first_chunk)
+    for count in range(counts):
+        store(reached, own + count * WIDTH, eye)
+    for step in range(shape.longest + 1):
+        n = shape.longest - step if back else step
+        start = hex_start(batch, chunk, n)
+        for leg in range(1 + (batch.flags[b.TWO_RISES, n] != 0)):
+            clear = ~_walls(batch, slots, 2 * n + 1 if leg else 2 * (n + back))
+            open_, count = hex_plane(batch, start, 2 * back + leg), counts - 1
+            while count >= 0:  # downwards, as each is made from those under it
+                reach, added = load(reached, own + count * WIDTH), 1
+                if not leg:
+                    reach &= ~hex_plane(batch, start, b.POINTS + 1)
+                    while added <= min(count, bands.closed - 1):
+                        fewer = load(reached, own + (count - added) * WIDTH)
+                        reach |= fewer & ~hex_plane(batch, start, b.POINTS + added + 1)
+                        added += 1
+                place = ((2 * n + leg) * reached.shape[1] + count) * WIDTH
+                reach, entering = reach & clear, load(batch.carries, place) & carried
+                risen = _rise((reach & seeds) | entering, open_, open_)
+                store(batch.carries, place, where(risen & open_, 1, splat(0)))
+                store(reached, own + count * WIDTH, reach | risen)
+                count -= 1
+    clear = ~_walls(batch, slots, 0 if back else 2 * shape.longest + 2)
+    for count in range(counts):
+        store(reached, own + count * WIDTH, load(reached, own + count * WIDTH) & clear)
+
+
+@noinline
+def walk(
+    bands: Bands, rules: Settings, batch: Batch, shape: Shape, walker: Walker, band: Lanes
+) -> None:
+    """Fill `reached`, for lines that 1. start in the lower eye's `band`."""
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        eye = band_bit(band, chunk)
+        seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may
+        if shape.end_chunk - shape.first_chunk > 1 or walker.counts > FEW:
+            _walk_chunk(bands, batch, shape, walker, chunk, eye, seeds)
+        elif walker.counts > 1:
+            _walk_few(batch, shape, walker, True, eye, seeds)
+        else:
+            _walk_few(batch, shape, walker, False, eye, seeds)
+
+
+@inline
+def arrival(batch: Batch, shape: Shape, counts: int, band: Lanes) -> tuple[Lanes, Lanes]:
+    """6. The negated fewest points of a route to the higher eye's `band`, and where one arrives."""
+    routes = splat(0)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        bit, count = band_bit(band, chunk), 0
+        while count < counts:
+            reach = load(batch.reached, (chunk * batch.reached.shape[1] + count) * WIDTH)
+            routes, count = routes - ~((reach & bit) == 0), count + 1
+    return routes - counts, routes > 0
+
+
+@noinline
+def counts_needed(bands: Bands, rules: Settings, batch: Batch, shape: Shape) -> int:
+    """How many counts of points to follow: one more than the most that a route can arrive with."""
+    total = splat(0)
+    for n in range(1, shape.longest):
+        for plane in range(b.POINTS + 1, b.POINTS + bands.closed):
+            found = splat(0)
+            for chunk in range(shape.first_chunk, shape.end_chunk):
+                start = hex_start(batch, chunk, n)
+                closed = hex_plane(batch, start, b.POINTS + bands.closed)
+                found |= hex_plane(batch, start, plane) & ~closed
+            total = add_saturating(total, (found == 0) + 1)
+    return 1 + min(greatest(total), most_points(rules))
+
+
+@noinline
+def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> None:
+    """For `solid-floors`: the walls, and all under a floor that is not over the upper unit."""
+    last = line_row(batch, b.LAST)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        for slot in range(2 * shape.longest + 3):
+            walls = _walls(batch, slot_start(batch, 0, chunk), slot)
+            store(batch.slots, slot_start(batch, 1, chunk) + slot * WIDTH, walls)
+    for n in range(1, shape.longest):
+        between, from_above = narrow(last > n), splat(0)
+        for chunk in range(shape.end_chunk - 1, shape.first_chunk - 1, -1):
+            start = hex_start(batch, chunk, n)
+            open_ = hex_plane(batch, start, b.RISE_OUT) & hex_plane(batch, start, b.RISE_OUT + 1)
+            solid = from_above | (~open_ & bands_under(upper_feet, chunk) & between)
+            solid |= solid >> 1
+            solid |= solid >> 2
+            solid |= solid >> 4
+            place = slot_start(batch, 1, chunk) + 2 * (n + back) * WIDTH
+            store(batch.slots, place, load(batch.slots, place) | solid)
+            from_above = ~(solid == 0)
+
+
+@noinline
+def count_industry_and_fields(
+    bands: Bands, batch: Batch, shape: Shape, back: int, low: Lanes, high: Lanes
+) -> tuple[Lanes, Lanes]:
+    """5. As in the standard rule: above the lower eye next to that unit, and else above both."""
+    industry = fields = splat(0)
+    beside = line_row(batch, b.LAST) - 1 if back else like(low, 1)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        bits = band_bit(low, chunk), band_bit(high, chunk)
+        for n in range(1, shape.longest):
+            start, bit = hex_start(batch, chunk, n), where(beside == n, bits[0], bits[1])
+            found = hex_plane(batch, start, b.POINTS + bands.closed + 1) & bit
+            industry = add_saturating(industry, ~(found == 0))
+            found = hex_plane(batch, start, b.POINTS + bands.closed + 2) & bit
+            fields = add_saturating(fields, ~(found == 0))
+    return industry, fields

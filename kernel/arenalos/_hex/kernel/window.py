@@ -1,0 +1,78 @@
+"""What both vector kernels start from: the part of the map that holds a matrix's units."""
+
+from typing import NamedTuple
+
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import UNRESOLVED, Cells, Ints, Voxels, address_of
+from arenalos._hex.kernel.jit import inline, kernel
+from arenalos._hex.kernel.line import step_toward
+from arenalos._hex.kernel.rules import hex_cover
+from arenalos._matrix.cell import VISIBLE
+
+
+class Window(NamedTuple):
+    """A block of the map, with addresses of its own. Its first column is an even one."""
+
+    west: int
+    north: int
+    columns: int
+    rows: int
+    pitch: int
+    size: int  # of a plane: its addresses, and room for a vector that starts at any of them
+    datum: int  # the level that counts as 0
+    highest_eye: int
+    under_water: int  # whether beds stand in for the ground, and nothing else on it counts
+
+
+@inline
+def map_address(voxels: Voxels, window: Window, column: int, row: int) -> int:
+    """Where the whole map keeps a hex of the window. Lines also touch rows -1 and `rows`."""
+    return address_of(window.west + column, window.north + row, voxels.pitch)
+
+
+@inline
+def window_address(window: Window, units: Ints, n: int) -> int:
+    column, row = units[n, a.COLUMN] - window.west, units[n, a.ROW] - window.north
+    return address_of(column, row, window.pitch)
+
+
+@inline
+def ground_top(voxels: Voxels, window: Window, address: int) -> int:
+    return voxels.hexes[address, a.BED if window.under_water else a.GROUND]
+
+
+@inline
+def footing(voxels: Voxels, window: Window, units: Ints, n: int) -> int:
+    """The top of what is solid in a unit's own hex, as the geometric ray finds it."""
+    address = units[n, a.ADDRESS]
+    afloat = a.NOTHING if window.under_water else voxels.hexes[address, a.SURFACE]
+    return min(ground_top(voxels, window, address), max(units[n, a.FEET], afloat))
+
+
+@inline
+def cover_around(voxels: Voxels, window: Window, units: Ints, n: int, second: int) -> int:
+    """A bit for each direction in which the next hex offers cover, by its first or second half."""
+    offers = 0
+    for direction in range(6):
+        beside = units[n, a.ADDRESS] + step_toward(direction, voxels.pitch)
+        split = voxels.hexes[beside, a.SPLIT]
+        half, ground = 2 * split - 1 + second if split else 0, ground_top(voxels, window, beside)
+        offers |= (hex_cover(voxels, beside, half, ground, units[n, a.EYE]) > 0) << direction
+    return offers
+
+
+@kernel
+def mark_one_hex(attackers: Ints, targets: Ints, cells: Cells, unresolved: Cells) -> None:
+    """A position sees itself. Any other pair in one hex is for the tracer, and flags its row."""
+    first = 0
+    for row in range(len(attackers)):
+        address = attackers[row, a.ADDRESS]
+        while first < len(targets) and targets[first, a.ADDRESS] < address:
+            first += 1
+        column = first
+        while column < len(targets) and targets[column, a.ADDRESS] == address:
+            same = attackers[row, a.HALF] == targets[column, a.HALF]
+            same &= attackers[row, a.FEET] == targets[column, a.FEET]
+            cells[row, column] = VISIBLE if same else UNRESOLVED
+            unresolved[row] |= not same
+            column += 1
