@@ -10,6 +10,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arenalos._among import field_of_view, sight_among
     from arenalos._api import line_of_sight, los_matrix
     from arenalos._base.errors import ArenaError, ArenaWarning
     from arenalos._bulk.precompute import precompute
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from arenalos._matrix.layers import Pair, Row
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
+    from arenalos._matrix.sights import Sights
     from arenalos._matrix.store import load_matrix
     from arenalos._moves.rank import rank_moves
     from arenalos._rules.hexes import Rules, Unit
@@ -41,11 +43,13 @@ _HOMES = {
     "Row": "_matrix.layers",
     "Rules": "_rules.hexes",
     "Sight": "_matrix.sight",
+    "Sights": "_matrix.sights",
     "Table": "_table.model.table",
     "TableRules": "_rules.tables",
     "Unit": "_rules.hexes",
     "compare": "_compare.compare",
     "compile_kernels": "_compile",
+    "field_of_view": "_among",
     "from_arrays": "_hex.readers.arrays",
     "join": "_hex.readers.join",
     "line_of_sight": "_api",
@@ -54,6 +58,7 @@ _HOMES = {
     "los_matrix": "_api",
     "precompute": "_bulk.precompute",
     "rank_moves": "_moves.rank",
+    "sight_among": "_among",
     "smoke_from": "_hex.events.smoke",
     "study": "_compare.study",
 }
@@ -61,9 +66,9 @@ _MODULES = ("bulk", "events", "moves", "plot", "tabletop", "variants")
 
 __all__ = [
     "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",
-    "Table", "TableRules", "Unit", "compare", "compile_kernels", "from_arrays", "join",
-    "line_of_sight", "load", "load_matrix", "los_matrix", "precompute", "rank_moves", "smoke_from",
-    "study",
+    "Sights", "Table", "TableRules", "Unit", "compare", "compile_kernels", "field_of_view",
+    "from_arrays", "join", "line_of_sight", "load", "load_matrix", "los_matrix", "precompute",
+    "rank_moves", "sight_among", "smoke_from", "study",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

@@ -56,3 +56,16 @@ def test_the_key_follows_the_kernel_folders_that_are_imported(tmp_path, monkeypa
     before = digest_with("middle", "from arenalos.bottom.kernel import code")
     assert digest_with("unrelated", "x = 1") == before
     assert digest_with("bottom", "x = 1") != before
+
+
+@pytest.mark.parametrize("line", ["kernel.exact.walk import f", "kernel.exact import walk"])
+def test_the_key_follows_folders_inside_a_kernel(tmp_path, monkeypatch, line):
+    monkeypatch.setattr(decorators, "_PACKAGE", tmp_path)
+    for name in ("live", "exact"):
+        (tmp_path / "kernel" / name).mkdir(parents=True)
+    (tmp_path / "kernel" / "live" / "code.py").write_text(f"from arenalos.{line}")
+    digests = set()
+    for source in ("x = 1", "x = 2"):
+        (tmp_path / "kernel" / "exact" / "walk.py").write_text(source)
+        digests.add(decorators._digest.__wrapped__(tmp_path / "kernel" / "live"))
+    assert len(digests) == 2

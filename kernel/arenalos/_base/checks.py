@@ -1,5 +1,6 @@
 """Checks of single arguments that every package shares."""
 
+import numbers
 import operator
 import re
 import reprlib
@@ -18,6 +19,14 @@ def flag(what: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ArenaError(f"{what} must be true or false, not {value!r}")
     return bool(value)
+
+
+def checked_range(limit: Any) -> float:
+    """A `max_range`."""
+    is_number = isinstance(limit, int | float | numbers.Real) and not isinstance(limit, bool)
+    if not is_number or not 0 <= limit <= 1e6:
+        raise ArenaError(f"the range limit must be a number from 0 to 1,000,000, not {limit!r}")
+    return float(limit)
 
 
 def plain(given: Any, fill: object) -> NDArray[Any]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import numbers
 import os
 import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Unpack, overload
 
-from arenalos._base.checks import flag
+from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress, thread_count
 from arenalos._bulk.nearby import trace_nearby
@@ -102,10 +101,7 @@ def checked_form(visibility_only: object, max_range: float | None) -> Form:
     visibility_only = flag("visibility_only", visibility_only)
     if max_range is None:
         return Form(visibility_only)
-    is_number = isinstance(max_range, numbers.Real) and not isinstance(max_range, bool)
-    if not is_number or not 0 <= max_range <= 1e6:
-        raise ArenaError(f"the range limit must be a number from 0 to 1,000,000, not {max_range!r}")
-    return Form(visibility_only, abs(float(max_range)))
+    return Form(visibility_only, abs(checked_range(max_range)))
 
 
 def checked_limit(max_memory: object) -> int | None:

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from arenalos._base.cache import Cache
     from arenalos._base.threads import Progress
     from arenalos._core.deployment import Deployment
+    from arenalos._core.lineup import Lineup
     from arenalos._core.positions import Indices, Positions
     from arenalos._io.files import StrPath
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
+    from arenalos._matrix.sights import Sights
     from arenalos._rules.either import AnyRules
 
 
@@ -123,6 +125,18 @@ class Game(Protocol):
 
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         """One shot, with its reasons. Each end has one place."""
+
+    def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        """The `at` of `sight_among` as an array, and whether each slot has a unit.
+
+        The flags are [unit] or [game, unit], and the array begins with the same axes.
+        """
+
+    def sight_among(self, lineup: Lineup, models_block: bool) -> Sights:
+        """Every shot in each game, as [game, attacker, target]."""
+
+    def field_of_view(self, lineup: Lineup, target: Any) -> NDArray[np.bool_]:
+        """[game, position]: whether any unit of the game sees `target` there."""
 
     def drawing(self, arena: Any, area: object) -> Any:
         """The `Drawing` of `_canvas` for one picture, of the whole arena if `area` is None."""

@@ -24,19 +24,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
 _SHARED = ("_jit/decorators.py", "_jit/lanes.py", "_jit/pipeline.py", "_matrix/cell.py")
-_KERNEL_IMPORT = re.compile(rb"from arenalos\.([\w.]*kernel)\b")
+_KERNEL_IMPORT = re.compile(rb"from arenalos\.([\w.]*kernel\b[\w.]*)")
 
 
 @functools.cache
 def _digest(folder: Path) -> str:
-    """A hash of the folder's sources, of the `kernel` folders that they import, and of _SHARED."""
+    """A hash of the folder's sources, of _SHARED, and of each folder that they import from, if it
+    is named `kernel` or lies in one that is."""
     digest = hashlib.blake2b(digest_size=16)
     sources = [*sorted(folder.glob("*.py")), *(_PACKAGE / name for name in _SHARED)]
     for source in sources:  # the list grows as imports are found
         with contextlib.suppress(OSError):
             digest.update(text := source.read_bytes())
             for name in _KERNEL_IMPORT.findall(text):
-                imported = _PACKAGE.joinpath(*name.decode().split(".")).glob("*.py")
+                path = _PACKAGE.joinpath(*name.decode().split("."))
+                imported = (path if path.is_dir() else path.parent).glob("*.py")
                 sources += sorted(set(imported) - set(sources))
     return digest.hexdigest()
 
@@ -111,8 +113,8 @@ class Jit:
     def kernel(self, function: Function) -> Function:
         """An entry point called from Python: releases the GIL and is cached on disk.
 
-        It may call jitted code in its own folder and in other folders named `kernel` only, or the
-        cache would miss an edit.
+        It may call jitted code in its own folder and under other folders named `kernel` only, or
+        the cache would miss an edit.
         """
         compiled = self._jit(function, "kernel", nogil=True)
         if hasattr(compiled, "compile"):  # not under NUMBA_DISABLE_JIT

@@ -131,35 +131,44 @@ def fill_hexes(land: Land, near: Longs, hexes: Levels, voxels: Voxels) -> None:
     _link_structure(near, voxels)
 
 
+@inline
+def place_unit(
+    voxels: Voxels, rules: Settings, places: Ints, body: Body, units: Ints, n: int
+) -> None:
+    """Fill row `n` of `units`, from that of `places`: a column, row, half and level."""
+    hexes = voxels.hexes
+    column, row, half, feet = places[n, 0], places[n, 1], places[n, 2], places[n, 3]
+    at = address_of(column, row, voxels.pitch)
+    surface, roof = hexes[at, a.SURFACE], hexes[at, a.ROOF]
+    feet = max(feet, surface) if body.floats else feet
+    eye = feet + body.height - 1
+    if len(voxels.floors):
+        eye = min(eye, a.ceiling(voxels, at, half, half, feet) - 1)
+    state = a.TALL * (eye > feet) * body.is_mech
+    own = hexes[at, a.WOODS_POINTS] * (eye < hexes[at, a.WOODS])
+    if len(voxels.smoke) or eye <= surface or eye < hexes[at, a.GEYSER] or feet < roof:
+        wet = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface)
+        state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
+        state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
+        state |= (a.INSIDE | a.SHELTERED * (eye == roof) * body.is_mech) * (feet < roof)
+        own = a.foliage_points(voxels, rules, at, half, eye)
+        own += body.hides_in_fields * (eye < hexes[at, a.FIELDS])
+    own = (own + (eye < hexes[at, a.INDUSTRY])) * (eye >= surface)
+    units[n, a.COLUMN], units[n, a.ROW], units[n, a.HALF] = column, row, half
+    units[n, a.FEET], units[n, a.EYE] = feet, eye
+    units[n, a.ADDRESS], units[n, a.STATE], units[n, a.OWN_MODIFIER] = at, state, own
+
+
 @kernel
 def place_units(
     voxels: Voxels, rules: Settings, positions: Ints, body: Body, units: Ints
 ) -> tuple[int, int, int]:
     """Stand a unit at each position. Returns the lowest and highest eye, and all STATE flags."""
-    hexes, lowest, highest, states = voxels.hexes, a.ENDLESS, a.NOTHING, 0
-    roofed, smoky = len(voxels.floors) > 0, len(voxels.smoke) > 0
+    lowest, highest, states = a.ENDLESS, a.NOTHING, 0
     for n in range(len(positions)):
-        column, row, half, feet = positions[n, 0], positions[n, 1], positions[n, 2], positions[n, 3]
-        at = address_of(column, row, voxels.pitch)
-        surface, roof = hexes[at, a.SURFACE], hexes[at, a.ROOF]
-        feet = max(feet, surface) if body.floats else feet
-        eye = feet + body.height - 1
-        if roofed:
-            eye = min(eye, a.ceiling(voxels, at, half, half, feet) - 1)
-        state = a.TALL * (eye > feet) * body.is_mech
-        own = hexes[at, a.WOODS_POINTS] * (eye < hexes[at, a.WOODS])
-        if smoky or eye <= surface or eye < hexes[at, a.GEYSER] or feet < roof:
-            wet = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface)
-            state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
-            state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
-            state |= (a.INSIDE | a.SHELTERED * (eye == roof) * body.is_mech) * (feet < roof)
-            own = a.foliage_points(voxels, rules, at, half, eye)
-            own += body.hides_in_fields * (eye < hexes[at, a.FIELDS])
-        own = (own + (eye < hexes[at, a.INDUSTRY])) * (eye >= surface)
-        units[n, a.COLUMN], units[n, a.ROW], units[n, a.HALF] = column, row, half
-        units[n, a.FEET], units[n, a.EYE] = feet, eye
-        units[n, a.ADDRESS], units[n, a.STATE], units[n, a.OWN_MODIFIER] = at, state, own
-        lowest, highest, states = min(lowest, eye), max(highest, eye), states | state
+        place_unit(voxels, rules, positions, body, units, n)
+        eye = units[n, a.EYE]
+        lowest, highest, states = min(lowest, eye), max(highest, eye), states | units[n, a.STATE]
     return lowest, highest, states
 
 

@@ -1,0 +1,77 @@
+"""The units of one game or of many, with every argument checked once."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.checks import plain
+from arenalos._base.errors import ArenaError
+from arenalos._core.query import checked_unit
+
+if TYPE_CHECKING:
+    from arenalos._core.arena import Game
+    from arenalos._core.positions import Indices
+
+
+class Lineup(NamedTuple):
+    """Who stands where. Every array is indexed [game, unit], even for one game."""
+
+    arenas: Sequence[Any]  # one for all the games, or one for each
+    rules: Any  # None for each arena's own
+    at: NDArray[Any]  # as `Game.read_units` gave it, and not yet checked against an arena
+    present: NDArray[np.bool_]
+    units: Sequence[Any]  # the distinct ones
+    unit_of: Indices  # into `units`. An axis of length 1 stands for all
+    elevation: NDArray[Any] | None  # finite, and at least 0
+    max_range: float  # infinite for no limit
+
+    def by_arena(self) -> Iterator[tuple[Any, Any, int, int]]:
+        """Each run of games that share an arena: it, its rules, the first game and the end."""
+        arenas, start = self.arenas, 0
+        for end, arena in enumerate(arenas, 1):
+            if end == len(arenas) or arenas[end] is not arena:
+                stop = len(self.at) if end == len(arenas) else end
+                yield arena, self.rules or arena.rules, start, stop
+                start = end
+
+
+def checked_units(game: Game, given: Any, shape: tuple[int, ...]) -> tuple[list[Any], Indices]:
+    """`Lineup.units` and `unit_of`, from one unit, one for each slot, or a row for each game."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    if not isinstance(given, list | tuple):
+        return [checked_unit(game, "units", given)], np.zeros((1, 1), np.intp)
+    nested = len(shape) == 2 and len(given) > 0 and isinstance(given[0], list | tuple)
+    rows = given if nested else [given]
+    if (nested and len(rows) != shape[0]) or any(
+        not isinstance(row, list | tuple) or len(row) != shape[-1] for row in rows
+    ):
+        raise ArenaError(
+            f"units must be one for all, or one for each: the positions have the shape {shape}, "
+            f"and units is {reprlib.repr(given)}"
+        )
+    # By identity, since hashing a unit costs more than a shot.
+    distinct = {id(unit): unit for row in rows for unit in row}
+    numbers = {key: n for n, key in enumerate(distinct)}
+    unit_of = np.array([[numbers[id(unit)] for unit in row] for row in rows], np.intp)
+    return [checked_unit(game, "each of units", unit) for unit in distinct.values()], unit_of
+
+
+def checked_elevation(given: object, shape: tuple[int, ...]) -> NDArray[Any] | None:
+    """One number for all, for each slot or for each unit of each game, as [game, unit]."""
+    if given is None:
+        return None
+    elevation = plain(given, 0)
+    if elevation.dtype.kind not in "iuf" or not ((elevation >= 0) & (elevation < np.inf)).all():
+        raise ArenaError(f"elevation must be numbers from 0 up, not {reprlib.repr(given)}")
+    if elevation.shape not in ((), shape[-1:], shape):
+        raise ArenaError(
+            f"elevation must be one for all, or one for each: the positions have the shape "
+            f"{shape}, and it has {elevation.shape}"
+        )
+    return np.broadcast_to(elevation, shape if len(shape) == 2 else (1, *shape))
