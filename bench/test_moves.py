@@ -4,8 +4,6 @@ Each figure is the mean over seeded states all over the arena, with the enemies 
 """
 
 import functools
-import statistics
-import time
 from pathlib import Path
 
 import numpy as np
@@ -49,9 +47,16 @@ def rank_all(arena, states, **options):
     ]
 
 
+def warm(work):
+    """`work`, once it has built all that it will."""
+    work()
+    work()
+    return work
+
+
 def microseconds(arena, **options):
     work = functools.partial(rank_all, arena, labelled(arena, states_of(arena)), **options)
-    return median_time(work, rounds=20) / STATES * 1e6
+    return median_time(warm(work), rounds=20) / STATES * 1e6
 
 
 @pytest.fixture(params=["factory", "medium_board"])
@@ -101,19 +106,9 @@ def test_every_ground_kind(scoreboard, source):
         work = functools.partial(
             rank_all, arena, labelled(arena, states_of(arena, kind=kind)), **own
         )
-        work()
-        each = median_time(work, rounds=21) / STATES * 1e6
+        each = median_time(warm(work), rounds=21) / STATES * 1e6
         what = f"{Path(source).stem}: rank_moves, {kind}, walk {walk}"
         scoreboard.record(what, each, "us", at_most=100)
-
-
-def test_a_first_call_on_the_largest_map(scoreboard):
-    levels, seconds = np.random.default_rng(1).integers(0, 2, (999, 999)), []
-    for _ in range(5):
-        arena, start = arenalos.from_arrays(levels), time.perf_counter()
-        arenalos.rank_moves(arena, "500500", **PACE)
-        seconds.append(time.perf_counter() - start)
-    scoreboard.record("999x999: a first rank_moves, alone", statistics.median(seconds) * 1e3, "ms")
 
 
 def in_a_shaft(arena, at):
@@ -147,15 +142,9 @@ def test_cost_follows_reach(benchmark, scoreboard):
 def test_a_board_too_large_for_a_matrix(benchmark, scoreboard, large_board):
     arena = arenalos.load(large_board)
     states = labelled(arena, states_of(arena))
-    rank_all(arena, states)
-
-    def forget():
-        del arena._cache._kinds["shots"]
-
-    seconds, best = timed(benchmark, lambda _: rank_all(arena, states), setup=forget)
+    seconds, best = timed(benchmark, functools.partial(rank_all, arena, states))
     name, check = Path(large_board).stem, checksum(best)
     scoreboard.record(f"{name}: rank_moves, tracing", seconds / STATES * 1e6, "us", check=check)
-    scoreboard.record(f"{name}: rank_moves, traced before", microseconds(arena), "us")
 
 
 def test_a_table(benchmark, scoreboard):

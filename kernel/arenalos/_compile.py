@@ -60,7 +60,7 @@ def _under_editions(table: Table) -> None:
 
 
 def _rank(arena: HexArena | Table) -> None:
-    for anticipate in (False, True):
+    for anticipate in (False, True, False):  # the first traces its shots; the last has a matrix
         ranked = moves.rank_moves(arena, 0, enemies=[5], anticipate=anticipate)
         ranked.feature("seen")
     moves.rank_batch(arena, [0], enemies=[[5]])

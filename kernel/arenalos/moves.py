@@ -17,7 +17,8 @@ from arenalos._hex.moves.arcs import SIDES, firing_arc, side_hit
 from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.reachable import reachable
-from arenalos._moves.batch import rank_batch
+from arenalos._hex.moves.route import SafeRoute, safest_route
+from arenalos._moves.batch import legal_moves, rank_batch
 from arenalos._moves.jitted import sight_table
 from arenalos._moves.rank import rank_moves
 from arenalos._ranking.kernel.lookups import SightTable, cover, distance, modifier, visible
@@ -29,9 +30,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "FEATURES", "MODES", "SIDES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves",
-    "Shots", "SightTable", "cover", "distance", "firing_arc", "modifier", "move_table",
-    "movement_graph", "picture", "rank_batch", "rank_moves", "reachable", "side_hit", "sight_table",
-    "visible",
+    "SafeRoute", "Shots", "SightTable", "cover", "distance", "firing_arc", "legal_moves",
+    "modifier", "move_table", "movement_graph", "picture", "rank_batch", "rank_moves", "reachable",
+    "safest_route", "side_hit", "sight_table", "visible",
 ]  # fmt: skip
 
 

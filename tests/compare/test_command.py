@@ -49,6 +49,16 @@ def test_json_for_several_arenas_and_a_rules_file():
     assert found[0]["attacker"] == {"height": 1}
 
 
+@pytest.mark.parametrize(
+    ("unit", "count"), [("mech", 6), ("tracked", 4), ("hover", 4), ("wheeled", 3)]
+)
+def test_only_the_hexes_where_a_unit_can_stand(unit, count):
+    arena = arenalos.from_arrays([[0] * 6], woods=[[0, 1, 2, 0, 0, 0]], water=[[0, 0, 0, 1, 0, 0]])
+    arena.save("strip.toml")
+    found = json.loads(run("strip.toml", "--rules", "diagram", "--standable-by", unit, "--json"))
+    assert found[0]["positions"] == count
+
+
 def test_a_table_arena():
     text = run("tournament", "--rules=house", "true-sight", "--grid-step", "6")
     assert "true-sight against house" in text

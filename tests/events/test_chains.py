@@ -58,21 +58,31 @@ def change(arena, rng):
     return arena
 
 
-def answers(arena, origins):
-    matrix = arenalos.los_matrix(arena, rows=origins)
-    graph = arenalos.moves.movement_graph(arena).tocoo()
+def moves_of(arena, origins, unit):
     try:
-        moves = arenalos.rank_moves(arena, origins[0], enemies=origins[1:])
-        ranked = [moves.positions.tolist(), moves.scores.tolist()]
+        moves = arenalos.rank_moves(arena, origins[0], jump=2, enemies=origins[1:], unit=unit)
     except ArenaError as error:
-        ranked = str(error)
+        return str(error)
+    return moves.positions.tolist(), moves.features.tolist(), moves[-1].path
+
+
+def answers(arena, origins, unit):
+    matrix = arenalos.los_matrix(arena, rows=origins)
+    graph = arenalos.moves.movement_graph(arena, unit=unit).tocoo()
     arrays = matrix.visible, matrix.modifier, graph.row, graph.col, graph.data, arena.storeys
+    # The first ranking traces its shots. On an arena just loaded, the second reads a matrix.
+    ranked = [moves_of(arena, origins, unit) for _ in range(2)]
     return [array.tolist() for array in (*arrays, arena.coordinates)], arena.labels, ranked
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("source", ["factory", "board", "interiors"])
-def test_a_changed_arena_answers_as_one_loaded_afresh(source, seed):
+def test_a_changed_arena_answers_as_one_loaded_afresh(source, seed, monkeypatch):
+    # So that the states soon share a matrix of the bare ground, and some get their own.
+    monkeypatch.setattr(
+        "arenalos._hex.moves.sight.CELLS_A_SHOT", 1000 if source == "factory" else 1
+    )
+    unit = arenalos.Unit(kind=("mech", "mech", "wheeled", "infantry")[seed])
     rng = random.Random(seed)
     path = source if source == "factory" else FIXTURES / "crossing.board"
     states = [arenalos.load(path, interiors=source == "interiors")]
@@ -89,6 +99,6 @@ def test_a_changed_arena_answers_as_one_loaded_afresh(source, seed):
         assert geometry(afresh) == geometry(arena)
         assert afresh.describe() == arena.describe()
         origins = rng.sample(range(len(arena.labels)), 3)
-        assert answers(afresh, origins) == answers(arena, origins)
+        assert answers(afresh, origins, unit) == answers(arena, origins, unit)
         assert arena.with_terrain(**arena.layers()) is arena
     assert len(set(states)) > 5

@@ -62,6 +62,7 @@ def either_game(arena):
     yield facing_enemy, {"at": 3, "unit": unit, "facing": None, "walk": None, "move": None}
     states = {"at": [0, 1], "enemies": [[14, 15], [13, -1]], "friends": [[3], [-1]]}
     yield moves.rank_batch, mover | states | {"enemy_units": None, "top": 2, "threads": 1}
+    yield moves.legal_moves, {"arena": arena, "unit": unit, "rules": None, "threads": 1} | states
     yield moves.sight_table, shot
     yield bulk.write_matrix, shot | block | work | storing | {"path": "w.npz", "max_memory": None}
     library = {"sources": ["given.toml"], "folder": "library", "rules": None, "units": None}
@@ -101,6 +102,8 @@ def hexes_only():
     yield moves.movement_graph, mover | {"mode": "walk", "tons": 50}
     yield arenalos.rank_moves, {"arena": HEXES, "at": 0} | stances
     yield moves.rank_batch, {"arena": HEXES, "at": [0], "friend_units": None} | stances
+    route = {"start": 0, "goal": 14, "exposure": [1] * len(HEXES.labels), "cost_weight": 1}
+    yield moves.safest_route, mover | route | {"facing": 1, "mode": "walk", "tons": 50}
     yield moves.firing_arc, {"arena": HEXES, "at": [0, 1], "facing": [1, 2], "to": "0303"}
     yield moves.side_hit, {"arena": HEXES, "origin": [0, 1], "to": 9, "facing": 1, "target": None}
     yield events.damage, arena | dice | {"target": "0613@0", "points": 10, "physical": False}

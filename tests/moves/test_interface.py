@@ -18,6 +18,7 @@ from arenalos import ArenaError, Model, Unit, rank_moves
 from arenalos._core.query import Query
 from arenalos._hex.moves import batch, network
 from arenalos._hex.moves import rank as hexes
+from arenalos._hex.moves import sight as hex_sight
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import order
 from arenalos.moves import (
@@ -185,17 +186,15 @@ def test_without_a_whole_matrix_only_what_is_needed_is_traced(kind, traces, monk
     expected = [arrays(rank_moves(arena, **state, anticipate=True)) for state in states]
     monkeypatch.setattr(sight, "MOST_POSITIONS", 0)
     arena = pickle.loads(pickle.dumps(arena))  # with nothing cached
-    traced = []
+    traced, trace = [], hex_sight.trace_both_ways
+    monkeypatch.setattr(hex_sight, "trace_both_ways", lambda *a: traced.append(trace(*a)) or 1)
+    traces.clear()
     for state, answer in zip(states, expected, strict=True):
-        traces.clear()
+        traced.clear()
         needed = len(set(rank_moves(arena, **state).positions)) * len(state["enemies"])
-        traced.append(sum(rows * columns for rows, columns in traces))
-        assert traced[-1] <= 2 * needed
-        traces.clear()
-        rank_moves(arena, **state)
-        assert not traces
+        assert (sum(traced), traces) == (needed, [])
         assert arrays(rank_moves(arena, **state, anticipate=True)) == answer
-    assert any(traced)
+        traces.clear()
 
 
 def test_what_is_kept_is_bounded(monkeypatch):
@@ -204,7 +203,9 @@ def test_what_is_kept_is_bounded(monkeypatch):
     monkeypatch.setattr(sight, "MATRIX_BYTES", 3 * count**2)
     monkeypatch.setattr(sight, "SHOT_BYTES", 20 * count)
     for height in range(1, 7):
-        assert ranked(arena, unit=Unit(height)) == expected[height - 1]
+        for _ in range(2):
+            assert ranked(arena, unit=Unit(height)) == expected[height - 1]
+        rank_moves(arena, "0510", enemies="0512@4", unit=Unit(height))  # a ride in a lift
         movement_graph(arena, tons=height)
     cached = arena._cache._kinds
     assert 0 < sum(matrix.cells.nbytes for matrix in cached["matrices"].values()) <= 3 * count**2
@@ -216,7 +217,8 @@ def test_a_call_allocates_for_its_reach_and_not_for_the_board():
     peaks = []
     for side in 20, 80:
         arena = arenalos.from_arrays(np.zeros((side, side), int))
-        rank_moves(arena, "1010", enemies=["0101"])
+        for _ in range(3):
+            rank_moves(arena, "1010", enemies=["0101"])
         tracemalloc.start()
         rank_moves(arena, "1010", enemies=["0101"])
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import reprlib
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Never, TypeAlias, TypedDict, Unpack, overload
@@ -16,11 +17,12 @@ from arenalos._core.keywords import R, U
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
 from arenalos._games import game_of
+from arenalos._io import memory
 from arenalos._io.toml import located
 from arenalos._moves.rank import checked_flags, is_selection
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.ranker import Ranker, Turns
+from arenalos._ranking.ranker import Ranker, Run, Turns
 from arenalos._ranking.results import Batch
 from arenalos._ranking.values import Weights, checked_weights, whole_numbers
 
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
+Arenas: TypeAlias = "HexArena | Table | Sequence[HexArena | Table]"
 Starts: TypeAlias = Sequence[int | str] | NDArray[Any] | slice
 Rows: TypeAlias = Sequence[Sequence[int | str] | NDArray[Any]] | NDArray[Any] | None
 Ints: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]]
@@ -66,12 +69,14 @@ class _HexKeywords(_Keywords["Rules", "Unit"], total=False):
 
 
 @overload
-def rank_batch(arena: HexArena, at: Starts, **keywords: Unpack[_HexKeywords]) -> Batch: ...
+def rank_batch(
+    arena: HexArena | Sequence[HexArena], at: Starts, **keywords: Unpack[_HexKeywords]
+) -> Batch: ...
 
 
 @overload
 def rank_batch(
-    arena: Table,
+    arena: Table | Sequence[Table],
     at: Starts,
     *,
     walk: Inches | None = None,
@@ -82,7 +87,7 @@ def rank_batch(
 
 @overload
 def rank_batch(
-    arena: HexArena | Table,
+    arena: Arenas,
     at: Starts,
     *,
     walk: Ints | None = None,
@@ -91,7 +96,7 @@ def rank_batch(
 
 
 def rank_batch(
-    arena: HexArena | Table,
+    arena: Arenas,
     at: Starts,
     *,
     facing: Ints = 1,
@@ -113,9 +118,10 @@ def rank_batch(
     go_prone: bool = False,
     longer_paths: bool = False,
 ) -> Batch:
-    """`rank_moves` for many states of one arena, with the same answers.
+    """`rank_moves` for many states, with the same answers.
 
     Args:
+        arena: One for all, or a list with one for each state. Keep those of one game together.
         at: [state]: labels or indices. A slice or a mask gives a state for each that it selects.
         facing, walk, jump, move, tons, prone: Each one value, or one for each state.
         enemies, friends: [state, unit]: labels or indices. -1, or a masked entry, is no unit.
@@ -130,34 +136,127 @@ def rank_batch(
     >>> arena.labels[best.positions[0]] == alone[0].label
     True
     """
-    game = game_of(arena)
-    mover = checked_unit(game, "unit", unit)
-    query = Query.checked(game, arena, attacker=mover, rules=rules, threads=threads)
-    starts = _starts(query, at)
-    count = len(starts)
-    enemy_rows, foes = _others(query, ("enemies", "enemy_units"), enemies, enemy_units, count)
-    friend_rows, allies = _others(query, ("friends", "friend_units"), friends, friend_units, count)
-    lying = np.zeros(count, np.bool_) if prone is False else _prone(prone, count)
-    flags = checked_flags(game, prone=lying.any(), go_prone=go_prone, longer_paths=longer_paths)
     numbers = {"facing": facing, "walk": walk, "jump": jump, "tons": tons, "move": move}
-    turns = Turns(
+    runs, starts = _runs(arena, at, unit, rules, threads)
+    turns = _turns(runs, starts, numbers, (enemies, enemy_units), (friends, friend_units), prone)
+    game = runs[0][0].game
+    flags = checked_flags(game, go_prone=go_prone, longer_paths=longer_paths)
+    turns = turns._replace(
+        weights=checked_weights(weights),
+        anticipate=flag("anticipate", anticipate),
+        top=a.EVERY if top is None else whole_number("top", top, 1, a.EVERY),
+        go_prone=flags[0],
+        longer_paths=flags[1],
+    )
+    ranker: Ranker = game.moves
+    blocks = ranker.rank_batch(runs, turns)
+    counts, *joined = (np.concatenate(column) for column in zip(_EMPTY, *blocks, strict=True))
+    return Batch(np.concatenate([[0], counts.cumsum()]), *joined)
+
+
+def legal_moves(
+    arena: Arenas,
+    at: Starts,
+    *,
+    facing: Ints = 1,
+    walk: Inches | None = None,
+    jump: Ints = 0,
+    enemies: Rows = None,
+    move: Inches | None = None,
+    friends: Rows = None,
+    unit: Unit | Model | None = None,
+    enemy_units: Iterable[Unit | Model | None] | None = None,
+    friend_units: Iterable[Unit | Model | None] | None = None,
+    tons: Ints | None = None,
+    rules: str | Rules | TableRules | None = None,
+    prone: Flags = False,
+    threads: int | None = None,
+) -> NDArray[np.bool_]:
+    """Where each state's unit can end its move: a mask of [state, position, facing - 1].
+
+    The arguments are those of `rank_batch`. On a table the last axis has one entry. If the arenas
+    differ in their positions, each state's are its own arena's, and the rest are false. A VTOL's
+    is the position under it.
+
+    >>> import arenalos
+    >>> arena = arenalos.from_arrays([[0, 0, 0, 0]])
+    >>> legal_moves(arena, ["0101"], facing=4, walk=1).any(axis=2).tolist()
+    [[True, True, True, False]]
+    """
+    numbers = {"facing": facing, "walk": walk, "jump": jump, "tons": tons, "move": move}
+    runs, starts = _runs(arena, at, unit, rules, threads)
+    turns = _turns(runs, starts, numbers, (enemies, enemy_units), (friends, friend_units), prone)
+    game = runs[0][0].game
+    ranker: Ranker = game.moves
+    shape = len(starts), max(game.count(query.arena) for query, _ in runs), ranker.facings
+    memory.require(math.prod(shape), f"a mask for {len(starts):,} states", "Send fewer")
+    mask, done = np.zeros(shape, np.bool_), 0
+    for counts, positions, facings, *_ in ranker.rank_batch(runs, turns._replace(scored=False)):
+        states, listed = np.arange(done, done + len(counts)).repeat(counts), positions != a.NONE
+        entries = (states * shape[1] + positions) * shape[2] + np.maximum(facings - 1, 0)
+        mask.reshape(-1)[entries[listed]] = True
+        done += len(counts)
+    return mask
+
+
+def _runs(
+    arena: Any, at: Any, unit: object, rules: object, threads: int | None
+) -> tuple[list[Run], Array]:
+    """The runs of states that have one arena, and int64 [state]: where each moving unit is."""
+    listed = isinstance(arena, list | tuple) or (isinstance(arena, np.ndarray) and arena.ndim == 1)
+    arenas = list(arena) if listed else [arena]
+    if not arenas:
+        raise ArenaError("the list of arenas is empty: give one arena, or one for each state")
+    firsts = [0, *(n for n in range(1, len(arenas)) if arenas[n] is not arenas[n - 1])]
+    game = game_of(arenas[0])
+    for n in firsts:
+        if game_of(arenas[n]) is not game:
+            raise ArenaError(
+                f"arenas 0 and {n} are of different games: a batch cannot mix hexes and tables"
+            )
+    mover = checked_unit(game, "unit", unit)
+    query = Query.checked(game, arenas[0], attacker=mover, rules=rules, threads=threads)
+    if is_selection(at) and not listed:
+        at = checked_indices(arena, game.count(arena), "at", at)
+    found = _array(at, masked=None)
+    if found.ndim != 1:
+        raise ArenaError(f"at must hold a position for each state, not {reprlib.repr(at)}")
+    if listed and len(arenas) != len(found):
+        raise ArenaError(
+            f"there are {len(arenas):,} arenas for {len(found):,} states: give one arena, or "
+            "one for each state"
+        )
+    runs: list[Run] = []
+    for first, last in itertools.pairwise([*firsts, len(found)]):
+        own = arenas[first]
+        shared = own.rules if rules is None else query.rules
+        runs.append((Query(game, own, shared, *query[3:]), slice(first, last)))
+    return runs, _indices(runs, "at", found, mover, least=0)
+
+
+def _turns(
+    runs: list[Run], starts: Array, numbers: dict[str, Any], enemies: Any, friends: Any, prone: Any
+) -> Turns:
+    """Every move of each state, by the default weights. `enemies` and `friends` are with units."""
+    count = len(starts)
+    enemy_rows, foes = _others(runs, ("enemies", "enemy_units"), *enemies)
+    friend_rows, allies = _others(runs, ("friends", "friend_units"), *friends)
+    lying = np.zeros(count, np.bool_) if prone is False else _prone(prone, count)
+    checked_flags(runs[0][0].game, prone=lying.any())
+    return Turns(
         at=starts,
         enemies=enemy_rows,
         friends=friend_rows,
         enemy_units=foes,
-        weights=checked_weights(weights),
-        anticipate=flag("anticipate", anticipate),
-        top=a.EVERY if top is None else whole_number("top", top, 1, a.EVERY),
+        weights=checked_weights(None),
+        anticipate=False,
+        top=a.EVERY,
         numbers={name: _each(name, value, count) for name, value in numbers.items()},
         friend_units=allies,
         prone=lying,
-        go_prone=flags[1],
-        longer_paths=flags[2],
+        go_prone=False,
+        longer_paths=False,
     )
-    ranker: Ranker = game.moves
-    blocks = ranker.rank_batch(query, turns)
-    counts, *joined = (np.concatenate(column) for column in zip(_EMPTY, *blocks, strict=True))
-    return Batch(np.concatenate([[0], counts.cumsum()]), *joined)
 
 
 def _array(given: Any, masked: int | None) -> Array:
@@ -184,21 +283,12 @@ def _unmasked(given: Any, masked: int | None) -> Any:
     return masked if given is np.ma.masked else plain(given, masked).tolist()
 
 
-def _starts(query: Query, given: Any) -> Array:
-    """int64 [state]: the index of each moving unit."""
-    if is_selection(given):
-        given = checked_indices(query.arena, query.game.count(query.arena), "at", given)
-    found = _array(given, masked=None)
-    if found.ndim != 1:
-        raise ArenaError(f"at must hold a position for each state, not {reprlib.repr(given)}")
-    return _indices(query, "at", found, query.attacker, least=0)
-
-
 def _others(
-    query: Query, what: tuple[str, str], given: Any, units: Any, states: int
+    runs: list[Run], what: tuple[str, str], given: Any, units: Any
 ) -> tuple[Array, list[Any]]:
     """int64 [state, unit]: indices, with NONE for no unit. Also the unit of each column."""
     (name, units_name), found = what, _array([] if given is None else given, masked=a.NONE)
+    game, states = runs[0][0].game, runs[-1][1].stop
     if found.shape == (0,):
         found = found.reshape(states, 0)
     if found.ndim != 2 or len(found) != states:
@@ -213,24 +303,34 @@ def _others(
     listed = list(itertools.islice(units, count + 1)) if np.iterable(units) else None
     if listed is None or len(listed) != count:
         raise ArenaError(f"{units_name} needs a list of one unit for each of the {count} {name}")
-    listed = [checked_unit(query.game, f"each of {units_name}", unit) for unit in listed]
+    listed = [checked_unit(game, f"each of {units_name}", unit) for unit in listed]
     indices = np.empty(found.shape, np.int64)
     for unit in dict.fromkeys(listed):
         own = [column for column, each in enumerate(listed) if each == unit]
-        indices[:, own] = _indices(query, name, found[:, own], unit, least=a.NONE)
+        indices[:, own] = _indices(runs, name, found[:, own], unit, least=a.NONE)
     return indices, listed
 
 
-def _indices(query: Query, what: str, found: Array, unit: Any, least: int) -> Array:
-    """An array of a unit's labels and indices as indices alone, none of them under `least`."""
-    index_of, count = query.game.moves.numbering(query, unit)
+def _indices(runs: list[Run], what: str, found: Array, unit: Any, least: int) -> Array:
+    """[state, ...] of a unit's labels and indices as indices alone, none of them under `least`."""
+    numbering = runs[0][0].game.moves.numbering
+    numberings = [numbering(query, unit) for query, _ in runs]
     if found.dtype.kind in "UO":
-        with located(what):
-            labels = {at for at in found.flat if isinstance(at, str)}
-            indices = {label: index_of(str(label)) for label in labels}
-        flat = [indices[at] if isinstance(at, str) else at for at in found.flat]
-        found = np.fromiter(flat, object, len(flat)).reshape(found.shape)
-    return whole_numbers(f"an index in {what}", found, least, count - 1)
+        found = found.astype(object)
+        for (_, states), (index_of, _) in zip(runs, numberings, strict=True):
+            with located(what):
+                labels = {at for at in found[states].flat if isinstance(at, str)}
+                indices = {label: index_of(str(label)) for label in labels}
+            flat = [indices[at] if isinstance(at, str) else at for at in found[states].flat]
+            found[states] = np.fromiter(flat, object, len(flat)).reshape(found[states].shape)
+    counts = [count for _, count in numberings]
+    found = whole_numbers(f"an index in {what}", found, least, max(counts) - 1)
+    if min(counts) < max(counts):
+        ends = np.repeat(counts, [states.stop - states.start for _, states in runs])
+        for index in np.argwhere((ends <= found.T).T).tolist():
+            name = f"state {index[0]}: an index in {what}"
+            whole_number(name, found.item(*index), least, ends.item(index[0]) - 1)
+    return found
 
 
 def _prone(given: Any, states: int) -> Array:

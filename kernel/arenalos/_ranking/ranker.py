@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, Self
 from arenalos._core.arena import Game, Question
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
+from arenalos._io.toml import located
 from arenalos._matrix.matrix import Matrix
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.lookups import SightTable
@@ -61,6 +62,37 @@ class Turns(NamedTuple):
     prone: Array  # bool [state]
     go_prone: bool
     longer_paths: bool
+    scored: bool = True  # or else only the counts, positions and facings of the moves are read
+
+    def of(self, states: slice) -> "Turns":
+        """Those of some states alone."""
+        arrays = {
+            name: getattr(self, name)[states] for name in ("at", "enemies", "friends", "prone")
+        }
+        numbers = {name: n if n is None else n[states] for name, n in self.numbers.items()}
+        return self._replace(**arrays, numbers=numbers)
+
+
+Run = tuple[GameQuery, slice]
+"""Consecutive states of a batch that have one arena, and their query."""
+Blocks = Sequence[tuple[Array, ...]]
+
+
+def run_by_run(
+    rank: Callable[[GameQuery, Turns], Blocks],
+) -> Callable[[Sequence[Run], Turns], Blocks]:
+    """A function for all the runs of a batch, from one for a single arena."""
+
+    def rank_all(runs: Sequence[Run], turns: Turns) -> Blocks:
+        if len(runs) == 1:
+            return rank(runs[0][0], turns)
+        blocks: list[tuple[Array, ...]] = []
+        for query, states in runs:
+            with located(f"counting states from {states.start}"):
+                blocks += rank(query, turns.of(states))
+        return blocks
+
+    return rank_all
 
 
 def _own_positions(query: GameQuery, unit: Any) -> tuple[Callable[[str], int], int]:
@@ -72,11 +104,13 @@ class Ranker(NamedTuple):
 
     When moves are ranked, the query's attacker is the unit that moves. `rank_batch` returns, for
     each block of states, the count of each one's moves and then the other fields of a `Batch`.
+    `run_by_run` makes one for a game that ranks only one arena at a time.
     `numbering` gives the function from a unit's label to its number, and the count of such numbers.
     """
 
     rank: Callable[[Any, Turn], Moves]
-    rank_batch: Callable[[GameQuery, Turns], Sequence[tuple[Array, ...]]]
+    rank_batch: Callable[[Sequence[Run], Turns], Blocks]
     sight_table: Callable[[GameQuery], SightTable]
     numbering: Callable[[GameQuery, Any], tuple[Callable[[str], int], int]] = _own_positions
     knows_prone: bool = False  # and longer paths
+    facings: int = 1

@@ -47,6 +47,7 @@ class HexArena(Displayed):
     name: str
     _plan: Plan
     grid: ClassVar[str] = "hex"
+    _in_play = False  # whether it came of an event, and so may be gone by the next turn
 
     def __post_init__(self) -> None:
         _check_count(self._plan)
@@ -242,7 +243,7 @@ class HexArena(Displayed):
     def _shared(self) -> sharing.Shared:
         return sharing.fresh()
 
-    def _changed(self, plan: Plan) -> HexArena:
+    def _changed(self, plan: Plan, in_play: bool = True) -> HexArena:
         """The arena with another plan, which shares with this one all that the two have alike."""
         if plan is self._plan:
             return self
@@ -251,6 +252,7 @@ class HexArena(Displayed):
         layout, shared = sharing.inherit(self._plan, self._layout, self._shared, plan)
         after = object.__new__(HexArena)
         vars(after).update(name=self.name, _plan=plan, _layout=layout, _shared=shared)
+        vars(after)["_in_play"] = in_play
         return after
 
     def _all_labels(self) -> tuple[str, ...]:

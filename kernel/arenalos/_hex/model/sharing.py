@@ -22,23 +22,28 @@ class Shared(NamedTuple):
 
     positions: Cache  # the list of positions
     structure: Cache  # and levels, water, buildings, tanks, floors, walls and where lifts are
-    ground: Cache  # and all other terrain, rubble, ramps and lifts' loads: not smoke, fire or wind
+    cleared: Cache  # and rubble, ramps, lifts' loads and all terrain but woods and rough ground
+    ground: Cache  # and those two: all but smoke, fire and wind
 
 
 # How much of `Shared` a change to each field of a plan, or plane of its terrain, leaves valid.
-_NOTHING, _STRUCTURE, _GROUND = range(3)
+_NOTHING, _STRUCTURE, _CLEARED, _GROUND = range(4)
 _KEEPS = {
     **dict.fromkeys(("smoke", "fires", "wind", "starts", "pipes"), _GROUND),
     **dict.fromkeys(("rubble", "ramps", "unpriced"), _STRUCTURE),
 }
-_SOLID_PLANES = ("level", "depth", "building", "tank")
+_PLANE_KEEPS = {
+    **dict.fromkeys(("level", "depth", "building", "exits", "tank"), _NOTHING),
+    **dict.fromkeys(("woods", "foliage", "jungle", "rough"), _CLEARED),
+    "fire": _GROUND,
+}
 # The same for the fields of a wall or a fixture.
 _FIXTURE_KEEPS = {"damage": _GROUND, "full": _GROUND, "called": _GROUND, "load": _STRUCTURE}
 
 
 def fresh() -> Shared:
     """Empty caches."""
-    return Shared(Cache(), Cache(), Cache())
+    return Shared(Cache(), Cache(), Cache(), Cache())
 
 
 def inherit(old: Plan, layout: Layout, shared: Shared, new: Plan) -> tuple[Layout, Shared]:
@@ -49,22 +54,22 @@ def inherit(old: Plan, layout: Layout, shared: Shared, new: Plan) -> tuple[Layou
         if not np.array_equal(after.positions, layout.positions):
             return after, fresh()
         after = dataclasses.replace(after, positions=layout.positions)
-        return after, Shared(shared.positions, Cache(), Cache())
+        return after, fresh()._replace(positions=shared.positions)
     if new.terrain is not old.terrain:
         layout = dataclasses.replace(layout, terrain=new.terrain._replace(tank=layout.terrain.tank))
     if (new.smoke, new.fires, new.wind) != (old.smoke, old.fires, old.wind):
         layout = with_smoke(layout, new, shared.structure.get("drifts", None, dict))
-    return layout, shared if keeps == _GROUND else shared._replace(ground=Cache())
+    if keeps == _GROUND:
+        return layout, shared
+    cleared = shared.cleared if keeps == _CLEARED else Cache()
+    return layout, Shared(shared.positions, shared.structure, cleared, Cache())
 
 
 def _keeps(old: Plan, new: Plan) -> int:
     found = [_GROUND]
     for key, was, now in _changes(old, new):
         if key == "terrain":
-            found += [
-                _NOTHING if plane in _SOLID_PLANES else _GROUND if plane == "fire" else _STRUCTURE
-                for plane, _, _ in _changes(was, now)
-            ]
+            found += [_PLANE_KEEPS.get(plane, _STRUCTURE) for plane, _, _ in _changes(was, now)]
         elif key in ("walls", "lifts", "bridges", "tanks") and len(was) == len(now):
             found += [
                 _FIXTURE_KEEPS.get(field, _NOTHING)

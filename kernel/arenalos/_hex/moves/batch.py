@@ -1,11 +1,12 @@
 """Ranking moves on hexes for many states, in blocks that threads share out."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from arenalos._base.threads import run_blocks
-from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves import sight
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as h
@@ -28,46 +29,52 @@ from arenalos._io.toml import located
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.score import features_of, rank
-from arenalos._ranking.ranker import GameQuery, Turn, Turns
+from arenalos._ranking.ranker import Blocks, GameQuery, Run, Turn, Turns
 from arenalos._ranking.sight import NO_THREATS
 from arenalos._ranking.values import whole_numbers
 from arenalos._rules.hexes import Unit
 
 _PLACES_A_BLOCK = 20_000  # a few milliseconds
+_MANY_STATES, _PLACES_A_STATE = 32, 100
 _NODES_A_STATE = 1000  # about so many are built for a unit alone on a large map
 _BYTES_A_MOVE = 260  # its entries, in a block and in the whole
 
 
-def rank_batch_on_hexes(query: GameQuery, turns: Turns) -> list[tuple[Array, ...]]:
+def rank_batch_on_hexes(runs: Sequence[Run], turns: Turns) -> Blocks:
     """For each block of states: the count of each one's moves, then the rest of a `Batch`."""
-    arena, unit = query.arena, query.attacker
-    movers, units = _movers(arena, unit, turns), (*turns.enemy_units, *turns.friend_units)
-    others = described(units, (a.NONE,) * len(units))
-    blocks = _blocks(arena, unit, movers, turns.top)
-    one_by_one = (
-        turns.go_prone
-        or turns.longer_paths
-        or turns.prone.any()
-        or unit.kind == "vtol"
-        or in_blocks(arena, unit, query.rules, _NODES_A_STATE * len(movers))
-    )
-    if one_by_one:
-        blocks = [slice(n, n + 1) for n in range(len(movers))]
-    else:
-        network(arena, unit, query.rules)
-    for enemy in set(turns.enemy_units):  # now, or each thread would trace its own
-        sight.matrices_on_the_ground(query, enemy)
-    ranked: list[tuple[Array, ...]] = [()] * len(blocks)
+    unit, units = runs[0][0].attacker, (*turns.enemy_units, *turns.friend_units)
+    movers, others = _movers(runs, turns), described(units, (a.NONE,) * len(units))
+    special = turns.go_prone or turns.longer_paths or turns.prone.any() or unit.kind == "vtol"
+    parts, jobs = _parts(runs, movers, turns.top), []
+    for query, states in runs:
+        arena, count = query.arena, states.stop - states.start
+        if special or in_blocks(arena, unit, query.rules, _NODES_A_STATE * count):
+            jobs += [(_rank_one, query, slice(n, n + 1)) for n in range(states.start, states.stop)]
+            continue
+        cuts = parts[bisect_right(parts, states.start) : bisect_left(parts, states.stop)]
+        ends = pairwise([states.start, *cuts, states.stop] if count else [])
+        jobs += [(_rank, query, slice(*block)) for block in ends]
+    ranked: list[tuple[Array, ...]] = [()] * len(jobs)
 
     def rank_block(n: int) -> None:
-        ranked[n] = (_rank_one if one_by_one else _rank)(query, turns, movers, others, blocks[n])
+        rank_states, query, block = jobs[n]
+        ranked[n] = rank_states(query, turns, movers, others, block)
 
-    run_blocks(rank_block, range(len(blocks)), query.threads)
+    # What the blocks of one run share is built now, or each thread would build its own.
+    for query, states in runs:
+        if (count := states.stop - states.start) >= _MANY_STATES and not special:
+            sight.expect(query, turns.enemy_units if turns.scored else (), count * _PLACES_A_STATE)
+            if not in_blocks(query.arena, unit, query.rules, _NODES_A_STATE * count):
+                network(query.arena, unit, query.rules)
+    # Short runs are mostly Python, which threads would only slow.
+    threads = runs[0][0].threads if len(movers) >= _MANY_STATES * len(runs) else 1
+    run_blocks(rank_block, range(len(jobs)), threads)
     return ranked
 
 
-def _movers(arena: HexArena, unit: Unit, turns: Turns) -> Array:
+def _movers(runs: Sequence[Run], turns: Turns) -> Array:
     """A checked row for each state, as `explore` takes them."""
+    unit = runs[0][0].attacker
     refuse_inches(turns.numbers["move"])
     others = np.hstack([turns.enemies, turns.friends])
     movers = np.empty((len(others), a.OTHERS + others.shape[1]), np.int64)
@@ -86,21 +93,22 @@ def _movers(arena: HexArena, unit: Unit, turns: Turns) -> Array:
     ordered = np.sort(numbers, axis=1)
     shared = (ordered[:, 1:] == ordered[:, :-1]) & (ordered[:, 1:] != a.NONE)
     for state in np.flatnonzero(shared.any(axis=1)):
+        arena = runs[bisect_right(runs, state, key=lambda run: run[1].start) - 1][0].arena
         with located(f"state {state}"):
             check_stacking(arena, numbers[state].tolist(), [unit, *units], len(turns.enemy_units))
     return movers
 
 
-def _blocks(arena: HexArena, unit: Unit, movers: Array, top: int) -> list[slice]:
-    """Runs of states with about as many places each."""
+def _parts(runs: Sequence[Run], movers: Array, top: int) -> list[int]:
+    """The states at which to cut a batch into blocks with about as many places each."""
+    unit, most = runs[0][0].attacker, max(len(query.arena._layout.positions) for query, _ in runs)
     reach = np.maximum(1.5 * movers[:, a.WALK_MP], movers[:, a.JUMP_MP])
-    places = np.minimum(3 * reach * (reach + 1) + 1, len(arena._layout.positions))
+    places = np.minimum(3 * reach * (reach + 1) + 1, most)
     if unit.kind == "vtol":
         places *= np.minimum(reach + 1, CEILING)
     size = int(np.minimum(4 * places, top).sum()) * _BYTES_A_MOVE
     memory.require(size, f"a batch of {len(places):,} states", "Lower top, or send fewer")
-    starts = np.flatnonzero(np.diff(places.cumsum() // _PLACES_A_BLOCK, prepend=-1)).tolist()
-    return [slice(*ends) for ends in pairwise([*starts, len(movers)])]
+    return np.flatnonzero(np.diff(places.cumsum() // _PLACES_A_BLOCK, prepend=-1)).tolist()
 
 
 def _rank(
@@ -114,6 +122,8 @@ def _rank(
         state = block.start + counts.argmin()
         with located(f"state {state}"):
             raise cannot_start(arena, every.item(state, a.START), query.attacker, query.rules)
+    if not turns.scored:
+        return counts, places[moves[:, a.PLACE]], moves[:, a.HEADING]
     answers = sight.shots(query, enemies, places, firsts, movers)
     threats = NO_THREATS
     if turns.anticipate:

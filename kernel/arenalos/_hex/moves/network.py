@@ -1,22 +1,26 @@
 """The movement network of one kind of unit: of the whole map, or of a block round the unit.
 
-Smoke and fire are no part of a network, so all that is built here is kept with the ground.
+Smoke and fire are no part of a network. On the ground, woods and rough are put in last, by one
+quick pass, so states that differ only in what has burnt share the rest of the work.
 """
 
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from arenalos._base.cache import Cache
 from arenalos._base.errors import ArenaWarning
-from arenalos._hex.model import resolve
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.moves.air import ACROSS, Air, Block, packed
+from arenalos._hex.model.plan import Place
+from arenalos._hex.model.smoke import rows_of
+from arenalos._hex.moves.air import ACROSS, Air, Block
 from arenalos._hex.moves.flight import CEILING, flight
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MoveTable
+from arenalos._hex.moves.kernel.woods import with_woods
 from arenalos._hex.moves.steps import ground_steps, weight_limits
-from arenalos._hex.moves.surfaces import Surfaces, water_surface
+from arenalos._hex.moves.surfaces import WOODS_PRICES, Surfaces, water_surface
 from arenalos._io import memory
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
@@ -25,17 +29,12 @@ from arenalos._rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
 MOST_NODES = 20_000  # of a network that is built whole for one unit's sake
 BLOCK_SIDE = 8  # a block's edges are multiples of this, so that units near each other share one
 _BYTES_A_NODE = 2500  # while it is built
+_Arrays = tuple[Array, ...]
 
 
 def network(arena: HexArena, unit: Unit, rules: Rules, block: Block | None = None) -> MoveTable:
     """The network of a block of the map, or of all of it. It is built once."""
-    key, kept = _key(unit, rules), arena._shared.ground
-    if block is None:
-        whole = range(arena.size[0]), range(arena.size[1])
-        built = kept.get("networks", key, lambda: _build(arena, unit, rules, whole), most=16)
-    else:
-        kind, most = ("flight blocks", 4) if unit.kind == "vtol" else ("blocks", 64)
-        built = kept.get(kind, (key, block), lambda: _build(arena, unit, rules, block), most=most)
+    built = _kept(arena._shared.ground, unit, rules, block, lambda: _now(arena, unit, rules, block))
     burning = arena._cache.get("burning", None, lambda: _burning(arena))
     return MoveTable._make((*built, positions(arena), burning))
 
@@ -58,12 +57,12 @@ def in_blocks(arena: HexArena, unit: Unit, rules: Rules, more: float = 0) -> boo
 
     On the ground, that is until they have cost as much as the whole would.
     """
-    count, kept = len(arena._layout.positions), arena._shared.ground
-    if kept.peek("networks", _key(unit, rules)) is not None:
+    count, flies = len(arena._layout.positions), unit.kind == "vtol"
+    if count * (CEILING if flies else 1) <= MOST_NODES:
         return False
-    if unit.kind == "vtol":
-        return count * CEILING > MOST_NODES
-    return count > MOST_NODES and sum(_built_so_far(arena, unit, rules)) + more < count
+    if arena._shared.ground.peek("networks", _key(unit, rules)) is not None:
+        return False
+    return flies or sum(_built_so_far(arena, unit, rules)) + more < count
 
 
 def positions(arena: HexArena) -> Array:
@@ -83,6 +82,31 @@ def positions(arena: HexArena) -> Array:
 def _key(unit: Unit, rules: Rules) -> Hashable:
     own = [getattr(rules, name) for name in MOVEMENT_FIELDS] if unit.kind == "mech" else []
     return unit.kind, unit.height, *own
+
+
+def _kept(
+    cache: Cache, unit: Unit, rules: Rules, block: Block | None, build: Callable[[], _Arrays]
+) -> _Arrays:
+    if block is None:
+        return cache.get("networks", _key(unit, rules), build, most=16)
+    kind, most = ("flight blocks", 4) if unit.kind == "vtol" else ("blocks", 64)
+    return cache.get(kind, (_key(unit, rules), block), build, most=most)
+
+
+def _now(arena: HexArena, unit: Unit, rules: Rules, block: Block | None) -> _Arrays:
+    """As `_build`, with the woods that stand in this state."""
+    part = block or (range(arena.size[0]), range(arena.size[1]))
+    if unit.kind == "vtol":
+        return _build(arena, unit, rules, part)
+    nodes, first_node, steps, first_step, *rest = _kept(
+        arena._shared.cleared, unit, rules, block, lambda: _build(arena, unit, rules, part)
+    )
+    land = arena._layout.terrain
+    nodes, steps, first_step = with_woods(
+        (nodes, steps, first_step), land.woods, land.jungle, land.rough, WOODS_PRICES[unit.kind]
+    )
+    _built_so_far(arena, unit, rules).append(len(nodes))
+    return nodes, first_node, steps, first_step, *rest
 
 
 def _built_so_far(arena: HexArena, unit: Unit, rules: Rules) -> list[int]:
@@ -109,26 +133,29 @@ def _burning(arena: HexArena) -> Array:
         column, row, _, level = places.T
         top = land.level + np.maximum(land.building, land.tank)
         burning = (land.fire[column, row] > 0) & (level <= top[column, row])
-    if plan.fires:
-        afloat = np.column_stack([places[:, :3], positions(arena)[:, h.SURFACE]])
-        burning |= np.isin(resolve.pack(afloat), packed(fire[:4] for fire in plan.fires))
+    alight: dict[Place, list[int]] = arena._shared.structure.get("alight", None, dict)
+    for fire in plan.fires:
+        if (place := fire[:4]) not in alight:
+            here = rows_of(places, *place[:2])
+            surfaces = positions(arena)[here, [h.HALF, h.SURFACE]].tolist()
+            alight[place] = [n for n, at in enumerate(surfaces, here.start) if at == [*place[2:]]]
+    burning[[n for fire in plan.fires for n in alight[fire[:4]]]] = True
     return burning
 
 
-def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> tuple[Array, ...]:
-    """The fields of a `MoveTable`, up to `about`."""
+def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> _Arrays:
+    """The fields of a `MoveTable`, up to `about`. On the ground, they are of cleared terrain."""
     (columns, rows), count = block, len(arena._layout.positions)
     share = len(columns) * len(rows) / (arena.size[0] * arena.size[1])
     size = int(share * count * (CEILING if unit.kind == "vtol" else 1)) * _BYTES_A_NODE
     memory.require(size, f"the movement graph of {arena.name}", "Use a smaller board")
     air = arena._shared.structure.get("air", block, lambda: Air(arena, block), most=2)
-    feet, bears = Surfaces(arena, air.places, unit, rules), weight_limits(arena, air)
+    feet, bears = Surfaces(arena, air.places, unit, rules, cleared=True), weight_limits(arena, air)
     if unit.kind == "vtol":
         (nodes, steps), gaps = flight(air, feet, bears, unit.height, count), np.empty((0, 4), int)
     else:
         nodes, gaps = _nodes(arena, air, feet, bears), _jumps(air, feet)
         steps = ground_steps(arena, air, feet, bears, unit, rules)
-    _built_so_far(arena, unit, rules).append(len(nodes))
     steps, gaps = (found[found[:, 0].argsort(kind="stable")] for found in (steps, gaps))
     hexes = np.array(columns)[:, None] * arena.size[1] + np.arange(rows.start, rows.stop + 1)
     arrays = (
@@ -147,6 +174,7 @@ def _nodes(arena: HexArena, air: Air, feet: Surfaces, bears: Array) -> Array:
     loads = np.array([*(lift.load for lift in arena._plan.lifts), 0])[air.lift]
     lands = np.where(feet.barred | feet.closed, a.NONE, bears)
     flags = h.CAN_BE * feet.can_stand + h.ON_ROAD * feet.on_road + h.HAZARD * feet.hazard
+    flags += h.NATURAL * feet.natural
     return np.column_stack(
         [air.places[:, :3], feet.level, air.position, lands, air.lift, loads, flags]
     )

@@ -139,11 +139,8 @@ def _enemy_mover(enemy: Enemy, number: int, start: int, numbers: Sequence[int]) 
     return row
 
 
-def _turn_arrays(arena: HexArena, turn: Turn, enemy: Unit) -> tuple[Any, ...]:
-    """The network, then the last arguments of `rank_turn`. Empty without room for the matrices."""
-    both = sight.matrices(turn.query(HEXES, arena), enemy)
-    if not both:
-        return ()
+def _turn_arrays(arena: HexArena, turn: Turn, both: tuple[Array, ...]) -> tuple[Any, ...]:
+    """The network, then the last arguments of `rank_turn`."""
     table = network(arena, turn.unit, turn.rules)
     stops = sight.empty_stops(arena)
     stop_of = np.where(stops, stops.cumsum() - 1, a.NONE)
@@ -157,12 +154,12 @@ def _rank_at_once(
     """The usual ranking: on the ground, against like enemies. None if it will not do."""
     count, key = len(turn.enemies), sight.pair_key(arena, turn.rules, turn.unit, enemy)
     arrays = arena._cache.peek("turn arrays", key)
-    if arrays is None and count:
+    if arrays is None:
+        if not (both := arena._cache.peek("matrix pairs", key)):
+            return None
         arrays = arena._cache.get(
-            "turn arrays", key, lambda: _turn_arrays(arena, turn, enemy), most=MOST_CACHED
+            "turn arrays", key, lambda: _turn_arrays(arena, turn, both), most=MOST_CACHED
         )
-    if not arrays:
-        return None
     table, plain_table, matrices = arrays
     holds, places, moves, costs, work, answers, order, scores, facts = rank_turn(
         row, others, count, turn.weights, plain_table, matrices

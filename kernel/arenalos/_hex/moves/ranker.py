@@ -24,4 +24,6 @@ def _numbering(query: GameQuery, unit: Unit) -> tuple[Callable[[str], int], int]
     return functools.partial(number_of, query.arena, unit), count_numbers(query.arena, unit)
 
 
-RANKER = Ranker(rank_on_hexes, rank_batch_on_hexes, _sight_table, _numbering, knows_prone=True)
+RANKER = Ranker(
+    rank_on_hexes, rank_batch_on_hexes, _sight_table, _numbering, knows_prone=True, facings=6
+)

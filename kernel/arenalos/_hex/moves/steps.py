@@ -70,7 +70,7 @@ def ground_steps(
     cost = np.where(drop, DROP_MP * storeys, cost)
     wading = feet.in_water[other] & ~paved & (mech and not rules.run_in_water)
     kind = h.ENTERS * (way != ACROSS) + h.DROP * drop + h.WADING * wading
-    kind += h.UNPAVED * (~paved | (way == ACROSS))
+    kind += h.UNPAVED * (~paved | (way == ACROSS)) + h.PAVED * paved
     rows = np.column_stack([6 * one, other, cost, kind, bears[other], near, far])[legal]
     reversible = (levels <= (rules.backward_levels if mech else 0)) & ~drop
     found = [by_facing(rows, way[legal], air.half[one[legal]], reversible[legal])]

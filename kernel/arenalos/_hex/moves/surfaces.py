@@ -7,13 +7,14 @@ from arenalos._hex.model import resolve
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.moves.air import packed
+from arenalos._hex.moves.kernel.arrays import CLOSED
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._rules.hexes import KINDS, Rules, Unit
 
 VEHICLES = "tracked", "wheeled", "hover"
 EVERY_EXIT = 127  # the six sides, and the way from half to half
 
-_X = -1  # closed
+_X = CLOSED
 # The extra MP of each grade from 1 up, for a Mech, tracks, wheels, a hovercraft and infantry.
 _EXTRAS = {
     "woods": [(1, 1, _X, _X, 0), (2, _X, _X, _X, 1), (_X, _X, _X, _X, 2)],
@@ -30,7 +31,13 @@ _EXTRAS = {
     "industry": [(1, 0, 0, 0, 0)],
     "rapids": [(1, 1, 1, 0, 1), (2, 2, 2, 0, 2)],
 }
+_CHANGING = "woods", "jungle", "rough"
 _BY_GRADE = {name: np.array([(0,) * 5, *grades]).T for name, grades in _EXTRAS.items()}
+WOODS_PRICES = {
+    kind: np.array([_BY_GRADE[name][n].take(range(4), mode="clip") for name in _CHANGING])
+    for n, kind in enumerate(KINDS[:5])
+}
+"""For each kind on the ground: [woods, jungle or rough, grade]."""
 _GUN_EMPLACEMENT = 3
 _CLASS_MP = np.array([0, -1, 1, 0])  # standard, hangar, fortress, gun emplacement
 
@@ -45,6 +52,8 @@ def water_surface(land: Terrain, places: Array) -> Array:
 class Surfaces:
     """Each array has an entry for each of some places, given as rows of column, row, half, level.
 
+    If `cleared`, woods, jungle and rough ground are neither priced nor closed.
+
     Attributes:
         land: The planes of its hex.
         level: That at which the unit stands.
@@ -58,7 +67,9 @@ class Surfaces:
         causes: What closes or bars it, in words.
     """
 
-    def __init__(self, arena: HexArena, places: Array, unit: Unit, rules: Rules) -> None:
+    def __init__(
+        self, arena: HexArena, places: Array, unit: Unit, rules: Rules, cleared: bool = False
+    ) -> None:
         column, row, _, level = places.T
         planes, kind = arena._layout.terrain, unit.kind
         self.land = land = Terrain(*(plane[column, row] for plane in planes))
@@ -84,6 +95,8 @@ class Surfaces:
             "ice": land.ice * (self.natural & ~self.under_ice),
             "rapids": land.rapids * self.in_water,
         }
+        for name in _CHANGING if cleared else ():
+            del self._grades[name]
         self.causes = self._bars(unit, above)
         self.barred = np.logical_or.reduce(list(self.causes.values()))
         self.extra, self.closed = np.zeros(len(level), np.int64), np.zeros(len(level), np.bool_)

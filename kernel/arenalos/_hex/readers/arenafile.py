@@ -125,7 +125,7 @@ def _furnished(document: Entry, bare: HexArena) -> HexArena:
         ramps=each(document, "ramp", partial(fixtures.read_ramp, whole)),
         starts=starts,
     )
-    return bare._changed(plan)
+    return bare._changed(plan, in_play=False)
 
 
 def _pipe(size: Size, entry: Entry) -> tuple[Hex, ...]:

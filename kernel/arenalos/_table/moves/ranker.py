@@ -7,7 +7,7 @@ import numpy as np
 from arenalos._io.toml import located
 from arenalos._ranking.kernel.arrays import NONE, Array
 from arenalos._ranking.kernel.lookups import SightTable
-from arenalos._ranking.ranker import GameQuery, Ranker, Turn, Turns
+from arenalos._ranking.ranker import GameQuery, Ranker, Turn, Turns, run_by_run
 from arenalos._ranking.results import Moves
 from arenalos._ranking.sight import whole_matrix
 from arenalos._ranking.values import Enemy
@@ -43,4 +43,4 @@ def _sight_table(query: GameQuery) -> SightTable:
     return SightTable(*whole_matrix(query), query.arena.coordinates.copy(), on_hexes=False)
 
 
-RANKER = Ranker(_rank, _rank_batch, _sight_table)
+RANKER = Ranker(_rank, run_by_run(_rank_batch), _sight_table)

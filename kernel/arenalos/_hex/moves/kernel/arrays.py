@@ -43,10 +43,12 @@ TO, COST, KIND, LIMIT, NEAR, FAR = range(STEP := 6)
 # Of a gap. It leads TO a node that is HOP hexes off, and is open from the level SILL.
 _, SILL, HOP = range(GAP := 3)
 
-# Bits of a node's FLAGS. The unit can BE there; a VTOL there has LANDED.
-CAN_BE, ON_ROAD, LANDED, HAZARD = 1, 2, 4, 1 << 15
+# Bits of a node's FLAGS. The unit can BE there; a VTOL there has LANDED. It is NATURAL if
+# the hex's terrain counts there.
+CAN_BE, ON_ROAD, LANDED, NATURAL, HAZARD = 1, 2, 4, 8, 1 << 15
 # Bits of a step's KIND. Every step has one at least: it ENTERS another hex, or else is UNPAVED.
-BACKWARD, ENTERS, WADING, DROP, RIDE, UNPAVED, VERTICAL = 1, 2, 4, 8, 16, 32, 64
+# One across a paved hex is both: it is PAVED, but earns no road bonus.
+BACKWARD, ENTERS, WADING, DROP, RIDE, UNPAVED, VERTICAL, PAVED = 1, 2, 4, 8, 16, 32, 64, 128
 NO_RUNNING = BACKWARD | WADING
 # Bits of a stance. The unit RISES from prone, DROPS prone at the end, or LIES prone throughout.
 UPRIGHT, RISES, DROPS, LIES = 0, 1, 2, 4
@@ -54,4 +56,5 @@ UPRIGHT, RISES, DROPS, LIES = 0, 1, 2, 4
 MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
 ALTITUDES = 2000  # more than from the lowest level to the highest
 STAND_UP_MP = 2
+CLOSED = -1  # as the extra MP of a terrain
 MOST_OF_A_SIDE, MOST_IN_A_HEX = 2, 4
