@@ -1,5 +1,6 @@
 """Moves on a table."""
 
+import contextlib
 import itertools
 import math
 
@@ -11,7 +12,7 @@ import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, rank_moves, tabletop
 from arenalos._core.query import Query
 from arenalos._table.play.routes import pathfinder
-from arenalos.moves import Enemy, rank_batch
+from arenalos.moves import Enemy, legal_moves, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
 
 TOURNAMENT = arenalos.load("tournament")
@@ -166,6 +167,62 @@ def test_a_batch():
     alone = rank_moves(TOURNAMENT, "3,3", move=2.5, enemies=enemies[1])
     assert found.positions[found.first[1] :].tolist() == alone.positions.tolist()
     assert found.features[found.first[1] :].tolist() == alone.features.tolist()
+
+
+@pytest.mark.parametrize(
+    ("rules", "unit"),
+    [
+        ("house", Model()),
+        ("house", Model(hull=(3, 2), facing=30)),
+        ("10th", Model(base="60x35mm", kind="monster")),
+        ("11th", Model()),
+        (TableRules(flyers_climb=False), Model(fly=True)),
+    ],
+)
+def test_a_batch_from_any_points_ranks_as_each_state_does(rules, unit):
+    rng, foes = np.random.default_rng(0), [Model(), Model(hull=(4, 2), facing=20), Model()]
+    states, singly = [], []
+    while len(states) < 16:
+        points = rng.choice(TOURNAMENT.coordinates, 5)
+        points[4] = points[0] + (2, 1, 0)
+        points[:, :2] += rng.uniform(-0.4, 0.4, (5, 2)) * (len(states) % 4 > 0)
+        move, absent = rng.uniform(2, 7), len(states) % 3 == 0
+        enemies = [Enemy(tuple(at), foe) for at, foe in zip(points[1:], foes, strict=False)]
+        others = {"enemies": enemies[absent:], "friends": [tuple(points[4])]}
+        with contextlib.suppress(ArenaError):
+            singly.append(
+                rank_moves(TOURNAMENT, points[0], move=move, unit=unit, rules=rules, **others)
+            )
+            points[1] = -1 if absent else points[1]
+            states.append((points, move))
+    points, moves = map(np.array, zip(*states, strict=True))
+    given = {"enemies": points[:, 1:4], "friends": points[:, 4:], "enemy_units": foes}
+    given |= {"move": moves, "unit": unit, "rules": rules}
+    batch = rank_batch(TOURNAMENT, points[:, 0], top=None, **given)
+    mask = legal_moves(TOURNAMENT, points[:, 0], **given)
+    for state, alone in enumerate(singly):
+        own = slice(*batch.first[state : state + 2])
+        for name in ("positions", "facings", "modes", "costs", "scores", "features"):
+            assert getattr(batch, name)[own].tolist() == getattr(alone, name).tolist()
+        assert set(np.flatnonzero(mask[state])) == set(alone.positions) - {-1}
+    best = rank_batch(TOURNAMENT, points[:, 0], **given)
+    assert best.positions.tolist() == [alone.positions[0] for alone in singly]
+
+
+@pytest.mark.parametrize(
+    ("at", "enemies", "message"),
+    [
+        ([(3, 3), (16, 22)], None, "state 1: the moving unit at 16,22@0 would be inside"),
+        ([(3, 3), (3, 3, 2)], None, "state 1: .* stands on nothing"),
+        ([(3, 3), (70, 2)], None, "at: .* off the table"),
+        ([(3, 3), (-1, -1)], None, "a position for each state"),
+        ([(3, 3)], [[(40, 3), (40.5, 3)]], "enemy 1 at 40,3@0 and enemy 2 .* overlap"),
+        ([(3, 3)], [[(40, 3)], [(40, 3)]], "a row for each of the 1 states"),
+    ],
+)
+def test_bad_points_in_a_batch(at, enemies, message):
+    with pytest.raises(ArenaError, match=message):
+        rank_batch(TOURNAMENT, at, enemies=enemies)
 
 
 @pytest.mark.parametrize(

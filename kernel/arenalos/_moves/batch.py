@@ -33,8 +33,10 @@ if TYPE_CHECKING:
     from arenalos._table.model.table import Table
 
 Arenas: TypeAlias = "HexArena | Table | Sequence[HexArena | Table]"
-Starts: TypeAlias = Sequence[int | str] | NDArray[Any] | slice
-Rows: TypeAlias = Sequence[Sequence[int | str] | NDArray[Any]] | NDArray[Any] | None
+Starts: TypeAlias = Sequence[int | str | Sequence[float]] | NDArray[Any] | slice
+Rows: TypeAlias = (
+    Sequence[Sequence[int | str | Sequence[float]] | NDArray[Any]] | NDArray[Any] | None
+)
 Ints: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]]
 Flags: TypeAlias = bool | Sequence[bool] | NDArray[np.bool_]
 Inches: TypeAlias = float | Sequence[float] | NDArray[np.number[Any]]
@@ -123,6 +125,7 @@ def rank_batch(
     Args:
         arena: One for all, or a list with one for each state. Keep those of one game together.
         at: [state]: labels or indices. A slice or a mask gives a state for each that it selects.
+            On a table, it and the other units may be any points, with one more axis.
         facing, walk, jump, move, tons, prone: Each one value, or one for each state.
         enemies, friends: [state, unit]: labels or indices. -1, or a masked entry, is no unit.
         enemy_units, friend_units: The `Unit` or `Model` for each column of those.
@@ -216,9 +219,10 @@ def _runs(
             )
     mover = checked_unit(game, "unit", unit)
     query = Query.checked(game, arenas[0], attacker=mover, rules=rules, threads=threads)
-    if is_selection(at) and not listed:
+    points = game.moves.read_points("at", at, 1)
+    if is_selection(at) and not listed and points is None:
         at = checked_indices(arena, game.count(arena), "at", at)
-    found = _array(at, masked=None)
+    found = _array(at, masked=None) if points is None else points[:, 0]
     if found.ndim != 1:
         raise ArenaError(f"at must hold a position for each state, not {reprlib.repr(at)}")
     if listed and len(arenas) != len(found):
@@ -231,7 +235,7 @@ def _runs(
         own = arenas[first]
         shared = own.rules if rules is None else query.rules
         runs.append((Query(game, own, shared, *query[3:]), slice(first, last)))
-    return runs, _indices(runs, "at", found, mover, least=0)
+    return runs, _indices(runs, "at", found, mover, least=0) if points is None else points
 
 
 def _turns(
@@ -287,8 +291,10 @@ def _others(
     runs: list[Run], what: tuple[str, str], given: Any, units: Any
 ) -> tuple[Array, list[Any]]:
     """int64 [state, unit]: indices, with NONE for no unit. Also the unit of each column."""
-    (name, units_name), found = what, _array([] if given is None else given, masked=a.NONE)
-    game, states = runs[0][0].game, runs[-1][1].stop
+    (name, units_name), game, states = what, runs[0][0].game, runs[-1][1].stop
+    given = [] if given is None else given
+    points = game.moves.read_points(name, given, 2)
+    found = _array(given, masked=a.NONE) if points is None else points[..., 0]
     if found.shape == (0,):
         found = found.reshape(states, 0)
     if found.ndim != 2 or len(found) != states:
@@ -304,6 +310,8 @@ def _others(
     if listed is None or len(listed) != count:
         raise ArenaError(f"{units_name} needs a list of one unit for each of the {count} {name}")
     listed = [checked_unit(game, f"each of {units_name}", unit) for unit in listed]
+    if points is not None:
+        return points, listed
     indices = np.empty(found.shape, np.int64)
     for unit in dict.fromkeys(listed):
         own = [column for column, each in enumerate(listed) if each == unit]

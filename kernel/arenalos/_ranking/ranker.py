@@ -50,7 +50,7 @@ class Turn(NamedTuple):
 class Turns(NamedTuple):
     """The arguments of `rank_batch`, as plain arrays. The `numbers` are for the game to check."""
 
-    at: Array  # int64 [state]
+    at: Array  # int64 [state]. Each of these three may instead be what `read_points` gave
     enemies: Array  # int64 [state, unit], with NONE for no unit
     friends: Array
     enemy_units: Sequence[Any]
@@ -106,6 +106,7 @@ class Ranker(NamedTuple):
     each block of states, the count of each one's moves and then the other fields of a `Batch`.
     `run_by_run` makes one for a game that ranks only one arena at a time.
     `numbering` gives the function from a unit's label to its number, and the count of such numbers.
+    `read_points` gives places with so many axes as float [..., 3], if they were given as points.
     """
 
     rank: Callable[[Any, Turn], Moves]
@@ -114,3 +115,4 @@ class Ranker(NamedTuple):
     numbering: Callable[[GameQuery, Any], tuple[Callable[[str], int], int]] = _own_positions
     knows_prone: bool = False  # and longer paths
     facings: int = 1
+    read_points: Callable[[str, Any, int], Array | None] = lambda what, given, axes: None

@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
     from arenalos._core.deployment import Deployment
+    from arenalos._core.lineup import Lineup
     from arenalos._core.positions import Indices, Positions
     from arenalos._matrix.matrix import Matrix
     from arenalos._matrix.sight import Sight
+    from arenalos._matrix.sights import Sights
     from arenalos._ranking.ranker import Ranker
     from arenalos._scenery.page_map import PageMap
     from arenalos._table.model.table import Table
@@ -79,6 +81,21 @@ class _Tables:
         from arenalos._table.api import line_of_sight
 
         return line_of_sight(query, origin, to)
+
+    def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        from arenalos._table.model.points import read
+
+        return read("at", at)
+
+    def sight_among(self, lineup: Lineup, models_block: bool) -> Sights:
+        from arenalos._table.among.api import sight_among
+
+        return sight_among(lineup, models_block)
+
+    def field_of_view(self, lineup: Lineup, target: Model) -> NDArray[np.bool_]:
+        from arenalos._table.among.api import field_of_view
+
+        return field_of_view(lineup, target)
 
     def drawing(self, arena: Table, area: object) -> Drawing:
         from arenalos._table.plot.drawing import TableDrawing

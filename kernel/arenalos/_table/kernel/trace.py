@@ -27,6 +27,7 @@ from arenalos._table.kernel.floats import lowest_bit
 from arenalos._table.kernel.rays import MAX_RINGS, cast_rays, hidden_share, past_corners
 
 ONE = np.uint64(1)
+EVERY_PAIR = np.empty((0, 0), np.uint8)
 # The rows of the scratch array `lists`: the prisms NEAR a tile, the LANES that each may block, the
 # PRISMS that matter to one pair, those of them that give cover, and the CORNERS between the pair.
 NEAR, LANES, PRISMS, COVERING, CORNERS = range(ROWS := 5)
@@ -155,13 +156,21 @@ def _resolve(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, scr
 
 @kernel
 def trace(
-    scene: Any, rows: Any, columns: Any, bodies: Any, mirror: bool, hidden_range: float, cells: Any
+    scene: Any,
+    rows: Any,
+    columns: Any,
+    bodies: Any,
+    mirror: bool,
+    hidden_range: float,
+    cells: Any,
+    asked: Any,
 ) -> None:
     """Write sight and cover from some `bodies` of the rows to every column body.
 
     The cells must be 0 beforehand. With `mirror`, rows and columns are the same bodies: each pair
     is traced once, from its later body, and written both ways. Pairs that `hidden_range` plainly
-    rules out are left at 0.
+    rules out are left at 0. `asked` is [row body, tile], with a bit for each pair to trace, or
+    EVERY_PAIR.
     """
     lists = np.empty((ROWS, max(len(scene.owner), len(scene.corners)) + 1), np.uint32)
     scratch = lists, np.empty((3, MAX_RINGS), np.uint64), np.empty((MAX_AIMS, 4, 8), np.float32)
@@ -171,6 +180,8 @@ def trace(
         hides, last = not mirror or rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
         for tile in range((targets + 7) >> 3):
             lanes = np.uint64((1 << min(8, targets - tile * 8)) - 1)
+            if len(asked):
+                lanes &= np.uint64(asked[a, tile])
             if hides and columns.hidden[tile]:
                 lanes &= ~_out_of_range(rows, a, columns, tile, hidden_range)
             if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next

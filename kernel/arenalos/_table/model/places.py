@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._rules.tables import MAX_INCHES, Model, inches
+from arenalos._table.kernel.arrays import LEVEL as LEVEL
+from arenalos._table.kernel.arrays import SKIN as SKIN
 from arenalos._table.model import shapes
 from arenalos._table.model.pieces import CATEGORIES, Floor, Piece
 from arenalos._table.model.solids import Solids
@@ -21,10 +23,6 @@ Place = str | Sequence[float] | NDArray[np.floating[Any]]
 Spots = NDArray[np.float64]
 """Rows of (x, y, z): the centres of bases."""
 
-SKIN = 0.005
-"""Models are this much smaller all round, so that touching a solid is not being inside it."""
-LEVEL = 0.05
-"""A base this close above a surface stands on it."""
 OVERHANG = 0.5
 """Scenery may reach this far past the edge of the area that it stands on."""
 HEX_LABEL = re.compile(r"\d{4,6}[nsew]?(@-?\d+)?", re.IGNORECASE)

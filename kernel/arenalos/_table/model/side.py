@@ -56,16 +56,9 @@ class Side:
     @lazy
     def shelters(self) -> NDArray[np.bool_]:
         """[spot, piece]: whether being in that piece gives it cover from everywhere."""
-        rules, areas = self.rules, self.table._areas
-        by_kind = (areas.kinds == "ruin") & rules.ruin_cover
-        by_kind |= (areas.kinds == "forest") & rules.forest_screens
-        if rules.area_cover == "none":
-            found = self.occupies & by_kind
-        else:
-            is_exposed = areas.categories == "exposed"
-            by_area = (is_exposed | (rules.area_cover == "all")) & (self.model.kind == "infantry")
-            found = self.inside & (by_area | (by_kind & ~is_exposed))
-        return np.asarray(found & ~self.exposed[:, None])
+        within = self.occupies if self.rules.area_cover == "none" else self.inside
+        pieces = sheltering(self.table, self.rules, infantry=self.model.kind == "infantry")
+        return np.asarray(within & pieces & ~self.exposed[:, None])
 
     @lazy
     def sheltered(self) -> NDArray[np.bool_]:
@@ -75,11 +68,7 @@ class Side:
     @lazy
     def hidden_by(self) -> NDArray[np.bool_]:
         """[spot, piece]: whether that piece hides it from all but the nearest enemies."""
-        rules, model, categories = self.rules, self.model, self.table._areas.categories
-        if rules.hidden_in == "none" or model.kind != "infantry" or model.has_shot:
-            return np.zeros_like(self.occupies)
-        hides = categories == "dense" if rules.hidden_in == "dense" else categories != "exposed"
-        return np.asarray(self.inside & hides)
+        return np.asarray(self.inside & (hiding(self.table, self.rules) & can_hide(self.model)))
 
     def among(self, kind: str) -> NDArray[np.bool_]:
         """`occupies`, for the pieces of one kind only."""
@@ -92,6 +81,30 @@ class Side:
     def pieces(self, kind: str, spot: int = 0) -> list[int]:
         """The pieces of one kind that the model is in or on at one spot."""
         return np.flatnonzero(self.occupies[spot] & (self.table._areas.kinds == kind)).tolist()
+
+
+def sheltering(table: Table, rules: TableRules, *, infantry: bool) -> NDArray[np.bool_]:
+    """The pieces that give cover from everywhere to a model in them."""
+    areas = table._areas
+    by_kind = (areas.kinds == "ruin") & rules.ruin_cover
+    by_kind |= (areas.kinds == "forest") & rules.forest_screens
+    if rules.area_cover == "none":
+        return np.asarray(by_kind)
+    is_exposed = areas.categories == "exposed"
+    by_area = (is_exposed | (rules.area_cover == "all")) & infantry
+    return np.asarray(by_area | (by_kind & ~is_exposed))
+
+
+def hiding(table: Table, rules: TableRules) -> NDArray[np.bool_]:
+    """The pieces inside which a model that `can_hide` is hidden."""
+    categories = table._areas.categories
+    hides = categories == "dense" if rules.hidden_in == "dense" else categories != "exposed"
+    return np.asarray(hides & (rules.hidden_in != "none"))
+
+
+def can_hide(model: Model) -> bool:
+    """Whether the Hidden rule applies to it."""
+    return model.kind == "infantry" and not model.has_shot
 
 
 def checked_table(table: object) -> Table:

@@ -47,6 +47,12 @@ def _inches(whose: str, move: Any, walk: Any, **others: tuple[Any, Any]) -> floa
     return None if given is None else inches(f"{whose}move", given)
 
 
+def own_move(move: Any, walk: Any, facing: Any, jump: Any, tons: Any) -> float:
+    """The mover's inches, from the numbers of a `Turn`."""
+    given = _inches("", move, walk, facing=(facing, 1), jump=(jump, 0), tons=(tons, None))
+    return DEFAULT_MOVE if given is None else given
+
+
 class TableSearch:
     """One model's search. Place 0 is its start, and the others are the grid's `positions`."""
 
@@ -181,9 +187,7 @@ def _bodies(query: GameQuery, given: Sequence[Enemy], enemies: int) -> list[Body
 def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
     """`rank_moves`, once the arguments that every game has are checked."""
     table, rules, enemies = query.arena, query.rules, len(turn.enemies)
-    for_hexes = {"facing": (turn.facing, 1), "jump": (turn.jump, 0), "tons": (turn.tons, None)}
-    if (move := _inches("", turn.move, turn.walk, **for_hexes)) is None:
-        move = DEFAULT_MOVE
+    move = own_move(turn.move, turn.walk, turn.facing, turn.jump, turn.tons)
     others = [as_enemy(given) for given in (*turn.enemies, *turn.friends)]
     mover, *bodies = _bodies(query, [Enemy(turn.at, query.attacker), *others], enemies)
     foes = bodies[:enemies]

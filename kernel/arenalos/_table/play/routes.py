@@ -44,6 +44,23 @@ class _Search(NamedTuple):
     before: NDArray[np.int64]
 
 
+class Field(NamedTuple):
+    """A `Pathfinder` as arrays.
+
+    `blocks` (a flag for each prism) and `corners` are for the search through the forests and then,
+    if those slow the model, for the one round them.
+    """
+
+    prisms: NDArray[np.float64]
+    edges: NDArray[np.float64]
+    spans: NDArray[np.int64]
+    blocks: NDArray[np.bool_]
+    corners: tuple[Spots, Spots]
+    height: float
+    slows: float
+    direct: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Reach:
     """For each goal, the `inches` to it, and whether those include a forest's (`slowed`)."""
@@ -212,6 +229,14 @@ class Pathfinder:
 
         through = among(self._free[1])
         return [among(self._free[0]) if self._forest[prism].any() else through, through]
+
+    def field(self) -> Field:
+        """What `reach` searches, for a kernel that serves many starts."""
+        forests = bool(self._slows and self._forest.any())
+        chosen = [self._solid, self._solid | self._forest][: 1 + forests]
+        through, around = (np.ascontiguousarray(each) for each in self._corners[::-1])
+        arrays = self._prisms, self._edges, self._spans, np.array(chosen), (through, around)
+        return Field(*arrays, self._height, float(self._slows) * forests, self._direct)
 
     def reach(
         self,

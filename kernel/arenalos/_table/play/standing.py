@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arenalos._core.query import checked_unit
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
-from arenalos._table.model import gaps, places
+from arenalos._table.model import gaps, places, points
 from arenalos._table.model.places import LEVEL, SKIN, Spots
 from arenalos._table.model.side import Side, checked_table
 from arenalos._table.model.table import Table
@@ -20,18 +20,27 @@ Mask = NDArray[np.bool_]
 _SPACING = 0.1  # between the places tried along the edge of an area, besides the nearest
 
 
-def fits(table: Table, model: Model | None = None) -> Mask:
-    """For each of `table.labels`, whether `model` can stand there without being inside a solid.
+def fits(table: Table, model: Model | None = None, at: ArrayLike | None = None) -> Mask:
+    """Whether `model` can stand at each place without being inside a solid.
 
     Where it cannot, its row or column of a matrix shows no sight.
+
+    Args:
+        at: Points or labels, as `sight_among` takes them. By default, all of `table.labels`.
 
     >>> import arenalos
     >>> table = arenalos.load("tournament")
     >>> bool(fits(table, arenalos.Model(base="100mm"))[table.index("14,22")])
     False
+    >>> fits(table, at=[(16, 22, 0), (16, 22, 2.5)]).tolist()  # in a container, and on it
+    [False, True]
     """
-    model = checked_unit(TABLES, "the model", model)
-    return places.collisions(checked_table(table)._solids, table.coordinates, model) < 0
+    model, solids = checked_unit(TABLES, "the model", model), checked_table(table)._solids
+    if at is None:
+        return places.collisions(solids, table.coordinates, model) < 0
+    found, present = points.read("at", at)
+    spots = points.on_table(table, "at", found, present).reshape(-1, 3).round(6)
+    return present & (places.collisions(solids, spots, model) < 0).reshape(present.shape)
 
 
 def _surfaces(table: Table, model: Model, rules: TableRules) -> list[tuple[float, Any]]:

@@ -7,12 +7,13 @@ from typing import TypeAlias
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._core.positions import Position, Positions, is_index
+from arenalos._core.positions import Position, Positions
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
-from arenalos._rules.tables import LENGTH, Model, TableRules
+from arenalos._rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
-from arenalos._table.model import gaps, places, shapes
+from arenalos._table.model import gaps, shapes
+from arenalos._table.model.points import is_place
 from arenalos._table.model.side import Side, checked_table, stand
 from arenalos._table.model.table import Table
 from arenalos._table.sight.plunging import plunges
@@ -26,18 +27,11 @@ Models: TypeAlias = Model | Sequence[Model] | None
 MAX_MODELS = 200
 
 
-def _is_place(item: object) -> bool:
-    """Whether `item` is a whole place, and not one coordinate of a place."""
-    if isinstance(item, str):
-        return not LENGTH.fullmatch(item) or bool(places.HEX_LABEL.fullmatch(item))
-    return not is_index(item)
-
-
 def members(table: Table, what: str, where: object, models: object, rules: object) -> list[Side]:
     """Each model of a unit, where it stands. Every argument is checked."""
     ruling = checked_rules(TABLES, checked_table(table), rules)
     given = where.tolist() if isinstance(where, np.ndarray) else where
-    if not (isinstance(given, list | tuple) and any(map(_is_place, given))):
+    if not (isinstance(given, list | tuple) and any(map(is_place, given))):
         given = [given]
     given = shapes.listed(f"the places of {what}", given, "a list of places", 1, MAX_MODELS)
     kinds = models if isinstance(models, list | tuple) else [models] * len(given)

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._rules.tables import Model, TableRules
 from arenalos._table.kernel.arrays import BOTTOM, COUNT, FIRST, NEED, RADIUS, TOP, WHOLE, Bodies
 from arenalos._table.model.places import SKIN, Spots, near_envelopes
 from arenalos._table.model.side import Side
@@ -29,6 +30,13 @@ def _once(build: Callable[[Side], Built]) -> Callable[[Side], Built]:
     return kept
 
 
+def need(model: Model, rules: TableRules) -> int:
+    """The NEED of a model whose cover geometry decides."""
+    if not (model.hull or rules.whole_body or rules.cover_share):
+        return samples.NEAR_HALF if rules.own_base_hidden else _WHOLE_RING
+    return WHOLE | (samples.NEAR_HALF if rules.own_base_hidden and model.is_round else _WHOLE_RING)
+
+
 @_once
 def as_targets(side: Side) -> Bodies:
     """A body for each spot that represents itself: the models by neighbourhood, then the ruins."""
@@ -39,10 +47,7 @@ def as_targets(side: Side) -> Bodies:
     no_cover |= (kinds == "forest") & (not rules.forest_cover)
     bodies = _bodies(side, np.flatnonzero(traced_as == np.arange(len(traced_as))), side.proxy)
     slots = bodies.slots
-    if not (side.model.hull or rules.whole_body or rules.cover_share):
-        bodies.forms[:, NEED] = samples.NEAR_HALF if rules.own_base_hidden else _WHOLE_RING
-    elif rules.own_base_hidden and side.model.is_round:
-        bodies.forms[:, NEED] = samples.NEAR_HALF | WHOLE
+    bodies.forms[:, NEED] = need(side.model, rules)
     bodies.forms[(side.exposed | side.sheltered | (side.proxy >= 0))[slots], NEED] = 0
     if rules.hidden_in != "none" and not rules.ruin_proxy:
         bodies.hidden[:] = np.packbits(side.hidden_by[slots].any(axis=1), bitorder="little")
@@ -141,7 +146,7 @@ def _shapes(
 ) -> tuple[NDArray[np.float64], NDArray[np.uint32], NDArray[np.float64]]:
     model, (x, y, z) = side.model, side.spots[slots].T
     rings = [samples.model_rings(model)]
-    radius = np.full(len(slots), _radius(rings[0]))
+    radius = np.full(len(slots), ring_radius(rings[0]))
     cylinders = np.column_stack([x, y, radius, z + SKIN, z + model.height - SKIN])
     forms = np.empty((len(slots), 4), np.uint32)
     forms[:] = 0, len(rings[0]), model.is_round, _WHOLE_RING | WHOLE
@@ -149,7 +154,7 @@ def _shapes(
         piece = side.table.pieces[ruin]
         build = functools.partial(samples.ruin_rings, piece.outline)
         middle, own = side.table._cache.get("ruin rings", ruin, build, most=len(side.table.pieces))
-        cylinders[proxy == ruin] = *middle, _radius(own), SKIN, piece.height - SKIN
+        cylinders[proxy == ruin] = *middle, ring_radius(own), SKIN, piece.height - SKIN
         forms[proxy == ruin] = sum(map(len, rings)), len(own), False, 0
         rings.append(own)
     return cylinders, forms, np.concatenate(rings)
@@ -165,7 +170,8 @@ def groups(flags: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int6
     return first, group
 
 
-def _radius(rings: NDArray[np.float64]) -> float:
+def ring_radius(rings: NDArray[np.float64]) -> float:
+    """How far the farthest vertical is from the centre."""
     return float(np.hypot(rings[:, 0], rings[:, 1]).max())
 
 

@@ -9,7 +9,7 @@ from arenalos._base.threads import Progress, run_blocks
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.kernel.arrays import PENDING, Bodies, Scene
 from arenalos._table.kernel.ranges import limit_range
-from arenalos._table.kernel.trace import finish, recheck, trace
+from arenalos._table.kernel.trace import EVERY_PAIR, finish, recheck, trace
 from arenalos._table.model import gaps
 from arenalos._table.model.blockers import aircraft_exempt
 from arenalos._table.model.side import Side
@@ -84,7 +84,9 @@ def _trace(
     rows = columns if mirror else shooters
     blocks = _blocks(np.arange(len(rows.slots)), len(columns.slots), mirror)
     run_blocks(
-        lambda block: trace(blocking, rows, columns, block, mirror, hidden_range, cells),
+        lambda block: trace(
+            blocking, rows, columns, block, mirror, hidden_range, cells, EVERY_PAIR
+        ),
         blocks,
         threads,
         progress,
@@ -95,7 +97,9 @@ def _trace(
         cells[rows.slots[again]] = 0
         blocks = _blocks(again, len(columns.slots))
         run_blocks(
-            lambda block: trace(blocking, shooters, columns, block, False, hidden_range, cells),
+            lambda block: trace(
+                blocking, shooters, columns, block, False, hidden_range, cells, EVERY_PAIR
+            ),
             blocks,
             threads,
         )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
-from arenalos._table.kernel.trace import trace
+from arenalos._table.kernel.trace import EVERY_PAIR, trace
 from arenalos._table.model import gaps, places
 from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, obscuring
 from arenalos._table.model.side import Side, misfit
@@ -102,7 +102,7 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
 
     def verdict(scene: Scene) -> int:
         cells = np.zeros((1, 1), np.uint8)
-        trace(scene, row, column, _ONLY, False, np.inf, cells)
+        trace(scene, row, column, _ONLY, False, np.inf, cells, EVERY_PAIR)
         return int(cells[0, 0])
 
     solids, scene = blocking(table, attacker.model, target.model, attacker.rules)

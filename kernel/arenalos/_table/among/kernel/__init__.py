@@ -1,0 +1,1 @@
+"""The jitted half: placing models, and the shots among them."""

@@ -1,0 +1,1 @@
+"""The jitted half of ranking many states on a table."""

@@ -1,0 +1,210 @@
+"""Shots among placed models, against `line_of_sight`, which places them with Shapely."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
+from arenalos._rules.tables import VARIANTS
+from arenalos._table.model.places import hull_corners
+from arenalos._table.model.side import Side
+from arenalos._table.sight.cells import fill
+from arenalos.tabletop import Piece
+from tests.tables.generate import categorised, random_table
+
+MODELS = [
+    Model(),
+    Model(base="25mm", height=1.1, has_shot=True),
+    Model(base="60mm", height=3, wounds=20, kind="monster"),
+    Model(base="120x92mm", height=6, kind="vehicle", towering=True, facing=35, wounds=22),
+    Model(base="75x42mm", facing=100),
+    Model(hull=(4.6, 3), height=2, facing=70, wounds=18),
+    Model(base="50mm", height=2, aircraft=True, kind="vehicle"),
+]
+RULES = [
+    *VARIANTS.values(),
+    TableRules.named("11th", cover_share=0.25, hidden_range=9, gone_to_ground_range=4),
+    TableRules.named("10th", aircraft="attacker", cover_penalty=2, own_base_hidden=True),
+    TableRules.named("10th", aircraft="target", ruin_proxy=True, hidden_in="dense", hidden_range=9),
+    TableRules(shooting_out_penalty=2, same_forest_penalty=False, forest_cover=False),
+    TableRules(own_base_hidden=True, own_walkway_cover=True, ruin_cover=False, inside="touching"),
+]
+
+
+def scatter(table, rng, count):
+    """Points on every surface: half of them on the grid, where edges are met exactly."""
+    grid = table.coordinates
+    weights = np.where(grid[:, 2] > 0, 4.0, 1.0)
+    points = rng.choice(grid, count, p=weights / weights.sum())
+    points[::2, :2] += rng.uniform(-0.5, 0.5, points[::2, :2].shape)
+    return points
+
+
+def mixed(count):
+    return [MODELS[n % len(MODELS)] for n in range(count)]
+
+
+def crowded(seed):
+    return categorised(random_table(seed, (36, 30), 9), seed)
+
+
+def answers(shots):
+    return np.stack([shots.visible, shots.cover, shots.modifier, shots.range], axis=-1)
+
+
+@pytest.mark.parametrize("seed", range(len(RULES)))
+def test_every_shot_is_as_line_of_sight_gives_it(seed):
+    rng, table, rules = np.random.default_rng(seed), crowded(seed), RULES[seed]
+    points, models = scatter(table, rng, 70), mixed(70)
+    shots = sight_among(table, points, models, rules=rules)
+    fit = [tabletop.fits(table, model, [at])[0] for at, model in zip(points, models, strict=True)]
+    assert shots.placed.tolist() == fit
+    assert not shots.visible[~shots.placed].any() and not shots.visible[:, ~shots.placed].any()
+    assert 0.1 < shots.visible.mean() < 0.9 and not shots.placed.all()
+
+    # Every pair against the cells that `line_of_sight` reads, and some against the call itself.
+    fitting = np.flatnonzero(shots.placed)
+    kinds = [fitting[fitting % len(MODELS) == n] for n in range(len(MODELS))]
+    sides = [
+        Side(table, points[own].round(6), model, rules, np.zeros(len(own), bool))
+        for own, model in zip(kinds, MODELS, strict=True)
+    ]
+    found = shots.visible + 2 * shots.cover + 4 * shots.modifier
+    for (rows, mine), (columns, theirs) in itertools.product(
+        zip(kinds, sides, strict=True), repeat=2
+    ):
+        cells = np.empty((len(rows), len(columns)), np.uint8)
+        fill(cells, mine, theirs)
+        assert (found[np.ix_(rows, columns)] == cells).all()
+    for a, b in rng.choice(fitting, (25, 2)):
+        ends = {"attacker": models[a], "target": models[b], "rules": rules}
+        one = arenalos.line_of_sight(table, points[a], points[b], **ends)
+        expected = np.array([one.visible, one.cover, one.modifier, one.range])
+        assert answers(shots)[a, b].tolist() == pytest.approx(expected, abs=1.01e-6)
+
+
+def test_a_point_on_a_slanting_edge_is_on_the_side_that_a_matrix_puts_it():
+    wood = Piece(kind="forest", outline=[(1.1, 1.2), (10.1, 4.2), (3.1, 7.7)])
+    table = Table(size=(20, 20), pieces=[wood])
+    points = [(15, 1), *((1.1 + 0.3 * n, 1.2 + 0.1 * n) for n in range(31))]
+    expected = arenalos.los_matrix(table, rows=points[:1], columns=points).modifier[0]
+    assert set(expected[1:]) == {0, 1}
+    assert sight_among(table, points).modifier[0].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("models_block", [False, True])
+def test_a_batch_answers_as_its_games_do(models_block):
+    rng = np.random.default_rng(0)
+    first, second = crowded(1), replace(crowded(2), rules="11th")
+    tables = [first, first, second, first]
+    points = np.array([scatter(table, rng, 12) for table in tables])
+    points[1, 3], points[2, 0], points[3] = -1, np.nan, -1
+    models = [[MODELS[n] for n in rng.integers(len(MODELS), size=12)] for _ in tables]
+    shots = sight_among(tables, points, models, models_block=models_block)
+    for game, table in enumerate(tables):
+        own = np.flatnonzero(points[game, :, 0] >= 0)
+        units = [models[game][n] for n in own]
+        alone = sight_among(table, points[game, own], units, models_block=models_block)
+        expected = np.tile([0, 0, 0, -1.0], (12, 12, 1))
+        expected[np.ix_(own, own)] = answers(alone)
+        assert (answers(shots)[game] == expected).all()
+        assert np.flatnonzero(shots.placed[game]).tolist() == own[alone.placed].tolist()
+
+
+@pytest.mark.parametrize("rules", ["house", "11th"])
+def test_max_range_only_ends_longer_shots(rules):
+    table = crowded(3)
+    points = scatter(table, np.random.default_rng(3), 50)
+    whole = sight_among(table, points, mixed(50), rules=rules)
+    near = sight_among(table, points, mixed(50), rules=rules, max_range=8)
+    assert (near.range == whole.range).all() and near.visible.sum() < whole.visible.sum()
+    assert (answers(near)[..., :3] == answers(whole)[..., :3] * (whole.range <= 8)[..., None]).all()
+
+
+def test_places_in_every_form(tournament):
+    expected = answers(sight_among(tournament, [(2, 10, 0), (-1, -1, -1), (8, 10, 0)]))
+    first, last = tournament.index("2,10"), tournament.index("8,10")
+    for at in (
+        ["2,10", -1, "8,10@0"],
+        [(2, 10), None, (8, 10, 0)],
+        [first, -1, last],
+        [first, (np.nan, np.nan), ("8in", 10)],
+        np.ma.masked_equal([[2, 10], [99, 99], [8, 10]], 99),
+        np.asfortranarray(np.float32([[2, 10], [np.nan, np.nan], [8, 10]])),
+    ):
+        assert (answers(sight_among(tournament, at)) == expected).all()
+        if not np.array_equal(at[-1], last):  # rows of bare numbers are points
+            assert (answers(sight_among(tournament, [at, at])) == expected).all()
+    assert sight_among(tournament, []).visible.shape == (0, 0)
+    lifted = sight_among(tournament, [(16, 22), (2, 22)], elevation=[2.5, 0])
+    assert (answers(lifted) == answers(sight_among(tournament, [(16, 22, 2.5), (2, 22)]))).all()
+
+
+@pytest.mark.parametrize(
+    ("at", "message"),
+    [
+        ([(1, 1), (61, 2)], "off the table"),
+        ([(1, 1), (np.nan, 2)], "x in a place"),
+        ([(1, 1, -2)], "z in a place"),
+        (np.zeros((3, 4)), r"the shape \(3, 4\)"),
+        (np.zeros((1, 1, 2, 2)), "along the last axis"),
+        ([1.5, 2.5], "along the last axis"),
+        ([["1,1", "2,2"], ["3,3"]], "rows of one length"),
+        (["0101"], "names a hex"),
+        ([10**6], "index"),
+        (None, "a place for each model"),
+    ],
+)
+def test_bad_places(tournament, at, message):
+    with pytest.raises(ArenaError, match=message):
+        sight_among(tournament, at)
+
+
+def test_other_models_block_on_request_and_give_no_cover():
+    table, tank = Table(size=(30, 20)), Model(hull=(3, 6), height=3)
+    points = [(2, 10), (10, 10), (20, 10), (20, 16.5), (20, 10, 9)]
+    models = [Model(), tank, Model(), Model(), Model()]
+    assert sight_among(table, points, models).visible.all()
+    shots = sight_among(table, points, models, models_block=True)
+    assert shots.visible[0].tolist() == [True, True, False, True, True]
+    assert (shots.visible == shots.visible.T).all() and not shots.cover.any()
+
+
+def test_a_model_blocks_as_a_container_of_its_shape_does():
+    rng, table = np.random.default_rng(5), random_table(5, (36, 30), 3)
+    blocked = 0
+    for _ in range(25):
+        hull = Model(hull=(5, 3), height=rng.uniform(1, 3), facing=rng.uniform(0, 360))
+        middle, step = rng.uniform(9, 21, 2), rng.choice([-1, 1], 2) * rng.uniform(3, 5, 2)
+        points = [middle - step, middle + step + rng.uniform(-0.3, 0.3, 2), middle]
+        keywords = {"units": [Model(), Model(), hull], "rules": "true-sight"}
+        shots = sight_among(table, points, **keywords, models_block=True)
+        crate = Piece(kind="container", outline=middle + hull_corners(hull), height=hull.height)
+        walled = replace(table, pieces=[*table.pieces, crate]) if shots.placed[2] else table
+        assert shots.visible[0, 1] == sight_among(walled, points, **keywords).visible[0, 1]
+        blocked += shots.visible[0, 1] != sight_among(table, points, **keywords).visible[0, 1]
+    assert blocked
+
+
+@pytest.mark.parametrize("rules", ["house", "10th", "11th"])
+def test_fog_of_war_is_the_union_of_a_team_s_rows(rules):
+    table, target = crowded(4), MODELS[1]
+    points, models = scatter(table, np.random.default_rng(4), 7), mixed(7)
+    fit = sight_among(table, points, models).placed
+    rows = [
+        arenalos.los_matrix(table, rows=[at], attacker=model, target=target, rules=rules).visible[0]
+        for at, model, fits in zip(points, models, fit, strict=True)
+        if fits
+    ]
+    batch = [points, np.full_like(points, -1)]
+    seen = field_of_view(table, batch, models, target=target, rules=rules)
+    assert (seen[0] == np.any(rows, axis=0)).all() and not seen[1].any()
+
+
+def test_fog_of_war_within_a_range():
+    table = Table(size=(20, 20))
+    apart = np.hypot(*(table.coordinates[:, :2] - (9.5, 9)).T)
+    assert (field_of_view(table, [(9.5, 9)], max_range=5) == (apart - 1.26 <= 5)).all()
