@@ -52,8 +52,8 @@ def sight_among(lineup: Lineup, models_block: bool) -> Sights:
         for table, rules, start, stop in lineup.by_arena()
     ]
     cells, ranges, fit = runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
-    flags = cells != 0, cells & COVER != 0
-    return Sights(*flags, np.zeros_like(cells), cells >> COUNT_SHIFT, ranges, fit)
+    flags, modifier = (cells != 0, cells & COVER != 0), cells >> np.uint8(COUNT_SHIFT)
+    return Sights(*flags, np.zeros_like(cells), modifier, ranges, fit)
 
 
 def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:

@@ -83,7 +83,7 @@ def _terrain(table: Table, rules: TableRules) -> tuple[Any, ...]:
     pieces["shelters_infantry"] = side.sheltering(table, rules, infantry=True)
     pieces["no_cover"] = (areas.kinds == "forest") & (not rules.forest_cover)
     rings, first = [_NO_RINGS], 0
-    for ruin in np.flatnonzero((areas.kinds == "ruin") & rules.ruin_proxy):
+    for ruin in np.flatnonzero((areas.kinds == "ruin") & rules.ruin_proxy).tolist():
         middle, own = samples.ruin_rings(table.pieces[ruin].outline)
         body = *middle, ring_radius(own), first, len(own)
         pieces[["x", "y", "radius", "first_ring", "rings"]][ruin] = body

@@ -57,7 +57,7 @@ def read_points(what: str, given: Any, axes: int) -> Array | None:
 
 def _as_points(table: Table, what: str, given: Array) -> Array:
     """Indices or points as checked points, with NaN for no unit."""
-    present = given != a.NONE if given.dtype.kind == "i" else ~np.isnan(given).all(axis=-1)
+    present: Any = given != a.NONE if given.dtype.kind == "i" else ~np.isnan(given).all(axis=-1)
     with located(what):
         points = on_table(table, what, given, present).round(6)
     points[~present] = np.nan

@@ -48,7 +48,7 @@ def tabletop_shot(
                 raise ArenaError("a point is off the table")
     cells, ranges = np.zeros((1, 2, 2), np.uint8), np.empty((1, 2, 2))
     fit = np.empty((1, 2), np.bool_)
-    one, blocking = np.int64(1), np.bool_(False)  # as constants, each would compile it again
-    shots_among(tracer.layout, points, models, one, np.inf, blocking, cells, ranges, fit)
-    cell, placed = np.int64(cells[0, 0, 1]), fit[0, 0] and fit[0, 1]
+    split, blocking = len(points), not len(points)  # as literals, they would compile it again
+    shots_among(tracer.layout, points, models, split, np.inf, blocking, cells, ranges, fit)
+    cell, placed = int(cells[0, 0, 1]), fit[0, 0] and fit[0, 1]
     return TabletopShot(cell != 0, cell & COVER != 0, cell >> COUNT_SHIFT, ranges[0, 0, 1], placed)
