@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from arenalos._compare.compare import compare
     from arenalos._compare.study import study
     from arenalos._compile import compile_kernels
+    from arenalos._exposure import exposure
     from arenalos._hex.events.smoke import smoke_from
     from arenalos._hex.model.arena import HexArena
     from arenalos._hex.readers.arrays import from_arrays
@@ -49,6 +50,7 @@ _HOMES = {
     "Unit": "_rules.hexes",
     "compare": "_compare.compare",
     "compile_kernels": "_compile",
+    "exposure": "_exposure",
     "field_of_view": "_among",
     "from_arrays": "_hex.readers.arrays",
     "join": "_hex.readers.join",
@@ -66,9 +68,9 @@ _MODULES = ("bulk", "events", "moves", "plot", "tabletop", "variants")
 
 __all__ = [
     "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",
-    "Sights", "Table", "TableRules", "Unit", "compare", "compile_kernels", "field_of_view",
-    "from_arrays", "join", "line_of_sight", "load", "load_matrix", "los_matrix", "precompute",
-    "rank_moves", "sight_among", "smoke_from", "study",
+    "Sights", "Table", "TableRules", "Unit", "compare", "compile_kernels", "exposure",
+    "field_of_view", "from_arrays", "join", "line_of_sight", "load", "load_matrix", "los_matrix",
+    "precompute", "rank_moves", "sight_among", "smoke_from", "study",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

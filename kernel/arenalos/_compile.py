@@ -8,10 +8,12 @@ from collections.abc import Callable
 import numpy as np
 
 from arenalos import moves
+from arenalos._among import sight_among
 from arenalos._api import line_of_sight, los_matrix
 from arenalos._base.threads import Progress
 from arenalos._compare.compare import compare
 from arenalos._core.query import checked_progress
+from arenalos._hex.events.smoke import place_smoke
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arrays import from_arrays
 from arenalos._load import load
@@ -40,6 +42,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
         lambda: _rank(table),
         lambda: _look_up(storeyed),
+        lambda: _play(storeyed),
     ]
     for done, step in enumerate(steps):
         report(done, len(steps))
@@ -72,3 +75,9 @@ def _look_up(arena: HexArena) -> None:
     for look_up in (moves.visible, moves.cover, moves.modifier, moves.distance):
         look_up(sight, 0, 1)
     moves.reachable(moves.move_table(arena), 0, 1, 1, 0, 50, nobody, nobody)
+
+
+def _play(arena: HexArena) -> None:
+    smoky = place_smoke(arena, 0).arena
+    sight_among(smoky, [0, 1])
+    moves.shot(moves.tracer(smoky), 0, 1)

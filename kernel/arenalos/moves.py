@@ -13,11 +13,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from arenalos._hex.kernel.live.shots import Shot, Tracer, shot
 from arenalos._hex.moves.arcs import SIDES, firing_arc, side_hit
 from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.reachable import reachable
 from arenalos._hex.moves.route import SafeRoute, safest_route
+from arenalos._hex.sight.among import tracer
 from arenalos._moves.batch import legal_moves, rank_batch
 from arenalos._moves.jitted import sight_table
 from arenalos._moves.rank import rank_moves
@@ -30,9 +32,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "FEATURES", "MODES", "SIDES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves",
-    "SafeRoute", "Shots", "SightTable", "cover", "distance", "firing_arc", "legal_moves",
-    "modifier", "move_table", "movement_graph", "picture", "rank_batch", "rank_moves", "reachable",
-    "safest_route", "side_hit", "sight_table", "visible",
+    "SafeRoute", "Shot", "Shots", "SightTable", "Tracer", "cover", "distance", "firing_arc",
+    "legal_moves", "modifier", "move_table", "movement_graph", "picture", "rank_batch",
+    "rank_moves", "reachable", "safest_route", "shot", "side_hit", "sight_table", "tracer",
+    "visible",
 ]  # fmt: skip
 
 

@@ -17,6 +17,7 @@ import arenalos
 from arenalos import ArenaError, Model, Rules, TableRules, Unit, events, variants
 from arenalos._compare import tracing
 from arenalos._compare.results import TOTALS
+from arenalos._core import nearby
 from arenalos._core.query import Query
 from arenalos._rules.hexes import VARIANTS
 from tests.reference import generate
@@ -87,7 +88,7 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(tracing, "_BLOCK_PAIRS", 1500)
-    monkeypatch.setattr(tracing, "_FEW", 0)
+    monkeypatch.setattr(nearby, "_FEW", 0)
 
 
 @pytest.mark.parametrize("seed", range(6))

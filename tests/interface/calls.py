@@ -64,6 +64,7 @@ def either_game(arena):
     yield moves.rank_batch, mover | states | {"enemy_units": None, "top": 2, "threads": 1}
     yield moves.legal_moves, {"arena": arena, "unit": unit, "rules": None, "threads": 1} | states
     yield moves.sight_table, shot
+    yield arenalos.exposure, shot | work | {"origins": [0, 3], "max_range": 3}
     yield bulk.write_matrix, shot | block | work | storing | {"path": "w.npz", "max_memory": None}
     library = {"sources": ["given.toml"], "folder": "library", "rules": None, "units": None}
     yield bulk.precompute, library | work | storing | {"max_memory": None, "verify": False}
@@ -99,6 +100,11 @@ def hexes_only():
     mover = {"arena": HEXES, "unit": Unit(), "rules": "core"}
     stances = {"prone": True, "go_prone": True, "longer_paths": True}
     yield moves.move_table, mover
+    yield moves.tracer, {"arena": HEXES, "attacker": Unit(), "target": Unit(), "rules": None}
+    team = {"arena": HEXES, "at": [0, 9], "units": [Unit(), Unit(1)], "rules": None}
+    team |= {"max_range": 3, "elevation": [0, 1]}
+    yield arenalos.sight_among, team | {"models_block": False}
+    yield arenalos.field_of_view, team | {"target": None}
     yield moves.movement_graph, mover | {"mode": "walk", "tons": 50}
     yield arenalos.rank_moves, {"arena": HEXES, "at": 0} | stances
     yield moves.rank_batch, {"arena": HEXES, "at": [0], "friend_units": None} | stances

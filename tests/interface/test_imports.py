@@ -18,7 +18,7 @@ LAYERS = [
     {"_ranking", "_canvas"},
     {"_hex", "_table"},
     {"_games"},
-    {"_among", "_api", "_load", "_rulesfile"},
+    {"_among", "_api", "_exposure", "_load", "_rulesfile"},
     {"_moves", "_bulk"},
     {"_compare"},
     {"_plot", "_page"},

@@ -6,6 +6,7 @@ from matplotlib.colors import to_rgb
 
 import arenalos
 from arenalos import ArenaError, Model, Unit, los_matrix, plot, tabletop
+from arenalos._core import blocks
 from arenalos._plot import answers
 from arenalos._plot.maps import Maps
 from arenalos._scenery import looks
@@ -25,8 +26,9 @@ def places(arena, figure):
 def painted(monkeypatch):
     """The paint of each picture drawn, with blocks and strips so small that there are many."""
     found, draw = [], Maps.draw
-    monkeypatch.setattr(answers, "_BLOCK_PAIRS", 30_000)
-    monkeypatch.setattr(answers, "_STRIP", 17)
+    for module in (answers, blocks):
+        monkeypatch.setattr(module, "BLOCK_PAIRS", 30_000)
+        monkeypatch.setattr(module, "STRIP", 17)
     monkeypatch.setattr(Maps, "draw", lambda *given: found.append(given[3]) or draw(*given))
     return found
 

@@ -1,8 +1,6 @@
 """Tracing an arena under several rules, block by block, and counting the differences."""
 
-import math
 import time
-from collections.abc import Iterator
 
 import numpy as np
 from numba.core.event import install_timer
@@ -11,11 +9,10 @@ from numpy.typing import NDArray
 from arenalos._base.threads import Progress
 from arenalos._compare.kernel.count import Answers
 from arenalos._compare.tally import Baseline, Tally
-from arenalos._core.nearby import Neighbours
+from arenalos._core.nearby import blocks_in_range
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
-_FEW = 400  # positions: finding those in range would cost more than tracing them all
 _BLOCK_PAIRS = 48 << 20  # two blocks are held at once, at one byte a pair
 _used: set[object] = set()  # the rules that this process has compared
 
@@ -57,7 +54,8 @@ def count_cases(
     tracers = [Tracer(*case) for case in cases]
     tallies = [Tally(baseline, examples) for _ in cases]
     done = 0
-    for rows, columns in _blocks(*cases[0], max_range):
+    query, indices = cases[0]
+    for rows, columns in blocks_in_range(query, indices, indices, max_range, _BLOCK_PAIRS):
         old = tracers[0].block(rows, columns)
         baseline.add(old, rows, columns)
         for number, (tracer, tally) in enumerate(zip(tracers, tallies, strict=True)):
@@ -68,17 +66,3 @@ def count_cases(
                 progress(done, len(baseline.indices) * len(cases))
         del old  # before the next is traced
     return baseline, tallies, [tracer.seconds for tracer in tracers]
-
-
-def _blocks(
-    query: Query, indices: Indices, max_range: float | None
-) -> Iterator[tuple[Indices, Indices]]:
-    """Rows and columns, counted among `indices`, that hold each pair in range once."""
-    every = np.arange(len(indices))
-    patches: Iterator[tuple[Indices, Indices]] = iter([(every, every)])
-    if max_range is not None and len(every) > _FEW:
-        around = Neighbours(query, indices, max_range)
-        patches = ((rows, around.near(indices[rows])) for rows in around.patches(indices))
-    for rows, columns in patches:
-        parts = min(len(rows), math.ceil(len(rows) * len(columns) / _BLOCK_PAIRS))
-        yield from ((part, columns) for part in np.array_split(rows, parts))

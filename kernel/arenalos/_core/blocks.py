@@ -3,10 +3,16 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arenalos._base.threads import Progress
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
 from arenalos._matrix.matrix import Matrix
+
+BLOCK_PAIRS = 48 << 20
+STRIP = 255  # rows counted at once: their count fits in a byte
 
 
 def part_of(progress: Progress | None, start: int, stop: int, total: int) -> Progress | None:
@@ -30,3 +36,20 @@ def trace_blocks(query: Query, rows: Positions, columns: Positions, pairs: int) 
     """The matrix from top to bottom, in blocks of at most `pairs` pairs, or else of one row."""
     for block, part in split_rows(query, len(rows), pairs // max(1, len(columns))):
         yield part.matrix(rows[block], columns)
+
+
+def count_observers(query: Query, rows: Positions) -> NDArray[np.int64]:
+    """For each of the arena's positions, how many of `rows` see it."""
+    seen = np.zeros(query.game.count(query.arena), np.int64)
+    for block, part in split_rows(query, len(rows), BLOCK_PAIRS // max(len(seen), 1)):
+        seen += count_columns(part.matrix(rows[block]).cells)
+    return seen
+
+
+def count_columns(cells: NDArray[np.uint8] | NDArray[np.bool_]) -> NDArray[np.int64]:
+    """`np.count_nonzero(cells, axis=0)`, several times as fast."""
+    counts = np.zeros(cells.shape[1], np.int64)
+    for start in range(0, len(cells), STRIP):
+        strip = cells[start : start + STRIP].astype(np.bool_, copy=False)
+        counts += np.add.reduce(strip.view(np.uint8), axis=0, dtype=np.uint8)
+    return counts

@@ -1,11 +1,15 @@
 """Finding the pairs that may be in range, at a cost that does not grow with the arena."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
+_FEW = 400  # positions: finding those in range would cost more than tracing them all
 _STRIP = 1 << 13  # more than any y, so that strip * _STRIP + y sorts by strip and then by y
 
 
@@ -44,6 +48,20 @@ class Neighbours:
         there = self._points[found]
         gap = there - there.clip(low, high)
         return found[gap[:, 0] ** 2 + gap[:, 1] ** 2 <= reach**2]
+
+
+def blocks_in_range(
+    query: Query, rows: Indices, columns: Indices, max_range: float | None, pairs: int
+) -> Iterator[tuple[Indices, Indices]]:
+    """Blocks of about `pairs` at most, counted among `rows` and `columns`, that hold each pair in
+    range once."""
+    patches = iter([(np.arange(len(rows)), np.arange(len(columns)))])
+    if max_range is not None and len(columns) > _FEW and len(rows):
+        around = Neighbours(query, columns, max_range)
+        patches = ((some, around.near(rows[some])) for some in around.patches(rows))
+    for some, near in patches:
+        if parts := min(len(some), math.ceil(len(some) * len(near) / pairs)):
+            yield from ((part, near) for part in np.array_split(some, parts))
 
 
 def _square_numbers(squares: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import unknown
+from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.lazy import lazy
 from arenalos._core.positions import Indices, Positions
+from arenalos._hex.model.lineup import checked_places, read_units
 from arenalos._matrix.matrix import Matrix, require_cells
 from arenalos._rules.hexes import KINDS, VARIANTS, Rules, Unit
 
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
     from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
     from arenalos._core.deployment import Deployment
+    from arenalos._core.lineup import Lineup
     from arenalos._hex.model.arena import HexArena
     from arenalos._matrix.sight import Sight
+    from arenalos._matrix.sights import Sights
     from arenalos._ranking.ranker import Ranker
     from arenalos._scenery.page_map import PageMap
 
@@ -81,15 +84,34 @@ class _Hexes:
         return los_matrix(query, rows.places, columns.places)
 
     def modifiers(self, query: Question, columns: Positions) -> tuple[NDArray[np.uint8], ...]:
-        from arenalos._hex.sight.api import _compiled, _modifiers
+        from arenalos._hex.sight.api import _modifiers
+        from arenalos._hex.sight.compiled import compiled_for
 
-        targets = _compiled(query.arena, query.rules).stand(columns.places, query.target)
+        compiled = compiled_for(query.arena, query.rules, columns.places)
+        targets = compiled.stand(columns.places, query.target)
         return _modifiers(query.rules, targets.table)
 
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         from arenalos._hex.sight.api import line_of_sight
 
         return line_of_sight(query, origin.places, to.places)
+
+    def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+        return read_units(at)
+
+    def sight_among(self, lineup: Lineup, models_block: bool) -> Sights:
+        if models_block:
+            raise ArenaError("models_block is for tables: on hexes, units never block sight")
+        places = checked_places(lineup)
+        from arenalos._hex.sight.among import sight_among
+
+        return sight_among(lineup, places)
+
+    def field_of_view(self, lineup: Lineup, target: Unit) -> NDArray[np.bool_]:
+        places = checked_places(lineup)
+        from arenalos._hex.sight.among import field_of_view
+
+        return field_of_view(lineup, places, target)
 
     def drawing(self, arena: HexArena, area: object) -> Drawing:
         from arenalos._hex.plot.drawing import HexDrawing

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._canvas.drawing import Drawing
-from arenalos._canvas.paint import Mask, Paint, graded
-from arenalos._core.blocks import split_rows
+from arenalos._canvas.paint import Paint, graded
+from arenalos._core.blocks import BLOCK_PAIRS, STRIP, count_columns, count_observers, split_rows
 from arenalos._core.positions import Position, Positions, Selection
 from arenalos._core.query import Query
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
@@ -16,9 +16,6 @@ from arenalos._matrix.matrix import Matrix
 from arenalos._plot.maps import Maps
 from arenalos._scenery import looks
 from arenalos._scenery.looks import Look
-
-_BLOCK_PAIRS = 48 << 20
-_STRIP = 255  # rows counted at once: their count fits in a byte
 
 
 def view(maps: Maps, query: Query, origin: Position) -> Figure:
@@ -45,12 +42,7 @@ def exposure(maps: Maps, query: Query, origins: Selection | None) -> Figure:
     if not len(rows):
         raise ArenaError("exposure needs a position to be seen from, but got none")
     fits = maps.drawing.fits(query.target)
-    seen = np.zeros(len(fits), np.int64)
-    for block, part in split_rows(query, len(rows), _BLOCK_PAIRS // max(len(fits), 1)):
-        cells = part.matrix(rows[block]).cells
-        for start in range(0, len(cells), _STRIP):
-            seen += _count(cells[start : start + _STRIP] != 0)
-        del cells  # before the next block is traced
+    seen = count_observers(query, rows)
     share = np.where(fits & (seen > 0), seen / len(rows), np.nan)
     hidden = looks.HIDDEN._replace(name="seen by none"), fits & (seen == 0)
     paint = graded(share, f"share of {source} that see it", share=True, classes=[hidden])
@@ -68,7 +60,7 @@ def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> F
     first, second, fits = old.rules.name, new.rules.name, maps.drawing.fits(old.target)
     counts = np.zeros((3, len(fits)), np.int64)
     old = old._replace(progress=None)  # the new rules' half of each block reports for both
-    for block, part in split_rows(new, len(rows), _BLOCK_PAIRS // max(2 * len(fits), 1)):
+    for block, part in split_rows(new, len(rows), BLOCK_PAIRS // max(2 * len(fits), 1)):
         counts += _changes(old.matrix(rows[block]), part.matrix(rows[block]))
     gained, lost, altered = counts
     subtitle = (
@@ -97,17 +89,13 @@ def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> F
 def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
     """For each column, the rows that gain sight of it, lose it, and see it differently."""
     counts = np.zeros((3, old.shape[1]), np.int64)
-    for start in range(0, old.shape[0], _STRIP):
-        a, b = old.cells[start : start + _STRIP], new.cells[start : start + _STRIP]
+    for start in range(0, old.shape[0], STRIP):
+        a, b = old.cells[start : start + STRIP], new.cells[start : start + STRIP]
         was, now = a != 0, b != 0
         modifiers = unpack("modifier", a, old._provenance), unpack("modifier", b, new._provenance)
         altered = was & now & ((a != b) | (modifiers[0] != modifiers[1]))
-        counts += [_count(now > was), _count(now < was), _count(altered)]
+        counts += [count_columns(now > was), count_columns(now < was), count_columns(altered)]
     return counts
-
-
-def _count(strip: Mask) -> NDArray[np.uint8]:
-    return np.add.reduce(strip.view(np.uint8), axis=0, dtype=np.uint8)
 
 
 def _origins(drawing: Drawing, query: Query, origins: Selection | None) -> tuple[Positions, str]:

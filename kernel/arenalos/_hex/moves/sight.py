@@ -27,7 +27,7 @@ from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.network import network_for
 from arenalos._hex.moves.units import described, places_of
-from arenalos._hex.sight.api import _compiled
+from arenalos._hex.sight.compiled import compiled_for
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
@@ -169,7 +169,7 @@ def _trace_new_state(
 
 def _trace(query: GameQuery, enemy: Unit, places: Array, there: Array, *wanted: Array) -> int:
     """`trace_both_ways`, for units' numbers."""
-    arena, compiled = query.arena, _compiled(query.arena, query.rules)
+    arena, compiled = query.arena, compiled_for(query.arena, query.rules)
     ones, others = (
         compiled.stand(
             places_of(arena, at) if unit.kind == "vtol" else arena._layout.positions.take(at, 0),

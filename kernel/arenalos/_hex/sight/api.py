@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from arenalos._core.arena import Question
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.resolve import pack
-from arenalos._hex.sight.compiled import Compiled
+from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.explain import HexSight, explain
 from arenalos._hex.sight.fill import fill
 from arenalos._hex.sight.job import Job
@@ -39,7 +38,7 @@ def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix
         memory.require(size, "a matrix of positions out of order", "Ask for fewer, or in order")
     cells = new_cells(len(sorted_rows), len(sorted_columns))
 
-    compiled = _compiled(arena, rules)
+    compiled = compiled_for(arena, rules, sorted_rows, sorted_columns)
     targets = compiled.stand(sorted_columns, target)
     if cells.size:
         same = row_places is column_places and attacker == target
@@ -56,7 +55,7 @@ def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix
 
 def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
     """One shot, with its reasons."""
-    compiled = _compiled(query.arena, query.rules)
+    compiled = compiled_for(query.arena, query.rules, origin, to)
     attacker = compiled.stand(origin, query.attacker).table
     target = compiled.stand(to, query.target).table
     own, cover = _modifiers(query.rules, target)
@@ -70,10 +69,6 @@ def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | No
         return places, None
     _, first, order = np.unique(keys, return_index=True, return_inverse=True)
     return places[first], order
-
-
-def _compiled(arena: HexArena, rules: Rules) -> Compiled:
-    return arena._cache.get("sight", rules, lambda: Compiled(arena._layout, rules))
 
 
 def _modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:

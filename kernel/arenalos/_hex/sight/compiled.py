@@ -1,4 +1,4 @@
-"""A layout compiled for one set of rules, and units stood in it."""
+"""An arena compiled for one set of rules, and units stood in it."""
 
 from __future__ import annotations
 
@@ -13,16 +13,18 @@ from arenalos._base.cache import Cache
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Bytes, Floats, Ints, Levels, Longs, Settings, Voxels
 from arenalos._hex.kernel.compile import Land, fill_hexes, find_near_walls, place_units
-from arenalos._hex.kernel.line import address_steps
-from arenalos._hex.model.layout import Layout, Stretch
+from arenalos._hex.kernel.live.terrain import link_buildings, number_buildings, smoke_clouds
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.terrain import FOLIAGE, read_only
+from arenalos._hex.sight.crop import Box
 from arenalos._jit.lanes import WIDTH
 from arenalos._rules.hexes import Rules, Unit
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
 _TOUCH = 1e-9
 _NO_SMOKE, _NONE_NEAR = np.empty((0, a.SMOKE_COLUMNS), np.int32), np.empty(0, np.int64)
-_NO_WALLS = np.empty((0, 5)), np.empty((0, 1), np.int8), 0, np.empty((0, 1), np.int16)
+_LARGE = 128 * 128  # hexes: up to here, cropping a map costs as much as compiling all of it
 _terrain_planes = operator.attrgetter(*(name for name in Land._fields if name != "split"))
 
 
@@ -35,13 +37,52 @@ class Units(NamedTuple):
     states: int  # every flag that any of them has
 
 
-class Compiled:
-    """What every kernel starts from. Threads may share it."""
+class Walls(NamedTuple):
+    """The fields of `Voxels` from `walls` on."""
 
-    def __init__(self, layout: Layout, rules: Rules) -> None:
-        self.size = layout.size
-        self.is_bare = not len(layout.floors) + len(layout.walls) + len(layout.smoke)
-        self._exits, self._unnumbered = layout.terrain.exits, True
+    paths: Floats
+    voxels: Bytes
+    lowest: int
+    changes: Levels
+
+
+_NO_WALLS = Walls(np.empty((0, 5)), np.empty((0, 1), np.int8), 0, np.empty((0, 1), np.int16))
+
+
+def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
+    """Enough of the arena for shots among some arrays of places: by default, all of it."""
+    columns, rows = size = arena.size
+    if columns * rows > _LARGE and places:
+        count, whole = sum(each.size for each in places) // 4, arena._cache.peek("sight", rules)
+        if whole is None and 0 < count < columns * rows // 4:
+            # A line strays one hex from the box round its ends. A multiple of 16 is an even
+            # column, so the hexes keep their stagger, and it lets later shots find the same box.
+            box = Box.around([each for each in places if each.size], 2, size, step=16)
+            if math.prod(box.size) < columns * rows // 4:
+                key = rules, box
+                return arena._cache.get("sight in a box", key, lambda: Compiled(arena, rules, box))
+    return arena._cache.get("sight", rules, lambda: Compiled(arena, rules))
+
+
+def body_of(unit: Unit) -> Body:
+    kind = unit.kind
+    return Body(
+        unit.height, int(kind == "mech"), int(kind in ("hover", "vtol")), int(kind == "infantry")
+    )
+
+
+class Compiled:
+    """What every kernel starts from: the whole map, or a box of it. Threads may share it.
+
+    Walls and the numbers of buildings, which are slow to make, are shared by all the states of one
+    structure. The planes are filled for each state, which costs little more than copying them.
+    """
+
+    def __init__(self, arena: HexArena, rules: Rules, box: Box | None = None) -> None:
+        layout, self._structure = arena._layout, arena._shared.structure
+        self.map_size, self.is_cropped, self.is_numbered = layout.size, box is not None, False
+        self._box = box or Box(0, 0, *self.map_size)
+        self.size, self._exits = self._box.size, layout.terrain.exits
         self.settings = Settings(
             _TESTS[rules.intervening],
             int(rules.floors == "solid"),
@@ -52,73 +93,68 @@ class Compiled:
             int(rules.smoke == "replaces"),
             int(rules.one_cut),
         )
+        land, smoke = Land(*_terrain_planes(layout.terrain), layout.split), layout.smoke
+        floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
+        self.has_structure = len(floors) + len(layout.walls) > 0
+        walls = self._structure.get("walls", None, lambda: _walls(layout.walls))
+        if box is not None:
+            land = Land._make(read_only(box.of(plane)) for plane in land)
+            floors, smoke, walls = box.cut(floors), box.cut(smoke), _walls_in(walls, box)
+
         # The margins hold the hexes just off the map that a line along its edge touches.
         pitch = 2 * self.size[1] + 5
         addresses = -(-((self.size[0] + 1) // 2 + 2) * pitch // WIDTH) * WIDTH
-        floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
-        paths, wall_voxels, lowest_wall, wall_changes = _walls(layout.walls)
-        near = _near_walls(layout, paths, pitch)
-        hexes = np.empty((a.HEX_COLUMNS, addresses), np.int16)
-        self.voxels = Voxels(
-            pitch,
-            hexes.T,
-            np.empty((addresses, a.LINK_COLUMNS), np.int32, "F"),
-            floors,
-            _smoke(layout.smoke, floors, rules),
-            near.astype(np.int32),
-            paths,
-            wall_voxels,
-            lowest_wall,
-            wall_changes,
+        near, near_walls = self._structure.get(
+            "near walls", box, lambda: _near_walls(land.split, walls.paths, pitch)
         )
-        fill_hexes(_land(layout, rules), near, hexes, self.voxels)
-        self._positions = layout.positions
+        hexes = np.empty((a.HEX_COLUMNS, addresses), np.int16)
+        links = np.empty((addresses, a.LINK_COLUMNS), np.int32, "F")
+        clouds = _smoke(smoke, floors, rules)
+        self.voxels = Voxels(pitch, hexes.T, links, floors, clouds, near_walls, *walls)
+        fill_hexes(_with_woods_height(land, rules), near, hexes, self.voxels)
+        self._positions = None if box else layout.positions
         self._cache = Cache()
+
+    def shifted(self, places: Ints) -> Ints:
+        """Places on the map, as `voxels` counts them."""
+        return self._box.shifted(places) if self.is_cropped else places
 
     def stand(self, positions: Ints, unit: Unit) -> Units:
         """Units at these positions. Those at all the layout's are kept, for a few units."""
         if positions is not self._positions:
             # Numba would compile again for an array that differed only in being writable.
-            positions = np.ascontiguousarray(positions).view()
+            positions = np.ascontiguousarray(self.shifted(positions)).view()
             positions.setflags(write=False)
             return self._place(positions, unit)
         return self._cache.get("units", unit, lambda: self._place(positions, unit))
 
     def _place(self, positions: Ints, unit: Unit) -> Units:
-        body = Body(
-            unit.height,
-            is_mech=int(unit.kind == "mech"),
-            floats=int(unit.kind in ("hover", "vtol")),
-            hides_in_fields=int(unit.kind == "infantry"),
-        )
+        body = body_of(unit)
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
         lowest, highest, states = place_units(self.voxels, self.settings, positions, body, table)
-        if self._unnumbered and states & a.INSIDE:
-            self._number_buildings()
+        if states & a.INSIDE:
+            self.number_buildings()
         return Units(table, lowest, highest, states)
 
-    def _number_buildings(self) -> None:
-        """Only units inside need the numbers, and SciPy is slow to import."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
-        links, pitch = self.voxels.links, self.voxels.pitch
-        columns, rows, directions = (self._exits[..., None] >> np.arange(6) & 1).nonzero()
-        starts = ((columns + 1) * pitch + 2 * rows + (columns & 1) + 1) >> 1
-        ends = starts + address_steps(pitch)[directions]
-        joins = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(len(links),) * 2)
-        links[:, a.BUILDING] = connected_components(joins, directed=False)[1] + 1
-        self._unnumbered = False
+    def number_buildings(self) -> None:
+        """Only units inside need the numbers. A building may join up outside the box."""
+        if self.is_numbered:
+            return
+        exits = self._exits  # kept with the numbers, so that no other plane can take its id
+        _, numbers = self._structure.get(
+            "buildings", id(exits), lambda: (exits, number_buildings(exits)), most=2
+        )
+        link_buildings(self._box.of(numbers), self.voxels.pitch, self.voxels.links)
+        self.is_numbered = True
 
     def hex_at(self, address: int) -> tuple[int, int]:
-        """The column and row at an address, which may be just off the map."""
+        """The map's column and row at an address, which may be just off the map."""
         column, rest = divmod(2 * address + 1, self.voxels.pitch)
-        return column - 1, rest // 2 - 1
+        return self._box.west + column - 1, self._box.north + rest // 2 - 1
 
 
-def _land(layout: Layout, rules: Rules) -> Land:
+def _with_woods_height(land: Land, rules: Rules) -> Land:
     """Woods of their usual height take the rules' height. One that the map states is kept."""
-    land = Land._make((*_terrain_planes(layout.terrain), layout.split))
     taller = rules.woods_height - 2
     if not taller:
         return land
@@ -129,21 +165,11 @@ def _land(layout: Layout, rules: Rules) -> Land:
 def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
     if not len(smoke) or not rules.smoke_height:
         return _NO_SMOKE
-    clouds = np.empty((len(smoke), a.SMOKE_COLUMNS), np.int32)
-    tops = smoke[:, 3] + rules.smoke_height
-    if len(floors):
-        # Both are sorted, so the ceiling is the next floor after the smoke, if it is in that place.
-        weights = np.array([1 << 32, 1 << 20, 1 << 16, 1])
-        floor_keys, keys = floors @ weights, smoke[:, :4] @ weights
-        gaps = np.append(floor_keys, 1 << 62)[floor_keys.searchsorted(keys, "right")] - keys
-        tops = np.minimum(tops, smoke[:, 3] + gaps)
-    clouds[:, : a.SMOKE_TOP], clouds[:, a.SMOKE_TOP] = smoke[:, :4], tops
-    heavy = smoke[:, 4] == 2
-    clouds[:, a.SMOKE_POINTS] = np.where(heavy, rules.heavy_smoke_points, rules.light_smoke_points)
-    return clouds
+    points = rules.light_smoke_points, rules.heavy_smoke_points
+    return smoke_clouds(smoke, floors, rules.smoke_height, *points)
 
 
-def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int, Levels]:
+def _walls(walls: Sequence[Stretch]) -> Walls:
     if not walls:
         return _NO_WALLS
     kinds: dict[tuple[tuple[int, ...], ...], int] = {}
@@ -163,16 +189,28 @@ def _walls(walls: Sequence[Stretch]) -> tuple[Floats, Bytes, int, Levels]:
     at = np.full((len(rows), changes.shape[1] + 1), a.ENDLESS, np.int16)
     at[:, :-1] = np.where(changes, np.arange(lowest, highest + 2), a.ENDLESS)
     following = np.minimum.accumulate(at[:, ::-1], axis=1)[:, ::-1]
-    return paths, flags.take(numbers, axis=0), lowest, following.take(numbers, axis=0)
+    return Walls(paths, flags.take(numbers, axis=0), lowest, following.take(numbers, axis=0))
 
 
-def _near_walls(layout: Layout, paths: Floats, pitch: int) -> Longs:
-    """Sorted `address << 32 | wall`, for each wall that a line through that hex could meet."""
-    if not len(paths):
-        return _NONE_NEAR
-    # A corner is 4 from the centre, and a true line strays up to sqrt(3) from that of the centres.
-    margin = 4.001 + math.sqrt(3) * bool(layout.split.any())
-    found = np.empty(16 * len(paths), np.int64)
-    while (count := find_near_walls(paths, margin, *layout.size, pitch, found)) > len(found):
-        found = np.empty(count, np.int64)
-    return np.sort(found[:count])
+def _walls_in(walls: Walls, box: Box) -> Walls:
+    """Those that may come near a box, counted from its corner."""
+    paths = walls.paths - np.array([6 * box.west, 4 * box.north] * 2 + [0])
+    starts, ends, reach = paths[:, : a.END_X], paths[:, a.END_X : a.REACH], paths[:, a.REACH :] + 12
+    before = np.maximum(starts, ends) + reach < 0
+    past = np.minimum(starts, ends) - reach > np.multiply(box.size, (6, 4))
+    kept = ~(before | past).any(axis=1)
+    return Walls(paths[kept], walls.voxels[kept], walls.lowest, walls.changes[kept])
+
+
+def _near_walls(split: Levels, paths: Floats, pitch: int) -> tuple[Longs, Ints]:
+    """Sorted `address << 32 | wall` for each wall that a line through that hex could meet, and
+    the walls alone."""
+    near = _NONE_NEAR
+    if len(paths):
+        # A corner is 4 from the centre, and a true line strays up to sqrt(3) from that of centres.
+        margin, (columns, rows) = 4.001 + math.sqrt(3) * bool(split.any()), split.shape
+        found = np.empty(16 * len(paths), np.int64)
+        while (count := find_near_walls(paths, margin, columns, rows, pitch, found)) > len(found):
+            found = np.empty(count, np.int64)
+        near = np.sort(found[:count])
+    return near, near.astype(np.int32)

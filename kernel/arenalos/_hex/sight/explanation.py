@@ -141,16 +141,16 @@ class Explanation:
 
     def _name(self, address: int) -> str:
         column, row = self._compiled.hex_at(address)
-        if not 0 <= row < self._compiled.size[1]:
+        if not 0 <= row < self._compiled.map_size[1]:
             return "(off the map)"
-        return grid.hex_label(self._compiled.size, column, row)
+        return grid.hex_label(self._compiled.map_size, column, row)
 
     def _names(self, events: list[TraceEvent]) -> str:
         return " ".join({self._name(event.address): None for event in self._from_attacker(events)})
 
     def _rises(self) -> Iterator[str]:
         voxels = self._compiled.voxels
-        if self._rules.intervening != "adjacent" or not len(voxels.floors) + len(voxels.walls):
+        if self._rules.intervening != "adjacent" or not self._compiled.has_structure:
             return
         first_floor = voxels.links[:, a.FIRST_FLOOR]
         storeys = {

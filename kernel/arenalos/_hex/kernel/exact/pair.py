@@ -60,6 +60,11 @@ class Scratch(NamedTuple):
 def new_scratch(size: tuple[int, int], walls: int, span: int, explain: bool = False) -> Scratch:
     """Room to trace on a map of `size`, between eyes up to `span` levels apart."""
     length = longest_line(*size)
+    return scratch_of(length, walls, span, explain * 16 * length)
+
+
+def scratch_of(length: int, walls: int, span: int, events: int) -> Scratch:
+    """The same for lines of up to `length` hexes. Numba can compile it."""
     return Scratch(
         np.empty((length, LINE_COLUMNS), np.int32),
         np.empty((length, 3), np.int32),
@@ -68,7 +73,7 @@ def new_scratch(size: tuple[int, int], walls: int, span: int, explain: bool = Fa
         np.full(1, -1, np.int32),
         np.empty(span + 1, np.int32),
         np.empty((span + 1, length, 2), np.int32),
-        np.zeros((explain * 16 * length, 4), np.int32),
+        np.zeros((events, 4), np.int32),
     )
 
 

@@ -1,0 +1,159 @@
+"""Shots between units that are stood as they are asked for."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.errors import ArenaError
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import Body, Cells, Ints, Longs, Settings, Voxels
+from arenalos._hex.kernel.compile import place_unit
+from arenalos._hex.kernel.exact import pair as p
+from arenalos._hex.kernel.exact.pair import Scratch
+from arenalos._hex.kernel.exact.trace import trace
+from arenalos._hex.kernel.jit import inline, kernel, noinline
+from arenalos._hex.kernel.line import hex_range
+from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+
+_scratch_of = kernel(p.scratch_of)
+
+
+class Tracer(NamedTuple):
+    """An arena and two units, in a form that jitted code can take. Get one from `tracer`; its
+    fields may change."""
+
+    voxels: Voxels
+    rules: Settings
+    wading_modifier: int
+    positions: Ints
+    attacker: Body
+    target: Body
+
+
+class Shot(NamedTuple):
+    """What `shot` gives. Cover, hindrance and modifier are 0 where the target is not visible."""
+
+    visible: bool
+    cover: bool
+    hindrance: int
+    modifier: int
+    range: int
+
+
+@inline
+def _range(units: Ints, one: int, other: int) -> int:
+    column, far_column = units[one, a.COLUMN], units[other, a.COLUMN]
+    down = 4 * (units[other, a.ROW] - units[one, a.ROW]) + 2 * ((far_column & 1) - (column & 1))
+    return hex_range(6 * (far_column - column), down)
+
+
+@kernel
+def _scratch_for(walls: int, units: Ints, count: int) -> Scratch:
+    """Room to trace between any two of the first `count` units."""
+    reach = span = 0
+    for n in range(count):  # no two are further apart than twice the furthest from the first
+        reach = max(reach, _range(units, 0, n))
+        span = max(span, abs(units[n, a.EYE] - units[0, a.EYE]))
+    return _scratch_of(4 * reach + 12, walls, 2 * span, 0 * count)
+
+
+@noinline
+def _both_ways(
+    voxels: Voxels, rules: Settings, units: Ints, one: int, other: int, scratch: Scratch
+) -> tuple[int, int]:
+    """The cells for `one` attacking `other`, and for the reverse."""
+    swap = units[one, a.EYE] > units[other, a.EYE]
+    low, high = (other, one) if swap else (one, other)
+    up, down = trace(voxels, rules, p.pair_of(voxels, units[low], units[high]), scratch)
+    return (down, up) if swap else (up, down)
+
+
+@inline
+def _modifier(rules: Settings, wading_modifier: int, units: Ints, target: int, cell: int) -> int:
+    """A wading target has its own modifier in place of that for cover."""
+    wading = units[target, a.STATE] & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
+    added = wading_modifier if wading else rules.cover_modifier * (cell & COVER != 0)
+    return ((cell >> COUNT_SHIFT) + units[target, a.OWN_MODIFIER] + added) * (cell & VISIBLE)
+
+
+@kernel
+def shots_among(
+    voxels: Voxels,
+    rules: Settings,
+    wading_modifier: int,
+    places: Ints,
+    bodies: Longs,
+    body_of: NDArray[np.intp],
+    games: tuple[int, int],
+    max_range: int,
+    numbered: bool,
+    answers: Cells,
+    ranges: Ints,
+) -> bool:
+    """Answer every shot of some games. Gives up, with False, if buildings need to be numbered.
+
+    Args:
+        places: [game, slot, 4]. `body_of` has each slot's row of `bodies`, or -1 for no unit.
+        games: The first and the end.
+        answers: Zeros, as [layer, game, attacker, target]: visible, cover, hindrance, modifier.
+        ranges: [game, attacker, target].
+    """
+    slots = places.shape[1]
+    units = np.empty(((games[1] - games[0]) * slots, a.UNIT_COLUMNS), np.int32)
+    here, slot_of = np.empty((len(units), 4), np.int32), np.empty(len(units), np.int32)
+    count = 0
+    for game in range(games[0], games[1]):
+        for slot in range(slots):
+            n = body_of[game, slot]
+            if n >= 0:
+                for axis in range(4):
+                    here[count, axis] = places[game, slot, axis]
+                body = Body(bodies[n, 0], bodies[n, 1], bodies[n, 2], bodies[n, 3])
+                place_unit(voxels, rules, here, body, units, count)
+                if units[count, a.STATE] & a.INSIDE and not numbered:
+                    return False
+                slot_of[count] = slot
+                count += 1
+    scratch = _scratch_for(len(voxels.walls), units, count)
+
+    first = 0
+    for game in range(games[0], games[1]):
+        end = first
+        for slot in range(slots):
+            end += body_of[game, slot] >= 0
+            for other in range(slots):
+                ranges[game, slot, other] = -1
+        for one in range(first, end):
+            for other in range(one, end):
+                i, j, distance = slot_of[one], slot_of[other], _range(units, one, other)
+                ranges[game, i, j] = ranges[game, j, i] = distance
+                if distance > max_range:
+                    continue
+                there, back = _both_ways(voxels, rules, units, one, other, scratch)
+                for row, column, target, cell in ((i, j, other, there), (j, i, one, back)):
+                    answers[0, game, row, column] = cell & VISIBLE
+                    answers[1, game, row, column] = cell & COVER != 0
+                    answers[2, game, row, column] = cell >> COUNT_SHIFT
+                    modifier = _modifier(rules, wading_modifier, units, target, cell)
+                    answers[3, game, row, column] = modifier
+        first = end
+    return True
+
+
+@kernel
+def shot(tracer: Tracer, attacker: int, target: int) -> Shot:
+    """One shot between two indices, traced now. `tracer` has an example."""
+    voxels, rules, positions = tracer.voxels, tracer.rules, tracer.positions
+    if not (0 <= attacker < len(positions) and 0 <= target < len(positions)):
+        raise ArenaError("a position must be an index into the arena's labels")
+    # All that is written belongs to this call, so threads may share the tracer.
+    places, units = np.empty((2, 4), np.int32), np.empty((2, a.UNIT_COLUMNS), np.int32)
+    for axis in range(4):
+        places[0, axis], places[1, axis] = positions[attacker, axis], positions[target, axis]
+    place_unit(voxels, rules, places, tracer.attacker, units, 0)
+    place_unit(voxels, rules, places, tracer.target, units, 1)
+    scratch = _scratch_for(len(voxels.walls), units, len(units))
+    cell = _both_ways(voxels, rules, units, 0, 1, scratch)[0]
+    modifier = _modifier(rules, tracer.wading_modifier, units, 1, cell)
+    return Shot(cell != 0, cell & COVER != 0, cell >> COUNT_SHIFT, modifier, _range(units, 0, 1))

@@ -1,0 +1,77 @@
+"""Where the units of `sight_among` stand, on hexes."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.checks import checked_index, plain
+from arenalos._base.errors import ArenaError
+from arenalos._core.lineup import Lineup
+from arenalos._hex.model.grid import MAX_LEVEL
+
+
+def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """Whole numbers, or else objects among which may be labels; and which of them are units."""
+    at = plain(given, -1)
+    if at.ndim not in (1, 2):
+        raise ArenaError(
+            f"at must have a position for each unit, as [unit] or [game, unit], "
+            f"but {reprlib.repr(given)} has the shape {at.shape}"
+        )
+    if at.dtype.kind not in "iu":
+        # NumPy turns a number beside a label into text, so a list is read again.
+        at = np.array(given, object) if isinstance(given, list | tuple) else at.astype(object)
+    return at, at != -1
+
+
+def checked_places(lineup: Lineup) -> NDArray[np.int32]:
+    """[game, unit]: column, row, half and level. An empty slot has another unit's, if any."""
+    at, present = lineup.at, lineup.present
+    places = np.zeros((*at.shape, 4), np.int32)
+    if not at.size:
+        return places
+    numbers = at.dtype != object
+    lowest, highest = (at.min(), at.max()) if numbers else (-1, 0)
+    for arena, _, start, stop in lineup.by_arena():
+        positions, games = arena._layout.positions, slice(start, stop)
+        if not numbers:
+            chosen = arena._positions("at", at[games][present[games]].tolist()).places
+            if len(chosen) != present[games].sum():
+                raise ArenaError("at must hold indices or labels, not flags")
+            places[games][present[games]] = chosen
+            continue
+        if lowest < -1 or highest >= len(positions):
+            for index in at[games].min(), at[games].max():
+                if index != -1:
+                    checked_index("at", index, len(positions))
+        places[games] = positions.take(at[games].astype(np.intp, copy=False), axis=0)
+    if lineup.elevation is not None:
+        _lift(lineup, lineup.elevation * present, places)
+    if lowest < 0:
+        # So that the part of the map to be compiled is no larger than the units need.
+        if len(lineup.arenas) == 1:
+            places[~present] = places.reshape(-1, 4)[present.argmax()]
+        else:
+            first_of_game = places[np.arange(len(at)), present.argmax(axis=1)]
+            np.copyto(places, first_of_game[:, None], where=~present[..., None])
+    return places
+
+
+def _lift(lineup: Lineup, elevation: NDArray[Any], places: NDArray[np.int32]) -> None:
+    """Raise each unit from where it would stand, which for one that floats is on the water."""
+    if (elevation % 1).any():
+        raise ArenaError("on hexes, elevation must be in whole levels")
+    floats = np.array([unit.kind in ("hover", "vtol") for unit in lineup.units])[lineup.unit_of]
+    surfaces = np.empty(elevation.shape, np.int32)
+    for arena, _, start, stop in lineup.by_arena():
+        here = places[start:stop]
+        surfaces[start:stop] = arena._layout.terrain.level[here[..., 0], here[..., 1]]
+    feet = np.where(floats, np.maximum(places[..., 3], surfaces), places[..., 3])
+    levels = feet + elevation.astype(np.float64)
+    if levels.max() > MAX_LEVEL:
+        raise ArenaError(f"elevation puts a unit at level {levels.max():g}, over {MAX_LEVEL}")
+    places[..., 3] = levels

@@ -1,0 +1,189 @@
+"""`sight_among`, fog of war and jitted shots give what `line_of_sight` does."""
+
+import itertools
+import random
+
+import numba
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos import ArenaError, Unit, events, field_of_view, los_matrix, moves, sight_among
+from arenalos._hex.sight import compiled
+from arenalos._rules.hexes import KINDS
+from tests.reference import generate
+from tests.sight.fuzz import load, trial
+
+LAYERS = "visible", "cover", "hindrance", "modifier"
+SMALL = [kind for kind in generate.KINDS if not kind.startswith(("large", "long", "wide"))]
+FLAT = arenalos.from_arrays(np.zeros((4, 4), int))
+
+
+def some_units(rng, count):
+    return [Unit(rng.choice([1, 1, 2, 2, 3, 7]), rng.choice(KINDS)) for _ in range(count)]
+
+
+def changed(rng, arena):
+    """With smoke, and other woods."""
+    woods = arena.layers("woods")["woods"]
+    woods[rng.randrange(len(woods))] = 0
+    at = rng.randrange(len(arena.labels))
+    return events.place_smoke(arena.with_terrain(woods=woods), at).arena
+
+
+def assert_as_single_shots(shots, game, arena, at, units, rules, max_range=99):
+    for i, j in itertools.product(range(len(at)), repeat=2):
+        wanted = [0, 0, 0, 0, -1]
+        if at[i] != -1 and at[j] != -1:
+            one = arenalos.line_of_sight(
+                arena, at[i], at[j], attacker=units[i], target=units[j], rules=rules
+            )
+            distance = arena.ranges([at[i]], [at[j]]).item()
+            wanted = [getattr(one, name) * (distance <= max_range) for name in LAYERS] + [distance]
+        found = [getattr(shots, name)[*game, i, j] for name in (*LAYERS, "range")]
+        assert found == wanted, (at[i], at[j], units[i], units[j], rules)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", SMALL)
+def test_a_batch_equals_single_shots(kind, seed):
+    rng, scene, rules, _ = trial(kind, seed)
+    first = load(scene)
+    arenas = [first, first, changed(rng, first)]
+    count = min(len(arena.labels) for arena in arenas)
+    at = [[rng.choice([-1, *rng.choices(range(count), k=6)]) for _ in range(6)] for _ in arenas]
+    units, reach = [some_units(rng, 6) for _ in arenas], rng.choice([3, 99])
+    shots = sight_among(arenas, at, units, rules=rules, max_range=reach)
+    assert shots.placed.tolist() == (np.array(at) >= 0).tolist()
+    for n, arena in enumerate(arenas):
+        assert_as_single_shots(shots, [n], arena, at[n], units[n], rules, reach)
+
+
+@pytest.mark.parametrize("kind", SMALL)
+def test_labels_may_name_any_level(kind):
+    rng, scene, rules, _ = trial(kind, 5)
+    arena, units = load(scene), some_units(rng, 7)
+    at = [scene.label(generate.hovering(rng, scene)) for _ in range(6)] + [-1]
+    assert_as_single_shots(sight_among(arena, at, units, rules=rules), [], arena, at, units, rules)
+
+
+def test_elevation_counts_from_where_a_unit_would_stand():
+    arena = arenalos.from_arrays([[0, 0, 3, 0, 0]], water=[[2, 0, 0, 0, 0]])
+    units = [Unit(kind="vtol"), Unit()]
+    seen = [sight_among(arena, [0, 4], units, elevation=[up, 0]).visible[0, 1] for up in (2, 3)]
+    assert seen == [False, True]
+    assert field_of_view(arena, [0], units[0], elevation=3)[4]
+
+
+def test_a_masked_entry_is_no_unit():
+    shots = sight_among(FLAT, np.ma.masked_equal(np.uint8([1, 200, 3]), 200))
+    assert shots.range.tolist() == [[0, -1, 2], [-1, -1, -1], [2, -1, 0]]
+    assert sight_among(FLAT, []).visible.shape == (0, 0)
+    assert not field_of_view(FLAT, [-1]).any()
+
+
+@pytest.mark.parametrize("kind", SMALL)
+def test_the_field_of_view_is_the_union_of_rows(kind):
+    rng, scene, rules, _ = trial(kind, 6)
+    arena = load(scene)
+    arenas = [arena, arena, events.place_smoke(arena, 0).arena]
+    at = np.array([rng.choices(range(len(arena.labels)), k=3) for _ in arenas])
+    at[1, 0] = -1
+    *units, target = some_units(rng, 4)
+    for reach in (None, 2):
+        found = field_of_view(arenas, at, units, target=target, rules=rules, max_range=reach)
+        wanted = np.zeros_like(found)
+        for game, slot in np.argwhere(at >= 0):
+            row = [at[game, slot]]
+            los = los_matrix(
+                arenas[game], rows=row, attacker=units[slot], target=target, rules=rules
+            )
+            wanted[game] |= los.visible[0] & (arena.ranges(row, slice(None))[0] <= (reach or 99))
+        np.testing.assert_array_equal(found, wanted)
+
+
+def test_a_jitted_shot_equals_the_matrix():
+    @numba.njit
+    def shoot(tracer, pairs):
+        return [moves.shot(tracer, pair[0], pair[1]) for pair in pairs]
+
+    for kind in SMALL:
+        rng, scene, rules, _ = trial(kind, 7)
+        arena, (attacker, target) = load(scene), some_units(rng, 2)
+        keywords = {"attacker": attacker, "target": target, "rules": rules}
+        pairs = np.random.default_rng(0).integers(len(arena.labels), size=(200, 2))
+        found, los = shoot(moves.tracer(arena, **keywords), pairs), los_matrix(arena, **keywords)
+        layers = [getattr(los, name) for name in LAYERS] + [arena.ranges(None, None)]
+        np.testing.assert_array_equal(found, np.stack(layers, axis=-1)[*pairs.T])
+    with pytest.raises(ArenaError, match="must be an index"):
+        shoot(moves.tracer(FLAT), np.array([[0, 16]]))
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("walled", [False, True])
+def test_a_box_of_the_map_answers_as_the_whole_does(monkeypatch, walled, seed):
+    rng = random.Random(seed)
+    size = 72, 60
+    scene = generate.arena(rng, size, 1, 60) if walled else generate.board(rng, size, 3, True, True)
+    whole, rules = load(scene), generate.mixed_rules(rng)
+    los_matrix(whole, rows=[0], columns=[0], rules=rules)
+    part = arenalos.HexArena("copy", whole._plan)
+    monkeypatch.setattr(compiled, "_LARGE", 0)
+    cropped = 0
+    for _ in range(25):
+        centre = rng.randrange(len(whole.labels))
+        near = np.flatnonzero(whole.ranges([centre], None)[0] <= 3)
+        at = rng.choices(near.tolist(), k=2)
+        answers = [
+            (
+                los_matrix(arena, rows=near, columns=near, rules=rules).modifier.tolist(),
+                los_matrix(arena, rows=near, columns=near, rules=rules).cells.tolist(),
+                sight_among(arena, [*near, -1], rules=rules).modifier.tolist(),
+                field_of_view(arena, at, rules=rules, max_range=1).tolist(),
+                arenalos.line_of_sight(arena, *at, rules=rules),
+            )
+            for arena in (whole, part)
+        ]
+        assert answers[0] == answers[1]
+        if part._cache.peek("sight", rules):  # the box was too large to be worth cutting
+            part = arenalos.HexArena("copy", whole._plan)
+        else:
+            cropped += 1
+    assert cropped > 10
+
+
+def test_smoke_and_burnt_woods_keep_the_walls():
+    factory = arenalos.load("factory")
+    states = factory, changed(random.Random(0), factory)
+    before, after = (compiled.compiled_for(arena, factory.rules).voxels for arena in states)
+    assert after.walls is before.walls
+    assert after.near_walls is before.near_walls
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"at": [0, 16]}, "index 16 is out of range"),
+        ({"at": [0, -2]}, "index -2 is out of range"),
+        ({"at": ["0101", "0909"]}, "0909"),
+        ({"at": [0.5, 1]}, "neither a label nor an index"),
+        ({"at": [True, False]}, "mask|flags"),
+        ({"at": 3}, r"shape \(\)"),
+        ({"at": [[[0]]]}, r"shape \(1, 1, 1\)"),
+        ({"at": [[0], [1, 2]]}, "rows of one length"),
+        ({"arena": [FLAT, FLAT]}, "a row of units for each"),
+        ({"arena": [FLAT, arenalos.Table(size=(4, 4))]}, "of one game"),
+        ({"arena": []}, "expected an arena"),
+        ({"units": [Unit()]}, "one for each"),
+        ({"units": arenalos.Model()}, "must be a Unit"),
+        ({"elevation": [1, 2, 3]}, "one for each"),
+        ({"elevation": -1}, "from 0 up"),
+        ({"elevation": 0.5}, "whole levels"),
+        ({"elevation": 1e30}, "over 999"),
+        ({"max_range": -1}, "range limit"),
+    ],
+)
+@pytest.mark.parametrize("function", [sight_among, field_of_view])
+def test_bad_input_is_named(function, arguments, message):
+    with pytest.raises(ArenaError, match=message):
+        function(**{"arena": FLAT, "at": [0, 1]} | arguments)
