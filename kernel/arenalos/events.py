@@ -1,7 +1,8 @@
 """What happens to a hex arena during a game.
 
 Each event returns a new arena and a report, and leaves the old arena as it was. A label means the
-same place in every state. All dice come from the generator that you pass as `rng`.
+same place in every state. Dice come from the generator that you pass as `rng`, or are the real ones
+that you list as `dice`.
 
 >>> import arenalos
 >>> from arenalos import events

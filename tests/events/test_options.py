@@ -36,6 +36,12 @@ def test_options_apply_the_same_events_as_python():
         ("factory --wind 7", "--wind 7: the wind must be"),
         ("factory --lift small", "write it as --lift LIFT=LEVEL"),
         ("factory --wind 1 --destroy 0101", "--destroy 0101: there is no wall"),
+        ("factory --destroy east --dice 5,3", "too few dice: roll 2d6 for whether tank east"),
+        ("factory --destroy east --dice 5,8", "each die must be"),
+        ("factory --destroy east --dice five", "list the faces rolled"),
+        ("factory --destroy east --dice 3 --seed 1", "not both"),
+        ("factory --call small", "write it as --call LIFT=POSITION"),
+        ("factory --save turn.npz", ".toml"),
         ("tournament --fire 0101", "--fire 0101: events happen on a hex arena"),
     ],
 )
@@ -43,3 +49,57 @@ def test_an_impossible_event_is_one_message(line, message):
     result = info(line)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
+
+
+def test_each_run_rolls_afresh_and_its_printed_seed_repeats_it():
+    runs = [info("factory --damage east=15") for _ in range(40)]
+    assert {"explodes" in run.stderr for run in runs} == {True, False}  # fails once in 50 million
+    for run in runs[:5]:
+        seed = run.stderr.split("--seed ")[1].split()[0]
+        assert info(f"factory --damage east=15 --seed {seed}").output == run.output
+    assert "seed" not in info("factory --damage east=14").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("--destroy east --dice 4,2,4", "explodes and burns. It was full. Rolled: 2 + 4 = 6"),
+        ("--destroy east --dice 4,2,3", "is destroyed. It was full. Rolled: 2 + 3 = 5"),
+        ("--destroy east --destroy south --dice 3,6,6,6", "It was empty.\nTank south explodes"),
+        ("--destroy east --dice 3,6,6", "Warning: these dice were not needed: 6 6"),
+        ("--destroy east --physical", "Tank east is destroyed.\n"),
+        ("--starts 2 --dice 1,1,2", "Player 2 starts at 2003@0. Rolled: 1 1 2."),
+    ],
+)
+def test_a_referee_enters_real_dice(line, words):
+    result = info(f"factory {line}")
+    assert result.exit_code == 0
+    assert words in result.stderr
+    assert "seed" not in result.stderr
+
+
+def test_real_dice_in_python():
+    factory = arenalos.load("factory")
+    filled = events.fill_tanks(factory, dice=np.array([4, 3])).arena
+    assert events.destroy(filled, "east", dice=(1, 5)).report.rolls == (1, 5)
+    assert not events.damage(filled, "south", 15, dice=[]).report.damaged
+    with pytest.warns(arenalos.ArenaWarning, match="not needed: 4"):
+        events.destroy(filled, "east", dice=[5, 3, 4])
+    for keywords in ({"dice": "534"}, {"dice": 5}, {"dice": [5], "rng": np.random.default_rng(1)}):
+        with pytest.raises(arenalos.ArenaError, match="dice"):
+            events.destroy(factory, "east", **keywords)
+
+
+def test_a_game_goes_on_from_the_saved_arena(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    info("factory --damage east=10 --load large=130 --call small=0510@8 --end-turn --save 1.toml")
+    info("1.toml --damage east=5 --dice 6,6,6 --end-turn --save 2.toml")
+    made = events.load_lift(arenalos.load("factory"), "large", 130).arena
+    made = events.move_lift(made, "small", 8).arena
+    assert arenalos.load("2.toml") == events.destroy(made, "east", dice=[6, 6, 6]).arena
+    before = (tmp_path / "2.toml").read_bytes()
+    assert "is the input" in info("2.toml --wind 1 --save 2.toml").stderr
+    assert info("factory --destroy 0101 --save 2.toml").exit_code == 2
+    twice = CliRunner().invoke(main, ["compare", "factory", "depot", "--save", "2.toml"])
+    assert "writes one arena" in twice.stderr
+    assert (tmp_path / "2.toml").read_bytes() == before

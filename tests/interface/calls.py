@@ -119,6 +119,7 @@ def hexes_only():
     yield events.load_lift, arena | {"lift": "small", "tons": 40}
     yield events.end_turn, arena
     yield events.fill_tanks, arena | dice
+    yield events.fill_tanks, arena | {"dice": [4, 3]}
     yield events.roll_starts, arena | dice | {"players": 2}
     yield events.light_fire, {"arena": HEXES, "at": 5, "density": "light"}
     yield events.place_smoke, {"arena": HEXES, "at": [5, 6], "density": "light"}

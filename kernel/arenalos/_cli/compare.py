@@ -145,6 +145,8 @@ def command(
         }  # fmt: skip
         _study(arenas, chosen or None, keywords, scheduler, suffix, output, chart)
         return
+    if events["save"] is not None and after is None and len(arenas) > 1:
+        raise ArenaError("--save writes one arena: name only one")
     counting = checked_counting(max_range, None, shares, most_affected, examples)
 
     def read_cases(source: str) -> tuple[list[Case], Any]:
@@ -187,7 +189,8 @@ def _is_folder(source: str) -> bool:
 def _refuse_in_a_study(*names: str) -> None:
     for name in names:
         if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
-            raise ArenaError(f"--{name} is for arenas compared one by one, and not for a study")
+            option = name.replace("_", "-")
+            raise ArenaError(f"--{option} is for arenas compared one by one, and not for a study")
 
 
 def _read_units(texts: dict[str, str | None], rules: list[Any]) -> dict[str, Any]:

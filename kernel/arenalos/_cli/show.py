@@ -163,6 +163,10 @@ def _arena_words() -> list[str]:
     given = click.get_current_context().params
     words = [given["arena"], *["--interiors"] * given["interiors"]]
     for name in ("grid_step", *EVENT_OPTIONS):
+        option = "--" + name.replace("_", "-")
         for value in given[name] if isinstance(given[name], tuple) else [given[name]]:
-            words += [] if value is None else ["--" + name.replace("_", "-"), str(value)]
+            if isinstance(value, bool):
+                words += [option] * value
+            elif value is not None and name != "save":
+                words += [option, str(value)]
     return words

@@ -1,21 +1,14 @@
 """Damage to walls, bridges and tanks."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.events import targets
 from arenalos._hex.events.dice import rolled_for
-from arenalos._hex.events.outcome import (
-    Dice,
-    Outcome,
-    checked_dice,
-    moved_to_levels,
-    outcome,
-    plan_of,
-    replacing,
-    roll,
-)
+from arenalos._hex.events.outcome import Outcome, moved_to_levels, outcome, plan_of, replacing
+from arenalos._hex.events.rolls import Dice, Generator
 from arenalos._hex.events.targets import BridgeHexes, WallSection
 from arenalos._hex.model import grid, labels, smoke, terrain, walls
 from arenalos._hex.model.arena import HexArena
@@ -31,7 +24,13 @@ _BLAST = (5, 5)
 
 
 def damage(
-    arena: HexArena, target: str, points: int, *, rng: Dice | None = None, physical: bool = False
+    arena: HexArena,
+    target: str,
+    points: int,
+    *,
+    rng: Generator | None = None,
+    dice: Iterable[int] | None = None,
+    physical: bool = False,
 ) -> Outcome:
     """Take points off a wall section, a bridge hex or a tank. At CF 0 it is destroyed.
 
@@ -42,11 +41,16 @@ def damage(
     Wall section 0613@0 has CF 60 left.
     """
     points = whole_number("the points of damage", points, 0, MAX_AMOUNT)
-    return _hit(arena, target, points, rng, physical)
+    return _hit(arena, target, points, Dice(rng, dice), physical)
 
 
 def destroy(
-    arena: HexArena, target: str, *, rng: Dice | None = None, physical: bool = False
+    arena: HexArena,
+    target: str,
+    *,
+    rng: Generator | None = None,
+    dice: Iterable[int] | None = None,
+    physical: bool = False,
 ) -> Outcome:
     """Destroy a wall section, a bridge hex or a tank, whatever its construction factor.
 
@@ -55,7 +59,9 @@ def destroy(
         target: A hex with any level of the storey meant (`0613@4`), one side of a hex
             (`0510:4@0`), or the name of a tank or of a whole bridge. Where a hex holds two kinds
             of thing, put the kind first: `wall 0613@4`.
-        rng: The dice, needed to shoot a tank that may be full.
+        rng: The generator that rolls for a tank that is shot and may be full.
+        dice: In its place, the faces of real dice: one for whether the tank is full, unless that
+            is known, then two for whether it explodes. An iterator can serve several events.
         physical: Whether it is a physical attack, which never sets a tank off.
 
     >>> import arenalos
@@ -63,20 +69,21 @@ def destroy(
     >>> destroy(arena, "0809").report.gone
     ('0610@8', '0809@8', '0909@8')
     """
-    return _hit(arena, target, None, rng, physical)
+    return _hit(arena, target, None, Dice(rng, dice), physical)
 
 
-def _hit(arena: HexArena, target: str, points: int | None, rng: object, physical: bool) -> Outcome:
+def _hit(arena: HexArena, target: str, points: int | None, dice: Dice, physical: bool) -> Outcome:
     """`points` is None to destroy outright."""
     found = targets.find(plan_of(arena), target)
     flag("physical", physical)
-    if rng is not None:
-        checked_dice(rng)
     if isinstance(found, WallSection):
-        return _hit_wall(arena, found, points)
-    if isinstance(found, BridgeHexes):
-        return _hit_bridge(arena, found, points)
-    return _hit_tank(arena, found, points, rng, physical)
+        result = _hit_wall(arena, found, points)
+    elif isinstance(found, BridgeHexes):
+        result = _hit_bridge(arena, found, points)
+    else:
+        result = _hit_tank(arena, found, points, dice, physical)
+    dice.finish()
+    return result
 
 
 def _cf_left(what: str, cf: int | None, taken: int, points: int | None) -> int:
@@ -154,7 +161,7 @@ def _hit_bridge(arena: HexArena, deck: BridgeHexes, points: int | None) -> Outco
 
 
 def _hit_tank(
-    arena: HexArena, tank: Tank, points: int | None, rng: object, physical: bool
+    arena: HexArena, tank: Tank, points: int | None, dice: Dice, physical: bool
 ) -> Outcome:
     plan, layout = arena._plan, arena._layout
     if tank.destroyed:
@@ -165,14 +172,7 @@ def _hit_tank(
             tanks=replacing(plan.tanks, tank, tank._replace(damage=tank.cf - left))
         )
         return outcome(arena, plan, f"Tank {tank.name} has CF {left} left.")
-    after = tank
-    rolls: tuple[int, ...] = ()
-    if tank.solid and not physical and tank.full is not False:
-        if rng is None:
-            raise ArenaError(f"tank {tank.name} may explode: pass rng, or physical=True")
-        dice = checked_dice(rng)
-        after = rolled_for(tank, dice)
-        rolls = (roll(dice), roll(dice)) if after.full else ()
+    after, rolls, rolled = _shot(tank, dice) if tank.solid and not physical else (tank, (), "")
     plan = plan._replace(
         tanks=replacing(plan.tanks, tank, after._replace(damage=0, destroyed=True))
     )
@@ -183,7 +183,8 @@ def _hit_tank(
     ]
     facts: dict[str, Any] = {"destroyed": (tank.name,), "rolls": rolls}
     if sum(rolls) < _EXPLODES_ON:
-        return outcome(arena, _dropped(plan, tops), f"Tank {tank.name} is destroyed.", **facts)
+        text = f"Tank {tank.name} is destroyed.{rolled}"
+        return outcome(arena, _dropped(plan, tops), text, **facts)
     plan = plan._replace(fires=densest([*plan.fires, *((*top, HEAVY) for top in tops)]))
     around = {grid.neighbour(*spot, way) for spot in tank.hexes for way in range(1, 7)}
     damaged = tuple(
@@ -194,10 +195,22 @@ def _hit_tank(
         for level in smoke.levels_at(layout.positions, *spot, half)
     )
     text = (
-        f"Tank {tank.name} explodes and burns. A unit at {' '.join(damaged)} takes {sum(_BLAST)} "
-        f"damage, as missile hits in groups of {_BLAST[0]} on the front table."
+        f"Tank {tank.name} explodes and burns.{rolled} A unit at {' '.join(damaged)} takes "
+        f"{sum(_BLAST)} damage, as missile hits in groups of {_BLAST[0]} on the front table."
     )
     return outcome(arena, _dropped(plan, tops), text, damaged=damaged, hits=_BLAST, **facts)
+
+
+def _shot(tank: Tank, dice: Dice) -> tuple[Tank, tuple[int, ...], str]:
+    """A solid tank that is shot to pieces, once rolled for, with the open rolls and their words."""
+    if not dice and tank.full is not False:
+        raise ArenaError(f"tank {tank.name} may explode: pass rng, or physical=True, or real dice")
+    tank = rolled_for(tank, dice)
+    if not tank.full:
+        return tank, (), " It was empty."
+    first, second = (dice.roll(f"2d6 for whether tank {tank.name} explodes") for _ in range(2))
+    text = f" It was full. Rolled: {first} + {second} = {first + second}"
+    return tank, (first, second), f"{text}, and {_EXPLODES_ON} or more sets it off."
 
 
 def _dropped(plan: Plan, lost: list[Place]) -> Plan:

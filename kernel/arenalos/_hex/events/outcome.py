@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -16,8 +15,6 @@ from arenalos._hex.model import labels
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import densest, pack
-
-Dice = np.random.Generator | random.Random
 
 _Item = TypeVar("_Item")
 
@@ -133,19 +130,3 @@ def moved_to_levels(plan: Plan, levels: Mapping[Place, int]) -> Plan:
 def replacing(items: Iterable[_Item], old: _Item, new: _Item) -> tuple[_Item, ...]:
     """`items` with one replaced."""
     return tuple(new if item is old else item for item in items)
-
-
-def checked_dice(rng: object) -> Dice:
-    """A seed is refused: used afresh for each event, it would roll the same numbers each time."""
-    if not isinstance(rng, Dice):
-        raise ArenaError(
-            f"rng must be a generator, as from numpy.random.default_rng(1), not {rng!r}"
-        )
-    return rng
-
-
-def roll(rng: Dice, faces: int = 6) -> int:
-    """One die."""
-    return (
-        rng.randint(1, faces) if isinstance(rng, random.Random) else int(rng.integers(1, faces + 1))
-    )
