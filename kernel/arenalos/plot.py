@@ -229,6 +229,10 @@ def page(
     Its menus offer each of `rules`, `attackers` and `targets`. `rules` are names, values or rules
     files. By default they are the arena's own, and on a small arena every other variant too.
 
+    Its address holds the view, with the keys `from`, `to`, `rules`, `attacker`, `target`, `show`,
+    `versus`, `versus-attacker`, `versus-target`, `storey` and `zoom`. The commands that it shows
+    say ARENA in place of the arena's file.
+
     >>> import arenalos
     >>> arenalos.plot.page(arenalos.load("depot"), rules=["two-segment", "diagram"]).html[:15]
     '<!doctype html>'

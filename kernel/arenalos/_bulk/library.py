@@ -107,6 +107,9 @@ def _given_fields(value: Any) -> dict[str, Any]:
 class Library:
     """A folder that `precompute` filled. Any number of threads and processes may read it at once.
 
+    A release that adds a field to the rules or to a unit changes no key, since an added field is
+    left out of the digest while it is at its default.
+
     >>> import arenalos, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     summary = arenalos.precompute("factory", folder, rules=["two-segment", "diagram"])

@@ -8,7 +8,7 @@ from arenalos._report.text import in_words
 
 @dataclass(frozen=True, kw_only=True)
 class Lane:
-    """A firing lane out of a zone.
+    """A firing lane out of a zone. None ends within 5 inches or hexes of a longer one's line.
 
     Attributes:
         origin, to: The labels of its ends.

@@ -64,6 +64,9 @@ def import_layout(
     """A layout of the `wh40kdc` package, with its deployment zones and objectives.
 
     Most of its scenery has no height: the first three keywords stand in where it gives none.
+    Linked areas that touch become one ruin, and linked objectives one, midway. Outlines are
+    smoothed to 0.05 inches. The table is the same way up as the layout's card: the package
+    measures y down from the top edge, so its y is the table's depth minus the y here.
 
     Args:
         tall: The height of dense scenery that has an upper floor.

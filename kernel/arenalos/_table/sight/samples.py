@@ -1,4 +1,9 @@
-"""The sample points of a body: on vertical lines round its edge, in rings of eight."""
+"""The sample points of a body: on vertical lines round its edge, in rings of eight.
+
+A round base has 8 verticals up to 1.6 inches across, 16 up to 3, and 32 beyond. An oval has 16 up
+to 3 inches long, a hull 16 up to 6, and both 32 beyond. A ruin has them at its corners, and at most
+`RUIN_SPACING` apart between them, unless its edge is very long.
+"""
 
 import numpy as np
 import shapely
