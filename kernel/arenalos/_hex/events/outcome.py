@@ -17,6 +17,7 @@ from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import densest, pack
 
 _Item = TypeVar("_Item")
+_FEW = 64  # up to this many places, Python is quicker than NumPy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +89,11 @@ def places_of(arena: HexArena, what: str, given: object) -> list[Place]:
     items = given if isinstance(given, list | tuple) else [given]
     if given is None or all(isinstance(item, str) for item in items):
         return [arena._locate(label) for label in labels.words(given)]
+    positions = arena._layout.positions
+    few = given.tolist() if type(given) is np.ndarray and given.size <= _FEW else given
+    few = few if type(few) is list else [few]
+    if all(type(n) is int and 0 <= n < len(positions) for n in few):
+        return list(map(tuple, positions.take(few, axis=0).tolist())) if few else []
     return list(map(tuple, arena._positions(what, given).places.tolist()))
 
 
@@ -97,12 +103,22 @@ def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
     for rows, lost, gained in (("positions", "gone", "added"), ("smoke", "cleared", "smoke")):
         old, new = (getattr(arena._layout, rows) for arena in (before, after))
         if old is not new:
-            facts[lost], facts[gained] = _missing(before, old, new), _missing(before, new, old)
+            facts[lost], facts[gained] = _differences(before, old, new)
     if plan.smoke == before._plan.smoke:  # an event that places smoke says so itself
         for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
             if facts.get(field):
                 text += f" Smoke {verb} {' '.join(facts[field])}."
     return Outcome(after, Report(text=text, **facts))
+
+
+def _differences(
+    arena: HexArena, old: NDArray[np.int32], new: NDArray[np.int32]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The labels of the places that only `old` has, and of those that only `new` has."""
+    if len(old) + len(new) > _FEW:
+        return _missing(arena, old, new), _missing(arena, new, old)
+    was, now = (set(map(tuple, rows[:, :4].tolist())) for rows in (old, new))
+    return tuple(map(arena._label, sorted(was - now))), tuple(map(arena._label, sorted(now - was)))
 
 
 def _missing(

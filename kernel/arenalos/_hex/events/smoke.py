@@ -99,6 +99,8 @@ def _densities(given: object, count: int) -> list[int]:
     listed = list(itertools.islice(given, count + 1))
     if len(listed) != count:
         raise ArenaError(f"density must be one word, or list one for each of the {count} positions")
+    if all(type(each) is int and 0 <= each <= 2 for each in listed):
+        return listed
     return [
         choice("density", each, _DENSITIES)
         if isinstance(each, str)

@@ -53,6 +53,7 @@ def hex_label(size: tuple[int, int], column: int, row: int, half: int = WHOLE) -
     return str(column + 1).zfill(digits) + str(row + 1).zfill(digits) + HALF_LETTERS[half]
 
 
+@functools.lru_cache(1 << 14)  # events name the same places turn after turn
 def position_label(size: tuple[int, int], column: int, row: int, half: int, level: int) -> str:
     """`0612w@4`."""
     return f"{hex_label(size, column, row, half)}@{level}"

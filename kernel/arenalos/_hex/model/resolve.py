@@ -1,6 +1,5 @@
 """From a plan to its layout: fixtures and events become plain geometry."""
 
-import dataclasses
 from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any
@@ -53,7 +52,9 @@ def with_smoke(layout: Layout, plan: Plan, drifts: dict[tuple[Place, int], list[
         if (key := (fire[:4], plan.wind)) not in drifts:
             drifts[key] = smoke.drift(layout, *key)
         clouds += [(*at, fire[4]) for at in drifts[key]]
-    return dataclasses.replace(layout, smoke=_clouds(clouds))
+    return Layout(
+        layout.terrain, layout.split, layout.floors, _clouds(clouds), layout.walls, layout.positions
+    )
 
 
 def mended(plan: Plan) -> Plan:

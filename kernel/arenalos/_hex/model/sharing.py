@@ -1,6 +1,8 @@
 """What an arena has in common with the one that it was changed from."""
 
 import dataclasses
+from itertools import compress
+from operator import is_not
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,4 +88,4 @@ def _changes(old: Any, new: Any) -> list[tuple[str, Any, Any]]:
     """The fields of two named tuples that are not one object, with both values."""
     if old is new:
         return []
-    return [each for each in zip(old._fields, old, new, strict=True) if each[1] is not each[2]]
+    return list(compress(zip(old._fields, old, new, strict=True), map(is_not, old, new)))
