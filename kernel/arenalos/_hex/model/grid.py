@@ -6,6 +6,7 @@ Points lie on a lattice that holds every centre, corner and middle of a side: x 
 steps of sqrt(3)/12 and y grows south in steps of 1/4. A squared length is (x*x + 3*y*y) / 48.
 """
 
+import functools
 import math
 from typing import Any
 
