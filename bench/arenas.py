@@ -68,6 +68,7 @@ def height_map(size, levels, seed=1):
 
 STAND_INS = {
     "16x17-battletech": lambda: landscape((16, 17), hills=3, hilly=0.08, wooded=0.11, built=0),
+    "32x34-desert-town": lambda: landscape((32, 34), hills=3, hilly=0.3, wooded=0.05, built=0.04),
     "35x35-endo-steel-city": lambda: landscape(
         (35, 35), hills=2, hilly=0.1, wooded=0.05, built=0.3
     ),

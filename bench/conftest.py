@@ -53,6 +53,11 @@ def small_board(pytestconfig, generated):
 
 
 @pytest.fixture(scope="session")
+def town(pytestconfig, generated):
+    return arenas.board_path("32x34-desert-town", pytestconfig.getoption("--boards"), generated)
+
+
+@pytest.fixture(scope="session")
 def city(pytestconfig, generated):
     boards = pytestconfig.getoption("--boards")
     return arenas.board_path("35x35-endo-steel-city", boards, generated)

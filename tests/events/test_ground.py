@@ -143,10 +143,11 @@ def test_values_are_laid_out_as_a_plain_loop_would(factory):
 @pytest.mark.parametrize(
     ("event", "kept"),
     [
-        (lambda a: events.place_smoke(a, "0513@4"), 3),
-        (lambda a: events.light_fire(a, "0909@8"), 3),
-        (lambda a: events.damage(a, "0613@0", 1), 3),
-        (lambda a: events.call_lift(a, "small", "0510@8"), 3),
+        (lambda a: events.place_smoke(a, "0513@4"), 4),
+        (lambda a: events.light_fire(a, "0909@8"), 4),
+        (lambda a: events.damage(a, "0613@0", 1), 4),
+        (lambda a: events.call_lift(a, "small", "0510@8"), 4),
+        (lambda a: (a.with_terrain(rough=np.ones(a.size)), None), 3),
         (lambda a: events.load_lift(a, "small", 10), 2),
         (lambda a: (a.with_terrain(mud=np.ones(a.size)), None), 2),
         (lambda a: events.destroy(a, "0613@0"), 1),
@@ -157,7 +158,7 @@ def test_values_are_laid_out_as_a_plain_loop_would(factory):
 def test_a_change_shares_what_it_leaves_alone(factory, event, kept):
     after = event(factory)[0]
     same = [mine is theirs for mine, theirs in zip(after._shared, factory._shared, strict=True)]
-    assert same == [n < kept for n in range(3)]
+    assert same == [n < kept for n in range(4)]
     assert (after.labels is factory.labels) == (kept > 0)
     assert (after._layout.walls is factory._layout.walls) == (kept > 1)
     assert after._layout.terrain.woods is factory._layout.terrain.woods

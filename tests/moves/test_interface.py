@@ -186,8 +186,8 @@ def test_without_a_whole_matrix_only_what_is_needed_is_traced(kind, traces, monk
     expected = [arrays(rank_moves(arena, **state, anticipate=True)) for state in states]
     monkeypatch.setattr(sight, "MOST_POSITIONS", 0)
     arena = pickle.loads(pickle.dumps(arena))  # with nothing cached
-    traced, trace = [], hex_sight.trace_both_ways
-    monkeypatch.setattr(hex_sight, "trace_both_ways", lambda *a: traced.append(trace(*a)) or 1)
+    traced, trace = [], hex_sight.trace_destinations
+    monkeypatch.setattr(hex_sight, "trace_destinations", lambda *a: traced.append(trace(*a)) or 1)
     traces.clear()
     for state, answer in zip(states, expected, strict=True):
         traced.clear()

@@ -34,9 +34,16 @@ _Arrays = tuple[Array, ...]
 
 def network(arena: HexArena, unit: Unit, rules: Rules, block: Block | None = None) -> MoveTable:
     """The network of a block of the map, or of all of it. It is built once."""
-    built = _kept(arena._shared.ground, unit, rules, block, lambda: _now(arena, unit, rules, block))
-    burning = arena._cache.get("burning", None, lambda: _burning(arena))
-    return MoveTable._make((*built, positions(arena), burning))
+
+    def table() -> MoveTable:
+        kept = arena._shared.ground
+        built = _kept(kept, unit, rules, block, lambda: _now(arena, unit, rules, block))
+        burning = arena._cache.get("burning", None, lambda: _burning(arena))
+        return MoveTable._make((*built, arena._layout.positions, depths(arena), burning))
+
+    if block is not None:
+        return table()
+    return arena._cache.get("move tables", (unit, rules is arena.rules or rules), table)
 
 
 def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int]) -> MoveTable:
@@ -44,7 +51,7 @@ def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int])
     (columns, rows), count = arena.size, len(arena._layout.positions)
     if not in_blocks(arena, unit, rules):
         return network(arena, unit, rules)
-    column, row = positions(arena)[mover[a.START] % count, :2].tolist()
+    column, row = arena._layout.positions[mover[a.START] % count, :2].tolist()
     reach = max((3 * mover[a.WALK_MP] + 1) // 2 + 1, mover[a.JUMP_MP])  # with the road bonus
     block = _around(column, reach, columns), _around(row, reach, rows)
     if (len(block[0]), len(block[1])) == arena.size:
@@ -65,18 +72,18 @@ def in_blocks(arena: HexArena, unit: Unit, rules: Rules, more: float = 0) -> boo
     return flies or sum(_built_so_far(arena, unit, rules)) + more < count
 
 
-def positions(arena: HexArena) -> Array:
-    """int32 [position, COLUMN...SURFACE]."""
+def depths(arena: HexArena) -> Array:
+    """int16 [position]: the levels of open water over it."""
 
     def build() -> Array:
-        places = arena._layout.positions
-        land = arena._layout.terrain
-        found = np.empty((len(places), h.SURFACE + 1), np.int32)
-        found[:, : h.SURFACE] = places
-        found[:, h.SURFACE] = water_surface(land, places) if land.depth.any() else places[:, 3]
+        places, land = arena._layout.positions, arena._layout.terrain
+        found = np.zeros(len(places), np.int16)
+        if land.depth.any():
+            wet = np.flatnonzero(land.depth[places[:, 0], places[:, 1]])
+            found[wet] = water_surface(land, places[wet]) - places[wet, 3]
         return found
 
-    return arena._shared.structure.get("surfaces", None, build)
+    return arena._shared.structure.get("depths", None, build)
 
 
 def _key(unit: Unit, rules: Rules) -> Hashable:
@@ -137,9 +144,14 @@ def _burning(arena: HexArena) -> Array:
     for fire in plan.fires:
         if (place := fire[:4]) not in alight:
             here = rows_of(places, *place[:2])
-            surfaces = positions(arena)[here, [h.HALF, h.SURFACE]].tolist()
-            alight[place] = [n for n, at in enumerate(surfaces, here.start) if at == [*place[2:]]]
-    burning[[n for fire in plan.fires for n in alight[fire[:4]]]] = True
+            surfaces = zip(
+                places[here, 2].tolist(),
+                (places[here, 3] + depths(arena)[here]).tolist(),
+                strict=True,
+            )
+            alight[place] = [n for n, at in enumerate(surfaces, here.start) if at == place[2:]]
+        for n in alight[place]:
+            burning[n] = True
     return burning
 
 

@@ -101,7 +101,8 @@ def _plain_row(arena: HexArena, turn: Turn) -> Array | None:
     ):
         return None
     known, row = known_labels(arena), []
-    for at in turn.at, *turn.enemies, *turn.friends:
+    start = known.get((turn.at, turn.unit.kind), turn.at) if type(turn.at) is str else turn.at
+    for at in start, *turn.enemies, *turn.friends:
         if type(at) is str and at in known:
             row.append(known[at])
         elif type(at) is int and 0 <= at < len(arena._layout.positions):

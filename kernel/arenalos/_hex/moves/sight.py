@@ -8,6 +8,8 @@ pays much over twice the least. One that was loaded is likely to last, and gets 
 from __future__ import annotations
 
 import functools
+import itertools
+import operator
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -18,20 +20,19 @@ from arenalos._core.positions import Positions
 from arenalos._hex.events.lifts import load_lift, move_lift
 from arenalos._hex.events.outcome import moved_to_levels
 from arenalos._hex.game import HEXES
-from arenalos._hex.kernel.exact.both_ways import trace_both_ways
-from arenalos._hex.kernel.exact.pair import new_scratch
+from arenalos._hex.kernel.live.destinations import UNNUMBERED, trace_destinations
 from arenalos._hex.model import grid, resolve, terrain
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.air import packed
-from arenalos._hex.moves.kernel import arrays as h
-from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.network import network_for
-from arenalos._hex.moves.units import described, places_of
-from arenalos._hex.sight.compiled import compiled_for
+from arenalos._hex.moves.kernel.turn import where_to
+from arenalos._hex.moves.network import in_blocks, network_for
+from arenalos._hex.moves.units import places_of
+from arenalos._hex.sight.compiled import body_of, compiled_for
+from arenalos._matrix.cell import VISIBLE
 from arenalos._ranking import sight
 from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.kernel.score import count_observers, gather
+from arenalos._ranking.kernel.score import add_threats, count_observers, gather
 from arenalos._ranking.ranker import GameQuery
 from arenalos._ranking.sight import MOST_CACHED
 from arenalos._rules.hexes import Rules, Unit
@@ -41,7 +42,6 @@ CELLS_A_SHOT = 32  # of a whole matrix, which cost about as much as one shot tra
 _BLOCK_CELLS_A_SHOT = 8  # the same, of a small part of one
 _SHOTS_A_CALL = 256  # cost as much as setting a trace up
 _HINDRANCES = "woods", "foliage", "jungle", "industry", "fields", "geyser", "screen"
-_NOBODY = described((), ())
 
 
 def pair_key(arena: HexArena, rules: Rules, unit: Unit, enemy: Unit) -> Hashable:
@@ -79,23 +79,27 @@ def expect(query: GameQuery, enemies: Sequence[Unit], places: int) -> None:
 def _bare_matrices(query: GameQuery, enemy: Unit, key: Hashable) -> tuple[Array, ...]:
     """As `matrices`, for the arena with nothing on its ground, and for all states that share it.
 
-    Woods, smoke and the like can only take sight away, so what is blocked here needs no trace.
+    Woods, smoke and the like can only take sight away, so what is blocked here needs no trace. Nor
+    does a line that passes none of them.
     """
     arena, kept = query.arena, query.arena._shared.structure
     if (found := kept.peek("bare matrices", key)) is not None:
         return tuple(found)
     if not _would_pay(query, enemy, _tally(kept, key)[0]):
         return ()
-    plan, none = arena._plan, terrain.read_only(np.zeros(arena.size, np.int16))
-    land = plan.terrain._replace(**dict.fromkeys(_HINDRANCES, none))
-    bare = arena._changed(plan._replace(terrain=land, smoke=frozenset(), fires=frozenset()))
     # Rules and units that ask after the room is taken go without: dropping one could thrash.
     admitted: set[Hashable] = kept.get("bare keys", None, set)
     if len(admitted | {key}) * 2 * len(arena._layout.positions) ** 2 > sight.MATRIX_BYTES:
         return ()
     admitted.add(key)
-    query = query._replace(arena=bare)
+    query = query._replace(arena=_bare(arena))
     return kept.get("bare matrices", key, lambda: _both(query, enemy), most=MOST_CACHED)
+
+
+def _bare(arena: HexArena) -> HexArena:
+    plan, none = arena._plan, terrain.read_only(np.zeros(arena.size, np.int16))
+    land = plan.terrain._replace(**dict.fromkeys(_HINDRANCES, none))
+    return arena._changed(plan._replace(terrain=land, smoke=frozenset(), fires=frozenset()))
 
 
 def _both(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
@@ -161,29 +165,26 @@ def _trace_new_state(
         gather(*bare, places, firsts, movers, slots, answers)
     else:
         answers[a.OUT, slots] = (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T
-    traced = _trace(query, enemy, places, np.maximum(there.ravel(), 0), firsts, slots, answers)
+    there = np.maximum(there.ravel(), 0)
+    traced = _trace(query, enemy, places, there, firsts, slots, answers, bool(bare))
     _tally(arena._cache, key)[0] += traced + _SHOTS_A_CALL
     if not bare:
         _tally(arena._shared.structure, shared_key)[0] += traced + _SHOTS_A_CALL
 
 
-def _trace(query: GameQuery, enemy: Unit, places: Array, there: Array, *wanted: Array) -> int:
-    """`trace_both_ways`, for units' numbers."""
-    arena, compiled = query.arena, compiled_for(query.arena, query.rules)
-    ones, others = (
-        compiled.stand(
-            places_of(arena, at) if unit.kind == "vtol" else arena._layout.positions.take(at, 0),
-            unit,
-        )
-        for at, unit in ((places, query.attacker), (there, enemy))
-    )
-    span = max(ones.highest_eye, others.highest_eye) - min(ones.lowest_eye, others.lowest_eye)
-    scratch = new_scratch(compiled.size, len(compiled.voxels.walls), span)
-    arrays = (
-        *map(tuple, (compiled.voxels, compiled.settings, scratch)),
-        query.rules.wading_modifier,
-    )
-    return trace_both_ways(arrays, ones.table, others.table, *wanted)
+def _trace(query: GameQuery, enemy: Unit, places: Array, there: Array, *wanted: Any) -> int:
+    """`trace_destinations`, for units' numbers."""
+    arena, unit, numbers = query.arena, query.attacker, np.concatenate((places, there))
+    in_air = "vtol" in (unit.kind, enemy.kind)
+    ends = places_of(arena, numbers) if in_air else arena._layout.positions.take(numbers, axis=0)
+    compiled = compiled_for(arena, query.rules, ends)
+    arrays = map(tuple, (compiled.voxels, compiled.settings, body_of(unit), body_of(enemy)))
+    shared, ends = (*arrays, query.rules.wading_modifier), compiled.shifted(ends)
+    while (
+        traced := trace_destinations((*shared, compiled.is_numbered), ends, *wanted)
+    ) == UNNUMBERED:
+        compiled.number_buildings()
+    return traced
 
 
 def count_threats(
@@ -191,26 +192,32 @@ def count_threats(
 ) -> Array:
     """[place, THREATS or EXPOSURE], for enemies given as their units and rows of a mover."""
     arena, threats = query.arena, np.zeros((len(places), 2), np.float32)
-    for enemy, mover in enemies:
-        table, row = network_for(arena, enemy, query.rules, mover), np.array([mover], np.int64)
-        destinations = explore(table, row, _NOBODY, 0, h.UPRIGHT)[0]
-        if not len(destinations):  # it is stuck where it could never have gone
-            destinations = row[0, :1]
-        if both := matrices(query, enemy):
-            _, _, incoming, _ = both
-            observers = np.zeros(len(places), np.int64)
-            count_observers(incoming, destinations, places, observers)
-        else:
-            back = sight.between(query, enemy, query.attacker)
-            ends = _positions(arena, destinations), _positions(arena, places)
-            observers = sight.trace_observers(back, *ends)
-            key = pair_key(arena, query.rules, query.attacker, enemy)
-            _tally(arena._cache, key)[0] += len(destinations) * len(places) // _BLOCK_CELLS_A_SHOT
-        for place in _after_rides(query, places):
-            from_car = shots_from_car(query, places.item(place), enemy, destinations)
-            observers[place] = np.count_nonzero(from_car[a.IN] != a.KNOWN)
-        sight.add_threat(threats, observers, len(destinations))
+    rides = _after_rides(query, places)
+    for enemy, alike in itertools.groupby(enemies, key=operator.itemgetter(0)):
+        movers, both = np.array([mover for _, mover in alike], np.int64), matrices(query, enemy)
+        apart = in_blocks(arena, enemy, query.rules)
+        for rows in movers[:, None] if apart else [movers]:
+            table = network_for(arena, enemy, query.rules, rows[0].tolist())
+            destinations, firsts = where_to(tuple(table), rows)
+            observers = np.zeros((len(rows), len(places)), np.int32)
+            if both:
+                count_observers(both[2], destinations, firsts, places, observers)
+            else:
+                for n, own in enumerate(np.split(destinations, firsts[1:-1])):
+                    observers[n] = _trace_observers(query, enemy, own, places)
+            for place in rides:
+                seen = shots_from_car(query, places.item(place), enemy, destinations)[a.IN]
+                observers[:, place] = np.add.reduceat(seen & VISIBLE, firsts[:-1], dtype=np.int32)
+            add_threats(threats, observers, firsts)
     return threats
+
+
+def _trace_observers(query: GameQuery, enemy: Unit, destinations: Array, places: Array) -> Array:
+    arena, back = query.arena, sight.between(query, enemy, query.attacker)
+    key = pair_key(arena, query.rules, query.attacker, enemy)
+    _tally(arena._cache, key)[0] += len(destinations) * len(places) // _BLOCK_CELLS_A_SHOT
+    ends = (Positions(places_of(arena, numbers)) for numbers in (destinations, places))
+    return sight.trace_observers(back, *ends)
 
 
 def empty_stops(arena: HexArena) -> Array:
@@ -228,10 +235,6 @@ def empty_stops(arena: HexArena) -> Array:
     return arena._shared.structure.get("empty stops", None, build)
 
 
-def _positions(arena: HexArena, numbers: Any) -> Positions:
-    return Positions(places_of(arena, np.asarray(numbers, np.int64)))
-
-
 def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
     """Which of `places` a unit can only reach by riding a lift."""
     rides = query.arena._plan.lifts and query.attacker.kind != "vtol"
@@ -241,16 +244,21 @@ def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
 def shots_from_car(query: GameQuery, stop: int, enemy: Unit, there: Array) -> Array:
     """[way, enemy's number]: the answers at a lift's stop, with the car there and open."""
 
-    def trace(at: Array) -> Array:
+    def trace(arena: HexArena, at: Array | None = None) -> Array:
+        at = np.arange(len(arena._layout.positions)) if at is None else at
         answers, firsts = np.ones((2, len(at), 1), np.uint16), np.array([[0, 0], [1, 0]], np.int64)
-        ridden = query._replace(arena=_with_car_at(query.arena, stop))
-        _trace(ridden, enemy, np.array([stop], np.int64), at, firsts, np.arange(len(at)), answers)
+        ridden, slots = query._replace(arena=_with_car_at(arena, stop)), np.arange(len(at))
+        _trace(ridden, enemy, np.array([stop], np.int64), at, firsts, slots, answers, False)
         return answers[:, :, 0] | np.uint16(a.KNOWN)
 
-    if not matrices(query, enemy):
-        return trace(there)
-    everywhere = np.arange(len(query.arena._layout.positions))
-    return sight.shots_of(query, (enemy, "ride", stop), lambda: trace(everywhere))[:, there]
+    arena, key = query.arena, (query.rules, query.attacker, enemy)
+    if matrices(query, enemy):
+        return sight.shots_of(query, (enemy, "ride", stop), lambda: trace(arena))[:, there]
+    if (kept := arena._shared.structure).peek("bare matrices", key):
+        bare = kept.get("bare rides", (key, stop), lambda: trace(_bare(arena)), most=64)[:, there]
+        if bare.max() == a.KNOWN:  # the car is hidden from them all
+            return np.asarray(bare)
+    return trace(arena, there)
 
 
 def _with_car_at(arena: HexArena, stop: int) -> HexArena:

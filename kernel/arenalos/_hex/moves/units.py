@@ -16,7 +16,7 @@ from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as h
-from arenalos._hex.moves.network import positions
+from arenalos._hex.moves.network import depths
 from arenalos._hex.moves.surfaces import Surfaces
 from arenalos._io.toml import located
 from arenalos._ranking.kernel import arrays as a
@@ -64,7 +64,7 @@ def number_of(arena: HexArena, unit: Unit, label: str) -> int:
         below = [z for z in levels_at(arena._layout.positions, *cell) if z < level]
         if below and level not in levels_at(arena._layout.positions, *cell):
             under = arena.index(arena._label((cell[0], cell[1], cell[2], below[-1])))
-            altitude: int = level - positions(arena).item(under, h.SURFACE)
+            altitude: int = level - below[-1] - depths(arena).item(under)
             if altitude == 0 or (altitude > 0 and unit.kind == "vtol"):
                 return under + altitude * len(arena._layout.positions)
     return arena.index(label)
@@ -98,9 +98,8 @@ def numbers_of(
 def places_of(arena: HexArena, numbers: Any) -> Array:
     """int32 [number, 4]: the column, row, half and level."""
     altitude, index = np.divmod(numbers, len(arena._layout.positions))
-    found = positions(arena)[index]
-    places = found[:, : h.SURFACE].copy()
-    places[:, h.LEVEL] = np.where(altitude, found[:, h.SURFACE] + altitude, found[:, h.LEVEL])
+    places = arena._layout.positions[index]
+    places[:, h.LEVEL] += np.where(altitude, depths(arena)[index] + altitude, 0)
     if (places[:, h.LEVEL] > grid.MAX_LEVEL).any():
         raise ArenaError(f"a VTOL is above level {grid.MAX_LEVEL}, which is the highest")
     return np.asarray(places)

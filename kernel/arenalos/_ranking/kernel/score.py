@@ -69,18 +69,31 @@ def gather(
             enemy, at = movers[n, a.OTHERS + slot], flat(places)
             fired, taken = flat(answers[a.OUT, slot]), flat(answers[a.IN, slot])
             for place in range(firsts[n, 0], firsts[n + 1, 0] if enemy != a.NONE else 0):
-                fired[place] = _answer(out, out_modifiers, at[place], enemy)
                 taken[place] = _answer(back, back_modifiers, enemy, at[place])
+                # Sight is mutual, and a column is slow to read: with none, read a row that is near.
+                seen = taken[place] & VISIBLE
+                fired[place] = _answer(out, out_modifiers, at[place] * seen, enemy) * seen
 
 
 @kernel
-def count_observers(cells: Any, rows: Any, columns: Any, counts: Any) -> None:
-    """Add to each column's count the `rows` that see it."""
-    wanted, count = flat(columns), flat(counts)
-    for row in rows:
-        seen = flat(cells[row])
-        for n in range(len(columns)):
-            count[n] += seen[wanted[n]] & VISIBLE
+def count_observers(cells: Any, rows: Any, firsts: Any, columns: Any, counts: Any) -> None:
+    """Add to `counts` [n, column] how many of the `rows` from `firsts[n]` to the next see it."""
+    wanted = flat(columns)
+    for n in range(len(counts)):
+        count = flat(counts[n])
+        for row in rows[firsts[n] : firsts[n + 1]]:
+            seen = flat(cells[row])
+            for column in range(len(columns)):
+                count[column] += seen[wanted[column]] & VISIBLE
+
+
+@kernel
+def add_threats(threats: Any, observers: Any, firsts: Any) -> None:
+    """Count enemies into [place, THREATS or EXPOSURE], from the counts of `count_observers`."""
+    for n in range(len(observers)):
+        for place in range(len(threats)):
+            threats[place, 0] += observers[n, place] > 0
+            threats[place, 1] += observers[n, place] / (firsts[n + 1] - firsts[n])
 
 
 @inline

@@ -21,7 +21,8 @@ class MoveTable(NamedTuple):
     gaps: Array  # int32 [gap, TO...]: the ways from air to air
     first_gap: Array  # int32 [node]
     about: Array  # int64 [UNIT_KIND...]
-    positions: Array  # int32 [position, COLUMN...SURFACE], for the whole map
+    positions: Array  # int32 [position, COLUMN...LEVEL], for the whole map
+    depths: Array  # int16 [position]: of the open water over it
     burning: Array  # bool [position]
 
 
@@ -35,8 +36,6 @@ _, _, WEIGHT = range(3)
 # Of a node. Its POSITION is an index, plus its altitude times the number of positions. BEARS is
 # the most tons that may land there from a jump, and LOAD the tons in its LIFT.
 COLUMN, ROW, HALF, LEVEL, POSITION, BEARS, LIFT, LOAD, FLAGS = range(NODE := 9)
-# Of a position, after its LEVEL: the same, or on the bed of open water that of the water.
-SURFACE = 4
 # Of a step. It goes TO a node, for at most LIMIT tons. NEAR and FAR lead from the nodes that it
 # leaves and enters to the other halves of their hexes, if it passes through those, or else are 0.
 TO, COST, KIND, LIMIT, NEAR, FAR = range(STEP := 6)
@@ -51,7 +50,8 @@ CAN_BE, ON_ROAD, LANDED, NATURAL, HAZARD = 1, 2, 4, 8, 1 << 15
 BACKWARD, ENTERS, WADING, DROP, RIDE, UNPAVED, VERTICAL, PAVED = 1, 2, 4, 8, 16, 32, 64, 128
 NO_RUNNING = BACKWARD | WADING
 # Bits of a stance. The unit RISES from prone, DROPS prone at the end, or LIES prone throughout.
-UPRIGHT, RISES, DROPS, LIES = 0, 1, 2, 4
+# UNLISTED is upright, with only the places wanted, and not the moves.
+UPRIGHT, RISES, DROPS, LIES, UNLISTED = 0, 1, 2, 4, 8
 
 MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
 ALTITUDES = 2000  # more than from the lowest level to the highest

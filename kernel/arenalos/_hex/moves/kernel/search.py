@@ -175,6 +175,10 @@ def _list_moves(
         if not mark & (w.WALKED | w.JUMPED) or mark & w.FULL:
             continue
         node, at_home = NODE * node_of[here], here == work[w.SIZES, w.HOME]
+        if stance == h.UNLISTED:
+            places[found] = nodes[node + h.POSITION]
+            found += (mark & w.WALKED != 0) | (tons <= nodes[node + h.BEARS])
+            continue
         altitude = nodes[node + h.POSITION] // len(table.positions) if kind == h.VTOL else 0
         shared = altitude << a.ALTITUDE_BIT | prone << a.PRONE_BIT
         # Rising and dropping again on the spot is no better than lying there.
@@ -273,7 +277,7 @@ def explore(
                 at = movers[n, a.OTHERS + slot]
                 if at != a.NONE:
                     w.occupy(table, mover, reach, at, flat(others[slot]), slot < enemies, work)
-            _search(table, mover, stance, work)
+            _search(table, mover, stance & ~h.UNLISTED, work)
             out = flat(places), flat(moves), flat(costs)
             found, made = _list_moves(table, mover[a.TONS], stance, work, out, found, made)
         firsts[n + 1, 0], firsts[n + 1, 1] = found, made

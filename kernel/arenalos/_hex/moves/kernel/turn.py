@@ -17,8 +17,8 @@ from arenalos._ranking.kernel.score import gather, rank
 
 
 @helper
-def _put_point(positions: Any, at: int, kind: int, point: Any) -> None:
-    column, row, _, level = locate(positions, at, kind)
+def _put_point(table: Any, at: int, kind: int, point: Any) -> None:
+    column, row, _, level = locate(table, at, kind)
     point[0], point[1], point[2] = column, 2 * row + (column & 1), level
 
 
@@ -29,15 +29,32 @@ def as_points(table: Any, places: Any, movers: Any, others: Any) -> tuple[Any, A
     numbers, renumbered, count = np.empty(len(places), np.int64), np.empty_like(movers), len(places)
     for n in range(len(places)):
         numbers[n] = n
-        _put_point(table.positions, places[n], table.about[h.UNIT_KIND], flat(points[n]))
+        _put_point(table, places[n], table.about[h.UNIT_KIND], flat(points[n]))
     for n in range(len(movers)):
         for field in range(movers.shape[1]):
             at = renumbered[n, field] = movers[n, field]
             if field >= a.OTHERS and at != a.NONE:
                 kind = others[field - a.OTHERS, h.UNIT_KIND]
-                _put_point(table.positions, at, kind, flat(points[count]))
+                _put_point(table, at, kind, flat(points[count]))
                 renumbered[n, field], count = count, count + 1
     return points, numbers, renumbered
+
+
+@kernel
+def where_to(network: tuple[Any, ...], movers: Any) -> tuple[Any, Any]:
+    """The positions that each mover, alone, could end on, and where each one's begin.
+
+    One that is stuck where it could never have gone stays there.
+    """
+    nobody, stance = np.empty((0, 3), np.int64), np.int64(h.UNLISTED)
+    places, _, _, starts, _ = explore(MoveTable(*network), movers, nobody, np.int64(0), stance)
+    found, firsts = np.empty(len(places) + len(movers), np.int64), np.zeros(len(starts), np.int64)
+    for n in range(len(movers)):
+        found[firsts[n]], count = movers[n, a.START], starts[n + 1, 0] - starts[n, 0]
+        for place in range(count):
+            found[firsts[n] + place] = places[starts[n, 0] + place]
+        firsts[n + 1] = firsts[n] + max(count, 1)
+    return found[: firsts[len(movers)]], firsts
 
 
 @kernel

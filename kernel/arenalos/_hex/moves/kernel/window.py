@@ -34,11 +34,12 @@ def hexes_apart(west: int, north: int, east: int, south: int) -> int:
 
 
 @inline
-def locate(positions: Any, at: int, kind: int) -> tuple[int, int, int, int]:
+def locate(table: Any, at: int, kind: int) -> tuple[int, int, int, int]:
     """The column, row, half and level of a unit of that kind."""
-    altitude = at // len(positions) if at >= len(positions) else 0
-    own = flat(positions[at - altitude * len(positions)])
-    level = own[h.SURFACE if kind == h.HOVER or kind == h.VTOL else h.LEVEL]
+    count = len(table.positions)
+    altitude = at // count if at >= count else 0
+    own, depth = flat(table.positions[at - altitude * count]), table.depths[at - altitude * count]
+    level = own[h.LEVEL] + depth * (kind == h.HOVER or kind == h.VTOL)
     return own[h.COLUMN] + 0, own[h.ROW] + 0, own[h.HALF] + 0, level + altitude
 
 
@@ -55,7 +56,7 @@ def nodes_of_hex(table: Any, column: int, row: int) -> tuple[int, int]:
 @helper
 def node_at(table: Any, at: int) -> int:
     """The node of a position, or NONE."""
-    column, row, _, _ = locate(table.positions, at, h.MECH)
+    column, row, _, _ = locate(table, at, h.MECH)
     first, last = nodes_of_hex(table, column, row)
     for node in range(first, last):
         if table.nodes[node, h.POSITION] == at:
@@ -116,7 +117,7 @@ def occupy(
     One in a lift adds its weight, and takes up every stop of its hex: it goes where the car does.
     """
     nodes, start = flat(table.nodes), NODE * mover[a.START]
-    column, row, half, level = locate(table.positions, at, other[h.UNIT_KIND])
+    column, row, half, level = locate(table, at, other[h.UNIT_KIND])
     apart = hexes_apart(nodes[start + h.COLUMN], nodes[start + h.ROW], column, row)
     own = node_at(table, at)
     lift = a.NONE if own == a.NONE else nodes[NODE * own + h.LIFT]
