@@ -1,0 +1,76 @@
+"""Live games on tables: the shots among 60 models, fog of war, and batches of moves."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos import Model
+from arenalos.moves import rank_batch
+from bench.measure import median_time
+
+ARMY = [
+    *[Model()] * 20,
+    *[Model(base="40mm", height=2)] * 6,
+    Model(base="60mm", height=3, kind="monster"),
+    Model(base="75x42mm", height=2, facing=100),
+    Model(base="120x92mm", height=6, kind="vehicle", towering=True, wounds=22),
+    Model(hull=(4.6, 3), height=2, facing=70),
+]
+
+
+def scattered(table, models, games):
+    """[game, model, xy], anywhere on the ground where the model fits, and 4 inches from a side."""
+    rng, columns = np.random.default_rng(0), []
+    for model in models:
+        points = rng.uniform(4, np.array(table.size) - 4, (10 * games, 2))
+        columns.append(points[arenalos.tabletop.fits(table, model, points)][:games])
+    return np.stack(columns, axis=1)
+
+
+def each_game(games, ask):
+    """The median milliseconds of `ask`, with new points for every call."""
+    ask(games[0])
+    return 1e3 * median_time(ask, setup=itertools.cycle(games).__next__, rounds=3 * len(games))
+
+
+@pytest.mark.parametrize("rules", ["house", "11th"])
+@pytest.mark.parametrize("name", ["tournament", "bm-take-vs-take-01"])
+def test_thirty_against_thirty(scoreboard, name, rules):
+    if name != "tournament":
+        pytest.importorskip("wh40kdc")
+    table = (arenalos.load if name == "tournament" else arenalos.tabletop.import_layout)(name)
+    games, what = scattered(table, ARMY * 2, 25), f"{name}, {rules}: 60 mixed models"
+
+    def among(**more):
+        return each_game(
+            games, lambda at: arenalos.sight_among(table, at, ARMY * 2, rules=rules, **more)
+        )
+
+    whole = among()
+    scoreboard.record(what, whole, "ms", at_most=1, note="3,600 shots and ranges, one thread")
+    scoreboard.record(f"{what}, within 12 inches", among(max_range=12), "ms", at_most=whole)
+    scoreboard.record(f"{what}, which block", among(models_block=True), "ms")
+    fog = each_game(games[:3], lambda at: arenalos.field_of_view(table, at[:30], ARMY, rules=rules))
+    scoreboard.record(f"{name}, {rules}: what 30 models see", fog, "ms")
+
+
+def test_batch_of_moves(scoreboard):
+    table = arenalos.load("tournament")
+    games = scattered(table, [Model()] * 5, 150)
+    apart = np.linalg.norm(games[:, :, None] - games[:, None], axis=3) + 9 * np.eye(5)
+    games = games[apart.min(axis=(1, 2)) > 1.3][:128]
+
+    def batch():
+        rank_batch(table, games[:, 0], enemies=games[:, 1:], threads=1)
+
+    def loop():
+        for at, *enemies in games.tolist():
+            arenalos.rank_moves(table, at, enemies=list(map(tuple, enemies)))
+
+    batch()
+    seconds = median_time(batch, rounds=3)
+    what = "tournament: rank_batch from any points, 4 enemies"
+    scoreboard.record(what, seconds / len(games) * 1e6, "µs", note="a state, one thread")
+    scoreboard.record(f"{what}, against a loop", median_time(loop, rounds=1) / seconds)
