@@ -9,6 +9,8 @@ import pytest
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
 from arenalos._rules.tables import VARIANTS
+from arenalos._table.among.kernel.single import tabletop_shot
+from arenalos._table.among.tracer import tabletop_tracer
 from arenalos._table.model.places import hull_corners
 from arenalos._table.model.side import Side
 from arenalos._table.sight.cells import fill
@@ -62,6 +64,8 @@ def test_every_shot_is_as_line_of_sight_gives_it(seed):
     shots = sight_among(table, points, models, rules=rules)
     fit = [tabletop.fits(table, model, [at])[0] for at, model in zip(points, models, strict=True)]
     assert shots.placed.tolist() == fit
+    again = sight_among(table, points[::-1], models[::-1], rules=rules)  # with the ruins known
+    assert (answers(again)[::-1, ::-1, :3] == answers(shots)[..., :3]).all()
     assert not shots.visible[~shots.placed].any() and not shots.visible[:, ~shots.placed].any()
     assert 0.1 < shots.visible.mean() < 0.9 and not shots.placed.all()
 
@@ -208,3 +212,15 @@ def test_fog_of_war_within_a_range():
     table = Table(size=(20, 20))
     apart = np.hypot(*(table.coordinates[:, :2] - (9.5, 9)).T)
     assert (field_of_view(table, [(9.5, 9)], max_range=5) == (apart - 1.26 <= 5)).all()
+
+
+def test_one_shot_from_jitted_code():
+    table, ends = crowded(6), {"attacker": MODELS[5], "target": MODELS[0], "rules": "11th"}
+    tracer = tabletop_tracer(table, **ends)
+    for origin, to in scatter(table, np.random.default_rng(6), 200).reshape(-1, 2, 3):
+        shot = tabletop_shot(tracer, tuple(origin), tuple(to))
+        both = sight_among(table, [origin, to], [MODELS[5], MODELS[0]], rules="11th")
+        assert list(shot) == [*answers(both)[0, 1], both.placed.all()]
+    for point in (37.0, 1.0, 0.0), (1.0, np.nan, 0.0), (1.0, 1.0, -1.0):
+        with pytest.raises(ArenaError, match="off the table"):
+            tabletop_shot(tracer, (1.0, 1.0, 0.0), point)

@@ -19,6 +19,7 @@ from arenalos._table.model.points import on_table
 _BYTES_A_SHOT = 24
 _SHOTS_NEVER_REFUSED = 1 << 20  # below this, asking about free memory would be the larger cost
 _SPOTS_A_CALL = 4096
+_MODELS_A_CALL = 4  # the next few look only at the positions that these do not see
 
 
 def _placed(lineup: Lineup) -> tuple[Spots, NDArray[np.int64]]:
@@ -63,14 +64,20 @@ def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:
 
     from arenalos._table.among.shots import across
 
-    seen = np.empty((len(points), len(lineup.arenas[0].coordinates)), np.bool_)
+    seen = np.zeros((len(points), len(lineup.arenas[0].coordinates)), np.bool_)
     for table, rules, start, stop in lineup.by_arena():
         placed = layout(table, rules, (target, *lineup.units))
         for game in range(start, stop):
-            own = lineup.present[game]
-            team = points[game, own][None], models[game, own][None]
+            team = np.flatnonzero(lineup.present[game])
             for first in range(0, seen.shape[1], _SPOTS_A_CALL):
-                spots = table.coordinates[first : first + _SPOTS_A_CALL]
-                cells = across(placed, spots, np.array([len(spots)]), team, lineup.max_range)
-                seen[game, first : first + len(spots)] = cells[1].any(axis=0)
+                unseen = np.arange(first, min(first + _SPOTS_A_CALL, seen.shape[1]))
+                for turn in range(turns := -(-len(team) // _MODELS_A_CALL)):
+                    some = team[turn::turns]
+                    ends = (
+                        np.array([len(unseen)]),
+                        (points[game, some][None], models[game, some][None]),
+                    )
+                    cells = across(placed, table.coordinates[unseen], *ends, lineup.max_range)
+                    found = cells[1].any(axis=0)
+                    seen[game, unseen[found]], unseen = True, unseen[~found]
     return seen

@@ -106,7 +106,8 @@ def _terrain(table: Table, rules: TableRules) -> tuple[Any, ...]:
     }
     ruling = Ruling._make(coded.get(name, getattr(rules, name)) for name in Ruling._fields)
     by_area = np.argsort(shapely.area(areas.shapes), kind="stable")
-    terrain = Terrain(ruling, pieces, by_area, shapes, shapely.get_coordinates(polygons))
+    untraced = np.full((len(pieces), len(pieces)), arrays.UNTRACED, np.uint8)
+    terrain = Terrain(ruling, pieces, by_area, shapes, shapely.get_coordinates(polygons), untraced)
     blocking = scene.blocking(table, _PLAIN, _PLAIN, rules)[1]
     unused = blocking._replace(owner=blocking.owner[:0])
     forests = scene.screening_forests(table)[1] if rules.forest_screens else unused

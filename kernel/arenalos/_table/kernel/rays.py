@@ -239,11 +239,16 @@ def cast_rays(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, 
     for ring_a in range(rings_a):
         verticals_a = _verticals(rows, a, rows.forms[a, FIRST] + ring_a, ends[0], ends[1])
         for ring_b in range(rings_b):
+            left = wanted
+            if visible:  # only the points that are still unseen can change the answer
+                left = wanted[0] & ~words[SEEN_A, ring_a], wanted[1] & ~words[SEEN_B, ring_b]
+                if not left[0] | left[1]:
+                    continue
             verticals = (
                 verticals_a,
                 _verticals(columns, b, columns.forms[b, FIRST] + ring_b, ends[1], ends[0]),
             )
-            any_open, seen_a, seen_b = _between_rings(scene, prisms, ends, verticals, wanted, words)
+            any_open, seen_a, seen_b = _between_rings(scene, prisms, ends, verticals, left, words)
             if alone:
                 return any_open, wanted[0] & ~seen_a != 0, wanted[1] & ~seen_b != 0
             if any_open:

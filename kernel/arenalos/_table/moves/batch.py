@@ -1,7 +1,8 @@
 """Ranking many states on a table, a block at a time in jitted code.
 
-Two kinds of state are left to `rank_on_table`: those with an enemy to walk round, whose turning
-points need Shapely, and the illegal ones, for which it has the words. So is `anticipate`.
+Two kinds of state are left to `TableSearch`: those with an enemy to walk round, whose turning
+points need Shapely, and the illegal ones, for which it has the words.
+`anticipate` goes state by state.
 """
 
 from typing import Any
@@ -25,7 +26,7 @@ from arenalos._table.model.places import SKIN, parse
 from arenalos._table.model.points import on_table, read
 from arenalos._table.model.table import Table
 from arenalos._table.moves.kernel.reach import destinations
-from arenalos._table.moves.rank import own_move, rank_on_table
+from arenalos._table.moves.rank import own_move, rank_on_table, searched
 from arenalos._table.play.routes import pathfinder
 from arenalos._table.play.standing import may_end
 
@@ -101,10 +102,12 @@ def rank_batch(query: GameQuery, turns: Turns) -> list[Block]:
         destinations(placed, field, ground, states, positions, costs, counts)
         found = counts, positions[: counts.sum()], costs[: counts.sum()].round(6)
         sides = points[own, : 1 + enemies], kinds[own, 1 : 1 + enemies]
-        ranked[run[0]] = _ranked(placed, table.coordinates, found, sides, turns)
+        ranked[run[0]] = _ranked(
+            placed, table.coordinates, _completed(query, turns, run[0], found), sides, turns
+        )
 
     run_blocks(work, runs, query.threads)
-    return [block for first in firsts for block in _completed(query, turns, first, ranked[first])]
+    return [ranked[first] for first in firsts]
 
 
 def _numbers(turns: Turns, state: int) -> dict[str, Any]:
@@ -127,9 +130,9 @@ def _ranked(placed: Layout, grid: Array, found: Block, sides: Block, turns: Turn
     """The block for some states' `destinations`, given their movers and enemies."""
     (counts, positions, costs), (units, foes) = found, sides
     firsts, count = np.concatenate([[0], counts.cumsum()]), len(positions)
-    starts, spots = firsts[:-1][counts > 0], np.empty((count, 3))
+    starts, spots = firsts[:-1], np.empty((count, 3))
     spots[positions >= 0] = grid[positions[positions >= 0]]
-    spots[starts] = units[counts > 0, 0]
+    spots[starts] = units[:, 0]
     if not turns.scored:
         return counts, positions, np.zeros(count, np.int32)
     moves = np.zeros((count, a.MOVE), np.int32)
@@ -146,27 +149,33 @@ def _ranked(placed: Layout, grid: Array, found: Block, sides: Block, turns: Turn
     return np.minimum(counts, turns.top), *chosen, scores, features_of(facts, moves, costs, order)
 
 
-def _completed(query: GameQuery, turns: Turns, first: int, block: Block) -> list[Block]:
-    """A block that begins at state `first`, with each state that it has no moves for put in."""
-    counts, *columns = block
-    ends, blocks, begin = np.concatenate([[0], counts.cumsum()]), [], 0
-    for state in [*np.flatnonzero(counts == 0).tolist(), len(counts)]:
-        rows = slice(ends[begin], ends[state])
-        blocks.append((counts[begin:state], *(column[rows] for column in columns)))
-        blocks += [_alone(query, turns, first + state)] if state < len(counts) else []
-        begin = state + 1
-    return blocks
+def _completed(query: GameQuery, turns: Turns, first: int, found: Block) -> Block:
+    """The `destinations` of the states from `first` on, with those that it left out put in."""
+    counts, positions, costs = found
+    left = np.flatnonzero(counts == 0)
+    breaks = counts.cumsum()[left]
+    reached, spent = np.split(positions, breaks), np.split(costs, breaks)
+    for n, state in enumerate(left.tolist()):
+        with located(f"state {first + state}"):
+            search = searched(query, _turn(query, turns, first + state))[0]
+        counts[state] = len(search.costs)
+        reached[n] = np.concatenate([reached[n], search.positions(np.arange(counts[state]))])
+        spent[n] = np.concatenate([spent[n], search.costs])
+    return counts, np.concatenate(reached), np.concatenate(spent)
 
 
-def _alone(query: GameQuery, turns: Turns, state: int) -> Block:
+def _turn(query: GameQuery, turns: Turns, state: int) -> Turn:
     def present(points: Array, models: Any) -> list[Enemy]:
         pairs = zip(points[state].tolist(), models, strict=True)
         return [Enemy(tuple(at), model) for at, model in pairs if not np.isnan(at[0])]
 
     others = present(turns.enemies, turns.enemy_units), present(turns.friends, turns.friend_units)
     shared = query.attacker, query.rules, turns.weights, turns.anticipate
-    turn = Turn(tuple(turns.at[state].tolist()), *others, *shared, **_numbers(turns, state))
+    return Turn(tuple(turns.at[state].tolist()), *others, *shared, **_numbers(turns, state))
+
+
+def _alone(query: GameQuery, turns: Turns, state: int) -> Block:
     with located(f"state {state}"):
-        moves = rank_on_table(query, turn)[: turns.top]
+        moves = rank_on_table(query, _turn(query, turns, state))[: turns.top]
     arrays = moves.positions, moves.facings, moves.modes, moves.costs
     return np.array([len(moves)]), *arrays, moves.scores.copy(), moves.features

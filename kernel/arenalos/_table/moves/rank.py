@@ -184,8 +184,8 @@ def _bodies(query: GameQuery, given: Sequence[Enemy], enemies: int) -> list[Body
     return bodies
 
 
-def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
-    """`rank_moves`, once the arguments that every game has are checked."""
+def searched(query: GameQuery, turn: Turn) -> tuple[TableSearch, Body, list[tuple[Body, float]]]:
+    """Where the mover can end. Also the mover, and each enemy with its move. All are checked."""
     table, rules, enemies = query.arena, query.rules, len(turn.enemies)
     move = own_move(turn.move, turn.walk, turn.facing, turn.jump, turn.tons)
     others = [as_enemy(given) for given in (*turn.enemies, *turn.friends)]
@@ -202,11 +202,17 @@ def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
     ]
     search = TableSearch(table, mover, move, foes, rules)
     search.keep_clear(mover.model, bodies[len(foes) :], rules)
+    inches = [move if own is None else own for own in enemy_moves]
+    return search, mover, list(zip(foes, inches, strict=True))
 
-    count = len(search.spots)
+
+def rank_on_table(query: GameQuery, turn: Turn) -> Moves:
+    """`rank_moves`, once the arguments that every game has are checked."""
+    search, mover, enemies = searched(query, turn)
+    foes, count = [foe for foe, _ in enemies], len(search.spots)
     threats = np.zeros((count, 2), np.float32) if turn.anticipate else NO_THREATS
-    for foe, enemy_move in zip(foes, enemy_moves, strict=True) if turn.anticipate else ():
-        spots = TableSearch(table, foe, move if enemy_move is None else enemy_move, (), rules).spots
+    for foe, enemy_move in enemies if turn.anticipate else ():
+        spots = TableSearch(query.arena, foe, enemy_move, (), query.rules).spots
         back = sight.between(query, foe.model, mover.model)
         sight.add_threat(threats, sight.trace_observers(back, spots, search.spots), len(spots))
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from arenalos._table.kernel.arrays import Scene
 
 NO_MODEL = -1
+UNTRACED = 0xFF
 RUIN, CONTAINER, WALKWAY, FOREST = range(4)
 CENTRE, TOUCHING, WHOLLY = range(3)
 BLOCKER_SIDES = 16
@@ -41,10 +42,11 @@ The `exempt` fields are for aircraft, and `large` is too large for a forest to p
 PLACED = _record(
     f8="x y z order",
     i8="unit model proxy twin",
-    b1="exposed sheltered hidden in_forest on_walkway mutual",
+    b1="exposed sheltered hidden in_forest on_walkway mutual just_a_ruin",
 )
 """A model where it stands. It is `mutual` if it ignores the same pieces at both ends of a shot.
-Its `twin` is the first body that is traced just as its own is, as in one ruin, or else itself."""
+It is `just_a_ruin` if that ruin alone decides what it sees. Then its `twin` is an earlier such body
+in the same ruin, which is traced for both, or else itself."""
 
 
 class Ruling(NamedTuple):
@@ -77,6 +79,8 @@ class Terrain(NamedTuple):
         smallest_first: Their indices, by area.
         shapes: A SHAPE for each footprint, then for each envelope, then for each solid prism.
         corners: The (x, y) of the shapes. Each ends with its first corner again.
+        between_ruins: [piece, piece]: the cell from one ruin to another, or UNTRACED. Kernels fill
+            it in as they go. Threads that race write the same value.
     """
 
     rules: Ruling
@@ -84,6 +88,7 @@ class Terrain(NamedTuple):
     smallest_first: NDArray[np.int64]
     shapes: NDArray[Any]
     corners: NDArray[np.float64]
+    between_ruins: NDArray[np.uint8]
 
 
 class Layout(NamedTuple):

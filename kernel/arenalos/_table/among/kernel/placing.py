@@ -232,7 +232,7 @@ def block(scene: Any, prism: int, model: Any, outlines: Any, at: Any) -> None:
         x, y = next_x, next_y
 
 
-@helper
+@inline
 def gap(layout: Any, one: Any, other: Any, proxies: bool) -> tuple[float, float]:
     """The range between two placed models or, with `proxies`, the ruins that stand for them.
 

@@ -36,10 +36,11 @@ def _product(a: Any, b: Any) -> tuple[float, float]:
 @inline
 def to_millionths(inches: float) -> Any:
     """`round(inches, 6)`, as every point and range is rounded: by its exact value, in a tie."""
-    scaled, error = _product((inches, 0.0), (1e6, 0.0))
+    scaled = inches * 1e6
     whole = np.rint(scaled)
-    if abs(whole - scaled) == 0.5 and error:
-        whole = np.floor(scaled) + (error > 0)
+    if abs(whole - scaled) == 0.5:
+        error = _product((inches, 0.0), (1e6, 0.0))[1]
+        whole = np.floor(scaled) + (error > 0) if error else whole
     return whole / 1e6
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._table.among.kernel import placing
-from arenalos._table.among.kernel.arrays import FOREST, NO_MODEL, PLACED, WALKWAY
+from arenalos._table.among.kernel.arrays import FOREST, NO_MODEL, PLACED, UNTRACED, WALKWAY
 from arenalos._table.among.kernel.placing import (
     BARE,
     EVEN,
@@ -66,17 +66,6 @@ def _line_up(layout: Any, points: Any, models: Any, split: int, fit: Any, placed
     return count
 
 
-@inline
-def _alike(layout: Any, one: Any, other: Any, split: int) -> Any:
-    """Whether one ruin stands for two models, and nothing else sets their sight apart."""
-    alike = one.proxy == other.proxy >= 0 and (one.unit < split) == (other.unit < split)
-    for at in (one, other):
-        model = layout.models[at.model]
-        alike &= not (at.in_forest or at.on_walkway or at.hidden)
-        alike &= not (model.exempt_shooting or model.exempt_shot_at)
-    return alike and not layout.terrain.rules.footprints
-
-
 @helper
 def _place(layout: Any, placed: Any, fit: Any, scratch: Any, split: int, models_block: bool) -> int:
     """Make the bodies of the placed models, and count those that fit, which come first."""
@@ -99,10 +88,14 @@ def _place(layout: Any, placed: Any, fit: Any, scratch: Any, split: int, models_
     for body in range(len(placed)):
         at, model = placed[body], layout.models[placed[body].model]
         placing.stand(terrain, model, layout.outlines, at, body, bits)
-        at.twin = body
+        exempt = model.exempt_shooting or model.exempt_shot_at
+        special = at.in_forest or at.on_walkway or at.hidden or exempt or terrain.rules.footprints
+        at.twin, at.just_a_ruin = body, at.proxy >= 0 and not (special or models_block)
         if fit[at.unit]:
-            if not models_block and body and _alike(layout, placed[body - 1], at, split):
-                at.twin = placed[body - 1].twin
+            for other in placed[: body * at.just_a_ruin]:
+                same_side = (other.unit < split) == (at.unit < split)
+                if other.just_a_ruin and other.proxy == at.proxy and same_side:
+                    at.twin = other.twin
             placing.embody(terrain.pieces, model, at, body, cylinders, forms)
             slots[body], count = at.unit, count + 1
             if models_block:
@@ -122,12 +115,18 @@ def _base_range(layout: Any, shooter: Any, target: Any, ranges: Any) -> Any:
     return ranges[shooter.unit, target.unit]
 
 
+@inline
+def _are_ruins(one: Any, other: Any) -> Any:
+    return one.just_a_ruin & other.just_a_ruin
+
+
 @helper
 def _measure(
-    layout: Any, placed: Any, count: int, split: int, max_range: float, ranges: Any, asked: Any
+    layout: Any, placed: Any, count: int, split: int, max_range: float, answers: Any, asked: Any
 ) -> None:
-    """Write the ranges, and the pairs of the first `count` bodies that are worth tracing."""
-    far = layout.terrain.rules.hidden_range
+    """Write the ranges, the known cells, and which pairs of the first `count` bodies to trace."""
+    cells, ranges = answers
+    far, known = layout.terrain.rules.hidden_range, layout.terrain.between_ruins
     for a in range(len(placed)):
         one = placed[a]
         for b in range(a + 1):
@@ -148,7 +147,15 @@ def _measure(
                 forth = _base_range(layout, one, other, ranges) <= far
             if back and one.hidden:
                 back = _base_range(layout, other, one, ranges) <= far
-            if forth and back and one.mutual and other.mutual:
+            if (
+                forth
+                and back
+                and _are_ruins(one, other)
+                and known[one.proxy, other.proxy] != UNTRACED
+            ):
+                cell = known[one.proxy, other.proxy]
+                cells[one.unit, other.unit] = cells[other.unit, one.unit] = cell
+            elif forth and back and one.mutual and other.mutual:
                 asked[BOTH_WAYS, a, b >> 3] |= 1 << (b & 7)
             else:
                 asked[ONE_WAY, a, b >> 3] |= forth << (b & 7)
@@ -236,7 +243,7 @@ def shots_among(
         scratch = bits, cylinders, tiles, forms, slots
         count = _place(layout, present, fit[game], scratch, split, models_block)
         asked.fill(0)
-        _measure(layout, present, count, split, max_range, inches, asked)
+        _measure(layout, present, count, split, max_range, (cell, inches), asked)
 
         def bodies(shape: int, form: int, ignores: int, no_cover: int, count: int) -> Bodies:
             return Bodies(
@@ -257,7 +264,7 @@ def shots_among(
             trace(
                 layout.blocking, shooters, targets, every[:count], mirror, np.inf, cell, asked[way]
             )
-        _copy_twins(present, count, cell)
+        _share(layout.terrain.between_ruins, present, count, asked, cell)
 
         for look in range(3):
             if wanted[look] and _ask(look, layout, present, count, cell, inches, looked):
@@ -276,8 +283,14 @@ def shots_among(
 
 
 @helper
-def _copy_twins(placed: Any, count: int, cells: Any) -> None:
+def _share(between_ruins: Any, placed: Any, count: int, asked: Any, cells: Any) -> None:
+    """Keep the cells that were traced between ruins, and copy those of each twin."""
     for a in range(count):
+        one = placed[a]
+        for b in range(a + 1 if one.just_a_ruin else 0):
+            if _are_ruins(one, placed[b]) and asked[BOTH_WAYS, a, b >> 3] >> (b & 7) & 1:
+                cell, ruin = cells[one.unit, placed[b].unit], placed[b].proxy
+                between_ruins[one.proxy, ruin] = between_ruins[ruin, one.proxy] = cell
         own, twin = placed[a].unit, placed[placed[a].twin].unit
         for b in range(count if own != twin else 0):
             other, its_twin = placed[b].unit, placed[placed[b].twin].unit
