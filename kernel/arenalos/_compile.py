@@ -43,6 +43,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: _rank(table),
         lambda: _look_up(storeyed),
         lambda: _play(storeyed),
+        lambda: moves.tabletop_shot(moves.tabletop_tracer(table), (2.0, 2.0, 0.0), (9.0, 2.0, 0.0)),
     ]
     for done, step in enumerate(steps):
         report(done, len(steps))

@@ -26,16 +26,18 @@ from arenalos._moves.rank import rank_moves
 from arenalos._ranking.kernel.lookups import SightTable, cover, distance, modifier, visible
 from arenalos._ranking.results import Batch, Move, Moves, Shots
 from arenalos._ranking.values import FEATURES, MODES, WEIGHTS, Enemy
+from arenalos._table.among.kernel.single import TabletopShot, TabletopTracer, tabletop_shot
+from arenalos._table.among.tracer import tabletop_tracer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = [
     "FEATURES", "MODES", "SIDES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves",
-    "SafeRoute", "Shot", "Shots", "SightTable", "Tracer", "cover", "distance", "firing_arc",
-    "legal_moves", "modifier", "move_table", "movement_graph", "picture", "rank_batch",
-    "rank_moves", "reachable", "safest_route", "shot", "side_hit", "sight_table", "tracer",
-    "visible",
+    "SafeRoute", "Shot", "Shots", "SightTable", "TabletopShot", "TabletopTracer", "Tracer", "cover",
+    "distance", "firing_arc", "legal_moves", "modifier", "move_table", "movement_graph", "picture",
+    "rank_batch", "rank_moves", "reachable", "safest_route", "shot", "side_hit", "sight_table",
+    "tabletop_shot", "tabletop_tracer", "tracer", "visible",
 ]  # fmt: skip
 
 

@@ -154,7 +154,12 @@ def tables_only():
     yield tabletop.unit_sight, units
     yield tabletop.reactions, table | {"at": 3, "model": None, "rules": None}
     yield tabletop.movement_lost, table | {"path": [[1, 1], [7, 1]], "model": None, "rules": None}
-    yield tabletop.fits, table | {"model": None}
+    yield tabletop.fits, table | {"model": None, "at": [[1, 1], [7, 3]]}
+    yield moves.tabletop_tracer, table | models
+    team = {"arena": TABLE, "at": [[1, 1], [7, 3]], "units": [Model(), Model(2)], "rules": None}
+    team |= {"max_range": 3, "elevation": [0, 1]}
+    yield arenalos.sight_among, team | {"models_block": True}
+    yield arenalos.field_of_view, team | {"target": None}
     yield tabletop.layout_report, table | models | {"move": 6, "threads": 1, "progress": None}
     yield tabletop.import_layout, {"name": "kotc-colosseum", "tall": 5, "low": 2, "storey": 3}
 

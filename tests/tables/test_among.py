@@ -9,11 +9,10 @@ import pytest
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
 from arenalos._rules.tables import VARIANTS
-from arenalos._table.among.kernel.single import tabletop_shot
-from arenalos._table.among.tracer import tabletop_tracer
 from arenalos._table.model.places import hull_corners
 from arenalos._table.model.side import Side
 from arenalos._table.sight.cells import fill
+from arenalos.moves import tabletop_shot, tabletop_tracer
 from arenalos.tabletop import Piece
 from tests.tables.generate import categorised, random_table
 

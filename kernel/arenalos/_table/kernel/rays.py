@@ -130,7 +130,8 @@ def _from_the_tops(scene: Any, prisms: Any, ends: Any, verticals: Any) -> Any:
     a, b = ends
     level = to_a = to_b = ALL  # top to top, and each base from the other's top
     level_kept = to_a_kept = to_b_kept = ALL
-    for prism in prisms:
+    for entry in range(len(prisms)):
+        prism = prisms[entry]
         from_a, from_b = _clip(scene, prism, verticals[0], verticals[1])
         missing = by_level = by_a = by_b = from_a * from_b > 1
         bounds = cylinder_at(scene.cylinders, prism)
@@ -148,6 +149,10 @@ def _from_the_tops(scene: Any, prisms: Any, ends: Any, verticals: Any) -> Any:
         else:
             level, to_a, to_b = level & by_level, to_a & by_a, to_b & by_b
             if not level:
+                # It will likely block the next two rings as well, so it is tried first. The
+                # order of footprints stays, since the rays aimed past their corners follow it.
+                if not len(scene.corners):
+                    prisms[0], prisms[entry] = prism, prisms[0]
                 break
     upper = level != 0, _first_verticals(to_a), _second_verticals(to_b)
     level, to_a, to_b = level & level_kept, to_a & to_a_kept, to_b & to_b_kept
@@ -168,18 +173,26 @@ def _at_heights(scene: Any, prisms: Any, ends: Any, verticals: Any, pairs: int, 
     """
     for pair in range(pairs):
         words[OPEN, pair] = ALL
+    low, high = min(ends[0][BOTTOM], ends[1][BOTTOM]), max(ends[0][TOP], ends[1][TOP])
+    lines = ALL  # those that miss every prism which blocks at all these heights
     for prism in prisms:
         from_a, from_b = _clip(scene, prism, verticals[0], verticals[1])
         missing = from_a * from_b > 1
         bounds = cylinder_at(scene.cylinders, prism)
-        for pair in range(pairs if missing != ALL else 0):
-            if words[OPEN, pair] & ~missing:
+        if bounds[BOTTOM] <= low and bounds[TOP] >= high:
+            lines &= missing
+            if not lines:
+                return False, NONE, NONE
+            continue
+        for pair in range(pairs if lines & ~missing else 0):
+            if words[OPEN, pair] & lines & ~missing:
                 a, b = _height(ends[0], PAIRS[pair, 0]), _height(ends[1], PAIRS[pair, 1])
                 words[OPEN, pair] &= missing | _unblocked(bounds, a, b, from_a, from_b)
     seen_a = seen_b = NONE
     for pair in range(pairs):
-        seen_a |= _first_verticals(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 0]
-        seen_b |= _second_verticals(words[OPEN, pair]) << np.uint64(8) * PAIRS[pair, 1]
+        rays = words[OPEN, pair] & lines
+        seen_a |= _first_verticals(rays) << np.uint64(8) * PAIRS[pair, 0]
+        seen_b |= _second_verticals(rays) << np.uint64(8) * PAIRS[pair, 1]
     return seen_a != 0, seen_a, seen_b
 
 
