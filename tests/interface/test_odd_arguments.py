@@ -175,6 +175,7 @@ def test_every_public_function_is_tried(tmp_path, monkeypatch):
     }
     # Numba refuses the wrong types for a jitted function, and tests/moves tries their ranges.
     jitted = {"cover", "distance", "modifier", "reachable", "visible"}
+    jitted.add("tabletop_shot")
     assert public - tried == jitted | {"compile_kernels", "layout_names"}
 
 
