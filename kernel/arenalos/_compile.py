@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from arenalos import moves
+from arenalos import events, moves
 from arenalos._among import sight_among
 from arenalos._api import line_of_sight, los_matrix
 from arenalos._base.threads import Progress
@@ -40,6 +40,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: _under_editions(table),
         lambda: _rank(storeyed),
         lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
+        _rank_in_smoke,
         lambda: _rank(table),
         lambda: _look_up(storeyed),
         lambda: _play(storeyed),
@@ -68,6 +69,13 @@ def _rank(arena: HexArena | Table) -> None:
         ranked = moves.rank_moves(arena, 0, enemies=[5], anticipate=anticipate)
         ranked.feature("seen")
     moves.rank_batch(arena, [0], enemies=[[5]])
+
+
+def _rank_in_smoke() -> None:
+    """Enough states that they come to share a matrix."""
+    arena = _hills()
+    for at in range(3):
+        moves.rank_moves(events.place_smoke(arena, at).arena, 0, enemies=[5])
 
 
 def _look_up(arena: HexArena) -> None:

@@ -78,7 +78,7 @@ def answers(arena, origins, unit):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("source", ["factory", "board", "interiors"])
 def test_a_changed_arena_answers_as_one_loaded_afresh(source, seed, monkeypatch):
-    # So that the states soon share a matrix of the bare ground, and some get their own.
+    # So that the states soon share a baseline, and some get their own.
     monkeypatch.setattr(
         "arenalos._hex.moves.sight.CELLS_A_SHOT", 1000 if source == "factory" else 1
     )

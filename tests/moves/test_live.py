@@ -55,8 +55,8 @@ def test_a_state_that_lasts_gets_its_matrix(traces):  # noqa: F811
 
 
 @pytest.mark.parametrize("kind", ["board", "interiors", "floors", "halves", "on-board", "factory"])
-@pytest.mark.parametrize("rules", ["two-segment", "diagram"])
-def test_shots_through_the_bare_matrix_equal_the_states_own(kind, rules, tmp_path, monkeypatch):
+@pytest.mark.parametrize("rules", ["two-segment", "diagram", "total-warfare"])
+def test_shots_from_a_baseline_equal_the_states_own(kind, rules, tmp_path, monkeypatch):
     rng = random.Random(kind + rules)
     arena = arenalos.load("factory") if kind == "factory" else random_arena(kind, rng, tmp_path)
     asked = {"rules": rules, "unit": Unit(rng.randint(1, 2))}
@@ -73,7 +73,7 @@ def test_shots_through_the_bare_matrix_equal_the_states_own(kind, rules, tmp_pat
             patch.setattr(sight, "matrices", lambda *_: ())
             found = rank_moves(arena, **state, **asked)
         assert arrays(found) == arrays(rank_moves(afresh, **state, **asked))
-    assert arena._shared.structure._kinds["bare matrices"]
+    assert arena._shared.structure._kinds["baselines"]
 
 
 def diverged(rng):

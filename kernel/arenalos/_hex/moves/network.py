@@ -34,16 +34,18 @@ _Arrays = tuple[Array, ...]
 
 def network(arena: HexArena, unit: Unit, rules: Rules, block: Block | None = None) -> MoveTable:
     """The network of a block of the map, or of all of it. It is built once."""
+    kept, fire = arena._shared.ground, arena._plan.terrain.fire
 
-    def table() -> MoveTable:
-        kept = arena._shared.ground
+    def table() -> tuple[Array, MoveTable]:
         built = _kept(kept, unit, rules, block, lambda: _now(arena, unit, rules, block))
         burning = arena._cache.get("burning", None, lambda: _burning(arena))
-        return MoveTable._make((*built, arena._layout.positions, depths(arena), burning))
+        return fire, MoveTable._make((*built, arena._layout.positions, depths(arena), burning))
 
     if block is not None:
-        return table()
-    return arena._cache.get("move tables", (unit, rules is arena.rules or rules), table)
+        return table()[1]
+    # The plane of fire is kept beside the table, so that no other can take its id.
+    key = unit, rules is arena.rules or rules, arena._plan.fires, id(fire)
+    return kept.get("move tables", key, table, most=16)[1]
 
 
 def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int]) -> MoveTable:
@@ -127,7 +129,7 @@ def _around(middle: int, reach: int, size: int) -> range:
 
 
 def _burning(arena: HexArena) -> Array:
-    """Which positions are on fire. Asked once of each arena, so here is where it warns."""
+    """Which positions are on fire. Every new table asks, so here is where it warns."""
     plan, places = arena._plan, arena._layout.positions
     warned: set[str] = arena._shared.positions.get("warned of", None, set)
     if not plan.unpriced <= warned:

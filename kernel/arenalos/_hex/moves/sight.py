@@ -11,7 +11,6 @@ import functools
 import itertools
 import operator
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -20,10 +19,11 @@ from arenalos._core.positions import Positions
 from arenalos._hex.events.lifts import load_lift, move_lift
 from arenalos._hex.events.outcome import moved_to_levels
 from arenalos._hex.game import HEXES
-from arenalos._hex.kernel.live.destinations import UNNUMBERED, trace_destinations
-from arenalos._hex.model import grid, resolve, terrain
+from arenalos._hex.kernel.live.destinations import STALE, UNNUMBERED, trace_destinations
+from arenalos._hex.model import grid, resolve
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.air import packed
+from arenalos._hex.moves.baseline import Baseline, hindrances, smokeless
 from arenalos._hex.moves.kernel.turn import where_to
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.units import places_of
@@ -41,7 +41,7 @@ MECH: Unit = HEXES.default_unit
 CELLS_A_SHOT = 32  # of a whole matrix, which cost about as much as one shot traced alone
 _BLOCK_CELLS_A_SHOT = 8  # the same, of a small part of one
 _SHOTS_A_CALL = 256  # cost as much as setting a trace up
-_HINDRANCES = "woods", "foliage", "jungle", "industry", "fields", "geyser", "screen"
+_ONE_PLACE = np.array([[0, 0], [1, 0]], np.int64)  # as `firsts`
 
 
 def pair_key(arena: HexArena, rules: Rules, unit: Unit, enemy: Unit) -> Hashable:
@@ -76,30 +76,25 @@ def expect(query: GameQuery, enemies: Sequence[Unit], places: int) -> None:
         matrices(query, enemy)
 
 
-def _bare_matrices(query: GameQuery, enemy: Unit, key: Hashable) -> tuple[Array, ...]:
-    """As `matrices`, for the arena with nothing on its ground, and for all states that share it.
-
-    Woods, smoke and the like can only take sight away, so what is blocked here needs no trace. Nor
-    does a line that passes none of them.
-    """
+def _baseline(query: GameQuery, enemy: Unit) -> Baseline | None:
+    """That of the query's structure, once its states together have traced enough to pay for one."""
     arena, kept = query.arena, query.arena._shared.structure
-    if (found := kept.peek("bare matrices", key)) is not None:
-        return tuple(found)
-    if not _would_pay(query, enemy, _tally(kept, key)[0]):
-        return ()
+    key = query.rules, query.attacker, enemy
+    found: Baseline | None = kept.peek("baselines", key)
+    if found is not None or not _would_pay(query, enemy, _tally(kept, key)[0]):
+        return found
     # Rules and units that ask after the room is taken go without: dropping one could thrash.
-    admitted: set[Hashable] = kept.get("bare keys", None, set)
+    admitted: set[Hashable] = kept.get("baseline keys", None, set)
     if len(admitted | {key}) * 2 * len(arena._layout.positions) ** 2 > sight.MATRIX_BYTES:
-        return ()
+        return None
     admitted.add(key)
-    query = query._replace(arena=_bare(arena))
-    return kept.get("bare matrices", key, lambda: _both(query, enemy), most=MOST_CACHED)
-
-
-def _bare(arena: HexArena) -> HexArena:
-    plan, none = arena._plan, terrain.read_only(np.zeros(arena.size, np.int16))
-    land = plan.terrain._replace(**dict.fromkeys(_HINDRANCES, none))
-    return arena._changed(plan._replace(terrain=land, smoke=frozenset(), fires=frozenset()))
+    planes = hindrances(arena)
+    both = _both(query._replace(arena=smokeless(arena, planes)), enemy)
+    return (
+        kept.get("baselines", key, lambda: Baseline(both, planes), most=MOST_CACHED)
+        if both
+        else None
+    )
 
 
 def _both(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
@@ -118,7 +113,8 @@ def _tally(cache: Cache, key: Hashable) -> list[int]:
 def _would_pay(query: GameQuery, enemy: Unit, traced: int) -> bool:
     count = len(query.arena._layout.positions)
     cells = count**2 * (1 if query.attacker == enemy else 2)
-    return count <= sight.MOST_POSITIONS and traced * CELLS_A_SHOT >= cells
+    fits = count <= sight.MOST_POSITIONS and "vtol" not in (query.attacker.kind, enemy.kind)
+    return fits and traced * CELLS_A_SHOT >= cells
 
 
 def shots(
@@ -159,31 +155,35 @@ def _trace_new_state(
 ) -> None:
     """As `gather`, without the state's own matrices."""
     arena, there = query.arena, movers.take(slots + a.OTHERS, axis=1)
-    key = pair_key(arena, query.rules, query.attacker, enemy)
-    shared_key = query.rules, query.attacker, enemy
-    if bare := _bare_matrices(query, enemy, shared_key):
-        gather(*bare, places, firsts, movers, slots, answers)
+    ends = _ends(query, enemy, places, np.maximum(there.ravel(), 0))
+    if baseline := _baseline(query, enemy):
+        gather(*baseline.matrices, places, firsts, movers, slots, answers)
+        stale = baseline.mark_stale(query, ends, firsts, slots, answers)
     else:
-        answers[a.OUT, slots] = (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T
-    there = np.maximum(there.ravel(), 0)
-    traced = _trace(query, enemy, places, there, firsts, slots, answers, bool(bare))
-    _tally(arena._cache, key)[0] += traced + _SHOTS_A_CALL
-    if not bare:
-        _tally(arena._shared.structure, shared_key)[0] += traced + _SHOTS_A_CALL
+        answers[a.OUT, slots] = STALE * (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T
+        stale = len(places)
+    traced = _SHOTS_A_CALL + (stale and _trace(query, enemy, ends, firsts, slots, answers))
+    _tally(arena._cache, pair_key(arena, query.rules, query.attacker, enemy))[0] += traced
+    if not baseline:
+        _tally(arena._shared.structure, (query.rules, query.attacker, enemy))[0] += traced
 
 
-def _trace(query: GameQuery, enemy: Unit, places: Array, there: Array, *wanted: Any) -> int:
-    """`trace_destinations`, for units' numbers."""
-    arena, unit, numbers = query.arena, query.attacker, np.concatenate((places, there))
-    in_air = "vtol" in (unit.kind, enemy.kind)
-    ends = places_of(arena, numbers) if in_air else arena._layout.positions.take(numbers, axis=0)
-    compiled = compiled_for(arena, query.rules, ends)
-    arrays = map(tuple, (compiled.voxels, compiled.settings, body_of(unit), body_of(enemy)))
+def _ends(query: GameQuery, enemy: Unit, places: Array, there: Array) -> Array:
+    """The places of the numbers of the attacker, then of the enemy."""
+    arena, numbers = query.arena, np.concatenate((places, there))
+    in_air = "vtol" in (query.attacker.kind, enemy.kind)
+    return places_of(arena, numbers) if in_air else arena._layout.positions.take(numbers, axis=0)
+
+
+def _trace(query: GameQuery, enemy: Unit, ends: Array, *wanted: Array) -> int:
+    """`trace_destinations`, in the query's state."""
+    compiled, bodies = compiled_for(query.arena, query.rules, ends), (query.attacker, enemy)
+    arrays = map(tuple, (compiled.voxels, compiled.settings, *map(body_of, bodies)))
     shared, ends = (*arrays, query.rules.wading_modifier), compiled.shifted(ends)
-    while (
-        traced := trace_destinations((*shared, compiled.is_numbered), ends, *wanted)
-    ) == UNNUMBERED:
+    traced = trace_destinations((*shared, compiled.is_numbered), ends, *wanted)
+    if traced == UNNUMBERED:
         compiled.number_buildings()
+        traced = trace_destinations((*shared, True), ends, *wanted)
     return traced
 
 
@@ -244,21 +244,27 @@ def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
 def shots_from_car(query: GameQuery, stop: int, enemy: Unit, there: Array) -> Array:
     """[way, enemy's number]: the answers at a lift's stop, with the car there and open."""
 
-    def trace(arena: HexArena, at: Array | None = None) -> Array:
-        at = np.arange(len(arena._layout.positions)) if at is None else at
-        answers, firsts = np.ones((2, len(at), 1), np.uint16), np.array([[0, 0], [1, 0]], np.int64)
-        ridden, slots = query._replace(arena=_with_car_at(arena, stop)), np.arange(len(at))
-        _trace(ridden, enemy, np.array([stop], np.int64), at, firsts, slots, answers, False)
-        return answers[:, :, 0] | np.uint16(a.KNOWN)
+    def trace(arena: HexArena, at: Array, baseline: Baseline | None = None) -> Array:
+        ends = _ends(query, enemy, np.array([stop], np.int64), at)
+        wanted = ends, _ONE_PLACE, np.arange(len(at)), np.full((2, len(at), 1), STALE, np.uint16)
+        if baseline:
+            wanted[3][:, :, 0] = kept.get(
+                "baseline rides",
+                (key, stop),
+                lambda: row(smokeless(arena, baseline.planes)),
+                most=64,
+            )[:, at]
+        if not baseline or baseline.mark_stale(query, *wanted):
+            _trace(query._replace(arena=_with_car_at(arena, stop)), enemy, *wanted)
+        return wanted[3][:, :, 0] | np.uint16(a.KNOWN)
 
-    arena, key = query.arena, (query.rules, query.attacker, enemy)
+    def row(arena: HexArena) -> Array:
+        return trace(arena, np.arange(len(arena._layout.positions)))
+
+    kept, key = query.arena._shared.structure, (query.rules, query.attacker, enemy)
     if matrices(query, enemy):
-        return sight.shots_of(query, (enemy, "ride", stop), lambda: trace(arena))[:, there]
-    if (kept := arena._shared.structure).peek("bare matrices", key):
-        bare = kept.get("bare rides", (key, stop), lambda: trace(_bare(arena)), most=64)[:, there]
-        if bare.max() == a.KNOWN:  # the car is hidden from them all
-            return np.asarray(bare)
-    return trace(arena, there)
+        return sight.shots_of(query, (enemy, "ride", stop), lambda: row(query.arena))[:, there]
+    return trace(query.arena, there, kept.peek("baselines", key))
 
 
 def _with_car_at(arena: HexArena, stop: int) -> HexArena:

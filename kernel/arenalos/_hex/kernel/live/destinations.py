@@ -5,50 +5,74 @@ from typing import Any
 import numpy as np
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Body, Cells, Ints, Settings, Voxels
+from arenalos._hex.kernel.arrays import Body, Ints, Settings, Voxels
 from arenalos._hex.kernel.compile import place_unit
 from arenalos._hex.kernel.jit import inline, kernel
-from arenalos._hex.kernel.line import is_divided, next_step, step_toward, stepper_of
 from arenalos._hex.kernel.live.shots import _both_ways, _modifier, _scratch_for
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 UNNUMBERED = -1
+STALE = 1 << 14  # in an answer: it is to be traced
+_SLACK = np.float32(16)  # more than a float32 can be out by, in a squared length on the lattice
 
 
 @inline
-def _mark_hindrances(voxels: Voxels, marks: Cells) -> None:
-    """Flag each address that has anything but bare ground and structure."""
-    hexes, smoke = voxels.hexes, voxels.smoke
-    for at in range(len(marks)):
-        top = max(hexes[at, a.GEYSER], hexes[at, a.INDUSTRY])
-        top = max(top, max(hexes[at, a.FIELDS], hexes[at, a.SCREEN]))
-        marks[at] = (top != a.NOTHING) | (hexes[at, a.WOODS_POINTS] != 0)
-    for n in range(len(smoke)):
-        marks[a.address_of(smoke[n, a.COLUMN], smoke[n, a.ROW], voxels.pitch)] = 1
+def _point(places: Ints, n: int) -> tuple[int, int]:
+    return 6 * places[n, a.COLUMN], 4 * places[n, a.ROW] + 2 * (places[n, a.COLUMN] & 1)
 
 
 @inline
-def _is_hindered(marks: Cells, pitch: int, units: Ints, one: int, other: int) -> int:
-    """Whether either version of the line between two units has a marked hex, its ends included."""
-    column, far_column = units[one, a.COLUMN], units[other, a.COLUMN]
-    x, end = 6 * (far_column - column), units[other, a.ADDRESS]
-    y = 4 * (units[other, a.ROW] - units[one, a.ROW]) + 2 * ((far_column & 1) - (column & 1))
-    found = marks[end] + 0
-    for side in range(1 + is_divided(x, y)):
-        stepper, at = stepper_of(x, y, side), units[one, a.ADDRESS] + 0
-        cross = stepper.start
-        while at != end:
-            found |= marks[at]
-            direction, cross = next_step(stepper, cross)
-            at += step_toward(direction, pitch)
-    return found
+def _touch(lines: Any, count: int, x: Any, y: Any, mark: Any, marks: Any) -> None:
+    """Mark the lines from the origin that touch the hex at (x, y). See `line.py` for the test."""
+    thrice = np.float32(3) * y
+    for n in range(count):  # with no branch, so that it is vectorised
+        cross, along = lines[0, n] * y - lines[1, n] * x, lines[0, n] * x + lines[1, n] * thrice
+        touches = (abs(cross) <= lines[2, n]) & (along >= -_SLACK) & (along <= lines[3, n])
+        marks[n] = max(marks[n], mark if touches else np.float32(0))
+
+
+@kernel
+def mark_stale(
+    changed: Ints, smoke: Ints, smoke_opens: bool, ends: Ints, firsts: Any, slots: Any, answers: Any
+) -> int:
+    """Mark as STALE the answers of another state that may not hold in this one, and count them.
+
+    A shot depends only on the hexes of its line. Those in `changed` may have changed in any way.
+    `smoke` is new, and leaves a blocked line blocked, unless `smoke_opens` it by replacing woods.
+    The other arguments are those of `trace_destinations`.
+    """
+    places, stale = answers.shape[2], 0
+    lines, marks = np.empty((4, places), np.float32), np.empty(places, np.float32)
+    for n in range(len(firsts) - 1):
+        first, count = firsts[n, 0], firsts[n + 1, 0] - firsts[n, 0]
+        for number in range(len(slots)):
+            from_x, from_y = _point(ends, places + n * len(slots) + number)
+            west = east = north = south = 0
+            for line in range(count):
+                x, y = _point(ends, first + line)
+                x, y, marks[line] = x - from_x, y - from_y, 0
+                lines[0, line], lines[1, line] = x, y
+                lines[2, line] = max(4 * abs(y), 2 * abs(x) + 2 * abs(y))
+                lines[3, line] = x * x + 3 * y * y + _SLACK
+                west, east, north, south = min(west, x), max(east, x), min(north, y), max(south, y)
+            for spot in range(len(changed) + len(smoke)):
+                is_smoke = spot >= len(changed)
+                x, y = _point(smoke, spot - len(changed)) if is_smoke else _point(changed, spot)
+                x, y, mark = x - from_x, y - from_y, 1 if is_smoke and not smoke_opens else 2
+                if west - 6 <= x <= east + 6 and north - 4 <= y <= south + 4:
+                    _touch(lines, count, np.float32(x), np.float32(y), np.float32(mark), marks)
+            for line in range(count):
+                is_stale = marks[line] + (answers[0, slots[number], first + line] & VISIBLE) >= 2
+                answers[0, slots[number], first + line] |= STALE * is_stale
+                stale += is_stale
+    return stale
 
 
 @kernel
 def trace_destinations(
-    sight: tuple[Any, ...], ends: Ints, firsts: Any, slots: Any, answers: Any, from_bare: bool
+    sight: tuple[Any, ...], ends: Ints, firsts: Any, slots: Any, answers: Any
 ) -> int:
-    """Trace each of `answers` [out or back, slot, place] that is not 0, and count the traces.
+    """Trace each of `answers` [out or back, slot, place] whose way out is STALE, and count them.
 
     An answer is a cell whose count is the whole modifier. Gives up, with UNNUMBERED, if buildings
     need to be numbered.
@@ -58,8 +82,6 @@ def trace_destinations(
             quickly; the modifier for wading; and whether buildings are numbered.
         ends: The places, then for each mover an enemy for each of `slots`.
         firsts: Mover `n` has the places from `firsts[n, 0]` on.
-        from_bare: Whether the answers are those of the bare ground, which hold for any line that
-            passes no woods, smoke or other hindrance.
     """
     voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
     mover, enemy_body, wading, numbered = Body(*sight[2]), Body(*sight[3]), sight[4], sight[5]
@@ -69,18 +91,13 @@ def trace_destinations(
         if units[n, a.STATE] & a.INSIDE and not numbered:
             return UNNUMBERED
     scratch = _scratch_for(len(voxels.walls), units, len(units))
-    marks = np.empty(len(voxels.hexes) * from_bare, np.uint8)
-    if from_bare:
-        _mark_hindrances(voxels, marks)
 
     traced = 0
     for n in range(len(firsts) - 1):
         for number in range(len(slots)):
             enemy, slot = places + n * len(slots) + number, slots[number]
             for place in range(firsts[n, 0], firsts[n + 1, 0]):
-                if not answers[0, slot, place]:
-                    continue
-                if from_bare and not _is_hindered(marks, voxels.pitch, units, place, enemy):
+                if not answers[0, slot, place] & STALE:
                     continue
                 out, back = _both_ways(voxels, rules, units, place, enemy, scratch)
                 for way, target, cell in ((0, enemy, out), (1, place, back)):
