@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.cache import Cache
 from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError
 from arenalos._core.query import checked_unit
@@ -16,6 +17,9 @@ from arenalos._core.query import checked_unit
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
     from arenalos._core.positions import Indices
+
+
+_RECENT = Cache()
 
 
 class Lineup(NamedTuple):
@@ -46,19 +50,24 @@ def checked_units(game: Game, given: Any, shape: tuple[int, ...]) -> tuple[list[
         given = given.tolist()
     if not isinstance(given, list | tuple):
         return [checked_unit(game, "units", given)], np.zeros((1, 1), np.intp)
-    nested = len(shape) == 2 and len(given) > 0 and isinstance(given[0], list | tuple)
-    rows = given if nested else [given]
-    if (nested and len(rows) != shape[0]) or any(
-        not isinstance(row, list | tuple) or len(row) != shape[-1] for row in rows
+    if len(given) == shape[-1] and not (given and isinstance(given[0], list | tuple)):
+        key = game.grid, *map(id, given)  # the value holds the units, so no id is used again
+        return _RECENT.get("units", key, lambda: _numbered(game, [given]))
+    if (len(given),) != shape[:-1] or any(
+        not isinstance(row, list | tuple) or len(row) != shape[-1] for row in given
     ):
         raise ArenaError(
             f"units must be one for all, or one for each: the positions have the shape {shape}, "
             f"and units is {reprlib.repr(given)}"
         )
-    # By identity, since hashing a unit costs more than a shot.
+    return _numbered(game, given)
+
+
+def _numbered(game: Game, rows: Sequence[Sequence[Any]]) -> tuple[list[Any], Indices]:
+    """Units are told apart by identity, since hashing one costs more than a shot."""
     distinct = {id(unit): unit for row in rows for unit in row}
     numbers = {key: n for n, key in enumerate(distinct)}
-    unit_of = np.array([[numbers[id(unit)] for unit in row] for row in rows], np.intp)
+    unit_of = np.array([[numbers[id(unit)] for unit in row] for row in rows], np.intp, ndmin=2)
     return [checked_unit(game, "each of units", unit) for unit in distinct.values()], unit_of
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -103,9 +104,13 @@ class _Hexes:
         if models_block:
             raise ArenaError("models_block is for tables: on hexes, units never block sight")
         places = checked_places(lineup)
-        from arenalos._hex.sight.among import sight_among
+        return self._sight_among(lineup, places)
 
-        return sight_among(lineup, places)
+    @lazy
+    def _sight_among(self) -> Callable[[Lineup, NDArray[np.int32]], Sights]:
+        from arenalos._hex.sight.among import sight_among  # once: an import costs several shots
+
+        return sight_among
 
     def field_of_view(self, lineup: Lineup, target: Unit) -> NDArray[np.bool_]:
         places = checked_places(lineup)

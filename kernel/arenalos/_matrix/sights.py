@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Sights:
     """What `sight_among` gives: arrays indexed [attacker, target], or [game, attacker, target].
 

@@ -13,6 +13,8 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import Lineup
 from arenalos._hex.model.grid import MAX_LEVEL
 
+_FEW = 48  # Python finds the least and greatest of so few sooner than NumPy does
+
 
 def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """Whole numbers, or else objects among which may be labels; and which of them are units."""
@@ -22,33 +24,31 @@ def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
             f"at must have a position for each unit, as [unit] or [game, unit], "
             f"but {reprlib.repr(given)} has the shape {at.shape}"
         )
+    if at.dtype.kind == "b":
+        raise ArenaError("at must hold indices or labels, not flags")
     if at.dtype.kind not in "iu":
         # NumPy turns a number beside a label into text, so a list is read again.
         at = np.array(given, object) if isinstance(given, list | tuple) else at.astype(object)
-    return at, at != -1
+    return at, np.ascontiguousarray(at != -1)
 
 
 def checked_places(lineup: Lineup) -> NDArray[np.int32]:
     """[game, unit]: column, row, half and level. An empty slot has another unit's, if any."""
     at, present = lineup.at, lineup.present
-    places = np.zeros((*at.shape, 4), np.int32)
+    parts, lowest = [], -1
+    if at.dtype == object or not at.size:
+        places = _located(lineup)
+    else:
+        lowest, highest = _extremes(at)
+        for arena, _, start, stop in lineup.by_arena():
+            positions = arena._layout.positions
+            if lowest < -1 or highest >= len(positions):
+                for index in set(_extremes(at[start:stop])) - {-1}:
+                    checked_index("at", index, len(positions))
+            parts.append(positions.take(at[start:stop].astype(np.intp, copy=False), axis=0))
+        places = parts[0] if len(parts) == 1 else np.concatenate(parts)
     if not at.size:
         return places
-    numbers = at.dtype != object
-    lowest, highest = (at.min(), at.max()) if numbers else (-1, 0)
-    for arena, _, start, stop in lineup.by_arena():
-        positions, games = arena._layout.positions, slice(start, stop)
-        if not numbers:
-            chosen = arena._positions("at", at[games][present[games]].tolist()).places
-            if len(chosen) != present[games].sum():
-                raise ArenaError("at must hold indices or labels, not flags")
-            places[games][present[games]] = chosen
-            continue
-        if lowest < -1 or highest >= len(positions):
-            for index in at[games].min(), at[games].max():
-                if index != -1:
-                    checked_index("at", index, len(positions))
-        places[games] = positions.take(at[games].astype(np.intp, copy=False), axis=0)
     if lineup.elevation is not None:
         _lift(lineup, lineup.elevation * present, places)
     if lowest < 0:
@@ -58,6 +58,25 @@ def checked_places(lineup: Lineup) -> NDArray[np.int32]:
         else:
             first_of_game = places[np.arange(len(at)), present.argmax(axis=1)]
             np.copyto(places, first_of_game[:, None], where=~present[..., None])
+    return places
+
+
+def _extremes(at: NDArray[np.integer[Any]]) -> tuple[int, int]:
+    if at.size > _FEW:
+        return int(at.min()), int(at.max())
+    listed = at.ravel().tolist()
+    return min(listed), max(listed)
+
+
+def _located(lineup: Lineup) -> NDArray[np.int32]:
+    """The places, where some may be labels."""
+    places = np.zeros((*lineup.at.shape, 4), np.int32)
+    for arena, _, start, stop in lineup.by_arena():
+        present = lineup.present[start:stop]
+        found = arena._positions("at", lineup.at[start:stop][present].tolist()).places
+        if len(found) != present.sum():
+            raise ArenaError("at must hold indices or labels, not flags")
+        places[start:stop][present] = found
     return places
 
 

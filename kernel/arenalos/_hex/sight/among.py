@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,7 @@ from arenalos._core.lineup import Lineup
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints
+from arenalos._hex.kernel.arrays import Body, Ints, Longs
 from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
 from arenalos._hex.kernel.live.shots import Tracer, shots_among
@@ -30,20 +32,23 @@ def sight_among(lineup: Lineup, places: Ints) -> Sights:
     games, slots = lineup.present.shape
     answers = np.zeros((4, games, slots, slots), np.uint8)
     ranges = np.empty((games, slots, slots), np.int32)
-    bodies = np.array([body_of(unit) for unit in lineup.units] or [[0] * 4], np.int64)
-    which = np.ascontiguousarray(np.where(lineup.present, lineup.unit_of, -1))
-    reach = int(min(lineup.max_range, _FURTHEST))
+    bodies, reach = _bodies(tuple(lineup.units)), int(min(lineup.max_range, _FURTHEST))
     for arena, rules, start, stop in lineup.by_arena():
         compiled = compiled_for(arena, rules, places[start:stop])
         if compiled.is_cropped:
             places[start:stop] = compiled.shifted(places[start:stop])
         while not shots_among(
-            compiled.voxels, compiled.settings, rules.wading_modifier, places, bodies, which,
-            (start, stop), reach, compiled.is_numbered, answers, ranges,
+            compiled.as_tuples, rules.wading_modifier, compiled.is_numbered, places, lineup.present,
+            bodies, lineup.unit_of, (start, stop), reach, answers, ranges,
         ):  # fmt: skip
             compiled.number_buildings()
     flags = answers.view(np.bool_)
     return Sights(flags[0], flags[1], answers[2], answers[3], ranges, lineup.present)
+
+
+@functools.lru_cache(maxsize=64)
+def _bodies(units: tuple[Unit, ...]) -> Longs:
+    return np.array([body_of(unit) for unit in units], np.int64).reshape(-1, len(Body._fields))
 
 
 def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool_]:

@@ -112,6 +112,7 @@ class Compiled:
         clouds = _smoke(smoke, floors, rules)
         self.voxels = Voxels(pitch, hexes.T, links, floors, clouds, near_walls, *walls)
         fill_hexes(_with_woods_height(land, rules), near, hexes, self.voxels)
+        self.as_tuples = tuple(self.voxels), tuple(self.settings)  # Numba takes these in faster
         self._positions = None if box else layout.positions
         self._cache = Cache()
 

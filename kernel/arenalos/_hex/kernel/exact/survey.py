@@ -92,15 +92,15 @@ def _meet_walls(voxels: Voxels, pair: Pair, scratch: Scratch, last: int, ray: w.
             if scratch.tested[wall] == this_line:
                 continue
             scratch.tested[wall] = this_line
+            at_eyes = a.wall_flags(voxels, wall, pair.low) | a.wall_flags(voxels, wall, pair.high)
+            if not at_eyes and a.next_wall_change(voxels, wall, pair.low) > pair.high:
+                continue  # it is on other storeys
             how, start, end = w.meet(voxels.walls, wall, pair.x, pair.y, ray)
             if how == w.MISSED:
                 continue
             if may_stop and _fills_all(voxels, pair, wall):
                 scratch.last_closed_by[0] = wall
                 return -1
-            at_eyes = a.wall_flags(voxels, wall, pair.low) | a.wall_flags(voxels, wall, pair.high)
-            if not at_eyes and a.next_wall_change(voxels, wall, pair.low) > pair.high:
-                continue  # it is on other storeys
             scratch.met[met, p.WALL], scratch.met[met, p.HOW] = wall, how
             scratch.met[met, p.FROM_T], scratch.met[met, p.TO_T] = start, end
             met += 1

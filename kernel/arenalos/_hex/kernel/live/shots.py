@@ -1,6 +1,6 @@
 """Shots between units that are stood as they are asked for."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,7 @@ def _scratch_for(walls: int, units: Ints, count: int) -> Scratch:
     for n in range(count):  # no two are further apart than twice the furthest from the first
         reach = max(reach, _range(units, 0, n))
         span = max(span, abs(units[n, a.EYE] - units[0, a.EYE]))
-    return _scratch_of(4 * reach + 12, walls, 2 * span, 0 * count)
+    return _scratch_of(4 * reach + 12, walls, 2 * span, np.int64(0))
 
 
 @noinline
@@ -79,34 +79,37 @@ def _modifier(rules: Settings, wading_modifier: int, units: Ints, target: int, c
 
 @kernel
 def shots_among(
-    voxels: Voxels,
-    rules: Settings,
+    sight: tuple[Any, ...],
     wading_modifier: int,
+    numbered: bool,
     places: Ints,
+    present: NDArray[np.bool_],
     bodies: Longs,
     body_of: NDArray[np.intp],
     games: tuple[int, int],
     max_range: int,
-    numbered: bool,
     answers: Cells,
     ranges: Ints,
 ) -> bool:
-    """Answer every shot of some games. Gives up, with False, if buildings need to be numbered.
+    """Answer every shot of some games. Gives up, with False, if buildings need to be `numbered`.
 
     Args:
-        places: [game, slot, 4]. `body_of` has each slot's row of `bodies`, or -1 for no unit.
+        sight: The voxels and settings as plain tuples, which Numba takes in quickly.
+        places: [game, slot, 4]. Only the slots that are `present` count.
+        body_of: [game, slot]: the row of `bodies`. An axis of length 1 stands for all.
         games: The first and the end.
         answers: Zeros, as [layer, game, attacker, target]: visible, cover, hindrance, modifier.
         ranges: [game, attacker, target].
     """
+    voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
     slots = places.shape[1]
     units = np.empty(((games[1] - games[0]) * slots, a.UNIT_COLUMNS), np.int32)
     here, slot_of = np.empty((len(units), 4), np.int32), np.empty(len(units), np.int32)
     count = 0
     for game in range(games[0], games[1]):
         for slot in range(slots):
-            n = body_of[game, slot]
-            if n >= 0:
+            if present[game, slot]:
+                n = body_of[min(game, len(body_of) - 1), min(slot, body_of.shape[1] - 1)]
                 for axis in range(4):
                     here[count, axis] = places[game, slot, axis]
                 body = Body(bodies[n, 0], bodies[n, 1], bodies[n, 2], bodies[n, 3])
@@ -121,7 +124,7 @@ def shots_among(
     for game in range(games[0], games[1]):
         end = first
         for slot in range(slots):
-            end += body_of[game, slot] >= 0
+            end += present[game, slot]
             for other in range(slots):
                 ranges[game, slot, other] = -1
         for one in range(first, end):
