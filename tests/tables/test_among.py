@@ -159,6 +159,7 @@ def test_places_in_every_form(tournament):
         (["0101"], "names a hex"),
         ([10**6], "index"),
         (None, "a place for each model"),
+        (range(10**30), "a place for each model|a list of places"),
     ],
 )
 def test_bad_places(tournament, at, message):

@@ -35,9 +35,11 @@ def read(what: str, given: Any, axes: int | None = None) -> tuple[NDArray[Any], 
     The array is of floats with one more axis, or holds an index, a label or a point for each slot.
     A slot is empty if it is -1, None or masked, or if its x and y are both -1 or both NaN.
     """
-    given = _unmasked(given)
     try:
+        given = _unmasked(given)
         found = np.asarray(given)
+    except (RecursionError, MemoryError, OverflowError):  # it holds itself, or is a vast range
+        raise ArenaError(f"{what} must be a list of places, not {reprlib.repr(given)}") from None
     except ValueError:
         found = np.empty((), object)
     numbers = found.dtype.kind in "iuf"
@@ -76,7 +78,7 @@ def _is_no_point(at: Any) -> bool:
 
 def _unmasked(given: Any, outermost: bool = True) -> Any:
     """An array, or nested lists with no array in them, with -1 for each masked entry."""
-    if isinstance(given, list | tuple | range):
+    if isinstance(given, list | tuple):
         return [n if type(n) in (float, int) else _unmasked(n, False) for n in given]
     if given is np.ma.masked:
         return _NONE
