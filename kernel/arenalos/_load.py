@@ -104,7 +104,15 @@ def _is_toml(path: Path) -> bool:
         return suffix == ".toml"
     if suffix == ".npz":
         raise ArenaError(f"{path}: is named as a saved matrix is. Name a .board or a .toml arena")
-    return re.search(r"(?im)^[ \t]*(format|grid)[ \t]*=", read_text(path)) is not None
+    text = read_text(path)
+    if re.search(r"(?im)^[ \t]*(format|grid)[ \t]*=", text):
+        return True
+    if re.search(r'(?im)^[ \t]*"?(size|hex)"?[ \t]+[-+"\d]', text):
+        return False
+    raise ArenaError(
+        f"{path}: is not a MegaMek board or an arena file. arenalos opens MegaMek .board files, "
+        f"hex arenas and tables in TOML (not YAML or JSON), and {', '.join(built_in_names())}"
+    )
 
 
 def _grid(document: dict[str, object], path: Path) -> str:

@@ -4,14 +4,18 @@ import contextlib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.errors import ArenaError, ArenaWarning, unknown
 from arenalos._io.files import read_text
+
+Mistake = tuple[str, str]
+"""The name of an entry; and what looks wrong in it, with the fix."""
 
 _MAX_DEPTH = 20
 _NUMBER_LIST = re.compile(r"\[\n((?: +[-+.\de]+,\n)+) *\]")  # as tomli-w lays one out
@@ -113,4 +117,32 @@ def entries(document: Mapping[str, Any], key: str) -> Iterator[tuple[str, dict[s
     if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
         raise ArenaError(f"{key!r} must be a list of tables: head each with [[{key}]]")
     for number, entry in enumerate(found, 1):
-        yield f"[[{key}]] number {number}", entry
+        yield entry_name(key, number), entry
+
+
+def entry_name(key: str, number: int) -> str:
+    """What messages call an entry. The first is number 1."""
+    return f"[[{key}]] number {number}"
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+def warn_of(path: Path, kinds: Iterable[Iterable[Mistake]]) -> None:
+    """Warn the caller of `load` once for each kind of mistake.
+
+    An entry is named for its first mistake alone, as that is often the cause of its others.
+    """
+    named: set[str] = set()
+    for kind in kinds:
+        found: dict[str, str] = {}
+        for where, text in kind:
+            if where not in named:
+                found.setdefault(where, text)
+        if found:
+            first, *others = found
+            likewise = f". Likewise {some(others)}" if others else ""
+            warnings.warn(f"{path}: {first}: {found[first]}{likewise}", ArenaWarning, stacklevel=4)
+        named.update(found)

@@ -15,7 +15,7 @@ import shapely
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._io.toml import located
 from arenalos._rules.tables import TableRules, inches
-from arenalos._table.model.pieces import CATEGORIES, Floor, Objective, Piece, Wall, Zone
+from arenalos._table.model.pieces import CATEGORIES, Floor, Objective, Piece, Wall, Zone, mirrored
 from arenalos._table.model.shapes import Points
 from arenalos._table.model.table import Table
 
@@ -88,7 +88,8 @@ def import_layout(
     if not isinstance(rules, TableRules):
         rules = TableRules.named(layout["game_version"]["edition"] if rules is None else rules)
     with located(layout["id"]):
-        flipped = functools.partial(_flipped, depth=board["height"])
+        # Pictures measure y up, and the package measures it down.
+        flipped = functools.partial(mirrored, width=None, depth=board["height"])
         return Table(
             name=layout["id"],
             size=(board["width"], board["height"]),
@@ -97,17 +98,6 @@ def import_layout(
             objectives=tuple(map(flipped, _objectives(layout))),
             rules=rules,
         )
-
-
-def _flipped(part: Any, depth: float) -> Any:
-    """A part with y measured up, as pictures draw it. The package measures it down."""
-    changes: Entry = {}
-    for key, value in vars(part).items():
-        if key in ("outline", "path", "at") and value is not None:
-            changes[key] = np.add(np.multiply(value, (1, -1)), (0, depth)).round(6).tolist()
-        elif key in ("walls", "floors"):
-            changes[key] = tuple(_flipped(inner, depth) for inner in value)
-    return replace(part, **changes)
 
 
 def _points(entries: list[Entry]) -> Points:

@@ -8,6 +8,8 @@ from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid
 from arenalos._hex.model.plan import Point, Site, Size
 
+Block = tuple[range, range, int]  # columns, rows, and the half of each hex
+
 _LABEL = re.compile(r"(\d{4}|\d{6})([wens]?)(?::(\d{1,2}))?(?:@([-+]?\d{1,9}))?", re.ASCII)
 
 
@@ -61,7 +63,7 @@ def words(value: object) -> list[str]:
     ).split()
 
 
-def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[tuple[range, range, int]]:
+def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[Block]:
     """The columns, rows and half of each label, or block from corner to corner, in `value`."""
     digits = 3 if max(size) > 99 else 2
     for word in words(value):

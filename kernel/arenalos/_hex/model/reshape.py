@@ -6,7 +6,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid, smoke, terrain
 from arenalos._hex.model.layout import Layout, Terrain
 from arenalos._hex.model.plan import Cloud, Hex, Place, Plan
-from arenalos._hex.model.resolve import densest, mended, places, resolve, taken
+from arenalos._hex.model.resolve import densest, mended, places, resolve, untaken
 
 _SHAPING = ("level", "depth", "building", "tank", "ice", "bridge", "bridge_height")
 
@@ -39,7 +39,7 @@ def reshaped(plan: Plan, layout: Layout, land: Terrain) -> Plan:
 
     floors = plan.floors - decks(old)
     _check_unburied(plan, land, hexes, floors | plan.roofs)
-    laid = decks(land) - plan.roofs - taken(layout.split, plan.lifts, plan.bridges)
+    laid = untaken(decks(land) - plan.roofs, layout.split, plan.lifts, plan.bridges)
     after = plan._replace(
         terrain=land,
         floors=above_ground(floors) | laid,

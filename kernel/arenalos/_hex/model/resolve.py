@@ -1,6 +1,6 @@
 """From a plan to its layout: fixtures and events become plain geometry."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from itertools import chain
 from typing import Any
 
@@ -65,13 +65,14 @@ def mended(plan: Plan) -> Plan:
     )
 
 
-def taken(split: Plane, lifts: Iterable[Lift], bridges: Iterable[Bridge]) -> set[Place]:
-    """Where no floor can be: a shaft cuts those that it passes, and a bridge takes one's place."""
-    found = {at for span in bridges for at in places(split, span.hexes, span.level)}
-    for lift in lifts:
-        for level in range(lift.stops[0], lift.top):
-            found.update(places(split, lift.hexes, level))
-    return found
+def untaken(
+    floors: Set[Place], split: Plane, lifts: Iterable[Lift], bridges: Iterable[Bridge]
+) -> frozenset[Place]:
+    """The floors that can stay: a shaft cuts those that it passes, and a bridge replaces one."""
+    taken = {at for span in bridges for at in places(split, span.hexes, span.level)}
+    if shafts := {spot: range(lift.stops[0], lift.top) for lift in lifts for spot in lift.hexes}:
+        taken.update(at for at in floors if at[3] in shafts.get(at[:2], ()))
+    return frozenset(floors - taken if taken else floors)
 
 
 def places(split: Plane, hexes: Iterable[Hex], level: int) -> list[Place]:

@@ -192,7 +192,7 @@ _STEPS = np.array(
 _WAYS = np.arange(6)
 
 
-def _neighbours(columns: Any, rows: Any, size: Any) -> tuple[tuple[Any, Any], NDArray[np.bool_]]:
+def neighbours(columns: Any, rows: Any, size: Any) -> tuple[tuple[Any, Any], NDArray[np.bool_]]:
     """The six neighbours of hexes given as [hex, 1], and which are real: the rest wrap round."""
     steps = _STEPS[columns[:, 0] % 2]
     across, down = columns + steps[..., 0], rows + steps[..., 1]
@@ -205,14 +205,14 @@ def _lead(exits: Plane, present: Plane, towards: Plane) -> None:
     exits *= present
     columns, rows = (exits == UNSTATED).nonzero()
     if len(columns):
-        there, real = _neighbours(columns[:, None], rows[:, None], exits.shape)
+        there, real = neighbours(columns[:, None], rows[:, None], exits.shape)
         exits[columns, rows] = (real & (towards[there] > 0)) @ (1 << _WAYS)
 
 
 def reroute(exits: Plane, kept: NDArray[np.bool_], added: Any, removed: Any) -> None:
     """Lead the exits of the `kept` hexes to each `added` neighbour, and to no `removed` one."""
     columns, rows = kept.nonzero()
-    there, real = _neighbours(columns[:, None], rows[:, None], exits.shape)
+    there, real = neighbours(columns[:, None], rows[:, None], exits.shape)
     gained, lost = ((real & mask[there]) @ (1 << _WAYS) for mask in (added, removed))
     exits[columns, rows] = (exits[columns, rows] | gained) & ~lost
 
@@ -221,7 +221,7 @@ def _building_exits(land: Terrain) -> Plane:
     """Either side's exit joins two building hexes. Unstated exits lead to the same type."""
     types = land.building_type
     columns, rows = (axis[:, None] for axis in land.building.nonzero())
-    there, real = _neighbours(columns, rows, types.shape)
+    there, real = neighbours(columns, rows, types.shape)
     built = real & (land.building[there] > 0)
     alike = types[there] == types[columns, rows]
     mine, theirs = land.exits[columns, rows], land.exits[there]

@@ -1,5 +1,6 @@
 """Walls as typed, turned into split hexes and stretches. All of it is exact arithmetic."""
 
+import bisect
 import functools
 import math
 from collections import defaultdict
@@ -35,13 +36,48 @@ def legs(path: tuple[Point, ...]) -> tuple[tuple[Line, int, int], ...]:
     return tuple(_leg(a, b) for a, b in pairwise(path))
 
 
+class Patches:
+    """The straight legs of walls or of openings, to be found by where they lie."""
+
+    def __init__(self, parts: Iterable[Wall | Opening]) -> None:
+        self._on: dict[Line, list[Patch]] = {}
+        self._longest: dict[Line, int] = {}
+        for part in parts:
+            for line, start, end in legs(part.path):
+                self._on.setdefault(line, []).append((start, end, part.bottom, part.top))
+                self._longest[line] = max(self._longest.get(line, 0), end - start)
+        for patches in self._on.values():
+            patches.sort()
+
+    def along(self, line: Line, start: int, end: int) -> list[Patch]:
+        """Those that share some length with this part of a line, at whatever levels."""
+        if not (patches := self._on.get(line)):
+            return []
+        first = bisect.bisect(patches, (start - self._longest[line],))
+        last = bisect.bisect(patches, (end,))
+        return [patch for patch in patches[first:last] if start < patch[1]]
+
+
+def covered(patch: Patch, by: list[Patch]) -> bool:
+    """Whether the others, on its line, together cover all of a patch."""
+    start, end, bottom, top = patch
+    for at in {start, *(other[1] for other in by if start < other[1] < end)}:
+        bare = _bits(0, top - bottom)
+        for first, last, low, high in by:
+            if first <= at < last:
+                bare &= ~_bits(low - bottom, high - bottom)
+        if bare:
+            return False
+    return True
+
+
 def _at(line: Line, along: Along) -> tuple[float, float]:
     dx, dy, c = line
     return (float(along), float((c + dy * along) / dx)) if dx else (float(-c), float(along))
 
 
 @functools.lru_cache(4096)
-def _centres(path: tuple[Point, ...]) -> tuple[tuple[int, int, int], ...]:
+def centres(path: tuple[Point, ...]) -> tuple[tuple[int, int, int], ...]:
     """Each hex whose centre the path touches, and how it is split: UNSPLIT if at a slant."""
     found = []
     for (x, y), (far_x, far_y) in pairwise(path):
@@ -58,7 +94,7 @@ def splits(size: Size, walls: Iterable[Wall]) -> Plane:
     """How the walls, standing or destroyed, split each hex."""
     plane = np.zeros(size, np.int16)
     for number, wall in enumerate(walls, 1):
-        for column, row, split in _centres(wall.path):
+        for column, row, split in centres(wall.path):
             if not labels.on_map(size, column, row):
                 continue
             if split and plane[column, row] in (grid.UNSPLIT, split):
@@ -137,10 +173,7 @@ def stretches(
     walls: Iterable[Wall], openings: Iterable[Opening], lifts: Iterable[Lift]
 ) -> tuple[Stretch, ...]:
     """What stands of the walls and the lift shafts."""
-    cuts: defaultdict[Line, list[Patch]] = defaultdict(list)
-    for opening in openings:
-        for line, start, end in legs(opening.path):
-            cuts[line].append((start, end, opening.bottom, opening.top))
+    cuts = Patches(openings)
     panels: defaultdict[tuple[Line, float], list[Panel]] = defaultdict(list)
     for wall in walls:
         breaches = [
@@ -149,7 +182,7 @@ def stretches(
             for line, start, end in segments(wall.path, site)
         ]
         for line, start, end in legs(wall.path):
-            gaps = (*cuts.get(line, ()), *(gap for on, gap in breaches if on == line))
+            gaps = (*cuts.along(line, start, end), *(gap for on, gap in breaches if on == line))
             panels[line, wall.thickness].append(((start, end, wall.bottom, wall.top), gaps))
     for lift in lifts:
         lintel = next(level for level in (*lift.stops, lift.top) if level > lift.car)

@@ -4,22 +4,27 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model import labels, terrain, walls
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
-from arenalos._hex.model.resolve import densest, mended, places, taken
+from arenalos._hex.model.resolve import densest, mended, places, untaken
 from arenalos._hex.model.writer import FORMAT
 from arenalos._hex.readers import fixtures, structure, values
 from arenalos._hex.readers.board import Board, read_unfinished
+from arenalos._hex.readers.building import Building, read_building
+from arenalos._hex.readers.limits import check_limits
+from arenalos._hex.readers.mistakes import Mistakes
 from arenalos._hex.readers.values import Entry, each
-from arenalos._io.toml import check_format, check_keys, located
+from arenalos._io.toml import check_format, check_keys, entry_name, located, warn_of
 from arenalos._rules.hexes import Rules
 
 _KEYS = (
     *("name", "size", "board", "rules", "interiors", "wind", "starts", "unpriced"),
-    *("terrain", "floor", "wall", "window", "door", "smoke", "fire", "rubble"),
+    *("terrain", "building", "floor", "wall", "window", "door", "smoke", "fire", "rubble"),
     *("lift", "ramp", "bridge", "tank", "pipe"),
 )
 
@@ -30,7 +35,15 @@ def read_arena(document: Entry, path: Path) -> HexArena:
         check_format(document.get("format", FORMAT), FORMAT)
         check_keys(document, ["format", "grid"], _KEYS)
         name = values.text("name", document["name"]) if "name" in document else path.stem
-        return _furnished(document, HexArena(name, _built(document, _base(document, path))))
+        board = _base(document, path)
+        size = board.raw.shape[1], board.raw.shape[2]
+        check_limits(document, size)
+        buildings = each(document, "building", partial(read_building, size))
+        bare = HexArena(name, _built(document, board, buildings))
+        whole = _whole(bare)
+        arena = _furnished(document, bare, whole)
+    warn_of(path, Mistakes(document, buildings, arena, whole).by_kind())
+    return arena
 
 
 def _rules(value: object) -> Rules:
@@ -58,7 +71,7 @@ def _base(document: Entry, path: Path) -> Board:
     return board
 
 
-def _built(document: Entry, board: Board) -> Plan:
+def _built(document: Entry, board: Board, buildings: tuple[Building, ...]) -> Plan:
     """All that decides which positions there are."""
     size = board.raw.shape[1], board.raw.shape[2]
     before = terrain.frozen(board.raw)
@@ -66,24 +79,29 @@ def _built(document: Entry, board: Board) -> Plan:
     decks = structure.relaid(before, board.raw)
     land = terrain.finish(board.raw, roads_to_pavement=board.roads_to_pavement)
     built = each(document, "wall", partial(structure.read_wall, size))
+    built += tuple(wall for building in buildings for wall in building.walls)
     split = walls.splits(size, built)
     openings = structure.Openings(size, built)
     gathered = structure.Floors(land, split, decks)
+    for number, building in enumerate(buildings, 1):
+        with located(entry_name("building", number)):
+            for floor in building.floors:
+                gathered.read(floor)
     each(document, "floor", gathered.read)
-    floors, roofs, holes = gathered.finish()
     lifts = each(document, "lift", partial(fixtures.read_lift, size, land, split))
     bridges = each(document, "bridge", partial(fixtures.read_bridge, size, land))
     tanks = each(document, "tank", partial(fixtures.read_tank, size, land))
     for kind, found in (("lift", lifts), ("bridge", bridges), ("tank", tanks)):
         fixtures.check_apart(size, kind, found)
-    cut = taken(split, lifts, bridges)
+    floors, roofs, holes = (untaken(found, split, lifts, bridges) for found in gathered.finish())
+    doors = tuple(door for building in buildings for door in building.doors)
     return Plan(
         land,
         _rules(document.get("rules", {})),
         interiors=flag("interiors", document.get("interiors", False)),
-        floors=floors - cut,
-        roofs=roofs - cut,
-        holes=holes - cut,
+        floors=floors,
+        roofs=roofs,
+        holes=holes,
         smoke=frozenset(
             (*at, density)
             for column, row, _, _, density in board.smoke
@@ -91,11 +109,11 @@ def _built(document: Entry, board: Board) -> Plan:
         ),
         walls=built,
         windows=each(document, "window", openings.read),
-        doors=each(document, "door", openings.read),
+        doors=each(document, "door", openings.read) + doors,
         lifts=lifts,
         bridges=bridges,
         tanks=tanks,
-        pipes=frozenset().union(*each(document, "pipe", partial(_pipe, size))),
+        pipes=_pipes(document, size),
         wind=whole_number("wind", document.get("wind", DEFAULT_WIND), 1, 6),
         unpriced=board.unpriced | _unpriced(document.get("unpriced", [])),
     )
@@ -107,13 +125,16 @@ def _unpriced(names: object) -> set[str]:
     return {values.text("each of unpriced", name) for name in names}
 
 
-def _furnished(document: Entry, bare: HexArena) -> HexArena:
+def _whole(arena: HexArena) -> HexArena:
+    """A ramp or a start may be on a bridge or a tank that has since been destroyed."""
+    plan, new = arena._plan, mended(arena._plan)
+    intact = new.bridges == plan.bridges and new.tanks == plan.tanks
+    return arena if intact else HexArena(arena.name, new)
+
+
+def _furnished(document: Entry, bare: HexArena, whole: HexArena) -> HexArena:
     """Add all that is placed by position."""
     plan = bare._plan
-    # A ramp or a start may be on a bridge or a tank that has since been destroyed.
-    new = mended(plan)
-    intact = new.bridges == plan.bridges and new.tanks == plan.tanks
-    whole = bare if intact else HexArena(bare.name, new)
     with located("starts"):
         starts = fixtures.positions(whole, document["starts"]) if "starts" in document else ()
         if len(set(starts)) < len(starts):
@@ -128,9 +149,14 @@ def _furnished(document: Entry, bare: HexArena) -> HexArena:
     return bare._changed(plan, in_play=False)
 
 
-def _pipe(size: Size, entry: Entry) -> tuple[Hex, ...]:
-    check_keys(entry, ["hexes"])
-    return values.hexes(size, entry["hexes"])
+def _pipes(document: Entry, size: Size) -> frozenset[Hex]:
+    def read(entry: Entry) -> list[labels.Block]:
+        check_keys(entry, ["hexes"])
+        return list(labels.blocks(size, entry["hexes"]))
+
+    blocks = {block for found in each(document, "pipe", read) for block in found}
+    hexes = np.argwhere(values.mask(size, blocks)).tolist() if blocks else []
+    return frozenset((column, row) for column, row in hexes)
 
 
 def _clouds(arena: HexArena, entry: Entry) -> list[Cloud]:

@@ -13,7 +13,7 @@ from arenalos._hex.model.layers import checked_array, checked_layers, checked_pl
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import Place, Plan, Size
 from arenalos._hex.readers import values
-from arenalos._hex.readers.structure import MAX_FLOORS
+from arenalos._hex.readers.limits import MAX_FLOORS
 from arenalos._rules.hexes import Rules
 
 

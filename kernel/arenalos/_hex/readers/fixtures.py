@@ -13,14 +13,12 @@ from arenalos._hex.readers import values
 from arenalos._hex.readers.values import Entry
 from arenalos._io.toml import check_keys
 
-MAX_HEXES = 1000  # of one fixture
-
 
 def _named(size: Size, entry: Entry) -> tuple[str, tuple[Hex, ...]]:
     """A fixture's name, which is its first hex unless given, and its hexes."""
     hexes = values.hexes(size, entry["hexes"])
-    if not 1 <= len(hexes) <= MAX_HEXES:
-        raise ArenaError(f"hexes must name from 1 to {MAX_HEXES} hexes, not {len(hexes)}")
+    if not hexes:
+        raise ArenaError(f"hexes must name from 1 to {values.MAX_HEXES} hexes, not 0")
     return values.text("name", entry.get("name", grid.hex_label(size, *hexes[0]))), hexes
 
 

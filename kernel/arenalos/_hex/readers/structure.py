@@ -1,19 +1,18 @@
 """Reading what is built in an arena file: terrain, walls, openings and floors."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model import grid, labels, terrain, walls
 from arenalos._hex.model.layout import Plane, Terrain
-from arenalos._hex.model.plan import DEFAULT_THICKNESS, Opening, Place, Site, Size, Wall
+from arenalos._hex.model.plan import DEFAULT_THICKNESS, Opening, Place, Point, Site, Size, Wall
 from arenalos._hex.readers import values
 from arenalos._hex.readers.values import Entry
 from arenalos._io.toml import check_keys
 
 MAX_THICKNESS = 2
-MAX_FLOORS = 2_000_000  # hexes of floor, on all levels together
 
 
 def paint(raw: terrain.RawTerrain, entry: Entry) -> None:
@@ -70,24 +69,24 @@ def _terrain_value(key: str, value: object) -> int:
 def read_wall(size: Size, entry: Entry) -> Wall:
     """A `[[wall]]` entry."""
     check_keys(entry, ["path", "levels"], ["thickness", "cf", "storey", "damage", "destroyed"])
-    thickness = entry.get("thickness", DEFAULT_THICKNESS)
-    if type(thickness) not in (int, float) or not 0 <= thickness <= MAX_THICKNESS:
-        raise ArenaError(
-            f"thickness must be a number from 0 to {MAX_THICKNESS} hex spacings, not {thickness!r}"
-        )
-    wall = Wall(
-        values.path(size, entry["path"]),
-        *values.span(entry),
-        abs(float(thickness)),
-        values.amount(entry, "cf"),
-        values.amount(entry, "storey"),
-    )
+    wall = wall_along(values.path(size, entry["path"]), entry)
     gone = {_section(size, wall, label) for label in labels.words(entry.get("destroyed", ""))}
     damage_taken = {_section(size, wall, at): n for at, n in values.damage(entry, wall.cf).items()}
     damage = sorted(
         (*section, points) for section, points in damage_taken.items() if section not in gone
     )
     return wall._replace(damage=tuple(damage), destroyed=tuple(sorted(gone)))
+
+
+def wall_along(path: tuple[Point, ...], entry: Entry) -> Wall:
+    """An undamaged wall with the entry's `levels`, `thickness`, `cf` and `storey`."""
+    thickness = entry.get("thickness", DEFAULT_THICKNESS)
+    if type(thickness) not in (int, float) or not 0 <= thickness <= MAX_THICKNESS:
+        raise ArenaError(
+            f"thickness must be a number from 0 to {MAX_THICKNESS} hex spacings, not {thickness!r}"
+        )
+    cf, storey = values.amount(entry, "cf"), values.amount(entry, "storey")
+    return Wall(path, *values.span(entry), abs(float(thickness)), cf, storey)
 
 
 def _section(size: Size, wall: Wall, label: str) -> tuple[Site, int]:
@@ -108,20 +107,15 @@ class Openings:
 
     def __init__(self, size: Size, built: Iterable[Wall]) -> None:
         self._size = size
-        self._walls: defaultdict[walls.Line, list[walls.Patch]] = defaultdict(list)
-        for wall in built:
-            for line, start, end in walls.legs(wall.path):
-                self._walls[line].append((start, end, wall.bottom, wall.top))
+        self._walls = walls.Patches(built)
 
     def read(self, entry: Entry) -> Opening:
         """A `[[window]]` or `[[door]]` entry."""
         check_keys(entry, ["path", "levels"])
         path, (bottom, top) = values.path(self._size, entry["path"]), values.span(entry)
         for index, (line, start, end) in enumerate(walls.legs(path)):
-            if not any(
-                start < last and first < end and bottom < high and low < top
-                for first, last, low, high in self._walls[line]
-            ):
+            beside = self._walls.along(line, start, end)
+            if not any(bottom < high and low < top for _, _, low, high in beside):
                 typed = {labels.point(self._size, at): at for at in labels.words(entry["path"])}
                 a, b = typed[path[index]], typed[path[index + 1]]
                 raise ArenaError(
@@ -137,7 +131,7 @@ class Floors:
     def __init__(self, land: Terrain, split: Plane, base: Iterable[Place]) -> None:
         self._land, self._split = land, split
         self._size = split.shape[0], split.shape[1]
-        self._count = 0
+        self._highest = int(land.level.max())
         self._holes: set[Place] = set()
         # A board's deck or ice is gone where the file has raised the ground over it.
         self._standable = {
@@ -153,7 +147,12 @@ class Floors:
         level = values.level("level", entry["level"])
         standable = flag("standable", entry.get("standable", True))
         holes = self._places(entry.get("holes", ""), level)
-        for place in sorted(self._places(entry["hexes"], level) - holes):
+        laid = self._places(entry["hexes"], level) - holes
+        if level > self._highest:
+            self._standable.update(dict.fromkeys(laid, standable))
+            self._holes |= holes
+            return
+        for place in sorted(laid):
             bed = terrain.bed(self._land, *place[:2])
             if level < bed:
                 raise ArenaError(
@@ -174,11 +173,11 @@ class Floors:
     def _places(self, value: object, level: int) -> set[Place]:
         found: set[Place] = set()
         for columns, rows, half in labels.blocks(self._size, value, allow="w"):
-            self._count += len(columns) * len(rows)
-            if self._count > MAX_FLOORS:
-                raise ArenaError(f"the floors are over the limit of {MAX_FLOORS:,} hexes in all")
             for column in columns:
                 splits = self._split[column, rows.start : rows.stop].tolist()
+                if not half and not any(splits):
+                    found.update(product([column], rows, [grid.WHOLE], [level]))
+                    continue
                 for row, split in zip(rows, splits, strict=True):
                     if half:
                         labels.check_half(self._size, split, column, row, half)

@@ -1,8 +1,11 @@
 """Checked reading of the single values in a hex arena file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import groupby
 from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base.checks import NOT_TEXT
 from arenalos._base.errors import ArenaError, unknown, whole_number
@@ -12,7 +15,7 @@ from arenalos._io.toml import entries, located
 
 Entry = Mapping[str, Any]
 MAX_AMOUNT = 1_000_000  # tons, and points of damage
-MAX_ENTRIES = 50_000  # of one kind, terrain apart
+MAX_HEXES = 1000  # of one lift, bridge or tank
 
 _TOP_LEVEL = frozenset(("board", "rules", "interiors", "wind", "starts", "unpriced"))
 
@@ -24,8 +27,6 @@ def each(document: Entry, key: str, read: Callable[[Entry], _Value]) -> tuple[_V
     found: list[_Value] = []
     for where, entry in entries(document, key):
         with located(where):
-            if len(found) == MAX_ENTRIES and key != "terrain":
-                raise ArenaError(f"is over the limit of {MAX_ENTRIES:,} entries of one kind")
             for late in _TOP_LEVEL.intersection(entry):
                 raise ArenaError(f"{late!r} is a top-level key: move it above the first [[entry]]")
             found.append(read(entry))
@@ -66,12 +67,21 @@ def choice(what: str, value: object, known: Mapping[str, int]) -> int:
     return known[value.strip().lower()]
 
 
+def mask(size: Size, blocks: Iterable[labels.Block]) -> NDArray[np.bool_]:
+    """Whether each hex, as [column, row], is in any of the blocks."""
+    found = np.zeros(size, np.bool_)
+    for columns, rows, _ in blocks:
+        found[columns.start : columns.stop, rows.start : rows.stop] = True
+    return found
+
+
 def hexes(size: Size, value: object) -> tuple[Hex, ...]:
-    """The whole hexes in a list of labels and blocks, sorted."""
-    found: set[Hex] = set()
-    for columns, rows, _ in set(labels.blocks(size, value)):
-        found.update((column, row) for column in columns for row in rows)
-    return tuple(sorted(found))
+    """Some of a fixture's hexes, sorted, from a list of labels and blocks."""
+    blocks = set(labels.blocks(size, value))
+    may_be_over = sum(len(columns) * len(rows) for columns, rows, _ in blocks) > MAX_HEXES
+    if may_be_over and (count := np.count_nonzero(mask(size, blocks))) > MAX_HEXES:
+        raise ArenaError(f"hexes must name from 1 to {MAX_HEXES} hexes, not {count}")
+    return tuple(sorted({(x, y) for columns, rows, _ in blocks for x in columns for y in rows}))
 
 
 def path(size: Size, value: object) -> tuple[Point, ...]:

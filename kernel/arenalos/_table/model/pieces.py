@@ -6,9 +6,10 @@ rotates is stored as it ends up. Heights are measured from the table top.
 
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
 import shapely
 
 from arenalos._base.checks import NOT_TEXT
@@ -192,9 +193,19 @@ class Piece:
         """Whether `window` runs along `wall`, rather than across or past it."""
         if window.heights[0] >= (wall.height or self.height):
             return False
+        if _apart(window.path, wall.path, wall.thickness / 2 + 0.01):
+            return False
         line = shapely.LineString(window.path)
         within = shapely.LineString(wall.path).buffer(wall.thickness / 2 + 0.01, cap_style="flat")
         return line.intersection(within).length > min(line.length / 2, 2 * wall.thickness + 0.1)
+
+
+def _apart(path: Points, other: Points, gap: float) -> bool:
+    """Whether the bounds of two paths are more than `gap` apart: a cheap first test."""
+    for own, others in zip(zip(*path, strict=True), zip(*other, strict=True), strict=True):
+        if min(own) > max(others) + gap or max(own) < min(others) - gap:
+            return True
+    return False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -237,3 +248,16 @@ class Objective:
                 set_fields(self, at=(round(middle.x, 6), round(middle.y, 6)))
         at, radius = shapes.point("at", self.at), inches("radius", self.radius)
         set_fields(self, name=name_of(self.name), at=at, radius=radius)
+
+
+def mirrored(part: Any, width: float | None, depth: float | None) -> Any:
+    """Any of these values with each x taken from `width`, and each y from `depth`, if given."""
+    scale = [1 if side is None else -1 for side in (width, depth)]
+    changes: dict[str, Any] = {}
+    for key, value in vars(part).items():
+        if key in ("outline", "path", "at") and value is not None:
+            points = np.add(np.multiply(value, scale), (width or 0, depth or 0))
+            changes[key] = points.round(6).tolist()
+        elif key in ("walls", "windows", "floors"):
+            changes[key] = tuple(mirrored(inner, width, depth) for inner in value)
+    return replace(part, **changes)

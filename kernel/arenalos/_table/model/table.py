@@ -30,6 +30,12 @@ MAX_POSITIONS = 500_000
 _BYTES_A_POSITION = 600  # its label, its index entry and the geometry that tests it
 
 
+def checked_size(size: object) -> tuple[float, ...]:
+    """A table's extent along x and along y, in inches."""
+    sides = shapes.listed("size", size, "[x, y] in inches", 2, 2)
+    return tuple(inches("size", side, 2) for side in sides)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Table(Displayed):
     """A table measured in inches. `arenalos.load` reads one; it can also be built from values.
@@ -61,11 +67,10 @@ class Table(Displayed):
     name: str = field(default="table", compare=False)
 
     def __post_init__(self) -> None:
-        sides = shapes.listed("size", self.size, "[x, y] in inches", 2, 2)
         given = self.rules
         set_fields(
             self,
-            size=tuple(inches("size", side, 2) for side in sides),
+            size=checked_size(self.size),
             pieces=all_of("pieces", self.pieces, Piece),
             zones=all_of("zones", self.zones, Zone),
             objectives=all_of("objectives", self.objectives, Objective),

@@ -28,5 +28,7 @@ def changed_fields(value: Any) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
-        return {key: _plain(field) for key, field in changed_fields(value).items()}
+        plain = {key: _plain(field) for key, field in changed_fields(value).items()}
+        # A ruin that does not mention its walls gets a warning when it is read.
+        return plain | {"walls": plain.get("walls", [])} if plain.get("kind") == "ruin" else plain
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
