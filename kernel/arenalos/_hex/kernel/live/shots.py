@@ -55,7 +55,7 @@ def _scratch_for(walls: int, units: Ints, count: int) -> Scratch:
     for n in range(count):  # no two are further apart than twice the furthest from the first
         reach = max(reach, _range(units, 0, n))
         span = max(span, abs(units[n, a.EYE] - units[0, a.EYE]))
-    return _scratch_of(4 * reach + 12, walls, 2 * span, np.int64(0))
+    return _scratch_of(4 * reach + 12, walls, 2 * span, 0)
 
 
 @noinline
