@@ -93,7 +93,7 @@ class Compiled:
             int(rules.smoke == "replaces"),
             int(rules.one_cut),
         )
-        land, smoke = Land(*_terrain_planes(layout.terrain), layout.split), layout.smoke
+        land, smoke = Land._make((*_terrain_planes(layout.terrain), layout.split)), layout.smoke
         floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
         self.has_structure = len(floors) + len(layout.walls) > 0
         walls = self._structure.get("walls", None, lambda: _walls(layout.walls))
