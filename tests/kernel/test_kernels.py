@@ -10,7 +10,7 @@ import pytest
 import arenalos
 from arenalos import Rules, events, los_matrix
 from arenalos._hex.kernel.arrays import UNRESOLVED
-from arenalos._hex.sight import fill, storeys, sweeps
+from arenalos._hex.sight import api, fill, storeys, sweeps
 from arenalos._hex.sight.job import Job
 from arenalos._rules.hexes import VARIANTS
 from bench.arenas import landscape
@@ -55,8 +55,9 @@ def test_whole_matrices_and_parts(kind, traced, monkeypatch):
         count = len(arena.labels)
         rows = None if count < 500 else sorted(rng.sample(range(count), 40))
         expected = traced(arena, rows=rows, **options)
-        for built_up in (0, np.inf):
+        for built_up, under_water in (0, 2000), (np.inf, 0):
             monkeypatch.setattr(fill, "_BUILT_UP", built_up)
+            monkeypatch.setattr(fill, "_FEW_UNDER_WATER", under_water)
             cells = los_matrix(arena, rows=rows, **options).cells
             np.testing.assert_array_equal(cells, expected, seed)
         few = sorted(rng.sample(range(len(expected)), min(3, len(expected))))
@@ -73,6 +74,28 @@ def test_segments_of_any_length_give_one_answer(rules, traced, monkeypatch):
     for length in (1, 2, 4, 7):
         monkeypatch.setattr(sweeps, "_segment_length", lambda *_, length=length: length)
         np.testing.assert_array_equal(los_matrix(arena, rules=rules).cells, expected, length)
+
+
+@pytest.mark.parametrize("span", [13, 14, 15, 16])
+def test_eyes_that_just_fit_four_bits_and_just_do_not(span, traced):
+    rng = np.random.default_rng(span)
+    level = rng.choice([0, 1, span - 1, span], (16, 17), p=[0.6, 0.2, 0.1, 0.1])
+    woods = rng.integers(0, 3, level.shape) * (rng.random(level.shape) < 0.3)
+    arena = arenalos.from_arrays(level, woods=woods, fields=(woods == 0) & (level % 2 == 0))
+    np.testing.assert_array_equal(los_matrix(arena).cells, traced(arena))
+
+
+@pytest.mark.parametrize("kind", generate.KINDS)
+def test_every_cell_is_written_whatever_the_memory_held(kind, traced, monkeypatch):
+    monkeypatch.setattr(api, "new_cells", lambda *shape: np.full(shape, 0xFD, np.uint8))
+    monkeypatch.setattr(fill, "_CLEARED_A_BLOCK", 200)
+    monkeypatch.setattr(fill, "_CELLS_A_LINE", 0)
+    for seed in range(6):
+        _, scene, rules, heights = trial(kind, seed)
+        arena, options = load(scene), keywords(rules, heights)
+        rows = None if len(arena.labels) < 500 else slice(0, None, 20)
+        cells = los_matrix(arena, rows=rows, **options).cells
+        np.testing.assert_array_equal(cells, traced(arena, rows=rows, **options), seed)
 
 
 @pytest.mark.parametrize("rules", VARIANTS)

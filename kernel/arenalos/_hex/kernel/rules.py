@@ -10,7 +10,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Settings, Voxels
 from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.walls import TINY
-from arenalos._jit.lanes import Lanes, maximum, minimum
+from arenalos._jit.lanes import Lanes, maximum, minimum, where
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 BLOCKING_INDUSTRY = 3
@@ -142,9 +142,22 @@ def _worth(rules: Settings, cell: int) -> int:
 
 
 @inline
+def _worth_lanes(rules: Settings, cell: Lanes) -> Lanes:
+    cover = ((cell & COVER) > 0) & 2 * rules.cover_modifier + 1
+    return where(cell == 0, 127, (cell >> COUNT_SHIFT << 1) + cover)
+
+
+@inline
 def pick(rules: Settings, left: int, right: int) -> int:
     """The side of a divided line that is played."""
     if left == UNRESOLVED or right == UNRESOLVED:
         return UNRESOLVED
     left_defends = _worth(rules, left) > _worth(rules, right)
     return left if left_defends != (rules.attacker_picks > 0) else right
+
+
+@inline
+def pick_lanes(rules: Settings, left: Lanes, right: Lanes) -> Lanes:
+    left_defends = _worth_lanes(rules, left) > _worth_lanes(rules, right)
+    chosen = where(left_defends ^ -rules.attacker_picks, left, right)
+    return where((left == UNRESOLVED) | (right == UNRESOLVED), UNRESOLVED, chosen)

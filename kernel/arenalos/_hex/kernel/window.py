@@ -61,6 +61,31 @@ def cover_around(voxels: Voxels, window: Window, units: Ints, n: int, second: in
     return offers
 
 
+@inline
+def _count_in(units: Ints, state: int) -> int:
+    count = 0
+    for n in range(len(units)):
+        count += units[n, a.STATE] & state > 0
+    return count
+
+
+@kernel
+def mark_under_water(
+    attackers: Ints, targets: Ints, most: int, cells: Cells, unresolved: Cells
+) -> bool:
+    """Leave the lines under water to the tracer, unless there may be more than `most`."""
+    count = _count_in(attackers, a.SUBMERGED) * _count_in(targets, a.WET)
+    if count + _count_in(attackers, a.WET) * _count_in(targets, a.SUBMERGED) > most:
+        return False
+    for row in range(len(attackers)):
+        state = attackers[row, a.STATE]
+        for column in range(len(targets) if state & a.WET else 0):
+            other = targets[column, a.STATE]
+            if other & a.WET and (state | other) & a.SUBMERGED:
+                cells[row, column], unresolved[row] = UNRESOLVED, 1
+    return True
+
+
 @kernel
 def mark_one_hex(attackers: Ints, targets: Ints, cells: Cells, unresolved: Cells) -> None:
     """A position sees itself. Any other pair in one hex is for the tracer, and flags its row."""

@@ -11,15 +11,17 @@ from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
-from arenalos._hex.kernel.window import mark_one_hex
+from arenalos._hex.kernel.window import mark_one_hex, mark_under_water
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.storeys import Storeys
-from arenalos._hex.sight.sweeps import run_sweep
+from arenalos._hex.sight.sweeps import run_sweep, unswept
 
 _FEW = 3  # rows or columns: so few pairs share an offset that planning it costs more than tracing
 _BUILT_UP = 0.2  # with this share of hexes under structure, the sweep would answer too few lines
+_FEW_UNDER_WATER = 2000  # pairs: tracing them costs less than sweeping the beds
 _CELLS_A_BLOCK = 100_000
 _CLEARED_A_BLOCK = 4 << 20
+_CELLS_A_LINE = 128  # of the cache, which fetches them in twos
 
 
 def fill(job: Job) -> None:
@@ -28,26 +30,45 @@ def fill(job: Job) -> None:
         job.cells[...] = a.UNRESOLVED
         _resolve(job, np.arange(len(job.cells)), dense=True)
         return
-    _clear(job)
     storeys, unresolved = Storeys(job), np.zeros(len(job.cells), np.uint8)
-    if (
-        storeys.share > _BUILT_UP
-        and not job.states & a.UNUSUAL
-        and not job.compiled.settings.dead_zones
-    ):
+    unusual = job.states & a.UNUSUAL or job.compiled.settings.dead_zones
+    if storeys.share > _BUILT_UP and not unusual:
+        _clear(job)
         storeys.run(True, unresolved, job.progress_within(0, 90))
-    elif run_sweep(job, job.progress_within(0, 50 if storeys.share else 90)):
-        if storeys.share:
-            storeys.run(False, unresolved, job.progress_within(50, 90))
-        else:
-            unresolved[:] = 1
+    else:
+        _sweep(job, storeys, unresolved)
     mark_one_hex(job.attackers, job.targets, job.cells, unresolved)
     _resolve(job, unresolved.nonzero()[0], dense=False)
+
+
+def _sweep(job: Job, storeys: Storeys, unresolved: a.Cells) -> None:
+    _clear_unswept(job)
+    units = job.attackers, job.targets
+    under_water = bool(job.states & a.SUBMERGED) and not mark_under_water(
+        *units, _FEW_UNDER_WATER, job.cells, unresolved
+    )
+    if not run_sweep(job, under_water, job.progress_within(0, 50 if storeys.share else 90)):
+        return
+    if storeys.share:
+        storeys.run(False, unresolved, job.progress_within(50, 90))
+    else:
+        unresolved[:] = 1
 
 
 def is_for_the_tracer(job: Job) -> bool:
     """Whether there are too few pairs to pay for setting up the vector kernels."""
     return min(job.cells.shape) <= _FEW or job.cells.size < 256
+
+
+def _clear_unswept(job: Job) -> None:
+    """Clearing one cell of a column costs a cache line, so with many it pays to clear all."""
+    if job.cells.size > _CLEARED_A_BLOCK:
+        rows, columns = unswept(job.attackers), unswept(job.targets)
+        if _CELLS_A_LINE * len(columns) < len(job.targets):
+            job.cells[rows] = 0
+            job.cells[:, columns] = 0
+            return
+    _clear(job)
 
 
 def _clear(job: Job) -> None:
@@ -63,10 +84,10 @@ def _resolve(job: Job, rows: NDArray[np.intp], dense: bool) -> None:
         if progress is not None:
             progress(1, 1)
         return
-    # A mirror image is resolved with its pair, so the upper triangle is enough.
     patches = np.empty((len(rows), 4), np.int32)
     patches[:, 0], patches[:, 1] = rows, rows + 1
-    patches[:, 2], patches[:, 3] = rows if job.mirrored else 0, len(job.targets)
+    # A mirror image is resolved with its pair, so of all the rows the upper triangle is enough.
+    patches[:, 2], patches[:, 3] = rows if dense and job.mirrored else 0, len(job.targets)
     work = len(rows) * len(job.targets)
     count = min(len(rows), work // (_CELLS_A_BLOCK * (1 if dense else 10)) + 1)
 

@@ -12,7 +12,14 @@ from arenalos._hex.kernel.storeys import bands as t
 from arenalos._hex.kernel.storeys import batch as b
 from arenalos._hex.kernel.storeys.bands import Bands, Points
 from arenalos._hex.kernel.storeys.judge import Answers, Scene, judge_storeys
-from arenalos._hex.kernel.storeys.panels import VIEW_COLUMNS, Views, Walls, fill_walls
+from arenalos._hex.kernel.storeys.panels import (
+    PART_COLUMNS,
+    VIEW_COLUMNS,
+    Views,
+    Walls,
+    cut_parts,
+    fill_walls,
+)
 from arenalos._hex.kernel.storeys.walk import FEW
 from arenalos._hex.kernel.sweep.planes import measure_terrain
 from arenalos._hex.kernel.window import Window
@@ -32,6 +39,8 @@ class _Panels(NamedTuple):
     flags: Bytes
     first_member: Ints
     members: Ints
+    first_part: Ints
+    parts: Floats
 
 
 class Storeys:
@@ -72,7 +81,7 @@ class Storeys:
         scene = Scene(
             window, bands, walls, settings, sources, targets, int(job.mirrored), int(everything)
         )
-        threads, count = job.threads_for(10 * job.cells.size), len(sources.places)
+        threads, count = job.threads_for(10 * job.cells.size), len(job.attackers)
         parts = min(count, max(job.cells.size // _PAIRS_A_BLOCK, 6 * threads if threads > 1 else 1))
         answers = Answers(job.cells, unresolved)
 
@@ -92,7 +101,9 @@ class Storeys:
             self._changes.cumsum(dtype=np.int32) - 1,
             np.zeros((-(-len(bottoms) // 8), words, window.size + 2 * self._splits), np.int32),
             np.zeros(window.size, np.int32),
+            np.empty((window.size, 2)),
             closed,
+            self._splits,
             self._points,
             self._counted,
         )
@@ -102,23 +113,26 @@ class Storeys:
 
 def _points(job: Job, window: Window, bands: Bands, units: Ints) -> Points:
     """A blind unit is left among them: no matrix with one is left to this kernel alone."""
-    room = len(units) + max(WIDTH, *(extent.depth for extent in job.extents))
+    room = len(units) + max(2 * WIDTH, *(extent.depth for extent in job.extents))
     points = Points(
-        np.empty((len(units), t.POINT_COLUMNS), np.int32),
+        0,
+        np.empty((t.PLACE_ROWS, room), np.int16),
         np.zeros((2, room), np.float32),
-        np.empty((2, room), np.int16),
+        np.empty(room, np.int32),
         np.empty((t.UNIT_WORDS, room), np.int32),
         np.empty(len(units), np.int32),
     )
-    count = t.fill_points(job.compiled.voxels, window, bands, units, points)
-    return points._replace(places=points.places[:count])
+    order = np.argsort(units[:, a.COLUMN] // t.STRIP << 10 | units[:, a.ROW], kind="stable")
+    count = t.fill_points(job.compiled.voxels, window, bands, units, order, points)
+    return points._replace(count=count)
 
 
 def _panels(voxels: Voxels) -> _Panels:
     """Cut each straight run at every end of a stretch. A run left in parts costs only speed."""
     walls = voxels.walls
     if not len(walls):
-        return _Panels(walls, voxels.wall_voxels, np.zeros(1, np.int32), np.empty(0, np.int32))
+        none = np.zeros(1, np.int32)
+        return _Panels(walls, voxels.wall_voxels, none, none, none, walls)
     points, reach = walls[:, : a.REACH].reshape(-1, 2, 2), walls[:, a.REACH]
     dx, dy = (points[:, 1] - points[:, 0]).T
     upright = dx == 0
@@ -144,11 +158,16 @@ def _panels(voxels: Voxels) -> _Panels:
     cut = cut[starts]
     paths = np.column_stack([corners[cut], corners[cut + 1], reach[members[starts]]])
     flags = np.bitwise_or.reduceat(voxels.wall_voxels[members], starts)
+    first_part, parts = np.empty(len(paths) + 1, np.int32), np.empty((4 * len(paths), PART_COLUMNS))
+    while (count := cut_parts(paths, first_part, parts)) > len(parts):
+        parts = np.empty((count, PART_COLUMNS))
     return _Panels(
         np.concatenate([paths, walls]),
         np.concatenate([flags, voxels.wall_voxels]),
         np.append(starts, len(members)).astype(np.int32),
         (members + len(paths)).astype(np.int32),
+        first_part,
+        parts,
     )
 
 
@@ -161,6 +180,7 @@ def _walls(job: Job, window: Window, bands: Bands) -> Walls:
         voxels.lowest_wall,
         float(paths[:, a.REACH].max(initial=0)),
         *members,
+        covers=np.zeros(len(paths), np.int8),
         fills=np.zeros((len(paths), len(bands.words)), np.int8),
         runs=np.zeros((len(paths), len(bands.bottoms), 2), np.int16),
     )
@@ -172,32 +192,41 @@ def _scratch(job: Job, scene: Scene) -> tuple[b.Batch, Views, Bytes]:
     chunks, words, _ = scene.bands.words.shape
     hexes = longest_line(scene.window.columns, scene.window.rows)
     counts, panels = max(FEW, scene.rules.blocking_points), len(scene.walls.first_member)
-    depth = int(max(points.places[:, t.DEPTH].max() for points in (scene.sources, scene.targets)))
+    depth = int(
+        max(
+            points.places[t.DEPTH, : points.count].max()
+            for points in (scene.sources, scene.targets)
+        )
+    )
 
     def lanes(dtype: Any, *shape: int) -> Any:
         return np.empty((*shape, WIDTH), dtype)
 
     batch = b.Batch(
-        lines=lanes(np.int16, b.LINE_ROWS),
-        first_units=lanes(np.int32),
-        rays=lanes(float, 2),
+        lines=np.empty((b.LINE_ROWS, 2 * WIDTH), np.int16),
+        first_units=np.empty(2 * WIDTH, np.int32),
         steps=lanes(np.int16, hexes, 2),
         entries=lanes(np.int32, hexes),
-        gathered=lanes(np.int32, hexes),
+        gathered=lanes(np.int32, 2, hexes),
+        halves=np.empty((hexes * WIDTH, 3), np.int32),
         hexes=lanes(np.int8, chunks, hexes, b.POINTS + 4 * words),
-        flags=np.empty((b.FLAG_ROWS, hexes), np.int32),
+        flags=np.empty((b.FLAG_ROWS, hexes + WIDTH), np.int32),
         slots=lanes(np.int8, 2, chunks, 2 * hexes),
         crossings=lanes(float, hexes),
         met=np.empty((_MEETINGS, 2), np.int32),
         places=np.empty((_MEETINGS, 2)),
         beside=lanes(np.int8, 2, 2),
         units=lanes(np.int16, 2, depth, b.UNIT_ROWS),
-        marks=lanes(np.int8, 2, depth, b.MARK_ROWS),
+        marks=lanes(np.int8, 2, depth, b.BITS + chunks),
+        eyes=np.empty((2, depth, 2), np.int32),
         reached=lanes(np.int8, chunks, counts),
         carries=lanes(np.int8, 2 * hexes, counts),
         fractions=lanes(np.int16, hexes),
         cells=lanes(np.int8, 2),
     )
     near, closing = np.empty((2, panels, VIEW_COLUMNS), np.int32)
-    views = Views(near, closing, lanes(np.int16, 2), np.empty((panels, 2), np.int32))
-    return batch, views, np.empty(len(scene.targets.places) + 2 * WIDTH, np.int8)
+    parts = np.empty((len(scene.walls.parts), VIEW_COLUMNS), np.int32)
+    views = Views(
+        near, closing, parts, np.empty((2, 2 * WIDTH), np.int16), np.empty((panels, 2), np.int32)
+    )
+    return batch, views, np.empty(scene.targets.count + 2 * WIDTH, np.int8)

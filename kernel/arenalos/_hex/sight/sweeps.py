@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._hex.kernel import arrays as a
@@ -39,10 +40,11 @@ class _Block(NamedTuple):
     end: int
 
 
-def run_sweep(job: Job, progress: Progress | None) -> bool:
+def run_sweep(job: Job, under_water: bool, progress: Progress | None) -> bool:
     """Answer for the pairs of different hexes. Returns whether it left any cell unresolved."""
     threads, unresolved = job.threads_for(job.cells.size), np.zeros(1, np.int32)
-    blocks = [block for scene in _scenes(job) for block in _blocks(scene, job.cells.size, threads)]
+    scenes = [*_scenes(job, 0), *(_scenes(job, 1) if under_water else ())]
+    blocks = [block for scene in scenes for block in _blocks(scene, job.cells.size, threads)]
 
     def sweep_block(block: _Block) -> None:
         scratch = _scratch(block.scene)
@@ -64,32 +66,34 @@ def _blocks(scene: Scene, work: int, threads: int) -> Iterator[_Block]:
         yield _Block(scene, first, first := first + width)
 
 
-def _scenes(job: Job) -> Iterator[Scene]:
+def _scenes(job: Job, under_water: int) -> Iterator[Scene]:
     """A scene for each set of near units and of far ones, which together make every pair."""
-    sides = [job.attackers] if job.mirrored else [job.attackers, job.targets]
-    wholes = job.extents
-
-    @functools.cache
-    def extent(side: int, kinds: int) -> Extent:
-        whole = wholes[side]
-        return whole if kinds == whole.kinds else Extent(*u.measure_units(sides[side], kinds))
-
+    sides, wholes = [job.attackers, job.targets], job.extents
     roles = [(0, 0, OUTWARD | RETURN)] if job.mirrored else [(0, 1, OUTWARD), (1, 0, RETURN)]
-    for under_water, kind_pairs in enumerate((_DRY_PAIRS, _WET_PAIRS)):
-        found = [
-            ((near, near_kinds), (far, far_kinds), ways)
-            for near, far, ways in roles
-            for one, other in kind_pairs
-            for near_kinds in _by_half(one, wholes[near])
-            for far_kinds in _by_half(other, wholes[far])
-        ]
-        if not found:
-            continue
-        extents = {key: extent(*key) for near, far, _ in found for key in (near, far)}
-        terrain = _terrain(job, job.window(list(extents.values()), under_water))
-        layers = {key: _layers(job, terrain, sides[key[0]], extents[key]) for key in extents}
-        for near, far, ways in found:
-            yield Scene(terrain, job.compiled.settings, layers[near], layers[far], ways)
+    found = [
+        ((near, near_kinds), (far, far_kinds), ways)
+        for near, far, ways in roles
+        for one, other in (_WET_PAIRS if under_water else _DRY_PAIRS)
+        for near_kinds in _by_half(one, wholes[near])
+        for far_kinds in _by_half(other, wholes[far])
+    ]
+    if not found:
+        return
+    extents = {
+        (side, kinds): Extent(*u.measure_units(sides[side], kinds))
+        for side, kinds in {key for near, far, _ in found for key in (near, far)}
+    }
+    terrain = _terrain(job, job.window(list(extents.values()), under_water))
+    layers = {key: _layers(job, terrain, sides[key[0]], extents[key]) for key in extents}
+    for near, far, ways in found:
+        yield Scene(terrain, job.compiled.settings, layers[near], layers[far], ways)
+
+
+def unswept(units: Ints) -> NDArray[np.intp]:
+    """Those whose cells the sweep may leave as it finds them, where they have no sight."""
+    found = units[:, a.STATE] & (a.SUBMERGED | a.BLIND) > 0
+    found[1:] |= units[1:, a.ADDRESS] == units[:-1, a.ADDRESS]
+    return found.nonzero()[0]
 
 
 def _by_half(kinds: int, whole: Extent) -> list[int]:
@@ -130,13 +134,14 @@ def _terrain(job: Job, window: Window) -> Terrain:
             break
     lanes = np.int8 if _fits_bytes(job, window) else np.int16
     terrain = Terrain(
-        window._replace(datum=window.highest_eye - 125),
+        window._replace(datum=window.highest_eye - p.HIGHEST_EYE),
         pages.scratch(shape, lanes),
         _shapes(length),
         first_industry,
         first_field,
         structured,
         structured + industry + fields,
+        int(window.highest_eye - job.lowest_eye <= p.HIGHEST_EYE - p.PACKED_FROM),
         np.empty(window.size, np.int8),
         np.empty(window.size, np.int32),
     )

@@ -11,7 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Ints, Settings, Voxels, address_of
+from arenalos._hex.kernel.arrays import (
+    Bytes,
+    Floats,
+    Ints,
+    Levels,
+    Longs,
+    Settings,
+    Voxels,
+    address_of,
+)
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.rules import most_points
 from arenalos._hex.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y
@@ -20,8 +29,8 @@ from arenalos._hex.kernel.window import (
     cover_around,
     footing,
     map_address,
-    window_address,
 )
+from arenalos._jit.lanes import Lanes, load
 
 # A hex has a byte for each of these planes, four to a word. OPEN has the bands from which a line
 # can rise. Plane n, from 1 to Bands.closed, has those with n points or more. That last plane has
@@ -30,8 +39,10 @@ OPEN = 0
 # No hex has two points without having one, so these two planes can mark one that is split.
 SPLIT_MARK = 0x80 << 16
 
-# Columns of Points.places. A point's units are consecutive. X is a column, and Y counts half hexes.
-FIRST_UNIT, DEPTH, ADDRESS, X, Y, HALF, POINT_COLUMNS = range(7)
+STRIP = 5
+
+# Rows of Points.places. X is a column, and Y counts half hexes. LOW and HIGH are its eyes' bands.
+X, Y, HALF, DEPTH, LOW, HIGH, PLACE_ROWS = range(7)
 # Rows of Points.units. The first and last have two 16-bit halves: the eye and its band, and the
 # band of the feet and the footing. The second has three bytes: the state, and `cover_around` twice.
 EYE_WORD, COVER_WORD, FEET_WORD, UNIT_WORDS = range(4)
@@ -42,17 +53,24 @@ class Bands(NamedTuple):
     numbers: Ints  # the band of each level
     words: Ints  # [chunk, word, entry]. A hex's entry is its address, unless it is split
     halves: Ints  # [address]: 0, or twice the entry of its first half, plus 1 if that is north
+    centres: Floats  # [address, x or y], on the window's lattice
     closed: int
+    any_halves: int
     any_points: int
     counted: int  # whether there is industry or fields
 
 
 class Points(NamedTuple):
-    """The sight points of some sorted units. Rows that are read in vectors have room to spare."""
+    """The sight points of some sorted units. Rows that are read in vectors have room to spare.
 
-    places: Ints  # [point, column]
+    They are listed by strips of STRIP columns, and down each strip. So 32 consecutive ones are a
+    compact block of the map, and the lines to them are about as long and pass the same walls.
+    """
+
+    count: int
+    places: Levels  # [row, point]
     spots: NDArray[np.float32]  # [x or y, point], to scale
-    spans: NDArray[np.int16]  # [lowest or highest, point]: the bands of its eyes
+    first_units: Ints  # [point]. Its units are consecutive
     units: Ints  # [word, unit]
     owners: Ints  # [unit]: its point
 
@@ -60,6 +78,11 @@ class Points(NamedTuple):
 @inline
 def band_of(bands: Bands, level: int) -> int:
     return bands.numbers[level]
+
+
+@inline
+def place_row(points: Points, row: int, first: int) -> Lanes:
+    return load(points.places, row * points.places.shape[1] + first)
 
 
 @inline
@@ -145,7 +168,7 @@ def _fill_entry(
 
 @kernel
 def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) -> None:
-    """Fill `words` and `halves`, which start as zeros. Halves' entries follow the addresses."""
+    """Fill `centres`, and `words` and `halves`, which start as zeros. Halves' entries follow the addresses."""
     spare = window.size
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
@@ -153,6 +176,7 @@ def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) ->
                 address_of(column, row, window.pitch),
                 map_address(voxels, window, column, row),
             )
+            bands.centres[at, 0], bands.centres[at, 1] = 6 * column, 4 * row + 2 * (column & 1)
             split = voxels.hexes[address, a.SPLIT]
             if split:
                 for chunk in range(len(bands.words)):
@@ -164,23 +188,24 @@ def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) ->
 
 
 @kernel
-def fill_points(voxels: Voxels, window: Window, bands: Bands, units: Ints, points: Points) -> int:
-    """Group sorted units by their sight points. Returns the count of those."""
+def fill_points(
+    voxels: Voxels, window: Window, bands: Bands, units: Ints, order: Longs, points: Points
+) -> int:
+    """Group units, taken in that `order`, by their sight points. Returns the count of those."""
     places, count, datum = points.places, 0, window.datum
-    for n in range(len(units)):
-        at, half, eye = window_address(window, units, n), units[n, a.HALF], units[n, a.EYE] - datum
+    for n in order:
+        half, eye = units[n, a.HALF], units[n, a.EYE] - datum
         band = band_of(bands, eye)
-        if not count or places[count - 1, ADDRESS] != at or places[count - 1, HALF] != half:
+        if not n or units[n - 1, a.ADDRESS] != units[n, a.ADDRESS] or units[n - 1, a.HALF] != half:
             column = units[n, a.COLUMN]
             x, y = column - window.west, 2 * (units[n, a.ROW] - window.north) + (column & 1)
-            places[count, FIRST_UNIT], places[count, DEPTH], places[count, ADDRESS] = n, 0, at
-            places[count, X], places[count, Y], places[count, HALF] = x, y, half
+            places[X, count], places[Y, count], places[HALF, count] = x, y, half
+            places[DEPTH, count], places[LOW, count], points.first_units[count] = 0, band, n
             points.spots[0, count] = 6 * x + SIGHT_X[half]
             points.spots[1, count] = (2 * y + SIGHT_Y[half]) * ROOT_3
-            points.spans[0, count] = band
             count += 1
-        places[count - 1, DEPTH] += 1
-        points.spans[1, count - 1], points.owners[n] = band, count - 1
+        places[DEPTH, count - 1] += 1
+        places[HIGH, count - 1], points.owners[n] = band, count - 1
         covers = units[n, a.STATE]
         for second in range(2):
             covers |= cover_around(voxels, window, units, n, second) << 8 + 8 * second

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import UNRESOLVED, Bytes, Cells, Settings
+from arenalos._hex.kernel.arrays import UNRESOLVED, Bytes, Cells, Settings, address_of
 from arenalos._hex.kernel.jit import inline, kernel, noinline
-from arenalos._hex.kernel.line import is_divided
 from arenalos._hex.kernel.rules import (
     encode_lanes,
     hindrance_lanes,
@@ -33,11 +32,10 @@ from arenalos._hex.kernel.storeys.batch import (
     unit_row,
     unit_start,
 )
-from arenalos._hex.kernel.storeys.lines import draw_lines, fetch_hexes, pass_halves
+from arenalos._hex.kernel.storeys.lines import draw_lines, fetch_hexes
 from arenalos._hex.kernel.storeys.meetings import meet_walls
 from arenalos._hex.kernel.storeys.panels import Views, Walls
 from arenalos._hex.kernel.storeys.slope import Found, fill_fractions, slope, walled
-from arenalos._hex.kernel.walls import SIGHT_X, SIGHT_Y
 from arenalos._hex.kernel.window import Window
 from arenalos._jit.lanes import (
     WIDTH,
@@ -47,12 +45,14 @@ from arenalos._jit.lanes import (
     lane_bits,
     lane_mask,
     least,
+    like,
     load,
     maximum,
     narrow,
     splat,
     store,
     to_16_bits,
+    to_32_bits,
     where,
 )
 
@@ -74,67 +74,68 @@ class Answers(NamedTuple):
 
 
 class LaneSets(NamedTuple):
-    """Sets of a batch's lanes, as bits."""
+    """Some of a batch's lanes."""
 
-    second_sides: int  # of divided lines
-    tangled: int  # the tracer must judge these if their eyes differ
-    crowded: int  # and these in any case
+    second_sides: int  # of divided lines, as bits
+    tangled: Lanes  # the tracer must judge these if their eyes differ
+    crowded: Lanes  # and these in any case
 
 
 @inline
-def _gather_word(
-    points: Points, word: int, batch: Batch, end: int, first: int, layer: int
+def _unit_word(
+    scene: Scene, batch: Batch, source: Source, end: int, layer: int, word: int
 ) -> Lanes:
+    """One word of the units of a layer. A lane that has none gets another unit's."""
+    if end == SOURCE:
+        return like(
+            load(batch.first_units, 0), scene.sources.units[word, source.first_unit + layer]
+        )
+    words = scene.targets.units[word, layer:]
     for lane in range(WIDTH):
-        unit = batch.first_units[lane] if end == TARGET else first
-        batch.gathered[0, lane] = points.units[word, unit + layer]
+        batch.gathered[0, 0, lane] = words[batch.first_units[lane]]
     return load(batch.gathered, 0)
 
 
 @noinline
-def _stand_units(scene: Scene, batch: Batch, source: Source, depth: int) -> tuple[int, int]:
-    """Fill `units`. Returns the first and the end of the chunks that the eyes span."""
-    low, high, rules = 1 << 15, 0, scene.rules
+def _stand_units(
+    scene: Scene, batch: Batch, source: Source, depth: int, span: tuple[int, int]
+) -> None:
+    """Fill `units`, `eyes`, and the eyes' bits in the chunks of `span`."""
+    rules = scene.rules
     for end in range(2):
-        points = scene.targets if end == TARGET else scene.sources
         for layer in range(depth if end == TARGET else source.depth):
-            # An empty lane has the source's eye, so that it widens no span.
             present = (line_row(batch, b.DEPTH) > layer) | -(end == SOURCE)
-            word = _gather_word(points, t.EYE_WORD, batch, end, source.first_unit, layer)
-            own = scene.sources.units[t.EYE_WORD, source.first_unit]
-            band = where(present, to_16_bits(word >> 16), own >> 16)
-            store(
-                batch.units,
-                unit_start(batch, end, layer, b.EYE),
-                where(present, to_16_bits(word), own),
-            )
-            store(batch.units, unit_start(batch, end, layer, b.BAND), band)
-            low, high = min(low, least(band)), max(high, greatest(band))
+            word = _unit_word(scene, batch, source, end, layer, t.EYE_WORD)
+            eye, band = to_16_bits(word) & present, to_16_bits(word >> 16)
+            store(batch.units, unit_start(batch, end, layer, b.EYE), eye)
+            batch.eyes[end, layer, 0] = least(where(present, eye, a.ENDLESS))
+            batch.eyes[end, layer, 1] = greatest(eye)
+            for chunk in range(span[0], span[1]):
+                bit = b.bands_under(band + 1, chunk) ^ b.bands_under(band, chunk)
+                store(batch.marks, mark_start(batch, end, layer, b.BITS + chunk), bit)
             if rules.solid_floors or rules.test == a.GEOMETRIC:
-                word = _gather_word(points, t.FEET_WORD, batch, end, source.first_unit, layer)
+                word = _unit_word(scene, batch, source, end, layer, t.FEET_WORD)
                 store(batch.units, unit_start(batch, end, layer, b.FEET_BAND), to_16_bits(word))
                 store(batch.units, unit_start(batch, end, layer, b.FOOTING), to_16_bits(word >> 16))
-    return low >> 3, (high >> 3) + 1
-
-
-@noinline
-def _offer_hex_cover(scene: Scene, batch: Batch, source: Source, depth: int) -> None:
-    """Fill `marks`, with the cover that the next hex on each line offers."""
-    for end in range(2):
-        points = scene.targets if end == TARGET else scene.sources
-        beside = load(batch.beside, 2 * end * WIDTH), load(batch.beside, (2 * end + 1) * WIDTH)
-        for layer in range(depth if end == TARGET else source.depth):
-            word = _gather_word(points, t.COVER_WORD, batch, end, source.first_unit, layer)
-            state, first, second, _ = bytes_of(word)
-            offered = ((first & beside[0]) | (second & beside[1])) > 0
+            state, first, second, _ = bytes_of(
+                _unit_word(scene, batch, source, end, layer, t.COVER_WORD)
+            )
+            first &= load(batch.beside, 2 * end * WIDTH)
+            offered = (first | (second & load(batch.beside, (2 * end + 1) * WIDTH))) > 0
+            # A neighbour's line can rise inside the building that it starts in.
+            unusual = (narrow(line_row(batch, b.LAST) == 1) & a.INSIDE) | a.SUBMERGED
             store(batch.marks, mark_start(batch, end, layer, b.STATE), state)
             store(batch.marks, mark_start(batch, end, layer, b.OFFERED), offered)
+            store(
+                batch.marks,
+                mark_start(batch, end, layer, b.PRESENT),
+                narrow(present) & ((state & unusual) == 0),
+            )
 
 
 @inline
 def _marks(batch: Batch, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
-    near = load(batch.marks, mark_start(batch, SOURCE, layers[0], row))
-    return near, load(batch.marks, mark_start(batch, TARGET, layers[1], row))
+    return b.mark(batch, SOURCE, layers[0], row), b.mark(batch, TARGET, layers[1], row)
 
 
 @inline
@@ -145,11 +146,8 @@ def _both(batch: Batch, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes
 @inline
 def _pairs(batch: Batch, layers: tuple[int, int]) -> Lanes:
     """The lanes that have a pair of these layers for this kernel."""
-    near, far = _marks(batch, layers, b.STATE)
-    # A neighbour's line can rise inside the building that it starts in.
-    indoors = (near & far) | ((near | far) & narrow(line_row(batch, b.LAST) == 1))
-    usual = (((near | far) & a.SUBMERGED) | (indoors & a.INSIDE)) == 0
-    return usual & narrow(line_row(batch, b.DEPTH) > layers[1])
+    states, present = _marks(batch, layers, b.STATE), _marks(batch, layers, b.PRESENT)
+    return present[0] & present[1] & ((states[0] & states[1] & a.INSIDE) == 0)
 
 
 @inline
@@ -161,7 +159,21 @@ def _pick_sides(rules: Settings, cells: Bytes, second_sides: int) -> None:
             cells[way, lane - 1] = pick(rules, cells[way, lane - 1] & 255, cells[way, lane] & 255)
 
 
-@noinline
+@inline
+def _scatter(
+    batch: Batch, row: int, layer: int, lanes: int, everything: bool, mirrored: bool, cells: Cells
+) -> None:
+    while lanes:
+        lane = trailing_zeros(lanes)
+        lanes &= lanes - 1
+        column = batch.first_units[lane] + layer
+        if everything or cells[row, column] == UNRESOLVED:
+            cells[row, column] = batch.cells[0, lane]
+            if mirrored:
+                cells[column, row] = batch.cells[1, lane]
+
+
+@inline
 def _write(
     scene: Scene,
     batch: Batch,
@@ -180,23 +192,26 @@ def _write(
     falling, rising = narrow(near > far), narrow(far > near)
     out = encode_lanes(hindrance, partial_cover_lanes(offered[1], states[1], falling))
     back = encode_lanes(hindrance, partial_cover_lanes(offered[0], states[0], rising))
-    unsure = found.unsure | lane_mask(sets.crowded) | (lane_mask(sets.tangled) & (falling | rising))
+    unsure = found.unsure | (sets.tangled & (falling | rising)) | sets.crowded
     store(batch.cells, 0, where(unsure, UNRESOLVED, out & live))
     store(batch.cells, WIDTH, where(unsure, UNRESOLVED, back & live))
-    lanes, lit = lane_bits(pairs), lane_bits(live | unsure)
-    _pick_sides(rules, batch.cells, sets.second_sides & lanes & (lit | lit << 1))
+    lanes, lit, seconds = lane_bits(pairs), lane_bits(live | unsure), sets.second_sides
+    _pick_sides(rules, batch.cells, seconds & lanes & (lit | lit << 1))
     answers.unresolved[row] |= lane_bits(pairs & unsure) != 0
-    lanes &= ~sets.second_sides & (
-        (lit | (lit & sets.second_sides) >> 1) if scene.everything else -1
-    )
-    while lanes:
-        lane = trailing_zeros(lanes)
-        lanes &= lanes - 1
-        column = batch.first_units[lane] + layers[1]
-        if scene.everything or cells[row, column] == UNRESOLVED:
-            cells[row, column] = batch.cells[0, lane]
-            if scene.mirrored:
-                cells[column, row] = batch.cells[1, lane]
+    if scene.everything and scene.mirrored:  # as constants, for the usual case
+        _scatter(
+            batch,
+            row,
+            layers[1],
+            lanes & ~seconds & (lit | (lit & seconds) >> 1),
+            True,
+            True,
+            cells,
+        )
+    else:
+        _scatter(
+            batch, row, layers[1], lanes & ~seconds, scene.everything > 0, scene.mirrored > 0, cells
+        )
 
 
 @noinline
@@ -213,27 +228,25 @@ def _walk_layers(
         for lower in range(depths[0]):
             walked = False
             for higher in range(depths[1]):
+                if batch.eyes[1 - back, higher, 1] - batch.eyes[back, lower, 0] < back:
+                    continue
                 layers = (higher, lower) if back else (lower, higher)
                 near, far = _both(batch, layers, b.EYE)
                 pairs = _pairs(batch, layers) & (narrow(near > far) ^ (back - 1))
                 if not lane_bits(pairs):
                     continue
-                low, high = (
-                    unit_row(batch, back, lower, b.BAND),
-                    unit_row(batch, 1 - back, higher, b.BAND),
-                )
                 solid = rules.solid_floors
                 if solid:
                     feet = _both(batch, layers, b.FEET_BAND)
                     walk.raise_floors(batch, shape, back, maximum(feet[0], feet[1]))
                 if solid or not walked:
-                    walk.walk(bands, rules, batch, shape, walk.Walker(back, solid, counts), low)
+                    walk.walk(bands, rules, batch, shape, walk.Walker(back, solid, counts), lower)
                 walked = True
-                points, live = walk.arrival(batch, shape, counts, high)
+                points, live = walk.arrival(batch, shape, counts, 1 - back, higher)
                 industry = fields = splat(0)
                 if bands.counted:
                     industry, fields = walk.count_industry_and_fields(
-                        bands, batch, shape, back, low, high
+                        bands, batch, shape, back, lower, higher
                     )
                 found = Found(live, splat(0), points, industry, fields)
                 _write(scene, batch, source, layers, sets, pairs, found, answers)
@@ -271,22 +284,22 @@ def _judge_batch(
 ) -> None:
     """Answer for the first `count` lanes."""
     bands, rules = scene.bands, scene.rules
-    for lane in range(count, WIDTH):
-        batch.lines[b.ACROSS, lane] = batch.lines[b.DOWN, lane] = batch.lines[b.SIDE, lane] = 0
-        batch.lines[b.DEPTH, lane] = batch.first_units[lane] = 0
+    used = to_16_bits(lane_mask((1 << count) - 1))
+    for row, own in ((b.ACROSS, source.column), (b.DOWN, source.down), (b.DEPTH, 0), (b.SIDE, 0)):
+        store(batch.lines, 2 * row * WIDTH, (line_row(batch, row) - own) & used)
+    store(batch.first_units, 0, load(batch.first_units, 0) & to_32_bits(used))
     depth = greatest(line_row(batch, b.DEPTH))
-    first_chunk, end_chunk = _stand_units(scene, batch, source, depth)
-    longest = draw_lines(batch, source.address, scene.window.pitch)
-    shape = Shape((1 << count) - 1, longest, depth, first_chunk, end_chunk)
-    fetch_hexes(bands, rules, batch, shape)
-    if bands.words.shape[2] > scene.window.size:
-        pass_halves(bands, rules, batch, source, shape)
-    _offer_hex_cover(scene, batch, source, depth)
+    low = min(least(where(used, line_row(batch, b.LOW), a.ENDLESS)), source.low)
+    span = low >> 3, (max(greatest(used & line_row(batch, b.HIGH)), source.high) >> 3) + 1
+    longest = draw_lines(batch, source.address, scene.window.pitch, rules.test != a.ADJACENT)
+    shape = Shape((1 << count) - 1, longest, depth, span[0], span[1])
+    fetch_hexes(bands, rules, batch, source, shape)
+    _stand_units(scene, batch, source, depth, span)
     tangled = meet_walls(
         bands, scene.walls, rules, batch, source, shape, scene.window.datum, views, in_view
     )
-    crowded = -(batch.met[0, b.LANE] == len(batch.met) - 1)
-    sets = LaneSets(lane_bits(line_row(batch, b.SIDE) > 0), tangled, crowded)
+    crowded = splat(-(batch.met[0, b.LANE] == len(batch.met) - 1))
+    sets = LaneSets(lane_bits(line_row(batch, b.SIDE) == 2), lane_mask(tangled), crowded)
     if rules.test == a.ADJACENT:
         _walk_layers(scene, batch, source, shape, sets, answers)
     else:
@@ -295,12 +308,12 @@ def _judge_batch(
 
 @noinline
 def _want(scene: Scene, source: Source, first: int, wanted: Bytes, answers: Answers) -> bool:
-    """Mark the targets from `first` on that have an unresolved cell. Returns whether any has."""
+    """Mark the targets that have an unresolved cell. Returns whether any from `first` on has."""
     cells, found, owners = answers.cells, False, scene.targets.owners
     for at in range(first, len(wanted) - WIDTH, WIDTH):
         store(wanted, at, 0)
     for row in range(source.first_unit, source.first_unit + source.depth):
-        column = scene.targets.places[first, t.FIRST_UNIT] + 0
+        column = 0
         while column < cells.shape[1]:
             lanes = 1
             if column + WIDTH <= cells.shape[1]:
@@ -309,7 +322,7 @@ def _want(scene: Scene, source: Source, first: int, wanted: Bytes, answers: Answ
             while lanes:
                 here = column + trailing_zeros(lanes)
                 lanes &= lanes - 1
-                if cells[row, here] == UNRESOLVED:
+                if cells[row, here] == UNRESOLVED and owners[here] >= first:
                     wanted[owners[here]], answers.unresolved[row], found = -1, 1, True
             column += step
     return found
@@ -319,10 +332,11 @@ def _want(scene: Scene, source: Source, first: int, wanted: Bytes, answers: Answ
 def _part(scene: Scene, source: Source, first: int, lanes: int, cells: Cells) -> None:
     """No unit at the source sees any at these targets."""
     while lanes:
-        place = scene.targets.places[first + trailing_zeros(lanes)]
+        point = first + trailing_zeros(lanes)
         lanes &= lanes - 1
+        start = scene.targets.first_units[point]
         for row in range(source.first_unit, source.first_unit + source.depth):
-            for column in range(place[t.FIRST_UNIT], place[t.FIRST_UNIT] + place[t.DEPTH]):
+            for column in range(start, start + scene.targets.places[t.DEPTH, point]):
                 cells[row, column] = 0
                 if scene.mirrored:
                     cells[column, row] = 0
@@ -339,62 +353,79 @@ def _panels_west_of(walls: Walls, views: Views, count: int, seen: int, x: int) -
     return seen
 
 
+@inline
+def _source(window: Window, points: Points, n: int) -> Source:
+    column, down = points.places[t.X, n] + 0, points.places[t.Y, n] + 0
+    return Source(
+        first_unit=points.first_units[n] + 0,
+        depth=points.places[t.DEPTH, n] + 0,
+        address=address_of(column, down >> 1, window.pitch),
+        column=column,
+        down=down,
+        x=6 * (window.west + column),
+        y=4 * window.north + 2 * down,
+        half=points.places[t.HALF, n] + 0,
+        low=points.places[t.LOW, n] + 0,
+        high=points.places[t.HIGH, n] + 0,
+    )
+
+
+@inline
+def _add_lanes(
+    targets: Points, views: Views, first: int, lane: int, side: int, count: int, batch: Batch
+) -> None:
+    """Put the targets from `first + lane` on into the batch, after `count` others."""
+    for row in range(t.PLACE_ROWS):
+        store(batch.lines, 2 * row * WIDTH + count, t.place_row(targets, row, first + lane))
+    store(batch.lines, 2 * b.ANGLE * WIDTH + count, load(views.bearings, lane))
+    store(batch.lines, 2 * b.DISTANCE * WIDTH + count, load(views.bearings, 2 * WIDTH + lane))
+    store(batch.lines, 2 * b.SIDE * WIDTH + count, side)
+    store(batch.first_units, count, load(targets.first_units, first + lane))
+
+
 @noinline
 def _judge_source(
     scene: Scene, number: int, batch: Batch, views: Views, wanted: Bytes, answers: Answers
 ) -> None:
-    window, own, places, lines = (
-        scene.window,
-        scene.sources.places[number],
-        scene.targets.places,
-        batch.lines,
-    )
-    x, y, half = 6 * (window.west + own[t.X]), 4 * window.north + 2 * own[t.Y], own[t.HALF] + 0
-    source = Source(own[t.FIRST_UNIT] + 0, own[t.DEPTH] + 0, own[t.ADDRESS] + 0, x, y, half)
-    start = number + 1 if scene.mirrored else 0
-    if start == len(places) or not (
+    window, targets, walks = scene.window, scene.targets, scene.rules.test == a.ADJACENT
+    source, start = _source(window, scene.sources, number), number + 1 if scene.mirrored else 0
+    if start == targets.count or not (
         scene.everything or _want(scene, source, start, wanted, answers)
     ):
         return
-    west = min(own[t.X], places[start, t.X])
-    near, closing = panels.view_panels(window, scene.walls, scene.sources, number, west, views)
+    west = min(source.column, targets.places[t.X, start] - t.STRIP)
+    near, closing = panels.view_panels(
+        window, scene.walls, scene.sources, number, west, walks, views
+    )
     count = in_view = 0
-    for first in range(start, len(places), WIDTH):
-        lanes = (1 << min(WIDTH, len(places) - first)) - 1
-        lanes &= -1 if scene.everything else lane_bits(load(wanted, first))
+    for first in range(start, targets.count, WIDTH):
+        end = min(first + WIDTH, targets.count)
+        lanes = (1 << end - first) - 1 & (
+            -1 if scene.everything else lane_bits(load(wanted, first))
+        )
         if not lanes:
             continue
-        east = 6 * (window.west + places[min(first + WIDTH, len(places)) - 1, t.X])
-        in_view = _panels_west_of(scene.walls, views, near, in_view, max(x, east))
-        panels.take_bearings(scene.sources, number, scene.targets, first, views)
-        hidden = lanes & panels.parted(scene.targets, first, views, closing)
+        east = max(source.x, 6 * (window.west + targets.places[t.X, end - 1] + t.STRIP))
+        in_view = _panels_west_of(scene.walls, views, near, in_view, east)
+        panels.take_bearings(scene.sources, number, targets, first, views)
+        hidden = lanes & panels.parted(targets, first, views, closing)
         if not scene.everything:
             _part(scene, source, first, hidden, answers.cells)
-        lanes &= ~hidden
-        while lanes:
+        across = t.place_row(targets, t.X, first) - source.column
+        down = t.place_row(targets, t.Y, first) - source.down
+        lanes &= ~hidden & ~lane_bits((across == 0) & (down == 0))
+        divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
+        while lanes:  # a run of neighbours at a time, or both sides of one divided line
             lane = trailing_zeros(lanes)
-            lanes &= lanes - 1
-            place = places[first + lane]
-            across, down = place[t.X] - own[t.X], place[t.Y] - own[t.Y]
-            sides = 1 + is_divided(3 * across, down) if across or down else 0
-            if count + sides > WIDTH:
+            twice = divided >> lane & 1
+            if count + twice >= WIDTH:
                 _judge_batch(scene, batch, source, count, views, in_view, answers)
                 count = 0
-            for side in range(sides):
-                lines[b.ACROSS, count], lines[b.DOWN, count], lines[b.SIDE, count] = (
-                    across,
-                    down,
-                    side,
-                )
-                lines[b.ANGLE, count] = views.bearings[0, lane]
-                lines[b.DISTANCE, count] = views.bearings[1, lane]
-                lines[b.DEPTH, count], batch.first_units[count] = (
-                    place[t.DEPTH],
-                    place[t.FIRST_UNIT],
-                )
-                batch.rays[0, count] = 6 * across + SIGHT_X[place[t.HALF]] - SIGHT_X[half]
-                batch.rays[1, count] = 2 * down + SIGHT_Y[place[t.HALF]] - SIGHT_Y[half]
-                count += 1
+            run = min(max(trailing_zeros(~((lanes & ~divided) >> lane)), 1), WIDTH - count)
+            for side in range(twice, 2 * twice + 1):
+                _add_lanes(targets, views, first, lane, side, count, batch)
+                count += run
+            lanes &= -1 << lane + run
     if count:
         _judge_batch(scene, batch, source, count, views, in_view, answers)
 
@@ -403,9 +434,11 @@ def _judge_source(
 def judge_storeys(
     scene: Scene, first: int, end: int, batch: Batch, views: Views, wanted: Bytes, answers: Answers
 ) -> None:
-    """Answer for the lines from the sources `first` up to `end`, to targets in other hexes.
+    """Answer for the lines to other hexes from the sources that begin in rows `first` to `end`.
 
     `wanted` is scratch, with a byte for each target and two vectors to spare.
     """
-    for source in range(first, end):
-        _judge_source(scene, source, batch, views, wanted, answers)
+    for row in range(first, end):  # in the matrix's order, so that its cells stay in the cache
+        source = scene.sources.owners[row]
+        if scene.sources.first_units[source] == row:
+            _judge_source(scene, source, batch, views, wanted, answers)

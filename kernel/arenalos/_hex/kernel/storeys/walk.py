@@ -17,11 +17,11 @@ from arenalos._hex.kernel.storeys.bands import Bands
 from arenalos._hex.kernel.storeys.batch import (
     Batch,
     Shape,
-    band_bit,
     bands_under,
     hex_plane,
     hex_start,
     line_row,
+    mark,
     slot_start,
 )
 from arenalos._jit.lanes import (
@@ -132,11 +132,11 @@ def _walk_chunk(
 
 @noinline
 def walk(
-    bands: Bands, rules: Settings, batch: Batch, shape: Shape, walker: Walker, band: Lanes
+    bands: Bands, rules: Settings, batch: Batch, shape: Shape, walker: Walker, layer: int
 ) -> None:
-    """Fill `reached`, for lines that 1. start in the lower eye's `band`."""
+    """Fill `reached`, for lines that 1. start at the eye of the lower unit, which is of that `layer`."""
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        eye = band_bit(band, chunk)
+        eye = mark(batch, walker.back, layer, b.BITS + chunk)
         seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may
         if shape.end_chunk - shape.first_chunk > 1 or walker.counts > FEW:
             _walk_chunk(bands, batch, shape, walker, chunk, eye, seeds)
@@ -147,11 +147,11 @@ def walk(
 
 
 @inline
-def arrival(batch: Batch, shape: Shape, counts: int, band: Lanes) -> tuple[Lanes, Lanes]:
-    """6. The negated fewest points of a route to the higher eye's `band`, and where one arrives."""
+def arrival(batch: Batch, shape: Shape, counts: int, end: int, layer: int) -> tuple[Lanes, Lanes]:
+    """6. The negated fewest points of a route to the higher unit's eye, and where one arrives."""
     routes = splat(0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        bit, count = band_bit(band, chunk), 0
+        bit, count = mark(batch, end, layer, b.BITS + chunk), 0
         while count < counts:
             reach = load(batch.reached, (chunk * batch.reached.shape[1] + count) * WIDTH)
             routes, count = routes - ~((reach & bit) == 0), count + 1
@@ -197,13 +197,16 @@ def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> No
 
 @noinline
 def count_industry_and_fields(
-    bands: Bands, batch: Batch, shape: Shape, back: int, low: Lanes, high: Lanes
+    bands: Bands, batch: Batch, shape: Shape, back: int, lower: int, higher: int
 ) -> tuple[Lanes, Lanes]:
     """5. As in the standard rule: above the lower eye next to that unit, and else above both."""
     industry = fields = splat(0)
-    beside = line_row(batch, b.LAST) - 1 if back else like(low, 1)
+    beside = line_row(batch, b.LAST) - 1 if back else like(line_row(batch, b.LAST), 1)
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        bits = band_bit(low, chunk), band_bit(high, chunk)
+        bits = (
+            mark(batch, back, lower, b.BITS + chunk),
+            mark(batch, 1 - back, higher, b.BITS + chunk),
+        )
         for n in range(1, shape.longest):
             start, bit = hex_start(batch, chunk, n), where(beside == n, bits[0], bits[1])
             found = hex_plane(batch, start, b.POINTS + bands.closed + 1) & bit

@@ -53,29 +53,56 @@ def _points(terrain: Terrain, place: int, voxel: Lanes) -> Lanes:
 
 
 @inline
-def follow_level(
-    terrain: Terrain, head: Ints, special: bool, at: int, eyes: Eyes
-) -> tuple[Lanes, Lanes, Lanes]:
-    """Under the standard rule: where a segment blocks, what the first two planes of points count,
-    and the highest SPECIAL top, if that is asked for.
-    """
-    by_near, by_far, voxel = at + head[BY_NEAR], at + head[BY_FAR], voxel_by_near(head, eyes)
-    blocked = (top(terrain, p.BLOCKS, by_near) > voxel) | (
-        top(terrain, p.BLOCKS, by_far) > eyes.far
-    )
-    points = _points(terrain, by_near, voxel) + _points(terrain, by_far, eyes.far)
-    blocks = rare = eyes.low
-    if special:
-        rare = maximum(top(terrain, p.SPECIAL, by_near), top(terrain, p.SPECIAL, by_far))
-    segment = SEGMENTS
+def _between(terrain: Terrain, head: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes, Lanes]:
+    """Of the segments between: where one blocks, their points, and the highest SPECIAL."""
+    blocks = special = eyes.low
+    points, segment = like(eyes.low, 0), SEGMENTS
     while True:
         place, segment = at + head[segment], segment + 1
         blocks = maximum(blocks, top(terrain, p.BLOCKS, place))
         points = add_saturating(points, _points(terrain, place, eyes.high))
-        if special:
-            rare = maximum(rare, top(terrain, p.SPECIAL, place))
+        if terrain.special:
+            special = maximum(special, top(terrain, p.SPECIAL, place))
         if head[segment] == n.END:
-            return blocked | (blocks > eyes.high), points, rare
+            return blocks > eyes.high, points, special
+
+
+@inline
+def _between_packed(
+    terrain: Terrain, head: Ints, at: int, eyes: Eyes
+) -> tuple[Lanes, Lanes, Lanes]:
+    """`_between` from the packed planes. This loop waits on the cache, so half the loads pay."""
+    upper, lower = p.pack(eyes.high, like(eyes.high, p.HIGHEST_EYE + 1)), eyes.high - p.PACKED_FROM
+    blocks, special, points, segment = upper, like(upper, 0), like(upper, 0), SEGMENTS
+    while True:
+        place, segment = at + head[segment], segment + 1
+        tops, woods = top(terrain, p.PACKED, place), top(terrain, p.PACKED + 1, place)
+        blocks, special = maximum(blocks, tops), maximum(special, tops & 15)
+        points = add_saturating(points, (woods > upper) + ((woods & 15) > lower))
+        if head[segment] == n.END:
+            return blocks > upper, points, special + p.PACKED_FROM
+
+
+@inline
+def follow_level(terrain: Terrain, head: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes, Lanes]:
+    """Under the standard rule: where a segment blocks, what the first two planes of points count,
+    and where anything SPECIAL may count.
+    """
+    if terrain.packed:
+        blocked, points, special = _between_packed(terrain, head, at, eyes)
+    else:
+        blocked, points, special = _between(terrain, head, at, eyes)
+    by_near, by_far, voxel = at + head[BY_NEAR], at + head[BY_FAR], voxel_by_near(head, eyes)
+    blocked |= top(terrain, p.BLOCKS, by_near) > voxel
+    blocked |= top(terrain, p.BLOCKS, by_far) > eyes.far
+    beside = _points(terrain, by_near, voxel) + _points(terrain, by_far, eyes.far)
+    points = add_saturating(points, beside)
+    if not terrain.special:
+        return blocked, points, like(points, 0)
+    # Industry and fields count above both eyes, but structure above the lower.
+    special = special > (eyes.low if terrain.structured else eyes.high)
+    beside = maximum(top(terrain, p.SPECIAL, by_near), top(terrain, p.SPECIAL, by_far))
+    return blocked, points, special | (beside > eyes.low)
 
 
 @inline

@@ -91,12 +91,8 @@ def _follow_slope(
     scene: Scene, plan: Plan, pairs: Pairs, live: Lanes, voxels: Tops
 ) -> tuple[Lanes, Lanes, Lanes]:
     """`ground.follow_level` for the diagram and the geometric ray, with every plane of points."""
-    terrain, rules, at, (near, far) = (
-        scene.terrain,
-        scene.rules,
-        pairs.at,
-        _both(scene, pairs, u.EYE),
-    )
+    terrain, rules, at = scene.terrain, scene.rules, pairs.at
+    near, far = _both(scene, pairs, u.EYE)
     eyes, points = eyes_of(near, far), like(live, 0)
     # What stands above both eyes blocks under every test, and often settles all 32.
     blocked = ground.tallest(terrain, plan.head, p.BLOCKS, at) > eyes.high
@@ -109,15 +105,13 @@ def _follow_slope(
     if lane_bits(live & ~blocked):
         blocked |= ground.blocked_sloping(terrain, rules, plan, at, near, far, voxels)
     if not lane_bits(live & ~blocked):
-        return blocked, points, eyes.low
+        return blocked, points, points
     points = ground.count_sloping(
         terrain, plan, p.POINTS, terrain.industry, at, voxels, live & ~blocked
     )
-    return (
-        blocked,
-        points,
-        ground.tallest(terrain, plan.head, p.SPECIAL, at) if terrain.special else eyes.low,
-    )
+    if not terrain.special:
+        return blocked, points, like(live, 0)
+    return blocked, points, ground.tallest(terrain, plan.head, p.SPECIAL, at) > eyes.low
 
 
 @noinline
@@ -158,7 +152,7 @@ def _at_ends(terrain: Terrain, pairs: Pairs) -> Lanes:
 
 @inline
 def cells_of(
-    scene: Scene, line: Line, pairs: Pairs, any_special: bool, live: Lanes, voxels: Tops
+    scene: Scene, line: Line, pairs: Pairs, live: Lanes, voxels: Tops
 ) -> tuple[Lanes, Lanes]:
     """The outward and the return cells of the `live` lanes, and 0 in the rest."""
     terrain, rules, head = scene.terrain, scene.rules, line.plan.head
@@ -171,14 +165,14 @@ def cells_of(
             inside, unresolved = _indoors(scene, line.plan, pairs, inside)
             live &= ~inside
     if rules.test == a.ADJACENT:
-        blocked, points, special = ground.follow_level(terrain, head, any_special, pairs.at, eyes)
+        blocked, points, special = ground.follow_level(terrain, head, pairs.at, eyes)
     else:
         blocked, points, special = _follow_slope(scene, line.plan, pairs, live, voxels)
     hindrance, clear = hindrance_lanes(rules, points, nothing, nothing)
     live &= clear & ~blocked
-    special = (
-        live & (maximum(special, _at_ends(terrain, pairs)) > eyes.low) if any_special else nothing
-    )
+    if terrain.structured:
+        special |= _at_ends(terrain, pairs) > eyes.low
+    special &= live
     rarer = live if rules.dead_zones or terrain.industry > p.POINTS + 2 else special
     if lane_bits(rarer):
         hindrance, live, touched = _finish_rarer(scene, line, pairs, points, special, live, voxels)

@@ -29,7 +29,12 @@ Tops = NDArray[Any]  # int8, or int16 where the eyes are too far apart for that
 
 # The planes. BLOCKS is the top of what blocks by itself, GROUND that of the ground alone, and
 # SPECIAL the highest of structure, industry and fields. There are at least two planes of points.
-BLOCKS, SPECIAL, STRUCTURE, GROUND, POINTS = range(5)
+# The two PACKED ones hold BLOCKS with SPECIAL, and the first two of points, at four bits a top.
+BLOCKS, SPECIAL, STRUCTURE, GROUND, PACKED = range(5)
+POINTS = PACKED + 2
+
+HIGHEST_EYE = 125  # from the datum
+PACKED_FROM = HIGHEST_EYE - 14  # the lowest eye that four bits can tell from the tops above it
 
 # Columns of a table of the segments' shapes. The first six lead on, in each direction, to the shape
 # one hex longer, or are 0. Shape 0 is one hex.
@@ -44,6 +49,7 @@ class Terrain(NamedTuple):
     fields: int
     structured: int  # whether there is any structure
     special: int  # or any industry or fields
+    packed: int  # whether the PACKED planes serve every eye
     columns: Bytes  # each address's column, wrapping round
     buildings: Ints  # each address's number in `Voxels.links`
 
@@ -195,7 +201,7 @@ def _fill_segments(rules: Settings, terrain: Terrain) -> None:
         for at in range(max(0, -step), size - WIDTH - max(0, step), WIDTH):
             old, new = shapes[shape, PARENT] * planes * size + at, at + step
             place = shape * planes * size + at
-            for plane in range(POINTS):
+            for plane in range(PACKED):
                 highest = maximum(top(terrain, plane, old), top(terrain, plane, new))
                 if plane == BLOCKS:
                     too_many = _kth_highest(terrain, POINTS, points, most_points(rules), old, new)
@@ -208,6 +214,29 @@ def _fill_segments(rules: Settings, terrain: Terrain) -> None:
                     store(tops, place + (first + k) * size, kth)
 
 
+@inline
+def _four_bits(tops: Lanes) -> Lanes:
+    return minimum(maximum(tops, PACKED_FROM), PACKED_FROM + 15) - PACKED_FROM
+
+
+@inline
+def pack(upper: Lanes, lower: Lanes) -> Lanes:
+    """Two tops in a signed byte, which sorts by the first."""
+    return (_four_bits(upper) - 8) << 4 | _four_bits(lower)
+
+
+@inline
+def _fill_packed(terrain: Terrain) -> None:
+    tops, size = terrain.tops, terrain.window.size
+    for shape in range(len(tops)):
+        start = shape * tops[0].size
+        for at in range(start, start + size, WIDTH):
+            blocks = pack(top(terrain, BLOCKS, at), top(terrain, SPECIAL, at))
+            points = pack(top(terrain, POINTS, at), top(terrain, POINTS + 1, at))
+            store(tops, PACKED * size + at, blocks)
+            store(tops, (PACKED + 1) * size + at, points)
+
+
 @kernel
 def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
     """Fill `tops`, `columns` and `buildings`."""
@@ -217,13 +246,13 @@ def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
         store(tops, len(terrain.shapes) * tops[0].size + at, lowest(tops))
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
-            at, address = (
-                address_of(column, row, window.pitch),
-                map_address(voxels, window, column, row),
-            )
+            at = address_of(column, row, window.pitch)
+            address = map_address(voxels, window, column, row)
             terrain.columns[at], terrain.buildings[at] = column, voxels.links[address, a.BUILDING]
             _fill_hex(voxels, rules, terrain, address, at)
     _fill_segments(rules, terrain)
+    if terrain.packed:
+        _fill_packed(terrain)
 
 
 @kernel

@@ -13,7 +13,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import is_divided
-from arenalos._hex.kernel.rules import pick
+from arenalos._hex.kernel.rules import pick, pick_lanes
 from arenalos._hex.kernel.sweep import ground
 from arenalos._hex.kernel.sweep import layers as u
 from arenalos._hex.kernel.sweep import planes as p
@@ -53,6 +53,9 @@ class Tile(NamedTuple):
     """Some near columns, with the far ones `across` further east."""
 
     across: int
+    ways: int
+    west: int  # of the near columns
+    end: int
     start: int  # of the near addresses
     stop: int
     far_start: int
@@ -70,19 +73,24 @@ def _present(scene: Scene, at: int, step: int, across: int) -> Lanes:
 
 
 @inline
-def _next_pair(scene: Scene, tile: Tile, at: int, step: int) -> int:
-    """The first near address from `at` on that has a pair with this step, or one past the tile."""
-    while at < tile.stop:
-        lanes = lane_bits(_present(scene, at, step, tile.across))
-        if lanes:
-            return at + trailing_zeros(lanes)
-        at = scene.near.numbers[u.FOLLOWING, at + WIDTH] + 0
-        at = scene.far.numbers[u.FOLLOWING, at + step] - step if at < tile.stop else at
-    return at
+def _paired(scene: Scene, tile: Tile, column: int, step: int) -> tuple[int, int]:
+    """The first and the end of a near column's addresses from which a step is in the far column."""
+    near = column_span(scene.terrain.window, scene.near, column)
+    far = column_span(scene.terrain.window, scene.far, column + tile.across)
+    return max(near[0], far[0] - step), min(near[1], far[1] - step)
 
 
 @inline
-def _write(scene: Scene, pairs: Pairs, lanes: int, picks: int, found: Bytes, cells: Cells) -> None:
+def _following(scene: Scene, tile: Tile, at: int, step: int) -> int:
+    """A near address before which no pair has this step, if the 32 from `at` on have none."""
+    at = min(scene.near.numbers[u.FOLLOWING, at + WIDTH], tile.stop)
+    return min(scene.far.numbers[u.FOLLOWING, at + step] - step, tile.stop)
+
+
+@inline
+def _write(
+    scene: Scene, tile: Tile, pairs: Pairs, lanes: int, picks: int, found: Bytes, cells: Cells
+) -> None:
     """Write some lanes' cells. If it `picks`, the matrix already has the line's other side."""
     near = scene.near.numbers[u.INDEX + pairs.near_layer]
     far = scene.far.numbers[u.INDEX + pairs.far_layer]
@@ -91,9 +99,9 @@ def _write(scene: Scene, pairs: Pairs, lanes: int, picks: int, found: Bytes, cel
         lanes &= lanes - 1
         one, other = near[pairs.at + lane], far[pairs.there + lane]
         out, back = found[0, lane] & 255, found[1, lane] & 255
-        if scene.ways & OUTWARD:
+        if tile.ways & OUTWARD:
             cells[one, other] = pick(scene.rules, cells[one, other], out) if picks else out
-        if scene.ways & RETURN:
+        if tile.ways & RETURN:
             cells[other, one] = pick(scene.rules, cells[other, one], back) if picks else back
 
 
@@ -118,12 +126,11 @@ def _sweep_layers(
     tile: Tile,
     line: Line,
     side: int,
-    first: int,
     at: int,
     scratch: Scratch,
     cells: Cells,
 ) -> None:
-    """Write the pairs of layers of 32 pairs of hexes: the lowest pair too, if `first` is 0."""
+    """Write every pair of layers of 32 pairs of hexes but the lowest."""
     near, far, nobody = scene.near, scene.far, lowest(scene.terrain.tops)
     there = at + line.plan.head[END_STEP]
     present = _present(scene, at, there - at, tile.across)
@@ -136,50 +143,68 @@ def _sweep_layers(
         near_eye = layer_plane(near, near_layer, u.EYE, at)
         chosen = present & (near_eye > nobody) & (anyway | ~_blocked(blockers, near_eye, far_top))
         depth = far.numbers[u.DEPTH, there] if lane_bits(chosen) else 0
-        for far_layer in range(0 if near_layer else first, depth):
+        for far_layer in range(0 if near_layer else 1, depth):
             far_eye = layer_plane(far, far_layer, u.EYE, there)
             live = chosen & (far_eye > nobody) & (anyway | ~_blocked(blockers, near_eye, far_eye))
             if not in_tile & lane_bits(live):
                 continue
             pairs = Pairs(at, there, near_layer, far_layer)
-            out, back = cells_of(
-                scene, line, pairs, scene.terrain.special > 0, live, scratch.voxels
-            )
+            out, back = cells_of(scene, line, pairs, live, scratch.voxels)
             store(scratch.found, 0, narrow(out))
             store(scratch.found, WIDTH, narrow(back))
             scratch.unresolved[0] |= lane_bits(out == UNRESOLVED) != 0
             lanes = in_tile & lane_bits(live if side else ~(out == 0))
-            _write(scene, pairs, lanes, side, scratch.found, cells)
+            _write(scene, tile, pairs, lanes, side, scratch.found, cells)
 
 
 @inline
-def _buffer_offset(
-    scene: Scene, tile: Tile, line: Line, slot: int, special: bool, scratch: Scratch, cells: Cells
+def _buffer_pairs(
+    scene: Scene, tile: Tile, line: Line, slot: int, side: int, at: int, scratch: Scratch
+) -> int:
+    """The lowest layers of 32 pairs of hexes. Returns a bit for each pair that is there."""
+    step, pitch = tile.first_step + slot, scratch.outward.shape[1]
+    present = _present(scene, at, step, tile.across)
+    if not lane_bits(present):
+        return 0
+    pairs = Pairs(at, at + step, 0, 0)
+    found = cells_of(scene, line, pairs, present, scratch.voxels)
+    out, back = narrow(found[0]), narrow(found[1])
+    out_at = slot * pitch + at - tile.start
+    back_at = (tile.offsets - 1 - slot) * pitch + at + step - tile.far_start
+    if side:
+        out = pick_lanes(scene.rules, load(scratch.outward, out_at), out)
+        back = pick_lanes(scene.rules, load(scratch.back, back_at), back)
+    store(scratch.outward, out_at, out)
+    store(scratch.back, back_at, back)
+    if lane_bits(out == UNRESOLVED):
+        scratch.unresolved[0] = 1
+    return lane_bits(present)
+
+
+@inline
+def _buffer_line(
+    scene: Scene, tile: Tile, line: Line, slot: int, side: int, scratch: Scratch, cells: Cells
 ) -> None:
-    step, pitch, unresolved = tile.first_step + slot, scratch.outward.shape[1], 0
-    outward = slot * pitch - tile.start
-    back = (tile.offsets - 1 - slot) * pitch + step - tile.far_start
-    at = _next_pair(scene, tile, tile.start, step)
-    while at < tile.stop:
-        present, pairs = _present(scene, at, step, tile.across), Pairs(at, at + step, 0, 0)
-        found = cells_of(scene, line, pairs, special, present, scratch.voxels)
-        store(scratch.outward, outward + at, narrow(found[0]))
-        store(scratch.back, back + at, narrow(found[1]))
-        unresolved |= lane_bits(found[0] == UNRESOLVED)
-        if scene.near.numbers[u.DEPTH, at] + scene.far.numbers[u.DEPTH, at + step] > 2:
-            _sweep_layers(scene, tile, line, 0, 1, at, scratch, cells)
-        at = _next_pair(scene, tile, at + WIDTH, step)
-    scratch.unresolved[0] |= unresolved != 0
+    """One side of one offset, for all of a tile."""
+    at, step = tile.start, tile.first_step + slot
+    for column in range(tile.west, tile.end):
+        first, end = _paired(scene, tile, column, step)
+        at = max(at, first)
+        while at < end:
+            if not _buffer_pairs(scene, tile, line, slot, side, at, scratch):
+                at = _following(scene, tile, at, step)
+                continue
+            if scene.near.numbers[u.DEPTH, at] + scene.far.numbers[u.DEPTH, at + step] > 2:
+                _sweep_layers(scene, tile, line, side, at, scratch, cells)
+            at += WIDTH
 
 
 @inline
 def _line(tile: Tile, plans: Plan, slot: int, down: int, side: int) -> Line:
     """One side of an offset's line. `down` counts half hexes."""
-    divided, second = (
-        is_divided(3 * tile.across, down),
-        len(plans.head) - 2 + (down > 0) - (down < 0),
-    )
-    first, second = slot, second if divided else slot
+    first = second = slot
+    if is_divided(3 * tile.across, down):
+        second = len(plans.head) - 2 + (down > 0) - (down < 0)
     first, second = (second, first) if side else (first, second)
     return Line(plan_at(plans, first), plan_at(plans, second))
 
@@ -187,38 +212,29 @@ def _line(tile: Tile, plans: Plan, slot: int, down: int, side: int) -> Line:
 @noinline
 def _buffer_tile(scene: Scene, tile: Tile, down: int, scratch: Scratch, cells: Cells) -> None:
     for slot in range(tile.offsets):
-        line = _line(tile, scratch.plans, slot, down + 2 * slot, 0)
-        if scene.terrain.special:  # as a constant, so that other maps do not pay for it
-            _buffer_offset(scene, tile, line, slot, True, scratch, cells)
-        else:
-            _buffer_offset(scene, tile, line, slot, False, scratch, cells)
+        for side in range(_sides(tile.across, down + 2 * slot)):
+            line = _line(tile, scratch.plans, slot, down + 2 * slot, side)
+            _buffer_line(scene, tile, line, slot, side, scratch, cells)
+
+
+@inline
+def _sides(across: int, down: int) -> int:
+    """How many versions an offset's line has. A hex has none to itself."""
+    return 1 + is_divided(3 * across, down) if across or down else 0
 
 
 @noinline
-def _sweep_tile(
-    scene: Scene, tile: Tile, west: int, end: int, down: int, scratch: Scratch, cells: Cells
-) -> None:
+def _sweep_tile(scene: Scene, tile: Tile, down: int, scratch: Scratch, cells: Cells) -> None:
     window, near, far = scene.terrain.window, scene.near, scene.far
-    if tile.across:  # within one column the offsets are too few to fill a tile
-        _buffer_tile(scene, tile, down, scratch, cells)
-    for column in range(west, end if tile.across else west):
-        if scene.ways & OUTWARD:
+    _buffer_tile(scene, tile, down, scratch, cells)
+    for column in range(tile.west, tile.end):
+        if tile.ways & OUTWARD:
             columns, origin = (column, column + tile.across), (tile.first_step, tile.start)
             emit(window, near, far, columns, scratch.outward, origin, scratch.by_row, cells)
-        if scene.ways & RETURN:
+        if tile.ways & RETURN:
             columns = column + tile.across, column
             origin = 1 - tile.first_step - tile.offsets, tile.far_start
             emit(window, far, near, columns, scratch.back, origin, scratch.by_row, cells)
-    for slot in range(tile.offsets):
-        for side in range(tile.across > 0, 1 + is_divided(3 * tile.across, down + 2 * slot)):
-            line, step = (
-                _line(tile, scratch.plans, slot, down + 2 * slot, side),
-                tile.first_step + slot,
-            )
-            at = _next_pair(scene, tile, tile.start, step)
-            while at < tile.stop:
-                _sweep_layers(scene, tile, line, side, 0, at, scratch, cells)
-                at = _next_pair(scene, tile, at + WIDTH, step)
 
 
 @noinline
@@ -227,26 +243,24 @@ def _sweep_across(scene: Scene, across: int, scratch: Scratch, cells: Cells) -> 
     near, far, window = scene.near.extent, scene.far.extent, scene.terrain.window
     west, end = max(near.west, far.west - across), min(near.east, far.east - across) + 1
     down = 2 * (far.north - near.south) - (across & 1)
-    down = down if across else max(down, 2)
+    ways = scene.ways if across else scene.ways & OUTWARD  # there, north and south both are
     offsets = (2 * (far.south - near.north) + 1 - down) // 2 + 1
-    if offsets <= 0 or west >= end:
+    if not ways or west >= end:
         return
     first_step = (across * window.pitch + down) // 2
-    tile = Tile(across, 0, 0, 0, first_step, offsets)
+    tile = Tile(across, ways, 0, 0, 0, 0, 0, first_step, offsets)
     for slot in range(offsets):
-        for side in range(1 + is_divided(3 * across, down + 2 * slot)):
+        for side in range(_sides(across, down + 2 * slot)):
             plan = _line(tile, scratch.plans, slot, down + 2 * slot, side).plan
             plan_line(scene.terrain, scene.rules, 6 * across, 2 * down + 4 * slot, side, plan)
     wide = 2 * (scratch.outward.shape[1] - 2 * WIDTH) // window.pitch
     for column in range(west, end, wide):
         final = min(column + wide, end) - 1
-        start, stop = (
-            column_span(window, scene.near, column)[0],
-            column_span(window, scene.near, final)[1],
-        )
+        start = column_span(window, scene.near, column)[0]
+        stop = column_span(window, scene.near, final)[1]
         far_start = column_span(window, scene.far, column + across)[0]
-        tile = Tile(across, start, stop, far_start, first_step, offsets)
-        _sweep_tile(scene, tile, column, final + 1, down, scratch, cells)
+        tile = Tile(across, ways, column, final + 1, start, stop, far_start, first_step, offsets)
+        _sweep_tile(scene, tile, down, scratch, cells)
 
 
 @kernel
