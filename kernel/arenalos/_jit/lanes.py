@@ -16,6 +16,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
@@ -264,7 +265,7 @@ def bytes_of(typer: Any, words: Any) -> Any:
         parts = [builder.bitcast(row, _vector(8)) for row in rows]
         return context.make_tuple(builder, signature.return_type, parts)
 
-    return types.UniTuple(_BYTES, 4)(words), lower
+    return UniTuple(_BYTES, 4)(words), lower
 
 
 def _signs(builder: Any, lanes: Any) -> Any:

@@ -89,7 +89,9 @@ class Storeys:
             first, end = count * n // parts, count * (n + 1) // parts
             judge_storeys(scene, first, end, *_scratch(job, scene), answers)
 
-        run_blocks(judge_block, range(parts), threads, progress)
+        # Neighbouring blocks write to the same cache lines, so threads take distant ones.
+        order = sorted(range(parts), key=lambda n: n % -(-parts // threads))
+        run_blocks(judge_block, order, threads, progress)
 
     def _bands(self) -> Bands:
         settings, window = self._job.compiled.settings, self._window
@@ -124,7 +126,7 @@ def _points(job: Job, window: Window, bands: Bands, units: Ints) -> Points:
     )
     order = np.argsort(units[:, a.COLUMN] // t.STRIP << 10 | units[:, a.ROW], kind="stable")
     count = t.fill_points(job.compiled.voxels, window, bands, units, order, points)
-    return points._replace(count=count)
+    return points._replace(total=count)
 
 
 def _panels(voxels: Voxels) -> _Panels:
@@ -173,16 +175,15 @@ def _panels(voxels: Voxels) -> _Panels:
 
 def _walls(job: Job, window: Window, bands: Bands) -> Walls:
     voxels = job.compiled.voxels
-    paths, flags, *members = job.compiled._cache.get("panels", None, lambda: _panels(voxels))
+    panels = job.compiled._cache.get("panels", None, lambda: _panels(voxels))
+    count = len(panels.paths)
     walls = Walls(
-        paths,
-        flags,
-        voxels.lowest_wall,
-        float(paths[:, a.REACH].max(initial=0)),
-        *members,
-        covers=np.zeros(len(paths), np.int8),
-        fills=np.zeros((len(paths), len(bands.words)), np.int8),
-        runs=np.zeros((len(paths), len(bands.bottoms), 2), np.int16),
+        **panels._asdict(),
+        lowest=voxels.lowest_wall,
+        reach=float(panels.paths[:, a.REACH].max(initial=0)),
+        covers=np.zeros(count, np.int8),
+        fills=np.zeros((count, len(bands.words)), np.int8),
+        runs=np.zeros((count, len(bands.bottoms), 2), np.int16),
     )
     fill_walls(window, bands, walls)
     return walls
@@ -192,12 +193,8 @@ def _scratch(job: Job, scene: Scene) -> tuple[b.Batch, Views, Bytes]:
     chunks, words, _ = scene.bands.words.shape
     hexes = longest_line(scene.window.columns, scene.window.rows)
     counts, panels = max(FEW, scene.rules.blocking_points), len(scene.walls.first_member)
-    depth = int(
-        max(
-            points.places[t.DEPTH, : points.count].max()
-            for points in (scene.sources, scene.targets)
-        )
-    )
+    sides = scene.sources, scene.targets
+    depth = max(int(points.places[t.DEPTH, : points.total].max()) for points in sides)
 
     def lanes(dtype: Any, *shape: int) -> Any:
         return np.empty((*shape, WIDTH), dtype)
@@ -229,4 +226,4 @@ def _scratch(job: Job, scene: Scene) -> tuple[b.Batch, Views, Bytes]:
     views = Views(
         near, closing, parts, np.empty((2, 2 * WIDTH), np.int16), np.empty((panels, 2), np.int32)
     )
-    return batch, views, np.empty(scene.targets.count + 2 * WIDTH, np.int8)
+    return batch, views, np.empty(scene.targets.total + 2 * WIDTH, np.int8)

@@ -67,7 +67,7 @@ class Points(NamedTuple):
     compact block of the map, and the lines to them are about as long and pass the same walls.
     """
 
-    count: int
+    total: int
     places: Levels  # [row, point]
     spots: NDArray[np.float32]  # [x or y, point], to scale
     first_units: Ints  # [point]. Its units are consecutive
@@ -168,7 +168,10 @@ def _fill_entry(
 
 @kernel
 def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) -> None:
-    """Fill `centres`, and `words` and `halves`, which start as zeros. Halves' entries follow the addresses."""
+    """Fill `centres`, and `words` and `halves`, which start as zeros.
+
+    The entries of halves come after those of the addresses.
+    """
     spare = window.size
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):

@@ -389,7 +389,7 @@ def _judge_source(
 ) -> None:
     window, targets, walks = scene.window, scene.targets, scene.rules.test == a.ADJACENT
     source, start = _source(window, scene.sources, number), number + 1 if scene.mirrored else 0
-    if start == targets.count or not (
+    if start == targets.total or not (
         scene.everything or _want(scene, source, start, wanted, answers)
     ):
         return
@@ -398,8 +398,8 @@ def _judge_source(
         window, scene.walls, scene.sources, number, west, walks, views
     )
     count = in_view = 0
-    for first in range(start, targets.count, WIDTH):
-        end = min(first + WIDTH, targets.count)
+    for first in range(start, targets.total, WIDTH):
+        end = min(first + WIDTH, targets.total)
         lanes = (1 << end - first) - 1 & (
             -1 if scene.everything else lane_bits(load(wanted, first))
         )

@@ -115,7 +115,7 @@ def _halves_exactly(batch: Batch, source: Source, lane: int, x: float, y: float,
 
 @inline
 def _halves(bands: Bands, batch: Batch, source: Source, lane: int, address: int, north: int) -> int:
-    """`walls.halves_passed` as two bits, with no division for a line clear of the divider's ends."""
+    """`walls.halves_passed` as two bits, dividing only for a line near the divider's ends."""
     (x, y), (dx, dy) = b.from_centre(bands, source, address), b.ray_of(batch, source, lane)
     aside = dy * x - dx * y  # the cross product with the hex's centre
     start, speed, along = (y, dy, -dx) if north else (x, dx, dy)
@@ -199,7 +199,7 @@ def _keep_rises(
 ) -> None:
     """The bands from which a line may rise in hex `n`, from those open in the halves it passes.
 
-    `ahead` masks the lines that have this hex, one more, and two more. The `free` may rise anywhere.
+    `ahead` masks the lines that have this hex, one more, and two more. The `free` rise anywhere.
     """
     # 2. It does not rise in the lower unit's own hex, 3. unless the two are neighbours.
     out, back = ahead[0] & (free | -(n > 0)), ahead[0] & (free | ahead[1])

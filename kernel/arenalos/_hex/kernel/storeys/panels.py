@@ -126,7 +126,7 @@ def fill_walls(window: Window, bands: Bands, walls: Walls) -> None:
 @inline
 def _angle(x: float, y: float) -> int:
     angle = np.float32(QUARTER) - np.float32(QUARTER) * x / (abs(x) + abs(y) + np.float32(1e-9))
-    return np.int32(angle if y >= 0 else -angle)
+    return int(np.int32(angle if y >= 0 else -angle))
 
 
 @inline

@@ -134,7 +134,7 @@ def _walk_chunk(
 def walk(
     bands: Bands, rules: Settings, batch: Batch, shape: Shape, walker: Walker, layer: int
 ) -> None:
-    """Fill `reached`, for lines that 1. start at the eye of the lower unit, which is of that `layer`."""
+    """Fill `reached`, for lines that 1. start at the eye of the lower unit, in that `layer`."""
     for chunk in range(shape.first_chunk, shape.end_chunk):
         eye = mark(batch, walker.back, layer, b.BITS + chunk)
         seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may

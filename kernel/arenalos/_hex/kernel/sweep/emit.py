@@ -6,6 +6,8 @@ from arenalos._hex.kernel.sweep.layers import INDEX, RUN, Layers
 from arenalos._hex.kernel.window import Window
 from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch, transpose
 
+_FEW = 25  # cells, which are sooner copied than transposed
+
 
 @noinline
 def _transpose(by_offset: Bytes, start: int, by_row: Bytes, place: int) -> None:
@@ -50,6 +52,17 @@ def _prefetch(rows: Ints, first: int, count: int, cells: Cells) -> None:
 
 
 @inline
+def _copy_few(by_offset: Bytes, place: int, rows: Ints, columns: Ints, cells: Cells) -> None:
+    """Copy cell by cell. `place` is that of the first row's cell in the first column."""
+    pitch = by_offset.shape[1]
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            if min(rows[row], columns[column]) >= 0:
+                cell = rows[row] * cells.shape[1] + columns[column]
+                copy_bytes(by_offset, place + (column - row) * pitch + row, cells, cell, 1)
+
+
+@inline
 def column_span(window: Window, layers: Layers, column: int) -> tuple[int, int]:
     """The first and the end of the addresses at which a column of the map can have units."""
     north, south = layers.extent.north - window.north, layers.extent.south - window.north
@@ -74,6 +87,11 @@ def emit(
     """
     first, end = column_span(window, attackers, columns[0])
     start, stop = column_span(window, targets, columns[1])
+    if (end - first) * (stop - start) <= _FEW:
+        place = (start - first - origin[0]) * by_offset.shape[1] + first - origin[1]
+        rows, others = attackers.numbers[INDEX, first:end], targets.numbers[INDEX, start:stop]
+        _copy_few(by_offset, place, rows, others, cells)
+        return
     for at in range(first, end, WIDTH):
         rows = attackers.numbers[INDEX, at : min(at + WIDTH, end)]
         _prefetch(rows, targets.numbers[INDEX, start], stop - start, cells)
