@@ -157,8 +157,8 @@ READ_ONLY = """
 import importlib, pkgutil, arenalos
 assert arenalos.__file__.startswith({root!r})
 for kernels in ("arenalos._hex.kernel", "arenalos._table.kernel"):
-    for module in pkgutil.iter_modules(importlib.import_module(kernels).__path__):
-        importlib.import_module(f"{{kernels}}.{{module.name}}")
+    for module in pkgutil.walk_packages(importlib.import_module(kernels).__path__, kernels + "."):
+        importlib.import_module(module.name)
 from arenalos.tiny import double
 print(double(len(arenalos.load("depot").labels)))
 """

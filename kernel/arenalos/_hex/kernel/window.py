@@ -42,7 +42,7 @@ def ground_top(voxels: Voxels, window: Window, address: int) -> int:
 
 
 @inline
-def footing(voxels: Voxels, window: Window, units: Ints, n: int) -> int:
+def own_ground(voxels: Voxels, window: Window, units: Ints, n: int) -> int:
     """The top of what is solid in a unit's own hex, as the geometric ray finds it."""
     address = units[n, a.ADDRESS]
     afloat = a.NOTHING if window.under_water else voxels.hexes[address, a.SURFACE]

@@ -163,7 +163,7 @@ def _scratch(scene: Scene) -> Scratch:
     longest = longest_line(window.columns, window.rows)
     addresses = max(_TILE_ADDRESSES, window.pitch // 2 + 1) + 2 * WIDTH
     return Scratch(
-        plans.Plan(
+        plans.LinePlan(
             np.empty((offsets + DIVIDED, plans.SEGMENTS + longest), np.int32),
             np.empty((offsets + DIVIDED, longest, LINE_COLUMNS), np.int32),
             np.empty((offsets + DIVIDED, longest, plans.SLOPE_COLUMNS), np.int32),

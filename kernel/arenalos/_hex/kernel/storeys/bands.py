@@ -27,8 +27,8 @@ from arenalos._hex.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y
 from arenalos._hex.kernel.window import (
     Window,
     cover_around,
-    footing,
     map_address,
+    own_ground,
 )
 from arenalos._jit.lanes import Lanes, load
 
@@ -44,7 +44,8 @@ STRIP = 5
 # Rows of Points.places. X is a column, and Y counts half hexes. LOW and HIGH are its eyes' bands.
 X, Y, HALF, DEPTH, LOW, HIGH, PLACE_ROWS = range(7)
 # Rows of Points.units. The first and last have two 16-bit halves: the eye and its band, and the
-# band of the feet and the footing. The second has three bytes: the state, and `cover_around` twice.
+# band of the feet and the unit's own ground. The second has three bytes: the state, and
+# `cover_around` twice.
 EYE_WORD, COVER_WORD, FEET_WORD, UNIT_WORDS = range(4)
 
 
@@ -213,7 +214,7 @@ def fill_points(
         for second in range(2):
             covers |= cover_around(voxels, window, units, n, second) << 8 + 8 * second
         feet = band_of(bands, max(units[n, a.FEET] - datum, 0))
-        own = max(footing(voxels, window, units, n) - datum, 0)
+        own = max(own_ground(voxels, window, units, n) - datum, 0)
         points.units[EYE_WORD, n], points.units[COVER_WORD, n] = eye | band << 16, covers
         points.units[FEET_WORD, n] = feet | own << 16
     return count

@@ -26,7 +26,7 @@ RISE_OUT, RISE_BACK, POINTS = 0, 2, 4
 TWO_RISES, CROSSED, CROSSED_SOMEWHERE, SPLIT, FLAG_ROWS = range(5)
 # The ends of a line, and the rows of Batch.units and Batch.marks.
 SOURCE, TARGET = range(2)
-EYE, FEET_BAND, FOOTING, UNIT_ROWS = range(4)
+EYE, FEET_BAND, OWN_GROUND, UNIT_ROWS = range(4)
 STATE, OFFERED, PRESENT, BITS = range(4)
 # Columns of Batch.met.
 LANE, WALL = range(2)

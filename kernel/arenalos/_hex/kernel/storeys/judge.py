@@ -116,7 +116,9 @@ def _stand_units(
             if rules.solid_floors or rules.test == a.GEOMETRIC:
                 word = _unit_word(scene, batch, source, end, layer, t.FEET_WORD)
                 store(batch.units, unit_start(batch, end, layer, b.FEET_BAND), to_16_bits(word))
-                store(batch.units, unit_start(batch, end, layer, b.FOOTING), to_16_bits(word >> 16))
+                store(
+                    batch.units, unit_start(batch, end, layer, b.OWN_GROUND), to_16_bits(word >> 16)
+                )
             state, first, second, _ = bytes_of(
                 _unit_word(scene, batch, source, end, layer, t.COVER_WORD)
             )

@@ -124,10 +124,13 @@ def _follow(
         unit_row(batch, b.TARGET, layers[1], b.FEET_BAND),
     )
     own = (
-        unit_row(batch, b.SOURCE, layers[0], b.FOOTING),
-        unit_row(batch, b.TARGET, layers[1], b.FOOTING),
+        unit_row(batch, b.SOURCE, layers[0], b.OWN_GROUND),
+        unit_row(batch, b.TARGET, layers[1], b.OWN_GROUND),
     )
-    upper_feet, footing = narrow(maximum(feet[0], feet[1])), narrow(where(falling, own[0], own[1]))
+    upper_feet, own_ground = (
+        narrow(maximum(feet[0], feet[1])),
+        narrow(where(falling, own[0], own[1])),
+    )
     level = not lane_bits(live & (high > low))
     total = industry = fields = unsure = splat(0)
     down, up = near, near + 1  # the ray's height, rounded: it starts half a level up
@@ -141,7 +144,7 @@ def _follow(
             up = where(ends, high - ((after + 1) >> 1), far) + 1
             lowest, reach_to = minimum(was_down, down), maximum(was_down, down)
             highest, reach_from = maximum(lowest, maximum(was_up, up) - 1), minimum(was_up, up)
-            live &= ~(narrow((last & ~falling) == n) & (footing > lowest))
+            live &= ~(narrow((last & ~falling) == n) & (own_ground > lowest))
         elif not level:
             lowest = highest = high - _shares(batch, n, falling, climb)[1]
         points, chunk = splat(0), first_chunk

@@ -8,7 +8,7 @@ from arenalos._hex.kernel.rules import Eyes, eyes_of, in_dead_zone_lanes
 from arenalos._hex.kernel.sweep import planes as p
 from arenalos._hex.kernel.sweep import plans as n
 from arenalos._hex.kernel.sweep.planes import Terrain, Tops, top
-from arenalos._hex.kernel.sweep.plans import BY_FAR, BY_NEAR, LAST, SEGMENTS, Plan
+from arenalos._hex.kernel.sweep.plans import BY_FAR, BY_NEAR, LAST, SEGMENTS, LinePlan
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
@@ -140,7 +140,7 @@ def sloping_voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
 
 
 @inline
-def _slope(terrain: Terrain, test: int, plan: Plan, at: int, eyes: Eyes, voxels: Tops) -> Lanes:
+def _slope(terrain: Terrain, test: int, plan: LinePlan, at: int, eyes: Eyes, voxels: Tops) -> Lanes:
     blocked, step, last = like(eyes.low, 0), 1, plan.head[LAST]
     while step < last:
         voxel = sloping_voxel(test, plan.slopes, eyes, step)
@@ -152,7 +152,13 @@ def _slope(terrain: Terrain, test: int, plan: Plan, at: int, eyes: Eyes, voxels:
 
 @noinline
 def blocked_sloping(
-    terrain: Terrain, rules: Settings, plan: Plan, at: int, near: Lanes, far: Lanes, voxels: Tops
+    terrain: Terrain,
+    rules: Settings,
+    plan: LinePlan,
+    at: int,
+    near: Lanes,
+    far: Lanes,
+    voxels: Tops,
 ) -> Lanes:
     """The sloping lines that one hex blocks. Keeps each hex's voxel in `voxels` [hex, lane]."""
     if rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
@@ -162,7 +168,7 @@ def blocked_sloping(
 
 @noinline
 def count_sloping(
-    terrain: Terrain, plan: Plan, first: int, end: int, at: int, voxels: Tops, live: Lanes
+    terrain: Terrain, plan: LinePlan, first: int, end: int, at: int, voxels: Tops, live: Lanes
 ) -> Lanes:
     """What those planes count, in the voxel that `voxels` has for each hex."""
     total, plane, last = like(live, 0), first, plan.head[LAST]
@@ -181,7 +187,7 @@ def count_sloping(
 def count(
     terrain: Terrain,
     rules: Settings,
-    plan: Plan,
+    plan: LinePlan,
     planes: tuple[int, int],
     at: int,
     eyes: Eyes,
@@ -197,7 +203,9 @@ def count(
 
 
 @noinline
-def dead_zone(terrain: Terrain, left: Plan, right: Plan, at: int, near: Lanes, far: Lanes) -> Lanes:
+def dead_zone(
+    terrain: Terrain, left: LinePlan, right: LinePlan, at: int, near: Lanes, far: Lanes
+) -> Lanes:
     """The lanes that the highest ground on either side of the line shades."""
     eyes, last, step = eyes_of(near, far), left.head[LAST], 1
     peak, lead = eyes.low, like(near, 0)

@@ -10,7 +10,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints, Voxels
 from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.sweep.planes import Tops, clipped, lowest
-from arenalos._hex.kernel.window import Window, cover_around, footing, window_address
+from arenalos._hex.kernel.window import Window, cover_around, own_ground, window_address
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, store
 
 # A set of kinds has a bit for each of these in a whole hex or a first half, and then the same for
@@ -20,7 +20,7 @@ SECOND_HALF = 3  # a shift
 EVERY_KIND = 63
 
 # The planes of a layer. Where EYE is `lowest` there is no unit, and the others are not set.
-EYE, STATE, COVER, FEET, FOOTING, LAYER_PLANES = range(6)
+EYE, STATE, COVER, FEET, OWN_GROUND, LAYER_PLANES = range(6)
 # The planes about all of a hex's units: the highest eye, and every flag of their states.
 TOP_EYE, STATES, STACK_PLANES = range(3)
 # Rows of Layers.numbers: the most layers in the 32 hexes from here on; the next address with a
@@ -114,7 +114,7 @@ def fill_layers(voxels: Voxels, window: Window, units: Ints, layers: Layers) -> 
         planes[own + EYE, at], planes[own + FEET, at] = eye - datum, feet - datum
         planes[own + STATE, at] = units[n, a.STATE]
         planes[own + COVER, at] = cover_around(voxels, window, units, n, 0)
-        planes[own + FOOTING, at] = clipped(planes, footing(voxels, window, units, n), datum)
+        planes[own + OWN_GROUND, at] = clipped(planes, own_ground(voxels, window, units, n), datum)
 
     following, run, after = size, 0, -1
     for at in range(size - 1, -1, -1):

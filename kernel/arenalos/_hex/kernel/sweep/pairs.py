@@ -20,7 +20,7 @@ from arenalos._hex.kernel.sweep import planes as p
 from arenalos._hex.kernel.sweep import plans as n
 from arenalos._hex.kernel.sweep.layers import Layers, layer_plane, stack_plane
 from arenalos._hex.kernel.sweep.planes import Terrain, Tops, top
-from arenalos._hex.kernel.sweep.plans import LAST, Plan
+from arenalos._hex.kernel.sweep.plans import LAST, LinePlan
 from arenalos._jit.lanes import (
     Lanes,
     add_saturating,
@@ -45,8 +45,8 @@ class Scene(NamedTuple):
 
 
 class Line(NamedTuple):
-    plan: Plan
-    other_side: Plan  # the same, unless it is divided
+    plan: LinePlan
+    other_side: LinePlan  # the same, unless it is divided
 
 
 class Pairs(NamedTuple):
@@ -73,7 +73,7 @@ def in_one_building(scene: Scene, at: int, there: int) -> Lanes:
 
 
 @noinline
-def _indoors(scene: Scene, plan: Plan, pairs: Pairs, live: Lanes) -> tuple[Lanes, Lanes]:
+def _indoors(scene: Scene, plan: LinePlan, pairs: Pairs, live: Lanes) -> tuple[Lanes, Lanes]:
     """The pairs inside one building, and those of them that are near enough to need tracing."""
     buildings, feet = scene.terrain.buildings, _both(scene, pairs, u.FEET)
     inside = live & in_one_building(scene, pairs.at, pairs.there)
@@ -88,7 +88,7 @@ def _indoors(scene: Scene, plan: Plan, pairs: Pairs, live: Lanes) -> tuple[Lanes
 
 @noinline
 def _follow_slope(
-    scene: Scene, plan: Plan, pairs: Pairs, live: Lanes, voxels: Tops
+    scene: Scene, plan: LinePlan, pairs: Pairs, live: Lanes, voxels: Tops
 ) -> tuple[Lanes, Lanes, Lanes]:
     """`ground.follow_level` for the diagram and the geometric ray, with every plane of points."""
     terrain, rules, at = scene.terrain, scene.rules, pairs.at
@@ -97,11 +97,11 @@ def _follow_slope(
     # What stands above both eyes blocks under every test, and often settles all 32.
     blocked = ground.tallest(terrain, plan.head, p.BLOCKS, at) > eyes.high
     if rules.test == a.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
-        footings = _both(scene, pairs, u.FOOTING)
+        own_grounds = _both(scene, pairs, u.OWN_GROUND)
         voxel = ground.ray_voxel(
             eyes, plan.slopes[plan.head[LAST], n.RISING], plan.slopes[1, n.FALLING]
         )
-        blocked |= where(eyes.falling, footings[0], footings[1]) > voxel
+        blocked |= where(eyes.falling, own_grounds[0], own_grounds[1]) > voxel
     if lane_bits(live & ~blocked):
         blocked |= ground.blocked_sloping(terrain, rules, plan, at, near, far, voxels)
     if not lane_bits(live & ~blocked):

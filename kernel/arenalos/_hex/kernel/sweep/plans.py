@@ -14,12 +14,12 @@ from arenalos._hex.kernel.sweep.planes import Terrain, Tops, lowest
 LAST, END_STEP, BY_NEAR, BY_FAR, NEAR_BIT, FAR_BIT, SEGMENTS = range(7)
 END = -(1 << 31)
 
-# Columns of Plan.slopes, for each hex. The first two are fractions of the eyes' difference, where
+# Columns of the slopes, for each hex. The first two are fractions of the eyes' difference, where
 # the near unit is the lower and where it is the higher. The last two are what the dead zone takes.
 RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_COLUMNS = range(5)
 
 
-class Plan(NamedTuple):
+class LinePlan(NamedTuple):
     """One version of a line, or with one more axis in front, many."""
 
     head: Ints
@@ -28,9 +28,9 @@ class Plan(NamedTuple):
 
 
 @inline
-def plan_at(plans: Plan, slot: int) -> Plan:
+def plan_at(plans: LinePlan, slot: int) -> LinePlan:
     """For helpers only: it returns views, whose references a kernel would miscount."""
-    return Plan(plans.head[slot], plans.line[slot], plans.slopes[slot])
+    return LinePlan(plans.head[slot], plans.line[slot], plans.slopes[slot])
 
 
 @inline
@@ -40,7 +40,7 @@ def _fraction(tops: Tops, part: int, whole: int) -> int:
 
 
 @inline
-def _plan_segments(terrain: Terrain, plan: Plan, last: int) -> None:
+def _plan_segments(terrain: Terrain, plan: LinePlan, last: int) -> None:
     head, line, shapes = plan.head, plan.line, terrain.shapes
     shape_size = terrain.tops.shape[1] * terrain.window.size
     nothing = len(shapes) * shape_size
@@ -62,7 +62,7 @@ def _plan_segments(terrain: Terrain, plan: Plan, last: int) -> None:
 
 
 @inline
-def _plan_slopes(rules: Settings, plan: Plan, last: int, tops: Tops) -> None:
+def _plan_slopes(rules: Settings, plan: LinePlan, last: int, tops: Tops) -> None:
     """Under `geometric`, row n is for the place where hex n begins."""
     slopes, most = plan.slopes, -1 - lowest(tops)
     if rules.test == a.GEOMETRIC:
@@ -81,7 +81,7 @@ def _plan_slopes(rules: Settings, plan: Plan, last: int, tops: Tops) -> None:
 
 
 @noinline
-def plan_line(terrain: Terrain, rules: Settings, x: int, y: int, side: int, plan: Plan) -> None:
+def plan_line(terrain: Terrain, rules: Settings, x: int, y: int, side: int, plan: LinePlan) -> None:
     last = draw_line(x, y, side, terrain.window.pitch, plan.line)
     _plan_segments(terrain, plan, last)
     if rules.test != a.ADJACENT or rules.dead_zones:

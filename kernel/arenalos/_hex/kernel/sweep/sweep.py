@@ -21,7 +21,7 @@ from arenalos._hex.kernel.sweep.emit import column_span, emit
 from arenalos._hex.kernel.sweep.layers import layer_plane, stack_plane
 from arenalos._hex.kernel.sweep.pairs import Line, Pairs, Scene, cells_of, in_one_building
 from arenalos._hex.kernel.sweep.planes import Tops, lowest
-from arenalos._hex.kernel.sweep.plans import END_STEP, Plan, plan_at, plan_line
+from arenalos._hex.kernel.sweep.plans import END_STEP, LinePlan, plan_at, plan_line
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
@@ -40,7 +40,7 @@ DIVIDED = 3  # the most offsets with one count of columns that are
 
 
 class Scratch(NamedTuple):
-    plans: Plan  # for each offset with one count of columns, and then the second sides
+    plans: LinePlan  # for each offset with one count of columns, and then the second sides
     outward: Bytes  # the tile buffers: [offset, address]
     back: Bytes
     by_row: Bytes  # 32 rows of one, transposed, each with 3 vectors to spare
@@ -106,7 +106,7 @@ def _write(
 
 
 @inline
-def _blockers(scene: Scene, plan: Plan, at: int) -> tuple[Lanes, Lanes, Lanes]:
+def _blockers(scene: Scene, plan: LinePlan, at: int) -> tuple[Lanes, Lanes, Lanes]:
     """The tops that block a line if they are above: the near eye, both eyes, and the far eye."""
     by_near, between, by_far = ground.highest(scene.terrain, plan.head, p.BLOCKS, at)
     if scene.rules.test == a.ADJACENT:
@@ -200,7 +200,7 @@ def _buffer_line(
 
 
 @inline
-def _line(tile: Tile, plans: Plan, slot: int, down: int, side: int) -> Line:
+def _line(tile: Tile, plans: LinePlan, slot: int, down: int, side: int) -> Line:
     """One side of an offset's line. `down` counts half hexes."""
     first = second = slot
     if is_divided(3 * tile.across, down):
