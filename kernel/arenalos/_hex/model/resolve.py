@@ -116,7 +116,8 @@ def _sorted(few: Collection[Place]) -> Rows:
 
 
 def _clouds(clouds: Collection[Cloud]) -> Rows:
-    return read_only(np.array(sorted(densest(clouds)), np.int32)) if clouds else _NO_SMOKE
+    heaviest = {cloud[:4]: cloud for cloud in sorted(clouds)}  # in order, as they were put in
+    return read_only(np.array([*heaviest.values()], np.int32)) if clouds else _NO_SMOKE
 
 
 def _with_tanks(plan: Plan) -> Terrain:

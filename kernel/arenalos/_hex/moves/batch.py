@@ -117,8 +117,8 @@ def _rank(
     arena, enemies, movers = query.arena, turns.enemy_units, every[block]
     table = network(arena, query.attacker, query.rules)
     places, moves, costs, firsts, _ = explore(table, movers, others, len(enemies), h.UPRIGHT)
-    counts = np.minimum(np.diff(firsts[:, 1]), turns.top)
-    if not counts.all():
+    counts = np.minimum(firsts[1:, 1] - firsts[:-1, 1], turns.top)
+    if np.count_nonzero(counts) < len(counts):
         state = block.start + counts.argmin()
         with located(f"state {state}"):
             raise cannot_start(arena, every.item(state, a.START), query.attacker, query.rules)
@@ -134,7 +134,7 @@ def _rank(
     points, numbers, movers = as_points(table, places, movers, others)
     found = points, numbers, moves, costs, firsts, movers, answers, threats
     order, scores, facts = rank(*found, turns.weights, turns.top)
-    place, facing, mode, _ = moves[order].T
+    place, facing, mode, _ = moves.take(order, axis=0).T
     features = features_of(facts, moves, costs, order)
     return counts, places[place], facing, mode, costs[order], scores, features
 

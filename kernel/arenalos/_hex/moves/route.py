@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 import reprlib
 from typing import Literal, NamedTuple
@@ -23,6 +22,7 @@ from arenalos._io.toml import located
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._rules.hexes import Rules, Unit
 
+_MOST_WEIGHT = 1e15
 _SLACK = 1e-9  # sums of exposures this near, as a share, are equal
 
 
@@ -77,8 +77,10 @@ def safest_route(
         raise ArenaError("a route is on the ground, so its unit cannot be a VTOL")
     first, last = (_index(arena, mover, *end) for end in (("start", start), ("goal", goal)))
     exposures = _checked_exposure(exposure, len(arena._layout.positions))
-    if not isinstance(cost_weight, numbers.Real) or not 0 <= cost_weight < math.inf:
-        raise ArenaError(f"cost_weight must be a number from 0 up, not {reprlib.repr(cost_weight)}")
+    if not isinstance(cost_weight, numbers.Real) or not 0 <= cost_weight <= _MOST_WEIGHT:
+        raise ArenaError(
+            f"cost_weight must be from 0 to {_MOST_WEIGHT:g}, not {reprlib.repr(cost_weight)}"
+        )
     facings = np.arange(6) if facing is None else np.array([checked_number("facing", facing) - 1])
     graph = movement_graph(arena, mode=mode, tons=tons, unit=mover, rules=own)
     if not can_stand(arena, mover, own)[first]:
@@ -88,7 +90,9 @@ def safest_route(
     # that keep to it.
     here, there = np.arange(graph.shape[0]).repeat(np.diff(graph.indptr)), graph.indices
     costs = graph.data
-    graph.data = np.where(here // 6 == there // 6, 0, exposures[there // 6]) + cost_weight * costs
+    graph.data = (
+        np.where(here // 6 == there // 6, 0, exposures[there // 6]) + float(cost_weight) * costs
+    )
     least = dijkstra(graph, indices=6 * first + facings, min_only=True)
     ends = 6 * last + np.arange(6)
     if not np.isfinite(best := least[ends].min()):

@@ -40,6 +40,7 @@ from arenalos._rules.hexes import Rules, Unit
 MECH: Unit = HEXES.default_unit
 CELLS_A_SHOT = 32  # of a whole matrix, which cost about as much as one shot traced alone
 _BLOCK_CELLS_A_SHOT = 8  # the same, of a small part of one
+_HEXES_A_SHOT = 8  # the same, of hexes compiled
 _SHOTS_A_CALL = 256  # cost as much as setting a trace up
 _ONE_PLACE = np.array([[0, 0], [1, 0]], np.int64)  # as `firsts`
 
@@ -60,7 +61,7 @@ def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
     if (found := arena._cache.peek("matrix pairs", key)) is not None:
         return tuple(found)
     traced = _tally(arena._cache, key)[0]
-    if not (_would_pay(query, enemy, traced) if arena._in_play else traced):
+    if not traced or (arena._in_play and not _would_pay(query, enemy, traced)):
         return ()
     return arena._cache.get("matrix pairs", key, lambda: _both(query, enemy), most=MOST_CACHED)
 
@@ -154,7 +155,7 @@ def _trace_new_state(
     answers: Array,
 ) -> None:
     """As `gather`, without the state's own matrices."""
-    arena, there = query.arena, movers.take(slots + a.OTHERS, axis=1)
+    arena, there = query.arena, movers[:, a.OTHERS :].take(slots, axis=1)
     ends = _ends(query, enemy, places, np.maximum(there.ravel(), 0))
     if baseline := _baseline(query, enemy):
         gather(*baseline.matrices, places, firsts, movers, slots, answers)
@@ -177,7 +178,11 @@ def _ends(query: GameQuery, enemy: Unit, places: Array, there: Array) -> Array:
 
 def _trace(query: GameQuery, enemy: Unit, ends: Array, *wanted: Array) -> int:
     """`trace_destinations`, in the query's state."""
-    compiled, bodies = compiled_for(query.arena, query.rules, ends), (query.attacker, enemy)
+    arena, bodies = query.arena, (query.attacker, enemy)
+    # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
+    so_far = _tally(arena._cache, pair_key(arena, query.rules, *bodies))[0]
+    boxed = [ends] if so_far * _HEXES_A_SHOT < len(arena._layout.positions) else []
+    compiled = compiled_for(arena, query.rules, *boxed)
     arrays = map(tuple, (compiled.voxels, compiled.settings, *map(body_of, bodies)))
     shared, ends = (*arrays, query.rules.wading_modifier), compiled.shifted(ends)
     traced = trace_destinations((*shared, compiled.is_numbered), ends, *wanted)
