@@ -18,6 +18,7 @@ Mistake = tuple[str, str]
 """The name of an entry; and what looks wrong in it, with the fix."""
 
 _MAX_DEPTH = 20
+_NESTING = list, dict
 _NUMBER_LIST = re.compile(r"\[\n((?: +[-+.\de]+,\n)+) *\]")  # as tomli-w lays one out
 
 
@@ -68,14 +69,14 @@ def _lower_keys(value: Any, depth: int = 0) -> Any:
     if depth > _MAX_DEPTH:
         raise ArenaError(f"has tables or lists nested more than {_MAX_DEPTH} deep")
     if isinstance(value, list):
-        return [_lower_keys(item, depth + 1) for item in value]
+        return [_lower_keys(x, depth + 1) if isinstance(x, _NESTING) else x for x in value]
     if not isinstance(value, dict):
         return value
     lowered: dict[str, Any] = {}
     for key, item in value.items():
         if key.lower() in lowered:
             raise ArenaError(f"{key!r} is written in two letter cases; keep to {key.lower()!r}")
-        lowered[key.lower()] = _lower_keys(item, depth + 1)
+        lowered[key.lower()] = _lower_keys(item, depth + 1) if isinstance(item, _NESTING) else item
     return lowered
 
 

@@ -29,7 +29,9 @@ def inches(what: str, value: object, least: float = 0.0, most: float = MAX_INCHE
     5.0
     """
     length = float("nan")
-    if isinstance(value, str) and (match := LENGTH.fullmatch(value)):
+    if type(value) is float:  # as most are
+        length = value
+    elif isinstance(value, str) and (match := LENGTH.fullmatch(value)):
         per_inch = _PER_INCH.get((match[2] or "").lower())
         length = round(float(match[1]) / per_inch, 6) if per_inch else float(match[1])
     elif isinstance(value, numbers.Real) and not isinstance(value, bool):

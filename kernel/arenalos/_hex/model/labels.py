@@ -1,7 +1,7 @@
 """Reading labels: of hexes, blocks of hexes, positions, and points on a wall's path."""
 
+import functools
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from arenalos._base.errors import ArenaError
@@ -10,6 +10,7 @@ from arenalos._hex.model.plan import Point, Site, Size
 
 Block = tuple[range, range, int]  # columns, rows, and the half of each hex
 
+_DASH = re.compile(r" ?[-\u2013] ?")
 _LABEL = re.compile(r"(\d{4}|\d{6})([wens]?)(?::(\d{1,2}))?(?:@([-+]?\d{1,9}))?", re.ASCII)
 
 
@@ -58,29 +59,30 @@ def words(value: object) -> list[str]:
     texts: Any = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ArenaError(f'labels must be text in quotes, such as "0101 0203", not {value!r}')
-    return re.sub(
-        r" ?[-\u2013] ?", "-", " ".join(" ".join(texts).replace(",", " ").split())
-    ).split()
+    return _DASH.sub("-", " ".join(" ".join(texts).replace(",", " ").split())).split()
 
 
-def blocks(size: Size, value: object, *, allow: str = "") -> Iterator[Block]:
+def blocks(size: Size, value: object, *, allow: str = "") -> list[Block]:
     """The columns, rows and half of each label, or block from corner to corner, in `value`."""
+    return [_block(size, word, allow) for word in words(value)]
+
+
+@functools.lru_cache(4096)  # A file's floors are counted, then built, then checked.
+def _block(size: Size, word: str, allow: str) -> Block:
     digits = 3 if max(size) > 99 else 2
-    for word in words(value):
-        if len(word) == 2 * digits and word.isascii() and word.isdigit():  # as most are
-            column, row = divmod(int(word), 10**digits)
-            if on_map(size, column - 1, row - 1):
-                yield range(column - 1, column), range(row - 1, row), grid.WHOLE
-                continue
-        first, dash, last = word.partition("-")
-        if dash and not (first and last):
-            raise ArenaError(f"the block {word!r} needs a corner on each side of the dash")
-        a = parse(size, first, allow=allow)
-        b = parse(size, last, allow=allow) if dash else a
-        if a[2] != b[2]:
-            raise ArenaError(f"both corners of the block {word!r} must name the same half")
-        (west, east), (north, south) = sorted((a[0], b[0])), sorted((a[1], b[1]))
-        yield range(west, east + 1), range(north, south + 1), a[2]
+    if len(word) == 2 * digits and word.isascii() and word.isdigit():  # as most are
+        column, row = divmod(int(word), 10**digits)
+        if on_map(size, column - 1, row - 1):
+            return range(column - 1, column), range(row - 1, row), grid.WHOLE
+    first, dash, last = word.partition("-")
+    if dash and not (first and last):
+        raise ArenaError(f"the block {word!r} needs a corner on each side of the dash")
+    a = parse(size, first, allow=allow)
+    b = parse(size, last, allow=allow) if dash else a
+    if a[2] != b[2]:
+        raise ArenaError(f"both corners of the block {word!r} must name the same half")
+    (west, east), (north, south) = sorted((a[0], b[0])), sorted((a[1], b[1]))
+    return range(west, east + 1), range(north, south + 1), a[2]
 
 
 def point(size: Size, label: object) -> Point:

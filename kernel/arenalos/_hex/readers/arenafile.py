@@ -152,7 +152,7 @@ def _furnished(document: Entry, bare: HexArena, whole: HexArena) -> HexArena:
 def _pipes(document: Entry, size: Size) -> frozenset[Hex]:
     def read(entry: Entry) -> list[labels.Block]:
         check_keys(entry, ["hexes"])
-        return list(labels.blocks(size, entry["hexes"]))
+        return labels.blocks(size, entry["hexes"])
 
     blocks = {block for found in each(document, "pipe", read) for block in found}
     hexes = np.argwhere(values.mask(size, blocks)).tolist() if blocks else []

@@ -56,7 +56,7 @@ def _floor_levels(given: object, bottom: int, top: int) -> list[int]:
 
 def _outer_sides(size: Size, hexes: object) -> list[Site]:
     """The sides between these hexes and any other: by column and row, and clockwise from north."""
-    blocks = list(labels.blocks(size, hexes))
+    blocks = labels.blocks(size, hexes)
     inside = values.mask(size, blocks)
     if not blocks:
         return []

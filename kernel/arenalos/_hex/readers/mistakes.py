@@ -112,7 +112,7 @@ class Mistakes:
                 yield where, text
 
     def _blocks(self, floor: Entry, key: str) -> list[labels.Block]:
-        return list(labels.blocks(self._size, floor.get(key, ""), allow="w"))
+        return labels.blocks(self._size, floor.get(key, ""), allow="w")
 
     @cached_property
     def _as_saved(self) -> bool:
@@ -181,8 +181,8 @@ class Mistakes:
             return any(self._has_floor((*at, part, level)) for at in beside for part in parts)
 
         for columns, rows, _ in named:
-            offsets = np.argwhere(split[columns.start : columns.stop, rows.start : rows.stop])
-            for spot in ((columns[across], rows[down]) for across, down in offsets.tolist()):
+            across, down = split[columns.start : columns.stop, rows.start : rows.stop].nonzero()
+            for spot in ((columns[x], rows[y]) for x, y in zip(across, down, strict=True)):
                 if any(wall.bottom < level <= wall.top for wall in self._splitting[spot]):
                     found += [
                         grid.hex_label(self._size, *spot, half)
