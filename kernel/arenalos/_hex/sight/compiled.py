@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._base.cache import Cache
+from arenalos._base.checks import require_jit
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Bytes, Floats, Ints, Levels, Longs, Settings, Voxels
 from arenalos._hex.kernel.compile import Land, fill_hexes, find_near_walls, place_units
@@ -79,6 +80,7 @@ class Compiled:
     """
 
     def __init__(self, arena: HexArena, rules: Rules, box: Box | None = None) -> None:
+        require_jit()
         layout, self._structure = arena._layout, arena._shared.structure
         self.map_size, self.is_cropped, self.is_numbered = layout.size, box is not None, False
         self._box = box or Box(0, 0, *self.map_size)

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base.checks import require_jit
 from arenalos._rules.tables import Model, TableRules
 from arenalos._table.among.kernel import arrays
 from arenalos._table.among.kernel.arrays import BLOCKER_SIDES, Layout, Ruling, Terrain
@@ -75,6 +76,7 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, NDArray[np.float64], ND
 
 def _terrain(table: Table, rules: TableRules) -> tuple[Any, ...]:
     """The fields of a `Layout` that no model changes, and then the rings of the ruins."""
+    require_jit()
     areas, solids = table._areas, table._solids
     pieces = np.zeros(len(table.pieces), arrays.PIECE)
     pieces["kind"] = [KINDS.index(piece.kind) for piece in table.pieces]
