@@ -96,9 +96,9 @@ def line_of_sight(
     >>> import arenalos
     >>> sight = arenalos.line_of_sight(arenalos.load("factory"), "0512@0", "0512@4")
     >>> print(sight)
-    0512@0 -> 0512@4 (two-segment): no line of sight
-      The attacker's eye is at level 1 and the target's at 5.
+    0512@0 -> 0512@4 (two-segment): no line of sight, at range 0
       Blocked: the units are in one hex, on different storeys.
+      The attacker's eye is at level 1 and the target's at 5.
     """
     query = checked_query(arena, attacker=attacker, target=target, rules=rules, threads=1)
     return query.sight(origin, to)

@@ -107,10 +107,10 @@ wall = [{ path = ["0504:11", "0504:1"], levels = [0, 3] }]
     ("origin", "to", "words"),
     [
         ("0101", "0107", "Blocked by the ground in 0104, which reaches level 3"),
-        ("0201", "0206", "Blocked by 3 points; it takes 3"),
+        ("0201", "0206", "Blocked by 3 points of woods, smoke or geysers; it takes 3"),
         ("0201", "0204", "0202 +1, 0203 +1.\n  Woods or smoke around the target: +1"),
         ("0204", "0201", "0203 +1, 0202 +1"),
-        ("0301@0", "0307@4", "cut at the opening in 0304, where it rises from level 3 to 5"),
+        ("0301@0", "0307@4", "cut at the hole in 0304, where it passes level 4"),
         ("0401@0", "0407@4", "Blocked by the floor at level 4 in 0402"),
         ("0501", "0507", "Blocked by a wall at 0504"),
         ("0601", "0608", "Partial cover from the ground or building in 0607"),

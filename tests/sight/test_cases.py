@@ -58,7 +58,7 @@ def test_a_saved_matrix_keeps_what_a_kind_adds_and_the_reasons_name_it(tmp_path)
     arenalos.los_matrix(arena, target=infantry).save(tmp_path / "los.npz")
     saved = arenalos.load_matrix(tmp_path / "los.npz")
     assert (saved.target, saved.modifier[0].tolist()) == (infantry, [0, 0, 2])
-    assert arenalos.line_of_sight(arena, 0, 2, target=infantry).reasons[-2:] == (
+    assert arenalos.line_of_sight(arena, 0, 2, target=infantry).reasons[-4:-2] == (
         "The target stands in heavy industry: +1.",
         "The target is infantry in a planted field: +1.",
     )

@@ -128,4 +128,4 @@ def test_the_los_command_on_a_table():
 )
 def test_a_shot_is_told_in_a_table_players_words(to, verdict):
     headline = run("los", "tournament", "2,2", to).stdout.splitlines()[0]
-    assert headline == f"2,2@0 -> {to}@0 (house): {verdict}"
+    assert headline.rpartition(", at ")[0] == f"2,2@0 -> {to}@0 (house): {verdict}"

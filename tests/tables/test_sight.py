@@ -150,13 +150,13 @@ def test_no_ray_slips_between_pieces_that_touch():
         ((12, 26, 5), (12, 26), "blocked by the deck of the walkway 'bridge'"),
         ((4, 12), (15, 12), "part of the target's base is hidden by the container 'crate'"),
         ((25, 23), (33, 23), "(+1 to the armour save): the target is in the ruin 'mill'"),
-        ((25, 23), (33, 23), "the range is 4.37 inches"),
+        ((25, 23), (33, 23), ", at 4.37 inches\n"),
         ((4, 8), (9, 8, 3), "no cover: the target is on top of the container 'crate'"),
         ((20, 8), (31, 8), "-1 to hit: the target is in a forest"),
     ],
 )
 def test_explanation(yard, origin, to, words):
-    assert words in str(line_of_sight(yard, origin, to))
+    assert words in f"{line_of_sight(yard, origin, to)}\n"
 
 
 def test_the_save_bonus_follows_the_rules(yard):

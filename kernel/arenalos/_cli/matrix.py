@@ -23,6 +23,7 @@ from arenalos._matrix.export import write_csv
 from arenalos._matrix.matrix import require_cells
 from arenalos._matrix.writer import require_room, write_npz
 
+_ENDS = "the attacker", "the target"
 _SLICE = re.compile(r"(\d{0,12}):(\d{0,12})")
 
 
@@ -63,6 +64,9 @@ def command(
     if in_memory and not rows and not columns:
         query.game.require_matrix(arena)
     chosen = _positions(query, "--rows", rows), _positions(query, "--columns", columns)
+    for who, unit, side in zip(_ENDS, (query.attacker, query.target), chosen, strict=True):
+        if side is not None:
+            options.warn_of_mid_air(arena, who, unit, side)
     height, width = (query.game.count(arena) if side is None else len(side) for side in chosen)
     if in_memory:
         require_cells(height, width)  # work that large should be asked for by name

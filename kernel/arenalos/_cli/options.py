@@ -16,6 +16,8 @@ import contextlib
 import dataclasses
 import functools
 import inspect
+import itertools
+import warnings
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
@@ -23,10 +25,11 @@ from typing import Any
 import click
 
 import arenalos
-from arenalos._base.errors import ArenaError, unknown
+from arenalos._base.errors import ArenaError, ArenaWarning, unknown
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
 from arenalos._core.arena import Arena, Game
+from arenalos._core.positions import Positions
 from arenalos._games import GAMES, game_of
 from arenalos._io.files import StrPath, as_path, check_writable
 from arenalos._rulesfile import Choice, changed, is_file, one_variant
@@ -35,6 +38,7 @@ __all__ = [
     "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
     "print_json", "read_choice", "read_fields", "read_rules", "read_sight", "read_unit",
     "rules_option", "sight_options", "size_options", "stack", "threads_option", "unit_options",
+    "warn_of_mid_air",
 ]  # fmt: skip
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -118,6 +122,14 @@ def check_output(path: StrPath, *inputs: StrPath) -> Path:
     return as_path(path)
 
 
+def warn_of_mid_air(arena: Arena, who: str, unit: Any, at: Positions) -> None:
+    """Warn of the first few typed places at which `unit` has nothing to stand on."""
+    game = game_of(arena)
+    said = (game.mid_air(arena, who, unit, place) for place in at.places[~at.listed])
+    for text in itertools.islice(filter(None, said), 3):
+        warnings.warn(text, ArenaWarning, stacklevel=2)
+
+
 def read_sight(
     arena: Arena, attacker: str | None, target: str | None, rules: str | None
 ) -> dict[str, Any]:
@@ -132,11 +144,12 @@ def read_sight(
 def read_unit(game: Game, text: str | None) -> Any:
     """A unit of that game.
 
-    >>> from arenalos._games import GAMES
-    >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
-    {1}
-    >>> read_unit(GAMES["table"], "hull=4.6x3,aircraft=yes").hull
-    (4.6, 3.0)
+        >>> from arenalos._core.positions import Positions
+    from arenalos._games import GAMES
+        >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
+        {1}
+        >>> read_unit(GAMES["table"], "hull=4.6x3,aircraft=yes").hull
+        (4.6, 3.0)
     """
     word, fields = read_fields(text or "")
     kind, fields = game.unit_type, game.unit_keywords(_read_value(word), fields)

@@ -131,6 +131,12 @@ def command(
             figure = plot.view(arena, origin, **keywords, **shown)
         else:
             figure = plot.arena(arena, **shown)
+    if origin is not None and not exposure:
+        game = game_of(arena)
+        for who, label in (("attacker", origin), ("target", to)):
+            if label is not None:
+                at = game.positions(arena, f"the {who}", (label,))
+                options.warn_of_mid_air(arena, f"the {who}", keywords[who], at)
     save(figure, output, form, dpi=dpi, compact=compact)
 
 

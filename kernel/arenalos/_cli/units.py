@@ -32,7 +32,7 @@ def two_units(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def read(
         source: str, origin: str, to: str, rules: str | None, as_json: bool, **units: Any
-    ) -> Any:
+    ) -> None:
         table = arenalos.Table.load(source)
         keywords = {"rules": options.read_rules(table, rules)}
         for name, given in units.items():
@@ -40,7 +40,12 @@ def two_units(function: Callable[..., Any]) -> Callable[..., Any]:
             keywords[name] = models if len(models) > 1 else models[0]
         ends = _places("FROM", origin), _places("TO", to)
         with options.long_work():
-            return function(table, *ends, as_json, **keywords)
+            function(table, *ends, as_json, **keywords)
+        for who, places in zip(("attacker", "target"), ends, strict=True):
+            models = keywords[who] if len(units[who]) > 1 else [keywords[who]] * len(places)
+            for place, model in zip(places, models, strict=True):
+                at = game_of(table).positions(table, who, [place])
+                options.warn_of_mid_air(table, f"the {who}", model, at)
 
     return read
 

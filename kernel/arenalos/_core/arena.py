@@ -126,6 +126,9 @@ class Game(Protocol):
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         """One shot, with its reasons. Each end has one place."""
 
+    def mid_air(self, arena: Any, who: str, unit: Any, place: NDArray[Any]) -> str:
+        """A sentence if `unit` has nothing to stand on at one place, or else nothing."""
+
     def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         """The `at` of `sight_among` as an array, and whether each slot has a unit.
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.checks import require_jit
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.lazy import lazy
 from arenalos._core.positions import Indices, Positions
@@ -97,6 +98,11 @@ class _Hexes:
 
         return line_of_sight(query, origin.places, to.places)
 
+    def mid_air(self, arena: HexArena, who: str, unit: Unit, place: NDArray[Any]) -> str:
+        from arenalos._hex.sight.mid_air import mid_air
+
+        return mid_air(arena, who, unit, tuple(place.tolist()))
+
     def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         return read_units(at)
 
@@ -150,6 +156,7 @@ class _Hexes:
     def moves(self) -> Ranker:
         from arenalos._hex.moves.ranker import RANKER
 
+        require_jit()
         return RANKER
 
 

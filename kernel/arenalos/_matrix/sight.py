@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class Sight:
     """What one unit sees of another. Printing it gives the reasons.
 
-    Cover, hindrance and modifier are 0 where the target is not visible.
+    Cover, hindrance and modifier are 0 where the target is not visible. `range` is in hexes.
+    The `reasons` begin with the cause of the verdict, unless a unit has nothing to stand on.
     """
 
     attacker: str
@@ -18,6 +19,7 @@ class Sight:
     hindrance: int
     modifier: int
     reasons: tuple[str, ...]
+    range: float = 0
 
     def __bool__(self) -> bool:
         return self.visible
@@ -27,5 +29,6 @@ class Sight:
         if self.visible:
             cover = "cover" if self.cover else "no cover"
             verdict = f"visible, {cover}, hindrance {self.hindrance}, modifier +{self.modifier}"
+        verdict += f", at range {self.range}"
         headline = f"{self.attacker} -> {self.target} ({self.rules}): {verdict}"
         return "\n  ".join([headline, *self.reasons])

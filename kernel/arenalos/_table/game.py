@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from arenalos._base.checks import require_jit
 from arenalos._base.errors import ArenaError
 from arenalos._base.lazy import lazy
 from arenalos._rules.tables import VARIANTS, Model, TableRules
@@ -82,6 +83,11 @@ class _Tables:
 
         return line_of_sight(query, origin, to)
 
+    def mid_air(self, arena: Table, who: str, unit: Model, place: NDArray[Any]) -> str:
+        from arenalos._table.sight.mid_air import mid_air
+
+        return mid_air(arena, who, unit, place)
+
     def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         from arenalos._table.model.points import read
 
@@ -128,6 +134,7 @@ class _Tables:
     def moves(self) -> Ranker:
         from arenalos._table.moves.ranker import RANKER
 
+        require_jit()
         return RANKER
 
 

@@ -38,7 +38,7 @@ def polyline(section: CrossSection, sight: HexSight, test: str) -> Polyline:
     ray = section.straight(low + lift, high + lift)
     if sight._obstacle is None:
         return Polyline(ray, [], [], None)
-    (xs, ys), (kind, _, level) = np.transpose(ray), sight._obstacle
+    (xs, ys), (kind, _, level, _) = np.transpose(ray), sight._obstacle
     x = float(np.interp(level, ys, xs)) if kind == "floor" else _stop_x(section, sight)
     stop = x, float(np.interp(x, xs, ys))
     reached, rest = [p for p in ray if p[0] < x], [p for p in ray if p[0] > x]
@@ -95,7 +95,7 @@ def _rises(
 
 def _stop_x(section: CrossSection, sight: HexSight) -> float:
     assert sight._obstacle is not None
-    kind, step, level = sight._obstacle
+    kind, step, level, _ = sight._obstacle
     left, right = section.edges[step : step + 2]
     x = left if kind == "solid" else (left + right) / 2
     if kind == "wall":

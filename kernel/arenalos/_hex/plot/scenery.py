@@ -60,17 +60,18 @@ def draw_scenery(panel: Panel, section: CrossSection, rules: Rules) -> None:
                 block(panel, left, right, level, top, _SMOKE[density - 1])
     panel.stroke(floors, _FLOOR, "butt")
 
-    def upright(left: float, right: float, bottom: int, top: int, look: Look) -> None:
-        extra = max(0, 4 / panel.points - (right - left)) / 2
+    def upright(left: float, right: float, bottom: int, top: int, look: Look, rim: int = 0) -> None:
+        extra = max(0, 4 / panel.points - (right - left)) / 2 + rim / panel.points
         block(panel, left - extra, right + extra, bottom, top, look)
 
+    # Gaps are drawn wider than walls, so that one whose edge the line touches shows behind it.
     for name, gaps, colour in (
         ("window", plan.windows, "#a5def5"),
         ("door", plan.doors, "#eadac4"),
     ):
         for gap in gaps:
             for left, right in section.meets(gap.path, DEFAULT_THICKNESS):
-                upright(left, right, gap.bottom, gap.top, Look(name, colour, layer=3.5))
+                upright(left, right, gap.bottom, gap.top, Look(name, colour, layer=3.5), 4)
     for left, right, voxels, _ in section.walls():
         for run in np.split(voxels, np.flatnonzero(np.diff(voxels) > 1) + 1):
             upright(left, right, run[0], run[-1] + 1, _WALL)

@@ -71,7 +71,7 @@ def draw_line(sheet: Sheet, top: TopView, sight: HexSight, rules: Rules) -> None
         above.geometry(shapely.boundary(shapes.region(section.hexes)), _TRACK)
         above.stroke([shapes.spots(section.ends)], looks.LINE._replace(name="", width=1.5))
         if sight._obstacle is not None:
-            spot = shapes.centres([section.hexes[sight._obstacle.step]])
+            spot = sight._obstacle.at or shapes.centres([section.hexes[sight._obstacle.step]])
             above.markers(spot, looks.BLOCK._replace(layer=7.5), 10)
 
 

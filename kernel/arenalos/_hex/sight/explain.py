@@ -10,8 +10,10 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
 from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
+from arenalos._hex.model import grid
 from arenalos._hex.sight.compiled import Compiled
 from arenalos._hex.sight.explanation import Explanation, Obstacle, Step, TraceEvent
+from arenalos._hex.sight.mid_air import mid_air
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._matrix.sight import Sight
 
@@ -43,17 +45,18 @@ def explain(
     resolve(compiled.voxels, compiled.settings, attacker, target, patch, False, scratch, cells)
     cell = int(cells[0, 0])
     events = [TraceEvent(*row) for row in scratch.events[1 : scratch.events[0, 0] + 1].tolist()]
-    explanation = Explanation(
-        compiled, query.rules, events, cell, target_is_higher=eyes[1] >= eyes[0]
-    )
+    ends = query.arena._locate(labels[0]), query.arena._locate(labels[1])
+    explanation = Explanation(compiled, query, events, cell, ends, eyes)
 
     reasons = [
+        mid_air(query.arena, "the attacker", query.attacker, ends[0]),
+        mid_air(query.arena, "the target", query.target, ends[1]),
+        *explanation.causes(),
+        *(_own_hex(compiled, query.target.kind, target[0], own) if cell else ()),
+        *explanation.route(),
         f"The attacker's eye is at level {eyes[0]} and the target's at {eyes[1]}.",
-        *explanation.reasons(),
     ]
     cover, hindrance = bool(cell & COVER), cell >> COUNT_SHIFT
-    if cell:
-        reasons += _own_hex(compiled, query.target.kind, target[0], own)
     return HexSight(
         attacker=labels[0],
         target=labels[1],
@@ -62,7 +65,8 @@ def explain(
         cover=cover,
         hindrance=hindrance,
         modifier=hindrance + own + cover * for_cover if cell else 0,
-        reasons=tuple(reasons),
+        reasons=tuple(filter(None, reasons)),
+        range=int(grid.distance(*ends[0][:2], *ends[1][:2])),
         _steps=explanation.steps,
         _obstacle=explanation.obstacle,
         _eyes=eyes,

@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from arenalos._base.lazy import lazy
+from arenalos._core.arena import Question
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import rules as r
 from arenalos._hex.kernel.exact import events as e
-from arenalos._hex.model import grid
+from arenalos._hex.model import grid, labels
+from arenalos._hex.model.plan import Place
+from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.sight.compiled import Compiled
+from arenalos._hex.sight.openings import Walls, centre
 from arenalos._matrix.cell import COVER
-from arenalos._rules.hexes import Rules
 
 _APART = {
     e.WATER: "Blocked: one unit is under water and the other is dry.",
@@ -54,6 +58,7 @@ class Obstacle(NamedTuple):
     kind: str  # "solid", "wall", "floor" or "dead zone"
     step: int
     level: int  # the voxel met, the floor's level, or the top that casts the dead zone
+    at: tuple[float, float] | None = None  # the point of a wall that is met, in hex spacings
 
 
 def _sides(events: list[TraceEvent]) -> list[list[TraceEvent]]:
@@ -70,18 +75,24 @@ def _sides(events: list[TraceEvent]) -> list[list[TraceEvent]]:
 
 
 class Explanation:
-    """What happened on the side of the line that was played."""
+    """What happened on the side of the line that was played.
+
+    `ends` and `eyes` are the attacker's, then the target's.
+    """
 
     def __init__(
         self,
         compiled: Compiled,
-        rules: Rules,
+        query: Question,
         events: list[TraceEvent],
         cell: int,
-        target_is_higher: bool,
+        ends: tuple[Place, Place],
+        eyes: tuple[int, int],
     ) -> None:
-        self._compiled, self._rules, self._cell = compiled, rules, cell
-        self._upward = target_is_higher
+        self._compiled, self._arena, self._rules = compiled, query.arena, query.rules
+        self._cell, self._ends, self._eyes = cell, ends, eyes
+        self._upward = target_is_higher = eyes[1] >= eyes[0]
+        self._walks = query.rules.intervening == "adjacent"
         sides = _sides(events)
         results = [
             event.first if target_is_higher else event.second
@@ -112,24 +123,39 @@ class Explanation:
         if stops and not cell and not self._all(e.TOO_MANY):
             kind, address, level, _ = stops[-1]
             self.obstacle = Obstacle(_OBSTACLES[kind], self._order[address], level)
+            if kind == e.WALL:
+                voxels = range(min(eyes), max(eyes) + 1) if self._walks else range(level, level + 1)
+                spot, where = compiled.hex_at(address), self._name(address)
+                self._wall, at = self._walls.blocker(spot, level, voxels, where)
+                self.obstacle = self.obstacle._replace(at=(at.real, at.imag))
 
-    def reasons(self) -> Iterator[str]:
+    def causes(self) -> Iterator[str]:
+        """What blocks the line or, if nothing does, what hinders it and gives cover."""
         yield from (_APART[event.kind] for event in self._events if event.kind in _APART)
-        if self._side:
-            picker = self._rules.divided
-            yield f"The line runs along hexsides, and the {picker} picks its {self._side} side."
-        if between := self._from_attacker(self._line[1:-1]):
-            yield f"Hexes between: {' '.join(self._name(event.address) for event in between)}."
         if self.obstacle is not None:
             yield from self._blocked(self.obstacle)
             return
-        yield from self._rises()
         yield from self._counted()
         if self._cell & COVER:
             (causes,) = self._all(e.COVER)
             cause, beside = (causes.first, -2) if self._upward else (causes.second, 1)
             where = self._name(self._line[beside].address)
             yield f"Partial cover from {_COVER[cause].format(where)}."
+
+    def route(self) -> Iterator[str]:
+        """Which way the line goes."""
+        layout = self._arena._layout
+        if self.obstacle is None and self._walks and len(layout.floors) + len(layout.walls):
+            yield from self._cuts_and_gaps()
+        if self._side:
+            picker = self._rules.divided
+            yield f"The line runs along hexsides, and the {picker} picks its {self._side} side."
+        if between := self._from_attacker(self._line[1:-1]):
+            yield f"Hexes between: {' '.join(self._name(event.address) for event in between)}."
+
+    @lazy
+    def _walls(self) -> Walls:
+        return Walls(self._arena, *self._ends[:: 1 if self._upward else -1])
 
     def _all(self, kind: int) -> list[TraceEvent]:
         return [event for event in self._events if event.kind == kind]
@@ -148,64 +174,123 @@ class Explanation:
     def _names(self, events: list[TraceEvent]) -> str:
         return " ".join({self._name(event.address): None for event in self._from_attacker(events)})
 
-    def _rises(self) -> Iterator[str]:
-        voxels = self._compiled.voxels
-        if self._rules.intervening != "adjacent" or not self._compiled.has_structure:
-            return
-        first_floor = voxels.links[:, a.FIRST_FLOOR]
-        storeys = {
-            level
-            for at in self._order
-            for level in voxels.floors[first_floor[at] : first_floor[at + 1], a.LEVEL].tolist()
-        }
-        for at, (*_, entered, left, _) in zip(self._order, self.steps, strict=True):
-            if entered is not None and left is not None and entered < left:
-                rise = f"rises from level {entered} to {left}"
-                if any(entered < level <= left for level in storeys):
-                    yield f"The line is cut at the opening in {self._name(at)}, where it {rise}."
-                else:
-                    yield f"The line {rise} in {self._name(at)}."
+    def _cuts_and_gaps(self) -> Iterator[str]:
+        """Where the line changes storey, and the windows and doors that it goes through."""
+        storeys = sorted({level for step in self.steps for level in self._floors(step)})
+        gaps, sentences = self._gaps_passed(), []
+        for n, (at, step) in enumerate(zip(self._order, self.steps, strict=True)):
+            where, passed = self._name(at), gaps.get(n, [])
+            cuts: dict[str, list[str]] = {}
+            for level in storeys:
+                if (
+                    step.entered is not None
+                    and step.left is not None
+                    and step.entered < level <= step.left
+                ):
+                    way = self._way_up(step, level) or (f"at {passed[0]}" if passed else "")
+                    cuts.setdefault(way or "in open air", []).append(str(level))
+            sentences += [
+                f"The line is cut {way} in {where}, where it passes level {' and '.join(levels)}."
+                for way, levels in cuts.items()
+            ]
+            sentences += [
+                f"The line goes through {gap} at {where}."
+                for gap in passed
+                if f"at {gap}" not in cuts
+            ]
+        yield from sentences[:: 1 if self._upward else -1]
+
+    def _floors(self, step: Step, half: int | None = None) -> list[int]:
+        """The levels of the floors that count in a hex, or in one half of it."""
+        layout = self._arena._layout
+        if self._rules.floors == "ignored" or not labels.on_map(layout.size, *step[:2]):
+            return []
+        halves = labels.halves(int(layout.split[step[:2]])) if half is None else [half]
+        return [z for part in halves for z in levels_at(layout.floors, *step[:2], part)]
+
+    def _way_up(self, step: Step, level: int) -> str:
+        """The hole or shaft by which the line passes a level in this hex, if it is one."""
+        plan, half = self._arena._plan, step.half
+        if half and level in self._floors(step, half):  # then it rose in the other half
+            half += 1 if half % 2 else -1
+        if (*step[:2], half, level) in plan.holes:
+            return "at the hole"
+        return next(
+            (f"at the shaft of lift {x.name}" for x in plan.lifts if step[:2] in x.hexes), ""
+        )
+
+    def _gaps_passed(self) -> dict[int, list[str]]:
+        """The names of the gaps in walls that the line goes through, by step."""
+        found: dict[int, list[str]] = {}
+        seen: list[complex] = []
+        for at, gap, filled in self._walls.crossings() if self.steps else ():
+            distances = [round(abs(centre(step[:2]) - at), 6) for step in self.steps]
+            n = distances.index(min(distances))
+            step = self.steps[n]
+            if step.entered is None or step.left is None:
+                continue
+            # It rises as soon as it can. At a hexside it has done rising in the first hex.
+            floors = self._floors(step, step.half) if distances.count(distances[n]) == 1 else []
+            top = min([step.left, *(z - 1 for z in floors if z > step.entered)])
+            voxel = max(set(range(step.entered, top + 1)) - filled, default=None)
+            if voxel in gap.voxels and not any(abs(at - other) < 0.01 for other in seen):
+                found.setdefault(n, []).append(gap.name)
+                seen.append(at)
+        return found
 
     def _counted(self) -> Iterator[str]:
-        if points := self._from_attacker(self._all(e.POINTS)):
-            listed = ", ".join(f"{self._name(event.address)} +{event.first}" for event in points)
-            yield f"Points of woods, smoke or geysers: {listed}."
-        if industry := self._all(e.INDUSTRY):
-            yield f"Heavy industry, +1 each: {self._names(industry)}."
-        if fields := self._all(e.FIELD):
-            yield f"Planted fields, +1 for every two: {self._names(fields)}."
-        if inside := sum(event.first for event in self._all(e.INSIDE)):
-            yield f"Hexes and levels between the units inside their building: +{inside}."
+        points = self._from_attacker(self._all(e.POINTS))
+        industry, fields = self._all(e.INDUSTRY), self._all(e.FIELD)
+        inside = sum(event.first for event in self._all(e.INSIDE))
+        total, most = sum(event.first for event in points), self._rules.blocking_points
         for count, limit, what in (
-            (sum(event.first for event in points), self._rules.blocking_points, "points"),
+            (total, most, "points of woods, smoke or geysers"),
             (len(industry), r.BLOCKING_INDUSTRY, "hexes of heavy industry"),
             (len(fields), r.BLOCKING_FIELDS, "planted fields"),
             (inside, r.BLOCKING_INSIDE, "hexes and levels inside one building"),
         ):
             if count >= limit:
                 yield f"Blocked by {count} {what}; it takes {limit}."
+        if points:
+            listed = ", ".join(f"{self._name(event.address)} +{event.first}" for event in points)
+            yield f"Points of woods, smoke or geysers: {listed}."
+        if industry:
+            yield f"Heavy industry, +1 each: {self._names(industry)}."
+        if fields:
+            yield f"Planted fields, +1 for every two: {self._names(fields)}."
+        if inside:
+            yield f"Hexes and levels between the units inside their building: +{inside}."
 
     def _blocked(self, obstacle: Obstacle) -> Iterator[str]:
-        kind, step, level = obstacle
-        where = self._name(self._line[step].address)
-        if self._rules.intervening == "adjacent" and (floors := self._all(e.FLOOR)):
+        kind, step, level, _ = obstacle
+        where, overhead = self._name(self._line[step].address), ""
+        if self._walks and (floors := self._all(e.FLOOR)):
             ceiling = floors[-1].first
             under = self._names([event for event in floors if event.first == ceiling])
-            floor = f"floor at level {ceiling} in {under}"
-            if kind == "floor":
-                yield f"Blocked by the {floor}: no opening lets the line rise."
-                return
-            yield f"The {floor} keeps the line from rising there."
+            overhead = f"floor at level {ceiling} in {under}"
+        if kind == "floor" and overhead:
+            yield f"Blocked by the {overhead}: no opening lets the line through."
+            return
         if kind == "floor":
             yield f"Blocked by the floor at level {level} in {where}."
         elif kind == "wall":
-            yield f"Blocked by a wall at {where}, at level {level}."
+            yield f"Blocked by {self._wall}."
         elif kind == "dead zone":
-            yield f"Blocked: the lower unit is in the dead zone of {where}, at level {level}."
+            yield f"Blocked: the {self._lower} is in the dead zone of {where}, at level {level}."
         else:
-            yield f"Blocked by {self._solid(self._line[step])}; the line is at level {level}."
+            yield f"Blocked by {self._solid(step, level)}."
+        if overhead:
+            also = "also " if kind == "wall" and self._wall.startswith("the edge") else ""
+            yield f"The {overhead} {also}keeps the line from rising there."
+        elif kind == "wall" and self._walks and step <= 1 and level < max(self._eyes):
+            yield f"The line cannot rise until it is in the hex next to the {self._lower}."
 
-    def _solid(self, event: TraceEvent) -> str:
+    @property
+    def _lower(self) -> str:
+        return "attacker" if self._upward else "target"
+
+    def _solid(self, step: int, level: int) -> str:
+        event = self._line[step]
         here, top = self._compiled.voxels.hexes[event.address], event.first
         where = self._name(event.address)
         if top == a.ENDLESS:
@@ -214,4 +299,9 @@ class Explanation:
             what = "building" if top == here[a.ROOF] else "fuel tank"
         else:
             what = "floor, counted as ground," if top > here[a.GROUND] else "ground"
-        return f"the {what} in {where}, which reaches level {top}"
+        text = f"the {what} in {where}, which reaches level {top}"
+        if top > max(self._eyes):
+            return f"{text}, above both eyes"
+        if not self._walks:
+            return f"{text}; the line is at level {level}"
+        return f"{text}: it is next to the {self._lower}, and above its eye" if step == 1 else text

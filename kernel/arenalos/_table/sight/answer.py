@@ -36,5 +36,6 @@ class TableSight(Sight):
             cover += f" (+{self.save_bonus} to save)" if self.save_bonus else ""
             verdict = f"visible, {cover}" + (f", -{self.modifier} to hit" if self.modifier else "")
             verdict += ", plunging fire" if self.plunging_hit or self.plunging_penetration else ""
+        verdict += f", at {self.range:.2f} inches"
         headline = f"{self.attacker} -> {self.target} ({self.rules}): {verdict}"
         return "\n  ".join([headline, *self.reasons])

@@ -16,6 +16,7 @@ from arenalos._table.model.side import Side, misfit
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.bodies import as_shooters, as_targets
 from arenalos._table.sight.cells import fill, penalties, screen, walkway_cover
+from arenalos._table.sight.mid_air import mid_air
 from arenalos._table.sight.plunging import plunges
 from arenalos._table.sight.scene import NOWHERE, blocking
 
@@ -51,12 +52,13 @@ def explain(attacker: Side, target: Side) -> TableSight:
     blockers: dict[tuple[int, str], str] = {}
     if not reasons:
         blockers = _blockers(attacker, target)
-        reasons += [*_standing(ends), *_footprints(attacker, target)]
+        aloft = (mid_air(s.table, who, s.model, s.spots[0]) for who, s in ends.items())
+        reasons += filter(None, aloft)
         if cell & VISIBLE:
-            reasons += _hidden(target, distance, seen=True)
             reasons += _cover(attacker, target, blockers, bool(cell & COVER))
             reasons += _penalties(attacker, target)
             reasons += [f"plunging fire: {_PLUNGING[plunging]}"] if plunging != "none" else []
+            reasons += _hidden(target, distance, seen=True)
         elif target.hidden_by.any() and _cell(
             functools.partial(fill, hide=False), attacker, target
         ):
@@ -65,7 +67,7 @@ def explain(attacker: Side, target: Side) -> TableSight:
         else:
             together = " together" if len(blockers) > 1 else ""
             reasons.append(f"every line is blocked by {_listing(blockers)}{together}")
-        reasons.append(f"the range is {distance:.2f} inches")
+        reasons += [*_standing(ends), *_footprints(attacker, target)]
     return TableSight(
         attacker=places.labels(attacker.spots)[0],
         target=places.labels(target.spots)[0],

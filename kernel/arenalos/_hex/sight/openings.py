@@ -1,0 +1,196 @@
+"""The walls, windows and doors that one line meets, by the names that a player has for them.
+
+The tracer knows only which voxels are filled. This looks up what fills them, and decides nothing.
+Points are complex numbers, in hex spacings east and south.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from arenalos._hex.model import between, grid, walls
+from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.layout import Stretch
+from arenalos._hex.model.plan import Hex, Lift, Place, Plan
+
+_TOUCH = 1e-7
+_TO_CORNER = 0.578  # from a hex's centre
+
+Leg = tuple[complex, complex]
+_Part = TypeVar("_Part")
+
+
+class Gap(NamedTuple):
+    """A window, a doorway, a breach or a lift's open door."""
+
+    name: str
+    path: tuple[Leg, ...]
+    voxels: range
+
+
+class Meeting(NamedTuple):
+    """Where the line comes nearest to a wall."""
+
+    along: float  # from 0 at the lower eye to 1 at the higher
+    at: complex  # on the wall's path
+    clearance: float  # from that path
+
+
+def point(lattice: Sequence[float]) -> complex:
+    """A point of the lattice."""
+    return complex(lattice[0] * grid.LATTICE_STEP[0], lattice[1] * grid.LATTICE_STEP[1])
+
+
+def centre(spot: Hex) -> complex:
+    """The centre of a hex."""
+    return point(grid.centre(*spot))
+
+
+class _Legs(Generic[_Part]):
+    """Straight legs, each with the part that it belongs to and how far it reaches to each side."""
+
+    def __init__(self, legs: list[tuple[_Part, Leg, float]]) -> None:
+        self._legs = legs
+        self._ends = np.array([leg for _, leg, _ in legs], complex).reshape(-1, 2).T.copy()
+        self._reach = max((reach for *_, reach in legs), default=0) + _TOUCH
+
+    def met_by(self, line: Leg) -> list[tuple[_Part, Meeting]]:
+        length = abs(line[1] - line[0])
+        if not length:
+            return []
+        # Seen from the middle of the line and facing along it, most legs lie wholly to one side.
+        ends = (self._ends - (line[0] + line[1]) / 2) * (length / (line[1] - line[0]))
+        near = (ends.imag.min(0) <= self._reach) & (ends.imag.max(0) >= -self._reach)
+        half = length / 2 + self._reach
+        near &= (ends.real.min(0) <= half) & (ends.real.max(0) >= -half)
+        return [
+            (part, meeting)
+            for part, leg, reach in map(self._legs.__getitem__, np.flatnonzero(near).tolist())
+            if (meeting := _meeting(line, leg)).clearance < reach + _TOUCH
+        ]
+
+
+class Walls:
+    """The walls and their gaps along the line between two places."""
+
+    def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
+        self._lifts = arena._plan.lifts
+        line = point(between.sight_point(*lower[:3])), point(between.sight_point(*higher[:3]))
+        standing, gaps = arena._cache.get("openings", None, lambda: _parts(arena))
+        self._met = standing.met_by(line)
+        self._gaps = gaps.met_by(line)
+
+    def blocker(self, spot: Hex, voxel: int, voxels: range, where: str) -> tuple[str, complex]:
+        """The wall that stops the line in this hex and voxel, in words, and the point of it.
+
+        `voxels` are all those that the line could have been in, and `where` is the hex's name.
+        """
+
+        def remoteness(met: tuple[Stretch, Meeting]) -> tuple[float, ...]:
+            points = _nearest(_leg(met[0]), centre(spot)), met[1].at
+            return *(max(abs(at - centre(spot)), _TO_CORNER) for at in points), met[1].along
+
+        wall, meeting = min((met for met in self._met if voxel in met[0].voxels), key=remoteness)
+        at, filled = meeting.at, self._filled(meeting.at)
+        gaps = [gap for gap, _ in self._gaps if any(_is_on(leg, at) for leg in gap.path)]
+        gaps = [gap for gap in gaps if set(gap.voxels).intersection(voxels)]
+        touching = "the line touches the wall there, and a touch blocks"
+        for gap in gaps:
+            is_end = min(abs(at - gap.path[0][0]), abs(at - gap.path[-1][1])) < _TOUCH
+            if is_end and filled.issuperset(set(gap.voxels).intersection(voxels)):
+                return f"the edge of {gap.name} at {where}: {touching}", at
+        for lift in self._lifts:
+            if lift.stops[0] <= voxel < lift.top and (part := _part_of_shaft(lift, at)):
+                car = f": its car is at level {lift.car}" if part == "closed door" else ""
+                return f"the {part} of lift {lift.name} at {where}{car}", at
+        for gap in gaps:
+            if voxel not in gap.voxels:
+                way = "under" if voxel < gap.voxels.start else "over"
+                return f"the wall {way} {gap.name} at {where}", at
+        text = f"a wall at {where}"
+        if not filled.issuperset(voxels):
+            bottom = next(z for z in range(voxel, min(filled) - 1, -1) if z - 1 not in filled)
+            top = next(z for z in range(voxel, max(filled) + 2) if z not in filled)
+            text += f", which stands from level {bottom} to {top}"
+        if all(met.clearance > _TOUCH for each, met in self._met if voxel in each.voxels):
+            text += f": the line grazes its thickness of {wall.thickness:g}, and a touch blocks"
+        return text, at
+
+    def crossings(self) -> list[tuple[complex, Gap, set[int]]]:
+        """Each gap whose path the line crosses, in order, with the voxels filled at that point."""
+        found = sorted(self._gaps, key=lambda each: each[1].along)
+        return [(met.at, gap, self._filled(met.at)) for gap, met in found if met.clearance < _TOUCH]
+
+    def _filled(self, at: complex) -> set[int]:
+        return {
+            voxel
+            for wall, meeting in self._met
+            if abs(meeting.at - at) <= 2 * wall.thickness or _is_on(_leg(wall), at)
+            for voxel in wall.voxels
+        }
+
+
+def _parts(arena: HexArena) -> tuple[_Legs[Stretch], _Legs[Gap]]:
+    standing = arena._layout.walls
+    reach = max((wall.thickness for wall in standing), default=0) / 2
+    return (
+        _Legs([(wall, _leg(wall), wall.thickness / 2) for wall in standing]),
+        _Legs([(gap, leg, reach) for gap in _gaps(arena._plan) for leg in gap.path]),
+    )
+
+
+def _gaps(plan: Plan) -> Iterator[Gap]:
+    for wall in plan.walls:
+        for site, bottom in wall.destroyed:
+            for line, *ends in walls.segments(wall.path, site):
+                path = [walls._at(line, end) for end in ends]
+                yield Gap("the breach", _legs(path), range(*wall.storey_at(bottom)))
+    for name, openings in (("the window", plan.windows), ("the doorway", plan.doors)):
+        yield from (Gap(name, _legs(o.path), range(o.bottom, o.top)) for o in openings)
+    for lift in plan.lifts:
+        lintel = next(level for level in (*lift.stops, lift.top) if level > lift.car)
+        name = f"the open door of lift {lift.name}"
+        for side in lift.doors:
+            yield Gap(name, _legs(walls.side_path(side)), range(lift.car, lintel))
+
+
+def _part_of_shaft(lift: Lift, at: complex) -> str:
+    """What is at this point of a lift's shaft, if it is on it."""
+    sides = [s for s in walls.shaft_sides(lift) if _is_on(_legs(walls.side_path(s))[0], at)]
+    if not sides:
+        return ""
+    return "closed door" if all(side in lift.doors for side in sides) else "shaft"
+
+
+def _leg(wall: Stretch) -> Leg:
+    return point(wall.start), point(wall.end)
+
+
+def _legs(path: Sequence[Sequence[float]]) -> tuple[Leg, ...]:
+    return tuple(pairwise(map(point, path)))
+
+
+def _share(leg: Leg, to: complex) -> float:
+    """How far along `leg`, from 0 to 1, it is nearest to a point."""
+    step = leg[1] - leg[0]
+    return min(max(((to - leg[0]) / step).real, 0.0), 1.0) if step else 0.0
+
+
+def _nearest(leg: Leg, to: complex) -> complex:
+    return leg[0] + _share(leg, to) * (leg[1] - leg[0])
+
+
+def _is_on(leg: Leg, at: complex) -> bool:
+    return abs(_nearest(leg, at) - at) < _TOUCH
+
+
+def _meeting(line: Leg, leg: Leg) -> Meeting:
+    """The point of `leg` that is nearest to `line`; of several, the first along the line."""
+    points = [*leg, *(_nearest(leg, end) for end in line)]
+    first, second = (((end - line[0]) / (line[1] - line[0])).imag for end in leg)  # to either side
+    if first * second < 0:
+        points.append(leg[0] + (leg[1] - leg[0]) * first / (first - second))
+    meetings = [Meeting(_share(line, at), at, abs(_nearest(line, at) - at)) for at in points]
+    return min(meetings, key=lambda meeting: (round(meeting.clearance, 9), meeting.along))
