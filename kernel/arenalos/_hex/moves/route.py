@@ -119,7 +119,7 @@ def _index(arena: HexArena, unit: Unit, what: str, given: object) -> int:
 
 def _checked_exposure(given: ArrayLike, count: int) -> Array:
     try:
-        found = np.ma.asarray(given)
+        found: Array = np.ma.asarray(given)
     except ValueError:
         found = np.ma.asarray([])
     if found.shape != (count,) or found.dtype.kind not in "biuf" or np.ma.is_masked(found):

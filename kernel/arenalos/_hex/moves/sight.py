@@ -126,7 +126,7 @@ def shots(
     rides = _after_rides(query, places)
     for enemy, slots in _slots(tuple(enemies)):
         if both := matrices(query, enemy):
-            gather(*both, places, firsts, movers, slots, answers)
+            gather(*both, *(places, firsts, movers, slots, answers))
         else:
             _trace_new_state(query, enemy, slots, places, firsts, movers, answers)
         for place in rides:
@@ -158,7 +158,7 @@ def _trace_new_state(
     arena, there = query.arena, movers[:, a.OTHERS :].take(slots, axis=1)
     ends = _ends(query, enemy, places, np.maximum(there.ravel(), 0))
     if baseline := _baseline(query, enemy):
-        gather(*baseline.matrices, places, firsts, movers, slots, answers)
+        gather(*baseline.matrices, *(places, firsts, movers, slots, answers))
         stale = baseline.mark_stale(query, ends, firsts, slots, answers)
     else:
         answers[a.OUT, slots] = STALE * (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T

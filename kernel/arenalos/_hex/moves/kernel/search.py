@@ -244,7 +244,7 @@ def _search(table: Any, mover: Any, stance: int, work: Any) -> None:
 
 @kernel
 def explore(
-    table: Any, movers: Any, others: Any, enemies: int, stance: Any
+    table: Any, movers: Any, others: Any, enemies: Any, stance: Any
 ) -> tuple[Any, Any, Any, Any, Any]:
     """The moves of each of `movers`. `others` describes its OTHERS, with the `enemies` first.
 
