@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 import click
@@ -16,6 +15,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._cli.event_options import apply_events, event_options
+from arenalos._cli.output import format_suffix, write_text
 from arenalos._cli.scheduler import executor_at, scheduler_option
 from arenalos._compare import formats
 from arenalos._compare.compare import (
@@ -29,7 +29,6 @@ from arenalos._compare.comparison import Comparison
 from arenalos._compare.study import study
 from arenalos._core.blocks import part_of
 from arenalos._games import GAMES, checked_query, game_of
-from arenalos._io.files import check_name, write_atomically
 from arenalos._io.toml import located
 from arenalos._load import built_in_names
 from arenalos._rulesfile import choices, is_file
@@ -134,7 +133,7 @@ def command(
         raise ArenaError("name at least one ARENA, before --rules: that takes every word after it")
     if output is not None:
         options.check_output(output, *arenas, *rules, *filter(None, [after]))
-    suffix = _suffix(as_json, as_csv, output)
+    suffix = format_suffix(as_json, as_csv, output)
     if total or chart is not None or scheduler is not None or any(map(_is_folder, arenas)):
         _refuse_in_a_study("after", "examples", *events)
         chosen = [*map(options.read_choice, rules)]
@@ -174,11 +173,11 @@ def command(
             ambiguous = names.count(result.arena) > 1
             found.append(dataclasses.replace(result, arena=source) if ambiguous else result)
     if suffix == ".csv":
-        _write(formats.sheet(each.to_dict() for each in found), suffix, output)
+        write_text(formats.sheet(each.to_dict() for each in found), suffix, output)
     elif suffix == ".json":
-        _write(json.dumps([each.to_dict() for each in found], indent=2) + "\n", suffix, output)
+        write_text(json.dumps([each.to_dict() for each in found], indent=2) + "\n", suffix, output)
     else:
-        _write("\n\n\n".join(map(str, found)) + "\n", suffix, output)
+        write_text("\n\n\n".join(map(str, found)) + "\n", suffix, output)
 
 
 def _is_folder(source: str) -> bool:
@@ -223,33 +222,10 @@ def _study(
     for message in found.failures.values():
         say(f"Failed: {message}")
     if suffix == ".json":
-        _write(json.dumps(found.to_dict(), indent=2) + "\n", suffix, output)
+        write_text(json.dumps(found.to_dict(), indent=2) + "\n", suffix, output)
     else:
-        _write(found._sheet() if suffix == ".csv" else f"{found}\n", suffix, output)
+        write_text(found._sheet() if suffix == ".csv" else f"{found}\n", suffix, output)
     if chart is not None:
         save(arenalos.plot.study(found), chart, picture)
     if found.failures:
         raise click.exceptions.Exit(1)
-
-
-def _suffix(as_json: bool, as_csv: bool, output: str | None) -> str:
-    """The suffix of the format that is asked for, by a flag or by the output's name."""
-    if as_json and as_csv:
-        raise ArenaError("choose one format, not --csv and --json")
-    asked = ".json" if as_json else ".csv" if as_csv else None
-    if output is None:
-        return asked or ".txt"
-    if asked:
-        check_name(output, asked)
-    elif (asked := Path(output).suffix.lower()) not in (".txt", ".json", ".csv"):
-        raise ArenaError(f"{output}: end the name in .txt, .json or .csv")
-    return asked
-
-
-def _write(text: str, suffix: str, output: str | None) -> None:
-    if output is None:
-        click.echo(text, nl=False)
-        return
-    data = formats.sheet_bytes(text) if suffix == ".csv" else text.encode(errors="backslashreplace")
-    with write_atomically(output) as file:
-        file.write(data)

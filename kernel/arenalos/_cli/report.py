@@ -11,8 +11,8 @@ import click
 import arenalos
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
-from arenalos._cli.compare import _suffix, _write
 from arenalos._cli.console import say
+from arenalos._cli.output import format_suffix, write_text
 from arenalos._core.blocks import part_of
 from arenalos._core.query import Query
 from arenalos._games import checked_query
@@ -128,7 +128,7 @@ def command(
         pages = {id(report): page for report, (*_, page) in zip(reports, done, strict=True)}
         _draw([pages[id(report)] for _, report in order], output, suffix)
     else:
-        _write(_text(order, rank_by, suffix, many), suffix, output)
+        write_text(_text(order, rank_by, suffix, many), suffix, output)
     if len(done) < len(wanted):
         raise click.exceptions.Exit(1)
 
@@ -139,7 +139,7 @@ def _format(as_json: bool, as_csv: bool, output: str | None, many: bool) -> str:
     if output is not None and suffix not in _TEXT + _PICTURES:
         raise ArenaError(f"{output}: end the name in one of {', '.join(_TEXT + _PICTURES)}")
     if suffix not in _PICTURES:
-        return _suffix(as_json, as_csv, output)
+        return format_suffix(as_json, as_csv, output)
     if as_json or as_csv:
         raise ArenaError(f"{output} is a picture: leave out --json and --csv")
     if many and suffix != ".pdf":

@@ -8,6 +8,7 @@ from arenalos._compare import formats
 from arenalos._compare.results import Variant
 from arenalos._games import GAMES
 from arenalos._io.files import StrPath, check_name, write_atomically
+from arenalos._io.sheets import sheet_bytes
 from arenalos._matrix.provenance import fields_of, spell_unit
 from arenalos._rules.either import Rules_co, Unit_co
 
@@ -59,7 +60,7 @@ class Comparison(Generic[Rules_co, Unit_co]):
         """
         check_name(path, ".csv")
         with write_atomically(path) as file:
-            file.write(formats.sheet_bytes(formats.sheet([self.to_dict()])))
+            file.write(sheet_bytes(formats.sheet([self.to_dict()])))
 
     def _title(self) -> str:
         where, within = "", ""

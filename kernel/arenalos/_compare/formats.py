@@ -4,13 +4,13 @@ import csv
 import io
 import itertools
 import math
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from arenalos._base.text import aligned
 from arenalos._compare.results import TOTALS, RangeChange, Variant
+from arenalos._io.sheets import as_text
 from arenalos._rules.hexes import differ_only_in_movement
 
 _MOST_LINES = 10
@@ -19,12 +19,6 @@ _COLUMNS = (
     "arena", "variant", "section", "pairs", *_TOTALS, "range", "attacker", "target", "label",
     "changed", "change", "before", "after",
 )  # fmt: skip
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# A formula; a truth value; or digits with no more than a number, a date or a time would add.
-_MISREAD = re.compile(
-    rf"\s*[=+\-@].*|true|false|(?=.*\d)(?:[^a-z@]|[etz]|[ap]m|(?<![a-z]){_MONTH}(?![a-z]))*",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 def report(
@@ -146,13 +140,8 @@ def sheet(comparisons: Iterable[dict[str, Any]], more: Iterable[dict[str, Any]] 
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
     for row in rows:
-        writer.writerow({key: _as_text(x) if isinstance(x, str) else x for key, x in row.items()})
+        writer.writerow({key: as_text(x) if isinstance(x, str) else x for key, x in row.items()})
     return text.getvalue()
-
-
-def sheet_bytes(text: str) -> bytes:
-    """A sheet for a file. Excel reads more than ASCII as UTF-8 only after a byte order mark."""
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
 
 
 def _sections(variant: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -172,12 +161,3 @@ def _in_one_line(sight: dict[str, Any]) -> str:
             "" if sight["cover"] else "no ", **sight
         )
     return " | ".join([verdict, *sight["reasons"]])
-
-
-def _as_text(name: str) -> str:
-    """`name`, after an apostrophe if a spreadsheet would take it for anything but text.
-
-    >>> [_as_text(name) for name in ("0105", "=A1", "3-Mar", "0512@4", "16x17-seaport")]
-    ["'0105", "'=A1", "'3-Mar", '0512@4', '16x17-seaport']
-    """
-    return f"'{name}" if _MISREAD.fullmatch(name[:300]) else name

@@ -16,6 +16,7 @@ from arenalos._compare.results import TOTALS, ArenaChange, Spread, StoreyChange,
 from arenalos._compare.sentences import sentences
 from arenalos._games import GAMES
 from arenalos._io.files import StrPath, check_name, write_atomically
+from arenalos._io.sheets import sheet_bytes
 from arenalos._rulesfile import Choice
 
 
@@ -56,7 +57,7 @@ class Study:
         """Write one sheet: the total, its details, the spread, and a row for each arena."""
         check_name(path, ".csv")
         with write_atomically(path) as file:
-            file.write(formats.sheet_bytes(self._sheet()))
+            file.write(sheet_bytes(self._sheet()))
 
     def _sheet(self) -> str:
         rows: list[dict[str, Any]] = [

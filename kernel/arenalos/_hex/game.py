@@ -86,12 +86,12 @@ class _Hexes:
         return los_matrix(query, rows.places, columns.places)
 
     def modifiers(self, query: Question, columns: Positions) -> tuple[NDArray[np.uint8], ...]:
-        from arenalos._hex.sight.api import _modifiers
+        from arenalos._hex.sight.api import target_modifiers
         from arenalos._hex.sight.compiled import compiled_for
 
         compiled = compiled_for(query.arena, query.rules, columns.places)
         targets = compiled.stand(columns.places, query.target)
-        return _modifiers(query.rules, targets.table)
+        return target_modifiers(query.rules, targets.table)
 
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
         from arenalos._hex.sight.api import line_of_sight

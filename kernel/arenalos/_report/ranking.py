@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from arenalos._base.text import aligned
-from arenalos._compare.formats import _as_text
+from arenalos._io.sheets import as_text
 from arenalos._report.text import opposed
 from arenalos._report.values import LayoutReport, ZoneReport
 
@@ -122,4 +122,4 @@ def _zone_row(zone: ZoneReport, opposed: bool) -> dict[str, Any]:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return round(value, 4)
-    return _as_text(value) if isinstance(value, str) else value
+    return as_text(value) if isinstance(value, str) else value

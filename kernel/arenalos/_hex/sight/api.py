@@ -58,7 +58,7 @@ def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
     compiled = compiled_for(query.arena, query.rules, origin, to)
     attacker = compiled.stand(origin, query.attacker).table
     target = compiled.stand(to, query.target).table
-    own, cover = _modifiers(query.rules, target)
+    own, cover = target_modifiers(query.rules, target)
     labels = query.arena._labels(np.concatenate([origin, to]))
     return explain(compiled, query, labels, attacker, target, int(own[0]), int(cover[0]))
 
@@ -71,7 +71,7 @@ def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | No
     return places[first], order
 
 
-def _modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+def target_modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """What each target adds by where it stands, and what partial cover would add to that."""
     wading = targets[:, a.STATE] & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
     own = targets[:, a.OWN_MODIFIER] + rules.wading_modifier * wading
@@ -80,7 +80,7 @@ def _modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[
 
 def _describe(query: Question, rows: Ints, columns: Ints, targets: Ints) -> Provenance:
     arena, rules = query.arena, query.rules
-    own, cover = _modifiers(rules, targets)
+    own, cover = target_modifiers(rules, targets)
     return Provenance(
         grid=arena.grid,
         arena=arena.name,
