@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Sequence
 import numpy as np
 
 from arenalos._base.cache import Cache
+from arenalos._base.checks import require_jit
 from arenalos._base.errors import ArenaWarning
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import Place
@@ -104,6 +105,7 @@ def _kept(
 
 def _now(arena: HexArena, unit: Unit, rules: Rules, block: Block | None) -> _Arrays:
     """As `_build`, with the woods that stand in this state."""
+    require_jit()
     part = block or (range(arena.size[0]), range(arena.size[1]))
     if unit.kind == "vtol":
         return _build(arena, unit, rules, part)
