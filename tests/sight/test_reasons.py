@@ -35,6 +35,11 @@ def test_the_verdict_and_the_range_come_first_and_then_the_cause(origin, to, fir
     assert cause.startswith(first)
 
 
+def test_the_rule_against_rising_is_given_only_where_it_matters():
+    assert "cannot rise until" in str(line_of_sight(FACTORY, "1707@8", "1213s@0"))
+    assert "cannot rise until" not in str(line_of_sight(FACTORY, "1813@0", "1004e@4"))
+
+
 def test_gaps_follow_events():
     lifted = events.move_lift(FACTORY, "small", 8).arena
     door = "Blocked by the closed door of lift small at 0509: its car is at level 8."

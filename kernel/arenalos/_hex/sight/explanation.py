@@ -126,7 +126,8 @@ class Explanation:
             if kind == e.WALL:
                 voxels = range(min(eyes), max(eyes) + 1) if self._walks else range(level, level + 1)
                 spot, where = compiled.hex_at(address), self._name(address)
-                self._wall, at = self._walls.blocker(spot, level, voxels, where)
+                self._wall = self._walls.blocker(spot, level, voxels, where)
+                at = self._wall.at
                 self.obstacle = self.obstacle._replace(at=(at.real, at.imag))
 
     def causes(self) -> Iterator[str]:
@@ -187,15 +188,17 @@ class Explanation:
                     and step.left is not None
                     and step.entered < level <= step.left
                 ):
-                    way = self._way_up(step, level) or (f"at {passed[0]}" if passed else "")
-                    cuts.setdefault(way or "in open air", []).append(str(level))
+                    into = (f"at {gap}" for gap, voxel in passed if voxel >= level)
+                    way = self._way_up(step, level) or next(into, "in open air")
+                    cuts.setdefault(way, []).append(str(level))
             sentences += [
-                f"The line is cut {way} in {where}, where it passes level {' and '.join(levels)}."
+                f"The line is cut {way} in {where}, where it passes "
+                f"level{'s' * (len(levels) > 1)} {' and '.join(levels)}."
                 for way, levels in cuts.items()
             ]
             sentences += [
                 f"The line goes through {gap} at {where}."
-                for gap in passed
+                for gap, _ in passed
                 if f"at {gap}" not in cuts
             ]
         yield from sentences[:: 1 if self._upward else -1]
@@ -219,9 +222,9 @@ class Explanation:
             (f"at the shaft of lift {x.name}" for x in plan.lifts if step[:2] in x.hexes), ""
         )
 
-    def _gaps_passed(self) -> dict[int, list[str]]:
-        """The names of the gaps in walls that the line goes through, by step."""
-        found: dict[int, list[str]] = {}
+    def _gaps_passed(self) -> dict[int, list[tuple[str, int]]]:
+        """The gaps in walls that the line goes through, and in which voxel, by step."""
+        found: dict[int, list[tuple[str, int]]] = {}
         seen: list[complex] = []
         for at, gap, filled in self._walls.crossings() if self.steps else ():
             distances = [round(abs(centre(step[:2]) - at), 6) for step in self.steps]
@@ -233,8 +236,9 @@ class Explanation:
             floors = self._floors(step, step.half) if distances.count(distances[n]) == 1 else []
             top = min([step.left, *(z - 1 for z in floors if z > step.entered)])
             voxel = max(set(range(step.entered, top + 1)) - filled, default=None)
-            if voxel in gap.voxels and not any(abs(at - other) < 0.01 for other in seen):
-                found.setdefault(n, []).append(gap.name)
+            is_new = all(abs(at - other) > 0.01 for other in seen)
+            if voxel is not None and voxel in gap.voxels and is_new:
+                found.setdefault(n, []).append((gap.name, voxel))
                 seen.append(at)
         return found
 
@@ -274,15 +278,16 @@ class Explanation:
         if kind == "floor":
             yield f"Blocked by the floor at level {level} in {where}."
         elif kind == "wall":
-            yield f"Blocked by {self._wall}."
+            yield f"Blocked by {self._wall.words}."
         elif kind == "dead zone":
             yield f"Blocked: the {self._lower} is in the dead zone of {where}, at level {level}."
         else:
             yield f"Blocked by {self._solid(step, level)}."
+        enough = kind == "wall" and self._wall.at_any_level
         if overhead:
-            also = "also " if kind == "wall" and self._wall.startswith("the edge") else ""
+            also = "also " if enough else ""
             yield f"The {overhead} {also}keeps the line from rising there."
-        elif kind == "wall" and self._walks and step <= 1 and level < max(self._eyes):
+        elif kind == "wall" and not enough and step <= 1 and level < max(self._eyes):
             yield f"The line cannot rise until it is in the hex next to the {self._lower}."
 
     @property

@@ -38,6 +38,14 @@ class Meeting(NamedTuple):
     clearance: float  # from that path
 
 
+class Blocker(NamedTuple):
+    """The wall that stops a line."""
+
+    words: str
+    at: complex
+    at_any_level: bool  # whether it would, however the line rose
+
+
 def point(lattice: Sequence[float]) -> complex:
     """A point of the lattice."""
     return complex(lattice[0] * grid.LATTICE_STEP[0], lattice[1] * grid.LATTICE_STEP[1])
@@ -82,8 +90,8 @@ class Walls:
         self._met = standing.met_by(line)
         self._gaps = gaps.met_by(line)
 
-    def blocker(self, spot: Hex, voxel: int, voxels: range, where: str) -> tuple[str, complex]:
-        """The wall that stops the line in this hex and voxel, in words, and the point of it.
+    def blocker(self, spot: Hex, voxel: int, voxels: range, where: str) -> Blocker:
+        """The wall that stops the line in this hex and voxel.
 
         `voxels` are all those that the line could have been in, and `where` is the hex's name.
         """
@@ -93,22 +101,27 @@ class Walls:
             return *(max(abs(at - centre(spot)), _TO_CORNER) for at in points), met[1].along
 
         wall, meeting = min((met for met in self._met if voxel in met[0].voxels), key=remoteness)
-        at, filled = meeting.at, self._filled(meeting.at)
+        filled = self._filled(meeting.at)
+        words = self._words(wall, meeting.at, voxel, voxels, where)
+        return Blocker(words, meeting.at, filled.issuperset(voxels))
+
+    def _words(self, wall: Stretch, at: complex, voxel: int, voxels: range, where: str) -> str:
+        filled = self._filled(at)
         gaps = [gap for gap, _ in self._gaps if any(_is_on(leg, at) for leg in gap.path)]
         gaps = [gap for gap in gaps if set(gap.voxels).intersection(voxels)]
         touching = "the line touches the wall there, and a touch blocks"
         for gap in gaps:
             is_end = min(abs(at - gap.path[0][0]), abs(at - gap.path[-1][1])) < _TOUCH
             if is_end and filled.issuperset(set(gap.voxels).intersection(voxels)):
-                return f"the edge of {gap.name} at {where}: {touching}", at
+                return f"the edge of {gap.name} at {where}: {touching}"
         for lift in self._lifts:
             if lift.stops[0] <= voxel < lift.top and (part := _part_of_shaft(lift, at)):
                 car = f": its car is at level {lift.car}" if part == "closed door" else ""
-                return f"the {part} of lift {lift.name} at {where}{car}", at
+                return f"the {part} of lift {lift.name} at {where}{car}"
         for gap in gaps:
             if voxel not in gap.voxels:
                 way = "under" if voxel < gap.voxels.start else "over"
-                return f"the wall {way} {gap.name} at {where}", at
+                return f"the wall {way} {gap.name} at {where}"
         text = f"a wall at {where}"
         if not filled.issuperset(voxels):
             bottom = next(z for z in range(voxel, min(filled) - 1, -1) if z - 1 not in filled)
@@ -116,7 +129,7 @@ class Walls:
             text += f", which stands from level {bottom} to {top}"
         if all(met.clearance > _TOUCH for each, met in self._met if voxel in each.voxels):
             text += f": the line grazes its thickness of {wall.thickness:g}, and a touch blocks"
-        return text, at
+        return text
 
     def crossings(self) -> list[tuple[complex, Gap, set[int]]]:
         """Each gap whose path the line crosses, in order, with the voxels filled at that point."""
