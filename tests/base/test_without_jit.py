@@ -10,7 +10,8 @@ from arenalos import moves, tabletop
 
 hexes, table = arenalos.load("factory"), arenalos.load("tournament", grid_step=6)
 tabletop.charge(table, (2, 10), (8, 10))
-calls = ["arenalos.compile_kernels()"]
+calls = ["moves.movement_graph(hexes)", "moves.move_table(hexes)", "arenalos.compile_kernels()"]
+calls += ["moves.safest_route(hexes, 0, 5, exposure=[1] * len(hexes.labels))"]
 calls += ["tabletop.unit_sight(table, (2, 10), (8, 10))", "tabletop.layout_report(table)"]
 calls += ["arenalos.sight_among(hexes, [0, 5])", "arenalos.sight_among(table, [(2, 10), (8, 10)])"]
 calls += ["moves.rank_batch(hexes, [0])", "moves.rank_batch(table, [(2, 10)])"]

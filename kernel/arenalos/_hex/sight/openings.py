@@ -86,7 +86,7 @@ class Walls:
     def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
         self._lifts = arena._plan.lifts
         line = point(between.sight_point(*lower[:3])), point(between.sight_point(*higher[:3]))
-        standing, gaps = arena._cache.get("openings", None, lambda: _parts(arena))
+        standing, gaps = arena._shared.structure.get("openings", None, lambda: _parts(arena))
         self._met = standing.met_by(line)
         self._gaps = gaps.met_by(line)
 
