@@ -171,6 +171,8 @@ def _gaps(plan: Plan) -> Iterator[Gap]:
 
 def _part_of_shaft(lift: Lift, at: complex) -> str:
     """What is at this point of a lift's shaft, if it is on it."""
+    if all(abs(centre(spot) - at) > _TO_CORNER for spot in lift.hexes):
+        return ""
     sides = [s for s in walls.shaft_sides(lift) if _is_on(_legs(walls.side_path(s))[0], at)]
     if not sides:
         return ""
@@ -201,9 +203,12 @@ def _is_on(leg: Leg, at: complex) -> bool:
 
 def _meeting(line: Leg, leg: Leg) -> Meeting:
     """The point of `leg` that is nearest to `line`; of several, the first along the line."""
+    # With the line running from 0 to 1, the imaginary part is the distance to one side of it.
+    first, second = ((end - line[0]) / (line[1] - line[0]) for end in leg)
+    if min(first.imag, second.imag) < -1e-12 and max(first.imag, second.imag) > 1e-12:
+        share = first.imag / (first.imag - second.imag)
+        if 0 <= (along := (first + (second - first) * share).real) <= 1:
+            return Meeting(along, leg[0] + (leg[1] - leg[0]) * share, 0.0)
     points = [*leg, *(_nearest(leg, end) for end in line)]
-    first, second = (((end - line[0]) / (line[1] - line[0])).imag for end in leg)  # to either side
-    if first * second < 0:
-        points.append(leg[0] + (leg[1] - leg[0]) * first / (first - second))
     meetings = [Meeting(_share(line, at), at, abs(_nearest(line, at) - at)) for at in points]
     return min(meetings, key=lambda meeting: (round(meeting.clearance, 9), meeting.along))
