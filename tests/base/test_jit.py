@@ -2,6 +2,7 @@
 
 import gc
 import importlib.util
+import pickle
 import warnings
 
 import numba
@@ -36,10 +37,22 @@ def test_a_working_cache_is_silent(new_kernel):
     assert gc.isenabled()
 
 
-def test_a_damaged_cache_gives_one_warning_and_the_same_answers(new_kernel, tmp_path):
+@pytest.mark.parametrize("damage", [b"garbled", pickle.dumps(numba.__version__) + b"cos\nGone\n."])
+def test_a_cache_that_is_damaged_or_names_a_lost_class_is_replaced(new_kernel, tmp_path, damage):
     new_kernel()(2)
     (index,) = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"garbled")
+    index.write_bytes(damage)
+    with warnings.catch_warnings(action="error"):
+        assert new_kernel()(2) == 4
+        assert (again := new_kernel())(3) == 6
+    assert len(again.stats.cache_hits) == 1
+
+
+def test_a_cache_that_cannot_be_saved_gives_one_warning_and_the_same_answers(new_kernel, tmp_path):
+    new_kernel()(2)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.unlink()
+    index.mkdir()
     with pytest.warns(ArenaWarning, match="NUMBA_CACHE_DIR") as caught:
         assert (new_kernel()(2), new_kernel()(0.25)) == (4, 0.5)
     assert len(caught) == 1

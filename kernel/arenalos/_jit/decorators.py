@@ -65,6 +65,10 @@ class _FolderCache(caching.FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
+            try:
+                self._cache_file._load_index()
+            except Exception:  # damaged, or left by a release whose classes are gone
+                self.flush()
             super().save_overload(signature, compiled)
         except Exception as error:
             _warn_once(f"{self.cache_path}: {error}")
