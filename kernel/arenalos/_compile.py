@@ -53,7 +53,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
 
 
 def _hills(height: int = 1) -> HexArena:
-    return from_arrays(height * np.eye(8, dtype=int))
+    return from_arrays(height * np.eye(8, dtype=int), water=2 * np.eye(8, k=1, dtype=int))
 
 
 def _under_editions(table: Table) -> None:

@@ -76,10 +76,11 @@ def test_segments_of_any_length_give_one_answer(rules, traced, monkeypatch):
         np.testing.assert_array_equal(los_matrix(arena, rules=rules).cells, expected, length)
 
 
-@pytest.mark.parametrize("span", [13, 14, 15, 16])
+@pytest.mark.parametrize("span", [13, 14, 15, 16, 40, 300])
 def test_eyes_that_just_fit_four_bits_and_just_do_not(span, traced):
     rng = np.random.default_rng(span)
     level = rng.choice([0, 1, span - 1, span], (16, 17), p=[0.6, 0.2, 0.1, 0.1])
+    level[:, :8] = np.minimum(level[:, :8], 1 + span // 3)
     woods = rng.integers(0, 3, level.shape) * (rng.random(level.shape) < 0.3)
     arena = arenalos.from_arrays(level, woods=woods, fields=(woods == 0) & (level % 2 == 0))
     np.testing.assert_array_equal(los_matrix(arena).cells, traced(arena))

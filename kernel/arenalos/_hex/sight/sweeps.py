@@ -123,6 +123,18 @@ def _segment_length(job: Job, window: Window) -> int:
     return 3 if job.cells.size > 100 * window.size else 1
 
 
+def _packed_from(job: Job, window: Window) -> int:
+    """The lowest of the run of levels that holds the higher eye of the most pairs."""
+    highest = window.highest_eye + 1 - p.PACKED_EYES
+    if highest <= job.lowest_eye:
+        return highest
+    counts = np.bincount(job.targets[:, a.EYE] + 1 - job.lowest_eye, minlength=job.eye_span + 2)
+    under = counts.cumsum() ** 2
+    return min(
+        job.lowest_eye + int((under[p.PACKED_EYES :] - under[: -p.PACKED_EYES]).argmax()), highest
+    )
+
+
 def _terrain(job: Job, window: Window) -> Terrain:
     voxels, settings = job.compiled.voxels, job.compiled.settings
     points, industry, fields, structured = p.measure_terrain(voxels, window)
@@ -141,7 +153,7 @@ def _terrain(job: Job, window: Window) -> Terrain:
         first_field,
         structured,
         structured + industry + fields,
-        int(window.highest_eye - job.lowest_eye <= p.HIGHEST_EYE - p.PACKED_FROM),
+        p.HIGHEST_EYE - window.highest_eye + _packed_from(job, window),
         np.empty(window.size, np.int8),
         np.empty(window.size, np.int32),
     )
@@ -161,7 +173,7 @@ def _layers(job: Job, terrain: Terrain, units: Ints, extent: Extent) -> Layers:
 def _scratch(scene: Scene) -> Scratch:
     window, offsets = scene.terrain.window, 2 * scene.terrain.window.rows
     longest = longest_line(window.columns, window.rows)
-    addresses = max(_TILE_ADDRESSES, window.pitch // 2 + 1) + 2 * WIDTH
+    addresses = max(_TILE_ADDRESSES, window.pitch + 1) + 2 * WIDTH
     return Scratch(
         plans.LinePlan(
             np.empty((offsets + DIVIDED, plans.SEGMENTS + longest), np.int32),

@@ -8,7 +8,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Ints, Settings, Voxels
 from arenalos._hex.kernel.compile import place_unit
 from arenalos._hex.kernel.jit import inline, kernel
-from arenalos._hex.kernel.live.shots import _both_ways, _modifier, _scratch_for
+from arenalos._hex.kernel.live.shots import both_ways, modifier_of, scratch_for
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 UNNUMBERED = -1
@@ -90,7 +90,7 @@ def trace_destinations(
         place_unit(voxels, rules, ends, mover if n < places else enemy_body, units, n)
         if units[n, a.STATE] & a.INSIDE and not numbered:
             return UNNUMBERED
-    scratch = _scratch_for(len(voxels.walls), units, len(units))
+    scratch = scratch_for(len(voxels.walls), units, len(units))
 
     traced = 0
     for n in range(len(firsts) - 1):
@@ -99,9 +99,9 @@ def trace_destinations(
             for place in range(firsts[n, 0], firsts[n + 1, 0]):
                 if not answers[0, slot, place] & STALE:
                     continue
-                out, back = _both_ways(voxels, rules, units, place, enemy, scratch)
+                out, back = both_ways(voxels, rules, units, place, enemy, scratch)
                 for way, target, cell in ((0, enemy, out), (1, place, back)):
-                    modifier = _modifier(rules, wading, units, target, cell)
+                    modifier = modifier_of(rules, wading, units, target, cell)
                     answers[way, slot, place] = modifier << COUNT_SHIFT | cell & VISIBLE + COVER
                 traced += 1
     return traced

@@ -49,7 +49,7 @@ def _range(units: Ints, one: int, other: int) -> int:
 
 
 @kernel
-def _scratch_for(walls: int, units: Ints, count: int) -> Scratch:
+def scratch_for(walls: int, units: Ints, count: int) -> Scratch:
     """Room to trace between any two of the first `count` units."""
     reach = span = 0
     for n in range(count):  # no two are further apart than twice the furthest from the first
@@ -59,7 +59,7 @@ def _scratch_for(walls: int, units: Ints, count: int) -> Scratch:
 
 
 @noinline
-def _both_ways(
+def both_ways(
     voxels: Voxels, rules: Settings, units: Ints, one: int, other: int, scratch: Scratch
 ) -> tuple[int, int]:
     """The cells for `one` attacking `other`, and for the reverse."""
@@ -70,7 +70,7 @@ def _both_ways(
 
 
 @inline
-def _modifier(rules: Settings, wading_modifier: int, units: Ints, target: int, cell: int) -> int:
+def modifier_of(rules: Settings, wading_modifier: int, units: Ints, target: int, cell: int) -> int:
     """A wading target has its own modifier in place of that for cover."""
     wading = units[target, a.STATE] & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
     added = wading_modifier if wading else rules.cover_modifier * (cell & COVER != 0)
@@ -118,7 +118,7 @@ def shots_among(
                     return False
                 slot_of[count] = slot
                 count += 1
-    scratch = _scratch_for(len(voxels.walls), units, count)
+    scratch = scratch_for(len(voxels.walls), units, count)
 
     first = 0
     for game in range(games[0], games[1]):
@@ -133,12 +133,12 @@ def shots_among(
                 ranges[game, i, j] = ranges[game, j, i] = distance
                 if distance > max_range:
                     continue
-                there, back = _both_ways(voxels, rules, units, one, other, scratch)
+                there, back = both_ways(voxels, rules, units, one, other, scratch)
                 for row, column, target, cell in ((i, j, other, there), (j, i, one, back)):
                     answers[0, game, row, column] = cell & VISIBLE
                     answers[1, game, row, column] = cell & COVER != 0
                     answers[2, game, row, column] = cell >> COUNT_SHIFT
-                    modifier = _modifier(rules, wading_modifier, units, target, cell)
+                    modifier = modifier_of(rules, wading_modifier, units, target, cell)
                     answers[3, game, row, column] = modifier
         first = end
     return True
@@ -156,7 +156,7 @@ def shot(tracer: Tracer, attacker: int, target: int) -> Shot:
         places[0, axis], places[1, axis] = positions[attacker, axis], positions[target, axis]
     place_unit(voxels, rules, places, tracer.attacker, units, 0)
     place_unit(voxels, rules, places, tracer.target, units, 1)
-    scratch = _scratch_for(len(voxels.walls), units, len(units))
-    cell = _both_ways(voxels, rules, units, 0, 1, scratch)[0]
-    modifier = _modifier(rules, tracer.wading_modifier, units, 1, cell)
+    scratch = scratch_for(len(voxels.walls), units, len(units))
+    cell = both_ways(voxels, rules, units, 0, 1, scratch)[0]
+    modifier = modifier_of(rules, tracer.wading_modifier, units, 1, cell)
     return Shot(cell != 0, cell & COVER != 0, cell >> COUNT_SHIFT, modifier, _range(units, 0, 1))

@@ -72,7 +72,8 @@ def _between_packed(
     terrain: Terrain, head: Ints, at: int, eyes: Eyes
 ) -> tuple[Lanes, Lanes, Lanes]:
     """`_between` from the packed planes. This loop waits on the cache, so half the loads pay."""
-    upper, lower = p.pack(eyes.high, like(eyes.high, p.HIGHEST_EYE + 1)), eyes.high - p.PACKED_FROM
+    lower = eyes.high - terrain.packed_from
+    upper = p.pack(lower, 15)
     blocks, special, points, segment = upper, like(upper, 0), like(upper, 0), SEGMENTS
     while True:
         place, segment = at + head[segment], segment + 1
@@ -80,18 +81,21 @@ def _between_packed(
         blocks, special = maximum(blocks, tops), maximum(special, tops & 15)
         points = add_saturating(points, (woods > upper) + ((woods & 15) > lower))
         if head[segment] == n.END:
-            return blocks > upper, points, special + p.PACKED_FROM
+            return blocks > upper, points, special + terrain.packed_from
 
 
 @inline
-def follow_level(terrain: Terrain, head: Ints, at: int, eyes: Eyes) -> tuple[Lanes, Lanes, Lanes]:
+def follow_level(
+    terrain: Terrain, head: Ints, at: int, eyes: Eyes, live: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
     """Under the standard rule: where a segment blocks, what the first two planes of points count,
     and where anything SPECIAL may count.
     """
-    if terrain.packed:
-        blocked, points, special = _between_packed(terrain, head, at, eyes)
-    else:
+    start = terrain.packed_from
+    if lane_bits(live & ((eyes.high > start + p.PACKED_EYES - 1) | ~(eyes.high > start - 1))):
         blocked, points, special = _between(terrain, head, at, eyes)
+    else:
+        blocked, points, special = _between_packed(terrain, head, at, eyes)
     by_near, by_far, voxel = at + head[BY_NEAR], at + head[BY_FAR], voxel_by_near(head, eyes)
     blocked |= top(terrain, p.BLOCKS, by_near) > voxel
     blocked |= top(terrain, p.BLOCKS, by_far) > eyes.far

@@ -165,7 +165,7 @@ def cells_of(
             inside, unresolved = _indoors(scene, line.plan, pairs, inside)
             live &= ~inside
     if rules.test == a.ADJACENT:
-        blocked, points, special = ground.follow_level(terrain, head, pairs.at, eyes)
+        blocked, points, special = ground.follow_level(terrain, head, pairs.at, eyes, live)
     else:
         blocked, points, special = _follow_slope(scene, line.plan, pairs, live, voxels)
     hindrance, clear = hindrance_lanes(rules, points, nothing, nothing)

@@ -34,7 +34,7 @@ BLOCKS, SPECIAL, STRUCTURE, GROUND, PACKED = range(5)
 POINTS = PACKED + 2
 
 HIGHEST_EYE = 125  # from the datum
-PACKED_FROM = HIGHEST_EYE - 14  # the lowest eye that four bits can tell from the tops above it
+PACKED_EYES = 15  # levels that four bits can tell from the tops above them
 
 # Columns of a table of the segments' shapes. The first six lead on, in each direction, to the shape
 # one hex longer, or are 0. Shape 0 is one hex.
@@ -49,7 +49,7 @@ class Terrain(NamedTuple):
     fields: int
     structured: int  # whether there is any structure
     special: int  # or any industry or fields
-    packed: int  # whether the PACKED planes serve every eye
+    packed_from: int  # the lowest eye that the PACKED planes serve
     columns: Bytes  # each address's column, wrapping round
     buildings: Ints  # each address's number in `Voxels.links`
 
@@ -215,14 +215,21 @@ def _fill_segments(rules: Settings, terrain: Terrain) -> None:
 
 
 @inline
-def _four_bits(tops: Lanes) -> Lanes:
-    return minimum(maximum(tops, PACKED_FROM), PACKED_FROM + 15) - PACKED_FROM
+def four_bits(terrain: Terrain, tops: Lanes) -> Lanes:
+    start = terrain.packed_from
+    return minimum(maximum(tops, start), start + PACKED_EYES) - start
 
 
 @inline
-def pack(upper: Lanes, lower: Lanes) -> Lanes:
-    """Two tops in a signed byte, which sorts by the first."""
-    return (_four_bits(upper) - 8) << 4 | _four_bits(lower)
+def pack(upper: Lanes, lower: Lanes | int) -> Lanes:
+    """Two sets of `four_bits` in a signed byte, which sorts by the first."""
+    return (upper - 8) << 4 | lower
+
+
+@inline
+def _packed(terrain: Terrain, upper: int, lower: int, at: int) -> Lanes:
+    tops = top(terrain, upper, at), top(terrain, lower, at)
+    return pack(four_bits(terrain, tops[0]), four_bits(terrain, tops[1]))
 
 
 @inline
@@ -231,10 +238,8 @@ def _fill_packed(terrain: Terrain) -> None:
     for shape in range(len(tops)):
         start = shape * tops[0].size
         for at in range(start, start + size, WIDTH):
-            blocks = pack(top(terrain, BLOCKS, at), top(terrain, SPECIAL, at))
-            points = pack(top(terrain, POINTS, at), top(terrain, POINTS + 1, at))
-            store(tops, PACKED * size + at, blocks)
-            store(tops, (PACKED + 1) * size + at, points)
+            store(tops, PACKED * size + at, _packed(terrain, BLOCKS, SPECIAL, at))
+            store(tops, (PACKED + 1) * size + at, _packed(terrain, POINTS, POINTS + 1, at))
 
 
 @kernel
@@ -251,7 +256,7 @@ def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
             terrain.columns[at], terrain.buildings[at] = column, voxels.links[address, a.BUILDING]
             _fill_hex(voxels, rules, terrain, address, at)
     _fill_segments(rules, terrain)
-    if terrain.packed:
+    if rules.test == a.ADJACENT:
         _fill_packed(terrain)
 
 

@@ -2,7 +2,8 @@
 
 Lanes are consecutive addresses, so they run on from one column of the map into the next. The cells
 of the lowest layers are kept in tile buffers, by offset, and transposed into the matrix. The matrix
-starts as zeros, so of the other layers only the pairs with sight are written, one by one.
+starts as zeros elsewhere, so of the other layers only the pairs with sight are written, one by one.
+So are all those under water, where units are few and far between.
 """
 
 from typing import NamedTuple
@@ -130,7 +131,7 @@ def _sweep_layers(
     scratch: Scratch,
     cells: Cells,
 ) -> None:
-    """Write every pair of layers of 32 pairs of hexes but the lowest."""
+    """Write every pair of layers of 32 pairs of hexes that is not buffered."""
     near, far, nobody = scene.near, scene.far, lowest(scene.terrain.tops)
     there = at + line.plan.head[END_STEP]
     present = _present(scene, at, there - at, tile.across)
@@ -143,7 +144,7 @@ def _sweep_layers(
         near_eye = layer_plane(near, near_layer, u.EYE, at)
         chosen = present & (near_eye > nobody) & (anyway | ~_blocked(blockers, near_eye, far_top))
         depth = far.numbers[u.DEPTH, there] if lane_bits(chosen) else 0
-        for far_layer in range(0 if near_layer else 1, depth):
+        for far_layer in range(0 if near_layer or scene.terrain.window.under_water else 1, depth):
             far_eye = layer_plane(far, far_layer, u.EYE, there)
             live = chosen & (far_eye > nobody) & (anyway | ~_blocked(blockers, near_eye, far_eye))
             if not in_tile & lane_bits(live):
@@ -159,13 +160,17 @@ def _sweep_layers(
 
 @inline
 def _buffer_pairs(
-    scene: Scene, tile: Tile, line: Line, slot: int, side: int, at: int, scratch: Scratch
-) -> int:
-    """The lowest layers of 32 pairs of hexes. Returns a bit for each pair that is there."""
+    scene: Scene,
+    tile: Tile,
+    line: Line,
+    slot: int,
+    side: int,
+    at: int,
+    present: Lanes,
+    scratch: Scratch,
+) -> None:
+    """The lowest layers of 32 pairs of hexes."""
     step, pitch = tile.first_step + slot, scratch.outward.shape[1]
-    present = _present(scene, at, step, tile.across)
-    if not lane_bits(present):
-        return 0
     pairs = Pairs(at, at + step, 0, 0)
     found = cells_of(scene, line, pairs, present, scratch.voxels)
     out, back = narrow(found[0]), narrow(found[1])
@@ -178,7 +183,6 @@ def _buffer_pairs(
     store(scratch.back, back_at, back)
     if lane_bits(out == UNRESOLVED):
         scratch.unresolved[0] = 1
-    return lane_bits(present)
 
 
 @inline
@@ -186,15 +190,19 @@ def _buffer_line(
     scene: Scene, tile: Tile, line: Line, slot: int, side: int, scratch: Scratch, cells: Cells
 ) -> None:
     """One side of one offset, for all of a tile."""
-    at, step = tile.start, tile.first_step + slot
+    at, step, under_water = tile.start, tile.first_step + slot, scene.terrain.window.under_water
     for column in range(tile.west, tile.end):
         first, end = _paired(scene, tile, column, step)
         at = max(at, first)
         while at < end:
-            if not _buffer_pairs(scene, tile, line, slot, side, at, scratch):
+            present = _present(scene, at, step, tile.across)
+            if not lane_bits(present):
                 at = _following(scene, tile, at, step)
                 continue
-            if scene.near.numbers[u.DEPTH, at] + scene.far.numbers[u.DEPTH, at + step] > 2:
+            if not under_water:
+                _buffer_pairs(scene, tile, line, slot, side, at, present, scratch)
+            depths = scene.near.numbers[u.DEPTH, at] + scene.far.numbers[u.DEPTH, at + step]
+            if under_water or depths > 2:
                 _sweep_layers(scene, tile, line, side, at, scratch, cells)
             at += WIDTH
 
@@ -227,6 +235,8 @@ def _sides(across: int, down: int) -> int:
 def _sweep_tile(scene: Scene, tile: Tile, down: int, scratch: Scratch, cells: Cells) -> None:
     window, near, far = scene.terrain.window, scene.near, scene.far
     _buffer_tile(scene, tile, down, scratch, cells)
+    if window.under_water:
+        return
     for column in range(tile.west, tile.end):
         if tile.ways & OUTWARD:
             columns, origin = (column, column + tile.across), (tile.first_step, tile.start)
