@@ -186,7 +186,7 @@ def test_a_warning_is_one_line():
         ("join a.board t.toml -o j.toml", "only hex arenas"),
         ("join a.board -o j.board", "must end in .toml"),
         ("precompute . -o a.board", "is a file"),
-        ("precompute . -o out --rules smoke_height=1", "name the variant"),
+        ("precompute . -o out --rules smoke_hieght=1", "smoke_hieght"),
         ("precompute . -o out --units 2:0", "height"),
         ("precompute . -o out --scheduler ''", "needs an address"),
         ("precompute . -o out --scheduler tcp://127.0.0.1:8786", 'pip install ".[dask]"'),

@@ -11,6 +11,7 @@ import dataclasses
 import random
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,9 @@ from tests.reference.sight import Answer, Reference
 
 
 def load(scene):
-    with tempfile.TemporaryDirectory() as folder:
+    """A random scene is full of what would be an author's slips, so their warnings are dropped."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore", arenalos.ArenaWarning)
         return arenalos.load(scene.write(Path(folder)), interiors=scene.interiors)
 
 
