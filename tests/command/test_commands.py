@@ -244,7 +244,9 @@ def test_rules_may_be_a_file_or_the_arenas_own():
         run(f"matrix a.board --rules {given} -o m.npz")
         assert arenalos.load_matrix("m.npz").rules == Rules(floors="ignored", blocking_points=5)
     assert "holds 2 variants" in run("matrix a.board --rules two.toml", status=2).stderr
-    assert "give the fields" in run("precompute a.board -o out --rules club.toml", status=2).stderr
+    run("precompute a.board -o out --rules club.toml")
+    (saved,) = Path("out").rglob("*.npz")
+    assert arenalos.load_matrix(saved).rules == Rules(floors="ignored", blocking_points=5)
 
 
 def test_a_saved_matrix_is_not_taken_for_an_arena():

@@ -174,8 +174,7 @@ def test_every_public_function_is_tried(tmp_path, monkeypatch):
         if name.islower()
     }
     # Numba refuses the wrong types for a jitted function, and tests/moves tries their ranges.
-    jitted = {"cover", "distance", "modifier", "reachable", "visible"}
-    jitted.add("tabletop_shot")
+    jitted = {"cover", "distance", "modifier", "reachable", "shot", "tabletop_shot", "visible"}
     assert public - tried == jitted | {"compile_kernels", "layout_names"}
 
 

@@ -25,6 +25,7 @@ MISTAKES = [
     "arenalos.compare(table, attacker=arenalos.Unit())",
     "arenalos.HexArena.load('my.toml').pieces",
 ]
+OPAQUE = {"Tracer", "TabletopTracer"}  # only handed on to jitted code: their fields are private
 SET_UP = "import arenalos; hexes, table = arenalos.load('depot'), arenalos.load('tournament')"
 
 
@@ -97,6 +98,6 @@ def test_every_returned_class_can_be_imported():
         (name, word)
         for name, part, text in public_annotations()
         for word in re.findall(r"\w+", text)
-        if part == "return" and word in classes - public
+        if part == "return" and word in classes - public and name not in OPAQUE
     }
     assert returned == set()

@@ -6,12 +6,10 @@ from typing import Any
 
 import click
 
-from arenalos import plot
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import EVENT_OPTIONS
 from arenalos._games import game_of
-from arenalos._page.page import Page
 from arenalos._rulesfile import is_file, variants
 
 _FORMATS = ("html", "png", "svg")
@@ -94,6 +92,8 @@ def command(
         raise ArenaError("--to needs --from: a line has two ends")
     shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
     if form == "html":
+        from arenalos._page.page import Page
+
         if dpi or compact:
             raise ArenaError("--dpi and --compact are for a PNG, not for a page")
         if exposure and versus is not None:
@@ -115,6 +115,7 @@ def command(
     keywords = options.read_sight(arena, *lasts)
     other = options.read_rules(arena, versus)
 
+    from arenalos import plot
     from arenalos._canvas.saving import save
 
     traced = bool(asked) or origin is not None

@@ -16,11 +16,13 @@ from arenalos._ranking.ranker import GameQuery
 
 _HINDRANCES = "woods", "foliage", "industry", "fields", "geyser", "screen"
 
+Matrices = tuple[Array, Array, Array, Array]  # cells and modifiers, out and then back
+
 
 class Baseline(NamedTuple):
     """The matrices of a state with no smoke, and its planes of what else hinders sight."""
 
-    matrices: tuple[Array, ...]
+    matrices: Matrices
     planes: dict[str, Plane]
 
     def mark_stale(self, query: GameQuery, *wanted: Array) -> int:

@@ -23,7 +23,7 @@ from arenalos._hex.kernel.live.destinations import STALE, UNNUMBERED, trace_dest
 from arenalos._hex.model import grid, resolve
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.air import packed
-from arenalos._hex.moves.baseline import Baseline, hindrances, smokeless
+from arenalos._hex.moves.baseline import Baseline, Matrices, hindrances, smokeless
 from arenalos._hex.moves.kernel.turn import where_to
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.units import places_of
@@ -50,7 +50,7 @@ def pair_key(arena: HexArena, rules: Rules, unit: Unit, enemy: Unit) -> Hashable
     return rules is arena.rules or rules, unit is MECH or unit, enemy is MECH or enemy
 
 
-def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
+def matrices(query: GameQuery, enemy: Unit) -> Matrices | tuple[()]:
     """The cells and modifiers of shots at `enemy`, then of its own.
 
     Empty until the shots traced in this state have cost as much as the matrices would, or if there
@@ -58,8 +58,9 @@ def matrices(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
     """
     arena = query.arena
     key = pair_key(arena, query.rules, query.attacker, enemy)
-    if (found := arena._cache.peek("matrix pairs", key)) is not None:
-        return tuple(found)
+    found: Matrices | tuple[()] | None = arena._cache.peek("matrix pairs", key)
+    if found is not None:
+        return found
     traced = _tally(arena._cache, key)[0]
     if not traced or (arena._in_play and not _would_pay(query, enemy, traced)):
         return ()
@@ -98,7 +99,7 @@ def _baseline(query: GameQuery, enemy: Unit) -> Baseline | None:
     )
 
 
-def _both(query: GameQuery, enemy: Unit) -> tuple[Array, ...]:
+def _both(query: GameQuery, enemy: Unit) -> Matrices | tuple[()]:
     if "vtol" in (query.attacker.kind, enemy.kind):
         return ()
     out = sight.cached_matrix(sight.between(query, query.attacker, enemy))
@@ -126,7 +127,7 @@ def shots(
     rides = _after_rides(query, places)
     for enemy, slots in _slots(tuple(enemies)):
         if both := matrices(query, enemy):
-            gather(*both, *(places, firsts, movers, slots, answers))
+            gather(*both, places, firsts, movers, slots, answers)
         else:
             _trace_new_state(query, enemy, slots, places, firsts, movers, answers)
         for place in rides:
@@ -158,7 +159,7 @@ def _trace_new_state(
     arena, there = query.arena, movers[:, a.OTHERS :].take(slots, axis=1)
     ends = _ends(query, enemy, places, np.maximum(there.ravel(), 0))
     if baseline := _baseline(query, enemy):
-        gather(*baseline.matrices, *(places, firsts, movers, slots, answers))
+        gather(*baseline.matrices, places, firsts, movers, slots, answers)
         stale = baseline.mark_stale(query, ends, firsts, slots, answers)
     else:
         answers[a.OUT, slots] = STALE * (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T
