@@ -1,0 +1,71 @@
+"""The manual's links lead somewhere, and its first pages run and print what they show."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from arenalos._cli.main import main
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GUIDES = [page for page in PAGES if page.parent.name == "guides"]
+BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_links_every_page():
+    assert GUIDES
+    for page in PAGES[1:]:
+        assert f"({page.relative_to(ROOT).as_posix()})" in prose(PAGES[0])
+
+
+@pytest.mark.parametrize("page", [PAGES[0], *GUIDES], ids=lambda page: page.stem)
+def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    names, printed = {}, None
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(block, names)
+            printed = capsys.readouterr().out
+        elif language == "text":
+            assert printed == block
+        elif language == "toml":
+            Path("club.toml").write_text(block)
+        else:
+            for line in re.findall(r"(?m)^arenalos (.*)", block):
+                result = CliRunner().invoke(main, shlex.split(line, comments=True))
+                assert result.exit_code == 0, (line, result.output)
+    assert printed is not None
+
+
+@pytest.mark.parametrize("name", ["editions", "reports", "live-games"])
+def test_other_pages_run_and_print_what_they_show(name):
+    blocks = BLOCK.findall((ROOT / "docs" / f"{name}.md").read_text("utf-8"))
+    assert blocks
+    names = {}
+    for language, block in blocks:
+        if language == "python":
+            exec(block, names)
+        elif language == "console":
+            for line, shown in re.findall(r"\$ arenalos (.*)\n((?:.+\n)*)", block):
+                assert CliRunner().invoke(main, shlex.split(line)).stdout == shown
