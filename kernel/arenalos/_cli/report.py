@@ -18,7 +18,6 @@ from arenalos._core.query import Query
 from arenalos._games import checked_query
 from arenalos._io.toml import located
 from arenalos._report import ranking
-from arenalos._report.measure import measure
 from arenalos._report.values import LayoutReport
 
 _TEXT, _PICTURES = (".txt", ".json", ".csv"), (".pdf", ".png", ".svg")
@@ -97,6 +96,8 @@ def command(
             return arenalos.load(source, interiors=interiors, grid_step=grid_step)
         table = arenalos.tabletop.import_layout(source)
         return table if grid_step is None else table.with_grid(grid_step)
+
+    from arenalos._report.measure import measure
 
     done: list[tuple[str, LayoutReport, Any]] = []
     with options.long_work("Measuring") as progress:
