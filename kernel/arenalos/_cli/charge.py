@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from arenalos import tabletop
+import arenalos
 from arenalos._cli import options
 from arenalos._cli.units import facts, two_units
 
@@ -20,7 +20,7 @@ def command(table: Any, origin: list[str], to: list[str], as_json: bool, **keywo
       arenalos charge tournament 24,16.26 24,8
       arenalos charge tournament 12,22/12,24 19,22/19,24 --rules 11th --attacker kind=monster
     """
-    found = tabletop.charge(table, origin, to, **keywords)
+    found = arenalos.tabletop.charge(table, origin, to, **keywords)
     if as_json:
         options.print_json(facts(found))
         return

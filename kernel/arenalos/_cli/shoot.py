@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from arenalos import tabletop
+import arenalos
 from arenalos._cli import options
 from arenalos._cli.units import facts, two_units
 
@@ -21,14 +21,14 @@ def command(table: Any, origin: list[str], to: list[str], as_json: bool, **keywo
     \b
       arenalos shoot tournament 12,22/12,27 19,22/19,27
     """
-    sight = tabletop.unit_sight(table, origin, to, **keywords)
+    sight = arenalos.tabletop.unit_sight(table, origin, to, **keywords)
     if as_json:
         options.print_json(facts(sight))
     else:
         click.echo("\n  ".join(_lines(sight, origin, to)))
 
 
-def _lines(sight: tabletop.UnitSight, origin: list[str], to: list[str]) -> Iterator[str]:
+def _lines(sight: "arenalos.tabletop.UnitSight", origin: list[str], to: list[str]) -> Iterator[str]:
     def some(chosen: Sequence[int], places: list[str]) -> str:
         listed = f" ({' / '.join(places[n] for n in chosen)})" if chosen else ""
         return f"{len(chosen)} of {len(places)}{listed}"

@@ -74,8 +74,9 @@ class _Hexes:
         return can_stand(arena, unit, rules)
 
     def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
-        # Halves of hexes lie off their centres. A patch is 28 columns that fill 32 lanes each.
-        return limit + 0.51, (24.25, 32)
+        # Halves of hexes lie off their centres. A patch is 28 columns, of 32 hexes or, where most
+        # of its pairs would be out of range, 12.
+        return limit + 0.51, (24.25, 32 if limit > 6 else 12)
 
     def require_matrix(self, arena: HexArena, advice: str = "") -> None:
         require_cells(self.count(arena), self.count(arena), advice)
