@@ -13,7 +13,7 @@ from arenalos._table.model.blockers import obscuring
 from arenalos._table.model.places import SKIN
 from arenalos._table.sight.samples import model_rings
 from bench import embree
-from bench.measure import THREADS, checksum, median_time, timed
+from bench.measure import checksum, median_time, timed
 
 PAIRS = 400
 
@@ -50,7 +50,7 @@ def test_tournament(benchmark, scoreboard, rules):
     """Embree casts model to model for every pair: a whole ruin would give it many more rays."""
 
     def matrix(table):
-        los = arenalos.los_matrix(table, rules=rules, threads=THREADS)
+        los = arenalos.los_matrix(table, rules=rules, threads=1)
         return los, los.visible
 
     seconds, (los, visible) = timed(benchmark, matrix, setup=fresh)
