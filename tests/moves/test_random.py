@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import random
+import warnings
 
 import numpy as np
 import pytest
@@ -25,7 +26,8 @@ STREWN = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 
 def random_arena(kind, rng, folder):
     """A scene of that kind, with roads, holes and every terrain strewn over it."""
     scene = generate.KINDS[kind](rng)
-    arena = arenalos.load(scene.write(folder), interiors=scene.interiors)
+    with warnings.catch_warnings(action="ignore", category=arenalos.ArenaWarning):  # of its slips
+        arena = arenalos.load(scene.write(folder), interiors=scene.interiors)
     plan, places = arena._plan, [tuple(place) for place in arena._layout.positions.tolist()]
     draws, land = np.random.default_rng(rng.getrandbits(32)), plan.terrain
 

@@ -144,12 +144,11 @@ def read_sight(
 def read_unit(game: Game, text: str | None) -> Any:
     """A unit of that game.
 
-        >>> from arenalos._core.positions import Positions
-    from arenalos._games import GAMES
-        >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
-        {1}
-        >>> read_unit(GAMES["table"], "hull=4.6x3,aircraft=yes").hull
-        (4.6, 3.0)
+    >>> from arenalos._games import GAMES
+    >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
+    {1}
+    >>> read_unit(GAMES["table"], "hull=4.6x3,aircraft=yes").hull
+    (4.6, 3.0)
     """
     word, fields = read_fields(text or "")
     kind, fields = game.unit_type, game.unit_keywords(_read_value(word), fields)
