@@ -6,7 +6,6 @@ within `half_width`, that of a corner. Only the first hex on it is next to its s
 
 from __future__ import annotations
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +26,6 @@ STEP_Y = np.array([-4, -2, 2, 4, 2, -2])
 def longest_line(columns: int, rows: int) -> int:
     """Room enough for any line on a map, ends included: under 3 hexes for 2 of range."""
     return 3 * (columns + rows) // 2 + 12
-
-
-@functools.cache
-def address_steps(pitch: int) -> Ints:
-    """`step_toward` for each direction. The array is shared."""
-    east = pitch // 2
-    return np.array([-1, east, east + 1, 1, -east, -east - 1], np.int32)
 
 
 @inline

@@ -79,8 +79,9 @@ def _scenes(job: Job, under_water: int) -> Iterator[Scene]:
     ]
     if not found:
         return
+    known = {(side, whole.kinds): whole for side, whole in enumerate(wholes)}
     extents = {
-        (side, kinds): Extent(*u.measure_units(sides[side], kinds))
+        (side, kinds): known.get((side, kinds)) or Extent(*u.measure_units(sides[side], kinds))
         for side, kinds in {key for near, far, _ in found for key in (near, far)}
     }
     terrain = _terrain(job, job.window(list(extents.values()), under_water))
