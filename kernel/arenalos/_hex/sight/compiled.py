@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,19 +11,18 @@ import numpy as np
 from arenalos._base.cache import Cache
 from arenalos._base.checks import require_jit
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Body, Bytes, Floats, Ints, Levels, Longs, Settings, Voxels
-from arenalos._hex.kernel.compile import Land, fill_hexes, find_near_walls, place_units
+from arenalos._hex.kernel.arrays import Body, Ints, Settings, Voxels
+from arenalos._hex.kernel.compile import Land, fill_hexes, place_units
 from arenalos._hex.kernel.live.terrain import link_buildings, number_buildings, smoke_clouds
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.terrain import FOLIAGE, read_only
 from arenalos._hex.sight.crop import Box
+from arenalos._hex.sight.walls import compiled_walls, near_walls_of, walls_in
 from arenalos._jit.lanes import WIDTH
 from arenalos._rules.hexes import Rules, Unit
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
-_TOUCH = 1e-9
-_NO_SMOKE, _NONE_NEAR = np.empty((0, a.SMOKE_COLUMNS), np.int32), np.empty(0, np.int64)
+_NO_SMOKE = np.empty((0, a.SMOKE_COLUMNS), np.int32)
 _LARGE = 128 * 128  # hexes: up to here, cropping a map costs as much as compiling all of it
 _terrain_planes = operator.attrgetter(*(name for name in Land._fields if name != "split"))
 
@@ -36,18 +34,6 @@ class Units(NamedTuple):
     lowest_eye: int
     highest_eye: int
     states: int  # every flag that any of them has
-
-
-class Walls(NamedTuple):
-    """The fields of `Voxels` from `walls` on."""
-
-    paths: Floats
-    voxels: Bytes
-    lowest: int
-    changes: Levels
-
-
-_NO_WALLS = Walls(np.empty((0, 5)), np.empty((0, 1), np.int8), 0, np.empty((0, 1), np.int16))
 
 
 def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
@@ -98,16 +84,16 @@ class Compiled:
         land, smoke = Land._make((*_terrain_planes(layout.terrain), layout.split)), layout.smoke
         floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
         self.has_structure = len(floors) + len(layout.walls) > 0
-        walls = self._structure.get("walls", None, lambda: _walls(layout.walls))
+        walls = self._structure.get("walls", None, lambda: compiled_walls(layout.walls))
         if box is not None:
             land = Land._make(read_only(box.of(plane)) for plane in land)
-            floors, smoke, walls = box.cut(floors), box.cut(smoke), _walls_in(walls, box)
+            floors, smoke, walls = box.cut(floors), box.cut(smoke), walls_in(walls, box)
 
         # The margins hold the hexes just off the map that a line along its edge touches.
         pitch = 2 * self.size[1] + 5
         addresses = -(-((self.size[0] + 1) // 2 + 2) * pitch // WIDTH) * WIDTH
         near, near_walls = self._structure.get(
-            "near walls", box, lambda: _near_walls(land.split, walls.paths, pitch)
+            "near walls", box, lambda: near_walls_of(land.split, walls.paths, pitch)
         )
         hexes = np.empty((a.HEX_COLUMNS, addresses), np.int16)
         links = np.empty((addresses, a.LINK_COLUMNS), np.int32, "F")
@@ -170,50 +156,3 @@ def _smoke(smoke: Ints, floors: Ints, rules: Rules) -> Ints:
         return _NO_SMOKE
     points = rules.light_smoke_points, rules.heavy_smoke_points
     return smoke_clouds(smoke, floors, rules.smoke_height, *points)
-
-
-def _walls(walls: Sequence[Stretch]) -> Walls:
-    if not walls:
-        return _NO_WALLS
-    kinds: dict[tuple[tuple[int, ...], ...], int] = {}
-    numbers = [kinds.setdefault((wall.voxels, wall.tops), len(kinds)) for wall in walls]
-    levels = [level for voxels, tops in kinds for level in voxels + tops]
-    lowest, highest = min(levels), max(levels)
-    rows = [[0] * (highest - lowest + 1) for _ in kinds]
-    for row, (voxels, tops) in zip(rows, kinds, strict=True):
-        for level in voxels:
-            row[level - lowest] = a.FILLED
-        for level in tops:
-            row[level - lowest] |= a.WALL_TOP
-    paths = np.array([(*wall.start, *wall.end, wall.thickness) for wall in walls], float)
-    paths[:, a.REACH] = (paths[:, a.REACH] / 2 + _TOUCH) * math.sqrt(48)
-    flags = np.array(rows, np.int8)
-    changes = np.diff(flags & a.FILLED, prepend=0, append=0) != 0
-    at = np.full((len(rows), changes.shape[1] + 1), a.ENDLESS, np.int16)
-    at[:, :-1] = np.where(changes, np.arange(lowest, highest + 2), a.ENDLESS)
-    following = np.minimum.accumulate(at[:, ::-1], axis=1)[:, ::-1]
-    return Walls(paths, flags.take(numbers, axis=0), lowest, following.take(numbers, axis=0))
-
-
-def _walls_in(walls: Walls, box: Box) -> Walls:
-    """Those that may come near a box, counted from its corner."""
-    paths = walls.paths - np.array([6 * box.west, 4 * box.north] * 2 + [0])
-    starts, ends, reach = paths[:, : a.END_X], paths[:, a.END_X : a.REACH], paths[:, a.REACH :] + 12
-    before = np.maximum(starts, ends) + reach < 0
-    past = np.minimum(starts, ends) - reach > np.multiply(box.size, (6, 4))
-    kept = ~(before | past).any(axis=1)
-    return Walls(paths[kept], walls.voxels[kept], walls.lowest, walls.changes[kept])
-
-
-def _near_walls(split: Levels, paths: Floats, pitch: int) -> tuple[Longs, Ints]:
-    """Sorted `address << 32 | wall` for each wall that a line through that hex could meet, and
-    the walls alone."""
-    near = _NONE_NEAR
-    if len(paths):
-        # A corner is 4 from the centre, and a true line strays up to sqrt(3) from that of centres.
-        margin, (columns, rows) = 4.001 + math.sqrt(3) * bool(split.any()), split.shape
-        found = np.empty(16 * len(paths), np.int64)
-        while (count := find_near_walls(paths, margin, columns, rows, pitch, found)) > len(found):
-            found = np.empty(count, np.int64)
-        near = np.sort(found[:count])
-    return near, near.astype(np.int32)
