@@ -137,7 +137,7 @@ def test_a_town_is_left_to_the_vector_kernels(rules, unresolved):
 
 def test_lines_that_meet_too_many_walls_are_traced(traced, unresolved, monkeypatch):
     factory = arenalos.load("factory")
-    monkeypatch.setattr(storeys, "_MEETINGS", 20)
+    monkeypatch.setattr(storeys, "_MEETINGS", 1)
     assert unresolved(factory, rules="geometric") > 0.1
     cells = los_matrix(factory, rules="geometric").cells
     np.testing.assert_array_equal(cells, traced(factory, rules="geometric"))

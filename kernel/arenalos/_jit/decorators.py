@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 _PACKAGE = Path(__file__).parents[1]
-_SHARED = ("_jit/decorators.py", "_jit/lanes.py", "_jit/pipeline.py", "_matrix/cell.py")
+_SHARED = (*sorted(_PACKAGE.glob("_jit/*.py")), _PACKAGE / "_matrix/cell.py")
 _KERNEL_IMPORT = re.compile(rb"from arenalos\.([\w.]*kernel\b[\w.]*)")
 
 
@@ -32,7 +32,7 @@ def _digest(folder: Path) -> str:
     """A hash of the folder's sources, of _SHARED, and of each folder that they import from, if it
     is named `kernel` or lies in one that is."""
     digest = hashlib.blake2b(digest_size=16)
-    sources = [*sorted(folder.glob("*.py")), *(_PACKAGE / name for name in _SHARED)]
+    sources = [*sorted(folder.glob("*.py")), *_SHARED]
     for source in sources:  # the list grows as imports are found
         with contextlib.suppress(OSError):
             digest.update(text := source.read_bytes())

@@ -144,7 +144,9 @@ def _lanewise(name: str) -> Callable[..., Any]:
 
 maximum = _lanewise("smax")
 minimum = _lanewise("smin")
+minimum_unsigned = _lanewise("umin")
 add_saturating = _lanewise("sadd.sat")
+add_saturating_unsigned = _lanewise("uadd.sat")
 subtract_saturating = _lanewise("ssub.sat")
 
 
@@ -266,6 +268,17 @@ def bytes_of(typer: Any, words: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, parts)
 
     return UniTuple(_BYTES, 4)(words), lower
+
+
+@_intrinsic
+def next_lanes(typer: Any, lanes: Any) -> Any:
+    """Each lane gets the value of the one after it, and the last gets 0."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros = ir.Constant(values[0].type, None)
+        return _shuffle(builder, values[0], zeros, list(range(1, WIDTH + 1)))
+
+    return lanes(lanes), lower
 
 
 def _signs(builder: Any, lanes: Any) -> Any:

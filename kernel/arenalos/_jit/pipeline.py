@@ -30,6 +30,7 @@ class _NoinlineLibrary(_HelperLibrary):
         for function in module.functions:
             if not function.is_declaration and function.name.startswith("_ZN8arenalos"):
                 function.attributes.add("noinline")
+                function.attributes.alignstack = 32  # or vectors are spilled across cache lines
         super().add_ir_module(module)
 
 

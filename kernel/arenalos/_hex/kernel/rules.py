@@ -10,7 +10,8 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Settings, Voxels
 from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.walls import TINY
-from arenalos._jit.lanes import Lanes, maximum, minimum, where
+from arenalos._jit.floats import Reals, to_doubles, truncated
+from arenalos._jit.lanes import Lanes, maximum, minimum, narrow, where
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 BLOCKING_INDUSTRY = 3
@@ -102,6 +103,13 @@ def wall_voxel(rules: Settings, start_eye: int, end_eye: int, t: float) -> int:
     """The voxel in which the diagram or the ray meets a wall, `t` of the way along the line."""
     height = start_eye + (end_eye - start_eye) * t
     return math.ceil(height - TINY) if rules.test == a.DIAGRAM else math.floor(height + 0.5 + TINY)
+
+
+@inline
+def wall_voxel_lanes(rules: Settings, start_eye: int, end_eyes: Lanes, t: Reals) -> Lanes:
+    """As bytes, for eyes of 0 or more."""
+    rounding = 1 - TINY if rules.test == a.DIAGRAM else 0.5 + TINY
+    return narrow(truncated(to_doubles(end_eyes - start_eye) * t + (start_eye + rounding)))
 
 
 # ---- Dead zones. `lead` is the top's distance to the higher unit, less that to the lower.

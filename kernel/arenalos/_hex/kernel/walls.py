@@ -15,6 +15,7 @@ import numpy as np
 from arenalos._hex.kernel.arrays import END_X, END_Y, REACH, START_X, START_Y, Floats, Ints
 from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import AT_RANGE, X, Y, hex_range
+from arenalos._jit.lanes import Lanes
 
 TINY = 1e-7
 ROOT_3 = math.sqrt(3)
@@ -120,6 +121,13 @@ def slots_of(how: int, first: int, final: int) -> tuple[int, int]:
     between = (how != ALONG) & (first < final)
     inside = (how == CROSSED) & ~between
     return 2 * first + 2 * between + inside, 2 * final + 2 - 2 * between - inside
+
+
+@inline
+def slots_of_lanes(how: Lanes, first: Lanes, final: Lanes) -> tuple[Lanes, Lanes]:
+    between = ~(how == ALONG) & (final > first)
+    inside = (how == CROSSED) & ~between
+    return (first - between << 1) - inside, (final + between + 1 << 1) + inside
 
 
 @inline

@@ -7,15 +7,10 @@ eye. Under the sloping tests every level is a band.
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import (
     Bytes,
-    Floats,
     Ints,
-    Levels,
     Longs,
     Settings,
     Voxels,
@@ -23,38 +18,35 @@ from arenalos._hex.kernel.arrays import (
 )
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.rules import most_points
-from arenalos._hex.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y
 from arenalos._hex.kernel.window import (
     Window,
     cover_around,
     map_address,
     own_ground,
 )
-from arenalos._jit.lanes import Lanes, load
 
 # A hex has a byte for each of these planes, four to a word. OPEN has the bands from which a line
 # can rise. Plane n, from 1 to Bands.closed, has those with n points or more. That last plane has
 # all that blocks, and so does each one before it. Industry and fields follow, if there are any.
 OPEN = 0
-# No hex has two points without having one, so these two planes can mark one that is split.
-SPLIT_MARK = 0x80 << 16
+# No hex has three points without having two, so those two planes can mark one that is split. The
+# rest of its word tells how, and holds its column and, in half hexes, its row plus 2.
+SPLIT_MARK, NORTH_MARK, Y_SHIFT = -1 << 31, 1 << 22, 10
 
 STRIP = 5
 
-# Rows of Points.places. X is a column, and Y counts half hexes. LOW and HIGH are its eyes' bands.
-X, Y, HALF, DEPTH, LOW, HIGH, PLACE_ROWS = range(7)
-# Rows of Points.units. The first and last have two 16-bit halves: the eye and its band, and the
-# band of the feet and the unit's own ground. The second has three bytes: the state, and
-# `cover_around` twice.
-EYE_WORD, COVER_WORD, FEET_WORD, UNIT_WORDS = range(4)
+# Rows of Points.places, each in two 16-bit halves: its column and, in half hexes, how far down it
+# is; its half and its count of units; the bands of its lowest and highest eye.
+SPOT_WORD, HALF_WORD, BANDS_WORD, PLACE_WORDS = range(4)
+# Rows of Points.units. The first has three bytes: the state, and `cover_around` twice. The others
+# have halves: the eye and its band, and the band of the feet and the unit's own ground.
+COVER_WORD, EYE_WORD, FEET_WORD, UNIT_WORDS = range(4)
 
 
 class Bands(NamedTuple):
     bottoms: Ints
     numbers: Ints  # the band of each level
-    words: Ints  # [chunk, word, entry]. A hex's entry is its address, unless it is split
-    halves: Ints  # [address]: 0, or twice the entry of its first half, plus 1 if that is north
-    centres: Floats  # [address, x or y], on the window's lattice
+    words: Ints  # [chunk, word, hex or first half or second half, address]
     closed: int
     any_halves: int
     any_points: int
@@ -64,13 +56,12 @@ class Bands(NamedTuple):
 class Points(NamedTuple):
     """The sight points of some sorted units. Rows that are read in vectors have room to spare.
 
-    They are listed by strips of STRIP columns, and down each strip. So 32 consecutive ones are a
-    compact block of the map, and the lines to them are about as long and pass the same walls.
+    They are listed by strips of STRIP columns, down one and up the next. So 32 consecutive ones are
+    a compact block of the map, and the lines to them are about as long and pass the same walls.
     """
 
     total: int
-    places: Levels  # [row, point]
-    spots: NDArray[np.float32]  # [x or y, point], to scale
+    places: Ints  # [word, point]
     first_units: Ints  # [point]. Its units are consecutive
     units: Ints  # [word, unit]
     owners: Ints  # [unit]: its point
@@ -79,11 +70,6 @@ class Points(NamedTuple):
 @inline
 def band_of(bands: Bands, level: int) -> int:
     return bands.numbers[level]
-
-
-@inline
-def place_row(points: Points, row: int, first: int) -> Lanes:
-    return load(points.places, row * points.places.shape[1] + first)
 
 
 @inline
@@ -125,8 +111,8 @@ def _under(window: Window, bands: Bands, chunk: int, top: int) -> int:
 
 
 @inline
-def _set(bands: Bands, chunk: int, plane: int, entry: int, bits: int) -> None:
-    bands.words[chunk, plane >> 2, entry] |= bits << 8 * (plane & 3)
+def _set(bands: Bands, chunk: int, plane: int, entry: tuple[int, int], bits: int) -> None:
+    bands.words[chunk, plane >> 2, entry[0], entry[1]] |= bits << 8 * (plane & 3)
 
 
 @noinline
@@ -137,7 +123,7 @@ def _fill_entry(
     bands: Bands,
     address: int,
     half: int,
-    entry: int,
+    entry: tuple[int, int],
 ) -> None:
     hexes = voxels.hexes
     wooded = max(hexes[address, a.WOODS], hexes[address, a.GEYSER]) > window.datum
@@ -169,52 +155,51 @@ def _fill_entry(
 
 @kernel
 def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) -> None:
-    """Fill `centres`, and `words` and `halves`, which start as zeros.
-
-    The entries of halves come after those of the addresses.
-    """
-    spare = window.size
+    """Fill `words`, which start as zeros."""
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
-            at, address = (
-                address_of(column, row, window.pitch),
-                map_address(voxels, window, column, row),
-            )
-            bands.centres[at, 0], bands.centres[at, 1] = 6 * column, 4 * row + 2 * (column & 1)
+            at = address_of(column, row, window.pitch)
+            address = map_address(voxels, window, column, row)
             split = voxels.hexes[address, a.SPLIT]
-            if split:
-                for chunk in range(len(bands.words)):
-                    bands.words[chunk, 0, at] = SPLIT_MARK
-                bands.halves[at], at, spare = 2 * spare + split - 1, spare, spare + 2
-            for second in range(1 + (split > 0)):
-                half = 2 * split - 1 + second if split else 0
-                _fill_entry(voxels, rules, window, bands, address, half, at + second)
+            mark = SPLIT_MARK | NORTH_MARK * (split - 1) | column
+            for chunk in range(len(bands.words) if split else 0):
+                bands.words[chunk, 0, 0, at] = mark | 2 * row + (column & 1) + 2 << Y_SHIFT
+            for part in range(split > 0, 3 if split else 1):
+                half = 2 * split - 2 + part if split else 0
+                _fill_entry(voxels, rules, window, bands, address, half, (part, at))
 
 
 @kernel
 def fill_points(
-    voxels: Voxels, window: Window, bands: Bands, units: Ints, order: Longs, points: Points
+    voxels: Voxels,
+    window: Window,
+    bands: Bands,
+    units: Ints,
+    order: Longs,
+    eyes: Bytes,
+    points: Points,
 ) -> int:
-    """Group units, taken in that `order`, by their sight points. Returns the count of those."""
-    places, count, datum = points.places, 0, window.datum
+    """Group units, taken in that `order`, by their sight points. Returns the count of those.
+
+    The level of each eye is flagged in `eyes`.
+    """
+    places, point, datum = points.places, -1, window.datum
     for n in order:
         half, eye = units[n, a.HALF], units[n, a.EYE] - datum
-        band = band_of(bands, eye)
+        band, eyes[eye] = band_of(bands, eye), 1
         if not n or units[n - 1, a.ADDRESS] != units[n, a.ADDRESS] or units[n - 1, a.HALF] != half:
-            column = units[n, a.COLUMN]
-            x, y = column - window.west, 2 * (units[n, a.ROW] - window.north) + (column & 1)
-            places[X, count], places[Y, count], places[HALF, count] = x, y, half
-            places[DEPTH, count], places[LOW, count], points.first_units[count] = 0, band, n
-            points.spots[0, count] = 6 * x + SIGHT_X[half]
-            points.spots[1, count] = (2 * y + SIGHT_Y[half]) * ROOT_3
-            count += 1
-        places[DEPTH, count - 1] += 1
-        places[HIGH, count - 1], points.owners[n] = band, count - 1
-        covers = units[n, a.STATE]
+            column, point = units[n, a.COLUMN], point + 1
+            down = 2 * (units[n, a.ROW] - window.north) + (column & 1)
+            places[SPOT_WORD, point] = column - window.west | down << 16
+            places[HALF_WORD, point], places[BANDS_WORD, point] = half, band
+            points.first_units[point] = n
+        places[HALF_WORD, point] += 1 << 16
+        places[BANDS_WORD, point] = places[BANDS_WORD, point] & 0xFFFF | band << 16
+        covers, points.owners[n] = units[n, a.STATE], point
         for second in range(2):
             covers |= cover_around(voxels, window, units, n, second) << 8 + 8 * second
         feet = band_of(bands, max(units[n, a.FEET] - datum, 0))
         own = max(own_ground(voxels, window, units, n) - datum, 0)
         points.units[EYE_WORD, n], points.units[COVER_WORD, n] = eye | band << 16, covers
         points.units[FEET_WORD, n] = feet | own << 16
-    return count
+    return point + 1

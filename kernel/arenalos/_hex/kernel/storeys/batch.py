@@ -6,56 +6,60 @@ lane, unless it says otherwise.
 
 from typing import NamedTuple
 
-from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Levels
+from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Levels, Longs
 from arenalos._hex.kernel.jit import inline
-from arenalos._hex.kernel.storeys.bands import Bands
-from arenalos._hex.kernel.walls import SIGHT_X, SIGHT_Y, Ray, ray_between
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, ones_below
 
-# Rows of Batch.lines, the first as in Points.places.
+# Rows of Batch.lines.
 # ACROSS counts columns and DOWN half hexes, from the source to the target.
 # SIDE is 0, or 1 and then 2 for the two versions of a divided line.
-# A row has two vectors' room, so that lanes can be added by storing a whole one.
-ACROSS, DOWN, HALF, DEPTH, LOW, HIGH, ANGLE, DISTANCE, SIDE, LAST, LINE_ROWS = range(11)
+ACROSS, DOWN, HALF, DEPTH, SIDE, LAST, LINE_ROWS = range(7)
 # Planes of Batch.hexes: the bands from which a line can rise, in the first half that it passes and
 # in the second, walking from the source and then from the target. The planes of `bands.py` follow
 # from POINTS + 1 on, and hold nothing in the two units' own hexes.
 RISE_OUT, RISE_BACK, POINTS = 0, 2, 4
-# Rows of Batch.flags, each a bit for each lane: it may rise twice in the hex; it crosses a wall
-# inside the hex, at its t in `crossings` or at one that is not kept; the hex is split.
-TWO_RISES, CROSSED, CROSSED_SOMEWHERE, SPLIT, FLAG_ROWS = range(5)
+# Columns of Batch.flags, each a bit for each lane. The line may rise twice in the hex, because it
+# changes half there or crosses a wall inside it. The hex is split; into north and south; and the
+# first half passed is its east or south one.
+TWO_RISES, CHANGES, CROSSED, SPLIT, NORTH, SECOND, FLAG_COLUMNS = range(7)
 # The ends of a line, and the rows of Batch.units and Batch.marks.
 SOURCE, TARGET = range(2)
 EYE, FEET_BAND, OWN_GROUND, UNIT_ROWS = range(4)
-STATE, OFFERED, PRESENT, BITS = range(4)
-# Columns of Batch.met.
-LANE, WALL = range(2)
+# OFFERED masks the units that something offers cover, AROUND is `cover_around` for each half, and
+# from BITS on comes the eye's bit in each chunk.
+STATE, OFFERED, AROUND, BITS = 0, 1, 2, 4
 
 
 class Batch(NamedTuple):
     lines: Levels  # [row]
     first_units: Ints  # the first unit at each target
-    entries: Ints  # [hex]: the address of each hex of the line. After the last it stays there
-    steps: Levels  # [hex, ACROSS or DOWN]: the same from the source, for sloping lines
-    gathered: Ints  # [half passed first or second, hex]: one word of each
-    halves: (
-        Ints  # [n, column]: a place in `gathered[0]`, and the entries of the halves passed there
-    )
-    hexes: Bytes  # [chunk, hex, plane]
-    flags: Ints  # [row, hex], with no lanes
-    slots: Bytes  # [alone or with solid floors, chunk, slot]: the bands walled. See `walls.slots`
-    crossings: Floats  # [hex]: the t at which a line crosses a wall inside it
-    met: Ints  # [meeting, column], for sloping lines. Row 0 counts the rest
-    places: Floats  # [meeting, from or to]: its t
-    beside: Bytes  # [end, first or second half]: the bit of the next hex, if that half is passed
     units: Levels  # [end, layer, row]
-    marks: Bytes  # [end, layer, row]. Masks: something offers cover; there is a unit for
-    # this kernel. Then its eye's bit in each chunk
-    eyes: Ints  # [end, layer, lowest or highest], with no lanes
-    reached: Bytes  # [chunk, points]: the bands in which a walk ends with at most so many
-    carries: Bytes  # [leg, points]: 1 where a walk rises from one chunk into the next
+    marks: Bytes  # [end, layer, row]
+
+    entries: Ints  # [hex]: the address of each hex of the line. After the last it stays there
+    has: Bytes  # [hex]: the mask of the lines that have it
+    left: Levels  # [hex]: how far it is from the last, along the axis nearest to the line
+    axes: Bytes  # [hex, axis]: where it is, for a walk. See `slots.py`
+    steps: Levels  # [hex, ACROSS or DOWN]: where it is, for a sloping line
     fractions: Levels  # [hex]: how far along the line it is, in 65536ths
-    cells: Bytes  # [outward or return]
+    gathered: Ints  # [half passed first or second, hex]: one word of each
+    hexes: Bytes  # [chunk, hex, plane]
+    hindering: Bytes  # [chunk]: the bands in which some hex has one or two points
+    flags: Ints  # with no lanes: the columns of one hex, and then of the next
+    beside: Bytes  # [end, first or second half]: the bit of the next hex, if that half is passed
+
+    hits: Longs  # with no lanes: a panel, and under it a bit for each line that comes near it
+    rays: Floats  # [x or y]: from the source's sight point to the target's, on the lattice
+    counts: Levels  # of meetings. A lane that fills `met` is for the tracer
+    met: Ints  # [meeting]: see `panels.py`
+    places: Floats  # [meeting, from or to]: its t. Only one along a wall has the second
+    fills: Bytes  # [meeting, chunk]: the wall's bands, for a sloping line
+    acting: Levels  # [first or last]: the slots of one meeting
+    slots: Bytes  # [alone or with solid floors, chunk, slot]: the bands walled. See `walls.slots`
+
+    walked: Bytes  # [walk], with no lanes: from a source's unit, then back from each layer
+    reached: Bytes  # [walk, chunk, points]: the bands in which it ends with at most so many
+    carries: Bytes  # [leg, points]: 1 where a walk rises from one chunk into the next
 
 
 class Source(NamedTuple):
@@ -83,9 +87,19 @@ class Shape(NamedTuple):
     end_chunk: int
 
 
+class Found(NamedTuple):
+    """What 32 lines meet between two units. Counts are negated."""
+
+    live: Lanes
+    unsure: Lanes  # for the tracer
+    points: Lanes
+    industry: Lanes
+    fields: Lanes
+
+
 @inline
 def line_row(batch: Batch, row: int) -> Lanes:
-    return load(batch.lines, 2 * row * WIDTH)
+    return load(batch.lines, row * WIDTH)
 
 
 @inline
@@ -93,6 +107,12 @@ def hex_start(batch: Batch, chunk: int, n: int) -> int:
     """Where the planes of a hex start in `hexes`."""
     _, hexes, planes, _ = batch.hexes.shape
     return (chunk * hexes + n) * planes * WIDTH
+
+
+@inline
+def flag(n: int, column: int) -> int:
+    """Its place in `flags`."""
+    return n * FLAG_COLUMNS + column
 
 
 @inline
@@ -133,21 +153,6 @@ def mark(batch: Batch, end: int, layer: int, row: int) -> Lanes:
 
 
 @inline
-def ray_of(batch: Batch, source: Source, lane: int) -> tuple[float, float]:
-    """From the source's sight point to a target's, on the lattice."""
-    half = batch.lines[HALF, lane]
-    dx = 6 * batch.lines[ACROSS, lane] + SIGHT_X[half] - SIGHT_X[source.half]
-    return dx, 2 * batch.lines[DOWN, lane] + SIGHT_Y[half] - SIGHT_Y[source.half]
-
-
-@inline
-def from_centre(bands: Bands, source: Source, address: int) -> tuple[float, float]:
-    """From the centre of a hex to the source's sight point."""
-    x = bands.centres[source.address, 0] + SIGHT_X[source.half] - bands.centres[address, 0]
-    return x, bands.centres[source.address, 1] + SIGHT_Y[source.half] - bands.centres[address, 1]
-
-
-@inline
-def true_line(batch: Batch, source: Source, lane: int) -> Ray:
-    ends = 6 * batch.lines[ACROSS, lane], 2 * batch.lines[DOWN, lane]
-    return ray_between(ends[0], ends[1], source.half, batch.lines[HALF, lane])
+def sight_offsets(half: Lanes) -> tuple[Lanes, Lanes]:
+    """`SIGHT_X` in units of sqrt(3), and `SIGHT_Y`."""
+    return (half == 1) - (half == 2), (half == 3) - (half == 4)

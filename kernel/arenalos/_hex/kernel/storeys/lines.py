@@ -3,24 +3,32 @@
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel.arrays import Ints, Settings
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import step_toward
 from arenalos._hex.kernel.storeys import batch as b
 from arenalos._hex.kernel.storeys.bands import Bands
-from arenalos._hex.kernel.storeys.batch import Batch, Shape, Source, hex_start, line_row
-from arenalos._hex.kernel.walls import TINY
+from arenalos._hex.kernel.storeys.batch import (
+    Batch,
+    Shape,
+    Source,
+    flag,
+    hex_plane,
+    hex_start,
+    line_row,
+)
+from arenalos._hex.kernel.storeys.halves import pass_halves
+from arenalos._jit.gather import gather
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
     bytes_of,
     lane_bits,
-    lane_mask,
     like,
     load,
     maximum,
     narrow,
+    splat,
     store,
     to_16_bits,
     to_32_bits,
@@ -28,6 +36,7 @@ from arenalos._jit.lanes import (
 )
 
 _LOWEST = -(1 << 15)
+_ALL = (1 << WIDTH) - 1
 
 
 @inline
@@ -47,7 +56,7 @@ def _direction_bits(batch: Batch, step: Lanes, pitch: int) -> None:
 
 
 @noinline
-def draw_lines(batch: Batch, address: int, pitch: int, sloping: bool) -> int:
+def draw_lines(batch: Batch, address: int, pitch: int, walks: bool) -> int:
     """`line.draw_line` for every lane. Returns the index of the longest line's last hex.
 
     Each line is stepped as its mirror image that heads south-east. Its cross products are a
@@ -74,7 +83,12 @@ def draw_lines(batch: Batch, address: int, pitch: int, sloping: bool) -> int:
     short_step, middle_step = _step(short_x, short_y, pitch), _step(middle_x, middle_y, pitch)
 
     here, n = like(to_32_bits(across), address), 0
-    last = like(across, 0)
+    short_axes = narrow(short_y + short_y), narrow(short_x * 3 + short_y)
+    middle_axes = narrow(middle_y + middle_y), narrow(middle_x * 3 + middle_y)
+    last, axes = like(across, 0), (splat(0), splat(0))
+    store(batch.left, 0, left)
+    store(batch.has, 0, -1)
+    _put_axes(batch, 0, axes)
     store(batch.entries, 0, here)
     store(batch.steps, 0, last)
     store(batch.steps, WIDTH, last)
@@ -85,10 +99,21 @@ def draw_lines(batch: Batch, address: int, pitch: int, sloping: bool) -> int:
         here += to_32_bits((short_step & short) + (middle_step & middle))
         left, last, n = left + short + middle, last - going, n + 1
         store(batch.entries, n * WIDTH, here)
-        if sloping:
+        taken = narrow(short), narrow(middle)
+        store(batch.has, n * WIDTH, taken[0] | taken[1])
+        if walks:
+            axes = (
+                axes[0] + (short_axes[0] & taken[0]) + (middle_axes[0] & taken[1]),
+                axes[1] + (short_axes[1] & taken[0]) + (middle_axes[1] & taken[1]),
+            )
+            _put_axes(batch, n, axes)
+            store(batch.left, n * WIDTH, left)
+        else:
             _move(batch, 2 * n + b.ACROSS, (short_x & short) + (middle_x & middle))
             _move(batch, 2 * n + b.DOWN, (short_y & short) + (middle_y & middle))
-    store(batch.lines, 2 * b.LAST * WIDTH, last)
+    store(batch.has, (n + 1) * WIDTH, 0)
+    store(batch.has, (n + 2) * WIDTH, 0)
+    store(batch.lines, b.LAST * WIDTH, last)
     _direction_bits(batch, to_16_bits(load(batch.entries, WIDTH) - address), pitch)
     return n
 
@@ -104,142 +129,82 @@ def _move(batch: Batch, row: int, step: Lanes) -> None:
     store(batch.steps, row * WIDTH, load(batch.steps, (row - 2) * WIDTH) + step)
 
 
-@noinline
-def _halves_exactly(batch: Batch, source: Source, lane: int, x: float, y: float, split: int) -> int:
-    ray = b.true_line(batch, source, lane)
-    centre = round(ray.x - x), round(ray.y - y)
-    start, end = w.part_in_hex(ray, centre[0], centre[1])
-    first, second, _ = w.halves_passed(ray, centre[0], centre[1], start, end, split)
-    return first | second << 1
+@inline
+def _put_axes(batch: Batch, n: int, axes: tuple[Lanes, Lanes]) -> None:
+    for axis, lanes in enumerate((axes[0], axes[1], axes[1] - axes[0])):
+        store(batch.axes, (3 * n + axis) * WIDTH, lanes)
 
 
 @inline
-def _halves(bands: Bands, batch: Batch, source: Source, lane: int, address: int, north: int) -> int:
-    """`walls.halves_passed` as two bits, dividing only for a line near the divider's ends."""
-    (x, y), (dx, dy) = b.from_centre(bands, source, address), b.ray_of(batch, source, lane)
-    aside = dy * x - dx * y  # the cross product with the hex's centre
-    start, speed, along = (y, dy, -dx) if north else (x, dx, dy)
-    clearance = abs(aside) - abs((4 if north else 2) * speed)  # the divider's reach
-    ends, astride = start * (start + speed), clearance < 0
-    if (
-        (abs(clearance) < TINY)
-        | (astride & (abs(ends) < TINY))
-        | ((not astride) & (abs(along) < TINY))
-    ):
-        return _halves_exactly(batch, source, lane, x, y, 1 + north)
-    first = (astride & (start > 0)) | ((not astride) & (aside * along > 0))
-    return first | (first ^ (astride & (ends < 0))) << 1
-
-
-@noinline
-def _pass_halves(bands: Bands, batch: Batch, source: Source, shape: Shape) -> int:
-    """List the halves passed in each hex that `gathered` marks as split. Returns how many hexes."""
-    count, last = 0, line_row(batch, b.LAST)
-    for n in range(shape.longest + 1):
-        words = load(batch.gathered, n * WIDTH)
-        split = lanes = (
-            shape.live & lane_bits(words << 8 & ~(words << 16)) & lane_bits(last > n - 1)
-        )
-        batch.flags[b.SPLIT, n], firsts, seconds = split, 0, 0
-        if not split:
-            continue
+def _gather_halves(words: Ints, batch: Batch, count: int) -> None:
+    """Put the words of the halves passed in place of those of split hexes."""
+    first, second, entries = batch.gathered[0], batch.gathered[1], batch.entries
+    for n in range(count):
+        lanes, firsts = batch.flags[flag(n, b.SPLIT)] & _ALL, batch.flags[flag(n, b.SECOND)]
+        seconds = firsts ^ batch.flags[flag(n, b.CHANGES)]
+        if lanes:
+            store(second, n * WIDTH, load(first, n * WIDTH))
         while lanes:
             lane = trailing_zeros(lanes)
             lanes &= lanes - 1
-            code = bands.halves[batch.entries[n, lane]]
-            passed = _halves(bands, batch, source, lane, batch.entries[n, lane], code & 1)
-            firsts, seconds = firsts | (passed & 1) << lane, seconds | passed >> 1 << lane
-            batch.halves[count, 0], batch.halves[count, 1] = (
-                n * WIDTH + lane,
-                (code >> 1) + (passed & 1),
-            )
-            batch.halves[count, 2], count = (code >> 1) + (passed >> 1), count + 1
-        batch.flags[b.TWO_RISES, n] = firsts ^ seconds
-        # A half that is not passed offers no cover.
-        missed = firsts & seconds, split & ~(firsts | seconds)
-        beside = -(n == 1), lane_bits(last == n + 1)
-        for end in range(2 if n == 1 or beside[1] & split else 0):
-            for half in range(2):
-                place = (2 * end + half) * WIDTH
-                store(
-                    batch.beside,
-                    place,
-                    load(batch.beside, place) & ~lane_mask(missed[half] & beside[end]),
-                )
-    return count
+            first[n, lane] = words[1 + (firsts >> lane & 1), entries[n, lane]]
+            second[n, lane] = words[1 + (seconds >> lane & 1), entries[n, lane]]
 
 
 @inline
-def _gather(words: Ints, batch: Batch, count: int) -> None:
-    entries, gathered = batch.entries, batch.gathered[0]
+def _mask(batch: Batch, place: int, kept: Lanes) -> None:
+    store(batch.hexes, place, load(batch.hexes, place) & kept)
+
+
+@inline
+def _keep_planes(batch: Batch, chunk: int, word: int, count: int, free: Lanes) -> None:
+    """Turn one `gathered` word of each hex into planes. The `free` lines may rise anywhere."""
+    hindering = splat(0)
     for n in range(count):
-        for lane in range(WIDTH):
-            gathered[n, lane] = words[entries[n, lane]]
-
-
-@inline
-def _gather_halves(words: Ints, batch: Batch, hexes: int, count: int) -> None:
-    for n in range(hexes):
-        store(batch.gathered, batch.gathered[0].size + n * WIDTH, load(batch.gathered, n * WIDTH))
-    for n in range(count):
-        place = batch.halves[n, 0]
-        batch.gathered[0, place // WIDTH, place % WIDTH] = words[batch.halves[n, 1]]
-        batch.gathered[1, place // WIDTH, place % WIDTH] = words[batch.halves[n, 2]]
-
-
-@inline
-def _keep_rises(
-    batch: Batch,
-    start: int,
-    n: int,
-    free: Lanes,
-    ahead: tuple[Lanes, ...],
-    first: Lanes,
-    second: Lanes,
-) -> None:
-    """The bands from which a line may rise in hex `n`, from those open in the halves it passes.
-
-    `ahead` masks the lines that have this hex, one more, and two more. The `free` rise anywhere.
-    """
-    # 2. It does not rise in the lower unit's own hex, 3. unless the two are neighbours.
-    out, back = ahead[0] & (free | -(n > 0)), ahead[0] & (free | ahead[1])
-    # 3. In the next hex, a floor in the half by which it leaves also stops a rise in the other.
-    store(batch.hexes, start + b.RISE_OUT * WIDTH, out & first & (second | free | -(n != 1)))
-    store(batch.hexes, start + (b.RISE_OUT + 1) * WIDTH, out & second)
-    store(batch.hexes, start + b.RISE_BACK * WIDTH, back & second & (first | free | ahead[2]))
-    store(batch.hexes, start + (b.RISE_BACK + 1) * WIDTH, back & first)
+        has, between = load(batch.has, n * WIDTH), load(batch.has, (n + 1) * WIDTH) & -(n > 0)
+        first = second = bytes_of(load(batch.gathered, n * WIDTH))
+        if batch.flags[flag(n, b.SPLIT)]:
+            second = bytes_of(load(batch.gathered[1], n * WIDTH))
+        start = hex_start(batch, chunk, n)
+        for plane in range(word == 0, 4):  # 5. Of two halves passed, the larger points count.
+            either = (first[plane] | second[plane]) & between
+            store(batch.hexes, start + (b.POINTS + 4 * word + plane) * WIDTH, either)
+        if word:
+            continue
+        hindering |= (first[1] | second[1]) & ~(first[3] | second[3]) & between
+        store(batch.hexes, start + b.RISE_OUT * WIDTH, has & first[0])
+        store(batch.hexes, start + (b.RISE_OUT + 1) * WIDTH, has & second[0])
+        # 2. It does not rise in the lower unit's own hex, 3. unless the two are neighbours. In the
+        # next hex, a floor in the half by which it leaves also stops a rise in the other.
+        back = has & (free | load(batch.has, (n + 1) * WIDTH))
+        leaving = first[0] | free | load(batch.has, (n + 2) * WIDTH)
+        store(batch.hexes, start + b.RISE_BACK * WIDTH, back & second[0] & leaving)
+        store(batch.hexes, start + (b.RISE_BACK + 1) * WIDTH, back & first[0])
+    if not word:  # the same, walking from the source
+        own, beside = hex_start(batch, chunk, 0), hex_start(batch, chunk, 1)
+        _mask(batch, own + b.RISE_OUT * WIDTH, free)
+        _mask(batch, own + (b.RISE_OUT + 1) * WIDTH, free)
+        _mask(batch, beside + b.RISE_OUT * WIDTH, free | hex_plane(batch, beside, b.RISE_OUT + 1))
+        store(batch.hindering, chunk * WIDTH, hindering)
 
 
 @noinline
 def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, shape: Shape) -> None:
     """Fill `hexes`, and start `flags`."""
-    last, hexes, halves = line_row(batch, b.LAST), shape.longest + 1, -1
-    free = narrow(last == 1) | -(rules.test != a.ADJACENT)
-    for row in range(b.FLAG_ROWS):
-        for n in range(0, hexes, WIDTH):
-            store(batch.flags, row * batch.flags.shape[1] + n, 0)
+    hexes, halves = shape.longest + 1, -1
+    free = narrow(line_row(batch, b.LAST) == 1) | -(rules.test != a.ADJACENT)
+    for place in range(0, flag(hexes, 0), WIDTH):
+        store(batch.flags, place, 0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for word in range(bands.words.shape[1]):
-            _gather(bands.words[chunk, word], batch, hexes)
-            if halves < 0:
-                halves = _pass_halves(bands, batch, source, shape) if bands.any_halves else 0
-            if halves:
-                _gather_halves(bands.words[chunk, word], batch, hexes, halves)
-            ahead = free, narrow(last > -1), narrow(last > 0)
+            words = bands.words[chunk, word]
             for n in range(hexes):
-                ahead = ahead[1], ahead[2], narrow(last > n + 1)
-                first = second = bytes_of(load(batch.gathered, n * WIDTH))
-                if batch.flags[b.SPLIT, n]:
-                    second = bytes_of(load(batch.gathered, batch.gathered[0].size + n * WIDTH))
-                start, between = hex_start(batch, chunk, n), ahead[1] & -(n > 0)
-                for plane in range(1, 4):  # 5. Of two halves passed, the larger points count.
-                    either = (first[plane] | second[plane]) & between
-                    store(batch.hexes, start + (b.POINTS + 4 * word + plane) * WIDTH, either)
-                if word:
-                    store(
-                        batch.hexes,
-                        start + (b.POINTS + 4 * word) * WIDTH,
-                        (first[0] | second[0]) & between,
-                    )
-                else:
-                    _keep_rises(batch, start, n, free, ahead, first[0], second[0])
+                gather(words, batch.entries, n * WIDTH, batch.gathered, n * WIDTH)
+            if halves < 0:
+                halves = pass_halves(batch, source, shape) if bands.any_halves else 0
+            if halves:
+                _gather_halves(words, batch, hexes)
+            if word:
+                _keep_planes(batch, chunk, word, hexes, free)
+            else:  # as a constant, for the usual case
+                _keep_planes(batch, chunk, 0, hexes, free)

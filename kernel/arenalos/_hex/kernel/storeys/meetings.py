@@ -1,316 +1,134 @@
-"""Where a batch's lines meet walls: exact geometry, for the few panels that each comes near."""
+"""Where a batch's lines meet walls: exact geometry, for the few panels that each comes near.
 
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+Each lane gets a list of meetings, in no order. Most lanes have about as many, so what follows takes
+the first meeting of every lane at once, then the second, and so on.
+"""
+
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import walls as w
-from arenalos._hex.kernel.arrays import Ints, Settings
+from arenalos._hex.kernel.arrays import Levels
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.rules import wall_cover
 from arenalos._hex.kernel.storeys import batch as b
-from arenalos._hex.kernel.storeys.bands import Bands
-from arenalos._hex.kernel.storeys.batch import Batch, Shape, Source, line_row, slot_start
-from arenalos._hex.kernel.storeys.panels import (
-    AFTER,
-    BEFORE,
-    FIRST_HEX,
-    PANEL,
-    Views,
-    Walls,
-    behind,
-)
-from arenalos._hex.kernel.walls import SIGHT_X, SIGHT_Y, TINY
-from arenalos._jit.lanes import WIDTH, lane_bits, lane_mask, load, store
+from arenalos._hex.kernel.storeys import panels as p
+from arenalos._hex.kernel.storeys.batch import Batch, Shape, Source, line_row
+from arenalos._hex.kernel.storeys.panels import Walls
+from arenalos._hex.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y, TINY
+from arenalos._jit.floats import store_reals, to_doubles
+from arenalos._jit.lanes import WIDTH, greatest, lane_bits, load, store
+
+_OWN_HEX = (4 + ROOT_3) ** 2  # no point of a hex is further from a sight point in it
 
 
 @inline
-def _offset(
-    bands: Bands, batch: Batch, source: Source, lane: int, n: int, t: float
-) -> tuple[float, float]:
-    """From the centre of a line's hex `n` to its point at `t`."""
-    (x, y), (dx, dy) = (
-        b.from_centre(bands, source, batch.entries[n, lane]),
-        b.ray_of(batch, source, lane),
-    )
-    return x + t * dx, y + t * dy
+def _keep(batch: Batch, lane: int, meeting: int, t: float) -> int:
+    """Add to a lane's list, unless the meeting is 0. The list's last place takes any excess."""
+    n = batch.counts[lane] + 0
+    batch.met[n, lane], batch.places[n, 0, lane] = meeting, t
+    batch.counts[lane] = min(n + (meeting > 0), len(batch.met) - 1)
+    return n
 
 
 @inline
-def _gap(bands: Bands, batch: Batch, source: Source, lane: int, n: int, t: float) -> float:
-    x, y = _offset(bands, batch, source, lane, min(max(n, 0), batch.lines[b.LAST, lane]), t)
-    return x * x + 3 * y * y
+def _on_border(batch: Batch, source: Source, lane: int, end: int, t: float) -> bool:
+    """Whether a line is on the border of its source's or its target's hex at `t`."""
+    x = SIGHT_X[source.half] + t * batch.rays[0, lane] - 6 * batch.lines[b.ACROSS, lane] * end
+    y = SIGHT_Y[source.half] + t * batch.rays[1, lane] - 2 * batch.lines[b.DOWN, lane] * end
+    return abs(w.past_border(x, y)) <= TINY
 
 
 @noinline
-def _nearest_hexes(
-    bands: Bands, batch: Batch, source: Source, lane: int, t: float
-) -> tuple[int, int]:
-    """The first and the last of the line's hexes that are nearest to its point at `t`."""
-    last = batch.lines[b.LAST, lane] + 0
-    about = int(t * last + 0.5)  # as if hexes came at an even pace, which on most lines they do
-    while True:
-        gaps = (
-            _gap(bands, batch, source, lane, about - 2, t),
-            _gap(bands, batch, source, lane, about - 1, t),
-            _gap(bands, batch, source, lane, about, t),
-            _gap(bands, batch, source, lane, about + 1, t),
-            _gap(bands, batch, source, lane, about + 2, t),
-        )
-        best, nearest = gaps[0], 0
-        for gap in gaps:
-            best = w.smaller(best, gap)
-        for n, gap in enumerate(gaps):
-            nearest |= (gap < best + TINY) << n
-        first = max(about - 2 + trailing_zeros(nearest), 0)
-        final = min(about + 61 - leading_zeros(nearest), last)
-        # No hex is nearer than one that holds the point, or than the best of the five around it.
-        x, y = _offset(bands, batch, source, lane, first, t)
-        held = (w.past_border(x, y) <= TINY) & (about - 2 < first) & (final < about + 2)
-        if held | (about == (first + final) >> 1):
-            return first, final
-        about = (first + final) >> 1
-
-
-@inline
-def _wall_in(walls: Walls, batch: Batch, shape: Shape, wall: int, lane: int, slot: int) -> None:
-    chunk = shape.first_chunk
-    while chunk < shape.end_chunk:
-        batch.slots[0, chunk, slot, lane] |= walls.fills[wall, chunk]
-        chunk += 1
-
-
-@inline
-def _cross_inside(bands: Bands, batch: Batch, source: Source, lane: int, n: int, t: float) -> int:
-    """Note a crossing inside a hex. Returns the lane's bit if that makes a third rise there."""
-    bit, code = 1 << lane, bands.halves[batch.entries[n, lane]]
-    x, y = _offset(bands, batch, source, lane, n, t)
-    apart = (code > 0) & (abs(y if code & 1 else x) > TINY)
-    apart |= (batch.flags[b.CROSSED, n] & bit != 0) & (
-        abs(batch.crossings[n, lane] - t) > TINY / 100
-    )
-    apart |= batch.flags[b.CROSSED_SOMEWHERE, n] & bit != 0
-    batch.crossings[n, lane] = t
-    batch.flags[b.CROSSED, n] |= bit
-    batch.flags[b.TWO_RISES, n] |= bit
-    return bit * apart
-
-
-@noinline
-def _offer_cover(
-    walls: Walls, batch: Batch, datum: int, wall: int, end: int, depth: int, lanes: int
+def _meet_stretches(
+    walls: Walls, batch: Batch, source: Source, walks: bool, panel: int, lane: int
 ) -> None:
-    """Offer a wall's tops to the units at one end of some lines, on whose hex's border it is."""
-    while lanes:
-        lane = trailing_zeros(lanes)
-        lanes &= lanes - 1
-        for layer in range(depth):
-            level = batch.units[end, layer, b.EYE, lane] + datum - walls.lowest
-            if 0 <= level < walls.flags.shape[1] and wall_cover(walls.flags[wall, level]):
-                batch.marks[end, layer, b.OFFERED, lane] = -1
-
-
-@inline
-def _meet(
-    bands: Bands,
-    walls: Walls,
-    rules: Settings,
-    batch: Batch,
-    source: Source,
-    shape: Shape,
-    datum: int,
-    wall: int,
-    lane: int,
-    met: tuple[int, float, float],
-) -> int:
-    """Keep one meeting. Returns the lane's bit if the tracer must judge its rising lines."""
-    how, start, end = met
-    for side in range(2 if how == w.CROSSED and walls.covers[wall] else 0):
-        x, y = _offset(bands, batch, source, lane, batch.lines[b.LAST, lane] * side, start)
-        if abs(w.past_border(x, y)) <= TINY:
-            depth = shape.depth if side == b.TARGET else source.depth
-            _offer_cover(walls, batch, datum, wall, side, depth, 1 << lane)
-    if rules.test != a.ADJACENT:
-        n = batch.met[0, b.LANE] = min(batch.met[0, b.LANE] + 1, len(batch.met) - 1)
-        batch.met[n, b.LANE], batch.met[n, b.WALL] = lane, wall
-        batch.places[n, 0], batch.places[n, 1] = start, end
-        return 0
-    nudge = w.nudge(start, end)
-    first, final = _nearest_hexes(bands, batch, source, lane, start + nudge)
-    if how == w.ALONG:
-        final = _nearest_hexes(bands, batch, source, lane, end - nudge)[1]
-    slot, final = w.slots_of(how, first, final)
-    _wall_in(walls, batch, shape, wall, lane, final)
-    for before in range(slot, final):
-        _wall_in(walls, batch, shape, wall, lane, before)
-    if slot == final and slot & 1:
-        return _cross_inside(bands, batch, source, lane, first, start)
-    return 0
-
-
-@noinline
-def _meet_members(
-    bands: Bands,
-    walls: Walls,
-    rules: Settings,
-    batch: Batch,
-    source: Source,
-    shape: Shape,
-    datum: int,
-    panel: int,
-    lane: int,
-) -> int:
-    """Where a panel is not crossed, each of its stretches may be met in a way of its own."""
-    ray, tangled = b.true_line(batch, source, lane), 0
-    for member in range(walls.first_member[panel], walls.first_member[panel + 1]):
-        wall = walls.members[member]
-        met = w.meet(walls.paths, wall, source.x, source.y, ray)
-        # A crossing between the two ends is that of another panel, and is kept for that one.
-        if met[0] != w.MISSED and not (met[0] == w.CROSSED and 1e-4 < met[1] < 1 - 1e-4):
-            tangled |= _meet(bands, walls, rules, batch, source, shape, datum, wall, lane, met)
-    return tangled
-
-
-@inline
-def _list_hits(batch: Batch, views: Views, count: int, live: int) -> int:
-    angles, distances, found = line_row(batch, b.ANGLE), line_row(batch, b.DISTANCE), 0
-    for n in range(count):
-        lanes = live & lane_bits(behind(views.near, n, angles, distances))
-        views.hits[found, 0], views.hits[found, 1] = views.near[n, PANEL], lanes
-        found += lanes != 0
-    return found
-
-
-@inline
-def _cross_part(
-    bands: Bands,
-    walls: Walls,
-    batch: Batch,
-    source: Source,
-    shape: Shape,
-    datum: int,
-    panel: int,
-    view: Ints,
-    lanes: int,
-) -> tuple[int, int]:
-    """Wall in those `lanes`, which surely cross a part, whose lines have its hexes.
-
-    Returns them, and those for which that may make a third rise in a hex.
-    """
-    before, after, n = view[BEFORE], view[AFTER], view[FIRST_HEX] + 0
-    inside, last, done, tangled = before == after, line_row(batch, b.LAST), 0, 0
-    lanes &= lane_bits(last > n - 1 + inside)  # in the target's hex the line may end short of it
-    while lanes:
-        found = lanes & lane_bits(load(batch.entries, n * WIDTH) == after)
-        lanes &= ~found & lane_bits(last > n + inside)
-        if not inside:
-            found &= lane_bits(load(batch.entries, (n - 1) * WIDTH) == before)
-        if found:
-            view[FIRST_HEX] = view[FIRST_HEX] if done else max(n - 1, 1)  # for the next batch
-            done, chunk = done | found, shape.first_chunk
-            while chunk < shape.end_chunk:
-                place = slot_start(batch, 0, chunk) + (2 * n + inside) * WIDTH
-                walled = lane_mask(found) & walls.fills[panel, chunk]
-                store(batch.slots, place, load(batch.slots, place) | walled)
-                chunk += 1
-            if inside:
-                earlier = batch.flags[b.CROSSED, n] | batch.flags[b.CROSSED_SOMEWHERE, n]
-                tangled |= found & (earlier | -_is_off_divider(bands, walls, panel, after, source))
-                batch.flags[b.CROSSED_SOMEWHERE, n] |= found
-                batch.flags[b.TWO_RISES, n] |= found
-            elif walls.covers[panel]:
-                at_target = found & lane_bits(last == n)
-                if n == 1:
-                    _offer_cover(walls, batch, datum, panel, b.SOURCE, source.depth, found)
-                if at_target:
-                    _offer_cover(walls, batch, datum, panel, b.TARGET, shape.depth, at_target)
-        n += 1
-    return done, tangled
-
-
-@inline
-def _is_off_divider(bands: Bands, walls: Walls, panel: int, address: int, source: Source) -> bool:
-    """Whether a hex is split, and the panel is not on the line between its halves."""
-    code = bands.halves[address]
-    axis, own = code & 1, (source.x, source.y)
-    middle = own[axis] + bands.centres[address, axis] - bands.centres[source.address, axis]
-    on_it = walls.paths[panel, a.START_X + axis] == middle == walls.paths[panel, a.END_X + axis]
-    return code > 0 and not on_it
-
-
-@noinline
-def _meet_panel(
-    bands: Bands,
-    walls: Walls,
-    rules: Settings,
-    batch: Batch,
-    source: Source,
-    shape: Shape,
-    datum: int,
-    panel: int,
-    lanes: int,
-) -> int:
-    """Test some lines one by one. Returns those that are for the tracer, as `meet_walls` does."""
-    x, y, paths, tangled = (
-        source.x + SIGHT_X[source.half],
-        source.y + SIGHT_Y[source.half],
-        walls.paths,
-        0,
+    """The rare cases, as the tracer takes them: along a wall, and at either end of the line."""
+    across, down, half = (
+        batch.lines[b.ACROSS, lane],
+        batch.lines[b.DOWN, lane],
+        batch.lines[b.HALF, lane],
     )
+    ray = w.ray_between(6 * across, 2 * down, source.half, half)
+    for stretch in range(walls.panels[panel, p.FIRST_STRETCH], walls.panels[panel, p.END_STRETCH]):
+        how, start, end = w.meet(walls.stretches, stretch, source.x, source.y, ray)
+        for side in range(2 if how == w.CROSSED else 0):
+            depth = batch.lines[b.DEPTH, lane] if side == b.TARGET else source.depth
+            for layer in range(depth if _on_border(batch, source, lane, side, start) else 0):
+                level = batch.units[side, layer, b.EYE, lane] - walls.lowest
+                if 0 <= level < walls.flags.shape[1] and wall_cover(walls.flags[stretch, level]):
+                    batch.marks[side, layer, b.OFFERED, lane] = -1
+        # A crossing between the two ends is that of a panel, and is kept for that one.
+        known = how == w.MISSED or (how == w.CROSSED and 1e-4 < start < 1 - 1e-4)
+        meeting, nudge = (1 + stretch) << p.ROW_SHIFT | how, w.nudge(start, end) * walks
+        for n in range(batch.counts[lane]):
+            known |= batch.met[n, lane] == meeting
+        if not known:
+            batch.places[_keep(batch, lane, meeting, start + nudge), 1, lane] = end - nudge
+
+
+@inline
+def _meet_panel(walls: Walls, batch: Batch, source: Source, panel: int, lanes: int) -> int:
+    """Keep the plain crossings and grazes of some lines. Returns those for `_meet_stretches`."""
+    x, y, paths = source.x + SIGHT_X[source.half], source.y + SIGHT_Y[source.half], walls.paths
     px, py = paths[panel, a.START_X] - x, paths[panel, a.START_Y] - y
     qx, qy = paths[panel, a.END_X] - x, paths[panel, a.END_Y] - y
-    # A cross product with the panel is its length times the distance from its line.
-    reach, source_side = paths[panel, a.REACH] ** 2, px * qy - py * qx
-    touch = reach * ((qx - px) ** 2 + 3 * (qy - py) ** 2) / 3
+    reach, source_side, rare = paths[panel, a.REACH] ** 2, px * qy - py * qx, 0
+    crossing, covers = walls.panels[panel, p.CROSSING], walls.panels[panel, p.COVERS]
     while lanes:
         lane = trailing_zeros(lanes)
         lanes &= lanes - 1
-        dx, dy = b.ray_of(batch, source, lane)
+        dx, dy = batch.rays[0, lane], batch.rays[1, lane]
+        # A cross product with a line is its length times the distance from it.
         p_side, q_side = dx * py - dy * px, dx * qy - dy * qx
         target_side = source_side + p_side - q_side
-        astride = (w.smaller(p_side, q_side) <= TINY) & (w.larger(p_side, q_side) >= -TINY)
-        if astride & (source_side * target_side < -TINY):
-            t = source_side / (q_side - p_side)
-            tangled |= _meet(
-                bands, walls, rules, batch, source, shape, datum, panel, lane, (w.CROSSED, t, t)
-            )
-            continue
-        aside = 3 * w.smaller(p_side**2, q_side**2) > reach * (dx * dx + 3 * dy * dy)
-        short = w.smaller(source_side**2, target_side**2) > touch
-        if not ((aside & ~astride) | (short & (source_side * target_side > 0))):
-            tangled |= _meet_members(bands, walls, rules, batch, source, shape, datum, panel, lane)
-    return tangled
+        if w.smaller(p_side, q_side) <= TINY and w.larger(p_side, q_side) >= -TINY:
+            if source_side * target_side < -TINY:
+                t = source_side / (q_side - p_side)
+                _keep(batch, lane, crossing, t)
+                if covers and w.smaller(t, 1 - t) ** 2 * (dx * dx + 3 * dy * dy) < _OWN_HEX:
+                    beside = _on_border(batch, source, lane, b.SOURCE, t)
+                    rare |= (beside | _on_border(batch, source, lane, b.TARGET, t)) << lane
+                continue
+        else:
+            length, at_end = dx * dx + 3 * dy * dy, abs(q_side) < abs(p_side)
+            if 3 * w.smaller(p_side**2, q_side**2) > reach * length:
+                continue
+            t = (qx * dx + 3 * qy * dy if at_end else px * dx + 3 * py * dy) / length
+            if 0 < t < 1 and abs(p_side - q_side) > TINY:
+                _keep(batch, lane, walls.panels[panel, p.AT_START + at_end], t)
+                continue
+        # It may just touch the panel if either of its ends is within reach of the panel's line.
+        nearer = 3 * w.smaller(source_side**2, target_side**2)
+        length = (paths[panel, a.END_X] - paths[panel, a.START_X]) ** 2 + 3 * (qy - py) ** 2
+        rare |= (source_side * target_side <= 0 or nearer <= reach * length) << lane
+    return rare
 
 
 @noinline
 def meet_walls(
-    bands: Bands,
-    walls: Walls,
-    rules: Settings,
-    batch: Batch,
-    source: Source,
-    shape: Shape,
-    datum: int,
-    views: Views,
-    count: int,
+    walls: Walls, batch: Batch, source: Source, shape: Shape, walks: bool, view: Levels
 ) -> int:
-    """Fill `slots`, or `met` for sloping lines, from the first `count` panels in view.
-
-    Returns the lanes whose lines need more than two rises in some hex.
-    """
-    for chunk in range(shape.first_chunk, shape.end_chunk):
-        for slot in range(2 * shape.longest + 3):
-            store(batch.slots, slot_start(batch, 0, chunk) + slot * WIDTH, 0)
-    batch.met[0, b.LANE] = tangled = 0
-    angles, distances = line_row(batch, b.ANGLE), line_row(batch, b.DISTANCE)
-    for hit in range(_list_hits(batch, views, count, shape.live)):
-        panel, lanes = views.hits[hit, 0], shape.live & views.hits[hit, 1]
-        part = walls.first_part[panel] + 0
-        while lanes and part < walls.first_part[panel + 1] and rules.test == a.ADJACENT:
-            sure = lanes & lane_bits(behind(views.parts, part, angles, distances))
-            done, more = _cross_part(
-                bands, walls, batch, source, shape, datum, panel, views.parts[part], sure
-            )
-            lanes, tangled, part = lanes & ~done, tangled | more, part + 1
-        if lanes:
-            tangled |= _meet_panel(bands, walls, rules, batch, source, shape, datum, panel, lanes)
-    return tangled
+    """Fill `rays`, `counts`, `met` and `places`. Returns the most meetings of any lane."""
+    across, down, half = line_row(batch, b.ACROSS), line_row(batch, b.DOWN), line_row(batch, b.HALF)
+    east, south = b.sight_offsets(half)
+    dx = to_doubles(across * 6) + (to_doubles(east) * ROOT_3 - SIGHT_X[source.half])
+    store_reals(batch.rays, 0, dx)
+    store_reals(batch.rays, WIDTH, to_doubles(down + down + south - int(SIGHT_Y[source.half])))
+    store(batch.counts, 0, 0)
+    angles, distances = p.bearings(across, down, half, source.half)
+    targets, hits = p.arc_around(angles, distances, shape.live), 0
+    for first in range(0, walls.total, WIDTH):
+        panels = p.panels_toward(view, first, p.OUTER, targets)
+        while panels:
+            panel = first + trailing_zeros(panels)
+            panels &= panels - 1
+            lanes = shape.live & lane_bits(p.behind(view, panel, p.OUTER, angles, distances))
+            batch.hits[hits], hits = panel << WIDTH | lanes, hits + (lanes > 0)
+    for hit in range(hits):
+        panel, lanes = batch.hits[hit] >> WIDTH, batch.hits[hit] & (1 << WIDTH) - 1
+        rare = _meet_panel(walls, batch, source, panel, lanes)
+        while rare:
+            _meet_stretches(walls, batch, source, walks, panel, trailing_zeros(rare))
+            rare &= rare - 1
+    return greatest(load(batch.counts, 0))

@@ -1,22 +1,23 @@
 """The diagram and the geometric ray for 32 lines. Here every level is a band."""
 
-from typing import NamedTuple
-
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Settings
 from arenalos._hex.kernel.jit import inline, noinline
-from arenalos._hex.kernel.rules import wall_voxel
+from arenalos._hex.kernel.rules import wall_voxel_lanes
 from arenalos._hex.kernel.storeys import batch as b
 from arenalos._hex.kernel.storeys.bands import Bands
 from arenalos._hex.kernel.storeys.batch import (
     Batch,
+    Found,
     Shape,
     hex_plane,
     hex_start,
     line_row,
     unit_row,
 )
-from arenalos._hex.kernel.storeys.panels import Walls
+from arenalos._hex.kernel.storeys.panels import HOW, ROW_SHIFT, Walls
+from arenalos._hex.kernel.walls import ALONG
+from arenalos._jit.floats import load_reals
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
@@ -39,16 +40,6 @@ from arenalos._jit.lanes import (
 )
 
 
-class Found(NamedTuple):
-    """What 32 sloping lines meet. Counts are negated."""
-
-    live: Lanes
-    unsure: Lanes  # for the tracer
-    points: Lanes
-    industry: Lanes
-    fields: Lanes
-
-
 @inline
 def _range(across: Lanes, down: Lanes) -> Lanes:
     across, down = maximum(across, -across), maximum(down, -down)
@@ -56,8 +47,18 @@ def _range(across: Lanes, down: Lanes) -> Lanes:
 
 
 @noinline
-def fill_fractions(rules: Settings, batch: Batch, shape: Shape) -> None:
-    """Under `geometric`, where each hex begins, as `line.entry` has it. Else by its two ranges."""
+def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings: int) -> None:
+    """Fill `fills` and `fractions`.
+
+    Under `geometric` a fraction is where the hex begins, as in `line.entry`. Else it is by ranges.
+    """
+    for meeting in range(meetings):
+        met = where(load(batch.counts, 0) > meeting, load(batch.met, meeting * WIDTH), 0)
+        store(batch.met, meeting * WIDTH, met)
+        for chunk in range(shape.first_chunk, shape.end_chunk):
+            fills, found, rows = walls.fills[chunk], batch.fills[meeting, chunk], batch.met[meeting]
+            for lane in range(WIDTH):
+                found[lane] = fills[rows[lane] >> ROW_SHIFT]
     across, down = line_row(batch, b.ACROSS), line_row(batch, b.DOWN)
     before_x = before_y = across & 0
     for n in range(1, shape.longest + 1):
@@ -119,18 +120,13 @@ def _follow(
         maximum(wide[0] - wide[1], wide[1] - wide[0]),
     )
     first_chunk, final_chunk = least(where(live, low, 127)) >> 3, greatest(live & high) >> 3
-    feet = (
-        unit_row(batch, b.SOURCE, layers[0], b.FEET_BAND),
-        unit_row(batch, b.TARGET, layers[1], b.FEET_BAND),
-    )
-    own = (
-        unit_row(batch, b.SOURCE, layers[0], b.OWN_GROUND),
-        unit_row(batch, b.TARGET, layers[1], b.OWN_GROUND),
-    )
-    upper_feet, own_ground = (
-        narrow(maximum(feet[0], feet[1])),
-        narrow(where(falling, own[0], own[1])),
-    )
+    upper_feet = own_ground = splat(0)
+    if rules.solid_floors:
+        feet = unit_row(batch, b.SOURCE, layers[0], b.FEET_BAND)
+        upper_feet = narrow(maximum(feet, unit_row(batch, b.TARGET, layers[1], b.FEET_BAND)))
+    if test == a.GEOMETRIC:
+        own = unit_row(batch, b.SOURCE, layers[0], b.OWN_GROUND)
+        own_ground = narrow(where(falling, own, unit_row(batch, b.TARGET, layers[1], b.OWN_GROUND)))
     level = not lane_bits(live & (high > low))
     total = industry = fields = unsure = splat(0)
     down, up = near, near + 1  # the ray's height, rounded: it starts half a level up
@@ -178,30 +174,43 @@ def _follow(
     return Found(live, live & _any(unsure), total, industry, fields)
 
 
+@inline
+def _walled(
+    rules: Settings, batch: Batch, shape: Shape, layers: tuple[int, int], meetings: int
+) -> Lanes:
+    """The lanes whose line meets a wall in a voxel that it fills."""
+    near, far = (
+        batch.units[b.SOURCE, layers[0], b.EYE, 0],
+        unit_row(batch, b.TARGET, layers[1], b.EYE),
+    )
+    walled = splat(0)
+    for meeting in range(meetings):
+        along = (load(batch.met, meeting * WIDTH) & HOW) == ALONG
+        t = load_reals(batch.places, 2 * meeting * WIDTH)
+        one = other = wall_voxel_lanes(rules, near, far, t)
+        if lane_bits(along):
+            t = load_reals(batch.places, (2 * meeting + 1) * WIDTH)
+            other = where(along, wall_voxel_lanes(rules, near, far, t), one)
+        for chunk in range(shape.first_chunk, shape.end_chunk):
+            passed = _under(maximum(one, other) + 1, chunk) & ~_under(minimum(one, other), chunk)
+            walled |= passed & load(batch.fills[meeting], chunk * WIDTH)
+    return _any(walled)
+
+
 @noinline
 def slope(
-    bands: Bands, rules: Settings, batch: Batch, shape: Shape, layers: tuple[int, int], live: Lanes
+    bands: Bands,
+    rules: Settings,
+    batch: Batch,
+    shape: Shape,
+    layers: tuple[int, int],
+    meetings: int,
+    pairs: Lanes,
 ) -> Found:
-    """What the hexes do to the lines between a layer of the source and one of the targets."""
+    """What the lines of some `pairs` meet, between a layer of the source and one of the targets."""
+    live, nothing = pairs & ~_walled(rules, batch, shape, layers, meetings), splat(0)
+    if not lane_bits(live):
+        return Found(nothing, nothing, nothing, nothing, nothing)
     if rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
         return _follow(bands, rules, a.DIAGRAM, batch, shape, layers, live)
     return _follow(bands, rules, a.GEOMETRIC, batch, shape, layers, live)
-
-
-@noinline
-def walled(walls: Walls, rules: Settings, batch: Batch, layers: tuple[int, int]) -> int:
-    """The lanes whose line meets a wall in a voxel that it fills."""
-    lanes, near = 0, batch.units[b.SOURCE, layers[0], b.EYE, 0]
-    for n in range(1, batch.met[0, b.LANE] + 1):
-        lane, wall = batch.met[n, b.LANE], batch.met[n, b.WALL]
-        far = batch.units[b.TARGET, layers[1], b.EYE, lane]
-        one = other = wall_voxel(rules, near, far, batch.places[n, 0])
-        if batch.places[n, 0] != batch.places[n, 1]:
-            other = wall_voxel(rules, near, far, batch.places[n, 1])
-        voxel, final = min(one, other), max(one, other)
-        while True:
-            lanes |= (walls.fills[wall, voxel >> 3] >> (voxel & 7) & 1) << lane
-            if voxel == final:
-                break
-            voxel += 1
-    return lanes

@@ -29,7 +29,7 @@ from arenalos._jit.lanes import (
     Lanes,
     add_saturating,
     greatest,
-    like,
+    lane_bits,
     load,
     narrow,
     splat,
@@ -44,6 +44,7 @@ class Walker(NamedTuple):
     back: int  # 1 if the lower unit is the target
     solid: int  # 1 to read the slots that `raise_floors` filled
     counts: int  # of points that a route can have and still arrive
+    kept: int  # where in `reached` its end goes
 
 
 @inline
@@ -60,6 +61,17 @@ def _rise(reach: Lanes, open_: Lanes, seeds: Lanes) -> Lanes:
 def _walls(batch: Batch, start: int, slot: int) -> Lanes:
     """4. It cannot pass a wall at a level that the wall fills."""
     return load(batch.slots, start + slot * WIDTH)
+
+
+@inline
+def _rises_twice(batch: Batch, n: int) -> bool:
+    return batch.flags[b.flag(n, b.TWO_RISES)] != 0
+
+
+@inline
+def _reached_start(batch: Batch, kept: int, chunk: int) -> int:
+    _, chunks, counts, _ = batch.reached.shape
+    return (kept * chunks + chunk) * counts * WIDTH
 
 
 @inline
@@ -82,17 +94,17 @@ def _walk_few(
         open_ = hex_plane(batch, start, 2 * back)
         none, one = _rise(none, open_, open_ & seeds), _rise(one, open_, open_ & seeds)
         two = _rise(two, open_, open_ & seeds)
-        if batch.flags[b.TWO_RISES, n]:
+        if _rises_twice(batch, n):
             clear, open_ = ~_walls(batch, slots, 2 * n + 1), hex_plane(batch, start, 2 * back + 1)
             none = _rise(none & clear, open_, open_ & seeds)
             one = _rise(one & clear, open_, open_ & seeds)
             two = _rise(two & clear, open_, open_ & seeds)
         n += 1 - 2 * back
-    clear, place = ~_walls(batch, slots, 0 if back else 2 * end), chunk * batch.reached.shape[1]
-    store(batch.reached, place * WIDTH, none & clear)
-    if points:
-        store(batch.reached, (place + 1) * WIDTH, one & clear)
-        store(batch.reached, (place + 2) * WIDTH, two & clear)
+    clear = ~_walls(batch, slots, 0 if back else 2 * end)
+    for count, reach in enumerate((none, one, two) if points else (none, none, none)):
+        store(
+            batch.reached, _reached_start(batch, walker.kept, chunk) + count * WIDTH, reach & clear
+        )
 
 
 @inline
@@ -101,14 +113,14 @@ def _walk_chunk(
 ) -> None:
     """The same steps for any count of points. A rise out of the chunk is carried to the next."""
     back, counts, reached = walker.back, walker.counts, batch.reached
-    slots, own = slot_start(batch, walker.solid, chunk), chunk * reached.shape[1] * WIDTH
+    slots, own = slot_start(batch, walker.solid, chunk), _reached_start(batch, walker.kept, chunk)
     carried = splat(chunk > shape.first_chunk)
     for count in range(counts):
         store(reached, own + count * WIDTH, eye)
     for step in range(shape.longest + 1):
         n = shape.longest - step if back else step
         start = hex_start(batch, chunk, n)
-        for leg in range(1 + (batch.flags[b.TWO_RISES, n] != 0)):
+        for leg in range(1 + _rises_twice(batch, n)):
             clear = ~_walls(batch, slots, 2 * n + 1 if leg else 2 * (n + back))
             open_, count = hex_plane(batch, start, 2 * back + leg), counts - 1
             while count >= 0:  # downwards, as each is made from those under it
@@ -119,7 +131,7 @@ def _walk_chunk(
                         fewer = load(reached, own + (count - added) * WIDTH)
                         reach |= fewer & ~hex_plane(batch, start, b.POINTS + added + 1)
                         added += 1
-                place = ((2 * n + leg) * reached.shape[1] + count) * WIDTH
+                place = ((2 * n + leg) * reached.shape[2] + count) * WIDTH
                 reach, entering = reach & clear, load(batch.carries, place) & carried
                 risen = _rise((reach & seeds) | entering, open_, open_)
                 store(batch.carries, place, where(risen & open_, 1, splat(0)))
@@ -140,21 +152,31 @@ def walk(
         seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may
         if shape.end_chunk - shape.first_chunk > 1 or walker.counts > FEW:
             _walk_chunk(bands, batch, shape, walker, chunk, eye, seeds)
-        elif walker.counts > 1:
+        elif lane_bits(~((load(batch.hindering, chunk * WIDTH) & -eye) == 0)):  # at or over the eye
             _walk_few(batch, shape, walker, True, eye, seeds)
         else:
             _walk_few(batch, shape, walker, False, eye, seeds)
 
 
 @inline
-def arrival(batch: Batch, shape: Shape, counts: int, end: int, layer: int) -> tuple[Lanes, Lanes]:
+def _eye_bits(batch: Batch, layers: tuple[int, int], chunk: int) -> tuple[Lanes, Lanes]:
+    row = b.BITS + chunk
+    return mark(batch, b.SOURCE, layers[0], row), mark(batch, b.TARGET, layers[1], row)
+
+
+@inline
+def arrival(
+    batch: Batch, shape: Shape, counts: int, layers: tuple[int, int], falling: Lanes
+) -> tuple[Lanes, Lanes]:
     """6. The negated fewest points of a route to the higher unit's eye, and where one arrives."""
     routes = splat(0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        bit, count = mark(batch, end, layer, b.BITS + chunk), 0
+        (near, far), count = _eye_bits(batch, layers, chunk), 0
+        out, back = _reached_start(batch, 0, chunk), _reached_start(batch, 1 + layers[1], chunk)
         while count < counts:
-            reach = load(batch.reached, (chunk * batch.reached.shape[1] + count) * WIDTH)
-            routes, count = routes - ~((reach & bit) == 0), count + 1
+            reach = load(batch.reached, out + count * WIDTH) & far & ~falling
+            reach |= load(batch.reached, back + count * WIDTH) & near & falling
+            routes, count = routes - ~(reach == 0), count + 1
     return routes - counts, routes > 0
 
 
@@ -197,16 +219,14 @@ def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> No
 
 @noinline
 def count_industry_and_fields(
-    bands: Bands, batch: Batch, shape: Shape, back: int, lower: int, higher: int
+    bands: Bands, batch: Batch, shape: Shape, layers: tuple[int, int], falling: Lanes
 ) -> tuple[Lanes, Lanes]:
     """5. As in the standard rule: above the lower eye next to that unit, and else above both."""
     industry = fields = splat(0)
-    beside = line_row(batch, b.LAST) - 1 if back else like(line_row(batch, b.LAST), 1)
+    beside = where(falling, line_row(batch, b.LAST) - 1, 1)
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        bits = (
-            mark(batch, back, lower, b.BITS + chunk),
-            mark(batch, 1 - back, higher, b.BITS + chunk),
-        )
+        near, far = _eye_bits(batch, layers, chunk)
+        bits = where(falling, far, near), where(falling, near, far)
         for n in range(1, shape.longest):
             start, bit = hex_start(batch, chunk, n), where(beside == n, bits[0], bits[1])
             found = hex_plane(batch, start, b.POINTS + bands.closed + 1) & bit

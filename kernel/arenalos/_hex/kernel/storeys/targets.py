@@ -1,0 +1,160 @@
+"""Choosing a source's targets, and putting them and their units in a batch."""
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import Bytes, Ints, Levels, Settings, address_of
+from arenalos._hex.kernel.jit import inline, noinline
+from arenalos._hex.kernel.storeys import bands as t
+from arenalos._hex.kernel.storeys import batch as b
+from arenalos._hex.kernel.storeys import panels
+from arenalos._hex.kernel.storeys.bands import Points
+from arenalos._hex.kernel.storeys.batch import Batch, Source, mark_start, unit_start
+from arenalos._hex.kernel.window import Window
+from arenalos._jit.gather import gather
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    bytes_of,
+    greatest,
+    lane_bits,
+    lane_mask,
+    least,
+    load,
+    store,
+    to_16_bits,
+    where,
+)
+
+
+@inline
+def source_at(window: Window, points: Points, n: int) -> Source:
+    spot, half, bands = (
+        points.places[t.SPOT_WORD, n],
+        points.places[t.HALF_WORD, n],
+        points.places[t.BANDS_WORD, n],
+    )
+    column, down = spot & 0xFFFF, spot >> 16
+    return Source(
+        first_unit=points.first_units[n] + 0,
+        depth=half >> 16,
+        address=address_of(column, down >> 1, window.pitch),
+        column=column,
+        down=down,
+        x=6 * (window.west + column),
+        y=4 * window.north + 2 * down,
+        half=half & 0xFFFF,
+        low=bands & 0xFFFF,
+        high=bands >> 16,
+    )
+
+
+@inline
+def _halves(words: Ints, start: int) -> tuple[Lanes, Lanes]:
+    """The lower and the upper 16 bits of 32 words."""
+    lanes = load(words, start)
+    return to_16_bits(lanes), to_16_bits(lanes >> 16)
+
+
+@noinline
+def choose_targets(
+    targets: Points,
+    source: Source,
+    after: int,
+    view: Levels,
+    closing: int,
+    wanted: Bytes,
+    chosen: Ints,
+) -> int:
+    """List the `wanted` points in other hexes that none of the first `closing` panels hides.
+
+    Only those with units `after` that one count. One at the end of a divided line is listed twice.
+    The list starts at place 1 of `chosen`. Returns its length.
+    """
+    at = 1
+    for first in range(0, targets.total, WIDTH):
+        lanes = lane_bits(load(targets.first_units, first) > after) & lane_bits(load(wanted, first))
+        lanes &= (1 << min(targets.total - first, WIDTH)) - 1
+        if not lanes:
+            continue
+        column, row = _halves(targets.places[t.SPOT_WORD], first)
+        across, down = column - source.column, row - source.down
+        if closing:
+            half = _halves(targets.places[t.HALF_WORD], first)[0]
+            angles, distances = panels.bearings(across, down, half, source.half)
+            arc = panels.arc_around(angles, distances, lanes)
+            eyes = _halves(targets.places[t.BANDS_WORD], first)
+            lanes &= ~panels.parted(view, closing, arc, angles, distances, eyes)
+        lanes &= ~lane_bits((across == 0) & (down == 0))
+        divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
+        while lanes:
+            lane = trailing_zeros(lanes)
+            lanes &= lanes - 1
+            chosen[at] = chosen[at + 1] = first + lane
+            at += 1 + (divided >> lane & 1)
+    return at - 1
+
+
+@noinline
+def take_targets(
+    targets: Points, batch: Batch, source: Source, chosen: Ints, at: int, count: int, chunks: int
+) -> tuple[int, int, int]:
+    """Start `lines`. Returns the most units at a target, and the range of the eyes' chunks."""
+    words, used = batch.gathered, to_16_bits(lane_mask((1 << count) - 1))
+    for word in range(t.PLACE_WORDS if chunks > 1 else t.BANDS_WORD):
+        gather(targets.places[word], chosen, at, words, word * WIDTH)
+    gather(targets.first_units, chosen, at, batch.first_units, 0)
+    points = load(chosen, at)
+    second = to_16_bits(points == load(chosen, at - 1)) & used
+    first = to_16_bits(points == load(chosen, at + 1)) & to_16_bits(lane_mask((1 << count - 1) - 1))
+    store(batch.lines, b.SIDE * WIDTH, first & 1 | second & 2)
+    column, row = _halves(words, t.SPOT_WORD * WIDTH)
+    half, depth = _halves(words, t.HALF_WORD * WIDTH)
+    store(batch.lines, b.ACROSS * WIDTH, (column - source.column) & used)
+    store(batch.lines, b.DOWN * WIDTH, (row - source.down) & used)
+    store(batch.lines, b.HALF * WIDTH, half)
+    store(batch.lines, b.DEPTH * WIDTH, depth & used)
+    lowest = highest = 0
+    if chunks > 1:
+        low, high = _halves(words, t.BANDS_WORD * WIDTH)
+        lowest = min(least(where(used, low, a.ENDLESS)), source.low)
+        highest = max(greatest(used & high), source.high)
+    return greatest(depth & used), lowest >> 3, (highest >> 3) + 1
+
+
+@noinline
+def stand_units(
+    units: Ints,
+    rules: Settings,
+    batch: Batch,
+    end: int,
+    layer: int,
+    first_chunk: int,
+    end_chunk: int,
+) -> None:
+    """Fill `units` and `marks` for a layer over `first_units`. A lane with none gets any unit."""
+    words, feet = batch.gathered, rules.solid_floors or rules.test == a.GEOMETRIC
+    for word in range(t.UNIT_WORDS if feet else t.FEET_WORD):
+        gather(units[word, layer:], batch.first_units, 0, words, word * WIDTH)
+    state, first, second, _ = bytes_of(load(words, t.COVER_WORD * WIDTH))
+    store(batch.marks, mark_start(batch, end, layer, b.STATE), state)
+    store(batch.marks, mark_start(batch, end, layer, b.AROUND), first)
+    store(batch.marks, mark_start(batch, end, layer, b.AROUND + 1), second)
+    eye, band = _halves(words, t.EYE_WORD * WIDTH)
+    store(batch.units, unit_start(batch, end, layer, b.EYE), eye)
+    for chunk in range(first_chunk, end_chunk):
+        bit = b.bands_under(band + 1, chunk) ^ b.bands_under(band, chunk)
+        store(batch.marks, mark_start(batch, end, layer, b.BITS + chunk), bit)
+    if feet:
+        band, ground = _halves(words, t.FEET_WORD * WIDTH)
+        store(batch.units, unit_start(batch, end, layer, b.FEET_BAND), band)
+        store(batch.units, unit_start(batch, end, layer, b.OWN_GROUND), ground)
+
+
+@inline
+def offer_cover(batch: Batch, end: int, depth: int) -> None:
+    """Mark the units at one end to which the line's next hex offers cover."""
+    for layer in range(depth):
+        first = b.mark(batch, end, layer, b.AROUND) & load(batch.beside, 2 * end * WIDTH)
+        second = b.mark(batch, end, layer, b.AROUND + 1) & load(batch.beside, (2 * end + 1) * WIDTH)
+        store(batch.marks, mark_start(batch, end, layer, b.OFFERED), (first | second) > 0)

@@ -1,0 +1,61 @@
+"""32 loads or stores at scattered places, for jitted code.
+
+The CPU's own gather is no faster than plain loads on many processors, and AVX2 has no scatter.
+These read their indices two at a time, which leaves more of the load ports for the items. Indices
+are 32-bit, never negative, and checked only if NUMBA_BOUNDSCHECK is set.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import types
+
+from arenalos._jit.lanes import WIDTH, _intrinsic, _pointer, _vector
+
+_LONG = ir.IntType(64)
+
+
+def _items(context: Any, builder: Any, kind: Any, place: Any, first: int, count: int) -> list[Any]:
+    """Some consecutive items of an array, loaded 64 bits at a time."""
+    bits, found = kind.dtype.bitwidth, []
+    for n in range(first, first + count, 64 // bits):
+        at = place[0], builder.add(place[1], _LONG(n))
+        pointer = _pointer(context, builder, kind, at, _vector(bits, 64 // bits))
+        word = builder.load(builder.bitcast(pointer, _LONG.as_pointer()), align=1)
+        found += [builder.lshr(word, _LONG(shift)) for shift in range(0, 64, bits)]
+    return [builder.trunc(item, ir.IntType(bits)) for item in found]
+
+
+def _item(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    item = _vector(kind.dtype.bitwidth, 1)
+    pointer = _pointer(context, builder, kind, (array, builder.zext(index, _LONG)), item)
+    return builder.bitcast(pointer, item.element.as_pointer())
+
+
+@_intrinsic
+def gather(typer: Any, table: Any, indices: Any, start: Any, target: Any, place: Any) -> Any:
+    """`target[place + n] = table[indices[start + n]]`, counting items as `lanes.load` does."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        for first in range(0, WIDTH, 2):
+            for n, index in enumerate(_items(context, builder, indices, values[1:3], first, 2)):
+                item = builder.load(_item(context, builder, table, values[0], index))
+                at = builder.add(values[4], _LONG(first + n))
+                builder.store(item, _item(context, builder, target, values[3], at))
+
+    return types.none(table, indices, types.int64, target, types.int64), lower
+
+
+@_intrinsic
+def scatter(typer: Any, table: Any, indices: Any, items: Any) -> Any:
+    """`table[indices[n]] = items[n]`, for the first 32."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        # Eight are loaded before any is stored, or each load would wait for the last store's place.
+        for first in range(0, WIDTH, 8):
+            places = _items(context, builder, indices, (values[1], _LONG(0)), first, 8)
+            found = _items(context, builder, items, (values[2], _LONG(0)), first, 8)
+            for index, item in zip(places, found, strict=True):
+                builder.store(item, _item(context, builder, table, values[0], index))
+
+    return types.none(table, indices, items), lower
