@@ -1,6 +1,8 @@
 """Each fast kernel against the tracer, on every pair. tests/sight checks the tracer."""
 
 import dataclasses
+import functools
+import itertools
 import random
 import tracemalloc
 
@@ -10,11 +12,13 @@ import pytest
 import arenalos
 from arenalos import Rules, events, los_matrix
 from arenalos._hex.kernel.arrays import UNRESOLVED
+from arenalos._hex.kernel.line import STEP_X, STEP_Y
+from arenalos._hex.kernel.sweep import shapes
 from arenalos._hex.sight import api, fill, storeys, sweeps
 from arenalos._hex.sight.job import Job
 from arenalos._rules.hexes import VARIANTS
 from bench.arenas import landscape
-from tests.reference import generate
+from tests.reference import generate, plane
 from tests.sight.fuzz import keywords, load, trial
 
 
@@ -77,13 +81,40 @@ def test_segments_of_any_length_give_one_answer(rules, traced, monkeypatch):
 
 
 @pytest.mark.parametrize("span", [13, 14, 15, 16, 40, 300])
-def test_eyes_that_just_fit_four_bits_and_just_do_not(span, traced):
+def test_a_few_eyes_far_apart(span, traced):
     rng = np.random.default_rng(span)
     level = rng.choice([0, 1, span - 1, span], (16, 17), p=[0.6, 0.2, 0.1, 0.1])
     level[:, :8] = np.minimum(level[:, :8], 1 + span // 3)
     woods = rng.integers(0, 3, level.shape) * (rng.random(level.shape) < 0.3)
     arena = arenalos.from_arrays(level, woods=woods, fields=(woods == 0) & (level % 2 == 0))
     np.testing.assert_array_equal(los_matrix(arena).cells, traced(arena))
+
+
+@pytest.mark.parametrize("levels", [1, 2, 14, 15, 16])
+@pytest.mark.parametrize("rules", [Rules(blocking_points=1), Rules(), Rules(woods_height=3)])
+def test_eyes_whose_ranks_just_fit_four_bits_and_just_do_not(levels, rules, traced):
+    rng = np.random.default_rng(levels)
+    level = np.arange(18 * 30).reshape(18, 30) * levels // (18 * 30)
+    level = np.where(rng.random(level.shape) < 0.1, rng.integers(0, levels, level.shape), level)
+    woods = rng.integers(1, 4, level.shape) * (rng.random(level.shape) < 0.15)
+    arena = arenalos.from_arrays(level, woods=woods, fields=rng.random(level.shape) < 0.2)
+    for unit in arenalos.Unit(1), arenalos.Unit(2):
+        options = {"rules": rules, "attacker": unit, "target": unit}
+        np.testing.assert_array_equal(los_matrix(arena, **options).cells, traced(arena, **options))
+
+
+def test_every_segment_of_a_line_has_a_shape():
+    """The sweep would read one without a shape as a single hex."""
+    numbers, seen = shapes.shapes_up_to(5)[1], set()
+    directions = {(x, y): turn for turn, (x, y) in enumerate(zip(STEP_X, STEP_Y, strict=True))}
+    for far in itertools.product(range(14), range(-18, 19)):
+        for version in plane.versions((0, 0), far):
+            centres = [(6 * c, 4 * r + 2 * (c & 1)) for (c, r), _, _ in version]
+            turns = [directions[plane.minus(b, a)] for a, b in itertools.pairwise(centres)]
+            seen |= {tuple(turns[n : n + 4]) for n in range(len(turns))}
+    assert len(seen) > 100
+    for turns in seen:
+        assert numbers[functools.reduce(lambda code, n: code << shapes.TURN_BITS | n, turns, 1)]
 
 
 @pytest.mark.parametrize("kind", generate.KINDS)

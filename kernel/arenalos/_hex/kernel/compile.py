@@ -1,6 +1,6 @@
 """From terrain planes and positions to the arrays of `arrays.py`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import (
@@ -13,6 +13,7 @@ from arenalos._hex.kernel.arrays import (
     Voxels,
     address_of,
 )
+from arenalos._hex.kernel.extents import EVERY_KIND, measure_units
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.walls import nearest
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, store, where
@@ -122,12 +123,15 @@ def _link_structure(near: Longs, voxels: Voxels) -> None:
 
 
 @kernel
-def fill_hexes(land: Land, near: Longs, hexes: Levels, voxels: Voxels) -> None:
+def fill_hexes(
+    land: tuple[Levels, ...], near: Longs, hexes: Levels, sight: tuple[Any, ...]
+) -> None:
     """Fill `voxels.hexes`, of which `hexes` is the transpose, and three columns of `voxels.links`.
 
     `near` is sorted, and from `find_near_walls`. The count of addresses is a multiple of WIDTH.
     """
-    _fill_tops(land, voxels.pitch, hexes)
+    voxels = Voxels(*sight[0])
+    _fill_tops(Land(*land), voxels.pitch, hexes)
     _link_structure(near, voxels)
 
 
@@ -161,15 +165,13 @@ def place_unit(
 
 @kernel
 def place_units(
-    voxels: Voxels, rules: Settings, positions: Ints, body: Body, units: Ints
-) -> tuple[int, int, int]:
-    """Stand a unit at each position. Returns the lowest and highest eye, and all STATE flags."""
-    lowest, highest, states = a.ENDLESS, a.NOTHING, 0
+    sight: tuple[Any, ...], positions: Ints, body: tuple[int, ...], units: Ints
+) -> tuple[int, ...]:
+    """Stand a unit at each position. Returns their `Extent`."""
+    voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
     for n in range(len(positions)):
-        place_unit(voxels, rules, positions, body, units, n)
-        eye = units[n, a.EYE]
-        lowest, highest, states = min(lowest, eye), max(highest, eye), states | units[n, a.STATE]
-    return lowest, highest, states
+        place_unit(voxels, rules, positions, Body(*body), units, n)
+    return measure_units(units, EVERY_KIND)
 
 
 @kernel

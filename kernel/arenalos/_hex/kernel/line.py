@@ -72,14 +72,15 @@ def heading(x: int, y: int, side: int) -> int:
 
 
 class Stepper(NamedTuple):
-    """The three directions that lead on along a line, and what each adds to the cross product.
+    """The three directions that lead on along a line, and what they add to the cross product.
 
-    The next hex lies in the first of them that keeps the product from 0 to `width`.
+    The next hex lies in the first of them that keeps the product from 0 to `width`. The product is
+    mirrored if need be, so that the short step raises it.
     """
 
     short: int  # it advances least, and is the only one that keeps the range from the start
     middle: int
-    ahead: int
+    ahead: int  # the sum of the other two
     short_cross: int
     middle_cross: int
     start: int
@@ -95,18 +96,26 @@ def stepper_of(x: int, y: int, side: int) -> Stepper:
         short, middle = middle, short
     short_cross = x * STEP_Y[short] - y * STEP_X[short]
     middle_cross = x * STEP_Y[middle] - y * STEP_X[middle]
-    return Stepper(short, middle, ahead, short_cross, middle_cross, -least, most - least)
+    start = -least if short_cross > 0 else most
+    return Stepper(short, middle, ahead, abs(short_cross), -abs(middle_cross), start, most - least)
 
 
 @inline
-def next_step(stepper: Stepper, cross: int) -> tuple[int, int]:
-    """The direction of the next hex, and its cross product."""
-    short, middle = cross + stepper.short_cross, cross + stepper.middle_cross
-    if np.uint64(short) <= np.uint64(stepper.width):
-        return stepper.short, short
-    if np.uint64(middle) <= np.uint64(stepper.width):
-        return stepper.middle, middle
-    return stepper.ahead, middle + stepper.short_cross
+def next_masks(stepper: Stepper, cross: int) -> tuple[int, int, int]:
+    """Masks of whether the next step holds the short one and the middle one, and its product.
+
+    There is no branch: which way a line turns is too hard to predict.
+    """
+    middle = (stepper.width - stepper.short_cross - cross) >> 63
+    short = ~middle | (cross + stepper.middle_cross) >> 63
+    return short, middle, cross + (stepper.middle_cross & middle) + (stepper.short_cross & short)
+
+
+@inline
+def turn_of(stepper: Stepper, short: int, middle: int) -> int:
+    """The direction of a step, from those masks."""
+    aside = (stepper.short - stepper.ahead & ~middle) + (stepper.middle - stepper.ahead & ~short)
+    return stepper.ahead + aside
 
 
 @noinline
@@ -123,7 +132,8 @@ def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
         if here_x == x and here_y == y:
             line[reached + 2, AT_RANGE] = last
             return last - 1
-        turn, cross = next_step(stepper, cross)
+        short, middle, cross = next_masks(stepper, cross)
+        turn = turn_of(stepper, short, middle)
         here_x += STEP_X[turn]
         here_y += STEP_Y[turn]
         step += step_toward(turn, pitch)

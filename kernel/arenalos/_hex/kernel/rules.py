@@ -76,6 +76,12 @@ def hex_cover(voxels: Voxels, address: int, half: int, ground: int, eye: int) ->
 
 
 @inline
+def hex_cover_lanes(ground: Lanes, eye: Lanes) -> Lanes:
+    """The mask where a hex with no floor offers cover."""
+    return ground == eye
+
+
+@inline
 def wall_cover(flags: int) -> int:
     """What a wall crossed on a side of the target's hex offers, from its flags at that eye."""
     return COVER_WALL if flags & a.WALL_TOP else NO_COVER
@@ -139,6 +145,12 @@ def encode(hindrance: int, cover: int) -> int:
 @inline
 def encode_lanes(hindrance: Lanes, cover: Lanes) -> Lanes:
     return (hindrance << COUNT_SHIFT) | (cover & COVER) | VISIBLE
+
+
+@inline
+def with_cover_lanes(cells: Lanes, cover: Lanes) -> Lanes:
+    """Give `cover` to those of the cells that have sight."""
+    return cells | (cells * (COVER // VISIBLE) & COVER & cover)
 
 
 @inline

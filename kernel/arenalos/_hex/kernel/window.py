@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Cells, Ints, Voxels, address_of
+from arenalos._hex.kernel.extents import Extent
 from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.line import step_toward
 from arenalos._hex.kernel.rules import hex_cover
+from arenalos._jit.lanes import WIDTH
 from arenalos._matrix.cell import VISIBLE
 
 
@@ -22,6 +24,17 @@ class Window(NamedTuple):
     datum: int  # the level that counts as 0
     highest_eye: int
     under_water: int  # whether beds stand in for the ground, and nothing else on it counts
+
+
+def window_around(one: Extent, other: Extent, datum: int, under_water: int) -> Window:
+    """The block of the map that holds both sets of units. Numba can compile it."""
+    west, north = min(one.west, other.west) & ~1, min(one.north, other.north)
+    columns, rows = max(one.east, other.east) + 1 - west, max(one.south, other.south) + 1 - north
+    # As in `arrays.py`. A step that leaves its column reaches up to one more column on.
+    pitch = 2 * rows + 5
+    size = ((columns + 4) * pitch // 2 // WIDTH + 4) * WIDTH
+    highest_eye = max(one.highest_eye, other.highest_eye)
+    return Window(west, north, columns, rows, pitch, size, datum, highest_eye, under_water)
 
 
 @inline
@@ -59,6 +72,24 @@ def cover_around(voxels: Voxels, window: Window, units: Ints, n: int, second: in
         half, ground = 2 * split - 1 + second if split else 0, ground_top(voxels, window, beside)
         offers |= (hex_cover(voxels, beside, half, ground, units[n, a.EYE]) > 0) << direction
     return offers
+
+
+@inline
+def count_features(voxels: Voxels, window: Window) -> tuple[int, int, int, int]:
+    """Bounds on one hex's points, industry and fields, and on the count of those with structure."""
+    hexes, links, points, industry, fields, structure = voxels.hexes, voxels.links, 0, 0, 0, 0
+    for column in range(window.columns):
+        first = map_address(voxels, window, column, -1)
+        end, smoke = first + window.rows + 2, 0
+        for n in range(links[first, a.FIRST_SMOKE], links[end, a.FIRST_SMOKE]):
+            smoke = max(smoke, voxels.smoke[n, a.SMOKE_POINTS])
+        for at in range(first, end):
+            plume = a.PLUME_POINTS * (hexes[at, a.GEYSER] > a.NOTHING)
+            points = max(points, hexes[at, a.WOODS_POINTS] + plume + smoke)
+            structure += hexes[at, a.TALLEST] == a.ENDLESS
+            industry |= hexes[at, a.INDUSTRY] > a.NOTHING
+            fields |= hexes[at, a.FIELDS] > a.NOTHING
+    return (0, 0, 0, structure) if window.under_water else (points, industry, fields, structure)
 
 
 @inline

@@ -13,7 +13,6 @@ from arenalos._core.query import checked_rules, checked_unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Ints, Longs
-from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
 from arenalos._hex.kernel.live.shots import Tracer, shots_among
 from arenalos._hex.model import grid
@@ -80,18 +79,15 @@ def _seen(
 ) -> NDArray[np.bool_]:
     """From units as [slot, game]. Each looks only at what those before it did not see."""
     eyes = np.append(units[..., a.EYE][present], targets[:, a.EYE])
-    scratch = new_scratch(compiled.size, len(compiled.voxels.walls), int(np.ptp(eyes)))
     seen = np.zeros((units.shape[1], len(targets)), np.bool_)
-    patch = np.array([[0, len(seen), 0, len(targets)]], np.int32)
+    rows, room = np.arange(len(seen)), compiled.room(int(np.ptp(eyes)))
     for observers, looking in zip(units, present, strict=True):
         wanted = looking[:, None] > seen
         if reach < _FURTHEST:
             here = observers[:, a.COLUMN, None], observers[:, a.ROW, None]
             wanted &= grid.distance(*here, targets[:, a.COLUMN], targets[:, a.ROW]) <= reach
         cells = np.multiply(wanted, np.uint8(a.UNRESOLVED), order="C")
-        resolve(
-            compiled.voxels, compiled.settings, observers, targets, patch, False, scratch, cells
-        )
+        resolve(compiled.as_tuples, observers, targets, rows, False, room, cells)
         seen |= cells != 0
     return seen
 

@@ -13,6 +13,8 @@ from arenalos._base.checks import require_jit
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Ints, Settings, Voxels
 from arenalos._hex.kernel.compile import Land, fill_hexes, place_units
+from arenalos._hex.kernel.extents import Extent
+from arenalos._hex.kernel.line import longest_line
 from arenalos._hex.kernel.live.terrain import link_buildings, number_buildings, smoke_clouds
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.terrain import FOLIAGE, read_only
@@ -31,9 +33,7 @@ class Units(NamedTuple):
     """Units of one kind and height, at positions in matrix order."""
 
     table: Ints
-    lowest_eye: int
-    highest_eye: int
-    states: int  # every flag that any of them has
+    extent: Extent
 
 
 def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
@@ -99,8 +99,8 @@ class Compiled:
         links = np.empty((addresses, a.LINK_COLUMNS), np.int32, "F")
         clouds = _smoke(smoke, floors, rules)
         self.voxels = Voxels(pitch, hexes.T, links, floors, clouds, near_walls, *walls)
-        fill_hexes(_with_woods_height(land, rules), near, hexes, self.voxels)
         self.as_tuples = tuple(self.voxels), tuple(self.settings)  # Numba takes these in faster
+        fill_hexes(tuple(_with_woods_height(land, rules)), near, hexes, self.as_tuples)
         self._positions = None if box else layout.positions
         self._cache = Cache()
 
@@ -120,10 +120,10 @@ class Compiled:
     def _place(self, positions: Ints, unit: Unit) -> Units:
         body = body_of(unit)
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
-        lowest, highest, states = place_units(self.voxels, self.settings, positions, body, table)
-        if states & a.INSIDE:
+        extent = Extent(*place_units(self.as_tuples, positions, tuple(body), table))
+        if extent.states & a.INSIDE:
             self.number_buildings()
-        return Units(table, lowest, highest, states)
+        return Units(table, extent)
 
     def number_buildings(self) -> None:
         """Only units inside need the numbers. A building may join up outside the box."""
@@ -135,6 +135,11 @@ class Compiled:
         )
         link_buildings(self._box.of(numbers), self.voxels.pitch, self.voxels.links)
         self.is_numbered = True
+
+    def room(self, span: int, explain: bool = False) -> tuple[int, int, int, int]:
+        """What `resolve` needs to trace here, between eyes up to `span` levels apart."""
+        length = longest_line(*self.size)
+        return length, len(self.voxels.walls), span, explain * 16 * length
 
     def hex_at(self, address: int) -> tuple[int, int]:
         """The map's column and row at an address, which may be just off the map."""

@@ -8,7 +8,6 @@ import numpy as np
 from arenalos._core.arena import Question
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
 from arenalos._hex.model import grid
 from arenalos._hex.sight.compiled import Compiled
@@ -40,11 +39,13 @@ def explain(
 ) -> HexSight:
     """Trace one pair. `own` and `for_cover` are the target's modifiers."""
     eyes = int(attacker[0, a.EYE]), int(target[0, a.EYE])
-    scratch = new_scratch(compiled.size, len(compiled.voxels.walls), abs(eyes[0] - eyes[1]), True)
-    cells, patch = np.full((1, 1), a.UNRESOLVED, np.uint8), np.array([[0, 1, 0, 1]], np.int32)
-    resolve(compiled.voxels, compiled.settings, attacker, target, patch, False, scratch, cells)
+    cells, room = (
+        np.full((1, 1), a.UNRESOLVED, np.uint8),
+        compiled.room(abs(eyes[0] - eyes[1]), True),
+    )
+    recorded = resolve(compiled.as_tuples, attacker, target, np.arange(1), False, room, cells)
     cell = int(cells[0, 0])
-    events = [TraceEvent(*row) for row in scratch.events[1 : scratch.events[0, 0] + 1].tolist()]
+    events = [TraceEvent(*row) for row in recorded[1 : recorded[0, 0] + 1].tolist()]
     ends = query.arena._locate(labels[0]), query.arena._locate(labels[1])
     explanation = Explanation(compiled, query, events, cell, ends, eyes)
 

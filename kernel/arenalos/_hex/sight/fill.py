@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.exact.pair import new_scratch
 from arenalos._hex.kernel.exact.trace import resolve
 from arenalos._hex.kernel.window import mark_one_hex, mark_under_water
 from arenalos._hex.sight.job import Job
@@ -47,7 +46,8 @@ def _sweep(job: Job, storeys: Storeys, unresolved: a.Cells) -> None:
     under_water = bool(job.states & a.SUBMERGED) and not mark_under_water(
         *units, _FEW_UNDER_WATER, job.cells, unresolved
     )
-    if not run_sweep(job, under_water, job.progress_within(0, 50 if storeys.share else 90)):
+    left = under_water and run_sweep(job, 1, None)
+    if not (run_sweep(job, 0, job.progress_within(0, 50 if storeys.share else 90)) or left):
         return
     if storeys.share:
         storeys.run(False, unresolved, job.progress_within(50, 90))
@@ -72,6 +72,9 @@ def _clear_unswept(job: Job) -> None:
 
 
 def _clear(job: Job) -> None:
+    if job.cells.size <= _CLEARED_A_BLOCK:
+        job.cells.fill(0)
+        return
     flat = job.cells.reshape(-1)
     starts = range(0, len(flat), _CLEARED_A_BLOCK)
     run_blocks(lambda start: flat[start : start + _CLEARED_A_BLOCK].fill(0), starts, job.threads)
@@ -79,22 +82,17 @@ def _clear(job: Job) -> None:
 
 def _resolve(job: Job, rows: NDArray[np.intp], dense: bool) -> None:
     """Trace the unresolved cells of these rows, which are all their cells if it is `dense`."""
-    progress, compiled = job.progress_within(0 if dense else 90, 100), job.compiled
+    progress = job.progress_within(0 if dense else 90, 100)
     if not len(rows):
         if progress is not None:
             progress(1, 1)
         return
-    patches = np.empty((len(rows), 4), np.int32)
-    patches[:, 0], patches[:, 1] = rows, rows + 1
-    # A mirror image is resolved with its pair, so of all the rows the upper triangle is enough.
-    patches[:, 2], patches[:, 3] = rows if dense and job.mirrored else 0, len(job.targets)
+    sight, room = job.compiled.as_tuples, job.compiled.room(job.eye_span)
     work = len(rows) * len(job.targets)
     count = min(len(rows), work // (_CELLS_A_BLOCK * (1 if dense else 10)) + 1)
 
     def resolve_block(n: int) -> None:
-        block = patches[len(rows) * n // count : len(rows) * (n + 1) // count]
-        scratch = new_scratch(compiled.size, len(compiled.voxels.walls), job.eye_span)
-        units = job.attackers, job.targets
-        resolve(compiled.voxels, compiled.settings, *units, block, job.mirrored, scratch, job.cells)
+        block = rows[len(rows) * n // count : len(rows) * (n + 1) // count]
+        resolve(sight, job.attackers, job.targets, block, job.mirrored, room, job.cells)
 
     run_blocks(resolve_block, range(count), job.threads_for(work * (100 if dense else 1)), progress)

@@ -44,7 +44,7 @@ class Storeys:
             extent.kinds for extent in job.extents
         ):
             return
-        self._window = window = job.window(job.extents)._replace(highest_eye=job.highest_eye)
+        self._window = window = job.window
         self._points, industry, fields, structured = measure_terrain(voxels, window)
         if not structured:
             return

@@ -6,8 +6,8 @@ import numpy as np
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Floats, Ints, Voxels
-from arenalos._hex.kernel.jit import inline
-from arenalos._hex.kernel.line import LINE_COLUMNS, STEP, longest_line
+from arenalos._hex.kernel.jit import inline, kernel
+from arenalos._hex.kernel.line import LINE_COLUMNS, STEP
 
 BLOCKED = 1 << 20  # as a count of points, or as a hindrance
 
@@ -57,14 +57,9 @@ class Scratch(NamedTuple):
     events: Ints  # see `events.py`. Empty unless an explanation is wanted
 
 
-def new_scratch(size: tuple[int, int], walls: int, span: int, explain: bool = False) -> Scratch:
-    """Room to trace on a map of `size`, between eyes up to `span` levels apart."""
-    length = longest_line(*size)
-    return scratch_of(length, walls, span, explain * 16 * length)
-
-
+@kernel
 def scratch_of(length: int, walls: int, span: int, events: int) -> Scratch:
-    """The same for lines of up to `length` hexes. Numba can compile it."""
+    """Room to trace lines of up to `length` hexes, between eyes up to `span` levels apart."""
     return Scratch(
         np.empty((length, LINE_COLUMNS), np.int32),
         np.empty((length, 3), np.int32),

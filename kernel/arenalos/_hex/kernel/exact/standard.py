@@ -10,7 +10,7 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Version
 from arenalos._hex.kernel.jit import inline
-from arenalos._hex.kernel.line import Stepper, is_divided, step_toward, stepper_of
+from arenalos._hex.kernel.line import Stepper, is_divided, next_masks, step_toward, stepper_of
 from arenalos._hex.kernel.rules import NO_COVER, hex_cover, hindrance_of
 
 NEEDS_WALK = -1  # as a hindrance
@@ -23,39 +23,12 @@ class Counts(NamedTuple):
     fields: int
 
 
-class Steps(NamedTuple):
-    """A `Stepper` in addresses, mirrored if need be so that its short step raises the product."""
-
-    short: int
-    middle: int
-    short_cross: int
-    middle_cross: int
-    start: int
-    width: int
-
-
 @inline
-def _steps_of(stepper: Stepper, pitch: int) -> Steps:
-    return Steps(
-        step_toward(stepper.short, pitch),
-        step_toward(stepper.middle, pitch),
-        abs(stepper.short_cross),
-        -abs(stepper.middle_cross),
-        stepper.start if stepper.short_cross > 0 else stepper.width - stepper.start,
-        stepper.width,
-    )
-
-
-@inline
-def _next(steps: Steps, cross: int) -> tuple[int, int]:
-    """`next_step` in addresses, with no branch: which way a line turns is too hard to predict.
-
-    The step ahead is the sum of the other two, so sign masks can choose which of them to add.
-    """
-    with_middle = (steps.width - steps.short_cross - cross) >> 63
-    with_short = ~with_middle | (cross + steps.middle_cross) >> 63
-    step = (steps.short & with_short) + (steps.middle & with_middle)
-    return step, cross + (steps.middle_cross & with_middle) + (steps.short_cross & with_short)
+def _next(stepper: Stepper, pitch: int, cross: int) -> tuple[int, int]:
+    """`next_step` in addresses."""
+    short, middle, cross = next_masks(stepper, cross)
+    steps = step_toward(stepper.short, pitch), step_toward(stepper.middle, pitch)
+    return (steps[0] & short) + (steps[1] & middle), cross
 
 
 @inline
@@ -79,8 +52,8 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
     hexes, far = voxels.hexes, pair.far_address
     if max(hexes[pair.address, a.TALLEST], hexes[far, a.TALLEST]) == a.ENDLESS:
         return Version(NEEDS_WALK, NO_COVER, NO_COVER)
-    steps = _steps_of(stepper_of(pair.dx, pair.dy, side), voxels.pitch)
-    step, cross = _next(steps, steps.start)
+    stepper = stepper_of(pair.dx, pair.dy, side)
+    step, cross = _next(stepper, voxels.pitch, stepper.start)
     first = near = pair.address + step
     if first == far:
         return Version(0, NO_COVER, NO_COVER)
@@ -101,7 +74,7 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
             counts = _count(voxels, rules, counts, mirror, voxel)
             if not 0 <= counts.hindrance < BLOCKED:
                 return Version(counts.hindrance, NO_COVER, NO_COVER)
-        step, cross = _next(steps, cross)
+        step, cross = _next(stepper, voxels.pitch, cross)
         if near + step == mirror:
             break
         near, mirror = near + step, mirror - step * symmetric

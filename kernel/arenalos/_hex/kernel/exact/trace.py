@@ -1,6 +1,9 @@
 """One pair from start to end: what parts the two outright, each version of the line, the pick."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import rules as r
@@ -159,35 +162,49 @@ def _in_dead_zone(voxels: Voxels, pair: Pair, scratch: Scratch) -> bool:
     return shaded
 
 
-@kernel
-def resolve(
+@inline
+def _resolve_row(
     voxels: Voxels,
     rules: Settings,
     attackers: Ints,
     targets: Ints,
-    patches: Ints,
+    row: int,
     mirrored: bool,
     scratch: Scratch,
     cells: Cells,
 ) -> None:
-    """Trace every UNRESOLVED in the patches: first row, end row, first column, end column.
+    unresolved = False
+    for column in range(len(targets)):  # with no branch, so that it is vectorised
+        unresolved |= cells[row, column] == UNRESOLVED
+    for column in range(len(targets) if unresolved else 0):
+        if cells[row, column] == UNRESOLVED:
+            attacker, target = attackers[row], targets[column]
+            swap = attacker[a.EYE] > target[a.EYE]
+            low, high = (target, attacker) if swap else (attacker, target)
+            up, down = trace(voxels, rules, p.pair_of(voxels, low, high), scratch)
+            cells[row, column] = down if swap else up
+            if mirrored:
+                cells[column, row] = up if swap else down
 
-    If `mirrored`, the attackers are the targets, and each answer resolves its mirror image too.
+
+@kernel
+def resolve(
+    sight: tuple[Any, ...],
+    attackers: Ints,
+    targets: Ints,
+    rows: NDArray[np.intp],
+    mirrored: bool,
+    room: tuple[int, int, int, int],
+    cells: Cells,
+) -> Ints:
+    """Trace every UNRESOLVED in some rows. Returns the events, if `room` has any.
+
+    Args:
+        sight: The voxels and settings as plain tuples, which Numba takes in quickly.
+        mirrored: The attackers are the targets, and each answer resolves its mirror image too.
+        room: The arguments of `scratch_of`.
     """
-    for patch in range(len(patches)):
-        start, end = np.uint64(patches[patch, 2]), np.uint64(patches[patch, 3])
-        for row in range(patches[patch, 0], patches[patch, 1]):
-            unresolved = False
-            for column in range(start, end):  # with no branch, so that it is vectorised
-                unresolved |= cells[row, column] == UNRESOLVED
-            if not unresolved:
-                continue
-            for column in range(start, end):
-                if cells[row, column] == UNRESOLVED:
-                    attacker, target = attackers[row], targets[column]
-                    swap = attacker[a.EYE] > target[a.EYE]
-                    low, high = (target, attacker) if swap else (attacker, target)
-                    up, down = trace(voxels, rules, p.pair_of(voxels, low, high), scratch)
-                    cells[row, column] = down if swap else up
-                    if mirrored:
-                        cells[column, row] = up if swap else down
+    voxels, rules, scratch = Voxels(*sight[0]), Settings(*sight[1]), p.scratch_of(*room)
+    for row in rows:
+        _resolve_row(voxels, rules, attackers, targets, row, mirrored, scratch, cells)
+    return scratch.events

@@ -16,8 +16,6 @@ from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import hex_range
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
-_scratch_of = kernel(p.scratch_of)
-
 
 class Tracer(NamedTuple):
     """An arena and two units, in a form that jitted code can take. Get one from `tracer`; its
@@ -55,7 +53,7 @@ def scratch_for(walls: int, units: Ints, count: int) -> Scratch:
     for n in range(count):  # no two are further apart than twice the furthest from the first
         reach = max(reach, _range(units, 0, n))
         span = max(span, abs(units[n, a.EYE] - units[0, a.EYE]))
-    return _scratch_of(4 * reach + 12, walls, 2 * span, 0)
+    return p.scratch_of(4 * reach + 12, walls, 2 * span, 0)
 
 
 @noinline

@@ -1,107 +1,124 @@
 """From a tile buffer, which is in order of offset, to rows of the matrix."""
 
-from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, address_of
-from arenalos._hex.kernel.jit import inline, noinline
-from arenalos._hex.kernel.sweep.layers import INDEX, RUN, Layers
-from arenalos._hex.kernel.window import Window
-from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch, transpose
+from typing import NamedTuple
 
+from arenalos._hex.kernel.arrays import Bytes, Cells, Ints
+from arenalos._hex.kernel.jit import inline, noinline
+from arenalos._hex.kernel.sweep.layers import INDEX, RUN, Layers, Stack, column_span, number
+from arenalos._hex.kernel.window import Window
+from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch
+from arenalos._jit.transpose import HALF_WIDTH, transpose
+
+_CACHE_LINE = 64
 _FEW = 25  # cells, which are sooner copied than transposed
 
 
-@noinline
-def _transpose(by_offset: Bytes, start: int, by_row: Bytes, place: int) -> None:
-    # Writing each row one byte further on makes its offsets line up as targets.
-    transpose(by_offset, start, by_offset.shape[1], by_row, place, by_row.shape[1] + 1)
+class Block(NamedTuple):
+    """The cells between the lowest layers of some attackers' columns and some targets'."""
+
+    attackers: Stack
+    targets: Stack
+    west: int  # of the attackers
+    columns: int
+    across: int  # from there to the targets
+    origin: int  # the place in the buffer for a step of 0 from address 0
+
+
+@inline
+def _copy_rows(
+    by_row: Bytes, start: int, rows: Ints, column: int, run: int, move: int, cells: Cells
+) -> None:
+    """Copy `run` cells of each transposed row into the matrix. The last `move` overlaps to fit."""
+    for n in range(len(rows)):
+        source, place = n * by_row.shape[1] + start, rows[n] * cells.shape[1] + column
+        part = run - move if rows[n] >= 0 else -move
+        while part > -move:
+            at = max(part, 0)
+            if move == 32:
+                copy_bytes(by_row, source + at, cells, place + at, 32)
+            elif move == 16:
+                copy_bytes(by_row, source + at, cells, place + at, 16)
+            elif move == 4:
+                copy_bytes(by_row, source + at, cells, place + at, 4)
+            else:
+                copy_bytes(by_row, source + at, cells, place + at, 1)
+            part -= move
 
 
 @inline
 def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
-    """Copy `run` cells of each transposed row into its row of the matrix. Moves overlap to fit."""
-    for n in range(len(rows)):
-        if rows[n] < 0:
-            continue
-        source, place = n * by_row.shape[1] + start, rows[n] * cells.shape[1] + column
-        if run >= 32:
-            part = run - 32
-            while part > 0:
-                copy_bytes(by_row, source + part, cells, place + part, 32)
-                part -= 32
-            copy_bytes(by_row, source, cells, place, 32)
-        elif run >= 16:
-            copy_bytes(by_row, source, cells, place, 16)
-            copy_bytes(by_row, source + run - 16, cells, place + run - 16, 16)
-        else:
-            part = run
-            while part >= 4:
-                part -= 4
-                copy_bytes(by_row, source + part, cells, place + part, 4)
-            while part:
-                part -= 1
-                copy_bytes(by_row, source + part, cells, place + part, 1)
+    if run >= 32:  # as constants, so that each size of move gets a loop of its own
+        _copy_rows(by_row, start, rows, column, run, 32, cells)
+    elif run >= 16:
+        _copy_rows(by_row, start, rows, column, run, 16, cells)
+    elif run >= 4:
+        _copy_rows(by_row, start, rows, column, run, 4, cells)
+    else:
+        _copy_rows(by_row, start, rows, column, run, 1, cells)
 
 
 @inline
-def _prefetch(rows: Ints, first: int, count: int, cells: Cells) -> None:
-    """Fetch the cells while their rows are being transposed."""
-    for row in rows:
-        column = min(first + count, cells.shape[1]) - 1 if row >= 0 and first >= 0 else -64
-        while column > first - 64 and column >= 0:
-            prefetch(cells, row * cells.shape[1] + column)
-            column -= 64
-
-
-@inline
-def _copy_few(by_offset: Bytes, place: int, rows: Ints, columns: Ints, cells: Cells) -> None:
+def _copy_few(buffer: Bytes, place: int, rows: Ints, columns: Ints, cells: Cells) -> None:
     """Copy cell by cell. `place` is that of the first row's cell in the first column."""
-    pitch = by_offset.shape[1]
+    pitch = buffer.shape[1]
     for row in range(len(rows)):
-        for column in range(len(columns)):
-            if min(rows[row], columns[column]) >= 0:
+        for column in range(len(columns) if rows[row] >= 0 else 0):
+            if columns[column] >= 0:
                 cell = rows[row] * cells.shape[1] + columns[column]
-                copy_bytes(by_offset, place + (column - row) * pitch + row, cells, cell, 1)
+                copy_bytes(buffer, place + (column - row) * pitch + row, cells, cell, 1)
 
 
 @inline
-def column_span(window: Window, layers: Layers, column: int) -> tuple[int, int]:
-    """The first and the end of the addresses at which a column of the map can have units."""
-    north, south = layers.extent.north - window.north, layers.extent.south - window.north
-    first = address_of(column - window.west, north, window.pitch)
-    return first, first + south + 1 - north
+def fetch(
+    window: Window, layers: Layers, block: Block, first: int, count: int, cells: Cells
+) -> None:
+    """Start fetching the cells of some of a block's rows, which are counted column by column."""
+    column, end = block.west + first // window.rows, block.west + block.columns
+    row = first % window.rows
+    while count and column < end:
+        at, stop = column_span(window, block.attackers, column)
+        start, far_stop = column_span(window, block.targets, column + block.across)
+        left = number(layers, block.targets, INDEX, start) + 0
+        right, rows = (
+            min(left + far_stop - start, cells.shape[1]) - 1,
+            min(count, window.rows - row),
+        )
+        at, stop = at + row, min(at + row + rows, stop) if left >= 0 else 0
+        while at < stop:
+            place, there = max(number(layers, block.attackers, INDEX, at), 0) * cells.shape[1], left
+            while there < right:
+                prefetch(cells, place + there)
+                there += _CACHE_LINE
+            prefetch(cells, place + right)
+            at += 1
+        column, row, count = column + 1, 0, count - rows
 
 
 @noinline
 def emit(
-    window: Window,
-    attackers: Layers,
-    targets: Layers,
-    columns: tuple[int, int],
-    by_offset: Bytes,
-    origin: tuple[int, int],
-    by_row: Bytes,
-    cells: Cells,
+    window: Window, layers: Layers, block: Block, buffer: Bytes, by_row: Bytes, cells: Cells
 ) -> None:
-    """Write the cells between the lowest layers of an attackers' column and a targets' one.
-
-    `by_offset` is [step to the target, attacker's address], each less its part of `origin`.
-    """
-    first, end = column_span(window, attackers, columns[0])
-    start, stop = column_span(window, targets, columns[1])
-    if (end - first) * (stop - start) <= _FEW:
-        place = (start - first - origin[0]) * by_offset.shape[1] + first - origin[1]
-        rows, others = attackers.numbers[INDEX, first:end], targets.numbers[INDEX, start:stop]
-        _copy_few(by_offset, place, rows, others, cells)
-        return
-    for at in range(first, end, WIDTH):
-        rows = attackers.numbers[INDEX, at : min(at + WIDTH, end)]
-        _prefetch(rows, targets.numbers[INDEX, start], stop - start, cells)
-        for step in range(start - at - len(rows) + 1, stop - at, 16):
-            place = (step - origin[0]) * by_offset.shape[1] + at - origin[1]
-            _transpose(by_offset, place, by_row, WIDTH + at + step - start)
-        there = start
-        while there < stop:
-            run = min(targets.numbers[RUN, there], stop - there)
-            if run:
-                column = targets.numbers[INDEX, there]
-                _copy_run(by_row, WIDTH + there - start, rows, column, run, cells)
-            there += max(run, 1)
+    """Write a block. `buffer` is [step to the target, attacker's address]."""
+    rows_at, pitch = layers.numbers[block.attackers.first_row + INDEX], buffer.shape[1]
+    columns_at = layers.numbers[block.targets.first_row + INDEX]
+    runs = layers.numbers[block.targets.first_row + RUN]
+    for column in range(block.west, block.west + block.columns):
+        first, end = column_span(window, block.attackers, column)
+        start, stop = column_span(window, block.targets, column + block.across)
+        for at in range(first, end, HALF_WIDTH):
+            rows = rows_at[at : min(at + HALF_WIDTH, end)]
+            if len(rows) * (stop - start) <= _FEW:
+                place = block.origin + (start - at) * pitch + at
+                _copy_few(buffer, place, rows, columns_at[start:stop], cells)
+                continue
+            for step in range(start - at - len(rows) + 1, stop - at, WIDTH):
+                # Writing each row one byte further on makes its offsets line up as targets.
+                source, place = block.origin + step * pitch + at, HALF_WIDTH + at + step - start
+                transpose(buffer, source, pitch, by_row, place, by_row.shape[1] + 1)
+            there = start
+            while there < stop:
+                run = min(runs[there], stop - there)
+                if run:
+                    place = HALF_WIDTH + there - start
+                    _copy_run(by_row, place, rows, columns_at[there], run, cells)
+                there += max(run, 1)

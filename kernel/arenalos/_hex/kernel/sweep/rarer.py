@@ -1,0 +1,171 @@
+"""What only some boards and rules need. Each of these amends the cells of a batch."""
+
+from arenalos._hex.kernel import arrays as a
+from arenalos._hex.kernel.arrays import UNRESOLVED
+from arenalos._hex.kernel.jit import inline, noinline
+from arenalos._hex.kernel.rules import (
+    BLOCKING_INSIDE,
+    Eyes,
+    eyes_of,
+    hindrance_lanes,
+    in_dead_zone_lanes,
+)
+from arenalos._hex.kernel.sweep import layers as u
+from arenalos._hex.kernel.sweep import planes as p
+from arenalos._hex.kernel.sweep import plans as q
+from arenalos._hex.kernel.sweep.planes import Terrain, top
+from arenalos._hex.kernel.sweep.scene import (
+    AT,
+    MEETS_COUNTED,
+    Batch,
+    Scene,
+    both,
+    cells_at,
+    present,
+    set_cells,
+)
+from arenalos._hex.kernel.sweep.slope import sloping_voxel
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    add_saturating,
+    lane_bits,
+    like,
+    load,
+    maximum,
+    minimum,
+    narrow,
+    splat,
+    subtract_saturating,
+    where,
+)
+from arenalos._matrix.cell import COUNT_SHIFT
+
+
+@inline
+def _with_sight(scene: Scene, batch: Batch, n: int) -> Lanes:
+    return present(scene, batch, n) & ~(cells_at(batch, n) == 0)
+
+
+@inline
+def _steps_to(scene: Scene, plane: int, first: int, end: int) -> tuple[int, int]:
+    """The first and the end of the steps by which some near addresses reach anything in a plane."""
+    return scene.terrain.bounds[plane, p.FIRST] - end, scene.terrain.bounds[plane, p.END] - first
+
+
+@inline
+def may_meet(scene: Scene, batch: Batch, plane: int) -> bool:
+    """Whether the lines come near the columns that have anything in a plane."""
+    first, end = _steps_to(scene, plane, batch.first, batch.end)
+    margin = scene.terrain.window.pitch
+    return p.occurs(scene.terrain, plane) and end > -margin and first < batch.line.step + margin
+
+
+@inline
+def _hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, int]:
+    """The first and the end of the hexes on a vector's line that may have anything in a plane."""
+    at, slot, steps = batch.vectors[n, AT], batch.line.slot, scene.plans.steps
+    (least, most), margin = _steps_to(scene, plane, at, at + WIDTH), scene.terrain.window.pitch
+    first, end = 0, scene.plans.heads[q.LAST, slot] + 1
+    # No hex of a line is a `margin` past a later one, so it is enough to look at every fourth.
+    while first + 4 < end and steps[first + 4, slot] < least - margin:
+        first += 4
+    while first + 4 < end and steps[end - 4, slot] > most + margin:
+        end -= 4
+    return first, end
+
+
+@inline
+def _voxel(scene: Scene, slot: int, last: int, step: int, eyes: Eyes) -> Lanes:
+    """That in which a line's hex counts."""
+    if scene.rules.test != a.ADJACENT:
+        return sloping_voxel(scene.rules.test, scene.plans.slopes[slot], eyes, step)
+    if 1 < step < last - 1:
+        return eyes.high
+    return eyes.low if last == 2 else eyes.near if step == 1 else eyes.far
+
+
+@noinline
+def count_industry_and_fields(scene: Scene, batch: Batch) -> None:
+    """Add what they come to, in the vectors that meet any."""
+    terrain, slot, last = scene.terrain, batch.line.slot, scene.plans.heads[q.LAST, batch.line.slot]
+    for n in range(batch.total):
+        meets = batch.vectors[n, MEETS_COUNTED]
+        if not (meets and meets & lane_bits(present(scene, batch, n))):
+            continue
+        eyes, cells = eyes_of(*both(scene, batch, u.EYE, n)), cells_at(batch, n)
+        first, end = _hexes_near(scene, batch, p.COUNTED, n)
+        step, industry, fields = max(first, 1), splat(0), splat(0)
+        while step < min(end, last):
+            at = batch.vectors[n, AT] + scene.plans.steps[step, slot]
+            voxel, step = _voxel(scene, slot, last, step, eyes), step + 1
+            industry = add_saturating(industry, narrow(top(terrain, p.INDUSTRY, at) > voxel))
+            fields = add_saturating(fields, narrow(top(terrain, p.FIELDS, at) > voxel))
+        hindrance, clear = hindrance_lanes(scene.rules, splat(0), industry, fields)
+        set_cells(batch, n, cells + (hindrance << COUNT_SHIFT) & clear & ~(cells == 0))
+
+
+@noinline
+def shade_dead_zones(scene: Scene, batch: Batch) -> None:
+    """Take sight from the lines that the highest ground on either side of them shades."""
+    terrain, steps, line = scene.terrain, scene.plans.steps, batch.line
+    last, slopes = scene.plans.heads[q.LAST, line.slot], scene.plans.slopes[line.slot]
+    for n in range(batch.total):
+        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
+        if not lane_bits(_with_sight(scene, batch, n) & narrow(eyes.high > eyes.low)):
+            continue
+        peak, lead, step = eyes.low, like(eyes.low, 0), 1
+        while step < last:
+            here = top(terrain, p.GROUND, at + steps[step, line.slot])
+            if line.other_side != line.slot:
+                here = maximum(here, top(terrain, p.GROUND, at + steps[step, line.other_side]))
+            # Of equals the nearest to the lower unit counts, which on a falling line is the last.
+            higher = here > peak + eyes.falling
+            rising = like(lead, slopes[step, q.RISING_LEAD])
+            lead = where(higher, where(eyes.falling, slopes[step, q.FALLING_LEAD], rising), lead)
+            peak, step = maximum(peak, here), step + 1
+        ends = top(terrain, p.GROUND, at), top(terrain, p.GROUND, at + line.step)
+        shaded = in_dead_zone_lanes(peak, where(eyes.falling, ends[0], ends[1]), eyes, lead)
+        set_cells(batch, n, cells_at(batch, n) & ~narrow(shaded))
+
+
+@noinline
+def leave_structure(scene: Scene, batch: Batch) -> int:
+    """Leave unresolved the lines with structure above the lower eye. Returns 0 if none has."""
+    found = 0
+    for n in range(batch.total):
+        tallest = low = minimum(*both(scene, batch, u.EYE, n))
+        step, end = _hexes_near(scene, batch, p.STRUCTURE, n)
+        while step < end:
+            at = batch.vectors[n, AT] + scene.plans.steps[step, batch.line.slot]
+            tallest, step = maximum(tallest, top(scene.terrain, p.STRUCTURE, at)), step + 1
+        touched = _with_sight(scene, batch, n) & narrow(tallest > low)
+        set_cells(batch, n, where(touched, UNRESOLVED, cells_at(batch, n)))
+        found |= lane_bits(touched)
+    return found
+
+
+@inline
+def in_one_building(terrain: Terrain, at: int, there: int, states: tuple[Lanes, Lanes]) -> Lanes:
+    same = load(terrain.buildings, at) == load(terrain.buildings, there)
+    return where(same, (states[0] & states[1] & a.INSIDE) > 0, 0)
+
+
+@noinline
+def leave_indoors(scene: Scene, batch: Batch) -> int:
+    """Two units inside one building are too far apart or unresolved. Returns 0 if none is that."""
+    buildings, plans, found = scene.terrain.buildings, scene.plans, 0
+    for n in range(batch.total):
+        at, states = batch.vectors[n, AT], both(scene, batch, u.STATE, n)
+        inside = in_one_building(scene.terrain, at, at + batch.line.step, states)
+        inside = where(present(scene, batch, n), inside, 0)
+        feet = both(scene, batch, u.FEET, n)
+        apart = subtract_saturating(maximum(*feet), minimum(*feet))
+        close, step = inside & ~(apart > BLOCKING_INSIDE - 1), 1
+        while lane_bits(close) and step < plans.heads[q.LAST, batch.line.slot]:
+            same = load(buildings, at) == load(buildings, at + plans.steps[step, batch.line.slot])
+            apart, step = apart + where(same, 1, like(apart, 0)), step + 1
+            close &= ~(apart > BLOCKING_INSIDE - 1)
+        set_cells(batch, n, where(inside, narrow(close) & UNRESOLVED, cells_at(batch, n)))
+        found |= lane_bits(close)
+    return found
