@@ -4,7 +4,7 @@ In lanes a true mask is -1, so adding masks counts downwards: those counts are n
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Settings, Voxels
@@ -99,6 +99,14 @@ def partial_cover(offered: int, state: int, attacker_eye: int, target_eye: int) 
 def partial_cover_lanes(offered: Lanes, state: Lanes, attacker_is_higher: Lanes) -> Lanes:
     tall, sheltered = (state & a.TALL) > 0, (state & a.SHELTERED) > 0
     return sheltered | (offered & tall & ~attacker_is_higher)
+
+
+def wades(state: Any) -> Any:
+    """Whether a target has the wading modifier in place of that for cover. NumPy can run it too."""
+    return state & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
+
+
+is_wading = inline(wades)
 
 
 # ---- Walls under the sloping tests.

@@ -13,7 +13,7 @@ from arenalos._core.query import checked_rules, checked_unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Ints, Longs
-from arenalos._hex.kernel.exact.trace import resolve
+from arenalos._hex.kernel.exact.resolve import resolve
 from arenalos._hex.kernel.live.shots import Tracer, shots_among
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena

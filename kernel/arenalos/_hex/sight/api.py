@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from arenalos._core.arena import Question
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
+from arenalos._hex.kernel.rules import wades
 from arenalos._hex.model.resolve import pack
 from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.explain import HexSight, explain
@@ -73,7 +74,7 @@ def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | No
 
 def target_modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """What each target adds by where it stands, and what partial cover would add to that."""
-    wading = targets[:, a.STATE] & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
+    wading = wades(targets[:, a.STATE])
     own = targets[:, a.OWN_MODIFIER] + rules.wading_modifier * wading
     return own.astype(np.uint8), (rules.cover_modifier * ~wading).astype(np.uint8)
 

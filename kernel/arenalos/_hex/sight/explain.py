@@ -8,7 +8,7 @@ import numpy as np
 from arenalos._core.arena import Question
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.exact.trace import resolve
+from arenalos._hex.kernel.exact.resolve import resolve
 from arenalos._hex.model import grid
 from arenalos._hex.sight.compiled import Compiled
 from arenalos._hex.sight.explanation import Explanation, Obstacle, Step, TraceEvent

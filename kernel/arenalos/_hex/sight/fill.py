@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.threads import run_blocks
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.exact.trace import resolve
+from arenalos._hex.kernel.exact.resolve import resolve
 from arenalos._hex.kernel.window import mark_one_hex, mark_under_water
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.storeys import Storeys
@@ -32,7 +32,6 @@ def fill(job: Job) -> None:
     storeys, unresolved = Storeys(job), np.zeros(len(job.cells), np.uint8)
     unusual = job.states & a.UNUSUAL or job.compiled.settings.dead_zones
     if storeys.share > _BUILT_UP and not unusual:
-        _clear(job)
         storeys.run(True, unresolved, job.progress_within(0, 90))
     else:
         _sweep(job, storeys, unresolved)

@@ -1,13 +1,10 @@
 """One pair from start to end: what parts the two outright, each version of the line, the pick."""
 
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import rules as r
-from arenalos._hex.kernel.arrays import UNRESOLVED, Cells, Ints, Settings, Voxels
+from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact import events
 from arenalos._hex.kernel.exact import pair as p
 from arenalos._hex.kernel.exact.bands import find_bands
@@ -18,7 +15,7 @@ from arenalos._hex.kernel.exact.slope import lowest_voxel, slope
 from arenalos._hex.kernel.exact.standard import NEEDS_WALK, standard
 from arenalos._hex.kernel.exact.survey import closed_as_before, survey
 from arenalos._hex.kernel.exact.walk import walk
-from arenalos._hex.kernel.jit import inline, kernel
+from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import draw_line, is_divided, ranges, step_toward
 
 
@@ -160,51 +157,3 @@ def _in_dead_zone(voxels: Voxels, pair: Pair, scratch: Scratch) -> bool:
     if shaded:
         record(scratch, events.DEAD_ZONE, where, top, 0)
     return shaded
-
-
-@inline
-def _resolve_row(
-    voxels: Voxels,
-    rules: Settings,
-    attackers: Ints,
-    targets: Ints,
-    row: int,
-    mirrored: bool,
-    scratch: Scratch,
-    cells: Cells,
-) -> None:
-    unresolved = False
-    for column in range(len(targets)):  # with no branch, so that it is vectorised
-        unresolved |= cells[row, column] == UNRESOLVED
-    for column in range(len(targets) if unresolved else 0):
-        if cells[row, column] == UNRESOLVED:
-            attacker, target = attackers[row], targets[column]
-            swap = attacker[a.EYE] > target[a.EYE]
-            low, high = (target, attacker) if swap else (attacker, target)
-            up, down = trace(voxels, rules, p.pair_of(voxels, low, high), scratch)
-            cells[row, column] = down if swap else up
-            if mirrored:
-                cells[column, row] = up if swap else down
-
-
-@kernel
-def resolve(
-    sight: tuple[Any, ...],
-    attackers: Ints,
-    targets: Ints,
-    rows: NDArray[np.intp],
-    mirrored: bool,
-    room: tuple[int, int, int, int],
-    cells: Cells,
-) -> Ints:
-    """Trace every UNRESOLVED in some rows. Returns the events, if `room` has any.
-
-    Args:
-        sight: The voxels and settings as plain tuples, which Numba takes in quickly.
-        mirrored: The attackers are the targets, and each answer resolves its mirror image too.
-        room: The arguments of `scratch_of`.
-    """
-    voxels, rules, scratch = Voxels(*sight[0]), Settings(*sight[1]), p.scratch_of(*room)
-    for row in rows:
-        _resolve_row(voxels, rules, attackers, targets, row, mirrored, scratch, cells)
-    return scratch.events

@@ -14,6 +14,7 @@ from arenalos._hex.kernel.exact.pair import Scratch
 from arenalos._hex.kernel.exact.trace import trace
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import hex_range
+from arenalos._hex.kernel.rules import is_wading
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 
@@ -70,7 +71,7 @@ def both_ways(
 @inline
 def modifier_of(rules: Settings, wading_modifier: int, units: Ints, target: int, cell: int) -> int:
     """A wading target has its own modifier in place of that for cover."""
-    wading = units[target, a.STATE] & (a.TALL | a.WET | a.SUBMERGED) == a.TALL | a.WET
+    wading = is_wading(units[target, a.STATE])
     added = wading_modifier if wading else rules.cover_modifier * (cell & COVER != 0)
     return ((cell >> COUNT_SHIFT) + units[target, a.OWN_MODIFIER] + added) * (cell & VISIBLE)
 

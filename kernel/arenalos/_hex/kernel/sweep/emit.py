@@ -28,9 +28,12 @@ class Block(NamedTuple):
 def _copy_rows(
     by_row: Bytes, start: int, rows: Ints, column: int, run: int, move: int, cells: Cells
 ) -> None:
-    """Copy `run` cells of each transposed row into the matrix. The last `move` overlaps to fit."""
+    """Copy `run` cells of each transposed row into the matrix. The last `move` overlaps to fit.
+
+    Each row's attacker is one address further on, so it has any target one offset sooner.
+    """
     for n in range(len(rows)):
-        source, place = n * by_row.shape[1] + start, rows[n] * cells.shape[1] + column
+        source, place = n * (by_row.shape[1] - 1) + start, rows[n] * cells.shape[1] + column
         part = run - move if rows[n] >= 0 else -move
         while part > -move:
             at = max(part, 0)
@@ -111,14 +114,13 @@ def emit(
                 place = block.origin + (start - at) * pitch + at
                 _copy_few(buffer, place, rows, columns_at[start:stop], cells)
                 continue
-            for step in range(start - at - len(rows) + 1, stop - at, WIDTH):
-                # Writing each row one byte further on makes its offsets line up as targets.
-                source, place = block.origin + step * pitch + at, HALF_WIDTH + at + step - start
-                transpose(buffer, source, pitch, by_row, place, by_row.shape[1] + 1)
+            for done in range(0, stop - start + len(rows) - 1, WIDTH):
+                source = block.origin + (start - at - len(rows) + 1 + done) * pitch + at
+                transpose(buffer, source, pitch, by_row, done, by_row.shape[1])
             there = start
             while there < stop:
                 run = min(runs[there], stop - there)
                 if run:
-                    place = HALF_WIDTH + there - start
+                    place = len(rows) - 1 + there - start
                     _copy_run(by_row, place, rows, columns_at[there], run, cells)
                 there += max(run, 1)

@@ -162,7 +162,7 @@ def sweep(
     vectors = 2 * (addresses // WIDTH + 1) + len(layers.numbers) + _LAYERS_A_BATCH
     scratch = Scratch(
         np.empty((2 * offsets + WIDTH, addresses), np.int8),
-        np.empty((HALF_WIDTH, window.rows + 2 * WIDTH), np.int8),
+        np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),
         np.empty((vectors, VECTOR_COLUMNS), np.int32),
         np.empty((vectors + 2) * WIDTH, np.int8),
     )
