@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from arenalos._jit import lanes as v
+from arenalos._jit.transpose import transpose
 
 
 @numba.njit
@@ -90,13 +91,13 @@ def test_operations_across_widths():
 
 @numba.njit
 def turned(source, target):
-    v.transpose(source, 2, source.shape[1], target, 1, target.shape[1])
+    transpose(source, 2, source.shape[1], target, 1, target.shape[1])
 
 
 def test_transpose_writes_its_block_and_nothing_else():
-    source = np.random.default_rng(3).integers(1, 256, (16, 41), np.uint8)
-    target, expected = np.zeros((2, 33, 19), np.uint8)
-    expected[:32, 1:17] = source[:, 2:34].T
+    source = np.random.default_rng(3).integers(1, 256, (32, 21), np.uint8)
+    target, expected = np.zeros((2, 17, 35), np.uint8)
+    expected[:16, 1:33] = source[:, 2:18].T
     turned(source, target)
     np.testing.assert_array_equal(target, expected)
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
@@ -148,3 +149,15 @@ def bits_of(typer: Any, reals: Any) -> Any:
         return builder.bitcast(values[0], _vector(reals.bits))
 
     return _LanesType(reals.bits)(reals), lower
+
+
+@_intrinsic
+def words_of(typer: Any, doubles: Any) -> Any:
+    """The lower and the upper 32 bits of each, as integers."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = builder.bitcast(values[0], _vector(32, 2 * WIDTH))
+        halves = [_shuffle(builder, words, words, list(range(n, 2 * WIDTH, 2))) for n in range(2)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return UniTuple(_LanesType(32), 2)(doubles), lower

@@ -144,9 +144,7 @@ def _lanewise(name: str) -> Callable[..., Any]:
 
 maximum = _lanewise("smax")
 minimum = _lanewise("smin")
-minimum_unsigned = _lanewise("umin")
 add_saturating = _lanewise("sadd.sat")
-add_saturating_unsigned = _lanewise("uadd.sat")
 subtract_saturating = _lanewise("ssub.sat")
 
 
@@ -437,32 +435,3 @@ def copy_bytes(typer: Any, source: Any, start: Any, target: Any, place: Any, cou
         builder.store(moved, _pointer(context, builder, target, values[2:4], vector), align=1)
 
     return types.none(source, types.int64, target, types.int64, count), lower
-
-
-@_intrinsic
-def transpose(
-    typer: Any, source: Any, start: Any, pitch: Any, target: Any, place: Any, target_pitch: Any
-) -> Any:
-    """Transpose 16 rows of 32 bytes into 32 rows of 16."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def row(kind: Any, block: Any, number: int, width: int) -> Any:
-            array, first, step = block
-            offset = builder.add(first, builder.mul(step, step.type(number)))
-            return _pointer(context, builder, kind, (array, offset), _vector(8, width))
-
-        rows = [builder.load(row(source, values[:3], n, WIDTH), align=1) for n in range(16)]
-        # Four perfect shuffles transpose each 16-byte half of the rows.
-        orders = [
-            [half + part + n + side for half in (0, 16) for n in range(8) for side in (0, WIDTH)]
-            for part in (0, 8)
-        ]
-        for _ in range(4):
-            rows = [_shuffle(builder, rows[n], rows[n + 8], o) for n in range(8) for o in orders]
-        for n, transposed in enumerate(rows):
-            for half in (0, 16):
-                column = _shuffle(builder, transposed, transposed, list(range(half, half + 16)))
-                builder.store(column, row(target, values[3:], n + half, 16), align=1)
-
-    number = types.int64
-    return types.none(source, number, number, target, number, number), lower

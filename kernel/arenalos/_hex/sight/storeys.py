@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import threading
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Cells, Ints, Levels
+from arenalos._hex.kernel.arrays import Bytes, Cells, Ints
 from arenalos._hex.kernel.line import longest_line
 from arenalos._hex.kernel.storeys import bands as t
 from arenalos._hex.kernel.storeys import batch as b
@@ -17,10 +18,8 @@ from arenalos._hex.kernel.storeys import panels as p
 from arenalos._hex.kernel.storeys.bands import Bands, Points
 from arenalos._hex.kernel.storeys.judge import Scene, judge_storeys
 from arenalos._hex.kernel.storeys.panels import Walls
-from arenalos._hex.kernel.storeys.rows import ROWS_TO_MIRROR, Answers, Rows
+from arenalos._hex.kernel.storeys.rows import ROWS_TO_MIRROR, Rows
 from arenalos._hex.kernel.storeys.walk import FEW
-from arenalos._hex.kernel.sweep.planes import measure_terrain
-from arenalos._hex.kernel.window import Window
 from arenalos._hex.sight.job import Job, longest_range
 from arenalos._jit.lanes import WIDTH
 
@@ -44,52 +43,44 @@ class Storeys:
             extent.kinds for extent in job.extents
         ):
             return
-        self._window = window = job.window
-        self._points, industry, fields, structured = measure_terrain(voxels, window)
-        if not structured:
-            return
-        self._counted = industry | fields
+        window = job.window
         self._changes = np.full(job.eye_span + 1, settings.test != a.ADJACENT, np.int8)
-        self._splits = t.measure_bands(voxels, window, self._changes)
-        chunks = -(-np.count_nonzero(self._changes) // 8)
-        self._depth = depth = max(map(_depth, [job.attackers, job.targets][job.mirrored :]))
+        self._points, industry, fields, structured, self._splits = t.measure_bands(
+            job.compiled.as_tuples, tuple(window), self._changes
+        )
+        self._counted, chunks = industry | fields, -(-np.count_nonzero(self._changes) // 8)
         # Slopes are worked in bytes, with fractions that are exact up to this product.
         exact = job.eye_span <= 120 and 12 * job.eye_span * longest_range(window) < 1 << 16
-        cheap = chunks <= _CHUNKS_A_LAYER * depth and chunks * window.size < _MOST_WORDS
+        cheap = chunks <= _CHUNKS_A_LAYER * _depth(job) and chunks * window.size < _MOST_WORDS
         if cheap and (exact or settings.test == a.ADJACENT):
             self.share = structured / (window.columns * window.rows)
 
     def run(self, everything: bool, unresolved: Cells, progress: Progress | None) -> None:
         """Answer for `everything`, or for the unresolved cells. Flags the rows with any left."""
-        job, window, bands = self._job, self._window, self._bands()
+        job, bands = self._job, self._bands()
         eyes = np.zeros(job.eye_span + 1, np.int8)
-        sources = _points(job, window, bands, job.attackers, self._depth, eyes)
-        targets = (
-            sources if job.mirrored else _points(job, window, bands, job.targets, self._depth, eyes)
-        )
-        walls, settings = _walls(job, window, bands, eyes), job.compiled.settings
+        sources = _points(job, bands, job.attackers, eyes)
+        targets = sources if job.mirrored else _points(job, bands, job.targets, eyes)
+        walls, settings = _walls(job, bands, eyes), job.compiled.settings
         scene = Scene(
-            window, bands, walls, settings, sources, targets, int(job.mirrored), int(everything)
+            job.window, bands, walls, settings, sources, targets, int(job.mirrored), int(everything)
         )
+        parts = *map(tuple, scene[:-2]), *scene[-2:], (job.cells, unresolved)
         threads, count = job.threads_for(10 * job.cells.size), len(job.attackers)
-        parts = min(count, max(job.cells.size // _PAIRS_A_BLOCK, 6 * threads if threads > 1 else 1))
-        answers = Answers(job.cells, unresolved)
-        idle: list[tuple[b.Batch, Levels, Rows]] = [
-            _scratch(job, scene, self._depth) for _ in range(threads)
-        ]
+        blocks = min(
+            count, max(job.cells.size // _PAIRS_A_BLOCK, 5 * threads if threads > 1 else 1)
+        )
+        scratches: dict[int, tuple[Any, ...]] = {}
 
         def judge_block(n: int) -> None:
-            first, end = count * n // parts, count * (n + 1) // parts
-            scratch = idle.pop()
-            judge_storeys(scene, first, end, *scratch, answers)
-            idle.append(scratch)
+            thread = threading.get_ident()
+            scratch = scratches[thread] = scratches.get(thread) or _scratch(job, scene)
+            judge_storeys(parts, scratch, count * n // blocks, count * (n + 1) // blocks)
 
-        # Neighbouring blocks write to the same cache lines, so threads take distant ones.
-        order = sorted(range(parts), key=lambda n: n % -(-parts // threads))
-        run_blocks(judge_block, order, threads, progress)
+        run_blocks(judge_block, range(blocks), threads, progress)
 
     def _bands(self) -> Bands:
-        settings, window = self._job.compiled.settings, self._window
+        settings, window = self._job.compiled.settings, self._job.window
         bottoms = self._changes.nonzero()[0].astype(np.int32)
         closed = max(FEW, min(settings.blocking_points, self._points + 1))
         words = -(-(closed + 1 + 2 * self._counted) // 4)
@@ -104,19 +95,18 @@ class Storeys:
             self._points,
             self._counted,
         )
-        t.fill_bands(self._job.compiled.voxels, settings, window, bands)
+        t.fill_bands(self._job.compiled.as_tuples, tuple(window), tuple(bands))
         return bands
 
 
-def _depth(units: Ints) -> int:
+def _depth(job: Job) -> int:
     """The most units at any sight point."""
-    points = 8 * units[:, a.ADDRESS] + units[:, a.HALF]
-    return int((np.arange(1, len(units) + 1) - points.searchsorted(points)).max())
+    return max(job.extents[0].depth, job.extents[1].depth)
 
 
-def _points(job: Job, window: Window, bands: Bands, units: Ints, depth: int, eyes: Bytes) -> Points:
+def _points(job: Job, bands: Bands, units: Ints, eyes: Bytes) -> Points:
     """A blind unit is left among them: no matrix with one is left to this kernel alone."""
-    room = len(units) + max(WIDTH, depth)
+    room = len(units) + max(WIDTH, _depth(job))
     points = Points(
         0,
         np.zeros((t.PLACE_WORDS, room), np.int32),
@@ -126,12 +116,14 @@ def _points(job: Job, window: Window, bands: Bands, units: Ints, depth: int, eye
     )
     strips, rows = units[:, a.COLUMN] // t.STRIP, units[:, a.ROW]
     order = np.argsort(strips << 10 | rows ^ (strips & 1) * 1023, kind="stable")
-    count = t.fill_points(job.compiled.voxels, window, bands, units, order, eyes, points)
+    count = t.fill_points(
+        job.compiled.as_tuples, tuple(job.window), bands.numbers, units, order, eyes, tuple(points)
+    )
     return points._replace(total=count)
 
 
-def _walls(job: Job, window: Window, bands: Bands, eyes: Bytes) -> Walls:
-    voxels = job.compiled.voxels
+def _walls(job: Job, bands: Bands, eyes: Bytes) -> Walls:
+    voxels, window = job.compiled.voxels, job.window
     stretches = len(voxels.walls)
     room = -(-2 * stretches // WIDTH) * WIDTH  # there is under one panel for each end
     walls = Walls(
@@ -149,8 +141,9 @@ def _walls(job: Job, window: Window, bands: Bands, eyes: Bytes) -> Walls:
     return walls._replace(total=count)
 
 
-def _scratch(job: Job, scene: Scene, depth: int) -> tuple[b.Batch, Levels, Rows]:
-    chunks, words = scene.bands.words.shape[:2]
+def _scratch(job: Job, scene: Scene) -> tuple[Any, ...]:
+    """For one thread, as `judge_storeys` takes it."""
+    (chunks, words), depth = scene.bands.words.shape[:2], _depth(job)
     hexes = longest_line(scene.window.columns, scene.window.rows)
     counts, panels = max(FEW, scene.rules.blocking_points), len(scene.walls.paths)
     columns, points = -(-len(job.targets) // WIDTH) * WIDTH + 2 * WIDTH, scene.targets.total
@@ -165,6 +158,7 @@ def _scratch(job: Job, scene: Scene, depth: int) -> tuple[b.Batch, Levels, Rows]
         units=lanes(np.int16, 2, depth, b.UNIT_ROWS),
         marks=lanes(np.int8, 2, depth, b.BITS + chunks),
         entries=lanes(np.int32, hexes),
+        taken=lanes(np.int8, hexes, 2),
         has=lanes(np.int8, hexes),
         left=lanes(np.int16, hexes),
         axes=lanes(np.int8, hexes, 3),
@@ -174,15 +168,17 @@ def _scratch(job: Job, scene: Scene, depth: int) -> tuple[b.Batch, Levels, Rows]
         hexes=lanes(np.int8, chunks, hexes, b.POINTS + 4 * words),
         hindering=lanes(np.int8, chunks),
         flags=((hexes * b.FLAG_COLUMNS + WIDTH,), np.int32),
+        splits=((hexes,), np.int64),
         beside=lanes(np.int8, 2, 2),
         hits=((panels + 1,), np.int64),
         rays=lanes(np.float64, 2),
         counts=lanes(np.int16),
-        met=lanes(np.int32, _MEETINGS + 1),
-        places=lanes(np.float64, _MEETINGS + 1, 2),
+        met=(((_MEETINGS + 1) * WIDTH,), np.int32),
+        starts=(((_MEETINGS + 1) * WIDTH,), np.float64),
+        ends=(((_MEETINGS + 1) * WIDTH,), np.float64),
         fills=lanes(np.int8, _MEETINGS + 1, chunks),
         acting=lanes(np.int16, 2),
-        slots=lanes(np.int8, 2, chunks, 2 * hexes),
+        slots=((4 * chunks * hexes * WIDTH,), np.int8),
         walked=((depth + WIDTH,), np.int8),
         reached=lanes(np.int8, 1 + depth, chunks, counts),
         carries=lanes(np.int8, 2 * hexes, counts),
@@ -194,7 +190,7 @@ def _scratch(job: Job, scene: Scene, depth: int) -> tuple[b.Batch, Levels, Rows]
     )
     view, rows = arrays.pop("view"), Rows._make(map(arrays.pop, Rows._fields))
     rows.wanted[:], rows.chosen[0] = -1, -1
-    return b.Batch(**arrays), view, rows
+    return tuple(b.Batch(**arrays)), tuple(rows), view
 
 
 def _aligned_zeros(**layout: tuple[tuple[int, ...], type]) -> dict[str, NDArray[Any]]:

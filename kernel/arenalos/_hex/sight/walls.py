@@ -1,5 +1,6 @@
 """An arena's walls as arrays, and the hexes that each is near."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -35,20 +36,23 @@ def compiled_walls(walls: Sequence[Stretch]) -> Walls:
     numbers = [kinds.setdefault((wall.voxels, wall.tops), len(kinds)) for wall in walls]
     levels = [level for voxels, tops in kinds for level in voxels + tops]
     lowest, highest = min(levels), max(levels)
-    rows = [[0] * (highest - lowest + 1) for _ in kinds]
-    for row, (voxels, tops) in zip(rows, kinds, strict=True):
+    # Each kind's levels, with an empty one before them and two after.
+    width = highest - lowest + 4
+    padded = bytearray(len(kinds) * width)
+    for row, (voxels, tops) in enumerate(kinds):
+        start = row * width + 1 - lowest
         for level in voxels:
-            row[level - lowest] = a.FILLED
+            padded[start + level] = a.FILLED
         for level in tops:
-            row[level - lowest] |= a.WALL_TOP
-    paths = np.array([(*wall.start, *wall.end, wall.thickness) for wall in walls], float)
+            padded[start + level] |= a.WALL_TOP
+    rows = [(*wall.start, *wall.end, wall.thickness) for wall in walls]
+    paths = np.fromiter(itertools.chain.from_iterable(rows), float).reshape(-1, 5)
     paths[:, a.REACH] = (paths[:, a.REACH] / 2 + _TOUCH) * math.sqrt(48)
-    flags = np.array(rows, np.int8)
-    changes = np.diff(flags & a.FILLED, prepend=0, append=0) != 0
-    at = np.full((len(rows), changes.shape[1] + 1), a.ENDLESS, np.int16)
-    at[:, :-1] = np.where(changes, np.arange(lowest, highest + 2), a.ENDLESS)
+    flags = np.frombuffer(padded, np.int8).reshape(-1, width).take(numbers, axis=0)
+    changes = (flags[:, 1:] ^ flags[:, :-1]) & a.FILLED
+    at = np.where(changes, np.arange(lowest, highest + 3, dtype=np.int16), np.int16(a.ENDLESS))
     following = np.minimum.accumulate(at[:, ::-1], axis=1)[:, ::-1]
-    return Walls(paths, flags.take(numbers, axis=0), lowest, following.take(numbers, axis=0))
+    return Walls(paths, flags[:, 1:-2].copy(), lowest, following.copy())
 
 
 def walls_in(walls: Walls, box: Box) -> Walls:

@@ -5,7 +5,7 @@ a byte, lowest first, and make a *chunk*; most arenas need one or two. Levels co
 eye. Under the sloping tests every level is a band.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import (
@@ -20,6 +20,7 @@ from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.rules import most_points
 from arenalos._hex.kernel.window import (
     Window,
+    count_features,
     cover_around,
     map_address,
     own_ground,
@@ -79,8 +80,18 @@ def _mark(changes: Bytes, window: Window, level: int) -> None:
 
 
 @kernel
-def measure_bands(voxels: Voxels, window: Window, changes: Bytes) -> int:
-    """Flag each level at which something changes. Returns how many hexes are split."""
+def measure_bands(
+    sight: tuple[Any, ...], frame: tuple[int, ...], changes: Bytes
+) -> tuple[int, ...]:
+    """Flag each level at which something changes, if there is any structure.
+
+    Returns the counts of `count_features`, and how many hexes are split. As in the other kernels
+    here, `sight` is the voxels and the settings, and `frame` the window, as plain tuples.
+    """
+    voxels, window = Voxels(*sight[0]), Window(*frame)
+    features = count_features(voxels, window)
+    if not features[3]:
+        return (*features, 0)
     hexes, splits = voxels.hexes, 0
     for column in range(window.columns):
         first = map_address(voxels, window, column, -1)
@@ -99,7 +110,7 @@ def measure_bands(voxels: Voxels, window: Window, changes: Bytes) -> int:
             _mark(changes, window, level)
             level = a.next_wall_change(voxels, wall, level)
     changes[0] = 1
-    return splits
+    return (*features, splits)
 
 
 @inline
@@ -154,8 +165,14 @@ def _fill_entry(
 
 
 @kernel
-def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) -> None:
-    """Fill `words`, which start as zeros."""
+def fill_bands(sight: tuple[Any, ...], frame: tuple[int, ...], parts: tuple[Any, ...]) -> None:
+    """Fill the `words` of the bands with those `parts`. They start as zeros."""
+    voxels, rules, window, bands = (
+        Voxels(*sight[0]),
+        Settings(*sight[1]),
+        Window(*frame),
+        Bands(*parts),
+    )
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
             at = address_of(column, row, window.pitch)
@@ -171,22 +188,24 @@ def fill_bands(voxels: Voxels, rules: Settings, window: Window, bands: Bands) ->
 
 @kernel
 def fill_points(
-    voxels: Voxels,
-    window: Window,
-    bands: Bands,
+    sight: tuple[Any, ...],
+    frame: tuple[int, ...],
+    numbers: Ints,
     units: Ints,
     order: Longs,
     eyes: Bytes,
-    points: Points,
+    parts: tuple[Any, ...],
 ) -> int:
     """Group units, taken in that `order`, by their sight points. Returns the count of those.
 
-    The level of each eye is flagged in `eyes`.
+    `parts` are those of the `Points`, and `numbers` as in `Bands`. The level of each eye is
+    flagged in `eyes`.
     """
+    voxels, window, points = Voxels(*sight[0]), Window(*frame), Points(*parts)
     places, point, datum = points.places, -1, window.datum
     for n in order:
         half, eye = units[n, a.HALF], units[n, a.EYE] - datum
-        band, eyes[eye] = band_of(bands, eye), 1
+        band, eyes[eye] = numbers[eye], 1
         if not n or units[n - 1, a.ADDRESS] != units[n, a.ADDRESS] or units[n - 1, a.HALF] != half:
             column, point = units[n, a.COLUMN], point + 1
             down = 2 * (units[n, a.ROW] - window.north) + (column & 1)
@@ -198,7 +217,7 @@ def fill_points(
         covers, points.owners[n] = units[n, a.STATE], point
         for second in range(2):
             covers |= cover_around(voxels, window, units, n, second) << 8 + 8 * second
-        feet = band_of(bands, max(units[n, a.FEET] - datum, 0))
+        feet = numbers[max(units[n, a.FEET] - datum, 0)]
         own = max(own_ground(voxels, window, units, n) - datum, 0)
         points.units[EYE_WORD, n], points.units[COVER_WORD, n] = eye | band << 16, covers
         points.units[FEET_WORD, n] = feet | own << 16

@@ -37,6 +37,7 @@ class Batch(NamedTuple):
     marks: Bytes  # [end, layer, row]
 
     entries: Ints  # [hex]: the address of each hex of the line. After the last it stays there
+    taken: Bytes  # [hex, short or middle]: masks of the step into it, which may be both
     has: Bytes  # [hex]: the mask of the lines that have it
     left: Levels  # [hex]: how far it is from the last, along the axis nearest to the line
     axes: Bytes  # [hex, axis]: where it is, for a walk. See `slots.py`
@@ -46,16 +47,18 @@ class Batch(NamedTuple):
     hexes: Bytes  # [chunk, hex, plane]
     hindering: Bytes  # [chunk]: the bands in which some hex has one or two points
     flags: Ints  # with no lanes: the columns of one hex, and then of the next
+    splits: Longs  # with no lanes: the numbers of the hexes that are split on some line
     beside: Bytes  # [end, first or second half]: the bit of the next hex, if that half is passed
 
     hits: Longs  # with no lanes: a panel, and under it a bit for each line that comes near it
     rays: Floats  # [x or y]: from the source's sight point to the target's, on the lattice
     counts: Levels  # of meetings. A lane that fills `met` is for the tracer
-    met: Ints  # [meeting]: see `panels.py`
-    places: Floats  # [meeting, from or to]: its t. Only one along a wall has the second
+    met: Ints  # flat, a vector for each meeting: see `panels.py`
+    starts: Floats  # likewise: its t
+    ends: Floats  # and where it ends, if it is along the wall
     fills: Bytes  # [meeting, chunk]: the wall's bands, for a sloping line
     acting: Levels  # [first or last]: the slots of one meeting
-    slots: Bytes  # [alone or with solid floors, chunk, slot]: the bands walled. See `walls.slots`
+    slots: Bytes  # flat [alone or with solid floors, chunk, slot]: the bands walled in a slot
 
     walked: Bytes  # [walk], with no lanes: from a source's unit, then back from each layer
     reached: Bytes  # [walk, chunk, points]: the bands in which it ends with at most so many
@@ -122,8 +125,8 @@ def hex_plane(batch: Batch, start: int, plane: int) -> Lanes:
 
 @inline
 def slot_start(batch: Batch, solid: int, chunk: int) -> int:
-    _, chunks, slots, _ = batch.slots.shape
-    return (solid * chunks + chunk) * slots * WIDTH
+    chunks, hexes, _, _ = batch.hexes.shape
+    return (solid * chunks + chunk) * 2 * hexes * WIDTH
 
 
 @inline

@@ -45,8 +45,18 @@ def _divider(speed: Lanes, along: Lanes, reach: Lanes, right_hand: int) -> tuple
 
 @noinline
 def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
-    """Fill `flags` for each hex that `gathered` marks as split. Returns whether any is."""
-    half, found = line_row(batch, b.HALF), 0
+    """List in `splits` the hexes that `gathered` marks, and fill `flags`. Returns how many."""
+    half, count = line_row(batch, b.HALF), 0
+    for n in range(shape.longest + 1):
+        words = load(batch.gathered, n * WIDTH)
+        split = (
+            lane_bits(words & ~(words << 8)) & lane_bits(load(batch.has, n * WIDTH)) & shape.live
+        )
+        batch.flags[flag(n, b.SPLIT)], batch.splits[count] = split, n
+        count += split > 0
+    if not count:
+        return 0
+
     own, far = b.sight_offsets(like(half, source.half)), b.sight_offsets(half)
     dx = to_32_bits(line_row(batch, b.ACROSS)) * (6 * _ONE) + to_32_bits(far[0] - own[0]) * _ROOT_3
     dy = to_32_bits(line_row(batch, b.DOWN) * 2 + far[1] - own[1])
@@ -60,13 +70,8 @@ def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
     a_column, a_row = dy * (6 * _ONE), dx * 2
     northward, eastward = lane_bits(dy), lane_bits(dx > 0)
     source_half, target_half = (source.half & 1) - 1, lane_bits((half & 1) == 0)
-    for n in range(shape.longest + 1):
-        words = load(batch.gathered, n * WIDTH)
-        split = (
-            lane_bits(words & ~(words << 8)) & lane_bits(load(batch.has, n * WIDTH)) & shape.live
-        )
-        if not split:
-            continue
+    for n in batch.splits[:count]:
+        words, split = load(batch.gathered, n * WIDTH), batch.flags[flag(n, b.SPLIT)] + 0
         x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
         aside = start - a_column * x + a_row * y  # the cross product with the hex's centre
         north = lane_bits(words << 9)
@@ -78,9 +83,8 @@ def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
         changes &= ~(at_source & (crossing ^ source_half) | at_target & ~(crossing ^ target_half))
         passing = _either(at_source, source_half, _either(at_target, target_half, passing))
         firsts, changes = _either(changes, crossing, passing), changes & split
-        batch.flags[flag(n, b.SPLIT)], batch.flags[flag(n, b.NORTH)] = split, north
+        batch.flags[flag(n, b.SECOND)], batch.flags[flag(n, b.NORTH)] = firsts, north
         batch.flags[flag(n, b.CHANGES)] = batch.flags[flag(n, b.TWO_RISES)] = changes
-        batch.flags[flag(n, b.SECOND)], found = firsts, 1
         # A half that is not passed offers no cover.
         missed = split & ~changes & firsts, split & ~changes & ~firsts
         beside = -(n == 1), ~at_target & ~lane_bits(load(batch.has, (n + 2) * WIDTH))
@@ -88,4 +92,4 @@ def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
             for second in range(2):
                 place, lost = (2 * end + second) * WIDTH, lane_mask(missed[second] & beside[end])
                 store(batch.beside, place, load(batch.beside, place) & ~lost)
-    return found
+    return count

@@ -3,7 +3,7 @@
 Units under water, and two inside buildings, are left unresolved. Two in one hex get a 0.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import UNRESOLVED, Levels, Settings
@@ -157,7 +157,7 @@ def _judge_layers(
         counts = walk.counts_needed(bands, rules, batch, shape)
     # A neighbour's line can rise inside the building that it starts in.
     unusual = (narrow(line_row(batch, b.LAST) == 1) & a.INSIDE) | a.SUBMERGED
-    crowded, knotted = narrow(load(batch.counts, 0) == len(batch.met) - 1), lane_mask(tangled)
+    crowded, knotted = narrow(load(batch.counts, 0) == len(batch.fills) - 1), lane_mask(tangled)
     for kept in range(0, shape.depth + 1, WIDTH):
         store(batch.walked, kept, 0)
     for near in range(depth):
@@ -222,10 +222,30 @@ def _judge_source(scene: Scene, source: Source, batch: Batch, view: Levels, rows
 
 
 @kernel
-def judge_storeys(
-    scene: Scene, first: int, end: int, batch: Batch, view: Levels, rows: Rows, answers: Answers
-) -> None:
-    """Answer for the sources that begin in the matrix's rows from `first` to `end`."""
+def judge_storeys(parts: tuple[Any, ...], scratch: tuple[Any, ...], first: int, end: int) -> None:
+    """Answer for the sources that begin in the matrix's rows from `first` to `end`.
+
+    Args:
+        parts: Those of a `Scene`, and the `Answers`. Numba takes plain tuples in quickly.
+        scratch: A `Batch`, the `Rows` and room for a view of the panels, likewise.
+    """
+    window, bands, walls, rules, attackers, targets, mirrored, everything, written = parts
+    scene = Scene(
+        Window(*window),
+        Bands(*bands),
+        Walls(*walls),
+        Settings(*rules),
+        Points(*attackers),
+        Points(*targets),
+        mirrored,
+        everything,
+    )
+    batch, rows, view, answers = (
+        Batch(*scratch[0]),
+        Rows(*scratch[1]),
+        scratch[2],
+        Answers(*written),
+    )
     sources, cells, top = scene.sources, answers.cells, first
     while top < end and sources.first_units[sources.owners[top]] < top:
         top += 1

@@ -7,7 +7,7 @@ from arenalos._hex.kernel.arrays import Ints, Settings
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import step_toward
 from arenalos._hex.kernel.storeys import batch as b
-from arenalos._hex.kernel.storeys.bands import Bands
+from arenalos._hex.kernel.storeys.bands import OPEN, Bands
 from arenalos._hex.kernel.storeys.batch import (
     Batch,
     Shape,
@@ -36,6 +36,7 @@ from arenalos._jit.lanes import (
 )
 
 _LOWEST = -(1 << 15)
+_Pair = tuple[Lanes, Lanes]
 _ALL = (1 << WIDTH) - 1
 
 
@@ -82,35 +83,47 @@ def draw_lines(batch: Batch, address: int, pitch: int, walks: bool) -> int:
     )
     short_step, middle_step = _step(short_x, short_y, pitch), _step(middle_x, middle_y, pitch)
 
-    here, n = like(to_32_bits(across), address), 0
-    short_axes = narrow(short_y + short_y), narrow(short_x * 3 + short_y)
-    middle_axes = narrow(middle_y + middle_y), narrow(middle_x * 3 + middle_y)
-    last, axes = like(across, 0), (splat(0), splat(0))
+    # The steps are chosen in one loop and added up in another, so that each fits the registers.
+    n = 0
     store(batch.left, 0, left)
-    store(batch.has, 0, -1)
-    _put_axes(batch, 0, axes)
-    store(batch.entries, 0, here)
-    store(batch.steps, 0, last)
-    store(batch.steps, WIDTH, last)
     while lane_bits(left > 0):
-        going, not_short = left > 0, cross + short_cross > width
-        short, middle = going & ((cross + middle_cross > width) | ~not_short), going & not_short
-        cross += (short_cross & short) + (middle_cross & middle)
-        here += to_32_bits((short_step & short) + (middle_step & middle))
-        left, last, n = left + short + middle, last - going, n + 1
-        store(batch.entries, n * WIDTH, here)
-        taken = narrow(short), narrow(middle)
-        store(batch.has, n * WIDTH, taken[0] | taken[1])
-        if walks:
-            axes = (
-                axes[0] + (short_axes[0] & taken[0]) + (middle_axes[0] & taken[1]),
-                axes[1] + (short_axes[1] & taken[0]) + (middle_axes[1] & taken[1]),
-            )
-            _put_axes(batch, n, axes)
-            store(batch.left, n * WIDTH, left)
-        else:
-            _move(batch, 2 * n + b.ACROSS, (short_x & short) + (middle_x & middle))
-            _move(batch, 2 * n + b.DOWN, (short_y & short) + (middle_y & middle))
+        # The next product waits for nothing but this one, so a line that has ended runs on.
+        by_short, by_middle = cross + short_cross, cross + middle_cross
+        not_short, not_middle = by_short > width, by_middle > width
+        cross = where(not_short, where(not_middle, by_short + middle_cross, by_middle), by_short)
+        going = narrow(left > 0)
+        short, middle = going & narrow(not_middle | ~not_short), going & narrow(not_short)
+        left, n = left - 1 + (not_short & not_middle), n + 1
+        store(batch.left, n * WIDTH, left)
+        store(batch.taken, 2 * n * WIDTH, short)
+        store(batch.taken, (2 * n + 1) * WIDTH, middle)
+
+    here, last = like(to_32_bits(across), address), like(across, 0)
+    store(batch.entries, 0, here)
+    store(batch.has, 0, -1)
+    for step in range(1, n + 1):
+        short, middle = (
+            load(batch.taken, 2 * step * WIDTH),
+            load(batch.taken, (2 * step + 1) * WIDTH),
+        )
+        moved = (short_step & to_16_bits(short)) + (middle_step & to_16_bits(middle))
+        here, last = here + to_32_bits(moved), last + 1 + (moved == 0)
+        store(batch.entries, step * WIDTH, here)
+        store(batch.has, step * WIDTH, short | middle)
+    if walks:
+        shorts = narrow(short_y + short_y), narrow(short_x * 3 + short_y)
+        middles = narrow(middle_y + middle_y), narrow(middle_x * 3 + middle_y)
+        axes = splat(0), splat(0)
+        for step in range(n + 1):
+            axes = _moved(batch, step, axes, shorts, middles)
+            for axis, lanes in enumerate((axes[0], axes[1], axes[1] - axes[0])):
+                store(batch.axes, (3 * step + axis) * WIDTH, lanes)
+    else:
+        place = across & 0, across & 0
+        for step in range(n + 1):
+            place = _moved(batch, step, place, (short_x, short_y), (middle_x, middle_y))
+            store(batch.steps, (2 * step + b.ACROSS) * WIDTH, place[0])
+            store(batch.steps, (2 * step + b.DOWN) * WIDTH, place[1])
     store(batch.has, (n + 1) * WIDTH, 0)
     store(batch.has, (n + 2) * WIDTH, 0)
     store(batch.lines, b.LAST * WIDTH, last)
@@ -125,30 +138,27 @@ def _step(across: Lanes, down: Lanes, pitch: int) -> Lanes:
 
 
 @inline
-def _move(batch: Batch, row: int, step: Lanes) -> None:
-    store(batch.steps, row * WIDTH, load(batch.steps, (row - 2) * WIDTH) + step)
+def _moved(batch: Batch, n: int, start: _Pair, short: _Pair, middle: _Pair) -> _Pair:
+    """Two coordinates, after the step into hex `n`."""
+    taken = load(batch.taken, 2 * n * WIDTH), load(batch.taken, (2 * n + 1) * WIDTH)
+    return (
+        start[0] + where(taken[0], short[0], 0) + where(taken[1], middle[0], 0),
+        start[1] + where(taken[0], short[1], 0) + where(taken[1], middle[1], 0),
+    )
 
 
 @inline
-def _put_axes(batch: Batch, n: int, axes: tuple[Lanes, Lanes]) -> None:
-    for axis, lanes in enumerate((axes[0], axes[1], axes[1] - axes[0])):
-        store(batch.axes, (3 * n + axis) * WIDTH, lanes)
-
-
-@inline
-def _gather_halves(words: Ints, batch: Batch, count: int) -> None:
-    """Put the words of the halves passed in place of those of split hexes."""
-    first, second, entries = batch.gathered[0], batch.gathered[1], batch.entries
-    for n in range(count):
-        lanes, firsts = batch.flags[flag(n, b.SPLIT)] & _ALL, batch.flags[flag(n, b.SECOND)]
-        seconds = firsts ^ batch.flags[flag(n, b.CHANGES)]
-        if lanes:
-            store(second, n * WIDTH, load(first, n * WIDTH))
-        while lanes:
-            lane = trailing_zeros(lanes)
-            lanes &= lanes - 1
-            first[n, lane] = words[1 + (firsts >> lane & 1), entries[n, lane]]
-            second[n, lane] = words[1 + (seconds >> lane & 1), entries[n, lane]]
+def _gather_halves(words: Ints, batch: Batch, n: int) -> None:
+    """Put the words of the halves passed in place of those that mark split hexes."""
+    first, second, entries = batch.gathered[0, n], batch.gathered[1, n], batch.entries[n]
+    lanes, firsts = batch.flags[flag(n, b.SPLIT)] & _ALL, batch.flags[flag(n, b.SECOND)]
+    seconds = firsts ^ batch.flags[flag(n, b.CHANGES)]
+    store(second, 0, load(first, 0))
+    while lanes:
+        lane = trailing_zeros(lanes)
+        lanes &= lanes - 1
+        first[lane] = words[1 + (firsts >> lane & 1), entries[lane]]
+        second[lane] = words[1 + (seconds >> lane & 1), entries[lane]]
 
 
 @inline
@@ -157,54 +167,66 @@ def _mask(batch: Batch, place: int, kept: Lanes) -> None:
 
 
 @inline
-def _keep_planes(batch: Batch, chunk: int, word: int, count: int, free: Lanes) -> None:
-    """Turn one `gathered` word of each hex into planes. The `free` lines may rise anywhere."""
-    hindering = splat(0)
-    for n in range(count):
-        has, between = load(batch.has, n * WIDTH), load(batch.has, (n + 1) * WIDTH) & -(n > 0)
-        first = second = bytes_of(load(batch.gathered, n * WIDTH))
-        if batch.flags[flag(n, b.SPLIT)]:
-            second = bytes_of(load(batch.gathered[1], n * WIDTH))
-        start = hex_start(batch, chunk, n)
-        for plane in range(word == 0, 4):  # 5. Of two halves passed, the larger points count.
-            either = (first[plane] | second[plane]) & between
-            store(batch.hexes, start + (b.POINTS + 4 * word + plane) * WIDTH, either)
-        if word:
-            continue
-        hindering |= (first[1] | second[1]) & ~(first[3] | second[3]) & between
-        store(batch.hexes, start + b.RISE_OUT * WIDTH, has & first[0])
-        store(batch.hexes, start + (b.RISE_OUT + 1) * WIDTH, has & second[0])
+def _keep_planes(batch: Batch, chunk: int, word: int, n: int, half: int, free: Lanes) -> Lanes:
+    """Turn a hex's `gathered` word, and that of its second `half` if 1, into planes.
+
+    The `free` lines may rise anywhere. Returns the bands that have one or two points.
+    """
+    start, has = hex_start(batch, chunk, n), load(batch.has, n * WIDTH)
+    first = bytes_of(load(batch.gathered, n * WIDTH))
+    second = bytes_of(load(batch.gathered[half], n * WIDTH))
+    between, beyond = load(batch.has, (n + 1) * WIDTH), load(batch.has, (n + 2) * WIDTH)
+    points = (  # 5. Of two halves passed, the larger points count.
+        (first[0] | second[0]) & between,
+        (first[1] | second[1]) & between,
+        (first[2] | second[2]) & between,
+        (first[3] | second[3]) & between,
+    )
+    for plane, bands in enumerate(points):
+        if word or plane != OPEN:
+            store(batch.hexes, start + (b.POINTS + 4 * word + plane) * WIDTH, bands)
+    if not word:
+        store(batch.hexes, start + b.RISE_OUT * WIDTH, has & first[OPEN])
+        store(batch.hexes, start + (b.RISE_OUT + 1) * WIDTH, has & second[OPEN])
         # 2. It does not rise in the lower unit's own hex, 3. unless the two are neighbours. In the
         # next hex, a floor in the half by which it leaves also stops a rise in the other.
-        back = has & (free | load(batch.has, (n + 1) * WIDTH))
-        leaving = first[0] | free | load(batch.has, (n + 2) * WIDTH)
-        store(batch.hexes, start + b.RISE_BACK * WIDTH, back & second[0] & leaving)
-        store(batch.hexes, start + (b.RISE_BACK + 1) * WIDTH, back & first[0])
-    if not word:  # the same, walking from the source
-        own, beside = hex_start(batch, chunk, 0), hex_start(batch, chunk, 1)
-        _mask(batch, own + b.RISE_OUT * WIDTH, free)
-        _mask(batch, own + (b.RISE_OUT + 1) * WIDTH, free)
-        _mask(batch, beside + b.RISE_OUT * WIDTH, free | hex_plane(batch, beside, b.RISE_OUT + 1))
-        store(batch.hindering, chunk * WIDTH, hindering)
+        back, leaving = has & (free | between), first[OPEN] | free | beyond
+        store(batch.hexes, start + b.RISE_BACK * WIDTH, back & second[OPEN] & leaving)
+        store(batch.hexes, start + (b.RISE_BACK + 1) * WIDTH, back & first[OPEN])
+    return points[1] & ~points[3]
+
+
+@inline
+def _leave_source(batch: Batch, chunk: int, free: Lanes) -> None:
+    """Steps 2, 3 and 5 at the source's end, as `_keep_planes` has them at the other."""
+    own, beside = hex_start(batch, chunk, 0), hex_start(batch, chunk, 1)
+    _mask(batch, own + b.RISE_OUT * WIDTH, free)
+    _mask(batch, own + (b.RISE_OUT + 1) * WIDTH, free)
+    _mask(batch, beside + b.RISE_OUT * WIDTH, free | hex_plane(batch, beside, b.RISE_OUT + 1))
+    for place in range(own + b.POINTS * WIDTH, beside, WIDTH):
+        store(batch.hexes, place, 0)
 
 
 @noinline
 def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, shape: Shape) -> None:
-    """Fill `hexes`, and start `flags`."""
-    hexes, halves = shape.longest + 1, -1
+    """Fill `hexes` and `hindering`, and start `flags`."""
+    hexes, splits = shape.longest + 1, -1
     free = narrow(line_row(batch, b.LAST) == 1) | -(rules.test != a.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for word in range(bands.words.shape[1]):
-            words = bands.words[chunk, word]
+            words, hindering = bands.words[chunk, word], splat(0)
             for n in range(hexes):
                 gather(words, batch.entries, n * WIDTH, batch.gathered, n * WIDTH)
-            if halves < 0:
-                halves = pass_halves(batch, source, shape) if bands.any_halves else 0
-            if halves:
-                _gather_halves(words, batch, hexes)
-            if word:
-                _keep_planes(batch, chunk, word, hexes, free)
-            else:  # as a constant, for the usual case
-                _keep_planes(batch, chunk, 0, hexes, free)
+            if splits < 0:
+                splits = pass_halves(batch, source, shape) if bands.any_halves else 0
+            for split in range(splits):
+                _gather_halves(words, batch, batch.splits[split])
+            for n in range(hexes):
+                hindering |= _keep_planes(batch, chunk, word, n, 0, free)
+            for split in range(splits):
+                hindering |= _keep_planes(batch, chunk, word, batch.splits[split], 1, free)
+            if not word:
+                store(batch.hindering, chunk * WIDTH, hindering)
+        _leave_source(batch, chunk, free)

@@ -24,11 +24,14 @@ _OWN_HEX = (4 + ROOT_3) ** 2  # no point of a hex is further from a sight point 
 
 @inline
 def _keep(batch: Batch, lane: int, meeting: int, t: float) -> int:
-    """Add to a lane's list, unless the meeting is 0. The list's last place takes any excess."""
+    """Add to a lane's list, unless the meeting is 0. The list's last place takes any excess.
+
+    Returns where it is kept.
+    """
     n = batch.counts[lane] + 0
-    batch.met[n, lane], batch.places[n, 0, lane] = meeting, t
-    batch.counts[lane] = min(n + (meeting > 0), len(batch.met) - 1)
-    return n
+    batch.met[n * WIDTH + lane], batch.starts[n * WIDTH + lane] = meeting, t
+    batch.counts[lane] = min(n + (meeting > 0), len(batch.fills) - 1)
+    return n * WIDTH + lane
 
 
 @inline
@@ -62,9 +65,9 @@ def _meet_stretches(
         known = how == w.MISSED or (how == w.CROSSED and 1e-4 < start < 1 - 1e-4)
         meeting, nudge = (1 + stretch) << p.ROW_SHIFT | how, w.nudge(start, end) * walks
         for n in range(batch.counts[lane]):
-            known |= batch.met[n, lane] == meeting
+            known |= batch.met[n * WIDTH + lane] == meeting
         if not known:
-            batch.places[_keep(batch, lane, meeting, start + nudge), 1, lane] = end - nudge
+            batch.ends[_keep(batch, lane, meeting, start + nudge)] = end - nudge
 
 
 @inline
@@ -109,7 +112,7 @@ def _meet_panel(walls: Walls, batch: Batch, source: Source, panel: int, lanes: i
 def meet_walls(
     walls: Walls, batch: Batch, source: Source, shape: Shape, walks: bool, view: Levels
 ) -> int:
-    """Fill `rays`, `counts`, `met` and `places`. Returns the most meetings of any lane."""
+    """Fill `rays`, `counts`, `met`, `starts` and `ends`. Returns the most meetings of any lane."""
     across, down, half = line_row(batch, b.ACROSS), line_row(batch, b.DOWN), line_row(batch, b.HALF)
     east, south = b.sight_offsets(half)
     dx = to_doubles(across * 6) + (to_doubles(east) * ROOT_3 - SIGHT_X[source.half])

@@ -11,9 +11,9 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints, Levels
 from arenalos._hex.kernel.jit import inline, noinline
-from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, store, transpose
+from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, store
+from arenalos._jit.transpose import HALF_WIDTH, transpose
 
-TILE = 16
 ROWS_TO_MIRROR = 64  # they fill a line of the cache in each column
 
 
@@ -59,18 +59,20 @@ def resolve_row(
     rows: Rows, layer: int, row: int, start: int, mirrored: int, answers: Answers
 ) -> None:
     """Write the cells of a row that are unresolved, and clear its `pairs`."""
-    cells, pairs = answers.cells, rows.pairs[layer]
+    cells, pairs, left = answers.cells, rows.pairs[layer], False
     for first in range(start, cells.shape[1], WIDTH):
         lanes = _unresolved(cells, row, first)
+        if not lanes and not lane_bits(~(load(pairs, first) == 0)):
+            continue
         while lanes:
             column = first + trailing_zeros(lanes)
             lanes &= lanes - 1
-            cells[row, column] = pairs[column]
+            cells[row, column] = both = pairs[column]
             if mirrored:
-                cells[column, row] = pairs[column] >> 8
-            if cells[row, column] == UNRESOLVED:
-                answers.unresolved[row] = 1
+                cells[column, row] = both >> 8
+            left |= both & 255 == UNRESOLVED
         store(pairs, first, 0)
+    answers.unresolved[row] |= left
 
 
 @noinline
@@ -94,12 +96,12 @@ def write_row(rows: Rows, layer: int, row: int, start: int, kept: int, answers: 
 def mirror_rows(returns: Bytes, top: int, bottom: int, cells: Cells) -> None:
     """Write the return shots of the rows from `top` to `bottom`. The last tiles overlap others."""
     count, pitch = cells.shape[1], returns.shape[1]
-    untiled = bottom if bottom - top >= TILE and count - bottom >= WIDTH else count
+    untiled = bottom if bottom - top >= WIDTH and count - bottom >= HALF_WIDTH else count
     for column in range(top, untiled):
         for row in range(top, min(column, bottom)):
             cells[column, row] = returns[row - top, column]
-    for first in range(untiled, count, WIDTH):
-        for tile in range(top, bottom, TILE):
-            row, column = min(tile, bottom - TILE), min(first, count - WIDTH)
+    for first in range(untiled, count, HALF_WIDTH):
+        for tile in range(top, bottom, WIDTH):
+            row, column = min(tile, bottom - WIDTH), min(first, count - HALF_WIDTH)
             start = (row - top) * pitch + column
             transpose(returns, start, pitch, cells, column * count + row, count)

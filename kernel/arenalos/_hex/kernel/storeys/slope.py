@@ -56,9 +56,9 @@ def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings:
         met = where(load(batch.counts, 0) > meeting, load(batch.met, meeting * WIDTH), 0)
         store(batch.met, meeting * WIDTH, met)
         for chunk in range(shape.first_chunk, shape.end_chunk):
-            fills, found, rows = walls.fills[chunk], batch.fills[meeting, chunk], batch.met[meeting]
+            fills, found = walls.fills[chunk], batch.fills[meeting, chunk]
             for lane in range(WIDTH):
-                found[lane] = fills[rows[lane] >> ROW_SHIFT]
+                found[lane] = fills[batch.met[meeting * WIDTH + lane] >> ROW_SHIFT]
     across, down = line_row(batch, b.ACROSS), line_row(batch, b.DOWN)
     before_x = before_y = across & 0
     for n in range(1, shape.longest + 1):
@@ -186,10 +186,10 @@ def _walled(
     walled = splat(0)
     for meeting in range(meetings):
         along = (load(batch.met, meeting * WIDTH) & HOW) == ALONG
-        t = load_reals(batch.places, 2 * meeting * WIDTH)
+        t = load_reals(batch.starts, meeting * WIDTH)
         one = other = wall_voxel_lanes(rules, near, far, t)
         if lane_bits(along):
-            t = load_reals(batch.places, (2 * meeting + 1) * WIDTH)
+            t = load_reals(batch.ends, meeting * WIDTH)
             other = where(along, wall_voxel_lanes(rules, near, far, t), one)
         for chunk in range(shape.first_chunk, shape.end_chunk):
             passed = _under(maximum(one, other) + 1, chunk) & ~_under(minimum(one, other), chunk)

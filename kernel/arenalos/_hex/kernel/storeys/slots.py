@@ -10,30 +10,29 @@ by their true distances, ties included. So the search is exact, and fits in byte
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import walls as w
+from arenalos._hex.kernel.arrays import Bytes
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.storeys import batch as b
 from arenalos._hex.kernel.storeys.batch import Batch, Shape, Source, line_row, slot_start
 from arenalos._hex.kernel.storeys.panels import DIVIDING, HOW, ROW_SHIFT, Walls
 from arenalos._hex.kernel.walls import SIGHT_X, SIGHT_Y, TINY
-from arenalos._jit.floats import Reals, bits_of, load_reals
+from arenalos._jit.floats import Reals, load_reals, words_of
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
-    add_saturating_unsigned,
     greatest,
     lane_bits,
     least,
     load,
     maximum,
     minimum,
-    minimum_unsigned,
     narrow,
     splat,
     store,
     to_16_bits,
-    to_32_bits,
     where,
 )
+from arenalos._jit.unsigned import add_unsigned, smaller_unsigned
 
 # Added to a coordinate, this leaves its whole part in the upper 32 bits and its fraction in the
 # lower. The last term is a tolerance: as in the tracer, squared distances within TINY are equal.
@@ -46,9 +45,8 @@ _SEGMENT, _OFF_THE_SEGMENT = 32, 136
 @inline
 def _rounded(start: float, speed: Reals, t: Reals) -> Lanes:
     """Twice the number of the line that a point is on, or the odd number between two."""
-    bits = bits_of(speed * t + (start + _FIXED_POINT))
-    on_it = to_32_bits(bits) >> _TOLERANCE_BITS == 0
-    return to_16_bits(to_32_bits(bits >> 32) * 2 + on_it) + 1
+    fraction, whole = words_of(speed * t + (start + _FIXED_POINT))
+    return to_16_bits(whole + whole + (fraction >> _TOLERANCE_BITS == 0)) + 1
 
 
 @inline
@@ -78,8 +76,8 @@ def _nearest_hexes(
             gap = _magnitude(axes[0] - load(batch.axes, 3 * at * WIDTH))
             for axis in range(1, 3):
                 along = _magnitude(axes[axis] - load(batch.axes, (3 * at + axis) * WIDTH))
-                gap = add_saturating_unsigned(gap, along)
-            before, nearest = nearest, minimum_unsigned(nearest, gap)
+                gap = add_unsigned(gap, along)
+            before, nearest = nearest, smaller_unsigned(nearest, gap)
             new_first = maximum(new_first, n | (nearest == before))
             new_final = where(nearest == gap, n, new_final)
             n += 1
@@ -108,10 +106,29 @@ def _cross_inside(batch: Batch, meeting: int, inside: int, y: Lanes, dividing: i
         while again:  # at the joint of two panels, it crosses both in one place
             lane = trailing_zeros(again)
             again &= again - 1
-            apart = abs(batch.places[meeting, 0, lane] - batch.places[meeting - 1, 0, lane])
-            same = apart <= TINY / 100 and batch.met[meeting - 1, lane] & HOW == w.CROSSED
+            at = meeting * WIDTH + lane
+            apart = abs(batch.starts[at] - batch.starts[at - WIDTH])
+            same = apart <= TINY / 100 and batch.met[at - WIDTH] & HOW == w.CROSSED
             tangled |= (not same) << lane
     return tangled
+
+
+@inline
+def _wall_in(fills: Bytes, batch: Batch, chunk: int, meeting: int, lanes: int, longer: int) -> None:
+    """Add a meeting's bands to the slots in `acting`. The `longer` lanes have several."""
+    slots, met = batch.slots[slot_start(batch, 0, chunk) :], batch.met[meeting * WIDTH :]
+    while lanes:
+        lane = trailing_zeros(lanes)
+        lanes &= lanes - 1
+        slots[batch.acting[0, lane] * WIDTH + lane] |= fills[met[lane] >> ROW_SHIFT]
+    while longer:
+        lane = trailing_zeros(longer)
+        longer &= longer - 1
+        slot, fill = batch.acting[1, lane] + 0, fills[met[lane] >> ROW_SHIFT]
+        while slot > batch.acting[0, lane]:  # the first and last are both even
+            slots[slot * WIDTH + lane] |= fill
+            slots[(slot - 1) * WIDTH + lane] |= fill
+            slot -= 2
 
 
 @noinline
@@ -128,22 +145,14 @@ def fill_slots(walls: Walls, batch: Batch, source: Source, shape: Shape, meeting
         first = final = how
         y, along = narrow(how), how == w.ALONG
         for end in range(1 if lane_bits(along) else 0, -1, -1):
-            t = load_reals(batch.places, (2 * meeting + end) * WIDTH)
+            t = load_reals(batch.ends if end else batch.starts, meeting * WIDTH)
             first, found, y = _nearest_hexes(batch, source, shape, t, used)
             final = found if end else where(along, final, found)
         first, final = w.slots_of_lanes(how, first, final)
         store(acting, 0, first)
         store(acting, WIDTH, final)
+        longer = lane_bits(used & (final > first))
         for chunk in range(shape.first_chunk, shape.end_chunk):
-            slots, fills, lanes = batch.slots[0, chunk], walls.fills[chunk], lane_bits(used)
-            while lanes:  # a crossing has one slot and a graze three, with no branch between them
-                lane = trailing_zeros(lanes)
-                lanes &= lanes - 1
-                one, other = acting[0, lane] + 0, acting[1, lane] + 0
-                fill = fills[batch.met[meeting, lane] >> ROW_SHIFT]
-                for slot in (one, one + other >> 1, other):
-                    slots[slot, lane] |= fill
-                for slot in range(one, other if other > one + 2 else 0):
-                    slots[slot, lane] |= fill
+            _wall_in(walls.fills[chunk], batch, chunk, meeting, lane_bits(used), longer)
         tangled |= _cross_inside(batch, meeting, lane_bits(used & first << 15), y, dividing)
     return tangled
