@@ -56,21 +56,22 @@ def test_thirty_against_thirty(scoreboard, name, rules):
     scoreboard.record(f"{name}, {rules}: what 30 models see", fog, "ms")
 
 
-def test_batch_of_moves(scoreboard):
+@pytest.mark.parametrize("anticipate", [False, True])
+def test_batch_of_moves(scoreboard, anticipate):
     table = arenalos.load("tournament")
     games = scattered(table, [Model()] * 5, 150)
     apart = np.linalg.norm(games[:, :, None] - games[:, None], axis=3) + 9 * np.eye(5)
     games = games[apart.min(axis=(1, 2)) > 1.3][:128]
 
     def batch():
-        rank_batch(table, games[:, 0], enemies=games[:, 1:], threads=1)
+        rank_batch(table, games[:, 0], enemies=games[:, 1:], anticipate=anticipate, threads=1)
 
     def loop():
         for at, *enemies in games.tolist():
-            arenalos.rank_moves(table, at, enemies=list(map(tuple, enemies)))
+            arenalos.rank_moves(table, at, enemies=list(map(tuple, enemies)), anticipate=anticipate)
 
     batch()
     seconds = median_time(batch, rounds=3)
-    what = "tournament: rank_batch from any points, 4 enemies"
+    what = "tournament: rank_batch from any points, 4 enemies" + ", anticipating" * anticipate
     scoreboard.record(what, seconds / len(games) * 1e6, "µs", note="a state, one thread")
     scoreboard.record(f"{what}, against a loop", median_time(loop, rounds=1) / seconds)

@@ -102,7 +102,7 @@ def trace_observers(query: GameQuery, rows: Any, columns: Any) -> Array:
     return np.asarray(np.count_nonzero(query.matrix(rows, columns).cells, axis=0))
 
 
-def add_threat(threats: Array, observers: Array, destinations: int) -> None:
+def add_threat(threats: Array, observers: Array, destinations: Array | int) -> None:
     """Count one enemy into THREATS and EXPOSURE: `observers` of its `destinations` see a place."""
     threats[:, 0] += observers > 0
     threats[:, 1] += observers / destinations

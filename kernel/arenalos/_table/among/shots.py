@@ -11,6 +11,7 @@ from arenalos._table.model.places import Spots
 Integers = NDArray[np.int64]
 
 _FEWEST_PLACES = 40  # in a game of `across`
+_OBSERVERS_A_GAME, _PLACES_A_CALL = 64, 4096
 
 
 def among(
@@ -48,8 +49,7 @@ def across(
         return np.empty((2, 0, len(spots)), np.uint8)
     size = max(_FEWEST_PLACES, 2 * split)
     games = -(-counts // size)
-    skipped = (games.cumsum() - games) * size - (counts.cumsum() - counts)
-    game, unit = np.divmod(np.arange(len(spots)) + skipped.repeat(counts), size)
+    game, unit = np.divmod(_ranges((games.cumsum() - games) * size, counts), size)
     unit += split
     points = np.zeros((games.sum(), split + size, 3))
     models = np.full(points.shape[:2], NO_MODEL)
@@ -57,3 +57,33 @@ def across(
     points[game, unit], models[game, unit] = spots, 0
     cells = among(placed, points, models, split=split, max_range=max_range)[0]
     return np.array([cells[game, unit, :split].T, cells[game, :split, unit].T], order="C")
+
+
+def observers(
+    placed: Layout, targets: tuple[Spots, Integers], model: int, others: tuple[Spots, Integers]
+) -> Integers:
+    """For the layout's first model at each spot of `targets`, how many of `others` see it.
+
+    Both are spots, and the counts of their runs. A run is seen only from the same run of `others`,
+    at each of which stands the layout's `model`.
+    """
+    (spots, counts), (origins, sizes) = targets, others
+    # Each run of `others` is cut into rows for `across`, and its run of spots is repeated for each.
+    rows = -(-sizes // _OBSERVERS_A_GAME)
+    slots = _ranges((rows.cumsum() - rows) * _OBSERVERS_A_GAME, sizes)
+    points = np.zeros((rows.sum(), _OBSERVERS_A_GAME, 3))
+    models = np.full(points.shape[:2], NO_MODEL)
+    points.reshape(-1, 3)[slots], models.reshape(-1)[slots] = origins, model
+    firsts, counts = (counts.cumsum() - counts).repeat(rows), counts.repeat(rows)
+    breaks = np.flatnonzero(np.diff(counts.cumsum() // _PLACES_A_CALL, prepend=-1)).tolist()
+    found = np.zeros(len(spots), np.int64)
+    for some in map(slice, breaks, [*breaks[1:], None]):
+        seen = _ranges(firsts[some], counts[some])
+        cells = across(placed, spots[seen], counts[some], (points[some], models[some]))
+        np.add.at(found, seen, np.count_nonzero(cells[1], axis=0))
+    return found
+
+
+def _ranges(firsts: Integers, counts: Integers) -> Integers:
+    """Runs of consecutive numbers, end to end."""
+    return np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)

@@ -1,11 +1,9 @@
 """Ranking many states on a table, a block at a time in jitted code.
 
-Two kinds of state are left to `TableSearch`: those with an enemy to walk round, whose turning
-points need Shapely, and the illegal ones, for which it has the words.
-`anticipate` goes state by state.
+Only an illegal state is left to `TableSearch`, which has the words for it.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,23 +14,31 @@ from arenalos._ranking.kernel import arrays as a
 from arenalos._ranking.kernel.arrays import Array
 from arenalos._ranking.kernel.score import features_of, rank
 from arenalos._ranking.ranker import GameQuery, Turn, Turns
-from arenalos._ranking.sight import NO_THREATS
+from arenalos._ranking.sight import NO_THREATS, add_threat
 from arenalos._ranking.values import Enemy
-from arenalos._rules.tables import MAX_INCHES
+from arenalos._rules.tables import MAX_INCHES, Model
 from arenalos._table.among.kernel.arrays import NO_MODEL, Layout
 from arenalos._table.among.layout import layout
-from arenalos._table.among.shots import across
+from arenalos._table.among.shots import across, observers
 from arenalos._table.model.places import SKIN, parse
 from arenalos._table.model.points import on_table, read
 from arenalos._table.model.table import Table
 from arenalos._table.moves.kernel.reach import destinations
-from arenalos._table.moves.rank import own_move, rank_on_table, searched
+from arenalos._table.moves.rank import own_move, searched
 from arenalos._table.play.routes import pathfinder
 from arenalos._table.play.standing import may_end
 
 Block = tuple[Array, ...]
 
 _PLACES_A_BLOCK = 30_000  # before those out of reach are dropped
+
+
+class _States(NamedTuple):
+    """[state, unit] of the mover, its enemies and its friends, and each state's move."""
+
+    points: Array
+    kinds: Array  # indices of the layout's models, or NO_MODEL
+    moves: Array
 
 
 def read_points(what: str, given: Any, axes: int) -> Array | None:
@@ -72,42 +78,81 @@ def rank_batch(query: GameQuery, turns: Turns) -> list[Block]:
         enemies=_as_points(query.arena, "enemies", turns.enemies),
         friends=_as_points(query.arena, "friends", turns.friends),
     )
-    if turns.anticipate or not len(turns.at):
-        return [_alone(query, turns, state) for state in range(len(turns.at))]
-    table, rules, mover = query.arena, query.rules, query.attacker
-    models = mover, *turns.enemy_units, *turns.friend_units
-    placed = layout(table, rules, models)
+    if not len(turns.at):
+        return []
+    models = query.attacker, *turns.enemy_units, *turns.friend_units
+    placed = layout(query.arena, query.rules, models)
     points = np.concatenate([turns.at[:, None], turns.enemies, turns.friends], axis=1)
     kinds = np.where(np.isnan(points[..., 0]), NO_MODEL, np.arange(len(models)))
-    moves, enemies = _moves(turns), len(turns.enemy_units)
-
-    def prepare() -> tuple[Any, Any]:
-        ends = may_end(table, np.arange(len(table.coordinates)), mover, rules)
-        engaged = rules.engagement_range, rules.engagement_height
-        return pathfinder(table, mover, rules).field(), (table.coordinates, ends, engaged)
-
-    field, ground = table._cache.get("field", (mover, rules), prepare)
-    reach = (moves[:, None] + SKIN) * np.array([-1, 1])
-    stretches = table.coordinates[:, 0].searchsorted(points[:, 0, :1] + reach)
-    room = 1 + stretches[:, 1] - stretches[:, 0]
+    states, enemies = _States(points, kinds, _moves(turns)), len(turns.enemy_units)
+    room = 1 + np.diff(_stretches(query.arena, states))[:, 0]
     firsts = np.flatnonzero(np.diff(room.cumsum() // _PLACES_A_BLOCK, prepend=-1)).tolist()
     runs = list(zip(firsts, [*firsts[1:], len(room)], strict=True))
     ranked: dict[int, Block] = {}
 
     def work(run: tuple[int, int]) -> None:
-        own = slice(*run)
-        positions, costs = np.empty(room[own].sum(), np.int64), np.empty(room[own].sum())
-        counts = np.empty(len(room[own]), np.int64)
-        states = points[own], kinds[own], enemies, moves[own], stretches[own], mover.flies
-        destinations(placed, field, ground, states, positions, costs, counts)
-        found = counts, positions[: counts.sum()], costs[: counts.sum()].round(6)
-        sides = points[own, : 1 + enemies], kinds[own, 1 : 1 + enemies]
-        ranked[run[0]] = _ranked(
-            placed, table.coordinates, _completed(query, turns, run[0], found), sides, turns
-        )
+        own = _States(*(each[slice(*run)] for each in states))
+        found = _destinations(query, placed, models, own, enemies, checked=True)
+        ranked[run[0]] = _ranked(query, placed, own, _completed(query, turns, run[0], found), turns)
 
     run_blocks(work, runs, query.threads)
     return [ranked[first] for first in firsts]
+
+
+def _stretches(table: Table, states: _States) -> Array:
+    """[state, first or stop]: the positions that are no further east or west than a move."""
+    reach = (states.moves[:, None] + SKIN) * np.array([-1, 1])
+    return table.coordinates[:, 0].searchsorted(states.points[:, 0, :1] + reach)
+
+
+def _destinations(
+    query: GameQuery,
+    placed: Layout,
+    models: tuple[Model, ...],
+    states: _States,
+    enemies: int = 0,
+    *,
+    checked: bool,
+) -> Block:
+    """The counts, positions and costs from `destinations`. `models` are the mover and its foes."""
+    table, rules, mover = query.arena, query.rules, models[0]
+    ways = pathfinder(table, mover, rules)
+
+    def prepare() -> tuple[Any, Array]:
+        return ways.field(), may_end(table, np.arange(len(table.coordinates)), mover, rules)
+
+    field, ends = table._cache.get("field", (mover, rules), prepare)
+    engaged = rules.engagement_range, rules.engagement_height
+    ground = table.coordinates, ends, engaged, ways.bases(models[: 1 + enemies])
+    stretches = _stretches(table, states)
+    room = len(stretches) + np.diff(stretches).sum()
+    positions, costs = np.empty(room, np.int64), np.empty(room)
+    counts = np.empty(len(stretches), np.int64)
+    given = states.points, states.kinds, enemies, states.moves, stretches, mover.flies, checked
+    destinations(placed, field, ground, given, positions, costs, counts)
+    return counts, positions[: counts.sum()], costs[: counts.sum()].round(6)
+
+
+def _spots(table: Table, states: _States, counts: Array, positions: Array) -> Array:
+    """The points of some `_destinations`."""
+    spots = np.empty((len(positions), 3))
+    spots[positions >= 0] = table.coordinates[positions[positions >= 0]]
+    spots[(counts.cumsum() - counts)[counts > 0]] = states.points[counts > 0, 0]
+    return spots
+
+
+def _threats(
+    query: GameQuery, placed: Layout, states: _States, mine: tuple[Array, Array], turns: Turns
+) -> Array:
+    """[place, THREATS or EXPOSURE], given the movers' spots and the count of each state's."""
+    threats = np.zeros((len(mine[0]), 2), np.float32)
+    for unit, model in enumerate(turns.enemy_units, 1):
+        points, kinds = (each[:, unit : unit + 1].copy() for each in states[:2])
+        alone = _States(points, kinds, states.moves)
+        counts, positions, _ = _destinations(query, placed, (model,), alone, checked=False)
+        theirs = _spots(query.arena, alone, counts, positions), counts
+        add_threat(threats, observers(placed, mine, unit, theirs), counts.clip(1).repeat(mine[1]))
+    return threats
 
 
 def _numbers(turns: Turns, state: int) -> dict[str, Any]:
@@ -126,25 +171,27 @@ def _moves(turns: Turns) -> Array:
     return moves
 
 
-def _ranked(placed: Layout, grid: Array, found: Block, sides: Block, turns: Turns) -> Block:
-    """The block for some states' `destinations`, given their movers and enemies."""
-    (counts, positions, costs), (units, foes) = found, sides
+def _ranked(query: GameQuery, placed: Layout, states: _States, found: Block, turns: Turns) -> Block:
+    """The block for some states, given their `_destinations`."""
+    counts, positions, costs = found
     firsts, count = np.concatenate([[0], counts.cumsum()]), len(positions)
-    starts, spots = firsts[:-1], np.empty((count, 3))
-    spots[positions >= 0] = grid[positions[positions >= 0]]
-    spots[starts] = units[:, 0]
     if not turns.scored:
         return counts, positions, np.zeros(count, np.int32)
+    starts, spots = firsts[:-1], _spots(query.arena, states, counts, positions)
+    enemies, foes = (each[:, 1 : 1 + len(turns.enemy_units)] for each in states[:2])
+    threats = NO_THREATS
+    if turns.anticipate:
+        threats = _threats(query, placed, states, (spots, counts), turns)
     moves = np.zeros((count, a.MOVE), np.int32)
     moves[:, a.PLACE], moves[:, a.MODE] = np.arange(count), a.WALK
     moves[starts, a.MODE] = a.STAND
     movers = np.full((len(counts), a.OTHERS + foes.shape[1]), a.NONE)
     slots = count + np.arange(foes.size).reshape(foes.shape)
     movers[:, a.OTHERS :] = np.where(foes == NO_MODEL, a.NONE, slots)
-    points = np.concatenate([spots, units[:, 1:].reshape(-1, 3)])
-    answers = across(placed, spots, counts, (units[:, 1:], foes)).astype(np.uint16)
+    points = np.concatenate([spots, enemies.reshape(-1, 3)])
+    answers = across(placed, spots, counts, (enemies, foes)).astype(np.uint16)
     given = points, np.arange(count), moves, costs, np.column_stack([firsts, firsts]), movers
-    order, scores, facts = rank(*given, answers, NO_THREATS, turns.weights, turns.top)
+    order, scores, facts = rank(*given, answers, threats, turns.weights, turns.top)
     chosen = positions[order], moves[order, a.HEADING], moves[order, a.MODE], costs[order]
     return np.minimum(counts, turns.top), *chosen, scores, features_of(facts, moves, costs, order)
 
@@ -172,10 +219,3 @@ def _turn(query: GameQuery, turns: Turns, state: int) -> Turn:
     others = present(turns.enemies, turns.enemy_units), present(turns.friends, turns.friend_units)
     shared = query.attacker, query.rules, turns.weights, turns.anticipate
     return Turn(tuple(turns.at[state].tolist()), *others, *shared, **_numbers(turns, state))
-
-
-def _alone(query: GameQuery, turns: Turns, state: int) -> Block:
-    with located(f"state {state}"):
-        moves = rank_on_table(query, _turn(query, turns, state))[: turns.top]
-    arrays = moves.positions, moves.facings, moves.modes, moves.costs
-    return np.array([len(moves)]), *arrays, moves.scores.copy(), moves.features

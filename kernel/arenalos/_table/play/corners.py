@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.shapes import polygons
+from arenalos._table.play.kernel.arrays import ABUTTING
 
-ABUTTING = 6 * SKIN  # free areas keep a little way from the edge between them
 _ALONG_AN_EDGE = 0.25
 
 
@@ -61,6 +61,13 @@ def along_edges(free: Mapping[float, Any], tops: Any, heights: NDArray[np.float6
         xy = shapely.get_coordinates(shapely.segmentize(edge, _ALONG_AN_EDGE))
         found.append(_at(xy[shapely.intersects_xy(free[z].buffer(SKIN / 10), xy)], z))
     return np.concatenate(found)
+
+
+def sides_of(area: Any, rounded: Any) -> NDArray[np.float64]:
+    """The edges of a free area, as `FreeSpace.sides`. `rounded` is as for `turning_points`."""
+    ends = shapely.get_coordinates(segments(shapely.MultiPolygon(polygons(area)).boundary))
+    corners = np.setdiff1d(_corners(area)[1] @ (1, 1j), shapely.get_coordinates(rounded) @ (1, 1j))
+    return np.column_stack([ends.reshape(-1, 4), np.isin(ends[::2] @ (1, 1j), corners)])
 
 
 def segments(lines: Any) -> Any:

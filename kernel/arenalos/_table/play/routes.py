@@ -15,6 +15,7 @@ the forests. Goals are not checked: `places.collisions` finds those at which the
 from __future__ import annotations
 
 import copy
+import functools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -27,7 +28,8 @@ from arenalos._rules.tables import Model, TableRules
 from arenalos._table.model import places, solids
 from arenalos._table.model.places import SKIN, Spots
 from arenalos._table.model.table import Table
-from arenalos._table.play.corners import ABUTTING, along_edges, turning_points
+from arenalos._table.play.corners import along_edges, sides_of, turning_points
+from arenalos._table.play.kernel.arrays import ABUTTING, INNER, OUTER, Bases, FreeSpace
 from arenalos._table.play.obstacles import Obstacles, clearance, obstacles
 
 DEFAULT_MOVE = 6.0
@@ -56,7 +58,7 @@ class Field(NamedTuple):
     spans: NDArray[np.int64]
     blocks: NDArray[np.bool_]
     corners: tuple[Spots, Spots]
-    height: float
+    space: FreeSpace
     slows: float
     direct: bool
 
@@ -133,9 +135,9 @@ class Pathfinder:
         self._prisms, self._edges = np.empty((0, 7)), np.empty((0, 5))
         self._spans = np.empty((0, 2), np.int64)
         self._add(inner, prisms.bottom, prisms.top, np.where(self._solid, STANDABLE, OBSTACLE))
-        self._terrain = shapely.STRtree(outer)
+        self._outer = outer
         ground = shapely.box(0, 0, *table.size).buffer(SKIN - self._radius)
-        self._limits = shapely.bounds(ground).reshape(2, 2)
+        self._limits = shapely.bounds(ground)
         # The first of each two goes round the forests, and the second through them.
         ways = [self._solid | self._forest] * bool(self._forest.any()) + [self._solid]
         free = [self._free_space(ground, outer, blocks) for blocks in ways]
@@ -185,50 +187,46 @@ class Pathfinder:
 
         A model cannot be climbed, but it can be passed on terrain that is above or below it.
         """
-        from arenalos._table.kernel.walk import OBSTACLE
+        from arenalos._table.play.kernel.models import in_the_way
 
-        prints = [places.footprints(np.array([spot]), other) for spot, other in others]
-        reach = np.array([own for _, own in prints]) + self._radius - 2 * SKIN
-        cores = np.concatenate([core for core, _ in prints])
-        inner = shapely.buffer(cores, reach, quad_segs=_STEPS_A_CORNER)
-        outer = shapely.buffer(inner, SKIN, join_style="mitre")
-        bottom = np.array([spot[2] for spot, _ in others])
-        top = bottom + [other.height - 2 * SKIN for _, other in others]
+        spots = np.array([spot for spot, _ in others], np.float64).reshape(-1, 3)
+        placed = self.bases([model for _, model in others]), spots, np.arange(len(others))
+        prisms, spans, edges, through = in_the_way(self._space, 0, *placed)
+        around = in_the_way(self._space, 1, *placed)[3] if self._forest.any() else through
         crowded = copy.copy(self)
-        crowded._add(inner, bottom, top, OBSTACLE)
+        inner = np.column_stack([spans[:, INNER], spans[:, OUTER] - 1]) + len(self._edges)
+        crowded._prisms = np.concatenate([self._prisms, prisms])
+        crowded._spans = np.concatenate([self._spans, inner])
+        crowded._edges = np.concatenate([self._edges, edges])
         crowded._join(np.full(len(others), -1))
-        added = self._corners_round(outer, bottom, top)
-        crowded._corners = [np.concatenate(both) for both in zip(self._corners, added, strict=True)]
+        corners = zip(self._corners, (around, through), strict=True)
+        crowded._corners = [np.concatenate(both) for both in corners]
         return crowded
 
-    def _corners_round(self, shapes: Any, bottom: Any, top: Any) -> list[Spots]:
-        """The turning points that some more prisms add, round the forests and through them.
+    def bases(self, models: Sequence[Model]) -> Bases:
+        """Some models, as this one meets them."""
+        outlines = [outline for model in models for outline in _widened(model, self._radius)]
+        first = np.cumsum([0, *map(len, outlines)], dtype=np.int64)
+        spans = np.column_stack([first[:-1:2], first[1::2], first[2::2]])
+        heights = np.array([model.height - 2 * SKIN for model in models], np.float64)
+        return Bases(np.concatenate([np.empty((0, 5)), *outlines]), spans, heights)
 
-        On open ground those are their own corners. Beside a solid, free space is found again.
-        """
-        shape, prism = self._terrain.query(shapes, predicate="dwithin", distance=4 * ABUTTING)
-        near_solid = np.zeros(len(shapes), np.bool_)
-        near_solid[shape[self._solid[prism]]] = True
-        xy = shapely.get_coordinates(shapes[~near_solid & self._in_the_way(0, bottom, top)])
-        low, high = self._limits
-        plain = np.insert(xy[((xy >= low) & (xy <= high)).all(axis=1)], 2, 0, axis=1)
-        if not near_solid.any():
-            return [plain, plain]
-        around = shapely.union_all(shapely.buffer(shapes[near_solid], 4 * ABUTTING, quad_segs=1))
-
-        def among(free: dict[float, Any]) -> Spots:
-            left = {
-                z: near - shapely.union_all(shapes[self._in_the_way(z, bottom, top)])
-                for z, area in free.items()
-                if not (near := area & around).is_empty
-            }
-            spots = turning_points(left, self._support[prism])
-            points = shapely.points(spots[:, :2])
-            beside = shapely.dwithin(shapes[near_solid, None], points, 2 * ABUTTING).any(axis=0)
-            return np.concatenate([plain, spots[beside]])
-
-        through = among(self._free[1])
-        return [among(self._free[0]) if self._forest[prism].any() else through, through]
+    @functools.cached_property
+    def _space(self) -> FreeSpace:
+        heights = list(self._free[0])
+        sides = [sides_of(free[z], self._support) for free in self._free[::-1] for z in heights]
+        first = np.cumsum([0, *map(len, sides)], dtype=np.int64)
+        solid = self._outer[self._solid[: len(self._outer)]]
+        return FreeSpace(
+            heights=np.array(heights),
+            sides=np.concatenate(sides),
+            first_side=np.array([first[: len(heights) + 1], first[len(heights) :]]),
+            solids=shapely.get_coordinates(solid),
+            first_corner=np.cumsum([0, *shapely.get_num_coordinates(solid)], dtype=np.int64),
+            bounds=shapely.bounds(solid).reshape(-1, 4),
+            limits=self._limits,
+            headroom=self._height,
+        )
 
     def field(self) -> Field:
         """What `reach` searches, for a kernel that serves many starts."""
@@ -236,7 +234,7 @@ class Pathfinder:
         chosen = [self._solid, self._solid | self._forest][: 1 + forests]
         through, around = (np.ascontiguousarray(each) for each in self._corners[::-1])
         arrays = self._prisms, self._edges, self._spans, np.array(chosen), (through, around)
-        return Field(*arrays, self._height, float(self._slows) * forests, self._direct)
+        return Field(*arrays, self._space, float(self._slows) * forests, self._direct)
 
     def reach(
         self,
@@ -302,6 +300,16 @@ class Pathfinder:
             limit = min(limit, inches[turns:].min(initial=np.inf))
             walk(*field, ordered, ahead, turns, float(limit), longest, nearest, inches, before)
         return _Search(points, inches, before)
+
+
+@functools.lru_cache(maxsize=1024)
+def _widened(model: Model, radius: float) -> list[NDArray[np.float64]]:
+    """The inner and the outer outline of `Bases`, for a walker of this radius."""
+    core, own = places.footprints(np.zeros((1, 3)), model)
+    inner = shapely.buffer(core, own + radius - 2 * SKIN, quad_segs=_STEPS_A_CORNER)
+    outer = shapely.buffer(inner, SKIN, join_style="mitre")
+    outlines = (solids.edges(shape)[0] for shape in (inner, outer))
+    return [np.concatenate([edges, edges[:1]]) for edges in outlines]
 
 
 def _union(shapes: Any) -> Any:

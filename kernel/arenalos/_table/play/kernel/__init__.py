@@ -1,0 +1,1 @@
+"""Jitted code for walking round other models."""
