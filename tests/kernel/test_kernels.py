@@ -53,6 +53,7 @@ def unresolved(monkeypatch):
 def test_whole_matrices_and_parts(kind, traced, monkeypatch):
     """Each kernel gets every matrix that it can take, however small or sparsely built."""
     monkeypatch.setattr(fill, "is_for_the_tracer", lambda job: False)
+    monkeypatch.setattr(fill, "_SPARSE", np.inf)
     for seed in range(100, 100 + 2 * len(VARIANTS)):
         rng, scene, rules, heights = trial(kind, seed)
         arena, options = load(scene), keywords(rules, heights)
@@ -75,7 +76,7 @@ def test_segments_of_any_length_give_one_answer(rules, traced, monkeypatch):
     arena = load(generate.board(random.Random(5), (21, 36), decks=False))
     expected = traced(arena, rules=rules)
     assert 0 < np.count_nonzero(expected) < expected.size
-    for length in (1, 2, 4, 7):
+    for length in (1, 2, 3, 4, 5):
         monkeypatch.setattr(sweeps, "_segment_length", lambda *_, length=length: length)
         np.testing.assert_array_equal(los_matrix(arena, rules=rules).cells, expected, length)
 
@@ -195,6 +196,14 @@ def test_the_longest_lines_overflow_no_count(size, rules, traced):
         np.testing.assert_array_equal(
             los_matrix(arena, rows=rows, **options).cells, traced(arena, rows=rows, **options)
         )
+
+
+def test_a_few_positions_far_apart_are_not_swept(traced, unresolved):
+    rng = np.random.default_rng(1)
+    arena = arenalos.from_arrays(rng.integers(0, 3, (60, 60)) // 2)
+    some = np.sort(rng.choice(3600, 30, replace=False))
+    assert unresolved(arena, rows=some, columns=some) == 1
+    assert unresolved(arena, rows=slice(None, None, 5)) == 0
 
 
 def test_a_row_never_costs_the_whole_matrix(monkeypatch):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from typing import NamedTuple
@@ -25,6 +26,9 @@ from arenalos._rules.hexes import Rules, Unit
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
 _NO_SMOKE = np.empty((0, a.SMOKE_COLUMNS), np.int32)
+_NO_WALLS = compiled_walls(())
+_NONE_NEAR = near_walls_of(np.empty((0, 0), np.int16), _NO_WALLS.paths, 0)
+_USUAL_WOODS = 2  # levels
 _LARGE = 128 * 128  # hexes: up to here, cropping a map costs as much as compiling all of it
 _terrain_planes = operator.attrgetter(*(name for name in Land._fields if name != "split"))
 
@@ -51,6 +55,7 @@ def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
     return arena._cache.get("sight", rules, lambda: Compiled(arena, rules))
 
 
+@functools.lru_cache(maxsize=64)
 def body_of(unit: Unit) -> Body:
     kind = unit.kind
     return Body(
@@ -68,39 +73,35 @@ class Compiled:
     def __init__(self, arena: HexArena, rules: Rules, box: Box | None = None) -> None:
         require_jit()
         layout, self._structure = arena._layout, arena._shared.structure
-        self.map_size, self.is_cropped, self.is_numbered = layout.size, box is not None, False
-        self._box = box or Box(0, 0, *self.map_size)
-        self.size, self._exits = self._box.size, layout.terrain.exits
-        self.settings = Settings(
-            _TESTS[rules.intervening],
-            int(rules.floors == "solid"),
-            int(rules.dead_zones),
-            rules.blocking_points,
-            rules.cover_modifier,
-            int(rules.divided == "attacker"),
-            int(rules.smoke == "replaces"),
-            int(rules.one_cut),
-        )
-        land, smoke = Land._make((*_terrain_planes(layout.terrain), layout.split)), layout.smoke
+        self.map_size = self.size = layout.split.shape
+        self.is_cropped, self.is_numbered = box is not None, False
+        self._box, self._exits = box or Box(0, 0, *self.map_size), layout.terrain.exits
+        self.settings = settings = _settings(rules)
+        land, smoke = (*_terrain_planes(layout.terrain), layout.split), layout.smoke
         floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
         self.has_structure = len(floors) + len(layout.walls) > 0
-        walls = self._structure.get("walls", None, lambda: compiled_walls(layout.walls))
+        walls, (near, near_walls) = _NO_WALLS, _NONE_NEAR
+        if layout.walls:
+            walls = self._structure.get("walls", None, lambda: compiled_walls(layout.walls))
         if box is not None:
-            land = Land._make(read_only(box.of(plane)) for plane in land)
+            land, self.size = tuple(read_only(box.of(plane)) for plane in land), box.size
             floors, smoke, walls = box.cut(floors), box.cut(smoke), walls_in(walls, box)
+        if rules.woods_height != _USUAL_WOODS:
+            land = tuple(_with_woods_height(Land(*land), rules))
 
         # The margins hold the hexes just off the map that a line along its edge touches.
         pitch = 2 * self.size[1] + 5
         addresses = -(-((self.size[0] + 1) // 2 + 2) * pitch // WIDTH) * WIDTH
-        near, near_walls = self._structure.get(
-            "near walls", box, lambda: near_walls_of(land.split, walls.paths, pitch)
-        )
+        if layout.walls:
+            near, near_walls = self._structure.get(
+                "near walls", box, lambda: near_walls_of(land[-1], walls.paths, pitch)
+            )
         hexes = np.empty((a.HEX_COLUMNS, addresses), np.int16)
         links = np.empty((addresses, a.LINK_COLUMNS), np.int32, "F")
-        clouds = _smoke(smoke, floors, rules)
-        self.voxels = Voxels(pitch, hexes.T, links, floors, clouds, near_walls, *walls)
-        self.as_tuples = tuple(self.voxels), tuple(self.settings)  # Numba takes these in faster
-        fill_hexes(tuple(_with_woods_height(land, rules)), near, hexes, self.as_tuples)
+        voxels = pitch, hexes.T, links, floors, _smoke(smoke, floors, rules), near_walls, *walls
+        self.voxels = Voxels._make(voxels)
+        self.as_tuples = voxels, settings[:]  # Numba takes these in faster
+        fill_hexes(land, near, hexes, self.as_tuples)
         self._positions = None if box else layout.positions
         self._cache = Cache()
 
@@ -120,7 +121,7 @@ class Compiled:
     def _place(self, positions: Ints, unit: Unit) -> Units:
         body = body_of(unit)
         table = np.empty((len(positions), a.UNIT_COLUMNS), np.int32)
-        extent = Extent(*place_units(self.as_tuples, positions, tuple(body), table))
+        extent = Extent._make(place_units(self.as_tuples, positions, body[:], table))
         if extent.states & a.INSIDE:
             self.number_buildings()
         return Units(table, extent)
@@ -147,11 +148,23 @@ class Compiled:
         return self._box.west + column - 1, self._box.north + rest // 2 - 1
 
 
+@functools.lru_cache(maxsize=64)
+def _settings(rules: Rules) -> Settings:
+    return Settings(
+        _TESTS[rules.intervening],
+        int(rules.floors == "solid"),
+        int(rules.dead_zones),
+        rules.blocking_points,
+        rules.cover_modifier,
+        int(rules.divided == "attacker"),
+        int(rules.smoke == "replaces"),
+        int(rules.one_cut),
+    )
+
+
 def _with_woods_height(land: Land, rules: Rules) -> Land:
     """Woods of their usual height take the rules' height. One that the map states is kept."""
-    taller = rules.woods_height - 2
-    if not taller:
-        return land
+    taller = rules.woods_height - _USUAL_WOODS
     foliage = np.where(land.foliage == FOLIAGE[land.woods], land.foliage + taller, land.foliage)
     return land._replace(foliage=read_only(foliage))
 

@@ -17,6 +17,7 @@ from arenalos._hex.sight.sweeps import run_sweep, unswept
 
 _FEW = 3  # rows or columns: so few pairs share an offset that planning it costs more than tracing
 _BUILT_UP = 0.2  # with this share of hexes under structure, the sweep would answer too few lines
+_SPARSE = 80  # pairs of hexes that the sweep takes while the tracer takes one
 _FEW_UNDER_WATER = 2000  # pairs: tracing them costs less than sweeping the beds
 _CELLS_A_BLOCK = 100_000
 _CLEARED_A_BLOCK = 4 << 20
@@ -26,13 +27,15 @@ _CELLS_A_LINE = 128  # of the cache, which fetches them in twos
 def fill(job: Job) -> None:
     """Write every cell."""
     if is_for_the_tracer(job):
-        job.cells[...] = a.UNRESOLVED
-        _resolve(job, np.arange(len(job.cells)), dense=True)
+        _trace_all(job)
         return
     storeys, unresolved = Storeys(job), np.zeros(len(job.cells), np.uint8)
-    unusual = job.states & a.UNUSUAL or job.compiled.settings.dead_zones
-    if storeys.share > _BUILT_UP and not unusual:
+    unusual, sparse = job.states & a.UNUSUAL or job.compiled.settings.dead_zones, _is_sparse(job)
+    if storeys.share > (0 if sparse else _BUILT_UP) and not unusual:
         storeys.run(True, unresolved, job.progress_within(0, 90))
+    elif sparse:
+        _trace_all(job)
+        return
     else:
         _sweep(job, storeys, unresolved)
     mark_one_hex(job.attackers, job.targets, job.cells, unresolved)
@@ -57,6 +60,19 @@ def _sweep(job: Job, storeys: Storeys, unresolved: a.Cells) -> None:
 def is_for_the_tracer(job: Job) -> bool:
     """Whether there are too few pairs to pay for setting up the vector kernels."""
     return min(job.cells.shape) <= _FEW or job.cells.size < 256
+
+
+def _is_sparse(job: Job) -> bool:
+    """The sweep costs as much as if there were a unit in every hex of the box round each side."""
+    one, other = job.extents
+    columns = (one.east + 1 - one.west) * (other.east + 1 - other.west)
+    rows = (one.south + 1 - one.north) * (other.south + 1 - other.north)
+    return columns * rows > _SPARSE * job.cells.size
+
+
+def _trace_all(job: Job) -> None:
+    job.cells.fill(a.UNRESOLVED)
+    _resolve(job, np.arange(len(job.cells)), dense=True)
 
 
 def _clear_unswept(job: Job) -> None:

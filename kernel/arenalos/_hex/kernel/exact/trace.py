@@ -1,7 +1,5 @@
 """One pair from start to end: what parts the two outright, each version of the line, the pick."""
 
-
-
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import rules as r
 from arenalos._hex.kernel.arrays import Settings, Voxels

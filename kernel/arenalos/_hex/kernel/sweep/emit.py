@@ -25,27 +25,37 @@ class Block(NamedTuple):
 
 
 @inline
+def _move(by_row: Bytes, source: int, cells: Cells, place: int, count: int) -> None:
+    if count == 32:
+        copy_bytes(by_row, source, cells, place, 32)
+    elif count == 16:
+        copy_bytes(by_row, source, cells, place, 16)
+    elif count == 4:
+        copy_bytes(by_row, source, cells, place, 4)
+    else:
+        copy_bytes(by_row, source, cells, place, 1)
+
+
+@inline
 def _copy_rows(
     by_row: Bytes, start: int, rows: Ints, column: int, run: int, move: int, cells: Cells
 ) -> None:
-    """Copy `run` cells of each transposed row into the matrix. The last `move` overlaps to fit.
+    """Copy `run` cells of each transposed row into the matrix. The moves overlap to fit.
 
     Each row's attacker is one address further on, so it has any target one offset sooner.
     """
-    for n in range(len(rows)):
+    n = 0
+    while n < len(rows):
         source, place = n * (by_row.shape[1] - 1) + start, rows[n] * cells.shape[1] + column
-        part = run - move if rows[n] >= 0 else -move
-        while part > -move:
-            at = max(part, 0)
-            if move == 32:
-                copy_bytes(by_row, source + at, cells, place + at, 32)
-            elif move == 16:
-                copy_bytes(by_row, source + at, cells, place + at, 16)
-            elif move == 4:
-                copy_bytes(by_row, source + at, cells, place + at, 4)
-            else:
-                copy_bytes(by_row, source + at, cells, place + at, 1)
-            part -= move
+        n += 1
+        if place < 0:
+            continue
+        _move(by_row, source, cells, place, move)
+        part = move
+        while move != 16 and part < run - move:
+            _move(by_row, source + part, cells, place + part, move)
+            part += move
+        _move(by_row, source + run - move, cells, place + run - move, move)
 
 
 @inline
@@ -61,14 +71,13 @@ def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cell
 
 
 @inline
-def _copy_few(buffer: Bytes, place: int, rows: Ints, columns: Ints, cells: Cells) -> None:
-    """Copy cell by cell. `place` is that of the first row's cell in the first column."""
+def _copy_few(buffer: Bytes, place: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+    """Copy cell by cell. `place` is that of the first row's first cell."""
     pitch = buffer.shape[1]
     for row in range(len(rows)):
-        for column in range(len(columns) if rows[row] >= 0 else 0):
-            if columns[column] >= 0:
-                cell = rows[row] * cells.shape[1] + columns[column]
-                copy_bytes(buffer, place + (column - row) * pitch + row, cells, cell, 1)
+        first = rows[row] * cells.shape[1] + column
+        for n in range(run if first >= 0 else 0):
+            copy_bytes(buffer, place + (n - row) * pitch + row, cells, first + n, 1)
 
 
 @inline
@@ -110,17 +119,17 @@ def emit(
         start, stop = column_span(window, block.targets, column + block.across)
         for at in range(first, end, HALF_WIDTH):
             rows = rows_at[at : min(at + HALF_WIDTH, end)]
-            if len(rows) * (stop - start) <= _FEW:
-                place = block.origin + (start - at) * pitch + at
-                _copy_few(buffer, place, rows, columns_at[start:stop], cells)
-                continue
-            for done in range(0, stop - start + len(rows) - 1, WIDTH):
+            few = len(rows) * (stop - start) <= _FEW
+            for done in range(0, 0 if few else stop - start + len(rows) - 1, WIDTH):
                 source = block.origin + (start - at - len(rows) + 1 + done) * pitch + at
                 transpose(buffer, source, pitch, by_row, done, by_row.shape[1])
             there = start
             while there < stop:
-                run = min(runs[there], stop - there)
-                if run:
-                    place = len(rows) - 1 + there - start
-                    _copy_run(by_row, place, rows, columns_at[there], run, cells)
+                run, left = min(runs[there], stop - there), columns_at[there]
+                if run and few:
+                    _copy_few(
+                        buffer, block.origin + (there - at) * pitch + at, rows, left, run, cells
+                    )
+                elif run:
+                    _copy_run(by_row, len(rows) - 1 + there - start, rows, left, run, cells)
                 there += max(run, 1)

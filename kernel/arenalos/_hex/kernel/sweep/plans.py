@@ -5,31 +5,36 @@ The lines with one count of columns are planned together, each in a *slot*, 32 s
 
 from typing import NamedTuple
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints, Settings
+from arenalos._hex.kernel.arrays import Ints, Levels, Settings
 from arenalos._hex.kernel.jit import inline, noinline
-from arenalos._hex.kernel.line import (
-    address_step,
-    draw_line,
-    entry,
-    heading,
-    ranges,
-    step_toward,
-    stepper_of,
-)
+from arenalos._hex.kernel.line import draw_line, entry, ranges, step_toward
 from arenalos._hex.kernel.sweep.planes import Terrain, Tops, lowest
 from arenalos._hex.kernel.sweep.segments import Segments
 from arenalos._hex.kernel.sweep.shapes import TURN_BITS
-from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, like, load, store, where
+from arenalos._hex.kernel.window import Window
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    lane_bits,
+    like,
+    load,
+    maximum,
+    store,
+    to_32_bits,
+    where,
+)
 
-# Rows of the heads: the index of the line's last hex; the directions from the near unit and from
-# the far one to the hexes next to them; the steps to the far unit and to the hex next to it; and
-# the line's `Stepper`, with the steps that its first two directions make.
-LAST, NEAR_TURN, FAR_TURN, END_STEP, BY_FAR, STEPPER = range(6)
-SHORT, MIDDLE, AHEAD, SHORT_CROSS, MIDDLE_CROSS, START, LINE_WIDTH = range(STEPPER, STEPPER + 7)
-SHORT_STEP, MIDDLE_STEP, HEAD_ROWS = range(STEPPER + 7, STEPPER + 10)
+# Rows of the heads. The first two say which line a slot has: how many half hexes it goes down, and
+# 0, or 1 or 2 for the sides of a divided one. The rest are the index of its last hex, and the
+# directions from the near unit and from the far one to the hexes next to them.
+DOWN, SIDE, LAST, NEAR_TURN, FAR_TURN, HEAD_ROWS = range(6)
 NO_TURN = 6  # between neighbours
 END = -(1 << 31)  # follows a line's segments
+
+_NORTH_EAST, _SOUTH_EAST, _SOUTH, _SOUTH_WEST = range(1, 5)
 
 # Columns of the slopes, for each hex. The first two are fractions of the eyes' difference, where
 # the near unit is the lower and where it is the higher. The last two are what the dead zone takes.
@@ -39,76 +44,108 @@ RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_COLUMNS = range(5)
 class LinePlans(NamedTuple):
     """The first three arrays have a multiple of 32 slots."""
 
-    heads: Ints  # [row, slot]
+    heads: Levels  # [row, slot]
     steps: Ints  # [hex, slot]: from the near unit
     segments: Ints  # [n, slot]: steps into their array, between the hexes next to the units
-    codes: Ints  # [n, lane]: room for the codes of those segments' shapes
+    codes: Levels  # [n, lane]: room for the codes of those segments' shapes
     slopes: Ints  # [slot, hex, column]
     line: Ints  # room to draw one
 
 
-@inline
-def start_plan(plans: LinePlans, slot: int, pitch: int, x: int, y: int, side: int) -> None:
-    """Fill a slot's head, but for LAST. `step_lines` does the rest."""
-    heads, stepper, end = plans.heads, stepper_of(x, y, side), address_step(x, y, pitch)
-    for row, value in enumerate(stepper):
-        heads[STEPPER + row, slot] = value
-    heads[SHORT_STEP, slot] = step_toward(stepper.short, pitch)
-    heads[MIDDLE_STEP, slot] = step_toward(stepper.middle, pitch)
-    # A line arrives by the direction in which its other side sets out.
-    final = heading(x, y, 1 - side)
-    by_far = end - step_toward(final, pitch)
-    heads[END_STEP, slot], heads[BY_FAR, slot] = end, by_far
-    heads[NEAR_TURN, slot] = stepper.ahead if by_far else NO_TURN
-    heads[FAR_TURN, slot] = (final + 3 if final < 3 else final - 3) if by_far else NO_TURN
+class _Move(NamedTuple):
+    """One of the directions that lead on along 32 lines."""
+
+    turn: Lanes
+    step: Lanes
+    cross: Lanes  # what it adds to a quarter of the lattice's cross product
 
 
 @inline
-def _head(plans: LinePlans, row: int, first: int) -> Lanes:
-    return load(plans.heads, row * plans.heads.shape[1] + first)
-
-
-@inline
-def _next(plans: LinePlans, first: int, cross: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """`line.next_masks` and `turn_of` in lanes. Returns the step, its direction and the product."""
-    short_cross, middle_cross = _head(plans, SHORT_CROSS, first), _head(plans, MIDDLE_CROSS, first)
-    middle = cross + short_cross > _head(plans, LINE_WIDTH, first)
-    short = ~(middle & (cross + middle_cross > -1))
-    step = (_head(plans, SHORT_STEP, first) & short) + (_head(plans, MIDDLE_STEP, first) & middle)
-    turn = where(short, _head(plans, AHEAD, first), _head(plans, MIDDLE, first))
-    turn = where(middle, turn, _head(plans, SHORT, first))
-    return step, turn, cross + (short_cross & short) + (middle_cross & middle)
+def _move(turn: Lanes, across: int, down: Lanes, pitch: int) -> _Move:
+    """From its direction on the line's mirror image that heads south."""
+    x = where(turn == _SOUTH_WEST, -1, ~(turn == _SOUTH) & 1)
+    y = where(turn == _NORTH_EAST, -1, -(turn == _SOUTH) + 1)
+    cross = (y * across - maximum(down, -down) * x) * 3
+    turn = where(down, where(turn > _SOUTH, -turn + 9, -turn + 3), turn)
+    step = like(turn, 0)
+    for direction in range(6):
+        step = where(turn == direction, step_toward(direction, pitch), step)
+    return _Move(turn, step, cross)
 
 
 @noinline
-def step_lines(plans: LinePlans, segments: Segments, size: int, first: int, count: int) -> None:
-    """Finish the plans of `count` slots, up to 32, from `first` on. A shape takes `size`."""
-    slots, length, lanes = plans.heads.shape[1], segments.length, (1 << count) - 1
-    cross, end = _head(plans, START, first), _head(plans, END_STEP, first)
-    step = last = code = like(end, 0)
-    going, hexes, segment, within = ~(end == 0), 0, 0, 0
+def step_lines(
+    plans: LinePlans, segments: Segments, window: Window, across: int, first: int
+) -> None:
+    """`line.draw_line` for 32 slots, and their segments. See `line.Stepper` for the three moves."""
+    heads, slots = plans.heads, plans.heads.shape[1]
+    down, side = load(heads, DOWN * slots + first), load(heads, SIDE * slots + first)
+    y, zero = maximum(down, -down), like(down, 0)
+    steep, flat = y > 3 * across, zero + across > y
+    short = _move(
+        where(steep, _SOUTH_WEST, where(flat, _SOUTH, zero + _NORTH_EAST)),
+        across,
+        down,
+        window.pitch,
+    )
+    middle = _move(
+        where(steep, _SOUTH_EAST, where(flat, _NORTH_EAST, zero + _SOUTH)),
+        across,
+        down,
+        window.pitch,
+    )
+    ahead = _move(where(steep, _SOUTH, zero + _SOUTH_EAST), across, down, window.pitch).turn
+    # Products are moved down by 2 ** 15, so that one signed comparison tells whether one is from 0
+    # to the width. `left` counts short and middle moves, of which one ahead makes two.
+    corner, left = maximum(y + y, y + 3 * across), where(steep, y, (y + 3 * across) >> 1)
+    cross, width = corner + (side == 2) + (1 << 15), corner + corner + (side > 0) + (1 << 15)
+
+    step, going = to_32_bits(zero), left > 0
+    last = turn = final = code = zero
+    hexes = count = within = 0
     store(plans.steps, first, step)
-    while lanes & lane_bits(going):
-        move, turn, cross = _next(plans, first, cross)
-        step, last, hexes = step + (move & going), last - going, hexes + 1
-        going &= ~(step == end)
+    while lane_bits(going):
+        with_middle = going & (cross + short.cross > width)
+        with_short = going & ((cross + middle.cross > width) | ~with_middle)
+        cross += (short.cross & with_short) + (middle.cross & with_middle)
+        left, last, hexes = left + with_short + with_middle, last - going, hexes + 1
+        # The hex before this one is between the units' neighbours, if the line goes on past this.
+        if hexes > 2:
+            if not within:
+                store(plans.segments, count * slots + first, step)
+                count += 1
+            code = where(left > 0, code << TURN_BITS | turn, code) if within else (left > 0) & 1
+            store(plans.codes, (count - 1) * WIDTH, code)
+            within = within + 1 if within + 1 < segments.length else 0
+        step += to_32_bits((short.step & with_short) + (middle.step & with_middle))
+        turn = where(with_middle, where(with_short, ahead, middle.turn), short.turn)
+        final, going = where(going, turn, final), left > 0
         store(plans.steps, hexes * slots + first, step)
-        if hexes < 2:
-            continue
-        between = going & ~(step == _head(plans, BY_FAR, first))
-        if within:
-            code = where(between, code << TURN_BITS | turn, code)
-        else:
-            store(plans.segments, segment * slots + first, step)
-            code, segment = between & 1, segment + 1
-        store(plans.codes, (segment - 1) * WIDTH, code)
-        within = within + 1 if within + 1 < length else 0
-    store(plans.heads, LAST * slots + first, last)
-    store(plans.segments, segment * slots + first, END)
-    for n in range(segment):
-        for lane in range(count):
-            start = segments.numbers[plans.codes[n, lane]] * size + plans.segments[n, first + lane]
-            plans.segments[n, first + lane] = start if plans.codes[n, lane] else END
+        if hexes == 1:
+            store(heads, NEAR_TURN * slots + first, where(going, turn, NO_TURN))
+    store(heads, LAST * slots + first, last)
+    store(
+        heads,
+        FAR_TURN * slots + first,
+        where(last > 1, where(final > 2, final - 3, final + 3), NO_TURN),
+    )
+    _number_segments(plans, segments, window.size, first, count)
+
+
+@inline
+def _number_segments(
+    plans: LinePlans, segments: Segments, size: int, first: int, count: int
+) -> None:
+    """Move the step to each segment's first hex into the planes of its shape."""
+    for n in range(count):
+        codes, place = load(plans.codes, n * WIDTH), n * plans.segments.shape[1] + first
+        store(plans.segments, place, where(codes == 0, END, load(plans.segments, place)))
+        lanes = lane_bits(codes > 1)
+        while lanes:
+            lane = trailing_zeros(lanes)
+            lanes &= lanes - 1
+            plans.segments[n, first + lane] += segments.numbers[plans.codes[n, lane]] * size
+    store(plans.segments, count * plans.segments.shape[1] + first, END)
 
 
 @inline
@@ -119,11 +156,11 @@ def _fraction(tops: Tops, part: int, whole: int) -> int:
 
 @noinline
 def plan_slopes(
-    terrain: Terrain, rules: Settings, plans: LinePlans, slot: int, x: int, y: int, side: int
+    terrain: Terrain, rules: Settings, plans: LinePlans, slot: int, x: int, y: int
 ) -> None:
     """Under `geometric`, row n is for the place where hex n begins."""
     line, slopes, tops = plans.line, plans.slopes[slot], terrain.tops
-    last, most = draw_line(x, y, side, terrain.window.pitch, line), -1 - lowest(tops)
+    last, most = draw_line(x, y, 0, terrain.window.pitch, line), -1 - lowest(tops)
     if rules.test == a.GEOMETRIC:
         for n in range(1, last + 1):
             part, whole = entry(line, last, n)

@@ -10,7 +10,8 @@ from arenalos._hex.kernel.line import STEP_X, STEP_Y
 
 # Columns of the table of shapes. Shape 0 is one hex, and the shorter come first.
 PARENT, END_X, END_Y, LENGTH, SHAPE_COLUMNS = range(5)
-# A shape's code is a 1, followed by the direction of each of its steps in so many bits.
+# A shape's code is a 1, followed by the direction of each of its steps in so many bits. It must
+# fit 16 bits, so a shape has at most five hexes.
 TURN_BITS = 3
 
 Turns = tuple[int, ...]

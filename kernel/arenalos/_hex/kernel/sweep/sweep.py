@@ -26,7 +26,7 @@ from arenalos._hex.kernel.sweep.scene import (
 from arenalos._hex.kernel.sweep.segments import Segments
 from arenalos._hex.kernel.sweep.tiles import OUTWARD, RETURN, Scratch, Tile, sweep_line
 from arenalos._hex.kernel.window import Window
-from arenalos._jit.lanes import WIDTH
+from arenalos._jit.lanes import WIDTH, store
 from arenalos._jit.transpose import HALF_WIDTH
 
 _DIVIDED = 3  # the most offsets with one count of columns that are
@@ -45,18 +45,22 @@ def _other_side(across: int, down: int, slot: int, offsets: int) -> int:
 @noinline
 def _plan(scene: Scene, across: int, first_down: int, offsets: int) -> None:
     terrain, rules, plans, slots = scene.terrain, scene.rules, scene.plans, offsets + _DIVIDED
-    for slot in range(offsets, slots):
-        plans.heads[q.END_STEP, slot] = 0
+    for first in range(0, slots, WIDTH):  # a slot that is left over gets the shortest line
+        store(plans.heads[q.DOWN], first, across & 1)
+        store(plans.heads[q.SIDE], first, 0)
     for slot in range(offsets):
-        x, y = 6 * across, 2 * first_down + 4 * slot
-        other_side = _other_side(across, y >> 1, slot, offsets)
-        for side in range(1 + (other_side != slot)):
-            own = other_side if side else slot
-            q.start_plan(plans, own, terrain.window.pitch, x, y, side)
-            if rules.test != a.ADJACENT or rules.dead_zones:
-                q.plan_slopes(terrain, rules, plans, own, x, y, side)
+        down = first_down + 2 * slot
+        other_side = _other_side(across, down, slot, offsets)
+        plans.heads[q.DOWN, slot] = plans.heads[q.DOWN, other_side] = down
+        if other_side != slot:
+            plans.heads[q.SIDE, slot], plans.heads[q.SIDE, other_side] = 1, 2
+        if rules.test != a.ADJACENT or rules.dead_zones:
+            for own in range(1 + (other_side != slot)):  # the two sides have the same slopes
+                q.plan_slopes(
+                    terrain, rules, plans, other_side if own else slot, 6 * across, 2 * down
+                )
     for first in range(0, slots, WIDTH):
-        q.step_lines(plans, scene.segments, terrain.window.size, first, min(slots - first, WIDTH))
+        q.step_lines(plans, scene.segments, terrain.window, across, first)
 
 
 @noinline
@@ -149,10 +153,10 @@ def sweep(
     slots = (offsets + _DIVIDED + WIDTH - 1) // WIDTH * WIDTH
     sloping = rules.test != a.ADJACENT or rules.dead_zones
     plans = LinePlans(
-        np.empty((q.HEAD_ROWS, slots), np.int32),
+        np.empty((q.HEAD_ROWS, slots), np.int16),
         np.empty((longest, slots), np.int32),
         np.empty((longest, slots), np.int32),
-        np.empty((longest, WIDTH), np.int32),
+        np.empty((longest, WIDTH), np.int16),
         np.empty((slots, longest * sloping, q.SLOPE_COLUMNS), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
     )
