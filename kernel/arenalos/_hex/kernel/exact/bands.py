@@ -5,28 +5,20 @@ all else just ends. So within a *band* of voxels from one bottom to the next, a 
 rise to the highest, and loses nothing by it. That voxel stands for the band.
 """
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints, Settings, Voxels
+from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact import pair as p
 from arenalos._hex.kernel.exact.pair import Pair, Scratch, address_at
 from arenalos._hex.kernel.jit import inline
 
 
 @inline
-def _add_bottom(bands: Ints, count: int, level: int) -> int:
-    """Insert the voxel under `level` in order, if it is new and between the eyes."""
-    voxel = level - 1
-    if not bands[0] < voxel < bands[count - 1]:
-        return count
-    place = count - 1
-    while bands[place - 1] >= voxel:
-        place -= 1
-    if bands[place] == voxel:
-        return count
-    for n in range(count, place, -1):
-        bands[n] = bands[n - 1]
-    bands[place] = voxel
-    return count + 1
+def _mark_bottom(pair: Pair, scratch: Scratch, level: int) -> None:
+    """Set the bit of the voxel under `level`, or of the nearer eye if it is not between them."""
+    bit = min(max(level - 1, pair.low), pair.high) - pair.low
+    scratch.bottoms[bit >> 6] |= 1 << (bit & 63)
 
 
 @inline
@@ -41,13 +33,22 @@ def find_bands(
     for n in range(last + 1):
         address = address_at(pair, scratch, n)
         for floor in a.rows_of(voxels, address, a.FIRST_FLOOR):
-            count = _add_bottom(bands, count, voxels.floors[floor, a.LEVEL])
+            _mark_bottom(pair, scratch, voxels.floors[floor, a.LEVEL])
         for cloud in a.rows_of(voxels, address, a.FIRST_SMOKE):
-            count = _add_bottom(bands, count, voxels.smoke[cloud, a.LEVEL])
+            _mark_bottom(pair, scratch, voxels.smoke[cloud, a.LEVEL])
     for n in range(met):
         wall, level = int(scratch.met[n, p.WALL]), pair.low
         while wall >= 0 and level < pair.high:
             level = a.next_wall_change(voxels, wall, level)
             if a.wall_flags(voxels, wall, level) & a.FILLED:
-                count = _add_bottom(bands, count, level)
+                _mark_bottom(pair, scratch, level)
+    _mark_bottom(pair, scratch, pair.low + 1)
+    _mark_bottom(pair, scratch, pair.high + 1)
+
+    count = 0
+    for word in range((pair.high - pair.low >> 6) + 1):
+        bits, scratch.bottoms[word] = scratch.bottoms[word], 0
+        while bits:
+            bands[count] = pair.low + 64 * word + trailing_zeros(bits)
+            bits, count = bits & bits - 1, count + 1
     return count

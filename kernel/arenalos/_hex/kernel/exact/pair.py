@@ -3,18 +3,28 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Floats, Ints, Voxels
+from arenalos._hex.kernel.arrays import Floats, Ints, Longs, Voxels
 from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.line import LINE_COLUMNS, STEP
+from arenalos._jit.lanes import WIDTH
 
 BLOCKED = 1 << 20  # as a count of points, or as a hindrance
 
-# Columns of Scratch.passed: for each hex on the line, the halves passed and its solid's top.
-FIRST_HALF, SECOND_HALF, SOLID_TOP = range(3)
+# Columns of Scratch.passed: for each hex on the line, the halves passed, its solid's top, and
+# whether any row of Scratch.met acts in it.
+FIRST_HALF, SECOND_HALF, SOLID_TOP, ANY_MET, PASSED_COLUMNS = range(5)
 # Columns of Scratch.met: one row for each wall met, and for each change of half (wall -1).
 WALL, HOW, FROM_T, TO_T, FIRST_SLOT, LAST_SLOT, MET_COLUMNS = range(7)
+# Rows of Scratch.segments. A RUN is from a wall's middle to its end, and MARGIN is its REACH times
+# the length of that.
+MIDDLE_X, MIDDLE_Y, RUN_X, RUN_Y, REACH, MARGIN, SEGMENT_ROWS = range(7)
+_FEW_WALLS = 256  # up to so many, testing them all is quicker than looking them up by hex
+# Items of Scratch.recent: the count of lines tested against walls, and the wall that last closed
+# one, or -1.
+LINES, CLOSING_WALL, RECENT_ITEMS = range(3)
 
 
 class Pair(NamedTuple):
@@ -50,8 +60,11 @@ class Scratch(NamedTuple):
     line: Ints
     passed: Ints
     met: Floats
-    tested: Ints  # for each wall, the last line that tested it; then the count of lines
-    last_closed_by: Ints  # the one wall that last closed a line, or -1
+    recent: Longs
+    tested: Longs  # for each wall, the last line that tested it
+    near: Ints  # the walls that this line may meet
+    segments: NDArray[np.float32]  # [32 walls, row, wall], if they are few: see `meetings.py`
+    bottoms: Longs  # a bit for each voxel from the lower eye up: see `bands.py`
     bands: Ints  # the voxels that the walk keeps routes for, lowest first
     routes: Ints  # [band, hex on the line, column]: see `walk.py`
     events: Ints  # see `events.py`. Empty unless an explanation is wanted
@@ -60,12 +73,18 @@ class Scratch(NamedTuple):
 @kernel
 def scratch_of(length: int, walls: int, span: int, events: int) -> Scratch:
     """Room to trace lines of up to `length` hexes, between eyes up to `span` levels apart."""
+    groups = (walls + WIDTH - 1) // WIDTH if walls <= _FEW_WALLS and not events else 0
+    recent = np.zeros(RECENT_ITEMS, np.int64)
+    recent[CLOSING_WALL] = -1
     return Scratch(
         np.empty((length, LINE_COLUMNS), np.int32),
-        np.empty((length, 3), np.int32),
+        np.empty((length, PASSED_COLUMNS), np.int32),
         np.empty((walls + length, MET_COLUMNS)),
-        np.zeros(walls + 1, np.int32),
-        np.full(1, -1, np.int32),
+        recent,
+        np.zeros(walls, np.int64),
+        np.empty(walls, np.int32),
+        np.zeros((groups, SEGMENT_ROWS, WIDTH), np.float32),
+        np.zeros((span >> 6) + 1, np.int64),
         np.empty(span + 1, np.int32),
         np.empty((span + 1, length, 2), np.int32),
         np.zeros((events, 4), np.int32),

@@ -2,6 +2,7 @@
 
 With no floor, wall or smoke aloft in the way, the best route rises as soon as it may. So it enters
 the first hex at the lower eye and every other at the higher, and there is nothing to search.
+Once a line is known to be `unwalled`, that also holds among floors that are on other storeys.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Version
 from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import Stepper, is_divided, next_masks, step_toward, stepper_of
-from arenalos._hex.kernel.rules import NO_COVER, hex_cover, hindrance_of
+from arenalos._hex.kernel.rules import COVER_GROUND, NO_COVER, hindrance_of
 
 NEEDS_WALK = -1  # as a hindrance
 
@@ -32,12 +33,36 @@ def _next(stepper: Stepper, pitch: int, cross: int) -> tuple[int, int]:
 
 
 @inline
-def _count(voxels: Voxels, rules: Settings, counts: Counts, address: int, voxel: int) -> Counts:
+def _needs_walk(voxels: Voxels, pair: Pair, unwalled: bool, address: int) -> bool:
+    """Whether the hex may have structure that stops this line, hinders it or gives cover."""
+    if voxels.hexes[address, a.TALLEST] != a.ENDLESS:
+        return False
+    if not unwalled:
+        return True
+    found = voxels.hexes[address, a.SCREEN] != a.NOTHING
+    found |= len(a.rows_of(voxels, address, a.FIRST_SMOKE)) > 0
+    under = min(pair.low_feet, pair.high_feet)
+    for floor in a.rows_of(voxels, address, a.FIRST_FLOOR):
+        level = voxels.floors[floor, a.LEVEL]
+        found |= (under < level) & (level <= pair.high)
+    return found
+
+
+@inline
+def _count(
+    voxels: Voxels,
+    rules: Settings,
+    pair: Pair,
+    unwalled: bool,
+    counts: Counts,
+    address: int,
+    voxel: int,
+) -> Counts:
     """Add what a hex holds in one voxel."""
     hexes = voxels.hexes
     if hexes[address, a.GROUND] > voxel:
         return Counts(BLOCKED, 0, 0, 0)
-    if hexes[address, a.TALLEST] == a.ENDLESS:
+    if _needs_walk(voxels, pair, unwalled, address):
         return Counts(NEEDS_WALK, 0, 0, 0)
     points = counts.points + a.voxel_points(voxels, rules, address, 0, voxel)
     industry = counts.industry + (hexes[address, a.INDUSTRY] > voxel)
@@ -47,11 +72,12 @@ def _count(voxels: Voxels, rules: Settings, counts: Counts, address: int, voxel:
 
 
 @inline
-def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
+def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: bool) -> Version:
     """One version of the line between two hexes, for units above water and not in one building."""
     hexes, far = voxels.hexes, pair.far_address
-    if max(hexes[pair.address, a.TALLEST], hexes[far, a.TALLEST]) == a.ENDLESS:
-        return Version(NEEDS_WALK, NO_COVER, NO_COVER)
+    for end in (far, pair.address):
+        if _needs_walk(voxels, pair, unwalled, end):
+            return Version(NEEDS_WALK, NO_COVER, NO_COVER)
     stepper = stepper_of(pair.dx, pair.dy, side)
     step, cross = _next(stepper, voxels.pitch, stepper.start)
     first = near = pair.address + step
@@ -64,14 +90,14 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
     mirror, voxel, counts = far - step * symmetric, pair.low, Counts(0, 0, 0, 0)
     while True:
         if hexes[near, a.TALLEST] > voxel:
-            counts = _count(voxels, rules, counts, near, voxel)
+            counts = _count(voxels, rules, pair, unwalled, counts, near, voxel)
             if not 0 <= counts.hindrance < BLOCKED:
                 return Version(counts.hindrance, NO_COVER, NO_COVER)
         if near == mirror:
             break
         voxel = pair.high
         if hexes[mirror, a.TALLEST] > voxel and symmetric:
-            counts = _count(voxels, rules, counts, mirror, voxel)
+            counts = _count(voxels, rules, pair, unwalled, counts, mirror, voxel)
             if not 0 <= counts.hindrance < BLOCKED:
                 return Version(counts.hindrance, NO_COVER, NO_COVER)
         step, cross = _next(stepper, voxels.pitch, cross)
@@ -82,6 +108,6 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int) -> Version:
     final = far - (first - pair.address) if symmetric else near
     return Version(
         counts.hindrance,
-        hex_cover(voxels, first, 0, hexes[first, a.GROUND], pair.low),
-        hex_cover(voxels, final, 0, hexes[final, a.GROUND], pair.high),
+        COVER_GROUND if hexes[first, a.GROUND] == pair.low else NO_COVER,
+        COVER_GROUND if hexes[final, a.GROUND] == pair.high else NO_COVER,
     )

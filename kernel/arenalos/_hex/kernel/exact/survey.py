@@ -1,4 +1,4 @@
-"""What lies on a line: its solids, the halves that it passes and the walls that it meets."""
+"""What lies on a line: its solids, the halves that it passes and where its walls act."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact import events
 from arenalos._hex.kernel.exact import pair as p
+from arenalos._hex.kernel.exact.meetings import fills_any
 from arenalos._hex.kernel.exact.pair import Pair, Scratch, address_at, ground_top
 from arenalos._hex.kernel.jit import inline
 from arenalos._hex.kernel.line import X, Y
@@ -14,7 +15,7 @@ from arenalos._hex.kernel.rules import NO_COVER, wall_cover
 
 
 class Survey(NamedTuple):
-    closed: int  # whether one solid or one wall fills every voxel from eye to eye
+    closed: int  # whether one solid fills every voxel from eye to eye
     met: int  # the rows of Scratch.met
     low_cover: int  # what a wall offers the lower unit
     high_cover: int
@@ -58,63 +59,34 @@ def _pass_halves(scratch: Scratch, ray: w.Ray, n: int, split: int, met: int) -> 
         return met
     scratch.met[met, p.WALL], scratch.met[met, p.FROM_T] = -1, t
     scratch.met[met, p.FIRST_SLOT] = scratch.met[met, p.LAST_SLOT] = 2 * n + 1
+    scratch.passed[n, p.ANY_MET] = 1
     return met + 1
 
 
 @inline
-def _fills_all(voxels: Voxels, pair: Pair, wall: int) -> bool:
-    """Whether a wall fills every voxel from the lower eye to the higher."""
-    filled = a.wall_flags(voxels, wall, pair.low) & a.FILLED > 0
-    return filled and a.next_wall_change(voxels, wall, pair.low) > pair.high
-
-
-@inline
-def closed_as_before(voxels: Voxels, pair: Pair, scratch: Scratch) -> bool:
-    """A ray tracer's shadow cache: the wall that closed one line is likely to close the next."""
-    wall = scratch.last_closed_by[0]
-    if wall < 0 or not _fills_all(voxels, pair, wall):
-        return False
-    ray = w.ray_between(pair.dx, pair.dy, pair.low_half, pair.high_half)
-    return w.meet(voxels.walls, wall, pair.x, pair.y, ray)[0] != w.MISSED
-
-
-@inline
-def _meet_walls(voxels: Voxels, pair: Pair, scratch: Scratch, last: int, ray: w.Ray) -> int:
-    """List the walls that the line meets between the eyes. Returns their count, or -1 if closed.
-
-    Most lines in a building are closed, so this looks for nothing else.
-    """
-    met, may_stop = 0, not events.explaining(scratch)
-    this_line = scratch.tested[-1] = scratch.tested[-1] + 1
+def survey(
+    voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, last: int, ray: w.Ray, walls: int
+) -> Survey:
+    """Fill `scratch.passed` for the line just drawn, and finish `scratch.met` from its `walls`."""
+    line, passed, rows = scratch.line, scratch.passed, scratch.met
     for n in range(last + 1):
-        for near in a.rows_of(voxels, address_at(pair, scratch, n), a.FIRST_WALL):
-            wall = voxels.near_walls[near]
-            if scratch.tested[wall] == this_line:
-                continue
-            scratch.tested[wall] = this_line
-            at_eyes = a.wall_flags(voxels, wall, pair.low) | a.wall_flags(voxels, wall, pair.high)
-            if not at_eyes and a.next_wall_change(voxels, wall, pair.low) > pair.high:
-                continue  # it is on other storeys
-            how, start, end = w.meet(voxels.walls, wall, pair.x, pair.y, ray)
-            if how == w.MISSED:
-                continue
-            if may_stop and _fills_all(voxels, pair, wall):
-                scratch.last_closed_by[0] = wall
-                return -1
-            scratch.met[met, p.WALL], scratch.met[met, p.HOW] = wall, how
-            scratch.met[met, p.FROM_T], scratch.met[met, p.TO_T] = start, end
+        passed[n, p.ANY_MET] = 0
+
+    met, low_cover, high_cover = 0, NO_COVER, NO_COVER
+    for row in range(walls):
+        wall, how = int(rows[row, p.WALL]), int(rows[row, p.HOW])
+        start, end = rows[row, p.FROM_T], rows[row, p.TO_T]
+        if how == w.CROSSED and w.on_border(line, 0, ray, start):
+            low_cover = low_cover or wall_cover(a.wall_flags(voxels, wall, pair.low))
+        if how == w.CROSSED and w.on_border(line, last, ray, start):
+            high_cover = high_cover or wall_cover(a.wall_flags(voxels, wall, pair.high))
+        if fills_any(voxels, pair, wall):  # or else it can only give cover, and is dropped
+            first, final = w.slots(line, last, ray, how, start, end)
+            rows[met, p.WALL], rows[met, p.FROM_T], rows[met, p.TO_T] = wall, start, end
+            rows[met, p.FIRST_SLOT], rows[met, p.LAST_SLOT] = first, final
+            for n in range(min(first >> 1, last), min(final >> 1, last) + 1):
+                passed[n, p.ANY_MET] = 1
             met += 1
-    return met
-
-
-@inline
-def survey(voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, last: int) -> Survey:
-    """Fill `scratch.passed` and `scratch.met` for the line just drawn, unless it is closed."""
-    line, passed, closed = scratch.line, scratch.passed, Survey(1, 0, NO_COVER, NO_COVER)
-    ray = w.ray_between(pair.dx, pair.dy, pair.low_half, pair.high_half)
-    walls = met = _meet_walls(voxels, pair, scratch, last, ray) if len(voxels.walls) else 0
-    if walls < 0:
-        return closed
 
     for n in range(last + 1):
         address = address_at(pair, scratch, n)
@@ -124,17 +96,6 @@ def survey(voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, last: 
             met = _pass_halves(scratch, ray, n, split, met)
         passed[n, p.SOLID_TOP] = top = _solid_top(voxels, rules, pair, scratch, last, n)
         if top > pair.high and not events.explaining(scratch):
-            return closed
+            return Survey(1, 0, NO_COVER, NO_COVER)
         events.record(scratch, events.HEX, address, top, passed[n, p.FIRST_HALF])
-
-    low_cover = high_cover = NO_COVER
-    for row in range(walls):
-        wall, how = int(scratch.met[row, p.WALL]), int(scratch.met[row, p.HOW])
-        start, end = scratch.met[row, p.FROM_T], scratch.met[row, p.TO_T]
-        first, final = w.slots(line, last, ray, how, start, end)
-        scratch.met[row, p.FIRST_SLOT], scratch.met[row, p.LAST_SLOT] = first, final
-        if how == w.CROSSED and w.on_border(line, 0, ray, start):
-            low_cover = low_cover or wall_cover(a.wall_flags(voxels, wall, pair.low))
-        if how == w.CROSSED and w.on_border(line, last, ray, start):
-            high_cover = high_cover or wall_cover(a.wall_flags(voxels, wall, pair.high))
     return Survey(0, met, low_cover, high_cover)

@@ -7,14 +7,16 @@ from arenalos._hex.kernel.exact import events
 from arenalos._hex.kernel.exact import pair as p
 from arenalos._hex.kernel.exact.bands import find_bands
 from arenalos._hex.kernel.exact.events import explaining, record
+from arenalos._hex.kernel.exact.meetings import CLOSED, meet_walls
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Scratch, Version, address_at, ground_top
 from arenalos._hex.kernel.exact.retrace import retrace
 from arenalos._hex.kernel.exact.slope import lowest_voxel, slope
 from arenalos._hex.kernel.exact.standard import NEEDS_WALK, standard
-from arenalos._hex.kernel.exact.survey import closed_as_before, survey
+from arenalos._hex.kernel.exact.survey import survey
 from arenalos._hex.kernel.exact.walk import walk
-from arenalos._hex.kernel.jit import inline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import draw_line, is_divided, ranges, step_toward
+from arenalos._hex.kernel.walls import ray_between
 
 
 @inline
@@ -66,20 +68,39 @@ def _parted(voxels: Voxels, pair: Pair) -> int:
 
 
 @inline
+def _may_be_standard(rules: Settings, pair: Pair, scratch: Scratch) -> bool:
+    unusual = pair.under_water | pair.building | (pair.address == pair.far_address)
+    return rules.test == a.ADJACENT and not unusual and not explaining(scratch)
+
+
+@inline
 def _follow(voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, side: int) -> Version:
     """Follow one version of the line."""
-    unusual = pair.under_water | pair.building | (pair.address == pair.far_address)
-    if rules.test == a.ADJACENT and not unusual and not explaining(scratch):
-        version = standard(voxels, rules, pair, side)
+    if _may_be_standard(rules, pair, scratch):
+        version = standard(voxels, rules, pair, side, False)
+        if version.hindrance != NEEDS_WALK:
+            return version
+    return _follow_in_full(voxels, rules, pair, scratch, side)
+
+
+@noinline
+def _follow_in_full(
+    voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, side: int
+) -> Version:
+    """Inlined, its setting up would be paid by every line that the standard rule settles."""
+    if pair.address == pair.far_address and pair.low_half == pair.high_half:
+        return Version(_hindrance(voxels, rules, pair, scratch, 0, 0), r.NO_COVER, r.NO_COVER)
+    ray = ray_between(pair.dx, pair.dy, pair.low_half, pair.high_half)
+    walls = meet_walls(voxels, pair, scratch, side, ray) if len(voxels.walls) else 0
+    if walls == CLOSED:
+        return Version(BLOCKED, r.NO_COVER, r.NO_COVER)
+    if not walls and _may_be_standard(rules, pair, scratch):
+        version = standard(voxels, rules, pair, side, True)
         if version.hindrance != NEEDS_WALK:
             return version
 
-    if pair.address == pair.far_address and pair.low_half == pair.high_half:
-        return Version(_hindrance(voxels, rules, pair, scratch, 0, 0), r.NO_COVER, r.NO_COVER)
-    if closed_as_before(voxels, pair, scratch):
-        return Version(BLOCKED, r.NO_COVER, r.NO_COVER)
     last = draw_line(pair.dx, pair.dy, side, voxels.pitch, scratch.line)
-    found = survey(voxels, rules, pair, scratch, last)
+    found = survey(voxels, rules, pair, scratch, last, ray, walls)
     if found.closed:
         points = BLOCKED
     elif rules.test == a.ADJACENT or last == 0:

@@ -27,8 +27,8 @@ class Here(NamedTuple):
 
     n: int  # the hex on the line
     address: int
-    bands: int  # the counts of Scratch.bands and Scratch.met
-    met: int
+    bands: int  # the count of Scratch.bands
+    met: int  # and of Scratch.met, or 0 if none of that acts here
 
 
 @inline
@@ -36,7 +36,7 @@ def walk(
     voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, last: int, met: int, bands: int
 ) -> int:
     """The fewest points of any route from the lower eye to the higher, or BLOCKED or more."""
-    routes, here = scratch.routes, Here(0, pair.address, bands, met)
+    routes, here = scratch.routes, _here(pair, scratch, 0, bands, met)
 
     # 1. The line starts at the lower eye. It never descends, and never passes the higher eye.
     for band in range(bands):
@@ -52,7 +52,7 @@ def walk(
         _cross_hex(voxels, scratch, here, may_rise, far_half_counts)
         if here.n == last:
             break
-        here = Here(here.n + 1, address_at(pair, scratch, here.n + 1), bands, met)
+        here = _here(pair, scratch, here.n + 1, bands, met)
         if not _go_on(routes, here):
             return BLOCKED
 
@@ -67,6 +67,11 @@ def walk(
     # 6. Of the routes that reach the higher eye, the one with the fewest points counts.
     _pass_walls(voxels, scratch, here, 2 * last + 2, 0.0)
     return routes[bands - 1, last, POINTS]
+
+
+@inline
+def _here(pair: Pair, scratch: Scratch, n: int, bands: int, met: int) -> Here:
+    return Here(n, address_at(pair, scratch, n), bands, met * scratch.passed[n, p.ANY_MET])
 
 
 @inline
