@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import Lineup, checked_elevation, checked_units
+from arenalos._core.lineup import REPEATERS, Lineup, Repeater, checked_elevation, checked_units
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._games import game_of
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     Arenas: TypeAlias = HexArena | Table | Sequence[HexArena] | Sequence[Table]
     Units: TypeAlias = Unit | Model | Sequence[Unit | Model] | Sequence[Sequence[Unit | Model]]
+
+_LISTS = list, tuple
 
 
 def sight_among(
@@ -56,6 +58,12 @@ def sight_among(
     >>> shots.visible[0].tolist(), shots.range[0].tolist()
     ([True, True, False], [0, 3, 14])
     """
+    if elevation is None and models_block is False and not isinstance(arena, _LISTS):
+        game, one = game_of(arena), cast(Any, arena)
+        played = None if rules is None else checked_rules(game, one, rules)
+        again: Repeater | None = one._cache.peek(REPEATERS, played)
+        if again and (shots := again(at, units, max_range)):
+            return shots
     game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
     shots = game.sight_among(lineup, flag("models_block", models_block))
     return shots if is_batch else shots._of_game(0)
@@ -95,7 +103,7 @@ def _checked(
     arena: Any, at: object, units: object, rules: object, max_range: object, elevation: object
 ) -> tuple[Game, Lineup, bool]:
     """The game, the lineup, and whether it was given as a batch."""
-    is_list = isinstance(arena, list | tuple) and len(arena) > 0
+    is_list = isinstance(arena, _LISTS) and len(arena) > 0
     arenas = arena if is_list else (arena,)
     game = game_of(arenas[0])
     for n, other in enumerate(arenas):

@@ -59,6 +59,44 @@ def test_a_batch_equals_single_shots(kind, seed):
         assert_as_single_shots(shots, [n], arena, at[n], units[n], rules, reach)
 
 
+@pytest.mark.parametrize("kind", ["interiors", "halves"])
+def test_a_further_call_on_an_arena_answers_as_a_first_does(kind):
+    rng, scene, rules, _ = trial(kind, 8)
+    used, units = load(scene), some_units(rng, 5)
+    at = np.random.default_rng(0).integers(-1, len(used.labels), size=(3, 5))
+    sight_among(used, [-1], rules=rules)  # which numbers no buildings
+    rows = [units, units[::-1], units]
+    for where in (
+        at[0],
+        at[1].tolist(),
+        at.astype(np.int32),
+        at[:, ::-1],
+        np.ma.masked_less(at, 9),
+    ):
+        for who in (None, units[0], units, tuple(units), *[rows] * (np.ndim(where) == 2)):
+            keywords = {"rules": rules, "max_range": rng.choice([None, 2])}
+            first, further = (
+                sight_among(arena, where, who, **keywords)
+                for arena in (arenalos.HexArena("copy", used._plan), used)
+            )
+            for name in (*LAYERS, "range", "placed"):
+                np.testing.assert_array_equal(
+                    getattr(further, name), getattr(first, name), strict=True
+                )
+            units[0] = rng.choice(some_units(rng, 1))  # a list that has been seen may change
+
+
+@pytest.mark.parametrize(("walls", "few"), [(40, True), (400, False)])
+def test_few_walls_and_many_are_met_as_in_a_matrix(walls, few):
+    rng = random.Random(walls)
+    arena = load(generate.arena(rng, (24, 24), 2, walls))
+    assert (len(arena._layout.walls) <= 256) == few
+    at = rng.sample(range(len(arena.labels)), 200)
+    shots, los = sight_among(arena, at), los_matrix(arena, rows=at, columns=at)
+    for name in LAYERS:
+        np.testing.assert_array_equal(getattr(shots, name), getattr(los, name))
+
+
 @pytest.mark.parametrize("kind", SMALL)
 def test_labels_may_name_any_level(kind):
     rng, scene, rules, _ = trial(kind, 5)
@@ -184,6 +222,10 @@ def test_smoke_and_burnt_woods_keep_the_walls():
     ],
 )
 @pytest.mark.parametrize("function", [sight_among, field_of_view])
-def test_bad_input_is_named(function, arguments, message):
+@pytest.mark.parametrize("first", [True, False])
+def test_bad_input_is_named(function, arguments, message, first):
+    arena = arenalos.HexArena("flat", FLAT._plan)
+    if not first:
+        function(arena, [0, 1])
     with pytest.raises(ArenaError, match=message):
-        function(**{"arena": FLAT, "at": [0, 1]} | arguments)
+        function(**{"arena": arena, "at": [0, 1]} | arguments)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,16 @@ from arenalos._core.query import checked_unit
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
     from arenalos._core.positions import Indices
+    from arenalos._matrix.sights import Sights
 
+
+Repeater: TypeAlias = Callable[[Any, Any, Any], "Sights | None"]
+"""`sight_among` on an arena that has had one before, with the least checking that will do.
+
+It takes `at`, `units` and `max_range`, and gives None if they need more. Checking them in full
+costs more than the shots among a few units.
+"""
+REPEATERS = "repeaters"  # a game may leave one in an arena's cache, under `Lineup.rules`
 
 _RECENT = Cache()
 

@@ -19,7 +19,8 @@ from arenalos._core.positions import Positions
 from arenalos._hex.events.lifts import load_lift, move_lift
 from arenalos._hex.events.outcome import moved_to_levels
 from arenalos._hex.game import HEXES
-from arenalos._hex.kernel.live.destinations import STALE, UNNUMBERED, trace_destinations
+from arenalos._hex.kernel.live.destinations import STALE, trace_destinations
+from arenalos._hex.kernel.live.shots import UNNUMBERED
 from arenalos._hex.model import grid, resolve
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.air import packed

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.cache import Cache
+from arenalos._base.checks import checked_range, plain
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import Lineup
+from arenalos._core.lineup import REPEATERS, Lineup, checked_units
+from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Body, Ints, Longs
+from arenalos._hex.kernel.arrays import Body, Cells, Ints, Longs
 from arenalos._hex.kernel.exact.resolve import resolve
-from arenalos._hex.kernel.live.shots import Tracer, shots_among
+from arenalos._hex.kernel.live.shots import UNNUMBERED, Tracer, shots_among
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.compiled import Compiled, body_of, compiled_for
 from arenalos._hex.sight.crop import Box, rows_within
 from arenalos._matrix.sights import Sights
@@ -24,30 +30,83 @@ from arenalos._rules.hexes import Rules, Unit
 
 _FURTHEST = 10_000  # more than any range
 _PAIRS_A_BLOCK = 1 << 20
+_BYTE, _INT, _FLAG = map(np.dtype, (np.uint8, np.int32, np.bool_))
+_RECENT = Cache()
 
 
 def sight_among(lineup: Lineup, places: Ints) -> Sights:
     """Every shot of each game. `places` is from `checked_places`, and is used up."""
     games, slots = lineup.present.shape
-    answers = np.zeros((4, games, slots, slots), np.uint8)
-    ranges = np.empty((games, slots, slots), np.int32)
-    bodies, reach = _bodies(tuple(lineup.units)), int(min(lineup.max_range, _FURTHEST))
+    at = np.where(lineup.present, np.arange(games * slots).reshape(games, slots), -1)
+    positions, outputs = read_only(places.reshape(-1, 4)), _outputs(games, slots)
+    bodies, reach = _bodies(lineup.units, lineup.unit_of), int(min(lineup.max_range, _FURTHEST))
     for arena, rules, start, stop in lineup.by_arena():
         compiled = compiled_for(arena, rules, places[start:stop])
         if compiled.is_cropped:
             places[start:stop] = compiled.shifted(places[start:stop])
-        while not shots_among(
-            compiled.as_tuples, rules.wading_modifier, compiled.is_numbered, places, lineup.present,
-            bodies, lineup.unit_of, (start, stop), reach, answers, ranges,
-        ):  # fmt: skip
+        wanted = positions, at, bodies, start, stop, reach, *outputs
+        while shots_among(_sight(compiled, rules), *wanted) == UNNUMBERED:
             compiled.number_buildings()
-    flags = answers.view(np.bool_)
-    return Sights(flags[0], flags[1], answers[2], answers[3], ranges, lineup.present)
+    if len(lineup.arenas) == 1 and not compiled.is_cropped:
+        prepared = compiled, rules, arena._layout.positions
+        arena._cache.get(REPEATERS, lineup.rules, lambda: functools.partial(_again, *prepared))
+    return _sights(*outputs)
+
+
+def _again(
+    compiled: Compiled, rules: Rules, positions: Ints, at: Any, units: Any, max_range: float | None
+) -> Sights | None:
+    """A `Repeater` for positions that are all indices. The kernel checks their range."""
+    if type(at) is not np.ndarray:
+        at = plain(at, -1)
+    if at.dtype.kind != "i" or not 1 <= at.ndim <= 2:
+        return None
+    key = (at.shape[-1], *map(id, units)) if type(units) in (list, tuple) else id(units)
+    bodies = (_RECENT.peek("bodies", key) or _checked_bodies(units, at.shape, key))[0]
+    reach = _FURTHEST if max_range is None else int(min(checked_range(max_range), _FURTHEST))
+    rows = np.array(at, np.int64, order="C", ndmin=2)
+    games, slots = rows.shape
+    answers, ranges, placed = _outputs(games, slots)
+    sight = _sight(compiled, rules)
+    if shots_among(sight, positions, rows, bodies, 0, games, reach, answers, ranges, placed):
+        return None
+    if at.ndim == 1:
+        return _sights(answers[:, 0], ranges[0], placed[0])
+    return _sights(answers, ranges, placed)
+
+
+def _sight(compiled: Compiled, rules: Rules) -> tuple[Any, ...]:
+    return *compiled.as_tuples, rules.wading_modifier, compiled.is_numbered
+
+
+def _outputs(games: int, slots: int) -> tuple[Cells, Ints, NDArray[np.bool_]]:
+    """The last arguments of `shots_among`."""
+    answers = np.zeros((4, games, slots, slots), _BYTE)
+    return answers, np.empty((games, slots, slots), _INT), np.empty((games, slots), _FLAG)
+
+
+def _sights(answers: Cells, ranges: Ints, placed: NDArray[np.bool_]) -> Sights:
+    flags = answers.view(_FLAG)
+    return Sights(flags[0], flags[1], answers[2], answers[3], ranges, placed)
+
+
+def _bodies(units: Sequence[Unit], unit_of: Indices) -> Longs:
+    return _distinct_bodies(tuple(units)).take(unit_of, axis=0)
 
 
 @functools.lru_cache(maxsize=64)
-def _bodies(units: tuple[Unit, ...]) -> Longs:
+def _distinct_bodies(units: tuple[Unit, ...]) -> Longs:
     return np.array([body_of(unit) for unit in units], np.int64).reshape(-1, len(Body._fields))
+
+
+def _checked_bodies(given: Any, shape: tuple[int, ...], key: Hashable) -> tuple[Longs, Any]:
+    """The bodies, and their units. They are kept together, so no id in `key` is used again."""
+    units, unit_of = checked_units(HEXES, given, shape)
+    found = _bodies(units, unit_of), units
+    items = given if type(given) in (list, tuple) else [given]
+    if items and all(item is None or isinstance(item, Unit) for item in items):  # not in rows
+        _RECENT.get("bodies", key, lambda: found, most=64)
+    return found
 
 
 def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool_]:

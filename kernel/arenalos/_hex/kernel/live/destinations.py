@@ -8,10 +8,9 @@ from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Body, Ints, Settings, Voxels
 from arenalos._hex.kernel.compile import place_unit
 from arenalos._hex.kernel.jit import inline, kernel
-from arenalos._hex.kernel.live.shots import both_ways, modifier_of, scratch_for
+from arenalos._hex.kernel.live.shots import UNNUMBERED, both_ways, modifier_of, scratch_for
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
-UNNUMBERED = -1
 STALE = 1 << 14  # in an answer: it is to be traced
 _SLACK = np.float32(16)  # more than a float32 can be out by, in a squared length on the lattice
 

@@ -12,10 +12,12 @@ from arenalos._hex.kernel.compile import place_unit
 from arenalos._hex.kernel.exact import pair as p
 from arenalos._hex.kernel.exact.pair import Scratch
 from arenalos._hex.kernel.exact.trace import trace
-from arenalos._hex.kernel.jit import inline, kernel, noinline
+from arenalos._hex.kernel.jit import inline, kernel
 from arenalos._hex.kernel.line import hex_range
 from arenalos._hex.kernel.rules import is_wading
 from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+
+ANSWERED, UNNUMBERED, OFF_THE_MAP = 0, -1, -2  # UNNUMBERED: the buildings must be numbered first
 
 
 class Tracer(NamedTuple):
@@ -57,7 +59,7 @@ def scratch_for(walls: int, units: Ints, count: int) -> Scratch:
     return p.scratch_of(4 * reach + 12, walls, 2 * span, 0)
 
 
-@noinline
+@inline
 def both_ways(
     voxels: Voxels, rules: Settings, units: Ints, one: int, other: int, scratch: Scratch
 ) -> tuple[int, int]:
@@ -79,51 +81,52 @@ def modifier_of(rules: Settings, wading_modifier: int, units: Ints, target: int,
 @kernel
 def shots_among(
     sight: tuple[Any, ...],
-    wading_modifier: int,
-    numbered: bool,
-    places: Ints,
-    present: NDArray[np.bool_],
+    positions: Ints,
+    at: Longs,
     bodies: Longs,
-    body_of: NDArray[np.intp],
-    games: tuple[int, int],
+    first_game: int,
+    end_game: int,
     max_range: int,
     answers: Cells,
     ranges: Ints,
-) -> bool:
-    """Answer every shot of some games. Gives up, with False, if buildings need to be `numbered`.
+    placed: NDArray[np.bool_],
+) -> int:
+    """Answer every shot of some games. Returns ANSWERED, or else UNNUMBERED or OFF_THE_MAP.
 
     Args:
-        sight: The voxels and settings as plain tuples, which Numba takes in quickly.
-        places: [game, slot, 4]. Only the slots that are `present` count.
-        body_of: [game, slot]: the row of `bodies`. An axis of length 1 stands for all.
-        games: The first and the end.
+        sight: The voxels and settings as plain tuples, which Numba takes in quickly; the modifier
+            for wading; and whether buildings are numbered.
+        at: [game, slot]: a row of `positions`, or -1 for no unit. It need not be checked.
+        bodies: [game, slot, field of a Body]. An axis of length 1 stands for all.
         answers: Zeros, as [layer, game, attacker, target]: visible, cover, hindrance, modifier.
         ranges: [game, attacker, target].
     """
-    voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
-    slots = places.shape[1]
-    units = np.empty(((games[1] - games[0]) * slots, a.UNIT_COLUMNS), np.int32)
-    here, slot_of = np.empty((len(units), 4), np.int32), np.empty(len(units), np.int32)
-    count = 0
-    for game in range(games[0], games[1]):
+    voxels, rules, wading, numbered = Voxels(*sight[0]), Settings(*sight[1]), sight[2], sight[3]
+    slots = at.shape[1]
+    units = np.empty(((end_game - first_game) * slots, a.UNIT_COLUMNS), np.int32)
+    slot_of, count = np.empty(len(units), np.int32), 0
+    for game in range(first_game, end_game):
         for slot in range(slots):
-            if present[game, slot]:
-                n = body_of[min(game, len(body_of) - 1), min(slot, body_of.shape[1] - 1)]
+            if not -1 <= at[game, slot] < len(positions):
+                return OFF_THE_MAP
+            placed[game, slot] = at[game, slot] >= 0
+            if placed[game, slot]:
+                i, j = min(game, len(bodies) - 1), min(slot, bodies.shape[1] - 1)
+                body = Body(bodies[i, j, 0], bodies[i, j, 1], bodies[i, j, 2], bodies[i, j, 3])
                 for axis in range(4):
-                    here[count, axis] = places[game, slot, axis]
-                body = Body(bodies[n, 0], bodies[n, 1], bodies[n, 2], bodies[n, 3])
-                place_unit(voxels, rules, here, body, units, count)
+                    units[count, axis] = positions[at[game, slot], axis]
+                place_unit(voxels, rules, units, body, units, count)
                 if units[count, a.STATE] & a.INSIDE and not numbered:
-                    return False
+                    return UNNUMBERED
                 slot_of[count] = slot
                 count += 1
     scratch = scratch_for(len(voxels.walls), units, count)
 
     first = 0
-    for game in range(games[0], games[1]):
+    for game in range(first_game, end_game):
         end = first
         for slot in range(slots):
-            end += present[game, slot]
+            end += placed[game, slot]
             for other in range(slots):
                 ranges[game, slot, other] = -1
         for one in range(first, end):
@@ -133,14 +136,15 @@ def shots_among(
                 if distance > max_range:
                     continue
                 there, back = both_ways(voxels, rules, units, one, other, scratch)
+                if not there | back:
+                    continue
                 for row, column, target, cell in ((i, j, other, there), (j, i, one, back)):
                     answers[0, game, row, column] = cell & VISIBLE
                     answers[1, game, row, column] = cell & COVER != 0
                     answers[2, game, row, column] = cell >> COUNT_SHIFT
-                    modifier = modifier_of(rules, wading_modifier, units, target, cell)
-                    answers[3, game, row, column] = modifier
+                    answers[3, game, row, column] = modifier_of(rules, wading, units, target, cell)
         first = end
-    return True
+    return ANSWERED
 
 
 @kernel
