@@ -83,13 +83,12 @@ class Storeys:
         settings, window = self._job.compiled.settings, self._job.window
         bottoms = self._changes.nonzero()[0].astype(np.int32)
         closed = max(FEW, min(settings.blocking_points, self._points + 1))
-        words = -(-(closed + 1 + 2 * self._counted) // 4)
+        chunks, words = -(-len(bottoms) // 8), -(-(closed + 1 + 2 * self._counted) // 4)
         bands = Bands(
             bottoms,
             self._changes.cumsum(dtype=np.int32) - 1,
-            np.zeros(
-                (-(-len(bottoms) // 8), words, 3 if self._splits else 1, window.size), np.int32
-            ),
+            np.zeros((chunks, words, 3 if self._splits else 1, window.size), np.int32),
+            np.zeros((chunks, words), np.int8),
             closed,
             self._splits,
             self._points,
@@ -179,9 +178,11 @@ def _scratch(job: Job, scene: Scene) -> tuple[Any, ...]:
         fills=lanes(np.int8, _MEETINGS + 1, chunks),
         acting=lanes(np.int16, 2),
         slots=((4 * chunks * hexes * WIDTH,), np.int8),
-        walked=((depth + WIDTH,), np.int8),
-        reached=lanes(np.int8, 1 + depth, chunks, counts),
+        walked=((2 * depth + WIDTH,), np.int8),
+        reached=lanes(np.int8, 2 * depth, chunks, counts),
         carries=lanes(np.int8, 2 * hexes, counts),
+        cells=lanes(np.int16),
+        columns=lanes(np.int32),
         view=((panels * p.VIEW_ROWS,), np.int16),
         pairs=((depth, columns), np.int16),
         returns=((kept, columns), np.int8),

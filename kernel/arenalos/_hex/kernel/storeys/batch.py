@@ -60,9 +60,12 @@ class Batch(NamedTuple):
     acting: Levels  # [first or last]: the slots of one meeting
     slots: Bytes  # flat [alone or with solid floors, chunk, slot]: the bands walled in a slot
 
-    walked: Bytes  # [walk], with no lanes: from a source's unit, then back from each layer
+    walked: Bytes  # [walk], with no lanes: by layers, from the source's and back from the target's
     reached: Bytes  # [walk, chunk, points]: the bands in which it ends with at most so many
     carries: Bytes  # [leg, points]: 1 where a walk rises from one chunk into the next
+
+    cells: Levels  # of one pair of layers, as in `Rows.pairs`
+    columns: Ints  # where they go
 
 
 class Source(NamedTuple):

@@ -100,7 +100,7 @@ def _walk_pair(
 ) -> Found:
     """Walk from the lower unit of each pair, unless that walk is kept. Level lines start here."""
     for back in range(2):
-        walker = walk.Walker(back, rules.solid_floors, counts, back * (1 + layers[1]))
+        walker = walk.Walker(back, rules.solid_floors, counts, 2 * layers[back] + back)
         if not batch.walked[walker.kept] and lane_bits(pairs & (falling ^ back - 1)):
             if walker.solid:
                 feet = _both(batch, layers, b.FEET_BAND)
@@ -116,28 +116,32 @@ def _walk_pair(
 
 @inline
 def _write(
-    rules: Settings, batch: Batch, layers: tuple[int, int], found: Found, pairs: Levels
+    rules: Settings,
+    batch: Batch,
+    layers: tuple[int, int],
+    found: Found,
+    slopes: tuple[Lanes, Lanes],
+    divided: Lanes,
+    pairs: Levels,
 ) -> None:
-    """Turn what the lines between two layers met into their cells, in a row of `Rows.pairs`."""
+    """Turn what the lines between two layers met into their cells, in a row of `Rows.pairs`.
+
+    `slopes` masks the lines that fall and those that rise.
+    """
     hindrance, clear = hindrance_lanes(rules, found.points, found.industry, found.fields)
     live = found.live & clear
     if not lane_bits(live | found.unsure):
         return
-    near, far = _both(batch, layers, b.EYE)
     states, offered = _marks(batch, layers, b.STATE), _marks(batch, layers, b.OFFERED)
-    out = encode_lanes(hindrance, partial_cover_lanes(offered[1], states[1], narrow(near > far)))
-    back = encode_lanes(hindrance, partial_cover_lanes(offered[0], states[0], narrow(far > near)))
+    out = encode_lanes(hindrance, partial_cover_lanes(offered[1], states[1], slopes[0]))
+    back = encode_lanes(hindrance, partial_cover_lanes(offered[0], states[0], slopes[1]))
     out = where(found.unsure, UNRESOLVED, out & live)
     back = where(found.unsure, UNRESOLVED, back & live)
-    side = line_row(batch, b.SIDE)
-    if lane_bits(side == 1):  # the other version of a divided line is in the next lane
-        divided = narrow(side == 1)
+    if lane_bits(divided):  # the line's other version is in the next lane
         out = where(divided, pick_lanes(rules, out, next_lanes(out)), out)
         back = where(divided, pick_lanes(rules, back, next_lanes(back)), back)
-    store(batch.acting, 0, to_16_bits(out) & 255 | to_16_bits(back) << 8)
-    kept = (line_row(batch, b.DEPTH) > layers[1]) & ~(side == 2)
-    store(batch.gathered, 0, where(kept, load(batch.first_units, 0) + layers[1], len(pairs) - 1))
-    scatter(pairs, batch.gathered, batch.acting)
+    store(batch.cells, 0, to_16_bits(out) & 255 | to_16_bits(back) << 8)
+    scatter(pairs, batch.columns, batch.cells)
 
 
 @noinline
@@ -158,23 +162,30 @@ def _judge_layers(
     # A neighbour's line can rise inside the building that it starts in.
     unusual = (narrow(line_row(batch, b.LAST) == 1) & a.INSIDE) | a.SUBMERGED
     crowded, knotted = narrow(load(batch.counts, 0) == len(batch.fills) - 1), lane_mask(tangled)
-    for kept in range(0, shape.depth + 1, WIDTH):
+    side, spare = line_row(batch, b.SIDE), pairs.shape[1] - 1
+    for kept in range(0, 2 * max(depth, shape.depth), WIDTH):
         store(batch.walked, kept, 0)
-    for near in range(depth):
-        batch.walked[0] = 0
-        for far in range(shape.depth):
-            layers, present = (near, far), narrow(line_row(batch, b.DEPTH) > far)
-            eyes, states = _both(batch, layers, b.EYE), _marks(batch, layers, b.STATE)
-            traced = ((states[0] | states[1]) & unusual | states[0] & states[1] & a.INSIDE) > 0
-            traced |= crowded | knotted & ~narrow(eyes[0] == eyes[1])
-            ours, falling = present & ~traced, narrow(eyes[0] > eyes[1])
+    for far in range(shape.depth):
+        there = line_row(batch, b.DEPTH) > far
+        store(
+            batch.columns, 0, where(there & ~(side == 2), load(batch.first_units, 0) + far, spare)
+        )
+        present, divided = narrow(there), narrow(there & (side == 1))
+        eye, state = unit_row(batch, TARGET, far, b.EYE), b.mark(batch, TARGET, far, b.STATE)
+        for near in range(depth):
+            layers, own_eye = (near, far), unit_row(batch, SOURCE, near, b.EYE)
+            falling, rising = narrow(own_eye > eye), narrow(eye > own_eye)
+            own_state = b.mark(batch, SOURCE, near, b.STATE)
+            traced = ((own_state | state) & unusual | own_state & state & a.INSIDE) > 0
+            traced |= crowded | knotted & (falling | rising)
+            ours = present & ~traced
             if rules.test == a.ADJACENT:
                 found = _walk_pair(bands, rules, batch, shape, layers, counts, ours, falling)
             else:
                 found = slope.slope(bands, rules, batch, shape, layers, meetings, ours)
             unsure = found.unsure | present & traced
             found = Found(found.live, unsure, found.points, found.industry, found.fields)
-            _write(rules, batch, layers, found, pairs[near])
+            _write(rules, batch, layers, found, (falling, rising), divided, pairs[near])
 
 
 @inline
@@ -208,7 +219,7 @@ def _judge_source(scene: Scene, source: Source, batch: Batch, view: Levels, rows
     total = choose_targets(
         scene.targets, source, after, view, scene.walls.total * closing, rows.wanted, rows.chosen
     )
-    store(batch.first_units, 0, source.first_unit)
+    batch.first_units[0] = source.first_unit
     for layer in range(source.depth):
         stand_units(
             scene.sources.units, scene.rules, batch, SOURCE, layer, 0, len(scene.bands.words)

@@ -217,6 +217,11 @@ def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, sha
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for word in range(bands.words.shape[1]):
             words, hindering = bands.words[chunk, word], splat(0)
+            if word and not bands.filled[chunk, word]:  # as over the tops of all fields
+                for n in range(hexes):
+                    for plane in range(b.POINTS + 4 * word, b.POINTS + 4 * word + 4):
+                        store(batch.hexes, hex_start(batch, chunk, n) + plane * WIDTH, 0)
+                continue
             for n in range(hexes):
                 gather(words, batch.entries, n * WIDTH, batch.gathered, n * WIDTH)
             if splits < 0:

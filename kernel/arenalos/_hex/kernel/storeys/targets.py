@@ -135,7 +135,10 @@ def stand_units(
     """Fill `units` and `marks` for a layer over `first_units`. A lane with none gets any unit."""
     words, feet = batch.gathered, rules.solid_floors or rules.test == a.GEOMETRIC
     for word in range(t.UNIT_WORDS if feet else t.FEET_WORD):
-        gather(units[word, layer:], batch.first_units, 0, words, word * WIDTH)
+        if end == b.SOURCE:
+            store(words, word * WIDTH, units[word, batch.first_units[0] + layer])
+        else:
+            gather(units[word, layer:], batch.first_units, 0, words, word * WIDTH)
     state, first, second, _ = bytes_of(load(words, t.COVER_WORD * WIDTH))
     store(batch.marks, mark_start(batch, end, layer, b.STATE), state)
     store(batch.marks, mark_start(batch, end, layer, b.AROUND), first)

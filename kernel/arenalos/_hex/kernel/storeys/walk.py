@@ -85,12 +85,13 @@ def _walk_few(
     while n != end:
         start, walled = hex_start(batch, chunk, n), _walls(batch, slots, 2 * (n + back))
         # 4. It cannot enter a solid voxel, and 5. it collects the points of the one it enters.
-        light, heavy = hex_plane(batch, start, b.POINTS + 1), hex_plane(batch, start, b.POINTS + 2)
+        light = hex_plane(batch, start, b.POINTS + 1) | walled
         if points:
-            closed = hex_plane(batch, start, b.POINTS + 3)
-            two = ((two & ~light) | (one & ~heavy) | (none & ~closed)) & ~walled
-            one = ((one & ~light) | (none & ~heavy)) & ~walled
-        none &= ~(light | walled)
+            heavy = hex_plane(batch, start, b.POINTS + 2) | walled
+            closed = hex_plane(batch, start, b.POINTS + 3) | walled
+            two = (two & ~light) | ((one & ~heavy) | (none & ~closed))
+            one = (one & ~light) | (none & ~heavy)
+        none &= ~light
         open_ = hex_plane(batch, start, 2 * back)
         none, one = _rise(none, open_, open_ & seeds), _rise(one, open_, open_ & seeds)
         two = _rise(two, open_, open_ & seeds)
@@ -172,7 +173,10 @@ def arrival(
     routes = splat(0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
         (near, far), count = _eye_bits(batch, layers, chunk), 0
-        out, back = _reached_start(batch, 0, chunk), _reached_start(batch, 1 + layers[1], chunk)
+        out, back = (
+            _reached_start(batch, 2 * layers[0], chunk),
+            _reached_start(batch, 2 * layers[1] + 1, chunk),
+        )
         while count < counts:
             reach = load(batch.reached, out + count * WIDTH) & far & ~falling
             reach |= load(batch.reached, back + count * WIDTH) & near & falling
