@@ -24,9 +24,10 @@ from arenalos._hex.sight.job import Job, longest_range
 from arenalos._jit.lanes import WIDTH
 
 _PAIRS_A_BLOCK = 4_000_000
-_MEETINGS = 96  # of one line with walls. With more, it goes to the tracer
+_MEETINGS = 64  # of one line with walls. With more, it goes to the tracer
 _CHUNKS_A_LAYER = 12  # with more, the tracer is the faster
 _MOST_WORDS = 64 << 20
+_BYTE, _SHORT, _INT, _LONG, _DOUBLE = map(np.dtype, ("i1", "i2", "i4", "i8", "f8"))
 
 
 class Storeys:
@@ -88,7 +89,6 @@ class Storeys:
             bottoms,
             self._changes.cumsum(dtype=np.int32) - 1,
             np.zeros((chunks, words, 3 if self._splits else 1, window.size), np.int32),
-            np.zeros((chunks, words), np.int8),
             closed,
             self._splits,
             self._points,
@@ -148,60 +148,55 @@ def _scratch(job: Job, scene: Scene) -> tuple[Any, ...]:
     columns, points = -(-len(job.targets) // WIDTH) * WIDTH + 2 * WIDTH, scene.targets.total
     kept = ROWS_TO_MIRROR + depth if scene.everything else 0
 
-    def lanes(dtype: type, *shape: int) -> tuple[tuple[int, ...], type]:
-        return (*shape, WIDTH), dtype
-
+    meetings, planes = _MEETINGS + 1, b.POINTS + 4 * words
     arrays = _aligned_zeros(
-        lines=lanes(np.int16, b.LINE_ROWS),
-        first_units=lanes(np.int32),
-        units=lanes(np.int16, 2, depth, b.UNIT_ROWS),
-        marks=lanes(np.int8, 2, depth, b.BITS + chunks),
-        entries=lanes(np.int32, hexes),
-        taken=lanes(np.int8, hexes, 2),
-        has=lanes(np.int8, hexes),
-        left=lanes(np.int16, hexes),
-        axes=lanes(np.int8, hexes, 3),
-        steps=lanes(np.int16, hexes, 2),
-        fractions=lanes(np.int16, hexes),
-        gathered=lanes(np.int32, 2, hexes),
-        hexes=lanes(np.int8, chunks, hexes, b.POINTS + 4 * words),
-        hindering=lanes(np.int8, chunks),
-        flags=((hexes * b.FLAG_COLUMNS + WIDTH,), np.int32),
-        splits=((hexes,), np.int64),
-        beside=lanes(np.int8, 2, 2),
-        hits=((panels + 1,), np.int64),
-        rays=lanes(np.float64, 2),
-        counts=lanes(np.int16),
-        met=(((_MEETINGS + 1) * WIDTH,), np.int32),
-        starts=(((_MEETINGS + 1) * WIDTH,), np.float64),
-        ends=(((_MEETINGS + 1) * WIDTH,), np.float64),
-        fills=lanes(np.int8, _MEETINGS + 1, chunks),
-        acting=lanes(np.int16, 2),
-        slots=((4 * chunks * hexes * WIDTH,), np.int8),
-        walked=((2 * depth + WIDTH,), np.int8),
-        reached=lanes(np.int8, 2 * depth, chunks, counts),
-        carries=lanes(np.int8, 2 * hexes, counts),
-        cells=lanes(np.int16),
-        columns=lanes(np.int32),
-        view=((panels * p.VIEW_ROWS,), np.int16),
-        pairs=((depth, columns), np.int16),
-        returns=((kept, columns), np.int8),
-        wanted=((points + WIDTH,), np.int8),
-        chosen=((2 * points + 2 * WIDTH,), np.int32),
+        lines=((b.LINE_ROWS, WIDTH), _SHORT),
+        first_units=((WIDTH,), _INT),
+        units=((2, depth, b.UNIT_ROWS, WIDTH), _SHORT),
+        marks=((2, depth, b.BITS + chunks, WIDTH), _BYTE),
+        entries=((hexes, WIDTH), _INT),
+        has=((hexes, WIDTH), _BYTE),
+        left=((hexes, WIDTH), _SHORT),
+        axes=((hexes, 3, WIDTH), _BYTE),
+        steps=((hexes, 2, WIDTH), _SHORT),
+        fractions=((hexes, WIDTH), _SHORT),
+        gathered=((2, hexes, WIDTH), _INT),
+        hexes=((chunks, hexes, planes, WIDTH), _BYTE),
+        hindering=((chunks, WIDTH), _BYTE),
+        flags=((hexes * b.FLAG_COLUMNS + WIDTH,), _INT),
+        splits=((hexes,), _LONG),
+        beside=((2, 2, WIDTH), _BYTE),
+        hits=((panels + 1,), _LONG),
+        rays=((2, WIDTH), _DOUBLE),
+        counts=((WIDTH,), _SHORT),
+        met=((meetings * WIDTH,), _INT),
+        starts=((meetings * WIDTH,), _DOUBLE),
+        ends=((meetings * WIDTH,), _DOUBLE),
+        fills=((meetings, chunks, WIDTH), _BYTE),
+        acting=((2, WIDTH), _SHORT),
+        slots=((4 * chunks * hexes * WIDTH,), _BYTE),
+        walked=((2 * depth + WIDTH,), _BYTE),
+        reached=((2 * depth, chunks, counts, WIDTH), _BYTE),
+        carries=((2 * hexes, counts, WIDTH), _BYTE),
+        cells=((WIDTH,), _SHORT),
+        columns=((WIDTH,), _INT),
+        view=((panels * p.VIEW_ROWS,), _SHORT),
+        pairs=((depth, columns), _SHORT),
+        returns=((kept, columns), _BYTE),
+        wanted=((points + WIDTH,), _BYTE),
+        chosen=((2 * points + 2 * WIDTH,), _INT),
     )
     view, rows = arrays.pop("view"), Rows._make(map(arrays.pop, Rows._fields))
     rows.wanted[:], rows.chosen[0] = -1, -1
     return tuple(b.Batch(**arrays)), tuple(rows), view
 
 
-def _aligned_zeros(**layout: tuple[tuple[int, ...], type]) -> dict[str, NDArray[Any]]:
+def _aligned_zeros(**layout: tuple[tuple[int, ...], np.dtype[Any]]) -> dict[str, NDArray[Any]]:
     """Arrays by their shapes and types. A vector stored across two cache lines costs four."""
-    sizes = [
-        math.prod(shape) * np.dtype(dtype).itemsize + 63 & -64 for shape, dtype in layout.values()
-    ]
+    sizes = [math.prod(shape) * dtype.itemsize + 63 & -64 for shape, dtype in layout.values()]
     block = np.zeros(sum(sizes) + 64, np.uint8)
-    starts = itertools.accumulate(sizes, initial=-block.ctypes.data % 64)
+    starts = itertools.accumulate(sizes, initial=-block.__array_interface__["data"][0] % 64)
     return {
-        name: np.ndarray(*kind, block, start)
-        for (name, kind), start in zip(layout.items(), starts, strict=False)
+        name: np.ndarray(shape, dtype, block, start)
+        for (name, (shape, dtype)), start in zip(layout.items(), starts, strict=False)
     }

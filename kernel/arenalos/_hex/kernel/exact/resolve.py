@@ -19,12 +19,13 @@ from arenalos._jit.lanes import WIDTH, lane_bits, load
 def _next_unresolved(cells: Cells, row: int, column: int) -> int:
     """The first such column from `column` on, or the row's length."""
     width = cells.shape[1]
+    while column + WIDTH <= width:  # in constant steps, so that no load waits for the one before
+        lanes = lane_bits(load(cells, row * width + column) == UNRESOLVED)
+        if lanes:
+            return column + trailing_zeros(lanes)
+        column += WIDTH
     while column < width and cells[row, column] != UNRESOLVED:
-        if column + WIDTH > width:
-            column += 1
-        else:
-            lanes = lane_bits(load(cells, row * width + column) == UNRESOLVED)
-            column += trailing_zeros(lanes | 1 << WIDTH)
+        column += 1
     return column
 
 

@@ -48,7 +48,6 @@ class Bands(NamedTuple):
     bottoms: Ints
     numbers: Ints  # the band of each level
     words: Ints  # [chunk, word, hex or first half or second half, address]
-    filled: Bytes  # [chunk, word]: whether any of those is not 0
     closed: int
     any_halves: int
     any_points: int
@@ -125,7 +124,6 @@ def _under(window: Window, bands: Bands, chunk: int, top: int) -> int:
 @inline
 def _set(bands: Bands, chunk: int, plane: int, entry: tuple[int, int], bits: int) -> None:
     bands.words[chunk, plane >> 2, entry[0], entry[1]] |= bits << 8 * (plane & 3)
-    bands.filled[chunk, plane >> 2] |= bits != 0
 
 
 @noinline

@@ -1,7 +1,7 @@
 """A batch: up to 32 lines from one sight point, and the scratch space that they are worked in.
 
 The two versions of a divided line take a lane each, side by side. Every array's last axis is the
-lane, unless it says otherwise.
+lane, unless it says otherwise. All start as zeros, which `axes` and `steps` keep for hex 0.
 """
 
 from typing import NamedTuple
@@ -37,7 +37,6 @@ class Batch(NamedTuple):
     marks: Bytes  # [end, layer, row]
 
     entries: Ints  # [hex]: the address of each hex of the line. After the last it stays there
-    taken: Bytes  # [hex, short or middle]: masks of the step into it, which may be both
     has: Bytes  # [hex]: the mask of the lines that have it
     left: Levels  # [hex]: how far it is from the last, along the axis nearest to the line
     axes: Bytes  # [hex, axis]: where it is, for a walk. See `slots.py`
@@ -74,7 +73,7 @@ class Source(NamedTuple):
     first_unit: int
     depth: int
     address: int
-    column: int  # as Points.places has them
+    column: int  # in the window, as in Points.places
     down: int
     x: int  # of its hex's centre, on the whole map's lattice
     y: int

@@ -83,47 +83,32 @@ def draw_lines(batch: Batch, address: int, pitch: int, walks: bool) -> int:
     )
     short_step, middle_step = _step(short_x, short_y, pitch), _step(middle_x, middle_y, pitch)
 
-    # The steps are chosen in one loop and added up in another, so that each fits the registers.
-    n = 0
-    store(batch.left, 0, left)
-    while lane_bits(left > 0):
-        # The next product waits for nothing but this one, so a line that has ended runs on.
-        by_short, by_middle = cross + short_cross, cross + middle_cross
-        not_short, not_middle = by_short > width, by_middle > width
-        cross = where(not_short, where(not_middle, by_short + middle_cross, by_middle), by_short)
-        going = narrow(left > 0)
-        short, middle = going & narrow(not_middle | ~not_short), going & narrow(not_short)
-        left, n = left - 1 + (not_short & not_middle), n + 1
-        store(batch.left, n * WIDTH, left)
-        store(batch.taken, 2 * n * WIDTH, short)
-        store(batch.taken, (2 * n + 1) * WIDTH, middle)
+    short_axes = narrow(short_y + short_y), narrow(short_x * 3 + short_y)
+    middle_axes = narrow(middle_y + middle_y), narrow(middle_x * 3 + middle_y)
 
-    here, last = like(to_32_bits(across), address), like(across, 0)
+    here, last, n = like(to_32_bits(across), address), like(across, 0), 0
+    axes = splat(0), splat(0)
     store(batch.entries, 0, here)
     store(batch.has, 0, -1)
-    for step in range(1, n + 1):
-        short, middle = (
-            load(batch.taken, 2 * step * WIDTH),
-            load(batch.taken, (2 * step + 1) * WIDTH),
-        )
-        moved = (short_step & to_16_bits(short)) + (middle_step & to_16_bits(middle))
-        here, last = here + to_32_bits(moved), last + 1 + (moved == 0)
-        store(batch.entries, step * WIDTH, here)
-        store(batch.has, step * WIDTH, short | middle)
-    if walks:
-        shorts = narrow(short_y + short_y), narrow(short_x * 3 + short_y)
-        middles = narrow(middle_y + middle_y), narrow(middle_x * 3 + middle_y)
-        axes = splat(0), splat(0)
-        for step in range(n + 1):
-            axes = _moved(batch, step, axes, shorts, middles)
+    store(batch.left, 0, left)
+    while lane_bits(left > 0):
+        going, not_short = left > 0, cross + short_cross > width
+        short, middle = going & ((cross + middle_cross > width) | ~not_short), going & not_short
+        cross += (short_cross & short) + (middle_cross & middle)
+        here += to_32_bits((short_step & short) + (middle_step & middle))
+        left, last, n = left + short + middle, last - going, n + 1
+        store(batch.entries, n * WIDTH, here)
+        store(batch.has, n * WIDTH, narrow(going))
+        if walks:
+            axes = _moved(axes, short_axes, middle_axes, narrow(short), narrow(middle))
             for axis, lanes in enumerate((axes[0], axes[1], axes[1] - axes[0])):
-                store(batch.axes, (3 * step + axis) * WIDTH, lanes)
-    else:
-        place = across & 0, across & 0
-        for step in range(n + 1):
-            place = _moved(batch, step, place, (short_x, short_y), (middle_x, middle_y))
-            store(batch.steps, (2 * step + b.ACROSS) * WIDTH, place[0])
-            store(batch.steps, (2 * step + b.DOWN) * WIDTH, place[1])
+                store(batch.axes, (3 * n + axis) * WIDTH, lanes)
+            store(batch.left, n * WIDTH, left)
+        else:
+            place = load(batch.steps, (2 * n - 2) * WIDTH), load(batch.steps, (2 * n - 1) * WIDTH)
+            place = _moved(place, (short_x, short_y), (middle_x, middle_y), short, middle)
+            store(batch.steps, (2 * n + b.ACROSS) * WIDTH, place[0])
+            store(batch.steps, (2 * n + b.DOWN) * WIDTH, place[1])
     store(batch.has, (n + 1) * WIDTH, 0)
     store(batch.has, (n + 2) * WIDTH, 0)
     store(batch.lines, b.LAST * WIDTH, last)
@@ -138,12 +123,11 @@ def _step(across: Lanes, down: Lanes, pitch: int) -> Lanes:
 
 
 @inline
-def _moved(batch: Batch, n: int, start: _Pair, short: _Pair, middle: _Pair) -> _Pair:
-    """Two coordinates, after the step into hex `n`."""
-    taken = load(batch.taken, 2 * n * WIDTH), load(batch.taken, (2 * n + 1) * WIDTH)
+def _moved(start: _Pair, short: _Pair, middle: _Pair, by_short: Lanes, by_middle: Lanes) -> _Pair:
+    """Two coordinates, after the steps that two masks choose."""
     return (
-        start[0] + where(taken[0], short[0], 0) + where(taken[1], middle[0], 0),
-        start[1] + where(taken[0], short[1], 0) + where(taken[1], middle[1], 0),
+        start[0] + (short[0] & by_short) + (middle[0] & by_middle),
+        start[1] + (short[1] & by_short) + (middle[1] & by_middle),
     )
 
 
@@ -217,11 +201,6 @@ def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, sha
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for word in range(bands.words.shape[1]):
             words, hindering = bands.words[chunk, word], splat(0)
-            if word and not bands.filled[chunk, word]:  # as over the tops of all fields
-                for n in range(hexes):
-                    for plane in range(b.POINTS + 4 * word, b.POINTS + 4 * word + 4):
-                        store(batch.hexes, hex_start(batch, chunk, n) + plane * WIDTH, 0)
-                continue
             for n in range(hexes):
                 gather(words, batch.entries, n * WIDTH, batch.gathered, n * WIDTH)
             if splits < 0:

@@ -1,0 +1,153 @@
+"""The storey kernel where its arithmetic is tightest, against the tracer, and its vector types."""
+
+import math
+import os
+import random
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+
+import arenalos
+from arenalos import events, los_matrix
+from arenalos._hex.kernel.arrays import UNRESOLVED
+from arenalos._hex.kernel.storeys import halves
+from arenalos._hex.sight import fill, storeys
+from arenalos._jit import floats, lanes
+from arenalos._jit.gather import gather, scatter
+from tests.reference import generate
+from tests.sight.fuzz import load
+
+
+@pytest.fixture
+def check(monkeypatch):
+    """Compares the storey kernel's matrix with the tracer's, and gives the share left to that."""
+    shares, resolve = [], fill._resolve
+
+    def counted(job, rows, dense):
+        shares.append(np.mean(job.cells == UNRESOLVED))
+        resolve(job, rows, dense)
+
+    def check(arena, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr(fill, "is_for_the_tracer", lambda job: True)
+            expected = los_matrix(arena, **options).cells
+        with monkeypatch.context() as patch:
+            patch.setattr(fill, "_BUILT_UP", 0)
+            patch.setattr(fill, "_resolve", counted)
+            np.testing.assert_array_equal(los_matrix(arena, **options).cells, expected)
+        assert 0 < np.count_nonzero(expected) < expected.size
+        return shares.pop()
+
+    return check
+
+
+def hall(folder, size, seed):
+    """Flat, with a floor full of holes and low walls on both storeys, so that long lines get by."""
+    rng = random.Random(seed)
+    scene = generate.arena(rng, size, storeys=0, walls=0)
+    walls, windows = generate.random_walls(rng, size, max(size) // 12, [0, 2], True)
+    built = generate.Scene(
+        size, dict.fromkeys(scene.ground, generate.Ground(0)), [], walls, windows
+    )
+    parts = [(hex, half) for hex in built.ground for half in built.halves(hex)]
+    built.floors.append(generate.Floor(4, tuple(p for p in parts if rng.random() < 0.97), True))
+    return arenalos.load(built.write(folder))
+
+
+@pytest.mark.filterwarnings("ignore::arenalos.ArenaWarning")
+@pytest.mark.parametrize("rules", ["two-segment", "geometric"])
+@pytest.mark.parametrize("size", [(999, 4), (5, 999), (110, 90)])
+def test_long_lines_meet_walls_in_the_right_hexes(size, rules, check, tmp_path):
+    """Hexes are found by bytes, which wrap round every 73, and halves by 32-bit products."""
+    arena, rng = hall(tmp_path, size, 1), random.Random(2)
+    halved = [n for n, label in enumerate(arena.labels) if label.split("@")[0][-1] in "wens"]
+    everywhere = range(len(arena.labels))
+    rows = sorted({*rng.sample(halved, 10), *rng.sample(everywhere, 10)})
+    columns = sorted({*halved, *rng.sample(everywhere, 600)})
+    share = check(arena, rows=rows, columns=columns, rules=rules)
+    assert share < 0.05 or rules == "geometric"  # whose longest lines are the tracer's
+
+
+def test_the_fraction_for_root_3_gives_every_sign():
+    """For each b that a map allows, the a nearest to -b * sqrt(3) on either side."""
+    for b in range(1, 4 * 999 + 20):
+        below = math.isqrt(3 * b * b)
+        assert below * halves._ONE < b * halves._ROOT_3 < (below + 1) * halves._ONE
+
+
+@pytest.mark.parametrize("rules", ["two-segment", "solid-floors", "diagram"])
+def test_breached_walls(rules, check):
+    arena = arenalos.load("factory")
+    for label in ("0613@0", "0212@4", "1005@0", "1808@8"):
+        arena = events.destroy(arena, label).arena
+    assert check(arena, rules=rules) < 0.015
+
+
+@pytest.mark.parametrize("pairs_a_block", [700, 23_000, 50_000])
+def test_blocks_of_any_height_are_mirrored(pairs_a_block, check, monkeypatch):
+    """They are under a tile high, just over one, and two that overlap."""
+    monkeypatch.setattr(storeys, "_PAIRS_A_BLOCK", pairs_a_block)
+    check(arenalos.load("factory"), threads=2)
+
+
+@pytest.mark.parametrize("rules", ["two-segment", "diagram"])
+def test_a_line_with_no_room_for_its_meetings_is_traced(rules, check, monkeypatch):
+    monkeypatch.setattr(storeys, "_MEETINGS", 3)
+    assert check(load(generate.arena(random.Random(3), (12, 12), 2, 30)), rules=rules) > 0.02
+
+
+@numba.njit
+def real_operations(left, right, out, whole):
+    a, b = floats.load_reals(left, 1), floats.load_reals(right, 2)
+    floats.store_reals(out, 0, (a + b) * 2 - a / b)
+    floats.store_reals(out, 32, floats.square_root(abs(a)) * -b)
+    floats.store_reals(out, 64, floats.at_most(a, b) - floats.at_least(a, 0))
+    lanes.store(whole, 0, floats.truncated(a))
+    lanes.store(whole, 32, lanes.where(floats.bits_of(a), 1, floats.truncated(a) & 0))
+    low, high = floats.words_of(floats.to_doubles(floats.truncated(b)) / 3)
+    lanes.store(whole, 64, low)
+    lanes.store(whole, 96, high)
+    lanes.store(whole, 128, floats.truncated(floats.to_singles(lanes.load(whole, 0)) * 0.5))
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_real_operations_equal_numpy(kind):
+    left, right = np.random.default_rng(1).uniform(-1000, 1000, (2, 40)).astype(kind)
+    a, b, out, whole = left[1:33], right[2:34], np.zeros((3, 32), kind), np.zeros((5, 32), np.int32)
+    real_operations(left, right, out, whole)
+    expected = (a + b) * 2 - a / b, np.sqrt(abs(a)) * -b, np.minimum(a, b) - np.maximum(a, 0)
+    np.testing.assert_allclose(out, expected, 8 * np.finfo(kind).eps)
+    words = (b.astype(int) / 3).view(np.int32)
+    halved = (a.astype(int) / 2).astype(int)
+    np.testing.assert_array_equal(whole, [a.astype(int), a < 0, words[::2], words[1::2], halved])
+
+
+@numba.njit
+def moved(table, indices, gathered, items, scattered):
+    gather(table, indices, 3, gathered, 1)
+    scatter(scattered, indices, items)
+    lanes.store(items, 0, lanes.next_lanes(lanes.load(items, 0)))
+
+
+def test_gather_and_scatter_write_their_items_and_nothing_else():
+    rng = np.random.default_rng(2)
+    table, indices = rng.integers(-(2**31), 2**31, 50, np.int32), rng.permutation(50).astype("i4")
+    items = rng.integers(-(2**15), 2**15, 32, np.int16)
+    gathered, scattered, expected = np.zeros(34, np.int32), *np.zeros((2, 50), np.int16)
+    expected[indices[:32]], shifted = items, [*items[1:], 0]
+    moved(table, indices, gathered, items, scattered)
+    np.testing.assert_array_equal(gathered, [0, *table[indices[3:35]], 0])
+    np.testing.assert_array_equal(scattered, expected)
+    np.testing.assert_array_equal(items, shifted)
+
+
+def test_the_same_without_avx2():
+    script = (
+        "from tests.kernel.test_storeys import *; test_real_operations_equal_numpy(np.float64); "
+        "test_gather_and_scatter_write_their_items_and_nothing_else()"
+    )
+    plain = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script], env=plain, check=True)
