@@ -102,16 +102,19 @@ class Found(NamedTuple):
     fields: Lanes
 
 
-@inline
-def line_row(batch: Batch, row: int) -> Lanes:
-    return load(batch.lines, row * WIDTH)
+# These take one array, since each call with a whole batch costs Numba hundreds of instructions.
 
 
 @inline
-def hex_start(batch: Batch, chunk: int, n: int) -> int:
+def line_row(lines: Levels, row: int) -> Lanes:
+    return load(lines, row * WIDTH)
+
+
+@inline
+def hex_start(hexes: Bytes, chunk: int, n: int) -> int:
     """Where the planes of a hex start in `hexes`."""
-    _, hexes, planes, _ = batch.hexes.shape
-    return (chunk * hexes + n) * planes * WIDTH
+    _, count, planes, _ = hexes.shape
+    return (chunk * count + n) * planes * WIDTH
 
 
 @inline
@@ -121,29 +124,30 @@ def flag(n: int, column: int) -> int:
 
 
 @inline
-def hex_plane(batch: Batch, start: int, plane: int) -> Lanes:
-    return load(batch.hexes, start + plane * WIDTH)
+def hex_plane(hexes: Bytes, start: int, plane: int) -> Lanes:
+    return load(hexes, start + plane * WIDTH)
 
 
 @inline
-def slot_start(batch: Batch, solid: int, chunk: int) -> int:
-    chunks, hexes, _, _ = batch.hexes.shape
-    return (solid * chunks + chunk) * 2 * hexes * WIDTH
+def slot_start(hexes: Bytes, solid: int, chunk: int) -> int:
+    """Where a chunk starts in `Batch.slots`, which has two for each of `hexes`."""
+    chunks, count, _, _ = hexes.shape
+    return (solid * chunks + chunk) * 2 * count * WIDTH
 
 
 @inline
-def unit_start(batch: Batch, end: int, layer: int, row: int) -> int:
-    return ((end * batch.units.shape[1] + layer) * UNIT_ROWS + row) * WIDTH
+def unit_start(units: Levels, end: int, layer: int, row: int) -> int:
+    return ((end * units.shape[1] + layer) * UNIT_ROWS + row) * WIDTH
 
 
 @inline
-def unit_row(batch: Batch, end: int, layer: int, row: int) -> Lanes:
-    return load(batch.units, unit_start(batch, end, layer, row))
+def unit_row(units: Levels, end: int, layer: int, row: int) -> Lanes:
+    return load(units, unit_start(units, end, layer, row))
 
 
 @inline
-def mark_start(batch: Batch, end: int, layer: int, row: int) -> int:
-    return ((end * batch.marks.shape[1] + layer) * batch.marks.shape[2] + row) * WIDTH
+def mark_start(marks: Bytes, end: int, layer: int, row: int) -> int:
+    return ((end * marks.shape[1] + layer) * marks.shape[2] + row) * WIDTH
 
 
 @inline
@@ -153,8 +157,8 @@ def bands_under(band: Lanes, chunk: int) -> Lanes:
 
 
 @inline
-def mark(batch: Batch, end: int, layer: int, row: int) -> Lanes:
-    return load(batch.marks, mark_start(batch, end, layer, row))
+def mark(marks: Bytes, end: int, layer: int, row: int) -> Lanes:
+    return load(marks, mark_start(marks, end, layer, row))
 
 
 @inline

@@ -46,7 +46,7 @@ def _divider(speed: Lanes, along: Lanes, reach: Lanes, right_hand: int) -> tuple
 @noinline
 def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
     """List in `splits` the hexes that `gathered` marks, and fill `flags`. Returns how many."""
-    half, count = line_row(batch, b.HALF), 0
+    half, count = line_row(batch.lines, b.HALF), 0
     for n in range(shape.longest + 1):
         words = load(batch.gathered, n * WIDTH)
         split = (
@@ -58,8 +58,11 @@ def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
         return 0
 
     own, far = b.sight_offsets(like(half, source.half)), b.sight_offsets(half)
-    dx = to_32_bits(line_row(batch, b.ACROSS)) * (6 * _ONE) + to_32_bits(far[0] - own[0]) * _ROOT_3
-    dy = to_32_bits(line_row(batch, b.DOWN) * 2 + far[1] - own[1])
+    dx = (
+        to_32_bits(line_row(batch.lines, b.ACROSS)) * (6 * _ONE)
+        + to_32_bits(far[0] - own[0]) * _ROOT_3
+    )
+    dy = to_32_bits(line_row(batch.lines, b.DOWN) * 2 + far[1] - own[1])
     # The wall between west and east reaches 2 from the centre, and that between north and south 4.
     # A steep line through the end of the latter touches just that corner, and so both halves.
     wide, high = maximum(dx, -dx), maximum(dy, -dy) * _ONE

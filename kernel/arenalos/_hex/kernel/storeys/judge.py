@@ -6,7 +6,7 @@ Units under water, and two inside buildings, are left unresolved. Two in one hex
 from typing import Any, NamedTuple
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import UNRESOLVED, Levels, Settings
+from arenalos._hex.kernel.arrays import UNRESOLVED, Bytes, Levels, Settings
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.rules import (
     encode_lanes,
@@ -78,13 +78,13 @@ class Scene(NamedTuple):
 
 
 @inline
-def _marks(batch: Batch, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
-    return b.mark(batch, SOURCE, layers[0], row), b.mark(batch, TARGET, layers[1], row)
+def _marks(marks: Bytes, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
+    return b.mark(marks, SOURCE, layers[0], row), b.mark(marks, TARGET, layers[1], row)
 
 
 @inline
-def _both(batch: Batch, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
-    return unit_row(batch, SOURCE, layers[0], row), unit_row(batch, TARGET, layers[1], row)
+def _both(units: Levels, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
+    return unit_row(units, SOURCE, layers[0], row), unit_row(units, TARGET, layers[1], row)
 
 
 @inline
@@ -103,7 +103,7 @@ def _walk_pair(
         walker = walk.Walker(back, rules.solid_floors, counts, 2 * layers[back] + back)
         if not batch.walked[walker.kept] and lane_bits(pairs & (falling ^ back - 1)):
             if walker.solid:
-                feet = _both(batch, layers, b.FEET_BAND)
+                feet = _both(batch.units, layers, b.FEET_BAND)
                 walk.raise_floors(batch, shape, back, maximum(feet[0], feet[1]))
             walk.walk(bands, rules, batch, shape, walker, layers[back])
             batch.walked[walker.kept] = not walker.solid
@@ -132,7 +132,7 @@ def _write(
     live = found.live & clear
     if not lane_bits(live | found.unsure):
         return
-    states, offered = _marks(batch, layers, b.STATE), _marks(batch, layers, b.OFFERED)
+    states, offered = _marks(batch.marks, layers, b.STATE), _marks(batch.marks, layers, b.OFFERED)
     out = encode_lanes(hindrance, partial_cover_lanes(offered[1], states[1], slopes[0]))
     back = encode_lanes(hindrance, partial_cover_lanes(offered[0], states[0], slopes[1]))
     out = where(found.unsure, UNRESOLVED, out & live)
@@ -160,22 +160,25 @@ def _judge_layers(
     if counts > walk.FEW and rules.test == a.ADJACENT:
         counts = walk.counts_needed(bands, rules, batch, shape)
     # A neighbour's line can rise inside the building that it starts in.
-    unusual = (narrow(line_row(batch, b.LAST) == 1) & a.INSIDE) | a.SUBMERGED
+    unusual = (narrow(line_row(batch.lines, b.LAST) == 1) & a.INSIDE) | a.SUBMERGED
     crowded, knotted = narrow(load(batch.counts, 0) == len(batch.fills) - 1), lane_mask(tangled)
-    side, spare = line_row(batch, b.SIDE), pairs.shape[1] - 1
+    side, spare = line_row(batch.lines, b.SIDE), pairs.shape[1] - 1
     for kept in range(0, 2 * max(depth, shape.depth), WIDTH):
         store(batch.walked, kept, 0)
     for far in range(shape.depth):
-        there = line_row(batch, b.DEPTH) > far
+        there = line_row(batch.lines, b.DEPTH) > far
         store(
             batch.columns, 0, where(there & ~(side == 2), load(batch.first_units, 0) + far, spare)
         )
         present, divided = narrow(there), narrow(there & (side == 1))
-        eye, state = unit_row(batch, TARGET, far, b.EYE), b.mark(batch, TARGET, far, b.STATE)
+        eye, state = (
+            unit_row(batch.units, TARGET, far, b.EYE),
+            b.mark(batch.marks, TARGET, far, b.STATE),
+        )
         for near in range(depth):
-            layers, own_eye = (near, far), unit_row(batch, SOURCE, near, b.EYE)
+            layers, own_eye = (near, far), unit_row(batch.units, SOURCE, near, b.EYE)
             falling, rising = narrow(own_eye > eye), narrow(eye > own_eye)
-            own_state = b.mark(batch, SOURCE, near, b.STATE)
+            own_state = b.mark(batch.marks, SOURCE, near, b.STATE)
             traced = ((own_state | state) & unusual | own_state & state & a.INSIDE) > 0
             traced |= crowded | knotted & (falling | rising)
             ours = present & ~traced

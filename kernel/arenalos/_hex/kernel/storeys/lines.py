@@ -3,7 +3,7 @@
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints, Settings
+from arenalos._hex.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.line import step_toward
 from arenalos._hex.kernel.storeys import batch as b
@@ -46,9 +46,9 @@ def _direction_bits(batch: Batch, step: Lanes, pitch: int) -> None:
     near = like(narrow(step), 0)
     for direction in range(6):
         near |= narrow(step == step_toward(direction, pitch)) & 1 << direction
-    near &= narrow(line_row(batch, b.LAST) > 1)
+    near &= narrow(line_row(batch.lines, b.LAST) > 1)
     store(batch.beside, WIDTH, near)
-    side = narrow(line_row(batch, b.SIDE))
+    side = narrow(line_row(batch.lines, b.SIDE))
     other = where(side == 2, load(batch.beside, WIDTH - 1), load(batch.beside, WIDTH + 1))
     far = where(side == 0, near, other)
     store(batch.beside, 0, near)
@@ -64,7 +64,11 @@ def draw_lines(batch: Batch, address: int, pitch: int, walks: bool) -> int:
     quarter of the lattice's, and are moved down by 2 ** 15, so that one signed comparison tells
     whether one is from 0 to the line's width.
     """
-    across, down, side = line_row(batch, b.ACROSS), line_row(batch, b.DOWN), line_row(batch, b.SIDE)
+    across, down, side = (
+        line_row(batch.lines, b.ACROSS),
+        line_row(batch.lines, b.DOWN),
+        line_row(batch.lines, b.SIDE),
+    )
     east, south = where(across > -1, 1, like(across, -1)), where(down > -1, 1, like(down, -1))
     x, y, one = across * east, down * south, like(across, 1)
     corner, steep, flat = maximum(y + y, x * 3 + y), y > x * 3, x > y
@@ -146,8 +150,8 @@ def _gather_halves(words: Ints, batch: Batch, n: int) -> None:
 
 
 @inline
-def _mask(batch: Batch, place: int, kept: Lanes) -> None:
-    store(batch.hexes, place, load(batch.hexes, place) & kept)
+def _mask(hexes: Bytes, place: int, kept: Lanes) -> None:
+    store(hexes, place, load(hexes, place) & kept)
 
 
 @inline
@@ -156,7 +160,7 @@ def _keep_planes(batch: Batch, chunk: int, word: int, n: int, half: int, free: L
 
     The `free` lines may rise anywhere. Returns the bands that have one or two points.
     """
-    start, has = hex_start(batch, chunk, n), load(batch.has, n * WIDTH)
+    start, has = hex_start(batch.hexes, chunk, n), load(batch.has, n * WIDTH)
     first = bytes_of(load(batch.gathered, n * WIDTH))
     second = bytes_of(load(batch.gathered[half], n * WIDTH))
     between, beyond = load(batch.has, (n + 1) * WIDTH), load(batch.has, (n + 2) * WIDTH)
@@ -183,10 +187,14 @@ def _keep_planes(batch: Batch, chunk: int, word: int, n: int, half: int, free: L
 @inline
 def _leave_source(batch: Batch, chunk: int, free: Lanes) -> None:
     """Steps 2, 3 and 5 at the source's end, as `_keep_planes` has them at the other."""
-    own, beside = hex_start(batch, chunk, 0), hex_start(batch, chunk, 1)
-    _mask(batch, own + b.RISE_OUT * WIDTH, free)
-    _mask(batch, own + (b.RISE_OUT + 1) * WIDTH, free)
-    _mask(batch, beside + b.RISE_OUT * WIDTH, free | hex_plane(batch, beside, b.RISE_OUT + 1))
+    own, beside = hex_start(batch.hexes, chunk, 0), hex_start(batch.hexes, chunk, 1)
+    _mask(batch.hexes, own + b.RISE_OUT * WIDTH, free)
+    _mask(batch.hexes, own + (b.RISE_OUT + 1) * WIDTH, free)
+    _mask(
+        batch.hexes,
+        beside + b.RISE_OUT * WIDTH,
+        free | hex_plane(batch.hexes, beside, b.RISE_OUT + 1),
+    )
     for place in range(own + b.POINTS * WIDTH, beside, WIDTH):
         store(batch.hexes, place, 0)
 
@@ -195,7 +203,7 @@ def _leave_source(batch: Batch, chunk: int, free: Lanes) -> None:
 def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, shape: Shape) -> None:
     """Fill `hexes` and `hindering`, and start `flags`."""
     hexes, splits = shape.longest + 1, -1
-    free = narrow(line_row(batch, b.LAST) == 1) | -(rules.test != a.ADJACENT)
+    free = narrow(line_row(batch.lines, b.LAST) == 1) | -(rules.test != a.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
     for chunk in range(shape.first_chunk, shape.end_chunk):

@@ -113,7 +113,11 @@ def meet_walls(
     walls: Walls, batch: Batch, source: Source, shape: Shape, walks: bool, view: Levels
 ) -> int:
     """Fill `rays`, `counts`, `met`, `starts` and `ends`. Returns the most meetings of any lane."""
-    across, down, half = line_row(batch, b.ACROSS), line_row(batch, b.DOWN), line_row(batch, b.HALF)
+    across, down, half = (
+        line_row(batch.lines, b.ACROSS),
+        line_row(batch.lines, b.DOWN),
+        line_row(batch.lines, b.HALF),
+    )
     east, south = b.sight_offsets(half)
     dx = to_doubles(across * 6) + (to_doubles(east) * ROOT_3 - SIGHT_X[source.half])
     store_reals(batch.rays, 0, dx)

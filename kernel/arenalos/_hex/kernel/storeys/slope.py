@@ -1,7 +1,7 @@
 """The diagram and the geometric ray for 32 lines. Here every level is a band."""
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Settings
+from arenalos._hex.kernel.arrays import Levels, Settings
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.rules import wall_voxel_lanes
 from arenalos._hex.kernel.storeys import batch as b
@@ -59,7 +59,7 @@ def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings:
             fills, found = walls.fills[chunk], batch.fills[meeting, chunk]
             for lane in range(WIDTH):
                 found[lane] = fills[batch.met[meeting * WIDTH + lane] >> ROW_SHIFT]
-    across, down = line_row(batch, b.ACROSS), line_row(batch, b.DOWN)
+    across, down = line_row(batch.lines, b.ACROSS), line_row(batch.lines, b.DOWN)
     before_x = before_y = across & 0
     for n in range(1, shape.longest + 1):
         x, y = load(batch.steps, 2 * n * WIDTH), load(batch.steps, (2 * n + 1) * WIDTH)
@@ -76,12 +76,12 @@ def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings:
 
 
 @inline
-def _shares(batch: Batch, n: int, falling: Lanes, amount: Lanes) -> tuple[Lanes, Lanes]:
+def _shares(fractions: Levels, n: int, falling: Lanes, amount: Lanes) -> tuple[Lanes, Lanes]:
     """The whole part of `amount` that lies before hex `n`, from the lower eye, and that after it.
 
     A fraction is rounded up by up to 2, which its division cannot undo and no product shows.
     """
-    fraction = load(batch.fractions, n * WIDTH)
+    fraction = load(fractions, n * WIDTH)
     from_source, to_target = fraction + 2, -fraction + 1
     before = multiply_high(amount, where(falling, to_target, from_source))
     return narrow(before), narrow(multiply_high(amount, where(falling, from_source, to_target)))
@@ -107,12 +107,15 @@ def _follow(
     layers: tuple[int, int],
     live: Lanes,
 ) -> Found:
-    wide = unit_row(batch, b.SOURCE, layers[0], b.EYE), unit_row(batch, b.TARGET, layers[1], b.EYE)
+    wide = (
+        unit_row(batch.units, b.SOURCE, layers[0], b.EYE),
+        unit_row(batch.units, b.TARGET, layers[1], b.EYE),
+    )
     near, far, falling, last = (
         narrow(wide[0]),
         narrow(wide[1]),
         wide[0] > wide[1],
-        line_row(batch, b.LAST),
+        line_row(batch.lines, b.LAST),
     )
     low, high, climb = (
         minimum(near, far),
@@ -122,11 +125,13 @@ def _follow(
     first_chunk, final_chunk = least(where(live, low, 127)) >> 3, greatest(live & high) >> 3
     upper_feet = own_ground = splat(0)
     if rules.solid_floors:
-        feet = unit_row(batch, b.SOURCE, layers[0], b.FEET_BAND)
-        upper_feet = narrow(maximum(feet, unit_row(batch, b.TARGET, layers[1], b.FEET_BAND)))
+        feet = unit_row(batch.units, b.SOURCE, layers[0], b.FEET_BAND)
+        upper_feet = narrow(maximum(feet, unit_row(batch.units, b.TARGET, layers[1], b.FEET_BAND)))
     if test == a.GEOMETRIC:
-        own = unit_row(batch, b.SOURCE, layers[0], b.OWN_GROUND)
-        own_ground = narrow(where(falling, own, unit_row(batch, b.TARGET, layers[1], b.OWN_GROUND)))
+        own = unit_row(batch.units, b.SOURCE, layers[0], b.OWN_GROUND)
+        own_ground = narrow(
+            where(falling, own, unit_row(batch.units, b.TARGET, layers[1], b.OWN_GROUND))
+        )
     level = not lane_bits(live & (high > low))
     total = industry = fields = unsure = splat(0)
     down, up = near, near + 1  # the ray's height, rounded: it starts half a level up
@@ -134,7 +139,7 @@ def _follow(
         lowest = highest = reach_from = low
         reach_to = low - 1
         if test == a.GEOMETRIC and not level:
-            before, after = _shares(batch, n + 1, falling, climb + climb)
+            before, after = _shares(batch.fractions, n + 1, falling, climb + climb)
             ends, was_down, was_up = narrow(last > n), down, up
             down = where(ends, low + ((before + 1) >> 1), far)
             up = where(ends, high - ((after + 1) >> 1), far) + 1
@@ -142,18 +147,21 @@ def _follow(
             highest, reach_from = maximum(lowest, maximum(was_up, up) - 1), minimum(was_up, up)
             live &= ~(narrow((last & ~falling) == n) & (own_ground > lowest))
         elif not level:
-            lowest = highest = high - _shares(batch, n, falling, climb)[1]
+            lowest = highest = high - _shares(batch.fractions, n, falling, climb)[1]
         points, chunk = splat(0), first_chunk
         while chunk <= final_chunk:
-            start, below = hex_start(batch, chunk, n), _under(lowest, chunk)
+            start, below = hex_start(batch.hexes, chunk, n), _under(lowest, chunk)
             passed, here, plane = _under(highest + 1, chunk) & ~below, splat(0), 1
             while plane < bands.closed:
                 here, plane = (
-                    here + _any(hex_plane(batch, start, b.POINTS + plane) & passed),
+                    here + _any(hex_plane(batch.hexes, start, b.POINTS + plane) & passed),
                     plane + 1,
                 )
-            blocked = hex_plane(batch, start, b.POINTS + bands.closed) & passed
-            opens = hex_plane(batch, start, b.RISE_OUT), hex_plane(batch, start, b.RISE_OUT + 1)
+            blocked = hex_plane(batch.hexes, start, b.POINTS + bands.closed) & passed
+            opens = (
+                hex_plane(batch.hexes, start, b.RISE_OUT),
+                hex_plane(batch.hexes, start, b.RISE_OUT + 1),
+            )
             if rules.solid_floors and n:
                 floors = ~(opens[0] & opens[1]) & narrow(last > n)
                 blocked |= floors & _under(upper_feet, chunk) & ~below
@@ -164,9 +172,11 @@ def _follow(
             if bands.counted:
                 bit, counted = _under(lowest + 1, chunk) & ~below, b.POINTS + bands.closed
                 industry = add_saturating(
-                    industry, _any(hex_plane(batch, start, counted + 1) & bit)
+                    industry, _any(hex_plane(batch.hexes, start, counted + 1) & bit)
                 )
-                fields = add_saturating(fields, _any(hex_plane(batch, start, counted + 2) & bit))
+                fields = add_saturating(
+                    fields, _any(hex_plane(batch.hexes, start, counted + 2) & bit)
+                )
             live, points, chunk = live & (blocked == 0), minimum(points, here), chunk + 1
         total = add_saturating(total, points)
         if not lane_bits(live):
@@ -181,7 +191,7 @@ def _walled(
     """The lanes whose line meets a wall in a voxel that it fills."""
     near, far = (
         batch.units[b.SOURCE, layers[0], b.EYE, 0],
-        unit_row(batch, b.TARGET, layers[1], b.EYE),
+        unit_row(batch.units, b.TARGET, layers[1], b.EYE),
     )
     walled = splat(0)
     for meeting in range(meetings):

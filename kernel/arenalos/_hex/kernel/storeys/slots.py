@@ -66,7 +66,7 @@ def _nearest_hexes(
     distance = maximum(maximum(_magnitude(wide[0]), _magnitude(wide[1])), _magnitude(wide[2]))
     best, first, final = splat(127), distance & 0, distance & 0
     # A step goes at most 4 of that distance, so the first and last hexes need no search.
-    last, length = line_row(batch, b.LAST), load(batch.left, 0)
+    last, length = line_row(batch.lines, b.LAST), load(batch.left, 0)
     lowest = max((least(where(used, distance, 4 * shape.longest)) >> 2) - 2, 0)
     highest = greatest(used & last - (maximum(length + length - distance, 0) >> 2)) + 2
     end = min(highest, shape.longest) + 1
@@ -116,7 +116,7 @@ def _cross_inside(batch: Batch, meeting: int, inside: int, y: Lanes, dividing: i
 @inline
 def _wall_in(fills: Bytes, batch: Batch, chunk: int, meeting: int, lanes: int, longer: int) -> None:
     """Add a meeting's bands to the slots in `acting`. The `longer` lanes have several."""
-    slots, met = batch.slots[slot_start(batch, 0, chunk) :], batch.met[meeting * WIDTH :]
+    slots, met = batch.slots[slot_start(batch.hexes, 0, chunk) :], batch.met[meeting * WIDTH :]
     while lanes:
         lane = trailing_zeros(lanes)
         lanes &= lanes - 1
@@ -136,7 +136,7 @@ def fill_slots(walls: Walls, batch: Batch, source: Source, shape: Shape, meeting
     """Fill `slots`. Returns the lanes whose lines need more than two rises in some hex."""
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for slot in range(2 * shape.longest + 3):
-            store(batch.slots, slot_start(batch, 0, chunk) + slot * WIDTH, 0)
+            store(batch.slots, slot_start(batch.hexes, 0, chunk) + slot * WIDTH, 0)
     acting, tangled = batch.acting, 0
     for meeting in range(meetings):
         used = load(batch.counts, 0) > meeting

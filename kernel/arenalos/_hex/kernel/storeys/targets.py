@@ -140,24 +140,26 @@ def stand_units(
         else:
             gather(units[word, layer:], batch.first_units, 0, words, word * WIDTH)
     state, first, second, _ = bytes_of(load(words, t.COVER_WORD * WIDTH))
-    store(batch.marks, mark_start(batch, end, layer, b.STATE), state)
-    store(batch.marks, mark_start(batch, end, layer, b.AROUND), first)
-    store(batch.marks, mark_start(batch, end, layer, b.AROUND + 1), second)
+    store(batch.marks, mark_start(batch.marks, end, layer, b.STATE), state)
+    store(batch.marks, mark_start(batch.marks, end, layer, b.AROUND), first)
+    store(batch.marks, mark_start(batch.marks, end, layer, b.AROUND + 1), second)
     eye, band = _halves(words, t.EYE_WORD * WIDTH)
-    store(batch.units, unit_start(batch, end, layer, b.EYE), eye)
+    store(batch.units, unit_start(batch.units, end, layer, b.EYE), eye)
     for chunk in range(first_chunk, end_chunk):
         bit = b.bands_under(band + 1, chunk) ^ b.bands_under(band, chunk)
-        store(batch.marks, mark_start(batch, end, layer, b.BITS + chunk), bit)
+        store(batch.marks, mark_start(batch.marks, end, layer, b.BITS + chunk), bit)
     if feet:
         band, ground = _halves(words, t.FEET_WORD * WIDTH)
-        store(batch.units, unit_start(batch, end, layer, b.FEET_BAND), band)
-        store(batch.units, unit_start(batch, end, layer, b.OWN_GROUND), ground)
+        store(batch.units, unit_start(batch.units, end, layer, b.FEET_BAND), band)
+        store(batch.units, unit_start(batch.units, end, layer, b.OWN_GROUND), ground)
 
 
 @inline
 def offer_cover(batch: Batch, end: int, depth: int) -> None:
     """Mark the units at one end to which the line's next hex offers cover."""
     for layer in range(depth):
-        first = b.mark(batch, end, layer, b.AROUND) & load(batch.beside, 2 * end * WIDTH)
-        second = b.mark(batch, end, layer, b.AROUND + 1) & load(batch.beside, (2 * end + 1) * WIDTH)
-        store(batch.marks, mark_start(batch, end, layer, b.OFFERED), (first | second) > 0)
+        first = b.mark(batch.marks, end, layer, b.AROUND) & load(batch.beside, 2 * end * WIDTH)
+        second = b.mark(batch.marks, end, layer, b.AROUND + 1) & load(
+            batch.beside, (2 * end + 1) * WIDTH
+        )
+        store(batch.marks, mark_start(batch.marks, end, layer, b.OFFERED), (first | second) > 0)
