@@ -25,7 +25,7 @@ def judge(scene: Scene, batch: Batch) -> int:
     """
     counted, meets, unresolved = rarer.may_meet(scene, batch, p.COUNTED), 0, 0
     if scene.rules.test != a.ADJACENT:
-        meets = follow_slope(scene, batch, counted)
+        meets = follow_slope(scene, batch)
     elif scene.segments.tops.size:
         meets = follow_level(scene, batch, counted)
     elif counted:  # as a constant, so that each gets a loop of its own

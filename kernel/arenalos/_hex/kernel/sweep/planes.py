@@ -37,7 +37,7 @@ FIRST, END, BOUND_COLUMNS = range(3)
 class Terrain(NamedTuple):
     window: Window
     tops: Tops  # [plane, address]
-    bounds: Longs  # [plane, column], from STRUCTURE up to POINTS
+    bounds: Longs  # [plane, column], from INDUSTRY up to POINTS
     buildings: Ints  # each address's number in `Voxels.links`
 
 
@@ -69,12 +69,6 @@ def points_above(tops: Tops, place: int, size: int, planes: int, voxel: Lanes) -
     while plane < planes:
         points, plane = points + narrow(load(tops, place + plane * size) > voxel), plane + 1
     return points
-
-
-@inline
-def hex_points(terrain: Terrain, at: int, voxel: Lanes) -> Lanes:
-    tops, size = terrain.tops, terrain.window.size
-    return points_above(tops, POINTS * size + at, size, len(tops) - POINTS, voxel)
 
 
 @inline
@@ -166,7 +160,7 @@ def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
             tops[COLUMN, first + n] = column
             terrain.buildings[first + n] = voxels.links[start + n, a.BUILDING]
             _fill_hex(voxels, rules, terrain, start + n, first + n)
-    for plane in range(STRUCTURE, POINTS + 1):
+    for plane in range(INDUSTRY, POINTS + 1):
         bounds[plane, FIRST], bounds[plane, END] = window.size, 0
         for at in range(0, window.size, WIDTH):
             if lane_bits(top(terrain, plane, at) > lowest(tops)):

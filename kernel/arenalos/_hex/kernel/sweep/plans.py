@@ -5,6 +5,7 @@ The lines with one count of columns are planned together, each in a *slot*, 32 s
 
 from typing import NamedTuple
 
+import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import arrays as a
@@ -36,9 +37,10 @@ END = -(1 << 31)  # follows a line's segments
 
 _NORTH_EAST, _SOUTH_EAST, _SOUTH, _SOUTH_WEST = range(1, 5)
 
-# Columns of the slopes, for each hex. The first two are fractions of the eyes' difference, where
-# the near unit is the lower and where it is the higher. The last two are what the dead zone takes.
-RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_COLUMNS = range(5)
+# Rows of a line's slopes, with an item for each hex. The first is its step again. The next two are
+# fractions of the eyes' difference, where the near unit is the lower and where it is the higher.
+# The last two are what the dead zone takes.
+STEP, RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_ROWS = range(6)
 
 
 class LinePlans(NamedTuple):
@@ -48,7 +50,7 @@ class LinePlans(NamedTuple):
     steps: Ints  # [hex, slot]: from the near unit
     segments: Ints  # [n, slot]: steps into their array, between the hexes next to the units
     codes: Levels  # [n, lane]: room for the codes of those segments' shapes
-    slopes: Ints  # [slot, hex, column]
+    slopes: Ints  # [slot, row, hex]
     line: Ints  # room to draw one
 
 
@@ -149,28 +151,30 @@ def _number_segments(
 
 
 @inline
-def _fraction(tops: Tops, part: int, whole: int) -> int:
-    """As `scale` takes it for such lanes. Rounding up keeps every product's whole part exact."""
-    return ((part << 16 * tops.itemsize) + whole - 1) // whole
+def _fractions(tops: Tops, part: int, whole: int) -> tuple[int, int]:
+    """That and the rest, for `scale`. Rounding up keeps the whole part of a product exact."""
+    one = 1 << 16 * tops.itemsize
+    under = np.uint64(part * one) // np.uint64(whole)
+    return np.int64(under) + (np.int64(under) * whole < part * one), one - np.int64(under)
 
 
 @noinline
 def plan_slopes(
-    terrain: Terrain, rules: Settings, plans: LinePlans, slot: int, x: int, y: int
+    terrain: Terrain, rules: Settings, plans: LinePlans, slot: int, across: int
 ) -> None:
-    """Under `geometric`, row n is for the place where hex n begins."""
+    """For a line that has its steps. Under `geometric`, item n is for where hex n begins.
+
+    The two sides of a divided line have the same slopes.
+    """
     line, slopes, tops = plans.line, plans.slopes[slot], terrain.tops
-    last, most = draw_line(x, y, 0, terrain.window.pitch, line), -1 - lowest(tops)
-    if rules.test == a.GEOMETRIC:
-        for n in range(1, last + 1):
-            part, whole = entry(line, last, n)
-            slopes[n, RISING] = _fraction(tops, part, whole)
-            slopes[n, FALLING] = _fraction(tops, whole - part, whole)
-    if rules.test == a.DIAGRAM or rules.dead_zones:
-        for n in range(1, last):
-            near, far = ranges(line, last, n)
-            slopes[n, RISING_LEAD] = min(max((near - far) >> 1, -most), most)
-            slopes[n, FALLING_LEAD] = min(max((far - near) >> 1, -most), most)
-            if rules.test == a.DIAGRAM:
-                slopes[n, RISING] = _fraction(tops, far, near + far)
-                slopes[n, FALLING] = _fraction(tops, near, near + far)
+    last = draw_line(6 * across, 2 * plans.heads[DOWN, slot], 0, terrain.window.pitch, line)
+    for n in range(1, last + 1):
+        slopes[STEP, n], (near, far) = plans.steps[n, slot], ranges(line, last, n)
+        if rules.test == a.GEOMETRIC:
+            slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, *entry(line, last, n))
+        elif rules.test == a.DIAGRAM:
+            slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, far, near + far)
+        if rules.dead_zones:
+            most = -1 - lowest(tops)
+            slopes[RISING_LEAD, n] = min(max((near - far) >> 1, -most), most)
+            slopes[FALLING_LEAD, n] = min(max((far - near) >> 1, -most), most)

@@ -5,7 +5,6 @@ from arenalos._hex.kernel.arrays import UNRESOLVED
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.rules import (
     BLOCKING_INSIDE,
-    Eyes,
     eyes_of,
     hindrance_lanes,
     in_dead_zone_lanes,
@@ -24,7 +23,7 @@ from arenalos._hex.kernel.sweep.scene import (
     present,
     set_cells,
 )
-from arenalos._hex.kernel.sweep.slope import sloping_voxel
+from arenalos._hex.kernel.sweep.slope import count_sloping
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
@@ -76,31 +75,45 @@ def _hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, in
 
 
 @inline
-def _voxel(scene: Scene, slot: int, last: int, step: int, eyes: Eyes) -> Lanes:
-    """That in which a line's hex counts."""
+def _count(scene: Scene, batch: Batch, plane: int, n: int) -> Lanes:
+    """What a plane counts for a vector, in the voxels where points would count."""
+    terrain, steps, slot, at = (
+        scene.terrain,
+        scene.plans.steps,
+        batch.line.slot,
+        batch.vectors[n, AT],
+    )
+    eyes, last = eyes_of(*both(scene, batch, u.EYE, n)), scene.plans.heads[q.LAST, slot]
+    if not may_meet(scene, batch, plane):
+        return splat(0)
+    first, end = _hexes_near(scene, batch, plane, n)
     if scene.rules.test != a.ADJACENT:
-        return sloping_voxel(scene.rules.test, scene.plans.slopes[slot], eyes, step)
-    if 1 < step < last - 1:
-        return eyes.high
-    return eyes.low if last == 2 else eyes.near if step == 1 else eyes.far
+        hexes = max(first, 1), min(end, last)
+        return count_sloping(
+            terrain, scene.rules.test, scene.plans.slopes[slot], plane, at, eyes, hexes
+        )
+    by_near, by_far = (
+        top(terrain, plane, at + steps[1, slot]),
+        top(terrain, plane, at + steps[last - 1, slot]),
+    )
+    found = narrow(by_near > eyes.low if last == 2 else (by_near > eyes.near) + (by_far > eyes.far))
+    step, end = max(first, 2), min(end, last - 1)
+    while step < end:
+        here = top(terrain, plane, at + steps[step, slot]) > eyes.high
+        found, step = add_saturating(found, narrow(here)), step + 1
+    return found
 
 
 @noinline
 def count_industry_and_fields(scene: Scene, batch: Batch) -> None:
     """Add what they come to, in the vectors that meet any."""
-    terrain, slot, last = scene.terrain, batch.line.slot, scene.plans.heads[q.LAST, batch.line.slot]
     for n in range(batch.total):
         meets = batch.vectors[n, MEETS_COUNTED]
         if not (meets and meets & lane_bits(present(scene, batch, n))):
             continue
-        eyes, cells = eyes_of(*both(scene, batch, u.EYE, n)), cells_at(batch, n)
-        first, end = _hexes_near(scene, batch, p.COUNTED, n)
-        step, industry, fields = max(first, 1), splat(0), splat(0)
-        while step < min(end, last):
-            at = batch.vectors[n, AT] + scene.plans.steps[step, slot]
-            voxel, step = _voxel(scene, slot, last, step, eyes), step + 1
-            industry = add_saturating(industry, narrow(top(terrain, p.INDUSTRY, at) > voxel))
-            fields = add_saturating(fields, narrow(top(terrain, p.FIELDS, at) > voxel))
+        cells, industry, fields = cells_at(batch, n), splat(0), splat(0)
+        for plane in range(p.INDUSTRY, p.FIELDS + 1):
+            industry, fields = fields, _count(scene, batch, plane, n)
         hindrance, clear = hindrance_lanes(scene.rules, splat(0), industry, fields)
         set_cells(batch, n, cells + (hindrance << COUNT_SHIFT) & clear & ~(cells == 0))
 
@@ -116,13 +129,13 @@ def shade_dead_zones(scene: Scene, batch: Batch) -> None:
             continue
         peak, lead, step = eyes.low, like(eyes.low, 0), 1
         while step < last:
-            here = top(terrain, p.GROUND, at + steps[step, line.slot])
+            here = top(terrain, p.GROUND, at + slopes[q.STEP, step])
             if line.other_side != line.slot:
                 here = maximum(here, top(terrain, p.GROUND, at + steps[step, line.other_side]))
             # Of equals the nearest to the lower unit counts, which on a falling line is the last.
             higher = here > peak + eyes.falling
-            rising = like(lead, slopes[step, q.RISING_LEAD])
-            lead = where(higher, where(eyes.falling, slopes[step, q.FALLING_LEAD], rising), lead)
+            rising = like(lead, slopes[q.RISING_LEAD, step])
+            lead = where(higher, where(eyes.falling, slopes[q.FALLING_LEAD, step], rising), lead)
             peak, step = maximum(peak, here), step + 1
         ends = top(terrain, p.GROUND, at), top(terrain, p.GROUND, at + line.step)
         shaded = in_dead_zone_lanes(peak, where(eyes.falling, ends[0], ends[1]), eyes, lead)

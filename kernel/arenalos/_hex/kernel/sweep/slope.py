@@ -3,15 +3,21 @@
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints
 from arenalos._hex.kernel.jit import inline, noinline
-from arenalos._hex.kernel.rules import Eyes, eyes_of
+from arenalos._hex.kernel.rules import Eyes, eyes_of, hindrance_lanes
 from arenalos._hex.kernel.sweep import layers as u
 from arenalos._hex.kernel.sweep.level import cells_with, keep_cells
-from arenalos._hex.kernel.sweep.planes import BLOCKS, COUNTED, POINTS, hex_points, occurs, top
-from arenalos._hex.kernel.sweep.plans import FALLING, LAST, RISING
+from arenalos._hex.kernel.sweep.planes import (
+    BLOCKS,
+    COUNTED,
+    POINTS,
+    Terrain,
+    top,
+)
+from arenalos._hex.kernel.sweep.plans import FALLING, LAST, RISING, STEP
 from arenalos._hex.kernel.sweep.scene import AT, Batch, Scene, both, present
 from arenalos._jit.lanes import Lanes, add_saturating, lane_bits, like, narrow, scale, splat, where
 
-_RUN = 8  # hexes, after which it pays to ask whether any line is left
+_RUN = 12  # hexes, after which it pays to ask whether any line is left
 
 
 @inline
@@ -22,47 +28,80 @@ def _ray_voxel(eyes: Eyes, rising: int, falling: int) -> Lanes:
 
 
 @inline
-def sloping_voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
+def _voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
     """The lowest voxel in which a sloping line is in its hex number `step`."""
     if test == a.GEOMETRIC:
-        return _ray_voxel(eyes, slopes[step, RISING], slopes[step + 1, FALLING])
-    rising, falling = slopes[step, RISING], slopes[step, FALLING]
+        return _ray_voxel(eyes, slopes[RISING, step], slopes[FALLING, step + 1])
+    rising, falling = slopes[RISING, step], slopes[FALLING, step]
     return eyes.high - scale(eyes.high - eyes.low, eyes.falling, falling, rising)
 
 
 @inline
-def _follow(scene: Scene, test: int, batch: Batch, counted: bool) -> int:
-    terrain, steps, slot = scene.terrain, scene.plans.steps, batch.line.slot
-    slopes, last, meets = scene.plans.slopes[slot], scene.plans.heads[LAST, slot], 0
-    wooded = occurs(terrain, POINTS)
+def _run(
+    terrain: Terrain, test: int, slopes: Ints, at: int, eyes: Eyes, step: int, end: int
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Of some hexes: where none blocks, their first two planes of points, where nothing is COUNTED.
+
+    It asks what is under the voxel above, since that way round a top is compared as it is loaded.
+    """
+    clear = uncounted = like(eyes.low, -1)
+    points = like(clear, 2 * (step - end))
+    while step < end:
+        place, above = at + slopes[STEP, step], _voxel(test, slopes, eyes, step) + 1
+        clear &= above > top(terrain, BLOCKS, place)
+        points -= (above > top(terrain, POINTS, place)) + (above > top(terrain, POINTS + 1, place))
+        uncounted &= above > top(terrain, COUNTED, place)
+        step += 1
+    return narrow(clear), narrow(points), narrow(uncounted)
+
+
+@inline
+def _follow(scene: Scene, test: int, batch: Batch) -> int:
+    terrain, slot, meets = scene.terrain, batch.line.slot, 0
+    slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
     for n in range(batch.total):
         at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
-        blocked = met = like(eyes.low, 0)
+        live, points, met, step = present(scene, batch, n), splat(0), splat(0), 1
         if test == a.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
             near, far = both(scene, batch, u.OWN_GROUND, n)
-            voxel = _ray_voxel(eyes, slopes[last, RISING], slopes[1, FALLING])
-            blocked = where(eyes.falling, near, far) > voxel
-        live, points, step = present(scene, batch, n), splat(0), 1
-        while True:
+            voxel = _ray_voxel(eyes, slopes[RISING, last], slopes[FALLING, 1])
+            live &= ~narrow(where(eyes.falling, near, far) > voxel)
+        while step < last and lane_bits(live):
             end = min(step + _RUN, last)
-            while step < end:
-                place, voxel = at + steps[step, slot], sloping_voxel(test, slopes, eyes, step)
-                blocked |= top(terrain, BLOCKS, place) > voxel
-                if wooded:
-                    points = add_saturating(points, hex_points(terrain, place, voxel))
-                if counted:
-                    met |= top(terrain, COUNTED, place) > voxel
-                step += 1
-            cells = cells_with(scene.rules, points) & live & ~narrow(blocked)
-            if step == last or not lane_bits(~(cells == 0)):
-                break
-        meets |= keep_cells(batch, n, cells, narrow(met))
+            clear, found, uncounted = _run(terrain, test, slopes, at, eyes, step, end)
+            points, met, plane = add_saturating(points, found), met | ~uncounted, POINTS + 2
+            while plane < len(terrain.tops):
+                found = count_sloping(terrain, test, slopes, plane, at, eyes, (step, end))
+                points, plane = add_saturating(points, found), plane + 1
+            live, step = (
+                live & clear & hindrance_lanes(scene.rules, points, splat(0), splat(0))[1],
+                end,
+            )
+        meets |= keep_cells(batch, n, cells_with(scene.rules, points) & live, met)
     return meets
 
 
 @noinline
-def follow_slope(scene: Scene, batch: Batch, counted: bool) -> int:
+def follow_slope(scene: Scene, batch: Batch) -> int:
     """As `level.follow_level`."""
     if scene.rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
-        return _follow(scene, a.DIAGRAM, batch, counted)
-    return _follow(scene, a.GEOMETRIC, batch, counted)
+        return _follow(scene, a.DIAGRAM, batch)
+    return _follow(scene, a.GEOMETRIC, batch)
+
+
+@inline
+def count_sloping(
+    terrain: Terrain,
+    test: int,
+    slopes: Ints,
+    plane: int,
+    at: int,
+    eyes: Eyes,
+    hexes: tuple[int, int],
+) -> Lanes:
+    """What one plane counts in some hexes of a line."""
+    found, step = splat(0), hexes[0]
+    while step < hexes[1]:
+        here = top(terrain, plane, at + slopes[STEP, step]) > _voxel(test, slopes, eyes, step)
+        found, step = add_saturating(found, narrow(here)), step + 1
+    return found

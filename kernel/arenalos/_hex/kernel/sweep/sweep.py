@@ -54,13 +54,10 @@ def _plan(scene: Scene, across: int, first_down: int, offsets: int) -> None:
         plans.heads[q.DOWN, slot] = plans.heads[q.DOWN, other_side] = down
         if other_side != slot:
             plans.heads[q.SIDE, slot], plans.heads[q.SIDE, other_side] = 1, 2
-        if rules.test != a.ADJACENT or rules.dead_zones:
-            for own in range(1 + (other_side != slot)):  # the two sides have the same slopes
-                q.plan_slopes(
-                    terrain, rules, plans, other_side if own else slot, 6 * across, 2 * down
-                )
     for first in range(0, slots, WIDTH):
         q.step_lines(plans, scene.segments, terrain.window, across, first)
+    for slot in range(slots if rules.test != a.ADJACENT or rules.dead_zones else 0):
+        q.plan_slopes(terrain, rules, plans, slot, across)
 
 
 @noinline
@@ -157,7 +154,7 @@ def sweep(
         np.empty((longest, slots), np.int32),
         np.empty((longest, slots), np.int32),
         np.empty((longest, WIDTH), np.int16),
-        np.empty((slots, longest * sloping, q.SLOPE_COLUMNS), np.int32),
+        np.empty((slots, q.SLOPE_ROWS, longest * sloping), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
     )
     # An odd count of cache lines in a row spreads a column of the buffer over all the cache's sets.
