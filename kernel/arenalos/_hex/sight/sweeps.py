@@ -37,7 +37,7 @@ def run_sweep(job: Job, under_water: int, progress: Progress | None) -> bool:
     end = max(other.east - one.west, one.east - other.west) + 1
     threads, unresolved = job.threads_for(cells.size), []
     run_blocks(
-        lambda block: unresolved.append(sweep(prepared, sight[1], mirrored, *block, cells)),
+        lambda block: unresolved.append(sweep(prepared, sight, mirrored, *block, cells)),
         list(_blocks(first, end, cells.size, threads)),
         threads,
         progress,

@@ -9,6 +9,7 @@ from arenalos._hex.kernel.sweep import rarer
 from arenalos._hex.kernel.sweep.level import follow_level, follow_packed
 from arenalos._hex.kernel.sweep.scene import Batch, Scene, both, cells_at, toward
 from arenalos._hex.kernel.sweep.slope import follow_slope
+from arenalos._hex.kernel.sweep.structure import leave_structure
 from arenalos._jit.lanes import Lanes, narrow
 
 
@@ -37,7 +38,7 @@ def judge(scene: Scene, batch: Batch) -> int:
     if scene.rules.dead_zones:
         rarer.shade_dead_zones(scene, batch)
     if rarer.may_meet(scene, batch, p.STRUCTURE):
-        unresolved |= rarer.leave_structure(scene, batch)
+        unresolved |= leave_structure(scene, batch)
     if has_interiors(scene):
         unresolved |= rarer.leave_indoors(scene, batch)
     return unresolved

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Ints, Longs, Settings, Voxels, address_of
-from arenalos._hex.kernel.jit import inline, kernel, noinline
+from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.rules import most_points
-from arenalos._hex.kernel.window import Window, count_features, ground_top, map_address
+from arenalos._hex.kernel.window import Window, ground_top, map_address
 from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, load, narrow, store
 
 Tops = NDArray[Any]  # int8, or int16 where the eyes are too far apart for that
@@ -32,13 +32,15 @@ HIGHEST_EYE = 125  # from the datum
 COLUMN, GROUND, INDUSTRY, FIELDS, STRUCTURE, COUNTED, BLOCKS, POINTS = range(8)
 # Columns of Terrain.bounds: the addresses between which a plane has anything. END is 0 if none.
 FIRST, END, BOUND_COLUMNS = range(3)
+# Rows of Terrain.hexes: the hex's number in `Voxels.links`, its address there, and its centre.
+BUILDING, MAP_ADDRESS, X, Y, HEX_ROWS = range(5)
 
 
 class Terrain(NamedTuple):
     window: Window
     tops: Tops  # [plane, address]
     bounds: Longs  # [plane, column], from INDUSTRY up to POINTS
-    buildings: Ints  # each address's number in `Voxels.links`
+    hexes: Ints  # [row, address]
 
 
 @inline
@@ -151,22 +153,22 @@ def _fill_hex(voxels: Voxels, rules: Settings, terrain: Terrain, address: int, a
 
 @noinline
 def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
-    window, tops, bounds = terrain.window, terrain.tops, terrain.bounds
+    window, tops, bounds, hexes = terrain
     for at in range(0, tops.size, WIDTH):
         store(tops, at, lowest(tops))
     for column in range(window.columns):
         first, start = address_of(column, -1, window.pitch), map_address(voxels, window, column, -1)
         for n in range(window.rows + 2):
             tops[COLUMN, first + n] = column
-            terrain.buildings[first + n] = voxels.links[start + n, a.BUILDING]
+            hexes[BUILDING, first + n] = voxels.links[start + n, a.BUILDING]
+            hexes[MAP_ADDRESS, first + n], hexes[X, first + n] = (
+                start + n,
+                6 * (window.west + column),
+            )
+            hexes[Y, first + n] = 4 * (window.north + n - 1) + 2 * (column & 1)
             _fill_hex(voxels, rules, terrain, start + n, first + n)
     for plane in range(INDUSTRY, POINTS + 1):
         bounds[plane, FIRST], bounds[plane, END] = window.size, 0
         for at in range(0, window.size, WIDTH):
             if lane_bits(top(terrain, plane, at) > lowest(tops)):
                 bounds[plane, FIRST], bounds[plane, END] = min(bounds[plane, FIRST], at), at + WIDTH
-
-
-@kernel
-def measure_terrain(voxels: Voxels, window: Window) -> tuple[int, int, int, int]:
-    return count_features(voxels, window)

@@ -42,7 +42,7 @@ from arenalos._matrix.cell import COUNT_SHIFT
 
 
 @inline
-def _with_sight(scene: Scene, batch: Batch, n: int) -> Lanes:
+def with_sight(scene: Scene, batch: Batch, n: int) -> Lanes:
     return present(scene, batch, n) & ~(cells_at(batch, n) == 0)
 
 
@@ -61,12 +61,13 @@ def may_meet(scene: Scene, batch: Batch, plane: int) -> bool:
 
 
 @inline
-def _hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, int]:
+def hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, int]:
     """The first and the end of the hexes on a vector's line that may have anything in a plane."""
     at, slot, steps = batch.vectors[n, AT], batch.line.slot, scene.plans.steps
-    (least, most), margin = _steps_to(scene, plane, at, at + WIDTH), scene.terrain.window.pitch
+    least, most = _steps_to(scene, plane, at, at + WIDTH)
+    # No hex of a line is further past a later one than a column, and the rows that the line spans.
+    margin = (scene.terrain.window.pitch + abs(scene.plans.heads[q.DOWN, slot]) >> 1) + 2
     first, end = 0, scene.plans.heads[q.LAST, slot] + 1
-    # No hex of a line is a `margin` past a later one, so it is enough to look at every fourth.
     while first + 4 < end and steps[first + 4, slot] < least - margin:
         first += 4
     while first + 4 < end and steps[end - 4, slot] > most + margin:
@@ -86,7 +87,7 @@ def _count(scene: Scene, batch: Batch, plane: int, n: int) -> Lanes:
     eyes, last = eyes_of(*both(scene, batch, u.EYE, n)), scene.plans.heads[q.LAST, slot]
     if not may_meet(scene, batch, plane):
         return splat(0)
-    first, end = _hexes_near(scene, batch, plane, n)
+    first, end = hexes_near(scene, batch, plane, n)
     if scene.rules.test != a.ADJACENT:
         hexes = max(first, 1), min(end, last)
         return count_sloping(
@@ -125,7 +126,7 @@ def shade_dead_zones(scene: Scene, batch: Batch) -> None:
     last, slopes = scene.plans.heads[q.LAST, line.slot], scene.plans.slopes[line.slot]
     for n in range(batch.total):
         at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
-        if not lane_bits(_with_sight(scene, batch, n) & narrow(eyes.high > eyes.low)):
+        if not lane_bits(with_sight(scene, batch, n) & narrow(eyes.high > eyes.low)):
             continue
         peak, lead, step = eyes.low, like(eyes.low, 0), 1
         while step < last:
@@ -142,32 +143,16 @@ def shade_dead_zones(scene: Scene, batch: Batch) -> None:
         set_cells(batch, n, cells_at(batch, n) & ~narrow(shaded))
 
 
-@noinline
-def leave_structure(scene: Scene, batch: Batch) -> int:
-    """Leave unresolved the lines with structure above the lower eye. Returns 0 if none has."""
-    found = 0
-    for n in range(batch.total):
-        tallest = low = minimum(*both(scene, batch, u.EYE, n))
-        step, end = _hexes_near(scene, batch, p.STRUCTURE, n)
-        while step < end:
-            at = batch.vectors[n, AT] + scene.plans.steps[step, batch.line.slot]
-            tallest, step = maximum(tallest, top(scene.terrain, p.STRUCTURE, at)), step + 1
-        touched = _with_sight(scene, batch, n) & narrow(tallest > low)
-        set_cells(batch, n, where(touched, UNRESOLVED, cells_at(batch, n)))
-        found |= lane_bits(touched)
-    return found
-
-
 @inline
 def in_one_building(terrain: Terrain, at: int, there: int, states: tuple[Lanes, Lanes]) -> Lanes:
-    same = load(terrain.buildings, at) == load(terrain.buildings, there)
+    same = load(terrain.hexes[p.BUILDING], at) == load(terrain.hexes[p.BUILDING], there)
     return where(same, (states[0] & states[1] & a.INSIDE) > 0, 0)
 
 
 @noinline
 def leave_indoors(scene: Scene, batch: Batch) -> int:
     """Two units inside one building are too far apart or unresolved. Returns 0 if none is that."""
-    buildings, plans, found = scene.terrain.buildings, scene.plans, 0
+    buildings, plans, found = scene.terrain.hexes[p.BUILDING], scene.plans, 0
     for n in range(batch.total):
         at, states = batch.vectors[n, AT], both(scene, batch, u.STATE, n)
         inside = in_one_building(scene.terrain, at, at + batch.line.step, states)

@@ -36,6 +36,7 @@ _window_around = inline(window_around)
 class Scene(NamedTuple):
     """The near units are never east of the far ones."""
 
+    voxels: Voxels
     terrain: Terrain
     segments: Segments
     rules: Settings
@@ -169,7 +170,7 @@ def prepare(
     terrain = (
         np.empty((p.POINTS + max(most, 2), size), lanes.dtype),
         np.empty((p.POINTS + 1, p.BOUND_COLUMNS), np.int64),
-        np.empty(size, np.int32),
+        np.empty((p.HEX_ROWS, size), np.int32),
     )
     p.fill_terrain(voxels, rules, Terrain(window, *terrain))
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Cells, Settings
+from arenalos._hex.kernel.arrays import Cells, Settings, Voxels
 from arenalos._hex.kernel.jit import inline, kernel, noinline
 from arenalos._hex.kernel.line import LINE_COLUMNS, is_divided, longest_line
 from arenalos._hex.kernel.sweep import plans as q
@@ -133,7 +133,7 @@ def _ways(near: int, far: int, mirrored: bool) -> int:
 @kernel
 def sweep(
     prepared: tuple[Any, ...],
-    settings: tuple[int, ...],
+    sight: tuple[Any, ...],
     mirrored: bool,
     first: int,
     end: int,
@@ -143,9 +143,9 @@ def sweep(
 
     Returns whether it left any unresolved.
     """
-    window, rules, stacks = Window(*prepared[0]), Settings(*settings), prepared[4]
+    window, rules, stacks = Window(*prepared[0]), Settings(*sight[1]), prepared[4]
     terrain, segments = Terrain(window, *prepared[1]), Segments(*prepared[2])
-    layers = Layers(*prepared[3])
+    voxels, layers = Voxels(*sight[0]), Layers(*prepared[3])
     offsets, longest = 2 * window.rows, _longest_line(window.columns, window.rows)
     slots = (offsets + _DIVIDED + WIDTH - 1) // WIDTH * WIDTH
     sloping = rules.test != a.ADJACENT or rules.dead_zones
@@ -173,15 +173,8 @@ def sweep(
         ways = _ways(near, far, mirrored) if stacks[near, 0] and stacks[far, 0] else 0
         buffered = int(not (window.under_water or (near | far) & SECOND))
         for across in range(first, end if ways else first):
-            scene = Scene(
-                terrain,
-                segments,
-                rules,
-                layers,
-                stack_of(stacks, near),
-                stack_of(stacks, far),
-                plans,
-            )
+            both = stack_of(stacks, near), stack_of(stacks, far)
+            scene = Scene(voxels, terrain, segments, rules, layers, both[0], both[1], plans)
             # In one column, the lines that head north and those that head south are both outward.
             own_ways = ways if across else ways & OUTWARD
             unresolved |= _sweep_across(scene, across, own_ways, buffered, scratch, cells)
