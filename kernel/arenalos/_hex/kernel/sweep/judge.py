@@ -24,20 +24,21 @@ def judge(scene: Scene, batch: Batch) -> int:
 
     Returns 0 unless some cell is unresolved.
     """
-    counted, meets, unresolved = rarer.may_meet(scene, batch, p.COUNTED), 0, 0
+    rare, meets, unresolved = rarer.may_meet(scene, batch, p.RARE), 0, 0
     if scene.rules.test != a.ADJACENT:
         meets = follow_slope(scene, batch)
     elif scene.segments.tops.size:
-        meets = follow_level(scene, batch, counted)
-    elif counted:  # as a constant, so that each gets a loop of its own
+        meets = follow_level(scene, batch, rare)
+    elif rare:  # as a constant, so that each gets a loop of its own
         meets = follow_packed(scene, batch, True)
     else:
-        follow_packed(scene, batch, False)
+        meets = follow_packed(scene, batch, False)
     if meets:
         rarer.count_industry_and_fields(scene, batch)
     if scene.rules.dead_zones:
         rarer.shade_dead_zones(scene, batch)
-    if rarer.may_meet(scene, batch, p.STRUCTURE):
+    structured = p.occurs(scene.terrain, p.FLOORS) or rarer.may_meet(scene, batch, p.STRUCTURE)
+    if structured and (meets or scene.rules.test != a.ADJACENT):
         unresolved |= leave_structure(scene, batch)
     if has_interiors(scene):
         unresolved |= rarer.leave_indoors(scene, batch)

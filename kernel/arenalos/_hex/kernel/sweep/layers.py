@@ -23,7 +23,8 @@ from arenalos._jit.lanes import WIDTH, Lanes, like, load, maximum, store, where
 # The planes of a layer. Where EYE is `lowest` there is no unit, and the others are not set.
 EYE, RANK, STATE, FEET, OWN_GROUND = range(5)  # for RANK, see `segments.py`
 # Then a plane for each direction and for NO_TURN, with what the next hex has above the unit's eye:
-# ONE_POINT for each point, or BLOCKED, and 1 more for anything COUNTED. And the same for the
+# ONE_POINT for each point, or BLOCKED, and 1 more for anything RARE or a floor, or for structure
+# in its own hex. And the same for the
 # highest eye against which the unit has partial cover.
 BESIDE, ONE_POINT, BLOCKED = 5, 4, 124
 COVER = BESIDE + NO_TURN + 1
@@ -108,16 +109,17 @@ def _look_around(terrain: Terrain, layers: Layers, start: int, at: int) -> None:
     eye, state = layer_plane(layers, EYE, start + at), layer_plane(layers, STATE, start + at)
     for turn in range(NO_TURN + 1):
         points = offered = like(eye, 0)
+        beside = at + step_toward(turn, terrain.window.pitch) if turn < NO_TURN else at
+        rare = maximum(top(terrain, p.STRUCTURE, at), top(terrain, p.FLOORS, beside))
         if turn < NO_TURN:
-            beside = at + step_toward(turn, terrain.window.pitch)
             for plane in range(p.POINTS, len(terrain.tops)):
                 points += (top(terrain, plane, beside) > eye) & ONE_POINT
             points = where(top(terrain, p.BLOCKS, beside) > eye, BLOCKED, points)
-            points -= top(terrain, p.COUNTED, beside) > eye
+            rare = maximum(rare, top(terrain, p.RARE, beside))
             offered = hex_cover_lanes(top(terrain, p.GROUND, beside), eye)
         up_to = where(partial_cover_lanes(offered, state, like(eye, 0)), eye, nothing)
         up_to = where(partial_cover_lanes(offered, state, like(eye, -1)), -1 - nothing, up_to)
-        store(planes, start + (BESIDE + turn) * size + at, points)
+        store(planes, start + (BESIDE + turn) * size + at, points - (rare > eye))
         store(planes, start + (COVER + turn) * size + at, up_to)
 
 

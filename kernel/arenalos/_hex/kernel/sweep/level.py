@@ -12,7 +12,7 @@ from arenalos._hex.kernel.sweep.planes import points_above
 from arenalos._hex.kernel.sweep.plans import END, LAST
 from arenalos._hex.kernel.sweep.scene import (
     AT,
-    MEETS_COUNTED,
+    MEETS_RARE,
     Batch,
     Scene,
     both,
@@ -40,26 +40,26 @@ def cells_with(rules: Settings, points: Lanes) -> Lanes:
 
 
 @inline
-def keep_cells(batch: Batch, n: int, cells: Lanes, counted: Lanes) -> int:
-    """Set a vector's cells. Returns a bit for each with sight that meets what is `counted`."""
+def keep_cells(batch: Batch, n: int, cells: Lanes, rare: Lanes) -> int:
+    """Set a vector's cells. Returns a bit for each with sight that meets anything `rare`."""
     set_cells(batch, n, cells)
-    meets = batch.vectors[n, MEETS_COUNTED] = lane_bits(counted & ~(cells == 0))
+    meets = batch.vectors[n, MEETS_RARE] = lane_bits(rare & ~(cells == 0))
     return meets
 
 
 @inline
 def _beside(scene: Scene, batch: Batch, n: int, last: int) -> tuple[Lanes, Lanes]:
-    """The points of the hexes next to the units, and the mask where those have anything counted."""
+    """The points of the hexes next to the units, and where those have anything rare."""
     near, far = toward(scene, batch, u.BESIDE, n)
-    found = narrow(maximum(near, far) if last == 2 else near + far)
-    return found >> 2, (found & u.ONE_POINT - 1) > 0
+    points = narrow(maximum(near, far) if last == 2 else near + far) >> 2
+    return points, narrow((near | far) & 1) > 0
 
 
 @noinline
-def follow_level(scene: Scene, batch: Batch, counted: bool) -> int:
+def follow_level(scene: Scene, batch: Batch, rare: bool) -> int:
     """Set the cells from what blocks and from the points.
 
-    Returns 0 unless some line meets industry or fields, which only those that are `counted` may.
+    Returns 0 unless some line meets anything rare. Segments are asked only if they may be `rare`.
     """
     slot, tops, meets = batch.line.slot, scene.segments.tops, 0
     segments, last, size = scene.plans.segments, scene.plans.heads[LAST, slot], tops[0].size
@@ -73,7 +73,7 @@ def follow_level(scene: Scene, batch: Batch, counted: bool) -> int:
             if len(tops) > 2:
                 found = points_above(tops, 2 * size + place, size, len(tops) - 2, high)
                 points = add_saturating(points, found)
-            if counted:
+            if rare:
                 tallest = maximum(tallest, load(tops, place))
         cells = cells_with(scene.rules, points) & narrow(blocks == high)
         meets |= keep_cells(batch, n, cells, met | narrow(tallest > high))
@@ -81,7 +81,7 @@ def follow_level(scene: Scene, batch: Batch, counted: bool) -> int:
 
 
 @inline
-def follow_packed(scene: Scene, batch: Batch, counted: bool) -> int:
+def follow_packed(scene: Scene, batch: Batch, rare: bool) -> int:
     """`follow_level` from packed segments.
 
     A segment whose rank is the higher eye's, or one under, keeps its lowest two bits when it is
@@ -100,12 +100,9 @@ def follow_packed(scene: Scene, batch: Batch, counted: bool) -> int:
             here = load(packed[1], place)
             second = add_saturating(second, larger_unsigned(here, under) & 3)
             further = add_unsigned(further, subtract_unsigned(here, rank))
-            if counted:
+            if rare:
                 tallest = larger_unsigned(tallest, load(packed[0], place))
         beside, met = _beside(scene, batch, n, last)
         cells = cells_with(scene.rules, -add_saturating(second, (further >> 2) + beside))
-        if counted:
-            meets |= keep_cells(batch, n, cells, met | ~(tallest == rank))
-        else:
-            set_cells(batch, n, cells)
+        meets |= keep_cells(batch, n, cells, met | ~(tallest == rank))
     return meets

@@ -6,8 +6,8 @@ Every eye lies strictly between the two extremes, so clipping changes no compari
 Whatever rests on the ground is known by its top alone: a line meets it in any voxel under that.
 Plane POINTS + n has the top under which a hex holds more than n points.
 
-What does not rest on the ground (floors, walls, smoke upstairs) is *structure*. Here it is one top,
-under which a line is left unresolved.
+What does not rest on the ground (floors, walls, smoke upstairs) is *structure*. It has a top too,
+under which a line may be left unresolved: see `structure.py`.
 """
 
 from typing import Any, NamedTuple
@@ -27,9 +27,10 @@ Tops = NDArray[Any]  # int8, or int16 where the eyes are too far apart for that
 HIGHEST_EYE = 125  # from the datum
 
 # The planes. COLUMN has each hex's column, which wraps round, and GROUND the top of the ground
-# alone. COUNTED has the higher of industry and fields, which have counts of their own, and BLOCKS
-# the top of what blocks by itself. There are at least two planes of points.
-COLUMN, GROUND, INDUSTRY, FIELDS, STRUCTURE, COUNTED, BLOCKS, POINTS = range(8)
+# alone. Under the standard test, floors are in FLOORS and not in STRUCTURE. RARE has the highest of
+# the three planes before it, and BLOCKS the top of what blocks by itself. There are at least two
+# planes of points.
+COLUMN, GROUND, FLOORS, INDUSTRY, FIELDS, STRUCTURE, RARE, BLOCKS, POINTS = range(9)
 # Columns of Terrain.bounds: the addresses between which a plane has anything. END is 0 if none.
 FIRST, END, BOUND_COLUMNS = range(3)
 # Rows of Terrain.hexes: the hex's number in `Voxels.links`, its address there, and its centre.
@@ -39,7 +40,7 @@ BUILDING, MAP_ADDRESS, X, Y, HEX_ROWS = range(5)
 class Terrain(NamedTuple):
     window: Window
     tops: Tops  # [plane, address]
-    bounds: Longs  # [plane, column], from INDUSTRY up to POINTS
+    bounds: Longs  # [plane, column], from FLOORS up to POINTS
     hexes: Ints  # [row, address]
 
 
@@ -110,12 +111,19 @@ def _fill_points(voxels: Voxels, rules: Settings, terrain: Terrain, address: int
 
 
 @inline
-def _structure_top(voxels: Voxels, window: Window, address: int, smoke_aloft: bool) -> int:
-    """A floor, or the top of a wall, also counts in the voxel over it, where it gives cover."""
+def _floors_top(voxels: Voxels, window: Window, address: int) -> int:
+    """A floor also counts in the voxel over it, where it gives cover."""
     found = a.NOTHING
     for n in a.rows_of(voxels, address, a.FIRST_FLOOR):
         if voxels.floors[n, a.LEVEL] <= window.highest_eye:
             found = max(found, voxels.floors[n, a.LEVEL] + 1)
+    return found
+
+
+@inline
+def _structure_top(voxels: Voxels, address: int, smoke_aloft: bool) -> int:
+    """That of walls and smoke. A wall too gives cover in the voxel over it."""
+    found = a.NOTHING
     for n in a.rows_of(voxels, address, a.FIRST_WALL):
         level = a.NOTHING
         while level < a.ENDLESS:
@@ -140,13 +148,27 @@ def _fill_hex(voxels: Voxels, rules: Settings, terrain: Terrain, address: int, a
     if hexes[address, a.TALLEST] == hexes[address, a.GROUND]:
         return
     aloft = not window.under_water and _has_smoke_aloft(voxels, address)
+    structure = a.NOTHING
     if hexes[address, a.TALLEST] == a.ENDLESS:
-        _set(terrain, STRUCTURE, at, _structure_top(voxels, window, address, aloft))
+        structure, floors = (
+            _structure_top(voxels, address, aloft),
+            _floors_top(voxels, window, address),
+        )
+        _set(terrain, FLOORS, at, floors)
+        _set(
+            terrain,
+            STRUCTURE,
+            at,
+            structure if rules.test == a.ADJACENT else max(structure, floors),
+        )
+        _set(terrain, RARE, at, structure)
     if not window.under_water:
         _set(terrain, BLOCKS, at, max(ground, hexes[address, a.SCREEN]))
         _set(terrain, INDUSTRY, at, hexes[address, a.INDUSTRY])
         _set(terrain, FIELDS, at, hexes[address, a.FIELDS])
-        _set(terrain, COUNTED, at, max(hexes[address, a.INDUSTRY], hexes[address, a.FIELDS]))
+        _set(
+            terrain, RARE, at, max(structure, hexes[address, a.INDUSTRY], hexes[address, a.FIELDS])
+        )
         if not aloft:
             _fill_points(voxels, rules, terrain, address, at)
 
@@ -167,7 +189,7 @@ def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
             )
             hexes[Y, first + n] = 4 * (window.north + n - 1) + 2 * (column & 1)
             _fill_hex(voxels, rules, terrain, start + n, first + n)
-    for plane in range(INDUSTRY, POINTS + 1):
+    for plane in range(FLOORS, POINTS + 1):
         bounds[plane, FIRST], bounds[plane, END] = window.size, 0
         for at in range(0, window.size, WIDTH):
             if lane_bits(top(terrain, plane, at) > lowest(tops)):

@@ -15,7 +15,7 @@ from arenalos._hex.kernel.sweep import plans as q
 from arenalos._hex.kernel.sweep.planes import Terrain, top
 from arenalos._hex.kernel.sweep.scene import (
     AT,
-    MEETS_COUNTED,
+    MEETS_RARE,
     Batch,
     Scene,
     both,
@@ -108,8 +108,9 @@ def _count(scene: Scene, batch: Batch, plane: int, n: int) -> Lanes:
 @noinline
 def count_industry_and_fields(scene: Scene, batch: Batch) -> None:
     """Add what they come to, in the vectors that meet any."""
-    for n in range(batch.total):
-        meets = batch.vectors[n, MEETS_COUNTED]
+    between = scene.plans.heads[q.LAST, batch.line.slot] > 1
+    for n in range(batch.total if between else 0):
+        meets = batch.vectors[n, MEETS_RARE]
         if not (meets and meets & lane_bits(present(scene, batch, n))):
             continue
         cells, industry, fields = cells_at(batch, n), splat(0), splat(0)

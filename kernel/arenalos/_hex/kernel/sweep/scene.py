@@ -26,8 +26,8 @@ SECOND, WADING, TARGETS, STACKS = 1, 2, 4, 8
 
 # Columns of Batch.vectors: the address of the first near hex; where the near units' layer has it,
 # and the far units' has theirs; those layers, unless both are the lowest; and a bit for each line
-# with sight that meets industry or fields.
-AT, NEAR, FAR, NEAR_LAYER, FAR_LAYER, MEETS_COUNTED, VECTOR_COLUMNS = range(7)
+# with sight that meets industry, fields or structure.
+AT, NEAR, FAR, NEAR_LAYER, FAR_LAYER, MEETS_RARE, VECTOR_COLUMNS = range(7)
 
 _EXTENT_FIELDS = len(Extent._fields)
 _window_around = inline(window_around)
@@ -67,6 +67,7 @@ class Batch(NamedTuple):
     total: int
     vectors: Ints  # [n, column]
     cells: Bytes  # [n * lane], and then room for two vectors
+    higher_eyes: Tops  # room for those of one vector
 
 
 @inline

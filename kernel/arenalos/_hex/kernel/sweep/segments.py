@@ -1,6 +1,6 @@
 """Segments: a few consecutive hexes of a line, which the standard rule reads as one.
 
-A segment has the same planes as a hex: COUNTED, BLOCKS and those of points. On most boards all but
+A segment has the same planes as a hex: RARE, BLOCKS and those of points. On most boards all but
 the first pack into one byte:
 
 - Only the order of levels matters, so each is replaced by its *rank*: how many of the eyes' levels
@@ -20,9 +20,9 @@ from arenalos._hex.kernel.line import address_step
 from arenalos._hex.kernel.rules import most_points
 from arenalos._hex.kernel.sweep.planes import (
     BLOCKS,
-    COUNTED,
     HIGHEST_EYE,
     POINTS,
+    RARE,
     Terrain,
     Tops,
     lowest,
@@ -47,8 +47,8 @@ class Segments(NamedTuple):
     length: int
     shapes: Ints
     numbers: Ints  # the shape with each code
-    packed: Bytes  # [the rank of COUNTED or the packed byte, shape, address]
-    tops: Tops  # [plane from COUNTED on, shape, address]
+    packed: Bytes  # [the rank of RARE or the packed byte, shape, address]
+    tops: Tops  # [plane from RARE on, shape, address]
 
 
 @inline
@@ -135,7 +135,7 @@ def _pack_hexes(terrain: Terrain, ranks: Ints, packed: Bytes) -> None:
         for plane in range(POINTS, POINTS + 2 * (tops[POINTS, at] > tops[BLOCKS, at])):
             above = rank_of(ranks, tops[plane, at]) - rank
             first, second = first + (above > 0), second + (above > ONE_RANK)
-        packed[0, 0, at] = rank_of(ranks, tops[COUNTED, at])
+        packed[0, 0, at] = rank_of(ranks, tops[RARE, at])
         packed[1, 0, at] = rank | (first - second) << 2 | second
 
 
@@ -169,16 +169,16 @@ def _join_tops(rules: Settings, tops: Tops, plane: int, old: int, new: int) -> L
 
 @noinline
 def fill_segments(rules: Settings, terrain: Terrain, ranks: Ints, segments: Segments) -> None:
-    """Build each shape from its parent and one more hex. COUNTED is left unless it occurs."""
+    """Build each shape from its parent and one more hex. RARE is left unless it occurs."""
     _, shapes, _, packed, tops = segments
-    size, first_plane = terrain.window.size, int(not occurs(terrain, COUNTED))
+    size, first_plane = terrain.window.size, int(not occurs(terrain, RARE))
     if packed.size:
         _pack_hexes(terrain, ranks, packed)
     for plane in range(len(tops) if tops.size else 0):
         for at in range(0, size, WIDTH):
             store(tops, plane * tops[0].size + at, lowest(tops))
-            if COUNTED + plane < len(terrain.tops):
-                store(tops, plane * tops[0].size + at, top(terrain, COUNTED + plane, at))
+            if RARE + plane < len(terrain.tops):
+                store(tops, plane * tops[0].size + at, top(terrain, RARE + plane, at))
     for shape in range(1, packed.shape[1] + tops.shape[1]):
         step = address_step(shapes[shape, END_X], shapes[shape, END_Y], terrain.window.pitch)
         for plane in range(first_plane, len(tops)):

@@ -8,8 +8,8 @@ from arenalos._hex.kernel.sweep import layers as u
 from arenalos._hex.kernel.sweep.level import cells_with, keep_cells
 from arenalos._hex.kernel.sweep.planes import (
     BLOCKS,
-    COUNTED,
     POINTS,
+    RARE,
     Terrain,
     top,
 )
@@ -40,19 +40,19 @@ def _voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
 def _run(
     terrain: Terrain, test: int, slopes: Ints, at: int, eyes: Eyes, step: int, end: int
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """Of some hexes: where none blocks, their first two planes of points, where nothing is COUNTED.
+    """Of some hexes: where none blocks, their first two planes of points, where nothing is RARE.
 
     It asks what is under the voxel above, since that way round a top is compared as it is loaded.
     """
-    clear = uncounted = like(eyes.low, -1)
+    clear = plain = like(eyes.low, -1)
     points = like(clear, 2 * (step - end))
     while step < end:
         place, above = at + slopes[STEP, step], _voxel(test, slopes, eyes, step) + 1
         clear &= above > top(terrain, BLOCKS, place)
         points -= (above > top(terrain, POINTS, place)) + (above > top(terrain, POINTS + 1, place))
-        uncounted &= above > top(terrain, COUNTED, place)
+        plain &= above > top(terrain, RARE, place)
         step += 1
-    return narrow(clear), narrow(points), narrow(uncounted)
+    return narrow(clear), narrow(points), narrow(plain)
 
 
 @inline
@@ -68,8 +68,8 @@ def _follow(scene: Scene, test: int, batch: Batch) -> int:
             live &= ~narrow(where(eyes.falling, near, far) > voxel)
         while step < last and lane_bits(live):
             end = min(step + _RUN, last)
-            clear, found, uncounted = _run(terrain, test, slopes, at, eyes, step, end)
-            points, met, plane = add_saturating(points, found), met | ~uncounted, POINTS + 2
+            clear, found, plain = _run(terrain, test, slopes, at, eyes, step, end)
+            points, met, plane = add_saturating(points, found), met | ~plain, POINTS + 2
             while plane < len(terrain.tops):
                 found = count_sloping(terrain, test, slopes, plane, at, eyes, (step, end))
                 points, plane = add_saturating(points, found), plane + 1

@@ -1,4 +1,8 @@
-"""Finding the lines that the sweep must leave, because they meet a floor, a wall or smoke aloft."""
+"""Finding the lines that the sweep must leave, because they meet a floor, a wall or smoke aloft.
+
+Under the standard test the best route rises to the higher eye in the hex next to the lower unit.
+So past that hex a floor is never in its way, and a wall or smoke only if it reaches the higher eye.
+"""
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
@@ -7,24 +11,33 @@ from arenalos._hex.kernel import walls as w
 from arenalos._hex.kernel.arrays import UNRESOLVED
 from arenalos._hex.kernel.jit import inline, noinline
 from arenalos._hex.kernel.sweep.layers import EYE
-from arenalos._hex.kernel.sweep.planes import MAP_ADDRESS, STRUCTURE, X, Y, lowest, top
-from arenalos._hex.kernel.sweep.plans import DOWN
+from arenalos._hex.kernel.sweep.planes import FLOORS, MAP_ADDRESS, STRUCTURE, X, Y, top
+from arenalos._hex.kernel.sweep.plans import DOWN, LAST
 from arenalos._hex.kernel.sweep.rarer import hexes_near, with_sight
-from arenalos._hex.kernel.sweep.scene import AT, Batch, Line, Scene, both, cells_at, set_cells
-from arenalos._jit.lanes import Lanes, lane_bits, lane_mask, minimum, where
+from arenalos._hex.kernel.sweep.scene import (
+    AT,
+    MEETS_RARE,
+    Batch,
+    Scene,
+    both,
+    cells_at,
+    set_cells,
+)
+from arenalos._jit.lanes import lane_bits, lane_mask, maximum, minimum, store, where
 
 
 @inline
-def _meets(scene: Scene, ray: w.Ray, near: int, far: int, at: int) -> bool:
-    """Whether the line between two addresses meets the structure of one of its hexes.
-
-    Most lines through a hex that a wall is near miss that wall. Those from halves are not asked.
-    """
+def _meets(scene: Scene, ray: w.Ray, near: int, far: int, at: int, high: int) -> bool:
+    """Whether the line between two addresses, with its higher eye at `high`, meets the STRUCTURE of
+    one of its hexes. Most lines through a hex that a wall is near miss that wall."""
     voxels, hexes = scene.voxels, scene.terrain.hexes
     address, split = hexes[MAP_ADDRESS, at], voxels.hexes[:, a.SPLIT]
-    meets = split[hexes[MAP_ADDRESS, near]] + split[hexes[MAP_ADDRESS, far]] > 0
-    for link in (a.FIRST_FLOOR, a.FIRST_SMOKE):
-        meets |= voxels.links[address, link] < voxels.links[address + 1, link]
+    meets = split[hexes[MAP_ADDRESS, near]] + split[hexes[MAP_ADDRESS, far]] > 0  # another ray
+    if scene.rules.test != a.ADJACENT:
+        meets |= len(a.rows_of(voxels, address, a.FIRST_FLOOR)) > 0
+    for n in a.rows_of(voxels, address, a.FIRST_SMOKE):  # under smoke aloft, no points are counted
+        wooded = max(voxels.hexes[address, a.WOODS], voxels.hexes[address, a.GEYSER]) > a.NOTHING
+        meets |= wooded or voxels.smoke[n, a.LEVEL] <= high
     for n in a.rows_of(voxels, address, a.FIRST_WALL):
         if meets:
             break
@@ -34,33 +47,48 @@ def _meets(scene: Scene, ray: w.Ray, near: int, far: int, at: int) -> bool:
 
 
 @noinline
-def _sift(scene: Scene, line: Line, at: int, hexes: tuple[int, int], low: Lanes) -> int:
-    """A bit for each line of a vector that meets structure above `low` in some of its hexes."""
-    ray, left = w.ray_between(6 * line.across, 2 * scene.plans.heads[DOWN, line.slot], 0, 0), 0
-    for step in range(hexes[0], hexes[1]):
-        here = at + scene.plans.steps[step, line.slot]
-        lanes = lane_bits(top(scene.terrain, STRUCTURE, here) > low) & ~left
-        while lanes:
-            lane = trailing_zeros(lanes)
-            lanes &= lanes - 1
-            left |= _meets(scene, ray, at + lane, at + line.step + lane, here + lane) << lane
+def _sift(scene: Scene, batch: Batch, n: int, step: int, lanes: int) -> int:
+    """Those `lanes` of a vector whose lines meet the structure of their hex number `step`."""
+    line, at, left = batch.line, batch.vectors[n, AT], 0
+    ray = w.ray_between(6 * line.across, 2 * scene.plans.heads[DOWN, line.slot], 0, 0)
+    here, high = at + scene.plans.steps[step, line.slot], batch.higher_eyes
+    while lanes:
+        lane = trailing_zeros(lanes)
+        lanes &= lanes - 1
+        ends = at + lane, at + line.step + lane
+        left |= (
+            _meets(scene, ray, *ends, here + lane, high[lane] + scene.terrain.window.datum) << lane
+        )
     return left
 
 
 @noinline
 def leave_structure(scene: Scene, batch: Batch) -> int:
-    """Leave the lines that meet structure above the lower eye. Returns 0 if none does."""
+    """Leave unresolved the lines that structure may bear on. Returns 0 if there is none."""
     terrain, steps, slot, found = scene.terrain, scene.plans.steps, batch.line.slot, 0
+    level, last = scene.rules.test == a.ADJACENT, scene.plans.heads[LAST, slot]
     for n in range(batch.total):
-        live = with_sight(scene, batch, n)
-        if not lane_bits(live):
+        if level and not batch.vectors[n, MEETS_RARE]:
             continue
-        at, (step, end) = batch.vectors[n, AT], hexes_near(scene, batch, STRUCTURE, n)
-        low = where(live, minimum(*both(scene, batch, EYE, n)), ~lowest(terrain.tops))
-        while step < end and not lane_bits(top(terrain, STRUCTURE, at + steps[step, slot]) > low):
+        at, live, eyes = (
+            batch.vectors[n, AT],
+            with_sight(scene, batch, n),
+            both(scene, batch, EYE, n),
+        )
+        low, high = minimum(*eyes), maximum(*eyes) if level else minimum(*eyes)
+        floors = maximum(
+            top(terrain, FLOORS, at + steps[1, slot]),
+            top(terrain, FLOORS, at + steps[last - 1, slot]),
+        )
+        lanes, (step, end) = lane_bits(live), hexes_near(scene, batch, STRUCTURE, n)
+        left = lanes & lane_bits(floors > low)
+        store(batch.higher_eyes, 0, maximum(*eyes))
+        while step < end and lanes:
+            here = top(terrain, STRUCTURE, at + steps[step, slot])
+            if lane_bits(here > low):
+                near = lanes & ~left & lane_bits(here > (high if 1 < step < last - 1 else low))
+                left |= _sift(scene, batch, n, step, near) if near else 0
             step += 1
-        if step < end:
-            left = _sift(scene, batch.line, at, (step, end), low)
-            set_cells(batch, n, where(lane_mask(left), UNRESOLVED, cells_at(batch, n)))
-            found |= left
+        set_cells(batch, n, where(lane_mask(left), UNRESOLVED, cells_at(batch, n)))
+        found |= left
     return found

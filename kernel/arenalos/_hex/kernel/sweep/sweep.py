@@ -166,6 +166,7 @@ def sweep(
         np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),
         np.empty((vectors, VECTOR_COLUMNS), np.int32),
         np.empty((vectors + 2) * WIDTH, np.int8),
+        np.empty(WIDTH, terrain.tops.dtype),
     )
     unresolved = 0
     for pair in range(STACKS * STACKS):

@@ -17,7 +17,7 @@ from arenalos._hex.kernel.rules import pick, pick_lanes
 from arenalos._hex.kernel.sweep import layers as u
 from arenalos._hex.kernel.sweep.judge import both_ways, has_interiors, judge
 from arenalos._hex.kernel.sweep.layers import column_span, layer_plane, layer_start, number
-from arenalos._hex.kernel.sweep.planes import BLOCKS, lowest, top
+from arenalos._hex.kernel.sweep.planes import BLOCKS, Tops, lowest, top
 from arenalos._hex.kernel.sweep.plans import LAST
 from arenalos._hex.kernel.sweep.rarer import in_one_building
 from arenalos._hex.kernel.sweep.scene import (
@@ -42,8 +42,9 @@ _FEW_LAYERS = 4  # pairs of them, which are sooner judged than sifted
 class Scratch(NamedTuple):
     buffer: Bytes  # [row, address]: the outward offsets, and then the return ones
     by_row: Bytes  # 16 rows of the matrix, as far as they lie in one column of the map
-    vectors: Ints  # these two are a batch's
+    vectors: Ints  # these three are a batch's
     cells: Bytes
+    higher_eyes: Tops
 
 
 class Tile(NamedTuple):
@@ -224,7 +225,9 @@ def sweep_line(
         while at < tile.stop and count + scene.far.extent.depth <= len(vectors):
             count, near_layer = _list_layers(scene, tile, line, at, near_layer, count, vectors)
             at = at if near_layer else _next_deep(scene, tile, at + WIDTH, line.step)
-        batch = Batch(line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells)
+        batch = Batch(
+            line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells, scratch.higher_eyes
+        )
         unresolved |= judge(scene, batch)
         _buffer(scene, batch, buffered, places, scratch.buffer)
         while buffered < count:
