@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import helper, inline
 from arenalos._table.kernel.arrays import AHEAD, BEHIND, RADIUS, X, Y
+from arenalos._table.kernel.jit import helper, inline
 
 MAX_AIMS = 32
 """In groups of eight lines. Only an outline with very many teeth in the way offers more."""

@@ -13,6 +13,7 @@ from typing import Any
 from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import models, overload, register_model
 
 LANES = 8
@@ -147,3 +148,19 @@ def lowest_bit(_: Any, bits: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(1))
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic
+def with_rows(_: Any, array: Any, shape: Any) -> Any:
+    """A contiguous array whose `shape`, after the first axis, is known to be these constants.
+
+    LLVM can then index it with no multiplications, and keeps no strides in registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        view = context.make_array(array)(context, builder, values[0])
+        known = cgutils.unpack_tuple(builder, values[1])
+        view.shape = cgutils.pack_array(builder, [builder.extract_value(view.shape, 0), *known])
+        return impl_ret_borrowed(context, builder, array, view._getvalue())
+
+    return array(array, types.UniTuple(types.intp, array.ndim - 1)), generate

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import inline, kernel
 from arenalos._matrix.cell import COVER, VISIBLE
 from arenalos._table.kernel.arrays import GROUP, MEMBERS, NEED, RADIUS, TURNS, UNDER, X, Y
 from arenalos._table.kernel.corners import MAX_AIMS, aim
@@ -23,7 +22,8 @@ from arenalos._table.kernel.cull import (
     load_cylinders,
     nearby,
 )
-from arenalos._table.kernel.floats import lowest_bit
+from arenalos._table.kernel.floats import lowest_bit, with_rows
+from arenalos._table.kernel.jit import inline, kernel
 from arenalos._table.kernel.rays import MAX_RINGS, cast_rays, hidden_share, past_corners
 
 ONE = np.uint64(1)
@@ -55,13 +55,14 @@ def _cull_tile(
     )
     boxes = corridor(here, there)
     count, unresolved, blocked = 0, NONE, lanes ^ ALL_LANES
-    for run in range(len(scene.runs)):
-        group, under = scene.runs[run, GROUP], scene.runs[run, UNDER]
+    runs = with_rows(scene.runs, (3,))
+    for run in range(len(runs)):
+        group, under = runs[run, GROUP], runs[run, UNDER]
         needed = np.uint64(columns.ignores[tile, under] | 0xFF * _has(rows.ignores, a, under))
         if not needed & ~blocked:
             continue
         near = nearby(here, whole, load_cylinders(scene.cylinders, group))
-        near &= np.uint64(scene.runs[run, MEMBERS])
+        near &= np.uint64(runs[run, MEMBERS])
         while near:
             prism = group * 8 + lowest_bit(near)
             near &= near - ONE
@@ -69,15 +70,17 @@ def _cull_tile(
             applies = needed & ~(np.uint64(columns.ignores[tile, owner]) | blocked)
             if not applies or _has(rows.ignores, a, owner):
                 continue
-            reached, closed = classify(scene, prism, here, there, boxes)
-            blocked |= closed & applies
+            reached, closed = classify(scene, prism, here, there, boxes, applies)
+            if not reached | closed:
+                continue
+            blocked |= closed
             if blocked == ALL_LANES:
                 return 0, NONE, ALL_LANES, np.int64(prism)
             waived = columns.no_cover[tile, owner] | 0xFF * _has(rows.no_cover, a, owner)
             lists[NEAR, count] = prism
-            lists[LANES, count] = np.int64(reached & applies) | waived << WAIVED
-            count += reached & applies != 0
-            unresolved |= reached & applies
+            lists[LANES, count] = np.int64(reached) | waived << WAIVED
+            count += 1
+            unresolved |= reached
     return count, unresolved & ~blocked, blocked, -1
 
 
@@ -85,8 +88,8 @@ def _cull_tile(
 def _behind(scene: Any, prism: Any, rows: Any, a: Any, columns: Any, tile: Any) -> Any:
     """The lanes of a tile that one envelope plainly blocks, given that it counts for body `a`."""
     here, there = cylinder_at(rows.cylinders, a), load_cylinders(columns.cylinders, tile)
-    closed = classify(scene, prism, here, there, corridor(here, there))[1]
-    return closed & ~np.uint64(columns.ignores[tile, scene.owner[prism]])
+    lanes = ALL_LANES & ~np.uint64(columns.ignores[tile, scene.owner[prism]])
+    return classify(scene, prism, here, there, corridor(here, there), lanes)[1]
 
 
 @inline

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._table.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
+from arenalos._table.kernel.jit import helper, inline, kernel
 
 # The columns of `prisms`. One whose HIGH is infinite cannot be crossed, and one whose LOW is
 # infinite is in nobody's way. Its ROLE says whether it can be stood on, or is a ceiling that the

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import helper, inline
 from arenalos._table.among.kernel.arrays import (
     BLOCKER_SIDES,
     CONTAINER,
@@ -34,6 +33,7 @@ from arenalos._table.kernel.arrays import (
     X,
     Y,
 )
+from arenalos._table.kernel.jit import helper, inline
 
 # The planes of `bits`, each [tile, owner] as `Bodies.ignores` is: what a body ignores when it is
 # SHOT_AT and when it is SHOOTING, what gives NO_COVER against it, the pieces that it OCCUPIES, the
@@ -233,16 +233,17 @@ def block(scene: Any, prism: int, model: Any, outlines: Any, at: Any) -> None:
 
 
 @inline
-def gap(layout: Any, one: Any, other: Any, proxies: bool) -> tuple[float, float]:
+def gap(layout: Any, one: Any, other: Any, proxies: bool, across: float) -> tuple[float, float]:
     """The range between two placed models or, with `proxies`, the ruins that stand for them.
 
-    It is given from each end, as the two can round differently.
+    It is given from each end, as the two can round differently. `across` is the distance on the
+    plan between their outlines, or NaN if that is not yet known.
     """
-    a, x, y, radius_a, bottom_a, top_a = _extent(layout, one, proxies)
-    b, to_x, to_y, radius_b, bottom_b, top_b = _extent(layout, other, proxies)
+    a, x, y, radius_a, bottom_a, top_a = extent(layout, one, proxies)
+    b, to_x, to_y, radius_b, bottom_b, top_b = extent(layout, other, proxies)
     if a[1] - a[0] == 2 and b[1] - b[0] == 2:
         across = np.sqrt((x - to_x) ** 2 + (y - to_y) ** 2)
-    else:
+    elif np.isnan(across):
         mine = layout.terrain.corners if proxies and one.proxy >= 0 else layout.outlines
         theirs = layout.terrain.corners if proxies and other.proxy >= 0 else layout.outlines
         across = distance(mine[a[0] : a[1]], x - to_x, y - to_y, theirs[b[0] : b[1]])
@@ -259,7 +260,7 @@ def _slant(across: float, up: float) -> Any:
 
 
 @inline
-def _extent(layout: Any, at: Any, proxies: bool) -> Any:
+def extent(layout: Any, at: Any, proxies: bool) -> Any:
     """What a tape is held to: a stretch of corners, their offset, a radius, and two heights."""
     if proxies and at.proxy >= 0:
         shape = layout.terrain.shapes[at.proxy]

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._matrix.cell import COUNT_SHIFT, COVER
 from arenalos._table.among.kernel import placing
 from arenalos._table.among.kernel.arrays import FOREST, NO_MODEL, PLACED, UNTRACED, WALKWAY
@@ -21,11 +20,13 @@ from arenalos._table.among.kernel.placing import (
     SHOOTING,
     SHOT_AT,
     TRACED,
+    extent,
     gap,
     has,
 )
-from arenalos._table.among.kernel.polygons import to_millionths
-from arenalos._table.kernel.arrays import BOTTOM, TOP, Bodies
+from arenalos._table.among.kernel.polygons import DISTANCE, POINT_ROWS, from_points, to_millionths
+from arenalos._table.kernel.arrays import BOTTOM, TOP, Bodies, X, Y
+from arenalos._table.kernel.jit import helper, inline, kernel
 from arenalos._table.kernel.trace import recheck, trace
 
 # The planes of `asked`: the pairs that one trace answers BOTH_WAYS, and the others.
@@ -111,13 +112,38 @@ def _place(layout: Any, placed: Any, fit: Any, scratch: Any, split: int, models_
 def _base_range(layout: Any, shooter: Any, target: Any, ranges: Any) -> Any:
     """The range for the Hidden rule, in which no ruin stands for a model."""
     if shooter.proxy >= 0 or target.proxy >= 0:
-        return gap(layout, shooter, target, False)[0]
+        return gap(layout, shooter, target, False, np.nan)[0]
     return ranges[shooter.unit, target.unit]
 
 
 @inline
 def _are_ruins(one: Any, other: Any) -> Any:
     return one.just_a_ruin & other.just_a_ruin
+
+
+@inline
+def _is_round(layout: Any, at: Any) -> Any:
+    return layout.models[at.model].round & (at.proxy < 0)
+
+
+@helper
+def _measure_outlines(layout: Any, placed: Any, split: int, scratch: Any, ranges: Any) -> None:
+    """Write to `ranges`, for `gap`, how far each round base's centre is from each other outline."""
+    points, units = scratch
+    for before_split in range(2 if split else 1):
+        count = 0
+        for at in placed:
+            points[X, count], points[Y, count], units[count] = at.x, at.y, at.unit
+            count += _is_round(layout, at) & ((at.unit < split) == before_split)
+        for body in range(len(placed) if count else 0):
+            at = placed[body]
+            same_side = split and (at.unit < split) == before_split
+            if not (same_side or at.twin != body or _is_round(layout, at)):
+                (first, stop), x, y = extent(layout, at, True)[:3]
+                corners = layout.terrain.corners if at.proxy >= 0 else layout.outlines
+                from_points(corners[first:stop], x, y, points, count)
+                for n in range(count):
+                    ranges[at.unit, units[n]] = ranges[units[n], at.unit] = points[DISTANCE, n]
 
 
 @helper
@@ -140,7 +166,12 @@ def _measure(
                 ranges[one.unit, other.unit] = ranges[mine, theirs]
                 ranges[other.unit, one.unit] = ranges[theirs, mine]
                 continue
-            there, here = gap(layout, one, other, True) if a != b else (0.0, 0.0)
+            across = (
+                ranges[one.unit, other.unit]
+                if _is_round(layout, one) != _is_round(layout, other)
+                else np.nan
+            )
+            there, here = gap(layout, one, other, True, across) if a != b else (0.0, 0.0)
             ranges[one.unit, other.unit], ranges[other.unit, one.unit] = there, here
             forth, back = there <= max_range and a < count, here <= max_range and a < count
             if forth and other.hidden:
@@ -230,6 +261,7 @@ def shots_among(
     forms, slots = np.empty((3, units, 4), np.uint32), np.empty(units, np.uint32)
     asked, unhidden = np.empty((2, units, groups), np.uint8), np.zeros(groups, np.uint8)
     looked, every = np.empty((units, units), np.uint8), np.arange(units)
+    centres = np.empty((POINT_ROWS, units)), np.empty(units, np.int64)
     outcomes = np.zeros((2, 2), np.uint8)  # so that `recheck` leaves a 1 only if it is hidden
     outcomes[1, 1] = 1
     wanted = (
@@ -243,6 +275,7 @@ def shots_among(
         scratch = bits, cylinders, tiles, forms, slots
         count = _place(layout, present, fit[game], scratch, split, models_block)
         asked.fill(0)
+        _measure_outlines(layout, present, split, centres, inches)
         _measure(layout, present, count, split, max_range, (cell, inches), asked)
 
         def bodies(shape: int, form: int, ignores: int, no_cover: int, count: int) -> Bodies:
