@@ -9,6 +9,7 @@ from collections import defaultdict
 
 import arenalos
 from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.network import step_costs
 from arenalos.moves import WEIGHTS, move_table
 
 AHEAD = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))  # columns, half rows
@@ -28,9 +29,10 @@ class PythonBot:
         self.lands = [node[h.BEARS] >= tons for node in nodes]
         self.steps, self.gaps = defaultdict(list), defaultdict(list)
         for state in range(6 * len(nodes)):
-            for step in net.steps[net.first_step[state] : net.first_step[state + 1]].tolist():
-                to, cost, kind, limit, near, far = step
-                if limit >= tons:
+            steps = net.steps[net.first_step[state] : net.first_step[state + 1]]
+            costs = step_costs(net, state // 6, steps).tolist()
+            for cost, (to, _, kind, limit, near, far) in zip(costs, steps.tolist(), strict=True):
+                if limit >= tons and cost < h.SHUT:
                     way = to, cost, not kind & h.NO_RUNNING, {to, state // 6 + near, to + far}
                     self.steps[divmod(state, 6)].append(way)
         for node in range(len(nodes)):

@@ -177,9 +177,9 @@ def test_repeated_calls_rebuild_nothing(traces, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["on-board", "large"])
-def test_without_a_whole_matrix_only_what_is_needed_is_traced(kind, traces, monkeypatch, tmp_path):
+def test_without_a_whole_matrix_only_what_is_needed_is_traced(kind, traces, monkeypatch):
     rng = random.Random(kind)
-    arena = random_arena(kind, rng, tmp_path)
+    arena = random_arena(kind, rng)
     states = [random_state(arena, rng) for _ in range(8)]
     for state in states:
         state["enemies"] = [(at, Unit(rng.randint(1, 2))) for at in state["enemies"]]
@@ -288,9 +288,9 @@ def explore(table, at, facing, walk, jump, tons, enemies, friends):
 
 
 @pytest.mark.parametrize("grid", ["hex", "table"])
-def test_jitted_code_looks_up_what_the_matrix_holds(grid, tmp_path):
+def test_jitted_code_looks_up_what_the_matrix_holds(grid):
     if grid == "hex":
-        arena = random_arena("large", random.Random(3), tmp_path)
+        arena = random_arena("large", random.Random(3))
         options = {"attacker": Unit(1), "rules": "master-rules"}
     else:
         arena, options = arenalos.load("tournament", grid_step=4), {"target": Model(height=1)}

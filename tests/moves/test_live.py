@@ -56,9 +56,9 @@ def test_a_state_that_lasts_gets_its_matrix(traces):  # noqa: F811
 
 @pytest.mark.parametrize("kind", ["board", "interiors", "floors", "halves", "on-board", "factory"])
 @pytest.mark.parametrize("rules", ["two-segment", "diagram", "total-warfare"])
-def test_shots_from_a_baseline_equal_the_states_own(kind, rules, tmp_path, monkeypatch):
+def test_shots_from_a_baseline_equal_the_states_own(kind, rules, monkeypatch):
     rng = random.Random(kind + rules)
-    arena = arenalos.load("factory") if kind == "factory" else random_arena(kind, rng, tmp_path)
+    arena = arenalos.load("factory") if kind == "factory" else random_arena(kind, rng)
     asked = {"rules": rules, "unit": Unit(rng.randint(1, 2))}
     for turn in range(8):
         arena = changed(arena, rng)

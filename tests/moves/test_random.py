@@ -3,7 +3,6 @@
 import dataclasses
 import itertools
 import random
-import warnings
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from arenalos._hex.moves.surfaces import can_stand
 from arenalos.moves import FEATURES, MODES, WEIGHTS, Enemy, movement_graph
 from tests.moves import naive
 from tests.reference import generate
+from tests.sight.fuzz import load
 
 KINDS = ("board", "interiors", "floors", "walls", "halves", "on-board", "one-wide")
 STREWN = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 2} | dict.fromkeys(
@@ -23,11 +23,10 @@ STREWN = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 
 )
 
 
-def random_arena(kind, rng, folder):
+def random_arena(kind, rng):
     """A scene of that kind, with roads, holes and every terrain strewn over it."""
     scene = generate.KINDS[kind](rng)
-    with warnings.catch_warnings(action="ignore", category=arenalos.ArenaWarning):  # of its slips
-        arena = arenalos.load(scene.write(folder), interiors=scene.interiors)
+    arena = load(scene)
     plan, places = arena._plan, [tuple(place) for place in arena._layout.positions.tolist()]
     draws, land = np.random.default_rng(rng.getrandbits(32)), plan.terrain
 
@@ -165,9 +164,9 @@ def mixed_state(world, rng):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(2))
-def test_random_arenas_match_the_naive_search(kind, seed, tmp_path):
+def test_random_arenas_match_the_naive_search(kind, seed):
     rng = random.Random(f"{kind} {seed}")
-    arena = random_arena(kind, rng, tmp_path)
+    arena = random_arena(kind, rng)
     worlds = [naive.World(arena, Unit(kind=own)) for own in naive.KINDS]
     for world in [*worlds, naive.World(arena, Unit(rng.randint(1, 3)), Rules.named("core"))]:
         stands = can_stand(arena, world.unit, world.rules).tolist()
@@ -178,9 +177,9 @@ def test_random_arenas_match_the_naive_search(kind, seed, tmp_path):
 
 @pytest.mark.parametrize("kind", ["board", "floors", "halves"])
 @pytest.mark.parametrize("prone", [False, True])
-def test_standing_up_and_going_prone_match_the_naive_search(kind, prone, tmp_path):
+def test_standing_up_and_going_prone_match_the_naive_search(kind, prone):
     rng = random.Random(f"{kind} {prone}")
-    world = naive.World(random_arena(kind, rng, tmp_path))
+    world = naive.World(random_arena(kind, rng))
     for _ in range(4):
         state = mixed_state(world, rng)
         moves = ranked(world, state, prone=prone, go_prone=True)
@@ -200,10 +199,10 @@ def test_standing_up_and_going_prone_match_the_naive_search(kind, prone, tmp_pat
 
 
 @pytest.mark.parametrize("own", naive.KINDS)
-def test_longer_paths_match_the_naive_search(own, tmp_path):
+def test_longer_paths_match_the_naive_search(own):
     rng, longer = random.Random(own), 0
     for kind in "board", "on-board", "floors":
-        world = naive.World(random_arena(kind, rng, tmp_path), Unit(kind=own))
+        world = naive.World(random_arena(kind, rng), Unit(kind=own))
         state = mixed_state(world, rng) | {"walk": 6, "jump": 0}
         cheapest, moves = ranked(world, state), ranked(world, state, longer_paths=True)
         assert set(cheapest) <= set(moves)
@@ -232,9 +231,9 @@ def test_longer_paths_match_the_naive_search(own, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "factory"])
-def test_flights_match_the_naive_search(kind, tmp_path):
+def test_flights_match_the_naive_search(kind):
     rng, vtol = random.Random(kind), Unit(kind="vtol")
-    arena = arenalos.load(kind) if kind == "factory" else random_arena(kind, rng, tmp_path)
+    arena = arenalos.load(kind) if kind == "factory" else random_arena(kind, rng)
     world, flown = naive.World(arena, vtol), 0
     for place in rng.choices(world.places, k=6):
         start, facing = (
@@ -263,9 +262,9 @@ def test_the_factory_in_any_state_matches_the_naive_search(seed):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "factory"])
-def test_the_search_matches_scipy(kind, tmp_path):
+def test_the_search_matches_scipy(kind):
     rng = random.Random(kind)
-    arena = arenalos.load(kind) if kind == "factory" else random_arena(kind, rng, tmp_path)
+    arena = arenalos.load(kind) if kind == "factory" else random_arena(kind, rng)
     for _ in range(25):
         state = random_state(arena, rng) | {"enemies": (), "friends": (), "jump": 0}
         walk = state["walk"] = rng.choice([state["walk"], 40])
@@ -286,9 +285,9 @@ def test_the_search_matches_scipy(kind, tmp_path):
 
 @pytest.mark.parametrize("kind", ["board", "halves", "on-board", "factory"])
 @pytest.mark.parametrize("seed", range(3))
-def test_features_match_single_lines_of_sight(kind, seed, tmp_path):
+def test_features_match_single_lines_of_sight(kind, seed):
     rng = random.Random(f"{kind} {seed}")
-    arena = random_factory(rng) if kind == "factory" else random_arena(kind, rng, tmp_path)
+    arena = random_factory(rng) if kind == "factory" else random_arena(kind, rng)
     for rules in None, "master-rules":
         unit = Unit(rng.randint(1, 3), rng.choice(naive.KINDS))
         state = random_state(arena, rng, unit=unit)

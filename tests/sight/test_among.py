@@ -113,9 +113,15 @@ def test_elevation_counts_from_where_a_unit_would_stand():
     assert field_of_view(arena, [0], units[0], elevation=3)[4]
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_masked_entry_is_no_unit():
     shots = sight_among(FLAT, np.ma.masked_equal(np.uint8([1, 200, 3]), 200))
     assert shots.range.tolist() == [[0, -1, 2], [-1, -1, -1], [2, -1, 0]]
+    for at in ([1, np.ma.masked, 3], ["0102", np.ma.masked, 3]):
+        assert sight_among(FLAT, at).range.tolist() == shots.range.tolist()
+    ridge = arenalos.from_arrays([[0, 0, 3, 0, 0]])
+    seen = [sight_among(ridge, [0, 4], elevation=[np.ma.masked, up]).visible[0, 1] for up in (1, 2)]
+    assert seen == [False, True]
     assert sight_among(FLAT, []).visible.shape == (0, 0)
     assert not field_of_view(FLAT, [-1]).any()
 

@@ -80,11 +80,27 @@ def _numbered(game: Game, rows: Sequence[Sequence[Any]]) -> tuple[list[Any], Ind
     return [checked_unit(game, "each of units", unit) for unit in distinct.values()], unit_of
 
 
+def unmasked(given: Any, fill: int | None) -> Any:
+    """Lists, with `fill` for each masked entry at any depth: NumPy would drop the mask."""
+    if isinstance(given, list | tuple):
+        if set(map(type, given)) == {int}:
+            return given
+        return [unmasked(item, fill) for item in given]
+    if not isinstance(given, np.ndarray):
+        return given
+    return fill if given is np.ma.masked else plain(given, fill).tolist()
+
+
+def plain_array(given: Any, fill: int) -> NDArray[Any]:
+    """`plain`, also for lists that hold masked entries."""
+    return plain(unmasked(given, fill) if isinstance(given, list | tuple) else given, fill)
+
+
 def checked_elevation(given: object, shape: tuple[int, ...]) -> NDArray[Any] | None:
     """One number for all, for each slot or for each unit of each game, as [game, unit]."""
     if given is None:
         return None
-    elevation = plain(given, 0)
+    elevation = plain_array(given, 0)
     if elevation.dtype.kind not in "iuf" or not ((elevation >= 0) & (elevation < np.inf)).all():
         raise ArenaError(f"elevation must be numbers from 0 up, not {reprlib.repr(given)}")
     if elevation.shape not in ((), shape[-1:], shape):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from arenalos._base.checks import flag, plain
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.keywords import R, U
+from arenalos._core.lineup import unmasked
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
 from arenalos._games import game_of
@@ -270,21 +271,12 @@ def _array(given: Any, masked: int | None) -> Array:
     """
     if isinstance(given, np.ndarray):
         return plain(given, masked)
-    given = _unmasked(given, masked)
+    given = unmasked(given, masked)
     try:
         found = np.asarray(given)
         return found if found.dtype.kind in "iuf" else np.asarray(given, object)
     except ValueError:
         return np.empty((), object)
-
-
-def _unmasked(given: Any, masked: int | None) -> Any:
-    """Lists, with each array inside them made plain: NumPy would drop its mask."""
-    if isinstance(given, list | tuple):
-        return [_unmasked(item, masked) for item in given]
-    if not isinstance(given, np.ndarray):
-        return given
-    return masked if given is np.ma.masked else plain(given, masked).tolist()
 
 
 def _others(

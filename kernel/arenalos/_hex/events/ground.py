@@ -25,15 +25,14 @@ def burn_woods(arena: HexArena, at: HexSelection) -> Outcome:
     plan = plan_of(arena)
     land = plan.terrain
     hexes = _hexes_with(arena, at, land.woods, "woods")
-    index = tuple(np.transpose(hexes))
     planes = {}
     for name, value in ("woods", 0), ("foliage", 0), ("jungle", 0), ("rough", 1):
-        old = getattr(land, name)
-        values = np.maximum(old[index], 1) if value else 0
-        if (old[index] != values).any():
-            planes[name] = old.copy()
-            planes[name][index] = values
-            terrain.read_only(planes[name])
+        old = getattr(land, name)  # ultra rough stays so
+        if wrong := [spot for spot in hexes if bool(old.item(spot)) != value]:
+            planes[name] = new = old.copy()
+            for spot in wrong:
+                new[spot] = value
+            terrain.read_only(new)
     names = tuple(grid.hex_label(plan.size, *spot) for spot in hexes)
     text = f"The woods at {' '.join(names)} burn down, and leave rough ground."
     return outcome(arena, plan._replace(terrain=land._replace(**planes)), text, destroyed=names)

@@ -13,6 +13,7 @@ from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
 from arenalos._hex.model import labels
 from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.grid import position_label
 from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import densest, pack
 
@@ -86,24 +87,31 @@ def label_of(arena: HexArena, what: str, given: object) -> str:
 
 def places_of(arena: HexArena, what: str, given: object) -> list[Place]:
     """The places of a selection, in its order. One text may also hold several labels."""
-    items = given if isinstance(given, list | tuple) else [given]
-    if given is None or all(isinstance(item, str) for item in items):
-        return [arena._locate(label) for label in labels.words(given)]
     positions = arena._layout.positions
     few = given.tolist() if type(given) is np.ndarray and given.size <= _FEW else given
     few = few if type(few) is list else [few]
-    if all(type(n) is int and 0 <= n < len(positions) for n in few):
-        return list(map(tuple, positions.take(few, axis=0).tolist())) if few else []
+    if set(map(type, few)) == {int} and min(few) >= 0 and max(few) < len(positions):
+        return list(map(tuple, positions.take(few, axis=0).tolist()))
+    items = given if isinstance(given, list | tuple) else [given]
+    if given is None or all(isinstance(item, str) for item in items):
+        return [arena._locate(label) for label in labels.words(given)]
     return list(map(tuple, arena._positions(what, given).places.tolist()))
+
+
+def labels_of(arena: HexArena, places: Iterable[Any]) -> tuple[str, ...]:
+    """The label of each place."""
+    size = arena._plan.size
+    return tuple([position_label(size, *place) for place in places])
 
 
 def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
     """The arena with this plan, and a report with the changes in positions and smoke."""
     after = before if plan is before._plan else before._changed(plan)
-    for rows, lost, gained in (("positions", "gone", "added"), ("smoke", "cleared", "smoke")):
-        old, new = (getattr(arena._layout, rows) for arena in (before, after))
-        if old is not new:
-            facts[lost], facts[gained] = _differences(before, old, new)
+    old, new = before._layout, after._layout
+    if old.positions is not new.positions:
+        facts["gone"], facts["added"] = _differences(before, old.positions, new.positions)
+    if old.smoke is not new.smoke:
+        facts["cleared"], facts["smoke"] = _differences(before, old.smoke, new.smoke)
     if plan.smoke == before._plan.smoke:  # an event that places smoke says so itself
         for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
             if facts.get(field):
@@ -117,8 +125,8 @@ def _differences(
     """The labels of the places that only `old` has, and of those that only `new` has."""
     if len(old) + len(new) > _FEW:
         return _missing(arena, old, new), _missing(arena, new, old)
-    was, now = (set(map(tuple, rows[:, :4].tolist())) for rows in (old, new))
-    return tuple(map(arena._label, sorted(was - now))), tuple(map(arena._label, sorted(now - was)))
+    was, now = set(map(tuple, old[:, :4].tolist())), set(map(tuple, new[:, :4].tolist()))
+    return labels_of(arena, sorted(was - now)), labels_of(arena, sorted(now - was))
 
 
 def _missing(
@@ -127,7 +135,7 @@ def _missing(
     """The labels of the sorted `rows` whose places are not among the sorted `others`."""
     keys, known = pack(rows[:, :4]), pack(others[:, :4])
     found = rows[np.append(known, -1)[known.searchsorted(keys)] != keys, :4]
-    return tuple(map(arena._label, found.tolist()))
+    return labels_of(arena, found.tolist())
 
 
 def moved_to_levels(plan: Plan, levels: Mapping[Place, int]) -> Plan:

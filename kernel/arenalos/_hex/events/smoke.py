@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.positions import HexPosition, HexSelection
-from arenalos._hex.events.outcome import Outcome, label_of, outcome, places_of, plan_of
+from arenalos._hex.events.outcome import Outcome, label_of, labels_of, outcome, places_of, plan_of
 from arenalos._hex.model import grid, smoke, terrain
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.plan import DENSITIES, Place
@@ -82,25 +83,30 @@ def place_smoke(
         raise ArenaError("smoke needs at least one label, such as '0101@0'")
     placed = dict(zip(places, _densities(density, len(places)), strict=True))
     clouds = {cloud for cloud in plan.smoke if cloud[:4] not in placed}
-    clouds.update((*place, points) for place, points in placed.items() if points)
+    by_density: tuple[list[Place], ...] = [], [], []
+    for place, points in sorted(placed.items()):
+        by_density[points].append(place)
+        if points:
+            clouds.add((*place, points))
     texts = [
-        f"{word} smoke lies at {' '.join(map(arena._label, where))}."
-        for number, word in enumerate(("No placed", "Light", "Heavy"))
-        if (where := sorted(place for place, points in placed.items() if points == number))
+        f"{word} smoke lies at {' '.join(labels_of(arena, where))}."
+        for word, where in zip(("No placed", "Light", "Heavy"), by_density, strict=True)
+        if where
     ]
     return outcome(arena, plan._replace(smoke=frozenset(clouds)), " ".join(texts))
 
 
-def _densities(given: object, count: int) -> list[int]:
+def _densities(given: Any, count: int) -> list[int]:
     """The density at each of `count` places."""
     given = given.tolist() if isinstance(given, np.ndarray) else given
+    is_plain = type(given) is list and len(given) == count and set(map(type, given)) == {int}
+    if is_plain and {0, 1, 2}.issuperset(given):
+        return list(given)
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         return [choice("density", given, _DENSITIES)] * count
     listed = list(itertools.islice(given, count + 1))
     if len(listed) != count:
         raise ArenaError(f"density must be one word, or list one for each of the {count} positions")
-    if all(type(each) is int and 0 <= each <= 2 for each in listed):
-        return listed
     return [
         choice("density", each, _DENSITIES)
         if isinstance(each, str)

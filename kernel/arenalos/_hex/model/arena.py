@@ -252,7 +252,7 @@ class HexArena(Displayed):
         layout, shared = sharing.inherit(self._plan, self._layout, self._shared, plan)
         after = object.__new__(HexArena)
         vars(after).update(name=self.name, _plan=plan, _layout=layout, _shared=shared)
-        vars(after)["_in_play"] = in_play
+        vars(after).update(_in_play=in_play, _cache=Cache())
         return after
 
     def _all_labels(self) -> tuple[str, ...]:

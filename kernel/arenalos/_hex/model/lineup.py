@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.checks import checked_index, plain
+from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import Lineup
+from arenalos._core.lineup import Lineup, plain_array, unmasked
 from arenalos._hex.model.grid import MAX_LEVEL
 
 _FEW = 48  # Python finds the least and greatest of so few sooner than NumPy does
@@ -18,7 +18,7 @@ _FEW = 48  # Python finds the least and greatest of so few sooner than NumPy doe
 
 def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """Whole numbers, or else objects among which may be labels; and which of them are units."""
-    at = plain(given, -1)
+    at = plain_array(given, -1)
     if at.ndim not in (1, 2):
         raise ArenaError(
             f"at must have a position for each unit, as [unit] or [game, unit], "
@@ -28,7 +28,8 @@ def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         raise ArenaError("at must hold indices or labels, not flags")
     if at.dtype.kind not in "iu":
         # NumPy turns a number beside a label into text, so a list is read again.
-        at = np.array(given, object) if isinstance(given, list | tuple) else at.astype(object)
+        is_list = isinstance(given, list | tuple)
+        at = np.array(unmasked(given, -1), object) if is_list else at.astype(object)
     return at, np.ascontiguousarray(at != -1)
 
 

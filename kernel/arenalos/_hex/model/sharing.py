@@ -1,6 +1,7 @@
 """What an arena has in common with the one that it was changed from."""
 
 import dataclasses
+from collections.abc import Iterable
 from itertools import compress
 from operator import is_not
 from typing import Any, NamedTuple
@@ -58,7 +59,11 @@ def inherit(old: Plan, layout: Layout, shared: Shared, new: Plan) -> tuple[Layou
         after = dataclasses.replace(after, positions=layout.positions)
         return after, fresh()._replace(positions=shared.positions)
     if new.terrain is not old.terrain:
-        layout = dataclasses.replace(layout, terrain=new.terrain._replace(tank=layout.terrain.tank))
+        land, tanks = new.terrain, layout.terrain.tank
+        land = land if land.tank is tanks else land._replace(tank=tanks)
+        layout = Layout(
+            land, layout.split, layout.floors, layout.smoke, layout.walls, layout.positions
+        )
     if (new.smoke, new.fires, new.wind) != (old.smoke, old.fires, old.wind):
         layout = with_smoke(layout, new, shared.structure.get("drifts", None, dict))
     if keeps == _GROUND:
@@ -69,23 +74,22 @@ def inherit(old: Plan, layout: Layout, shared: Shared, new: Plan) -> tuple[Layou
 
 def _keeps(old: Plan, new: Plan) -> int:
     found = [_GROUND]
-    for key, was, now in _changes(old, new):
+    for key in _changed(old, new):
+        was, now = getattr(old, key), getattr(new, key)
         if key == "terrain":
-            found += [_PLANE_KEEPS.get(plane, _STRUCTURE) for plane, _, _ in _changes(was, now)]
+            found += [_PLANE_KEEPS.get(plane, _STRUCTURE) for plane in _changed(was, now)]
         elif key in ("walls", "lifts", "bridges", "tanks") and len(was) == len(now):
             found += [
                 _FIXTURE_KEEPS.get(field, _NOTHING)
-                for pair in zip(was, now, strict=True)
-                for field, one, other in _changes(*pair)
-                if one != other
+                for one, other in zip(was, now, strict=True)
+                for field in _changed(one, other)
+                if getattr(one, field) != getattr(other, field)
             ]
         elif was != now:
             found.append(_KEEPS.get(key, _NOTHING))
     return min(found)
 
 
-def _changes(old: Any, new: Any) -> list[tuple[str, Any, Any]]:
-    """The fields of two named tuples that are not one object, with both values."""
-    if old is new:
-        return []
-    return list(compress(zip(old._fields, old, new, strict=True), map(is_not, old, new)))
+def _changed(old: Any, new: Any) -> Iterable[str]:
+    """The fields of two named tuples that are not one object."""
+    return () if old is new else compress(old._fields, map(is_not, old, new))

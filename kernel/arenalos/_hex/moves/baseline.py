@@ -34,7 +34,7 @@ class Baseline(NamedTuple):
             for name, plane in self.planes.items():
                 if (now := getattr(layout.terrain, name)) is not plane:
                     differs |= now != plane
-            return self, np.array(np.argwhere(differs), np.int32, order="C")
+            return self, np.array(differs.nonzero(), np.int32).T.copy()
 
         # It is kept beside the hexes, so that no other baseline can take its id.
         _, changed = kept.get("changed hexes", id(self), compare)

@@ -115,7 +115,7 @@ def _rank(
     query: GameQuery, turns: Turns, every: Array, others: Array, block: slice
 ) -> tuple[Array, ...]:
     arena, enemies, movers = query.arena, turns.enemy_units, every[block]
-    table = network(arena, query.attacker, query.rules)
+    table = tuple(network(arena, query.attacker, query.rules))
     places, moves, costs, firsts, _ = explore(table, movers, others, len(enemies), h.UPRIGHT)
     counts = np.minimum(firsts[1:, 1] - firsts[:-1, 1], turns.top)
     if np.count_nonzero(counts) < len(counts):

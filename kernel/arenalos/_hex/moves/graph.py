@@ -13,7 +13,7 @@ from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MoveTable
-from arenalos._hex.moves.network import network
+from arenalos._hex.moves.network import network, step_costs
 from arenalos._hex.moves.units import DEFAULT_TONS, checked_number
 from arenalos._ranking.kernel import arrays as a
 from arenalos._rules.hexes import Rules, Unit
@@ -89,6 +89,8 @@ def _build(table: MoveTable, mode: str, tons: int) -> csr_array:
     if mode == "run":
         taken &= (steps[:, h.KIND] & h.NO_RUNNING == 0) & (kind != h.INFANTRY)
     sources = np.repeat(np.arange(6 * len(nodes), dtype=np.int32), np.diff(table.first_step))
+    costs = step_costs(table, sources // 6, steps)
+    taken &= costs < h.SHUT
     sources, position = sources[taken], nodes[:, h.POSITION]
     here, there = (6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, h.TO]))
 
@@ -100,4 +102,4 @@ def _build(table: MoveTable, mode: str, tons: int) -> csr_array:
     turns = np.full(2 * len(states), float(kind != h.INFANTRY))  # a stored 0 is still an edge
     ends = np.concatenate([here, states, states]), np.concatenate([there, left, right])
     size = 6 * len(table.positions) * (position.max(initial=0) // len(table.positions) + 1)
-    return csr_array((np.append(steps[taken, h.COST], turns), ends), shape=(size, size))
+    return csr_array((np.append(costs[taken], turns), ends), shape=(size, size))

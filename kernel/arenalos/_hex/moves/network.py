@@ -1,7 +1,7 @@
 """The movement network of one kind of unit: of the whole map, or of a block round the unit.
 
-Smoke and fire are no part of a network. On the ground, woods and rough are put in last, by one
-quick pass, so states that differ only in what has burnt share the rest of the work.
+Smoke and fire are no part of a network. On the ground, woods and rough are tolls on its nodes,
+so states that differ only in what has burnt search the same steps, which stay in the CPU's cache.
 """
 
 import warnings
@@ -19,7 +19,7 @@ from arenalos._hex.moves.air import ACROSS, Air, Block
 from arenalos._hex.moves.flight import CEILING, flight
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MoveTable
-from arenalos._hex.moves.kernel.woods import with_woods
+from arenalos._hex.moves.kernel.woods import price_woods
 from arenalos._hex.moves.steps import ground_steps, weight_limits
 from arenalos._hex.moves.surfaces import WOODS_PRICES, Surfaces, water_surface
 from arenalos._io import memory
@@ -75,6 +75,12 @@ def in_blocks(arena: HexArena, unit: Unit, rules: Rules, more: float = 0) -> boo
     return flies or sum(_built_so_far(arena, unit, rules)) + more < count
 
 
+def step_costs(table: MoveTable, node: int | Array, steps: Array) -> Array:
+    """`cost_of` some rows of steps, given the node that each leaves."""
+    tolls = table.tolls[steps[:, h.TO]] | table.tolls[node] & h.SHUT
+    return np.asarray(steps[:, h.COST] + (tolls & steps[:, h.KIND] >> h.TOLL_SHIFT))
+
+
 def depths(arena: HexArena) -> Array:
     """int16 [position]: the levels of open water over it."""
 
@@ -104,20 +110,19 @@ def _kept(
 
 
 def _now(arena: HexArena, unit: Unit, rules: Rules, block: Block | None) -> _Arrays:
-    """As `_build`, with the woods that stand in this state."""
+    """The fields of a `MoveTable`, up to `about`, with the woods that stand in this state."""
     require_jit()
     part = block or (range(arena.size[0]), range(arena.size[1]))
     if unit.kind == "vtol":
-        return _build(arena, unit, rules, part)
-    nodes, first_node, steps, first_step, *rest = _kept(
+        nodes, *rest, about = _build(arena, unit, rules, part)
+        return nodes, *rest, np.zeros(len(nodes), np.int32), about
+    nodes, *rest, about = _kept(
         arena._shared.cleared, unit, rules, block, lambda: _build(arena, unit, rules, part)
     )
     land = arena._layout.terrain
-    nodes, steps, first_step = with_woods(
-        (nodes, steps, first_step), land.woods, land.jungle, land.rough, WOODS_PRICES[unit.kind]
-    )
+    nodes, tolls = price_woods(nodes, land.woods, land.jungle, land.rough, WOODS_PRICES[unit.kind])
     _built_so_far(arena, unit, rules).append(len(nodes))
-    return nodes, first_node, steps, first_step, *rest
+    return nodes, *rest, tolls, about
 
 
 def _built_so_far(arena: HexArena, unit: Unit, rules: Rules) -> list[int]:
@@ -160,7 +165,7 @@ def _burning(arena: HexArena) -> Array:
 
 
 def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> _Arrays:
-    """The fields of a `MoveTable`, up to `about`. On the ground, they are of cleared terrain."""
+    """As `_now`, without the tolls. On the ground, the nodes are of cleared terrain."""
     (columns, rows), count = block, len(arena._layout.positions)
     share = len(columns) * len(rows) / (arena.size[0] * arena.size[1])
     size = int(share * count * (CEILING if unit.kind == "vtol" else 1)) * _BYTES_A_NODE
@@ -172,6 +177,7 @@ def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> _Arrays:
     else:
         nodes, gaps = _nodes(arena, air, feet, bears), _jumps(air, feet)
         steps = ground_steps(arena, air, feet, bears, unit, rules)
+        steps[:, 1 + h.KIND] |= _tolls_heeded(steps[:, 1 + h.KIND]) << h.TOLL_SHIFT
     steps, gaps = (found[found[:, 0].argsort(kind="stable")] for found in (steps, gaps))
     hexes = np.array(columns)[:, None] * arena.size[1] + np.arange(rows.start, rows.stop + 1)
     arrays = (
@@ -184,6 +190,14 @@ def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> _Arrays:
     )
     about = np.array([KINDS.index(unit.kind), unit.height, columns.start, rows.start], np.int64)
     return *(np.array(array, np.int32, order="C") for array in arrays), about
+
+
+def _tolls_heeded(kinds: Array) -> Array:
+    pays, can_be_shut = (
+        kinds & (h.PAVED | h.DROP | h.VERTICAL) == 0,
+        kinds & (h.PAVED | h.RIDE) == 0,
+    )
+    return np.asarray((h.SHUT - 1) * pays + h.SHUT * can_be_shut)
 
 
 def _nodes(arena: HexArena, air: Air, feet: Surfaces, bears: Array) -> Array:

@@ -96,8 +96,8 @@ class HexSearch:
             taken, kind = next(
                 (way, step[h.KIND])
                 for way in ways
-                for step in table.steps[slice(*table.first_step[6 * here + way :][:2])].tolist()
-                if step[h.TO] == there and not (on_foot and step[h.KIND] & h.BACKWARD)
+                for step in _open_steps(table, here, way, there)
+                if not (on_foot and step[h.KIND] & h.BACKWARD)
             )
             orders += [*_turns(facing, taken), _order(kind, rising=there > here)]
             facing = taken
@@ -117,6 +117,13 @@ class HexSearch:
         if at == a.NONE:
             return self.arena._label((column, row, grid.WHOLE, level))
         return label_of(self.arena, at)
+
+
+def _open_steps(table: MoveTable, here: int, way: int, there: int) -> list[list[int]]:
+    """The steps between two nodes, with one facing, that no woods bar."""
+    shut = ((table.tolls.item(here) | table.tolls.item(there)) & h.SHUT) << h.TOLL_SHIFT
+    steps = table.steps[slice(*table.first_step[6 * here + way :][:2])].tolist()
+    return [step for step in steps if step[h.TO] == there and not step[h.KIND] & shut]
 
 
 def _turns(facing: int, to: int) -> list[str]:

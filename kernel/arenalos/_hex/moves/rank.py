@@ -183,7 +183,9 @@ def _searches(
     first = h.RISES if turn.prone else h.UPRIGHT
     stances = [first] + [h.LIES] * turn.prone + [first | h.DROPS] * turn.go_prone
     for stance in stances:
-        places, moves, costs, _, work = explore(table, movers, others, len(turn.enemies), stance)
+        places, moves, costs, _, work = explore(
+            tuple(table), movers, others, len(turn.enemies), stance
+        )
         paths = Paths(0, table, work, stance)
         yield places, moves, costs, paths
         if turn.longer_paths and stance == first and len(moves):
@@ -215,7 +217,7 @@ def rank_in_steps(
         parts = [(*map(np.concatenate, along_first), np.concatenate(shots, axis=2))]
     places, moves, costs, threats, answers = parts[0]
     firsts = np.array([[0, 0], [len(places), len(moves)]], np.int64)
-    points, numbers, movers = as_points(paths.table, places, movers, others)
+    points, numbers, movers = as_points(tuple(paths.table), places, movers, others)
     order, scores, facts = rank(
         points, numbers, moves, costs, firsts, movers, answers, threats, turn.weights, EVERY
     )

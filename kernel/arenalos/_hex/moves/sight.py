@@ -45,6 +45,8 @@ _HEXES_A_SHOT = 8  # the same, of hexes compiled
 _SHOTS_A_CALL = 256  # cost as much as setting a trace up
 _ONE_PLACE = np.array([[0, 0], [1, 0]], np.int64)  # as `firsts`
 
+_Ride = tuple[int, int, Array]  # a place that is reached by lift, its number, and the enemies'
+
 
 def pair_key(arena: HexArena, rules: Rules, unit: Unit, enemy: Unit) -> Hashable:
     """A cache key for the rules and both units. They hash slowly, so a default is just True."""
@@ -62,8 +64,8 @@ def matrices(query: GameQuery, enemy: Unit) -> Matrices | tuple[()]:
     found: Matrices | tuple[()] | None = arena._cache.peek("matrix pairs", key)
     if found is not None:
         return found
-    traced = _tally(arena._cache, key)[0]
-    if not traced or (arena._in_play and not _would_pay(query, enemy, traced)):
+    tally = arena._cache.peek("traced", key)
+    if not tally or not tally[0] or (arena._in_play and not _would_pay(query, enemy, tally[0])):
         return ()
     return arena._cache.get("matrix pairs", key, lambda: _both(query, enemy), most=MOST_CACHED)
 
@@ -125,17 +127,23 @@ def shots(
 ) -> Array:
     """[way, enemy, place]: the answers between each mover's places and its enemies."""
     answers = np.zeros((2, len(enemies), len(places)), np.uint16)
-    rides = _after_rides(query, places)
+    after_rides = _after_rides(query, places)
     for enemy, slots in _slots(tuple(enemies)):
+        there = movers.take(slots + a.OTHERS, axis=1)
+        rides = [_ride(place, places, firsts, there) for place in after_rides]
         if both := matrices(query, enemy):
             gather(*both, places, firsts, movers, slots, answers)
         else:
-            _trace_new_state(query, enemy, slots, places, firsts, movers, answers)
-        for place in rides:
-            n = int(firsts[:, 0].searchsorted(place, "right")) - 1 if len(movers) > 1 else 0
-            at = np.maximum(movers[n, a.OTHERS :][slots], 0)  # what is no unit is never read
-            answers[:, slots, place] = shots_from_car(query, places.item(place), enemy, at)
+            wanted = firsts, slots, answers
+            rides = _trace_new_state(query, enemy, places, movers, there, rides, wanted)
+        for place, stop, at in rides:
+            answers[:, slots, place] = shots_from_car(query, stop, enemy, at)
     return answers
+
+
+def _ride(place: int, places: Array, firsts: Array, there: Array) -> _Ride:
+    mover = int(firsts[:, 0].searchsorted(place, "right")) - 1 if len(there) > 1 else 0
+    return place, places.item(place), np.maximum(there[mover], 0)  # what is no unit is never read
 
 
 @functools.lru_cache(256)
@@ -150,48 +158,65 @@ def _slots(enemies: tuple[Unit, ...]) -> list[tuple[Unit, Array]]:
 def _trace_new_state(
     query: GameQuery,
     enemy: Unit,
-    slots: Array,
     places: Array,
-    firsts: Array,
     movers: Array,
-    answers: Array,
-) -> None:
-    """As `gather`, without the state's own matrices."""
-    arena, there = query.arena, movers[:, a.OTHERS :].take(slots, axis=1)
-    ends = _ends(query, enemy, places, np.maximum(there.ravel(), 0))
+    there: Array,
+    rides: list[_Ride],
+    wanted: tuple[Array, Array, Array],
+) -> list[_Ride]:
+    """As `gather`, without the state's own matrices. Returns the `rides` still to be answered.
+
+    `there` is where each mover's enemies are, and `wanted` is the end of `trace_destinations`.
+    """
+    arena, (firsts, slots, answers) = query.arena, wanted
+    ends = _ends(query, enemy, places, there.ravel())
     if baseline := _baseline(query, enemy):
         gather(*baseline.matrices, places, firsts, movers, slots, answers)
-        stale = baseline.mark_stale(query, ends, firsts, slots, answers)
+        for place, stop, at in rides:
+            answers[:, slots, place] = _baseline_ride(query, enemy, baseline, stop).take(at, axis=1)
+        stale = baseline.mark_stale(query, ends, *wanted)
+        rides = [ride for ride in rides if _any_stale(answers, ride[0])]
     else:
         answers[a.OUT, slots] = STALE * (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T
         stale = len(places)
-    traced = _SHOTS_A_CALL + (stale and _trace(query, enemy, ends, firsts, slots, answers))
-    _tally(arena._cache, pair_key(arena, query.rules, query.attacker, enemy))[0] += traced
+    tally = _tally(arena._cache, pair_key(arena, query.rules, query.attacker, enemy))
+    traced = _SHOTS_A_CALL + (stale and _trace(query, enemy, tally[0], ends, *wanted))
+    tally[0] += traced
     if not baseline:
         _tally(arena._shared.structure, (query.rules, query.attacker, enemy))[0] += traced
+    return rides
+
+
+def _any_stale(answers: Array, place: int) -> bool:
+    return any(answer & STALE for answer in answers[a.OUT, :, place].tolist())
 
 
 def _ends(query: GameQuery, enemy: Unit, places: Array, there: Array) -> Array:
-    """The places of the numbers of the attacker, then of the enemy."""
-    arena, numbers = query.arena, np.concatenate((places, there))
-    in_air = "vtol" in (query.attacker.kind, enemy.kind)
-    return places_of(arena, numbers) if in_air else arena._layout.positions.take(numbers, axis=0)
+    """The places of the numbers of the attacker, then of the enemy. For no unit, any place."""
+    numbers = np.concatenate((places, there))
+    if "vtol" in (query.attacker.kind, enemy.kind):
+        return places_of(query.arena, np.maximum(numbers, 0))
+    return query.arena._layout.positions.take(numbers, axis=0, mode="clip")
 
 
-def _trace(query: GameQuery, enemy: Unit, ends: Array, *wanted: Array) -> int:
-    """`trace_destinations`, in the query's state."""
-    arena, bodies = query.arena, (query.attacker, enemy)
+def _trace(query: GameQuery, enemy: Unit, so_far: int, ends: Array, *wanted: Array) -> int:
+    """`trace_destinations`, in the query's state, which has traced `so_far`."""
+    arena, rules = query.arena, query.rules
     # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
-    so_far = _tally(arena._cache, pair_key(arena, query.rules, *bodies))[0]
     boxed = [ends] if so_far * _HEXES_A_SHOT < len(arena._layout.positions) else []
-    compiled = compiled_for(arena, query.rules, *boxed)
-    arrays = map(tuple, (compiled.voxels, compiled.settings, *map(body_of, bodies)))
-    shared, ends = (*arrays, query.rules.wading_modifier), compiled.shifted(ends)
+    compiled = compiled_for(arena, rules, *boxed)
+    shared = *compiled.as_tuples, *_bodies(query.attacker, enemy), rules.wading_modifier
+    ends = compiled.shifted(ends)
     traced = trace_destinations((*shared, compiled.is_numbered), ends, *wanted)
     if traced == UNNUMBERED:
         compiled.number_buildings()
         traced = trace_destinations((*shared, True), ends, *wanted)
     return traced
+
+
+@functools.lru_cache(256)
+def _bodies(*units: Unit) -> list[tuple[int, ...]]:
+    return [tuple(body_of(unit)) for unit in units]
 
 
 def count_threats(
@@ -250,28 +275,31 @@ def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
 
 def shots_from_car(query: GameQuery, stop: int, enemy: Unit, there: Array) -> Array:
     """[way, enemy's number]: the answers at a lift's stop, with the car there and open."""
+    if not matrices(query, enemy):
+        return _trace_from_car(query, enemy, stop, there)
+    key = enemy, "ride", stop
+    return sight.shots_of(query, key, lambda: _trace_from_car(query, enemy, stop))[:, there]
 
-    def trace(arena: HexArena, at: Array, baseline: Baseline | None = None) -> Array:
-        ends = _ends(query, enemy, np.array([stop], np.int64), at)
-        wanted = ends, _ONE_PLACE, np.arange(len(at)), np.full((2, len(at), 1), STALE, np.uint16)
-        if baseline:
-            wanted[3][:, :, 0] = kept.get(
-                "baseline rides",
-                (key, stop),
-                lambda: row(smokeless(arena, baseline.planes)),
-                most=64,
-            )[:, at]
-        if not baseline or baseline.mark_stale(query, *wanted):
-            _trace(query._replace(arena=_with_car_at(arena, stop)), enemy, *wanted)
-        return wanted[3][:, :, 0] | np.uint16(a.KNOWN)
 
-    def row(arena: HexArena) -> Array:
-        return trace(arena, np.arange(len(arena._layout.positions)))
+def _baseline_ride(query: GameQuery, enemy: Unit, baseline: Baseline, stop: int) -> Array:
+    """[way, position]: the same in the baseline's state."""
 
-    kept, key = query.arena._shared.structure, (query.rules, query.attacker, enemy)
-    if matrices(query, enemy):
-        return sight.shots_of(query, (enemy, "ride", stop), lambda: row(query.arena))[:, there]
-    return trace(query.arena, there, kept.peek("baselines", key))
+    def trace() -> Array:
+        then = query._replace(arena=smokeless(query.arena, baseline.planes))
+        return _trace_from_car(then, enemy, stop)
+
+    key = query.rules, query.attacker, enemy, stop
+    return query.arena._shared.structure.get("baseline rides", key, trace, most=64)
+
+
+def _trace_from_car(query: GameQuery, enemy: Unit, stop: int, there: Array | None = None) -> Array:
+    """By default, to every position."""
+    at = np.arange(len(query.arena._layout.positions)) if there is None else there
+    ends = _ends(query, enemy, np.array([stop], np.int64), at)
+    answers = np.full((2, len(at), 1), STALE, np.uint16)
+    query = query._replace(arena=_with_car_at(query.arena, stop))
+    _trace(query, enemy, 0, ends, _ONE_PLACE, np.arange(len(at)), answers)
+    return answers[:, :, 0] | np.uint16(a.KNOWN)
 
 
 def _with_car_at(arena: HexArena, stop: int) -> HexArena:

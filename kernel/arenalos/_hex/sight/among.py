@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.cache import Cache
-from arenalos._base.checks import checked_range, plain
+from arenalos._base.checks import checked_range
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import REPEATERS, Lineup, checked_units
+from arenalos._core.lineup import REPEATERS, Lineup, checked_units, plain_array
 from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._hex.game import HEXES
@@ -58,7 +58,7 @@ def _again(
 ) -> Sights | None:
     """A `Repeater` for positions that are all indices. The kernel checks their range."""
     if type(at) is not np.ndarray:
-        at = plain(at, -1)
+        at = plain_array(at, -1)
     if at.dtype.kind != "i" or not 1 <= at.ndim <= 2:
         return None
     key = (at.shape[-1], *map(id, units)) if type(units) in (list, tuple) else id(units)

@@ -16,9 +16,10 @@ from arenalos._hex.kernel.jit import inline
 
 @inline
 def _mark_bottom(pair: Pair, scratch: Scratch, level: int) -> None:
-    """Set the bit of the voxel under `level`, or of the nearer eye if it is not between them."""
-    bit = min(max(level - 1, pair.low), pair.high) - pair.low
-    scratch.bottoms[bit >> 6] |= 1 << (bit & 63)
+    """Set the bit of the voxel under `level`, if it is from eye to eye. There is no branch."""
+    bit = level - 1 - pair.low
+    between = ~(bit | pair.high - pair.low - bit) >> 63
+    scratch.bottoms[bit >> 6 & between] |= 1 << (bit & 63) & between
 
 
 @inline

@@ -10,7 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel import walls as w
-from arenalos._hex.kernel.arrays import Voxels
+from arenalos._hex.kernel.arrays import Floats, Voxels
 from arenalos._hex.kernel.exact import events
 from arenalos._hex.kernel.exact import pair as p
 from arenalos._hex.kernel.exact.pair import Pair, Scratch, address_at
@@ -20,6 +20,7 @@ from arenalos._jit.floats import bits_of, load_reals
 from arenalos._jit.lanes import WIDTH, lane_bits
 
 CLOSED = -1  # as a count of walls met
+_ONE_POINT = 1e-12  # as a difference of t: no more than rounding
 _SLACK = 0.02  # of distance, far above the rounding of 32-bit floats on the largest map
 
 
@@ -96,10 +97,27 @@ def _list_by_vector(voxels: Voxels, pair: Pair, scratch: Scratch, ray: w.Ray) ->
 
 
 @inline
+def _closed_together(voxels: Voxels, pair: Pair, rows: Floats, met: int) -> bool:
+    """Whether walls crossed at one point, such as each storey's, fill all from eye to eye."""
+    for lowest in range(met):
+        level, row, t = pair.low, lowest, rows[lowest, p.FROM_T]
+        while row < met:
+            wall = int(rows[row, p.WALL])
+            there = (rows[row, p.HOW] == w.CROSSED) & (abs(rows[row, p.FROM_T] - t) < _ONE_POINT)
+            if there & (a.wall_flags(voxels, wall, level) & a.FILLED > 0):
+                level, row = a.next_wall_change(voxels, wall, level), 0
+                if level > pair.high:
+                    return True
+            else:
+                row = met if level == pair.low else row + 1
+    return False
+
+
+@inline
 def meet_walls(voxels: Voxels, pair: Pair, scratch: Scratch, side: int, ray: w.Ray) -> int:
     """Begin `scratch.met` with the walls met at the eyes' levels, and return their count.
 
-    That is CLOSED if one fills every voxel from eye to eye, unless the shot is being explained.
+    Unless the shot is being explained, that is CLOSED if they fill all from eye to eye at a point.
     """
     # A ray tracer's shadow cache: the wall that closed one line is likely to close the next.
     wall = scratch.recent[p.CLOSING_WALL]
@@ -126,4 +144,5 @@ def meet_walls(voxels: Voxels, pair: Pair, scratch: Scratch, side: int, ray: w.R
         scratch.met[met, p.WALL], scratch.met[met, p.HOW] = wall, how
         scratch.met[met, p.FROM_T], scratch.met[met, p.TO_T] = start, end
         met += 1
-    return met
+    may_close = met > 1 and not events.explaining(scratch)
+    return CLOSED if may_close and _closed_together(voxels, pair, scratch.met, met) else met

@@ -7,6 +7,8 @@ Once a line is known to be `unwalled`, that also holds among floors that are on 
 
 from typing import NamedTuple
 
+import numpy as np
+
 from arenalos._hex.kernel import arrays as a
 from arenalos._hex.kernel.arrays import Settings, Voxels
 from arenalos._hex.kernel.exact.pair import BLOCKED, Pair, Version
@@ -84,26 +86,32 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: b
     if first == far:
         return Version(0, NO_COVER, NO_COVER)
 
+    counts = Counts(0, 0, 0, 0)
+    if hexes[first, a.TALLEST] > pair.low:
+        counts = _count(voxels, rules, pair, unwalled, counts, first, pair.low)
+
     # A line that is not divided is the same from either end, so each step serves two hexes: `near`
     # and its mirror image, until they meet. On a divided line, `mirror` stays at the far end.
     symmetric = not is_divided(pair.dx, pair.dy)
-    mirror, voxel, counts = far - step * symmetric, pair.low, Counts(0, 0, 0, 0)
-    while True:
-        if hexes[near, a.TALLEST] > voxel:
-            counts = _count(voxels, rules, pair, unwalled, counts, near, voxel)
+    mirror = far - step * symmetric
+    while 0 <= counts.hindrance < BLOCKED and near != mirror:
+        if hexes[mirror, a.TALLEST] > pair.high and symmetric:
+            counts = _count(voxels, rules, pair, unwalled, counts, mirror, pair.high)
             if not 0 <= counts.hindrance < BLOCKED:
-                return Version(counts.hindrance, NO_COVER, NO_COVER)
-        if near == mirror:
-            break
-        voxel = pair.high
-        if hexes[mirror, a.TALLEST] > voxel and symmetric:
-            counts = _count(voxels, rules, pair, unwalled, counts, mirror, voxel)
-            if not 0 <= counts.hindrance < BLOCKED:
-                return Version(counts.hindrance, NO_COVER, NO_COVER)
-        step, cross = _next(stepper, voxels.pitch, cross)
-        if near + step == mirror:
-            break
-        near, mirror = near + step, mirror - step * symmetric
+                break
+        while True:  # over the hexes that hold nothing so high: a loop that keeps its registers
+            step, cross = _next(stepper, voxels.pitch, cross)
+            if near + step == mirror:
+                mirror = near
+                break
+            near, mirror = near + step, mirror - (step & -np.int64(symmetric))
+            if hexes[near, a.TALLEST] > pair.high:
+                counts = _count(voxels, rules, pair, unwalled, counts, near, pair.high)
+                break
+            if (near == mirror) | (hexes[mirror, a.TALLEST] > pair.high):
+                break
+    if not 0 <= counts.hindrance < BLOCKED:
+        return Version(counts.hindrance, NO_COVER, NO_COVER)
 
     final = far - (first - pair.address) if symmetric else near
     return Version(

@@ -49,6 +49,16 @@ def _range(units: Ints, one: int, other: int) -> int:
     return hex_range(6 * (far_column - column), down)
 
 
+@inline
+def stand(
+    voxels: Voxels, rules: Settings, places: Ints, at: int, body: Body, units: Ints, n: int
+) -> None:
+    """Fill row `n` of `units`, from row `at` of `places`."""
+    for axis in range(4):
+        units[n, axis] = places[at, axis]
+    place_unit(voxels, rules, units, body, units, n)
+
+
 @kernel
 def scratch_for(walls: int, units: Ints, count: int) -> Scratch:
     """Room to trace between any two of the first `count` units."""
@@ -113,9 +123,7 @@ def shots_among(
             if placed[game, slot]:
                 i, j = min(game, len(bodies) - 1), min(slot, bodies.shape[1] - 1)
                 body = Body(bodies[i, j, 0], bodies[i, j, 1], bodies[i, j, 2], bodies[i, j, 3])
-                for axis in range(4):
-                    units[count, axis] = positions[at[game, slot], axis]
-                place_unit(voxels, rules, units, body, units, count)
+                stand(voxels, rules, positions, at[game, slot], body, units, count)
                 if units[count, a.STATE] & a.INSIDE and not numbered:
                     return UNNUMBERED
                 slot_of[count] = slot
@@ -154,11 +162,9 @@ def shot(tracer: Tracer, attacker: int, target: int) -> Shot:
     if not (0 <= attacker < len(positions) and 0 <= target < len(positions)):
         raise ArenaError("a position must be an index into the arena's labels")
     # All that is written belongs to this call, so threads may share the tracer.
-    places, units = np.empty((2, 4), np.int32), np.empty((2, a.UNIT_COLUMNS), np.int32)
-    for axis in range(4):
-        places[0, axis], places[1, axis] = positions[attacker, axis], positions[target, axis]
-    place_unit(voxels, rules, places, tracer.attacker, units, 0)
-    place_unit(voxels, rules, places, tracer.target, units, 1)
+    units = np.empty((2, a.UNIT_COLUMNS), np.int32)
+    stand(voxels, rules, positions, attacker, tracer.attacker, units, 0)
+    stand(voxels, rules, positions, target, tracer.target, units, 1)
     scratch = scratch_for(len(voxels.walls), units, len(units))
     cell = both_ways(voxels, rules, units, 0, 1, scratch)[0]
     modifier = modifier_of(rules, tracer.wading_modifier, units, 1, cell)

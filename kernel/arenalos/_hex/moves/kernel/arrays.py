@@ -20,6 +20,7 @@ class MoveTable(NamedTuple):
     first_step: Array  # int32 [6 * node + facing], with facings from 0
     gaps: Array  # int32 [gap, TO...]: the ways from air to air
     first_gap: Array  # int32 [node]
+    tolls: Array  # int32 [node]: the MP that its woods and rough ground add, or SHUT
     about: Array  # int64 [UNIT_KIND...]
     positions: Array  # int32 [position, COLUMN...LEVEL], for the whole map
     depths: Array  # int16 [position]: of the open water over it
@@ -49,6 +50,9 @@ CAN_BE, ON_ROAD, LANDED, NATURAL, HAZARD = 1, 2, 4, 8, 1 << 15
 # One across a paved hex is both: it is PAVED, but earns no road bonus.
 BACKWARD, ENTERS, WADING, DROP, RIDE, UNPAVED, VERTICAL, PAVED = 1, 2, 4, 8, 16, 32, 64, 128
 NO_RUNNING = BACKWARD | WADING
+# From TOLL_SHIFT up, a KIND is a mask of the bits of a toll that the step heeds. No unit has the
+# MP for a step that is SHUT: one into such a node, or out of it.
+TOLL_SHIFT, SHUT = 8, 1 << 15
 # Bits of a stance. The unit RISES from prone, DROPS prone at the end, or LIES prone throughout.
 # UNLISTED is upright, with only the places wanted, and not the moves.
 UPRIGHT, RISES, DROPS, LIES, UNLISTED = 0, 1, 2, 4, 8

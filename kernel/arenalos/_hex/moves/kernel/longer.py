@@ -46,15 +46,16 @@ def _extend(
 ) -> int:
     """Offer each turn and step from the label `via`. Count the labels."""
     paths, (budget, barred) = s.pointers(table, work), limits
-    nodes, steps, first_step, node_of, _, marks, _, _ = paths
+    nodes, steps, first_step, _, node_of, _, marks, _, _ = paths
     state, key = search[0][LABEL * via + STATE], search[0][LABEL * via + KEY]
     here, way, left = state >> 3, state & 7, budget - (key >> MP_SHIFT)
     node, on_foot = node_of[here], table.about[h.UNIT_KIND] == h.INFANTRY
     if left and not (on_foot or nodes[NODE * node + h.FLAGS] & h.LANDED):
         count = _offer(search, count, 8 * here + (way + 5) % 6, key + ONE_MP, via)
         count = _offer(search, count, 8 * here + (way + 1) % 6, key + ONE_MP, via)
+    leaving = s.toll_to_leave(paths, node)
     for index in range(first_step[6 * node + way], first_step[6 * node + way + 1 + 5 * on_foot]):
-        cost, kind = steps[STEP * index + h.COST], steps[STEP * index + h.KIND]
+        cost, kind = s.cost_of(paths, leaving, STEP * index), steps[STEP * index + h.KIND]
         if cost <= left and not kind & (barred | h.BACKWARD * on_foot):
             there = s.destination(paths, mover, here, STEP * index)
             if there != a.NONE:

@@ -55,7 +55,9 @@ def reachable(
             for earlier in range(a.OTHERS, slot + 1 if kind == h.MECH else 0):
                 if mover[slot] == (mover[earlier] if earlier < slot else at):
                     raise ArenaError("two units are in one position")
-    places, moves, costs, _, _ = explore(table, movers, others, len(enemies), np.int64(h.UPRIGHT))
+    places, moves, costs, _, _ = explore(
+        table[:], movers, others, len(enemies), np.int64(h.UPRIGHT)
+    )
     if not len(moves):
         raise ArenaError("the unit cannot stand where it starts")
     rows = np.empty((len(moves), 4), np.int64)

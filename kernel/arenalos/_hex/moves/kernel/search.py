@@ -12,7 +12,7 @@ import numpy as np
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel import steps as s
 from arenalos._hex.moves.kernel import window as w
-from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP
+from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP, MoveTable
 from arenalos._hex.moves.kernel.steps import MP_SHIFT, ONE_MP, UNREACHED
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._ranking.kernel import arrays as a
@@ -41,7 +41,7 @@ def _walk(table: Any, mover: Any, stance: int, number: int, work: Any) -> None:
     It is breadth first, an MP a round. The end of a dearer step waits for its round to be queued.
     """
     paths = s.pointers(table, work)
-    nodes, steps, first_step, node_of, _, marks, _, _ = paths
+    nodes, steps, first_step, _, node_of, _, marks, _, _ = paths
     slots, home = work[w.SIZES, w.SLOTS], work[w.SIZES, w.HOME]
     on_foot, flies = table.about[h.UNIT_KIND] == h.INFANTRY, table.about[h.UNIT_KIND] == h.VTOL
     budget, barred = s.allowance(mover[a.WALK_MP], number, stance)
@@ -75,8 +75,9 @@ def _walk(table: Any, mover: Any, stance: int, number: int, work: Any) -> None:
             if not (on_foot or (flies and nodes[NODE * node + h.FLAGS] & h.LANDED)):
                 queued = _relax(search, queued, state - 1 + 6 * (way == 0), key + ONE_MP, state)
                 queued = _relax(search, queued, state + 1 - 6 * (way == 5), key + ONE_MP, state)
+            leaving = s.toll_to_leave(paths, node)
             for index in range(first_step[6 * node + way], first_step[6 * node + way + ways]):
-                cost, kind = steps[STEP * index + h.COST], steps[STEP * index + h.KIND]
+                cost, kind = s.cost_of(paths, leaving, STEP * index), steps[STEP * index + h.KIND]
                 if (spent + cost > budget) | (kind & barred != 0):
                     continue
                 there = s.destination(paths, mover, here, STEP * index)
@@ -112,16 +113,17 @@ def best_path(work: Any, searches: int, state: int) -> tuple[int, int]:
 def _minimum_move(table: Any, mover: Any, work: Any) -> None:
     """Add the one step ahead that a unit may take whatever it costs."""
     paths, home = s.pointers(table, work), work[w.SIZES, w.HOME]
-    _, steps, first_step, _, _, marks, _, _ = paths
+    _, steps, first_step, _, _, _, marks, _, _ = paths
     on_foot, first = table.about[h.UNIT_KIND] == h.INFANTRY, 6 * mover[a.START]
-    number = 0 if on_foot else s.RUNNING
+    number, leaving = 0 if on_foot else s.RUNNING, s.toll_to_leave(paths, mover[a.START])
     for way in range(6):
         if not (on_foot or mover[a.FACING] == way or mover[a.FACING] == a.NONE):
             continue
         for index in range(first_step[first + way], first_step[first + way + 1]):
-            cost, kind = steps[STEP * index + h.COST], steps[STEP * index + h.KIND]
+            cost = s.cost_of(paths, leaving, STEP * index)
+            kind = steps[STEP * index + h.KIND]
             there = s.destination(paths, mover, home, STEP * index)
-            if there == a.NONE or kind & (h.BACKWARD | h.VERTICAL):
+            if there == a.NONE or kind & (h.BACKWARD | h.VERTICAL) or cost >= h.SHUT:
                 continue
             facing = 0 if on_foot else way
             end = 8 * there + facing
@@ -244,15 +246,16 @@ def _search(table: Any, mover: Any, stance: int, work: Any) -> None:
 
 @kernel
 def explore(
-    table: Any, movers: Any, others: Any, enemies: Any, stance: Any
+    network: tuple[Any, ...], movers: Any, others: Any, enemies: Any, stance: Any
 ) -> tuple[Any, Any, Any, Any, Any]:
     """The moves of each of `movers`. `others` describes its OTHERS, with the `enemies` first.
 
     Returns the positions that they end on, the moves, their costs, where each mover's places and
     moves begin, and the last mover's scratch array, from which its paths can be read. A unit that
-    cannot be where it starts has no moves.
+    cannot be where it starts has no moves. `network` is a `MoveTable` as a plain tuple, which Numba
+    takes in far more quickly.
     """
-    work = np.empty((0, 0), np.int32)
+    table, work = MoveTable(*network), np.empty((0, 0), np.int32)
     total, width = 0, w.SEARCHES + 1
     for n in range(len(movers)):
         mover = mover_of(table, movers, n)

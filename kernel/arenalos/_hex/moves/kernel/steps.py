@@ -52,21 +52,34 @@ def allowance(walk: int, search: int, stance: int) -> tuple[int, int]:
 
 
 @inline
+def toll_to_leave(paths: Any, node: int) -> int:
+    return paths[3][node] & h.SHUT
+
+
+@inline
+def cost_of(paths: Any, leaving: int, step: int) -> int:
+    """The MP of a step in the woods that now stand, or SHUT or more. See `toll_to_leave`."""
+    steps, tolls = paths[1], paths[3]
+    toll = tolls[steps[step + h.TO]] | leaving
+    return steps[step + h.COST] + (toll & steps[step + h.KIND] >> h.TOLL_SHIFT)
+
+
+@inline
 def destination(paths: Any, mover: Any, here: int, step: int) -> int:
     """The slot that a step leads to, or NONE if a weight limit or an enemy forbids it.
 
     The step must stay within the window. `paths` is from `pointers`.
     """
-    nodes, steps, _, _, shifts, marks, aboard, west = paths
+    nodes, steps, _, _, _, shifts, marks, aboard, west = paths
     to, weight = steps[step + h.TO], mover[a.TONS]
     if steps[step + h.KIND] & h.RIDE:
         load, others = nodes[NODE * to + h.LOAD], aboard[here]
         began_in_it = nodes[NODE * to + h.LIFT] == nodes[NODE * mover[a.START] + h.LIFT]
         weight = max(load, others + weight) if began_in_it else max(load, others) + weight
     there = to - shifts[nodes[NODE * to + h.COLUMN] - west]
-    near, far = here + steps[step + h.NEAR], there + steps[step + h.FAR]
-    # To pass through a half is to leave it, as the unit does `here` in any case.
-    left = marks[here] | marks[near] | marks[far] * (far != there)
+    left, near, far = marks[here], steps[step + h.NEAR], steps[step + h.FAR]
+    if near | far:  # to pass through a half is to leave it
+        left |= marks[here + near] | marks[there + far] * (far != 0)
     stopped = (left | marks[there]) & w.BARRED | left & w.HALTS
     return a.NONE if (stopped != 0) | (weight > steps[step + h.LIMIT]) else there
 
@@ -75,7 +88,7 @@ def destination(paths: Any, mover: Any, here: int, step: int) -> int:
 def pointers(table: Any, work: Any) -> Any:
     """All that a step reads, and the window's first column."""
     nodes, node_of = flat(table.nodes), flat(work[w.NODES])
-    network = nodes, flat(table.steps), flat(table.first_step)
+    network = nodes, flat(table.steps), flat(table.first_step), flat(table.tolls)
     window = node_of, flat(work[w.SHIFTS]), flat(work[w.MARKS]), flat(work[w.ABOARD])
     return (*network, *window, nodes[NODE * node_of[0] + h.COLUMN])
 

@@ -23,8 +23,11 @@ def _put_point(table: Any, at: int, kind: int, point: Any) -> None:
 
 
 @kernel
-def as_points(table: Any, places: Any, movers: Any, others: Any) -> tuple[Any, Any, Any]:
+def as_points(
+    network: tuple[Any, ...], places: Any, movers: Any, others: Any
+) -> tuple[Any, Any, Any]:
     """The points, places and movers that `rank` takes: each unit at the level where it stands."""
+    table = MoveTable(*network)
     points = np.empty((len(places) + len(movers) * (movers.shape[1] - a.OTHERS), 3), np.float64)
     numbers, renumbered, count = np.empty(len(places), np.int64), np.empty_like(movers), len(places)
     for n in range(len(places)):
@@ -47,7 +50,7 @@ def where_to(network: tuple[Any, ...], movers: Any) -> tuple[Any, Any]:
     One that is stuck where it could never have gone stays there.
     """
     nobody, stance = np.empty((0, 3), np.int64), np.int64(h.UNLISTED)
-    places, _, _, starts, _ = explore(MoveTable(*network), movers, nobody, np.int64(0), stance)
+    places, _, _, starts, _ = explore(network, movers, nobody, np.int64(0), stance)
     found, firsts = np.empty(len(places) + len(movers), np.int64), np.zeros(len(starts), np.int64)
     for n in range(len(movers)):
         found[firsts[n]], count = movers[n, a.START], starts[n + 1, 0] - starts[n, 0]
@@ -68,15 +71,14 @@ def rank_turn(
 ) -> tuple[Any, ...]:
     """`explore`, `gather` and `rank`, for one mover on the ground whose enemies are all alike.
 
-    `network` is a `MoveTable` as a plain tuple, which Numba takes in far more quickly. `sight` is
-    the matrices, each position's number among the lift stops without their cars, and the shots
-    from those: a unit gets there by moving the car, so the matrices do not hold. The first result
-    is false if such a shot is not yet traced, or if the unit has no move.
+    `sight` is the matrices, each position's number among the lift stops without their cars, and the
+    shots from those: a unit gets there by moving the car, so the matrices do not hold. The first
+    result is false if such a shot is not yet traced, or if the unit has no move.
     """
-    table, movers = MoveTable(*network), row.reshape(1, len(row))
+    movers = row.reshape(1, len(row))
     out, out_modifiers, back, back_modifiers, stop_of, from_cars = sight
     places, moves, costs, firsts, work = explore(
-        table, movers, others, enemies, np.int64(h.UPRIGHT)
+        network, movers, others, enemies, np.int64(h.UPRIGHT)
     )
     answers, chosen = np.empty((2, enemies, len(places)), np.uint16), np.empty(enemies, np.int64)
     for slot in range(enemies):
@@ -89,7 +91,7 @@ def rank_turn(
             for way in range(2):
                 answers[way, slot, n] = from_cars[stop, way, row[a.OTHERS + slot]]
                 holds &= answers[way, slot, n] != 0
-    points, numbers, movers = as_points(table, places, movers, others)
+    points, numbers, movers = as_points(network, places, movers, others)
     order, scores, facts = rank(
         points, numbers, moves, costs, firsts, movers, answers, threats, weights, len(moves)
     )
