@@ -71,6 +71,25 @@ def test_whole_matrices_and_parts(kind, traced, monkeypatch):
         np.testing.assert_array_equal(cells, expected[few, some], seed)
 
 
+@pytest.mark.parametrize("kind", ["long", "span-100", "long-arena"])
+def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind, monkeypatch):
+    """The kernels after it read only the upper triangle, so a lone cell would stay unresolved."""
+    left, run_sweep = [], fill.run_sweep
+
+    def noted(job, *args):
+        found = run_sweep(job, *args)
+        left.append(job.cells == UNRESOLVED)
+        return found
+
+    monkeypatch.setattr(fill, "run_sweep", noted)
+    monkeypatch.setattr(fill, "_BUILT_UP", np.inf)
+    for seed in [112, *range(1000, 1024)]:
+        _, scene, rules, _ = trial(kind, seed)
+        los_matrix(load(scene), rules=rules)
+    assert sum(cells.any() for cells in left) > 3
+    assert all((cells == cells.T).all() for cells in left)
+
+
 @pytest.mark.parametrize("rules", [*VARIANTS, Rules(blocking_points=2), Rules(blocking_points=5)])
 def test_segments_of_any_length_give_one_answer(rules, traced, monkeypatch):
     arena = load(generate.board(random.Random(5), (21, 36), decks=False))

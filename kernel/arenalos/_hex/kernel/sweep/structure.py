@@ -64,23 +64,25 @@ def _sift(scene: Scene, batch: Batch, n: int, step: int, lanes: int) -> int:
 
 @noinline
 def leave_structure(scene: Scene, batch: Batch) -> int:
-    """Leave unresolved the lines that structure may bear on. Returns 0 if there is none."""
+    """Leave unresolved the lines that structure may bear on. Returns 0 if there is none.
+
+    That must depend on the line alone, and not on the others in its vector. A line within a column
+    is swept once from each end, and the kernels that follow look at only one of its two cells.
+    """
     terrain, steps, slot, found = scene.terrain, scene.plans.steps, batch.line.slot, 0
     level, last = scene.rules.test == a.ADJACENT, scene.plans.heads[LAST, slot]
     for n in range(batch.total):
-        if level and not batch.vectors[n, MEETS_RARE]:
+        lanes = batch.vectors[n, MEETS_RARE] if level else -1
+        if not lanes:
             continue
-        at, live, eyes = (
-            batch.vectors[n, AT],
-            with_sight(scene, batch, n),
-            both(scene, batch, EYE, n),
-        )
+        at, eyes = batch.vectors[n, AT], both(scene, batch, EYE, n)
+        lanes &= lane_bits(with_sight(scene, batch, n))
         low, high = minimum(*eyes), maximum(*eyes) if level else minimum(*eyes)
         floors = maximum(
             top(terrain, FLOORS, at + steps[1, slot]),
             top(terrain, FLOORS, at + steps[last - 1, slot]),
         )
-        lanes, (step, end) = lane_bits(live), hexes_near(scene, batch, STRUCTURE, n)
+        step, end = hexes_near(scene, batch, STRUCTURE, n)
         left = lanes & lane_bits(floors > low)
         store(batch.higher_eyes, 0, maximum(*eyes))
         while step < end and lanes:
