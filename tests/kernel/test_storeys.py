@@ -1,5 +1,6 @@
 """The storey kernel where its arithmetic is tightest, against the tracer, and its vector types."""
 
+import itertools
 import math
 import os
 import random
@@ -76,6 +77,20 @@ def test_the_fraction_for_root_3_gives_every_sign():
     for b in range(1, 4 * 999 + 20):
         below = math.isqrt(3 * b * b)
         assert below * halves._ONE < b * halves._ROOT_3 < (below + 1) * halves._ONE
+
+
+@pytest.mark.filterwarnings("ignore::arenalos.ArenaWarning")
+@pytest.mark.parametrize("hours", [(12, 6), (3, 9)])
+@pytest.mark.parametrize("side", [(1, 3), (3, 5), (5, 7), (7, 9), (9, 11), (11, 1)])
+def test_a_low_wall_gives_cover_as_far_as_a_half_hex_s_far_corner(hours, side, check):
+    """Lines of every length reach each corner, as the rounding differs with it."""
+    size, target = (41, 3), (20, 1)
+    walls = [generate.Wall(tuple((target, hour) for hour in side), (0, 1))]
+    for column in range(0, 41, 2):
+        walls.append(generate.Wall(tuple(((column, 1), hour) for hour in hours), (5, 6)))
+    ground = dict.fromkeys(itertools.product(*map(range, size)), generate.Ground(0))
+    ground[10, 0] = generate.Ground(9)
+    check(load(generate.Scene(size, ground, [], walls)))
 
 
 @pytest.mark.parametrize("rules", ["two-segment", "solid-floors", "diagram"])

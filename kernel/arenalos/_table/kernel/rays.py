@@ -135,7 +135,7 @@ def _second_verticals(rays: Any) -> Any:
 def _rays_to(first: Any, second: Any) -> Any:
     """The rays that end at some verticals of the first ring, and those at some of the second.
 
-    For the second, bit j is kept in byte j alone, and adding 127 carries it to the top of that byte.
+    For the second, bit j is kept in byte j alone, and adding 127 carries it to that byte's top.
     """
     tops = ((second * EACH_BYTE & _DIAGONAL) + _LOW_SEVENS) >> np.uint64(7) & EACH_BYTE
     return first * EACH_BYTE, tops * ALL_LANES

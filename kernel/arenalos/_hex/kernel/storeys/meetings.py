@@ -19,7 +19,8 @@ from arenalos._hex.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y, TINY
 from arenalos._jit.floats import store_reals, to_doubles
 from arenalos._jit.lanes import WIDTH, greatest, lane_bits, load, store
 
-_OWN_HEX = (4 + ROOT_3) ** 2  # no point of a hex is further from a sight point in it
+# A hex's far corner is 4 + sqrt(3) from a sight point in it. The rest is room for rounding.
+_OWN_HEX = (4.001 + ROOT_3) ** 2
 
 
 @inline
