@@ -42,6 +42,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
         _rank_in_smoke,
         lambda: _rank(table),
+        lambda: moves.rank_moves(table, 0, enemies=[1]),  # near enough to be in the way
         lambda: _look_up(storeyed),
         lambda: _play(storeyed),
         lambda: moves.tabletop_shot(moves.tabletop_tracer(table), (2.0, 2.0, 0.0), (9.0, 2.0, 0.0)),

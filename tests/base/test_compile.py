@@ -38,6 +38,7 @@ def other_work():
     table = arenalos.load("tournament", grid_step=3)
     arenalos.los_matrix(table, target=Model(hull=(4, 3), height=2), rows=[(2, 10)])
     tabletop.charge(table, (24, 16.26), (24, 8))
+    arenalos.rank_moves(table, (2, 10), enemies=[(4, 10)])
 
 
 def test_it_leaves_nothing_to_compile():

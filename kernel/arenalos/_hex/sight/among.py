@@ -81,7 +81,7 @@ def _sight(compiled: Compiled, rules: Rules) -> tuple[Any, ...]:
 
 def _outputs(games: int, slots: int) -> tuple[Cells, Ints, NDArray[np.bool_]]:
     """The last arguments of `shots_among`."""
-    answers = np.zeros((4, games, slots, slots), _BYTE)
+    answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
     return answers, np.empty((games, slots, slots), _INT), np.empty((games, slots), _FLAG)
 
 

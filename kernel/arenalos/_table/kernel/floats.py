@@ -14,6 +14,7 @@ from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
+from numba.core.types.containers import UniTuple
 from numba.extending import models, overload, register_model
 
 LANES = 8
@@ -163,4 +164,4 @@ def with_rows(_: Any, array: Any, shape: Any) -> Any:
         view.shape = cgutils.pack_array(builder, [builder.extract_value(view.shape, 0), *known])
         return impl_ret_borrowed(context, builder, array, view._getvalue())
 
-    return array(array, types.UniTuple(types.intp, array.ndim - 1)), generate
+    return array(array, UniTuple(types.intp, array.ndim - 1)), generate

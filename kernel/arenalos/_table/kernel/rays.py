@@ -268,7 +268,7 @@ def _any_unseen(words: Any, row: int, rings: Any, wanted: Any) -> bool:
 
 
 @inline
-def _nearest_ring(rings: Any, first: int, count: int, here: Any, there: Any) -> int:
+def _nearest_ring(rings: Any, first: Any, count: Any, here: Any, there: Any) -> int:
     """The ring of a ruin that has least between it and another body, and so is tried first."""
     nearest, least = 0, np.float32(np.inf)
     for ring in range(count):

@@ -5,7 +5,7 @@ the first hex at the lower eye and every other at the higher, and there is nothi
 Once a line is known to be `unwalled`, that also holds among floors that are on other storeys.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -93,7 +93,7 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: b
     # A line that is not divided is the same from either end, so each step serves two hexes: `near`
     # and its mirror image, until they meet. On a divided line, `mirror` stays at the far end.
     symmetric = not is_divided(pair.dx, pair.dy)
-    mirror = far - step * symmetric
+    mirror: Any = far - step * symmetric
     while 0 <= counts.hindrance < BLOCKED and near != mirror:
         if hexes[mirror, a.TALLEST] > pair.high and symmetric:
             counts = _count(voxels, rules, pair, unwalled, counts, mirror, pair.high)

@@ -151,7 +151,7 @@ def _number_segments(
 
 
 @inline
-def _fractions(tops: Tops, part: int, whole: int) -> tuple[int, int]:
+def _fractions(tops: Tops, part: int, whole: int) -> tuple[np.int64, np.int64]:
     """That and the rest, for `scale`. Rounding up keeps the whole part of a product exact."""
     one = 1 << 16 * tops.itemsize
     under = np.uint64(part * one) // np.uint64(whole)
