@@ -10,7 +10,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import types
 
-from arenalos._jit.lanes import WIDTH, _intrinsic, _pointer, _vector
+from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _vector
 
 _LONG = ir.IntType(64)
 
@@ -33,17 +33,19 @@ def _item(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
 
 
 @_intrinsic
-def gather(typer: Any, table: Any, indices: Any, start: Any, target: Any, place: Any) -> Any:
-    """`target[place + n] = table[indices[start + n]]`, counting items as `lanes.load` does."""
+def gather(typer: Any, table: Any, indices: Any, start: Any) -> Any:
+    """`table[indices[start + n]]` in lane n, counting items as `lanes.load` does."""
+    bits = table.dtype.bitwidth
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = ir.Constant(_vector(bits), ir.Undefined)
         for first in range(0, WIDTH, 2):
-            for n, index in enumerate(_items(context, builder, indices, values[1:3], first, 2)):
+            for n, index in enumerate(_items(context, builder, indices, values[1:], first, 2)):
                 item = builder.load(_item(context, builder, table, values[0], index))
-                at = builder.add(values[4], _LONG(first + n))
-                builder.store(item, _item(context, builder, target, values[3], at))
+                lanes = builder.insert_element(lanes, item, ir.IntType(32)(first + n))
+        return lanes
 
-    return types.none(table, indices, types.int64, target, types.int64), lower
+    return _LanesType(bits)(table, indices, types.int64), lower
 
 
 @_intrinsic

@@ -155,14 +155,13 @@ def _mask(hexes: Bytes, place: int, kept: Lanes) -> None:
 
 
 @inline
-def _keep_planes(batch: Batch, chunk: int, word: int, n: int, half: int, free: Lanes) -> Lanes:
-    """Turn a hex's `gathered` word, and that of its second `half` if 1, into planes.
+def _keep_planes(batch: Batch, chunk: int, word: int, n: int, halves: _Pair, free: Lanes) -> Lanes:
+    """Turn a word of each of the two `halves` passed in a hex into planes.
 
     The `free` lines may rise anywhere. Returns the bands that have one or two points.
     """
     start, has = hex_start(batch.hexes, chunk, n), load(batch.has, n * WIDTH)
-    first = bytes_of(load(batch.gathered, n * WIDTH))
-    second = bytes_of(load(batch.gathered[half], n * WIDTH))
+    first, second = bytes_of(halves[0]), bytes_of(halves[1])
     between, beyond = load(batch.has, (n + 1) * WIDTH), load(batch.has, (n + 2) * WIDTH)
     points = (  # 5. Of two halves passed, the larger points count.
         (first[0] | second[0]) & between,
@@ -181,7 +180,7 @@ def _keep_planes(batch: Batch, chunk: int, word: int, n: int, half: int, free: L
         back, leaving = has & (free | between), first[OPEN] | free | beyond
         store(batch.hexes, start + b.RISE_BACK * WIDTH, back & second[OPEN] & leaving)
         store(batch.hexes, start + (b.RISE_BACK + 1) * WIDTH, back & first[OPEN])
-    return points[1] & ~points[3]
+    return where(points[3] & ~points[2], 0, points[1] & ~points[3])  # none in a split hex's mark
 
 
 @inline
@@ -210,15 +209,16 @@ def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, sha
         for word in range(bands.words.shape[1]):
             words, hindering = bands.words[chunk, word], splat(0)
             for n in range(hexes):
-                gather(words, batch.entries, n * WIDTH, batch.gathered, n * WIDTH)
+                whole = gather(words, batch.entries, n * WIDTH)
+                store(batch.gathered, n * WIDTH, whole)
+                hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)
             if splits < 0:
                 splits = pass_halves(batch, source, shape) if bands.any_halves else 0
             for split in range(splits):
                 _gather_halves(words, batch, batch.splits[split])
-            for n in range(hexes):
-                hindering |= _keep_planes(batch, chunk, word, n, 0, free)
-            for split in range(splits):
-                hindering |= _keep_planes(batch, chunk, word, batch.splits[split], 1, free)
+            for n in batch.splits[:splits]:
+                halves = load(batch.gathered[0], n * WIDTH), load(batch.gathered[1], n * WIDTH)
+                hindering |= _keep_planes(batch, chunk, word, n, halves, free)
             if not word:
                 store(batch.hindering, chunk * WIDTH, hindering)
         _leave_source(batch, chunk, free)

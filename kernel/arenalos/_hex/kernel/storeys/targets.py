@@ -20,6 +20,7 @@ from arenalos._jit.lanes import (
     lane_bits,
     lane_mask,
     least,
+    like,
     load,
     store,
     to_16_bits,
@@ -50,10 +51,9 @@ def source_at(window: Window, points: Points, n: int) -> Source:
 
 
 @inline
-def _halves(words: Ints, start: int) -> tuple[Lanes, Lanes]:
-    """The lower and the upper 16 bits of 32 words."""
-    lanes = load(words, start)
-    return to_16_bits(lanes), to_16_bits(lanes >> 16)
+def _halves(words: Lanes) -> tuple[Lanes, Lanes]:
+    """Their lower and their upper 16 bits."""
+    return to_16_bits(words), to_16_bits(words >> 16)
 
 
 @noinline
@@ -77,13 +77,13 @@ def choose_targets(
         lanes &= (1 << min(targets.total - first, WIDTH)) - 1
         if not lanes:
             continue
-        column, row = _halves(targets.places[t.SPOT_WORD], first)
+        column, row = _halves(load(targets.places[t.SPOT_WORD], first))
         across, down = column - source.column, row - source.down
         if closing:
-            half = _halves(targets.places[t.HALF_WORD], first)[0]
+            half = _halves(load(targets.places[t.HALF_WORD], first))[0]
             angles, distances = panels.bearings(across, down, half, source.half)
             arc = panels.arc_around(angles, distances, lanes)
-            eyes = _halves(targets.places[t.BANDS_WORD], first)
+            eyes = _halves(load(targets.places[t.BANDS_WORD], first))
             lanes &= ~panels.parted(view, closing, arc, angles, distances, eyes)
         lanes &= ~lane_bits((across == 0) & (down == 0))
         divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
@@ -100,26 +100,31 @@ def take_targets(
     targets: Points, batch: Batch, source: Source, chosen: Ints, at: int, count: int, chunks: int
 ) -> tuple[int, int, int]:
     """Start `lines`. Returns the most units at a target, and the range of the eyes' chunks."""
-    words, used = batch.gathered, to_16_bits(lane_mask((1 << count) - 1))
-    for word in range(t.PLACE_WORDS if chunks > 1 else t.BANDS_WORD):
-        gather(targets.places[word], chosen, at, words, word * WIDTH)
-    gather(targets.first_units, chosen, at, batch.first_units, 0)
+    used = to_16_bits(lane_mask((1 << count) - 1))
+    store(batch.first_units, 0, gather(targets.first_units, chosen, at))
     points = load(chosen, at)
     second = to_16_bits(points == load(chosen, at - 1)) & used
     first = to_16_bits(points == load(chosen, at + 1)) & to_16_bits(lane_mask((1 << count - 1) - 1))
     store(batch.lines, b.SIDE * WIDTH, first & 1 | second & 2)
-    column, row = _halves(words, t.SPOT_WORD * WIDTH)
-    half, depth = _halves(words, t.HALF_WORD * WIDTH)
+    column, row = _halves(gather(targets.places[t.SPOT_WORD], chosen, at))
+    half, depth = _halves(gather(targets.places[t.HALF_WORD], chosen, at))
     store(batch.lines, b.ACROSS * WIDTH, (column - source.column) & used)
     store(batch.lines, b.DOWN * WIDTH, (row - source.down) & used)
     store(batch.lines, b.HALF * WIDTH, half)
     store(batch.lines, b.DEPTH * WIDTH, depth & used)
     lowest = highest = 0
     if chunks > 1:
-        low, high = _halves(words, t.BANDS_WORD * WIDTH)
+        low, high = _halves(gather(targets.places[t.BANDS_WORD], chosen, at))
         lowest = min(least(where(used, low, a.ENDLESS)), source.low)
         highest = max(greatest(used & high), source.high)
     return greatest(depth & used), lowest >> 3, (highest >> 3) + 1
+
+
+@inline
+def _unit_words(words: Ints, batch: Batch, end: int, layer: int) -> Lanes:
+    if end == b.SOURCE:
+        return like(load(batch.first_units, 0), words[batch.first_units[0] + layer])
+    return gather(words[layer:], batch.first_units, 0)
 
 
 @noinline
@@ -133,23 +138,17 @@ def stand_units(
     end_chunk: int,
 ) -> None:
     """Fill `units` and `marks` for a layer over `first_units`. A lane with none gets any unit."""
-    words, feet = batch.gathered, rules.solid_floors or rules.test == a.GEOMETRIC
-    for word in range(t.UNIT_WORDS if feet else t.FEET_WORD):
-        if end == b.SOURCE:
-            store(words, word * WIDTH, units[word, batch.first_units[0] + layer])
-        else:
-            gather(units[word, layer:], batch.first_units, 0, words, word * WIDTH)
-    state, first, second, _ = bytes_of(load(words, t.COVER_WORD * WIDTH))
+    state, first, second, _ = bytes_of(_unit_words(units[t.COVER_WORD], batch, end, layer))
     store(batch.marks, mark_start(batch.marks, end, layer, b.STATE), state)
     store(batch.marks, mark_start(batch.marks, end, layer, b.AROUND), first)
     store(batch.marks, mark_start(batch.marks, end, layer, b.AROUND + 1), second)
-    eye, band = _halves(words, t.EYE_WORD * WIDTH)
+    eye, band = _halves(_unit_words(units[t.EYE_WORD], batch, end, layer))
     store(batch.units, unit_start(batch.units, end, layer, b.EYE), eye)
     for chunk in range(first_chunk, end_chunk):
         bit = b.bands_under(band + 1, chunk) ^ b.bands_under(band, chunk)
         store(batch.marks, mark_start(batch.marks, end, layer, b.BITS + chunk), bit)
-    if feet:
-        band, ground = _halves(words, t.FEET_WORD * WIDTH)
+    if rules.solid_floors or rules.test == a.GEOMETRIC:
+        band, ground = _halves(_unit_words(units[t.FEET_WORD], batch, end, layer))
         store(batch.units, unit_start(batch.units, end, layer, b.FEET_BAND), band)
         store(batch.units, unit_start(batch.units, end, layer, b.OWN_GROUND), ground)
 

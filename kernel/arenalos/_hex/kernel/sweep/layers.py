@@ -24,8 +24,7 @@ from arenalos._jit.lanes import WIDTH, Lanes, like, load, maximum, store, where
 EYE, RANK, STATE, FEET, OWN_GROUND = range(5)  # for RANK, see `segments.py`
 # Then a plane for each direction and for NO_TURN, with what the next hex has above the unit's eye:
 # ONE_POINT for each point, or BLOCKED, and 1 more for anything RARE or a floor, or for structure
-# in its own hex. And the same for the
-# highest eye against which the unit has partial cover.
+# in its own hex. And the same for the highest eye against which the unit has partial cover.
 BESIDE, ONE_POINT, BLOCKED = 5, 4, 124
 COVER = BESIDE + NO_TURN + 1
 LAYER_PLANES = COVER + NO_TURN + 1
