@@ -143,7 +143,7 @@ def test_real_operations_equal_numpy(kind):
 @numba.njit
 def moved(table, indices, gathered, items, scattered):
     lanes.store(gathered, 1, gather(table, indices, 3))
-    scatter(scattered, indices, items)
+    scatter(scattered, indices, lanes.load(items, 0))
     lanes.store(items, 0, lanes.next_lanes(lanes.load(items, 0)))
 
 

@@ -49,15 +49,15 @@ def gather(typer: Any, table: Any, indices: Any, start: Any) -> Any:
 
 
 @_intrinsic
-def scatter(typer: Any, table: Any, indices: Any, items: Any) -> Any:
-    """`table[indices[n]] = items[n]`, for the first 32."""
+def scatter(typer: Any, table: Any, indices: Any, lanes: Any) -> Any:
+    """`table[indices[n]] = lane n`, for lanes as wide as its items."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         # Eight are loaded before any is stored, or each load would wait for the last store's place.
         for first in range(0, WIDTH, 8):
             places = _items(context, builder, indices, (values[1], _LONG(0)), first, 8)
-            found = _items(context, builder, items, (values[2], _LONG(0)), first, 8)
-            for index, item in zip(places, found, strict=True):
+            for n, index in enumerate(places, first):
+                item = builder.extract_element(values[2], ir.IntType(32)(n))
                 builder.store(item, _item(context, builder, table, values[0], index))
 
-    return types.none(table, indices, items), lower
+    return types.none(table, indices, lanes), lower

@@ -178,7 +178,6 @@ def _scratch(job: Job, scene: Scene) -> tuple[Any, ...]:
         walked=((2 * depth + WIDTH,), _BYTE),
         reached=((2 * depth, chunks, counts, WIDTH), _BYTE),
         carries=((2 * hexes, counts, WIDTH), _BYTE),
-        cells=((WIDTH,), _SHORT),
         columns=((WIDTH,), _INT),
         view=((panels * p.VIEW_ROWS,), _SHORT),
         pairs=((depth, columns), _SHORT),

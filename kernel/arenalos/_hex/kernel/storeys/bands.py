@@ -34,7 +34,7 @@ OPEN = 0
 # rest of its word tells how, and holds its column and, in half hexes, its row plus 2.
 SPLIT_MARK, NORTH_MARK, Y_SHIFT = -1 << 31, 1 << 22, 10
 
-STRIP = 5
+STRIP = 5  # columns: see `Points`
 
 # Rows of Points.places, each in two 16-bit halves: its column and, in half hexes, how far down it
 # is; its half and its count of units; the bands of its lowest and highest eye.
@@ -66,11 +66,6 @@ class Points(NamedTuple):
     first_units: Ints  # [point]. Its units are consecutive
     units: Ints  # [word, unit]
     owners: Ints  # [unit]: its point
-
-
-@inline
-def band_of(bands: Bands, level: int) -> int:
-    return bands.numbers[level]
 
 
 @inline
@@ -117,7 +112,7 @@ def measure_bands(
 def _under(window: Window, bands: Bands, chunk: int, top: int) -> int:
     """The bands of a chunk that are under a top."""
     level = min(top, window.highest_eye + 1) - window.datum
-    count = band_of(bands, level - 1) + 1 if level > 0 else 0
+    count = bands.numbers[level - 1] + 1 if level > 0 else 0
     return (1 << min(max(count - 8 * chunk, 0), 8)) - 1
 
 
@@ -147,7 +142,7 @@ def _fill_entry(
         for n in a.rows_of(voxels, address, a.FIRST_FLOOR):
             level = voxels.floors[n, a.LEVEL]
             if voxels.floors[n, a.PART] == half and window.datum < level <= window.highest_eye:
-                band = band_of(bands, level - window.datum) - 1
+                band = bands.numbers[level - window.datum] - 1
                 open_ &= ~((band >> 3 == chunk) << (band & 7))
         _set(bands, chunk, OPEN, entry, open_)
         for plane in range(1, bands.closed + 1):

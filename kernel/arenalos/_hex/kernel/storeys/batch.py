@@ -63,8 +63,7 @@ class Batch(NamedTuple):
     reached: Bytes  # [walk, chunk, points]: the bands in which it ends with at most so many
     carries: Bytes  # [leg, points]: 1 where a walk rises from one chunk into the next
 
-    cells: Levels  # of one pair of layers, as in `Rows.pairs`
-    columns: Ints  # where they go
+    columns: Ints  # where a layer's cells go in `Rows.pairs`
 
 
 class Source(NamedTuple):

@@ -140,8 +140,7 @@ def _write(
     if lane_bits(divided):  # the line's other version is in the next lane
         out = where(divided, pick_lanes(rules, out, next_lanes(out)), out)
         back = where(divided, pick_lanes(rules, back, next_lanes(back)), back)
-    store(batch.cells, 0, to_16_bits(out) & 255 | to_16_bits(back) << 8)
-    scatter(pairs, batch.columns, batch.cells)
+    scatter(pairs, batch.columns, to_16_bits(out) & 255 | to_16_bits(back) << 8)
 
 
 @noinline
