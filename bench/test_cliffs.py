@@ -64,10 +64,11 @@ def test_variant_with_storeys(scoreboard, storeys, arena, name, smoke):
     )
 
 
-@pytest.mark.parametrize("name", [name for name in VARIANTS if name != "geometric"])
+@pytest.mark.parametrize("name", VARIANTS)
 def test_variant_on_a_board(scoreboard, medium_board, name):
+    """The target for `geometric` is against Embree, in `test_hexes.py`."""
     what, load = f"{medium_board.stem}: {name}, to the default", fresh(medium_board)
-    compare(scoreboard, what, load, load, rules=name, at_most=3)
+    compare(scoreboard, what, load, load, rules=name, at_most=None if name == "geometric" else 3)
 
 
 @pytest.mark.parametrize("change", ["one wall", "1,000 hexes of smoke", "one hex at level 300"])
@@ -82,6 +83,16 @@ def test_one_change_to_a_board(scoreboard, medium_board, tmp_path, change):
         load = smoky(plain, 1000)
     what = f"{medium_board.stem}: with {change}, to without"
     compare(scoreboard, what, load, plain, at_most=3, aim=1.2)
+
+
+def test_scattered_walls(scoreboard, medium_board, tmp_path):
+    """Most long lines pass one, and so need the storey kernel."""
+    rng = random.Random(30)
+    hexes = [f"{rng.randint(1, 64):02}{rng.randint(1, 68):02}" for _ in range(30)]
+    walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = [0, 6] }}' for at in hexes)
+    load = built_on(medium_board, tmp_path, f"wall = [{walls}]")
+    what = f"{medium_board.stem}: with 30 scattered walls, to without"
+    compare(scoreboard, what, load, fresh(medium_board))
 
 
 def hills(size, levels):

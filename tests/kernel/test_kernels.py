@@ -60,8 +60,9 @@ def test_whole_matrices_and_parts(kind, traced, monkeypatch):
         count = len(arena.labels)
         rows = None if count < 500 else sorted(rng.sample(range(count), 40))
         expected = traced(arena, rows=rows, **options)
-        for built_up, under_water in (0, 2000), (np.inf, 0):
+        for built_up, scattered, under_water in (0, 0, 2000), (np.inf, 0, 0), (np.inf, np.inf, 0):
             monkeypatch.setattr(fill, "_BUILT_UP", built_up)
+            monkeypatch.setattr(fill, "_SCATTERED", scattered)
             monkeypatch.setattr(fill, "_FEW_UNDER_WATER", under_water)
             cells = los_matrix(arena, rows=rows, **options).cells
             np.testing.assert_array_equal(cells, expected, seed)
@@ -71,8 +72,9 @@ def test_whole_matrices_and_parts(kind, traced, monkeypatch):
         np.testing.assert_array_equal(cells, expected[few, some], seed)
 
 
+@pytest.mark.parametrize("scattered", [0, np.inf])
 @pytest.mark.parametrize("kind", ["long", "span-100", "long-arena"])
-def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind, monkeypatch):
+def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind, scattered, monkeypatch):
     """The kernels after it read only the upper triangle, so a lone cell would stay unresolved."""
     left, run_sweep = [], fill.run_sweep
 
@@ -82,6 +84,7 @@ def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind, monkeypatch):
         return found
 
     monkeypatch.setattr(fill, "run_sweep", noted)
+    monkeypatch.setattr(fill, "_SCATTERED", scattered)
     monkeypatch.setattr(fill, "_BUILT_UP", np.inf)
     for seed in [112, *range(1000, 1024)]:
         _, scene, rules, _ = trial(kind, seed)

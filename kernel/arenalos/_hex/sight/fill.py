@@ -17,6 +17,7 @@ from arenalos._hex.sight.sweeps import run_sweep, unswept
 
 _FEW = 3  # rows or columns: so few pairs share an offset that planning it costs more than tracing
 _BUILT_UP = 0.2  # with this share of hexes under structure, the sweep would answer too few lines
+_SCATTERED = 0.02  # with less, most lines that pass structure miss it, and it pays to find which
 _SPARSE = 80  # pairs of hexes that the sweep takes while the tracer takes one
 _FEW_UNDER_WATER = 2000  # pairs: tracing them costs less than sweeping the beds
 _CELLS_A_BLOCK = 100_000
@@ -48,8 +49,9 @@ def _sweep(job: Job, storeys: Storeys, unresolved: a.Cells) -> None:
     under_water = bool(job.states & a.SUBMERGED) and not mark_under_water(
         *units, _FEW_UNDER_WATER, job.cells, unresolved
     )
-    left = under_water and run_sweep(job, 1, None)
-    if not (run_sweep(job, 0, job.progress_within(0, 50 if storeys.share else 90)) or left):
+    left = under_water and run_sweep(job, 1, True, None)
+    progress = job.progress_within(0, 50 if storeys.share else 90)
+    if not (run_sweep(job, 0, storeys.share < _SCATTERED, progress) or left):
         return
     if storeys.share:
         storeys.run(False, unresolved, job.progress_within(50, 90))

@@ -19,10 +19,11 @@ _PAIRS_A_BLOCK = 20_000_000
 _BYTES, _WORDS = np.empty(0, np.int8), np.empty(0, np.int16)
 
 
-def run_sweep(job: Job, under_water: int, progress: Progress | None) -> bool:
+def run_sweep(job: Job, under_water: int, sifts: bool, progress: Progress | None) -> bool:
     """Answer for the pairs of different hexes, above the water or under it.
 
-    Returns whether it left any cell unresolved.
+    Unless it `sifts` them, it leaves all the lines that pass structure, and not only those that
+    meet it. Returns whether it left any cell unresolved.
     """
     sight, (one, other), length = job.compiled.as_tuples, job.extents, _segment_length(job)
     lanes, cells, mirrored = _BYTES if _fits_bytes(job) else _WORDS, job.cells, job.mirrored
@@ -37,7 +38,7 @@ def run_sweep(job: Job, under_water: int, progress: Progress | None) -> bool:
     end = max(other.east - one.west, one.east - other.west) + 1
     threads, unresolved = job.threads_for(cells.size), []
     run_blocks(
-        lambda block: unresolved.append(sweep(prepared, sight, mirrored, *block, cells)),
+        lambda block: unresolved.append(sweep(prepared, sight, mirrored, sifts, *block, cells)),
         list(_blocks(first, end, cells.size, threads)),
         threads,
         progress,

@@ -44,6 +44,7 @@ class Scene(NamedTuple):
     near: Stack
     far: Stack
     plans: LinePlans
+    sifts: bool  # whether to ask if a line that passes structure meets it
 
 
 class Line(NamedTuple):

@@ -87,10 +87,10 @@ def leave_structure(scene: Scene, batch: Batch) -> int:
         store(batch.higher_eyes, 0, maximum(*eyes))
         while step < end and lanes:
             here = top(terrain, STRUCTURE, at + steps[step, slot])
-            if lane_bits(here > low):
-                near = lanes & ~left & lane_bits(here > (high if 1 < step < last - 1 else low))
-                left |= _sift(scene, batch, n, step, near) if near else 0
-            step += 1
+            near = lanes & lane_bits(here > (high if 1 < step < last - 1 else low))
+            if scene.sifts and near & ~left:
+                near = _sift(scene, batch, n, step, near & ~left)
+            left, step = left | near, step + 1
         set_cells(batch, n, where(lane_mask(left), UNRESOLVED, cells_at(batch, n)))
         found |= left
     return found

@@ -135,6 +135,7 @@ def sweep(
     prepared: tuple[Any, ...],
     sight: tuple[Any, ...],
     mirrored: bool,
+    sifts: bool,
     first: int,
     end: int,
     cells: Cells,
@@ -175,7 +176,7 @@ def sweep(
         buffered = int(not (window.under_water or (near | far) & SECOND))
         for across in range(first, end if ways else first):
             both = stack_of(stacks, near), stack_of(stacks, far)
-            scene = Scene(voxels, terrain, segments, rules, layers, both[0], both[1], plans)
+            scene = Scene(voxels, terrain, segments, rules, layers, both[0], both[1], plans, sifts)
             # In one column, the lines that head north and those that head south are both outward.
             own_ways = ways if across else ways & OUTWARD
             unresolved |= _sweep_across(scene, across, own_ways, buffered, scratch, cells)
