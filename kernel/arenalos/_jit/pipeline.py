@@ -15,7 +15,18 @@ from numba.core import types as numba_types
 types: Any = numba_types  # its stubs are incomplete
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    attribute = "nounwind"  # true of all, and llvmlite writes no alignment without some attribute
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration and function.name.startswith("_ZN8arenalos"):
+                function.attributes.alignstack = 32  # or vectors are spilled across cache lines
+                function.attributes.add(self.attribute)
+        super().add_ir_module(module)
+
+
+class _HelperLibrary(_Library):
     def _optimize_final_module(self) -> None:
         self._finalized = True
         self._get_module_for_linking()  # keeps the copy that callers link
@@ -26,15 +37,10 @@ class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _NoinlineLibrary(_HelperLibrary):
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if not function.is_declaration and function.name.startswith("_ZN8arenalos"):
-                function.attributes.add("noinline")
-                function.attributes.alignstack = 32  # or vectors are spilled across cache lines
-        super().add_ir_module(module)
+    attribute = "noinline"
 
 
-class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _KernelLibrary(_Library):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
