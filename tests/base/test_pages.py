@@ -19,10 +19,9 @@ def nothing_kept():
     pages.release()
 
 
-@pytest.mark.parametrize("make", [pages.empty, pages.scratch])
 @pytest.mark.parametrize("shape", [(0, 5), (3, 7), LARGE])
-def test_an_array_like_any_other(make, shape):
-    array, expected = make(shape, np.int32), np.arange(np.prod(shape)).reshape(shape)
+def test_an_array_like_any_other(shape):
+    array, expected = pages.empty(shape, np.int32), np.arange(np.prod(shape)).reshape(shape)
     array[...] = expected
     assert array.dtype == np.int32 and array.flags.c_contiguous and array.flags.aligned
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(array)), expected)
@@ -75,7 +74,7 @@ def test_threads_never_share_pages():
     all_written = threading.Barrier(4, timeout=30)
 
     def hold(number):
-        array = pages.scratch((pages.HUGE_PAGE,), np.uint8)
+        array = pages.empty((2 * pages.HUGE_PAGE,), np.uint8)
         array[...] = number
         all_written.wait()
         return array.min() == array.max() == number

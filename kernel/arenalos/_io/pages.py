@@ -26,17 +26,8 @@ _cache: list[mmap.mmap] = []
 
 def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """`np.empty` for a result. A small one is left alone: its last page would be mostly waste."""
-    return _aligned(shape, dtype, least=2 * HUGE_PAGE)
-
-
-def scratch(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """`np.empty` for what lives as long as one call."""
-    return _aligned(shape, dtype, least=HUGE_PAGE // 4)
-
-
-def _aligned(shape: tuple[int, ...], dtype: DTypeLike, least: int) -> NDArray[Any]:
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    if sys.platform == "linux" and size >= least and hasattr(mmap, "MADV_HUGEPAGE"):
+    if sys.platform == "linux" and size >= 2 * HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE"):
         with contextlib.suppress(OSError):  # no huge pages, or no memory: NumPy will say which
             buffer = _buffer((size // HUGE_PAGE + 2) * HUGE_PAGE)
             start = -np.frombuffer(buffer, np.uint8).ctypes.data % HUGE_PAGE

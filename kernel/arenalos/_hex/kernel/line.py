@@ -16,7 +16,6 @@ from arenalos._hex.kernel.jit import inline, noinline
 # Columns of a line: each hex's centre and address from the start, and the direction it came by.
 # In row r, AT_RANGE is the index of the first hex at range r, or the count of hexes if none is.
 X, Y, STEP, TURN, AT_RANGE, LINE_COLUMNS = range(6)
-LEFT, RIGHT = 0, 1
 
 STEP_COLUMN = np.array([0, 1, 1, 0, -1, -1])
 STEP_X = 6 * STEP_COLUMN
