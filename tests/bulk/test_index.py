@@ -2,7 +2,9 @@
 
 import json
 import re
+import tempfile
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +15,12 @@ from arenalos.bulk import Library
 
 
 @pytest.fixture
-def board(tmp_path):
-    arenalos.from_arrays([[0, 1], [2, 0]], rules="total-warfare").save(tmp_path / "a.toml")
-    return tmp_path / "a.toml"
+def board():
+    """Not in `tmp_path`: one flipped bit of that can name the real board of another test."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.toml").resolve()
+        arenalos.from_arrays([[0, 1], [2, 0]], rules="total-warfare").save(path)
+        yield path
 
 
 @pytest.mark.parametrize("checksum", [True, False])
