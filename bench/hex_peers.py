@@ -9,6 +9,7 @@ import tcod.constants
 import tcod.map
 
 from arenalos._hex.model import grid
+from arenalos._hex.model.arena import layout_of
 from bench import embree
 
 SAMPLE_RAYS = 200_000
@@ -31,14 +32,14 @@ def _outline(column, row, half=grid.WHOLE):
 
 
 def _tops(arena):
-    terrain = arena._layout.terrain
+    terrain = layout_of(arena).terrain
     height = np.maximum(terrain.building, terrain.tank)
     return np.where(height > 0, terrain.level + height, terrain.level - terrain.depth)
 
 
 def _triangles(arena):
     """The ground with only its exposed sides, the floors that count, and the walls."""
-    layout, tops = arena._layout, _tops(arena)
+    layout, tops = layout_of(arena), _tops(arena)
     for (column, row), top in np.ndenumerate(tops):
         outline = _outline(column, row)
         yield embree.plate(outline, top)
@@ -92,7 +93,9 @@ def shadowcasting(arena):
     most of the map. Counting light woods ends the scan early, in libtcod's favour.
     """
     tops = _tops(arena)
-    clear = np.ascontiguousarray((tops < np.median(tops) + 2) & (arena._layout.terrain.woods == 0))
+    clear = np.ascontiguousarray(
+        (tops < np.median(tops) + 2) & (layout_of(arena).terrain.woods == 0)
+    )
     cells = list(np.ndindex(clear.shape))
 
     def from_every_cell():

@@ -13,7 +13,7 @@ import pytest
 
 import arenalos
 from arenalos import Rules, events
-from arenalos._rules.hexes import VARIANTS
+from arenalos._core.rules.hexes import VARIANTS
 from bench import arenas
 from bench.measure import checksum, in_turn, median_time
 from bench.test_hexes import fresh, visible

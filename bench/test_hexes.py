@@ -13,7 +13,7 @@ import pytest
 
 import arenalos
 from arenalos import events
-from arenalos._io import pages
+from arenalos._base import pages
 from bench import hex_peers
 from bench.measure import THREADS, checksum, in_turn, timed
 

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import arenalos
+from arenalos._hex.model.arena import label_of, layout_of, plan_of
 from arenalos._hex.moves.surfaces import can_stand
 from arenalos.moves import rank_batch
 from bench.measure import THREADS, checksum, median_time, timed
@@ -23,7 +24,9 @@ def states_of(arena, count=STATES, kind="mech"):
     """(at, facing, enemies), as indices. No unit starts in a lift: the peer knows no load."""
     rng, everywhere = np.random.default_rng(1), np.arange(len(arena.labels))
     shafts = [
-        arena.index(arena._label((*at, 0, x.car))) for x in arena._plan.lifts for at in x.hexes
+        arena.index(label_of(arena, (*at, 0, x.car)))
+        for x in plan_of(arena).lifts
+        for at in x.hexes
     ]
     clear = everywhere[arena.ranges(shafts, everywhere).min(axis=0, initial=99) > 0]
     clear = clear[can_stand(arena, arenalos.Unit(kind=kind), arena.rules)[clear]]
@@ -113,7 +116,9 @@ def test_every_ground_kind(scoreboard, source):
 
 def in_a_shaft(arena, at):
     """Whether a position is in a shaft, where the peer would look through closed doors."""
-    return any(tuple(arena._layout.positions[at, :2]) in lift.hexes for lift in arena._plan.lifts)
+    return any(
+        tuple(layout_of(arena).positions[at, :2]) in lift.hexes for lift in plan_of(arena).lifts
+    )
 
 
 def test_a_batch(benchmark, scoreboard, source):

@@ -8,9 +8,10 @@ import pytest
 import shapely
 
 import arenalos
-from arenalos._table.kernel.arrays import HEIGHTS
 from arenalos._table.model.blockers import obscuring
 from arenalos._table.model.places import SKIN
+from arenalos._table.model.table import areas_of, solids_of
+from arenalos._table.sight.kernel.arrays import HEIGHTS
 from arenalos._table.sight.samples import model_rings
 from bench import embree
 from bench.measure import checksum, median_time, timed
@@ -24,8 +25,8 @@ def fresh():
 
 def mesh(table, footprints="none"):
     """The same solids as triangles. A forest or a footprint need only be taller than the rest."""
-    solids, parts = table._solids, []
-    for area in table._areas.shapes[obscuring(table, footprints)]:
+    solids, parts = solids_of(table), []
+    for area in areas_of(table).shapes[obscuring(table, footprints)]:
         parts.append(embree.prism(area.exterior.coords[:-1], 0, 20))
     for shape, bottom, top in zip(solids.shapes, solids.bottom, solids.top, strict=True):
         outline = shape.exterior.coords[:-1]

@@ -10,27 +10,27 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from arenalos._among import field_of_view, sight_among
-    from arenalos._api import line_of_sight, los_matrix
+    from arenalos._api.among import field_of_view, sight_among
+    from arenalos._api.exposure import exposure
+    from arenalos._api.load import load
+    from arenalos._api.sight import line_of_sight, los_matrix
     from arenalos._base.errors import ArenaError, ArenaWarning
     from arenalos._bulk.precompute import precompute
     from arenalos._compare.compare import compare
     from arenalos._compare.study import study
     from arenalos._compile import compile_kernels
-    from arenalos._exposure import exposure
-    from arenalos._hex.events.smoke import smoke_from
+    from arenalos._core.matrix.layers import Pair, Row
+    from arenalos._core.matrix.matrix import Matrix
+    from arenalos._core.matrix.sight import Sight
+    from arenalos._core.matrix.sights import Sights
+    from arenalos._core.matrix.store import load_matrix
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
+    from arenalos._hex.model.events.smoke import smoke_from
     from arenalos._hex.readers.arrays import from_arrays
     from arenalos._hex.readers.join import join
-    from arenalos._load import load
-    from arenalos._matrix.layers import Pair, Row
-    from arenalos._matrix.matrix import Matrix
-    from arenalos._matrix.sight import Sight
-    from arenalos._matrix.sights import Sights
-    from arenalos._matrix.store import load_matrix
     from arenalos._moves.rank import rank_moves
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 # Names load on first use, so that `--help` and reading a saved matrix never import Numba.
@@ -38,30 +38,30 @@ _HOMES = {
     "ArenaError": "_base.errors",
     "ArenaWarning": "_base.errors",
     "HexArena": "_hex.model.arena",
-    "Matrix": "_matrix.matrix",
-    "Model": "_rules.tables",
-    "Pair": "_matrix.layers",
-    "Row": "_matrix.layers",
-    "Rules": "_rules.hexes",
-    "Sight": "_matrix.sight",
-    "Sights": "_matrix.sights",
+    "Matrix": "_core.matrix.matrix",
+    "Model": "_core.rules.tables",
+    "Pair": "_core.matrix.layers",
+    "Row": "_core.matrix.layers",
+    "Rules": "_core.rules.hexes",
+    "Sight": "_core.matrix.sight",
+    "Sights": "_core.matrix.sights",
     "Table": "_table.model.table",
-    "TableRules": "_rules.tables",
-    "Unit": "_rules.hexes",
+    "TableRules": "_core.rules.tables",
+    "Unit": "_core.rules.hexes",
     "compare": "_compare.compare",
     "compile_kernels": "_compile",
-    "exposure": "_exposure",
-    "field_of_view": "_among",
+    "exposure": "_api.exposure",
+    "field_of_view": "_api.among",
     "from_arrays": "_hex.readers.arrays",
     "join": "_hex.readers.join",
-    "line_of_sight": "_api",
-    "load": "_load",
-    "load_matrix": "_matrix.store",
-    "los_matrix": "_api",
+    "line_of_sight": "_api.sight",
+    "load": "_api.load",
+    "load_matrix": "_core.matrix.store",
+    "los_matrix": "_api.sight",
     "precompute": "_bulk.precompute",
     "rank_moves": "_moves.rank",
-    "sight_among": "_among",
-    "smoke_from": "_hex.events.smoke",
+    "sight_among": "_api.among",
+    "smoke_from": "_hex.model.events.smoke",
     "study": "_compare.study",
 }
 _MODULES = ("bulk", "events", "moves", "plot", "tabletop", "variants")

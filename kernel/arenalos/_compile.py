@@ -8,17 +8,17 @@ from collections.abc import Callable
 import numpy as np
 
 from arenalos import events, moves
-from arenalos._among import sight_among
-from arenalos._api import line_of_sight, los_matrix
+from arenalos._api.among import sight_among
+from arenalos._api.load import load
+from arenalos._api.sight import line_of_sight, los_matrix
 from arenalos._base.threads import Progress
 from arenalos._compare.compare import compare
 from arenalos._core.query import checked_progress
-from arenalos._hex.events.smoke import place_smoke
 from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.events.smoke import place_smoke
 from arenalos._hex.readers.arrays import from_arrays
-from arenalos._load import load
 from arenalos._table.model.table import Table
-from arenalos._table.play.units import both
+from arenalos._table.sight.units import both
 
 
 def compile_kernels(*, progress: Progress | None = None) -> None:

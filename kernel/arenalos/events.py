@@ -11,12 +11,12 @@ that you list as `dice`.
 Wall section 0613@0 is destroyed, and leaves rubble.
 """
 
-from arenalos._hex.events.damage import damage, destroy
-from arenalos._hex.events.dice import fill_tanks, roll_starts
-from arenalos._hex.events.ground import burn_woods, collapse_building
-from arenalos._hex.events.lifts import call_lift, end_turn, load_lift, move_lift
-from arenalos._hex.events.outcome import Outcome, Report
-from arenalos._hex.events.smoke import light_fire, place_smoke, put_out_fire, turn_wind
+from arenalos._hex.model.events.damage import damage, destroy
+from arenalos._hex.model.events.dice import fill_tanks, roll_starts
+from arenalos._hex.model.events.ground import burn_woods, collapse_building
+from arenalos._hex.model.events.lifts import call_lift, end_turn, load_lift, move_lift
+from arenalos._hex.model.events.outcome import Outcome, Report
+from arenalos._hex.model.events.smoke import light_fire, place_smoke, put_out_fire, turn_wind
 
 __all__ = [
     "Outcome", "Report", "burn_woods", "call_lift", "collapse_building", "damage", "destroy",

@@ -13,21 +13,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from arenalos._hex.kernel.live.shots import Shot, Tracer, shot
 from arenalos._hex.moves.arcs import SIDES, firing_arc, side_hit
 from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.reachable import reachable
 from arenalos._hex.moves.route import SafeRoute, safest_route
 from arenalos._hex.sight.among import tracer
+from arenalos._hex.sight.kernel.live.shots import Shot, Tracer, shot
 from arenalos._moves.batch import legal_moves, rank_batch
 from arenalos._moves.jitted import sight_table
+from arenalos._moves.kernel.lookups import SightTable, cover, distance, modifier, visible
 from arenalos._moves.rank import rank_moves
-from arenalos._ranking.kernel.lookups import SightTable, cover, distance, modifier, visible
-from arenalos._ranking.results import Batch, Move, Moves, Shots
-from arenalos._ranking.values import FEATURES, MODES, WEIGHTS, Enemy
-from arenalos._table.among.kernel.single import TabletopShot, TabletopTracer, tabletop_shot
-from arenalos._table.among.tracer import tabletop_tracer
+from arenalos._moves.results import Batch, Move, Moves, Shots
+from arenalos._moves.values import FEATURES, MODES, WEIGHTS, Enemy
+from arenalos._table.sight.among.kernel.single import TabletopShot, TabletopTracer, tabletop_shot
+from arenalos._table.sight.among.tracer import tabletop_tracer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,6 +52,6 @@ def picture(
     >>> picture(arenalos.rank_moves(arenalos.load("depot"), "0101")).texts[0].get_text()
     'depot: moves from 0101@0'
     """
-    from arenalos._plot.moves import destinations
+    from arenalos._draw.pictures.moves import destinations
 
     return destinations(moves, storeys, area)

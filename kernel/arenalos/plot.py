@@ -16,12 +16,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack, overload
 
-from arenalos._games import checked_query, game_of
-from arenalos._page.page import Page
+from arenalos._api.games import checked_query, game_of
+from arenalos._draw.page.page import Page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from arenalos._base.files import StrPath
     from arenalos._base.threads import Progress
     from arenalos._compare.totals import Study
     from arenalos._core.keywords import (
@@ -31,10 +32,9 @@ if TYPE_CHECKING:
         ViewKeywords,
     )
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._io.files import StrPath
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 __all__ = ["Page", "arena", "difference", "exposure", "line", "page", "study", "view"]
@@ -53,7 +53,7 @@ def arena(
     >>> [panel.get_title("left") for panel in figure.axes]
     ['Storey 1, level 4', 'Storey 2, level 8 (roof at 12)']
     """
-    from arenalos._plot.maps import Maps
+    from arenalos._draw.pictures.maps import Maps
 
     maps, game = Maps(arena, storeys, area), game_of(arena)
     size = f"{arena.size[0]:g} by {arena.size[1]:g} {game.distance_unit}"
@@ -84,8 +84,8 @@ def view(
     >>> arenalos.plot.view(arenalos.load("factory"), "0610@8").texts[0].get_text()
     'factory: what 0610@8 sees'
     """
-    from arenalos._plot import answers
-    from arenalos._plot.maps import Maps
+    from arenalos._draw.pictures import answers
+    from arenalos._draw.pictures.maps import Maps
 
     query = checked_query(arena, attacker=attacker, target=target, rules=rules)
     return answers.view(Maps(arena, storeys, area), query, origin)
@@ -120,8 +120,8 @@ def exposure(
     >>> figure.axes[-1].get_title("left")
     'share of the 2 chosen positions that see it'
     """
-    from arenalos._plot import answers
-    from arenalos._plot.maps import Maps
+    from arenalos._draw.pictures import answers
+    from arenalos._draw.pictures.maps import Maps
 
     query = checked_query(
         arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
@@ -166,8 +166,8 @@ def difference(
     >>> figure.texts[0].get_text()
     'depot: two-segment against geometric'
     """
-    from arenalos._plot import answers
-    from arenalos._plot.maps import Maps
+    from arenalos._draw.pictures import answers
+    from arenalos._draw.pictures.maps import Maps
 
     old, new = (
         checked_query(
@@ -207,7 +207,7 @@ def line(
     >>> arenalos.plot.line(arenalos.load("factory"), "0610@8", "0512@4").texts[0].get_text()
     'factory: 0610@8 to 0512@4'
     """
-    from arenalos._plot import lines
+    from arenalos._draw.pictures import lines
 
     query = checked_query(arena, attacker=attacker, target=target, rules=rules)
     return lines.line(query, origin, to)
@@ -248,6 +248,6 @@ def study(found: Study) -> Figure:
     >>> arenalos.plot.study(arenalos.study("depot", "diagram")).texts[0].get_text()
     '1 arena: sight against two-segment'
     """
-    from arenalos._plot.study import chart
+    from arenalos._draw.pictures.study import chart
 
     return chart(found)

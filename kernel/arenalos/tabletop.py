@@ -9,12 +9,12 @@
 
 from arenalos._report.measure import layout_report
 from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
-from arenalos._table.layouts import import_layout, layout_names
 from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
-from arenalos._table.play.charge import Charge, Reaction, charge, movement_lost, reactions
-from arenalos._table.play.standing import fits
-from arenalos._table.play.units import UnitSight, shooting_range, unit_sight
+from arenalos._table.moves.charge import Charge, Reaction, charge, movement_lost, reactions
+from arenalos._table.moves.standing import fits
+from arenalos._table.readers.layouts import import_layout, layout_names
 from arenalos._table.sight.answer import TableSight
+from arenalos._table.sight.units import UnitSight, shooting_range, unit_sight
 
 __all__ = [
     "Charge", "Floor", "Lane", "LayoutReport", "Objective", "ObjectiveReport", "Piece", "Reaction",

@@ -8,6 +8,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError
+from arenalos._hex.model.arena import locate_place
 from tests.arenas.making import arena, from_text, saved_and_read, wall
 
 FACTORY = arenalos.load("factory")
@@ -28,7 +29,7 @@ def test_a_side_over_99_gives_three_digits():
 
 
 def test_any_level_above_the_ground_can_be_located():
-    assert FACTORY._locate("0613e@30") == (5, 12, 2, 30)
+    assert locate_place(FACTORY, "0613e@30") == (5, 12, 2, 30)
 
 
 @pytest.mark.parametrize(

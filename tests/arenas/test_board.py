@@ -6,6 +6,7 @@ import pytest
 import arenalos
 from arenalos import ArenaError, ArenaWarning
 from arenalos._hex.model import grid
+from arenalos._hex.model.arena import layout_of
 from tests.arenas.making import board, from_text, geometry, saved_and_read
 from tests.shared import SHARED, needs_shared
 
@@ -27,8 +28,8 @@ def read(text):
 def test_positions_are_roofs_beds_decks_and_ice():
     arena = read(CLEAN)
     assert arena.labels == ("0101@1", "0102@2", "0201@-2", "0201@0", "0202@0", "0202@2")
-    assert arena._layout.floors.tolist() == [[1, 0, 0, 0], [1, 1, 0, 2]]
-    assert arena._layout.smoke.tolist() == [[1, 1, 0, 0, 2]]
+    assert layout_of(arena).floors.tolist() == [[1, 0, 0, 0], [1, 1, 0, 2]]
+    assert layout_of(arena).smoke.tolist() == [[1, 1, 0, 0, 2]]
     assert (arena.rules.name, arena.name, arena.size) == ("total-warfare", "test", (2, 2))
 
 
@@ -107,7 +108,7 @@ def test_exits_equal_a_plain_reading(seed):
             if other in built and (leads(spot, other, way) or leads(other, spot, (way + 3) % 6)):
                 expected[spot] += 1 << way
     arena = board(*(text(*built[spot]) if spot in built else "" for spot in spots), columns=5)
-    assert arena._layout.terrain.exits.tolist() == expected.tolist()
+    assert layout_of(arena).terrain.exits.tolist() == expected.tolist()
     assert saved_and_read(arena) == arena
 
 
@@ -122,7 +123,7 @@ def test_an_unknown_terrain_warns_once_in_every_file():
         with pytest.warns(ArenaWarning, match="line 2.*'wods'.*'woods'") as caught:
             arena = board("wods:1", (1, "wods:2;woods:1"))
         assert len(caught) == 1
-        assert arena._layout.terrain.woods.tolist() == [[0, 1]]
+        assert layout_of(arena).terrain.woods.tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 import arenalos
 from arenalos import events
 from arenalos._hex.model import between, grid
+from arenalos._hex.model.arena import layout_of, locate_place
 
 FACTORY = arenalos.load("factory")
 PLAN, LAYOUT, FACTS = FACTORY._plan, FACTORY._layout, FACTORY.describe()
@@ -19,8 +20,8 @@ def levels(spot):
 
 
 def walled(a, b, arena=FACTORY):
-    ends = (between.sight_point(*arena._locate(label)[:3]) for label in (a, b))
-    return between.walled_voxels(arena._layout.walls, *ends)
+    ends = (between.sight_point(*locate_place(arena, label)[:3]) for label in (a, b))
+    return between.walled_voxels(layout_of(arena).walls, *ends)
 
 
 def sight(a, b, arena=FACTORY):
@@ -32,7 +33,7 @@ def test_storeys_are_four_levels():
 
 
 def test_the_small_building_is_on_the_left_and_has_no_roof():
-    assert {FACTORY._locate(label)[:3] for label in ("0512", "0513", "0514")} <= SMALL
+    assert {locate_place(FACTORY, label)[:3] for label in ("0512", "0513", "0514")} <= SMALL
     assert max(SMALL)[0] < min(LARGE)[0]
     assert max(level for *spot, level in LAYOUT.floors.tolist() if tuple(spot) in SMALL) == 8
 
@@ -137,7 +138,7 @@ def test_there_are_six_starts():
 def test_the_buildings_are_walled_but_for_openings_on_every_storey(inside):
     def leaks(plan, voxel):
         walls = arenalos.HexArena("test", plan)._layout.walls
-        origin = between.sight_point(*FACTORY._locate(inside)[:3])
+        origin = between.sight_point(*locate_place(FACTORY, inside)[:3])
         edge = [(x, y) for x in range(-9, 130) for y in (-9, 80)]
         edge += [(x, y) for x in (-9, 130) for y in range(-9, 80)]
         return not all(voxel in between.walled_voxels(walls, origin, far) for far in edge)

@@ -7,7 +7,7 @@ import filelock
 import pytest
 
 from arenalos import ArenaError
-from arenalos._io import files
+from arenalos._base import files
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from arenalos._base.lazy import lazy
+from arenalos._base.derived import lazy
 
 
 class Slow:

@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 from arenalos import ArenaError, load_matrix
-from arenalos._matrix import archive
+from arenalos._core.matrix import archive
 from tests.matrix.made import made
 
 

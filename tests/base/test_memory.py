@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arenalos import ArenaError
-from arenalos._io import memory
+from arenalos._base import memory
 
 
 def test_this_process_is_measured():

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from arenalos._io import pages
+from arenalos._base import pages
 
 LARGE = (1100, 1001)
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the pages")

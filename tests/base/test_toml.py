@@ -1,7 +1,7 @@
 import pytest
 
 from arenalos import ArenaError
-from arenalos._io.toml import read_toml
+from arenalos._base.toml import read_toml
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Unit
+from arenalos._base import memory
 from arenalos._bulk import blocks
 from arenalos._core.query import Query
-from arenalos._io import memory
 from arenalos.bulk import write_matrix
 from tests.bulk.boards import TABLE, write_board
 from tests.matrix.made import LAYERS, assert_same

@@ -6,9 +6,9 @@ import pytest
 
 import arenalos
 from arenalos import Model, Rules, TableRules, Unit
+from arenalos._api.games import checked_query
 from arenalos._bulk import library
 from arenalos._bulk.blocks import checked_form
-from arenalos._games import checked_query
 from tests.matrix.test_format1 import HERE
 
 TANK = Model(hull=(4.6, 3), height=2, facing=90)

@@ -11,7 +11,7 @@ import pytest
 import arenalos
 from arenalos import ArenaError, ArenaWarning, Model, Rules, Unit, precompute
 from arenalos._bulk import library
-from arenalos._matrix import archive
+from arenalos._core.matrix import archive
 from arenalos.bulk import Library
 from tests.bulk.boards import TABLE, assert_complete, write_board
 from tests.matrix.made import assert_same

@@ -17,7 +17,7 @@ from click.testing import CliRunner
 import arenalos
 from arenalos import Unit, precompute
 from arenalos._cli.main import main
-from arenalos._matrix.archive import ArchiveWriter
+from arenalos._core.matrix.archive import ArchiveWriter
 from arenalos.bulk import Library
 from tests.bulk.boards import assert_complete
 from tests.matrix.made import assert_same
@@ -88,7 +88,7 @@ def test_a_rerun_finishes_after_a_kill_in_the_middle_of_a_file(boards, out, monk
 
 DIE_ONCE = """
 import itertools, os, pathlib
-from arenalos._matrix.archive import ArchiveWriter
+from arenalos._core.matrix.archive import ArchiveWriter
 
 def dask_setup(worker, put=ArchiveWriter.put, files=itertools.count()):
     def fatal(self, name, array):
@@ -156,7 +156,7 @@ def test_a_lost_scheduler_is_one_clear_error(boards, out, command, monkeypatch, 
 READ_ONLY = """
 import importlib, pkgutil, arenalos
 assert arenalos.__file__.startswith({root!r})
-for kernels in ("arenalos._hex.kernel", "arenalos._table.kernel"):
+for kernels in ("arenalos._hex.sight.kernel", "arenalos._table.sight.kernel"):
     for module in pkgutil.walk_packages(importlib.import_module(kernels).__path__, kernels + "."):
         importlib.import_module(module.name)
 from arenalos.tiny import double

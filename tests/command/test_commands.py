@@ -11,8 +11,8 @@ from scipy.sparse import load_npz
 
 import arenalos
 from arenalos import Model, Rules, Unit
+from arenalos._base import memory
 from arenalos._cli.main import main
-from arenalos._io import memory
 from arenalos.bulk import Library
 from tests.bulk.boards import TABLE, write_board
 from tests.matrix.made import assert_same

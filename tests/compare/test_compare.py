@@ -19,7 +19,7 @@ from arenalos._compare import tracing
 from arenalos._compare.results import TOTALS
 from arenalos._core import nearby
 from arenalos._core.query import Query
-from arenalos._rules.hexes import VARIANTS
+from arenalos._core.rules.hexes import VARIANTS
 from tests.reference import generate
 from tests.sight.fuzz import load
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arenalos import ArenaError, Rules, Table, TableRules, from_arrays
-from arenalos._rulesfile import variants
+from arenalos._api.rulesfile import variants
 
 FORMAT_1 = Path(__file__).with_name("rules-1.toml")
 THIN = Rules(floors="ignored", blocking_points=5)

@@ -15,7 +15,7 @@ import arenalos
 from arenalos import ArenaError, Model, Rules, Unit, study
 from arenalos._cli.main import main
 from arenalos._compare.results import TOTALS
-from arenalos._rules.hexes import VARIANTS
+from arenalos._core.rules.hexes import VARIANTS
 
 RULES = ["total-warfare", "diagram", "master-rules"]
 

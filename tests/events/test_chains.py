@@ -9,6 +9,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events
+from arenalos._hex.model.arena import plan_of
 from arenalos._hex.model.layers import LIMITS
 from tests.arenas.making import FIXTURES, geometry, saved_and_read
 
@@ -20,7 +21,7 @@ def edit(arena, rng):
     names = {rng.choice(list(LIMITS)), rng.choice(SHAPING)} if rng.random() < 0.6 else {"smoke"}
     layers = arena.layers(*sorted(names))
     # Where something lies or starts, a change has the most to keep in order.
-    plan = arena._plan
+    plan = plan_of(arena)
     busy = sorted({*plan.smoke, *plan.fires, *plan.rubble, *plan.starts, *plan.floors})
     for name, plane in layers.items():
         for _ in range(3):

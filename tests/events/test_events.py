@@ -7,6 +7,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events
+from arenalos._hex.model.arena import label_of, layout_of, plan_of
 from tests.arenas.making import arena, geometry, saved_and_read, wall
 
 FACTORY = arenalos.load("factory")
@@ -34,7 +35,7 @@ def test_a_lift_moves_its_floor_and_keeps_every_label():
     after, report = events.move_lift(FACTORY, "0509", 8)
     assert (car(FACTORY), car(after), report.turns) == (0, 8, 2)
     assert after.labels == FACTORY.labels
-    assert [row[3] for row in after._layout.floors.tolist() if row[:2] == [4, 8]] == [8]
+    assert [row[3] for row in layout_of(after).floors.tolist() if row[:2] == [4, 8]] == [8]
     assert sees(after, "0510@8", "0509@8") and not sees(FACTORY, "0510@8", "0509@8")
     assert events.move_lift(after, "SMALL", 0).arena == FACTORY
 
@@ -71,8 +72,11 @@ def test_a_section_is_one_hex_long_and_one_storey_high():
     whole = wall("0402:12 0404:6", (0, 8), "storey = 4")
     after = events.destroy(arena(whole + '[[floor]]\nlevel = 4\nhexes = "0403w"'), "0403@5").arena
     cut = arena(whole + wall("0403:12 0403:6", (4, 8), kind="window"))
-    assert after._layout.walls == cut._layout.walls
-    assert sorted(map(after._label, after._plan.rubble)) == ["0403e@0", "0403w@4"]
+    assert layout_of(after).walls == cut._layout.walls
+    assert sorted(label_of(after, place) for place in plan_of(after).rubble) == [
+        "0403e@0",
+        "0403w@4",
+    ]
 
 
 def test_a_side_is_one_section_from_either_hex():
@@ -113,7 +117,7 @@ def test_a_full_tank_explodes_on_six_and_burns():
 )
 def test_a_tank_that_is_empty_lucky_or_kicked_does_not_explode(options):
     after, report = events.damage(FACTORY, "east", 15, **options)
-    assert (report.gone, report.damaged, after._plan.fires) == (("0704@2",), (), frozenset())
+    assert (report.gone, report.damaged, plan_of(after).fires) == (("0704@2",), (), frozenset())
 
 
 def test_tanks_are_filled_in_secret_and_once():

@@ -5,6 +5,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events, from_arrays
+from arenalos._hex.model.arena import layout_of, plan_of
 from tests.arenas.making import arena, board, saved_and_read
 
 FLAT = np.zeros((1, 3), int)
@@ -31,7 +32,7 @@ def test_new_terrain_keeps_walls_floors_and_fixtures(factory):
     woods[0, :2] = 1, 3
     after = factory.with_terrain(woods=woods)
     assert column(after, "foliage")[:3] == [2, 3, 0]
-    assert after._plan[1:] == factory._plan[1:]
+    assert plan_of(after)[1:] == plan_of(factory)[1:]
     assert after.with_terrain(woods=0 * woods) == factory != after
 
 
@@ -160,5 +161,5 @@ def test_a_change_shares_what_it_leaves_alone(factory, event, kept):
     same = [mine is theirs for mine, theirs in zip(after._shared, factory._shared, strict=True)]
     assert same == [n < kept for n in range(4)]
     assert (after.labels is factory.labels) == (kept > 0)
-    assert (after._layout.walls is factory._layout.walls) == (kept > 1)
-    assert after._layout.terrain.woods is factory._layout.terrain.woods
+    assert (layout_of(after).walls is layout_of(factory).walls) == (kept > 1)
+    assert layout_of(after).terrain.woods is layout_of(factory).terrain.woods

@@ -2,13 +2,14 @@ import pytest
 
 import arenalos
 from arenalos import events, smoke_from
+from arenalos._hex.model.arena import label_of
 from tests.arenas.making import arena, wall
 
 FACTORY = arenalos.load("factory")
 
 
 def smoke(made):
-    return {made._label(tuple(row[:4])): row[4] for row in made._layout.smoke.tolist()}
+    return {label_of(made, tuple(row[:4])): row[4] for row in made._layout.smoke.tolist()}
 
 
 def floor(level, hexes, more=""):

@@ -11,12 +11,12 @@ import pytest
 
 import arenalos
 from arenalos import Rules, events, los_matrix
-from arenalos._hex.kernel.arrays import UNRESOLVED
-from arenalos._hex.kernel.line import STEP_X, STEP_Y
-from arenalos._hex.kernel.sweep import shapes
+from arenalos._core.rules.hexes import VARIANTS
 from arenalos._hex.sight import api, fill, storeys, sweeps
 from arenalos._hex.sight.job import Job
-from arenalos._rules.hexes import VARIANTS
+from arenalos._hex.sight.kernel.arrays import UNRESOLVED
+from arenalos._hex.sight.kernel.line import STEP_X, STEP_Y
+from arenalos._hex.sight.kernel.sweep import shapes
 from bench.arenas import landscape
 from tests.reference import generate, plane
 from tests.sight.fuzz import keywords, load, trial

@@ -13,9 +13,9 @@ import pytest
 
 import arenalos
 from arenalos import events, los_matrix
-from arenalos._hex.kernel.arrays import UNRESOLVED
-from arenalos._hex.kernel.storeys import halves
 from arenalos._hex.sight import fill, storeys
+from arenalos._hex.sight.kernel.arrays import UNRESOLVED
+from arenalos._hex.sight.kernel.storeys import halves
 from arenalos._jit import floats, lanes
 from arenalos._jit.gather import gather, scatter
 from tests.reference import generate

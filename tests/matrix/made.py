@@ -3,9 +3,9 @@
 import numpy as np
 
 from arenalos import Model, Rules, TableRules, Unit
-from arenalos._matrix.encodings import Bits, Bytes, Entries, Form, Sparse
-from arenalos._matrix.matrix import Matrix, Provenance
-from arenalos._matrix.writer import write_npz
+from arenalos._core.matrix.encodings import Bits, Bytes, Entries, Form, Sparse
+from arenalos._core.matrix.matrix import Matrix, Provenance
+from arenalos._core.matrix.writer import write_npz
 
 LAYERS = ("visible", "cover", "hindrance", "modifier")
 FORMS = [Form(), Form(True), Form(False, 9.0), Form(True, 9.0)]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from arenalos import ArenaError, load_matrix
-from arenalos._io import memory
-from arenalos._matrix import encodings
-from arenalos._matrix.encodings import Form
-from arenalos._matrix.matrix import Matrix, new_cells
+from arenalos._base import memory
+from arenalos._core.matrix import encodings
+from arenalos._core.matrix.encodings import Form
+from arenalos._core.matrix.matrix import Matrix, new_cells
 from tests.matrix.made import FORMS, LAYERS, assert_same, layers_of, made, saved
 
 every_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.encoding)

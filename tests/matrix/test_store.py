@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from arenalos import ArenaError, load_matrix
-from arenalos._matrix import archive
-from arenalos._matrix.encodings import Form
+from arenalos._core.matrix import archive
+from arenalos._core.matrix.encodings import Form
 from tests.matrix.made import FORMS, assert_same, layers_of, made, saved
 
 every_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.encoding)

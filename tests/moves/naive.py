@@ -8,6 +8,7 @@ import math
 import arenalos
 from arenalos import Unit, events
 from arenalos._hex.model import grid
+from arenalos._hex.model.arena import layout_of, plan_of
 from tests.reference import plane, walls
 
 CLOSED = math.inf
@@ -46,12 +47,12 @@ class World:
     """An arena as sets, for one unit. A cell is (column, row, half), and a place adds a level."""
 
     def __init__(self, arena, unit=None, rules=None):
-        self.arena, self.plan, self.land = arena, arena._plan, arena._layout.terrain
+        self.arena, self.plan, self.land = arena, plan_of(arena), layout_of(arena).terrain
         self.unit, self.rules = unit or Unit(), rules or arena.rules
         self.kind = self.unit.kind
-        self.places = [tuple(place) for place in arena._layout.positions.tolist()]
+        self.places = [tuple(place) for place in layout_of(arena).positions.tolist()]
         self.standing = set(self.places)
-        self.plates = self.standing | {tuple(floor) for floor in arena._layout.floors.tolist()}
+        self.plates = self.standing | {tuple(floor) for floor in layout_of(arena).floors.tolist()}
         self.plates |= {(*at, 0, lift.top) for lift in self.plan.lifts for at in lift.hexes}
         self.cells, self.in_cell = {}, {}
         for place in self.places:
@@ -83,7 +84,7 @@ class World:
     def walls_between(self, one, other):
         p, q = (plane.sight_point(cell[:2], grid.HALF_LETTERS[cell[2]]) for cell in (one, other))
         found = set()
-        for start, end, thickness, voxels, _ in self.arena._layout.walls:
+        for start, end, thickness, voxels, _ in layout_of(self.arena).walls:
             ends = plane.real(start), plane.real(end)
             if p == q:
                 met = plane.nearest(p, *ends)[0] <= thickness / 2 + plane.TOUCH
@@ -518,7 +519,7 @@ class World:
 def degrees_off(arena, at, facing, enemy):
     """The angle from the unit's facing to an enemy, between the hexes' centres. None in one hex."""
     (x, y), (far_x, far_y) = (
-        grid.centre(*arena._layout.positions[end, :2].tolist()) for end in (at, enemy)
+        grid.centre(*layout_of(arena).positions[end, :2].tolist()) for end in (at, enemy)
     )
     if (x, y) == (far_x, far_y):
         return None

@@ -19,8 +19,8 @@ from arenalos._core.query import Query
 from arenalos._hex.moves import batch, network
 from arenalos._hex.moves import rank as hexes
 from arenalos._hex.moves import sight as hex_sight
-from arenalos._ranking import sight
-from arenalos._ranking.kernel import order
+from arenalos._moves import sight
+from arenalos._moves.kernel import order
 from arenalos.moves import (
     FEATURES,
     MODES,

@@ -151,7 +151,7 @@ def test_a_large_map_is_built_only_near_the_unit(monkeypatch):
     planes = {"level": draws.integers(0, 2, (60, 60)), "woods": draws.integers(0, 2, (60, 60))}
     asked = [(at, 2, 4, 3, ["3128"]) for at in ("3030", "0101", "6060", "0160", "3333")]
     whole = arenalos.from_arrays(**planes)
-    monkeypatch.setattr("arenalos._ranking.sight.MOST_POSITIONS", 0)
+    monkeypatch.setattr("arenalos._moves.sight.MOST_POSITIONS", 0)
     expected = [list(rank_moves(whole, *state)) for state in asked]
     monkeypatch.setattr(network, "MOST_NODES", 100)
     large = arenalos.from_arrays(**planes)

@@ -9,6 +9,7 @@ import pytest
 import arenalos
 from arenalos import ArenaWarning, Unit
 from arenalos._hex.model import grid
+from arenalos._hex.model.arena import layout_of
 from arenalos.moves import movement_graph
 from tests.arenas.making import board
 from tests.shared import SHARED, needs_shared
@@ -19,9 +20,9 @@ NOT_ALLOWED, NOT_COMPARED = 255, 254
 
 def step_costs(arena, kind):
     """[forward or back, column, row, direction], from the graph."""
-    land, (columns, rows) = arena._layout.terrain, arena.size
+    land, (columns, rows) = layout_of(arena).terrain, arena.size
     levels = np.where(land.ice, land.level, land.level - land.depth)
-    index = {tuple(place): n for n, place in enumerate(arena._layout.positions.tolist())}
+    index = {tuple(place): n for n, place in enumerate(layout_of(arena).positions.tolist())}
     start = {hex: index.get((*hex, 0, levels[hex])) for hex in np.ndindex(columns, rows)}
     graph = movement_graph(arena, unit=Unit(kind=kind)).tocoo()
     edges = dict(

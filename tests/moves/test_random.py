@@ -11,6 +11,7 @@ from scipy.sparse import csgraph
 import arenalos
 from arenalos import Rules, Unit, events
 from arenalos._hex.model import grid, labels
+from arenalos._hex.model.arena import label_of, layout_of, locate_place, plan_of
 from arenalos._hex.moves.surfaces import can_stand
 from arenalos.moves import FEATURES, MODES, WEIGHTS, Enemy, movement_graph
 from tests.moves import naive
@@ -27,7 +28,7 @@ def random_arena(kind, rng):
     """A scene of that kind, with roads, holes and every terrain strewn over it."""
     scene = generate.KINDS[kind](rng)
     arena = load(scene)
-    plan, places = arena._plan, [tuple(place) for place in arena._layout.positions.tolist()]
+    plan, places = plan_of(arena), [tuple(place) for place in layout_of(arena).positions.tolist()]
     draws, land = np.random.default_rng(rng.getrandbits(32)), plan.terrain
 
     def strew(share, most=1):
@@ -44,7 +45,7 @@ def random_arena(kind, rng):
     strewn["road_exits"] = strewn["road"] * (strew(1, 63) | strew(1, 63))
     strewn["bridge_exits"] = land.bridge * (strew(1, 63) | strew(1, 63))
     strewn |= {"jungle": strew(0.3) * (land.woods > 0), "building_class": strew(0.3, 3)}
-    plates = {*places, *map(tuple, arena._layout.floors.tolist())}
+    plates = {*places, *map(tuple, layout_of(arena).floors.tolist())}
     gaps = {
         (*at[:3], floor.level) for at in places for floor in scene.floors if floor.level > at[3]
     }
@@ -241,11 +242,11 @@ def test_flights_match_the_naive_search(kind):
             rng.randint(1, 6),
         )
         try:
-            moves = arenalos.rank_moves(arena, arena._label(start), facing, 3, unit=vtol)
+            moves = arenalos.rank_moves(arena, label_of(arena, start), facing, 3, unit=vtol)
         except arenalos.ArenaError as error:
             assert "a VTOL cannot" in str(error) or "is not a position" in str(error)
             continue
-        found = {(arena._locate(m.label), m.facing, m.mode): m.cost for m in moves}
+        found = {(locate_place(arena, m.label), m.facing, m.mode): m.cost for m in moves}
         assert found == world.flights(start, facing, 3)
         move, flown = rng.choice(moves), flown + 1
         assert (len(move.orders), move.path[-1]) == (move.cost, move.label)

@@ -11,7 +11,7 @@ import shapely
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, rank_moves, tabletop
 from arenalos._core.query import Query
-from arenalos._table.play.routes import pathfinder
+from arenalos._table.moves.routes import pathfinder
 from arenalos.moves import Enemy, legal_moves, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
 

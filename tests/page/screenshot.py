@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from arenalos._canvas.saving import _in_256_colours
+from arenalos._draw.canvas.saving import _in_256_colours
 from tests.page.browser import DESKTOP, Reader, chromium
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 
 import arenalos
 from arenalos import ArenaError, Model, plot
+from arenalos._api.games import checked_query
 from arenalos._cli.main import main
-from arenalos._games import checked_query
-from arenalos._page import contents
+from arenalos._draw.page import contents
 
 
 def test_the_factory_is_small_and_needs_no_matplotlib(tmp_path):

@@ -7,9 +7,9 @@ from matplotlib.colors import to_rgb
 import arenalos
 from arenalos import ArenaError, Model, Unit, los_matrix, plot, tabletop
 from arenalos._core import blocks
-from arenalos._plot import answers
-from arenalos._plot.maps import Maps
-from arenalos._scenery import looks
+from arenalos._draw.pictures import answers
+from arenalos._draw.pictures.maps import Maps
+from arenalos._draw.scenery import looks
 from tests.pictures.reading import colour, covers, legend, pixels, shades, words
 
 DEPOT, FACTORY = arenalos.load("depot"), arenalos.load("factory")

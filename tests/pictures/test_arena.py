@@ -10,11 +10,12 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events, plot
-from arenalos._canvas.panel import _glyph
+from arenalos._draw.canvas.panel import _glyph
+from arenalos._draw.hexes import shapes
+from arenalos._draw.pictures.maps import Maps
+from arenalos._draw.scenery import looks
 from arenalos._hex.model import grid
-from arenalos._hex.plot import shapes
-from arenalos._plot.maps import Maps
-from arenalos._scenery import looks
+from arenalos._hex.model.arena import locate_place
 from tests.arenas.making import FIXTURES
 from tests.pictures.reading import captions, colour, covers, drawn, legend, pixels, words
 from tests.shared import SHARED, needs_shared
@@ -23,7 +24,7 @@ FACTORY, DEPOT = arenalos.load("factory"), arenalos.load("depot")
 
 
 def spot(arena, label):
-    return shapes.spots([arena._locate(label)])[0]
+    return shapes.spots([locate_place(arena, label)])[0]
 
 
 def flat(columns, rows, folder, more=""):

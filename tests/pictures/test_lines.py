@@ -8,9 +8,10 @@ import pytest
 
 import arenalos
 from arenalos import Model, plot
+from arenalos._draw.hexes.polyline import polyline
+from arenalos._draw.hexes.side_view import section_of
+from arenalos._hex.model.arena import layout_of
 from arenalos._hex.model.smoke import levels_at
-from arenalos._hex.plot.polyline import polyline
-from arenalos._hex.plot.side_view import section_of
 from tests.pictures.reading import captions, drawn, legend, pixels, words
 from tests.sight.fuzz import keywords, load, trial
 
@@ -28,7 +29,7 @@ def column_at(axes, x):
 
 def collisions(section, path):
     """Where a path of level runs and upright rises passes through a wall or a floor."""
-    found, floors = [], section.arena._layout.floors
+    found, floors = [], layout_of(section.arena).floors
     for (x, y), (far_x, far_y) in pairwise(path):
         for wall in section.walls() if y == far_y else ():
             if x < wall.middle < far_x and y - 0.5 in wall.voxels:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import arenalos
 from arenalos import Rules, Unit
-from arenalos._rules.hexes import KINDS, VARIANTS
+from arenalos._core.rules.hexes import KINDS, VARIANTS
 from tests.reference import generate
 from tests.reference.scene import Ground, Place, Scene
 from tests.reference.sight import Answer, Reference

@@ -9,8 +9,9 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Unit, events, field_of_view, los_matrix, moves, sight_among
+from arenalos._core.rules.hexes import KINDS
+from arenalos._hex.model.arena import layout_of
 from arenalos._hex.sight import compiled
-from arenalos._rules.hexes import KINDS
 from tests.reference import generate
 from tests.sight.fuzz import load, trial
 
@@ -90,7 +91,7 @@ def test_a_further_call_on_an_arena_answers_as_a_first_does(kind):
 def test_few_walls_and_many_are_met_as_in_a_matrix(walls, few):
     rng = random.Random(walls)
     arena = load(generate.arena(rng, (24, 24), 2, walls))
-    assert (len(arena._layout.walls) <= 256) == few
+    assert (len(layout_of(arena).walls) <= 256) == few
     at = rng.sample(range(len(arena.labels)), 200)
     shots, los = sight_among(arena, at), los_matrix(arena, rows=at, columns=at)
     for name in LAYERS:

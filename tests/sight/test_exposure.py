@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arenalos
-from arenalos import _exposure
+from arenalos._api import exposure as _exposure
 from arenalos._core import blocks
 
 

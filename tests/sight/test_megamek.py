@@ -8,7 +8,7 @@ import pytest
 
 import arenalos
 from arenalos import Rules
-from arenalos._matrix import cell
+from arenalos._core.matrix import cell
 from tests.reference.plane import hex_range
 from tests.reference.reading import read_place, read_scene
 from tests.reference.sight import Answer, Reference

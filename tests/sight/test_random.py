@@ -9,8 +9,8 @@ from numba.core.dispatcher import Dispatcher
 
 import arenalos
 from arenalos import Rules, los_matrix
+from arenalos._core.rules.hexes import VARIANTS
 from arenalos._jit.decorators import on_first_compile
-from arenalos._rules.hexes import VARIANTS
 from tests.reference import generate
 from tests.reference.sight import Answer
 from tests.sight import fuzz

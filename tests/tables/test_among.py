@@ -8,7 +8,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
-from arenalos._rules.tables import VARIANTS
+from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model.places import hull_corners
 from arenalos._table.model.side import Side
 from arenalos._table.sight.cells import fill

@@ -10,11 +10,11 @@ import pytest
 import shapely
 
 from arenalos import ArenaError, Model, rank_moves
-from arenalos._table.kernel.walk import OBSTACLE
 from arenalos._table.model.places import SKIN, footprints
 from arenalos._table.model.shapes import polygons
-from arenalos._table.play.corners import ABUTTING, turning_points
-from arenalos._table.play.routes import pathfinder
+from arenalos._table.moves.corners import ABUTTING, turning_points
+from arenalos._table.moves.kernel.walk import OBSTACLE
+from arenalos._table.moves.routes import pathfinder
 from arenalos.moves import Enemy, legal_moves, rank_batch
 from tests.tables.generate import categorised, random_table
 

@@ -12,8 +12,9 @@ import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, line_of_sight, los_matrix, tabletop
 from arenalos._cli.options import read_unit
 from arenalos._table.game import TABLES
-from arenalos._table.play.units import both
+from arenalos._table.model.table import areas_of
 from arenalos._table.sight.ray import open_ray
+from arenalos._table.sight.units import both
 from arenalos.tabletop import Floor, Objective, Piece, Wall, Window
 from tests.reference.table import SKIN, Density, Reference, _sees_any, inches_between
 from tests.shared import SHARED, needs_shared
@@ -270,7 +271,7 @@ def test_footprints_hide_nothing_that_any_of_many_lines_can_see():
     stars += rng.uniform(3, 27, (14, 2)) @ [[1], [1j]]
     pieces = [Piece(kind="ruin", outline=np.c_[s.real, s.imag], height=1) for s in stars]
     table = Table(size=(30, 30), pieces=pieces, rules="11th")
-    model, ground = Model(kind="monster"), shapely.union_all(table._areas.shapes)
+    model, ground = Model(kind="monster"), shapely.union_all(areas_of(table).shapes)
     spots = table.coordinates[shapely.distance(ground, shapely.points(table.coordinates)) > 0.64]
     spots = rng.permutation(spots)[:20]
     visible = los_matrix(table, rows=spots, columns=spots, attacker=model, target=model).visible

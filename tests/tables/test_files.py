@@ -15,9 +15,9 @@ from click.testing import CliRunner
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, Unit, line_of_sight, los_matrix
+from arenalos._base import memory
 from arenalos._cli.main import main
-from arenalos._io import memory
-from arenalos._rules.tables import VARIANTS
+from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model import places
 from arenalos._table.model.shapes import convex_parts
 from arenalos.tabletop import Floor, Objective, Piece, Wall, Window, Zone

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 import arenalos
 from arenalos._cli.main import main
-from arenalos._table import layouts
+from arenalos._table.model.table import areas_of, solids_of
+from arenalos._table.readers import layouts
 from arenalos.tabletop import import_layout, layout_names
 
 
@@ -37,7 +38,7 @@ def test_every_layout_loads_and_gets_a_matrix(dataset):
 @pytest.mark.parametrize("name", ["bm-take-vs-take-01", "kotc-colosseum"])
 def test_scenery_stands_where_the_package_puts_it(dataset, name):
     table = import_layout(name)
-    parts, shapes = table._solids.part, table._solids.shapes
+    parts, shapes = solids_of(table).part, solids_of(table).shapes
     upright = shapely.union_all(shapes[parts != "floor"])
     scenery = []
 
@@ -61,7 +62,7 @@ def test_zones_and_objectives_are_not_mirrored(dataset):
     for ours, theirs in zip(table.zones, pattern["zones"], strict=True):
         corners = np.add(layouts._footprint(theirs["shape"]), layouts._points([theirs["position"]]))
         assert shapely.Polygon(ours.outline).equals(shapely.Polygon(abs(corners - (0, 44))))
-    ruins = shapely.union_all(table._areas.shapes)
+    ruins = shapely.union_all(areas_of(table).shapes)
     assert all(ruins.covers(shapely.Point(mark.at)) for mark in table.objectives)
 
 
@@ -75,7 +76,7 @@ def test_linked_areas_are_one_ruin():
 @pytest.mark.usefixtures("dataset")
 def test_the_default_heights_can_be_changed():
     def heights(table):
-        return sorted({round(top, 6) for top in table._solids.top})
+        return sorted({round(top, 6) for top in solids_of(table).top})
 
     assert heights(import_layout("bm-take-vs-take-01")) == [2, 3, 5]
     assert heights(import_layout("bm-take-vs-take-01", tall=9, low="25.4mm", storey=4)) == [1, 4, 9]

@@ -9,7 +9,7 @@ import shapely
 
 import arenalos
 from arenalos import Model, Table, TableRules, line_of_sight, los_matrix
-from arenalos._rules.tables import VARIANTS
+from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.sight import samples
 from arenalos.tabletop import fits
 from tests.reference.table import SKIN, Density, Reference, outline_faces, pieces_at

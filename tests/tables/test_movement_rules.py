@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from arenalos import Model, Table, TableRules, rank_moves, tabletop
-from arenalos._table.play.routes import pathfinder
+from arenalos._table.moves.routes import pathfinder
 from arenalos.tabletop import Floor, Piece, Wall, charge
 from tests.tables.generate import random_table
 from tests.tables.naive_routes import SPARE, lattice_costs, may_end, path_cost, rooms

@@ -9,8 +9,9 @@ import shapely
 from shapely import affinity
 
 from arenalos import Model, Table
-from arenalos._table.play import obstacles, routes
-from arenalos._table.play.routes import pathfinder
+from arenalos._table.model.table import solids_of
+from arenalos._table.moves import obstacles, routes
+from arenalos._table.moves.routes import pathfinder
 from arenalos.tabletop import Piece, charge
 from tests.tables.generate import random_table
 from tests.tables.naive_routes import SPARE, lattice_costs, path_cost, rooms
@@ -132,7 +133,7 @@ def test_routes_lie_between_two_naive_bounds(seed):
 def test_routes_among_models_lie_between_two_naive_bounds(seed):
     """The models stand where they matter most: on tops, and against the sides of solids."""
     table, rng = random_table(seed, size=(28, 24), pieces=7), np.random.default_rng(seed)
-    spots, model, solids = table.coordinates, Model(), table._solids
+    spots, model, solids = table.coordinates, Model(), solids_of(table)
     solid = shapely.union_all(solids.shapes[solids.part != "forest"])
     close = spots[shapely.dwithin(solid.boundary, shapely.points(spots[:, :2]), 1.3)]
     start, *others = rng.permutation(close)[:13]

@@ -7,8 +7,8 @@ import pytest
 
 import arenalos
 from arenalos import Model, Table, TableRules, line_of_sight, los_matrix
-from arenalos._table.kernel.rays import MAX_RINGS
 from arenalos._table.sight import samples
+from arenalos._table.sight.kernel.rays import MAX_RINGS
 from arenalos.tabletop import Piece
 from tests.shared import SHARED, needs_shared
 

@@ -9,27 +9,27 @@ import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Unpack, overload
 
+from arenalos._api.games import checked_query
+from arenalos._base import memory
 from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import StrPath, check_name, check_writable
 from arenalos._base.threads import Progress, thread_count
 from arenalos._bulk.nearby import trace_nearby
 from arenalos._core.blocks import trace_blocks
+from arenalos._core.matrix.encodings import Bits, Bytes, Form, Store
+from arenalos._core.matrix.matrix import Matrix
+from arenalos._core.matrix.provenance import Provenance
+from arenalos._core.matrix.store import load_matrix
+from arenalos._core.matrix.writer import require_room, write_npz
 from arenalos._core.positions import HexSelection, Indices, Positions, Selection, checked_indices
 from arenalos._core.query import Query
-from arenalos._games import checked_query
-from arenalos._io import memory
-from arenalos._io.files import StrPath, check_name, check_writable
-from arenalos._matrix.encodings import Bits, Bytes, Form, Store
-from arenalos._matrix.matrix import Matrix
-from arenalos._matrix.provenance import Provenance
-from arenalos._matrix.store import load_matrix
-from arenalos._matrix.writer import require_room, write_npz
 
 if TYPE_CHECKING:
     from arenalos._core.keywords import WriteKeywords
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 _SMALL_BLOCK = 16 << 20  # never worth asking how much memory is free

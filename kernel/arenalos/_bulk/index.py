@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from arenalos._api.load import built_in_names
 from arenalos._base.errors import ArenaError, ArenaWarning
-from arenalos._io.files import check_writable, failure, locked, write_atomically
-from arenalos._load import built_in_names
-from arenalos._matrix.provenance import spell_unit
+from arenalos._base.files import check_writable, failure, locked, write_atomically
+from arenalos._core.matrix.provenance import spell_unit
 
 NAME = "index.json"
 FORMAT = 1

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arenalos._api.games import GAMES, game_of
+from arenalos._api.load import built_in_names, load
+from arenalos._api.rulesfile import OWN, Choice, choice_of, is_file, read_rules_file
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import as_path, failure
 from arenalos._core.arena import Arena
-from arenalos._games import GAMES, game_of
-from arenalos._io.files import as_path, failure
-from arenalos._load import built_in_names, load
-from arenalos._rules.either import AnyUnit
-from arenalos._rules.hexes import Unit
-from arenalos._rules.tables import Model, inches
-from arenalos._rulesfile import OWN, Choice, choice_of, is_file, read_rules_file
+from arenalos._core.rules.either import AnyUnit
+from arenalos._core.rules.hexes import Unit
+from arenalos._core.rules.tables import Model, inches
 
 Source = Arena | str
 """An arena as a value, a built-in name or an absolute path."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arenalos._api.games import checked_query
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
 from arenalos._bulk.blocks import Trace
@@ -15,9 +16,8 @@ from arenalos._bulk.inputs import Setting, Source, load_source
 from arenalos._bulk.library import entry_for, file_names, outdated_entries
 from arenalos._bulk.tasks import STEPS
 from arenalos._core.blocks import part_of
-from arenalos._games import checked_query
-from arenalos._matrix.encodings import Form
-from arenalos._matrix.store import load_matrix
+from arenalos._core.matrix.encodings import Form
+from arenalos._core.matrix.store import load_matrix
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

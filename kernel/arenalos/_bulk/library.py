@@ -11,24 +11,24 @@ import re
 import warnings
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
+from arenalos._api.games import checked_query
+from arenalos._api.load import load
 from arenalos._base.errors import ArenaError, ArenaWarning
+from arenalos._base.files import StrPath, as_path
 from arenalos._bulk.blocks import checked_form
 from arenalos._bulk.index import Entry, read_index
+from arenalos._core.matrix.encodings import Form
+from arenalos._core.matrix.matrix import Matrix
+from arenalos._core.matrix.provenance import fields_of
+from arenalos._core.matrix.store import load_matrix
 from arenalos._core.query import Query
-from arenalos._games import checked_query
-from arenalos._io.files import StrPath, as_path
-from arenalos._load import load
-from arenalos._matrix.encodings import Form
-from arenalos._matrix.matrix import Matrix
-from arenalos._matrix.provenance import fields_of
-from arenalos._matrix.store import load_matrix
-from arenalos._rules.either import AnyRules, AnyUnit
+from arenalos._core.rules.either import AnyRules, AnyUnit
 
 if TYPE_CHECKING:
     from arenalos._core.keywords import FormKeywords
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 RESULTS_VERSION = 2

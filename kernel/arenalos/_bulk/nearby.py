@@ -12,10 +12,10 @@ import numpy as np
 
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._core.blocks import split_rows
+from arenalos._core.matrix.encodings import Entries, Form, Sparse, starts_of
 from arenalos._core.nearby import Neighbours
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
-from arenalos._matrix.encodings import Entries, Form, Sparse, starts_of
 
 _BYTES_PER_PAIR = 40  # at most, while a patch's visible pairs are being picked out
 _BYTES_PER_ROW = 300  # besides its entries

@@ -11,8 +11,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arenalos._base import memory
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, ArenaWarning
+from arenalos._base.files import StrPath, as_path, failure, remove_stale_temporaries
 from arenalos._base.threads import Progress
 from arenalos._bulk import index
 from arenalos._bulk.blocks import checked_form, checked_limit, require_limit
@@ -26,13 +28,11 @@ from arenalos._bulk.inputs import (
 )
 from arenalos._bulk.job import JobOptions, Stored, run_job
 from arenalos._bulk.tasks import Workers
-from arenalos._io import memory
-from arenalos._io.files import StrPath, as_path, failure, remove_stale_temporaries
 
 if TYPE_CHECKING:
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
     _Rules = StrPath | Rules | TableRules | None

@@ -11,7 +11,11 @@ import click
 from click.core import ParameterSource
 
 import arenalos
+from arenalos._api.games import GAMES, checked_query, game_of
+from arenalos._api.load import built_in_names
+from arenalos._api.rulesfile import choices, is_file
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._cli.event_options import apply_events, event_options
@@ -28,10 +32,6 @@ from arenalos._compare.compare import (
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.study import study
 from arenalos._core.blocks import part_of
-from arenalos._games import GAMES, checked_query, game_of
-from arenalos._io.toml import located
-from arenalos._load import built_in_names
-from arenalos._rulesfile import choices, is_file
 
 
 class _Command(click.Command):
@@ -216,7 +216,7 @@ def _study(
     if chart is not None:
         if (picture := options.check_output(chart).suffix.lower()[1:]) not in ("png", "svg"):
             raise ArenaError(f"{chart}: end the name in .png or .svg")
-        from arenalos._canvas.saving import save  # now, in case matplotlib is missing
+        from arenalos._draw.canvas.saving import save  # now, in case matplotlib is missing
     with executor_at(scheduler) as executor, options.long_work("Comparing") as progress:
         found = study(sources, rules, executor=executor, progress=progress, **keywords)
     for message in found.failures.values():

@@ -12,10 +12,10 @@ import numpy as np
 
 from arenalos import events
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import check_writable
+from arenalos._base.toml import located
 from arenalos._cli.console import say
-from arenalos._hex.events.rolls import warn_of_spare_dice
-from arenalos._io.files import check_writable
-from arenalos._io.toml import located
+from arenalos._hex.model.events.rolls import warn_of_spare_dice
 
 # In the order in which they are applied, whatever the order typed.
 _EVENTS = {

@@ -4,9 +4,9 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import write_atomically
 from arenalos._cli import options
-from arenalos._io.files import write_atomically
-from arenalos._matrix.layers import LAYERS
+from arenalos._core.matrix.layers import LAYERS
 
 
 @click.command("export")

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from arenalos._base.memory import spell_bytes
 from arenalos._cli.console import print_facts, print_json
-from arenalos._io.memory import spell_bytes
-from arenalos._matrix.encodings import Form
-from arenalos._matrix.provenance import Provenance, spell_unit
+from arenalos._core.matrix.encodings import Form
+from arenalos._core.matrix.provenance import Provenance, spell_unit
 
 
 def print_arena_facts(facts: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
 from arenalos._cli.facts import matrix_facts, print_arena_facts, print_matrix_facts
-from arenalos._matrix.archive import SIGNATURE
+from arenalos._core.matrix.archive import SIGNATURE
 
 
 @click.command("info")

@@ -19,8 +19,8 @@ import click
 
 from arenalos import __version__
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown
+from arenalos._base.files import abandon_temporaries
 from arenalos._cli.console import say
-from arenalos._io.files import abandon_temporaries
 
 # The summaries stand here so that `--help` imports no subcommand.
 _COMMANDS = {

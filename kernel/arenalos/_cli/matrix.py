@@ -9,19 +9,19 @@ from typing import Any
 
 import click
 
+from arenalos._api.games import checked_query
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import check_name
 from arenalos._bulk.blocks import Trace, checked_form, checked_limit
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
 from arenalos._core.arena import Arena
+from arenalos._core.matrix.encodings import Store
+from arenalos._core.matrix.export import write_csv
+from arenalos._core.matrix.matrix import require_cells
+from arenalos._core.matrix.writer import require_room, write_npz
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
-from arenalos._games import checked_query
-from arenalos._io.files import check_name
-from arenalos._matrix.encodings import Store
-from arenalos._matrix.export import write_csv
-from arenalos._matrix.matrix import require_cells
-from arenalos._matrix.writer import require_room, write_npz
 
 _ENDS = "the attacker", "the target"
 _SLICE = re.compile(r"(\d{0,12}):(\d{0,12})")

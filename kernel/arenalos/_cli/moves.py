@@ -12,15 +12,15 @@ import click
 import numpy as np
 
 import arenalos
+from arenalos._api.games import game_of
 from arenalos._base.errors import ArenaError, ArenaWarning
+from arenalos._base.toml import located
 from arenalos._cli import options
-from arenalos._games import game_of
-from arenalos._io.toml import located
-from arenalos._ranking.values import FEATURES, Enemy, checked_weights
+from arenalos._moves.values import FEATURES, Enemy, checked_weights
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
-    from arenalos._ranking.results import Moves
+    from arenalos._moves.results import Moves
 
 _SHOWN = ("seen", "seen_by", "range", "height")
 _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
@@ -102,7 +102,7 @@ def command(
         if form not in ("png", "svg"):
             raise ArenaError(f"{output}: end the name in .png or .svg")
         options.check_output(output)
-        from arenalos._canvas.saving import save  # before the work, if matplotlib is missing
+        from arenalos._draw.canvas.saving import save  # before the work, if matplotlib is missing
 
     word, changes = options.read_fields(weights or "")
     if word:
@@ -131,7 +131,7 @@ def command(
     if as_json:
         options.print_json({"count": len(moves), "moves": _records(listed)})
     else:
-        from arenalos._ranking.results import count_in_words  # it imports Numba
+        from arenalos._moves.results import count_in_words  # it imports Numba
 
         shown = _SHOWN + ("threats",) * movement["anticipate"] if enemies else ()
         shown += ("hexes", "target_modifier") * movement["longer_paths"]

@@ -25,14 +25,14 @@ from typing import Any
 import click
 
 import arenalos
+from arenalos._api.games import GAMES, game_of
+from arenalos._api.rulesfile import Choice, changed, is_file, one_variant
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown
+from arenalos._base.files import StrPath, as_path, check_writable
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
 from arenalos._core.arena import Arena, Game
 from arenalos._core.positions import Positions
-from arenalos._games import GAMES, game_of
-from arenalos._io.files import StrPath, as_path, check_writable
-from arenalos._rulesfile import Choice, changed, is_file, one_variant
 
 __all__ = [
     "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
@@ -144,7 +144,7 @@ def read_sight(
 def read_unit(game: Game, text: str | None) -> Any:
     """A unit of that game.
 
-    >>> from arenalos._games import GAMES
+    >>> from arenalos._api.games import GAMES
     >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
     {1}
     >>> read_unit(GAMES["table"], "hull=4.6x3,aircraft=yes").hull

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from arenalos._base.errors import ArenaError
-from arenalos._io.files import check_name, write_atomically
-from arenalos._io.sheets import sheet_bytes
+from arenalos._base.files import check_name, write_atomically
+from arenalos._base.sheets import sheet_bytes
 
 
 def format_suffix(as_json: bool, as_csv: bool, output: str | None) -> str:

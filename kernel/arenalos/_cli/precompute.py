@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from arenalos._api.games import GAMES
+from arenalos._api.rulesfile import variant_names
 from arenalos._base.errors import ArenaError
 from arenalos._bulk.precompute import precompute
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._cli.scheduler import executor_at, scheduler_option
-from arenalos._games import GAMES
-from arenalos._rulesfile import variant_names
 
 
 @click.command("precompute")

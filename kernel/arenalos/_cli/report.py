@@ -9,14 +9,14 @@ from typing import Any
 import click
 
 import arenalos
+from arenalos._api.games import checked_query
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._cli.output import format_suffix, write_text
 from arenalos._core.blocks import part_of
 from arenalos._core.query import Query
-from arenalos._games import checked_query
-from arenalos._io.toml import located
 from arenalos._report import ranking
 from arenalos._report.values import LayoutReport
 
@@ -145,7 +145,7 @@ def _format(as_json: bool, as_csv: bool, output: str | None, many: bool) -> str:
         raise ArenaError(f"{output} is a picture: leave out --json and --csv")
     if many and suffix != ".pdf":
         raise ArenaError(f"a {suffix} holds one arena: write a .pdf, which has a page for each")
-    import arenalos._canvas  # noqa: F401 (without matplotlib, it says so before any long work)
+    import arenalos._draw.canvas  # noqa: F401 (without matplotlib, it says so before any long work)
 
     return suffix
 
@@ -168,7 +168,7 @@ def _page(query: Query, report: LayoutReport) -> Any:
 
 
 def _draw(pages: list[Any], output: str, suffix: str) -> None:
-    from arenalos._canvas.saving import save, save_pages
+    from arenalos._draw.canvas.saving import save, save_pages
 
     if suffix == ".pdf":
         save_pages(pages, output)

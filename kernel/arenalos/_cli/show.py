@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from arenalos._api.games import game_of
+from arenalos._api.rulesfile import is_file, variants
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import EVENT_OPTIONS
-from arenalos._games import game_of
-from arenalos._rulesfile import is_file, variants
 
 _FORMATS = ("html", "png", "svg")
 
@@ -92,7 +92,7 @@ def command(
         raise ArenaError("--to needs --from: a line has two ends")
     shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
     if form == "html":
-        from arenalos._page.page import Page
+        from arenalos._draw.page.page import Page
 
         if dpi or compact:
             raise ArenaError("--dpi and --compact are for a PNG, not for a page")
@@ -116,7 +116,7 @@ def command(
     other = options.read_rules(arena, versus)
 
     from arenalos import plot
-    from arenalos._canvas.saving import save
+    from arenalos._draw.canvas.saving import save
 
     traced = bool(asked) or origin is not None
     with options.long_work() if traced else contextlib.nullcontext() as progress:

@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 import arenalos
+from arenalos._api.games import game_of
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
-from arenalos._games import game_of
 
 _MODELS = (
     "A model's fields, such as base=120x92mm,height=4,kind=monster. Give it once for the whole "

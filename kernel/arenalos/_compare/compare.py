@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar, Unpack, overlo
 
 import numpy as np
 
+from arenalos._api.games import checked_query, game_of
+from arenalos._api.rulesfile import variants
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.files import StrPath
 from arenalos._base.threads import Progress
 from arenalos._bulk.blocks import checked_form
 from arenalos._compare.comparison import Comparison
@@ -16,16 +19,13 @@ from arenalos._compare.results import Example, Variant
 from arenalos._core.arena import Arena
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query, checked_unit
-from arenalos._games import checked_query, game_of
-from arenalos._io.files import StrPath
-from arenalos._rules.either import AnyUnit
-from arenalos._rulesfile import variants
+from arenalos._core.rules.either import AnyUnit
 
 if TYPE_CHECKING:
     from arenalos._core.keywords import CompareKeywords
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 R = TypeVar("R")

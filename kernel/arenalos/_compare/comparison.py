@@ -4,13 +4,13 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Generic
 
+from arenalos._api.games import GAMES
+from arenalos._base.files import StrPath, check_name, write_atomically
+from arenalos._base.sheets import sheet_bytes
 from arenalos._compare import formats
 from arenalos._compare.results import Variant
-from arenalos._games import GAMES
-from arenalos._io.files import StrPath, check_name, write_atomically
-from arenalos._io.sheets import sheet_bytes
-from arenalos._matrix.provenance import fields_of, spell_unit
-from arenalos._rules.either import Rules_co, Unit_co
+from arenalos._core.matrix.provenance import fields_of, spell_unit
+from arenalos._core.rules.either import Rules_co, Unit_co
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

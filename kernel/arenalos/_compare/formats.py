@@ -8,10 +8,10 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from arenalos._base.sheets import as_text
 from arenalos._base.text import aligned
 from arenalos._compare.results import TOTALS, RangeChange, Variant
-from arenalos._io.sheets import as_text
-from arenalos._rules.hexes import differ_only_in_movement
+from arenalos._core.rules.hexes import differ_only_in_movement
 
 _MOST_LINES = 10
 _TOTALS = (TOTALS[0], "share", *TOTALS[1:], "seconds")

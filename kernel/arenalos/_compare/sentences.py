@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from arenalos._api.games import GAMES
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.formats import percent, summed
 from arenalos._compare.results import TOTALS, Spread, Variant
-from arenalos._games import GAMES
-from arenalos._rules.hexes import differ_only_in_movement
+from arenalos._core.rules.hexes import differ_only_in_movement
 
 
 def sentences(

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from arenalos._api.games import GAMES, checked_query
+from arenalos._api.rulesfile import OWN, Choice, choices, resolved
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import StrPath
 from arenalos._base.threads import Progress
 from arenalos._bulk.inputs import Source, checked_loading, find_sources, load_source, reusable
 from arenalos._bulk.tasks import Workers, source_name
@@ -19,16 +22,13 @@ from arenalos._compare.comparison import Comparison
 from arenalos._compare.totals import Study, study_of
 from arenalos._core.arena import Game
 from arenalos._core.query import checked_unit
-from arenalos._games import GAMES, checked_query
-from arenalos._io.files import StrPath
-from arenalos._rules.either import AnyUnit
-from arenalos._rulesfile import OWN, Choice, choices, resolved
+from arenalos._core.rules.either import AnyUnit
 
 if TYPE_CHECKING:
     from arenalos._compare.compare import Variants
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 

@@ -9,7 +9,7 @@ from arenalos._compare.kernel.count import Answers
 from arenalos._compare.results import TOTALS, PositionChange, RangeChange, StoreyChange
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
-from arenalos._rules.either import GRIDS
+from arenalos._core.rules.either import GRIDS
 
 CHANGES = ("gained", "lost", "cover", "hindrance", "modifier")
 _NO_EXAMPLE = np.iinfo(np.int64).max

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from arenalos._api.games import GAMES
+from arenalos._api.rulesfile import Choice
+from arenalos._base.files import StrPath, check_name, write_atomically
+from arenalos._base.sheets import sheet_bytes
 from arenalos._base.text import aligned
 from arenalos._compare import formats
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.formats import percent
 from arenalos._compare.results import TOTALS, ArenaChange, Spread, StoreyChange, Variant
 from arenalos._compare.sentences import sentences
-from arenalos._games import GAMES
-from arenalos._io.files import StrPath, check_name, write_atomically
-from arenalos._io.sheets import sheet_bytes
-from arenalos._rulesfile import Choice
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from arenalos._base.cache import Cache
+    from arenalos._base.files import StrPath
     from arenalos._base.threads import Progress
     from arenalos._core.deployment import Deployment
     from arenalos._core.lineup import Lineup
+    from arenalos._core.matrix.matrix import Matrix
+    from arenalos._core.matrix.sight import Sight
+    from arenalos._core.matrix.sights import Sights
     from arenalos._core.positions import Indices, Positions
-    from arenalos._io.files import StrPath
-    from arenalos._matrix.matrix import Matrix
-    from arenalos._matrix.sight import Sight
-    from arenalos._matrix.sights import Sights
-    from arenalos._rules.either import AnyRules
+    from arenalos._core.rules.either import AnyRules
 
 
 class Arena(Protocol):

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress
+from arenalos._core.matrix.matrix import Matrix
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
-from arenalos._matrix.matrix import Matrix
 
 BLOCK_PAIRS = 48 << 20
 STRIP = 255  # rows counted at once: their count fits in a byte

@@ -16,8 +16,8 @@ from arenalos._core.query import checked_unit
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
+    from arenalos._core.matrix.sights import Sights
     from arenalos._core.positions import Indices
-    from arenalos._matrix.sights import Sights
 
 
 Repeater: TypeAlias = Callable[[Any, Any, Any], "Sights | None"]

@@ -9,7 +9,7 @@ class Displayed:
     """An arena that ends a notebook's cell shows its page, or its `repr` if it is too large."""
 
     def _repr_html_(self: Any) -> str | None:
-        from arenalos._page.page import Page
+        from arenalos._draw.page.page import Page
 
         try:
             return Page._of(self)._repr_html_()

@@ -9,10 +9,10 @@ from arenalos._base.threads import Progress, thread_count
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Arena, Game
+    from arenalos._core.matrix.matrix import Matrix
+    from arenalos._core.matrix.sight import Sight
     from arenalos._core.positions import Positions
-    from arenalos._matrix.matrix import Matrix
-    from arenalos._matrix.sight import Sight
-    from arenalos._rules.either import AnyRules, AnyUnit
+    from arenalos._core.rules.either import AnyRules, AnyUnit
 
 
 class Query(NamedTuple):

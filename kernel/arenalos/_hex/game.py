@@ -9,23 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.checks import require_jit
+from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._base.lazy import lazy
+from arenalos._core.matrix.matrix import Matrix, require_cells
 from arenalos._core.positions import Indices, Positions
+from arenalos._core.rules.hexes import KINDS, VARIANTS, Rules, Unit
+from arenalos._hex.model.arena import labels_of, layout_of, positions_of
 from arenalos._hex.model.lineup import checked_places, read_units
-from arenalos._matrix.matrix import Matrix, require_cells
-from arenalos._rules.hexes import KINDS, VARIANTS, Rules, Unit
 
 if TYPE_CHECKING:
-    from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
     from arenalos._core.deployment import Deployment
     from arenalos._core.lineup import Lineup
+    from arenalos._core.matrix.sight import Sight
+    from arenalos._core.matrix.sights import Sights
+    from arenalos._draw.canvas.drawing import Drawing
+    from arenalos._draw.scenery.page_map import PageMap
     from arenalos._hex.model.arena import HexArena
-    from arenalos._matrix.sight import Sight
-    from arenalos._matrix.sights import Sights
-    from arenalos._ranking.ranker import Ranker
-    from arenalos._scenery.page_map import PageMap
+    from arenalos._moves.ranker import Ranker
 
 
 class _Hexes:
@@ -40,13 +41,13 @@ class _Hexes:
     variants = VARIANTS
 
     def count(self, arena: HexArena) -> int:
-        return len(arena._layout.positions)
+        return len(layout_of(arena).positions)
 
     def positions(self, arena: HexArena, what: str, given: object) -> Positions:
-        return arena._positions(what, given)
+        return positions_of(arena, what, given)
 
     def labels(self, arena: HexArena, positions: Positions) -> tuple[str, ...]:
-        return arena._labels(positions.places)
+        return labels_of(arena, positions.places)
 
     def above_ground(self, arena: HexArena) -> NDArray[np.bool_]:
         # A hex's positions come lowest first, and the lowest is its ground at any level.
@@ -58,14 +59,16 @@ class _Hexes:
     ) -> NDArray[np.bool_]:
         # In a few 16-bit passes, as `ranges` costs ten times the tracing. With `down` counted in
         # half hexes, twice the range is across + max(across, down).
-        here, there = (arena._layout.positions[each].astype(np.int16) for each in (rows, columns))
+        here, there = (
+            layout_of(arena).positions[each].astype(np.int16) for each in (rows, columns)
+        )
         across = np.abs(np.subtract.outer(here[:, 0], there[:, 0].copy()))
         down = np.subtract.outer(*(2 * each[:, 1] + each[:, 0] % 2 for each in (here, there)))
         np.maximum(np.abs(down, out=down), across, out=down)
         return np.less_equal(np.add(across, down, out=down), 2 * min(int(limit), 10_000))
 
     def range_points(self, arena: HexArena) -> NDArray[np.int16]:
-        column, row = arena._layout.positions.T[:2]  # as cube coordinates, which sum to 0
+        column, row = layout_of(arena).positions.T[:2]  # as cube coordinates, which sum to 0
         return np.array([column, row - column // 2, column // 2 - row - column], np.int16)
 
     def can_stand(self, arena: HexArena, unit: Unit, rules: Rules) -> NDArray[np.bool_]:
@@ -126,12 +129,12 @@ class _Hexes:
         return field_of_view(lineup, places, target)
 
     def drawing(self, arena: HexArena, area: object) -> Drawing:
-        from arenalos._hex.plot.drawing import HexDrawing
+        from arenalos._draw.hexes.drawing import HexDrawing
 
         return HexDrawing(arena, area)
 
     def page_map(self, arena: HexArena, area: object) -> PageMap:
-        from arenalos._hex.page import HexPageMap
+        from arenalos._draw.hexes.page import HexPageMap
 
         return HexPageMap(arena, area)
 

@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 _PACKAGE = Path(__file__).parents[1]
-_SHARED = (*sorted(_PACKAGE.glob("_jit/*.py")), _PACKAGE / "_matrix/cell.py")
+_SHARED = (*sorted(_PACKAGE.glob("_jit/*.py")), _PACKAGE / "_core/matrix/cell.py")
 _KERNEL_IMPORT = re.compile(rb"from arenalos\.([\w.]*kernel\b[\w.]*)")
 
 

@@ -11,26 +11,26 @@ from typing import TYPE_CHECKING, Any, Generic, Never, TypeAlias, TypedDict, Unp
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._api.games import game_of
+from arenalos._base import memory
 from arenalos._base.checks import flag, plain
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import located
 from arenalos._core.keywords import R, U
 from arenalos._core.lineup import unmasked
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
-from arenalos._games import game_of
-from arenalos._io import memory
-from arenalos._io.toml import located
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
 from arenalos._moves.rank import checked_flags, is_selection
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.ranker import Ranker, Run, Turns
-from arenalos._ranking.results import Batch
-from arenalos._ranking.values import Weights, checked_weights, whole_numbers
+from arenalos._moves.ranker import Ranker, Run, Turns
+from arenalos._moves.results import Batch
+from arenalos._moves.values import Weights, checked_weights, whole_numbers
 
 if TYPE_CHECKING:
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 Arenas: TypeAlias = "HexArena | Table | Sequence[HexArena | Table]"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, overload
 
-from arenalos._games import checked_query
-from arenalos._ranking.kernel.lookups import SightTable
-from arenalos._ranking.ranker import Ranker
+from arenalos._api.games import checked_query
+from arenalos._moves.kernel.lookups import SightTable
+from arenalos._moves.ranker import Ranker
 
 if TYPE_CHECKING:
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 

@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING, Any, Generic, Never, TypedDict, Unpack, overlo
 
 import numpy as np
 
+from arenalos._api.games import game_of
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._core.keywords import R, U
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import checked_rules, checked_unit
-from arenalos._games import game_of
-from arenalos._ranking.kernel.arrays import MAX_UNITS
-from arenalos._ranking.ranker import Ranker, Turn
-from arenalos._ranking.results import Moves
-from arenalos._ranking.values import Enemy, Others, Weights, checked_weights
+from arenalos._moves.kernel.arrays import MAX_UNITS
+from arenalos._moves.ranker import Ranker, Turn
+from arenalos._moves.results import Moves
+from arenalos._moves.values import Enemy, Others, Weights, checked_weights
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Arena, Game
     from arenalos._core.positions import HexPosition, Position
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
-    from arenalos._rules.hexes import Rules, Unit
-    from arenalos._rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 _NOBODY: Any = ()

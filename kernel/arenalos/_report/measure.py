@@ -10,17 +10,17 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._api.games import checked_query
 from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.threads import Progress
 from arenalos._core.deployment import Deployment, Mask
+from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._core.query import Query
-from arenalos._games import checked_query
-from arenalos._matrix.cell import COVER, VISIBLE
 from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
 from arenalos._table.model.side import checked_table
 
 if TYPE_CHECKING:
-    from arenalos._rules.tables import Model, TableRules
+    from arenalos._core.rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
 _LANES, _STAGING_PLACES = 3, 3

@@ -7,15 +7,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arenalos._base.text import spelled
-from arenalos._canvas.paint import Paint
-from arenalos._canvas.panel import Box
-from arenalos._canvas.sheet import Sheet
 from arenalos._core.query import Query
-from arenalos._plot.maps import Maps
+from arenalos._draw.canvas.paint import Paint
+from arenalos._draw.canvas.panel import Box
+from arenalos._draw.canvas.sheet import Sheet
+from arenalos._draw.pictures.maps import Maps
+from arenalos._draw.scenery import looks
+from arenalos._draw.scenery.looks import Look
 from arenalos._report import text
 from arenalos._report.values import LayoutReport
-from arenalos._scenery import looks
-from arenalos._scenery.looks import Look
 
 _WIDTH, _ROW = 7.5, 0.155  # inches on the page
 _SAFE_LATER = Look("safe, even after an enemy move", "#1f83cc90", layer=2)

@@ -5,8 +5,8 @@ import io
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from arenalos._base.sheets import as_text
 from arenalos._base.text import aligned
-from arenalos._io.sheets import as_text
 from arenalos._report.text import opposed
 from arenalos._report.values import LayoutReport, ZoneReport
 

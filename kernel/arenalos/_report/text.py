@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from arenalos._api.games import GAMES
 from arenalos._base.text import aligned
-from arenalos._games import GAMES
 
 if TYPE_CHECKING:
     from arenalos._report.values import LayoutReport, ZoneReport

@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arenalos._base.checks import require_jit
+from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError
-from arenalos._base.lazy import lazy
-from arenalos._rules.tables import VARIANTS, Model, TableRules
+from arenalos._core.rules.tables import VARIANTS, Model, TableRules
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from arenalos._canvas.drawing import Drawing
     from arenalos._core.arena import Game, Question
     from arenalos._core.deployment import Deployment
     from arenalos._core.lineup import Lineup
+    from arenalos._core.matrix.matrix import Matrix
+    from arenalos._core.matrix.sight import Sight
+    from arenalos._core.matrix.sights import Sights
     from arenalos._core.positions import Indices, Positions
-    from arenalos._matrix.matrix import Matrix
-    from arenalos._matrix.sight import Sight
-    from arenalos._matrix.sights import Sights
-    from arenalos._ranking.ranker import Ranker
-    from arenalos._scenery.page_map import PageMap
+    from arenalos._draw.canvas.drawing import Drawing
+    from arenalos._draw.scenery.page_map import PageMap
+    from arenalos._moves.ranker import Ranker
     from arenalos._table.model.table import Table
 
 
@@ -42,10 +42,14 @@ class _Tables:
         return len(arena.coordinates)
 
     def positions(self, arena: Table, what: str, given: object) -> Positions:
-        return arena._positions(what, given)
+        from arenalos._table.model.table import positions_of
+
+        return positions_of(arena, what, given)
 
     def labels(self, arena: Table, positions: Positions) -> tuple[str, ...]:
-        return arena._labels(positions.places)
+        from arenalos._table.model.table import labels_of
+
+        return labels_of(arena, positions.places)
 
     def above_ground(self, arena: Table) -> NDArray[np.bool_]:
         return arena.coordinates[:, 2] > 0
@@ -60,18 +64,21 @@ class _Tables:
 
     def can_stand(self, arena: Table, unit: Model, rules: TableRules) -> NDArray[np.bool_]:
         from arenalos._table.model.places import collisions
+        from arenalos._table.model.table import solids_of
 
-        return collisions(arena._solids, arena.coordinates, unit) < 0
+        return collisions(solids_of(arena), arena.coordinates, unit) < 0
 
     def range_search(self, limit: float) -> tuple[float, tuple[float, float]]:
         side = max(3.0, limit / 3)
         return limit + 1e-6, (side, side)
 
     def require_matrix(self, arena: Table, advice: str = "") -> None:
-        arena._require_matrix(advice)
+        from arenalos._table.model.table import require_matrix
+
+        require_matrix(arena, advice)
 
     def matrix(self, query: Question, rows: Positions, columns: Positions) -> Matrix:
-        from arenalos._table.api import los_matrix
+        from arenalos._table.sight.api import los_matrix
 
         return los_matrix(query, rows, columns)
 
@@ -79,7 +86,7 @@ class _Tables:
         return (np.zeros(len(columns), np.uint8),) * 2  # the cells hold every penalty
 
     def sight(self, query: Question, origin: Positions, to: Positions) -> Sight:
-        from arenalos._table.api import line_of_sight
+        from arenalos._table.sight.api import line_of_sight
 
         return line_of_sight(query, origin, to)
 
@@ -94,22 +101,22 @@ class _Tables:
         return read("at", at)
 
     def sight_among(self, lineup: Lineup, models_block: bool) -> Sights:
-        from arenalos._table.among.api import sight_among
+        from arenalos._table.sight.among.api import sight_among
 
         return sight_among(lineup, models_block)
 
     def field_of_view(self, lineup: Lineup, target: Model) -> NDArray[np.bool_]:
-        from arenalos._table.among.api import field_of_view
+        from arenalos._table.sight.among.api import field_of_view
 
         return field_of_view(lineup, target)
 
     def drawing(self, arena: Table, area: object) -> Drawing:
-        from arenalos._table.plot.drawing import TableDrawing
+        from arenalos._draw.tables.drawing import TableDrawing
 
         return TableDrawing(arena, area)
 
     def page_map(self, arena: Table, area: object) -> PageMap:
-        from arenalos._table.page import TablePageMap
+        from arenalos._draw.tables.page import TablePageMap
 
         return TablePageMap(arena, area)
 
@@ -126,7 +133,7 @@ class _Tables:
 
     @property
     def deployment(self) -> type[Deployment]:
-        from arenalos._table.play.deployment import TableDeployment
+        from arenalos._table.moves.deployment import TableDeployment
 
         return TableDeployment
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._jit.decorators import Jit
-from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 
 _jit = Jit(negative_indices=False)
 kernel, inline = _jit.kernel, _jit.inline

@@ -13,18 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.cache import Cache
 from arenalos._base.checks import flag
+from arenalos._base.derived import hand_on, lazy
 from arenalos._base.errors import ArenaError
-from arenalos._base.lazy import lazy
+from arenalos._base.files import StrPath
 from arenalos._core.notebook import Displayed
 from arenalos._core.positions import HexSelection, Positions, checked_positions
+from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import grid, labels, layers, sharing, terrain
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import resolve
 from arenalos._hex.model.smoke import levels_at, rows_of
 from arenalos._hex.model.storey_index import StoreyIndex
-from arenalos._io.files import StrPath
-from arenalos._rules.hexes import Rules
 
 MAX_POSITIONS = 4_000_000
 _PLAIN_RULES = vars(Rules())
@@ -60,10 +60,10 @@ class HexArena(Displayed):
         >>> HexArena.load("factory").size
         (20, 18)
         """
-        from arenalos._load import load_as
+        from arenalos._api.load import load_as
 
         arena = load_as(cls, source)
-        return arena._with_interiors() if flag("interiors", interiors) else arena
+        return with_interiors(arena) if flag("interiors", interiors) else arena
 
     @property
     def size(self) -> tuple[int, int]:
@@ -138,7 +138,7 @@ class HexArena(Displayed):
         >>> factory.with_terrain(woods=woods).describe()["woods"]
         3
         """
-        return self._changed(layers.with_layers(self._plan, self._layout, changes))
+        return changed(self, layers.with_layers(self._plan, self._layout, changes))
 
     def index(self, label: str) -> int:
         """A position's place in `labels`. A hex alone means its lowest position.
@@ -148,13 +148,13 @@ class HexArena(Displayed):
         >>> factory.labels[factory.index("0512")]
         '0512@0'
         """
-        place = self._locate(label)
+        place = locate_place(self, label)
         positions = self._layout.positions
         here = rows_of(positions, *place[:2])
         for found, listed in enumerate(positions[here].tolist(), here.start):
             if tuple(listed) == place:
                 return found
-        offer = (self._label((*place[:3], z)) for z in levels_at(positions, *place[:3]))
+        offer = (label_of(self, (*place[:3], z)) for z in levels_at(positions, *place[:3]))
         raise ArenaError(f"{label!r} is not a position of {self.name}. It has {', '.join(offer)}")
 
     @lazy
@@ -170,7 +170,7 @@ class HexArena(Displayed):
         [[0, 1, 2]]
         """
         a, b = (
-            self._positions(what, _flattened(given)).places
+            positions_of(self, what, _flattened(given)).places
             for what, given in (("rows", rows), ("columns", columns))
         )
         return _distance(a[:, :1], a[:, 1:2], b[:, 0], b[:, 1])
@@ -243,18 +243,6 @@ class HexArena(Displayed):
     def _shared(self) -> sharing.Shared:
         return sharing.fresh()
 
-    def _changed(self, plan: Plan, in_play: bool = True) -> HexArena:
-        """The arena with another plan, which shares with this one all that the two have alike."""
-        if plan is self._plan:
-            return self
-        if plan.terrain.building is not self._plan.terrain.building:
-            _check_count(plan)
-        layout, shared = sharing.inherit(self._plan, self._layout, self._shared, plan)
-        after = object.__new__(HexArena)
-        vars(after).update(name=self.name, _plan=plan, _layout=layout, _shared=shared)
-        vars(after).update(_in_play=in_play, _cache=Cache())
-        return after
-
     def _all_labels(self) -> tuple[str, ...]:
         size = self.size
         numbers = [f"{n:0{3 if max(size) > 99 else 2}}" for n in range(1, max(size) + 1)]
@@ -269,44 +257,6 @@ class HexArena(Displayed):
         points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
         points[:, :2] += _OFF_CENTRE[half]
         return terrain.read_only(points)
-
-    def _with_interiors(self) -> HexArena:
-        return HexArena(self.name, self._plan._replace(interiors=True))
-
-    def _locate(self, label: str) -> Place:
-        """The place that a label names, at any level that is not under the ground or bed."""
-        size, layout = self.size, self._layout
-        column, row, half, _, level = labels.parse(size, label, allow="w@")
-        end = "" if level is None else f"@{level}"
-        labels.check_half(size, int(layout.split[column, row]), column, row, half, end)
-        if level is None:
-            level = levels_at(layout.positions, column, row, half)[0]
-        elif level < (bed := terrain.bed(layout.terrain, column, row)):
-            raise ArenaError(f"{label!r} is under the ground, which is at level {bed} there")
-        return column, row, half, level
-
-    def _locate_dry(self, label: str) -> Place:
-        """The place of a fire or of smoke: as `_locate`, but on water and never under it."""
-        column, row, half, level = self._locate(label)
-        return column, row, half, max(level, int(self._plan.terrain.level[column, row]))
-
-    def _label(self, place: Place) -> str:
-        return _position_label(self.size, *place)
-
-    def _labels(self, places: NDArray[np.int32]) -> tuple[str, ...]:
-        if len(places) > 1 and np.array_equal(places, self._layout.positions):
-            return self.labels
-        return tuple(map(self._label, places.tolist()))
-
-    def _positions(self, what: str, given: object) -> Positions:
-        """The places of a selection. A label may name any level, so it is never `listed`."""
-
-        def locate(label: object) -> tuple[NDArray[np.int32], bool]:
-            if not isinstance(label, str):
-                raise ArenaError(f"{what}: {label!r:.80} is neither a label nor an index")
-            return np.array(self._locate(label), np.int32), False
-
-        return checked_positions(what, given, lambda: self._layout.positions, locate)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HexArena) and self._identity == other._identity
@@ -338,3 +288,72 @@ def _flattened(given: Any) -> Any:
     if isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given):
         return [index for row in given for index in _flattened(row)]
     return np.ravel(given) if getattr(given, "ndim", 0) > 1 else given
+
+
+def changed(arena: HexArena, plan: Plan, in_play: bool = True) -> HexArena:
+    """The arena with another plan, which shares with this one all that the two have alike."""
+    if plan is arena._plan:
+        return arena
+    if plan.terrain.building is not arena._plan.terrain.building:
+        _check_count(plan)
+    layout, shared = sharing.inherit(arena._plan, arena._layout, arena._shared, plan)
+    after = object.__new__(HexArena)
+    vars(after).update(name=arena.name, _plan=plan, _layout=layout, _shared=shared)
+    vars(after).update(_in_play=in_play, _cache=Cache())
+    kept = zip(sharing.BASES, shared, arena._shared, strict=True)
+    hand_on(arena, after, [basis for basis, new, old in kept if new is old])
+    return after
+
+
+def with_interiors(arena: HexArena) -> HexArena:
+    return HexArena(arena.name, arena._plan._replace(interiors=True))
+
+
+def locate_place(arena: HexArena, label: str) -> Place:
+    """The place that a label names, at any level that is not under the ground or bed."""
+    size, layout = arena.size, arena._layout
+    column, row, half, _, level = labels.parse(size, label, allow="w@")
+    end = "" if level is None else f"@{level}"
+    labels.check_half(size, int(layout.split[column, row]), column, row, half, end)
+    if level is None:
+        level = levels_at(layout.positions, column, row, half)[0]
+    elif level < (bed := terrain.bed(layout.terrain, column, row)):
+        raise ArenaError(f"{label!r} is under the ground, which is at level {bed} there")
+    return column, row, half, level
+
+
+def locate_dry(arena: HexArena, label: str) -> Place:
+    """The place of a fire or of smoke: as `_locate`, but on water and never under it."""
+    column, row, half, level = locate_place(arena, label)
+    return column, row, half, max(level, int(arena._plan.terrain.level[column, row]))
+
+
+def label_of(arena: HexArena, place: Place) -> str:
+    return _position_label(arena.size, *place)
+
+
+def labels_of(arena: HexArena, places: NDArray[np.int32]) -> tuple[str, ...]:
+    if len(places) > 1 and np.array_equal(places, arena._layout.positions):
+        return arena.labels
+    return tuple(label_of(arena, place) for place in places.tolist())
+
+
+def positions_of(arena: HexArena, what: str, given: object) -> Positions:
+    """The places of a selection. A label may name any level, so it is never `listed`."""
+
+    def locate(label: object) -> tuple[NDArray[np.int32], bool]:
+        if not isinstance(label, str):
+            raise ArenaError(f"{what}: {label!r:.80} is neither a label nor an index")
+        return np.array(locate_place(arena, label), np.int32), False
+
+    return checked_positions(what, given, lambda: arena._layout.positions, locate)
+
+
+def plan_of(arena: HexArena) -> Plan:
+    """The arena's content, as its file states it."""
+    return arena._plan
+
+
+def layout_of(arena: HexArena) -> Layout:
+    """What stands in the arena now, as plain geometry."""
+    return arena._layout

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._base.toml import located
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.layout import Layout, Plane, Terrain
 from arenalos._hex.model.plan import HEAVY, Cloud, Plan, Size
 from arenalos._hex.model.reshape import reshaped
 from arenalos._hex.model.resolve import places
-from arenalos._io.toml import located
 
 LIMITS = {key: terrain.LIMITS[name] for key, name in terrain.KEYS.items()} | {"smoke": (0, HEAVY)}
 """Every layer, with the least and the most that it may hold."""

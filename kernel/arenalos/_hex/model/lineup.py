@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import Lineup, plain_array, unmasked
+from arenalos._hex.model.arena import layout_of, positions_of
 from arenalos._hex.model.grid import MAX_LEVEL
 
 _FEW = 48  # Python finds the least and greatest of so few sooner than NumPy does
@@ -42,7 +43,7 @@ def checked_places(lineup: Lineup) -> NDArray[np.int32]:
     else:
         lowest, highest = _extremes(at)
         for arena, _, start, stop in lineup.by_arena():
-            positions = arena._layout.positions
+            positions = layout_of(arena).positions
             if lowest < -1 or highest >= len(positions):
                 for index in set(_extremes(at[start:stop])) - {-1}:
                     checked_index("at", index, len(positions))
@@ -74,7 +75,7 @@ def _located(lineup: Lineup) -> NDArray[np.int32]:
     places = np.zeros((*lineup.at.shape, 4), np.int32)
     for arena, _, start, stop in lineup.by_arena():
         present = lineup.present[start:stop]
-        found = arena._positions("at", lineup.at[start:stop][present].tolist()).places
+        found = positions_of(arena, "at", lineup.at[start:stop][present].tolist()).places
         if len(found) != present.sum():
             raise ArenaError("at must hold indices or labels, not flags")
         places[start:stop][present] = found
@@ -89,7 +90,7 @@ def _lift(lineup: Lineup, elevation: NDArray[Any], places: NDArray[np.int32]) ->
     surfaces = np.empty(elevation.shape, np.int32)
     for arena, _, start, stop in lineup.by_arena():
         here = places[start:stop]
-        surfaces[start:stop] = arena._layout.terrain.level[here[..., 0], here[..., 1]]
+        surfaces[start:stop] = layout_of(arena).terrain.level[here[..., 0], here[..., 1]]
     feet = np.where(floats, np.maximum(places[..., 3], surfaces), places[..., 3])
     levels = feet + elevation.astype(np.float64)
     if levels.max() > MAX_LEVEL:

@@ -1,13 +1,13 @@
 """The content of a hex arena, as plain values: what its file says, in one canonical form.
 
-`arena._plan` is a `Plan`. Columns and rows count from 0, and wall paths are lattice points (see
+`plan_of(arena)` is a `Plan`. Columns and rows count from 0, and wall paths are lattice points (see
 `grid.py`). In a split hex a `Place` always names a half; in any other hex it never does.
 """
 
 from typing import NamedTuple
 
+from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model.layout import Terrain
-from arenalos._rules.hexes import Rules
 
 Size = tuple[int, int]
 Hex = tuple[int, int]  # column, row

@@ -9,9 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._base.cache import Cache
+from arenalos._base.derived import Basis
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Plan
 from arenalos._hex.model.resolve import resolve, with_smoke
+
+BASES = POSITIONS, STRUCTURE, CLEARED, GROUND = tuple(
+    map(Basis, ("positions", "structure", "cleared", "ground"))
+)
 
 
 class Shared(NamedTuple):

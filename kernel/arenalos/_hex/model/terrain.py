@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.memory import spell_bytes
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import Place, Size
-from arenalos._io.memory import spell_bytes
 
 RawTerrain = NDArray[np.int16]
 """Terrain as read, not yet checked, as [field, column, row]: the planes of `Terrain`."""

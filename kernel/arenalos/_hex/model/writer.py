@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.checks import NOT_TEXT
+from arenalos._base.files import StrPath, check_name, write_atomically
+from arenalos._base.toml import toml_text
+from arenalos._core.rules.hexes import VARIANTS, Rules
 from arenalos._hex.model import grid, labels, terrain
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Place, Plan, Site, Size
-from arenalos._io.files import StrPath, check_name, write_atomically
-from arenalos._io.toml import toml_text
-from arenalos._rules.hexes import VARIANTS, Rules
 
 Entry = dict[str, Any]
 FORMAT = 1

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from arenalos._hex.model import between, grid, resolve, walls
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Place, Plan
-from arenalos._ranking.kernel.arrays import NONE, Array
+from arenalos._moves.kernel.arrays import NONE, Array
 
 ACROSS = 6
 """The way from one half of a hex to the other. The directions count from 0."""
@@ -70,7 +70,7 @@ class Air:
     """
 
     def __init__(self, arena: HexArena, block: Block) -> None:
-        plan, layout = arena._plan, arena._layout
+        plan, layout = plan_of(arena), layout_of(arena)
         self._walls, self._split = layout.walls, layout.split
         self._near_walls = _near(layout.size, layout.walls)
         indices = _within(block, layout.positions)

@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from arenalos._base.checks import checked_index, plain
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves.graph import require_hexes
 from arenalos._hex.moves.units import count_numbers, number_of, places_of
-from arenalos._io.toml import located
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._rules.hexes import Rules, Unit
+from arenalos._moves.kernel.arrays import Array
 
 SIDES = ("front", "right", "rear", "left")
 """The firing arcs, and the sides of a unit. `firing_arc` and `side_hit` give indices into this."""
@@ -86,7 +86,7 @@ def side_hit(
 def _numbers(arena: HexArena, what: str, given: Any, unit: Unit) -> Array:
     """An array of labels and indices, as numbers."""
     found = plain(given if isinstance(given, np.ndarray) else _objects(given), None)
-    count = len(arena._layout.positions) if unit is _ANYWHERE else count_numbers(arena, unit)
+    count = len(layout_of(arena).positions) if unit is _ANYWHERE else count_numbers(arena, unit)
     if found.dtype.kind not in "UO":
         return _whole(what, found, 0, count - 1)
     flat = []
@@ -128,7 +128,7 @@ def _broadcast(here: Array, there: Array, facing: Any) -> Sequence[Array]:
 
 def _bearings(arena: HexArena, here: Array, there: Array, facing: Array) -> Array:
     """Whole degrees clockwise from the facing, from -180 to 179. Within one hex, 0."""
-    places = arena._layout.positions
+    places = layout_of(arena).positions
     (x, y), (far_x, far_y) = (
         grid.centre(places[at % len(places), 0], places[at % len(places), 1])
         for at in (here, there)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arenalos._hex.kernel.live.destinations import mark_stale
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, changed, layout_of, plan_of
 from arenalos._hex.model.layout import Plane
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.ranker import GameQuery
+from arenalos._hex.sight.kernel.live.destinations import mark_stale
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.ranker import GameQuery
 
 _HINDRANCES = "woods", "foliage", "industry", "fields", "geyser", "screen"
 
@@ -27,7 +27,7 @@ class Baseline(NamedTuple):
 
     def mark_stale(self, query: GameQuery, *wanted: Array) -> int:
         """`mark_stale`, for answers from this baseline in the query's state."""
-        layout, kept = query.arena._layout, query.arena._shared.ground
+        layout, kept = layout_of(query.arena), query.arena._shared.ground
 
         def compare() -> tuple[Baseline, Array]:
             differs = np.zeros(layout.size, np.bool_)
@@ -43,10 +43,12 @@ class Baseline(NamedTuple):
 
 def hindrances(arena: HexArena) -> dict[str, Plane]:
     """The planes for a baseline."""
-    return {name: getattr(arena._plan.terrain, name) for name in _HINDRANCES}
+    return {name: getattr(plan_of(arena).terrain, name) for name in _HINDRANCES}
 
 
 def smokeless(arena: HexArena, planes: dict[str, Plane]) -> HexArena:
     """The state of a baseline with these planes, from any other of its structure."""
-    land = arena._plan.terrain._replace(**planes)
-    return arena._changed(arena._plan._replace(terrain=land, smoke=frozenset(), fires=frozenset()))
+    land = plan_of(arena).terrain._replace(**planes)
+    return changed(
+        arena, plan_of(arena)._replace(terrain=land, smoke=frozenset(), fires=frozenset())
+    )

@@ -6,7 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from arenalos._base import memory
 from arenalos._base.threads import run_blocks
+from arenalos._base.toml import located
+from arenalos._core.rules.hexes import Unit
+from arenalos._hex.model.arena import layout_of
 from arenalos._hex.moves import sight
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as h
@@ -24,15 +28,12 @@ from arenalos._hex.moves.units import (
     described,
     refuse_inches,
 )
-from arenalos._io import memory
-from arenalos._io.toml import located
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.kernel.score import features_of, rank
-from arenalos._ranking.ranker import Blocks, GameQuery, Run, Turn, Turns
-from arenalos._ranking.sight import NO_THREATS
-from arenalos._ranking.values import whole_numbers
-from arenalos._rules.hexes import Unit
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.kernel.score import features_of, rank
+from arenalos._moves.ranker import Blocks, GameQuery, Run, Turn, Turns
+from arenalos._moves.sight import NO_THREATS
+from arenalos._moves.values import whole_numbers
 
 _PLACES_A_BLOCK = 20_000  # a few milliseconds
 _MANY_STATES, _PLACES_A_STATE = 32, 100
@@ -101,7 +102,10 @@ def _movers(runs: Sequence[Run], turns: Turns) -> Array:
 
 def _parts(runs: Sequence[Run], movers: Array, top: int) -> list[int]:
     """The states at which to cut a batch into blocks with about as many places each."""
-    unit, most = runs[0][0].attacker, max(len(query.arena._layout.positions) for query, _ in runs)
+    unit, most = (
+        runs[0][0].attacker,
+        max(len(layout_of(query.arena).positions) for query, _ in runs),
+    )
     reach = np.maximum(1.5 * movers[:, a.WALK_MP], movers[:, a.JUMP_MP])
     places = np.minimum(3 * reach * (reach + 1) + 1, most)
     if unit.kind == "vtol":

@@ -3,10 +3,10 @@
 import numpy as np
 
 from arenalos._core.deployment import Deployment, Mask
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.graph import movement_graph
 from arenalos._hex.moves.units import DEFAULT_WALK, checked_number
-from arenalos._rules.hexes import Rules, Unit
 
 
 class HexDeployment(Deployment):

@@ -7,8 +7,8 @@ from arenalos._hex.moves.air import ACROSS, Air, runs
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.steps import by_facing, is_paved, vertical
 from arenalos._hex.moves.surfaces import Surfaces
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
 
 CEILING = 50  # levels above the hex
 

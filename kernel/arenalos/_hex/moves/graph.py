@@ -9,14 +9,14 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._core.query import checked_rules, checked_unit
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.network import network, step_costs
 from arenalos._hex.moves.units import DEFAULT_TONS, checked_number
-from arenalos._ranking.kernel import arrays as a
-from arenalos._rules.hexes import Rules, Unit
+from arenalos._moves.kernel import arrays as a
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -7,9 +7,9 @@ from arenalos._hex.moves.kernel import longer
 from arenalos._hex.moves.kernel import window as w
 from arenalos._hex.moves.kernel.steps import MP_SHIFT
 from arenalos._hex.moves.paths import Paths
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.results import trait_of
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.results import trait_of
 
 _MODIFIERS = 8  # a target's are from 0 to 7
 

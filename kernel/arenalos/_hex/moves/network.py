@@ -9,10 +9,12 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from arenalos._base import memory
 from arenalos._base.cache import Cache
 from arenalos._base.checks import require_jit
 from arenalos._base.errors import ArenaWarning
-from arenalos._hex.model.arena import HexArena
+from arenalos._core.rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.plan import Place
 from arenalos._hex.model.smoke import rows_of
 from arenalos._hex.moves.air import ACROSS, Air, Block
@@ -22,10 +24,8 @@ from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.woods import price_woods
 from arenalos._hex.moves.steps import ground_steps, weight_limits
 from arenalos._hex.moves.surfaces import WOODS_PRICES, Surfaces, water_surface
-from arenalos._io import memory
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
 
 MOST_NODES = 20_000  # of a network that is built whole for one unit's sake
 BLOCK_SIDE = 8  # a block's edges are multiples of this, so that units near each other share one
@@ -35,26 +35,26 @@ _Arrays = tuple[Array, ...]
 
 def network(arena: HexArena, unit: Unit, rules: Rules, block: Block | None = None) -> MoveTable:
     """The network of a block of the map, or of all of it. It is built once."""
-    kept, fire = arena._shared.ground, arena._plan.terrain.fire
+    kept, fire = arena._shared.ground, plan_of(arena).terrain.fire
 
     def table() -> tuple[Array, MoveTable]:
         built = _kept(kept, unit, rules, block, lambda: _now(arena, unit, rules, block))
         burning = arena._cache.get("burning", None, lambda: _burning(arena))
-        return fire, MoveTable._make((*built, arena._layout.positions, depths(arena), burning))
+        return fire, MoveTable._make((*built, layout_of(arena).positions, depths(arena), burning))
 
     if block is not None:
         return table()[1]
     # The plane of fire is kept beside the table, so that no other can take its id.
-    key = unit, rules is arena.rules or rules, arena._plan.fires, id(fire)
+    key = unit, rules is arena.rules or rules, plan_of(arena).fires, id(fire)
     return kept.get("move tables", key, table, most=16)[1]
 
 
 def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int]) -> MoveTable:
     """A network that covers all that the unit could reach, given its row of a mover."""
-    (columns, rows), count = arena.size, len(arena._layout.positions)
+    (columns, rows), count = arena.size, len(layout_of(arena).positions)
     if not in_blocks(arena, unit, rules):
         return network(arena, unit, rules)
-    column, row = arena._layout.positions[mover[a.START] % count, :2].tolist()
+    column, row = layout_of(arena).positions[mover[a.START] % count, :2].tolist()
     reach = max((3 * mover[a.WALK_MP] + 1) // 2 + 1, mover[a.JUMP_MP])  # with the road bonus
     block = _around(column, reach, columns), _around(row, reach, rows)
     if (len(block[0]), len(block[1])) == arena.size:
@@ -67,7 +67,7 @@ def in_blocks(arena: HexArena, unit: Unit, rules: Rules, more: float = 0) -> boo
 
     On the ground, that is until they have cost as much as the whole would.
     """
-    count, flies = len(arena._layout.positions), unit.kind == "vtol"
+    count, flies = len(layout_of(arena).positions), unit.kind == "vtol"
     if count * (CEILING if flies else 1) <= MOST_NODES:
         return False
     if arena._shared.ground.peek("networks", _key(unit, rules)) is not None:
@@ -85,7 +85,7 @@ def depths(arena: HexArena) -> Array:
     """int16 [position]: the levels of open water over it."""
 
     def build() -> Array:
-        places, land = arena._layout.positions, arena._layout.terrain
+        places, land = layout_of(arena).positions, layout_of(arena).terrain
         found = np.zeros(len(places), np.int16)
         if land.depth.any():
             wet = np.flatnonzero(land.depth[places[:, 0], places[:, 1]])
@@ -119,7 +119,7 @@ def _now(arena: HexArena, unit: Unit, rules: Rules, block: Block | None) -> _Arr
     nodes, *rest, about = _kept(
         arena._shared.cleared, unit, rules, block, lambda: _build(arena, unit, rules, part)
     )
-    land = arena._layout.terrain
+    land = layout_of(arena).terrain
     nodes, tolls = price_woods(nodes, land.woods, land.jungle, land.rough, WOODS_PRICES[unit.kind])
     _built_so_far(arena, unit, rules).append(len(nodes))
     return nodes, *rest, tolls, about
@@ -137,7 +137,7 @@ def _around(middle: int, reach: int, size: int) -> range:
 
 def _burning(arena: HexArena) -> Array:
     """Which positions are on fire. Every new table asks, so here is where it warns."""
-    plan, places = arena._plan, arena._layout.positions
+    plan, places = plan_of(arena), layout_of(arena).positions
     warned: set[str] = arena._shared.positions.get("warned of", None, set)
     if not plan.unpriced <= warned:
         warned |= plan.unpriced
@@ -166,7 +166,7 @@ def _burning(arena: HexArena) -> Array:
 
 def _build(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> _Arrays:
     """As `_now`, without the tolls. On the ground, the nodes are of cleared terrain."""
-    (columns, rows), count = block, len(arena._layout.positions)
+    (columns, rows), count = block, len(layout_of(arena).positions)
     share = len(columns) * len(rows) / (arena.size[0] * arena.size[1])
     size = int(share * count * (CEILING if unit.kind == "vtol" else 1)) * _BYTES_A_NODE
     memory.require(size, f"the movement graph of {arena.name}", "Use a smaller board")
@@ -201,7 +201,7 @@ def _tolls_heeded(kinds: Array) -> Array:
 
 
 def _nodes(arena: HexArena, air: Air, feet: Surfaces, bears: Array) -> Array:
-    loads = np.array([*(lift.load for lift in arena._plan.lifts), 0])[air.lift]
+    loads = np.array([*(lift.load for lift in plan_of(arena).lifts), 0])[air.lift]
     lands = np.where(feet.barred | feet.closed, a.NONE, bears)
     flags = h.CAN_BE * feet.can_stand + h.ON_ROAD * feet.on_road + h.HAZARD * feet.hazard
     flags += h.NATURAL * feet.natural

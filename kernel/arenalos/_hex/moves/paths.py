@@ -6,16 +6,21 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import (
+    HexArena,
+    label_of,
+    layout_of,
+    plan_of,
+)
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel import longer
 from arenalos._hex.moves.kernel import window as w
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.steps import RUNNING
-from arenalos._hex.moves.units import label_of
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.results import Route
+from arenalos._hex.moves.units import position_label
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.results import Route
 
 
 class Paths(NamedTuple):
@@ -48,7 +53,7 @@ class HexSearch:
 
     @property
     def start(self) -> str:
-        return label_of(self.arena, self._row.item(a.START))
+        return position_label(self.arena, self._row.item(a.START))
 
     @property
     def enemies(self) -> tuple[str, ...]:
@@ -59,13 +64,13 @@ class HexSearch:
         return self._labels(self._row[a.OTHERS :][self._count :])
 
     def label(self, place: int) -> str:
-        return label_of(self.arena, self._places.item(place))
+        return position_label(self.arena, self._places.item(place))
 
     def positions(self, places: Array) -> Array:
-        return self._places[places] % len(self.arena._layout.positions)
+        return self._places[places] % len(layout_of(self.arena).positions)
 
     def ranges(self, places: Array) -> Array:
-        enemies = self._row[a.OTHERS :][: self._count] % len(self.arena._layout.positions)
+        enemies = self._row[a.OTHERS :][: self._count] % len(layout_of(self.arena).positions)
         return self.arena.ranges(self.positions(places), enemies)
 
     def route(self, place: int, facing: int, mode: int) -> Route:
@@ -104,19 +109,19 @@ class HexSearch:
             path.append(self._under(table, there))
             if kind & h.RIDE:
                 node = table.nodes[there].tolist()
-                lifts.append((self.arena._plan.lifts[node[h.LIFT]].name, node[h.LEVEL]))
+                lifts.append((plan_of(self.arena).lifts[node[h.LIFT]].name, node[h.LEVEL]))
         orders += _turns(facing, last_facing) + ["go prone"] * bool(paths.stance & h.DROPS)
         return Route(tuple(path), tuple(orders), tuple(lifts))
 
     def _labels(self, numbers: Array) -> tuple[str, ...]:
-        return tuple(label_of(self.arena, at) for at in numbers.tolist())
+        return tuple(position_label(self.arena, at) for at in numbers.tolist())
 
     def _under(self, table: MoveTable, node: int) -> str:
         """The label of a node's foot. A roof that no unit can stand on is named without a half."""
         column, row, _, level, at, *_ = table.nodes[node].tolist()
         if at == a.NONE:
-            return self.arena._label((column, row, grid.WHOLE, level))
-        return label_of(self.arena, at)
+            return label_of(self.arena, (column, row, grid.WHOLE, level))
+        return position_label(self.arena, at)
 
 
 def _open_steps(table: MoveTable, here: int, way: int, there: int) -> list[list[int]]:

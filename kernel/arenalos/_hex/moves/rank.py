@@ -9,8 +9,9 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError
 from arenalos._core.query import checked_unit
+from arenalos._core.rules.hexes import Unit
 from arenalos._hex.game import HEXES
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves import sight
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.search import explore
@@ -30,14 +31,13 @@ from arenalos._hex.moves.units import (
     numbers_of,
     refuse_inches,
 )
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import EVERY, Array
-from arenalos._ranking.kernel.score import rank
-from arenalos._ranking.ranker import Turn
-from arenalos._ranking.results import Found, Moves
-from arenalos._ranking.sight import MOST_CACHED, NO_THREATS
-from arenalos._ranking.values import Enemy, as_enemy, role
-from arenalos._rules.hexes import Unit
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import EVERY, Array
+from arenalos._moves.kernel.score import rank
+from arenalos._moves.ranker import Turn
+from arenalos._moves.results import Found, Moves
+from arenalos._moves.sight import MOST_CACHED, NO_THREATS
+from arenalos._moves.values import Enemy, as_enemy, role
 
 _PRONE = Unit(height=1)  # as sight knows a prone Mech
 _ALL_MECHS = np.tile(described((MECH,), (a.NONE,)), (2 * a.MAX_UNITS, 1))
@@ -69,7 +69,7 @@ def rank_on_hexes(arena: HexArena, turn: Turn) -> Moves:
     kinds, description = units[:count], described(tuple(units), tuple(weights))
     enemy_movers = [_enemy_mover(others[n], n + 1, rest[n], numbers) for n in range(count)]
     alike = count and kinds.count(kinds[0]) == count
-    if plain and alike and max(rest[:count]) < len(arena._layout.positions):
+    if plain and alike and max(rest[:count]) < len(layout_of(arena).positions):
         moves = _rank_at_once(arena, turn, row, description, kinds[0])
         if moves is not None:
             return moves
@@ -105,7 +105,7 @@ def _plain_row(arena: HexArena, turn: Turn) -> Array | None:
     for at in start, *turn.enemies, *turn.friends:
         if type(at) is str and at in known:
             row.append(known[at])
-        elif type(at) is int and 0 <= at < len(arena._layout.positions):
+        elif type(at) is int and 0 <= at < len(layout_of(arena).positions):
             row.append(at)
         else:
             return None

@@ -5,17 +5,18 @@ from collections.abc import Callable
 
 import numpy as np
 
+from arenalos._core.rules.hexes import Unit
+from arenalos._hex.model.arena import layout_of
 from arenalos._hex.moves.batch import rank_batch_on_hexes
 from arenalos._hex.moves.rank import rank_on_hexes
 from arenalos._hex.moves.units import count_numbers, number_of
-from arenalos._ranking.kernel.lookups import SightTable
-from arenalos._ranking.ranker import GameQuery, Ranker
-from arenalos._ranking.sight import whole_matrix
-from arenalos._rules.hexes import Unit
+from arenalos._moves.kernel.lookups import SightTable
+from arenalos._moves.ranker import GameQuery, Ranker
+from arenalos._moves.sight import whole_matrix
 
 
 def _sight_table(query: GameQuery) -> SightTable:
-    column, row, _, level = query.arena._layout.positions.T
+    column, row, _, level = layout_of(query.arena).positions.T
     points = np.column_stack([column, 2 * row + column % 2, level]).astype(np.float64, order="C")
     return SightTable(*whole_matrix(query), points, on_hexes=True)
 

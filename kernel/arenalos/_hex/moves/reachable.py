@@ -11,7 +11,7 @@ from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError
 from arenalos._hex.moves.kernel import reachable as jitted
 from arenalos._hex.moves.kernel.arrays import MoveTable
-from arenalos._ranking.kernel.arrays import NONE
+from arenalos._moves.kernel.arrays import NONE
 
 
 def reachable(

@@ -11,16 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
 from arenalos._core.positions import HexPosition
 from arenalos._core.query import checked_rules, checked_unit
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, labels_of, layout_of
 from arenalos._hex.moves.graph import movement_graph, require_hexes
 from arenalos._hex.moves.surfaces import can_stand
 from arenalos._hex.moves.units import DEFAULT_TONS, cannot_start, checked_number, number_of
-from arenalos._io.toml import located
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._rules.hexes import Rules, Unit
+from arenalos._moves.kernel.arrays import Array
 
 _MOST_WEIGHT = 1e15
 _SLACK = 1e-9  # sums of exposures this near, as a share, are equal
@@ -76,7 +76,7 @@ def safest_route(
     if mover.kind == "vtol":
         raise ArenaError("a route is on the ground, so its unit cannot be a VTOL")
     first, last = (_index(arena, mover, *end) for end in (("start", start), ("goal", goal)))
-    exposures = _checked_exposure(exposure, len(arena._layout.positions))
+    exposures = _checked_exposure(exposure, len(layout_of(arena).positions))
     if not isinstance(cost_weight, numbers.Real) or not 0 <= cost_weight <= _MOST_WEIGHT:
         raise ArenaError(
             f"cost_weight must be from 0 to {_MOST_WEIGHT:g}, not {reprlib.repr(cost_weight)}"
@@ -106,13 +106,13 @@ def safest_route(
         nodes.append(before[nodes[-1]])
     passed = np.array(nodes[::-1], np.int64) // 6
     positions = passed[np.diff(passed, prepend=-1) != 0]
-    path = arena._labels(arena._layout.positions[positions])
+    path = labels_of(arena, layout_of(arena).positions[positions])
     return SafeRoute(positions, path, int(spent[nodes[0]]), float(exposures[positions[1:]].sum()))
 
 
 def _index(arena: HexArena, unit: Unit, what: str, given: object) -> int:
     if not isinstance(given, str):
-        return checked_index(what, given, len(arena._layout.positions))
+        return checked_index(what, given, len(layout_of(arena).positions))
     with located(what):
         return number_of(arena, unit, given)
 

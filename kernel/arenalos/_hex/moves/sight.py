@@ -15,28 +15,28 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from arenalos._base.cache import Cache
+from arenalos._core.matrix.cell import VISIBLE
 from arenalos._core.positions import Positions
-from arenalos._hex.events.lifts import load_lift, move_lift
-from arenalos._hex.events.outcome import moved_to_levels
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
-from arenalos._hex.kernel.live.destinations import STALE, trace_destinations
-from arenalos._hex.kernel.live.shots import UNNUMBERED
 from arenalos._hex.model import grid, resolve
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, changed, label_of, layout_of, plan_of
+from arenalos._hex.model.events.lifts import load_lift, move_lift
+from arenalos._hex.model.events.outcome import moved_to_levels
 from arenalos._hex.moves.air import packed
 from arenalos._hex.moves.baseline import Baseline, Matrices, hindrances, smokeless
 from arenalos._hex.moves.kernel.turn import where_to
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.units import places_of
 from arenalos._hex.sight.compiled import body_of, compiled_for
-from arenalos._matrix.cell import VISIBLE
-from arenalos._ranking import sight
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.kernel.score import add_threats, count_observers, gather
-from arenalos._ranking.ranker import GameQuery
-from arenalos._ranking.sight import MOST_CACHED
-from arenalos._rules.hexes import Rules, Unit
+from arenalos._hex.sight.kernel.live.destinations import STALE, trace_destinations
+from arenalos._hex.sight.kernel.live.shots import UNNUMBERED
+from arenalos._moves import sight
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.kernel.score import add_threats, count_observers, gather
+from arenalos._moves.ranker import GameQuery
+from arenalos._moves.sight import MOST_CACHED
 
 MECH: Unit = HEXES.default_unit
 CELLS_A_SHOT = 32  # of a whole matrix, which cost about as much as one shot traced alone
@@ -90,7 +90,7 @@ def _baseline(query: GameQuery, enemy: Unit) -> Baseline | None:
         return found
     # Rules and units that ask after the room is taken go without: dropping one could thrash.
     admitted: set[Hashable] = kept.get("baseline keys", None, set)
-    if len(admitted | {key}) * 2 * len(arena._layout.positions) ** 2 > sight.MATRIX_BYTES:
+    if len(admitted | {key}) * 2 * len(layout_of(arena).positions) ** 2 > sight.MATRIX_BYTES:
         return None
     admitted.add(key)
     planes = hindrances(arena)
@@ -116,7 +116,7 @@ def _tally(cache: Cache, key: Hashable) -> list[int]:
 
 
 def _would_pay(query: GameQuery, enemy: Unit, traced: int) -> bool:
-    count = len(query.arena._layout.positions)
+    count = len(layout_of(query.arena).positions)
     cells = count**2 * (1 if query.attacker == enemy else 2)
     fits = count <= sight.MOST_POSITIONS and "vtol" not in (query.attacker.kind, enemy.kind)
     return fits and traced * CELLS_A_SHOT >= cells
@@ -196,14 +196,14 @@ def _ends(query: GameQuery, enemy: Unit, places: Array, there: Array) -> Array:
     numbers = np.concatenate((places, there))
     if "vtol" in (query.attacker.kind, enemy.kind):
         return places_of(query.arena, np.maximum(numbers, 0))
-    return query.arena._layout.positions.take(numbers, axis=0, mode="clip")
+    return layout_of(query.arena).positions.take(numbers, axis=0, mode="clip")
 
 
 def _trace(query: GameQuery, enemy: Unit, so_far: int, ends: Array, *wanted: Array) -> int:
     """`trace_destinations`, in the query's state, which has traced `so_far`."""
     arena, rules = query.arena, query.rules
     # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
-    boxed = [ends] if so_far * _HEXES_A_SHOT < len(arena._layout.positions) else []
+    boxed = [ends] if so_far * _HEXES_A_SHOT < len(layout_of(arena).positions) else []
     compiled = compiled_for(arena, rules, *boxed)
     shared = *compiled.as_tuples, *_bodies(query.attacker, enemy), rules.wading_modifier
     ends = compiled.shifted(ends)
@@ -258,18 +258,18 @@ def empty_stops(arena: HexArena) -> Array:
     def build() -> Array:
         stops = packed(
             (*spot, grid.WHOLE, stop)
-            for lift in arena._plan.lifts
+            for lift in plan_of(arena).lifts
             for spot in lift.hexes
             for stop in set(lift.stops) - {lift.car}
         )
-        return np.isin(resolve.pack(arena._layout.positions), stops)
+        return np.isin(resolve.pack(layout_of(arena).positions), stops)
 
     return arena._shared.structure.get("empty stops", None, build)
 
 
 def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
     """Which of `places` a unit can only reach by riding a lift."""
-    rides = query.arena._plan.lifts and query.attacker.kind != "vtol"
+    rides = plan_of(query.arena).lifts and query.attacker.kind != "vtol"
     return empty_stops(query.arena)[places].nonzero()[0].tolist() if rides else ()
 
 
@@ -294,7 +294,7 @@ def _baseline_ride(query: GameQuery, enemy: Unit, baseline: Baseline, stop: int)
 
 def _trace_from_car(query: GameQuery, enemy: Unit, stop: int, there: Array | None = None) -> Array:
     """By default, to every position."""
-    at = np.arange(len(query.arena._layout.positions)) if there is None else there
+    at = np.arange(len(layout_of(query.arena).positions)) if there is None else there
     ends = _ends(query, enemy, np.array([stop], np.int64), at)
     answers = np.full((2, len(at), 1), STALE, np.uint16)
     query = query._replace(arena=_with_car_at(query.arena, stop))
@@ -306,17 +306,17 @@ def _with_car_at(arena: HexArena, stop: int) -> HexArena:
     """The arena with the car at a stop. Its walls are resolved once for all smoke and fire."""
 
     def ride() -> HexArena:
-        place = arena._layout.positions[stop].tolist()
-        label = arena._label(place)
+        place = layout_of(arena).positions[stop].tolist()
+        label = label_of(arena, place)
         return move_lift(load_lift(arena, label, 0).arena, label, place[3]).arena
 
     def in_this_state() -> HexArena:
-        first, plan = arena._shared.ground.get("rides", stop, ride, most=32), arena._plan
+        first, plan = arena._shared.ground.get("rides", stop, ride, most=32), plan_of(arena)
         carried = {
             (*spot, grid.WHOLE, was.car): now.car
-            for was, now in zip(plan.lifts, first._plan.lifts, strict=True)
+            for was, now in zip(plan.lifts, plan_of(first).lifts, strict=True)
             for spot in was.hexes
         }
-        return first._changed(moved_to_levels(plan, carried)._replace(lifts=first._plan.lifts))
+        return changed(first, moved_to_levels(plan, carried)._replace(lifts=plan_of(first).lifts))
 
     return arena._cache.get("rides", stop, in_this_state)

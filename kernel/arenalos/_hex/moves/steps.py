@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model import grid, resolve, terrain
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.moves.air import ACROSS, Air, opposite, other_half, packed
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.surfaces import Surfaces
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._rules.hexes import Rules, Unit
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
 
 DROP_MP = 3
 RIDE_MP = STAIRS_MP = 1
@@ -28,7 +28,7 @@ _CROSSES[grid.NORTH, [2, 3, 4]] = _CROSSES[grid.SOUTH, [5, 0, 1]] = True
 
 def weight_limits(arena: HexArena, air: Air) -> Array:
     """The most tons that the foot of each span bears. NONE where it is no position."""
-    plan, layout = arena._plan, arena._layout
+    plan, layout = plan_of(arena), layout_of(arena)
     bears = np.full(len(air.keys), h.ANY_WEIGHT)
     decks = [(span.standing, span.level, span.limit) for span in plan.bridges]
     tops = [
@@ -125,7 +125,7 @@ def _ramps_and_holes(
     arena: HexArena, air: Air, one: Array, other: Array, sill: Array
 ) -> tuple[Array, Array, Array]:
     """Whether each step is along a ramp, or through a hole, and through how many holes."""
-    plan, count, rise = arena._plan, len(air.level), air.level[other] - air.level[one]
+    plan, count, rise = plan_of(arena), len(air.level), air.level[other] - air.level[one]
     slopes = [air.find(packed(pair)) for ramp in plan.ramps for pair in pairwise(ramp.path)]
     slopes = [first * count + second for first, second in slopes if min(first, second) >= 0]
     ramp = np.isin(np.minimum(one, other) * count + np.maximum(one, other), slopes)
@@ -164,7 +164,7 @@ def _halves_passed(
 def _rides(arena: HexArena, air: Air) -> Array:
     """One storey from where each car is. No ride starts elsewhere, so a turn holds at most one."""
     rows = [np.empty((0, 1 + h.STEP), np.int32)]
-    for lift in arena._plan.lifts:
+    for lift in plan_of(arena).lifts:
         limit = h.ANY_WEIGHT if lift.limit is None else lift.limit
         storey = lift.stops.index(lift.car)
         cars = air.found(packed((*spot, grid.WHOLE, lift.car) for spot in lift.hexes))

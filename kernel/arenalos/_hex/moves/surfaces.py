@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._core.rules.hexes import KINDS, Rules, Unit
 from arenalos._hex.model import resolve
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.moves.air import packed
 from arenalos._hex.moves.kernel.arrays import CLOSED
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._rules.hexes import KINDS, Rules, Unit
+from arenalos._moves.kernel.arrays import Array
 
 VEHICLES = "tracked", "wheeled", "hover"
 EVERY_EXIT = 127  # the six sides, and the way from half to half
@@ -71,7 +71,7 @@ class Surfaces:
         self, arena: HexArena, places: Array, unit: Unit, rules: Rules, cleared: bool = False
     ) -> None:
         column, row, _, level = places.T
-        planes, kind = arena._layout.terrain, unit.kind
+        planes, kind = layout_of(arena).terrain, unit.kind
         self.land = land = Terrain(*(plane[column, row] for plane in planes))
         self.level = water_surface(planes, places) if kind in ("hover", "vtol") else level
         above, on_bed = level - land.level, level == land.level - land.depth
@@ -87,7 +87,7 @@ class Surfaces:
         on_ground = np.where(land.pavement > 0, EVERY_EXIT, land.road_exits)
         self.exits = on_ground * self.natural | land.bridge_exits * bridged
 
-        heaps = np.isin(resolve.pack(places), packed(arena._plan.rubble))
+        heaps = np.isin(resolve.pack(places), packed(plan_of(arena).rubble))
         self._grades = {name: getattr(land, name) * self.natural for name in _EXTRAS} | {
             "woods": land.woods * (land.jungle == 0) * self.natural,
             "jungle": land.woods * (land.jungle > 0) * self.natural,
@@ -149,4 +149,4 @@ class Surfaces:
 
 def can_stand(arena: HexArena, unit: Unit, rules: Rules) -> NDArray[np.bool_]:
     """For each of the arena's positions, whether the unit can be there. A VTOL must land."""
-    return Surfaces(arena, arena._layout.positions, unit, rules).can_stand
+    return Surfaces(arena, layout_of(arena).positions, unit, rules).can_stand

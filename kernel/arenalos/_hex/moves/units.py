@@ -11,18 +11,23 @@ import numpy as np
 
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import located
+from arenalos._core.rules.hexes import KINDS, Rules, Unit
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import (
+    HexArena,
+    label_of,
+    layout_of,
+    locate_place,
+)
 from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.network import depths
 from arenalos._hex.moves.surfaces import Surfaces
-from arenalos._io.toml import located
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.values import role
-from arenalos._rules.hexes import KINDS, Rules, Unit
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.values import role
 
 DEFAULT_WALK, DEFAULT_TONS = 4, 50
 LIMITS = {"facing": (1, 6), "walk": (0, h.MAX_MP), "jump": (0, h.MAX_MP), "tons": (0, h.MAX_TONS)}
@@ -54,19 +59,19 @@ def refuse_inches(move: object, whose: str = "") -> None:
 
 def count_numbers(arena: HexArena, unit: Unit) -> int:
     """One more than the greatest number that the unit may have."""
-    return len(arena._layout.positions) * (h.ALTITUDES if unit.kind == "vtol" else 1)
+    return len(layout_of(arena).positions) * (h.ALTITUDES if unit.kind == "vtol" else 1)
 
 
 def number_of(arena: HexArena, unit: Unit, label: str) -> int:
     """The number for a label. A hovercraft's may name the water's surface, and a VTOL's the air."""
     if unit.kind in ("hover", "vtol"):
-        *cell, level = arena._locate(label)
-        below = [z for z in levels_at(arena._layout.positions, *cell) if z < level]
-        if below and level not in levels_at(arena._layout.positions, *cell):
-            under = arena.index(arena._label((cell[0], cell[1], cell[2], below[-1])))
+        *cell, level = locate_place(arena, label)
+        below = [z for z in levels_at(layout_of(arena).positions, *cell) if z < level]
+        if below and level not in levels_at(layout_of(arena).positions, *cell):
+            under = arena.index(label_of(arena, (cell[0], cell[1], cell[2], below[-1])))
             altitude: int = level - below[-1] - depths(arena).item(under)
             if altitude == 0 or (altitude > 0 and unit.kind == "vtol"):
-                return under + altitude * len(arena._layout.positions)
+                return under + altitude * len(layout_of(arena).positions)
     return arena.index(label)
 
 
@@ -97,19 +102,19 @@ def numbers_of(
 
 def places_of(arena: HexArena, numbers: Any) -> Array:
     """int32 [number, 4]: the column, row, half and level."""
-    altitude, index = np.divmod(numbers, len(arena._layout.positions))
-    places = arena._layout.positions[index]
+    altitude, index = np.divmod(numbers, len(layout_of(arena).positions))
+    places = layout_of(arena).positions[index]
     places[:, h.LEVEL] += np.where(altitude, depths(arena)[index] + altitude, 0)
     if (places[:, h.LEVEL] > grid.MAX_LEVEL).any():
         raise ArenaError(f"a VTOL is above level {grid.MAX_LEVEL}, which is the highest")
     return np.asarray(places)
 
 
-def label_of(arena: HexArena, number: int) -> str:
+def position_label(arena: HexArena, number: int) -> str:
     """The label for a number."""
-    if number < len(arena._layout.positions) <= _MOST_LABELS:
+    if number < len(layout_of(arena).positions) <= _MOST_LABELS:
         return arena.labels[number]
-    return arena._label(places_of(arena, [number])[0].tolist())
+    return label_of(arena, places_of(arena, [number])[0].tolist())
 
 
 @functools.lru_cache(256)
@@ -137,14 +142,14 @@ def check_stacking(
                 *rest, last = (role(m, enemies) for m in counted)
                 raise ArenaError(
                     f"{', '.join(rest)} and {last} are {'all' if most > 1 else 'both'} at "
-                    f"{label_of(arena, at)}: a position holds at most {rule}"
+                    f"{position_label(arena, at)}: a position holds at most {rule}"
                 )
 
 
 def cannot_start(arena: HexArena, at: int, unit: Unit, rules: Rules) -> ArenaError:
     """The error for a unit that cannot be where it starts."""
-    name, label = _NAMES[unit.kind], label_of(arena, at)
-    if at >= len(arena._layout.positions):
+    name, label = _NAMES[unit.kind], position_label(arena, at)
+    if at >= len(layout_of(arena).positions):
         return ArenaError(
             f"{name} cannot fly at {label}: it must be in open air, above any trees, clear of "
             f"impassable terrain, and at most {CEILING} levels above the hex"

@@ -8,8 +8,15 @@ import numpy as np
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import check_format, check_keys, entry_name, located, warn_of
+from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import labels, terrain, walls
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import (
+    HexArena,
+    changed,
+    locate_dry,
+    plan_of,
+)
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
 from arenalos._hex.model.resolve import densest, mended, places, untaken
 from arenalos._hex.model.writer import FORMAT
@@ -19,8 +26,6 @@ from arenalos._hex.readers.building import Building, read_building
 from arenalos._hex.readers.limits import check_limits
 from arenalos._hex.readers.mistakes import Mistakes
 from arenalos._hex.readers.values import Entry, each
-from arenalos._io.toml import check_format, check_keys, entry_name, located, warn_of
-from arenalos._rules.hexes import Rules
 
 _KEYS = (
     *("name", "size", "board", "rules", "interiors", "wind", "starts", "unpriced"),
@@ -127,14 +132,14 @@ def _unpriced(names: object) -> set[str]:
 
 def _whole(arena: HexArena) -> HexArena:
     """A ramp or a start may be on a bridge or a tank that has since been destroyed."""
-    plan, new = arena._plan, mended(arena._plan)
+    plan, new = plan_of(arena), mended(plan_of(arena))
     intact = new.bridges == plan.bridges and new.tanks == plan.tanks
     return arena if intact else HexArena(arena.name, new)
 
 
 def _furnished(document: Entry, bare: HexArena, whole: HexArena) -> HexArena:
     """Add all that is placed by position."""
-    plan = bare._plan
+    plan = plan_of(bare)
     with located("starts"):
         starts = fixtures.positions(whole, document["starts"]) if "starts" in document else ()
         if len(set(starts)) < len(starts):
@@ -146,7 +151,7 @@ def _furnished(document: Entry, bare: HexArena, whole: HexArena) -> HexArena:
         ramps=each(document, "ramp", partial(fixtures.read_ramp, whole)),
         starts=starts,
     )
-    return bare._changed(plan, in_play=False)
+    return changed(bare, plan, in_play=False)
 
 
 def _pipes(document: Entry, size: Size) -> frozenset[Hex]:
@@ -162,7 +167,7 @@ def _pipes(document: Entry, size: Size) -> frozenset[Hex]:
 def _clouds(arena: HexArena, entry: Entry) -> list[Cloud]:
     check_keys(entry, ["at"], ["density"])
     density = values.choice("density", entry.get("density", "heavy"), DENSITIES)
-    return [(*arena._locate_dry(label), density) for label in labels.words(entry["at"])]
+    return [(*locate_dry(arena, label), density) for label in labels.words(entry["at"])]
 
 
 def _rubble(arena: HexArena, entry: Entry) -> tuple[Place, ...]:

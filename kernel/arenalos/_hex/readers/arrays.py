@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
+from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.layers import checked_array, checked_layers, checked_plane
@@ -14,7 +15,6 @@ from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.plan import Place, Plan, Size
 from arenalos._hex.readers import values
 from arenalos._hex.readers.limits import MAX_FLOORS
-from arenalos._rules.hexes import Rules
 
 
 def from_arrays(

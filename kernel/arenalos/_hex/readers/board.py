@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown, whole_number
+from arenalos._base.files import read_text
+from arenalos._base.toml import located
+from arenalos._core.rules.hexes import VARIANTS
 from arenalos._hex.model import grid, terrain
 from arenalos._hex.model.plan import HEAVY, LIGHT, Cloud, Place, Plan, Size
 from arenalos._hex.model.terrain import CLEAR, INDEX, RawTerrain
-from arenalos._io.files import read_text
-from arenalos._io.toml import located
-from arenalos._rules.hexes import VARIANTS
 
 _KEYWORDS = ("size", "hex", "option", "tag", "description", "note", "background", "end")
 _TOKEN = re.compile(r'"([^"]*)"?|(#.*)|([^\s"#]+)')

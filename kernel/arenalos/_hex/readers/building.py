@@ -6,11 +6,11 @@ import numpy as np
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import check_keys
 from arenalos._hex.model import labels, terrain, walls
 from arenalos._hex.model.plan import Opening, Point, Site, Size, Wall
 from arenalos._hex.readers import structure, values
 from arenalos._hex.readers.values import Entry
-from arenalos._io.toml import check_keys
 
 
 class Building(NamedTuple):

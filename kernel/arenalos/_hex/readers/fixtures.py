@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, label_of, layout_of
 from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import Bridge, Hex, Lift, Place, Ramp, Size, Tank
 from arenalos._hex.readers import values
 from arenalos._hex.readers.values import Entry
-from arenalos._io.toml import check_keys
 
 
 def _named(size: Size, entry: Entry) -> tuple[str, tuple[Hex, ...]]:
@@ -113,14 +113,14 @@ def read_ramp(whole: HexArena, entry: Entry) -> Ramp:
         raise ArenaError("a ramp's path needs two or more positions, from its foot to its head")
     for a, b in pairwise(path):
         if grid.distance(*a[:2], *b[:2]) != 1:
-            raise ArenaError(f"{whole._label(a)} and {whole._label(b)} are not neighbours")
+            raise ArenaError(f"{label_of(whole, a)} and {label_of(whole, b)} are not neighbours")
     name = values.text("name", entry.get("name", grid.hex_label(whole.size, *path[0][:2])))
     return Ramp(name, path)
 
 
 def positions(arena: HexArena, value: object) -> tuple[Place, ...]:
     """Labels that must be positions, in their order."""
-    found = arena._layout.positions[[arena.index(label) for label in labels.words(value)]]
+    found = layout_of(arena).positions[[arena.index(label) for label in labels.words(value)]]
     return tuple((column, row, half, level) for column, row, half, level in found.tolist())
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
+from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import grid, terrain, walls
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.plan import Plan, Size
 from arenalos._hex.readers import values
-from arenalos._io.toml import located
-from arenalos._rules.hexes import Rules
 
 _SETS = ("floors", "roofs", "holes", "smoke", "pipes", "rubble", "fires")
 _NAMED = ("lifts", "ramps", "bridges", "tanks")
@@ -52,8 +52,8 @@ def join(
     content: dict[str, list[Any]] = {}
     for part, (column, row) in zip(parts, corners, strict=True):
         block = np.s_[:, column : column + part.size[0], row : row + part.size[1]]
-        planes[block] = (*part._plan.terrain, part._layout.split)
-        for key, found in _shifted(part._plan, size, column, row).items():
+        planes[block] = (*plan_of(part).terrain, layout_of(part).split)
+        for key, found in _shifted(plan_of(part), size, column, row).items():
             content.setdefault(key, []).extend(found)
     fields: dict[str, Any] = {
         key: frozenset(found) if key in _SETS else tuple(found) for key, found in content.items()
@@ -66,9 +66,9 @@ def join(
     plan = Plan(
         terrain.frozen(planes[:-1]),
         rules if isinstance(rules, Rules) else Rules.named(rules),
-        interiors=any(part._plan.interiors for part in parts),
-        wind=next((part for part in parts if part._plan.fires), parts[0])._plan.wind,
-        unpriced=frozenset().union(*(part._plan.unpriced for part in parts)),
+        interiors=any(plan_of(part).interiors for part in parts),
+        wind=plan_of(next((part for part in parts if plan_of(part).fires), parts[0])).wind,
+        unpriced=frozenset().union(*(plan_of(part).unpriced for part in parts)),
         **fields,
     )
     name = "+".join(part.name for part in parts) if name is None else values.text("name", name)

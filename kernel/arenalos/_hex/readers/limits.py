@@ -1,10 +1,10 @@
 """What an arena file may hold, counted from its text before any of it is built."""
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import entries, located
 from arenalos._hex.model import labels
 from arenalos._hex.model.plan import Size
 from arenalos._hex.readers.values import Entry
-from arenalos._io.toml import entries, located
 
 MAX_ENTRIES = 50_000  # of one kind, terrain apart
 MAX_FLOORS = 2_000_000  # hexes of floor, on all levels together. As many again of fixtures

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.toml import Mistake, entries, entry_name, some
 from arenalos._hex.model import between, grid, labels, smoke, terrain, walls
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, label_of, layout_of, locate_dry, plan_of
 from arenalos._hex.model.plan import Hex, Opening, Place, Point, Wall
 from arenalos._hex.readers import values
 from arenalos._hex.readers.building import Building
 from arenalos._hex.readers.values import Entry
-from arenalos._io.toml import Mistake, entries, entry_name, some
 
 _FROM_ZERO = "Levels count from level 0, not from the ground: add the ground's level to both"
 
@@ -28,7 +28,7 @@ class Mistakes:
         self, document: Entry, buildings: Sequence[Building], arena: HexArena, whole: HexArena
     ) -> None:
         self._document, self._arena, self._layout = document, arena, whole._layout
-        self._plan, self._size, self._land = arena._plan, arena.size, whole._layout.terrain
+        self._plan, self._size, self._land = plan_of(arena), arena.size, whole._layout.terrain
         self._walls = self._named("wall", self._plan.walls, [each.walls for each in buildings])
         self._openings = self._named("window", self._plan.windows, [])
         self._openings += self._named("door", self._plan.doors, [each.doors for each in buildings])
@@ -257,12 +257,12 @@ class Mistakes:
         arena = self._arena
         for where, entry in entries(self._document, "fire"):
             for label in labels.words(entry["at"]):
-                place = arena._locate_dry(label)
-                under = smoke.surface_under(arena._layout, place)
-                stops = self._levels_in(arena._layout.positions, place[:2])  # of a lift, too
+                place = locate_dry(arena, label)
+                under = smoke.surface_under(layout_of(arena), place)
+                stops = self._levels_in(layout_of(arena).positions, place[:2])  # of a lift, too
                 if under[3] < place[3] and place[3] not in stops:
                     text = f"the fire at {label} is in mid-air. Put it on a surface, such as"
-                    yield where, f"{text} {arena._label(under)}"
+                    yield where, f"{text} {label_of(arena, under)}"
 
 
 _OTHER = {

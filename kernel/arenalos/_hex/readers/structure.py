@@ -5,12 +5,12 @@ from itertools import product
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
 from arenalos._hex.model.layout import Plane, Terrain
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Opening, Place, Point, Site, Size, Wall
 from arenalos._hex.readers import values
 from arenalos._hex.readers.values import Entry
-from arenalos._io.toml import check_keys
 
 MAX_THICKNESS = 2
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from arenalos._base.checks import NOT_TEXT
 from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._base.toml import entries, located
 from arenalos._hex.model import grid, labels
 from arenalos._hex.model.plan import Hex, Point, Size
-from arenalos._io.toml import entries, located
 
 Entry = Mapping[str, Any]
 MAX_AMOUNT = 1_000_000  # tons, and points of damage

@@ -13,20 +13,20 @@ from arenalos._base.cache import Cache
 from arenalos._base.checks import checked_range
 from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import REPEATERS, Lineup, checked_units, plain_array
+from arenalos._core.matrix.sights import Sights
 from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Body, Cells, Ints, Longs
-from arenalos._hex.kernel.exact.resolve import resolve
-from arenalos._hex.kernel.live.shots import UNNUMBERED, Tracer, shots_among
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.compiled import Compiled, body_of, compiled_for
 from arenalos._hex.sight.crop import Box, rows_within
-from arenalos._matrix.sights import Sights
-from arenalos._rules.hexes import Rules, Unit
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints, Longs
+from arenalos._hex.sight.kernel.exact.resolve import resolve
+from arenalos._hex.sight.kernel.live.shots import UNNUMBERED, Tracer, shots_among
 
 _FURTHEST = 10_000  # more than any range
 _PAIRS_A_BLOCK = 1 << 20
@@ -48,7 +48,7 @@ def sight_among(lineup: Lineup, places: Ints) -> Sights:
         while shots_among(_sight(compiled, rules), *wanted) == UNNUMBERED:
             compiled.number_buildings()
     if len(lineup.arenas) == 1 and not compiled.is_cropped:
-        prepared = compiled, rules, arena._layout.positions
+        prepared = compiled, rules, layout_of(arena).positions
         arena._cache.get(REPEATERS, lineup.rules, lambda: functools.partial(_again, *prepared))
     return _sights(*outputs)
 
@@ -117,7 +117,7 @@ def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool
     for arena, rules, start, stop in lineup.by_arena():
         if not lineup.present[start:stop].any():
             continue
-        positions = arena._layout.positions
+        positions = layout_of(arena).positions
         near = rows_within(positions, Box.around([places[start:stop]], reach + 1, arena.size))
         there = positions if len(near) == len(positions) else positions[near]
         compiled = compiled_for(arena, rules, there, places[start:stop])
@@ -173,7 +173,7 @@ def tracer(
     played = checked_rules(HEXES, arena, rules)
     first = body_of(checked_unit(HEXES, "the attacker", attacker))
     second = body_of(checked_unit(HEXES, "the target", target))
-    compiled, positions = compiled_for(arena, played), arena._layout.positions
+    compiled, positions = compiled_for(arena, played), layout_of(arena).positions
     compiled.number_buildings()
     wading = played.wading_modifier
     return Tracer(compiled.voxels, compiled.settings, wading, positions, first, second)

@@ -7,24 +7,25 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base import memory
 from arenalos._core.arena import Question
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.rules import wades
+from arenalos._core.matrix.matrix import Matrix, Provenance, new_cells
+from arenalos._core.rules.hexes import Rules
+from arenalos._hex.model.arena import labels_of, layout_of
 from arenalos._hex.model.resolve import pack
 from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.explain import HexSight, explain
 from arenalos._hex.sight.fill import fill
 from arenalos._hex.sight.job import Job
-from arenalos._io import memory
-from arenalos._matrix.matrix import Matrix, Provenance, new_cells
-from arenalos._rules.hexes import Rules
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.rules import wades
 
 
 def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix:
     """Who sees whom. The kernels take places in matrix order, so others are sorted and put back."""
     arena, rules, attacker, target = query.arena, query.rules, query.attacker, query.target
-    everywhere = arena._layout.positions
+    everywhere = layout_of(arena).positions
     if (
         len(row_places) == len(column_places)
         and row_places is not column_places
@@ -60,7 +61,7 @@ def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
     attacker = compiled.stand(origin, query.attacker).table
     target = compiled.stand(to, query.target).table
     own, cover = target_modifiers(query.rules, target)
-    labels = query.arena._labels(np.concatenate([origin, to]))
+    labels = labels_of(query.arena, np.concatenate([origin, to]))
     return explain(compiled, query, labels, attacker, target, int(own[0]), int(cover[0]))
 
 
@@ -89,8 +90,8 @@ def _describe(query: Question, rows: Ints, columns: Ints, targets: Ints) -> Prov
         rules=rules,
         attacker=query.attacker,
         target=query.target,
-        rows=arena._labels(rows),
-        columns=arena._labels(columns),
+        rows=labels_of(arena, rows),
+        columns=labels_of(arena, columns),
         target_modifier=own,
         cover_modifier=cover,
     )

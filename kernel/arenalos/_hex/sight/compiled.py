@@ -11,18 +11,18 @@ import numpy as np
 
 from arenalos._base.cache import Cache
 from arenalos._base.checks import require_jit
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Body, Ints, Settings, Voxels
-from arenalos._hex.kernel.compile import Land, fill_hexes, place_units
-from arenalos._hex.kernel.extents import Extent
-from arenalos._hex.kernel.line import longest_line
-from arenalos._hex.kernel.live.terrain import link_buildings, number_buildings, smoke_clouds
-from arenalos._hex.model.arena import HexArena
+from arenalos._core.rules.hexes import Rules, Unit
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.terrain import FOLIAGE, read_only
 from arenalos._hex.sight.crop import Box
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Body, Ints, Settings, Voxels
+from arenalos._hex.sight.kernel.compile import Land, fill_hexes, place_units
+from arenalos._hex.sight.kernel.extents import Extent
+from arenalos._hex.sight.kernel.line import longest_line
+from arenalos._hex.sight.kernel.live.terrain import link_buildings, number_buildings, smoke_clouds
 from arenalos._hex.sight.walls import compiled_walls, near_walls_of, walls_in
 from arenalos._jit.lanes import WIDTH
-from arenalos._rules.hexes import Rules, Unit
 
 _TESTS = {"adjacent": a.ADJACENT, "diagram": a.DIAGRAM, "geometric": a.GEOMETRIC}
 _NO_SMOKE = np.empty((0, a.SMOKE_COLUMNS), np.int32)
@@ -72,7 +72,7 @@ class Compiled:
 
     def __init__(self, arena: HexArena, rules: Rules, box: Box | None = None) -> None:
         require_jit()
-        layout, self._structure = arena._layout, arena._shared.structure
+        layout, self._structure = layout_of(arena), arena._shared.structure
         self.map_size = self.size = layout.split.shape
         self.is_cropped, self.is_numbered = box is not None, False
         self._box, self._exits = box or Box(0, 0, *self.map_size), layout.terrain.exits

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.kernel.arrays import Ints
 from arenalos._hex.model.terrain import read_only
+from arenalos._hex.sight.kernel.arrays import Ints
 
 
 class Box(NamedTuple):

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arenalos._core.arena import Question
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.exact.resolve import resolve
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
+from arenalos._core.matrix.sight import Sight
 from arenalos._hex.model import grid
+from arenalos._hex.model.arena import locate_place
 from arenalos._hex.sight.compiled import Compiled
 from arenalos._hex.sight.explanation import Explanation, Obstacle, Step, TraceEvent
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.exact.resolve import resolve
 from arenalos._hex.sight.mid_air import mid_air
-from arenalos._matrix.cell import COUNT_SHIFT, COVER
-from arenalos._matrix.sight import Sight
 
 __all__ = ["HexSight", "Obstacle", "Step", "explain"]
 
@@ -46,7 +47,7 @@ def explain(
     recorded = resolve(compiled.as_tuples, attacker, target, np.arange(1), False, room, cells)
     cell = int(cells[0, 0])
     events = [TraceEvent(*row) for row in recorded[1 : recorded[0, 0] + 1].tolist()]
-    ends = query.arena._locate(labels[0]), query.arena._locate(labels[1])
+    ends = locate_place(query.arena, labels[0]), locate_place(query.arena, labels[1])
     explanation = Explanation(compiled, query, events, cell, ends, eyes)
 
     reasons = [

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arenalos._base.lazy import lazy
+from arenalos._base.derived import lazy
 from arenalos._core.arena import Question
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel import rules as r
-from arenalos._hex.kernel.exact import events as e
+from arenalos._core.matrix.cell import COVER
 from arenalos._hex.model import grid, labels
+from arenalos._hex.model.arena import layout_of, plan_of
 from arenalos._hex.model.plan import Place
 from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.sight.compiled import Compiled
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import rules as r
+from arenalos._hex.sight.kernel.exact import events as e
 from arenalos._hex.sight.openings import Walls, centre
-from arenalos._matrix.cell import COVER
 
 _APART = {
     e.WATER: "Blocked: one unit is under water and the other is dry.",
@@ -145,7 +146,7 @@ class Explanation:
 
     def route(self) -> Iterator[str]:
         """Which way the line goes."""
-        layout = self._arena._layout
+        layout = layout_of(self._arena)
         if self.obstacle is None and self._walks and len(layout.floors) + len(layout.walls):
             yield from self._cuts_and_gaps()
         if self._side:
@@ -205,7 +206,7 @@ class Explanation:
 
     def _floors(self, step: Step, half: int | None = None) -> list[int]:
         """The levels of the floors that count in a hex, or in one half of it."""
-        layout = self._arena._layout
+        layout = layout_of(self._arena)
         if self._rules.floors == "ignored" or not labels.on_map(layout.size, *step[:2]):
             return []
         halves = labels.halves(int(layout.split[step[:2]])) if half is None else [half]
@@ -213,7 +214,7 @@ class Explanation:
 
     def _way_up(self, step: Step, level: int) -> str:
         """The hole or shaft by which the line passes a level in this hex, if it is one."""
-        plan, half = self._arena._plan, step.half
+        plan, half = plan_of(self._arena), step.half
         if half and level in self._floors(step, half):  # then it rose in the other half
             half += 1 if half % 2 else -1
         if (*step[:2], half, level) in plan.holes:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.threads import run_blocks
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.exact.resolve import resolve
-from arenalos._hex.kernel.window import mark_one_hex, mark_under_water
 from arenalos._hex.sight.job import Job
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.exact.resolve import resolve
+from arenalos._hex.sight.kernel.window import mark_one_hex, mark_under_water
 from arenalos._hex.sight.storeys import Storeys
 from arenalos._hex.sight.sweeps import run_sweep, unswept
 

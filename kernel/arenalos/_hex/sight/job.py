@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from arenalos._base.threads import Progress
-from arenalos._hex.kernel.arrays import Cells
-from arenalos._hex.kernel.window import Window, window_around
 from arenalos._hex.sight.compiled import Compiled, Units
+from arenalos._hex.sight.kernel.arrays import Cells
+from arenalos._hex.sight.kernel.window import Window, window_around
 
 _WORK_A_THREAD = 300_000  # in the cheapest pairs: starting a thread costs about as much
 

@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from arenalos._hex.model import between, grid, walls
-from arenalos._hex.model.arena import HexArena
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Hex, Lift, Place, Plan
 
@@ -84,7 +84,7 @@ class Walls:
     """The walls and their gaps along the line between two places."""
 
     def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
-        self._lifts = arena._plan.lifts
+        self._lifts = plan_of(arena).lifts
         line = point(between.sight_point(*lower[:3])), point(between.sight_point(*higher[:3]))
         standing, gaps = arena._shared.structure.get("openings", None, lambda: _parts(arena))
         self._met = standing.met_by(line)
@@ -146,11 +146,11 @@ class Walls:
 
 
 def _parts(arena: HexArena) -> tuple[_Legs[Stretch], _Legs[Gap]]:
-    standing = arena._layout.walls
+    standing = layout_of(arena).walls
     reach = max((wall.thickness for wall in standing), default=0) / 2
     return (
         _Legs([(wall, _leg(wall), wall.thickness / 2) for wall in standing]),
-        _Legs([(gap, leg, reach) for gap in _gaps(arena._plan) for leg in gap.path]),
+        _Legs([(gap, leg, reach) for gap in _gaps(plan_of(arena)) for leg in gap.path]),
     )
 
 

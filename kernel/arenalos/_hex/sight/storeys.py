@@ -9,18 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Cells, Ints
-from arenalos._hex.kernel.line import longest_line
-from arenalos._hex.kernel.storeys import bands as t
-from arenalos._hex.kernel.storeys import batch as b
-from arenalos._hex.kernel.storeys import panels as p
-from arenalos._hex.kernel.storeys.bands import Bands, Points
-from arenalos._hex.kernel.storeys.judge import Scene, judge_storeys
-from arenalos._hex.kernel.storeys.panels import Walls
-from arenalos._hex.kernel.storeys.rows import ROWS_TO_MIRROR, Rows
-from arenalos._hex.kernel.storeys.walk import FEW
 from arenalos._hex.sight.job import Job, longest_range
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints
+from arenalos._hex.sight.kernel.line import longest_line
+from arenalos._hex.sight.kernel.storeys import bands as t
+from arenalos._hex.sight.kernel.storeys import batch as b
+from arenalos._hex.sight.kernel.storeys import panels as p
+from arenalos._hex.sight.kernel.storeys.bands import Bands, Points
+from arenalos._hex.sight.kernel.storeys.judge import Scene, judge_storeys
+from arenalos._hex.sight.kernel.storeys.panels import Walls
+from arenalos._hex.sight.kernel.storeys.rows import ROWS_TO_MIRROR, Rows
+from arenalos._hex.sight.kernel.storeys.walk import FEW
 from arenalos._jit.lanes import WIDTH
 
 _PAIRS_A_BLOCK = 4_000_000

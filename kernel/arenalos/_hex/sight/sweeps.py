@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base import memory
 from arenalos._base.threads import Progress, run_blocks
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Ints
-from arenalos._hex.kernel.sweep.layers import LAYER_PLANES
-from arenalos._hex.kernel.sweep.scene import prepare
-from arenalos._hex.kernel.sweep.shapes import shapes_up_to
-from arenalos._hex.kernel.sweep.sweep import sweep
 from arenalos._hex.sight.job import Job, longest_range
-from arenalos._io import memory
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.sweep.layers import LAYER_PLANES
+from arenalos._hex.sight.kernel.sweep.scene import prepare
+from arenalos._hex.sight.kernel.sweep.shapes import shapes_up_to
+from arenalos._hex.sight.kernel.sweep.sweep import sweep
 
 _PAIRS_A_BLOCK = 20_000_000
 _BYTES, _WORDS = np.empty(0, np.int8), np.empty(0, np.int16)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arenalos._hex.kernel import arrays as a
-from arenalos._hex.kernel.arrays import Bytes, Floats, Ints, Levels, Longs
-from arenalos._hex.kernel.compile import find_near_walls
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.sight.crop import Box
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Longs
+from arenalos._hex.sight.kernel.compile import find_near_walls
 
 _TOUCH = 1e-9
 _NONE_NEAR = np.empty(0, np.int64)

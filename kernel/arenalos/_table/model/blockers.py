@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._rules.tables import Model, TableRules
+from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import solids
 from arenalos._table.model.solids import SKY, Slab, Solids
-from arenalos._table.model.table import Table
+from arenalos._table.model.table import Table, areas_of, solids_of
 
 CRACK = 0.01
 """Footprints this close are taken to touch: layouts are drawn with rounded coordinates."""
@@ -30,7 +30,7 @@ def aircraft_exempt(attacker: Model, target: Model, rules: TableRules) -> bool:
 
 def obscuring(table: Table, footprints: str) -> NDArray[np.bool_]:
     """The pieces whose footprints block, for a value of `TableRules.footprints`."""
-    areas = table._areas
+    areas = areas_of(table)
     chosen = areas.kinds == "ruin" if footprints == "ruins" else areas.separate
     return np.asarray(chosen & (areas.categories != "exposed") & (footprints != "none"))
 
@@ -38,26 +38,26 @@ def obscuring(table: Table, footprints: str) -> NDArray[np.bool_]:
 def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
     """Every prism that may block. Envelopes come first, the largest first: they block most."""
     if footprints == "none" and not solid_height:
-        return table._solids
+        return solids_of(table)
 
     def build() -> Solids:
         outlines = solids.from_slabs(_footprints(table, footprints))
         windows = solids.from_slabs(solids.closed_windows(table.pieces, solid_height))
         size = np.where(outlines.part == "envelope", shapely.area(outlines.shapes), 0)
         order = np.lexsort((outlines.part != "crack", -size))
-        return solids.joined((outlines, order), (table._solids, ...), (windows, ...))
+        return solids.joined((outlines, order), (solids_of(table), ...), (windows, ...))
 
     return table._cache.get("blockers", (footprints, solid_height), build)
 
 
 def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
     pieces = np.flatnonzero(obscuring(table, footprints))
-    shapes = table._areas.shapes[pieces]
-    parts = [(piece, "envelope", table._areas.envelopes[piece]) for piece in pieces]
-    parts += [(piece, "footprint", table._areas.shapes[piece]) for piece in pieces]
+    shapes = areas_of(table).shapes[pieces]
+    parts = [(piece, "envelope", areas_of(table).envelopes[piece]) for piece in pieces]
+    parts += [(piece, "footprint", areas_of(table).shapes[piece]) for piece in pieces]
     for one, other in shapely.STRtree(shapes).query(shapes, "dwithin", CRACK).T:
         if not shapes[one].intersects(shapes[other]):
             bridge = shapely.shortest_line(shapes[one], shapes[other])
             parts.append((pieces[one], "crack", bridge.buffer(CRACK / 10, cap_style="square")))
     for piece, part, shape in parts:
-        yield Slab(shape, 0.0, SKY, int(piece), part, table._areas.categories[piece])
+        yield Slab(shape, 0.0, SKY, int(piece), part, areas_of(table).categories[piece])

@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._rules.tables import Model
+from arenalos._core.rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.model.side import Side
+from arenalos._table.model.table import areas_of
 
 
 class Extent(NamedTuple):
@@ -25,7 +26,7 @@ def extent(side: Side, spot: int = 0) -> Extent:
     """The model's base, its hull if it has no base, or the ruin that stands for it."""
     ruin, z = side.proxy[spot], float(side.spots[spot, 2])
     if ruin >= 0:
-        return Extent(side.table._areas.shapes[ruin], 0.0, 0.0, side.table.pieces[ruin].height)
+        return Extent(areas_of(side.table).shapes[ruin], 0.0, 0.0, side.table.pieces[ruin].height)
     shapes, radius = places.footprints(side.spots[spot, None], side.model)
     return Extent(shapes[0], radius, z, z + side.model.height if side.model.hull else z)
 

@@ -14,7 +14,7 @@ import shapely
 
 from arenalos._base.checks import NOT_TEXT
 from arenalos._base.errors import ArenaError, unknown
-from arenalos._rules.tables import inches
+from arenalos._core.rules.tables import inches
 from arenalos._table.model import shapes
 from arenalos._table.model.shapes import Point, Points
 

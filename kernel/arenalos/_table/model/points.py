@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from arenalos._base.checks import checked_index, plain
 from arenalos._base.errors import ArenaError
 from arenalos._core.positions import is_index
-from arenalos._rules.tables import LENGTH, MAX_INCHES
+from arenalos._core.rules.tables import LENGTH, MAX_INCHES
 from arenalos._table.model import places
 from arenalos._table.model.table import Table
 

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from arenalos._base.errors import ArenaError
-from arenalos._rules.tables import MAX_INCHES, inches
+from arenalos._core.rules.tables import MAX_INCHES, inches
 
 Point = tuple[float, float]
 Points = Sequence[Point]

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError
-from arenalos._base.lazy import lazy
 from arenalos._core.positions import Positions
-from arenalos._rules.tables import Model, TableRules
+from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import places
 from arenalos._table.model.places import Spots
-from arenalos._table.model.table import Table
+from arenalos._table.model.table import Table, areas_of, is_grid, solids_of, title_of
 
 
 class Side:
@@ -32,8 +32,8 @@ class Side:
         self.table, self.spots, self.model, self.rules = table, spots, model, rules
         self.absent = absent
         self.traced: dict[str, Any] = {}
-        self.inside = places.in_areas(table._areas, spots, model, rules.inside)
-        self.occupies = places.occupied(table._areas, spots, self.inside)
+        self.inside = places.in_areas(areas_of(table), spots, model, rules.inside)
+        self.occupies = places.occupied(areas_of(table), spots, self.inside)
         spot, ruin = np.nonzero(self.among("ruin"))
         self.proxy = np.full(len(spots), -1)
         self.proxy[spot] = ruin if rules.ruin_proxy else -1
@@ -44,7 +44,7 @@ class Side:
         """[spot, piece]: whether any of its base is in that footprint."""
         if self.rules.inside == "touching":
             return self.inside
-        return places.in_areas(self.table._areas, self.spots, self.model, "touching")
+        return places.in_areas(areas_of(self.table), self.spots, self.model, "touching")
 
     @property
     def sees_out(self) -> NDArray[np.bool_]:
@@ -72,20 +72,20 @@ class Side:
 
     def among(self, kind: str) -> NDArray[np.bool_]:
         """`occupies`, for the pieces of one kind only."""
-        return self.occupies & (self.table._areas.kinds == kind)
+        return self.occupies & (areas_of(self.table).kinds == kind)
 
     def in_any(self, kind: str) -> NDArray[np.bool_]:
         """Where the model is in or on any piece of one kind."""
-        return np.asarray(self.occupies[:, self.table._areas.kinds == kind].any(axis=1))
+        return np.asarray(self.occupies[:, areas_of(self.table).kinds == kind].any(axis=1))
 
     def pieces(self, kind: str, spot: int = 0) -> list[int]:
         """The pieces of one kind that the model is in or on at one spot."""
-        return np.flatnonzero(self.occupies[spot] & (self.table._areas.kinds == kind)).tolist()
+        return np.flatnonzero(self.occupies[spot] & (areas_of(self.table).kinds == kind)).tolist()
 
 
 def sheltering(table: Table, rules: TableRules, *, infantry: bool) -> NDArray[np.bool_]:
     """The pieces that give cover from everywhere to a model in them."""
-    areas = table._areas
+    areas = areas_of(table)
     by_kind = (areas.kinds == "ruin") & rules.ruin_cover
     by_kind |= (areas.kinds == "forest") & rules.forest_screens
     if rules.area_cover == "none":
@@ -97,7 +97,7 @@ def sheltering(table: Table, rules: TableRules, *, infantry: bool) -> NDArray[np
 
 def hiding(table: Table, rules: TableRules) -> NDArray[np.bool_]:
     """The pieces inside which a model that `can_hide` is hidden."""
-    categories = table._areas.categories
+    categories = areas_of(table).categories
     hides = categories == "dense" if rules.hidden_in == "dense" else categories != "exposed"
     return np.asarray(hides & (rules.hidden_in != "none"))
 
@@ -116,7 +116,7 @@ def checked_table(table: object) -> Table:
 
 def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRules) -> Side:
     """`model` at each place. Inside a solid it is absent from a `listed` one, or else an error."""
-    if table._is_grid(at.places):  # the same for every block of rows
+    if is_grid(table, at.places):  # the same for every block of rows
         return table._cache.get(
             "side", (model, rules), lambda: stand(table, what, at[:], model, rules)
         )
@@ -129,7 +129,7 @@ def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRule
         and model.height <= default.height
     ):
         return Side(table, spots, model, rules, np.zeros(len(spots), np.bool_))
-    absent = places.collisions(table._solids, spots, model) >= 0
+    absent = places.collisions(solids_of(table), spots, model) >= 0
     for spot in spots[absent & ~listed][:1]:
         raise ArenaError(misfit(table, what, spot, model))
     return Side(table, spots, model, rules, absent)
@@ -137,9 +137,9 @@ def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRule
 
 def misfit(table: Table, what: str, spot: Spots, model: Model) -> str:
     """In words, the solid that `model` is inside at `spot`."""
-    solids = table._solids
+    solids = solids_of(table)
     prism = places.collisions(solids, spot[None], model)[0]
-    part, piece = solids.part[prism], table._title(solids.piece[prism])
+    part, piece = solids.part[prism], title_of(table, solids.piece[prism])
     solid = (
         piece if part == "container" else f"{'the' if part == 'deck' else 'a'} {part} of {piece}"
     )

@@ -14,14 +14,14 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base import memory
 from arenalos._base.cache import Cache
+from arenalos._base.derived import derived, lazy
 from arenalos._base.errors import ArenaError
-from arenalos._base.lazy import lazy
+from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._core.notebook import Displayed
 from arenalos._core.positions import Positions, Selection, checked_positions
-from arenalos._io import memory
-from arenalos._io.files import StrPath, check_name, write_atomically
-from arenalos._rules.tables import Model, TableRules, inches
+from arenalos._core.rules.tables import Model, TableRules, inches
 from arenalos._table.model import places, shapes, solids
 from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, set_fields
 from arenalos._table.model.writer import changed_fields, table_text
@@ -92,13 +92,13 @@ class Table(Displayed):
         >>> Table.load("tournament").size
         (60.0, 44.0)
         """
-        from arenalos._load import load_as
+        from arenalos._api.load import load_as
 
         table = load_as(cls, source)
         return table if grid_step is None else table.with_grid(grid_step)
 
     def _check_on_table(self) -> None:
-        things = [(self._title(n), piece.outline) for n, piece in enumerate(self.pieces)]
+        things = [(title_of(self, n), piece.outline) for n, piece in enumerate(self.pieces)]
         things += [(f"the zone {zone.name!r}", zone.outline) for zone in self.zones]
         for mark in self.objectives:
             things.append((f"the objective {mark.name!r}", (mark.at, *(mark.outline or ()))))
@@ -124,16 +124,6 @@ class Table(Displayed):
         ground = (self.size[0] - 1) * (self.size[1] - 1)
         return int((ground - min(crowded, ground / 4) + upstairs) / self.grid_step**2)
 
-    def _require_matrix(self, advice: str = "") -> None:
-        """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
-        count = self._about_positions
-        what = f"the matrix of a {self.grid_step:g}-inch grid, of about {count:,} positions,"
-        advice = advice or (
-            "Use a larger grid step, ask for some rows only, or write it to a file in blocks with "
-            "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
-        )
-        memory.require(count**2, what, advice)
-
     def _check_grid(self) -> None:
         count = self._about_positions
         what = f"a grid of {self.grid_step:g} inches, with about {count:,} positions,"
@@ -156,33 +146,10 @@ class Table(Displayed):
     def _cache(self) -> Cache:
         return Cache()
 
-    def _title(self, index: int) -> str:
-        """What messages call a piece."""
-        piece = self.pieces[index]
-        name = repr(piece.name) if piece.name else f"(piece {index + 1})"
-        return f"the {piece.kind} {name}"
-
-    @lazy
-    def _solids(self) -> solids.Solids:
-        return solids.cut(self.pieces)
-
-    @lazy
-    def _areas(self) -> places.Areas:
-        return places.Areas(self.pieces)
-
-    def _objective_area(self, objective: Objective, rules: TableRules) -> Any:
-        """The polygon that a base must touch to hold an objective, or None for a marker."""
-        if objective.outline:
-            return shapely.Polygon(objective.outline)
-        under = self._areas.shapes[
-            shapely.intersects(self._areas.shapes, shapely.Point(objective.at))
-        ]
-        return max(under, key=shapely.area, default=None) if rules.area_objectives else None
-
     @lazy
     def coordinates(self) -> NDArray[np.float64]:
         """The (x, y, z) of every position, in matrix order."""
-        spots = places.grid(self.size, self.grid_step, self.pieces, self._solids)
+        spots = places.grid(self.size, self.grid_step, self.pieces, solids_of(self))
         spots.flags.writeable = False
         return spots
 
@@ -194,22 +161,6 @@ class Table(Displayed):
     @lazy
     def _indices(self) -> dict[tuple[float, ...], int]:
         return {tuple(spot): n for n, spot in enumerate(self.coordinates.tolist())}
-
-    def _is_grid(self, spots: places.Spots) -> bool:
-        """Whether these are `coordinates`, which asking must not lay out."""
-        return spots is vars(self).get("coordinates")
-
-    def _labels(self, spots: places.Spots) -> tuple[str, ...]:
-        return self.labels if self._is_grid(spots) else places.labels(spots)
-
-    def _positions(self, what: str, given: object) -> Positions:
-        """The places of a selection. Only an index or a position's whole label is `listed`."""
-
-        def locate(item: object) -> tuple[tuple[float, float, float], bool]:
-            spot = places.parse(item, self.size)
-            return spot, isinstance(item, str) and "@" in item and spot in self._indices
-
-        return checked_positions(what, given, lambda: self.coordinates, locate)
 
     def index(self, label: places.Place) -> int:
         """The row and column of a position. Without a height, the lowest at that point."""
@@ -234,8 +185,8 @@ class Table(Displayed):
         >>> Table(size=(9, 9)).ranges([0], [1, (4, 5)]).tolist()
         [[1.0, 5.0]]
         """
-        here = self._positions("rows", rows).places
-        there = self._positions("columns", columns).places
+        here = positions_of(self, "rows", rows).places
+        there = positions_of(self, "columns", columns).places
         return np.sqrt(sum(np.subtract.outer(here[:, n], there[:, n]) ** 2 for n in range(3)))
 
     @lazy
@@ -276,3 +227,60 @@ class Table(Displayed):
         sections = {"piece": self.pieces, "zone": self.zones, "objective": self.objectives}
         with write_atomically(path) as file:
             file.write(table_text(head, self.rules, sections).encode())
+
+
+def title_of(table: Table, index: int) -> str:
+    """What messages call a piece."""
+    piece = table.pieces[index]
+    name = repr(piece.name) if piece.name else f"(piece {index + 1})"
+    return f"the {piece.kind} {name}"
+
+
+@derived()
+def solids_of(table: Table) -> solids.Solids:
+    return solids.cut(table.pieces)
+
+
+@derived()
+def areas_of(table: Table) -> places.Areas:
+    return places.Areas(table.pieces)
+
+
+def objective_area(table: Table, objective: Objective, rules: TableRules) -> Any:
+    """The polygon that a base must touch to hold an objective, or None for a marker."""
+    if objective.outline:
+        return shapely.Polygon(objective.outline)
+    under = areas_of(table).shapes[
+        shapely.intersects(areas_of(table).shapes, shapely.Point(objective.at))
+    ]
+    return max(under, key=shapely.area, default=None) if rules.area_objectives else None
+
+
+def is_grid(table: Table, spots: places.Spots) -> bool:
+    """Whether these are `coordinates`, which asking must not lay out."""
+    return spots is vars(table).get("coordinates")
+
+
+def labels_of(table: Table, spots: places.Spots) -> tuple[str, ...]:
+    return table.labels if is_grid(table, spots) else places.labels(spots)
+
+
+def positions_of(table: Table, what: str, given: object) -> Positions:
+    """The places of a selection. Only an index or a position's whole label is `listed`."""
+
+    def locate(item: object) -> tuple[tuple[float, float, float], bool]:
+        spot = places.parse(item, table.size)
+        return spot, isinstance(item, str) and "@" in item and spot in table._indices
+
+    return checked_positions(what, given, lambda: table.coordinates, locate)
+
+
+def require_matrix(table: Table, advice: str = "") -> None:
+    """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
+    count = table._about_positions
+    what = f"the matrix of a {table.grid_step:g}-inch grid, of about {count:,} positions,"
+    advice = advice or (
+        "Use a larger grid step, ask for some rows only, or write it to a file in blocks with "
+        "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
+    )
+    memory.require(count**2, what, advice)

@@ -4,8 +4,8 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arenalos._io.toml import toml_text
-from arenalos._rules.tables import VARIANTS, TableRules
+from arenalos._base.toml import toml_text
+from arenalos._core.rules.tables import VARIANTS, TableRules
 
 FORMAT = 1
 

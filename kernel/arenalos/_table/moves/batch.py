@@ -9,24 +9,24 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import run_blocks
-from arenalos._io.toml import located
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import Array
-from arenalos._ranking.kernel.score import features_of, rank
-from arenalos._ranking.ranker import GameQuery, Turn, Turns
-from arenalos._ranking.sight import NO_THREATS, add_threat
-from arenalos._ranking.values import Enemy
-from arenalos._rules.tables import MAX_INCHES, Model
-from arenalos._table.among.kernel.arrays import NO_MODEL, Layout
-from arenalos._table.among.layout import layout
-from arenalos._table.among.shots import across, observers
+from arenalos._base.toml import located
+from arenalos._core.rules.tables import MAX_INCHES, Model
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import Array
+from arenalos._moves.kernel.score import features_of, rank
+from arenalos._moves.ranker import GameQuery, Turn, Turns
+from arenalos._moves.sight import NO_THREATS, add_threat
+from arenalos._moves.values import Enemy
 from arenalos._table.model.places import SKIN, parse
 from arenalos._table.model.points import on_table, read
 from arenalos._table.model.table import Table
 from arenalos._table.moves.kernel.reach import destinations
 from arenalos._table.moves.rank import own_move, searched
-from arenalos._table.play.routes import pathfinder
-from arenalos._table.play.standing import may_end
+from arenalos._table.moves.routes import pathfinder
+from arenalos._table.moves.standing import may_end
+from arenalos._table.sight.among.kernel.arrays import NO_MODEL, Layout
+from arenalos._table.sight.among.layout import layout
+from arenalos._table.sight.among.shots import across, observers
 
 Block = tuple[Array, ...]
 

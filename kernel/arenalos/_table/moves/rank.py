@@ -9,23 +9,23 @@ import numpy as np
 import shapely
 
 from arenalos._base.errors import ArenaError
+from arenalos._base.toml import located
 from arenalos._core.query import checked_unit
-from arenalos._io.toml import located
-from arenalos._ranking import sight
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import EVERY, Array
-from arenalos._ranking.kernel.score import rank
-from arenalos._ranking.ranker import GameQuery, Turn
-from arenalos._ranking.results import Found, Moves, Route
-from arenalos._ranking.sight import NO_THREATS
-from arenalos._ranking.values import Enemy, as_enemy, role
-from arenalos._rules.tables import Model, TableRules, inches
+from arenalos._core.rules.tables import Model, TableRules, inches
+from arenalos._moves import sight
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import EVERY, Array
+from arenalos._moves.kernel.score import rank
+from arenalos._moves.ranker import GameQuery, Turn
+from arenalos._moves.results import Found, Moves, Route
+from arenalos._moves.sight import NO_THREATS
+from arenalos._moves.values import Enemy, as_enemy, role
 from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN
 from arenalos._table.model.side import misfit
-from arenalos._table.model.table import Table
-from arenalos._table.play.routes import DEFAULT_MOVE, Reach, pathfinder
-from arenalos._table.play.standing import may_end
+from arenalos._table.model.table import Table, solids_of
+from arenalos._table.moves.routes import DEFAULT_MOVE, Reach, pathfinder
+from arenalos._table.moves.standing import may_end
 
 
 class Body(NamedTuple):
@@ -131,8 +131,8 @@ def _supported(table: Table, spot: Array, model: Model) -> bool:
     if spot[0, 2] <= LEVEL:
         return True
     cores, radius = places.footprints(spot, model)
-    under = table._solids.tree.query(cores[0], predicate="dwithin", distance=radius)
-    return bool((np.abs(table._solids.top[under] - spot[0, 2]) <= LEVEL).any())
+    under = solids_of(table).tree.query(cores[0], predicate="dwithin", distance=radius)
+    return bool((np.abs(solids_of(table).top[under] - spot[0, 2]) <= LEVEL).any())
 
 
 def _overlaps(spots: Array, model: Model, other: Body, margin: float = 0, up: float = 0) -> Array:
@@ -165,7 +165,7 @@ def _bodies(query: GameQuery, given: Sequence[Enemy], enemies: int) -> list[Body
         with located(whose):
             spots = query.position("a position", unit.at).places
             model = checked_unit(query.game, "its unit", unit.unit)
-        if places.collisions(table._solids, spots, model)[0] >= 0:
+        if places.collisions(solids_of(table), spots, model)[0] >= 0:
             raise ArenaError(misfit(table, whose, spots[0], model))
         if not (number or model.flies or _supported(table, spots, model)):
             raise ArenaError(

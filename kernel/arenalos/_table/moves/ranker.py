@@ -1,9 +1,9 @@
 """The functions for moves on a table, as the packages above the games take them."""
 
-from arenalos._ranking.kernel.lookups import SightTable
-from arenalos._ranking.ranker import GameQuery, Ranker, Turn, run_by_run
-from arenalos._ranking.results import Moves
-from arenalos._ranking.sight import whole_matrix
+from arenalos._moves.kernel.lookups import SightTable
+from arenalos._moves.ranker import GameQuery, Ranker, Turn, run_by_run
+from arenalos._moves.results import Moves
+from arenalos._moves.sight import whole_matrix
 from arenalos._table.game import TABLES
 from arenalos._table.model.table import Table
 from arenalos._table.moves.batch import rank_batch, read_points

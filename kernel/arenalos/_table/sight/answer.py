@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arenalos._matrix.sight import Sight
+from arenalos._core.matrix.sight import Sight
 
 
 @dataclass(frozen=True, kw_only=True)

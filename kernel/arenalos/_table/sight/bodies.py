@@ -7,11 +7,21 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._rules.tables import Model, TableRules
-from arenalos._table.kernel.arrays import BOTTOM, COUNT, FIRST, NEED, RADIUS, TOP, WHOLE, Bodies
+from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model.places import SKIN, Spots, near_envelopes
 from arenalos._table.model.side import Side
+from arenalos._table.model.table import areas_of
 from arenalos._table.sight import samples
+from arenalos._table.sight.kernel.arrays import (
+    BOTTOM,
+    COUNT,
+    FIRST,
+    NEED,
+    RADIUS,
+    TOP,
+    WHOLE,
+    Bodies,
+)
 from arenalos._table.sight.scene import NOWHERE, in_eights
 
 Built = TypeVar("Built")
@@ -40,7 +50,7 @@ def need(model: Model, rules: TableRules) -> int:
 @_once
 def as_targets(side: Side) -> Bodies:
     """A body for each spot that represents itself: the models by neighbourhood, then the ruins."""
-    rules, kinds = side.rules, side.table._areas.kinds
+    rules, kinds = side.rules, areas_of(side.table).kinds
     traced_as = representatives(side)
     ignores = side.among("forest") | (side.among("ruin") & rules.ruin_proxy)
     no_cover = side.among("walkway") & (not rules.own_walkway_cover)
@@ -105,7 +115,7 @@ def _open_footprints(side: Side) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         return np.zeros_like(side.occupies), np.zeros_like(side.occupies)
     # A ruin that stands for its models is one body, wherever in it they are.
     proxied = side.proxy[:, None] >= 0
-    near = near_envelopes(side.table._areas, side.spots, side.model, side.touching)
+    near = near_envelopes(areas_of(side.table), side.spots, side.model, side.touching)
     return np.where(proxied, side.occupies, side.touching), near | proxied
 
 

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
-from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._table.kernel.arrays import PENDING, Bodies, Scene
-from arenalos._table.kernel.ranges import limit_range
-from arenalos._table.kernel.trace import EVERY_PAIR, finish, recheck, trace
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.model import gaps
 from arenalos._table.model.blockers import aircraft_exempt
 from arenalos._table.model.side import Side
+from arenalos._table.model.table import areas_of
 from arenalos._table.sight import bodies, scene
 from arenalos._table.sight.bodies import groups
+from arenalos._table.sight.kernel.arrays import PENDING, Bodies, Scene
+from arenalos._table.sight.kernel.ranges import limit_range
+from arenalos._table.sight.kernel.trace import EVERY_PAIR, finish, recheck, trace
 
 _PAIRS_A_BLOCK = 60_000  # a few milliseconds
 
@@ -177,7 +178,7 @@ def walkway_cover(attackers: Side, targets: Side, rows: NDArray[np.int64]) -> ND
     """[row, column]: whether the target is on a walkway that gives cover against that shooter."""
     rules = attackers.rules
     counts = ~attackers.among("walkway")[rows] | rules.own_walkway_cover
-    decks = attackers.table._areas.kinds == "walkway"
+    decks = areas_of(attackers.table).kinds == "walkway"
     on_one = counts[:, decks] @ targets.occupies[:, decks].T
     return on_one & ~targets.exposed & rules.walkway_cover
 

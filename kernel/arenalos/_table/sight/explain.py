@@ -2,20 +2,22 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._table.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
-from arenalos._table.kernel.trace import EVERY_PAIR, trace
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.model import gaps, places
 from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, obscuring
 from arenalos._table.model.side import Side, misfit
+from arenalos._table.model.table import title_of
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.bodies import as_shooters, as_targets
 from arenalos._table.sight.cells import fill, penalties, screen, walkway_cover
+from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
+from arenalos._table.sight.kernel.trace import EVERY_PAIR, trace
 from arenalos._table.sight.mid_air import mid_air
 from arenalos._table.sight.plunging import plunges
 from arenalos._table.sight.scene import NOWHERE, blocking
@@ -127,7 +129,7 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
         else:
             needed.append((piece, part))
     return {
-        (piece, part): _PARTS.get(part, "") + table._title(piece) for piece, part in needed[::-1]
+        (piece, part): _PARTS.get(part, "") + title_of(table, piece) for piece, part in needed[::-1]
     }
 
 
@@ -138,7 +140,7 @@ def _listing(blockers: dict[tuple[int, str], str]) -> str:
 
 def _standing(ends: dict[str, Side]) -> Iterator[str]:
     attacker, target = ends.values()
-    title, rules = attacker.table._title, attacker.rules
+    title, rules = partial(title_of, attacker.table), attacker.rules
     for (who, side), way in zip(ends.items(), ("from", "to"), strict=True):
         if side.proxy[0] >= 0:
             yield f"{who} is in {title(side.proxy[0])}: the shot is drawn {way} any part of it"
@@ -156,7 +158,7 @@ def _footprints(attacker: Side, target: Side) -> Iterator[str]:
         return
     touched = obscuring(table, rules.footprints) & (attacker.touching[0] | target.touching[0])
     for piece in np.flatnonzero(touched).tolist():
-        title = table._title(piece)
+        title = title_of(table, piece)
         if attacker.sees_out[0, piece] or target.touching[0, piece]:
             who = "the attacker" if attacker.sees_out[0, piece] else "the target"
             yield f"{who} is within {title}, whose footprint therefore blocks nothing"
@@ -167,7 +169,7 @@ def _footprints(attacker: Side, target: Side) -> Iterator[str]:
 def _hidden(target: Side, distance: float, *, seen: bool) -> Iterator[str]:
     rules = target.rules
     for piece in np.flatnonzero(target.hidden_by[0])[:1].tolist():
-        hidden = f"the target is hidden in {target.table._title(piece)}"
+        hidden = f"the target is hidden in {title_of(target.table, piece)}"
         if seen:
             yield f"{hidden}, but near enough to be seen"
         elif distance > rules.hidden_range or target.proxy[0] >= 0:
@@ -182,7 +184,7 @@ def _hidden(target: Side, distance: float, *, seen: bool) -> Iterator[str]:
 def _cover(
     attacker: Side, target: Side, blockers: dict[tuple[int, str], str], has_cover: bool
 ) -> Iterator[str]:
-    title, rules = target.table._title, target.rules
+    title, rules = partial(title_of, target.table), target.rules
     effects = [f"+{rules.cover_save} to the armour save"] * bool(rules.cover_save)
     effects += [f"-{rules.cover_penalty} to hit"] * bool(rules.cover_penalty)
     cover = f"cover ({', '.join(effects)})" if effects else "cover"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arenalos._rules.tables import Model
+from arenalos._core.rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.model.places import LEVEL, SKIN, Spots
 from arenalos._table.model.table import Table

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from arenalos._table.model import gaps
 from arenalos._table.model.places import LEVEL, SKIN
 from arenalos._table.model.side import Side
+from arenalos._table.model.table import areas_of
 
 
 def plunges(attacker: Side, target: Side, unit: Sequence[Side] = ()) -> bool:
@@ -18,7 +19,7 @@ def plunges(attacker: Side, target: Side, unit: Sequence[Side] = ()) -> bool:
         return False
     if (attacker.model.aircraft or target.model.aircraft) and not rules.plunging_aircraft:
         return False
-    areas = attacker.table._areas
+    areas = areas_of(attacker.table)
     ruins = (areas.kinds == "ruin") & (areas.categories != "exposed")
     placed = not rules.plunging_in_ruin or (attacker.inside[0] & ruins).any()
     if placed and attacker.spots[0, 2] >= rules.plunging_height - SKIN:

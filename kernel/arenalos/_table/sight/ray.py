@@ -6,7 +6,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._table.kernel.arrays import (
+from arenalos._table.model.side import Side
+from arenalos._table.model.solids import Solids
+from arenalos._table.sight.bodies import as_shooters, as_targets
+from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
     COUNT,
     FIRST,
@@ -18,10 +21,7 @@ from arenalos._table.kernel.arrays import (
     Bodies,
     Scene,
 )
-from arenalos._table.kernel.trace import aimed_lines
-from arenalos._table.model.side import Side
-from arenalos._table.model.solids import Solids
-from arenalos._table.sight.bodies import as_shooters, as_targets
+from arenalos._table.sight.kernel.trace import aimed_lines
 from arenalos._table.sight.scene import blocking
 
 Floats = NDArray[np.float64]

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._rules.tables import Model
+from arenalos._core.rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.model.shapes import Points
 

@@ -7,12 +7,12 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.checks import require_jit
-from arenalos._rules.tables import Model, TableRules
-from arenalos._table.kernel.arrays import Scene
+from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import solids
 from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, blockers
 from arenalos._table.model.solids import Solids
-from arenalos._table.model.table import Table
+from arenalos._table.model.table import Table, areas_of, solids_of
+from arenalos._table.sight.kernel.arrays import Scene
 
 SEAM = 0.001
 """Prisms are this much larger all round, so that no ray slips between two that touch."""
@@ -43,8 +43,8 @@ def compiled(table: Table, prisms: Solids) -> Scene:
     owner = prisms.piece + count * is_outline + count * is_envelope
     under = np.where(is_footprint, prisms.piece + 2 * count, 3 * count)
     pieces = prisms.piece[is_envelope]
-    solid = pieces[np.isin(table._areas.kinds[pieces], ("ruin", "container"))]  # never waived
-    area, covered = prisms.tree.query(table._areas.shapes[solid], "covers")
+    solid = pieces[np.isin(areas_of(table).kinds[pieces], ("ruin", "container"))]  # never waived
+    area, covered = prisms.tree.query(areas_of(table).shapes[solid], "covers")
     under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
     corners, first_corner = _corners(table, prisms, owner)
     return Scene(
@@ -71,7 +71,7 @@ def _corners(
     table: Table, prisms: Solids, owner: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
     """`Scene.corners` and `first_corner`. Each corner goes to one prism that it is a corner of."""
-    count, areas = len(table.pieces), table._areas
+    count, areas = len(table.pieces), areas_of(table)
     owners = np.unique(owner[owner >= count])
     outlines = np.concatenate([areas.shapes, areas.envelopes])[owners - count]
     grown = shapely.buffer(outlines, SEAM + _CLEARANCE, join_style="mitre")
@@ -123,5 +123,8 @@ def dense_scenery(table: Table, rules: TableRules) -> Scene:
 def screening_forests(table: Table) -> tuple[Solids, Scene]:
     """The forests that give cover to a model seen across them."""
     return _cached(
-        table, "forests", table._solids, lambda p: (p.part == "forest") & (p.category != "exposed")
+        table,
+        "forests",
+        solids_of(table),
+        lambda p: (p.part == "forest") & (p.category != "exposed"),
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._ranking.kernel.arrays import Array
+from arenalos._moves.kernel.arrays import Array
 
 
 class MoveTable(NamedTuple):

@@ -13,8 +13,8 @@ from arenalos._hex.moves.kernel.arrays import NODE, STEP
 from arenalos._hex.moves.kernel.search import mover_of
 from arenalos._hex.moves.kernel.steps import MP_SHIFT, ONE_MP
 from arenalos._jit.decorators import helper, inline, kernel
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.pointers import flat
+from arenalos._jit.pointers import flat
+from arenalos._moves.kernel import arrays as a
 
 # Of a label, as a path is called in a search that keeps several for each state. It extends the
 # label BEFORE. NEXT links those of one cost. Its MODE is NONE if another label is as good.

@@ -12,8 +12,8 @@ from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import MAX_MP, MAX_TONS, MoveTable
 from arenalos._hex.moves.kernel.search import explore
 from arenalos._jit.decorators import kernel
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.lookups import check_indices
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.lookups import check_indices
 
 
 @kernel

@@ -15,9 +15,9 @@ from arenalos._hex.moves.kernel import window as w
 from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP, MoveTable
 from arenalos._hex.moves.kernel.steps import MP_SHIFT, ONE_MP, UNREACHED
 from arenalos._jit.decorators import helper, inline, kernel
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.arrays import MOVE
-from arenalos._ranking.kernel.pointers import flat
+from arenalos._jit.pointers import flat
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.arrays import MOVE
 
 
 @inline

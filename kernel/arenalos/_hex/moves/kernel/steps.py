@@ -14,8 +14,8 @@ from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel import window as w
 from arenalos._hex.moves.kernel.arrays import NODE
 from arenalos._jit.decorators import inline
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.pointers import flat
+from arenalos._jit.pointers import flat
+from arenalos._moves.kernel import arrays as a
 
 MP_SHIFT = 16
 ONE_MP = 1 << MP_SHIFT

@@ -11,9 +11,9 @@ from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.kernel.window import locate
 from arenalos._jit.decorators import helper, kernel
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.pointers import flat
-from arenalos._ranking.kernel.score import gather, rank
+from arenalos._jit.pointers import flat
+from arenalos._moves.kernel import arrays as a
+from arenalos._moves.kernel.score import gather, rank
 
 
 @helper

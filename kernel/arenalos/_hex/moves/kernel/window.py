@@ -11,8 +11,8 @@ from typing import Any
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import NODE
 from arenalos._jit.decorators import helper, inline
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.pointers import flat
+from arenalos._jit.pointers import flat
+from arenalos._moves.kernel import arrays as a
 
 # The rows of the scratch array. By state: the KEYS and the state BEFORE, for each of four searches,
 # and two queues. By slot: five rows, from JUMP_BEFORE. By column: SHIFTS.

@@ -9,8 +9,8 @@ import numpy as np
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.kernel.arrays import NODE
 from arenalos._jit.decorators import kernel
-from arenalos._ranking.kernel import arrays as a
-from arenalos._ranking.kernel.pointers import flat
+from arenalos._jit.pointers import flat
+from arenalos._moves.kernel import arrays as a
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""The public functions for loading and for sight, which serve either game."""

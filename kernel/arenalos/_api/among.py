@@ -1,0 +1,132 @@
+"""Sight in live games: among a few units, in one game or many, with no matrix."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from arenalos._api.games import game_of
+from arenalos._base.checks import checked_range, flag
+from arenalos._base.errors import ArenaError
+from arenalos._core.lineup import REPEATERS, Lineup, Repeater, checked_elevation, checked_units
+from arenalos._core.query import checked_rules, checked_unit
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    from arenalos._core.arena import Game
+    from arenalos._core.matrix.sights import Sights
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._table.model.table import Table
+
+    Arenas: TypeAlias = HexArena | Table | Sequence[HexArena] | Sequence[Table]
+    Units: TypeAlias = Unit | Model | Sequence[Unit | Model] | Sequence[Sequence[Unit | Model]]
+
+_LISTS = list, tuple
+
+
+def sight_among(
+    arena: Arenas,
+    at: ArrayLike,
+    units: Units | None = None,
+    *,
+    rules: str | Rules | TableRules | None = None,
+    max_range: float | None = None,
+    elevation: ArrayLike | None = None,
+    models_block: bool = False,
+) -> Sights:
+    """Every shot among some units, each as `line_of_sight` gives it. No matrix is built.
+
+    Args:
+        arena: One arena, or a list with one for each game.
+        at: Indices or labels, as [unit] or [game, unit], with -1 or a masked entry for no unit.
+            On a table, points, with one more axis.
+        units: One for all, one for each unit, or such a list for each game. By default Mechs, or
+            `Model()`.
+        rules: A name or a value. By default each arena's own.
+        max_range: Shots longer than this are not traced, and are not visible.
+        elevation: How far each unit is above its position, as a VTOL in flight is.
+        models_block: On a table, whether the other models block sight.
+
+    >>> import arenalos
+    >>> factory, tank = arenalos.load("factory"), arenalos.Unit(kind="tracked")
+    >>> shots = arenalos.sight_among(factory, ["0107", "0110", "1507@4"], tank)
+    >>> shots.visible[0].tolist(), shots.range[0].tolist()
+    ([True, True, False], [0, 3, 14])
+    """
+    if elevation is None and models_block is False and not isinstance(arena, _LISTS):
+        game, one = game_of(arena), cast(Any, arena)
+        played = None if rules is None else checked_rules(game, one, rules)
+        again: Repeater | None = one._cache.peek(REPEATERS, played)
+        if again and (shots := again(at, units, max_range)):
+            return shots
+    game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
+    shots = game.sight_among(lineup, flag("models_block", models_block))
+    return shots if is_batch else shots._of_game(0)
+
+
+def field_of_view(
+    arena: Arenas,
+    at: ArrayLike,
+    units: Units | None = None,
+    *,
+    target: Unit | Model | None = None,
+    rules: str | Rules | TableRules | None = None,
+    max_range: float | None = None,
+    elevation: ArrayLike | None = None,
+) -> NDArray[np.bool_]:
+    """Fog of war: whether any of a team would see a `target` at each of the arena's positions.
+
+    The other arguments are those of `sight_among`, for the one team. The answer is indexed
+    [position], or [game, position], for which all the arenas must have the same positions.
+
+    >>> import arenalos
+    >>> ridge = arenalos.from_arrays([[0, 0, 3, 0, 0]])
+    >>> arenalos.field_of_view(ridge, [0]).tolist()
+    [True, True, True, False, False]
+    """
+    game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
+    if len(counts := set(map(game.count, lineup.arenas))) > 1:
+        raise ArenaError(
+            f"the arenas have from {min(counts):,} to {max(counts):,} positions, so their fields "
+            "of view make no one array. Ask for each kind of arena apart"
+        )
+    seen = game.field_of_view(lineup, checked_unit(game, "the target", target))
+    return seen if is_batch else seen[0]
+
+
+def _checked(
+    arena: Any, at: object, units: object, rules: object, max_range: object, elevation: object
+) -> tuple[Game, Lineup, bool]:
+    """The game, the lineup, and whether it was given as a batch."""
+    is_list = isinstance(arena, _LISTS) and len(arena) > 0
+    arenas = arena if is_list else (arena,)
+    game = game_of(arenas[0])
+    for n, other in enumerate(arenas):
+        if type(other) is not type(arenas[0]) and game_of(other) is not game:
+            raise ArenaError(
+                f"the arenas of one batch must be of one game, but arena 0 is played {game.where} "
+                f"and arena {n} {game_of(other).where}"
+            )
+    places, present = game.read_units(at)
+    shape = present.shape
+    if is_list and shape[:-1] != (len(arenas),):
+        raise ArenaError(
+            f"with a list of {len(arenas)} arenas, at needs a row of units for each, "
+            f"but its units have the shape {shape}"
+        )
+    is_batch = len(shape) == 2
+    lineup = Lineup(
+        arenas,
+        None if rules is None else checked_rules(game, arenas[0], rules),
+        places if is_batch else places[None],
+        present if is_batch else present[None],
+        *checked_units(game, units, shape),
+        checked_elevation(elevation, shape),
+        math.inf if max_range is None else checked_range(max_range),
+    )
+    return game, lineup, is_batch

@@ -1,0 +1,60 @@
+"""How many of some attackers see each position, counted block by block."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._api.games import checked_query
+from arenalos._base.checks import checked_range
+from arenalos._core.blocks import BLOCK_PAIRS, count_columns, count_observers
+from arenalos._core.nearby import blocks_in_range
+from arenalos._core.positions import checked_indices
+
+if TYPE_CHECKING:
+    from arenalos._base.threads import Progress
+    from arenalos._core.positions import Selection
+    from arenalos._core.rules.hexes import Rules, Unit
+    from arenalos._core.rules.tables import Model, TableRules
+    from arenalos._hex.model.arena import HexArena
+    from arenalos._table.model.table import Table
+
+
+def exposure(
+    arena: HexArena | Table,
+    origins: Selection | None = None,
+    *,
+    attacker: Unit | Model | None = None,
+    target: Unit | Model | None = None,
+    rules: str | Rules | TableRules | None = None,
+    max_range: float | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> NDArray[np.int64]:
+    """For each position, how many of `origins` see a target there. No matrix is held.
+
+    `origins` is as the `rows` of `los_matrix`, whose keywords these are. `max_range` is measured
+    as `arena.ranges` does, and with it the origins must be among the arena's own positions.
+
+    >>> import arenalos
+    >>> ridge = arenalos.from_arrays([[0, 0, 3, 0, 0]])
+    >>> arenalos.exposure(ridge, [0, 1, 4]).tolist()
+    [2, 2, 3, 1, 1]
+    """
+    query = checked_query(
+        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
+    )
+    if max_range is None:
+        return count_observers(query, query.positions("origins", origins))
+    limit, count = checked_range(max_range), query.game.count(arena)
+    rows, columns = checked_indices(arena, count, "origins", origins), np.arange(count)
+    seen, done, silent = np.zeros(count, np.int64), 0, query._replace(progress=None)
+    for some, near in blocks_in_range(query, rows, columns, limit, BLOCK_PAIRS // 8):
+        in_range = query.game.in_range(arena, rows[some], near, limit)
+        seen[near] += count_columns(silent.matrix(rows[some], near).cells * in_range)
+        done += len(some)
+        if query.progress is not None:
+            query.progress(done, len(rows))
+    return seen

@@ -1,0 +1,140 @@
+"""Values that are worked out once from an owner that never changes, such as an arena.
+
+Nothing here takes a lock, which a fork could leave held. A value is built apart and then published
+whole, so threads that race may each build it, and come to no harm. In return, nobody may change a
+value once it has been published.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, TypeVarTuple
+
+__all__ = ["Basis", "Derived", "derived", "hand_on", "lazy"]
+
+Owner = TypeVar("Owner")
+Value = TypeVar("Value")
+Key = TypeVarTuple("Key")
+
+_clock = itertools.count()
+
+
+class Basis:
+    """The part of an owner that some derived values depend on, such as an arena's structure."""
+
+    def __init__(self, name: str) -> None:
+        self.attribute = f"_derived_from_{name}"
+
+
+WHOLE = Basis("whole")
+"""All of the owner. A value with this basis is never handed on."""
+
+
+class _Entry:
+    __slots__ = ("last_used", "value")
+
+    def __init__(self, value: Any) -> None:
+        self.value, self.last_used = value, next(_clock)
+
+
+class _Store(dict["Derived[Any, *tuple[Any, ...], Any]", dict[Hashable, _Entry]]):
+    """The values that share one basis. It pickles and copies as an empty one."""
+
+    def __reduce__(self) -> tuple[type[_Store], tuple[()]]:
+        return _Store, ()
+
+
+class Derived(Generic[Owner, *Key, Value]):
+    """A function of an owner and of some hashable arguments, whose results the owner keeps."""
+
+    def __init__(self, build: Callable[[Owner, *Key], Value], basis: Basis, most: int) -> None:
+        self._build, self._attribute, self._most = build, basis.attribute, most
+        functools.update_wrapper(self, build)
+
+    def __call__(self, owner: Owner, *key: *Key) -> Value:
+        try:
+            entry = owner.__dict__[self._attribute][self][key]
+        except KeyError:
+            pass
+        else:
+            entry.last_used = next(_clock)
+            return entry.value
+        return self._publish(owner, key, self._build(owner, *key))
+
+    def peek(self, owner: Owner, *key: *Key) -> Value | None:
+        """The value if it has been built, and otherwise None."""
+        entry = _store(owner, self._attribute).get(self, {}).get(key)
+        if entry is None:
+            return None
+        entry.last_used = next(_clock)
+        return entry.value
+
+    def _publish(self, owner: Owner, key: Hashable, value: Value) -> Value:
+        store = _store(owner, self._attribute)
+        entries = dict(store.get(self, ()))  # a copy, since other threads may be reading
+        entry = entries.setdefault(key, _Entry(value))
+        if len(entries) > self._most:
+            del entries[min(entries, key=lambda each: entries[each].last_used)]
+        store[self] = entries
+        return entry.value
+
+
+class derived:
+    """Declare a function of an owner as a derived value: its results are kept with the owner.
+
+    Args:
+        basis: What the value depends on. By default that is all of the owner, so a changed owner
+            builds it again. With a narrower basis it must not refer to the owner, since other
+            owners get it too.
+        most: How many results are kept, for different arguments. The least recently used goes.
+
+    >>> class Yard:
+    ...     side = 3
+    >>> @derived(most=2)
+    ... def volume(yard, height):
+    ...     return yard.side**2 * height
+    >>> yard = Yard()
+    >>> [volume(yard, height) for height in (1, 2, 1, 3)]
+    [9, 18, 9, 27]
+    >>> volume.peek(yard, 1), volume.peek(yard, 2)
+    (9, None)
+    """
+
+    def __init__(self, basis: Basis = WHOLE, *, most: int = 8) -> None:
+        self._basis, self._most = basis, most
+
+    def __call__(self, build: Callable[[Owner, *Key], Value]) -> Derived[Owner, *Key, Value]:
+        return Derived(build, self._basis, self._most)
+
+
+def hand_on(old: object, new: object, unchanged: Iterable[Basis]) -> None:
+    """Let `new` share with `old` the values of each basis that is known to be the same in both.
+
+    The two then share what either builds later, too. Every other value is dropped.
+    """
+    for basis in unchanged:
+        new.__dict__[basis.attribute] = _store(old, basis.attribute)
+
+
+def _store(owner: object, attribute: str) -> _Store:
+    found = owner.__dict__.get(attribute)
+    return owner.__dict__.setdefault(attribute, _Store()) if found is None else found
+
+
+if TYPE_CHECKING:
+    from functools import cached_property as lazy
+else:
+
+    class lazy(functools.cached_property):
+        """A derived value that takes no arguments, as a property.
+
+        Python 3.11's `cached_property` takes one lock for all instances. With this one, threads
+        that race all get the first value to be finished.
+        """
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self.attrname, self.func(instance))

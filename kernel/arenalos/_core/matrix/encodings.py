@@ -1,0 +1,204 @@
+"""The ways to hold a matrix's cells. Each can be read a row or a pair at a time."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.errors import ArenaError
+from arenalos._core.matrix.cell import VISIBLE
+
+_SPAN = 1 << 20
+
+
+class Form(NamedTuple):
+    """What a matrix leaves out: all but visibility, and the pairs beyond a range."""
+
+    visibility_only: bool = False
+    max_range: float | None = None
+
+    @property
+    def encoding(self) -> str:
+        """Its name in a file."""
+        depth = "bits" if self.visibility_only else "bytes"
+        return depth if self.max_range is None else f"sparse-{depth}"
+
+    def entry_type(self, columns: int) -> np.dtype[Any]:
+        """One visible pair of a sparse form."""
+        fields = [("column", "<u2" if columns <= 1 << 16 else "<u4")]
+        return np.dtype(fields if self.visibility_only else [*fields, ("cell", "u1")])
+
+    def row_bytes(self, columns: int) -> int:
+        """The size of a row in a form that is not sparse."""
+        return (columns + 7) // 8 if self.visibility_only else columns
+
+
+class Entries(NamedTuple):
+    """The visible pairs of some rows, in order."""
+
+    counts: NDArray[np.intp]  # for each row
+    columns: NDArray[np.integer[Any]]
+    cells: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, cells: NDArray[np.uint8], wanted: NDArray[np.bool_] | None = None) -> Entries:
+        """From cell bytes, [row, column], or from the `wanted` ones among them."""
+        height, width = cells.shape
+        places = np.flatnonzero(cells != 0 if wanted is None else (cells != 0) & wanted)
+        counts = np.diff(np.searchsorted(places, np.arange(height + 1) * width))
+        return cls(
+            counts, places - np.repeat(np.arange(height) * width, counts), cells.take(places)
+        )
+
+
+class Store(ABC):
+    """`data` as a file holds it.
+
+    A mapped store has a `check`, to be told which bytes of `data` are about to be read.
+    """
+
+    form = Form()
+    check: Callable[[int, int], None] | None = None
+
+    def __init__(self, data: NDArray[Any], shape: tuple[int, int]) -> None:
+        self.data = data
+        self.shape = shape
+
+    @abstractmethod
+    def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
+        """The cell bytes of these rows. They may be a view of `data`."""
+
+    @abstractmethod
+    def cell(self, row: int, column: int) -> int:
+        """One cell byte."""
+
+    def count(self, start: int, stop: int) -> int:
+        """The number of visible pairs in these rows."""
+        return int(np.count_nonzero(self.rows(start, stop)))
+
+    def entries(self, start: int, stop: int) -> Entries:
+        """The visible pairs of these rows."""
+        return Entries.of(self.rows(start, stop))
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Every row, in runs short enough that their temporaries do not matter."""
+        height, width = self.shape
+        step = max(1, _SPAN // max(1, width))
+        return ((start, min(start + step, height)) for start in range(0, height, step))
+
+    def visible_pairs(self) -> int:
+        """The number of visible pairs."""
+        return sum(self.count(*span) for span in self.spans())
+
+    def read(self, start: int, stop: int) -> NDArray[Any]:
+        """A checked slice of `data`."""
+        if self.check is not None:
+            step = self.data.strides[0]
+            self.check(start * step, stop * step)
+        return self.data[start:stop]
+
+    def _byte(self, row: int, place: int) -> int:
+        if self.check is not None:
+            at = row * self.data.shape[1] + place
+            self.check(at, at + 1)
+        return self.data.item(row, place)
+
+
+class Bytes(Store):
+    """A cell byte for every pair."""
+
+    def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
+        return self.read(start, stop)
+
+    def cell(self, row: int, column: int) -> int:
+        return self._byte(row, column)
+
+
+class Bits(Store):
+    """Visibility alone, as `np.packbits(visible, axis=1)`."""
+
+    form = Form(visibility_only=True)
+
+    @classmethod
+    def of(cls, cells: NDArray[np.uint8]) -> Bits:
+        """From cell bytes, [row, column]."""
+        return cls(np.packbits(cells, axis=1), (cells.shape[0], cells.shape[1]))
+
+    def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
+        return np.unpackbits(self.read(start, stop), axis=1, count=self.shape[1])
+
+    def cell(self, row: int, column: int) -> int:
+        return self._byte(row, column >> 3) >> (7 - (column & 7)) & VISIBLE
+
+    def count(self, start: int, stop: int) -> int:
+        return int(np.bitwise_count(self.read(start, stop)).sum())
+
+
+class Sparse(Store):
+    """The visible pairs within a range. Row `i` has `data[starts[i] : starts[i + 1]]`."""
+
+    def __init__(
+        self, data: NDArray[Any], shape: tuple[int, int], starts: NDArray[np.int64], form: Form
+    ) -> None:
+        super().__init__(data, shape)
+        self.starts = starts
+        self.form = form
+
+    @classmethod
+    def of(cls, entries: Entries, width: int, form: Form) -> Sparse:
+        """From the visible pairs of a matrix with `width` columns."""
+        data = np.empty(len(entries.columns), form.entry_type(width))
+        data["column"] = entries.columns
+        if not form.visibility_only:
+            data["cell"] = entries.cells
+        return cls(data, (len(entries.counts), width), starts_of(entries.counts), form)
+
+    def count(self, start: int, stop: int) -> int:
+        return len(self._listed(start, stop))
+
+    def entries(self, start: int, stop: int) -> Entries:
+        listed = self._listed(start, stop)
+        columns = listed["column"]
+        if columns.size and columns.max() >= self.shape[1]:
+            raise ArenaError("a saved matrix is damaged: it names a column that it does not have")
+        bare = self.form.visibility_only
+        cells = np.full(len(listed), VISIBLE, np.uint8) if bare else listed["cell"]
+        return Entries(np.diff(self.starts[start : stop + 1]), columns, cells)
+
+    def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
+        rows = np.zeros((stop - start, self.shape[1]), np.uint8)
+        for index, row in enumerate(rows, start):
+            entries = self.entries(index, index + 1)
+            row[entries.columns] = entries.cells
+        return rows
+
+    def cell(self, row: int, column: int) -> int:
+        listed = self._listed(row, row + 1)
+        columns = listed["column"]
+        at = columns.searchsorted(columns.dtype.type(column))
+        if at == len(columns) or columns[at] != column:
+            return 0
+        return VISIBLE if self.form.visibility_only else int(listed["cell"][at])
+
+    def _listed(self, start: int, stop: int) -> NDArray[Any]:
+        return self.read(self.starts.item(start), self.starts.item(stop))
+
+
+def starts_of(counts: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each row's entries begin, and where the last one's end."""
+    return np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)
+
+
+def recoded(store: Store, form: Form) -> Iterator[Store]:
+    """The rows of `store` in blocks of `form`, which has the same range limit."""
+    for start, stop in store.spans():
+        if form.max_range is not None:
+            yield Sparse.of(store.entries(start, stop), store.shape[1], form)
+        elif form.visibility_only:
+            yield Bits.of(store.rows(start, stop))
+        else:
+            yield Bytes(store.rows(start, stop), (stop - start, store.shape[1]))

@@ -1,0 +1,58 @@
+"""A matrix's visible pairs, for other programs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from arenalos._base import memory
+from arenalos._base.files import StrPath, check_name, write_atomically
+from arenalos._core.matrix.encodings import Form, Store, starts_of
+from arenalos._core.matrix.layers import LAYERS, unpack
+from arenalos._core.matrix.provenance import Provenance
+
+
+def sparse_layer(store: Store, source: Provenance, layer: str) -> Any:
+    """A SciPy `csr_array` with an entry for each visible pair, even where the layer is 0."""
+    from scipy.sparse import csr_array
+
+    total = store.visible_pairs()
+    index = np.dtype(np.int32 if total < 1 << 31 else np.int64)
+    what = f"a sparse matrix of {total:,} visible pairs"
+    memory.require(total * (index.itemsize + 1), what, "Limit the range, or the rows")
+    values, columns = np.empty(total, LAYERS[layer]), np.empty(total, index)
+    counts = np.empty(store.shape[0], np.int64)
+    at = 0
+    for start, stop in store.spans():
+        entries = store.entries(start, stop)
+        here = slice(at, at := at + len(entries.cells))
+        counts[start:stop], columns[here] = entries.counts, entries.columns
+        values[here] = unpack(layer, entries.cells, source, entries.columns)
+    return csr_array((values, columns, starts_of(counts).astype(index)), shape=store.shape)
+
+
+def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store]) -> None:
+    """Write one line for each visible pair, from blocks of rows that arrive in order."""
+    check_name(path, ".csv")
+    layers = [] if form.visibility_only else ["cover", "hindrance", "modifier"]
+    attackers = map(_quoted, source.rows)
+    targets = np.array([_quoted(label) for label in source.columns], object)
+    numbers = np.array([f",{number}" for number in range(256)], object)
+    with write_atomically(path) as file:
+        file.write(f"{','.join(['attacker', 'target', *layers])}\n".encode())
+        for block in blocks:
+            for row in range(block.shape[0]):
+                _, columns, cells = block.entries(row, row + 1)
+                fields = np.empty((len(columns), 3 + len(layers)), object)
+                fields[:, 0], fields[:, 1] = f"{next(attackers)},", targets[columns]
+                for place, layer in enumerate(layers, 2):
+                    fields[:, place] = numbers[unpack(layer, cells, source, columns).view(np.uint8)]
+                fields[:, -1] = "\n"
+                file.write("".join(fields.ravel().tolist()).encode())
+            del block
+
+
+def _quoted(label: str) -> str:
+    """A label as a spreadsheet keeps it: its `@` makes it no number, and it is never a formula."""
+    guard = "'" if label.startswith(("=", "+", "-", "@", "\t", "\r")) else ""
+    return '"' + guard + label.replace('"', '""') + '"'

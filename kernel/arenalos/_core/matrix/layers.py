@@ -1,0 +1,62 @@
+"""Turning cell bytes into the four answers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._core.matrix.provenance import Provenance
+
+LAYERS = {"visible": "bool", "cover": "bool", "hindrance": "uint8", "modifier": "uint8"}
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """The answers for one pair, true if it is visible. Those that a matrix lacks are None."""
+
+    visible: bool
+    cover: bool | None = None
+    hindrance: int | None = None
+    modifier: int | None = None
+
+    def __bool__(self) -> bool:
+        return self.visible
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Row:
+    """The answers for one attacker, as arrays over the columns. Those it lacks are None."""
+
+    visible: NDArray[np.bool_]
+    cover: NDArray[np.bool_] | None = None
+    hindrance: NDArray[np.uint8] | None = None
+    modifier: NDArray[np.uint8] | None = None
+
+
+def unpack(
+    layer: str, cells: NDArray[np.uint8], source: Provenance, columns: Any = slice(None)
+) -> NDArray[Any]:
+    """One layer of cells whose last axis runs over `columns`."""
+    if layer == "visible":
+        return cells != 0
+    if layer == "cover":
+        return (cells & COVER) != 0
+    if layer == "hindrance":
+        return cells >> COUNT_SHIFT if source.counts_hindrance else np.zeros_like(cells)
+    own = (cells & VISIBLE) * source.target_modifier[columns]
+    own += (cells & COVER) // COVER * source.cover_modifier[columns]
+    return own + (cells >> COUNT_SHIFT)
+
+
+def unpack_pair(cell: int, source: Provenance, column: int) -> Pair:
+    """The same for one cell, without the cost of arrays."""
+    if not cell:
+        return _HIDDEN
+    count, cover = cell >> COUNT_SHIFT, bool(cell & COVER)
+    own = source.target_modifier.item(column) + cover * source.cover_modifier.item(column)
+    return Pair(True, cover, count if source.counts_hindrance else 0, count + own)
+
+
+_HIDDEN = Pair(False, False, 0, 0)

@@ -1,0 +1,69 @@
+"""What a matrix was computed from."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._core.rules.either import GRIDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """What a matrix was computed from.
+
+    For a visible pair, modifier = count + target_modifier[column] + cover * cover_modifier[column].
+    """
+
+    grid: str
+    arena: str
+    fingerprint: str
+    rules: Any
+    attacker: Any
+    target: Any
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    target_modifier: NDArray[np.uint8]
+    cover_modifier: NDArray[np.uint8]
+
+    @property
+    def counts_hindrance(self) -> bool:
+        """Whether a cell's count is hindrance. On a table it is only a penalty to hit."""
+        return GRIDS[self.grid].counts_hindrance
+
+    def about(self) -> dict[str, Any]:
+        """All but the labels and arrays, ready for JSON."""
+        return {
+            "grid": self.grid,
+            "arena": self.arena,
+            "fingerprint": self.fingerprint,
+            "rules": fields_of(self.rules),
+            "attacker": fields_of(self.attacker),
+            "target": fields_of(self.target),
+        }
+
+
+def fields_of(value: Any) -> dict[str, Any]:
+    """The fields of rules or a unit, as stored: without those `added` that are at their default."""
+    return {
+        field.name: getattr(value, field.name)
+        for field in dataclasses.fields(value)
+        if "added" not in field.metadata or getattr(value, field.name) != field.default
+    }
+
+
+def spell_unit(fields: dict[str, Any]) -> str:
+    """A unit's fields as the command takes them, but for those that are off.
+
+    >>> spell_unit({"height": 2.0, "hull": (4.6, 3.0), "aircraft": False, "fly": True})
+    'height=2,hull=4.6x3,fly=true'
+    """
+    return ",".join(f"{field}={_spell(value)}" for field, value in fields.items() if value)
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "x".join(map(_spell, value))
+    return str(value).lower().removesuffix(".0")

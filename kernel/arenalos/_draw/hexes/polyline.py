@@ -1,0 +1,106 @@
+"""The path that a traced line takes across its section, from the lower eye to the higher."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from arenalos._draw.hexes.cross_section import Crossing, CrossSection
+from arenalos._hex.model.arena import layout_of
+from arenalos._hex.model.smoke import levels_at
+
+if TYPE_CHECKING:
+    from arenalos._hex.sight.explain import HexSight
+
+Point = tuple[float, float]
+_EDGE = 0.01  # a wall this near the edge of a hex or half is on it
+
+
+class Polyline(NamedTuple):
+    """Points are (x, height). A line in voxel z is drawn at z + 0.5."""
+
+    reached: list[Point]
+    rest: list[Point]  # from where it ends to the higher eye
+    cuts: list[Point]  # the top of each rise
+    stop: Point | None
+
+
+def polyline(section: CrossSection, sight: HexSight, test: str) -> Polyline:
+    """`test` is the rules' `intervening`."""
+    low, high = sorted(sight._eyes)
+    if not sight._steps:
+        ends = [(section.units[0], low + 0.5), (section.units[1], high + 0.5)]
+        return Polyline(ends, [], [], None) if sight.visible else Polyline([], ends, [], None)
+    if test == "adjacent" or len(sight._steps) == 1:
+        return _walk(section, sight)
+    lift = 1.0 if test == "diagram" else 0.5  # The diagram's line joins the units' tops.
+    ray = section.straight(low + lift, high + lift)
+    if sight._obstacle is None:
+        return Polyline(ray, [], [], None)
+    (xs, ys), (kind, _, level, _) = np.transpose(ray), sight._obstacle
+    x = float(np.interp(level, ys, xs)) if kind == "floor" else _stop_x(section, sight)
+    stop = x, float(np.interp(x, xs, ys))
+    reached, rest = [p for p in ray if p[0] < x], [p for p in ray if p[0] > x]
+    return Polyline([*reached, stop], [stop, *rest], [], stop)
+
+
+def _walk(section: CrossSection, sight: HexSight) -> Polyline:
+    (low, high), obstacle, walls = sorted(sight._eyes), sight._obstacle, section.walls()
+    points, cuts, voxel = [(section.units[0], low + 0.5)], [], low
+    for n, step in enumerate(sight._steps):
+        left, until = step.left, np.inf
+        if left is None and obstacle and obstacle.step == n and obstacle.kind == "wall":
+            left, until = obstacle.level, _stop_x(section, sight)
+        if left is not None and left > voxel:
+            for x, top in _rises(section, walls, n, voxel, left, until):
+                points += [(x, voxel + 0.5), (x, top + 0.5)]
+                cuts.append(points[-1])
+                voxel = top
+    eye = section.units[1], high + 0.5
+    if obstacle is None:
+        return Polyline([*points, eye], [], cuts, None)
+    x = max(_stop_x(section, sight), points[-1][0])
+    if obstacle.kind == "dead zone":
+        return Polyline([*points, eye], [], cuts, (x, obstacle.level))
+    stop = x, obstacle.level if obstacle.kind == "floor" else voxel + 0.5
+    return Polyline([*points, (x, voxel + 0.5), stop], [stop, eye], cuts, stop)
+
+
+def _rises(
+    section: CrossSection, walls: list[Crossing], n: int, voxel: int, top: int, until: float
+) -> list[tuple[float, int]]:
+    """Where in column `n` the line rises, and to which voxel, on its way from `voxel` to `top`.
+
+    The tracer says only that it can. This finds a way past the column's own floors and walls.
+    """
+    first, last = section.units
+    start, end = section.edges[n], min(section.edges[n + 1], until)
+    inner = [wall for wall in walls if start + _EDGE < wall.middle < end - _EDGE]
+    # For each voxel that the line can be in so far, the rises that bring it there.
+    ways: dict[int, list[tuple[float, int]]] = {voxel: []}
+    for left, right, half in section.parts(n):
+        floors = levels_at(layout_of(section.arena).floors, *section.hexes[n], half)
+        right = min(right, end)
+        marks = {wall.middle for wall in inner if left + _EDGE < wall.middle < right - _EDGE}
+        for a, b in pairwise([left, *sorted(marks), right]) if left < right else ():
+            x = min(max((a + b) / 2, first), last)
+            for z in range(voxel + 1, top + 1):
+                if z not in ways and z - 1 in ways and z not in floors:
+                    ways[z] = [*(rise for rise in ways[z - 1] if rise[0] != x), (x, z)]
+            met = {z for wall in inner if abs(wall.middle - b) <= _EDGE for z in wall.voxels}
+            ways = {z: way for z, way in ways.items() if z not in met}
+    return ways.get(top, [(min(max((start + end) / 2, first), last), top)])
+
+
+def _stop_x(section: CrossSection, sight: HexSight) -> float:
+    assert sight._obstacle is not None
+    kind, step, level, _ = sight._obstacle
+    left, right = section.edges[step : step + 2]
+    x = left if kind == "solid" else (left + right) / 2
+    if kind == "wall":
+        filled = [wall for wall in section.walls() if level in wall.voxels]
+        near = [wall.left for wall in filled if wall.right > left - 0.3 and wall.left < right + 0.3]
+        x = min(near, default=x)
+    return float(min(max(x, section.units[0]), section.units[1]))

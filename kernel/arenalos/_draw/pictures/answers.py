@@ -1,0 +1,114 @@
+"""The pictures that colour each position: one view, exposure, and a change of rules."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from arenalos._base.errors import ArenaError
+from arenalos._core.blocks import BLOCK_PAIRS, STRIP, count_columns, count_observers, split_rows
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._core.matrix.layers import unpack
+from arenalos._core.matrix.matrix import Matrix
+from arenalos._core.positions import Position, Positions, Selection
+from arenalos._core.query import Query
+from arenalos._draw.canvas.drawing import Drawing
+from arenalos._draw.canvas.paint import Paint, graded
+from arenalos._draw.pictures.maps import Maps
+from arenalos._draw.scenery import looks
+from arenalos._draw.scenery.looks import Look
+
+
+def view(maps: Maps, query: Query, origin: Position) -> Figure:
+    los = query.matrix(query.position("the attacker", origin))
+    cells, fits = los.cells[0], maps.drawing.fits(query.target)
+    cover, count = cells & COVER > 0, np.minimum(cells >> COUNT_SHIFT, len(looks.HINDERED))
+    classes = [(looks.CLEAR, cells == VISIBLE), (looks.COVERED, cells == VISIBLE | COVER)]
+    for n, colour in enumerate(looks.HINDERED, 1):
+        name = "seen, " + maps.drawing.hindrance.format(n) + " or more" * (n == len(looks.HINDERED))
+        classes.append((Look(name, colour, layer=2), count == n))
+    classes += [(looks.STRIPES, cover & (count > 0)), (looks.HIDDEN, (cells == 0) & fits)]
+    title = f"{query.arena.name}: what {los.rows[0]} sees"
+    subtitle = (
+        f"{np.count_nonzero(cells):,} of {fits.sum():,} positions, {cover.sum():,} of them in "
+        f"cover. Rules: {query.rules.name}. {maps.describe_units(query)}"
+    )
+    sheet = maps.draw(title, subtitle, Paint(classes), los.rows)
+    maps.mark(los.rows[0], looks.ATTACKER, "A")
+    return sheet.finish()
+
+
+def exposure(maps: Maps, query: Query, origins: Selection | None) -> Figure:
+    rows, source = _origins(maps.drawing, query, origins)
+    if not len(rows):
+        raise ArenaError("exposure needs a position to be seen from, but got none")
+    fits = maps.drawing.fits(query.target)
+    seen = count_observers(query, rows)
+    share = np.where(fits & (seen > 0), seen / len(rows), np.nan)
+    hidden = looks.HIDDEN._replace(name="seen by none"), fits & (seen == 0)
+    paint = graded(share, f"share of {source} that see it", share=True, classes=[hidden])
+    mean = seen.sum() / len(rows) / max(fits.sum(), 1)
+    subtitle = (
+        f"A position is seen by {mean:.0%} of {source} on average. "
+        f"Rules: {query.rules.name}. {maps.describe_units(query)}"
+    )
+    return maps.draw(f"{query.arena.name}: exposure", subtitle, paint).finish()
+
+
+def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> Figure:
+    """The two queries differ only in their rules."""
+    rows = old.positions("rows", None) if origin is None else old.position("the attacker", origin)
+    first, second, fits = old.rules.name, new.rules.name, maps.drawing.fits(old.target)
+    counts = np.zeros((3, len(fits)), np.int64)
+    old = old._replace(progress=None)  # the new rules' half of each block reports for both
+    for block, part in split_rows(new, len(rows), BLOCK_PAIRS // max(2 * len(fits), 1)):
+        counts += _changes(old.matrix(rows[block]), part.matrix(rows[block]))
+    gained, lost, altered = counts
+    subtitle = (
+        f"Lines of sight gained: {gained.sum():,}; lost: {lost.sum():,}; with other cover or "
+        f"modifiers: {altered.sum():,}. {maps.describe_units(old)}"
+    )
+    title, changed = f"{old.arena.name}: {first} against {second}", counts.sum(axis=0)
+    if origin is None:
+        same = looks.HIDDEN._replace(name="no difference", face="#e3e5e9"), fits & (changed == 0)
+        name = "attackers for whom the answer differs"
+        paint = graded(np.where(changed, changed, np.nan), name, ramp="cool", classes=[same])
+        return maps.draw(title, subtitle, paint).finish()
+    los = old.matrix(rows)
+    classes = [
+        (Look(f"seen only under {first}", looks.LOST, layer=2), lost > 0),
+        (Look(f"seen only under {second}", looks.GAINED, layer=2), gained > 0),
+        (Look("cover or modifier differs", looks.ALTERED, layer=2), altered > 0),
+        (looks.BOTH_SEE, los.visible[0] & (changed == 0)),
+        (looks.NEITHER_SEES, fits & ~los.visible[0] & (changed == 0)),
+    ]
+    sheet = maps.draw(f"{title}, from {los.rows[0]}", subtitle, Paint(classes), los.rows)
+    maps.mark(los.rows[0], looks.ATTACKER, "A")
+    return sheet.finish()
+
+
+def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
+    """For each column, the rows that gain sight of it, lose it, and see it differently."""
+    counts = np.zeros((3, old.shape[1]), np.int64)
+    for start in range(0, old.shape[0], STRIP):
+        a, b = old.cells[start : start + STRIP], new.cells[start : start + STRIP]
+        was, now = a != 0, b != 0
+        modifiers = unpack("modifier", a, old._provenance), unpack("modifier", b, new._provenance)
+        altered = was & now & ((a != b) | (modifiers[0] != modifiers[1]))
+        counts += [count_columns(now > was), count_columns(now < was), count_columns(altered)]
+    return counts
+
+
+def _origins(drawing: Drawing, query: Query, origins: Selection | None) -> tuple[Positions, str]:
+    """The attackers' positions, and what to call them."""
+    if origins is None:
+        return query.positions("origins", drawing.fits(query.attacker)), "all positions"
+    if isinstance(origins, str) and origins in drawing.zones:
+        inside = drawing.fits(query.attacker, origins)
+        return query.positions("origins", inside), f"the positions in the zone {origins}"
+    try:
+        rows = query.positions("origins", origins)
+    except ArenaError as error:
+        if not (drawing.zones and isinstance(origins, str)):
+            raise
+        raise ArenaError(f"{error}. Or name a zone: {', '.join(drawing.zones)}") from None
+    return rows, f"the {len(rows):,} chosen positions"

@@ -1,0 +1,164 @@
+"""What every event returns, and what every event checks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base.checks import checked_index
+from arenalos._base.errors import ArenaError
+from arenalos._hex.model import labels
+from arenalos._hex.model.arena import (
+    HexArena,
+    changed,
+    label_of,
+    layout_of,
+    locate_place,
+    plan_of,
+    positions_of,
+)
+from arenalos._hex.model.grid import position_label
+from arenalos._hex.model.plan import Place, Plan
+from arenalos._hex.model.resolve import densest, pack
+
+_Item = TypeVar("_Item")
+_FEW = 64  # up to this many places, Python is quicker than NumPy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """What an event did. Printed, it says so in words. Every label is as in `arena.labels`.
+
+    Attributes:
+        text: Those words.
+        gone: The positions that exist no longer.
+        added: The positions that are new.
+        destroyed: The wall sections, tank, or hexes of bridge, woods or building destroyed.
+        damaged: The positions whose units take `hits`. Applying them is the caller's job.
+        hits: The damage to each, in groups: missile hits on the front table.
+        smoke: The places that have newly filled with smoke.
+        cleared: The places that the smoke has left.
+        turns: The turns that a lift's ride took, or that a called lift will take.
+        starts: Each player's start position.
+        rolls: Every die rolled in the open, in order.
+
+    >>> import arenalos
+    >>> report = arenalos.events.destroy(arenalos.load("factory"), "0710").report
+    >>> print(report)
+    Bridge hex 0710 is destroyed.
+    >>> report.gone
+    ('0710@8',)
+    """
+
+    text: str
+    gone: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    destroyed: tuple[str, ...] = ()
+    damaged: tuple[str, ...] = ()
+    hits: tuple[int, ...] = ()
+    smoke: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+    turns: int = 0
+    starts: tuple[str, ...] = ()
+    rolls: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Outcome(NamedTuple):
+    """The arena after an event, and the report: `arena, report = events.destroy(arena, ...)`."""
+
+    arena: HexArena
+    report: Report
+
+
+def checked_plan(arena: object) -> Plan:
+    """The content of a hex arena. Anything else is refused."""
+    if not isinstance(arena, HexArena):
+        hint = ": pass its `.arena`" if isinstance(arena, Outcome) else ""
+        raise ArenaError(f"events happen on a hex arena, not on a {type(arena).__name__}{hint}")
+    return plan_of(arena)
+
+
+def checked_label(arena: HexArena, what: str, given: object) -> str:
+    """A label as it is given, or the label of an index."""
+    if isinstance(given, str):
+        return given
+    positions = layout_of(arena).positions
+    return label_of(arena, tuple(positions[checked_index(what, given, len(positions))].tolist()))
+
+
+def places_of(arena: HexArena, what: str, given: object) -> list[Place]:
+    """The places of a selection, in its order. One text may also hold several labels."""
+    positions = layout_of(arena).positions
+    few = given.tolist() if type(given) is np.ndarray and given.size <= _FEW else given
+    few = few if type(few) is list else [few]
+    if set(map(type, few)) == {int} and min(few) >= 0 and max(few) < len(positions):
+        return list(map(tuple, positions.take(few, axis=0).tolist()))
+    items = given if isinstance(given, list | tuple) else [given]
+    if given is None or all(isinstance(item, str) for item in items):
+        return [locate_place(arena, label) for label in labels.words(given)]
+    return list(map(tuple, positions_of(arena, what, given).places.tolist()))
+
+
+def place_labels(arena: HexArena, places: Iterable[Any]) -> tuple[str, ...]:
+    """The label of each place."""
+    size = plan_of(arena).size
+    return tuple([position_label(size, *place) for place in places])
+
+
+def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
+    """The arena with this plan, and a report with the changes in positions and smoke."""
+    after = before if plan is plan_of(before) else changed(before, plan)
+    old, new = layout_of(before), layout_of(after)
+    if old.positions is not new.positions:
+        facts["gone"], facts["added"] = _differences(before, old.positions, new.positions)
+    if old.smoke is not new.smoke:
+        facts["cleared"], facts["smoke"] = _differences(before, old.smoke, new.smoke)
+    if plan.smoke == plan_of(before).smoke:  # an event that places smoke says so itself
+        for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
+            if facts.get(field):
+                text += f" Smoke {verb} {' '.join(facts[field])}."
+    return Outcome(after, Report(text=text, **facts))
+
+
+def _differences(
+    arena: HexArena, old: NDArray[np.int32], new: NDArray[np.int32]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The labels of the places that only `old` has, and of those that only `new` has."""
+    if len(old) + len(new) > _FEW:
+        return _missing(arena, old, new), _missing(arena, new, old)
+    was, now = set(map(tuple, old[:, :4].tolist())), set(map(tuple, new[:, :4].tolist()))
+    return place_labels(arena, sorted(was - now)), place_labels(arena, sorted(now - was))
+
+
+def _missing(
+    arena: HexArena, rows: NDArray[np.int32], others: NDArray[np.int32]
+) -> tuple[str, ...]:
+    """The labels of the sorted `rows` whose places are not among the sorted `others`."""
+    keys, known = pack(rows[:, :4]), pack(others[:, :4])
+    found = rows[np.append(known, -1)[known.searchsorted(keys)] != keys, :4]
+    return place_labels(arena, found.tolist())
+
+
+def moved_to_levels(plan: Plan, levels: Mapping[Place, int]) -> Plan:
+    """The plan with the fire, smoke and rubble at these places taken to new levels."""
+
+    def moved(found: Iterable[Any]) -> list[Any]:
+        return [(*at[:3], levels.get(at[:4], at[3]), *at[4:]) for at in found]
+
+    return plan._replace(
+        fires=densest(moved(plan.fires)),
+        smoke=densest(moved(plan.smoke)),
+        rubble=frozenset(moved(plan.rubble)),
+    )
+
+
+def replacing(items: Iterable[_Item], old: _Item, new: _Item) -> tuple[_Item, ...]:
+    """`items` with one replaced."""
+    return tuple(new if item is old else item for item in items)

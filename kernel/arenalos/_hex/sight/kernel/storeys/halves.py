@@ -1,0 +1,98 @@
+"""Which halves of split hexes a batch's lines pass: `walls.halves_passed` for 32 at once.
+
+That follows from the sign of a cross product, which is a + b * sqrt(3) with whole a and b. So x is
+counted in parts of 1 / 10864, and sqrt(3) as 18817 of those. No fraction with a smaller denominator
+lies between the two, and b is always smaller, so every sign comes out exactly in 32-bit integers.
+"""
+
+from arenalos._hex.sight.kernel.storeys import batch as b
+from arenalos._hex.sight.kernel.storeys.bands import Y_SHIFT
+from arenalos._hex.sight.kernel.storeys.batch import Batch, Shape, Source, flag, line_row
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    lane_bits,
+    lane_mask,
+    like,
+    load,
+    maximum,
+    store,
+    to_32_bits,
+    where,
+)
+
+_ONE, _ROOT_3 = 10864, 18817
+_ALWAYS = 1 << 30
+
+
+@inline
+def _either(choice: int, yes: int, no: int) -> int:
+    """Of two sets of lanes."""
+    return choice & yes | ~choice & no
+
+
+@inline
+def _divider(speed: Lanes, along: Lanes, reach: Lanes, right_hand: int) -> tuple[Lanes, int]:
+    """For lines that go at `speed` across one kind of dividing wall, and at `along` beside it.
+
+    Returns the cross product under which each changes half, and the half that it then starts in.
+    One that is square to the wall, or on it, always changes.
+    """
+    bound = where(along == 0, _ALWAYS, maximum(reach, 1))
+    return bound, _either(lane_bits(speed == 0), right_hand, lane_bits(speed))
+
+
+@noinline
+def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
+    """List in `splits` the hexes that `gathered` marks, and fill `flags`. Returns how many."""
+    half, count = line_row(batch.lines, b.HALF), 0
+    for n in range(shape.longest + 1):
+        words = load(batch.gathered, n * WIDTH)
+        split = (
+            lane_bits(words & ~(words << 8)) & lane_bits(load(batch.has, n * WIDTH)) & shape.live
+        )
+        batch.flags[flag(n, b.SPLIT)], batch.splits[count] = split, n
+        count += split > 0
+    if not count:
+        return 0
+
+    own, far = b.sight_offsets(like(half, source.half)), b.sight_offsets(half)
+    dx = (
+        to_32_bits(line_row(batch.lines, b.ACROSS)) * (6 * _ONE)
+        + to_32_bits(far[0] - own[0]) * _ROOT_3
+    )
+    dy = to_32_bits(line_row(batch.lines, b.DOWN) * 2 + far[1] - own[1])
+    # The wall between west and east reaches 2 from the centre, and that between north and south 4.
+    # A steep line through the end of the latter touches just that corner, and so both halves.
+    wide, high = maximum(dx, -dx), maximum(dy, -dy) * _ONE
+    upright = _divider(dx, dy, wide * 2, lane_bits(dy))
+    level = _divider(dy, dx, high * 4 - (high > wide), lane_bits(dx > 0))
+    start_x = to_32_bits(own[0]) * _ROOT_3 + 6 * _ONE * source.column
+    start = dy * start_x - dx * (to_32_bits(own[1]) + 2 * (source.down + 2))
+    a_column, a_row = dy * (6 * _ONE), dx * 2
+    northward, eastward = lane_bits(dy), lane_bits(dx > 0)
+    source_half, target_half = (source.half & 1) - 1, lane_bits((half & 1) == 0)
+    for n in batch.splits[:count]:
+        words, split = load(batch.gathered, n * WIDTH), batch.flags[flag(n, b.SPLIT)] + 0
+        x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
+        aside = start - a_column * x + a_row * y  # the cross product with the hex's centre
+        north = lane_bits(words << 9)
+        changes = lane_bits(maximum(aside, -aside) - where(words << 9, level[0], upright[0]))
+        crossing = _either(north, level[1], upright[1])
+        passing = lane_bits(aside) ^ ~_either(north, eastward, northward)
+        # In a unit's own hex, the line is in that unit's half, and may have the wall behind it.
+        at_source, at_target = -(n == 0), ~lane_bits(load(batch.has, (n + 1) * WIDTH))
+        changes &= ~(at_source & (crossing ^ source_half) | at_target & ~(crossing ^ target_half))
+        passing = _either(at_source, source_half, _either(at_target, target_half, passing))
+        firsts, changes = _either(changes, crossing, passing), changes & split
+        batch.flags[flag(n, b.SECOND)], batch.flags[flag(n, b.NORTH)] = firsts, north
+        batch.flags[flag(n, b.CHANGES)] = batch.flags[flag(n, b.TWO_RISES)] = changes
+        # A half that is not passed offers no cover.
+        missed = split & ~changes & firsts, split & ~changes & ~firsts
+        beside = -(n == 1), ~at_target & ~lane_bits(load(batch.has, (n + 2) * WIDTH))
+        for end in range(2 if n == 1 or beside[1] & split else 0):
+            for second in range(2):
+                place, lost = (2 * end + second) * WIDTH, lane_mask(missed[second] & beside[end])
+                store(batch.beside, place, load(batch.beside, place) & ~lost)
+    return count

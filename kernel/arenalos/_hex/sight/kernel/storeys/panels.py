@@ -1,0 +1,312 @@
+"""Which walls the lines from one sight point can meet.
+
+A *panel* is a part of a straight run of wall along which no stretch begins or ends, so a line that
+crosses it meets all those stretches in one place. Seen from the source, a panel covers an arc of
+directions beyond some distance. That is a bound, like a box round a shape: 32 panels are tested
+against one arc at once, and then 32 targets against each panel that is left.
+
+Directions are diamond angles: they rise with the true angle, cost one division, and fill the 16
+bits of a lane in one turn. So lanes wrap round just as angles do.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import walls as w
+from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels
+from arenalos._hex.sight.kernel.rules import wall_cover
+from arenalos._hex.sight.kernel.storeys.batch import Source, sight_offsets
+from arenalos._hex.sight.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y, TINY
+from arenalos._hex.sight.kernel.window import Window
+from arenalos._jit.floats import (
+    Reals,
+    at_least,
+    at_most,
+    bits_of,
+    load_reals,
+    square_root,
+    to_singles,
+    truncated,
+)
+from arenalos._jit.forward import inline, kernel, noinline
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    greatest,
+    lane_bits,
+    lane_mask,
+    least,
+    load,
+    maximum,
+    minimum,
+    store,
+    to_16_bits,
+    where,
+)
+
+_QUARTER, _HALF_TURN, _TURN = 1 << 14, 1 << 15, 1 << 16
+_STEPS_A_UNIT = 3  # of a distance: the largest map's diagonal fits a lane
+_NEVER = 32_000  # a distance that no target is beyond
+_SLACK = 0.01  # of distance, far above the rounding of 32-bit floats
+
+# A *meeting* is one number: a row of Walls.fills, and under that how the wall is met. DIVIDING
+# marks the crossing of a wall that runs north-south through hexes' centres.
+HOW, DIVIDING, ROW_SHIFT = 3, 4, 3
+# Columns of Walls.panels. The first three are the meetings of a line that crosses it, and of one
+# that grazes its start or its end, or 0 if that changes nothing. Its stretches are among those
+# from FIRST_STRETCH to END_STRETCH, and COVERS tells if any has a top at the level of an eye.
+CROSSING, AT_START, AT_END, FIRST_STRETCH, END_STRETCH, COVERS, PANEL_COLUMNS = range(7)
+# Rows of Walls.shapes, to scale and from the window's corner. EAST and SOUTH are a unit vector.
+FROM_X, FROM_Y, EAST, SOUTH, LENGTH, REACH, SHAPE_ROWS = range(7)
+# Rows of a view. An arc is its start and its width, both moved by half a turn for signed
+# comparisons. A line can meet the panel only in the OUTER arc and beyond that distance, and surely
+# crosses it in the INNER. There, it is closed from FIRST_BAND to END_BAND.
+START, SPAN, BEYOND = range(3)
+OUTER, INNER, FIRST_BAND, END_BAND, VIEW_ROWS = 0, 3, 6, 7, 8
+
+
+class Walls(NamedTuple):
+    """Arrays by panel have room for whole vectors."""
+
+    total: int  # of panels
+    paths: Floats  # [panel, column], as Voxels.walls
+    panels: Ints  # [panel, column]
+    shapes: NDArray[np.float32]  # [row, panel]
+    runs: Levels  # [band, first or end, panel]: the run of filled bands around a filled one
+    fills: Bytes  # [chunk, row]: no wall, then each stretch, then three rows for each panel
+    stretches: Floats  # Voxels.walls
+    flags: Bytes  # [stretch, level - lowest]
+    lowest: int  # above the window's datum
+
+
+@inline
+def _in_one_run(stretches: Floats, one: int, other: int) -> bool:
+    x, y = stretches[one, a.START_X], stretches[one, a.START_Y]
+    dx, dy = stretches[one, a.END_X] - x, stretches[one, a.END_Y] - y
+    aside = abs(dx * (stretches[other, a.START_Y] - y) - dy * (stretches[other, a.START_X] - x))
+    aside += abs(dx * (stretches[other, a.END_Y] - y) - dy * (stretches[other, a.END_X] - x))
+    return aside < TINY and stretches[one, a.REACH] == stretches[other, a.REACH]
+
+
+@inline
+def _gather_stretches(
+    walls: Walls, covers: Bytes, panel: int, first: int, end: int, axis: int
+) -> None:
+    """Give a panel all that the stretches from `first` to `end` have along it."""
+    own, start = walls.panels[panel], walls.paths[panel, a.START_X + axis]
+    for stretch in range(first, end):
+        begins = walls.stretches[stretch, a.START_X + axis]
+        ends = walls.stretches[stretch, a.END_X + axis]
+        if not begins <= start < ends:
+            continue
+        own[FIRST_STRETCH] = own[FIRST_STRETCH] if own[END_STRETCH] else stretch
+        own[END_STRETCH], own[COVERS] = stretch + 1, own[COVERS] | covers[stretch]
+        # A line that crosses a stretch does not graze it, so only one that ends here is grazed.
+        met = True, begins == start, ends == walls.paths[panel, a.END_X + axis]
+        for way in range(3):
+            row = 1 + len(walls.stretches) + 3 * panel + way
+            for chunk in range(len(walls.fills)):
+                if met[way] and walls.fills[chunk, 1 + stretch]:
+                    walls.fills[chunk, row] |= walls.fills[chunk, 1 + stretch]
+                    own[way] = row << ROW_SHIFT | (w.GRAZED if way else w.CROSSED)
+    if own[CROSSING] and axis and walls.paths[panel, a.START_X] % 6 == 0:
+        own[CROSSING] |= DIVIDING
+
+
+@inline
+def _shape_panel(window: Window, walls: Walls, panel: int) -> None:
+    """Fill its `shapes` and `runs`."""
+    path, shapes, first = walls.paths[panel], walls.shapes, 0
+    east, south = path[a.END_X] - path[a.START_X], (path[a.END_Y] - path[a.START_Y]) * ROOT_3
+    length = math.sqrt(east * east + south * south)
+    shapes[FROM_X, panel] = path[a.START_X] - 6 * window.west
+    shapes[FROM_Y, panel] = (path[a.START_Y] - 4 * window.north) * ROOT_3
+    shapes[EAST, panel], shapes[SOUTH, panel] = east / length, south / length
+    shapes[LENGTH, panel], shapes[REACH, panel] = length, path[a.REACH] + _SLACK
+    row = walls.panels[panel, CROSSING] >> ROW_SHIFT
+    for band in range(len(walls.runs) + 1):
+        if band == len(walls.runs) or not walls.fills[band >> 3, row] >> (band & 7) & 1:
+            for filled in range(first, band):
+                walls.runs[filled, 0, panel], walls.runs[filled, 1, panel] = first, band
+            first = band + 1
+
+
+@kernel
+def cut_panels(window: Window, bottoms: Ints, eyes: Bytes, covers: Bytes, walls: Walls) -> int:
+    """Fill the arrays by panel and `fills`, which start as zeros. Returns the count of panels.
+
+    `eyes` flags the levels that have one, and `covers` is zeroed scratch for each stretch. The
+    stretches of a run are consecutive, and head east or south. One left apart costs only speed.
+    """
+    stretches, levels = walls.stretches, walls.flags.shape[1]
+    for stretch in range(len(stretches)):
+        for level in range(max(walls.lowest, 0), min(walls.lowest + levels, len(eyes))):
+            top = wall_cover(walls.flags[stretch, level - walls.lowest])
+            covers[stretch] |= eyes[level] and top > 0
+        for band in range(len(bottoms)):
+            level = bottoms[band] - walls.lowest
+            if 0 <= level < levels and walls.flags[stretch, level] & a.FILLED:
+                walls.fills[band >> 3, 1 + stretch] |= 1 << (band & 7)
+
+    count = first = 0
+    while first < len(stretches):
+        end, axis = first + 1, int(stretches[first, a.START_X] == stretches[first, a.END_X])
+        while end < len(stretches) and _in_one_run(stretches, first, end):
+            end += 1
+        start = -np.inf, -np.inf
+        while True:
+            cut = np.inf, np.inf
+            for stretch in range(first, end):
+                for x in (a.START_X, a.END_X):
+                    if start[axis] < stretches[stretch, x + axis] < cut[axis]:
+                        cut = stretches[stretch, x], stretches[stretch, x + 1]
+            if cut[0] == np.inf:
+                break
+            for column, value in enumerate((*start, *cut, stretches[first, a.REACH])):
+                walls.paths[count, column] = value
+            walls.panels[count, END_STRETCH], start = 0, cut
+            _gather_stretches(walls, covers, count, first, end, axis)
+            if walls.panels[count, CROSSING] or walls.panels[count, COVERS]:
+                _shape_panel(window, walls, count)
+                count += 1
+        first = end
+    return count
+
+
+@inline
+def _angle(x: Reals, y: Reals) -> Lanes:
+    angle = truncated(x / (abs(x) + abs(y) + 1e-9) * -_QUARTER + _QUARTER)
+    return where(bits_of(y), -angle, angle)
+
+
+@inline
+def _distance(squared: Reals) -> Lanes:
+    return truncated(square_root(squared) * _STEPS_A_UNIT)
+
+
+@inline
+def bearings(across: Lanes, down: Lanes, halves: Lanes, own_half: int) -> tuple[Lanes, Lanes]:
+    """The angles and distances of sight points so many columns and half hexes from the source."""
+    east, south = sight_offsets(halves)
+    x = to_singles(across * 6) + (to_singles(east) * ROOT_3 - SIGHT_X[own_half])
+    y = to_singles(down + down + south - int(SIGHT_Y[own_half])) * ROOT_3
+    return to_16_bits(_angle(x, y)), to_16_bits(_distance(x * x + y * y))
+
+
+@inline
+def _put(view: Levels, first: int, row: int, lanes: Lanes) -> None:
+    store(view, first * VIEW_ROWS + row * WIDTH, to_16_bits(lanes))
+
+
+@inline
+def _get(view: Levels, first: int, row: int) -> Lanes:
+    return load(view, first * VIEW_ROWS + row * WIDTH)
+
+
+@inline
+def _item(view: Levels, panel: int, row: int) -> int:
+    return view[(panel & -WIDTH) * VIEW_ROWS + row * WIDTH + (panel & WIDTH - 1)]
+
+
+@inline
+def _put_arc(view: Levels, first: int, arc: int, start: Lanes, span: Lanes, beyond: Lanes) -> None:
+    _put(view, first, arc + START, start + _HALF_TURN)
+    _put(view, first, arc + SPAN, minimum(span, _TURN - 1) - _HALF_TURN)
+    _put(view, first, arc + BEYOND, minimum(beyond, _NEVER))
+
+
+@noinline
+def view_panels(walls: Walls, source: Source, view: Levels) -> bool:
+    """Fill `view`, which holds the rows of 32 panels and then of the next 32.
+
+    Returns whether any panel fills all the bands of the source's eyes.
+    """
+    x, low, high = 6 * source.column + SIGHT_X[source.half], source.low, source.high
+    y = (2 * source.down + SIGHT_Y[source.half]) * ROOT_3
+    shapes, room, closing = walls.shapes, walls.shapes.shape[1], 0
+    for first in range(0, walls.total, WIDTH):
+        px = load_reals(shapes, FROM_X * room + first) - x
+        py = load_reals(shapes, FROM_Y * room + first) - y
+        east = load_reals(shapes, EAST * room + first)
+        south = load_reals(shapes, SOUTH * room + first)
+        length = load_reals(shapes, LENGTH * room + first)
+        reach = load_reals(shapes, REACH * room + first)
+        # Where its start and its end are along its own line, from the point of that nearest (x, y).
+        aside, before = px * south - py * east, px * east + py * south
+        after = before + length
+        along = at_least(at_least(before, -after), 0)
+        nearest = square_root(aside * aside + along * along) + 1e-9
+        along = at_least(-before, after)
+        furthest = _distance(aside * aside + along * along) + _STEPS_A_UNIT
+
+        one, other = _angle(px, py), _angle(px + east * length, py + south * length)
+        start, end = where(bits_of(aside), other, one), where(bits_of(aside), one, other)
+        span = maximum((end - start + _QUARTER & _TURN - 1) - _QUARTER, 0)  # edge on, it may be -1
+        # The wall's thickness widens the arc by at most an arc sine, which this is over.
+        sine = at_most(reach / nearest, 1)
+        margin = truncated((sine * sine + 1) * sine * _QUARTER) + 3
+        beyond = truncated((nearest - reach - 1) * _STEPS_A_UNIT) - 1
+        beyond = where(lane_mask(-1 << min(walls.total - first, WIDTH)), _NEVER, beyond)
+        _put_arc(view, first, OUTER, start - margin, span + margin + margin, beyond)
+
+        margin = truncated(sine / reach * (2 * _SLACK * _QUARTER)) + 3
+        end_band, span = load(walls.runs, (2 * low + 1) * room + first), span - margin - margin
+        closes = (end_band > high) & to_16_bits((span > 0) & (truncated(sine) == 0))
+        _put_arc(view, first, INNER, start + margin, span, where(closes, furthest, _NEVER))
+        _put(view, first, FIRST_BAND, load(walls.runs, 2 * low * room + first))
+        _put(view, first, END_BAND, end_band)
+        closing |= lane_bits(closes)
+    return closing > 0
+
+
+@inline
+def arc_around(angles: Lanes, distances: Lanes, lanes: int) -> tuple[int, int, int]:
+    """The start and width of an arc that holds some targets, and their greatest distance."""
+    used = to_16_bits(lane_mask(lanes))
+    one = greatest(where(used, angles, -_HALF_TURN))
+    turned = (angles - one) & used
+    start = least(turned)
+    return one + start, greatest(turned) - start, greatest(distances & used)
+
+
+@inline
+def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, int]) -> int:
+    """A bit for each of 32 panels whose arc may have some of the `arc_around` targets behind it."""
+    start, span, furthest = targets
+    starts = _get(view, first, arc + START)
+    apart = (-starts + start > _get(view, first, arc + SPAN)) & (starts - start > span - _HALF_TURN)
+    return lane_bits(~(apart | (_get(view, first, arc + BEYOND) > furthest - 1)))
+
+
+@inline
+def behind(view: Levels, panel: int, arc: int, angles: Lanes, distances: Lanes) -> Lanes:
+    """The targets that are in an arc of a panel, and beyond its distance."""
+    outside = angles - _item(view, panel, arc + START) > _item(view, panel, arc + SPAN)
+    return (distances > _item(view, panel, arc + BEYOND)) & ~outside
+
+
+@inline
+def parted(
+    view: Levels,
+    total: int,
+    targets: tuple[int, int, int],
+    angles: Lanes,
+    distances: Lanes,
+    bands: tuple[Lanes, Lanes],
+) -> int:
+    """The targets, with eyes in those bands, that one panel hides from every eye at the source."""
+    hidden = angles & 0
+    for first in range(0, total, WIDTH):
+        panels = panels_toward(view, first, INNER, targets)
+        while panels:
+            panel = first + trailing_zeros(panels)
+            panels &= panels - 1
+            closed = bands[0] > _item(view, panel, FIRST_BAND) - 1
+            closed &= ~(bands[1] > _item(view, panel, END_BAND) - 1)
+            hidden |= closed & behind(view, panel, INNER, angles, distances)
+    return lane_bits(hidden)

@@ -1,0 +1,107 @@
+"""From a source's answers to the matrix.
+
+A batch's targets are scattered over the matrix's columns, so its answers first go to `Rows.pairs`,
+which is small enough to stay in the cache. A finished row is copied in whole vectors. The return
+shots wait in `Rows.returns` until there are enough rows to be transposed in tiles.
+"""
+
+from typing import NamedTuple
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints, Levels
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, store
+from arenalos._jit.transpose import HALF_WIDTH, transpose
+
+ROWS_TO_MIRROR = 64  # they fill a line of the cache in each column
+
+
+class Rows(NamedTuple):
+    """Buffers whose rows have two vectors to spare."""
+
+    pairs: Levels  # [layer, column]: a cell, and above it that of the return shot. Starts as zeros
+    returns: Bytes  # [row, column]
+    wanted: Bytes  # [target point]: the mask of those to be judged
+    chosen: Ints  # see `targets.choose_targets`
+
+
+class Answers(NamedTuple):
+    cells: Cells
+    unresolved: Cells  # a flag for each row that holds such a cell
+
+
+@inline
+def _unresolved(cells: Cells, row: int, first: int) -> int:
+    """A bit for each of 32 columns."""
+    count, lanes = cells.shape[1], 0
+    if first + WIDTH <= count:
+        return lane_bits(load(cells, row * count + first) == UNRESOLVED)
+    for column in range(first, count):
+        lanes |= (cells[row, column] == UNRESOLVED) << column - first
+    return lanes
+
+
+@noinline
+def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Bytes) -> bool:
+    """Mark the targets for which a row is unresolved, from the column `start` on. Are there any?"""
+    found = False
+    for first in range(start, cells.shape[1], WIDTH):
+        lanes = _unresolved(cells, row, first)
+        while lanes:
+            wanted[owners[first + trailing_zeros(lanes)]], found = -1, True
+            lanes &= lanes - 1
+    return found
+
+
+@noinline
+def resolve_row(
+    rows: Rows, layer: int, row: int, start: int, mirrored: int, answers: Answers
+) -> None:
+    """Write the cells of a row that are unresolved, and clear its `pairs`."""
+    cells, pairs, left = answers.cells, rows.pairs[layer], False
+    for first in range(start, cells.shape[1], WIDTH):
+        lanes = _unresolved(cells, row, first)
+        if not lanes and not lane_bits(~(load(pairs, first) == 0)):
+            continue
+        while lanes:
+            column = first + trailing_zeros(lanes)
+            lanes &= lanes - 1
+            cells[row, column] = both = pairs[column]
+            if mirrored:
+                cells[column, row] = both >> 8
+            left |= both & 255 == UNRESOLVED
+        store(pairs, first, 0)
+    answers.unresolved[row] |= left
+
+
+@noinline
+def write_row(rows: Rows, layer: int, row: int, start: int, kept: int, answers: Answers) -> None:
+    """Write a row from the column `start` on, keep its return shots, and clear its `pairs`."""
+    cells, pairs, count, left = answers.cells[row], rows.pairs[layer], answers.cells.shape[1], 0
+    for first in range(start, count, WIDTH):
+        both = load(pairs, first)
+        if first + WIDTH <= count:
+            store(cells, first, narrow(both))
+        else:
+            for column in range(first, count):
+                cells[column] = pairs[column]
+        store(rows.returns[kept], first, narrow(both >> 8))
+        store(pairs, first, 0)
+        left |= lane_bits(narrow(both) == UNRESOLVED)
+    answers.unresolved[row] |= left > 0
+
+
+@noinline
+def mirror_rows(returns: Bytes, top: int, bottom: int, cells: Cells) -> None:
+    """Write the return shots of the rows from `top` to `bottom`. The last tiles overlap others."""
+    count, pitch = cells.shape[1], returns.shape[1]
+    untiled = bottom if bottom - top >= WIDTH and count - bottom >= HALF_WIDTH else count
+    for column in range(top, untiled):
+        for row in range(top, min(column, bottom)):
+            cells[column, row] = returns[row - top, column]
+    for first in range(untiled, count, HALF_WIDTH):
+        for tile in range(top, bottom, WIDTH):
+            row, column = min(tile, bottom - WIDTH), min(first, count - HALF_WIDTH)
+            start = (row - top) * pitch + column
+            transpose(returns, start, pitch, cells, column * count + row, count)

@@ -1,0 +1,250 @@
+"""The two-segment walk for 32 lines. The numbers are those of its steps in docs/hex-sight.md.
+
+A lane holds the bands that its line can be in, as bits: one byte for the routes with no point, one
+for those with at most one, and so on. A line never descends, so one walk from a unit answers for
+every higher eye at the other end.
+
+Steps 2 and 3 are partly in `lines.py`, which leaves no band open where a line may not rise.
+"""
+
+from typing import NamedTuple
+
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
+from arenalos._hex.sight.kernel.rules import most_points
+from arenalos._hex.sight.kernel.storeys import batch as b
+from arenalos._hex.sight.kernel.storeys.bands import Bands
+from arenalos._hex.sight.kernel.storeys.batch import (
+    Batch,
+    Shape,
+    bands_under,
+    hex_plane,
+    hex_start,
+    line_row,
+    mark,
+    slot_start,
+)
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    add_saturating,
+    greatest,
+    lane_bits,
+    load,
+    narrow,
+    splat,
+    store,
+    where,
+)
+
+FEW = 3  # counts of points that fit in registers
+
+
+class Walker(NamedTuple):
+    back: int  # 1 if the lower unit is the target
+    solid: int  # 1 to read the slots that `raise_floors` filled
+    counts: int  # of points that a route can have and still arrive
+    kept: int  # where in `reached` its end goes
+
+
+@inline
+def _rise(reach: Lanes, open_: Lanes, seeds: Lanes) -> Lanes:
+    """3. It may rise through open air, but not through a floor.
+
+    Adding a set bit to a run of open bits carries through the run, and flips just the bands that
+    the line can rise to. Only `seeds`, which are among the open bands, start a rise.
+    """
+    return reach | (((reach & seeds) + open_) ^ open_)
+
+
+@inline
+def _walls(slots: Bytes, start: int, slot: int) -> Lanes:
+    """4. It cannot pass a wall at a level that the wall fills."""
+    return load(slots, start + slot * WIDTH)
+
+
+@inline
+def _rises_twice(flags: Ints, n: int) -> bool:
+    return flags[b.flag(n, b.TWO_RISES)] != 0
+
+
+@inline
+def _reached_start(reached: Bytes, kept: int, chunk: int) -> int:
+    _, chunks, counts, _ = reached.shape
+    return (kept * chunks + chunk) * counts * WIDTH
+
+
+@inline
+def _walk_few(
+    batch: Batch, shape: Shape, walker: Walker, points: bool, eye: Lanes, seeds: Lanes
+) -> None:
+    """The usual walk: one chunk, and routes of up to two points."""
+    chunk, back = shape.first_chunk, walker.back
+    slots, none, one, two = slot_start(batch.hexes, walker.solid, chunk), eye, eye, eye
+    n, end = (shape.longest, -1) if back else (0, shape.longest + 1)
+    while n != end:
+        start, walled = hex_start(batch.hexes, chunk, n), _walls(batch.slots, slots, 2 * (n + back))
+        # 4. It cannot enter a solid voxel, and 5. it collects the points of the one it enters.
+        light = hex_plane(batch.hexes, start, b.POINTS + 1) | walled
+        if points:
+            heavy = hex_plane(batch.hexes, start, b.POINTS + 2) | walled
+            closed = hex_plane(batch.hexes, start, b.POINTS + 3) | walled
+            two = (two & ~light) | ((one & ~heavy) | (none & ~closed))
+            one = (one & ~light) | (none & ~heavy)
+        none &= ~light
+        open_ = hex_plane(batch.hexes, start, 2 * back)
+        none, one = _rise(none, open_, open_ & seeds), _rise(one, open_, open_ & seeds)
+        two = _rise(two, open_, open_ & seeds)
+        if _rises_twice(batch.flags, n):
+            clear, open_ = (
+                ~_walls(batch.slots, slots, 2 * n + 1),
+                hex_plane(batch.hexes, start, 2 * back + 1),
+            )
+            none = _rise(none & clear, open_, open_ & seeds)
+            one = _rise(one & clear, open_, open_ & seeds)
+            two = _rise(two & clear, open_, open_ & seeds)
+        n += 1 - 2 * back
+    clear = ~_walls(batch.slots, slots, 0 if back else 2 * end)
+    for count, reach in enumerate((none, one, two) if points else (none, none, none)):
+        store(
+            batch.reached,
+            _reached_start(batch.reached, walker.kept, chunk) + count * WIDTH,
+            reach & clear,
+        )
+
+
+@inline
+def _walk_chunk(
+    bands: Bands, batch: Batch, shape: Shape, walker: Walker, chunk: int, eye: Lanes, seeds: Lanes
+) -> None:
+    """The same steps for any count of points. A rise out of the chunk is carried to the next."""
+    back, counts, reached = walker.back, walker.counts, batch.reached
+    slots, own = (
+        slot_start(batch.hexes, walker.solid, chunk),
+        _reached_start(batch.reached, walker.kept, chunk),
+    )
+    carried = splat(chunk > shape.first_chunk)
+    for count in range(counts):
+        store(reached, own + count * WIDTH, eye)
+    for step in range(shape.longest + 1):
+        n = shape.longest - step if back else step
+        start = hex_start(batch.hexes, chunk, n)
+        for leg in range(1 + _rises_twice(batch.flags, n)):
+            clear = ~_walls(batch.slots, slots, 2 * n + 1 if leg else 2 * (n + back))
+            open_, count = hex_plane(batch.hexes, start, 2 * back + leg), counts - 1
+            while count >= 0:  # downwards, as each is made from those under it
+                reach, added = load(reached, own + count * WIDTH), 1
+                if not leg:
+                    reach &= ~hex_plane(batch.hexes, start, b.POINTS + 1)
+                    while added <= min(count, bands.closed - 1):
+                        fewer = load(reached, own + (count - added) * WIDTH)
+                        reach |= fewer & ~hex_plane(batch.hexes, start, b.POINTS + added + 1)
+                        added += 1
+                place = ((2 * n + leg) * reached.shape[2] + count) * WIDTH
+                reach, entering = reach & clear, load(batch.carries, place) & carried
+                risen = _rise((reach & seeds) | entering, open_, open_)
+                store(batch.carries, place, where(risen & open_, 1, splat(0)))
+                store(reached, own + count * WIDTH, reach | risen)
+                count -= 1
+    clear = ~_walls(batch.slots, slots, 0 if back else 2 * shape.longest + 2)
+    for count in range(counts):
+        store(reached, own + count * WIDTH, load(reached, own + count * WIDTH) & clear)
+
+
+@noinline
+def walk(
+    bands: Bands, rules: Settings, batch: Batch, shape: Shape, walker: Walker, layer: int
+) -> None:
+    """Fill `reached`, for lines that 1. start at the eye of the lower unit, in that `layer`."""
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        eye = mark(batch.marks, walker.back, layer, b.BITS + chunk)
+        seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may
+        if shape.end_chunk - shape.first_chunk > 1 or walker.counts > FEW:
+            _walk_chunk(bands, batch, shape, walker, chunk, eye, seeds)
+        elif lane_bits(~((load(batch.hindering, chunk * WIDTH) & -eye) == 0)):  # at or over the eye
+            _walk_few(batch, shape, walker, True, eye, seeds)
+        else:
+            _walk_few(batch, shape, walker, False, eye, seeds)
+
+
+@inline
+def _eye_bits(marks: Bytes, layers: tuple[int, int], chunk: int) -> tuple[Lanes, Lanes]:
+    row = b.BITS + chunk
+    return mark(marks, b.SOURCE, layers[0], row), mark(marks, b.TARGET, layers[1], row)
+
+
+@inline
+def arrival(
+    batch: Batch, shape: Shape, counts: int, layers: tuple[int, int], falling: Lanes
+) -> tuple[Lanes, Lanes]:
+    """6. The negated fewest points of a route to the higher unit's eye, and where one arrives."""
+    routes = splat(0)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        (near, far), count = _eye_bits(batch.marks, layers, chunk), 0
+        out, back = (
+            _reached_start(batch.reached, 2 * layers[0], chunk),
+            _reached_start(batch.reached, 2 * layers[1] + 1, chunk),
+        )
+        while count < counts:
+            reach = load(batch.reached, out + count * WIDTH) & far & ~falling
+            reach |= load(batch.reached, back + count * WIDTH) & near & falling
+            routes, count = routes - ~(reach == 0), count + 1
+    return routes - counts, routes > 0
+
+
+@noinline
+def counts_needed(bands: Bands, rules: Settings, batch: Batch, shape: Shape) -> int:
+    """How many counts of points to follow: one more than the most that a route can arrive with."""
+    total = splat(0)
+    for n in range(1, shape.longest):
+        for plane in range(b.POINTS + 1, b.POINTS + bands.closed):
+            found = splat(0)
+            for chunk in range(shape.first_chunk, shape.end_chunk):
+                start = hex_start(batch.hexes, chunk, n)
+                closed = hex_plane(batch.hexes, start, b.POINTS + bands.closed)
+                found |= hex_plane(batch.hexes, start, plane) & ~closed
+            total = add_saturating(total, (found == 0) + 1)
+    return 1 + min(greatest(total), most_points(rules))
+
+
+@noinline
+def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> None:
+    """For `solid-floors`: the walls, and all under a floor that is not over the upper unit."""
+    last = line_row(batch.lines, b.LAST)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        for slot in range(2 * shape.longest + 3):
+            walls = _walls(batch.slots, slot_start(batch.hexes, 0, chunk), slot)
+            store(batch.slots, slot_start(batch.hexes, 1, chunk) + slot * WIDTH, walls)
+    for n in range(1, shape.longest):
+        between, from_above = narrow(last > n), splat(0)
+        for chunk in range(shape.end_chunk - 1, shape.first_chunk - 1, -1):
+            start = hex_start(batch.hexes, chunk, n)
+            open_ = hex_plane(batch.hexes, start, b.RISE_OUT) & hex_plane(
+                batch.hexes, start, b.RISE_OUT + 1
+            )
+            solid = from_above | (~open_ & bands_under(upper_feet, chunk) & between)
+            solid |= solid >> 1
+            solid |= solid >> 2
+            solid |= solid >> 4
+            place = slot_start(batch.hexes, 1, chunk) + 2 * (n + back) * WIDTH
+            store(batch.slots, place, load(batch.slots, place) | solid)
+            from_above = ~(solid == 0)
+
+
+@noinline
+def count_industry_and_fields(
+    bands: Bands, batch: Batch, shape: Shape, layers: tuple[int, int], falling: Lanes
+) -> tuple[Lanes, Lanes]:
+    """5. As in the standard rule: above the lower eye next to that unit, and else above both."""
+    industry = fields = splat(0)
+    beside = where(falling, line_row(batch.lines, b.LAST) - 1, 1)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
+        near, far = _eye_bits(batch.marks, layers, chunk)
+        bits = where(falling, far, near), where(falling, near, far)
+        for n in range(1, shape.longest):
+            start, bit = hex_start(batch.hexes, chunk, n), where(beside == n, bits[0], bits[1])
+            found = hex_plane(batch.hexes, start, b.POINTS + bands.closed + 1) & bit
+            industry = add_saturating(industry, ~(found == 0))
+            found = hex_plane(batch.hexes, start, b.POINTS + bands.closed + 2) & bit
+            fields = add_saturating(fields, ~(found == 0))
+    return industry, fields

@@ -1,0 +1,135 @@
+"""From a tile buffer, which is in order of offset, to rows of the matrix."""
+
+from typing import NamedTuple
+
+from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints
+from arenalos._hex.sight.kernel.sweep.layers import INDEX, RUN, Layers, Stack, column_span, number
+from arenalos._hex.sight.kernel.window import Window
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch
+from arenalos._jit.transpose import HALF_WIDTH, transpose
+
+_CACHE_LINE = 64
+_FEW = 25  # cells, which are sooner copied than transposed
+
+
+class Block(NamedTuple):
+    """The cells between the lowest layers of some attackers' columns and some targets'."""
+
+    attackers: Stack
+    targets: Stack
+    west: int  # of the attackers
+    columns: int
+    across: int  # from there to the targets
+    origin: int  # the place in the buffer for a step of 0 from address 0
+
+
+@inline
+def _move(by_row: Bytes, source: int, cells: Cells, place: int, count: int) -> None:
+    if count == 32:
+        copy_bytes(by_row, source, cells, place, 32)
+    elif count == 16:
+        copy_bytes(by_row, source, cells, place, 16)
+    elif count == 4:
+        copy_bytes(by_row, source, cells, place, 4)
+    else:
+        copy_bytes(by_row, source, cells, place, 1)
+
+
+@inline
+def _copy_rows(
+    by_row: Bytes, start: int, rows: Ints, column: int, run: int, move: int, cells: Cells
+) -> None:
+    """Copy `run` cells of each transposed row into the matrix. The moves overlap to fit.
+
+    Each row's attacker is one address further on, so it has any target one offset sooner.
+    """
+    n = 0
+    while n < len(rows):
+        source, place = n * (by_row.shape[1] - 1) + start, rows[n] * cells.shape[1] + column
+        n += 1
+        if place < 0:
+            continue
+        _move(by_row, source, cells, place, move)
+        part = move
+        while move != 16 and part < run - move:
+            _move(by_row, source + part, cells, place + part, move)
+            part += move
+        _move(by_row, source + run - move, cells, place + run - move, move)
+
+
+@inline
+def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+    if run >= 32:  # as constants, so that each size of move gets a loop of its own
+        _copy_rows(by_row, start, rows, column, run, 32, cells)
+    elif run >= 16:
+        _copy_rows(by_row, start, rows, column, run, 16, cells)
+    elif run >= 4:
+        _copy_rows(by_row, start, rows, column, run, 4, cells)
+    else:
+        _copy_rows(by_row, start, rows, column, run, 1, cells)
+
+
+@inline
+def _copy_few(buffer: Bytes, place: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+    """Copy cell by cell. `place` is that of the first row's first cell."""
+    pitch = buffer.shape[1]
+    for row in range(len(rows)):
+        first = rows[row] * cells.shape[1] + column
+        for n in range(run if first >= 0 else 0):
+            copy_bytes(buffer, place + (n - row) * pitch + row, cells, first + n, 1)
+
+
+@inline
+def fetch(
+    window: Window, layers: Layers, block: Block, first: int, count: int, cells: Cells
+) -> None:
+    """Start fetching the cells of some of a block's rows, which are counted column by column."""
+    column, end = block.west + first // window.rows, block.west + block.columns
+    row = first % window.rows
+    while count and column < end:
+        at, stop = column_span(window, block.attackers, column)
+        start, far_stop = column_span(window, block.targets, column + block.across)
+        left = number(layers, block.targets, INDEX, start) + 0
+        right, rows = (
+            min(left + far_stop - start, cells.shape[1]) - 1,
+            min(count, window.rows - row),
+        )
+        at, stop = at + row, min(at + row + rows, stop) if left >= 0 else 0
+        while at < stop:
+            place, there = max(number(layers, block.attackers, INDEX, at), 0) * cells.shape[1], left
+            while there < right:
+                prefetch(cells, place + there)
+                there += _CACHE_LINE
+            prefetch(cells, place + right)
+            at += 1
+        column, row, count = column + 1, 0, count - rows
+
+
+@noinline
+def emit(
+    window: Window, layers: Layers, block: Block, buffer: Bytes, by_row: Bytes, cells: Cells
+) -> None:
+    """Write a block. `buffer` is [step to the target, attacker's address]."""
+    rows_at, pitch = layers.numbers[block.attackers.first_row + INDEX], buffer.shape[1]
+    columns_at = layers.numbers[block.targets.first_row + INDEX]
+    runs = layers.numbers[block.targets.first_row + RUN]
+    for column in range(block.west, block.west + block.columns):
+        first, end = column_span(window, block.attackers, column)
+        start, stop = column_span(window, block.targets, column + block.across)
+        for at in range(first, end, HALF_WIDTH):
+            rows = rows_at[at : min(at + HALF_WIDTH, end)]
+            few = len(rows) * (stop - start) <= _FEW
+            for done in range(0, 0 if few else stop - start + len(rows) - 1, WIDTH):
+                source = block.origin + (start - at - len(rows) + 1 + done) * pitch + at
+                transpose(buffer, source, pitch, by_row, done, by_row.shape[1])
+            there = start
+            while there < stop:
+                run, left = min(runs[there], stop - there), columns_at[there]
+                if run and few:
+                    _copy_few(
+                        buffer, block.origin + (there - at) * pitch + at, rows, left, run, cells
+                    )
+                elif run:
+                    _copy_run(by_row, len(rows) - 1 + there - start, rows, left, run, cells)
+                there += max(run, 1)

@@ -1,0 +1,108 @@
+"""The standard rule for a batch: a hex next to a unit counts above its eye, any other above both.
+
+Counts are negated, as in `rules.py`. The loops over segments end on a mark, which keeps LLVM from
+unrolling them: that would add a second branch to mispredict.
+"""
+
+from arenalos._hex.sight.kernel.arrays import Settings
+from arenalos._hex.sight.kernel.rules import encode_lanes, hindrance_lanes
+from arenalos._hex.sight.kernel.sweep import layers as u
+from arenalos._hex.sight.kernel.sweep.planes import points_above
+from arenalos._hex.sight.kernel.sweep.plans import END, LAST
+from arenalos._hex.sight.kernel.sweep.scene import (
+    AT,
+    MEETS_RARE,
+    Batch,
+    Scene,
+    both,
+    set_cells,
+    toward,
+)
+from arenalos._hex.sight.kernel.sweep.segments import ONE_RANK
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import (
+    Lanes,
+    add_saturating,
+    lane_bits,
+    load,
+    maximum,
+    narrow,
+    splat,
+)
+from arenalos._jit.unsigned import add_unsigned, larger_unsigned, subtract_unsigned
+
+
+@inline
+def cells_with(rules: Settings, points: Lanes) -> Lanes:
+    """The cells, without cover, of lines that meet nothing but points."""
+    hindrance, clear = hindrance_lanes(rules, points, splat(0), splat(0))
+    return encode_lanes(hindrance, splat(0)) & clear
+
+
+@inline
+def keep_cells(batch: Batch, n: int, cells: Lanes, rare: Lanes) -> int:
+    """Set a vector's cells. Returns a bit for each with sight that meets anything `rare`."""
+    set_cells(batch, n, cells)
+    meets = batch.vectors[n, MEETS_RARE] = lane_bits(rare & ~(cells == 0))
+    return meets
+
+
+@inline
+def _beside(scene: Scene, batch: Batch, n: int, last: int) -> tuple[Lanes, Lanes]:
+    """The points of the hexes next to the units, and where those have anything rare."""
+    near, far = toward(scene, batch, u.BESIDE, n)
+    points = narrow(maximum(near, far) if last == 2 else near + far) >> 2
+    return points, narrow((near | far) & 1) > 0
+
+
+@noinline
+def follow_level(scene: Scene, batch: Batch, rare: bool) -> int:
+    """Set the cells from what blocks and from the points.
+
+    Returns 0 unless some line meets anything rare. Segments are asked only if they may be `rare`.
+    """
+    slot, tops, meets = batch.line.slot, scene.segments.tops, 0
+    segments, last, size = scene.plans.segments, scene.plans.heads[LAST, slot], tops[0].size
+    for n in range(batch.total):
+        at, segment, (beside, met) = batch.vectors[n, AT], 0, _beside(scene, batch, n, last)
+        points = -beside
+        blocks = tallest = high = maximum(*both(scene, batch, u.EYE, n))
+        while segments[segment, slot] != END:
+            place, segment = at + segments[segment, slot], segment + 1
+            blocks = maximum(blocks, load(tops, size + place))
+            if len(tops) > 2:
+                found = points_above(tops, 2 * size + place, size, len(tops) - 2, high)
+                points = add_saturating(points, found)
+            if rare:
+                tallest = maximum(tallest, load(tops, place))
+        cells = cells_with(scene.rules, points) & narrow(blocks == high)
+        meets |= keep_cells(batch, n, cells, met | narrow(tallest > high))
+    return meets
+
+
+@inline
+def follow_packed(scene: Scene, batch: Batch, rare: bool) -> int:
+    """`follow_level` from packed segments.
+
+    A segment whose rank is the higher eye's, or one under, keeps its lowest two bits when it is
+    raised to that one under: those are the points of its second voxel. Taking the eye's rank from
+    it leaves, in the next two bits, the further points of its first voxel if the eye is there. If
+    it blocks, that leaves a whole rank, which reads as four points.
+    """
+    slot, packed, meets = batch.line.slot, scene.segments.packed, 0
+    segments, last = scene.plans.segments, scene.plans.heads[LAST, slot]
+    for n in range(batch.total):
+        at, segment, (near, far) = batch.vectors[n, AT], 0, both(scene, batch, u.RANK, n)
+        tallest = rank = larger_unsigned(narrow(near), narrow(far))
+        under, second, further = subtract_unsigned(rank, ONE_RANK), splat(0), splat(0)
+        while segments[segment, slot] != END:
+            place, segment = at + segments[segment, slot], segment + 1
+            here = load(packed[1], place)
+            second = add_saturating(second, larger_unsigned(here, under) & 3)
+            further = add_unsigned(further, subtract_unsigned(here, rank))
+            if rare:
+                tallest = larger_unsigned(tallest, load(packed[0], place))
+        beside, met = _beside(scene, batch, n, last)
+        cells = cells_with(scene.rules, -add_saturating(second, (further >> 2) + beside))
+        meets |= keep_cells(batch, n, cells, met | ~(tallest == rank))
+    return meets

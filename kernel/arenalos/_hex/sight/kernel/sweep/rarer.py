@@ -1,0 +1,170 @@
+"""What only some boards and rules need. Each of these amends the cells of a batch."""
+
+from arenalos._core.matrix.cell import COUNT_SHIFT
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import UNRESOLVED
+from arenalos._hex.sight.kernel.rules import (
+    BLOCKING_INSIDE,
+    eyes_of,
+    hindrance_lanes,
+    in_dead_zone_lanes,
+)
+from arenalos._hex.sight.kernel.sweep import layers as u
+from arenalos._hex.sight.kernel.sweep import planes as p
+from arenalos._hex.sight.kernel.sweep import plans as q
+from arenalos._hex.sight.kernel.sweep.planes import Terrain, top
+from arenalos._hex.sight.kernel.sweep.scene import (
+    AT,
+    MEETS_RARE,
+    Batch,
+    Scene,
+    both,
+    cells_at,
+    present,
+    set_cells,
+)
+from arenalos._hex.sight.kernel.sweep.slope import count_sloping
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    add_saturating,
+    lane_bits,
+    like,
+    load,
+    maximum,
+    minimum,
+    narrow,
+    splat,
+    subtract_saturating,
+    where,
+)
+
+
+@inline
+def with_sight(scene: Scene, batch: Batch, n: int) -> Lanes:
+    return present(scene, batch, n) & ~(cells_at(batch, n) == 0)
+
+
+@inline
+def _steps_to(scene: Scene, plane: int, first: int, end: int) -> tuple[int, int]:
+    """The first and the end of the steps by which some near addresses reach anything in a plane."""
+    return scene.terrain.bounds[plane, p.FIRST] - end, scene.terrain.bounds[plane, p.END] - first
+
+
+@inline
+def may_meet(scene: Scene, batch: Batch, plane: int) -> bool:
+    """Whether the lines come near the columns that have anything in a plane."""
+    first, end = _steps_to(scene, plane, batch.first, batch.end)
+    margin = scene.terrain.window.pitch
+    return p.occurs(scene.terrain, plane) and end > -margin and first < batch.line.step + margin
+
+
+@inline
+def hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, int]:
+    """The first and the end of the hexes on a vector's line that may have anything in a plane."""
+    at, slot, steps = batch.vectors[n, AT], batch.line.slot, scene.plans.steps
+    least, most = _steps_to(scene, plane, at, at + WIDTH)
+    # No hex of a line is further past a later one than a column, and the rows that the line spans.
+    margin = (scene.terrain.window.pitch + abs(scene.plans.heads[q.DOWN, slot]) >> 1) + 2
+    first, end = 0, scene.plans.heads[q.LAST, slot] + 1
+    while first + 4 < end and steps[first + 4, slot] < least - margin:
+        first += 4
+    while first + 4 < end and steps[end - 4, slot] > most + margin:
+        end -= 4
+    return first, end
+
+
+@inline
+def _count(scene: Scene, batch: Batch, plane: int, n: int) -> Lanes:
+    """What a plane counts for a vector, in the voxels where points would count."""
+    terrain, steps, slot, at = (
+        scene.terrain,
+        scene.plans.steps,
+        batch.line.slot,
+        batch.vectors[n, AT],
+    )
+    eyes, last = eyes_of(*both(scene, batch, u.EYE, n)), scene.plans.heads[q.LAST, slot]
+    if not may_meet(scene, batch, plane):
+        return splat(0)
+    first, end = hexes_near(scene, batch, plane, n)
+    if scene.rules.test != a.ADJACENT:
+        hexes = max(first, 1), min(end, last)
+        return count_sloping(
+            terrain, scene.rules.test, scene.plans.slopes[slot], plane, at, eyes, hexes
+        )
+    by_near, by_far = (
+        top(terrain, plane, at + steps[1, slot]),
+        top(terrain, plane, at + steps[last - 1, slot]),
+    )
+    found = narrow(by_near > eyes.low if last == 2 else (by_near > eyes.near) + (by_far > eyes.far))
+    step, end = max(first, 2), min(end, last - 1)
+    while step < end:
+        here = top(terrain, plane, at + steps[step, slot]) > eyes.high
+        found, step = add_saturating(found, narrow(here)), step + 1
+    return found
+
+
+@noinline
+def count_industry_and_fields(scene: Scene, batch: Batch) -> None:
+    """Add what they come to, in the vectors that meet any."""
+    between = scene.plans.heads[q.LAST, batch.line.slot] > 1
+    for n in range(batch.total if between else 0):
+        meets = batch.vectors[n, MEETS_RARE]
+        if not (meets and meets & lane_bits(present(scene, batch, n))):
+            continue
+        cells, industry, fields = cells_at(batch, n), splat(0), splat(0)
+        for plane in range(p.INDUSTRY, p.FIELDS + 1):
+            industry, fields = fields, _count(scene, batch, plane, n)
+        hindrance, clear = hindrance_lanes(scene.rules, splat(0), industry, fields)
+        set_cells(batch, n, cells + (hindrance << COUNT_SHIFT) & clear & ~(cells == 0))
+
+
+@noinline
+def shade_dead_zones(scene: Scene, batch: Batch) -> None:
+    """Take sight from the lines that the highest ground on either side of them shades."""
+    terrain, steps, line = scene.terrain, scene.plans.steps, batch.line
+    last, slopes = scene.plans.heads[q.LAST, line.slot], scene.plans.slopes[line.slot]
+    for n in range(batch.total):
+        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
+        if not lane_bits(with_sight(scene, batch, n) & narrow(eyes.high > eyes.low)):
+            continue
+        peak, lead, step = eyes.low, like(eyes.low, 0), 1
+        while step < last:
+            here = top(terrain, p.GROUND, at + slopes[q.STEP, step])
+            if line.other_side != line.slot:
+                here = maximum(here, top(terrain, p.GROUND, at + steps[step, line.other_side]))
+            # Of equals the nearest to the lower unit counts, which on a falling line is the last.
+            higher = here > peak + eyes.falling
+            rising = like(lead, slopes[q.RISING_LEAD, step])
+            lead = where(higher, where(eyes.falling, slopes[q.FALLING_LEAD, step], rising), lead)
+            peak, step = maximum(peak, here), step + 1
+        ends = top(terrain, p.GROUND, at), top(terrain, p.GROUND, at + line.step)
+        shaded = in_dead_zone_lanes(peak, where(eyes.falling, ends[0], ends[1]), eyes, lead)
+        set_cells(batch, n, cells_at(batch, n) & ~narrow(shaded))
+
+
+@inline
+def in_one_building(terrain: Terrain, at: int, there: int, states: tuple[Lanes, Lanes]) -> Lanes:
+    same = load(terrain.hexes[p.BUILDING], at) == load(terrain.hexes[p.BUILDING], there)
+    return where(same, (states[0] & states[1] & a.INSIDE) > 0, 0)
+
+
+@noinline
+def leave_indoors(scene: Scene, batch: Batch) -> int:
+    """Two units inside one building are too far apart or unresolved. Returns 0 if none is that."""
+    buildings, plans, found = scene.terrain.hexes[p.BUILDING], scene.plans, 0
+    for n in range(batch.total):
+        at, states = batch.vectors[n, AT], both(scene, batch, u.STATE, n)
+        inside = in_one_building(scene.terrain, at, at + batch.line.step, states)
+        inside = where(present(scene, batch, n), inside, 0)
+        feet = both(scene, batch, u.FEET, n)
+        apart = subtract_saturating(maximum(*feet), minimum(*feet))
+        close, step = inside & ~(apart > BLOCKING_INSIDE - 1), 1
+        while lane_bits(close) and step < plans.heads[q.LAST, batch.line.slot]:
+            same = load(buildings, at) == load(buildings, at + plans.steps[step, batch.line.slot])
+            apart, step = apart + where(same, 1, like(apart, 0)), step + 1
+            close &= ~(apart > BLOCKING_INSIDE - 1)
+        set_cells(batch, n, where(inside, narrow(close) & UNRESOLVED, cells_at(batch, n)))
+        found |= lane_bits(close)
+    return found

@@ -1,0 +1,194 @@
+"""Segments: a few consecutive hexes of a line, which the standard rule reads as one.
+
+A segment has the same planes as a hex: RARE, BLOCKS and those of points. On most boards all but
+the first pack into one byte:
+
+- Only the order of levels matters, so each is replaced by its *rank*: how many of the eyes' levels
+  are under it. With up to 15 of those, the rank of what blocks fits the high four bits.
+- Woods and smoke stand two levels high, so only the first two voxels over that have points. The
+  second's are in the lowest two bits, and the two bits above have how many more the first has.
+
+`follow_packed` in `level.py` shows how taking an eye from that byte leaves what the line meets.
+"""
+
+from typing import NamedTuple
+
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
+from arenalos._hex.sight.kernel.line import address_step
+from arenalos._hex.sight.kernel.rules import most_points
+from arenalos._hex.sight.kernel.sweep.planes import (
+    BLOCKS,
+    HIGHEST_EYE,
+    POINTS,
+    RARE,
+    Terrain,
+    Tops,
+    lowest,
+    occurs,
+    top,
+)
+from arenalos._hex.sight.kernel.sweep.shapes import END_X, END_Y, LENGTH, PARENT
+from arenalos._hex.sight.kernel.window import Window
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import WIDTH, Lanes, like, load, maximum, minimum, store, where
+from arenalos._jit.unsigned import larger_unsigned, subtract_unsigned
+
+ONE_RANK = 16  # in a packed byte
+_RANKS = 15
+_PACKED_POINTS = 2
+_UNPACKED_LENGTH = 3  # at the most: longer segments have too many planes for the cache
+_MOST_BYTES = 32 << 20
+
+
+class Segments(NamedTuple):
+    """At least one of the last two arrays is empty. The other has the shapes of up to `length`."""
+
+    length: int
+    shapes: Ints
+    numbers: Ints  # the shape with each code
+    packed: Bytes  # [the rank of RARE or the packed byte, shape, address]
+    tops: Tops  # [plane from RARE on, shape, address]
+
+
+@inline
+def rank_of(ranks: Ints, level: int) -> int:
+    """Times ONE_RANK. `ranks` starts just over the highest eye, and goes down past the lowest."""
+    return ranks[min(max(HIGHEST_EYE + 1 - level, 0), len(ranks) - 1)]
+
+
+@noinline
+def rank_levels(window: Window, sides: tuple[Ints, Ints], ranks: Ints) -> bool:
+    """Fill `ranks`, which starts as zeros. Returns whether they are few enough to pack."""
+    count = 0
+    for units in sides:
+        for n in range(len(units)):
+            under_highest = window.highest_eye - units[n, a.EYE]
+            if 0 <= under_highest < len(ranks):
+                ranks[under_highest] = 1
+    for n in range(len(ranks) - 1, -1, -1):
+        count += ranks[n]
+        ranks[n] = ONE_RANK * min(count, _RANKS)
+    return count <= _RANKS
+
+
+@noinline
+def can_pack(rules: Settings, terrain: Terrain, ranks: Ints) -> bool:
+    tops = terrain.tops
+    for at in range(tops.shape[1]):
+        if tops[POINTS, at] - 2 > tops[BLOCKS, at]:
+            above = rank_of(ranks, tops[POINTS, at]) - rank_of(ranks, tops[BLOCKS, at])
+            if above > 2 * ONE_RANK:
+                return False
+    return most_points(rules) <= _PACKED_POINTS
+
+
+@inline
+def measure_segments(
+    rules: Settings, terrain: Terrain, shapes: Ints, packs: bool
+) -> tuple[int, int]:
+    """How many shapes to have, and how many planes for each."""
+    longest, planes = shapes[len(shapes) - 1, LENGTH] + 0, 2
+    if not packs:
+        longest = min(longest, _UNPACKED_LENGTH)
+        most = min(longest * (len(terrain.tops) - POINTS), most_points(rules))
+        planes += max(most, 2) * occurs(terrain, POINTS)
+    count = 1
+    for n in range(len(shapes)):
+        whole = n + 1 == len(shapes) or shapes[n + 1, LENGTH] > shapes[n, LENGTH]
+        if (
+            whole
+            and shapes[n, LENGTH] <= longest
+            and n * planes * terrain.window.size < _MOST_BYTES
+        ):
+            count = n + 1
+    return count * (rules.test == a.ADJACENT), planes
+
+
+@inline
+def _packed_points(packed: Lanes, rank: Lanes) -> Lanes:
+    """The points of segments in the voxel of a rank that is not under what blocks in them."""
+    second = larger_unsigned(packed, subtract_unsigned(rank, ONE_RANK)) & 3
+    return second + (subtract_unsigned(packed, rank) >> 2)
+
+
+@inline
+def _join_packed(rules: Settings, one: Lanes, other: Lanes) -> Lanes:
+    rank = larger_unsigned(one, other) & -ONE_RANK
+    first = _packed_points(one, rank) + _packed_points(other, rank)
+    second = (larger_unsigned(one, rank) & 3) + (larger_unsigned(other, rank) & 3)
+    for _ in range(2):  # too many points block, and the voxel above becomes the first
+        blocks = first > most_points(rules)
+        rank, first, second = (
+            rank + (blocks & ONE_RANK),
+            where(blocks, second, first),
+            second & ~blocks,
+        )
+    return rank | (first - second) << 2 | second
+
+
+@inline
+def _pack_hexes(terrain: Terrain, ranks: Ints, packed: Bytes) -> None:
+    tops = terrain.tops
+    for at in range(tops.shape[1]):
+        rank, first, second = rank_of(ranks, tops[BLOCKS, at]), 0, 0
+        for plane in range(POINTS, POINTS + 2 * (tops[POINTS, at] > tops[BLOCKS, at])):
+            above = rank_of(ranks, tops[plane, at]) - rank
+            first, second = first + (above > 0), second + (above > ONE_RANK)
+        packed[0, 0, at] = rank_of(ranks, tops[RARE, at])
+        packed[1, 0, at] = rank | (first - second) << 2 | second
+
+
+@inline
+def _kth_highest(tops: Tops, k: int, old: int, new: int) -> Lanes:
+    """The top under which two segments together hold more than `k` points."""
+    count, size = len(tops) - 2, tops[0].size
+    best, n, old, new = (
+        like(load(tops, old), lowest(tops)),
+        max(0, k - count),
+        old + 2 * size,
+        new + 2 * size,
+    )
+    if k < count:
+        best = maximum(load(tops, old + k * size), load(tops, new + k * size))
+    while n < min(k, count):  # n + 1 from one, and k - n from the other
+        both = minimum(load(tops, old + n * size), load(tops, new + (k - 1 - n) * size))
+        best, n = maximum(best, both), n + 1
+    return best
+
+
+@inline
+def _join_tops(rules: Settings, tops: Tops, plane: int, old: int, new: int) -> Lanes:
+    start = plane * tops[0].size
+    found = maximum(load(tops, start + old), load(tops, start + new))
+    if plane:  # too many points block
+        k = plane - 2 if plane > 1 else most_points(rules)
+        found = maximum(found, _kth_highest(tops, k, old, new))
+    return found
+
+
+@noinline
+def fill_segments(rules: Settings, terrain: Terrain, ranks: Ints, segments: Segments) -> None:
+    """Build each shape from its parent and one more hex. RARE is left unless it occurs."""
+    _, shapes, _, packed, tops = segments
+    size, first_plane = terrain.window.size, int(not occurs(terrain, RARE))
+    if packed.size:
+        _pack_hexes(terrain, ranks, packed)
+    for plane in range(len(tops) if tops.size else 0):
+        for at in range(0, size, WIDTH):
+            store(tops, plane * tops[0].size + at, lowest(tops))
+            if RARE + plane < len(terrain.tops):
+                store(tops, plane * tops[0].size + at, top(terrain, RARE + plane, at))
+    for shape in range(1, packed.shape[1] + tops.shape[1]):
+        step = address_step(shapes[shape, END_X], shapes[shape, END_Y], terrain.window.pitch)
+        for plane in range(first_plane, len(tops)):
+            for at in range(max(0, -step), size - WIDTH - max(0, step), WIDTH):
+                own, old, new = shape * size + at, shapes[shape, PARENT] * size + at, at + step
+                if tops.size:
+                    store(
+                        tops, plane * tops[0].size + own, _join_tops(rules, tops, plane, old, new)
+                    )
+                    continue
+                one, other = load(packed[plane], old), load(packed[plane], new)
+                joined = _join_packed(rules, one, other) if plane else larger_unsigned(one, other)
+                store(packed[plane], own, joined)

@@ -1,0 +1,107 @@
+"""The diagram and the geometric ray for a batch. Counts are negated, as in `rules.py`."""
+
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.rules import Eyes, eyes_of, hindrance_lanes
+from arenalos._hex.sight.kernel.sweep import layers as u
+from arenalos._hex.sight.kernel.sweep.level import cells_with, keep_cells
+from arenalos._hex.sight.kernel.sweep.planes import (
+    BLOCKS,
+    POINTS,
+    RARE,
+    Terrain,
+    top,
+)
+from arenalos._hex.sight.kernel.sweep.plans import FALLING, LAST, RISING, STEP
+from arenalos._hex.sight.kernel.sweep.scene import AT, Batch, Scene, both, present
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.lanes import Lanes, add_saturating, lane_bits, like, narrow, scale, splat, where
+
+_RUN = 12  # hexes, after which it pays to ask whether any line is left
+
+
+@inline
+def _ray_voxel(eyes: Eyes, rising: int, falling: int) -> Lanes:
+    """The voxel of the geometric ray, at a fraction of the way from the lower eye."""
+    climb = eyes.high - eyes.low
+    return eyes.low + ((scale(climb + climb, eyes.falling, falling, rising) + 1) >> 1)
+
+
+@inline
+def _voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
+    """The lowest voxel in which a sloping line is in its hex number `step`."""
+    if test == a.GEOMETRIC:
+        return _ray_voxel(eyes, slopes[RISING, step], slopes[FALLING, step + 1])
+    rising, falling = slopes[RISING, step], slopes[FALLING, step]
+    return eyes.high - scale(eyes.high - eyes.low, eyes.falling, falling, rising)
+
+
+@inline
+def _run(
+    terrain: Terrain, test: int, slopes: Ints, at: int, eyes: Eyes, step: int, end: int
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Of some hexes: where none blocks, their first two planes of points, where nothing is RARE.
+
+    It asks what is under the voxel above, since that way round a top is compared as it is loaded.
+    """
+    clear = plain = like(eyes.low, -1)
+    points = like(clear, 2 * (step - end))
+    while step < end:
+        place, above = at + slopes[STEP, step], _voxel(test, slopes, eyes, step) + 1
+        clear &= above > top(terrain, BLOCKS, place)
+        points -= (above > top(terrain, POINTS, place)) + (above > top(terrain, POINTS + 1, place))
+        plain &= above > top(terrain, RARE, place)
+        step += 1
+    return narrow(clear), narrow(points), narrow(plain)
+
+
+@inline
+def _follow(scene: Scene, test: int, batch: Batch) -> int:
+    terrain, slot, meets = scene.terrain, batch.line.slot, 0
+    slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
+    for n in range(batch.total):
+        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
+        live, points, met, step = present(scene, batch, n), splat(0), splat(0), 1
+        if test == a.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
+            near, far = both(scene, batch, u.OWN_GROUND, n)
+            voxel = _ray_voxel(eyes, slopes[RISING, last], slopes[FALLING, 1])
+            live &= ~narrow(where(eyes.falling, near, far) > voxel)
+        while step < last and lane_bits(live):
+            end = min(step + _RUN, last)
+            clear, found, plain = _run(terrain, test, slopes, at, eyes, step, end)
+            points, met, plane = add_saturating(points, found), met | ~plain, POINTS + 2
+            while plane < len(terrain.tops):
+                found = count_sloping(terrain, test, slopes, plane, at, eyes, (step, end))
+                points, plane = add_saturating(points, found), plane + 1
+            live, step = (
+                live & clear & hindrance_lanes(scene.rules, points, splat(0), splat(0))[1],
+                end,
+            )
+        meets |= keep_cells(batch, n, cells_with(scene.rules, points) & live, met)
+    return meets
+
+
+@noinline
+def follow_slope(scene: Scene, batch: Batch) -> int:
+    """As `level.follow_level`."""
+    if scene.rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
+        return _follow(scene, a.DIAGRAM, batch)
+    return _follow(scene, a.GEOMETRIC, batch)
+
+
+@inline
+def count_sloping(
+    terrain: Terrain,
+    test: int,
+    slopes: Ints,
+    plane: int,
+    at: int,
+    eyes: Eyes,
+    hexes: tuple[int, int],
+) -> Lanes:
+    """What one plane counts in some hexes of a line."""
+    found, step = splat(0), hexes[0]
+    while step < hexes[1]:
+        here = top(terrain, plane, at + slopes[STEP, step]) > _voxel(test, slopes, eyes, step)
+        found, step = add_saturating(found, narrow(here)), step + 1
+    return found

@@ -1,0 +1,183 @@
+"""The sweep's main loop: every two stacks, every count of columns, every tile, every offset."""
+
+from typing import Any
+
+import numpy as np
+
+from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel.arrays import Cells, Settings, Voxels
+from arenalos._hex.sight.kernel.line import LINE_COLUMNS, is_divided, longest_line
+from arenalos._hex.sight.kernel.sweep import plans as q
+from arenalos._hex.sight.kernel.sweep.emit import Block, emit, fetch
+from arenalos._hex.sight.kernel.sweep.layers import Layers, column_span
+from arenalos._hex.sight.kernel.sweep.planes import Terrain
+from arenalos._hex.sight.kernel.sweep.plans import LinePlans
+from arenalos._hex.sight.kernel.sweep.scene import (
+    SECOND,
+    STACKS,
+    TARGETS,
+    VECTOR_COLUMNS,
+    WADING,
+    Line,
+    Scene,
+    stack_of,
+)
+from arenalos._hex.sight.kernel.sweep.segments import Segments
+from arenalos._hex.sight.kernel.sweep.tiles import OUTWARD, RETURN, Scratch, Tile, sweep_line
+from arenalos._hex.sight.kernel.window import Window
+from arenalos._jit.forward import inline, kernel, noinline
+from arenalos._jit.lanes import WIDTH, store
+from arenalos._jit.transpose import HALF_WIDTH
+
+_DIVIDED = 3  # the most offsets with one count of columns that are
+_TILE_BYTES = 60_000  # of the buffer, each way
+_LAYERS_A_BATCH = 32
+_CACHED = 1 << 20  # cells, of a matrix that is not worth fetching ahead
+_longest_line = inline(longest_line)
+
+
+@inline
+def _other_side(across: int, down: int, slot: int, offsets: int) -> int:
+    """The slot for the second side of an offset's line, or its own. `down` counts half hexes."""
+    return offsets + 1 + (down > 0) - (down < 0) if is_divided(3 * across, down) else slot
+
+
+@noinline
+def _plan(scene: Scene, across: int, first_down: int, offsets: int) -> None:
+    terrain, rules, plans, slots = scene.terrain, scene.rules, scene.plans, offsets + _DIVIDED
+    for first in range(0, slots, WIDTH):  # a slot that is left over gets the shortest line
+        store(plans.heads[q.DOWN], first, across & 1)
+        store(plans.heads[q.SIDE], first, 0)
+    for slot in range(offsets):
+        down = first_down + 2 * slot
+        other_side = _other_side(across, down, slot, offsets)
+        plans.heads[q.DOWN, slot] = plans.heads[q.DOWN, other_side] = down
+        if other_side != slot:
+            plans.heads[q.SIDE, slot], plans.heads[q.SIDE, other_side] = 1, 2
+    for first in range(0, slots, WIDTH):
+        q.step_lines(plans, scene.segments, terrain.window, across, first)
+    for slot in range(slots if rules.test != a.ADJACENT or rules.dead_zones else 0):
+        q.plan_slopes(terrain, rules, plans, slot, across)
+
+
+@noinline
+def _sweep_tile(
+    scene: Scene, tile: Tile, first_down: int, offsets: int, scratch: Scratch, cells: Cells
+) -> int:
+    window, heads, pitch = scene.terrain.window, scene.plans.heads, scratch.buffer.shape[1]
+    first_step, unresolved = (tile.across * window.pitch + first_down) >> 1, 0
+    far_start = column_span(window, scene.far, tile.west + tile.across)[0]
+    columns, buffer = tile.end - tile.west, scratch.buffer
+    outward = Block(
+        scene.near, scene.far, tile.west, columns, tile.across, -first_step * pitch - tile.start
+    )
+    origin = (2 * offsets - 1 + first_step) * pitch - far_start
+    back = Block(scene.far, scene.near, tile.west + tile.across, columns, -tile.across, origin)
+    fetched, share = (
+        0,
+        -(-columns * window.rows // offsets) * (tile.buffered and cells.size > _CACHED),
+    )
+    for slot in range(offsets):
+        step, other_side = (
+            first_step + slot,
+            _other_side(tile.across, first_down + 2 * slot, slot, offsets),
+        )
+        for side in range(1 + (other_side != slot) if step else 0):
+            own, other = (other_side, slot) if side else (slot, other_side)
+            turns = heads[q.NEAR_TURN, own] * window.size, heads[q.FAR_TURN, own] * window.size
+            line = Line(own, other, side, tile.across, step, *turns)
+            places = outward.origin + step * pitch, back.origin - step * pitch + step
+            unresolved |= sweep_line(scene, tile, line, places, scratch, cells)
+        for way in range(2 if share else 0):
+            if tile.ways & 1 << way:
+                fetch(window, scene.layers, back if way else outward, fetched, share, cells)
+        fetched += share
+    for way in range(2 * tile.buffered):
+        if tile.ways & 1 << way:
+            emit(window, scene.layers, back if way else outward, buffer, scratch.by_row, cells)
+    return unresolved
+
+
+@inline
+def _sweep_across(
+    scene: Scene, across: int, ways: int, buffered: int, scratch: Scratch, cells: Cells
+) -> int:
+    """Every offset that is `across` columns long."""
+    near, far, window = scene.near.extent, scene.far.extent, scene.terrain.window
+    west, end = max(near.west, far.west - across), min(near.east, far.east - across) + 1
+    down = 2 * (far.north - near.south) - (across & 1)
+    offsets, unresolved = (2 * (far.south - near.north) + 1 - down) // 2 + 1, 0
+    if not ways or west >= end:
+        return 0
+    _plan(scene, across, down, offsets)
+    wide = 2 * (scratch.buffer.shape[1] - 2 * WIDTH) // window.pitch
+    for column in range(west, end, wide):
+        final = min(column + wide, end) - 1
+        start = column_span(window, scene.near, column)[0]
+        stop = column_span(window, scene.near, final)[1]
+        tile = Tile(across, ways, buffered, column, final + 1, start, stop)
+        unresolved |= _sweep_tile(scene, tile, down, offsets, scratch, cells)
+    return unresolved
+
+
+@inline
+def _ways(near: int, far: int, mirrored: bool) -> int:
+    """Which cells the pairs of two stacks have in the matrix. Wading units meet above the water."""
+    if near & far & WADING:
+        return 0
+    if mirrored:
+        return OUTWARD | RETURN
+    return 0 if not (near ^ far) & TARGETS else RETURN if near & TARGETS else OUTWARD
+
+
+@kernel
+def sweep(
+    prepared: tuple[Any, ...],
+    sight: tuple[Any, ...],
+    mirrored: bool,
+    sifts: bool,
+    first: int,
+    end: int,
+    cells: Cells,
+) -> bool:
+    """Answer for the pairs of different hexes from `first` up to `end` columns apart.
+
+    Returns whether it left any unresolved.
+    """
+    window, rules, stacks = Window(*prepared[0]), Settings(*sight[1]), prepared[4]
+    terrain, segments = Terrain(window, *prepared[1]), Segments(*prepared[2])
+    voxels, layers = Voxels(*sight[0]), Layers(*prepared[3])
+    offsets, longest = 2 * window.rows, _longest_line(window.columns, window.rows)
+    slots = (offsets + _DIVIDED + WIDTH - 1) // WIDTH * WIDTH
+    sloping = rules.test != a.ADJACENT or rules.dead_zones
+    plans = LinePlans(
+        np.empty((q.HEAD_ROWS, slots), np.int16),
+        np.empty((longest, slots), np.int32),
+        np.empty((longest, slots), np.int32),
+        np.empty((longest, WIDTH), np.int16),
+        np.empty((slots, q.SLOPE_ROWS, longest * sloping), np.int32),
+        np.empty((longest, LINE_COLUMNS), np.int32),
+    )
+    # An odd count of cache lines in a row spreads a column of the buffer over all the cache's sets.
+    addresses = max(min(_TILE_BYTES // offsets, window.size), window.pitch + 1) + 2 * WIDTH
+    addresses = ((addresses + 63) // 64 | 1) * 64
+    vectors = 2 * (addresses // WIDTH + 1) + len(layers.numbers) + _LAYERS_A_BATCH
+    scratch = Scratch(
+        np.empty((2 * offsets + WIDTH, addresses), np.int8),
+        np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),
+        np.empty((vectors, VECTOR_COLUMNS), np.int32),
+        np.empty((vectors + 2) * WIDTH, np.int8),
+        np.empty(WIDTH, terrain.tops.dtype),
+    )
+    unresolved = 0
+    for pair in range(STACKS * STACKS):
+        near, far = pair // STACKS, pair % STACKS
+        ways = _ways(near, far, mirrored) if stacks[near, 0] and stacks[far, 0] else 0
+        buffered = int(not (window.under_water or (near | far) & SECOND))
+        for across in range(first, end if ways else first):
+            both = stack_of(stacks, near), stack_of(stacks, far)
+            scene = Scene(voxels, terrain, segments, rules, layers, both[0], both[1], plans, sifts)
+            # In one column, the lines that head north and those that head south are both outward.
+            own_ways = ways if across else ways & OUTWARD
+            unresolved |= _sweep_across(scene, across, own_ways, buffered, scratch, cells)
+    return unresolved != 0

@@ -1,1 +1,0 @@
-"""Files, TOML and memory."""

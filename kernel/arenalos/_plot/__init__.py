@@ -1,3 +1,0 @@
-"""The pictures, for any game. They need matplotlib, so callers import them late."""
-
-import arenalos._canvas  # noqa: F401  (first, since it explains a missing matplotlib)

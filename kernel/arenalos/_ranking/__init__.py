@@ -1,1 +1,0 @@
-"""What ranking moves shares between the games: weights, sight, scores and results."""

@@ -1,0 +1,79 @@
+"""A table's prisms as one moving model meets them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from arenalos._core.rules.tables import Model, TableRules
+from arenalos._table.model.places import SKIN
+from arenalos._table.model.shapes import convex_parts
+from arenalos._table.model.table import Table, solids_of
+
+_MANY_POINTS = 200
+
+
+class Obstacles(NamedTuple):
+    """Convex prisms, one entry of each array apiece.
+
+    Attributes:
+        bottom: Infinite for one that the model passes through, but may stand on.
+        top: Infinite for a forest.
+        sealed: Whether it is a floor or a deck that the model must climb round the edge of.
+    """
+
+    shapes: NDArray[np.object_]
+    bottom: NDArray[np.float64]
+    top: NDArray[np.float64]
+    piece: NDArray[np.int64]
+    sealed: NDArray[np.bool_]
+
+
+def clearance(model: Model) -> float:
+    """How near a solid the centre of a moving model comes. A hull or an oval passes end on."""
+    return min(model.sides) / 2
+
+
+def obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
+    """What stops, slows or bears `model`."""
+    return table._cache.get("obstacles", (model, rules), lambda: _found(table, model, rules))
+
+
+def _found(table: Table, model: Model, rules: TableRules) -> Obstacles:
+    prisms = solids_of(table)
+    forest, wall = prisms.part == "forest", prisms.part == "wall"
+    passed = (wall & (not rules.walls_stop_moves)) | (prisms.top <= rules.step_height)
+    if not rules.light_stops_moves:
+        passed |= prisms.category != "dense"
+    if model.kind == "infantry" and rules.infantry_passes != "none":
+        passed |= wall | (prisms.part == "floor") | (rules.infantry_passes == "all")
+    passed &= ~forest
+    # Rules that let nobody through scenery have no other way upstairs, so floors are open to all.
+    sealed = np.isin(prisms.part, ("floor", "deck")) & ~passed & (rules.infantry_passes != "none")
+    bottom, top = np.where(passed, np.inf, prisms.bottom), np.where(forest, np.inf, prisms.top)
+    matters = np.where(forest, rules.forest_slows > 0, ~(passed & wall))
+    columns: Any = prisms.shapes, bottom, top, prisms.piece, sealed
+    return _smoothed(Obstacles(*(column[matters] for column in columns)), clearance(model))
+
+
+def _smoothed(prisms: Obstacles, radius: float) -> Obstacles:
+    """With each finely drawn slab redrawn in the few points that a base of this radius can feel.
+
+    Growing a shape and shrinking it again (closing it) fills the notches that the base cannot
+    enter. What is left is simplified by half the skin of a model.
+    """
+    slabs, slab = np.unique(np.column_stack(prisms[1:]), axis=0, return_inverse=True)
+    points = np.bincount(slab, shapely.get_num_coordinates(prisms.shapes), len(slabs))
+    rows = np.flatnonzero(points[slab] <= _MANY_POINTS).tolist()
+    shapes = prisms.shapes[rows].tolist()
+    for fine in np.flatnonzero(points > _MANY_POINTS):
+        members = np.flatnonzero(slab == fine)
+        by = radius - 2 * SKIN
+        grown = shapely.union_all(shapely.buffer(prisms.shapes[members], by, quad_segs=16))
+        closed = grown.simplify(SKIN / 2).buffer(-by, join_style="mitre")
+        parts = convex_parts(closed.simplify(SKIN / 2))
+        shapes += parts
+        rows += [members[0]] * len(parts)
+    others: list[Any] = [column[rows] for column in prisms[1:]]
+    return Obstacles(np.array(shapes, object), *others)

@@ -1,1 +1,0 @@
-"""The rules of play beyond sight: ranges, moves, charges, units and the layout report."""

@@ -1,1 +1,0 @@
-"""Jitted code for walking round other models."""

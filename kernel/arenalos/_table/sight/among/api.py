@@ -1,0 +1,83 @@
+"""`sight_among` and `field_of_view` on tables. Input is checked before Numba is imported."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._base import memory
+from arenalos._base.errors import ArenaError
+from arenalos._core.lineup import Lineup
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
+from arenalos._core.matrix.sights import Sights
+from arenalos._core.rules.tables import MAX_INCHES, Model
+from arenalos._table.model.places import Spots
+from arenalos._table.model.points import on_table
+from arenalos._table.sight.among.kernel.arrays import NO_MODEL
+from arenalos._table.sight.among.layout import layout
+
+_BYTES_A_SHOT = 24
+_SHOTS_NEVER_REFUSED = 1 << 20  # below this, asking about free memory would be the larger cost
+_SPOTS_A_CALL = 4096
+_MODELS_A_CALL = 4  # the next few look only at the positions that these do not see
+
+
+def _placed(lineup: Lineup) -> tuple[Spots, NDArray[np.int64]]:
+    """The checked points, and the index of each slot's model."""
+    points = np.empty((*lineup.present.shape, 3))
+    for table, _, start, stop in lineup.by_arena():
+        points[start:stop] = on_table(
+            table, "at", lineup.at[start:stop], lineup.present[start:stop]
+        )
+    if lineup.elevation is not None:
+        points[..., 2] += lineup.elevation
+        if (points[..., 2] > MAX_INCHES).any():
+            raise ArenaError(f"elevation must leave every model within {MAX_INCHES:g} inches of 0")
+    return points, np.ascontiguousarray(
+        np.where(lineup.present, lineup.unit_of, NO_MODEL), np.int64
+    )
+
+
+def sight_among(lineup: Lineup, models_block: bool) -> Sights:
+    """Every shot in each game."""
+    points, models = _placed(lineup)
+    if (shots := models.size * models.shape[1]) > _SHOTS_NEVER_REFUSED:
+        memory.require(shots * _BYTES_A_SHOT, f"{shots:,} shots", "Ask about fewer at a time")
+
+    from arenalos._table.sight.among.shots import among
+
+    units = tuple(lineup.units)
+    keywords: dict[str, Any] = {"max_range": lineup.max_range, "models_block": models_block}
+    runs = [
+        among(layout(table, rules, units), points[start:stop], models[start:stop], **keywords)
+        for table, rules, start, stop in lineup.by_arena()
+    ]
+    cells, ranges, fit = runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
+    flags, modifier = (cells != 0, cells & COVER != 0), cells >> np.uint8(COUNT_SHIFT)
+    return Sights(*flags, np.zeros_like(cells), modifier, ranges, fit)
+
+
+def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:
+    """[game, position]: whether any model of the game sees `target` there."""
+    points, models = _placed(lineup)
+    models += lineup.present  # the target is the first model
+
+    from arenalos._table.sight.among.shots import across
+
+    seen = np.zeros((len(points), len(lineup.arenas[0].coordinates)), np.bool_)
+    for table, rules, start, stop in lineup.by_arena():
+        placed = layout(table, rules, (target, *lineup.units))
+        for game in range(start, stop):
+            team = np.flatnonzero(lineup.present[game])
+            for first in range(0, seen.shape[1], _SPOTS_A_CALL):
+                unseen = np.arange(first, min(first + _SPOTS_A_CALL, seen.shape[1]))
+                for turn in range(turns := -(-len(team) // _MODELS_A_CALL)):
+                    some = team[turn::turns]
+                    ends = (
+                        np.array([len(unseen)]),
+                        (points[game, some][None], models[game, some][None]),
+                    )
+                    cells = across(placed, table.coordinates[unseen], *ends, lineup.max_range)
+                    found = cells[1].any(axis=0)
+                    seen[game, unseen[found]], unseen = True, unseen[~found]
+    return seen

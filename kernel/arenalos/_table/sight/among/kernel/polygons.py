@@ -1,0 +1,161 @@
+"""Distances between simple polygons, each given as rows of (x, y) with its first corner repeated.
+
+A point is a polygon of one corner.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from arenalos._jit.forward import helper, inline
+from arenalos._table.sight.kernel.arrays import X, Y
+
+DISTANCE, _SIGN, POINT_ROWS = 2, 3, 4
+_SPLITTER = 2.0**27 + 1
+
+
+@inline
+def _difference(a: float, b: float) -> tuple[float, float]:
+    """`a - b`, and its rounding error (Knuth's two-sum)."""
+    total = a - b
+    part = a - total
+    return total, (a - (total + part)) + (part - b)
+
+
+@inline
+def _product(a: Any, b: Any) -> tuple[float, float]:
+    """The product of two `_difference`s, and its error (Dekker's two-product)."""
+    high_a = _SPLITTER * a[0] - (_SPLITTER * a[0] - a[0])
+    high_b = _SPLITTER * b[0] - (_SPLITTER * b[0] - b[0])
+    low_a, low_b, total = a[0] - high_a, b[0] - high_b, a[0] * b[0]
+    error = high_a * high_b - total + high_a * low_b + low_a * high_b + low_a * low_b
+    return total, error + (a[0] * b[1] + a[1] * b[0]) + a[1] * b[1]
+
+
+@inline
+def to_millionths(inches: float) -> Any:
+    """`round(inches, 6)`, as every point and range is rounded: by its exact value, in a tie."""
+    scaled = inches * 1e6
+    whole = np.rint(scaled)
+    if abs(whole - scaled) == 0.5:
+        error = _product((inches, 0.0), (1e6, 0.0))[1]
+        whole = np.floor(scaled) + (error > 0) if error else whole
+    return whole / 1e6
+
+
+@helper
+def contains(polygon: Any, x: float, y: float) -> bool:
+    """Whether a point is in a polygon or on its edge.
+
+    Models are often put exactly on an edge, so the side is found in twice the usual precision, as
+    Shapely finds it for a matrix.
+    """
+    inside = False
+    for corner in range(len(polygon) - 1):
+        x0, y0 = polygon[corner, X], polygon[corner, Y]
+        x1, y1 = polygon[corner + 1, X], polygon[corner + 1, Y]
+        if min(y0, y1) <= y <= max(y0, y1) and x <= max(x0, x1):
+            one = _product(_difference(x1, x0), _difference(y, y0))
+            other = _product(_difference(y1, y0), _difference(x, x0))
+            left = (one[0] - other[0]) + (one[1] - other[1])
+            if left == 0 and x >= min(x0, x1):
+                return True
+            inside ^= (y0 > y) != (y1 > y) and (left > 0) == (y1 > y0)
+    return inside
+
+
+@inline
+def _from_line(x: float, y: float, east: float, north: float) -> tuple[float, float]:
+    """`_from_edge`, for the edge from the origin to (east, north)."""
+    share = min(max((x * east + y * north) / (east * east + north * north + 1e-300), 0.0), 1.0)
+    return (x - share * east) ** 2 + (y - share * north) ** 2, east * y - north * x
+
+
+@inline
+def _from_edge(polygon: Any, corner: int, x: float, y: float) -> tuple[float, float]:
+    """The square of a point's distance from an edge, and a number whose sign gives its side."""
+    east = polygon[corner + 1, X] - polygon[corner, X]
+    north = polygon[corner + 1, Y] - polygon[corner, Y]
+    return _from_line(x - polygon[corner, X], y - polygon[corner, Y], east, north)
+
+
+@helper
+def from_points(polygon: Any, x: float, y: float, points: Any, count: int) -> None:
+    """Write the DISTANCE to a polygon, moved by (x, y), from each of the first `count` points.
+
+    `points` is [X, Y, DISTANCE or _SIGN, point]. The inner loop has no branch, so it is vectorised.
+    """
+    xs, ys, least, signs = points[X], points[Y], points[DISTANCE], points[_SIGN]
+    for n in range(count):
+        least[n], signs[n] = np.inf, 1.0
+    for corner in range(len(polygon) - 1):
+        x0, y0, y1 = polygon[corner, X], polygon[corner, Y], polygon[corner + 1, Y]
+        east, north = polygon[corner + 1, X] - x0, y1 - y0
+        for n in range(count):
+            up = ys[n] - y
+            square, side = _from_line(xs[n] - x - x0, up - y0, east, north)
+            crosses = ((y0 > up) != (y1 > up)) & ((side > 0) == (north > 0))
+            least[n], signs[n] = min(least[n], square), -signs[n] if crosses else signs[n]
+    for n in range(count):
+        least[n] = np.sqrt(least[n]) if signs[n] > 0 else 0.0
+
+
+@inline
+def _along(polygon: Any, corner: int, east: float, north: float) -> Any:
+    return polygon[corner, X] * east + polygon[corner, Y] * north
+
+
+@inline
+def _foremost(polygon: Any, east: float, north: float) -> tuple[int, float]:
+    """The corner that is farthest in a direction, and how far."""
+    best, most = 0, -np.inf
+    for corner in range(len(polygon) - 1):
+        if _along(polygon, corner, east, north) > most:
+            best, most = corner, _along(polygon, corner, east, north)
+    return best, most
+
+
+@helper
+def between_edges(a: Any, x: float, y: float, b: Any) -> tuple[float, bool]:
+    """The distance from the edge of `a`, moved by (x, y), to that of `b`.
+
+    Also says whether they are plainly apart, so that neither can hold the other. Along the line
+    between the two, only the edges that come nearer than the foremost corners do are measured.
+    """
+    east = (b[0, X] + b[len(b) // 2, X] - a[0, X] - a[len(a) // 2, X]) / 2 - x
+    north = (b[0, Y] + b[len(b) // 2, Y] - a[0, Y] - a[len(a) // 2, Y]) / 2 - y
+    scale = 1 / np.sqrt(east * east + north * north + 1e-300)
+    east, north = east * scale, north * scale
+    (one, front_a), (other, front_b) = _foremost(a, east, north), _foremost(b, -east, -north)
+    least = (a[one, X] + x - b[other, X]) ** 2 + (a[one, Y] + y - b[other, Y]) ** 2
+    clear = -front_b - front_a - (x * east + y * north)
+    depth = np.sqrt(least) - clear + 1e-9
+    for i in range(len(a) - 1):
+        if max(_along(a, i, east, north), _along(a, i + 1, east, north)) < front_a - depth:
+            continue
+        for j in range(len(b) - 1):
+            if min(_along(b, j, east, north), _along(b, j + 1, east, north)) > depth - front_b:
+                continue
+            start_a, side_a = _from_edge(b, j, a[i, X] + x, a[i, Y] + y)
+            start_b, side_b = _from_edge(a, i, b[j, X] - x, b[j, Y] - y)
+            least = min(least, start_a, start_b)
+            if (
+                clear <= 0
+                and side_a * _from_edge(b, j, a[i + 1, X] + x, a[i + 1, Y] + y)[1] < 0
+                and side_b * _from_edge(a, i, b[j + 1, X] - x, b[j + 1, Y] - y)[1] < 0
+            ):
+                return 0.0, False
+    return np.sqrt(least), clear > 0
+
+
+@helper
+def distance(a: Any, x: float, y: float, b: Any) -> float:
+    """From polygon `a`, moved by (x, y), to polygon `b`: 0 if they share any ground."""
+    gap, apart = between_edges(a, x, y, b)
+    if apart or not (
+        contains(b, a[0, X] + x, a[0, Y] + y) or contains(a, b[0, X] - x, b[0, Y] - y)
+    ):
+        return gap
+    return 0.0

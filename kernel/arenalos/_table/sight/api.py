@@ -1,0 +1,51 @@
+"""`los_matrix` and `line_of_sight` on a table. Input is checked before Numba is imported."""
+
+import numpy as np
+
+from arenalos._core.arena import Question
+from arenalos._core.matrix.matrix import Matrix, Provenance, new_cells
+from arenalos._core.positions import Positions
+from arenalos._table.model.side import stand
+from arenalos._table.model.table import labels_of
+from arenalos._table.sight.answer import TableSight
+
+
+def los_matrix(query: Question, rows: Positions, columns: Positions) -> Matrix:
+    """Where a model does not fit at one of the table's positions, it has no sight there."""
+    table, rules = query.arena, query.rules
+    cells = new_cells(len(rows), len(columns))
+    attackers = stand(table, "the attacker", rows, query.attacker, rules)
+    alike = query.attacker == query.target and (
+        np.array_equal(rows.places, columns.places) and np.array_equal(rows.listed, columns.listed)
+    )
+    targets = attackers if alike else stand(table, "the target", columns, query.target, rules)
+
+    from arenalos._table.sight.cells import fill
+
+    fill(cells, attackers, targets, query.threads, query.progress)
+
+    def describe() -> Provenance:
+        return Provenance(
+            grid=table.grid,
+            arena=table.name,
+            fingerprint=table.fingerprint,
+            rules=rules,
+            attacker=query.attacker,
+            target=query.target,
+            rows=labels_of(table, rows.places),
+            columns=labels_of(table, columns.places),
+            target_modifier=np.zeros(len(columns), np.uint8),
+            cover_modifier=np.zeros(len(columns), np.uint8),
+        )
+
+    return Matrix(cells, describe)
+
+
+def line_of_sight(query: Question, origin: Positions, to: Positions) -> TableSight:
+    """One shot between two places, with its reasons."""
+    attacker = stand(query.arena, "the attacker", origin, query.attacker, query.rules)
+    target = stand(query.arena, "the target", to, query.target, query.rules)
+
+    from arenalos._table.sight.explain import explain
+
+    return explain(attacker, target)
