@@ -141,12 +141,6 @@ class Game(Protocol):
     def field_of_view(self, lineup: Lineup, target: Any) -> NDArray[np.bool_]:
         """[game, position]: whether any unit of the game sees `target` there."""
 
-    def drawing(self, arena: Any, area: object) -> Any:
-        """The `Drawing` of `_canvas` for one picture, of the whole arena if `area` is None."""
-
-    def page_map(self, arena: Any, area: object) -> Any:
-        """The `PageMap` of `_scenery` for one page, of the whole arena if `area` is None."""
-
     def split_labels(self, text: str) -> list[str]:
         """The labels in one typed word."""
 

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from arenalos._core.lineup import Lineup
     from arenalos._core.matrix.sight import Sight
     from arenalos._core.matrix.sights import Sights
-    from arenalos._draw.canvas.drawing import Drawing
-    from arenalos._draw.scenery.page_map import PageMap
     from arenalos._hex.model.arena import HexArena
     from arenalos._moves.ranker import Ranker
 
@@ -127,16 +125,6 @@ class _Hexes:
         from arenalos._hex.sight.among import field_of_view
 
         return field_of_view(lineup, places, target)
-
-    def drawing(self, arena: HexArena, area: object) -> Drawing:
-        from arenalos._draw.hexes.drawing import HexDrawing
-
-        return HexDrawing(arena, area)
-
-    def page_map(self, arena: HexArena, area: object) -> PageMap:
-        from arenalos._draw.hexes.page import HexPageMap
-
-        return HexPageMap(arena, area)
 
     def split_labels(self, text: str) -> list[str]:
         return text.strip(",").split(",")

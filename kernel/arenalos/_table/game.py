@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from arenalos._core.matrix.sight import Sight
     from arenalos._core.matrix.sights import Sights
     from arenalos._core.positions import Indices, Positions
-    from arenalos._draw.canvas.drawing import Drawing
-    from arenalos._draw.scenery.page_map import PageMap
     from arenalos._moves.ranker import Ranker
     from arenalos._table.model.table import Table
 
@@ -109,16 +107,6 @@ class _Tables:
         from arenalos._table.sight.among.api import field_of_view
 
         return field_of_view(lineup, target)
-
-    def drawing(self, arena: Table, area: object) -> Drawing:
-        from arenalos._draw.tables.drawing import TableDrawing
-
-        return TableDrawing(arena, area)
-
-    def page_map(self, arena: Table, area: object) -> PageMap:
-        from arenalos._draw.tables.page import TablePageMap
-
-        return TablePageMap(arena, area)
 
     def split_labels(self, text: str) -> list[str]:
         return [text]  # a label has a comma of its own

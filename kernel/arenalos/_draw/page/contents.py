@@ -14,6 +14,7 @@ from arenalos._core.arena import Game
 from arenalos._core.blocks import part_of
 from arenalos._core.matrix.provenance import fields_of, spell_unit
 from arenalos._core.query import Query, checked_unit
+from arenalos._draw import games
 from arenalos._draw.page.answers import Answers
 from arenalos._draw.scenery import looks
 from arenalos._draw.scenery.page_map import PageMap
@@ -40,7 +41,7 @@ def contents(
     `source` names the arena to a command. `opening` is the view for an address that has none.
     """
     game, arena = query.game, query.arena
-    page_map: PageMap = game.page_map(arena, area)
+    page_map: PageMap = games.page_map(arena, area)
     named = dict(variants(arena, rules))
     attacking, targeted = _units(game, "an attacker", attackers), _units(game, "a target", targets)
     indices = _chosen(arena.name, page_map, storeys)

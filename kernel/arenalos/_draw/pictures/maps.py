@@ -20,6 +20,7 @@ from arenalos._api.games import game_of
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.arena import Arena
 from arenalos._core.query import Query
+from arenalos._draw import games
 from arenalos._draw.canvas.drawing import Drawing
 from arenalos._draw.canvas.paint import Paint
 from arenalos._draw.canvas.sheet import Sheet
@@ -35,7 +36,8 @@ class Maps:
     def __init__(
         self, arena: Arena, storeys: int | Iterable[int] | None = None, area: str | None = None
     ) -> None:
-        self.drawing: Drawing = game_of(arena).drawing(arena, area)
+        game_of(arena)
+        self.drawing: Drawing = games.drawing(arena, area)
         self._chosen = None
         if storeys is not None:
             what, last = f"a storey of {arena.name}", self.drawing.storey_count - 1
