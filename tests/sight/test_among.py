@@ -190,7 +190,7 @@ def test_a_box_of_the_map_answers_as_the_whole_does(monkeypatch, walled, seed):
             for arena in (whole, part)
         ]
         assert answers[0] == answers[1]
-        if part._cache.peek("sight", rules):  # the box was too large to be worth cutting
+        if compiled._compiled.peek(part, rules):  # the box was too large to be worth cutting
             part = arenalos.HexArena("copy", whole._plan)
         else:
             cropped += 1

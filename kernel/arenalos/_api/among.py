@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from arenalos._api.games import game_of
 from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import REPEATERS, Lineup, Repeater, checked_elevation, checked_units
+from arenalos._core.lineup import Lineup, checked_elevation, checked_units
 from arenalos._core.query import checked_rules, checked_unit
 
 if TYPE_CHECKING:
@@ -58,12 +58,6 @@ def sight_among(
     >>> shots.visible[0].tolist(), shots.range[0].tolist()
     ([True, True, False], [0, 3, 14])
     """
-    if elevation is None and models_block is False and not isinstance(arena, _LISTS):
-        game, one = game_of(arena), cast(Any, arena)
-        played = None if rules is None else checked_rules(game, one, rules)
-        again: Repeater | None = one._cache.peek(REPEATERS, played)
-        if again and (shots := again(at, units, max_range)):
-            return shots
     game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
     shots = game.sight_among(lineup, flag("models_block", models_block))
     return shots if is_batch else shots._of_game(0)

@@ -3,32 +3,19 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.cache import Cache
 from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError
 from arenalos._core.query import checked_unit
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
-    from arenalos._core.matrix.sights import Sights
     from arenalos._core.positions import Indices
-
-
-Repeater: TypeAlias = Callable[[Any, Any, Any], "Sights | None"]
-"""`sight_among` on an arena that has had one before, with the least checking that will do.
-
-It takes `at`, `units` and `max_range`, and gives None if they need more. Checking them in full
-costs more than the shots among a few units.
-"""
-REPEATERS = "repeaters"  # a game may leave one in an arena's cache, under `Lineup.rules`
-
-_RECENT = Cache()
 
 
 class Lineup(NamedTuple):
@@ -60,8 +47,7 @@ def checked_units(game: Game, given: Any, shape: tuple[int, ...]) -> tuple[list[
     if not isinstance(given, list | tuple):
         return [checked_unit(game, "units", given)], np.zeros((1, 1), np.intp)
     if len(given) == shape[-1] and not (given and isinstance(given[0], list | tuple)):
-        key = game.grid, *map(id, given)  # the value holds the units, so no id is used again
-        return _RECENT.get("units", key, lambda: _numbered(game, [given]))
+        return _numbered(game, [given])
     if (len(given),) != shape[:-1] or any(
         not isinstance(row, list | tuple) or len(row) != shape[-1] for row in given
     ):

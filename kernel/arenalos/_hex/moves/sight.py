@@ -28,9 +28,9 @@ from arenalos._hex.moves.baseline import Baseline, Matrices, hindrances, smokele
 from arenalos._hex.moves.kernel.turn import where_to
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.units import places_of
-from arenalos._hex.sight.compiled import body_of, compiled_for
-from arenalos._hex.sight.kernel.live.destinations import STALE, trace_destinations
-from arenalos._hex.sight.kernel.live.shots import UNNUMBERED
+from arenalos._hex.sight.compiled import compiled_for
+from arenalos._hex.sight.destinations import trace_destinations
+from arenalos._hex.sight.kernel.live.destinations import STALE
 from arenalos._moves import sight
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array
@@ -205,18 +205,7 @@ def _trace(query: GameQuery, enemy: Unit, so_far: int, ends: Array, *wanted: Arr
     # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
     boxed = [ends] if so_far * _HEXES_A_SHOT < len(layout_of(arena).positions) else []
     compiled = compiled_for(arena, rules, *boxed)
-    shared = *compiled.as_tuples, *_bodies(query.attacker, enemy), rules.wading_modifier
-    ends = compiled.shifted(ends)
-    traced = trace_destinations((*shared, compiled.is_numbered), ends, *wanted)
-    if traced == UNNUMBERED:
-        compiled.number_buildings()
-        traced = trace_destinations((*shared, True), ends, *wanted)
-    return traced
-
-
-@functools.lru_cache(256)
-def _bodies(*units: Unit) -> list[tuple[int, ...]]:
-    return [tuple(body_of(unit)) for unit in units]
+    return trace_destinations(compiled, query.attacker, enemy, ends, *wanted)
 
 
 def count_threats(

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.cache import Cache
-from arenalos._base.checks import checked_range
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import REPEATERS, Lineup, checked_units, plain_array
+from arenalos._core.lineup import Lineup
 from arenalos._core.matrix.sights import Sights
 from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
@@ -31,7 +29,6 @@ from arenalos._hex.sight.kernel.live.shots import UNNUMBERED, Tracer, shots_amon
 _FURTHEST = 10_000  # more than any range
 _PAIRS_A_BLOCK = 1 << 20
 _BYTE, _INT, _FLAG = map(np.dtype, (np.uint8, np.int32, np.bool_))
-_RECENT = Cache()
 
 
 def sight_among(lineup: Lineup, places: Ints) -> Sights:
@@ -46,33 +43,8 @@ def sight_among(lineup: Lineup, places: Ints) -> Sights:
             places[start:stop] = compiled.shifted(places[start:stop])
         wanted = positions, at, bodies, start, stop, reach, *outputs
         while shots_among(_sight(compiled, rules), *wanted) == UNNUMBERED:
-            compiled.number_buildings()
-    if len(lineup.arenas) == 1 and not compiled.is_cropped:
-        prepared = compiled, rules, layout_of(arena).positions
-        arena._cache.get(REPEATERS, lineup.rules, lambda: functools.partial(_again, *prepared))
+            compiled = compiled.with_buildings
     return _sights(*outputs)
-
-
-def _again(
-    compiled: Compiled, rules: Rules, positions: Ints, at: Any, units: Any, max_range: float | None
-) -> Sights | None:
-    """A `Repeater` for positions that are all indices. The kernel checks their range."""
-    if type(at) is not np.ndarray:
-        at = plain_array(at, -1)
-    if at.dtype.kind != "i" or not 1 <= at.ndim <= 2:
-        return None
-    key = (at.shape[-1], *map(id, units)) if type(units) in (list, tuple) else id(units)
-    bodies = (_RECENT.peek("bodies", key) or _checked_bodies(units, at.shape, key))[0]
-    reach = _FURTHEST if max_range is None else int(min(checked_range(max_range), _FURTHEST))
-    rows = np.array(at, np.int64, order="C", ndmin=2)
-    games, slots = rows.shape
-    answers, ranges, placed = _outputs(games, slots)
-    sight = _sight(compiled, rules)
-    if shots_among(sight, positions, rows, bodies, 0, games, reach, answers, ranges, placed):
-        return None
-    if at.ndim == 1:
-        return _sights(answers[:, 0], ranges[0], placed[0])
-    return _sights(answers, ranges, placed)
 
 
 def _sight(compiled: Compiled, rules: Rules) -> tuple[Any, ...]:
@@ -97,16 +69,6 @@ def _bodies(units: Sequence[Unit], unit_of: Indices) -> Longs:
 @functools.lru_cache(maxsize=64)
 def _distinct_bodies(units: tuple[Unit, ...]) -> Longs:
     return np.array([body_of(unit) for unit in units], np.int64).reshape(-1, len(Body._fields))
-
-
-def _checked_bodies(given: Any, shape: tuple[int, ...], key: Hashable) -> tuple[Longs, Any]:
-    """The bodies, and their units. They are kept together, so no id in `key` is used again."""
-    units, unit_of = checked_units(HEXES, given, shape)
-    found = _bodies(units, unit_of), units
-    items = given if type(given) in (list, tuple) else [given]
-    if items and all(item is None or isinstance(item, Unit) for item in items):  # not in rows
-        _RECENT.get("bodies", key, lambda: found, most=64)
-    return found
 
 
 def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool_]:
@@ -138,6 +100,7 @@ def _seen(
 ) -> NDArray[np.bool_]:
     """From units as [slot, game]. Each looks only at what those before it did not see."""
     eyes = np.append(units[..., a.EYE][present], targets[:, a.EYE])
+    compiled = compiled.ready_for(np.bitwise_or.reduce(units[..., a.STATE], axis=None))
     seen = np.zeros((units.shape[1], len(targets)), np.bool_)
     rows, room = np.arange(len(seen)), compiled.room(int(np.ptp(eyes)))
     for observers, looking in zip(units, present, strict=True):
@@ -173,7 +136,6 @@ def tracer(
     played = checked_rules(HEXES, arena, rules)
     first = body_of(checked_unit(HEXES, "the attacker", attacker))
     second = body_of(checked_unit(HEXES, "the target", target))
-    compiled, positions = compiled_for(arena, played), layout_of(arena).positions
-    compiled.number_buildings()
+    compiled, positions = compiled_for(arena, played).with_buildings, layout_of(arena).positions
     wading = played.wading_modifier
     return Tracer(compiled.voxels, compiled.settings, wading, positions, first, second)

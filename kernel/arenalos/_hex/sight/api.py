@@ -60,6 +60,7 @@ def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
     compiled = compiled_for(query.arena, query.rules, origin, to)
     attacker = compiled.stand(origin, query.attacker).table
     target = compiled.stand(to, query.target).table
+    compiled = compiled.ready_for(attacker[0, a.STATE])
     own, cover = target_modifiers(query.rules, target)
     labels = labels_of(query.arena, np.concatenate([origin, to]))
     return explain(compiled, query, labels, attacker, target, int(own[0]), int(cover[0]))

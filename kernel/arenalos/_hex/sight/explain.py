@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.exact.resolve import resolve
 from arenalos._hex.sight.mid_air import mid_air
 
-__all__ = ["HexSight", "Obstacle", "Step", "explain"]
+__all__ = ["HexSight", "Obstacle", "Step", "Trace", "explain", "trace_of"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,18 @@ class HexSight(Sight):
     _steps: tuple[Step, ...] = field(repr=False)
     _obstacle: Obstacle | None = field(repr=False)
     _eyes: tuple[int, int] = field(repr=False)  # the attacker's and the target's
+
+
+class Trace(NamedTuple):
+    """The line of a shot, for pictures: the side played, from the lower eye to the higher."""
+
+    steps: tuple[Step, ...]
+    obstacle: Obstacle | None
+    eyes: tuple[int, int]  # the attacker's and the target's
+
+
+def trace_of(sight: HexSight) -> Trace:
+    return Trace(sight._steps, sight._obstacle, sight._eyes)
 
 
 def explain(

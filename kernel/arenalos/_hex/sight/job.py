@@ -20,11 +20,12 @@ class Job:
         threads: int,
         progress: Progress | None,
     ) -> None:
-        self.compiled, self.cells = compiled, cells
+        self.cells = cells
         self.attackers, self.targets = attackers.table, targets.table
         self.mirrored = attackers is targets
         one, other = self.extents = attackers.extent, targets.extent
         self.states = one.states | other.states
+        self.compiled = compiled.ready_for(self.states)
         self.window = window = window_around(one, other, min(one.lowest_eye, other.lowest_eye), 0)
         self.eye_span = window.highest_eye - window.datum
         self.threads, self._progress = threads, progress

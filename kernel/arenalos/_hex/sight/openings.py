@@ -10,10 +10,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from arenalos._base.derived import derived
 from arenalos._hex.model import between, grid, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Hex, Lift, Place, Plan
+from arenalos._hex.model.sharing import STRUCTURE
 
 _TOUCH = 1e-7
 _TO_CORNER = 0.578  # from a hex's centre
@@ -86,7 +88,7 @@ class Walls:
     def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
         self._lifts = plan_of(arena).lifts
         line = point(between.sight_point(*lower[:3])), point(between.sight_point(*higher[:3]))
-        standing, gaps = arena._shared.structure.get("openings", None, lambda: _parts(arena))
+        standing, gaps = _parts(arena)
         self._met = standing.met_by(line)
         self._gaps = gaps.met_by(line)
 
@@ -145,6 +147,7 @@ class Walls:
         }
 
 
+@derived(STRUCTURE)
 def _parts(arena: HexArena) -> tuple[_Legs[Stretch], _Legs[Gap]]:
     standing = layout_of(arena).walls
     reach = max((wall.thickness for wall in standing), default=0) / 2

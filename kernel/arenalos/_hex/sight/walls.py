@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arenalos._base.derived import derived
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.layout import Stretch
+from arenalos._hex.model.sharing import STRUCTURE
 from arenalos._hex.sight.crop import Box
 from arenalos._hex.sight.kernel import arrays as a
 from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Longs
@@ -27,6 +30,11 @@ class Walls(NamedTuple):
 
 
 _NO_WALLS = Walls(np.empty((0, 5)), np.empty((0, 1), np.int8), 0, np.empty((0, 1), np.int16))
+
+
+@derived(STRUCTURE)
+def walls_of(arena: HexArena) -> Walls:
+    return compiled_walls(layout_of(arena).walls)
 
 
 def compiled_walls(walls: Sequence[Stretch]) -> Walls:
