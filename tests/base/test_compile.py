@@ -12,7 +12,7 @@ import pytest
 import arenalos
 from arenalos import Model, Unit, tabletop
 from arenalos._cli.main import main
-from arenalos._jit.decorators import _FolderCache, _NoCache
+from arenalos._jit.decorators import Kernel
 
 
 def signature_counts():
@@ -21,8 +21,8 @@ def signature_counts():
     for module in pkgutil.walk_packages(arenalos.__path__, "arenalos."):
         if ".kernel." in module.name:
             for value in vars(importlib.import_module(module.name)).values():
-                if isinstance(getattr(value, "_cache", None), _FolderCache | _NoCache):
-                    counts[f"{value.__module__}.{value.__name__}"] = len(value.signatures)
+                if isinstance(value, Kernel):
+                    counts[f"{value.__module__}.{value.__name__}"] = len(value.dispatcher.signatures)
     return counts
 
 

@@ -1,9 +1,7 @@
 """Checks of single arguments that every package shares."""
 
-import functools
 import numbers
 import operator
-import os
 import re
 import reprlib
 from typing import Any
@@ -14,16 +12,6 @@ from numpy.typing import NDArray
 from arenalos._base.errors import ArenaError
 
 NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and lone surrogates
-
-
-@functools.cache
-def require_jit() -> None:
-    """Raise if Numba is told not to compile: the kernels use instructions that Python lacks."""
-    if (value := os.environ.get("NUMBA_DISABLE_JIT", "")).strip().strip("0").isdigit():
-        raise ArenaError(
-            f"NUMBA_DISABLE_JIT={value} is set, but the kernels of arenalos only run compiled. "
-            "Unset it, or set it to 0"
-        )
 
 
 def flag(what: str, value: object) -> bool:

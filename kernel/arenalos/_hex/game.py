@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.checks import require_jit
 from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._core.matrix.matrix import Matrix, require_cells
@@ -148,7 +147,6 @@ class _Hexes:
     def moves(self) -> Ranker:
         from arenalos._hex.moves.ranker import RANKER
 
-        require_jit()
         return RANKER
 
 

@@ -16,7 +16,10 @@ from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
+from arenalos._jit.digest import this_module
 from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _shuffle, _vector
+
+MODULE_DIGEST = this_module()
 
 Reals = Any
 """The annotation for a vector: only Numba knows its real type."""

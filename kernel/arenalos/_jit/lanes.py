@@ -20,6 +20,9 @@ from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from arenalos._jit.digest import this_module
+
+MODULE_DIGEST = this_module()
 WIDTH = 32
 Lanes = Any
 """The annotation for a vector: only Numba knows its real type."""

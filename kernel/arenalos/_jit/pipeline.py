@@ -12,6 +12,9 @@ from typing import Any
 from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes
 from numba.core import types as numba_types
 
+from arenalos._jit.digest import this_module
+
+MODULE_DIGEST = this_module()
 types: Any = numba_types  # its stubs are incomplete
 
 
@@ -73,7 +76,12 @@ class _UnsignedIndices(compiler_machinery.FunctionPass):  # type: ignore[misc]
         return True
 
 
-_LIBRARIES = {"kernel": _KernelLibrary, "helper": _HelperLibrary, "noinline": _NoinlineLibrary}
+_LIBRARIES = {
+    "kernel": _KernelLibrary,
+    "helper": _HelperLibrary,
+    "inline": _HelperLibrary,
+    "noinline": _NoinlineLibrary,
+}
 
 
 def pipeline(role: str, negative_indices: bool) -> type[Any]:

@@ -17,6 +17,9 @@ from numba.core.imputils import impl_ret_borrowed
 from numba.core.types.containers import UniTuple
 from numba.extending import models, overload, register_model
 
+from arenalos._jit.digest import this_module
+
+MODULE_DIGEST = this_module()
 LANES = 8
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 

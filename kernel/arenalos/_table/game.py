@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from arenalos._base.checks import require_jit
 from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError
 from arenalos._core.rules.tables import VARIANTS, Model, TableRules
@@ -129,7 +128,6 @@ class _Tables:
     def moves(self) -> Ranker:
         from arenalos._table.moves.ranker import RANKER
 
-        require_jit()
         return RANKER
 
 

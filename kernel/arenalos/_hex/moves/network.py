@@ -11,7 +11,6 @@ import numpy as np
 
 from arenalos._base import memory
 from arenalos._base.cache import Cache
-from arenalos._base.checks import require_jit
 from arenalos._base.errors import ArenaWarning
 from arenalos._core.rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
@@ -111,7 +110,6 @@ def _kept(
 
 def _now(arena: HexArena, unit: Unit, rules: Rules, block: Block | None) -> _Arrays:
     """The fields of a `MoveTable`, up to `about`, with the woods that stand in this state."""
-    require_jit()
     part = block or (range(arena.size[0]), range(arena.size[1]))
     if unit.kind == "vtol":
         nodes, *rest, about = _build(arena, unit, rules, part)

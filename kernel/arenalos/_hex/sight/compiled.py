@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arenalos._base.checks import require_jit
 from arenalos._base.derived import derived, lazy
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of
@@ -82,7 +81,6 @@ class Compiled:
     """
 
     def __init__(self, arena: HexArena, rules: Rules, box: Box | None = None) -> None:
-        require_jit()
         layout = layout_of(arena)
         self.map_size = self.size = layout.split.shape
         self.is_cropped, self.is_numbered = box is not None, False

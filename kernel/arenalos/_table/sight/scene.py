@@ -6,7 +6,6 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._base.checks import require_jit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import solids
 from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, blockers
@@ -106,7 +105,6 @@ def blocking(
     table: Table, attacker: Model, target: Model, rules: TableRules
 ) -> tuple[Solids, Scene]:
     """What can block sight between these two models, and its scene."""
-    require_jit()
     exempt = aircraft_exempt(attacker, target, rules)
     choice = "none" if exempt else rules.footprints, rules.solid_height
     forests = rules.forest_blocks and not exempt

@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._base.checks import require_jit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import places, side
 from arenalos._table.model.blockers import aircraft_exempt
@@ -76,7 +75,6 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, NDArray[np.float64], ND
 
 def _terrain(table: Table, rules: TableRules) -> tuple[Any, ...]:
     """The fields of a `Layout` that no model changes, and then the rings of the ruins."""
-    require_jit()
     areas, solids = areas_of(table), solids_of(table)
     pieces = np.zeros(len(table.pieces), arrays.PIECE)
     pieces["kind"] = [KINDS.index(piece.kind) for piece in table.pieces]
