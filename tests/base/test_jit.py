@@ -192,3 +192,10 @@ def test_shipped_kernels_serve_the_processors_that_reach_their_level(start, monk
     assert compiles_on(triple, "older", features.replace("+avx2", "-avx2")) == bool(features)
     monkeypatch.setattr(numba, "__version__", "0.1")
     assert compiles_on(triple, "newer", features)
+
+
+def test_trailing_zeros_is_the_same_compiled_and_plain(start):
+    source = SOURCE.replace("FACTOR * n", "trailing_zeros(n)")
+    tiny = start(source + "from arenalos._jit.bits import trailing_zeros")
+    for count in (tiny.scaled, tiny.scaled.py_func):
+        assert [count(n) for n in (1, 12, -(2**63))] == [0, 2, 63]

@@ -9,9 +9,11 @@ from types import FunctionType
 from typing import Any
 
 import numba
+from numba.core.registry import cpu_target
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import typeof_impl
 
-from arenalos._jit import pipeline
+from arenalos._jit import bits, pipeline
 from arenalos._jit.cache import KernelCache
 from arenalos._jit.digest import this_module
 from arenalos._jit.marks import Mark, mark_of
@@ -72,4 +74,6 @@ def _type_of_function(function: FunctionType, context: Any) -> Any:
     """Let jitted code call a helper, which is a plain function, through its dispatcher."""
     if mark_of(function):
         return dispatcher_of(function)._numba_type_
+    if function is bits.trailing_zeros:
+        return cpu_target.typing_context.resolve_value_type(trailing_zeros)
     return _type_of_other_function(function, context)
