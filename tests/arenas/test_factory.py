@@ -6,7 +6,7 @@ import pytest
 
 import arenalos
 from arenalos import events
-from arenalos._hex.model import between, grid
+from arenalos._hex.model import grid, meeting
 from arenalos._hex.model.arena import layout_of, locate_place
 
 FACTORY = arenalos.load("factory")
@@ -20,8 +20,8 @@ def levels(spot):
 
 
 def walled(a, b, arena=FACTORY):
-    ends = (between.sight_point(*locate_place(arena, label)[:3]) for label in (a, b))
-    return between.walled_voxels(layout_of(arena).walls, *ends)
+    ends = (locate_place(arena, label) for label in (a, b))
+    return meeting.walled_voxels(layout_of(arena).walls, *ends)
 
 
 def sight(a, b, arena=FACTORY):
@@ -138,10 +138,10 @@ def test_there_are_six_starts():
 def test_the_buildings_are_walled_but_for_openings_on_every_storey(inside):
     def leaks(plan, voxel):
         walls = arenalos.HexArena("test", plan)._layout.walls
-        origin = between.sight_point(*locate_place(FACTORY, inside)[:3])
-        edge = [(x, y) for x in range(-9, 130) for y in (-9, 80)]
-        edge += [(x, y) for x in (-9, 130) for y in range(-9, 80)]
-        return not all(voxel in between.walled_voxels(walls, origin, far) for far in edge)
+        origin = locate_place(FACTORY, inside)
+        edge = [(column, row, 0) for column in range(-50, 70) for row in (-50, 70)]
+        edge += [(column, row, 0) for column in (-50, 70) for row in range(-50, 70)]
+        return not all(voxel in meeting.walled_voxels(walls, origin, far) for far in edge)
 
     shut = PLAN._replace(
         windows=(), doors=(), lifts=tuple(x._replace(doors=()) for x in PLAN.lifts)

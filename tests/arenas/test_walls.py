@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 from itertools import groupby
@@ -5,7 +6,7 @@ from itertools import groupby
 import pytest
 import shapely
 
-from arenalos._hex.model import between, grid, walls
+from arenalos._hex.model import grid, meeting, walls
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Opening, Wall
 from tests.arenas.making import arena, wall
@@ -98,14 +99,15 @@ def test_the_segments_of_a_path_in_a_hex_equal_shapelys():
 
 def test_meeting_a_wall_follows_shapelys_distance():
     rng = random.Random(2)
-    met = 0
+    met, places = 0, list(itertools.product(range(5), repeat=3))
     for _ in range(2000):
-        a, b = (between.sight_point(*(rng.randrange(5) for _ in range(3))) for _ in range(2))
+        ends = rng.sample(places, 2)
+        a, b = (meeting.sight_point(*end) for end in ends)
         start, end = rng.sample([(x, y) for x in range(0, 25, 3) for y in range(0, 17, 2)], 2)
         stretch = Stretch(start, end, rng.choice([0, 0.1, 0.5, 2]), (1,), ())
         line = shapely.MultiPoint([scaled(a), scaled(b)]).convex_hull
         gap = line.distance(shapely.LineString([scaled(start), scaled(end)]))
         expected = gap <= stretch.thickness / 2 + 1e-9
-        assert between.walled_voxels([stretch], a, b) == ({1} if expected else set())
+        assert meeting.walled_voxels([stretch], *ends) == ({1} if expected else set())
         met += expected
     assert 300 < met < 1700

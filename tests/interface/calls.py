@@ -41,7 +41,6 @@ def either_game(arena):
         return arenalos.rank_moves(arena, 0, enemies=[moves.Enemy(**enemy)], anticipate=True)
 
     yield arenalos.load, {"source": "given.toml", "interiors": False, "grid_step": None}
-    yield type(arena).load, {"source": "given.toml"}
     yield arena.index, {"label": arena.labels[2]}
     yield arena.ranges, block
     yield arena.save, {"path": "saved.toml"}

@@ -25,7 +25,7 @@ LAYERS = [
 ]
 """A package imports only from itself and from earlier layers."""
 HEIGHT = {package: height for height, layer in enumerate(LAYERS) for package in layer}
-UPWARDS = {("_hex/model/arena.py", "_api"), ("_table/model/table.py", "_api")}
+UPWARDS = {("_table/model/table.py", "_api")}
 """`HexArena.load` and `Table.load` are other ways to call `arenalos.load`."""
 UPWARDS.add(("_core/notebook.py", "_draw"))  # a notebook asks the arena itself for its page
 BEING_UNTANGLED = {(game, above) for game in ("_hex", "_table") for above in ("_moves", "_draw")}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arenalos
-from arenalos import ArenaError, HexArena, Table
+from arenalos import ArenaError
 
 ARENAS = [arenalos.load("depot"), arenalos.load("tournament", grid_step=4)]
 CHOSEN = [2, 5, 8]
@@ -58,10 +58,3 @@ def test_an_arena_is_never_saved_over_a_matrix(arena, tmp_path):
     with pytest.raises(ArenaError, match=r"end.* in \.toml|End the name in \.toml"):
         arena.save(path)
     assert path.read_text() == "mine"
-
-
-def test_a_class_loads_only_its_own_game(arena):
-    own, other = (HexArena, Table) if isinstance(arena, HexArena) else (Table, HexArena)
-    assert own.load(arena.name) == arenalos.load(arena.name)
-    with pytest.raises(ArenaError, match="and this needs a"):
-        other.load(arena.name)

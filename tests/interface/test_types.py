@@ -23,7 +23,6 @@ MISTAKES = [
     "arenalos.line_of_sight(hexes, 0, 1).save_bonus",
     "arenalos.rank_moves(hexes, 0, unit=arenalos.Model())",
     "arenalos.compare(table, attacker=arenalos.Unit())",
-    "arenalos.HexArena.load('my.toml').pieces",
 ]
 OPAQUE = {"Tracer", "TabletopTracer"}  # only handed on to jitted code: their fields are private
 SET_UP = "import arenalos; hexes, table = arenalos.load('depot'), arenalos.load('tournament')"

@@ -11,7 +11,7 @@ from arenalos import Model, plot
 from arenalos._draw.hexes.polyline import polyline
 from arenalos._draw.hexes.side_view import section_of
 from arenalos._hex.model.arena import layout_of
-from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.model.layout import levels_at
 from tests.pictures.reading import captions, drawn, legend, pixels, words
 from tests.sight.fuzz import keywords, load, trial
 

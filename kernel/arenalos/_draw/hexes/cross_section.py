@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from arenalos._draw.hexes import shapes
-from arenalos._hex.model import grid, labels
+from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.plan import Hex, Place
 
@@ -84,7 +84,7 @@ class CrossSection:
         return list(zip(map(self.x, bends), heights, strict=True))
 
     def on_map(self, n: int) -> bool:
-        return labels.on_map(self.arena.size, *self.hexes[n])
+        return grid.on_map(self.arena.size, *self.hexes[n])
 
     def parts(self, n: int) -> list[Part]:
         """Column `n`, cut where the line passes from one half to the other."""
@@ -98,7 +98,7 @@ class CrossSection:
             step @ self._direction
         )
         before, after = (self._eyes[0] + np.outer(shares, step) - centre)[:, split - 1]
-        halves = labels.halves(split)
+        halves = grid.halves(split)
         if before * after > -_TOUCH:
             return [Part(left, right, halves[int(before + after > 0)])]
         cut = left + (right - left) * before / (before - after)

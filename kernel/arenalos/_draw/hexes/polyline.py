@@ -9,7 +9,7 @@ import numpy as np
 
 from arenalos._draw.hexes.cross_section import Crossing, CrossSection
 from arenalos._hex.model.arena import layout_of
-from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.model.layout import levels_at
 
 if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight

@@ -9,9 +9,8 @@ from arenalos._draw.hexes.cross_section import CrossSection
 from arenalos._draw.scenery import looks
 from arenalos._draw.scenery.looks import Look
 from arenalos._hex.model.arena import layout_of, plan_of
-from arenalos._hex.model.layout import Terrain
+from arenalos._hex.model.layout import Terrain, levels_at
 from arenalos._hex.model.plan import DEFAULT_THICKNESS
-from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.model.terrain import FOLIAGE
 
 _EARTH = looks.GROUND._replace(face="#d9c39a", layer=2)

@@ -19,7 +19,7 @@ from arenalos._draw.hexes.top_view import TopView
 from arenalos._draw.scenery import looks
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of, locate_place
-from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.model.layout import levels_at
 
 if TYPE_CHECKING:
     from arenalos._hex.sight.explain import HexSight

@@ -1,35 +1,34 @@
-"""The hex arena as a value."""
+"""The hex arena as a value, and the functions through which the rest of the package reads it.
+
+An arena holds a `Plan`, which is what its file says, and the `Layout` that the plan resolves to.
+"""
 
 from __future__ import annotations
 
-import hashlib
-import json
 import math
-from dataclasses import dataclass
+import types
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.cache import Cache
-from arenalos._base.checks import flag
-from arenalos._base.derived import hand_on, lazy
+from arenalos._base.derived import derived, hand_on, lazy
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath
 from arenalos._core.notebook import Displayed
 from arenalos._core.positions import HexSelection, Positions, checked_positions
 from arenalos._core.rules.hexes import Rules
-from arenalos._hex.model import grid, labels, layers, sharing, terrain
-from arenalos._hex.model.layout import Layout
+from arenalos._hex.model import digests, grid, labels, layers, smoke, terrain, writer
+from arenalos._hex.model.layout import Layout, levels_at, rows_of
 from arenalos._hex.model.plan import Place, Plan
-from arenalos._hex.model.resolve import resolve
-from arenalos._hex.model.smoke import levels_at, rows_of
+from arenalos._hex.model.resolve import resolve, smoke_rows
+from arenalos._hex.model.sharing import CLEARED, GROUND, POSITIONS, STRUCTURE, unchanged_bases
 from arenalos._hex.model.storey_index import StoreyIndex
+from arenalos._hex.model.summary import summary
 
-MAX_POSITIONS = 4_000_000
-_PLAIN_RULES = vars(Rules())
-_distance, _position_label = grid.distance, grid.position_label
-_OFF_CENTRE = np.array([(0, 0), (-0.25, 0), (0.25, 0), (0, -0.25), (0, 0.25)])
+MAX_POSITIONS = 4_000_000  # inside buildings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,23 +46,11 @@ class HexArena(Displayed):
     name: str
     _plan: Plan
     grid: ClassVar[str] = "hex"
-    _in_play = False  # whether it came of an event, and so may be gone by the next turn
+    _in_play = False
 
     def __post_init__(self) -> None:
         _check_count(self._plan)
-        vars(self)["_layout"] = resolve(self._plan)  # after unpickling it waits until it is needed
-
-    @classmethod
-    def load(cls, source: StrPath, *, interiors: bool = False) -> HexArena:
-        """As `arenalos.load`, but a table is refused, so that the result has one type.
-
-        >>> HexArena.load("factory").size
-        (20, 18)
-        """
-        from arenalos._api.load import load_as
-
-        arena = load_as(cls, source)
-        return with_interiors(arena) if flag("interiors", interiors) else arena
+        vars(self)["_layout"] = resolve(self._plan)  # at once, since it may refuse the walls
 
     @property
     def size(self) -> tuple[int, int]:
@@ -78,7 +65,7 @@ class HexArena(Displayed):
     @lazy
     def labels(self) -> tuple[str, ...]:
         """Every position, in matrix order: by column, row, half and level."""
-        return self._shared.positions.get("labels", None, self._all_labels)
+        return _labels(self)
 
     @property
     def columns(self) -> NDArray[np.int32]:
@@ -93,9 +80,7 @@ class HexArena(Displayed):
     @property
     def storeys(self) -> NDArray[np.intp]:
         """Each position's storey, as pictures number them. The lowest of each hex is on 0."""
-        return self._shared.structure.get(
-            "storeys", None, lambda: terrain.read_only(StoreyIndex(self._layout).of)
-        )
+        return _storeys(self)
 
     def to_map(self, values: ArrayLike, *, storey: int | None = 0, fill: float = 0) -> NDArray[Any]:
         """Lay values out in the shape of the map: from [..., position] to [..., column, row].
@@ -160,7 +145,7 @@ class HexArena(Displayed):
     @lazy
     def coordinates(self) -> NDArray[np.float64]:
         """Each position's sight point: east and south of 0101 in hex spacings, and its level."""
-        return self._shared.positions.get("coordinates", None, self._all_coordinates)
+        return _coordinates(self)
 
     def ranges(self, rows: HexSelection, columns: HexSelection) -> NDArray[np.int32]:
         """The range in hexes from each position in `rows` to each in `columns`, as [row, column].
@@ -173,7 +158,7 @@ class HexArena(Displayed):
             positions_of(self, what, _flattened(given)).places
             for what, given in (("rows", rows), ("columns", columns))
         )
-        return _distance(a[:, :1], a[:, 1:2], b[:, 0], b[:, 1])
+        return grid.distance(a[:, :1], a[:, 1:2], b[:, 0], b[:, 1])
 
     @lazy
     def fingerprint(self) -> str:
@@ -182,20 +167,7 @@ class HexArena(Displayed):
         A matrix serves every arena with its fingerprint. Roads, mud and other terrain that only
         movement reads are left out, so use `==` to ask whether two arenas also move alike.
         """
-        plan = self._plan
-        # Defaults are left out, so that a key added to the format changes no fingerprint.
-        content = {
-            key: sorted(value) if isinstance(value, frozenset) else value
-            for key, default in Plan._field_defaults.items()
-            if (value := getattr(plan, key)) != default and key != "unpriced"
-        }
-        rules = {key: new for key, new in vars(plan.rules).items() if new != _PLAIN_RULES[key]}
-        digest = hashlib.sha256(json.dumps([plan.size, rules, content], sort_keys=True).encode())
-        # Stored matrices hold this digest, so these planes and their values are fixed for good.
-        land = plan.terrain
-        for plane in *land[:10], land.rough > 0, land.rubble > 0, land.impassable, land.exits:
-            digest.update(plane.astype("<i2", copy=False).data)
-        return digest.hexdigest()
+        return digests.fingerprint(self._plan)
 
     def describe(self) -> dict[str, Any]:
         """What the arena holds, and the state of its fixtures, ready for JSON.
@@ -204,8 +176,6 @@ class HexArena(Displayed):
         >>> arenalos.load("factory").describe()["lifts"][0]["car"]
         0
         """
-        from arenalos._hex.model.summary import summary
-
         head = {"name": self.name, "grid": self.grid, "size": list(self.size)}
         return head | summary(self._plan, self._layout) | {"fingerprint": self.fingerprint}
 
@@ -219,20 +189,15 @@ class HexArena(Displayed):
         ...     arenalos.load(f"{folder}/copy.toml") == depot
         True
         """
-        from arenalos._hex.model.writer import write
-
-        write(self._plan, self.name, path)
+        writer.write(self._plan, self.name, path)
 
     @lazy
     def _identity(self) -> bytes:
-        """A digest of the whole content: the fingerprint, and the terrain that it leaves out."""
-        digest = hashlib.sha256(self.fingerprint.encode())
-        for plane in self._plan.terrain[10:]:
-            digest.update(plane.data)
-        return digest.digest()
+        return digests.identity(self._plan, self.fingerprint)
 
     @lazy
     def _layout(self) -> Layout:
+        """The layout of an unpickled arena, which waits until it is needed."""
         return resolve(self._plan)
 
     @lazy
@@ -240,23 +205,8 @@ class HexArena(Displayed):
         return Cache()
 
     @lazy
-    def _shared(self) -> sharing.Shared:
-        return sharing.fresh()
-
-    def _all_labels(self) -> tuple[str, ...]:
-        size = self.size
-        numbers = [f"{n:0{3 if max(size) > 99 else 2}}" for n in range(1, max(size) + 1)]
-        marks = [letter + "@" for letter in grid.HALF_LETTERS]
-        return tuple(
-            f"{numbers[column]}{numbers[row]}{marks[half]}{level}"
-            for column, row, half, level in zip(*self._layout.positions.T.tolist(), strict=True)
-        )
-
-    def _all_coordinates(self) -> NDArray[np.float64]:
-        column, row, half, level = self._layout.positions.T
-        points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
-        points[:, :2] += _OFF_CENTRE[half]
-        return terrain.read_only(points)
+    def _shared(self) -> Any:
+        return types.SimpleNamespace(**{name: get(self) for name, get in _CACHES.items()})
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HexArena) and self._identity == other._identity
@@ -276,37 +226,51 @@ class HexArena(Displayed):
         vars(self).update(name=name, _plan=plan._replace(terrain=terrain.frozen(plan.terrain)))
 
 
-def _check_count(plan: Plan) -> None:
-    if plan.interiors and (count := int(plan.terrain.building.sum())) > MAX_POSITIONS:
-        raise ArenaError(
-            f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
-        )
+def plan_of(arena: HexArena) -> Plan:
+    """The arena's content, as its file states it."""
+    return arena._plan
 
 
-def _flattened(given: Any) -> Any:
-    """`ranges` takes indices in rows too, such as `np.argwhere` gives."""
-    if isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given):
-        return [index for row in given for index in _flattened(row)]
-    return np.ravel(given) if getattr(given, "ndim", 0) > 1 else given
+def layout_of(arena: HexArena) -> Layout:
+    """What stands in the arena now, as plain geometry."""
+    return arena._layout
 
 
-def changed(arena: HexArena, plan: Plan, in_play: bool = True) -> HexArena:
-    """The arena with another plan, which shares with this one all that the two have alike."""
-    if plan is arena._plan:
-        return arena
-    if plan.terrain.building is not arena._plan.terrain.building:
-        _check_count(plan)
-    layout, shared = sharing.inherit(arena._plan, arena._layout, arena._shared, plan)
-    after = object.__new__(HexArena)
-    vars(after).update(name=arena.name, _plan=plan, _layout=layout, _shared=shared)
-    vars(after).update(_in_play=in_play, _cache=Cache())
-    kept = zip(sharing.BASES, shared, arena._shared, strict=True)
-    hand_on(arena, after, [basis for basis, new, old in kept if new is old])
-    return after
+def in_play(arena: HexArena) -> bool:
+    """Whether the arena came of an event or a change, and so may be gone by the next turn."""
+    return arena._in_play
 
 
 def with_interiors(arena: HexArena) -> HexArena:
+    """The arena with a position at each level inside its solid buildings."""
     return HexArena(arena.name, arena._plan._replace(interiors=True))
+
+
+def changed(arena: HexArena, plan: Plan, in_play: bool = True) -> HexArena:
+    """An arena with another plan, which shares with `arena` all that still holds.
+
+    Every event and change goes through here. `sharing.py` says what still holds.
+    """
+    old, layout = arena._plan, arena._layout
+    if plan is old:
+        return arena
+    kept = unchanged_bases(old, plan)
+    if STRUCTURE in kept:
+        land, clouds = layout.terrain, layout.smoke
+        if plan.terrain is not old.terrain:
+            land = plan.terrain._replace(tank=land.tank)  # which includes the plan's tanks
+        if (plan.smoke, plan.fires, plan.wind) != (old.smoke, old.fires, old.wind):
+            clouds = smoke_rows(plan, lambda fire, wind: _drift(arena, fire, wind))
+        layout = Layout(land, layout.split, layout.floors, clouds, layout.walls, layout.positions)
+    else:
+        _check_count(plan)
+        positions, layout = layout.positions, resolve(plan)
+        if np.array_equal(layout.positions, positions):
+            layout, kept = replace(layout, positions=positions), (POSITIONS,)
+    after = object.__new__(HexArena)  # The constructor would resolve the plan again.
+    vars(after).update(name=arena.name, _plan=plan, _layout=layout, _in_play=in_play)
+    hand_on(arena, after, kept)
+    return after
 
 
 def locate_place(arena: HexArena, label: str) -> Place:
@@ -323,23 +287,15 @@ def locate_place(arena: HexArena, label: str) -> Place:
 
 
 def locate_dry(arena: HexArena, label: str) -> Place:
-    """The place of a fire or of smoke: as `_locate`, but on water and never under it."""
-    column, row, half, level = locate_place(arena, label)
-    return column, row, half, max(level, int(arena._plan.terrain.level[column, row]))
-
-
-def label_of(arena: HexArena, place: Place) -> str:
-    return _position_label(arena.size, *place)
-
-
-def labels_of(arena: HexArena, places: NDArray[np.int32]) -> tuple[str, ...]:
-    if len(places) > 1 and np.array_equal(places, arena._layout.positions):
-        return arena.labels
-    return tuple(label_of(arena, place) for place in places.tolist())
+    """The place that a label names for a fire or for smoke: on water, and never under it."""
+    return terrain.above_water(arena._plan.terrain, locate_place(arena, label))
 
 
 def positions_of(arena: HexArena, what: str, given: object) -> Positions:
-    """The places of a selection. A label may name any level, so it is never `listed`."""
+    """The places of a user's selection: indices, labels or a mask. Errors call it `what`.
+
+    A label may name a level at which there is no position, so labels do not count as `listed`.
+    """
 
     def locate(label: object) -> tuple[NDArray[np.int32], bool]:
         if not isinstance(label, str):
@@ -349,11 +305,66 @@ def positions_of(arena: HexArena, what: str, given: object) -> Positions:
     return checked_positions(what, given, lambda: arena._layout.positions, locate)
 
 
-def plan_of(arena: HexArena) -> Plan:
-    """The arena's content, as its file states it."""
-    return arena._plan
+def label_of(arena: HexArena, place: Place) -> str:
+    """The label of a place, which need not be a position."""
+    return grid.position_label(arena.size, *place)
 
 
-def layout_of(arena: HexArena) -> Layout:
-    """What stands in the arena now, as plain geometry."""
-    return arena._layout
+def labels_of(arena: HexArena, places: NDArray[np.int32]) -> tuple[str, ...]:
+    """The label of each row of `places`."""
+    if len(places) > 1 and np.array_equal(places, arena._layout.positions):
+        return arena.labels
+    return tuple(label_of(arena, place) for place in places.tolist())
+
+
+@derived(POSITIONS)
+def _labels(arena: HexArena) -> tuple[str, ...]:
+    """The label of every position, with each number spelled only once."""
+    digits = grid.label_digits(arena.size)
+    numbers = [f"{n:0{digits}}" for n in range(1, max(arena.size) + 1)]
+    marks = [letter + "@" for letter in grid.HALF_LETTERS]
+    return tuple(
+        f"{numbers[column]}{numbers[row]}{marks[half]}{level}"
+        for column, row, half, level in zip(*arena._layout.positions.T.tolist(), strict=True)
+    )
+
+
+@derived(POSITIONS)
+def _coordinates(arena: HexArena) -> NDArray[np.float64]:
+    column, row, half, level = arena._layout.positions.T
+    points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
+    points[:, :2] += grid.OFF_CENTRE[half]
+    return terrain.read_only(points)
+
+
+@derived(STRUCTURE)
+def _storeys(arena: HexArena) -> NDArray[np.intp]:
+    return terrain.read_only(StoreyIndex(arena._layout).of)
+
+
+@derived(STRUCTURE, most=4096)
+def _drift(arena: HexArena, fire: Place, wind: int) -> tuple[Place, ...]:
+    """The places that a fire fills with smoke, which every later change of smoke asks again."""
+    return tuple(smoke.drift(arena._layout, fire, wind))
+
+
+_CACHES: dict[str, Any] = {
+    "positions": derived(POSITIONS)(lambda _: Cache()),
+    "structure": derived(STRUCTURE)(lambda _: Cache()),
+    "cleared": derived(CLEARED)(lambda _: Cache()),
+    "ground": derived(GROUND)(lambda _: Cache()),
+}
+
+
+def _check_count(plan: Plan) -> None:
+    if plan.interiors and (count := int(plan.terrain.building.sum())) > MAX_POSITIONS:
+        raise ArenaError(
+            f"the buildings hold {count:,} positions, over the limit of {MAX_POSITIONS:,}"
+        )
+
+
+def _flattened(given: Any) -> Any:
+    """A selection for `ranges` in one dimension: it may come in rows, as from `np.argwhere`."""
+    if isinstance(given, list | tuple) and all(isinstance(row, list | tuple) for row in given):
+        return [index for row in given for index in _flattened(row)]
+    return np.ravel(given) if getattr(given, "ndim", 0) > 1 else given

@@ -17,7 +17,7 @@ _LABEL = re.compile(r"(\d{4}|\d{6})([wens]?)(?::(\d{1,2}))?(?:@([-+]?\d{1,9}))?"
 def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int | None, int | None]:
     """Column, row, half, hour and level. `allow` holds `w`, `:` or `@` for each part permitted."""
     found = _LABEL.fullmatch(label.strip().lower()) if isinstance(label, str) else None
-    digits = 3 if max(size) > 99 else 2
+    digits = grid.label_digits(size)
     if (
         found is None
         or len(found[1]) != 2 * digits
@@ -32,7 +32,7 @@ def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int 
             f"each, as text: {' or '.join(map(repr, [plain, *forms]))}"
         )
     column, row = int(found[1][:digits]) - 1, int(found[1][digits:]) - 1
-    if not on_map(size, column, row):
+    if not grid.on_map(size, column, row):
         first, last = grid.hex_label(size, 0, 0), grid.hex_label(size, size[0] - 1, size[1] - 1)
         raise ArenaError(f"hex {found[1]} is off the map, which runs from {first} to {last}")
     hour = None if found[3] is None else int(found[3])
@@ -47,11 +47,6 @@ def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int 
 def is_label(text: str) -> bool:
     """Whether lower-case text has the form of a label, on any map."""
     return _LABEL.fullmatch(text) is not None
-
-
-def on_map(size: Size, column: int, row: int) -> bool:
-    """Whether there is such a hex."""
-    return 0 <= column < size[0] and 0 <= row < size[1]
 
 
 def words(value: object) -> list[str]:
@@ -69,10 +64,10 @@ def blocks(size: Size, value: object, *, allow: str = "") -> list[Block]:
 
 @functools.lru_cache(4096)  # A file's floors are counted, then built, then checked.
 def _block(size: Size, word: str, allow: str) -> Block:
-    digits = 3 if max(size) > 99 else 2
+    digits = grid.label_digits(size)
     if len(word) == 2 * digits and word.isascii() and word.isdigit():  # as most are
         column, row = divmod(int(word), 10**digits)
-        if on_map(size, column - 1, row - 1):
+        if grid.on_map(size, column - 1, row - 1):
             return range(column - 1, column), range(row - 1, row), grid.WHOLE
     first, dash, last = word.partition("-")
     if dash and not (first and last):
@@ -96,17 +91,10 @@ def point(size: Size, label: object) -> Point:
 def point_label(size: Size, spot: Point) -> str:
     """A label that `point` reads as `spot`."""
     for hour, (across, down) in [(0, (0, 0)), *grid.CLOCK.items()]:
-        found = hex_centred_at(spot[0] - across, spot[1] - down)
-        if found and on_map(size, *found):
+        found = grid.hex_centred_at(spot[0] - across, spot[1] - down)
+        if found and grid.on_map(size, *found):
             return site_label(size, (*found, hour))
     raise AssertionError(f"{spot} is on no hex")
-
-
-def hex_centred_at(x: int, y: int) -> tuple[int, int] | None:
-    """The hex, on the map or off it, whose centre this lattice point is."""
-    column, across = divmod(x, 6)
-    row, down = divmod(y - 2 * (column % 2), 4)
-    return None if across or down else (column, row)
 
 
 def site_label(size: Size, site: Site) -> str:
@@ -115,14 +103,11 @@ def site_label(size: Size, site: Site) -> str:
     return grid.hex_label(size, column, row) + (f":{hour}" if hour else "")
 
 
-def halves(split: int) -> tuple[int, ...]:
-    """The parts of a hex that is split this way."""
-    return (2 * split - 1, 2 * split) if split else (grid.WHOLE,)
-
-
 def check_half(size: Size, split: int, column: int, row: int, half: int, end: str = "") -> None:
     """Refuse a half that the hex lacks, or a split hex without its half. `end` is `@4` or empty."""
-    if half not in halves(split):
-        offer = " or ".join(grid.hex_label(size, column, row, part) + end for part in halves(split))
+    if half not in grid.halves(split):
+        offer = " or ".join(
+            grid.hex_label(size, column, row, part) + end for part in grid.halves(split)
+        )
         how = ("not split", "split into west and east", "split into north and south")[split]
         raise ArenaError(f"hex {grid.hex_label(size, column, row)} is {how}: write {offer}")

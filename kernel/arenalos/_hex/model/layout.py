@@ -4,6 +4,7 @@ This is all that sight knows of an arena. Whoever builds a layout has checked it
 the map and every level within MAX_LEVEL of zero, tops included.
 """
 
+import bisect
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -95,3 +96,17 @@ class Layout:
         """Columns, rows."""
         columns, rows = self.split.shape
         return columns, rows
+
+
+def rows_of(places: NDArray[np.int32], column: int, row: int) -> slice:
+    """The rows of a layout's `floors` or `positions` that lie in one hex."""
+    # `np.searchsorted` would first copy a whole column, since columns are strided.
+    columns, rows = places[:, 0], places[:, 1]
+    first, last = bisect.bisect_left(columns, column), bisect.bisect_right(columns, column)
+    first = bisect.bisect_left(rows, row, first, last)
+    return slice(first, bisect.bisect_right(rows, row, first, last))
+
+
+def levels_at(places: NDArray[np.int32], column: int, row: int, half: int) -> list[int]:
+    """The levels, rising, that a layout's `floors` or `positions` hold in one hex or half."""
+    return [z for _, _, part, z in places[rows_of(places, column, row)].tolist() if part == half]

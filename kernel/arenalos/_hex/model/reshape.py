@@ -3,8 +3,8 @@
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._hex.model import grid, smoke, terrain
-from arenalos._hex.model.layout import Layout, Terrain
+from arenalos._hex.model import grid, terrain
+from arenalos._hex.model.layout import Layout, Terrain, levels_at
 from arenalos._hex.model.plan import Cloud, Hex, Place, Plan
 from arenalos._hex.model.resolve import densest, mended, places, resolve, untaken
 
@@ -88,7 +88,7 @@ def _settled(before: Plan, layout: Layout, plan: Plan, hexes: set[Hex]) -> Plan:
             level = ground
         elif level == terrain.surface(layout.terrain, column, row):
             level = terrain.surface(now.terrain, column, row)
-        elif level in smoke.levels_at(layout.positions, column, row, half):
+        elif level in levels_at(layout.positions, column, row, half):
             level = position_under(now, cloud[:4])[3]
         return column, row, half, max(level, ground), density
 
@@ -109,5 +109,5 @@ def _settled(before: Plan, layout: Layout, plan: Plan, hexes: set[Hex]) -> Plan:
 
 def position_under(layout: Layout, place: Place) -> Place:
     """The position at or under a place, or else the lowest there."""
-    levels = smoke.levels_at(layout.positions, *place[:3])
+    levels = levels_at(layout.positions, *place[:3])
     return *place[:3], max((z for z in levels if z <= place[3]), default=levels[0])

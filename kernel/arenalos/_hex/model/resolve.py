@@ -1,13 +1,15 @@
 """From a plan to its layout: fixtures and events become plain geometry."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Callable, Collection, Iterable, Set
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.model import grid, labels, smoke, terrain, walls
+from arenalos._hex.model import grid, smoke, terrain, walls
 from arenalos._hex.model.layout import Layout, Plane, Terrain
 from arenalos._hex.model.plan import Bridge, Cloud, Hex, Lift, Place, Plan
 from arenalos._hex.model.terrain import read_only
@@ -42,19 +44,18 @@ def resolve(plan: Plan) -> Layout:
         positions = _plain_positions(land, upper)
     stretches = walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts)
     layout = Layout(land, split, floors, _NO_SMOKE, stretches, positions)
-    return with_smoke(layout, plan, {}) if plan.fires or plan.smoke else layout
+    if not (plan.fires or plan.smoke):
+        return layout
+    return replace(layout, smoke=smoke_rows(plan, partial(smoke.drift, layout)))
 
 
-def with_smoke(layout: Layout, plan: Plan, drifts: dict[tuple[Place, int], list[Place]]) -> Layout:
-    """The layout with the plan's smoke. `drifts` remembers what each fire fills in each wind."""
+def smoke_rows(plan: Plan, drift: Callable[[Place, int], Iterable[Place]]) -> Rows:
+    """A layout's `smoke`: what the plan places, and what `drift` says that each fire fills."""
     clouds = list(plan.smoke)
     for fire in plan.fires:
-        if (key := (fire[:4], plan.wind)) not in drifts:
-            drifts[key] = smoke.drift(layout, *key)
-        clouds += [(*at, fire[4]) for at in drifts[key]]
-    return Layout(
-        layout.terrain, layout.split, layout.floors, _clouds(clouds), layout.walls, layout.positions
-    )
+        clouds += [(*at, fire[4]) for at in drift(fire[:4], plan.wind)]
+    heaviest = {cloud[:4]: cloud for cloud in sorted(clouds)}  # A dict keeps the sorted order.
+    return read_only(np.array([*heaviest.values()], np.int32)) if clouds else _NO_SMOKE
 
 
 def mended(plan: Plan) -> Plan:
@@ -77,7 +78,7 @@ def untaken(
 
 def places(split: Plane, hexes: Iterable[Hex], level: int) -> list[Place]:
     """Every part of these hexes, at one level."""
-    return [(*spot, half, level) for spot in hexes for half in labels.halves(int(split[spot]))]
+    return [(*spot, half, level) for spot in hexes for half in grid.halves(int(split[spot]))]
 
 
 def densest(clouds: Iterable[Cloud]) -> frozenset[Cloud]:
@@ -113,11 +114,6 @@ def _unpack(*parts: NDArray[np.int64]) -> Rows:
 
 def _sorted(few: Collection[Place]) -> Rows:
     return read_only(np.array(sorted(set(few)), np.int32)) if few else _NO_PLACES
-
-
-def _clouds(clouds: Collection[Cloud]) -> Rows:
-    heaviest = {cloud[:4]: cloud for cloud in sorted(clouds)}  # in order, as they were put in
-    return read_only(np.array([*heaviest.values()], np.int32)) if clouds else _NO_SMOKE
 
 
 def _with_tanks(plan: Plan) -> Terrain:

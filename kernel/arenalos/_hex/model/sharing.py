@@ -1,100 +1,99 @@
-"""What an arena has in common with the one that it was changed from."""
+"""What a changed arena takes over from the one before it: parts of its layout, and derived values.
 
-import dataclasses
-from collections.abc import Iterable
+A derived value (see `_base/derived.py`) may name one of four bases. Each covers all that the one
+before it does, so the earlier a value's basis, the more changes it outlives. It must read nothing
+that its basis does not cover, which `tests/events/test_bases.py` checks.
+
+No basis covers smoke, fire, wind, starts, pipes, damage short of destruction, whether a tank is
+full, or where a lift has been called to. A value that reads any of those takes the default basis,
+the whole arena.
+
+The tables here list what is known to be harmless. A change to any other field or plane keeps only
+POSITIONS, and that only if the new positions prove to be the same.
+"""
+
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from operator import is_not
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from arenalos._base.cache import Cache
 from arenalos._base.derived import Basis
-from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.plan import Plan
-from arenalos._hex.model.resolve import resolve, with_smoke
 
-BASES = POSITIONS, STRUCTURE, CLEARED, GROUND = tuple(
-    map(Basis, ("positions", "structure", "cleared", "ground"))
-)
+POSITIONS = Basis("positions")
+"""The size of the map and the list of positions."""
 
+STRUCTURE = Basis("structure")
+"""All that is solid, and the arena's rules.
 
-class Shared(NamedTuple):
-    """Caches that a changed arena takes over, each for as long as what it is named for is the same.
+That is the planes `level`, `depth`, `building`, `exits`, `tank`, `ice`, `bridge` and
+`bridge_height`; floors, roofs and holes; what stands of walls, bridges and tanks; windows and
+doors; and the lifts, with where their cars are.
+"""
 
-    So all the states that descend from one arena fill them together, whichever asks first. Keep a
-    value in the first cache that covers all that it depends on, or else in the arena's own
-    `_cache`. It must not refer to an arena or a layout. A plane of terrain that a change leaves
-    alone stays the same object, so `is` tells which planes differ between two states.
-    """
+CLEARED = Basis("cleared")
+"""The map as it would be with its woods and rough ground cleared away.
 
-    positions: Cache  # the list of positions
-    structure: Cache  # and levels, water, buildings, tanks, floors, walls and where lifts are
-    cleared: Cache  # and rubble, ramps, lifts' loads and all terrain but woods and rough ground
-    ground: Cache  # and those two: all but smoke, fire and wind
+Besides the structure, that is every plane but `woods`, `foliage`, `jungle`, `rough` and `fire`;
+the plan's rubble, ramps and unpriced terrain; and the loads of lifts.
+"""
 
+GROUND = Basis("ground")
+"""The map without its smoke and fire: CLEARED, and `woods`, `foliage`, `jungle` and `rough`."""
 
-# How much of `Shared` a change to each field of a plan, or plane of its terrain, leaves valid.
-_NOTHING, _STRUCTURE, _CLEARED, _GROUND = range(4)
-_KEEPS = {
-    **dict.fromkeys(("smoke", "fires", "wind", "starts", "pipes"), _GROUND),
-    **dict.fromkeys(("rubble", "ramps", "unpriced"), _STRUCTURE),
+Bases = tuple[Basis, ...]
+_ALL: Bases = POSITIONS, STRUCTURE, CLEARED, GROUND
+_UP_TO_CLEARED, _UP_TO_STRUCTURE = _ALL[:3], _ALL[:2]
+
+# The bases that outlive a change to each field of a plan, ...
+_FIELD_KEEPS = {
+    **dict.fromkeys(("smoke", "fires", "wind", "starts", "pipes"), _ALL),
+    **dict.fromkeys(("rubble", "ramps", "unpriced"), _UP_TO_STRUCTURE),
 }
+# ... to each plane of its terrain, ...
 _PLANE_KEEPS = {
-    **dict.fromkeys(("level", "depth", "building", "exits", "tank"), _NOTHING),
-    **dict.fromkeys(("woods", "foliage", "jungle", "rough"), _CLEARED),
-    "fire": _GROUND,
+    "fire": _ALL,
+    **dict.fromkeys(("woods", "foliage", "jungle", "rough"), _UP_TO_CLEARED),
+    **dict.fromkeys(
+        (
+            *("industry", "fields", "geyser", "screen", "rubble", "impassable", "pavement", "road"),
+            *("road_exits", "bridge_exits", "cliff", "swamp", "mud", "sand", "snow", "magma"),
+            *("rapids", "tundra", "fortified", "vent", "hazardous_liquid", "pit", "building_type"),
+            *("building_class", "armoured"),
+        ),
+        _UP_TO_STRUCTURE,
+    ),
 }
-# The same for the fields of a wall or a fixture.
-_FIXTURE_KEEPS = {"damage": _GROUND, "full": _GROUND, "called": _GROUND, "load": _STRUCTURE}
+# ... and to each field of one of its walls, lifts, bridges or tanks.
+_PART_KEEPS = {
+    "walls": {"damage": _ALL},
+    "lifts": {"called": _ALL, "load": _UP_TO_STRUCTURE},
+    "bridges": {"damage": _ALL},
+    "tanks": {"damage": _ALL, "full": _ALL},
+}
 
 
-def fresh() -> Shared:
-    """Empty caches."""
-    return Shared(Cache(), Cache(), Cache(), Cache())
+def unchanged_bases(old: Plan, new: Plan) -> Bases:
+    """The bases that are known to be the same in two plans, without resolving either."""
+    return min(_kept_by_each_change(old, new), key=len, default=_ALL)
 
 
-def inherit(old: Plan, layout: Layout, shared: Shared, new: Plan) -> tuple[Layout, Shared]:
-    """The layout and the caches for `new`, with all that still holds of those for `old`."""
-    keeps = _keeps(old, new)
-    if keeps == _NOTHING:
-        after = resolve(new)
-        if not np.array_equal(after.positions, layout.positions):
-            return after, fresh()
-        after = dataclasses.replace(after, positions=layout.positions)
-        return after, fresh()._replace(positions=shared.positions)
-    if new.terrain is not old.terrain:
-        land, tanks = new.terrain, layout.terrain.tank
-        land = land if land.tank is tanks else land._replace(tank=tanks)
-        layout = Layout(
-            land, layout.split, layout.floors, layout.smoke, layout.walls, layout.positions
-        )
-    if (new.smoke, new.fires, new.wind) != (old.smoke, old.fires, old.wind):
-        layout = with_smoke(layout, new, shared.structure.get("drifts", None, dict))
-    if keeps == _GROUND:
-        return layout, shared
-    cleared = shared.cleared if keeps == _CLEARED else Cache()
-    return layout, Shared(shared.positions, shared.structure, cleared, Cache())
-
-
-def _keeps(old: Plan, new: Plan) -> int:
-    found = [_GROUND]
-    for key in _changed(old, new):
-        was, now = getattr(old, key), getattr(new, key)
-        if key == "terrain":
-            found += [_PLANE_KEEPS.get(plane, _STRUCTURE) for plane in _changed(was, now)]
-        elif key in ("walls", "lifts", "bridges", "tanks") and len(was) == len(now):
-            found += [
-                _FIXTURE_KEEPS.get(field, _NOTHING)
+def _kept_by_each_change(old: Plan, new: Plan) -> Iterator[Bases]:
+    for field in _replaced(old, new):
+        was, now = getattr(old, field), getattr(new, field)
+        if field == "terrain":  # A plane that a change leaves alone stays the same object.
+            yield from (_PLANE_KEEPS.get(plane, ()) for plane in _replaced(was, now))
+        elif field in _PART_KEEPS and len(was) == len(now):
+            yield from (
+                _PART_KEEPS[field].get(name, ())
                 for one, other in zip(was, now, strict=True)
-                for field in _changed(one, other)
-                if getattr(one, field) != getattr(other, field)
-            ]
+                for name in _replaced(one, other)
+                if getattr(one, name) != getattr(other, name)
+            )
         elif was != now:
-            found.append(_KEEPS.get(key, _NOTHING))
-    return min(found)
+            yield _FIELD_KEEPS.get(field, ())
 
 
-def _changed(old: Any, new: Any) -> Iterable[str]:
-    """The fields of two named tuples that are not one object."""
+def _replaced(old: Any, new: Any) -> Iterable[str]:
+    """The fields in which two named tuples of one class do not hold the very same object."""
     return () if old is new else compress(old._fields, map(is_not, old, new))

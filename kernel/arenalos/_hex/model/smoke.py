@@ -1,27 +1,8 @@
 """Where the smoke of a fire settles."""
 
-import bisect
-
-import numpy as np
-from numpy.typing import NDArray
-
-from arenalos._hex.model import between, grid, labels, terrain
-from arenalos._hex.model.layout import Layout
+from arenalos._hex.model import grid, meeting, terrain
+from arenalos._hex.model.layout import Layout, levels_at
 from arenalos._hex.model.plan import Place
-
-
-def rows_of(places: NDArray[np.int32], column: int, row: int) -> slice:
-    """Where one hex is in a layout's `floors` or `positions`."""
-    # NumPy's own search would first copy the whole of a column.
-    columns, rows = places[:, 0], places[:, 1]
-    first, last = bisect.bisect_left(columns, column), bisect.bisect_right(columns, column)
-    first = bisect.bisect_left(rows, row, first, last)
-    return slice(first, bisect.bisect_right(rows, row, first, last))
-
-
-def levels_at(places: NDArray[np.int32], column: int, row: int, half: int) -> list[int]:
-    """The levels, rising, that a layout's `floors` or `positions` hold in one hex or half."""
-    return [z for _, _, part, z in places[rows_of(places, column, row)].tolist() if part == half]
 
 
 def surface_under(layout: Layout, place: Place) -> Place:
@@ -34,21 +15,21 @@ def surface_under(layout: Layout, place: Place) -> Place:
 def drift(layout: Layout, fire: Place, wind: int) -> list[Place]:
     """The surfaces that fill: at most one in each of three neighbours, in matrix order."""
     column, row, half, level = fire
-    origin = between.sight_point(column, row, half)
+    origin = meeting.sight_point(column, row, half)
     overhead = [*levels_at(layout.floors, *fire[:3]), terrain.surface(layout.terrain, column, row)]
     ceiling = min((floor for floor in overhead if floor > level), default=grid.MAX_LEVEL + 1)
     filled = []
     for way in (wind - 1, wind, wind + 1):
         spot = grid.neighbour(column, row, (way - 1) % 6 + 1)
-        if not labels.on_map(layout.size, *spot):
+        if not grid.on_map(layout.size, *spot):
             continue
         options = []
-        for part in labels.halves(int(layout.split[spot])):
-            point = between.sight_point(*spot, part)
-            walled = between.walled_voxels(layout.walls, origin, point)
+        for part in grid.halves(int(layout.split[spot])):
+            point = meeting.sight_point(*spot, part)
+            walled = meeting.walled_voxels(layout.walls, fire, (*spot, part))
             found = _landing(layout, (*spot, part, level), walled, ceiling)
             if found is not None:
-                options.append((found, round(between.squared_length(origin, point), 9), part))
+                options.append((found, round(grid.squared_length(origin, point), 9), part))
         if options:
             found, _, part = min(options)
             filled.append((*spot, part, found))

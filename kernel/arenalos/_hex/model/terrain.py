@@ -242,6 +242,12 @@ def surface(land: Terrain, column: int, row: int) -> int:
     return int(land.level[column, row] + max(land.building[column, row], land.tank[column, row]))
 
 
+def above_water(land: Terrain, place: Place) -> Place:
+    """The place, or the water's surface if it is under that: where smoke or a fire would lie."""
+    column, row, half, level = place
+    return column, row, half, max(level, land.level.item(column, row))
+
+
 def standing_levels(land: Terrain) -> Plane:
     """For each hex, its roof, or else its ground or bed."""
     built = np.maximum(land.building, land.tank)

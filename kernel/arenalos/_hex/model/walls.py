@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from arenalos._base.errors import ArenaError
-from arenalos._hex.model import grid, labels
+from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Plane, Stretch
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Lift, Opening, Point, Site, Size, Wall
 from arenalos._hex.model.terrain import read_only
@@ -85,7 +85,7 @@ def centres(path: tuple[Point, ...]) -> tuple[tuple[int, int, int], ...]:
         dx, dy = (far_x - x) // steps, (far_y - y) // steps
         split = grid.UNSPLIT if dx and dy else grid.WEST_EAST if dy else grid.NORTH_SOUTH
         for step in range(steps + 1):
-            if spot := labels.hex_centred_at(x + step * dx, y + step * dy):
+            if spot := grid.hex_centred_at(x + step * dx, y + step * dy):
                 found.append((*spot, split))
     return tuple(found)
 
@@ -95,7 +95,7 @@ def splits(size: Size, walls: Iterable[Wall]) -> Plane:
     plane = np.zeros(size, np.int16)
     for number, wall in enumerate(walls, 1):
         for column, row, split in centres(wall.path):
-            if not labels.on_map(size, column, row):
+            if not grid.on_map(size, column, row):
                 continue
             if split and plane[column, row] in (grid.UNSPLIT, split):
                 plane[column, row] = split
@@ -126,7 +126,7 @@ def beyond(site: Site) -> tuple[int, int]:
 
 def canonical(size: Size, site: Site) -> Site:
     """One name for a side, whichever of its two hexes it was named from."""
-    if not site[2] or not labels.on_map(size, *beyond(site)):
+    if not site[2] or not grid.on_map(size, *beyond(site)):
         return site
     return min(site, (*beyond(site), (site[2] + 5) % 12 + 1))
 

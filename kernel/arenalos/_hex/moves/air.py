@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from arenalos._hex.model import between, grid, resolve, walls
+from arenalos._hex.model import grid, meeting, resolve, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Place, Plan
@@ -23,7 +23,7 @@ Block = tuple[range, range]
 """Some columns and rows of a map."""
 
 _LEVEL_BITS, _SKY = 11, 1023  # of a packed place, whose level 0 is _SKY + 1
-_OFF_CENTRE = np.array([between.sight_point(0, 0, half) for half in range(5)])
+_OFF_CENTRE = np.array([meeting.sight_point(0, 0, half) for half in range(5)])
 _STEPS = np.array([grid.CLOCK[2 * way or 12] for way in range(6)])
 _TOUCH = 1e-9
 

@@ -14,8 +14,8 @@ from arenalos._base.cache import Cache
 from arenalos._base.errors import ArenaWarning
 from arenalos._core.rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
+from arenalos._hex.model.layout import rows_of
 from arenalos._hex.model.plan import Place
-from arenalos._hex.model.smoke import rows_of
 from arenalos._hex.moves.air import ACROSS, Air, Block
 from arenalos._hex.moves.flight import CEILING, flight
 from arenalos._hex.moves.kernel import arrays as h

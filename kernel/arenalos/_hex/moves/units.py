@@ -20,7 +20,7 @@ from arenalos._hex.model.arena import (
     layout_of,
     locate_place,
 )
-from arenalos._hex.model.smoke import levels_at
+from arenalos._hex.model.layout import levels_at
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.network import depths

@@ -3,16 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.derived import lazy
 from arenalos._base.toml import Mistake, entries, entry_name, some
-from arenalos._hex.model import between, grid, labels, smoke, terrain, walls
+from arenalos._hex.model import grid, labels, smoke, terrain, walls
 from arenalos._hex.model.arena import HexArena, label_of, layout_of, locate_dry, plan_of
+from arenalos._hex.model.layout import rows_of
 from arenalos._hex.model.plan import Hex, Opening, Place, Point, Wall
 from arenalos._hex.readers import values
 from arenalos._hex.readers.building import Building
@@ -27,8 +28,8 @@ class Mistakes:
     def __init__(
         self, document: Entry, buildings: Sequence[Building], arena: HexArena, whole: HexArena
     ) -> None:
-        self._document, self._arena, self._layout = document, arena, whole._layout
-        self._plan, self._size, self._land = plan_of(arena), arena.size, whole._layout.terrain
+        self._document, self._arena, self._layout = document, arena, layout_of(whole)
+        self._plan, self._size, self._land = plan_of(arena), arena.size, self._layout.terrain
         self._walls = self._named("wall", self._plan.walls, [each.walls for each in buildings])
         self._openings = self._named("window", self._plan.windows, [])
         self._openings += self._named("door", self._plan.doors, [each.doors for each in buildings])
@@ -66,7 +67,7 @@ class Mistakes:
             if part.top <= highest and all(
                 part.top <= terrain.bed(self._land, *spot)
                 for spot in _beside(part.path)
-                if labels.on_map(self._size, *spot)
+                if grid.on_map(self._size, *spot)
             ):
                 yield where, f"levels {part.bottom} to {part.top} are underground. {_FROM_ZERO}"
 
@@ -89,7 +90,7 @@ class Mistakes:
                     )
                     yield where, text
 
-    @cached_property
+    @lazy
     def _cramped(self) -> set[int]:
         """The levels at which most of the floor has just one level of room under it."""
         column, row, _, level = (floors := self._layout.floors).T
@@ -114,7 +115,7 @@ class Mistakes:
     def _blocks(self, floor: Entry, key: str) -> list[labels.Block]:
         return labels.blocks(self._size, floor.get(key, ""), allow="w")
 
-    @cached_property
+    @lazy
     def _as_saved(self) -> bool:
         """Whether `save` wrote the floors: it lists holes beside `hexes`, and joins balconies on.
 
@@ -186,7 +187,7 @@ class Mistakes:
                 if any(wall.bottom < level <= wall.top for wall in self._splitting[spot]):
                     found += [
                         grid.hex_label(self._size, *spot, half)
-                        for half in labels.halves(int(split[spot]))
+                        for half in grid.halves(int(split[spot]))
                         if self._has_floor((*spot, half, level))
                         and goes_on(spot, _OTHER[half])
                         and not goes_on(spot, half)
@@ -196,9 +197,9 @@ class Mistakes:
 
     def _faces_the_map(self, spot: Hex, half: int) -> bool:
         """A floor that runs to the edge of the map may go on beyond it."""
-        return any(labels.on_map(self._size, *grid.neighbour(*spot, way)) for way in _FACING[half])
+        return any(grid.on_map(self._size, *grid.neighbour(*spot, way)) for way in _FACING[half])
 
-    @cached_property
+    @lazy
     def _splitting(self) -> dict[Hex, list[Wall]]:
         found = defaultdict(list)
         for wall in self._plan.walls:
@@ -220,13 +221,13 @@ class Mistakes:
             grid.hex_label(self._size, *spot)
             for spot in (laid if len(laid) < count else ())
             if any(
-                labels.on_map(self._size, *at) and inside[at]
+                grid.on_map(self._size, *at) and inside[at]
                 for at in (grid.neighbour(*spot, way) for way in range(1, 7))
             )
         ]
 
     def _levels_in(self, places: NDArray[np.int32], spot: Hex) -> list[int]:
-        return places[smoke.rows_of(places, *spot), 3].tolist()
+        return places[rows_of(places, *spot), 3].tolist()
 
     def _stops_in_the_air(self) -> Iterator[Mistake]:
         for number, lift in enumerate(self._plan.lifts, 1):
@@ -283,7 +284,7 @@ def _beside(path: tuple[Point, ...]) -> Iterator[Hex]:
             spot = x + share * (far_x - x), y + share * (far_y - y)
             west, north = int(spot[0] // 6), int(spot[1] // 4)
             gaps = {
-                (column, row): between.squared_length(spot, grid.centre(column, row))
+                (column, row): grid.squared_length(spot, grid.centre(column, row))
                 for column in (west, west + 1)
                 for row in (north - 1, north, north + 1)
             }

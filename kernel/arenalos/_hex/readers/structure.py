@@ -138,7 +138,7 @@ class Floors:
             (column, row, half, level): True
             for column, row, _, level in base
             if level > terrain.bed(land, column, row)
-            for half in labels.halves(int(split[column, row]))
+            for half in grid.halves(int(split[column, row]))
         }
 
     def read(self, entry: Entry) -> None:
@@ -181,6 +181,6 @@ class Floors:
                 for row, split in zip(rows, splits, strict=True):
                     if half:
                         labels.check_half(self._size, split, column, row, half)
-                    for part in (half,) if half else labels.halves(split):
+                    for part in (half,) if half else grid.halves(split):
                         found.add((column, row, part, level))
         return found

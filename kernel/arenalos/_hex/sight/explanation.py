@@ -6,10 +6,10 @@ from typing import NamedTuple
 from arenalos._base.derived import lazy
 from arenalos._core.arena import Question
 from arenalos._core.matrix.cell import COVER
-from arenalos._hex.model import grid, labels
+from arenalos._hex.model import grid
 from arenalos._hex.model.arena import layout_of, plan_of
+from arenalos._hex.model.layout import levels_at
 from arenalos._hex.model.plan import Place
-from arenalos._hex.model.smoke import levels_at
 from arenalos._hex.sight.compiled import Compiled
 from arenalos._hex.sight.kernel import arrays as a
 from arenalos._hex.sight.kernel import rules as r
@@ -207,9 +207,9 @@ class Explanation:
     def _floors(self, step: Step, half: int | None = None) -> list[int]:
         """The levels of the floors that count in a hex, or in one half of it."""
         layout = layout_of(self._arena)
-        if self._rules.floors == "ignored" or not labels.on_map(layout.size, *step[:2]):
+        if self._rules.floors == "ignored" or not grid.on_map(layout.size, *step[:2]):
             return []
-        halves = labels.halves(int(layout.split[step[:2]])) if half is None else [half]
+        halves = grid.halves(int(layout.split[step[:2]])) if half is None else [half]
         return [z for part in halves for z in levels_at(layout.floors, *step[:2], part)]
 
     def _way_up(self, step: Step, level: int) -> str:

@@ -2,8 +2,8 @@
 
 from arenalos._core.rules.hexes import Unit
 from arenalos._hex.model.arena import HexArena, label_of, labels_of, layout_of, plan_of
+from arenalos._hex.model.layout import levels_at, rows_of
 from arenalos._hex.model.plan import Place
-from arenalos._hex.model.smoke import levels_at, rows_of
 
 
 def mid_air(arena: HexArena, who: str, unit: Unit, place: Place) -> str:

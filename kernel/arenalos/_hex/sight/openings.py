@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from arenalos._base.derived import derived
-from arenalos._hex.model import between, grid, walls
+from arenalos._hex.model import grid, meeting, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Hex, Lift, Place, Plan
@@ -87,7 +87,7 @@ class Walls:
 
     def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
         self._lifts = plan_of(arena).lifts
-        line = point(between.sight_point(*lower[:3])), point(between.sight_point(*higher[:3]))
+        line = point(meeting.sight_point(*lower[:3])), point(meeting.sight_point(*higher[:3]))
         standing, gaps = _parts(arena)
         self._met = standing.met_by(line)
         self._gaps = gaps.met_by(line)

@@ -5,7 +5,7 @@ from typing import Any
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._hex.model import grid, labels, smoke, terrain, walls
+from arenalos._hex.model import grid, smoke, terrain, walls
 from arenalos._hex.model.arena import (
     HexArena,
     label_of,
@@ -23,7 +23,7 @@ from arenalos._hex.model.events.outcome import (
 )
 from arenalos._hex.model.events.rolls import Dice, Generator
 from arenalos._hex.model.events.targets import BridgeHexes, WallSection
-from arenalos._hex.model.layout import Layout
+from arenalos._hex.model.layout import Layout, levels_at
 from arenalos._hex.model.plan import HEAVY, Hex, Place, Plan, Tank
 from arenalos._hex.model.reshape import position_under
 from arenalos._hex.model.resolve import densest, places, resolve
@@ -201,9 +201,9 @@ def _hit_tank(
     damaged = tuple(
         label_of(arena, (*spot, half, level))
         for spot in sorted(around.difference(tank.hexes))
-        if labels.on_map(plan.size, *spot)
-        for half in labels.halves(int(layout.split[spot]))
-        for level in smoke.levels_at(layout.positions, *spot, half)
+        if grid.on_map(plan.size, *spot)
+        for half in grid.halves(int(layout.split[spot]))
+        for level in levels_at(layout.positions, *spot, half)
     )
     text = (
         f"Tank {tank.name} explodes and burns.{rolled} A unit at {' '.join(damaged)} takes "
