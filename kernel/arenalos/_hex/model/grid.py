@@ -19,6 +19,8 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._jit.forward import inline
+
 # Which part of a hex a position, floor or smoke is in.
 WHOLE, WEST, EAST, NORTH, SOUTH = range(5)
 HALF_LETTERS = ("", "w", "e", "n", "s")
@@ -41,6 +43,7 @@ OFF_CENTRE = np.array([(0, 0), (-0.25, 0), (0.25, 0), (0, -0.25), (0, 0.25)])
 """For each half, how far east and south of the centre a unit sights from, in hex spacings."""
 
 
+@inline
 def hex_range(across: Any, down: Any) -> Any:
     """The range between two hexes that are `across` columns and `down` half hexes apart.
 
@@ -55,11 +58,13 @@ def hex_range(across: Any, down: Any) -> Any:
     return (3 * sideways + lengthways + abs(lengthways - sideways)) // 4
 
 
+@inline
 def distance(column_a: Any, row_a: Any, column_b: Any, row_b: Any) -> Any:
-    """The range between two hexes. Takes numbers or arrays."""
+    """The range between two hexes, for numbers, arrays and kernels."""
     return hex_range(column_b - column_a, 2 * (row_b - row_a) + (column_b & 1) - (column_a & 1))
 
 
+@inline
 def centre(column: Any, row: Any) -> tuple[Any, Any]:
     """The lattice point at a hex's centre. Takes numbers or arrays."""
     return 6 * column, 4 * row + 2 * (column % 2)

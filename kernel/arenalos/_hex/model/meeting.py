@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Stretch
+from arenalos._jit.forward import inline
 
 TINY = 1e-7
 ROOT_3 = math.sqrt(3)
@@ -53,28 +54,33 @@ def reach_of(thickness: Any) -> Any:
     return (thickness / 2 + 1e-9) * math.sqrt(48)
 
 
+@inline
 def smaller(one: float, other: float) -> float:
     """`min` as one instruction, for numbers that are never NaN."""
     return one if one < other else other
 
 
+@inline
 def larger(one: float, other: float) -> float:
     """`max` as one instruction, for numbers that are never NaN."""
     return one if one > other else other
 
 
+@inline
 def ray_between(x: int, y: int, half: int, far_half: int) -> Ray:
     """The ray from one half of a hex to another half, in the hex centred (x, y) further on."""
     dx, dy = x + SIGHT_X[far_half] - SIGHT_X[half], y + SIGHT_Y[far_half] - SIGHT_Y[half]
     return Ray(SIGHT_X[half], SIGHT_Y[half], dx, dy, 1 / (dx * dx + 3 * dy * dy))
 
 
+@inline
 def nearest(x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
     """The t on the segment from the origin to (dx, dy) nearest (x, y), and the squared gap."""
     t = smaller(larger((x * dx + 3 * y * dy) / (dx * dx + 3 * dy * dy), 0.0), 1.0)
     return t, (x - t * dx) ** 2 + 3 * (y - t * dy) ** 2
 
 
+@inline
 def meet(
     ray: Ray, start_x: float, start_y: float, end_x: float, end_y: float, reach: float
 ) -> tuple[int, float, float]:
