@@ -8,9 +8,9 @@ import pytest
 import shapely
 
 import arenalos
-from arenalos._table.model.blockers import obscuring
-from arenalos._table.model.places import SKIN
 from arenalos._table.model.table import areas_of, solids_of
+from arenalos._table.model.tolerances import SKIN
+from arenalos._table.sight.blockers import obscuring
 from arenalos._table.sight.kernel.arrays import HEIGHTS
 from arenalos._table.sight.samples import model_rings
 from bench import embree

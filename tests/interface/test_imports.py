@@ -25,9 +25,7 @@ LAYERS = [
 ]
 """A package imports only from itself and from earlier layers."""
 HEIGHT = {package: height for height, layer in enumerate(LAYERS) for package in layer}
-UPWARDS = {("_table/model/table.py", "_api")}
-"""`HexArena.load` and `Table.load` are other ways to call `arenalos.load`."""
-UPWARDS.add(("_core/notebook.py", "_draw"))  # a notebook asks the arena itself for its page
+UPWARDS = {("_core/notebook.py", "_draw")}  # a notebook asks the arena itself for its page
 BEING_UNTANGLED = {(game, above) for game in ("_hex", "_table") for above in ("_moves", "_draw")}
 MODULES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_text("utf-8"))

@@ -10,8 +10,8 @@ import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
 from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model.places import hull_corners
-from arenalos._table.model.side import Side
 from arenalos._table.sight.cells import fill
+from arenalos._table.sight.side import Side
 from arenalos.moves import tabletop_shot, tabletop_tracer
 from arenalos.tabletop import Piece
 from tests.tables.generate import categorised, random_table

@@ -10,8 +10,9 @@ import pytest
 import shapely
 
 from arenalos import ArenaError, Model, rank_moves
-from arenalos._table.model.places import SKIN, footprints
+from arenalos._table.model.places import footprints
 from arenalos._table.model.shapes import polygons
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.corners import ABUTTING, turning_points
 from arenalos._table.moves.kernel.walk import OBSTACLE
 from arenalos._table.moves.routes import pathfinder

@@ -10,6 +10,7 @@ import click
 
 import arenalos
 from arenalos._api.games import game_of
+from arenalos._api.load import load_as
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 
@@ -33,7 +34,7 @@ def two_units(function: Callable[..., Any]) -> Callable[..., Any]:
     def read(
         source: str, origin: str, to: str, rules: str | None, as_json: bool, **units: Any
     ) -> None:
-        table = arenalos.Table.load(source)
+        table = load_as(arenalos.Table, source)
         keywords = {"rules": options.read_rules(table, rules)}
         for name, given in units.items():
             models = [options.read_unit(game_of(table), text) for text in given or [None]]

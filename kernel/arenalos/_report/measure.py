@@ -17,7 +17,7 @@ from arenalos._core.deployment import Deployment, Mask
 from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._core.query import Query
 from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
-from arenalos._table.model.side import checked_table
+from arenalos._table.model.table import checked_table
 
 if TYPE_CHECKING:
     from arenalos._core.rules.tables import Model, TableRules

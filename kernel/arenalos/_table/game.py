@@ -98,12 +98,12 @@ class _Tables:
         return read("at", at)
 
     def sight_among(self, lineup: Lineup, models_block: bool) -> Sights:
-        from arenalos._table.sight.among.api import sight_among
+        from arenalos._table.sight.among import sight_among
 
         return sight_among(lineup, models_block)
 
     def field_of_view(self, lineup: Lineup, target: Model) -> NDArray[np.bool_]:
-        from arenalos._table.sight.among.api import field_of_view
+        from arenalos._table.sight.among import field_of_view
 
         return field_of_view(lineup, target)
 

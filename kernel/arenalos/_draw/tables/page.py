@@ -13,10 +13,10 @@ from arenalos._draw.scenery.sketch import Sketch
 from arenalos._draw.scenery.surface import Floats
 from arenalos._draw.tables.scenery import SQUARE, Scenery
 from arenalos._table.model import places
-from arenalos._table.model.gaps import extent
-from arenalos._table.model.side import stand
 from arenalos._table.model.table import Table, areas_of, positions_of
 from arenalos._table.moves.standing import fits
+from arenalos._table.sight.gaps import extent
+from arenalos._table.sight.side import stand
 
 _POINTS_ACROSS = 560
 

@@ -9,9 +9,9 @@ import shapely
 from arenalos._base.errors import ArenaError
 from arenalos._draw.scenery import looks
 from arenalos._draw.scenery.surface import Surface
-from arenalos._table.model import places
 from arenalos._table.model.pieces import Piece
 from arenalos._table.model.table import Table, areas_of, objective_area
+from arenalos._table.model.tolerances import SKIN
 
 SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _LOOKS = {
@@ -55,7 +55,7 @@ class Scenery:
     def _storeys(self, spots: Any) -> Any:
         found = np.zeros(len(spots), int)
         for top in self.tops:
-            over = np.flatnonzero(spots[:, 2] >= top.height - places.SKIN)
+            over = np.flatnonzero(spots[:, 2] >= top.height - SKIN)
             found[over[shapely.intersects_xy(top.area, *spots[over, :2].T)]] = top.storey
         return found
 

@@ -18,11 +18,11 @@ from arenalos._draw.scenery import looks
 from arenalos._draw.scenery.looks import Look
 from arenalos._draw.tables.top_view import TopView
 from arenalos._table.model import places
-from arenalos._table.model.blockers import OUTLINES
-from arenalos._table.model.side import Side
 from arenalos._table.model.solids import Solids, joined
 from arenalos._table.model.table import Table, areas_of
 from arenalos._table.sight.answer import TableSight
+from arenalos._table.sight.blockers import OUTLINES
+from arenalos._table.sight.side import Side
 
 _BAND = Look("all lines between the two", "#0072b22e", "#0072b280", 0.6, layer=6)
 _STAND_IN = Look("ruin that stands for a model", "none", looks.BLUE, 1.4, looks.DASHED, layer=6.4)

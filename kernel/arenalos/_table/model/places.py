@@ -15,8 +15,7 @@ from arenalos._core.rules.tables import MAX_INCHES, Model, inches
 from arenalos._table.model import shapes
 from arenalos._table.model.pieces import CATEGORIES, Floor, Piece
 from arenalos._table.model.solids import Solids
-from arenalos._table.sight.kernel.arrays import LEVEL as LEVEL
-from arenalos._table.sight.kernel.arrays import SKIN as SKIN
+from arenalos._table.model.tolerances import LEVEL, SKIN
 
 Place = str | Sequence[float] | NDArray[np.floating[Any]]
 """A label such as "12.5,30@0", or (x, y) on the ground, or (x, y, z)."""

@@ -85,18 +85,6 @@ class Table(Displayed):
                 if count > 1:
                     raise ArenaError(f"{count} {what} are called {name!r}: name each differently")
 
-    @classmethod
-    def load(cls, source: StrPath, *, grid_step: float | None = None) -> Table:
-        """As `arenalos.load`, but a hex arena is refused, so that the result has one type.
-
-        >>> Table.load("tournament").size
-        (60.0, 44.0)
-        """
-        from arenalos._api.load import load_as
-
-        table = load_as(cls, source)
-        return table if grid_step is None else table.with_grid(grid_step)
-
     def _check_on_table(self) -> None:
         things = [(title_of(self, n), piece.outline) for n, piece in enumerate(self.pieces)]
         things += [(f"the zone {zone.name!r}", zone.outline) for zone in self.zones]
@@ -284,3 +272,25 @@ def require_matrix(table: Table, advice: str = "") -> None:
         "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
     )
     memory.require(count**2, what, advice)
+
+
+def checked_table(table: object) -> Table:
+    """`table`, if it is one."""
+    if not isinstance(table, Table):
+        raise ArenaError(f"this needs a table, as `load('tournament')` gives, not {table!r:.80}")
+    return table
+
+
+def misfit(table: Table, what: str, spot: places.Spots, model: Model) -> str:
+    """In words, the solid that `model` is inside at `spot`."""
+    prisms = solids_of(table)
+    prism = places.collisions(prisms, spot[None], model)[0]
+    part, piece = prisms.part[prism], title_of(table, prisms.piece[prism])
+    solid = (
+        piece if part == "container" else f"{'the' if part == 'deck' else 'a'} {part} of {piece}"
+    )
+    top = places.number(prisms.top[prism])
+    on_top = "" if part == "wall" else f", or stand it on top at height {top}"
+    return (
+        f"{what} at {places.labels(spot[None])[0]} would be inside {solid}: move it clear{on_top}"
+    )

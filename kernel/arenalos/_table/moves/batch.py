@@ -17,16 +17,17 @@ from arenalos._moves.kernel.score import features_of, rank
 from arenalos._moves.ranker import GameQuery, Turn, Turns
 from arenalos._moves.sight import NO_THREATS, add_threat
 from arenalos._moves.values import Enemy
-from arenalos._table.model.places import SKIN, parse
+from arenalos._table.model.places import parse
 from arenalos._table.model.points import on_table, read
 from arenalos._table.model.table import Table
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.kernel.reach import destinations
 from arenalos._table.moves.rank import own_move, searched
 from arenalos._table.moves.routes import pathfinder
 from arenalos._table.moves.standing import may_end
-from arenalos._table.sight.among.kernel.arrays import NO_MODEL, Layout
-from arenalos._table.sight.among.layout import layout
-from arenalos._table.sight.among.shots import across, observers
+from arenalos._table.sight.kernel.records import NO_MODEL, Layout
+from arenalos._table.sight.layout import layout
+from arenalos._table.sight.shots import across, observers
 
 Block = tuple[Array, ...]
 

@@ -15,13 +15,15 @@ from arenalos._core.positions import Position
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
-from arenalos._table.model import gaps, places, shapes
-from arenalos._table.model.places import SKIN, Spots
-from arenalos._table.model.side import Side, checked_table
-from arenalos._table.model.table import Table, areas_of, positions_of, title_of
+from arenalos._table.model import places, shapes
+from arenalos._table.model.places import Spots
+from arenalos._table.model.table import Table, areas_of, checked_table, positions_of, title_of
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.obstacles import clearance
 from arenalos._table.moves.routes import nearest
 from arenalos._table.moves.standing import engaging
+from arenalos._table.sight import gaps
+from arenalos._table.sight.side import Side
 from arenalos._table.sight.units import Models, Places, both, members
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest

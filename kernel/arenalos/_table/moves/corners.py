@@ -13,8 +13,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._table.model.places import SKIN, Spots
+from arenalos._table.model.places import Spots
 from arenalos._table.model.shapes import polygons
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.kernel.arrays import ABUTTING
 
 _ALONG_AN_EDGE = 0.25

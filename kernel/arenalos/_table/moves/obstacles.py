@@ -6,10 +6,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base.derived import derived
 from arenalos._core.rules.tables import Model, TableRules
-from arenalos._table.model.places import SKIN
 from arenalos._table.model.shapes import convex_parts
 from arenalos._table.model.table import Table, solids_of
+from arenalos._table.model.tolerances import SKIN
 
 _MANY_POINTS = 200
 
@@ -35,12 +36,9 @@ def clearance(model: Model) -> float:
     return min(model.sides) / 2
 
 
+@derived()
 def obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
     """What stops, slows or bears `model`."""
-    return table._cache.get("obstacles", (model, rules), lambda: _found(table, model, rules))
-
-
-def _found(table: Table, model: Model, rules: TableRules) -> Obstacles:
     prisms = solids_of(table)
     forest, wall = prisms.part == "forest", prisms.part == "wall"
     passed = (wall & (not rules.walls_stop_moves)) | (prisms.top <= rules.step_height)

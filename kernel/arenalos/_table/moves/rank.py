@@ -21,9 +21,8 @@ from arenalos._moves.results import Found, Moves, Route
 from arenalos._moves.sight import NO_THREATS
 from arenalos._moves.values import Enemy, as_enemy, role
 from arenalos._table.model import places
-from arenalos._table.model.places import LEVEL, SKIN
-from arenalos._table.model.side import misfit
-from arenalos._table.model.table import Table, solids_of
+from arenalos._table.model.table import Table, misfit, solids_of
+from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.moves.routes import DEFAULT_MOVE, Reach, pathfinder
 from arenalos._table.moves.standing import may_end
 

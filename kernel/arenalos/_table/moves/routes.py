@@ -24,10 +24,12 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base.derived import derived, lazy
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import places, solids
-from arenalos._table.model.places import SKIN, Spots
+from arenalos._table.model.places import Spots
 from arenalos._table.model.table import Table
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.corners import along_edges, sides_of, turning_points
 from arenalos._table.moves.kernel.arrays import ABUTTING, INNER, OUTER, Bases, FreeSpace
 from arenalos._table.moves.obstacles import Obstacles, clearance, obstacles
@@ -80,9 +82,10 @@ class Reach:
         return search.points[trail[::-1]]
 
 
+@derived()
 def pathfinder(table: Table, model: Model, rules: TableRules) -> Pathfinder:
     """The pathfinder for `model` on `table`."""
-    return table._cache.get("pathfinder", (model, rules), lambda: Pathfinder(table, model, rules))
+    return Pathfinder(table, model, rules)
 
 
 def nearest(
@@ -211,7 +214,7 @@ class Pathfinder:
         heights = np.array([model.height - 2 * SKIN for model in models], np.float64)
         return Bases(np.concatenate([np.empty((0, 5)), *outlines]), spans, heights)
 
-    @functools.cached_property
+    @lazy
     def _space(self) -> FreeSpace:
         heights = list(self._free[0])
         sides = [sides_of(free[z], self._support) for free in self._free[::-1] for z in heights]

@@ -6,14 +6,17 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from arenalos._base.derived import derived
 from arenalos._core.query import checked_unit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
-from arenalos._table.model import gaps, places, points
-from arenalos._table.model.places import LEVEL, SKIN, Spots
-from arenalos._table.model.side import Side, checked_table
-from arenalos._table.model.table import Table, solids_of
+from arenalos._table.model import places, points
+from arenalos._table.model.places import Spots
+from arenalos._table.model.table import Table, checked_table, solids_of
+from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.moves.corners import segments
+from arenalos._table.sight import gaps
+from arenalos._table.sight.side import Side
 
 Mask = NDArray[np.bool_]
 
@@ -43,6 +46,7 @@ def fits(table: Table, model: Model | None = None, at: ArrayLike | None = None) 
     return present & (places.collisions(solids, spots, model) < 0).reshape(present.shape)
 
 
+@derived()
 def _surfaces(table: Table, model: Model, rules: TableRules) -> list[tuple[float, Any]]:
     """Each height at which the rules let `model` end a move, with its area. The ground is first."""
     pieces = table.pieces
@@ -51,9 +55,7 @@ def _surfaces(table: Table, model: Model, rules: TableRules) -> list[tuple[float
             pieces = [piece for piece in pieces if not piece.floors]
         elif rules.upper_floors == "infantry-and-monsters" and model.kind != "monster":
             pieces = []
-    return table._cache.get(
-        "surfaces", (model, rules), lambda: list(places.surfaces(table.size, pieces))
-    )
+    return list(places.surfaces(table.size, pieces))
 
 
 def allowed(table: Table, spots: Spots, model: Model, rules: TableRules) -> Mask:

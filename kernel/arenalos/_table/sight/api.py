@@ -5,9 +5,9 @@ import numpy as np
 from arenalos._core.arena import Question
 from arenalos._core.matrix.matrix import Matrix, Provenance, new_cells
 from arenalos._core.positions import Positions
-from arenalos._table.model.side import stand
 from arenalos._table.model.table import labels_of
 from arenalos._table.sight.answer import TableSight
+from arenalos._table.sight.side import stand
 
 
 def los_matrix(query: Question, rows: Positions, columns: Positions) -> Matrix:

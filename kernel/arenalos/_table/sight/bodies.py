@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._core.rules.tables import Model, TableRules
-from arenalos._table.model.places import SKIN, Spots, near_envelopes
-from arenalos._table.model.side import Side
+from arenalos._table.model.places import Spots, near_envelopes
 from arenalos._table.model.table import areas_of
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight import samples
 from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
@@ -23,6 +23,7 @@ from arenalos._table.sight.kernel.arrays import (
     Bodies,
 )
 from arenalos._table.sight.scene import NOWHERE, in_eights
+from arenalos._table.sight.side import Side
 
 Built = TypeVar("Built")
 _WHOLE_RING = 0xFF
@@ -162,8 +163,7 @@ def _shapes(
     forms[:] = 0, len(rings[0]), model.is_round, _WHOLE_RING | WHOLE
     for ruin in set(proxy.tolist()) - {-1}:
         piece = side.table.pieces[ruin]
-        build = functools.partial(samples.ruin_rings, piece.outline)
-        middle, own = side.table._cache.get("ruin rings", ruin, build, most=len(side.table.pieces))
+        middle, own = samples.ruin_rings(piece.outline)
         cylinders[proxy == ruin] = *middle, ring_radius(own), SKIN, piece.height - SKIN
         forms[proxy == ruin] = sum(map(len, rings)), len(own), False, 0
         rings.append(own)

@@ -7,15 +7,14 @@ from numpy.typing import NDArray
 
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._table.model import gaps
-from arenalos._table.model.blockers import aircraft_exempt
-from arenalos._table.model.side import Side
 from arenalos._table.model.table import areas_of
-from arenalos._table.sight import bodies, scene
+from arenalos._table.sight import bodies, gaps, scene
+from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.bodies import groups
 from arenalos._table.sight.kernel.arrays import PENDING, Bodies, Scene
 from arenalos._table.sight.kernel.ranges import limit_range
 from arenalos._table.sight.kernel.trace import EVERY_PAIR, finish, recheck, trace
+from arenalos._table.sight.side import Side
 
 _PAIRS_A_BLOCK = 60_000  # a few milliseconds
 
@@ -124,7 +123,7 @@ def screen(cells: NDArray[np.uint8], attackers: Side, targets: Side, threads: in
     towers = rules.towering_over_forests and any(model.towering for model in models)
     if not rules.forest_screens or towers or aircraft_exempt(*models, rules):
         return
-    forests = scene.screening_forests(attackers.table)[1]
+    forests = scene.screening_forests(attackers.table)
     if len(forests.owner):
         outcomes = _GAIN_COVER.copy()
         outcomes[1, outcomes[0] != outcomes[1]] += rules.cover_penalty << COUNT_SHIFT
@@ -144,7 +143,13 @@ def _hide(cells: NDArray[np.uint8], attackers: Side, targets: Side, threads: int
     contact = gaps.contact(attackers.model, targets.model)
     limit_range(cells, here, there, hidden, contact, rules.gone_to_ground_range, rules.hidden_range)
     ends = bodies.bare(attackers), bodies.hidden(targets)
-    _recheck(cells, scene.dense_scenery(attackers.table, rules), ends, _GO_TO_GROUND, threads)
+    _recheck(
+        cells,
+        scene.dense_scenery(attackers.table, rules.solid_height),
+        ends,
+        _GO_TO_GROUND,
+        threads,
+    )
 
 
 def _blocks(rows: NDArray[np.int64], columns: int, mirror: bool = False) -> list[NDArray[np.int64]]:

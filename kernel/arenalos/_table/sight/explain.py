@@ -9,11 +9,11 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._table.model import gaps, places
-from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, obscuring
-from arenalos._table.model.side import Side, misfit
-from arenalos._table.model.table import title_of
+from arenalos._table.model import places
+from arenalos._table.model.table import misfit, title_of
+from arenalos._table.sight import gaps
 from arenalos._table.sight.answer import TableSight
+from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, obscuring
 from arenalos._table.sight.bodies import as_shooters, as_targets
 from arenalos._table.sight.cells import fill, penalties, screen, walkway_cover
 from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
@@ -21,6 +21,7 @@ from arenalos._table.sight.kernel.trace import EVERY_PAIR, trace
 from arenalos._table.sight.mid_air import mid_air
 from arenalos._table.sight.plunging import plunges
 from arenalos._table.sight.scene import NOWHERE, blocking
+from arenalos._table.sight.side import Side
 
 _PARTS = {
     "wall": "the walls of ",

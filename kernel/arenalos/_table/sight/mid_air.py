@@ -4,8 +4,9 @@ import numpy as np
 
 from arenalos._core.rules.tables import Model
 from arenalos._table.model import places
-from arenalos._table.model.places import LEVEL, SKIN, Spots
+from arenalos._table.model.places import Spots
 from arenalos._table.model.table import Table
+from arenalos._table.model.tolerances import LEVEL, SKIN
 
 
 def mid_air(table: Table, who: str, model: Model, spot: Spots) -> str:

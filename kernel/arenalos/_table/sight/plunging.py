@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from arenalos._table.model import gaps
-from arenalos._table.model.places import LEVEL, SKIN
-from arenalos._table.model.side import Side
 from arenalos._table.model.table import areas_of
+from arenalos._table.model.tolerances import LEVEL, SKIN
+from arenalos._table.sight import gaps
+from arenalos._table.sight.side import Side
 
 
 def plunges(attacker: Side, target: Side, unit: Sequence[Side] = ()) -> bool:

@@ -6,7 +6,6 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from arenalos._table.model.side import Side
 from arenalos._table.model.solids import Solids
 from arenalos._table.sight.bodies import as_shooters, as_targets
 from arenalos._table.sight.kernel.arrays import (
@@ -23,6 +22,7 @@ from arenalos._table.sight.kernel.arrays import (
 )
 from arenalos._table.sight.kernel.trace import aimed_lines
 from arenalos._table.sight.scene import blocking
+from arenalos._table.sight.side import Side
 
 Floats = NDArray[np.float64]
 _ROUNDING = 2e-5  # the kernel works in float32, and may pass a ray that is this far inside a prism

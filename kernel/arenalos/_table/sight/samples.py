@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from arenalos._core.rules.tables import Model
 from arenalos._table.model import places
 from arenalos._table.model.shapes import Points
+from arenalos._table.model.tolerances import SKIN
 
 # The verticals on each side of a round base, ring by ring, in degrees from the line to the other
 # body. Seen along that line no two coincide, so they find narrower gaps than an even spacing would.
@@ -35,21 +36,21 @@ def model_rings(model: Model) -> NDArray[np.float64]:
     So two of them are always on its silhouette, which is where most close calls are decided.
     """
     if model.hull is not None:
-        corners = places.hull_corners(model, places.SKIN)
+        corners = places.hull_corners(model, SKIN)
         sides = np.roll(corners, -1, axis=0) - corners
         shares = np.arange(4 if max(model.hull) <= 6 else 8)[:, None, None]
         return _rings((corners + sides * shares / len(shares)).reshape(-1, 2))
     if not model.is_round:
-        return _rings(places.hull_corners(model, places.SKIN)[:: 4 if model.base <= 3 else 2])
+        return _rings(places.hull_corners(model, SKIN)[:: 4 if model.base <= 3 else 2])
     half = np.radians(_ANGLES[: 1 if model.base <= 1.6 else 2 if model.base <= 3 else 4])
     angles = np.hstack([half, -half[:, ::-1]]).ravel()
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
-    return _rings(directions * (model.base / 2 - places.SKIN))
+    return _rings(directions * (model.base / 2 - SKIN))
 
 
 def even_rings(model: Model) -> NDArray[np.float64]:
     """32 verticals at even distances round a model, with every fourth in one ring."""
-    edge = shapely.LinearRing(places.hull_corners(model, places.SKIN))
+    edge = shapely.LinearRing(places.hull_corners(model, SKIN))
     shares = (np.arange(32).reshape(8, 4).T.ravel() + 0.5) / 32
     return _rings(shapely.get_coordinates(edge.interpolate(shares, normalized=True)))
 

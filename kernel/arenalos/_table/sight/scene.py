@@ -1,16 +1,15 @@
 """A table's prisms as the kernel reads them."""
 
-from typing import Any
-
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from arenalos._base.derived import derived
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import solids
-from arenalos._table.model.blockers import OUTLINES, aircraft_exempt, blockers
 from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import Table, areas_of, solids_of
+from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, blockers
 from arenalos._table.sight.kernel.arrays import Scene
 
 SEAM = 0.001
@@ -93,36 +92,37 @@ def _corners(
     return rows[corner[order]], np.searchsorted(holder[order], np.arange(len(owner) + 1))
 
 
-def _cached(table: Table, key: object, prisms: Solids, kept: Any) -> tuple[Solids, Scene]:
-    def build() -> tuple[Solids, Scene]:
-        chosen = solids.joined((prisms, kept(prisms)))
-        return chosen, compiled(table, chosen)
-
-    return table._cache.get("scene", key, build, most=12)
+def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Solids, Scene]:
+    chosen = solids.joined((prisms, kept))
+    return chosen, compiled(table, chosen)
 
 
 def blocking(
     table: Table, attacker: Model, target: Model, rules: TableRules
 ) -> tuple[Solids, Scene]:
-    """What can block sight between these two models, and its scene."""
+    """The prisms that can block sight between these two models, and their scene."""
     exempt = aircraft_exempt(attacker, target, rules)
-    choice = "none" if exempt else rules.footprints, rules.solid_height
-    forests = rules.forest_blocks and not exempt
-    prisms = blockers(table, *choice)
-    return _cached(table, (choice, forests), prisms, lambda p: (p.part != "forest") | forests)
+    footprints, forests = "none" if exempt else rules.footprints, rules.forest_blocks and not exempt
+    return _blocking(table, footprints, rules.solid_height, forests)
 
 
-def dense_scenery(table: Table, rules: TableRules) -> Scene:
+@derived()
+def _blocking(
+    table: Table, footprints: str, solid_height: float, forests: bool
+) -> tuple[Solids, Scene]:
+    prisms = blockers(table, footprints, solid_height)
+    return _of_some(table, prisms, (prisms.part != "forest") | forests)
+
+
+@derived()
+def dense_scenery(table: Table, solid_height: float) -> Scene:
     """The solids behind which a hidden model can go to ground."""
-    prisms, key = blockers(table, "none", rules.solid_height), ("dense", rules.solid_height)
-    return _cached(table, key, prisms, lambda p: (p.category == "dense") & (p.part != "forest"))[1]
+    prisms = blockers(table, "none", solid_height)
+    return _of_some(table, prisms, (prisms.category == "dense") & (prisms.part != "forest"))[1]
 
 
-def screening_forests(table: Table) -> tuple[Solids, Scene]:
+@derived()
+def screening_forests(table: Table) -> Scene:
     """The forests that give cover to a model seen across them."""
-    return _cached(
-        table,
-        "forests",
-        solids_of(table),
-        lambda p: (p.part == "forest") & (p.category != "exposed"),
-    )
+    prisms = solids_of(table)
+    return _of_some(table, prisms, (prisms.part == "forest") & (prisms.category != "exposed"))[1]

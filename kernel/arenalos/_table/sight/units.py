@@ -12,11 +12,12 @@ from arenalos._core.positions import Position, Positions
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
-from arenalos._table.model import gaps, shapes
+from arenalos._table.model import shapes
 from arenalos._table.model.points import is_place
-from arenalos._table.model.side import Side, checked_table, stand
-from arenalos._table.model.table import Table, positions_of
+from arenalos._table.model.table import Table, checked_table, positions_of
+from arenalos._table.sight import gaps
 from arenalos._table.sight.plunging import plunges
+from arenalos._table.sight.side import Side, stand
 
 Places: TypeAlias = Position | Sequence[Position]
 """Where a unit stands: one position, or one for each of its models. A list of bare numbers is

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._table.sight.kernel.arrays import SKIN
+from arenalos._table.model.tolerances import SKIN
 
 ABUTTING = 6 * SKIN  # free areas keep a little way from the edge between them
 TO_X, TO_Y, OUTWARD = 2, 3, 4

@@ -25,8 +25,8 @@ from arenalos._table.moves.kernel.walk import (
     WEST,
     Z,
 )
-from arenalos._table.sight.among.kernel.polygons import distance
 from arenalos._table.sight.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
+from arenalos._table.sight.kernel.polygons import distance
 
 _NEAR = 4 * ABUTTING
 _ON = 1e-7  # a point this close to an outline is on it

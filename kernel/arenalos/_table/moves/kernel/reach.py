@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.decorators import helper, inline, kernel
+from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.moves.kernel.arrays import INNER, OUTER, STOP
 from arenalos._table.moves.kernel.models import in_the_way
 from arenalos._table.moves.kernel.walk import EAST, NORTH, SOUTH, WEST, Z, walk
-from arenalos._table.sight.among.kernel.arrays import NO_MODEL
-from arenalos._table.sight.among.kernel.placing import fits, supported
-from arenalos._table.sight.among.kernel.polygons import distance
-from arenalos._table.sight.kernel.arrays import LEVEL, SKIN, X, Y
+from arenalos._table.sight.kernel.arrays import X, Y
+from arenalos._table.sight.kernel.placing import fits, supported
+from arenalos._table.sight.kernel.polygons import distance
+from arenalos._table.sight.kernel.records import NO_MODEL
 
 
 @inline

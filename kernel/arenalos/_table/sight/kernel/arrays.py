@@ -17,10 +17,6 @@ BEHIND, AHEAD = 2, 4
 GROUP, MEMBERS, UNDER = range(3)
 FIRST, COUNT, TURNS, NEED = range(4)
 
-SKIN = 0.005
-"""Models are this much smaller all round, so that touching a solid is not being inside it."""
-LEVEL = 0.05
-"""A base this close above a surface stands on it."""
 HEIGHTS = 5
 """Each vertical is sampled at this many heights, evenly from the body's bottom to its top."""
 WHOLE = 1 << 8

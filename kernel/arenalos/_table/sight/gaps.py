@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from arenalos._core.rules.tables import Model
 from arenalos._table.model import places
-from arenalos._table.model.side import Side
 from arenalos._table.model.table import areas_of
+from arenalos._table.sight.side import Side
 
 
 class Extent(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
 from arenalos._jit.forward import helper, inline, kernel
-from arenalos._table.sight.among.kernel import placing
-from arenalos._table.sight.among.kernel.arrays import FOREST, NO_MODEL, PLACED, UNTRACED, WALKWAY
-from arenalos._table.sight.among.kernel.placing import (
+from arenalos._table.sight.kernel import placing
+from arenalos._table.sight.kernel.arrays import BOTTOM, TOP, Bodies, X, Y
+from arenalos._table.sight.kernel.placing import (
     BARE,
     EVEN,
     FORESTS,
@@ -25,13 +25,13 @@ from arenalos._table.sight.among.kernel.placing import (
     gap,
     has,
 )
-from arenalos._table.sight.among.kernel.polygons import (
+from arenalos._table.sight.kernel.polygons import (
     DISTANCE,
     POINT_ROWS,
     from_points,
     to_millionths,
 )
-from arenalos._table.sight.kernel.arrays import BOTTOM, TOP, Bodies, X, Y
+from arenalos._table.sight.kernel.records import FOREST, NO_MODEL, PLACED, UNTRACED, WALKWAY
 from arenalos._table.sight.kernel.trace import recheck, trace
 
 # The planes of `asked`: the pairs that one trace answers BOTH_WAYS, and the others.

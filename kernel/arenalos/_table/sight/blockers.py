@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base.derived import derived
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import solids
 from arenalos._table.model.solids import SKY, Slab, Solids
@@ -35,19 +36,16 @@ def obscuring(table: Table, footprints: str) -> NDArray[np.bool_]:
     return np.asarray(chosen & (areas.categories != "exposed") & (footprints != "none"))
 
 
+@derived()
 def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
     """Every prism that may block. Envelopes come first, the largest first: they block most."""
     if footprints == "none" and not solid_height:
         return solids_of(table)
-
-    def build() -> Solids:
-        outlines = solids.from_slabs(_footprints(table, footprints))
-        windows = solids.from_slabs(solids.closed_windows(table.pieces, solid_height))
-        size = np.where(outlines.part == "envelope", shapely.area(outlines.shapes), 0)
-        order = np.lexsort((outlines.part != "crack", -size))
-        return solids.joined((outlines, order), (solids_of(table), ...), (windows, ...))
-
-    return table._cache.get("blockers", (footprints, solid_height), build)
+    outlines = solids.from_slabs(_footprints(table, footprints))
+    windows = solids.from_slabs(solids.closed_windows(table.pieces, solid_height))
+    size = np.where(outlines.part == "envelope", shapely.area(outlines.shapes), 0)
+    order = np.lexsort((outlines.part != "crack", -size))
+    return solids.joined((outlines, order), (solids_of(table), ...), (windows, ...))
 
 
 def _footprints(table: Table, footprints: str) -> Iterator[Slab]:

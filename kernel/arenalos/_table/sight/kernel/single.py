@@ -9,8 +9,8 @@ import numpy as np
 from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
 from arenalos._jit.decorators import kernel
-from arenalos._table.sight.among.kernel.arrays import Layout
-from arenalos._table.sight.among.kernel.shots import shots_among
+from arenalos._table.sight.kernel.records import Layout
+from arenalos._table.sight.kernel.shots import shots_among
 
 
 class TabletopTracer(NamedTuple):

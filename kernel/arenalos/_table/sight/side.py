@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.derived import lazy
+from arenalos._base.derived import derived, lazy
 from arenalos._base.errors import ArenaError
 from arenalos._core.positions import Positions
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import places
 from arenalos._table.model.places import Spots
-from arenalos._table.model.table import Table, areas_of, is_grid, solids_of, title_of
+from arenalos._table.model.table import Table, areas_of, is_grid, misfit, solids_of
 
 
 class Side:
@@ -107,19 +107,10 @@ def can_hide(model: Model) -> bool:
     return model.kind == "infantry" and not model.has_shot
 
 
-def checked_table(table: object) -> Table:
-    """`table`, if it is one."""
-    if not isinstance(table, Table):
-        raise ArenaError(f"this needs a table, as `load('tournament')` gives, not {table!r:.80}")
-    return table
-
-
 def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRules) -> Side:
     """`model` at each place. Inside a solid it is absent from a `listed` one, or else an error."""
     if is_grid(table, at.places):  # the same for every block of rows
-        return table._cache.get(
-            "side", (model, rules), lambda: stand(table, what, at[:], model, rules)
-        )
+        return _on_grid(table, model, rules)
     spots, listed = at.places, at.listed
     default = Model()
     if (
@@ -135,16 +126,6 @@ def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRule
     return Side(table, spots, model, rules, absent)
 
 
-def misfit(table: Table, what: str, spot: Spots, model: Model) -> str:
-    """In words, the solid that `model` is inside at `spot`."""
-    solids = solids_of(table)
-    prism = places.collisions(solids, spot[None], model)[0]
-    part, piece = solids.part[prism], title_of(table, solids.piece[prism])
-    solid = (
-        piece if part == "container" else f"{'the' if part == 'deck' else 'a'} {part} of {piece}"
-    )
-    top = places.number(solids.top[prism])
-    on_top = "" if part == "wall" else f", or stand it on top at height {top}"
-    return (
-        f"{what} at {places.labels(spot[None])[0]} would be inside {solid}: move it clear{on_top}"
-    )
+@derived()
+def _on_grid(table: Table, model: Model, rules: TableRules) -> Side:
+    return stand(table, "the model", Positions(table.coordinates[:]), model, rules)

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._table.model.places import Spots
-from arenalos._table.sight.among.kernel.arrays import NO_MODEL, Layout
-from arenalos._table.sight.among.kernel.shots import shots_among
-from arenalos._table.sight.among.layout import with_room
+from arenalos._table.sight.kernel.records import NO_MODEL, Layout
+from arenalos._table.sight.kernel.shots import shots_among
+from arenalos._table.sight.layout import with_room
 
 Integers = NDArray[np.int64]
 

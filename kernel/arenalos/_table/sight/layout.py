@@ -8,38 +8,37 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base.derived import derived
 from arenalos._core.rules.tables import Model, TableRules
-from arenalos._table.model import places, side
-from arenalos._table.model.blockers import aircraft_exempt
+from arenalos._table.model import places
 from arenalos._table.model.pieces import KINDS
 from arenalos._table.model.table import Table, areas_of, solids_of
-from arenalos._table.sight import samples, scene
-from arenalos._table.sight.among.kernel import arrays
-from arenalos._table.sight.among.kernel.arrays import BLOCKER_SIDES, Layout, Ruling, Terrain
+from arenalos._table.model.tolerances import SKIN
+from arenalos._table.sight import samples, scene, side
+from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.bodies import need, ring_radius
+from arenalos._table.sight.kernel import records as arrays
 from arenalos._table.sight.kernel.arrays import Scene
+from arenalos._table.sight.kernel.records import BLOCKER_SIDES, Layout, Ruling, Terrain
 
 _PLAIN = Model()
 _NO_RINGS = np.empty((0, 2, 8))
 _READINGS = {"centre": arrays.CENTRE, "touching": arrays.TOUCHING, "wholly": arrays.WHOLLY}
 
 
+@derived()
 def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> Layout:
     """The layout in which each of `models` has its index."""
-
-    def build() -> Layout:
-        *parts, ruin_rings = table._cache.get("terrain", rules, lambda: _terrain(table, rules))
-        forms = [_form(model, rules) for model in models]
-        records = np.array([record for record, _, _ in forms], arrays.MODEL)
-        outlines = [np.empty((0, 2)), *(outline for _, outline, _ in forms)]
-        rings = [ruin_rings, *(own for _, _, own in forms)]
-        records["first"] = np.cumsum([len(each) for each in outlines])[:-1]
-        records["first_ring"] = np.cumsum([len(each) for each in rings])[:-1]
-        records["first_even"] = records["first_ring"] + records["rings"]
-        joined = np.ascontiguousarray(np.concatenate(rings), np.float32)
-        return Layout._make([*parts, records, np.concatenate(outlines), joined])
-
-    return table._cache.get("layout", (rules, models), build)
+    *parts, ruin_rings = _terrain(table, rules)
+    forms = [_form(model, rules) for model in models]
+    records = np.array([record for record, _, _ in forms], arrays.MODEL)
+    outlines = [np.empty((0, 2)), *(outline for _, outline, _ in forms)]
+    rings = [ruin_rings, *(own for _, _, own in forms)]
+    records["first"] = np.cumsum([len(each) for each in outlines])[:-1]
+    records["first_ring"] = np.cumsum([len(each) for each in rings])[:-1]
+    records["first_even"] = records["first_ring"] + records["rings"]
+    joined = np.ascontiguousarray(np.concatenate(rings), np.float32)
+    return Layout._make([*parts, records, np.concatenate(outlines), joined])
 
 
 @functools.lru_cache(maxsize=4096)
@@ -48,7 +47,7 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, NDArray[np.float64], ND
     rings = samples.model_rings(model)
     outlines = [
         np.zeros((1, 2)) if model.is_round else places.hull_corners(model, skin)
-        for skin in (0, places.SKIN)
+        for skin in (0, SKIN)
     ]
     fields = {
         "height": model.height,
@@ -73,6 +72,7 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, NDArray[np.float64], ND
     return record, closed, np.concatenate([rings, even])
 
 
+@derived()
 def _terrain(table: Table, rules: TableRules) -> tuple[Any, ...]:
     """The fields of a `Layout` that no model changes, and then the rings of the ruins."""
     areas, solids = areas_of(table), solids_of(table)
@@ -110,8 +110,8 @@ def _terrain(table: Table, rules: TableRules) -> tuple[Any, ...]:
     terrain = Terrain(ruling, pieces, by_area, shapes, shapely.get_coordinates(polygons), untraced)
     blocking = scene.blocking(table, _PLAIN, _PLAIN, rules)[1]
     unused = blocking._replace(owner=blocking.owner[:0])
-    forests = scene.screening_forests(table)[1] if rules.forest_screens else unused
-    dense = scene.dense_scenery(table, rules) if rules.hidden_in != "none" else unused
+    forests = scene.screening_forests(table) if rules.forest_screens else unused
+    dense = scene.dense_scenery(table, rules.solid_height) if rules.hidden_in != "none" else unused
     return terrain, blocking, forests, dense, np.concatenate(rings)
 
 

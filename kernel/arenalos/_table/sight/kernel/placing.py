@@ -7,7 +7,29 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import helper, inline
-from arenalos._table.sight.among.kernel.arrays import (
+from arenalos._table.model.tolerances import LEVEL, SKIN
+from arenalos._table.sight.kernel.arrays import (
+    BOTTOM,
+    COUNT,
+    FIRST,
+    NEED,
+    NORMAL_X,
+    NORMAL_Y,
+    OFFSET,
+    RADIUS,
+    TOP,
+    TURNS,
+    WHOLE,
+    X,
+    Y,
+)
+from arenalos._table.sight.kernel.polygons import (
+    between_edges,
+    contains,
+    distance,
+    to_millionths,
+)
+from arenalos._table.sight.kernel.records import (
     BLOCKER_SIDES,
     CONTAINER,
     FOREST,
@@ -15,29 +37,6 @@ from arenalos._table.sight.among.kernel.arrays import (
     TOUCHING,
     WALKWAY,
     WHOLLY,
-)
-from arenalos._table.sight.among.kernel.polygons import (
-    between_edges,
-    contains,
-    distance,
-    to_millionths,
-)
-from arenalos._table.sight.kernel.arrays import (
-    BOTTOM,
-    COUNT,
-    FIRST,
-    LEVEL,
-    NEED,
-    NORMAL_X,
-    NORMAL_Y,
-    OFFSET,
-    RADIUS,
-    SKIN,
-    TOP,
-    TURNS,
-    WHOLE,
-    X,
-    Y,
 )
 
 # The planes of `bits`, each [tile, owner] as `Bodies.ignores` is: what a body ignores when it is

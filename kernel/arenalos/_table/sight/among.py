@@ -13,8 +13,8 @@ from arenalos._core.matrix.sights import Sights
 from arenalos._core.rules.tables import MAX_INCHES, Model
 from arenalos._table.model.places import Spots
 from arenalos._table.model.points import on_table
-from arenalos._table.sight.among.kernel.arrays import NO_MODEL
-from arenalos._table.sight.among.layout import layout
+from arenalos._table.sight.kernel.records import NO_MODEL
+from arenalos._table.sight.layout import layout
 
 _BYTES_A_SHOT = 24
 _SHOTS_NEVER_REFUSED = 1 << 20  # below this, asking about free memory would be the larger cost
@@ -44,7 +44,7 @@ def sight_among(lineup: Lineup, models_block: bool) -> Sights:
     if (shots := models.size * models.shape[1]) > _SHOTS_NEVER_REFUSED:
         memory.require(shots * _BYTES_A_SHOT, f"{shots:,} shots", "Ask about fewer at a time")
 
-    from arenalos._table.sight.among.shots import among
+    from arenalos._table.sight.shots import among
 
     units = tuple(lineup.units)
     keywords: dict[str, Any] = {"max_range": lineup.max_range, "models_block": models_block}
@@ -62,7 +62,7 @@ def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:
     points, models = _placed(lineup)
     models += lineup.present  # the target is the first model
 
-    from arenalos._table.sight.among.shots import across
+    from arenalos._table.sight.shots import across
 
     seen = np.zeros((len(points), len(lineup.arenas[0].coordinates)), np.bool_)
     for table, rules, start, stop in lineup.by_arena():

@@ -3,10 +3,9 @@
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.tables import MAX_INCHES, Model, TableRules
 from arenalos._table.game import TABLES
-from arenalos._table.model.side import checked_table
-from arenalos._table.model.table import Table
-from arenalos._table.sight.among.kernel.single import TabletopTracer
-from arenalos._table.sight.among.layout import layout
+from arenalos._table.model.table import Table, checked_table
+from arenalos._table.sight.kernel.single import TabletopTracer
+from arenalos._table.sight.layout import layout
 
 
 def tabletop_tracer(

@@ -1,0 +1,6 @@
+"""How near is near enough on a table, in inches."""
+
+SKIN = 0.005
+"""Models are this much smaller all round, so that touching a solid is not being inside it."""
+LEVEL = 0.05
+"""A base this close above a surface stands on it."""

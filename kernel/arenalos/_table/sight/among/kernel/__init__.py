@@ -1,1 +1,0 @@
-"""The jitted half: placing models, and the shots among them."""
