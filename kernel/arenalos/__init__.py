@@ -9,6 +9,8 @@ True
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from arenalos._core import notebook as _notebook
+
 if TYPE_CHECKING:
     from arenalos._api.among import field_of_view, sight_among
     from arenalos._api.exposure import exposure
@@ -87,3 +89,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, *_MODULES]
+
+
+def _notebook_html(arena: Any) -> str | None:
+    from arenalos._draw.page.page import notebook_html
+
+    return notebook_html(arena)
+
+
+_notebook.show_arenas_with(_notebook_html)

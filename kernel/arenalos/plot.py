@@ -56,7 +56,7 @@ def arena(
     from arenalos._draw.pictures.maps import Maps
 
     maps, game = Maps(arena, storeys, area), game_of(arena)
-    size = f"{arena.size[0]:g} by {arena.size[1]:g} {game.distance_unit}"
+    size = f"{arena.size[0]:g} by {arena.size[1]:g} {game.traits.distance_unit}"
     return maps.draw(arena.name, f"{size}, {game.count(arena):,} positions.").finish()
 
 

@@ -7,8 +7,9 @@
 2.5
 """
 
+from arenalos._report.layout import LayoutReport
 from arenalos._report.measure import layout_report
-from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
+from arenalos._report.values import Lane, ObjectiveReport, StagingPlace, ZoneReport
 from arenalos._table.model.pieces import Floor, Objective, Piece, Wall, Window, Zone
 from arenalos._table.moves.charge import Charge, Reaction, charge, movement_lost, reactions
 from arenalos._table.moves.standing import fits

@@ -15,9 +15,9 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Model, Rules, TableRules, Unit, events, variants
+from arenalos._api import nearby
 from arenalos._compare import tracing
 from arenalos._compare.results import TOTALS
-from arenalos._core import nearby
 from arenalos._core.query import Query
 from arenalos._core.rules.hexes import VARIANTS
 from tests.reference import generate

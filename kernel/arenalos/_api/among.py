@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import math
+import reprlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
 
 from arenalos._api.games import game_of
 from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import Lineup, checked_elevation, checked_units
+from arenalos._core.lineup import Lineup, plain_array
+from arenalos._core.matrix.sights import Sights, first_game
+from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
     from arenalos._core.arena import Game
-    from arenalos._core.matrix.sights import Sights
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -60,7 +63,7 @@ def sight_among(
     """
     game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
     shots = game.sight_among(lineup, flag("models_block", models_block))
-    return shots if is_batch else shots._of_game(0)
+    return shots if is_batch else first_game(shots)
 
 
 def field_of_view(
@@ -103,8 +106,8 @@ def _checked(
     for n, other in enumerate(arenas):
         if type(other) is not type(arenas[0]) and game_of(other) is not game:
             raise ArenaError(
-                f"the arenas of one batch must be of one game, but arena 0 is played {game.where} "
-                f"and arena {n} {game_of(other).where}"
+                "the arenas of one batch must be of one game, but arena 0 is played "
+                f"{game.traits.where} and arena {n} {game_of(other).traits.where}"
             )
     places, present = game.read_units(at)
     shape = present.shape
@@ -119,8 +122,52 @@ def _checked(
         None if rules is None else checked_rules(game, arenas[0], rules),
         places if is_batch else places[None],
         present if is_batch else present[None],
-        *checked_units(game, units, shape),
-        checked_elevation(elevation, shape),
+        *_checked_units(game, units, shape),
+        _checked_elevation(elevation, shape),
         math.inf if max_range is None else checked_range(max_range),
     )
     return game, lineup, is_batch
+
+
+def _checked_units(game: Game, given: Any, shape: tuple[int, ...]) -> tuple[list[Any], Indices]:
+    """`Lineup.units` and `unit_of`, from one unit, one for each slot, or a row for each game."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    if not isinstance(given, list | tuple):
+        return [checked_unit(game, "units", given)], np.zeros((1, 1), np.intp)
+    if len(given) == shape[-1] and not (given and isinstance(given[0], list | tuple)):
+        return _numbered(game, [given])
+    if (len(given),) != shape[:-1] or any(
+        not isinstance(row, list | tuple) or len(row) != shape[-1] for row in given
+    ):
+        raise ArenaError(
+            f"units must be one for all, or one for each: the positions have the shape {shape}, "
+            f"and units is {reprlib.repr(given)}"
+        )
+    return _numbered(game, given)
+
+
+def _numbered(game: Game, rows: Sequence[Sequence[Any]]) -> tuple[list[Any], Indices]:
+    """The distinct units in `rows`, and the number of each entry among them.
+
+    Units are told apart by identity, since hashing one costs more than a shot.
+    """
+    distinct = {id(unit): unit for row in rows for unit in row}
+    numbers = {key: n for n, key in enumerate(distinct)}
+    unit_of = np.array([[numbers[id(unit)] for unit in row] for row in rows], np.intp, ndmin=2)
+    return [checked_unit(game, "each of units", unit) for unit in distinct.values()], unit_of
+
+
+def _checked_elevation(given: object, shape: tuple[int, ...]) -> NDArray[Any] | None:
+    """One number for all, for each slot or for each unit of each game, as [game, unit]."""
+    if given is None:
+        return None
+    elevation = plain_array(given, 0)
+    if elevation.dtype.kind not in "iuf" or not ((elevation >= 0) & (elevation < np.inf)).all():
+        raise ArenaError(f"elevation must be numbers from 0 up, not {reprlib.repr(given)}")
+    if elevation.shape not in ((), shape[-1:], shape):
+        raise ArenaError(
+            f"elevation must be one for all, or one for each: the positions have the shape "
+            f"{shape}, and it has {elevation.shape}"
+        )
+    return np.broadcast_to(elevation, shape if len(shape) == 2 else (1, *shape))

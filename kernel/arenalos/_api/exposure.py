@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._api.games import checked_query
+from arenalos._api.nearby import blocks_in_range
+from arenalos._api.ranges import ruler_of
 from arenalos._base.checks import checked_range
 from arenalos._core.blocks import BLOCK_PAIRS, count_columns, count_observers
-from arenalos._core.nearby import blocks_in_range
 from arenalos._core.positions import checked_indices
 
 if TYPE_CHECKING:
@@ -51,8 +52,9 @@ def exposure(
     limit, count = checked_range(max_range), query.game.count(arena)
     rows, columns = checked_indices(arena, count, "origins", origins), np.arange(count)
     seen, done, silent = np.zeros(count, np.int64), 0, query._replace(progress=None)
+    ruler = ruler_of(arena)
     for some, near in blocks_in_range(query, rows, columns, limit, BLOCK_PAIRS // 8):
-        in_range = query.game.in_range(arena, rows[some], near, limit)
+        in_range = ruler.within(rows[some], near, limit)
         seen[near] += count_columns(silent.matrix(rows[some], near).cells * in_range)
         done += len(some)
         if query.progress is not None:

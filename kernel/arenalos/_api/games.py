@@ -1,4 +1,4 @@
-"""Which game an arena belongs to. Nothing above this module asks again."""
+"""Which game an arena belongs to."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from arenalos._table.game import TABLES
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
 
-GAMES = {game.grid: game for game in (HEXES, TABLES)}
+GAMES: dict[str, Game] = {"hex": HEXES, "table": TABLES}
+"""Each game, by its `grid`. Above here, arenas, rules and units are checked at run time."""
 
 
 def game_of(arena: object) -> Game:

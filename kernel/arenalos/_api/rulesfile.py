@@ -14,9 +14,10 @@ from arenalos._api.games import game_of
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import as_path
 from arenalos._base.toml import check_format, check_keys, entries, located, read_toml
-from arenalos._core.arena import Arena, Game
+from arenalos._core.arena import Arena
 from arenalos._core.query import checked_rules
 from arenalos._core.rules.either import AnyRules
+from arenalos._core.traits import Traits
 
 Named = tuple[str, AnyRules]
 FORMAT = 1
@@ -30,7 +31,7 @@ class Choice(NamedTuple):
     base: AnyRules | None = None
     changes: tuple[tuple[str, Any], ...] = ()
 
-    def suits(self, game: Game) -> bool:
+    def suits(self, game: Traits) -> bool:
         """Whether it can be applied to that game's arenas."""
         if self.base is not None:
             return isinstance(self.base, game.rules_type)
@@ -70,7 +71,7 @@ def one_variant(path: str, arena: Arena) -> AnyRules:
 
 def variants(arena: Arena, given: Any) -> list[Named]:
     """The variants that `given` names, for this arena. None means all."""
-    own, game = arena.rules, game_of(arena)
+    own, game = arena.rules, game_of(arena).traits
     if given is None:
         others = [(name, rules) for name, rules in game.variants.items() if rules != own]
         return [(own.name, own), *others]
@@ -87,7 +88,7 @@ def resolved(arena: Arena, chosen: list[Choice]) -> list[Named]:
     return found
 
 
-def choices(given: Any, games: Collection[Game], own: AnyRules | None = None) -> list[Choice]:
+def choices(given: Any, games: Collection[Traits], own: AnyRules | None = None) -> list[Choice]:
     """The variants to compare, of any of these games. `own` is the arena's, if there is one."""
     found: list[Choice] = []
     if isinstance(given, Mapping):
@@ -107,12 +108,12 @@ def choices(given: Any, games: Collection[Game], own: AnyRules | None = None) ->
     return found
 
 
-def variant_names(games: Collection[Game]) -> list[str]:
+def variant_names(games: Collection[Traits]) -> list[str]:
     """Those of all these games."""
     return [name for game in games for name in game.variants]
 
 
-def choice_of(given: object, games: Collection[Game]) -> Choice:
+def choice_of(given: object, games: Collection[Traits]) -> Choice:
     """From a name or a value. None and "own" are each arena's own rules."""
     if isinstance(given, Choice):
         return given
@@ -130,7 +131,7 @@ def choice_of(given: object, games: Collection[Game]) -> Choice:
 
 
 def changed(
-    base: object, changes: Mapping[str, Any], games: Collection[Game], own: AnyRules | None = None
+    base: object, changes: Mapping[str, Any], games: Collection[Traits], own: AnyRules | None = None
 ) -> Choice:
     """A variant with some fields changed, checked as far as it can be without the arena."""
     rules = choice_of(base, games).base or own
@@ -150,7 +151,7 @@ def changed(
 
 
 def read_rules_file(
-    path: Path, games: Collection[Game], own: AnyRules | None = None
+    path: Path, games: Collection[Traits], own: AnyRules | None = None
 ) -> list[Choice]:
     """One variant for each `[[rules]]` entry, or one from the keys at the top of the file."""
     document = read_toml(path)
@@ -171,7 +172,7 @@ def read_rules_file(
 
 
 def _variant(
-    entry: Mapping[str, Any], games: Collection[Game], own: AnyRules | None, fallback: str | None
+    entry: Mapping[str, Any], games: Collection[Traits], own: AnyRules | None, fallback: str | None
 ) -> Choice:
     fields = [field for game in games for field in vars(game.rules_type())]
     check_keys(entry, [], ["name", "base", *fields])

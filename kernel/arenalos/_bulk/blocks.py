@@ -18,7 +18,7 @@ from arenalos._base.threads import Progress, thread_count
 from arenalos._bulk.nearby import trace_nearby
 from arenalos._core.blocks import trace_blocks
 from arenalos._core.matrix.encodings import Bits, Bytes, Form, Store
-from arenalos._core.matrix.matrix import Matrix
+from arenalos._core.matrix.matrix import Matrix, provenance_of
 from arenalos._core.matrix.provenance import Provenance
 from arenalos._core.matrix.store import load_matrix
 from arenalos._core.matrix.writer import require_room, write_npz
@@ -153,7 +153,7 @@ class Trace:
         pairs = len(rows) * len(columns)
         if self.form.max_range is None and self.limit is None and pairs <= _usual_block(pairs):
             los = query.matrix(rows, columns)
-            return los._provenance, iter([self._encoded(los)])
+            return provenance_of(los), iter([self._encoded(los)])
 
         source = self._provenance()
         size, threads = self._budget()
@@ -173,7 +173,7 @@ class Trace:
             query.matrix(self.rows[:_LEAST_ROWS], self.columns[:_SAMPLE_COLUMNS])
             sample = query.matrix(self.rows[:0], self.columns)
         labels = query.game.labels(query.arena, self.rows)
-        return dataclasses.replace(sample._provenance, rows=labels)
+        return dataclasses.replace(provenance_of(sample), rows=labels)
 
     def _encoded(self, los: Matrix) -> Store:
         return Bits.of(los.cells) if self.form.visibility_only else Bytes(los.cells, los.shape)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arenalos._api.games import GAMES, game_of
+from arenalos._api.games import game_of
 from arenalos._api.load import built_in_names, load
 from arenalos._api.rulesfile import OWN, Choice, choice_of, is_file, read_rules_file
 from arenalos._base.checks import flag
@@ -18,11 +18,14 @@ from arenalos._core.arena import Arena
 from arenalos._core.rules.either import AnyUnit
 from arenalos._core.rules.hexes import Unit
 from arenalos._core.rules.tables import Model, inches
+from arenalos._core.traits import TRAITS
 
 Source = Arena | str
 """An arena as a value, a built-in name or an absolute path."""
 
 _SUFFIXES = (".board", ".toml")
+_LOADING_OPTIONS = {"hex": "interiors", "table": "grid_step"}
+"""For each game, the keyword of `load` that changes an arena's positions."""
 
 
 class Setting(NamedTuple):
@@ -112,7 +115,7 @@ def load_source(source: Source, loading: dict[str, Any]) -> tuple[Arena, str]:
     if not isinstance(source, str):
         return source, ""
     arena = load(source)
-    option = game_of(arena).loading_option
+    option = _LOADING_OPTIONS[arena.grid]
     if option not in loading:
         return arena, ""
     value = loading[option]
@@ -125,8 +128,8 @@ def reusable(given: Any) -> Any:
 
 
 def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
-    """For each key of `GAMES`, that game's rules with each of its pairs of units."""
-    variants, games = list[Choice](), GAMES.values()
+    """For each key of `TRAITS`, that game's rules with each of its pairs of units."""
+    variants, games = list[Choice](), TRAITS.values()
     for one in _each(rules):
         variants += (
             read_rules_file(as_path(one), games) if is_file(one) else [choice_of(one, games)]
@@ -141,7 +144,7 @@ def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
             for pair in [one for one in pairs if isinstance(one[0], game.unit_type)]
             or [(None, None)]
         ]
-        for grid, game in GAMES.items()
+        for grid, game in TRAITS.items()
     }
 
 
@@ -157,12 +160,12 @@ def _checked_pair(given: object) -> tuple[AnyUnit | None, ...]:
 def unused_warnings(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:
     """A warning if the rules, or the units, that were given are for none of these grids."""
     given = {
-        "rules": {grid for grid in GAMES if any(one.rules != OWN for one in settings[grid])},
-        "units": {grid for grid in GAMES if any(one.attacker for one in settings[grid])},
+        "rules": {grid for grid in TRAITS if any(one.rules != OWN for one in settings[grid])},
+        "units": {grid for grid in TRAITS if any(one.attacker for one in settings[grid])},
     }
     for what, suited in given.items():
         if grids and suited and not suited & grids:
             yield (
-                f"the {what} given are for play {GAMES[suited.pop()].where}, and no such arena "
+                f"the {what} given are for play {TRAITS[suited.pop()].where}, and no such arena "
                 "was found. The defaults were used"
             )

@@ -69,7 +69,7 @@ def file_names(query: Query, entry: Entry) -> list[str]:
     Changed rules are named after the nearest variant, which an earlier release may have lacked.
     """
     stem, variant, rest = entry.file.split(".", 2)
-    others = [] if entry.rules == variant else query.game.variants
+    others = [] if entry.rules == variant else query.game.traits.variants
     return [entry.file, *(f"{stem}.{name}.{rest}" for name in others if name != variant)]
 
 

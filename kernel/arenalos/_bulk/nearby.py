@@ -10,10 +10,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from arenalos._api.nearby import Neighbours
+from arenalos._api.ranges import ruler_of
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._core.blocks import split_rows
 from arenalos._core.matrix.encodings import Entries, Form, Sparse, starts_of
-from arenalos._core.nearby import Neighbours
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
@@ -41,6 +42,7 @@ class _Search:
         self.form, self.max_range, self.columns = form, form.max_range, columns
         self.threads = query.threads  # each takes whole patches
         self.query = query._replace(threads=1, progress=None)
+        self.ruler = ruler_of(query.arena)
         self.neighbours = Neighbours(query, columns, form.max_range)
         self.most_pairs = max(1, min(size // (self.threads * _BYTES_PER_PAIR), _MOST_PAIRS))
 
@@ -68,6 +70,6 @@ class _Search:
 
     def _visible(self, rows: Indices, near: Indices) -> Sparse:
         query, columns = self.query, self.columns[near]
-        in_range = query.game.in_range(query.arena, rows, columns, self.max_range)
+        in_range = self.ruler.within(rows, columns, self.max_range)
         found = Entries.of(query.matrix(rows, columns).cells, in_range)
         return Sparse.of(found._replace(columns=near[found.columns]), len(self.columns), self.form)

@@ -31,7 +31,9 @@ from arenalos._compare.compare import (
 )
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.study import study
+from arenalos._compare.totals import study_sheet
 from arenalos._core.blocks import part_of
+from arenalos._core.traits import TRAITS
 
 
 class _Command(click.Command):
@@ -195,8 +197,9 @@ def _refuse_in_a_study(*names: str) -> None:
 def _read_units(texts: dict[str, str | None], rules: list[Any]) -> dict[str, Any]:
     """The units, for the first game that both they and the rules suit."""
     given = {name: text for name, text in texts.items() if text is not None}
-    chosen, faults = choices(rules, GAMES.values()) if rules else [], []
-    for game in [g for g in GAMES.values() if all(c.suits(g) for c in chosen)] or GAMES.values():
+    chosen, faults = choices(rules, TRAITS.values()) if rules else [], []
+    suited = [game for game in GAMES.values() if all(each.suits(game.traits) for each in chosen)]
+    for game in suited or GAMES.values():
         try:
             return {name: options.read_unit(game, text) for name, text in given.items()}
         except ArenaError as error:
@@ -224,7 +227,7 @@ def _study(
     if suffix == ".json":
         write_text(json.dumps(found.to_dict(), indent=2) + "\n", suffix, output)
     else:
-        write_text(found._sheet() if suffix == ".csv" else f"{found}\n", suffix, output)
+        write_text(study_sheet(found) if suffix == ".csv" else f"{found}\n", suffix, output)
     if chart is not None:
         save(arenalos.plot.study(found), chart, picture)
     if found.failures:

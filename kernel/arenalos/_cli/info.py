@@ -12,6 +12,7 @@ from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
 from arenalos._cli.facts import matrix_facts, print_arena_facts, print_matrix_facts
 from arenalos._core.matrix.archive import SIGNATURE
+from arenalos._core.matrix.matrix import provenance_of, store_of
 
 
 @click.command("info")
@@ -44,7 +45,8 @@ def command(
     if labels:
         _print_labels(los.rows, as_json)
     else:
-        facts = matrix_facts(los._provenance, los._store.form, los._store.visible_pairs(), source)
+        store = store_of(los)
+        facts = matrix_facts(provenance_of(los), store.form, store.visible_pairs(), source)
         print_matrix_facts(facts, as_json)
 
 

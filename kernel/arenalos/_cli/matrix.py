@@ -15,6 +15,7 @@ from arenalos._base.files import check_name
 from arenalos._bulk.blocks import Trace, checked_form, checked_limit
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
+from arenalos._cli.games import SYNTAX
 from arenalos._core.arena import Arena
 from arenalos._core.matrix.encodings import Store
 from arenalos._core.matrix.export import write_csv
@@ -110,7 +111,7 @@ def _positions(query: Query, option: str, given: tuple[str, ...]) -> Positions |
                 raise ArenaError(f"{word} must be a run of positions within 0:{count}")
             items += range(start, stop)
         else:
-            items += query.game.split_labels(word)
+            items += SYNTAX[query.arena.grid].split_labels(word)
     if not items:
         raise ArenaError(f"{option} needs at least one position")
     return query.positions(option, items)

@@ -145,7 +145,7 @@ def _read_other(game: Game, option: str, text: str) -> Enemy:
     at, _, described = text.partition(":")
     with located(f"{option} {text}"):
         fields = options.read_fields(described)[1]
-        of_unit = inspect.signature(game.unit_type).parameters  # such as a hull's facing
+        of_unit = inspect.signature(game.traits.unit_type).parameters  # such as a hull's facing
         movement = {name: fields[name] for name in _MOVEMENT if name in fields.keys() - of_unit}
         own = [part for part in described.split(",") if _field(part) not in movement]
         return Enemy(at, options.read_unit(game, ",".join(own)), **movement)

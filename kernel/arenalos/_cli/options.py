@@ -25,14 +25,16 @@ from typing import Any
 import click
 
 import arenalos
-from arenalos._api.games import GAMES, game_of
+from arenalos._api.games import game_of
 from arenalos._api.rulesfile import Choice, changed, is_file, one_variant
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown
 from arenalos._base.files import StrPath, as_path, check_writable
 from arenalos._base.threads import MAX_THREADS
 from arenalos._cli.console import long_work, print_facts, print_json
+from arenalos._cli.games import SYNTAX, mid_air
 from arenalos._core.arena import Arena, Game
 from arenalos._core.positions import Positions
+from arenalos._core.traits import TRAITS
 
 __all__ = [
     "arena_options", "check_output", "json_option", "loading_options", "long_work", "print_facts",
@@ -124,8 +126,7 @@ def check_output(path: StrPath, *inputs: StrPath) -> Path:
 
 def warn_of_mid_air(arena: Arena, who: str, unit: Any, at: Positions) -> None:
     """Warn of the first few typed places at which `unit` has nothing to stand on."""
-    game = game_of(arena)
-    said = (game.mid_air(arena, who, unit, place) for place in at.places[~at.listed])
+    said = (mid_air(arena, who, unit, place) for place in at.places[~at.listed])
     for text in itertools.islice(filter(None, said), 3):
         warnings.warn(text, ArenaWarning, stacklevel=2)
 
@@ -151,7 +152,8 @@ def read_unit(game: Game, text: str | None) -> Any:
     (4.6, 3.0)
     """
     word, fields = read_fields(text or "")
-    kind, fields = game.unit_type, game.unit_keywords(_read_value(word), fields)
+    kind = game.traits.unit_type
+    fields = SYNTAX[game.traits.grid].unit_keywords(_read_value(word), fields)
     _check_fields(f"field of a {kind.__name__.lower()}", fields, inspect.signature(kind).parameters)
     return kind(**fields)
 
@@ -177,7 +179,7 @@ def read_choice(text: str) -> Choice | str:
     if is_file(text):
         return text
     name, changes = read_fields(text)
-    return changed(name or None, changes, GAMES.values())
+    return changed(name or None, changes, TRAITS.values())
 
 
 def read_fields(text: str) -> tuple[str, dict[str, Any]]:

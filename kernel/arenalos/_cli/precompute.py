@@ -13,6 +13,7 @@ from arenalos._bulk.precompute import precompute
 from arenalos._cli import options
 from arenalos._cli.console import say
 from arenalos._cli.scheduler import executor_at, scheduler_option
+from arenalos._core.traits import TRAITS
 
 
 @click.command("precompute")
@@ -53,7 +54,7 @@ def command(
     what changed. If some arenas fail, the rest go on, and the exit status is 1.
     """
     for path in paths:
-        if path.lower() in ("own", *variant_names(GAMES.values())) and not Path(path).exists():
+        if path.lower() in ("own", *variant_names(TRAITS.values())) and not Path(path).exists():
             raise ArenaError(f"{path} is a variant and no file: write --rules {path}")
     variants: list[Any] = [*map(options.read_choice, rules)]
     pairs = [pair for text in units for pair in _read_pairs(text)]

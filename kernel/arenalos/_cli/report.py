@@ -18,7 +18,7 @@ from arenalos._cli.output import format_suffix, write_text
 from arenalos._core.blocks import part_of
 from arenalos._core.query import Query
 from arenalos._report import ranking
-from arenalos._report.values import LayoutReport
+from arenalos._report.layout import LayoutReport
 
 _TEXT, _PICTURES = (".txt", ".json", ".csv"), (".pdf", ".png", ".svg")
 
@@ -126,8 +126,8 @@ def command(
     ]
     order = ranking.ranked(reports, rank_by)
     if output is not None and suffix in _PICTURES:
-        pages = {id(report): page for report, (*_, page) in zip(reports, done, strict=True)}
-        _draw([pages[id(report)] for _, report in order], output, suffix)
+        pages = [page for *_, page in done]
+        _draw([pages[reports.index(report)] for _, report in order], output, suffix)
     else:
         write_text(_text(order, rank_by, suffix, many), suffix, output)
     if len(done) < len(wanted):

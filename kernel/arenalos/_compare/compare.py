@@ -15,6 +15,7 @@ from arenalos._base.files import StrPath
 from arenalos._base.threads import Progress
 from arenalos._bulk.blocks import checked_form
 from arenalos._compare.comparison import Comparison
+from arenalos._compare.games import footing_of
 from arenalos._compare.results import Example, Variant
 from arenalos._core.arena import Arena
 from arenalos._core.positions import Indices
@@ -164,8 +165,10 @@ def standable(cases: list[Case], unit: object) -> list[Case]:
         return cases
     first = cases[0].query
     unit = checked_unit(first.game, "standable_by", unit)
-    states = {id(case.query.arena): case for case in cases}.values()
-    masks = [first.game.can_stand(c.query.arena, unit, first.rules)[c.indices] for c in states]
+    states = [cases[0], *(case for case in cases if case.query.arena is not first.arena)]
+    masks = [
+        footing_of(each.query.arena).can_stand(unit, first.rules)[each.indices] for each in states
+    ]
     if not (kept := np.logical_and.reduce(masks)).any():
         raise ArenaError(f"{first.arena.name} has no position where that unit can stand")
     return [case._replace(indices=case.indices[kept]) for case in cases]

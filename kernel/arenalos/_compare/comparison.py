@@ -4,13 +4,13 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Generic
 
-from arenalos._api.games import GAMES
 from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._base.sheets import sheet_bytes
 from arenalos._compare import formats
 from arenalos._compare.results import Variant
+from arenalos._core.generics import Rules_co, Unit_co
 from arenalos._core.matrix.provenance import fields_of, spell_unit
-from arenalos._core.rules.either import Rules_co, Unit_co
+from arenalos._core.traits import TRAITS
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -67,11 +67,11 @@ class Comparison(Generic[Rules_co, Unit_co]):
         if self.standable_by is not None:
             where = f" where a unit of {spell_unit(fields_of(self.standable_by))} can stand"
         if self.max_range is not None:
-            within = f" within {self.max_range:g} {GAMES[self.grid].distance_unit}"
+            within = f" within {self.max_range:g} {TRAITS[self.grid].distance_unit}"
         return f"{self.arena}: {self.positions:,} positions{where}, {self.pairs:,} pairs{within}"
 
     def __str__(self) -> str:
-        return formats.report(self._title(), self.variants, GAMES[self.grid].distance_unit)
+        return formats.report(self._title(), self.variants, TRAITS[self.grid].distance_unit)
 
     def __repr__(self) -> str:
         names = ", ".join(variant.name for variant in self.variants)

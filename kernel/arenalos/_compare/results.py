@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Generic
 
+from arenalos._core.generics import Rules_co
 from arenalos._core.matrix.sight import Sight
-from arenalos._core.rules.either import Rules_co
 
 TOTALS = (
     "visible", "gained", "lost", "cover_gained", "cover_lost", "hindrance_up", "hindrance_down",

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from arenalos._api.games import GAMES
 from arenalos._compare.comparison import Comparison
 from arenalos._compare.formats import percent, summed
 from arenalos._compare.results import TOTALS, Spread, Variant
 from arenalos._core.rules.hexes import differ_only_in_movement
+from arenalos._core.traits import TRAITS
 
 
 def sentences(
     total: Comparison, spread: Sequence[Spread], arenas: Sequence[Comparison], failed: int
 ) -> Iterator[str]:
     """A paragraph on the first variant, and one on each of the others."""
-    first, game = total.variants[0], GAMES[total.grid]
+    first, game = total.variants[0], TRAITS[total.grid]
     within = "" if total.max_range is None else f" within {total.max_range:g} {game.distance_unit}"
     rules = "their own rules" if first.name == "own" else first.name
     opening = f"On {total.arena}, {percent(first.share)} of pairs{within} have sight under {rules}."
@@ -33,7 +33,7 @@ def _sight(variant: Variant, first: Variant, total: Comparison) -> str:
     if not variant.gained + variant.lost:
         return f"{variant.name} changes no line of sight."
     whole = _gains_and_losses(variant.gained, variant.lost, first.visible, " of that sight")
-    game = GAMES[total.grid]
+    game = TRAITS[total.grid]
     if total.max_range is not None or variant.by_range[-1].range <= game.long_range:
         return f"{variant.name} {whole}."
     near = summed(0, [at for at in variant.by_range if at.range <= game.long_range])

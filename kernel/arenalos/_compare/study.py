@@ -23,6 +23,7 @@ from arenalos._compare.totals import Study, study_of
 from arenalos._core.arena import Game
 from arenalos._core.query import checked_unit
 from arenalos._core.rules.either import AnyUnit
+from arenalos._core.traits import TRAITS
 
 if TYPE_CHECKING:
     from arenalos._compare.compare import Variants
@@ -75,10 +76,10 @@ def study(
     """
     workers, rules = Workers(threads, executor, progress), reusable(rules)
     counting = checked_counting(max_range, standable_by, True, most_affected, 0)
-    given = [] if rules is None else choices(rules, GAMES.values())
+    given = [] if rules is None else choices(rules, TRAITS.values())
     units = {"the attacker": attacker, "the target": target, "standable_by": standable_by}
     options = _Options(
-        {game.grid: _variants(game, given) for game in _games(given, units)},
+        {game.traits.grid: _variants(game, given) for game in _games(given, units)},
         attacker,
         target,
         counting._replace(most_affected=0),
@@ -104,11 +105,11 @@ def study(
 
 def _games(given: list[Choice], units: dict[str, AnyUnit | None]) -> list[Game]:
     """Those that all the rules and units suit."""
-    games = [game for game in GAMES.values() if all(choice.suits(game) for choice in given)]
+    games = [game for game in GAMES.values() if all(choice.suits(game.traits) for choice in given)]
     if not games:
         raise ArenaError("a study is of one game, and these rules are for hexes and for tables")
     for what, unit in units.items():
-        games = [game for game in games if isinstance(unit, game.unit_type | None)] or games
+        games = [game for game in games if isinstance(unit, game.traits.unit_type | None)] or games
         checked_unit(games[0], what, unit)
     return games
 
@@ -117,7 +118,7 @@ def _variants(game: Game, given: list[Choice]) -> list[Choice]:
     """A single variant, or by default every one, is compared with each arena's own rules."""
     if len(given) > 1:
         return given
-    return [OWN, *(given or [Choice(name, rules) for name, rules in game.variants.items()])]
+    return [OWN, *(given or [Choice(name, rules) for name, rules in game.traits.variants.items()])]
 
 
 def _without_repeats(chosen: list[Choice], found: dict[str, Comparison]) -> list[Choice]:
@@ -133,7 +134,7 @@ def _without_repeats(chosen: list[Choice], found: dict[str, Comparison]) -> list
 
 
 def _left_out(grid: str, wanted: str) -> str:
-    return f"is played {GAMES[grid].where}, and this study is of play {GAMES[wanted].where}"
+    return f"is played {TRAITS[grid].where}, and this study is of play {TRAITS[wanted].where}"
 
 
 def _compare(

@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
+from arenalos._api.ranges import ruler_of
+from arenalos._compare.games import footing_of
 from arenalos._compare.kernel import count
 from arenalos._compare.kernel.count import Answers
 from arenalos._compare.results import TOTALS, PositionChange, RangeChange, StoreyChange
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
-from arenalos._core.rules.either import GRIDS
 
 CHANGES = ("gained", "lost", "cover", "hindrance", "modifier")
 _NO_EXAMPLE = np.iinfo(np.int64).max
@@ -23,13 +24,13 @@ class Baseline:
         self, query: Query, indices: Indices, max_range: float | None, shares: bool
     ) -> None:
         self._arena, self.indices = query.arena, indices
-        self.counts_hindrance = GRIDS[query.arena.grid].counts_hindrance
-        upstairs = query.game.above_ground(query.arena)
+        self.counts_hindrance = query.game.traits.counts_hindrance
+        upstairs = footing_of(query.arena).above_ground()
         levels = np.where(upstairs, query.arena.coordinates[:, 2], -np.inf)[indices]
         distinct, storeys = np.unique(levels, return_inverse=True)
         self.storey_names = [storey_name(level) for level in distinct.tolist()]
 
-        points = query.game.range_points(query.arena).take(indices, axis=1)
+        points = ruler_of(query.arena).points.take(indices, axis=1)
         limit = float(np.ptp(points, axis=1).sum())  # no range is longer
         limit = limit if max_range is None else min(limit, max_range)
         longest = math.ceil(limit) if points.dtype.kind == "f" else int(limit)

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from arenalos._api.games import GAMES
 from arenalos._api.rulesfile import Choice
 from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._base.sheets import sheet_bytes
@@ -18,6 +17,7 @@ from arenalos._compare.comparison import Comparison
 from arenalos._compare.formats import percent
 from arenalos._compare.results import TOTALS, ArenaChange, Spread, StoreyChange, Variant
 from arenalos._compare.sentences import sentences
+from arenalos._core.traits import TRAITS
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -57,33 +57,34 @@ class Study:
         """Write one sheet: the total, its details, the spread, and a row for each arena."""
         check_name(path, ".csv")
         with write_atomically(path) as file:
-            file.write(sheet_bytes(self._sheet()))
-
-    def _sheet(self) -> str:
-        rows: list[dict[str, Any]] = [
-            {"arena": self.total.arena, "variant": each.name, "section": "spread"}
-            | {"median": each.median, "gaining": each.gaining, "losing": each.losing}
-            for each in self.spread
-        ]
-        for n, arena in enumerate(self.arenas):
-            for variant, spread in zip(arena.variants, self.spread, strict=True):
-                names = {"arena": arena.arena, "variant": spread.name, "section": "arena"}
-                counts = {key: getattr(variant, key) for key in (*TOTALS, "share", "seconds")}
-                rows.append(names | counts | {"pairs": arena.pairs, "net": spread.changes[n]})
-        rows += [
-            {"arena": name, "section": "failure", "error": why}
-            for name, why in self.failures.items()
-        ]
-        return formats.sheet([self.total.to_dict()], rows)
+            file.write(sheet_bytes(study_sheet(self)))
 
     def __str__(self) -> str:
-        unit, title = GAMES[self.total.grid].distance_unit, self.total._title()
+        unit, title = TRAITS[self.total.grid].distance_unit, self.total._title()
         arenas = [list(_tables(each)) for each in self.spread[1:]]
         report = formats.report(title, self.total.variants, unit, arenas)
         return "\n\n".join([*map(formats.wrapped, self.summary), report])
 
     def __repr__(self) -> str:
         return f"<Study of {', '.join(each.name for each in self.spread)} on {self.total.arena}>"
+
+
+def study_sheet(study: Study) -> str:
+    """The text of `Study.to_csv`."""
+    rows: list[dict[str, Any]] = [
+        {"arena": study.total.arena, "variant": each.name, "section": "spread"}
+        | {"median": each.median, "gaining": each.gaining, "losing": each.losing}
+        for each in study.spread
+    ]
+    for n, arena in enumerate(study.arenas):
+        for variant, spread in zip(arena.variants, study.spread, strict=True):
+            names = {"arena": arena.arena, "variant": spread.name, "section": "arena"}
+            counts = {key: getattr(variant, key) for key in (*TOTALS, "share", "seconds")}
+            rows.append(names | counts | {"pairs": arena.pairs, "net": spread.changes[n]})
+    rows += [
+        {"arena": name, "section": "failure", "error": why} for name, why in study.failures.items()
+    ]
+    return formats.sheet([study.total.to_dict()], rows)
 
 
 def _tables(spread: Spread) -> Iterator[str]:

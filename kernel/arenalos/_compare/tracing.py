@@ -4,12 +4,12 @@ import time
 
 import numpy as np
 from numba.core.event import install_timer
-from numpy.typing import NDArray
 
+from arenalos._api.nearby import blocks_in_range
 from arenalos._base.threads import Progress
+from arenalos._compare.games import Modifiers, footing_of
 from arenalos._compare.kernel.count import Answers
 from arenalos._compare.tally import Baseline, Tally
-from arenalos._core.nearby import blocks_in_range
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
@@ -26,7 +26,7 @@ class Tracer:
         if query.rules not in _used:  # one row does the imports, which are not the variant's time
             query.matrix(self._positions[:1], self._positions)
             _used.add(query.rules)
-        self._modifiers: tuple[NDArray[np.uint8], ...] = ()
+        self._modifiers: Modifiers | None = None
         self.seconds = 0.0
 
     def block(self, rows: Indices, columns: Indices) -> Answers:
@@ -38,7 +38,9 @@ class Tracer:
             cells = self._query.matrix(here, there).cells
             seconds = time.perf_counter() - began
         self.seconds += max(seconds - sum(loading), 0)
-        self._modifiers = self._modifiers or self._query.game.modifiers(self._query, every)
+        if self._modifiers is None:
+            query = self._query
+            self._modifiers = footing_of(query.arena).modifiers(query.target, query.rules, every)
         return Answers(np.ascontiguousarray(cells), *self._modifiers)
 
 

@@ -74,10 +74,10 @@ class Query(NamedTuple):
 def checked_unit(game: Game, what: str, unit: object) -> Any:
     """`unit`, or the game's default one for None."""
     if unit is None:
-        return game.default_unit
-    if not isinstance(unit, game.unit_type):
-        wanted = f"a {game.unit_type.__name__}"
-        raise ArenaError(f"{game.where}, {what} must be {wanted}, not {unit!r}")
+        return game.traits.default_unit
+    if not isinstance(unit, game.traits.unit_type):
+        wanted = f"a {game.traits.unit_type.__name__}"
+        raise ArenaError(f"{game.traits.where}, {what} must be {wanted}, not {unit!r}")
     return unit
 
 
@@ -86,10 +86,10 @@ def checked_rules(game: Game, arena: Arena, rules: object) -> Any:
     if rules is None:
         return arena.rules
     if isinstance(rules, str):
-        return game.rules_type.named(rules)
-    if not isinstance(rules, game.rules_type):
-        wanted = f"a name or {game.rules_type.__name__}"
-        raise ArenaError(f"{game.where}, rules must be {wanted}, not {rules!r}")
+        return game.traits.rules_type.named(rules)
+    if not isinstance(rules, game.traits.rules_type):
+        wanted = f"a name or {game.traits.rules_type.__name__}"
+        raise ArenaError(f"{game.traits.where}, rules must be {wanted}, not {rules!r}")
     return rules
 
 

@@ -142,7 +142,7 @@ def rank_moves(
         at,
         _listed(game, arena, "enemies", enemies),
         _NOBODY if friends is _NOBODY else _listed(game, arena, "friends", friends),
-        game.default_unit if unit is None else checked_unit(game, "unit", unit),
+        game.traits.default_unit if unit is None else checked_unit(game, "unit", unit),
         arena.rules if rules is None else checked_rules(game, arena, rules),
         checked_weights(weights),
         anticipate is not False and flag("anticipate", anticipate),
@@ -163,7 +163,7 @@ def checked_flags(game: Game, **given: object) -> list[bool]:
     flags = [flag(name, value) for name, value in given.items()]
     for name, is_set in zip(given, flags, strict=True):
         if is_set and not game.moves.knows_prone:
-            raise ArenaError(f"{name} means nothing {game.where}: it is for hexes")
+            raise ArenaError(f"{name} means nothing {game.traits.where}: it is for hexes")
     return flags
 
 

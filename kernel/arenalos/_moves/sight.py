@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._core.matrix.matrix import provenance_of
 from arenalos._moves.kernel import arrays as a
 from arenalos._moves.kernel.arrays import Array
 from arenalos._moves.ranker import GameQuery
@@ -58,7 +59,7 @@ def whole_matrix(query: GameQuery) -> WholeMatrix:
 
 def _trace_matrix(query: GameQuery) -> WholeMatrix:
     matrix = query.matrix()
-    source = matrix._provenance
+    source = provenance_of(matrix)
     modifiers = np.column_stack([source.target_modifier, source.cover_modifier])
     return WholeMatrix(np.ascontiguousarray(matrix.cells), modifiers)
 

@@ -16,7 +16,9 @@ from arenalos._base.threads import Progress
 from arenalos._core.deployment import Deployment, Mask
 from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._core.query import Query
-from arenalos._report.values import Lane, LayoutReport, ObjectiveReport, StagingPlace, ZoneReport
+from arenalos._report.games import deployment_type
+from arenalos._report.layout import LayoutReport
+from arenalos._report.values import Lane, ObjectiveReport, StagingPlace, ZoneReport
 from arenalos._table.model.table import checked_table
 
 if TYPE_CHECKING:
@@ -76,7 +78,7 @@ class _Survey:
     def __init__(self, query: Query, move: object, starts: Sequence[str]) -> None:
         self.query, self.arena = query, query.arena
         arena, shooter, victim = query.arena, query.attacker, query.target
-        self.ground: Deployment = query.game.deployment(arena, query.rules)
+        self.ground: Deployment = deployment_type(query.arena.grid)(arena, query.rules)
         self.move = self.ground.checked_move(move)
         query.game.require_matrix(arena, "Use a larger grid step")
         self.zones = self.ground.zones(shooter)

@@ -14,8 +14,9 @@ from arenalos._draw.canvas.sheet import Sheet
 from arenalos._draw.pictures.maps import Maps
 from arenalos._draw.scenery import looks
 from arenalos._draw.scenery.looks import Look
-from arenalos._report import text
-from arenalos._report.values import LayoutReport
+from arenalos._report import layout
+from arenalos._report.games import deployment_type
+from arenalos._report.layout import LayoutReport
 
 _WIDTH, _ROW = 7.5, 0.155  # inches on the page
 _SAFE_LATER = Look("safe, even after an enemy move", "#1f83cc90", layer=2)
@@ -32,7 +33,7 @@ def page(query: Query, report: LayoutReport) -> Figure:
     arena, maps = query.arena, Maps(query.arena, storeys=0)
     width, depth = arena.size
     maps.drawing.max_panel_inches = min((_WIDTH - 0.25) / width, 4.7 / depth) * max(arena.size)
-    subtitle = f"Rules: {report.rules}. {text.heading(report)} {maps.describe_units(query)}"
+    subtitle = f"Rules: {report.rules}. {layout.heading(report)} {maps.describe_units(query)}"
     sheet = maps.draw(report.table, subtitle, _paint(query, report))
     ground = maps.drawing.panels[0]
 
@@ -47,19 +48,19 @@ def page(query: Query, report: LayoutReport) -> Figure:
             ground.stroke([(point(lane.origin), point(lane.to))], _RAISED_LANE if raised else _LANE)
             if zone.positions > 1:
                 ground.markers(point(lane.origin), _SHOOTER, 6)
-        for place, words in zip(zone.staging[:few], text.staging_lines(zone), strict=False):
+        for place, words in zip(zone.staging[:few], layout.staging_lines(zone), strict=False):
             number, (x, y) = str(len(staging) + 1), point(place.at)
             staging.append(f"{number}. {zone.name}: {words}.")
             ground.markers((x, y), _STAGING, 12)
             ground.text(x, y, number, 7.5, color=looks.PAPER, weight="bold", zorder=8.1)
     if report.zones:
-        rows = [row for row in text.zone_rows(report) if not row[0].startswith(("  ", "Sees of"))]
-        _table(sheet, " ".join(list(text.verdict(report))[:1]).partition(":")[0] or "Zones", rows)
+        rows = [row for row in layout.zone_rows(report) if not row[0].startswith(("  ", "Sees of"))]
+        _table(sheet, " ".join(list(layout.verdict(report))[:1]).partition(":")[0] or "Zones", rows)
     if report.objectives:
         caption = "Objectives"
         if len(report.zones) > 1:
             caption += ", held unseen: as deployed / after an enemy move"
-        _table(sheet, caption, text.objective_rows(report))
+        _table(sheet, caption, layout.objective_rows(report))
     if staging:
         _table(sheet, "Staging places", [[line] for line in staging], heading=False)
     return sheet.finish()
@@ -68,7 +69,7 @@ def page(query: Query, report: LayoutReport) -> Figure:
 def _paint(query: Query, report: LayoutReport) -> Paint:
     if len(report.zones) < 2:
         return Paint(over_terrain=True, rules=query.rules)
-    ground, labels = query.game.deployment(query.arena, query.rules), query.arena.labels
+    ground, labels = deployment_type(query.arena.grid)(query.arena, query.rules), query.arena.labels
     zones = ground.zones(query.target)
     deployed = np.isin(
         labels, [zone.name for zone in report.zones]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from arenalos._base.sheets import as_text
 from arenalos._base.text import aligned
-from arenalos._report.text import opposed
-from arenalos._report.values import LayoutReport, ZoneReport
+from arenalos._report.layout import LayoutReport, opposed
+from arenalos._report.values import ZoneReport
 
 
 class _Figure(NamedTuple):

@@ -1,9 +1,7 @@
-"""A report, as plain values."""
+"""The parts of a report, as plain values."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-from arenalos._report.text import in_words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,32 +113,3 @@ class ObjectiveReport:
     cover: float
     exposure_from: Mapping[str, float]
     hidden_from: Mapping[str, float]
-
-
-@dataclass(frozen=True, kw_only=True)
-class LayoutReport:
-    """A table's zones and objectives, measured. Printing it gives the report.
-
-    Attributes:
-        visible: The share of all pairs of positions in which the first sees the second.
-        imbalance: The most that two zones differ in the share that they typically see.
-        move: The length of one move.
-        grid: "table", or "hex" in the command's reports on hexes, whose zones are the starts.
-
-    >>> import arenalos
-    >>> arenalos.tabletop.layout_report(arenalos.load("tournament", grid_step=2)).rules
-    'house'
-    """
-
-    table: str
-    rules: str
-    positions: int
-    visible: float
-    imbalance: float
-    zones: tuple[ZoneReport, ...]
-    objectives: tuple[ObjectiveReport, ...]
-    move: float = 6.0
-    grid: str = "table"
-
-    def __str__(self) -> str:
-        return in_words(self)

@@ -29,7 +29,7 @@ _LAST = (1 << 15) - 1
 class Places(NamedTuple):
     """The positions compared."""
 
-    points: NDArray[Any]  # [axis, position], from `Game.range_points`
+    points: NDArray[Any]  # [axis, position], from `Ruler.points`
     storeys: Longs
     limit: float  # on the range
     beyond: int  # what stands for any range over the limit
@@ -60,8 +60,8 @@ def _range(dx: Any, dy: Any, dz: Any, limit: float, beyond: int) -> Any:
         exact = math.sqrt(dx * dx + dy * dy + dz * dz) - 1e-9
         return np.int16(math.ceil(exact) if exact <= limit else beyond)
     # Numba widens every result to 64 bits. Narrowing it again keeps 16 lanes in a vector.
-    x, y, z = np.int16(abs(np.int16(dx))), np.int16(abs(np.int16(dy))), np.int16(abs(np.int16(dz)))
-    return min(max(x, y, z), np.int16(beyond))
+    across, down = np.int16(abs(np.int16(dx))), np.int16(abs(np.int16(dy)))
+    return min(np.int16(np.int16(across + max(across, down)) >> 1), np.int16(beyond))
 
 
 @kernel

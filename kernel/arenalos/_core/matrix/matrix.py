@@ -17,6 +17,7 @@ from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import StrPath
 from arenalos._base.threads import run_blocks
+from arenalos._core.generics import Rules_co, Unit_co
 from arenalos._core.matrix.axis import Axis
 from arenalos._core.matrix.cell import VISIBLE
 from arenalos._core.matrix.encodings import Bytes, Store, recoded
@@ -24,12 +25,11 @@ from arenalos._core.matrix.export import sparse_layer, write_csv
 from arenalos._core.matrix.layers import LAYERS, Pair, Row, unpack, unpack_pair
 from arenalos._core.matrix.provenance import Provenance
 from arenalos._core.matrix.writer import write_npz
-from arenalos._core.rules.either import Rules_co, Unit_co
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-__all__ = ["Matrix", "Provenance", "new_cells", "require_cells"]
+__all__ = ["Matrix", "Provenance", "new_cells", "provenance_of", "require_cells", "store_of"]
 
 _CELLS_A_THREAD = 4 << 20
 
@@ -271,3 +271,13 @@ class Matrix(Generic[Rules_co, Unit_co]):
         rows, columns = self.shape
         advice = "Read it in parts with .pair() or .row(), or use .to_sparse()"
         memory.require(rows * columns, f"unpacking .{layer} for the whole matrix", advice)
+
+
+def provenance_of(matrix: Matrix) -> Provenance:
+    """What `matrix` was computed from. This is for the package: users have its properties."""
+    return matrix._provenance
+
+
+def store_of(matrix: Matrix) -> Store:
+    """The cells of `matrix`, in the encoding that it holds them in."""
+    return matrix._store

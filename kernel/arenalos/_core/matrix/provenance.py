@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._core.rules.either import GRIDS
+from arenalos._core.traits import TRAITS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class Provenance:
     @property
     def counts_hindrance(self) -> bool:
         """Whether a cell's count is hindrance. On a table it is only a penalty to hit."""
-        return GRIDS[self.grid].counts_hindrance
+        return TRAITS[self.grid].counts_hindrance
 
     def about(self) -> dict[str, Any]:
         """All but the labels and arrays, ready for JSON."""

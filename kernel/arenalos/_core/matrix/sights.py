@@ -28,6 +28,8 @@ class Sights:
     range: NDArray[Any]
     placed: NDArray[np.bool_]
 
-    def _of_game(self, n: int) -> Sights:
-        shots = self.visible[n], self.cover[n], self.hindrance[n], self.modifier[n], self.range[n]
-        return Sights(*shots, self.placed[n])
+
+def first_game(batch: Sights) -> Sights:
+    """The answers for the first game of a batch, without the axis of games."""
+    shots = batch.visible[0], batch.cover[0], batch.hindrance[0], batch.modifier[0]
+    return Sights(*shots, batch.range[0], batch.placed[0])

@@ -14,11 +14,8 @@ from arenalos._core.matrix.encodings import Bits, Bytes, Form, Sparse, Store
 from arenalos._core.matrix.matrix import Matrix
 from arenalos._core.matrix.provenance import Provenance
 from arenalos._core.matrix.writer import FORMAT
-from arenalos._core.rules.hexes import Rules, Unit
-from arenalos._core.rules.tables import Model, TableRules
+from arenalos._core.traits import TRAITS
 
-GRIDS: dict[str, tuple[Any, Any]] = {"hex": (Rules, Unit), "table": (TableRules, Model)}
-"""The classes of each grid's rules and units."""
 _ENCODINGS = ("bytes", "bits", "sparse-bytes", "sparse-bits")
 
 
@@ -80,8 +77,12 @@ def _read_about(archive: Archive, about: dict[str, Any]) -> dict[str, Any]:
     known = {key: str(about[key]) for key in ("grid", "arena", "fingerprint")}
     fields = {key: dict(about[key]) for key in ("rules", "attacker", "target")}
     try:
-        rules, unit = GRIDS[known["grid"]]
-        return known | {key: (rules if key == "rules" else unit)(**fields[key]) for key in fields}
+        traits = TRAITS[known["grid"]]
+        return known | {
+            "rules": traits.rules_type(**fields["rules"]),
+            "attacker": traits.unit_type(**fields["attacker"]),
+            "target": traits.unit_type(**fields["target"]),
+        }
     except (KeyError, TypeError, ArenaError):
         raise _newer(archive, "has rules or units that this version does not know") from None
 
@@ -118,7 +119,7 @@ def _stamp(archive: Archive) -> list[int]:
 
 
 def _reopen(path: Path, verify: bool, stamp: list[int]) -> Matrix:
-    """Unpickle a mapped matrix. Pickles name this function, so it stays here."""
+    """Unpickle a mapped matrix, unless its file has changed since `stamp` was taken."""
     matrix = load_matrix(path, verify=verify)
     if matrix._reopen is None or matrix._reopen[1][-1] != stamp:
         raise ArenaError(f"{path}: has changed since its matrix was pickled. Open it again")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from arenalos._core.matrix.cell import COUNT_SHIFT
 from arenalos._core.matrix.layers import unpack_pair
+from arenalos._core.matrix.matrix import provenance_of
 from arenalos._core.query import Query
 from arenalos._draw.scenery.page_map import PageMap
 
@@ -29,7 +30,7 @@ class Answers:
     def trace(self, query: Query) -> dict[str, Any]:
         """One matrix. A cell's meaning is `meanings[kinds[column]][cell]`."""
         matrix = query.matrix(self._indices, self._indices)
-        source = matrix._provenance
+        source = provenance_of(matrix)
         terms = np.c_[source.target_modifier, source.cover_modifier]
         _, columns, kinds = np.unique(terms, axis=0, return_index=True, return_inverse=True)
 

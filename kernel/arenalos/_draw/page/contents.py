@@ -70,7 +70,7 @@ def contents(
             {
                 "key": key,
                 "name": name if names.count(name) == 1 else key,
-                "option": "" if unit == game.default_unit else shlex.join([option, key]),
+                "option": "" if unit == game.traits.default_unit else shlex.join([option, key]),
                 "fits": page_map.fits(unit)[indices].astype(int).tolist(),
             }
             for unit, name, key in zip(units, names, keys, strict=True)
@@ -86,7 +86,7 @@ def contents(
         "opening": opening,
         "labels": labels,
         "rangeSteps": page_map.range_steps,
-        "rangeUnit": game.distance_unit,
+        "rangeUnit": game.traits.distance_unit,
         "hindrance": page_map.hindrance,
         "choices": {
             "rules": [rules_choice(*each) for each in named.items()],

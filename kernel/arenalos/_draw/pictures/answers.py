@@ -8,7 +8,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.blocks import BLOCK_PAIRS, STRIP, count_columns, count_observers, split_rows
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._core.matrix.layers import unpack
-from arenalos._core.matrix.matrix import Matrix
+from arenalos._core.matrix.matrix import Matrix, provenance_of
 from arenalos._core.positions import Position, Positions, Selection
 from arenalos._core.query import Query
 from arenalos._draw.canvas.drawing import Drawing
@@ -92,7 +92,10 @@ def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
     for start in range(0, old.shape[0], STRIP):
         a, b = old.cells[start : start + STRIP], new.cells[start : start + STRIP]
         was, now = a != 0, b != 0
-        modifiers = unpack("modifier", a, old._provenance), unpack("modifier", b, new._provenance)
+        modifiers = (
+            unpack("modifier", a, provenance_of(old)),
+            unpack("modifier", b, provenance_of(new)),
+        )
         altered = was & now & ((a != b) | (modifiers[0] != modifiers[1]))
         counts += [count_columns(now > was), count_columns(now < was), count_columns(altered)]
     return counts

@@ -16,7 +16,9 @@ def line(query: Query, origin: Position, to: Position) -> Figure:
         cover = "in cover" if sight.cover else "no cover"
         verdict = ", ".join(["Visible", cover, *maps.drawing.describe_modifiers(sight)])
     title = f"{query.arena.name}: {sight.attacker} to {sight.target}"
-    facts = f"Range in {query.game.distance_unit}: {sight.range:g}. Rules: {query.rules.name}."
+    facts = (
+        f"Range in {query.game.traits.distance_unit}: {sight.range:g}. Rules: {query.rules.name}."
+    )
     sheet = Sheet(title, f"{verdict}. {facts} {maps.describe_units(query)}")
     sheet.notes += [text[:1].upper() + text[1:].removesuffix(".") + "." for text in sight.reasons]
     maps.drawing.draw_line(sheet, sight, query)

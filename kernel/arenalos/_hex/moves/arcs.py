@@ -69,7 +69,9 @@ def side_hit(
     """
     require_hexes("the side hit", arena)
     query = Query.checked(HEXES, arena, attacker=attacker, target=target, rules=rules)
-    shooter, struck = (HEXES.default_unit if unit is None else unit for unit in (attacker, target))
+    shooter, struck = (
+        HEXES.traits.default_unit if unit is None else unit for unit in (attacker, target)
+    )
     ends = _numbers(arena, "to", to, struck), _numbers(arena, "origin", origin, shooter)
     here, there, facings = _broadcast(*ends, facing)
     front = 90 if struck.kind in ("mech", "infantry") else 30

@@ -38,7 +38,7 @@ from arenalos._moves.kernel.score import add_threats, count_observers, gather
 from arenalos._moves.ranker import GameQuery
 from arenalos._moves.sight import MOST_CACHED
 
-MECH: Unit = HEXES.default_unit
+MECH: Unit = HEXES.traits.default_unit
 CELLS_A_SHOT = 32  # of a whole matrix, which cost about as much as one shot traced alone
 _BLOCK_CELLS_A_SHOT = 8  # the same, of a small part of one
 _HEXES_A_SHOT = 8  # the same, of hexes compiled

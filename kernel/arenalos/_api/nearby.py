@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._api.ranges import ruler_of
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
@@ -19,7 +20,8 @@ class Neighbours:
     def __init__(self, query: Query, columns: Indices, max_range: float) -> None:
         self._all = query.arena.coordinates[:, :2]
         self._points = self._all[columns]
-        self._reach, self._patch_size = query.game.range_search(max_range)
+        ruler = ruler_of(query.arena)
+        self._reach, self._patch_size = ruler.reach(max_range), ruler.patch(max_range)
         self._width = max(self._reach, 1)
         keys = self._points[:, 0] // self._width * _STRIP + self._points[:, 1]
         self._order = np.argsort(keys, kind="stable")

@@ -1,25 +1,53 @@
-"""One report in rows and sentences, for a terminal and for a page."""
+"""The report on one arena, and its rows and sentences for a terminal and for a page."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
-from arenalos._api.games import GAMES
 from arenalos._base.text import aligned
-
-if TYPE_CHECKING:
-    from arenalos._report.values import LayoutReport, ZoneReport
+from arenalos._core.traits import TRAITS
+from arenalos._report.games import deployment_type
+from arenalos._report.values import ObjectiveReport, ZoneReport
 
 Rows = list[list[Any]]
 
 
+@dataclass(frozen=True, kw_only=True)
+class LayoutReport:
+    """A table's zones and objectives, measured. Printing it gives the report.
+
+    Attributes:
+        visible: The share of all pairs of positions in which the first sees the second.
+        imbalance: The most that two zones differ in the share that they typically see.
+        move: The length of one move.
+        grid: "table", or "hex" in the command's reports on hexes, whose zones are the starts.
+
+    >>> import arenalos
+    >>> arenalos.tabletop.layout_report(arenalos.load("tournament", grid_step=2)).rules
+    'house'
+    """
+
+    table: str
+    rules: str
+    positions: int
+    visible: float
+    imbalance: float
+    zones: tuple[ZoneReport, ...]
+    objectives: tuple[ObjectiveReport, ...]
+    move: float = 6.0
+    grid: str = "table"
+
+    def __str__(self) -> str:
+        return in_words(self)
+
+
 def in_words(report: LayoutReport) -> str:
     """The whole report."""
-    game = GAMES[report.grid]
     parts = [f"{report.table} ({report.rules}): {heading(report)}"]
     if not report.zones:
-        parts.append(game.deployment.no_zones)
+        parts.append(deployment_type(report.grid).no_zones)
     else:
         parts += [aligned(zone_rows(report)), *verdict(report)]
         parts += ["\n  ".join([f"{zone.name}:", *_places(report, zone)]) for zone in report.zones]
@@ -37,7 +65,7 @@ HOLDING = (
 
 def heading(report: LayoutReport) -> str:
     """What was measured."""
-    unit = GAMES[report.grid].deployment.move_unit
+    unit = deployment_type(report.grid).move_unit
     return (
         f"{report.positions:,} positions, {report.visible:.1%} of pairs visible. "
         f"A move is {report.move:g} {unit}."
@@ -46,8 +74,8 @@ def heading(report: LayoutReport) -> str:
 
 def zone_rows(report: LayoutReport) -> Rows:
     """A column for each zone."""
-    zones, game = report.zones, GAMES[report.grid]
-    rows: Rows = [[game.deployment.zone.capitalize(), *(zone.name for zone in zones)]]
+    zones, game = report.zones, TRAITS[report.grid]
+    rows: Rows = [[deployment_type(report.grid).zone.capitalize(), *(zone.name for zone in zones)]]
     points = all(zone.positions == 1 for zone in zones)  # for which a share is a yes or a no
 
     def add(name: str, field: str) -> None:
@@ -103,7 +131,7 @@ def verdict(report: LayoutReport) -> Iterator[str]:
     """Which side has the better of it, if there are sides."""
     if not opposed(report):
         return
-    word = GAMES[report.grid].deployment.zone
+    word = deployment_type(report.grid).zone
     worst, *_, best = sorted(report.zones, key=lambda zone: (-zone.threatened, zone.typical))
     least, *_, most = sorted(report.zones, key=lambda zone: zone.exposure)
     if worst.threatened - best.threatened >= 0.01:
@@ -130,7 +158,7 @@ def verdict(report: LayoutReport) -> Iterator[str]:
 
 
 def _places(report: LayoutReport, zone: ZoneReport) -> Iterator[str]:
-    unit = GAMES[report.grid].distance_unit
+    unit = TRAITS[report.grid].distance_unit
     for number, lane in enumerate(zone.lanes, 1):
         one_way = "" if lane.mutual else ", with no shot back"
         yield f"lane {number}: {lane.origin} -> {lane.to}, {lane.range:.3g} {unit}{one_way}"

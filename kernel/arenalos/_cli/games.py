@@ -1,0 +1,56 @@
+"""How labels and units are typed in each game."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from arenalos._base.errors import ArenaError, unknown
+from arenalos._core.rules.hexes import KINDS
+
+
+class Syntax(NamedTuple):
+    """What the command reads differently in one game.
+
+    Attributes:
+        split_labels: Gives the labels in one typed word.
+        unit_keywords: Gives the keywords that make a unit, from the name or number that was typed
+            ("" for none) and the fields that were.
+    """
+
+    split_labels: Callable[[str], list[str]]
+    unit_keywords: Callable[[object, dict[str, Any]], dict[str, Any]]
+
+
+def _unit_keywords(word: object, fields: dict[str, Any]) -> dict[str, Any]:
+    if word == "":
+        return fields
+    if word in KINDS:
+        return {"kind": word} | fields
+    if isinstance(word, str) and word != "vehicle":
+        raise unknown("unit", word, [*KINDS, "vehicle", "or a height in levels"])
+    return {"height": 1 if word == "vehicle" else word} | fields
+
+
+def _model_keywords(word: object, fields: dict[str, Any]) -> dict[str, Any]:
+    if word != "":
+        example = "base=32mm,height=1.5,wounds=2"
+        raise ArenaError(f"a model is given by its fields, as {example}, not {word!r}")
+    if isinstance(fields.get("hull"), str):
+        return fields | {"hull": tuple(fields["hull"].split("x"))}
+    return fields
+
+
+SYNTAX = {
+    "hex": Syntax(lambda word: word.strip(",").split(","), _unit_keywords),
+    "table": Syntax(lambda word: [word], _model_keywords),  # a label has a comma of its own
+}
+
+
+def mid_air(arena: Any, who: str, unit: Any, place: Any) -> str:
+    """A sentence if `unit` has nothing to stand on at one row of `Positions.places`, or else ""."""
+    if arena.grid == "hex":
+        from arenalos._hex.sight.mid_air import mid_air as on_hexes
+
+        return on_hexes(arena, who, unit, tuple(place.tolist()))
+    from arenalos._table.sight.mid_air import mid_air as on_table  # it imports Shapely
+
+    return on_table(arena, who, unit, place)
