@@ -92,9 +92,13 @@ def __dir__() -> list[str]:
 
 
 def _notebook_html(arena: Any) -> str | None:
-    from arenalos._draw.page.page import notebook_html
+    from arenalos._base.errors import ArenaError
+    from arenalos._draw.page.page import Page
 
-    return notebook_html(arena)
+    try:
+        return Page._of(arena)._repr_html_()
+    except ArenaError:
+        return None
 
 
 _notebook.show_arenas_with(_notebook_html)

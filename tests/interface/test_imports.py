@@ -25,7 +25,6 @@ LAYERS = [
 ]
 """A package imports only from itself and from earlier layers."""
 HEIGHT = {package: height for height, layer in enumerate(LAYERS) for package in layer}
-UPWARDS = {("_core/notebook.py", "_draw")}  # a notebook asks the arena itself for its page
 BEING_UNTANGLED = {(game, above) for game in ("_hex", "_table") for above in ("_moves", "_draw")}
 MODULES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_text("utf-8"))

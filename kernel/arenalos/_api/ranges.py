@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from arenalos._core.arena import Arena
 from arenalos._core.positions import Indices
 from arenalos._hex.model.arena import HexArena, layout_of
+from arenalos._hex.model.grid import hex_range
 
 if TYPE_CHECKING:
     from arenalos._table.model.table import Table
@@ -52,9 +53,7 @@ class _HexRuler:
     def within(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
         # In 16 bits, since `arena.ranges` costs ten times as much as tracing the pairs.
         across, down = (np.subtract.outer(axis[rows], axis[columns]) for axis in self.points[:2])
-        return (abs(across) + np.maximum(abs(across), abs(down))) // 2 <= min(
-            int(limit), np.iinfo(np.int16).max
-        )
+        return hex_range(across, down) <= min(int(limit), np.iinfo(np.int16).max)
 
     def reach(self, limit: float) -> float:
         return limit + 0.51  # the half of a split hex lies off the hex's centre

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._hex.model.grid import hex_range
 from arenalos._jit.decorators import Jit
 
 _jit = Jit(negative_indices=False)
@@ -59,9 +60,8 @@ def _range(dx: Any, dy: Any, dz: Any, limit: float, beyond: int) -> Any:
     if isinstance(dx, float):
         exact = math.sqrt(dx * dx + dy * dy + dz * dz) - 1e-9
         return np.int16(math.ceil(exact) if exact <= limit else beyond)
-    # Numba widens every result to 64 bits. Narrowing it again keeps 16 lanes in a vector.
-    across, down = np.int16(abs(np.int16(dx))), np.int16(abs(np.int16(dy)))
-    return min(np.int16(np.int16(across + max(across, down)) >> 1), np.int16(beyond))
+    # Numba widens every result to 64 bits. Narrowing it again keeps more lanes in a vector.
+    return min(np.int16(hex_range(np.int16(dx), np.int16(dy))), np.int16(beyond))
 
 
 @kernel

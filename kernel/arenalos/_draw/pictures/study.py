@@ -40,7 +40,7 @@ def chart(found: Study) -> Figure:
 
 
 def _unit(found: Study) -> str:
-    return GAMES[found.total.grid].distance_unit
+    return GAMES[found.total.grid].traits.distance_unit
 
 
 def _panel(sheet: Sheet, caption: str, across: str) -> Panel:

@@ -152,7 +152,7 @@ def _lean(query: Query, arena: HexArena, ends: Array) -> int:
     to, origin = Positions(ends[:1]), Positions(ends[1:])
     rules: Any = query.rules
     worse, better = (
-        HEXES.sight(query._replace(rules=dataclasses.replace(rules, divided=side)), origin, to)
+        query.game.sight(query._replace(rules=dataclasses.replace(rules, divided=side)), origin, to)
         for side in ("defender", "attacker")
     )
     if (worse.visible, worse.modifier) == (better.visible, better.modifier):
