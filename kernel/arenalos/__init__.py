@@ -92,13 +92,9 @@ def __dir__() -> list[str]:
 
 
 def _notebook_html(arena: Any) -> str | None:
-    from arenalos._base.errors import ArenaError
-    from arenalos._draw.page.page import Page
+    from arenalos._draw.page.page import notebook_html
 
-    try:
-        return Page._of(arena)._repr_html_()
-    except ArenaError:
-        return None
+    return notebook_html(arena)
 
 
 _notebook.show_arenas_with(_notebook_html)

@@ -1,6 +1,6 @@
 """Pictures of arenas and of sight, for hexes and for tables. All but `page` need the `plot` extra.
 
-Each of those returns a matplotlib `Figure`: call its `savefig`, or end a notebook's cell with it.
+A picture is a matplotlib `Figure`: call its `savefig`, or end a notebook's cell with it.
 None uses pyplot, changes matplotlib's settings or needs a screen.
 
 The pictures from above have a panel for each storey, and share two keywords:
@@ -17,7 +17,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack, overload
 
 from arenalos._api.games import checked_query, game_of
-from arenalos._draw.page.page import Page
+from arenalos._draw.page.page import Page, make_page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
+    from arenalos._draw.canvas.top_view import TopView
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
@@ -53,11 +54,9 @@ def arena(
     >>> [panel.get_title("left") for panel in figure.axes]
     ['Storey 1, level 4', 'Storey 2, level 8 (roof at 12)']
     """
-    from arenalos._draw.pictures.maps import Maps
-
-    maps, game = Maps(arena, storeys, area), game_of(arena)
+    top, game = _top_view(arena, storeys, area), game_of(arena)
     size = f"{arena.size[0]:g} by {arena.size[1]:g} {game.traits.distance_unit}"
-    return maps.draw(arena.name, f"{size}, {game.count(arena):,} positions.").finish()
+    return top.draw(arena.name, f"{size}, {game.count(arena):,} positions.").finish()
 
 
 @overload
@@ -85,10 +84,9 @@ def view(
     'factory: what 0610@8 sees'
     """
     from arenalos._draw.pictures import answers
-    from arenalos._draw.pictures.maps import Maps
 
     query = checked_query(arena, attacker=attacker, target=target, rules=rules)
-    return answers.view(Maps(arena, storeys, area), query, origin)
+    return answers.view(_top_view(arena, storeys, area), query, origin)
 
 
 @overload
@@ -121,12 +119,11 @@ def exposure(
     'share of the 2 chosen positions that see it'
     """
     from arenalos._draw.pictures import answers
-    from arenalos._draw.pictures.maps import Maps
 
     query = checked_query(
         arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
     )
-    return answers.exposure(Maps(arena, storeys, area), query, origins)
+    return answers.exposure(_top_view(arena, storeys, area), query, origins)
 
 
 @overload
@@ -167,7 +164,6 @@ def difference(
     'depot: two-segment against geometric'
     """
     from arenalos._draw.pictures import answers
-    from arenalos._draw.pictures.maps import Maps
 
     old, new = (
         checked_query(
@@ -175,7 +171,7 @@ def difference(
         )
         for rules in (first, second)
     )
-    return answers.difference(Maps(arena, storeys, area), old, new, origin)
+    return answers.difference(_top_view(arena, storeys, area), old, new, origin)
 
 
 @overload
@@ -238,7 +234,7 @@ def page(
     '<!doctype html>'
     """
     units = {"attackers": attackers, "targets": targets}
-    return Page._of(arena, threads, progress, rules=rules, storeys=storeys, area=area, **units)
+    return make_page(arena, threads, progress, rules=rules, storeys=storeys, area=area, **units)
 
 
 def study(found: Study) -> Figure:
@@ -251,3 +247,13 @@ def study(found: Study) -> Figure:
     from arenalos._draw.pictures.study import chart
 
     return chart(found)
+
+
+def _top_view(
+    arena: HexArena | Table, storeys: int | Iterable[int] | None, area: str | None
+) -> TopView:
+    """The panels of a picture from above, with the arena and both keywords checked."""
+    from arenalos._draw.canvas.top_view import TopView
+    from arenalos._draw.games import map_of
+
+    return TopView(map_of(arena, area), storeys)

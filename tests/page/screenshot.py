@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from arenalos._draw.canvas.saving import _in_256_colours
+from arenalos._draw.canvas.saving import in_256_colours
 from tests.page.browser import DESKTOP, Reader, chromium
 
 if __name__ == "__main__":
@@ -14,4 +14,4 @@ if __name__ == "__main__":
         reader = Reader(browser, DESKTOP)
         reader.open(Path(sys.argv[1]), "#from=1414@0&to=1205")
         picture = Image.open(io.BytesIO(reader.tab.screenshot()))
-    _in_256_colours(picture.convert("RGBA")).save(sys.argv[2], optimize=True)
+    in_256_colours(picture.convert("RGBA")).save(sys.argv[2], optimize=True)

@@ -12,7 +12,7 @@ import arenalos
 from arenalos import ArenaError, Model, plot
 from arenalos._api.games import checked_query
 from arenalos._cli.main import main
-from arenalos._draw import games
+from arenalos._draw.games import map_of
 from arenalos._draw.page import contents
 
 
@@ -30,7 +30,7 @@ def test_ranges_on_a_table_are_those_of_single_shots(rules, attacker):
     table = arenalos.load("tournament", grid_step=2.5)
     query = checked_query(table, rules=rules, attacker=attacker, target=Model(base=1))
     indices = np.arange(len(table.labels))
-    found = games.page_map(table, None).ranges(query, indices)
+    found = map_of(table).ranges(query, indices)
     for a, b in np.random.default_rng(3).choice(indices, (60, 2)).tolist():
         assert found[a, b] / 100 == pytest.approx(query.sight(a, b).range, abs=0.00501)
 

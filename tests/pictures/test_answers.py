@@ -7,9 +7,10 @@ from matplotlib.colors import to_rgb
 import arenalos
 from arenalos import ArenaError, Model, Unit, los_matrix, plot, tabletop
 from arenalos._core import blocks
+from arenalos._draw import looks
+from arenalos._draw.canvas.top_view import TopView
+from arenalos._draw.games import map_of
 from arenalos._draw.pictures import answers
-from arenalos._draw.pictures.maps import Maps
-from arenalos._draw.scenery import looks
 from tests.pictures.reading import colour, covers, legend, pixels, shades, words
 
 DEPOT, FACTORY = arenalos.load("depot"), arenalos.load("factory")
@@ -18,18 +19,18 @@ TABLE = arenalos.load("tournament", grid_step=2)
 
 def places(arena, figure):
     """Each position's panel and point."""
-    drawing = Maps(arena).drawing
-    return [(figure.axes[storey], point) for storey, *point in map(drawing.locate, arena.labels)]
+    locate = map_of(arena).locate
+    return [(figure.axes[storey], point) for storey, *point in map(locate, arena.labels)]
 
 
 @pytest.fixture
 def painted(monkeypatch):
     """The paint of each picture drawn, with blocks and strips so small that there are many."""
-    found, draw = [], Maps.draw
+    found, draw = [], TopView.draw
     for module in (answers, blocks):
         monkeypatch.setattr(module, "BLOCK_PAIRS", 30_000)
         monkeypatch.setattr(module, "STRIP", 17)
-    monkeypatch.setattr(Maps, "draw", lambda *given: found.append(given[3]) or draw(*given))
+    monkeypatch.setattr(TopView, "draw", lambda *given: found.append(given[3]) or draw(*given))
     return found
 
 
@@ -120,8 +121,8 @@ def test_an_index_draws_what_its_label_does(arena):
 
 def test_more_exposed_is_darker():
     share, figure = los_matrix(DEPOT).visible.mean(axis=0), plot.exposure(DEPOT)
-    found, drawing = shades(figure), Maps(DEPOT).drawing
-    cells = [(storey, *np.round(point, 3)) for storey, *point in map(drawing.locate, DEPOT.labels)]
+    found, locate = shades(figure), map_of(DEPOT).locate
+    cells = [(storey, *np.round(point, 3)) for storey, *point in map(locate, DEPOT.labels)]
     lightness = np.array([sum(found[cell][:3]) for cell in cells])[share.argsort()]
     assert (np.diff(lightness) <= 1e-9).all() and lightness[0] > lightness[-1] + 1
 

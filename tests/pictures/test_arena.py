@@ -10,10 +10,11 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events, plot
+from arenalos._draw import looks
 from arenalos._draw.canvas.panel import _glyph
+from arenalos._draw.canvas.top_view import TopView
+from arenalos._draw.games import map_of
 from arenalos._draw.hexes import shapes
-from arenalos._draw.pictures.maps import Maps
-from arenalos._draw.scenery import looks
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import locate_place
 from tests.arenas.making import FIXTURES
@@ -167,11 +168,11 @@ def test_what_is_no_arena_or_has_no_areas():
 def test_every_position_of_a_real_board_has_a_panel():
     for path in random.Random(0).sample(sorted((SHARED / "boards").glob("[123]?x??-*.board")), 4):
         arena = arenalos.load(path)
-        maps = Maps(arena)
-        maps.draw("", "")
+        top = TopView(map_of(arena))
+        top.draw("", "")
         for label in arena.labels[::7]:
-            storey, *point = maps.drawing.locate(label)
-            assert maps.drawing.panels[storey].box.meets(np.array([[point]]))[0], (path.name, label)
+            storey, *point = top.map.locate(label)
+            assert top.panels[storey].box.meets(np.array([[point]]))[0], (path.name, label)
 
 
 def test_no_minus_sign_is_lost_between_pixels():

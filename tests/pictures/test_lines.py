@@ -12,6 +12,7 @@ from arenalos._draw.hexes.polyline import polyline
 from arenalos._draw.hexes.side_view import section_of
 from arenalos._hex.model.arena import layout_of
 from arenalos._hex.model.layout import levels_at
+from arenalos._hex.sight.explain import trace_of
 from tests.pictures.reading import captions, drawn, legend, pixels, words
 from tests.sight.fuzz import keywords, load, trial
 
@@ -31,7 +32,7 @@ def collisions(section, path):
     """Where a path of level runs and upright rises passes through a wall or a floor."""
     found, floors = [], layout_of(section.arena).floors
     for (x, y), (far_x, far_y) in pairwise(path):
-        for wall in section.walls() if y == far_y else ():
+        for wall in section.walls if y == far_y else ():
             if x < wall.middle < far_x and y - 0.5 in wall.voxels:
                 found.append(("wall", x, y))
         for n, at in enumerate(section.hexes):
@@ -87,7 +88,9 @@ def test_no_path_on_the_factory_passes_through_a_wall_or_floor():
         section = section_of(FACTORY, sight, "adjacent")
         path = polyline(section, sight, "adjacent")
         assert not collisions(section, path.reached), str(sight)
-        assert [path.reached[0][1], path.reached[-1][1]] == [z + 0.5 for z in sorted(sight._eyes)]
+        assert [path.reached[0][1], path.reached[-1][1]] == [
+            z + 0.5 for z in sorted(trace_of(sight).eyes)
+        ]
         assert (np.diff(path.reached, axis=0) >= 0).all(), str(sight)
         rises += bool(path.cuts)
     assert rises > 50
@@ -124,7 +127,7 @@ def test_random_lines_are_marked_if_an_obstacle_ends_them(kind, seed):
     arena, options = load(scene), keywords(rules, heights)
     ends = random.Random(seed).choices(arena.labels, k=2)
     sight = arenalos.line_of_sight(arena, *ends, **options)
-    blocked = sight._obstacle is not None or "points; it takes" in str(sight)
+    blocked = trace_of(sight).obstacle is not None or "points; it takes" in str(sight)
     assert bool(drawn(plot.line(arena, *ends, **options).axes[0], "blocked here")) == blocked
 
 

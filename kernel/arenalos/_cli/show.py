@@ -92,7 +92,7 @@ def command(
         raise ArenaError("--to needs --from: a line has two ends")
     shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
     if form == "html":
-        from arenalos._draw.page.page import Page
+        from arenalos._draw.page.page import make_page
 
         if dpi or compact:
             raise ArenaError("--dpi and --compact are for a PNG, not for a page")
@@ -103,7 +103,7 @@ def command(
         shown |= _menus(arena, rules, versus, attackers, targets)
         shown["opening"] |= {key: value for key, value in ends.items() if value is not None}
         with options.long_work() as progress:
-            page = Page._of(arena, threads, progress, source=_arena_words(), **shown)
+            page = make_page(arena, threads, progress, source=_arena_words(), **shown)
         return page.save(output)
     kinds = {"--to": to is not None, "--exposure": exposure, "--versus": versus is not None}
     if len(asked := [name for name, given in kinds.items() if given]) > 1:
@@ -148,7 +148,7 @@ def _menus(
     attackers: tuple[str, ...],
     targets: tuple[str, ...],
 ) -> dict[str, Any]:
-    """What a page offers, and the variant that it opens against."""
+    """The keywords of `make_page` that fill its menus, and that open it against `versus`."""
 
     def read(*texts: str) -> dict[str, Any]:
         chosen = [text if is_file(text) else options.read_rules(arena, text) for text in texts]
@@ -166,7 +166,7 @@ def _menus(
 
 
 def _arena_words() -> list[str]:
-    """The words of this command that give another command the same arena."""
+    """The arena and the events as they were typed, for the `los` commands that the page shows."""
     given = click.get_current_context().params
     words = [given["arena"], *["--interiors"] * given["interiors"]]
     for name in ("grid_step", *EVENT_OPTIONS):

@@ -8,17 +8,18 @@ from matplotlib.figure import Figure
 
 from arenalos._base.text import spelled
 from arenalos._core.query import Query
+from arenalos._draw import looks
 from arenalos._draw.canvas.paint import Paint
-from arenalos._draw.canvas.panel import Box
 from arenalos._draw.canvas.sheet import Sheet
-from arenalos._draw.pictures.maps import Maps
-from arenalos._draw.scenery import looks
-from arenalos._draw.scenery.looks import Look
+from arenalos._draw.canvas.top_view import TopView
+from arenalos._draw.games import map_of
+from arenalos._draw.looks import Look
+from arenalos._draw.surface import Box
 from arenalos._report import layout
 from arenalos._report.games import deployment_type
 from arenalos._report.layout import LayoutReport
 
-_WIDTH, _ROW = 7.5, 0.155  # inches on the page
+_WIDTH, _ROW = 7.5, 0.155  # the width of the page's contents and the height of a row, in inches
 _SAFE_LATER = Look("safe, even after an enemy move", "#1f83cc90", layer=2)
 _SAFE = Look("safe as deployed", "#7cc0f055", layer=2)
 _SEEN = Look("seen by a deployed enemy", "#f0803060", layer=2)
@@ -29,22 +30,23 @@ _STAGING = Look("staging place", "#8c1d5b", looks.PAPER, 1.2, marker="o", size=0
 
 
 def page(query: Query, report: LayoutReport) -> Figure:
-    """The ground storey, with the lanes and staging places of every storey marked on it."""
-    arena, maps = query.arena, Maps(query.arena, storeys=0)
+    """A report's page. Its map is of the ground, with every storey's lanes and staging places."""
+    arena, top = query.arena, TopView(map_of(query.arena), storeys=0)
     width, depth = arena.size
-    maps.drawing.max_panel_inches = min((_WIDTH - 0.25) / width, 4.7 / depth) * max(arena.size)
-    subtitle = f"Rules: {report.rules}. {layout.heading(report)} {maps.describe_units(query)}"
-    sheet = maps.draw(report.table, subtitle, _paint(query, report))
-    ground = maps.drawing.panels[0]
+    longest = min((_WIDTH - 0.25) / width, 4.7 / depth) * max(arena.size)
+    top.framing = top.framing._replace(panel_inches=longest)
+    subtitle = f"Rules: {report.rules}. {layout.heading(report)} {top.describe_units(query)}"
+    sheet = top.draw(report.table, subtitle, _paint(query, report))
+    ground = top.panels[0]
 
     def point(label: str) -> tuple[float, float]:
-        return maps.drawing.locate(label)[1:]
+        return top.map.locate(label)[1:]
 
     staging: list[str] = []
     for zone in report.zones:
         few = 3 if len(report.zones) <= 2 else 1
         for lane in zone.lanes[:few]:
-            raised = any(maps.drawing.locate(end)[0] for end in (lane.origin, lane.to))
+            raised = any(top.map.locate(end)[0] for end in (lane.origin, lane.to))
             ground.stroke([(point(lane.origin), point(lane.to))], _RAISED_LANE if raised else _LANE)
             if zone.positions > 1:
                 ground.markers(point(lane.origin), _SHOOTER, 6)
@@ -67,13 +69,13 @@ def page(query: Query, report: LayoutReport) -> Figure:
 
 
 def _paint(query: Query, report: LayoutReport) -> Paint:
+    """Tints for the places where units deploy, by how safe each is from the other zones."""
     if len(report.zones) < 2:
         return Paint(over_terrain=True, rules=query.rules)
     ground, labels = deployment_type(query.arena.grid)(query.arena, query.rules), query.arena.labels
     zones = ground.zones(query.target)
-    deployed = np.isin(
-        labels, [zone.name for zone in report.zones]
-    )  # a start is named by its label
+    # On hexes, each start counts as a zone of one position, and has that position's label as name.
+    deployed = np.isin(labels, [zone.name for zone in report.zones])
     for zone in report.zones:
         deployed |= zones.get(zone.name, False) & ground.stands(query.target)
     safe = np.isin(labels, [label for zone in report.zones for label in zone.safe])
@@ -83,7 +85,7 @@ def _paint(query: Query, report: LayoutReport) -> Paint:
 
 
 def _table(sheet: Sheet, caption: str, rows: Sequence[Sequence[Any]], heading: bool = True) -> None:
-    """Rows of text across the page. Long names make the whole of it smaller."""
+    """Add a table of text across the page, in smaller type if its rows are long."""
     cells = [[spelled(cell) for cell in row] for row in rows]
     letters = np.array([max(map(len, column)) + 3 for column in zip(*cells, strict=True)])
     rights = np.cumsum(letters) / letters.sum() * _WIDTH

@@ -1,4 +1,7 @@
-"""What every picture is drawn on and with. It needs matplotlib, so callers import it late."""
+"""Sheets, panels and paint for pictures, on matplotlib.
+
+Matplotlib is optional and slow to import, so callers import this package only when they draw.
+"""
 
 from arenalos._base.errors import ArenaError
 

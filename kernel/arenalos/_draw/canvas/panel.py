@@ -1,10 +1,14 @@
-"""One panel, and the few ways to draw on it. Each makes one artist for thousands of shapes."""
+"""One panel of a picture, and the ways to draw on it.
+
+Matplotlib is slow with many artists, so each method makes one artist for thousands of shapes.
+"""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import shapely
@@ -16,67 +20,41 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.textpath import TextPath
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, AffineDeltaTransform
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from arenalos._draw.scenery.looks import FAINT, INK, MUTED, Look
+from arenalos._draw.looks import FAINT, INK, MUTED, Look
+from arenalos._draw.surface import Box, Floats
 
-Floats = NDArray[np.float64]
-FONT = "DejaVu Sans"  # it comes with matplotlib
+FONT = "DejaVu Sans"  # matplotlib carries this font, so pictures look the same everywhere
 HALO = [withStroke(linewidth=2, foreground="#ffffffd0")]
-_ADVANCE = {"@": 1.0, "-": 0.4, "+": 0.84}  # in ems; a digit's is 0.636
-
-
-class Box(NamedTuple):
-    """A rectangle in a panel's own units."""
-
-    left: float
-    right: float
-    low: float
-    high: float
-
-    @classmethod
-    def around(cls, points: ArrayLike, margin: float) -> Box:
-        flat = np.reshape(points, (-1, 2))
-        (left, low), (right, high) = flat.min(axis=0) - margin, flat.max(axis=0) + margin
-        return cls(left, right, low, high)
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.high - self.low
-
-    def within(self, other: Box) -> Box:
-        left, low = max(self.left, other.left), max(self.low, other.low)
-        return Box(left, min(self.right, other.right), low, min(self.high, other.high))
-
-    def meets(self, shapes: Floats) -> NDArray[np.bool_]:
-        """For shapes as [shape, corner, x or y], whether the bounds of each reach into the box."""
-        (left, low), (right, high) = shapes.min(axis=1).T, shapes.max(axis=1).T
-        return (left < self.right) & (right > self.left) & (low < self.high) & (high > self.low)
+_ADVANCE = {"@": 1.0, "-": 0.4, "+": 0.84}  # each character's width in ems; a digit's is 0.636
 
 
 class Panel:
-    """Axes that show `box` at `size` inches. Whatever is drawn inside the box enters `legend`."""
+    """Matplotlib axes as a `Surface`, which documents the methods that the two share.
+
+    They show `box` at a `size` in inches. Each look that is drawn inside the box enters `legend`.
+
+    Attributes:
+        tick_room: The inches that the ticks and their labels need beneath the panel.
+    """
 
     def __init__(
         self, axes: Axes, box: Box, size: tuple[float, float], legend: dict[str, list[Look]]
     ) -> None:
         self.axes, self.box, self.size, self._legend = axes, box, size, legend
         self.points = 72 * size[0] / box.width
-        """Typographic points per unit."""
         self.line_scale = 1.0
-        """A factor for the widths of lines, below 1 where the map is small."""
         self.tick_room = 0.0
-        """The inches that its ticks need beneath it."""
         axes.set(xlim=box[:2], ylim=box[2:], facecolor="none")
         axes.set_axis_off()
 
-    def rulers(self) -> None:
-        """Show the axes' ticks."""
+    def rulers(self, most: int | None = None) -> None:
+        """Show ticks along the left and lower edges, with up to `most` round intervals on each."""
+        for axis in (self.axes.xaxis, self.axes.yaxis) if most else ():
+            axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
         self.axes.set_axis_on()
         self.tick_room = 0.25
         self.axes.grid(False)
@@ -84,21 +62,19 @@ class Panel:
         self.axes.tick_params(length=2, pad=2, color=FAINT, labelcolor=MUTED, labelsize=7.5)
 
     def add_to_legend(self, look: Look) -> None:
-        """Put `look` in the legend. Those of one name are shown on top of each other."""
+        """Put `look` in the legend. Looks that share a name are drawn over each other there."""
         if look.name and look not in self._legend.setdefault(look.name, []):
             self._legend[look.name].append(look)
 
     def fill(self, shapes: ArrayLike, look: Look) -> None:
-        """Polygons with equal numbers of corners, as [shape, corner, x or y]."""
         corners = self._inside(shapes)
         self._patch(np.concatenate([corners, corners[:, :1]], axis=1), look, closed=True)
 
     def stroke(self, lines: ArrayLike, look: Look, cap: str = "round") -> None:
-        """Lines with equal numbers of points, as [line, point, x or y]."""
         self._patch(self._inside(lines), look, closed=False, cap=cap)
 
     def shade(self, shapes: Floats, colours: Floats, layer: float) -> None:
-        """Polygons, each with a colour of its own."""
+        """Draw polygons, each in an RGBA colour of its own."""
         inside = self.box.meets(shapes)
         tiles = PolyCollection(
             list(shapes[inside]), facecolors=colours[inside], edgecolors="face", linewidths=0.3
@@ -107,7 +83,6 @@ class Panel:
         self.axes.add_collection(tiles, autolim=False)
 
     def geometry(self, shapes: Any, look: Look, cap: str = "round") -> None:
-        """Shapely polygons or lines."""
         paths = []
         for part in shapely.get_parts(shapely.orient_polygons(shapes)):
             area = part.geom_type == "Polygon"
@@ -118,7 +93,6 @@ class Panel:
             self._add(Path.make_compound_path(*paths), look, cap)
 
     def markers(self, spots: ArrayLike, look: Look, points: float | None = None) -> None:
-        """The look's symbol at each spot: `points` across, or else its own size."""
         x, y = self._inside(np.reshape(spots, (-1, 1, 2)))[:, 0].T
         if len(x):
             symbols = symbol(look, points or look.size * self.points, self.line_scale)
@@ -127,7 +101,7 @@ class Panel:
             self.add_to_legend(look)
 
     def numbers(self, texts: Sequence[str], spots: Floats, em: float, colours: Any) -> None:
-        """Many short numbers, `em` units high. Text objects would take a millisecond each."""
+        # A `Text` takes a millisecond, so all the uses of one character make one collection.
         found: dict[str, list[tuple[int, float]]] = {}
         for n in np.flatnonzero(self.box.meets(spots[:, None])).tolist():
             for character, offset in _spaced(texts[n]):
@@ -142,8 +116,8 @@ class Panel:
                 offset_transform=data,
                 facecolors=colours if isinstance(colours, str) else colours[which],
                 linewidths=0,
-                antialiaseds=[True, True],  # One value would snap each glyph to a whole pixel.
-                snap=False,  # A minus sign would shrink to nothing.
+                antialiaseds=[True, True],  # With one value, each glyph moves to a whole pixel.
+                snap=False,  # Snapping can shrink a minus sign to nothing.
                 zorder=6,
             )
             stretch = Affine2D().scale(em, upright)
@@ -151,13 +125,12 @@ class Panel:
             self.axes.add_collection(glyphs, autolim=False)
 
     def text(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
-        """A few words, centred on a spot."""
+        """Write a few words, centred on a spot, unless the spot is outside the panel."""
         if self.box.meets(np.array([[(x, y)]]))[0]:
             placed: dict[str, Any] = {"ha": "center", "va": "center_baseline", "zorder": 6.6}
             self.axes.text(x, y, text, **text_style(size) | placed | style)
 
     def label(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
-        """Text with a pale edge, which keeps it legible over anything."""
         self.text(x, y, text, size, path_effects=HALO, **style)
 
     def _inside(self, shapes: ArrayLike) -> Floats:
@@ -179,7 +152,7 @@ class Panel:
 
 
 def patch_style(look: Look) -> dict[str, Any]:
-    """A look as the keywords of a patch."""
+    """A look as the keywords of a matplotlib `Patch`."""
     return {
         "facecolor": look.face,
         "edgecolor": look.edge,
@@ -191,7 +164,7 @@ def patch_style(look: Look) -> dict[str, Any]:
 
 
 def symbol(look: Look, points: float, line_scale: float = 1.0) -> Line2D:
-    """A look's marker, not yet placed."""
+    """An artist for a look's marker, `points` across, that has no positions yet."""
     marker: Any = look.marker
     if isinstance(marker, tuple):
         marker = Path.make_compound_path(*(Path(s, closed=s[0] == s[-1]) for s in marker))
@@ -210,17 +183,18 @@ def symbol(look: Look, points: float, line_scale: float = 1.0) -> Line2D:
 
 
 def text_style(size: float, colour: str = INK) -> dict[str, Any]:
-    """The keywords of any text. Names come from files, so a `$` in one is not mathematics."""
+    """The keywords of a `Text`. Names come from files, so a `$` must not start a formula."""
     return {"size": size, "color": colour, "family": FONT, "parse_math": False, "usetex": False}
 
 
-@functools.lru_cache(4096)
-def _spaced(text: str) -> tuple[tuple[str, float], ...]:
-    edges = np.cumsum([0, *(_ADVANCE.get(character, 0.636) for character in text)])
-    return tuple(zip(text, (edges[:-1] - edges[-1] / 2).tolist(), strict=True))
+def _spaced(text: str) -> list[tuple[str, float]]:
+    """Each character of a number, with its left edge in ems from the number's middle."""
+    *lefts, width = accumulate((_ADVANCE.get(character, 0.636) for character in text), initial=0.0)
+    return [(character, left - width / 2) for character, left in zip(text, lefts, strict=True)]
 
 
 @functools.cache
 def _glyph(character: str) -> Path:
+    """The outline of a character, one em high, with the middle of a digit at y = 0."""
     outline = TextPath((0, -0.365), character, size=1, prop=FontProperties(family=[FONT]))
     return Path(outline.vertices, outline.codes)

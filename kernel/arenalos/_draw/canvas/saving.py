@@ -1,16 +1,12 @@
 """Writing a picture to a file, whole or not at all."""
 
-import struct
-import zlib
 from collections.abc import Iterable
-from typing import BinaryIO
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 from PIL import Image
-from PIL.PngImagePlugin import putchunk
 
 from arenalos._base import memory
 from arenalos._base.files import StrPath, write_atomically
@@ -27,7 +23,7 @@ def save(
     dpi: float | None = None,
     compact: bool = False,
 ) -> None:
-    """`file_format` is "png" or "svg". `compact` keeps a PNG to 256 colours."""
+    """Write a figure in the format "png" or "svg". `compact` keeps a PNG to 256 colours."""
     if file_format == "svg":
         with write_atomically(path) as file:
             figure.savefig(file, format=file_format, dpi=dpi or figure.dpi, metadata={"Date": None})
@@ -39,15 +35,13 @@ def save(
     memory.require(width * height * _BYTES_PER_PIXEL, what, "Lower --dpi")
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1)
+    image = in_256_colours(image) if compact else image.convert("RGB")
     with write_atomically(path) as file:
-        if compact:
-            _in_256_colours(image).save(file, "png", optimize=True)
-        else:
-            _write_png(file, image, figure.dpi)
+        image.save(file, "png", dpi=(figure.dpi, figure.dpi), optimize=compact)
 
 
 def save_pages(figures: Iterable[Figure], path: StrPath) -> None:
-    """A PDF with each figure at the top of an A4 page, or of a larger one of that shape."""
+    """Write a PDF with each figure at the top of an A4 page, or of a larger one of that shape."""
     from matplotlib.backends.backend_pdf import PdfPages
 
     with write_atomically(path) as file, PdfPages(file, metadata={"CreationDate": None}) as pages:
@@ -58,22 +52,11 @@ def save_pages(figures: Iterable[Figure], path: StrPath) -> None:
             figure.savefig(pages, format="pdf", bbox_inches=page)
 
 
-def _write_png(file: BinaryIO, image: Image.Image, dpi: float) -> None:
-    """Flat colours pack best unfiltered. Pillow always filters, which takes five times as long."""
-    rows = np.zeros((image.height, 1 + 3 * image.width), np.uint8)  # each starts with its filter
-    rows[:, 1:] = np.frombuffer(image.tobytes("raw", "RGB"), np.uint8).reshape(image.height, -1)
-    per_metre = round(dpi / 0.0254)
-    file.write(b"\x89PNG\r\n\x1a\n")
-    putchunk(file, b"IHDR", struct.pack(">2I5B", *image.size, 8, 2, 0, 0, 0))
-    putchunk(file, b"pHYs", struct.pack(">2IB", per_metre, per_metre, 1))
-    putchunk(file, b"IDAT", zlib.compress(rows.data, 3))
-    putchunk(file, b"IEND")
+def in_256_colours(image: Image.Image) -> Image.Image:
+    """An RGBA image as one with a palette, which keeps the colours of small symbols.
 
-
-def _in_256_colours(image: Image.Image) -> Image.Image:
-    """Pillow's palettes turn small symbols grey, so choose one greedily.
-
-    Each next colour is the one whose pixels have the largest total error so far.
+    Pillow's own palettes turn those grey. This one is chosen greedily: each next entry is the
+    colour whose pixels are, in total, worst served by the entries so far.
     """
     packed = np.asarray(image).view(np.uint32)[..., 0]
     distinct, counts = np.unique(packed, return_counts=True)

@@ -14,16 +14,19 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from arenalos._draw.canvas.panel import FONT, Box, Panel, patch_style, symbol, text_style
-from arenalos._draw.scenery.looks import FAINT, INK, MUTED, PAPER, Look
+from arenalos._draw.canvas.panel import FONT, Panel, patch_style, symbol, text_style
+from arenalos._draw.looks import FAINT, INK, MUTED, PAPER, Look
+from arenalos._draw.surface import Box
 
 DPI = 130
+# In inches: the sheet's margin, the gap between panels, and the room for a caption, for a ruler and
+# for a line of the subtitle.
 _MARGIN, _GAP, _CAPTION, _RULER, _LINE = 0.25, 0.2, 0.3, 0.25, 0.2
-_NARROWEST, _WIDEST = 7.5, 17.5
+_NARROWEST, _WIDEST = 7.5, 17.5  # inches: the least width, and where a row of panels wraps
 
 
 class Picture(Figure):
-    """A figure that a notebook shows although pyplot never made it."""
+    """A figure that a notebook can show without pyplot."""
 
     def _repr_png_(self) -> bytes:
         data = io.BytesIO()
@@ -32,7 +35,7 @@ class Picture(Figure):
 
 
 class Scale(NamedTuple):
-    """A colour bar."""
+    """A colour bar, with matplotlib's locator and formatter for its ticks."""
 
     name: str
     colours: ScalarMappable
@@ -41,7 +44,7 @@ class Scale(NamedTuple):
 
 
 class Sheet:
-    """Add panels and draw on them; `finish` then finds room for everything."""
+    """A picture in the making. Add panels and draw on them, and then `finish` lays it all out."""
 
     def __init__(self, title: str, subtitle: str) -> None:
         self.figure = Picture(dpi=DPI, facecolor=PAPER)
@@ -54,14 +57,14 @@ class Sheet:
         self._row_starts: set[int] = set()
 
     def panel(self, caption: str, box: Box, size: tuple[float, float]) -> Panel:
-        """A new panel of `size` inches."""
+        """Add a panel that shows `box` at a `size` in inches."""
         axes = self.figure.add_axes((0, 0, 1, 1))
         axes.set_title(caption, loc="left", pad=5, y=1, weight="bold", **text_style(10.5))
         self.panels.append(Panel(axes, box, size, self.legend))
         return self.panels[-1]
 
     def new_row(self) -> None:
-        """Put the next panel under all those so far."""
+        """Start a row, so that the next panel goes under all the earlier ones."""
         self._row_starts.add(len(self.panels))
 
     def finish(self) -> Figure:
@@ -83,6 +86,7 @@ class Sheet:
         self.figure.set_size_inches(*whole)
 
         def frame(x: float, y: float, across: float = 0, down: float = 0) -> Any:
+            """A rectangle in inches from the top left, as matplotlib's shares of the figure."""
             left, bottom = (_MARGIN + x) / whole[0], 1 - (y + down) / whole[1]
             return left, bottom, across / whole[0], down / whole[1]
 
@@ -102,7 +106,10 @@ class Sheet:
         return self.figure
 
     def _pack(self) -> tuple[list[tuple[float, float]], float, float]:
-        """Each panel's top left corner: in rows, where short panels stack beside a tall one."""
+        """The top left corner of each panel, and the width and height of them all, in inches.
+
+        Panels fill rows from the left. Short panels stack up beside a tall one while they fit.
+        """
         corners = []
         x = y = right = row_top = row_bottom = width = 0.0
         for n, panel in enumerate(self.panels):
@@ -156,6 +163,7 @@ class Sheet:
 
 
 def _sample(look: Look) -> Any:
+    """The artist that stands for a look in the legend."""
     if look.marker is not None:
         return symbol(look, min(10, max(7, 24 * look.size)))
     if look.face == "none" and not look.hatch:
@@ -167,7 +175,7 @@ def _sample(look: Look) -> Any:
 
 
 def _columns(names: list[str], width: float) -> int:
-    """The legend's columns: enough for the fewest rows that fit."""
+    """How many columns give a legend of these names the fewest rows within `width` inches."""
     for rows in range(1, len(names)):
         columns = np.array_split(list(map(len, names)), math.ceil(len(names) / rows))
         if sum(0.56 + 0.066 * column.max() for column in columns) <= width:
@@ -176,5 +184,6 @@ def _columns(names: list[str], width: float) -> int:
 
 
 def _wrap(paragraphs: Iterable[str], width: float, size: float) -> list[str]:
+    """Paragraphs as lines that fit in `width` inches, in letters `size` points high."""
     letters = int(width * 72 / (0.56 * size))
     return [line for text in paragraphs for line in textwrap.wrap(text, letters)]

@@ -1,6 +1,7 @@
 """A hex arena cut along one line: a column for each hex, and the walls that the line meets.
 
-A column is as wide as the line is long in its hex, but one touched at a corner gets some width too.
+A column is as wide as the line is long in its hex, except that a hex which the line barely touches
+is widened so that it can be seen. So x in the drawing is not quite distance along the line.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from arenalos._base.derived import lazy
 from arenalos._draw.hexes import shapes
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of
+from arenalos._hex.model.meeting import GRAZED, walls_met
 from arenalos._hex.model.plan import Hex, Place
 
 _TOUCH = 1e-6
@@ -26,16 +29,18 @@ class Part(NamedTuple):
 
 
 class Crossing(NamedTuple):
-    """Where the line is in a wall, and the voxels that the wall fills."""
+    """From which x to which the line is inside a wall, and the voxels that the wall fills."""
 
     left: float
     right: float
     voxels: tuple[int, ...]
-    middle: float  # where it crosses the wall's own path, if it does
+    middle: float  # where it crosses the wall's centre line; for a graze, halfway through
 
 
 class CrossSection:
-    """The line from `start` to `end` through `hexes`. Without `hexes`, through those under it.
+    """The cut from `start` to `end`, with a column at least `narrowest` wide for each of `hexes`.
+
+    `hexes` are those that the tracer followed. If it followed none, those under the line serve.
 
     Attributes:
         edges: The x at which each column begins, and the last one's end.
@@ -64,7 +69,10 @@ class CrossSection:
         self.units = [self.x(float(self._along(eye))) for eye in self._eyes]
 
     def _entries(self) -> np.ndarray:
-        """Where the line between the sight points comes nearer to each next hex's centre."""
+        """How far along the line each hex after the first begins.
+
+        That is where the line comes as near to that hex's centre as to the previous hex's.
+        """
         centres, (eye, far) = shapes.centres(self.hexes), self._eyes
         steps, middles = np.diff(centres, axis=0), (centres[1:] + centres[:-1]) / 2
         speeds = steps @ (far - eye)
@@ -73,11 +81,11 @@ class CrossSection:
         return self._along(np.where(speeds[:, None] > _TOUCH, crossed, middles))
 
     def x(self, along: float) -> float:
-        """Where a distance from the first hex's centre is drawn."""
+        """The x at which to draw a point `along` the line from the first hex's centre."""
         return float(np.interp(along, self._distances, self.edges))
 
     def straight(self, first: float, last: float) -> list[tuple[float, float]]:
-        """A straight ray between two heights at the units, as it is drawn."""
+        """The points of a straight ray between two heights, which bends at widened columns."""
         ends = self._along(self._eyes)
         bends = [ends[0], *(at for at in self._distances if ends[0] < at < ends[1]), ends[1]]
         heights = np.interp(bends, ends, (first, last)) if len(bends) > 2 else (first, last)
@@ -104,20 +112,26 @@ class CrossSection:
         cut = left + (right - left) * before / (before - after)
         return [Part(left, cut, halves[int(before > 0)]), Part(cut, right, halves[int(after > 0)])]
 
+    @lazy
     def walls(self) -> list[Crossing]:
         """The standing walls that the line between the sight points meets."""
-        found = []
-        for wall in layout_of(self.arena).walls:
-            met = self.meets((wall.start, wall.end), wall.thickness) if wall.voxels else ()
-            for left, right in met:
-                core = next(self.meets((wall.start, wall.end), _TOUCH), (left, right))
-                found.append(Crossing(left, right, wall.voxels, sum(core) / 2))
+        start, end = self.ends
+        if start[:3] == end[:3]:
+            return []
+        standing = (wall for wall in layout_of(self.arena).walls if wall.voxels)
+        found, (near, far) = [], self._along(self._eyes)
+        for wall, how, *shares in walls_met(standing, start, end):
+            core = [self.x(near + share * (far - near)) for share in shares]
+            left, right = next(self.spans((wall.start, wall.end), wall.thickness), core)
+            middle = (left + right if how == GRAZED else sum(core)) / 2
+            found.append(Crossing(left, right, wall.voxels, middle))
         return found
 
-    def meets(self, path: Sequence[Sequence[float]], thickness: float) -> Iterator[Sequence[float]]:
-        """From which x to which the line is within a wall along `path`."""
+    def spans(self, path: Sequence[Sequence[float]], thickness: float) -> Iterator[Sequence[float]]:
+        """From which x to which to draw a wall or a gap that runs along `path`, on the lattice."""
         line, ray = shapely.LineString(shapes.points(path)), shapely.LineString(self._eyes)
-        if ray.length and line.dwithin(ray, thickness / 2 + 1e-9):
+        if ray.length and line.dwithin(ray, thickness / 2 + _TOUCH):
+            # The buffer's round ends are polygons, which must be a little larger to hold a graze.
             for part in shapely.get_parts(line.buffer(thickness / 2 * 1.002 + _TOUCH) & ray):
                 along = self._along(shapely.get_coordinates(part))
                 if along.size:
@@ -128,6 +142,7 @@ class CrossSection:
 
 
 def _under(start: np.ndarray, end: np.ndarray) -> list[Hex]:
+    """The hexes under a straight line, in order, found by sampling it."""
     samples = np.linspace(start, end, 2 + int(8 * np.hypot(*(end - start))))
     nudged = samples + np.array([1e-7, 1e-7])  # off any hexside
     return list(dict.fromkeys(map(tuple, shapes.hexes_at(nudged).tolist())))

@@ -7,11 +7,16 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._draw.scenery.surface import Floats
+from arenalos._draw.surface import Floats
 from arenalos._hex.model import grid
 
+Places = NDArray[Any]
+"""Rows that begin with a column and a row, and may go on with a half and a level."""
+
+COLUMN_SPACING = math.sqrt(0.75)
+# A hex's corners from its centre, clockwise from the east.
 _WHOLE = np.array([grid.CLOCK[hour] for hour in (3, 5, 7, 9, 11, 1)]) * grid.LATTICE_STEP
-# A whole hex, then each half, in the order of their numbers in `grid`.
+# The corners of a whole hex and then of each half, in the order of their numbers in `grid`.
 _PARTS = np.array(
     [
         _WHOLE,
@@ -25,12 +30,12 @@ _OFF_CENTRE = np.array([(0, 0), (-0.25, 0), (0.25, 0), (0, -0.25), (0, 0.25)])
 
 
 def points(lattice: ArrayLike) -> Floats:
-    """Lattice points, in hex spacings."""
+    """Points of `grid`'s lattice, converted to hex spacings."""
     return np.asarray(lattice) * grid.LATTICE_STEP
 
 
 def _rows(places: Any) -> NDArray[np.int64]:
-    """Column, row and half, from hexes or from places."""
+    """The column, row and half of each place. One that names no half is a whole hex."""
     given = np.array(places if isinstance(places, np.ndarray) else list(places), np.int64)
     return np.pad(given, ((0, 0), (0, 1)))[:, :3] if given.size else np.empty((0, 3), np.int64)
 
@@ -52,7 +57,7 @@ def cells(places: Any) -> Floats:
 
 
 def region(places: Any) -> Any:
-    """The places as one Shapely area."""
+    """The cells of some places, merged into one Shapely area."""
     return shapely.union_all(shapely.buffer(shapely.polygons(cells(places)), 1e-6, quad_segs=1))
 
 
@@ -70,7 +75,10 @@ def borders(plane: NDArray[Any]) -> Floats:
 
 
 def spokes(hexes: NDArray[Any], exits: NDArray[Any]) -> Floats:
-    """A line from each hex's centre to the side of each exit, and a stub where it has none."""
+    """The lines of a road or bridge: from each hex's centre to the middle of each exit's side.
+
+    `exits` is a plane with a bit for each direction. A hex with no exit gets a short stub.
+    """
     which, ways = _directions(exits[hexes[:, 0], hexes[:, 1]])
     starts = centres(hexes)
     stubs = np.delete(starts, which, axis=0)[:, None] + [(-0.08, 0), (0.08, 0)]
@@ -79,7 +87,7 @@ def spokes(hexes: NDArray[Any], exits: NDArray[Any]) -> Floats:
 
 
 def sides(plane: NDArray[Any]) -> Floats:
-    """The hexsides that a plane of directions marks, a little inside their own hexes."""
+    """The hexsides marked in a plane with a bit for each direction, drawn just inside each hex."""
     hexes = np.argwhere(plane)
     which, ways = _directions(plane[plane != 0])
     corners: Floats = _WHOLE[(ways[:, None] + [4, 5]) % 6]
@@ -87,13 +95,13 @@ def sides(plane: NDArray[Any]) -> Floats:
 
 
 def _directions(bits: NDArray[Any]) -> tuple[NDArray[np.intp], ...]:
-    """For each bit that is set, the index of its number, and its direction from 0 (north)."""
+    """For each bit that is set, its index in `bits` and its direction, clockwise from 0 (north)."""
     return np.nonzero(bits[:, None] >> np.arange(6) & 1)
 
 
 def hexes_at(where: Floats) -> NDArray[np.int64]:
     """The column and row of the hex that holds each point. It may be off the map."""
-    column = np.floor(where[:, :1] / math.sqrt(0.75)) + np.array([0, 1])
+    column = np.floor(where[:, :1] / COLUMN_SPACING) + np.array([0, 1])
     row = np.round(where[:, 1:] - column % 2 / 2)
-    gaps = np.hypot(column * math.sqrt(0.75) - where[:, :1], row + column % 2 / 2 - where[:, 1:])
+    gaps = np.hypot(column * COLUMN_SPACING - where[:, :1], row + column % 2 / 2 - where[:, 1:])
     return np.stack([column, row], axis=-1)[np.arange(len(where)), gaps.argmin(axis=1)].astype(int)

@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 import shapely
 
+from arenalos._draw import looks
 from arenalos._draw.hexes import shapes
-from arenalos._draw.scenery import looks
-from arenalos._draw.scenery.looks import Look
-from arenalos._draw.scenery.surface import Surface
+from arenalos._draw.looks import Look
+from arenalos._draw.surface import Surface
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Site
 from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._hex.model.walls import side_path
 
 
-def draw_walls(panel: Surface, arena: HexArena, storeys: StoreyIndex, storey: int) -> None:
+def draw_walls(surface: Surface, arena: HexArena, storeys: StoreyIndex, storey: int) -> None:
+    """Draw each wall that rises within a storey, and over the walls each gap in them."""
     plan, land = plan_of(arena), layout_of(arena).terrain
+    # The lines to draw, by their look and their thickness.
     lines: defaultdict[tuple[Look, float], list[Any]] = defaultdict(list)
 
     def levels(line: Any) -> tuple[int, float]:
@@ -41,7 +43,8 @@ def draw_walls(panel: Surface, arena: HexArena, storeys: StoreyIndex, storey: in
         if voxels := [voxel for voxel in segment.voxels if floor <= voxel < ceiling]:
             look = looks.WALL if max(voxels) > floor else looks.LOW_WALL
             standing.append((look, segment.thickness, line))
-    # The foot of a tall wall is a segment of its own: do not draw it as a low wall.
+    # The wall under a window is a segment of its own, one level high. It must not show as a low
+    # wall, so low walls are drawn only where there is no opening and no tall wall.
     openings = [(looks.WINDOW, gap) for gap in plan.windows] + [(looks.DOOR, g) for g in plan.doors]
     tall = [line for look, _, line in standing if look is looks.WALL]
     covered = shapely.MultiLineString(tall + [_line(gap.path) for _, gap in openings]).buffer(0.01)
@@ -74,9 +77,9 @@ def draw_walls(panel: Surface, arena: HexArena, storeys: StoreyIndex, storey: in
                     lines[look, DEFAULT_THICKNESS].append(line)
 
     for (look, thickness), found in lines.items():
-        width = max(thickness * panel.points, 1.2) / panel.line_scale
+        width = max(thickness * surface.points, 1.2) / surface.line_scale
         cap = "round" if look in (looks.WALL, looks.LOW_WALL) else "butt"
-        panel.geometry(found, look._replace(width=width), cap)
+        surface.geometry(found, look._replace(width=width), cap)
 
 
 def _line(path: Any) -> Any:
@@ -84,6 +87,7 @@ def _line(path: Any) -> Any:
 
 
 def _site(site: Site) -> Any:
+    """The area in which damage at a site takes walls away: along a hexside, or inside a hex."""
     if site[2]:
         return _line(side_path(site)).buffer(0.01, cap_style="flat")
     return shapes.region([site[:2]]).buffer(-0.01)

@@ -12,23 +12,28 @@ from arenalos._core.matrix.cell import COUNT_SHIFT
 from arenalos._core.matrix.layers import unpack_pair
 from arenalos._core.matrix.matrix import provenance_of
 from arenalos._core.query import Query
-from arenalos._draw.scenery.page_map import PageMap
+from arenalos._draw.arena_map import ArenaMap
 
 
-class Answers:
-    """Who sees whom among some positions.
+class PackedAnswers:
+    """The matrices of one page, which all have the same positions as rows and as columns.
 
     Attributes:
-        arrays: The square arrays, each packed once however many matrices share it.
+        arrays: The cells and the ranges of the matrices, packed. Equal arrays are stored once.
     """
 
-    def __init__(self, page_map: PageMap, indices: NDArray[np.intp]) -> None:
-        self._map, self._indices = page_map, indices
+    def __init__(self, arena_map: ArenaMap, indices: NDArray[np.intp]) -> None:
+        self._map, self._indices = arena_map, indices
         self._numbers: dict[bytes, int] = {}
         self.arrays: list[str] = []
 
     def trace(self, query: Query) -> dict[str, Any]:
-        """One matrix. A cell's meaning is `meanings[kinds[column]][cell]`."""
+        """Trace one matrix, and return its entry in the page's contents.
+
+        `cells` and `ranges` are indices into `arrays`. A cell's modifier depends on its target too,
+        so targets are grouped into kinds that have the same modifiers of their own. The script
+        reads an answer as `meanings[kinds[target]][cell]`.
+        """
         matrix = query.matrix(self._indices, self._indices)
         source = provenance_of(matrix)
         terms = np.c_[source.target_modifier, source.cover_modifier]
@@ -41,7 +46,7 @@ class Answers:
                 "cover": pair.cover,
                 "count": cell >> COUNT_SHIFT,
                 "modifier": pair.modifier,
-                "signed": self._map.describe_modifier(pair.modifier or 0),
+                "signed": self._map.signed(pair.modifier or 0),
             }
 
         cells = range(int(matrix.cells.max()) + 1)
@@ -54,6 +59,7 @@ class Answers:
         }
 
     def _add(self, array: NDArray[Any]) -> int:
+        """Store an array unless an equal one is there, and return its index in `arrays`."""
         content = np.ascontiguousarray(array).data
         number = self._numbers.setdefault(hashlib.sha256(content).digest(), len(self.arrays))
         if number == len(self.arrays):
@@ -62,5 +68,5 @@ class Answers:
 
 
 def packed(content: bytes | memoryview) -> str:
-    """Deflated, in base 64: whatever it holds, it can never be read as markup."""
+    """Bytes deflated and in base 64, which a browser cannot mistake for markup."""
     return base64.b64encode(zlib.compress(content)).decode()

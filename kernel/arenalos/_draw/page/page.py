@@ -1,17 +1,17 @@
-"""The page as one file."""
+"""The page as one HTML file, put together from `static/` and an arena's contents."""
 
 import html
-import json
 from dataclasses import dataclass, field
 from importlib import resources
 from string import Template
-from typing import Any, Self
+from typing import Any
 
 from arenalos._api.games import checked_query
+from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, check_name, write_atomically
-from arenalos._draw.page.answers import packed
 
-_SCRIPTS = ("answers", "address", "paint", "map", "panel", "main")  # they share one scope
+# The scripts are joined in this order into one module, so each sees the others' names.
+_SCRIPTS = ("answers", "address", "paint", "map", "panel", "main")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Page:
     html: str = field(repr=False)
 
     def save(self, path: StrPath) -> None:
-        """Write it to an .html file, whole or not at all."""
+        """Write the page to an .html file, whole or not at all."""
         check_name(path, ".html")
         with write_atomically(path) as file:
             file.write(self.html.encode())
@@ -38,22 +38,29 @@ class Page:
             "</iframe>"
         )
 
-    @classmethod
-    def _of(cls, arena: Any, threads: Any = None, progress: Any = None, **keywords: Any) -> Self:
-        """The other keywords are those of `contents`."""
-        from arenalos._draw.page.contents import contents
 
-        query = checked_query(arena, threads=threads, progress=progress)
-        facts, arrays = contents(query, **keywords)
-        return cls(
-            Template(_static("page.html")).substitute(
-                title=html.escape(arena.name),
-                style=_static("page.css"),
-                contents=packed(json.dumps(facts).encode()),
-                arrays="\n".join(arrays),
-                script="\n".join(_static(f"{name}.js") for name in _SCRIPTS),
-            )
+def make_page(arena: Any, threads: Any = None, progress: Any = None, **keywords: Any) -> Page:
+    """Trace an arena and build its page. The other keywords are those of `contents`."""
+    from arenalos._draw.page.contents import contents  # It needs Shapely, which is slow to import.
+
+    facts, arrays = contents(checked_query(arena, threads=threads, progress=progress), **keywords)
+    return Page(
+        Template(_static("page.html")).substitute(
+            title=html.escape(arena.name),
+            style=_static("page.css"),
+            contents=facts,
+            arrays="\n".join(arrays),
+            script="\n".join(_static(f"{name}.js") for name in _SCRIPTS),
         )
+    )
+
+
+def notebook_html(arena: Any) -> str | None:
+    """The HTML that shows an arena's page in a notebook, or None if it is too large for a page."""
+    try:
+        return make_page(arena)._repr_html_()
+    except ArenaError:
+        return None
 
 
 def _static(name: str) -> str:

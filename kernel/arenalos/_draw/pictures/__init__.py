@@ -1,3 +1,3 @@
-"""The pictures, for any game. They need matplotlib, so callers import them late."""
+"""Each kind of picture, for either game. They need matplotlib: import them only to draw."""
 
 import arenalos._draw.canvas  # noqa: F401  (first, since it explains a missing matplotlib)

@@ -11,37 +11,39 @@ from arenalos._core.matrix.layers import unpack
 from arenalos._core.matrix.matrix import Matrix, provenance_of
 from arenalos._core.positions import Position, Positions, Selection
 from arenalos._core.query import Query
-from arenalos._draw.canvas.drawing import Drawing
+from arenalos._draw import looks
+from arenalos._draw.arena_map import ArenaMap
 from arenalos._draw.canvas.paint import Paint, graded
-from arenalos._draw.pictures.maps import Maps
-from arenalos._draw.scenery import looks
-from arenalos._draw.scenery.looks import Look
+from arenalos._draw.canvas.top_view import TopView
+from arenalos._draw.looks import Look
 
 
-def view(maps: Maps, query: Query, origin: Position) -> Figure:
+def view(top: TopView, query: Query, origin: Position) -> Figure:
+    """The picture of what one attacker sees, coloured by cover and hindrance."""
     los = query.matrix(query.position("the attacker", origin))
-    cells, fits = los.cells[0], maps.drawing.fits(query.target)
+    cells, fits = los.cells[0], top.map.fits(query.target)
     cover, count = cells & COVER > 0, np.minimum(cells >> COUNT_SHIFT, len(looks.HINDERED))
     classes = [(looks.CLEAR, cells == VISIBLE), (looks.COVERED, cells == VISIBLE | COVER)]
     for n, colour in enumerate(looks.HINDERED, 1):
-        name = "seen, " + maps.drawing.hindrance.format(n) + " or more" * (n == len(looks.HINDERED))
+        name = "seen, " + top.map.hindrance.format(n) + " or more" * (n == len(looks.HINDERED))
         classes.append((Look(name, colour, layer=2), count == n))
     classes += [(looks.STRIPES, cover & (count > 0)), (looks.HIDDEN, (cells == 0) & fits)]
     title = f"{query.arena.name}: what {los.rows[0]} sees"
     subtitle = (
         f"{np.count_nonzero(cells):,} of {fits.sum():,} positions, {cover.sum():,} of them in "
-        f"cover. Rules: {query.rules.name}. {maps.describe_units(query)}"
+        f"cover. Rules: {query.rules.name}. {top.describe_units(query)}"
     )
-    sheet = maps.draw(title, subtitle, Paint(classes), los.rows)
-    maps.mark(los.rows[0], looks.ATTACKER, "A")
+    sheet = top.draw(title, subtitle, Paint(classes), los.rows)
+    top.mark(los.rows[0], looks.ATTACKER, "A")
     return sheet.finish()
 
 
-def exposure(maps: Maps, query: Query, origins: Selection | None) -> Figure:
-    rows, source = _origins(maps.drawing, query, origins)
+def exposure(top: TopView, query: Query, origins: Selection | None) -> Figure:
+    """The heat map of the share of `origins` that see each position."""
+    rows, source = _origins(top.map, query, origins)
     if not len(rows):
         raise ArenaError("exposure needs a position to be seen from, but got none")
-    fits = maps.drawing.fits(query.target)
+    fits = top.map.fits(query.target)
     seen = count_observers(query, rows)
     share = np.where(fits & (seen > 0), seen / len(rows), np.nan)
     hidden = looks.HIDDEN._replace(name="seen by none"), fits & (seen == 0)
@@ -49,30 +51,30 @@ def exposure(maps: Maps, query: Query, origins: Selection | None) -> Figure:
     mean = seen.sum() / len(rows) / max(fits.sum(), 1)
     subtitle = (
         f"A position is seen by {mean:.0%} of {source} on average. "
-        f"Rules: {query.rules.name}. {maps.describe_units(query)}"
+        f"Rules: {query.rules.name}. {top.describe_units(query)}"
     )
-    return maps.draw(f"{query.arena.name}: exposure", subtitle, paint).finish()
+    return top.draw(f"{query.arena.name}: exposure", subtitle, paint).finish()
 
 
-def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> Figure:
-    """The two queries differ only in their rules."""
+def difference(top: TopView, old: Query, new: Query, origin: Position | None) -> Figure:
+    """The picture of where two queries, which differ only in their rules, answer differently."""
     rows = old.positions("rows", None) if origin is None else old.position("the attacker", origin)
-    first, second, fits = old.rules.name, new.rules.name, maps.drawing.fits(old.target)
+    first, second, fits = old.rules.name, new.rules.name, top.map.fits(old.target)
     counts = np.zeros((3, len(fits)), np.int64)
-    old = old._replace(progress=None)  # the new rules' half of each block reports for both
+    old = old._replace(progress=None)  # Each block is traced twice, but reported only once.
     for block, part in split_rows(new, len(rows), BLOCK_PAIRS // max(2 * len(fits), 1)):
         counts += _changes(old.matrix(rows[block]), part.matrix(rows[block]))
     gained, lost, altered = counts
     subtitle = (
         f"Lines of sight gained: {gained.sum():,}; lost: {lost.sum():,}; with other cover or "
-        f"modifiers: {altered.sum():,}. {maps.describe_units(old)}"
+        f"modifiers: {altered.sum():,}. {top.describe_units(old)}"
     )
     title, changed = f"{old.arena.name}: {first} against {second}", counts.sum(axis=0)
     if origin is None:
         same = looks.HIDDEN._replace(name="no difference", face="#e3e5e9"), fits & (changed == 0)
         name = "attackers for whom the answer differs"
         paint = graded(np.where(changed, changed, np.nan), name, ramp="cool", classes=[same])
-        return maps.draw(title, subtitle, paint).finish()
+        return top.draw(title, subtitle, paint).finish()
     los = old.matrix(rows)
     classes = [
         (Look(f"seen only under {first}", looks.LOST, layer=2), lost > 0),
@@ -81,13 +83,13 @@ def difference(maps: Maps, old: Query, new: Query, origin: Position | None) -> F
         (looks.BOTH_SEE, los.visible[0] & (changed == 0)),
         (looks.NEITHER_SEES, fits & ~los.visible[0] & (changed == 0)),
     ]
-    sheet = maps.draw(f"{title}, from {los.rows[0]}", subtitle, Paint(classes), los.rows)
-    maps.mark(los.rows[0], looks.ATTACKER, "A")
+    sheet = top.draw(f"{title}, from {los.rows[0]}", subtitle, Paint(classes), los.rows)
+    top.mark(los.rows[0], looks.ATTACKER, "A")
     return sheet.finish()
 
 
 def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
-    """For each column, the rows that gain sight of it, lose it, and see it differently."""
+    """Three counts for each target: the attackers that gain sight, lose it, and see differently."""
     counts = np.zeros((3, old.shape[1]), np.int64)
     for start in range(0, old.shape[0], STRIP):
         a, b = old.cells[start : start + STRIP], new.cells[start : start + STRIP]
@@ -101,17 +103,17 @@ def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
     return counts
 
 
-def _origins(drawing: Drawing, query: Query, origins: Selection | None) -> tuple[Positions, str]:
-    """The attackers' positions, and what to call them."""
+def _origins(arena_map: ArenaMap, query: Query, origins: Selection | None) -> tuple[Positions, str]:
+    """The positions that an exposure is seen from, and a phrase for them. A zone's name will do."""
     if origins is None:
-        return query.positions("origins", drawing.fits(query.attacker)), "all positions"
-    if isinstance(origins, str) and origins in drawing.zones:
-        inside = drawing.fits(query.attacker, origins)
+        return query.positions("origins", arena_map.fits(query.attacker)), "all positions"
+    if isinstance(origins, str) and origins in arena_map.zones:
+        inside = arena_map.fits(query.attacker, origins)
         return query.positions("origins", inside), f"the positions in the zone {origins}"
     try:
         rows = query.positions("origins", origins)
     except ArenaError as error:
-        if not (drawing.zones and isinstance(origins, str)):
+        if not (arena_map.zones and isinstance(origins, str)):
             raise
-        raise ArenaError(f"{error}. Or name a zone: {', '.join(drawing.zones)}") from None
+        raise ArenaError(f"{error}. Or name a zone: {', '.join(arena_map.zones)}") from None
     return rows, f"the {len(rows):,} chosen positions"

@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arenalos._base.errors import ArenaError
+from arenalos._draw import looks
 from arenalos._draw.canvas.paint import graded
-from arenalos._draw.pictures.maps import Maps
-from arenalos._draw.scenery import looks
+from arenalos._draw.canvas.top_view import TopView
+from arenalos._draw.games import map_of
 from arenalos._moves.results import Moves, count_in_words
 
 _UNIT = looks.ATTACKER._replace(name="the unit")
@@ -21,6 +22,7 @@ _FACINGS = "north", "north-east", "south-east", "south", "south-west", "north-we
 
 
 def destinations(moves: Moves, storeys: int | Iterable[int] | None, area: str | None) -> Figure:
+    """Draw ranked moves, with the unit, its friends and enemies, and the best move's path."""
     if not isinstance(moves, Moves) or not moves:
         raise ArenaError(f"expected one or more moves from arenalos.rank_moves, not {moves!r}")
     search, best = moves._found.search, moves[int(moves.scores.argmax())]
@@ -28,9 +30,9 @@ def destinations(moves: Moves, storeys: int | Iterable[int] | None, area: str | 
     scores = np.full(len(arena.coordinates), np.nan)
     np.fmax.at(scores, moves.positions[on_grid], moves.scores[on_grid])
     marked = [search.start, best.label, *search.enemies]
-    maps = Maps(arena, storeys, area)
+    top = TopView(map_of(arena, area), storeys)
     if area is None:
-        maps.drawing.crop(moves.positions[on_grid].tolist(), marked)
+        top.framing = top.map.framing_around(moves.positions[on_grid].tolist(), marked)
 
     how = f"for {best.cost:.3g} inches"
     if best.facing:
@@ -41,13 +43,13 @@ def destinations(moves: Moves, storeys: int | Iterable[int] | None, area: str | 
     )
     beyond = [(_BEYOND, np.isnan(scores))]
     paint = graded(scores, "best score of a move that ends there", ramp="cool", classes=beyond)
-    sheet = maps.draw(f"{arena.name}: moves from {search.start}", subtitle, paint, marked)
-    maps.route(best.path, _PATH)
+    sheet = top.draw(f"{arena.name}: moves from {search.start}", subtitle, paint, marked)
+    top.route(best.path, _PATH)
     for number, enemy in enumerate(search.enemies, 1):
-        maps.mark(enemy, _ENEMY, str(number))
+        top.mark(enemy, _ENEMY, str(number))
     for friend in search.friends:
-        maps.mark(friend, _FRIEND, "F")
-    maps.mark(search.start, _UNIT, "U")
+        top.mark(friend, _FRIEND, "F")
+    top.mark(search.start, _UNIT, "U")
     if best.label != search.start:
-        maps.mark(best.label, _BEST, "B")
+        top.mark(best.label, _BEST, "B")
     return sheet.finish()

@@ -11,9 +11,10 @@ from arenalos._base.errors import ArenaError
 from arenalos._compare.formats import bands, percent
 from arenalos._compare.results import RangeChange, Spread
 from arenalos._compare.totals import Study
-from arenalos._draw.canvas.panel import Box, Panel, text_style
+from arenalos._draw.canvas.panel import Panel, text_style
 from arenalos._draw.canvas.sheet import Sheet
-from arenalos._draw.scenery.looks import BLUE, DASHED, FAINT, INK, MUTED, ORANGE, Look
+from arenalos._draw.looks import BLUE, DASHED, FAINT, INK, MUTED, ORANGE, Look
+from arenalos._draw.surface import Box
 
 _GAINED, _LOST = Look("sight gained", BLUE), Look("sight lost", ORANGE)
 _MEDIAN = Look("the median arena", edge=INK, width=1.2, dashes=DASHED)
@@ -22,7 +23,7 @@ _MOST_BARS = 30
 
 
 def chart(found: Study) -> Figure:
-    """A row of two panels for each variant that changes sight."""
+    """Chart a study, with a row of two panels for each variant that changes sight."""
     if not isinstance(found, Study):
         raise ArenaError(f"expected the result of arenalos.study, not {found!r:.80}")
     opening, *paragraphs = found.summary
@@ -55,7 +56,7 @@ def _panel(sheet: Sheet, caption: str, across: str) -> Panel:
 
 
 def _by_range(panel: Panel, by_range: Sequence[RangeChange]) -> None:
-    """Gains above the axis and losses below, as shares of the first variant's sight there."""
+    """Draw bars of sight gained and lost, as shares of the first variant's sight at each range."""
     axes, width = panel.axes, max(1, -(-by_range[-1].range // _MOST_BARS))
     found = [at for at in bands(by_range, _MOST_BARS).values() if at.visible_before]
     middles = [-(-at.range // width) * width - (width - 1) / 2 for at in found]
@@ -72,7 +73,7 @@ def _by_range(panel: Panel, by_range: Sequence[RangeChange]) -> None:
 
 
 def _by_arena(panel: Panel, spread: Spread) -> None:
-    """A histogram, in which arenas with no change have a bar of their own."""
+    """Draw a histogram of the arenas' changes in sight, with a thin bar for those with none."""
     axes, changes = panel.axes, np.array(spread.changes)
     width = (max(changes.max(), 0) - min(changes.min(), 0)) / _MOST_BARS or 0.01
     bins, counts = np.unique(np.sign(changes) * np.ceil(abs(changes) / width), return_counts=True)

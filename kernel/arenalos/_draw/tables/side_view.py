@@ -10,18 +10,20 @@ from typing import Any
 import numpy as np
 import shapely
 
-from arenalos._core.rules.tables import Model, TableRules
+from arenalos._core.query import Query
+from arenalos._draw import looks
 from arenalos._draw.canvas import side_view
-from arenalos._draw.canvas.panel import Box, Panel
+from arenalos._draw.canvas.panel import Panel
 from arenalos._draw.canvas.sheet import Sheet
-from arenalos._draw.scenery import looks
-from arenalos._draw.scenery.looks import Look
-from arenalos._draw.tables.top_view import TopView
+from arenalos._draw.canvas.top_view import TopView
+from arenalos._draw.looks import Look
+from arenalos._draw.surface import Box
 from arenalos._table.model import places
 from arenalos._table.model.solids import Solids, joined
 from arenalos._table.model.table import Table, areas_of
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.blockers import OUTLINES
+from arenalos._table.sight.ray import counting, open_ray
 from arenalos._table.sight.side import Side
 
 _BAND = Look("all lines between the two", "#0072b22e", "#0072b280", 0.6, layer=6)
@@ -41,16 +43,9 @@ _PARTS = {
 }
 
 
-def draw_line(
-    sheet: Sheet,
-    top_view: TopView,
-    sight: TableSight,
-    models: tuple[Model, Model],
-    rules: TableRules,
-) -> None:
-    from arenalos._table.sight.ray import counting, open_ray
-
-    table = top_view.table
+def draw_shot(sheet: Sheet, top_view: TopView, query: Query, sight: TableSight) -> None:
+    """Add a panel with the shot's section, its storeys from above, and perhaps a close-up."""
+    table, models, rules = query.arena, (query.attacker, query.target), query.rules
     spots = np.array([places.parse(label, table.size) for label in (sight.attacker, sight.target)])
     sides = [Side(table, spots[n, None], models[n], rules, np.zeros(1, bool)) for n in (0, 1)]
     solids, counts = counting(*sides)
@@ -61,7 +56,7 @@ def draw_line(
     direction = step / np.hypot(*step) if step.any() else np.array([1.0, 0.0])
 
     def project(shape: Any, bottom: float, top: float) -> Box:
-        """An upright prism, from the side."""
+        """The rectangle that an upright prism fills in the side view."""
         along = (shapely.get_coordinates(shape) - origin) @ direction
         return Box(along.min(), along.max(), bottom, top)
 
@@ -110,9 +105,9 @@ def draw_line(
         panel.stroke([np.column_stack([(seeing[:, :2] - origin) @ direction, seeing[:, 2]])], _RAY)
 
     sheet.new_row()
-    top_view.max_panel_inches = 7.2
-    storeys = sorted({0, *(top_view.locate(label)[0] for label in (sight.attacker, sight.target))})
-    for above in top_view.draw_storeys(sheet, storeys, None).values():
+    top_view.framing = top_view.framing._replace(panel_inches=7.2)
+    storeys = sorted({0, *(top_view.map.locate(end)[0] for end in (sight.attacker, sight.target))})
+    for above in top_view.add_storeys(sheet, storeys):
         above.geometry(band, _BAND)
         above.geometry(bases, _BASE)
         above.geometry(shapely.boundary(ruins), _STAND_IN)
@@ -126,7 +121,7 @@ def draw_line(
 
 
 def _close_up(sheet: Sheet, solids: Solids, ray: Any, bases: list[Any]) -> None:
-    """From above, the place where the ray passes closest beside something that would block it."""
+    """Add a view from above of where the ray passes closest beside a solid, if it comes close."""
     line = shapely.LineString(ray[:, :2])
     level = (solids.top > ray[:, 2].min()) & (solids.bottom < ray[:, 2].max())
     gaps = shapely.distance(solids.shapes, line)
@@ -148,7 +143,7 @@ def _polygon(box: Box) -> Any:
 
 
 def _ruins(panel: Panel, table: Table, ray: Any, project: Callable[..., Box]) -> None:
-    """The air inside each ruin that the section cuts."""
+    """Tint the space inside each ruin that the section cuts."""
     for piece, area in zip(table.pieces, areas_of(table).shapes, strict=True):
         if piece.kind == "ruin" and area.intersects(ray):
             for part in shapely.get_parts(area & ray):

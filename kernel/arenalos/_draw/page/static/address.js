@@ -1,4 +1,5 @@
-// The view, and the address that holds it: #from=0610@8&to=0512@4&rules=diagram
+// The view, which is all that the reader has chosen, and the address that holds it, such as
+// #from=0610@8&to=0512@4&rules=diagram
 
 /** Each menu's key in the address, and what it chooses among. */
 const MENUS = {
@@ -11,19 +12,21 @@ const MENUS = {
 };
 const SHOWS = ["sight", "exposure", ...(arena.matrices.length > 1 ? ["difference"] : [])];
 
-/** Positions, storeys and choices are indices, with -1 for none. `zoom` is null for the whole map. */
+/** The view. Its positions, storey and menu choices are indices, with -1 for no position. Its
+ * `zoom` is null while the whole map is shown. */
 const view = {};
 
+/** The view that an empty address stands for. */
 function plainView() {
   const plain = { from: -1, to: -1, show: "sight", storey: 0, zoom: null };
   for (const key in MENUS) plain[key] = 0;
-  // A difference starts from the first menu that has a second choice.
+  // By default, a difference compares the first two choices of the first menu that has two.
   const second = ["versus", "versus-attacker", "versus-target"].find((key) => MENUS[key].length > 1);
   if (second) plain[second] = 1;
   return plain;
 }
 
-/** Set the view from the address. Returns what the address names and this page lacks. */
+/** Set the view from the address. Returns the parts of it that name something not on this page. */
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1) || arena.opening);
   const lacking = [];
@@ -48,6 +51,7 @@ function readAddress() {
   return lacking;
 }
 
+/** The address of the view, which leaves out whatever is as in the plain view. */
 function address() {
   const plain = plainView();
   const parts = {};
@@ -69,6 +73,6 @@ let addressTimer;
 
 function writeAddress() {
   if (location.protocol === "about:") return; // a notebook's frame has no address
-  clearTimeout(addressTimer); // Browsers limit how often it may change, and a drag would pass that.
+  clearTimeout(addressTimer); // Browsers limit how often an address may change, so wait for a drag to pause.
   addressTimer = setTimeout(() => history.replaceState(null, "", address()), 100);
 }

@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 
+/** Undo base 64 and deflate. The `Response` gives the bytes as JSON or as a buffer. */
 async function unpacked(text) {
   const letters = atob(text);
   const bytes = new Uint8Array(letters.length);
@@ -14,7 +15,7 @@ const COUNT = arena.labels.length;
 const POSITIONS = [...arena.labels.keys()];
 const packedArrays = byId("arrays").textContent.split("\n");
 
-/** `make(key)`, remembered for the last few keys only: a matrix is large. */
+/** Wrap `make` so that it keeps its results for the `most` keys last used. A matrix is too large to keep them all. */
 function remembering(most, make) {
   const kept = new Map();
   return (key) => {
@@ -26,11 +27,13 @@ function remembering(most, make) {
   };
 }
 
+/** A packed array of cells or ranges, by its index. Its length tells how wide its numbers are. */
 const squareArray = remembering(6, async (number) => {
   const buffer = await (await unpacked(packedArrays[number])).arrayBuffer();
   return new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[buffer.byteLength / COUNT ** 2](buffer);
 });
 
+/** A matrix, by its index in `arena.matrices`, which is ordered by rules, attacker and target. */
 const matrixNumbered = remembering(3, async (number) => {
   const { cells, ranges, kinds, meanings } = arena.matrices[number];
   const { rules, attacker, target } = arena.choices;

@@ -4,11 +4,11 @@ const map = byId("map");
 const radios = (name) => [...document.getElementsByName(name)];
 const camera = () => cameraFor(map.clientWidth, map.clientHeight, view.zoom);
 
-let matrices = []; // the one that is shown, and any that it is compared with
+let matrices = []; // the matrix that is shown, and in a difference the one that it is compared with
 let paint = plainPaint();
-let paintKey = "";
+let paintKey = ""; // the parts of the view that `paint` was made from
 let pointed = -1; // the position under the mouse or the keyboard's cursor
-let changes = 0; // counted, so that a slow one does not overwrite a later one
+let changes = 0; // counts the calls of `change`, so that a slow call does not overwrite a later one
 
 // Drawing
 
@@ -36,7 +36,7 @@ function drawThumbnails() {
   });
 }
 
-/** All that follows the pointer. The rest of the map is on the canvas beneath. */
+/** Draw the cursor, the shot and the tip. They follow the pointer, so they have a canvas of their own over the map. */
 function drawMarks() {
   if (!matrices.length) return;
   const now = camera();
@@ -104,7 +104,7 @@ function moveCamera(times, x, y) {
   writeAddress();
 }
 
-/** Zoom by a factor, while what lies at one pixel moves to another. */
+/** Zoom by a factor, and pan so that the point of the map at `pixel` ends up at the pixel `next`. */
 function zoomBy(factor, pixel = [map.clientWidth / 2, map.clientHeight / 2], next = pixel) {
   const now = camera();
   const [x, y] = now.point(pixel);
@@ -193,6 +193,7 @@ function nearestOn(storey, spot) {
   return nearest(positionsOn[storey], (n) => distance(arena.spots[n], spot));
 }
 
+/** Move the cursor to the nearest position in a direction, favouring those straight ahead. */
 function moveCursor(east, south) {
   const start = [pointed, view.to, view.from].find((n) => arena.storeyOf[n] === view.storey);
   let next = nearestOn(view.storey, [camera().x, camera().y]);
@@ -200,7 +201,7 @@ function moveCursor(east, south) {
     const offset = (n) => arena.spots[n].map((value, axis) => value - arena.spots[start][axis]);
     const ahead = (n) => offset(n)[0] * east + offset(n)[1] * south;
     const aside = (n) => Math.abs(offset(n)[0] * south - offset(n)[1] * east);
-    // Of two hexes that are as near, take the one whose row is the same: it keeps a line level.
+    // East or west, two hexes are equally near. Take the one in the same row, so that the cursor stays level.
     const drift = (n) => Math.abs(Math.floor(arena.spots[n][1]) - Math.floor(arena.spots[start][1])) / 1000;
     next = nearest(positionsOn[view.storey].filter((n) => ahead(n) > 1e-3), (n) => ahead(n) + 1.5 * aside(n) + drift(n));
   }

@@ -1,4 +1,4 @@
-// Drawing the map. Points are in the arena's own units, with y downwards, unless called pixels.
+// Drawing the map. A point is in the arena's own units, with y downwards. A pixel is on the canvas.
 
 const INK = "#1d2129";
 const ACCENT = "#8c1d5b";
@@ -12,14 +12,14 @@ for (const storey of arena.storeys) for (const look of storey.paths) look.shape 
 
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
-/** A zoom that keeps the map in sight, or null for the whole of it. */
+/** The nearest zoom that keeps the map in sight, or null if it would show the whole map. */
 function limitedZoom(times, x, y) {
   const most = Math.max(2, Math.max(RIGHT - LEFT, BOTTOM - TOP) / arena.step / 4);
   if (times <= 1.001) return null;
   return { times: Math.min(times, most), x: clamp(x, LEFT, RIGHT), y: clamp(y, TOP, BOTTOM) };
 }
 
-/** Where points fall on a canvas of this many pixels. */
+/** A camera, which converts between points and the pixels of a canvas of this size. */
 function cameraFor(width, height, zoom) {
   const { times, x, y } = zoom ?? { times: 1, x: (LEFT + RIGHT) / 2, y: (TOP + BOTTOM) / 2 };
   const scale = times * Math.min(width / (RIGHT - LEFT), height / (BOTTOM - TOP));
@@ -30,7 +30,7 @@ function cameraFor(width, height, zoom) {
   };
 }
 
-/** A cleared canvas's context, which draws in pixels. */
+/** Resize and clear a canvas, and return a context that draws on it in pixels. */
 function cleared(canvas, { width, height }) {
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
@@ -42,6 +42,7 @@ function cleared(canvas, { width, height }) {
   return pen;
 }
 
+/** Call `draw` with the pen set to take points in place of pixels. */
 function inPoints(pen, camera, draw) {
   pen.save();
   pen.translate(...camera.pixel([0, 0]));
@@ -103,7 +104,7 @@ function drawShape(pen, shape, look, scale) {
   }
 }
 
-/** Text with a pale edge, over everything else, so that it stays legible beside a wall. */
+/** Draw text with a pale edge, which keeps it legible over walls and paint. */
 function drawText(pen, camera, [text, x, y, size, colour, align], weight = 500) {
   const [across, down] = camera.pixel([x, y]);
   const pixels = Math.min(size * camera.scale, 20);
@@ -123,7 +124,7 @@ function drawText(pen, camera, [text, x, y, size, colour, align], weight = 500) 
   });
 }
 
-/** A storey, with `paint` between its surfaces and all that stands on them. */
+/** Draw a storey: its ground or floors, then `paint`, then its walls, symbols and text. */
 function drawStorey(pen, camera, storey, paint) {
   const { paths, texts } = arena.storeys[storey];
   const painted = new Map(paint.legend.map((look) => [look, []]));
@@ -148,7 +149,7 @@ function drawStorey(pen, camera, storey, paint) {
   }
 }
 
-/** The two ends and the line between them. An end on another storey is pale. */
+/** Draw the attacker, the target and the line between them. A unit on another storey is pale. */
 function drawShot(pen, camera, storey, { from, to, visible }) {
   const radius = clamp(0.33 * arena.step * camera.scale, camera.width < 200 ? 4 : 8, 16);
   if (from >= 0 && to >= 0) {
@@ -175,7 +176,7 @@ function drawCursor(pen, camera, position) {
   inPoints(pen, camera, () => drawShape(pen, cellsOf([position]), look, camera.scale));
 }
 
-/** A sample of some looks, on top of each other, for a legend. */
+/** A small canvas for a legend, with some looks drawn over each other. */
 function swatch(looks) {
   const canvas = document.createElement("canvas");
   const pen = cleared(canvas, { width: 28, height: 28 });

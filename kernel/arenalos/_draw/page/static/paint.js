@@ -1,8 +1,13 @@
 // The colour of each position. No answer rests on red against green, or on colour alone: cover is
 // striped, and modifiers and changes are written in their cells.
 //
-// A paint has `looks`, with one for each position or null; `signs`, the text in each cell;
-// `legend`; `summary`; and `tally(positions)`, a few words about one storey.
+// A paint is an object with:
+//   looks             the look of each position, if it has one
+//   signs             the text in each position's cell
+//   legend            the looks that it may use, in the legend's order
+//   summary           a sentence about the whole map
+//   tally(positions)  a few words about the positions of one storey
+//   note(position)    optionally, a line for the tip beside a position
 
 const FOG = "#2b33475c";
 const HIDDEN = { name: "not seen", face: FOG };
@@ -56,7 +61,7 @@ function columnCounts(test) {
   return [...counts];
 }
 
-/** Equal bands from nothing to the largest share. */
+/** Part of a paint that colours shares in equal bands, up to the largest. A share of 0 gets the look `none`. */
 function graded(shares, colours, none, fits) {
   const band = Math.max(...shares) / colours.length;
   const bands = colours.map((face, n) => ({ name: `up to ${percent(band * (n + 1))}`, face }));
@@ -81,7 +86,7 @@ function exposurePaint(matrix) {
   };
 }
 
-/** What sets `matrix` apart from `other`. */
+/** A name for `matrix`, made of the rules or units in which it differs from `other`. */
 function nameBeside(matrix, other) {
   const differing = ["rules", "attacker", "target"].filter((key) => matrix[key] !== other[key]);
   const name = (key) => (key === "rules" ? "" : `${key}: `) + matrix[key].name;

@@ -32,7 +32,7 @@ function verdictCard(matrix, from, to) {
   return card;
 }
 
-/** The shot both ways under each matrix, and the command that explains it under the first. */
+/** Show a shot's verdict both ways in each matrix, and the command that explains it in the first. */
 function showShot(matrices, from, to) {
   const whole = from >= 0 && to >= 0;
   for (const [id, n] of Object.entries({ from, to })) {
@@ -60,11 +60,11 @@ async function copyCommand() {
     await navigator.clipboard.writeText(byId("command").textContent);
     byId("copy").textContent = "Copied";
   } catch {
-    byId("copy").textContent = "Selected"; // the clipboard is not ours to use here
+    byId("copy").textContent = "Selected"; // the browser denies this page the clipboard
   }
 }
 
-/** The legend lists only what is on the map. */
+/** Fill the legend with the paint and the terrain that are on the map, and no more. */
 function showLegend(paint, storey) {
   const entry = (name, looks) => element("li", swatch(looks), name);
   const used = paint.legend.filter((look) => paint.looks.includes(look));
@@ -74,7 +74,7 @@ function showLegend(paint, storey) {
   byId("terrain").replaceChildren(...names.map((name) => entry(name, paths.filter((look) => look.name === name))));
 }
 
-/** A few words beside a position, kept within the map. */
+/** Show a few lines beside a position, within the map's edges. Position -1 hides them. */
 function showTip(lines, camera, position) {
   const tip = byId("tip");
   tip.hidden = position < 0;

@@ -14,21 +14,29 @@ BLUE, ORANGE, VERMILION, PURPLE = "#0072b2", "#e69f00", "#d55e00", "#7b4b9e"
 DASHED, DOTTED = (0, (3, 2)), (0, (1, 1.6))
 
 Strokes = tuple[tuple[tuple[float, float], ...], ...]
-"""A symbol's lines, with y upwards. One that ends where it began is closed."""
+"""The lines of a symbol, with y upwards. A line that ends where it began is a closed shape."""
 
 
 class Look(NamedTuple):
-    """A fill if it has a `face` or a `hatch`, a symbol if it has a `marker`, else a line."""
+    """How one kind of thing is drawn.
 
-    name: str  # empty to stay out of the legend
+    With a `marker` it is a symbol, with a `face` or a `hatch` a filled shape, and otherwise a line.
+    """
+
+    name: str  # in the legend, which leaves out a look that has none
     face: str = "none"
     edge: str = "none"
     width: float = 0.8  # of the edge or the line, in points
     dashes: Any = "solid"
     hatch: str | None = None
-    marker: str | Strokes | None = None  # a letter is one of matplotlib's
-    size: float = 0.4  # of the marker, in the panel's units
-    layer: float = 1
+    marker: str | Strokes | None = None  # a string names one of matplotlib's markers
+    size: float = 0.4  # of the marker, in the arena's units
+    layer: float = 1  # a higher layer covers a lower one
+
+
+def rgb(colour: str) -> tuple[float, ...]:
+    """The red, green and blue of a colour such as "#f3eddc", each from 0 to 1."""
+    return tuple(part / 255 for part in bytes.fromhex(colour[1:7]))
 
 
 def _figure(*strokes: Sequence[tuple[float, float]]) -> Strokes:
@@ -65,8 +73,12 @@ _FROND = [(0, -2), (0, 1)], [(-1.5, 0), (-1, 1.4), (0, 1), (1, 1.4), (1.5, 0)]
 _PUFFS = shapely.MultiPoint([(-1.5, -0.5), (-0.5, 0.5), (0.7, 0.3), (1.5, -0.5), (0, -0.5)])
 _CLOUD = _figure(list(_PUFFS.buffer(1, quad_segs=4).exterior.coords))
 
-# Surfaces. Layers: 1 surfaces, 2 an answer, 3 the grid, 4 symbols, 5 walls, 6 text, 7 and up marks.
+# The layers are: 1 surfaces, 2 an answer, 3 the grid, 4 symbols, 5 walls, 6 text, 7 and up marks.
+
+# Hex arenas.
 GROUND = Look("ground", "#f3eddc")
+EARTH = (GROUND.face, "#e3cfa0", "#c9a56d", "#a37c50")
+"""The colours of bare ground, from the lowest level on a map to the highest."""
 WOODS = (
     Look("light woods", "#c5dfb0"),
     Look("heavy woods", "#8fbf8a"),
@@ -111,7 +123,7 @@ CLIFF = Look("cliff", edge="#3d2c14", width=2.8, layer=3.3)
 
 
 def _cover(name: str, tint: str, ink: str, marker: str | Strokes) -> tuple[Look, Look]:
-    """A tint, and a small symbol for the hex's side, which leaves its middle free."""
+    """The two looks of a ground cover: a tint, and a small symbol at the hex's west corner."""
     return Look(name, tint, layer=1.1), Look(name, edge=ink, marker=marker, size=0.15, layer=4)
 
 
@@ -132,7 +144,7 @@ COVERS = {
     ],
     "hazardous_liquid": [_cover("hazardous liquid", "#b48ad0a0", "#4b2470", "x")],
 }
-"""For a plane of a hex arena's terrain, the looks of each of its values from 1."""
+"""For each plane of terrain that covers the ground, the looks of its values 1, 2 and so on."""
 MARKS = {
     "jungle": [Look("jungle", edge="#173d27", marker=_figure(*_FROND), size=0.17, layer=4)],
     "rapids": [
@@ -146,7 +158,7 @@ MARKS = {
         Look("gun emplacement", INK, marker=_PEAK, size=0.17, layer=4),
     ],
 }
-"""The same, for symbols at the hex's other side."""
+"""For each plane that shows as a symbol at the hex's east corner, the look of each value from 1."""
 BUILDING_TYPES = tuple(
     Look(f"{kind} building", edge="#3c414b", marker=_bars(n), size=0.2, layer=4)
     for n, kind in enumerate(("light", "medium", "heavy", "hardened"), 1)
@@ -176,6 +188,7 @@ DOOR = Look("door", edge="#8a5a2b", width=2, dashes=(0, (0.7, 0.7)), layer=5.3)
 LIFT_DOOR = Look("closed lift door", edge="#b58ad1", width=1.6, layer=5.3)
 BREACH = Look("destroyed wall", edge=VERMILION, width=1.4, dashes=DOTTED, layer=5.3)
 
+# Tables.
 RUIN = Look("ruin", "#e2d3bd", layer=1.2)
 RUIN_EDGE = Look("ruin", edge="#7a6248", width=1, layer=3.2)
 CATEGORIES = {
@@ -210,6 +223,7 @@ BOTH_SEE = Look("seen under both", "#fdf8dc", layer=2)
 NEITHER_SEES = HIDDEN._replace(name="seen under neither")
 LOST, GAINED, ALTERED = VERMILION, BLUE, "#f0d030"
 
+# One shot.
 ATTACKER = Look("attacker", "#8c1d5b", PAPER, 1.2, marker="o", size=0.62, layer=8)
 TARGET = Look("target", PAPER, INK, 1.6, marker="o", size=0.56, layer=8)
 LINE = Look("line of sight", edge=BLUE, width=2.2, layer=7)

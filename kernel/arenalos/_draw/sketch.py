@@ -1,4 +1,4 @@
-"""Scenery as SVG paths and texts, for a browser to draw."""
+"""A storey's scenery recorded as SVG paths and texts, for the page's script to draw."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from arenalos._draw.scenery.looks import INK, Look, Strokes
-from arenalos._draw.scenery.surface import Floats
+from arenalos._draw.looks import INK, Look, Strokes
+from arenalos._draw.surface import Floats
 
 _CROSS: Strokes = (((-1, -1), (1, 1)), ((-1, 1), (1, -1)))
 _CIRCLE: Strokes = (tuple(shapely.Point(0, 0).buffer(1, quad_segs=6).exterior.coords),)
+# The strokes of those of matplotlib's markers that scenery uses. Any other is drawn as a circle.
 _SYMBOLS: dict[str, Strokes] = {
     "s": (((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)),),
     "D": (((0, -1), (1, 0), (0, 1), (-1, 0), (0, -1)),),
@@ -25,7 +26,7 @@ class Sketch:
     """A `Surface` that records what is drawn on it, in the arena's units and with y downwards.
 
     Attributes:
-        paths: Each look that was used, with the SVG path of all that has it.
+        paths: One entry for each call that drew shapes: the SVG path of them all, and their look.
         texts: The words, x, y, height, colour and alignment of each text.
     """
 
@@ -61,7 +62,7 @@ class Sketch:
         self._add(lines, look, "round", symbol)
 
     def numbers(self, texts: Sequence[str], spots: Floats, em: float, colours: Any) -> None:
-        for text, (x, y) in zip(texts, spots.tolist(), strict=False):  # there may be no spot
+        for text, (x, y) in zip(texts, spots.tolist(), strict=False):  # `spots` may be empty
             self.label(x, y, text, em * self.points, color=colours)
 
     def label(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
@@ -69,6 +70,7 @@ class Sketch:
         self.texts.append((text, x, y, em, style.get("color", INK), style.get("ha", "center")))
 
     def _add(self, lines: Iterable[Any], look: Look, cap: str, symbol: str = "") -> None:
+        """Record some lines as one path. `symbol` is the path of a marker's legend entry."""
         if path := "".join(svg_path(np.multiply(line, self._axes)) for line in lines):
             dashes = [] if look.dashes == "solid" else list(look.dashes[1])
             self.paths.append(
@@ -88,7 +90,7 @@ class Sketch:
 
 
 def svg_path(line: Floats) -> str:
-    """One line of points. It is closed if it ends where it began.
+    """The SVG path through some points, which is closed if it ends where it began.
 
     >>> svg_path(np.array([(0, 0), (1.5, 0), (0, 1), (0, 0)]))
     'M0 0 1.5 0 0 1Z'
