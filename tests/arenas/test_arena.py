@@ -8,6 +8,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError
+from arenalos._base.derived import derived
 from arenalos._hex.model.arena import locate_place
 from tests.arenas.making import arena, from_text, saved_and_read, wall
 
@@ -69,9 +70,10 @@ def test_equality_is_by_content_and_not_by_name():
 
 @pytest.mark.parametrize("protocol", [2, 5])
 def test_pickles_are_equal_locked_and_leave_the_cache_behind(protocol):
-    FACTORY._cache.get("test", None, lambda: lambda: None)
+    unpicklable = derived()(lambda _: lambda: None)
+    unpicklable(FACTORY)
     again = pickle.loads(pickle.dumps(FACTORY, protocol))
-    assert (again, again.name, again._cache.peek("test")) == (FACTORY, "factory", None)
+    assert (again, again.name, unpicklable.peek(again)) == (FACTORY, "factory", None)
     layout = again._layout
     for array in (*layout.terrain, layout.split, layout.floors, layout.smoke, layout.positions):
         assert array.flags.c_contiguous and not array.flags.writeable

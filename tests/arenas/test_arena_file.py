@@ -100,6 +100,16 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(change):
     assert from_text(change(EVERY_KEY.read_text())) == arenalos.load(EVERY_KEY)
 
 
+def test_a_stray_byte_in_a_comment_leaves_the_names_whole():
+    assert from_text(b"# \xa9\n" + (HEAD + 'name = "año"').encode()).name == "año"
+
+
+@pytest.mark.parametrize("line", ['name = "año"', 'unpriced = ["año"]', "año = 1", '"año" = 1'])
+def test_a_value_in_another_encoding_is_refused(line):
+    with pytest.raises(ArenaError, match="Save the file as UTF-8"):
+        from_text((HEAD + line).encode("latin-1"))
+
+
 def test_overlapping_terrain_sets_only_the_keys_that_it_names():
     land = arena(
         '[[terrain]]\nhexes = "0101-0102"\nlevel = 2\nwoods = "light"\n'

@@ -51,8 +51,7 @@ def test_positions_are_roofs_beds_decks_and_ice():
         "/*\n * Licence, version 2\n */\n" + CLEAN,
         "Size and shape may be changed.\nHex maps are free to share.\n" + CLEAN,
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("utf-16"),
-        CLEAN.encode("latin-1"),
+        ("# © café\n" + CLEAN).replace("\nend", '\ndescription "año"\nend').encode("latin-1"),
     ],
     ids=lambda _: "",
 )

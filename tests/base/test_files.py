@@ -17,20 +17,32 @@ def write(path, data=b"new"):
         file.write(data)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_text_reads_however_it_was_saved(tmp_path, encoding, end):
     (tmp_path / "a").write_bytes(f"año{end}b{end}".encode(encoding))
     assert files.read_text(tmp_path / "a") == "año\nb\n"
 
 
+def test_a_stray_byte_spoils_no_other_character(tmp_path):
+    (tmp_path / "a").write_bytes(b"\xa9 " + "año".encode())
+    assert files.read_text(tmp_path / "a")[1:] == " año"
+
+
 @pytest.mark.parametrize(
-    ("data", "message"), [(b" \r\n", "is empty"), (b"a\0", "not a text"), (b"a" * 99, "limit")]
+    ("data", "message"),
+    [(b" \r\n", "is empty"), (b"a\0", "not a text"), ("a".encode("utf-16"), "save it as UTF-8")],
 )
-def test_what_is_no_text_is_refused(tmp_path, monkeypatch, data, message):
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 50)
+def test_what_is_no_text_is_refused(tmp_path, data, message):
     (tmp_path / "a").write_bytes(data)
     with pytest.raises(ArenaError, match=message):
+        files.read_text(tmp_path / "a")
+
+
+def test_a_text_file_over_the_limit_is_refused(tmp_path):
+    with (tmp_path / "a").open("wb") as file:
+        file.truncate(files.MAX_TEXT_BYTES + 1)
+    with pytest.raises(ArenaError, match="over the limit of 128 MB"):
         files.read_text(tmp_path / "a")
 
 

@@ -5,7 +5,9 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, events, from_arrays
+from arenalos._base.derived import derived
 from arenalos._hex.model.arena import layout_of, plan_of
+from arenalos._hex.model.sharing import CLEARED, GROUND, POSITIONS, STRUCTURE
 from tests.arenas.making import arena, board, saved_and_read
 
 FLAT = np.zeros((1, 3), int)
@@ -158,7 +160,10 @@ def test_values_are_laid_out_as_a_plain_loop_would(factory):
 )
 def test_a_change_shares_what_it_leaves_alone(factory, event, kept):
     after = event(factory)[0]
-    same = [mine is theirs for mine, theirs in zip(after._shared, factory._shared, strict=True)]
+    values = [
+        derived(basis)(lambda _: object()) for basis in (POSITIONS, STRUCTURE, CLEARED, GROUND)
+    ]
+    same = [value(after) is value(factory) for value in values]
     assert same == [n < kept for n in range(4)]
     assert (after.labels is factory.labels) == (kept > 0)
     assert (layout_of(after).walls is layout_of(factory).walls) == (kept > 1)

@@ -1,1 +1,1 @@
-"""Errors, checks, the cache and threads: what every other package may use."""
+"""What every other package may use: errors, checks, derived values, files, memory and threads."""

@@ -1,28 +1,36 @@
-"""Checks of single arguments that every package shares."""
+"""Checks of single arguments. Each returns a plain value, or raises an error that names `what`."""
 
 import numbers
 import operator
 import re
 import reprlib
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import ArenaError
+from arenalos._base.errors import ArenaError, unknown
 
 NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and lone surrogates
 
 
 def flag(what: str, value: object) -> bool:
-    """True or false, and nothing that merely looks so."""
+    """`value` as a bool. Numbers and text are refused."""
     if not isinstance(value, bool | np.bool_):
         raise ArenaError(f"{what} must be true or false, not {value!r}")
     return bool(value)
 
 
+def choice(what: str, value: object, known: Mapping[str, int]) -> int:
+    """The number that `known` gives to a word, which may be in any letter case."""
+    if not isinstance(value, str) or value.strip().lower() not in known:
+        raise unknown(what, value, known)
+    return known[value.strip().lower()]
+
+
 def checked_range(limit: Any) -> float:
-    """A `max_range`."""
+    """A `max_range` argument, as a float."""
     is_number = isinstance(limit, int | float | numbers.Real) and not isinstance(limit, bool)
     if not is_number or not 0 <= limit <= 1e6:
         raise ArenaError(f"the range limit must be a number from 0 to 1,000,000, not {limit!r}")

@@ -2,7 +2,10 @@
 
 Nothing here takes a lock, which a fork could leave held. A value is built apart and then published
 whole, so threads that race may each build it, and come to no harm. In return, nobody may change a
-value once it has been published.
+value once it has been published, or rely on its still being there.
+
+The values live in the owner's `__dict__`, in one store for each basis, and die with the owner. When
+an owner is made by changing another, `hand_on` lets the two share the stores that still hold.
 """
 
 from __future__ import annotations
@@ -22,7 +25,10 @@ _clock = itertools.count()
 
 
 class Basis:
-    """The part of an owner that some derived values depend on, such as an arena's structure."""
+    """The part of an owner that some derived values depend on, such as an arena's structure.
+
+    Each basis of one kind of owner needs a name of its own.
+    """
 
     def __init__(self, name: str) -> None:
         self.attribute = f"_derived_from_{name}"
@@ -33,6 +39,8 @@ WHOLE = Basis("whole")
 
 
 class _Entry:
+    """A value, and the tick of `_clock` at which it was last asked for."""
+
     __slots__ = ("last_used", "value")
 
     def __init__(self, value: Any) -> None:
@@ -72,6 +80,7 @@ class Derived(Generic[Owner, *Key, Value]):
         return entry.value
 
     def _publish(self, owner: Owner, key: Hashable, value: Value) -> Value:
+        """Keep a new value, unless another thread was quicker. Returns the one that is kept."""
         store = _store(owner, self._attribute)
         entries = dict(store.get(self, ()))  # a copy, since other threads may be reading
         entry = entries.setdefault(key, _Entry(value))
@@ -119,6 +128,7 @@ def hand_on(old: object, new: object, unchanged: Iterable[Basis]) -> None:
 
 
 def _store(owner: object, attribute: str) -> _Store:
+    """The owner's store for one basis, made if there is none."""
     found = owner.__dict__.get(attribute)
     return owner.__dict__.setdefault(attribute, _Store()) if found is None else found
 

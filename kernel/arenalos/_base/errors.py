@@ -1,4 +1,4 @@
-"""The one error and the one warning, with the checks that most callers need."""
+"""The package's error and warning, and the errors for an unknown name and a bad number."""
 
 import difflib
 import numbers

@@ -1,6 +1,9 @@
-"""Reading text as people save it, and writing files whole or not at all."""
+"""Reading text files, and writing files whole or not at all.
 
-import codecs
+A file is written under a temporary name in its own folder, and renamed when it is complete. The
+temporary file is locked meanwhile, which tells it from one that a killed process left behind.
+"""
+
 import contextlib
 import glob
 import os
@@ -46,7 +49,7 @@ def as_path(path: object) -> Path:
 
 
 def check_name(path: StrPath, suffix: str) -> None:
-    """Refuse a name that marks another kind of file than `suffix` does: it may be an arena's."""
+    """Refuse an output named as another kind of file than `suffix`, lest it replace an input."""
     given = as_path(path).suffix.lower()
     if given != suffix and given in _KINDS:
         raise ArenaError(f"{path}: is named as {_KINDS[given]} is. End the name in {suffix}")
@@ -58,7 +61,11 @@ def failure(path: StrPath, verb: str, error: OSError) -> ArenaError:
 
 
 def read_text(path: Path) -> str:
-    """The file's text with `\\n` line ends, from UTF-8, UTF-16 (with its BOM) or Latin-1."""
+    """The text of a UTF-8 file, with `\\n` line ends.
+
+    A byte that is not UTF-8 becomes a lone surrogate. So it does no harm in a comment, and a reader
+    can tell it from a real character in a value.
+    """
     data = bytearray()
     try:
         with path.open("rb") as file:
@@ -68,16 +75,12 @@ def read_text(path: Path) -> str:
         raise failure(path, "read", error) from None
     if len(data) > MAX_TEXT_BYTES:
         raise ArenaError(f"{path}: is over the limit of {MAX_TEXT_BYTES >> 20} MB for a text file")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
+    text = data.decode("utf-8-sig", "surrogateescape")
     if "\0" in text:
-        raise ArenaError(f"{path}: is not a text file")
+        raise ArenaError(f"{path}: is not a text file in UTF-8. If it is text, save it as UTF-8")
     if not text or text.isspace():
         raise ArenaError(f"{path}: is empty")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re
 
 
 def require(size: int, what: str, advice: str) -> None:
-    """Raise unless `size` bytes can be had. `what` needs them; `advice` is the way round."""
+    """Raise unless `size` bytes are free. The error says `what` needs them, and gives `advice`."""
     if size >= _ALWAYS_FITS and size > (free := available()):
         needs = f"needs {spell_bytes(size)} of memory, but {spell_bytes(free)} is free"
         raise ArenaError(f"{what} {needs}. {advice}")

@@ -3,7 +3,8 @@
 import re
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# A formula; a truth value; or digits with no more than a number, a date or a time would add.
+# What a spreadsheet converts: a formula, a truth value, or digits that may spell a number, a date
+# or a time.
 _MISREAD = re.compile(
     rf"\s*[=+\-@].*|true|false|(?=.*\d)(?:[^a-z@]|[etz]|[ap]m|(?<![a-z]){_MONTH}(?![a-z]))*",
     re.IGNORECASE | re.DOTALL,
@@ -20,5 +21,5 @@ def as_text(name: str) -> str:
 
 
 def sheet_bytes(text: str) -> bytes:
-    """A sheet for a file. Excel reads more than ASCII as UTF-8 only after a byte order mark."""
+    """CSV text as bytes. Beyond ASCII it gets a byte order mark, or Excel would not read UTF-8."""
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")

@@ -6,12 +6,12 @@ _FORMATS = {float: ".1%", int: ","}
 
 
 def spelled(cell: str | float) -> str:
-    """One cell of a table. A float is a share."""
+    """One cell of a table as text. A float is a share, and is shown as a percentage."""
     return format(cell, _FORMATS.get(type(cell), ""))
 
 
 def aligned(rows: Iterable[Sequence[str | float]]) -> str:
-    """Rows in columns: the first to the left, and the rest to the right. A float is a share.
+    """A table as text, with its first column aligned left and the rest right. Floats are shares.
 
     >>> aligned([("zone", "hidden", "seen"), ("west", 1200, 0.25)]).splitlines()
     ['zone  hidden   seen', 'west   1,200  25.0%']

@@ -12,7 +12,7 @@ from arenalos._base.errors import whole_number
 
 Block = TypeVar("Block")
 Progress = Callable[[int, int], None]
-"""Told (done, total) as work ends, in any unit, by one thread at a time."""
+"""A callback for (done, total), in any unit of work. One thread calls it at a time."""
 
 MAX_THREADS = 1024
 

@@ -15,10 +15,10 @@ from arenalos._base.errors import ArenaError, ArenaWarning, unknown
 from arenalos._base.files import read_text
 
 Mistake = tuple[str, str]
-"""The name of an entry; and what looks wrong in it, with the fix."""
+"""Something that loads but looks wrong: the name of its entry, and the fault with its fix."""
 
 _MAX_DEPTH = 20
-_NESTING = list, dict
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as `read_text` leaves one that is not UTF-8
 _NUMBER_LIST = re.compile(r"\[\n((?: +[-+.\de]+,\n)+) *\]")  # as tomli-w lays one out
 
 
@@ -28,9 +28,10 @@ def toml_text(
     *,
     multiline: bool = False,
 ) -> str:
-    """The top-level keys, then a `[[section]]` for each entry, to which people can add their own.
+    """A TOML file's text: the keys of `head`, then a `[[section]]` for each entry.
 
-    A list of numbers takes one line. With `multiline`, a string keeps its line breaks.
+    Entries are never inline tables, so that people can append their own. A list of numbers takes
+    one line. With `multiline`, a string keeps its line breaks.
     """
     parts = [tomli_w.dumps(head)]
     for name, section in sections.items():
@@ -48,15 +49,17 @@ def read_toml(path: Path) -> dict[str, Any]:
             document = tomllib.loads(text)
         except (ValueError, RecursionError) as error:  # Also a number with thousands of digits.
             raise ArenaError(f"is not valid TOML: {error}{_quoted(text, error)}") from None
-        return _lower_keys(document)
+        return _normalised(document)
 
 
 def _quoted(text: str, error: Exception) -> str:
-    """The line at fault, with what a word processor may have put there made plain to see."""
+    """The end of a syntax error's message: the line at fault, and a hint for a common slip."""
     if not (place := re.search(r"\(at line (\d+), column (\d+)\)$", str(error))):
         return ""
     line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
     quoted = f": {line[max(column - 40, 0) : column + 40]!r}"
+    if _STRAY_BYTE.match(line, column):
+        return f"{quoted}. Save the file as UTF-8"
     if not line[column : column + 1].isascii():
         name = unicodedata.name(line[column], "character").lower()
         return f"{quoted}. Retype the {name} in plain text"
@@ -65,18 +68,22 @@ def _quoted(text: str, error: Exception) -> str:
     return quoted
 
 
-def _lower_keys(value: Any, depth: int = 0) -> Any:
+def _normalised(value: Any, depth: int = 0) -> Any:
+    """A TOML value with its keys in lower case. Text that was not UTF-8 is refused."""
+    if isinstance(value, str) and _STRAY_BYTE.search(value):
+        shown = _STRAY_BYTE.sub("?", value)
+        raise ArenaError(f"the text {shown!r:.80} is in another encoding. Save the file as UTF-8")
+    if not isinstance(value, list | dict):
+        return value
     if depth > _MAX_DEPTH:
         raise ArenaError(f"has tables or lists nested more than {_MAX_DEPTH} deep")
     if isinstance(value, list):
-        return [_lower_keys(x, depth + 1) if isinstance(x, _NESTING) else x for x in value]
-    if not isinstance(value, dict):
-        return value
+        return [_normalised(item, depth + 1) for item in value]
     lowered: dict[str, Any] = {}
     for key, item in value.items():
         if key.lower() in lowered:
             raise ArenaError(f"{key!r} is written in two letter cases; keep to {key.lower()!r}")
-        lowered[key.lower()] = _lower_keys(item, depth + 1) if isinstance(item, _NESTING) else item
+        lowered[_normalised(key).lower()] = _normalised(item, depth + 1)
     return lowered
 
 
@@ -90,7 +97,7 @@ def located(where: str) -> Iterator[None]:
 
 
 def check_format(version: object, known: int) -> None:
-    """Refuse any `format` but the one that is known."""
+    """Refuse a file whose `format` is not the version that is `known`."""
     if type(version) is not int or version < known:
         raise ArenaError(f"write format = {known}, a bare whole number, and not {version!r}")
     if version > known:
@@ -113,7 +120,7 @@ def check_keys(
 
 
 def entries(document: Mapping[str, Any], key: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each `[[key]]` entry, after its name for `located`."""
+    """Each `[[key]]` entry of a document, as its name for messages and its table."""
     found = document.get(key, [])
     if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
         raise ArenaError(f"{key!r} must be a list of tables: head each with [[{key}]]")

@@ -15,7 +15,10 @@ _LABEL = re.compile(r"(\d{4}|\d{6})([wens]?)(?::(\d{1,2}))?(?:@([-+]?\d{1,9}))?"
 
 
 def parse(size: Size, label: object, *, allow: str) -> tuple[int, int, int, int | None, int | None]:
-    """Column, row, half, hour and level. `allow` holds `w`, `:` or `@` for each part permitted."""
+    """A label's column, row, half, hour and level. The last two are None if it leaves them out.
+
+    `allow` says which parts it may have: `w` for a half, `:` for an hour and `@` for a level.
+    """
     found = _LABEL.fullmatch(label.strip().lower()) if isinstance(label, str) else None
     digits = grid.label_digits(size)
     if (
@@ -50,7 +53,7 @@ def is_label(text: str) -> bool:
 
 
 def words(value: object) -> list[str]:
-    """The labels in a text, or in a list of texts. Spaces or commas part them."""
+    """The labels in a text, or in a list of texts. Spaces or commas separate them."""
     texts: Any = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ArenaError(f'labels must be text in quotes, such as "0101 0203", not {value!r}')
@@ -98,13 +101,16 @@ def point_label(size: Size, spot: Point) -> str:
 
 
 def site_label(size: Size, site: Site) -> str:
-    """`0613` for the inside of a hex, `0510:4` for a side."""
+    """A site's label: `0613` for the inside of a hex, or `0510:4` for a side."""
     column, row, hour = site
     return grid.hex_label(size, column, row) + (f":{hour}" if hour else "")
 
 
 def check_half(size: Size, split: int, column: int, row: int, half: int, end: str = "") -> None:
-    """Refuse a half that the hex lacks, or a split hex without its half. `end` is `@4` or empty."""
+    """Refuse a half that the hex lacks, or a split hex named without a half.
+
+    `end` is the level as it was typed, such as `@4`, for the labels that the error offers.
+    """
     if half not in grid.halves(split):
         offer = " or ".join(
             grid.hex_label(size, column, row, part) + end for part in grid.halves(split)

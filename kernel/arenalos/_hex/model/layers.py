@@ -21,7 +21,7 @@ LIMITS = {key: terrain.LIMITS[name] for key, name in terrain.KEYS.items()} | {"s
 
 
 def checked_array(what: str, given: ArrayLike) -> NDArray[Any]:
-    """A two-dimensional array of numbers."""
+    """`given` as a two-dimensional array of numbers, with none masked."""
     with located(what):
         array = plain(given, 0)
     if array.ndim != 2 or array.dtype.kind not in "biuf":
@@ -78,7 +78,7 @@ def layer(plan: Plan, layout: Layout, key: object) -> Plane:
 def laid_out(
     layout: Layout, storeys: NDArray[np.intp], values: ArrayLike, storey: object, fill: object
 ) -> NDArray[Any]:
-    """See `HexArena.to_map`."""
+    """Values by position, laid out by hex. `HexArena.to_map` describes the arguments."""
     with located("values"):
         array = plain(values, 0)
     if array.dtype.kind not in "biuf" or array.shape[-1:] != storeys.shape:
@@ -139,21 +139,23 @@ def with_layers(plan: Plan, layout: Layout, given: Mapping[str, ArrayLike]) -> P
 
 
 def _outside(clouds: Collection[Cloud], hexes: NDArray[np.bool_]) -> frozenset[Cloud]:
+    """The clouds that lie in none of the hexes of a mask."""
     return frozenset(cloud for cloud in clouds if not hexes[cloud[:2]])
 
 
 def _edited(
     old: Terrain, planes: Mapping[str, Plane], changed: Mapping[str, NDArray[np.bool_]]
 ) -> Terrain:
-    """The terrain with these planes where they changed. What depends on them follows."""
+    """`old` with `planes` in the hexes that `changed`, and foliage and exits brought into line."""
     new = {name: np.where(changed[name], planes[name], getattr(old, name)) for name in planes}
     none = np.zeros(old.level.shape, np.bool_)
 
     def unstate(name: str, where: NDArray[np.bool_]) -> None:
+        """Have a plane worked out afresh in some hexes, unless the caller set it there."""
         kept = changed.get(name, none) | ~where
         new[name] = np.where(kept, new.get(name, getattr(old, name)), np.int16(terrain.UNSTATED))
 
-    if "jungle" in changed:  # Its density is that of the woods.
+    if "jungle" in changed:  # A jungle's density is kept in the plane of woods.
         woods = new.get("woods", old.woods)
         cleared = changed.get("woods", none) * woods
         new["woods"] = np.where(changed["jungle"], np.maximum(new["jungle"], cleared), woods)
@@ -165,7 +167,7 @@ def _edited(
         if owner in new:
             was, now = getattr(old, owner) > 0, new[owner] > 0
             unstate(exits, now & ~was)
-            if owner != "building":  # One side's exit is enough to join two hexes of those.
+            if owner != "building":  # Either hex's exit is enough to join two of a building.
                 kept = was & now & ~changed.get(exits, none)
                 terrain.reroute(new[exits], kept, new[exits] == terrain.UNSTATED, was & ~now)
     return terrain.revised(old, new)

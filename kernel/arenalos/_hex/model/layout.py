@@ -72,16 +72,16 @@ class Stretch(NamedTuple):
     start: tuple[float, float]
     end: tuple[float, float]
     thickness: float  # in hex spacings
-    voxels: tuple[int, ...]  # those that it fills; may be empty
+    voxels: tuple[int, ...]  # those that it fills, if any. Voxel z is from level z to z + 1
     tops: tuple[int, ...]  # levels at which a wall's own top gives cover here: never a sill
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """In a split hex every row of `floors`, `smoke` and `positions` names a half; in others none.
+    """The terrain, floors, smoke, walls and positions of an arena.
 
-    Those three are sorted by their columns from left to right, C-ordered and read-only, and no two
-    rows name one place.
+    `floors`, `smoke` and `positions` have a row for each place, sorted by column, row, half and
+    level. They are C-ordered and read-only. A row names a half exactly when its hex is split.
     """
 
     terrain: Terrain

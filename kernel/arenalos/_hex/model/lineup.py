@@ -14,11 +14,12 @@ from arenalos._core.lineup import Lineup, plain_array, unmasked
 from arenalos._hex.model.arena import layout_of, positions_of
 from arenalos._hex.model.grid import MAX_LEVEL
 
-_FEW = 48  # Python finds the least and greatest of so few sooner than NumPy does
-
 
 def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-    """Whole numbers, or else objects among which may be labels; and which of them are units."""
+    """The `at` of `sight_among` as an array, and a mask of the slots that hold a unit.
+
+    The array has integers if only indices were given, and objects if there may be labels.
+    """
     at = plain_array(given, -1)
     if at.ndim not in (1, 2):
         raise ArenaError(
@@ -35,7 +36,10 @@ def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
 
 
 def checked_places(lineup: Lineup) -> NDArray[np.int32]:
-    """[game, unit]: column, row, half and level. An empty slot has another unit's, if any."""
+    """The column, row, half and level of each unit, indexed [game, unit].
+
+    An empty slot gets the place of a unit that is present, if there is one.
+    """
     at, present = lineup.at, lineup.present
     parts, lowest = [], -1
     if at.dtype == object or not at.size:
@@ -64,14 +68,11 @@ def checked_places(lineup: Lineup) -> NDArray[np.int32]:
 
 
 def _extremes(at: NDArray[np.integer[Any]]) -> tuple[int, int]:
-    if at.size > _FEW:
-        return int(at.min()), int(at.max())
-    listed = at.ravel().tolist()
-    return min(listed), max(listed)
+    return int(at.min()), int(at.max())
 
 
 def _located(lineup: Lineup) -> NDArray[np.int32]:
-    """The places, where some may be labels."""
+    """The places of a lineup in which some positions may be labels."""
     places = np.zeros((*lineup.at.shape, 4), np.int32)
     for arena, _, start, stop in lineup.by_arena():
         present = lineup.present[start:stop]
@@ -83,7 +84,7 @@ def _located(lineup: Lineup) -> NDArray[np.int32]:
 
 
 def _lift(lineup: Lineup, elevation: NDArray[Any], places: NDArray[np.int32]) -> None:
-    """Raise each unit from where it would stand, which for one that floats is on the water."""
+    """Add `elevation` to `places`, in place. Hovercraft and VTOLs count it from water's surface."""
     if (elevation % 1).any():
         raise ArenaError("on hexes, elevation must be in whole levels")
     floats = np.array([unit.kind in ("hover", "vtol") for unit in lineup.units])[lineup.unit_of]

@@ -1,7 +1,8 @@
 """The content of a hex arena, as plain values: what its file says, in one canonical form.
 
 `plan_of(arena)` is a `Plan`. Columns and rows count from 0, and wall paths are lattice points (see
-`grid.py`). In a split hex a `Place` always names a half; in any other hex it never does.
+`grid.py`). Voxel z is the space between levels z and z + 1. A fixture is a lift, ramp, bridge or
+tank. In a split hex a `Place` always names a half; in any other hex it never does.
 """
 
 from typing import NamedTuple
@@ -20,16 +21,17 @@ LIGHT, HEAVY = 1, 2
 DENSITIES = {"light": LIGHT, "heavy": HEAVY}
 DEFAULT_THICKNESS = 0.1
 DEFAULT_WIND = 5
+MAX_AMOUNT = 1_000_000  # of tons, and of points of damage
 
 
 class Wall(NamedTuple):
-    """A wall is destroyed in sections: one site long and one storey high."""
+    """A wall along a path. It is destroyed in sections, each one `Site` long and a storey high."""
 
     path: tuple[Point, ...]
     bottom: int
     top: int
     thickness: float = DEFAULT_THICKNESS
-    cf: int | None = None  # of each section. None: not stated, so only destroyed outright
+    cf: int | None = None  # each section's construction factor. None: only destroyed outright
     storey: int | None = None  # the height of a section. None: the whole wall's
     damage: tuple[tuple[Site, int, int], ...] = ()  # a section's site and bottom, and its points
     destroyed: tuple[tuple[Site, int], ...] = ()
@@ -73,7 +75,7 @@ class Lift(NamedTuple):
 
 
 class Ramp(NamedTuple):
-    """A step between consecutive positions of `path`, either way, pays nothing for its levels."""
+    """A slope. A step between consecutive positions of `path` pays nothing for its levels."""
 
     name: str
     path: tuple[Place, ...]  # from the foot to the head, both included
@@ -101,7 +103,7 @@ class Bridge(NamedTuple):
 
 
 class Tank(NamedTuple):
-    """A solid tank is in the layout's `terrain.tank`, with a position on top of each hex."""
+    """A fuel tank. A solid one joins the layout's `terrain.tank`, with positions on its top."""
 
     name: str
     hexes: tuple[Hex, ...]
@@ -120,7 +122,7 @@ class Tank(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Everything that two equal arenas share. Compare arenas, not plans: terrain is arrays."""
+    """All of an arena but its name. `==` fails on the arrays of terrain, so compare arenas."""
 
     terrain: Terrain  # without the tanks in `tanks`
     rules: Rules
@@ -128,7 +130,7 @@ class Plan(NamedTuple):
     floors: frozenset[Place] = frozenset()  # those to stand on; a board's bridge decks and ice too
     roofs: frozenset[Place] = frozenset()  # floors that no unit can stand on
     holes: frozenset[Place] = frozenset()  # gaps in a floor, to drop through. Open air is not one
-    smoke: frozenset[Cloud] = frozenset()  # placed smoke. That of fires is only in the layout
+    smoke: frozenset[Cloud] = frozenset()  # placed smoke. The smoke of fires is only in the layout
     walls: tuple[Wall, ...] = ()
     windows: tuple[Opening, ...] = ()
     doors: tuple[Opening, ...] = ()

@@ -8,6 +8,7 @@ from arenalos._hex.model.layout import Layout, Terrain, levels_at
 from arenalos._hex.model.plan import Cloud, Hex, Place, Plan
 from arenalos._hex.model.resolve import densest, mended, places, resolve, untaken
 
+# The planes that decide at which levels a hex has surfaces.
 _SHAPING = ("level", "depth", "building", "tank", "ice", "bridge", "bridge_height")
 
 
@@ -52,7 +53,7 @@ def reshaped(plan: Plan, layout: Layout, land: Terrain) -> Plan:
 
 
 def _check_unburied(plan: Plan, land: Terrain, hexes: set[Hex], floors: frozenset[Place]) -> None:
-    """The same conditions that an arena file must meet."""
+    """Refuse new terrain that buries a floor or a fixture, as the reader of arena files would."""
     faults = [
         (at[:2], f"bury the floor at level {at[3]}")
         for at in floors
@@ -73,7 +74,10 @@ def _check_unburied(plan: Plan, land: Terrain, hexes: set[Hex], floors: frozense
 
 
 def _settled(before: Plan, layout: Layout, plan: Plan, hexes: set[Hex]) -> Plan:
-    """`plan` with the smoke, fires, rubble, starts and ramps of these hexes on what is left."""
+    """`plan` with the smoke, fires, rubble, starts and ramps in `hexes` moved to the new surfaces.
+
+    `before` and `layout` are the arena's before its terrain changed.
+    """
     bare = plan._replace(smoke=frozenset(), fires=frozenset())
     now = resolve(bare)
     # A start or a ramp may be on a bridge or a tank that has been destroyed.

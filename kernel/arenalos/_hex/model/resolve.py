@@ -16,13 +16,11 @@ from arenalos._hex.model.terrain import read_only
 
 Rows = NDArray[np.int32]
 _BIAS = 1024  # Makes any level positive, in 11 bits.
-_FEW = 64  # Up to this many places, Python sorts faster than NumPy.
-_COUNTING = np.arange(grid.MAX_SIDE, dtype=np.int32)
-_NO_PLACES, _NO_SMOKE = (read_only(np.empty((0, width), np.int32)) for width in (4, 5))
+_NO_SMOKE = read_only(np.empty((0, 5), np.int32))
 
 
 def resolve(plan: Plan) -> Layout:
-    """What stands in the arena now."""
+    """The layout of a plan: what stands in the arena now."""
     split = walls.splits(plan.size, plan.walls)
     land = _with_tanks(plan)
     decks = [at for span in plan.bridges for at in places(split, span.standing, span.level)]
@@ -33,15 +31,9 @@ def resolve(plan: Plan) -> Layout:
         for place in places(split, lift.hexes, lift.car)
         if lift.car > terrain.bed(land, *place[:2])
     ]
-    standable, closed = [*plan.floors, *decks], [*plan.roofs, *cars]
-    if plan.walls or plan.lifts or plan.interiors or len(standable) + len(closed) > _FEW:
-        keys = _keys(standable)
-        floors = _unpack(keys, _keys(closed))
-        positions = _unpack(_ground(land, split, plan.interiors), keys, _keys(stops))
-    else:
-        upper = _sorted(standable)
-        floors = _sorted(standable + closed) if closed else upper
-        positions = _plain_positions(land, upper)
+    standable = _keys([*plan.floors, *decks])
+    floors = _merged(standable, _keys([*plan.roofs, *cars]))
+    positions = _merged(_ground(land, split, plan.interiors), standable, _keys(stops))
     stretches = walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts)
     layout = Layout(land, split, floors, _NO_SMOKE, stretches, positions)
     if not (plan.fires or plan.smoke):
@@ -69,7 +61,7 @@ def mended(plan: Plan) -> Plan:
 def untaken(
     floors: Set[Place], split: Plane, lifts: Iterable[Lift], bridges: Iterable[Bridge]
 ) -> frozenset[Place]:
-    """The floors that can stay: a shaft cuts those that it passes, and a bridge replaces one."""
+    """`floors` without those that a lift's shaft cuts through or a bridge's deck replaces."""
     taken = {at for span in bridges for at in places(split, span.hexes, span.level)}
     if shafts := {spot: range(lift.stops[0], lift.top) for lift in lifts for spot in lift.hexes}:
         taken.update(at for at in floors if at[3] in shafts.get(at[:2], ()))
@@ -77,7 +69,7 @@ def untaken(
 
 
 def places(split: Plane, hexes: Iterable[Hex], level: int) -> list[Place]:
-    """Every part of these hexes, at one level."""
+    """The places of some hexes at one level: two for a split hex, and one for any other."""
     return [(*spot, half, level) for spot in hexes for half in grid.halves(int(split[spot]))]
 
 
@@ -96,11 +88,13 @@ def pack(rows: NDArray[np.integer]) -> NDArray[np.int64]:
 
 
 def _keys(found: Collection[Place]) -> NDArray[np.int64]:
+    """`pack` for places as tuples."""
     flat = np.fromiter(chain.from_iterable(found), np.int64, 4 * len(found))
     return pack(flat.reshape(-1, 4)) if found else flat
 
 
-def _unpack(*parts: NDArray[np.int64]) -> Rows:
+def _merged(*parts: NDArray[np.int64]) -> Rows:
+    """Packed places as a layout's rows: unpacked, sorted and without repeats."""
     keys = np.concatenate(parts)
     keys.sort(kind="stable")
     if len(keys) > max(map(len, parts)):
@@ -112,11 +106,8 @@ def _unpack(*parts: NDArray[np.int64]) -> Rows:
     return read_only(rows)
 
 
-def _sorted(few: Collection[Place]) -> Rows:
-    return read_only(np.array(sorted(set(few)), np.int32)) if few else _NO_PLACES
-
-
 def _with_tanks(plan: Plan) -> Terrain:
+    """The plan's terrain, with its solid tanks added to the `tank` plane."""
     if not plan.tanks:
         return plan.terrain
     heights = plan.terrain.tank.copy()
@@ -126,25 +117,8 @@ def _with_tanks(plan: Plan) -> Terrain:
     return plan.terrain._replace(tank=read_only(heights))
 
 
-def _plain_positions(land: Terrain, upper: Rows) -> Rows:
-    """The positions of a map with no split hex: the ground, already sorted, merged with `upper`."""
-    levels = terrain.standing_levels(land)
-    columns, rows = levels.shape
-    ground = np.zeros((columns * rows, 4), np.int32)
-    planes = ground.reshape(columns, rows, 4).transpose(2, 0, 1)
-    planes[0], planes[1], planes[3] = _COUNTING[:columns, None], _COUNTING[:rows], levels
-    chunks: list[Rows] = []
-    done = 0
-    for number, (column, row, _, level) in enumerate(upper.tolist()):
-        if rise := level - levels.item(column, row):
-            slot = column * rows + row + (rise > 0)
-            chunks += ground[done:slot], upper[number : number + 1]
-            done = slot
-    return read_only(np.concatenate([*chunks, ground[done:]]) if chunks else ground)
-
-
 def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:
-    """The packed positions that the terrain itself gives."""
+    """The packed positions that terrain gives: ground, beds, roofs and the inside of buildings."""
     columns, rows = split.shape
     hexes: Any = (np.arange(columns, dtype=np.int64)[:, None] << 24 | np.arange(rows) << 14) + _BIAS
     keys: NDArray[np.int64] = (hexes + terrain.standing_levels(land)).ravel()
@@ -154,5 +128,6 @@ def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:
         keys = np.append(keys, np.repeat((hexes + land.level).ravel(), counts) + storeys)
     if not split.any():
         return keys
+    # A split hex has each position twice, in the halves `second - 1` and `second`.
     second = 2 * split[keys >> 24, keys >> 14 & 1023].astype(np.int64)
     return np.append(keys + (np.maximum(second - 1, 0) << 11), (keys + (second << 11))[second > 0])

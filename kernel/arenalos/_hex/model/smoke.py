@@ -13,7 +13,11 @@ def surface_under(layout: Layout, place: Place) -> Place:
 
 
 def drift(layout: Layout, fire: Place, wind: int) -> list[Place]:
-    """The surfaces that fill: at most one in each of three neighbours, in matrix order."""
+    """The places that a fire fills with smoke, in matrix order.
+
+    Each of the three hexes downwind gets at most one: the lowest that the smoke reaches, and of two
+    halves at one level, the nearer.
+    """
     column, row, half, level = fire
     origin = meeting.sight_point(column, row, half)
     overhead = [*levels_at(layout.floors, *fire[:3]), terrain.surface(layout.terrain, column, row)]
@@ -37,7 +41,11 @@ def drift(layout: Layout, fire: Place, wind: int) -> list[Place]:
 
 
 def _landing(layout: Layout, place: Place, walled: set[int], ceiling: int) -> int | None:
-    """The level that smoke takes on coming towards `place`, if it gets in at all."""
+    """The level at which smoke that drifts towards `place` settles, or None if it cannot get in.
+
+    If the way is open, it sinks to the surface below. Otherwise it rises to the first surface that
+    is not behind the `walled` voxels, so long as that is under the fire's `ceiling`.
+    """
     column, row, half, level = place
     ground = terrain.surface(layout.terrain, column, row)
     if level not in walled and ground <= level:

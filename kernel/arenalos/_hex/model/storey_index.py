@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.model.resolve import pack
 
-_MOST_LEVELS = 12
+_MOST_LEVELS = 12  # With walls, floors at up to this many levels get a storey for each level.
 
 
 class StoreyIndex:
-    """Storey 0 is the lowest position of every hex, at whatever level.
+    """The storeys of a layout, as pictures and `to_map` number them.
 
-    Where there are walls or floors on top of each other, each level above that is a storey. On a
-    board, whose bridges and ice lie at many levels, storey n is the nth surface up in each hex.
+    Storey 0 is the lowest position of every hex, at whatever level. Where there are walls, or
+    floors on top of each other, each level above that is a storey. On a board, whose bridges and
+    ice lie at many levels, storey n is the nth surface up in each hex.
 
     Attributes:
         of: The storey of each position.
@@ -42,7 +43,7 @@ class StoreyIndex:
         return np.maximum(self._keys.searchsorted(keys, "right") - 1, first)
 
     def select(self, storey: int, places: Iterable[Any], *, aloft: bool = False) -> NDArray[Any]:
-        """Those of `places` that lie on a storey. Holes are `aloft`: no position is there."""
+        """Those of `places` that lie on a storey. Say `aloft` of holes, which are no positions."""
         rows = np.array(places if isinstance(places, np.ndarray) else sorted(places), np.int64)
         if not rows.size:
             return np.empty((0, 5), np.int64)
@@ -54,7 +55,7 @@ class StoreyIndex:
         return rows[self.of[below] + 1 == storey]
 
     def beneath(self, storey: int, roofs: Iterable[Any]) -> NDArray[Any]:
-        """Those of `roofs` that are over this storey and no higher one, holes or not."""
+        """Those of `roofs` whose highest storey below is this one, even where that has a hole."""
         if not self._by_level:
             return self.select(storey, roofs)
         rows = np.array(sorted(roofs), np.int64).reshape(-1, 4)

@@ -10,7 +10,7 @@ _COUNTED = sorted({*terrain.FLAGS, *terrain.GRADES, "jungle", "cliff", "vent", "
 
 
 def summary(plan: Plan, layout: Layout) -> dict[str, Any]:
-    """Counts, and each fixture under the keys that its arena file uses. No key is left out."""
+    """The body of `HexArena.describe`: counts, and each fixture as its arena file states it."""
     land, levels = layout.terrain, layout.positions[:, 3]
     counts = {
         "woods": (land.woods > 0).sum(),

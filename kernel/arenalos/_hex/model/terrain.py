@@ -1,4 +1,8 @@
-"""Terrain while it is being put together, and the checks that make it a `Terrain`."""
+"""The planes of terrain: their names and limits, and how raw ones become a `Terrain`.
+
+Readers fill in raw terrain, in which foliage and exits may be UNSTATED. To finish it is to work
+those out, and to clear values that describe nothing, so that equal maps have equal planes.
+"""
 
 import numbers
 from collections.abc import Callable, Iterable, Mapping
@@ -55,7 +59,7 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 
 def read_only(array: _Array) -> _Array:
-    """The same array, locked."""
+    """Make an array read-only, and return it."""
     array.flags.writeable = False
     return array
 
@@ -82,16 +86,16 @@ def checked_size(size: object) -> Size:
 
 
 def clear(size: Size) -> RawTerrain:
-    """Clear ground at level 0."""
+    """Raw terrain that is clear ground at level 0."""
     raw = np.empty((len(FIELDS), *size), np.int16)
     raw[:] = np.reshape(CLEAR, (-1, 1, 1))
     return raw
 
 
 def finish(raw: RawTerrain, *, roads_to_pavement: bool = True) -> Terrain:
-    """Fill in what is unstated, drop what describes nothing, and check the tops.
+    """Finish raw terrain in place, and refuse it if anything reaches past MAX_LEVEL.
 
-    Each value is already within its `LIMITS`, but for the types of a board's buildings.
+    Each value must already be within its `LIMITS`, but for the types of a board's buildings.
     """
     land = Terrain(*raw)
     _finish_woods(land)
@@ -103,9 +107,10 @@ def finish(raw: RawTerrain, *, roads_to_pavement: bool = True) -> Terrain:
 
 
 def revised(old: Terrain, planes: Mapping[str, Plane]) -> Terrain:
-    """Finished terrain with some planes raw again, which are taken over, and then finished.
+    """`old` with some of its planes replaced by raw ones, and finished again.
 
-    Only what depends on them is looked at, and a plane that ends as it was stays the same object.
+    The arrays in `planes` are changed and kept. Only the steps that involve them are run, and a
+    plane that ends as it was stays the same object, which `sharing.py` relies on.
     """
     new = dict(planes)
     for step, reads, writes in _STEPS_OF_FINISHING:
@@ -155,7 +160,7 @@ def layers(land: Terrain) -> dict[str, Plane]:
 
 
 def frozen(planes: Iterable[NDArray[Any]]) -> Terrain:
-    """Finished planes, copied and locked."""
+    """A `Terrain` from read-only copies of planes that are already finished."""
     return Terrain(*read_only(np.array(list(planes), np.int16, order="C")))
 
 
@@ -193,7 +198,11 @@ _WAYS = np.arange(6)
 
 
 def neighbours(columns: Any, rows: Any, size: Any) -> tuple[tuple[Any, Any], NDArray[np.bool_]]:
-    """The six neighbours of hexes given as [hex, 1], and which are real: the rest wrap round."""
+    """The six neighbours of each hex, whose columns and rows come in arrays of shape [hex, 1].
+
+    Returns their columns and rows as [hex, direction], and a mask of those on the map. The others
+    wrap round, so that all can index a plane.
+    """
     steps = _STEPS[columns[:, 0] % 2]
     across, down = columns + steps[..., 0], rows + steps[..., 1]
     there = across % size[0], down % size[1]
@@ -201,7 +210,7 @@ def neighbours(columns: Any, rows: Any, size: Any) -> tuple[tuple[Any, Any], NDA
 
 
 def _lead(exits: Plane, present: Plane, towards: Plane) -> None:
-    """Unstated exits lead to each neighbour in `towards`. A hex without the thing has none."""
+    """Clear `exits` where nothing is `present`, and lead unstated ones to each hex of `towards`."""
     exits *= present
     columns, rows = (exits == UNSTATED).nonzero()
     if len(columns):
@@ -218,7 +227,10 @@ def reroute(exits: Plane, kept: NDArray[np.bool_], added: Any, removed: Any) -> 
 
 
 def _building_exits(land: Terrain) -> Plane:
-    """Either side's exit joins two building hexes. Unstated exits lead to the same type."""
+    """The finished `exits` plane, which is set on both sides of each join.
+
+    Either hex's exit joins two building hexes. Unstated exits lead to buildings of the same type.
+    """
     types = land.building_type
     columns, rows = (axis[:, None] for axis in land.building.nonzero())
     there, real = neighbours(columns, rows, types.shape)

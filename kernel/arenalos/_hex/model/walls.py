@@ -1,4 +1,8 @@
-"""Walls as typed, turned into split hexes and stretches. All of it is exact arithmetic."""
+"""Walls as typed, turned into split hexes and stretches. All of it is exact arithmetic.
+
+A path is a chain of straight legs. Each leg lies on a `Line`, and only legs on one line can join or
+cut each other. So the work is done a line at a time, on rectangles in its upright plane: patches.
+"""
 
 import bisect
 import functools
@@ -23,6 +27,7 @@ Panel = tuple[Patch, tuple[Patch, ...]]  # a straight length of wall, and what i
 
 
 def _leg(a: Point, b: Point) -> tuple[Line, int, int]:
+    """The line through two points, and where they lie along it, the lesser first."""
     (x, y), (far_x, far_y) = sorted((a, b))
     steps = math.gcd(far_x - x, far_y - y)
     dx, dy = (far_x - x) // steps, (far_y - y) // steps
@@ -50,7 +55,7 @@ class Patches:
             patches.sort()
 
     def along(self, line: Line, start: int, end: int) -> list[Patch]:
-        """Those that share some length with this part of a line, at whatever levels."""
+        """The patches that share some length with this part of a line, at whatever levels."""
         if not (patches := self._on.get(line)):
             return []
         first = bisect.bisect(patches, (start - self._longest[line],))
@@ -59,7 +64,7 @@ class Patches:
 
 
 def covered(patch: Patch, by: list[Patch]) -> bool:
-    """Whether the others, on its line, together cover all of a patch."""
+    """Whether the patches `by`, which are on the same line, together cover all of `patch`."""
     start, end, bottom, top = patch
     for at in {start, *(other[1] for other in by if start < other[1] < end)}:
         bare = _bits(0, top - bottom)
@@ -72,6 +77,7 @@ def covered(patch: Patch, by: list[Patch]) -> bool:
 
 
 def _at(line: Line, along: Along) -> tuple[float, float]:
+    """The lattice coordinates of a point along a line."""
     dx, dy, c = line
     return (float(along), float((c + dy * along) / dx)) if dx else (float(-c), float(along))
 
@@ -91,7 +97,7 @@ def centres(path: tuple[Point, ...]) -> tuple[tuple[int, int, int], ...]:
 
 
 def splits(size: Size, walls: Iterable[Wall]) -> Plane:
-    """How the walls, standing or destroyed, split each hex."""
+    """How the walls, standing or not, split each hex. A slanted or double split is refused."""
     plane = np.zeros(size, np.int16)
     for number, wall in enumerate(walls, 1):
         for column, row, split in centres(wall.path):
@@ -149,7 +155,11 @@ def segments(path: tuple[Point, ...], site: Site) -> Iterator[tuple[Line, Along,
 
 @functools.lru_cache(4096)
 def _chord(dx: int, dy: int, off: int, middle: int) -> tuple[Along, Along]:
-    """Where a line that cuts a hex enters and leaves it. `off` is its `c` from the centre."""
+    """Where along it a line that cuts a hex enters and leaves that hex.
+
+    `off` is the line's `c` with the hex's centre as the origin, and `middle` is the centre's own
+    coordinate along the line.
+    """
     if not dx:
         half = min(2, 4 - abs(off))
         return middle - half, middle + half
@@ -226,4 +236,5 @@ def _runs(line: Line, thickness: float, panels: tuple[Panel, ...]) -> tuple[Stre
 
 
 def _bits(bottom: int, top: int) -> int:
+    """A mask with the bits from `bottom` up to `top` set, leaving out any below 0."""
     return (1 << max(top, 0)) - (1 << max(bottom, 0))

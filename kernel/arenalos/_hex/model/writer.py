@@ -39,12 +39,12 @@ def write(plan: Plan, name: str, path: StrPath) -> None:
 
 
 def section_label(size: Size, site: Site, bottom: int) -> str:
-    """`0613@4` or `0510:4@0`."""
+    """A wall section's label: `0613@4` inside a hex, or `0510:4@0` along a side."""
     return f"{labels.site_label(size, site)}@{bottom}"
 
 
 def fixtures(plan: Plan) -> dict[str, list[Entry]]:
-    """The entries of the lifts, ramps, bridges and tanks. Their fields are their keys."""
+    """The file's entries for the lifts, ramps, bridges and tanks, by kind."""
     size = plan.size
     found: dict[str, list[Entry]] = {
         "lift": [
@@ -98,6 +98,7 @@ def _entries(plan: Plan) -> dict[str, Iterable[Entry]]:
 
 
 def _rules(rules: Rules) -> str | Entry:
+    """The `rules` key: a variant's name, with any fields that differ from that variant's."""
     name = rules.name.split()[0]
     changes = {key: new for key, new in vars(rules).items() if new != vars(VARIANTS[name])[key]}
     return {"name": name, **changes} if changes else name
@@ -168,6 +169,7 @@ def _hexes(size: Size, hexes: Iterable[Sequence[int]]) -> str:
 
 
 def _stated(entry: Entry) -> Entry:
+    """The entry without the keys that are None, which a file leaves out."""
     return {key: value for key, value in entry.items() if value is not None}
 
 

@@ -1,4 +1,8 @@
-"""Reading hex arena files."""
+"""Reading hex arena files.
+
+A file is read in two passes. The first builds all that decides which positions there are. The
+second adds what is placed by position: smoke, fires, rubble, ramps and starts.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -6,17 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.checks import flag
+from arenalos._base.checks import choice, flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import check_format, check_keys, entry_name, located, warn_of
 from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import labels, terrain, walls
-from arenalos._hex.model.arena import (
-    HexArena,
-    changed,
-    locate_dry,
-    plan_of,
-)
+from arenalos._hex.model.arena import HexArena, changed, locate_dry, plan_of
 from arenalos._hex.model.plan import DEFAULT_WIND, DENSITIES, Cloud, Hex, Place, Plan, Size
 from arenalos._hex.model.resolve import densest, mended, places, untaken
 from arenalos._hex.model.writer import FORMAT
@@ -59,6 +58,7 @@ def _rules(value: object) -> Rules:
 
 
 def _base(document: Entry, path: Path) -> Board:
+    """What the file builds on: its `board`, or clear ground of its `size`."""
     size = terrain.checked_size(document["size"]) if "size" in document else None
     if "board" not in document:
         if size is None:
@@ -77,7 +77,7 @@ def _base(document: Entry, path: Path) -> Board:
 
 
 def _built(document: Entry, board: Board, buildings: tuple[Building, ...]) -> Plan:
-    """All that decides which positions there are."""
+    """The first pass: a plan with the terrain, walls, floors, lifts, bridges and tanks."""
     size = board.raw.shape[1], board.raw.shape[2]
     before = terrain.frozen(board.raw)
     each(document, "terrain", partial(structure.paint, board.raw))
@@ -86,8 +86,8 @@ def _built(document: Entry, board: Board, buildings: tuple[Building, ...]) -> Pl
     built = each(document, "wall", partial(structure.read_wall, size))
     built += tuple(wall for building in buildings for wall in building.walls)
     split = walls.splits(size, built)
-    openings = structure.Openings(size, built)
-    gathered = structure.Floors(land, split, decks)
+    openings = structure.OpeningReader(size, built)
+    gathered = structure.FloorReader(land, split, decks)
     for number, building in enumerate(buildings, 1):
         with located(entry_name("building", number)):
             for floor in building.floors:
@@ -131,14 +131,14 @@ def _unpriced(names: object) -> set[str]:
 
 
 def _whole(arena: HexArena) -> HexArena:
-    """A ramp or a start may be on a bridge or a tank that has since been destroyed."""
+    """The arena with no bridge or tank destroyed. A ramp or a start may be on one that has been."""
     plan, new = plan_of(arena), mended(plan_of(arena))
     intact = new.bridges == plan.bridges and new.tanks == plan.tanks
     return arena if intact else HexArena(arena.name, new)
 
 
 def _furnished(document: Entry, bare: HexArena, whole: HexArena) -> HexArena:
-    """Add all that is placed by position."""
+    """The second pass: the `bare` arena with its smoke, fires, rubble, ramps and starts."""
     plan = plan_of(bare)
     with located("starts"):
         starts = fixtures.positions(whole, document["starts"]) if "starts" in document else ()
@@ -166,7 +166,7 @@ def _pipes(document: Entry, size: Size) -> frozenset[Hex]:
 
 def _clouds(arena: HexArena, entry: Entry) -> list[Cloud]:
     check_keys(entry, ["at"], ["density"])
-    density = values.choice("density", entry.get("density", "heavy"), DENSITIES)
+    density = choice("density", entry.get("density", "heavy"), DENSITIES)
     return [(*locate_dry(arena, label), density) for label in labels.words(entry["at"])]
 
 

@@ -72,6 +72,7 @@ def from_arrays(
 
 
 def _plates(what: str, masks: object, land: Terrain, size: Size) -> frozenset[Place]:
+    """The places of the `floors` or `roofs` argument. Those on the ground itself are dropped."""
     if masks is None:
         return frozenset()
     if not isinstance(masks, Mapping):

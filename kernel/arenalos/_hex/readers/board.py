@@ -57,10 +57,10 @@ class Board(NamedTuple):
 
 
 class _Kind(NamedTuple):
-    """What one hex line says. A board has few kinds, and boards share them."""
+    """What a hex line says after its label. Few lines differ in that, so each is read only once."""
 
-    values: tuple[int, ...] = CLEAR
-    floors: tuple[int, ...] = ()
+    values: tuple[int, ...] = CLEAR  # one for each plane of terrain
+    floors: tuple[int, ...] = ()  # the levels of its ice and its bridge deck
     smoke: int = 0
     cautions: tuple[str, ...] = ()
     unpriced: frozenset[str] = frozenset()
@@ -109,7 +109,7 @@ def read_unfinished(path: Path) -> Board:
 def _scan(
     text: str, cautions: dict[str, int], options: dict[str, str]
 ) -> tuple[Size, list[_Kind], list[int]]:
-    """The size, the kinds of hex, and the kind of each hex line.
+    """Read a board's lines: its size, the distinct kinds of hex, and each hex's index among those.
 
     `cautions` gains the line number of each warning, and `options` the value of each option.
     """
@@ -162,7 +162,10 @@ def _extra_hex(size: Size | None) -> ArenaError:
 
 
 def _other_line(keyword: str, tokens: list[str]) -> str | None:
-    """Refuse a line that would lose a hex if skipped. Returns a warning about any other."""
+    """Judge a line that gives no hex, size or option, and return a warning if it deserves one.
+
+    A line that may be a mistyped hex is refused, since skipping it would shift every later hex.
+    """
     if keyword == "size":
         raise ArenaError("a second `size`: a file holds one board")
     if keyword == "hex":

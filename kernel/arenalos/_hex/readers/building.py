@@ -14,7 +14,7 @@ from arenalos._hex.readers.values import Entry
 
 
 class Building(NamedTuple):
-    """What the entry stands for."""
+    """The walls, doors and floors that a `[[building]]` entry stands for."""
 
     walls: tuple[Wall, ...]
     doors: tuple[Opening, ...]
@@ -22,7 +22,7 @@ class Building(NamedTuple):
 
 
 def read_building(size: Size, entry: Entry) -> Building:
-    """A `[[building]]` entry."""
+    """Read a `[[building]]` entry."""
     optional = ["floors", "holes", "roof", "doors", "thickness", "cf", "storey"]
     check_keys(entry, ["hexes", "levels"], optional)
     bottom, top = values.span(entry)
@@ -72,7 +72,7 @@ def _outer_sides(size: Size, hexes: object) -> list[Site]:
 def _loops(sides: list[Site]) -> list[tuple[Point, ...]]:
     """The sides joined end to end: a closed path round each group of hexes, and each courtyard.
 
-    Only three sides meet at a corner, so just one of these leads on from it.
+    Only three sides meet at a corner, so at most one outer side leads on from it.
     """
     onward = dict(map(walls.side_path, sides))
     loops = []
@@ -86,7 +86,7 @@ def _loops(sides: list[Site]) -> list[tuple[Point, ...]]:
 
 
 def _doors(size: Size, given: object, sides: list[Site], levels: list[int]) -> tuple[Opening, ...]:
-    """Each door is open from its level, by default the lowest, to the next floor or the top."""
+    """A building's doors, each from its level (by default the lowest) to the next of `levels`."""
     outer = {walls.canonical(size, side): side for side in sides} if given else {}
     doors = []
     for label in labels.words(given):

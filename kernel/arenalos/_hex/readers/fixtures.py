@@ -9,7 +9,7 @@ from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
 from arenalos._hex.model.arena import HexArena, label_of, layout_of
 from arenalos._hex.model.layout import Plane, Terrain
-from arenalos._hex.model.plan import Bridge, Hex, Lift, Place, Ramp, Size, Tank
+from arenalos._hex.model.plan import MAX_AMOUNT, Bridge, Hex, Lift, Place, Ramp, Size, Tank
 from arenalos._hex.readers import values
 from arenalos._hex.readers.values import Entry
 
@@ -23,7 +23,7 @@ def _named(size: Size, entry: Entry) -> tuple[str, tuple[Hex, ...]]:
 
 
 def read_lift(size: Size, land: Terrain, split: Plane, entry: Entry) -> Lift:
-    """A `[[lift]]` entry."""
+    """Read a `[[lift]]` entry."""
     optional = ["name", "top", "car", "limit", "load", "called"]
     check_keys(entry, ["hexes", "stops", "doors"], optional)
     name, hexes = _named(size, entry)
@@ -44,7 +44,7 @@ def read_lift(size: Size, land: Terrain, split: Plane, entry: Entry) -> Lift:
         if key in entry and values.level(key, entry[key]) not in stops:
             raise ArenaError(f"{key} must be one of the stops {list(stops)}, not {entry[key]}")
     car = entry.get("car", stops[0])
-    load = whole_number("load", entry.get("load", 0), 0, values.MAX_AMOUNT)
+    load = whole_number("load", entry.get("load", 0), 0, MAX_AMOUNT)
     called = entry.get("called") if entry.get("called") != car else None
     lift = Lift(name, hexes, stops, top, (), car, values.amount(entry, "limit"), load, called)
     sides = {walls.canonical(size, side): side for side in walls.shaft_sides(lift)}
@@ -60,7 +60,7 @@ def read_lift(size: Size, land: Terrain, split: Plane, entry: Entry) -> Lift:
 
 
 def read_bridge(size: Size, land: Terrain, entry: Entry) -> Bridge:
-    """A `[[bridge]]` entry."""
+    """Read a `[[bridge]]` entry."""
     optional = ["name", "limit", "cf", "falls_after", "damage", "destroyed"]
     check_keys(entry, ["hexes", "level"], optional)
     name, hexes = _named(size, entry)
@@ -81,7 +81,7 @@ def read_bridge(size: Size, land: Terrain, entry: Entry) -> Bridge:
 
 
 def read_tank(size: Size, land: Terrain, entry: Entry) -> Tank:
-    """A `[[tank]]` entry."""
+    """Read a `[[tank]]` entry."""
     optional = ["name", "hollow", "limit", "cf", "full", "damage", "destroyed"]
     check_keys(entry, ["hexes", "height"], optional)
     name, hexes = _named(size, entry)
@@ -106,7 +106,7 @@ def read_tank(size: Size, land: Terrain, entry: Entry) -> Tank:
 
 
 def read_ramp(whole: HexArena, entry: Entry) -> Ramp:
-    """A `[[ramp]]` entry. `whole` is the arena with nothing destroyed."""
+    """Read a `[[ramp]]` entry. `whole` is the arena with nothing destroyed."""
     check_keys(entry, ["path"], ["name"])
     path = positions(whole, entry["path"])
     if len(path) < 2:
@@ -119,13 +119,13 @@ def read_ramp(whole: HexArena, entry: Entry) -> Ramp:
 
 
 def positions(arena: HexArena, value: object) -> tuple[Place, ...]:
-    """Labels that must be positions, in their order."""
+    """The places of some labels, in their order. Each must be a position."""
     found = layout_of(arena).positions[[arena.index(label) for label in labels.words(value)]]
     return tuple((column, row, half, level) for column, row, half, level in found.tolist())
 
 
 def check_apart(size: Size, kind: str, fixtures: Sequence[Lift | Bridge | Tank]) -> None:
-    """Events find a fixture by its name or its hex, so two of a kind may share neither."""
+    """Refuse two fixtures of a kind that share a name or a hex: events find them by either."""
     owners: dict[str, int] = {}
     for number, fixture in enumerate(fixtures, 1):
         end = f" at level {fixture.level}" if isinstance(fixture, Bridge) else ""

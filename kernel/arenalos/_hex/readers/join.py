@@ -76,6 +76,7 @@ def join(
 
 
 def _rows(arenas: Any) -> list[Sequence[HexArena]]:
+    """The `arenas` argument, checked, as a list of rows."""
     listed = isinstance(arenas, list | tuple)
     nested = listed and arenas and all(isinstance(row, list | tuple) for row in arenas)
     rows = list(arenas) if nested else [arenas]
@@ -115,7 +116,10 @@ def _lay_out(rows: list[Sequence[HexArena]]) -> tuple[Size, list[tuple[int, int]
 
 
 def _shifted(plan: Plan, size: Size, columns: int, rows: int) -> dict[str, list[Any]]:
-    """All but the terrain, moved by an even number of columns on to a map of `size`."""
+    """A plan's fields that hold places, moved east and south on to a map of `size`.
+
+    `columns` must be even. A fixture that is named after its first hex gets the new label.
+    """
 
     def one(at: tuple[int, ...]) -> Any:
         return (at[0] + columns, at[1] + rows, *at[2:])
@@ -151,6 +155,7 @@ def _shifted(plan: Plan, size: Size, columns: int, rows: int) -> dict[str, list[
 
 
 def _renamed(fixtures: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The fixtures, with a number added to each name that an earlier one has."""
     found: dict[str, Any] = {}
     for fixture in fixtures:
         name, number = fixture.name, 1

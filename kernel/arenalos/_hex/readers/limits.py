@@ -35,6 +35,7 @@ def check_limits(document: Entry, size: Size) -> None:
 
 
 def _hexes(size: Size, kind: str, entry: Entry) -> int:
+    """How many hexes an entry lists, counting repeats."""
     return sum(
         len(columns) * len(rows)
         for key in ("hexes", "holes")
@@ -45,6 +46,6 @@ def _hexes(size: Size, kind: str, entry: Entry) -> int:
 
 
 def _levels(kind: str, entry: Entry) -> int:
-    """A building counts once for its roof and once for each floor, and a lift for each stop."""
+    """How many levels an entry has: a building's roof and floors, a lift's stops, or else one."""
     listed = entry.get("floors" if kind == "building" else "stops")
     return (kind == "building") + len(listed) if isinstance(listed, list) else 1

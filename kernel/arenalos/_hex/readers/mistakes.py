@@ -23,7 +23,7 @@ _FROM_ZERO = "Levels count from level 0, not from the ground: add the ground's l
 
 
 class Mistakes:
-    """The checks of one file. `whole` is its arena with no bridge or tank destroyed."""
+    """Finds the likely mistakes of one file. `whole` is its arena with no fixture destroyed."""
 
     def __init__(
         self, document: Entry, buildings: Sequence[Building], arena: HexArena, whole: HexArena
@@ -55,7 +55,7 @@ class Mistakes:
     def _named(
         self, kind: str, parts: Sequence[Any], of_buildings: list[Sequence[Any]]
     ) -> list[tuple[str, Any]]:
-        """Each part after its entry's name. In a plan, those of buildings come last."""
+        """Each wall or opening, with the name of its entry. A plan lists buildings' parts last."""
         names = [name for name, _ in entries(self._document, kind)]
         for number, own in enumerate(of_buildings, 1):
             names += [entry_name("building", number)] * len(own)
@@ -117,9 +117,10 @@ class Mistakes:
 
     @lazy
     def _as_saved(self) -> bool:
-        """Whether `save` wrote the floors: it lists holes beside `hexes`, and joins balconies on.
+        """Whether the file looks as `save` writes one: with rules, and no block over a column wide.
 
-        It states the rules, and writes no block wider than a column.
+        `save` lists holes outside `hexes` and merges balconies into floors. In a typed file, those
+        would be taken for stray holes and overhangs.
         """
         return "rules" in self._document and all(
             len(columns) == 1
@@ -173,7 +174,7 @@ class Mistakes:
         return place in self._plan.floors or place in self._plan.roofs
 
     def _halves_outside(self, named: list[labels.Block], level: int) -> list[str]:
-        """The halves past a wall, where the floor goes on from the other half alone."""
+        """The halves in which a floor overhangs a wall: it goes on only from the other half."""
         split, found = self._layout.split, []
 
         def goes_on(spot: Hex, half: int) -> bool:
@@ -196,11 +197,12 @@ class Mistakes:
         return found
 
     def _faces_the_map(self, spot: Hex, half: int) -> bool:
-        """A floor that runs to the edge of the map may go on beyond it."""
+        """Whether a half has a neighbour on the map. At the edge, its floor may go on unseen."""
         return any(grid.on_map(self._size, *grid.neighbour(*spot, way)) for way in _FACING[half])
 
     @lazy
     def _splitting(self) -> dict[Hex, list[Wall]]:
+        """The walls that split each hex."""
         found = defaultdict(list)
         for wall in self._plan.walls:
             for column, row, _ in walls.centres(wall.path):
@@ -210,7 +212,7 @@ class Mistakes:
     def _hexes_outside(
         self, named: list[labels.Block], level: int, inside: NDArray[np.bool_]
     ) -> list[str]:
-        """Of a floor that is mostly within closed walls, the hexes just beyond them."""
+        """The hexes in which a floor that is mostly `inside` closed walls sticks out of them."""
         count, outside = 0, set()
         for columns, rows, _ in named:
             block = inside[columns.start : columns.stop, rows.start : rows.stop]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import product
 
-from arenalos._base.checks import flag
+from arenalos._base.checks import choice, flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import check_keys
 from arenalos._hex.model import grid, labels, terrain, walls
@@ -35,8 +35,9 @@ def paint(raw: terrain.RawTerrain, entry: Entry) -> None:
 def relaid(before: Terrain, raw: terrain.RawTerrain) -> set[Place]:
     """The floors of ice and bridges, once `raw` has been painted over a board's `before`.
 
-    The board's own stay at their levels, whatever was done to the ground and the water. Where that
-    would take a floor that the board did not have, the ice or the bridge is dropped from `raw`.
+    The board's own ice and decks stay at their levels, whatever was done to the ground and the
+    water. Where such ice or a bridge would now make a floor that the board lacked, it is dropped
+    from `raw`.
     """
     now = Terrain(*raw)
     same_ice = before.ice == now.ice
@@ -56,7 +57,7 @@ def relaid(before: Terrain, raw: terrain.RawTerrain) -> set[Place]:
 
 def _terrain_value(key: str, value: object) -> int:
     if key in terrain.WORDS:
-        return values.choice(key, value, terrain.WORDS[key])
+        return choice(key, value, terrain.WORDS[key])
     if key in terrain.FLAGS or (key in terrain.GRADES and isinstance(value, bool)):
         return flag(key, value)
     if key not in terrain.DIRECTIONS:
@@ -67,7 +68,7 @@ def _terrain_value(key: str, value: object) -> int:
 
 
 def read_wall(size: Size, entry: Entry) -> Wall:
-    """A `[[wall]]` entry."""
+    """Read a `[[wall]]` entry."""
     check_keys(entry, ["path", "levels"], ["thickness", "cf", "storey", "damage", "destroyed"])
     wall = wall_along(values.path(size, entry["path"]), entry)
     gone = {_section(size, wall, label) for label in labels.words(entry.get("destroyed", ""))}
@@ -90,6 +91,7 @@ def wall_along(path: tuple[Point, ...], entry: Entry) -> Wall:
 
 
 def _section(size: Size, wall: Wall, label: str) -> tuple[Site, int]:
+    """The site and the bottom of the section of `wall` that a label names."""
     column, row, _, hour, level = labels.parse(size, label, allow=":@")
     level = wall.bottom if level is None else level
     site = column, row, hour or 0
@@ -102,7 +104,7 @@ def _section(size: Size, wall: Wall, label: str) -> tuple[Site, int]:
     return walls.canonical(size, site), wall.storey_at(level)[0]
 
 
-class Openings:
+class OpeningReader:
     """Reads windows and doors, each of which must lie on a wall."""
 
     def __init__(self, size: Size, built: Iterable[Wall]) -> None:
@@ -110,7 +112,7 @@ class Openings:
         self._walls = walls.Patches(built)
 
     def read(self, entry: Entry) -> Opening:
-        """A `[[window]]` or `[[door]]` entry."""
+        """Read a `[[window]]` or `[[door]]` entry."""
         check_keys(entry, ["path", "levels"])
         path, (bottom, top) = values.path(self._size, entry["path"]), values.span(entry)
         for index, (line, start, end) in enumerate(walls.legs(path)):
@@ -125,7 +127,7 @@ class Openings:
         return Opening(path, bottom, top)
 
 
-class Floors:
+class FloorReader:
     """Gathers `[[floor]]` entries. Where they overlap, the later says what can be stood on."""
 
     def __init__(self, land: Terrain, split: Plane, base: Iterable[Place]) -> None:
@@ -142,7 +144,7 @@ class Floors:
         }
 
     def read(self, entry: Entry) -> None:
-        """Add an entry."""
+        """Add a `[[floor]]` entry."""
         check_keys(entry, ["level", "hexes"], ["holes", "standable"])
         level = values.level("level", entry["level"])
         standable = flag("standable", entry.get("standable", True))

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.checks import NOT_TEXT
-from arenalos._base.errors import ArenaError, unknown, whole_number
+from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import entries, located
 from arenalos._hex.model import grid, labels
-from arenalos._hex.model.plan import Hex, Point, Size
+from arenalos._hex.model.plan import MAX_AMOUNT, Hex, Point, Size
 
 Entry = Mapping[str, Any]
-MAX_AMOUNT = 1_000_000  # tons, and points of damage
 MAX_HEXES = 1000  # of one lift, bridge or tank
 
 _TOP_LEVEL = frozenset(("board", "rules", "interiors", "wind", "starts", "unpriced"))
@@ -34,12 +33,12 @@ def each(document: Entry, key: str, read: Callable[[Entry], _Value]) -> tuple[_V
 
 
 def level(what: str, value: object) -> int:
-    """A level, counted from level 0."""
+    """A level within the limits. Levels count from level 0, and not from the ground."""
     return whole_number(what, value, -grid.MAX_LEVEL, grid.MAX_LEVEL)
 
 
 def span(entry: Entry) -> tuple[int, int]:
-    """The entry's `levels`, from bottom to top."""
+    """The bottom and the top that an entry gives as its `levels`."""
     value = entry["levels"]
     if isinstance(value, list) and len(value) == 2:
         bottom, top = (level("each of levels", end) for end in value)
@@ -49,22 +48,15 @@ def span(entry: Entry) -> tuple[int, int]:
 
 
 def amount(entry: Entry, key: str) -> int | None:
-    """A positive whole number that may be left out."""
+    """An entry's positive whole number under `key`, or None if the key is left out."""
     return whole_number(key, entry[key], 1, MAX_AMOUNT) if key in entry else None
 
 
 def text(what: str, value: object) -> str:
-    """One line of text."""
+    """One line of text, without the spaces round it."""
     if not isinstance(value, str) or not value.strip() or NOT_TEXT.search(value):
         raise ArenaError(f"{what} must be one line of text in quotes, not {value!r}")
     return value.strip()
-
-
-def choice(what: str, value: object, known: Mapping[str, int]) -> int:
-    """The number of a word, in any letter case."""
-    if not isinstance(value, str) or value.strip().lower() not in known:
-        raise unknown(what, value, known)
-    return known[value.strip().lower()]
 
 
 def mask(size: Size, blocks: Iterable[labels.Block]) -> NDArray[np.bool_]:
@@ -76,7 +68,7 @@ def mask(size: Size, blocks: Iterable[labels.Block]) -> NDArray[np.bool_]:
 
 
 def hexes(size: Size, value: object) -> tuple[Hex, ...]:
-    """Some of a fixture's hexes, sorted, from a list of labels and blocks."""
+    """The hexes that a fixture lists as labels and blocks, sorted. At most MAX_HEXES are taken."""
     blocks = set(labels.blocks(size, value))
     may_be_over = sum(len(columns) * len(rows) for columns, rows, _ in blocks) > MAX_HEXES
     if may_be_over and (count := np.count_nonzero(mask(size, blocks))) > MAX_HEXES:
@@ -85,7 +77,7 @@ def hexes(size: Size, value: object) -> tuple[Hex, ...]:
 
 
 def path(size: Size, value: object) -> tuple[Point, ...]:
-    """Two or more points. One that repeats the last, by any name, is dropped."""
+    """The lattice points of a path: two or more, once any that repeats the last is dropped."""
     points = tuple(at for at, _ in groupby(labels.point(size, w) for w in labels.words(value)))
     if len(points) < 2:
         raise ArenaError(
@@ -95,7 +87,7 @@ def path(size: Size, value: object) -> tuple[Point, ...]:
 
 
 def damage(entry: Entry, cf: int | None) -> dict[str, int]:
-    """The entry's table of labels and the points that each has taken, short of destroying it."""
+    """An entry's `damage`: the points that each labelled part has taken, which are under `cf`."""
     table = entry.get("damage", {})
     if not isinstance(table, dict):
         raise ArenaError(f'damage must be a table such as {{ "0101" = 10 }}, not {table!r}')

@@ -6,12 +6,7 @@ from typing import Any
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model import grid, smoke, terrain, walls
-from arenalos._hex.model.arena import (
-    HexArena,
-    label_of,
-    layout_of,
-    plan_of,
-)
+from arenalos._hex.model.arena import HexArena, label_of, layout_of, plan_of
 from arenalos._hex.model.events import targets
 from arenalos._hex.model.events.dice import rolled_for
 from arenalos._hex.model.events.outcome import (
@@ -24,14 +19,13 @@ from arenalos._hex.model.events.outcome import (
 from arenalos._hex.model.events.rolls import Dice, Generator
 from arenalos._hex.model.events.targets import BridgeHexes, WallSection
 from arenalos._hex.model.layout import Layout, levels_at
-from arenalos._hex.model.plan import HEAVY, Hex, Place, Plan, Tank
+from arenalos._hex.model.plan import HEAVY, MAX_AMOUNT, Hex, Place, Plan, Tank
 from arenalos._hex.model.reshape import position_under
 from arenalos._hex.model.resolve import densest, places, resolve
 from arenalos._hex.model.writer import section_label
-from arenalos._hex.readers.values import MAX_AMOUNT
 
 _EXPLODES_ON = 6  # on 2d6
-_BLAST = (5, 5)
+_BLAST = (5, 5)  # the groups of damage that each unit beside an exploding tank takes
 
 
 def damage(
@@ -84,7 +78,7 @@ def destroy(
 
 
 def _hit(arena: HexArena, target: str, points: int | None, dice: Dice, physical: bool) -> Outcome:
-    """`points` is None to destroy outright."""
+    """Damage a target by `points`, or destroy it outright if that is None."""
     found = targets.find(checked_plan(arena), target)
     flag("physical", physical)
     if isinstance(found, WallSection):
@@ -136,7 +130,7 @@ def _hit_wall(arena: HexArena, section: WallSection, points: int | None) -> Outc
 
 
 def _with_rubble(plan: Plan, layout: Layout, spot: Hex, level: int) -> Plan:
-    """Rubble lies at the foot of the section, or falls to the position under it."""
+    """The plan with a wall section's rubble, on the position at or under the section's foot."""
     rubble_at = {position_under(layout, at) for at in places(layout.split, [spot], level)}
     if any(at[3] != terrain.bed(plan.terrain, *spot) for at in rubble_at):
         return plan._replace(rubble=plan.rubble | rubble_at)
@@ -213,7 +207,11 @@ def _hit_tank(
 
 
 def _shot(tank: Tank, dice: Dice) -> tuple[Tank, tuple[int, ...], str]:
-    """A solid tank that is shot to pieces, once rolled for, with the open rolls and their words."""
+    """Roll for a solid tank that is shot to pieces.
+
+    Returns the tank, known to be full or empty; the 2d6 for an explosion, if it was full; and the
+    report's words for both.
+    """
     if not dice and tank.full is not False:
         raise ArenaError(f"tank {tank.name} may explode: pass rng, or physical=True, or real dice")
     tank = rolled_for(tank, dice)
@@ -225,7 +223,7 @@ def _shot(tank: Tank, dice: Dice) -> tuple[Tank, tuple[int, ...], str]:
 
 
 def _dropped(plan: Plan, lost: list[Place]) -> Plan:
-    """The plan once all that lay on these places has dropped to what is left under them."""
+    """The plan once the fire, smoke and rubble on `lost` places have dropped to what is below."""
     if not (plan.fires or plan.smoke or plan.rubble):
         return plan
     layout = resolve(plan._replace(fires=frozenset()))

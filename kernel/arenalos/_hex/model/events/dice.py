@@ -3,10 +3,7 @@
 from collections.abc import Iterable
 
 from arenalos._base.errors import ArenaError, whole_number
-from arenalos._hex.model.arena import (
-    HexArena,
-    label_of,
-)
+from arenalos._hex.model.arena import HexArena, label_of
 from arenalos._hex.model.events.outcome import Outcome, checked_plan, outcome
 from arenalos._hex.model.events.rolls import Dice, Generator
 from arenalos._hex.model.plan import Tank

@@ -6,10 +6,7 @@ from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._core.positions import HexSelection
 from arenalos._hex.model import grid, terrain
-from arenalos._hex.model.arena import (
-    HexArena,
-    layout_of,
-)
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.events.outcome import Outcome, checked_plan, outcome, places_of
 from arenalos._hex.model.layout import Plane
 from arenalos._hex.model.plan import Hex
@@ -30,7 +27,7 @@ def burn_woods(arena: HexArena, at: HexSelection) -> Outcome:
     hexes = _hexes_with(arena, at, land.woods, "woods")
     planes = {}
     for name, value in ("woods", 0), ("foliage", 0), ("jungle", 0), ("rough", 1):
-        old = getattr(land, name)  # ultra rough stays so
+        old = getattr(land, name)  # It is copied only if it changes, and ultra rough stays ultra.
         if wrong := [spot for spot in hexes if bool(old.item(spot)) != value]:
             planes[name] = new = old.copy()
             for spot in wrong:
@@ -68,7 +65,7 @@ def collapse_building(arena: HexArena, at: HexSelection, *, whole: bool = False)
 
 
 def _hexes_with(arena: HexArena, at: HexSelection, plane: Plane, what: str) -> list[Hex]:
-    """The hexes of a selection, sorted. Each must have the thing."""
+    """The hexes of a selection, sorted. One that is 0 in `plane` is refused for lack of `what`."""
     hexes = sorted({place[:2] for place in places_of(arena, "at", at)})
     if not hexes:
         raise ArenaError("at needs at least one label, such as '0101'")
@@ -79,7 +76,7 @@ def _hexes_with(arena: HexArena, at: HexSelection, plane: Plane, what: str) -> l
 
 
 def _joined(exits: Plane, hexes: list[Hex]) -> list[Hex]:
-    """Every hex of the buildings that these are part of."""
+    """Every hex of the buildings that `hexes` are part of."""
     found, waiting = set(hexes), list(hexes)
     while waiting:
         spot = waiting.pop()

@@ -6,10 +6,7 @@ import numbers
 from arenalos._base.errors import ArenaError, unknown, whole_number
 from arenalos._core.positions import HexPosition
 from arenalos._hex.model import grid, labels
-from arenalos._hex.model.arena import (
-    HexArena,
-    layout_of,
-)
+from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.events.outcome import (
     Outcome,
     checked_label,
@@ -18,8 +15,7 @@ from arenalos._hex.model.events.outcome import (
     outcome,
     replacing,
 )
-from arenalos._hex.model.plan import Lift, Plan
-from arenalos._hex.readers.values import MAX_AMOUNT
+from arenalos._hex.model.plan import MAX_AMOUNT, Lift, Plan
 
 
 def move_lift(arena: HexArena, lift: str, to: int) -> Outcome:
@@ -115,15 +111,18 @@ def find_lift(plan: Plan, given: object) -> Lift:
 
 
 def _storeys(lift: Lift, to: int) -> int:
+    """How many storeys the car is from the stop at level `to`."""
     return abs(lift.stops.index(to) - lift.stops.index(lift.car))
 
 
 def _load(lift: Lift) -> str:
+    """A report's words for what a lift carries."""
     over = f", over its limit of {lift.limit}" if lift.overloaded else ""
     return f"Lift {lift.name} carries {lift.load} tons{over}"
 
 
 def _ride(plan: Plan, lift: Lift, to: int) -> tuple[Plan, str]:
+    """The plan with the car, and what lies in it, at level `to`; and the report's words."""
     if to == lift.car:
         return plan, f"Lift {lift.name} is already at level {to}."
     if lift.overloaded:

@@ -26,7 +26,6 @@ from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import densest, pack
 
 _Item = TypeVar("_Item")
-_FEW = 64  # up to this many places, Python is quicker than NumPy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +33,7 @@ class Report:
     """What an event did. Printed, it says so in words. Every label is as in `arena.labels`.
 
     Attributes:
-        text: Those words.
+        text: What happened, in words.
         gone: The positions that exist no longer.
         added: The positions that are new.
         destroyed: The wall sections, tank, or hexes of bridge, woods or building destroyed.
@@ -86,7 +85,7 @@ def checked_plan(arena: object) -> Plan:
 
 
 def checked_label(arena: HexArena, what: str, given: object) -> str:
-    """A label as it is given, or the label of an index."""
+    """The label of a position that a user gave as a label or as an index."""
     if isinstance(given, str):
         return given
     positions = layout_of(arena).positions
@@ -95,11 +94,6 @@ def checked_label(arena: HexArena, what: str, given: object) -> str:
 
 def places_of(arena: HexArena, what: str, given: object) -> list[Place]:
     """The places of a selection, in its order. One text may also hold several labels."""
-    positions = layout_of(arena).positions
-    few = given.tolist() if type(given) is np.ndarray and given.size <= _FEW else given
-    few = few if type(few) is list else [few]
-    if set(map(type, few)) == {int} and min(few) >= 0 and max(few) < len(positions):
-        return list(map(tuple, positions.take(few, axis=0).tolist()))
     items = given if isinstance(given, list | tuple) else [given]
     if given is None or all(isinstance(item, str) for item in items):
         return [locate_place(arena, label) for label in labels.words(given)]
@@ -113,28 +107,23 @@ def place_labels(arena: HexArena, places: Iterable[Any]) -> tuple[str, ...]:
 
 
 def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
-    """The arena with this plan, and a report with the changes in positions and smoke."""
-    after = before if plan is plan_of(before) else changed(before, plan)
+    """The result of an event that turns the arena's plan into `plan`.
+
+    `text` and `facts` are fields of the report. The changes in positions and smoke are added here.
+    """
+    after = changed(before, plan)
     old, new = layout_of(before), layout_of(after)
     if old.positions is not new.positions:
-        facts["gone"], facts["added"] = _differences(before, old.positions, new.positions)
+        facts["gone"] = _missing(before, old.positions, new.positions)
+        facts["added"] = _missing(before, new.positions, old.positions)
     if old.smoke is not new.smoke:
-        facts["cleared"], facts["smoke"] = _differences(before, old.smoke, new.smoke)
+        facts["cleared"] = _missing(before, old.smoke, new.smoke)
+        facts["smoke"] = _missing(before, new.smoke, old.smoke)
     if plan.smoke == plan_of(before).smoke:  # an event that places smoke says so itself
         for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
             if facts.get(field):
                 text += f" Smoke {verb} {' '.join(facts[field])}."
     return Outcome(after, Report(text=text, **facts))
-
-
-def _differences(
-    arena: HexArena, old: NDArray[np.int32], new: NDArray[np.int32]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The labels of the places that only `old` has, and of those that only `new` has."""
-    if len(old) + len(new) > _FEW:
-        return _missing(arena, old, new), _missing(arena, new, old)
-    was, now = set(map(tuple, old[:, :4].tolist())), set(map(tuple, new[:, :4].tolist()))
-    return place_labels(arena, sorted(was - now)), place_labels(arena, sorted(now - was))
 
 
 def _missing(
@@ -160,5 +149,5 @@ def moved_to_levels(plan: Plan, levels: Mapping[Place, int]) -> Plan:
 
 
 def replacing(items: Iterable[_Item], old: _Item, new: _Item) -> tuple[_Item, ...]:
-    """`items` with one replaced."""
+    """`items` with `new` in the place of `old`."""
     return tuple(new if item is old else item for item in items)

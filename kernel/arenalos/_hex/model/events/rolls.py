@@ -53,6 +53,6 @@ class Dice:
 
 
 def warn_of_spare_dice(faces: Iterable[int]) -> None:
-    """Warn if there are any."""
+    """Warn that these dice were left over, if there are any."""
     if spare := " ".join(map(str, faces)):
         warnings.warn(f"these dice were not needed: {spare}", ArenaWarning, stacklevel=4)

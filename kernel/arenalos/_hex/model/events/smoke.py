@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._base.checks import choice
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.positions import HexPosition, HexSelection
 from arenalos._hex.model import grid, smoke, terrain
-from arenalos._hex.model.arena import (
-    HexArena,
-    label_of,
-    layout_of,
-    locate_dry,
-)
+from arenalos._hex.model.arena import HexArena, label_of, layout_of, locate_dry
 from arenalos._hex.model.events.outcome import (
     Outcome,
     checked_label,
@@ -25,7 +21,6 @@ from arenalos._hex.model.events.outcome import (
 )
 from arenalos._hex.model.plan import DENSITIES, Place
 from arenalos._hex.model.resolve import densest
-from arenalos._hex.readers.values import choice
 
 _DENSITIES = {"none": 0, **DENSITIES}
 
@@ -87,11 +82,7 @@ def place_smoke(
     ('0513@4', '0612e@0')
     """
     plan = checked_plan(arena)
-    level = plan.terrain.level
-    places = [
-        (column, row, half, max(z, level.item(column, row)))  # on water, and never under it
-        for column, row, half, z in places_of(arena, "the smoke", at)
-    ]
+    places = [terrain.above_water(plan.terrain, p) for p in places_of(arena, "the smoke", at)]
     if not places:
         raise ArenaError("smoke needs at least one label, such as '0101@0'")
     placed = dict(zip(places, _densities(density, len(places)), strict=True))
@@ -110,11 +101,8 @@ def place_smoke(
 
 
 def _densities(given: Any, count: int) -> list[int]:
-    """The density at each of `count` places."""
+    """The `density` argument of `place_smoke`, as a number for each of `count` places."""
     given = given.tolist() if isinstance(given, np.ndarray) else given
-    is_plain = type(given) is list and len(given) == count and set(map(type, given)) == {int}
-    if is_plain and {0, 1, 2}.issuperset(given):
-        return list(given)
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         return [choice("density", given, _DENSITIES)] * count
     listed = list(itertools.islice(given, count + 1))
@@ -140,7 +128,7 @@ def put_out_fire(arena: HexArena, at: HexSelection) -> Outcome:
     """
     plan = checked_plan(arena)
     land = plan.terrain
-    places = {(*at[:3], max(at[3], land.level.item(at[:2]))) for at in places_of(arena, "at", at)}
+    places = {terrain.above_water(land, place) for place in places_of(arena, "at", at)}
     if not places:
         raise ArenaError("at needs at least one label, such as '0101@0'")
     burning = {fire[:4] for fire in plan.fires}
@@ -159,7 +147,7 @@ def put_out_fire(arena: HexArena, at: HexSelection) -> Outcome:
 
 
 def _fire_position(arena: HexArena, given: HexPosition) -> Place:
-    """The place of a fire, which must be on something."""
+    """The place of a fire. One in mid-air is refused."""
     label = checked_label(arena, "the fire", given)
     place = locate_dry(arena, label)
     under = smoke.surface_under(layout_of(arena), place)

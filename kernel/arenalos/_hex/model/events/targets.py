@@ -17,7 +17,7 @@ class WallSection(NamedTuple):
 
 
 class BridgeHexes(NamedTuple):
-    """Hexes of a bridge."""
+    """The hexes of a bridge that a target names: one, or all."""
 
     bridge: Bridge
     hexes: tuple[Hex, ...]
@@ -62,6 +62,7 @@ def find(plan: Plan, target: object) -> WallSection | BridgeHexes | Tank:
 
 
 def _fixtures(plan: Plan, spot: Hex, level: int | None) -> list[BridgeHexes | Tank]:
+    """The bridge decks and tanks in a hex: at `level`, or at any if that is None."""
     ground = int(plan.terrain.level[spot])
     decks = [
         BridgeHexes(b, (spot,))
@@ -73,7 +74,7 @@ def _fixtures(plan: Plan, spot: Hex, level: int | None) -> list[BridgeHexes | Ta
 
 
 def _sections(plan: Plan, spot: Hex, hours: list[int], level: int | None) -> list[WallSection]:
-    """The section at each of these sites that has one. With no level, the lowest."""
+    """The wall sections at some hours of a hex (0 is its inside): at `level`, or the lowest."""
     found = []
     for site in ((*spot, hour) for hour in hours):
         here = [wall for wall in plan.walls if any(walls.segments(wall.path, site))]
@@ -96,6 +97,7 @@ def _open(plan: Plan, wall: Wall, site: Site, level: int) -> bool:
 
 
 def _label(plan: Plan, thing: WallSection | BridgeHexes | Tank, spot: Hex) -> str:
+    """A target that names this thing and nothing else."""
     if isinstance(thing, WallSection):
         return ("" if thing.site[2] else "wall ") + section_label(plan.size, *thing[:2])
     label = grid.hex_label(plan.size, *spot)
@@ -107,6 +109,7 @@ def _label(plan: Plan, thing: WallSection | BridgeHexes | Tank, spot: Hex) -> st
 
 
 def _nothing(plan: Plan, kind: str, label: str, site: Site) -> ArenaError:
+    """The error for a target that names nothing, with what its hex does hold."""
     spot = site[:2]
     for lift in plan.lifts:
         if spot in lift.hexes or (site[2] and walls.beyond(site) in lift.hexes):
