@@ -14,4 +14,4 @@ if __name__ == "__main__":
         reader = Reader(browser, DESKTOP)
         reader.open(Path(sys.argv[1]), "#from=1414@0&to=1205")
         picture = Image.open(io.BytesIO(reader.tab.screenshot()))
-    in_256_colours(picture.convert("RGBA")).save(sys.argv[2], optimize=True)
+    in_256_colours(picture.convert("RGB")).save(sys.argv[2], optimize=True)

@@ -1,6 +1,5 @@
 """What can be told of the page without a browser."""
 
-import re
 import subprocess
 import sys
 
@@ -13,7 +12,6 @@ from arenalos import ArenaError, Model, plot
 from arenalos._api.games import checked_query
 from arenalos._cli.main import main
 from arenalos._draw.games import map_of
-from arenalos._draw.page import contents
 
 
 def test_the_factory_is_small_and_needs_no_matplotlib(tmp_path):
@@ -35,14 +33,26 @@ def test_ranges_on_a_table_are_those_of_single_shots(rules, attacker):
         assert found[a, b] / 100 == pytest.approx(query.sight(a, b).range, abs=0.00501)
 
 
-@pytest.mark.parametrize("name", ["factory", "tournament"])
-def test_a_refusal_names_an_option_that_fits(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(contents, "MOST_POSITIONS", 200)
-    words = ["show", name, "-o", str(tmp_path / "map.html")]
-    refusal = CliRunner().invoke(main, words)
-    assert refusal.exit_code == 2 and not list(tmp_path.iterdir())
-    option = re.search(r"It would fit with (\S+) (\S+)", refusal.stderr).groups()
-    assert CliRunner().invoke(main, [*words, *option]).exit_code == 0
+def test_a_refusal_names_an_option_that_fits(tmp_path):
+    arenalos.from_arrays(np.zeros((75, 75), int)).save(tmp_path / "plain.toml")
+    for arena, option in (
+        ([str(tmp_path / "plain.toml")], "--area 0101-7070"),
+        (["tournament", "--grid-step", "0.5"], "--grid-step 1"),
+    ):
+        refusal = CliRunner().invoke(main, ["show", *arena, "-o", str(tmp_path / "map.html")])
+        assert refusal.exit_code == 2 and not (tmp_path / "map.html").exists()
+        assert refusal.stderr.endswith(f"It would fit with {option}\n")
+
+
+@pytest.mark.parametrize("most", [50, 200])
+def test_the_option_that_is_named_leaves_few_enough_positions(most):
+    factory, table = arenalos.load("factory"), arenalos.load("tournament")
+    area, step = (
+        map_of(arena).option_to_shrink(len(arena.labels), most).split()[1]
+        for arena in (factory, table)
+    )
+    assert most / 2 < map_of(factory, area).inside.sum() <= most
+    assert most / 2 < len(table.with_grid(float(step)).labels) <= most
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,20 @@ from matplotlib.colors import to_rgb
 
 import arenalos
 from arenalos import ArenaError, Model, Unit, los_matrix, plot, tabletop
-from arenalos._core import blocks
+from arenalos._core.blocks import BLOCK_PAIRS
 from arenalos._draw import looks
 from arenalos._draw.canvas.top_view import TopView
 from arenalos._draw.games import map_of
-from arenalos._draw.pictures import answers
 from tests.pictures.reading import colour, covers, legend, pixels, shades, words
 
 DEPOT, FACTORY = arenalos.load("depot"), arenalos.load("factory")
 TABLE = arenalos.load("tournament", grid_step=2)
+
+
+def hills(pairs):
+    """A square board with just over this many pairs."""
+    side = int(pairs**0.25) + 1
+    return arenalos.from_arrays(np.random.default_rng(0).choice([0] * 18 + [1, 3], (side, side)))
 
 
 def places(arena, figure):
@@ -25,11 +30,8 @@ def places(arena, figure):
 
 @pytest.fixture
 def painted(monkeypatch):
-    """The paint of each picture drawn, with blocks and strips so small that there are many."""
+    """The paint of each picture that is drawn."""
     found, draw = [], TopView.draw
-    for module in (answers, blocks):
-        monkeypatch.setattr(module, "BLOCK_PAIRS", 30_000)
-        monkeypatch.setattr(module, "STRIP", 17)
     monkeypatch.setattr(TopView, "draw", lambda *given: found.append(given[3]) or draw(*given))
     return found
 
@@ -82,7 +84,15 @@ def test_exposure_is_the_share_that_sees(arena, options, painted):
     if arena.grid == "table":
         visible = visible[tabletop.fits(arena, options["attacker"])]
     np.testing.assert_allclose(np.nan_to_num(painted[0].values), visible.mean(axis=0))
-    assert len(told) > 2 and told[-1] == (len(visible), len(visible))
+    assert told[-1] == (len(visible), len(visible))
+
+
+def test_exposure_adds_up_its_blocks(painted):
+    arena, told = hills(BLOCK_PAIRS), []
+    plot.exposure(arena, area="0101-0303", progress=lambda *step: told.append(step))
+    visible = los_matrix(arena).visible
+    np.testing.assert_allclose(np.nan_to_num(painted[0].values), visible.mean(axis=0))
+    assert len(told) > 1 and told == sorted(told) and told[-1] == visible.shape
 
 
 def test_exposure_to_a_zone_agrees_with_the_report(painted):
@@ -133,6 +143,7 @@ def test_more_exposed_is_darker():
         (FACTORY, ("two-segment", "geometric")),
         (DEPOT, ("total-warfare", "master-rules")),
         (TABLE, ("house", "true-sight")),
+        (hills(BLOCK_PAIRS / 2), ("two-segment", "diagram")),  # two blocks of both matrices
     ],
 )
 def test_difference_counts_every_change(arena, variants, painted):

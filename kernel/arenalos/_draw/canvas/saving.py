@@ -34,8 +34,9 @@ def save(
     what = f"a picture of {width:,} by {height:,} pixels"
     memory.require(width * height * _BYTES_PER_PIXEL, what, "Lower --dpi")
     pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1)
-    image = in_256_colours(image) if compact else image.convert("RGB")
+    image = Image.frombuffer("RGBA", size, pixels, "raw", "RGBA", 0, 1).convert("RGB")
+    if compact:
+        image = in_256_colours(image)
     with write_atomically(path) as file:
         image.save(file, "png", dpi=(figure.dpi, figure.dpi), optimize=compact)
 
@@ -53,20 +54,9 @@ def save_pages(figures: Iterable[Figure], path: StrPath) -> None:
 
 
 def in_256_colours(image: Image.Image) -> Image.Image:
-    """An RGBA image as one with a palette, which keeps the colours of small symbols.
+    """An RGB image as one with a palette.
 
-    Pillow's own palettes turn those grey. This one is chosen greedily: each next entry is the
-    colour whose pixels are, in total, worst served by the entries so far.
+    Pillow's default method spends the palette on large areas, and turns small symbols grey. Maximum
+    coverage keeps every hue, and k-means then moves the entries towards the commonest colours.
     """
-    packed = np.asarray(image).view(np.uint32)[..., 0]
-    distinct, counts = np.unique(packed, return_counts=True)
-    colours = distinct.view(np.uint8).reshape(-1, 4)[:, :3]
-    errors, nearest = np.full(len(colours), 1 << 18), np.zeros(len(colours), np.uint8)
-    palette = []
-    for n in range(256):
-        palette.append(colours[np.argmax(errors * counts)])
-        gaps = ((colours - palette[-1].astype(np.int32)) ** 2).sum(axis=1)
-        nearest[gaps < errors], errors = n, np.minimum(gaps, errors)
-    indexed = Image.fromarray(nearest[distinct.searchsorted(packed)])
-    indexed.putpalette(np.array(palette).tobytes())
-    return indexed
+    return image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1000)
