@@ -37,7 +37,7 @@ def test_a_refusal_names_an_option_that_fits(tmp_path):
     arenalos.from_arrays(np.zeros((75, 75), int)).save(tmp_path / "plain.toml")
     for arena, option in (
         ([str(tmp_path / "plain.toml")], "--area 0101-7070"),
-        (["tournament", "--grid-step", "0.5"], "--grid-step 1"),
+        (["tournament", "--grid-step", "0.5"], "--grid-step 0.75"),
     ):
         refusal = CliRunner().invoke(main, ["show", *arena, "-o", str(tmp_path / "map.html")])
         assert refusal.exit_code == 2 and not (tmp_path / "map.html").exists()

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import whole_number
-from arenalos._core.arena import Arena
+from arenalos._core.arena import Arena, Question
 from arenalos._core.positions import Indices
-from arenalos._core.query import Query
 from arenalos._draw.sketch import Sketch
 from arenalos._draw.surface import Box, Floats, Mask
 
@@ -144,7 +143,7 @@ class ArenaMap(ABC):
         """A storey's scenery, with the numbers or rulers that name places, for a browser."""
 
     @abstractmethod
-    def ranges(self, query: Query, indices: Indices) -> NDArray[Any]:
+    def ranges(self, query: Question, indices: Indices) -> NDArray[Any]:
         """The range of each shot among some positions, in whole steps, as [attacker, target]."""
 
     @abstractmethod

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from arenalos._api.games import game_of
-from arenalos._core.query import Query
+from arenalos._core.arena import Question
 from arenalos._draw.arena_map import ArenaMap
 from arenalos._draw.hexes.map import HexMap
 from arenalos._draw.tables.map import TableMap
@@ -22,7 +22,7 @@ def map_of(arena: Any, area: object = None) -> ArenaMap:
     return HexMap(arena, area) if isinstance(arena, HexArena) else TableMap(arena, area)
 
 
-def draw_shot(sheet: Sheet, top: TopView, query: Query, sight: Any) -> None:
+def draw_shot(sheet: Sheet, top: TopView, query: Question, sight: Any) -> None:
     """Add the panels of one shot to a sheet: from the side, and then from above."""
     if isinstance(query.arena, HexArena):  # The side views need matplotlib and Numba.
         from arenalos._draw.hexes import side_view as hexes

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._core.arena import Question
 from arenalos._core.matrix.sight import Sight
 from arenalos._core.positions import Indices
-from arenalos._core.query import Query
-from arenalos._core.rules.hexes import Unit
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._draw import looks
 from arenalos._draw.arena_map import ArenaMap, Framing, Painted, StoreyPanel
 from arenalos._draw.hexes import numbers, shapes
@@ -160,7 +160,7 @@ class HexMap(ArenaMap):
         numbers.number_sketch(sketch, self.arena, self._storeys, storey, places)
         return sketch
 
-    def ranges(self, query: Query, indices: Indices) -> NDArray[Any]:
+    def ranges(self, query: Question[HexArena, Rules, Unit], indices: Indices) -> NDArray[Any]:
         blocks = np.array_split(indices, math.ceil(len(indices) / 64))  # to keep temporaries small
         return np.concatenate([self.arena.ranges(b, indices).astype(np.uint16) for b in blocks])
 

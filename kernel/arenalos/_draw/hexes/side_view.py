@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from arenalos._core.query import Query
-from arenalos._core.rules.hexes import Rules
+from arenalos._core.arena import Question
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._draw import looks
 from arenalos._draw.arena_map import Framing
 from arenalos._draw.canvas import side_view
@@ -40,7 +40,9 @@ def _order(trace: Trace) -> int:
     return 1 if trace.eyes[1] >= trace.eyes[0] else -1
 
 
-def draw_shot(sheet: Sheet, top: TopView, query: Query, sight: HexSight) -> None:
+def draw_shot(
+    sheet: Sheet, top: TopView, query: Question[HexArena, Rules, Unit], sight: HexSight
+) -> None:
     """Add a panel with the shot's cross-section, and then the storeys that it passes through."""
     rules, trace = query.rules, trace_of(sight)
     order = _order(trace)

@@ -11,10 +11,10 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._core.arena import Question
 from arenalos._core.matrix.sight import Sight
 from arenalos._core.positions import Indices
-from arenalos._core.query import Query
-from arenalos._core.rules.tables import Model
+from arenalos._core.rules.tables import Model, TableRules
 from arenalos._draw.arena_map import ArenaMap, Framing, Painted, StoreyPanel
 from arenalos._draw.sketch import Sketch
 from arenalos._draw.surface import Box, Floats, Mask
@@ -113,7 +113,7 @@ class TableMap(ArenaMap):
             sketch.label(outside, y, str(y), 8)
         return sketch
 
-    def ranges(self, query: Query, indices: Indices) -> NDArray[Any]:
+    def ranges(self, query: Question[Table, TableRules, Model], indices: Indices) -> NDArray[Any]:
         """`gap` for every pair. Unless a ruin stands for a model, it follows from their offset."""
         table, at = self.arena, positions_of(self.arena, "positions", indices)
         sides = [

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from arenalos._core.query import Query
+from arenalos._core.arena import Question
+from arenalos._core.rules.tables import Model, TableRules
 from arenalos._draw import looks
 from arenalos._draw.canvas import side_view
 from arenalos._draw.canvas.panel import Panel
@@ -43,7 +44,9 @@ _PARTS = {
 }
 
 
-def draw_shot(sheet: Sheet, top_view: TopView, query: Query, sight: TableSight) -> None:
+def draw_shot(
+    sheet: Sheet, top_view: TopView, query: Question[Table, TableRules, Model], sight: TableSight
+) -> None:
     """Add a panel with the shot's section, its storeys from above, and perhaps a close-up."""
     table, models, rules = query.arena, (query.attacker, query.target), query.rules
     spots = np.array([places.parse(label, table.size) for label in (sight.attacker, sight.target)])
