@@ -1,11 +1,14 @@
-"""A program written against a release keeps working. Each release has a file in `released/`."""
+"""A program that follows a release's manual keeps working.
+
+Each release has a file in `released/`, which `surface.py` writes, of what its manual shows.
+"""
 
 import json
 from pathlib import Path
 
 import pytest
 
-from tests.interface.surface import command_surface, python_surface
+from tests.interface.surface import command_surface, python_surface, shown_commands, shown_names
 
 RELEASES = sorted(Path(__file__).with_name("released").glob("*.jsonl"))
 
@@ -34,7 +37,8 @@ def broken_calls(old, new):
 def test_every_released_name_takes_its_released_arguments(release):
     old, new = released(release, "python"), python_surface()
     assert old.keys() - new.keys() == set()
-    assert [(name, p) for name in old for p in broken_calls(old[name], new[name])] == []
+    called = [name for name in old if old[name] is not None]
+    assert [(name, p) for name in called for p in broken_calls(old[name], new[name])] == []
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
@@ -66,3 +70,12 @@ def test_every_released_command_takes_its_released_flags(release):
 def test_each_kind_of_break_is_noticed(new, broken):
     assert RELEASES
     assert list(broken_calls(["POSITIONAL_OR_KEYWORD a", "KEYWORD_ONLY b 1"], new)) == broken
+
+
+def test_only_what_a_manual_shows_is_frozen():
+    code = "arenalos.los_matrix(arena, rows=[0]).visible\narenalos matrix depot --rows 0101"
+    names = shown_names(code)
+    assert names["arenalos.los_matrix"] == ["POSITIONAL_OR_KEYWORD arena", "KEYWORD_ONLY rows None"]
+    assert "arenalos.Matrix.visible" in names
+    assert not {"arenalos.Matrix.cover", "arenalos.line_of_sight"} & names.keys()
+    assert list(shown_commands(code)["matrix"]["flags"]) == ["--rows"]

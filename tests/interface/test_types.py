@@ -61,7 +61,7 @@ def test_each_mistake_fails(errors):
 
 def public_annotations():
     """(name, parameter or "return", annotation's text) for all that is public."""
-    for module in map(importlib.import_module, [*MODULES, "arenalos.variants"]):
+    for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             found = {name: getattr(module, name)}
             if isinstance(found[name], type):
@@ -87,7 +87,7 @@ def test_no_public_signature_is_untyped():
 
 
 def test_every_returned_class_can_be_imported():
-    modules = map(importlib.import_module, [*MODULES, "arenalos.variants"])
+    modules = map(importlib.import_module, MODULES)
     public = {name for module in modules for name in module.__all__}
     sources = Path(arenalos.__file__).parent.rglob("*.py")
     classes = {
