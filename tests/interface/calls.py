@@ -1,10 +1,17 @@
 """One good call of each public function, on each game that it takes."""
 
 import dataclasses
+import importlib
 import random
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import sparse
 
 import arenalos
 from arenalos import Model, Unit, bulk, events, moves, plot, tabletop
+from tests.interface.surface import MODULES
 
 LEVEL = [[0, 0, 0, 0], [0, 2, 0, 1], [0, 0, 1, 0], [1, 0, 0, 0]]
 MASK = [[0, 1, 0, 0], [0, 0, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0]]
@@ -17,13 +24,43 @@ TABLE = arenalos.Table(
 )
 
 
+def public_functions():
+    modules = map(importlib.import_module, MODULES)
+    return {name for module in modules for name in module.__all__ if name.islower()}
+
+
+def content(answer):
+    """An answer as plain values. This also runs whatever it had left to compute."""
+    if isinstance(answer, arenalos.HexArena | arenalos.Table):
+        return answer.fingerprint
+    if isinstance(answer, arenalos.Matrix):
+        return content([answer.cells, answer.modifier, answer.rows, answer.columns])
+    if isinstance(answer, bulk.Library):
+        return content(answer.entries())
+    if isinstance(answer, bulk.Summary):
+        return content([answer.written, answer.unchanged, answer.failures])
+    if isinstance(answer, Figure):
+        return [text.get_text() for text in answer.findobj(lambda part: hasattr(part, "get_text"))]
+    if isinstance(answer, np.ndarray) or sparse.issparse(answer):
+        return repr((answer.toarray() if sparse.issparse(answer) else answer).tolist())
+    if isinstance(answer, Mapping):
+        return content(list(answer.items()))
+    if isinstance(answer, list | tuple | moves.Moves):
+        return [content(item) for item in answer]
+    if dataclasses.is_dataclass(answer):
+        names = [field.name for field in dataclasses.fields(answer) if field.name != "seconds"]
+        return [content(getattr(answer, name)) for name in names]
+    value = answer.item() if isinstance(answer, np.generic) else answer
+    return repr(value) if isinstance(value, int | float) else value  # so that NaN equals NaN
+
+
 def defaults(kind):
     return {field.name: field.default for field in dataclasses.fields(kind)}
 
 
 def either_game(arena):
     """(function, arguments). Files are written to, and read from, the current folder."""
-    hexes = arena is HEXES
+    hexes = arena.grid == "hex"
     unit = Unit() if hexes else Model()
     variant = "diagram" if hexes else arenalos.TableRules(ruin_cover=False)
     shot = {"arena": arena, "attacker": unit, "target": unit, "rules": None}
@@ -37,7 +74,7 @@ def either_game(arena):
     arena.save("given.toml")
     arenalos.precompute(["given.toml"], "given", threads=1)
 
-    def facing_enemy(**enemy):
+    def facing_enemy(arena, **enemy):
         return arenalos.rank_moves(arena, 0, enemies=[moves.Enemy(**enemy)], anticipate=True)
 
     yield arenalos.load, {"source": "given.toml", "interiors": False, "grid_step": None}
@@ -58,7 +95,10 @@ def either_game(arena):
     studied = {"sources": ["given.toml"], "rules": variant, "most_affected": 2, "executor": None}
     yield arenalos.study, studied | counted | work | {"interiors": False, "grid_step": None}
     yield arenalos.rank_moves, mover | {"at": 0, "enemies": [14, 15], "friends": [3]}
-    yield facing_enemy, {"at": 3, "unit": unit, "facing": None, "walk": None, "move": None}
+    yield (
+        facing_enemy,
+        {"arena": arena, "at": 3, "unit": unit, "facing": None, "walk": None, "move": None},
+    )
     states = {"at": [0, 1], "enemies": [[14, 15], [13, -1]], "friends": [[3], [-1]]}
     yield moves.rank_batch, mover | states | {"enemy_units": None, "top": 2, "threads": 1}
     yield moves.legal_moves, {"arena": arena, "unit": unit, "rules": None, "threads": 1} | states
@@ -160,7 +200,29 @@ def tables_only():
     yield arenalos.sight_among, team | {"models_block": True}
     yield arenalos.field_of_view, team | {"target": None}
     yield tabletop.layout_report, table | models | {"move": 6, "threads": 1, "progress": None}
+    yield tabletop.layout_names, {}
     yield tabletop.import_layout, {"name": "kotc-colosseum", "tall": 5, "low": 2, "storey": 3}
+
+
+def jitted():
+    """The functions for users' own Numba code. Each call first makes its tables from the arena."""
+
+    def after(make, function, *arguments):
+        def call(arena):
+            return function(make(arena), *arguments)
+
+        call.__name__ = call.__qualname__ = function.__name__
+        return call
+
+    for function in (moves.visible, moves.cover, moves.modifier, moves.distance):
+        for arena in (HEXES, TABLE):
+            yield after(moves.sight_table, function, 0, 14), {"arena": arena}
+    others = np.array([14], np.int64)
+    walk = 0, 1, 4, 0, 50, others, others[:0]
+    yield after(moves.move_table, moves.reachable, *walk), {"arena": HEXES}
+    yield after(moves.tracer, moves.shot, 0, 14), {"arena": HEXES}
+    ends = (1.0, 1.0, 0.0), (7.0, 3.0, 0.0)
+    yield after(moves.tabletop_tracer, moves.tabletop_shot, *ends), {"arena": TABLE}
 
 
 GROUPS = {

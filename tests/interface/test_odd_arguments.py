@@ -4,24 +4,18 @@ argument takes never changes the answer.
 The slow functions get a seeded sample of the values. Set ODD_ARGUMENTS=all to try them all.
 """
 
-import dataclasses
-import importlib
 import os
 import random
 import traceback
 import warnings
-from collections.abc import Mapping
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
-from scipy import sparse
 
 import arenalos
 from arenalos import ArenaError, ArenaWarning, moves
-from tests.interface.calls import GROUPS, HEXES, TABLE
-from tests.interface.surface import MODULES
+from tests.interface.calls import GROUPS, HEXES, TABLE, content, jitted, public_functions
 
 EVERYTHING = os.environ.get("ODD_ARGUMENTS") == "all"
 
@@ -67,27 +61,6 @@ def equal_forms(value):
         forms += [array.view(np.matrix)] if array.ndim == 2 else []
         yield from ((form, True) for form in forms)
         yield from ((form, False) for form in (array.astype(object), list(array), iter(value)))
-
-
-def content(answer):
-    """An answer as plain values. This also runs whatever it had left to compute."""
-    if isinstance(answer, arenalos.HexArena | arenalos.Table):
-        return answer.fingerprint
-    if isinstance(answer, arenalos.Matrix):
-        return content([answer.cells, answer.modifier, answer.rows, answer.columns])
-    if isinstance(answer, Figure):
-        return [text.get_text() for text in answer.findobj(lambda part: hasattr(part, "get_text"))]
-    if isinstance(answer, np.ndarray) or sparse.issparse(answer):
-        return repr((answer.toarray() if sparse.issparse(answer) else answer).tolist())
-    if isinstance(answer, Mapping):
-        return content(list(answer.items()))
-    if isinstance(answer, list | tuple | moves.Moves):
-        return [content(item) for item in answer]
-    if dataclasses.is_dataclass(answer):
-        names = [field.name for field in dataclasses.fields(answer) if field.name != "seconds"]
-        return [content(getattr(answer, name)) for name in names]
-    value = answer.item() if isinstance(answer, np.generic) else answer
-    return repr(value) if isinstance(value, int | float) else value  # so that NaN equals NaN
 
 
 def call(function, arguments):
@@ -167,15 +140,9 @@ def test_equal_forms_give_equal_answers(calls):
 def test_every_public_function_is_tried(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tried = {function.__name__ for group in GROUPS.values() for function, _ in group()}
-    public = {
-        name
-        for module in map(importlib.import_module, MODULES)
-        for name in module.__all__
-        if name.islower()
-    }
     # Numba refuses the wrong types for a jitted function, and tests/moves tries their ranges.
-    jitted = {"cover", "distance", "modifier", "reachable", "shot", "tabletop_shot", "visible"}
-    assert public - tried == jitted | {"compile_kernels", "layout_names"}
+    untried = {function.__name__ for function, _ in jitted()} | {"compile_kernels"}
+    assert public_functions() - tried == untried
 
 
 @pytest.mark.parametrize("arena", [HEXES, TABLE], ids=["hexes", "table"])
