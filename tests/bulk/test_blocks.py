@@ -5,6 +5,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Unit
+from arenalos._api.games import checked_query
 from arenalos._base import memory
 from arenalos._bulk import blocks
 from arenalos._core.query import Query
@@ -23,9 +24,15 @@ def arena(request, tmp_path):
     return arenalos.load("factory")
 
 
-@pytest.fixture
-def small_blocks(monkeypatch):
-    monkeypatch.setattr(blocks, "_usual_block", lambda pairs: pairs // 3)
+def in_thirds(arena, path, *, rows=None, columns=None, visibility_only=False, **keywords):
+    """`write_matrix`, with room for a third of the cells at once unless memory is limited."""
+    form = blocks.checked_form(visibility_only, keywords.pop("max_range", None))
+    limit = blocks.checked_limit(keywords.pop("max_memory", None))
+    query = checked_query(arena, **keywords)
+    rows, columns = query.positions("rows", rows), query.positions("columns", columns)
+    third = len(rows) * len(columns) // 3
+    blocks.PendingMatrix(query, form, limit, rows, columns, block=third).save(path)
+    return arenalos.load_matrix(path)
 
 
 @pytest.fixture
@@ -43,10 +50,10 @@ def traced(monkeypatch):
 
 
 @pytest.mark.parametrize("visibility_only", [False, True])
-def test_blocks_give_the_whole_matrix(tmp_path, arena, small_blocks, traced, visibility_only):
+def test_blocks_give_the_whole_matrix(tmp_path, arena, traced, visibility_only):
     units = {"target": Unit(1)} if arena.grid == "hex" else {}
     told = []
-    los = write_matrix(
+    los = in_thirds(
         arena,
         tmp_path / "m.npz",
         visibility_only=visibility_only,
@@ -67,11 +74,12 @@ def test_a_range_limit_keeps_exactly_the_pairs_in_range(tmp_path, arena, limit):
 
 
 @pytest.mark.parametrize("limit", [None, 6])
-def test_rows_and_columns_may_come_in_any_order(tmp_path, arena, small_blocks, limit):
+@pytest.mark.parametrize("write", [write_matrix, in_thirds])
+def test_rows_and_columns_may_come_in_any_order(tmp_path, arena, write, limit):
     rows, columns = np.random.default_rng(3).integers(len(arena.labels), size=(2, 60))
     labels = [arena.labels[row] for row in rows]
     part = arenalos.los_matrix(arena, rows=rows, columns=columns)
-    los = write_matrix(arena, tmp_path / "m.npz", rows=labels, columns=columns, max_range=limit)
+    los = write(arena, tmp_path / "m.npz", rows=labels, columns=columns, max_range=limit)
     assert_same(los, part, layers=())
     near = arena.ranges(rows, columns) <= (limit or np.inf)
     assert np.array_equal(los.modifier, part.modifier * near)
@@ -79,7 +87,8 @@ def test_rows_and_columns_may_come_in_any_order(tmp_path, arena, small_blocks, l
 
 
 @pytest.mark.parametrize("options", [{}, {"max_range": 1e6}, {"max_memory": "100GB"}])
-def test_every_kind_of_selection_works_in_both_games(tmp_path, arena, small_blocks, options):
+@pytest.mark.parametrize("write", [write_matrix, in_thirds])
+def test_every_kind_of_selection_works_in_both_games(tmp_path, arena, write, options):
     indices = np.arange(5, 60, 3)
     expected = arenalos.los_matrix(arena, rows=indices, columns=indices)
     mask = np.isin(np.arange(len(arena.labels)), indices)
@@ -88,12 +97,12 @@ def test_every_kind_of_selection_works_in_both_games(tmp_path, arena, small_bloc
         (mask.tolist(), range(5, 60, 3)),
         (iter(expected.rows), np.ma.masked_equal([*indices, 10**6], 10**6)),
     ]:
-        los = write_matrix(arena, tmp_path / "m.npz", rows=rows, columns=columns, **options)
+        los = write(arena, tmp_path / "m.npz", rows=rows, columns=columns, **options)
         assert_same(los, expected)
-    one = write_matrix(arena, tmp_path / "m.npz", rows=5, columns=expected.rows[1], **options)
+    one = write(arena, tmp_path / "m.npz", rows=5, columns=expected.rows[1], **options)
     assert (one.rows, one.columns) == (expected.rows[:1], expected.rows[1:2])
-    assert write_matrix(arena, tmp_path / "m.npz", rows=[], columns=[5], **options).shape == (0, 1)
-    assert write_matrix(arena, tmp_path / "m.npz", rows=[5], columns=[], **options).shape == (1, 0)
+    assert write(arena, tmp_path / "m.npz", rows=[], columns=[5], **options).shape == (0, 1)
+    assert write(arena, tmp_path / "m.npz", rows=[5], columns=[], **options).shape == (1, 0)
 
 
 def test_the_pairs_traced_follow_the_range_and_not_the_map(tmp_path, traced):
@@ -120,12 +129,11 @@ def test_what_is_allocated_stays_within_the_limit(tmp_path, monkeypatch, options
     arenalos.los_matrix(arena, rows=range(1024))  # the compiler's memory does not count
     scratch = peak_of(lambda: arenalos.los_matrix(arena, rows=range(1024), threads=1)) - 1024 * 4096
     monkeypatch.setattr(memory, "resident", lambda: scratch)
-    monkeypatch.setattr(blocks, "_HEADROOM", 1_000_000)
-    monkeypatch.setattr(blocks, "_MOST_SCRATCH", 0)
+    # Nearly all of this allowance is for memory that tracemalloc does not see, or `scratch` has.
+    allowance = blocks._HEADROOM - 1_000_000 + blocks._SCRATCH_PER_POSITION * 4096
     path, limit = tmp_path / "m.npz", scratch + 9_000_000
-    assert (
-        peak_of(lambda: write_matrix(arena, path, max_memory=limit, threads=1, **options)) < limit
-    )
+    options = options | {"max_memory": limit + allowance, "threads": 1}
+    assert peak_of(lambda: write_matrix(arena, path, **options)) < limit
     assert arenalos.load_matrix(path).visible.sum() > 9_000_000
 
 

@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import shutil
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -178,11 +179,12 @@ def test_an_interrupted_run_lists_what_it_finished(boards, out):
     assert_complete(out, 4)
 
 
-def test_damaged_and_missing_matrices_are_redone(boards, out, monkeypatch):
-    monkeypatch.setattr(archive, "MAP_FROM", 1)
+def test_damaged_and_missing_matrices_are_redone(boards, out):
     cut, gone, rotten, _ = (out / entry.file for entry in precompute(boards, out).written)
     cut.write_bytes(cut.read_bytes()[:-30])
     gone.unlink()
+    with zipfile.ZipFile(rotten, "a") as file:  # a large file is not checked whole on opening
+        file.writestr("ballast", bytes(archive.MAP_FROM))
     data = bytearray(rotten.read_bytes())
     data[data.index(b"cells.npy") + 500] ^= 1
     rotten.write_bytes(data)

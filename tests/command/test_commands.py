@@ -203,7 +203,7 @@ def test_bad_input_gets_one_message_and_changes_nothing(line, message, monkeypat
 
 @pytest.mark.parametrize("name", ["m.json", "m.toml", "m.board", "no/m.csv"])
 def test_a_wrong_output_is_refused_before_tracing(name, monkeypatch):
-    monkeypatch.setattr("arenalos._cli.matrix.Trace", None)
+    monkeypatch.setattr("arenalos._cli.matrix.PendingMatrix", None)
     assert str(Path(name)) in run(f"matrix a.board -o {name}", status=2).stderr
 
 

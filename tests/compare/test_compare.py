@@ -15,8 +15,8 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Model, Rules, TableRules, Unit, events, variants
-from arenalos._api import nearby
-from arenalos._compare import tracing
+from arenalos._api.games import checked_query
+from arenalos._compare.compare import checked_cases, checked_counting, compare_cases, standable
 from arenalos._compare.results import TOTALS
 from arenalos._core.query import Query
 from arenalos._core.rules.hexes import VARIANTS
@@ -85,21 +85,24 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
     assert {"gained", "lost"} & shown == {change for change in ("gained", "lost") if totals[change]}
 
 
-@pytest.fixture
-def small_blocks(monkeypatch):
-    monkeypatch.setattr(tracing, "_BLOCK_PAIRS", 1500)
-    monkeypatch.setattr(nearby, "_FEW", 0)
+def in_blocks(arena, rules=None, pairs=1500, *, after=None, standable_by=None, **keywords):
+    """`compare`, with only a few pairs traced at once."""
+    usual = {"max_range": None, "shares": False, "most_affected": 5, "examples": 1}
+    counted = {name: keywords.pop(name, default) for name, default in usual.items()}
+    counting = checked_counting(standable_by=standable_by, **counted)._replace(block_pairs=pairs)
+    progress = keywords.pop("progress", None)
+    cases = checked_cases(checked_query(arena, **keywords), rules, after)
+    return compare_cases(standable(cases, standable_by), counting, progress)
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_counts_on_hexes(seed, request):
-    if seed % 2:
-        request.getfixturevalue("small_blocks")
+def test_counts_on_hexes(seed):
+    compare = in_blocks if seed % 2 else arenalos.compare
     rng = random.Random(seed)
     arena = load(generate.arena(rng, (6, 7), on_board=seed > 2))
     rules = ["two-segment", "master-rules", generate.mixed_rules(rng)]
     units = {"attacker": Unit(rng.randint(1, 3)), "target": Unit(2)}
-    found = arenalos.compare(arena, rules, most_affected=10**6, examples=2, **units)
+    found = compare(arena, rules, most_affected=10**6, examples=2, **units)
     matrices = [arenalos.los_matrix(arena, rules=each, **units) for each in rules]
     assert found.pairs == matrices[0].cells.size
     assert found.variants[1].most_affected
@@ -107,9 +110,9 @@ def test_counts_on_hexes(seed, request):
         assert_counted_right(arena, variant, matrices[0], matrix)
 
 
-def test_counts_on_a_table(small_blocks):
+def test_counts_on_a_table():
     table, rules = arenalos.load("tournament", grid_step=6), ["house", "true-sight", "open-forests"]
-    found = arenalos.compare(table, rules, most_affected=10**6, target=Model(height=2))
+    found = in_blocks(table, rules, most_affected=10**6, target=Model(height=2))
     matrices = [arenalos.los_matrix(table, rules=each, target=Model(height=2)) for each in rules]
     assert found.variants[1].lost
     assert found.variants[2].gained
@@ -118,20 +121,20 @@ def test_counts_on_a_table(small_blocks):
 
 
 @pytest.mark.parametrize("max_range", [0, 3, 4.5, 1000])
-def test_a_range_limit_on_hexes(max_range, small_blocks):
+def test_a_range_limit_on_hexes(max_range):
     rng = random.Random(max_range)
     arena = load(generate.arena(rng, (34, 3) if max_range == 3 else (6, 7), on_board=True))
     rules = ["two-segment", "master-rules", "diagram"]
-    found = arenalos.compare(arena, rules, most_affected=10**6, max_range=max_range)
+    found = in_blocks(arena, rules, most_affected=10**6, max_range=max_range)
     matrices = [arenalos.los_matrix(arena, rules=each) for each in rules]
     for variant, matrix in zip(found.variants, matrices, strict=True):
         assert_counted_right(arena, variant, matrices[0], matrix, max_range)
 
 
-def test_a_range_limit_and_a_large_model_on_a_table(small_blocks):
+def test_a_range_limit_and_a_large_model_on_a_table():
     table, rules = arenalos.load("tournament", grid_step=6), ["house", "true-sight"]
     model = Model(base="130mm")
-    found = arenalos.compare(table, rules, most_affected=10**6, max_range=18.5, standable_by=model)
+    found = in_blocks(table, rules, most_affected=10**6, max_range=18.5, standable_by=model)
     fits = arenalos.tabletop.fits(table, model)
     assert found.positions == fits.sum() < len(fits)
     matrices = [arenalos.los_matrix(table, rules=r, rows=fits, columns=fits) for r in rules]
@@ -154,13 +157,13 @@ def test_rules_that_differ_only_in_movement_are_said_to():
     assert "differ only in movement" in str(found)
 
 
-def test_two_states_are_compared_by_label(small_blocks, tmp_path):
+def test_two_states_are_compared_by_label(tmp_path):
     text = 'format = 1\ngrid = "hex"\nsize = [5, 6]\n[[floor]]\nlevel = 3\nhexes = "{}"'
     states = []
     for hexes in ("0101-0305", "0202-0506"):
         (tmp_path / "state.toml").write_text(text.format(hexes))
         states.append(arenalos.load(tmp_path / "state.toml"))
-    found = arenalos.compare(states[0], after=states[1], most_affected=1000)
+    found = in_blocks(states[0], after=states[1], most_affected=1000)
     shared = [label for label in states[0].labels if label in states[1].labels]
     assert found.positions == len(shared) == 30 + 8
     matrices = [arenalos.los_matrix(state, rows=shared, columns=shared) for state in states]
@@ -182,16 +185,15 @@ def test_smoke_only_hinders():
     assert after.gained == after.hindrance_down == 0
 
 
-def test_blocks_change_nothing_and_examples_are_the_closest(request):
+def test_blocks_change_nothing_and_examples_are_the_closest():
     arena = load(generate.arena(random.Random(1), (6, 7)))
 
-    def untimed():
-        found = arenalos.compare(arena, "total-warfare", examples=3).variants[1]
+    def untimed(compare):
+        found = compare(arena, "total-warfare", examples=3).variants[1]
         return dataclasses.replace(found, seconds=0)
 
-    whole = untimed()
-    request.getfixturevalue("small_blocks")
-    assert untimed() == whole
+    whole = untimed(arenalos.compare)
+    assert untimed(in_blocks) == whole
     first = whole.examples[0].before
     closest = min(at.range for at in whole.by_range if at.gained and at.range)
     assert arena.ranges([arena.index(first.attacker)], [arena.index(first.target)]) == closest
@@ -223,21 +225,19 @@ def test_time_leaves_out_a_slow_first_call(monkeypatch):
         return real(query, rows, columns)
 
     monkeypatch.setattr(Query, "matrix", matrix)
-    monkeypatch.setattr(tracing, "_used", set())
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     found = arenalos.compare(arenalos.load("depot"), ["diagram", "geometric"])
     assert [variant.seconds for variant in found.variants] == [1, 1]
 
 
-def test_memory_follows_the_block_and_not_the_matrix(monkeypatch):
+def test_memory_follows_the_block_and_not_the_matrix():
     arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (56, 56)) // 2 * 2)
-    monkeypatch.setattr(tracing, "_BLOCK_PAIRS", 1 << 19)
     arenalos.compare(arenalos.load("depot"), ["total-warfare", "diagram"])
     told = []
     tracemalloc.start()
     try:
-        found = arenalos.compare(
-            arena, ["total-warfare", "diagram"], progress=lambda *now: told.append(now)
+        found = in_blocks(
+            arena, ["total-warfare", "diagram"], 1 << 19, progress=lambda *now: told.append(now)
         )
         peak = tracemalloc.get_traced_memory()[1]
     finally:

@@ -4,7 +4,7 @@ import numpy as np
 
 from arenalos import Model, Rules, TableRules, Unit
 from arenalos._core.matrix.encodings import Bits, Bytes, Entries, Form, Sparse
-from arenalos._core.matrix.matrix import Matrix, Provenance
+from arenalos._core.matrix.matrix import Matrix, Provenance, provenance_of
 from arenalos._core.matrix.writer import write_npz
 
 LAYERS = ("visible", "cover", "hindrance", "modifier")
@@ -49,7 +49,7 @@ def saved(path, los, form, blocks=3):
             return Sparse.of(Entries.of(cells), cells.shape[1], form)
         return Bits.of(cells) if form.visibility_only else Bytes(cells, cells.shape)
 
-    write_npz(path, los._provenance, form, map(encoded, np.array_split(los.cells, blocks)))
+    write_npz(path, provenance_of(los), form, map(encoded, np.array_split(los.cells, blocks)))
     return path
 
 

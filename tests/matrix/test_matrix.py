@@ -8,18 +8,23 @@ import pytest
 
 from arenalos import ArenaError, load_matrix
 from arenalos._base import memory
-from arenalos._core.matrix import encodings
 from arenalos._core.matrix.encodings import Form
-from arenalos._core.matrix.matrix import Matrix, new_cells
+from arenalos._core.matrix.matrix import Matrix, new_cells, provenance_of, store_of
 from tests.matrix.made import FORMS, LAYERS, assert_same, layers_of, made, saved
 
 every_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.encoding)
 both_grids = pytest.mark.parametrize("grid", ["hex", "table"])
 
 
-@pytest.fixture(autouse=True)
-def short_spans(monkeypatch):
-    monkeypatch.setattr(encodings, "_SPAN", 30)
+@every_form
+def test_a_matrix_of_several_blocks_unpacks_and_exports_whole(tmp_path, form):
+    original, answers = made(1100, 1000)
+    los = load_matrix(saved(tmp_path / "m.npz", original, form))
+    assert len(list(store_of(los).spans())) > 1
+    los.save(tmp_path / "again.npz")
+    for layer in layers_of(form):
+        assert np.array_equal(getattr(load_matrix(tmp_path / "again.npz"), layer), answers[layer])
+        assert np.array_equal(los.to_sparse(layer).toarray(), answers[layer])
 
 
 @both_grids
@@ -69,7 +74,7 @@ def test_changing_one_layer_changes_no_other():
 
 def test_a_place_without_a_level_is_its_lowest_position():
     labels = ("0101@10", "0101@-1", "0101@4", "0612w@0", "0612e@0")
-    source = dataclasses.replace(made(5, 5)[0]._provenance, rows=labels)
+    source = dataclasses.replace(provenance_of(made(5, 5)[0]), rows=labels)
     los = Matrix(np.eye(5, dtype=np.uint8), lambda: source)
     assert los.row("0101").visible.argmax() == 1
     assert los.row(" 0612E ").visible.argmax() == 4
@@ -127,7 +132,7 @@ def test_exports_list_each_visible_pair(tmp_path, grid, form):
 
 
 def test_a_label_is_never_a_spreadsheet_formula(tmp_path):
-    source = dataclasses.replace(made(1, 1)[0]._provenance, rows=('=1+"1"',))
+    source = dataclasses.replace(provenance_of(made(1, 1)[0]), rows=('=1+"1"',))
     Matrix(np.ones((1, 1), np.uint8), lambda: source).to_csv(tmp_path / "m.csv")
     assert list(csv.reader((tmp_path / "m.csv").read_text().splitlines()))[1][0] == '\'=1+"1"'
 

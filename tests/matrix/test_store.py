@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from arenalos import ArenaError, load_matrix
-from arenalos._core.matrix import archive
+from arenalos._core.matrix.archive import MAP_FROM, Archive
 from arenalos._core.matrix.encodings import Form
+from arenalos._core.matrix.store import read_matrix
 from tests.matrix.made import FORMS, assert_same, layers_of, made, saved
 
 every_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.encoding)
@@ -19,11 +20,6 @@ every_form = pytest.mark.parametrize("form", FORMS, ids=lambda form: form.encodi
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "m.npz"
-
-
-@pytest.fixture
-def mapped(monkeypatch):
-    monkeypatch.setattr(archive, "MAP_FROM", 1)
 
 
 def cells_offset(path):
@@ -86,8 +82,7 @@ def test_numpy_alone_reads_it_as_the_manual_says(path, form):
 
 
 @pytest.mark.parametrize(("form", "map_from"), [(Form(), 1), (Form(False, 9.0), 1 << 20)])
-def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, monkeypatch, form, map_from):
-    monkeypatch.setattr(archive, "MAP_FROM", map_from)
+def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, form, map_from):
     original = made(3, 4)[0]
     size = len(whole := saved(path, original, form).read_bytes())
     refused = 0
@@ -95,7 +90,7 @@ def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, monkeypatch, form
         path.unlink()  # some file systems wait for the disk when a file is overwritten
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
         try:
-            assert_same(load_matrix(path), original)
+            assert_same(read_matrix(Archive(path, map_from)), original)
         except ArenaError as error:
             assert str(error).startswith(str(path))
             refused += 1
@@ -104,13 +99,15 @@ def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, monkeypatch, form
         path.unlink()
         path.write_bytes(whole[:at])
         with pytest.raises(ArenaError, match=r"damaged|empty"):
-            load_matrix(path)
+            read_matrix(Archive(path, map_from))
 
 
 @every_form
-def test_a_mapped_matrix_checks_only_what_it_reads(path, mapped, form):
+def test_a_mapped_matrix_checks_only_what_it_reads(path, form):
     original = made(900, 1000)[0]
-    flip(saved(path, original, form), cells_offset(path) + 1)
+    with zipfile.ZipFile(saved(path, original, form), "a") as file:
+        file.writestr("ballast", bytes(MAP_FROM))
+    flip(path, cells_offset(path) + 1)
     los = load_matrix(path)
     assert los.pair(899, 5).visible == original.visible[899, 5]
     assert np.array_equal(los.row(899).visible, original.visible[899])
@@ -132,13 +129,13 @@ def test_a_small_damaged_matrix_is_refused_on_opening(path):
         load_matrix(path)
 
 
-def test_a_mapped_matrix_pickles_as_its_path_and_outlives_its_file(path, mapped):
-    original = made(300, 300)[0]
+def test_a_mapped_matrix_pickles_as_its_path_and_outlives_its_file(path):
+    original = made(1500, 1500)[0]
     original.save(path)
     los, pickled = load_matrix(path), pickle.dumps(load_matrix(path))
     assert len(pickled) < 1000
     assert_same(pickle.loads(pickled), original)
-    other = made(300, 300, seed=1)[0]
+    other = made(1500, 1500, seed=1)[0]
     if sys.platform == "win32":
         with pytest.raises(ArenaError, match="it is open"):
             other.save(path)

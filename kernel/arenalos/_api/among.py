@@ -99,7 +99,7 @@ def field_of_view(
 def _checked(
     arena: Any, at: object, units: object, rules: object, max_range: object, elevation: object
 ) -> tuple[Game, Lineup, bool]:
-    """The game, the lineup, and whether it was given as a batch."""
+    """Check the arguments, and give their game, their lineup, and whether they are a batch."""
     is_list = isinstance(arena, _LISTS) and len(arena) > 0
     arenas = arena if is_list else (arena,)
     game = game_of(arenas[0])
@@ -159,7 +159,7 @@ def _numbered(game: Game, rows: Sequence[Sequence[Any]]) -> tuple[list[Any], Ind
 
 
 def _checked_elevation(given: object, shape: tuple[int, ...]) -> NDArray[Any] | None:
-    """One number for all, for each slot or for each unit of each game, as [game, unit]."""
+    """The elevations as [game, unit], from one for all, one for each slot, or a row a game."""
     if given is None:
         return None
     elevation = plain_array(given, 0)

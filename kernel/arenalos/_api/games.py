@@ -17,7 +17,7 @@ GAMES: dict[str, Game] = {"hex": HEXES, "table": TABLES}
 
 
 def game_of(arena: object) -> Game:
-    """The game of `arena`, if it is one."""
+    """The game that `arena` belongs to. Anything that is not an arena is refused."""
     grid = getattr(type(arena), "grid", None)
     if not isinstance(grid, str) or grid not in GAMES:
         raise ArenaError(f"expected an arena from arenalos.load, not {arena!r:.80}")

@@ -6,7 +6,7 @@ import difflib
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
@@ -19,13 +19,12 @@ from arenalos._hex.readers.board import read_board
 if TYPE_CHECKING:
     from arenalos._table.model.table import Table
 
-Loaded = TypeVar("Loaded")
 
 _BUILT_IN = Path(__file__).parents[1] / "arenas"
 
 
 def built_in_names() -> list[str]:
-    """The arenas that ship with the package."""
+    """The names of the arenas that ship with the package."""
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
@@ -74,16 +73,8 @@ def load(
         return with_interiors(arena) if interiors else arena
 
 
-def load_as(kind: type[Loaded], source: StrPath) -> Loaded:
-    """`load`, for an arena that must be of one class."""
-    arena = load(source)
-    if not isinstance(arena, kind):
-        found, wanted = ("a hex arena", "a table")[:: 1 if isinstance(arena, HexArena) else -1]
-        raise ArenaError(f"{source} is {found}, and this needs {wanted}")
-    return arena
-
-
 def _find(source: object) -> Path:
+    """The file that a built-in name or a path stands for."""
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str) or not text or "\0" in text:
         raise ArenaError(f"an arena is a built-in name or the path of a file, not {source!r}")
@@ -99,7 +90,10 @@ def _find(source: object) -> Path:
 
 
 def _is_toml(path: Path) -> bool:
-    """By its name, or else by its content: an editor may have added `.txt`."""
+    """Whether a file is in TOML, and not a MegaMek board.
+
+    Its suffix decides, or else its content does, since an editor may have added `.txt`.
+    """
     if (suffix := path.suffix.lower()) in (".toml", ".board"):
         return suffix == ".toml"
     if suffix == ".npz":
@@ -116,6 +110,7 @@ def _is_toml(path: Path) -> bool:
 
 
 def _grid(document: dict[str, object], path: Path) -> str:
+    """The game that an arena file is for: "hex" or "table"."""
     with located(str(path)):
         if "grid" not in document:
             near = "".join(

@@ -15,7 +15,12 @@ _STRIP = 1 << 13  # more than any y, so that strip * _STRIP + y sorts by strip a
 
 
 class Neighbours:
-    """A spatial index of `columns`: strips from north to south, each sorted along its length."""
+    """A spatial index of some positions, `columns`, for finding those in range of others.
+
+    The map is cut into strips from north to south, each as wide as the range reaches. Positions
+    are sorted by strip and then by y, so those near a place are one run in each of a few strips.
+    `rows` and `columns` are indices of the arena's positions, and results index into them.
+    """
 
     def __init__(self, query: Query, columns: Indices, max_range: float) -> None:
         self._all = query.arena.coordinates[:, :2]
@@ -28,19 +33,22 @@ class Neighbours:
         self._keys = keys[self._order]
 
     def most(self) -> int:
-        """A bound on the columns in range of any place: they lie in 3 by 3 squares of the reach."""
+        """An upper bound on how many columns are in range of any one place.
+
+        On a grid of squares as wide as the reach, those in range lie in 3 by 3 squares.
+        """
         counts = np.unique(_square_numbers(self._points // self._width), return_counts=True)[1]
         return min(9 * int(counts.max(initial=0)), len(self._points))
 
     def patches(self, rows: Indices) -> list[Indices]:
-        """The numbers of these rows, in groups that lie close enough to be traced at once."""
+        """Indices into `rows`, in groups that lie close enough to be traced at once."""
         points = self._all[rows]
         patch_of = _square_numbers((points - points.min(axis=0)) // self._patch_size)
         order = np.argsort(patch_of, kind="stable")
         return np.split(order, np.flatnonzero(np.diff(patch_of[order])) + 1)
 
     def near(self, rows: Indices) -> Indices:
-        """The numbers of the columns within reach of the box round these rows, in order."""
+        """The sorted indices of the columns within reach of the bounding box of `rows`."""
         points, reach = self._all[rows], self._reach
         low, high = points.min(axis=0), points.max(axis=0)
         strips = np.arange((low[0] - reach) // self._width, (high[0] + reach) // self._width + 1)
@@ -55,10 +63,13 @@ class Neighbours:
 def blocks_in_range(
     query: Query, rows: Indices, columns: Indices, max_range: float | None, pairs: int
 ) -> Iterator[tuple[Indices, Indices]]:
-    """Blocks of about `pairs` at most, counted among `rows` and `columns`, that hold each pair in
-    range once."""
+    """Blocks of a matrix that between them hold each pair in range once, and few others.
+
+    A block is (indices into `rows`, indices into `columns`), and has about `pairs` pairs at most.
+    """
     patches = iter([(np.arange(len(rows)), np.arange(len(columns)))])
-    if max_range is not None and len(columns) > _FEW and len(rows):
+    is_small = len(columns) <= _FEW and len(rows) * len(columns) <= pairs
+    if max_range is not None and len(rows) and not is_small:
         around = Neighbours(query, columns, max_range)
         patches = ((some, around.near(rows[some])) for some in around.patches(rows))
     for some, near in patches:

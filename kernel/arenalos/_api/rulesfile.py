@@ -32,13 +32,13 @@ class Choice(NamedTuple):
     changes: tuple[tuple[str, Any], ...] = ()
 
     def suits(self, game: Traits) -> bool:
-        """Whether it can be applied to that game's arenas."""
+        """Whether this variant can be applied to the arenas of `game`."""
         if self.base is not None:
             return isinstance(self.base, game.rules_type)
         return all(field in vars(game.rules_type()) for field, _ in self.changes)
 
     def on(self, arena: Arena) -> Named:
-        """Its name and its rules there."""
+        """The name of this variant on `arena`, and the rules that it comes to there."""
         rules = checked_rules(game_of(arena), arena, self.base)
         if self.changes:
             check_keys(dict(self.changes), [], vars(rules))
@@ -79,7 +79,7 @@ def variants(arena: Arena, given: Any) -> list[Named]:
 
 
 def resolved(arena: Arena, chosen: list[Choice]) -> list[Named]:
-    """The name and the rules of each on this arena, where no name may stand for two."""
+    """The name and the rules of each choice on `arena`. One name for two rules is refused."""
     found = [choice.on(arena) for choice in chosen]
     first: dict[str, AnyRules] = {}
     for name, rules in found:
@@ -89,7 +89,7 @@ def resolved(arena: Arena, chosen: list[Choice]) -> list[Named]:
 
 
 def choices(given: Any, games: Collection[Traits], own: AnyRules | None = None) -> list[Choice]:
-    """The variants to compare, of any of these games. `own` is the arena's, if there is one."""
+    """The variants to compare, of any of these games. `own` is the arena's rules, if known."""
     found: list[Choice] = []
     if isinstance(given, Mapping):
         found = [choice_of(each, games)._replace(name=_name(name)) for name, each in given.items()]
@@ -109,12 +109,12 @@ def choices(given: Any, games: Collection[Traits], own: AnyRules | None = None) 
 
 
 def variant_names(games: Collection[Traits]) -> list[str]:
-    """Those of all these games."""
+    """The names of the variants of all these games."""
     return [name for game in games for name in game.variants]
 
 
 def choice_of(given: object, games: Collection[Traits]) -> Choice:
-    """From a name or a value. None and "own" are each arena's own rules."""
+    """The variant that a name or a value stands for. None and "own" are each arena's own rules."""
     if isinstance(given, Choice):
         return given
     if given is None or (isinstance(given, str) and given.lower() == "own"):
@@ -174,6 +174,7 @@ def read_rules_file(
 def _variant(
     entry: Mapping[str, Any], games: Collection[Traits], own: AnyRules | None, fallback: str | None
 ) -> Choice:
+    """The variant that one table of a rules file describes. `fallback` names it if it does not."""
     fields = [field for game in games for field in vars(game.rules_type())]
     check_keys(entry, [], ["name", "base", *fields])
     changes = dict(entry)

@@ -1,4 +1,4 @@
-"""The two questions, for either kind of arena."""
+"""`los_matrix` and `line_of_sight`, for either kind of arena."""
 
 from __future__ import annotations
 

@@ -32,14 +32,16 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
-_SMALL_BLOCK = 16 << 20  # never worth asking how much memory is free
-_LARGE_BLOCK = 256 << 20  # a larger one is no faster
+# Sizes in bytes.
+_SMALL_BLOCK = 16 << 20  # a block this small is used without asking how much memory is free
+_LARGE_BLOCK = 256 << 20  # a larger block is no faster
 _HEADROOM = 16 << 20  # labels, buffers and the allocator's slack
 _SCRATCH_PER_POSITION = 1500  # the kernel's own arrays, on each thread
 _MOST_SCRATCH = 64 << 20
 _LABEL_BYTES = 100
-_LEAST_ROWS = 16
-_SAMPLE_COLUMNS = 1024
+
+_LEAST_ROWS = 16  # in a block, and in the sample that loads the kernels
+_SAMPLE_COLUMNS = 1024  # in that sample, under a range limit
 
 # A limit is on the whole process, so limited work takes turns. The last lock is the one in
 # use: a forked child adds its own, since a thread of its parent may have held the old one.
@@ -92,12 +94,12 @@ def write_matrix(
     query = checked_query(
         arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
     )
-    Trace(query, form, limit, rows, columns).save(path)
+    PendingMatrix(query, form, limit, rows, columns).save(path)
     return load_matrix(path)
 
 
 def checked_form(visibility_only: object, max_range: float | None) -> Form:
-    """The caller's options as a form."""
+    """The `Form` that the keywords `visibility_only` and `max_range` ask for."""
     visibility_only = flag("visibility_only", visibility_only)
     if max_range is None:
         return Form(visibility_only)
@@ -118,8 +120,13 @@ def require_limit(limit: int, least: int) -> None:
         )
 
 
-class Trace:
-    """A matrix still to be traced, in `form`, by a process that may hold `limit` bytes."""
+class PendingMatrix:
+    """A matrix still to be traced and encoded in `form`, a block of rows at a time.
+
+    Args:
+        limit: The bytes that the whole process may hold, which sets the size of a block.
+        block: With no limit, the bytes of cells in a block. By default free memory sets it.
+    """
 
     def __init__(
         self,
@@ -128,6 +135,7 @@ class Trace:
         limit: int | None = None,
         rows: object = None,
         columns: object = None,
+        block: int | None = None,
     ) -> None:
         self.query, self.form, self.limit = query, form, limit
         if form.max_range is not None:
@@ -135,23 +143,27 @@ class Trace:
             rows, columns = self._indices
         self.rows = query.positions("rows", rows)
         self.columns = self.rows if columns is rows else query.positions("columns", columns)
+        self._block = block or _usual_block(len(self.rows) * len(self.columns))
 
-    def save(self, path: StrPath, *, redone: bool = False) -> None:
-        """Trace it into a saved matrix. See `write_npz` for `redone`."""
+    def save(self, path: StrPath, *, replaceable: bool = False) -> None:
+        """Trace the matrix into a file. See `write_npz` for `replaceable`."""
         require_room(path, (len(self.rows), len(self.columns)), self.form)
         with self.begun() as (source, blocks):
-            write_npz(path, source, self.form, blocks, redone=redone)
+            write_npz(path, source, self.form, blocks, replaceable=replaceable)
 
     @contextlib.contextmanager
     def begun(self) -> Iterator[tuple[Provenance, Iterator[Store]]]:
-        """What the matrix is of, and its blocks in order. Drop each before taking the next."""
+        """Start tracing, and give the matrix's provenance and its blocks from top to bottom.
+
+        To stay within the memory limit, drop each block before taking the next.
+        """
         with contextlib.nullcontext() if self.limit is None else _locks[-1]:
             yield self._begin()
 
     def _begin(self) -> tuple[Provenance, Iterator[Store]]:
         query, rows, columns = self.query, self.rows, self.columns
         pairs = len(rows) * len(columns)
-        if self.form.max_range is None and self.limit is None and pairs <= _usual_block(pairs):
+        if self.form.max_range is None and self.limit is None and pairs <= self._block:
             los = query.matrix(rows, columns)
             return provenance_of(los), iter([self._encoded(los)])
 
@@ -163,7 +175,10 @@ class Trace:
         return source, trace_nearby(query, self.form, *self._indices, size)
 
     def _provenance(self) -> Provenance:
-        """From a few rows. Tracing them also loads the kernel, before memory is measured."""
+        """The whole matrix's provenance, found by tracing a few of its rows.
+
+        That also loads the kernels, so that their memory is counted when the blocks are sized.
+        """
         query = self.query._replace(progress=None)
         if not self.rows.listed.all():
             query.matrix(self.rows, self.columns[:1])  # raises now if a unit cannot stand there
@@ -182,7 +197,7 @@ class Trace:
         """The bytes of cells to hold at once, and the threads that there is room for."""
         query, height, width = self.query, len(self.rows), len(self.columns)
         if self.limit is None:
-            return _usual_block(height * width), query.threads
+            return self._block, query.threads
         held = memory.resident() + _HEADROOM + _LABEL_BYTES * (height + width)
         scratch = min(_SCRATCH_PER_POSITION * query.game.count(query.arena), _MOST_SCRATCH)
         least_block = max(1 << 20, _LEAST_ROWS * width)
@@ -194,7 +209,7 @@ class Trace:
 
 
 def _indices(query: Query, what: str, given: object) -> Indices:
-    """A selection for a range limit: only the arena's own positions have ranges."""
+    """A selection as indices. Under a range limit, only the arena's own positions will do."""
     if isinstance(given, Positions):
         given = query.game.labels(query.arena, given)
     return checked_indices(query.arena, query.game.count(query.arena), what, given)

@@ -1,4 +1,4 @@
-"""The list of a folder's matrices. It only lists: losing it costs no matrix."""
+"""The list of a folder's matrices. The matrices can be found without it, so it may be lost."""
 
 import contextlib
 import json
@@ -20,7 +20,7 @@ FORMAT = 1
 
 _LOCK = ".index.lock"
 _MARK = "arenalos_index"
-_CHECKSUM = "arenalos_crc32"  # of all the rest. The first release wrote none
+_CHECKSUM = "arenalos_crc32"  # of the rest of the index. A stored index may lack it
 _FILE = re.compile(r"[a-z0-9-]+\.[a-z0-9-]+\.[0-9a-f]{20}\.npz")
 
 
@@ -85,32 +85,38 @@ def read_index(folder: Path, *, salvage: bool = False) -> list[Entry]:
 
 
 def _check_document(path: Path, document: Any) -> None:
-    """Raise ArenaError if it is someone else's or newer, and ValueError or KeyError if damaged."""
+    """Check an index's mark, version and checksum, and take the checksum out of it.
+
+    Raises ArenaError if another program or a newer arenalos wrote it, so that it is left alone,
+    and ValueError or KeyError if it is damaged.
+    """
     if not isinstance(document, dict) or not (
         {_MARK, _CHECKSUM} & set(document) or "results_version" in str(document.get("matrices"))
     ):
         raise ArenaError(f"{path}: is not an index of matrices. Move it, or use another folder")
     stated, version = document.pop(_CHECKSUM, None), document[_MARK]
     is_proven = stated == _checksum(document)
-    if version > FORMAT and (is_proven or int.bit_count(version ^ FORMAT) > 1):  # no flipped bit
+    # A version that is one flipped bit from ours counts as damage, unless the checksum holds.
+    if version > FORMAT and (is_proven or int.bit_count(version ^ FORMAT) > 1):
         raise ArenaError(f"{path}: a newer arenalos wrote it. Upgrade, or use another folder")
     if version != FORMAT or len(document) != 2 or not (is_proven or stated is None):
         raise ValueError
 
 
 def _checksum(document: dict[str, Any]) -> int:
-    """Of the content, so that an editor's spacing and line ends do not matter."""
+    """The CRC-32 of an index as parsed, so that an editor's spacing and line ends do not matter."""
     return zlib.crc32(json.dumps(document, sort_keys=True).encode())
 
 
 def _is_typed(entry: Entry) -> bool:
+    """Whether the fields that are sorted, compared or printed have their proper types."""
     texts = (entry.source or "", entry.loading, entry.key, entry.fingerprint)
     units = (entry.attacker, entry.target)
     return all(isinstance(t, str) for t in texts) and all(isinstance(u, dict) for u in units)
 
 
 def _is_gone(entry: Entry) -> bool:
-    """Whether its source is neither a file nor a built-in arena."""
+    """Whether an entry's source is neither a file nor a built-in arena."""
     source = entry.source
     return source is not None and source not in built_in_names() and not os.path.lexists(source)
 
@@ -135,7 +141,8 @@ def add_to_index(folder: Path, new: list[Entry]) -> None:
             # An outdated matrix is listed until a run has replaced its file.
             and (entry.results_version >= version or (folder / entry.file).is_file())
         ]
-        # An index without a checksum may be wrong anywhere, so this run's word counts for more.
+        # An index without a checksum may be wrong anywhere. So drop an entry whose file does not
+        # match its key, and one for a file of this run's, unless another source still has it.
         files, sources = {e.file for e in new}, {(e.file, e.source) for e in new}
         current = [
             entry

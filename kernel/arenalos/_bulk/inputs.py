@@ -111,7 +111,10 @@ def checked_loading(interiors: object, grid_step: object) -> dict[str, Any]:
 
 
 def load_source(source: Source, loading: dict[str, Any]) -> tuple[Arena, str]:
-    """The arena, loaded with its own game's option, and that option as an index has it."""
+    """Load an arena with whichever of the `loading` options is for its game.
+
+    Also gives that option as the text of `Entry.loading`.
+    """
     if not isinstance(source, str):
         return source, ""
     arena = load(source)
@@ -123,12 +126,12 @@ def load_source(source: Source, loading: dict[str, Any]) -> tuple[Arena, str]:
 
 
 def reusable(given: Any) -> Any:
-    """`given`, in a form that can be gone through twice."""
+    """`given`, or a list of its items if it is an iterator, which can be read only once."""
     return list(given) if isinstance(given, Iterator) else given
 
 
 def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
-    """For each key of `TRAITS`, that game's rules with each of its pairs of units."""
+    """For each game's `grid`, each of the rules that suit it with each pair of units that do."""
     variants, games = list[Choice](), TRAITS.values()
     for one in _each(rules):
         variants += (

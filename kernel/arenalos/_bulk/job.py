@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from arenalos._api.games import checked_query
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
-from arenalos._bulk.blocks import Trace
+from arenalos._bulk.blocks import PendingMatrix
 from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import Setting, Source, load_source
 from arenalos._bulk.library import entry_for, file_names, outdated_entries
@@ -33,7 +33,7 @@ class JobOptions:
 
 
 class Stored(NamedTuple):
-    """One matrix that the folder now has."""
+    """One matrix in the folder, which this job wrote if `is_new`, and else found there."""
 
     entry: Entry
     is_new: bool
@@ -60,8 +60,8 @@ def run_job(
             yield Stored(dataclasses.replace(entry, file=name), False, arena.grid)
             continue
         part = part_of(progress, done * STEPS, (done + 1) * STEPS, len(queries) * STEPS)
-        trace = Trace(query._replace(progress=part), form, options.limit)
-        trace.save(folder / entry.file, redone=True)
+        trace = PendingMatrix(query._replace(progress=part), form, options.limit)
+        trace.save(folder / entry.file, replaceable=True)
         yield Stored(entry, True, arena.grid)
         for older in outdated_entries(query, form):
             for name in file_names(query, older):

@@ -64,7 +64,7 @@ def entry_for(
 
 
 def file_names(query: Query, entry: Entry) -> list[str]:
-    """The names that this matrix may have, today's first.
+    """The names that this matrix's file may have, starting with the one that it is given.
 
     Changed rules are named after the nearest variant, which an earlier release may have lacked.
     """
@@ -80,7 +80,7 @@ def outdated_entries(query: Query, form: Form) -> list[Entry]:
 
 @functools.lru_cache(256)  # a run asks the same for every arena
 def _spell(rules: AnyRules, attacker: AnyUnit, target: AnyUnit, form: Form) -> tuple[str, str]:
-    """The name of the rules, and all but the arena that decides a matrix, as text."""
+    """The name of the rules, and the text that stands for rules, units and form in a key."""
     parts = [*map(_given_fields, (rules, attacker, target)), [form.visibility_only, form.max_range]]
     return rules.name, json.dumps(parts, sort_keys=True)
 

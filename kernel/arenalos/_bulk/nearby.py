@@ -26,7 +26,7 @@ _MOST_PAIRS = 1 << 23  # in one patch
 def trace_nearby(
     query: Query, form: Form, rows: Indices, columns: Indices, size: int
 ) -> Iterator[Sparse]:
-    """The matrix in blocks of rows, within twice `size` bytes."""
+    """A range-limited matrix in blocks of rows. At most twice `size` bytes are held at once."""
     search = _Search(query, form, columns, size)
     most = search.neighbours.most()
     row_bytes = _BYTES_PER_ROW + 2 * most * form.entry_type(len(columns)).itemsize
@@ -47,7 +47,7 @@ class _Search:
         self.most_pairs = max(1, min(size // (self.threads * _BYTES_PER_PAIR), _MOST_PAIRS))
 
     def band(self, rows: Indices, progress: Progress | None) -> Sparse:
-        """The block for these rows."""
+        """The visible pairs in range from these rows, traced a patch at a time on the threads."""
         counts = np.zeros(len(rows), np.int64)
         entries: list[bytes | memoryview] = [b""] * len(rows)
 

@@ -15,7 +15,10 @@ from arenalos._core.query import checked_progress
 
 Result = TypeVar("Result")
 Task = Callable[[Source, int, Progress | None], Iterator[Result]]
-"""Given an arena and its threads, it yields results. An executor may have to pickle it."""
+"""The work for one arena: a function of (source, threads, progress) that yields results.
+
+An executor may have to pickle it.
+"""
 
 STEPS = 1000  # of progress, for each arena
 
@@ -87,7 +90,7 @@ class Workers:
 
 
 def source_name(arenas: list[Source], number: int) -> str:
-    """What tells this arena from the others in a message."""
+    """The name in messages of `arenas[number]`: its path, or its own name and its number."""
     arena = arenas[number]
     return arena if isinstance(arena, str) else f"{arena.name} (arena {number + 1})"
 
@@ -95,7 +98,11 @@ def source_name(arenas: list[Source], number: int) -> str:
 def attempt_task(
     task: Task[Result], source: Source, threads: int, progress: Progress | None, run_id: str = ""
 ) -> Attempt[Result]:
-    """Run it. Without a new `run_id`, Dask would answer a rerun from its memory of the last."""
+    """Run a task on one arena, and catch any error.
+
+    `run_id` is not read. It differs in each run, since Dask answers a call that it has seen before
+    from its memory of the last result.
+    """
     results: list[Result] = []
     try:
         results.extend(task(source, threads, progress))  # keeps what came before an error

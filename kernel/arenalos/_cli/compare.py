@@ -183,7 +183,7 @@ def command(
 
 
 def _is_folder(source: str) -> bool:
-    """A built-in name stays one, though a folder be called so too."""
+    """Whether `source` is a folder of arenas. A built-in arena wins over a folder of its name."""
     return source.lower() not in built_in_names() and os.path.isdir(source)  # noqa: PTH112
 
 
@@ -195,7 +195,7 @@ def _refuse_in_a_study(*names: str) -> None:
 
 
 def _read_units(texts: dict[str, str | None], rules: list[Any]) -> dict[str, Any]:
-    """The units, for the first game that both they and the rules suit."""
+    """The typed units as values, of the first game that suits both them and the rules."""
     given = {name: text for name, text in texts.items() if text is not None}
     chosen, faults = choices(rules, TRAITS.values()) if rules else [], []
     suited = [game for game in GAMES.values() if all(each.suits(game.traits) for each in chosen)]

@@ -15,7 +15,7 @@ def print_arena_facts(facts: dict[str, Any]) -> None:
 
 
 def matrix_facts(source: Provenance, form: Form, visible: int, file: str | None) -> dict[str, Any]:
-    """The facts, ready for JSON."""
+    """What is told of a matrix with `visible` visible pairs, saved in `file`, ready for JSON."""
     return source.about() | {
         "rules": source.rules.name,
         "shape": [len(source.rows), len(source.columns)],
@@ -29,7 +29,7 @@ def matrix_facts(source: Provenance, form: Form, visible: int, file: str | None)
 
 
 def print_matrix_facts(facts: dict[str, Any], as_json: bool) -> None:
-    """Print `matrix_facts`."""
+    """Print what `matrix_facts` gives, as JSON or as aligned lines."""
     if as_json:
         print_json(facts)
         return

@@ -1,9 +1,11 @@
-"""How labels and units are typed in each game."""
+"""The one place where the command chooses between hexes and tables."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from arenalos._api.load import load
 from arenalos._base.errors import ArenaError, unknown
+from arenalos._core.arena import Arena
 from arenalos._core.rules.hexes import KINDS
 
 
@@ -43,6 +45,14 @@ SYNTAX = {
     "hex": Syntax(lambda word: word.strip(",").split(","), _unit_keywords),
     "table": Syntax(lambda word: [word], _model_keywords),  # a label has a comma of its own
 }
+
+
+def load_table(source: str) -> Arena:
+    """Load an arena for a command that is only for tables."""
+    arena = load(source)
+    if arena.grid != "table":
+        raise ArenaError(f"{source} is a hex arena, and this needs a table")
+    return arena
 
 
 def mid_air(arena: Any, who: str, unit: Any, place: Any) -> str:

@@ -12,7 +12,7 @@ import click
 from arenalos._api.games import checked_query
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import check_name
-from arenalos._bulk.blocks import Trace, checked_form, checked_limit
+from arenalos._bulk.blocks import PendingMatrix, checked_form, checked_limit
 from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
 from arenalos._cli.games import SYNTAX
@@ -70,7 +70,7 @@ def command(
             options.warn_of_mid_air(arena, who, unit, side)
     height, width = (query.game.count(arena) if side is None else len(side) for side in chosen)
     if in_memory:
-        require_cells(height, width)  # work that large should be asked for by name
+        require_cells(height, width)  # blocks would do, but so large a job needs --max-memory
     write = write_csv if output and output.lower().endswith(".csv") else write_npz
     if output is not None:
         options.check_output(output)
@@ -89,7 +89,7 @@ def command(
 
     with options.long_work() as progress:
         began = time.perf_counter()
-        trace = Trace(query._replace(progress=progress), form, limit, *chosen)
+        trace = PendingMatrix(query._replace(progress=progress), form, limit, *chosen)
         with trace.begun() as (source, blocks):
             if output is None:
                 visible = sum(map(Store.visible_pairs, blocks))

@@ -143,7 +143,7 @@ def read_sight(
 
 
 def read_unit(game: Game, text: str | None) -> Any:
-    """A unit of that game.
+    """The unit of `game` that typed text describes, or its default unit for no text.
 
     >>> from arenalos._api.games import GAMES
     >>> {read_unit(GAMES["hex"], text).height for text in ("vehicle", "1", "height=1")}
@@ -159,7 +159,9 @@ def read_unit(game: Game, text: str | None) -> Any:
 
 
 def read_rules(arena: Arena, text: str | None) -> Any:
-    """A rules file, or a variant with any fields changed. `own`, or no name, is the arena's.
+    """The rules that typed text names: a rules file, or a variant with any fields changed.
+
+    The variant `own`, which is also the default, is the arena's own rules.
 
     >>> read_rules(arenalos.load("factory"), "diagram,blocking-points=4").name
     'diagram with blocking_points=4'
@@ -175,7 +177,7 @@ def read_rules(arena: Arena, text: str | None) -> Any:
 
 
 def read_choice(text: str) -> Choice | str:
-    """As `read_rules`, for many arenas. The name of a rules file is passed on."""
+    """The variant that typed text names, before any arena is known, or a rules file's name."""
     if is_file(text):
         return text
     name, changes = read_fields(text)
@@ -183,8 +185,8 @@ def read_choice(text: str) -> Choice | str:
 
 
 def read_fields(text: str) -> tuple[str, dict[str, Any]]:
-    """`word,field=value,...`, in which either part may be missing."""
-    listed = text.replace(" with ", ",").split(",")  # as the name of changed rules reads
+    """The word and the fields of the text `word,field=value,...`. Either part may be missing."""
+    listed = text.replace(" with ", ",").split(",")  # `Rules.name` has a " with "
     parts = [part.strip() for part in listed if part.strip()]
     word = parts.pop(0) if parts and "=" not in parts[0] else ""
     fields = {}

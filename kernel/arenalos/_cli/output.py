@@ -24,7 +24,7 @@ def format_suffix(as_json: bool, as_csv: bool, output: str | None) -> str:
 
 
 def write_text(text: str, suffix: str, output: str | None) -> None:
-    """To the file, or if there is none to standard output."""
+    """Write a result to the file `output`, or to standard output if that is None."""
     if output is None:
         click.echo(text, nl=False)
         return

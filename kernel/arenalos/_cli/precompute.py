@@ -83,7 +83,7 @@ def command(
 
 
 def _read_pairs(text: str) -> list[tuple[Any, Any]]:
-    """The pair for each grid that it suits: `height=2` is a unit, and a model too."""
+    """The units that ATTACKER:TARGET names, in each game that it suits: `height=2` suits both."""
     attacker, colon, target = text.partition(":")
     pairs, errors = [], {}
     for grid, game in GAMES.items():

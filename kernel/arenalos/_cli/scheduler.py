@@ -21,7 +21,7 @@ scheduler_option: Decorator = click.option(
 
 @contextlib.contextmanager
 def executor_at(scheduler: str | None) -> Iterator[Executor | None]:
-    """The executor of that Dask scheduler, if one is given."""
+    """An executor for the Dask scheduler at this address, or None for no address."""
     if scheduler is None:
         yield None
         return

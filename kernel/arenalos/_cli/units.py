@@ -8,11 +8,10 @@ from typing import Any
 
 import click
 
-import arenalos
 from arenalos._api.games import game_of
-from arenalos._api.load import load_as
 from arenalos._base.errors import ArenaError
 from arenalos._cli import options
+from arenalos._cli.games import load_table
 
 _MODELS = (
     "A model's fields, such as base=120x92mm,height=4,kind=monster. Give it once for the whole "
@@ -34,7 +33,7 @@ def two_units(function: Callable[..., Any]) -> Callable[..., Any]:
     def read(
         source: str, origin: str, to: str, rules: str | None, as_json: bool, **units: Any
     ) -> None:
-        table = load_as(arenalos.Table, source)
+        table = load_table(source)
         keywords = {"rules": options.read_rules(table, rules)}
         for name, given in units.items():
             models = [options.read_unit(game_of(table), text) for text in given or [None]]

@@ -18,6 +18,7 @@ from arenalos._compare.comparison import Comparison
 from arenalos._compare.games import footing_of
 from arenalos._compare.results import Example, Variant
 from arenalos._core.arena import Arena
+from arenalos._core.blocks import BLOCK_PAIRS
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query, checked_unit
 from arenalos._core.rules.either import AnyUnit
@@ -49,6 +50,7 @@ class Counting(NamedTuple):
     shares: bool
     most_affected: int
     examples: int
+    block_pairs: int = BLOCK_PAIRS
 
 
 def checked_counting(
@@ -58,7 +60,7 @@ def checked_counting(
     most_affected: object,
     examples: object,
 ) -> Counting:
-    """From the keywords of `compare`. The unit is checked later, against the arena."""
+    """Check the keywords of `compare`, but for `standable_by`, which needs the arena."""
     return Counting(
         checked_form(False, max_range).max_range,
         standable_by,
@@ -180,7 +182,12 @@ def compare_cases(cases: list[Case], counting: Counting, progress: Progress | No
 
     first, traced = cases[0].query, [(case.query, case.indices) for case in cases]
     baseline, tallies, times = count_cases(
-        traced, counting.max_range, counting.shares, counting.examples, progress
+        traced,
+        counting.max_range,
+        counting.shares,
+        counting.examples,
+        counting.block_pairs,
+        progress,
     )
 
     def example(query: Query, change: str, row: int, column: int) -> Example:

@@ -28,11 +28,11 @@ class Comparison(Generic[Rules_co, Unit_co]):
     positions: int
     pairs: int
     variants: tuple[Variant[Rules_co], ...]
-    max_range: float | None = None
-    standable_by: Unit_co | None = None
+    max_range: float | None
+    standable_by: Unit_co | None
 
     def to_dict(self) -> dict[str, Any]:
-        """All of it, ready for JSON. What was not asked for is left out.
+        """The whole comparison, ready for JSON. What was not asked for is left out.
 
         >>> import arenalos
         >>> arenalos.compare(arenalos.load("depot"), "diagram").to_dict()["variants"][1]["name"]
@@ -50,7 +50,7 @@ class Comparison(Generic[Rules_co, Unit_co]):
         return {"format": 1, **found}
 
     def to_csv(self, path: StrPath) -> None:
-        """Write all of it as one sheet, whose `section` column says what each row holds.
+        """Write the comparison as one sheet, whose `section` column says what each row holds.
 
         >>> import arenalos, pathlib, tempfile
         >>> with tempfile.TemporaryDirectory() as folder:

@@ -56,7 +56,10 @@ def report(
 
 
 def bands(by_range: Sequence[RangeChange], most: int) -> dict[str, RangeChange]:
-    """Range 0 and at most `most` even bands, by name. A band's `range` is its last."""
+    """The changes at range 0, and in at most `most` even bands of range with names such as "4-6".
+
+    The `range` of a band is the longest in it.
+    """
     width, found = max(1, -(-by_range[-1].range // most)), {}
     for band, group in itertools.groupby(by_range, lambda at: -(-at.range // width)):
         last = band * width
@@ -68,7 +71,7 @@ def bands(by_range: Sequence[RangeChange], most: int) -> dict[str, RangeChange]:
 
 
 def summed(distance: int, changes: Sequence[RangeChange]) -> RangeChange:
-    """Several as one, at that range."""
+    """The sum of several changes, given the range `distance`."""
     seen = [at.visible_before for at in changes if at.visible_before is not None]
     return RangeChange(
         range=distance,
@@ -79,7 +82,7 @@ def summed(distance: int, changes: Sequence[RangeChange]) -> RangeChange:
 
 
 def percent(share: float | None, sign: str = "") -> str:
-    """A share that is not nothing never reads as nothing.
+    """A share as a percentage, with enough places that only 0 reads as 0.
 
     >>> [percent(share) for share in (0.1234, 0.0012, 0.00001, 0, None)], percent(0.02, "+")
     (['12.3%', '0.12%', '0.001%', '0%', '-'], '+2.0%')
@@ -91,7 +94,7 @@ def percent(share: float | None, sign: str = "") -> str:
 
 
 def wrapped(paragraph: str) -> str:
-    """For a terminal, with no name broken."""
+    """A paragraph wrapped for a terminal, with no hyphenated name split across lines."""
     return textwrap.fill(paragraph, 80, break_long_words=False, break_on_hyphens=False)
 
 

@@ -33,7 +33,7 @@ class RangeChange:
 
     @property
     def lost_share(self) -> float | None:
-        """The same for `lost`."""
+        """`lost` as a share of `visible_before`. None if there is no such pair."""
         return self.lost / self.visible_before if self.visible_before else None
 
 

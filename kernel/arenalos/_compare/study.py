@@ -104,7 +104,7 @@ def study(
 
 
 def _games(given: list[Choice], units: dict[str, AnyUnit | None]) -> list[Game]:
-    """Those that all the rules and units suit."""
+    """The games that all the rules and units suit. If there is none, it raises."""
     games = [game for game in GAMES.values() if all(choice.suits(game.traits) for choice in given)]
     if not games:
         raise ArenaError("a study is of one game, and these rules are for hexes and for tables")
@@ -115,14 +115,17 @@ def _games(given: list[Choice], units: dict[str, AnyUnit | None]) -> list[Game]:
 
 
 def _variants(game: Game, given: list[Choice]) -> list[Choice]:
-    """A single variant, or by default every one, is compared with each arena's own rules."""
+    """The variants to compare, the first of which the rest are compared with.
+
+    A single variant, or by default every one, is compared with each arena's own rules.
+    """
     if len(given) > 1:
         return given
     return [OWN, *(given or [Choice(name, rules) for name, rules in game.traits.variants.items()])]
 
 
 def _without_repeats(chosen: list[Choice], found: dict[str, Comparison]) -> list[Choice]:
-    """Drop a variant that is every arena's own, from the comparisons too."""
+    """`chosen` without any variant that equals every arena's own rules. `found` loses it too."""
     kept = [
         n
         for n in range(len(chosen))

@@ -1,4 +1,4 @@
-"""Counting the differences between two matrices, a block at a time. It imports Numba."""
+"""Counting the differences between two matrices, a block at a time."""
 
 import math
 
@@ -7,17 +7,18 @@ import numpy as np
 from arenalos._api.ranges import ruler_of
 from arenalos._compare.games import footing_of
 from arenalos._compare.kernel import count
-from arenalos._compare.kernel.count import Answers
+from arenalos._compare.kernel.count import MatrixBlock
 from arenalos._compare.results import TOTALS, PositionChange, RangeChange, StoreyChange
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
 CHANGES = ("gained", "lost", "cover", "hindrance", "modifier")
 _NO_EXAMPLE = np.iinfo(np.int64).max
-_BITS = np.arange(256)[:, None] >> np.arange(8) & 1  # in the order of TOTALS[1:]
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+"""The bits of each code of change, as [code, bit]. They are in the order of `TOTALS[1:]`."""
 
 
-class Baseline:
+class FirstCase:
     """The positions compared, which are `indices` of the arena's, and what the first case sees."""
 
     def __init__(
@@ -38,8 +39,8 @@ class Baseline:
         self.by_range = np.zeros(longest + 1, np.int64) if shares else None
         self.pairs = self.visible = 0
 
-    def add(self, block: Answers, rows: Indices, columns: Indices) -> None:
-        """Count a block. A range limit needs `shares`."""
+    def add(self, block: MatrixBlock, rows: Indices, columns: Indices) -> None:
+        """Count a block of the first case. A range limit is applied only if `shares` was set."""
         if self.by_range is None:
             self.pairs += block.cells.size
             self.visible += int(np.count_nonzero(block.cells))
@@ -60,9 +61,9 @@ def storey_name(level: float) -> str:
 class Tally:
     """One variant's running counts against the first."""
 
-    def __init__(self, baseline: Baseline, examples: int) -> None:
+    def __init__(self, baseline: FirstCase, examples: int) -> None:
         self._baseline, storeys = baseline, len(baseline.storey_names)
-        self._counts = count.Counts(
+        self._counts = count.ChangeCounts(
             by_change=np.zeros(256, np.int64),
             by_range=np.zeros((baseline.places.beyond, 2), np.int64),
             by_storey=np.zeros((storeys, storeys, 2), np.int64),
@@ -70,8 +71,8 @@ class Tally:
             closest=np.full((len(CHANGES), examples), _NO_EXAMPLE),
         )
 
-    def add(self, old: Answers, new: Answers, rows: Indices, columns: Indices) -> None:
-        """Count a block."""
+    def add(self, old: MatrixBlock, new: MatrixBlock, rows: Indices, columns: Indices) -> None:
+        """Count how a block of this variant, `new`, differs from the first case's, `old`."""
         first = self._baseline
         count.count_changes(
             old, new, first.counts_hindrance, rows, columns, first.places, self._counts
@@ -114,7 +115,7 @@ class Tally:
         )
 
     def most_affected(self, most: int) -> tuple[PositionChange, ...]:
-        """By pairs gained and lost, then by pairs changed in any way."""
+        """The `most` positions with most pairs gained and lost, or failing that, changed at all."""
         gained, lost, changed = self._counts.by_position.T
         return tuple(
             PositionChange(

@@ -43,7 +43,7 @@ class Study:
         return tuple(sentences(self.total, self.spread, self.arenas, len(self.failures)))
 
     def to_dict(self) -> dict[str, Any]:
-        """All of it, ready for JSON."""
+        """The whole study, ready for JSON."""
         return {
             "format": 1,
             "summary": self.summary,
@@ -88,6 +88,7 @@ def study_sheet(study: Study) -> str:
 
 
 def _tables(spread: Spread) -> Iterator[str]:
+    """The text tables that show how one variant's effect differs among the arenas."""
     if any(spread.changes):
         figures = min(spread.changes), spread.median, max(spread.changes)
         counts = spread.gaining, spread.losing
@@ -104,7 +105,10 @@ def _tables(spread: Spread) -> Iterator[str]:
 def study_of(
     found: dict[str, Comparison], chosen: list[Choice], failures: dict[str, str], most: int
 ) -> Study:
-    """From the comparison of each source. Arenas of one name go by their sources instead."""
+    """The study that sums the comparisons `found` for each source.
+
+    Arenas that share a name are called by their sources instead.
+    """
     names = collections.Counter(each.arena for each in found.values())
     arenas = [
         dataclasses.replace(each, arena=source) if names[each.arena] > 1 else each
@@ -132,6 +136,7 @@ def study_of(
 
 
 def _summed(variants: Sequence[Variant], choice: Choice, pairs: int) -> Variant:
+    """One variant's counts, summed over the arenas, which have `pairs` pairs in all."""
     name = variants[0].name
     if any(each.name != name for each in variants):
         changes = ", ".join(f"{field}={value}" for field, value in choice.changes)

@@ -11,7 +11,7 @@ from arenalos._core.matrix.matrix import Matrix
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
 
-BLOCK_PAIRS = 48 << 20
+BLOCK_PAIRS = 48 << 20  # in one block, at a byte each
 STRIP = 255  # rows counted at once: their count fits in a byte
 
 
@@ -23,7 +23,10 @@ def part_of(progress: Progress | None, start: int, stop: int, total: int) -> Pro
 
 
 def split_rows(query: Query, count: int, most: int) -> Iterator[tuple[slice, Query]]:
-    """Even blocks of at most `most` rows, each with a query that reports its part of the whole."""
+    """Split `count` rows evenly into blocks of at most `most`.
+
+    Each block comes with a query whose progress is reported as that block's part of the whole.
+    """
     blocks = math.ceil(count / max(1, most))
     step = math.ceil(count / blocks) if blocks else 1
     for start in range(0, count, step):

@@ -9,11 +9,14 @@ Mask = NDArray[np.bool_]
 
 
 class Deployment(Protocol):
-    """One arena under one set of rules, from `Game.deployment`. A mask covers its positions."""
+    """Where the sides start and move on one arena, under one set of rules.
 
-    zone: ClassVar[str]  # what a side starts in
-    move_unit: ClassVar[str]
-    no_zones: ClassVar[str]  # how to give an arena some
+    Each mask has a flag for every position of the arena.
+    """
+
+    zone: ClassVar[str]  # the word for where a side starts
+    move_unit: ClassVar[str]  # what a move is counted in
+    no_zones: ClassVar[str]  # the advice for an arena that has no zones
 
     def __init__(self, arena: Any, rules: Any) -> None: ...
 

@@ -1,4 +1,7 @@
-"""The keywords that several public functions share, for their overloads by game."""
+"""The keywords that several public functions share.
+
+Each function has an overload for each game, which takes one of these with that game's types.
+"""
 
 from collections.abc import Iterable
 from typing import Generic, TypedDict, TypeVar
@@ -11,21 +14,21 @@ S = TypeVar("S")  # its selection of positions, or its one position
 A = TypeVar("A")  # its `area`: None for a game that has none
 
 
-class Units(TypedDict, Generic[U], total=False):
+class UnitKeywords(TypedDict, Generic[U], total=False):
     attacker: U | None
     target: U | None
 
 
-class Work(TypedDict, total=False):
+class WorkKeywords(TypedDict, total=False):
     threads: int | None
     progress: Progress | None
 
 
-class SightKeywords(Units[U], Generic[R, U], total=False):
+class SightKeywords(UnitKeywords[U], Generic[R, U], total=False):
     rules: str | R | None
 
 
-class MatrixKeywords(SightKeywords[R, U], Work, Generic[R, U, S], total=False):
+class MatrixKeywords(SightKeywords[R, U], WorkKeywords, Generic[R, U, S], total=False):
     rows: S | None
     columns: S | None
 
@@ -39,7 +42,7 @@ class WriteKeywords(MatrixKeywords[R, U, S], FormKeywords[R, U], total=False):
     max_memory: int | str | None
 
 
-class CompareKeywords(Units[U], Work, total=False):
+class CompareKeywords(UnitKeywords[U], WorkKeywords, total=False):
     max_range: float | None
     standable_by: U | None
     shares: bool
@@ -47,17 +50,19 @@ class CompareKeywords(Units[U], Work, total=False):
     examples: int
 
 
-class Panels(TypedDict, Generic[A], total=False):
+class PanelKeywords(TypedDict, Generic[A], total=False):
     storeys: int | Iterable[int] | None
     area: A
 
 
-class ViewKeywords(SightKeywords[R, U], Panels[A]): ...
+class ViewKeywords(SightKeywords[R, U], PanelKeywords[A]): ...
 
 
-class ExposureKeywords(ViewKeywords[R, U, A], Work, Generic[R, U, S, A], total=False):
+class ExposureKeywords(ViewKeywords[R, U, A], WorkKeywords, Generic[R, U, S, A], total=False):
     origins: S | None
 
 
-class DifferenceKeywords(Units[U], Panels[A], Work, Generic[U, S, A], total=False):
+class DifferenceKeywords(
+    UnitKeywords[U], PanelKeywords[A], WorkKeywords, Generic[U, S, A], total=False
+):
     origin: S | None

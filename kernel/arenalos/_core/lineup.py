@@ -19,14 +19,14 @@ class Lineup(NamedTuple, Generic[ArenaT, RulesT, UnitT]):
     arenas: Sequence[ArenaT]  # one for all the games, or one for each
     rules: RulesT | None  # None for each arena's own
     at: NDArray[Any]  # as `Game.read_units` gave it, and not yet checked against an arena
-    present: NDArray[np.bool_]
+    present: NDArray[np.bool_]  # whether each slot has a unit
     units: Sequence[UnitT]  # the distinct ones
     unit_of: Indices  # into `units`. An axis of length 1 stands for all
     elevation: NDArray[Any] | None  # finite, and at least 0
     max_range: float  # infinite for no limit
 
     def by_arena(self) -> Iterator[tuple[ArenaT, RulesT, int, int]]:
-        """Each run of games that share an arena: it, its rules, the first game and the end."""
+        """(arena, rules, start, stop) for each run of consecutive games on one arena."""
         arenas, start = self.arenas, 0
         for end, arena in enumerate(arenas, 1):
             if end == len(arenas) or arenas[end] is not arena:
@@ -36,7 +36,10 @@ class Lineup(NamedTuple, Generic[ArenaT, RulesT, UnitT]):
 
 
 def unmasked(given: Any, fill: int | None) -> Any:
-    """Lists, with `fill` for each masked entry at any depth: NumPy would drop the mask."""
+    """`given` as nested lists, with `fill` in place of each masked entry at any depth.
+
+    NumPy drops the masks of arrays that it finds inside a list.
+    """
     if isinstance(given, list | tuple):
         if set(map(type, given)) == {int}:
             return given
@@ -47,5 +50,5 @@ def unmasked(given: Any, fill: int | None) -> Any:
 
 
 def plain_array(given: Any, fill: int) -> NDArray[Any]:
-    """`plain`, also for lists that hold masked entries."""
+    """`given` as an ordinary array, with `fill` in place of each masked entry, even in a list."""
     return plain(unmasked(given, fill) if isinstance(given, list | tuple) else given, fill)

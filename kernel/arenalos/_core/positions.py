@@ -20,11 +20,11 @@ __all__ = [
 HexPosition: TypeAlias = str | SupportsIndex
 """A label or an index."""
 Position: TypeAlias = str | SupportsIndex | Sequence[float] | NDArray[np.floating[Any]]
-"""The same or, on a table, (x, y) or (x, y, z)."""
+"""A label or an index or, on a table, a point (x, y) or (x, y, z)."""
 HexSelection: TypeAlias = HexPosition | slice | Iterable[HexPosition]
 """One position, several in any order, a slice, or a mask with a flag for every position."""
 Selection: TypeAlias = str | SupportsIndex | slice | Iterable[Position]
-"""The same, with points too."""
+"""As `HexSelection`, in which a position may also be a point on a table."""
 Indices: TypeAlias = NDArray[np.intp]
 
 
@@ -62,6 +62,7 @@ def checked_positions(
     """The places that a `Selection` names, or all of the arena's for None.
 
     Args:
+        what: The name of the argument, for errors.
         own: Gives the arena's own places. It is not called for labels and points alone.
         locate: Gives the place of a label or a point, and whether it is `listed`.
     """
@@ -81,7 +82,7 @@ def checked_positions(
 
 
 def checked_indices(arena: Any, count: int, what: str, given: object) -> Indices:
-    """The indices that a `Selection` names, where only the arena's `count` positions will do."""
+    """The indices that a `Selection` names. Each must be one of the arena's `count` positions."""
     items = _items(what, slice(None) if given is None else given, lambda: count)
     if isinstance(items, np.ndarray):
         return items
@@ -95,7 +96,10 @@ def is_index(item: object) -> bool:
 
 
 def _items(what: str, given: Any, count: Callable[[], int]) -> Indices | list[Any]:
-    """A selection as checked indices if it is no more than that, or else as its unchecked items."""
+    """A selection as an array of checked indices, if it holds nothing but indices or flags.
+
+    One that holds labels or points comes back as a list of its items, still to be checked.
+    """
     if isinstance(given, slice):
         try:
             return np.arange(*given.indices(count()))
@@ -119,7 +123,7 @@ def _items(what: str, given: Any, count: Callable[[], int]) -> Indices | list[An
 
 
 def _array_items(what: str, given: Any, count: Callable[[], int]) -> Indices | list[Any]:
-    """As `_items`. A masked entry has no unit, so it is left out."""
+    """`_items`, for an array. A masked entry stands for no unit, so it is left out."""
     array = np.atleast_1d(plain(given, False))
     if not array.size:
         return np.empty(0, np.intp)

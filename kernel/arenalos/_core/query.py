@@ -38,7 +38,7 @@ class Query(NamedTuple):
         threads: int | None = None,
         progress: object = None,
     ) -> Query:
-        """From the keywords of `los_matrix`, with the defaults filled in."""
+        """The query for the keywords of `los_matrix`, with the defaults filled in."""
         return cls(
             game,
             arena,
@@ -94,7 +94,7 @@ def checked_rules(game: Game, arena: Arena, rules: object) -> Any:
 
 
 def checked_progress(progress: object) -> Progress | None:
-    """`progress`, if it can be called."""
+    """`progress`, once it is known to be a function or None."""
     if progress is not None and not callable(progress):
         raise ArenaError(f"progress must be a function of (done, total), not {progress!r:.80}")
     return progress

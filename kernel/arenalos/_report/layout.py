@@ -36,15 +36,15 @@ class LayoutReport:
     imbalance: float
     zones: tuple[ZoneReport, ...]
     objectives: tuple[ObjectiveReport, ...]
-    move: float = 6.0
-    grid: str = "table"
+    move: float
+    grid: str
 
     def __str__(self) -> str:
         return in_words(self)
 
 
 def in_words(report: LayoutReport) -> str:
-    """The whole report."""
+    """The whole report, as text for a terminal."""
     parts = [f"{report.table} ({report.rules}): {heading(report)}"]
     if not report.zones:
         parts.append(deployment_type(report.grid).no_zones)
@@ -64,7 +64,7 @@ HOLDING = (
 
 
 def heading(report: LayoutReport) -> str:
-    """What was measured."""
+    """The sentences that open a report: how many positions, how open, and how long a move."""
     unit = deployment_type(report.grid).move_unit
     return (
         f"{report.positions:,} positions, {report.visible:.1%} of pairs visible. "
@@ -73,10 +73,10 @@ def heading(report: LayoutReport) -> str:
 
 
 def zone_rows(report: LayoutReport) -> Rows:
-    """A column for each zone."""
+    """The table of figures for the zones: a row for each figure, and a column for each zone."""
     zones, game = report.zones, TRAITS[report.grid]
     rows: Rows = [[deployment_type(report.grid).zone.capitalize(), *(zone.name for zone in zones)]]
-    points = all(zone.positions == 1 for zone in zones)  # for which a share is a yes or a no
+    points = all(zone.positions == 1 for zone in zones)  # then a share is a yes or a no
 
     def add(name: str, field: str) -> None:
         cells = [getattr(zone, field) for zone in zones]
@@ -108,7 +108,7 @@ def zone_rows(report: LayoutReport) -> Rows:
 
 
 def objective_rows(report: LayoutReport) -> Rows:
-    """A row for each objective."""
+    """The table of figures for the objectives, with a row for each."""
     sides = report.zones if len(report.zones) > 1 else ()
     rows: Rows = [["Objective", "Places", "Exposure", "In cover"]]
     rows[0] += [f"Unseen: {zone.name}" for zone in sides]

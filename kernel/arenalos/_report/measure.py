@@ -60,7 +60,14 @@ def measure(query: Query, move: object = None, starts: Sequence[str] = ()) -> La
 
 
 class _Observers:
-    """For each column, how many of some rows see it, how many with no cover, and what share."""
+    """What some attackers, the chosen `rows` of a matrix, see between them.
+
+    Attributes:
+        count: How many attackers there are.
+        seeing: For each position, how many of them see it.
+        clear: How many of them see it with no cover.
+        share: `seeing` as a share of `count`.
+    """
 
     def __init__(self, cells: NDArray[np.uint8], rows: Mask) -> None:
         self.count = int(rows.sum())
@@ -73,7 +80,13 @@ class _Observers:
 
 
 class _Survey:
-    """An arena's matrix, with where each side is before and after one move."""
+    """An arena's matrix, with where each side is before and after one move.
+
+    Attributes:
+        rows, columns: Where the attacker can stand, and where the target can.
+        deployed, moved: For each zone, where its attackers can start, and be after one move.
+        held, within_a_move: For each objective, where a target holds it, or is one move from it.
+    """
 
     def __init__(self, query: Query, move: object, starts: Sequence[str]) -> None:
         self.query, self.arena = query, query.arena
@@ -221,6 +234,7 @@ class _Survey:
 
 
 def _blocks(cells: NDArray[np.uint8], rows: Mask) -> list[NDArray[np.intp]]:
+    """The indices of the chosen rows, in blocks that are small enough to copy."""
     chosen, step = np.flatnonzero(rows), max(1, _BLOCK // cells.shape[1])
     return [chosen[start : start + step] for start in range(0, len(chosen), step)]
 

@@ -12,7 +12,7 @@ from arenalos._report.values import ZoneReport
 
 
 class _Figure(NamedTuple):
-    """One column of the ranking. Each is that of the zone that is worst off."""
+    """One column of the ranking. A figure that each zone has is taken from the worst-off zone."""
 
     heading: str
     best_first: str
@@ -25,6 +25,7 @@ def _longest(zone: ZoneReport) -> float:
 
 
 def _held(zone: ZoneReport) -> int:
+    """How many objectives a side can hold unseen, after one enemy move."""
     return sum(map(bool, zone.holds_unseen_after_move.values()))
 
 
@@ -60,7 +61,10 @@ FIGURES = {
 
 
 def ranked(reports: Sequence[LayoutReport], by: str) -> list[tuple[int | None, LayoutReport]]:
-    """Each report with its rank, best first. Equals share one, and the unopposed have None."""
+    """Each report with its rank by the figure `by`, best first. Equal reports share a rank.
+
+    Those without two sides to compare come last, with the rank None.
+    """
     figure = FIGURES[by]
     scored = [(figure.sign * figure.of(each), each) for each in reports if opposed(each)]
     scored.sort(key=lambda pair: pair[0])
@@ -70,7 +74,7 @@ def ranked(reports: Sequence[LayoutReport], by: str) -> list[tuple[int | None, L
 
 
 def as_table(order: Sequence[tuple[int | None, LayoutReport]], by: str) -> str:
-    """A row for each report."""
+    """The ranking as text for a terminal, with a row for each report."""
     rows: list[list[Any]] = [["Arena", "Rank", "Rules", *(f.heading for f in FIGURES.values())]]
     for rank, report in order:
         figures = [figure.of(report) if rank else "-" for figure in FIGURES.values()]

@@ -79,8 +79,8 @@ class ZoneReport:
     typical: float
     sees_zones: Mapping[str, float]
     hidden: tuple[str, ...] = field(repr=False)
-    sees_after_move: float = 0.0
-    lanes: tuple[Lane, ...] = ()
+    sees_after_move: float
+    lanes: tuple[Lane, ...]
     safe: tuple[str, ...] = field(default=(), repr=False)
     safe_after_move: tuple[str, ...] = field(default=(), repr=False)
     threatened: float = 0.0

@@ -1,7 +1,15 @@
 """Counting a block of a matrix, and how it differs from another.
 
-Most pairs are hidden, or do not differ. So a loop that LLVM vectorises marks a row's pairs, a byte
-each, and the rest reads the marks eight at a time and looks only at those that are set.
+Most pairs are hidden, or do not differ. So each row takes two passes. The first has no branches, so
+LLVM turns it into vectors: it writes a mark, one byte, that is not 0 for each pair that counts. The
+second reads the same marks as 64-bit words, and looks only inside the words that are not 0.
+
+    old cells   1 1 0 0 5 0 0 1 | 0 0 0 1 1 0 0 0 | 1 3 ...
+    new cells   1 1 0 0 5 0 0 1 | 0 1 0 1 3 0 0 0 | 1 3 ...
+    marks       0 0 0 0 0 0 0 0 | 0 1 0 0 2 0 0 0 | 0 0 ...
+    eights      0: skipped      | not 0: examined | ...
+
+`rows` and `columns` say which of the positions compared each row and column of a block is.
 """
 
 import math
@@ -20,23 +28,23 @@ kernel, inline = _jit.kernel, _jit.inline
 Bytes = NDArray[np.uint8]
 Longs = NDArray[np.int64]
 
-# The bits of a pair's change. Each kind's second bit is for the loss, or the fall.
+# The bits of the code for how a pair changed. The bit above each `_UP` bit is for a fall.
 GAINED, LOST = 1, 2
 COVER_UP, HINDRANCE_UP, MODIFIER_UP = 4, 16, 64
 INDEX_BITS = 24  # of a row or a column, in the sort key of an example
-_LAST = (1 << 15) - 1
+_LAST = (1 << 15) - 1  # a range in that key, which sorts after every real one
 
 
 class Places(NamedTuple):
     """The positions compared."""
 
     points: NDArray[Any]  # [axis, position], from `Ruler.points`
-    storeys: Longs
-    limit: float  # on the range
-    beyond: int  # what stands for any range over the limit
+    storeys: Longs  # the number of each position's storey
+    limit: float  # pairs at a longer range are not counted
+    beyond: int  # the whole number that stands for any range over the limit
 
 
-class Answers(NamedTuple):
+class MatrixBlock(NamedTuple):
     """A block of cells, and the modifiers of every position, as `Provenance` has them."""
 
     cells: Bytes
@@ -44,10 +52,10 @@ class Answers(NamedTuple):
     cover_modifier: Bytes
 
 
-class Counts(NamedTuple):
+class ChangeCounts(NamedTuple):
     """Running counts of pairs. The last axis is gained, lost and, by position, changed."""
 
-    by_change: Longs  # for each set of bits
+    by_change: Longs  # for each code of change
     by_range: Longs
     by_storey: Longs  # [attacker's, target's]
     by_position: Longs
@@ -56,7 +64,10 @@ class Counts(NamedTuple):
 
 @inline
 def _range(dx: Any, dy: Any, dz: Any, limit: float, beyond: int) -> Any:
-    """In whole units. The type of the offsets picks the metric, while compiling."""
+    """The range across an offset in hexes, or in inches rounded up, or `beyond` if over the limit.
+
+    Offsets are floats on a table and integers on hexes. Numba settles which while compiling.
+    """
     if isinstance(dx, float):
         exact = math.sqrt(dx * dx + dy * dy + dz * dz) - 1e-9
         return np.int16(math.ceil(exact) if exact <= limit else beyond)
@@ -74,7 +85,8 @@ def count_visible(
     xs, ys, zs = points[0][columns], points[1][columns], points[2][columns]
     ranges, marks = np.zeros(8 * words, np.int16), np.zeros(8 * words, np.uint8)
     eights = marks.view(np.uint64)
-    # Neighbours often share a range. With a counter each, no addition waits for the last.
+    # Neighbouring pairs often share a range. Each of the eight in a word has counters of its own,
+    # so that no addition waits for the one before.
     counters = np.zeros((beyond + 1, 8), np.int64)
     within = 0
     for i, row in enumerate(rows):
@@ -99,18 +111,19 @@ def count_visible(
 
 @inline
 def _rise_or_fall(was: Any, now: Any, bit: int) -> Any:
+    """`bit` if a number rose, the bit above it if the number fell, and else 0."""
     return bit * (now > was) + 2 * bit * (now < was)
 
 
 @inline
-def _modifier(cell: Any, answers: Answers, column: Any) -> Any:
+def _modifier(cell: Any, answers: MatrixBlock, column: Any) -> Any:
     cover = answers.cover_modifier[column] if cell & COVER else 0
     return np.uint8((cell >> COUNT_SHIFT) + answers.target_modifier[column] + cover)
 
 
 @inline
 def _keep_if_least(keys: Longs, kind: int, key: int) -> None:
-    """One step of an insertion sort, which drops the greatest."""
+    """Insert `key` into the sorted row `keys[kind]`, and drop whichever key is then greatest."""
     for rank in range(keys.shape[1]):
         if key < keys[kind, rank]:
             keys[kind, rank], key = key, keys[kind, rank]
@@ -118,13 +131,13 @@ def _keep_if_least(keys: Longs, kind: int, key: int) -> None:
 
 @kernel
 def count_changes(
-    old: Answers,
-    new: Answers,
+    old: MatrixBlock,
+    new: MatrixBlock,
     counts_hindrance: bool,
     rows: Longs,
     columns: Longs,
     places: Places,
-    counts: Counts,
+    counts: ChangeCounts,
 ) -> None:
     """Add the pairs within the limit that differ to `counts`."""
     points, storeys, limit, beyond = places
@@ -132,7 +145,8 @@ def count_changes(
     width, words, examples = len(columns), (len(columns) + 7) // 8, closest.shape[1]
     marks, marked = np.zeros(8 * words, np.uint8), np.empty(8 * words, np.int32)
     eights = marks.view(np.uint64)
-    # Equal cells still differ if they have a bit whose modifier does.
+    # Two equal cells still give different answers if their column's modifiers differ. `repriced`
+    # has the bits of a cell for which that is so.
     repriced = np.empty(width, np.uint8)
     for j, column in enumerate(columns):
         repriced[j] = VISIBLE * (old.target_modifier[column] != new.target_modifier[column])
@@ -180,6 +194,7 @@ def count_changes(
                 # Pairs in one place make poor examples, so they come last.
                 key = (np.int64(distance or _LAST) << INDEX_BITS | row) << INDEX_BITS | column
                 cover, hindrance = change & 3 * COVER_UP, change & 3 * HINDRANCE_UP
+                # The row of `closest`: gained, lost, cover, hindrance or modifier.
                 kind = change - 1 if change <= LOST else 2 if cover else 3 if hindrance else 4
                 if key < closest[kind, examples - 1]:
                     _keep_if_least(closest, kind, key)

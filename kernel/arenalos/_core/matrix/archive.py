@@ -26,7 +26,8 @@ ALIGNMENT = 64
 CHUNK = 1 << 16
 """The bytes that one checksum covers."""
 MAP_FROM = 2 << 20
-"""A smaller file is read at once: each mapping holds one of the process's few open files."""
+"""The size from which a file is memory-mapped. A smaller one is read at once, since each mapping
+uses up one of the few files that a process may have open."""
 
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, length of the name, length of the extras
 _ZIP64_EXTRA = 20
@@ -35,7 +36,7 @@ _PADDING_ID = 0xD935
 
 
 class ArchiveWriter(zipfile.ZipFile):
-    """Writes arrays. The same arrays always give the same bytes."""
+    """Writes arrays into an .npz, each aligned. The same arrays always give the same bytes."""
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file, "w")
@@ -86,7 +87,7 @@ class Checksums:
         self._unfilled = 0  # bytes, in the last chunk
 
     def add(self, array: NDArray[Any]) -> NDArray[Any]:
-        """Take in the array, and return it."""
+        """Extend the checksums over the bytes of `array`, and pass it on."""
         rest = flat_bytes(array)
         while rest:
             if not self._unfilled:
@@ -101,15 +102,15 @@ class Checksums:
 class Archive:
     """Read-only views of a file's arrays. A mapped file stays open until all are dropped."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, map_from: int = MAP_FROM) -> None:
         self.path = path
         try:
             with path.open("rb") as file:
-                self.mapped = os.fstat(file.fileno()).st_size >= MAP_FROM
+                self.mapped = os.fstat(file.fileno()).st_size >= map_from
                 self._bytes = memoryview(
                     mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
                     if self.mapped
-                    else file.read(MAP_FROM)
+                    else file.read(map_from)
                 )
                 if bytes(self._bytes[:4]) != SIGNATURE:
                     what = "is not a saved matrix" if self._bytes else "is empty"
@@ -121,11 +122,14 @@ class Archive:
             raise failure(path, "read", error) from None
 
     def damaged(self, cause: str) -> ArenaError:
-        """The error for this file."""
+        """The error to raise when this file is found to be damaged."""
         return ArenaError(f"{self.path}: is damaged: {cause}. Compute it again")
 
     def parsing(self, what: str) -> _Parsing:
-        """Report any failure as damage: parsers raise all manner of errors on arbitrary bytes."""
+        """A context in which any error is reported as damage to `what`.
+
+        The parsers of ZIP, NPY and JSON raise all manner of errors on arbitrary bytes.
+        """
         return _Parsing(self, what)
 
     def member(self, name: str, *, check: bool = True) -> memoryview:
@@ -159,7 +163,11 @@ class Archive:
 
 
 class _Parsing:
-    """A class, as a generator's error would form a reference cycle that keeps the file mapped."""
+    """The context manager of `Archive.parsing`.
+
+    With `contextlib.contextmanager`, the error and the generator would form a reference cycle. That
+    would keep the file mapped, and on Windows it could not be replaced.
+    """
 
     def __init__(self, archive: Archive, what: str) -> None:
         self._archive, self._what = archive, what
@@ -173,7 +181,10 @@ class _Parsing:
 
 
 class Guard:
-    """Checks each chunk of a mapped array once, just before it is first read."""
+    """Checks each chunk of a mapped array against its checksum, just before it is first read.
+
+    A chunk's flag is only ever set, after its check, so racing threads at worst check it twice.
+    """
 
     def __init__(self, archive: Archive, array: NDArray[Any], sums: NDArray[np.uint32]) -> None:
         self._archive = archive

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import VISIBLE
 
-_SPAN = 1 << 20
+_SPAN = 1 << 20  # cells, in a block of `Store.spans`
 
 
 class Form(NamedTuple):
@@ -23,12 +23,12 @@ class Form(NamedTuple):
 
     @property
     def encoding(self) -> str:
-        """Its name in a file."""
+        """The name of this form in a saved matrix."""
         depth = "bits" if self.visibility_only else "bytes"
         return depth if self.max_range is None else f"sparse-{depth}"
 
     def entry_type(self, columns: int) -> np.dtype[Any]:
-        """One visible pair of a sparse form."""
+        """The record that a sparse form keeps for each visible pair."""
         fields = [("column", "<u2" if columns <= 1 << 16 else "<u4")]
         return np.dtype(fields if self.visibility_only else [*fields, ("cell", "u1")])
 
@@ -46,7 +46,7 @@ class Entries(NamedTuple):
 
     @classmethod
     def of(cls, cells: NDArray[np.uint8], wanted: NDArray[np.bool_] | None = None) -> Entries:
-        """From cell bytes, [row, column], or from the `wanted` ones among them."""
+        """The visible pairs among `cells`, [row, column], leaving out any that is not `wanted`."""
         height, width = cells.shape
         places = np.flatnonzero(cells != 0 if wanted is None else (cells != 0) & wanted)
         counts = np.diff(np.searchsorted(places, np.arange(height + 1) * width))
@@ -56,9 +56,10 @@ class Entries(NamedTuple):
 
 
 class Store(ABC):
-    """`data` as a file holds it.
+    """The cells of a matrix in one encoding. `data` is laid out as a saved matrix holds it.
 
-    A mapped store has a `check`, to be told which bytes of `data` are about to be read.
+    A store that is mapped from a file has a `check`. It is called with the range of the bytes of
+    `data` that are about to be read, and raises if they are damaged.
     """
 
     form = Form()
@@ -85,7 +86,7 @@ class Store(ABC):
         return Entries.of(self.rows(start, stop))
 
     def spans(self) -> Iterator[tuple[int, int]]:
-        """Every row, in runs short enough that their temporaries do not matter."""
+        """The (start, stop) of blocks that cover the rows, each small enough to unpack at once."""
         height, width = self.shape
         step = max(1, _SPAN // max(1, width))
         return ((start, min(start + step, height)) for start in range(0, height, step))
@@ -95,7 +96,7 @@ class Store(ABC):
         return sum(self.count(*span) for span in self.spans())
 
     def read(self, start: int, stop: int) -> NDArray[Any]:
-        """A checked slice of `data`."""
+        """`data[start:stop]`, once it is known not to be damaged."""
         if self.check is not None:
             step = self.data.strides[0]
             self.check(start * step, stop * step)
@@ -125,7 +126,7 @@ class Bits(Store):
 
     @classmethod
     def of(cls, cells: NDArray[np.uint8]) -> Bits:
-        """From cell bytes, [row, column]."""
+        """The visibility of `cells`, [row, column]."""
         return cls(np.packbits(cells, axis=1), (cells.shape[0], cells.shape[1]))
 
     def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
@@ -150,7 +151,7 @@ class Sparse(Store):
 
     @classmethod
     def of(cls, entries: Entries, width: int, form: Form) -> Sparse:
-        """From the visible pairs of a matrix with `width` columns."""
+        """A store of the visible pairs of a matrix with `width` columns."""
         data = np.empty(len(entries.columns), form.entry_type(width))
         data["column"] = entries.columns
         if not form.visibility_only:
@@ -194,7 +195,7 @@ def starts_of(counts: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def recoded(store: Store, form: Form) -> Iterator[Store]:
-    """The rows of `store` in blocks of `form`, which has the same range limit."""
+    """The rows of `store`, block by block, encoded in `form`. Both have one range limit."""
     for start, stop in store.spans():
         if form.max_range is not None:
             yield Sparse.of(store.entries(start, stop), store.shape[1], form)

@@ -53,6 +53,9 @@ def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[St
 
 
 def _quoted(label: str) -> str:
-    """A label as a spreadsheet keeps it: its `@` makes it no number, and it is never a formula."""
+    """A label as a CSV field, which a spreadsheet will not run as a formula.
+
+    Nor will it read one as a number and drop its leading zero, since every label has an `@`.
+    """
     guard = "'" if label.startswith(("=", "+", "-", "@", "\t", "\r")) else ""
     return '"' + guard + label.replace('"', '""') + '"'

@@ -38,7 +38,7 @@ class Row:
 def unpack(
     layer: str, cells: NDArray[np.uint8], source: Provenance, columns: Any = slice(None)
 ) -> NDArray[Any]:
-    """One layer of cells whose last axis runs over `columns`."""
+    """One of the `LAYERS`, from cells whose last axis runs over the matrix's `columns`."""
     if layer == "visible":
         return cells != 0
     if layer == "cover":
@@ -51,7 +51,7 @@ def unpack(
 
 
 def unpack_pair(cell: int, source: Provenance, column: int) -> Pair:
-    """The same for one cell, without the cost of arrays."""
+    """All four answers of one cell, as `unpack` gives them but without the cost of arrays."""
     if not cell:
         return _HIDDEN
     count, cover = cell >> COUNT_SHIFT, bool(cell & COVER)

@@ -44,7 +44,7 @@ def require_cells(rows: int, columns: int, advice: str = "") -> None:
 
 
 def new_cells(rows: int, columns: int) -> NDArray[np.uint8]:
-    """Room for a matrix, not yet filled. One that would not fit is refused."""
+    """Uninitialised cells for a matrix. One that would not fit in memory is refused."""
     require_cells(rows, columns)
     return pages.empty((rows, columns), np.uint8)
 

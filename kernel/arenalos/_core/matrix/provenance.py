@@ -34,7 +34,7 @@ class Provenance:
         return TRAITS[self.grid].counts_hindrance
 
     def about(self) -> dict[str, Any]:
-        """All but the labels and arrays, ready for JSON."""
+        """The fields other than labels and modifiers, ready for JSON."""
         return {
             "grid": self.grid,
             "arena": self.arena,
@@ -46,7 +46,10 @@ class Provenance:
 
 
 def fields_of(value: Any) -> dict[str, Any]:
-    """The fields of rules or a unit, as stored: without those `added` that are at their default."""
+    """The fields of rules or of a unit, as files store them.
+
+    A field that is marked as `added` is left out while it is at its default.
+    """
     return {
         field.name: getattr(value, field.name)
         for field in dataclasses.fields(value)
@@ -55,7 +58,7 @@ def fields_of(value: Any) -> dict[str, Any]:
 
 
 def spell_unit(fields: dict[str, Any]) -> str:
-    """A unit's fields as the command takes them, but for those that are off.
+    """A unit's fields as the command takes them, leaving out any that is false or empty.
 
     >>> spell_unit({"height": 2.0, "hull": (4.6, 3.0), "aircraft": False, "fly": True})
     'height=2,hull=4.6x3,fly=true'

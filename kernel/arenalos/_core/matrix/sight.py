@@ -19,7 +19,7 @@ class Sight:
     hindrance: int
     modifier: int
     reasons: tuple[str, ...]
-    range: float = 0
+    range: float
 
     def __bool__(self) -> bool:
         return self.visible

@@ -33,14 +33,15 @@ def load_matrix(path: StrPath, *, verify: bool = True) -> Matrix:
     True
     """
     try:
-        return _read_matrix(Archive(as_path(path)), verify)
+        return read_matrix(Archive(as_path(path)), verify)
     except ArenaError as error:
         message = str(error)
     # The first error's traceback would keep the file mapped, and Windows could not write it anew.
     raise ArenaError(message)
 
 
-def _read_matrix(archive: Archive, verify: bool) -> Matrix:
+def read_matrix(archive: Archive, verify: bool = True) -> Matrix:
+    """The matrix in an archive. The labels, and the cells of a mapped one, are read when used."""
     if "format" not in archive.members or "encoding" not in archive.members:
         raise ArenaError(f"{archive.path}: is a zip archive, but not a saved matrix")
     version = int(archive.array("format", "<i8", ()))
@@ -74,6 +75,7 @@ def _read_matrix(archive: Archive, verify: bool) -> Matrix:
 
 
 def _read_about(archive: Archive, about: dict[str, Any]) -> dict[str, Any]:
+    """The fields of `Provenance` that the member `about` holds."""
     known = {key: str(about[key]) for key in ("grid", "arena", "fingerprint")}
     fields = {key: dict(about[key]) for key in ("rules", "attacker", "target")}
     try:
@@ -115,6 +117,7 @@ def _newer(archive: Archive, cause: str) -> ArenaError:
 
 
 def _stamp(archive: Archive) -> list[int]:
+    """What tells one content of a file from another, without reading it: its members' CRCs."""
     return [member.CRC for member in archive.members.values()]
 
 

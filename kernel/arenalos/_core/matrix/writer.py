@@ -16,7 +16,7 @@ from arenalos._core.matrix.provenance import Provenance
 
 FORMAT = 1
 
-_SPOOL = 1 << 20
+_SPOOL = 1 << 20  # bytes of sparse entries that wait in memory, before a temporary file is used
 
 
 def require_room(path: StrPath, shape: tuple[int, int], form: Form) -> None:
@@ -27,19 +27,25 @@ def require_room(path: StrPath, shape: tuple[int, int], form: Form) -> None:
 
 
 def write_npz(
-    path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store], *, redone: bool = False
+    path: StrPath,
+    source: Provenance,
+    form: Form,
+    blocks: Iterable[Store],
+    *,
+    replaceable: bool = False,
 ) -> None:
     """Write a matrix whose rows arrive in order, in blocks of `form`, holding one at a time.
 
-    `redone` says that the file is traced again if it will not open. A small one is checked whole
-    on opening, so it then need not wait for the disk, which takes longer than all the rest.
+    Set `replaceable` if the caller traces the matrix again whenever its file will not open. A small
+    file is then not flushed to the disk, which would take longer than all the rest. That is safe
+    because a small file is checked whole on opening, so a power cut cannot go unnoticed.
     """
     check_name(path, ".npz")
     height, width = len(source.rows), len(source.columns)
     require_room(path, (height, width), form)
     cell_bytes = form.row_bytes(width) if form.max_range is None else 3 * width
     small = height * cell_bytes + 200 * (height + width) < MAP_FROM * 0.9
-    with write_atomically(path, durable=not (small and redone)) as file:
+    with write_atomically(path, durable=not (small and replaceable)) as file:
         if small:  # a zip file is written with many seeks
             _write_members(buffer := io.BytesIO(), path, source, form, blocks)
             file.write(buffer.getbuffer())

@@ -11,14 +11,20 @@ Variant = TypeVar("Variant", bound=Any)
 
 
 def added(default: Any) -> Any:
-    """A field that the first release lacked. Stored files leave it out while at its default."""
+    """Declare a field that stored files and library keys leave out while it is at its default.
+
+    Every new field must be one, so that the files and keys of earlier releases stay the same.
+    """
     return dataclasses.field(default=default, metadata={"added": True})
 
 
 def check_fields(
     rules: Any, choices: Mapping[str, tuple[str, ...]], ranges: Mapping[str, tuple[int, int]]
 ) -> None:
-    """Check each choice, whole number and flag of new rules, and make the last two plain values."""
+    """Check the fields of rules that are being made: `choices` of words, whole numbers and flags.
+
+    Numbers and flags are stored as Python's own, so that NumPy's compare, hash and save alike.
+    """
     for own in dataclasses.fields(rules):
         name, value = own.name, getattr(rules, own.name)
         if name in choices and (not isinstance(value, str) or value not in choices[name]):
