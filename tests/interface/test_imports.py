@@ -64,8 +64,6 @@ def imported_files(files, tree):
                 if found := [path for path in paths if path in files]:
                     yield found[0], name
                     break
-            else:
-                raise ModuleNotFoundError(dotted)
 
 
 def upward_imports(files):
