@@ -1,7 +1,6 @@
 """Rule variants as users name them: by name, by value, or in a TOML file."""
 
 import dataclasses
-import functools
 import os
 import re
 from collections.abc import Collection, Mapping
@@ -43,15 +42,10 @@ class Choice(NamedTuple):
         if self.changes:
             check_keys(dict(self.changes), [], vars(rules))
             rules = dataclasses.replace(rules, **dict(self.changes))
-        return self.name or _name_of(rules), rules
+        return self.name or rules.name, rules
 
 
 OWN = Choice()
-
-
-@functools.lru_cache(256)  # a run asks the same for every arena
-def _name_of(rules: AnyRules) -> str:
-    return rules.name
 
 
 def is_file(given: object) -> bool:

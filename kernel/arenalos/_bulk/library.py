@@ -78,7 +78,7 @@ def outdated_entries(query: Query, form: Form) -> list[Entry]:
     return [entry_for(query, form, age=age) for age in range(1, RESULTS_VERSION)]
 
 
-@functools.lru_cache(256)  # a run asks the same for every arena
+@functools.lru_cache(256)  # for a table this costs more than opening the matrix
 def _spell(rules: AnyRules, attacker: AnyUnit, target: AnyUnit, form: Form) -> tuple[str, str]:
     """The name of the rules, and the text that stands for rules, units and form in a key."""
     parts = [*map(_given_fields, (rules, attacker, target)), [form.visibility_only, form.max_range]]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import io
 import math
 import mmap
@@ -60,7 +59,6 @@ class ArchiveWriter(zipfile.ZipFile):
                 del piece  # before the next is made
 
 
-@functools.lru_cache(256)
 def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
     """An array's .npy header, whose length is a multiple of 64."""
     fields = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
@@ -68,7 +66,6 @@ def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
     return header.getvalue()
 
 
-@functools.lru_cache(256)
 def _read_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     npy.read_magic(file := io.BytesIO(header))
     return npy.read_array_header_1_0(file)
