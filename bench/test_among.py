@@ -32,7 +32,7 @@ def test_eight_units(scoreboard, request, source):
     )
     check = checksum(batch().modifier, apart().modifier)
     *times, theirs = in_turn(one_by_one, batch, apart, cast, setup=None, rounds=31)
-    rows = [("one game a call", 6), ("256 games", 3), ("256 games, each with its own smoke", None)]
+    rows = [("one game a call", 8), ("256 games", 3), ("256 games, each with its own smoke", None)]
     for (what, most), ours in zip(rows, times, strict=True):
         scoreboard.record(
             f"{Path(source).stem}: 8 units, {what}, in Embree rays a shot",

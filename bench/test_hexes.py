@@ -13,7 +13,6 @@ import pytest
 
 import arenalos
 from arenalos import events
-from arenalos._base import pages
 from bench import hex_peers
 from bench.measure import THREADS, checksum, in_turn, timed
 
@@ -27,14 +26,13 @@ def fresh(source, **options):
 
 
 def forgetting(source):
-    """As `fresh`, in a process that has kept no results or pages from earlier arenas."""
+    """As `fresh`, in a process that has kept no results from earlier arenas."""
 
     def load():
         for name, module in list(sys.modules.items()):
             for value in vars(module).values() if name.startswith("arenalos._hex") else ():
                 if hasattr(value, "cache_clear"):
                     value.cache_clear()
-        pages.release()
         return arenalos.load(source)
 
     return load

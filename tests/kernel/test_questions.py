@@ -1,7 +1,10 @@
 """The arguments of `los_matrix` and `line_of_sight`, and the words of an explanation."""
 
 import pickle
+import subprocess
+import sys
 import threading
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -87,6 +90,25 @@ def test_a_failing_block_stops_the_rest_and_leaves_no_thread():
         run_blocks(work, range(1_000_000), threads=3)
     assert len(done) < 999_999
     assert threading.active_count() <= before
+
+
+def test_a_shot_is_explained_without_numba():
+    script = (
+        "import sys, arenalos; "
+        "print(arenalos.line_of_sight(arenalos.load('factory'), '0610@8', '0512@4')); "
+        "assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_longest_shot_reads_only_its_own_hexes():
+    arena = arenalos.from_arrays(np.zeros((999, 999), np.int16))
+    line_of_sight(arena, 0, 1)
+    tracemalloc.start()
+    assert line_of_sight(arena, "001001", "999999").range == 1497
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8_000_000  # the whole map's voxels take 40 MB
 
 
 YARD = """

@@ -1,5 +1,6 @@
 """The storey kernel where its arithmetic is tightest, against the tracer, and its vector types."""
 
+import functools
 import itertools
 import math
 import os
@@ -13,36 +14,22 @@ import pytest
 
 import arenalos
 from arenalos import events, los_matrix
-from arenalos._hex.sight import fill, storeys
-from arenalos._hex.sight.kernel.arrays import UNRESOLVED
 from arenalos._hex.sight.kernel.storeys import halves
+from arenalos._hex.sight.storeys import Storeys
 from arenalos._jit import floats, lanes
 from arenalos._jit.gather import gather, scatter
+from tests.kernel.jobs import by_storeys, traced
 from tests.reference import generate
 from tests.sight.fuzz import load
 
 
-@pytest.fixture
-def check(monkeypatch):
+def check(arena, storeys=Storeys, **options):
     """Compares the storey kernel's matrix with the tracer's, and gives the share left to that."""
-    shares, resolve = [], fill._resolve
-
-    def counted(job, rows, dense):
-        shares.append(np.mean(job.cells == UNRESOLVED))
-        resolve(job, rows, dense)
-
-    def check(arena, **options):
-        with monkeypatch.context() as patch:
-            patch.setattr(fill, "is_for_the_tracer", lambda job: True)
-            expected = los_matrix(arena, **options).cells
-        with monkeypatch.context() as patch:
-            patch.setattr(fill, "_BUILT_UP", 0)
-            patch.setattr(fill, "_resolve", counted)
-            np.testing.assert_array_equal(los_matrix(arena, **options).cells, expected)
-        assert 0 < np.count_nonzero(expected) < expected.size
-        return shares.pop()
-
-    return check
+    expected = traced(arena, **options)
+    cells, share = by_storeys(arena, storeys, **options)
+    np.testing.assert_array_equal(cells, expected)
+    assert 0 < np.count_nonzero(expected) < expected.size
+    return share
 
 
 def hall(folder, size, seed):
@@ -61,15 +48,18 @@ def hall(folder, size, seed):
 @pytest.mark.filterwarnings("ignore::arenalos.ArenaWarning")
 @pytest.mark.parametrize("rules", ["two-segment", "geometric"])
 @pytest.mark.parametrize("size", [(999, 4), (5, 999), (110, 90)])
-def test_long_lines_meet_walls_in_the_right_hexes(size, rules, check, tmp_path):
+def test_long_lines_meet_walls_in_the_right_hexes(size, rules, tmp_path):
     """Hexes are found by bytes, which wrap round every 73, and halves by 32-bit products."""
     arena, rng = hall(tmp_path, size, 1), random.Random(2)
     halved = [n for n, label in enumerate(arena.labels) if label.split("@")[0][-1] in "wens"]
     everywhere = range(len(arena.labels))
     rows = sorted({*rng.sample(halved, 10), *rng.sample(everywhere, 10)})
     columns = sorted({*halved, *rng.sample(everywhere, 600)})
-    share = check(arena, rows=rows, columns=columns, rules=rules)
-    assert share < 0.05 or rules == "geometric"  # whose longest lines are the tracer's
+    options = {"rows": rows, "columns": columns, "rules": rules}
+    if rules == "geometric" and max(size) == 999:  # past its fractions, so the kernel declines
+        np.testing.assert_array_equal(los_matrix(arena, **options).cells, traced(arena, **options))
+    else:
+        assert check(arena, **options) < 0.05 or rules == "geometric"
 
 
 def test_the_fraction_for_root_3_gives_every_sign():
@@ -82,7 +72,7 @@ def test_the_fraction_for_root_3_gives_every_sign():
 @pytest.mark.filterwarnings("ignore::arenalos.ArenaWarning")
 @pytest.mark.parametrize("hours", [(12, 6), (3, 9)])
 @pytest.mark.parametrize("side", [(1, 3), (3, 5), (5, 7), (7, 9), (9, 11), (11, 1)])
-def test_a_low_wall_gives_cover_as_far_as_a_half_hex_s_far_corner(hours, side, check):
+def test_a_low_wall_gives_cover_as_far_as_a_half_hex_s_far_corner(hours, side):
     """Lines of every length reach each corner, as the rounding differs with it."""
     size, target = (41, 3), (20, 1)
     walls = [generate.Wall(tuple((target, hour) for hour in side), (0, 1))]
@@ -94,7 +84,7 @@ def test_a_low_wall_gives_cover_as_far_as_a_half_hex_s_far_corner(hours, side, c
 
 
 @pytest.mark.parametrize("rules", ["two-segment", "solid-floors", "diagram"])
-def test_breached_walls(rules, check):
+def test_breached_walls(rules):
     arena = arenalos.load("factory")
     for label in ("0613@0", "0212@4", "1005@0", "1808@8"):
         arena = events.destroy(arena, label).arena
@@ -102,16 +92,18 @@ def test_breached_walls(rules, check):
 
 
 @pytest.mark.parametrize("pairs_a_block", [700, 23_000, 50_000])
-def test_blocks_of_any_height_are_mirrored(pairs_a_block, check, monkeypatch):
+def test_blocks_of_any_height_are_mirrored(pairs_a_block):
     """They are under a tile high, just over one, and two that overlap."""
-    monkeypatch.setattr(storeys, "_PAIRS_A_BLOCK", pairs_a_block)
-    check(arenalos.load("factory"), threads=2)
+    check(
+        arenalos.load("factory"), functools.partial(Storeys, pairs_a_block=pairs_a_block), threads=2
+    )
 
 
-@pytest.mark.parametrize("rules", ["two-segment", "diagram"])
-def test_a_line_with_no_room_for_its_meetings_is_traced(rules, check, monkeypatch):
-    monkeypatch.setattr(storeys, "_MEETINGS", 3)
-    assert check(load(generate.arena(random.Random(3), (12, 12), 2, 30)), rules=rules) > 0.02
+@pytest.mark.parametrize("rules", ["two-segment", "diagram", "geometric"])
+@pytest.mark.parametrize("meetings", [1, 3])
+def test_a_line_with_no_room_for_its_meetings_is_traced(rules, meetings):
+    arena = load(generate.arena(random.Random(3), (12, 12), 2, 30))
+    assert check(arena, functools.partial(Storeys, meetings=meetings), rules=rules) > 0.02
 
 
 @numba.njit

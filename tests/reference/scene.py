@@ -209,6 +209,37 @@ class Scene:
         arena.write_text(self.arena_text(None if plain else board.name))
         return arena
 
+    def mirrored(self):
+        """The same scene with west and east swapped, and the function that mirrors a place.
+
+        It needs an odd count of columns, so that each keeps its stagger.
+        """
+        assert self.size[0] % 2
+
+        def part(hex, half=""):
+            return (self.size[0] - 1 - hex[0], hex[1]), {"w": "e", "e": "w"}.get(half, half)
+
+        def place(old):
+            return Place(*part(old.hex, old.half), old.level)
+
+        def wall(old):
+            path = tuple((part(at)[0], hour and (12 - hour or 12)) for at, hour in old.path)
+            return old._replace(path=path)
+
+        def ground(old):
+            exits = sum((old.exits >> way & 1) << -way % 6 for way in range(6))
+            return dataclasses.replace(old, exits=exits)
+
+        return Scene(
+            self.size,
+            {part(at)[0]: ground(old) for at, old in self.ground.items()},
+            [old._replace(parts=tuple(part(*each) for each in old.parts)) for old in self.floors],
+            [wall(old) for old in self.walls],
+            [wall(old) for old in self.windows],
+            [Smoke(place(at), heavy) for at, heavy in self.smokes],
+            self.interiors,
+        ), place
+
     def moved(self, columns, rows, levels):
         """The same scene on a larger map. Returns it, and the function that moves a place."""
 

@@ -15,12 +15,17 @@ import warnings
 from pathlib import Path
 from typing import NamedTuple
 
+from hypothesis import find, settings, strategies
+from hypothesis.errors import NoSuchExample
+
 import arenalos
 from arenalos import Rules, Unit
 from arenalos._core.rules.hexes import KINDS, VARIANTS
 from tests.reference import generate
 from tests.reference.scene import Ground, Place, Scene
 from tests.reference.sight import Answer, Reference
+
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=500)
 
 
 def load(scene):
@@ -77,30 +82,13 @@ class Case(NamedTuple):
             return False
         return given != expected
 
-    def simpler(self):
-        """Scenes with less in them, the boldest first."""
-        scene = self.scene
-        for name in ("smokes", "windows", "walls", "floors"):
-            for fewer in shorter(getattr(scene, name)):
-                yield dataclasses.replace(scene, **{name: fewer})
-        for i, floor in enumerate(scene.floors):
-            for fewer in filter(None, shorter(floor.parts)):
-                floors = [*scene.floors[:i], floor._replace(parts=fewer), *scene.floors[i + 1 :]]
-                yield dataclasses.replace(scene, floors=floors)
-        bare = Ground(min(ground.level for ground in scene.ground.values()))
-        ends = self.origin.hex, self.to.hex
-        busy = [hex for hex, ground in scene.ground.items() if ground != bare and hex not in ends]
-        for kept in shorter(busy):
-            cleared = dict.fromkeys(set(busy) - set(kept), bare)
-            yield dataclasses.replace(scene, ground=scene.ground | cleared)
-
     def shrunk(self):
-        case = self
-        while smaller := next(
-            filter(Case.differs, (case._replace(scene=scene) for scene in case.simpler())), None
-        ):
-            case = smaller
-        return case
+        """The case in the smallest part of its scene in which Hypothesis still finds it."""
+        cases = parts_of(self.scene).map(lambda scene: self._replace(scene=scene))
+        try:
+            return find(cases, Case.differs, settings=SEEDED)
+        except NoSuchExample:
+            return self
 
     def __str__(self):
         scene, (given, expected) = self.scene, self.answers()
@@ -124,13 +112,22 @@ class Case(NamedTuple):
         )
 
 
-def shorter(items):
-    """`items` without all of them, then without each half, each quarter, and so on."""
-    count = len(items)
-    while count:
-        for start in range(0, len(items), count):
-            yield items[:start] + items[start + count :]
-        count //= 2
+@strategies.composite
+def parts_of(draw, scene):
+    """Scenes with some of this one's hexes, floors, walls and smoke. They shrink to a bare map."""
+
+    def some(items):
+        return [item for item in items if draw(strategies.booleans())]
+
+    bare = Ground(min(ground.level for ground in scene.ground.values()))
+    busy = some(item for item in scene.ground.items() if item[1] != bare)
+    floors = [floor._replace(parts=tuple(some(floor.parts))) for floor in scene.floors]
+    return dataclasses.replace(
+        scene,
+        ground=dict.fromkeys(scene.ground, bare) | dict(busy),
+        floors=[floor for floor in floors if floor.parts],
+        **{name: some(getattr(scene, name)) for name in ("walls", "windows", "smokes")},
+    )
 
 
 def some_pairs(rng, places, count):

@@ -1,7 +1,11 @@
 """`sight_among`, fog of war and jitted shots give what `line_of_sight` does."""
 
 import itertools
+import math
 import random
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -10,8 +14,10 @@ import pytest
 import arenalos
 from arenalos import ArenaError, Unit, events, field_of_view, los_matrix, moves, sight_among
 from arenalos._core.rules.hexes import KINDS
-from arenalos._hex.model.arena import layout_of
+from arenalos._hex.model.arena import layout_of, plan_of
 from arenalos._hex.sight import compiled
+from arenalos._hex.sight.kernel.arrays import BUILDING
+from arenalos._hex.sight.kernel.exact.search import FEW_WALLS
 from tests.reference import generate
 from tests.sight.fuzz import load, trial
 
@@ -91,7 +97,7 @@ def test_a_further_call_on_an_arena_answers_as_a_first_does(kind):
 def test_few_walls_and_many_are_met_as_in_a_matrix(walls, few):
     rng = random.Random(walls)
     arena = load(generate.arena(rng, (24, 24), 2, walls))
-    assert (len(layout_of(arena).walls) <= 256) == few
+    assert (len(layout_of(arena).walls) <= FEW_WALLS) == few
     at = rng.sample(range(len(arena.labels)), 200)
     shots, los = sight_among(arena, at), los_matrix(arena, rows=at, columns=at)
     for name in LAYERS:
@@ -164,18 +170,18 @@ def test_a_jitted_shot_equals_the_matrix():
         shoot(moves.tracer(FLAT), np.array([[0, 16]]))
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("walled", [False, True])
-def test_a_box_of_the_map_answers_as_the_whole_does(monkeypatch, walled, seed):
-    rng = random.Random(seed)
-    size = 72, 60
-    scene = generate.arena(rng, size, 1, 60) if walled else generate.board(rng, size, 3, True, True)
+def test_a_box_of_the_map_answers_as_the_whole_does(walled):
+    rng = random.Random(0)
+    size = 130, 128
+    assert math.prod(size) > compiled.LARGE
+    scene = (
+        generate.arena(rng, size, 1, 200) if walled else generate.board(rng, size, 3, True, True)
+    )
     whole, rules = load(scene), generate.mixed_rules(rng)
-    los_matrix(whole, rows=[0], columns=[0], rules=rules)
-    part = arenalos.HexArena("copy", whole._plan)
-    monkeypatch.setattr(compiled, "_LARGE", 0)
-    cropped = 0
-    for _ in range(25):
+    compiled.compiled_for(whole, rules)
+    part = arenalos.HexArena("copy", plan_of(whole))
+    for _ in range(40):
         centre = rng.randrange(len(whole.labels))
         near = np.flatnonzero(whole.ranges([centre], None)[0] <= 3)
         at = rng.choices(near.tolist(), k=2)
@@ -190,11 +196,42 @@ def test_a_box_of_the_map_answers_as_the_whole_does(monkeypatch, walled, seed):
             for arena in (whole, part)
         ]
         assert answers[0] == answers[1]
-        if compiled._compiled.peek(part, rules):  # the box was too large to be worth cutting
-            part = arenalos.HexArena("copy", whole._plan)
-        else:
-            cropped += 1
-    assert cropped > 10
+        assert compiled.compiled_for(part, rules, layout_of(part).positions[near]).is_cropped
+
+
+def town():
+    """One building over most of the map, and some units inside it."""
+    arena = arenalos.from_arrays(np.zeros((40, 40), int), building=np.pad(np.full((38, 38), 3), 1))
+    return arena, ["2020@0", "2021@1", "2121@0", "2022@0"]
+
+
+def test_numbering_buildings_changes_nothing_that_a_thread_may_be_reading():
+    arena, at = town()
+    sight_among(arena, [0, 1])
+    shared = compiled.compiled_for(arena, arena.rules).voxels
+    shared.links[:, BUILDING] = -7
+    assert sight_among(arena, at).visible.all()
+    assert (shared.links[:, BUILDING] == -7).all()
+
+
+def test_two_threads_agree_inside_the_buildings_of_a_fresh_arena():
+    arena, at = town()
+    games = [at] * 50
+    expected, together = sight_among(arena, games).modifier, threading.Barrier(2, timeout=60)
+
+    def ask(fresh):
+        together.wait()
+        return sight_among(fresh, games).modifier
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            for _ in range(100):
+                for found in pool.map(ask, [town()[0]] * 2):
+                    np.testing.assert_array_equal(found, expected)
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def test_smoke_and_burnt_woods_keep_the_walls():

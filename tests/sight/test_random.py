@@ -12,6 +12,7 @@ from arenalos import Rules, los_matrix
 from arenalos._core.rules.hexes import VARIANTS
 from arenalos._jit.decorators import on_first_compile
 from tests.reference import generate
+from tests.reference.scene import Ground, Place, Scene
 from tests.reference.sight import Answer
 from tests.sight import fuzz
 from tests.sight.fuzz import keywords, load, trial
@@ -36,6 +37,16 @@ def test_answers_equal_the_reference(kind, seed):
     assert case is None, str(case.shrunk())
 
 
+def test_a_difference_is_shrunk_to_its_cause():
+    def never_hindered(*ends, **options):
+        return fuzz.one_line(*ends, **options)._replace(hindrance=0)
+
+    ground = {(column, row): Ground(woods=int(row == 1)) for column in (0, 1) for row in range(3)}
+    ends = Place((0, 0), "", 0), Place((0, 2), "", 0)
+    case = fuzz.Case(Scene((2, 3), ground), Rules(), (2, 2), *ends, never_hindered).shrunk()
+    assert [hex for hex, here in case.scene.ground.items() if here.woods] == [(0, 1)]
+
+
 @every_kind
 def test_sight_is_mutual(kind):
     for seed in some_seeds(kind, "mutual"):
@@ -55,6 +66,21 @@ def test_shifting_the_map_changes_nothing(kind):
         kept = [larger.index(moved.label(move(place))) for place in scene.places]
         before = los_matrix(load(scene), **keywords(rules, heights))
         after = los_matrix(larger, **keywords(rules, heights))
+        np.testing.assert_array_equal(
+            layers(after)[np.ix_(kept, kept)], layers(before), f"seed {seed}"
+        )
+
+
+@every_kind
+def test_mirroring_the_map_changes_nothing(kind):
+    for seed in some_seeds(kind, "mirror"):
+        _, scene, rules, heights = trial(kind, seed)
+        scene = scene if scene.size[0] % 2 else scene.moved(0, 0, 0)[0]
+        mirrored, mirror = scene.mirrored()
+        image = load(mirrored)
+        kept = [image.index(mirrored.label(mirror(place))) for place in scene.places]
+        before = los_matrix(load(scene), **keywords(rules, heights))
+        after = los_matrix(image, **keywords(rules, heights))
         np.testing.assert_array_equal(
             layers(after)[np.ix_(kept, kept)], layers(before), f"seed {seed}"
         )

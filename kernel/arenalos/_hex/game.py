@@ -47,7 +47,7 @@ class _Hexes(Game[HexArena, Rules, Unit]):
     def sight(
         self, query: Question[HexArena, Rules, Unit], origin: Positions, to: Positions
     ) -> Sight:
-        from arenalos._hex.sight.api import line_of_sight
+        from arenalos._hex.sight.explain import line_of_sight
 
         return line_of_sight(query, origin.places, to.places)
 

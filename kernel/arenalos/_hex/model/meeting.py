@@ -69,8 +69,9 @@ def larger(one: float, other: float) -> float:
 @inline
 def ray_between(x: int, y: int, half: int, far_half: int) -> Ray:
     """The ray from one half of a hex to another half, in the hex centred (x, y) further on."""
-    dx, dy = x + SIGHT_X[far_half] - SIGHT_X[half], y + SIGHT_Y[far_half] - SIGHT_Y[half]
-    return Ray(SIGHT_X[half], SIGHT_Y[half], dx, dy, 1 / (dx * dx + 3 * dy * dy))
+    start_x, start_y = float(SIGHT_X[half]), float(SIGHT_Y[half])
+    dx, dy = x + float(SIGHT_X[far_half]) - start_x, y + float(SIGHT_Y[far_half]) - start_y
+    return Ray(start_x, start_y, dx, dy, 1 / (dx * dx + 3 * dy * dy))
 
 
 @inline
@@ -128,7 +129,7 @@ def walls_met(
     The two ends start with a column, a row and a half, and differ in those.
     """
     (x, y), (far_x, far_y) = grid.centre(a[0], a[1]), grid.centre(b[0], b[1])
-    ray = Ray(*map(float, ray_between(far_x - x, far_y - y, a[2], b[2])))
+    ray = ray_between(far_x - x, far_y - y, a[2], b[2])
     (west, east), (north, south) = sorted((x, far_x)), sorted((y, far_y))
     for wall in walls:
         (start_x, start_y), (end_x, end_y) = wall.start, wall.end

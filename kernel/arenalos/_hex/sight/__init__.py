@@ -1,1 +1,6 @@
-"""Sight on hexes: from a layout to arrays, and from kernels to results."""
+"""Sight on hexes: from a layout to arrays, and from the kernels' cells to results.
+
+- `api.py` gives matrices, for which `fill.py` chooses among the three kernels in `kernel/`.
+- `among.py` and `destinations.py` give the few shots of a live game, by the tracer alone.
+- `explain.py` gives one shot with its reasons, by running that same tracer as plain Python.
+"""

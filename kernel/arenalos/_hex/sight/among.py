@@ -2,73 +2,51 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import Lineup
 from arenalos._core.matrix.sights import Sights
-from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.terrain import read_only
-from arenalos._hex.sight.compiled import Compiled, body_of, compiled_for
-from arenalos._hex.sight.crop import Box, rows_within
-from arenalos._hex.sight.kernel import arrays as a
-from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints, Longs
-from arenalos._hex.sight.kernel.exact.resolve import resolve
-from arenalos._hex.sight.kernel.live.shots import UNNUMBERED, Tracer, shots_among
+from arenalos._hex.sight.compiled import Compiled, compiled_for
+from arenalos._hex.sight.crop import Crop, rows_within
+from arenalos._hex.sight.kernel import arrays
+from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints
+from arenalos._hex.sight.kernel.exact.resolve import trace_pairs
+from arenalos._hex.sight.kernel.live.shots import Tracer, stand_among, write_shots
+from arenalos._hex.sight.numbers import body_of
+from arenalos._hex.sight.tracing import resolve
 
 _FURTHEST = 10_000  # more than any range
 _PAIRS_A_BLOCK = 1 << 20
-_BYTE, _INT, _FLAG = map(np.dtype, (np.uint8, np.int32, np.bool_))
+_BYTE, _INT, _LONG, _FLAG = map(np.dtype, (np.uint8, np.int32, np.int64, np.bool_))
 
 
 def sight_among(lineup: Lineup, places: Ints) -> Sights:
-    """Every shot of each game. `places` is from `checked_places`, and is used up."""
+    """Every shot of each game. `places` is from `checked_places`, and may be overwritten."""
     games, slots = lineup.present.shape
-    at = np.where(lineup.present, np.arange(games * slots).reshape(games, slots), -1)
-    positions, outputs = read_only(places.reshape(-1, 4)), _outputs(games, slots)
-    bodies, reach = _bodies(lineup.units, lineup.unit_of), int(min(lineup.max_range, _FURTHEST))
+    answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
+    ranges: Ints = np.empty((games, slots, slots), _INT)
+    bodies = np.array([body_of(unit)[:] for unit in lineup.units], _LONG)
+    bodies = bodies.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
+    given = read_only(places.reshape(-1, 4)), lineup.present, bodies
+    reach = int(min(lineup.max_range, _FURTHEST))
     for arena, rules, start, stop in lineup.by_arena():
         compiled = compiled_for(arena, rules, places[start:stop])
         if compiled.is_cropped:
             places[start:stop] = compiled.shifted(places[start:stop])
-        wanted = positions, at, bodies, start, stop, reach, *outputs
-        while shots_among(_sight(compiled, rules), *wanted) == UNNUMBERED:
-            compiled = compiled.with_buildings
-    return _sights(*outputs)
-
-
-def _sight(compiled: Compiled, rules: Rules) -> tuple[Any, ...]:
-    return *compiled.as_tuples, rules.wading_modifier, compiled.is_numbered
-
-
-def _outputs(games: int, slots: int) -> tuple[Cells, Ints, NDArray[np.bool_]]:
-    """The last arguments of `shots_among`."""
-    answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
-    return answers, np.empty((games, slots, slots), _INT), np.empty((games, slots), _FLAG)
-
-
-def _sights(answers: Cells, ranges: Ints, placed: NDArray[np.bool_]) -> Sights:
+        sight = compiled.as_tuples
+        units, pairs, states = stand_among(sight, *given, start, stop, reach, ranges)
+        cells = trace_pairs(compiled.ready_for(states).as_tuples, units, units, pairs)
+        write_shots(sight[1], units, pairs, cells, start, answers)
     flags = answers.view(_FLAG)
-    return Sights(flags[0], flags[1], answers[2], answers[3], ranges, placed)
-
-
-def _bodies(units: Sequence[Unit], unit_of: Indices) -> Longs:
-    return _distinct_bodies(tuple(units)).take(unit_of, axis=0)
-
-
-@functools.lru_cache(maxsize=64)
-def _distinct_bodies(units: tuple[Unit, ...]) -> Longs:
-    return np.array([body_of(unit) for unit in units], np.int64).reshape(-1, len(Body._fields))
+    return Sights(flags[0], flags[1], answers[2], answers[3], ranges, lineup.present)
 
 
 def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool_]:
@@ -80,14 +58,14 @@ def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool
         if not lineup.present[start:stop].any():
             continue
         positions = layout_of(arena).positions
-        near = rows_within(positions, Box.around([places[start:stop]], reach + 1, arena.size))
+        near = rows_within(positions, Crop.around([places[start:stop]], reach + 1, arena.size))
         there = positions if len(near) == len(positions) else positions[near]
         compiled = compiled_for(arena, rules, there, places[start:stop])
         targets = compiled.stand(there, target).table
         step = _PAIRS_A_BLOCK // len(targets) + 1
         for first in range(start, stop, step):
             games = slice(first, min(first + step, stop))
-            units = np.zeros((*which[games].T.shape, a.UNIT_COLUMNS), np.int32)
+            units = np.zeros((*which[games].T.shape, arrays.UNIT_COLUMNS), np.int32)
             for n, unit in enumerate(lineup.units):
                 alike = n == which[games].T
                 units[alike] = compiled.stand(places[games].swapaxes(0, 1)[alike], unit).table
@@ -98,18 +76,22 @@ def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool
 def _seen(
     compiled: Compiled, units: Ints, present: NDArray[np.bool_], targets: Ints, reach: int
 ) -> NDArray[np.bool_]:
-    """From units as [slot, game]. Each looks only at what those before it did not see."""
-    eyes = np.append(units[..., a.EYE][present], targets[:, a.EYE])
-    compiled = compiled.ready_for(np.bitwise_or.reduce(units[..., a.STATE], axis=None))
+    """[game, target]: whether any of the `units`, which are by [slot, game], sees the target.
+
+    Each unit looks only at the targets that those before it did not see.
+    """
+    compiled = compiled.ready_for(np.bitwise_or.reduce(units[..., arrays.STATE], axis=None))
     seen = np.zeros((units.shape[1], len(targets)), np.bool_)
-    rows, room = np.arange(len(seen)), compiled.room(int(np.ptp(eyes)))
+    rows = np.arange(len(seen))
     for observers, looking in zip(units, present, strict=True):
         wanted = looking[:, None] > seen
         if reach < _FURTHEST:
-            here = observers[:, a.COLUMN, None], observers[:, a.ROW, None]
-            wanted &= grid.distance(*here, targets[:, a.COLUMN], targets[:, a.ROW]) <= reach
-        cells = np.multiply(wanted, np.uint8(a.UNRESOLVED), order="C")
-        resolve(compiled.as_tuples, observers, targets, rows, False, room, cells)
+            here = observers[:, arrays.COLUMN, None], observers[:, arrays.ROW, None]
+            wanted &= (
+                grid.distance(*here, targets[:, arrays.COLUMN], targets[:, arrays.ROW]) <= reach
+            )
+        cells = np.multiply(wanted, np.uint8(arrays.UNRESOLVED), order="C")
+        resolve(compiled, observers, targets, rows, False, cells)
         seen |= cells != 0
     return seen
 
@@ -137,5 +119,4 @@ def tracer(
     first = body_of(checked_unit(HEXES, "the attacker", attacker))
     second = body_of(checked_unit(HEXES, "the target", target))
     compiled, positions = compiled_for(arena, played).with_buildings, layout_of(arena).positions
-    wading = played.wading_modifier
-    return Tracer(compiled.voxels, compiled.settings, wading, positions, first, second)
+    return Tracer(compiled.voxels, compiled.settings, positions, first, second)

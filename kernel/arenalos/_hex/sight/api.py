@@ -1,4 +1,4 @@
-"""`los_matrix` and `line_of_sight` on hexes."""
+"""`los_matrix` on hexes."""
 
 from __future__ import annotations
 
@@ -14,16 +14,15 @@ from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model.arena import labels_of, layout_of
 from arenalos._hex.model.resolve import pack
 from arenalos._hex.sight.compiled import compiled_for
-from arenalos._hex.sight.explain import HexSight, explain
 from arenalos._hex.sight.fill import fill
 from arenalos._hex.sight.job import Job
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.rules import wades
 
 
 def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix:
-    """Who sees whom. The kernels take places in matrix order, so others are sorted and put back."""
+    """Who sees whom. The kernels need places in matrix order, so others are sorted and put back."""
     arena, rules, attacker, target = query.arena, query.rules, query.attacker, query.target
     everywhere = layout_of(arena).positions
     if (
@@ -55,17 +54,6 @@ def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix
     return Matrix(cells, describe, query.threads)
 
 
-def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
-    """One shot, with its reasons."""
-    compiled = compiled_for(query.arena, query.rules, origin, to)
-    attacker = compiled.stand(origin, query.attacker).table
-    target = compiled.stand(to, query.target).table
-    compiled = compiled.ready_for(attacker[0, a.STATE])
-    own, cover = target_modifiers(query.rules, target)
-    labels = labels_of(query.arena, np.concatenate([origin, to]))
-    return explain(compiled, query, labels, attacker, target, int(own[0]), int(cover[0]))
-
-
 def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | None]:
     """The distinct places in matrix order, and where each given one went if any moved."""
     if places is everywhere or len(places) < 2 or ((keys := pack(places))[1:] > keys[:-1]).all():
@@ -76,8 +64,8 @@ def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | No
 
 def target_modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     """What each target adds by where it stands, and what partial cover would add to that."""
-    wading = wades(targets[:, a.STATE])
-    own = targets[:, a.OWN_MODIFIER] + rules.wading_modifier * wading
+    wading = wades(targets[:, arrays.STATE])
+    own = targets[:, arrays.OWN_MODIFIER] + rules.wading_modifier * wading
     return own.astype(np.uint8), (rules.cover_modifier * ~wading).astype(np.uint8)
 
 

@@ -13,7 +13,7 @@ from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.kernel.arrays import Ints
 
 
-class Box(NamedTuple):
+class Crop(NamedTuple):
     """The columns from `west` up to `east`, and the rows from `north` up to `south`."""
 
     west: int
@@ -24,7 +24,7 @@ class Box(NamedTuple):
     @classmethod
     def around(
         cls, places: Sequence[Ints], margin: int, size: tuple[int, int], step: int = 1
-    ) -> Box:
+    ) -> Crop:
         """The box round some arrays of places, with its sides on multiples of `step`."""
         ends = []
         for axis, length in enumerate(size):
@@ -39,7 +39,7 @@ class Box(NamedTuple):
         return self.east - self.west, self.south - self.north
 
     def of(self, plane: NDArray[Any]) -> NDArray[Any]:
-        """That part of a [column, row] plane."""
+        """The box's part of a [column, row] plane."""
         return np.ascontiguousarray(plane[self.west : self.east, self.north : self.south])
 
     def shifted(self, places: Ints) -> Ints:
@@ -50,12 +50,12 @@ class Box(NamedTuple):
         return moved
 
     def cut(self, places: Ints) -> Ints:
-        """Those of a layout's `floors` or `smoke` that are inside, shifted."""
+        """The rows of a layout's `floors` or `smoke` in the box, counted from its corner."""
         return read_only(self.shifted(places[rows_within(places, self)]))
 
 
-def rows_within(places: Ints, box: Box) -> NDArray[np.intp]:
-    """The indices of the places in a box. They are sorted by column."""
+def rows_within(places: Ints, box: Crop) -> NDArray[np.intp]:
+    """The indices of the places that are in a box. `places` must be sorted by column."""
     columns = places[:, 0]  # NumPy's own search would first copy it
     first, end = bisect.bisect_left(columns, box.west), bisect.bisect_left(columns, box.east)
     rows = places[first:end, 1]

@@ -10,36 +10,38 @@ from arenalos._hex.model import grid
 from arenalos._hex.model.arena import layout_of, plan_of
 from arenalos._hex.model.layout import levels_at
 from arenalos._hex.model.plan import Place
-from arenalos._hex.sight.compiled import Compiled
-from arenalos._hex.sight.kernel import arrays as a
-from arenalos._hex.sight.kernel import rules as r
-from arenalos._hex.sight.kernel.exact import events as e
-from arenalos._hex.sight.openings import Walls, centre
+from arenalos._hex.sight.kernel import arrays
+from arenalos._hex.sight.kernel.arrays import Voxels, hex_at
+from arenalos._hex.sight.kernel.exact import events as kinds
+from arenalos._hex.sight.kernel.exact.events import TraceEvent
+from arenalos._hex.sight.kernel.rules import (
+    BLOCKING_FIELDS,
+    BLOCKING_INDUSTRY,
+    BLOCKING_INSIDE,
+    COVER_FLOOR,
+    COVER_GROUND,
+    COVER_ROOF,
+    COVER_WALL,
+)
+from arenalos._hex.sight.openings import WallsOnLine, centre
 
 _APART = {
-    e.WATER: "Blocked: one unit is under water and the other is dry.",
-    e.PLUME: "Blocked: an eye is in the plume of a geyser.",
-    e.STOREYS: "Blocked: the units are in one hex, on different storeys.",
+    kinds.WATER: "Blocked: one unit is under water and the other is dry.",
+    kinds.PLUME: "Blocked: an eye is in the plume of a geyser.",
+    kinds.STOREYS: "Blocked: the units are in one hex, on different storeys.",
 }
 _OBSTACLES = {
-    e.SOLID: "solid",
-    e.WALL: "wall",
-    e.FLOOR: "floor",
-    e.DEAD_ZONE: "dead zone",
+    kinds.SOLID: "solid",
+    kinds.WALL: "wall",
+    kinds.FLOOR: "floor",
+    kinds.DEAD_ZONE: "dead zone",
 }
 _COVER = {
-    r.COVER_GROUND: "the ground or building in {}",
-    r.COVER_FLOOR: "the floor in {}",
-    r.COVER_WALL: "a wall on a side of the target's hex",
-    r.COVER_ROOF: "the roof of the target's building",
+    COVER_GROUND: "the ground or building in {}",
+    COVER_FLOOR: "the floor in {}",
+    COVER_WALL: "a wall on a side of the target's hex",
+    COVER_ROOF: "the roof of the target's building",
 }
-
-
-class TraceEvent(NamedTuple):
-    kind: int
-    address: int
-    first: int
-    second: int
 
 
 class Step(NamedTuple):
@@ -66,10 +68,10 @@ def _sides(events: list[TraceEvent]) -> list[list[TraceEvent]]:
     """The events of each version of the line. A dead zone goes to the one that holds its hex."""
     sides: list[list[TraceEvent]] = []
     for event in events:
-        if event.kind == e.SIDE or not sides:
+        if event.kind == kinds.SIDE or not sides:
             sides.append([])
-        if event.kind == e.DEAD_ZONE:
-            hexes = [[each.address for each in side if each.kind == e.HEX] for side in sides]
+        if event.kind == kinds.DEAD_ZONE:
+            hexes = [[each.address for each in side if each.kind == kinds.HEX] for side in sides]
             return [[*sides[event.address not in hexes[0]], event]]
         sides[-1].append(event)
     return sides or [[]]
@@ -78,19 +80,20 @@ def _sides(events: list[TraceEvent]) -> list[list[TraceEvent]]:
 class Explanation:
     """What happened on the side of the line that was played.
 
-    `ends` and `eyes` are the attacker's, then the target's.
+    `ends` and `eyes` each hold the attacker's and then the target's.
     """
 
     def __init__(
         self,
-        compiled: Compiled,
+        voxels: Voxels,
         query: Question,
         events: list[TraceEvent],
         cell: int,
         ends: tuple[Place, Place],
         eyes: tuple[int, int],
     ) -> None:
-        self._compiled, self._arena, self._rules = compiled, query.arena, query.rules
+        self._size = layout_of(query.arena).size
+        self._voxels, self._arena, self._rules = voxels, query.arena, query.rules
         self._cell, self._ends, self._eyes = cell, ends, eyes
         self._upward = target_is_higher = eyes[1] >= eyes[0]
         self._walks = query.rules.intervening == "adjacent"
@@ -99,19 +102,19 @@ class Explanation:
             event.first if target_is_higher else event.second
             for side in sides
             for event in side
-            if event.kind == e.RESULT
+            if event.kind == kinds.RESULT
         ]
         played = results.index(cell) if cell in results else 0
         self._events = sides[played]
         self._side = ("right", "left")[played != target_is_higher] if len(set(results)) > 1 else ""
 
-        self._line = self._all(e.HEX)
+        self._line = self._all(kinds.HEX)
         self._order = {event.address: n for n, event in enumerate(self._line)}
-        route = {event.address: event for event in self._all(e.ROUTE)}
-        points = {event.address: event.first for event in self._all(e.POINTS)}
+        route = {event.address: event for event in self._all(kinds.ROUTE)}
+        points = {event.address: event.first for event in self._all(kinds.POINTS)}
         self.steps = tuple(
             Step(
-                *compiled.hex_at(at),
+                *hex_at(at, voxels.pitch),
                 half=half,
                 entered=route[at].first if at in route else None,
                 left=route[at].second if at in route else None,
@@ -121,13 +124,13 @@ class Explanation:
         )
         stops = [event for event in self._events if event.kind in _OBSTACLES]
         self.obstacle = None
-        if stops and not cell and not self._all(e.TOO_MANY):
+        if stops and not cell and not self._all(kinds.TOO_MANY):
             kind, address, level, _ = stops[-1]
             self.obstacle = Obstacle(_OBSTACLES[kind], self._order[address], level)
-            if kind == e.WALL:
-                voxels = range(min(eyes), max(eyes) + 1) if self._walks else range(level, level + 1)
-                spot, where = compiled.hex_at(address), self._name(address)
-                self._wall = self._walls.blocker(spot, level, voxels, where)
+            if kind == kinds.WALL:
+                levels = range(min(eyes), max(eyes) + 1) if self._walks else range(level, level + 1)
+                spot, where = hex_at(address, voxels.pitch), self._name(address)
+                self._wall = self._walls.blocker(spot, level, levels, where)
                 at = self._wall.at
                 self.obstacle = self.obstacle._replace(at=(at.real, at.imag))
 
@@ -139,13 +142,13 @@ class Explanation:
             return
         yield from self._counted()
         if self._cell & COVER:
-            (causes,) = self._all(e.COVER)
+            (causes,) = self._all(kinds.COVER)
             cause, beside = (causes.first, -2) if self._upward else (causes.second, 1)
             where = self._name(self._line[beside].address)
             yield f"Partial cover from {_COVER[cause].format(where)}."
 
     def route(self) -> Iterator[str]:
-        """Which way the line goes."""
+        """Sentences on the way that the line takes: its cuts and gaps, its side and its hexes."""
         layout = layout_of(self._arena)
         if self.obstacle is None and self._walks and len(layout.floors) + len(layout.walls):
             yield from self._cuts_and_gaps()
@@ -156,8 +159,8 @@ class Explanation:
             yield f"Hexes between: {' '.join(self._name(event.address) for event in between)}."
 
     @lazy
-    def _walls(self) -> Walls:
-        return Walls(self._arena, *self._ends[:: 1 if self._upward else -1])
+    def _walls(self) -> WallsOnLine:
+        return WallsOnLine(self._arena, *self._ends[:: 1 if self._upward else -1])
 
     def _all(self, kind: int) -> list[TraceEvent]:
         return [event for event in self._events if event.kind == kind]
@@ -168,10 +171,10 @@ class Explanation:
         )
 
     def _name(self, address: int) -> str:
-        column, row = self._compiled.hex_at(address)
-        if not 0 <= row < self._compiled.map_size[1]:
+        column, row = hex_at(address, self._voxels.pitch)
+        if not 0 <= row < self._size[1]:
             return "(off the map)"
-        return grid.hex_label(self._compiled.map_size, column, row)
+        return grid.hex_label(self._size, column, row)
 
     def _names(self, events: list[TraceEvent]) -> str:
         return " ".join({self._name(event.address): None for event in self._from_attacker(events)})
@@ -244,15 +247,16 @@ class Explanation:
         return found
 
     def _counted(self) -> Iterator[str]:
-        points = self._from_attacker(self._all(e.POINTS))
-        industry, fields = self._all(e.INDUSTRY), self._all(e.FIELD)
-        inside = sum(event.first for event in self._all(e.INSIDE))
+        """Sentences on the counts that hinder the line, or block it."""
+        points = self._from_attacker(self._all(kinds.POINTS))
+        industry, fields = self._all(kinds.INDUSTRY), self._all(kinds.FIELD)
+        inside = sum(event.first for event in self._all(kinds.INSIDE))
         total, most = sum(event.first for event in points), self._rules.blocking_points
         for count, limit, what in (
             (total, most, "points of woods, smoke or geysers"),
-            (len(industry), r.BLOCKING_INDUSTRY, "hexes of heavy industry"),
-            (len(fields), r.BLOCKING_FIELDS, "planted fields"),
-            (inside, r.BLOCKING_INSIDE, "hexes and levels inside one building"),
+            (len(industry), BLOCKING_INDUSTRY, "hexes of heavy industry"),
+            (len(fields), BLOCKING_FIELDS, "planted fields"),
+            (inside, BLOCKING_INSIDE, "hexes and levels inside one building"),
         ):
             if count >= limit:
                 yield f"Blocked by {count} {what}; it takes {limit}."
@@ -267,9 +271,10 @@ class Explanation:
             yield f"Hexes and levels between the units inside their building: +{inside}."
 
     def _blocked(self, obstacle: Obstacle) -> Iterator[str]:
+        """Sentences on the obstacle that ends the line."""
         kind, step, level, _ = obstacle
         where, overhead = self._name(self._line[step].address), ""
-        if self._walks and (floors := self._all(e.FLOOR)):
+        if self._walks and (floors := self._all(kinds.FLOOR)):
             ceiling = floors[-1].first
             under = self._names([event for event in floors if event.first == ceiling])
             overhead = f"floor at level {ceiling} in {under}"
@@ -296,15 +301,20 @@ class Explanation:
         return "attacker" if self._upward else "target"
 
     def _solid(self, step: int, level: int) -> str:
+        """The name of what is solid in a hex of the line, to follow "Blocked by"."""
         event = self._line[step]
-        here, top = self._compiled.voxels.hexes[event.address], event.first
+        hexes, at, top = self._voxels.hexes, event.address, event.first
         where = self._name(event.address)
-        if top == a.ENDLESS:
-            return f"a screen in {where}" if here[a.SCREEN] == top else f"dry land in {where}"
-        if top == here[a.GROUND] > here[a.SURFACE]:
-            what = "building" if top == here[a.ROOF] else "fuel tank"
+        if top == arrays.ENDLESS:
+            return (
+                f"a screen in {where}"
+                if hexes[at, arrays.SCREEN] == top
+                else f"dry land in {where}"
+            )
+        if top == hexes[at, arrays.GROUND] > hexes[at, arrays.SURFACE]:
+            what = "building" if top == hexes[at, arrays.ROOF] else "fuel tank"
         else:
-            what = "floor, counted as ground," if top > here[a.GROUND] else "ground"
+            what = "floor, counted as ground," if top > hexes[at, arrays.GROUND] else "ground"
         text = f"the {what} in {where}, which reaches level {top}"
         if top > max(self._eyes):
             return f"{text}, above both eyes"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from arenalos._base.threads import Progress
-from arenalos._hex.sight.compiled import Compiled, Units
+from arenalos._hex.sight.compiled import Compiled, StoodUnits
 from arenalos._hex.sight.kernel.arrays import Cells
 from arenalos._hex.sight.kernel.window import Window, window_around
 
@@ -11,11 +11,16 @@ _WORK_A_THREAD = 300_000  # in the cheapest pairs: starting a thread costs about
 
 
 class Job:
+    """The units of a matrix's rows and columns, and the cells that the kernels are to write.
+
+    The matrix is `mirrored` if both are the same units, so that one line gives two cells.
+    """
+
     def __init__(
         self,
         compiled: Compiled,
-        attackers: Units,
-        targets: Units,
+        attackers: StoodUnits,
+        targets: StoodUnits,
         cells: Cells,
         threads: int,
         progress: Progress | None,
@@ -31,6 +36,7 @@ class Job:
         self.threads, self._progress = threads, progress
 
     def threads_for(self, work: int) -> int:
+        """How many threads are worth starting for some work, counted in pairs on open ground."""
         return max(1, min(self.threads, work // _WORK_A_THREAD))
 
     def progress_within(self, start: int, end: int) -> Progress | None:

@@ -1,4 +1,4 @@
-"""A label may name any level. This says when one names a level with nothing to stand on."""
+"""The note for a label that names a level with nothing to stand on."""
 
 from arenalos._core.rules.hexes import Unit
 from arenalos._hex.model.arena import HexArena, label_of, labels_of, layout_of, plan_of

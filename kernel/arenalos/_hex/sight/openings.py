@@ -6,16 +6,17 @@ Points are complex numbers, in hex spacings east and south.
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Generic, NamedTuple, TypeVar
-
-import numpy as np
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from arenalos._base.derived import derived
-from arenalos._hex.model import grid, meeting, walls
+from arenalos._hex.model import grid, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
+from arenalos._hex.model.meeting import MISSED, ray_between, sight_point
 from arenalos._hex.model.plan import Hex, Lift, Place, Plan
 from arenalos._hex.model.sharing import STRUCTURE
+from arenalos._hex.sight.kernel.walls import meet_wall
+from arenalos._hex.sight.walls import paths_near, paths_of
 
 _TOUCH = 1e-7
 _TO_CORNER = 0.578  # from a hex's centre
@@ -28,8 +29,12 @@ class Gap(NamedTuple):
     """A window, a doorway, a breach or a lift's open door."""
 
     name: str
-    path: tuple[Leg, ...]
+    corners: Sequence[Sequence[float]]  # of its path, on the lattice
     voxels: range
+
+    @property
+    def path(self) -> tuple[Leg, ...]:
+        return _legs(self.corners)
 
 
 class Meeting(NamedTuple):
@@ -45,11 +50,11 @@ class Blocker(NamedTuple):
 
     words: str
     at: complex
-    at_any_level: bool  # whether it would, however the line rose
+    at_any_level: bool  # whether it would stop the line however that rose
 
 
 def point(lattice: Sequence[float]) -> complex:
-    """A point of the lattice."""
+    """A point of the lattice, as a complex number in hex spacings."""
     return complex(lattice[0] * grid.LATTICE_STEP[0], lattice[1] * grid.LATTICE_STEP[1])
 
 
@@ -59,38 +64,40 @@ def centre(spot: Hex) -> complex:
 
 
 class _Legs(Generic[_Part]):
-    """Straight legs, each with the part that it belongs to and how far it reaches to each side."""
+    """Straight legs, each with the part that it belongs to and a thickness."""
 
-    def __init__(self, legs: list[tuple[_Part, Leg, float]]) -> None:
-        self._legs = legs
-        self._ends = np.array([leg for _, leg, _ in legs], complex).reshape(-1, 2).T.copy()
-        self._reach = max((reach for *_, reach in legs), default=0) + _TOUCH
+    def __init__(self, legs: list[tuple[_Part, Sequence[float], Sequence[float], float]]) -> None:
+        """A leg is its part, its two ends on the lattice, and its thickness."""
+        self._legs = [(part, (point(start), point(end))) for part, start, end, _ in legs]
+        self._paths = paths_of((*start, *end, thickness) for _, start, end, thickness in legs)
 
-    def met_by(self, line: Leg) -> list[tuple[_Part, Meeting]]:
-        length = abs(line[1] - line[0])
-        if not length:
+    def met_by(self, lower: Place, higher: Place) -> list[tuple[_Part, Meeting]]:
+        """The part of each leg that the line between two places meets, and where it does."""
+        if lower[:3] == higher[:3]:
             return []
-        # Seen from the middle of the line and facing along it, most legs lie wholly to one side.
-        ends = (self._ends - (line[0] + line[1]) / 2) * (length / (line[1] - line[0]))
-        near = (ends.imag.min(0) <= self._reach) & (ends.imag.max(0) >= -self._reach)
-        half = length / 2 + self._reach
-        near &= (ends.real.min(0) <= half) & (ends.real.max(0) >= -half)
-        return [
-            (part, meeting)
-            for part, leg, reach in map(self._legs.__getitem__, np.flatnonzero(near).tolist())
-            if (meeting := _meeting(line, leg)).clearance < reach + _TOUCH
-        ]
+        ends = sight_point(*lower[:3]), sight_point(*higher[:3])
+        (x, y), (far_x, far_y) = grid.centre(*lower[:2]), grid.centre(*higher[:2])
+        ray = ray_between(far_x - x, far_y - y, lower[2], higher[2])
+        start, end = map(point, ends)
+        paths: Any = self._paths.data
+        found = []
+        for n in paths_near(self._paths, *ends).tolist():
+            how, t, _ = meet_wall(paths, n, x, y, ray)
+            if how != MISSED:
+                (part, leg), on_line = self._legs[n], start + t * (end - start)
+                at = _nearest(leg, on_line)
+                found.append((part, Meeting(t, at, abs(at - on_line))))
+        return found
 
 
-class Walls:
+class WallsOnLine:
     """The walls and their gaps along the line between two places."""
 
     def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
         self._lifts = plan_of(arena).lifts
-        line = point(meeting.sight_point(*lower[:3])), point(meeting.sight_point(*higher[:3]))
         standing, gaps = _parts(arena)
-        self._met = standing.met_by(line)
-        self._gaps = gaps.met_by(line)
+        self._met = standing.met_by(lower, higher)
+        self._gaps = gaps.met_by(lower, higher)
 
     def blocker(self, spot: Hex, voxel: int, voxels: range, where: str) -> Blocker:
         """The wall that stops the line in this hex and voxel.
@@ -108,6 +115,7 @@ class Walls:
         return Blocker(words, meeting.at, filled.issuperset(voxels))
 
     def _words(self, wall: Stretch, at: complex, voxel: int, voxels: range, where: str) -> str:
+        """The name of what stops the line at a point of a wall, to follow "Blocked by"."""
         filled = self._filled(at)
         gaps = [gap for gap, _ in self._gaps if any(_is_on(leg, at) for leg in gap.path)]
         gaps = [gap for gap in gaps if set(gap.voxels).intersection(voxels)]
@@ -139,6 +147,7 @@ class Walls:
         return [(met.at, gap, self._filled(met.at)) for gap, met in found if met.clearance < _TOUCH]
 
     def _filled(self, at: complex) -> set[int]:
+        """The voxels that the walls met fill at a point."""
         return {
             voxel
             for wall, meeting in self._met
@@ -149,11 +158,18 @@ class Walls:
 
 @derived(STRUCTURE)
 def _parts(arena: HexArena) -> tuple[_Legs[Stretch], _Legs[Gap]]:
+    """The legs of an arena's standing walls, and those of the gaps in them."""
     standing = layout_of(arena).walls
-    reach = max((wall.thickness for wall in standing), default=0) / 2
+    thickest = max((wall.thickness for wall in standing), default=0)
     return (
-        _Legs([(wall, _leg(wall), wall.thickness / 2) for wall in standing]),
-        _Legs([(gap, leg, reach) for gap in _gaps(plan_of(arena)) for leg in gap.path]),
+        _Legs([(wall, wall.start, wall.end, wall.thickness) for wall in standing]),
+        _Legs(
+            [
+                (gap, *leg, thickest)
+                for gap in _gaps(plan_of(arena))
+                for leg in pairwise(gap.corners)
+            ]
+        ),
     )
 
 
@@ -162,14 +178,14 @@ def _gaps(plan: Plan) -> Iterator[Gap]:
         for site, bottom in wall.destroyed:
             for line, *ends in walls.segments(wall.path, site):
                 path = [walls._at(line, end) for end in ends]
-                yield Gap("the breach", _legs(path), range(*wall.storey_at(bottom)))
+                yield Gap("the breach", path, range(*wall.storey_at(bottom)))
     for name, openings in (("the window", plan.windows), ("the doorway", plan.doors)):
-        yield from (Gap(name, _legs(o.path), range(o.bottom, o.top)) for o in openings)
+        yield from (Gap(name, o.path, range(o.bottom, o.top)) for o in openings)
     for lift in plan.lifts:
         lintel = next(level for level in (*lift.stops, lift.top) if level > lift.car)
         name = f"the open door of lift {lift.name}"
         for side in lift.doors:
-            yield Gap(name, _legs(walls.side_path(side)), range(lift.car, lintel))
+            yield Gap(name, walls.side_path(side), range(lift.car, lintel))
 
 
 def _part_of_shaft(lift: Lift, at: complex) -> str:
@@ -190,28 +206,11 @@ def _legs(path: Sequence[Sequence[float]]) -> tuple[Leg, ...]:
     return tuple(pairwise(map(point, path)))
 
 
-def _share(leg: Leg, to: complex) -> float:
-    """How far along `leg`, from 0 to 1, it is nearest to a point."""
-    step = leg[1] - leg[0]
-    return min(max(((to - leg[0]) / step).real, 0.0), 1.0) if step else 0.0
-
-
 def _nearest(leg: Leg, to: complex) -> complex:
-    return leg[0] + _share(leg, to) * (leg[1] - leg[0])
+    """The point of `leg` that is nearest to another."""
+    step = leg[1] - leg[0]
+    return leg[0] + min(max(((to - leg[0]) / step).real, 0.0), 1.0) * step if step else leg[0]
 
 
 def _is_on(leg: Leg, at: complex) -> bool:
     return abs(_nearest(leg, at) - at) < _TOUCH
-
-
-def _meeting(line: Leg, leg: Leg) -> Meeting:
-    """The point of `leg` that is nearest to `line`; of several, the first along the line."""
-    # With the line running from 0 to 1, the imaginary part is the distance to one side of it.
-    first, second = ((end - line[0]) / (line[1] - line[0]) for end in leg)
-    if min(first.imag, second.imag) < -1e-12 and max(first.imag, second.imag) > 1e-12:
-        share = first.imag / (first.imag - second.imag)
-        if 0 <= (along := (first + (second - first) * share).real) <= 1:
-            return Meeting(along, leg[0] + (leg[1] - leg[0]) * share, 0.0)
-    points = [*leg, *(_nearest(leg, end) for end in line)]
-    meetings = [Meeting(_share(line, at), at, abs(_nearest(line, at) - at)) for at in points]
-    return min(meetings, key=lambda meeting: (round(meeting.clearance, 9), meeting.along))

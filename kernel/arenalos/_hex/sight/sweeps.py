@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from arenalos._base import memory
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._hex.sight.job import Job, longest_range
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.sweep.layers import LAYER_PLANES
 from arenalos._hex.sight.kernel.sweep.scene import prepare
@@ -19,13 +19,21 @@ _PAIRS_A_BLOCK = 20_000_000
 _BYTES, _WORDS = np.empty(0, np.int8), np.empty(0, np.int16)
 
 
-def run_sweep(job: Job, under_water: int, sifts: bool, progress: Progress | None) -> bool:
+def run_sweep(
+    job: Job, under_water: int, sifts: bool, progress: Progress | None, length: int = 0
+) -> bool:
     """Answer for the pairs of different hexes, above the water or under it.
 
-    Unless it `sifts` them, it leaves all the lines that pass structure, and not only those that
-    meet it. Returns whether it left any cell unresolved.
+    Args:
+        sifts: Whether to test a line that passes near a wall against that wall. If not, every such
+            line is left unresolved.
+        length: The most hexes in a segment. By default it suits the size of the matrix.
+
+    Returns:
+        Whether it left any cell unresolved.
     """
-    sight, (one, other), length = job.compiled.as_tuples, job.extents, _segment_length(job)
+    sight, (one, other) = job.compiled.as_tuples, job.extents
+    length = length or _segment_length(job)
     lanes, cells, mirrored = _BYTES if _fits_bytes(job) else _WORDS, job.cells, job.mirrored
     size = (LAYER_PLANES * lanes.itemsize + 4) * (one.depth + other.depth) * job.window.size
     memory.require(size, "sweeping these positions", "Ask for fewer")
@@ -47,9 +55,10 @@ def run_sweep(job: Job, under_water: int, sifts: bool, progress: Progress | None
 
 
 def _blocks(first: int, end: int, work: int, threads: int) -> Iterator[tuple[int, int]]:
-    """Work for one thread: the pairs that are so many columns apart.
+    """Split the work for threads, as ranges of how many columns apart the pairs are.
 
-    Wide blocks keep threads off each other's cache lines. The last are narrow, to end level.
+    Wide blocks keep threads off each other's cache lines. The last blocks are narrow, so that the
+    threads finish together.
     """
     widest = (end - first) * _PAIRS_A_BLOCK // (2 * work)
     while first < end:
@@ -58,9 +67,12 @@ def _blocks(first: int, end: int, work: int, threads: int) -> Iterator[tuple[int
 
 
 def unswept(units: Ints) -> NDArray[np.intp]:
-    """Those whose cells the sweep may leave as it finds them, where they have no sight."""
-    found = units[:, a.STATE] & (a.SUBMERGED | a.BLIND) | units[:, a.HALF] > 0
-    found[1:] |= units[1:, a.ADDRESS] == units[:-1, a.ADDRESS]
+    """The units for which the sweep writes only the cells that have sight.
+
+    They are those under water, in a plume, in a half hex, or over another unit.
+    """
+    found = units[:, arrays.STATE] & (arrays.SUBMERGED | arrays.BLIND) | units[:, arrays.HALF] > 0
+    found[1:] |= units[1:, arrays.ADDRESS] == units[:-1, arrays.ADDRESS]
     return found.nonzero()[0]
 
 
@@ -69,13 +81,13 @@ def _fits_bytes(job: Job) -> bool:
     settings, span = job.compiled.settings, job.eye_span
     if settings.dead_zones and settings.attacker_picks:
         return False  # a top far above the eyes counts, even on the side that is not played
-    if settings.test == a.ADJACENT:
+    if settings.test == arrays.ADJACENT:
         return span <= (120 if settings.dead_zones else 230)
     return span <= 120 and 4 * span * longest_range(job.window) < 1 << 16
 
 
 def _segment_length(job: Job) -> int:
-    """Longer segments are read less often, but have more shapes, which crowd the cache."""
+    """The most hexes in a segment. Longer ones save loads, but their shapes crowd the cache."""
     if job.cells.size > 500 * job.window.size:
         return 4
     return 3 if job.cells.size > 30 * job.window.size else 1

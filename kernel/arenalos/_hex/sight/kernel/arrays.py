@@ -1,8 +1,17 @@
 """The arrays that the kernels share, and the names of their columns.
 
-Hexes are found by *address*: `(column * pitch + 2 * row + column % 2) / 2` plus a margin. The
-pitch is odd, so every offset between hexes is one constant step in memory, and the rows of a
-column are consecutive. Addresses off the map hold nothing. Points use the lattice of `grid.py`.
+A hex is found by its *address*, which counts down each column of the map in turn, with a margin
+round the map. Two columns together take an odd number of addresses, the *pitch*. That makes up for
+the stagger, so every offset between hexes is one constant step. A map of 3 x 2 has a pitch of 9:
+
+    column   0    1    2
+             5        14       south is always +1
+                 10            south-east is always +5
+             6        15       north-east is always +4
+                 11
+
+Addresses off the map hold nothing. Points are on the lattice of `model/grid.py`. A *top* is the
+level that a feature reaches: it fills the voxels under that.
 """
 
 from typing import NamedTuple
@@ -24,7 +33,7 @@ ENDLESS = 30_000  # the top of one that nothing sees over
 PLUME_POINTS = 3
 UNRESOLVED = 2  # in a cell: left for the tracer. No answer has cover without sight
 
-# Columns of Voxels.hexes. Tops are levels.
+# Columns of Voxels.hexes. All are tops, but for WOODS_POINTS and SPLIT.
 (
     SURFACE,
     GROUND,  # with its building or tank
@@ -45,7 +54,7 @@ UNRESOLVED = 2  # in a cell: left for the tracer. No answer has cover without si
 # those of the next address start. BUILDING is a number that only one building's hexes share.
 FIRST_FLOOR, FIRST_SMOKE, FIRST_WALL, BUILDING, LINK_COLUMNS = range(5)
 
-# Columns of Voxels.floors (the first two) and Voxels.smoke, after the hex's column and row.
+# Columns of Voxels.smoke, after two for the hex. Voxels.floors has only PART, its half, and LEVEL.
 PART, LEVEL, SMOKE_TOP, SMOKE_POINTS, SMOKE_COLUMNS = range(2, 7)
 
 # Columns of Voxels.walls. REACH is half the thickness times sqrt(48), the lattice measure.
@@ -75,6 +84,7 @@ class Settings(NamedTuple):
     dead_zones: int
     blocking_points: int
     cover_modifier: int
+    wading_modifier: int
     attacker_picks: int
     smoke_replaces: int
     one_cut: int
@@ -106,8 +116,20 @@ class Voxels(NamedTuple):
 
 @inline
 def address_of(column: int, row: int, pitch: int) -> int:
-    """One column of margin comes before the map."""
+    """The address of a hex. One column of margin comes before the map."""
     return ((column + 1) * pitch + 2 * row + (column & 1) + 1) >> 1
+
+
+def hex_at(address: int, pitch: int) -> tuple[int, int]:
+    """The column and row at an address, which may be just off the map."""
+    column, rest = divmod(2 * address + 1, pitch)
+    return column - 1, rest // 2 - 1
+
+
+@inline
+def pitch_for(rows: int) -> int:
+    """The pitch of a map. The margins hold the hexes that a line along its edge touches."""
+    return 2 * rows + 5
 
 
 @inline
@@ -126,7 +148,7 @@ def next_wall_change(voxels: Voxels, wall: int, level: int) -> int:
 
 @inline
 def rows_of(voxels: Voxels, address: int, link: int) -> range:
-    """A hex's rows of `floors`, `smoke` or `near_walls`, by its FIRST_ link."""
+    """A hex's rows of `floors`, `smoke` or `near_walls`, by one of its FIRST_ links."""
     return range(voxels.links[address, link], voxels.links[address + 1, link])
 
 

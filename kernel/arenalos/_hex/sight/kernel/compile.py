@@ -1,8 +1,11 @@
-"""From terrain planes and positions to the arrays of `arrays.py`."""
+"""Filling the arrays of `arrays.py` from an arena's terrain, and standing units in them."""
 
 from typing import Any, NamedTuple
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.model import grid
+from arenalos._hex.model.meeting import nearest
+from arenalos._hex.model.terrain import FOLIAGE
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import (
     Body,
     Floats,
@@ -14,10 +17,9 @@ from arenalos._hex.sight.kernel.arrays import (
     address_of,
 )
 from arenalos._hex.sight.kernel.extents import EVERY_KIND, measure_units
-from arenalos._hex.sight.kernel.walls import nearest
-from arenalos._jit.forward import inline, kernel, noinline
-from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, store, where
+from arenalos._jit.forward import inline, kernel
 
+_SMOKE_KIND, _HEAVY = 4, 2  # a column of `Layout.smoke`, and one of its values
 PLUME_HEIGHT = 3
 
 
@@ -37,130 +39,141 @@ class Land(NamedTuple):
     split: Levels
 
 
-@inline
-def _top(amount: Lanes, top: Lanes) -> Lanes:
-    return where(amount > 0, top, a.NOTHING)
+class Thickets(NamedTuple):
+    """What the rules make of woods and smoke."""
+
+    taller_woods: int  # the levels added to woods of their usual height
+    smoke_height: int
+    light_smoke_points: int
+    heavy_smoke_points: int
 
 
 @inline
-def _get(hexes: Levels, column: int, at: int) -> Lanes:
-    return load(hexes, column * hexes.shape[1] + at)
+def blank(column: int) -> int:
+    """What a column of `Voxels.hexes` holds off the map."""
+    return 0 if column in (arrays.WOODS_POINTS, arrays.SPLIT) else arrays.NOTHING
 
 
 @inline
-def _put(hexes: Levels, column: int, at: int, lanes: Lanes) -> None:
-    store(hexes, column * hexes.shape[1] + at, lanes)
-
-
-@noinline
-def _lay_out(plane: Levels, pitch: int, outside: int, spaced: Levels) -> None:
-    """From [column, row] to [address]."""
-    for at in range(0, len(spaced), WIDTH):
-        store(spaced, at, outside)
-    for column in range(len(plane)):
-        start = address_of(column, 0, pitch)
-        for row in range(plane.shape[1]):
-            spaced[start + row] = plane[column, row]
-
-
-@inline
-def _fill_tops(land: Land, pitch: int, hexes: Levels) -> None:
-    """Lay each plane out in the column that it bears on, and turn the heights into tops there."""
-    _lay_out(land.level, pitch, a.NOTHING, hexes[a.SURFACE])
-    _lay_out(land.depth, pitch, 0, hexes[a.BED])
-    _lay_out(land.woods, pitch, 0, hexes[a.WOODS_POINTS])
-    _lay_out(land.foliage, pitch, 0, hexes[a.WOODS])
-    _lay_out(land.building, pitch, 0, hexes[a.ROOF])
-    _lay_out(land.tank, pitch, 0, hexes[a.GROUND])
-    _lay_out(land.industry, pitch, 0, hexes[a.INDUSTRY])
-    _lay_out(land.fields, pitch, 0, hexes[a.FIELDS])
-    _lay_out(land.geyser, pitch, 0, hexes[a.GEYSER])
-    _lay_out(land.screen, pitch, 0, hexes[a.SCREEN])
-    _lay_out(land.split, pitch, 0, hexes[a.SPLIT])
-    for at in range(0, hexes.shape[1], WIDTH):
-        level, depth = _get(hexes, a.SURFACE, at), _get(hexes, a.BED, at)
-        building, industry = _get(hexes, a.ROOF, at), _get(hexes, a.INDUSTRY, at)
-        ground = level + maximum(building, _get(hexes, a.GROUND, at))
-        dry = where(level == a.NOTHING, level, a.ENDLESS)
-        _put(hexes, a.GROUND, at, ground)
-        _put(hexes, a.BED, at, where(depth > 0, ground - depth, dry))
-        _put(hexes, a.ROOF, at, _top(building, level + building))
-        woods = _top(_get(hexes, a.WOODS_POINTS, at), level + _get(hexes, a.WOODS, at))
-        _put(hexes, a.WOODS, at, woods)
-        _put(hexes, a.INDUSTRY, at, _top(industry, level + industry))
-        _put(hexes, a.FIELDS, at, _top(_get(hexes, a.FIELDS, at), level + 1))
-        _put(hexes, a.GEYSER, at, _top(_get(hexes, a.GEYSER, at), level + PLUME_HEIGHT))
-        _put(hexes, a.SCREEN, at, _top(_get(hexes, a.SCREEN, at), (level & 0) + a.ENDLESS))
-        tallest = ground
-        for column in (a.WOODS, a.INDUSTRY, a.FIELDS, a.GEYSER, a.SCREEN):
-            tallest = maximum(tallest, _get(hexes, column, at))
-        _put(hexes, a.TALLEST, at, tallest)
+def fill_hex(land: Land, thickets: Thickets, column: int, row: int, hexes: Levels, at: int) -> None:
+    """Fill row `at` of `Voxels.hexes`. A map has heights over a hex's level; this has tops."""
+    level, depth, woods = land.level[column, row], land.depth[column, row], land.woods[column, row]
+    building, industry = land.building[column, row], land.industry[column, row]
+    ground = level + max(building, land.tank[column, row])
+    foliage = arrays.NOTHING
+    if woods:
+        height = land.foliage[column, row]
+        foliage = level + height + (thickets.taller_woods if height == FOLIAGE[woods] else 0)
+    works = level + industry if industry else arrays.NOTHING
+    crop = level + 1 if land.fields[column, row] else arrays.NOTHING
+    plume = level + PLUME_HEIGHT if land.geyser[column, row] else arrays.NOTHING
+    screen = arrays.ENDLESS if land.screen[column, row] else arrays.NOTHING
+    hexes[at, arrays.SURFACE], hexes[at, arrays.GROUND] = level, ground
+    hexes[at, arrays.BED] = ground - depth if depth else arrays.ENDLESS
+    hexes[at, arrays.ROOF] = level + building if building else arrays.NOTHING
+    hexes[at, arrays.WOODS], hexes[at, arrays.WOODS_POINTS] = foliage, woods
+    hexes[at, arrays.INDUSTRY], hexes[at, arrays.FIELDS], hexes[at, arrays.GEYSER] = (
+        works,
+        crop,
+        plume,
+    )
+    hexes[at, arrays.SCREEN], hexes[at, arrays.SPLIT] = screen, land.split[column, row]
+    hexes[at, arrays.TALLEST] = max(ground, foliage, works, crop, plume, screen)
 
 
 @inline
-def _link_structure(near: Longs, voxels: Voxels) -> None:
-    """Point each hex at its floors, smoke and walls, and raise its TALLEST to match."""
-    hexes, floors, smoke, size = voxels.hexes, voxels.floors, voxels.smoke, len(voxels.links)
-    for link, count in enumerate((len(floors), len(smoke), len(near))):
-        at = 0
-        for n in range(count + 1):
-            top = a.ENDLESS
-            if n == count:
-                address, top = size - 1, a.NOTHING
-            elif link == a.FIRST_FLOOR:
-                address = address_of(floors[n, a.COLUMN], floors[n, a.ROW], voxels.pitch)
-            elif link == a.FIRST_SMOKE:
-                address = address_of(smoke[n, a.COLUMN], smoke[n, a.ROW], voxels.pitch)
-                if not smoke[n, a.PART] and smoke[n, a.LEVEL] <= hexes[address, a.GROUND]:
-                    top = smoke[n, a.SMOKE_TOP]
-            else:
-                address = near[n] >> 32
-            hexes[address, a.TALLEST] = max(hexes[address, a.TALLEST], top)
-            while at <= address:
-                store(voxels.links, link * size + at, n)  # the next stores overwrite any excess
-                at += WIDTH
-            at = address + 1
+def fill_cloud(voxels: Voxels, thickets: Thickets, smoke: Ints, n: int) -> None:
+    """Fill row `n` of `Voxels.smoke` from that of a layout's. A floor above cuts a cloud short."""
+    clouds, part, level = voxels.smoke, smoke[n, arrays.PART], smoke[n, arrays.LEVEL]
+    address = address_of(smoke[n, arrays.COLUMN], smoke[n, arrays.ROW], voxels.pitch)
+    floor, heavy = (
+        arrays.ceiling(voxels, address, part, part, level),
+        smoke[n, _SMOKE_KIND] == _HEAVY,
+    )
+    clouds[n, arrays.PART], clouds[n, arrays.LEVEL] = part, level
+    clouds[n, arrays.SMOKE_TOP] = min(level + thickets.smoke_height, floor)
+    points = thickets.heavy_smoke_points if heavy else thickets.light_smoke_points
+    clouds[n, arrays.SMOKE_POINTS] = points
+
+
+@inline
+def _link(links: Ints, link: int, start: int, end: int, n: int) -> int:
+    """Point the addresses from `start` up to `end` at row `n`. Returns the next address."""
+    for address in range(start, end):
+        links[address, link] = n
+    return end
 
 
 @kernel
-def fill_hexes(
-    land: tuple[Levels, ...], near: Longs, hexes: Levels, sight: tuple[Any, ...]
+def fill_voxels(
+    parts: tuple[Any, ...],
+    planes: tuple[Levels, ...],
+    numbers: tuple[int, ...],
+    smoke: Ints,
+    near: Longs,
 ) -> None:
-    """Fill `voxels.hexes`, of which `hexes` is the transpose, and three columns of `voxels.links`.
+    """Fill the `hexes`, the `smoke` and the FIRST_ links of the `Voxels` with those `parts`.
 
-    `near` is sorted, and from `find_near_walls`. The count of addresses is a multiple of WIDTH.
+    Args:
+        planes: The fields of a `Land`.
+        numbers: The fields of a `Thickets`.
+        smoke: The rows of `Layout.smoke` that count.
+        near: What `find_near_walls` found, sorted.
     """
-    voxels = Voxels(*sight[0])
-    _fill_tops(Land(*land), voxels.pitch, hexes)
-    _link_structure(near, voxels)
+    voxels, land, thickets = Voxels(*parts), Land(*planes), Thickets(*numbers)
+    hexes, links, floors, pitch = voxels.hexes, voxels.links, voxels.floors, voxels.pitch
+    for column in range(arrays.HEX_COLUMNS):
+        for at in range(len(hexes)):
+            hexes[at, column] = blank(column)
+    for column in range(len(land.level)):
+        start = address_of(column, 0, pitch)
+        for row in range(land.level.shape[1]):
+            fill_hex(land, thickets, column, row, hexes, start + row)
+
+    for link, count in enumerate((len(floors), len(smoke), len(near))):
+        linked = 0
+        for n in range(count):
+            tallest = arrays.ENDLESS
+            if link == arrays.FIRST_FLOOR:
+                at = address_of(floors[n, arrays.COLUMN], floors[n, arrays.ROW], pitch)
+            elif link == arrays.FIRST_SMOKE:
+                at = address_of(smoke[n, arrays.COLUMN], smoke[n, arrays.ROW], pitch)
+                fill_cloud(voxels, thickets, smoke, n)
+                if not smoke[n, arrays.PART] and smoke[n, arrays.LEVEL] <= hexes[at, arrays.GROUND]:
+                    tallest = voxels.smoke[n, arrays.SMOKE_TOP]
+            else:
+                at = near[n] >> 32
+            hexes[at, arrays.TALLEST] = max(hexes[at, arrays.TALLEST], tallest)
+            linked = _link(links, link, linked, at + 1, n)
+        _link(links, link, linked, len(links), count)
 
 
 @inline
 def place_unit(
-    voxels: Voxels, rules: Settings, places: Ints, body: Body, units: Ints, n: int
+    voxels: Voxels, rules: Settings, places: Ints, place: int, body: Body, units: Ints, n: int
 ) -> None:
-    """Fill row `n` of `units`, from that of `places`: a column, row, half and level."""
+    """Fill row `n` of `units` for a body at a row of `places`: a column, row, half and level."""
     hexes = voxels.hexes
-    column, row, half, feet = places[n, 0], places[n, 1], places[n, 2], places[n, 3]
+    column, row, half, feet = places[place, 0], places[place, 1], places[place, 2], places[place, 3]
     at = address_of(column, row, voxels.pitch)
-    surface, roof = hexes[at, a.SURFACE], hexes[at, a.ROOF]
+    surface, roof = hexes[at, arrays.SURFACE], hexes[at, arrays.ROOF]
     feet = max(feet, surface) if body.floats else feet
     eye = feet + body.height - 1
     if len(voxels.floors):
-        eye = min(eye, a.ceiling(voxels, at, half, half, feet) - 1)
-    state = a.TALL * (eye > feet) * body.is_mech
-    own = hexes[at, a.WOODS_POINTS] * (eye < hexes[at, a.WOODS])
-    if len(voxels.smoke) or eye <= surface or eye < hexes[at, a.GEYSER] or feet < roof:
-        wet = (hexes[at, a.BED] != a.ENDLESS) & (eye <= surface)
-        state |= (a.WET | a.SUBMERGED * (eye < surface)) * wet
-        state |= a.BLIND * ((surface <= eye) & (eye < hexes[at, a.GEYSER]))
-        state |= (a.INSIDE | a.SHELTERED * (eye == roof) * body.is_mech) * (feet < roof)
-        own = a.foliage_points(voxels, rules, at, half, eye)
-        own += body.hides_in_fields * (eye < hexes[at, a.FIELDS])
-    own = (own + (eye < hexes[at, a.INDUSTRY])) * (eye >= surface)
-    units[n, a.COLUMN], units[n, a.ROW], units[n, a.HALF] = column, row, half
-    units[n, a.FEET], units[n, a.EYE] = feet, eye
-    units[n, a.ADDRESS], units[n, a.STATE], units[n, a.OWN_MODIFIER] = at, state, own
+        eye = min(eye, arrays.ceiling(voxels, at, half, half, feet) - 1)
+    state = arrays.TALL * (eye > feet) * body.is_mech
+    own = hexes[at, arrays.WOODS_POINTS] * (eye < hexes[at, arrays.WOODS])
+    if len(voxels.smoke) or eye <= surface or eye < hexes[at, arrays.GEYSER] or feet < roof:
+        wet = (hexes[at, arrays.BED] != arrays.ENDLESS) & (eye <= surface)
+        state |= (arrays.WET | arrays.SUBMERGED * (eye < surface)) * wet
+        state |= arrays.BLIND * ((surface <= eye) & (eye < hexes[at, arrays.GEYSER]))
+        state |= (arrays.INSIDE | arrays.SHELTERED * (eye == roof) * body.is_mech) * (feet < roof)
+        own = arrays.foliage_points(voxels, rules, at, half, eye)
+        own += body.hides_in_fields * (eye < hexes[at, arrays.FIELDS])
+    own = (own + (eye < hexes[at, arrays.INDUSTRY])) * (eye >= surface)
+    units[n, arrays.COLUMN], units[n, arrays.ROW], units[n, arrays.HALF] = column, row, half
+    units[n, arrays.FEET], units[n, arrays.EYE] = feet, eye
+    units[n, arrays.ADDRESS], units[n, arrays.STATE], units[n, arrays.OWN_MODIFIER] = at, state, own
 
 
 @kernel
@@ -170,7 +183,7 @@ def place_units(
     """Stand a unit at each position. Returns their `Extent`."""
     voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
     for n in range(len(positions)):
-        place_unit(voxels, rules, positions, Body(*body), units, n)
+        place_unit(voxels, rules, positions, n, Body(*body), units, n)
     return measure_units(units, EVERY_KIND)
 
 
@@ -184,13 +197,18 @@ def find_near_walls(
     """
     count = 0
     for wall in range(len(walls)):
-        x, y, reach = walls[wall, a.START_X], walls[wall, a.START_Y], walls[wall, a.REACH] + margin
-        dx, dy = walls[wall, a.END_X] - x, walls[wall, a.END_Y] - y
+        x, y, reach = (
+            walls[wall, arrays.START_X],
+            walls[wall, arrays.START_Y],
+            walls[wall, arrays.REACH] + margin,
+        )
+        dx, dy = walls[wall, arrays.END_X] - x, walls[wall, arrays.END_Y] - y
         west, east = (x + min(dx, 0) - reach) / 6, (x + max(dx, 0) + reach) / 6
         north, south = (y + min(dy, 0) - reach) / 4, (y + max(dy, 0) + reach) / 4
         for column in range(max(int(west), 0), min(int(east) + 1, columns)):
             for row in range(max(int(north) - 1, -1), min(int(south), rows) + 1):
-                if nearest(6 * column - x, 4 * row + 2 * (column & 1) - y, dx, dy)[1] <= reach**2:
+                centre_x, centre_y = grid.centre(column, row)
+                if nearest(centre_x - x, centre_y - y, dx, dy)[1] <= reach**2:
                     if count < len(found):
                         found[count] = address_of(column, row, pitch) << 32 | wall
                     count += 1

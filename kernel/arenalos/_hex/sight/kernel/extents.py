@@ -1,8 +1,8 @@
-"""Where some units are, and of which kinds."""
+"""The box round some units, and what kinds of unit it holds."""
 
 from typing import NamedTuple
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._jit.forward import inline, noinline
 
@@ -14,7 +14,7 @@ EVERY_KIND = 255
 
 
 class Extent(NamedTuple):
-    """All four edges are included."""
+    """What some units span. The columns and rows at all four edges are included."""
 
     kinds: int
     depth: int  # the most units in one place
@@ -29,23 +29,24 @@ class Extent(NamedTuple):
 
 @inline
 def kind_of(units: Ints, n: int) -> int:
-    state, half = units[n, a.STATE], units[n, a.HALF]
-    kind = SUBMERGED if state & a.SUBMERGED else WADING if state & a.WET else DRY
-    return (BLIND if state & a.BLIND else kind) << SECOND_HALF * (half > 0 and half & 1 == 0)
+    """Unit `n`'s bit in a set of kinds."""
+    state, half = units[n, arrays.STATE], units[n, arrays.HALF]
+    kind = SUBMERGED if state & arrays.SUBMERGED else WADING if state & arrays.WET else DRY
+    return (BLIND if state & arrays.BLIND else kind) << SECOND_HALF * (half > 0 and half & 1 == 0)
 
 
 @noinline
 def measure_units(units: Ints, kinds: int) -> tuple[int, ...]:
     """The `Extent` of those sorted units that are of `kinds`."""
     found = depth = most = states = place = east = south = 0
-    west, north, lowest, highest = a.ENDLESS, a.ENDLESS, a.ENDLESS, a.NOTHING
+    west, north, lowest, highest = arrays.ENDLESS, arrays.ENDLESS, arrays.ENDLESS, arrays.NOTHING
     for n in range(len(units)):
         kind = kind_of(units, n) & kinds
         if kind:
-            here = 8 * units[n, a.ADDRESS] + units[n, a.HALF]
+            here = 8 * units[n, arrays.ADDRESS] + units[n, arrays.HALF]
             depth, place = depth + 1 if here == place else 1, here
-            found, most, states = found | kind, max(most, depth), states | units[n, a.STATE]
-            west, east = min(west, units[n, a.COLUMN]), max(east, units[n, a.COLUMN])
-            north, south = min(north, units[n, a.ROW]), max(south, units[n, a.ROW])
-            lowest, highest = min(lowest, units[n, a.EYE]), max(highest, units[n, a.EYE])
+            found, most, states = found | kind, max(most, depth), states | units[n, arrays.STATE]
+            west, east = min(west, units[n, arrays.COLUMN]), max(east, units[n, arrays.COLUMN])
+            north, south = min(north, units[n, arrays.ROW]), max(south, units[n, arrays.ROW])
+            lowest, highest = min(lowest, units[n, arrays.EYE]), max(highest, units[n, arrays.EYE])
     return found, most, west, east, north, south, states, lowest, highest

@@ -1,7 +1,10 @@
-"""The hexes on a line, in integers.
+"""The hexes on a line, found in integers.
 
-A line from the origin to (x, y) touches a hex exactly when the cross product with its centre is
-within `half_width`, that of a corner. Only the first hex on it is next to its start.
+Points are on the lattice of `model/grid.py`, counted from the centre of the line's first hex. The
+cross product of a hex's centre with the line's end (x, y) measures how far the hex lies to one
+side. The line touches the hex exactly when that is no more than for one of the hex's own corners.
+
+A line along hexsides is *divided*. Its `side`, 0 or 1, says which hex of each pair it takes.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arenalos._hex.model.grid import hex_range
 from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._jit.forward import inline, noinline
 
@@ -22,6 +26,7 @@ STEP_X = 6 * STEP_COLUMN
 STEP_Y = np.array([-4, -2, 2, 4, 2, -2])
 
 
+@inline
 def longest_line(columns: int, rows: int) -> int:
     """Room enough for any line on a map, ends included: under 3 hexes for 2 of range."""
     return 3 * (columns + rows) // 2 + 12
@@ -29,23 +34,20 @@ def longest_line(columns: int, rows: int) -> int:
 
 @inline
 def is_divided(x: int, y: int) -> bool:
+    """Whether the line to (x, y) runs along hexsides."""
     return x != 0 and (y == 0 or abs(y) == abs(x))
 
 
 @inline
-def hex_range(x: int, y: int) -> int:
-    across, down = abs(x) // 6, abs(y) >> 1
-    return across + (max(down - across, 0) >> 1)
-
-
-@inline
 def address_step(x: int, y: int, pitch: int) -> int:
+    """What the offset (x, y) adds to an address."""
     return (x // 6 * pitch + (y >> 1)) >> 1
 
 
 @inline
 def step_toward(direction: int, pitch: int) -> int:
-    return (STEP_COLUMN[direction] * pitch + (STEP_Y[direction] >> 1)) >> 1
+    """What the step to a neighbour adds to an address."""
+    return (int(STEP_COLUMN[direction]) * pitch + (int(STEP_Y[direction]) >> 1)) >> 1
 
 
 @inline
@@ -88,22 +90,24 @@ class Stepper(NamedTuple):
 
 @inline
 def stepper_of(x: int, y: int, side: int) -> Stepper:
+    """The `Stepper` for one side of the line to (x, y)."""
     least, most = half_width(x, y, side)
     ahead = heading(x, y, side)
     short, middle = ahead + 1 if ahead < 5 else 0, ahead - 1 if ahead else 5
     if x * (STEP_X[short] - STEP_X[middle]) + 3 * y * (STEP_Y[short] - STEP_Y[middle]) > 0:
         short, middle = middle, short
-    short_cross = x * STEP_Y[short] - y * STEP_X[short]
-    middle_cross = x * STEP_Y[middle] - y * STEP_X[middle]
+    short_cross = int(x * STEP_Y[short] - y * STEP_X[short])
+    middle_cross = int(x * STEP_Y[middle] - y * STEP_X[middle])
     start = -least if short_cross > 0 else most
     return Stepper(short, middle, ahead, abs(short_cross), -abs(middle_cross), start, most - least)
 
 
 @inline
 def next_masks(stepper: Stepper, cross: int) -> tuple[int, int, int]:
-    """Masks of whether the next step holds the short one and the middle one, and its product.
+    """The next step along a line, from a hex with this cross product.
 
-    There is no branch: which way a line turns is too hard to predict.
+    Returns masks, -1 or 0, of whether the step includes the short move and the middle move, and
+    then the new product. There is no branch: which way a line turns is too hard to predict.
     """
     middle = (stepper.width - stepper.short_cross - cross) >> 63
     short = ~middle | (cross + stepper.middle_cross) >> 63
@@ -112,7 +116,7 @@ def next_masks(stepper: Stepper, cross: int) -> tuple[int, int, int]:
 
 @inline
 def turn_of(stepper: Stepper, short: int, middle: int) -> int:
-    """The direction of a step, from those masks."""
+    """The direction of a step, from the masks that `next_masks` gives."""
     aside = (stepper.short - stepper.ahead & ~middle) + (stepper.middle - stepper.ahead & ~short)
     return stepper.ahead + aside
 
@@ -133,8 +137,8 @@ def draw_line(x: int, y: int, side: int, pitch: int, line: Ints) -> int:
             return last - 1
         short, middle, cross = next_masks(stepper, cross)
         turn = turn_of(stepper, short, middle)
-        here_x += STEP_X[turn]
-        here_y += STEP_Y[turn]
+        here_x += int(STEP_X[turn])
+        here_y += int(STEP_Y[turn])
         step += step_toward(turn, pitch)
         reached += turn != stepper.short
 
@@ -152,5 +156,6 @@ def entry(line: Ints, last: int, n: int) -> tuple[int, int]:
 @inline
 def ranges(line: Ints, last: int, n: int) -> tuple[int, int]:
     """The range of hex `n` from the line's start and from its end."""
-    x, y = line[n, X], line[n, Y]
-    return hex_range(x, y), hex_range(line[last, X] - x, line[last, Y] - y)
+    across, down = line[n, X] // 6, line[n, Y] >> 1
+    rest = hex_range(line[last, X] // 6 - across, (line[last, Y] >> 1) - down)
+    return hex_range(across, down), rest

@@ -1,10 +1,12 @@
-"""What both vector kernels start from: the part of the map that holds a matrix's units."""
+"""What both vector kernels start from: the *window*, the part of the map round a matrix's units."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._core.matrix.cell import VISIBLE
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Cells, Ints, Voxels, address_of
+from arenalos._hex.sight.kernel.exact.pair import pair_of
+from arenalos._hex.sight.kernel.exact.trace import parted
 from arenalos._hex.sight.kernel.extents import Extent
 from arenalos._hex.sight.kernel.line import step_toward
 from arenalos._hex.sight.kernel.rules import hex_cover
@@ -26,12 +28,13 @@ class Window(NamedTuple):
     under_water: int  # whether beds stand in for the ground, and nothing else on it counts
 
 
+@inline
 def window_around(one: Extent, other: Extent, datum: int, under_water: int) -> Window:
-    """The block of the map that holds both sets of units. Numba can compile it."""
+    """The block of the map that holds both sets of units."""
     west, north = min(one.west, other.west) & ~1, min(one.north, other.north)
     columns, rows = max(one.east, other.east) + 1 - west, max(one.south, other.south) + 1 - north
-    # As in `arrays.py`. A step that leaves its column reaches up to one more column on.
-    pitch = 2 * rows + 5
+    pitch = arrays.pitch_for(rows)
+    # A step that leaves its column reaches up to one more column on.
     size = ((columns + 4) * pitch // 2 // WIDTH + 4) * WIDTH
     highest_eye = max(one.highest_eye, other.highest_eye)
     return Window(west, north, columns, rows, pitch, size, datum, highest_eye, under_water)
@@ -45,90 +48,90 @@ def map_address(voxels: Voxels, window: Window, column: int, row: int) -> int:
 
 @inline
 def window_address(window: Window, units: Ints, n: int) -> int:
-    column, row = units[n, a.COLUMN] - window.west, units[n, a.ROW] - window.north
+    """Where the planes of a window keep the hex of unit `n`."""
+    column, row = units[n, arrays.COLUMN] - window.west, units[n, arrays.ROW] - window.north
     return address_of(column, row, window.pitch)
 
 
 @inline
 def ground_top(voxels: Voxels, window: Window, address: int) -> int:
-    return voxels.hexes[address, a.BED if window.under_water else a.GROUND]
+    """The top of a hex's ground and building, or of its bed for lines under water."""
+    return voxels.hexes[address, arrays.BED if window.under_water else arrays.GROUND]
 
 
 @inline
 def own_ground(voxels: Voxels, window: Window, units: Ints, n: int) -> int:
     """The top of what is solid in a unit's own hex, as the geometric ray finds it."""
-    address = units[n, a.ADDRESS]
-    afloat = a.NOTHING if window.under_water else voxels.hexes[address, a.SURFACE]
-    return min(ground_top(voxels, window, address), max(units[n, a.FEET], afloat))
+    address = units[n, arrays.ADDRESS]
+    afloat = arrays.NOTHING if window.under_water else voxels.hexes[address, arrays.SURFACE]
+    return min(ground_top(voxels, window, address), max(units[n, arrays.FEET], afloat))
 
 
 @inline
 def cover_around(voxels: Voxels, window: Window, units: Ints, n: int, second: int) -> int:
-    """A bit for each direction in which the next hex offers cover, by its first or second half."""
+    """A bit for each direction in which the next hex offers cover to unit `n`.
+
+    Of a split hex, only its first half counts or, if `second` is 1, only its second.
+    """
     offers = 0
     for direction in range(6):
-        beside = units[n, a.ADDRESS] + step_toward(direction, voxels.pitch)
-        split = voxels.hexes[beside, a.SPLIT]
+        beside = units[n, arrays.ADDRESS] + step_toward(direction, voxels.pitch)
+        split = voxels.hexes[beside, arrays.SPLIT]
         half, ground = 2 * split - 1 + second if split else 0, ground_top(voxels, window, beside)
-        offers |= (hex_cover(voxels, beside, half, ground, units[n, a.EYE]) > 0) << direction
+        offers |= (hex_cover(voxels, beside, half, ground, units[n, arrays.EYE]) > 0) << direction
     return offers
 
 
 @inline
 def count_features(voxels: Voxels, window: Window) -> tuple[int, int, int, int]:
-    """Bounds on one hex's points, industry and fields, and on the count of those with structure."""
+    """What the window holds, so that a kernel can leave out what it will not meet.
+
+    Returns a bound on the points of any voxel; whether there is heavy industry; whether there are
+    planted fields; and how many hexes have structure or a screen.
+    """
     hexes, links, points, industry, fields, structure = voxels.hexes, voxels.links, 0, 0, 0, 0
     for column in range(window.columns):
         first = map_address(voxels, window, column, -1)
         end, smoke = first + window.rows + 2, 0
-        for n in range(links[first, a.FIRST_SMOKE], links[end, a.FIRST_SMOKE]):
-            smoke = max(smoke, voxels.smoke[n, a.SMOKE_POINTS])
+        for n in range(links[first, arrays.FIRST_SMOKE], links[end, arrays.FIRST_SMOKE]):
+            smoke = max(smoke, voxels.smoke[n, arrays.SMOKE_POINTS])
         for at in range(first, end):
-            plume = a.PLUME_POINTS * (hexes[at, a.GEYSER] > a.NOTHING)
-            points = max(points, hexes[at, a.WOODS_POINTS] + plume + smoke)
-            structure += hexes[at, a.TALLEST] == a.ENDLESS
-            industry |= hexes[at, a.INDUSTRY] > a.NOTHING
-            fields |= hexes[at, a.FIELDS] > a.NOTHING
+            plume = arrays.PLUME_POINTS * (hexes[at, arrays.GEYSER] > arrays.NOTHING)
+            points = max(points, hexes[at, arrays.WOODS_POINTS] + plume + smoke)
+            structure += hexes[at, arrays.TALLEST] == arrays.ENDLESS
+            industry |= hexes[at, arrays.INDUSTRY] > arrays.NOTHING
+            fields |= hexes[at, arrays.FIELDS] > arrays.NOTHING
     return (0, 0, 0, structure) if window.under_water else (points, industry, fields, structure)
 
 
-@inline
-def _count_in(units: Ints, state: int) -> int:
-    count = 0
-    for n in range(len(units)):
-        count += units[n, a.STATE] & state > 0
-    return count
-
-
 @kernel
-def mark_under_water(
-    attackers: Ints, targets: Ints, most: int, cells: Cells, unresolved: Cells
-) -> bool:
-    """Leave the lines under water to the tracer, unless there may be more than `most`."""
-    count = _count_in(attackers, a.SUBMERGED) * _count_in(targets, a.WET)
-    if count + _count_in(attackers, a.WET) * _count_in(targets, a.SUBMERGED) > most:
-        return False
-    for row in range(len(attackers)):
-        state = attackers[row, a.STATE]
-        for column in range(len(targets) if state & a.WET else 0):
-            other = targets[column, a.STATE]
-            if other & a.WET and (state | other) & a.SUBMERGED:
-                cells[row, column], unresolved[row] = UNRESOLVED, 1
-    return True
+def settle_one_hex(
+    sight: tuple[Any, ...], attackers: Ints, targets: Ints, cells: Cells, unresolved: Cells
+) -> None:
+    """Write the cells of the pairs that share a hex, which the vector kernels pass over.
 
-
-@kernel
-def mark_one_hex(attackers: Ints, targets: Ints, cells: Cells, unresolved: Cells) -> None:
-    """A position sees itself. Any other pair in one hex is for the tracer, and flags its row."""
-    first = 0
+    Those in two halves or inside a building are left to the tracer, and flag their rows. So most
+    boards never need the tracer to be compiled.
+    """
+    voxels, first = Voxels(*sight[0]), 0
     for row in range(len(attackers)):
-        address = attackers[row, a.ADDRESS]
-        while first < len(targets) and targets[first, a.ADDRESS] < address:
+        address = attackers[row, arrays.ADDRESS]
+        while first < len(targets) and targets[first, arrays.ADDRESS] < address:
             first += 1
         column = first
-        while column < len(targets) and targets[column, a.ADDRESS] == address:
-            same = attackers[row, a.HALF] == targets[column, a.HALF]
-            same &= attackers[row, a.FEET] == targets[column, a.FEET]
-            cells[row, column] = VISIBLE if same else UNRESOLVED
-            unresolved[row] |= not same
+        while column < len(targets) and targets[column, arrays.ADDRESS] == address:
+            cell = cells[row, column] = _in_one_hex(voxels, attackers, row, targets, column)
+            unresolved[row] |= cell == UNRESOLVED
             column += 1
+
+
+@inline
+def _in_one_hex(voxels: Voxels, attackers: Ints, row: int, targets: Ints, column: int) -> int:
+    """The cell for two units in one hex, or UNRESOLVED."""
+    pair = pair_of(voxels, attackers[row], targets[column])  # nothing here asks which is the lower
+    one_point = pair.low_half == pair.high_half
+    if one_point and pair.low_feet == pair.high_feet:
+        return VISIBLE
+    if parted(voxels, pair):
+        return 0
+    return VISIBLE if one_point and not pair.building else UNRESOLVED

@@ -1,48 +1,46 @@
 """The events that the tracer records when a shot is to be explained.
 
-One is a row of `Scratch.events`: its kind, an address, and two values. Row 0 counts them.
+Shots are explained in plain Python, with a list as their `log`. Compiled code passes None, and
+Numba drops each branch under `if log is not None` before it compiles anything in it.
 """
 
-from arenalos._hex.sight.kernel.arrays import Ints
-from arenalos._hex.sight.kernel.exact.pair import Scratch
-from arenalos._jit.forward import inline, noinline
+from typing import NamedTuple
 
+from arenalos._jit.forward import inline
+
+# The kinds of event, each with what its two values are.
 (
     SIDE,  # a version of the line begins
     HEX,  # a hex on it: the top of what is solid there, and the first half passed
     ROUTE,  # the voxels by which the line enters and leaves a hex
-    SOLID,  # it stopped the line in this voxel
-    WALL,  # so did this
+    SOLID,  # the voxel in which something solid stopped the line
+    WALL,  # the voxel in which a wall stopped it
     FLOOR,  # the level of a floor in the way
-    POINTS,  # how many, and in which voxel
-    INDUSTRY,
-    FIELD,
-    INSIDE,  # hexes and levels inside one building
-    TOO_MANY,  # a count blocks
-    COVER,  # the COVER_ cause of the higher unit, and of the lower
-    RESULT,  # a version's cells: upward, then downward
-    DEAD_ZONE,  # the height that casts it
-    WATER,
-    PLUME,
-    STOREYS,
+    POINTS,  # the points collected in a hex, and in which voxel
+    INDUSTRY,  # a hex of heavy industry counts
+    FIELD,  # a planted field counts
+    INSIDE,  # the hexes and levels between two units in one building
+    TOO_MANY,  # one of those four counts is high enough to block
+    COVER,  # what gives the higher unit cover, and the lower: see `rules.py`
+    RESULT,  # the version's cells: for the shot upward, and for the shot downward
+    DEAD_ZONE,  # the top that casts a dead zone on the lower unit
+    WATER,  # one unit is under water and the other is dry
+    PLUME,  # an eye is in a geyser's plume
+    STOREYS,  # the units are in one hex, on different storeys
 ) = range(17)
 
 
-@inline
-def explaining(scratch: Scratch) -> bool:
-    """If so, no short cut is taken, and the line is followed to whatever stops it first."""
-    return len(scratch.events) > 0
+class TraceEvent(NamedTuple):
+    kind: int
+    address: int  # of the hex that it is about, if any
+    first: int
+    second: int
 
 
-@noinline
-def _append(events: Ints, kind: int, address: int, first: int, second: int) -> None:
-    n = events[0, 0] + 1
-    if n < len(events):
-        events[0, 0] = n
-        events[n, 0], events[n, 1], events[n, 2], events[n, 3] = kind, address, first, second
+Log = list[TraceEvent] | None
 
 
 @inline
-def record(scratch: Scratch, kind: int, address: int, first: int, second: int) -> None:
-    if explaining(scratch):
-        _append(scratch.events, kind, address, first, second)
+def record(log: Log, kind: int, address: int, first: int, second: int) -> None:
+    if log is not None:
+        log.append(TraceEvent(kind, address, first, second))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.sight.kernel import arrays as a
-from arenalos._hex.sight.kernel.arrays import Floats, Ints, Longs, Voxels
+from arenalos._hex.model import grid
+from arenalos._hex.sight.kernel import arrays
+from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Longs, Voxels
 from arenalos._hex.sight.kernel.line import LINE_COLUMNS, STEP
 from arenalos._jit.forward import inline, kernel
-from arenalos._jit.lanes import WIDTH
 
 BLOCKED = 1 << 20  # as a count of points, or as a hindrance
 
@@ -18,10 +18,6 @@ BLOCKED = 1 << 20  # as a count of points, or as a hindrance
 FIRST_HALF, SECOND_HALF, SOLID_TOP, ANY_MET, PASSED_COLUMNS = range(5)
 # Columns of Scratch.met: one row for each wall met, and for each change of half (wall -1).
 WALL, HOW, FROM_T, TO_T, FIRST_SLOT, LAST_SLOT, MET_COLUMNS = range(7)
-# Rows of Scratch.segments. A RUN is from a wall's middle to its end, and MARGIN is its REACH times
-# the length of that.
-MIDDLE_X, MIDDLE_Y, RUN_X, RUN_Y, REACH, MARGIN, SEGMENT_ROWS = range(7)
-_FEW_WALLS = 256  # up to so many, testing them all is quicker than looking them up by hex
 # Items of Scratch.recent: the count of lines tested against walls, and the wall that last closed
 # one, or -1.
 LINES, CLOSING_WALL, RECENT_ITEMS = range(3)
@@ -45,7 +41,7 @@ class Pair(NamedTuple):
     low_state: int
     high_state: int
     under_water: int
-    building: int  # that both are inside, or 0
+    building: int  # the number of the building that both are inside, or 0
 
 
 class Version(NamedTuple):
@@ -57,23 +53,23 @@ class Version(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    line: Ints
-    passed: Ints
-    met: Floats
-    recent: Longs
+    """The arrays that one thread traces in. Each is used again for the next pair."""
+
+    line: Ints  # [hex on the line, column]: see `line.py`
+    passed: Ints  # [hex on the line, column]
+    met: Floats  # [meeting, column]
+    recent: Longs  # what earlier pairs have left for this one
     tested: Longs  # for each wall, the last line that tested it
     near: Ints  # the walls that this line may meet
-    segments: NDArray[np.float32]  # [32 walls, row, wall], if they are few: see `meetings.py`
-    bottoms: Longs  # a bit for each voxel from the lower eye up: see `bands.py`
+    segments: NDArray[np.float32]  # the walls, if they are few enough to test all: see `search.py`
+    tops: Bytes  # for each voxel from the lower eye up, whether a band ends there: see `bands.py`
     bands: Ints  # the voxels that the walk keeps routes for, lowest first
     routes: Ints  # [band, hex on the line, column]: see `walk.py`
-    events: Ints  # see `events.py`. Empty unless an explanation is wanted
 
 
 @kernel
-def scratch_of(length: int, walls: int, span: int, events: int) -> Scratch:
+def scratch_of(length: int, walls: int, span: int, segments: int) -> Scratch:
     """Room to trace lines of up to `length` hexes, between eyes up to `span` levels apart."""
-    groups = (walls + WIDTH - 1) // WIDTH if walls <= _FEW_WALLS and not events else 0
     recent = np.zeros(RECENT_ITEMS, np.int64)
     recent[CLOSING_WALL] = -1
     return Scratch(
@@ -83,47 +79,46 @@ def scratch_of(length: int, walls: int, span: int, events: int) -> Scratch:
         recent,
         np.zeros(walls, np.int64),
         np.empty(walls, np.int32),
-        np.zeros((groups, SEGMENT_ROWS, WIDTH), np.float32),
-        np.zeros((span >> 6) + 1, np.int64),
+        np.zeros(segments, np.float32),
+        np.zeros(span + 1, np.int8),
         np.empty(span + 1, np.int32),
         np.empty((span + 1, length, 2), np.int32),
-        np.zeros((events, 4), np.int32),
     )
 
 
 @inline
 def pair_of(voxels: Voxels, low: Ints, high: Ints) -> Pair:
-    """From two rows of an array of units."""
-    x, y = 6 * low[a.COLUMN], 4 * low[a.ROW] + 2 * (low[a.COLUMN] & 1)
-    dx, dy = 6 * high[a.COLUMN] - x, 4 * high[a.ROW] + 2 * (high[a.COLUMN] & 1) - y
+    """The `Pair` of two rows of an array of units."""
+    x, y = grid.centre(low[arrays.COLUMN], low[arrays.ROW])
+    far_x, far_y = grid.centre(high[arrays.COLUMN], high[arrays.ROW])
     building = 0
-    if low[a.STATE] & high[a.STATE] & a.INSIDE:
-        building = voxels.links[low[a.ADDRESS], a.BUILDING]
-        building *= building == voxels.links[high[a.ADDRESS], a.BUILDING]
+    if low[arrays.STATE] & high[arrays.STATE] & arrays.INSIDE:
+        building = voxels.links[low[arrays.ADDRESS], arrays.BUILDING]
+        building *= building == voxels.links[high[arrays.ADDRESS], arrays.BUILDING]
     # Adding 0 widens a number to 64 bits. With fields of one type, Numba compiles a Pair faster.
     return Pair(
-        low[a.ADDRESS] + 0,
+        low[arrays.ADDRESS] + 0,
         x,
         y,
-        dx,
-        dy,
-        high[a.ADDRESS] + 0,
-        low[a.EYE] + 0,
-        high[a.EYE] + 0,
-        low[a.FEET] + 0,
-        high[a.FEET] + 0,
-        low[a.HALF] + 0,
-        high[a.HALF] + 0,
-        low[a.STATE] + 0,
-        high[a.STATE] + 0,
-        (low[a.STATE] | high[a.STATE]) & a.SUBMERGED,
+        far_x - x,
+        far_y - y,
+        high[arrays.ADDRESS] + 0,
+        low[arrays.EYE] + 0,
+        high[arrays.EYE] + 0,
+        low[arrays.FEET] + 0,
+        high[arrays.FEET] + 0,
+        low[arrays.HALF] + 0,
+        high[arrays.HALF] + 0,
+        low[arrays.STATE] + 0,
+        high[arrays.STATE] + 0,
+        (low[arrays.STATE] | high[arrays.STATE]) & arrays.SUBMERGED,
         building,
     )
 
 
 @inline
 def address_at(pair: Pair, scratch: Scratch, n: int) -> int:
-    """That of hex `n` on the line. The lower unit stands in hex 0."""
+    """The address of hex `n` on the line. The lower unit stands in hex 0."""
     return pair.address + scratch.line[n, STEP]
 
 
@@ -132,20 +127,20 @@ def ground_top(voxels: Voxels, pair: Pair, address: int) -> int:
     """The top of the ground or building in a hex, as this pair finds it."""
     hexes = voxels.hexes
     if pair.under_water:
-        return hexes[address, a.BED]
-    if pair.building and voxels.links[address, a.BUILDING] == pair.building:
-        return hexes[address, a.SURFACE]
-    return hexes[address, a.GROUND]
+        return hexes[address, arrays.BED]
+    if pair.building and voxels.links[address, arrays.BUILDING] == pair.building:
+        return hexes[address, arrays.SURFACE]
+    return hexes[address, arrays.GROUND]
 
 
 @inline
 def points_at(
-    voxels: Voxels, rules: a.Settings, pair: Pair, scratch: Scratch, n: int, voxel: int
+    voxels: Voxels, rules: arrays.Settings, pair: Pair, scratch: Scratch, n: int, voxel: int
 ) -> int:
     """The points of a voxel of hex `n`: of two halves passed, the larger. Under water, none."""
     address, points = address_at(pair, scratch, n), 0
-    if voxel < voxels.hexes[address, a.TALLEST] and not pair.under_water:
+    if voxel < voxels.hexes[address, arrays.TALLEST] and not pair.under_water:
         first, second = scratch.passed[n, FIRST_HALF], scratch.passed[n, SECOND_HALF]
         for half in range(min(first, second), max(first, second) + 1):
-            points = max(points, a.voxel_points(voxels, rules, address, half, voxel))
+            points = max(points, arrays.voxel_points(voxels, rules, address, half, voxel))
     return points

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Settings, Voxels
 from arenalos._hex.sight.kernel.exact.pair import BLOCKED, Pair, Version
 from arenalos._hex.sight.kernel.line import Stepper, is_divided, next_masks, step_toward, stepper_of
@@ -20,6 +20,8 @@ NEEDS_WALK = -1  # as a hindrance
 
 
 class Counts(NamedTuple):
+    """What a line has met so far."""
+
     hindrance: int  # or BLOCKED, or NEEDS_WALK
     points: int
     industry: int
@@ -28,7 +30,7 @@ class Counts(NamedTuple):
 
 @inline
 def _next(stepper: Stepper, pitch: int, cross: int) -> tuple[int, int]:
-    """`next_step` in addresses."""
+    """The step in addresses to a line's next hex, and that hex's cross product."""
     short, middle, cross = next_masks(stepper, cross)
     steps = step_toward(stepper.short, pitch), step_toward(stepper.middle, pitch)
     return (steps[0] & short) + (steps[1] & middle), cross
@@ -37,15 +39,15 @@ def _next(stepper: Stepper, pitch: int, cross: int) -> tuple[int, int]:
 @inline
 def _needs_walk(voxels: Voxels, pair: Pair, unwalled: bool, address: int) -> bool:
     """Whether the hex may have structure that stops this line, hinders it or gives cover."""
-    if voxels.hexes[address, a.TALLEST] != a.ENDLESS:
+    if voxels.hexes[address, arrays.TALLEST] != arrays.ENDLESS:
         return False
     if not unwalled:
         return True
-    found = voxels.hexes[address, a.SCREEN] != a.NOTHING
-    found |= len(a.rows_of(voxels, address, a.FIRST_SMOKE)) > 0
+    found = voxels.hexes[address, arrays.SCREEN] != arrays.NOTHING
+    found |= len(arrays.rows_of(voxels, address, arrays.FIRST_SMOKE)) > 0
     under = min(pair.low_feet, pair.high_feet)
-    for floor in a.rows_of(voxels, address, a.FIRST_FLOOR):
-        level = voxels.floors[floor, a.LEVEL]
+    for floor in arrays.rows_of(voxels, address, arrays.FIRST_FLOOR):
+        level = voxels.floors[floor, arrays.LEVEL]
         found |= (under < level) & (level <= pair.high)
     return found
 
@@ -60,22 +62,25 @@ def _count(
     address: int,
     voxel: int,
 ) -> Counts:
-    """Add what a hex holds in one voxel."""
+    """`counts`, with what a hex holds in one voxel added."""
     hexes = voxels.hexes
-    if hexes[address, a.GROUND] > voxel:
+    if hexes[address, arrays.GROUND] > voxel:
         return Counts(BLOCKED, 0, 0, 0)
     if _needs_walk(voxels, pair, unwalled, address):
         return Counts(NEEDS_WALK, 0, 0, 0)
-    points = counts.points + a.voxel_points(voxels, rules, address, 0, voxel)
-    industry = counts.industry + (hexes[address, a.INDUSTRY] > voxel)
-    fields = counts.fields + (hexes[address, a.FIELDS] > voxel)
+    points = counts.points + arrays.voxel_points(voxels, rules, address, 0, voxel)
+    industry = counts.industry + (hexes[address, arrays.INDUSTRY] > voxel)
+    fields = counts.fields + (hexes[address, arrays.FIELDS] > voxel)
     hindrance = hindrance_of(rules, points, industry, fields)
     return Counts(BLOCKED if hindrance < 0 else hindrance, points, industry, fields)
 
 
 @inline
 def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: bool) -> Version:
-    """One version of the line between two hexes, for units above water and not in one building."""
+    """One version of the line between two hexes, for units above water and not in one building.
+
+    Its hindrance is NEEDS_WALK if structure may bear on it. `unwalled` says that it meets no wall.
+    """
     hexes, far = voxels.hexes, pair.far_address
     for end in (far, pair.address):
         if _needs_walk(voxels, pair, unwalled, end):
@@ -87,7 +92,7 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: b
         return Version(0, NO_COVER, NO_COVER)
 
     counts = Counts(0, 0, 0, 0)
-    if hexes[first, a.TALLEST] > pair.low:
+    if hexes[first, arrays.TALLEST] > pair.low:
         counts = _count(voxels, rules, pair, unwalled, counts, first, pair.low)
 
     # A line that is not divided is the same from either end, so each step serves two hexes: `near`
@@ -95,7 +100,7 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: b
     symmetric = not is_divided(pair.dx, pair.dy)
     mirror: Any = far - step * symmetric
     while 0 <= counts.hindrance < BLOCKED and near != mirror:
-        if hexes[mirror, a.TALLEST] > pair.high and symmetric:
+        if hexes[mirror, arrays.TALLEST] > pair.high and symmetric:
             counts = _count(voxels, rules, pair, unwalled, counts, mirror, pair.high)
             if not 0 <= counts.hindrance < BLOCKED:
                 break
@@ -105,10 +110,10 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: b
                 mirror = near
                 break
             near, mirror = near + step, mirror - (step & -np.int64(symmetric))
-            if hexes[near, a.TALLEST] > pair.high:
+            if hexes[near, arrays.TALLEST] > pair.high:
                 counts = _count(voxels, rules, pair, unwalled, counts, near, pair.high)
                 break
-            if (near == mirror) | (hexes[mirror, a.TALLEST] > pair.high):
+            if (near == mirror) | (hexes[mirror, arrays.TALLEST] > pair.high):
                 break
     if not 0 <= counts.hindrance < BLOCKED:
         return Version(counts.hindrance, NO_COVER, NO_COVER)
@@ -116,6 +121,6 @@ def standard(voxels: Voxels, rules: Settings, pair: Pair, side: int, unwalled: b
     final = far - (first - pair.address) if symmetric else near
     return Version(
         counts.hindrance,
-        COVER_GROUND if hexes[first, a.GROUND] == pair.low else NO_COVER,
-        COVER_GROUND if hexes[final, a.GROUND] == pair.high else NO_COVER,
+        COVER_GROUND if hexes[first, arrays.GROUND] == pair.low else NO_COVER,
+        COVER_GROUND if hexes[final, arrays.GROUND] == pair.high else NO_COVER,
     )

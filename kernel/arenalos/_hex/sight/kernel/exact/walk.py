@@ -6,11 +6,24 @@ fewest points into each band of voxels (see `bands.py`), in `Scratch.routes[band
 
 from typing import NamedTuple
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.model.meeting import TINY
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Settings, Voxels
-from arenalos._hex.sight.kernel.exact import pair as p
-from arenalos._hex.sight.kernel.exact.pair import BLOCKED, Pair, Scratch, address_at, points_at
-from arenalos._hex.sight.kernel.walls import TINY
+from arenalos._hex.sight.kernel.exact.pair import (
+    ANY_MET,
+    BLOCKED,
+    FIRST_HALF,
+    FIRST_SLOT,
+    FROM_T,
+    LAST_SLOT,
+    SECOND_HALF,
+    SOLID_TOP,
+    WALL,
+    Pair,
+    Scratch,
+    address_at,
+    points_at,
+)
 from arenalos._jit.forward import inline
 
 # Columns of a route: its points on leaving the hex, and the band by which it came in.
@@ -28,7 +41,7 @@ class Here(NamedTuple):
     n: int  # the hex on the line
     address: int
     bands: int  # the count of Scratch.bands
-    met: int  # and of Scratch.met, or 0 if none of that acts here
+    met: int  # the count of rows in Scratch.met, or 0 if none acts in this hex
 
 
 @inline
@@ -45,8 +58,9 @@ def walk(
 
     while True:
         # 2. It enters the hex next to the lower unit without having risen.
-        # 3. From there on it may rise, but not through a floor; between neighbours, at once. In
-        # that first hex, unless the higher unit is there, a floor in the far half stops it too.
+        # 3. From there on it may rise, but not through a floor. Between neighbours it may rise at
+        # once. If it passes both halves of the hex next to the lower unit, and the higher unit is
+        # further on, it can rise in the first half only as far as the floors of both allow.
         may_rise = here.n > 0 or last <= 1
         far_half_counts = here.n == 1 and last > 1
         _cross_hex(voxels, scratch, here, may_rise, far_half_counts)
@@ -58,7 +72,7 @@ def walk(
 
         # 4. It cannot pass a wall at a level that the wall fills, or enter a solid voxel.
         _pass_walls(voxels, scratch, here, 2 * here.n, 0.0)
-        _stop_under(scratch, here, scratch.passed[here.n, p.SOLID_TOP])
+        _stop_under(scratch, here, scratch.passed[here.n, SOLID_TOP])
 
         # 5. In each hex between the units, it collects the points of the voxel that it enters.
         if here.n < last:
@@ -71,15 +85,15 @@ def walk(
 
 @inline
 def _here(pair: Pair, scratch: Scratch, n: int, bands: int, met: int) -> Here:
-    return Here(n, address_at(pair, scratch, n), bands, met * scratch.passed[n, p.ANY_MET])
+    return Here(n, address_at(pair, scratch, n), bands, met * scratch.passed[n, ANY_MET])
 
 
 @inline
 def _cross_hex(
     voxels: Voxels, scratch: Scratch, here: Here, may_rise: bool, far_half_counts: bool
 ) -> None:
-    """Walls and a change of half cut a hex into stretches. The line may rise in each."""
-    half, far_half = scratch.passed[here.n, p.FIRST_HALF], scratch.passed[here.n, p.SECOND_HALF]
+    """Take the routes across a hex. They may rise before and after each wall or change of half."""
+    half, far_half = scratch.passed[here.n, FIRST_HALF], scratch.passed[here.n, SECOND_HALF]
     t = -1.0
     while True:
         if may_rise:
@@ -104,6 +118,7 @@ def _go_on(routes: Ints, here: Here) -> bool:
 
 @inline
 def _stop_under(scratch: Scratch, here: Here, top: int) -> None:
+    """End the routes that enter this hex under the `top` of what is solid in it."""
     band = 0
     while band < here.bands and scratch.bands[band] < top:
         if scratch.routes[band, here.n, POINTS] < BLOCKED:
@@ -115,8 +130,11 @@ def _stop_under(scratch: Scratch, here: Here, top: int) -> None:
 def _collect_points(
     voxels: Voxels, rules: Settings, pair: Pair, scratch: Scratch, here: Here
 ) -> None:
-    tallest = max(voxels.hexes[here.address, a.WOODS], voxels.hexes[here.address, a.GEYSER])
-    if tallest <= pair.low and not len(a.rows_of(voxels, here.address, a.FIRST_SMOKE)):
+    """Add to each route the points of the voxel by which it enters this hex."""
+    tallest = max(
+        voxels.hexes[here.address, arrays.WOODS], voxels.hexes[here.address, arrays.GEYSER]
+    )
+    if tallest <= pair.low and not len(arrays.rows_of(voxels, here.address, arrays.FIRST_SMOKE)):
         return
     for band in range(here.bands):
         if scratch.routes[band, here.n, POINTS] < BLOCKED:
@@ -131,7 +149,7 @@ def _rise(voxels: Voxels, scratch: Scratch, here: Here, half: int, other_half: i
     for band in range(1, here.bands):
         points = routes[band - 1, n, POINTS]
         if points < min(routes[band, n, POINTS], BLOCKED):
-            floor = a.ceiling(voxels, here.address, half, other_half, bands[band - 1])
+            floor = arrays.ceiling(voxels, here.address, half, other_half, bands[band - 1])
             if floor > bands[band]:
                 routes[band, n, POINTS] = points
                 routes[band, n, ENTERED] = routes[band - 1, n, ENTERED]
@@ -143,17 +161,17 @@ def _rise(voxels: Voxels, scratch: Scratch, here: Here, half: int, other_half: i
 def _pass_walls(voxels: Voxels, scratch: Scratch, here: Here, slot: int, t: float) -> None:
     """End the routes that the walls acting in `slot` stop: inside a hex, those crossed at `t`.
 
-    Slot 2n is the way into hex n, and slot 2n + 1 its inside: see `walls.slots`.
+    Slot 2n is the way into hex n, and slot 2n + 1 its inside: see `walls.py`.
     """
     for row in range(here.met):
-        wall = int(scratch.met[row, p.WALL])
-        first, final = scratch.met[row, p.FIRST_SLOT], scratch.met[row, p.LAST_SLOT]
+        wall = int(scratch.met[row, WALL])
+        first, final = scratch.met[row, FIRST_SLOT], scratch.met[row, LAST_SLOT]
         if not first <= slot <= final or wall < 0:
             continue
-        if first == final and slot & 1 and abs(scratch.met[row, p.FROM_T] - t) > _SAME_T:
+        if first == final and slot & 1 and abs(scratch.met[row, FROM_T] - t) > _SAME_T:
             continue
         for band in range(here.bands):
-            filled = a.wall_flags(voxels, wall, scratch.bands[band]) & a.FILLED
+            filled = arrays.wall_flags(voxels, wall, scratch.bands[band]) & arrays.FILLED
             if filled and scratch.routes[band, here.n, POINTS] < BLOCKED:
                 scratch.routes[band, here.n, POINTS] = BY_WALL
 
@@ -163,9 +181,9 @@ def _next_stretch(scratch: Scratch, here: Here, after: float) -> tuple[float, bo
     """The t at which the next stretch of this hex begins, and whether it is in the other half."""
     t, change = _NOWHERE, -_NOWHERE
     for row in range(here.met):
-        start = scratch.met[row, p.FROM_T]
-        if scratch.met[row, p.FIRST_SLOT] == 2 * here.n + 1 and start > after + _SAME_T:
+        start = scratch.met[row, FROM_T]
+        if scratch.met[row, FIRST_SLOT] == 2 * here.n + 1 and start > after + _SAME_T:
             t = min(t, start)
-            if scratch.met[row, p.WALL] < 0:
+            if scratch.met[row, WALL] < 0:
                 change = start
     return t, abs(change - t) <= _SAME_T

@@ -1,1 +1,1 @@
-"""What live games need: a few shots at a time, on terrain that keeps changing."""
+"""The kernels of live games, which stand a few units and list their shots for the tracer."""

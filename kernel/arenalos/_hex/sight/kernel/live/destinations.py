@@ -5,15 +5,10 @@ from typing import Any
 import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Ints, Settings, Voxels
-from arenalos._hex.sight.kernel.live.shots import (
-    UNNUMBERED,
-    both_ways,
-    modifier_of,
-    scratch_for,
-    stand,
-)
+from arenalos._hex.sight.kernel.compile import place_unit
+from arenalos._hex.sight.kernel.rules import modifier_of
 from arenalos._jit.forward import inline, kernel
 
 STALE = 1 << 14  # in an answer: it is to be traced
@@ -23,12 +18,15 @@ _SLACK = np.float32(16)  # more than a float32 can be out by, in a squared lengt
 
 @inline
 def _point(places: Ints, n: int) -> tuple[int, int]:
-    return 6 * places[n, a.COLUMN], 4 * places[n, a.ROW] + 2 * (places[n, a.COLUMN] & 1)
+    """The centre of the hex in row `n` of `places`, on the lattice."""
+    return 6 * places[n, arrays.COLUMN], 4 * places[n, arrays.ROW] + 2 * (
+        places[n, arrays.COLUMN] & 1
+    )
 
 
 @inline
 def _touch(points: Any, count: int, start: Any, hex_: Any, mark: Any, marks: Any) -> None:
-    """Mark the lines from `start` to `points` that touch a hex. See `line.py` for the test."""
+    """Raise to `mark` the marks of the lines from `start` to `points` that touch a hex."""
     from_x, from_y = np.float32(start[0]), np.float32(start[1])
     x, y = np.float32(hex_[0]) - from_x, np.float32(hex_[1]) - from_y
     two, three = np.float32(2), np.float32(3)
@@ -76,46 +74,60 @@ def mark_stale(
 
 
 @kernel
-def trace_destinations(
-    sight: tuple[Any, ...], ends: Ints, firsts: Any, slots: Any, answers: Any
-) -> int:
-    """Trace each of `answers` [out or back, slot, place] whose way out is STALE, and count them.
-
-    An answer is a cell whose count is the whole modifier. Gives up, with UNNUMBERED, if buildings
-    need to be numbered.
+def stand_destinations(
+    sight: tuple[Any, ...],
+    bodies: tuple[Any, ...],
+    ends: Ints,
+    firsts: Any,
+    slots: Any,
+    answers: Any,
+) -> tuple[Ints, Ints, int]:
+    """Stand the units of the STALE answers, and list their pairs.
 
     Args:
-        sight: The voxels, the settings and the two bodies as plain tuples, which Numba takes in
-            quickly; the modifier for wading; and whether buildings are numbered.
-        ends: The places, then for each mover an enemy for each of `slots`.
-        firsts: Mover `n` has the places from `firsts[n, 0]` on.
+        sight: The voxels and the settings as plain tuples, which Numba takes in quickly.
+        bodies: The movers' and the enemies', likewise. The rest are as for `trace_destinations`.
+
+    Returns:
+        The units, in a row for each of `ends`; the pairs of a place and an enemy, for
+        `trace_pairs`; and every flag of the units' states.
     """
     voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
-    mover, enemy_body, wading, numbered = Body(*sight[2]), Body(*sight[3]), sight[4], sight[5]
-    units, places = np.empty((len(ends), a.UNIT_COLUMNS), np.int32), answers.shape[2]
-    # Only the ends that have something to trace are stood, each in the row `unit_of` it.
-    unit_of, count = np.zeros(len(ends), np.int32), 0
-    for slot in slots:
-        for place in range(places):
-            unit_of[place] |= answers[0, slot, place] & STALE
-    for n in range(len(ends)):
-        if unit_of[n] or n >= places:
-            stand(voxels, rules, ends, n, mover if n < places else enemy_body, units, count)
-            if units[count, a.STATE] & a.INSIDE and not numbered:
-                return UNNUMBERED
-            unit_of[n], count = count, count + 1
-    scratch = scratch_for(len(voxels.walls), units, count)
-
-    traced = 0
+    units, places = np.empty((len(ends), arrays.UNIT_COLUMNS), np.int32), answers.shape[2]
+    pairs, count = np.empty((len(slots) * places, 2), np.int32), 0
+    wanted, states = np.zeros(len(ends), np.int32), 0
     for n in range(len(firsts) - 1):
         for number in range(len(slots)):
-            enemy, slot = unit_of[places + n * len(slots) + number], slots[number]
+            enemy = places + n * len(slots) + number
             for place in range(firsts[n, 0], firsts[n + 1, 0]):
-                if not answers[0, slot, place] & STALE:
-                    continue
-                out, back = both_ways(voxels, rules, units, unit_of[place], enemy, scratch)
-                for way, target, cell in ((0, enemy, out), (1, unit_of[place], back)):
-                    modifier = modifier_of(rules, wading, units, target, cell)
-                    answers[way, slot, place] = modifier << COUNT_SHIFT | cell & VISIBLE + COVER
-                traced += 1
-    return traced
+                if answers[0, slots[number], place] & STALE:
+                    pairs[count, 0], pairs[count, 1] = place, enemy
+                    wanted[place] = wanted[enemy] = 1
+                    count += 1
+    for end in range(len(ends)):
+        if wanted[end]:
+            place_unit(voxels, rules, ends, end, Body(*bodies[int(end >= places)]), units, end)
+            states |= units[end, arrays.STATE]
+    return units, pairs[:count], states
+
+
+@kernel
+def write_destinations(
+    settings: tuple[int, ...],
+    units: Ints,
+    pairs: Ints,
+    cells: arrays.Cells,
+    slots: Any,
+    answers: Any,
+) -> None:
+    """Put in `answers` the `cells` that the tracer found for the pairs of `stand_destinations`."""
+    rules, places, enemy, slot = Settings(*settings), answers.shape[2], -1, 0
+    for n in range(len(pairs)):
+        if pairs[n, 1] != enemy:
+            enemy = pairs[n, 1]
+            slot = slots[(enemy - places) % len(slots)]
+        for way in range(2):
+            modifier = modifier_of(rules, units, pairs[n, 1 - way], cells[n, way])
+            answers[way, slot, pairs[n, 0]] = (
+                modifier << COUNT_SHIFT | cells[n, way] & VISIBLE + COVER
+            )

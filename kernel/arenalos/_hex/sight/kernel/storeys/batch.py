@@ -10,27 +10,38 @@ from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Longs
 from arenalos._jit.forward import inline
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, ones_below
 
-# Rows of Batch.lines.
-# ACROSS counts columns and DOWN half hexes, from the source to the target.
-# SIDE is 0, or 1 and then 2 for the two versions of a divided line.
+# Rows of LineBatch.lines:
+#   ACROSS, DOWN  the columns and the half hexes from the source to the target
+#   HALF, DEPTH   the target's half, and its count of units
+#   SIDE          0, or 1 and then 2 for the two versions of a divided line
+#   LAST          the index of the line's last hex
 ACROSS, DOWN, HALF, DEPTH, SIDE, LAST, LINE_ROWS = range(7)
-# Planes of Batch.hexes: the bands from which a line can rise, in the first half that it passes and
-# in the second, walking from the source and then from the target. The planes of `bands.py` follow
-# from POINTS + 1 on, and hold nothing in the two units' own hexes.
+# Planes of LineBatch.hexes. RISE_OUT has the bands from which a line walked from the source can
+# rise in the first half that it passes, and the next plane those for the second half. RISE_BACK is
+# the same for a walk from the target. POINTS + n is plane n of `bands.py`, empty in the units' own
+# hexes.
 RISE_OUT, RISE_BACK, POINTS = 0, 2, 4
-# Columns of Batch.flags, each a bit for each lane. The line may rise twice in the hex, because it
-# changes half there or crosses a wall inside it. The hex is split; into north and south; and the
-# first half passed is its east or south one.
-TWO_RISES, CHANGES, CROSSED, SPLIT, NORTH, SECOND, FLAG_COLUMNS = range(7)
-# The ends of a line, and the rows of Batch.units and Batch.marks.
+# Columns of LineBatch.flags. For one hex, each has a bit for each lane in which:
+#   TWO_RISES    the line may rise twice in the hex, for one of the next two reasons
+#   CHANGES      it changes half there
+#   WALL_INSIDE  it crosses a wall inside the hex
+#   SPLIT        the hex is split
+#   NORTH        its halves are north and south
+#   SECOND       the first half that the line passes is the east or south one
+TWO_RISES, CHANGES, WALL_INSIDE, SPLIT, NORTH, SECOND, FLAG_COLUMNS = range(7)
+# The two ends of a line.
 SOURCE, TARGET = range(2)
+# Rows of LineBatch.units.
 EYE, FEET_BAND, OWN_GROUND, UNIT_ROWS = range(4)
-# OFFERED masks the units that something offers cover, AROUND is `cover_around` for each half, and
-# from BITS on comes the eye's bit in each chunk.
+# Rows of LineBatch.marks. OFFERED masks the units that something offers cover. AROUND and the next
+# row are `cover_around`, for first and second halves. From BITS on comes the eye's bit in each
+# chunk.
 STATE, OFFERED, AROUND, BITS = 0, 1, 2, 4
 
 
-class Batch(NamedTuple):
+class LineBatch(NamedTuple):
+    """The arrays that one thread works a batch in. The brackets leave out the axis of lanes."""
+
     lines: Levels  # [row]
     first_units: Ints  # the first unit at each target
     units: Levels  # [end, layer, row]
@@ -51,19 +62,19 @@ class Batch(NamedTuple):
 
     hits: Longs  # with no lanes: a panel, and under it a bit for each line that comes near it
     rays: Floats  # [x or y]: from the source's sight point to the target's, on the lattice
-    counts: Levels  # of meetings. A lane that fills `met` is for the tracer
+    counts: Levels  # each line's count of meetings. One that fills `met` is left to the tracer
     met: Ints  # flat, a vector for each meeting: see `panels.py`
-    starts: Floats  # likewise: its t
-    ends: Floats  # and where it ends, if it is along the wall
+    starts: Floats  # laid out as `met`: the t at which each meeting starts
+    ends: Floats  # the t at which it ends, if it runs along the wall
     fills: Bytes  # [meeting, chunk]: the wall's bands, for a sloping line
     acting: Levels  # [first or last]: the slots of one meeting
     slots: Bytes  # flat [alone or with solid floors, chunk, slot]: the bands walled in a slot
 
-    walked: Bytes  # [walk], with no lanes: by layers, from the source's and back from the target's
-    reached: Bytes  # [walk, chunk, points]: the bands in which it ends with at most so many
+    walked: Bytes  # [walk], with no lanes: whether it is done. Walk 2 * layer + end starts there
+    reached: Bytes  # [walk, chunk, n]: the bands in which it ends with at most n points
     carries: Bytes  # [leg, points]: 1 where a walk rises from one chunk into the next
 
-    columns: Ints  # where a layer's cells go in `Rows.pairs`
+    columns: Ints  # where a layer's cells go in `RowBuffers.pairs`
 
 
 class Source(NamedTuple):
@@ -72,17 +83,17 @@ class Source(NamedTuple):
     first_unit: int
     depth: int
     address: int
-    column: int  # in the window, as in Points.places
+    column: int  # in the window, as in SightPoints.places
     down: int
     x: int  # of its hex's centre, on the whole map's lattice
     y: int
     half: int
-    low: int
+    low: int  # the bands of its lowest eye and its highest
     high: int
 
 
-class Shape(NamedTuple):
-    """What the lines of a batch span."""
+class BatchSpan(NamedTuple):
+    """How many lines, hexes, layers and chunks a batch has."""
 
     live: int  # a bit for each lane in use
     longest: int  # the index of the last hex
@@ -91,11 +102,11 @@ class Shape(NamedTuple):
     end_chunk: int
 
 
-class Found(NamedTuple):
-    """What 32 lines meet between two units. Counts are negated."""
+class LinesMet(NamedTuple):
+    """What 32 lines meet between two layers of units. Counts are negated."""
 
-    live: Lanes
-    unsure: Lanes  # for the tracer
+    live: Lanes  # the mask of those that nothing solid stops
+    unsure: Lanes  # the mask of those to be left to the tracer
     points: Lanes
     industry: Lanes
     fields: Lanes
@@ -106,6 +117,7 @@ class Found(NamedTuple):
 
 @inline
 def line_row(lines: Levels, row: int) -> Lanes:
+    """One row of `LineBatch.lines`."""
     return load(lines, row * WIDTH)
 
 
@@ -118,18 +130,19 @@ def hex_start(hexes: Bytes, chunk: int, n: int) -> int:
 
 @inline
 def flag(n: int, column: int) -> int:
-    """Its place in `flags`."""
+    """Where `LineBatch.flags` keeps one column of hex `n`."""
     return n * FLAG_COLUMNS + column
 
 
 @inline
 def hex_plane(hexes: Bytes, start: int, plane: int) -> Lanes:
+    """One plane of the hex whose planes begin at `start`."""
     return load(hexes, start + plane * WIDTH)
 
 
 @inline
 def slot_start(hexes: Bytes, solid: int, chunk: int) -> int:
-    """Where a chunk starts in `Batch.slots`, which has two for each of `hexes`."""
+    """Where the slots of a chunk start in `LineBatch.slots`. There are two for each hex."""
     chunks, count, _, _ = hexes.shape
     return (solid * chunks + chunk) * 2 * count * WIDTH
 
@@ -141,6 +154,7 @@ def unit_start(units: Levels, end: int, layer: int, row: int) -> int:
 
 @inline
 def unit_row(units: Levels, end: int, layer: int, row: int) -> Lanes:
+    """One row of `LineBatch.units`, for a layer at one end of the lines."""
     return load(units, unit_start(units, end, layer, row))
 
 
@@ -151,16 +165,17 @@ def mark_start(marks: Bytes, end: int, layer: int, row: int) -> int:
 
 @inline
 def bands_under(band: Lanes, chunk: int) -> Lanes:
-    """The bits of a chunk that are under each lane's band, which is in 16 bits."""
+    """The bits of a chunk that are under each lane's `band`, which comes in 16-bit lanes."""
     return ones_below(narrow(minimum(maximum(band - 8 * chunk, 0), 8)))
 
 
 @inline
 def mark(marks: Bytes, end: int, layer: int, row: int) -> Lanes:
+    """One row of `LineBatch.marks`, for a layer at one end of the lines."""
     return load(marks, mark_start(marks, end, layer, row))
 
 
 @inline
 def sight_offsets(half: Lanes) -> tuple[Lanes, Lanes]:
-    """`SIGHT_X` in units of sqrt(3), and `SIGHT_Y`."""
+    """How far east, in units of sqrt(3), and how far south each half's sight point lies."""
     return (half == 1) - (half == 2), (half == 3) - (half == 4)

@@ -5,9 +5,23 @@ counted in parts of 1 / 10864, and sqrt(3) as 18817 of those. No fraction with a
 lies between the two, and b is always smaller, so every sign comes out exactly in 32-bit integers.
 """
 
-from arenalos._hex.sight.kernel.storeys import batch as b
 from arenalos._hex.sight.kernel.storeys.bands import Y_SHIFT
-from arenalos._hex.sight.kernel.storeys.batch import Batch, Shape, Source, flag, line_row
+from arenalos._hex.sight.kernel.storeys.batch import (
+    ACROSS,
+    CHANGES,
+    DOWN,
+    HALF,
+    NORTH,
+    SECOND,
+    SPLIT,
+    TWO_RISES,
+    BatchSpan,
+    LineBatch,
+    Source,
+    flag,
+    line_row,
+    sight_offsets,
+)
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
     WIDTH,
@@ -28,41 +42,42 @@ _ALWAYS = 1 << 30
 
 @inline
 def _either(choice: int, yes: int, no: int) -> int:
-    """Of two sets of lanes."""
+    """The bits of `yes` where `choice` has a bit set, and the bits of `no` elsewhere."""
     return choice & yes | ~choice & no
 
 
 @inline
 def _divider(speed: Lanes, along: Lanes, reach: Lanes, right_hand: int) -> tuple[Lanes, int]:
-    """For lines that go at `speed` across one kind of dividing wall, and at `along` beside it.
+    """When 32 lines change half in a hex with one kind of dividing wall, and which half is first.
 
-    Returns the cross product under which each changes half, and the half that it then starts in.
-    One that is square to the wall, or on it, always changes.
+    The lines move at `speed` across the wall and at `along` beside it. Returns the cross product
+    under which each line changes half, and a bit for each that then starts in the east or south
+    half. A line that is square to the wall, or on it, always changes.
     """
     bound = where(along == 0, _ALWAYS, maximum(reach, 1))
     return bound, _either(lane_bits(speed == 0), right_hand, lane_bits(speed))
 
 
 @noinline
-def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
-    """List in `splits` the hexes that `gathered` marks, and fill `flags`. Returns how many."""
-    half, count = line_row(batch.lines, b.HALF), 0
+def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> int:
+    """List in `splits` the hexes that are split on any line, fill their `flags`, and count them."""
+    half, count = line_row(batch.lines, HALF), 0
     for n in range(shape.longest + 1):
         words = load(batch.gathered, n * WIDTH)
         split = (
             lane_bits(words & ~(words << 8)) & lane_bits(load(batch.has, n * WIDTH)) & shape.live
         )
-        batch.flags[flag(n, b.SPLIT)], batch.splits[count] = split, n
+        batch.flags[flag(n, SPLIT)], batch.splits[count] = split, n
         count += split > 0
     if not count:
         return 0
 
-    own, far = b.sight_offsets(like(half, source.half)), b.sight_offsets(half)
+    own, far = sight_offsets(like(half, source.half)), sight_offsets(half)
     dx = (
-        to_32_bits(line_row(batch.lines, b.ACROSS)) * (6 * _ONE)
+        to_32_bits(line_row(batch.lines, ACROSS)) * (6 * _ONE)
         + to_32_bits(far[0] - own[0]) * _ROOT_3
     )
-    dy = to_32_bits(line_row(batch.lines, b.DOWN) * 2 + far[1] - own[1])
+    dy = to_32_bits(line_row(batch.lines, DOWN) * 2 + far[1] - own[1])
     # The wall between west and east reaches 2 from the centre, and that between north and south 4.
     # A steep line through the end of the latter touches just that corner, and so both halves.
     wide, high = maximum(dx, -dx), maximum(dy, -dy) * _ONE
@@ -74,7 +89,7 @@ def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
     northward, eastward = lane_bits(dy), lane_bits(dx > 0)
     source_half, target_half = (source.half & 1) - 1, lane_bits((half & 1) == 0)
     for n in batch.splits[:count]:
-        words, split = load(batch.gathered, n * WIDTH), batch.flags[flag(n, b.SPLIT)] + 0
+        words, split = load(batch.gathered, n * WIDTH), batch.flags[flag(n, SPLIT)] + 0
         x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
         aside = start - a_column * x + a_row * y  # the cross product with the hex's centre
         north = lane_bits(words << 9)
@@ -86,8 +101,8 @@ def pass_halves(batch: Batch, source: Source, shape: Shape) -> int:
         changes &= ~(at_source & (crossing ^ source_half) | at_target & ~(crossing ^ target_half))
         passing = _either(at_source, source_half, _either(at_target, target_half, passing))
         firsts, changes = _either(changes, crossing, passing), changes & split
-        batch.flags[flag(n, b.SECOND)], batch.flags[flag(n, b.NORTH)] = firsts, north
-        batch.flags[flag(n, b.CHANGES)] = batch.flags[flag(n, b.TWO_RISES)] = changes
+        batch.flags[flag(n, SECOND)], batch.flags[flag(n, NORTH)] = firsts, north
+        batch.flags[flag(n, CHANGES)] = batch.flags[flag(n, TWO_RISES)] = changes
         # A half that is not passed offers no cover.
         missed = split & ~changes & firsts, split & ~changes & ~firsts
         beside = -(n == 1), ~at_target & ~lane_bits(load(batch.has, (n + 2) * WIDTH))

@@ -5,35 +5,42 @@ Units under water, and two inside buildings, are left unresolved. Two in one hex
 
 from typing import Any, NamedTuple
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Levels, Settings
-from arenalos._hex.sight.kernel.rules import (
+from arenalos._hex.sight.kernel.lane_rules import (
     encode_lanes,
     hindrance_lanes,
-    most_points,
     partial_cover_lanes,
     pick_lanes,
 )
-from arenalos._hex.sight.kernel.storeys import batch as b
+from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.storeys import panels, slope, walk
-from arenalos._hex.sight.kernel.storeys.bands import Bands, Points
+from arenalos._hex.sight.kernel.storeys.bands import BandPlanes, SightPoints
 from arenalos._hex.sight.kernel.storeys.batch import (
+    DEPTH,
+    EYE,
+    FEET_BAND,
+    LAST,
+    OFFERED,
+    SIDE,
     SOURCE,
+    STATE,
     TARGET,
-    Batch,
-    Found,
-    Shape,
+    BatchSpan,
+    LineBatch,
+    LinesMet,
     Source,
     line_row,
+    mark,
     unit_row,
 )
 from arenalos._hex.sight.kernel.storeys.lines import draw_lines, fetch_hexes
 from arenalos._hex.sight.kernel.storeys.meetings import meet_walls
-from arenalos._hex.sight.kernel.storeys.panels import Walls
+from arenalos._hex.sight.kernel.storeys.panels import PanelArrays
 from arenalos._hex.sight.kernel.storeys.rows import (
     ROWS_TO_MIRROR,
-    Answers,
-    Rows,
+    MatrixCells,
+    RowBuffers,
     mark_wanted,
     mirror_rows,
     resolve_row,
@@ -65,45 +72,59 @@ from arenalos._jit.lanes import (
     where,
 )
 
+Sloping = bool | None
+"""True under the diagram and the geometric ray, and None under the two-segment rule.
 
-class Scene(NamedTuple):
+Numba settles `is None` before it compiles, so each kind of rule waits only for its own code.
+"""
+
+
+class StoreyScene(NamedTuple):
+    """All that the threads of one matrix read."""
+
     window: Window
-    bands: Bands
-    walls: Walls
+    bands: BandPlanes
+    walls: PanelArrays
     rules: Settings
-    sources: Points  # the attackers
-    targets: Points
-    mirrored: int  # they are the same, so each pair is taken once and written both ways
+    sources: SightPoints  # the attackers
+    targets: SightPoints
+    mirrored: int  # both are the same units, so each pair is taken once and written both ways
     everything: int  # if not, only the matrix's unresolved cells are to be written
 
 
 @inline
 def _marks(marks: Bytes, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
-    return b.mark(marks, SOURCE, layers[0], row), b.mark(marks, TARGET, layers[1], row)
+    """One row of marks for the source's layer, and for the targets' layer."""
+    return mark(marks, SOURCE, layers[0], row), mark(marks, TARGET, layers[1], row)
 
 
 @inline
 def _both(units: Levels, layers: tuple[int, int], row: int) -> tuple[Lanes, Lanes]:
+    """One row of units for the source's layer, and for the targets' layer."""
     return unit_row(units, SOURCE, layers[0], row), unit_row(units, TARGET, layers[1], row)
 
 
 @inline
 def _walk_pair(
-    bands: Bands,
+    bands: BandPlanes,
     rules: Settings,
-    batch: Batch,
-    shape: Shape,
+    batch: LineBatch,
+    shape: BatchSpan,
     layers: tuple[int, int],
     counts: int,
     pairs: Lanes,
     falling: Lanes,
-) -> Found:
-    """Walk from the lower unit of each pair, unless that walk is kept. Level lines start here."""
+) -> LinesMet:
+    """What the lines between two layers meet, under the two-segment rule.
+
+    Each is walked from its lower unit, or from the source if the eyes are level. A walk is kept,
+    and serves every other layer at the far end.
+    """
     for back in range(2):
         walker = walk.Walker(back, rules.solid_floors, counts, 2 * layers[back] + back)
         if not batch.walked[walker.kept] and lane_bits(pairs & (falling ^ back - 1)):
             if walker.solid:
-                feet = _both(batch.units, layers, b.FEET_BAND)
+                feet = _both(batch.units, layers, FEET_BAND)
                 walk.raise_floors(batch, shape, back, maximum(feet[0], feet[1]))
             walk.walk(bands, rules, batch, shape, walker, layers[back])
             batch.walked[walker.kept] = not walker.solid
@@ -111,20 +132,20 @@ def _walk_pair(
     industry = fields = splat(0)
     if bands.counted:
         industry, fields = walk.count_industry_and_fields(bands, batch, shape, layers, falling)
-    return Found(live & pairs, splat(0), points, industry, fields)
+    return LinesMet(live & pairs, splat(0), points, industry, fields)
 
 
 @inline
 def _write(
     rules: Settings,
-    batch: Batch,
+    batch: LineBatch,
     layers: tuple[int, int],
-    found: Found,
+    found: LinesMet,
     slopes: tuple[Lanes, Lanes],
     divided: Lanes,
     pairs: Levels,
 ) -> None:
-    """Turn what the lines between two layers met into their cells, in a row of `Rows.pairs`.
+    """Turn what the lines between two layers met into their cells, in a row of `RowBuffers.pairs`.
 
     `slopes` masks the lines that fall and those that rise.
     """
@@ -132,7 +153,7 @@ def _write(
     live = found.live & clear
     if not lane_bits(live | found.unsure):
         return
-    states, offered = _marks(batch.marks, layers, b.STATE), _marks(batch.marks, layers, b.OFFERED)
+    states, offered = _marks(batch.marks, layers, STATE), _marks(batch.marks, layers, OFFERED)
     out = encode_lanes(hindrance, partial_cover_lanes(offered[1], states[1], slopes[0]))
     back = encode_lanes(hindrance, partial_cover_lanes(offered[0], states[0], slopes[1]))
     out = where(found.unsure, UNRESOLVED, out & live)
@@ -145,77 +166,93 @@ def _write(
 
 @noinline
 def _judge_layers(
-    bands: Bands,
+    bands: BandPlanes,
     rules: Settings,
-    batch: Batch,
+    batch: LineBatch,
     depth: int,
-    shape: Shape,
+    shape: BatchSpan,
     meetings: int,
     tangled: int,
     pairs: Levels,
+    sloping: Sloping,
 ) -> None:
     """Judge each of the source's `depth` units against each layer of the targets."""
     counts = most_points(rules) + 1 if bands.any_points else 1
-    if counts > walk.FEW and rules.test == a.ADJACENT:
+    if sloping is None and counts > walk.FEW:
         counts = walk.counts_needed(bands, rules, batch, shape)
     # A neighbour's line can rise inside the building that it starts in.
-    unusual = (narrow(line_row(batch.lines, b.LAST) == 1) & a.INSIDE) | a.SUBMERGED
+    unusual = (narrow(line_row(batch.lines, LAST) == 1) & arrays.INSIDE) | arrays.SUBMERGED
     crowded, knotted = narrow(load(batch.counts, 0) == len(batch.fills) - 1), lane_mask(tangled)
-    side, spare = line_row(batch.lines, b.SIDE), pairs.shape[1] - 1
+    side, spare = line_row(batch.lines, SIDE), pairs.shape[1] - 1
     for kept in range(0, 2 * max(depth, shape.depth), WIDTH):
         store(batch.walked, kept, 0)
     for far in range(shape.depth):
-        there = line_row(batch.lines, b.DEPTH) > far
+        there = line_row(batch.lines, DEPTH) > far
         store(
             batch.columns, 0, where(there & ~(side == 2), load(batch.first_units, 0) + far, spare)
         )
         present, divided = narrow(there), narrow(there & (side == 1))
         eye, state = (
-            unit_row(batch.units, TARGET, far, b.EYE),
-            b.mark(batch.marks, TARGET, far, b.STATE),
+            unit_row(batch.units, TARGET, far, EYE),
+            mark(batch.marks, TARGET, far, STATE),
         )
         for near in range(depth):
-            layers, own_eye = (near, far), unit_row(batch.units, SOURCE, near, b.EYE)
+            layers, own_eye = (near, far), unit_row(batch.units, SOURCE, near, EYE)
             falling, rising = narrow(own_eye > eye), narrow(eye > own_eye)
-            own_state = b.mark(batch.marks, SOURCE, near, b.STATE)
-            traced = ((own_state | state) & unusual | own_state & state & a.INSIDE) > 0
+            own_state = mark(batch.marks, SOURCE, near, STATE)
+            traced = ((own_state | state) & unusual | own_state & state & arrays.INSIDE) > 0
             traced |= crowded | knotted & (falling | rising)
             ours = present & ~traced
-            if rules.test == a.ADJACENT:
+            if sloping is None:
                 found = _walk_pair(bands, rules, batch, shape, layers, counts, ours, falling)
             else:
                 found = slope.slope(bands, rules, batch, shape, layers, meetings, ours)
             unsure = found.unsure | present & traced
-            found = Found(found.live, unsure, found.points, found.industry, found.fields)
+            found = LinesMet(found.live, unsure, found.points, found.industry, found.fields)
             _write(rules, batch, layers, found, (falling, rising), divided, pairs[near])
 
 
 @inline
 def _judge_batch(
-    scene: Scene, batch: Batch, source: Source, at: int, count: int, view: Levels, rows: Rows
+    scene: StoreyScene,
+    batch: LineBatch,
+    source: Source,
+    at: int,
+    count: int,
+    view: Levels,
+    rows: RowBuffers,
+    sloping: Sloping,
 ) -> None:
     """Answer for `count` of the chosen targets, from number `at` on."""
-    bands, rules, walks = scene.bands, scene.rules, scene.rules.test == a.ADJACENT
+    bands, rules, walks = scene.bands, scene.rules, sloping is None
     depth, first_chunk, end_chunk = take_targets(
         scene.targets, batch, source, rows.chosen, at, count, len(bands.words)
     )
     for layer in range(depth):
         stand_units(scene.targets.units, rules, batch, TARGET, layer, first_chunk, end_chunk)
     longest = draw_lines(batch, source.address, scene.window.pitch, walks)
-    shape = Shape((1 << count) - 1, longest, depth, first_chunk, end_chunk)
+    shape = BatchSpan((1 << count) - 1, longest, depth, first_chunk, end_chunk)
     fetch_hexes(bands, rules, batch, source, shape)
     offer_cover(batch, SOURCE, source.depth)
     offer_cover(batch, TARGET, depth)
     meetings, tangled = meet_walls(scene.walls, batch, source, shape, walks, view), 0
-    if walks:
+    if sloping is None:
         tangled = fill_slots(scene.walls, batch, source, shape, meetings)
     else:
         slope.prepare(scene.walls, rules, batch, shape, meetings)
-    _judge_layers(bands, rules, batch, source.depth, shape, meetings, tangled, rows.pairs)
+    _judge_layers(bands, rules, batch, source.depth, shape, meetings, tangled, rows.pairs, sloping)
 
 
 @noinline
-def _judge_source(scene: Scene, source: Source, batch: Batch, view: Levels, rows: Rows) -> None:
+def _judge_source(
+    scene: StoreyScene,
+    source: Source,
+    batch: LineBatch,
+    view: Levels,
+    rows: RowBuffers,
+    sloping: Sloping,
+) -> None:
+    """Fill `rows.pairs` with the cells between one source and all the wanted targets."""
     closing = panels.view_panels(scene.walls, source, view)
     after = source.first_unit if scene.mirrored else -1
     total = choose_targets(
@@ -230,34 +267,36 @@ def _judge_source(scene: Scene, source: Source, batch: Batch, view: Levels, rows
     while at <= total:  # the two versions of a divided line stay in one batch
         count = min(total + 1 - at, WIDTH)
         count -= rows.chosen[at + count - 1] == rows.chosen[at + count] and at + count <= total
-        _judge_batch(scene, batch, source, at, count, view, rows)
+        _judge_batch(scene, batch, source, at, count, view, rows, sloping)
         at += count
 
 
 @kernel
-def judge_storeys(parts: tuple[Any, ...], scratch: tuple[Any, ...], first: int, end: int) -> None:
+def judge_storeys(
+    parts: tuple[Any, ...], scratch: tuple[Any, ...], first: int, end: int, sloping: Sloping
+) -> None:
     """Answer for the sources that begin in the matrix's rows from `first` to `end`.
 
     Args:
-        parts: Those of a `Scene`, and the `Answers`. Numba takes plain tuples in quickly.
-        scratch: A `Batch`, the `Rows` and room for a view of the panels, likewise.
+        parts: The fields of a `StoreyScene`, and the `MatrixCells`, as plain tuples.
+        scratch: A `LineBatch`, the `RowBuffers` and room for a view of the panels, likewise.
     """
     window, bands, walls, rules, attackers, targets, mirrored, everything, written = parts
-    scene = Scene(
+    scene = StoreyScene(
         Window(*window),
-        Bands(*bands),
-        Walls(*walls),
+        BandPlanes(*bands),
+        PanelArrays(*walls),
         Settings(*rules),
-        Points(*attackers),
-        Points(*targets),
+        SightPoints(*attackers),
+        SightPoints(*targets),
         mirrored,
         everything,
     )
     batch, rows, view, answers = (
-        Batch(*scratch[0]),
-        Rows(*scratch[1]),
+        LineBatch(*scratch[0]),
+        RowBuffers(*scratch[1]),
         scratch[2],
-        Answers(*written),
+        MatrixCells(*written),
     )
     sources, cells, top = scene.sources, answers.cells, first
     while top < end and sources.first_units[sources.owners[top]] < top:
@@ -272,7 +311,7 @@ def judge_storeys(parts: tuple[Any, ...], scratch: tuple[Any, ...], first: int, 
             for layer in range(source.depth):
                 wanted |= mark_wanted(cells, row + layer, start, scene.targets.owners, rows.wanted)
         if wanted:
-            _judge_source(scene, source, batch, view, rows)
+            _judge_source(scene, source, batch, view, rows, sloping)
         for layer in range(source.depth if wanted else 0):
             if scene.everything:
                 write_row(rows, layer, row + layer, start, row + layer - top, answers)

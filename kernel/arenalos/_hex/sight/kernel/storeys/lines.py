@@ -1,15 +1,23 @@
 """Drawing a batch's lines, and fetching what their hexes hold."""
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.line import step_toward
-from arenalos._hex.sight.kernel.storeys import batch as b
-from arenalos._hex.sight.kernel.storeys.bands import OPEN, Bands
+from arenalos._hex.sight.kernel.storeys.bands import OPEN, BandPlanes
 from arenalos._hex.sight.kernel.storeys.batch import (
-    Batch,
-    Shape,
+    ACROSS,
+    CHANGES,
+    DOWN,
+    LAST,
+    POINTS,
+    RISE_BACK,
+    RISE_OUT,
+    SECOND,
+    SIDE,
+    SPLIT,
+    TARGET,
+    BatchSpan,
+    LineBatch,
     Source,
     flag,
     hex_plane,
@@ -17,6 +25,7 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     line_row,
 )
 from arenalos._hex.sight.kernel.storeys.halves import pass_halves
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.gather import gather
 from arenalos._jit.lanes import (
@@ -41,33 +50,37 @@ _ALL = (1 << WIDTH) - 1
 
 
 @inline
-def _direction_bits(batch: Batch, step: Lanes, pitch: int) -> None:
-    """Fill `beside` from each line's first step. Its last is the first of the line's other side."""
+def _direction_bits(batch: LineBatch, step: Lanes, pitch: int) -> None:
+    """Fill `beside` with the direction, as a bit, from each unit to the next hex on its line.
+
+    The source's follows from the line's first `step`. Seen from the target, the line begins as its
+    other side does from the source, turned half round.
+    """
     near = like(narrow(step), 0)
     for direction in range(6):
         near |= narrow(step == step_toward(direction, pitch)) & 1 << direction
-    near &= narrow(line_row(batch.lines, b.LAST) > 1)
+    near &= narrow(line_row(batch.lines, LAST) > 1)
     store(batch.beside, WIDTH, near)
-    side = narrow(line_row(batch.lines, b.SIDE))
+    side = narrow(line_row(batch.lines, SIDE))
     other = where(side == 2, load(batch.beside, WIDTH - 1), load(batch.beside, WIDTH + 1))
     far = where(side == 0, near, other)
     store(batch.beside, 0, near)
     for half in range(2):
-        store(batch.beside, (2 * b.TARGET + half) * WIDTH, (far << 3 | far >> 3) & 63)
+        store(batch.beside, (2 * TARGET + half) * WIDTH, (far << 3 | far >> 3) & 63)
 
 
 @noinline
-def draw_lines(batch: Batch, address: int, pitch: int, walks: bool) -> int:
-    """`line.draw_line` for every lane. Returns the index of the longest line's last hex.
+def draw_lines(batch: LineBatch, address: int, pitch: int, walks: bool) -> int:
+    """Find the hexes of every lane's line. Returns the index of the longest line's last hex.
 
-    Each line is stepped as its mirror image that heads south-east. Its cross products are a
-    quarter of the lattice's, and are moved down by 2 ** 15, so that one signed comparison tells
-    whether one is from 0 to the line's width.
+    This is `line.draw_line` for 32 lines. Each is stepped as its mirror image that heads
+    south-east. Its cross products are a quarter of the lattice's, and are moved down by 2 ** 15, so
+    that one signed comparison tells whether one is from 0 to the line's width.
     """
     across, down, side = (
-        line_row(batch.lines, b.ACROSS),
-        line_row(batch.lines, b.DOWN),
-        line_row(batch.lines, b.SIDE),
+        line_row(batch.lines, ACROSS),
+        line_row(batch.lines, DOWN),
+        line_row(batch.lines, SIDE),
     )
     east, south = where(across > -1, 1, like(across, -1)), where(down > -1, 1, like(down, -1))
     x, y, one = across * east, down * south, like(across, 1)
@@ -111,18 +124,18 @@ def draw_lines(batch: Batch, address: int, pitch: int, walks: bool) -> int:
         else:
             place = load(batch.steps, (2 * n - 2) * WIDTH), load(batch.steps, (2 * n - 1) * WIDTH)
             place = _moved(place, (short_x, short_y), (middle_x, middle_y), short, middle)
-            store(batch.steps, (2 * n + b.ACROSS) * WIDTH, place[0])
-            store(batch.steps, (2 * n + b.DOWN) * WIDTH, place[1])
+            store(batch.steps, (2 * n + ACROSS) * WIDTH, place[0])
+            store(batch.steps, (2 * n + DOWN) * WIDTH, place[1])
     store(batch.has, (n + 1) * WIDTH, 0)
     store(batch.has, (n + 2) * WIDTH, 0)
-    store(batch.lines, b.LAST * WIDTH, last)
+    store(batch.lines, LAST * WIDTH, last)
     _direction_bits(batch, to_16_bits(load(batch.entries, WIDTH) - address), pitch)
     return n
 
 
 @inline
 def _step(across: Lanes, down: Lanes, pitch: int) -> Lanes:
-    """`line.address_step`. The shift fills with zeros, so the sum is kept above 0 meanwhile."""
+    """What a step adds to an address. A shift fills with zeros, so 4096 keeps the sum positive."""
     return ((across * pitch + down + 4096) >> 1) - 2048
 
 
@@ -136,11 +149,11 @@ def _moved(start: _Pair, short: _Pair, middle: _Pair, by_short: Lanes, by_middle
 
 
 @inline
-def _gather_halves(words: Ints, batch: Batch, n: int) -> None:
-    """Put the words of the halves passed in place of those that mark split hexes."""
+def _gather_halves(words: Ints, batch: LineBatch, n: int) -> None:
+    """In `gathered`, replace the marks of split hex `n` with the words of the two halves passed."""
     first, second, entries = batch.gathered[0, n], batch.gathered[1, n], batch.entries[n]
-    lanes, firsts = batch.flags[flag(n, b.SPLIT)] & _ALL, batch.flags[flag(n, b.SECOND)]
-    seconds = firsts ^ batch.flags[flag(n, b.CHANGES)]
+    lanes, firsts = batch.flags[flag(n, SPLIT)] & _ALL, batch.flags[flag(n, SECOND)]
+    seconds = firsts ^ batch.flags[flag(n, CHANGES)]
     store(second, 0, load(first, 0))
     while lanes:
         lane = trailing_zeros(lanes)
@@ -151,14 +164,18 @@ def _gather_halves(words: Ints, batch: Batch, n: int) -> None:
 
 @inline
 def _mask(hexes: Bytes, place: int, kept: Lanes) -> None:
+    """Clear the bands of one plane that are not `kept`."""
     store(hexes, place, load(hexes, place) & kept)
 
 
 @inline
-def _keep_planes(batch: Batch, chunk: int, word: int, n: int, halves: _Pair, free: Lanes) -> Lanes:
-    """Turn a word of each of the two `halves` passed in a hex into planes.
+def _keep_planes(
+    batch: LineBatch, chunk: int, word: int, n: int, halves: _Pair, free: Lanes
+) -> Lanes:
+    """Unpack into planes one word of hex `n`, given for each of the two `halves` passed.
 
-    The `free` lines may rise anywhere. Returns the bands that have one or two points.
+    The `free` lines may rise even in a unit's own hex. Returns the bands that have one or two
+    points.
     """
     start, has = hex_start(batch.hexes, chunk, n), load(batch.has, n * WIDTH)
     first, second = bytes_of(halves[0]), bytes_of(halves[1])
@@ -171,38 +188,40 @@ def _keep_planes(batch: Batch, chunk: int, word: int, n: int, halves: _Pair, fre
     )
     for plane, bands in enumerate(points):
         if word or plane != OPEN:
-            store(batch.hexes, start + (b.POINTS + 4 * word + plane) * WIDTH, bands)
+            store(batch.hexes, start + (POINTS + 4 * word + plane) * WIDTH, bands)
     if not word:
-        store(batch.hexes, start + b.RISE_OUT * WIDTH, has & first[OPEN])
-        store(batch.hexes, start + (b.RISE_OUT + 1) * WIDTH, has & second[OPEN])
+        store(batch.hexes, start + RISE_OUT * WIDTH, has & first[OPEN])
+        store(batch.hexes, start + (RISE_OUT + 1) * WIDTH, has & second[OPEN])
         # 2. It does not rise in the lower unit's own hex, 3. unless the two are neighbours. In the
         # next hex, a floor in the half by which it leaves also stops a rise in the other.
         back, leaving = has & (free | between), first[OPEN] | free | beyond
-        store(batch.hexes, start + b.RISE_BACK * WIDTH, back & second[OPEN] & leaving)
-        store(batch.hexes, start + (b.RISE_BACK + 1) * WIDTH, back & first[OPEN])
+        store(batch.hexes, start + RISE_BACK * WIDTH, back & second[OPEN] & leaving)
+        store(batch.hexes, start + (RISE_BACK + 1) * WIDTH, back & first[OPEN])
     return where(points[3] & ~points[2], 0, points[1] & ~points[3])  # none in a split hex's mark
 
 
 @inline
-def _leave_source(batch: Batch, chunk: int, free: Lanes) -> None:
-    """Steps 2, 3 and 5 at the source's end, as `_keep_planes` has them at the other."""
+def _leave_source(batch: LineBatch, chunk: int, free: Lanes) -> None:
+    """Apply steps 2, 3 and 5 at the source's end, as `_keep_planes` does at the other."""
     own, beside = hex_start(batch.hexes, chunk, 0), hex_start(batch.hexes, chunk, 1)
-    _mask(batch.hexes, own + b.RISE_OUT * WIDTH, free)
-    _mask(batch.hexes, own + (b.RISE_OUT + 1) * WIDTH, free)
+    _mask(batch.hexes, own + RISE_OUT * WIDTH, free)
+    _mask(batch.hexes, own + (RISE_OUT + 1) * WIDTH, free)
     _mask(
         batch.hexes,
-        beside + b.RISE_OUT * WIDTH,
-        free | hex_plane(batch.hexes, beside, b.RISE_OUT + 1),
+        beside + RISE_OUT * WIDTH,
+        free | hex_plane(batch.hexes, beside, RISE_OUT + 1),
     )
-    for place in range(own + b.POINTS * WIDTH, beside, WIDTH):
+    for place in range(own + POINTS * WIDTH, beside, WIDTH):
         store(batch.hexes, place, 0)
 
 
 @noinline
-def fetch_hexes(bands: Bands, rules: Settings, batch: Batch, source: Source, shape: Shape) -> None:
-    """Fill `hexes` and `hindering`, and start `flags`."""
+def fetch_hexes(
+    bands: BandPlanes, rules: Settings, batch: LineBatch, source: Source, shape: BatchSpan
+) -> None:
+    """Gather the planes of every line's hexes: fill `hexes` and `hindering`, and start `flags`."""
     hexes, splits = shape.longest + 1, -1
-    free = narrow(line_row(batch.lines, b.LAST) == 1) | -(rules.test != a.ADJACENT)
+    free = narrow(line_row(batch.lines, LAST) == 1) | -(rules.test != arrays.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
     for chunk in range(shape.first_chunk, shape.end_chunk):

@@ -1,9 +1,16 @@
 """Which walls the lines from one sight point can meet.
 
-A *panel* is a part of a straight run of wall along which no stretch begins or ends, so a line that
-crosses it meets all those stretches in one place. Seen from the source, a panel covers an arc of
-directions beyond some distance. That is a bound, like a box round a shape: 32 panels are tested
-against one arc at once, and then 32 targets against each panel that is left.
+A *stretch* is a straight run of wall at some levels. Those of different storeys overlap, so they
+are cut into *panels*, along which no stretch begins or ends. A line that crosses a panel meets all
+its stretches in one place:
+
+    upper storey    ==========     ==========
+    lower storey    ====================
+    panels          |    0    |  1 | 2 |  3 |
+
+Seen from the source, a panel covers an *arc* of directions beyond some distance. The arcs of all
+panels are the source's *view*. An arc is a bound, like a box round a shape: 32 panels are tested
+against the arc round a batch at once, and then 32 targets against each panel that is left.
 
 Directions are diamond angles: they rise with the true angle, cost one division, and fill the 16
 bits of a lane in one turn. So lanes wrap round just as angles do.
@@ -13,16 +20,15 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from arenalos._hex.sight.kernel import arrays as a
-from arenalos._hex.sight.kernel import walls as w
+from arenalos._hex.model.meeting import CROSSED, GRAZED, ROOT_3, SIGHT_X, SIGHT_Y, TINY
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels
 from arenalos._hex.sight.kernel.rules import wall_cover
 from arenalos._hex.sight.kernel.storeys.batch import Source, sight_offsets
-from arenalos._hex.sight.kernel.walls import ROOT_3, SIGHT_X, SIGHT_Y, TINY
 from arenalos._hex.sight.kernel.window import Window
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.floats import (
     Reals,
     at_least,
@@ -50,28 +56,31 @@ from arenalos._jit.lanes import (
 )
 
 _QUARTER, _HALF_TURN, _TURN = 1 << 14, 1 << 15, 1 << 16
-_STEPS_A_UNIT = 3  # of a distance: the largest map's diagonal fits a lane
+_STEPS_A_UNIT = 3  # distances are kept in thirds, so that the largest map's diagonal fits a lane
 _NEVER = 32_000  # a distance that no target is beyond
 _SLACK = 0.01  # of distance, far above the rounding of 32-bit floats
 
-# A *meeting* is one number: a row of Walls.fills, and under that how the wall is met. DIVIDING
-# marks the crossing of a wall that runs north-south through hexes' centres.
+# A *meeting* is one number. Its HOW bits say how the wall is met, its DIVIDING bit marks the
+# crossing of a wall that runs north-south through hexes' centres, and from ROW_SHIFT up it is a row
+# of `fills`.
 HOW, DIVIDING, ROW_SHIFT = 3, 4, 3
-# Columns of Walls.panels. The first three are the meetings of a line that crosses it, and of one
-# that grazes its start or its end, or 0 if that changes nothing. Its stretches are among those
-# from FIRST_STRETCH to END_STRETCH, and COVERS tells if any has a top at the level of an eye.
+# Columns of PanelArrays.panels:
+#   CROSSING          the meeting of a line that crosses the panel
+#   AT_START, AT_END  the meeting of one that grazes that end, or 0 if no stretch ends there
+#   FIRST_STRETCH     the panel's stretches are among those from here up to END_STRETCH
+#   COVERS            whether any of them has a top at the level of an eye
 CROSSING, AT_START, AT_END, FIRST_STRETCH, END_STRETCH, COVERS, PANEL_COLUMNS = range(7)
-# Rows of Walls.shapes, to scale and from the window's corner. EAST and SOUTH are a unit vector.
+# Rows of `shapes`, in true proportion and from the window's corner. EAST, SOUTH is a unit vector.
 FROM_X, FROM_Y, EAST, SOUTH, LENGTH, REACH, SHAPE_ROWS = range(7)
-# Rows of a view. An arc is its start and its width, both moved by half a turn for signed
-# comparisons. A line can meet the panel only in the OUTER arc and beyond that distance, and surely
-# crosses it in the INNER. There, it is closed from FIRST_BAND to END_BAND.
+# Rows of a view. An arc has three: its START and its SPAN, both moved by half a turn so that signed
+# comparisons work, and the distance that it lies BEYOND. A line can meet the panel only in its
+# OUTER arc, and surely crosses it in its INNER arc. There it is closed from FIRST_BAND to END_BAND.
 START, SPAN, BEYOND = range(3)
 OUTER, INNER, FIRST_BAND, END_BAND, VIEW_ROWS = 0, 3, 6, 7, 8
 
 
-class Walls(NamedTuple):
-    """Arrays by panel have room for whole vectors."""
+class PanelArrays(NamedTuple):
+    """The panels, and the stretches that they were cut from. Arrays by panel hold whole vectors."""
 
     total: int  # of panels
     paths: Floats  # [panel, column], as Voxels.walls
@@ -86,48 +95,56 @@ class Walls(NamedTuple):
 
 @inline
 def _in_one_run(stretches: Floats, one: int, other: int) -> bool:
-    x, y = stretches[one, a.START_X], stretches[one, a.START_Y]
-    dx, dy = stretches[one, a.END_X] - x, stretches[one, a.END_Y] - y
-    aside = abs(dx * (stretches[other, a.START_Y] - y) - dy * (stretches[other, a.START_X] - x))
-    aside += abs(dx * (stretches[other, a.END_Y] - y) - dy * (stretches[other, a.END_X] - x))
-    return aside < TINY and stretches[one, a.REACH] == stretches[other, a.REACH]
+    """Whether two stretches lie on one straight line, and are equally thick."""
+    x, y = stretches[one, arrays.START_X], stretches[one, arrays.START_Y]
+    dx, dy = stretches[one, arrays.END_X] - x, stretches[one, arrays.END_Y] - y
+    aside = abs(
+        dx * (stretches[other, arrays.START_Y] - y) - dy * (stretches[other, arrays.START_X] - x)
+    )
+    aside += abs(
+        dx * (stretches[other, arrays.END_Y] - y) - dy * (stretches[other, arrays.END_X] - x)
+    )
+    return aside < TINY and stretches[one, arrays.REACH] == stretches[other, arrays.REACH]
 
 
 @inline
 def _gather_stretches(
-    walls: Walls, covers: Bytes, panel: int, first: int, end: int, axis: int
+    walls: PanelArrays, covers: Bytes, panel: int, first: int, end: int, axis: int
 ) -> None:
-    """Give a panel all that the stretches from `first` to `end` have along it."""
-    own, start = walls.panels[panel], walls.paths[panel, a.START_X + axis]
+    """Give a panel the bands and the cover of those stretches, from `first` to `end`, along it."""
+    own, start = walls.panels[panel], walls.paths[panel, arrays.START_X + axis]
     for stretch in range(first, end):
-        begins = walls.stretches[stretch, a.START_X + axis]
-        ends = walls.stretches[stretch, a.END_X + axis]
+        begins = walls.stretches[stretch, arrays.START_X + axis]
+        ends = walls.stretches[stretch, arrays.END_X + axis]
         if not begins <= start < ends:
             continue
         own[FIRST_STRETCH] = own[FIRST_STRETCH] if own[END_STRETCH] else stretch
         own[END_STRETCH], own[COVERS] = stretch + 1, own[COVERS] | covers[stretch]
         # A line that crosses a stretch does not graze it, so only one that ends here is grazed.
-        met = True, begins == start, ends == walls.paths[panel, a.END_X + axis]
+        met = True, begins == start, ends == walls.paths[panel, arrays.END_X + axis]
         for way in range(3):
             row = 1 + len(walls.stretches) + 3 * panel + way
             for chunk in range(len(walls.fills)):
                 if met[way] and walls.fills[chunk, 1 + stretch]:
                     walls.fills[chunk, row] |= walls.fills[chunk, 1 + stretch]
-                    own[way] = row << ROW_SHIFT | (w.GRAZED if way else w.CROSSED)
-    if own[CROSSING] and axis and walls.paths[panel, a.START_X] % 6 == 0:
+                    own[way] = row << ROW_SHIFT | (GRAZED if way else CROSSED)
+    if own[CROSSING] and axis and walls.paths[panel, arrays.START_X] % 6 == 0:
         own[CROSSING] |= DIVIDING
 
 
 @inline
-def _shape_panel(window: Window, walls: Walls, panel: int) -> None:
-    """Fill its `shapes` and `runs`."""
+def _shape_panel(window: Window, walls: PanelArrays, panel: int) -> None:
+    """Fill a panel's `shapes` and `runs`."""
     path, shapes, first = walls.paths[panel], walls.shapes, 0
-    east, south = path[a.END_X] - path[a.START_X], (path[a.END_Y] - path[a.START_Y]) * ROOT_3
+    east, south = (
+        path[arrays.END_X] - path[arrays.START_X],
+        (path[arrays.END_Y] - path[arrays.START_Y]) * ROOT_3,
+    )
     length = math.sqrt(east * east + south * south)
-    shapes[FROM_X, panel] = path[a.START_X] - 6 * window.west
-    shapes[FROM_Y, panel] = (path[a.START_Y] - 4 * window.north) * ROOT_3
+    shapes[FROM_X, panel] = path[arrays.START_X] - 6 * window.west
+    shapes[FROM_Y, panel] = (path[arrays.START_Y] - 4 * window.north) * ROOT_3
     shapes[EAST, panel], shapes[SOUTH, panel] = east / length, south / length
-    shapes[LENGTH, panel], shapes[REACH, panel] = length, path[a.REACH] + _SLACK
+    shapes[LENGTH, panel], shapes[REACH, panel] = length, path[arrays.REACH] + _SLACK
     row = walls.panels[panel, CROSSING] >> ROW_SHIFT
     for band in range(len(walls.runs) + 1):
         if band == len(walls.runs) or not walls.fills[band >> 3, row] >> (band & 7) & 1:
@@ -137,11 +154,14 @@ def _shape_panel(window: Window, walls: Walls, panel: int) -> None:
 
 
 @kernel
-def cut_panels(window: Window, bottoms: Ints, eyes: Bytes, covers: Bytes, walls: Walls) -> int:
-    """Fill the arrays by panel and `fills`, which start as zeros. Returns the count of panels.
+def cut_panels(
+    window: Window, bottoms: Ints, eyes: Bytes, covers: Bytes, walls: PanelArrays
+) -> int:
+    """Cut the stretches into panels, and count those. The arrays to be filled start as zeros.
 
-    `eyes` flags the levels that have one, and `covers` is zeroed scratch for each stretch. The
-    stretches of a run are consecutive, and head east or south. One left apart costs only speed.
+    `eyes` flags the levels that have an eye, and `covers` is zeroed room for a flag for each
+    stretch. Stretches head east or south. Those on one line should be consecutive: if not, only
+    speed is lost.
     """
     stretches, levels = walls.stretches, walls.flags.shape[1]
     for stretch in range(len(stretches)):
@@ -150,24 +170,27 @@ def cut_panels(window: Window, bottoms: Ints, eyes: Bytes, covers: Bytes, walls:
             covers[stretch] |= eyes[level] and top > 0
         for band in range(len(bottoms)):
             level = bottoms[band] - walls.lowest
-            if 0 <= level < levels and walls.flags[stretch, level] & a.FILLED:
+            if 0 <= level < levels and walls.flags[stretch, level] & arrays.FILLED:
                 walls.fills[band >> 3, 1 + stretch] |= 1 << (band & 7)
 
     count = first = 0
     while first < len(stretches):
-        end, axis = first + 1, int(stretches[first, a.START_X] == stretches[first, a.END_X])
+        end, axis = (
+            first + 1,
+            int(stretches[first, arrays.START_X] == stretches[first, arrays.END_X]),
+        )
         while end < len(stretches) and _in_one_run(stretches, first, end):
             end += 1
         start = -np.inf, -np.inf
         while True:
             cut = np.inf, np.inf
             for stretch in range(first, end):
-                for x in (a.START_X, a.END_X):
+                for x in (arrays.START_X, arrays.END_X):
                     if start[axis] < stretches[stretch, x + axis] < cut[axis]:
                         cut = stretches[stretch, x], stretches[stretch, x + 1]
             if cut[0] == np.inf:
                 break
-            for column, value in enumerate((*start, *cut, stretches[first, a.REACH])):
+            for column, value in enumerate((*start, *cut, stretches[first, arrays.REACH])):
                 walls.paths[count, column] = value
             walls.panels[count, END_STRETCH], start = 0, cut
             _gather_stretches(walls, covers, count, first, end, axis)
@@ -180,12 +203,14 @@ def cut_panels(window: Window, bottoms: Ints, eyes: Bytes, covers: Bytes, walls:
 
 @inline
 def _angle(x: Reals, y: Reals) -> Lanes:
+    """The diamond angles of 32 points."""
     angle = truncated(x / (abs(x) + abs(y) + 1e-9) * -_QUARTER + _QUARTER)
     return where(bits_of(y), -angle, angle)
 
 
 @inline
 def _distance(squared: Reals) -> Lanes:
+    """Distances as a view holds them, from their squares."""
     return truncated(square_root(squared) * _STEPS_A_UNIT)
 
 
@@ -200,16 +225,19 @@ def bearings(across: Lanes, down: Lanes, halves: Lanes, own_half: int) -> tuple[
 
 @inline
 def _put(view: Levels, first: int, row: int, lanes: Lanes) -> None:
+    """Store one row of a view, for the 32 panels from `first` on."""
     store(view, first * VIEW_ROWS + row * WIDTH, to_16_bits(lanes))
 
 
 @inline
 def _get(view: Levels, first: int, row: int) -> Lanes:
+    """One row of a view, for the 32 panels from `first` on."""
     return load(view, first * VIEW_ROWS + row * WIDTH)
 
 
 @inline
 def _item(view: Levels, panel: int, row: int) -> int:
+    """One panel's item in a row of a view."""
     return view[(panel & -WIDTH) * VIEW_ROWS + row * WIDTH + (panel & WIDTH - 1)]
 
 
@@ -221,10 +249,10 @@ def _put_arc(view: Levels, first: int, arc: int, start: Lanes, span: Lanes, beyo
 
 
 @noinline
-def view_panels(walls: Walls, source: Source, view: Levels) -> bool:
-    """Fill `view`, which holds the rows of 32 panels and then of the next 32.
+def view_panels(walls: PanelArrays, source: Source, view: Levels) -> bool:
+    """Fill a source's `view`, which holds the rows of 32 panels, then of the next 32, and so on.
 
-    Returns whether any panel fills all the bands of the source's eyes.
+    Returns whether any panel fills all the bands of the source's eyes, and so may hide a target.
     """
     x, low, high = 6 * source.column + SIGHT_X[source.half], source.low, source.high
     y = (2 * source.down + SIGHT_Y[source.half]) * ROOT_3
@@ -276,7 +304,7 @@ def arc_around(angles: Lanes, distances: Lanes, lanes: int) -> tuple[int, int, i
 
 @inline
 def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, int]) -> int:
-    """A bit for each of 32 panels whose arc may have some of the `arc_around` targets behind it."""
+    """A bit for each of 32 panels whose OUTER or INNER `arc` may hide any of some targets."""
     start, span, furthest = targets
     starts = _get(view, first, arc + START)
     apart = (-starts + start > _get(view, first, arc + SPAN)) & (starts - start > span - _HALF_TURN)
@@ -285,7 +313,7 @@ def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, i
 
 @inline
 def behind(view: Levels, panel: int, arc: int, angles: Lanes, distances: Lanes) -> Lanes:
-    """The targets that are in an arc of a panel, and beyond its distance."""
+    """The mask of the targets that are within a panel's OUTER or INNER `arc`, and beyond it."""
     outside = angles - _item(view, panel, arc + START) > _item(view, panel, arc + SPAN)
     return (distances > _item(view, panel, arc + BEYOND)) & ~outside
 
@@ -299,7 +327,7 @@ def parted(
     distances: Lanes,
     bands: tuple[Lanes, Lanes],
 ) -> int:
-    """The targets, with eyes in those bands, that one panel hides from every eye at the source."""
+    """A bit for each target, with eyes in those `bands`, that one panel hides from the source."""
     hidden = angles & 0
     for first in range(0, total, WIDTH):
         panels = panels_toward(view, first, INNER, targets)

@@ -1,39 +1,43 @@
-"""From a source's answers to the matrix.
+"""Writing a source's cells into the matrix.
 
-A batch's targets are scattered over the matrix's columns, so its answers first go to `Rows.pairs`,
-which is small enough to stay in the cache. A finished row is copied in whole vectors. The return
-shots wait in `Rows.returns` until there are enough rows to be transposed in tiles.
+A batch's targets are scattered over the matrix's columns, so its cells first go to `pairs`, which
+is small enough to stay in the cache. A finished row is copied from there in whole vectors. The
+return shots belong in a column of the matrix, so they wait in `returns` until there are enough to
+transpose.
 """
 
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints, Levels
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, store
 from arenalos._jit.transpose import HALF_WIDTH, transpose
 
-ROWS_TO_MIRROR = 64  # they fill a line of the cache in each column
+ROWS_TO_MIRROR = 64  # so many return shots fill a whole cache line in each row that they go to
 
 
-class Rows(NamedTuple):
-    """Buffers whose rows have two vectors to spare."""
+class RowBuffers(NamedTuple):
+    """One thread's buffers for the rows in hand. Each row has two vectors to spare."""
 
-    pairs: Levels  # [layer, column]: a cell, and above it that of the return shot. Starts as zeros
+    pairs: (
+        Levels  # [layer, column]: a cell, with the return shot's in its high byte. Starts as zeros
+    )
     returns: Bytes  # [row, column]
     wanted: Bytes  # [target point]: the mask of those to be judged
     chosen: Ints  # see `targets.choose_targets`
 
 
-class Answers(NamedTuple):
+class MatrixCells(NamedTuple):
+    """The matrix that is being filled."""
+
     cells: Cells
-    unresolved: Cells  # a flag for each row that holds such a cell
+    unresolved: Cells  # a flag for each row that holds an unresolved cell
 
 
 @inline
 def _unresolved(cells: Cells, row: int, first: int) -> int:
-    """A bit for each of 32 columns."""
+    """A bit for each unresolved cell among the 32 of a row from column `first` on."""
     count, lanes = cells.shape[1], 0
     if first + WIDTH <= count:
         return lane_bits(load(cells, row * count + first) == UNRESOLVED)
@@ -44,7 +48,7 @@ def _unresolved(cells: Cells, row: int, first: int) -> int:
 
 @noinline
 def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Bytes) -> bool:
-    """Mark the targets for which a row is unresolved, from the column `start` on. Are there any?"""
+    """Mark the targets to which a row is unresolved from column `start` on. True if any is."""
     found = False
     for first in range(start, cells.shape[1], WIDTH):
         lanes = _unresolved(cells, row, first)
@@ -56,7 +60,7 @@ def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Bytes)
 
 @noinline
 def resolve_row(
-    rows: Rows, layer: int, row: int, start: int, mirrored: int, answers: Answers
+    rows: RowBuffers, layer: int, row: int, start: int, mirrored: int, answers: MatrixCells
 ) -> None:
     """Write the cells of a row that are unresolved, and clear its `pairs`."""
     cells, pairs, left = answers.cells, rows.pairs[layer], False
@@ -76,7 +80,9 @@ def resolve_row(
 
 
 @noinline
-def write_row(rows: Rows, layer: int, row: int, start: int, kept: int, answers: Answers) -> None:
+def write_row(
+    rows: RowBuffers, layer: int, row: int, start: int, kept: int, answers: MatrixCells
+) -> None:
     """Write a row from the column `start` on, keep its return shots, and clear its `pairs`."""
     cells, pairs, count, left = answers.cells[row], rows.pairs[layer], answers.cells.shape[1], 0
     for first in range(start, count, WIDTH):

@@ -1,21 +1,30 @@
 """The diagram and the geometric ray for 32 lines. Here every level is a band."""
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.model.meeting import ALONG
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Levels, Settings
-from arenalos._hex.sight.kernel.rules import wall_voxel_lanes
-from arenalos._hex.sight.kernel.storeys import batch as b
-from arenalos._hex.sight.kernel.storeys.bands import Bands
+from arenalos._hex.sight.kernel.lane_rules import wall_voxel_lanes
+from arenalos._hex.sight.kernel.storeys.bands import BandPlanes
 from arenalos._hex.sight.kernel.storeys.batch import (
-    Batch,
-    Found,
-    Shape,
+    ACROSS,
+    DOWN,
+    EYE,
+    FEET_BAND,
+    LAST,
+    OWN_GROUND,
+    POINTS,
+    RISE_OUT,
+    SOURCE,
+    TARGET,
+    BatchSpan,
+    LineBatch,
+    LinesMet,
     hex_plane,
     hex_start,
     line_row,
     unit_row,
 )
-from arenalos._hex.sight.kernel.storeys.panels import HOW, ROW_SHIFT, Walls
-from arenalos._hex.sight.kernel.walls import ALONG
+from arenalos._hex.sight.kernel.storeys.panels import HOW, ROW_SHIFT, PanelArrays
 from arenalos._jit.floats import load_reals
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
@@ -42,15 +51,19 @@ from arenalos._jit.lanes import (
 
 @inline
 def _range(across: Lanes, down: Lanes) -> Lanes:
+    """`grid.hex_range` for 32 offsets."""
     across, down = maximum(across, -across), maximum(down, -down)
     return across + (maximum(down - across, 0) >> 1)
 
 
 @noinline
-def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings: int) -> None:
-    """Fill `fills` and `fractions`.
+def prepare(
+    walls: PanelArrays, rules: Settings, batch: LineBatch, shape: BatchSpan, meetings: int
+) -> None:
+    """Fill a batch's `fills`, and the `fractions` of the way at which each hex lies.
 
-    Under `geometric` a fraction is where the hex begins, as in `line.entry`. Else it is by ranges.
+    Under `geometric` a fraction is where the hex begins, as in `line.entry`. Under `diagram` it is
+    the hex's range from the source, over the sum of its ranges from both ends.
     """
     for meeting in range(meetings):
         met = where(load(batch.counts, 0) > meeting, load(batch.met, meeting * WIDTH), 0)
@@ -59,11 +72,11 @@ def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings:
             fills, found = walls.fills[chunk], batch.fills[meeting, chunk]
             for lane in range(WIDTH):
                 found[lane] = fills[batch.met[meeting * WIDTH + lane] >> ROW_SHIFT]
-    across, down = line_row(batch.lines, b.ACROSS), line_row(batch.lines, b.DOWN)
+    across, down = line_row(batch.lines, ACROSS), line_row(batch.lines, DOWN)
     before_x = before_y = across & 0
     for n in range(1, shape.longest + 1):
         x, y = load(batch.steps, 2 * n * WIDTH), load(batch.steps, (2 * n + 1) * WIDTH)
-        if rules.test == a.GEOMETRIC:
+        if rules.test == arrays.GEOMETRIC:
             step_x, step_y = (x - before_x) * 3, y - before_y
             part = step_x * (x + before_x) + step_y * (y + before_y)
             whole = (step_x * across + step_y * down) * 2
@@ -77,9 +90,10 @@ def prepare(walls: Walls, rules: Settings, batch: Batch, shape: Shape, meetings:
 
 @inline
 def _shares(fractions: Levels, n: int, falling: Lanes, amount: Lanes) -> tuple[Lanes, Lanes]:
-    """The whole part of `amount` that lies before hex `n`, from the lower eye, and that after it.
+    """The whole parts of `amount` that lie before hex `n`, going from the lower eye, and after it.
 
-    A fraction is rounded up by up to 2, which its division cannot undo and no product shows.
+    The fractions were rounded down, so up to 2 in 65536 is added back. That makes a whole product
+    come out whole, and is too little to carry any other product past a whole number.
     """
     fraction = load(fractions, n * WIDTH)
     from_source, to_target = fraction + 2, -fraction + 1
@@ -89,33 +103,36 @@ def _shares(fractions: Levels, n: int, falling: Lanes, amount: Lanes) -> tuple[L
 
 @inline
 def _under(level: Lanes, chunk: int) -> Lanes:
+    """The bits of a chunk that are under each lane's `level`."""
     return ones_below(minimum(maximum(level - 8 * chunk, 0), 8))
 
 
 @inline
 def _any(bits: Lanes) -> Lanes:
+    """The mask of the lanes that have any bit set."""
     return ~(bits == 0)
 
 
 @inline
 def _follow(
-    bands: Bands,
+    bands: BandPlanes,
     rules: Settings,
     test: int,
-    batch: Batch,
-    shape: Shape,
+    batch: LineBatch,
+    shape: BatchSpan,
     layers: tuple[int, int],
     live: Lanes,
-) -> Found:
+) -> LinesMet:
+    """What the hexes do to the `live` lines between two layers, under one sloping `test`."""
     wide = (
-        unit_row(batch.units, b.SOURCE, layers[0], b.EYE),
-        unit_row(batch.units, b.TARGET, layers[1], b.EYE),
+        unit_row(batch.units, SOURCE, layers[0], EYE),
+        unit_row(batch.units, TARGET, layers[1], EYE),
     )
     near, far, falling, last = (
         narrow(wide[0]),
         narrow(wide[1]),
         wide[0] > wide[1],
-        line_row(batch.lines, b.LAST),
+        line_row(batch.lines, LAST),
     )
     low, high, climb = (
         minimum(near, far),
@@ -125,12 +142,12 @@ def _follow(
     first_chunk, final_chunk = least(where(live, low, 127)) >> 3, greatest(live & high) >> 3
     upper_feet = own_ground = splat(0)
     if rules.solid_floors:
-        feet = unit_row(batch.units, b.SOURCE, layers[0], b.FEET_BAND)
-        upper_feet = narrow(maximum(feet, unit_row(batch.units, b.TARGET, layers[1], b.FEET_BAND)))
-    if test == a.GEOMETRIC:
-        own = unit_row(batch.units, b.SOURCE, layers[0], b.OWN_GROUND)
+        feet = unit_row(batch.units, SOURCE, layers[0], FEET_BAND)
+        upper_feet = narrow(maximum(feet, unit_row(batch.units, TARGET, layers[1], FEET_BAND)))
+    if test == arrays.GEOMETRIC:
+        own = unit_row(batch.units, SOURCE, layers[0], OWN_GROUND)
         own_ground = narrow(
-            where(falling, own, unit_row(batch.units, b.TARGET, layers[1], b.OWN_GROUND))
+            where(falling, own, unit_row(batch.units, TARGET, layers[1], OWN_GROUND))
         )
     level = not lane_bits(live & (high > low))
     total = industry = fields = unsure = splat(0)
@@ -138,7 +155,7 @@ def _follow(
     for n in range(shape.longest + 1):
         lowest = highest = reach_from = low
         reach_to = low - 1
-        if test == a.GEOMETRIC and not level:
+        if test == arrays.GEOMETRIC and not level:
             before, after = _shares(batch.fractions, n + 1, falling, climb + climb)
             ends, was_down, was_up = narrow(last > n), down, up
             down = where(ends, low + ((before + 1) >> 1), far)
@@ -154,23 +171,23 @@ def _follow(
             passed, here, plane = _under(highest + 1, chunk) & ~below, splat(0), 1
             while plane < bands.closed:
                 here, plane = (
-                    here + _any(hex_plane(batch.hexes, start, b.POINTS + plane) & passed),
+                    here + _any(hex_plane(batch.hexes, start, POINTS + plane) & passed),
                     plane + 1,
                 )
-            blocked = hex_plane(batch.hexes, start, b.POINTS + bands.closed) & passed
+            blocked = hex_plane(batch.hexes, start, POINTS + bands.closed) & passed
             opens = (
-                hex_plane(batch.hexes, start, b.RISE_OUT),
-                hex_plane(batch.hexes, start, b.RISE_OUT + 1),
+                hex_plane(batch.hexes, start, RISE_OUT),
+                hex_plane(batch.hexes, start, RISE_OUT + 1),
             )
             if rules.solid_floors and n:
                 floors = ~(opens[0] & opens[1]) & narrow(last > n)
                 blocked |= floors & _under(upper_feet, chunk) & ~below
-            if test == a.GEOMETRIC and not level:
+            if test == arrays.GEOMETRIC and not level:
                 reached = _under(reach_to, chunk) & ~_under(reach_from - 1, chunk)
                 blocked |= reached & ~(opens[0] | opens[1])
                 unsure |= reached & (opens[0] ^ opens[1])  # it matters in which half it gets there
             if bands.counted:
-                bit, counted = _under(lowest + 1, chunk) & ~below, b.POINTS + bands.closed
+                bit, counted = _under(lowest + 1, chunk) & ~below, POINTS + bands.closed
                 industry = add_saturating(
                     industry, _any(hex_plane(batch.hexes, start, counted + 1) & bit)
                 )
@@ -181,17 +198,17 @@ def _follow(
         total = add_saturating(total, points)
         if not lane_bits(live):
             break
-    return Found(live, live & _any(unsure), total, industry, fields)
+    return LinesMet(live, live & _any(unsure), total, industry, fields)
 
 
 @inline
 def _walled(
-    rules: Settings, batch: Batch, shape: Shape, layers: tuple[int, int], meetings: int
+    rules: Settings, batch: LineBatch, shape: BatchSpan, layers: tuple[int, int], meetings: int
 ) -> Lanes:
-    """The lanes whose line meets a wall in a voxel that it fills."""
+    """The mask of the lines that meet a wall in a voxel that it fills."""
     near, far = (
-        batch.units[b.SOURCE, layers[0], b.EYE, 0],
-        unit_row(batch.units, b.TARGET, layers[1], b.EYE),
+        batch.units[SOURCE, layers[0], EYE, 0],
+        unit_row(batch.units, TARGET, layers[1], EYE),
     )
     walled = splat(0)
     for meeting in range(meetings):
@@ -209,18 +226,18 @@ def _walled(
 
 @noinline
 def slope(
-    bands: Bands,
+    bands: BandPlanes,
     rules: Settings,
-    batch: Batch,
-    shape: Shape,
+    batch: LineBatch,
+    shape: BatchSpan,
     layers: tuple[int, int],
     meetings: int,
     pairs: Lanes,
-) -> Found:
+) -> LinesMet:
     """What the lines of some `pairs` meet, between a layer of the source and one of the targets."""
     live, nothing = pairs & ~_walled(rules, batch, shape, layers, meetings), splat(0)
     if not lane_bits(live):
-        return Found(nothing, nothing, nothing, nothing, nothing)
-    if rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
-        return _follow(bands, rules, a.DIAGRAM, batch, shape, layers, live)
-    return _follow(bands, rules, a.GEOMETRIC, batch, shape, layers, live)
+        return LinesMet(nothing, nothing, nothing, nothing, nothing)
+    if rules.test == arrays.DIAGRAM:  # as a constant, so that each test gets a loop of its own
+        return _follow(bands, rules, arrays.DIAGRAM, batch, shape, layers, live)
+    return _follow(bands, rules, arrays.GEOMETRIC, batch, shape, layers, live)

@@ -1,20 +1,31 @@
-"""In which slots of the walk a batch's walls act: `walls.slots` for 32 meetings at once.
+"""In which slots of the walk a batch's walls act: `walls.slots_met` for 32 meetings at once.
 
-The lines along which hexsides lie cut the map into triangles, and the hexes nearest to a point
-follow from the triangle, edge or corner that it is on. So a point is rounded to three small
-integers, one for each axis of the grid: twice the number of the line that it is on, or the odd
-number between two lines. Hexes near it are in the same order by the sum of the three differences as
-by their true distances, ties included. So the search is exact, and fits in bytes.
+That needs the hexes of the line that are nearest to each meeting, which are found here in bytes.
+The lines along which hexsides lie run in three directions, and cut the map into triangles. Which
+hexes are nearest to a point depends only on the triangle, edge or corner that it is on.
+
+So a point is rounded to three small integers, one for each direction: twice the number of the line
+that it is on, or else the odd number between two lines. Nearby hexes are in the same order by the
+sum of the three differences as by their true distances, ties included. So the search is exact.
 """
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from arenalos._hex.sight.kernel import walls as w
+from arenalos._hex.model.meeting import ALONG, CROSSED, SIGHT_X, SIGHT_Y, TINY
 from arenalos._hex.sight.kernel.arrays import Bytes
-from arenalos._hex.sight.kernel.storeys import batch as b
-from arenalos._hex.sight.kernel.storeys.batch import Batch, Shape, Source, line_row, slot_start
-from arenalos._hex.sight.kernel.storeys.panels import DIVIDING, HOW, ROW_SHIFT, Walls
-from arenalos._hex.sight.kernel.walls import SIGHT_X, SIGHT_Y, TINY
+from arenalos._hex.sight.kernel.storeys.batch import (
+    CHANGES,
+    LAST,
+    NORTH,
+    TWO_RISES,
+    WALL_INSIDE,
+    BatchSpan,
+    LineBatch,
+    Source,
+    flag,
+    line_row,
+    slot_start,
+)
+from arenalos._hex.sight.kernel.storeys.panels import DIVIDING, HOW, ROW_SHIFT, PanelArrays
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.floats import Reals, load_reals, words_of
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
@@ -44,7 +55,7 @@ _SEGMENT, _OFF_THE_SEGMENT = 32, 136
 
 @inline
 def _rounded(start: float, speed: Reals, t: Reals) -> Lanes:
-    """Twice the number of the line that a point is on, or the odd number between two."""
+    """One of the three rounded coordinates of the points `start + speed * t`."""
     fraction, whole = words_of(speed * t + (start + _FIXED_POINT))
     return to_16_bits(whole + whole + (fraction >> _TOLERANCE_BITS == 0)) + 1
 
@@ -56,9 +67,12 @@ def _magnitude(lanes: Lanes) -> Lanes:
 
 @inline
 def _nearest_hexes(
-    batch: Batch, source: Source, shape: Shape, t: Reals, used: Lanes
+    batch: LineBatch, source: Source, shape: BatchSpan, t: Reals, used: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """The first and last of each line's hexes that are nearest to its point at `t`, and its y."""
+    """The first and last of each line's hexes that are nearest to its point at `t`.
+
+    The third result is that point's rounded y.
+    """
     x, y = SIGHT_X[source.half] / 4, SIGHT_Y[source.half] / 4
     dx, dy = load_reals(batch.rays, 0) * 0.25, load_reals(batch.rays, WIDTH) * 0.25
     wide = _rounded(y + y, dy + dy, t), _rounded(x + y, dx + dy, t), _rounded(x - y, dx - dy, t)
@@ -66,7 +80,7 @@ def _nearest_hexes(
     distance = maximum(maximum(_magnitude(wide[0]), _magnitude(wide[1])), _magnitude(wide[2]))
     best, first, final = splat(127), distance & 0, distance & 0
     # A step goes at most 4 of that distance, so the first and last hexes need no search.
-    last, length = line_row(batch.lines, b.LAST), load(batch.left, 0)
+    last, length = line_row(batch.lines, LAST), load(batch.left, 0)
     lowest = max((least(where(used, distance, 4 * shape.longest)) >> 2) - 2, 0)
     highest = greatest(used & last - (maximum(length + length - distance, 0) >> 2)) + 2
     end = min(highest, shape.longest) + 1
@@ -90,32 +104,45 @@ def _nearest_hexes(
 
 
 @inline
-def _cross_inside(batch: Batch, meeting: int, inside: int, y: Lanes, dividing: int) -> int:
-    """Note the crossings inside hexes. Returns the lanes in which they make a third rise."""
+def _slots_of(how: Lanes, first: Lanes, final: Lanes) -> tuple[Lanes, Lanes]:
+    """`walls.slots_of` for 32 meetings."""
+    between = ~(how == ALONG) & (final > first)
+    inside = (how == CROSSED) & ~between
+    return (first - between << 1) - inside, (final + between + 1 << 1) + inside
+
+
+@inline
+def _cross_inside(batch: LineBatch, meeting: int, inside: int, y: Lanes, dividing: int) -> int:
+    """Flag the hexes inside which the `inside` lanes cross a wall, at this meeting.
+
+    Returns a bit for each *tangled* lane, whose line now has three places to rise in one hex.
+    """
     slots, flags, tangled = load(batch.acting, 0), batch.flags, 0
     while inside:
         slot = batch.acting[0, trailing_zeros(inside)]
         n, lanes = slot >> 1, inside & lane_bits(slots == slot)
         inside &= ~lanes
         # The line changes half where it crosses the wall between the halves, and nowhere else.
-        north, midway = flags[b.flag(n, b.NORTH)], lane_bits(y == load(batch.axes, 3 * n * WIDTH))
-        tangled |= lanes & flags[b.flag(n, b.CHANGES)] & ~(north & midway | ~north & dividing)
-        again = lanes & flags[b.flag(n, b.CROSSED)]
-        flags[b.flag(n, b.CROSSED)] |= lanes
-        flags[b.flag(n, b.TWO_RISES)] |= lanes
+        north, midway = flags[flag(n, NORTH)], lane_bits(y == load(batch.axes, 3 * n * WIDTH))
+        tangled |= lanes & flags[flag(n, CHANGES)] & ~(north & midway | ~north & dividing)
+        again = lanes & flags[flag(n, WALL_INSIDE)]
+        flags[flag(n, WALL_INSIDE)] |= lanes
+        flags[flag(n, TWO_RISES)] |= lanes
         while again:  # at the joint of two panels, it crosses both in one place
             lane = trailing_zeros(again)
             again &= again - 1
             at = meeting * WIDTH + lane
             apart = abs(batch.starts[at] - batch.starts[at - WIDTH])
-            same = apart <= TINY / 100 and batch.met[at - WIDTH] & HOW == w.CROSSED
+            same = apart <= TINY / 100 and batch.met[at - WIDTH] & HOW == CROSSED
             tangled |= (not same) << lane
     return tangled
 
 
 @inline
-def _wall_in(fills: Bytes, batch: Batch, chunk: int, meeting: int, lanes: int, longer: int) -> None:
-    """Add a meeting's bands to the slots in `acting`. The `longer` lanes have several."""
+def _wall_in(
+    fills: Bytes, batch: LineBatch, chunk: int, meeting: int, lanes: int, longer: int
+) -> None:
+    """Add a meeting's bands to the slots in `acting`. In the `longer` lanes it spans several."""
     slots, met = batch.slots[slot_start(batch.hexes, 0, chunk) :], batch.met[meeting * WIDTH :]
     while lanes:
         lane = trailing_zeros(lanes)
@@ -132,8 +159,13 @@ def _wall_in(fills: Bytes, batch: Batch, chunk: int, meeting: int, lanes: int, l
 
 
 @noinline
-def fill_slots(walls: Walls, batch: Batch, source: Source, shape: Shape, meetings: int) -> int:
-    """Fill `slots`. Returns the lanes whose lines need more than two rises in some hex."""
+def fill_slots(
+    walls: PanelArrays, batch: LineBatch, source: Source, shape: BatchSpan, meetings: int
+) -> int:
+    """Fill `slots` with the bands that walls fill in each.
+
+    Returns a bit for each *tangled* lane, whose line has more than two places to rise in some hex.
+    """
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for slot in range(2 * shape.longest + 3):
             store(batch.slots, slot_start(batch.hexes, 0, chunk) + slot * WIDTH, 0)
@@ -143,12 +175,12 @@ def fill_slots(walls: Walls, batch: Batch, source: Source, shape: Shape, meeting
         how = to_16_bits(load(batch.met, meeting * WIDTH)) & used
         dividing, how = lane_bits((how & DIVIDING) > 0), how & HOW
         first = final = how
-        y, along = narrow(how), how == w.ALONG
+        y, along = narrow(how), how == ALONG
         for end in range(1 if lane_bits(along) else 0, -1, -1):
             t = load_reals(batch.ends if end else batch.starts, meeting * WIDTH)
             first, found, y = _nearest_hexes(batch, source, shape, t, used)
             final = found if end else where(along, final, found)
-        first, final = w.slots_of_lanes(how, first, final)
+        first, final = _slots_of(how, first, final)
         store(acting, 0, first)
         store(acting, WIDTH, final)
         longer = lane_bits(used & (final > first))

@@ -11,12 +11,19 @@ from typing import NamedTuple
 
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.rules import most_points
-from arenalos._hex.sight.kernel.storeys import batch as b
-from arenalos._hex.sight.kernel.storeys.bands import Bands
+from arenalos._hex.sight.kernel.storeys.bands import BandPlanes
 from arenalos._hex.sight.kernel.storeys.batch import (
-    Batch,
-    Shape,
+    BITS,
+    LAST,
+    POINTS,
+    RISE_OUT,
+    SOURCE,
+    TARGET,
+    TWO_RISES,
+    BatchSpan,
+    LineBatch,
     bands_under,
+    flag,
     hex_plane,
     hex_start,
     line_row,
@@ -37,14 +44,16 @@ from arenalos._jit.lanes import (
     where,
 )
 
-FEW = 3  # counts of points that fit in registers
+FEW = 3  # routes with 0, 1 and 2 points can all be kept in registers
 
 
 class Walker(NamedTuple):
+    """Which walk is to be made."""
+
     back: int  # 1 if the lower unit is the target
     solid: int  # 1 to read the slots that `raise_floors` filled
-    counts: int  # of points that a route can have and still arrive
-    kept: int  # where in `reached` its end goes
+    counts: int  # one more than the most points with which a route can arrive
+    kept: int  # the number of the walk, under which `reached` keeps its result
 
 
 @inline
@@ -65,30 +74,36 @@ def _walls(slots: Bytes, start: int, slot: int) -> Lanes:
 
 @inline
 def _rises_twice(flags: Ints, n: int) -> bool:
-    return flags[b.flag(n, b.TWO_RISES)] != 0
+    """Whether any line has two places to rise in hex `n`."""
+    return flags[flag(n, TWO_RISES)] != 0
 
 
 @inline
 def _reached_start(reached: Bytes, kept: int, chunk: int) -> int:
+    """Where one chunk of a walk starts in `LineBatch.reached`."""
     _, chunks, counts, _ = reached.shape
     return (kept * chunks + chunk) * counts * WIDTH
 
 
 @inline
 def _walk_few(
-    batch: Batch, shape: Shape, walker: Walker, points: bool, eye: Lanes, seeds: Lanes
+    batch: LineBatch, shape: BatchSpan, walker: Walker, points: bool, eye: Lanes, seeds: Lanes
 ) -> None:
-    """The usual walk: one chunk, and routes of up to two points."""
+    """The usual walk: within one chunk, for routes of up to two points.
+
+    `none`, `one` and `two` are the bands reached with at most so many. If `points` is false, no
+    line meets any, and only `none` is kept.
+    """
     chunk, back = shape.first_chunk, walker.back
     slots, none, one, two = slot_start(batch.hexes, walker.solid, chunk), eye, eye, eye
     n, end = (shape.longest, -1) if back else (0, shape.longest + 1)
     while n != end:
         start, walled = hex_start(batch.hexes, chunk, n), _walls(batch.slots, slots, 2 * (n + back))
         # 4. It cannot enter a solid voxel, and 5. it collects the points of the one it enters.
-        light = hex_plane(batch.hexes, start, b.POINTS + 1) | walled
+        light = hex_plane(batch.hexes, start, POINTS + 1) | walled
         if points:
-            heavy = hex_plane(batch.hexes, start, b.POINTS + 2) | walled
-            closed = hex_plane(batch.hexes, start, b.POINTS + 3) | walled
+            heavy = hex_plane(batch.hexes, start, POINTS + 2) | walled
+            closed = hex_plane(batch.hexes, start, POINTS + 3) | walled
             two = (two & ~light) | ((one & ~heavy) | (none & ~closed))
             one = (one & ~light) | (none & ~heavy)
         none &= ~light
@@ -115,9 +130,15 @@ def _walk_few(
 
 @inline
 def _walk_chunk(
-    bands: Bands, batch: Batch, shape: Shape, walker: Walker, chunk: int, eye: Lanes, seeds: Lanes
+    bands: BandPlanes,
+    batch: LineBatch,
+    shape: BatchSpan,
+    walker: Walker,
+    chunk: int,
+    eye: Lanes,
+    seeds: Lanes,
 ) -> None:
-    """The same steps for any count of points. A rise out of the chunk is carried to the next."""
+    """One chunk of a walk with any count of points. A rise out of it is carried to the next."""
     back, counts, reached = walker.back, walker.counts, batch.reached
     slots, own = (
         slot_start(batch.hexes, walker.solid, chunk),
@@ -135,10 +156,10 @@ def _walk_chunk(
             while count >= 0:  # downwards, as each is made from those under it
                 reach, added = load(reached, own + count * WIDTH), 1
                 if not leg:
-                    reach &= ~hex_plane(batch.hexes, start, b.POINTS + 1)
+                    reach &= ~hex_plane(batch.hexes, start, POINTS + 1)
                     while added <= min(count, bands.closed - 1):
                         fewer = load(reached, own + (count - added) * WIDTH)
-                        reach |= fewer & ~hex_plane(batch.hexes, start, b.POINTS + added + 1)
+                        reach |= fewer & ~hex_plane(batch.hexes, start, POINTS + added + 1)
                         added += 1
                 place = ((2 * n + leg) * reached.shape[2] + count) * WIDTH
                 reach, entering = reach & clear, load(batch.carries, place) & carried
@@ -153,11 +174,16 @@ def _walk_chunk(
 
 @noinline
 def walk(
-    bands: Bands, rules: Settings, batch: Batch, shape: Shape, walker: Walker, layer: int
+    bands: BandPlanes,
+    rules: Settings,
+    batch: LineBatch,
+    shape: BatchSpan,
+    walker: Walker,
+    layer: int,
 ) -> None:
-    """Fill `reached`, for lines that 1. start at the eye of the lower unit, in that `layer`."""
+    """Walk from one layer at one end, and fill `reached`. 1. A line starts at the lower eye."""
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        eye = mark(batch.marks, walker.back, layer, b.BITS + chunk)
+        eye = mark(batch.marks, walker.back, layer, BITS + chunk)
         seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may
         if shape.end_chunk - shape.first_chunk > 1 or walker.counts > FEW:
             _walk_chunk(bands, batch, shape, walker, chunk, eye, seeds)
@@ -169,15 +195,15 @@ def walk(
 
 @inline
 def _eye_bits(marks: Bytes, layers: tuple[int, int], chunk: int) -> tuple[Lanes, Lanes]:
-    row = b.BITS + chunk
-    return mark(marks, b.SOURCE, layers[0], row), mark(marks, b.TARGET, layers[1], row)
+    row = BITS + chunk
+    return mark(marks, SOURCE, layers[0], row), mark(marks, TARGET, layers[1], row)
 
 
 @inline
 def arrival(
-    batch: Batch, shape: Shape, counts: int, layers: tuple[int, int], falling: Lanes
+    batch: LineBatch, shape: BatchSpan, counts: int, layers: tuple[int, int], falling: Lanes
 ) -> tuple[Lanes, Lanes]:
-    """6. The negated fewest points of a route to the higher unit's eye, and where one arrives."""
+    """6. The fewest points, negated, of a route to the higher eye, and where one arrives."""
     routes = splat(0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
         (near, far), count = _eye_bits(batch.marks, layers, chunk), 0
@@ -193,24 +219,28 @@ def arrival(
 
 
 @noinline
-def counts_needed(bands: Bands, rules: Settings, batch: Batch, shape: Shape) -> int:
+def counts_needed(bands: BandPlanes, rules: Settings, batch: LineBatch, shape: BatchSpan) -> int:
     """How many counts of points to follow: one more than the most that a route can arrive with."""
     total = splat(0)
     for n in range(1, shape.longest):
-        for plane in range(b.POINTS + 1, b.POINTS + bands.closed):
+        for plane in range(POINTS + 1, POINTS + bands.closed):
             found = splat(0)
             for chunk in range(shape.first_chunk, shape.end_chunk):
                 start = hex_start(batch.hexes, chunk, n)
-                closed = hex_plane(batch.hexes, start, b.POINTS + bands.closed)
+                closed = hex_plane(batch.hexes, start, POINTS + bands.closed)
                 found |= hex_plane(batch.hexes, start, plane) & ~closed
             total = add_saturating(total, (found == 0) + 1)
     return 1 + min(greatest(total), most_points(rules))
 
 
 @noinline
-def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> None:
-    """For `solid-floors`: the walls, and all under a floor that is not over the upper unit."""
-    last = line_row(batch.lines, b.LAST)
+def raise_floors(batch: LineBatch, shape: BatchSpan, back: int, upper_feet: Lanes) -> None:
+    """For `solid-floors`: make a copy of the slots in which floors count as ground.
+
+    Each hex between the units is walled up to its highest floor that is not over the upper unit's
+    feet.
+    """
+    last = line_row(batch.lines, LAST)
     for chunk in range(shape.first_chunk, shape.end_chunk):
         for slot in range(2 * shape.longest + 3):
             walls = _walls(batch.slots, slot_start(batch.hexes, 0, chunk), slot)
@@ -219,8 +249,8 @@ def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> No
         between, from_above = narrow(last > n), splat(0)
         for chunk in range(shape.end_chunk - 1, shape.first_chunk - 1, -1):
             start = hex_start(batch.hexes, chunk, n)
-            open_ = hex_plane(batch.hexes, start, b.RISE_OUT) & hex_plane(
-                batch.hexes, start, b.RISE_OUT + 1
+            open_ = hex_plane(batch.hexes, start, RISE_OUT) & hex_plane(
+                batch.hexes, start, RISE_OUT + 1
             )
             solid = from_above | (~open_ & bands_under(upper_feet, chunk) & between)
             solid |= solid >> 1
@@ -233,18 +263,22 @@ def raise_floors(batch: Batch, shape: Shape, back: int, upper_feet: Lanes) -> No
 
 @noinline
 def count_industry_and_fields(
-    bands: Bands, batch: Batch, shape: Shape, layers: tuple[int, int], falling: Lanes
+    bands: BandPlanes, batch: LineBatch, shape: BatchSpan, layers: tuple[int, int], falling: Lanes
 ) -> tuple[Lanes, Lanes]:
-    """5. As in the standard rule: above the lower eye next to that unit, and else above both."""
+    """The negated counts of heavy industry and of planted fields on the lines between two layers.
+
+    As in the standard rule, they count above the lower eye next to that unit, and elsewhere above
+    both.
+    """
     industry = fields = splat(0)
-    beside = where(falling, line_row(batch.lines, b.LAST) - 1, 1)
+    beside = where(falling, line_row(batch.lines, LAST) - 1, 1)
     for chunk in range(shape.first_chunk, shape.end_chunk):
         near, far = _eye_bits(batch.marks, layers, chunk)
         bits = where(falling, far, near), where(falling, near, far)
         for n in range(1, shape.longest):
             start, bit = hex_start(batch.hexes, chunk, n), where(beside == n, bits[0], bits[1])
-            found = hex_plane(batch.hexes, start, b.POINTS + bands.closed + 1) & bit
+            found = hex_plane(batch.hexes, start, POINTS + bands.closed + 1) & bit
             industry = add_saturating(industry, ~(found == 0))
-            found = hex_plane(batch.hexes, start, b.POINTS + bands.closed + 2) & bit
+            found = hex_plane(batch.hexes, start, POINTS + bands.closed + 2) & bit
             fields = add_saturating(fields, ~(found == 0))
     return industry, fields

@@ -1,4 +1,4 @@
-"""From a tile buffer, which is in order of offset, to rows of the matrix."""
+"""Copying a tile's cells from its buffer, where they are by offset, into rows of the matrix."""
 
 from typing import NamedTuple
 
@@ -10,22 +10,23 @@ from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch
 from arenalos._jit.transpose import HALF_WIDTH, transpose
 
 _CACHE_LINE = 64
-_FEW = 25  # cells, which are sooner copied than transposed
+_FEW = 25  # so few cells are quicker to copy one by one than to transpose
 
 
 class Block(NamedTuple):
-    """The cells between the lowest layers of some attackers' columns and some targets'."""
+    """The part of the matrix that one tile's buffer holds: the lowest layers of some columns."""
 
     attackers: Stack
     targets: Stack
-    west: int  # of the attackers
+    west: int  # the first of the attackers' columns of the map
     columns: int
-    across: int  # from there to the targets
+    across: int  # the columns from an attacker to its targets
     origin: int  # the place in the buffer for a step of 0 from address 0
 
 
 @inline
 def _move(by_row: Bytes, source: int, cells: Cells, place: int, count: int) -> None:
+    """Copy 32, 16, 4 or 1 cells in one instruction."""
     if count == 32:
         copy_bytes(by_row, source, cells, place, 32)
     elif count == 16:
@@ -40,9 +41,10 @@ def _move(by_row: Bytes, source: int, cells: Cells, place: int, count: int) -> N
 def _copy_rows(
     by_row: Bytes, start: int, rows: Ints, column: int, run: int, move: int, cells: Cells
 ) -> None:
-    """Copy `run` cells of each transposed row into the matrix. The moves overlap to fit.
+    """Copy `run` cells of each transposed row into the matrix, `move` cells at a time.
 
-    Each row's attacker is one address further on, so it has any target one offset sooner.
+    The last move overlaps the one before, so as to end with the run. Each row's attacker is one
+    address further on, so it finds any target one offset sooner.
     """
     n = 0
     while n < len(rows):
@@ -60,6 +62,7 @@ def _copy_rows(
 
 @inline
 def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+    """`_copy_rows`, with the widest move that fits a run of consecutive matrix columns."""
     if run >= 32:  # as constants, so that each size of move gets a loop of its own
         _copy_rows(by_row, start, rows, column, run, 32, cells)
     elif run >= 16:
@@ -72,7 +75,7 @@ def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cell
 
 @inline
 def _copy_few(buffer: Bytes, place: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
-    """Copy cell by cell. `place` is that of the first row's first cell."""
+    """Copy a run straight from the buffer, cell by cell. `place` is the first row's first cell."""
     pitch = buffer.shape[1]
     for row in range(len(rows)):
         first = rows[row] * cells.shape[1] + column
@@ -84,7 +87,10 @@ def _copy_few(buffer: Bytes, place: int, rows: Ints, column: int, run: int, cell
 def fetch(
     window: Window, layers: Layers, block: Block, first: int, count: int, cells: Cells
 ) -> None:
-    """Start fetching the cells of some of a block's rows, which are counted column by column."""
+    """Have the processor start fetching the matrix's cells for `count` of a block's attackers.
+
+    Those are counted down each column of the map in turn. `emit` will write the cells soon.
+    """
     column, end = block.west + first // window.rows, block.west + block.columns
     row = first % window.rows
     while count and column < end:
@@ -110,7 +116,10 @@ def fetch(
 def emit(
     window: Window, layers: Layers, block: Block, buffer: Bytes, by_row: Bytes, cells: Cells
 ) -> None:
-    """Write a block. `buffer` is [step to the target, attacker's address]."""
+    """Write a block into the matrix, 16 attackers at a time.
+
+    `buffer` is [step to the target, attacker's address], and `by_row` is room for its transpose.
+    """
     rows_at, pitch = layers.numbers[block.attackers.first_row + INDEX], buffer.shape[1]
     columns_at = layers.numbers[block.targets.first_row + INDEX]
     runs = layers.numbers[block.targets.first_row + RUN]

@@ -1,12 +1,12 @@
 """The cells of a batch: each step of the rules in turn, for all its vectors."""
 
-from arenalos._hex.sight.kernel import arrays as a
-from arenalos._hex.sight.kernel.rules import with_cover_lanes
-from arenalos._hex.sight.kernel.sweep import layers as u
-from arenalos._hex.sight.kernel.sweep import planes as p
+from arenalos._hex.sight.kernel import arrays
+from arenalos._hex.sight.kernel.lane_rules import with_cover_lanes
 from arenalos._hex.sight.kernel.sweep import rarer
+from arenalos._hex.sight.kernel.sweep.layers import COVER, EYE
 from arenalos._hex.sight.kernel.sweep.level import follow_level, follow_packed
-from arenalos._hex.sight.kernel.sweep.scene import Batch, Scene, both, cells_at, toward
+from arenalos._hex.sight.kernel.sweep.planes import FLOORS, RARE, STRUCTURE, occurs
+from arenalos._hex.sight.kernel.sweep.scene import OffsetBatch, SweepScene, both, cells_at, toward
 from arenalos._hex.sight.kernel.sweep.slope import follow_slope
 from arenalos._hex.sight.kernel.sweep.structure import leave_structure
 from arenalos._jit.forward import inline
@@ -14,18 +14,19 @@ from arenalos._jit.lanes import Lanes, narrow
 
 
 @inline
-def has_interiors(scene: Scene) -> bool:
-    return scene.near.extent.states & scene.far.extent.states & a.INSIDE > 0
+def has_interiors(scene: SweepScene) -> bool:
+    """Whether both stacks have units inside buildings."""
+    return scene.near.extent.states & scene.far.extent.states & arrays.INSIDE > 0
 
 
 @inline
-def judge(scene: Scene, batch: Batch) -> int:
-    """Set the cells, so far without cover. Lanes with no pair get anything.
+def judge(scene: SweepScene, batch: OffsetBatch) -> int:
+    """Set a batch's cells, so far without cover. Lanes with no pair get any value.
 
     Returns 0 unless some cell is unresolved.
     """
-    rare, meets, unresolved = rarer.may_meet(scene, batch, p.RARE), 0, 0
-    if scene.rules.test != a.ADJACENT:
+    rare, meets, unresolved = rarer.may_meet(scene, batch, RARE), 0, 0
+    if scene.rules.test != arrays.ADJACENT:
         meets = follow_slope(scene, batch)
     elif scene.segments.tops.size:
         meets = follow_level(scene, batch, rare)
@@ -37,8 +38,8 @@ def judge(scene: Scene, batch: Batch) -> int:
         rarer.count_industry_and_fields(scene, batch)
     if scene.rules.dead_zones:
         rarer.shade_dead_zones(scene, batch)
-    structured = p.occurs(scene.terrain, p.FLOORS) or rarer.may_meet(scene, batch, p.STRUCTURE)
-    if structured and (meets or scene.rules.test != a.ADJACENT):
+    structured = occurs(scene.terrain, FLOORS) or rarer.may_meet(scene, batch, STRUCTURE)
+    if structured and (meets or scene.rules.test != arrays.ADJACENT):
         unresolved |= leave_structure(scene, batch)
     if has_interiors(scene):
         unresolved |= rarer.leave_indoors(scene, batch)
@@ -46,8 +47,8 @@ def judge(scene: Scene, batch: Batch) -> int:
 
 
 @inline
-def both_ways(scene: Scene, batch: Batch, n: int) -> tuple[Lanes, Lanes]:
-    """The outward and the return cells of a vector that has been judged."""
-    (near, far), up_to = both(scene, batch, u.EYE, n), toward(scene, batch, u.COVER, n)
+def both_ways(scene: SweepScene, batch: OffsetBatch, n: int) -> tuple[Lanes, Lanes]:
+    """The cells of judged vector `n`, with cover: near attacking far, and far attacking near."""
+    (near, far), up_to = both(scene, batch, EYE, n), toward(scene, batch, COVER, n)
     out = with_cover_lanes(cells_at(batch, n), narrow(~(near > up_to[1])))
     return out, with_cover_lanes(cells_at(batch, n), narrow(~(far > up_to[0])))

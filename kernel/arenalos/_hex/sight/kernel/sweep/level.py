@@ -1,19 +1,19 @@
 """The standard rule for a batch: a hex next to a unit counts above its eye, any other above both.
 
-Counts are negated, as in `rules.py`. The loops over segments end on a mark, which keeps LLVM from
-unrolling them: that would add a second branch to mispredict.
+Counts are negated, as in `lane_rules.py`. The loops over segments end on a mark and not on a count.
+That keeps LLVM from unrolling them, which would add a second branch to mispredict.
 """
 
 from arenalos._hex.sight.kernel.arrays import Settings
-from arenalos._hex.sight.kernel.rules import encode_lanes, hindrance_lanes
-from arenalos._hex.sight.kernel.sweep import layers as u
+from arenalos._hex.sight.kernel.lane_rules import encode_lanes, hindrance_lanes
+from arenalos._hex.sight.kernel.sweep.layers import BESIDE, EYE, RANK
 from arenalos._hex.sight.kernel.sweep.planes import points_above
 from arenalos._hex.sight.kernel.sweep.plans import END, LAST
 from arenalos._hex.sight.kernel.sweep.scene import (
     AT,
     MEETS_RARE,
-    Batch,
-    Scene,
+    OffsetBatch,
+    SweepScene,
     both,
     set_cells,
     toward,
@@ -40,33 +40,34 @@ def cells_with(rules: Settings, points: Lanes) -> Lanes:
 
 
 @inline
-def keep_cells(batch: Batch, n: int, cells: Lanes, rare: Lanes) -> int:
-    """Set a vector's cells. Returns a bit for each with sight that meets anything `rare`."""
+def keep_cells(batch: OffsetBatch, n: int, cells: Lanes, rare: Lanes) -> int:
+    """Set vector `n`'s cells. Returns a bit for each lane that has sight and is masked `rare`."""
     set_cells(batch, n, cells)
     meets = batch.vectors[n, MEETS_RARE] = lane_bits(rare & ~(cells == 0))
     return meets
 
 
 @inline
-def _beside(scene: Scene, batch: Batch, n: int, last: int) -> tuple[Lanes, Lanes]:
-    """The points of the hexes next to the units, and where those have anything rare."""
-    near, far = toward(scene, batch, u.BESIDE, n)
+def _beside(scene: SweepScene, batch: OffsetBatch, n: int, last: int) -> tuple[Lanes, Lanes]:
+    """The points of the two hexes next to the units, and the mask where they have anything rare."""
+    near, far = toward(scene, batch, BESIDE, n)
     points = narrow(maximum(near, far) if last == 2 else near + far) >> 2
     return points, narrow((near | far) & 1) > 0
 
 
 @noinline
-def follow_level(scene: Scene, batch: Batch, rare: bool) -> int:
-    """Set the cells from what blocks and from the points.
+def follow_level(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
+    """Set a batch's cells from the tops of what blocks and of what has points.
 
-    Returns 0 unless some line meets anything rare. Segments are asked only if they may be `rare`.
+    Returns 0 unless some line with sight meets anything RARE. If `rare` is false, the lines are
+    known to pass nothing of the kind between the hexes next to their units.
     """
     slot, tops, meets = batch.line.slot, scene.segments.tops, 0
     segments, last, size = scene.plans.segments, scene.plans.heads[LAST, slot], tops[0].size
     for n in range(batch.total):
         at, segment, (beside, met) = batch.vectors[n, AT], 0, _beside(scene, batch, n, last)
         points = -beside
-        blocks = tallest = high = maximum(*both(scene, batch, u.EYE, n))
+        blocks = tallest = high = maximum(*both(scene, batch, EYE, n))
         while segments[segment, slot] != END:
             place, segment = at + segments[segment, slot], segment + 1
             blocks = maximum(blocks, load(tops, size + place))
@@ -81,18 +82,22 @@ def follow_level(scene: Scene, batch: Batch, rare: bool) -> int:
 
 
 @inline
-def follow_packed(scene: Scene, batch: Batch, rare: bool) -> int:
-    """`follow_level` from packed segments.
+def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
+    """`follow_level`, for segments that are packed into one byte each.
 
-    A segment whose rank is the higher eye's, or one under, keeps its lowest two bits when it is
-    raised to that one under: those are the points of its second voxel. Taking the eye's rank from
-    it leaves, in the next two bits, the further points of its first voxel if the eye is there. If
-    it blocks, that leaves a whole rank, which reads as four points.
+    `segments.py` draws the byte: a rank R, then two bits F, then two bits S. With the higher eye at
+    rank E, two unsigned operations get the segment's points without unpacking it:
+
+        the eye is          max(byte, E - 1) & 3    (byte - E, stopping at 0) >> 2
+        over both voxels    0                       0
+        in the second       S                       0
+        in the first        S                       F
+        in what blocks      S                       4 or more, which blocks
     """
     slot, packed, meets = batch.line.slot, scene.segments.packed, 0
     segments, last = scene.plans.segments, scene.plans.heads[LAST, slot]
     for n in range(batch.total):
-        at, segment, (near, far) = batch.vectors[n, AT], 0, both(scene, batch, u.RANK, n)
+        at, segment, (near, far) = batch.vectors[n, AT], 0, both(scene, batch, RANK, n)
         tallest = rank = larger_unsigned(narrow(near), narrow(far))
         under, second, further = subtract_unsigned(rank, ONE_RANK), splat(0), splat(0)
         while segments[segment, slot] != END:

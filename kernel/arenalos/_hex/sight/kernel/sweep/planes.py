@@ -1,10 +1,11 @@
-"""The terrain of the part of the map that a sweep needs, as planes of tops.
+"""The terrain of a sweep's window, as planes of tops.
 
 A plane has one level for each hex, counted from `Window.datum` and clipped to the lanes' type.
 Every eye lies strictly between the two extremes, so clipping changes no comparison.
 
 Whatever rests on the ground is known by its top alone: a line meets it in any voxel under that.
-Plane POINTS + n has the top under which a hex holds more than n points.
+Plane POINTS + n has the top under which a hex holds more than n points. So heavy woods that reach
+level 2 are a 2 in the first two of those planes, and counting points is counting tops over an eye.
 
 What does not rest on the ground (floors, walls, smoke upstairs) is *structure*. It has a top too,
 under which a line may be left unresolved: see `structure.py`.
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Longs, Settings, Voxels, address_of
 from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.window import Window, ground_top, map_address
@@ -24,20 +25,26 @@ from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, load, narrow, store
 
 Tops = NDArray[Any]  # int8, or int16 where the eyes are too far apart for that
 
-HIGHEST_EYE = 125  # from the datum
+HIGHEST_EYE = 125  # the datum is chosen so that the highest eye has this level
 
-# The planes. COLUMN has each hex's column, which wraps round, and GROUND the top of the ground
-# alone. Under the standard test, floors are in FLOORS and not in STRUCTURE. RARE has the highest of
-# the three planes before it, and BLOCKS the top of what blocks by itself. There are at least two
-# planes of points.
+# The planes:
+#   COLUMN     each hex's column, which wraps round. It is the only plane that holds no top
+#   GROUND     the ground and its building, for cover and dead zones
+#   FLOORS, INDUSTRY, FIELDS
+#   STRUCTURE  walls and smoke aloft. Under the sloping tests, floors too
+#   RARE       the highest of industry, fields, walls and smoke aloft: most lines pass none of them
+#   BLOCKS     whatever blocks a line by itself
+#   POINTS     the first of two or more planes of points
 COLUMN, GROUND, FLOORS, INDUSTRY, FIELDS, STRUCTURE, RARE, BLOCKS, POINTS = range(9)
-# Columns of Terrain.bounds: the addresses between which a plane has anything. END is 0 if none.
+# Columns of `bounds`: the addresses between which a plane has anything. END is 0 if it is empty.
 FIRST, END, BOUND_COLUMNS = range(3)
-# Rows of Terrain.hexes: the hex's number in `Voxels.links`, its address there, and its centre.
+# Rows of `hexes`: the number of the hex's building, its address in `Voxels`, and its centre.
 BUILDING, MAP_ADDRESS, X, Y, HEX_ROWS = range(5)
 
 
-class Terrain(NamedTuple):
+class TerrainPlanes(NamedTuple):
+    """The planes of tops, and what else the sweep needs to know of each hex."""
+
     window: Window
     tops: Tops  # [plane, address]
     bounds: Longs  # [plane, column], from FLOORS up to POINTS
@@ -46,28 +53,34 @@ class Terrain(NamedTuple):
 
 @inline
 def lowest(tops: Tops) -> int:
-    """The top of what is not there."""
+    """The least value of the planes' type, which stands for a top that is not there."""
     return np.iinfo(tops.dtype).min
 
 
 @inline
 def clipped(tops: Tops, level: int, datum: int) -> int:
+    """A level as the planes hold it: counted from the datum, and within their type's range."""
     return min(max(level - datum, lowest(tops)), -1 - lowest(tops))
 
 
 @inline
-def top(terrain: Terrain, plane: int, at: int) -> Lanes:
+def top(terrain: TerrainPlanes, plane: int, at: int) -> Lanes:
+    """32 items of a plane, from an address on."""
     return load(terrain.tops, plane * terrain.window.size + at)
 
 
 @inline
-def occurs(terrain: Terrain, plane: int) -> bool:
+def occurs(terrain: TerrainPlanes, plane: int) -> bool:
+    """Whether any hex has anything in a plane."""
     return terrain.bounds[plane, END] > 0
 
 
 @inline
 def points_above(tops: Tops, place: int, size: int, planes: int, voxel: Lanes) -> Lanes:
-    """The negated count in a voxel of two or more `planes` of points, the first at `place`."""
+    """The negated points in `voxel` of 32 hexes or segments.
+
+    There are two or more `planes` of points, `size` apart, and the first is read at `place`.
+    """
     points, plane = narrow((load(tops, place) > voxel) + (load(tops, place + size) > voxel)), 2
     while plane < planes:
         points, plane = points + narrow(load(tops, place + plane * size) > voxel), plane + 1
@@ -77,8 +90,11 @@ def points_above(tops: Tops, place: int, size: int, planes: int, voxel: Lanes) -
 @inline
 def _has_smoke_aloft(voxels: Voxels, address: int) -> bool:
     """Whether a hex has smoke that one set of tops cannot describe: over open air, or in a half."""
-    for n in a.rows_of(voxels, address, a.FIRST_SMOKE):
-        if voxels.smoke[n, a.PART] or voxels.smoke[n, a.LEVEL] > voxels.hexes[address, a.GROUND]:
+    for n in arrays.rows_of(voxels, address, arrays.FIRST_SMOKE):
+        if (
+            voxels.smoke[n, arrays.PART]
+            or voxels.smoke[n, arrays.LEVEL] > voxels.hexes[address, arrays.GROUND]
+        ):
             return True
     return False
 
@@ -86,20 +102,22 @@ def _has_smoke_aloft(voxels: Voxels, address: int) -> bool:
 @inline
 def _next_top(voxels: Voxels, address: int, level: int) -> int:
     """The lowest top of woods, smoke or a plume above `level`, or ENDLESS."""
-    found = a.ENDLESS
-    for end in (voxels.hexes[address, a.WOODS], voxels.hexes[address, a.GEYSER]):
+    found = arrays.ENDLESS
+    for end in (voxels.hexes[address, arrays.WOODS], voxels.hexes[address, arrays.GEYSER]):
         found = min(found, end) if end > level else found
-    for n in a.rows_of(voxels, address, a.FIRST_SMOKE):
-        end = voxels.smoke[n, a.SMOKE_TOP]
+    for n in arrays.rows_of(voxels, address, arrays.FIRST_SMOKE):
+        end = voxels.smoke[n, arrays.SMOKE_TOP]
         found = min(found, end) if end > level else found
     return found
 
 
 @inline
-def _fill_points(voxels: Voxels, rules: Settings, terrain: Terrain, address: int, at: int) -> None:
+def _fill_points(
+    voxels: Voxels, rules: Settings, terrain: TerrainPlanes, address: int, at: int
+) -> None:
     """Set one hex's tops of points, from the ground up."""
-    planes, level = terrain.tops, voxels.hexes[address, a.GROUND] + 0
-    points = a.voxel_points(voxels, rules, address, 0, level)
+    planes, level = terrain.tops, voxels.hexes[address, arrays.GROUND] + 0
+    points = arrays.voxel_points(voxels, rules, address, 0, level)
     while points:
         level = _next_top(voxels, address, level)
         here = clipped(planes, level, terrain.window.datum)
@@ -107,49 +125,52 @@ def _fill_points(voxels: Voxels, rules: Settings, terrain: Terrain, address: int
             planes[BLOCKS, at] = max(planes[BLOCKS, at], here)
         for n in range(min(points, most_points(rules))):
             planes[POINTS + n, at] = here
-        points = a.voxel_points(voxels, rules, address, 0, level)
+        points = arrays.voxel_points(voxels, rules, address, 0, level)
 
 
 @inline
 def _floors_top(voxels: Voxels, window: Window, address: int) -> int:
-    """A floor also counts in the voxel over it, where it gives cover."""
-    found = a.NOTHING
-    for n in a.rows_of(voxels, address, a.FIRST_FLOOR):
-        if voxels.floors[n, a.LEVEL] <= window.highest_eye:
-            found = max(found, voxels.floors[n, a.LEVEL] + 1)
+    """The level just over the highest floor that a line can reach: it gives cover in that voxel."""
+    found = arrays.NOTHING
+    for n in arrays.rows_of(voxels, address, arrays.FIRST_FLOOR):
+        if voxels.floors[n, arrays.LEVEL] <= window.highest_eye:
+            found = max(found, voxels.floors[n, arrays.LEVEL] + 1)
     return found
 
 
 @inline
 def _structure_top(voxels: Voxels, address: int, smoke_aloft: bool) -> int:
-    """That of walls and smoke. A wall too gives cover in the voxel over it."""
-    found = a.NOTHING
-    for n in a.rows_of(voxels, address, a.FIRST_WALL):
-        level = a.NOTHING
-        while level < a.ENDLESS:
+    """The level just over a hex's walls, which give cover in that voxel, or its smoke's top."""
+    found = arrays.NOTHING
+    for n in arrays.rows_of(voxels, address, arrays.FIRST_WALL):
+        level = arrays.NOTHING
+        while level < arrays.ENDLESS:
             found = max(found, level + 1)
-            level = a.next_wall_change(voxels, voxels.near_walls[n], level)
-    while smoke_aloft and _next_top(voxels, address, found) < a.ENDLESS:
+            level = arrays.next_wall_change(voxels, voxels.near_walls[n], level)
+    while smoke_aloft and _next_top(voxels, address, found) < arrays.ENDLESS:
         found = _next_top(voxels, address, found)
     return found
 
 
 @inline
-def _set(terrain: Terrain, plane: int, at: int, level: int) -> None:
+def _set(terrain: TerrainPlanes, plane: int, at: int, level: int) -> None:
     terrain.tops[plane, at] = clipped(terrain.tops, level, terrain.window.datum)
 
 
 @inline
-def _fill_hex(voxels: Voxels, rules: Settings, terrain: Terrain, address: int, at: int) -> None:
+def _fill_hex(
+    voxels: Voxels, rules: Settings, terrain: TerrainPlanes, address: int, at: int
+) -> None:
+    """Fill every plane for one hex, which is at `address` on the map and `at` in the window."""
     hexes, window = voxels.hexes, terrain.window
     ground = ground_top(voxels, window, address)
-    _set(terrain, GROUND, at, min(ground, hexes[address, a.GROUND]))
+    _set(terrain, GROUND, at, min(ground, hexes[address, arrays.GROUND]))
     _set(terrain, BLOCKS, at, ground)
-    if hexes[address, a.TALLEST] == hexes[address, a.GROUND]:
+    if hexes[address, arrays.TALLEST] == hexes[address, arrays.GROUND]:
         return
     aloft = not window.under_water and _has_smoke_aloft(voxels, address)
-    structure = a.NOTHING
-    if hexes[address, a.TALLEST] == a.ENDLESS:
+    structure = arrays.NOTHING
+    if hexes[address, arrays.TALLEST] == arrays.ENDLESS:
         structure, floors = (
             _structure_top(voxels, address, aloft),
             _floors_top(voxels, window, address),
@@ -159,22 +180,26 @@ def _fill_hex(voxels: Voxels, rules: Settings, terrain: Terrain, address: int, a
             terrain,
             STRUCTURE,
             at,
-            structure if rules.test == a.ADJACENT else max(structure, floors),
+            structure if rules.test == arrays.ADJACENT else max(structure, floors),
         )
         _set(terrain, RARE, at, structure)
     if not window.under_water:
-        _set(terrain, BLOCKS, at, max(ground, hexes[address, a.SCREEN]))
-        _set(terrain, INDUSTRY, at, hexes[address, a.INDUSTRY])
-        _set(terrain, FIELDS, at, hexes[address, a.FIELDS])
+        _set(terrain, BLOCKS, at, max(ground, hexes[address, arrays.SCREEN]))
+        _set(terrain, INDUSTRY, at, hexes[address, arrays.INDUSTRY])
+        _set(terrain, FIELDS, at, hexes[address, arrays.FIELDS])
         _set(
-            terrain, RARE, at, max(structure, hexes[address, a.INDUSTRY], hexes[address, a.FIELDS])
+            terrain,
+            RARE,
+            at,
+            max(structure, hexes[address, arrays.INDUSTRY], hexes[address, arrays.FIELDS]),
         )
         if not aloft:
             _fill_points(voxels, rules, terrain, address, at)
 
 
 @noinline
-def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
+def fill_terrain(voxels: Voxels, rules: Settings, terrain: TerrainPlanes) -> None:
+    """Fill all the arrays of `terrain`."""
     window, tops, bounds, hexes = terrain
     for at in range(0, tops.size, WIDTH):
         store(tops, at, lowest(tops))
@@ -182,7 +207,7 @@ def fill_terrain(voxels: Voxels, rules: Settings, terrain: Terrain) -> None:
         first, start = address_of(column, -1, window.pitch), map_address(voxels, window, column, -1)
         for n in range(window.rows + 2):
             tops[COLUMN, first + n] = column
-            hexes[BUILDING, first + n] = voxels.links[start + n, a.BUILDING]
+            hexes[BUILDING, first + n] = voxels.links[start + n, arrays.BUILDING]
             hexes[MAP_ADDRESS, first + n], hexes[X, first + n] = (
                 start + n,
                 6 * (window.west + column),

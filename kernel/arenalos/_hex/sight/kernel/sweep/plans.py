@@ -1,20 +1,21 @@
-"""Line plans: all that depends on a line's offset alone, worked out once for every pair with it.
+"""Plans of lines: what depends on an offset alone, worked out once for all the pairs that have it.
 
-The lines with one count of columns are planned together, each in a *slot*, 32 slots at a time.
+All the offsets that go the same number of columns across are planned together. Each has a *slot* in
+the arrays of `LinePlans`, and the second side of a divided line has one more.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Levels, Settings
 from arenalos._hex.sight.kernel.line import draw_line, entry, ranges, step_toward
-from arenalos._hex.sight.kernel.sweep.planes import Terrain, Tops, lowest
-from arenalos._hex.sight.kernel.sweep.segments import Segments
+from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes, Tops, lowest
+from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
 from arenalos._hex.sight.kernel.sweep.shapes import TURN_BITS
 from arenalos._hex.sight.kernel.window import Window
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
     WIDTH,
@@ -28,23 +29,25 @@ from arenalos._jit.lanes import (
     where,
 )
 
-# Rows of the heads. The first two say which line a slot has: how many half hexes it goes down, and
-# 0, or 1 or 2 for the sides of a divided one. The rest are the index of its last hex, and the
-# directions from the near unit and from the far one to the hexes next to them.
+# Rows of the heads:
+#   DOWN       how many half hexes the line goes down
+#   SIDE       0, or 1 and 2 for the two sides of a divided line
+#   LAST       the index of its last hex
+#   NEAR_TURN  the direction from the near unit to the hex next to it. FAR_TURN is the far unit's
 DOWN, SIDE, LAST, NEAR_TURN, FAR_TURN, HEAD_ROWS = range(6)
-NO_TURN = 6  # between neighbours
+NO_TURN = 6  # the direction between neighbours, which have no hex between them
 END = -(1 << 31)  # follows a line's segments
 
 _NORTH_EAST, _SOUTH_EAST, _SOUTH, _SOUTH_WEST = range(1, 5)
 
-# Rows of a line's slopes, with an item for each hex. The first is its step again. The next two are
-# fractions of the eyes' difference, where the near unit is the lower and where it is the higher.
-# The last two are what the dead zone takes.
+# Rows of a line's slopes, with an item for each hex. STEP is a copy of its step. RISING and FALLING
+# are its fraction of the difference between the eyes, where the near unit is the lower and where it
+# is the higher. The LEAD rows are the `half_lead` of `in_dead_zone_lanes`, in the same two cases.
 STEP, RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_ROWS = range(6)
 
 
 class LinePlans(NamedTuple):
-    """The first three arrays have a multiple of 32 slots."""
+    """The plan in each slot. The first three arrays have a multiple of 32 slots."""
 
     heads: Levels  # [row, slot]
     steps: Ints  # [hex, slot]: from the near unit
@@ -64,7 +67,10 @@ class _Move(NamedTuple):
 
 @inline
 def _move(turn: Lanes, across: int, down: Lanes, pitch: int) -> _Move:
-    """From its direction on the line's mirror image that heads south."""
+    """The move in direction `turn` on 32 lines, each `down` half hexes long.
+
+    `turn` is given as if every line headed south, and is mirrored for those that head north.
+    """
     x = where(turn == _SOUTH_WEST, -1, ~(turn == _SOUTH) & 1)
     y = where(turn == _NORTH_EAST, -1, -(turn == _SOUTH) + 1)
     cross = (y * across - maximum(down, -down) * x) * 3
@@ -77,9 +83,12 @@ def _move(turn: Lanes, across: int, down: Lanes, pitch: int) -> _Move:
 
 @noinline
 def step_lines(
-    plans: LinePlans, segments: Segments, window: Window, across: int, first: int
+    plans: LinePlans, segments: SegmentPlanes, window: Window, across: int, first: int
 ) -> None:
-    """`line.draw_line` for 32 slots, and their segments. See `line.Stepper` for the three moves."""
+    """Fill the heads, steps and segments of the 32 slots from `first` on.
+
+    This is `line.draw_line` for 32 lines. See `line.Stepper` for the three moves.
+    """
     heads, slots = plans.heads, plans.heads.shape[1]
     down, side = load(heads, DOWN * slots + first), load(heads, SIDE * slots + first)
     y, zero = maximum(down, -down), like(down, 0)
@@ -136,9 +145,9 @@ def step_lines(
 
 @inline
 def _number_segments(
-    plans: LinePlans, segments: Segments, size: int, first: int, count: int
+    plans: LinePlans, segments: SegmentPlanes, size: int, first: int, count: int
 ) -> None:
-    """Move the step to each segment's first hex into the planes of its shape."""
+    """Turn each segment's step into a step into the plane of its shape, and end each list."""
     for n in range(count):
         codes, place = load(plans.codes, n * WIDTH), n * plans.segments.shape[1] + first
         store(plans.segments, place, where(codes == 0, END, load(plans.segments, place)))
@@ -152,7 +161,10 @@ def _number_segments(
 
 @inline
 def _fractions(tops: Tops, part: int, whole: int) -> tuple[np.int64, np.int64]:
-    """That and the rest, for `scale`. Rounding up keeps the whole part of a product exact."""
+    """The fractions `part / whole` and 1 less that, in the fixed point that `scale` takes.
+
+    Both are rounded up, so that the whole part of a product with them is exact.
+    """
     one = 1 << 16 * tops.itemsize
     under = np.uint64(part * one) // np.uint64(whole)
     return np.int64(under) + (np.int64(under) * whole < part * one), one - np.int64(under)
@@ -160,19 +172,20 @@ def _fractions(tops: Tops, part: int, whole: int) -> tuple[np.int64, np.int64]:
 
 @noinline
 def plan_slopes(
-    terrain: Terrain, rules: Settings, plans: LinePlans, slot: int, across: int
+    terrain: TerrainPlanes, rules: Settings, plans: LinePlans, slot: int, across: int
 ) -> None:
-    """For a line that has its steps. Under `geometric`, item n is for where hex n begins.
+    """Fill the slopes of a slot whose steps are planned.
 
-    The two sides of a divided line have the same slopes.
+    Under `geometric`, item n is for the point where hex n begins. The two sides of a divided line
+    have the same slopes.
     """
     line, slopes, tops = plans.line, plans.slopes[slot], terrain.tops
     last = draw_line(6 * across, 2 * plans.heads[DOWN, slot], 0, terrain.window.pitch, line)
     for n in range(1, last + 1):
         slopes[STEP, n], (near, far) = plans.steps[n, slot], ranges(line, last, n)
-        if rules.test == a.GEOMETRIC:
+        if rules.test == arrays.GEOMETRIC:
             slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, *entry(line, last, n))
-        elif rules.test == a.DIAGRAM:
+        elif rules.test == arrays.DIAGRAM:
             slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, far, near + far)
         if rules.dead_zones:
             most = -1 - lowest(tops)

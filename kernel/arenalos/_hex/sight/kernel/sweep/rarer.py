@@ -1,23 +1,28 @@
-"""What only some boards and rules need. Each of these amends the cells of a batch."""
+"""The rules that few boards need: industry, fields, dead zones and interiors. Each amends cells."""
 
 from arenalos._core.matrix.cell import COUNT_SHIFT
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED
-from arenalos._hex.sight.kernel.rules import (
-    BLOCKING_INSIDE,
-    eyes_of,
-    hindrance_lanes,
-    in_dead_zone_lanes,
+from arenalos._hex.sight.kernel.lane_rules import eyes_of, hindrance_lanes, in_dead_zone_lanes
+from arenalos._hex.sight.kernel.rules import BLOCKING_INSIDE
+from arenalos._hex.sight.kernel.sweep.layers import EYE, FEET, STATE
+from arenalos._hex.sight.kernel.sweep.planes import (
+    BUILDING,
+    END,
+    FIELDS,
+    FIRST,
+    GROUND,
+    INDUSTRY,
+    TerrainPlanes,
+    occurs,
+    top,
 )
-from arenalos._hex.sight.kernel.sweep import layers as u
-from arenalos._hex.sight.kernel.sweep import planes as p
-from arenalos._hex.sight.kernel.sweep import plans as q
-from arenalos._hex.sight.kernel.sweep.planes import Terrain, top
+from arenalos._hex.sight.kernel.sweep.plans import DOWN, FALLING_LEAD, LAST, RISING_LEAD, STEP
 from arenalos._hex.sight.kernel.sweep.scene import (
     AT,
     MEETS_RARE,
-    Batch,
-    Scene,
+    OffsetBatch,
+    SweepScene,
     both,
     cells_at,
     present,
@@ -42,32 +47,33 @@ from arenalos._jit.lanes import (
 
 
 @inline
-def with_sight(scene: Scene, batch: Batch, n: int) -> Lanes:
+def with_sight(scene: SweepScene, batch: OffsetBatch, n: int) -> Lanes:
+    """The mask of the lanes of vector `n` that have a pair, and so far have sight."""
     return present(scene, batch, n) & ~(cells_at(batch, n) == 0)
 
 
 @inline
-def _steps_to(scene: Scene, plane: int, first: int, end: int) -> tuple[int, int]:
-    """The first and the end of the steps by which some near addresses reach anything in a plane."""
-    return scene.terrain.bounds[plane, p.FIRST] - end, scene.terrain.bounds[plane, p.END] - first
+def _steps_to(scene: SweepScene, plane: int, first: int, end: int) -> tuple[int, int]:
+    """The range of steps that lead to anything in a plane, from addresses `first` to `end`."""
+    return scene.terrain.bounds[plane, FIRST] - end, scene.terrain.bounds[plane, END] - first
 
 
 @inline
-def may_meet(scene: Scene, batch: Batch, plane: int) -> bool:
-    """Whether the lines come near the columns that have anything in a plane."""
+def may_meet(scene: SweepScene, batch: OffsetBatch, plane: int) -> bool:
+    """Whether a batch's lines come near the part of the map that has anything in a plane."""
     first, end = _steps_to(scene, plane, batch.first, batch.end)
     margin = scene.terrain.window.pitch
-    return p.occurs(scene.terrain, plane) and end > -margin and first < batch.line.step + margin
+    return occurs(scene.terrain, plane) and end > -margin and first < batch.line.step + margin
 
 
 @inline
-def hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, int]:
+def hexes_near(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> tuple[int, int]:
     """The first and the end of the hexes on a vector's line that may have anything in a plane."""
     at, slot, steps = batch.vectors[n, AT], batch.line.slot, scene.plans.steps
     least, most = _steps_to(scene, plane, at, at + WIDTH)
     # No hex of a line is further past a later one than a column, and the rows that the line spans.
-    margin = (scene.terrain.window.pitch + abs(scene.plans.heads[q.DOWN, slot]) >> 1) + 2
-    first, end = 0, scene.plans.heads[q.LAST, slot] + 1
+    margin = (scene.terrain.window.pitch + abs(scene.plans.heads[DOWN, slot]) >> 1) + 2
+    first, end = 0, scene.plans.heads[LAST, slot] + 1
     while first + 4 < end and steps[first + 4, slot] < least - margin:
         first += 4
     while first + 4 < end and steps[end - 4, slot] > most + margin:
@@ -76,19 +82,19 @@ def hexes_near(scene: Scene, batch: Batch, plane: int, n: int) -> tuple[int, int
 
 
 @inline
-def _count(scene: Scene, batch: Batch, plane: int, n: int) -> Lanes:
-    """What a plane counts for a vector, in the voxels where points would count."""
+def _count(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> Lanes:
+    """The negated count of the hexes in which vector `n`'s lines are under a plane's top."""
     terrain, steps, slot, at = (
         scene.terrain,
         scene.plans.steps,
         batch.line.slot,
         batch.vectors[n, AT],
     )
-    eyes, last = eyes_of(*both(scene, batch, u.EYE, n)), scene.plans.heads[q.LAST, slot]
+    eyes, last = eyes_of(*both(scene, batch, EYE, n)), scene.plans.heads[LAST, slot]
     if not may_meet(scene, batch, plane):
         return splat(0)
     first, end = hexes_near(scene, batch, plane, n)
-    if scene.rules.test != a.ADJACENT:
+    if scene.rules.test != arrays.ADJACENT:
         hexes = max(first, 1), min(end, last)
         return count_sloping(
             terrain, scene.rules.test, scene.plans.slopes[slot], plane, at, eyes, hexes
@@ -106,62 +112,68 @@ def _count(scene: Scene, batch: Batch, plane: int, n: int) -> Lanes:
 
 
 @noinline
-def count_industry_and_fields(scene: Scene, batch: Batch) -> None:
-    """Add what they come to, in the vectors that meet any."""
-    between = scene.plans.heads[q.LAST, batch.line.slot] > 1
+def count_industry_and_fields(scene: SweepScene, batch: OffsetBatch) -> None:
+    """Add the hindrance of heavy industry and planted fields, in the vectors that meet any."""
+    between = scene.plans.heads[LAST, batch.line.slot] > 1
     for n in range(batch.total if between else 0):
         meets = batch.vectors[n, MEETS_RARE]
         if not (meets and meets & lane_bits(present(scene, batch, n))):
             continue
         cells, industry, fields = cells_at(batch, n), splat(0), splat(0)
-        for plane in range(p.INDUSTRY, p.FIELDS + 1):
+        for plane in range(INDUSTRY, FIELDS + 1):
             industry, fields = fields, _count(scene, batch, plane, n)
         hindrance, clear = hindrance_lanes(scene.rules, splat(0), industry, fields)
         set_cells(batch, n, cells + (hindrance << COUNT_SHIFT) & clear & ~(cells == 0))
 
 
 @noinline
-def shade_dead_zones(scene: Scene, batch: Batch) -> None:
+def shade_dead_zones(scene: SweepScene, batch: OffsetBatch) -> None:
     """Take sight from the lines that the highest ground on either side of them shades."""
     terrain, steps, line = scene.terrain, scene.plans.steps, batch.line
-    last, slopes = scene.plans.heads[q.LAST, line.slot], scene.plans.slopes[line.slot]
+    last, slopes = scene.plans.heads[LAST, line.slot], scene.plans.slopes[line.slot]
     for n in range(batch.total):
-        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
+        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, EYE, n))
         if not lane_bits(with_sight(scene, batch, n) & narrow(eyes.high > eyes.low)):
             continue
         peak, lead, step = eyes.low, like(eyes.low, 0), 1
         while step < last:
-            here = top(terrain, p.GROUND, at + slopes[q.STEP, step])
+            here = top(terrain, GROUND, at + slopes[STEP, step])
             if line.other_side != line.slot:
-                here = maximum(here, top(terrain, p.GROUND, at + steps[step, line.other_side]))
+                here = maximum(here, top(terrain, GROUND, at + steps[step, line.other_side]))
             # Of equals the nearest to the lower unit counts, which on a falling line is the last.
             higher = here > peak + eyes.falling
-            rising = like(lead, slopes[q.RISING_LEAD, step])
-            lead = where(higher, where(eyes.falling, slopes[q.FALLING_LEAD, step], rising), lead)
+            rising = like(lead, slopes[RISING_LEAD, step])
+            lead = where(higher, where(eyes.falling, slopes[FALLING_LEAD, step], rising), lead)
             peak, step = maximum(peak, here), step + 1
-        ends = top(terrain, p.GROUND, at), top(terrain, p.GROUND, at + line.step)
+        ends = top(terrain, GROUND, at), top(terrain, GROUND, at + line.step)
         shaded = in_dead_zone_lanes(peak, where(eyes.falling, ends[0], ends[1]), eyes, lead)
         set_cells(batch, n, cells_at(batch, n) & ~narrow(shaded))
 
 
 @inline
-def in_one_building(terrain: Terrain, at: int, there: int, states: tuple[Lanes, Lanes]) -> Lanes:
-    same = load(terrain.hexes[p.BUILDING], at) == load(terrain.hexes[p.BUILDING], there)
-    return where(same, (states[0] & states[1] & a.INSIDE) > 0, 0)
+def in_one_building(
+    terrain: TerrainPlanes, at: int, there: int, states: tuple[Lanes, Lanes]
+) -> Lanes:
+    """The mask of the pairs, from the addresses `at` and `there`, that are inside one building."""
+    same = load(terrain.hexes[BUILDING], at) == load(terrain.hexes[BUILDING], there)
+    return where(same, (states[0] & states[1] & arrays.INSIDE) > 0, 0)
 
 
 @noinline
-def leave_indoors(scene: Scene, batch: Batch) -> int:
-    """Two units inside one building are too far apart or unresolved. Returns 0 if none is that."""
-    buildings, plans, found = scene.terrain.hexes[p.BUILDING], scene.plans, 0
+def leave_indoors(scene: SweepScene, batch: OffsetBatch) -> int:
+    """Block each pair inside one building that is too far apart, and leave the others unresolved.
+
+    Returns 0 if none is left unresolved.
+    """
+    buildings, plans, found = scene.terrain.hexes[BUILDING], scene.plans, 0
     for n in range(batch.total):
-        at, states = batch.vectors[n, AT], both(scene, batch, u.STATE, n)
+        at, states = batch.vectors[n, AT], both(scene, batch, STATE, n)
         inside = in_one_building(scene.terrain, at, at + batch.line.step, states)
         inside = where(present(scene, batch, n), inside, 0)
-        feet = both(scene, batch, u.FEET, n)
+        feet = both(scene, batch, FEET, n)
         apart = subtract_saturating(maximum(*feet), minimum(*feet))
         close, step = inside & ~(apart > BLOCKING_INSIDE - 1), 1
-        while lane_bits(close) and step < plans.heads[q.LAST, batch.line.slot]:
+        while lane_bits(close) and step < plans.heads[LAST, batch.line.slot]:
             same = load(buildings, at) == load(buildings, at + plans.steps[step, batch.line.slot])
             apart, step = apart + where(same, 1, like(apart, 0)), step + 1
             close &= ~(apart > BLOCKING_INSIDE - 1)

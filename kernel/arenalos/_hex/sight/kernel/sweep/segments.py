@@ -1,19 +1,23 @@
 """Segments: a few consecutive hexes of a line, which the standard rule reads as one.
 
-A segment has the same planes as a hex: RARE, BLOCKS and those of points. On most boards all but
-the first pack into one byte:
+Each shape of segment has the same planes as a hex: RARE, BLOCKS and those of points. They hold what
+the whole segment comes to, when it starts at each address. On most boards all but RARE pack into
+one byte:
+
+    bit    7 6 5 4    3 2    1 0
+           rank       F      S
 
 - Only the order of levels matters, so each is replaced by its *rank*: how many of the eyes' levels
-  are under it. With up to 15 of those, the rank of what blocks fits the high four bits.
-- Woods and smoke stand two levels high, so only the first two voxels over that have points. The
-  second's are in the lowest two bits, and the two bits above have how many more the first has.
+  are under it. With up to 15 such levels, the rank of what blocks fits four bits.
+- Woods and smoke stand two levels high, so only the first two voxels over what blocks have points.
+  S is the points of the second voxel, and F is how many more the first has.
 
-`follow_packed` in `level.py` shows how taking an eye from that byte leaves what the line meets.
+`follow_packed` in `level.py` shows how an eye's points are read from that byte.
 """
 
 from typing import NamedTuple
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.line import address_step
 from arenalos._hex.sight.kernel.rules import most_points
@@ -22,7 +26,7 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     HIGHEST_EYE,
     POINTS,
     RARE,
-    Terrain,
+    TerrainPlanes,
     Tops,
     lowest,
     occurs,
@@ -41,8 +45,11 @@ _UNPACKED_LENGTH = 3  # at the most: longer segments have too many planes for th
 _MOST_BYTES = 32 << 20
 
 
-class Segments(NamedTuple):
-    """At least one of the last two arrays is empty. The other has the shapes of up to `length`."""
+class SegmentPlanes(NamedTuple):
+    """The planes of every shape of up to `length` hexes.
+
+    They are in `packed` or in `tops`, and the other is empty. Under the sloping tests both are.
+    """
 
     length: int
     shapes: Ints
@@ -53,7 +60,10 @@ class Segments(NamedTuple):
 
 @inline
 def rank_of(ranks: Ints, level: int) -> int:
-    """Times ONE_RANK. `ranks` starts just over the highest eye, and goes down past the lowest."""
+    """The rank of a level, times ONE_RANK.
+
+    `ranks` starts with that of the level just over the highest eye, and goes down past the lowest.
+    """
     return ranks[min(max(HIGHEST_EYE + 1 - level, 0), len(ranks) - 1)]
 
 
@@ -63,7 +73,7 @@ def rank_levels(window: Window, sides: tuple[Ints, Ints], ranks: Ints) -> bool:
     count = 0
     for units in sides:
         for n in range(len(units)):
-            under_highest = window.highest_eye - units[n, a.EYE]
+            under_highest = window.highest_eye - units[n, arrays.EYE]
             if 0 <= under_highest < len(ranks):
                 ranks[under_highest] = 1
     for n in range(len(ranks) - 1, -1, -1):
@@ -73,7 +83,8 @@ def rank_levels(window: Window, sides: tuple[Ints, Ints], ranks: Ints) -> bool:
 
 
 @noinline
-def can_pack(rules: Settings, terrain: Terrain, ranks: Ints) -> bool:
+def can_pack(rules: Settings, terrain: TerrainPlanes, ranks: Ints) -> bool:
+    """Whether points lie within two ranks of what blocks in every hex, and fit two bits."""
     tops = terrain.tops
     for at in range(tops.shape[1]):
         if tops[POINTS, at] - 2 > tops[BLOCKS, at]:
@@ -85,9 +96,9 @@ def can_pack(rules: Settings, terrain: Terrain, ranks: Ints) -> bool:
 
 @inline
 def measure_segments(
-    rules: Settings, terrain: Terrain, shapes: Ints, packs: bool
+    rules: Settings, terrain: TerrainPlanes, shapes: Ints, packs: bool
 ) -> tuple[int, int]:
-    """How many shapes to have, and how many planes for each."""
+    """How many shapes fit the cache and the memory allowed, and how many planes each has."""
     longest, planes = shapes[len(shapes) - 1, LENGTH] + 0, 2
     if not packs:
         longest = min(longest, _UNPACKED_LENGTH)
@@ -102,18 +113,19 @@ def measure_segments(
             and n * planes * terrain.window.size < _MOST_BYTES
         ):
             count = n + 1
-    return count * (rules.test == a.ADJACENT), planes
+    return count * (rules.test == arrays.ADJACENT), planes
 
 
 @inline
 def _packed_points(packed: Lanes, rank: Lanes) -> Lanes:
-    """The points of segments in the voxel of a rank that is not under what blocks in them."""
+    """The points of packed segments in the voxel of a rank, which must be over what blocks."""
     second = larger_unsigned(packed, subtract_unsigned(rank, ONE_RANK)) & 3
     return second + (subtract_unsigned(packed, rank) >> 2)
 
 
 @inline
 def _join_packed(rules: Settings, one: Lanes, other: Lanes) -> Lanes:
+    """The packed byte of two segments together."""
     rank = larger_unsigned(one, other) & -ONE_RANK
     first = _packed_points(one, rank) + _packed_points(other, rank)
     second = (larger_unsigned(one, rank) & 3) + (larger_unsigned(other, rank) & 3)
@@ -128,7 +140,8 @@ def _join_packed(rules: Settings, one: Lanes, other: Lanes) -> Lanes:
 
 
 @inline
-def _pack_hexes(terrain: Terrain, ranks: Ints, packed: Bytes) -> None:
+def _pack_hexes(terrain: TerrainPlanes, ranks: Ints, packed: Bytes) -> None:
+    """Fill the packed planes of shape 0, which is a single hex."""
     tops = terrain.tops
     for at in range(tops.shape[1]):
         rank, first, second = rank_of(ranks, tops[BLOCKS, at]), 0, 0
@@ -159,6 +172,7 @@ def _kth_highest(tops: Tops, k: int, old: int, new: int) -> Lanes:
 
 @inline
 def _join_tops(rules: Settings, tops: Tops, plane: int, old: int, new: int) -> Lanes:
+    """One plane of two segments together, which are at the places `old` and `new`."""
     start = plane * tops[0].size
     found = maximum(load(tops, start + old), load(tops, start + new))
     if plane:  # too many points block
@@ -168,8 +182,10 @@ def _join_tops(rules: Settings, tops: Tops, plane: int, old: int, new: int) -> L
 
 
 @noinline
-def fill_segments(rules: Settings, terrain: Terrain, ranks: Ints, segments: Segments) -> None:
-    """Build each shape from its parent and one more hex. RARE is left unless it occurs."""
+def fill_segments(
+    rules: Settings, terrain: TerrainPlanes, ranks: Ints, segments: SegmentPlanes
+) -> None:
+    """Build each shape from its parent and one more hex. RARE is not filled if no hex has any."""
     _, shapes, _, packed, tops = segments
     size, first_plane = terrain.window.size, int(not occurs(terrain, RARE))
     if packed.size:

@@ -1,19 +1,19 @@
-"""The diagram and the geometric ray for a batch. Counts are negated, as in `rules.py`."""
+"""The diagram and the geometric ray for a batch. Counts are negated, as in `lane_rules.py`."""
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints
-from arenalos._hex.sight.kernel.rules import Eyes, eyes_of, hindrance_lanes
-from arenalos._hex.sight.kernel.sweep import layers as u
+from arenalos._hex.sight.kernel.lane_rules import Eyes, eyes_of, hindrance_lanes
+from arenalos._hex.sight.kernel.sweep.layers import EYE, OWN_GROUND
 from arenalos._hex.sight.kernel.sweep.level import cells_with, keep_cells
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     POINTS,
     RARE,
-    Terrain,
+    TerrainPlanes,
     top,
 )
 from arenalos._hex.sight.kernel.sweep.plans import FALLING, LAST, RISING, STEP
-from arenalos._hex.sight.kernel.sweep.scene import AT, Batch, Scene, both, present
+from arenalos._hex.sight.kernel.sweep.scene import AT, OffsetBatch, SweepScene, both, present
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import Lanes, add_saturating, lane_bits, like, narrow, scale, splat, where
 
@@ -30,7 +30,7 @@ def _ray_voxel(eyes: Eyes, rising: int, falling: int) -> Lanes:
 @inline
 def _voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
     """The lowest voxel in which a sloping line is in its hex number `step`."""
-    if test == a.GEOMETRIC:
+    if test == arrays.GEOMETRIC:
         return _ray_voxel(eyes, slopes[RISING, step], slopes[FALLING, step + 1])
     rising, falling = slopes[RISING, step], slopes[FALLING, step]
     return eyes.high - scale(eyes.high - eyes.low, eyes.falling, falling, rising)
@@ -38,11 +38,13 @@ def _voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
 
 @inline
 def _run(
-    terrain: Terrain, test: int, slopes: Ints, at: int, eyes: Eyes, step: int, end: int
+    terrain: TerrainPlanes, test: int, slopes: Ints, at: int, eyes: Eyes, step: int, end: int
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """Of some hexes: where none blocks, their first two planes of points, where nothing is RARE.
+    """Follow 32 sloping lines through their hexes from `step` up to `end`.
 
-    It asks what is under the voxel above, since that way round a top is compared as it is loaded.
+    Returns the mask where nothing blocks, the negated points of the first two planes, and the mask
+    where nothing is RARE. It asks whether a top is under the voxel above, because that way round
+    one instruction both loads and compares it.
     """
     clear = plain = like(eyes.low, -1)
     points = like(clear, 2 * (step - end))
@@ -56,14 +58,15 @@ def _run(
 
 
 @inline
-def _follow(scene: Scene, test: int, batch: Batch) -> int:
+def _follow(scene: SweepScene, test: int, batch: OffsetBatch) -> int:
+    """`follow_slope` under one `test`."""
     terrain, slot, meets = scene.terrain, batch.line.slot, 0
     slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
     for n in range(batch.total):
-        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, u.EYE, n))
+        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, EYE, n))
         live, points, met, step = present(scene, batch, n), splat(0), splat(0), 1
-        if test == a.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
-            near, far = both(scene, batch, u.OWN_GROUND, n)
+        if test == arrays.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
+            near, far = both(scene, batch, OWN_GROUND, n)
             voxel = _ray_voxel(eyes, slopes[RISING, last], slopes[FALLING, 1])
             live &= ~narrow(where(eyes.falling, near, far) > voxel)
         while step < last and lane_bits(live):
@@ -82,16 +85,18 @@ def _follow(scene: Scene, test: int, batch: Batch) -> int:
 
 
 @noinline
-def follow_slope(scene: Scene, batch: Batch) -> int:
-    """As `level.follow_level`."""
-    if scene.rules.test == a.DIAGRAM:  # as a constant, so that each test gets a loop of its own
-        return _follow(scene, a.DIAGRAM, batch)
-    return _follow(scene, a.GEOMETRIC, batch)
+def follow_slope(scene: SweepScene, batch: OffsetBatch) -> int:
+    """Set a batch's cells under a sloping test. Returns 0 unless some line meets anything RARE."""
+    if (
+        scene.rules.test == arrays.DIAGRAM
+    ):  # as a constant, so that each test gets a loop of its own
+        return _follow(scene, arrays.DIAGRAM, batch)
+    return _follow(scene, arrays.GEOMETRIC, batch)
 
 
 @inline
 def count_sloping(
-    terrain: Terrain,
+    terrain: TerrainPlanes,
     test: int,
     slopes: Ints,
     plane: int,
@@ -99,7 +104,7 @@ def count_sloping(
     eyes: Eyes,
     hexes: tuple[int, int],
 ) -> Lanes:
-    """What one plane counts in some hexes of a line."""
+    """The negated count of the `hexes` in which 32 sloping lines are under a plane's top."""
     found, step = splat(0), hexes[0]
     while step < hexes[1]:
         here = top(terrain, plane, at + slopes[STEP, step]) > _voxel(test, slopes, eyes, step)

@@ -4,10 +4,8 @@ Under the standard test the best route rises to the higher eye in the hex next t
 So past that hex a floor is never in its way, and a wall or smoke only if it reaches the higher eye.
 """
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from arenalos._hex.sight.kernel import arrays as a
-from arenalos._hex.sight.kernel import walls as w
+from arenalos._hex.model.meeting import MISSED, Ray, ray_between
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED
 from arenalos._hex.sight.kernel.sweep.layers import EYE
 from arenalos._hex.sight.kernel.sweep.planes import FLOORS, MAP_ADDRESS, STRUCTURE, X, Y, top
@@ -16,41 +14,51 @@ from arenalos._hex.sight.kernel.sweep.rarer import hexes_near, with_sight
 from arenalos._hex.sight.kernel.sweep.scene import (
     AT,
     MEETS_RARE,
-    Batch,
-    Scene,
+    OffsetBatch,
+    SweepScene,
     both,
     cells_at,
     set_cells,
 )
+from arenalos._hex.sight.kernel.walls import meet_wall
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import lane_bits, lane_mask, maximum, minimum, store, where
 
 
 @inline
-def _meets(scene: Scene, ray: w.Ray, near: int, far: int, at: int, high: int) -> bool:
-    """Whether the line between two addresses, with its higher eye at `high`, meets the STRUCTURE of
-    one of its hexes. Most lines through a hex that a wall is near miss that wall."""
+def _meets(scene: SweepScene, ray: Ray, near: int, far: int, at: int, high: int) -> bool:
+    """Whether a line really meets the structure of the hex `at`. Most lines near a wall miss it.
+
+    The line joins the addresses `near` and `far`, and its higher eye is at `high`. In doubt, it
+    does.
+    """
     voxels, hexes = scene.voxels, scene.terrain.hexes
-    address, split = hexes[MAP_ADDRESS, at], voxels.hexes[:, a.SPLIT]
-    meets = split[hexes[MAP_ADDRESS, near]] + split[hexes[MAP_ADDRESS, far]] > 0  # another ray
-    if scene.rules.test != a.ADJACENT:
-        meets |= len(a.rows_of(voxels, address, a.FIRST_FLOOR)) > 0
-    for n in a.rows_of(voxels, address, a.FIRST_SMOKE):  # under smoke aloft, no points are counted
-        wooded = max(voxels.hexes[address, a.WOODS], voxels.hexes[address, a.GEYSER]) > a.NOTHING
-        meets |= wooded or voxels.smoke[n, a.LEVEL] <= high
-    for n in a.rows_of(voxels, address, a.FIRST_WALL):
+    address, split = hexes[MAP_ADDRESS, at], voxels.hexes[:, arrays.SPLIT]
+    meets = split[hexes[MAP_ADDRESS, near]] + split[hexes[MAP_ADDRESS, far]] > 0  # `ray` is wrong
+    if scene.rules.test != arrays.ADJACENT:
+        meets |= len(arrays.rows_of(voxels, address, arrays.FIRST_FLOOR)) > 0
+    for n in arrays.rows_of(
+        voxels, address, arrays.FIRST_SMOKE
+    ):  # under smoke aloft, no points are counted
+        wooded = (
+            max(voxels.hexes[address, arrays.WOODS], voxels.hexes[address, arrays.GEYSER])
+            > arrays.NOTHING
+        )
+        meets |= wooded or voxels.smoke[n, arrays.LEVEL] <= high
+    for n in arrays.rows_of(voxels, address, arrays.FIRST_WALL):
         if meets:
             break
-        met = w.meet(voxels.walls, voxels.near_walls[n], hexes[X, near], hexes[Y, near], ray)
-        meets = met[0] != w.MISSED
+        met = meet_wall(voxels.walls, voxels.near_walls[n], hexes[X, near], hexes[Y, near], ray)
+        meets = met[0] != MISSED
     return meets
 
 
 @noinline
-def _sift(scene: Scene, batch: Batch, n: int, step: int, lanes: int) -> int:
+def _sift(scene: SweepScene, batch: OffsetBatch, n: int, step: int, lanes: int) -> int:
     """Those `lanes` of a vector whose lines meet the structure of their hex number `step`."""
     line, at, left = batch.line, batch.vectors[n, AT], 0
-    ray = w.ray_between(6 * line.across, 2 * scene.plans.heads[DOWN, line.slot], 0, 0)
+    ray = ray_between(6 * line.across, 2 * scene.plans.heads[DOWN, line.slot], 0, 0)
     here, high = at + scene.plans.steps[step, line.slot], batch.higher_eyes
     while lanes:
         lane = trailing_zeros(lanes)
@@ -63,14 +71,14 @@ def _sift(scene: Scene, batch: Batch, n: int, step: int, lanes: int) -> int:
 
 
 @noinline
-def leave_structure(scene: Scene, batch: Batch) -> int:
+def leave_structure(scene: SweepScene, batch: OffsetBatch) -> int:
     """Leave unresolved the lines that structure may bear on. Returns 0 if there is none.
 
     That must depend on the line alone, and not on the others in its vector. A line within a column
     is swept once from each end, and the kernels that follow look at only one of its two cells.
     """
     terrain, steps, slot, found = scene.terrain, scene.plans.steps, batch.line.slot, 0
-    level, last = scene.rules.test == a.ADJACENT, scene.plans.heads[LAST, slot]
+    level, last = scene.rules.test == arrays.ADJACENT, scene.plans.heads[LAST, slot]
     for n in range(batch.total):
         lanes = batch.vectors[n, MEETS_RARE] if level else -1
         if not lanes:

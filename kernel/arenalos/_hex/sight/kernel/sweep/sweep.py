@@ -4,36 +4,44 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells, Settings, Voxels
 from arenalos._hex.sight.kernel.line import LINE_COLUMNS, is_divided, longest_line
-from arenalos._hex.sight.kernel.sweep import plans as q
 from arenalos._hex.sight.kernel.sweep.emit import Block, emit, fetch
 from arenalos._hex.sight.kernel.sweep.layers import Layers, column_span
-from arenalos._hex.sight.kernel.sweep.planes import Terrain
-from arenalos._hex.sight.kernel.sweep.plans import LinePlans
+from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes
+from arenalos._hex.sight.kernel.sweep.plans import (
+    DOWN,
+    FAR_TURN,
+    HEAD_ROWS,
+    NEAR_TURN,
+    SIDE,
+    SLOPE_ROWS,
+    LinePlans,
+    plan_slopes,
+    step_lines,
+)
 from arenalos._hex.sight.kernel.sweep.scene import (
     SECOND,
     STACKS,
     TARGETS,
     VECTOR_COLUMNS,
     WADING,
-    Line,
-    Scene,
+    OffsetLine,
+    SweepScene,
     stack_of,
 )
-from arenalos._hex.sight.kernel.sweep.segments import Segments
-from arenalos._hex.sight.kernel.sweep.tiles import OUTWARD, RETURN, Scratch, Tile, sweep_line
+from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
+from arenalos._hex.sight.kernel.sweep.tiles import OUTWARD, RETURN, Tile, TileBuffers, sweep_line
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.lanes import WIDTH, store
 from arenalos._jit.transpose import HALF_WIDTH
 
-_DIVIDED = 3  # the most offsets with one count of columns that are
-_TILE_BYTES = 60_000  # of the buffer, each way
+_DIVIDED = 3  # of the offsets that go equally far across, at most three run along hexsides
+_TILE_BYTES = 60_000  # the size of a tile's buffer, for each of the two ways
 _LAYERS_A_BATCH = 32
-_CACHED = 1 << 20  # cells, of a matrix that is not worth fetching ahead
-_longest_line = inline(longest_line)
+_CACHED = 1 << 20  # a matrix of up to so many cells stays in the cache, and is not fetched ahead
 
 
 @inline
@@ -43,27 +51,29 @@ def _other_side(across: int, down: int, slot: int, offsets: int) -> int:
 
 
 @noinline
-def _plan(scene: Scene, across: int, first_down: int, offsets: int) -> None:
+def _plan(scene: SweepScene, across: int, first_down: int, offsets: int) -> None:
+    """Plan the lines that go `across` columns, and from `first_down` half hexes down."""
     terrain, rules, plans, slots = scene.terrain, scene.rules, scene.plans, offsets + _DIVIDED
     for first in range(0, slots, WIDTH):  # a slot that is left over gets the shortest line
-        store(plans.heads[q.DOWN], first, across & 1)
-        store(plans.heads[q.SIDE], first, 0)
+        store(plans.heads[DOWN], first, across & 1)
+        store(plans.heads[SIDE], first, 0)
     for slot in range(offsets):
         down = first_down + 2 * slot
         other_side = _other_side(across, down, slot, offsets)
-        plans.heads[q.DOWN, slot] = plans.heads[q.DOWN, other_side] = down
+        plans.heads[DOWN, slot] = plans.heads[DOWN, other_side] = down
         if other_side != slot:
-            plans.heads[q.SIDE, slot], plans.heads[q.SIDE, other_side] = 1, 2
+            plans.heads[SIDE, slot], plans.heads[SIDE, other_side] = 1, 2
     for first in range(0, slots, WIDTH):
-        q.step_lines(plans, scene.segments, terrain.window, across, first)
-    for slot in range(slots if rules.test != a.ADJACENT or rules.dead_zones else 0):
-        q.plan_slopes(terrain, rules, plans, slot, across)
+        step_lines(plans, scene.segments, terrain.window, across, first)
+    for slot in range(slots if rules.test != arrays.ADJACENT or rules.dead_zones else 0):
+        plan_slopes(terrain, rules, plans, slot, across)
 
 
 @noinline
 def _sweep_tile(
-    scene: Scene, tile: Tile, first_down: int, offsets: int, scratch: Scratch, cells: Cells
+    scene: SweepScene, tile: Tile, first_down: int, offsets: int, scratch: TileBuffers, cells: Cells
 ) -> int:
+    """Judge every offset for one tile, and write its cells. Returns 0 if none is unresolved."""
     window, heads, pitch = scene.terrain.window, scene.plans.heads, scratch.buffer.shape[1]
     first_step, unresolved = (tile.across * window.pitch + first_down) >> 1, 0
     far_start = column_span(window, scene.far, tile.west + tile.across)[0]
@@ -84,8 +94,8 @@ def _sweep_tile(
         )
         for side in range(1 + (other_side != slot) if step else 0):
             own, other = (other_side, slot) if side else (slot, other_side)
-            turns = heads[q.NEAR_TURN, own] * window.size, heads[q.FAR_TURN, own] * window.size
-            line = Line(own, other, side, tile.across, step, *turns)
+            turns = heads[NEAR_TURN, own] * window.size, heads[FAR_TURN, own] * window.size
+            line = OffsetLine(own, other, side, tile.across, step, *turns)
             places = outward.origin + step * pitch, back.origin - step * pitch + step
             unresolved |= sweep_line(scene, tile, line, places, scratch, cells)
         for way in range(2 if share else 0):
@@ -100,9 +110,9 @@ def _sweep_tile(
 
 @inline
 def _sweep_across(
-    scene: Scene, across: int, ways: int, buffered: int, scratch: Scratch, cells: Cells
+    scene: SweepScene, across: int, ways: int, buffered: int, scratch: TileBuffers, cells: Cells
 ) -> int:
-    """Every offset that is `across` columns long."""
+    """Sweep every offset that is `across` columns long. Returns 0 if no cell is unresolved."""
     near, far, window = scene.near.extent, scene.far.extent, scene.terrain.window
     west, end = max(near.west, far.west - across), min(near.east, far.east - across) + 1
     down = 2 * (far.north - near.south) - (across & 1)
@@ -122,7 +132,10 @@ def _sweep_across(
 
 @inline
 def _ways(near: int, far: int, mirrored: bool) -> int:
-    """Which cells the pairs of two stacks have in the matrix. Wading units meet above the water."""
+    """Whether the matrix has the OUTWARD cells of two stacks' pairs, the RETURN cells, or both.
+
+    Two wading units see each other above the water, so the sweep under it leaves them out.
+    """
     if near & far & WADING:
         return 0
     if mirrored:
@@ -145,24 +158,24 @@ def sweep(
     Returns whether it left any unresolved.
     """
     window, rules, stacks = Window(*prepared[0]), Settings(*sight[1]), prepared[4]
-    terrain, segments = Terrain(window, *prepared[1]), Segments(*prepared[2])
+    terrain, segments = TerrainPlanes(window, *prepared[1]), SegmentPlanes(*prepared[2])
     voxels, layers = Voxels(*sight[0]), Layers(*prepared[3])
-    offsets, longest = 2 * window.rows, _longest_line(window.columns, window.rows)
+    offsets, longest = 2 * window.rows, longest_line(window.columns, window.rows)
     slots = (offsets + _DIVIDED + WIDTH - 1) // WIDTH * WIDTH
-    sloping = rules.test != a.ADJACENT or rules.dead_zones
+    sloping = rules.test != arrays.ADJACENT or rules.dead_zones
     plans = LinePlans(
-        np.empty((q.HEAD_ROWS, slots), np.int16),
+        np.empty((HEAD_ROWS, slots), np.int16),
         np.empty((longest, slots), np.int32),
         np.empty((longest, slots), np.int32),
         np.empty((longest, WIDTH), np.int16),
-        np.empty((slots, q.SLOPE_ROWS, longest * sloping), np.int32),
+        np.empty((slots, SLOPE_ROWS, longest * sloping), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
     )
     # An odd count of cache lines in a row spreads a column of the buffer over all the cache's sets.
     addresses = max(min(_TILE_BYTES // offsets, window.size), window.pitch + 1) + 2 * WIDTH
     addresses = ((addresses + 63) // 64 | 1) * 64
     vectors = 2 * (addresses // WIDTH + 1) + len(layers.numbers) + _LAYERS_A_BATCH
-    scratch = Scratch(
+    scratch = TileBuffers(
         np.empty((2 * offsets + WIDTH, addresses), np.int8),
         np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),
         np.empty((vectors, VECTOR_COLUMNS), np.int32),
@@ -176,7 +189,9 @@ def sweep(
         buffered = int(not (window.under_water or (near | far) & SECOND))
         for across in range(first, end if ways else first):
             both = stack_of(stacks, near), stack_of(stacks, far)
-            scene = Scene(voxels, terrain, segments, rules, layers, both[0], both[1], plans, sifts)
+            scene = SweepScene(
+                voxels, terrain, segments, rules, layers, both[0], both[1], plans, sifts
+            )
             # In one column, the lines that head north and those that head south are both outward.
             own_ways = ways if across else ways & OUTWARD
             unresolved |= _sweep_across(scene, across, own_ways, buffered, scratch, cells)

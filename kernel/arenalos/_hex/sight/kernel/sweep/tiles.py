@@ -1,21 +1,32 @@
-"""One version of one line, for every pair of a tile that has it.
+"""Judging one side of one offset's line, for every pair of a tile that has it.
 
 Lanes are consecutive addresses, so they run on from one column of the map into the next. The cells
-of the lowest layers are kept in a buffer, by offset, to be transposed into the matrix. The matrix
-starts as zeros elsewhere, so of the other layers only the pairs with sight are written, one by one.
-So are all those under water and in second halves, where units are few and far between.
+between the lowest layers are *buffered*: kept by offset, for `emit.py` to transpose into the
+matrix. The rest of the matrix starts as zeros, so for other layers only the cells with sight are
+written, one by one. So are all those under water and in second halves, where units are few.
 """
 
 from typing import NamedTuple
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from arenalos._hex.sight.kernel import arrays as a
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints
-from arenalos._hex.sight.kernel.rules import pick, pick_lanes
-from arenalos._hex.sight.kernel.sweep import layers as u
+from arenalos._hex.sight.kernel.lane_rules import pick_lanes
+from arenalos._hex.sight.kernel.rules import pick
 from arenalos._hex.sight.kernel.sweep.judge import both_ways, has_interiors, judge
-from arenalos._hex.sight.kernel.sweep.layers import column_span, layer_plane, layer_start, number
+from arenalos._hex.sight.kernel.sweep.layers import (
+    DEPTH,
+    EYE,
+    INDEX,
+    NEXT_DEEP,
+    NEXT_UNIT,
+    STATES,
+    TOP_EYE,
+    column_span,
+    layer_plane,
+    layer_start,
+    number,
+    stack_plane,
+)
 from arenalos._hex.sight.kernel.sweep.planes import BLOCKS, Tops, lowest, top
 from arenalos._hex.sight.kernel.sweep.plans import LAST
 from arenalos._hex.sight.kernel.sweep.rarer import in_one_building
@@ -25,24 +36,27 @@ from arenalos._hex.sight.kernel.sweep.scene import (
     FAR_LAYER,
     NEAR,
     NEAR_LAYER,
-    Batch,
-    Line,
-    Scene,
+    OffsetBatch,
+    OffsetLine,
+    SweepScene,
     cells_at,
     in_right_column,
     present,
 )
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, like, load, maximum, store, where
 
 OUTWARD, RETURN = 1, 2  # the near units attack; the far ones do
-_FEW_LAYERS = 4  # pairs of them, which are sooner judged than sifted
+_FEW_LAYERS = 4  # with so few pairs of layers, judging all is quicker than asking `_blockers`
 
 
-class Scratch(NamedTuple):
+class TileBuffers(NamedTuple):
+    """The arrays that one thread sweeps in."""
+
     buffer: Bytes  # [row, address]: the outward offsets, and then the return ones
     by_row: Bytes  # 16 rows of the matrix, as far as they lie in one column of the map
-    vectors: Ints  # these three are a batch's
+    vectors: Ints  # this and the next two become those of an `OffsetBatch`
     cells: Bytes
     higher_eyes: Tops
 
@@ -51,16 +65,16 @@ class Tile(NamedTuple):
     """Some near columns, with the far ones `across` further east."""
 
     across: int
-    ways: int
-    buffered: int
-    west: int  # of the near columns
+    ways: int  # OUTWARD, RETURN or both
+    buffered: int  # whether the cells between the lowest layers go through the buffer
+    west: int  # the near columns are from `west` up to `end`
     end: int
-    start: int  # of the near addresses
+    start: int  # their addresses are from `start` up to `stop`
     stop: int
 
 
 @inline
-def _list_lowest(scene: Scene, tile: Tile, step: int, vectors: Ints) -> int:
+def _list_lowest(scene: SweepScene, tile: Tile, step: int, vectors: Ints) -> int:
     """List the vectors that may have pairs a step apart, in their lowest layers."""
     at, count, pitch = tile.start, 0, scene.terrain.window.pitch
     starts = (
@@ -79,25 +93,26 @@ def _list_lowest(scene: Scene, tile: Tile, step: int, vectors: Ints) -> int:
 
 
 @inline
-def _paired(scene: Scene, tile: Tile, column: int, step: int) -> tuple[int, int]:
-    """The first and the end of a near column's addresses from which a step is in the far column."""
+def _paired(scene: SweepScene, tile: Tile, column: int, step: int) -> tuple[int, int]:
+    """The range of the addresses in a near column from which `step` lands in the far column."""
     near = column_span(scene.terrain.window, scene.near, column)
     far = column_span(scene.terrain.window, scene.far, column + tile.across)
     return max(near[0], far[0] - step), min(near[1], far[1] - step)
 
 
 @inline
-def _depths(scene: Scene, at: int, step: int) -> tuple[int, int]:
-    near = number(scene.layers, scene.near, u.DEPTH, at)
-    return near + 0, number(scene.layers, scene.far, u.DEPTH, at + step) + 0
+def _depths(scene: SweepScene, at: int, step: int) -> tuple[int, int]:
+    """The most layers in the 32 near hexes from `at` on, and in the 32 far hexes."""
+    near = number(scene.layers, scene.near, DEPTH, at)
+    return near + 0, number(scene.layers, scene.far, DEPTH, at + step) + 0
 
 
 @inline
-def _next_deep(scene: Scene, tile: Tile, at: int, step: int) -> int:
+def _next_deep(scene: SweepScene, tile: Tile, at: int, step: int) -> int:
     """The next near address with a pair that is not buffered, or one that is past the tile."""
     if at >= tile.stop:
         return at
-    row = u.NEXT_DEEP if tile.buffered else u.NEXT_UNIT
+    row = NEXT_DEEP if tile.buffered else NEXT_UNIT
     near, far = (
         number(scene.layers, scene.near, row, at),
         number(scene.layers, scene.far, row, at + step) - step,
@@ -106,23 +121,24 @@ def _next_deep(scene: Scene, tile: Tile, at: int, step: int) -> int:
 
 
 @noinline
-def _blockers(scene: Scene, line: Line, at: int) -> tuple[Lanes, Lanes, Lanes]:
-    """The tops that block a line if they are above: the near eye, both eyes, and the far eye.
+def _blockers(scene: SweepScene, line: OffsetLine, at: int) -> tuple[Lanes, Lanes, Lanes]:
+    """For 32 lines, the tops that block if they are above: the near eye, both eyes, the far eye.
 
-    Most layers in a town are blocked whatever the other eye, and are passed over. Not so those
-    that a second side must overwrite, nor those in one building, which does not block them.
+    Most pairs of layers in a town are blocked by these alone, and need not be judged. Nothing is
+    said to block on a divided line's second side, which must overwrite the first, or inside one
+    building.
     """
     terrain, steps, last = scene.terrain, scene.plans.steps, scene.plans.heads[LAST, line.slot]
     by_near = between = by_far = nothing = like(top(terrain, BLOCKS, at), lowest(terrain.tops))
     n, anyway = 1, like(nothing, -line.side)
     while n < last:
         between, n = maximum(between, top(terrain, BLOCKS, at + steps[n, line.slot])), n + 1
-    if scene.rules.test == a.ADJACENT and last > 1:
+    if scene.rules.test == arrays.ADJACENT and last > 1:
         by_near = top(terrain, BLOCKS, at + steps[1, line.slot])
         by_far = top(terrain, BLOCKS, at + steps[last - 1, line.slot])
     if has_interiors(scene):
-        states = u.stack_plane(scene.layers, scene.near, u.STATES, at)
-        others = u.stack_plane(scene.layers, scene.far, u.STATES, at + line.step)
+        states = stack_plane(scene.layers, scene.near, STATES, at)
+        others = stack_plane(scene.layers, scene.far, STATES, at + line.step)
         anyway |= in_one_building(terrain, at, at + line.step, (states, others))
     return (
         where(anyway, nothing, by_near),
@@ -133,18 +149,27 @@ def _blockers(scene: Scene, line: Line, at: int) -> tuple[Lanes, Lanes, Lanes]:
 
 @inline
 def _may_see(blockers: tuple[Lanes, Lanes, Lanes], near: Lanes, far: Lanes) -> bool:
+    """Whether any of 32 pairs of eyes gets past the tops that `_blockers` gives."""
     blocked = (blockers[0] > near) | (blockers[1] > maximum(near, far)) | (blockers[2] > far)
     return lane_bits(~blocked) != 0
 
 
 @inline
 def _list_layers(
-    scene: Scene, tile: Tile, line: Line, at: int, near_layer: int, count: int, vectors: Ints
+    scene: SweepScene,
+    tile: Tile,
+    line: OffsetLine,
+    at: int,
+    near_layer: int,
+    count: int,
+    vectors: Ints,
 ) -> tuple[int, int]:
-    """Add a vector's pairs of layers that are not buffered, from `near_layer` on, while there is
-    room. Returns the new count, and the near layer to go on from, which is 0 when all are in."""
+    """Add to `vectors` the pairs of layers at `at` that are not buffered, from `near_layer` on.
+
+    Returns the new count, and the near layer to go on from if room ran out, or else 0.
+    """
     layers, (near_depth, far_depth) = scene.layers, _depths(scene, at, line.step)
-    far_top = u.stack_plane(layers, scene.far, u.TOP_EYE, at + line.step)
+    far_top = stack_plane(layers, scene.far, TOP_EYE, at + line.step)
     # A missing unit is under every eye, and no eye is over the top for a lane in the wrong column.
     under = where(
         in_right_column(scene, line, at),
@@ -152,19 +177,19 @@ def _list_layers(
         ~lowest(layers.planes),
     )
     blockers = under, under, under
-    if not _may_see(blockers, u.stack_plane(layers, scene.near, u.TOP_EYE, at), far_top):
+    if not _may_see(blockers, stack_plane(layers, scene.near, TOP_EYE, at), far_top):
         return count, 0
     if near_depth * far_depth > _FEW_LAYERS:
         tops = _blockers(scene, line, at)
         blockers = maximum(tops[0], under), tops[1], maximum(tops[2], under)
     while near_layer < near_depth:
         near = layer_start(layers, scene.near, near_layer) + at
-        eye, far_layer = layer_plane(layers, u.EYE, near), 0 if near_layer else tile.buffered
+        eye, far_layer = layer_plane(layers, EYE, near), 0 if near_layer else tile.buffered
         while far_layer < far_depth and _may_see(blockers, eye, far_top):
             far = layer_start(layers, scene.far, far_layer) + at + line.step
             vectors[count, AT], vectors[count, NEAR], vectors[count, FAR] = at, near, far
             vectors[count, NEAR_LAYER], vectors[count, FAR_LAYER] = near_layer, far_layer
-            count += _may_see(blockers, eye, layer_plane(layers, u.EYE, far))
+            count += _may_see(blockers, eye, layer_plane(layers, EYE, far))
             far_layer += 1
         near_layer += 1
         if count + scene.far.extent.depth > len(vectors):
@@ -173,7 +198,10 @@ def _list_layers(
 
 
 @inline
-def _buffer(scene: Scene, batch: Batch, count: int, places: tuple[int, int], buffer: Bytes) -> None:
+def _buffer(
+    scene: SweepScene, batch: OffsetBatch, count: int, places: tuple[int, int], buffer: Bytes
+) -> None:
+    """Put `count` vectors' cells in the buffer. A second side is picked against the first."""
     n, line = 0, batch.line
     while n < count and not line.side:
         out, back = both_ways(scene, batch, n)
@@ -188,13 +216,13 @@ def _buffer(scene: Scene, batch: Batch, count: int, places: tuple[int, int], buf
 
 
 @inline
-def _write(scene: Scene, tile: Tile, batch: Batch, n: int, cells: Cells) -> None:
+def _write(scene: SweepScene, tile: Tile, batch: OffsetBatch, n: int, cells: Cells) -> None:
     """Write a vector's cells one by one. For a second side, the matrix already has the first."""
     at, picks, found = batch.vectors[n, AT], batch.line.side, batch.cells
     lanes = lane_bits(present(scene, batch, n) & (~(cells_at(batch, n) == 0) | -picks))
     lanes &= (1 << min(tile.stop - at, WIDTH)) - 1
-    near = scene.layers.numbers[scene.near.first_row + u.INDEX + batch.vectors[n, NEAR_LAYER]]
-    far = scene.layers.numbers[scene.far.first_row + u.INDEX + batch.vectors[n, FAR_LAYER]]
+    near = scene.layers.numbers[scene.near.first_row + INDEX + batch.vectors[n, NEAR_LAYER]]
+    far = scene.layers.numbers[scene.far.first_row + INDEX + batch.vectors[n, FAR_LAYER]]
     spare = len(found) - 2 * WIDTH
     for way, answers in enumerate(both_ways(scene, batch, n)):
         store(found, spare + way * WIDTH, answers)
@@ -211,11 +239,17 @@ def _write(scene: Scene, tile: Tile, batch: Batch, n: int, cells: Cells) -> None
 
 @inline
 def sweep_line(
-    scene: Scene, tile: Tile, line: Line, places: tuple[int, int], scratch: Scratch, cells: Cells
+    scene: SweepScene,
+    tile: Tile,
+    line: OffsetLine,
+    places: tuple[int, int],
+    scratch: TileBuffers,
+    cells: Cells,
 ) -> int:
-    """The lowest layers' cells go to the buffer, at their near addresses past two `places`.
+    """Judge all of a tile's pairs on one line. Returns 0 unless some cell is unresolved.
 
-    Returns 0 unless some cell is unresolved.
+    `places` are where the buffer keeps this offset's outward cells and its return cells, for
+    address 0.
     """
     vectors, unresolved, near_layer = scratch.vectors, 0, 0
     buffered = _list_lowest(scene, tile, line.step, vectors) if tile.buffered else 0
@@ -225,7 +259,7 @@ def sweep_line(
         while at < tile.stop and count + scene.far.extent.depth <= len(vectors):
             count, near_layer = _list_layers(scene, tile, line, at, near_layer, count, vectors)
             at = at if near_layer else _next_deep(scene, tile, at + WIDTH, line.step)
-        batch = Batch(
+        batch = OffsetBatch(
             line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells, scratch.higher_eyes
         )
         unresolved |= judge(scene, batch)

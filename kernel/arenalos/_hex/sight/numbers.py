@@ -1,0 +1,55 @@
+"""Rules, units and terrain as the plain numbers that jitted code takes."""
+
+import functools
+import operator
+
+from arenalos._core.rules.hexes import Rules, Unit
+from arenalos._hex.model.layout import Layout
+from arenalos._hex.sight.kernel import arrays
+from arenalos._hex.sight.kernel.arrays import Body, Ints, Levels, Settings
+from arenalos._hex.sight.kernel.compile import Land, Thickets
+
+_TESTS = {"adjacent": arrays.ADJACENT, "diagram": arrays.DIAGRAM, "geometric": arrays.GEOMETRIC}
+_USUAL_WOODS = 2  # levels
+_terrain_planes = operator.attrgetter(*(name for name in Land._fields if name != "split"))
+
+
+@functools.lru_cache(maxsize=64)
+def body_of(unit: Unit) -> Body:
+    """A unit, as the kernels take it."""
+    kind = unit.kind
+    return Body(
+        unit.height, int(kind == "mech"), int(kind in ("hover", "vtol")), int(kind == "infantry")
+    )
+
+
+def settings_of(rules: Rules) -> Settings:
+    """The rules that bear on a line, as the kernels take them."""
+    return Settings(
+        _TESTS[rules.intervening],
+        int(rules.floors == "solid"),
+        int(rules.dead_zones),
+        rules.blocking_points,
+        rules.cover_modifier,
+        rules.wading_modifier,
+        int(rules.divided == "attacker"),
+        int(rules.smoke == "replaces"),
+        int(rules.one_cut),
+    )
+
+
+def thickets_of(rules: Rules) -> Thickets:
+    """The rules that bear on woods and smoke, as the kernels take them."""
+    points = rules.light_smoke_points, rules.heavy_smoke_points
+    return Thickets(rules.woods_height - _USUAL_WOODS, rules.smoke_height, *points)
+
+
+def land_of(layout: Layout) -> tuple[Levels, ...]:
+    """The planes of a `Land`."""
+    return *_terrain_planes(layout.terrain), layout.split
+
+
+def floors_and_smoke(layout: Layout, rules: Rules) -> tuple[Ints, Ints]:
+    """The layout's floors and smoke, each emptied if the rules ignore it."""
+    floors = layout.floors[:0] if rules.floors == "ignored" else layout.floors
+    return floors, layout.smoke if rules.smoke_height else layout.smoke[:0]
