@@ -18,8 +18,8 @@ from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.reachable import reachable
 from arenalos._hex.moves.route import SafeRoute, safest_route
-from arenalos._hex.sight.among import tracer
 from arenalos._hex.sight.kernel.live.shots import Shot, Tracer, shot
+from arenalos._hex.tracer import tracer
 from arenalos._moves.batch import legal_moves, rank_batch
 from arenalos._moves.jitted import sight_table
 from arenalos._moves.kernel.lookups import SightTable, cover, distance, modifier, visible

@@ -1,16 +1,13 @@
-"""`sight_among`, `field_of_view` and single jitted shots on hexes."""
+"""`sight_among` and `field_of_view` on hexes."""
 
 from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import Lineup
 from arenalos._core.matrix.sights import Sights
-from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.hexes import Rules, Unit
-from arenalos._hex.game import HEXES
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.terrain import read_only
@@ -19,7 +16,7 @@ from arenalos._hex.sight.crop import Crop, rows_within
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints
 from arenalos._hex.sight.kernel.exact.resolve import trace_pairs
-from arenalos._hex.sight.kernel.live.shots import Tracer, stand_among, write_shots
+from arenalos._hex.sight.kernel.live.shots import stand_among, write_shots
 from arenalos._hex.sight.numbers import body_of
 from arenalos._hex.sight.tracing import resolve
 
@@ -28,12 +25,12 @@ _PAIRS_A_BLOCK = 1 << 20
 _BYTE, _INT, _LONG, _FLAG = map(np.dtype, (np.uint8, np.int32, np.int64, np.bool_))
 
 
-def sight_among(lineup: Lineup, places: Ints) -> Sights:
+def sight_among(lineup: Lineup[HexArena, Rules, Unit], places: Ints) -> Sights:
     """Every shot of each game. `places` is from `checked_places`, and may be overwritten."""
     games, slots = lineup.present.shape
     answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
     ranges: Ints = np.empty((games, slots, slots), _INT)
-    bodies = np.array([body_of(unit)[:] for unit in lineup.units], _LONG)
+    bodies: arrays.Longs = np.array([body_of(unit)[:] for unit in lineup.units], _LONG)
     bodies = bodies.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
     given = read_only(places.reshape(-1, 4)), lineup.present, bodies
     reach = int(min(lineup.max_range, _FURTHEST))
@@ -49,9 +46,11 @@ def sight_among(lineup: Lineup, places: Ints) -> Sights:
     return Sights(flags[0], flags[1], answers[2], answers[3], ranges, lineup.present)
 
 
-def field_of_view(lineup: Lineup, places: Ints, target: Unit) -> NDArray[np.bool_]:
+def field_of_view(
+    lineup: Lineup[HexArena, Rules, Unit], places: Ints, target: Unit
+) -> NDArray[np.bool_]:
     """[game, position]: whether any unit sees `target` there."""
-    seen = np.zeros((len(places), HEXES.count(lineup.arenas[0])), np.bool_)
+    seen = np.zeros((len(places), len(layout_of(lineup.arenas[0]).positions)), np.bool_)
     which = np.where(lineup.present, lineup.unit_of, -1)
     reach = int(min(lineup.max_range, _FURTHEST))
     for arena, rules, start, stop in lineup.by_arena():
@@ -94,29 +93,3 @@ def _seen(
         resolve(compiled, observers, targets, rows, False, cells)
         seen |= cells != 0
     return seen
-
-
-def tracer(
-    arena: HexArena,
-    *,
-    attacker: Unit | None = None,
-    target: Unit | None = None,
-    rules: str | Rules | None = None,
-) -> Tracer:
-    """What `shot` needs to trace one shot from jitted code, with no matrix behind it.
-
-    The keywords are those of `los_matrix`. Threads may share it.
-
-    >>> import arenalos
-    >>> from arenalos.moves import shot
-    >>> arena = arenalos.load("factory")
-    >>> shot(tracer(arena), arena.index("0107"), arena.index("0110"))
-    Shot(visible=True, cover=False, hindrance=0, modifier=0, range=3)
-    """
-    if not isinstance(arena, HexArena):
-        raise ArenaError(f"tracer needs a hex arena, not {arena!r:.80}")
-    played = checked_rules(HEXES, arena, rules)
-    first = body_of(checked_unit(HEXES, "the attacker", attacker))
-    second = body_of(checked_unit(HEXES, "the target", target))
-    compiled, positions = compiled_for(arena, played).with_buildings, layout_of(arena).positions
-    return Tracer(compiled.voxels, compiled.settings, positions, first, second)

@@ -12,9 +12,9 @@ import numpy as np
 from arenalos._core.arena import Question
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
 from arenalos._core.matrix.sight import Sight
-from arenalos._core.rules.hexes import Unit
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import label_of
+from arenalos._hex.model.arena import HexArena, label_of
 from arenalos._hex.model.plan import Place
 from arenalos._hex.sight.explanation import Explanation, Obstacle, Step
 from arenalos._hex.sight.kernel import arrays
@@ -54,7 +54,7 @@ def trace_of(sight: HexSight) -> Trace:
     return Trace(sight._steps, sight._obstacle, sight._eyes)
 
 
-def line_of_sight(query: Question, origin: Ints, to: Ints) -> HexSight:
+def line_of_sight(query: Question[HexArena, Rules, Unit], origin: Ints, to: Ints) -> HexSight:
     """The shot between two places, each given as an array of one row."""
     ends: tuple[Place, Place] = tuple(origin[0].tolist()), tuple(to[0].tolist())
     voxels, rules = voxels_between(query.arena, query.rules, *ends), settings_of(query.rules)

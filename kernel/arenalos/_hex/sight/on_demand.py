@@ -64,7 +64,7 @@ def voxels_between(arena: HexArena, rules: Rules, one: Place, other: Place) -> V
     if layout.walls:
         paths, flags, lowest, changes = walls_of(arena)
         near = paths_near(paths, sight_point(*one[:3]), sight_point(*other[:3]))
-        paths, flags, changes = (each.take(near, axis=0) for each in (paths, flags, changes))
+        paths, flags, changes = paths[near], flags[near], changes[near]
     hexes: Any = _Rows(fill_hexes)
     links: Any = _Rows(fill_links) if floors or smoke or building else collections.defaultdict(int)
     clouds: Any = _Rows(lambda n: fill_cloud(voxels, thickets, smoke, n), len(smoke))
