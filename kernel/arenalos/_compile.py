@@ -18,7 +18,6 @@ from arenalos._hex.model.arena import HexArena
 from arenalos._hex.model.events.smoke import place_smoke
 from arenalos._hex.readers.arrays import from_arrays
 from arenalos._table.model.table import Table
-from arenalos._table.sight.units import both
 
 
 def compile_kernels(*, progress: Progress | None = None) -> None:
@@ -37,7 +36,7 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: los_matrix(table),
         lambda: compare(_hills(), "diagram", shares=True),
         lambda: compare(table, "true-sight", shares=True),
-        lambda: _under_editions(table),
+        lambda: line_of_sight(table, 0, 1),
         lambda: _rank(storeyed),
         lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
         _rank_in_smoke,
@@ -45,7 +44,6 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: moves.rank_moves(table, 0, enemies=[1]),  # near enough to be in the way
         lambda: _look_up(storeyed),
         lambda: _play(storeyed),
-        lambda: moves.tabletop_shot(moves.tabletop_tracer(table), (2.0, 2.0, 0.0), (9.0, 2.0, 0.0)),
     ]
     for done, step in enumerate(steps):
         report(done, len(steps))
@@ -55,14 +53,6 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
 
 def _hills(height: int = 1) -> HexArena:
     return from_arrays(height * np.eye(8, dtype=int), water=2 * np.eye(8, k=1, dtype=int))
-
-
-def _under_editions(table: Table) -> None:
-    from arenalos._table.sight.ray import open_ray
-
-    los_matrix(table, rules="11th")
-    ends = both(table, (2, 2), (58, 42), None, None, "11th")  # no sample ray joins them
-    open_ray(ends[0][0], ends[1][0])
 
 
 def _rank(arena: HexArena | Table) -> None:

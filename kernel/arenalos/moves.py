@@ -26,8 +26,12 @@ from arenalos._moves.kernel.lookups import SightTable, cover, distance, modifier
 from arenalos._moves.rank import rank_moves
 from arenalos._moves.results import Batch, Move, Moves, Shots
 from arenalos._moves.values import FEATURES, MODES, WEIGHTS, Enemy
-from arenalos._table.sight.kernel.single import TabletopShot, TabletopTracer, tabletop_shot
-from arenalos._table.sight.tracer import tabletop_tracer
+from arenalos._table.sight.single import (
+    TabletopShot,
+    TabletopTracer,
+    tabletop_shot,
+    tabletop_tracer,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,4 +1,4 @@
-"""Shots among placed models, against `line_of_sight`, which places them with Shapely."""
+"""Shots among placed models, against matrices, `line_of_sight` and the naive reference."""
 
 import itertools
 from dataclasses import replace
@@ -10,8 +10,6 @@ import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
 from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model.places import hull_corners
-from arenalos._table.sight.cells import fill
-from arenalos._table.sight.side import Side
 from arenalos.moves import tabletop_shot, tabletop_tracer
 from arenalos.tabletop import Piece
 from tests.tables.generate import categorised, random_table
@@ -63,24 +61,20 @@ def test_every_shot_is_as_line_of_sight_gives_it(seed):
     shots = sight_among(table, points, models, rules=rules)
     fit = [tabletop.fits(table, model, [at])[0] for at, model in zip(points, models, strict=True)]
     assert shots.placed.tolist() == fit
-    again = sight_among(table, points[::-1], models[::-1], rules=rules)  # with the ruins known
+    again = sight_among(table, points[::-1], models[::-1], rules=rules)  # with other twins
     assert (answers(again)[::-1, ::-1, :3] == answers(shots)[..., :3]).all()
     assert not shots.visible[~shots.placed].any() and not shots.visible[:, ~shots.placed].any()
     assert 0.1 < shots.visible.mean() < 0.9 and not shots.placed.all()
 
-    # Every pair against the cells that `line_of_sight` reads, and some against the call itself.
+    # Every pair against a matrix, and some against `line_of_sight`.
     fitting = np.flatnonzero(shots.placed)
     kinds = [fitting[fitting % len(MODELS) == n] for n in range(len(MODELS))]
-    sides = [
-        Side(table, points[own].round(6), model, rules, np.zeros(len(own), bool))
-        for own, model in zip(kinds, MODELS, strict=True)
-    ]
     found = shots.visible + 2 * shots.cover + 4 * shots.modifier
     for (rows, mine), (columns, theirs) in itertools.product(
-        zip(kinds, sides, strict=True), repeat=2
+        zip(kinds, MODELS, strict=True), repeat=2
     ):
-        cells = np.empty((len(rows), len(columns)), np.uint8)
-        fill(cells, mine, theirs)
+        ends = {"rows": points[rows], "columns": points[columns], "rules": rules}
+        cells = arenalos.los_matrix(table, attacker=mine, target=theirs, **ends).cells
         assert (found[np.ix_(rows, columns)] == cells).all()
     for a, b in rng.choice(fitting, (25, 2)):
         ends = {"attacker": models[a], "target": models[b], "rules": rules}

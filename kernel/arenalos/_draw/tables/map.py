@@ -20,9 +20,8 @@ from arenalos._draw.sketch import Sketch
 from arenalos._draw.surface import Box, Floats, Mask
 from arenalos._draw.tables.scenery import TableScenery
 from arenalos._table.model import places
-from arenalos._table.model.table import Table, areas_of, positions_of, solids_of
-from arenalos._table.sight.gaps import extent
-from arenalos._table.sight.side import stand
+from arenalos._table.model.table import Table, positions_of, solids_of
+from arenalos._table.sight.side import ranges, stand
 
 if TYPE_CHECKING:
     from arenalos._draw.canvas.panel import Panel
@@ -114,39 +113,14 @@ class TableMap(ArenaMap):
         return sketch
 
     def ranges(self, query: Question[Table, TableRules, Model], indices: Indices) -> NDArray[Any]:
-        """`gap` for every pair. Unless a ruin stands for a model, it follows from their offset."""
+        """The range between every two positions, in steps."""
         table, at = self.arena, positions_of(self.arena, "positions", indices)
         sides = [
             stand(table, "a model", at, m, query.rules) for m in (query.attacker, query.target)
         ]
-        here, there = ([extent(side, n) for n in range(len(at))] for side in sides)
-        shapes, radii, bottoms, tops = map(np.array, zip(*there, strict=True))
-
-        ticks = np.rint(at.places[:, :2] / self.step).astype(np.intp)
-        span = np.ptp(ticks, axis=0)
-        offsets = np.indices(2 * span + 1).reshape(2, -1).T - span
-        origin = places.footprints(np.zeros((1, 2)), query.attacker)[0]
-        by_offset = shapely.distance(
-            origin, places.footprints(offsets * self.step, query.target)[0]
-        )
-        by_offset = by_offset.reshape(2 * span + 1)
-        proxied = np.flatnonzero(sides[1].proxy >= 0)
-        ruins, ruin_of = np.unique(sides[1].proxy[proxied], return_inverse=True)
-        from_ruin = {
-            n: shapely.distance(areas_of(table).shapes[n], shapes) for n in {*sides[0].proxy} - {-1}
-        }
-
-        found = np.empty((len(at), len(at)), np.uint32)
-        for row, (own, ruin) in enumerate(zip(here, sides[0].proxy, strict=True)):
-            if ruin >= 0:
-                apart = from_ruin[ruin]
-            else:
-                apart = by_offset[*(ticks - ticks[row] + span).T]
-                apart[proxied] = shapely.distance(own.shape, areas_of(table).shapes[ruins])[ruin_of]
-            across = np.maximum(apart - own.radius - radii, 0)
-            up = np.maximum(np.maximum(own.bottom - tops, bottoms - own.top), 0)
-            found[row] = np.rint(np.sqrt(across**2 + up**2) * self.range_steps)
-        return found
+        inches = ranges(*sides)
+        inches *= self.range_steps
+        return np.rint(inches, out=inches).astype(np.uint32)
 
     def option_to_shrink(self, count: int, most: int) -> str:
         """The `--grid-step` of the finest grid, in quarters of an inch, that is coarse enough."""

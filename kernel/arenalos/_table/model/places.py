@@ -15,7 +15,7 @@ from arenalos._core.rules.tables import MAX_INCHES, Model, inches
 from arenalos._table.model import shapes
 from arenalos._table.model.pieces import CATEGORIES, Floor, Piece
 from arenalos._table.model.solids import Solids
-from arenalos._table.model.tolerances import LEVEL, SKIN
+from arenalos._table.model.tolerances import SKIN
 
 Place = str | Sequence[float] | NDArray[np.floating[Any]]
 """A label such as "12.5,30@0", or (x, y) on the ground, or (x, y, z)."""
@@ -168,52 +168,3 @@ class Areas:
 def _densest(piece: Piece) -> str:
     own = [wall.category for wall in piece.walls if wall.category]
     return max([piece.category, *own], key=CATEGORIES.index)
-
-
-def _near(areas: Areas, spots: Spots, model: Model) -> NDArray[np.bool_]:
-    """[piece, spot]: whether the model may reach the piece's bounds."""
-    x, y = np.ascontiguousarray(spots[:, :2].T)
-    reach = np.hypot(*model.sides) / 2
-    (west, south), (east, north) = areas.bounds.transpose(1, 2, 0)[..., None]
-    return (x > west - reach) & (x < east + reach) & (y > south - reach) & (y < north + reach)
-
-
-def in_areas(areas: Areas, spots: Spots, model: Model, reading: str) -> NDArray[np.bool_]:
-    """[spot, piece]: whether the base is in that footprint, at whatever height."""
-    found = _near(areas, spots, model)
-    for piece in np.flatnonzero(found.any(axis=1)).tolist():
-        near = np.flatnonzero(found[piece])
-        found[piece, near] = within(areas.shapes[piece], spots[near], model, reading)
-    return np.ascontiguousarray(found.T)
-
-
-def near_envelopes(
-    areas: Areas, spots: Spots, model: Model, known: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
-    """[spot, piece]: whether the base reaches that footprint's convex hull, as the `known` do."""
-    piece, spot = np.nonzero(_near(areas, spots, model) & ~known.T)
-    cores, radius = footprints(spots[spot], model)
-    found = known.copy()
-    found[spot, piece] = shapely.distance(areas.envelopes[piece], cores) <= radius
-    return found
-
-
-def occupied(areas: Areas, spots: Spots, inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """[spot, piece]: whether the model is in that ruin or forest, or on that top or deck.
-
-    `inside` is what `in_areas` gives. Of several ruins, a model is in the smallest alone.
-    """
-    found = np.zeros_like(inside)
-    in_a_ruin = np.zeros(len(spots), np.bool_)
-    z, order = spots[:, 2], np.argsort(shapely.area(areas.shapes), kind="stable")
-    near = np.asarray(_near(areas, spots, Model()).any(axis=1) | inside.any(axis=0))
-    for piece in order[near[order]].tolist():
-        kind, height = areas.kinds[piece], areas.heights[piece]
-        if kind == "ruin":
-            found[:, piece] = inside[:, piece] & (z <= height + LEVEL) & ~in_a_ruin
-            in_a_ruin |= found[:, piece]
-        elif kind == "forest":
-            found[:, piece] = inside[:, piece]
-        elif (level := (z >= height - SKIN) & (z <= height + LEVEL)).any():
-            found[level, piece] = within(areas.shapes[piece], spots[level], Model())
-    return found

@@ -25,8 +25,8 @@ from arenalos._table.moves.kernel.reach import destinations
 from arenalos._table.moves.rank import own_move, searched
 from arenalos._table.moves.routes import pathfinder
 from arenalos._table.moves.standing import may_end
-from arenalos._table.sight.kernel.records import NO_MODEL, Layout
-from arenalos._table.sight.layout import layout
+from arenalos._table.sight.kernel.records import NO_MODEL, Setting
+from arenalos._table.sight.layout import setting
 from arenalos._table.sight.shots import across, observers
 
 Block = tuple[Array, ...]
@@ -82,7 +82,7 @@ def rank_batch(query: GameQuery, turns: Turns) -> list[Block]:
     if not len(turns.at):
         return []
     models = query.attacker, *turns.enemy_units, *turns.friend_units
-    placed = layout(query.arena, query.rules, models)
+    placed = setting(query.arena, query.rules, models)
     points = np.concatenate([turns.at[:, None], turns.enemies, turns.friends], axis=1)
     kinds = np.where(np.isnan(points[..., 0]), NO_MODEL, np.arange(len(models)))
     states, enemies = _States(points, kinds, _moves(turns)), len(turns.enemy_units)
@@ -108,7 +108,7 @@ def _stretches(table: Table, states: _States) -> Array:
 
 def _destinations(
     query: GameQuery,
-    placed: Layout,
+    placed: Setting,
     models: tuple[Model, ...],
     states: _States,
     enemies: int = 0,
@@ -130,7 +130,7 @@ def _destinations(
     positions, costs = np.empty(room, np.int64), np.empty(room)
     counts = np.empty(len(stretches), np.int64)
     given = states.points, states.kinds, enemies, states.moves, stretches, mover.flies, checked
-    destinations(placed, field, ground, given, positions, costs, counts)
+    destinations(placed.layout, field, ground, given, positions, costs, counts)
     return counts, positions[: counts.sum()], costs[: counts.sum()].round(6)
 
 
@@ -143,7 +143,7 @@ def _spots(table: Table, states: _States, counts: Array, positions: Array) -> Ar
 
 
 def _threats(
-    query: GameQuery, placed: Layout, states: _States, mine: tuple[Array, Array], turns: Turns
+    query: GameQuery, placed: Setting, states: _States, mine: tuple[Array, Array], turns: Turns
 ) -> Array:
     """[place, THREATS or EXPOSURE], given the movers' spots and the count of each state's."""
     threats = np.zeros((len(mine[0]), 2), np.float32)
@@ -172,7 +172,9 @@ def _moves(turns: Turns) -> Array:
     return moves
 
 
-def _ranked(query: GameQuery, placed: Layout, states: _States, found: Block, turns: Turns) -> Block:
+def _ranked(
+    query: GameQuery, placed: Setting, states: _States, found: Block, turns: Turns
+) -> Block:
     """The block for some states, given their `_destinations`."""
     counts, positions, costs = found
     firsts, count = np.concatenate([[0], counts.cumsum()]), len(positions)

@@ -22,9 +22,8 @@ from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.obstacles import clearance
 from arenalos._table.moves.routes import nearest
 from arenalos._table.moves.standing import engaging
-from arenalos._table.sight import gaps
-from arenalos._table.sight.side import Side
-from arenalos._table.sight.units import Models, Places, both, members
+from arenalos._table.sight.side import Extent, Side, extent
+from arenalos._table.sight.units import Models, Places, both, members, unit_ranges
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
 _ALONG_A_HULL = 9
@@ -154,9 +153,9 @@ def charge(
     """
     attackers, targets = both(table, origin, to, attacker, target, rules)
     choices = _reactions(targets)
+    gaps = unit_ranges(attackers, targets).ravel().tolist()
     pairs = [
-        (gaps.gap(gaps.extent(mine), gaps.extent(theirs)), mine, theirs)
-        for mine, theirs in itertools.product(attackers, targets)
+        (gap, *ends) for gap, ends in zip(gaps, itertools.product(attackers, targets), strict=True)
     ]
     pairs.sort(key=lambda pair: pair[0])
     best = _charge(*pairs[0][1:], choices)
@@ -245,7 +244,7 @@ def _no_charge(mine: Side, theirs: Side, reason: str) -> Charge:
 
 def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
     """Where the centre of the charger may start, and where it would touch its target."""
-    start, end, radius = gaps.extent(mine), gaps.extent(theirs), clearance(mine.model)
+    start, end, radius = extent(mine), extent(theirs), clearance(mine.model)
     near, far = shapely.get_coordinates(shapely.shortest_line(start.shape, end.shape))
     heading = (far - near) / max(math.dist(near, far), 1e-12)
     across = max(math.dist(near, far) - start.radius - end.radius, 0.0)
@@ -273,9 +272,9 @@ def _points_round(shape: Any, distance: float) -> Spots:
     return shapely.get_coordinates(shapely.line_interpolate_point(edge, shares, normalized=True))
 
 
-def _raised(points: Spots, side: Side, other: gaps.Extent) -> Spots:
+def _raised(points: Spots, side: Side, other: Extent) -> Spots:
     """`points` at the height of the model. A ruin offers its foot, and the other's own height."""
     heights = {float(side.spots[0, 2])}
     if side.proxy[0] >= 0:
-        heights = {0.0, min(other.bottom, gaps.extent(side).top)}
+        heights = {0.0, min(other.bottom, extent(side).top)}
     return np.concatenate([np.insert(points, 2, z, axis=1) for z in sorted(heights)])

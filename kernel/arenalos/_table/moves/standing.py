@@ -15,8 +15,7 @@ from arenalos._table.model.places import Spots
 from arenalos._table.model.table import Table, checked_table, solids_of
 from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.moves.corners import segments
-from arenalos._table.sight import gaps
-from arenalos._table.sight.side import Side
+from arenalos._table.sight.side import Side, extent
 
 Mask = NDArray[np.bool_]
 
@@ -86,7 +85,7 @@ def engaging(mine: Side, theirs: Side) -> Spots:
     At each height, the centre of the charger has an area in which it may end, keeping its facing.
     The cheapest place in that area is on its edge, or else straight above or below the start.
     """
-    table, model, rules, target = mine.table, mine.model, mine.rules, gaps.extent(theirs)
+    table, model, rules, target = mine.table, mine.model, mine.rules, extent(theirs)
     solids, start = solids_of(table), shapely.Point(mine.spots[0, :2])
     body = shapely.convex_hull([target.shape])
     in_range = _touching(body, model, target.radius + rules.engagement_range)

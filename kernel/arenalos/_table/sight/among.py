@@ -1,7 +1,5 @@
 """`sight_among` and `field_of_view` on tables. Input is checked before Numba is imported."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,12 +12,11 @@ from arenalos._core.rules.tables import MAX_INCHES, Model
 from arenalos._table.model.places import Spots
 from arenalos._table.model.points import on_table
 from arenalos._table.sight.kernel.records import NO_MODEL
-from arenalos._table.sight.layout import layout
+from arenalos._table.sight.layout import setting
 
 _BYTES_A_SHOT = 24
 _SHOTS_NEVER_REFUSED = 1 << 20  # below this, asking about free memory would be the larger cost
-_SPOTS_A_CALL = 4096
-_MODELS_A_CALL = 4  # the next few look only at the positions that these do not see
+_MODELS_A_CALL = 4
 
 
 def _placed(lineup: Lineup) -> tuple[Spots, NDArray[np.int64]]:
@@ -47,10 +44,16 @@ def sight_among(lineup: Lineup, models_block: bool) -> Sights:
     from arenalos._table.sight.shots import among
 
     units = tuple(lineup.units)
-    keywords: dict[str, Any] = {"max_range": lineup.max_range, "models_block": models_block}
     runs = [
-        among(layout(table, rules, units), points[start:stop], models[start:stop], **keywords)
+        run
         for table, rules, start, stop in lineup.by_arena()
+        for run in among(
+            setting(table, rules, units),
+            points[start:stop],
+            models[start:stop],
+            lineup.max_range,
+            models_block=models_block,
+        )
     ]
     cells, ranges, fit = runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
     flags, modifier = (cells != 0, cells & COVER != 0), cells >> np.uint8(COUNT_SHIFT)
@@ -62,22 +65,19 @@ def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:
     points, models = _placed(lineup)
     models += lineup.present  # the target is the first model
 
-    from arenalos._table.sight.shots import across
+    from arenalos._table.sight.shots import place, shoot
 
     seen = np.zeros((len(points), len(lineup.arenas[0].coordinates)), np.bool_)
     for table, rules, start, stop in lineup.by_arena():
-        placed = layout(table, rules, (target, *lineup.units))
+        own = setting(table, rules, (target, *lineup.units))
         for game in range(start, stop):
-            team = np.flatnonzero(lineup.present[game])
-            for first in range(0, seen.shape[1], _SPOTS_A_CALL):
-                unseen = np.arange(first, min(first + _SPOTS_A_CALL, seen.shape[1]))
-                for turn in range(turns := -(-len(team) // _MODELS_A_CALL)):
-                    some = team[turn::turns]
-                    ends = (
-                        np.array([len(unseen)]),
-                        (points[game, some][None], models[game, some][None]),
-                    )
-                    cells = across(placed, table.coordinates[unseen], *ends, lineup.max_range)
-                    found = cells[1].any(axis=0)
-                    seen[game, unseen[found]], unseen = True, unseen[~found]
+            team, unseen = np.flatnonzero(lineup.present[game]), np.arange(seen.shape[1])
+            # A few models at a time, so that the rest look only at the positions still unseen.
+            for turn in range(turns := -(-len(team) // _MODELS_A_CALL)):
+                some = team[None, turn::turns]
+                watchers = place(own.layout, points[game, some], models[game, some])
+                kinds = np.zeros((1, len(unseen)), np.int64)
+                targets = place(own.layout, table.coordinates[None, unseen], kinds)
+                found = shoot(own, watchers, targets, lineup.max_range)[0].any(axis=0)
+                seen[game, unseen[found]], unseen = True, unseen[~found]
     return seen

@@ -20,7 +20,7 @@ def los_matrix(query: Question, rows: Positions, columns: Positions) -> Matrix:
     )
     targets = attackers if alike else stand(table, "the target", columns, query.target, rules)
 
-    from arenalos._table.sight.cells import fill
+    from arenalos._table.sight.fill import fill
 
     fill(cells, attackers, targets, query.threads, query.progress)
 

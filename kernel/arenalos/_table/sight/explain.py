@@ -1,7 +1,6 @@
 """One shot, with its reasons. The verdict is a matrix's cell, so the two cannot disagree."""
 
-import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -11,17 +10,19 @@ from numpy.typing import NDArray
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.model import places
 from arenalos._table.model.table import misfit, title_of
-from arenalos._table.sight import gaps
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, obscuring
-from arenalos._table.sight.bodies import as_shooters, as_targets
-from arenalos._table.sight.cells import fill, penalties, screen, walkway_cover
-from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, Scene
-from arenalos._table.sight.kernel.trace import EVERY_PAIR, trace
+from arenalos._table.sight.fill import setting_of
+from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, RADIUS, TOP, Scene
+from arenalos._table.sight.kernel.records import HIDES, SCREEN, SEES_OUT, SHELTERS, SIGHT, TOUCHES
+from arenalos._table.sight.kernel.rules import forest_penalties, walkway_cover
+from arenalos._table.sight.kernel.steps import is_needed
+from arenalos._table.sight.kernel.trace import trace
 from arenalos._table.sight.mid_air import mid_air
 from arenalos._table.sight.plunging import plunges
-from arenalos._table.sight.scene import NOWHERE, blocking
-from arenalos._table.sight.side import Side
+from arenalos._table.sight.ray import between
+from arenalos._table.sight.shots import NO_RANGES, shoot
+from arenalos._table.sight.side import Side, ranges
 
 _PARTS = {
     "wall": "the walls of ",
@@ -31,28 +32,25 @@ _PARTS = {
     "footprint": "the footprint of ",
 }
 _PLUNGING = {"hit": "+1 to hit", "penetration": "1 more armour penetration"}
-_ONLY = np.zeros(1, np.int64)
 
-
-def _cell(write: Callable[..., None], attacker: Side, target: Side, before: int = 0) -> int:
-    cells = np.full((1, 1), before, np.uint8)
-    write(cells, attacker, target)
-    return int(cells[0, 0])
+Blockers = dict[tuple[int, str], str]
+"""The words for some parts of pieces, each given by its piece's index and the kind of part."""
 
 
 def explain(attacker: Side, target: Side) -> TableSight:
     """The shot between two sides of one spot each."""
     rules = attacker.rules
-    cell = _cell(fill, attacker, target)
+    setting = setting_of(attacker, target)
+    cell = int(shoot(setting, attacker.figures, target.figures)[0, 0, 0])
     ends = {"the attacker": attacker, "the target": target}
-    distance = gaps.gap(gaps.extent(attacker), gaps.extent(target))
+    distance = float(ranges(attacker, target)[0, 0])
     reasons = [
         misfit(side.table, who, side.spots[0], side.model)
         for who, side in ends.items()
         if side.absent[0]
     ]
     plunging = rules.plunging_fire if cell and plunges(attacker, target) else "none"
-    blockers: dict[tuple[int, str], str] = {}
+    blockers: Blockers = {}
     if not reasons:
         blockers = _blockers(attacker, target)
         aloft = (mid_air(s.table, who, s.model, s.spots[0]) for who, s in ends.items())
@@ -62,11 +60,9 @@ def explain(attacker: Side, target: Side) -> TableSight:
             reasons += _penalties(attacker, target)
             reasons += [f"plunging fire: {_PLUNGING[plunging]}"] if plunging != "none" else []
             reasons += _hidden(target, distance, seen=True)
-        elif target.hidden_by.any() and _cell(
-            functools.partial(fill, hide=False), attacker, target
-        ):
+        elif target.placed.hidden and _look(SIGHT, setting.scenes[SIGHT], attacker, target):
             reasons += _hidden(target, distance, seen=False)
-            blockers = {(int(target.hidden_by[0].argmax()), "footprint"): ""}
+            blockers = {(target.related(HIDES)[0], "footprint"): ""}
         else:
             together = " together" if len(blockers) > 1 else ""
             reasons.append(f"every line is blocked by {_listing(blockers)}{together}")
@@ -88,6 +84,15 @@ def explain(attacker: Side, target: Side) -> TableSight:
     )
 
 
+def _look(look: int, scene: Scene, attacker: Side, target: Side) -> int:
+    """The cell from one look alone: at any range, and with cover if any part is hidden."""
+    rules = attacker.layout.terrain.rules._replace(hidden_range=np.inf, cover_share=0.0)
+    cells = np.full((1, 1, 1), 0 if look == SIGHT else VISIBLE, np.uint8)
+    ends = attacker.figures, target.figures
+    trace(scene, rules, look, *ends, 0, 1, False, NO_RANGES, np.inf, cells)
+    return int(cells[0, 0, 0])
+
+
 def _without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
     """`scene` with the marked prisms blocking nothing."""
     cylinders = scene.cylinders.copy()
@@ -96,22 +101,14 @@ def _without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
     return scene._replace(cylinders=cylinders)
 
 
-def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
+def _blockers(attacker: Side, target: Side) -> Blockers:
     """The parts of pieces that the geometry's verdict rests on, with their names.
 
     Each is taken away in turn, solids before footprints and the farthest from the attacker first,
     and left out if that changes nothing.
     """
-    table = attacker.table
-    row, column = as_shooters(attacker), as_targets(target)
-
-    def verdict(scene: Scene) -> int:
-        cells = np.zeros((1, 1), np.uint8)
-        trace(scene, row, column, _ONLY, False, np.inf, cells, EVERY_PAIR)
-        return int(cells[0, 0])
-
-    solids, scene = blocking(table, attacker.model, target.model, attacker.rules)
-    original = verdict(scene)
+    table, (solids, scene, row, column) = attacker.table, between(attacker, target)
+    original = _look(SIGHT, scene, attacker, target)
     if original == VISIBLE:
         return {}
     ends = np.array([row.cylinders[0, :, 0], column.cylinders[0, :, 0]])
@@ -125,7 +122,7 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     parts = zip(solids.piece[near].tolist(), named[near].tolist(), strict=True)
     for piece, part in dict.fromkeys(parts):
         fewer = _without(scene, (solids.piece == piece) & (named == part))
-        if verdict(fewer) == original:
+        if _look(SIGHT, fewer, attacker, target) == original:
             scene = fewer
         else:
             needed.append((piece, part))
@@ -134,12 +131,14 @@ def _blockers(attacker: Side, target: Side) -> dict[tuple[int, str], str]:
     }
 
 
-def _listing(blockers: dict[tuple[int, str], str]) -> str:
+def _listing(blockers: Blockers) -> str:
+    """The blockers in words, as "a, b and c"."""
     *others, last = blockers.values()
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def _standing(ends: dict[str, Side]) -> Iterator[str]:
+    """The sentences about the ruins and forests that the models are in, and about aircraft."""
     attacker, target = ends.values()
     title, rules = partial(title_of, attacker.table), attacker.rules
     for (who, side), way in zip(ends.items(), ("from", "to"), strict=True):
@@ -153,23 +152,24 @@ def _standing(ends: dict[str, Side]) -> Iterator[str]:
 
 
 def _footprints(attacker: Side, target: Side) -> Iterator[str]:
-    """What becomes of the footprints that either model touches."""
+    """A sentence for each blocking footprint that either model touches."""
     table, rules = attacker.table, attacker.rules
     if rules.footprints == "none" or aircraft_exempt(attacker.model, target.model, rules):
         return
-    touched = obscuring(table, rules.footprints) & (attacker.touching[0] | target.touching[0])
-    for piece in np.flatnonzero(touched).tolist():
-        title = title_of(table, piece)
-        if attacker.sees_out[0, piece] or target.touching[0, piece]:
-            who = "the attacker" if attacker.sees_out[0, piece] else "the target"
+    touching = (attacker.relations | target.relations) & TOUCHES != 0
+    for piece in np.flatnonzero(obscuring(table, rules.footprints) & touching).tolist():
+        title, sees_out = title_of(table, piece), attacker.relations[piece] & SEES_OUT
+        if sees_out or target.relations[piece] & TOUCHES:
+            who = "the attacker" if sees_out else "the target"
             yield f"{who} is within {title}, whose footprint therefore blocks nothing"
         else:
             yield f"the attacker is only partly within {title}, so it does not see across it"
 
 
 def _hidden(target: Side, distance: float, *, seen: bool) -> Iterator[str]:
+    """The sentence about the Hidden rule, if it applies to the target."""
     rules = target.rules
-    for piece in np.flatnonzero(target.hidden_by[0])[:1].tolist():
+    for piece in target.related(HIDES)[:1]:
         hidden = f"the target is hidden in {title_of(target.table, piece)}"
         if seen:
             yield f"{hidden}, but near enough to be seen"
@@ -182,9 +182,8 @@ def _hidden(target: Side, distance: float, *, seen: bool) -> Iterator[str]:
             )
 
 
-def _cover(
-    attacker: Side, target: Side, blockers: dict[tuple[int, str], str], has_cover: bool
-) -> Iterator[str]:
+def _cover(attacker: Side, target: Side, blockers: Blockers, has_cover: bool) -> Iterator[str]:
+    """The sentences that say why a visible target has cover, or has none."""
     title, rules = partial(title_of, target.table), target.rules
     effects = [f"+{rules.cover_save} to the armour save"] * bool(rules.cover_save)
     effects += [f"-{rules.cover_penalty} to hit"] * bool(rules.cover_penalty)
@@ -192,14 +191,14 @@ def _cover(
     part = "the target's hull" if target.model.hull else "the target's base"
     part = "the target" if rules.whole_body or rules.cover_share else part
     share = f"{rules.cover_share * 100:g}%"
-    if target.exposed[0]:
+    if target.placed.exposed:
         yield f"no cover: the target is on top of {title(target.pieces('container')[0])}"
-    elif target.sheltered[0]:
-        yield f"{cover}: the target is in {title(int(target.shelters[0].argmax()))}"
-    elif walkway_cover(attacker, target, _ONLY)[0, 0]:
+    elif target.placed.sheltered:
+        yield f"{cover}: the target is in {title(target.related(SHELTERS)[0])}"
+    elif walkway_cover(rules, attacker.relations, target.placed, target.relations):
         walkway = min(target.pieces("walkway"), key=attacker.pieces("walkway").count)
         yield f"{cover}: the target is on {title(walkway)}"
-    elif _cell(screen, attacker, target, VISIBLE) & COVER:
+    elif _is_screened(attacker, target):
         yield f"{cover}: the target is seen across a forest"
     elif blockers and has_cover:
         much = f"at least {share}" if rules.cover_share else "part"
@@ -214,16 +213,21 @@ def _cover(
             yield f"the attacker is on {title(walkway)}, which gives no cover against it"
 
 
+def _is_screened(attacker: Side, target: Side) -> bool:
+    """Whether the target would have cover for being seen across a forest."""
+    setting = setting_of(attacker, target)
+    scene = setting.scenes[SCREEN]
+    return is_needed(setting, SCREEN) and bool(_look(SCREEN, scene, attacker, target) & COVER)
+
+
 def _penalties(attacker: Side, target: Side) -> Iterator[str]:
+    """The sentences about forests and the roll to hit."""
     rules = target.rules
-    screened, leaving = (int(part[0, 0]) for part in penalties(attacker, target, _ONLY))
+    ends = attacker.placed, attacker.relations, target.placed, target.relations
+    screened, leaving = forest_penalties(rules, *ends)
     if screened:
         yield f"-{screened} to hit: the target is in a forest"
-    elif (
-        rules.forest_penalty
-        and target.pieces("forest")
-        and target.model.wounds > rules.forest_wounds
-    ):
+    elif rules.forest_penalty and target.placed.in_forest and target.placed.large:
         yield f"no penalty to hit: the target has more than {rules.forest_wounds} wounds"
     if leaving:
         yield f"-{leaving} to hit: a large model shoots out of a forest"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from arenalos._table.model.table import areas_of
 from arenalos._table.model.tolerances import LEVEL, SKIN
-from arenalos._table.sight import gaps
-from arenalos._table.sight.side import Side
+from arenalos._table.sight.kernel.records import INSIDE
+from arenalos._table.sight.side import Side, ranges
 
 
 def plunges(attacker: Side, target: Side, unit: Sequence[Side] = ()) -> bool:
@@ -21,8 +21,8 @@ def plunges(attacker: Side, target: Side, unit: Sequence[Side] = ()) -> bool:
         return False
     areas = areas_of(attacker.table)
     ruins = (areas.kinds == "ruin") & (areas.categories != "exposed")
-    placed = not rules.plunging_in_ruin or (attacker.inside[0] & ruins).any()
+    placed = not rules.plunging_in_ruin or ruins[attacker.related(INSIDE)].any()
     if placed and attacker.spots[0, 2] >= rules.plunging_height - SKIN:
         return True
     reach = rules.plunging_towering_range if attacker.model.towering else 0
-    return reach > 0 and gaps.gap(gaps.extent(attacker), gaps.extent(target)) <= reach
+    return reach > 0 and bool(ranges(attacker, target)[0, 0] <= reach)

@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._table.model.solids import Solids
-from arenalos._table.sight.bodies import as_shooters, as_targets
+from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
     COUNT,
@@ -20,7 +20,9 @@ from arenalos._table.sight.kernel.arrays import (
     Bodies,
     Scene,
 )
-from arenalos._table.sight.kernel.trace import aimed_lines
+from arenalos._table.sight.kernel.bodies import bodies_of
+from arenalos._table.sight.kernel.corners import MAX_AIMS, aim
+from arenalos._table.sight.kernel.records import SHOOTING, SHOT_AT, SIGHT
 from arenalos._table.sight.scene import blocking
 from arenalos._table.sight.side import Side
 
@@ -28,18 +30,25 @@ Floats = NDArray[np.float64]
 _ROUNDING = 2e-5  # the kernel works in float32, and may pass a ray that is this far inside a prism
 
 
+def between(attacker: Side, target: Side) -> tuple[Solids, Scene, Bodies, Bodies]:
+    """For two sides of one spot each: what can block sight, its scene, and the two bodies."""
+    exempt = aircraft_exempt(attacker.model, target.model, attacker.rules)
+    solids, scene = blocking(attacker.table, attacker.rules, exempt=exempt)
+    one = bodies_of(attacker.figures, 0, SIGHT, SHOOTING)
+    return solids, scene, one, bodies_of(target.figures, 0, SIGHT, SHOT_AT)
+
+
 def counting(attacker: Side, target: Side) -> tuple[Solids, NDArray[np.bool_]]:
     """What can block sight, and which of it counts between two sides of one spot each."""
-    solids, scene = blocking(attacker.table, attacker.model, target.model, attacker.rules)
-    ignored = as_shooters(attacker).ignores[0] | as_targets(target).ignores[0]
+    solids, scene, one, other = between(attacker, target)
+    ignored = one.ignores[0] | other.ignores[0]
     return solids, (ignored[scene.owner] & 1 == 0) & (solids.part != "envelope")
 
 
 def open_ray(attacker: Side, target: Side) -> Floats | None:
-    """The (x, y, z) of both ends of a ray that nothing blocks, from the middle of those open."""
-    solids, counts = counting(attacker, target)
-    scene = blocking(attacker.table, attacker.model, target.model, attacker.rules)[1]
-    one, other = as_shooters(attacker), as_targets(target)
+    """The (x, y, z) of both ends of a ray that nothing blocks: the most central of those open."""
+    solids, scene, one, other = between(attacker, target)
+    counts = counting(attacker, target)[1]
     ends = one.cylinders[0, :, 0], other.cylinders[0, :, 0]
     levels = [np.linspace(end[BOTTOM], end[TOP], HEIGHTS, dtype=float) for end in ends]
     heights = np.reshape(np.meshgrid(*levels), (2, -1))
@@ -57,14 +66,19 @@ def open_ray(attacker: Side, target: Side) -> Floats | None:
 
 
 def _lines(scene: Scene, one: Bodies, other: Bodies) -> Iterator[Floats]:
-    """[line, end, x or y]: the sample lines seen from above, and then the aimed ones."""
+    """[line, end, x or y]: the sample lines from above, and then those aimed past corners."""
     starts, stops = _verticals(one, other), _verticals(other, one)
     yield np.stack(np.broadcast_arrays(starts[:, None], stops), axis=2).reshape(-1, 2, 2)
     if one.forms[0, TURNS] and other.forms[0, TURNS]:
-        yield aimed_lines(scene, one, other).swapaxes(1, 2).reshape(-1, 2, 2).astype(float)
+        here, there = (body.cylinders[0, :, 0].astype(float) for body in (one, other))
+        near, aims = np.empty(len(scene.corners), np.uint32), np.empty((MAX_AIMS, 4, 8), np.float32)
+        with np.errstate(invalid="ignore", divide="ignore"):  # `aim` drops the lines that are NaN
+            groups = aim(scene, range(len(scene.owner)), here, there, near, aims)
+        yield aims[:groups].swapaxes(1, 2).reshape(-1, 2, 2).astype(float)
 
 
 def _verticals(body: Bodies, other: Bodies) -> Floats:
+    """The (x, y) of the first body's verticals, when it faces the first of `other`."""
     rings = body.rings[body.forms[0, FIRST] :][: body.forms[0, COUNT]].astype(float)
     here, there = (complex(*each.cylinders[0, :2, 0]) for each in (body, other))
     turn = np.exp(1j * np.angle(there - here)) if body.forms[0, TURNS] else 1

@@ -30,6 +30,11 @@ def _rings(verticals: NDArray[np.float64]) -> NDArray[np.float64]:
     return padded.reshape(-1, 8, 2).swapaxes(1, 2)
 
 
+def ring_radius(rings: NDArray[np.float64]) -> float:
+    """How far the farthest vertical of some rings is from their centre."""
+    return float(np.hypot(rings[:, 0], rings[:, 1]).max())
+
+
 def model_rings(model: Model) -> NDArray[np.float64]:
     """A model's verticals, as offsets. A round one's face along x, and are turned to its target.
 

@@ -1,32 +1,33 @@
 """A table's prisms as the kernel reads them."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base.derived import derived
-from arenalos._core.rules.tables import Model, TableRules
+from arenalos._core.rules.tables import TableRules
 from arenalos._table.model import solids
 from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import Table, areas_of, solids_of
-from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, blockers
-from arenalos._table.sight.kernel.arrays import Scene
+from arenalos._table.sight.blockers import OUTLINES, blockers
+from arenalos._table.sight.kernel.arrays import NOWHERE, Scene
+from arenalos._table.sight.kernel.records import BLOCKER_SIDES
 
 SEAM = 0.001
 """Prisms are this much larger all round, so that no ray slips between two that touch."""
-NOWHERE = (0, 0, 0, 1e9, -1e9)
 _CLEARANCE = 0.0005  # of a ray that is aimed past a corner
 
 
-def in_eights(cylinders: NDArray[np.float64], filler: ArrayLike) -> NDArray[np.float32]:
-    """Rows of cylinders as [group, field, lane], the last group made up with `filler`."""
+def _in_eights(cylinders: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Rows of cylinders as [group, field, lane]. The lanes left over block nothing."""
     padded = np.empty((-(-len(cylinders) // 8) * 8, 5), np.float32)
-    padded[: len(cylinders)] = cylinders
-    padded[len(cylinders) :] = filler
+    padded[: len(cylinders)], padded[len(cylinders) :] = cylinders, NOWHERE
     return padded.reshape(-1, 8, 5).transpose(0, 2, 1).copy()
 
 
-def compiled(table: Table, prisms: Solids) -> Scene:
+def _scene(table: Table, prisms: Solids) -> Scene:
     """The scene of any of a table's prisms."""
     shapes = shapely.buffer(prisms.shapes, SEAM, join_style="mitre")
     edges, first = solids.edges(shapes)
@@ -46,7 +47,7 @@ def compiled(table: Table, prisms: Solids) -> Scene:
     under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
     corners, first_corner = _corners(table, prisms, owner)
     return Scene(
-        cylinders=in_eights(cylinders, NOWHERE),
+        cylinders=_in_eights(cylinders),
         edges=edges.astype(np.float32),
         first=first.astype(np.uint32),
         owner=owner.astype(np.uint32),
@@ -94,14 +95,22 @@ def _corners(
 
 def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Solids, Scene]:
     chosen = solids.joined((prisms, kept))
-    return chosen, compiled(table, chosen)
+    return chosen, _scene(table, chosen)
 
 
-def blocking(
-    table: Table, attacker: Model, target: Model, rules: TableRules
-) -> tuple[Solids, Scene]:
-    """The prisms that can block sight between these two models, and their scene."""
-    exempt = aircraft_exempt(attacker, target, rules)
+def scenes(table: Table, rules: TableRules, *, exempt: bool) -> tuple[Scene, Scene, Scene]:
+    """The scene of each look. A look that the rules never take gets the first one again."""
+    sight = blocking(table, rules, exempt=exempt)[1]
+    forests = _screening_forests(table) if rules.forest_screens else sight
+    dense = _dense_scenery(table, rules.solid_height) if rules.hidden_in != "none" else sight
+    return sight, forests, dense
+
+
+def blocking(table: Table, rules: TableRules, *, exempt: bool) -> tuple[Solids, Scene]:
+    """The prisms that can block sight, and their scene.
+
+    With `exempt`, for the shots of an aircraft, forests and footprints are left out.
+    """
     footprints, forests = "none" if exempt else rules.footprints, rules.forest_blocks and not exempt
     return _blocking(table, footprints, rules.solid_height, forests)
 
@@ -115,14 +124,33 @@ def _blocking(
 
 
 @derived()
-def dense_scenery(table: Table, solid_height: float) -> Scene:
+def _dense_scenery(table: Table, solid_height: float) -> Scene:
     """The solids behind which a hidden model can go to ground."""
     prisms = blockers(table, "none", solid_height)
     return _of_some(table, prisms, (prisms.category == "dense") & (prisms.part != "forest"))[1]
 
 
 @derived()
-def screening_forests(table: Table) -> Scene:
+def _screening_forests(table: Table) -> Scene:
     """The forests that give cover to a model seen across them."""
     prisms = solids_of(table)
     return _of_some(table, prisms, (prisms.part == "forest") & (prisms.category != "exposed"))[1]
+
+
+def with_room(scene: Scene, pieces: int, units: int) -> Scene:
+    """A copy of `scene` that ends with a prism for each unit of a game, for the tracer to write."""
+    nobody, start, groups = 3 * pieces, 8 * len(scene.cylinders), -(-units // 8)
+    added = start + units - len(scene.owner)  # the units start a new group, after any filler
+    runs = [(start // 8 + n, (1 << min(8, units - 8 * n)) - 1, nobody) for n in range(groups)]
+
+    def longer(array: NDArray[Any], rows: ArrayLike) -> NDArray[Any]:
+        return np.concatenate([array, np.asarray(rows, array.dtype).reshape(-1, *array.shape[1:])])
+
+    return scene._replace(
+        cylinders=longer(scene.cylinders, np.zeros((groups, 5, 8))),
+        edges=longer(scene.edges, np.zeros((units * BLOCKER_SIDES, 5))),
+        first=longer(scene.first, np.full(added, scene.first[-1])),
+        owner=longer(scene.owner, nobody + 1 + np.arange(units - added, units).clip(-1)),
+        runs=longer(scene.runs, runs),
+        first_corner=longer(scene.first_corner, np.full(added, scene.first_corner[-1])),
+    )

@@ -1,6 +1,9 @@
-"""A model at many spots, and what the rules make of where it stands."""
+"""One side of a question: a model at one spot or many, with its records and its ranges.
 
-from typing import Any
+Numba is imported only once a side is asked something, so that bad input is refused quickly.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,120 +15,104 @@ from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import places
 from arenalos._table.model.places import Spots
 from arenalos._table.model.table import Table, areas_of, is_grid, misfit, solids_of
+from arenalos._table.sight.kernel.records import OCCUPIES, Crowd, Figures, Layout
+from arenalos._table.sight.layout import layout
+
+
+class Extent(NamedTuple):
+    """The space that a model takes: everything within `radius` of `shape`, between two heights."""
+
+    shape: Any
+    radius: float
+    bottom: float
+    top: float
 
 
 class Side:
-    """One side of a question: `model` at each of `spots`. Each array has an entry for each spot.
-
-    Attributes:
-        absent: Where the model would be inside a solid, and so takes no part.
-        inside: [spot, piece]: whether it is inside that footprint, at whatever height.
-        occupies: [spot, piece]: whether it is in or on that piece.
-        proxy: The ruin that stands for it in shots and charges, or -1.
-        exposed: Where the rules deny it cover.
-        traced: The kernel's arrays for it, by purpose, once sight has needed them.
-    """
+    """`model` at each of `spots`. It is `absent` where it would be inside a solid."""
 
     def __init__(
         self, table: Table, spots: Spots, model: Model, rules: TableRules, absent: NDArray[np.bool_]
     ) -> None:
         self.table, self.spots, self.model, self.rules = table, spots, model, rules
         self.absent = absent
-        self.traced: dict[str, Any] = {}
-        self.inside = places.in_areas(areas_of(table), spots, model, rules.inside)
-        self.occupies = places.occupied(areas_of(table), spots, self.inside)
-        spot, ruin = np.nonzero(self.among("ruin"))
-        self.proxy = np.full(len(spots), -1)
-        self.proxy[spot] = ruin if rules.ruin_proxy else -1
-        self.exposed = self.in_any("container") & (not rules.container_top_cover)
 
     @lazy
-    def touching(self) -> NDArray[np.bool_]:
-        """[spot, piece]: whether any of its base is in that footprint."""
-        if self.rules.inside == "touching":
-            return self.inside
-        return places.in_areas(areas_of(self.table), self.spots, self.model, "touching")
+    def layout(self) -> Layout:
+        """The layout with this model alone."""
+        return layout(self.table, self.rules, (self.model,))
+
+    @lazy
+    def crowd(self) -> Crowd:
+        """The model, placed: one game, with a unit at each spot."""
+        from arenalos._table.sight.kernel.steps import new_crowd
+
+        points = np.array(self.spots[None], np.float64, order="C")
+        kinds = np.zeros(points.shape[:2], np.int64)
+        return new_crowd(self.layout, points, kinds, self.absent[None].copy(), False)
+
+    @lazy
+    def figures(self) -> Figures:
+        """The model's bodies, for the tracer."""
+        from arenalos._table.sight.shots import figures_of
+
+        return figures_of(self.layout, self.crowd)
 
     @property
-    def sees_out(self) -> NDArray[np.bool_]:
-        """[spot, piece]: whether it sees out of that footprint."""
-        return (
-            self.touching if self.model.towering and self.rules.towering_sees_out else self.inside
-        )
+    def proxy(self) -> NDArray[np.int64]:
+        """For each spot, the ruin that stands for the model in shots and charges, or -1."""
+        return self.crowd.placed["proxy"][0]
 
     @lazy
-    def shelters(self) -> NDArray[np.bool_]:
-        """[spot, piece]: whether being in that piece gives it cover from everywhere."""
-        within = self.occupies if self.rules.area_cover == "none" else self.inside
-        pieces = sheltering(self.table, self.rules, infantry=self.model.kind == "infantry")
-        return np.asarray(within & pieces & ~self.exposed[:, None])
+    def placed(self) -> Any:
+        """The PLACED record of the first spot."""
+        return self.crowd.placed[0].view(np.recarray)[0]
 
-    @lazy
-    def sheltered(self) -> NDArray[np.bool_]:
-        """Where it has cover from everywhere."""
-        return np.asarray(self.shelters.any(axis=1))
+    @property
+    def relations(self) -> NDArray[np.uint16]:
+        """How the model at the first spot stands to each piece, as in `Crowd.relations`."""
+        return np.asarray(self.crowd.relations[0, 0])
 
-    @lazy
-    def hidden_by(self) -> NDArray[np.bool_]:
-        """[spot, piece]: whether that piece hides it from all but the nearest enemies."""
-        return np.asarray(self.inside & (hiding(self.table, self.rules) & can_hide(self.model)))
+    def related(self, relation: int) -> list[int]:
+        """The pieces to which the model at the first spot has a relation, such as HIDES."""
+        return np.flatnonzero(self.relations & relation).tolist()
 
-    def among(self, kind: str) -> NDArray[np.bool_]:
-        """`occupies`, for the pieces of one kind only."""
-        return self.occupies & (areas_of(self.table).kinds == kind)
-
-    def in_any(self, kind: str) -> NDArray[np.bool_]:
-        """Where the model is in or on any piece of one kind."""
-        return np.asarray(self.occupies[:, areas_of(self.table).kinds == kind].any(axis=1))
-
-    def pieces(self, kind: str, spot: int = 0) -> list[int]:
-        """The pieces of one kind that the model is in or on at one spot."""
-        return np.flatnonzero(self.occupies[spot] & (areas_of(self.table).kinds == kind)).tolist()
-
-
-def sheltering(table: Table, rules: TableRules, *, infantry: bool) -> NDArray[np.bool_]:
-    """The pieces that give cover from everywhere to a model in them."""
-    areas = areas_of(table)
-    by_kind = (areas.kinds == "ruin") & rules.ruin_cover
-    by_kind |= (areas.kinds == "forest") & rules.forest_screens
-    if rules.area_cover == "none":
-        return np.asarray(by_kind)
-    is_exposed = areas.categories == "exposed"
-    by_area = (is_exposed | (rules.area_cover == "all")) & infantry
-    return np.asarray(by_area | (by_kind & ~is_exposed))
-
-
-def hiding(table: Table, rules: TableRules) -> NDArray[np.bool_]:
-    """The pieces inside which a model that `can_hide` is hidden."""
-    categories = areas_of(table).categories
-    hides = categories == "dense" if rules.hidden_in == "dense" else categories != "exposed"
-    return np.asarray(hides & (rules.hidden_in != "none"))
-
-
-def can_hide(model: Model) -> bool:
-    """Whether the Hidden rule applies to it."""
-    return model.kind == "infantry" and not model.has_shot
+    def pieces(self, kind: str) -> list[int]:
+        """The pieces of one kind that the model at the first spot is in or on."""
+        return [piece for piece in self.related(OCCUPIES) if self.table.pieces[piece].kind == kind]
 
 
 def stand(table: Table, what: str, at: Positions, model: Model, rules: TableRules) -> Side:
     """`model` at each place. Inside a solid it is absent from a `listed` one, or else an error."""
-    if is_grid(table, at.places):  # the same for every block of rows
+    if is_grid(table, at.places):
         return _on_grid(table, model, rules)
-    spots, listed = at.places, at.listed
-    default = Model()
-    if (
-        listed.all()
-        and not model.hull
-        and model.base <= default.base
-        and model.height <= default.height
-    ):
+    spots, default = at.places, Model()
+    small = not model.hull and model.base <= default.base and model.height <= default.height
+    if small and at.listed.all():  # a table's positions are where the default model fits
         return Side(table, spots, model, rules, np.zeros(len(spots), np.bool_))
     absent = places.collisions(solids_of(table), spots, model) >= 0
-    for spot in spots[absent & ~listed][:1]:
+    for spot in spots[absent & ~at.listed][:1]:
         raise ArenaError(misfit(table, what, spot, model))
     return Side(table, spots, model, rules, absent)
 
 
 @derived()
 def _on_grid(table: Table, model: Model, rules: TableRules) -> Side:
+    """`model` at all the table's positions: the columns for every row or block of rows."""
     return stand(table, "the model", Positions(table.coordinates[:]), model, rules)
+
+
+def ranges(attackers: Side, targets: Side) -> NDArray[np.float64]:
+    """[attacker, target]: the inches between their bases, or the ruins that stand for them."""
+    from arenalos._table.sight.shots import ranges_between
+
+    return np.asarray(ranges_between(attackers.layout, attackers.crowd, targets.crowd)[0])
+
+
+def extent(side: Side, spot: int = 0) -> Extent:
+    """The model's base, its hull if it has no base, or the ruin that stands for it."""
+    ruin, z = side.proxy[spot], float(side.spots[spot, 2])
+    if ruin >= 0:
+        return Extent(areas_of(side.table).shapes[ruin], 0.0, 0.0, side.table.pieces[ruin].height)
+    shapes, radius = places.footprints(side.spots[spot, None], side.model)
+    return Extent(shapes[0], radius, z, z + side.model.height if side.model.hull else z)

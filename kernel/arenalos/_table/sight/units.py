@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
@@ -15,8 +16,10 @@ from arenalos._table.game import TABLES
 from arenalos._table.model import shapes
 from arenalos._table.model.points import is_place
 from arenalos._table.model.table import Table, checked_table, positions_of
-from arenalos._table.sight import gaps
+from arenalos._table.sight.kernel.records import Figures, Layout, Setting
+from arenalos._table.sight.layout import layout
 from arenalos._table.sight.plunging import plunges
+from arenalos._table.sight.scene import scenes
 from arenalos._table.sight.side import Side, stand
 
 Places: TypeAlias = Position | Sequence[Position]
@@ -59,9 +62,29 @@ def both(
     )
 
 
-def _range(attackers: list[Side], targets: list[Side]) -> float:
-    theirs = [gaps.extent(side) for side in targets]
-    return min(gaps.gap(mine, other) for mine in map(gaps.extent, attackers) for other in theirs)
+def _placed(attackers: list[Side], targets: list[Side]) -> tuple[Layout, Figures, Figures]:
+    """Two units as the two sides of one game, with the layout of all their models."""
+    from arenalos._table.sight.shots import place
+
+    models = tuple(dict.fromkeys(side.model for side in attackers + targets))
+    own = layout(attackers[0].table, attackers[0].rules, models)
+    shooting, shot_at = (
+        place(
+            own,
+            np.concatenate([side.spots for side in unit])[None],
+            np.array([[models.index(side.model) for side in unit]]),
+        )
+        for unit in (attackers, targets)
+    )
+    return own, shooting, shot_at
+
+
+def unit_ranges(attackers: list[Side], targets: list[Side]) -> NDArray[np.float64]:
+    """[attacker, target]: the range between each pair of models of two units."""
+    from arenalos._table.sight.shots import ranges_between
+
+    own, shooting, shot_at = _placed(attackers, targets)
+    return np.asarray(ranges_between(own, shooting.crowd, shot_at.crowd)[0])
 
 
 def shooting_range(
@@ -82,7 +105,7 @@ def shooting_range(
     >>> shooting_range(table, (8, 20), (8, 10))  # to the chapel's side, at y = 15
     4.37
     """
-    return _range(*both(table, origin, to, attacker, target, rules))
+    return float(unit_ranges(*both(table, origin, to, attacker, target, rules)).min())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,19 +165,14 @@ def unit_sight(
     """
     attackers, targets = both(table, origin, to, attacker, target, rules)
 
-    from arenalos._table.sight.cells import fill
+    from arenalos._table.sight.shots import shoot
 
-    cells = np.empty((len(attackers), len(targets)), np.uint8)
-    for rows, shooting in _by_model(attackers):
-        for columns, shot_at in _by_model(targets):
-            block = np.empty((len(rows), len(columns)), np.uint8)
-            fill(block, shooting, shot_at)
-            cells[np.ix_(rows, columns)] = block
+    rules, (own, shooting, shot_at) = attackers[0].rules, _placed(attackers, targets)
+    cells = shoot(Setting(own, scenes(table, rules, exempt=False)), shooting, shot_at)[0]
     visible = cells != 0
     seen = visible.any(axis=0)
     in_cover = seen & (~visible | (cells & COVER != 0)).all(axis=0)
     cover = bool(seen.any() and (in_cover == seen).all())
-    rules = attackers[0].rules
     plunging = tuple(
         row
         for row, shooter in enumerate(attackers)
@@ -165,7 +183,7 @@ def unit_sight(
         cover=cover,
         save_bonus=rules.cover_save if cover else 0,
         modifier=min((cells[visible] >> COUNT_SHIFT).tolist(), default=0),
-        range=_range(attackers, targets),
+        range=float(unit_ranges(attackers, targets).min()),
         shooters=tuple(np.flatnonzero(visible.any(axis=1)).tolist()),
         seen=tuple(np.flatnonzero(seen).tolist()),
         in_cover=tuple(np.flatnonzero(in_cover).tolist()),
@@ -173,14 +191,3 @@ def unit_sight(
         plunging_hit=int(bool(plunging) and rules.plunging_fire == "hit"),
         plunging_penetration=int(bool(plunging) and rules.plunging_fire == "penetration"),
     )
-
-
-def _by_model(unit: list[Side]) -> list[tuple[list[int], Side]]:
-    """The indices of each kind of model in a unit, and those models as one side."""
-    found = []
-    for model in dict.fromkeys(side.model for side in unit):
-        indices = [index for index, side in enumerate(unit) if side.model == model]
-        spots = np.concatenate([unit[index].spots for index in indices])
-        present = np.zeros(len(spots), np.bool_)
-        found.append((indices, Side(unit[0].table, spots, model, unit[0].rules, present)))
-    return found

@@ -1,7 +1,28 @@
-"""The arrays that the sight kernel reads. Importing this module does not import Numba.
+"""The arrays that the tracer reads: the prisms that block, and the bodies that look.
 
-Everything that can be seen or block sight has a bounding cylinder, a row of (X, Y, RADIUS, BOTTOM,
-TOP). Cylinders that are tested eight at a time are stored as [group, field, lane].
+Everything that can be seen or block sight has a bounding cylinder: (X, Y, RADIUS, BOTTOM, TOP).
+Cylinders are tested eight at a time, one to each lane of a vector, so they are stored as
+[group, field, lane]. Cylinder n is in lane n & 7 of group n >> 3:
+
+                 lane 0  1  2  3  4  5  6  7
+    group 0   X       x0 x1 x2 x3 x4 x5 x6 x7
+              Y       y0 y1 y2 y3 y4 y5 y6 y7
+              ...
+    group 1   X       x8 x9 ...
+
+A *tile* is a group of eight bodies that stand near each other. A byte with one bit for each lane
+says something of all eight at once.
+
+A *vertical* is an upright line on the edge of a body, and a *ring* is eight of them. Rays run
+between the points at HEIGHTS heights on the verticals of two bodies.
+
+An *owner* is what a prism is part of, and so what a body may be allowed to ignore. With n pieces:
+
+    0 to n - 1     each piece's solids
+    n to 2n - 1    each piece's footprint
+    2n to 3n - 1   each piece's envelope: the convex hull of its footprint
+    3n             nobody: every body ignores it
+    after that     each model, where models block
 """
 
 from __future__ import annotations
@@ -11,34 +32,38 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-X, Y, RADIUS, BOTTOM, TOP = range(5)
-NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4
-BEHIND, AHEAD = 2, 4
-GROUP, MEMBERS, UNDER = range(3)
-FIRST, COUNT, TURNS, NEED = range(4)
+X, Y, RADIUS, BOTTOM, TOP = range(5)  # the fields of a cylinder
+NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4  # the columns of `Scene.edges`, after X and Y
+BEHIND, AHEAD = 2, 4  # where the two directions begin in a row of `Scene.corners`
+GROUP, MEMBERS, UNDER = range(3)  # the columns of `Scene.runs`
+FIRST, COUNT, TURNS, NEED, FIRST_EVEN = range(5)  # the columns of `Bodies.forms`
 
 HEIGHTS = 5
 """Each vertical is sampled at this many heights, evenly from the body's bottom to its top."""
-WHOLE = 1 << 8
-"""In NEED: its verticals must be seen at every height, not only at the bottom."""
-PENDING = 1 << 7
-"""In a cell: a later pass must look at this pair. No finished cell has it."""
+EVEN_RINGS = 4
+"""A model has this many rings of evenly spaced verticals, to find the share that is hidden."""
+WHOLE_RING = 0xFF
+"""In a body's NEED: all eight verticals of each ring must be seen."""
+EVERY_HEIGHT = 1 << 8
+"""In a body's NEED: its verticals must be seen at every height, not only at the bottom."""
+NOWHERE = (0.0, 0.0, 0.0, 1e9, -1e9)
+"""A cylinder that no line meets, as its bottom is above its top."""
 
 
 class Scene(NamedTuple):
-    """Convex upright prisms.
+    """The convex upright prisms that may block a line.
 
     Attributes:
-        cylinders: Their bounds. One with BOTTOM above TOP blocks nothing.
-        edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner and the edge that leaves it.
+        cylinders: The bounds of each prism.
+        edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner, the outward normal of the edge
+            that leaves it, and that normal's product with any point on the edge.
         first: Where each prism's edges begin, with the end last.
-        owner: What each prism is part of: a piece's index for its solids, that plus the number of
-            pieces for its footprint, or plus twice that for its envelope.
-        envelopes: How many prisms, at the start, are envelopes. The bodies that reach into one
-            must ignore it.
-        runs: Rows of a GROUP of prisms, bits for some MEMBERS of it, and the owner that these are
-            UNDER: it covers them, so they matter only to the pairs that ignore it. If there is no
-            such owner, that is three times the number of pieces.
+        owner: The owner of each prism.
+        envelopes: How many prisms, at the start, are envelopes. A body that reaches into an
+            envelope must ignore it.
+        runs: The prisms in runs that can be skipped together. A row is a GROUP of prisms, bits for
+            some MEMBERS of it, and the owner that these lie UNDER. A wall under a footprint that
+            blocks can hide nothing more, so a run matters only to the pairs that ignore that owner.
         corners: The outward corners of footprints, a hair outside them. A row is an (X, Y), and
             the directions of the edges BEHIND it and AHEAD of it.
         first_corner: Where each prism's corners begin, with the end last.
@@ -55,23 +80,21 @@ class Scene(NamedTuple):
 
 
 class Bodies(NamedTuple):
-    """What looks or is looked at: models, and the ruins that stand for the models in them.
-
-    A body's sample points lie on vertical lines round its edge: its verticals, in rings of eight.
-    Bodies come in tiles of eight neighbours.
+    """One end of some shots: models, and the ruins that stand for the models in them.
 
     Attributes:
         cylinders: The bounds of each body, by tile.
         tiles: The bounds of each whole tile.
-        forms: For each body, its FIRST ring and their COUNT; whether it TURNS them to face the
-            other body; and the verticals of each ring that NEED to be seen for it to have no
-            cover, as bits (none if geometry does not decide its cover).
+        forms: A row for each body: its FIRST ring and the COUNT of its rings; whether it TURNS them
+            to face the other body, as a round base does; bits for the verticals of each ring that
+            NEED to be seen for it to have no cover, or 0 if geometry does not decide its cover; and
+            its FIRST_EVEN ring.
         rings: Each vertical's offset from the centre of its body, as [ring, X or Y, vertical].
-        ignores: [tile, owner]: a bit for each body whose sight that owner never blocks. A last
-            column has every bit set.
-        no_cover: [tile, owner]: a bit for each body against which that owner gives no cover.
+        ignores: [tile, owner]: a bit for each body whose sight that owner never blocks.
+        no_cover: [tile, owner]: a bit for each body against whose shots that owner gives no cover.
         hidden: [tile]: a bit for each body that is visible only from nearby.
-        slots: The row or column of the matrix that each body is written to.
+        mutual: [tile]: a bit for each body that ignores the same owners at either end of a shot.
+        slots: The row or column of the cells that each body is written to.
     """
 
     cylinders: NDArray[np.float32]
@@ -81,4 +104,5 @@ class Bodies(NamedTuple):
     ignores: NDArray[np.uint8]
     no_cover: NDArray[np.uint8]
     hidden: NDArray[np.uint8]
+    mutual: NDArray[np.uint8]
     slots: NDArray[np.uint32]

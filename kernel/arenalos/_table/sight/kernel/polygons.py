@@ -12,7 +12,6 @@ import numpy as np
 from arenalos._jit.forward import helper, inline
 from arenalos._table.sight.kernel.arrays import X, Y
 
-DISTANCE, _SIGN, POINT_ROWS = 2, 3, 4
 _SPLITTER = 2.0**27 + 1
 
 
@@ -67,39 +66,13 @@ def contains(polygon: Any, x: float, y: float) -> bool:
 
 
 @inline
-def _from_line(x: float, y: float, east: float, north: float) -> tuple[float, float]:
-    """`_from_edge`, for the edge from the origin to (east, north)."""
-    share = min(max((x * east + y * north) / (east * east + north * north + 1e-300), 0.0), 1.0)
-    return (x - share * east) ** 2 + (y - share * north) ** 2, east * y - north * x
-
-
-@inline
 def _from_edge(polygon: Any, corner: int, x: float, y: float) -> tuple[float, float]:
     """The square of a point's distance from an edge, and a number whose sign gives its side."""
     east = polygon[corner + 1, X] - polygon[corner, X]
     north = polygon[corner + 1, Y] - polygon[corner, Y]
-    return _from_line(x - polygon[corner, X], y - polygon[corner, Y], east, north)
-
-
-@helper
-def from_points(polygon: Any, x: float, y: float, points: Any, count: int) -> None:
-    """Write the DISTANCE to a polygon, moved by (x, y), from each of the first `count` points.
-
-    `points` is [X, Y, DISTANCE or _SIGN, point]. The inner loop has no branch, so it is vectorised.
-    """
-    xs, ys, least, signs = points[X], points[Y], points[DISTANCE], points[_SIGN]
-    for n in range(count):
-        least[n], signs[n] = np.inf, 1.0
-    for corner in range(len(polygon) - 1):
-        x0, y0, y1 = polygon[corner, X], polygon[corner, Y], polygon[corner + 1, Y]
-        east, north = polygon[corner + 1, X] - x0, y1 - y0
-        for n in range(count):
-            up = ys[n] - y
-            square, side = _from_line(xs[n] - x - x0, up - y0, east, north)
-            crosses = ((y0 > up) != (y1 > up)) & ((side > 0) == (north > 0))
-            least[n], signs[n] = min(least[n], square), -signs[n] if crosses else signs[n]
-    for n in range(count):
-        least[n] = np.sqrt(least[n]) if signs[n] > 0 else 0.0
+    x, y = x - polygon[corner, X], y - polygon[corner, Y]
+    share = min(max((x * east + y * north) / (east * east + north * north + 1e-300), 0.0), 1.0)
+    return (x - share * east) ** 2 + (y - share * north) ** 2, east * y - north * x
 
 
 @inline

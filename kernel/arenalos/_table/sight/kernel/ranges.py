@@ -1,4 +1,4 @@
-"""Limiting sight by the range between two bases or hulls, as the Hidden rule does."""
+"""Range: the inches between the nearest points of two bases, hulls, or ruins that stand in."""
 
 from __future__ import annotations
 
@@ -6,47 +6,73 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.decorators import inline, kernel
-from arenalos._table.sight.kernel.arrays import PENDING, X, Y
-
-Z = 2
-_ROUNDING = 5e-7  # ranges are given to a millionth of an inch
+from arenalos._jit.forward import inline, kernel
+from arenalos._table.sight.kernel.polygons import distance, to_millionths
+from arenalos._table.sight.kernel.records import NO_MODEL
 
 
 @inline
-def _distance(x: float, y: float, polygon: Any) -> Any:
-    """From a point to a convex polygon, given anticlockwise with its first corner repeated."""
-    least, outside = np.inf, False
-    for corner in range(len(polygon) - 1):
-        dx, dy = x - polygon[corner, X], y - polygon[corner, Y]
-        east = polygon[corner + 1, X] - polygon[corner, X]
-        north = polygon[corner + 1, Y] - polygon[corner, Y]
-        share = min(max((dx * east + dy * north) / (east * east + north * north), 0.0), 1.0)
-        least = min(least, (dx - share * east) ** 2 + (dy - share * north) ** 2)
-        outside |= east * dy - north * dx < 0
-    return np.sqrt(least) if outside else 0.0
+def _extent(terrain: Any, models: Any, at: Any, ruin: bool) -> Any:
+    """What a tape is held to: a placed model's base or hull, or else the `ruin` that stands for it.
+
+    That is a stretch of corners, the (x, y) that they are offsets from, a radius all round them,
+    and the heights of its bottom and its top. A base is flat.
+    """
+    if ruin:
+        shape = terrain.shapes[at.proxy]
+        return (shape.first, shape.stop), 0.0, 0.0, 0.0, 0.0, terrain.pieces[at.proxy].height
+    model = models[at.model]
+    corners = model.first, model.first + model.corners
+    return corners, at.x, at.y, model.base_radius, at.z, at.z + model.height * model.hull
+
+
+@inline
+def _slant(across: float, up: float) -> Any:
+    """The range for a gap on the plan, which is negative for an overlap, and a gap in height."""
+    across = max(across, 0.0)
+    return to_millionths(np.sqrt(across * across + up * up) if up else across)
+
+
+@inline
+def gap(terrain: Any, ours: Any, one: Any, theirs: Any, other: Any, proxies: bool) -> Any:
+    """The range between a placed model of each crowd or, with `proxies`, the ruins that stand in.
+
+    It is given from each end, as the two can round differently.
+    """
+    ruin_a, ruin_b = proxies and one.proxy >= 0, proxies and other.proxy >= 0
+    a, x, y, radius_a, bottom_a, top_a = _extent(terrain, ours.models, one, ruin_a)
+    b, to_x, to_y, radius_b, bottom_b, top_b = _extent(terrain, theirs.models, other, ruin_b)
+    if a[1] - a[0] == 2 and b[1] - b[0] == 2:  # two round bases
+        across = np.sqrt((x - to_x) ** 2 + (y - to_y) ** 2)
+    else:
+        corners_a = terrain.corners if ruin_a else ours.outlines
+        corners_b = terrain.corners if ruin_b else theirs.outlines
+        across = distance(corners_a[a[0] : a[1]], x - to_x, y - to_y, corners_b[b[0] : b[1]])
+    up = max(bottom_a - top_b, bottom_b - top_a, 0.0)
+    forth, back = across - radius_a - radius_b, across - radius_b - radius_a
+    inches = _slant(forth, up)
+    return inches, inches if forth == back else _slant(back, up)
 
 
 @kernel
-def limit_range(
-    cells: Any, here: Any, there: Any, columns: Any, contact: Any, near: float, far: float
-) -> None:
-    """In `columns`, end all sight beyond `far` inches, and mark as PENDING any beyond `near`.
+def measure(terrain: Any, shooters: Any, targets: Any, mirror: bool, ranges: Any) -> None:
+    """Write the [game, shooter, target] `ranges` between two crowds, with -1 for an empty slot.
 
-    `here` and `there` are the spots of the rows and the columns. `contact` describes where the
-    target's centre can be, from the attacker's, for the two to touch: within a radius of a polygon
-    (or of the origin, if that is empty), and no further up and down than two heights.
+    With `mirror` the two are one crowd, and each pair is measured once.
     """
-    polygon, radius, above, below = contact
-    for row in range(len(cells)):
-        for column in columns:
-            if not cells[row, column]:
-                continue
-            x, y = there[column, X] - here[row, X], there[column, Y] - here[row, Y]
-            z = there[column, Z] - here[row, Z]
-            across = _distance(x, y, polygon) if len(polygon) else np.sqrt(x * x + y * y)
-            square = max(across - radius, 0.0) ** 2 + max(z - above, -z - below, 0.0) ** 2
-            if square > (far + _ROUNDING) ** 2:
-                cells[row, column] = 0
-            elif square > (near + _ROUNDING) ** 2:
-                cells[row, column] |= PENDING
+    for game in range(len(ranges)):
+        for a in range(ranges.shape[1]):
+            one = shooters.placed[game, a]
+            for b in range(a + 1 if mirror else ranges.shape[2]):
+                other = targets.placed[game, b]
+                if one.model == NO_MODEL or other.model == NO_MODEL:
+                    forth = back = -1.0
+                elif mirror and a == b:
+                    forth = back = 0.0
+                elif one.twin != a or other.twin != b:  # a twin is an earlier unit
+                    forth = back = ranges[game, one.twin, other.twin]
+                else:
+                    forth, back = gap(terrain, shooters, one, targets, other, True)
+                ranges[game, a, b] = forth
+                if mirror:
+                    ranges[game, b, a] = back

@@ -17,7 +17,10 @@ from arenalos._jit.vectors import larger, load, outer, splat, with_rows
 from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
     COUNT,
+    EVEN_RINGS,
+    EVERY_HEIGHT,
     FIRST,
+    FIRST_EVEN,
     HEIGHTS,
     NEED,
     NORMAL_X,
@@ -25,7 +28,6 @@ from arenalos._table.sight.kernel.arrays import (
     OFFSET,
     TOP,
     TURNS,
-    WHOLE,
     X,
     Y,
 )
@@ -256,7 +258,7 @@ def _wanted(need: Any, overhang: bool) -> Any:
     Where nothing overhangs, a vertical that is seen at its foot is seen all the way up.
     """
     verticals = np.uint64(need) & ALL_LANES
-    return verticals * ALL_HEIGHTS if overhang and need & WHOLE else verticals
+    return verticals * ALL_HEIGHTS if overhang and need & EVERY_HEIGHT else verticals
 
 
 @inline
@@ -284,7 +286,7 @@ def cast_rays(scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, 
     """Whether bodies `a` and `b` see each other past `prisms`, and whether each has cover."""
     ends = cylinder_at(rows.cylinders, a), cylinder_at(columns.cylinders, b)
     overhang = False
-    if (rows.forms[a, NEED] | columns.forms[b, NEED]) & WHOLE:
+    if (rows.forms[a, NEED] | columns.forms[b, NEED]) & EVERY_HEIGHT:
         for prism in prisms:
             overhang |= cylinder_at(scene.cylinders, prism)[BOTTOM] > min(
                 ends[0][BOTTOM], ends[1][BOTTOM]
@@ -359,19 +361,18 @@ def past_corners(scene: Any, prisms: Any, a: Any, b: Any, near: Any, aims: Any) 
 def hidden_share(
     scene: Any, prisms: Any, rows: Any, a: Any, columns: Any, b: Any, words: Any
 ) -> Any:
-    """The share of body `b` that `a` cannot see, given rings that are evenly spaced round `b`.
+    """The share of body `b` that `a` cannot see, by its evenly spaced rings.
 
     Each ring is sampled at heights of its own, so that together they make a finer lattice.
     """
     here, there = cylinder_at(rows.cylinders, a), cylinder_at(columns.cylinders, b)
-    rings = np.int64(columns.forms[b, COUNT])
     band = (there[TOP] - there[BOTTOM]) / HEIGHTS
     facing, back = _heading(rows, a, here, there), _heading(columns, b, there, here)
     unseen = 0
-    for ring in range(rings):
-        low = there[BOTTOM] + band * (ring + 0.5) / rings
+    for ring in range(EVEN_RINGS):
+        low = there[BOTTOM] + band * (ring + 0.5) / EVEN_RINGS
         lattice = (*there[:BOTTOM], np.float32(low), np.float32(low + band * (HEIGHTS - 1)))
-        marks = _verticals(columns.rings, columns.forms[b, FIRST] + ring, there, back)
+        marks = _verticals(columns.rings, columns.forms[b, FIRST_EVEN] + ring, there, back)
         missed = ALL_HEIGHTS * ALL_LANES
         for own in range(rows.forms[a, COUNT]):
             eyes = _verticals(rows.rings, rows.forms[a, FIRST] + own, here, facing)
@@ -382,4 +383,4 @@ def hidden_share(
         while missed:
             missed &= missed - np.uint64(1)
             unseen += 1
-    return unseen / (8 * HEIGHTS * rings)
+    return unseen / (8 * HEIGHTS * EVEN_RINGS)

@@ -1,4 +1,8 @@
-"""What the kernels for placed models read. Importing this module does not import Numba."""
+"""The records that describe a table, its kinds of model, and the models placed on it.
+
+Models are placed for many *games* at once, so their arrays begin with [game, unit]. A *unit* here
+is one model's slot in its game. One side of a matrix is a single game, with a unit at each spot.
+"""
 
 from __future__ import annotations
 
@@ -10,11 +14,35 @@ from numpy.typing import NDArray
 from arenalos._table.sight.kernel.arrays import Scene
 
 NO_MODEL = -1
-UNTRACED = 0xFF
-RUIN, CONTAINER, WALKWAY, FOREST = range(4)
-CENTRE, TOUCHING, WHOLLY = range(3)
+"""The kind of model in an empty slot."""
+RUIN, CONTAINER, WALKWAY, FOREST = range(4)  # the kinds of piece, as `pieces.KINDS` lists them
+CENTRE, TOUCHING, WHOLLY = range(3)  # the values of `TableRules.inside`
 BLOCKER_SIDES = 16
 """A round or oval model blocks as the polygon of this many sides that fits inside its base."""
+
+# The bits of `Crowd.relations`: how a model stands to one piece.
+INSIDE = 1  # it is inside the footprint as the rules read that, at whatever height
+TOUCHES = 2  # some of its base is in the footprint, which therefore does not hide it
+SEES_OUT = 4  # the footprint does not block its own shots
+REACHES = 8  # some of its base is in the footprint's envelope
+OCCUPIES = 16  # it is in the ruin or the forest, or on the container or the walkway
+IN_FOREST, ON_WALKWAY = 32, 64  # it occupies the piece, which is of that kind
+SHELTERS = 128  # the piece gives it cover from everywhere
+HIDES = 256  # the piece makes it hidden
+
+SIGHT, SCREEN, GROUND = range(3)
+"""The *looks* that a pair can need: for SIGHT and cover, for forests that SCREEN the target, and
+for dense scenery behind which it has gone to GROUND."""
+PENDING = 1 << 7
+"""In a cell: the pair awaits the GROUND look. No finished cell has this bit."""
+
+# The two shapes of a placed model: the one TRACED for sight, which may be a whole ruin, and the
+# BARE model, for the second looks.
+TRACED, BARE = range(2)
+# The planes of `Figures.owners`. The first two are what a body ignores in the SIGHT look, and the
+# next two in the SCREEN look. Then come what gives NO_COVER against it, and NOTHING.
+SHOOTING, SHOT_AT, SCREENED_FROM, SCREENED, NO_COVER, NOTHING = range(PLANES := 6)
+HIDDEN, MUTUAL = range(2)  # the planes of `Figures.flags`
 
 
 def _record(**kinds: str) -> np.dtype[np.void]:
@@ -25,32 +53,57 @@ def _record(**kinds: str) -> np.dtype[np.void]:
 
 SHAPE = _record(f8="west south east north bottom top", i8="first stop")
 """A polygon's bounds and heights, and its stretch of `Terrain.corners`."""
+
 PIECE = _record(
     f8="height x y radius",
     i8="kind first_ring rings",
     b1="shelters shelters_infantry hides no_cover",
 )
-"""From `x` to `rings`, a ruin's fields describe the body that stands for the models in it."""
+"""A piece of terrain.
+
+x, y, radius, first_ring, rings: The body of a ruin that stands for the models in it.
+shelters, shelters_infantry: Whether other models, and infantry, have cover in it from everywhere.
+hides: Whether a model that can hide is hidden in it.
+no_cover: Whether it gives no cover by hiding part of a model.
+"""
+
 MODEL = _record(
     f8="height base_radius reach radius",
-    i8="first_ring rings first_even need first corners",
+    i8="first_ring rings need first corners",
     b1="round hull infantry can_hide towering large exempt_shooting exempt_shot_at",
 )
-"""Its base is all within `base_radius` of an outline, and within `reach` of its centre. The outline
-is `corners` long, from `first` on in `Layout.outlines`, and is followed by the same less its skin.
-The `exempt` fields are for aircraft, and `large` is too large for a forest to protect."""
+"""A kind of model.
+
+base_radius: Its base is the ground within this distance of its outline. Only a round base has one.
+reach, radius: How far from its centre its base goes, and its verticals.
+first_ring, rings: Its stretch of `Layout.rings`. Its evenly spaced rings follow, if it has any.
+need: Its NEED, where geometry decides its cover.
+first, corners: Its outline's stretch of `Layout.outlines`. The outline less its skin follows.
+large: Whether it has too many wounds for a forest to protect it.
+exempt_shooting, exempt_shot_at: Whether, as an aircraft, it ignores forests and footprints.
+"""
+
 PLACED = _record(
     f8="x y z order",
-    i8="unit model proxy twin",
-    b1="exposed sheltered hidden in_forest on_walkway mutual just_a_ruin",
+    i8="model proxy twin",
+    b1="fits large exposed sheltered hidden in_forest on_walkway mutual",
 )
-"""A model where it stands. It is `mutual` if it ignores the same pieces at both ends of a shot.
-It is `just_a_ruin` if that ruin alone decides what it sees. Then its `twin` is an earlier such body
-in the same ruin, which is traced for both, or else itself."""
+"""A model where it stands.
+
+order: Sorting a game by this puts neighbours into one tile.
+model: The index of its MODEL, or NO_MODEL.
+proxy: The ruin that stands for it in shots, ranges and charges, or -1.
+twin: The first unit of its game that has the very same body, and is traced for both. Only models
+    for which a ruin stands share one, so most are their own twin.
+fits: Whether it is clear of every solid. If not, it has no sight.
+exposed, sheltered: Whether the rules deny it cover, or give it cover, from everywhere.
+hidden: Whether it is visible only from nearby.
+mutual: Whether it ignores the same owners at either end of a shot.
+"""
 
 
 class Ruling(NamedTuple):
-    """The `TableRules` that placed models need, as numbers."""
+    """The `TableRules` that the kernels need, as numbers. A flag for a choice is "not none"."""
 
     inside: int
     ruin_proxy: bool
@@ -67,6 +120,7 @@ class Ruling(NamedTuple):
     shooting_out_penalty: int
     cover_penalty: int
     cover_share: float
+    hidden_in: bool
     hidden_range: float
     gone_to_ground_range: float
 
@@ -76,11 +130,9 @@ class Terrain(NamedTuple):
 
     Attributes:
         pieces: A PIECE for each.
-        smallest_first: Their indices, by area.
+        smallest_first: The indices of the pieces, by area.
         shapes: A SHAPE for each footprint, then for each envelope, then for each solid prism.
         corners: The (x, y) of the shapes. Each ends with its first corner again.
-        between_ruins: [piece, piece]: the cell from one ruin to another, or UNTRACED. Kernels fill
-            it in as they go. Threads that race write the same value.
     """
 
     rules: Ruling
@@ -88,23 +140,66 @@ class Terrain(NamedTuple):
     smallest_first: NDArray[np.int64]
     shapes: NDArray[Any]
     corners: NDArray[np.float64]
-    between_ruins: NDArray[np.uint8]
 
 
 class Layout(NamedTuple):
     """A table, and the kinds of model that may be placed on it.
 
     Attributes:
-        blocking, forests, dense: What blocks sight, what screens, and what to go to ground behind.
         models: A MODEL for each kind.
-        outlines: Their corners, as offsets. A round base has its centre, twice.
+        outlines: The models' corners, as offsets. A round base has only its centre, twice.
         rings: The verticals of the ruins and the models, as in `Bodies`.
     """
 
     terrain: Terrain
-    blocking: Scene
-    forests: Scene
-    dense: Scene
     models: NDArray[Any]
     outlines: NDArray[np.float64]
     rings: NDArray[np.float32]
+
+
+class Setting(NamedTuple):
+    """All that shots need: a layout, and the scene of each look, in the order of the looks."""
+
+    layout: Layout
+    scenes: tuple[Scene, Scene, Scene]
+
+
+class Crowd(NamedTuple):
+    """Models where they stand.
+
+    Attributes:
+        models, outlines: Those of the layout that they were placed with.
+        placed: [game, unit]: a PLACED record.
+        relations: [game, unit, piece]: the bits from INSIDE to HIDES.
+        blocks: Whether these models block each other's sight.
+    """
+
+    models: NDArray[Any]
+    outlines: NDArray[np.float64]
+    placed: NDArray[Any]
+    relations: NDArray[np.uint16]
+    blocks: bool
+
+
+class Figures(NamedTuple):
+    """A crowd as bodies for the tracer: all its `Bodies`, for each game, look and end of a shot.
+
+    A game's bodies begin with those that are their own twin. The other models that fit follow.
+
+    Attributes:
+        counts: [game, TRACED or BARE]: how many bodies have that shape.
+        cylinders, tiles, forms: [game, TRACED or BARE], and then as in `Bodies`.
+        owners: [game, plane, tile, owner]: a bit for each body.
+        flags: [game, HIDDEN or MUTUAL, tile]: a bit for each body.
+        slots: [game, body]: its unit.
+    """
+
+    crowd: Crowd
+    rings: NDArray[np.float32]
+    counts: NDArray[np.int64]
+    cylinders: NDArray[np.float32]
+    tiles: NDArray[np.float32]
+    forms: NDArray[np.uint32]
+    owners: NDArray[np.uint8]
+    flags: NDArray[np.uint8]
+    slots: NDArray[np.uint32]

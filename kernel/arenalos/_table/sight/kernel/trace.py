@@ -1,7 +1,11 @@
-"""The entry points of the sight kernel.
+"""The tracer: sight and cover between bodies, by geometry alone. `arrays` has the terms.
 
-Work narrows in three steps: the prisms near a whole tile of targets; those that each pair may meet
-or is plainly behind, eight pairs at a time; and rays, only for the pairs still unresolved.
+For one shooter and one tile of eight targets, the work narrows in three steps:
+
+1. `nearby` keeps the prisms near the line to the tile as a whole, testing eight prisms at a time.
+2. `classify` tests each of those against the eight targets at once. For each target the prism is
+   plainly out of the way, plainly blocks every line, or is a close call.
+3. Only a pair that has close calls, and is not blocked, has rays cast, and only against those.
 """
 
 from __future__ import annotations
@@ -10,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._core.matrix.cell import COVER, VISIBLE
-from arenalos._jit.forward import inline, kernel
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.vectors import lowest_bit, with_rows
 from arenalos._table.sight.kernel.arrays import GROUP, MEMBERS, NEED, RADIUS, TURNS, UNDER, X, Y
-from arenalos._table.sight.kernel.corners import MAX_AIMS, aim
+from arenalos._table.sight.kernel.bodies import bodies_of, write_blockers
+from arenalos._table.sight.kernel.corners import MAX_AIMS
 from arenalos._table.sight.kernel.cull import (
     ALL_LANES,
     NONE,
@@ -25,17 +30,19 @@ from arenalos._table.sight.kernel.cull import (
     nearby,
 )
 from arenalos._table.sight.kernel.rays import MAX_RINGS, cast_rays, hidden_share, past_corners
+from arenalos._table.sight.kernel.records import GROUND, PENDING, SCREEN, SHOOTING, SHOT_AT, SIGHT
 
 ONE = np.uint64(1)
-EVERY_PAIR = np.empty((0, 0), np.uint8)
 # The rows of the scratch array `lists`: the prisms NEAR a tile, the LANES that each may block, the
-# PRISMS that matter to one pair, those of them that give cover, and the CORNERS between the pair.
+# PRISMS that matter to one pair, the COVERING ones among those, and the CORNERS between the pair.
 NEAR, LANES, PRISMS, COVERING, CORNERS = range(ROWS := 5)
-WAIVED = 8  # in LANES: a second byte, of the lanes in which either body waives the prism's cover
+WAIVED = 8  # in LANES: a second byte, of the lanes in which the prism gives either body no cover
+_ROUNDING = 1e-5  # the ranges from the two ends of a shot differ by less than this
 
 
 @inline
 def _has(bits: Any, body: Any, owner: Any) -> Any:
+    """One body's bit in an array of [tile, owner]."""
     return bits[body >> 3, owner] >> (body & 7) & 1
 
 
@@ -45,8 +52,8 @@ def _cull_tile(
 ) -> Any:
     """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
-    Returns their count, the lanes that have any, those plainly blocked or not asked for, and the
-    prism that blocked the last lane, or -1 if any is left.
+    Returns how many were listed, the lanes that are close calls, the lanes that are plainly blocked
+    or were not asked for, and the prism that blocked the last lane, or -1 if any lane is left.
     """
     here, whole, there = (
         cylinder_at(rows.cylinders, a),
@@ -113,7 +120,10 @@ def _giving_cover(scene: Any, count: int, shooters: Any, shooter: Any, lists: An
 
 @inline
 def _of_one_lane(near: int, b: Any, lists: Any) -> Any:
-    """Copy to PRISMS those NEAR that matter to body `b`. Count them, and say if any is waived."""
+    """Copy to PRISMS those NEAR that matter to body `b`.
+
+    Returns their count, and whether any of them gives no cover in one direction or the other.
+    """
     count = waived = 0
     for entry in range(near):
         lists[PRISMS, count] = lists[NEAR, entry]
@@ -125,11 +135,12 @@ def _of_one_lane(near: int, b: Any, lists: Any) -> Any:
 
 @inline
 def _resolve(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, scratch: Any) -> Any:
-    """The cells from `a` to `b` and from `b` to `a`, by rays against the listed prisms."""
+    """The cells from `a` to `b` and from `b` to `a`, by rays against the `near` listed prisms."""
     lists, words, aims = scratch
     count, waived = _of_one_lane(near, b, lists)
     forth = back = VISIBLE
-    # Cover is judged again, each way, without the pieces that give none against that shooter.
+    # Turn 0 casts against every prism. Turns 1 and 2 judge cover again, forth and back, without
+    # the pieces that give none against that shooter.
     for turn in range(3 if waived else 1):
         kept = count
         if turn:
@@ -157,112 +168,159 @@ def _resolve(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, scr
     return forth, back
 
 
+@noinline
+def _by_share(
+    scene: Any, count: int, rows: Any, a: Any, columns: Any, b: Any, share: float, scratch: Any
+) -> int:
+    """The cell from `a` to a visible `b`: it has cover if `count` PRISMS hide a `share` of it."""
+    lists, words, _ = scratch
+    prisms = lists[COVERING, : _giving_cover(scene, count, rows, a, lists)]
+    enough = hidden_share(scene, prisms, rows, a, columns, b, words) >= share
+    return VISIBLE | COVER if enough else VISIBLE
+
+
+@inline
+def _first_lanes(count: int) -> Any:
+    """Bits for the first `count` lanes of a tile, or for as many of those as there are."""
+    return np.uint64((1 << min(max(count, 0), 8)) - 1)
+
+
+@inline
+def _awaiting(look: int, line: Any, columns: Any, tile: int) -> Any:
+    """The lanes of a tile whose cells, in one row, a second look could change."""
+    lanes = NONE
+    mask, wanted = (PENDING, PENDING) if look == GROUND else (VISIBLE | COVER, VISIBLE)
+    for lane in range(min(8, len(columns.slots) - tile * 8)):
+        lanes |= np.uint64(line[columns.slots[tile * 8 + lane]] & mask == wanted) << np.uint64(lane)
+    return lanes
+
+
+@inline
+def _within(limit: float, ranges: Any, columns: Any, tile: int) -> Any:
+    """The lanes of a tile whose `ranges`, in one row, may be within the limit."""
+    lanes = NONE
+    for lane in range(min(8, len(columns.slots) - tile * 8)):
+        near = ranges[columns.slots[tile * 8 + lane]] <= limit + _ROUNDING
+        lanes |= np.uint64(near) << np.uint64(lane)
+    return lanes
+
+
+@inline
+def _after_second_look(look: int, cell: int, in_full_view: bool, cover_penalty: int) -> int:
+    """A cell, once it is known whether the look's scene hides any part of the target."""
+    if in_full_view:
+        return cell & ~PENDING if look == GROUND else cell
+    return cell + COVER + (cover_penalty << COUNT_SHIFT) if look == SCREEN else 0
+
+
+@inline
+def _trace_row(
+    scene: Any, shots: Any, rows: Any, a: int, columns: Any, cells: Any, scratch: Any
+) -> None:
+    """Take one look from body `a` at every body of `columns`."""
+    rules, look, mirror, (ranges, game, limit) = shots
+    row, count = rows.slots[a], len(columns.slots)
+    line, share = cells[row], rules.cover_share if look == SIGHT else 0.0
+    both_ways = mirror and look == SIGHT and rows.mutual[a >> 3] >> (a & 7) & 1 != 0
+    is_hidden, last = rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
+    for tile in range((count + 7) >> 3):
+        lanes, mirrored = _first_lanes(count - tile * 8), NONE
+        if both_ways:  # a pair of mutual bodies is traced once, from the later of the two
+            mirrored = np.uint64(columns.mutual[tile]) & _first_lanes(a + 1 - tile * 8)
+            lanes &= mirrored | ~np.uint64(columns.mutual[tile])
+        if not lanes or (look == GROUND and not columns.hidden[tile]):
+            continue
+        if look != SIGHT:
+            lanes = _awaiting(look, line, columns, tile)
+        elif limit < np.inf:
+            lanes &= _within(limit, ranges[game, row], columns, tile)
+        # A ruin's body says nothing of how far off the hidden models in it are.
+        if look == SIGHT and columns.hidden[tile] and not rules.ruin_proxy:
+            far = _out_of_range(rows, a, columns, tile, rules.hidden_range)
+            lanes &= ~far if is_hidden else ~far | mirrored
+        if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next
+            lanes &= ~_behind(scene, last, rows, a, columns, tile)
+        if not lanes:
+            continue
+        near, close, blocked, last = _cull_tile(scene, rows, a, columns, tile, lanes, scratch[0])
+        if look == SIGHT:
+            lanes &= ~blocked
+        while lanes:
+            lane = lowest_bit(lanes)
+            bit, b = ONE << np.uint64(lane), tile * 8 + lane
+            lanes ^= bit
+            forth = back = 0 if blocked & bit else VISIBLE
+            if close & bit:
+                forth, back = _resolve(scene, near, rows, a, columns, b, scratch)
+            if share and (forth | back) & COVER:
+                kept = _of_one_lane(near, b, scratch[0])[0]
+                # Only mirrored pairs need the way back, and their rows are their columns.
+                if forth & COVER:
+                    forth = _by_share(scene, kept, rows, a, columns, b, share, scratch)
+                if back & COVER and mirrored & bit:
+                    back = _by_share(scene, kept, rows, b, columns, a, share, scratch)
+            column = columns.slots[b]
+            if look != SIGHT:
+                cell = np.int64(line[column])
+                forth = _after_second_look(look, cell, forth == VISIBLE, rules.cover_penalty)
+            line[column] = forth
+            if mirrored & bit:
+                cells[column, row] = back
+
+
+@inline
+def _trace_game(
+    scene: Any,
+    shots: Any,
+    shooters: Any,
+    targets: Any,
+    game: int,
+    first: int,
+    stop: int,
+    cells: Any,
+    scratch: Any,
+) -> None:
+    """Take one look from some of the shooters' bodies, for one game's [row, column] cells."""
+    look = shots[1]
+    rows, columns = (
+        bodies_of(shooters, game, look, SHOOTING),
+        bodies_of(targets, game, look, SHOT_AT),
+    )
+    for a in range(first, min(stop, len(rows.slots))):
+        _trace_row(scene, shots, rows, a, columns, cells, scratch)
+
+
 @kernel
 def trace(
     scene: Any,
-    rows: Any,
-    columns: Any,
-    bodies: Any,
+    rules: Any,
+    look: int,
+    shooters: Any,
+    targets: Any,
+    first: int,
+    stop: int,
     mirror: bool,
-    hidden_range: float,
+    ranges: Any,
+    limit: float,
     cells: Any,
-    asked: Any,
 ) -> None:
-    """Write sight and cover from some `bodies` of the rows to every column body.
+    """Take one look, in every game, from the shooters' bodies from `first` to `stop`.
 
-    The cells must be 0 beforehand. With `mirror`, rows and columns are the same bodies: each pair
-    is traced once, from its later body, and written both ways. Pairs that `hidden_range` plainly
-    rules out are left at 0. `asked` is [row body, tile], with a bit for each pair to trace, or
-    EVERY_PAIR.
+    The SIGHT look writes VISIBLE and COVER to cells that must be 0. It leaves at 0 the pairs that
+    are plainly beyond a hidden target's range. The second looks change finished cells.
+
+    Args:
+        scene: The look's own. If the shooters block, it must end with room for a prism for each.
+        shooters, targets: `Figures`.
+        mirror: The two are one, so that most pairs need be traced only once, for both directions.
+        ranges: [game, shooter, target]. It is read only if `limit` is finite, and pairs that are
+            plainly beyond that are not traced.
+        cells: [game, shooter, target].
     """
     lists = np.empty((ROWS, max(len(scene.owner), len(scene.corners)) + 1), np.uint32)
     scratch = lists, np.empty((3, MAX_RINGS), np.uint64), np.empty((MAX_AIMS, 4, 8), np.float32)
-    for a in bodies:
-        row = rows.slots[a]
-        targets = a + 1 if mirror else len(columns.slots)
-        hides, last = not mirror or rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
-        for tile in range((targets + 7) >> 3):
-            lanes = np.uint64((1 << min(8, targets - tile * 8)) - 1)
-            if len(asked):
-                lanes &= np.uint64(asked[a, tile])
-            if hides and columns.hidden[tile]:
-                lanes &= ~_out_of_range(rows, a, columns, tile, hidden_range)
-            if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next
-                lanes &= ~_behind(scene, last, rows, a, columns, tile)
-            if not lanes:
-                continue
-            count, unresolved, blocked, last = _cull_tile(
-                scene, rows, a, columns, tile, lanes, lists
-            )
-            lanes &= ~blocked
-            while lanes:
-                lane = lowest_bit(lanes)
-                lanes &= lanes - ONE
-                b, forth, back = tile * 8 + lane, VISIBLE, VISIBLE
-                if unresolved >> np.uint64(lane) & ONE:
-                    forth, back = _resolve(scene, count, rows, a, columns, b, scratch)
-                cells[row, columns.slots[b]] = forth
-                if mirror:
-                    cells[columns.slots[b], row] = back
-
-
-@kernel
-def recheck(
-    scene: Any, rows: Any, columns: Any, bodies: Any, share: float, outcomes: Any, cells: Any
-) -> None:
-    """Rewrite cells by whether `scene` hides any of the target, or at least `share` of it.
-
-    A cell becomes `outcomes[1, cell]` if it does, and `outcomes[0, cell]` if not. Pairs for which
-    the two are equal are left alone. What gives no cover against the shooter does not count.
-    """
-    lists = np.empty((ROWS, len(scene.owner) + 1), np.uint32)
-    words = np.empty((3, MAX_RINGS), np.uint64)
-    for a in bodies:
-        line = cells[rows.slots[a]]
-        for tile in range(len(columns.cylinders)):
-            lanes = NONE
-            for lane in range(min(8, len(columns.slots) - tile * 8)):
-                cell = line[columns.slots[tile * 8 + lane]]
-                lanes |= np.uint64(outcomes[0, cell] != outcomes[1, cell]) << np.uint64(lane)
-            if not lanes:
-                continue
-            near, unresolved, blocked, _ = _cull_tile(scene, rows, a, columns, tile, lanes, lists)
-            while lanes:
-                lane = lowest_bit(lanes)
-                lanes &= lanes - ONE
-                b, hides = tile * 8 + lane, blocked >> np.uint64(lane) & ONE != 0
-                if unresolved >> np.uint64(lane) & ONE:
-                    count = _giving_cover(scene, _of_one_lane(near, b, lists)[0], rows, a, lists)
-                    prisms = lists[COVERING, :count]
-                    if share:
-                        hides = hidden_share(scene, prisms, rows, a, columns, b, words) >= share
-                    else:
-                        visible, _, cover = cast_rays(scene, prisms, rows, a, columns, b, words)
-                        hides = cover or not visible
-                line[columns.slots[b]] = outcomes[np.int64(hides), line[columns.slots[b]]]
-
-
-@kernel
-def aimed_lines(scene: Any, rows: Any, columns: Any) -> Any:
-    """The lines that `trace` may aim between the first body of each side, as `aim` writes them."""
-    here, there = cylinder_at(rows.cylinders, 0), cylinder_at(columns.cylinders, 0)
-    near, aims = np.empty(len(scene.corners), np.uint32), np.empty((MAX_AIMS, 4, 8), np.float32)
-    return aims[: aim(scene, np.arange(len(scene.owner)), here, there, near, aims)]
-
-
-@kernel
-def finish(cells: Any, rows: Any, sources: Any, marks: Any, kinds: Any, penalty: int) -> None:
-    """Complete traced `rows`, adding to each visible pair the bits of `marks[kinds[row], column]`.
-
-    Then `penalty` is added to each that has cover.
-
-    `sources` lists (column, the traced column that it equals or -1 for no sight) for the others.
-    """
-    for row in rows:
-        line, extra = cells[row], marks[kinds[row]]
-        for entry in range(len(sources)):
-            source = sources[entry, 1]
-            line[sources[entry, 0]] = line[source] if source >= 0 else 0
-        for column in range(len(line)):
-            cell = np.uint8(line[column] | extra[column] if line[column] else np.uint8(0))
-            line[column] = cell + penalty if cell & COVER else cell
+    for game in range(len(cells)):
+        if look == SIGHT and shooters.crowd.blocks:
+            write_blockers(shooters.crowd, game, shooters.slots[game], scene)
+        shots = rules, look, mirror, (ranges, game, limit)
+        _trace_game(scene, shots, shooters, targets, game, first, stop, cells[game], scratch)

@@ -1,0 +1,121 @@
+"""The rules of a shot that need no rays: cover by position, penalties to hit, and hiding.
+
+`shooter` and `target` are PLACED records. `mine` and `theirs` are their relations to the pieces.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
+from arenalos._jit.forward import helper, inline, kernel
+from arenalos._table.sight.kernel.ranges import gap
+from arenalos._table.sight.kernel.records import IN_FOREST, ON_WALKWAY, PENDING
+
+
+@inline
+def forest_penalties(rules: Any, shooter: Any, mine: Any, target: Any, theirs: Any) -> Any:
+    """The penalty to hit a target in a forest, and the one for a large model shooting out."""
+    together = False
+    for piece in range(len(mine) if shooter.in_forest and target.in_forest else 0):
+        together |= mine[piece] & theirs[piece] & IN_FOREST != 0
+    screened = target.in_forest and not target.large and (rules.same_forest_penalty or not together)
+    leaving = shooter.in_forest and shooter.large and not together
+    return rules.forest_penalty * screened, rules.shooting_out_penalty * leaving
+
+
+@inline
+def walkway_cover(rules: Any, mine: Any, target: Any, theirs: Any) -> bool:
+    """Whether the target is on a walkway that gives it cover against the shooter."""
+    if target.on_walkway and rules.walkway_cover and not target.exposed:
+        for piece in range(len(mine)):
+            shared = mine[piece] & ON_WALKWAY != 0
+            if theirs[piece] & ON_WALKWAY and (rules.own_walkway_cover or not shared):
+                return True
+    return False
+
+
+@helper
+def _find_marks(rules: Any, shooter: Any, mine: Any, targets: Any, game: int, marks: Any) -> None:
+    """Write the bits that the rules add to the shooter's cell for each target, if it is visible."""
+    for unit in range(len(marks)):
+        target, theirs = targets.placed[game, unit], targets.relations[game, unit]
+        screened, leaving = forest_penalties(rules, shooter, mine, target, theirs)
+        cover = target.sheltered or walkway_cover(rules, mine, target, theirs)
+        marks[unit] = screened + leaving << COUNT_SHIFT | COVER * cover
+
+
+@helper
+def _add_marks(line: Any, marks: Any, cover_penalty: int) -> None:
+    """Add `marks` to the visible cells of a row, and the penalty to each that then has cover."""
+    penalty = np.uint8(cover_penalty << COUNT_SHIFT)
+    for unit in range(len(line)):
+        cell = np.uint8(line[unit] | marks[unit] if line[unit] else np.uint8(0))
+        line[unit] = np.uint8(cell + penalty) if cell & COVER else cell
+
+
+@inline
+def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, cell: int) -> int:
+    """The cell of a hidden target: 0 if it is too far off, and PENDING if it may go to ground.
+
+    The range is between the models themselves, even in a ruin. Most pairs are settled by the
+    distance between their centres.
+    """
+    far, near = terrain.rules.hidden_range, terrain.rules.gone_to_ground_range
+    square = (shooter.x - target.x) ** 2 + (shooter.y - target.y) ** 2
+    reach = ours.models[shooter.model].reach + theirs.models[target.model].reach
+    if square > (far + reach + 1e-5) ** 2:
+        return 0
+    if square + (shooter.z - target.z) ** 2 < min(near, far) ** 2:
+        return cell
+    inches = gap(terrain, ours, shooter, theirs, target, False)[0]
+    return 0 if inches > far else int(cell | PENDING * (inches > near))
+
+
+@kernel
+def apply_rules(
+    terrain: Any, shooters: Any, targets: Any, first: int, stop: int, cells: Any
+) -> None:
+    """Complete the rows from `first` to `stop` of the [game, shooter, target] cells, once traced.
+
+    A unit whose twin was traced for it gets that twin's cells as they were traced. A twin is an
+    earlier unit, so rows are completed from the last to the first, and calls must go that way too.
+    """
+    rules, units = terrain.rules, cells.shape[2]
+    marks = np.empty(units, np.uint8)
+    copies, twins = np.empty(units, np.int64), np.empty(units, np.int64)
+    hidden = np.empty(units, np.int64)
+    for game in range(len(cells)):
+        placed, copy_count, hidden_count = targets.placed[game], 0, 0
+        for unit in range(units):
+            copies[copy_count], twins[copy_count] = unit, placed[unit].twin
+            hidden[hidden_count] = unit
+            copy_count += placed[unit].twin != unit
+            hidden_count += placed[unit].hidden
+        ordinary = False  # whether `marks` holds those of a shooter in no forest and on no walkway
+        for row in range(stop - 1, first - 1, -1):
+            shooter, line = shooters.placed[game, row], cells[game, row]
+            if not shooter.fits:
+                continue
+            if shooter.twin != row:
+                _copy(cells[game, shooter.twin], line)
+            for entry in range(copy_count):
+                line[copies[entry]] = line[twins[entry]]
+            if shooter.in_forest or shooter.on_walkway or not ordinary:
+                _find_marks(rules, shooter, shooters.relations[game, row], targets, game, marks)
+                ordinary = not (shooter.in_forest or shooter.on_walkway)
+            _add_marks(line, marks, rules.cover_penalty)
+            for entry in range(hidden_count):
+                unit = hidden[entry]
+                if line[unit]:
+                    cell = np.int64(line[unit])
+                    line[unit] = _if_hidden(terrain, shooters, shooter, targets, placed[unit], cell)
+
+
+@helper
+def _copy(source: Any, line: Any) -> None:
+    """`line[:] = source`, which Numba is slow to compile."""
+    for unit in range(len(line)):
+        line[unit] = source[unit]

@@ -1,0 +1,105 @@
+"""The kernels in their order, with the arrays that each fills in.
+
+Called from Python these functions are plain Python, so there is nothing more to compile. They are
+compiled only as part of a user's own jitted code, by way of `tabletop_shot`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import extending
+from numpy.typing import NDArray
+
+from arenalos._table.sight.kernel.bodies import embody
+from arenalos._table.sight.kernel.placing import stand
+from arenalos._table.sight.kernel.ranges import measure
+from arenalos._table.sight.kernel.records import (
+    GROUND,
+    PLACED,
+    PLANES,
+    SCREEN,
+    SIGHT,
+    Crowd,
+    Figures,
+    Layout,
+    Setting,
+    Terrain,
+)
+from arenalos._table.sight.kernel.rules import apply_rules
+from arenalos._table.sight.kernel.trace import trace
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def jitable(function: Function) -> Function:
+    """Let jitted code call a plain function, which may allocate."""
+    extending.register_jitable(function)
+    return function
+
+
+@jitable
+def new_crowd(layout: Layout, points: Any, kinds: Any, absent: Any, blocks: bool) -> Crowd:
+    """Some of a layout's models, placed. `stand` describes the arguments."""
+    games, units = kinds.shape
+    relations = np.zeros((games, units, len(layout.terrain.pieces)), np.uint16)
+    placed = np.zeros((games, units), PLACED)
+    crowd = Crowd(layout.models, layout.outlines, placed, relations, blocks)
+    stand(layout.terrain, points, kinds, absent, crowd, np.empty(units, np.int64))
+    return crowd
+
+
+@jitable
+def new_figures(layout: Layout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figures:
+    """The bodies of a crowd. `slots` has the units of each game, sorted by their `order`."""
+    games, units = slots.shape
+    tiles, owners = (units + 7) >> 3, 3 * len(layout.terrain.pieces) + 1 + units * crowd.blocks
+    figures = Figures(
+        crowd,
+        layout.rings,
+        np.zeros((games, 2), np.int64),
+        np.zeros((games, 2, tiles, 5, 8), np.float32),
+        np.zeros((games, 2, (tiles + 7) >> 3, 5, 8), np.float32),
+        np.zeros((games, 2, units, 5), np.uint32),
+        np.zeros((games, PLANES, tiles, owners), np.uint8),
+        np.zeros((games, 2, tiles), np.uint8),
+        slots,
+    )
+    embody(layout.terrain, figures)
+    return figures
+
+
+@jitable
+def new_ranges(terrain: Terrain, shooters: Crowd, targets: Crowd, mirror: bool) -> Any:
+    """The [game, shooter, target] ranges that `measure` writes."""
+    ranges = np.empty((len(shooters.placed), shooters.placed.shape[1], targets.placed.shape[1]))
+    measure(terrain, shooters, targets, mirror, ranges)
+    return ranges
+
+
+@jitable
+def is_needed(setting: Setting, look: int) -> bool:
+    """Whether a look can change any cell, on this table under these rules."""
+    rules = setting.layout.terrain.rules
+    if look == SCREEN:
+        return rules.forest_screens and len(setting.scenes[look].owner) > 0
+    return look == SIGHT or rules.hidden_in
+
+
+@jitable
+def new_cells(
+    setting: Setting, shooters: Figures, targets: Figures, mirror: bool, ranges: Any, limit: float
+) -> NDArray[np.uint8]:
+    """The finished [game, shooter, target] cells, on one thread. `trace` has the arguments."""
+    terrain, (games, rows) = setting.layout.terrain, shooters.slots.shape
+    cells = np.zeros((games, rows, targets.slots.shape[1]), np.uint8)
+    first = rows - rows  # 0, but as a literal it would have Numba compile both kernels again
+    for look in range(GROUND + 1):
+        if is_needed(setting, look):
+            scene, rules = setting.scenes[look], terrain.rules
+            trace(scene, rules, look, shooters, targets, first, rows, mirror, ranges, limit, cells)
+        if look == SIGHT:
+            apply_rules(terrain, shooters.crowd, targets.crowd, first, rows, cells)
+    return cells
