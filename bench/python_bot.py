@@ -8,7 +8,6 @@ import math
 from collections import defaultdict
 
 import arenalos
-from arenalos._hex.moves.kernel import arrays as h
 from arenalos._hex.moves.network import step_costs
 from arenalos.moves import WEIGHTS, move_table
 
@@ -20,20 +19,22 @@ class PythonBot:
         net, los = move_table(arena), arenalos.los_matrix(arena)
         self.visible, self.cover, self.modifier = los.visible, los.cover, los.modifier
         nodes = net.nodes.tolist()
-        self.position = [node[h.POSITION] for node in nodes]
+        self.position = [node[net.POSITION] for node in nodes]
         self.node_of = {position: node for node, position in enumerate(self.position)}
         self.hazard = [
-            bool(node[h.FLAGS] & h.HAZARD or net.burning[node[h.POSITION]]) for node in nodes
+            bool(node[net.FLAGS] & net.HAZARD or net.burning[node[net.POSITION]]) for node in nodes
         ]
-        self.spot = [(n[h.COLUMN], 2 * n[h.ROW] + n[h.COLUMN] % 2, n[h.LEVEL]) for n in nodes]
-        self.lands = [node[h.BEARS] >= tons for node in nodes]
+        self.spot = [
+            (n[net.COLUMN], 2 * n[net.ROW] + n[net.COLUMN] % 2, n[net.LEVEL]) for n in nodes
+        ]
+        self.lands = [node[net.BEARS] >= tons for node in nodes]
         self.steps, self.gaps = defaultdict(list), defaultdict(list)
         for state in range(6 * len(nodes)):
             steps = net.steps[net.first_step[state] : net.first_step[state + 1]]
             costs = step_costs(net, state // 6, steps).tolist()
             for cost, (to, _, kind, limit, near, far) in zip(costs, steps.tolist(), strict=True):
-                if limit >= tons and cost < h.SHUT:
-                    way = to, cost, not kind & h.NO_RUNNING, {to, state // 6 + near, to + far}
+                if limit >= tons and cost < net.SHUT:
+                    way = to, cost, not kind & net.NO_RUNNING, {to, state // 6 + near, to + far}
                     self.steps[divmod(state, 6)].append(way)
         for node in range(len(nodes)):
             self.gaps[node] = net.gaps[net.first_gap[node] : net.first_gap[node + 1]].tolist()
@@ -117,7 +118,7 @@ class PythonBot:
                 if seen or seen_by:
                     along = 3 * across * AHEAD[way][0] + down * AHEAD[way][1]
                     within = along * along - 3 * across * across - down * down
-                    score += WEIGHTS["ahead"] * (seen and along > 0 and within >= 0)
+                    score += WEIGHTS["ahead"] * (seen and along >= 0 and within >= 0)
                     score += WEIGHTS["behind"] * (seen_by and along < 0 and within > 0)
             ranked.append((score, self.position[node], way + 1, mode, cost))
         return sorted(ranked, reverse=True)

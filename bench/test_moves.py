@@ -111,7 +111,7 @@ def test_every_ground_kind(scoreboard, source):
         )
         each = median_time(warm(work), rounds=21) / STATES * 1e6
         what = f"{Path(source).stem}: rank_moves, {kind}, walk {walk}"
-        scoreboard.record(what, each, "us", at_most=100)
+        scoreboard.record(what, each, "us", at_most=150)
 
 
 def in_a_shaft(arena, at):

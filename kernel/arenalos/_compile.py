@@ -41,7 +41,6 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
         lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
         _rank_in_smoke,
         lambda: _rank(table),
-        lambda: moves.rank_moves(table, 0, enemies=[1]),  # near enough to be in the way
         lambda: _look_up(storeyed),
         lambda: _play(storeyed),
     ]
@@ -59,7 +58,6 @@ def _rank(arena: HexArena | Table) -> None:
     for anticipate in (False, True, False):  # the first traces its shots; the last has a matrix
         ranked = moves.rank_moves(arena, 0, enemies=[5], anticipate=anticipate)
         ranked.feature("seen")
-    moves.rank_batch(arena, [0], enemies=[[5]])
 
 
 def _rank_in_smoke() -> None:

@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from arenalos._core.moves import Enemy
 from arenalos._hex.moves.arcs import SIDES, firing_arc, side_hit
 from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
@@ -25,7 +26,7 @@ from arenalos._moves.jitted import sight_table
 from arenalos._moves.kernel.lookups import SightTable, cover, distance, modifier, visible
 from arenalos._moves.rank import rank_moves
 from arenalos._moves.results import Batch, Move, Moves, Shots
-from arenalos._moves.values import FEATURES, MODES, WEIGHTS, Enemy
+from arenalos._moves.values import FEATURES, MODES, WEIGHTS
 from arenalos._table.sight.single import (
     TabletopShot,
     TabletopTracer,

@@ -517,14 +517,14 @@ class World:
 
 
 def degrees_off(arena, at, facing, enemy):
-    """The angle from the unit's facing to an enemy, between the hexes' centres. None in one hex."""
+    """The angle from the unit's facing to an enemy, between hex centres, in whole degrees."""
     (x, y), (far_x, far_y) = (
         grid.centre(*layout_of(arena).positions[end, :2].tolist()) for end in (at, enemy)
     )
     if (x, y) == (far_x, far_y):
-        return None
+        return 0
     bearing = math.degrees(math.atan2((far_x - x) / math.sqrt(3), y - far_y))
-    return round(abs((bearing - 60 * (facing - 1) + 180) % 360 - 180), 6)
+    return round(abs((bearing - 60 * (facing - 1) + 180) % 360 - 180))
 
 
 def features(arena, move, enemies, unit=None, rules=None):
@@ -543,8 +543,8 @@ def features(arena, move, enemies, unit=None, rules=None):
         found["seen_by"] += back.visible
         found["cover_against"] += back.cover
         found["modifier_against"] += back.modifier
-        found["ahead"] += out.visible and angle is not None and angle <= 60
-        found["behind"] += back.visible and angle is not None and angle > 120
+        found["ahead"] += out.visible and angle <= 60
+        found["behind"] += back.visible and angle > 120
         rise = world.level(world.places[at]) - world.level(world.places[enemy], kind.kind)
         found["height"] += rise / len(enemies)
     found["range"] = min((arena.ranges([at], [enemy]).item() for enemy, _ in enemies), default=0)

@@ -16,11 +16,9 @@ import pytest
 import arenalos
 from arenalos import ArenaError, Model, Unit, rank_moves
 from arenalos._core.query import Query
-from arenalos._hex.moves import batch, network
-from arenalos._hex.moves import rank as hexes
+from arenalos._hex.model.arena import changed, plan_of
+from arenalos._hex.moves import matrices, network
 from arenalos._hex.moves import sight as hex_sight
-from arenalos._moves import sight
-from arenalos._moves.kernel import order
 from arenalos.moves import (
     FEATURES,
     MODES,
@@ -106,50 +104,30 @@ def test_the_shots_at_each_enemy_are_the_matrices():
 
 @pytest.mark.parametrize("scale", [1e-30, 1e-3, 1, 1e12])
 def test_any_weights_give_the_order_and_ties_go_by_position(scale):
-    rng = np.random.default_rng(1)
-    for weights in rng.normal(size=15), rng.integers(-2, 3, 15), -rng.random(15), np.zeros(15):
+    rng, n = np.random.default_rng(1), len(FEATURES)
+    lopsided = rng.normal(size=n) ** 3 / 30
+    for weights in (
+        rng.normal(size=n),
+        rng.integers(-2, 3, n),
+        -rng.random(n),
+        np.zeros(n),
+        lopsided,
+    ):
         moves = ranked(weights=weights * scale)
-        expected = moves.features[:, :15].astype(float) @ weights * scale
+        expected = moves.features.astype(float) @ weights * scale
         assert moves.scores == pytest.approx(expected, rel=1e-5, abs=1e-5 * scale)
         order = np.lexsort([moves.facings, moves.modes == 3, moves.positions, -moves.scores])
         assert order.tolist() == list(range(len(moves)))
-
-
-@numba.njit
-def sorted_indices(scores, scratch, tallies):
-    keys = order.sort(scores, len(scores), scratch, tallies)
-    return [keys[n] & order.INDEX for n in range(len(scores))]
-
-
-@pytest.mark.parametrize("count", [1, 2, 7, 300, 5000])
-def test_scores_sort_however_they_are_spread(count):
-    rng = np.random.default_rng(count)
-    even, equal = rng.normal(size=count), rng.choice([0.0, -0.0], count)
-    crowded = even + 1e4 * rng.choice([-1, 0, 1], count)
-    scratch = np.empty((2, count), int), np.empty(order.BINS_A_SCORE * count + order.DIGITS, "i4")
-    for scores in even, equal, crowded, even.round(1), even * 1e-44, even * 1e37, even**9:
-        scores = scores.astype(np.float32)
-        assert sorted_indices(scores, *scratch) == np.argsort(-scores, kind="stable").tolist()
-
-
-@pytest.mark.parametrize("kind", [None, Unit(1)])
-def test_the_one_call_for_like_enemies_gives_what_the_three_do(kind, monkeypatch):
-    rng = random.Random(3)
-    states = [random_state(FACTORY, rng) for _ in range(40)]
-    states.append({"at": "0510", "enemies": ["0410@4"]})  # it can ride the lift
-    for state in states if kind else ():
-        state["enemies"] = [(at, kind) for at in state["enemies"]]
-    expected = [arrays(rank_moves(FACTORY, **state)) for state in states]
-    monkeypatch.setattr(hexes, "_rank_at_once", lambda *_: None)
-    assert [arrays(rank_moves(FACTORY, **state)) for state in states] == expected
 
 
 def test_the_arcs_count_every_enemy_up_to_the_limit():
     arena = arenalos.from_arrays(np.zeros((40, 40), int))
     for facing, arc in (6, "ahead"), (3, "behind"):
         moves = rank_moves(arena, "4040", facing, 0, enemies=range(1000))
-        expected = naive.features(arena, moves[0], [(n, Unit()) for n in range(1000)])
-        assert moves.feature(arc)[0] == expected[arc] > 512
+        angles = np.array([naive.degrees_off(arena, 1599, facing, n) for n in range(1000)])
+        assert (
+            moves.feature(arc)[0] == (angles <= 60 if arc == "ahead" else angles > 120).sum() > 512
+        )
 
 
 def test_a_dict_of_weights_changes_those_it_names():
@@ -169,48 +147,49 @@ def test_repeated_calls_rebuild_nothing(traces, monkeypatch):
     first = ranked(arena, anticipate=True), rank_moves(arena, "0510", enemies="0512@4")
     assert traces
     traces.clear()
-    monkeypatch.setattr(network, "_build", None)
+    monkeypatch.setattr(network, "Air", None)
     assert (ranked(arena, anticipate=True), rank_moves(arena, "0510", enemies="0512@4")) == first
     rank_moves(arena, "1505", enemies=["1010e"], rules="two-segment", unit=Unit(2), tons=100)
     assert movement_graph(arena).shape == (6 * len(arena.labels),) * 2
     assert not traces
 
 
-@pytest.mark.parametrize("kind", ["on-board", "large"])
-def test_without_a_whole_matrix_only_what_is_needed_is_traced(kind, traces, monkeypatch):
+def afresh(arena):
+    """The same arena, with nothing derived."""
+    return pickle.loads(pickle.dumps(arena))
+
+
+def in_play(arena):
+    """The same arena as if it came of an event, so that it earns no matrix by its second call."""
+    return changed(afresh(arena), plan_of(arena))
+
+
+@pytest.mark.parametrize("kind", ["on-board", "large", "factory"])
+def test_a_first_call_traces_only_what_it_needs_and_agrees_with_matrices(kind, traces, monkeypatch):
     rng = random.Random(kind)
-    arena = random_arena(kind, rng)
+    arena = FACTORY if kind == "factory" else random_arena(kind, rng)
     states = [random_state(arena, rng) for _ in range(8)]
     for state in states:
         state["enemies"] = [(at, Unit(rng.randint(1, 2))) for at in state["enemies"]]
+        rank_moves(arena, **state)  # so that the next call has matrices
     expected = [arrays(rank_moves(arena, **state, anticipate=True)) for state in states]
-    monkeypatch.setattr(sight, "MOST_POSITIONS", 0)
-    arena = pickle.loads(pickle.dumps(arena))  # with nothing cached
     traced, trace = [], hex_sight.trace_destinations
     monkeypatch.setattr(hex_sight, "trace_destinations", lambda *a: traced.append(trace(*a)) or 1)
-    traces.clear()
     for state, answer in zip(states, expected, strict=True):
         traced.clear()
-        needed = len(set(rank_moves(arena, **state).positions)) * len(state["enemies"])
-        assert (sum(traced), traces) == (needed, [])
-        assert arrays(rank_moves(arena, **state, anticipate=True)) == answer
         traces.clear()
+        needed = len(set(rank_moves(afresh(arena), **state).positions)) * len(state["enemies"])
+        assert not traces and (kind == "factory" or sum(traced) == needed)  # a ride is traced again
+        assert arrays(rank_moves(in_play(arena), **state, anticipate=True)) == answer
 
 
-def test_what_is_kept_is_bounded(monkeypatch):
-    arena, count = arenalos.load("factory"), len(FACTORY.labels)
-    expected = [ranked(unit=Unit(height)) for height in range(1, 7)]
-    monkeypatch.setattr(sight, "MATRIX_BYTES", 3 * count**2)
-    monkeypatch.setattr(sight, "SHOT_BYTES", 20 * count)
-    for height in range(1, 7):
-        for _ in range(2):
-            assert ranked(arena, unit=Unit(height)) == expected[height - 1]
-        rank_moves(arena, "0510", enemies="0512@4", unit=Unit(height))  # a ride in a lift
-        movement_graph(arena, tons=height)
-    cached = arena._cache._kinds
-    assert 0 < sum(matrix.cells.nbytes for matrix in cached["matrices"].values()) <= 3 * count**2
-    assert 0 < sum(shots.nbytes for shots in cached["shots"].values()) <= 20 * count
-    assert len(arena._shared.ground._kinds["graphs"]) == 4
+def test_the_room_for_matrices_is_bounded():
+    arena, accounts = arenalos.from_arrays(np.zeros((90, 90), int)), matrices._Accounts()
+    pairings = [matrices.Pairing(arena, arena.rules, Unit(n), Unit(n), 1) for n in range(1, 7)]
+    admitted = [accounts.admit(accounts.of(pairing), pairing) for pairing in pairings * 2]
+    assert admitted == ([True] * 4 + [False] * 2) * 2  # 256 MiB, at 8,100 x 8,100 bytes each
+    vast = pairings[0]._replace(arena=arenalos.from_arrays(np.zeros((91, 91), int)))
+    assert not matrices._Accounts().admit(matrices.Account(), vast)
 
 
 def test_a_call_allocates_for_its_reach_and_not_for_the_board():
@@ -226,15 +205,14 @@ def test_a_call_allocates_for_its_reach_and_not_for_the_board():
     assert 10_000 < peaks[1] < peaks[0] + 1000
 
 
-@pytest.mark.parametrize("whole", [True, False])
-def test_threads_share_a_fresh_arena(whole, monkeypatch):
+@pytest.mark.parametrize("smoky", [True, False])
+def test_threads_share_a_fresh_arena(smoky):
     rng = random.Random(5)
     states = [random_state(FACTORY, rng) for _ in range(60)]
-    expected = [arrays(rank_moves(FACTORY, **state)) for state in states]
-    if not whole:
-        monkeypatch.setattr(sight, "MOST_POSITIONS", 0)
-        monkeypatch.setattr(sight, "SHOT_BYTES", 30_000)
     arena = arenalos.load("factory")
+    arena = arenalos.events.place_smoke(arena, "0713").arena if smoky else arena
+    alone = afresh(arena)
+    expected = [arrays(rank_moves(alone, **state)) for state in states]
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda s: arrays(rank_moves(arena, **s)), states * 2)) == expected * 2
 
@@ -245,13 +223,11 @@ def test_the_graph_is_the_callers_own():
 
 
 @pytest.mark.parametrize(
-    ("top", "anticipate", "whole"), [(1, False, True), (7, True, True), (None, False, False)]
+    ("top", "anticipate", "count"), [(1, False, 400), (7, True, 40), (None, False, 5)]
 )
-def test_a_batch_gives_what_single_calls_do(top, anticipate, whole, monkeypatch):
-    monkeypatch.setattr(batch, "_PLACES_A_BLOCK", 700)
-    monkeypatch.setattr(sight, "MOST_POSITIONS", 9999 * whole)
+def test_a_batch_gives_what_single_calls_do(top, anticipate, count):
     rng, arena, kinds = random.Random(2), arenalos.load("factory"), [Unit(1), Unit(2), Unit(1)]
-    states = [random_state(arena, rng, near) for near in [None] * 25 + ["0510@0", "1712@0"] * 3]
+    states = [random_state(arena, rng, near) for near in [None] * count + ["0510@0", "1712@0"] * 3]
     columns = {name: [state[name] for state in states] for name in states[0]}
     for name, width in ("enemies", 3), ("friends", 1):
         columns[name] = [(units + [-1] * 3)[:width] for units in columns[name]]
@@ -362,7 +338,7 @@ def test_jitted_code_finds_the_same_moves():
         ({"weights": {"sen": 1}}, "Did you mean 'seen'"),
         ({"weights": {"seen": float("nan")}}, "the weight of seen must be a number"),
         ({"weights": {"seen": "1"}}, "the weight of seen must be a number"),
-        ({"weights": [1, 2]}, "or 21 numbers"),
+        ({"weights": [1] * 15}, "or 21 numbers"),
         ({"anticipate": "yes"}, "anticipate must be true or false"),
     ],
 )

@@ -12,9 +12,7 @@ import arenalos
 from arenalos import ArenaError, ArenaWarning, Rules, Unit, events, rank_moves
 from arenalos._hex.moves import network
 from arenalos.moves import (
-    FEATURES,
     SIDES,
-    WEIGHTS,
     Enemy,
     firing_arc,
     move_table,
@@ -88,9 +86,8 @@ def test_a_prone_mech_is_seen_as_one_level_high():
 def test_the_default_weights_avoid_a_hazard_and_the_released_ones_ignore_it():
     strip, asked = board("", "magma:1", ""), {"facing": 4, "walk": 1, "enemies": ["0103"]}
     assert rank_moves(strip, "0101", **asked)[0].label == "0101@0"
-    moves = rank_moves(strip, "0101", **asked, weights=list(WEIGHTS.values())[:15])
+    moves = rank_moves(strip, "0101", **asked, weights={"hazard": 0})
     assert (moves[0].label, moves.hazards[0], moves.hexes[0]) == ("0102@0", True, 1)
-    assert FEATURES[14] == "jump"
 
 
 def test_smoke_and_fire_keep_the_network_and_fire_is_a_hazard():
@@ -146,18 +143,45 @@ def test_batches_the_graph_and_jitted_code_agree_with_single_calls(unit):
     assert costs[6 * numbers + alone.facings - 1][walked].tolist() == alone.costs[walked].tolist()
 
 
-def test_a_large_map_is_built_only_near_the_unit(monkeypatch):
-    draws = np.random.default_rng(1)
-    planes = {"level": draws.integers(0, 2, (60, 60)), "woods": draws.integers(0, 2, (60, 60))}
-    asked = [(at, 2, 4, 3, ["3128"]) for at in ("3030", "0101", "6060", "0160", "3333")]
-    whole = arenalos.from_arrays(**planes)
-    monkeypatch.setattr("arenalos._moves.sight.MOST_POSITIONS", 0)
-    expected = [list(rank_moves(whole, *state)) for state in asked]
-    monkeypatch.setattr(network, "MOST_NODES", 100)
-    large = arenalos.from_arrays(**planes)
-    found = [rank_moves(large, *state) for state in asked]
+def test_a_large_map_is_built_only_near_the_unit():
+    draws, shape = np.random.default_rng(1), (142, 142)
+    planes = {"level": draws.integers(0, 2, shape), "woods": draws.integers(0, 2, shape)}
+    starts = "030030", "001001", "142142", "001142", "033033"
+    asked = [(at, 2, 4, 3, ["031028"]) for at in starts]
+    whole, large = arenalos.from_arrays(**planes), arenalos.from_arrays(**planes)
+    move_table(whole)
+    expected, found = ([rank_moves(each, *state) for state in asked] for each in (whole, large))
     assert found == expected and found[0][5].path == expected[0][5].path
-    assert "networks" not in large._shared.ground._kinds
+    built_whole = [not network.in_blocks(each, Unit(), each.rules) for each in (whole, large)]
+    assert built_whole == [True, False]
+
+
+def test_an_enemy_in_the_same_hex_is_ahead():
+    made, enemy = arena(), ("0404", INFANTRY)
+    moves = rank_moves(made, "0404", enemies=[enemy])
+    arcs = firing_arc(made, moves.positions, moves.facings, "0404")
+    assert (moves.feature("ahead") == (arcs == SIDES.index("front"))).all()
+    assert (moves.feature("behind") == (arcs == SIDES.index("rear"))).all()
+    assert moves.feature("ahead")[moves.positions == made.index("0404")].tolist() == [1] * 6
+
+
+def test_the_arcs_of_a_ranking_are_rounded_like_any_other():
+    made, enemy = arenalos.from_arrays(np.zeros((3, 130), int)), "001001"
+    moves = rank_moves(made, "002128", walk=2, enemies=[enemy])
+    arcs = firing_arc(made, moves.positions, moves.facings, enemy)
+    assert (moves.feature("ahead") == (arcs == SIDES.index("front"))).all()
+
+
+def test_water_that_freezes_under_a_bridge_is_no_longer_deep():
+    before = board("", "water:2;bridge:1:9;bridge_elev:0;bridge_cf:50", "")
+    asked = {"at": "0101@3", "unit": VTOL, "enemies": [("0102@3", VTOL)]}
+    rank_moves(before, **asked)
+    after = before.with_terrain(ice=np.array([[0, 1, 0]]))
+    found, afresh = (
+        rank_moves(each, **asked) for each in (after, pickle.loads(pickle.dumps(after)))
+    )
+    assert found == afresh and (found.features == afresh.features).all()
+    assert network.depths(before).any() and not network.depths(after).any()
 
 
 @pytest.mark.parametrize(

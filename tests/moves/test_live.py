@@ -10,7 +10,8 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Unit, events, rank_moves
-from arenalos._hex.moves import network, sight
+from arenalos._hex.moves import network
+from arenalos._hex.moves.matrices import Pairing, own_account, shared_account
 from arenalos.moves import legal_moves, movement_graph, rank_batch, safest_route
 from tests.moves.test_interface import arrays, traces  # noqa: F401
 from tests.moves.test_random import random_arena, random_state
@@ -40,7 +41,7 @@ def test_smoke_and_burnt_woods_build_no_network_and_no_matrix(traces, monkeypatc
     expected = [changed(arena, rng) for _ in range(6)]
     answers = [arrays(rank_moves(pickle.loads(pickle.dumps(each)), **state)) for each in expected]
     rank_moves(arena, **state)
-    monkeypatch.setattr(network, "_build", None)
+    monkeypatch.setattr(network, "Air", None)
     assert [arrays(rank_moves(each, **state)) for each in expected] == answers
     assert not traces
     smoky = events.place_smoke(arena, 5).arena
@@ -56,7 +57,7 @@ def test_a_state_that_lasts_gets_its_matrix(traces):  # noqa: F811
 
 @pytest.mark.parametrize("kind", ["board", "interiors", "floors", "halves", "on-board", "factory"])
 @pytest.mark.parametrize("rules", ["two-segment", "diagram", "total-warfare"])
-def test_shots_from_a_baseline_equal_the_states_own(kind, rules, monkeypatch):
+def test_shots_from_a_baseline_equal_the_states_own(kind, rules):
     rng = random.Random(kind + rules)
     arena = arenalos.load("factory") if kind == "factory" else random_arena(kind, rng)
     asked = {"rules": rules, "unit": Unit(rng.randint(1, 2))}
@@ -68,12 +69,21 @@ def test_shots_from_a_baseline_equal_the_states_own(kind, rules, monkeypatch):
         state["enemies"] = [(at, Unit(rng.randint(1, 2))) for at in state["enemies"]]
         afresh = pickle.loads(pickle.dumps(arena))
         rank_moves(afresh, **state, **asked)
-        with monkeypatch.context() as patch:
-            patch.setattr(sight, "_would_pay", lambda *_: True)
-            patch.setattr(sight, "matrices", lambda *_: ())
-            found = rank_moves(arena, **state, **asked)
+        played = arenalos.Rules.named(rules)
+        kinds = {unit for _, unit in state["enemies"]}
+        pairings = [Pairing(arena, played, asked["unit"], unit, threads=1) for unit in kinds]
+        for pairing in pairings:  # as after many turns
+            shared_account(pairing).traced += 10**9
+            assert shared_account(pairing).matrices and not own_account(pairing).matrices
+        found = rank_moves(arena, **state, **asked)
         assert arrays(found) == arrays(rank_moves(afresh, **state, **asked))
-    assert arena._shared.structure._kinds["baselines"]
+
+
+def test_states_that_come_and_go_earn_one_baseline(traces):  # noqa: F811
+    arena = town(side=20)
+    for puff in range(60):
+        rank_moves(events.place_smoke(arena, puff).arena, 200, enemies=[210, 300])
+    assert traces == [(400, 400)]
 
 
 def diverged(rng):

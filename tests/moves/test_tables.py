@@ -10,7 +10,6 @@ import shapely
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, rank_moves, tabletop
-from arenalos._core.query import Query
 from arenalos._table.moves.routes import pathfinder
 from arenalos.moves import Enemy, legal_moves, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
@@ -91,11 +90,13 @@ def test_an_enemy_holds_a_doorway_but_not_the_floor_above():
 
 
 def test_an_enemy_beside_a_top_is_in_the_way_only_if_it_is_as_tall():
-    yard = table(Piece(kind="container", outline=box(4, 9.5, 20, 10.5), height=2.5))
-    ways = pathfinder(yard, Model(), yard.rules)
-    ends = np.array([[(8, 10.8, 2.5)], [(16, 10.8, 2.5)]])
-    low, tall = (ways.among([((12, 11.2, 0), Model(height=h))]).reach(*ends) for h in (2, 3))
-    assert low.inches[0] == 8 < tall.inches[0] < 8.3
+    yard = table(Piece(kind="container", outline=box(4, 9.5, 20, 11.7), height=2.5))
+    low, tall = (
+        costs(yard, (8, 11.6, 2.5), 9, enemies=[((12, 12.3, 0), Model(base=1.2, height=height))])
+        for height in (2, 3)
+    )
+    assert low["14,11@2.5"] == pytest.approx(math.hypot(6, 0.6))
+    assert low["14,11@2.5"] < tall["14,11@2.5"] < 6.3
 
 
 def test_an_enemy_under_the_edge_of_a_deck_is_no_step():
@@ -155,10 +156,16 @@ def test_anticipation():
     assert moves.feature("exposure")[0] == pytest.approx(share)
 
 
-def test_a_repeated_call_traces_nothing(monkeypatch):
-    first = rank_moves(TOURNAMENT, "19,26", enemies=[(32.5, 40), "50,22"])
-    monkeypatch.setattr(Query, "matrix", None)
-    assert rank_moves(TOURNAMENT, "19,26", enemies=[(32.5, 40), "50,22"]) == first
+@pytest.mark.parametrize("model", [Model(), Model(hull=(3, 2)), Model(fly=True)])
+@pytest.mark.parametrize("start", [(19, 26), (30.3, 20.1), (3, 3)])
+def test_costs_and_paths_are_those_of_the_pathfinder(start, model):
+    moves = rank_moves(TOURNAMENT, start, move=9, unit=model)
+    walked = moves[moves.modes > 0]
+    ways = pathfinder(TOURNAMENT, model, TOURNAMENT.rules)
+    reach = ways.reach(np.array([(*start, 0.0)]), TOURNAMENT.coordinates[walked.positions], limit=9)
+    assert len(walked) > 50 and walked.costs == pytest.approx(reach.inches, abs=1e-6)
+    for goal, move in enumerate(walked):
+        assert np.array(points(move.path)) == pytest.approx(reach.path(goal), abs=1e-3)
 
 
 def test_a_batch():

@@ -16,7 +16,8 @@ from arenalos._api.games import game_of
 from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.toml import located
 from arenalos._cli import options
-from arenalos._moves.values import FEATURES, Enemy, checked_weights
+from arenalos._core.moves import Enemy
+from arenalos._moves.values import FEATURES, checked_weights
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Game

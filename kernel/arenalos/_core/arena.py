@@ -117,7 +117,3 @@ class Game(ABC, Generic[ArenaT, RulesT, UnitT]):
     def count(self, arena: ArenaT) -> int:
         """The number of the arena's positions, without the cost of making their labels."""
         return len(self.positions(arena, "positions", None))
-
-    @property
-    def moves(self) -> Any:
-        """Its `Ranker`, from the package above this one. The first use imports Numba."""

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from arenalos._core.lineup import Lineup
     from arenalos._core.matrix.sight import Sight
     from arenalos._core.matrix.sights import Sights
-    from arenalos._moves.ranker import Ranker
 
 
 class _Hexes(Game[HexArena, Rules, Unit]):
@@ -73,12 +72,6 @@ class _Hexes(Game[HexArena, Rules, Unit]):
         from arenalos._hex.sight.among import field_of_view
 
         return field_of_view(lineup, places, target)
-
-    @lazy
-    def moves(self) -> Ranker:
-        from arenalos._hex.moves.ranker import RANKER
-
-        return RANKER
 
 
 HEXES = _Hexes()

@@ -1,1 +1,1 @@
-"""The public functions for moves. Each checks what the games share, then asks the game."""
+"""Scoring and ranking moves. A game says where a unit can go and what it sees: `_core/moves.py`."""

@@ -5,8 +5,18 @@ from __future__ import annotations
 import itertools
 import math
 import reprlib
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Never, TypeAlias, TypedDict, Unpack, overload
+from collections.abc import Callable, Iterable, Sequence
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Never,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +25,32 @@ from arenalos._api.games import game_of
 from arenalos._base import memory
 from arenalos._base.checks import flag, plain
 from arenalos._base.errors import ArenaError, whole_number
+from arenalos._base.threads import run_blocks
 from arenalos._base.toml import located
 from arenalos._core.keywords import R, U
 from arenalos._core.lineup import unmasked
+from arenalos._core.moves import (
+    EVERY,
+    HEADING,
+    MAX_UNITS,
+    MODE,
+    MOVES,
+    NONE,
+    PLACE,
+    Array,
+    Scope,
+    Survey,
+    Turns,
+    whole_numbers,
+)
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.rank import checked_flags, is_selection
-from arenalos._moves.ranker import Ranker, Run, Turns
+from arenalos._moves.games import hex_flag, movement_of
+from arenalos._moves.kernel.score import FEATURE_COUNT
+from arenalos._moves.rank import is_selection
 from arenalos._moves.results import Batch
-from arenalos._moves.values import Weights, checked_weights, whole_numbers
+from arenalos._moves.scoring import ranked
+from arenalos._moves.values import Weights, checked_weights
 
 if TYPE_CHECKING:
     from arenalos._core.rules.hexes import Rules, Unit
@@ -42,9 +67,13 @@ Ints: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]]
 Flags: TypeAlias = bool | Sequence[bool] | NDArray[np.bool_]
 Inches: TypeAlias = float | Sequence[float] | NDArray[np.number[Any]]
 
+_Run = tuple[Query, slice]  # as `Run`, with all of the query
+_Result = TypeVar("_Result")
+
+_STATES_FOR_THREADS = 32  # in a run, on average. Shorter runs are mostly Python, which threads slow
 _EMPTY = (
     *(np.empty(0, kind) for kind in ("i8", "i8", "i4", "i4", "f8", "f4")),
-    np.empty((0, a.FEATURE_COUNT), "f4"),
+    np.empty((0, FEATURE_COUNT), "f4"),
 )
 
 
@@ -144,17 +173,30 @@ def rank_batch(
     runs, starts = _runs(arena, at, unit, rules, threads)
     turns = _turns(runs, starts, numbers, (enemies, enemy_units), (friends, friend_units), prone)
     game = runs[0][0].game
-    flags = checked_flags(game, go_prone=go_prone, longer_paths=longer_paths)
-    turns = turns._replace(
-        weights=checked_weights(weights),
-        anticipate=flag("anticipate", anticipate),
-        top=a.EVERY if top is None else whole_number("top", top, 1, a.EVERY),
-        go_prone=flags[0],
-        longer_paths=flags[1],
+    weighing, on_hexes = checked_weights(weights), movement_of(game).on_hexes
+    scope = Scope(
+        flag("anticipate", anticipate),
+        hex_flag(game, "go_prone", go_prone),
+        hex_flag(game, "longer_paths", longer_paths),
+        top=EVERY if top is None else whole_number("top", top, 1, EVERY),
     )
-    ranker: Ranker = game.moves
-    blocks = ranker.rank_batch(runs, turns)
-    counts, *joined = (np.concatenate(column) for column in zip(_EMPTY, *blocks, strict=True))
+
+    def best(survey: Survey) -> tuple[Array, ...]:
+        """The count of each state's moves, and then the other fields of a `Batch`."""
+        scored, chosen = ranked(survey, on_hexes, weighing, scope.top)
+        starts, moves = survey.firsts[:, MOVES], survey.moves.take(chosen, axis=0)
+        return (
+            np.minimum(starts[1:] - starts[:-1], scope.top),
+            survey.positions[moves[:, PLACE]],
+            moves[:, HEADING],
+            moves[:, MODE],
+            survey.costs[chosen],
+            scored.scores[chosen],
+            scored.features(chosen),
+        )
+
+    parts = _each_survey(runs, turns, scope, best)
+    counts, *joined = (np.concatenate(column) for column in zip(_EMPTY, *parts, strict=True))
     return Batch(np.concatenate([[0], counts.cumsum()]), *joined)
 
 
@@ -191,21 +233,41 @@ def legal_moves(
     runs, starts = _runs(arena, at, unit, rules, threads)
     turns = _turns(runs, starts, numbers, (enemies, enemy_units), (friends, friend_units), prone)
     game = runs[0][0].game
-    ranker: Ranker = game.moves
-    shape = len(starts), max(game.count(query.arena) for query, _ in runs), ranker.facings
+    facings = 6 if movement_of(game).on_hexes else 1
+    shape = len(starts), max(game.count(query.arena) for query, _ in runs), facings
     memory.require(math.prod(shape), f"a mask for {len(starts):,} states", "Send fewer")
+
+    def ends(survey: Survey) -> tuple[Array, Array]:
+        """The count of each state's moves, and where each falls in its state's flat mask."""
+        positions, headings = survey.positions[survey.moves[:, PLACE]], survey.moves[:, HEADING]
+        return np.diff(survey.firsts[:, MOVES]), positions * facings + np.maximum(headings - 1, 0)
+
     mask, done = np.zeros(shape, np.bool_), 0
-    for counts, positions, facings, *_ in ranker.rank_batch(runs, turns._replace(scored=False)):
-        states, listed = np.arange(done, done + len(counts)).repeat(counts), positions != a.NONE
-        entries = (states * shape[1] + positions) * shape[2] + np.maximum(facings - 1, 0)
-        mask.reshape(-1)[entries[listed]] = True
+    for counts, entries in _each_survey(runs, turns, Scope(sees=False), ends):
+        states, on_grid = np.arange(done, done + len(counts)).repeat(counts), entries >= 0
+        mask.reshape(-1)[(states * shape[1] * facings + entries)[on_grid]] = True
         done += len(counts)
     return mask
 
 
+def _each_survey(
+    runs: list[_Run], turns: Turns, scope: Scope, use: Callable[[Survey], _Result]
+) -> list[_Result]:
+    """What `use` makes of each job's survey, in order. Threads share the jobs out."""
+    query = runs[0][0]
+    jobs, results = movement_of(query.game).plan_surveys(runs, turns, scope), dict[int, _Result]()
+
+    def work(n: int) -> None:
+        results[n] = use(jobs[n]())
+
+    threads = query.threads if len(turns.at) >= _STATES_FOR_THREADS * len(runs) else 1
+    run_blocks(work, range(len(jobs)), threads)
+    return [results[n] for n in range(len(jobs))]
+
+
 def _runs(
     arena: Any, at: Any, unit: object, rules: object, threads: int | None
-) -> tuple[list[Run], Array]:
+) -> tuple[list[_Run], Array]:
     """The runs of states that have one arena, and int64 [state]: where each moving unit is."""
     listed = isinstance(arena, list | tuple) or (isinstance(arena, np.ndarray) and arena.ndim == 1)
     arenas = list(arena) if listed else [arena]
@@ -220,7 +282,7 @@ def _runs(
             )
     mover = checked_unit(game, "unit", unit)
     query = Query.checked(game, arenas[0], attacker=mover, rules=rules, threads=threads)
-    points = game.moves.read_points("at", at, 1)
+    points = movement_of(game).read_points("at", at, 1)
     if is_selection(at) and not listed and points is None:
         at = checked_indices(arena, game.count(arena), "at", at)
     found = _array(at, masked=None) if points is None else points[:, 0]
@@ -231,7 +293,7 @@ def _runs(
             f"there are {len(arenas):,} arenas for {len(found):,} states: give one arena, or "
             "one for each state"
         )
-    runs: list[Run] = []
+    runs: list[_Run] = []
     for first, last in itertools.pairwise([*firsts, len(found)]):
         own = arenas[first]
         shared = own.rules if rules is None else query.rules
@@ -240,28 +302,16 @@ def _runs(
 
 
 def _turns(
-    runs: list[Run], starts: Array, numbers: dict[str, Any], enemies: Any, friends: Any, prone: Any
+    runs: list[_Run], starts: Array, numbers: dict[str, Any], enemies: Any, friends: Any, prone: Any
 ) -> Turns:
-    """Every move of each state, by the default weights. `enemies` and `friends` are with units."""
+    """The states as plain arrays. `enemies` and `friends` are pairs of rows and their units."""
     count = len(starts)
     enemy_rows, foes = _others(runs, ("enemies", "enemy_units"), *enemies)
     friend_rows, allies = _others(runs, ("friends", "friend_units"), *friends)
     lying = np.zeros(count, np.bool_) if prone is False else _prone(prone, count)
-    checked_flags(runs[0][0].game, prone=lying.any())
-    return Turns(
-        at=starts,
-        enemies=enemy_rows,
-        friends=friend_rows,
-        enemy_units=foes,
-        weights=checked_weights(None),
-        anticipate=False,
-        top=a.EVERY,
-        numbers={name: _each(name, value, count) for name, value in numbers.items()},
-        friend_units=allies,
-        prone=lying,
-        go_prone=False,
-        longer_paths=False,
-    )
+    hex_flag(runs[0][0].game, "prone", lying.any())
+    each = {name: _each(name, value, count) for name, value in numbers.items()}
+    return Turns(starts, enemy_rows, friend_rows, foes, allies, each, lying)
 
 
 def _array(given: Any, masked: int | None) -> Array:
@@ -280,13 +330,13 @@ def _array(given: Any, masked: int | None) -> Array:
 
 
 def _others(
-    runs: list[Run], what: tuple[str, str], given: Any, units: Any
+    runs: list[_Run], what: tuple[str, str], given: Any, units: Any
 ) -> tuple[Array, list[Any]]:
-    """int64 [state, unit]: indices, with NONE for no unit. Also the unit of each column."""
+    """The enemies or the friends, as `Turns` holds them, and the unit of each column."""
     (name, units_name), game, states = what, runs[0][0].game, runs[-1][1].stop
     given = [] if given is None else given
-    points = game.moves.read_points(name, given, 2)
-    found = _array(given, masked=a.NONE) if points is None else points[..., 0]
+    points = movement_of(game).read_points(name, given, 2)
+    found = _array(given, masked=NONE) if points is None else points[..., 0]
     if found.shape == (0,):
         found = found.reshape(states, 0)
     if found.ndim != 2 or len(found) != states:
@@ -295,8 +345,8 @@ def _others(
             f"(pad with -1), not {reprlib.repr(given)}"
         )
     count = found.shape[1]
-    if count > a.MAX_UNITS:
-        raise ArenaError(f"{name} holds more than the limit of {a.MAX_UNITS:,} units")
+    if count > MAX_UNITS:
+        raise ArenaError(f"{name} holds more than the limit of {MAX_UNITS:,} units")
     units = [None] * count if units is None else units
     listed = list(itertools.islice(units, count + 1)) if np.iterable(units) else None
     if listed is None or len(listed) != count:
@@ -307,14 +357,14 @@ def _others(
     indices = np.empty(found.shape, np.int64)
     for unit in dict.fromkeys(listed):
         own = [column for column, each in enumerate(listed) if each == unit]
-        indices[:, own] = _indices(runs, name, found[:, own], unit, least=a.NONE)
+        indices[:, own] = _indices(runs, name, found[:, own], unit, least=NONE)
     return indices, listed
 
 
-def _indices(runs: list[Run], what: str, found: Array, unit: Any, least: int) -> Array:
-    """[state, ...] of a unit's labels and indices as indices alone, none of them under `least`."""
-    numbering = runs[0][0].game.moves.numbering
-    numberings = [numbering(query, unit) for query, _ in runs]
+def _indices(runs: list[_Run], what: str, found: Array, unit: Any, least: int) -> Array:
+    """Turn an array [state, ...] of labels and indices into checked indices, from `least` up."""
+    numbering = movement_of(runs[0][0].game).numbering
+    numberings = [numbering(query.arena, unit) for query, _ in runs]
     if found.dtype.kind in "UO":
         found = found.astype(object)
         for (_, states), (index_of, _) in zip(runs, numberings, strict=True):

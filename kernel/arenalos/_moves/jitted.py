@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, overload
 
 from arenalos._api.games import checked_query
+from arenalos._core.moves import whole_matrix
+from arenalos._moves.games import movement_of
 from arenalos._moves.kernel.lookups import SightTable
-from arenalos._moves.ranker import Ranker
 
 if TYPE_CHECKING:
     from arenalos._core.rules.hexes import Rules, Unit
@@ -55,5 +56,5 @@ def sight_table(
     (True, False, 0, 3.0)
     """
     query = checked_query(arena, attacker=attacker, target=target, rules=rules)
-    ranker: Ranker = query.game.moves
-    return ranker.sight_table(query)
+    movement = movement_of(query.game)
+    return SightTable(*whole_matrix(query), movement.points(arena), movement.on_hexes)

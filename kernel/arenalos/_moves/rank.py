@@ -13,12 +13,13 @@ from arenalos._api.games import game_of
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._core.keywords import R, U
+from arenalos._core.moves import EVERY, MAX_UNITS, Enemy, Scope, Turn
 from arenalos._core.positions import checked_indices
-from arenalos._core.query import checked_rules, checked_unit
-from arenalos._moves.kernel.arrays import MAX_UNITS
-from arenalos._moves.ranker import Ranker, Turn
+from arenalos._core.query import Query, checked_unit
+from arenalos._moves.games import hex_flag, movement_of
 from arenalos._moves.results import Moves
-from arenalos._moves.values import Enemy, Others, Weights, checked_weights
+from arenalos._moves.scoring import ranked
+from arenalos._moves.values import Others, Weights, checked_weights
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Arena, Game
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
-_NOBODY: Any = ()
 _PLAIN_UNITS = frozenset([str, int, tuple, Enemy])
 
 
@@ -134,37 +134,21 @@ def rank_moves(
     True
     """
     game = game_of(arena)
-    ranker: Ranker = game.moves
-    if prone is not False or go_prone is not False or longer_paths is not False:
-        flags = checked_flags(game, prone=prone, go_prone=go_prone, longer_paths=longer_paths)
-        prone, go_prone, longer_paths = flags
-    fields = (
+    query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit), rules=rules)
+    turn = Turn(
         at,
         _listed(game, arena, "enemies", enemies),
-        _NOBODY if friends is _NOBODY else _listed(game, arena, "friends", friends),
-        game.traits.default_unit if unit is None else checked_unit(game, "unit", unit),
-        arena.rules if rules is None else checked_rules(game, arena, rules),
-        checked_weights(weights),
-        anticipate is not False and flag("anticipate", anticipate),
-        facing,
-        walk,
-        jump,
-        tons,
-        move,
-        prone,
-        go_prone,
-        longer_paths,
+        _listed(game, arena, "friends", friends),
+        {"facing": facing, "walk": walk, "jump": jump, "tons": tons, "move": move},
+        hex_flag(game, "prone", prone),
     )
-    return ranker.rank(arena, tuple.__new__(Turn, fields))  # `Turn(...)` takes twice as long
-
-
-def checked_flags(game: Game, **given: object) -> list[bool]:
-    """The flags that only a game with prone units takes."""
-    flags = [flag(name, value) for name, value in given.items()]
-    for name, is_set in zip(given, flags, strict=True):
-        if is_set and not game.moves.knows_prone:
-            raise ArenaError(f"{name} means nothing {game.traits.where}: it is for hexes")
-    return flags
+    scope = Scope(
+        flag("anticipate", anticipate),
+        hex_flag(game, "go_prone", go_prone),
+        hex_flag(game, "longer_paths", longer_paths),
+    )
+    movement, weighing = movement_of(game), checked_weights(weights)
+    return Moves(*ranked(movement.survey(query, turn, scope), movement.on_hexes, weighing, EVERY))
 
 
 def is_selection(given: object) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, SupportsIndex, overload
+from typing import Any, NamedTuple, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,53 +13,27 @@ from numpy.typing import NDArray
 from arenalos._base.derived import lazy
 from arenalos._base.errors import unknown
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.kernel.score import features_of
+from arenalos._core.moves import (
+    ALTITUDE,
+    ATTACKER_MODIFIER,
+    HAZARDOUS,
+    HEADING,
+    IN,
+    MODE,
+    MOVED,
+    OUT,
+    PLACE,
+    PRONE,
+    TARGET_MODIFIER,
+    TRAITS,
+    Array,
+    Route,
+    Search,
+    trait_of,
+)
+from arenalos._moves.kernel.score import FIRST_TRAIT
+from arenalos._moves.scoring import Scored
 from arenalos._moves.values import FEATURES, MODES
-
-
-class Route(NamedTuple):
-    path: tuple[str, ...]
-    orders: tuple[str, ...] = ()
-    lifts: tuple[tuple[str, int], ...] = ()
-
-
-class Search(Protocol):
-    """What a game keeps of one search, to answer for it later.
-
-    A place is a number for each destination of that search, from 0.
-    """
-
-    arena: Any
-
-    @property
-    def start(self) -> str: ...
-
-    @property
-    def enemies(self) -> tuple[str, ...]: ...
-
-    @property
-    def friends(self) -> tuple[str, ...]: ...
-
-    def label(self, place: int) -> str: ...
-
-    def positions(self, places: Array) -> Array: ...
-
-    def ranges(self, places: Array) -> Array: ...
-
-    def route(self, place: int, facing: int, mode: int) -> Route: ...
-
-
-@dataclass(eq=False, slots=True)
-class Found:
-    """The moves before they were ranked, and the shots and other facts of their places."""
-
-    search: Search
-    moves: Array
-    costs: Array
-    answers: Array
-    facts: Array
 
 
 class Shots(NamedTuple):
@@ -116,42 +90,42 @@ class Move:
 
 
 class _Traits:
-    """What a move on hexes comes to, as arrays. On a table all are 0."""
+    """The fields of each move's TRAITS, as arrays. On a table all are 0."""
 
     __slots__ = ()
 
-    def _trait(self, feature: int) -> NDArray[np.int32]:
+    def _trait(self, field: int) -> NDArray[np.int32]:
         raise NotImplementedError
 
     @property
     def hexes(self) -> NDArray[np.int32]:
         """The hexes moved, since the last change between forward and backward."""
-        return self._trait(a.MOVED)
+        return self._trait(MOVED)
 
     @property
     def attacker_modifiers(self) -> NDArray[np.int32]:
         """What the move adds to the unit's own to-hit numbers."""
-        return self._trait(a.ATTACKER_MODIFIER)
+        return self._trait(ATTACKER_MODIFIER)
 
     @property
     def target_modifiers(self) -> NDArray[np.int32]:
         """What the move adds to the to-hit numbers of shots at the unit."""
-        return self._trait(a.TARGET_MODIFIER)
+        return self._trait(TARGET_MODIFIER)
 
     @property
     def hazards(self) -> NDArray[np.bool_]:
         """Whether the move enters a hazard, or ends in one."""
-        return self._trait(a.HAZARD) > 0
+        return self._trait(HAZARDOUS) > 0
 
     @property
     def prone(self) -> NDArray[np.bool_]:
         """Whether the unit ends prone."""
-        return self._trait(a.PRONE) > 0
+        return self._trait(PRONE) > 0
 
     @property
     def altitudes(self) -> NDArray[np.int32]:
         """The levels that a VTOL ends above its position, or above the water there."""
-        return self._trait(a.ALTITUDE)
+        return self._trait(ALTITUDE)
 
 
 class Moves(_Traits, Sequence[Move]):
@@ -169,50 +143,49 @@ class Moves(_Traits, Sequence[Move]):
     (True, False)
     """
 
-    def __init__(self, found: Found, order: Array, scores: Array) -> None:
-        self._found, self._order = found, order
-        self.scores: NDArray[np.float32] = scores
+    def __init__(self, scored: Scored, order: Array) -> None:
+        self._scored, self._survey, self._order = scored, scored.survey, order
+        self.scores: NDArray[np.float32] = scored.scores.take(order)
 
     @lazy
     def features(self) -> NDArray[np.float32]:
         """[move, feature], in the order of `FEATURES`."""
-        found, order = self._found, np.ascontiguousarray(self._order)
-        return features_of(found.facts, found.moves, found.costs, order)
+        return self._scored.features(self._order)
 
     @property
     def positions(self) -> NDArray[np.int64]:
         """Indices into `arena.labels`; -1 for standing at a point off a table's grid."""
-        return self._found.search.positions(self._column(a.PLACE))
+        return self._survey.positions[self._column(PLACE)]
 
     @property
     def facings(self) -> NDArray[np.int32]:
         """From 1 to 6, or 0 on a table."""
-        return self._column(a.HEADING)
+        return self._column(HEADING)
 
     @property
     def modes(self) -> NDArray[np.int32]:
         """Indices into `MODES`."""
-        return self._column(a.MODE)
+        return self._column(MODE)
 
     @property
     def costs(self) -> NDArray[np.float64]:
         """Movement points, or inches."""
-        return self._found.costs[self._order]
+        return self._survey.costs[self._order]
 
     @property
     def ranges(self) -> NDArray[np.int32] | NDArray[np.float64]:
         """[move, enemy]: in hexes, or in inches between the centres of the bases."""
-        return self._found.search.ranges(self._column(a.PLACE))
+        return self._survey.search.ranges(self._column(PLACE))
 
     @property
     def outgoing(self) -> Shots:
         """The unit's shots at each enemy."""
-        return self._shots(a.OUT)
+        return self._shots(OUT)
 
     @property
     def incoming(self) -> Shots:
         """Each enemy's shots at the unit."""
-        return self._shots(a.IN)
+        return self._shots(IN)
 
     def feature(self, name: str) -> NDArray[np.float32]:
         """One column of `features`. The class has an example."""
@@ -233,17 +206,17 @@ class Moves(_Traits, Sequence[Move]):
         if isinstance(index, slice | list) or getattr(index, "ndim", 0) == 1:
             if isinstance(index, np.ma.MaskedArray):  # what is masked out selects nothing
                 index = index.filled(False) if index.dtype == np.bool_ else index.compressed()
-            return Moves(self._found, self._order[index], self.scores[index])
+            return Moves(self._scored, self._order[index])
         rank = operator.index(index)
         if not -len(self) <= rank < len(self):
             raise IndexError(f"there is no move {rank} among {len(self)}")
-        found, move = self._found, self._order.item(rank)
+        survey, move = self._survey, self._order.item(rank)
         return self._move(
-            found.moves[move].tolist(), found.costs.item(move), self.scores.item(rank)
+            survey.moves[move].tolist(), survey.costs.item(move), self.scores.item(rank)
         )
 
     def __iter__(self) -> Iterator[Move]:
-        moves = self._found.moves[self._order].tolist()
+        moves = self._survey.moves[self._order].tolist()
         return map(self._move, moves, self.costs.tolist(), self.scores.tolist())
 
     def __eq__(self, other: object) -> bool:
@@ -251,10 +224,10 @@ class Moves(_Traits, Sequence[Move]):
 
     def __repr__(self) -> str:
         first = f", first {self[0]}" if self else ""
-        return f"<{len(self)} move{'s' * (len(self) != 1)} from {self._found.search.start}{first}>"
+        return f"<{len(self)} move{'s' * (len(self) != 1)} from {self._survey.search.start}{first}>"
 
     def _move(self, row: list[int], cost: float, score: float) -> Move:
-        (place, facing, mode, _), search = row, self._found.search
+        (place, facing, mode, _), search = row, self._survey.search
         move = object.__new__(Move)
         vars(move).update(
             label=search.label(place),
@@ -267,13 +240,13 @@ class Moves(_Traits, Sequence[Move]):
         return move
 
     def _column(self, column: int) -> Array:
-        return self._found.moves[self._order, column]
+        return self._survey.moves[self._order, column]
 
-    def _trait(self, feature: int) -> NDArray[np.int32]:
-        return trait_of(self._column(a.TRAITS), feature)
+    def _trait(self, field: int) -> NDArray[np.int32]:
+        return np.asarray(trait_of(self._column(TRAITS), field), np.int32)
 
     def _shots(self, way: int) -> Shots:
-        answers = (self._found.answers[way][:, self._column(a.PLACE)] & a.KNOWN - 1).T
+        answers = self._survey.view.answers[way][:, self._column(PLACE)].T
         modifier = (answers >> COUNT_SHIFT).astype(np.uint8)
         return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)
 
@@ -297,14 +270,13 @@ class Batch(_Traits, _Arrays):
 
     __slots__ = ()
 
-    def _trait(self, feature: int) -> NDArray[np.int32]:
-        return self.features[:, feature].astype(np.int32)
+    def _trait(self, field: int) -> NDArray[np.int32]:
+        return self.features[:, FIRST_TRAIT + field].astype(np.int32)
 
 
-def trait_of(traits: Array, feature: int) -> NDArray[np.int32]:
-    """One feature, from the TRAITS of moves."""
-    first, last = a.TRAIT_BITS[feature - a.MOVED : feature - a.MOVED + 2]
-    return np.asarray(traits >> first & (1 << last - first) - 1, np.int32)
+def search_of(moves: Moves) -> Search:
+    """The search behind some moves, which knows their arena and where every unit started."""
+    return moves._survey.search
 
 
 def count_in_words(moves: Moves) -> str:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from arenalos._base.derived import lazy
 from arenalos._core.arena import Game, Question
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._core.traits import TABLE_TRAITS
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from arenalos._core.matrix.sight import Sight
     from arenalos._core.matrix.sights import Sights
     from arenalos._core.positions import Positions
-    from arenalos._moves.ranker import Ranker
     from arenalos._table.model.table import Table
 
 
@@ -71,12 +69,6 @@ class _Tables(Game["Table", TableRules, Model]):
         from arenalos._table.sight.among import field_of_view
 
         return field_of_view(lineup, target)
-
-    @lazy
-    def moves(self) -> Ranker:
-        from arenalos._table.moves.ranker import RANKER
-
-        return RANKER
 
 
 TABLES = _Tables()

@@ -10,7 +10,7 @@ from arenalos._draw import looks
 from arenalos._draw.canvas.paint import graded
 from arenalos._draw.canvas.top_view import TopView
 from arenalos._draw.games import map_of
-from arenalos._moves.results import Moves, count_in_words
+from arenalos._moves.results import Moves, count_in_words, search_of
 
 _UNIT = looks.ATTACKER._replace(name="the unit")
 _ENEMY = looks.TARGET._replace(name="enemy")
@@ -25,7 +25,7 @@ def destinations(moves: Moves, storeys: int | Iterable[int] | None, area: str | 
     """Draw ranked moves, with the unit, its friends and enemies, and the best move's path."""
     if not isinstance(moves, Moves) or not moves:
         raise ArenaError(f"expected one or more moves from arenalos.rank_moves, not {moves!r}")
-    search, best = moves._found.search, moves[int(moves.scores.argmax())]
+    search, best = search_of(moves), moves[int(moves.scores.argmax())]
     arena, on_grid = search.arena, moves.positions >= 0
     scores = np.full(len(arena.coordinates), np.nan)
     np.fmax.at(scores, moves.positions[on_grid], moves.scores[on_grid])

@@ -10,11 +10,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from arenalos._core.moves import NONE, Array
 from arenalos._hex.model import grid, meeting, resolve, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Place, Plan
-from arenalos._moves.kernel.arrays import NONE, Array
+from arenalos._hex.moves.kernel.walls import find_walls
 
 ACROSS = 6
 """The way from one half of a hex to the other. The directions count from 0."""
@@ -22,10 +23,9 @@ ACROSS = 6
 Block = tuple[range, range]
 """Some columns and rows of a map."""
 
-_LEVEL_BITS, _SKY = 11, 1023  # of a packed place, whose level 0 is _SKY + 1
-_OFF_CENTRE = np.array([meeting.sight_point(0, 0, half) for half in range(5)])
+# A packed place (see `resolve.pack`) has its level in its lowest bits, with level 0 as _SKY + 1.
+_LEVEL_BITS, _SKY = 11, 1023
 _STEPS = np.array([grid.CLOCK[2 * way or 12] for way in range(6)])
-_TOUCH = 1e-9
 
 
 def packed(places: Iterable[Place]) -> Array:
@@ -39,7 +39,7 @@ def other_half(half: Array) -> Array:
 
 
 def opposite(way: Array) -> Array:
-    """The way back."""
+    """The direction that leads back, for each of some directions or ACROSS."""
     return np.where(way == ACROSS, ACROSS, (way + 3) % 6)
 
 
@@ -62,11 +62,11 @@ class Air:
 
     Attributes:
         places, keys: The place of its foot, as a row and packed.
-        level, top: It fills the voxels from the one up to the other.
+        level, top: It fills the voxels from `level` up to, but not including, `top`.
         position: The position at its foot, or NONE over a roof or a wall.
         lift: The number of the lift that stops there, or NONE.
         away: Whether it is a stop at which the car is not.
-        gaps: See `_gaps`.
+        gaps: Four arrays, with an entry for each way from one span to another. See `_gaps`.
     """
 
     def __init__(self, arena: HexArena, block: Block) -> None:
@@ -145,7 +145,10 @@ class Air:
         return one[passable], other[passable], way[passable], sill[passable]
 
     def level_with_tops(self, spans: Array, among: Array) -> tuple[Array, Array, Array, Array]:
-        """As `gaps`, between `spans` and the neighbours, `among` some, that start at their tops."""
+        """More `gaps`: between each of `spans` and the neighbours that start at its top.
+
+        `among` is a mask of the spans that count as neighbours.
+        """
         one, way = np.repeat(spans, 6), np.tile(np.arange(6), len(spans))
         across, down = _STEPS[way].T
         column = self.column[one] + across // 3
@@ -160,7 +163,7 @@ class Air:
     ) -> dict[int, set[int]]:
         """For each of these pairs of spans that a wall parts, the voxels in which it does."""
         near = np.flatnonzero(self._near_walls[self.column[one], self.row[one]])
-        ends = _points(self.keys[one[near]]), _points(self.keys[other[near]])
+        ends = self.keys[one[near]], self.keys[other[near]]
         found = _walled(self._walls if standing is None else standing, *ends)
         return {near.item(line): voxels for line, voxels in found.items()}
 
@@ -195,15 +198,18 @@ class Air:
         return sills
 
     def _wall_ends(self, standing: Array) -> Array:
-        """Where a wall that covers a sight point begins and ends. No gap leads into it."""
+        """Packed places at the bottom and the top of each wall that covers a sight point.
+
+        They make the wall a span of its own, into which no gap leads.
+        """
         column, row, _, _ = _unpacked(standing)
         cells, first = np.unique(
             (near := standing[self._near_walls[column, row]]) >> _LEVEL_BITS, return_index=True
         )
-        feet, points = near[first], _points(near[first])
+        feet = near[first]
         ends = [
             int(cells[cell] << _LEVEL_BITS) + _SKY + 1 + level
-            for cell, voxels in _walled(self._walls, points, points).items()
+            for cell, voxels in _walled(self._walls, feet, feet).items()
             for level in voxels ^ {voxel + 1 for voxel in voxels}
             if level > _unpacked(feet[cell])[3]
         ]
@@ -213,6 +219,7 @@ class Air:
 def _both_ways(
     one: Array, other: Array, way: Array, sill: Array
 ) -> tuple[Array, Array, Array, Array]:
+    """Some gaps, and then the same in reverse."""
     return (
         np.append(one, other),
         np.append(other, one),
@@ -222,13 +229,8 @@ def _both_ways(
 
 
 def _unpacked(keys: Array) -> tuple[Array, Array, Array, Array]:
+    """The column, row, half and level of packed places."""
     return keys >> 24, keys >> 14 & 1023, keys >> _LEVEL_BITS & 7, (keys & 2047) - _SKY - 1
-
-
-def _points(keys: Array) -> Array:
-    """The sight points of packed places, in hex spacings."""
-    column, row, half, _ = _unpacked(keys)
-    return (np.column_stack(grid.centre(column, row)) + _OFF_CENTRE[half]) * grid.LATTICE_STEP
 
 
 def _near(size: tuple[int, int], standing: Sequence[Stretch]) -> Array:
@@ -242,20 +244,25 @@ def _near(size: tuple[int, int], standing: Sequence[Stretch]) -> Array:
 
 
 def _walled(standing: Sequence[Stretch], starts: Array, ends: Array) -> dict[int, set[int]]:
-    """For each line that meets a wall, the voxels in which it does."""
+    """For each line between two packed places that meets a wall, the voxels in which it does.
+
+    The ends of a line are at most one hex apart.
+    """
     found: defaultdict[int, set[int]] = defaultdict(set)
     if not (standing and len(starts)):
         return found
-    import shapely
-
-    lines = (
-        shapely.points(starts)
-        if starts is ends
-        else shapely.linestrings(np.stack([starts, ends], 1))
+    order = starts.argsort()  # by column, so that each wall is tried against one run of lines
+    lines = np.column_stack([*_unpacked(starts[order])[:3], *_unpacked(ends[order])[:3]])
+    paths = np.array(
+        [(*wall.start, *wall.end, meeting.reach_of(wall.thickness)) for wall in standing]
     )
-    paths = shapely.linestrings(np.array([wall[:2] for wall in standing]) * grid.LATTICE_STEP)
-    reach = np.array([wall.thickness for wall in standing]) / 2 + _TOUCH
-    met = shapely.STRtree(lines).query(paths, predicate="dwithin", distance=reach)
-    for wall, line in zip(*met.tolist(), strict=True):
-        found[line].update(standing[wall].voxels)
+    xs, margins = paths[:, [0, 2]], paths[:, 4] + 8  # a column is 6 steps, and a half is off by 2
+    near = (6 * lines[:, 0]).searchsorted(
+        np.column_stack([xs.min(1) - margins, xs.max(1) + margins])
+    )
+    met = np.empty((len(lines), 2), np.int64)
+    while (count := find_walls(lines, paths, near, met)) > len(met):
+        met = np.empty((count, 2), np.int64)
+    for line, wall in met[:count].tolist():
+        found[order.item(line)].update(standing[wall].voxels)
     return found

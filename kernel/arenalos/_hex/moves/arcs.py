@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from arenalos._base.checks import checked_index, plain
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
+from arenalos._core.moves import Array
 from arenalos._core.positions import Positions
 from arenalos._core.query import Query
 from arenalos._core.rules.hexes import Rules, Unit
@@ -18,8 +19,9 @@ from arenalos._hex.game import HEXES
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves.graph import require_hexes
+from arenalos._hex.moves.kernel.arcs import arc_at, bearing, off_facing, side_at
 from arenalos._hex.moves.units import count_numbers, number_of, places_of
-from arenalos._moves.kernel.arrays import Array
+from arenalos._hex.sight.explain import trace_of
 
 SIDES = ("front", "right", "rear", "left")
 """The firing arcs, and the sides of a unit. `firing_arc` and `side_hit` give indices into this."""
@@ -27,7 +29,6 @@ SIDES = ("front", "right", "rear", "left")
 Places: TypeAlias = int | str | Sequence[Any] | NDArray[Any] | np.integer[Any]
 Facings: TypeAlias = int | Sequence[Any] | NDArray[Any] | np.integer[Any]
 
-_FRONT, _RIGHT, _REAR, _LEFT = range(4)
 _ANYWHERE = Unit(kind="vtol")  # whose label may name any level
 
 
@@ -44,7 +45,8 @@ def firing_arc(arena: HexArena, at: Places, facing: Facings, to: Places) -> NDAr
     """
     require_hexes("a firing arc", arena)
     ends = _numbers(arena, "at", at, _ANYWHERE), _numbers(arena, "to", to, _ANYWHERE)
-    return _side(_bearings(arena, *_broadcast(*ends, facing)), front=60, flank=120)
+    here, there, facings = _broadcast(*ends, facing)
+    return np.asarray(arc_at(_bearings(arena, here, there), facings - 1), np.int8)
 
 
 def side_hit(
@@ -75,14 +77,14 @@ def side_hit(
     ends = _numbers(arena, "to", to, struck), _numbers(arena, "origin", origin, shooter)
     here, there, facings = _broadcast(*ends, facing)
     front = 90 if struck.kind in ("mech", "infantry") else 30
-    bearings = _bearings(arena, here, there, facings)
+    bearings = np.asarray(off_facing(_bearings(arena, here, there), facings - 1))
     boundary = np.isin(np.abs(bearings), (front, 150))
     pairs, which = np.unique(
         np.stack([here[boundary], there[boundary]]), axis=1, return_inverse=True
     )
-    leans = [_lean(query, arena, places_of(arena, pair)) for pair in pairs.T]
+    leans = [_lean(query, places_of(arena, pair)) for pair in pairs.T]
     bearings[boundary] += np.array(leans, np.int64)[which.ravel()]
-    return _side(bearings, front, flank=150)
+    return np.asarray(side_at(bearings, front, 150), np.int8)
 
 
 def _numbers(arena: HexArena, what: str, given: Any, unit: Unit) -> Array:
@@ -128,35 +130,27 @@ def _broadcast(here: Array, there: Array, facing: Any) -> Sequence[Array]:
         raise ArenaError(f"the positions and facings do not broadcast together: {shapes}") from None
 
 
-def _bearings(arena: HexArena, here: Array, there: Array, facing: Array) -> Array:
-    """Whole degrees clockwise from the facing, from -180 to 179. Within one hex, 0."""
+def _bearings(arena: HexArena, here: Array, there: Array) -> Array:
+    """The `bearing` of each number in `there`, from that in `here`."""
     places = layout_of(arena).positions
     (x, y), (far_x, far_y) = (
         grid.centre(places[at % len(places), 0], places[at % len(places), 1])
         for at in (here, there)
     )
-    east, north = (far_x - x) * grid.LATTICE_STEP[0], (y - far_y) * grid.LATTICE_STEP[1]
-    degrees = np.rint(np.degrees(np.arctan2(east, north))).astype(np.int64) - 60 * (facing - 1)
-    return np.where((east == 0) & (north == 0), 0, (degrees + 180) % 360 - 180)
+    return np.asarray(bearing((far_x - x) // 6, (far_y - y) // 2))
 
 
-def _side(bearings: Array, front: int, flank: int) -> NDArray[np.int8]:
-    """The front reaches `front` degrees each way, and the flanks `flank`, both included."""
-    off = np.abs(bearings)
-    found = np.select([off <= front, off > flank, bearings > 0], [_FRONT, _REAR, _RIGHT], _LEFT)
-    return found.astype(np.int8)
+def _lean(query: Any, ends: Array) -> int:
+    """Which side of a divided line hinders a shot more, as the target sees it.
 
-
-def _lean(query: Query, arena: HexArena, ends: Array) -> int:
-    """1 if the clockwise side hinders more, or -1, or 0. The target's place is the first end."""
+    It is 1 for the clockwise side, -1 for the other, and 0 for neither. `ends` holds the target's
+    place and then the attacker's.
+    """
+    readings = (dataclasses.replace(query.rules, divided=side) for side in ("defender", "attacker"))
     to, origin = Positions(ends[:1]), Positions(ends[1:])
-    rules: Any = query.rules
-    worse, better = (
-        query.game.sight(query._replace(rules=dataclasses.replace(rules, divided=side)), origin, to)
-        for side in ("defender", "attacker")
-    )
+    worse, better = (query.game.sight(query._replace(rules=own), origin, to) for own in readings)
     if (worse.visible, worse.modifier) == (better.visible, better.modifier):
         return 0
     (x, y), (far_x, far_y) = (grid.centre(*end[:2]) for end in ends.tolist())
-    passed = [grid.centre(step.column, step.row) for step in vars(worse)["_steps"]]
+    passed = [grid.centre(step.column, step.row) for step in trace_of(worse).steps]
     return int(np.sign(sum((far_x - x) * (b - y) - (far_y - y) * (a - x) for a, b in passed)))

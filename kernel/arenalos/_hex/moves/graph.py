@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from arenalos._base.derived import derived
 from arenalos._base.errors import ArenaError, unknown
+from arenalos._core.moves import NONE
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.model.sharing import GROUND
+from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.network import network, step_costs
 from arenalos._hex.moves.units import DEFAULT_TONS, checked_number
-from arenalos._moves.kernel import arrays as a
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -70,36 +72,38 @@ def movement_graph(
     if not isinstance(mode, str) or mode not in ("walk", "run"):
         raise unknown("mode of a graph", mode, ("walk", "run"))
     require_hexes("a movement graph", arena)
-    weight, own = checked_number("tons", tons), _unit_and_rules(arena, unit, rules)
-    table = network(arena, *own)
-    key = mode, weight, *own
-    return arena._shared.ground.get("graphs", key, lambda: _build(table, *key[:2]), most=4).copy()
+    weight = checked_number("tons", tons)
+    return _graph(arena, *_unit_and_rules(arena, unit, rules), mode, weight).copy()
 
 
 def _unit_and_rules(arena: HexArena, unit: object, rules: object) -> tuple[Unit, Rules]:
     return checked_unit(HEXES, "unit", unit), checked_rules(HEXES, arena, rules)
 
 
-def _build(table: MoveTable, mode: str, tons: int) -> csr_array:
+@derived(GROUND, most=4)
+def _graph(arena: HexArena, unit: Unit, rules: Rules, mode: str, tons: int) -> csr_array:
     from scipy.sparse import csr_array
 
-    nodes, steps, kind = table.nodes, table.steps, table.about[h.UNIT_KIND]
-    load = np.where(steps[:, h.KIND] & h.RIDE, nodes[steps[:, h.TO], h.LOAD], 0)
-    taken = steps[:, h.LIMIT] >= tons + load
+    table = network(arena, unit, rules)
+    nodes, steps, kind = table.nodes, table.steps, table.about[net.UNIT_KIND]
+    load = np.where(steps[:, net.KIND] & net.RIDE, nodes[steps[:, net.TO], net.LOAD], 0)
+    taken = steps[:, net.LIMIT] >= tons + load
     if mode == "run":
-        taken &= (steps[:, h.KIND] & h.NO_RUNNING == 0) & (kind != h.INFANTRY)
+        taken &= (steps[:, net.KIND] & net.NO_RUNNING == 0) & (kind != net.INFANTRY)
     sources = np.repeat(np.arange(6 * len(nodes), dtype=np.int32), np.diff(table.first_step))
     costs = step_costs(table, sources // 6, steps)
-    taken &= costs < h.SHUT
-    sources, position = sources[taken], nodes[:, h.POSITION]
-    here, there = (6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, h.TO]))
+    taken &= costs < net.SHUT
+    sources, position = sources[taken], nodes[:, net.POSITION]
+    here, there = (
+        6 * position[ends] + sources % 6 for ends in (sources // 6, steps[taken, net.TO])
+    )
 
-    turning = position != a.NONE
-    if kind == h.VTOL:
-        turning = nodes[:, h.FLAGS] & (h.CAN_BE | h.LANDED) == h.CAN_BE
+    turning = position != NONE
+    if kind == net.VTOL:
+        turning = nodes[:, net.FLAGS] & (net.CAN_BE | net.LANDED) == net.CAN_BE
     states = (6 * position[turning, None] + np.arange(6, dtype=np.int32)).ravel()
     left, right = (states - states % 6 + (states + turn) % 6 for turn in (5, 1))
-    turns = np.full(2 * len(states), float(kind != h.INFANTRY))  # a stored 0 is still an edge
+    turns = np.full(2 * len(states), float(kind != net.INFANTRY))  # a stored 0 is still an edge
     ends = np.concatenate([here, states, states]), np.concatenate([there, left, right])
     size = 6 * len(table.positions) * (position.max(initial=0) // len(table.positions) + 1)
     return csr_array((np.append(costs[taken], turns), ends), shape=(size, size))

@@ -2,14 +2,23 @@
 
 import numpy as np
 
-from arenalos._hex.moves.kernel import arrays as h
-from arenalos._hex.moves.kernel import longer
-from arenalos._hex.moves.kernel import window as w
-from arenalos._hex.moves.kernel.steps import MP_SHIFT
+from arenalos._core.moves import (
+    ALTITUDE_BIT,
+    HAZARDOUS,
+    HEADING,
+    JUMP,
+    MODE,
+    NONE,
+    PLACE,
+    TARGET_MODIFIER,
+    TRAITS,
+    Array,
+    trait_of,
+)
+from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.kernel import longer, window
+from arenalos._hex.moves.kernel.stepping import MP_SHIFT
 from arenalos._hex.moves.paths import Paths
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.results import trait_of
 
 _MODIFIERS = 8  # a target's are from 0 to 7
 
@@ -24,23 +33,25 @@ def longer_moves(
     """
     table, work = paths.table, paths.work
     labels = longer.longer_paths(table, movers, paths.stance, work)
-    full = work[w.MARKS, labels[:, longer.STATE] >> 3] & w.FULL > 0
-    ends = np.flatnonzero((labels[:, longer.MODE] != a.NONE) & ~full)
+    full = work[window.MARKS, labels[:, longer.STATE] >> 3] & window.FULL > 0
+    ends = np.flatnonzero((labels[:, longer.MODE] != NONE) & ~full)
     state, key, _, _, mode, traits = labels[ends].T
-    best_first = np.lexsort([-trait_of(traits, a.TARGET_MODIFIER), key >> MP_SHIFT - 1, mode])
+    best_first = np.lexsort([-trait_of(traits, TARGET_MODIFIER), key >> MP_SHIFT - 1, mode])
     ends, state, traits = ends[best_first], state[best_first], traits[best_first]
 
-    numbers = table.nodes[work[w.NODES, : work[w.SIZES, w.SLOTS]], h.POSITION].astype(np.int64)
-    on_foot, listed = table.about[h.UNIT_KIND] == h.INFANTRY, moves[moves[:, a.MODE] != a.JUMP]
+    numbers = table.nodes[
+        work[window.NODES, : work[window.SIZES, window.SLOTS]], net.POSITION
+    ].astype(np.int64)
+    on_foot, listed = table.about[net.UNIT_KIND] == net.INFANTRY, moves[moves[:, MODE] != JUMP]
     by_number = numbers.argsort()
-    slots = by_number[numbers[by_number].searchsorted(places[listed[:, a.PLACE]])]
-    cheapest = 8 * slots + (listed[:, a.HEADING] - 1) * (not on_foot)
-    kept = _unbeaten(np.append(cheapest, state), np.append(listed[:, a.TRAITS], traits))
+    slots = by_number[numbers[by_number].searchsorted(places[listed[:, PLACE]])]
+    cheapest = 8 * slots + (listed[:, HEADING] - 1) * (not on_foot)
+    kept = _unbeaten(np.append(cheapest, state), np.append(listed[:, TRAITS], traits))
     ends = np.repeat(ends[kept[len(listed) :]], 6 if on_foot else 1)
 
     state, key, _, _, mode, traits = labels[ends].T
     found, own = numbers[state >> 3], np.arange(len(ends))
-    traits = traits | found // len(table.positions) << a.ALTITUDE_BIT
+    traits = traits | found // len(table.positions) << ALTITUDE_BIT
     rows = np.column_stack([own, 1 + (own % 6 if on_foot else state & 7), mode, traits])
     costs = (key >> MP_SHIFT).astype(np.float64)
     return found, rows.astype(np.int32), costs, paths._replace(labels=labels, ends=ends)
@@ -52,8 +63,8 @@ def _unbeaten(states: Array, traits: Array) -> Array:
     order = np.arange(len(states))
     outcome = (
         states,
-        trait_of(traits, a.HAZARD),
-        _MODIFIERS - 1 - trait_of(traits, a.TARGET_MODIFIER),
+        trait_of(traits, HAZARDOUS),
+        _MODIFIERS - 1 - trait_of(traits, TARGET_MODIFIER),
     )
     earliest = np.full((len(distinct), 2, _MODIFIERS), len(states))
     np.minimum.at(earliest, outcome, order)

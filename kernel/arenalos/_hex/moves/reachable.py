@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError
+from arenalos._core.moves import NONE
 from arenalos._hex.moves.kernel import reachable as jitted
 from arenalos._hex.moves.kernel.arrays import MoveTable
-from arenalos._moves.kernel.arrays import NONE
 
 
 def reachable(

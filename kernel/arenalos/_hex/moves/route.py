@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
+from arenalos._core.moves import Array
 from arenalos._core.positions import HexPosition
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.hexes import Rules, Unit
@@ -20,7 +21,6 @@ from arenalos._hex.model.arena import HexArena, labels_of, layout_of
 from arenalos._hex.moves.graph import movement_graph, require_hexes
 from arenalos._hex.moves.surfaces import can_stand
 from arenalos._hex.moves.units import DEFAULT_TONS, cannot_start, checked_number, number_of
-from arenalos._moves.kernel.arrays import Array
 
 _MOST_WEIGHT = 1e15
 _SLACK = 1e-9  # sums of exposures this near, as a share, are equal

@@ -1,311 +1,187 @@
-"""The shots between a unit's destinations and its enemies, on hexes.
+"""The shots between a unit's places and its enemies, on hexes.
 
-A query's attacker is the unit that moves. A state begins by tracing only the shots asked for. One
-that came of an event gets whole matrices once that has cost as much as they would, so that it never
-pays much over twice the least. One that was loaded is likely to last, and gets them the next time.
+They are traced, or read from whole matrices: `matrices.py` says when. A place that the unit reaches
+by lift is always traced, in an arena in which the car has come there too.
 """
 
 from __future__ import annotations
 
-import functools
-import itertools
-import operator
-from collections.abc import Hashable, Iterable, Sequence
-
 import numpy as np
 
-from arenalos._base.cache import Cache
+from arenalos._base.derived import derived
 from arenalos._core.matrix.cell import VISIBLE
+from arenalos._core.moves import IN, NONE, OUT, PLACES, Array
 from arenalos._core.positions import Positions
-from arenalos._core.rules.hexes import Rules, Unit
-from arenalos._hex.game import HEXES
 from arenalos._hex.model import grid, resolve
 from arenalos._hex.model.arena import HexArena, changed, label_of, layout_of, plan_of
 from arenalos._hex.model.events.lifts import load_lift, move_lift
 from arenalos._hex.model.events.outcome import moved_to_levels
+from arenalos._hex.model.sharing import GROUND, STRUCTURE
 from arenalos._hex.moves.air import packed
-from arenalos._hex.moves.baseline import Baseline, Matrices, hindrances, smokeless
-from arenalos._hex.moves.kernel.turn import where_to
+from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.kernel.search import explore
+from arenalos._hex.moves.kernel.view import count_observers, gather
+from arenalos._hex.moves.matrices import Account, Pairing, own_account, shared_account
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.units import places_of
 from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.destinations import trace_destinations
-from arenalos._hex.sight.kernel.live.destinations import STALE
-from arenalos._moves import sight
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.kernel.score import add_threats, count_observers, gather
-from arenalos._moves.ranker import GameQuery
-from arenalos._moves.sight import MOST_CACHED
+from arenalos._hex.sight.kernel.live.destinations import STALE, mark_stale
 
-MECH: Unit = HEXES.traits.default_unit
-CELLS_A_SHOT = 32  # of a whole matrix, which cost about as much as one shot traced alone
-_BLOCK_CELLS_A_SHOT = 8  # the same, of a small part of one
-_HEXES_A_SHOT = 8  # the same, of hexes compiled
-_SHOTS_A_CALL = 256  # cost as much as setting a trace up
-_ONE_PLACE = np.array([[0, 0], [1, 0]], np.int64)  # as `firsts`
+# What other work costs, against one shot traced alone.
+_BLOCK_CELLS_A_SHOT = 8  # cells of a small part of a matrix
+_HEXES_A_SHOT = 8  # hexes compiled
+_SHOTS_A_CALL = 256  # setting a trace up
 
-_Ride = tuple[int, int, Array]  # a place that is reached by lift, its number, and the enemies'
+_ONE_PLACE = np.array([[0, 0], [1, 0]], np.int64)  # as `Survey.firsts`
+_NOBODY = np.empty((0, 3), np.int64)  # as the `others` of `explore`
 
 
-def pair_key(arena: HexArena, rules: Rules, unit: Unit, enemy: Unit) -> Hashable:
-    """A cache key for the rules and both units. They hash slowly, so a default is just True."""
-    return rules is arena.rules or rules, unit is MECH or unit, enemy is MECH or enemy
-
-
-def matrices(query: GameQuery, enemy: Unit) -> Matrices | tuple[()]:
-    """The cells and modifiers of shots at `enemy`, then of its own.
-
-    Empty until the shots traced in this state have cost as much as the matrices would, or if there
-    is no room. No matrix holds the air, where a VTOL is.
-    """
-    arena = query.arena
-    key = pair_key(arena, query.rules, query.attacker, enemy)
-    found: Matrices | tuple[()] | None = arena._cache.peek("matrix pairs", key)
-    if found is not None:
-        return found
-    tally = arena._cache.peek("traced", key)
-    if not tally or not tally[0] or (arena._in_play and not _would_pay(query, enemy, tally[0])):
-        return ()
-    return arena._cache.get("matrix pairs", key, lambda: _both(query, enemy), most=MOST_CACHED)
-
-
-def expect(query: GameQuery, enemies: Sequence[Unit], places: int) -> None:
-    """Build now the matrices that the shots between so many places and these enemies would earn."""
-    for enemy, slots in _slots(tuple(enemies)):
-        tally = _tally(
-            query.arena._cache, pair_key(query.arena, query.rules, query.attacker, enemy)
-        )
-        if _would_pay(query, enemy, coming := tally[0] + places * len(slots)):
-            tally[0] = coming
-        matrices(query, enemy)
-
-
-def _baseline(query: GameQuery, enemy: Unit) -> Baseline | None:
-    """That of the query's structure, once its states together have traced enough to pay for one."""
-    arena, kept = query.arena, query.arena._shared.structure
-    key = query.rules, query.attacker, enemy
-    found: Baseline | None = kept.peek("baselines", key)
-    if found is not None or not _would_pay(query, enemy, _tally(kept, key)[0]):
-        return found
-    # Rules and units that ask after the room is taken go without: dropping one could thrash.
-    admitted: set[Hashable] = kept.get("baseline keys", None, set)
-    if len(admitted | {key}) * 2 * len(layout_of(arena).positions) ** 2 > sight.MATRIX_BYTES:
-        return None
-    admitted.add(key)
-    planes = hindrances(arena)
-    both = _both(query._replace(arena=smokeless(arena, planes)), enemy)
-    return (
-        kept.get("baselines", key, lambda: Baseline(both, planes), most=MOST_CACHED)
-        if both
-        else None
-    )
-
-
-def _both(query: GameQuery, enemy: Unit) -> Matrices | tuple[()]:
-    if "vtol" in (query.attacker.kind, enemy.kind):
-        return ()
-    out = sight.cached_matrix(sight.between(query, query.attacker, enemy))
-    back = sight.cached_matrix(sight.between(query, enemy, query.attacker))
-    return (*out, *back) if out and back else ()
-
-
-def _tally(cache: Cache, key: Hashable) -> list[int]:
-    """The count of shots traced one by one, to add to."""
-    return cache.get("traced", key, lambda: [0], most=MOST_CACHED)
-
-
-def _would_pay(query: GameQuery, enemy: Unit, traced: int) -> bool:
-    count = len(layout_of(query.arena).positions)
-    cells = count**2 * (1 if query.attacker == enemy else 2)
-    fits = count <= sight.MOST_POSITIONS and "vtol" not in (query.attacker.kind, enemy.kind)
-    return fits and traced * CELLS_A_SHOT >= cells
-
-
-def shots(
-    query: GameQuery, enemies: Sequence[Unit], places: Array, firsts: Array, movers: Array
-) -> Array:
-    """[way, enemy, place]: the answers between each mover's places and its enemies."""
-    answers = np.zeros((2, len(enemies), len(places)), np.uint16)
-    after_rides = _after_rides(query, places)
-    for enemy, slots in _slots(tuple(enemies)):
-        there = movers.take(slots + a.OTHERS, axis=1)
-        rides = [_ride(place, places, firsts, there) for place in after_rides]
-        if both := matrices(query, enemy):
-            gather(*both, places, firsts, movers, slots, answers)
-        else:
-            wanted = firsts, slots, answers
-            rides = _trace_new_state(query, enemy, places, movers, there, rides, wanted)
-        for place, stop, at in rides:
-            answers[:, slots, place] = shots_from_car(query, stop, enemy, at)
-    return answers
-
-
-def _ride(place: int, places: Array, firsts: Array, there: Array) -> _Ride:
-    mover = int(firsts[:, 0].searchsorted(place, "right")) - 1 if len(there) > 1 else 0
-    return place, places.item(place), np.maximum(there[mover], 0)  # what is no unit is never read
-
-
-@functools.lru_cache(256)
-def _slots(enemies: tuple[Unit, ...]) -> list[tuple[Unit, Array]]:
-    """Each distinct unit, and which of the enemies are such."""
-    return [
-        (unit, np.flatnonzero([unit == each for each in enemies]))
-        for unit in dict.fromkeys(enemies)
-    ]
-
-
-def _trace_new_state(
-    query: GameQuery,
-    enemy: Unit,
-    places: Array,
-    movers: Array,
-    there: Array,
-    rides: list[_Ride],
-    wanted: tuple[Array, Array, Array],
-) -> list[_Ride]:
-    """As `gather`, without the state's own matrices. Returns the `rides` still to be answered.
-
-    `there` is where each mover's enemies are, and `wanted` is the end of `trace_destinations`.
-    """
-    arena, (firsts, slots, answers) = query.arena, wanted
-    ends = _ends(query, enemy, places, there.ravel())
-    if baseline := _baseline(query, enemy):
-        gather(*baseline.matrices, places, firsts, movers, slots, answers)
-        for place, stop, at in rides:
-            answers[:, slots, place] = _baseline_ride(query, enemy, baseline, stop).take(at, axis=1)
-        stale = baseline.mark_stale(query, ends, *wanted)
-        rides = [ride for ride in rides if _any_stale(answers, ride[0])]
+def fill_answers(
+    pairing: Pairing, places: Array, firsts: Array, movers: Array, slots: Array, answers: Array
+) -> None:
+    """Fill in `View.answers` for the enemies in `slots`, which are all of the pairing's kind."""
+    account = own_account(pairing)
+    if account.matrices:
+        gather(account.matrices.arrays, places, firsts, movers, slots, answers)
     else:
-        answers[a.OUT, slots] = STALE * (there != a.NONE).repeat(np.diff(firsts[:, 0]), axis=0).T
+        _trace_answers(pairing, account, places, firsts, movers, slots, answers)
+    for place in _after_rides(pairing, places):
+        mover = movers[firsts[:, PLACES].searchsorted(place, "right") - 1]
+        there = np.maximum(mover[net.OTHERS + slots], 0)  # the shots of no unit are never read
+        answers[:, slots, place] = _shots_from_car(pairing, places.item(place), there)
+
+
+def _trace_answers(
+    pairing: Pairing,
+    account: Account,
+    places: Array,
+    firsts: Array,
+    movers: Array,
+    slots: Array,
+    answers: Array,
+) -> None:
+    """`fill_answers` for an arena with no matrices of its own, but perhaps a baseline."""
+    there, shared = movers.take(slots + net.OTHERS, axis=1), shared_account(pairing)
+    wanted = _ends(pairing, places, there.ravel()), firsts, slots, answers
+    if baseline := shared.matrices:
+        layout, smoke_opens = layout_of(pairing.arena), pairing.rules.smoke == "replaces"
+        gather(baseline.arrays, places, firsts, movers, slots, answers)
+        stale = mark_stale(
+            baseline.changed_hexes(layout.terrain), layout.smoke, smoke_opens, *wanted
+        )
+    else:
+        answers[OUT, slots] = STALE * (there != NONE).repeat(np.diff(firsts[:, PLACES]), axis=0).T
         stale = len(places)
-    tally = _tally(arena._cache, pair_key(arena, query.rules, query.attacker, enemy))
-    traced = _SHOTS_A_CALL + (stale and _trace(query, enemy, tally[0], ends, *wanted))
-    tally[0] += traced
-    if not baseline:
-        _tally(arena._shared.structure, (query.rules, query.attacker, enemy))[0] += traced
-    return rides
+    traced = _SHOTS_A_CALL + (stale and _trace(pairing, account.traced, *wanted))
+    account.traced += traced
+    shared.traced += traced
 
 
-def _any_stale(answers: Array, place: int) -> bool:
-    return any(answer & STALE for answer in answers[a.OUT, :, place].tolist())
-
-
-def _ends(query: GameQuery, enemy: Unit, places: Array, there: Array) -> Array:
-    """The places of the numbers of the attacker, then of the enemy. For no unit, any place."""
+def _ends(pairing: Pairing, places: Array, there: Array) -> Array:
+    """int32 [end, 4]: the unit's `places`, then the enemies at `there`. No unit is at any place."""
     numbers = np.concatenate((places, there))
-    if "vtol" in (query.attacker.kind, enemy.kind):
-        return places_of(query.arena, np.maximum(numbers, 0))
-    return layout_of(query.arena).positions.take(numbers, axis=0, mode="clip")
+    if pairing.flies:
+        return places_of(pairing.arena, np.maximum(numbers, 0))
+    return layout_of(pairing.arena).positions.take(numbers, axis=0, mode="clip")
 
 
-def _trace(query: GameQuery, enemy: Unit, so_far: int, ends: Array, *wanted: Array) -> int:
-    """`trace_destinations`, in the query's state, which has traced `so_far`."""
-    arena, rules = query.arena, query.rules
+def _trace(pairing: Pairing, so_far: int, ends: Array, *wanted: Array) -> int:
+    """`trace_destinations`, in an arena that has traced `so_far` shots."""
+    arena = pairing.arena
     # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
     boxed = [ends] if so_far * _HEXES_A_SHOT < len(layout_of(arena).positions) else []
-    compiled = compiled_for(arena, rules, *boxed)
-    return trace_destinations(compiled, query.attacker, enemy, ends, *wanted)
+    compiled = compiled_for(arena, pairing.rules, *boxed)
+    return trace_destinations(compiled, pairing.unit, pairing.enemy, ends, *wanted)
 
 
-def count_threats(
-    query: GameQuery, places: Array, enemies: Iterable[tuple[Unit, Sequence[int]]]
-) -> Array:
-    """[place, THREATS or EXPOSURE], for enemies given as their units and rows of a mover."""
-    arena, threats = query.arena, np.zeros((len(places), 2), np.float32)
-    rides = _after_rides(query, places)
-    for enemy, alike in itertools.groupby(enemies, key=operator.itemgetter(0)):
-        movers, both = np.array([mover for _, mover in alike], np.int64), matrices(query, enemy)
-        apart = in_blocks(arena, enemy, query.rules)
-        for rows in movers[:, None] if apart else [movers]:
-            table = network_for(arena, enemy, query.rules, rows[0].tolist())
-            destinations, firsts = where_to(tuple(table), rows)
-            observers = np.zeros((len(rows), len(places)), np.int32)
-            if both:
-                count_observers(both[2], destinations, firsts, places, observers)
-            else:
-                for n, own in enumerate(np.split(destinations, firsts[1:-1])):
-                    observers[n] = _trace_observers(query, enemy, own, places)
-            for place in rides:
-                seen = shots_from_car(query, places.item(place), enemy, destinations)[a.IN]
-                observers[:, place] = np.add.reduceat(seen & VISIBLE, firsts[:-1], dtype=np.int32)
-            add_threats(threats, observers, firsts)
-    return threats
+def exposure_to(pairing: Pairing, enemies: Array, places: Array) -> Array:
+    """[enemy, place]: the share of each enemy's destinations that see the unit at each place.
+
+    `enemies` are rows of a mover, with no other unit in their way.
+    """
+    arena, rules, _, enemy, _ = pairing
+    if len(enemies) > 1 and in_blocks(arena, enemy, rules):  # each needs a network of its own
+        return np.concatenate([exposure_to(pairing, row[None], places) for row in enemies])
+    destinations, firsts = _destinations(pairing, enemies)
+    observers, account = np.zeros((len(enemies), len(places)), np.int32), own_account(pairing)
+    if account.matrices:
+        count_observers(account.matrices.incoming, destinations, firsts, places, observers)
+    else:
+        query, targets = pairing.query(enemy, pairing.unit), Positions(places_of(arena, places))
+        for n, own in enumerate(np.split(destinations, firsts[1:-1])):
+            cells = query.matrix(Positions(places_of(arena, own)), targets).cells
+            observers[n] = np.count_nonzero(cells, axis=0)
+        account.traced += len(destinations) * len(places) // _BLOCK_CELLS_A_SHOT
+    for place in _after_rides(pairing, places):
+        seen = _shots_from_car(pairing, places.item(place), destinations)[IN] & VISIBLE
+        observers[:, place] = np.add.reduceat(seen, firsts[:-1], dtype=np.int32)
+    return np.asarray(observers / (firsts[1:] - firsts[:-1])[:, None])
 
 
-def _trace_observers(query: GameQuery, enemy: Unit, destinations: Array, places: Array) -> Array:
-    arena, back = query.arena, sight.between(query, enemy, query.attacker)
-    key = pair_key(arena, query.rules, query.attacker, enemy)
-    _tally(arena._cache, key)[0] += len(destinations) * len(places) // _BLOCK_CELLS_A_SHOT
-    ends = (Positions(places_of(arena, numbers)) for numbers in (destinations, places))
-    return sight.trace_observers(back, *ends)
+def _destinations(pairing: Pairing, enemies: Array) -> tuple[Array, Array]:
+    """Where each enemy could end, end to end, and where each one's destinations begin.
+
+    One that stands where it could never have gone stays there.
+    """
+    table = network_for(pairing.arena, pairing.enemy, pairing.rules, enemies[0].tolist())
+    found, _, _, both, _ = explore(tuple(table), enemies, _NOBODY, 0, net.UNLISTED)
+    firsts = both[:, PLACES].copy()
+    stuck = firsts[1:] == firsts[:-1]
+    if stuck.any():
+        found = np.insert(found, firsts[1:][stuck], enemies[stuck, net.START])
+        firsts[1:] += stuck.cumsum()
+    return found, firsts
 
 
-def empty_stops(arena: HexArena) -> Array:
+@derived(STRUCTURE)
+def _empty_stops(arena: HexArena) -> Array:
     """Which positions are lift stops without their cars. A unit gets there by bringing one."""
-
-    def build() -> Array:
-        stops = packed(
-            (*spot, grid.WHOLE, stop)
-            for lift in plan_of(arena).lifts
-            for spot in lift.hexes
-            for stop in set(lift.stops) - {lift.car}
-        )
-        return np.isin(resolve.pack(layout_of(arena).positions), stops)
-
-    return arena._shared.structure.get("empty stops", None, build)
+    stops = packed(
+        (*spot, grid.WHOLE, stop)
+        for lift in plan_of(arena).lifts
+        for spot in lift.hexes
+        for stop in set(lift.stops) - {lift.car}
+    )
+    return np.isin(resolve.pack(layout_of(arena).positions), stops)
 
 
-def _after_rides(query: GameQuery, places: Array) -> Sequence[int]:
-    """Which of `places` a unit can only reach by riding a lift."""
-    rides = plan_of(query.arena).lifts and query.attacker.kind != "vtol"
-    return empty_stops(query.arena)[places].nonzero()[0].tolist() if rides else ()
+def _after_rides(pairing: Pairing, places: Array) -> list[int]:
+    """The indices of those `places` that the unit can only reach by riding a lift."""
+    if not plan_of(pairing.arena).lifts or pairing.unit.kind == "vtol":
+        return []
+    return _empty_stops(pairing.arena).take(places).nonzero()[0].tolist()
 
 
-def shots_from_car(query: GameQuery, stop: int, enemy: Unit, there: Array) -> Array:
-    """[way, enemy's number]: the answers at a lift's stop, with the car there and open."""
-    if not matrices(query, enemy):
-        return _trace_from_car(query, enemy, stop, there)
-    key = enemy, "ride", stop
-    return sight.shots_of(query, key, lambda: _trace_from_car(query, enemy, stop))[:, there]
+def _shots_from_car(pairing: Pairing, stop: int, there: Array) -> Array:
+    """[way, enemy]: the answers between a lift's stop, with the car there and open, and `there`."""
+    ends = _ends(pairing, np.array([stop], np.int64), there)
+    answers = np.full((2, len(there), 1), STALE, np.uint16)
+    ridden = pairing._replace(arena=_with_car_at(pairing.arena, stop))
+    _trace(ridden, 0, ends, _ONE_PLACE, np.arange(len(there)), answers)
+    return answers[:, :, 0]
 
 
-def _baseline_ride(query: GameQuery, enemy: Unit, baseline: Baseline, stop: int) -> Array:
-    """[way, position]: the same in the baseline's state."""
-
-    def trace() -> Array:
-        then = query._replace(arena=smokeless(query.arena, baseline.planes))
-        return _trace_from_car(then, enemy, stop)
-
-    key = query.rules, query.attacker, enemy, stop
-    return query.arena._shared.structure.get("baseline rides", key, trace, most=64)
-
-
-def _trace_from_car(query: GameQuery, enemy: Unit, stop: int, there: Array | None = None) -> Array:
-    """By default, to every position."""
-    at = np.arange(len(layout_of(query.arena).positions)) if there is None else there
-    ends = _ends(query, enemy, np.array([stop], np.int64), at)
-    answers = np.full((2, len(at), 1), STALE, np.uint16)
-    query = query._replace(arena=_with_car_at(query.arena, stop))
-    _trace(query, enemy, 0, ends, _ONE_PLACE, np.arange(len(at)), answers)
-    return answers[:, :, 0] | np.uint16(a.KNOWN)
-
-
+@derived(most=32)
 def _with_car_at(arena: HexArena, stop: int) -> HexArena:
-    """The arena with the car at a stop. Its walls are resolved once for all smoke and fire."""
+    """The arena after a car has come to a stop, and brought along any smoke and fire in it."""
+    first, plan = _first_ride(arena, stop), plan_of(arena)
+    lifts = plan_of(first).lifts
+    carried = {
+        (*spot, grid.WHOLE, was.car): now.car
+        for was, now in zip(plan.lifts, lifts, strict=True)
+        for spot in was.hexes
+    }
+    return changed(first, moved_to_levels(plan, carried)._replace(lifts=lifts))
 
-    def ride() -> HexArena:
-        place = layout_of(arena).positions[stop].tolist()
-        label = label_of(arena, place)
-        return move_lift(load_lift(arena, label, 0).arena, label, place[3]).arena
 
-    def in_this_state() -> HexArena:
-        first, plan = arena._shared.ground.get("rides", stop, ride, most=32), plan_of(arena)
-        carried = {
-            (*spot, grid.WHOLE, was.car): now.car
-            for was, now in zip(plan.lifts, plan_of(first).lifts, strict=True)
-            for spot in was.hexes
-        }
-        return changed(first, moved_to_levels(plan, carried)._replace(lifts=plan_of(first).lifts))
+@derived(GROUND, most=32)
+def _first_ride(arena: HexArena, stop: int) -> HexArena:
+    """As `_with_car_at`, with the smoke and fire of whichever arena asked first.
 
-    return arena._cache.get("rides", stop, in_this_state)
+    Moving a car moves its doors, so the walls are resolved again, which is slow. An arena that is
+    changed from this one shares them.
+    """
+    place = layout_of(arena).positions[stop].tolist()
+    label = label_of(arena, place)
+    return move_lift(load_lift(arena, label, 0).arena, label, place[3]).arena

@@ -1,20 +1,21 @@
 """The movement rules on the ground: which steps there are, and what each costs.
 
-A step is a row of 6 * node + facing, then TO and the rest.
+Here a step is a row that starts with 6 * node + facing, for where it is taken from. The columns of
+`MoveTable.steps` follow. In the functions, `one` and `other` are the spans that each step leaves
+and enters, and `way` is its direction.
 """
 
 from itertools import pairwise
 
 import numpy as np
 
+from arenalos._core.moves import NONE, Array
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model import grid, resolve, terrain
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.moves.air import ACROSS, Air, opposite, other_half, packed
-from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.surfaces import Surfaces
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
 
 DROP_MP = 3
 RIDE_MP = STAIRS_MP = 1
@@ -29,7 +30,7 @@ _CROSSES[grid.NORTH, [2, 3, 4]] = _CROSSES[grid.SOUTH, [5, 0, 1]] = True
 def weight_limits(arena: HexArena, air: Air) -> Array:
     """The most tons that the foot of each span bears. NONE where it is no position."""
     plan, layout = plan_of(arena), layout_of(arena)
-    bears = np.full(len(air.keys), h.ANY_WEIGHT)
+    bears = np.full(len(air.keys), net.ANY_WEIGHT)
     decks = [(span.standing, span.level, span.limit) for span in plan.bridges]
     tops = [
         ((spot,), terrain.surface(layout.terrain, *spot), tank.limit)
@@ -41,7 +42,7 @@ def weight_limits(arena: HexArena, air: Air) -> Array:
         if limit is not None:
             spans = air.found(packed(resolve.places(layout.split, hexes, level)))
             bears[spans] = np.minimum(bears[spans], limit)
-    return np.where(air.position == a.NONE, a.NONE, bears)
+    return np.where(air.position == NONE, NONE, bears)
 
 
 def is_paved(feet: Surfaces, one: Array, other: Array, way: Array) -> Array:
@@ -69,21 +70,24 @@ def ground_steps(
     cost = 1 + feet.extra[other] * ~paved + feet.building[other] + climb * ~ramp
     cost = np.where(drop, DROP_MP * storeys, cost)
     wading = feet.in_water[other] & ~paved & (mech and not rules.run_in_water)
-    kind = h.ENTERS * (way != ACROSS) + h.DROP * drop + h.WADING * wading
-    kind += h.UNPAVED * (~paved | (way == ACROSS)) + h.PAVED * paved
+    kind = net.ENTERS * (way != ACROSS) + net.DROP * drop + net.WADING * wading
+    kind += net.UNPAVED * (~paved | (way == ACROSS)) + net.PAVED * paved
     rows = np.column_stack([6 * one, other, cost, kind, bears[other], near, far])[legal]
     reversible = (levels <= (rules.backward_levels if mech else 0)) & ~drop
     found = [by_facing(rows, way[legal], air.half[one[legal]], reversible[legal])]
     found.append(_rides(arena, air))
     if unit.kind == "infantry":
         floors = np.flatnonzero(feet.indoors & ~(feet.barred | feet.closed))  # under the next span
-        found.append(vertical(floors, floors + 1, STAIRS_MP, h.ANY_WEIGHT))
-        found.append(vertical(floors + 1, floors, STAIRS_MP, h.ANY_WEIGHT))
+        found.append(vertical(floors, floors + 1, STAIRS_MP, net.ANY_WEIGHT))
+        found.append(vertical(floors + 1, floors, STAIRS_MP, net.ANY_WEIGHT))
     return np.concatenate(found)
 
 
 def by_facing(rows: Array, way: Array, half: Array, reversible: Array) -> Array:
-    """Each of `rows`, which leaves a `half` some `way`, for each facing that can take it."""
+    """Each step of `rows`, once for each facing that can take it, and backwards if `reversible`.
+
+    `half` is the half of its hex that each step leaves.
+    """
     rows = rows.astype(np.int32)
     forwards, backwards = [], []  # kept apart, so that the search's branches follow a pattern
     for facing in range(6):
@@ -91,7 +95,7 @@ def by_facing(rows: Array, way: Array, half: Array, reversible: Array) -> Array:
         forward, backward = rows[ahead], rows[ahead & reversible]
         forward[:, 0] += facing
         backward[:, 0] += (facing + 3) % 6
-        backward[:, 1 + h.KIND] |= h.BACKWARD
+        backward[:, 1 + net.KIND] |= net.BACKWARD
         forwards.append(forward)
         backwards.append(backward)
     return np.concatenate(forwards + backwards)
@@ -99,11 +103,11 @@ def by_facing(rows: Array, way: Array, half: Array, reversible: Array) -> Array:
 
 def vertical(one: Array, other: Array, cost: int, limit: int | Array, kind: int = 0) -> Array:
     """Steps straight up or down, with any facing."""
-    rows = np.zeros((6, len(one), 1 + h.STEP), np.int32)
+    rows = np.zeros((6, len(one), 1 + net.STEP), np.int32)
     rows[..., 0] = 6 * one + np.arange(6)[:, None]
-    rows[..., 1 + h.TO], rows[..., 1 + h.COST], rows[..., 1 + h.LIMIT] = other, cost, limit
-    rows[..., 1 + h.KIND] = kind | h.VERTICAL | h.UNPAVED
-    return rows.reshape(-1, 1 + h.STEP)
+    rows[..., 1 + net.TO], rows[..., 1 + net.COST], rows[..., 1 + net.LIMIT] = other, cost, limit
+    rows[..., 1 + net.KIND] = kind | net.VERTICAL | net.UNPAVED
+    return rows.reshape(-1, 1 + net.STEP)
 
 
 def _open_ways(air: Air, feet: Surfaces, unit: Unit) -> tuple[Array, Array, Array, Array]:
@@ -113,7 +117,7 @@ def _open_ways(air: Air, feet: Surfaces, unit: Unit) -> tuple[Array, Array, Arra
     """
     banks = air.level_with_tops(np.flatnonzero(feet.under_deck & ~feet.under_ice), ~feet.on_deck)
     one, other, way, sill = map(np.concatenate, zip(air.gaps, banks, strict=True))
-    usable, top = (air.position != a.NONE) & ~feet.barred, air.top + feet.under_deck
+    usable, top = (air.position != NONE) & ~feet.barred, air.top + feet.under_deck
     higher = np.maximum(feet.level[one], feet.level[other])
     kept = usable[one] & usable[other] & (sill == np.maximum(air.level[one], air.level[other]))
     kept &= higher < np.minimum(top[one], top[other])
@@ -156,19 +160,19 @@ def _halves_passed(
         crosses = np.flatnonzero(_CROSSES[air.half[end], out])
         half = other_half(air.half[end[crosses]])
         twin = air.find(air.key(end[crosses], half=half, level=level[crosses]))
-        whole[crosses] &= (twin != a.NONE) & (air.position[twin] != a.NONE)
+        whole[crosses] &= (twin != NONE) & (air.position[twin] != NONE)
         offsets[crosses] = twin - end[crosses]
     return passed[0], passed[1], whole
 
 
 def _rides(arena: HexArena, air: Air) -> Array:
     """One storey from where each car is. No ride starts elsewhere, so a turn holds at most one."""
-    rows = [np.empty((0, 1 + h.STEP), np.int32)]
+    rows = [np.empty((0, 1 + net.STEP), np.int32)]
     for lift in plan_of(arena).lifts:
-        limit = h.ANY_WEIGHT if lift.limit is None else lift.limit
+        limit = net.ANY_WEIGHT if lift.limit is None else lift.limit
         storey = lift.stops.index(lift.car)
         cars = air.found(packed((*spot, grid.WHOLE, lift.car) for spot in lift.hexes))
         for stop in set(lift.stops[max(storey - 1, 0) : storey + 2]) - {lift.car}:
             ends = air.found(packed((*spot, grid.WHOLE, stop) for spot in lift.hexes))
-            rows.append(vertical(cars, ends, RIDE_MP, limit, h.RIDE))
+            rows.append(vertical(cars, ends, RIDE_MP, limit, net.RIDE))
     return np.concatenate(rows)

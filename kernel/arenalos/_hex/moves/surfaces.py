@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._core.moves import Array
 from arenalos._core.rules.hexes import KINDS, Rules, Unit
 from arenalos._hex.model import resolve
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.moves.air import packed
 from arenalos._hex.moves.kernel.arrays import CLOSED
-from arenalos._moves.kernel.arrays import Array
 
 VEHICLES = "tracked", "wheeled", "hover"
 EVERY_EXIT = 127  # the six sides, and the way from half to half
@@ -50,9 +50,10 @@ def water_surface(land: Terrain, places: Array) -> Array:
 
 
 class Surfaces:
-    """Each array has an entry for each of some places, given as rows of column, row, half, level.
+    """What one unit finds underfoot at some places: rows of column, row, half and level.
 
-    If `cleared`, woods, jungle and rough ground are neither priced nor closed.
+    Each array has an entry for each place. If `cleared`, woods, jungle and rough ground are
+    neither priced nor closed.
 
     Attributes:
         land: The planes of its hex.
@@ -117,6 +118,7 @@ class Surfaces:
         return np.asarray(~self.barred & (~self.closed | self.on_road))
 
     def _bars(self, unit: Unit, above: Array) -> dict[str, Array]:
+        """Where each thing bars the unit, by its name. `above` is the height over the ground."""
         land, kind = self.land, unit.kind
         headroom = land.level + land.bridge_height - self.level
         bars = {
@@ -137,6 +139,7 @@ class Surfaces:
         return bars
 
     def _price(self, kind: str, rules: Rules) -> None:
+        """Add each terrain to `extra`, `closed` and `causes`."""
         for name, grades in self._grades.items():
             if grades.any():
                 extra = _BY_GRADE[name][KINDS.index(kind)].take(grades, mode="clip")

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.checks import checked_index
+from arenalos._base.derived import derived
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import located
+from arenalos._core.moves import NONE, Array, role
 from arenalos._core.rules.hexes import KINDS, Rules, Unit
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import (
@@ -21,18 +23,21 @@ from arenalos._hex.model.arena import (
     locate_place,
 )
 from arenalos._hex.model.layout import levels_at
+from arenalos._hex.model.sharing import STRUCTURE
 from arenalos._hex.moves.flight import CEILING
-from arenalos._hex.moves.kernel import arrays as h
+from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.network import depths
 from arenalos._hex.moves.surfaces import Surfaces
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import Array
-from arenalos._moves.values import role
 
 DEFAULT_WALK, DEFAULT_TONS = 4, 50
-LIMITS = {"facing": (1, 6), "walk": (0, h.MAX_MP), "jump": (0, h.MAX_MP), "tons": (0, h.MAX_TONS)}
+LIMITS = {
+    "facing": (1, 6),
+    "walk": (0, net.MAX_MP),
+    "jump": (0, net.MAX_MP),
+    "tons": (0, net.MAX_TONS),
+}
 
-_MOST_LABELS = 1 << 16  # that are worth keeping
+_MOST_LABELS = 1 << 16  # that an arena keeps at hand
 _NAMES = {
     "mech": "a Mech",
     "tracked": "a tracked vehicle",
@@ -44,56 +49,53 @@ _NAMES = {
 
 
 def checked_number(name: str, value: Any, whose: str = "") -> int:
-    """A facing, movement points or tons."""
+    """A checked facing, count of movement points or weight, by its name in `LIMITS`."""
     least, most = LIMITS[name]
     if type(value) is int and least <= value <= most:
         return value
     return whole_number(whose + name, value, least, most)
 
 
-def refuse_inches(move: object, whose: str = "") -> None:
-    """Raise if a move in inches is given."""
-    if move is not None:
-        raise ArenaError(f"{whose}move is in inches, for a table. On hexes, give walk and jump")
-
-
 def count_numbers(arena: HexArena, unit: Unit) -> int:
     """One more than the greatest number that the unit may have."""
-    return len(layout_of(arena).positions) * (h.ALTITUDES if unit.kind == "vtol" else 1)
+    return len(layout_of(arena).positions) * (net.ALTITUDES if unit.kind == "vtol" else 1)
 
 
 def number_of(arena: HexArena, unit: Unit, label: str) -> int:
     """The number for a label. A hovercraft's may name the water's surface, and a VTOL's the air."""
     if unit.kind in ("hover", "vtol"):
-        *cell, level = locate_place(arena, label)
-        below = [z for z in levels_at(layout_of(arena).positions, *cell) if z < level]
-        if below and level not in levels_at(layout_of(arena).positions, *cell):
+        (*cell, level), positions = locate_place(arena, label), layout_of(arena).positions
+        below = [z for z in levels_at(positions, *cell) if z < level]
+        if below and level not in levels_at(positions, *cell):
             under = arena.index(label_of(arena, (cell[0], cell[1], cell[2], below[-1])))
             altitude: int = level - below[-1] - depths(arena).item(under)
             if altitude == 0 or (altitude > 0 and unit.kind == "vtol"):
-                return under + altitude * len(layout_of(arena).positions)
+                return under + altitude * len(positions)
     return arena.index(label)
 
 
-def known_labels(arena: HexArena) -> dict[Any, int]:
-    """The index of each label of a position that `numbers_of` has lately been given."""
-    return arena._shared.structure.get("indices", None, dict)
+@derived(STRUCTURE)
+def _known_labels(arena: HexArena) -> dict[tuple[str, str], int]:
+    """The number for each label and kind of unit that `numbers_of` has lately been given.
+
+    Reading a label costs a tenth of a ranking. Racing threads store the same numbers.
+    """
+    return {}
 
 
 def numbers_of(
     arena: HexArena, given: Sequence[Any], units: Sequence[Unit], enemies: int
 ) -> list[int]:
-    """For the labels or numbers of the moving unit, its `enemies`, then its friends."""
-    known, numbers = known_labels(arena), []
+    """Checked numbers, from the labels or numbers of the moving unit, its enemies and friends."""
+    known, numbers = _known_labels(arena), []
     for n, (at, unit) in enumerate(zip(given, units, strict=True)):
         if not isinstance(at, str):
             number = checked_index(role(n, enemies), at, count_numbers(arena, unit))
-        elif (number := known.get(at, known.get((at, unit.kind), a.NONE))) == a.NONE:
+        elif (number := known.get((at, unit.kind), NONE)) == NONE:
             if len(known) >= _MOST_LABELS:
                 known.clear()
             with located(role(n, enemies)):
-                number = number_of(arena, unit, at)
-            known[(at, unit.kind) if unit.kind in ("hover", "vtol") else at] = number
+                number = known[at, unit.kind] = number_of(arena, unit, at)
         numbers.append(number)
     if len(set(numbers)) < len(numbers):
         check_stacking(arena, numbers, units, enemies)
@@ -102,10 +104,11 @@ def numbers_of(
 
 def places_of(arena: HexArena, numbers: Any) -> Array:
     """int32 [number, 4]: the column, row, half and level."""
-    altitude, index = np.divmod(numbers, len(layout_of(arena).positions))
-    places = layout_of(arena).positions[index]
-    places[:, h.LEVEL] += np.where(altitude, depths(arena)[index] + altitude, 0)
-    if (places[:, h.LEVEL] > grid.MAX_LEVEL).any():
+    positions = layout_of(arena).positions
+    altitude, index = np.divmod(numbers, len(positions))
+    places = positions[index]
+    places[:, net.LEVEL] += np.where(altitude, depths(arena)[index] + altitude, 0)
+    if (places[:, net.LEVEL] > grid.MAX_LEVEL).any():
         raise ArenaError(f"a VTOL is above level {grid.MAX_LEVEL}, which is the highest")
     return np.asarray(places)
 
@@ -130,13 +133,13 @@ def check_stacking(
     """Raise if more units are in one position than may be."""
     together: dict[int, list[int]] = {}
     for n, at in enumerate(numbers):
-        if at == a.NONE:
+        if at == NONE:
             continue
         (here := together.setdefault(at, [])).append(n)
         for rule, most, counted in (
             ("one Mech", 1, [m for m in here if units[m].kind == "mech"]),
-            ("two units of a side", h.MOST_OF_A_SIDE, [m for m in here if not 0 < m <= enemies]),
-            ("four units", h.MOST_IN_A_HEX, here),
+            ("two units of a side", net.MOST_OF_A_SIDE, [m for m in here if not 0 < m <= enemies]),
+            ("four units", net.MOST_IN_A_HEX, here),
         ):
             if len(counted) > most:
                 *rest, last = (role(m, enemies) for m in counted)

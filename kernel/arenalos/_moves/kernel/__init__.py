@@ -1,1 +1,1 @@
-"""Jitted scoring and sorting of moves, and the lookups for users' own jitted code."""
+"""Jitted scoring of moves, and the lookups for users' own jitted code."""

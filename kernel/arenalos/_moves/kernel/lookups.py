@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._jit.decorators import inline, kernel
-from arenalos._moves.kernel.arrays import Array
+from arenalos._core.moves import Array
+from arenalos._hex.model.grid import hex_range
+from arenalos._hex.moves.kernel.reachable import check_indices
+from arenalos._jit.decorators import kernel
 
 
 class SightTable(NamedTuple):
@@ -20,13 +21,6 @@ class SightTable(NamedTuple):
     modifiers: Array
     points: Array
     on_hexes: bool
-
-
-@inline
-def check_indices(count: int, one: int, other: int) -> None:
-    """Raise unless both are indices among `count` positions."""
-    if not (0 <= one < count and 0 <= other < count):
-        raise ArenaError("a position must be an index into the arena's labels")
 
 
 @kernel
@@ -59,5 +53,5 @@ def distance(sight: SightTable, one: int, other: int) -> float:
     across = abs(sight.points[one, 0] - sight.points[other, 0])
     down = abs(sight.points[one, 1] - sight.points[other, 1])
     if sight.on_hexes:
-        return across + max(down - across, 0.0) / 2
+        return float(hex_range(int(across), int(down)))
     return np.sqrt(across**2 + down**2 + (sight.points[one, 2] - sight.points[other, 2]) ** 2)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from arenalos._moves.kernel.arrays import Array
+from arenalos._core.moves import Array
 
 
 class MoveTable(NamedTuple):
@@ -29,36 +29,46 @@ class MoveTable(NamedTuple):
 
 MECH, TRACKED, WHEELED, HOVER, INFANTRY, VTOL = range(6)
 
-# Of the table: its unit, and the first column and row of its block.
+# The entries of `MoveTable.about`: its unit, and the first column and row of its block.
 UNIT_KIND, UNIT_HEIGHT, WEST, NORTH = range(4)
-# Of each other unit, the enemies first. A WEIGHT of NONE is the mover's.
-_, _, WEIGHT = range(3)
 
-# Of a node. Its POSITION is an index, plus its altitude times the number of positions. BEARS is
-# the most tons that may land there from a jump, and LOAD the tons in its LIFT.
+# The columns of a mover, which is one state's row. Its FACING counts from 0, or is NONE for all
+# six. From OTHERS on are the numbers of the other units (see `units.py`), the enemies first, with
+# NONE for no unit.
+START, FACING, WALK_MP, JUMP_MP, TONS, OTHERS = range(6)
+# The row that describes each other unit has UNIT_KIND, UNIT_HEIGHT and then its WEIGHT in tons. A
+# WEIGHT of NONE is the same as the mover's.
+WEIGHT = 2
+
+# The columns of a node. Its POSITION is a unit's number there, or NONE on a roof or a wall that is
+# no position. BEARS is the most tons that may land there from a jump. LIFT is the lift that stops
+# there, or NONE, and LOAD the tons in that lift.
 COLUMN, ROW, HALF, LEVEL, POSITION, BEARS, LIFT, LOAD, FLAGS = range(NODE := 9)
-# Of a step. It goes TO a node, for at most LIMIT tons. NEAR and FAR lead from the nodes that it
-# leaves and enters to the other halves of their hexes, if it passes through those, or else are 0.
+# The columns of a step. It goes TO a node, for a unit of at most LIMIT tons. It may pass through
+# the other half of the hex that it leaves, or of the one that it enters. NEAR and FAR are then the
+# offsets from its two nodes to those halves, and are otherwise 0.
 TO, COST, KIND, LIMIT, NEAR, FAR = range(STEP := 6)
-# Of a gap. It leads TO a node that is HOP hexes off, and is open from the level SILL.
+# The columns of a gap, after TO. That node is HOP hexes off, and the gap is open from level SILL.
 _, SILL, HOP = range(GAP := 3)
 
-# Bits of a node's FLAGS. The unit can BE there; a VTOL there has LANDED. It is NATURAL if
-# the hex's terrain counts there.
+# The bits of a node's FLAGS. The unit CAN_BE there. A VTOL there has LANDED. It is NATURAL if the
+# hex's terrain counts there.
 CAN_BE, ON_ROAD, LANDED, NATURAL, HAZARD = 1, 2, 4, 8, 1 << 15
-# Bits of a step's KIND. Every step has one at least: it ENTERS another hex, or else is UNPAVED.
-# One across a paved hex is both: it is PAVED, but earns no road bonus.
+# The bits of a step's KIND. Every step ENTERS another hex or is UNPAVED, so barring all bits bars
+# all steps. One from half to half of a paved hex is both PAVED and UNPAVED: it pays for no terrain,
+# but earns no road bonus.
 BACKWARD, ENTERS, WADING, DROP, RIDE, UNPAVED, VERTICAL, PAVED = 1, 2, 4, 8, 16, 32, 64, 128
 NO_RUNNING = BACKWARD | WADING
-# From TOLL_SHIFT up, a KIND is a mask of the bits of a toll that the step heeds. No unit has the
-# MP for a step that is SHUT: one into such a node, or out of it.
+# A node's toll is the MP for its woods and rough ground, plus SHUT if those close it. No unit has
+# so many MP, so none steps into or out of such a node. From bit TOLL_SHIFT up, a step's KIND is a
+# mask of the bits of a toll that it pays: on a road, for one, it pays none.
 TOLL_SHIFT, SHUT = 8, 1 << 15
-# Bits of a stance. The unit RISES from prone, DROPS prone at the end, or LIES prone throughout.
-# UNLISTED is upright, with only the places wanted, and not the moves.
+# The bits of a search's stance. The unit RISES from prone, DROPS prone at the end, or LIES prone
+# throughout. UNLISTED is upright, with only the places wanted, and not the moves.
 UPRIGHT, RISES, DROPS, LIES, UNLISTED = 0, 1, 2, 4, 8
 
 MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
 ALTITUDES = 2000  # more than from the lowest level to the highest
 STAND_UP_MP = 2
-CLOSED = -1  # as the extra MP of a terrain
+CLOSED = -1  # in place of the extra MP of a terrain that the unit cannot enter
 MOST_OF_A_SIDE, MOST_IN_A_HEX = 2, 4

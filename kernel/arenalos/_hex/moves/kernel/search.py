@@ -1,5 +1,9 @@
 """Every move of a unit on hexes, each by its cheapest path.
 
+For each mover, `explore` opens a window on the network (`window.py`) and marks the other units in
+it. It then searches once walking and once running, and again for both on roads alone if the unit
+earns a bonus there. It adds the minimum move and the jumps, and lists what was reached.
+
 Infantry turn for nothing, so their search has one state a slot, from which they step every way.
 """
 
@@ -9,23 +13,57 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._hex.moves.kernel import arrays as h
-from arenalos._hex.moves.kernel import steps as s
-from arenalos._hex.moves.kernel import window as w
+from arenalos._core.moves import (
+    ALTITUDE_BIT,
+    HEADING,
+    JUMP,
+    MODE,
+    MOVE,
+    NONE,
+    PLACE,
+    PRONE_BIT,
+    TRAITS,
+)
+from arenalos._hex.model.grid import distance
+from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.kernel import stepping, window
 from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP, MoveTable
-from arenalos._hex.moves.kernel.steps import MP_SHIFT, ONE_MP, UNREACHED
+from arenalos._hex.moves.kernel.stepping import (
+    AT_REST,
+    MP_SHIFT,
+    ON_ROADS,
+    ONE_MP,
+    RUNNING,
+    UNREACHED,
+)
+from arenalos._hex.moves.kernel.window import (
+    BEFORE,
+    FLOWN,
+    FULL,
+    HOME,
+    JUMP_BEFORE,
+    JUMPED,
+    KEYS,
+    MARKS,
+    NODES,
+    QUEUE,
+    SEARCHES,
+    SHIFTS,
+    SIZES,
+    SLOTS,
+    WAITING,
+    WALKED,
+)
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._jit.pointers import flat
-from arenalos._moves.kernel import arrays as a
-from arenalos._moves.kernel.arrays import MOVE
 
 
 @inline
 def _relax(search: Any, queued: int, state: int, key: int, via: int) -> int:
-    """Keep a path if it is the best yet, and queue its state if it is cheaper. Count the queue.
+    """Keep a path to a state if it is the best yet, and queue the state if its cost has fallen.
 
-    Nothing later can cost less. No branch could guess whether it is the best, so the writes go to
-    a spare entry when it is not.
+    Returns the new length of the queue. The processor could not predict whether a path is the best,
+    so there is no branch: the writes go to a spare entry when it is not.
     """
     keys, before, queue, spare = search
     old = keys[state]
@@ -36,31 +74,36 @@ def _relax(search: Any, queued: int, state: int, key: int, via: int) -> int:
 
 @helper
 def _walk(table: Any, mover: Any, stance: int, number: int, work: Any) -> None:
-    """Make the search of that number: fills its rows of KEYS and BEFORE.
+    """Make one search on the ground, and fill its rows of KEYS and BEFORE.
 
-    It is breadth first, an MP a round. The end of a dearer step waits for its round to be queued.
+    Its `number` has the bits RUNNING and ON_ROADS. It is breadth first, with a round for each MP.
+    The end of a step that costs 1 joins the QUEUE at once. That of a dearer one is WAITING until
+    its round comes.
     """
-    paths = s.pointers(table, work)
+    paths = stepping.pointers(table, work)
     nodes, steps, first_step, _, node_of, _, marks, _, _ = paths
-    slots, home = work[w.SIZES, w.SLOTS], work[w.SIZES, w.HOME]
-    on_foot, flies = table.about[h.UNIT_KIND] == h.INFANTRY, table.about[h.UNIT_KIND] == h.VTOL
-    budget, barred = s.allowance(mover[a.WALK_MP], number, stance)
-    barred |= h.BACKWARD * on_foot
-    keys, before = flat(work[w.KEYS + number]), flat(work[w.BEFORE + number])
-    queue, waiting = flat(work[w.QUEUE]), flat(work[w.WAITING])
+    slots, home = work[SIZES, SLOTS], work[SIZES, HOME]
+    on_foot, flies = (
+        table.about[net.UNIT_KIND] == net.INFANTRY,
+        table.about[net.UNIT_KIND] == net.VTOL,
+    )
+    budget, barred = stepping.allowance(mover[net.WALK_MP], number, stance)
+    barred |= net.BACKWARD * on_foot
+    keys, before = flat(work[KEYS + number]), flat(work[BEFORE + number])
+    queue, waiting = flat(work[QUEUE]), flat(work[WAITING])
     search, ways = (keys, before, queue, 8 * slots), 6 if on_foot else 1
     for state in range(8 * slots):
         keys[state] = UNREACHED
     done = queued = waits = 0
     for way in range(1 if on_foot else 6):
         state = 8 * home + way
-        if not stance & h.RISES:
-            if budget >= 0 and (on_foot or mover[a.FACING] == way or mover[a.FACING] == a.NONE):
-                queued = _relax(search, queued, state, s.AT_REST, a.NONE)
-        elif budget >= h.STAND_UP_MP:
-            keys[state], before[state] = s.AT_REST + h.STAND_UP_MP * ONE_MP, a.NONE
+        if not stance & net.RISES:
+            if budget >= 0 and (on_foot or mover[net.FACING] == way or mover[net.FACING] == NONE):
+                queued = _relax(search, queued, state, AT_REST, NONE)
+        elif budget >= net.STAND_UP_MP:
+            keys[state], before[state] = AT_REST + net.STAND_UP_MP * ONE_MP, NONE
             waiting[waits], waits = state, waits + 1
-    marks[home] |= w.WALKED
+    marks[home] |= WALKED
 
     for spent in range(budget):
         last, waited, waits = queued, waits, 0
@@ -72,19 +115,22 @@ def _walk(table: Any, mover: Any, stance: int, number: int, work: Any) -> None:
             state = queue[n]
             here, way, key = state >> 3, state & 7, keys[state]
             node = node_of[here]
-            if not (on_foot or (flies and nodes[NODE * node + h.FLAGS] & h.LANDED)):
+            if not (on_foot or (flies and nodes[NODE * node + net.FLAGS] & net.LANDED)):
                 queued = _relax(search, queued, state - 1 + 6 * (way == 0), key + ONE_MP, state)
                 queued = _relax(search, queued, state + 1 - 6 * (way == 5), key + ONE_MP, state)
-            leaving = s.toll_to_leave(paths, node)
+            leaving = stepping.toll_to_leave(paths, node)
             for index in range(first_step[6 * node + way], first_step[6 * node + way + ways]):
-                cost, kind = s.cost_of(paths, leaving, STEP * index), steps[STEP * index + h.KIND]
+                cost, kind = (
+                    stepping.cost_of(paths, leaving, STEP * index),
+                    steps[STEP * index + net.KIND],
+                )
                 if (spent + cost > budget) | (kind & barred != 0):
                     continue
-                there = s.destination(paths, mover, here, STEP * index)
-                if there == a.NONE:
+                there = stepping.destination(paths, mover, here, STEP * index)
+                if there == NONE:
                     continue
-                marks[there] |= w.WALKED
-                end, new = 8 * there + way, s.after_step(key, cost, kind, marks[there])
+                marks[there] |= WALKED
+                end, new = 8 * there + way, stepping.after_step(key, cost, kind, marks[there])
                 if cost == 1:
                     queued = _relax(search, queued, end, new, state)
                 elif new < keys[end]:
@@ -99,11 +145,11 @@ def best_path(work: Any, searches: int, state: int) -> tuple[int, int]:
     """The search whose path to a state is listed, and its key. A run is only where no walk is."""
     keys, width = flat(work), work.shape[1]
     slow, fast = keys[state], keys[width + state]
-    walk, run = 0, s.RUNNING
-    if searches > s.ON_ROADS:
-        paved = s.ON_ROADS * width + state
-        walk += s.ON_ROADS * (keys[paved] < slow)
-        run += s.ON_ROADS * (keys[paved + width] < fast)
+    walk, run = 0, RUNNING
+    if searches > ON_ROADS:
+        paved = ON_ROADS * width + state
+        walk += ON_ROADS * (keys[paved] < slow)
+        run += ON_ROADS * (keys[paved + width] < fast)
         slow, fast = min(slow, keys[paved]), min(fast, keys[paved + width])
     walks = slow != UNREACHED
     return walk if walks else run, slow if walks else fast
@@ -112,53 +158,68 @@ def best_path(work: Any, searches: int, state: int) -> tuple[int, int]:
 @helper
 def _minimum_move(table: Any, mover: Any, work: Any) -> None:
     """Add the one step ahead that a unit may take whatever it costs."""
-    paths, home = s.pointers(table, work), work[w.SIZES, w.HOME]
+    paths, home = stepping.pointers(table, work), work[SIZES, HOME]
     _, steps, first_step, _, _, _, marks, _, _ = paths
-    on_foot, first = table.about[h.UNIT_KIND] == h.INFANTRY, 6 * mover[a.START]
-    number, leaving = 0 if on_foot else s.RUNNING, s.toll_to_leave(paths, mover[a.START])
+    on_foot, first = table.about[net.UNIT_KIND] == net.INFANTRY, 6 * mover[net.START]
+    number, leaving = (
+        0 if on_foot else RUNNING,
+        stepping.toll_to_leave(paths, mover[net.START]),
+    )
     for way in range(6):
-        if not (on_foot or mover[a.FACING] == way or mover[a.FACING] == a.NONE):
+        if not (on_foot or mover[net.FACING] == way or mover[net.FACING] == NONE):
             continue
         for index in range(first_step[first + way], first_step[first + way + 1]):
-            cost = s.cost_of(paths, leaving, STEP * index)
-            kind = steps[STEP * index + h.KIND]
-            there = s.destination(paths, mover, home, STEP * index)
-            if there == a.NONE or kind & (h.BACKWARD | h.VERTICAL) or cost >= h.SHUT:
+            cost = stepping.cost_of(paths, leaving, STEP * index)
+            kind = steps[STEP * index + net.KIND]
+            there = stepping.destination(paths, mover, home, STEP * index)
+            if there == NONE or kind & (net.BACKWARD | net.VERTICAL) or cost >= net.SHUT:
                 continue
             facing = 0 if on_foot else way
             end = 8 * there + facing
-            if best_path(work, work[w.SIZES, w.SEARCHES], end)[1] == UNREACHED:
-                marks[there] |= w.WALKED
-                work[w.KEYS + number, end] = s.after_step(s.AT_REST, cost, kind, marks[there])
-                work[w.BEFORE + number, end] = 8 * home + facing
+            if best_path(work, work[SIZES, SEARCHES], end)[1] == UNREACHED:
+                marks[there] |= WALKED
+                work[KEYS + number, end] = stepping.after_step(AT_REST, cost, kind, marks[there])
+                work[BEFORE + number, end] = 8 * home + facing
 
 
 @helper
 def _jump(table: Any, mover: Any, work: Any) -> None:
     """Flood the air outwards. Any path on which each hex is one further off is a shortest one."""
     nodes, gaps, first_gap = flat(table.nodes), flat(table.gaps), flat(table.first_gap)
-    start, budget, home = NODE * mover[a.START], mover[a.JUMP_MP], work[w.SIZES, w.HOME]
-    before, flown, marks = flat(work[w.JUMP_BEFORE]), flat(work[w.FLOWN]), flat(work[w.MARKS])
-    queue, node_of, shifts = flat(work[w.QUEUE]), flat(work[w.NODES]), flat(work[w.SHIFTS])
-    west, ceiling = nodes[NODE * node_of[0] + h.COLUMN], nodes[start + h.LEVEL] + budget
-    column, row = nodes[start + h.COLUMN], nodes[start + h.ROW]
-    queue[0], before[home], flown[home] = home, a.NONE, 0
-    marks[home] |= w.JUMPED
+    start, budget, home = (
+        NODE * mover[net.START],
+        mover[net.JUMP_MP],
+        work[SIZES, HOME],
+    )
+    before, flown, marks = (
+        flat(work[JUMP_BEFORE]),
+        flat(work[FLOWN]),
+        flat(work[MARKS]),
+    )
+    queue, node_of, shifts = (
+        flat(work[QUEUE]),
+        flat(work[NODES]),
+        flat(work[SHIFTS]),
+    )
+    west, ceiling = nodes[NODE * node_of[0] + net.COLUMN], nodes[start + net.LEVEL] + budget
+    column, row = nodes[start + net.COLUMN], nodes[start + net.ROW]
+    queue[0], before[home], flown[home] = home, NONE, 0
+    marks[home] |= JUMPED
     done, waiting = 0, 1
     while done < waiting:
         here = queue[done]
         node, done = node_of[here], done + 1
         for number in range(first_gap[node], first_gap[node + 1]):
-            to, hexes = gaps[GAP * number], flown[here] + gaps[GAP * number + h.HOP]
-            if (gaps[GAP * number + h.SILL] > ceiling) | (hexes > budget):
+            to, hexes = gaps[GAP * number], flown[here] + gaps[GAP * number + net.HOP]
+            if (gaps[GAP * number + net.SILL] > ceiling) | (hexes > budget):
                 continue
-            far_column, far_row = nodes[NODE * to + h.COLUMN], nodes[NODE * to + h.ROW]
+            far_column, far_row = nodes[NODE * to + net.COLUMN], nodes[NODE * to + net.ROW]
             there, apart = (
                 to - shifts[far_column - west],
-                w.hexes_apart(column, row, far_column, far_row),
+                distance(column, row, far_column, far_row),
             )
-            if (marks[there] & w.JUMPED == 0) & (hexes == apart):
-                marks[there] |= w.JUMPED
+            if (marks[there] & JUMPED == 0) & (hexes == apart):
+                marks[there] |= JUMPED
                 before[there], flown[there], queue[waiting] = here, hexes, there
                 waiting += 1
 
@@ -167,80 +228,93 @@ def _jump(table: Any, mover: Any, work: Any) -> None:
 def _list_moves(
     table: Any, tons: int, stance: int, work: Any, out: Any, found: int, made: int
 ) -> tuple[int, int]:
-    """Add to the `found` places and the `made` moves in `out`, and count them again."""
+    """Append what the searches reached to `out`, which holds `found` places and `made` moves.
+
+    Returns the two new counts.
+    """
     places, moves, costs = out
-    nodes, kind, searches = flat(table.nodes), table.about[h.UNIT_KIND], work[w.SIZES, w.SEARCHES]
-    marks, node_of, flown = flat(work[w.MARKS]), flat(work[w.NODES]), flat(work[w.FLOWN])
-    dropping, prone = stance & h.DROPS != 0, stance & (h.DROPS | h.LIES) != 0
-    for here in range(work[w.SIZES, w.SLOTS]):
+    nodes, kind, searches = (
+        flat(table.nodes),
+        table.about[net.UNIT_KIND],
+        work[SIZES, SEARCHES],
+    )
+    marks, node_of, flown = (
+        flat(work[MARKS]),
+        flat(work[NODES]),
+        flat(work[FLOWN]),
+    )
+    dropping, prone = stance & net.DROPS != 0, stance & (net.DROPS | net.LIES) != 0
+    for here in range(work[SIZES, SLOTS]):
         mark, first = marks[here], made
-        if not mark & (w.WALKED | w.JUMPED) or mark & w.FULL:
+        if not mark & (WALKED | JUMPED) or mark & FULL:
             continue
-        node, at_home = NODE * node_of[here], here == work[w.SIZES, w.HOME]
-        if stance == h.UNLISTED:
-            places[found] = nodes[node + h.POSITION]
-            found += (mark & w.WALKED != 0) | (tons <= nodes[node + h.BEARS])
+        node, at_home = NODE * node_of[here], here == work[SIZES, HOME]
+        if stance == net.UNLISTED:
+            places[found] = nodes[node + net.POSITION]
+            found += (mark & WALKED != 0) | (tons <= nodes[node + net.BEARS])
             continue
-        altitude = nodes[node + h.POSITION] // len(table.positions) if kind == h.VTOL else 0
-        shared = altitude << a.ALTITUDE_BIT | prone << a.PRONE_BIT
+        altitude = nodes[node + net.POSITION] // len(table.positions) if kind == net.VTOL else 0
+        shared = altitude << ALTITUDE_BIT | prone << PRONE_BIT
         # Rising and dropping again on the spot is no better than lying there.
         for way in range(
-            6 if mark & w.WALKED and not (at_home and stance == h.RISES | h.DROPS) else 0
+            6 if mark & WALKED and not (at_home and stance == net.RISES | net.DROPS) else 0
         ):
-            search, key = best_path(work, searches, 8 * here + way * (kind != h.INFANTRY))
+            search, key = best_path(work, searches, 8 * here + way * (kind != net.INFANTRY))
             cost = (key >> MP_SHIFT) + dropping
-            mode = (cost > 0) + (search & s.RUNNING)
+            mode = (cost > 0) + (search & RUNNING)
             move, costs[made] = MOVE * made, cost
-            moves[move + a.PLACE], moves[move + a.HEADING] = found, way + 1
-            moves[move + a.MODE] = mode
-            moves[move + a.TRAITS] = shared | s.traits(kind, mode, s.hexes_of(key), key | mark)
+            moves[move + PLACE], moves[move + HEADING] = found, way + 1
+            moves[move + MODE] = mode
+            moves[move + TRAITS] = shared | stepping.traits(
+                kind, mode, stepping.hexes_of(key), key | mark
+            )
             made += key != UNREACHED  # or else it is written over
-        if mark & w.JUMPED and not at_home and tons <= nodes[node + h.BEARS]:
-            jumped = s.traits(kind, a.JUMP, flown[here], mark)
+        if mark & JUMPED and not at_home and tons <= nodes[node + net.BEARS]:
+            jumped = stepping.traits(kind, JUMP, flown[here], mark)
             for way in range(6):
                 move, costs[made] = MOVE * made, max(flown[here], 1)
-                moves[move + a.PLACE], moves[move + a.HEADING] = found, way + 1
-                moves[move + a.MODE], moves[move + a.TRAITS] = a.JUMP, jumped
+                moves[move + PLACE], moves[move + HEADING] = found, way + 1
+                moves[move + MODE], moves[move + TRAITS] = JUMP, jumped
                 made += 1
-        places[found] = nodes[node + h.POSITION]
+        places[found] = nodes[node + net.POSITION]
         found += made > first
     return found, made
 
 
 @inline
 def mover_of(table: Any, movers: Any, n: int) -> tuple[Any, ...]:
-    """The numbers of a mover, with a node for its START: NONE if the unit cannot be there."""
+    """The first columns of mover `n`, with a node as its START, or NONE if it cannot be there."""
     row = flat(movers[n])
-    start = w.node_at(table, row[a.START])
-    if start != a.NONE and not table.nodes[start, h.FLAGS] & h.CAN_BE:
-        start = a.NONE
-    return start, row[a.FACING], row[a.WALK_MP], row[a.JUMP_MP], row[a.TONS]
+    start = window.node_at(table, row[net.START])
+    if start != NONE and not table.nodes[start, net.FLAGS] & net.CAN_BE:
+        start = NONE
+    return start, row[net.FACING], row[net.WALK_MP], row[net.JUMP_MP], row[net.TONS]
 
 
 @inline
 def _extent(table: Any, mover: Any) -> tuple[int, int]:
     """How many searches a mover needs, and how many hexes it can go."""
-    kind, walk = table.about[h.UNIT_KIND], mover[a.WALK_MP]
-    on_road = table.nodes[mover[a.START], h.FLAGS] & h.ON_ROAD != 0
-    bonus = on_road and walk > 0 and (kind == h.TRACKED or kind == h.WHEELED)
-    farthest = walk if kind == h.INFANTRY else (3 * walk + 1 >> 1) + bonus
-    return 4 if bonus else 2, max(farthest, mover[a.JUMP_MP])
+    kind, walk = table.about[net.UNIT_KIND], mover[net.WALK_MP]
+    on_road = table.nodes[mover[net.START], net.FLAGS] & net.ON_ROAD != 0
+    bonus = on_road and walk > 0 and (kind == net.TRACKED or kind == net.WHEELED)
+    farthest = walk if kind == net.INFANTRY else (3 * walk + 1 >> 1) + bonus
+    return 4 if bonus else 2, max(farthest, mover[net.JUMP_MP])
 
 
 @helper
 def _search(table: Any, mover: Any, stance: int, work: Any) -> None:
     """Walk, run and jump, in a window that is open and occupied."""
-    home = work[w.SIZES, w.HOME] = w.slot_of(flat(table.nodes), mover[a.START], work)
-    work[w.MARKS, home] &= h.HAZARD  # whoever else is there, it may stay or go
-    for number in range(work[w.SIZES, w.SEARCHES]):
-        if number and table.about[h.UNIT_KIND] == h.INFANTRY:  # they cannot run
-            for state in range(8 * work[w.SIZES, w.SLOTS]):
-                work[w.KEYS + number, state] = UNREACHED
+    home = work[SIZES, HOME] = window.slot_of(flat(table.nodes), mover[net.START], work)
+    work[MARKS, home] &= net.HAZARD  # whoever else is there, it may stay or go
+    for number in range(work[SIZES, SEARCHES]):
+        if number and table.about[net.UNIT_KIND] == net.INFANTRY:  # they cannot run
+            for state in range(8 * work[SIZES, SLOTS]):
+                work[KEYS + number, state] = UNREACHED
         else:
             _walk(table, mover, stance, number, work)
-    if stance == h.UPRIGHT and mover[a.WALK_MP]:
+    if stance == net.UPRIGHT and mover[net.WALK_MP]:
         _minimum_move(table, mover, work)
-    if stance == h.UPRIGHT and mover[a.JUMP_MP]:
+    if stance == net.UPRIGHT and mover[net.JUMP_MP]:
         _jump(table, mover, work)
 
 
@@ -250,21 +324,21 @@ def explore(
 ) -> tuple[Any, Any, Any, Any, Any]:
     """The moves of each of `movers`. `others` describes its OTHERS, with the `enemies` first.
 
-    Returns the positions that they end on, the moves, their costs, where each mover's places and
-    moves begin, and the last mover's scratch array, from which its paths can be read. A unit that
+    Returns the numbers of the places that they end on, a `Survey`'s moves, costs and firsts,
+    and the last mover's scratch array, from which its paths can be read. A unit that
     cannot be where it starts has no moves. `network` is a `MoveTable` as a plain tuple, which Numba
     takes in far more quickly.
     """
     table, work = MoveTable(*network), np.empty((0, 0), np.int32)
-    total, width = 0, w.SEARCHES + 1
+    total, width = 0, SEARCHES + 1
     for n in range(len(movers)):
         mover = mover_of(table, movers, n)
-        if mover[a.START] != a.NONE:
+        if mover[net.START] != NONE:
             reach = _extent(table, mover)[1]
-            slots = w.open_window(table, mover[a.START], reach, work)
+            slots = window.open_window(table, mover[net.START], reach, work)
             total, width = total + slots, max(width, 8 * slots + 1)
     work, firsts = (
-        np.empty((w.SIZES + 1, width), np.int32),
+        np.empty((SIZES + 1, width), np.int32),
         np.empty((len(movers) + 1, 2), np.int64),
     )
     places, costs = np.empty(total, np.int64), np.empty(12 * total, np.float64)
@@ -273,15 +347,15 @@ def explore(
     firsts[0, 0] = firsts[0, 1] = found = made = 0
     for n in range(len(movers)):
         mover = mover_of(table, movers, n)
-        if mover[a.START] != a.NONE:
-            work[w.SIZES, w.SEARCHES], reach = _extent(table, mover)
-            work[w.SIZES, w.SLOTS] = w.open_window(table, mover[a.START], reach, work)
-            for slot in range(movers.shape[1] - a.OTHERS):
-                at = movers[n, a.OTHERS + slot]
-                if at != a.NONE:
-                    w.occupy(table, mover, reach, at, flat(others[slot]), slot < enemies, work)
-            _search(table, mover, stance & ~h.UNLISTED, work)
+        if mover[net.START] != NONE:
+            work[SIZES, SEARCHES], reach = _extent(table, mover)
+            work[SIZES, SLOTS] = window.open_window(table, mover[net.START], reach, work)
+            for slot in range(movers.shape[1] - net.OTHERS):
+                at = movers[n, net.OTHERS + slot]
+                if at != NONE:
+                    window.occupy(table, mover, reach, at, flat(others[slot]), slot < enemies, work)
+            _search(table, mover, stance & ~net.UNLISTED, work)
             out = flat(places), flat(moves), flat(costs)
-            found, made = _list_moves(table, mover[a.TONS], stance, work, out, found, made)
+            found, made = _list_moves(table, mover[net.TONS], stance, work, out, found, made)
         firsts[n + 1, 0], firsts[n + 1, 1] = found, made
     return places[:found], moves[:made], costs[:made], firsts, work

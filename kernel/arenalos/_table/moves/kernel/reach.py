@@ -1,4 +1,9 @@
-"""Where the mover can end in each of many states: the jitted twin of `TableSearch`."""
+"""Where the moving model can end in each of many states, what it costs, and by which path.
+
+The goals are the grid's positions that are within a straight move, and clear of the other models.
+`walk` finds the shortest way to each, among the nearby prisms and enemies. It runs once through the
+forests and, if those slow the model, once round them. Each of the two is a `way`.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._core.moves import NONE
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.moves.kernel.arrays import INNER, OUTER, STOP
@@ -15,6 +21,11 @@ from arenalos._table.sight.kernel.arrays import X, Y
 from arenalos._table.sight.kernel.placing import fits, supported
 from arenalos._table.sight.kernel.polygons import distance
 from arenalos._table.sight.kernel.records import NO_MODEL
+
+# What is wrong with a state.
+LEGAL, IN_A_SOLID, IN_MID_AIR, OVERLAPPING = range(4)
+# A turn of a walk is a row of X, Y, Z and the index of the turn BEFORE it, or NONE for the start.
+BEFORE = 3
 
 
 @inline
@@ -29,7 +40,11 @@ def _straight(one: Any, other: Any) -> Any:
 
 @helper
 def _overlaps(outlines: Any, a: Any, here: Any, b: Any, there: Any, margin: Any) -> bool:
-    """Whether model `a` is within a `margin` of `b`: so far across, and level or so far up."""
+    """Whether model `a` at `here` comes within a margin of model `b` at `there`.
+
+    `margin` is the inches across and the inches up. Models that share some height need only the
+    first.
+    """
     across, up = margin
     if _apart(here, there) >= a.reach + b.reach + across:
         return False
@@ -44,21 +59,23 @@ def _overlaps(outlines: Any, a: Any, here: Any, b: Any, there: Any, margin: Any)
 
 
 @helper
-def _legal(layout: Any, points: Any, kinds: Any, flies: bool) -> bool:
-    """Whether all are clear of the terrain and of each other, and the mover is supported."""
-    terrain, outlines, mover = layout.terrain, layout.outlines, layout.models[kinds[0]]
+def _fault(layout: Any, points: Any, kinds: Any, flies: bool) -> tuple[int, int, int]:
+    """The first thing that is wrong with a state, or LEGAL, and the two units that it concerns."""
+    terrain, outlines = layout.terrain, layout.outlines
     for unit in range(len(points)):
-        if kinds[unit] == NO_MODEL:
-            continue
-        model, at = layout.models[kinds[unit]], points[unit]
-        if not fits(terrain, model, outlines, at[X], at[Y], at[Z]):
-            return False
-        for other in range(unit):
-            if kinds[other] != NO_MODEL and _overlaps(
-                outlines, layout.models[kinds[other]], points[other], model, at, (0.0, 0.0)
-            ):
-                return False
-    return flies or supported(terrain, mover, outlines, points[0, X], points[0, Y], points[0, Z])
+        if kinds[unit] != NO_MODEL:
+            model, at = layout.models[kinds[unit]], points[unit]
+            if not fits(terrain, model, outlines, at[X], at[Y], at[Z]):
+                return IN_A_SOLID, unit, unit
+            if not (unit or flies or supported(terrain, model, outlines, at[X], at[Y], at[Z])):
+                return IN_MID_AIR, unit, unit
+    for unit in range(len(points)):
+        for other in range(unit + 1, len(points)):
+            if kinds[unit] != NO_MODEL and kinds[other] != NO_MODEL:
+                one, another = layout.models[kinds[unit]], layout.models[kinds[other]]
+                if _overlaps(outlines, one, points[unit], another, points[other], (0.0, 0.0)):
+                    return OVERLAPPING, unit, other
+    return LEGAL, 0, 0
 
 
 @inline
@@ -132,12 +149,12 @@ def _free(layout: Any, spot: Any, points: Any, kinds: Any, enemies: int, engaged
 
 @kernel
 def destinations(
-    layout: Any, field: Any, ground: Any, states: Any, positions: Any, costs: Any, counts: Any
-) -> None:
-    """Write the `positions` and `costs` of each state's moves, end to end, and their `counts`.
+    layout: Any, field: Any, ground: Any, states: Any, out: Any
+) -> tuple[Any, int, tuple[int, int, int]]:
+    """Write each state's places, end to end. A state with no mover has none.
 
-    Standing still comes first, at position -1 if the start is off the grid. A state with no mover
-    gets no moves, nor does one that is checked and is not `_legal`.
+    Standing still comes first, at the position NONE if the start is off the grid. Returns the turns
+    of the last state's walks. It stops at an illegal state, and also returns that and its `_fault`.
 
     Args:
         ground: The grid's points, whether a move may end on each, the engagement ranges, and the
@@ -145,8 +162,11 @@ def destinations(
         states: The [state, unit] points and models of the mover, its enemies and its friends; the
             number of enemies; each state's move and stretch of the grid; whether the mover flies;
             and whether to check the states.
+        out: The count of each state's places; and each place's position, its cost, and the last
+            turn of the walk to it.
     """
     grid, may_end, engaged, bases = ground
+    counts, positions, costs, last_turns = out
     units, kinds, enemies, moves, stretches, flies, checked = states
     enemy_points, enemy_kinds = np.empty((enemies, 3)), np.empty(enemies, np.int64)
     most_prisms, most_edges = len(field.prisms) + enemies, 0
@@ -156,22 +176,25 @@ def destinations(
     edges = np.empty((len(field.edges) + enemies * most_edges, 5))
     for edge in range(len(field.edges)):
         _copy(field.edges, edge, edges, edge)
-    done = 0
+    done, trail = 0, np.empty((1, 4))
     for state in range(len(units)):
         start, move, counts[state] = units[state, 0], moves[state], 0
-        if kinds[state, 0] == NO_MODEL or (
-            checked and not _legal(layout, units[state], kinds[state], flies)
-        ):
+        if kinds[state, 0] == NO_MODEL:
             continue
-        positions[done], costs[done], goals = -1, 0.0, 0
-        found, cost = positions[done + 1 :], costs[done + 1 :]
+        fault = _fault(layout, units[state], kinds[state], flies) if checked else (LEGAL, 0, 0)
+        if fault[0] != LEGAL:
+            return trail, state, fault
+        positions[done], costs[done], last_turns[done], goals = NONE, 0.0, NONE, 0
+        found, cost, last = positions[done + 1 :], costs[done + 1 :], last_turns[done + 1 :]
+        _copy(units[state], 0, trail, 0)
+        trail[0, BEFORE], used = NONE, 1
         for position in range(stretches[state, 0], stretches[state, 1]):
             spot = grid[position]
             apart = _straight(spot, start)
             if apart == 0:
                 positions[done] = position
             elif apart <= move + SKIN and may_end[position]:
-                found[goals] = position
+                found[goals], last[goals] = position, 0
                 cost[goals] = apart if field.direct and apart <= move else np.inf
                 goals += _free(layout, spot, units[state], kinds[state], enemies, engaged)
         met = units[state, : 1 if flies else 1 + enemies]
@@ -190,16 +213,29 @@ def destinations(
             count = turns + goals
             inches, ahead, before = np.empty(count), np.zeros(count), np.empty(count, np.int64)
             inches.fill(np.inf)
+            before.fill(NONE)
             inches[0] = 0
             walk(
                 prisms[:near], edges, spans[:near], field.space.headroom, points[:count],
                 ahead, turns, move - slows, np.inf, field.direct, inches, before,
             )  # fmt: skip
             for goal in range(goals):
-                cost[goal] = min(cost[goal], inches[turns + goal] + slows)
+                if inches[turns + goal] + slows <= cost[goal]:  # of equals, the one round forests
+                    cost[goal], last[goal] = (
+                        inches[turns + goal] + slows,
+                        used + before[turns + goal],
+                    )
+            longer = np.empty((used + turns, 4))
+            for turn in range(used):
+                _copy(trail, turn, longer, turn)
+            for turn in range(turns):
+                _copy(points, turn, longer, used + turn)
+                longer[used + turn, BEFORE] = NONE if before[turn] == NONE else used + before[turn]
+            trail, used = longer, used + turns
         kept = 0
         for goal in range(goals):
-            found[kept], cost[kept] = found[goal], cost[goal]
+            found[kept], cost[kept], last[kept] = found[goal], cost[goal], last[goal]
             kept += cost[kept] < np.inf
         counts[state] = kept + 1
         done += kept + 1
+    return trail, 0, (LEGAL, 0, 0)
