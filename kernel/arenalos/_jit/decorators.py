@@ -13,6 +13,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
+from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError
 from arenalos._jit.marks import Mark, Role
 
@@ -71,13 +72,13 @@ class Kernel:
         self._run = self.dispatcher
         return self._run(*arguments, **keywords)
 
-    @property
+    @lazy
     def dispatcher(self) -> Any:
         """Numba's own object for the function, which holds its compiled versions."""
         require_jit()
-        from arenalos._jit.dispatch import dispatcher_of
+        from arenalos._jit.dispatch import dispatcher_for
 
-        return dispatcher_of(self.py_func)
+        return dispatcher_for(self.py_func)
 
     @property
     def _numba_type_(self) -> Any:

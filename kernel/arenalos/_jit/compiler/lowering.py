@@ -1,0 +1,219 @@
+"""From a typed function to LLVM's instructions, in as few as will do.
+
+Numba gives each variable a place on the stack and passes each array as its seven or more fields,
+then leaves LLVM to undo both. Here a variable that is assigned once is just its value, and whatever
+holds an array is passed to a helper as one pointer.
+"""
+
+from __future__ import annotations
+
+import collections
+import copy
+import functools
+from typing import Any
+
+from numba.core import analysis, cgutils, ir, lowering
+from numba.core import types as numba_types
+
+from arenalos._jit.compiler.aggregates import SLOT, ArrayFields, Builder, Stored, slot_starts
+from arenalos._jit.compiler.inference import Helper
+from arenalos._jit.digest import this_module
+
+MODULE_DIGEST = this_module()
+types: Any = numba_types  # its stubs are incomplete
+
+
+@functools.cache
+def _goes_by_pointer(kind: Any) -> bool:
+    """Whether this is an array, or a tuple with arrays and with nothing too large for a slot."""
+    if not isinstance(kind, types.BaseTuple):
+        return isinstance(kind, types.Array)
+    return any(map(_goes_by_pointer, kind)) and all(map(_fits_slots, kind))
+
+
+def _fits_slots(kind: Any) -> bool:
+    if isinstance(kind, types.BaseTuple):
+        return all(map(_fits_slots, kind))
+    return isinstance(kind, types.Array | types.Integer | types.Float | types.Boolean)
+
+
+def _as_passed(description: Any) -> Any:
+    """A helper's description, with the types that its arguments are passed as."""
+    passed, pointer = copy.copy(description), types.CPointer(types.int64)
+    passed.argtypes = tuple(pointer if _goes_by_pointer(k) else k for k in description.argtypes)
+    return passed
+
+
+@functools.cache
+def _typed(typer: Any, operator: Any, kinds: tuple[Any, ...]) -> tuple[Any, Any]:
+    """An operator's type, and its signature for these operands."""
+    function = typer.resolve_value_type(operator)
+    return function, function.get_call_type(typer, kinds, {})
+
+
+def _assigned_once(blocks: Any, graph: Any) -> set[str]:
+    """The variables with one assignment, which every path passes before it reads them."""
+    homes = collections.defaultdict(list)
+    for label, block in blocks.items():
+        for assignment in block.find_insts(ir.Assign):
+            homes[assignment.target.name].append(label)
+    names = {name for name, labels in homes.items() if len(labels) == 1}
+    dominators = graph.dominators()
+    for label, read in analysis.compute_use_defs(blocks).usemap.items():
+        before = dominators.get(label, set()) - {label}
+        names -= {name for name in read & names if homes[name][0] not in before}
+    return names
+
+
+class KernelLowering(lowering.Lower):  # type: ignore[misc]
+    """Lowers a kernel, which takes its own arguments as Numba's callers pass them."""
+
+    builder: Any
+
+    def init(self) -> None:
+        self._singly_assigned_vars: set[str] = set()  # Numba's own, for one block at a time
+        self._blk_local_varmap: dict[str, Any] = {}
+        self._graph = analysis.compute_cfg_from_blocks(self.func_ir.blocks)
+        self._once = _assigned_once(self.func_ir.blocks, self._graph)
+        self._values: dict[str, Any] = {}
+        self._borrowed: set[str] = set()
+        self._passed = {
+            argument.name
+            for block in self.blocks.values()
+            for call in block.find_exprs("call")
+            if isinstance(self.typeof(call.func.name), Helper)
+            for argument in call.list_vars()
+        }
+        self.context.make_array = functools.partial(_array_view, self.context.make_array)
+
+    def setup_function(self, description: Any) -> None:
+        super().setup_function(description)
+        self.builder = Builder(self.entry_block)
+
+    def lower_function_body(self) -> Any:
+        """Lower each block after those that lead to it, so that every value is made before use."""
+        order = self._graph.topo_order()
+        for label in order:
+            self.blkmap[label] = self.function.append_basic_block(f"B{label}")
+        self.pre_lower()
+        entry = self.builder.block
+        for label in order:
+            self.builder.position_at_end(self.blkmap[label])
+            self.lower_block(self.blocks[label])
+        self.post_lower()
+        return entry
+
+    def pre_block(self, block: Any) -> None:
+        self._cur_ir_block = block
+
+    def lower_inst(self, statement: Any) -> None:
+        if not isinstance(statement, ir.Assign) or not self._borrows(statement):
+            super().lower_inst(statement)
+            return
+        self._borrowed.add(statement.target.name)
+        counting, self.context.enable_nrt = self.context.enable_nrt, False
+        super().lower_inst(statement)
+        self.context.enable_nrt = counting
+
+    def _borrows(self, assignment: Any) -> bool:
+        """Whether it names an argument or a part of one, to which the caller holds a reference."""
+        value = assignment.value
+        if assignment.target.name not in self._once:
+            return False
+        if isinstance(value, ir.Expr) and value.op in ("getattr", "static_getitem"):
+            whole = value.value.name
+            return whole in self._borrowed and isinstance(self.typeof(whole), types.BaseTuple)
+        return isinstance(value, ir.Arg) or (
+            isinstance(value, ir.Var) and value.name in self._borrowed
+        )
+
+    def _counts_references(self, name: str) -> bool:
+        model = self.context.data_model_manager[self.typeof(name)]
+        counting = self.context.enable_nrt and name not in self._borrowed
+        return counting and model.contains_nrt_meminfo()
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        if name not in self._once or self._counts_references(name):
+            self._values.pop(name, None)
+            super().storevar(value, name, argidx)
+        if name in self._once:
+            is_passed = name in self._passed and _goes_by_pointer(self.typeof(name))
+            self._values[name] = self.builder.stored(value) if is_passed else value
+
+    def loadvar(self, name: str) -> Any:
+        return self._values[name] if name in self._values else super().loadvar(name)
+
+    def delvar(self, name: str) -> None:
+        if self._counts_references(name):
+            super().delvar(name)
+
+    def lower_assign(self, kind: Any, assignment: Any) -> Any:
+        if isinstance(kind, Helper | types.Function | types.Module):
+            return self.context.get_dummy_value()
+        return super().lower_assign(kind, assignment)
+
+    def lower_binop(self, kind: Any, expression: Any, operator: Any) -> Any:
+        """As Numba's, which first tries three forms for constants, that only `**` has."""
+        signature = self.fndesc.calltypes[expression]
+        if operator.__name__.endswith("pow"):
+            return super().lower_binop(kind, expression, operator)
+        operands = map(self._cast_var, (expression.lhs, expression.rhs), signature.args)
+        typed = _typed(self.context.typing_context, operator, signature.args)
+        result = self.context.get_function(*typed)(self.builder, tuple(operands))
+        return self.context.cast(self.builder, result, signature.return_type, kind)
+
+    def _lower_call_normal(self, function: Any, call: Any, signature: Any) -> Any:
+        if not isinstance(function, Helper):
+            return super()._lower_call_normal(function, call, signature)
+        context, builder, callee = self.context, self.builder, function.versions[signature.args]
+        values = self.fold_call_args(function, signature, call.args, call.vararg, call.kws)
+        values = [
+            builder.address_of(value) if _goes_by_pointer(kind) else value
+            for kind, value in zip(signature.args, values, strict=True)
+        ]
+        self.library.add_helper(callee.library)
+        passed = _as_passed(callee.fndesc)
+        declared = context.declare_function(builder.module, passed)
+        # Numba's convention: the result and any exception go through the first two arguments.
+        result = cgutils.alloca_once(builder, declared.args[0].type.pointee)
+        arguments = context.get_arg_packer(passed.argtypes).as_arguments(builder, values)
+        status = builder.call(declared, [result, self.function.args[1], *arguments])
+        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", status, status.type(0))):
+            builder.ret(status)
+        return context.get_returned_value(builder, signature.return_type, builder.load(result))
+
+
+class HelperLowering(KernelLowering):
+    """Lowers a helper, which takes each array, or tuple of arrays, as a pointer to its fields."""
+
+    def setup_function(self, description: Any) -> None:
+        if isinstance(description.restype, types.Optional):
+            raise TypeError(f"{description.qualname} returns None on some paths only")
+        super().setup_function(_as_passed(description))
+
+    def extract_function_arguments(self) -> list[Any]:
+        passed = _as_passed(self.fndesc).argtypes
+        self.fnargs = self.call_conv.decode_arguments(self.builder, passed, self.function)
+        for number, kind in enumerate(self.fndesc.argtypes):
+            if _goes_by_pointer(kind):
+                pointer, structure = self.fnargs[number], self.context.get_value_type(kind)
+                self.fnargs[number] = Stored(structure, pointer)
+                if not self.fndesc.inline:  # so that LLVM may read a field once, before a loop
+                    pointer.add_attribute("noalias")
+                    pointer.attributes.align = SLOT.width // 8
+                    pointer.attributes.dereferenceable = (
+                        SLOT.width // 8 * slot_starts(structure)[-1]
+                    )
+        return self.fnargs
+
+
+def _array_view(make_array: Any, kind: Any) -> Any:
+    """In place of `context.make_array`, which gives the class for viewing one kind of array."""
+
+    def view(context: Any, builder: Any, value: Any = None, ref: Any = None) -> Any:
+        full_view = functools.partial(make_array(kind), context, builder, ref=ref)
+        if value is None or type(kind) is not types.Array or not isinstance(builder, Builder):
+            return full_view(value=value)
+        return ArrayFields(builder, value, full_view)
+
+    return view
