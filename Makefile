@@ -4,8 +4,9 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name -c '$(RECENT)' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 UNITS := --attacker mech --attacker vehicle --target mech --target vehicle
+KERNEL_TESTS := tests/kernel tests/moves/test_random.py tests/tables/test_among.py
 
-.PHONY: demo screenshot test lint bench
+.PHONY: demo screenshot test test-bounds lint bench wheel
 .PRECIOUS: .venv/.with-%
 
 demo: .venv/.with-plot
@@ -20,7 +21,12 @@ screenshot: demo .venv/.with-test
 	$(BIN)/python -m tests.page.screenshot demo/factory.html docs/images/page.png
 
 test: .venv/.with-test
+	$(BIN)/arenalos compile
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The kernels' tests again, with every index into an array checked.
+test-bounds: .venv/.with-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(KERNEL_TESTS)
 
 lint: .venv/.with-lint .venv/.with-test
 	$(BIN)/ruff check .
@@ -29,6 +35,10 @@ lint: .venv/.with-lint .venv/.with-test
 
 bench: .venv/.with-bench
 	$(BIN)/pytest -q bench $(ARGS)
+
+# A wheel in dist/ that carries the compiled kernels.
+wheel: .venv/.with-plot
+	$(BIN)/python tools/build_wheel.py
 
 $(BIN)/pip:
 	$(if $(PYTHON),,$(error arenalos needs Python 3.11 or newer, and none was found))

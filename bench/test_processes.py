@@ -1,10 +1,9 @@
-"""What only a new process shows: start-up times and the peak of memory."""
+"""What only a new process shows: what it imports, and the peak of memory."""
 
 import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -29,28 +28,10 @@ print(json.dumps([peak, matrix.cells.size, checksum(matrix.cells)]))
 
 def python(*arguments, **environment):
     command = [sys.executable, *map(str, arguments)]
-    environment = os.environ | environment | {"PYTHONPATH": str(ROOT)}
+    environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return done
-
-
-@pytest.mark.parametrize("arena", ["small_board", "factory"])
-def test_start_up(benchmark, scoreboard, request, tmp_path, arena):
-    source = arena if arena == "factory" else request.getfixturevalue(arena)
-    saved, cache = tmp_path / "matrix.npz", tmp_path / "compiled"
-
-    def run():
-        return python("-m", "arenalos", "matrix", source, "-o", saved, NUMBA_CACHE_DIR=str(cache))
-
-    began = time.perf_counter()
-    assert "Compiling" in run().stderr
-    first = time.perf_counter() - began
-    later, done = timed(benchmark, run, rounds=3)
-    assert "Compiling" not in done.stderr
-    name, check = Path(source).stem, checksum(arenalos.load_matrix(saved).cells)
-    scoreboard.record(f"{name}: the first command ever", first, "s", at_most=40, check=check)
-    scoreboard.record(f"{name}: a later command", later, "s", at_most=3, check=check)
 
 
 def test_help(benchmark, scoreboard):

@@ -1,0 +1,77 @@
+"""The first run ever, which has to compile: against an earlier commit, and from the wheel."""
+
+import io
+import subprocess
+import sys
+import tarfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bench.measure import median_time
+from bench.test_processes import ROOT, python
+
+BASELINE = "4f117d9"
+COMMANDS = {
+    "matrix factory": ("-m", "arenalos", "matrix", "factory"),
+    "los factory": ("-m", "arenalos", "los", "factory", "0610@8", "0512@4"),
+    "compile_kernels()": ("-c", "import arenalos; arenalos.compile_kernels()"),
+}
+AIMS = {"matrix factory": 5, "matrix on a board": 5, "los factory": 1, "compile_kernels()": 45}
+FROM_THE_WHEEL = [
+    "matrix factory",
+    "matrix tournament --rules 11th",
+    "los tournament 2,10 8,10",
+    "moves factory 0107 --enemy 0801",
+    "compare factory --rules two-segment --rules diagram",
+    "report tournament",
+    "show factory --from 1414@0 -o {folder}/factory.png",
+]
+
+
+@pytest.fixture(scope="module")
+def baseline(tmp_path_factory):
+    """The package as it was at BASELINE."""
+    archive = subprocess.run(["git", "archive", BASELINE, "kernel"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this clone does not have the commit {BASELINE}")
+    folder = tmp_path_factory.mktemp("baseline")
+    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+    python("-m", "compileall", "-q", folder)
+    return folder / "kernel"
+
+
+def seconds_of(words, package, cache):
+    """The time of one process, and what it printed."""
+    began = time.perf_counter()
+    done = python(*words, PYTHONPATH=str(package), NUMBA_CACHE_DIR=str(cache))
+    return time.perf_counter() - began, done
+
+
+@pytest.mark.parametrize("work", AIMS)
+def test_first_ever(scoreboard, baseline, small_board, tmp_path, work):
+    words = COMMANDS.get(work, ("-m", "arenalos", "matrix", small_board))
+    before, _ = seconds_of(words, baseline, tmp_path / "before")
+    first, _ = seconds_of(words, ROOT / "kernel", tmp_path / "now")
+    later = median_time(lambda: seconds_of(words, ROOT / "kernel", tmp_path / "now"), rounds=3)
+    note = f"{before:.1f} s at {BASELINE}"
+    scoreboard.record(
+        f"{work}: first ever", first, "s", at_most=round(before / 2, 1), aim=AIMS[work], note=note
+    )
+    scoreboard.record(f"{work}: later", later, "s", at_most=3)
+
+
+def test_from_the_wheel(scoreboard, tmp_path):
+    python(ROOT / "tools" / "build_wheel.py", tmp_path)
+    (wheel,), site = tmp_path.glob("*.whl"), tmp_path / "site"
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", site, wheel]
+    subprocess.run(pip, check=True)
+    for number, command in enumerate(FROM_THE_WHEEL):
+        words = "-m", "arenalos", *command.format(folder=tmp_path).split()
+        cache = tmp_path / f"cache-{number}"
+        first, *later = (seconds_of(words, site, cache)[0] for _ in range(4))
+        assert not list(Path(cache).rglob("*.kernel")), f"{command} had to compile"
+        name = f"{' '.join(command.split()[:2])}: first from the wheel, in later runs"
+        scoreboard.record(name, first / np.median(later), at_most=3, note=f"{first:.1f} s")
