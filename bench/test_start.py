@@ -25,7 +25,7 @@ FROM_THE_WHEEL = [
     "matrix tournament --rules 11th",
     "los tournament 2,10 8,10",
     "moves factory 0107 --enemy 0801",
-    "compare factory --rules two-segment --rules diagram",
+    "compare factory --rules two-segment diagram",
     "report tournament",
     "show factory --from 1414@0 -o {folder}/factory.png",
 ]
@@ -38,7 +38,8 @@ def baseline(tmp_path_factory):
     if archive.returncode:
         pytest.skip(f"this clone does not have the commit {BASELINE}")
     folder = tmp_path_factory.mktemp("baseline")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
     python("-m", "compileall", "-q", folder)
     return folder / "kernel"
 

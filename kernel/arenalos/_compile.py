@@ -3,8 +3,6 @@
 Only public functions are called, so the kernels get exactly the types that real work gives them.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from arenalos import events, moves
@@ -15,7 +13,6 @@ from arenalos._base.threads import Progress
 from arenalos._compare.compare import compare
 from arenalos._core.query import checked_progress
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.model.events.smoke import place_smoke
 from arenalos._hex.readers.arrays import from_arrays
 from arenalos._table.model.table import Table
 
@@ -27,55 +24,75 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
     only loaded. `progress` is told (steps done, steps in all).
     """
     report = checked_progress(progress) or (lambda done, total: None)
-    storeyed, table = load("factory"), load("tournament", grid_step=4)
-    steps: list[Callable[[], object]] = [
-        lambda: line_of_sight(storeyed, 0, 1),
-        lambda: los_matrix(storeyed),
-        lambda: los_matrix(_hills()),
-        lambda: los_matrix(_hills(500)),  # in wider lanes
-        lambda: los_matrix(table),
-        lambda: compare(_hills(), "diagram", shares=True),
-        lambda: compare(table, "true-sight", shares=True),
-        lambda: line_of_sight(table, 0, 1),
-        lambda: _rank(storeyed),
-        lambda: moves.rank_moves(storeyed, 0, longer_paths=True),
-        _rank_in_smoke,
-        lambda: _rank(table),
-        lambda: _look_up(storeyed),
-        lambda: _play(storeyed),
-    ]
-    for done, step in enumerate(steps):
-        report(done, len(steps))
+    for done, step in enumerate(STEPS):
+        report(done, len(STEPS))
         step()
-    report(len(steps), len(steps))
+    report(len(STEPS), len(STEPS))
+
+
+def _sight_among_storeys() -> None:
+    for rules in "two-segment", "diagram":  # a walk through voxels, and a sloping line
+        los_matrix(load("factory"), rules=rules)
+
+
+def _sight_on_a_table() -> None:
+    table = _table()
+    los_matrix(table)
+    line_of_sight(table, 0, 1)
+    compare(table, "true-sight", shares=True)
+
+
+def _sight_on_boards() -> None:
+    for height in 1, 500:  # in narrow lanes, and in wide ones
+        los_matrix(_hills(height))
+    compare(_hills(), "diagram", shares=True)
+
+
+def _moves_on_a_table() -> None:
+    _rank(_table())
+
+
+def _moves_on_hexes() -> None:
+    factory = load("factory")
+    _rank(factory)
+    moves.rank_moves(factory, 0, longer_paths=True)
+    hills = _hills()
+    for at in range(3):  # enough states that they come to share a matrix
+        moves.rank_moves(events.place_smoke(hills, at).arena, 0, enemies=[5])
+
+
+def _live_games() -> None:
+    """`sight_among` on hexes, and what a user's jitted code calls."""
+    smoky = events.place_smoke(load("factory"), 0).arena
+    sight_among(smoky, [0, 1])
+    moves.shot(moves.tracer(smoky), 0, 1)
+    sight, nobody = moves.sight_table(smoky), np.empty(0, np.int64)
+    for look_up in (moves.visible, moves.cover, moves.modifier, moves.distance):
+        look_up(sight, 0, 1)
+    moves.reachable(moves.move_table(smoky), 0, 1, 1, 0, 50, nobody, nobody)
+
+
+STEPS = (
+    _sight_among_storeys,
+    _sight_on_a_table,
+    _moves_on_a_table,
+    _sight_on_boards,
+    _moves_on_hexes,
+    _live_games,
+)
+"""Each stands alone, so that `arenalos compile` can share them out. The first two hold the kernels
+that the others use too."""
 
 
 def _hills(height: int = 1) -> HexArena:
     return from_arrays(height * np.eye(8, dtype=int), water=2 * np.eye(8, k=1, dtype=int))
 
 
+def _table() -> Table:
+    return load("tournament", grid_step=4)
+
+
 def _rank(arena: HexArena | Table) -> None:
     for anticipate in (False, True, False):  # the first traces its shots; the last has a matrix
         ranked = moves.rank_moves(arena, 0, enemies=[5], anticipate=anticipate)
         ranked.feature("seen")
-
-
-def _rank_in_smoke() -> None:
-    """Enough states that they come to share a matrix."""
-    arena = _hills()
-    for at in range(3):
-        moves.rank_moves(events.place_smoke(arena, at).arena, 0, enemies=[5])
-
-
-def _look_up(arena: HexArena) -> None:
-    """What a user's jitted code calls."""
-    sight, nobody = moves.sight_table(arena), np.empty(0, np.int64)
-    for look_up in (moves.visible, moves.cover, moves.modifier, moves.distance):
-        look_up(sight, 0, 1)
-    moves.reachable(moves.move_table(arena), 0, 1, 1, 0, 50, nobody, nobody)
-
-
-def _play(arena: HexArena) -> None:
-    smoky = place_smoke(arena, 0).arena
-    sight_among(smoky, [0, 1])
-    moves.shot(moves.tracer(smoky), 0, 1)

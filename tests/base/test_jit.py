@@ -16,7 +16,7 @@ from numba.core.registry import cpu_target
 
 from arenalos import ArenaWarning
 from arenalos._jit import cache, levels
-from arenalos._jit.decorators import on_first_compile
+from arenalos._jit.notices import on_first_compile
 
 SOURCE = '''
 from typing import NamedTuple

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from arenalos._base.threads import Progress
+from arenalos._jit.notices import on_first_compile
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 _COMPILING = "Compiling kernels that this machine has not used before. Later runs start quickly."
@@ -53,14 +54,12 @@ def _spell(fact: object) -> str:
 
 @contextlib.contextmanager
 def long_work(description: str = "Tracing") -> Iterator[Progress]:
-    """Wrap whatever runs a kernel, once the input is checked: this imports Numba.
+    """Wrap whatever runs a kernel.
 
     It says when the run has to compile, and gives a `progress` callback that draws a bar on a
     terminal after half a second.
     """
     from tqdm import tqdm
-
-    from arenalos._jit.decorators import on_first_compile
 
     bar = tqdm(desc=description, total=1, bar_format=_BAR, delay=0.5, leave=False, disable=None)
 

@@ -25,7 +25,7 @@ from numba.misc.appdirs import user_cache_dir
 
 from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.files import write_atomically
-from arenalos._jit import decorators, levels
+from arenalos._jit import levels, notices
 from arenalos._jit.digest import digest, function_digest
 
 types: Any = numba_types  # its stubs are incomplete
@@ -68,7 +68,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
                 if checksum == _checksum(path.name, pickled):
                     rtsys.initialize(context)
                     return compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
-        for notify in decorators.compile_listeners.copy():
+        for notify in notices.compile_listeners.copy():
             notify()
         return None
 

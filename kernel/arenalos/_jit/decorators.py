@@ -7,10 +7,9 @@ NumPy and kernels, and be stepped through in a debugger.
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from arenalos._base.derived import lazy
@@ -96,18 +95,3 @@ def require_jit() -> None:
             f"NUMBA_DISABLE_JIT={value} is set, but the kernels of arenalos only run compiled. "
             "Unset it, or set it to 0"
         )
-
-
-compile_listeners: list[Callable[[], None]] = []
-"""Each is called whenever a kernel is not in the cache, just before it is compiled."""
-
-
-@contextlib.contextmanager
-def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
-    """Call `notify` once if any kernel has to be compiled inside the block."""
-    once = functools.cache(notify)
-    compile_listeners.append(once)
-    try:
-        yield
-    finally:
-        compile_listeners.remove(once)
