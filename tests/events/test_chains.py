@@ -1,105 +1,171 @@
-"""An arena after any chain of changes answers as the same arena saved and loaded afresh."""
+"""An arena after any chain of events and questions answers as one saved and loaded afresh."""
 
-import contextlib
+import collections
 import pickle
 import random
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 import arenalos
 from arenalos import ArenaError, events
 from arenalos._hex.model.arena import plan_of
 from arenalos._hex.model.layers import LIMITS
 from tests.arenas.making import FIXTURES, geometry, saved_and_read
+from tests.events import questions
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*black_ice")
+pytestmark = pytest.mark.filterwarnings("ignore::arenalos.ArenaWarning")
+
+SOURCES = {
+    "factory": lambda: arenalos.load("factory"),
+    "every key": lambda: arenalos.load(FIXTURES.parent / "format-1.toml"),
+    "board": lambda: arenalos.load(FIXTURES / "crossing.board"),
+    "interiors": lambda: arenalos.load(FIXTURES / "crossing.board", interiors=True),
+}
 SHAPING = ("level", "water", "building", "tank", "ice", "bridge", "bridge_height", "woods")
+TARGETS = {
+    "factory": ["0613@0", "0613@4", "0710", "0809", "east", "south"],
+    "every key": ["wall 0402@0", "wall 0402@2", "0603", "0604", "oil"],
+}
+picks = st.integers(0, 9999)  # Each is taken modulo the number of things to choose from.
+edits = st.lists(st.tuples(picks, picks), min_size=1, max_size=3)  # where, and which value
 
 
-def edit(arena, rng):
-    names = {rng.choice(list(LIMITS)), rng.choice(SHAPING)} if rng.random() < 0.6 else {"smoke"}
-    layers = arena.layers(*sorted(names))
-    # Where something lies or starts, a change has the most to keep in order.
-    plan = plan_of(arena)
-    busy = sorted({*plan.smoke, *plan.fires, *plan.rubble, *plan.starts, *plan.floors})
-    for name, plane in layers.items():
-        for _ in range(3):
-            anywhere = tuple(rng.randrange(side) for side in arena.size)
-            spot = rng.choice(busy)[:2] if busy and rng.random() < 0.5 else anywhere
-            plane[spot] = rng.randint(max(LIMITS[name][0], -1), min(LIMITS[name][1], 3))
-    return arena.with_terrain(**layers)
+def one_of(things, pick):
+    return things[pick % len(things)]
 
 
-def change(arena, rng):
-    def somewhere(layer=None):
-        mask = arena.layers(layer)[layer][arena.columns, arena.rows] if layer else arena.rows >= 0
-        return arena.labels[rng.choice(np.flatnonzero(mask).tolist() or [0])]
+class Game(RuleBasedStateMachine):
+    """A game that may go back to an earlier state, so that states share values both ways."""
 
-    targets = ["0613@0", "0613@4", "0710", "0809", "east", "south"]
-    event = rng.choice(
-        [
-            lambda: events.place_smoke(arena, [somewhere(), somewhere("smoke")], density=[1, 0]),
-            lambda: events.light_fire(arena, somewhere()),
-            lambda: events.put_out_fire(arena, somewhere("fire")),
-            lambda: events.turn_wind(arena, rng.randint(1, 6)),
-            lambda: events.burn_woods(arena, somewhere("woods")),
-            lambda: events.collapse_building(
-                arena, somewhere("building"), whole=rng.random() < 0.5
-            ),
-            lambda: events.destroy(arena, rng.choice(targets), rng=rng),
-            lambda: events.damage(arena, rng.choice(targets), 5, rng=rng),
-            lambda: events.move_lift(arena, "small", rng.choice([0, 4, 8])),
-            lambda: events.load_lift(arena, "small", rng.choice([0, 500])),
-            *[lambda: (edit(arena, rng), None)] * 5,
-        ]
+    def __init__(self, source, tally):
+        super().__init__()
+        self.states, self.tally = [SOURCES[source]()], tally
+        # A copy of each state, which shares nothing with the others.
+        self.afresh = {self.arena: SOURCES[source]()}
+
+    @property
+    def arena(self):
+        return self.states[-1]
+
+    def somewhere(self, pick, layer=None):
+        """A position: one in a hex with that layer, if there is any."""
+        arena = self.arena
+        found = arena.layers(layer)[layer][arena.columns, arena.rows] if layer else []
+        return one_of(np.flatnonzero(found).tolist() or range(len(arena.labels)), pick)
+
+    def happen(self, event, *arguments, **options):
+        try:
+            after = event(self.arena, *arguments, **options)
+        except ArenaError:  # It is impossible in this state.
+            return
+        after = getattr(after, "arena", after)
+        if after is self.arena:
+            return
+        self.afresh[after] = afresh = saved_and_read(after)
+        assert afresh == after == pickle.loads(pickle.dumps(after))
+        assert geometry(afresh) == geometry(after)
+        assert afresh.describe() == after.describe()
+        assert after.with_terrain(**after.layers()) is after
+        self.tally["changes"] += after != self.arena
+        self.states.append(after)
+
+    def compare(self, question, *arguments, times=1):
+        expected = question(self.afresh[self.arena], *arguments)
+        for _ in range(times):
+            assert question(self.arena, *arguments) == expected
+        self.tally["answers"] += len(self.afresh) > 1 and not isinstance(expected, str)
+
+    @rule(pick=picks)
+    def go_back(self, pick):
+        self.states.append(one_of(self.states, pick))
+
+    @rule(
+        changes=st.fixed_dictionaries({}, optional=dict.fromkeys(SHAPING, edits)),
+        layer=st.sampled_from(list(LIMITS)),
+        edit=edits,
+        reshape=st.booleans(),
     )
-    with contextlib.suppress(ArenaError):  # It may be impossible here.
-        return event()[0]
-    return arena
+    def change_terrain(self, changes, layer, edit, reshape):
+        changes = (changes if reshape else {}) | {layer: edit}
+        layers, plan = self.arena.layers(*changes), plan_of(self.arena)
+        # Where something lies or starts, a change has the most to keep in order.
+        busy = sorted({*plan.smoke, *plan.fires, *plan.rubble, *plan.starts, *plan.floors})
+        for name, plane in layers.items():
+            values = range(max(LIMITS[name][0], -1), min(LIMITS[name][1], 3) + 1)
+            for where, value in changes[name]:
+                hexes = busy if busy and where % 2 else list(np.ndindex(plane.shape))
+                plane[one_of(hexes, where // 2)[:2]] = one_of(values, value)
+        self.happen(arenalos.HexArena.with_terrain, **layers)
+
+    @rule(to=picks, away=picks, density=st.integers(1, 2))
+    def move_smoke(self, to, away, density):
+        at = [self.somewhere(to), self.somewhere(away, "smoke")]
+        self.happen(events.place_smoke, at, density=[density, 0])
+
+    @rule(pick=picks, wind=st.integers(0, 6))
+    def burn(self, pick, wind):
+        if wind:
+            self.happen(events.light_fire, self.somewhere(pick))
+            self.happen(events.turn_wind, wind)
+        else:
+            self.happen(events.put_out_fire, self.somewhere(pick, "fire"))
+
+    @rule(pick=picks, what=st.sampled_from(["woods", "hex", "building"]))
+    def raze(self, pick, what):
+        if what == "woods":
+            self.happen(events.burn_woods, self.somewhere(pick, "woods"))
+        else:
+            at = self.somewhere(pick, "building")
+            self.happen(events.collapse_building, at, whole=what == "building")
+
+    @rule(pick=picks, points=st.sampled_from([5, 1000]))
+    def shoot(self, pick, points):
+        target = one_of(TARGETS.get(self.arena.name, ["nothing"]), pick)
+        self.happen(events.damage, target, points, rng=random.Random(pick))
+
+    @rule(pick=picks, tons=st.sampled_from([0, 0, 500]), called=st.booleans())
+    def use_a_lift(self, pick, tons, called):
+        for lift in plan_of(self.arena).lifts[:1]:
+            stop = one_of(lift.stops, pick)
+            self.happen(events.load_lift, lift.name, tons)
+            if called:
+                door = "0510" if self.arena.name == "factory" else "0302"
+                self.happen(events.call_lift, lift.name, f"{door}@{stop}")
+                self.happen(events.end_turn)
+            else:
+                self.happen(events.move_lift, lift.name, stop)
+
+    @rule(at=st.tuples(picks, picks, picks))
+    def ask_about_sight(self, at):
+        self.compare(questions.sight, [self.somewhere(pick) for pick in at])
+        self.compare(questions.places)
+
+    @rule(at=st.tuples(picks, picks, picks), unit=st.sampled_from(questions.UNITS))
+    def ask_about_moves(self, at, unit):
+        # A first ranking traces its shots, and later ones may read them from a kept matrix.
+        self.compare(questions.moves, [self.somewhere(pick) for pick in at], unit, times=4)
+        self.compare(questions.graph, unit)
+
+    @rule(first=picks)
+    def rank_the_moves_of_every_kind_of_unit(self, first):
+        for unit in questions.UNITS:
+            self.compare(questions.moves, [self.somewhere(first + 7 * n) for n in range(3)], unit)
 
 
-def moves_of(arena, origins, unit):
-    try:
-        moves = arenalos.rank_moves(arena, origins[0], jump=2, enemies=origins[1:], unit=unit)
-    except ArenaError as error:
-        return str(error)
-    return moves.positions.tolist(), moves.features.tolist(), moves[-1].path
-
-
-def answers(arena, origins, unit):
-    matrix = arenalos.los_matrix(arena, rows=origins)
-    graph = arenalos.moves.movement_graph(arena, unit=unit).tocoo()
-    arrays = matrix.visible, matrix.modifier, graph.row, graph.col, graph.data, arena.storeys
-    # The first ranking traces its shots. On an arena just loaded, the second reads a matrix.
-    ranked = [moves_of(arena, origins, unit) for _ in range(2)]
-    return [array.tolist() for array in (*arrays, arena.coordinates)], arena.labels, ranked
-
-
-@pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("source", ["factory", "board", "interiors"])
-def test_a_changed_arena_answers_as_one_loaded_afresh(source, seed, monkeypatch):
-    # So that the states soon share a baseline, and some get their own.
-    monkeypatch.setattr(
-        "arenalos._hex.moves.sight.CELLS_A_SHOT", 1000 if source == "factory" else 1
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_changed_arena_answers_as_one_loaded_afresh(source):
+    tally = collections.Counter()
+    seeded = settings(
+        max_examples=3 if source == "factory" else 8,
+        stateful_step_count=25,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
     )
-    unit = arenalos.Unit(kind=("mech", "mech", "wheeled", "infantry")[seed])
-    rng = random.Random(seed)
-    path = source if source == "factory" else FIXTURES / "crossing.board"
-    states = [arenalos.load(path, interiors=source == "interiors")]
-    for _ in range(20):
-        before = rng.choice(
-            states[-3:]
-        )  # Games diverge, and each fills the caches that they share.
-        arena = change(before, rng)
-        if arena is before:
-            continue
-        states.append(arena)
-        afresh = saved_and_read(arena)
-        assert afresh == arena == pickle.loads(pickle.dumps(arena))
-        assert geometry(afresh) == geometry(arena)
-        assert afresh.describe() == arena.describe()
-        origins = rng.sample(range(len(arena.labels)), 3)
-        assert answers(afresh, origins, unit) == answers(arena, origins, unit)
-        assert arena.with_terrain(**arena.layers()) is arena
-    assert len(set(states)) > 5
+    run_state_machine_as_test(lambda: Game(source, tally), settings=seeded)
+    assert tally["changes"] > 10 and tally["answers"] > 10, tally

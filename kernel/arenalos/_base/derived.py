@@ -58,12 +58,12 @@ class Derived(Generic[Owner, *Key, Value]):
     """A function of an owner and of some hashable arguments, whose results the owner keeps."""
 
     def __init__(self, build: Callable[[Owner, *Key], Value], basis: Basis, most: int) -> None:
-        self._build, self._attribute, self._most = build, basis.attribute, most
+        self.basis, self._build, self._most = basis, build, most
         functools.update_wrapper(self, build)
 
     def __call__(self, owner: Owner, *key: *Key) -> Value:
         try:
-            entry = owner.__dict__[self._attribute][self][key]
+            entry = owner.__dict__[self.basis.attribute][self][key]
         except KeyError:
             pass
         else:
@@ -73,7 +73,7 @@ class Derived(Generic[Owner, *Key, Value]):
 
     def peek(self, owner: Owner, *key: *Key) -> Value | None:
         """The value if it has been built, and otherwise None."""
-        entry = _store(owner, self._attribute).get(self, {}).get(key)
+        entry = _store(owner, self.basis.attribute).get(self, {}).get(key)
         if entry is None:
             return None
         entry.last_used = next(_clock)
@@ -81,7 +81,7 @@ class Derived(Generic[Owner, *Key, Value]):
 
     def _publish(self, owner: Owner, key: Hashable, value: Value) -> Value:
         """Keep a new value, unless another thread was quicker. Returns the one that is kept."""
-        store = _store(owner, self._attribute)
+        store = _store(owner, self.basis.attribute)
         entries = dict(store.get(self, ()))  # a copy, since other threads may be reading
         entry = entries.setdefault(key, _Entry(value))
         if len(entries) > self._most:

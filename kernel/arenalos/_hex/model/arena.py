@@ -6,14 +6,12 @@ An arena holds a `Plan`, which is what its file says, and the `Layout` that the 
 from __future__ import annotations
 
 import math
-import types
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from arenalos._base.cache import Cache
 from arenalos._base.derived import derived, hand_on, lazy
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath
@@ -24,7 +22,7 @@ from arenalos._hex.model import digests, grid, labels, layers, smoke, terrain, w
 from arenalos._hex.model.layout import Layout, levels_at, rows_of
 from arenalos._hex.model.plan import Place, Plan
 from arenalos._hex.model.resolve import resolve, smoke_rows
-from arenalos._hex.model.sharing import CLEARED, GROUND, POSITIONS, STRUCTURE, unchanged_bases
+from arenalos._hex.model.sharing import POSITIONS, STRUCTURE, unchanged_bases
 from arenalos._hex.model.storey_index import StoreyIndex
 from arenalos._hex.model.summary import summary
 
@@ -200,14 +198,6 @@ class HexArena(Displayed):
         """The layout of an unpickled arena, which waits until it is needed."""
         return resolve(self._plan)
 
-    @lazy
-    def _cache(self) -> Cache:
-        return Cache()
-
-    @lazy
-    def _shared(self) -> Any:
-        return types.SimpleNamespace(**{name: get(self) for name, get in _CACHES.items()})
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HexArena) and self._identity == other._identity
 
@@ -346,14 +336,6 @@ def _storeys(arena: HexArena) -> NDArray[np.intp]:
 def _drift(arena: HexArena, fire: Place, wind: int) -> tuple[Place, ...]:
     """The places that a fire fills with smoke, which every later change of smoke asks again."""
     return tuple(smoke.drift(arena._layout, fire, wind))
-
-
-_CACHES: dict[str, Any] = {
-    "positions": derived(POSITIONS)(lambda _: Cache()),
-    "structure": derived(STRUCTURE)(lambda _: Cache()),
-    "cleared": derived(CLEARED)(lambda _: Cache()),
-    "ground": derived(GROUND)(lambda _: Cache()),
-}
 
 
 def _check_count(plan: Plan) -> None:

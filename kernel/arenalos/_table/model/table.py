@@ -15,7 +15,6 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base import memory
-from arenalos._base.cache import Cache
 from arenalos._base.derived import derived, lazy
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, check_name, write_atomically
@@ -129,10 +128,6 @@ class Table(Displayed):
 
     def __getstate__(self) -> dict[str, Any]:
         return {own.name: getattr(self, own.name) for own in dataclasses.fields(self)}
-
-    @lazy
-    def _cache(self) -> Cache:
-        return Cache()
 
     @lazy
     def coordinates(self) -> NDArray[np.float64]:

@@ -117,8 +117,9 @@ def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
         facts["gone"] = _missing(before, old.positions, new.positions)
         facts["added"] = _missing(before, new.positions, old.positions)
     if old.smoke is not new.smoke:
-        facts["cleared"] = _missing(before, old.smoke, new.smoke)
-        facts["smoke"] = _missing(before, new.smoke, old.smoke)
+        was, now = (set(map(tuple, each.smoke[:, :4].tolist())) for each in (old, new))
+        facts["cleared"] = place_labels(before, sorted(was - now))
+        facts["smoke"] = place_labels(before, sorted(now - was))
     if plan.smoke == plan_of(before).smoke:  # an event that places smoke says so itself
         for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
             if facts.get(field):
@@ -129,9 +130,9 @@ def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
 def _missing(
     arena: HexArena, rows: NDArray[np.int32], others: NDArray[np.int32]
 ) -> tuple[str, ...]:
-    """The labels of the sorted `rows` whose places are not among the sorted `others`."""
-    keys, known = pack(rows[:, :4]), pack(others[:, :4])
-    found = rows[np.append(known, -1)[known.searchsorted(keys)] != keys, :4]
+    """The labels of the positions in `rows` that are not in `others`. Both are sorted."""
+    keys, known = pack(rows), pack(others)
+    found = rows[np.append(known, -1)[known.searchsorted(keys)] != keys]
     return place_labels(arena, found.tolist())
 
 
