@@ -22,7 +22,9 @@ def signature_counts():
         if ".kernel." in module.name:
             for value in vars(importlib.import_module(module.name)).values():
                 if isinstance(value, Kernel):
-                    counts[f"{value.__module__}.{value.__name__}"] = len(value.dispatcher.signatures)
+                    counts[f"{value.__module__}.{value.__name__}"] = len(
+                        value.dispatcher.signatures
+                    )
     return counts
 
 
