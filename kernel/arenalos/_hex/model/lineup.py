@@ -68,7 +68,11 @@ def checked_places(lineup: Lineup) -> NDArray[np.int32]:
 
 
 def _extremes(at: NDArray[np.integer[Any]]) -> tuple[int, int]:
-    return int(at.min()), int(at.max())
+    """The least and the greatest index. For a few, NumPy would take a tenth of a `sight_among`."""
+    if at.size > 48:
+        return int(at.min()), int(at.max())
+    listed = at.ravel().tolist()
+    return min(listed), max(listed)
 
 
 def _located(lineup: Lineup) -> NDArray[np.int32]:
