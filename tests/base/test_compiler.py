@@ -1,6 +1,7 @@
 """The adjusted compiler, against the same functions run as plain Python."""
 
 import copy
+import gc
 import sys
 import tracemalloc
 from typing import NamedTuple
@@ -105,16 +106,19 @@ def test_no_array_is_leaked_or_let_go_twice(function):
     def counts():
         return [sys.getrefcount(x) for o, out in given for x in (o.grid, *o.pair, out)]
 
+    def held_after_many_calls():
+        for each in given * 200:
+            function(*each)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
     function(*given[0])
     before = counts()
     tracemalloc.start()
-    for _ in range(200):
-        for each in given:
-            function(*each)
-    held, _ = tracemalloc.get_traced_memory()
+    first, second = held_after_many_calls(), held_after_many_calls()
     tracemalloc.stop()
     assert counts() == before
-    assert held < 8000
+    assert second - first < 1600  # less than a byte a call
 
 
 def test_an_error_in_a_helper_reaches_python():
