@@ -109,6 +109,7 @@ def test_no_array_is_leaked_or_let_go_twice(function):
     def held_after_many_calls():
         for each in given * 200:
             function(*each)
+        sys._clear_type_cache()  # it keeps the names of the attributes that Numba looks up
         gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
