@@ -15,6 +15,7 @@ from arenalos._core.query import checked_progress
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arrays import from_arrays
 from arenalos._table.model.table import Table
+from arenalos._table.moves.charge import charge
 
 
 def compile_kernels(*, progress: Progress | None = None) -> None:
@@ -50,6 +51,7 @@ def _sight_on_boards() -> None:
 
 def _moves_on_a_table() -> None:
     _rank(_table())
+    charge(_table(), 0, 5)
 
 
 def _moves_on_hexes() -> None:

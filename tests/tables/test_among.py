@@ -3,8 +3,10 @@
 import itertools
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
+import shapely
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
@@ -12,6 +14,7 @@ from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model.places import hull_corners
 from arenalos.moves import tabletop_shot, tabletop_tracer
 from arenalos.tabletop import Piece
+from tests.reference.table import footprint, pieces_at
 from tests.tables.generate import categorised, random_table
 
 MODELS = [
@@ -83,13 +86,42 @@ def test_every_shot_is_as_line_of_sight_gives_it(seed):
         assert answers(shots)[a, b].tolist() == pytest.approx(expected, abs=1.01e-6)
 
 
-def test_a_point_on_a_slanting_edge_is_on_the_side_that_a_matrix_puts_it():
+@pytest.mark.parametrize("rules", ["house", "toe-in", "wholly-within", "11th"])
+def test_ranges_are_those_between_the_naive_outlines(rules):
+    table, rules = crowded(7), TableRules.named(rules)
+    points, models = scatter(table, np.random.default_rng(7), 42), mixed(42)
+    extents = []
+    for at, model in zip(points, models, strict=True):
+        ruins = pieces_at(table, at, model, rules)["ruin"] if rules.ruin_proxy else []
+        outline, heights = (
+            footprint(at, model, skin=0),
+            (at[2], at[2] + model.height * bool(model.hull)),
+        )
+        for ruin in ruins:
+            outline, heights = table.pieces[ruin].outline, (0, table.pieces[ruin].height)
+        extents.append((shapely.Polygon(outline), *heights))
+    shapes, bottoms, tops = map(np.array, zip(*extents, strict=True))
+    up = np.maximum(bottoms[:, None] - tops, bottoms - tops[:, None]).clip(0)
+    expected = np.hypot(shapely.distance(shapes[:, None], shapes), up)
+    found = sight_among(table, points, models, rules=rules).range
+    assert found == pytest.approx(expected, abs=0.006)  # an oval has 64 corners
+
+
+def test_a_point_on_a_slanting_edge_is_on_the_side_that_shapely_puts_it():
     wood = Piece(kind="forest", outline=[(1.1, 1.2), (10.1, 4.2), (3.1, 7.7)])
     table = Table(size=(20, 20), pieces=[wood])
     points = [(15, 1), *((1.1 + 0.3 * n, 1.2 + 0.1 * n) for n in range(31))]
-    expected = arenalos.los_matrix(table, rows=points[:1], columns=points).modifier[0]
-    assert set(expected[1:]) == {0, 1}
+    expected = shapely.intersects_xy(shapely.Polygon(wood.outline), np.round(points, 6))
+    assert set(expected[1:]) == {False, True}
     assert sight_among(table, points).modifier[0].tolist() == expected.tolist()
+
+
+def test_a_long_batch_answers_as_its_games_do():
+    table = crowded(1)
+    games = scatter(table, np.random.default_rng(1), 18).reshape(6, 3, 3)
+    expected = answers(sight_among(table, games))
+    many = sight_among(table, np.tile(games, (1000, 1, 1)))  # too many for one call of the kernels
+    assert (answers(many).reshape(1000, *expected.shape) == expected).all()
 
 
 @pytest.mark.parametrize("models_block", [False, True])
@@ -211,8 +243,10 @@ def test_fog_of_war_within_a_range():
 def test_one_shot_from_jitted_code():
     table, ends = crowded(6), {"attacker": MODELS[5], "target": MODELS[0], "rules": "11th"}
     tracer = tabletop_tracer(table, **ends)
+    jitted = numba.njit(lambda tracer, origin, to: tabletop_shot(tracer, origin, to))
     for origin, to in scatter(table, np.random.default_rng(6), 200).reshape(-1, 2, 3):
         shot = tabletop_shot(tracer, tuple(origin), tuple(to))
+        assert jitted(tracer, tuple(origin), tuple(to)) == shot
         both = sight_among(table, [origin, to], [MODELS[5], MODELS[0]], rules="11th")
         assert list(shot) == [*answers(both)[0, 1], both.placed.all()]
     for point in (37.0, 1.0, 0.0), (1.0, np.nan, 0.0), (1.0, 1.0, -1.0):

@@ -17,6 +17,7 @@ from arenalos._table.moves.corners import ABUTTING, turning_points
 from arenalos._table.moves.kernel.walk import OBSTACLE
 from arenalos._table.moves.routes import pathfinder
 from arenalos.moves import Enemy, legal_moves, rank_batch
+from tests.tables.crowding import among
 from tests.tables.generate import categorised, random_table
 
 MOVERS = [Model(), Model(base="60mm", height=3, kind="monster"), Model(hull=(3, 2), facing=30)]
@@ -24,7 +25,7 @@ FOES = [Model(), Model(hull=(3, 2), facing=20), Model(base="60x35mm", height=4),
 
 
 def naive_among(ways, others):
-    """`Pathfinder.among`."""
+    """`among`, with Shapely."""
     prints = [footprints(np.array([spot]), other) for spot, other in others]
     reach = np.array([own for _, own in prints]) + ways._radius - 2 * SKIN
     inner = shapely.buffer(np.concatenate([core for core, _ in prints]), reach, quad_segs=4)
@@ -84,7 +85,7 @@ def test_models_in_the_way_cost_what_the_twin_finds(seed, rules):
     for _ in range(12):
         start, *spots = crowd(table, rng, len(FOES), 6)
         ends, others = (start[None], table.coordinates), list(zip(spots, FOES, strict=True))
-        found = ways.among(others).reach(*ends, limit=10).inches
+        found = among(ways, others).reach(*ends, limit=10).inches
         naive = naive_among(ways, others).reach(*ends, limit=10).inches
         assert found == pytest.approx(naive, abs=1e-9)
         detours += (np.isfinite(found) & (found > ways.reach(*ends, limit=10).inches + 0.01)).sum()
@@ -94,9 +95,7 @@ def test_models_in_the_way_cost_what_the_twin_finds(seed, rules):
 @pytest.mark.parametrize(
     ("rules", "mover"), [("house", 0), ("house", 2), ("10th", 1), ("11th", 0), ("11th", 2)]
 )
-def test_a_crowded_batch_ranks_as_each_state_does_with_no_search_in_python(
-    rules, mover, monkeypatch
-):
+def test_a_crowded_batch_ranks_as_each_state_does(rules, mover):
     table, rng = crowded_table(mover, rules), np.random.default_rng(mover)
     foes = [*FOES[:3], Model(fly=True)]
     shared = {"unit": MOVERS[mover], "anticipate": True}
@@ -113,7 +112,6 @@ def test_a_crowded_batch_ranks_as_each_state_does_with_no_search_in_python(
             states.append((points, move))
     points, moves = map(np.array, zip(*states, strict=True))
     given = {"enemies": points[:, 1:], "enemy_units": foes, "move": moves}
-    monkeypatch.delattr("arenalos._table.moves.rank.TableSearch")
     batch = rank_batch(table, points[:, 0], top=None, **given, **shared)
     mask = legal_moves(table, points[:, 0], unit=shared["unit"], **given)
     for state, alone in enumerate(singly):

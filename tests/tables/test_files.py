@@ -20,6 +20,7 @@ from arenalos._cli.main import main
 from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model import places
 from arenalos._table.model.shapes import convex_parts
+from arenalos._table.model.table import estimated_positions
 from arenalos.tabletop import Floor, Objective, Piece, Wall, Window, Zone
 from tests.tables.generate import random_table
 
@@ -212,7 +213,7 @@ def test_upper_floors_count_towards_the_size_of_a_grid():
     floors = [Floor(outline=outline, height=height) for height in (3, 6, 9)]
     tower = Piece(kind="ruin", outline=outline, height=9, floors=floors)
     table = Table(size=(30, 30), pieces=[tower], grid_step=0.5)
-    assert table._about_positions == pytest.approx(len(table.labels), rel=0.05)
+    assert estimated_positions(table) == pytest.approx(len(table.labels), rel=0.05)
     with pytest.raises(ArenaError, match=r"too fine for memory: its matrix needs [\d.]+ TB"):
         table.with_grid(0.05)
 

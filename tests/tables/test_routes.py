@@ -12,7 +12,8 @@ from arenalos import Model, Table
 from arenalos._table.model.table import solids_of
 from arenalos._table.moves import obstacles, routes
 from arenalos._table.moves.routes import pathfinder
-from arenalos.tabletop import Piece, charge
+from arenalos.tabletop import Piece
+from tests.tables.crowding import among
 from tests.tables.generate import random_table
 from tests.tables.naive_routes import SPARE, lattice_costs, path_cost, rooms
 
@@ -138,7 +139,7 @@ def test_routes_among_models_lie_between_two_naive_bounds(seed):
     close = spots[shapely.dwithin(solid.boundary, shapely.points(spots[:, :2]), 1.3)]
     start, *others = rng.permutation(close)[:13]
     others = [spot for spot in others if math.dist(spot[:2], start[:2]) > 1.5]
-    walker = pathfinder(table, model, table.rules).among([(spot, model) for spot in others])
+    walker = among(pathfinder(table, model, table.rules), [(spot, model) for spot in others])
     reach = walker.reach(start[None], spots)
 
     lattice = lattice_costs(table, model, start.tolist(), 1 / 8, others)
@@ -155,25 +156,29 @@ def test_routes_among_models_lie_between_two_naive_bounds(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_a_charge_among_the_nearest_prisms_is_the_cheapest_among_all(seed, monkeypatch):
+def test_the_shortcuts_to_the_nearest_goal_find_the_cheapest_walk(seed):
     table, rng = random_table(seed, size=(40, 30), pieces=12), np.random.default_rng(seed)
-    pairs = rng.choice(table.coordinates, (5, 2))
-    whole = [charge(table, *pair).distance for pair in pairs]
-    monkeypatch.setattr(routes, "_FEW_PRISMS", 0)
-    monkeypatch.setattr(routes, "_FEW_CORNERS", 0)
-    assert [charge(table, *pair).distance for pair in pairs] == pytest.approx(whole, abs=1e-4)
+    ways = pathfinder(table, Model(), table.rules)
+    assert len(ways.field().corners[0]) > routes._FEW_CORNERS  # so short legs are tried first
+    for spots in rng.choice(table.coordinates, (5, 4)):
+        ends = spots[:1], spots[1:]
+        cheapest = pytest.approx(ways.reach(*ends).inches.min(), abs=1e-4)
+        assert ways.reach(*ends, nearest=True).inches.min() == cheapest
+        assert (
+            routes.nearest_by_detours(table, Model(), table.rules, *ends).inches.min() == cheapest
+        )
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_fine_outline_costs_the_same_when_redrawn(seed, monkeypatch):
+def test_a_fine_outline_costs_the_same_when_redrawn(seed):
     turns = np.linspace(0, 2 * np.pi, 210, endpoint=False)
     radii = 4 + np.sin(3 * turns) + np.random.default_rng(seed).uniform(0, 0.1 * seed, 210)
     outline = 10 + radii[:, None] * np.c_[np.cos(turns), np.sin(turns)]
-
-    def distances():
-        table = Table(size=(20, 20), pieces=[Piece(kind="container", outline=outline, height=3)])
-        return [charge(table, (2, 9), to).distance for to in ((18, 11), (10, 10, 3), (9, 18))]
-
-    redrawn = distances()
-    monkeypatch.setattr(obstacles, "_MANY_POINTS", 10**6)
-    assert redrawn == pytest.approx(distances(), abs=0.02)
+    table = Table(size=(20, 20), pieces=[Piece(kind="container", outline=outline, height=3)])
+    mover = Model(), table.rules
+    drawn, redrawn = obstacles.exact_obstacles(table, *mover), obstacles.obstacles(table, *mover)
+    assert not np.array_equal(drawn.shapes, redrawn.shapes)
+    ends = np.array([(2.0, 9, 0)]), np.array([(18.0, 11, 0), (10, 10, 3), (9, 18, 0)])
+    exact = routes.Pathfinder(table.size, *mover, drawn).reach(*ends).inches
+    assert np.isfinite(exact).all()
+    assert pathfinder(table, *mover).reach(*ends).inches == pytest.approx(exact, abs=0.02)

@@ -1,7 +1,8 @@
 """Vectors of float32 for jitted code, over LLVM's portable vector type.
 
 Arithmetic mixes vectors with plain numbers. A comparison gives a uint64 with one bit a lane.
-Nothing is fused or reordered, so every CPU gives the same bits.
+Nothing is fused or reordered, so every CPU gives the same bits. A vector has 8 lanes, or 64 if it
+comes from `outer`. LLVM cuts it into as many registers as the processor needs.
 """
 
 from __future__ import annotations
@@ -25,6 +26,8 @@ intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 class Floats(types.Type):
+    """Numba's type for a vector of float32."""
+
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
         super().__init__(name=f"Floats{lanes}")
@@ -37,11 +40,13 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    """A vector made of these `lanes` of another, which may repeat."""
     order = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
     return builder.shuffle_vector(vector, vector, order)
 
 
 def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: int) -> Any:
+    """A value as a vector: itself, or a plain number copied to every lane."""
     if isinstance(kind, Floats):
         return value
     single = ir.Constant(ir.VectorType(ir.FloatType(), 1), None)
@@ -50,7 +55,11 @@ def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: int) -> Any
 
 
 def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> Any:
-    """An intrinsic's answer for `emit`, with any plain numbers copied to every lane."""
+    """The signature and code generator of an intrinsic whose instructions `emit` writes.
+
+    `kinds` are the types of its arguments, of which any plain number is copied to every lane.
+    `result` is the type that it returns, or None for a vector.
+    """
     vector = next((kind for kind in kinds if isinstance(kind, Floats)), Floats(LANES))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -61,19 +70,24 @@ def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> 
 
 
 def _binary(emit: Callable[..., Any], result: Any = None) -> Any:
+    """The intrinsic of two arguments whose instructions `emit` writes."""
     return intrinsic(lambda _, a, b: _lanewise(emit, result, (a, b)))
 
 
 def _above(builder: Any, a: Any, b: Any) -> Any:
+    """Emit a uint64 with a bit for each lane in which a > b."""
     bits = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(a.type.count))
     return builder.zext(bits, ir.IntType(64))
 
 
 def _choose(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
+    """Emit `yes` in the lanes where a > b, and `no` in the others."""
     return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
 
 
 def _define(operation: Any, lowered: Any) -> None:
+    """Make a Python operator call the intrinsic `lowered`, when either operand is a vector."""
+
     @overload(operation, inline="never", jit_options={"forceinline": True, "_nrt": False})
     def _(a, b):  # type: ignore[no-untyped-def]
         if isinstance(a, Floats) or isinstance(b, Floats):

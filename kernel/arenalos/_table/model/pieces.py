@@ -22,7 +22,7 @@ KINDS = ("ruin", "container", "walkway", "forest")
 CATEGORIES = ("exposed", "light", "dense")
 Category = Literal["exposed", "light", "dense"]
 MAX_PARTS = 500
-_FROM_OUTLINE: Any = None
+_FROM_OUTLINE: Any = None  # the default of `Objective.at`, typed so that `at` is never None
 _THINNEST = 0.01
 
 
@@ -39,13 +39,14 @@ def name_of(value: object) -> str:
 
 
 def _category(value: object) -> str:
+    """`value` as one of the CATEGORIES."""
     if not isinstance(value, str) or value.strip().lower() not in CATEGORIES:
         raise unknown("category", value, CATEGORIES)
     return value.strip().lower()
 
 
 def all_of(what: str, value: object, kind: type, most: int = MAX_PARTS) -> tuple[Any, ...]:
-    """`value` as a tuple of `kind`."""
+    """`value` as a tuple of at most `most` instances of `kind`."""
     form = f"a list of {kind.__name__} values"
     items = tuple(shapes.listed(what, value, form, 0, most))
     for item in items:
@@ -167,6 +168,7 @@ class Piece:
             self._check_ruin()
 
     def _check_ruin(self) -> None:
+        """Refuse a wall or a floor outside the ruin or above it, and a window on no wall."""
         # An inch of slack lets a wall or a floor overhang the footprint, as real scenery does.
         footprint = shapely.Polygon(self.outline).buffer(1, join_style="mitre")
         parts = [(f"wall {n}", wall.path, wall.height) for n, wall in enumerate(self.walls, 1)]
@@ -251,7 +253,10 @@ class Objective:
 
 
 def mirrored(part: Any, width: float | None, depth: float | None) -> Any:
-    """Any of these values with each x taken from `width`, and each y from `depth`, if given."""
+    """The mirror image of a piece, a part of one, a zone or an objective.
+
+    Each x becomes `width - x`, and each y becomes `depth - y`, unless that length is None.
+    """
     scale = [1 if side is None else -1 for side in (width, depth)]
     changes: dict[str, Any] = {}
     for key, value in vars(part).items():

@@ -1,4 +1,7 @@
-"""Where models stand: labels, the grid of positions, and the pieces that a base is in or on."""
+"""Where models stand: labels, the grid of positions, and the ground that a base covers.
+
+The pieces that a model counts as in or on, by the rules, are in `sight/kernel/placing.py`.
+"""
 
 import copy
 import re
@@ -83,7 +86,11 @@ def footprints(spots: Spots, model: Model, shrink: float = 0.0) -> tuple[Any, fl
 
 
 def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
-    """For each spot, a prism that `model` would be inside there, or -1."""
+    """For each spot, a prism that `model` would be inside there, or -1.
+
+    This lays out the grid and refuses bad input, neither of which may wait for Numba. Kernels that
+    place models themselves use `placing.fits`.
+    """
     cores, radius = footprints(spots, model, SKIN)
     spot, prism = solids.tree.query(cores, predicate="dwithin", distance=radius)
     z = spots[spot, 2]
@@ -136,12 +143,13 @@ def grid(size: tuple[float, float], step: float, pieces: Sequence[Piece], solids
 
 
 def _between(ticks: NDArray[np.float64], low: float, high: float) -> NDArray[np.float64]:
+    """The grid lines between two edges at which a default base is clear of both."""
     radius = Model.base / 2 - SKIN
     return ticks[(ticks > low + radius) & (ticks < high - radius)]
 
 
 class Areas:
-    """The footprints of a table's pieces, with the kind, category and height of each.
+    """The footprints of a table's pieces, with the envelope, kind, category and height of each.
 
     A container that stands on a ruin's footprint is scenery of that area, and not a `separate`
     one. An area takes the densest category of its scenery.
@@ -152,7 +160,6 @@ class Areas:
         self.kinds = np.array([piece.kind for piece in pieces], np.str_)
         self.categories = np.array([_densest(piece) for piece in pieces], "U7")
         self.heights = np.array([piece.height for piece in pieces], np.float64)
-        self.bounds = shapely.bounds(self.shapes).reshape(-1, 2, 2)
         self.envelopes = shapely.convex_hull(self.shapes)
         self.separate = np.ones(len(pieces), np.bool_)
         ruins, boxes = (np.flatnonzero(self.kinds == kind) for kind in ("ruin", "container"))
@@ -166,5 +173,6 @@ class Areas:
 
 
 def _densest(piece: Piece) -> str:
+    """The densest category among a piece's own and those of its walls."""
     own = [wall.category for wall in piece.walls if wall.category]
     return max([piece.category, *own], key=CATEGORIES.index)

@@ -5,7 +5,6 @@ and the empty slots, and `on_table` gives the points.
 """
 
 import reprlib
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -31,9 +30,12 @@ def is_place(item: object) -> bool:
 def read(what: str, given: Any, axes: int | None = None) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The places as an array, and whether each slot has one.
 
-    The slots have so many `axes`, or else one or two, and then a table of numbers is of points.
-    The array is of floats with one more axis, or holds an index, a label or a point for each slot.
-    A slot is empty if it is -1, None or masked, or if its x and y are both -1 or both NaN.
+    A slot is one model's entry. The slots are a list (one axis), or a list for each game (two), as
+    `axes` says. Without `axes` the shape decides, and rows of two or three numbers are points.
+
+    If every place is a point, the array is of floats and has one more axis, for x, y and z.
+    Otherwise it holds an index, a label or a point for each slot. A slot is empty if it is -1, None
+    or masked, or if its x and y are both -1 or both NaN.
     """
     try:
         given = _unmasked(given)
@@ -72,6 +74,7 @@ def read(what: str, given: Any, axes: int | None = None) -> tuple[NDArray[Any], 
 
 
 def _is_no_point(at: Any) -> bool:
+    """Whether `at` is a point that marks an empty slot: its x and y are both -1 or both NaN."""
     xy = at[:2] if isinstance(at, list) else []
     return xy == [_NONE] * 2 or (len(xy) == 2 and all(n != n for n in xy))  # NaN is not itself
 
@@ -95,9 +98,8 @@ def on_table(
     what: str,
     found: NDArray[Any],
     present: NDArray[np.bool_],
-    locate: Callable[[Any, tuple[float, float]], Any] = places.parse,
 ) -> NDArray[np.float64]:
-    """What `read` gave as checked points, with zeros for the empty slots."""
+    """The array from `read` as checked points (x, y, z), with zeros for the empty slots."""
     if found.ndim > present.ndim:
         points = np.where(present[..., None], found, 0.0)
         off = ~((points >= 0) & (points <= (*table.size, MAX_INCHES)))
@@ -115,7 +117,7 @@ def on_table(
     points[present] = [
         table.coordinates[checked_index(what, at, len(table.coordinates))]
         if is_index(at)
-        else locate(at, table.size)
+        else places.parse(at, table.size)
         for at in items
     ]
     return points

@@ -34,6 +34,7 @@ def point(what: str, value: object) -> Point:
 
 
 def _points(what: str, value: object, least: int) -> Points:
+    """`value` as at least `least` different points, with none twice in a row."""
     form = f"{least} or more different points, as [[x, y], ...]"
     given = [point(f"a point of {what}", p) for p in listed(what, value, form, least, MAX_POINTS)]
     if len(set(given)) < least:
@@ -104,7 +105,10 @@ def convex_parts(shape: Any) -> list[Any]:
 
 
 def _merged(triangles: Any) -> list[Any]:
-    """Hertel and Mehlhorn's method: drop each diagonal that no reflex corner needs."""
+    """Triangles joined into convex polygons, by Hertel and Mehlhorn's method.
+
+    Each diagonal is dropped, the longest first, if the corners at both its ends stay convex.
+    """
     after: dict[tuple[Point, Point], Point] = {}  # for each edge, the next corner of its part
     corners = shapely.get_coordinates(shapely.orient_polygons(triangles)).reshape(-1, 4, 2)
     for triangle in corners[:, :3].tolist():
@@ -130,4 +134,5 @@ def _merged(triangles: Any) -> list[Any]:
 
 
 def _cross(a: Point, b: Point, c: Point) -> float:
+    """Positive if the path from `a` through `b` to `c` turns left."""
     return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])

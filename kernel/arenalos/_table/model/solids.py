@@ -62,7 +62,7 @@ def cut(pieces: Sequence[Piece]) -> Solids:
 
 
 def from_slabs(slabs: Iterable[Slab]) -> Solids:
-    """`slabs`, cut into convex prisms."""
+    """Slabs of any shape, cut into convex prisms."""
     rows = [(convex, *slab[1:]) for slab in slabs for convex in convex_parts(slab.shape)]
     if len(rows) > MAX_PRISMS:
         raise ArenaError(
@@ -74,7 +74,7 @@ def from_slabs(slabs: Iterable[Slab]) -> Solids:
 
 
 def joined(*selections: tuple[Solids, Any]) -> Solids:
-    """Some prisms of each of several `Solids`, each chosen by a NumPy index."""
+    """One `Solids` from parts of several. Each comes with a NumPy index that selects from it."""
     names = ("shapes", *Slab._fields[1:])
     return _indexed(
         [np.concatenate([getattr(each, name)[at] for each, at in selections]) for name in names]
@@ -82,6 +82,7 @@ def joined(*selections: tuple[Solids, Any]) -> Solids:
 
 
 def _indexed(fields: list[Any]) -> Solids:
+    """`Solids` from its arrays, with a spatial index."""
     shapes, bottom, top, piece, part, category = fields
     return Solids(shapes, bottom, top, piece, part, category, shapely.STRtree(shapes))
 
@@ -98,16 +99,19 @@ def closed_windows(pieces: Sequence[Piece], height: float) -> Iterator[Slab]:
 
 
 def _body(wall: Wall) -> Any:
+    """The ground that a wall covers."""
     line = shapely.LineString(wall.path)
     return line.buffer(wall.thickness / 2, cap_style="flat", join_style="mitre")
 
 
 def _hole(window: Window, wall: Wall) -> Any:
+    """The ground over which a window cuts through a wall: a strip wider than the wall."""
     line = shapely.LineString(window.path)
     return line.buffer(wall.thickness + 0.02, cap_style="flat", join_style="mitre")
 
 
 def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
+    """The part, category, shape, bottom and top of each slab of a piece."""
     footprint = shapely.Polygon(piece.outline)
     if piece.kind == "forest":
         yield "forest", piece.category, footprint, 0.0, SKY

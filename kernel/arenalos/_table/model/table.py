@@ -85,6 +85,7 @@ class Table(Displayed):
                     raise ArenaError(f"{count} {what} are called {name!r}: name each differently")
 
     def _check_on_table(self) -> None:
+        """Refuse a piece, a zone or an objective that reaches past an edge."""
         things = [(title_of(self, n), piece.outline) for n, piece in enumerate(self.pieces)]
         things += [(f"the zone {zone.name!r}", zone.outline) for zone in self.zones]
         for mark in self.objectives:
@@ -98,21 +99,9 @@ class Table(Displayed):
                         f"{width:g} by {depth:g} inches, or raise size"
                     )
 
-    @lazy
-    def _about_positions(self) -> int:
-        """Roughly how many positions there are, without laying them out."""
-        tops: list[Piece | Floor] = [piece for piece in self.pieces if piece.kind == "walkway"]
-        tops += [floor for piece in self.pieces for floor in piece.floors]
-        storeys = [shapely.Polygon(top.outline) for top in tops]
-        upstairs = sum(max(top.area - top.length * Model.base / 2, 0) for top in storeys)
-        sides = [wall.path for piece in self.pieces for wall in piece.walls]
-        sides += [(*p.outline, p.outline[0]) for p in self.pieces if p.kind == "container"]
-        crowded = sum(shapely.LineString(side).length for side in sides) * Model.base
-        ground = (self.size[0] - 1) * (self.size[1] - 1)
-        return int((ground - min(crowded, ground / 4) + upstairs) / self.grid_step**2)
-
     def _check_grid(self) -> None:
-        count = self._about_positions
+        """Refuse a grid with more positions than the limit, or than memory holds."""
+        count = estimated_positions(self)
         what = f"a grid of {self.grid_step:g} inches, with about {count:,} positions,"
         advice = "Use a larger grid_step, or pass your own points as rows and columns"
         if count > MAX_POSITIONS:
@@ -127,6 +116,7 @@ class Table(Displayed):
         return f"<Table {self.name!r}: {width:g} x {depth:g} inches, {len(self.pieces)} pieces>"
 
     def __getstate__(self) -> dict[str, Any]:
+        """Only the fields are pickled, and nothing that was derived from them."""
         return {own.name: getattr(self, own.name) for own in dataclasses.fields(self)}
 
     @lazy
@@ -141,15 +131,11 @@ class Table(Displayed):
         """Every position, ordered by x, y and z: the grid points where a default `Model` fits."""
         return places.labels(self.coordinates)
 
-    @lazy
-    def _indices(self) -> dict[tuple[float, ...], int]:
-        return {tuple(spot): n for n, spot in enumerate(self.coordinates.tolist())}
-
     def index(self, label: places.Place) -> int:
         """The row and column of a position. Without a height, the lowest at that point."""
         spot = places.parse(label, self.size)
-        if spot in self._indices:
-            return self._indices[spot]
+        if (index := _indices(self).get(spot)) is not None:
+            return index
         if not len(self.coordinates):
             raise ArenaError(f"{self.name} has no positions: use a smaller grid_step")
         offsets = self.coordinates - spot
@@ -212,61 +198,39 @@ class Table(Displayed):
             file.write(table_text(head, self.rules, sections).encode())
 
 
-def title_of(table: Table, index: int) -> str:
-    """What messages call a piece."""
-    piece = table.pieces[index]
-    name = repr(piece.name) if piece.name else f"(piece {index + 1})"
-    return f"the {piece.kind} {name}"
-
-
 @derived()
 def solids_of(table: Table) -> solids.Solids:
+    """The table's pieces, cut into convex prisms."""
     return solids.cut(table.pieces)
 
 
 @derived()
 def areas_of(table: Table) -> places.Areas:
+    """The footprints of the table's pieces."""
     return places.Areas(table.pieces)
 
 
-def objective_area(table: Table, objective: Objective, rules: TableRules) -> Any:
-    """The polygon that a base must touch to hold an objective, or None for a marker."""
-    if objective.outline:
-        return shapely.Polygon(objective.outline)
-    under = areas_of(table).shapes[
-        shapely.intersects(areas_of(table).shapes, shapely.Point(objective.at))
-    ]
-    return max(under, key=shapely.area, default=None) if rules.area_objectives else None
+@derived()
+def _indices(table: Table) -> dict[tuple[float, ...], int]:
+    """The index of each position, by its (x, y, z)."""
+    return {tuple(spot): n for n, spot in enumerate(table.coordinates.tolist())}
 
 
-def is_grid(table: Table, spots: places.Spots) -> bool:
-    """Whether these are `coordinates`, which asking must not lay out."""
-    return spots is vars(table).get("coordinates")
+@derived()
+def estimated_positions(table: Table) -> int:
+    """Roughly how many positions there are, without laying them out.
 
-
-def labels_of(table: Table, spots: places.Spots) -> tuple[str, ...]:
-    return table.labels if is_grid(table, spots) else places.labels(spots)
-
-
-def positions_of(table: Table, what: str, given: object) -> Positions:
-    """The places of a selection. Only an index or a position's whole label is `listed`."""
-
-    def locate(item: object) -> tuple[tuple[float, float, float], bool]:
-        spot = places.parse(item, table.size)
-        return spot, isinstance(item, str) and "@" in item and spot in table._indices
-
-    return checked_positions(what, given, lambda: table.coordinates, locate)
-
-
-def require_matrix(table: Table, advice: str = "") -> None:
-    """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
-    count = table._about_positions
-    what = f"the matrix of a {table.grid_step:g}-inch grid, of about {count:,} positions,"
-    advice = advice or (
-        "Use a larger grid step, ask for some rows only, or write it to a file in blocks with "
-        "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
-    )
-    memory.require(count**2, what, advice)
+    That is the ground, less a strip round each wall and container, and plus the upper floors.
+    """
+    tops: list[Piece | Floor] = [piece for piece in table.pieces if piece.kind == "walkway"]
+    tops += [floor for piece in table.pieces for floor in piece.floors]
+    storeys = [shapely.Polygon(top.outline) for top in tops]
+    upstairs = sum(max(top.area - top.length * Model.base / 2, 0) for top in storeys)
+    sides = [wall.path for piece in table.pieces for wall in piece.walls]
+    sides += [(*p.outline, p.outline[0]) for p in table.pieces if p.kind == "container"]
+    crowded = sum(shapely.LineString(side).length for side in sides) * Model.base
+    ground = (table.size[0] - 1) * (table.size[1] - 1)
+    return int((ground - min(crowded, ground / 4) + upstairs) / table.grid_step**2)
 
 
 def checked_table(table: object) -> Table:
@@ -276,16 +240,62 @@ def checked_table(table: object) -> Table:
     return table
 
 
+def require_matrix(table: Table, advice: str = "") -> None:
+    """Refuse a whole matrix that memory cannot hold, before the grid is laid out."""
+    count = estimated_positions(table)
+    what = f"the matrix of a {table.grid_step:g}-inch grid, of about {count:,} positions,"
+    advice = advice or (
+        "Use a larger grid step, ask for some rows only, or write it to a file in blocks with "
+        "`arenalos matrix TABLE --max-memory 1GB -o FILE`"
+    )
+    memory.require(count**2, what, advice)
+
+
+def positions_of(table: Table, what: str, given: object) -> Positions:
+    """The places of a selection. Only an index or a position's whole label is `listed`."""
+
+    def locate(item: object) -> tuple[tuple[float, float, float], bool]:
+        spot = places.parse(item, table.size)
+        return spot, isinstance(item, str) and "@" in item and spot in _indices(table)
+
+    return checked_positions(what, given, lambda: table.coordinates, locate)
+
+
+def is_grid(table: Table, spots: places.Spots) -> bool:
+    """Whether `spots` is the table's own `coordinates` array. Asking does not lay the grid out."""
+    return spots is vars(table).get("coordinates")
+
+
+def labels_of(table: Table, spots: places.Spots) -> tuple[str, ...]:
+    """The label of each spot."""
+    return table.labels if is_grid(table, spots) else places.labels(spots)
+
+
+def objective_area(table: Table, objective: Objective, rules: TableRules) -> Any:
+    """The polygon that a base must touch to hold an objective, or None for a marker."""
+    if objective.outline:
+        return shapely.Polygon(objective.outline)
+    if not rules.area_objectives:
+        return None
+    footprints = areas_of(table).shapes
+    under = footprints[shapely.intersects(footprints, shapely.Point(objective.at))]
+    return max(under, key=shapely.area, default=None)
+
+
+def title_of(table: Table, index: int) -> str:
+    """What messages call a piece."""
+    piece = table.pieces[index]
+    name = repr(piece.name) if piece.name else f"(piece {index + 1})"
+    return f"the {piece.kind} {name}"
+
+
 def misfit(table: Table, what: str, spot: places.Spots, model: Model) -> str:
-    """In words, the solid that `model` is inside at `spot`."""
+    """A sentence that names the solid that `model` is inside at `spot`, and the way out."""
     prisms = solids_of(table)
     prism = places.collisions(prisms, spot[None], model)[0]
-    part, piece = prisms.part[prism], title_of(table, prisms.piece[prism])
-    solid = (
-        piece if part == "container" else f"{'the' if part == 'deck' else 'a'} {part} of {piece}"
-    )
-    top = places.number(prisms.top[prism])
+    part, solid = prisms.part[prism], title_of(table, prisms.piece[prism])
+    if part != "container":
+        solid = f"{'the' if part == 'deck' else 'a'} {part} of {solid}"
+    label, top = places.labels(spot[None])[0], places.number(prisms.top[prism])
     on_top = "" if part == "wall" else f", or stand it on top at height {top}"
-    return (
-        f"{what} at {places.labels(spot[None])[0]} would be inside {solid}: move it clear{on_top}"
-    )
+    return f"{what} at {label} would be inside {solid}: move it clear{on_top}"

@@ -27,6 +27,7 @@ def changed_fields(value: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
+    """A value as the dicts and lists of a table file, without the fields at their defaults."""
     if dataclasses.is_dataclass(value):
         plain = {key: _plain(field) for key, field in changed_fields(value).items()}
         # A ruin that does not mention its walls gets a warning when it is read.

@@ -26,7 +26,7 @@ from arenalos._table.sight.side import Extent, Side, extent
 from arenalos._table.sight.units import Models, Places, both, members, unit_ranges
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
-_ALONG_A_HULL = 9
+_ALONG_A_HULL = 9  # the starts tried along a hull or an oval
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,7 @@ class Charge:
 
 
 def _reactions(unit: list[Side]) -> tuple[Reaction, ...]:
+    """What a charged unit may choose, given where its models stand."""
     sheltered = all(side.pieces("ruin") or side.pieces("forest") for side in unit)
     if sheltered and unit[0].rules.charge_reactions:
         return Reaction("Hold Steady", 5, 0), Reaction("Set to Defend", None, 1)
@@ -128,6 +129,7 @@ def movement_lost(
 
 
 def _touches_forest(table: Table, path: Spots, model: Model) -> bool:
+    """Whether the base touches a forest anywhere along a path of two or more spots."""
     cores, radius = places.footprints(path, model, SKIN)
     swept = shapely.convex_hull(shapely.union(cores[:-1], cores[1:]))
     forests = areas_of(table).shapes[areas_of(table).kinds == "forest"]
@@ -167,6 +169,7 @@ def charge(
 
 
 def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
+    """The shortest charge by one model at another, whose unit has these `choices`."""
     rules = mine.rules
     starts_in_forest = mine.proxy[0] < 0 and _touches_forest(
         mine.table, mine.spots[[0, 0]], mine.model
@@ -228,6 +231,7 @@ def _charge(mine: Side, theirs: Side, choices: tuple[Reaction, ...]) -> Charge:
 
 
 def _no_charge(mine: Side, theirs: Side, reason: str) -> Charge:
+    """The answer for a charge that cannot be made."""
     return Charge(
         attacker=places.labels(mine.spots)[0],
         target=places.labels(theirs.spots)[0],
@@ -251,7 +255,7 @@ def _ends(mine: Side, theirs: Side) -> tuple[Spots, Spots]:
     starts = mine.spots[:, :2]
     if mine.proxy[0] >= 0:  # from within the ruin, with its base at the edge
         starts = np.array([near - heading * radius, *_points_round(start.shape, -radius)])
-    elif not mine.model.is_round:  # likewise, so that its nose cannot reach through a solid
+    elif not mine.model.is_round:  # from within the hull, so its nose cannot reach through a solid
         corners = places.hull_corners(mine.model, radius)
         spine = np.linspace(corners[0], corners[len(corners) // 2], _ALONG_A_HULL)
         starts = np.array([near - heading * radius, *(starts + spine)])

@@ -18,7 +18,7 @@ from arenalos._table.model.shapes import polygons
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.kernel.arrays import ABUTTING
 
-_ALONG_AN_EDGE = 0.25
+_ALONG_AN_EDGE = 0.25  # the inches between the points of `along_edges`
 
 
 def turning_points(free: Mapping[float, Any], rounded: Any) -> Spots:
@@ -26,7 +26,7 @@ def turning_points(free: Mapping[float, Any], rounded: Any) -> Spots:
 
     The vertices of the shapes in `rounded` only trace arcs, so they do not count as corners.
     """
-    arcs = shapely.get_coordinates(rounded) @ (1, 1j)
+    arcs = shapely.get_coordinates(rounded) @ (1, 1j)  # as complex numbers, for `isin`
     found, ends = [np.empty((0, 3))], {}
     for z, area in free.items():
         inward, outward = _corners(area)
@@ -78,6 +78,7 @@ def segments(lines: Any) -> Any:
 
 
 def _at(xy: NDArray[np.float64], z: float) -> Spots:
+    """Points on the plan as spots at height `z`."""
     spots = np.full((len(xy), 3), z, np.float64)
     spots[:, :2] = xy
     return spots

@@ -13,6 +13,8 @@ from arenalos._table.moves.standing import allowed, fits, may_end
 
 
 class TableDeployment(Deployment):
+    """The zones and objectives of a table, as masks over its positions."""
+
     zone = "zone"
     move_unit = "inches"
     no_zones = "It has no deployment zones: add [[zone]] entries."
@@ -38,6 +40,7 @@ class TableDeployment(Deployment):
         return {mark.name: self._holding(mark, unit) for mark in self._table.objectives}
 
     def _holding(self, objective: Objective, unit: Model) -> Mask:
+        """The positions from which a model holds an objective."""
         spots = self._table.coordinates
         if (area := objective_area(self._table, objective, self._rules)) is not None:
             return places.within(area, spots, unit, "touching")

@@ -12,7 +12,7 @@ from arenalos._table.model.shapes import convex_parts
 from arenalos._table.model.table import Table, solids_of
 from arenalos._table.model.tolerances import SKIN
 
-_MANY_POINTS = 200
+_MANY_POINTS = 200  # a slab with more is redrawn
 
 
 class Obstacles(NamedTuple):
@@ -30,6 +30,10 @@ class Obstacles(NamedTuple):
     piece: NDArray[np.int64]
     sealed: NDArray[np.bool_]
 
+    def chosen(self, mask: NDArray[np.bool_]) -> "Obstacles":
+        """The prisms that `mask` marks."""
+        return Obstacles._make(column[mask] for column in self)
+
 
 def clearance(model: Model) -> float:
     """How near a solid the centre of a moving model comes. A hull or an oval passes end on."""
@@ -38,7 +42,12 @@ def clearance(model: Model) -> float:
 
 @derived()
 def obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
-    """What stops, slows or bears `model`."""
+    """The prisms that stop, slow or bear `model`, with no more detail than it can feel."""
+    return _smoothed(exact_obstacles(table, model, rules), clearance(model))
+
+
+def exact_obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
+    """The prisms that stop, slow or bear `model`, as they were drawn."""
     prisms = solids_of(table)
     forest, wall = prisms.part == "forest", prisms.part == "wall"
     passed = (wall & (not rules.walls_stop_moves)) | (prisms.top <= rules.step_height)
@@ -51,12 +60,11 @@ def obstacles(table: Table, model: Model, rules: TableRules) -> Obstacles:
     sealed = np.isin(prisms.part, ("floor", "deck")) & ~passed & (rules.infantry_passes != "none")
     bottom, top = np.where(passed, np.inf, prisms.bottom), np.where(forest, np.inf, prisms.top)
     matters = np.where(forest, rules.forest_slows > 0, ~(passed & wall))
-    columns: Any = prisms.shapes, bottom, top, prisms.piece, sealed
-    return _smoothed(Obstacles(*(column[matters] for column in columns)), clearance(model))
+    return Obstacles(prisms.shapes, bottom, top, prisms.piece, sealed).chosen(matters)
 
 
 def _smoothed(prisms: Obstacles, radius: float) -> Obstacles:
-    """With each finely drawn slab redrawn in the few points that a base of this radius can feel.
+    """`prisms`, with each finely drawn slab redrawn in the few points that a base can feel.
 
     Growing a shape and shrinking it again (closing it) fills the notches that the base cannot
     enter. What is left is simplified by half the skin of a model.

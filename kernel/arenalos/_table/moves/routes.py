@@ -14,7 +14,6 @@ the forests. Goals are not checked: `places.collisions` finds those at which the
 
 from __future__ import annotations
 
-import copy
 import functools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -31,13 +30,15 @@ from arenalos._table.model.places import Spots
 from arenalos._table.model.table import Table
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.corners import along_edges, sides_of, turning_points
-from arenalos._table.moves.kernel.arrays import ABUTTING, INNER, OUTER, Bases, FreeSpace
+from arenalos._table.moves.kernel.arrays import ABUTTING, Bases, FreeSpace
+from arenalos._table.moves.kernel.walk import CEILING, OBSTACLE, STANDABLE, walk
 from arenalos._table.moves.obstacles import Obstacles, clearance, obstacles
 
 DEFAULT_MOVE = 6.0
 _STEPS_A_CORNER = 4  # the turns in which a base rounds a right angle
 _FEW_PRISMS = 400  # up to here, one pathfinder for the whole table is quick to build
-_FEW_CORNERS, _SHORT_LEG = 200, 4.0
+_FEW_CORNERS = 200  # among more, a search for the nearest goal first tries only short legs
+_SHORT_LEG = 4.0
 
 
 class _Search(NamedTuple):
@@ -85,43 +86,50 @@ class Reach:
 @derived()
 def pathfinder(table: Table, model: Model, rules: TableRules) -> Pathfinder:
     """The pathfinder for `model` on `table`."""
-    return Pathfinder(table, model, rules)
+    return Pathfinder(table.size, model, rules, obstacles(table, model, rules))
 
 
 def nearest(
     table: Table, model: Model, rules: TableRules, starts: Spots, goals: Spots, **keywords: Any
 ) -> Reach:
-    """`reach`, for the cheapest goal alone.
+    """`Pathfinder.reach`, for the cheapest goal alone."""
+    if len(obstacles(table, model, rules).shapes) > _FEW_PRISMS:
+        return nearest_by_detours(table, model, rules, starts, goals, **keywords)
+    return pathfinder(table, model, rules).reach(starts, goals, nearest=True, **keywords)
 
-    On a crowded table it looks only at the terrain that a short detour could meet, and then at
-    ever more of it. A walk that is within the detour is the cheapest on the whole table too.
+
+def nearest_by_detours(
+    table: Table, model: Model, rules: TableRules, starts: Spots, goals: Spots, **keywords: Any
+) -> Reach:
+    """`nearest` on a crowded table, where a pathfinder for all of it would be slow to build.
+
+    It looks only at the terrain that a short detour could meet, and then at ever more of it. A walk
+    that is within the detour is the cheapest on the whole table too.
     """
     prisms = obstacles(table, model, rules)
-    if len(prisms.shapes) > _FEW_PRISMS:
-        ends = [shapely.multipoints(spots[:, :2]).convex_hull for spots in (starts, goals)]
-        # No walk that touches a prism is shorter than this.
-        by_way_of = sum(shapely.distance(prisms.shapes, end) for end in ends)
-        by_way_of -= 2 * (clearance(model) + ABUTTING)
-        direct, detour = shapely.distance(*ends), 4.0
-        while not (near := by_way_of <= direct + detour).all():
-            ways = Pathfinder(table, model, rules, near)
-            reach = ways.reach(starts, goals, limit=direct + detour, nearest=True, **keywords)
-            if np.isfinite(reach.inches).any():
-                return reach
-            detour *= 2
+    ends = [shapely.multipoints(spots[:, :2]).convex_hull for spots in (starts, goals)]
+    # No walk that touches a prism is shorter than this.
+    by_way_of = sum(shapely.distance(prisms.shapes, end) for end in ends)
+    by_way_of -= 2 * (clearance(model) + ABUTTING)
+    direct, detour = shapely.distance(*ends), 4.0
+    while not (near := by_way_of <= direct + detour).all():
+        ways = Pathfinder(table.size, model, rules, prisms.chosen(near))
+        reach = ways.reach(starts, goals, limit=direct + detour, nearest=True, **keywords)
+        if np.isfinite(reach.inches).any():
+            return reach
+        detour *= 2
     return pathfinder(table, model, rules).reach(starts, goals, nearest=True, **keywords)
 
 
 class Pathfinder:
-    """The prisms in a model's way, widened by its radius, and the corners at which it may turn."""
+    """The prisms in a model's way, widened by its radius, and the corners at which it may turn.
+
+    Nothing in it changes once it is built, so threads may share one.
+    """
 
     def __init__(
-        self, table: Table, model: Model, rules: TableRules, chosen: Any = slice(None)
+        self, size: tuple[float, float], model: Model, rules: TableRules, prisms: Obstacles
     ) -> None:
-        """`chosen` selects among the model's `obstacles`."""
-        from arenalos._table.moves.kernel.walk import CEILING, OBSTACLE, STANDABLE
-
-        prisms = Obstacles(*(column[chosen] for column in obstacles(table, model, rules)))
         self._direct = model.flies and not rules.flyers_climb
         self._slows = 0.0 if model.flies else rules.forest_slows
         self._height = model.height - 2 * SKIN
@@ -139,9 +147,9 @@ class Pathfinder:
         self._spans = np.empty((0, 2), np.int64)
         self._add(inner, prisms.bottom, prisms.top, np.where(self._solid, STANDABLE, OBSTACLE))
         self._outer = outer
-        ground = shapely.box(0, 0, *table.size).buffer(SKIN - self._radius)
+        ground = shapely.box(0, 0, *size).buffer(SKIN - self._radius)
         self._limits = shapely.bounds(ground)
-        # The first of each two goes round the forests, and the second through them.
+        # `_free` and `_corners` are pairs: for going round the forests, and through them.
         ways = [self._solid | self._forest] * bool(self._forest.any()) + [self._solid]
         free = [self._free_space(ground, outer, blocks) for blocks in ways]
         corners = [turning_points(areas, self._support) for areas in free]
@@ -158,7 +166,7 @@ class Pathfinder:
         self._free, self._corners = (free[0], free[-1]), [corners[0], corners[-1]]
 
     def _add(self, shapes: Any, bottom: Any, top: Any, role: Any) -> None:
-        """Append to the kernel's arrays."""
+        """Append convex shapes, with their heights and roles, to the kernel's arrays."""
         edges, first = solids.edges(shapes)
         bounds = shapely.bounds(shapes).reshape(-1, 4)
         prisms = np.column_stack(np.broadcast_arrays(*bounds.T, bottom, top, role))
@@ -183,31 +191,11 @@ class Pathfinder:
         return free
 
     def _in_the_way(self, z: float, bottom: Any, top: Any) -> Any:
+        """Whether prisms between these heights stop the model when it stands at height `z`."""
         return (top > z + 1e-6) & (bottom < z + self._height)
 
-    def among(self, others: Sequence[tuple[Sequence[float], Model]]) -> Pathfinder:
-        """This pathfinder with other models in the way, each given by its spot.
-
-        A model cannot be climbed, but it can be passed on terrain that is above or below it.
-        """
-        from arenalos._table.moves.kernel.models import in_the_way
-
-        spots = np.array([spot for spot, _ in others], np.float64).reshape(-1, 3)
-        placed = self.bases([model for _, model in others]), spots, np.arange(len(others))
-        prisms, spans, edges, through = in_the_way(self._space, 0, *placed)
-        around = in_the_way(self._space, 1, *placed)[3] if self._forest.any() else through
-        crowded = copy.copy(self)
-        inner = np.column_stack([spans[:, INNER], spans[:, OUTER] - 1]) + len(self._edges)
-        crowded._prisms = np.concatenate([self._prisms, prisms])
-        crowded._spans = np.concatenate([self._spans, inner])
-        crowded._edges = np.concatenate([self._edges, edges])
-        crowded._join(np.full(len(others), -1))
-        corners = zip(self._corners, (around, through), strict=True)
-        crowded._corners = [np.concatenate(both) for both in corners]
-        return crowded
-
     def bases(self, models: Sequence[Model]) -> Bases:
-        """Some models, as this one meets them."""
+        """Some kinds of model as obstacles to this one: widened by its radius."""
         outlines = [outline for model in models for outline in _widened(model, self._radius)]
         first = np.cumsum([0, *map(len, outlines)], dtype=np.int64)
         spans = np.column_stack([first[:-1:2], first[1::2], first[2::2]])
@@ -216,6 +204,7 @@ class Pathfinder:
 
     @lazy
     def _space(self) -> FreeSpace:
+        """The free areas as arrays, for the kernel that adds other models to them."""
         heights = list(self._free[0])
         sides = [sides_of(free[z], self._support) for free in self._free[::-1] for z in heights]
         first = np.cumsum([0, *map(len, sides)], dtype=np.int64)
@@ -283,8 +272,7 @@ class Pathfinder:
         limit: float,
         nearest: bool,
     ) -> _Search:
-        from arenalos._table.moves.kernel.walk import walk
-
+        """One search, among the prisms that `blocks` marks, turning only at `corners`."""
         low, high = starts[:, :2].min(axis=0) - limit, starts[:, :2].max(axis=0) + limit
         corners = corners[((corners[:, :2] >= low) & (corners[:, :2] <= high)).all(axis=1)]
         near = ((self._prisms[:, 2:4] >= low) & (self._prisms[:, :2] <= high)).all(axis=1) & blocks
@@ -316,10 +304,12 @@ def _widened(model: Model, radius: float) -> list[NDArray[np.float64]]:
 
 
 def _union(shapes: Any) -> Any:
+    """The union of any number of shapes."""
     return shapely.disjoint_subset_union_all(shapes) if len(shapes) else shapely.Polygon()
 
 
 def _straight(starts: Spots, goals: Spots, limit: float) -> Reach:
+    """`Pathfinder.reach` for a model that flies in straight lines."""
     lengths = np.linalg.norm(starts[:, None] - goals, axis=2)
     inches = np.where(lengths.min(axis=0) <= limit, lengths.min(axis=0), np.inf)
     before = np.concatenate([np.full(len(starts), -1), lengths.argmin(axis=0)])

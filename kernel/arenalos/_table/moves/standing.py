@@ -69,7 +69,7 @@ def allowed(table: Table, spots: Spots, model: Model, rules: TableRules) -> Mask
 
 
 def may_end(table: Table, positions: NDArray[np.intp], model: Model, rules: TableRules) -> Mask:
-    """On which positions a move may end: `allowed`, clear of solids, and wholly on the table."""
+    """Whether a move may end at each position: `allowed`, clear of solids, and on the table."""
     default, spots = Model(), table.coordinates[positions]
     small = not model.hull and model.base <= default.base and model.height <= default.height
     if small and model.kind == default.kind:
@@ -112,7 +112,10 @@ def engaging(mine: Side, theirs: Side) -> Spots:
 
 
 def _touching(shapes: Any, model: Model, gap: float) -> Any:
-    """Where the centre of `model` is within `gap` of some convex shapes: their Minkowski sum."""
+    """Where the centre of `model` can be for it to come within `gap` of some convex shapes.
+
+    That is the Minkowski sum of the shapes and its base, grown by `gap`.
+    """
     if model.is_round:
         gap += model.base / 2
     elif len(shapes):

@@ -21,12 +21,14 @@ from arenalos._table.model.table import Table
 
 Entry = dict[str, Any]
 
-_SEAM = 0.1
-_SMOOTHING = 0.05  # its outlines trace every nub of a cardboard plate, in hundreds of points
+_SEAM = 0.1  # linked areas with a gap of up to twice this are joined
+_SMOOTHING = 0.05  # the outlines trace every nub of a cardboard plate, in hundreds of points
 
 
 @dataclass(frozen=True)
 class _Heights:
+    """The heights that stand in where the package gives none: see `import_layout`."""
+
     tall: float
     low: float
     storey: float
@@ -34,6 +36,7 @@ class _Heights:
 
 @functools.cache
 def _dataset() -> Any:
+    """The package's data, loaded once."""
     try:
         import wh40kdc
     except ImportError:
@@ -101,17 +104,19 @@ def import_layout(
 
 
 def _points(entries: list[Entry]) -> Points:
+    """Points from the package's {"x": ..., "y": ...} entries."""
     return tuple((point["x"], point["y"]) for point in entries)
 
 
 def _footprint(shape: Entry) -> Points:
+    """The corners of one of the package's shapes, in its own frame."""
     from wh40kdc.terrain.resolve import footprint_vertices
 
     return _points(footprint_vertices(shape))
 
 
 def _placed(layout: Entry) -> Iterator[Entry]:
-    """Each area and piece of scenery: its template's keys, then its own, then where it stands."""
+    """Each area and piece of scenery, as one dict: its template's keys, its own, and its place."""
     templates = _dataset().terrain_templates
     entries = []
     for piece in layout["pieces"]:
@@ -123,6 +128,7 @@ def _placed(layout: Entry) -> Iterator[Entry]:
 
 
 def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
+    """A ruin for each area with the scenery on it, and a piece for all other scenery."""
     placed = [entry for entry in _placed(layout) if entry.get("terrain", True)]
     areas = list(_linked([entry for entry in placed if entry["piece_type"] == "area"]))
     scenery: list[list[Entry]] = [[] for _ in areas]
@@ -164,22 +170,25 @@ def _linked(areas: list[Entry]) -> Iterator[Entry]:
 
 
 def _stands_on(entry: Entry, area: Entry) -> bool:
+    """Whether some scenery lies within an area, give or take half an inch."""
     return area["shape"].intersects(entry["shape"]) and (
         area["shape"].simplify(_SMOOTHING).buffer(0.5).covers(entry["shape"])
     )
 
 
 def _height(entry: Entry, heights: _Heights) -> float:
+    """The height of some scenery: the package's, or else the default for its kind."""
     default = max(heights.tall, _level(entry, heights)) if "upper_floor" in entry else heights.low
     return entry.get("height_inches") or entry.get("default_height_inches") or default
 
 
 def _level(entry: Entry, heights: _Heights) -> float:
+    """The height of some scenery's upper floor."""
     return entry["upper_floor"].get("floor", 1) * heights.storey
 
 
 def _container_outline(entry: Entry) -> Points | None:
-    """The outline of scenery that no model can enter."""
+    """The outline of scenery that no model can enter, or None for any other."""
     walls = [_points(wall["points"]) for wall in entry.get("walls", [])]
     if "upper_floor" in entry or any(path[0] != path[-1] for path in walls):
         return None
@@ -189,6 +198,7 @@ def _container_outline(entry: Entry) -> Points | None:
 
 
 def _ruin(area: Entry, parts: list[Entry], heights: _Heights, category: Any) -> Piece:
+    """The ruin on an area, with the walls and floors of its scenery, `parts`."""
     walls = []
     for part in parts:
         own = part.get("terrain_category", category)
@@ -208,6 +218,7 @@ def _ruin(area: Entry, parts: list[Entry], heights: _Heights, category: Any) -> 
 
 
 def _walls(entry: Entry, height: float) -> Iterator[Wall]:
+    """The walls of some scenery."""
     for wall in entry.get("walls", []):
         thickness = wall.get("thickness", Wall.thickness)
         yield Wall(path=_points(wall["points"]), thickness=thickness, height=height)
@@ -221,7 +232,11 @@ def _walls(entry: Entry, height: float) -> Iterator[Wall]:
 
 
 def _floor(entry: Entry, heights: _Heights) -> Floor:
-    """An upper floor, carried to the table by the map that took its footprint there."""
+    """The upper floor of some scenery, on the table.
+
+    The package places only the footprint. The affine map that took that from its own frame to the
+    table is found by least squares, and applied to the floor.
+    """
     local = np.insert(np.array(_footprint(entry["footprint"]), float), 2, 1, axis=1)
     carry = np.linalg.lstsq(local, np.array(_points(entry["vertices"])))[0]
     upper = np.insert(np.array(_footprint(entry["upper_floor"]["footprint"]), float), 2, 1, axis=1)
@@ -229,6 +244,7 @@ def _floor(entry: Entry, heights: _Heights) -> Floor:
 
 
 def _zones(layout: Entry) -> Iterator[Zone]:
+    """The zones of the layout's deployment pattern."""
     pattern = _dataset().deployment_patterns.get(layout.get("deployment_pattern_id")) or {}
     for zone in pattern.get("zones", []):
         corners = np.array(_footprint(zone["shape"]), float) + _points([zone["position"]])
@@ -236,7 +252,7 @@ def _zones(layout: Entry) -> Iterator[Zone]:
 
 
 def _objectives(layout: Entry) -> Iterator[Objective]:
-    """One for each marked area, or for each group of linked ones."""
+    """An objective for each marked area, or for each group of linked ones."""
     groups: dict[str, list[Entry]] = {}
     for piece in layout["pieces"]:
         if piece.get("is_objective") or "objective_role" in piece:

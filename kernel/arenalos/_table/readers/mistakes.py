@@ -11,13 +11,17 @@ from arenalos._table.model.pieces import Piece, Zone
 from arenalos._table.model.table import Table
 
 Named = Sequence[tuple[str, Any]]
-"""Values or entries, each after the name of its entry."""
+"""Pairs of what messages call an entry of the file, and that entry or the value made from it."""
 
 _SLACK = 0.1  # inches, for rounded coordinates
 
 
 def mistakes(table: Table, typed: Named, made: Mapping[str, Named]) -> Iterator[Iterable[Mistake]]:
-    """The mistakes of each kind. `typed` has all entries, and `made` each kind's values."""
+    """The mistakes of each kind.
+
+    `typed` has every entry as the file gives it. `made` has the values that were made of them,
+    under "piece", "zone" and "objective".
+    """
     yield _boxes_as_sizes(typed, table.size)
     yield _twice([*made["piece"], *made["objective"]])
     yield _windows_off_walls(made["piece"])
@@ -28,7 +32,10 @@ def mistakes(table: Table, typed: Named, made: Mapping[str, Named]) -> Iterator[
 
 
 def _boxes_as_sizes(typed: Named, size: tuple[float, float]) -> Iterator[Mistake]:
-    """Any two opposite corners make a box, so only one that reads better as a size is named."""
+    """Boxes that seem to be typed as x, y, width and depth.
+
+    Any two opposite corners make a box, so only one that reads better as a size is named.
+    """
     for where, entry in typed:
         for part in (entry, *entry.get("floors", ())):
             box = part.get("box")
@@ -50,10 +57,12 @@ def _boxes_as_sizes(typed: Named, size: tuple[float, float]) -> Iterator[Mistake
 
 
 def _box(*numbers: float) -> str:
+    """Numbers as a file writes a box."""
     return f"[{', '.join(f'{number:g}' for number in numbers)}]"
 
 
 def _twice(values: Named) -> Iterator[Mistake]:
+    """Pieces or objectives that repeat an earlier one in the same place."""
     seen: dict[object, str] = {}
     for where, value in values:
         key: object = frozenset(value.outline or [value.at])
@@ -64,6 +73,7 @@ def _twice(values: Named) -> Iterator[Mistake]:
 
 
 def _windows_off_walls(pieces: Named) -> Iterator[Mistake]:
+    """Windows that run past the end of their wall."""
     for where, piece in pieces:
         if not piece.windows:
             continue
@@ -77,6 +87,7 @@ def _windows_off_walls(pieces: Named) -> Iterator[Mistake]:
 
 
 def _ruins_without_walls(typed: Named, pieces: Named) -> Iterator[Mistake]:
+    """Ruins that have no floors and do not mention walls, and so hide nothing."""
     silent = {where for where, entry in typed if "walls" not in entry}
     for where, piece in pieces:
         if piece.kind == "ruin" and where in silent and not piece.floors:
@@ -88,6 +99,7 @@ def _ruins_without_walls(typed: Named, pieces: Named) -> Iterator[Mistake]:
 
 
 def _overlapping(zones: Sequence[tuple[str, Zone]]) -> Iterator[Mistake]:
+    """Deployment zones that share ground."""
     if len(zones) < 2:
         return
     areas = [shapely.Polygon(zone.outline) for _, zone in zones]

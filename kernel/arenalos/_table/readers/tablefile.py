@@ -72,7 +72,7 @@ def read_table(document: Mapping[str, Any], path: Path) -> Table:
 
 
 def _check_limits(document: Mapping[str, Any], keys: Iterable[str]) -> None:
-    """Count before building."""
+    """Refuse a file with too many entries or parts, before any of them is built."""
     solids = 0
     for key in keys:
         found = list(entries(document, key))
@@ -91,7 +91,7 @@ def _check_limits(document: Mapping[str, Any], keys: Iterable[str]) -> None:
 def _each(
     document: Mapping[str, Any], key: str, read: Callable[[Entry], Any]
 ) -> list[tuple[str, Any]]:
-    """The value of each `[[key]]` entry after the entry's name, and then their mirror images."""
+    """The name and the value of each `[[key]]` entry, and then of their mirror images."""
     values, twins = [], []
     for number, (where, typed) in enumerate(entries(document, key), 1):
         with located(where):
@@ -109,6 +109,7 @@ def _each(
 
 
 def _mirror(given: object) -> tuple[bool, bool]:
+    """Whether the mirror of this name reverses x, and whether it reverses y."""
     if not isinstance(given, str) or given.strip().lower() not in _MIRRORS:
         raise unknown("mirror", given, _MIRRORS)
     return _MIRRORS[given.strip().lower()]
@@ -125,12 +126,14 @@ def _twin(value: Any, flips: tuple[bool, bool], size: object) -> Any:
 
 
 def _rules(given: object) -> TableRules:
+    """The file's `rules`: a variant's name, or a table of a name and changed fields."""
     with located("rules"):
         changes: Entry = dict(given) if isinstance(given, dict) else {"name": given}
         return TableRules.named(changes.pop("name", "house"), **changes)
 
 
 def _area(entry: Entry) -> Points:
+    """The corners of an entry's `box` or `outline`."""
     if ("box" in entry) == ("outline" in entry):
         raise ArenaError("give either box = [x1, y1, x2, y2] or outline = [[x, y], ...]")
     return shapes.box(entry["box"]) if "box" in entry else shapes.outline(entry["outline"])
@@ -144,6 +147,7 @@ def _turn(entry: Entry, outline: Points) -> Turn:
 
 
 def _only(entry: Entry, *keys: str) -> Entry:
+    """Those of `keys` that an entry has, with their values."""
     return {key: entry[key] for key in keys if key in entry}
 
 
@@ -179,6 +183,7 @@ def _piece(entry: Entry) -> Piece:
 
 
 def _parts(entry: Entry, key: str, read: Callable[[Entry], Value]) -> tuple[Value, ...]:
+    """The walls, windows or floors of an entry, each made by `read`."""
     given = entry.get(key, [])
     if not isinstance(given, list) or not all(isinstance(part, dict) for part in given):
         raise ArenaError(f"{key} must be a list of tables, as {key} = [{{ ... }}, {{ ... }}]")

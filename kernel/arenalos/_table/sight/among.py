@@ -20,7 +20,7 @@ _MODELS_A_CALL = 4
 
 
 def _placed(lineup: Lineup) -> tuple[Spots, NDArray[np.int64]]:
-    """The checked points, and the index of each slot's model."""
+    """The checked points of a lineup, and the index of the model in each slot, or NO_MODEL."""
     points = np.empty((*lineup.present.shape, 3))
     for table, _, start, stop in lineup.by_arena():
         points[start:stop] = on_table(
@@ -63,7 +63,7 @@ def sight_among(lineup: Lineup, models_block: bool) -> Sights:
 def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:
     """[game, position]: whether any model of the game sees `target` there."""
     points, models = _placed(lineup)
-    models += lineup.present  # the target is the first model
+    models += lineup.present  # the target will be model 0, ahead of the lineup's
 
     from arenalos._table.sight.shots import place, shoot
 

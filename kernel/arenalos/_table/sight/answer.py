@@ -1,4 +1,4 @@
-"""The answer for one shot on a table. Importing it does not import Numba."""
+"""The answer for one shot on a table."""
 
 from dataclasses import dataclass
 

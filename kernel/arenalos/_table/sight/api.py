@@ -11,7 +11,7 @@ from arenalos._table.sight.side import stand
 
 
 def los_matrix(query: Question, rows: Positions, columns: Positions) -> Matrix:
-    """Where a model does not fit at one of the table's positions, it has no sight there."""
+    """The matrix. Where a model does not fit at one of the table's positions, it has no sight."""
     table, rules = query.arena, query.rules
     cells = new_cells(len(rows), len(columns))
     attackers = stand(table, "the attacker", rows, query.attacker, rules)

@@ -15,10 +15,12 @@ from arenalos._table.model.table import Table, areas_of, solids_of
 CRACK = 0.01
 """Footprints this close are taken to touch: layouts are drawn with rounded coordinates."""
 OUTLINES = ("envelope", "footprint", "crack")
-"""The parts that stand for a footprint: its convex hull, itself, and what closes its cracks.
+"""The three kinds of prism that make a footprint block.
 
-A line between two points outside the envelope crosses it exactly when it crosses the footprint. So
-one prism does for nearly all pairs, and the footprint's own are kept for the models in its bays.
+The "envelope" is its convex hull, the "footprint" is the outline itself in convex parts, and a
+"crack" fills the hair's gap to a neighbour. A line between two points outside the envelope crosses
+it exactly when it crosses the footprint. So that one prism does for nearly all pairs, and the
+footprint's own are tested only for the models that stand in its bays.
 """
 
 
@@ -49,6 +51,7 @@ def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
 
 
 def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
+    """The OUTLINES of each footprint that blocks, as slabs that reach the sky."""
     pieces = np.flatnonzero(obscuring(table, footprints))
     shapes = areas_of(table).shapes[pieces]
     parts = [(piece, "envelope", areas_of(table).envelopes[piece]) for piece in pieces]

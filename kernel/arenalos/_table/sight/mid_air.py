@@ -1,4 +1,4 @@
-"""A place may have any height. This says when there is nothing to stand on at that height."""
+"""The note for a model that is placed at a height where there is nothing to stand on."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from arenalos._table.model.tolerances import LEVEL, SKIN
 
 
 def mid_air(table: Table, who: str, model: Model, spot: Spots) -> str:
-    """A sentence if no part of the model's base is on a surface, and it is not an aircraft."""
+    """A sentence if no part of the base is on a surface and it is no aircraft, or else ""."""
     x, y, z = spot.tolist()
     if z <= LEVEL or model.aircraft:
         return ""

@@ -1,4 +1,4 @@
-"""One ray that shows a visible target, for pictures. It is among those that the kernel casts."""
+"""One ray that shows a visible target, for pictures. It is among those that the tracer casts."""
 
 from collections.abc import Iterator
 
@@ -87,7 +87,10 @@ def _verticals(body: Bodies, other: Bodies) -> Floats:
 
 
 def _passes(scene: Scene, prism: int, lines: Floats, heights: Floats) -> NDArray[np.bool_]:
-    """[line, pair of heights]: whether that ray misses a prism."""
+    """[line, pair of heights]: whether that ray misses a prism.
+
+    Each line is clipped to the stretch that is over the prism, and then must pass above or below.
+    """
     edges = scene.edges[scene.first[prism] : scene.first[prism + 1]]
     start, stop = lines.swapaxes(0, 1) @ edges[:, NORMAL_X:OFFSET].T - edges[:, OFFSET] + _ROUNDING
     crossing = start / np.where(start == stop, 1, start - stop)

@@ -1,4 +1,4 @@
-"""A table's prisms as the kernel reads them."""
+"""A table's prisms as the tracer reads them: one `Scene` for each look."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from arenalos._table.sight.kernel.records import BLOCKER_SIDES
 
 SEAM = 0.001
 """Prisms are this much larger all round, so that no ray slips between two that touch."""
-_CLEARANCE = 0.0005  # of a ray that is aimed past a corner
+_CLEARANCE = 0.0005  # how far outside a corner a ray is aimed
 
 
 def _in_eights(cylinders: NDArray[np.float64]) -> NDArray[np.float32]:
@@ -28,7 +28,7 @@ def _in_eights(cylinders: NDArray[np.float64]) -> NDArray[np.float32]:
 
 
 def _scene(table: Table, prisms: Solids) -> Scene:
-    """The scene of any of a table's prisms."""
+    """The scene of some of a table's prisms."""
     shapes = shapely.buffer(prisms.shapes, SEAM, join_style="mitre")
     edges, first = solids.edges(shapes)
     centres = shapely.bounds(shapes).reshape(-1, 2, 2).mean(axis=1)
@@ -40,10 +40,13 @@ def _scene(table: Table, prisms: Solids) -> Scene:
     count, is_outline = len(table.pieces), np.isin(prisms.part, OUTLINES)
     is_envelope, is_footprint = prisms.part == "envelope", prisms.part == "footprint"
     owner = prisms.piece + count * is_outline + count * is_envelope
+    # A footprint's parts lie under its envelope, and solids lie under a footprint that covers them.
     under = np.where(is_footprint, prisms.piece + 2 * count, 3 * count)
     pieces = prisms.piece[is_envelope]
-    solid = pieces[np.isin(areas_of(table).kinds[pieces], ("ruin", "container"))]  # never waived
-    area, covered = prisms.tree.query(areas_of(table).shapes[solid], "covers")
+    # Not so for a forest or a walkway, which may give no cover where what stands in it does.
+    areas = areas_of(table)
+    solid = pieces[np.isin(areas.kinds[pieces], ("ruin", "container"))]
+    area, covered = prisms.tree.query(areas.shapes[solid], "covers")
     under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
     corners, first_corner = _corners(table, prisms, owner)
     return Scene(
@@ -59,7 +62,7 @@ def _scene(table: Table, prisms: Solids) -> Scene:
 
 
 def _runs(under: NDArray[np.int64]) -> NDArray[np.uint32]:
-    """`Scene.runs`, given the owner that each prism is under."""
+    """`Scene.runs`, given the owner that each prism lies under. No run crosses a group of eight."""
     group, lane = np.divmod(np.arange(len(under)), 8)
     starts = np.flatnonzero((lane == 0) | (under != np.roll(under, 1)))
     members = np.add.reduceat(1 << lane, starts)
@@ -69,7 +72,11 @@ def _runs(under: NDArray[np.int64]) -> NDArray[np.uint32]:
 def _corners(
     table: Table, prisms: Solids, owner: NDArray[np.int64]
 ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """`Scene.corners` and `first_corner`. Each corner goes to one prism that it is a corner of."""
+    """`Scene.corners` and `Scene.first_corner`.
+
+    These are the corners of whole outlines, and not of the convex parts that those are cut into.
+    Each is listed under just one of the parts that meet there.
+    """
     count, areas = len(table.pieces), areas_of(table)
     owners = np.unique(owner[owner >= count])
     outlines = np.concatenate([areas.shapes, areas.envelopes])[owners - count]
@@ -94,6 +101,7 @@ def _corners(
 
 
 def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Solids, Scene]:
+    """The `kept` prisms, and their scene."""
     chosen = solids.joined((prisms, kept))
     return chosen, _scene(table, chosen)
 
@@ -119,6 +127,7 @@ def blocking(table: Table, rules: TableRules, *, exempt: bool) -> tuple[Solids, 
 def _blocking(
     table: Table, footprints: str, solid_height: float, forests: bool
 ) -> tuple[Solids, Scene]:
+    """`blocking`, by the only rules that it depends on."""
     prisms = blockers(table, footprints, solid_height)
     return _of_some(table, prisms, (prisms.part != "forest") | forests)
 

@@ -55,7 +55,7 @@ def members(table: Table, what: str, where: object, models: object, rules: objec
 def both(
     table: Table, origin: Places, to: Places, attacker: Models, target: Models, rules: object
 ) -> tuple[list[Side], list[Side]]:
-    """The attacking unit and its target."""
+    """The `members` of the attacking unit, and those of its target."""
     return (
         members(table, "the attacker", origin, attacker, rules),
         members(table, "the target", to, target, rules),

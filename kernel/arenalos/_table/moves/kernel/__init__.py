@@ -1,1 +1,1 @@
-"""The jitted half of ranking many states on a table."""
+"""Jitted walks on a table: round its terrain, and round other models."""

@@ -1,4 +1,4 @@
-"""What the kernel for walking round models reads. Importing this module does not import Numba."""
+"""What the kernel for walking round models reads."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from arenalos._table.model.tolerances import SKIN
 
-ABUTTING = 6 * SKIN  # free areas keep a little way from the edge between them
-TO_X, TO_Y, OUTWARD = 2, 3, 4
-INNER, OUTER, STOP = range(3)
+ABUTTING = 6 * SKIN
+"""Two free areas this close meet. Each keeps a little way from the edge between them."""
+TO_X, TO_Y, OUTWARD = 2, 3, 4  # the columns of `FreeSpace.sides`, after X and Y
+INNER, OUTER, STOP = range(3)  # the columns of `Bases.spans`
 
 
 class FreeSpace(NamedTuple):
@@ -25,7 +26,7 @@ class FreeSpace(NamedTuple):
         solids: The (x, y) of the widened solids. Each ends with its first corner again.
         first_corner: Where each solid's corners begin, with the end last.
         bounds: Each solid's west, south, east and north.
-        limits: The same, of the ground.
+        limits: The west, south, east and north of the ground.
         headroom: The height that the walker needs.
     """
 

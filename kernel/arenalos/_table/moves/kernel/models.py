@@ -37,7 +37,7 @@ _SOURCE, _OWN, _CROSSING = 2, -1, -2
 
 
 class _Sides(NamedTuple):
-    """The fields of a `FreeSpace` that bear on one model, by one way."""
+    """The part of a `FreeSpace` that bears on one model, either through forests or round them."""
 
     heights: Any
     sides: Any
@@ -47,23 +47,27 @@ class _Sides(NamedTuple):
 
 @inline
 def _put(rows: Any, row: int, x: float, y: float, third: float) -> int:
+    """Write one row of three numbers, and return the index of the next."""
     rows[row, X], rows[row, Y], rows[row, Z] = x, y, third
     return row + 1
 
 
 @inline
 def _meets(one: Any, other: Any, margin: float) -> Any:
+    """Whether two boxes, each (west, south, east, north), come within `margin` of each other."""
     across = (one[WEST] <= other[EAST] + margin) & (other[WEST] <= one[EAST] + margin)
     return across & (one[SOUTH] <= other[NORTH] + margin) & (other[SOUTH] <= one[NORTH] + margin)
 
 
 @inline
 def _blocks(prism: Any, z: float, headroom: float) -> Any:
+    """Whether a prism is in the way of a walker who stands at height `z`."""
     return (prism[HIGH] > z + TOLERANCE) & (prism[LOW] < z + headroom)
 
 
 @inline
 def _beyond(outline: Any, edge: int, x: float, y: float) -> Any:
+    """How far a point is outside the line of one edge."""
     return x * outline[edge, NORMAL_X] + y * outline[edge, NORMAL_Y] - outline[edge, OFFSET]
 
 
@@ -78,6 +82,7 @@ def _clearance(outline: Any, x: float, y: float) -> float:
 
 @inline
 def _nearest_on(x0: float, y0: float, x1: float, y1: float, x: float, y: float) -> Any:
+    """The point of the segment from (x0, y0) to (x1, y1) that is nearest to (x, y)."""
     east, north = x1 - x0, y1 - y0
     share = ((x - x0) * east + (y - y0) * north) / (east * east + north * north + 1e-300)
     share = min(max(share, 0.0), 1.0)
@@ -152,7 +157,7 @@ def _find_candidates(space: Any, models: Any, model: int, candidates: Any) -> in
 
 @helper
 def _step_across(space: Any, models: Any, level: int, candidates: Any, x: float, y: float) -> Any:
-    """The nearest point of the free area at one height, if it abuts a point outside. Or NaN."""
+    """The nearest point to (x, y) of the free area at one height, or NaN if none is ABUTTING."""
     sides, edges, first = space.sides, models[2], space.first_side[level]
     walls = space.first_side[level + 1] - first
     least, best = ABUTTING**2, (np.nan, np.nan)
@@ -201,7 +206,7 @@ def _add_turns(space: Any, models: Any, candidates: Any, on: Any, turns: Any, co
 
 @helper
 def _place(bases: Any, spots: Any, kinds: Any, models: Any) -> None:
-    """Write the prisms, spans and edges of `models`."""
+    """Write `models`, the prisms, spans and edges of some `kinds` of `bases` moved to `spots`."""
     (prisms, spans, edges), row = models, 0
     for model in range(len(spots)):
         x, y, own = spots[model, X], spots[model, Y], bases.spans[kinds[model]]
@@ -225,6 +230,7 @@ def _place(bases: Any, spots: Any, kinds: Any, models: Any) -> None:
 
 @helper
 def _near_a_solid(space: Any, prism: Any, outline: Any) -> bool:
+    """Whether a model's outline comes near enough to the terrain to make corners with it."""
     for solid in range(len(space.bounds)):
         if _meets(prism, space.bounds[solid], _NEAR):
             corners = space.solids[space.first_corner[solid] : space.first_corner[solid + 1]]
@@ -245,7 +251,11 @@ def _add_corners(space: Any, prism: Any, outline: Any, turns: Any, count: int) -
 
 @helper
 def _select_sides(space: Any, way: int, prism: Any, near: Any) -> None:
-    """Copy to `near` the sides that a line could meet which runs east from beside a prism."""
+    """Copy to `near` the sides that matter to the points beside a prism.
+
+    A point is tested against an area by counting the sides that a line due east of it crosses, so
+    those are the sides level with the prism and not wholly west of it.
+    """
     count = 0
     for level in range(len(space.heights)):
         for index in range(space.first_side[way, level], space.first_side[way, level + 1]):

@@ -19,8 +19,10 @@ from arenalos._table.sight.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
 WEST, SOUTH, EAST, NORTH, LOW, HIGH, ROLE = range(7)
 OBSTACLE, STANDABLE, CEILING = range(3)
 Z = 2
-# The rows of the scratch array. ENTER to KIND describe the prisms that a leg crosses. Each
-# LEVEL is a height that the walker can be at, with the least inches CLIMBED to be there.
+# The rows of the scratch array `work`. For each prism that a leg crosses: where the leg ENTERs and
+# LEAVEs it, the heights UNDER and OVER it, and its KIND of role. For each LEVEL that the walker can
+# be at, the least inches CLIMBED to be there, on this stretch and on the NEXT. Last, the BLOCKER
+# that stopped the leg before.
 ENTER, LEAVE, UNDER, OVER, KIND, LEVEL, CLIMBED, NEXT_LEVEL, NEXT_CLIMBED, BLOCKER = range(10)
 TOLERANCE = 1e-6
 

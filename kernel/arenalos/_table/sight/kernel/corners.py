@@ -15,7 +15,7 @@ from arenalos._jit.forward import helper, inline
 from arenalos._table.sight.kernel.arrays import AHEAD, BEHIND, RADIUS, X, Y
 
 MAX_AIMS = 32
-"""In groups of eight lines. Only an outline with very many teeth in the way offers more."""
+"""The most groups of eight lines that are tried. Only an outline with very many teeth has more."""
 _WITHIN = 1e-4  # a line that grazes a base is aimed this far inside it
 
 
@@ -35,13 +35,17 @@ def _grazes(corners: Any, corner: Any, east: float, north: float, slack: float) 
 
 @helper
 def _add(corners: Any, corner: Any, way: Any, a: Any, b: Any, aims: Any, count: int) -> int:
-    """Add the line through `corner` along `way`, if it joins the bases. Gives the new count."""
+    """Add to `aims` the line through `corner` along `way`, if it joins the bases `a` and `b`.
+
+    `count` is how many lines there are so far. Returns the new count.
+    """
     x, y = np.float64(corners[corner, X]), np.float64(corners[corner, Y])
     east, north = way
     if east * (b[X] - a[X]) + north * (b[Y] - a[Y]) < 0:
         east, north = -east, -north
     inside_a = a[RADIUS] ** 2 - (east * (a[Y] - y) - north * (a[X] - x)) ** 2
     inside_b = b[RADIUS] ** 2 - (east * (b[Y] - y) - north * (b[X] - x)) ** 2
+    # Each is the square of half the chord that the line cuts from that base, if it meets it.
     if not (inside_a >= 0 and inside_b >= 0 and _grazes(corners, corner, east, north, 0.01)):
         return count
     start = east * (a[X] - x) + north * (a[Y] - y) + np.sqrt(inside_a)

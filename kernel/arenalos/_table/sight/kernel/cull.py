@@ -1,7 +1,17 @@
-"""Culling: deciding pairs without rays, from the bounding cylinders of their two bodies.
+r"""Culling: deciding pairs without rays, from the bounding cylinders of their two bodies.
 
 Both tests are conservative, by a margin well above float32's rounding: a close call is left to the
 rays. A cylinder is a tuple of (X, Y, RADIUS, BOTTOM, TOP), of numbers or of vectors.
+
+Every line from a shooter `a` to a target `b` lies in their *corridor*, a box that is narrowed to a
+cone if the two differ in size. Eight corridors, one for each target of a tile, fill a vector. From
+above, with a prism's corners measured along the corridor and across it:
+
+                     left                 A prism that lies to one side, or beyond either end,
+      .---------------/\--------------.   is out of the way. One whose chord, from its leftmost
+     ( a )  along -> /  \           ( b ) corner to its rightmost, crosses the whole corridor
+      '--------------\  /-------------'   between the bodies, at all their heights, blocks every
+                      \/ right            line. Any other is a close call.
 """
 
 from __future__ import annotations
@@ -26,7 +36,7 @@ from arenalos._table.sight.kernel.arrays import (
 MARGIN = np.float32(0.01)
 FAR = np.float32(1e9)
 NONE = np.uint64(0)
-ALL_LANES = np.uint64(0xFF)
+ALL_LANES = np.uint64(0xFF)  # NONE and this are sets of lanes, with a bit for each
 
 
 @inline
@@ -57,7 +67,7 @@ def load_cylinders(cylinders: Any, index: Any) -> Any:
 
 @inline
 def corridor(a: Any, b: Any) -> Any:
-    """The boxes that hold every line from cylinder `a` to each of eight cylinders `b`.
+    """The corridors that hold every line from cylinder `a` to each of eight cylinders `b`.
 
     Gives their direction (x and y), length, half width, bottom and top, and their taper: the half
     width of the cone round both cylinders at `a`, and what it gains with each inch.
@@ -77,7 +87,7 @@ def corridor(a: Any, b: Any) -> Any:
 
 @inline
 def _half_width(boxes: Any, along: Any) -> Any:
-    """How far from the middle of each box a line can be, so far along it."""
+    """How far from the middle of each corridor a line can be, at a distance `along` it."""
     half_width, (start, gain) = boxes[3], boxes[6]
     return smaller(larger(start + gain * along, MARGIN), half_width)
 
@@ -99,11 +109,11 @@ def nearby(a: Any, b: Any, others: Any) -> Any:
 
 @inline
 def classify(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, lanes: Any) -> Any:
-    """Bits for those `lanes` of `boxes` that a prism may reach into, and for those that it blocks.
+    """Bits for the `lanes` whose corridor a prism may reach into, and for those that it blocks.
 
-    The prism's corners are projected along each box and across it. It misses a box if some axis
-    separates the two: along, across, up, or the normal of one of its own edges. Most prisms miss
-    every box by the first two, so those are tried first.
+    `boxes` is what `corridor` gives. The prism misses a corridor if some axis separates the two:
+    along, across, up, or the normal of one of its own edges. Most prisms miss every corridor by
+    the first two, so those are tried first.
     """
     east, north, length, half_width, bottom, top, (_, gain) = boxes
     bounds, edges = cylinder_at(scene.cylinders, prism), with_rows(scene.edges, (5,))
@@ -130,7 +140,7 @@ def classify(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, lanes: Any) -> 
         clearance = smaller(b[X] * x + b[Y] * y - b[RADIUS], a[X] * x + a[Y] * y - a[RADIUS])
         outside = larger(clearance - edges[edge, OFFSET], outside)
 
-    # The chord from its leftmost corner to its rightmost must cross the box between the bodies.
+    # The chord from its leftmost corner to its rightmost must cross between the bodies.
     slope = (left_at - right_at) / (left - right)
     middle = right_at - right * slope
     skew = larger(slope, 0 - slope) * half_width

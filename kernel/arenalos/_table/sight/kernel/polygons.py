@@ -12,7 +12,7 @@ import numpy as np
 from arenalos._jit.forward import helper, inline
 from arenalos._table.sight.kernel.arrays import X, Y
 
-_SPLITTER = 2.0**27 + 1
+_SPLITTER = 2.0**27 + 1  # cuts a float into two halves whose products are exact
 
 
 @inline
@@ -35,7 +35,10 @@ def _product(a: Any, b: Any) -> tuple[float, float]:
 
 @inline
 def to_millionths(inches: float) -> Any:
-    """`round(inches, 6)`, as every point and range is rounded: by its exact value, in a tie."""
+    """Python's `round(inches, 6)`, as every point and range is rounded.
+
+    Scaling by a million can round a number onto a tie. The error of that product then decides.
+    """
     scaled = inches * 1e6
     whole = np.rint(scaled)
     if abs(whole - scaled) == 0.5:
@@ -48,8 +51,8 @@ def to_millionths(inches: float) -> Any:
 def contains(polygon: Any, x: float, y: float) -> bool:
     """Whether a point is in a polygon or on its edge.
 
-    Models are often put exactly on an edge, so the side is found in twice the usual precision, as
-    Shapely finds it for a matrix.
+    Models are often put exactly on an edge, so the side is found in twice the usual precision.
+    That agrees with Shapely, which finds the zone that a model is in.
     """
     inside = False
     for corner in range(len(polygon) - 1):
@@ -77,6 +80,7 @@ def _from_edge(polygon: Any, corner: int, x: float, y: float) -> tuple[float, fl
 
 @inline
 def _along(polygon: Any, corner: int, east: float, north: float) -> Any:
+    """How far a corner is in a direction."""
     return polygon[corner, X] * east + polygon[corner, Y] * north
 
 

@@ -1,8 +1,22 @@
 """The sample rays between two bodies.
 
-Seen from above, the rays between two rings of eight verticals are 64 lines, clipped against a prism
-all at once. Each pair of heights then costs one comparison, which gives a word with a bit for each
-line. Every step treats the two ends alike, so sight is mutual to the last bit.
+Seen from above, the rays between two rings of eight verticals are 64 lines. They fill one vector,
+and a set of them is one 64-bit word:
+
+                        vertical i of the first ring
+                          0   1   2  ...   7
+    vertical j      0     0   1   2  ...   7     <- byte 0
+    of the second   1     8   9  10  ...  15     <- byte 1
+    ring           ...
+                    7    56  57  58  ...  63     <- byte 7
+
+All 64 lines are clipped against a prism at once, which gives where each enters it and leaves it.
+Whether the rays between two given heights pass over or under the prism is then one comparison.
+
+A set of *sample points* on one ring is a word too, with a byte of verticals for each height. The
+lowest byte is the base. Two bodies see each other if any ray stays open, and a body has cover if
+no open ray ends at some point that it *wants* seen. Every step treats the two ends alike, so sight
+is mutual to the last bit.
 """
 
 from __future__ import annotations
@@ -38,10 +52,11 @@ ALL = np.uint64(0xFFFF_FFFF_FFFF_FFFF)
 EACH_BYTE = np.uint64(0x0101_0101_0101_0101)
 _DIAGONAL, _LOW_SEVENS = np.uint64(0x8040_2010_0804_0201), np.uint64(0x7F7F_7F7F_7F7F_7F7F)
 ALL_HEIGHTS = np.uint64(sum(1 << 8 * height for height in range(HEIGHTS)))
-TINY = np.float32(1e-15)
-MAX_RINGS = 128
-_MOST_ON_A_MODEL = 4  # rings
+TINY = np.float32(1e-15)  # stands in for 0 as a divisor
+MAX_RINGS = 128  # on any body
+_MOST_ON_A_MODEL = 4  # rings: a body with more is a ruin
 
+# How far each step up a body is below its top, as a share of its height.
 SHARES = np.linspace(1, 0, HEIGHTS).astype(np.float32)
 # Pairs of steps up the two bodies. Those that end at a base come first: they decide its cover.
 PAIRS = np.array(sorted(itertools.product(range(HEIGHTS), repeat=2), key=min), np.uint64)
@@ -72,11 +87,12 @@ def _verticals(rings: Any, ring: Any, here: Any, heading: Any) -> Any:
 
 @inline
 def _clip(scene: Any, prism: Any, a: Any, b: Any) -> Any:
-    """Where the lines between two rings meet a prism, from each end.
+    """Where the 64 lines between the verticals `a` and `b` enter a prism, from each end.
 
-    Each is given as odds, the distance from that end over the distance from the other, which need
-    no division by the line's length. A line meets the prism unless their product is above 1.
-    They come after a flag for whether one edge has both rings outside it, and then mean nothing.
+    Returns whether one edge has both rings outside it, and then two vectors, which mean nothing if
+    it has. They give the entry from each end as odds: the distance from that end over the distance
+    from the other, which needs no division by the line's length. A line misses the prism if the
+    product of its two odds is above 1.
     """
     edges = with_rows(scene.edges, (5,))
     from_a = from_b = outer(splat(0), splat(0))
@@ -95,7 +111,11 @@ def _clip(scene: Any, prism: Any, a: Any, b: Any) -> Any:
 
 @inline
 def _passing(clear_a: Any, clear_b: Any, from_a: Any, from_b: Any) -> Any:
-    """The rays that pass a level face, given how far clear of its plane each end is."""
+    """The rays that stay clear of a prism's top, or of its bottom, while they are over the prism.
+
+    `clear_a` and `clear_b` say how far each end is on the open side of that face. From an end that
+    is not, a ray must cross the face's plane before it enters the prism: the odds compare the two.
+    """
     if clear_a > 0:
         return ALL if clear_b > 0 else from_b > -clear_b / clear_a
     return from_a > -clear_a / clear_b if clear_b > 0 else NONE
@@ -122,7 +142,7 @@ def _first_verticals(rays: Any) -> Any:
 
 @inline
 def _second_verticals(rays: Any) -> Any:
-    """The same, of the second ring: a bit for each byte of `rays` that is not zero.
+    """The verticals of the second ring at which any of `rays` ends: a bit for each byte not 0.
 
     The shifts OR each byte into its lowest bit. The product then gathers those eight bits in the
     top byte: bit 8 * j lands on bit 56 + j, and no two partial products overlap.
@@ -145,12 +165,15 @@ def _rays_to(first: Any, second: Any) -> Any:
 
 @inline
 def _from_the_tops(scene: Any, prisms: Any, ends: Any, verticals: Any, rays: Any) -> Any:
-    """Sight between two rings, as far as the rays from their tops show it.
+    """Sight between two rings, as far as three pairs of heights show it, out of 25.
 
-    Returns a lower and an upper bound on the full answer. Each is whether any ray is open, and the
-    verticals of each ring that are seen at the base. Only a prism that overhangs can block a high
-    ray and let a lower one by, so the upper bound is what these rays show without such prisms.
-    Only some `rays` are cast: from top to top, to the base of the first, and to that of the second.
+    `rays` has the lines to cast from top to top, to the base of the first ring from the top of the
+    second, and to the base of the second from the top of the first. A prism that stands on the
+    ground and blocks a ray blocks every lower one too, so these three are usually enough.
+
+    Only a prism that overhangs can block a high ray and let a lower one by. So this returns two
+    bounds on the full answer: the lower with such prisms, and the upper without. Each is whether
+    any ray is open, and the verticals of each ring that are seen at the base.
     """
     (a, b), (level, to_a, to_b) = ends, rays
     level_kept = to_a_kept = to_b_kept = ALL
@@ -187,6 +210,7 @@ def _from_the_tops(scene: Any, prisms: Any, ends: Any, verticals: Any, rays: Any
 
 @inline
 def _height(cylinder: Any, step: Any) -> Any:
+    """The height of a body's sample points at one of its steps, from 0 at the bottom."""
     drop = (cylinder[TOP] - cylinder[BOTTOM]) * SHARES[step]
     return cylinder[TOP] - drop if step else cylinder[BOTTOM]
 
@@ -228,9 +252,10 @@ def _at_heights(scene: Any, prisms: Any, ends: Any, verticals: Any, pairs: int, 
 def _between_rings(
     scene: Any, prisms: Any, ends: Any, verticals: Any, wanted: Any, any_ray: bool, words: Any
 ) -> Any:
-    """As `_at_heights` for every pair of heights, but only for the points that are `wanted`.
+    """Whether two rings see each other, and the sample points seen on each.
 
-    Whether the rings see each other at all is found only if `any_ray` is wanted too.
+    Only the `wanted` points are sure to be right, and the first answer only if `any_ray` is asked
+    for. The rays from the tops are tried first, and the other heights if their bounds differ.
     """
     pairs, visible, every = len(PAIRS), False, ALL if any_ray else NONE
     if wanted[0] | wanted[1] <= ALL_LANES:
@@ -263,6 +288,7 @@ def _wanted(need: Any, overhang: bool) -> Any:
 
 @inline
 def _any_unseen(words: Any, row: int, rings: Any, wanted: Any) -> bool:
+    """Whether any `wanted` point of a body's rings is missing from its row of `words`."""
     unseen = NONE
     for ring in range(rings):
         unseen |= wanted & ~words[row, ring]
@@ -271,7 +297,7 @@ def _any_unseen(words: Any, row: int, rings: Any, wanted: Any) -> bool:
 
 @inline
 def _nearest_ring(rings: Any, first: Any, count: Any, here: Any, there: Any) -> int:
-    """The ring of a ruin that has least between it and another body, and so is tried first."""
+    """The ring of a ruin that is nearest to another body. It likely sees, so it is tried first."""
     nearest, least = 0, np.float32(np.inf)
     for ring in range(count):
         east = rings[first + ring, X, 4] + here[X] - there[X]

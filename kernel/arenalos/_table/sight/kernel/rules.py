@@ -37,6 +37,16 @@ def walkway_cover(rules: Any, mine: Any, target: Any, theirs: Any) -> bool:
     return False
 
 
+@inline
+def _same_marks(shooters: Any, game: int, one: int, other: int) -> bool:
+    """Whether two shooters are of one size, in the same forests and on the same walkways."""
+    relations, differences = shooters.relations[game], 0
+    for piece in range(relations.shape[1]):
+        differences |= relations[one, piece] ^ relations[other, piece]
+    same_size = shooters.placed[game, one].large == shooters.placed[game, other].large
+    return bool(same_size and not differences & (IN_FOREST | ON_WALKWAY))
+
+
 @helper
 def _find_marks(rules: Any, shooter: Any, mine: Any, targets: Any, game: int, marks: Any) -> None:
     """Write the bits that the rules add to the shooter's cell for each target, if it is visible."""
@@ -74,6 +84,20 @@ def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, 
     return 0 if inches > far else int(cell | PENDING * (inches > near))
 
 
+@helper
+def _copy_row(source: Any, line: Any) -> None:
+    """`line[:] = source`, which Numba is slow to compile."""
+    for unit in range(len(line)):
+        line[unit] = source[unit]
+
+
+@helper
+def _copy_columns(line: Any, copies: Any, twins: Any) -> None:
+    """Give each of the targets in `copies` the cell of its twin, in one row."""
+    for entry in range(len(copies)):
+        line[copies[entry]] = line[twins[entry]]
+
+
 @kernel
 def apply_rules(
     terrain: Any, shooters: Any, targets: Any, first: int, stop: int, cells: Any
@@ -84,9 +108,11 @@ def apply_rules(
     earlier unit, so rows are completed from the last to the first, and calls must go that way too.
     """
     rules, units = terrain.rules, cells.shape[2]
-    marks = np.empty(units, np.uint8)
-    copies, twins = np.empty(units, np.int64), np.empty(units, np.int64)
-    hidden = np.empty(units, np.int64)
+    # Shooters in no forest and on no walkway share one row of marks. The others take turns in a
+    # second, which is kept from one to the next while it holds.
+    marks, marked_for = np.empty((2, units), np.uint8), np.empty(2, np.int64)
+    copies, twins = np.empty(units, np.uint32), np.empty(units, np.uint32)
+    hidden = np.empty(units, np.uint32)
     for game in range(len(cells)):
         placed, copy_count, hidden_count = targets.placed[game], 0, 0
         for unit in range(units):
@@ -94,28 +120,22 @@ def apply_rules(
             hidden[hidden_count] = unit
             copy_count += placed[unit].twin != unit
             hidden_count += placed[unit].hidden
-        ordinary = False  # whether `marks` holds those of a shooter in no forest and on no walkway
+        marked_for[0] = marked_for[1] = -1
         for row in range(stop - 1, first - 1, -1):
             shooter, line = shooters.placed[game, row], cells[game, row]
             if not shooter.fits:
                 continue
             if shooter.twin != row:
-                _copy(cells[game, shooter.twin], line)
-            for entry in range(copy_count):
-                line[copies[entry]] = line[twins[entry]]
-            if shooter.in_forest or shooter.on_walkway or not ordinary:
-                _find_marks(rules, shooter, shooters.relations[game, row], targets, game, marks)
-                ordinary = not (shooter.in_forest or shooter.on_walkway)
-            _add_marks(line, marks, rules.cover_penalty)
+                _copy_row(cells[game, shooter.twin], line)
+            _copy_columns(line, copies[:copy_count], twins)
+            own = int(shooter.in_forest or shooter.on_walkway)
+            last = marked_for[own]
+            if last < 0 or (own and not _same_marks(shooters, game, row, last)):
+                marked_for[own], mine = row, shooters.relations[game, row]
+                _find_marks(rules, shooter, mine, targets, game, marks[own])
+            _add_marks(line, marks[own], rules.cover_penalty)
             for entry in range(hidden_count):
                 unit = hidden[entry]
                 if line[unit]:
                     cell = np.int64(line[unit])
                     line[unit] = _if_hidden(terrain, shooters, shooter, targets, placed[unit], cell)
-
-
-@helper
-def _copy(source: Any, line: Any) -> None:
-    """`line[:] = source`, which Numba is slow to compile."""
-    for unit in range(len(line)):
-        line[unit] = source[unit]

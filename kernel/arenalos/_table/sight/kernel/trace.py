@@ -186,6 +186,24 @@ def _first_lanes(count: int) -> Any:
 
 
 @inline
+def _all_mutual(bodies: Any, tile: int) -> Any:
+    """Whether every body of a tile is mutual."""
+    return np.uint64(bodies.mutual[tile]) == _first_lanes(len(bodies.slots) - tile * 8)
+
+
+@inline
+def _write_open(lanes: Any, mirrored: Any, row: Any, columns: Any, tile: int, cells: Any) -> None:
+    """Write the cells of the `lanes` of a tile that have nothing near their lines."""
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - ONE
+        column = columns.slots[tile * 8 + lane]
+        cells[row, column] = VISIBLE
+        if mirrored >> np.uint64(lane) & ONE:
+            cells[column, row] = VISIBLE
+
+
+@inline
 def _awaiting(look: int, line: Any, columns: Any, tile: int) -> Any:
     """The lanes of a tile whose cells, in one row, a second look could change."""
     lanes = NONE
@@ -217,13 +235,20 @@ def _after_second_look(look: int, cell: int, in_full_view: bool, cover_penalty: 
 def _trace_row(
     scene: Any, shots: Any, rows: Any, a: int, columns: Any, cells: Any, scratch: Any
 ) -> None:
-    """Take one look from body `a` at every body of `columns`."""
+    """Take one look from body `a` at every body of `columns`.
+
+    `shots` is the rules, the look, `mirror`, and the limit on range, as `trace` packs them.
+    """
     rules, look, mirror, (ranges, game, limit) = shots
     row, count = rows.slots[a], len(columns.slots)
     line, share = cells[row], rules.cover_share if look == SIGHT else 0.0
     both_ways = mirror and look == SIGHT and rows.mutual[a >> 3] >> (a & 7) & 1 != 0
     is_hidden, last = rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
-    for tile in range((count + 7) >> 3):
+    tiles = (count + 7) >> 3
+    # Later bodies trace their own pairs with this one, so whole tiles of them are left out.
+    while both_ways and tiles - 1 > a >> 3 and _all_mutual(columns, tiles - 1):
+        tiles -= 1
+    for tile in range(tiles):
         lanes, mirrored = _first_lanes(count - tile * 8), NONE
         if both_ways:  # a pair of mutual bodies is traced once, from the later of the two
             mirrored = np.uint64(columns.mutual[tile]) & _first_lanes(a + 1 - tile * 8)
@@ -244,7 +269,8 @@ def _trace_row(
             continue
         near, close, blocked, last = _cull_tile(scene, rows, a, columns, tile, lanes, scratch[0])
         if look == SIGHT:
-            lanes &= ~blocked
+            _write_open(lanes & ~(blocked | close), mirrored, row, columns, tile, cells)
+            lanes &= close
         while lanes:
             lane = lowest_bit(lanes)
             bit, b = ONE << np.uint64(lane), tile * 8 + lane
