@@ -125,9 +125,8 @@ def test_the_arcs_count_every_enemy_up_to_the_limit():
     for facing, arc in (6, "ahead"), (3, "behind"):
         moves = rank_moves(arena, "4040", facing, 0, enemies=range(1000))
         angles = np.array([naive.degrees_off(arena, 1599, facing, n) for n in range(1000)])
-        assert (
-            moves.feature(arc)[0] == (angles <= 60 if arc == "ahead" else angles > 120).sum() > 512
-        )
+        within = angles <= 60 if arc == "ahead" else angles > 120
+        assert moves.feature(arc)[0] == within.sum() > 512
 
 
 def test_a_dict_of_weights_changes_those_it_names():

@@ -56,6 +56,11 @@ _IN_FRONT, _IN_REAR = (
     (arc_at(np.arange(361)[:, None], np.arange(6)) == arc) @ (1 << _COUNT_BITS * np.arange(6))
     for arc in (FRONT, REAR)
 )
+# The bearings of the hexes within this range, as an arctangent costs more than the rest of a score.
+_NEAR = 32
+_NEAR_BEARINGS = bearing(*np.ogrid[-_NEAR : _NEAR + 1, -2 * _NEAR : 2 * _NEAR + 1]).astype(
+    np.uint16
+)
 
 
 @inline
@@ -72,10 +77,10 @@ def _describe(
             continue
         rise = point[2] - enemies[3 * slot + 2]
         above, present = above + rise, present + 1
-        if on_hexes:
-            nearest = min(nearest, hex_range(int(across), int(down)))
-        else:
-            nearest = min(nearest, np.sqrt(across * across + down * down + rise * rise))
+        columns, halves = int(across), int(down)
+        hexes = hex_range(columns, halves)
+        apart = hexes if on_hexes else np.sqrt(across * across + down * down + rise * rise)
+        nearest = min(nearest, apart)
         out, back = shots[slot * places + place], shots[(count + slot) * places + place]
         if not out | back:
             continue
@@ -83,7 +88,10 @@ def _describe(
         cover, covered = cover + (out & COVER), covered + (back & COVER)
         modifier, against = modifier + (out >> COUNT_SHIFT), against + (back >> COUNT_SHIFT)
         if on_hexes:
-            degrees = bearing(across, down)
+            if hexes <= _NEAR:
+                degrees = np.int64(_NEAR_BEARINGS[columns + _NEAR, halves + 2 * _NEAR])
+            else:
+                degrees = bearing(across, down)
             ahead += _IN_FRONT[degrees] * (out & VISIBLE)
             behind += _IN_REAR[degrees] * (back & VISIBLE)
         else:

@@ -16,8 +16,8 @@ _ROOT_3 = math.sqrt(3)
 @inline
 def bearing(across: Any, down: Any) -> Any:
     """Whole degrees clockwise from north, of the hex so many columns east and half hexes south."""
-    degrees = np.int64(np.rint(np.degrees(np.arctan2(_ROOT_3 * across, -down))))
-    return degrees % 360 * ((across != 0) | (down != 0)) + SAME_HEX * ((across == 0) & (down == 0))
+    degrees = np.int64(np.rint(np.degrees(np.arctan2(_ROOT_3 * across, -down)))) % 360
+    return degrees + (SAME_HEX - degrees) * ((across == 0) & (down == 0))
 
 
 @inline
