@@ -273,6 +273,6 @@ def test_the_manual_runs(page):
             run(
                 "info example.toml" if "grid =" in example else "compare depot --rules example.toml"
             )
-        else:
+        elif language != "text":
             for line in example.splitlines():
                 run(line.removeprefix("$ ").removeprefix("arenalos "))

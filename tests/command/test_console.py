@@ -3,6 +3,17 @@ import io
 import numba
 
 from arenalos._cli.console import long_work
+from arenalos._jit.decorators import kernel
+
+
+@kernel
+def one():
+    return 1
+
+
+@kernel
+def two():
+    return 2
 
 
 class Terminal(io.StringIO):
@@ -10,8 +21,8 @@ class Terminal(io.StringIO):
         return True
 
 
-def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
-    one, two = numba.njit(lambda: 1), numba.njit(lambda: 2)
+def test_compiling_is_announced_once_and_only_when_it_happens(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     for announcements in (1, 0):
         with long_work():
             assert one() + two() == 3

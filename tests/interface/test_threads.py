@@ -28,13 +28,22 @@ def town():
     yield arenalos.rank_moves, {"arena": arena, "at": 0, "enemies": [40, 90], "anticipate": True}
 
 
+def city():
+    """Shots inside large buildings. Their numbers are found on first use, in microseconds."""
+    ground = np.zeros((35, 35), int)
+    arena = arenalos.from_arrays(ground, building=ground + 2, interiors=True)
+    at = [f"{column:02}{row:02}@1" for column in range(1, 36, 5) for row in (17, 18, 19)]
+    yield arenalos.sight_among, {"arena": arena, "at": at}
+
+
 RACED = GROUPS | {
     "jitted": jitted,
     "town": town,
+    "city": city,
     "factory": lambda: either_game(arenalos.load("factory")),
     "tournament": lambda: either_game(arenalos.load("tournament", grid_step=4)),
 }
-ROUNDS = {"hex pictures": 1, "table pictures": 1, "factory": 1, "tournament": 1, "town": 20}
+ROUNDS = {"hex pictures": 1, "table pictures": 1, "factory": 1, "tournament": 1, "city": 50}
 
 
 @pytest.fixture(autouse=True)
