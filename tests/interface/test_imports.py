@@ -108,6 +108,7 @@ def private_uses(files):
     """The private names that a file takes from another package.
 
     Types are not followed: an attribute belongs to the packages that define one of its name.
+    Those of later layers do not count, since their objects cannot be imported.
     """
     owners = {}
     for file, tree in files.items():
@@ -122,7 +123,8 @@ def private_uses(files):
             if isinstance(node, ast.Attribute) and is_private(node.attr):
                 text = ast.unparse(node)
                 of_an_arena = re.search(r"(arena|table)\.\w+$", text) and own not in LAYERS[2]
-                if of_an_arena or own not in owners.get(node.attr, {own}):
+                known = {each for each in owners.get(node.attr, ()) if HEIGHT[each] <= HEIGHT[own]}
+                if of_an_arena or (known and own not in known):
                     yield f"{file} reads {text}"
 
 

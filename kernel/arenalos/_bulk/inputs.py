@@ -28,7 +28,7 @@ _LOADING_OPTIONS = {"hex": "interiors", "table": "grid_step"}
 """For each game, the keyword of `load` that changes an arena's positions."""
 
 
-class Setting(NamedTuple):
+class MatrixSetting(NamedTuple):
     """The rules and units of one matrix. None stands for the default unit."""
 
     rules: Choice
@@ -130,7 +130,7 @@ def reusable(given: Any) -> Any:
     return list(given) if isinstance(given, Iterator) else given
 
 
-def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
+def settings_by_game(rules: object, units: object) -> dict[str, list[MatrixSetting]]:
     """For each game's `grid`, each of the rules that suit it with each pair of units that do."""
     variants, games = list[Choice](), TRAITS.values()
     for one in _each(rules):
@@ -142,7 +142,7 @@ def settings_by_game(rules: object, units: object) -> dict[str, list[Setting]]:
     pairs = [] if units is None else [_checked_pair(one) for one in _each(units)]
     return {
         grid: [
-            Setting(variant, *pair)
+            MatrixSetting(variant, *pair)
             for variant in [one for one in variants if one.suits(game)] or [OWN]
             for pair in [one for one in pairs if isinstance(one[0], game.unit_type)]
             or [(None, None)]
@@ -160,7 +160,7 @@ def _checked_pair(given: object) -> tuple[AnyUnit | None, ...]:
     )
 
 
-def unused_warnings(settings: dict[str, list[Setting]], grids: set[str]) -> Iterator[str]:
+def unused_warnings(settings: dict[str, list[MatrixSetting]], grids: set[str]) -> Iterator[str]:
     """A warning if the rules, or the units, that were given are for none of these grids."""
     given = {
         "rules": {grid for grid in TRAITS if any(one.rules != OWN for one in settings[grid])},

@@ -12,7 +12,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
 from arenalos._bulk.blocks import PendingMatrix
 from arenalos._bulk.index import Entry
-from arenalos._bulk.inputs import Setting, Source, load_source
+from arenalos._bulk.inputs import MatrixSetting, Source, load_source
 from arenalos._bulk.library import entry_for, file_names, outdated_entries
 from arenalos._bulk.tasks import STEPS
 from arenalos._core.blocks import part_of
@@ -25,14 +25,14 @@ class JobOptions:
     """What is wanted of every arena in one run."""
 
     folder: Path
-    settings: dict[str, list[Setting]]  # for each game
+    settings: dict[str, list[MatrixSetting]]  # for each game
     form: Form
     loading: dict[str, Any]  # the options of `load` that were given, for any game
     verify: bool
     limit: int | None
 
 
-class Stored(NamedTuple):
+class StoredMatrix(NamedTuple):
     """One matrix in the folder, which this job wrote if `is_new`, and else found there."""
 
     entry: Entry
@@ -42,7 +42,7 @@ class Stored(NamedTuple):
 
 def run_job(
     options: JobOptions, source: Source, threads: int, progress: Progress | None
-) -> Iterator[Stored]:
+) -> Iterator[StoredMatrix]:
     """Write the missing matrices of one arena."""
     folder, form = options.folder, options.form
     if not folder.is_dir():
@@ -57,12 +57,12 @@ def run_job(
     for done, (entry, query) in enumerate(queries.values()):
         intact = (name for name in file_names(query, entry) if _is_intact(folder / name, options))
         if (name := next(intact, None)) is not None:
-            yield Stored(dataclasses.replace(entry, file=name), False, arena.grid)
+            yield StoredMatrix(dataclasses.replace(entry, file=name), False, arena.grid)
             continue
         part = part_of(progress, done * STEPS, (done + 1) * STEPS, len(queries) * STEPS)
         trace = PendingMatrix(query._replace(progress=part), form, options.limit)
         trace.save(folder / entry.file, replaceable=True)
-        yield Stored(entry, True, arena.grid)
+        yield StoredMatrix(entry, True, arena.grid)
         for older in outdated_entries(query, form):
             for name in file_names(query, older):
                 with contextlib.suppress(OSError):

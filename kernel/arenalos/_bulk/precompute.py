@@ -26,7 +26,7 @@ from arenalos._bulk.inputs import (
     settings_by_game,
     unused_warnings,
 )
-from arenalos._bulk.job import JobOptions, Stored, run_job
+from arenalos._bulk.job import JobOptions, StoredMatrix, run_job
 from arenalos._bulk.tasks import Workers
 
 if TYPE_CHECKING:
@@ -158,12 +158,12 @@ class _Indexer:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.results: dict[int, list[Stored]] = {}
+        self.results: dict[int, list[StoredMatrix]] = {}
         self.failure: dict[str, str] = {}
         self._unindexed: list[Entry] = []
         self._indexed_at = time.monotonic()
 
-    def record(self, number: int, results: list[Stored]) -> None:
+    def record(self, number: int, results: list[StoredMatrix]) -> None:
         self.results[number] = results
         self._unindexed += [each.entry for each in results]
         if time.monotonic() - self._indexed_at > _INDEX_EVERY:

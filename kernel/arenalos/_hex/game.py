@@ -60,7 +60,7 @@ class _Hexes(Game[HexArena, Rules, Unit]):
         return self._sight_among(lineup, places)
 
     @lazy
-    def _sight_among(self) -> Callable[[Lineup, NDArray[np.int32]], Sights]:
+    def _sight_among(self) -> Callable[[Lineup[HexArena, Rules, Unit], NDArray[np.int32]], Sights]:
         from arenalos._hex.sight.among import sight_among  # once: an import costs several shots
 
         return sight_among

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import Lineup, plain_array, unmasked
-from arenalos._hex.model.arena import layout_of, positions_of
+from arenalos._core.rules.hexes import Rules, Unit
+from arenalos._hex.model.arena import HexArena, layout_of, positions_of
 from arenalos._hex.model.grid import MAX_LEVEL
 
 
@@ -35,7 +36,7 @@ def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     return at, np.ascontiguousarray(at != -1)
 
 
-def checked_places(lineup: Lineup) -> NDArray[np.int32]:
+def checked_places(lineup: Lineup[HexArena, Rules, Unit]) -> NDArray[np.int32]:
     """The column, row, half and level of each unit, indexed [game, unit].
 
     An empty slot gets the place of a unit that is present, if there is one.
@@ -75,7 +76,7 @@ def _extremes(at: NDArray[np.integer[Any]]) -> tuple[int, int]:
     return min(listed), max(listed)
 
 
-def _located(lineup: Lineup) -> NDArray[np.int32]:
+def _located(lineup: Lineup[HexArena, Rules, Unit]) -> NDArray[np.int32]:
     """The places of a lineup in which some positions may be labels."""
     places = np.zeros((*lineup.at.shape, 4), np.int32)
     for arena, _, start, stop in lineup.by_arena():
@@ -87,7 +88,9 @@ def _located(lineup: Lineup) -> NDArray[np.int32]:
     return places
 
 
-def _lift(lineup: Lineup, elevation: NDArray[Any], places: NDArray[np.int32]) -> None:
+def _lift(
+    lineup: Lineup[HexArena, Rules, Unit], elevation: NDArray[Any], places: NDArray[np.int32]
+) -> None:
     """Add `elevation` to `places`, in place. Hovercraft and VTOLs count it from water's surface."""
     if (elevation % 1).any():
         raise ArenaError("on hexes, elevation must be in whole levels")

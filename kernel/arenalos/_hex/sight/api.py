@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from arenalos._base import memory
 from arenalos._core.arena import Question
 from arenalos._core.matrix.matrix import Matrix, Provenance, new_cells
-from arenalos._core.rules.hexes import Rules
-from arenalos._hex.model.arena import labels_of, layout_of
+from arenalos._core.rules.hexes import Rules, Unit
+from arenalos._hex.model.arena import HexArena, labels_of, layout_of
 from arenalos._hex.model.resolve import pack
 from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.fill import fill
@@ -21,7 +21,9 @@ from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.rules import wades
 
 
-def los_matrix(query: Question, row_places: Ints, column_places: Ints) -> Matrix:
+def los_matrix(
+    query: Question[HexArena, Rules, Unit], row_places: Ints, column_places: Ints
+) -> Matrix:
     """Who sees whom. The kernels need places in matrix order, so others are sorted and put back."""
     arena, rules, attacker, target = query.arena, query.rules, query.attacker, query.target
     everywhere = layout_of(arena).positions
@@ -69,7 +71,9 @@ def target_modifiers(rules: Rules, targets: Ints) -> tuple[NDArray[np.uint8], ND
     return own.astype(np.uint8), (rules.cover_modifier * ~wading).astype(np.uint8)
 
 
-def _describe(query: Question, rows: Ints, columns: Ints, targets: Ints) -> Provenance:
+def _describe(
+    query: Question[HexArena, Rules, Unit], rows: Ints, columns: Ints, targets: Ints
+) -> Provenance:
     arena, rules = query.arena, query.rules
     own, cover = target_modifiers(rules, targets)
     return Provenance(

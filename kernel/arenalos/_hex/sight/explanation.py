@@ -6,8 +6,9 @@ from typing import NamedTuple
 from arenalos._base.derived import lazy
 from arenalos._core.arena import Question
 from arenalos._core.matrix.cell import COVER
+from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import layout_of, plan_of
+from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import levels_at
 from arenalos._hex.model.plan import Place
 from arenalos._hex.sight.kernel import arrays
@@ -86,7 +87,7 @@ class Explanation:
     def __init__(
         self,
         voxels: Voxels,
-        query: Question,
+        query: Question[HexArena, Rules, Unit],
         events: list[TraceEvent],
         cell: int,
         ends: tuple[Place, Place],

@@ -8,9 +8,10 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.lineup import Lineup
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
 from arenalos._core.matrix.sights import Sights
-from arenalos._core.rules.tables import MAX_INCHES, Model
+from arenalos._core.rules.tables import MAX_INCHES, Model, TableRules
 from arenalos._table.model.places import Spots
 from arenalos._table.model.points import on_table
+from arenalos._table.model.table import Table
 from arenalos._table.sight.kernel.records import NO_MODEL
 from arenalos._table.sight.layout import setting
 
@@ -19,7 +20,7 @@ _SHOTS_NEVER_REFUSED = 1 << 20  # below this, asking about free memory would be 
 _MODELS_A_CALL = 4
 
 
-def _placed(lineup: Lineup) -> tuple[Spots, NDArray[np.int64]]:
+def _placed(lineup: Lineup[Table, TableRules, Model]) -> tuple[Spots, NDArray[np.int64]]:
     """The checked points of a lineup, and the index of the model in each slot, or NO_MODEL."""
     points = np.empty((*lineup.present.shape, 3))
     for table, _, start, stop in lineup.by_arena():
@@ -35,7 +36,7 @@ def _placed(lineup: Lineup) -> tuple[Spots, NDArray[np.int64]]:
     )
 
 
-def sight_among(lineup: Lineup, models_block: bool) -> Sights:
+def sight_among(lineup: Lineup[Table, TableRules, Model], models_block: bool) -> Sights:
     """Every shot in each game."""
     points, models = _placed(lineup)
     if (shots := models.size * models.shape[1]) > _SHOTS_NEVER_REFUSED:
@@ -60,7 +61,7 @@ def sight_among(lineup: Lineup, models_block: bool) -> Sights:
     return Sights(*flags, np.zeros_like(cells), modifier, ranges, fit)
 
 
-def field_of_view(lineup: Lineup, target: Model) -> NDArray[np.bool_]:
+def field_of_view(lineup: Lineup[Table, TableRules, Model], target: Model) -> NDArray[np.bool_]:
     """[game, position]: whether any model of the game sees `target` there."""
     points, models = _placed(lineup)
     models += lineup.present  # the target will be model 0, ahead of the lineup's

@@ -5,12 +5,15 @@ import numpy as np
 from arenalos._core.arena import Question
 from arenalos._core.matrix.matrix import Matrix, Provenance, new_cells
 from arenalos._core.positions import Positions
-from arenalos._table.model.table import labels_of
+from arenalos._core.rules.tables import Model, TableRules
+from arenalos._table.model.table import Table, labels_of
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.side import stand
 
 
-def los_matrix(query: Question, rows: Positions, columns: Positions) -> Matrix:
+def los_matrix(
+    query: Question[Table, TableRules, Model], rows: Positions, columns: Positions
+) -> Matrix:
     """The matrix. Where a model does not fit at one of the table's positions, it has no sight."""
     table, rules = query.arena, query.rules
     cells = new_cells(len(rows), len(columns))
@@ -41,7 +44,9 @@ def los_matrix(query: Question, rows: Positions, columns: Positions) -> Matrix:
     return Matrix(cells, describe)
 
 
-def line_of_sight(query: Question, origin: Positions, to: Positions) -> TableSight:
+def line_of_sight(
+    query: Question[Table, TableRules, Model], origin: Positions, to: Positions
+) -> TableSight:
     """One shot between two places, with its reasons."""
     attacker = stand(query.arena, "the attacker", origin, query.attacker, query.rules)
     target = stand(query.arena, "the target", to, query.target, query.rules)
