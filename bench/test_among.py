@@ -43,19 +43,24 @@ def test_eight_units(scoreboard, request, source):
         )
 
 
-def test_a_short_shot_on_the_largest_map(scoreboard):
+def among_two(arena, origin, to):
+    return arenalos.sight_among(arena, [origin, to])
+
+
+@pytest.mark.parametrize("ask", [arenalos.line_of_sight, among_two])
+def test_a_short_shot_on_the_largest_map(scoreboard, ask):
     """Each shot is the first on its arena. A map of 999 x 999 has 3,900 times the hexes."""
 
     def first_shot(side):
         arena = arenalos.from_arrays(np.random.default_rng(1).integers(0, 2, (side, side)))
         origin = side // 2 * side + side // 2
         return median_time(
-            lambda fresh: arenalos.line_of_sight(fresh, origin, origin + 3),
+            lambda fresh: ask(fresh, origin, origin + 3),
             setup=lambda: arenalos.events.place_smoke(arena, origin + 1).arena,
             rounds=41,
         )
 
     small, large = first_shot(16), first_shot(999)
     note = f"{large * 1e6:.0f} us, against {small * 1e6:.0f}"
-    what = "999x999: a first shot, 3 hexes long, to one on 16x16"
+    what = f"999x999: a first {ask.__name__}, 3 hexes long, to one on 16x16"
     scoreboard.record(what, large / small, at_most=4, note=note)

@@ -84,7 +84,7 @@ def test_a_further_call_on_an_arena_answers_as_a_first_does(kind):
             keywords = {"rules": rules, "max_range": rng.choice([None, 2])}
             first, further = (
                 sight_among(arena, where, who, **keywords)
-                for arena in (arenalos.HexArena("copy", used._plan), used)
+                for arena in (arenalos.HexArena("copy", plan_of(used)), used)
             )
             for name in (*LAYERS, "range", "placed"):
                 np.testing.assert_array_equal(
@@ -268,7 +268,7 @@ def test_smoke_and_burnt_woods_keep_the_walls():
 @pytest.mark.parametrize("function", [sight_among, field_of_view])
 @pytest.mark.parametrize("first", [True, False])
 def test_bad_input_is_named(function, arguments, message, first):
-    arena = arenalos.HexArena("flat", FLAT._plan)
+    arena = arenalos.HexArena("flat", plan_of(FLAT))
     if not first:
         function(arena, [0, 1])
     with pytest.raises(ArenaError, match=message):

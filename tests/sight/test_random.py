@@ -5,12 +5,12 @@ import sys
 
 import numpy as np
 import pytest
-from numba.core.dispatcher import Dispatcher
 
 import arenalos
 from arenalos import Rules, los_matrix
 from arenalos._core.rules.hexes import VARIANTS
-from arenalos._jit.decorators import on_first_compile
+from arenalos._jit.decorators import Kernel
+from arenalos._jit.notices import on_first_compile
 from tests.reference import generate
 from tests.reference.scene import Ground, Place, Scene
 from tests.reference.sight import Answer
@@ -174,6 +174,7 @@ def test_changing_a_number_in_the_rules_compiles_nothing(kind, variant):
         "heavy_smoke_points": (0, 10),
     }
     loaded = jitted_versions()
+    assert loaded
     with on_first_compile(lambda: pytest.fail("something was compiled")):
         for field, values in numbers.items():
             for value in values:
@@ -183,9 +184,9 @@ def test_changing_a_number_in_the_rules_compiles_nothing(kind, variant):
 
 def jitted_versions():
     return sum(
-        len(value.signatures)
+        len(value.dispatcher.signatures)
         for name, module in list(sys.modules.items())
         if name.startswith("arenalos.")
         for value in vars(module).values()
-        if isinstance(value, Dispatcher)
+        if isinstance(value, Kernel)
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,8 +32,8 @@ def sight_among(lineup: Lineup[HexArena, Rules, Unit], places: Ints) -> Sights:
     games, slots = lineup.present.shape
     answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
     ranges: Ints = np.empty((games, slots, slots), _INT)
-    bodies: arrays.Longs = np.array([body_of(unit)[:] for unit in lineup.units], _LONG)
-    bodies = bodies.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
+    distinct = np.frombuffer(b"".join(map(_packed_body, lineup.units)), _LONG)
+    bodies = distinct.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
     given = read_only(places.reshape(-1, 4)), lineup.present, bodies
     reach = int(min(lineup.max_range, _FURTHEST))
     for arena, rules, start, stop in lineup.by_arena():
@@ -44,6 +46,12 @@ def sight_among(lineup: Lineup[HexArena, Rules, Unit], places: Ints) -> Sights:
         write_shots(sight[1], units, pairs, cells, start, answers)
     flags = answers.view(_FLAG)
     return Sights(flags[0], flags[1], answers[2], answers[3], ranges, lineup.present)
+
+
+@functools.lru_cache(maxsize=64)
+def _packed_body(unit: Unit) -> bytes:
+    """A `Body` as the bytes of a row of an array. NumPy is slow to read tuples."""
+    return np.array(body_of(unit), _LONG).tobytes()
 
 
 def field_of_view(
