@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 
 import arenalos
+from arenalos._hex.moves.kernel import arrays
 from arenalos._hex.moves.network import step_costs
 from arenalos.moves import WEIGHTS, move_table
 
@@ -19,22 +20,24 @@ class PythonBot:
         net, los = move_table(arena), arenalos.los_matrix(arena)
         self.visible, self.cover, self.modifier = los.visible, los.cover, los.modifier
         nodes = net.nodes.tolist()
-        self.position = [node[net.POSITION] for node in nodes]
+        self.position = [node[arrays.POSITION] for node in nodes]
         self.node_of = {position: node for node, position in enumerate(self.position)}
         self.hazard = [
-            bool(node[net.FLAGS] & net.HAZARD or net.burning[node[net.POSITION]]) for node in nodes
+            bool(node[arrays.FLAGS] & arrays.HAZARD or net.burning[node[arrays.POSITION]])
+            for node in nodes
         ]
         self.spot = [
-            (n[net.COLUMN], 2 * n[net.ROW] + n[net.COLUMN] % 2, n[net.LEVEL]) for n in nodes
+            (n[arrays.COLUMN], 2 * n[arrays.ROW] + n[arrays.COLUMN] % 2, n[arrays.LEVEL])
+            for n in nodes
         ]
-        self.lands = [node[net.BEARS] >= tons for node in nodes]
+        self.lands = [node[arrays.BEARS] >= tons for node in nodes]
         self.steps, self.gaps = defaultdict(list), defaultdict(list)
         for state in range(6 * len(nodes)):
             steps = net.steps[net.first_step[state] : net.first_step[state + 1]]
             costs = step_costs(net, state // 6, steps).tolist()
             for cost, (to, _, kind, limit, near, far) in zip(costs, steps.tolist(), strict=True):
-                if limit >= tons and cost < net.SHUT:
-                    way = to, cost, not kind & net.NO_RUNNING, {to, state // 6 + near, to + far}
+                if limit >= tons and cost < arrays.SHUT:
+                    way = to, cost, not kind & arrays.NO_RUNNING, {to, state // 6 + near, to + far}
                     self.steps[divmod(state, 6)].append(way)
         for node in range(len(nodes)):
             self.gaps[node] = net.gaps[net.first_gap[node] : net.first_gap[node + 1]].tolist()

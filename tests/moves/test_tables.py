@@ -10,9 +10,11 @@ import shapely
 
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, rank_moves, tabletop
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.routes import pathfinder
 from arenalos.moves import Enemy, legal_moves, rank_batch
 from arenalos.tabletop import Floor, Piece, Wall
+from tests.tables.test_crowds import crowd, crowded_table, naive_among
 
 TOURNAMENT = arenalos.load("tournament")
 
@@ -166,6 +168,28 @@ def test_costs_and_paths_are_those_of_the_pathfinder(start, model):
     assert len(walked) > 50 and walked.costs == pytest.approx(reach.inches, abs=1e-6)
     for goal, move in enumerate(walked):
         assert np.array(points(move.path)) == pytest.approx(reach.path(goal), abs=1e-3)
+
+
+@pytest.mark.parametrize("rules", ["house", "10th", "11th"])
+def test_destinations_in_a_crowd_are_those_that_shapely_leaves(rules):
+    made, rng, model, checked = crowded_table(1, rules), np.random.default_rng(1), Model(), 0
+    grid, margin, up = made.coordinates, made.rules.engagement_range, made.rules.engagement_height
+    while checked < 6:
+        start, enemy, friend = crowd(made, rng, 2, 5)
+        try:
+            moves = rank_moves(made, start, enemies=[enemy], friends=[friend])
+        except ArenaError:
+            continue
+        ways = naive_among(pathfinder(made, model, made.rules), [(enemy, model)])
+        inches = ways.reach(start[None], grid, limit=6).inches
+        free = np.isfinite(inches) & (grid != start).any(axis=1)
+        for other, across, rise in (enemy, margin, up), (friend, 0, 0):
+            dz, near = np.abs(grid[:, 2] - other[2]), np.hypot(*(grid - other)[:, :2].T)
+            level = (dz < model.height - 1e-3) | (dz <= rise)
+            free &= ~(level & (near <= model.base - 2 * SKIN + across))
+        walked, checked = moves[moves.modes > 0], checked + 1
+        found = dict(zip(walked.positions.tolist(), walked.costs.tolist(), strict=True))
+        assert found == pytest.approx({n: inches[n] for n in np.flatnonzero(free)}, abs=1e-6)
 
 
 def test_a_batch():
