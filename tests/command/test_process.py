@@ -75,3 +75,21 @@ def test_a_closed_pipe_is_quiet():
     run = subprocess.run(words, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (run.returncode, run.stderr) == (1, b"")
+
+
+HEXES_ALONE = """
+import sys
+from arenalos._cli.main import main
+for line in sys.argv[1:]:
+    main(line.split(), standalone_mode=False)
+    assert "shapely" not in sys.modules, line
+"""
+
+
+def test_commands_on_hexes_import_no_shapely():
+    lines = ["los depot 0101 0303", "matrix depot --max-range 3", "moves depot 0101"]
+    lines += ["compare depot --rules diagram --standable-by tracked", "report factory"]
+    run = subprocess.run(
+        [sys.executable, "-c", HEXES_ALONE, *lines], capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from arenalos._api.games import checked_query
@@ -19,7 +18,6 @@ from arenalos._core.query import Query
 from arenalos._report.games import deployment_type
 from arenalos._report.layout import LayoutReport
 from arenalos._report.values import Lane, ObjectiveReport, StagingPlace, ZoneReport
-from arenalos._table.model.table import checked_table
 
 if TYPE_CHECKING:
     from arenalos._core.rules.tables import Model, TableRules
@@ -50,6 +48,8 @@ def layout_report(
     >>> [zone.name for zone in report.zones], report.imbalance < 0.001
     (['west', 'east'], True)
     """
+    from arenalos._table.model.table import checked_table  # Shapely, which hexes do without
+
     keywords = {"attacker": attacker, "target": target, "rules": rules, "progress": progress}
     return measure(checked_query(checked_table(table), threads=threads, **keywords), move)
 
@@ -203,8 +203,7 @@ class _Survey:
                 range=round(float(longest[end]), 6),
                 mutual=bool(self.cells[end, start]),
             )
-            line = shapely.LineString(xy[[start, end]])
-            longest[shapely.distance(line, shapely.points(xy)) < _APART] = 0
+            longest[distances_to_segment(xy, xy[start], xy[end]) < _APART] = 0
 
     def _staging(
         self, name: str, unseen: Mask, threat: NDArray[np.float64], enemy: Mask
@@ -237,6 +236,18 @@ def _blocks(cells: NDArray[np.uint8], rows: Mask) -> list[NDArray[np.intp]]:
     """The indices of the chosen rows, in blocks that are small enough to copy."""
     chosen, step = np.flatnonzero(rows), max(1, _BLOCK // cells.shape[1])
     return [chosen[start : start + step] for start in range(0, len(chosen), step)]
+
+
+def distances_to_segment(
+    points: NDArray[np.float64], start: NDArray[np.float64], end: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The distance from each (x, y) to the nearest point of a line segment."""
+    to_an_end = np.sqrt(np.minimum(*(((points - at) ** 2).sum(axis=1) for at in (start, end))))
+    (x, y), (east, south) = (points - start).T, end - start
+    if not (squared := east * east + south * south):
+        return to_an_end
+    along, aside = (x * east + y * south) / squared, (x * south - y * east) / squared
+    return np.where((along > 0) & (along < 1), np.abs(aside) * np.sqrt(squared), to_an_end)
 
 
 def _mean(values: NDArray[Any], chosen: Mask) -> float:
