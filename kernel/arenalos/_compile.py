@@ -41,6 +41,7 @@ def _sight_on_a_table() -> None:
     los_matrix(table)
     line_of_sight(table, 0, 1)
     compare(table, "true-sight", shares=True)
+    moves.tabletop_shot(moves.tabletop_tracer(table), (2.0, 2.0, 0.0), (9.0, 2.0, 0.0))
 
 
 def _sight_on_boards() -> None:

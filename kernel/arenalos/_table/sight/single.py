@@ -8,11 +8,11 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.tables import MAX_INCHES, Model, TableRules
+from arenalos._jit.decorators import kernel
 from arenalos._table.game import TABLES
 from arenalos._table.model.table import Table, checked_table
 from arenalos._table.sight.kernel.records import Setting
 from arenalos._table.sight.kernel.steps import (
-    jitable,
     new_cells,
     new_crowd,
     new_figures,
@@ -64,7 +64,7 @@ def tabletop_tracer(
     return TabletopTracer(setting(table, ruling, ends), (*table.size, MAX_INCHES))
 
 
-@jitable
+@kernel
 def tabletop_shot(
     tracer: TabletopTracer, origin: tuple[float, float, float], to: tuple[float, float, float]
 ) -> TabletopShot:
@@ -79,17 +79,13 @@ def tabletop_shot(
         for axis in range(3):
             if not 0 <= points[end, 0, 0, axis] <= tracer.limits[axis]:
                 raise ArenaError("a point is off the table")
-    layout, unknown, slots = (
-        tracer.setting.layout,
-        np.empty((0, 0), np.bool_),
-        np.zeros((1, 1), np.uint32),
-    )
-    no = len(unknown) > 0  # False, but as a literal it would have Numba compile the kernels again
-    attacker = new_crowd(layout, points[0], kinds[0], unknown, no)
-    target = new_crowd(layout, points[1], kinds[1], unknown, no)
-    ranges = new_ranges(layout.terrain, attacker, target, no)
+    layout, unknown = tracer.setting.layout, np.empty((0, 0), np.bool_)
+    attacker = new_crowd(layout, points[0], kinds[0], unknown, False)
+    target = new_crowd(layout, points[1], kinds[1], unknown, False)
+    ranges = new_ranges(layout.terrain, attacker, target, False)
+    slots = np.zeros((1, 1), np.uint32)
     shooters, targets = new_figures(layout, attacker, slots), new_figures(layout, target, slots)
-    cell = int(new_cells(tracer.setting, shooters, targets, no, ranges, np.inf)[0, 0, 0])
+    cell = int(new_cells(tracer.setting, shooters, targets, False, ranges, np.inf)[0, 0, 0])
     placed = bool(attacker.placed[0, 0]["fits"] and target.placed[0, 0]["fits"])
     inches = float(ranges[0, 0, 0])
     return TabletopShot(cell != 0, cell & COVER != 0, cell >> COUNT_SHIFT, inches, placed)

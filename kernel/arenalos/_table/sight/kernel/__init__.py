@@ -9,5 +9,5 @@ Every question goes through the same steps, which `steps.py` strings together:
     rules.apply_rules  the cover, penalties and hiding that need no geometry
     trace.trace        second looks: for forests that screen, and for going to ground
 
-No kernel calls another, so each piece of code is compiled once.
+None of these kernels calls another, so the tracer is compiled once for all of them.
 """

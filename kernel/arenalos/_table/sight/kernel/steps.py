@@ -1,7 +1,7 @@
 """The kernels in their order, with the arrays that each fills in.
 
 Called from Python these functions are plain Python, so there is nothing more to compile. They are
-compiled only as part of a user's own jitted code, by way of `tabletop_shot`.
+compiled only as part of `tabletop_shot`, for a user's own jitted code.
 """
 
 from __future__ import annotations
@@ -10,9 +10,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import extending
 from numpy.typing import NDArray
 
+from arenalos._jit.decorators import inline, kernel
 from arenalos._table.sight.kernel.bodies import embody
 from arenalos._table.sight.kernel.placing import stand
 from arenalos._table.sight.kernel.ranges import measure
@@ -34,13 +34,13 @@ from arenalos._table.sight.kernel.trace import trace
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def jitable(function: Function) -> Function:
-    """Let jitted code call a plain function, which may allocate."""
-    extending.register_jitable(function)
+def step(function: Function) -> Function:
+    """Mark a function that kernels may call and that may allocate, but leave it plain Python."""
+    kernel(function)
     return function
 
 
-@jitable
+@step
 def new_crowd(layout: Layout, points: Any, kinds: Any, absent: Any, blocks: bool) -> Crowd:
     """Some of a layout's models, placed. `stand` describes the arguments."""
     games, units = kinds.shape
@@ -51,7 +51,7 @@ def new_crowd(layout: Layout, points: Any, kinds: Any, absent: Any, blocks: bool
     return crowd
 
 
-@jitable
+@step
 def new_figures(layout: Layout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figures:
     """The bodies of a crowd. `slots` has the units of each game, sorted by their `order`."""
     games, units = slots.shape
@@ -71,7 +71,7 @@ def new_figures(layout: Layout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figu
     return figures
 
 
-@jitable
+@step
 def new_ranges(terrain: Terrain, shooters: Crowd, targets: Crowd, mirror: bool) -> Any:
     """The [game, shooter, target] ranges that `measure` writes."""
     ranges = np.empty((len(shooters.placed), shooters.placed.shape[1], targets.placed.shape[1]))
@@ -79,7 +79,7 @@ def new_ranges(terrain: Terrain, shooters: Crowd, targets: Crowd, mirror: bool) 
     return ranges
 
 
-@jitable
+@inline
 def is_needed(setting: Setting, look: int) -> bool:
     """Whether a look can change any cell, on this table under these rules."""
     rules = setting.layout.terrain.rules
@@ -88,18 +88,17 @@ def is_needed(setting: Setting, look: int) -> bool:
     return look == SIGHT or rules.hidden_in
 
 
-@jitable
+@step
 def new_cells(
     setting: Setting, shooters: Figures, targets: Figures, mirror: bool, ranges: Any, limit: float
 ) -> NDArray[np.uint8]:
     """The finished [game, shooter, target] cells, on one thread. `trace` has the arguments."""
     terrain, (games, rows) = setting.layout.terrain, shooters.slots.shape
     cells = np.zeros((games, rows, targets.slots.shape[1]), np.uint8)
-    first = rows - rows  # 0, but as a literal it would have Numba compile both kernels again
     for look in range(GROUND + 1):
         if is_needed(setting, look):
             scene, rules = setting.scenes[look], terrain.rules
-            trace(scene, rules, look, shooters, targets, first, rows, mirror, ranges, limit, cells)
+            trace(scene, rules, look, shooters, targets, 0, rows, mirror, ranges, limit, cells)
         if look == SIGHT:
-            apply_rules(terrain, shooters.crowd, targets.crowd, first, rows, cells)
+            apply_rules(terrain, shooters.crowd, targets.crowd, 0, rows, cells)
     return cells
