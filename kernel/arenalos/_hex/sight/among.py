@@ -32,7 +32,7 @@ def sight_among(lineup: Lineup[HexArena, Rules, Unit], places: Ints) -> Sights:
     games, slots = lineup.present.shape
     answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
     ranges: Ints = np.empty((games, slots, slots), _INT)
-    distinct = np.frombuffer(b"".join(map(_packed_body, lineup.units)), _LONG)
+    distinct: arrays.Longs = np.frombuffer(b"".join(map(_packed_body, lineup.units)), _LONG)
     bodies = distinct.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
     given = read_only(places.reshape(-1, 4)), lineup.present, bodies
     reach = int(min(lineup.max_range, _FURTHEST))
