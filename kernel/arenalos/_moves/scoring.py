@@ -27,8 +27,11 @@ def ranked(survey: Survey, on_hexes: bool, weights: Array, top: int) -> tuple[Sc
     firsts = survey.firsts
     facts, scores, keys = score(firsts, survey.moves, survey.costs, *survey.view, on_hexes, weights)
     if top == 1:
-        best = np.minimum.reduceat(keys, firsts[:-1, MOVES])
+        keys = np.minimum.reduceat(keys, firsts[:-1, MOVES])
     else:
-        states = itertools.pairwise(firsts[:, MOVES].tolist())
-        best = np.concatenate([np.sort(keys[first:last])[:top] for first, last in states])
-    return Scored(survey, facts, scores), best & INDEX
+        states = [keys[first:last] for first, last in itertools.pairwise(firsts[:, MOVES].tolist())]
+        for own in states:
+            own.sort()  # in place
+        if top < len(keys):
+            keys = np.concatenate([own[:top] for own in states])
+    return Scored(survey, facts, scores), keys & INDEX

@@ -76,7 +76,8 @@ def survey(states: HexStates, table: MoveTable, scope: Scope) -> Survey:
         start = movers.item(state, net.START)
         error = cannot_start(states.arena, start, states.unit, states.rules)
         raise illegal_state(str(error), states.first, state)
-    positions, points, theirs = points_of(tuple(table), places, movers, states.others, enemies)
+    ground, kind = (table.positions, table.depths), table.about.item(net.UNIT_KIND)
+    positions, points, theirs = points_of(ground, kind, places, movers, states.others, enemies)
     view = NO_VIEW
     if scope.sees:
         answers = _side_by_side([_answers(states, found) for found in searches])

@@ -9,40 +9,39 @@ import numpy as np
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._core.moves import IN, NONE, OUT, PLACES
 from arenalos._hex.moves.kernel import arrays as net
-from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.window import locate
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._jit.pointers import flat
 
 
 @helper
-def _put_point(table: Any, at: int, kind: int, point: Any) -> None:
+def _put_point(ground: Any, at: int, kind: int, point: Any) -> None:
     """Write the point of a unit of that kind, or NaN if its number is NONE."""
     if at == NONE:
         point[0] = point[1] = point[2] = np.nan
     else:
-        column, row, _, level = locate(table, at, kind)
+        column, row, _, level = locate(ground[0], ground[1], at, kind)
         point[0], point[1], point[2] = column, 2 * row + (column & 1), level
 
 
 @kernel
 def points_of(
-    network: tuple[Any, ...], places: Any, movers: Any, others: Any, enemies: int
+    ground: tuple[Any, Any], own_kind: int, places: Any, movers: Any, others: Any, enemies: int
 ) -> tuple[Any, Any, Any]:
     """The position and the point of each of `places`, and the points of each mover's enemies.
 
-    The arguments are those of `explore`, and the places that it found.
+    `ground` is a network's `positions` and `depths`. `places` are those that `explore` found, and
+    the last three arguments are those that it took.
     """
-    table = MoveTable(*network)
     positions, points = np.empty(len(places), np.int64), np.empty((len(places), 3), np.float64)
-    theirs, count = np.empty((len(movers), enemies, 3), np.float64), len(table.positions)
+    theirs, count = np.empty((len(movers), enemies, 3), np.float64), len(ground[0])
     for n in range(len(places)):
         positions[n] = places[n] % count if places[n] >= count else places[n]
-        _put_point(table, places[n], table.about[net.UNIT_KIND], flat(points[n]))
+        _put_point(ground, places[n], own_kind, flat(points[n]))
     for n in range(len(movers)):
         for slot in range(enemies):
             at, kind = movers[n, net.OTHERS + slot], others[slot, net.UNIT_KIND]
-            _put_point(table, at, kind, flat(theirs[n, slot]))
+            _put_point(ground, at, kind, flat(theirs[n, slot]))
     return positions, points, theirs
 
 

@@ -36,11 +36,11 @@ BARRED, HALTS, FULL, WALKED, JUMPED, A_FRIEND, A_UNIT = 1, 2, 4, 8, 16, 1 << 8, 
 
 
 @inline
-def locate(table: Any, at: int, kind: int) -> tuple[int, int, int, int]:
+def locate(positions: Any, depths: Any, at: int, kind: int) -> tuple[int, int, int, int]:
     """The column, row, half and level of a unit of that kind, whose number is `at`."""
-    count = len(table.positions)
+    count = len(positions)
     altitude = at // count if at >= count else 0
-    own, depth = flat(table.positions[at - altitude * count]), table.depths[at - altitude * count]
+    own, depth = flat(positions[at - altitude * count]), depths[at - altitude * count]
     level = own[net.LEVEL] + depth * (kind == net.HOVER or kind == net.VTOL)
     return own[net.COLUMN] + 0, own[net.ROW] + 0, own[net.HALF] + 0, level + altitude
 
@@ -58,7 +58,7 @@ def nodes_of_hex(table: Any, column: int, row: int) -> tuple[int, int]:
 @helper
 def node_at(table: Any, at: int) -> int:
     """The node of a position, or NONE."""
-    column, row, _, _ = locate(table, at, net.MECH)
+    column, row, _, _ = locate(table.positions, table.depths, at, net.MECH)
     first, last = nodes_of_hex(table, column, row)
     for node in range(first, last):
         if table.nodes[node, net.POSITION] == at:
@@ -120,7 +120,7 @@ def occupy(
     One in a lift adds its weight, and takes up every stop of its hex: it goes where the car does.
     """
     nodes, start = flat(table.nodes), NODE * mover[net.START]
-    column, row, half, level = locate(table, at, other[net.UNIT_KIND])
+    column, row, half, level = locate(table.positions, table.depths, at, other[net.UNIT_KIND])
     apart = distance(nodes[start + net.COLUMN], nodes[start + net.ROW], column, row)
     own = node_at(table, at)
     lift = NONE if own == NONE else nodes[NODE * own + net.LIFT]
