@@ -30,7 +30,7 @@ def figures_of(layout: Layout, crowd: Crowd) -> Figures:
 
 def place(layout: Layout, points: Spots, kinds: Integers, *, blocks: bool = False) -> Figures:
     """The bodies of some models at `points`. With `blocks`, they are in each other's way."""
-    given = np.require(points, np.float64, "CW"), np.require(kinds, np.int64, "CW")
+    given = np.require(points, np.float64, ("C", "W")), np.require(kinds, np.int64, ("C", "W"))
     return figures_of(layout, new_crowd(layout, *given, _NOT_KNOWN, blocks))
 
 

@@ -159,11 +159,14 @@ def _find_order(placed: Any) -> None:
     """
     west = south = np.inf
     east = north = -np.inf
-    for at in placed:
+    traced = 0
+    for unit in range(len(placed)):
+        at = placed[unit]
+        traced += at.fits and at.twin == unit
         if at.fits:
             west, east = min(west, at.x), max(east, at.x)
             south, north = min(south, at.y), max(north, at.y)
-    width = max(np.sqrt(8 * (east - west) * (north - south) / len(placed)), 1e-3)
+    width = max(np.sqrt(8 * (east - west) * (north - south) / traced), 1e-3)
     for unit in range(len(placed)):
         at = placed[unit]
         strip = int((at.x - west) / width) if at.fits else 0

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
-from arenalos._jit.forward import helper, inline, kernel
+from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._jit.forward import helper, inline, kernel, noinline
 from arenalos._table.sight.kernel.ranges import gap
 from arenalos._table.sight.kernel.records import IN_FOREST, ON_WALKWAY, PENDING
 
@@ -57,17 +57,18 @@ def _find_marks(rules: Any, shooter: Any, mine: Any, targets: Any, game: int, ma
         marks[unit] = screened + leaving << COUNT_SHIFT | COVER * cover
 
 
-@helper
+@noinline
 def _add_marks(line: Any, marks: Any, cover_penalty: int) -> None:
     """Add `marks` to the visible cells of a row, and the penalty to each that then has cover."""
     penalty = np.uint8(cover_penalty << COUNT_SHIFT)
+    # LLVM vectorises this loop only while it has no branch and is not inlined.
     for unit in range(len(line)):
-        cell = np.uint8(line[unit] | marks[unit] if line[unit] else np.uint8(0))
-        line[unit] = np.uint8(cell + penalty) if cell & COVER else cell
+        cell = np.uint8((line[unit] | marks[unit]) * (line[unit] & VISIBLE))
+        line[unit] = cell + penalty * (cell & COVER != 0)
 
 
 @inline
-def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, cell: int) -> int:
+def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, cell: Any) -> int:
     """The cell of a hidden target: 0 if it is too far off, and PENDING if it may go to ground.
 
     The range is between the models themselves, even in a ruin. Most pairs are settled by the
@@ -79,7 +80,7 @@ def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, 
     if square > (far + reach + 1e-5) ** 2:
         return 0
     if square + (shooter.z - target.z) ** 2 < min(near, far) ** 2:
-        return cell
+        return int(cell)
     inches = gap(terrain, ours, shooter, theirs, target, False)[0]
     return 0 if inches > far else int(cell | PENDING * (inches > near))
 

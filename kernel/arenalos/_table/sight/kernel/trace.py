@@ -224,7 +224,7 @@ def _within(limit: float, ranges: Any, columns: Any, tile: int) -> Any:
 
 
 @inline
-def _after_second_look(look: int, cell: int, in_full_view: bool, cover_penalty: int) -> int:
+def _after_second_look(look: int, cell: Any, in_full_view: bool, cover_penalty: int) -> Any:
     """A cell, once it is known whether the look's scene hides any part of the target."""
     if in_full_view:
         return cell & ~PENDING if look == GROUND else cell
