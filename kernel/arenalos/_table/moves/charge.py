@@ -22,7 +22,7 @@ from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.obstacles import clearance
 from arenalos._table.moves.routes import nearest
 from arenalos._table.moves.standing import engaging
-from arenalos._table.sight.side import Extent, Side, extent
+from arenalos._table.sight.side import Side, Volume, extent
 from arenalos._table.sight.units import Models, Places, both, members, unit_ranges
 
 _SPACING = 0.2  # between the places tried round a base or a ruin, besides the nearest
@@ -276,7 +276,7 @@ def _points_round(shape: Any, distance: float) -> Spots:
     return shapely.get_coordinates(shapely.line_interpolate_point(edge, shares, normalized=True))
 
 
-def _raised(points: Spots, side: Side, other: Extent) -> Spots:
+def _raised(points: Spots, side: Side, other: Volume) -> Spots:
     """`points` at the height of the model. A ruin offers its foot, and the other's own height."""
     heights = {float(side.spots[0, 2])}
     if side.proxy[0] >= 0:

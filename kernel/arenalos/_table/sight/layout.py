@@ -17,7 +17,7 @@ from arenalos._table.sight import samples, scene
 from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.kernel import records
 from arenalos._table.sight.kernel.arrays import EVERY_HEIGHT, WHOLE_RING
-from arenalos._table.sight.kernel.records import Layout, Ruling, Setting, Terrain
+from arenalos._table.sight.kernel.records import Ruling, Setting, TableLayout, TableTerrain
 
 Floats = NDArray[np.float64]
 
@@ -32,7 +32,7 @@ def setting(table: Table, rules: TableRules, models: tuple[Model, ...]) -> Setti
 
 
 @derived(most=32)
-def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> Layout:
+def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> TableLayout:
     """The layout in which each of `models` has its index."""
     terrain, ruin_rings = _terrain(table, rules)
     forms = [_form(model, rules) for model in models]
@@ -42,7 +42,7 @@ def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> Layout
     kinds["first"] = np.cumsum([len(each) for each in outlines])[:-1]
     kinds["first_ring"] = np.cumsum([len(each) for each in rings])[:-1]
     joined = np.ascontiguousarray(np.concatenate(rings), np.float32)
-    return Layout(terrain, kinds, np.concatenate(outlines), joined)
+    return TableLayout(terrain, kinds, np.concatenate(outlines), joined)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -85,7 +85,7 @@ def _need(model: Model, rules: TableRules) -> int:
 
 
 @derived()
-def _terrain(table: Table, rules: TableRules) -> tuple[Terrain, Floats]:
+def _terrain(table: Table, rules: TableRules) -> tuple[TableTerrain, Floats]:
     """The terrain, and the rings of the ruins that stand for models."""
     areas, solids = areas_of(table), solids_of(table)
     pieces = np.zeros(len(table.pieces), records.PIECE)
@@ -116,7 +116,7 @@ def _terrain(table: Table, rules: TableRules) -> tuple[Terrain, Floats]:
         coded[choice] = getattr(rules, choice) != "none"
     ruling = Ruling._make(coded.get(name, getattr(rules, name)) for name in Ruling._fields)
     by_area = np.argsort(shapely.area(areas.shapes), kind="stable")
-    terrain = Terrain(ruling, pieces, by_area, shapes, shapely.get_coordinates(polygons))
+    terrain = TableTerrain(ruling, pieces, by_area, shapes, shapely.get_coordinates(polygons))
     return terrain, np.concatenate(rings)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._table.model.places import Spots
-from arenalos._table.sight.kernel.records import NO_MODEL, Crowd, Figures, Layout, Setting
+from arenalos._table.sight.kernel.records import NO_MODEL, Crowd, Figures, Setting, TableLayout
 from arenalos._table.sight.kernel.steps import new_cells, new_crowd, new_figures, new_ranges
 from arenalos._table.sight.scene import with_room
 
@@ -22,19 +22,19 @@ _UNIT_PIECES_A_CALL = 1 << 21  # the kernels keep a few bytes for each unit and 
 _SPOTS_A_GAME, _OBSERVERS_A_GAME, _SPOTS_A_CALL = 128, 64, 4096
 
 
-def figures_of(layout: Layout, crowd: Crowd) -> Figures:
+def figures_of(layout: TableLayout, crowd: Crowd) -> Figures:
     """The bodies of a crowd."""
     slots = crowd.placed["order"].argsort(kind="stable").astype(np.uint32)
     return new_figures(layout, crowd, slots)
 
 
-def place(layout: Layout, points: Spots, kinds: Integers, *, blocks: bool = False) -> Figures:
+def place(layout: TableLayout, points: Spots, kinds: Integers, *, blocks: bool = False) -> Figures:
     """The bodies of some models at `points`. With `blocks`, they are in each other's way."""
     given = np.require(points, np.float64, ("C", "W")), np.require(kinds, np.int64, ("C", "W"))
     return figures_of(layout, new_crowd(layout, *given, _NOT_KNOWN, blocks))
 
 
-def ranges_between(layout: Layout, shooters: Crowd, targets: Crowd) -> NDArray[np.float64]:
+def ranges_between(layout: TableLayout, shooters: Crowd, targets: Crowd) -> NDArray[np.float64]:
     """[game, shooter, target]: the range of each shot, or -1 for an empty slot."""
     return new_ranges(layout.terrain, shooters, targets, shooters is targets)
 
@@ -109,7 +109,7 @@ def observers(
 
 
 def _in_games(
-    layout: Layout, spots: Spots, counts: Integers, others: tuple[Spots, Integers]
+    layout: TableLayout, spots: Spots, counts: Integers, others: tuple[Spots, Integers]
 ) -> tuple[Figures, Figures, tuple[Integers, Integers]]:
     """The arguments of `across` as the two sides of some games, and each spot's game and unit."""
     points, kinds, games, slots = _in_rows(spots, counts, 0, _SPOTS_A_GAME)

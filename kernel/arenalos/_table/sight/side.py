@@ -15,11 +15,11 @@ from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.model import places
 from arenalos._table.model.places import Spots
 from arenalos._table.model.table import Table, areas_of, is_grid, misfit, solids_of
-from arenalos._table.sight.kernel.records import OCCUPIES, Crowd, Figures, Layout
+from arenalos._table.sight.kernel.records import OCCUPIES, Crowd, Figures, TableLayout
 from arenalos._table.sight.layout import layout
 
 
-class Extent(NamedTuple):
+class Volume(NamedTuple):
     """The space that a model takes: everything within `radius` of `shape`, between two heights."""
 
     shape: Any
@@ -38,7 +38,7 @@ class Side:
         self.absent = absent
 
     @lazy
-    def layout(self) -> Layout:
+    def layout(self) -> TableLayout:
         """The layout with this model alone."""
         return layout(self.table, self.rules, (self.model,))
 
@@ -109,10 +109,10 @@ def ranges(attackers: Side, targets: Side) -> NDArray[np.float64]:
     return np.asarray(ranges_between(attackers.layout, attackers.crowd, targets.crowd)[0])
 
 
-def extent(side: Side, spot: int = 0) -> Extent:
+def extent(side: Side, spot: int = 0) -> Volume:
     """The model's base, its hull if it has no base, or the ruin that stands for it."""
     ruin, z = side.proxy[spot], float(side.spots[spot, 2])
     if ruin >= 0:
-        return Extent(areas_of(side.table).shapes[ruin], 0.0, 0.0, side.table.pieces[ruin].height)
+        return Volume(areas_of(side.table).shapes[ruin], 0.0, 0.0, side.table.pieces[ruin].height)
     shapes, radius = places.footprints(side.spots[spot, None], side.model)
-    return Extent(shapes[0], radius, z, z + side.model.height if side.model.hull else z)
+    return Volume(shapes[0], radius, z, z + side.model.height if side.model.hull else z)

@@ -16,7 +16,7 @@ from arenalos._table.game import TABLES
 from arenalos._table.model import shapes
 from arenalos._table.model.points import is_place
 from arenalos._table.model.table import Table, checked_table, positions_of
-from arenalos._table.sight.kernel.records import Figures, Layout, Setting
+from arenalos._table.sight.kernel.records import Figures, Setting, TableLayout
 from arenalos._table.sight.layout import layout
 from arenalos._table.sight.plunging import plunges
 from arenalos._table.sight.scene import scenes
@@ -62,7 +62,7 @@ def both(
     )
 
 
-def _placed(attackers: list[Side], targets: list[Side]) -> tuple[Layout, Figures, Figures]:
+def _placed(attackers: list[Side], targets: list[Side]) -> tuple[TableLayout, Figures, Figures]:
     """Two units as the two sides of one game, with the layout of all their models."""
     from arenalos._table.sight.shots import place
 

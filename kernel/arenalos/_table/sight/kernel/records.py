@@ -52,7 +52,7 @@ def _record(**kinds: str) -> np.dtype[np.void]:
 
 
 SHAPE = _record(f8="west south east north bottom top", i8="first stop")
-"""A polygon's bounds and heights, and its stretch of `Terrain.corners`."""
+"""A polygon's bounds and heights, and its stretch of `TableTerrain.corners`."""
 
 PIECE = _record(
     f8="height x y radius",
@@ -76,9 +76,9 @@ MODEL = _record(
 
 base_radius: Its base is the ground within this distance of its outline. Only a round base has one.
 reach, radius: How far from its centre its base goes, and its verticals.
-first_ring, rings: Its stretch of `Layout.rings`. Its evenly spaced rings follow, if it has any.
+first_ring, rings: Its stretch of `TableLayout.rings`. Any evenly spaced rings follow.
 need: Its NEED, where geometry decides its cover.
-first, corners: Its outline's stretch of `Layout.outlines`. The outline less its skin follows.
+first, corners: Its outline's stretch of `TableLayout.outlines`. The outline less its skin follows.
 large: Whether it has too many wounds for a forest to protect it.
 exempt_shooting, exempt_shot_at: Whether, as an aircraft, it ignores forests and footprints.
 """
@@ -125,7 +125,7 @@ class Ruling(NamedTuple):
     gone_to_ground_range: float
 
 
-class Terrain(NamedTuple):
+class TableTerrain(NamedTuple):
     """A table's pieces under some rules.
 
     Attributes:
@@ -142,7 +142,7 @@ class Terrain(NamedTuple):
     corners: NDArray[np.float64]
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """A table, and the kinds of model that may be placed on it.
 
     Attributes:
@@ -151,7 +151,7 @@ class Layout(NamedTuple):
         rings: The verticals of the ruins and the models, as in `Bodies`.
     """
 
-    terrain: Terrain
+    terrain: TableTerrain
     models: NDArray[Any]
     outlines: NDArray[np.float64]
     rings: NDArray[np.float32]
@@ -160,7 +160,7 @@ class Layout(NamedTuple):
 class Setting(NamedTuple):
     """All that shots need: a layout, and the scene of each look, in the order of the looks."""
 
-    layout: Layout
+    layout: TableLayout
     scenes: tuple[Scene, Scene, Scene]
 
 

@@ -24,9 +24,9 @@ from arenalos._table.sight.kernel.records import (
     SIGHT,
     Crowd,
     Figures,
-    Layout,
     Setting,
-    Terrain,
+    TableLayout,
+    TableTerrain,
 )
 from arenalos._table.sight.kernel.rules import apply_rules
 from arenalos._table.sight.kernel.trace import trace
@@ -41,7 +41,7 @@ def step(function: Function) -> Function:
 
 
 @step
-def new_crowd(layout: Layout, points: Any, kinds: Any, absent: Any, blocks: bool) -> Crowd:
+def new_crowd(layout: TableLayout, points: Any, kinds: Any, absent: Any, blocks: bool) -> Crowd:
     """Some of a layout's models, placed. `stand` describes the arguments."""
     games, units = kinds.shape
     relations = np.zeros((games, units, len(layout.terrain.pieces)), np.uint16)
@@ -52,7 +52,7 @@ def new_crowd(layout: Layout, points: Any, kinds: Any, absent: Any, blocks: bool
 
 
 @step
-def new_figures(layout: Layout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figures:
+def new_figures(layout: TableLayout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figures:
     """The bodies of a crowd. `slots` has the units of each game, sorted by their `order`."""
     games, units = slots.shape
     tiles, owners = (units + 7) >> 3, 3 * len(layout.terrain.pieces) + 1 + units * crowd.blocks
@@ -72,7 +72,7 @@ def new_figures(layout: Layout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figu
 
 
 @step
-def new_ranges(terrain: Terrain, shooters: Crowd, targets: Crowd, mirror: bool) -> Any:
+def new_ranges(terrain: TableTerrain, shooters: Crowd, targets: Crowd, mirror: bool) -> Any:
     """The [game, shooter, target] ranges that `measure` writes."""
     ranges = np.empty((len(shooters.placed), shooters.placed.shape[1], targets.placed.shape[1]))
     measure(terrain, shooters, targets, mirror, ranges)
