@@ -135,7 +135,7 @@ class ArrayFields:
     _FIELDS = "meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides"
 
     def __init__(self, builder: Builder, value: Any, full_view: Any) -> None:
-        vars(self).update(_builder=builder, _value=value, _block=builder.block, _full=full_view)
+        vars(self).update(_builder=builder, _value=value, _made_in=builder.block, _full=full_view)
 
     def __getattr__(self, field: str) -> Any:
         if field not in self._FIELDS:
@@ -143,7 +143,7 @@ class ArrayFields:
         return self._builder.extract_value(self._value, self._FIELDS.index(field))
 
     def __setattr__(self, field: str, part: Any) -> None:
-        if self._builder.block is not self._block:
+        if self._builder.block is not self._made_in:
             raise TypeError(f"an array's {field} cannot be changed on some paths only")
         changed = self._builder.insert_value(self._value, part, self._FIELDS.index(field))
         vars(self)["_value"] = changed
