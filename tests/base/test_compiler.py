@@ -42,11 +42,16 @@ def swap_ends(first, second):
     first[0], second[-1] = second[-1], first[0]
 
 
+@helper
+def row_of(outer, n):
+    return outer.grid[n]
+
+
 @kernel
 def nested(outer, out):
-    """Tuples within tuples, slices, keywords, and a tuple indexed by a variable."""
+    """Tuples within tuples, views, keywords, and a tuple indexed by a variable."""
     for n in range(outer.count):
-        add_row(outer, outer.grid[n], outer.pair[n % 2])
+        add_row(outer, row_of(outer, n), outer.pair[n % 2])
         add_row(outer, outer.pair[n % 2], out)
         swap_ends(out, out)
     return weight(outer.inner, 0), outer.grid

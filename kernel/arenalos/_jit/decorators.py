@@ -32,7 +32,7 @@ class Jit:
     def helper(self, function: Function) -> Function:
         """A function that kernels call.
 
-        It counts no references, so arrays are free to pass, and it cannot allocate or return one.
+        It counts no references, so arrays are free to pass, and it cannot allocate one.
         """
         return self._marked(function, "helper")
 

@@ -180,7 +180,10 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
         status = builder.call(declared, [result, self.function.args[1], *arguments])
         with cgutils.if_unlikely(builder, builder.icmp_signed("!=", status, status.type(0))):
             builder.ret(status)
-        return context.get_returned_value(builder, signature.return_type, builder.load(result))
+        value = context.get_returned_value(builder, signature.return_type, builder.load(result))
+        if not callee.target_context.enable_nrt:
+            self.incref(signature.return_type, value)  # the helper counted none for its result
+        return value
 
 
 class HelperLowering(KernelLowering):
