@@ -44,14 +44,14 @@ def swap_ends(first, second):
 
 @helper
 def row_of(outer, n):
-    return outer.grid[n]
+    return n, outer.grid[n]
 
 
 @kernel
 def nested(outer, out):
     """Tuples within tuples, views, keywords, and a tuple indexed by a variable."""
     for n in range(outer.count):
-        add_row(outer, row_of(outer, n), outer.pair[n % 2])
+        add_row(outer, row_of(outer, n)[1], outer.pair[n % 2])
         add_row(outer, outer.pair[n % 2], out)
         swap_ends(out, out)
     return weight(outer.inner, 0), outer.grid

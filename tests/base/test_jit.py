@@ -4,6 +4,7 @@ import errno
 import gc
 import importlib.util
 import itertools
+import os
 import pickle
 import subprocess
 import sys
@@ -199,3 +200,19 @@ def test_trailing_zeros_is_the_same_compiled_and_plain(start):
     tiny = start(source + "from arenalos._jit.bits import trailing_zeros")
     for count in (tiny.scaled, tiny.scaled.py_func):
         assert [count(n) for n in (1, 12, -(2**63))] == [0, 2, 63]
+
+
+def test_a_kernel_shares_the_compiled_copy_of_one_that_it_calls(tmp_path):
+    """A user's own cached function calls the outer kernel, so three cached objects must link."""
+    more = "@kernel\ndef outer(n):\n    return scaled(n) + 1\n"
+    (tmp_path / "tiny.py").write_text(SOURCE + more)
+    (tmp_path / "user.py").write_text(
+        "import numba, sys, tiny\n"
+        "@numba.njit(cache=True)\ndef own(n):\n    return tiny.outer(n)\n"
+        "print((own if sys.argv[1:] else tiny.outer)(5), tiny.scaled(1))\n"
+    )
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for words in [], ["own"], ["own"]:
+        command = [sys.executable, tmp_path / "user.py", *words]
+        assert subprocess.check_output(command, env=settings, text=True) == "11 2\n"
+    assert sorted(path.name[:5] for path in tmp_path.rglob("*.kernel")) == ["outer", "scale"]

@@ -9,8 +9,9 @@ import arenalos
 from arenalos import moves, tabletop
 
 hexes, table = arenalos.load("factory"), arenalos.load("tournament", grid_step=6)
-tabletop.charge(table, (2, 10), (8, 10))
-calls = ["moves.movement_graph(hexes)", "moves.move_table(hexes)", "arenalos.compile_kernels()"]
+assert arenalos.line_of_sight(hexes, "0610@8", "0512@4").visible
+calls = ["tabletop.charge(table, (2, 10), (8, 10))"]
+calls += ["moves.movement_graph(hexes)", "moves.move_table(hexes)", "arenalos.compile_kernels()"]
 calls += ["moves.safest_route(hexes, 0, 5, exposure=[1] * len(hexes.labels))"]
 calls += ["tabletop.unit_sight(table, (2, 10), (8, 10))", "tabletop.layout_report(table)"]
 calls += ["arenalos.sight_among(hexes, [0, 5])", "arenalos.sight_among(table, [(2, 10), (8, 10)])"]
@@ -38,6 +39,6 @@ def test_no_function_fails_inside_a_kernel():
 
 
 def test_the_command_gives_one_line():
-    result = run("-m", "arenalos", "los", "factory", "0713", "0513")
+    result = run("-m", "arenalos", "matrix", "factory")
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "NUMBA_DISABLE_JIT=1 is set" in result.stderr

@@ -19,16 +19,13 @@ from typing import Any
 import llvmlite
 import numba
 from numba.core import caching, compiler, serialize
-from numba.core import types as numba_types
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.files import write_atomically
 from arenalos._jit import levels, notices
-from arenalos._jit.digest import digest, function_digest
-
-types: Any = numba_types  # its stubs are incomplete
+from arenalos._jit.digest import digest, function_digest, type_in_full
 
 SHIPPED = Path(__file__).with_name("compiled")
 """Where a wheel from `make wheel` has its kernels."""
@@ -67,7 +64,9 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
                 checksum, pickled = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
                 if checksum == _checksum(path.name, pickled):
                     rtsys.initialize(context)
-                    return compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
+                    loaded = compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
+                    loaded.library._reload_init.update(loaded.reload_init)  # for its callers
+                    return loaded
         for notify in notices.compile_listeners.copy():
             notify()
         return None
@@ -90,7 +89,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def _file_name(self, signature: Any, processor: levels.Processor) -> str:
         key = digest(
             function_digest(self._function),
-            [_spelled(kind) for kind in getattr(signature, "args", signature)],
+            [type_in_full(kind) for kind in getattr(signature, "args", signature)],
             processor,
             self._compiler_digest,
             (sys.implementation.cache_tag, getattr(sys, "abiflags", "")),
@@ -98,13 +97,6 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             [str(getattr(numba.config, name)) for name in _SETTINGS],
         )
         return f"{self._function.__name__}.{key}.kernel"
-
-
-def _spelled(kind: Any) -> object:
-    """One of Numba's types in full. The name of a named tuple's type leaves out its fields."""
-    if isinstance(kind, types.BaseNamedTuple):
-        return kind.instance_class.__module__, kind.name, kind.fields, list(map(_spelled, kind))
-    return list(map(_spelled, kind)) if isinstance(kind, types.BaseTuple) else kind.name
 
 
 def _checksum(name: str, pickled: bytes) -> bytes:

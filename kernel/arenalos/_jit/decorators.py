@@ -26,13 +26,17 @@ class Jit:
         self._negative_indices = negative_indices
 
     def kernel(self, function: Function) -> Function:
-        """An entry point, for Python or jitted code. It releases the GIL and is cached on disk."""
+        """An entry point, for Python or jitted code. It releases the GIL and is cached on disk.
+
+        Kernels that call it with the same types all share its one compiled copy.
+        """
         return cast(Function, Kernel(self._marked(function, "kernel")))
 
     def helper(self, function: Function) -> Function:
         """A function that kernels call.
 
         It counts no references, so arrays are free to pass, and it cannot allocate one.
+        It can return one only in a tuple.
         """
         return self._marked(function, "helper")
 

@@ -43,6 +43,14 @@ def function_digest(function: FunctionType) -> str:
     return digest(digests)
 
 
+def type_in_full(kind: Any) -> object:
+    """One of Numba's types, for a digest. The name of a named tuple's type omits its fields."""
+    parts = list(map(type_in_full, getattr(kind, "types", ())))
+    if hasattr(kind, "instance_class"):
+        return kind.instance_class.__module__, kind.name, getattr(kind, "fields", ()), parts
+    return parts or kind.name
+
+
 @functools.cache
 def _described(function: FunctionType) -> tuple[str, tuple[FunctionType, ...]]:
     """A digest of one function with its constants, and the functions that it names."""

@@ -18,24 +18,25 @@ from arenalos._jit.marks import mark_of
 
 MODULE_DIGEST = this_module()
 types: Any = numba_types  # its stubs are incomplete
-Compile = Callable[[FunctionType, tuple[Any, ...]], Any]
+Compile = Callable[[Any, tuple[Any, ...]], Any]
 
 
 class Helper(types.Callable, types.Dummy):  # type: ignore[misc]
     """Numba's type for a marked function that another one calls.
 
     Attributes:
+        function: A plain function, or a `Kernel`.
         versions: For each set of argument types, the result of compiling it.
     """
 
-    def __init__(self, function: FunctionType, compile: Compile) -> None:
+    def __init__(self, function: Any, compile: Compile) -> None:
         super().__init__(f"helper {function.__qualname__}")
         self.function, self._compile = function, compile
         self.versions: dict[tuple[Any, ...], Any] = {}
         self._parameters = inspect.signature(function)
 
     @property
-    def key(self) -> FunctionType:
+    def key(self) -> Any:
         return self.function
 
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
@@ -54,7 +55,7 @@ class Helper(types.Callable, types.Dummy):  # type: ignore[misc]
     def get_call_signatures(self) -> tuple[list[Any], bool]:
         return [], True
 
-    def get_impl_key(self, signature: Any) -> FunctionType:
+    def get_impl_key(self, signature: Any) -> Any:
         return self.function
 
 
@@ -76,7 +77,7 @@ class Typer:
 
     def __init__(self, context: Any, compile: Compile) -> None:
         self._context, self._compile = context, compile
-        self._helpers: dict[FunctionType, Helper] = {}
+        self._helpers: dict[Any, Helper] = {}
         self._calls: dict[Any, Any] = {}
 
     def __getattr__(self, name: str) -> Any:
@@ -114,6 +115,6 @@ class Typer:
         function = getattr(value, "py_func", value)
         if not isinstance(function, FunctionType) or not mark_of(function):
             return None
-        if function not in self._helpers:
-            self._helpers[function] = Helper(function, self._compile)
-        return self._helpers[function]
+        if value not in self._helpers:
+            self._helpers[value] = Helper(value, self._compile)
+        return self._helpers[value]

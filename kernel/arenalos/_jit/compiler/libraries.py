@@ -28,6 +28,7 @@ class HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def add_helper(self, helper: HelperLibrary) -> None:
         """Note that this function calls `helper`."""
         self.helpers |= {helper: None} | helper.helpers
+        self._reload_init |= helper._reload_init  # the kernels that it calls
 
     def add_ir_module(self, module: Any) -> None:
         for function in filter(_is_defined, module.functions):

@@ -10,13 +10,15 @@ from __future__ import annotations
 import collections
 import copy
 import functools
+from types import FunctionType
 from typing import Any
 
-from numba.core import analysis, cgutils, ir, lowering
+from numba.core import analysis, cgutils, imputils, ir, lowering
 from numba.core import types as numba_types
 
 from arenalos._jit.compiler.aggregates import SLOT, ArrayFields, Builder, Stored, slot_starts
 from arenalos._jit.compiler.inference import Helper
+from arenalos._jit.compiler.linking import Link
 from arenalos._jit.digest import this_module
 
 MODULE_DIGEST = this_module()
@@ -167,6 +169,11 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
             return super()._lower_call_normal(function, call, signature)
         context, builder, callee = self.context, self.builder, function.versions[signature.args]
         values = self.fold_call_args(function, signature, call.args, call.vararg, call.kws)
+        if not isinstance(function.function, FunctionType):
+            link, elsewhere = Link(function.function, signature.args), copy.copy(callee.fndesc)
+            elsewhere.mangled_name = link.symbol
+            self.library._reload_init.add(link)
+            return imputils.user_function(elsewhere, [])(context, builder, signature, values)
         values = [
             builder.address_of(value) if _goes_by_pointer(kind) else value
             for kind, value in zip(signature.args, values, strict=True)

@@ -9,12 +9,13 @@ from numba.core import compiler, compiler_machinery, ir, typed_passes
 from numba.core import types as numba_types
 from numba.core.registry import cpu_target
 
-from arenalos._jit.compiler import aggregates, inference, libraries, lowering
+from arenalos._jit.compiler import aggregates, inference, libraries, linking, lowering
 from arenalos._jit.digest import digest, this_module
 from arenalos._jit.marks import mark_of
 
 COMPILER_DIGEST = digest(
-    this_module(), [part.MODULE_DIGEST for part in (aggregates, inference, libraries, lowering)]
+    this_module(),
+    [part.MODULE_DIGEST for part in (aggregates, inference, libraries, linking, lowering)],
 )
 types: Any = numba_types  # its stubs are incomplete
 
@@ -91,8 +92,10 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         return [manager]
 
 
-def _compile_helper(function: FunctionType, kinds: tuple[Any, ...]) -> Any:
-    """A function that jitted code calls, as instructions for a kernel to link in."""
+def _compile_callee(function: Any, kinds: tuple[Any, ...]) -> Any:
+    """Compile a function that jitted code calls: a helper to instructions, a kernel all the way."""
+    if not isinstance(function, FunctionType):
+        return linking.Link(function, kinds)()
     mark, context = mark_of(function), cpu_target.target_context
     role = mark.role if mark else None
     flags = compiler.Flags()
@@ -106,4 +109,4 @@ def _compile_helper(function: FunctionType, kinds: tuple[Any, ...]) -> Any:
     return done._replace(metadata=None)
 
 
-_TYPER = inference.Typer(cpu_target.typing_context, _compile_helper)
+_TYPER = inference.Typer(cpu_target.typing_context, _compile_callee)

@@ -10,8 +10,7 @@ from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints, Longs, Settings, Voxels
 from arenalos._hex.sight.kernel.compile import place_unit
-from arenalos._hex.sight.kernel.exact.pair import scratch_of
-from arenalos._hex.sight.kernel.exact.resolve import both_ways, range_between, room_for
+from arenalos._hex.sight.kernel.exact.resolve import range_between, trace_pairs
 from arenalos._hex.sight.kernel.rules import modifier_of
 from arenalos._jit.forward import kernel
 
@@ -123,11 +122,9 @@ def shot(tracer: Tracer, attacker: int, target: int) -> Shot:
     units = np.empty((2, arrays.UNIT_COLUMNS), np.int32)
     place_unit(voxels, rules, positions, attacker, tracer.attacker, units, 0)
     place_unit(voxels, rules, positions, target, tracer.target, units, 1)
-    distance, span = (
-        range_between(units, 0, units, 1),
-        abs(units[0, arrays.EYE] - units[1, arrays.EYE]),
-    )
-    scratch = scratch_of(*room_for(voxels, distance, span))
-    cell = both_ways(voxels, rules, units[0], units[1], scratch)[0]
+    pair = np.empty((1, 2), np.int32)
+    pair[0, 0], pair[0, 1] = 0, 1
+    cell = trace_pairs((voxels[:], rules[:]), units, units, pair)[0, 0]
+    distance = range_between(units, 0, units, 1)
     modifier = modifier_of(rules, units, 1, cell)
     return Shot(cell != 0, cell & COVER != 0, cell >> COUNT_SHIFT, modifier, distance)
