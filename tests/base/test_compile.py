@@ -50,9 +50,7 @@ def test_it_leaves_nothing_to_compile():
     compiled, after_other_work = json.loads(counts)
     assert said.startswith("Every kernel is compiled")
     assert {name.split(".")[1] for name in compiled} >= {"_hex", "_table", "_moves"}
-    # These two are called from jitted code only, so they are part of their callers' cached code.
-    unused = {name.rpartition(".")[2] for name, count in compiled.items() if not count}
-    assert unused <= {"scratch_for", "scratch_of"}
+    assert [name for name, count in compiled.items() if not count] == []
     assert after_other_work == compiled
 
 
