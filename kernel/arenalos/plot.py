@@ -22,8 +22,8 @@ from arenalos._draw.page.page import Page, make_page
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from arenalos._base.files import StrPath
     from arenalos._base.threads import Progress
+    from arenalos._compare.compare import Variants
     from arenalos._compare.totals import Study
     from arenalos._core.keywords import (
         DifferenceKeywords,
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         ViewKeywords,
     )
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._draw.canvas.top_view import TopView
@@ -73,7 +74,7 @@ def view(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     storeys: int | Iterable[int] | None = None,
     area: str | None = None,
 ) -> Figure:
@@ -85,7 +86,7 @@ def view(
     """
     from arenalos._draw.pictures import answers
 
-    query = checked_query(arena, attacker=attacker, target=target, rules=rules)
+    query = checked_query(arena, attacker=attacker, target=target).under(rules)
     return answers.view(_top_view(arena, storeys, area), query, origin)
 
 
@@ -103,7 +104,7 @@ def exposure(
     origins: Selection | None = None,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     storeys: int | Iterable[int] | None = None,
     area: str | None = None,
     threads: int | None = None,
@@ -121,29 +122,29 @@ def exposure(
     from arenalos._draw.pictures import answers
 
     query = checked_query(
-        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
-    )
+        arena, attacker=attacker, target=target, threads=threads, progress=progress
+    ).under(rules)
     return answers.exposure(_top_view(arena, storeys, area), query, origins)
 
 
 @overload
 def difference(
     arena: HexArena,
-    first: str | Rules,
-    second: str | Rules,
+    first: str | Rules | RuleFunction,
+    second: str | Rules | RuleFunction,
     **keywords: Unpack[DifferenceKeywords[Unit, HexPosition, str | None]],
 ) -> Figure: ...
 @overload
 def difference(
     arena: Table,
-    first: str | TableRules,
-    second: str | TableRules,
+    first: str | TableRules | RuleFunction,
+    second: str | TableRules | RuleFunction,
     **keywords: Unpack[DifferenceKeywords[Model, Position, None]],
 ) -> Figure: ...
 def difference(
     arena: HexArena | Table,
-    first: str | Rules | TableRules,
-    second: str | Rules | TableRules,
+    first: str | Rules | TableRules | RuleFunction,
+    second: str | Rules | TableRules | RuleFunction,
     *,
     origin: Position | None = None,
     attacker: Unit | Model | None = None,
@@ -167,8 +168,8 @@ def difference(
 
     old, new = (
         checked_query(
-            arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
-        )
+            arena, attacker=attacker, target=target, threads=threads, progress=progress
+        ).under(rules)
         for rules in (first, second)
     )
     return answers.difference(_top_view(arena, storeys, area), old, new, origin)
@@ -195,7 +196,7 @@ def line(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
 ) -> Figure:
     """One line of sight from the side and from above: its segments, what blocked it, and why.
 
@@ -205,14 +206,14 @@ def line(
     """
     from arenalos._draw.pictures import lines
 
-    query = checked_query(arena, attacker=attacker, target=target, rules=rules)
+    query = checked_query(arena, attacker=attacker, target=target).under(rules)
     return lines.line(query, origin, to)
 
 
 def page(
     arena: HexArena | Table,
     *,
-    rules: StrPath | Rules | TableRules | Iterable[StrPath | Rules | TableRules] | None = None,
+    rules: Variants[Rules | TableRules] = None,
     attackers: Unit | Model | Iterable[Unit | Model] | None = None,
     targets: Unit | Model | Iterable[Unit | Model] | None = None,
     storeys: int | Iterable[int] | None = None,
@@ -222,8 +223,8 @@ def page(
 ) -> Page:
     """A map to click on, with every answer in it. Call its `save`, or end a cell with it.
 
-    Its menus offer each of `rules`, `attackers` and `targets`. `rules` are names, values or rules
-    files. By default they are the arena's own, and on a small arena every other variant too.
+    Its menus offer each of `rules`, `attackers` and `targets`. `rules` are as for `compare`. By
+    default they are the arena's own, and on a small arena every other variant too.
 
     Its address holds the view, with the keys `from`, `to`, `rules`, `attacker`, `target`, `show`,
     `versus`, `versus-attacker`, `versus-target`, `storey` and `zoom`. The commands that it shows

@@ -13,8 +13,9 @@ from arenalos._compare.results import (
 )
 from arenalos._compare.study import study
 from arenalos._compare.totals import Study
+from arenalos._core.rules.custom import CustomRules
 
 __all__ = [
-    "ArenaChange", "Comparison", "Example", "PositionChange", "RangeChange", "Spread",
-    "StoreyChange", "Study", "Variant", "compare", "study",
+    "ArenaChange", "Comparison", "CustomRules", "Example", "PositionChange", "RangeChange",
+    "Spread", "StoreyChange", "Study", "Variant", "compare", "study",
 ]  # fmt: skip

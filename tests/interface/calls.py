@@ -86,6 +86,8 @@ def either_game(arena):
     yield arenalos.load_matrix, {"path": "given.npz", "verify": True}
     yield matrix.pair, {"attacker": 0, "target": 14}
     yield matrix.row, {"attacker": 3}
+    yield matrix.replace, {"visible": matrix.visible, "cover": False, "modifier": 2}
+    yield matrix.replace, {"hindrance": 1 if hexes else None}
     yield matrix.save, {"path": "saved.npz", "visibility_only": False}
     yield matrix.to_csv, {"path": "saved.csv"}
     yield matrix.to_sparse, {"layer": "cover"}

@@ -17,6 +17,7 @@ from arenalos._core.positions import checked_indices
 if TYPE_CHECKING:
     from arenalos._base.threads import Progress
     from arenalos._core.positions import Selection
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -29,7 +30,7 @@ def exposure(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     max_range: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -45,8 +46,8 @@ def exposure(
     [2, 2, 3, 1, 1]
     """
     query = checked_query(
-        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
-    )
+        arena, attacker=attacker, target=target, threads=threads, progress=progress
+    ).under(rules)
     if max_range is None:
         return count_observers(query, query.positions("origins", origins))
     limit, count = checked_range(max_range), query.game.count(arena)

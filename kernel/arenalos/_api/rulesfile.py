@@ -1,4 +1,4 @@
-"""Rule variants as users name them: by name, by value, or in a TOML file."""
+"""Rule variants as users name them: by name, by value, as a function, or in a TOML file."""
 
 import dataclasses
 import os
@@ -15,10 +15,11 @@ from arenalos._base.files import as_path
 from arenalos._base.toml import check_format, check_keys, entries, located, read_toml
 from arenalos._core.arena import Arena
 from arenalos._core.query import checked_rules
+from arenalos._core.rules.custom import RuleFunction, function_name, is_function
 from arenalos._core.rules.either import AnyRules
 from arenalos._core.traits import Traits
 
-Named = tuple[str, AnyRules]
+Named = tuple[str, AnyRules | RuleFunction]
 FORMAT = 1
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -27,17 +28,19 @@ class Choice(NamedTuple):
     """A variant, chosen before any arena is known. With no `base`, it changes each arena's own."""
 
     name: str | None = None
-    base: AnyRules | None = None
+    base: AnyRules | RuleFunction | None = None
     changes: tuple[tuple[str, Any], ...] = ()
 
     def suits(self, game: Traits) -> bool:
         """Whether this variant can be applied to the arenas of `game`."""
         if self.base is not None:
-            return isinstance(self.base, game.rules_type)
+            return is_function(self.base) or isinstance(self.base, game.rules_type)
         return all(field in vars(game.rules_type()) for field, _ in self.changes)
 
     def on(self, arena: Arena) -> Named:
         """The name of this variant on `arena`, and the rules that it comes to there."""
+        if is_function(self.base):
+            return self.name or function_name(self.base), self.base
         rules = checked_rules(game_of(arena), arena, self.base)
         if self.changes:
             check_keys(dict(self.changes), [], vars(rules))
@@ -55,7 +58,7 @@ def is_file(given: object) -> bool:
     return isinstance(given, os.PathLike)
 
 
-def one_variant(path: str, arena: Arena) -> AnyRules:
+def one_variant(path: str, arena: Arena) -> AnyRules | RuleFunction:
     """The rules in a file that must hold just one variant."""
     found = variants(arena, path)
     if len(found) > 1:
@@ -75,7 +78,7 @@ def variants(arena: Arena, given: Any) -> list[Named]:
 def resolved(arena: Arena, chosen: list[Choice]) -> list[Named]:
     """The name and the rules of each choice on `arena`. One name for two rules is refused."""
     found = [choice.on(arena) for choice in chosen]
-    first: dict[str, AnyRules] = {}
+    first: dict[str, AnyRules | RuleFunction] = {}
     for name, rules in found:
         if first.setdefault(name, rules) != rules:
             raise ArenaError(f"two different rules are called {name!r}: rename one")
@@ -108,11 +111,13 @@ def variant_names(games: Collection[Traits]) -> list[str]:
 
 
 def choice_of(given: object, games: Collection[Traits]) -> Choice:
-    """The variant that a name or a value stands for. None and "own" are each arena's own rules."""
+    """The variant for a name, a value or a function. None and "own" are each arena's own rules."""
     if isinstance(given, Choice):
         return given
     if given is None or (isinstance(given, str) and given.lower() == "own"):
         return OWN
+    if is_function(given):
+        return Choice(base=given)
     for game in games:
         if isinstance(given, game.rules_type):
             return Choice(base=given)
@@ -121,14 +126,14 @@ def choice_of(given: object, games: Collection[Traits]) -> Choice:
     if isinstance(given, str):
         raise unknown("rules", given, variant_names(games))
     types = " or ".join(game.rules_type.__name__ for game in games)
-    raise ArenaError(f"rules must be a name or {types}, not {given!r}")
+    raise ArenaError(f"rules must be a function, a name or {types}, not {given!r}")
 
 
 def changed(
     base: object, changes: Mapping[str, Any], games: Collection[Traits], own: AnyRules | None = None
 ) -> Choice:
     """A variant with some fields changed, checked as far as it can be without the arena."""
-    rules = choice_of(base, games).base or own
+    rules: Any = choice_of(base, games).base or own
     if rules is not None:
         check_keys(changes, [], vars(rules))
         return Choice(base=dataclasses.replace(rules, **changes))

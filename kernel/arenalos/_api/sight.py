@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from arenalos._core.matrix.matrix import Matrix
     from arenalos._core.matrix.sight import Sight
     from arenalos._core.positions import HexPosition, HexSelection, Position, Selection
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -32,7 +33,7 @@ def los_matrix(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     rows: Selection | None = None,
     columns: Selection | None = None,
     threads: int | None = None,
@@ -44,7 +45,8 @@ def los_matrix(
         arena: From `load`.
         attacker: The unit that looks from each row's position. By default a Mech, or a `Model()`.
         target: The unit at each column's position, with the same default.
-        rules: A name or a value. By default the arena's own.
+        rules: A name, a value, or a function of (arena, attacker, target) that returns a matrix.
+            By default the arena's own.
         rows: The attackers' positions, as labels or indices in any order, a slice or a mask.
             By default all. On hexes a label may name any level; on a table, points serve too.
         columns: The same for the targets.
@@ -60,8 +62,8 @@ def los_matrix(
     array([[ True, False]])
     """
     query = checked_query(
-        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
-    )
+        arena, attacker=attacker, target=target, threads=threads, progress=progress
+    ).under(rules)
     return query.matrix(rows, columns)
 
 
@@ -86,7 +88,7 @@ def line_of_sight(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
 ) -> Sight:
     """What an attacker at `origin` sees of a target at `to`. Print the result for the reasons.
 
@@ -100,5 +102,5 @@ def line_of_sight(
       Blocked: the units are in one hex, on different storeys.
       The attacker's eye is at level 1 and the target's at 5.
     """
-    query = checked_query(arena, attacker=attacker, target=target, rules=rules, threads=1)
+    query = checked_query(arena, attacker=attacker, target=target, threads=1).under(rules)
     return query.sight(origin, to)

@@ -27,6 +27,7 @@ from arenalos._core.query import Query
 
 if TYPE_CHECKING:
     from arenalos._core.keywords import WriteKeywords
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -64,7 +65,7 @@ def write_matrix(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     rows: Selection | None = None,
     columns: Selection | None = None,
     visibility_only: bool = False,
@@ -92,8 +93,8 @@ def write_matrix(
     check_name(path, ".npz")
     check_writable(path)
     query = checked_query(
-        arena, attacker=attacker, target=target, rules=rules, threads=threads, progress=progress
-    )
+        arena, attacker=attacker, target=target, threads=threads, progress=progress
+    ).under(rules)
     PendingMatrix(query, form, limit, rows, columns).save(path)
     return load_matrix(path)
 
@@ -137,6 +138,10 @@ class PendingMatrix:
         columns: object = None,
         block: int | None = None,
     ) -> None:
+        if query.function is not None and limit is not None:
+            raise query.function.refusal(
+                "makes its whole matrix at once: leave out the memory limit"
+            )
         self.query, self.form, self.limit = query, form, limit
         if form.max_range is not None:
             self._indices = _indices(query, "rows", rows), _indices(query, "columns", columns)

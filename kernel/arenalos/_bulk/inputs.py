@@ -15,6 +15,8 @@ from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import as_path, failure
 from arenalos._core.arena import Arena
+from arenalos._core.query import no_function
+from arenalos._core.rules.custom import is_function
 from arenalos._core.rules.either import AnyUnit
 from arenalos._core.rules.hexes import Unit
 from arenalos._core.rules.tables import Model, inches
@@ -137,6 +139,9 @@ def settings_by_game(rules: object, units: object) -> dict[str, list[MatrixSetti
         variants += (
             read_rules_file(as_path(one), games) if is_file(one) else [choice_of(one, games)]
         )
+    for variant in variants:
+        if is_function(variant.base):  # a key could not tell one version of it from the next
+            raise no_function(variant.base)
     if isinstance(units, tuple) and len(units) == 2 and not isinstance(units[0], tuple | list):
         units = [units]
     pairs = [] if units is None else [_checked_pair(one) for one in _each(units)]

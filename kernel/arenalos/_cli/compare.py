@@ -57,8 +57,9 @@ class _Command(click.Command):
     "--rules",
     multiple=True,
     metavar="RULES...",
-    help="Variants (diagram, or diagram,blocking_points=4) and .toml rules files. The rest are "
-    "compared with the first, and a single one with the arena's own.  [default: every variant]",
+    help="Variants (diagram, or diagram,blocking_points=4), .toml rules files and functions "
+    "(my_rules.py:name). The rest are compared with the first, and a single one with the arena's "
+    "own.  [default: every variant]",
 )
 @click.option("--after", metavar="ARENA", help="Compare with this state of the arena instead.")
 @click.option("--total", is_flag=True, help="Sum over the arenas, as for a folder.")

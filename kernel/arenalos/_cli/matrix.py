@@ -59,7 +59,9 @@ def command(
 
     Without -o it only prints a summary.
     """
-    query = checked_query(arena, threads=threads, **options.read_sight(arena, **sight))
+    keywords = options.read_sight(arena, **sight)
+    rules = keywords.pop("rules")
+    query = checked_query(arena, threads=threads, **keywords).under(rules)
     form, limit = checked_form(visibility_only, max_range), checked_limit(max_memory)
     in_memory = limit is None and form.encoding == "bytes"
     if in_memory and not rows and not columns:

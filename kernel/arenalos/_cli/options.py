@@ -25,6 +25,7 @@ from typing import Any
 import click
 
 import arenalos
+from arenalos._api.functionfile import names_function, read_function
 from arenalos._api.games import game_of
 from arenalos._api.rulesfile import Choice, changed, is_file, one_variant
 from arenalos._base.errors import ArenaError, ArenaWarning, unknown
@@ -83,7 +84,7 @@ rules_option: Decorator = click.option(
     "--rules",
     metavar="RULES",
     help="A variant, with any fields changed: diagram or diagram,blocking_points=4. Or a .toml "
-    "rules file.  [default: the arena's own]",
+    "rules file, or a function in a Python file: my_rules.py:name.  [default: the arena's own]",
 )
 sight_options = stack(unit_options, rules_option)
 size_options = stack(
@@ -159,7 +160,7 @@ def read_unit(game: Game, text: str | None) -> Any:
 
 
 def read_rules(arena: Arena, text: str | None) -> Any:
-    """The rules that typed text names: a rules file, or a variant with any fields changed.
+    """The rules that typed text names: a rules file, a function, or a variant with any changes.
 
     The variant `own`, which is also the default, is the arena's own rules.
 
@@ -168,6 +169,8 @@ def read_rules(arena: Arena, text: str | None) -> Any:
     """
     if text and is_file(text):
         return one_variant(text, arena)
+    if text and names_function(text):
+        return read_function(text)
     name, changes = read_fields(text or "")
     kind = type(arena.rules)
     if name.lower() not in ("", "own"):
@@ -180,6 +183,8 @@ def read_choice(text: str) -> Choice | str:
     """The variant that typed text names, before any arena is known, or a rules file's name."""
     if is_file(text):
         return text
+    if names_function(text):
+        return Choice(base=read_function(text))
     name, changes = read_fields(text)
     return changed(name or None, changes, TRAITS.values())
 

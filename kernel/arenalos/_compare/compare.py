@@ -21,6 +21,7 @@ from arenalos._core.arena import Arena
 from arenalos._core.blocks import BLOCK_PAIRS
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query, checked_unit
+from arenalos._core.rules.custom import RuleFunction
 from arenalos._core.rules.either import AnyUnit
 
 if TYPE_CHECKING:
@@ -31,7 +32,8 @@ if TYPE_CHECKING:
     from arenalos._table.model.table import Table
 
 R = TypeVar("R")
-Variants: TypeAlias = StrPath | R | Iterable[StrPath | R] | Mapping[str, str | R] | None
+_Variant: TypeAlias = StrPath | R | RuleFunction
+Variants: TypeAlias = _Variant[R] | Iterable[_Variant[R]] | Mapping[str, _Variant[R]] | None
 
 
 class Case(NamedTuple):
@@ -103,11 +105,12 @@ def compare(
 ) -> Comparison:
     """Compare rule variants with the first of them, over every pair of an arena's positions.
 
-    Memory stays bounded however large the arena is.
+    Memory stays bounded however large the arena is, but for the matrix that a function returns.
 
     Args:
-        rules: Names, rules values and paths of rules files, or a dict from names of your own to
-            variants. A single one is compared with the arena's own. The default is every variant.
+        rules: Names, rules values, functions and paths of rules files, or a dict from names of
+            your own to variants. A single one is compared with the arena's own. The default is
+            every variant.
         after: Another state of the arena, to compare with `arena` instead. Only the labels that
             both have are compared, under one set of rules.
         attacker, target, threads, progress: As for `los_matrix`.
@@ -142,7 +145,7 @@ def checked_cases(query: Query, rules: object, after: Arena | None) -> list[Case
         named = variants(arena, rules)
         if len(named) == 1 and named[0][1] != arena.rules:
             named.insert(0, (arena.rules.name, arena.rules))
-        return [Case(name, query._replace(rules=each), np.arange(count)) for name, each in named]
+        return [Case(name, query.under(each), np.arange(count)) for name, each in named]
 
     if game_of(after) is not query.game or after.size != arena.size:
         raise ArenaError(f"{after.name} is not a state of {arena.name}: its grid or size differs")
@@ -156,8 +159,8 @@ def checked_cases(query: Query, rules: object, after: Arena | None) -> list[Case
         raise ArenaError(f"{arena.name} and {after.name} have no position in common")
     order = np.argsort(earlier)
     return [
-        Case("before", query._replace(rules=shared), earlier[order]),
-        Case("after", query._replace(arena=after, rules=shared), later[order]),
+        Case("before", query.under(shared), earlier[order]),
+        Case("after", query._replace(arena=after).under(shared), later[order]),
     ]
 
 
@@ -197,7 +200,7 @@ def compare_cases(cases: list[Case], counting: Counting, progress: Progress | No
     found = tuple(
         Variant(
             name=case.name,
-            rules=case.query.rules,
+            rules=case.query.variant,
             share=(totals := tally.totals())["visible"] / baseline.pairs,
             seconds=round(seconds, 6),
             by_range=tally.by_range(),

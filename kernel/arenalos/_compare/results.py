@@ -5,6 +5,7 @@ from typing import Generic
 
 from arenalos._core.generics import Rules_co
 from arenalos._core.matrix.sight import Sight
+from arenalos._core.rules.custom import CustomRules
 
 TOTALS = (
     "visible", "gained", "lost", "cover_gained", "cover_lost", "hindrance_up", "hindrance_down",
@@ -71,7 +72,7 @@ class Variant(Generic[Rules_co]):
     """One variant against the first. Changes of cover and of numbers count pairs that both see."""
 
     name: str
-    rules: Rules_co
+    rules: Rules_co | CustomRules
     visible: int
     share: float
     seconds: float

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import pickle
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from arenalos._compare.comparison import Comparison
 from arenalos._compare.totals import Study, study_of
 from arenalos._core.arena import Game
 from arenalos._core.query import checked_unit
+from arenalos._core.rules.custom import function_name, is_function
 from arenalos._core.rules.either import AnyUnit
 from arenalos._core.traits import TRAITS
 
@@ -77,6 +79,7 @@ def study(
     workers, rules = Workers(threads, executor, progress), reusable(rules)
     counting = checked_counting(max_range, standable_by, True, most_affected, 0)
     given = [] if rules is None else choices(rules, TRAITS.values())
+    check_sendable(given, executor)
     units = {"the attacker": attacker, "the target": target, "standable_by": standable_by}
     options = _Options(
         {game.traits.grid: _variants(game, given) for game in _games(given, units)},
@@ -101,6 +104,19 @@ def study(
     if len(given) < 2:
         chosen = _without_repeats(chosen, found)
     return study_of(found, chosen, failures, counting.most_affected)
+
+
+def check_sendable(given: list[Choice], executor: Executor | None) -> None:
+    """Refuse a function that a pool of processes cannot pickle. Dask can send any function."""
+    for choice in given if isinstance(executor, ProcessPoolExecutor) else ():
+        if is_function(choice.base):
+            try:
+                pickle.dumps(choice.base)
+            except Exception as error:
+                raise ArenaError(
+                    f"the function {function_name(choice.base)} cannot be sent to another process "
+                    f"({error}). Define it at the top level of a module"
+                ) from None
 
 
 def _games(given: list[Choice], units: dict[str, AnyUnit | None]) -> list[Game]:
@@ -151,5 +167,5 @@ def _compare(
     if not len(every := np.arange(query.game.count(arena))):
         raise ArenaError("has no positions to compare")
     named = resolved(arena, options.variants[arena.grid])
-    cases = [Case(name, query._replace(rules=rules), every) for name, rules in named]
+    cases = [Case(name, query.under(rules), every) for name, rules in named]
     yield compare_cases(standable(cases, options.counting.standable_by), options.counting, progress)

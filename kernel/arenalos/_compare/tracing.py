@@ -10,6 +10,7 @@ from arenalos._base.threads import Progress
 from arenalos._compare.games import Modifiers, footing_of
 from arenalos._compare.kernel.count import MatrixBlock
 from arenalos._compare.tally import FirstCase, Tally
+from arenalos._core.matrix.matrix import provenance_of
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
@@ -21,7 +22,8 @@ class CaseMatrix:
         is_all = np.array_equal(indices, np.arange(query.game.count(query.arena)))
         self._query, self._positions = query, query.positions("rows", None if is_all else indices)
         first = self._positions[:1]
-        query.matrix(first, first)  # this does the imports, which are no part of the case's time
+        # This does the imports, which are no part of the case's time. Calling a function is.
+        query._replace(function=None).matrix(first, first)
         self._modifiers: Modifiers | None = None
         self.seconds = 0.0
 
@@ -35,9 +37,15 @@ class CaseMatrix:
             seconds = time.perf_counter() - began
         self.seconds += max(seconds - sum(loading), 0)
         if self._modifiers is None:
-            query = self._query
-            self._modifiers = footing_of(query.arena).modifiers(query.target, query.rules, every)
+            self._modifiers = self._target_modifiers()
         return MatrixBlock(np.ascontiguousarray(cells), *self._modifiers)
+
+    def _target_modifiers(self) -> Modifiers:
+        query, every = self._query, self._positions
+        if query.function is None:
+            return footing_of(query.arena).modifiers(query.target, query.rules, every)
+        source = provenance_of(query.matrix(every[:0], every))
+        return source.target_modifier.copy(), source.cover_modifier.copy()
 
 
 def count_cases(

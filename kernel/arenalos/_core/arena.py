@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from arenalos._base.files import StrPath
     from arenalos._base.threads import Progress
+    from arenalos._core.function import FunctionSight
     from arenalos._core.lineup import Lineup
     from arenalos._core.matrix.matrix import Matrix
     from arenalos._core.matrix.sight import Sight
@@ -60,6 +61,8 @@ class Question(Protocol[ArenaT_co, RulesT_co, UnitT_co]):
     def threads(self) -> int: ...
     @property
     def progress(self) -> Progress | None: ...
+    @property
+    def function(self) -> FunctionSight | None: ...
 
 
 class Game(ABC, Generic[ArenaT, RulesT, UnitT]):

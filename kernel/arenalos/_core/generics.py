@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     UnitT_co = TypeVar("UnitT_co", covariant=True, default=Any)
     # For public results, whose users should be told of a wrong attribute.
     Rules_co = TypeVar(
-        "Rules_co", bound=Rules | TableRules, covariant=True, default=Rules | TableRules
+        "Rules_co",
+        bound=Rules | TableRules,
+        covariant=True,
+        default=Rules | TableRules,
     )
     Unit_co = TypeVar("Unit_co", bound=Unit | Model, covariant=True, default=Unit | Model)
 else:

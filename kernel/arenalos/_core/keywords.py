@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Generic, TypedDict, TypeVar
 
 from arenalos._base.threads import Progress
+from arenalos._core.rules.custom import RuleFunction
 
 R = TypeVar("R")  # the game's rules
 U = TypeVar("U")  # its unit
@@ -25,7 +26,7 @@ class WorkKeywords(TypedDict, total=False):
 
 
 class SightKeywords(UnitKeywords[U], Generic[R, U], total=False):
-    rules: str | R | None
+    rules: str | R | RuleFunction | None
 
 
 class MatrixKeywords(SightKeywords[R, U], WorkKeywords, Generic[R, U, S], total=False):
@@ -33,12 +34,16 @@ class MatrixKeywords(SightKeywords[R, U], WorkKeywords, Generic[R, U, S], total=
     columns: S | None
 
 
-class FormKeywords(SightKeywords[R, U], total=False):
+class SizeKeywords(TypedDict, total=False):
     visibility_only: bool
     max_range: float | None
 
 
-class WriteKeywords(MatrixKeywords[R, U, S], FormKeywords[R, U], total=False):
+class FormKeywords(UnitKeywords[U], SizeKeywords, Generic[R, U], total=False):
+    rules: str | R | None
+
+
+class WriteKeywords(MatrixKeywords[R, U, S], SizeKeywords, total=False):
     max_memory: int | str | None
 
 

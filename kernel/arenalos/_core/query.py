@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress, thread_count
+from arenalos._core.rules.custom import CustomRules, RuleFunction, function_name, is_function
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Arena, Game
+    from arenalos._core.function import FunctionSight
     from arenalos._core.matrix.matrix import Matrix
     from arenalos._core.matrix.sight import Sight
     from arenalos._core.positions import Positions
@@ -16,7 +18,12 @@ if TYPE_CHECKING:
 
 
 class Query(NamedTuple):
-    """Who looks at whom, where, and under which rules. `checked` makes one."""
+    """Who looks at whom, where, and under which rules. `checked` makes one.
+
+    With a `function`, that decides sight, and `rules` are the arena's own, for all the rest. Only
+    `under` sets one, so a caller that reads sight from anywhere but `matrix` and `sight` must not
+    use `under`, and then refuses a function.
+    """
 
     game: Game
     arena: Arena
@@ -25,6 +32,7 @@ class Query(NamedTuple):
     target: AnyUnit
     threads: int
     progress: Progress | None
+    function: FunctionSight | None = None
 
     @classmethod
     def checked(
@@ -49,6 +57,21 @@ class Query(NamedTuple):
             checked_progress(progress),
         )
 
+    def under(self, rules: object) -> Query:
+        """The same query under other `rules`, which may be a function."""
+        if not is_function(rules):
+            found = checked_rules(self.game, self.arena, rules)
+            is_same = found is self.rules and self.function is None
+            return self if is_same else self._replace(rules=found, function=None)
+        from arenalos._core.function import FunctionSight
+
+        return self._replace(rules=self.arena.rules, function=FunctionSight(rules))
+
+    @property
+    def variant(self) -> AnyRules | CustomRules:
+        """The rules that decide sight, as results name them."""
+        return self.rules if self.function is None else self.function.rules
+
     def positions(self, what: str, given: object) -> Positions:
         """The places that a `Selection` names. None is all the arena's positions."""
         return self.game.positions(self.arena, what, given)
@@ -63,12 +86,21 @@ class Query(NamedTuple):
             self.game.require_matrix(self.arena)
         here = self.positions("rows", rows)
         there = here if columns is rows else self.positions("columns", columns)
-        return self.game.matrix(self, here, there)
+        if self.function is None:
+            return self.game.matrix(self, here, there)
+        labels = (self.game.labels(self.arena, each) for each in (here, there))
+        found = self.function.part(self.arena, self.attacker, self.target, *labels)
+        if self.progress is not None:
+            self.progress(1, 1)
+        return found
 
     def sight(self, origin: object, to: object) -> Sight:
         """One shot between two positions, with its reasons."""
         ends = self.position("the attacker", origin), self.position("the target", to)
-        return self.game.sight(self, *ends)
+        usual = self.game.sight(self, *ends)
+        if self.function is None:
+            return usual
+        return self.function.sight(self.arena, self.attacker, self.target, usual)
 
 
 def checked_unit(game: Game, what: str, unit: object) -> Any:
@@ -82,15 +114,25 @@ def checked_unit(game: Game, what: str, unit: object) -> Any:
 
 
 def checked_rules(game: Game, arena: Arena, rules: object) -> Any:
-    """`rules` as a value: from a name, or the arena's own for None."""
+    """`rules` as a value: from a name, or the arena's own for None. A function is refused."""
     if rules is None:
         return arena.rules
     if isinstance(rules, str):
         return game.traits.rules_type.named(rules)
     if not isinstance(rules, game.traits.rules_type):
+        if is_function(rules):
+            raise no_function(rules)
         wanted = f"a name or {game.traits.rules_type.__name__}"
         raise ArenaError(f"{game.traits.where}, rules must be {wanted}, not {rules!r}")
     return rules
+
+
+def no_function(rules: RuleFunction) -> ArenaError:
+    """The error for a function that is given as the rules of a call that cannot follow one."""
+    return ArenaError(
+        f"the function {function_name(rules)} cannot be the rules here: this needs a built-in "
+        "variant, with any fields changed. los_matrix, compare and rank_moves take a function"
+    )
 
 
 def checked_progress(progress: object) -> Progress | None:

@@ -53,6 +53,7 @@ from arenalos._moves.scoring import ranked
 from arenalos._moves.values import Weights, checked_weights
 
 if TYPE_CHECKING:
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -83,7 +84,7 @@ class _Keywords(TypedDict, Generic[R, U], total=False):
     unit: U | None
     enemy_units: Iterable[U | None] | None
     friend_units: Iterable[U | None] | None
-    rules: str | R | None
+    rules: str | R | RuleFunction | None
     weights: Weights
     anticipate: bool
     top: int | None
@@ -140,7 +141,7 @@ def rank_batch(
     unit: Unit | Model | None = None,
     enemy_units: Iterable[Unit | Model | None] | None = None,
     tons: Ints | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     weights: Weights = None,
     anticipate: bool = False,
     top: int | None = 1,
@@ -214,7 +215,7 @@ def legal_moves(
     enemy_units: Iterable[Unit | Model | None] | None = None,
     friend_units: Iterable[Unit | Model | None] | None = None,
     tons: Ints | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     prone: Flags = False,
     threads: int | None = None,
 ) -> NDArray[np.bool_]:
@@ -281,7 +282,7 @@ def _runs(
                 f"arenas 0 and {n} are of different games: a batch cannot mix hexes and tables"
             )
     mover = checked_unit(game, "unit", unit)
-    query = Query.checked(game, arenas[0], attacker=mover, rules=rules, threads=threads)
+    query = Query.checked(game, arenas[0], attacker=mover, threads=threads).under(rules)
     points = movement_of(game).read_points("at", at, 1)
     if is_selection(at) and not listed and points is None:
         at = checked_indices(arena, game.count(arena), "at", at)
@@ -296,7 +297,7 @@ def _runs(
     runs: list[_Run] = []
     for first, last in itertools.pairwise([*firsts, len(found)]):
         own = arenas[first]
-        shared = own.rules if rules is None else query.rules
+        shared = own.rules if rules is None or query.function else query.rules
         runs.append((Query(game, own, shared, *query[3:]), slice(first, last)))
     return runs, _indices(runs, "at", found, mover, least=0) if points is None else points
 

@@ -10,6 +10,7 @@ from arenalos._moves.games import movement_of
 from arenalos._moves.kernel.lookups import SightTable
 
 if TYPE_CHECKING:
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -19,14 +20,14 @@ if TYPE_CHECKING:
 @overload
 def sight_table(
     arena: HexArena, *, attacker: Unit | None = None, target: Unit | None = None,
-    rules: str | Rules | None = None,
+    rules: str | Rules | RuleFunction | None = None,
 ) -> SightTable: ...  # fmt: skip
 
 
 @overload
 def sight_table(
     arena: Table, *, attacker: Model | None = None, target: Model | None = None,
-    rules: str | TableRules | None = None,
+    rules: str | TableRules | RuleFunction | None = None,
 ) -> SightTable: ...  # fmt: skip
 
 
@@ -39,7 +40,7 @@ def sight_table(
     *,
     attacker: Unit | Model | None = None,
     target: Unit | Model | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
 ) -> SightTable:
     """The whole matrix, for `visible`, `cover`, `modifier` and `distance`.
 
@@ -55,6 +56,6 @@ def sight_table(
     >>> shot(sight_table(arena), arena.index("0107"), arena.index("0110"))
     (True, False, 0, 3.0)
     """
-    query = checked_query(arena, attacker=attacker, target=target, rules=rules)
+    query = checked_query(arena, attacker=attacker, target=target).under(rules)
     movement = movement_of(query.game)
     return SightTable(*whole_matrix(query), movement.points(arena), movement.on_hexes)

@@ -24,6 +24,7 @@ from arenalos._moves.values import Others, Weights, checked_weights
 if TYPE_CHECKING:
     from arenalos._core.arena import Arena, Game
     from arenalos._core.positions import HexPosition, Position
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
@@ -35,7 +36,7 @@ _PLAIN_UNITS = frozenset([str, int, tuple, Enemy])
 class _Keywords(TypedDict, Generic[R, U], total=False):
     friends: Others[U]
     unit: U | None
-    rules: str | R | None
+    rules: str | R | RuleFunction | None
     weights: Weights
     anticipate: bool
 
@@ -94,7 +95,7 @@ def rank_moves(
     friends: Others[Any] = (),
     unit: Unit | Model | None = None,
     tons: int | None = None,
-    rules: str | Rules | TableRules | None = None,
+    rules: str | Rules | TableRules | RuleFunction | None = None,
     weights: Weights = None,
     anticipate: bool = False,
     prone: bool = False,
@@ -116,7 +117,7 @@ def rank_moves(
         friends: The units of its own side, given in the same ways.
         unit: What it is. By default a Mech, or a `Model()`.
         tons: Its weight, for bridges, tanks and lifts. 50 by default.
-        rules: The rules. By default the arena's own.
+        rules: The rules, as for `los_matrix`. By default the arena's own.
         weights: A dict of changes to `moves.WEIGHTS`, or a number for each of `moves.FEATURES`.
         anticipate: Whether to count where the enemies could move next.
         prone: Whether a Mech starts prone.
@@ -134,7 +135,7 @@ def rank_moves(
     True
     """
     game = game_of(arena)
-    query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit), rules=rules)
+    query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit)).under(rules)
     turn = Turn(
         at,
         _listed(game, arena, "enemies", enemies),

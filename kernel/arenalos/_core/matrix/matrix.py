@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base import memory, pages
 from arenalos._base.checks import checked_index, flag
@@ -24,6 +24,7 @@ from arenalos._core.matrix.encodings import Bytes, Store, recoded
 from arenalos._core.matrix.export import sparse_layer, write_csv
 from arenalos._core.matrix.layers import LAYERS, Pair, Row, unpack, unpack_pair
 from arenalos._core.matrix.provenance import Provenance
+from arenalos._core.matrix.replace import replaced
 from arenalos._core.matrix.writer import write_npz
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
 
     @property
     def rules(self) -> Rules_co:
-        """The `Rules` or `TableRules` that were applied."""
+        """The `Rules` or `TableRules` that were applied, or `CustomRules` for a user's own."""
         return self._provenance.rules
 
     @property
@@ -192,6 +193,32 @@ class Matrix(Generic[Rules_co, Unit_co]):
         if self._store.form.visibility_only:
             return Row(cells != 0)
         return Row(*(unpack(layer, cells, self._provenance) for layer in LAYERS))
+
+    def replace(
+        self,
+        *,
+        visible: ArrayLike | None = None,
+        cover: ArrayLike | None = None,
+        hindrance: ArrayLike | None = None,
+        modifier: ArrayLike | None = None,
+    ) -> Matrix[Any, Unit_co]:
+        """A copy with other answers, each an array that broadcasts to the matrix's shape.
+
+        A pair that gains sight starts with no cover and no hindrance. On hexes the modifier follows
+        the cover and the hindrance, unless it is given. Then whatever of it is not explained by the
+        target's position and its cover counts as hindrance.
+
+        >>> import arenalos
+        >>> arena = arenalos.load("factory")
+        >>> los = arenalos.los_matrix(arena)
+        >>> near = los.replace(visible=los.visible & (arena.ranges(None, None) <= 1))
+        >>> near.pair("0610@8", "0512@4").visible, near.rules.name
+        (False, 'two-segment, edited')
+        """
+        self._require_detail("cover or modifier to keep")
+        memory.require(8 * self.shape[0] * self.shape[1], "replacing answers", "Use fewer rows")
+        cells, source = replaced(self.cells, self._provenance, visible, cover, hindrance, modifier)
+        return Matrix(cells, lambda: source, self._threads)
 
     def save(self, path: StrPath, *, visibility_only: bool = False) -> None:
         """Write an .npz that `load_matrix` or NumPy reads, whole or not at all.

@@ -14,6 +14,7 @@ from arenalos._core.matrix.encodings import Bits, Bytes, Form, Sparse, Store
 from arenalos._core.matrix.matrix import Matrix
 from arenalos._core.matrix.provenance import Provenance
 from arenalos._core.matrix.writer import FORMAT
+from arenalos._core.rules.custom import CustomRules
 from arenalos._core.traits import TRAITS
 
 _ENCODINGS = ("bytes", "bits", "sparse-bytes", "sparse-bits")
@@ -80,8 +81,9 @@ def _read_about(archive: Archive, about: dict[str, Any]) -> dict[str, Any]:
     fields = {key: dict(about[key]) for key in ("rules", "attacker", "target")}
     try:
         traits = TRAITS[known["grid"]]
+        rules_type: Any = CustomRules if "name" in fields["rules"] else traits.rules_type
         return known | {
-            "rules": traits.rules_type(**fields["rules"]),
+            "rules": rules_type(**fields["rules"]),
             "attacker": traits.unit_type(**fields["attacker"]),
             "target": traits.unit_type(**fields["target"]),
         }

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._api.functionfile import FileFunction
 from arenalos._api.rulesfile import variants
 from arenalos._base.errors import ArenaError
 from arenalos._core.arena import Game
 from arenalos._core.blocks import part_of
 from arenalos._core.matrix.provenance import fields_of, spell_unit
 from arenalos._core.query import Query, checked_unit
+from arenalos._core.rules.custom import is_function
 from arenalos._draw import looks
 from arenalos._draw.arena_map import ArenaMap, one_or_many
 from arenalos._draw.games import map_of
@@ -65,7 +67,7 @@ def contents(
     cases = list(itertools.product(named.values(), attacking, targeted))
     for done, (variant, attacker, target) in enumerate(cases):
         progress = part_of(query.progress, 100 * done, 100 * (done + 1), 100 * len(cases))
-        case = query._replace(rules=variant, attacker=attacker, target=target, progress=progress)
+        case = query._replace(attacker=attacker, target=target, progress=progress).under(variant)
         matrices.append(answers.trace(case))
 
     def unit_choices(option: str, units: list[Any]) -> list[dict[str, Any]]:
@@ -83,7 +85,7 @@ def contents(
         ]
 
     def rules_choice(name: str, variant: Any) -> dict[str, Any]:
-        option = shlex.join(["--rules", variant.name.replace(" with ", ",").replace(" ", "")])
+        option = shlex.join(["--rules", _as_typed(variant)])
         return {"key": name, "name": name, "option": "" if variant == arena.rules else option}
 
     facts = {
@@ -103,6 +105,14 @@ def contents(
         **_geometry(arena_map, indices),
     }
     return packed(json.dumps(facts).encode()), answers.arrays
+
+
+def _as_typed(variant: Any) -> str:
+    """A variant as `--rules` takes it. FILE stands for the file of a function that names none."""
+    if is_function(variant):
+        typed = isinstance(variant, FileFunction)
+        return str(variant) if typed else f"FILE.py:{getattr(variant, '__name__', 'NAME')}"
+    return str(variant.name.replace(" with ", ",").replace(" ", ""))
 
 
 def _units(game: Game, what: str, given: object) -> list[Any]:

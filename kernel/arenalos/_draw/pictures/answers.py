@@ -31,7 +31,7 @@ def view(top: TopView, query: Query, origin: Position) -> Figure:
     title = f"{query.arena.name}: what {los.rows[0]} sees"
     subtitle = (
         f"{np.count_nonzero(cells):,} of {fits.sum():,} positions, {cover.sum():,} of them in "
-        f"cover. Rules: {query.rules.name}. {top.describe_units(query)}"
+        f"cover. Rules: {query.variant.name}. {top.describe_units(query)}"
     )
     sheet = top.draw(title, subtitle, Paint(classes), los.rows)
     top.mark(los.rows[0], looks.ATTACKER, "A")
@@ -51,7 +51,7 @@ def exposure(top: TopView, query: Query, origins: Selection | None) -> Figure:
     mean = seen.sum() / len(rows) / max(fits.sum(), 1)
     subtitle = (
         f"A position is seen by {mean:.0%} of {source} on average. "
-        f"Rules: {query.rules.name}. {top.describe_units(query)}"
+        f"Rules: {query.variant.name}. {top.describe_units(query)}"
     )
     return top.draw(f"{query.arena.name}: exposure", subtitle, paint).finish()
 
@@ -59,7 +59,7 @@ def exposure(top: TopView, query: Query, origins: Selection | None) -> Figure:
 def difference(top: TopView, old: Query, new: Query, origin: Position | None) -> Figure:
     """The picture of where two queries, which differ only in their rules, answer differently."""
     rows = old.positions("rows", None) if origin is None else old.position("the attacker", origin)
-    first, second, fits = old.rules.name, new.rules.name, top.map.fits(old.target)
+    first, second, fits = old.variant.name, new.variant.name, top.map.fits(old.target)
     counts = np.zeros((3, len(fits)), np.int64)
     old = old._replace(progress=None)  # Each block is traced twice, but reported only once.
     for block, part in split_rows(new, len(rows), BLOCK_PAIRS // max(2 * len(fits), 1)):

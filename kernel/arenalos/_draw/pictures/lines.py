@@ -19,10 +19,14 @@ def line(query: Query, origin: Position, to: Position) -> Figure:
         verdict = ", ".join(["Visible", cover, *top.map.describe_modifiers(sight)])
     title = f"{query.arena.name}: {sight.attacker} to {sight.target}"
     facts = (
-        f"Range in {query.game.traits.distance_unit}: {sight.range:g}. Rules: {query.rules.name}."
+        f"Range in {query.game.traits.distance_unit}: {sight.range:g}. Rules: {query.variant.name}."
     )
     sheet = Sheet(title, f"{verdict}. {facts} {top.describe_units(query)}")
     sheet.notes += [text[:1].upper() + text[1:].removesuffix(".") + "." for text in sight.reasons]
+    if query.function is not None:
+        sheet.notes.append(f"A function gives no line, so that of {query.rules.name} is drawn.")
+        query = query.under(None)
+        sight = query.sight(origin, to)
     draw_shot(sheet, top, query, sight)
     top.mark(sight.target, looks.TARGET, "T")
     top.mark(sight.attacker, looks.ATTACKER, "A")

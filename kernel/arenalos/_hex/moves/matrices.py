@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._base.derived import derived
+from arenalos._core.function import FunctionSight
 from arenalos._core.moves import Array, whole_matrix
 from arenalos._core.query import Query
 from arenalos._core.rules.hexes import Rules, Unit
@@ -40,6 +41,7 @@ class Pairing(NamedTuple):
     unit: Unit
     enemy: Unit
     threads: int
+    function: FunctionSight | None = None  # as in a `Query`
 
     @property
     def flies(self) -> bool:
@@ -48,7 +50,9 @@ class Pairing(NamedTuple):
 
     def query(self, attacker: Unit, target: Unit) -> Query:
         """The query for shots one way."""
-        return Query(HEXES, self.arena, self.rules, attacker, target, self.threads, None)
+        return Query(
+            HEXES, self.arena, self.rules, attacker, target, self.threads, None, self.function
+        )
 
 
 class Matrices(NamedTuple):
@@ -122,8 +126,10 @@ def _shared_accounts(arena: HexArena) -> _Accounts:
 def own_account(pairing: Pairing, coming: int = 0) -> Account:
     """The account in the pairing's arena, with the matrices that it has earned.
 
-    The shots that are `coming` count as traced.
+    The shots that are `coming` count as traced. Nothing is kept for a user's function.
     """
+    if pairing.function is not None:
+        return Account()
     accounts = _own_accounts(pairing.arena)
     account = accounts.of(pairing)
     if account.matrices is None and (account.traced or coming):

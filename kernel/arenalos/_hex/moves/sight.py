@@ -42,7 +42,10 @@ def fill_answers(
 ) -> None:
     """Fill in `View.answers` for the enemies in `slots`, which are all of the pairing's kind."""
     account = own_account(pairing)
-    if account.matrices:
+    if pairing.function is not None:
+        enemies = movers[:, net.OTHERS + slots].repeat(np.diff(firsts[:, PLACES]), axis=0).T
+        answers[:, slots] = _function_answers(pairing, places, enemies)
+    elif account.matrices:
         gather(account.matrices.arrays, places, firsts, movers, slots, answers)
     else:
         _trace_answers(pairing, account, places, firsts, movers, slots, answers)
@@ -50,6 +53,14 @@ def fill_answers(
         mover = movers[firsts[:, PLACES].searchsorted(place, "right") - 1]
         there = np.maximum(mover[net.OTHERS + slots], 0)  # the shots of no unit are never read
         answers[:, slots, place] = _shots_from_car(pairing, places.item(place), there)
+
+
+def _function_answers(pairing: Pairing, places: Array, enemies: Array) -> Array:
+    """[way, enemy, place]: the shots under a user's function, whose sight need not be mutual."""
+    assert pairing.function is not None
+    if pairing.flies:
+        raise pairing.function.refusal("cannot rank moves with a VTOL: no matrix holds the air")
+    return pairing.function.both_ways(pairing.arena, pairing.unit, pairing.enemy, places, enemies)
 
 
 def _trace_answers(
@@ -100,7 +111,7 @@ def exposure_to(pairing: Pairing, enemies: Array, places: Array) -> Array:
 
     `enemies` are rows of a mover, with no other unit in their way.
     """
-    arena, rules, _, enemy, _ = pairing
+    arena, rules, enemy = pairing.arena, pairing.rules, pairing.enemy
     if len(enemies) > 1 and in_blocks(arena, enemy, rules):  # each needs a network of its own
         return np.concatenate([exposure_to(pairing, row[None], places) for row in enemies])
     destinations, firsts = _destinations(pairing, enemies)
@@ -155,9 +166,11 @@ def _after_rides(pairing: Pairing, places: Array) -> list[int]:
 
 def _shots_from_car(pairing: Pairing, stop: int, there: Array) -> Array:
     """[way, enemy]: the answers between a lift's stop, with the car there and open, and `there`."""
-    ends = _ends(pairing, np.array([stop], np.int64), there)
-    answers = np.full((2, len(there), 1), STALE, np.uint16)
+    place = np.array([stop], np.int64)
     ridden = pairing._replace(arena=_with_car_at(pairing.arena, stop))
+    if pairing.function is not None:
+        return _function_answers(ridden, place, there[:, None])[:, :, 0]
+    ends, answers = _ends(pairing, place, there), np.full((2, len(there), 1), STALE, np.uint16)
     _trace(ridden, 0, ends, _ONE_PLACE, np.arange(len(there)), answers)
     return answers[:, :, 0]
 

@@ -82,7 +82,9 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
     start, *rest = numbers_of(arena, at, [unit, *units], count)
     row = [start, facing - 1, walk, jump, tons, *rest]
     party = np.array([row], np.int64), described(tuple(units), tuple(weights)), tuple(units[:count])
-    states = HexStates(arena, rules, unit, query.threads, *party, paces, turn.prone, None)
+    states = HexStates(
+        arena, rules, unit, query.threads, *party, paces, turn.prone, None, query.function
+    )
     return survey(states, network_for(arena, unit, rules, row), scope)
 
 
@@ -96,7 +98,7 @@ def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Calla
     def job(query: _Question, first: int, last: int, alone: bool) -> Survey:
         (arena, rules, unit), own = _setting(query), movers[first:last]
         party = own, others, enemies, dict[int, Any](), turns.prone.item(first)
-        states = HexStates(arena, rules, unit, query.threads, *party, first)
+        states = HexStates(arena, rules, unit, query.threads, *party, first, query.function)
         if alone:
             return survey(states, network_for(arena, unit, rules, own[0].tolist()), scope)
         return survey(states, network(arena, unit, rules), scope)
@@ -109,7 +111,7 @@ def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Calla
             if not apart:
                 network(arena, unit, rules)
             for enemy, slots in alike(enemies) if scope.sees else ():
-                pairing = Pairing(arena, rules, unit, enemy, query.threads)
+                pairing = Pairing(arena, rules, unit, enemy, query.threads, query.function)
                 own_account(pairing, coming=count * _PLACES_A_STATE * len(slots))
         alone = bool(apart or searches_again)
         inside = starts[bisect.bisect(starts, run.start) : bisect.bisect_left(starts, run.stop)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arenalos._core.function import FunctionSight
 from arenalos._core.moves import (
     MOVES,
     NO_EXPOSURE,
@@ -53,6 +54,7 @@ class HexStates(NamedTuple):
     paces: Mapping[int, Mapping[int, int]]  # by an enemy's slot, the known columns of its own row
     prone: bool
     first: int | None  # the first state's number in its batch, if any
+    function: FunctionSight | None = None  # as in a `Query`
 
 
 class _Found(NamedTuple):
@@ -135,7 +137,7 @@ def _pairings(states: HexStates, found: _Found) -> list[tuple[Pairing, Array]]:
     """The unit, as it ends this search, against each kind of enemy, and the slots of that kind."""
     unit = _PRONE_MECH if found.paths.stance & (net.DROPS | net.LIES) else states.unit
     return [
-        (Pairing(states.arena, states.rules, unit, enemy, states.threads), slots)
+        (Pairing(states.arena, states.rules, unit, enemy, states.threads, states.function), slots)
         for enemy, slots in (alike(states.enemies) if len(found.places) else ())
     ]
 

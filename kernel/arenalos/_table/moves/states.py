@@ -53,7 +53,9 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
         own = _enemy_move(known, f"enemy {number}: ") if known and 0 < number <= enemies else None
         moves.append(move if own is None else own)
     arrays = np.array([points], np.float64), np.array([moves], np.float64)
-    return survey(TableStates(table, rules, tuple(models), enemies, *arrays, None), scope)
+    return survey(
+        TableStates(table, rules, tuple(models), enemies, *arrays, None, query.function), scope
+    )
 
 
 def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Callable[[], Survey]]:
@@ -69,7 +71,7 @@ def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Calla
         room = 1 + np.diff(stretches(table, points[:, 0], moves[run]))[:, 0]
         for first, last in itertools.pairwise([*cuts(room, _PLACES_A_JOB), len(room)]):
             own = points[first:last], paces[first:last], run.start + first
-            states = TableStates(table, rules, models, enemies, *own)
+            states = TableStates(table, rules, models, enemies, *own, query.function)
             jobs.append(functools.partial(survey, states, scope))
     return jobs
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._base.derived import derived
+from arenalos._core.function import FunctionSight
 from arenalos._core.moves import (
     MODE,
     MOVE,
@@ -46,6 +47,7 @@ class TableStates(NamedTuple):
     points: Array  # float64 [state, unit, 3], with NaN for no unit
     inches: Array  # float64 [state, unit]: the moves of the mover and of its enemies
     first: int | None  # the first state's number in its batch, if any
+    function: FunctionSight | None = None  # as in a `Query`
 
 
 class _Reached(NamedTuple):
@@ -110,7 +112,12 @@ def survey(states: TableStates, scope: Scope) -> Survey:
     view = NO_VIEW
     if scope.sees:
         enemies, foes = (each[:, 1 : 1 + states.enemies] for each in (states.points, kinds))
-        answers = across(placed, reached.points, reached.counts, (enemies, foes)).astype(np.uint16)
+        if states.function is None:
+            answers = across(placed, reached.points, reached.counts, (enemies, foes)).astype(
+                np.uint16
+            )
+        else:
+            answers = _function_answers(states, states.function, reached)
         exposure = _exposure(states, placed, kinds, reached) if scope.anticipate else NO_EXPOSURE
         view = View(reached.points, enemies.copy(), answers, exposure)
     search = TableSearch(states.table, states.points[-1], states.enemies, reached)
@@ -160,9 +167,44 @@ def _exposure(states: TableStates, placed: Setting, kinds: Array, mine: _Reached
     exposure = np.empty((states.enemies, len(mine.points)))
     for unit in range(1, 1 + states.enemies):
         theirs = _reach(states, placed, kinds, unit)
-        seeing = observers(placed, (mine.points, mine.counts), unit, (theirs.points, theirs.counts))
+        if states.function is None:
+            ends = (mine.points, mine.counts), unit, (theirs.points, theirs.counts)
+            seeing = observers(placed, *ends)
+        else:
+            seeing = _function_observers(states, states.function, mine, unit, theirs)
         exposure[unit - 1] = seeing / theirs.counts.clip(1).repeat(mine.counts)
     return exposure
+
+
+def _on_grid(states: TableStates, function: FunctionSight, points: Array) -> Array:
+    """The position at each point, or NONE for no unit. A function knows no other places."""
+    found, present = np.full(len(points), NONE), ~np.isnan(points[:, 0])
+    found[present] = function.indices(states.table, labels(points[present]))
+    return found
+
+
+def _function_answers(states: TableStates, function: FunctionSight, mine: _Reached) -> Array:
+    """`View.answers` under a user's function."""
+    here = _on_grid(states, function, mine.points)
+    answers = np.zeros((2, states.enemies, len(here)), np.uint16)
+    for unit in range(1, 1 + states.enemies):
+        there = _on_grid(states, function, states.points[:, unit]).repeat(mine.counts)
+        models = states.models[0], states.models[unit]
+        answers[:, unit - 1] = function.both_ways(states.table, *models, here, there)
+    return answers
+
+
+def _function_observers(
+    states: TableStates, function: FunctionSight, mine: _Reached, unit: int, theirs: _Reached
+) -> Array:
+    """For each of the mover's places, how many of an enemy's see it under a user's function."""
+    cells = function.whole(states.table, states.models[unit], states.models[0]).cells
+    rows, columns = (
+        np.split(_on_grid(states, function, each.points), each.counts.cumsum()[:-1])
+        for each in (theirs, mine)
+    )
+    blocks = (cells[np.ix_(*state)] for state in zip(rows, columns, strict=True))
+    return np.concatenate([np.count_nonzero(block, axis=0) for block in blocks])
 
 
 def _in_words(states: TableStates, state: int, fault: int, unit: int, other: int) -> str:
