@@ -3,6 +3,7 @@
 import numbers
 import re
 
+from arenalos._base import container
 from arenalos._base.errors import ArenaError
 
 _ALWAYS_FITS = 64 << 20
@@ -48,10 +49,10 @@ def parse_bytes(what: str, size: object) -> int:
 
 
 def available() -> int:
-    """The bytes that the machine can still give without swapping."""
+    """The bytes that the machine, or the container, can still give without swapping."""
     import psutil  # here, as most runs never ask
 
-    return psutil.virtual_memory().available
+    return int(min(psutil.virtual_memory().available, container.free_memory()))
 
 
 def resident() -> int:

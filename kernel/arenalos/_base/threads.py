@@ -3,11 +3,13 @@
 Threads live for one call, so there is no pool to break under `fork` or to share between callers.
 """
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from arenalos._base import container
 from arenalos._base.errors import whole_number
 
 Block = TypeVar("Block")
@@ -21,9 +23,13 @@ def thread_count(threads: int | None) -> int:
     """The caller's `threads`, checked, or one for each core that this process may use."""
     if threads is not None:
         return whole_number("threads", threads, 1, MAX_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(min(cores or 1, _quota()))
+
+
+@functools.cache  # reading it costs more than a small matrix
+def _quota() -> float:
+    return container.cores()
 
 
 def run_blocks(
