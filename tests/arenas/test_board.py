@@ -1,3 +1,4 @@
+import contextlib
 import random
 
 import numpy as np
@@ -113,8 +114,21 @@ def test_exits_equal_a_plain_reading(seed):
 
 def test_missing_hexes_are_clear_with_a_warning():
     with pytest.warns(ArenaWarning, match="last 3 of its 4 hexes"):
-        arena = read('size 2 2\nhex 0101 3 "" ""')
+        arena = read('size 2 2\nhex 0101 3 "" ""\nend')
     assert arena.labels == ("0101@3", "0102@0", "0201@0", "0202@0")
+
+
+@pytest.mark.filterwarnings("ignore:.*unknown keyword")
+def test_a_board_that_is_cut_anywhere_is_refused_or_has_lost_nothing():
+    text = "size 1 12\n" + 'hex 0101 12 "woods:1;water:10" "snow"\n' * 12 + "end\n"
+    whole, loaded = read(text), 0
+    for length in range(len(text)):
+        with contextlib.suppress(ArenaError):
+            assert read(text[:length]) == whole
+            loaded += 1
+    assert 0 < loaded < 14
+    with pytest.raises(ArenaError, match="is cut short: it stops after 11 of its 12 hexes"):
+        read(text[:-20])
 
 
 def test_an_unknown_terrain_warns_once_in_every_file():

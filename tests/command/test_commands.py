@@ -143,7 +143,7 @@ def test_precompute_reports_a_bad_file_and_goes_on():
 
 
 def test_a_warning_is_one_line():
-    Path("short.board").write_text('size 2 2\nhex 0101 0 "" ""\n')
+    Path("short.board").write_text('size 2 2\nhex 0101 0 "" ""\nend\n')
     (line,) = run("info short.board").stderr.splitlines()
     assert line.startswith("Warning: short.board")
 

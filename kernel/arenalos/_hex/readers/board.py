@@ -143,14 +143,27 @@ def _scan(
                 elif size is None:
                     continue  # A licence header, in any style.
                 elif keyword == "end":
-                    break
+                    return size, kinds, hexes
                 elif ignored := _other_line(keyword, tokens):
                     cautions.setdefault(ignored, number)
         except ArenaError as error:
             raise ArenaError(f"line {number}: {error}") from None
     if size is None:
         raise ArenaError("has no line such as `size 16 17`, so it is not a MegaMek board")
+    if (whole := len(hexes) - _stops_within_a_hex(text)) < capacity:
+        raise ArenaError(
+            f"is cut short: it stops after {whole:,} of its {capacity:,} hexes, with no `end`. "
+            "Copy it again, or add a last line `end` if the rest are meant to be clear"
+        )
     return size, kinds, hexes
+
+
+def _stops_within_a_hex(text: str) -> bool:
+    """Whether the text stops in a hex's line, before the quote that should close its terrain."""
+    before, _, last = text.rpartition("\n")
+    words, quotes = last.lower().partition("#")[0].split(), last.count('"')
+    is_quoted = quotes or '"' in before.rpartition("\n")[2]
+    return len(words) > 2 and words[0] == "hex" and quotes < 2 and bool(is_quoted)
 
 
 def _extra_hex(size: Size | None) -> ArenaError:
