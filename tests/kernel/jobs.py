@@ -48,6 +48,8 @@ def by_sweep(arena, sifts, **options):
     """The cells by all three kernels, the sweep first, and the share left to the tracer."""
     job = job_of(arena, **options)
     fill.clear_unswept(job)
+    if job.is_limited:
+        job.cells.fill(0)
     return _finished(job, fill.fill_by_sweep(job, fill.Storeys(job), sifts))
 
 

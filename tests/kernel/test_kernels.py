@@ -75,6 +75,18 @@ def test_segments_of_any_length_give_one_answer(rules):
         np.testing.assert_array_equal(job.cells, expected, length)
 
 
+@pytest.mark.parametrize("reach", [0, 1, 6, 17, 40])
+@pytest.mark.parametrize("name", ["total-warfare", "two-segment", "geometric"])
+def test_a_range_of_sight_only_takes_away_what_is_past_it(name, reach):
+    arena = load(generate.board(random.Random(8), (24, 50)))
+    within, limited = arena.ranges(None, None) <= reach, Rules.named(name, sight_range=reach)
+    expected = los_matrix(arena, rules=name).cells * within
+    np.testing.assert_array_equal(los_matrix(arena, rules=limited).cells, expected)
+    rows, columns = slice(100, 400), slice(250, None)
+    part = los_matrix(arena, rules=limited, rows=rows, columns=columns)
+    np.testing.assert_array_equal(part.cells, expected[rows, columns])
+
+
 @pytest.mark.parametrize("span", [13, 14, 15, 16, 40, 300])
 def test_a_few_eyes_far_apart(span):
     rng = np.random.default_rng(span)

@@ -222,6 +222,27 @@ def arena(rng, size=None, storeys=None, walls=None, halves=True, on_board=False)
     return dataclasses.replace(scene, smokes=smokes)
 
 
+def dividers(rng):
+    """A low wall splits the middle of a long column or row, with floors over some of its halves.
+
+    So lines between the two ends run along the dividing line, and rise among those floors.
+    """
+    if rng.random() < 0.5:
+        size, split, path = (1, 7), [(0, 2), (0, 3), (0, 4)], (((0, 2), 12), ((0, 4), 6))
+    else:
+        size, split, path = (9, 1), [(2, 0), (4, 0), (6, 0)], (((2, 0), 9), ((6, 0), 3))
+    scene = Scene(size, dict.fromkeys(hexes_of(size), Ground()), [], [Wall(path, (0, 1))])
+    parts = [(hex, half) for hex in scene.ground for half in scene.halves(hex)]
+    floors = [
+        Floor(
+            level,
+            tuple(part for part in parts if rng.random() < (0.4 if part[0] in split else 0.6)),
+        )
+        for level in (2, 3, 5, 7)
+    ]
+    return dataclasses.replace(scene, floors=[floor for floor in floors if floor.parts])
+
+
 KINDS = {
     "board": board,
     "span-100": lambda rng: board(rng, span=100),
@@ -234,6 +255,7 @@ KINDS = {
     "floors": lambda rng: arena(rng, walls=0),
     "walls": lambda rng: arena(rng, halves=False),
     "halves": arena,
+    "dividers": dividers,
     "on-board": lambda rng: arena(rng, on_board=True),
     "long-arena": lambda rng: arena(rng, rng.choice([(3, 35), (35, 3), (2, 67), (67, 2), (1, 9)])),
     "large-arena": lambda rng: arena(rng, (rng.randint(10, 20), rng.randint(10, 20)), 2),
@@ -262,6 +284,10 @@ def mixed_rules(rng):
         heavy_smoke_points=rng.choice([0, 2, 2, 3, 10]),
         one_cut=rng.random() < 0.25,
         woods_height=rng.choice([1, 2, 2, 2, 3, 20]),
+        light_woods_points=rng.choice([0, 1, 1, 1, 2, 10]),
+        heavy_woods_points=rng.choice([0, 1, 2, 2, 2, 3]),
+        ultra_woods_points=rng.choice([0, 2, 3, 3, 3, 10]),
+        sight_range=rng.choice([None] * 8 + [0, 1, 3, 5, 9, 20]),
     )
 
 

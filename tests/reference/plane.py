@@ -193,4 +193,4 @@ def halves_passed(hex, halves, p, q):
     if abs(gain) > TOUCH:
         change = dot(minus(centre(hex), p), axis) / gain
         return ([first, second] if gain > 0 else [second, first]), change
-    return ([second, first] if cross(minus(q, p), axis) > 0 else [first, second]), closest
+    return [first, second], None  # along the dividing line, it is in both at once

@@ -61,11 +61,12 @@ class Reference:
     def stance(self, place, height, kind="mech"):
         hex, half, feet = place
         ground = self.scene.ground[hex]
-        if kind in ("hover", "vtol"):
+        floats = kind in ("hover", "vtol")
+        if floats:
             feet = max(feet, ground.level)
         eye = min(feet + height, self.ceiling(hex, half, feet)) - 1
         water = "dry"
-        if ground.depth and eye <= ground.level:
+        if ground.depth and eye <= ground.level and not floats:
             water = "wading" if eye == ground.level else "submerged"
         inside = ground.building and feet < ground.level + ground.building
         building = self.building_of(hex) if inside else frozenset()
@@ -84,7 +85,8 @@ class Reference:
         top = ground.woods_top
         if top - ground.level == 2 + (ground.woods == 3):
             top += rules.woods_height - 2
-        woods = ground.woods if ground.level <= z < top else 0
+        kinds = 0, rules.light_woods_points, rules.heavy_woods_points, rules.ultra_woods_points
+        woods = kinds[ground.woods] if ground.level <= z < top else 0
         in_the_woods = rules.smoke_height and any(level == ground.level for level, _ in lying)
         return max(smoke, default=0) + (0 if in_the_woods and rules.smoke == "replaces" else woods)
 
@@ -135,6 +137,8 @@ class Pair:
     def look(self):
         """(hindrance, cover), or None without sight."""
         low, high, rules = self.low, self.high, self.rules
+        if rules.sight_range is not None and hex_range(low.hex, high.hex) > rules.sight_range:
+            return None
         if {low.water, high.water} == {"dry", "submerged"}:
             return None
         if low.hex == high.hex:
@@ -283,19 +287,22 @@ class Pair:
                 routes = {z: n for z, n in routes.items() if z >= min(self.top(hex), high.eye)}
             for half, closed in legs(halves, change, here.crossed):
                 if i >= max(beside, default=0):
-                    in_the_way = [half, halves[-1]] if i in beside else [half]
-                    routes = self.rise(routes, self.world.floors(hex, in_the_way))
+                    ways = [[half, halves[-1]] if i in beside else [half]]
+                    if change is None:  # in one half, or in both at once
+                        ways = [halves] if i in beside else [[each] for each in halves]
+                    routes = self.rise(routes, [self.world.floors(hex, way) for way in ways])
                 routes = without(routes, closed | here.throughout)
         return routes.get(high.eye, math.inf)
 
-    def rise(self, routes, floors):
+    def rise(self, routes, ways):
+        """Each of `ways` holds the floors over one way up. Any that is open will do."""
         risen, low, high = dict(routes), self.low.eye, self.high.eye
         if self.rules.one_cut:
-            if low in routes and not any(low < z <= high for z in floors):
+            if low in routes and any(all(not low < z <= high for z in way) for way in ways):
                 risen[high] = min(routes[low], routes.get(high, math.inf))
             return risen
         for z in range(min(routes, default=high) + 1, high + 1):
-            if z - 1 in risen and z not in floors:
+            if z - 1 in risen and any(z not in way for way in ways):
                 risen[z] = min(risen[z - 1], risen.get(z, math.inf))
         return risen
 
@@ -330,7 +337,7 @@ class Pair:
 
     def ray_meets_floor(self, hex, lowest, highest):
         halves, change = self.halves(hex)
-        limits = [(lowest, highest)]
+        limits = [(lowest, highest)] * len(halves)
         if change is not None:
             height = self.height(change) + 1 / 2
             limits = [
@@ -369,7 +376,9 @@ def without(routes, voxels):
 
 def legs(halves, change, crossed):
     """The way through a hex, as (the half to rise in, the voxels closed after that rise)."""
-    stops = sorted([*crossed, *([(change, set())] if len(halves) == 2 else [])], key=lambda s: s[0])
+    stops = sorted(
+        [*crossed, *([(change, set())] if change is not None else [])], key=lambda s: s[0]
+    )
     found, last = [], -math.inf
     for t, voxels in stops:
         if t - last <= TOUCH:

@@ -136,6 +136,11 @@ ON_BOARDS = {
         0104@0 0106@-1 22,mech,tracked - 0+0 and only to a Mech
         0104@0 0101@-3 21,mech,hover - 0+0 a hovercraft is on the water
         0101@-3 0104@0 12,hover,mech - 0+0 when it attacks too
+        0101@-3 0102@-2 12,hover,mech - no so it does not see a submerged Mech
+        0102@-2 0101@-3 21,mech,vtol - no which sees nothing that floats
+        0101@-3 0101@-3 12,hover,mech - no even in its own hex
+        0104@0 0106@-1 22 total-warfare,sight_range=2 0+1 at the limit of sight
+        0104@0 0106@-1 22 total-warfare,sight_range=1 no and past it
         0104@0 0101@-3 21,mech,tracked - no where a tank is on the bed
         0103@-1 0106@-1 22 - 0c+1 with cover as well, it is given once
         """,
@@ -193,6 +198,12 @@ ON_BOARDS = {
         """,
     ),
 }  # fmt: skip
+
+_ALONG_THE_DIVIDING_LINE = """
+    0201@0 0207@5 22 geometric no a ray between two halves meets the floor of either
+    0201@0 0207@5 22 - 0+0 the walk rises where there is none
+    0203@0 0205@5 22 - 0+0 as it may in the higher unit's own hex
+"""
 
 IN_ARENAS = {
     "hatch": arena(
@@ -322,6 +333,22 @@ IN_ARENAS = {
         0701@0 0706@0 22 - 0+0 is no cover a hex further on
         0701@0 0705@0 21 - no and hides a vehicle behind it
         """,
+    ),
+    "west floor": arena(
+        (3, 7),
+        """
+        wall = [{ path = ["0204:12", "0204:6"], levels = [0, 1] }]
+        floor = [{ level = 4, hexes = "0204w" }, { level = 5, hexes = "0207" }]
+        """,
+        _ALONG_THE_DIVIDING_LINE,
+    ),
+    "east floor": arena(
+        (3, 7),
+        """
+        wall = [{ path = ["0204:12", "0204:6"], levels = [0, 1] }]
+        floor = [{ level = 4, hexes = "0204e" }, { level = 5, hexes = "0207" }]
+        """,
+        _ALONG_THE_DIVIDING_LINE,
     ),
     "partition": arena(
         (7, 7),

@@ -73,7 +73,7 @@ def test_shifting_the_map_changes_nothing(kind):
 
 @every_kind
 def test_mirroring_the_map_changes_nothing(kind):
-    for seed in some_seeds(kind, "mirror"):
+    for seed in range(100) if kind == "dividers" else some_seeds(kind, "mirror"):
         _, scene, rules, heights = trial(kind, seed)
         scene = scene if scene.size[0] % 2 else scene.moved(0, 0, 0)[0]
         mirrored, mirror = scene.mirrored()
@@ -172,6 +172,8 @@ def test_changing_a_number_in_the_rules_compiles_nothing(kind, variant):
         "smoke_height": (0, 20),
         "light_smoke_points": (0, 10),
         "heavy_smoke_points": (0, 10),
+        "light_woods_points": (0, 10),
+        "sight_range": (0, 4),
     }
     loaded = jitted_versions()
     assert loaded

@@ -10,6 +10,7 @@ from arenalos._base.errors import ArenaError, unknown, whole_number
 from arenalos._core.rules.variants import added, check_fields, variant_name, variant_named
 
 MAX_HEIGHT = 20
+MAX_SIGHT_RANGE = 9999
 
 Kind = Literal["mech", "tracked", "wheeled", "hover", "infantry", "vtol"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -59,6 +60,9 @@ _RANGES = {
     "light_smoke_points": (0, 10),
     "heavy_smoke_points": (0, 10),
     "woods_height": (1, MAX_HEIGHT),
+    "light_woods_points": (0, 10),
+    "heavy_woods_points": (0, 10),
+    "ultra_woods_points": (0, 10),
     "deep_water_mp": (0, 10),
     "backward_levels": (0, 2),
     "paved_level_discount": (0, 2),
@@ -88,6 +92,11 @@ class Rules:
             higher. It bears on `adjacent` alone, as the other tests have no cuts.
         woods_height: The levels of light and heavy woods, for sight. Ultra woods have one more.
             Woods to which a map gives an unusual height keep it.
+        light_woods_points: The points of light woods or jungle.
+        heavy_woods_points: The points of heavy woods or jungle.
+        ultra_woods_points: The points of ultra woods or jungle.
+        sight_range: The longest range at which anything is seen, as at night or in fog. None is
+            no limit.
         deep_water_mp: What a Mech pays extra to wade into depth 2 or more.
         run_in_water: Whether a Mech may wade at a run.
         backward_levels: The most levels that a Mech's backward step may change.
@@ -112,6 +121,10 @@ class Rules:
     heavy_smoke_points: int = 2
     one_cut: bool = added(False)
     woods_height: int = added(2)
+    light_woods_points: int = added(1)
+    heavy_woods_points: int = added(2)
+    ultra_woods_points: int = added(3)
+    sight_range: int | None = added(None)
     deep_water_mp: int = added(3)
     run_in_water: bool = added(False)
     backward_levels: int = added(0)
@@ -119,6 +132,9 @@ class Rules:
 
     def __post_init__(self) -> None:
         check_fields(self, _CHOICES, _RANGES)
+        if self.sight_range is not None:
+            limit = whole_number("sight_range", self.sight_range, 0, MAX_SIGHT_RANGE)
+            object.__setattr__(self, "sight_range", limit)
         if self.intervening == "diagram" and self.floors == "plates":
             raise ArenaError(
                 "intervening='diagram' cannot be combined with floors='plates': the diagram has no "

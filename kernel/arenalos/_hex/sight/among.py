@@ -19,10 +19,9 @@ from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints
 from arenalos._hex.sight.kernel.exact.resolve import trace_pairs
 from arenalos._hex.sight.kernel.live.shots import stand_among, write_shots
-from arenalos._hex.sight.numbers import body_of
+from arenalos._hex.sight.numbers import body_of, settings_of
 from arenalos._hex.sight.tracing import resolve
 
-_FURTHEST = 10_000  # more than any range
 _PAIRS_A_BLOCK = 1 << 20
 _BYTE, _INT, _LONG, _FLAG = map(np.dtype, (np.uint8, np.int32, np.int64, np.bool_))
 
@@ -35,7 +34,7 @@ def sight_among(lineup: Lineup[HexArena, Rules, Unit], places: Ints) -> Sights:
     distinct: arrays.Longs = np.frombuffer(b"".join(map(_packed_body, lineup.units)), _LONG)
     bodies = distinct.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
     given = read_only(places.reshape(-1, 4)), lineup.present, bodies
-    reach = int(min(lineup.max_range, _FURTHEST))
+    reach = int(min(lineup.max_range, arrays.ANY_RANGE))
     for arena, rules, start, stop in lineup.by_arena():
         compiled = compiled_for(arena, rules, places[start:stop])
         if compiled.is_cropped:
@@ -60,8 +59,8 @@ def field_of_view(
     """[game, position]: whether any unit sees `target` there."""
     seen = np.zeros((len(places), len(layout_of(lineup.arenas[0]).positions)), np.bool_)
     which = np.where(lineup.present, lineup.unit_of, -1)
-    reach = int(min(lineup.max_range, _FURTHEST))
     for arena, rules, start, stop in lineup.by_arena():
+        reach = int(min(lineup.max_range, settings_of(rules).sight_range))
         if not lineup.present[start:stop].any():
             continue
         positions = layout_of(arena).positions
@@ -92,7 +91,7 @@ def _seen(
     rows = np.arange(len(seen))
     for observers, looking in zip(units, present, strict=True):
         wanted = looking[:, None] > seen
-        if reach < _FURTHEST:
+        if reach < arrays.ANY_RANGE:
             here = observers[:, arrays.COLUMN, None], observers[:, arrays.ROW, None]
             wanted &= (
                 grid.distance(*here, targets[:, arrays.COLUMN], targets[:, arrays.ROW]) <= reach

@@ -65,7 +65,8 @@ def fill_by_storeys(job: Job, storeys: Storeys) -> Cells:
 def fill_by_sweep(job: Job, storeys: Storeys, sifts: bool) -> Cells:
     """`fill_with_vectors` by the sweep, and then by the storey kernel for the lines that it leaves.
 
-    The cells that `clear_unswept` clears must be 0. For `sifts`, see `run_sweep`.
+    The cells that `clear_unswept` clears must be 0, and so must those that are out of range. For
+    `sifts`, see `run_sweep`.
     """
     unresolved = np.zeros(len(job.cells), np.uint8)
     left = bool(job.states & arrays.SUBMERGED) and run_sweep(job, 1, True, None)
@@ -107,10 +108,13 @@ def clear_unswept(job: Job) -> None:
 
 
 def _clear(job: Job) -> None:
-    """`clear_unswept`, or clear all if that is quicker: a cell of a column costs a cache line."""
+    """`clear_unswept`, or clear all if that is quicker: a cell of a column costs a cache line.
+
+    The sweep does not write the pairs that are out of range, so with a limit all are cleared.
+    """
     if job.cells.size <= _CLEARED_A_BLOCK:
         job.cells.fill(0)
-    elif _CELLS_A_LINE * len(unswept(job.targets)) < len(job.targets):
+    elif not job.is_limited and _CELLS_A_LINE * len(unswept(job.targets)) < len(job.targets):
         clear_unswept(job)
     else:
         flat = job.cells.reshape(-1)

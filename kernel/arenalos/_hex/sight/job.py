@@ -14,6 +14,11 @@ class Job:
     """The units of a matrix's rows and columns, and the cells that the kernels are to write.
 
     The matrix is `mirrored` if both are the same units, so that one line gives two cells.
+
+    Attributes:
+        reach: The longest range that has sight.
+        is_limited: Whether some pairs may be further apart than that.
+        pairs: About how many are not.
     """
 
     def __init__(
@@ -33,6 +38,10 @@ class Job:
         self.compiled = compiled.ready_for(self.states)
         self.window = window = window_around(one, other, min(one.lowest_eye, other.lowest_eye), 0)
         self.eye_span = window.highest_eye - window.datum
+        self.reach = compiled.settings.sight_range
+        self.is_limited = self.reach < longest_range(window)
+        within = 3 * self.reach * (self.reach + 1) + 1  # hexes
+        self.pairs = min(cells.size, cells.size * within // (window.columns * window.rows) + 1)
         self.threads, self._progress = threads, progress
 
     def threads_for(self, work: int) -> int:

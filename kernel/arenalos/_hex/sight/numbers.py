@@ -35,13 +35,15 @@ def settings_of(rules: Rules) -> Settings:
         int(rules.divided == "attacker"),
         int(rules.smoke == "replaces"),
         int(rules.one_cut),
+        arrays.ANY_RANGE if rules.sight_range is None else rules.sight_range,
     )
 
 
 def thickets_of(rules: Rules) -> Thickets:
     """The rules that bear on woods and smoke, as the kernels take them."""
-    points = rules.light_smoke_points, rules.heavy_smoke_points
-    return Thickets(rules.woods_height - _USUAL_WOODS, rules.smoke_height, *points)
+    smoke = rules.light_smoke_points, rules.heavy_smoke_points
+    woods = rules.light_woods_points, rules.heavy_woods_points, rules.ultra_woods_points
+    return Thickets(rules.woods_height - _USUAL_WOODS, rules.smoke_height, *smoke, *woods)
 
 
 def land_of(layout: Layout) -> tuple[Levels, ...]:

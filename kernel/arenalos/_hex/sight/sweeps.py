@@ -43,11 +43,11 @@ def run_sweep(
     )
 
     first = max(0, other.west - one.east, one.west - other.east)
-    end = max(other.east - one.west, one.east - other.west) + 1
-    threads, unresolved = job.threads_for(cells.size), []
+    end = min(max(other.east - one.west, one.east - other.west), job.reach) + 1
+    threads, unresolved = job.threads_for(job.pairs), []
     run_blocks(
         lambda block: unresolved.append(sweep(prepared, sight, mirrored, sifts, *block, cells)),
-        list(_blocks(first, end, cells.size, threads)),
+        list(_blocks(first, end, job.pairs, threads)),
         threads,
         progress,
     )
@@ -88,6 +88,6 @@ def _fits_bytes(job: Job) -> bool:
 
 def _segment_length(job: Job) -> int:
     """The most hexes in a segment. Longer ones save loads, but their shapes crowd the cache."""
-    if job.cells.size > 500 * job.window.size:
+    if job.pairs > 500 * job.window.size:
         return 4
-    return 3 if job.cells.size > 30 * job.window.size else 1
+    return 3 if job.pairs > 30 * job.window.size else 1

@@ -30,6 +30,7 @@ Floats = NDArray[np.float64]
 
 NOTHING = -30_000  # the top of a feature that is not there
 ENDLESS = 30_000  # the top of one that nothing sees over
+ANY_RANGE = 10_000  # more than any range
 PLUME_POINTS = 3
 UNRESOLVED = 2  # in a cell: left for the tracer. No answer has cover without sight
 
@@ -88,6 +89,7 @@ class Settings(NamedTuple):
     attacker_picks: int
     smoke_replaces: int
     one_cut: int
+    sight_range: int  # ANY_RANGE if there is no limit
 
 
 class Body(NamedTuple):
@@ -95,7 +97,7 @@ class Body(NamedTuple):
 
     height: int
     is_mech: int
-    floats: int  # it stays on or over the water
+    floats: int  # it stays on or over the water, and so is dry
     hides_in_fields: int
 
 
@@ -153,12 +155,12 @@ def rows_of(voxels: Voxels, address: int, link: int) -> range:
 
 
 @inline
-def ceiling(voxels: Voxels, address: int, half: int, other_half: int, voxel: int) -> int:
-    """The level of the lowest floor over a voxel in either of two halves, or ENDLESS."""
+def ceiling(voxels: Voxels, address: int, half: int, voxel: int) -> int:
+    """The level of the lowest floor over a voxel in one part of a hex, or ENDLESS."""
     found = ENDLESS
     for n in rows_of(voxels, address, FIRST_FLOOR):
         part, level = voxels.floors[n, PART], voxels.floors[n, LEVEL]
-        if part in (half, other_half) and level > voxel:
+        if part == half and level > voxel:
             found = min(found, level)
     return found
 

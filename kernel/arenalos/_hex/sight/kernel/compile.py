@@ -19,7 +19,8 @@ from arenalos._hex.sight.kernel.arrays import (
 from arenalos._hex.sight.kernel.extents import EVERY_KIND, measure_units
 from arenalos._jit.forward import inline, kernel
 
-_SMOKE_KIND, _HEAVY = 4, 2  # a column of `Layout.smoke`, and one of its values
+_SMOKE_KIND = 4  # a column of `Layout.smoke`
+_HEAVY = 2  # as a kind of smoke or of woods
 PLUME_HEIGHT = 3
 
 
@@ -46,6 +47,9 @@ class Thickets(NamedTuple):
     smoke_height: int
     light_smoke_points: int
     heavy_smoke_points: int
+    light_woods_points: int
+    heavy_woods_points: int
+    ultra_woods_points: int
 
 
 @inline
@@ -60,8 +64,10 @@ def fill_hex(land: Land, thickets: Thickets, column: int, row: int, hexes: Level
     level, depth, woods = land.level[column, row], land.depth[column, row], land.woods[column, row]
     building, industry = land.building[column, row], land.industry[column, row]
     ground = level + max(building, land.tank[column, row])
-    foliage = arrays.NOTHING
+    foliage, points = arrays.NOTHING, 0
     if woods:
+        denser = thickets.heavy_woods_points if woods == _HEAVY else thickets.ultra_woods_points
+        points = denser if woods >= _HEAVY else thickets.light_woods_points
         height = land.foliage[column, row]
         foliage = level + height + (thickets.taller_woods if height == FOLIAGE[woods] else 0)
     works = level + industry if industry else arrays.NOTHING
@@ -71,7 +77,7 @@ def fill_hex(land: Land, thickets: Thickets, column: int, row: int, hexes: Level
     hexes[at, arrays.SURFACE], hexes[at, arrays.GROUND] = level, ground
     hexes[at, arrays.BED] = ground - depth if depth else arrays.ENDLESS
     hexes[at, arrays.ROOF] = level + building if building else arrays.NOTHING
-    hexes[at, arrays.WOODS], hexes[at, arrays.WOODS_POINTS] = foliage, woods
+    hexes[at, arrays.WOODS], hexes[at, arrays.WOODS_POINTS] = foliage, points
     hexes[at, arrays.INDUSTRY], hexes[at, arrays.FIELDS], hexes[at, arrays.GEYSER] = (
         works,
         crop,
@@ -87,7 +93,7 @@ def fill_cloud(voxels: Voxels, thickets: Thickets, smoke: Ints, n: int) -> None:
     clouds, part, level = voxels.smoke, smoke[n, arrays.PART], smoke[n, arrays.LEVEL]
     address = address_of(smoke[n, arrays.COLUMN], smoke[n, arrays.ROW], voxels.pitch)
     floor, heavy = (
-        arrays.ceiling(voxels, address, part, part, level),
+        arrays.ceiling(voxels, address, part, level),
         smoke[n, _SMOKE_KIND] == _HEAVY,
     )
     clouds[n, arrays.PART], clouds[n, arrays.LEVEL] = part, level
@@ -160,11 +166,11 @@ def place_unit(
     feet = max(feet, surface) if body.floats else feet
     eye = feet + body.height - 1
     if len(voxels.floors):
-        eye = min(eye, arrays.ceiling(voxels, at, half, half, feet) - 1)
+        eye = min(eye, arrays.ceiling(voxels, at, half, feet) - 1)
     state = arrays.TALL * (eye > feet) * body.is_mech
     own = hexes[at, arrays.WOODS_POINTS] * (eye < hexes[at, arrays.WOODS])
     if len(voxels.smoke) or eye <= surface or eye < hexes[at, arrays.GEYSER] or feet < roof:
-        wet = (hexes[at, arrays.BED] != arrays.ENDLESS) & (eye <= surface)
+        wet = (hexes[at, arrays.BED] != arrays.ENDLESS) & (eye <= surface) & (not body.floats)
         state |= (arrays.WET | arrays.SUBMERGED * (eye < surface)) * wet
         state |= arrays.BLIND * ((surface <= eye) & (eye < hexes[at, arrays.GEYSER]))
         state |= (arrays.INSIDE | arrays.SHELTERED * (eye == roof) * body.is_mech) * (feet < roof)

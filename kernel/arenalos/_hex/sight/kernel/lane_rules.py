@@ -33,6 +33,13 @@ def eyes_of(near: Lanes, far: Lanes) -> Eyes:
 
 
 @inline
+def range_lanes(across: Lanes, down: Lanes) -> Lanes:
+    """`grid.hex_range` for 32 offsets."""
+    across, down = maximum(across, -across), maximum(down, -down)
+    return across + (maximum(down - across, 0) >> 1)
+
+
+@inline
 def hindrance_lanes(
     rules: Settings, points: Lanes, industry: Lanes, fields: Lanes
 ) -> tuple[Lanes, Lanes]:

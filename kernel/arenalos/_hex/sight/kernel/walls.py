@@ -20,6 +20,8 @@ from arenalos._hex.sight.kernel.arrays import END_X, END_Y, REACH, START_X, STAR
 from arenalos._hex.sight.kernel.line import AT_RANGE, X, Y
 from arenalos._jit.forward import inline
 
+NO_CHANGE = -1.0  # as a t
+
 
 @inline
 def meet_wall(walls: Floats, wall: int, x: int, y: int, ray: Ray) -> tuple[int, float, float]:
@@ -114,7 +116,8 @@ def halves_passed(
     """The first and second half of a split hex that a ray passes, and the t at which they change.
 
     The hex is centred on (x, y), and the ray is in it from `start` to `end`. A half is 0 for west
-    or north, and 1 for east or south.
+    or north, and 1 for east or south. A ray along the dividing line is in both halves at once, and
+    never changes: its t is NO_CHANGE.
     """
     offset, speed = (ray.x - x, ray.dx) if split == 1 else (ray.y - y, ray.dy)
     entering, leaving = offset + start * speed, offset + end * speed
@@ -123,6 +126,6 @@ def halves_passed(
     if abs(speed) > TINY:
         first, t = speed < 0, -offset / speed
     else:
-        first, t = ray.dy < 0 if split == 1 else ray.dx > 0, (start + end) / 2  # the right hand
+        first, t = False, NO_CHANGE
     first = first if crosses else beyond
     return int(first), int(first != crosses), t

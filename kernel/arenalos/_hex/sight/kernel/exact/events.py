@@ -27,7 +27,8 @@ from arenalos._jit.forward import inline
     WATER,  # one unit is under water and the other is dry
     PLUME,  # an eye is in a geyser's plume
     STOREYS,  # the units are in one hex, on different storeys
-) = range(17)
+    RANGE,  # the units are further apart than anything can be seen
+) = range(18)
 
 
 class TraceEvent(NamedTuple):

@@ -13,9 +13,10 @@ from arenalos._jit.forward import inline, kernel
 
 BLOCKED = 1 << 20  # as a count of points, or as a hindrance
 
-# Columns of Scratch.passed: for each hex on the line, the halves passed, its solid's top, and
-# whether any row of Scratch.met acts in it.
-FIRST_HALF, SECOND_HALF, SOLID_TOP, ANY_MET, PASSED_COLUMNS = range(5)
+# Columns of Scratch.passed: for each hex on the line, the halves passed, whether the line runs
+# between them and so is in both at once, its solid's top, and whether any row of Scratch.met acts
+# in it.
+FIRST_HALF, SECOND_HALF, IN_BOTH, SOLID_TOP, ANY_MET, PASSED_COLUMNS = range(6)
 # Columns of Scratch.met: one row for each wall met, and for each change of half (wall -1).
 WALL, HOW, FROM_T, TO_T, FIRST_SLOT, LAST_SLOT, MET_COLUMNS = range(7)
 # Items of Scratch.recent: the count of lines tested against walls, and the wall that last closed

@@ -13,6 +13,7 @@ from arenalos._hex.sight.kernel.exact.pair import (
     FIRST_SLOT,
     FROM_T,
     HOW,
+    IN_BOTH,
     LAST_SLOT,
     SECOND_HALF,
     SOLID_TOP,
@@ -25,7 +26,13 @@ from arenalos._hex.sight.kernel.exact.pair import (
 )
 from arenalos._hex.sight.kernel.line import X, Y
 from arenalos._hex.sight.kernel.rules import NO_COVER, wall_cover
-from arenalos._hex.sight.kernel.walls import halves_passed, on_border, part_in_hex, slots_met
+from arenalos._hex.sight.kernel.walls import (
+    NO_CHANGE,
+    halves_passed,
+    on_border,
+    part_in_hex,
+    slots_met,
+)
 from arenalos._jit.forward import inline
 
 
@@ -75,7 +82,8 @@ def _pass_halves(scratch: Scratch, ray: Ray, n: int, split: int, met: int) -> in
     first, second, t = halves_passed(ray, x, y, start, end, split)
     scratch.passed[n, FIRST_HALF] = first + 2 * split - 1
     scratch.passed[n, SECOND_HALF] = second + 2 * split - 1
-    if first == second:
+    scratch.passed[n, IN_BOTH] = first != second and t == NO_CHANGE
+    if first == second or t == NO_CHANGE:
         return met
     scratch.met[met, WALL], scratch.met[met, FROM_T] = -1, t
     scratch.met[met, FIRST_SLOT] = scratch.met[met, LAST_SLOT] = 2 * n + 1
@@ -117,7 +125,7 @@ def survey(
 
     for n in range(last + 1):
         address = address_at(pair, scratch, n)
-        passed[n, FIRST_HALF] = passed[n, SECOND_HALF] = 0
+        passed[n, FIRST_HALF] = passed[n, SECOND_HALF] = passed[n, IN_BOTH] = 0
         split = voxels.hexes[address, arrays.SPLIT]
         if split:
             met = _pass_halves(scratch, ray, n, split, met)

@@ -1,5 +1,6 @@
 """One pair from start to end: whether it is parted outright, each version of its line, the pick."""
 
+from arenalos._hex.model.grid import hex_range
 from arenalos._hex.model.meeting import ray_between
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Settings, Voxels
@@ -47,7 +48,8 @@ def trace(
     one_hex = pair.address == pair.far_address
     if one_hex and pair.low_half == pair.high_half and pair.low_feet == pair.high_feet:
         return encode(0, 0), encode(0, 0)
-    cause = parted(voxels, pair)
+    too_far = hex_range(pair.dx // 6, pair.dy >> 1) > rules.sight_range
+    cause = events.RANGE if too_far else parted(voxels, pair)
     if cause:
         record(log, cause, 0, 0, 0)
         return 0, 0

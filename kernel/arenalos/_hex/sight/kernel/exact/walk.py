@@ -15,6 +15,7 @@ from arenalos._hex.sight.kernel.exact.pair import (
     FIRST_HALF,
     FIRST_SLOT,
     FROM_T,
+    IN_BOTH,
     LAST_SLOT,
     SECOND_HALF,
     SOLID_TOP,
@@ -92,12 +93,16 @@ def _here(pair: Pair, scratch: Scratch, n: int, bands: int, met: int) -> Here:
 def _cross_hex(
     voxels: Voxels, scratch: Scratch, here: Here, may_rise: bool, far_half_counts: bool
 ) -> None:
-    """Take the routes across a hex. They may rise before and after each wall or change of half."""
+    """Take the routes across a hex. They may rise before and after each wall or change of half.
+
+    A line that runs between two halves may rise in whichever is open, unless `far_half_counts`.
+    """
     half, far_half = scratch.passed[here.n, FIRST_HALF], scratch.passed[here.n, SECOND_HALF]
-    t = -1.0
+    t, in_both = -1.0, scratch.passed[here.n, IN_BOTH] > 0
     while True:
         if may_rise:
-            _rise(voxels, scratch, here, half, far_half if far_half_counts else half)
+            other_half = far_half if far_half_counts or in_both else half
+            _rise(voxels, scratch, here, (half, other_half), in_both and not far_half_counts)
         t, changes_half = _next_stretch(scratch, here, t)
         if t == _NOWHERE:
             return
@@ -143,13 +148,18 @@ def _collect_points(
 
 
 @inline
-def _rise(voxels: Voxels, scratch: Scratch, here: Here, half: int, other_half: int) -> None:
-    """Let each route take over the bands above it, up to a floor in either of two halves."""
+def _rise(
+    voxels: Voxels, scratch: Scratch, here: Here, halves: tuple[int, int], either: bool
+) -> None:
+    """Let each route take over the bands above it, as far as both `halves` or `either` is open."""
     routes, bands, n = scratch.routes, scratch.bands, here.n
     for band in range(1, here.bands):
         points = routes[band - 1, n, POINTS]
         if points < min(routes[band, n, POINTS], BLOCKED):
-            floor = arrays.ceiling(voxels, here.address, half, other_half, bands[band - 1])
+            floor = other = arrays.ceiling(voxels, here.address, halves[0], bands[band - 1])
+            if halves[1] != halves[0]:
+                other = arrays.ceiling(voxels, here.address, halves[1], bands[band - 1])
+            floor = max(floor, other) if either else min(floor, other)
             if floor > bands[band]:
                 routes[band, n, POINTS] = points
                 routes[band, n, ENTERED] = routes[band - 1, n, ENTERED]

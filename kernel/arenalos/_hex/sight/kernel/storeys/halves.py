@@ -47,7 +47,7 @@ def _either(choice: int, yes: int, no: int) -> int:
 
 
 @inline
-def _divider(speed: Lanes, along: Lanes, reach: Lanes, right_hand: int) -> tuple[Lanes, int]:
+def _divider(speed: Lanes, along: Lanes, reach: Lanes) -> tuple[Lanes, int]:
     """When 32 lines change half in a hex with one kind of dividing wall, and which half is first.
 
     The lines move at `speed` across the wall and at `along` beside it. Returns the cross product
@@ -55,12 +55,15 @@ def _divider(speed: Lanes, along: Lanes, reach: Lanes, right_hand: int) -> tuple
     half. A line that is square to the wall, or on it, always changes.
     """
     bound = where(along == 0, _ALWAYS, maximum(reach, 1))
-    return bound, _either(lane_bits(speed == 0), right_hand, lane_bits(speed))
+    return bound, lane_bits(speed)
 
 
 @noinline
-def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> int:
-    """List in `splits` the hexes that are split on any line, fill their `flags`, and count them."""
+def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> tuple[int, int]:
+    """List in `splits` the hexes that are split on any line, and fill their `flags`.
+
+    Returns their count, and a bit for each line that runs between the two halves of one.
+    """
     half, count = line_row(batch.lines, HALF), 0
     for n in range(shape.longest + 1):
         words = load(batch.gathered, n * WIDTH)
@@ -70,7 +73,7 @@ def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> int:
         batch.flags[flag(n, SPLIT)], batch.splits[count] = split, n
         count += split > 0
     if not count:
-        return 0
+        return 0, 0
 
     own, far = sight_offsets(like(half, source.half)), sight_offsets(half)
     dx = (
@@ -81,13 +84,14 @@ def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> int:
     # The wall between west and east reaches 2 from the centre, and that between north and south 4.
     # A steep line through the end of the latter touches just that corner, and so both halves.
     wide, high = maximum(dx, -dx), maximum(dy, -dy) * _ONE
-    upright = _divider(dx, dy, wide * 2, lane_bits(dy))
-    level = _divider(dy, dx, high * 4 - (high > wide), lane_bits(dx > 0))
+    upright = _divider(dx, dy, wide * 2)
+    level = _divider(dy, dx, high * 4 - (high > wide))
     start_x = to_32_bits(own[0]) * _ROOT_3 + 6 * _ONE * source.column
     start = dy * start_x - dx * (to_32_bits(own[1]) + 2 * (source.down + 2))
     a_column, a_row = dy * (6 * _ONE), dx * 2
     northward, eastward = lane_bits(dy), lane_bits(dx > 0)
     source_half, target_half = (source.half & 1) - 1, lane_bits((half & 1) == 0)
+    in_both = 0
     for n in batch.splits[:count]:
         words, split = load(batch.gathered, n * WIDTH), batch.flags[flag(n, SPLIT)] + 0
         x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
@@ -103,6 +107,7 @@ def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> int:
         firsts, changes = _either(changes, crossing, passing), changes & split
         batch.flags[flag(n, SECOND)], batch.flags[flag(n, NORTH)] = firsts, north
         batch.flags[flag(n, CHANGES)] = batch.flags[flag(n, TWO_RISES)] = changes
+        in_both |= changes & _either(north, lane_bits(dy == 0), lane_bits(dx == 0))
         # A half that is not passed offers no cover.
         missed = split & ~changes & firsts, split & ~changes & ~firsts
         beside = -(n == 1), ~at_target & ~lane_bits(load(batch.has, (n + 2) * WIDTH))
@@ -110,4 +115,4 @@ def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> int:
             for second in range(2):
                 place, lost = (2 * end + second) * WIDTH, lane_mask(missed[second] & beside[end])
                 store(batch.beside, place, load(batch.beside, place) & ~lost)
-    return count
+    return count, in_both

@@ -232,12 +232,12 @@ def _judge_batch(
         stand_units(scene.targets.units, rules, batch, TARGET, layer, first_chunk, end_chunk)
     longest = draw_lines(batch, source.address, scene.window.pitch, walks)
     shape = BatchSpan((1 << count) - 1, longest, depth, first_chunk, end_chunk)
-    fetch_hexes(bands, rules, batch, source, shape)
+    in_both = fetch_hexes(bands, rules, batch, source, shape)
     offer_cover(batch, SOURCE, source.depth)
     offer_cover(batch, TARGET, depth)
     meetings, tangled = meet_walls(scene.walls, batch, source, shape, walks, view), 0
     if sloping is None:
-        tangled = fill_slots(scene.walls, batch, source, shape, meetings)
+        tangled = in_both | fill_slots(scene.walls, batch, source, shape, meetings)
     else:
         slope.prepare(scene.walls, rules, batch, shape, meetings)
     _judge_layers(bands, rules, batch, source.depth, shape, meetings, tangled, rows.pairs, sloping)
@@ -253,10 +253,11 @@ def _judge_source(
     sloping: Sloping,
 ) -> None:
     """Fill `rows.pairs` with the cells between one source and all the wanted targets."""
-    closing = panels.view_panels(scene.walls, source, view)
+    may_close = panels.view_panels(scene.walls, source, view)
     after = source.first_unit if scene.mirrored else -1
+    closing, reach = scene.walls.total * may_close, scene.rules.sight_range
     total = choose_targets(
-        scene.targets, source, after, view, scene.walls.total * closing, rows.wanted, rows.chosen
+        scene.targets, source, after, reach, view, closing, rows.wanted, rows.chosen
     )
     batch.first_units[0] = source.first_unit
     for layer in range(source.depth):

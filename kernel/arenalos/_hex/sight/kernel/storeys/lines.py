@@ -218,9 +218,12 @@ def _leave_source(batch: LineBatch, chunk: int, free: Lanes) -> None:
 @noinline
 def fetch_hexes(
     bands: BandPlanes, rules: Settings, batch: LineBatch, source: Source, shape: BatchSpan
-) -> None:
-    """Gather the planes of every line's hexes: fill `hexes` and `hindering`, and start `flags`."""
-    hexes, splits = shape.longest + 1, -1
+) -> int:
+    """Gather the planes of every line's hexes: fill `hexes` and `hindering`, and start `flags`.
+
+    Returns a bit for each line that runs between the two halves of a hex, and so is in both.
+    """
+    hexes, splits, in_both = shape.longest + 1, -1, 0
     free = narrow(line_row(batch.lines, LAST) == 1) | -(rules.test != arrays.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
@@ -232,7 +235,7 @@ def fetch_hexes(
                 store(batch.gathered, n * WIDTH, whole)
                 hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)
             if splits < 0:
-                splits = pass_halves(batch, source, shape) if bands.any_halves else 0
+                splits, in_both = pass_halves(batch, source, shape) if bands.any_halves else (0, 0)
             for split in range(splits):
                 _gather_halves(words, batch, batch.splits[split])
             for n in batch.splits[:splits]:
@@ -241,3 +244,4 @@ def fetch_hexes(
             if not word:
                 store(batch.hindering, chunk * WIDTH, hindering)
         _leave_source(batch, chunk, free)
+    return in_both

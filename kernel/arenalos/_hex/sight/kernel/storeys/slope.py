@@ -3,7 +3,7 @@
 from arenalos._hex.model.meeting import ALONG
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Levels, Settings
-from arenalos._hex.sight.kernel.lane_rules import wall_voxel_lanes
+from arenalos._hex.sight.kernel.lane_rules import range_lanes, wall_voxel_lanes
 from arenalos._hex.sight.kernel.storeys.bands import BandPlanes
 from arenalos._hex.sight.kernel.storeys.batch import (
     ACROSS,
@@ -49,13 +49,6 @@ from arenalos._jit.lanes import (
 )
 
 
-@inline
-def _range(across: Lanes, down: Lanes) -> Lanes:
-    """`grid.hex_range` for 32 offsets."""
-    across, down = maximum(across, -across), maximum(down, -down)
-    return across + (maximum(down - across, 0) >> 1)
-
-
 @noinline
 def prepare(
     walls: PanelArrays, rules: Settings, batch: LineBatch, shape: BatchSpan, meetings: int
@@ -81,8 +74,8 @@ def prepare(
             part = step_x * (x + before_x) + step_y * (y + before_y)
             whole = (step_x * across + step_y * down) * 2
         else:
-            part = _range(x, y)
-            whole = part + _range(across - x, down - y)
+            part = range_lanes(x, y)
+            whole = part + range_lanes(across - x, down - y)
         fraction = truncated_quotient(to_32_bits(part) << 16, to_32_bits(maximum(whole, 1)))
         store(batch.fractions, n * WIDTH, to_16_bits(fraction))
         before_x, before_y = x, y

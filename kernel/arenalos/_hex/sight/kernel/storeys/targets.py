@@ -2,6 +2,7 @@
 
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Levels, Settings, address_of
+from arenalos._hex.sight.kernel.lane_rules import range_lanes
 from arenalos._hex.sight.kernel.storeys import panels
 from arenalos._hex.sight.kernel.storeys.bands import (
     BANDS_WORD,
@@ -87,6 +88,7 @@ def choose_targets(
     targets: SightPoints,
     source: Source,
     after: int,
+    reach: int,
     view: Levels,
     closing: int,
     wanted: Bytes,
@@ -94,9 +96,9 @@ def choose_targets(
 ) -> int:
     """List the `wanted` sight points in other hexes that none of the first `closing` panels hides.
 
-    Only points whose units come after unit number `after` count. One at the end of a divided line
-    is listed twice, once for each version. The list starts at place 1 of `chosen`. Returns its
-    length.
+    Only points within `reach`, whose units come after unit number `after`, count. One at the end of
+    a divided line is listed twice, once for each version. The list starts at place 1 of `chosen`.
+    Returns its length.
     """
     at = 1
     for first in range(0, targets.total, WIDTH):
@@ -106,7 +108,8 @@ def choose_targets(
             continue
         column, row = _halves(load(targets.places[SPOT_WORD], first))
         across, down = column - source.column, row - source.down
-        if closing:
+        lanes &= ~lane_bits(range_lanes(across, down) > reach)
+        if closing and lanes:
             half = _halves(load(targets.places[HALF_WORD], first))[0]
             angles, distances = panels.bearings(across, down, half, source.half)
             arc = panels.arc_around(angles, distances, lanes)

@@ -22,6 +22,8 @@ class Block(NamedTuple):
     columns: int
     across: int  # the columns from an attacker to its targets
     origin: int  # the place in the buffer for a step of 0 from address 0
+    first_step: int  # the buffer has the steps from this one to `last_step`. Others have no sight
+    last_step: int
 
 
 @inline
@@ -96,7 +98,9 @@ def fetch(
     while count and column < end:
         at, stop = column_span(window, block.attackers, column)
         start, far_stop = column_span(window, block.targets, column + block.across)
-        left = number(layers, block.targets, INDEX, start) + 0
+        far_stop = min(far_stop, at + row + count + block.last_step)
+        start = max(start, at + row + block.first_step)
+        left = number(layers, block.targets, INDEX, start) + 0 if start < far_stop else -1
         right, rows = (
             min(left + far_stop - start, cells.shape[1]) - 1,
             min(count, window.rows - row),
@@ -119,15 +123,19 @@ def emit(
     """Write a block into the matrix, 16 attackers at a time.
 
     `buffer` is [step to the target, attacker's address], and `by_row` is room for its transpose.
+    Where a range cuts the steps short, 16 rows of zeros must lie before and after them. Cells
+    that are further out of range than that are not written.
     """
     rows_at, pitch = layers.numbers[block.attackers.first_row + INDEX], buffer.shape[1]
     columns_at = layers.numbers[block.targets.first_row + INDEX]
     runs = layers.numbers[block.targets.first_row + RUN]
     for column in range(block.west, block.west + block.columns):
         first, end = column_span(window, block.attackers, column)
-        start, stop = column_span(window, block.targets, column + block.across)
+        north, south = column_span(window, block.targets, column + block.across)
         for at in range(first, end, HALF_WIDTH):
             rows = rows_at[at : min(at + HALF_WIDTH, end)]
+            start = max(north, at + block.first_step)
+            stop = min(south, at + len(rows) + block.last_step)
             few = len(rows) * (stop - start) <= _FEW
             for done in range(0, 0 if few else stop - start + len(rows) - 1, WIDTH):
                 source = block.origin + (start - at - len(rows) + 1 + done) * pitch + at

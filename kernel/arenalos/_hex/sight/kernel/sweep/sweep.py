@@ -40,6 +40,7 @@ from arenalos._jit.transpose import HALF_WIDTH
 
 _DIVIDED = 3  # of the offsets that go equally far across, at most three run along hexsides
 _TILE_BYTES = 60_000  # the size of a tile's buffer, for each of the two ways
+_MARGIN = HALF_WIDTH  # rows of the buffer before each way's offsets, and after the last
 _LAYERS_A_BATCH = 32
 _CACHED = 1 << 20  # a matrix of up to so many cells stays in the cache, and is not fetched ahead
 
@@ -78,11 +79,11 @@ def _sweep_tile(
     first_step, unresolved = (tile.across * window.pitch + first_down) >> 1, 0
     far_start = column_span(window, scene.far, tile.west + tile.across)[0]
     columns, buffer = tile.end - tile.west, scratch.buffer
-    outward = Block(
-        scene.near, scene.far, tile.west, columns, tile.across, -first_step * pitch - tile.start
-    )
-    origin = (2 * offsets - 1 + first_step) * pitch - far_start
-    back = Block(scene.far, scene.near, tile.west + tile.across, columns, -tile.across, origin)
+    near, far, across, last_step = scene.near, scene.far, tile.across, first_step + offsets - 1
+    origin = (_MARGIN - first_step) * pitch - tile.start
+    outward = Block(near, far, tile.west, columns, across, origin, first_step, last_step)
+    origin = (2 * _MARGIN + offsets + last_step) * pitch - far_start
+    back = Block(far, near, tile.west + across, columns, -across, origin, -last_step, -first_step)
     fetched, share = (
         0,
         -(-columns * window.rows // offsets) * (tile.buffered and cells.size > _CACHED),
@@ -115,10 +116,19 @@ def _sweep_across(
     """Sweep every offset that is `across` columns long. Returns 0 if no cell is unresolved."""
     near, far, window = scene.near.extent, scene.far.extent, scene.terrain.window
     west, end = max(near.west, far.west - across), min(near.east, far.east - across) + 1
-    down = 2 * (far.north - near.south) - (across & 1)
-    offsets, unresolved = (2 * (far.south - near.north) + 1 - down) // 2 + 1, 0
-    if not ways or west >= end:
+    up_most, down_most = (
+        2 * (near.south - far.north) + (across & 1),
+        2 * (far.south - near.north) + 1,
+    )
+    in_range = 2 * scene.rules.sight_range - across  # in half hexes, up or down
+    down, unresolved = -min(up_most, in_range), 0
+    offsets = (min(down_most, in_range) - down) // 2 + 1
+    if not ways or west >= end or offsets <= 0:
         return 0
+    for margin in range(3 if in_range < max(up_most, down_most) else 0):
+        first = margin * (_MARGIN + offsets) * scratch.buffer.shape[1]
+        for place in range(first, first + _MARGIN * scratch.buffer.shape[1], WIDTH):
+            store(scratch.buffer, place, 0)
     _plan(scene, across, down, offsets)
     wide = 2 * (scratch.buffer.shape[1] - 2 * WIDTH) // window.pitch
     for column in range(west, end, wide):
@@ -155,12 +165,14 @@ def sweep(
 ) -> bool:
     """Answer for the pairs of different hexes from `first` up to `end` columns apart.
 
-    Returns whether it left any unresolved.
+    Pairs that are out of range may be left alone. Returns whether it left any unresolved.
     """
     window, rules, stacks = Window(*prepared[0]), Settings(*sight[1]), prepared[4]
     terrain, segments = TerrainPlanes(window, *prepared[1]), SegmentPlanes(*prepared[2])
     voxels, layers = Voxels(*sight[0]), Layers(*prepared[3])
-    offsets, longest = 2 * window.rows, longest_line(window.columns, window.rows)
+    reach = rules.sight_range + 1
+    offsets = 2 * min(window.rows, reach)
+    longest = longest_line(min(window.columns, reach), min(window.rows, reach))
     slots = (offsets + _DIVIDED + WIDTH - 1) // WIDTH * WIDTH
     sloping = rules.test != arrays.ADJACENT or rules.dead_zones
     plans = LinePlans(
@@ -176,7 +188,7 @@ def sweep(
     addresses = ((addresses + 63) // 64 | 1) * 64
     vectors = 2 * (addresses // WIDTH + 1) + len(layers.numbers) + _LAYERS_A_BATCH
     scratch = TileBuffers(
-        np.empty((2 * offsets + WIDTH, addresses), np.int8),
+        np.empty((2 * offsets + 3 * _MARGIN + WIDTH, addresses), np.int8),
         np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),
         np.empty((vectors, VECTOR_COLUMNS), np.int32),
         np.empty((vectors + 2) * WIDTH, np.int8),
