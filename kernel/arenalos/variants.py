@@ -14,8 +14,10 @@ from arenalos._compare.results import (
 from arenalos._compare.study import study
 from arenalos._compare.totals import Study
 from arenalos._core.rules.custom import CustomRules
+from arenalos._hex.parts import Heights, Voxels, heights_of, hexes_between, voxels_of
 
 __all__ = [
-    "ArenaChange", "Comparison", "CustomRules", "Example", "PositionChange", "RangeChange",
-    "Spread", "StoreyChange", "Study", "Variant", "compare", "study",
+    "ArenaChange", "Comparison", "CustomRules", "Example", "Heights", "PositionChange",
+    "RangeChange", "Spread", "StoreyChange", "Study", "Variant", "Voxels", "compare", "heights_of",
+    "hexes_between", "study", "voxels_of",
 ]  # fmt: skip

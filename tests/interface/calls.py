@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 import arenalos
-from arenalos import Model, Unit, bulk, events, moves, plot, tabletop
+from arenalos import Model, Unit, bulk, events, moves, plot, tabletop, variants
 from tests.interface.surface import MODULES
 
 LEVEL = [[0, 0, 0, 0], [0, 2, 0, 1], [0, 0, 1, 0], [1, 0, 0, 0]]
@@ -137,6 +137,9 @@ def hexes_only():
     planes = {"level": LEVEL, "woods": MASK, "floors": {4: MASK}, "roofs": None}
     yield arenalos.from_arrays, planes | {"rules": "diagram", "interiors": False, "name": "a"}
     yield arenalos.join, {"arenas": [HEXES, HEXES], "rules": None, "name": None}
+    yield variants.hexes_between, arena | {"origins": [0, 3], "targets": [14]}
+    yield variants.heights_of, {"arena": HEXES, "unit": Unit(), "rules": None}
+    yield variants.voxels_of, {"arena": HEXES, "rules": None}
     yield arenalos.smoke_from, arena | {"fire": "0909@8", "wind": 5}
     mover = {"arena": HEXES, "unit": Unit(), "rules": "core"}
     stances = {"prone": True, "go_prone": True, "longer_paths": True}
