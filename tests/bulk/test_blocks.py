@@ -12,6 +12,7 @@ from arenalos._core.query import Query
 from arenalos.bulk import write_matrix
 from tests.bulk.boards import TABLE, write_board
 from tests.matrix.made import LAYERS, assert_same
+from tests.ranges import shot_ranges
 
 
 @pytest.fixture(params=["factory", "board", "table"])
@@ -68,7 +69,7 @@ def test_blocks_give_the_whole_matrix(tmp_path, arena, traced, visibility_only):
 @pytest.mark.parametrize("limit", [0, 1, 5, 7.5, 1e6])
 def test_a_range_limit_keeps_exactly_the_pairs_in_range(tmp_path, arena, limit):
     everyone = np.arange(len(arena.labels))
-    expected = arenalos.los_matrix(arena).cells * (arena.ranges(everyone, everyone) <= limit)
+    expected = arenalos.los_matrix(arena).cells * (shot_ranges(arena, everyone, everyone) <= limit)
     los = write_matrix(arena, tmp_path / "m.npz", max_range=limit)
     assert np.array_equal(los.cells, expected) and los.max_range == limit
 
@@ -81,7 +82,7 @@ def test_rows_and_columns_may_come_in_any_order(tmp_path, arena, write, limit):
     part = arenalos.los_matrix(arena, rows=rows, columns=columns)
     los = write(arena, tmp_path / "m.npz", rows=labels, columns=columns, max_range=limit)
     assert_same(los, part, layers=())
-    near = arena.ranges(rows, columns) <= (limit or np.inf)
+    near = shot_ranges(arena, rows, columns) <= (limit or np.inf)
     assert np.array_equal(los.modifier, part.modifier * near)
     assert np.array_equal(los.visible, part.visible & near)
 

@@ -20,6 +20,7 @@ from arenalos._compare.compare import checked_cases, checked_counting, compare_c
 from arenalos._compare.results import TOTALS
 from arenalos._core.query import Query
 from arenalos._core.rules.hexes import VARIANTS
+from tests.ranges import shot_ranges
 from tests.reference import generate
 from tests.sight.fuzz import load
 
@@ -35,11 +36,17 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
     totals, details = collections.Counter(), collections.Counter()
     labels = before.rows
     indices = [arena.index(label) for label in labels]
-    ranges, storeys = arena.ranges(indices, indices), [storey(arena, label) for label in labels]
+    storeys, models = [storey(arena, label) for label in labels], {"target": before.target}
+    ranges, later = (
+        shot_ranges(arena, indices, indices, rules=each.rules, **models) for each in (before, after)
+    )
+    counted = (np.minimum(ranges, later) <= max_range) & ~np.ma.getmaskarray(before.visible)
+    hidden = arenalos.Pair(False, False, 0, 0)
     for i, j in itertools.product(range(len(labels)), repeat=2):
-        if ranges[i, j] > max_range:
+        if not counted[i, j]:
             continue
-        old, new = before.pair(i, j), after.pair(i, j)
+        old = before.pair(i, j) if ranges[i, j] <= max_range else hidden
+        new = after.pair(i, j) if later[i, j] <= max_range else hidden
         if max_range < math.inf:
             details["range", math.ceil(round(ranges[i, j], 6)), "visible_before"] += old.visible
         totals["visible"] += new.visible
@@ -48,7 +55,7 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
         if old.visible != new.visible:
             change = "gained" if new.visible else "lost"
             totals[change] += 1
-            details["range", math.ceil(round(ranges[i, j], 6)), change] += 1
+            details["range", math.ceil((later if new else ranges)[i, j]), change] += 1
             details["storey", (storeys[i], storeys[j]), change] += 1
             details.update(("position", labels[end], change) for end in {i, j})
         else:
@@ -58,7 +65,7 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
                 totals[f"{name}_up"] += getattr(new, name) > getattr(old, name)
                 totals[f"{name}_down"] += getattr(new, name) < getattr(old, name)
     assert collections.Counter({name: getattr(variant, name) for name in TOTALS}) == totals
-    assert variant.share == after.visible[ranges <= max_range].mean()
+    assert variant.share == totals["visible"] / counted.sum()
 
     given = collections.Counter()
     for at in variant.by_range:
@@ -76,7 +83,7 @@ def assert_counted_right(arena, variant, before, after, max_range=math.inf):
 
     for example in variant.examples:
         for sight, matrix in ((example.before, before), (example.after, after)):
-            expected = dataclasses.astuple(matrix.pair(sight.attacker, sight.target))
+            expected = dataclasses.astuple(matrix.pair(sight.attacker, sight.target))[:4]
             assert (sight.visible, sight.cover, sight.hindrance, sight.modifier) == expected
         field = "visible" if example.change in ("gained", "lost") else example.change
         assert getattr(example.before, field) != getattr(example.after, field)

@@ -1,6 +1,7 @@
 """A function of (arena, attacker, target) as a variant, and `Matrix.replace`."""
 
 import concurrent.futures
+import dataclasses
 import functools
 import json
 import multiprocessing
@@ -119,7 +120,11 @@ def test_no_matrix_passes_for_a_built_in_variant(tmp_path):
 
 @pytest.mark.parametrize(
     ("arena", "other", "unit"),
-    [(FACTORY, "master-rules", Unit(1)), (TABLE, "10th", Model(height=4))],
+    [
+        (FACTORY, "master-rules", Unit(1)),
+        # A function's ranges are those of the arena's own rules, which here measure as 10th does.
+        (dataclasses.replace(TABLE, rules="true-sight"), "10th", Model(height=4)),
+    ],
     ids=["hexes", "table"],
 )
 def test_a_function_that_gives_a_variants_matrix_is_that_variant(arena, other, unit):

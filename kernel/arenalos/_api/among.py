@@ -92,7 +92,18 @@ def field_of_view(
             f"the arenas have from {min(counts):,} to {max(counts):,} positions, so their fields "
             "of view make no one array. Ask for each kind of arena apart"
         )
-    seen = game.field_of_view(lineup, checked_unit(game, "the target", target))
+    unit = checked_unit(game, "the target", target)
+    seen = game.field_of_view(lineup, unit)
+    runs = [
+        (game.absent(own, unit), slice(start, stop)) for own, _, start, stop in lineup.by_arena()
+    ]
+    if any(flags is not None for flags, _ in runs):
+        from arenalos._core.matrix.room import masked
+
+        absent = np.zeros_like(seen)
+        for flags, games in runs:
+            absent[games] = False if flags is None else flags
+        seen = masked(seen, absent)
     return seen if is_batch else seen[0]
 
 

@@ -17,6 +17,7 @@ from arenalos._core.positions import checked_indices
 if TYPE_CHECKING:
     from arenalos._base.threads import Progress
     from arenalos._core.positions import Selection
+    from arenalos._core.query import Query
     from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
@@ -37,8 +38,10 @@ def exposure(
 ) -> NDArray[np.int64]:
     """For each position, how many of `origins` see a target there. No matrix is held.
 
-    `origins` is as the `rows` of `los_matrix`, whose keywords these are. `max_range` is measured
-    as `arena.ranges` does, and with it the origins must be among the arena's own positions.
+    `origins` is as the `rows` of `los_matrix`, whose keywords these are. `max_range` limits the
+    range that the rules give each shot, and with it the origins must be among the arena's own
+    positions. If the target has no room at some of a table's positions, the result is a masked
+    array, with -1 under the mask.
 
     >>> import arenalos
     >>> ridge = arenalos.from_arrays([[0, 0, 3, 0, 0]])
@@ -49,11 +52,22 @@ def exposure(
         arena, attacker=attacker, target=target, threads=threads, progress=progress
     ).under(rules)
     if max_range is None:
-        return count_observers(query, query.positions("origins", origins))
-    limit, count = checked_range(max_range), query.game.count(arena)
-    rows, columns = checked_indices(arena, count, "origins", origins), np.arange(count)
+        seen = count_observers(query, query.positions("origins", origins))
+    else:
+        seen = _count_in_range(query, origins, checked_range(max_range))
+    if (absent := query.game.absent(arena, query.target)) is None:
+        return seen
+    from arenalos._core.matrix.room import masked
+
+    return masked(seen, absent)
+
+
+def _count_in_range(query: Query, origins: Selection | None, limit: float) -> NDArray[np.int64]:
+    """For each position, how many of `origins` see it from within `limit`."""
+    count = query.game.count(query.arena)
+    rows, columns = checked_indices(query.arena, count, "origins", origins), np.arange(count)
     seen, done, silent = np.zeros(count, np.int64), 0, query._replace(progress=None)
-    ruler = ruler_of(arena)
+    ruler = ruler_of(query)
     for some, near in blocks_in_range(query, rows, columns, limit, BLOCK_PAIRS // 8):
         in_range = ruler.within(rows[some], near, limit)
         seen[near] += count_columns(silent.matrix(rows[some], near).cells * in_range)

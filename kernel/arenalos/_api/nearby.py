@@ -1,7 +1,8 @@
 """Finding the pairs that may be in range, at a cost that does not grow with the arena."""
 
+import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,8 @@ class Neighbours:
     def __init__(self, query: Query, columns: Indices, max_range: float) -> None:
         self._all = query.arena.coordinates[:, :2]
         self._points = self._all[columns]
-        ruler = ruler_of(query.arena)
+        self._columns, self._max_range = columns, max_range
+        self._ruler = ruler = ruler_of(query)
         self._reach, self._patch_size = ruler.reach(max_range), ruler.patch(max_range)
         self._width = max(self._reach, 1)
         keys = self._points[:, 0] // self._width * _STRIP + self._points[:, 1]
@@ -48,30 +50,39 @@ class Neighbours:
         return np.split(order, np.flatnonzero(np.diff(patch_of[order])) + 1)
 
     def near(self, rows: Indices) -> Indices:
-        """The sorted indices of the columns within reach of the bounding box of `rows`."""
+        """The sorted indices of the columns that may be in range of any of `rows`."""
         points, reach = self._all[rows], self._reach
         low, high = points.min(axis=0), points.max(axis=0)
         strips = np.arange((low[0] - reach) // self._width, (high[0] + reach) // self._width + 1)
         along = np.clip([low[1] - reach - 1, high[1] + reach + 1], -2, _STRIP - 3)
         ends = self._keys.searchsorted(strips[:, None] * _STRIP + along).tolist()
         found = np.sort(np.concatenate([self._order[start:stop] for start, stop in ends]))
-        there = self._points[found]
-        gap = there - there.clip(low, high)
-        return found[gap[:, 0] ** 2 + gap[:, 1] ** 2 <= reach**2]
+        return found[self._ruler.narrowed(rows, self._columns[found], self._max_range)]
 
 
 def blocks_in_range(
-    query: Query, rows: Indices, columns: Indices, max_range: float | None, pairs: int
+    query: Query,
+    rows: Indices,
+    columns: Indices,
+    max_range: float | None,
+    pairs: int,
+    others: Sequence[tuple[Query, Indices, Indices]] = (),
 ) -> Iterator[tuple[Indices, Indices]]:
     """Blocks of a matrix that between them hold each pair in range once, and few others.
 
     A block is (indices into `rows`, indices into `columns`), and has about `pairs` pairs at most.
+    `others` are more queries, each with its own indices for the same rows and columns. A pair that
+    is in range for any of them is held too.
     """
     patches = iter([(np.arange(len(rows)), np.arange(len(columns)))])
     is_small = len(columns) <= _FEW and len(rows) * len(columns) <= pairs
     if max_range is not None and len(rows) and not is_small:
-        around = Neighbours(query, columns, max_range)
-        patches = ((some, around.near(rows[some])) for some in around.patches(rows))
+        cases = [(query, rows, columns), *(() if ruler_of(query).is_fixed else others)]
+        searches = [(Neighbours(own, there, max_range), here) for own, here, there in cases]
+        patches = (
+            (some, functools.reduce(np.union1d, (each.near(at[some]) for each, at in searches)))
+            for some in searches[0][0].patches(rows)
+        )
     for some, near in patches:
         if parts := min(len(some), math.ceil(len(some) * len(near) / pairs)):
             yield from ((part, near) for part in np.array_split(some, parts))

@@ -193,7 +193,8 @@ class PendingMatrix:
             query.matrix(self.rows[:_LEAST_ROWS], self.columns[:_SAMPLE_COLUMNS])
             sample = query.matrix(self.rows[:0], self.columns)
         labels = query.game.labels(query.arena, self.rows)
-        return dataclasses.replace(provenance_of(sample), rows=labels)
+        absent = query.game.absent(query.arena, query.attacker, self.rows)
+        return dataclasses.replace(provenance_of(sample), rows=labels, absent_rows=absent)
 
     def _encoded(self, los: Matrix) -> Store:
         return Bits.of(los.cells) if self.form.visibility_only else Bytes(los.cells, los.shape)

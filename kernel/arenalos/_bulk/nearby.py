@@ -42,7 +42,7 @@ class _Search:
         self.form, self.max_range, self.columns = form, form.max_range, columns
         self.threads = query.threads  # each takes whole patches
         self.query = query._replace(threads=1, progress=None)
-        self.ruler = ruler_of(query.arena)
+        self.ruler = ruler_of(query)
         self.neighbours = Neighbours(query, columns, form.max_range)
         self.most_pairs = max(1, min(size // (self.threads * _BYTES_PER_PAIR), _MOST_PAIRS))
 

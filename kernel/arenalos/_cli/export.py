@@ -4,9 +4,10 @@ import click
 
 import arenalos
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import write_atomically
 from arenalos._cli import options
+from arenalos._core.matrix.export import save_sparse
 from arenalos._core.matrix.layers import LAYERS
+from arenalos._core.matrix.matrix import provenance_of
 
 
 @click.command("export")
@@ -25,11 +26,7 @@ def command(matrix: str, output: str, layer: str | None) -> None:
     los = arenalos.load_matrix(matrix)
     suffix = options.check_output(output, matrix).suffix.lower()
     if suffix == ".npz":
-        from scipy.sparse import save_npz
-
-        sparse = los.to_sparse(layer or "visible")
-        with write_atomically(output) as file:
-            save_npz(file, sparse)
+        save_sparse(output, los.to_sparse(layer or "visible"), provenance_of(los))
     elif suffix != ".csv":
         raise ArenaError(f"{output}: must end in .csv, or in .npz for a SciPy sparse matrix")
     elif layer is not None:

@@ -201,7 +201,7 @@ def compare_cases(cases: list[Case], counting: Counting, progress: Progress | No
         Variant(
             name=case.name,
             rules=case.query.variant,
-            share=(totals := tally.totals())["visible"] / baseline.pairs,
+            share=(totals := tally.totals())["visible"] / max(baseline.pairs, 1),
             seconds=round(seconds, 6),
             by_range=tally.by_range(),
             by_storey=tally.by_storey(),

@@ -31,11 +31,12 @@ class FirstCase:
         distinct, storeys = np.unique(levels, return_inverse=True)
         self.storey_names = [storey_name(level) for level in distinct.tolist()]
 
-        points = ruler_of(query.arena).points.take(indices, axis=1)
+        ruler = ruler_of(query)
+        points = ruler.points.take(indices, axis=1)
         limit = float(np.ptp(points, axis=1).sum())  # no range is longer
         limit = limit if max_range is None else min(limit, max_range)
-        longest = math.ceil(limit) if points.dtype.kind == "f" else int(limit)
-        self.places = count.Places(points, storeys, limit, longest + 1)
+        longest = int(limit) if ruler.is_fixed else math.ceil(limit)
+        self.places = count.Places(points.astype(np.int16), storeys, longest + 1)
         self.by_range = np.zeros(longest + 1, np.int64) if shares else None
         self.pairs = self.visible = 0
 
@@ -45,9 +46,7 @@ class FirstCase:
             self.pairs += block.cells.size
             self.visible += int(np.count_nonzero(block.cells))
         else:
-            self.pairs += count.count_visible(
-                block.cells, rows, columns, self.places, self.by_range
-            )
+            self.pairs += count.count_visible(block, rows, columns, self.places, self.by_range)
             self.visible = int(self.by_range.sum())
 
     def label(self, number: int) -> str:

@@ -116,6 +116,15 @@ class Game(ABC, Generic[ArenaT, RulesT, UnitT]):
     ) -> NDArray[np.bool_]:
         """Whether any unit of a game sees `target` at a position, as [game, position]."""
 
+    def absent(
+        self, arena: ArenaT, unit: UnitT, positions: Positions | None = None
+    ) -> NDArray[np.bool_] | None:
+        """Whether `unit` has no room at each place, or None if it has room at all of them.
+
+        The places are by default the arena's own. Only a table's models can lack room.
+        """
+        return None
+
     @final
     def count(self, arena: ArenaT) -> int:
         """The number of the arena's positions, without the cost of making their labels."""

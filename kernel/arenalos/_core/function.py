@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 from arenalos._base import memory
 from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._core.matrix.layers import unpack
+from arenalos._core.matrix.layers import LAYERS, unpack
 from arenalos._core.matrix.matrix import Matrix, provenance_of, store_of
+from arenalos._core.matrix.provenance import absent_at
 from arenalos._core.matrix.sight import Sight
 from arenalos._core.rules.custom import CustomRules, RuleFunction, function_name
 
@@ -68,8 +69,10 @@ class FunctionSight:
             columns=tuple(columns),
             target_modifier=source.target_modifier[across],
             cover_modifier=source.cover_modifier[across],
+            absent_rows=absent_at(source.absent_rows, down),
+            absent_columns=absent_at(source.absent_columns, across),
         )
-        return Matrix(whole.cells[down[:, None], across], lambda: source)
+        return Matrix(whole.cells[down[:, None], across], source)
 
     def both_ways(
         self, arena: Any, unit: Any, enemy: Any, here: Indices, there: Indices
@@ -90,7 +93,7 @@ class FunctionSight:
     def sight(self, arena: Any, attacker: Any, target: Any, usual: Sight) -> Sight:
         """The function's answer for the shot that `usual` explains under the arena's own rules."""
         pair = self.part(arena, attacker, target, [usual.attacker], [usual.target]).pair(0, 0)
-        answer, name = dataclasses.asdict(pair), self.rules.name
+        answer, name = {layer: getattr(pair, layer) for layer in LAYERS}, self.rules.name
         if all(getattr(usual, key) == value for key, value in answer.items()):
             reasons = f"The function {name} agrees with {usual.rules} here.", *usual.reasons
             return dataclasses.replace(usual, rules=name, reasons=reasons)
@@ -142,7 +145,7 @@ class FunctionSight:
             attacker=attacker,
             target=target,
         )
-        return Matrix(found.cells, lambda: source)
+        return Matrix(found.cells, source)
 
 
 def told(error: Exception) -> str:

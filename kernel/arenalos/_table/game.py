@@ -39,6 +39,15 @@ class _Tables(Game["Table", TableRules, Model]):
 
         require_matrix(arena, advice)
 
+    def absent(
+        self, arena: Table, unit: Model, positions: Positions | None = None
+    ) -> NDArray[np.bool_] | None:
+        from arenalos._table.sight.side import stand
+
+        at = self.positions(arena, "positions", positions)
+        absent = stand(arena, "the model", at, unit, arena.rules).absent
+        return absent if absent.any() else None
+
     def matrix(
         self, query: Question[Table, TableRules, Model], rows: Positions, columns: Positions
     ) -> Matrix:

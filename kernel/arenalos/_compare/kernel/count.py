@@ -12,7 +12,6 @@ second reads the same marks as 64-bit words, and looks only inside the words tha
 `rows` and `columns` say which of the positions compared each row and column of a block is.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,10 +37,9 @@ _LAST = (1 << 15) - 1  # a range in that key, which sorts after every real one
 class Places(NamedTuple):
     """The positions compared."""
 
-    points: NDArray[Any]  # [axis, position], from `Ruler.points`
+    points: NDArray[Any]  # [axis, position], from `Ruler.points`. Unused on a table
     storeys: Longs  # the number of each position's storey
-    limit: float  # pairs at a longer range are not counted
-    beyond: int  # the whole number that stands for any range over the limit
+    beyond: int  # the whole number that stands for any range over the limit, which is not counted
 
 
 class MatrixBlock(NamedTuple):
@@ -50,6 +48,7 @@ class MatrixBlock(NamedTuple):
     cells: Bytes
     target_modifier: Bytes
     cover_modifier: Bytes
+    ranges: NDArray[np.int16]  # on a table, of each pair, in inches rounded up. Empty on hexes
 
 
 class ChangeCounts(NamedTuple):
@@ -63,26 +62,20 @@ class ChangeCounts(NamedTuple):
 
 
 @inline
-def _range(dx: Any, dy: Any, dz: Any, limit: float, beyond: int) -> Any:
-    """The range across an offset in hexes, or in inches rounded up, or `beyond` if over the limit.
-
-    Offsets are floats on a table and integers on hexes. Numba settles which while compiling.
-    """
-    if isinstance(dx, float):
-        exact = math.sqrt(dx * dx + dy * dy + dz * dz) - 1e-9
-        return np.int16(math.ceil(exact) if exact <= limit else beyond)
+def _range(dx: Any, dy: Any, beyond: int) -> Any:
+    """The range across an offset in hexes, or `beyond` if that is less."""
     # Numba widens every result to 64 bits. Narrowing it again keeps more lanes in a vector.
     return min(np.int16(hex_range(np.int16(dx), np.int16(dy))), np.int16(beyond))
 
 
 @kernel
 def count_visible(
-    cells: Bytes, rows: Longs, columns: Longs, places: Places, by_range: Longs
+    block: MatrixBlock, rows: Longs, columns: Longs, places: Places, by_range: Longs
 ) -> int:
     """Add the visible pairs to `by_range`, and return how many pairs are within the limit."""
-    points, _, limit, beyond = places
+    points, _, beyond = places
     width, words = len(columns), (len(columns) + 7) // 8
-    xs, ys, zs = points[0][columns], points[1][columns], points[2][columns]
+    xs, ys = points[0][columns], points[1][columns]
     ranges, marks = np.zeros(8 * words, np.int16), np.zeros(8 * words, np.uint8)
     eights = marks.view(np.uint64)
     # Neighbouring pairs often share a range. Each of the eight in a word has counters of its own,
@@ -90,10 +83,14 @@ def count_visible(
     counters = np.zeros((beyond + 1, 8), np.int64)
     within = 0
     for i, row in enumerate(rows):
-        x, y, z, line = points[0, row], points[1, row], points[2, row], cells[i]
+        x, y, line = points[0, row], points[1, row], block.cells[i]
         near = np.int32(0)
-        for j in range(width):
-            ranges[j] = _range(xs[j] - x, ys[j] - y, zs[j] - z, limit, beyond)
+        if len(block.ranges):
+            for j in range(width):
+                ranges[j] = block.ranges[i, j]
+        else:
+            for j in range(width):
+                ranges[j] = _range(xs[j] - x, ys[j] - y, beyond)
         for j in range(width):
             is_near = ranges[j] != np.int16(beyond)
             marks[j] = line[j] & np.uint8(is_near)  # VISIBLE is the lowest bit
@@ -140,7 +137,7 @@ def count_changes(
     counts: ChangeCounts,
 ) -> None:
     """Add the pairs within the limit that differ to `counts`."""
-    points, storeys, limit, beyond = places
+    points, storeys, beyond = places
     by_change, by_range, by_storey, by_position, closest = counts
     width, words, examples = len(columns), (len(columns) + 7) // 8, closest.shape[1]
     marks, marked = np.zeros(8 * words, np.uint8), np.empty(8 * words, np.int32)
@@ -163,13 +160,15 @@ def count_changes(
                     marked[count] = j
                     count += marks[j] != 0
 
-        x, y, z, storey = points[0, row], points[1, row], points[2, row], storeys[row]
+        x, y, storey = points[0, row], points[1, row], storeys[row]
         gained = lost = changed = 0
         for n in range(count):
             j = marked[n]
             column, was, now = columns[j], before[j], after[j]
-            dx, dy, dz = points[0, column] - x, points[1, column] - y, points[2, column] - z
-            distance = _range(dx, dy, dz, limit, beyond)
+            if len(old.ranges):  # the rules may differ on it, so ask those that allow the shot
+                distance = old.ranges[i, j] if was else new.ranges[i, j]
+            else:
+                distance = _range(points[0, column] - x, points[1, column] - y, beyond)
             if distance == beyond:
                 continue
             if was and now:

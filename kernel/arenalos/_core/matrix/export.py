@@ -1,6 +1,9 @@
 """A matrix's visible pairs, for other programs."""
 
-from collections.abc import Iterable
+import io
+import itertools
+import zipfile
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,6 +34,19 @@ def sparse_layer(store: Store, source: Provenance, layer: str) -> Any:
     return csr_array((values, columns, starts_of(counts).astype(index)), shape=store.shape)
 
 
+def save_sparse(path: StrPath, sparse: Any, source: Provenance) -> None:
+    """Write a file for `scipy.sparse.load_npz`, with the positions that have no room beside it."""
+    from scipy.sparse import save_npz
+
+    save_npz(buffer := io.BytesIO(), sparse)
+    with zipfile.ZipFile(buffer, "a") as archive:
+        for name, flags in source.absences().items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, flags)
+    with write_atomically(path) as file:
+        file.write(buffer.getbuffer())
+
+
 def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[Store]) -> None:
     """Write one line for each visible pair, from blocks of rows that arrive in order."""
     check_name(path, ".csv")
@@ -50,6 +66,16 @@ def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[St
                 fields[:, -1] = "\n"
                 file.write("".join(fields.ravel().tolist()).encode())
             del block
+        file.writelines(_no_room_lines(source, ",0" * len(layers) + "\n"))
+
+
+def _no_room_lines(source: Provenance, ending: str) -> Iterator[bytes]:
+    """A line for each position at which a model has no room. Unlisted, it would read as unseen."""
+    for name, flags in source.absences().items():
+        is_row = name == "absent_rows"
+        for label in itertools.compress(source.rows if is_row else source.columns, flags):
+            ends = (label, "no room") if is_row else ("no room", label)
+            yield (",".join(map(_quoted, ends)) + ending).encode()
 
 
 def _quoted(label: str) -> str:

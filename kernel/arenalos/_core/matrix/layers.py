@@ -14,12 +14,16 @@ LAYERS = {"visible": "bool", "cover": "bool", "hindrance": "uint8", "modifier": 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """The answers for one pair, true if it is visible. Those that a matrix lacks are None."""
+    """The answers for one pair, true if it is visible. Those that a matrix lacks are None.
+
+    `placed` is False if either model has no room at its position, so that there is no such shot.
+    """
 
     visible: bool
     cover: bool | None = None
     hindrance: int | None = None
     modifier: int | None = None
+    placed: bool = True
 
     def __bool__(self) -> bool:
         return self.visible

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import copy
-import functools
+import dataclasses
 import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex
@@ -57,6 +56,9 @@ class Matrix(Generic[Rules_co, Unit_co]):
     `modifier` is unpacked when first asked for, at one byte a pair; `pair` and `row` read only
     what they need. Cover, hindrance and modifier are 0 where the target is not visible.
 
+    On a table, a large model has no room at some positions. `visible` is then a masked array, in
+    which those pairs are neither seen nor unseen.
+
     >>> import arenalos
     >>> los = arenalos.los_matrix(arenalos.load("factory"), rows=["0610@8"])
     >>> los.rows, los.visible.shape == los.shape
@@ -67,18 +69,23 @@ class Matrix(Generic[Rules_co, Unit_co]):
     _reopen: tuple[Callable[..., Matrix], tuple[Any, ...]] | None = None
 
     def __init__(
-        self, cells: NDArray[np.uint8] | Store, describe: Callable[[], Provenance], threads: int = 1
+        self,
+        cells: NDArray[np.uint8] | Store,
+        describe: Provenance | Callable[[], Provenance],
+        threads: int = 1,
     ) -> None:
         # Labels and the fingerprint can cost more than a small matrix, so they wait until asked.
+        # Only a provenance that has absences must be given outright.
         store = Bytes(cells, cells.shape) if isinstance(cells, np.ndarray) else cells
         store.data.flags.writeable = False
         self._store = store
         self._describe = describe
         self._threads = threads
+        self._has_absences = isinstance(describe, Provenance) and bool(describe.absences())
 
     @lazy
     def _provenance(self) -> Provenance:
-        return self._describe()
+        return self._describe if isinstance(self._describe, Provenance) else self._describe()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -136,7 +143,27 @@ class Matrix(Generic[Rules_co, Unit_co]):
 
     @lazy
     def visible(self) -> NDArray[np.bool_]:
-        """Whether the attacker sees the target."""
+        """Whether the attacker sees the target. It is masked wherever either has no room."""
+        return self._masked(self._visible_flags(), slice(None))
+
+    def _masked(self, visible: NDArray[np.bool_], rows: int | slice) -> NDArray[np.bool_]:
+        """The flags of one row or of several, masked if the matrix has absences."""
+        if not self._has_absences:
+            return visible
+        from arenalos._core.matrix.room import masked
+
+        return masked(visible, self._absent[0][rows, None] | self._absent[1])
+
+    @lazy
+    def _absent(self) -> list[NDArray[np.bool_]]:
+        """Whether the model has no room, for each row and for each column."""
+        both = self._provenance.absent_rows, self._provenance.absent_columns
+        return [
+            np.zeros(count, np.bool_) if flags is None else flags
+            for flags, count in zip(both, self.shape, strict=True)
+        ]
+
+    def _visible_flags(self) -> NDArray[np.bool_]:
         if isinstance(self._store, Bytes) and self._store.data.size < _CELLS_A_THREAD:
             return (self._store.rows(0, self.shape[0]) & VISIBLE).view(np.bool_)
         self._require_room("visible")
@@ -175,10 +202,15 @@ class Matrix(Generic[Rules_co, Unit_co]):
             column = self._column_axis.index(target)
         else:
             column = checked_index("the column", target, self._store.shape[1])
-        cell = self._store.cell(self._row_index(attacker), column)
+        row = self._row_index(attacker)
+        cell = self._store.cell(row, column)
         if self._store.form.visibility_only:
-            return Pair(bool(cell))
-        return unpack_pair(cell, self._provenance, column)
+            pair = Pair(bool(cell))
+        else:
+            pair = unpack_pair(cell, self._provenance, column)
+        if self._has_absences and (self._absent[0][row] or self._absent[1][column]):
+            return dataclasses.replace(pair, placed=False)
+        return pair
 
     def row(self, attacker: str | SupportsIndex) -> Row:
         """The four answers for one attacker, as arrays over the columns.
@@ -190,9 +222,10 @@ class Matrix(Generic[Rules_co, Unit_co]):
         """
         index = self._row_index(attacker)
         cells = self._store.rows(index, index + 1)[0]
+        visible = self._masked(cells != 0, index)
         if self._store.form.visibility_only:
-            return Row(cells != 0)
-        return Row(*(unpack(layer, cells, self._provenance) for layer in LAYERS))
+            return Row(visible)
+        return Row(visible, *(unpack(layer, cells, self._provenance) for layer in list(LAYERS)[1:]))
 
     def replace(
         self,
@@ -218,7 +251,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         self._require_detail("cover or modifier to keep")
         memory.require(8 * self.shape[0] * self.shape[1], "replacing answers", "Use fewer rows")
         cells, source = replaced(self.cells, self._provenance, visible, cover, hindrance, modifier)
-        return Matrix(cells, lambda: source, self._threads)
+        return Matrix(cells, source, self._threads)
 
     def save(self, path: StrPath, *, visibility_only: bool = False) -> None:
         """Write an .npz that `load_matrix` or NumPy reads, whole or not at all.
@@ -247,6 +280,8 @@ class Matrix(Generic[Rules_co, Unit_co]):
     def to_csv(self, path: StrPath) -> None:
         """Write a line for each visible pair: attacker, target, cover, hindrance, modifier.
 
+        A position at which a model does not fit gets one line, with "no room" as its other end.
+
         >>> import arenalos, pathlib, tempfile
         >>> los = arenalos.los_matrix(arenalos.load("factory"), rows=["0610@8"])
         >>> with tempfile.TemporaryDirectory() as folder:
@@ -261,10 +296,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         return f"<Matrix of {source.arena!r}, {rows} by {columns}, {source.rules.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._reopen or (
-            Matrix,
-            (self._store, functools.partial(copy.copy, self._provenance)),
-        )
+        return self._reopen or (Matrix, (self._store, self._provenance))
 
     @lazy
     def _row_axis(self) -> Axis:

@@ -15,6 +15,8 @@ class Provenance:
     """What a matrix was computed from.
 
     For a visible pair, modifier = count + target_modifier[column] + cover * cover_modifier[column].
+    `absent_rows` and `absent_columns` flag the positions at which the attacker, or the target, has
+    no room to stand. Each is None if there is no such position.
     """
 
     grid: str
@@ -27,6 +29,13 @@ class Provenance:
     columns: tuple[str, ...]
     target_modifier: NDArray[np.uint8]
     cover_modifier: NDArray[np.uint8]
+    absent_rows: NDArray[np.bool_] | None = None
+    absent_columns: NDArray[np.bool_] | None = None
+
+    def absences(self) -> dict[str, NDArray[np.bool_]]:
+        """`absent_rows` and `absent_columns` by name, as files store them, without any None."""
+        both = {"absent_rows": self.absent_rows, "absent_columns": self.absent_columns}
+        return {name: flags for name, flags in both.items() if flags is not None}
 
     @property
     def counts_hindrance(self) -> bool:
@@ -43,6 +52,11 @@ class Provenance:
             "attacker": fields_of(self.attacker),
             "target": fields_of(self.target),
         }
+
+
+def absent_at(flags: NDArray[np.bool_] | None, chosen: Any) -> NDArray[np.bool_] | None:
+    """The `absent_rows` or `absent_columns` of a part of a matrix, from those of the whole."""
+    return flags[chosen] if flags is not None and flags[chosen].any() else None
 
 
 def fields_of(value: Any) -> dict[str, Any]:

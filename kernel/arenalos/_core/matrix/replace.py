@@ -33,6 +33,10 @@ def replaced(
     if hindrance is not None and not source.counts_hindrance:
         raise ArenaError("a table has no hindrance: give modifier")
     seen = cells != 0 if visible is None else _flags("visible", visible, cells.shape)
+    if source.absent_rows is not None:  # no rule gives sight to or from a place with no room
+        seen = seen & ~source.absent_rows[:, None]
+    if source.absent_columns is not None:
+        seen = seen & ~source.absent_columns
     covered = seen & (cells & COVER != 0 if cover is None else _flags("cover", cover, cells.shape))
     count = cells >> COUNT_SHIFT if hindrance is None else _counts("hindrance", hindrance, seen)
     if modifier is not None:

@@ -63,14 +63,17 @@ def read_matrix(archive: Archive, verify: bool = True) -> Matrix:
     chunks = -(-store.data.nbytes // CHUNK)
     # A damaged checksum shows when its chunk is read, so opening need not read them all.
     guard = Guard(archive, store.data, archive.array("checksums", "<u4", (chunks,), check=False))
+    lengths = {"absent_rows": height, "absent_columns": width}
+    absences = {name: (count,) for name, count in lengths.items() if name in archive.members}
+    known |= {name: archive.array(name, np.bool_, shape) for name, shape in absences.items()}
     describe = functools.partial(_read_provenance, archive, known, height, width)
     if not archive.mapped:
         for name in ("rows", "columns", "target_modifier", "cover_modifier"):
             archive.member(name)
         guard(0, store.data.nbytes)
-        return Matrix(store, describe)
+        return Matrix(store, describe() if absences else describe)
     store.check = guard if verify else None
-    matrix = Matrix(store, describe)
+    matrix = Matrix(store, describe() if absences else describe)
     matrix._reopen = (_reopen, (archive.path.absolute(), verify, _stamp(archive)))
     return matrix
 

@@ -68,6 +68,8 @@ def _write_members(
         archive.put("columns", rows if source.columns is source.rows else _text(source.columns))
         archive.put("target_modifier", np.asarray(source.target_modifier, np.uint8))
         archive.put("cover_modifier", np.asarray(source.cover_modifier, np.uint8))
+        for name, flags in source.absences().items():
+            archive.put(name, flags)
         if form.max_range is None:
             pieces = map(lambda block: checksums.add(block.data), blocks)  # noqa: C417 (holds none)
             archive.stream("cells", np.dtype(np.uint8), (height, form.row_bytes(width)), pieces)

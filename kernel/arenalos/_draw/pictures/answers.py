@@ -20,7 +20,7 @@ from arenalos._draw.looks import Look
 
 def view(top: TopView, query: Query, origin: Position) -> Figure:
     """The picture of what one attacker sees, coloured by cover and hindrance."""
-    los = query.matrix(query.position("the attacker", origin))
+    los = query.matrix(_standing(query, origin))
     cells, fits = los.cells[0], top.map.fits(query.target)
     cover, count = cells & COVER > 0, np.minimum(cells >> COUNT_SHIFT, len(looks.HINDERED))
     classes = [(looks.CLEAR, cells == VISIBLE), (looks.COVERED, cells == VISIBLE | COVER)]
@@ -58,7 +58,7 @@ def exposure(top: TopView, query: Query, origins: Selection | None) -> Figure:
 
 def difference(top: TopView, old: Query, new: Query, origin: Position | None) -> Figure:
     """The picture of where two queries, which differ only in their rules, answer differently."""
-    rows = old.positions("rows", None) if origin is None else old.position("the attacker", origin)
+    rows = old.positions("rows", None) if origin is None else _standing(old, origin)
     first, second, fits = old.variant.name, new.variant.name, top.map.fits(old.target)
     counts = np.zeros((3, len(fits)), np.int64)
     old = old._replace(progress=None)  # Each block is traced twice, but reported only once.
@@ -80,12 +80,21 @@ def difference(top: TopView, old: Query, new: Query, origin: Position | None) ->
         (Look(f"seen only under {first}", looks.LOST, layer=2), lost > 0),
         (Look(f"seen only under {second}", looks.GAINED, layer=2), gained > 0),
         (Look("cover or modifier differs", looks.ALTERED, layer=2), altered > 0),
-        (looks.BOTH_SEE, los.visible[0] & (changed == 0)),
-        (looks.NEITHER_SEES, fits & ~los.visible[0] & (changed == 0)),
+        (looks.BOTH_SEE, (los.cells[0] != 0) & (changed == 0)),
+        (looks.NEITHER_SEES, fits & (los.cells[0] == 0) & (changed == 0)),
     ]
     sheet = top.draw(f"{title}, from {los.rows[0]}", subtitle, Paint(classes), los.rows)
     top.mark(los.rows[0], looks.ATTACKER, "A")
     return sheet.finish()
+
+
+def _standing(query: Query, origin: Position) -> Positions:
+    """The attacker's place. One without room is refused, as all would look hidden from it."""
+    at = query.position("the attacker", origin)
+    if query.game.absent(query.arena, query.attacker, at) is not None:
+        label = query.game.labels(query.arena, at)[0]
+        raise ArenaError(f"the attacker has no room to stand at {label}: move it clear")
+    return at
 
 
 def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:

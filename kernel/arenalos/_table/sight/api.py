@@ -14,7 +14,7 @@ from arenalos._table.sight.side import stand
 def los_matrix(
     query: Question[Table, TableRules, Model], rows: Positions, columns: Positions
 ) -> Matrix:
-    """The matrix. Where a model does not fit at one of the table's positions, it has no sight."""
+    """The matrix. Where a model does not fit at one of the table's positions, it is absent."""
     table, rules = query.arena, query.rules
     cells = new_cells(len(rows), len(columns))
     attackers = stand(table, "the attacker", rows, query.attacker, rules)
@@ -26,6 +26,8 @@ def los_matrix(
     from arenalos._table.sight.fill import fill
 
     fill(cells, attackers, targets, query.threads, query.progress)
+
+    absent = [side.absent if side.absent.any() else None for side in (attackers, targets)]
 
     def describe() -> Provenance:
         return Provenance(
@@ -39,9 +41,11 @@ def los_matrix(
             columns=labels_of(table, columns.places),
             target_modifier=np.zeros(len(columns), np.uint8),
             cover_modifier=np.zeros(len(columns), np.uint8),
+            absent_rows=absent[0],
+            absent_columns=absent[1],
         )
 
-    return Matrix(cells, describe)
+    return Matrix(cells, describe if all(flags is None for flags in absent) else describe())
 
 
 def line_of_sight(

@@ -36,7 +36,14 @@ function plainPaint() {
   return { looks: [], signs: [], legend: [], tally, summary: "Click or tap a position to see what it sees." };
 }
 
+/** The paint for an attacker that has no room. It takes no shot, so no position is hidden from it. */
+function noRoomPaint(from) {
+  return { ...plainPaint(), summary: `The attacker has no room to stand at ${arena.labels[from]}.` };
+}
+
 function sightPaint(matrix, from) {
+  if (!matrix.attacker.fits[from]) return noRoomPaint(from);
+  const roomy = (positions) => countOf(positions, (to) => matrix.target.fits[to]);
   const answers = POSITIONS.map((to) => matrix.answer(from, to));
   const seen = (positions) => countOf(positions, (to) => answers[to].visible);
   const covered = countOf(answers, (answer) => answer.cover);
@@ -44,11 +51,10 @@ function sightPaint(matrix, from) {
     looks: answers.map((answer, to) => (matrix.target.fits[to] ? lookOf(answer) : NO_ROOM)),
     signs: answers.map((answer) => (answer.modifier ? answer.signed : "")),
     legend: [...SEEN, HIDDEN, NO_ROOM],
-    tally: (positions) => `${figure(seen(positions))} of ${figure(positions.length)} seen`,
-    summary: matrix.attacker.fits[from]
-      ? `${arena.labels[from]} sees ${figure(seen(POSITIONS))} of ${figure(sumOf(matrix.target.fits))} ` +
-        `positions, ${figure(covered)} of them in cover.`
-      : `The attacker has no room to stand at ${arena.labels[from]}.`,
+    tally: (positions) => `${figure(seen(positions))} of ${figure(roomy(positions))} seen`,
+    summary:
+      `${arena.labels[from]} sees ${figure(seen(POSITIONS))} of ${figure(roomy(POSITIONS))} ` +
+      `positions, ${figure(covered)} of them in cover.`,
   };
 }
 
@@ -80,7 +86,7 @@ function exposurePaint(matrix) {
   const paint = graded(shares, WARM, { name: "seen by none", face: FOG }, matrix.target.fits);
   return {
     ...paint,
-    note: (to) => `seen by ${percent(shares[to])} of positions`,
+    note: (to) => (matrix.target.fits[to] ? `seen by ${percent(shares[to])} of positions` : NO_ROOM.name),
     tally: (positions) => `${paint.mean(positions)} on average`,
     summary: `A position is seen by ${paint.mean(POSITIONS)} of all positions on average.`,
   };
@@ -95,27 +101,31 @@ function nameBeside(matrix, other) {
 
 function differencePaint(first, second, from) {
   const names = [nameBeside(first, second), nameBeside(second, first)];
-  const fits = first.target.fits.map((fit, to) => fit | second.target.fits[to]);
+  const fits = first.target.fits.map((fit, to) => fit & second.target.fits[to]);
+  const placed = (from) => first.attacker.fits[from] && second.attacker.fits[from];
   if (from < 0) {
-    const counts = columnCounts((from, to) => !sameAnswer(first.answer(from, to), second.answer(from, to)));
+    const differs = (from, to) => !sameAnswer(first.answer(from, to), second.answer(from, to));
+    const counts = columnCounts((from, to) => placed(from) && fits[to] && differs(from, to));
     const none = { name: "no difference", face: "#ffffff99" };
     const paint = graded(counts.map((n) => n / COUNT), COOL, none, fits);
     return {
       ...paint,
-      note: (to) => `differs for ${figure(counts[to])} attackers`,
+      note: (to) => (fits[to] ? `differs for ${figure(counts[to])} attackers` : NO_ROOM.name),
       tally: (positions) => `${paint.mean(positions)} differ`,
       summary: `${names.join(" against ")}: ${figure(sumOf(counts))} shots differ. Place an attacker to see which.`,
     };
   }
+  if (!placed(from)) return noRoomPaint(from);
   const lost = { name: `seen only with ${names[0]}`, face: "#ee7f33", sign: "−" };
   const gained = { name: `seen only with ${names[1]}`, face: "#3f9be0", sign: "+" };
   const altered = { name: "cover or modifier differs", face: "#f5dc3c", sign: "≠" };
   const both = { name: "seen with both", face: "#fffdf0cc" };
   const neither = { name: "seen with neither", face: FOG };
   const looks = POSITIONS.map((to) => {
+    if (!fits[to]) return NO_ROOM;
     const [a, b] = [first.answer(from, to), second.answer(from, to)];
     if (a.visible !== b.visible) return a.visible ? lost : gained;
-    if (!a.visible) return fits[to] ? neither : NO_ROOM;
+    if (!a.visible) return neither;
     return sameAnswer(a, b) ? both : altered;
   });
   const [losses, gains, others] = [lost, gained, altered].map((look) => figure(countOf(looks, (each) => each === look)));

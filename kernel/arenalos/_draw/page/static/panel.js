@@ -23,7 +23,7 @@ function termsOf(matrix, from, to) {
 function verdictCard(matrix, from, to) {
   const card = element(
     "div",
-    swatch([lookOf(matrix.answer(from, to))]),
+    swatch([matrix.attacker.fits[from] && matrix.target.fits[to] ? lookOf(matrix.answer(from, to)) : NO_ROOM]),
     element("small", `${arena.labels[from]} → ${arena.labels[to]}`),
     element("b", verdictOf(matrix, from, to)),
     element("span", termsOf(matrix, from, to)),
