@@ -13,6 +13,7 @@ from arenalos._hex.moves.network import step_costs
 from arenalos.moves import WEIGHTS, move_table
 
 AHEAD = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))  # columns, half rows
+OFF_CENTRE = ((0, 0), (-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5))  # of each half
 
 
 class PythonBot:
@@ -31,6 +32,8 @@ class PythonBot:
             for n in nodes
         ]
         self.lands = [node[arrays.BEARS] >= tons for node in nodes]
+        self.sunk = [bool(node[arrays.FLAGS] & arrays.SUBMERGED) for node in nodes]
+        self.off_centre = [OFF_CENTRE[node[arrays.HALF]] for node in nodes]
         self.steps, self.gaps = defaultdict(list), defaultdict(list)
         for state in range(6 * len(nodes)):
             steps = net.steps[net.first_step[state] : net.first_step[state + 1]]
@@ -67,11 +70,20 @@ class PythonBot:
                     heapq.heappush(waiting, (spent + cost, risky or self.hazard[to], to, facing))
         return costs
 
+    def beyond(self, half, other):
+        """Whether a node is across the line that divides the hex of `half`."""
+        (x, y, _), (far_x, far_y, _) = self.spot[half], self.spot[other]
+        (east, south), (far_east, far_south) = self.off_centre[half], self.off_centre[other]
+        return east * (far_x - x + far_east) + south * (far_y - y + far_south) < 0
+
     def landings(self, start, points):
+        if self.sunk[start]:
+            return {}
         flown, waiting, ceiling = {start: 0}, [start], self.spot[start][2] + points
         for node in waiting:
+            crossed = any(self.off_centre[node]) and self.beyond(node, start)
             for to, sill, hop in self.gaps[node]:
-                if to not in flown and sill <= ceiling:
+                if to not in flown and sill <= ceiling and not (crossed and self.beyond(node, to)):
                     hexes = flown[node] + hop
                     if hexes == self.apart(start, to) <= points:
                         flown[to] = hexes

@@ -20,7 +20,7 @@ def test_arrays_give_the_same_arena_as_a_board():
         ice=np.array([[False, True], [False, False]]),
         rules="total-warfare",
     )
-    hexes = (1, "woods:3;smoke:1"), "bldg_elev:2", "water:2;ice:1", (-1, "bldg_elev:1")
+    hexes = (1, "woods:3;smoke:1"), "building:0:8;bldg_elev:2", "water:2;ice:1", (-1, "bldg_elev:1")
     assert made == board(*hexes, columns=2)
 
 

@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import random
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 import arenalos
 from arenalos import ArenaError, ArenaWarning
 from arenalos._hex.model import grid
-from arenalos._hex.model.arena import layout_of
+from arenalos._hex.model.arena import layout_of, plan_of
+from arenalos._hex.model.digests import unjoined
 from tests.arenas.making import board, from_text, geometry, saved_and_read
 from tests.shared import SHARED, needs_shared
 
@@ -98,18 +100,34 @@ def test_exits_equal_a_plain_reading(seed):
     def text(kind, exits):
         return f"bldg_elev:2;building:{kind}" + ("" if exits is None else f":{exits}")
 
-    def leads(a, b, way):
-        return built[a][0] == built[b][0] if built[a][1] is None else built[a][1] >> way & 1
+    def leads(a, b, way, presume):
+        if built[a][1] is None:
+            return presume and built[a][0] == built[b][0]
+        return built[a][1] >> way & 1
 
-    expected = np.zeros((5, 4), int)
-    for spot in built:
-        for way in range(6):
-            other = grid.neighbour(*spot, way + 1)
-            if other in built and (leads(spot, other, way) or leads(other, spot, (way + 3) % 6)):
-                expected[spot] += 1 << way
+    exits, presumed = np.zeros((2, 5, 4), int)
+    for spot, way in itertools.product(built, range(6)):
+        other, back = grid.neighbour(*spot, way + 1), (way + 3) % 6
+        for plane, presume in (exits, False), (presumed, True):
+            if other in built and (
+                leads(spot, other, way, presume) or leads(other, spot, back, presume)
+            ):
+                plane[spot] += 1 << way
     arena = board(*(text(*built[spot]) if spot in built else "" for spot in spots), columns=5)
-    assert layout_of(arena).terrain.exits.tolist() == expected.tolist()
+    assert layout_of(arena).terrain.exits.tolist() == exits.tolist()
+    assert arena.with_terrain(exits=presumed).fingerprint == arena.fingerprint
     assert saved_and_read(arena) == arena
+
+
+def test_building_hexes_that_state_no_exits_are_apart_and_keep_their_fingerprint():
+    house = "building:2{};bldg_elev:3"
+    apart, joined = (board(*[house.format(exits)] * 3, interiors=True) for exits in ("", ":9"))
+    seen = [arenalos.line_of_sight(each, "0101@0", "0103@0").visible for each in (apart, joined)]
+    assert seen == [False, True] and apart != joined
+    assert apart.fingerprint == joined.fingerprint
+    assert apart.fingerprint == "182d71479908bce0e8ab72043abc44bde8ba8cbcc805d2d87bc41baf166ad5ff"
+    outside = board(*[house.format("")] * 3)
+    assert [bool(unjoined(plan_of(each))) for each in (apart, joined, outside)] == [1, 0, 0]
 
 
 def test_missing_hexes_are_clear_with_a_warning():
@@ -147,7 +165,7 @@ def test_an_unknown_terrain_warns_once_in_every_file():
         ("size 0 0\nend", "line 1: size 0 x 0 has no hexes"),
         ("size 16", "two whole numbers"),
         ("size 16 x", "whole number, not 'x'"),
-        ("size 100000 100000", "limit of 999 .* needs 760 GB"),
+        ("size 100000 100000", "limit of 999 .* needs 880 GB"),
         ("size 1 1\nsize 1 1", "line 2: a second `size`"),
         ('hex 0101 0 "" ""\nsize 1 1', "line 1: a hex comes before"),
         ('size 1 1\nhex 0101 0 "" ""\nhex 0102 0 "" ""', "line 3: more hexes than the 1"),

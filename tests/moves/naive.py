@@ -27,6 +27,8 @@ for row in TABLE.strip().replace("\n", "|").split("|"):
     priced = [CLOSED if cost == "-" else int(cost) for cost in costs]
     EXTRAS.setdefault(name, {})[int(grade)] = dict(zip(KINDS, priced, strict=True))
 
+GRIPS = "gravel", "tracked"
+
 # The facings that point from one half of a hex across to the other.
 ACROSS = {grid.WEST: (2, 3), grid.EAST: (5, 6), grid.NORTH: (3, 4, 5), grid.SOUTH: (6, 1, 2)}
 
@@ -128,6 +130,19 @@ class World:
     def indoors(self, place):
         return 0 <= place[3] - self.has("level", place) < self.has("building", place)
 
+    def ground_floor(self, place):
+        return self.indoors(place) and place[3] == self.has("level", place)
+
+    def doorstep(self, floor, other):
+        """Whether these are a ground floor and any ground, between which no ceiling counts."""
+        return self.ground_floor(floor) and (self.natural(other) or self.ground_floor(other))
+
+    def fast_road(self, place):
+        surface = ("paved", "dirt", "gravel")[self.has("road_surface", place)]
+        if self.has("pavement", place) or place[3] == self.deck(place):
+            surface = "paved"
+        return surface == "paved" or self.kind == "hover" or (surface, self.kind) == GRIPS
+
     def level(self, place, kind=None):
         """Where a unit stands: a hovercraft or a VTOL is on the water."""
         floats = (kind or self.kind) in ("hover", "vtol") and not self.has("ice", place)
@@ -156,6 +171,11 @@ class World:
         return bool(
             risks & self.terrains(place).keys()
             or (self.wet(place) and self.kind != "hover")
+            or (self.has("black_ice", place) and self.natural(place) and not self.wet(place))
+            or (self.has("black_ice", place) and self.on_deck(place))
+            or (
+                self.has("basement", place) and self.ground_floor(place) and self.kind != "infantry"
+            )
             or (self.has("hazardous_liquid", place) and self.natural(place))
             or (
                 self.has("fire", place)
@@ -198,6 +218,11 @@ class World:
         limits = [b.limit for b in self.plan.bridges if hex in b.standing and level == b.level]
         if level == self.roof(place):
             limits += [tank.limit for tank in self.plan.tanks if tank.solid and hex in tank.hexes]
+        if self.on_deck(place):
+            limits.append(self.has("bridge_cf", place) or None)
+        if self.has("level", place) < level <= self.roof(place):
+            usual = [None, 15, 40, 90, 120][self.has("building_type", place)]
+            limits.append(self.has("cf", place) or usual)
         lift = self.lift(place)
         return not (
             any(limit is not None and tons > limit for limit in limits)
@@ -206,6 +231,8 @@ class World:
 
     def reaches(self, low, high):
         """Whether a step can pass between a place and one as high or higher."""
+        if low[3] < high[3] and self.doorstep(low, high):
+            return self.open_above(low, low[3]) and self.open_above(high, high[3])
         if low[3] < high[3] == self.deck(low) and not (self.on_deck(high) or self.under_ice(low)):
             return self.open_above(low, high[3] - 1)  # from the bank, to under the bridge
         return self.open_above(low, high[3]) and self.open_above(high, high[3])
@@ -219,9 +246,13 @@ class World:
     def fits(self, here, there):
         """Whether there is room, for a hovercraft on the water and for a Mech under ice."""
         high = max(self.level(here), self.level(there))
-        for place in here, there:
+        for place, other in (here, there), (there, here):
             over = [z for z in range(place[3] + 1, high + 1) if (*place[:3], z) in self.plates]
-            if over and over != [high] * (high == self.deck(place)):
+            if (
+                over
+                and over != [high] * (high == self.deck(place))
+                and not self.doorstep(place, other)
+            ):
                 return False
         return not self.under_ice(there) or high + self.unit.height <= self.has("level", there)
 
@@ -256,6 +287,8 @@ class World:
             levels = abs(self.level(there) - self.level(here))
             if frozenset((here, there)) in self.ramps:
                 pass
+            elif levels and self.indoors(there) and not self.ground_floor(there):
+                continue
             elif high[3] - low[3] > 1 and (*low[:3], high[3]) in self.plan.holes:
                 if self.level(there) >= self.level(here):
                     continue
@@ -343,6 +376,9 @@ class World:
                         (back and (drop or levels > self.rules.backward_levels * mech))
                         or ("run" in gait and wades)
                         or ("paved" in gait and not (paved and leaves))
+                        or (
+                            "paved" in gait and not (self.fast_road(here) and self.fast_road(there))
+                        )
                         or (shaft and shaft != lift and shaft.name in rides)
                     ):
                         count = hexes, reversing
@@ -352,10 +388,12 @@ class World:
                             (cost, there, facing, rides, risky or self.hazard(there), *count)
                         )
             free = "paved" not in gait and (here == start or not self.halts(here, enemies))
-            for there in self.stairs(here) * free:
+            for there in [end for end in self.stairs(here) if self.bears(end, tons)] * free:
                 options.append((1, there, facing, rides, risky or self.hazard(there), *state[4:]))
             if lift and lift.name not in rides and free:
-                aboard = tons * sum(self.lift(at) == lift for at, _ in [*enemies, *friends])
+                riders = [unit for at, unit in [*enemies, *friends] if self.lift(at) == lift]
+                usual = {True: 3} if self.kind != "infantry" else {False: 50}
+                aboard = sum(usual.get(unit.kind == "infantry", tons) for unit in riders)
                 load = max(lift.load, aboard + tons * (lift == home)) + tons * (lift != home)
                 for stop in lift.stops:
                     storeys = abs(lift.stops.index(stop) - lift.stops.index(here[3]))
@@ -379,12 +417,24 @@ class World:
                 shaft = cell[:2] in lift.hexes and lift.stops[0] <= voxel < lift.top
                 if shaft and max(stop for stop in lift.stops if stop <= voxel) != lift.car:
                     return False
-            inside = voxel < self.roof(cell) or self.walled(cell, cell, voxel)
+            room = self.kind == "infantry" and self.indoors((*cell, voxel))
+            room = room and any(at[3] <= voxel for at in self.in_cell[cell])
+            inside = (voxel < self.roof(cell) and not room) or self.walled(cell, cell, voxel)
             return voxel <= self.level(start) + points and not inside
 
         def flown(cell):
             return grid.distance(*start[:2], *cell[:2])
 
+        def beyond(half, cell):
+            """Whether a cell is on the other side of the line that divides the hex of `half`."""
+            middle, own, far = (
+                plane.sight_point(at[:2], grid.HALF_LETTERS[at[2]])
+                for at in ((*half[:2], 0), half, cell)
+            )
+            return sum((a - m) * (b - m) for m, a, b in zip(middle, own, far, strict=True)) < -1e-9
+
+        if self.level(start) + self.unit.height <= self.has("level", start):  # under water
+            return {}
         reached, waiting = set(), [start] if points and air(start[:3], start[3]) else []
         while waiting:
             if (here := waiting.pop()) in reached:
@@ -395,9 +445,13 @@ class World:
             options += [(cell, voxel - 1)] * (here not in self.plates)
             around = [grid.neighbour(*cell[:2], way) for way in range(1, 7)]
             onward = [hex for hex in around if flown(hex) == flown(cell) + 1 <= points]
-            for hex in [cell[:2], *onward]:
+            landed = self.indoors(here) and cell != start[:3]
+            for hex in [] if landed else [cell[:2], *onward]:
                 for other in self.cells.get(hex, set()) - {cell}:
-                    options += [(other, voxel)] * (not self.walled(cell, other, voxel))
+                    turns_back = beyond(cell, start[:3]) and beyond(cell, other)
+                    next_room = self.indoors(here) and self.indoors((*other, voxel))
+                    if not (turns_back or next_room or self.walled(cell, other, voxel)):
+                        options.append((other, voxel))
             waiting += [(*other, z) for other, z in options if air(other, z)]
         return {
             place: max(flown(place), 1)
@@ -414,7 +468,7 @@ class World:
         start, found = self.places[at], {}
         facings = dict.fromkeys(range(1, 7), 2) if prone else {facing: 0}
         searches = [(walk, ())] + [(math.ceil(1.5 * walk), ("run",))] * (self.kind != "infantry")
-        if self.kind in ("tracked", "wheeled") and walk and self.exits(start) is not None:
+        if self.kind in ("tracked", "wheeled", "hover") and walk and self.exits(start) is not None:
             searches += [(points + 1, (*own, "paved")) for points, own in searches]
         for points, own in searches:
             ends = self.on_foot(start, facings, points - spare, own + gait, tons, enemies, friends)
@@ -424,7 +478,8 @@ class World:
         world, on_foot = self, self.kind == "infantry"
         if (lift := self.lift(start)) and lift.car != start[3]:
             world = self.ridden(lift.name, start[3])
-        for way in (range(1, 7) if on_foot else [facing]) if walk and not (prone or spare) else ():
+        ways = range(1, 7) if on_foot else [facing] * bool(walk)
+        for way in () if prone or spare else ways:
             for step in world.steps(start, way):
                 if world.may_step(start, start, step, enemies, tons):  # minimum movement
                     path = not on_foot, step[1], self.hazard(step[0]), int(step[0][:2] != start[:2])

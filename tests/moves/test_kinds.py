@@ -37,7 +37,7 @@ def test_a_kind_has_its_usual_height_unless_one_is_given():
         Unit(kind="tank")
 
 
-@pytest.mark.parametrize(("unit", "bonus"), [(TRACKED, 1), (WHEELED, 1), (HOVER, 0), (Unit(), 0)])
+@pytest.mark.parametrize(("unit", "bonus"), [(TRACKED, 1), (WHEELED, 1), (HOVER, 1), (Unit(), 0)])
 def test_the_road_bonus(unit, bonus):
     for mode, points in ("walk", 4), ("run", 6):
         reached = ends(board(*[ROAD] * 9), "0101", 4, [mode], unit=unit)
@@ -218,8 +218,8 @@ def test_a_batch_names_the_state_that_cannot_start():
 
 
 def test_terrain_that_is_not_priced_warns_once():
-    icy = board("black_ice:1", "")
-    with pytest.warns(ArenaWarning, match="not priced.*black_ice"):
+    icy = board("sky:1", "")
+    with pytest.warns(ArenaWarning, match="not priced.*sky"):
         rank_moves(icy, "0101")
     with warnings.catch_warnings(action="error"):
         rank_moves(events.place_smoke(icy, "0102").arena, "0101", unit=HOVER)

@@ -50,6 +50,17 @@ def test_every_step_costs_what_megamek_charges(path):
             assert [(at, found[*at], expected[*at]) for at in wrong[:5]] == [], (kind, len(wrong))
 
 
+def test_the_worked_cases_of_structures():
+    with (SHARED / "cases" / "structures.csv").open(newline="") as file:
+        cases = list(csv.DictReader(file))
+    assert len(cases) >= 10
+    for case in cases:
+        strip = board(*(text.strip() for text in case["hexes"].split("|")), interiors=True)
+        pace = {name: int(case[name]) for name in ("walk", "jump", "tons") if case[name]}
+        moves = arenalos.rank_moves(strip, case["from"], 4, unit=Unit(kind=case["unit"]), **pace)
+        assert (strip.index(case["to"]) in moves.positions) == int(case["reached"]), case["why"]
+
+
 def test_the_worked_cases():
     with (SHARED / "cases" / "moves.csv").open(newline="") as file:
         cases = list(csv.DictReader(file))

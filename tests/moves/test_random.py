@@ -20,7 +20,7 @@ from tests.sight.fuzz import load
 
 KINDS = ("board", "interiors", "floors", "walls", "halves", "on-board", "one-wide")
 STREWN = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 2} | dict.fromkeys(
-    ("mud", "sand", "impassable", "pit", "fire", "hazardous_liquid", "armoured"), 1
+    ("mud", "sand", "impassable", "pit", "fire", "hazardous_liquid", "armoured", "black_ice"), 1
 )
 
 
@@ -45,6 +45,8 @@ def random_arena(kind, rng):
     strewn["road_exits"] = strewn["road"] * (strew(1, 63) | strew(1, 63))
     strewn["bridge_exits"] = land.bridge * (strew(1, 63) | strew(1, 63))
     strewn |= {"jungle": strew(0.3) * (land.woods > 0), "building_class": strew(0.3, 3)}
+    strewn |= {"road_surface": strew(0.4, 2), "basement": strew(0.2)}
+    strewn |= {"cf": strew(0.7, 250), "bridge_cf": strew(0.7, 250)}
     plates = {*places, *map(tuple, layout_of(arena).floors.tolist())}
     gaps = {
         (*at[:3], floor.level) for at in places for floor in scene.floors if floor.level > at[3]

@@ -66,8 +66,8 @@ def test_a_hex_and_a_hexside_cost_one_each():
         ((5, "water:5"), 4),
         ("water:1", 3),  # and a level down, to the bed
         ("water:3", None),
-        ("building:1;bldg_elev:2", 3),  # its roof
-        ("building:1;bldg_elev:3", None),
+        ("building:3;bldg_elev:2", 3),  # its roof
+        ("building:3;bldg_elev:3", None),
         ("water:2;ice:1", 2),
         ("water:1;woods:3;bridge:1:9;bridge_elev:1", 2),
         ("water:1;bridge:1:18;bridge_elev:1", None),  # from its side
@@ -269,7 +269,7 @@ def test_other_units():
 
 
 def test_inside_a_building_a_unit_keeps_to_its_level_and_cannot_jump():
-    house = "building:1;bldg_elev:5"
+    house = "building:1;bldg_elev:5;bldg_cf:50"
     town = board("", house, house, "", interiors=True)
     assert ends(town, "0102@3", 4, walk=9).keys() == {"0102@3", "0103@3"}
     assert ends(town, "0101", 4, walk=5)["0104@0"] == 5

@@ -25,11 +25,11 @@ class Syntax(NamedTuple):
 def _unit_keywords(word: object, fields: dict[str, Any]) -> dict[str, Any]:
     if word == "":
         return fields
-    if word in KINDS:
-        return {"kind": word} | fields
-    if isinstance(word, str) and word != "vehicle":
+    if word in (*KINDS, "vehicle"):
+        return {"kind": "tracked" if word == "vehicle" else word} | fields
+    if isinstance(word, str):
         raise unknown("unit", word, [*KINDS, "vehicle", "or a height in levels"])
-    return {"height": 1 if word == "vehicle" else word} | fields
+    return {"height": word} | fields
 
 
 def _model_keywords(word: object, fields: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ import numpy as np
 
 import arenalos
 from arenalos._api.games import game_of
-from arenalos._base.errors import ArenaError, ArenaWarning
+from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._cli import options
 from arenalos._core.moves import Enemy
@@ -109,11 +108,6 @@ def command(
     if word:
         raise ArenaError(f"write --weights as range=1,seen_by=-5, not {weights!r}")
     game = game_of(arena)
-    if options.read_fields(unit or "")[0].lower() == "vehicle":
-        advice = (
-            "--unit vehicle is only a height, and moves as a Mech: write tracked, wheeled or hover"
-        )
-        warnings.warn(advice, ArenaWarning, stacklevel=1)
     keywords: dict[str, Any] = {
         "unit": options.read_unit(game, unit),
         "enemies": [_read_other(game, "--enemy", text) for text in enemies],

@@ -18,7 +18,8 @@ Plane = NDArray[np.int16]
 class Terrain(NamedTuple):
     """The ground and what grows or is built on it. Heights count from `level`; 0 is none.
 
-    Sight reads the first ten planes, by their order. Those after `exits` matter to movement alone.
+    Sight reads the first ten planes, by their order. Those after `exits` matter to movement alone,
+    but for `abuts`, which only `digests.py` reads.
     A plane of exits has bit d - 1 set for direction d, clockwise from 1 (north).
     """
 
@@ -60,6 +61,12 @@ class Terrain(NamedTuple):
     building_type: Plane  # 1 light, 2 medium, 3 heavy, 4 hardened; 0 if not stated
     building_class: Plane  # 0 standard, 1 hangar, 2 fortress, 3 gun emplacement
     armoured: Plane  # 1 for an armoured building
+    cf: Plane  # the construction factor of a building or a fuel tank; 0 if not stated
+    bridge_cf: Plane  # that of a bridge's deck
+    road_surface: Plane  # 0 paved, 1 dirt, 2 gravel
+    black_ice: Plane
+    basement: Plane  # 1 where a building has one, or may have
+    abuts: Plane  # where a board's building hex that states no exits meets one of its type
 
 
 class Stretch(NamedTuple):

@@ -27,13 +27,14 @@ KEYS = {"water" if name == "depth" else name: name for name in FIELDS}
 
 UNSTATED = -1  # in raw terrain, for what `finish` works out
 EXITS_OF = {"building": "exits", "road": "road_exits", "bridge": "bridge_exits"}
-DIRECTIONS = (*EXITS_OF.values(), "cliff")
+DIRECTIONS = (*EXITS_OF.values(), "cliff", "abuts")
 CLEAR = tuple(UNSTATED if name in ("foliage", *EXITS_OF.values()) else 0 for name in FIELDS)
 WOODS = {"none": 0, "light": 1, "heavy": 2, "ultra": 3}
 FOLIAGE = np.array([0, 2, 2, 3], np.int16)  # the usual height of each kind of woods
 FLAGS = (
     *("fields", "geyser", "screen", "impassable", "pavement", "road", "bridge", "mud", "ice"),
-    *("sand", "tundra", "fortified", "fire", "hazardous_liquid", "pit", "armoured"),
+    *("sand", "tundra", "fortified", "fire", "hazardous_liquid", "pit", "armoured", "black_ice"),
+    "basement",
 )
 GRADES = {"rough": 2, "rubble": 6, "swamp": 3, "snow": 2, "magma": 2, "rapids": 2}  # the highest
 WORDS = {
@@ -42,7 +43,9 @@ WORDS = {
     "vent": {"none": 0, "geyser": 1, "magma": 2},
     "building_type": {"none": 0, "light": 1, "medium": 2, "heavy": 3, "hardened": 4},
     "building_class": {"standard": 0, "hangar": 1, "fortress": 2, "gun emplacement": 3},
+    "road_surface": {"paved": 0, "dirt": 1, "gravel": 2},
 }
+MAX_CF = 30_000
 LIMITS = {
     **dict.fromkeys(FIELDS, (0, grid.MAX_LEVEL)),
     **dict.fromkeys(FLAGS, (0, 1)),
@@ -51,7 +54,8 @@ LIMITS = {
     **{name: (0, len(words) - 1) for name, words in WORDS.items()},
     "level": (-grid.MAX_LEVEL, grid.MAX_LEVEL),
     "bridge_height": (-grid.MAX_LEVEL, 2 * grid.MAX_LEVEL),
-    "cliff": (0, 63),
+    **dict.fromkeys(("cliff", "abuts"), (0, 63)),
+    **dict.fromkeys(("cf", "bridge_cf"), (0, MAX_CF)),
 }
 """The least and the most that may be given for each field."""
 
@@ -129,20 +133,26 @@ def _finish_woods(land: Terrain) -> None:
 
 def _finish_buildings(land: Terrain) -> None:
     built = land.building > 0
-    land.exits[:] = _building_exits(land) if built.any() else 0
+    land.exits[:] = _joins(land, land.exits) if built.any() else 0
+    if land.abuts.any():
+        land.abuts[:] = _joins(land, land.abuts) & ~land.exits
     land.building_type[:] = np.minimum(land.building_type, 4) * built
     land.building_class[:] *= built
     land.armoured[:] *= built
+    land.basement[:] *= built
+    land.cf[:] *= built | (land.tank > 0)
 
 
 def _finish_bridges(land: Terrain) -> None:
     land.bridge[:] *= land.bridge_height >= -land.depth
     land.bridge_height[:] *= land.bridge
+    land.bridge_cf[:] *= land.bridge
     _lead(land.bridge_exits, land.bridge, land.bridge)
 
 
 def _finish_roads(land: Terrain, to_pavement: bool = True) -> None:
     _lead(land.road_exits, land.road, land.road | land.pavement if to_pavement else land.road)
+    land.road_surface[:] *= land.road
 
 
 def decks(land: Terrain, kind: str) -> set[Place]:
@@ -179,14 +189,15 @@ def _check_tops(land: Terrain) -> None:
 
 
 _TOPPED = ("level", "depth", "woods", "foliage", "building", "tank", "industry", "fields", "geyser")
+_OF_BUILDINGS = ("exits", "abuts", "building_type", "building_class", "armoured", "basement", "cf")
 # Each step, the planes that it only reads, and those that it writes.
 _STEPS_OF_FINISHING: tuple[
     tuple[Callable[[Terrain], None], tuple[str, ...], tuple[str, ...]], ...
 ] = (
     (_finish_woods, ("woods",), ("foliage", "jungle")),
-    (_finish_buildings, ("building",), ("exits", "building_type", "building_class", "armoured")),
-    (_finish_bridges, ("depth",), ("bridge", "bridge_height", "bridge_exits")),
-    (_finish_roads, ("road",), ("road_exits",)),
+    (_finish_buildings, ("building", "tank"), _OF_BUILDINGS),
+    (_finish_bridges, ("depth",), ("bridge", "bridge_height", "bridge_exits", "bridge_cf")),
+    (_finish_roads, ("road",), ("road_exits", "road_surface")),
     (_check_tops, (*_TOPPED, "bridge_height"), ()),
 )
 
@@ -226,8 +237,8 @@ def reroute(exits: Plane, kept: NDArray[np.bool_], added: Any, removed: Any) -> 
     exits[columns, rows] = (exits[columns, rows] | gained) & ~lost
 
 
-def _building_exits(land: Terrain) -> Plane:
-    """The finished `exits` plane, which is set on both sides of each join.
+def _joins(land: Terrain, stated: Plane) -> Plane:
+    """The finished form of the plane `exits` or `abuts`, which is set on both sides of each join.
 
     Either hex's exit joins two building hexes. Unstated exits lead to buildings of the same type.
     """
@@ -236,7 +247,7 @@ def _building_exits(land: Terrain) -> Plane:
     there, real = neighbours(columns, rows, types.shape)
     built = real & (land.building[there] > 0)
     alike = types[there] == types[columns, rows]
-    mine, theirs = land.exits[columns, rows], land.exits[there]
+    mine, theirs = stated[columns, rows], stated[there]
     out = np.where(mine == UNSTATED, alike, mine >> _WAYS & 1)
     back = np.where(theirs == UNSTATED, alike, theirs >> (_WAYS + 3) % 6 & 1)
     exits = np.zeros_like(types)

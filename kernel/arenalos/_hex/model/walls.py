@@ -180,9 +180,9 @@ def shaft_sides(lift: Lift) -> list[Site]:
 
 
 def stretches(
-    walls: Iterable[Wall], openings: Iterable[Opening], lifts: Iterable[Lift]
+    walls: Iterable[Wall], openings: Iterable[Opening], lifts: Iterable[Lift], ajar: bool = False
 ) -> tuple[Stretch, ...]:
-    """What stands of the walls and the lift shafts."""
+    """What stands of the walls and the lift shafts. If `ajar`, lifts are open at every stop."""
     cuts = Patches(openings)
     panels: defaultdict[tuple[Line, float], list[Panel]] = defaultdict(list)
     for wall in walls:
@@ -196,9 +196,10 @@ def stretches(
             panels[line, wall.thickness].append(((start, end, wall.bottom, wall.top), gaps))
     for lift in lifts:
         lintel = next(level for level in (*lift.stops, lift.top) if level > lift.car)
+        doorway = (lift.stops[0], lift.top) if ajar else (lift.car, lintel)
         for side in shaft_sides(lift):
             ((line, start, end),) = legs(side_path(side))
-            gaps = ((start, end, lift.car, lintel),) if side in lift.doors else ()
+            gaps = ((start, end, *doorway),) if side in lift.doors else ()
             panels[line, DEFAULT_THICKNESS].append(((start, end, lift.stops[0], lift.top), gaps))
     return tuple(run for key in sorted(panels) for run in _runs(*key, tuple(panels[key])))
 

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from arenalos._base.derived import derived
 from arenalos._core.moves import NONE, Array
 from arenalos._hex.model import grid, meeting, resolve, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
-from arenalos._hex.model.plan import Place, Plan
+from arenalos._hex.model.plan import Place
+from arenalos._hex.model.sharing import STRUCTURE
 from arenalos._hex.moves.kernel.walls import find_walls
 
 ACROSS = 6
@@ -97,7 +99,7 @@ class Air:
                 packed((*at, grid.WHOLE, z) for at in lift.hexes for z in lift.stops)
             )
             self.lift[stops], self.away[stops] = number, self.level[stops] != lift.car
-        self.gaps = self._gaps(plan)
+        self.gaps = self._gaps(arena)
 
     def find(self, keys: Array) -> Array:
         """The span with its foot at each packed place, or NONE."""
@@ -116,7 +118,7 @@ class Air:
             keys = keys + (half - self.half[spans] << _LEVEL_BITS)
         return keys if level is None else keys + level - self.level[spans]
 
-    def _gaps(self, plan: Plan) -> tuple[Array, Array, Array, Array]:
+    def _gaps(self, arena: HexArena) -> tuple[Array, Array, Array, Array]:
         """For each way from one span to another: the two, the direction, and the lowest open voxel.
 
         A lift's doors are taken as open for a unit that leaves the car, wherever it has ridden to.
@@ -128,14 +130,8 @@ class Air:
         one, other, way = (np.concatenate(parts) for parts in zip(*found, strict=True))
 
         sill = self._sills(self._walls, one, other)
-        for number, lift in enumerate(plan.lifts):
-            shaft = np.flatnonzero((self.lift[one] == number) | (self.lift[other] == number))
-            inner = np.where(self.lift[one[shaft]] == number, one[shaft], other[shaft])
-            for stop in set(lift.stops) - {lift.car}:
-                moved = [*plan.lifts[:number], lift._replace(car=stop), *plan.lifts[number + 1 :]]
-                standing = walls.stretches(plan.walls, plan.windows + plan.doors, moved)
-                doors = shaft[self.level[inner] == stop]
-                sill[doors] = self._sills(standing, one[doors], other[doors])
+        if len(doors := np.flatnonzero(self.away[one] | self.away[other])):
+            sill[doors] = self._sills(_walls_with_lifts_ajar(arena), one[doors], other[doors])
 
         clear = sill < np.minimum(self.top[one], self.top[other])
         one, other, way, sill = one[clear], other[clear], way[clear], sill[clear]
@@ -144,16 +140,18 @@ class Air:
         passable = ~self.away[other] | inside
         return one[passable], other[passable], way[passable], sill[passable]
 
-    def level_with_tops(self, spans: Array, among: Array) -> tuple[Array, Array, Array, Array]:
-        """More `gaps`: between each of `spans` and the neighbours that start at its top.
+    def above(self, spans: Array, levels: Array, among: Array) -> tuple[Array, Array, Array, Array]:
+        """More `gaps`: between each of `spans` and the neighbours whose foot is at its `levels`.
 
-        `among` is a mask of the spans that count as neighbours.
+        Those levels are at or over the spans' tops. `among` is a mask of the spans that count as
+        neighbours.
         """
-        one, way = np.repeat(spans, 6), np.tile(np.arange(6), len(spans))
-        across, down = _STEPS[way].T
+        halves = len(grid.HALF_LETTERS) if self._split.any() else 1
+        each, way, half = np.indices((len(spans), 6, halves)).reshape(3, -1)
+        one, (across, down) = spans[each], _STEPS[way].T
         column = self.column[one] + across // 3
         row = (2 * self.row[one] + self.column[one] % 2 + down) // 2
-        other = self.find(resolve.pack(np.column_stack([column, row, 0 * row, self.top[one]])))
+        other = self.find(resolve.pack(np.column_stack([column, row, half, levels[each]])))
         kept = (other != NONE) & among[other] & ~self.away[other]
         one, other, way = one[kept], other[kept], way[kept]
         return _both_ways(one, other, way, self._sills(self._walls, one, other))
@@ -214,6 +212,13 @@ class Air:
             if level > _unpacked(feet[cell])[3]
         ]
         return np.array(ends, np.int64)
+
+
+@derived(STRUCTURE)
+def _walls_with_lifts_ajar(arena: HexArena) -> tuple[Stretch, ...]:
+    """The arena's walls, with the doors of its lifts open at every stop."""
+    plan = plan_of(arena)
+    return walls.stretches(plan.walls, plan.windows + plan.doors, plan.lifts, ajar=True)
 
 
 def _both_ways(

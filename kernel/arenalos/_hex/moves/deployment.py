@@ -6,6 +6,7 @@ from arenalos._core.deployment import Deployment, Mask
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.graph import movement_graph
+from arenalos._hex.moves.surfaces import can_stand
 from arenalos._hex.moves.units import DEFAULT_WALK, checked_number
 
 
@@ -21,7 +22,7 @@ class HexDeployment(Deployment):
         return DEFAULT_WALK if move is None else checked_number("walk", move)
 
     def stands(self, unit: Unit) -> Mask:
-        return np.ones(len(self._arena.coordinates), np.bool_)
+        return can_stand(self._arena, unit, self._rules)
 
     def zones(self, unit: Unit) -> dict[str, Mask]:
         arena = self._arena

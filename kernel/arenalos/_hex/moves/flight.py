@@ -12,7 +12,7 @@ from arenalos._hex.moves.surfaces import Surfaces
 CEILING = 50  # levels above the hex
 
 
-def flight(air: Air, feet: Surfaces, bears: Array, height: int, count: int) -> tuple[Array, Array]:
+def flight(air: Air, feet: Surfaces, height: int, count: int) -> tuple[Array, Array]:
     """The nodes and the steps, on a map of `count` positions."""
     land, lowest = feet.land, feet.level
     highest = np.minimum(air.top - height, np.minimum(land.level + CEILING, grid.MAX_LEVEL))
@@ -54,6 +54,6 @@ def flight(air: Air, feet: Surfaces, bears: Array, height: int, count: int) -> t
     steps = [
         by_facing(rows, way[gap], air.half[one[gap]], np.ones(len(gap), np.bool_)),
         vertical(lower, lower + 1, 1, net.ANY_WEIGHT),
-        vertical(down + 1, down, 1, np.where(landed[down], bears[span[down]], net.ANY_WEIGHT)),
+        vertical(down + 1, down, 1, np.where(landed[down], feet.bears[span[down]], net.ANY_WEIGHT)),
     ]
     return nodes, np.concatenate(steps)

@@ -18,7 +18,7 @@ from arenalos._hex.model.sharing import GROUND
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.network import network, step_costs
-from arenalos._hex.moves.units import DEFAULT_TONS, checked_number
+from arenalos._hex.moves.units import checked_own
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -52,14 +52,15 @@ def movement_graph(
     arena: HexArena,
     *,
     mode: Literal["walk", "run"] = "walk",
-    tons: int = DEFAULT_TONS,
+    tons: int | None = None,
     unit: Unit | None = None,
     rules: str | Rules | None = None,
 ) -> csr_array:
     """Every step and turn on a hex arena, as a SciPy `csr_array` of their costs in movement points.
 
     The node for a position and a facing is `6 * arena.index(label) + facing - 1`. `mode` is "walk"
-    or "run". No other unit is in the way. The array is the caller's own, to change.
+    or "run". Unless given, `tons` is 50, or 3 for infantry. No other unit is in the way. The array
+    is the caller's own, to change.
     A VTOL in the air adds `6 * len(arena.labels)` to its node for each level of its altitude.
 
     >>> import arenalos
@@ -72,8 +73,8 @@ def movement_graph(
     if not isinstance(mode, str) or mode not in ("walk", "run"):
         raise unknown("mode of a graph", mode, ("walk", "run"))
     require_hexes("a movement graph", arena)
-    weight = checked_number("tons", tons)
-    return _graph(arena, *_unit_and_rules(arena, unit, rules), mode, weight).copy()
+    mover, own = _unit_and_rules(arena, unit, rules)
+    return _graph(arena, mover, own, mode, checked_own("tons", tons, mover)).copy()
 
 
 def _unit_and_rules(arena: HexArena, unit: object, rules: object) -> tuple[Unit, Rules]:

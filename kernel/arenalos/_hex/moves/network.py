@@ -23,7 +23,7 @@ from arenalos._hex.moves.flight import CEILING, flight
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.woods import price_woods
-from arenalos._hex.moves.steps import ground_steps, weight_limits
+from arenalos._hex.moves.steps import ground_steps
 from arenalos._hex.moves.surfaces import WOODS_PRICES, Surfaces, water_surface
 
 MOST_NODES = 20_000  # of a network that is built whole for one unit's sake
@@ -164,12 +164,12 @@ def _cleared(arena: HexArena, unit: Unit, rules: Rules, block: Block | None) -> 
     size = int(share * count * (CEILING if unit.kind == "vtol" else 1)) * _BYTES_A_NODE
     memory.require(size, f"the movement graph of {arena.name}", "Use a smaller board")
     air = Air(arena, block)
-    feet, bears = Surfaces(arena, air.places, unit, rules, cleared=True), weight_limits(arena, air)
+    feet = Surfaces(arena, air.places, unit, rules, cleared=True)
     if unit.kind == "vtol":
-        (nodes, steps), gaps = flight(air, feet, bears, unit.height, count), np.empty((0, 4), int)
+        (nodes, steps), gaps = flight(air, feet, unit.height, count), np.empty((0, 4), int)
     else:
-        nodes, gaps = _nodes(arena, air, feet, bears), _jumps(air, feet)
-        steps = ground_steps(arena, air, feet, bears, unit, rules)
+        nodes, gaps = _nodes(arena, air, feet), _jumps(air, feet, unit)
+        steps = ground_steps(arena, air, feet, unit, rules)
         steps[:, 1 + net.KIND] |= _tolls_heeded(steps[:, 1 + net.KIND]) << net.TOLL_SHIFT
     steps, gaps = (found[found[:, 0].argsort(kind="stable")] for found in (steps, gaps))
     hexes = np.array(columns)[:, None] * arena.size[1] + np.arange(rows.start, rows.stop + 1)
@@ -201,19 +201,25 @@ def _tolls_heeded(kinds: Array) -> Array:
     return np.asarray((net.SHUT - 1) * pays + net.SHUT * can_be_shut)
 
 
-def _nodes(arena: HexArena, air: Air, feet: Surfaces, bears: Array) -> Array:
+def _nodes(arena: HexArena, air: Air, feet: Surfaces) -> Array:
     """`MoveTable.nodes` on the ground, where each span of air is one node."""
     loads = np.array([*(lift.load for lift in plan_of(arena).lifts), 0])[air.lift]
-    lands = np.where(feet.barred | feet.closed, NONE, bears)
+    lands = np.where(feet.barred | feet.closed | (air.position == NONE), NONE, feet.bears)
     flags = net.CAN_BE * feet.can_stand + net.ON_ROAD * feet.on_road + net.HAZARD * feet.hazard
-    flags += net.NATURAL * feet.natural
+    flags += (
+        net.NATURAL * feet.natural + net.INDOORS * feet.indoors + net.SUBMERGED * feet.submerged
+    )
     return np.column_stack(
         [air.places[:, :3], feet.level, air.position, lands, air.lift, loads, flags]
     )
 
 
-def _jumps(air: Air, feet: Surfaces) -> Array:
-    """The gaps that a jump can pass, as rows of a node, then TO and the rest."""
+def _jumps(air: Air, feet: Surfaces, unit: Unit) -> Array:
+    """The gaps that a jump can pass, as rows of a node, then TO and the rest.
+
+    Only infantry jump into or out of a solid building, and nobody from room to room.
+    """
     one, other, way, sill = air.gaps
-    flown = ~(feet.indoors | air.away)[one] & ~feet.indoors[other]
+    ends_indoors = feet.indoors[one].astype(np.int8) + feet.indoors[other]
+    flown = ~air.away[one] & (ends_indoors <= (unit.kind == "infantry"))
     return np.asarray(np.column_stack([one, other, sill, way != ACROSS])[flown])

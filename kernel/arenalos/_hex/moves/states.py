@@ -39,11 +39,10 @@ from arenalos._hex.moves.matrices import Pairing, own_account
 from arenalos._hex.moves.network import in_blocks, network, network_for
 from arenalos._hex.moves.survey import HexStates, alike, survey
 from arenalos._hex.moves.units import (
-    DEFAULT_TONS,
-    DEFAULT_WALK,
     LIMITS,
     check_stacking,
     checked_number,
+    checked_own,
     count_numbers,
     described,
     number_of,
@@ -52,7 +51,6 @@ from arenalos._hex.moves.units import (
 
 _Question = Question[HexArena, Rules, Unit]
 
-_DEFAULTS = {"walk": DEFAULT_WALK, "tons": DEFAULT_TONS}  # for None
 _PLACES_A_JOB = 20_000  # a few milliseconds
 _MANY_STATES, _PLACES_A_STATE = 32, 100
 _NODES_A_STATE = 1000  # about so many are built for a unit alone on a large map
@@ -62,10 +60,7 @@ _BYTES_A_MOVE = 260  # its entries, in a job's result and in the whole batch
 def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
     """`Movement.survey`."""
     (arena, rules, unit), count, given = _setting(query), len(turn.enemies), turn.numbers
-    facing, walk, jump, tons = [
-        checked_number(name, _DEFAULTS.get(name) if given[name] is None else given[name])
-        for name in LIMITS
-    ]
+    facing, walk, jump, tons = [checked_own(name, given[name], unit) for name in LIMITS]
     _refuse_inches(given["move"])
     _check_abilities(unit, jump, turn.prone or scope.go_prone)
     at, units, weights, paces = [turn.at], [], [], {}
@@ -135,7 +130,7 @@ def _movers(runs: Sequence[Run], turns: Turns, scope: Scope) -> Array:
     movers[:, net.START], movers[:, net.OTHERS :] = turns.at, others
     for column, (name, limits) in enumerate(LIMITS.items(), net.FACING):
         if (given := turns.numbers[name]) is None:
-            movers[:, column] = checked_number(name, _DEFAULTS.get(name))
+            movers[:, column] = checked_own(name, None, unit)
         else:
             movers[:, column] = whole_numbers(name, given, *limits)
     movers[:, net.FACING] -= 1

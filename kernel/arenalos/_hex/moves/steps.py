@@ -11,15 +11,15 @@ import numpy as np
 
 from arenalos._core.moves import NONE, Array
 from arenalos._core.rules.hexes import Rules, Unit
-from arenalos._hex.model import grid, resolve, terrain
-from arenalos._hex.model.arena import HexArena, layout_of, plan_of
+from arenalos._hex.model import grid
+from arenalos._hex.model.arena import HexArena, plan_of
 from arenalos._hex.moves.air import ACROSS, Air, opposite, other_half, packed
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.surfaces import Surfaces
 
 DROP_MP = 3
 RIDE_MP = STAIRS_MP = 1
-MOST_LEVELS_OF_A_CLIFF = 2
+MOST_LEVELS_OF_A_STEP = MOST_LEVELS_OF_A_CLIFF = 2
 
 # [half, direction]: whether a unit that leaves that half that way passes through the other half.
 _CROSSES = np.zeros((5, ACROSS + 1), np.bool_)
@@ -27,32 +27,12 @@ _CROSSES[grid.WEST, [1, 2]] = _CROSSES[grid.EAST, [4, 5]] = True
 _CROSSES[grid.NORTH, [2, 3, 4]] = _CROSSES[grid.SOUTH, [5, 0, 1]] = True
 
 
-def weight_limits(arena: HexArena, air: Air) -> Array:
-    """The most tons that the foot of each span bears. NONE where it is no position."""
-    plan, layout = plan_of(arena), layout_of(arena)
-    bears = np.full(len(air.keys), net.ANY_WEIGHT)
-    decks = [(span.standing, span.level, span.limit) for span in plan.bridges]
-    tops = [
-        ((spot,), terrain.surface(layout.terrain, *spot), tank.limit)
-        for tank in plan.tanks
-        if tank.solid
-        for spot in tank.hexes
-    ]
-    for hexes, level, limit in decks + tops:
-        if limit is not None:
-            spans = air.found(packed(resolve.places(layout.split, hexes, level)))
-            bears[spans] = np.minimum(bears[spans], limit)
-    return np.where(air.position == NONE, NONE, bears)
-
-
 def is_paved(feet: Surfaces, one: Array, other: Array, way: Array) -> Array:
     """Whether each step leaves pavement or a road by an exit, and enters likewise."""
     return np.asarray(feet.exits[one] >> way & feet.exits[other] >> opposite(way) & 1 > 0)
 
 
-def ground_steps(
-    arena: HexArena, air: Air, feet: Surfaces, bears: Array, unit: Unit, rules: Rules
-) -> Array:
+def ground_steps(arena: HexArena, air: Air, feet: Surfaces, unit: Unit, rules: Rules) -> Array:
     """Every step of a unit that does not fly."""
     one, other, way, sill = _open_ways(air, feet, unit)
     rise, mech = feet.level[other] - feet.level[one], unit.kind == "mech"
@@ -60,7 +40,8 @@ def ground_steps(
     ramp, hole, storeys = _ramps_and_holes(arena, air, one, other, sill)
     drop = hole & (rise < 0)
 
-    legal = drop | ramp | (~hole & (levels <= (2 if mech else 1)))
+    legal = drop | ramp | (~hole & (levels <= (MOST_LEVELS_OF_A_STEP if mech else 1)))
+    legal &= ramp | ~feet.indoors[other] | (rise == 0) | feet.ground_floor[other]
     legal &= paved | ~(feet.closed[one] | feet.closed[other] | _sheer(feet, one, other, way, unit))
     legal &= ~feet.on_deck[other] | (way == ACROSS) | (feet.exits[other] >> opposite(way) & 1 > 0)
     near, far, whole = _halves_passed(air, one, other, way, np.where(drop, sill, air.level[other]))
@@ -71,15 +52,16 @@ def ground_steps(
     cost = np.where(drop, DROP_MP * storeys, cost)
     wading = feet.in_water[other] & ~paved & (mech and not rules.run_in_water)
     kind = net.ENTERS * (way != ACROSS) + net.DROP * drop + net.WADING * wading
-    kind += net.UNPAVED * (~paved | (way == ACROSS)) + net.PAVED * paved
-    rows = np.column_stack([6 * one, other, cost, kind, bears[other], near, far])[legal]
+    no_bonus = ~paved | (way == ACROSS) | feet.slow_road[one] | feet.slow_road[other]
+    kind += net.UNPAVED * no_bonus + net.PAVED * paved
+    rows = np.column_stack([6 * one, other, cost, kind, feet.bears[other], near, far])[legal]
     reversible = (levels <= (rules.backward_levels if mech else 0)) & ~drop
     found = [by_facing(rows, way[legal], air.half[one[legal]], reversible[legal])]
     found.append(_rides(arena, air))
     if unit.kind == "infantry":
         floors = np.flatnonzero(feet.indoors & ~(feet.barred | feet.closed))  # under the next span
-        found.append(vertical(floors, floors + 1, STAIRS_MP, net.ANY_WEIGHT))
-        found.append(vertical(floors + 1, floors, STAIRS_MP, net.ANY_WEIGHT))
+        found.append(vertical(floors, floors + 1, STAIRS_MP, feet.bears[floors + 1]))
+        found.append(vertical(floors + 1, floors, STAIRS_MP, feet.bears[floors]))
     return np.concatenate(found)
 
 
@@ -113,14 +95,28 @@ def vertical(one: Array, other: Array, cost: int, limit: int | Array, kind: int 
 def _open_ways(air: Air, feet: Surfaces, unit: Unit) -> tuple[Array, Array, Array, Array]:
     """The gaps that are open at the higher of two surfaces, on both of which the unit can be.
 
-    The ground under a bridge can also be reached from a bank as high as its deck.
+    Two ceilings are no obstacle. The ground under a bridge can be reached from a bank as high as
+    its deck, and a building's ground floor from any ground beside it.
     """
-    banks = air.level_with_tops(np.flatnonzero(feet.under_deck & ~feet.under_ice), ~feet.on_deck)
-    one, other, way, sill = map(np.concatenate, zip(air.gaps, banks, strict=True))
-    usable, top = (air.position != NONE) & ~feet.barred, air.top + feet.under_deck
+    grounded, top = feet.natural | feet.ground_floor, air.top + feet.under_deck
+    spanned, floors = (
+        np.flatnonzero(mask) for mask in (feet.under_deck & ~feet.under_ice, feet.ground_floor)
+    )
+    more = [air.above(spanned, air.top[spanned], ~feet.on_deck)] if len(spanned) else []
+    for rise in range(1, MOST_LEVELS_OF_A_STEP + 1) if len(floors) else ():
+        under = floors[air.level[floors] + rise >= air.top[floors]]
+        more.append(air.above(under, air.level[under] + rise, grounded))
+    one, other, way, sill = air.gaps
+    if more:  # A ground floor under a deck may be found twice.
+        found = np.concatenate(more, axis=1)
+        found = found[:, np.unique(found[0] * len(top) + found[1], return_index=True)[1]]
+        one, other, way, sill = np.concatenate([air.gaps, found], axis=1)
+
+    usable = (air.position != NONE) & ~feet.barred
     higher = np.maximum(feet.level[one], feet.level[other])
     kept = usable[one] & usable[other] & (sill == np.maximum(air.level[one], air.level[other]))
-    kept &= higher < np.minimum(top[one], top[other])
+    for end, beyond in (one, other), (other, one):
+        kept &= (higher < top[end]) | feet.ground_floor[end] & grounded[beyond]
     kept &= ~feet.under_ice[other] | (higher + unit.height <= feet.land.level[other])
     return one[kept], other[kept], way[kept], sill[kept]
 

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from arenalos._core.moves import Array
 from arenalos._core.rules.hexes import KINDS, Rules, Unit
-from arenalos._hex.model import resolve
+from arenalos._hex.model import resolve, terrain
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.moves.air import packed
-from arenalos._hex.moves.kernel.arrays import CLOSED
+from arenalos._hex.moves.kernel.arrays import ANY_WEIGHT, CLOSED
 
 VEHICLES = "tracked", "wheeled", "hover"
 EVERY_EXIT = 127  # the six sides, and the way from half to half
@@ -40,6 +40,9 @@ WOODS_PRICES = {
 """For each kind on the ground: [woods, jungle or rough, grade]."""
 _GUN_EMPLACEMENT = 3
 _CLASS_MP = np.array([0, -1, 1, 0])  # standard, hangar, fortress, gun emplacement
+_USUAL_CF = np.array([ANY_WEIGHT, 15, 40, 90, 120])  # of no type; light, medium, heavy, hardened
+# Whether each kind earns the road bonus on a paved road, on dirt and on gravel.
+_ROAD_BONUS = {"tracked": (True, False, True), "wheeled": (True, False, False)}
 
 
 def water_surface(land: Terrain, places: Array) -> Array:
@@ -60,7 +63,11 @@ class Surfaces:
         level: That at which the unit stands.
         natural: Whether it is the ground, the bed or the ice, where the hex's terrain counts.
         on_deck, under_deck: Of a board's bridge.
+        indoors, ground_floor: Of a solid building.
+        submerged: Whether all of the unit is under water.
         exits: The sides by which a step is paved.
+        slow_road: Whether its road is too poor for the unit's road bonus.
+        bears: The most tons that it carries.
         extra: The MP for its terrain, which a paved step waives.
         building: The MP for entering its building, which no step does.
         closed: Whether only a paved step enters or leaves it.
@@ -82,11 +89,16 @@ class Surfaces:
         self.natural = (on_bed | (land.ice > 0) & (above == 0)) & ~self.on_deck
         self.in_water = on_bed & (land.depth > 0)
         self.indoors = (above >= 0) & (above < land.building)
+        self.ground_floor = self.indoors & (above == 0)
+        self.submerged = (land.depth > 0) & (self.level + unit.height <= land.level)
+        self.bears = np.minimum(self._factors(above), _fixture_limits(arena, places))
 
         bridged = (land.bridge > 0) & (above == land.bridge_height)
         self.on_road = bridged | self.natural & (land.pavement + land.road > 0)
         on_ground = np.where(land.pavement > 0, EVERY_EXIT, land.road_exits)
         self.exits = on_ground * self.natural | land.bridge_exits * bridged
+        fast = np.array(_ROAD_BONUS.get(kind, (True,) * 3))[land.road_surface]
+        self.slow_road = ~(fast | bridged | (land.pavement > 0))
 
         heaps = np.isin(resolve.pack(places), packed(plan_of(arena).rubble))
         self._grades = {name: getattr(land, name) * self.natural for name in _EXTRAS} | {
@@ -107,6 +119,8 @@ class Surfaces:
         self.building = by_class * (self.indoors & (kind != "infantry"))
 
         self.hazard = self.natural & (land.hazardous_liquid > 0)
+        self.hazard |= (land.black_ice > 0) & (self.natural & ~self.in_water | self.on_deck)
+        self.hazard |= (land.basement > 0) & self.ground_floor & (kind != "infantry")
         for name in "magma", "ice", "rubble":
             self.hazard |= self._grades[name] > 0
         if kind != "hover":
@@ -116,6 +130,14 @@ class Surfaces:
     def can_stand(self) -> Array:
         """Whether the unit can be there, if only by a road."""
         return np.asarray(~self.barred & (~self.closed | self.on_road))
+
+    def _factors(self, above: Array) -> Array:
+        """The construction factor of each deck, roof and upper floor, or else ANY_WEIGHT."""
+        land = self.land
+        built = np.where(land.cf > 0, land.cf, _USUAL_CF[land.building_type])
+        upstairs = (above > 0) & (above <= np.maximum(land.building, land.tank))
+        deck = np.where(self.on_deck & (land.bridge_cf > 0), land.bridge_cf, np.int64(ANY_WEIGHT))
+        return np.asarray(np.minimum(np.where(upstairs, built, ANY_WEIGHT), deck))
 
     def _bars(self, unit: Unit, above: Array) -> dict[str, Array]:
         """Where each thing bars the unit, by its name. `above` is the height over the ground."""
@@ -148,6 +170,30 @@ class Surfaces:
                 self.extra += np.maximum(extra, 0)
         if kind == "mech":
             self.extra += self.in_water * np.where(self.land.depth > 1, rules.deep_water_mp, 1)
+
+
+def _fixture_limits(arena: HexArena, places: Array) -> Array:
+    """The limit of the `[[bridge]]` or the `[[tank]]` under each place, or else ANY_WEIGHT."""
+    plan, layout = plan_of(arena), layout_of(arena)
+    decks = [(span.standing, span.level, span.limit) for span in plan.bridges]
+    tops = [
+        ((spot,), terrain.surface(layout.terrain, *spot), tank.limit)
+        for tank in plan.tanks
+        if tank.solid
+        for spot in tank.hexes
+    ]
+    rows = sorted(
+        (*place, limit)
+        for hexes, level, limit in decks + tops
+        if limit is not None
+        for place in resolve.places(layout.split, hexes, level)
+    )
+    if not rows:
+        return np.full(len(places), ANY_WEIGHT)
+    limited, wanted = np.array(rows), resolve.pack(places)
+    keys = resolve.pack(limited[:, :4])
+    first = np.minimum(keys.searchsorted(wanted), len(keys) - 1)  # of two limits, the lower
+    return np.where(keys[first] == wanted, limited[first, 4], ANY_WEIGHT)
 
 
 def can_stand(arena: HexArena, unit: Unit, rules: Rules) -> NDArray[np.bool_]:

@@ -29,7 +29,7 @@ from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.network import depths
 from arenalos._hex.moves.surfaces import Surfaces
 
-DEFAULT_WALK, DEFAULT_TONS = 4, 50
+DEFAULT_WALK = 4
 LIMITS = {
     "facing": (1, 6),
     "walk": (0, net.MAX_MP),
@@ -54,6 +54,15 @@ def checked_number(name: str, value: Any, whose: str = "") -> int:
     if type(value) is int and least <= value <= most:
         return value
     return whole_number(whose + name, value, least, most)
+
+
+def checked_own(name: str, value: Any, unit: Unit) -> int:
+    """`checked_number` for the unit that moves, where None is the usual `walk` or `tons`."""
+    if value is None and name == "walk":
+        return DEFAULT_WALK
+    if value is None and name == "tons":
+        return net.INFANTRY_TONS if unit.kind == "infantry" else net.USUAL_TONS
+    return checked_number(name, value)
 
 
 def count_numbers(arena: HexArena, unit: Unit) -> int:

@@ -32,14 +32,17 @@ _HEIGHTS = {
 _FLAGS = {"planted_fields": "fields", "ultra_sublevel": "pit"} | {
     name: name
     for name in terrain.FLAGS
-    if name not in ("fields", "pit", "geyser", "bridge", "armoured")
+    if name not in ("fields", "pit", "geyser", "bridge", "armoured", "basement")
 }
+_FACTORS = {"bldg_cf": "cf", "fuel_tank_cf": "cf", "bridge_cf": "bridge_cf"}
+_ROAD_SURFACES = {3: "dirt", 4: "gravel"}
+_NO_BASEMENT = 1  # Type 0 is rolled for when a unit enters, and those from 2 up are basements.
 _EXITS = {"building": "exits", "road": "road_exits", "bridge": "bridge_exits", "cliff_top": "cliff"}
-_UNPRICED = {"black_ice", "sky", "space"}  # These bear on movement, and are not modelled.
-_KNOWN = {*_HEIGHTS, *_FLAGS, *_EXITS, *_UNPRICED, *terrain.GRADES} | set(
+_UNPRICED = {"sky", "space"}  # These bear on movement, and are not modelled.
+_KNOWN = {*_HEIGHTS, *_FLAGS, *_FACTORS, *_EXITS, *_UNPRICED, *terrain.GRADES} | set(
     """woods jungle smoke geyser bridge_elev bldg_armor bldg_class
-    arms legs bldg_base_collapsed bldg_basement_type bldg_cf bldg_fluff bridge_cf bridge_rail
-    bridge_repaired bridge_road cliff_bottom deployment_zone elevator fluff fuel_tank fuel_tank_cf
+    arms legs bldg_base_collapsed bldg_basement_type bldg_fluff bridge_rail
+    bridge_repaired bridge_road cliff_bottom deployment_zone elevator fluff fuel_tank
     fuel_tank_magn ground_fluff incline_bottom incline_high_bottom incline_high_top incline_top
     industrial_elevator metal_content metal_deposit none rail road_fluff solaris_elevator
     water_fluff""".split()  # noqa: SIM905
@@ -220,6 +223,8 @@ def _kind(text: str) -> _Kind:
             cautions.append(caution)
     if "building" in found and "bldg_elev" not in found:
         cautions.append("a building without bldg_elev has no height, and is ignored")
+    if values[INDEX["building"]] and values[INDEX["exits"]] == terrain.UNSTATED:
+        values[INDEX["exits"]], values[INDEX["abuts"]] = 0, terrain.UNSTATED
     unpriced = {name for name in found if name and (name in _UNPRICED or name not in _KNOWN)}
     if found.get("building", 0) > 4:
         unpriced.add(f"building:{found['building']}")
@@ -265,6 +270,13 @@ def _feature(text: str) -> tuple[str, int, tuple[tuple[int, int], ...], str]:
         planes[_HEIGHTS[name]] = whole_number(name, number, 0, grid.MAX_LEVEL)
     elif name in _FLAGS:
         planes[_FLAGS[name]] = 1
+        if name == "road":
+            surface = _ROAD_SURFACES.get(number, "paved")
+            planes["road_surface"] = terrain.WORDS["road_surface"][surface]
+    elif name in _FACTORS:
+        planes[_FACTORS[name]] = min(max(number, 1), terrain.MAX_CF)
+    elif name == "bldg_basement_type":
+        planes["basement"] = int(number != _NO_BASEMENT)
     elif name in terrain.GRADES:
         planes[name] = min(max(number, 1), terrain.GRADES[name])
     elif name in ("woods", "jungle"):

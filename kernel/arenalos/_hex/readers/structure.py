@@ -21,6 +21,8 @@ def paint(raw: terrain.RawTerrain, entry: Entry) -> None:
     given = {terrain.KEYS[key]: _terrain_value(key, entry[key]) for key in entry if key != "hexes"}
     if "woods" in given or "jungle" in given:  # Either takes the place of the other.
         given["woods"] = max(given.get("woods", 0), given.setdefault("jungle", 0))
+    if "exits" in given:
+        given.setdefault("abuts", 0)
     if "bridge_height" in given:
         given.setdefault("bridge", 1)
     for owner in ("road", "bridge"):

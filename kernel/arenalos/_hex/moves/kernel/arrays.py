@@ -37,7 +37,7 @@ UNIT_KIND, UNIT_HEIGHT, WEST, NORTH = range(4)
 # NONE for no unit.
 START, FACING, WALK_MP, JUMP_MP, TONS, OTHERS = range(6)
 # The row that describes each other unit has UNIT_KIND, UNIT_HEIGHT and then its WEIGHT in tons. A
-# WEIGHT of NONE is the same as the mover's.
+# WEIGHT of NONE is not known.
 WEIGHT = 2
 
 # The columns of a node. Its POSITION is a unit's number there, or NONE on a roof or a wall that is
@@ -52,11 +52,12 @@ TO, COST, KIND, LIMIT, NEAR, FAR = range(STEP := 6)
 _, SILL, HOP = range(GAP := 3)
 
 # The bits of a node's FLAGS. The unit CAN_BE there. A VTOL there has LANDED. It is NATURAL if the
-# hex's terrain counts there.
-CAN_BE, ON_ROAD, LANDED, NATURAL, HAZARD = 1, 2, 4, 8, 1 << 15
+# hex's terrain counts there. A jump goes no farther than a node INDOORS, and starts from none where
+# the unit is SUBMERGED.
+CAN_BE, ON_ROAD, LANDED, NATURAL, INDOORS, SUBMERGED, HAZARD = 1, 2, 4, 8, 16, 32, 1 << 15
 # The bits of a step's KIND. Every step ENTERS another hex or is UNPAVED, so barring all bits bars
-# all steps. One from half to half of a paved hex is both PAVED and UNPAVED: it pays for no terrain,
-# but earns no road bonus.
+# all steps. One from half to half of a paved hex, or along too poor a road, is both PAVED and
+# UNPAVED: it pays for no terrain, but earns no road bonus.
 BACKWARD, ENTERS, WADING, DROP, RIDE, UNPAVED, VERTICAL, PAVED = 1, 2, 4, 8, 16, 32, 64, 128
 NO_RUNNING = BACKWARD | WADING
 # A node's toll is the MP for its woods and rough ground, plus SHUT if those close it. No unit has
@@ -70,5 +71,6 @@ UPRIGHT, RISES, DROPS, LIES, UNLISTED = 0, 1, 2, 4, 8
 MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
 ALTITUDES = 2000  # more than from the lowest level to the highest
 STAND_UP_MP = 2
+USUAL_TONS, INFANTRY_TONS = 50, 3
 CLOSED = -1  # in place of the extra MP of a terrain that the unit cannot enter
 MOST_OF_A_SIDE, MOST_IN_A_HEX = 2, 4

@@ -24,7 +24,8 @@ from arenalos._core.moves import (
     PRONE_BIT,
     TRAITS,
 )
-from arenalos._hex.model.grid import distance
+from arenalos._hex.model.grid import centre, distance
+from arenalos._hex.model.meeting import SIGHT_X, SIGHT_Y
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel import stepping, window
 from arenalos._hex.moves.kernel.arrays import GAP, NODE, STEP, MoveTable
@@ -182,9 +183,23 @@ def _minimum_move(table: Any, mover: Any, work: Any) -> None:
                 work[BEFORE + number, end] = 8 * home + facing
 
 
+@inline
+def _across_from(nodes: Any, half: int, other: int) -> bool:
+    """Whether a node lies beyond the line that divides the hex of `half`. Both are offsets."""
+    x, y = centre(nodes[half + net.COLUMN], nodes[half + net.ROW])
+    far_x, far_y = centre(nodes[other + net.COLUMN], nodes[other + net.ROW])
+    own, far = nodes[half + net.HALF], nodes[other + net.HALF]
+    east, south = far_x + SIGHT_X[far] - x, far_y + SIGHT_Y[far] - y
+    return bool(east * SIGHT_X[own] + south * SIGHT_Y[own] < 0)
+
+
 @helper
 def _jump(table: Any, mover: Any, work: Any) -> None:
-    """Flood the air outwards. Any path on which each hex is one further off is a shortest one."""
+    """Flood the air outwards. Any path on which each hex is one further off is a shortest one.
+
+    A path that has come to the far half of a split hex does not turn back over its dividing line,
+    as it would to leave by one window and come in by another.
+    """
     nodes, gaps, first_gap = flat(table.nodes), flat(table.gaps), flat(table.first_gap)
     start, budget, home = (
         NODE * mover[net.START],
@@ -209,9 +224,14 @@ def _jump(table: Any, mover: Any, work: Any) -> None:
     while done < waiting:
         here = queue[done]
         node, done = node_of[here], done + 1
+        if nodes[NODE * node + net.FLAGS] & (net.SUBMERGED if here == home else net.INDOORS):
+            continue
+        crossed = nodes[NODE * node + net.HALF] != 0 and _across_from(nodes, NODE * node, start)
         for number in range(first_gap[node], first_gap[node + 1]):
             to, hexes = gaps[GAP * number], flown[here] + gaps[GAP * number + net.HOP]
             if (gaps[GAP * number + net.SILL] > ceiling) | (hexes > budget):
+                continue
+            if crossed and _across_from(nodes, NODE * node, NODE * to):
                 continue
             far_column, far_row = nodes[NODE * to + net.COLUMN], nodes[NODE * to + net.ROW]
             there, apart = (
@@ -296,8 +316,8 @@ def _extent(table: Any, mover: Any) -> tuple[int, int]:
     """How many searches a mover needs, and how many hexes it can go."""
     kind, walk = table.about[net.UNIT_KIND], mover[net.WALK_MP]
     on_road = table.nodes[mover[net.START], net.FLAGS] & net.ON_ROAD != 0
-    bonus = on_road and walk > 0 and (kind == net.TRACKED or kind == net.WHEELED)
-    farthest = walk if kind == net.INFANTRY else (3 * walk + 1 >> 1) + bonus
+    bonus = on_road and walk > 0 and net.TRACKED <= kind <= net.HOVER
+    farthest = max(walk, 1) if kind == net.INFANTRY else (3 * walk + 1 >> 1) + bonus
     return 4 if bonus else 2, max(farthest, mover[net.JUMP_MP])
 
 
@@ -312,7 +332,7 @@ def _search(table: Any, mover: Any, stance: int, work: Any) -> None:
                 work[KEYS + number, state] = UNREACHED
         else:
             _walk(table, mover, stance, number, work)
-    if stance == net.UPRIGHT and mover[net.WALK_MP]:
+    if stance == net.UPRIGHT and (mover[net.WALK_MP] or table.about[net.UNIT_KIND] == net.INFANTRY):
         _minimum_move(table, mover, work)
     if stance == net.UPRIGHT and mover[net.JUMP_MP]:
         _jump(table, mover, work)

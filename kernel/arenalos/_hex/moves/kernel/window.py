@@ -25,7 +25,7 @@ from arenalos._jit.pointers import flat
 # best path's key and the state BEFORE its last, and then the two queues of `_walk`.
 KEYS, BEFORE, QUEUE, WAITING = 0, 4, 8, 9
 # These are indexed by slot: the slot before it on a jump, the hexes FLOWN to it, its MARKS, its
-# node, and the tons of the other units ABOARD its lift. SHIFTS is indexed by column.
+# node, and the tons of the others ABOARD it or its lift. SHIFTS is indexed by column.
 JUMP_BEFORE, FLOWN, MARKS, NODES, ABOARD, SHIFTS, SIZES = range(10, 17)
 # The entries of the row SIZES: the number of slots, the unit's own, and the number of searches.
 SLOTS, HOME, SEARCHES = range(3)
@@ -111,6 +111,16 @@ def _stacked(mark: int, kind: int, other_kind: int, hostile: bool) -> int:
     return mark | FULL * full
 
 
+@inline
+def _tons_in_lift(other: Any, kind: int, tons: int) -> int:
+    """The weight of another unit. If it is not known, it is that of a mover of the same sort."""
+    if other[net.WEIGHT] != NONE:
+        return other[net.WEIGHT] + 0
+    if (other[net.UNIT_KIND] == net.INFANTRY) == (kind == net.INFANTRY):
+        return tons
+    return net.USUAL_TONS if kind == net.INFANTRY else net.INFANTRY_TONS
+
+
 @helper
 def occupy(
     table: Any, mover: Any, reach: int, at: int, other: Any, hostile: bool, work: Any
@@ -118,22 +128,25 @@ def occupy(
     """Mark the slots in which the unit's levels would overlap those of another unit.
 
     One in a lift adds its weight, and takes up every stop of its hex: it goes where the car does.
+    One whose weight is known closes the deck or floor under it, if that would not bear both.
     """
     nodes, start = flat(table.nodes), NODE * mover[net.START]
     column, row, half, level = locate(table.positions, table.depths, at, other[net.UNIT_KIND])
     apart = distance(nodes[start + net.COLUMN], nodes[start + net.ROW], column, row)
-    own = node_at(table, at)
+    own, kind = node_at(table, at), table.about[net.UNIT_KIND]
     lift = NONE if own == NONE else nodes[NODE * own + net.LIFT]
     for slot in range(0 if lift == NONE else work[SIZES, SLOTS]):
         if nodes[NODE * work[NODES, slot] + net.LIFT] == lift:
-            work[ABOARD, slot] += (
-                mover[net.TONS] if other[net.WEIGHT] == NONE else other[net.WEIGHT]
-            )
+            work[ABOARD, slot] += _tons_in_lift(other, kind, mover[net.TONS])
     first, last = nodes_of_hex(table, column, row)
     for node in range(first, last if apart <= reach else first):
         above = nodes[NODE * node + net.LEVEL] - level
         overlaps = -table.about[net.UNIT_HEIGHT] < above < other[net.UNIT_HEIGHT]
         rides = lift != NONE and nodes[NODE * node + net.LIFT] == lift
         if rides or (overlaps and nodes[NODE * node + net.HALF] == half):
-            slot, kind = slot_of(nodes, node, work), table.about[net.UNIT_KIND]
+            slot, bears = slot_of(nodes, node, work), nodes[NODE * node + net.BEARS]
             work[MARKS, slot] = _stacked(work[MARKS, slot], kind, other[net.UNIT_KIND], hostile)
+            if node == own and lift == NONE and other[net.WEIGHT] != NONE:
+                work[ABOARD, slot] += other[net.WEIGHT]
+                if 0 <= bears < mover[net.TONS] + work[ABOARD, slot]:
+                    work[MARKS, slot] |= BARRED | FULL
