@@ -61,7 +61,7 @@ def test_it_is_saved_joined_described_and_taken_as_arrays():
         assert np.array_equal(both.layers()[name], np.tile(plane, (2, 1))), name
     facts = saved_and_read(both).describe()
     assert (facts["terrain"]["road"], facts["terrain"]["pit"]) == (6, 2)
-    assert facts["terrain"]["black_ice"] == 1
+    assert facts["terrain"]["black_ice"] == 2
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -46,7 +46,7 @@ def test_json_for_several_arenas_and_a_rules_file():
         "thin woods",
         "two-segment with smoke_height=4",
     ]
-    assert found[0]["attacker"] == {"height": 1}
+    assert found[0]["attacker"] == {"height": 1, "kind": "tracked"}
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def test_woods_burn_down_to_rough():
 
 
 def test_a_building_collapses_with_what_lay_on_it():
-    hexes = "building:3;bldg_elev:2", "building:3;bldg_elev:1", "building:1;bldg_elev:1"
+    hexes = "building:3:8;bldg_elev:2", "building:3:1;bldg_elev:1", "building:1;bldg_elev:1"
     smoky = events.place_smoke(board(*hexes), "0101@2").arena
     after, report = events.collapse_building(smoky, "0101")
     assert after == board("rubble:3;smoke:2", *hexes[1:])

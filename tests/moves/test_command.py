@@ -42,7 +42,12 @@ def test_every_option_on_hexes_reaches_rank_moves():
     )
     arena = events.move_lift(arenalos.load("factory"), "small", 4).arena
     enemies = ["0412@4", Enemy("0710@8", Unit(3), walk=1, facing=4)]
-    options = {"tons": 100, "unit": Unit(1), "friends": ["0409@4"], "rules": "geometric"}
+    options = {
+        "tons": 100,
+        "unit": Unit(kind="tracked"),
+        "friends": ["0409@4"],
+        "rules": "geometric",
+    }
     options |= {"anticipate": True, "weights": {"range": 1, "seen_by": -5}}
     check(line, arenalos.rank_moves(arena, "0510@4", 2, 3, 1, enemies, **options))
 

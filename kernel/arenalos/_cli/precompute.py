@@ -1,5 +1,6 @@
 """`arenalos precompute`."""
 
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -84,7 +85,9 @@ def command(
 
 def _read_pairs(text: str) -> list[tuple[Any, Any]]:
     """The units that ATTACKER:TARGET names, in each game that it suits: `height=2` suits both."""
-    attacker, colon, target = text.partition(":")
+    # Library keys hold `vehicle` as a height of 1, which sees and is seen as `tracked` is.
+    keyed = re.sub(r"(?i)(^|:) *vehicle *(?=$|[,:])", r"\g<1>1", text)
+    attacker, colon, target = keyed.partition(":")
     pairs, errors = [], {}
     for grid, game in GAMES.items():
         try:

@@ -18,7 +18,7 @@ from arenalos._hex.model.sharing import GROUND
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.network import network, step_costs
-from arenalos._hex.moves.units import checked_own
+from arenalos._hex.moves.units import USUAL_TONS, checked_own
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -52,7 +52,7 @@ def movement_graph(
     arena: HexArena,
     *,
     mode: Literal["walk", "run"] = "walk",
-    tons: int | None = None,
+    tons: int = USUAL_TONS,
     unit: Unit | None = None,
     rules: str | Rules | None = None,
 ) -> csr_array:

@@ -20,7 +20,7 @@ from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena, labels_of, layout_of
 from arenalos._hex.moves.graph import movement_graph, require_hexes
 from arenalos._hex.moves.surfaces import can_stand
-from arenalos._hex.moves.units import cannot_start, checked_number, number_of
+from arenalos._hex.moves.units import USUAL_TONS, cannot_start, checked_number, number_of
 
 _MOST_WEIGHT = 1e15
 _SLACK = 1e-9  # sums of exposures this near, as a share, are equal
@@ -51,7 +51,7 @@ def safest_route(
     facing: int | None = None,
     cost_weight: float = 0,
     mode: Literal["walk", "run"] = "walk",
-    tons: int | None = None,
+    tons: int = USUAL_TONS,
     unit: Unit | None = None,
     rules: str | Rules | None = None,
 ) -> SafeRoute | None:

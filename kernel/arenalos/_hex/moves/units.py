@@ -29,7 +29,12 @@ from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.network import depths
 from arenalos._hex.moves.surfaces import Surfaces
 
-DEFAULT_WALK = 4
+
+class _Usual(int):
+    """A default that the unit's kind may overrule, told from the same number given on purpose."""
+
+
+DEFAULT_WALK, USUAL_TONS = 4, _Usual(net.USUAL_TONS)
 LIMITS = {
     "facing": (1, 6),
     "walk": (0, net.MAX_MP),
@@ -60,7 +65,7 @@ def checked_own(name: str, value: Any, unit: Unit) -> int:
     """`checked_number` for the unit that moves, where None is the usual `walk` or `tons`."""
     if value is None and name == "walk":
         return DEFAULT_WALK
-    if value is None and name == "tons":
+    if name == "tons" and (value is None or value is USUAL_TONS):
         return net.INFANTRY_TONS if unit.kind == "infantry" else net.USUAL_TONS
     return checked_number(name, value)
 
