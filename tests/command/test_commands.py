@@ -44,7 +44,7 @@ def as_json(line):
             "--rules 'diagram with blocking_points=2, cover-modifier=3'",
             {"interiors": True},
             {
-                "attacker": Unit(1),
+                "attacker": Unit(kind="tracked"),
                 "target": Unit(3),
                 "rules": Rules.named("diagram", blocking_points=2, cover_modifier=3),
             },

@@ -16,11 +16,11 @@ Kind = Literal["mech", "tracked", "wheeled", "hover", "infantry", "vtol"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
-class _Unstated(int):
-    """A Mech's height, as a default that can be told from the same number given."""
+class Unstated(int):
+    """A default that a unit's kind may overrule, which can be told from the same number given."""
 
 
-_UNSTATED = _Unstated(2)
+_UNSTATED = Unstated(2)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from arenalos._base.derived import derived
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import located
 from arenalos._core.moves import NONE, Array, role
-from arenalos._core.rules.hexes import KINDS, Rules, Unit
+from arenalos._core.rules.hexes import KINDS, Rules, Unit, Unstated
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import (
     HexArena,
@@ -29,12 +29,7 @@ from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.network import depths
 from arenalos._hex.moves.surfaces import Surfaces
 
-
-class _Usual(int):
-    """A default that the unit's kind may overrule, told from the same number given on purpose."""
-
-
-DEFAULT_WALK, USUAL_TONS = 4, _Usual(net.USUAL_TONS)
+DEFAULT_WALK, USUAL_TONS = 4, Unstated(net.USUAL_TONS)
 LIMITS = {
     "facing": (1, 6),
     "walk": (0, net.MAX_MP),
