@@ -77,6 +77,10 @@ UNUSUAL = SUBMERGED | BLIND | INSIDE
 ADJACENT, DIAGRAM, GEOMETRIC = range(3)
 
 
+ONE_SIDE = 2
+"""As `attacker_picks`, plus 0 or 1: the tracer follows that side alone. For divided lines only."""
+
+
 class Settings(NamedTuple):
     """The rules as numbers, so that changing one compiles nothing."""
 

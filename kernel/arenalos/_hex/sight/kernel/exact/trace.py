@@ -55,7 +55,9 @@ def trace(
         return 0, 0
 
     upward = downward = 0
-    for side in range(1 + is_divided(pair.dx, pair.dy)):
+    first = max(rules.attacker_picks - arrays.ONE_SIDE, 0)
+    both = is_divided(pair.dx, pair.dy) and rules.attacker_picks < arrays.ONE_SIDE
+    for side in range(first, first + 1 + both):
         record(log, events.SIDE, 0, side, 0)
         version, up, down = _follow(voxels, rules, pair, scratch, side, search, log), 0, 0
         if version.hindrance < BLOCKED:
@@ -67,8 +69,8 @@ def trace(
             up = encode(version.hindrance, high_cover)
             down = encode(version.hindrance, low_cover)
         record(log, events.RESULT, 0, up, down)
-        upward = pick(rules, upward, up) if side else up
-        downward = pick(rules, downward, down) if side else down
+        upward = pick(rules, upward, up) if side > first else up
+        downward = pick(rules, downward, down) if side > first else down
     if upward and rules.dead_zones and _in_dead_zone(voxels, pair, scratch, log):
         return 0, 0
     return upward, downward
