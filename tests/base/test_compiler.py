@@ -131,3 +131,23 @@ def test_an_error_in_a_helper_reaches_python():
     assert item(np.arange(3), -1) == 3
     with pytest.raises(IndexError, match="past the end"):
         item(np.arange(3), 3)
+
+
+@kernel
+def builtins(rows, columns, x, n):
+    """What is emitted in place: new arrays, `min` and `max`, squares, and items of arrays."""
+    table, flags = np.zeros((rows, columns), np.int16), np.empty(rows, np.bool_)
+    for row in range(rows):
+        table[row, -1], flags[-1 - row] = min(n, row, 2), row > x
+    return table, flags, np.zeros(3), table[-1, columns - 1], max(x, n), x**2, n**2, n**3
+
+
+def test_built_in_functions_do_what_pythons_do():
+    for given in (1, 1, 0.5, -3), (4, 3, -1.25, 7), (2, 5, 9.0, 1):
+        np.testing.assert_equal(builtins(*given), builtins.py_func(*given))
+
+
+@pytest.mark.parametrize("shape", [(-1, 2), (1 << 40, 1 << 40)])
+def test_an_impossible_array_is_refused(shape):
+    with pytest.raises(ValueError, match="shape"):
+        builtins(*shape, 0.0, 0)

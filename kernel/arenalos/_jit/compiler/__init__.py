@@ -6,6 +6,7 @@ changes is the work round them, which took most of a compilation.
     inference.py   A helper is typed once for each set of argument types, and so is an operator.
     lowering.py    Arrays, and tuples of them, are passed as one pointer, and never copied.
     aggregates.py  The means for that: structures that exist only while compiling.
+    builtins.py    `min`, `max` and new arrays are emitted in place.
     libraries.py   LLVM optimises a kernel and its helpers together, once.
     linking.py     A kernel calls another without compiling it again.
     pipeline.py    The passes that are run, and the compiling of one helper.

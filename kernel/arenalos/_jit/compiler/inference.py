@@ -13,6 +13,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import models, register_model
 
 from arenalos._jit import bits
+from arenalos._jit.compiler.builtins import in_place
 from arenalos._jit.digest import this_module
 from arenalos._jit.marks import mark_of
 
@@ -101,6 +102,8 @@ class Typer:
         return self._remembered(self._context.resolve_setitem, *kinds)
 
     def _resolve_call(self, function: Any, *arguments: Any) -> Any:
+        if call := in_place(self._context, function, arguments):
+            return call.signature
         return self._context.resolve_function_type(function, arguments, {})
 
     def _remembered(self, resolve: Callable[..., Any], *question: Any) -> Any:

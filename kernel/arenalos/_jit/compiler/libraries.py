@@ -41,6 +41,9 @@ class HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
                 function.attributes.alignstack = 32  # or vectors are spilled across cache lines
                 function.attributes.add(self._attribute)
         super().add_ir_module(module)
+        for function in module.functions:  # break the cycles, to spare the garbage collector
+            for block in function.blocks:
+                vars(block).clear()
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout

@@ -10,13 +10,16 @@ from __future__ import annotations
 import collections
 import copy
 import functools
+from operator import mul
 from types import FunctionType
 from typing import Any
 
 from numba.core import analysis, cgutils, imputils, ir, lowering
 from numba.core import types as numba_types
+from numba.np.arrayobj import load_item, store_item
 
 from arenalos._jit.compiler.aggregates import SLOT, ArrayFields, Builder, Stored, slot_starts
+from arenalos._jit.compiler.builtins import in_place
 from arenalos._jit.compiler.inference import Helper
 from arenalos._jit.compiler.linking import Link
 from arenalos._jit.digest import this_module
@@ -105,34 +108,41 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
         self.post_lower()
         return entry
 
-    def pre_block(self, block: Any) -> None:
-        self._cur_ir_block = block
-
-    def lower_inst(self, statement: Any) -> None:
-        if not isinstance(statement, ir.Assign) or not self._borrows(statement):
-            super().lower_inst(statement)
-            return
-        self._borrowed.add(statement.target.name)
-        counting, self.context.enable_nrt = self.context.enable_nrt, False
-        super().lower_inst(statement)
-        self.context.enable_nrt = counting
+    def lower_block(self, block: Any) -> None:
+        self._cur_ir_block, counting = block, self.context.enable_nrt
+        for statement in block.body:
+            self.loc = statement.loc
+            if isinstance(statement, ir.Assign):
+                name = statement.target.name
+                if counting and self._borrows(statement):
+                    self._borrowed.add(name)
+                    self.context.enable_nrt = False
+                self.storevar(self.lower_assign(self.typeof(name), statement), name)
+                self.context.enable_nrt = counting
+            else:
+                self.lower_inst(statement)
 
     def _borrows(self, assignment: Any) -> bool:
-        """Whether it names an argument or a part of one, to which the caller holds a reference."""
+        """Whether it only names, takes apart or regroups what the caller holds references to."""
         value = assignment.value
         if assignment.target.name not in self._once:
             return False
-        if isinstance(value, ir.Expr) and value.op in ("getattr", "static_getitem"):
-            whole = value.value.name
-            return whole in self._borrowed and isinstance(self.typeof(whole), types.BaseTuple)
-        return isinstance(value, ir.Arg) or (
-            isinstance(value, ir.Var) and value.name in self._borrowed
-        )
+        if isinstance(value, ir.Var):
+            return value.name in self._borrowed
+        if not isinstance(value, ir.Expr):
+            return isinstance(value, ir.Arg)
+        if value.op in ("getattr", "static_getitem", "exhaust_iter"):
+            regroups = isinstance(self.typeof(value.value.name), types.BaseTuple)
+        elif value.op == "call":
+            regroups = isinstance(self.typeof(value.func.name), types.NamedTupleClass)
+        else:
+            regroups = value.op == "build_tuple"
+        return regroups and not any(self._counts_references(v.name) for v in value.list_vars())
 
     def _counts_references(self, name: str) -> bool:
-        model = self.context.data_model_manager[self.typeof(name)]
-        counting = self.context.enable_nrt and name not in self._borrowed
-        return counting and model.contains_nrt_meminfo()
+        if not self.context.enable_nrt or name in self._borrowed:
+            return False
+        return self.context.data_model_manager[self.typeof(name)].contains_nrt_meminfo()
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
         if name not in self._once or self._counts_references(name):
@@ -154,17 +164,64 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
             return self.context.get_dummy_value()
         return super().lower_assign(kind, assignment)
 
+    def lower_getitem(self, kind: Any, expression: Any, array: Any, index: Any, typed: Any) -> Any:
+        if (pointer := self._item_pointer(array, index, typed)) is None:
+            return super().lower_getitem(kind, expression, array, index, typed)
+        item = load_item(self.context, self.builder, typed.args[0], pointer)
+        return self.context.cast(self.builder, item, typed.return_type, kind)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, typed: Any) -> None:
+        is_number = isinstance(self.typeof(value.name), types.Number | types.Boolean)
+        if not is_number or (pointer := self._item_pointer(array, index, typed)) is None:
+            super().lower_setitem(array, index, value, typed)
+            return
+        given = self._cast_var(value, typed.args[2])
+        item = self.context.cast(self.builder, given, typed.args[2], typed.args[0].dtype)
+        store_item(self.context, self.builder, typed.args[0], item, pointer)
+
+    def _item_pointer(self, array: Any, index: Any, typed: Any) -> Any:
+        """The address of one number in an array, or None for any other kind of indexing."""
+        context, builder, (kind, index_kind, *_) = self.context, self.builder, typed.args
+        axes = index_kind if isinstance(index_kind, types.BaseTuple) else [index_kind]
+        if type(self.typeof(array.name)) is not types.Array or len(axes) != kind.ndim:
+            return None
+        if not all(isinstance(axis, types.Integer) for axis in axes):
+            return None
+        if not isinstance(kind.dtype, types.Number | types.Boolean):
+            return None
+        given, view = self._cast_var(index, index_kind), context.make_array(kind)
+        parts = cgutils.unpack_tuple(builder, given, len(axes)) if axes is index_kind else [given]
+        indices = [
+            context.cast(builder, *each, types.intp) for each in zip(parts, axes, strict=True)
+        ]
+        return cgutils.get_item_pointer(
+            context,
+            builder,
+            kind,
+            view(context, builder, self.loadvar(array.name)),
+            indices,
+            wraparound=any(axis.signed for axis in axes),
+            boundscheck=context.enable_boundscheck,
+        )
+
     def lower_binop(self, kind: Any, expression: Any, operator: Any) -> Any:
         """As Numba's, which first tries three forms for constants, that only `**` has."""
         signature = self.fndesc.calltypes[expression]
+        names, kinds = (expression.lhs, expression.rhs), signature.args
         if operator.__name__.endswith("pow"):
-            return super().lower_binop(kind, expression, operator)
-        operands = map(self._cast_var, (expression.lhs, expression.rhs), signature.args)
-        typed = _typed(self.context.typing_context, operator, signature.args)
+            if expression.static_rhs != 2 or not isinstance(kinds[0], types.Number):
+                return super().lower_binop(kind, expression, operator)
+            operator, names, kinds = mul, (names[0],) * 2, (signature.return_type,) * 2
+        operands = map(self._cast_var, names, kinds)
+        typed = _typed(self.context.typing_context, operator, kinds)
         result = self.context.get_function(*typed)(self.builder, tuple(operands))
         return self.context.cast(self.builder, result, signature.return_type, kind)
 
     def _lower_call_normal(self, function: Any, call: Any, signature: Any) -> Any:
+        builtin = in_place(self.context.typing_context, function, signature.args)
+        if builtin and signature.pysig is None:
+            values = self.fold_call_args(function, signature, call.args, call.vararg, call.kws)
+            return builtin.emit(self.context, self.builder, values)
         if not isinstance(function, Helper):
             return super()._lower_call_normal(function, call, signature)
         context, builder, callee = self.context, self.builder, function.versions[signature.args]

@@ -9,13 +9,16 @@ from numba.core import compiler, compiler_machinery, ir, typed_passes
 from numba.core import types as numba_types
 from numba.core.registry import cpu_target
 
-from arenalos._jit.compiler import aggregates, inference, libraries, linking, lowering
+from arenalos._jit.compiler import aggregates, builtins, inference, libraries, linking, lowering
 from arenalos._jit.digest import digest, this_module
 from arenalos._jit.marks import mark_of
 
 COMPILER_DIGEST = digest(
     this_module(),
-    [part.MODULE_DIGEST for part in (aggregates, inference, libraries, linking, lowering)],
+    [
+        part.MODULE_DIGEST
+        for part in (aggregates, builtins, inference, libraries, linking, lowering)
+    ],
 )
 types: Any = numba_types  # its stubs are incomplete
 
@@ -104,7 +107,9 @@ def _compile_callee(function: Any, kinds: tuple[Any, ...]) -> Any:
     library = libraries.HelperLibrary(
         context.codegen(), function.__qualname__, noinline=role == "noinline"
     )
-    done = KernelCompiler(_TYPER, context, library, kinds, None, flags, {}).compile_extra(function)
+    compiling = KernelCompiler(_TYPER, context, library, kinds, None, flags, {})
+    done = compiling.compile_extra(function)
+    compiling.state.clear()
     done.fndesc.typemap = done.fndesc.calltypes = None  # so that the function's whole tree can go
     return done._replace(metadata=None)
 
