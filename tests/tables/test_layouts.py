@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import arenalos
 from arenalos._cli.main import main
 from arenalos._table.model.table import areas_of, solids_of
+from arenalos._table.moves.deployment import TableDeployment
 from arenalos._table.readers import layouts
 from arenalos.tabletop import import_layout, layout_names
 
@@ -51,8 +52,24 @@ def test_scenery_stands_where_the_package_puts_it(dataset, name):
             area = shapely.Polygon(drawn(entry["vertices"]))
             paths = [shapely.LineString(drawn(w["points"])) for w in entry.get("walls", [])]
             assert all(upright.buffer(0.01).covers(shape) for shape in paths or [area])
-            scenery.append(area.buffer(0.3 if paths else 0.01, join_style="mitre"))
-    assert shapely.union_all(scenery).covers(shapely.union_all(shapes))
+            scenery.append(area.buffer(0.01, join_style="mitre"))
+    assert shapely.union_all(scenery).covers(upright)
+
+
+def test_a_tower_is_a_block_with_a_view_from_its_roof(dataset):
+    table = import_layout("bm-take-vs-take-01")
+    towers = [piece for piece in table.pieces if piece.name == "Tower"]
+    assert [(piece.kind, piece.height) for piece in towers] == [("container", 3)] * 2
+    assert arenalos.los_matrix(table, rows=[(15.25, 7, 3)]).visible.sum() > 100
+
+
+@pytest.mark.usefixtures("dataset")
+@pytest.mark.parametrize("name", ["bm-take-vs-take-01", "kotc-colosseum"])
+def test_a_model_can_walk_to_every_position(name):
+    table = import_layout(name)
+    ground, model = TableDeployment(table, table.rules), arenalos.Model()
+    assert ground.after_move(model, ground.zones(model)["attacker"], 200).all()
+    assert arenalos.los_matrix(table, rules="true-sight").visible.sum(axis=1).min() > 20
 
 
 def test_zones_and_objectives_are_not_mirrored(dataset):
@@ -79,7 +96,12 @@ def test_the_default_heights_can_be_changed():
         return sorted({round(top, 6) for top in solids_of(table).top})
 
     assert heights(import_layout("bm-take-vs-take-01")) == [2, 3, 5]
-    assert heights(import_layout("bm-take-vs-take-01", tall=9, low="25.4mm", storey=4)) == [1, 4, 9]
+    assert heights(import_layout("bm-take-vs-take-01", tall=9, low="25.4mm", storey=4)) == [
+        1,
+        3,
+        4,
+        9,
+    ]
     assert heights(import_layout("kotc-colosseum", tall=9)) == [3, 6]
 
 

@@ -10,9 +10,9 @@ from arenalos._cli import options
 from arenalos._cli.facts import print_arena_facts
 
 _HEIGHTS = {
-    "tall": "The height of scenery with an upper floor.  [default: 5]",
+    "tall": "The height of open scenery with an upper floor.  [default: 5]",
     "low": "The height of other scenery.  [default: 2]",
-    "storey": "The height of each storey.  [default: 3]",
+    "storey": "The height of each storey, and of a tower.  [default: 3]",
 }
 
 

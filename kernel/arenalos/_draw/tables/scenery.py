@@ -151,16 +151,16 @@ class TableScenery:
             if storey and not floor:
                 continue
             ceiling = min((top.height for top in tops if top.storey > storey), default=np.inf)
-            for wall in piece.walls:
+            for wall, windows in zip(piece.walls, piece.openings, strict=True):
                 if (wall.height or piece.height) <= floor:
                     continue
                 width = max(wall.thickness * surface.points / surface.line_scale, 2)
                 dense = (wall.category or piece.category) == "dense"
                 look = looks.WALL if dense else looks.LOW_WALL._replace(name="light wall")
                 surface.geometry(shapely.LineString(wall.path), look._replace(width=width), "butt")
-                for window in piece.windows:
+                for window in windows:
                     bottom, top = window.heights
-                    if bottom < ceiling and top > floor and piece.opens(window, wall):
+                    if bottom < ceiling and top > floor:
                         line = shapely.LineString(window.path)
                         look = looks.DOOR if bottom <= floor else looks.WINDOW
                         surface.geometry(line, looks.GAP._replace(width=width + 0.6), "butt")

@@ -13,6 +13,7 @@ import numpy as np
 import shapely
 
 from arenalos._base.checks import NOT_TEXT
+from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._core.rules.tables import inches
 from arenalos._table.model import shapes
@@ -22,6 +23,8 @@ KINDS = ("ruin", "container", "walkway", "forest")
 CATEGORIES = ("exposed", "light", "dense")
 Category = Literal["exposed", "light", "dense"]
 MAX_PARTS = 500
+MAX_OPENINGS = 20_000
+"""On one table. A window makes an opening in each wall that it runs along."""
 _FROM_OUTLINE: Any = None  # the default of `Objective.at`, typed so that `at` is never None
 _THINNEST = 0.01
 
@@ -173,6 +176,7 @@ class Piece:
         footprint = shapely.Polygon(self.outline).buffer(1, join_style="mitre")
         parts = [(f"wall {n}", wall.path, wall.height) for n, wall in enumerate(self.walls, 1)]
         parts += [(f"floor {n}", f.outline, f.height) for n, f in enumerate(self.floors, 1)]
+        shapely.prepare(footprint)
         for part, points, height in parts:
             if (height or 0) > self.height:
                 raise ArenaError(
@@ -184,30 +188,54 @@ class Piece:
                     f"{part} lies outside the ruin. Its points are in the table's coordinates, "
                     "as the ruin's are"
                 )
+        used = {window for windows in self.openings for window in windows}
         for number, window in enumerate(self.windows, 1):
-            if not any(self.opens(window, wall) for wall in self.walls):
+            if window not in used:
                 raise ArenaError(
                     f"window {number} is on no wall: its path must run along one of the ruin's "
                     "walls, below the top"
                 )
 
+    @lazy
+    def openings(self) -> tuple[tuple[Window, ...], ...]:
+        """For each of the `walls`, the windows that open it."""
+        return _openings(self.walls, self.windows, self.height)
+
     def opens(self, window: Window, wall: Wall) -> bool:
         """Whether `window` runs along `wall`, rather than across or past it."""
-        if window.heights[0] >= (wall.height or self.height):
-            return False
-        if _apart(window.path, wall.path, wall.thickness / 2 + 0.01):
-            return False
-        line = shapely.LineString(window.path)
-        within = shapely.LineString(wall.path).buffer(wall.thickness / 2 + 0.01, cap_style="flat")
-        return line.intersection(within).length > min(line.length / 2, 2 * wall.thickness + 0.1)
+        return bool(_openings([wall], [window], self.height)[0])
 
 
-def _apart(path: Points, other: Points, gap: float) -> bool:
-    """Whether the bounds of two paths are more than `gap` apart: a cheap first test."""
-    for own, others in zip(zip(*path, strict=True), zip(*other, strict=True), strict=True):
-        if min(own) > max(others) + gap or max(own) < min(others) - gap:
-            return True
-    return False
+def check_openings(count: int) -> None:
+    """Refuse a table whose windows make this many openings, if that is over the limit."""
+    if count > MAX_OPENINGS:
+        raise ArenaError(
+            f"{count:,} openings in walls are over the limit of {MAX_OPENINGS:,} in all: use fewer "
+            "windows, and no walls or windows that lie on top of others"
+        )
+
+
+def _openings(
+    walls: Sequence[Wall], windows: Sequence[Window], height: float
+) -> tuple[tuple[Window, ...], ...]:
+    """For each wall of a ruin of this height, the windows that run along it below its top."""
+    if not (walls and windows):
+        return ((),) * len(walls)
+    lines = np.array([shapely.LineString(window.path) for window in windows])
+    thickness = np.array([wall.thickness for wall in walls])
+    paths = [shapely.LineString(wall.path) for wall in walls]
+    bodies = shapely.buffer(paths, thickness / 2 + 0.01, cap_style="flat")
+    wall, window = shapely.STRtree(lines).query(bodies, "intersects")
+    check_openings(len(wall))
+    sills = np.array([each.heights[0] for each in windows])
+    tops = np.array([each.height or height for each in walls])
+    along = shapely.length(shapely.intersection(lines[window], bodies[wall]))
+    least = np.minimum(shapely.length(lines)[window] / 2, 2 * thickness[wall] + 0.1)
+    opens = (along > least) & (sills[window] < tops[wall])
+    found: list[list[Window]] = [[] for _ in walls]
+    for number, opening in zip(wall[opens].tolist(), window[opens].tolist(), strict=True):
+        found[number].append(windows[opening])
+    return tuple(map(tuple, found))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -63,11 +63,12 @@ def cut(pieces: Sequence[Piece]) -> Solids:
 
 def from_slabs(slabs: Iterable[Slab]) -> Solids:
     """Slabs of any shape, cut into convex prisms."""
-    rows = [(convex, *slab[1:]) for slab in slabs for convex in convex_parts(slab.shape)]
+    found = ((convex, *slab[1:]) for slab in slabs for convex in convex_parts(slab.shape))
+    rows = list(itertools.islice(found, MAX_PRISMS + 1))
     if len(rows) > MAX_PRISMS:
         raise ArenaError(
-            f"the pieces make {len(rows):,} convex parts, over the limit of {MAX_PRISMS:,}: "
-            "draw their outlines and walls with fewer points"
+            f"the pieces make more convex parts than the limit of {MAX_PRISMS:,}: "
+            "draw their outlines and walls with fewer points, or with fewer windows"
         )
     kinds = (object, np.float64, np.float64, np.int64, np.str_, np.str_)
     return _indexed([np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)])
@@ -90,12 +91,14 @@ def _indexed(fields: list[Any]) -> Solids:
 def closed_windows(pieces: Sequence[Piece], height: float) -> Iterator[Slab]:
     """What fills the windows and doors of dense walls up to `height`. A notch in a top is open."""
     for number, piece in enumerate(pieces):
-        for wall, window in itertools.product(piece.walls, piece.windows):
-            low, high = window.heights
-            enclosed = high < (wall.height or piece.height) and piece.opens(window, wall)
-            if enclosed and low < height and (wall.category or piece.category) == "dense":
-                shape = _body(wall) & _hole(window, wall)
-                yield Slab(shape, low, min(high, height), number, "window", "dense")
+        for wall, windows in zip(piece.walls, piece.openings, strict=True):
+            if not windows or (wall.category or piece.category) != "dense":
+                continue
+            body = _body(wall)
+            for window, hole in zip(windows, _holes(windows, wall), strict=True):
+                low, high = window.heights
+                if high < (wall.height or piece.height) and low < height:
+                    yield Slab(body & hole, low, min(high, height), number, "window", "dense")
 
 
 def _body(wall: Wall) -> Any:
@@ -104,10 +107,10 @@ def _body(wall: Wall) -> Any:
     return line.buffer(wall.thickness / 2, cap_style="flat", join_style="mitre")
 
 
-def _hole(window: Window, wall: Wall) -> Any:
-    """The ground over which a window cuts through a wall: a strip wider than the wall."""
-    line = shapely.LineString(window.path)
-    return line.buffer(wall.thickness + 0.02, cap_style="flat", join_style="mitre")
+def _holes(windows: Sequence[Window], wall: Wall) -> Any:
+    """The ground over which each window cuts through a wall: a strip wider than the wall."""
+    lines = [shapely.LineString(window.path) for window in windows]
+    return shapely.buffer(lines, wall.thickness + 0.02, cap_style="flat", join_style="mitre")
 
 
 def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
@@ -120,27 +123,37 @@ def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
     elif piece.kind == "walkway":
         bottom = max(piece.height - piece.thickness, 0.0)
         yield "deck", piece.category, footprint, bottom, piece.height
-    for wall in piece.walls:
-        category = wall.category or piece.category
-        yield from (("wall", category, *slab) for slab in _wall_slabs(piece, wall))
+    for wall, windows in zip(piece.walls, piece.openings, strict=True):
+        category, top = wall.category or piece.category, wall.height or piece.height
+        yield from (("wall", category, *slab) for slab in _wall_slabs(wall, windows, top))
     for floor in piece.floors:
         bottom = max(floor.height - floor.thickness, 0.0)
         yield "floor", piece.category, shapely.Polygon(floor.outline), bottom, floor.height
 
 
-def _wall_slabs(piece: Piece, wall: Wall) -> Iterator[tuple[Any, float, float]]:
+def _stretches(wall: Wall, windows: Sequence[Window]) -> Iterator[tuple[Any, list[Window]]]:
+    """A wall's ground, cut across at both ends of every window, with the windows in each part."""
+    body = _body(wall)
+    if not windows:
+        yield body, []
+        return
+    holes = _holes(windows, wall)
+    # The cuts overshoot the wall a little, so that rounding cannot leave one short of its side.
+    cuts = shapely.intersection(shapely.boundary(holes), body.buffer(0.005, join_style="mitre"))
+    lines = shapely.get_parts(shapely.union_all([body.boundary, *cuts]))
+    tree = shapely.STRtree(holes)
+    shapely.prepare(body)
+    for part in polygons(shapely.polygonize(lines)):
+        if body.contains(inside := part.point_on_surface()):
+            yield part, [windows[n] for n in tree.query(inside, "within").tolist()]
+
+
+def _wall_slabs(
+    wall: Wall, windows: Sequence[Window], top: float
+) -> Iterator[tuple[Any, float, float]]:
     """The wall as stretches of full height, and the parts left above and below its windows."""
-    top = wall.height or piece.height
-    stretches: list[tuple[Any, list[tuple[float, float]]]] = [(_body(wall), [])]
-    for window in piece.windows:
-        if piece.opens(window, wall):
-            hole = _hole(window, wall)
-            inside = [(shape & hole, [*gaps, window.heights]) for shape, gaps in stretches]
-            outside = [(shape - hole, gaps) for shape, gaps in stretches]
-            stretches = [
-                (part, gaps) for shape, gaps in inside + outside for part in polygons(shape)
-            ]
-    for shape, gaps in stretches:
+    for shape, through in _stretches(wall, windows):
+        gaps = [window.heights for window in through]
         bottom = 0.0
         for low, high in [*sorted(gaps), (top, top)]:
             if bottom < low:

@@ -22,7 +22,16 @@ from arenalos._core.notebook import Displayed
 from arenalos._core.positions import Positions, Selection, checked_positions
 from arenalos._core.rules.tables import Model, TableRules, inches
 from arenalos._table.model import places, shapes, solids
-from arenalos._table.model.pieces import Floor, Objective, Piece, Zone, all_of, name_of, set_fields
+from arenalos._table.model.pieces import (
+    Floor,
+    Objective,
+    Piece,
+    Zone,
+    all_of,
+    check_openings,
+    name_of,
+    set_fields,
+)
 from arenalos._table.model.writer import changed_fields, table_text
 
 MAX_POSITIONS = 500_000
@@ -77,6 +86,7 @@ class Table(Displayed):
             rules=given if isinstance(given, TableRules) else TableRules.named(given),
             name=name_of(self.name),
         )
+        check_openings(sum(len(windows) for piece in self.pieces for windows in piece.openings))
         self._check_on_table()
         self._check_grid()
         for what, marks in (("zones", self.zones), ("objectives", self.objectives)):

@@ -2,6 +2,9 @@
 
 Its layouts are areas with scenery on them. An area becomes a ruin, and its scenery that ruin's
 walls and floors; scenery that is closed all round, or stands on no area, becomes a container.
+
+The package draws a wall as a line along the edge of its scenery's footprint, so all of its
+thickness lies on the inner side. Its towers are walls that are closed all round, under a roof.
 """
 
 import functools
@@ -66,15 +69,16 @@ def import_layout(
 ) -> Table:
     """A layout of the `wh40kdc` package, with its deployment zones and objectives.
 
-    Most of its scenery has no height: the first three keywords stand in where it gives none.
+    Most of its scenery has no height: the first three keywords stand in where it gives none, either
+    for the piece or for its namesake in the package's catalogue.
     Linked areas that touch become one ruin, and linked objectives one, midway. Outlines are
     smoothed to 0.05 inches. The table is the same way up as the layout's card: the package
     measures y down from the top edge, so its y is the table's depth minus the y here.
 
     Args:
-        tall: The height of dense scenery that has an upper floor.
+        tall: The height of open scenery that has an upper floor.
         low: The height of all other scenery, and of an area with nothing on it.
-        storey: The height of each storey.
+        storey: The height of each storey, and so of a tower, whose roof is its upper floor.
         rules: The table's own rules. By default, the edition that the layout is for.
 
     >>> table = import_layout("kotc-colosseum")
@@ -139,8 +143,13 @@ def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
         if under:
             standing[under[0]].append(entry)
         if block is not None:
-            height = _height(entry, heights)
-            yield Piece(kind="container", outline=block, height=height, category=_densest([entry]))
+            yield Piece(
+                kind="container",
+                name=_plain_name(entry),
+                outline=block,
+                height=_height(entry, heights),
+                category=_densest([entry]),
+            )
         elif under:
             scenery[under[0]].append(entry)
         else:
@@ -176,10 +185,19 @@ def _stands_on(entry: Entry, area: Entry) -> bool:
     )
 
 
+def _plain_name(entry: Entry) -> str:
+    """What some scenery is, without its maker: "Generator"."""
+    return str(entry.get("name") or "").removeprefix("Battlemaster ")
+
+
 def _height(entry: Entry, heights: _Heights) -> float:
     """The height of some scenery: the package's, or else the default for its kind."""
-    default = max(heights.tall, _level(entry, heights)) if "upper_floor" in entry else heights.low
-    return entry.get("height_inches") or entry.get("default_height_inches") or default
+    namesake = _dataset().terrain_templates.get(_plain_name(entry).lower()) or {}
+    given = entry.get("height_inches") or {**namesake, **entry}.get("default_height_inches")
+    if given or "upper_floor" not in entry:
+        return given or heights.low
+    level = _level(entry, heights)
+    return level if _container_outline(entry) else max(heights.tall, level)
 
 
 def _level(entry: Entry, heights: _Heights) -> float:
@@ -190,9 +208,10 @@ def _level(entry: Entry, heights: _Heights) -> float:
 def _container_outline(entry: Entry) -> Points | None:
     """The outline of scenery that no model can enter, or None for any other."""
     walls = [_points(wall["points"]) for wall in entry.get("walls", [])]
-    if "upper_floor" in entry or any(path[0] != path[-1] for path in walls):
+    if any(path[0] != path[-1] for path in walls):
         return None
-    if not walls and "parent_area_id" in entry:
+    has_inside = "upper_floor" in entry or "parent_area_id" in entry
+    if not walls and has_inside and entry.get("ground_accessible", True):
         return None
     return walls[0] if len(walls) == 1 else _points(entry["vertices"])
 
@@ -221,13 +240,17 @@ def _walls(entry: Entry, height: float) -> Iterator[Wall]:
     """The walls of some scenery."""
     for wall in entry.get("walls", []):
         thickness = wall.get("thickness", Wall.thickness)
-        yield Wall(path=_points(wall["points"]), thickness=thickness, height=height)
+        line = shapely.LineString(_points(wall["points"]))
+        sides = [line.offset_curve(way * thickness / 2, join_style="mitre") for way in (1, -1)]
+        middle = min(sides, key=lambda side: (side - entry["shape"]).length)
+        path = shapely.get_coordinates(middle).round(4).tolist()
+        yield Wall(path=path, thickness=thickness, height=height)
     if "walls" not in entry:
         # The wall is drawn as an outline. Its own thickness, laid along the inside, fills it.
         shape = entry["shape"]
         half = shapely.maximum_inscribed_circle(shape, 0.001).length / 2
         for ring in shapely.get_rings(shapely.get_parts(shape.buffer(-half, join_style="mitre"))):
-            path = shapely.get_coordinates(ring).round(4)
+            path = shapely.get_coordinates(ring).round(4).tolist()
             yield Wall(path=(*path, path[1]), thickness=round(2 * half, 4), height=height)
 
 

@@ -79,9 +79,10 @@ def _windows_off_walls(pieces: Named) -> Iterator[Mistake]:
             continue
         lines = [shapely.LineString(wall.path) for wall in piece.walls]
         reach = [wall.thickness / 2 + _SLACK for wall in piece.walls]
-        bodies = shapely.buffer(lines, reach, quad_segs=2)
+        bodies = shapely.union_all(shapely.buffer(lines, reach, quad_segs=2))
+        shapely.prepare(bodies)
         paths = [shapely.LineString(window.path) for window in piece.windows]
-        for index in (~shapely.covers(shapely.union_all(bodies), paths)).nonzero()[0].tolist():
+        for index in (~shapely.covers(bodies, paths)).nonzero()[0].tolist():
             text = f"only part of window {index + 1} lies on a wall"
             yield where, f"{text}. Shorten its path, or extend the wall"
 

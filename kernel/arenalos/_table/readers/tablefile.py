@@ -21,6 +21,7 @@ from arenalos._table.model.pieces import (
     Wall,
     Window,
     Zone,
+    check_openings,
     mirrored,
 )
 from arenalos._table.model.shapes import Points
@@ -73,7 +74,7 @@ def read_table(document: Mapping[str, Any], path: Path) -> Table:
 
 def _check_limits(document: Mapping[str, Any], keys: Iterable[str]) -> None:
     """Refuse a file with too many entries or parts, before any of them is built."""
-    solids = 0
+    solids = windows = 0
     for key in keys:
         found = list(entries(document, key))
         if len(found) > MAX_PARTS:
@@ -82,8 +83,10 @@ def _check_limits(document: Mapping[str, Any], keys: Iterable[str]) -> None:
             for part in ("walls", "windows", "floors"):
                 count = len(entry[part]) if isinstance(entry.get(part), list) else 0
                 solids += count * (part != "windows")
+                windows += count * (part == "windows")
                 if count > MAX_PARTS:
                     raise ArenaError(f"{where}: {count:,} {part} are over the limit of {MAX_PARTS}")
+    check_openings(windows)
     if solids > MAX_PRISMS:
         raise ArenaError(f"{solids:,} walls and floors are over the limit of {MAX_PRISMS:,} in all")
 
@@ -92,13 +95,14 @@ def _each(
     document: Mapping[str, Any], key: str, read: Callable[[Entry], Any]
 ) -> list[tuple[str, Any]]:
     """The name and the value of each `[[key]]` entry, and then of their mirror images."""
-    values, twins = [], []
+    values, twins, openings = [], [], 0
     for number, (where, typed) in enumerate(entries(document, key), 1):
         with located(where):
             entry = dict(typed) if key == "piece" else {"name": f"{key} {number}", **typed}
             flips = _mirror(entry.pop("mirror", document.get("mirror", "none")))
             name = entry.pop("twin", None)
             values.append((where, value := read(entry)))
+            check_openings(openings := openings + sum(map(len, getattr(value, "openings", ()))))
             if twin := _twin(value, flips, document["size"]):
                 usual = value.name and f"{value.name[:180]} (mirrored)"
                 twin = dataclasses.replace(twin, name=usual if name is None else name)
