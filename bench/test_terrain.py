@@ -23,6 +23,33 @@ def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):
     assert arenalos.load(copy) == board
 
 
+def test_a_chain_of_smoke_costs_in_proportion(scoreboard):
+    flat = arenalos.from_arrays(np.zeros((99, 99), int))
+    places = np.random.default_rng(1).permutation(99 * 99).tolist()
+
+    def chain(count):
+        arena = flat
+        for at in places[:count]:
+            arena = events.place_smoke(arena, at).arena
+
+    short, long = (median_ms(lambda n=count: chain(n), rounds=5) for count in (300, 3000))
+    what = "3,000 chained place_smoke, times 300"
+    scoreboard.record(what, long / short, at_most=20, note=f"{long:.0f} ms")
+
+
+def test_a_first_ranking_among_many_lifts(scoreboard):
+    factory = arenalos.load("factory")
+    large = arenalos.join([[factory] * 8] * 7)
+
+    def after_a_breach(arena, wall, at, enemy):
+        arenalos.rank_moves(events.destroy(arena, wall).arena, at, enemies=[enemy])
+
+    one = median_ms(lambda: after_a_breach(factory, "0613@0", "0510@0", "0110"), rounds=5)
+    many = median_ms(lambda: after_a_breach(large, "006013@0", "005010@0", "001010"), rounds=5)
+    what = "a breach and rank_moves: 56 factories, times one"
+    scoreboard.record(what, many / one, at_most=20, note=f"{many:.0f} ms")
+
+
 def test_smoke_costs_no_more_on_a_large_map(scoreboard):
     def smoke_ms(arena):
         return median_ms(lambda: events.place_smoke(arena, arena.size[1] + 1))

@@ -90,6 +90,32 @@ def test_a_destroyed_wall_on_a_seam_stays_destroyed():
     assert saved_and_read(whole) == whole
 
 
+@pytest.mark.parametrize("source", ["factory", "format-1.toml", "fixtures/crossing.board"])
+def test_a_half_turn_keeps_every_sight_and_step(source):
+    one = arenalos.load(source if source == "factory" else Path(__file__).parent / source)
+    turned = join([one], turned=[0])
+    assert saved_and_read(turned) == turned != one
+    assert geometry(join([turned], turned=[0])) == geometry(one)
+    x, y, level = one.coordinates.T
+    far = np.column_stack([x.max() - x, y.max() - y, level])
+    order = (abs(far[:, None] - turned.coordinates).sum(axis=2) < 1e-9).argmax(axis=1)
+    assert sorted(order) == list(range(len(order)))
+    cells = [arenalos.los_matrix(each).cells for each in (one, turned)]
+    assert np.array_equal(cells[0], cells[1][np.ix_(order, order)])
+    nodes = (6 * order[:, None] + (np.arange(6) + 3) % 6).ravel()
+    graphs = [arenalos.moves.movement_graph(each) for each in (one, turned)]
+    assert not (graphs[0] != graphs[1][nodes][:, nodes]).nnz
+
+
+def test_only_the_arenas_named_are_turned():
+    part = from_arrays([[1, 0], [0, 0]])
+    whole = join([[part, part], [part, part]], turned=[1, 2])
+    assert np.argwhere(whole.layers()["level"]).tolist() == [[0, 0], [1, 3], [2, 2], [3, 1]]
+    for turned, message in ([1], "from 0 to 0"), (0, "must list"), ([0], "odd number of columns"):
+        with pytest.raises(ArenaError, match=message):
+            join([from_arrays([[0]])], turned=turned)
+
+
 def test_bad_joins():
     def flat(*size, **options):
         return from_arrays(np.zeros(size, int), **options)

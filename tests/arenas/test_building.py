@@ -76,3 +76,13 @@ def test_any_set_of_hexes_is_walled_side_by_side(seed):
 def test_errors_name_the_building(text, message):
     with pytest.raises(ArenaError, match=rf"\[\[building\]\] number 1: .*{message}"):
         arena(text)
+
+
+def test_a_hole_with_a_level_is_in_that_floor_alone():
+    text = '[[building]]\nhexes = "0303-0505"\nlevels = [0, 12]\nfloors = [4, 8]\nholes = "{}"'
+    made = arena(text.format("0303 0404-0405@4 0505@8"))
+    upstairs = {f"0{c}0{r}@{z}" for c in (3, 4, 5) for r in (3, 4, 5) for z in (4, 8)}
+    assert upstairs - set(made.labels) == {"0303@4", "0303@8", "0404@4", "0405@4", "0505@8"}
+    for holes, message in ("0404@5", "0404@5 is in none of its floors"), ("0404@", "one level"):
+        with pytest.raises(ArenaError, match=message):
+            arena(text.format(holes))

@@ -40,6 +40,8 @@ def test_options_apply_the_same_events_as_python():
         ("factory --destroy east --dice 5,8", "each die must be"),
         ("factory --destroy east --dice five", "list the faces rolled"),
         ("factory --destroy east --dice 3 --seed 1", "not both"),
+        ("factory --put-out 0101", "--put-out 0101: there is no fire"),
+        ("factory --fill-tanks --dice 4", "--fill-tanks: too few dice"),
         ("factory --call small", "write it as --call LIFT=POSITION"),
         ("factory --save turn.npz", ".toml"),
         ("tournament --fire 0101", "--fire 0101: events happen on a hex arena"),
@@ -76,6 +78,20 @@ def test_a_referee_enters_real_dice(line, words):
     assert result.exit_code == 0
     assert words in result.stderr
     assert "seed" not in result.stderr
+
+
+def test_each_end_turn_ends_a_turn():
+    for turns, level in enumerate([0, 4, 8]):
+        result = info("factory --call small=0510@8" + " --end-turn" * turns)
+        assert json.loads(result.stdout)["lifts"][0]["car"] == level
+
+
+def test_the_secret_roll_and_putting_out_a_fire(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = info("factory --fill-tanks --dice 4 --dice 3 --fire 0909 --save 1.toml")
+    assert "in secret: east, south" in result.stderr and "full" not in result.output
+    info("1.toml --put-out 0909 --save 2.toml")
+    assert arenalos.load("2.toml") == events.fill_tanks(arenalos.load("factory"), dice=[4, 3]).arena
 
 
 def test_real_dice_in_python():

@@ -1,3 +1,6 @@
+import pickle
+import random
+
 import pytest
 
 import arenalos
@@ -84,3 +87,16 @@ def test_a_report_says_where_smoke_comes_and_goes():
     turned = str(events.turn_wind(burning, 6).report)
     assert turned.endswith("Smoke fills 0908@0. Smoke clears from 0910@0.")
     assert str(events.place_smoke(burning, "0101").report) == "Heavy smoke lies at 0101@0."
+
+
+def test_placed_smoke_matches_smoke_worked_out_afresh():
+    rng = random.Random(1)
+    made = events.light_fire(arenalos.load("factory"), "0909@0", density="light").arena
+    near = [label for label in made.labels if label[:4] in ("0808", "0809", "0910", "0612")]
+    for _ in range(60):
+        at, was = rng.sample(near, rng.randint(1, 4)), smoke(made).keys()
+        made, report = events.place_smoke(made, at, density=[rng.randrange(3) for _ in at])
+        afresh = pickle.loads(pickle.dumps(made))
+        assert [*smoke(made).items()] == [*smoke(afresh).items()]
+        now = smoke(made).keys()
+        assert (set(report.smoke), set(report.cleared)) == (now - was, was - now)

@@ -136,7 +136,7 @@ def hexes_only():
     yield arenalos.Rules, defaults(arenalos.Rules)
     planes = {"level": LEVEL, "woods": MASK, "floors": {4: MASK}, "roofs": None}
     yield arenalos.from_arrays, planes | {"rules": "diagram", "interiors": False, "name": "a"}
-    yield arenalos.join, {"arenas": [HEXES, HEXES], "rules": None, "name": None}
+    yield arenalos.join, {"arenas": [HEXES, HEXES], "rules": None, "name": None, "turned": []}
     yield variants.hexes_between, arena | {"origins": [0, 3], "targets": [14]}
     yield variants.heights_of, {"arena": HEXES, "unit": Unit(), "rules": None}
     yield variants.voxels_of, {"arena": HEXES, "rules": None}

@@ -70,7 +70,7 @@ def command_surface():
         found[name] = {
             "arguments": [[p.nargs, p.required] for p in parameters if p not in options],
             "flags": {
-                flag: {"values": 0 if p.is_flag else p.nargs, "required": p.required}
+                flag: {"values": 0 if p.is_flag or p.count else p.nargs, "required": p.required}
                 for p in options
                 for flag in p.opts + p.secondary_opts
             },

@@ -5,6 +5,7 @@ import pytest
 
 import arenalos
 from arenalos import Unit, events, rank_moves
+from arenalos._hex.moves.deployment import HexDeployment
 from arenalos.moves import Enemy, legal_moves, movement_graph, safest_route
 from tests.arenas.making import arena, board, saved_and_read, wall
 from tests.moves.test_kinds import HOVER, INFANTRY, ROAD, TRACKED, VTOL, WHEELED
@@ -172,8 +173,6 @@ def test_factors_are_layers_and_go_with_their_building():
 
 
 def test_a_report_leaves_out_where_its_unit_cannot_stand():
-    from arenalos._hex.moves.deployment import HexDeployment
-
     made = arenalos.from_arrays([[0, 0, 0]], woods=[[0, 2, 0]], water=[[0, 0, 1]])
     stands = HexDeployment(made, made.rules).stands
     assert (stands(Unit()).tolist(), stands(TRACKED).tolist()) == ([1, 1, 1], [1, 0, 0])

@@ -17,9 +17,11 @@ from arenalos._base.toml import located
 from arenalos._cli.console import say
 from arenalos._hex.model.events.rolls import warn_of_spare_dice
 
-# In the order in which they are applied, whatever the order typed.
+# In the order in which they are applied, whatever the order typed. Each may be repeated, and those
+# with no word for their value are flags.
 _EVENTS = {
     "starts": ("PLAYERS", "Roll a start position for each player."),
+    "fill_tanks": ("", "Roll in secret for which tanks are full. Only --save keeps the result."),
     "wind": ("1-6", "Turn the wind to blow this way, clockwise from 1 (north)."),
     "load": ("LIFT=TONS", "Set the weight aboard a lift."),
     "lift": ("LIFT=LEVEL", "Send a lift, by name or hex, to a storey: small=8."),
@@ -27,10 +29,11 @@ _EVENTS = {
     "damage": ("TARGET=POINTS", "Damage a wall section, bridge hex or tank: 0613@0=40."),
     "destroy": ("TARGET", "Destroy one: 0613@0, the hexside 0510:4@0, or a name."),
     "fire": ("POSITION[=light]", "Light a fire, whose smoke drifts downwind."),
-    "smoke": ("POSITION[=light]", "Place smoke, heavy unless said."),
+    "put_out": ("POSITION", "Put out a fire. Its smoke clears."),
+    "smoke": ("POSITION[=light]", "Place smoke, heavy unless said. =none takes it away."),
+    "end_turn": ("", "Bring each called lift one storey nearer. Repeat it for more turns."),
 }
 _SETTINGS: dict[str, dict[str, Any]] = {
-    "end_turn": {"is_flag": True, "help": "Bring each called lift one storey nearer."},
     "physical": {"is_flag": True, "help": "The damage is physical, and sets no tank off."},
     "seed": {
         "type": click.IntRange(min=0),
@@ -39,20 +42,27 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     },
     "dice": {
         "metavar": "FACES",
+        "multiple": True,
         "help": "Use real dice, in order. 5,3,4 is a full tank, then 7 on the 2d6 to explode.",
     },
     "save": {"metavar": "FILE", "help": "Save the arena after its events, as a .toml file."},
 }
+_REPEATED_FLAG: dict[str, Any] = {"count": True, "callback": lambda _, __, times: (True,) * times}
 EVENT_OPTIONS = (*_EVENTS, *_SETTINGS)
 
 
 def event_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options of `EVENT_OPTIONS`. Pass their values on to `apply_events`."""
     for name, keywords in reversed(_SETTINGS.items()):
-        function = click.option(f"--{name.replace('_', '-')}", **keywords)(function)
+        function = click.option(_option(name), **keywords)(function)
     for name, (metavar, text) in reversed(_EVENTS.items()):
-        function = click.option(f"--{name}", multiple=True, metavar=metavar, help=text)(function)
+        keywords = {"multiple": True, "metavar": metavar} if metavar else _REPEATED_FLAG
+        function = click.option(_option(name), help=text, **keywords)(function)
     return function
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def apply_events(arena: Any, options: Mapping[str, Any]) -> Any:
@@ -68,13 +78,9 @@ def apply_events(arena: Any, options: Mapping[str, Any]) -> Any:
     lines = []
     for name in _EVENTS:
         for text in options[name]:
-            with located(f"--{name} {text}"):
+            with located(_option(name) if text is True else f"{_option(name)} {text}"):
                 arena, report = _event(name, text, dice, options["physical"])(arena)
             lines.append(str(report))
-    if options["end_turn"]:
-        with located("--end-turn"):
-            arena, report = events.end_turn(arena)
-        lines.append(str(report))
     if rng.bit_generator.state != unused:
         given["seed"] = seed  # for the command's other arenas, and the commands that a page offers
         lines.append(f"The seed was {seed}: --seed {seed} repeats these rolls.")
@@ -95,8 +101,9 @@ def _other_words(given: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _faces(options: Mapping[str, Any]) -> Iterator[int] | None:
-    if (text := options["dice"]) is None:
+    if not options["dice"]:
         return None
+    text = ",".join(options["dice"])
     if options["seed"] is not None:
         raise ArenaError("give --seed or --dice, not both")
     try:
@@ -110,6 +117,12 @@ def _event(
 ) -> Callable[..., events.Outcome]:
     if name == "starts":
         return partial(events.roll_starts, players=_number(name, text), **dice)
+    if name == "fill_tanks":
+        return partial(events.fill_tanks, **dice)
+    if name == "end_turn":
+        return events.end_turn
+    if name == "put_out":
+        return partial(events.put_out_fire, at=text)
     if name == "wind":
         return partial(events.turn_wind, wind=_number(name, text))
     if name == "destroy":

@@ -26,6 +26,7 @@ from arenalos._cli.console import say
 _COMMANDS = {
     "matrix": "Compute who sees whom, for every pair of positions.",
     "los": "Explain the line of sight between two positions.",
+    "shots": "List every shot among some units.",
     "info": "Describe an arena or a saved matrix.",
     "show": "Draw an arena, what a position sees, or one line.",
     "compare": "Compare rule variants.",

@@ -15,6 +15,7 @@ from arenalos._api.games import game_of
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._cli import options
+from arenalos._cli.destination import print_way
 from arenalos._core.moves import Enemy
 from arenalos._moves.values import FEATURES, checked_weights
 
@@ -29,10 +30,11 @@ _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
 @click.command("moves")
 @options.arena_options
 @click.argument("at")
+@click.option("--to", metavar="PLACE", help="Say only how the unit can get there, or why not.")
 @click.option("--facing", type=int, default=1, metavar="1-6", help="Clockwise from 1, north.")
 @click.option("--walk", type=int, metavar="MP", help="Walking movement points.  [default: 4]")
 @click.option("--jump", type=int, default=0, metavar="MP", help="Jumping movement points.")
-@click.option("--tons", type=int, metavar="N", help="The unit's weight.  [default: 50]")
+@click.option("--tons", type=int, metavar="N", help="The unit's weight.  [default: 50; infantry 3]")
 @click.option("--move", metavar="INCHES", help="On a table, the model's move.  [default: 6]")
 @click.option("--unit", metavar="UNIT", help="The unit that moves, as for `los --attacker`.")
 @click.option("--prone", is_flag=True, help="The Mech starts prone.")
@@ -78,6 +80,7 @@ _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
 def command(
     arena: Any,
     at: str,
+    to: str | None,
     unit: str | None,
     enemies: tuple[str, ...],
     friends: tuple[str, ...],
@@ -115,6 +118,10 @@ def command(
         "rules": options.read_rules(arena, rules),
         "weights": checked_weights(changes),
     }
+    if to is not None:
+        if output is not None or every:
+            raise ArenaError("--to answers for one place: leave out -o and --all")
+        return print_way(arena, at, to, keywords | movement, as_json)
     with options.long_work():
         moves = arenalos.rank_moves(arena, at, **keywords, **movement)
     if output is not None:

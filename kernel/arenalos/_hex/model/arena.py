@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,7 +21,7 @@ from arenalos._core.positions import HexSelection, Positions, checked_positions
 from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import digests, grid, labels, layers, smoke, terrain, writer
 from arenalos._hex.model.layout import Layout, levels_at, rows_of
-from arenalos._hex.model.plan import Place, Plan
+from arenalos._hex.model.plan import Cloud, Place, Plan
 from arenalos._hex.model.resolve import resolve, smoke_rows
 from arenalos._hex.model.sharing import POSITIONS, STRUCTURE, unchanged_bases
 from arenalos._hex.model.storey_index import StoreyIndex
@@ -236,21 +237,25 @@ def with_interiors(arena: HexArena) -> HexArena:
     return HexArena(arena.name, arena._plan._replace(interiors=True))
 
 
-def changed(arena: HexArena, plan: Plan, in_play: bool = True) -> HexArena:
+def changed(
+    arena: HexArena, plan: Plan, in_play: bool = True, clouds: NDArray[np.int32] | None = None
+) -> HexArena:
     """An arena with another plan, which shares with `arena` all that still holds.
 
-    Every event and change goes through here. `sharing.py` says what still holds.
+    Every event and change goes through here. `sharing.py` says what still holds. `clouds` is the
+    new layout's smoke, if the caller knows it.
     """
     old, layout = arena._plan, arena._layout
     if plan is old:
         return arena
     kept = unchanged_bases(old, plan)
     if STRUCTURE in kept:
-        land, clouds = layout.terrain, layout.smoke
+        land = layout.terrain
         if plan.terrain is not old.terrain:
             land = plan.terrain._replace(tank=land.tank)  # which includes the plan's tanks
-        if (plan.smoke, plan.fires, plan.wind) != (old.smoke, old.fires, old.wind):
-            clouds = smoke_rows(plan, lambda fire, wind: _drift(arena, fire, wind))
+        if clouds is None:
+            same = (plan.smoke, plan.fires, plan.wind) == (old.smoke, old.fires, old.wind)
+            clouds = layout.smoke if same else smoke_rows(plan, partial(_drift, arena))
         layout = Layout(land, layout.split, layout.floors, clouds, layout.walls, layout.positions)
     else:
         _check_count(plan)
@@ -336,6 +341,13 @@ def _storeys(arena: HexArena) -> NDArray[np.intp]:
 def _drift(arena: HexArena, fire: Place, wind: int) -> tuple[Place, ...]:
     """The places that a fire fills with smoke, which every later change of smoke asks again."""
     return tuple(smoke.drift(arena._layout, fire, wind))
+
+
+@derived(STRUCTURE)
+def smoke_of_fires(arena: HexArena, fires: frozenset[Cloud], wind: int) -> dict[Place, int]:
+    """The density of the smoke that some fires make, at each place that they fill."""
+    lightest_first = sorted(fires, key=lambda fire: fire[4])
+    return {at: fire[4] for fire in lightest_first for at in _drift(arena, fire[:4], wind)}
 
 
 def _check_count(plan: Plan) -> None:

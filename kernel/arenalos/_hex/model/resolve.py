@@ -1,6 +1,8 @@
 """From a plan to its layout: fixtures and events become plain geometry."""
 
-from collections.abc import Callable, Collection, Iterable, Set
+import bisect
+import struct
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -17,6 +19,7 @@ from arenalos._hex.model.terrain import read_only
 Rows = NDArray[np.int32]
 _BIAS = 1024  # Makes any level positive, in 11 bits.
 _NO_SMOKE = read_only(np.empty((0, 5), np.int32))
+_SMOKE_ROW = struct.Struct("=5i")
 
 
 def resolve(plan: Plan) -> Layout:
@@ -48,6 +51,34 @@ def smoke_rows(plan: Plan, drift: Callable[[Place, int], Iterable[Place]]) -> Ro
         clouds += [(*at, fire[4]) for at in drift(fire[:4], plan.wind)]
     heaviest = {cloud[:4]: cloud for cloud in sorted(clouds)}  # A dict keeps the sorted order.
     return read_only(np.array([*heaviest.values()], np.int32)) if clouds else _NO_SMOKE
+
+
+def resmoked(rows: Rows, densities: Mapping[Place, int]) -> tuple[Rows, list[Place], list[Place]]:
+    """A layout's `smoke` with new densities at some places, where 0 is none.
+
+    Also returns the places that this fills, and those that it clears. The other rows are only
+    copied, as runs of bytes, so that a little smoke costs little on a map that holds much.
+    """
+    data, size = memoryview(rows.tobytes()), _SMOKE_ROW.size
+    runs: list[bytes | memoryview] = []
+    filled, cleared, done = [], [], 0
+
+    def place_in(row: int) -> tuple[int, ...]:
+        return _SMOKE_ROW.unpack_from(data, size * row)[:4]
+
+    for place, density in sorted(densities.items()):
+        at = bisect.bisect_left(range(len(rows)), place, done, key=place_in)
+        smoky = at < len(rows) and place_in(at) == place
+        runs.append(data[size * done : size * at])
+        done = at + smoky
+        if density:
+            runs.append(_SMOKE_ROW.pack(*place, density))
+        if density and not smoky:
+            filled.append(place)
+        elif smoky and not density:
+            cleared.append(place)
+    runs.append(data[size * done :])
+    return np.frombuffer(b"".join(runs), np.int32).reshape(-1, 5), filled, cleared
 
 
 def mended(plan: Plan) -> Plan:

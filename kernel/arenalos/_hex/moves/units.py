@@ -166,7 +166,26 @@ def cannot_start(arena: HexArena, at: int, unit: Unit, rules: Rules) -> ArenaErr
             f"{name} cannot fly at {label}: it must be in open air, above any trees, clear of "
             f"impassable terrain, and at most {CEILING} levels above the hex"
         )
-    found = Surfaces(arena, places_of(arena, [at]), unit, rules).causes
-    causes = " and ".join(cause for cause, holds in found.items() if holds[0]) or "the lack of room"
     advice = ". Give the level at which it flies, after the @" * (unit.kind == "vtol")
-    return ArenaError(f"{name} cannot stand at {label}, because of {causes}{advice}")
+    return ArenaError(_cannot_stand(label, unit, _surface(arena, at, unit, rules)) + advice)
+
+
+def obstacle(arena: HexArena, at: int, unit: Unit, rules: Rules, tons: int | None) -> str:
+    """Why no move of the unit can end on a position, or "" if one may, or if `at` is in the air."""
+    if at >= len(layout_of(arena).positions):
+        return ""
+    feet, label = _surface(arena, at, unit, rules), position_label(arena, at)
+    if not feet.can_stand[0]:
+        return _cannot_stand(label, unit, feet)
+    if (weight := checked_own("tons", tons, unit)) > feet.bears[0]:
+        return f"it bears {feet.bears[0]} tons, and the unit weighs {weight}"
+    return ""
+
+
+def _surface(arena: HexArena, at: int, unit: Unit, rules: Rules) -> Surfaces:
+    return Surfaces(arena, places_of(arena, [at]), unit, rules)
+
+
+def _cannot_stand(label: str, unit: Unit, feet: Surfaces) -> str:
+    causes = " and ".join(cause for cause, holds in feet.causes.items() if holds[0])
+    return f"{_NAMES[unit.kind]} cannot stand at {label}, because of {causes or 'the lack of room'}"

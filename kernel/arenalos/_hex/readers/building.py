@@ -1,5 +1,6 @@
 """Reading a `[[building]]`: shorthand for the walls, floors, roof and doors of a set of hexes."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +33,17 @@ def read_building(size: Size, entry: Entry) -> Building:
     levels = _floor_levels(entry.get("floors", []), bottom, top)
     if "holes" in entry and not levels:
         raise ArenaError("holes are cut in floors, and it has none: add floors = [4], or the like")
+    holes = [split_hole(word) for word in labels.words(entry.get("holes", ""))]
+    for hexes, level in holes:
+        if level is not None and level not in levels:
+            raise ArenaError(f"the hole {hexes}@{level} is in none of its floors, {levels}")
     floors = [
-        {"level": z, "hexes": entry["hexes"], "holes": entry.get("holes", "")} for z in levels
+        {
+            "level": z,
+            "hexes": entry["hexes"],
+            "holes": [at for at, own in holes if own in (None, z)],
+        }
+        for z in levels
     ]
     if flag("roof", entry.get("roof", True)) and top not in levels:
         floors.append({"level": top, "hexes": entry["hexes"], "standable": False})
@@ -42,6 +52,14 @@ def read_building(size: Size, entry: Entry) -> Building:
         _doors(size, entry.get("doors", ""), sides, sorted({bottom, *levels, top})),
         tuple(floors),
     )
+
+
+def split_hole(word: str) -> tuple[str, int | None]:
+    """A building's hole as its hexes, and the level after any `@`: that of its only floor."""
+    hexes, at, level = word.partition("@")
+    if at and not re.fullmatch("[-+]?[0-9]{1,9}", level):
+        raise ArenaError(f"write the hole {word!r} with one level at its end: 0504-0505@4")
+    return hexes, int(level) if at else None
 
 
 def _floor_levels(given: object, bottom: int, top: int) -> list[int]:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from arenalos._base.errors import ArenaError
+from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import located
 from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model import grid, terrain, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.plan import Plan, Size
 from arenalos._hex.readers import values
+from arenalos._hex.readers.turn import half_turned
 
 _SETS = ("floors", "roofs", "holes", "smoke", "pipes", "rubble", "fires")
 _NAMED = ("lifts", "ramps", "bridges", "tanks")
@@ -24,6 +26,7 @@ def join(
     *,
     rules: str | Rules | None = None,
     name: str | None = None,
+    turned: Collection[int] = (),
 ) -> HexArena:
     """One arena from a row of arenas, west to east, or from a list of rows, north to south.
 
@@ -35,13 +38,15 @@ def join(
         arenas: Loaded boards or hex arenas.
         rules: The new arena's rules. Needed only if those of the parts differ.
         name: Its name.
+        turned: The arenas to give a half turn first, counted from 0, row by row. Each needs an
+            even number of columns.
 
     >>> import arenalos
     >>> depot = arenalos.load("depot")
     >>> join([depot, depot]).size, join([[depot], [depot]]).size
     ((24, 10), (12, 20))
     """
-    rows = _rows(arenas)
+    rows = _turned(_rows(arenas), turned)
     parts = [arena for row in rows for arena in row]
     size, corners = _lay_out(rows)
     if rules is None:
@@ -86,6 +91,17 @@ def _rows(arenas: Any) -> list[Sequence[HexArena]]:
         if not isinstance(arena, HexArena):
             raise ArenaError(f"only hex arenas can be joined, once loaded, and not {arena!r}")
     return rows
+
+
+def _turned(rows: list[Sequence[HexArena]], turned: object) -> list[Sequence[HexArena]]:
+    """The rows, with a half turn given to the arenas that `turned` numbers."""
+    listed = turned.tolist() if isinstance(turned, np.ndarray) else turned
+    if not isinstance(listed, list | tuple | set | frozenset | range):
+        raise ArenaError(f"turned must list arenas by number, such as [0, 3], not {turned!r:.80}")
+    last = sum(map(len, rows)) - 1
+    chosen = {whole_number("each of turned", number, 0, last) for number in listed}
+    numbers = itertools.count()
+    return [[half_turned(one) if next(numbers) in chosen else one for one in row] for row in rows]
 
 
 def _lay_out(rows: list[Sequence[HexArena]]) -> tuple[Size, list[tuple[int, int]]]:

@@ -4,6 +4,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.toml import entries, located
 from arenalos._hex.model import labels
 from arenalos._hex.model.plan import Size
+from arenalos._hex.readers.building import split_hole
 from arenalos._hex.readers.values import Entry
 
 MAX_ENTRIES = 50_000  # of one kind, terrain apart
@@ -36,12 +37,13 @@ def check_limits(document: Entry, size: Size) -> None:
 
 def _hexes(size: Size, kind: str, entry: Entry) -> int:
     """How many hexes an entry lists, counting repeats."""
+    holes = labels.words(entry.get("holes", ""))
+    if kind == "building":
+        holes = [split_hole(word)[0] for word in holes]
     return sum(
         len(columns) * len(rows)
-        for key in ("hexes", "holes")
-        for columns, rows, _ in labels.blocks(
-            size, entry.get(key, ""), allow="w" if kind == "floor" else ""
-        )
+        for listed in (entry.get("hexes", ""), holes)
+        for columns, rows, _ in labels.blocks(size, listed, allow="w" if kind == "floor" else "")
     )
 
 

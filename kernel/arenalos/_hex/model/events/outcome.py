@@ -120,7 +120,7 @@ def outcome(before: HexArena, plan: Plan, text: str, **facts: Any) -> Outcome:
         was, now = (set(map(tuple, each.smoke[:, :4].tolist())) for each in (old, new))
         facts["cleared"] = place_labels(before, sorted(was - now))
         facts["smoke"] = place_labels(before, sorted(now - was))
-    if plan.smoke == plan_of(before).smoke:  # an event that places smoke says so itself
+    if plan.smoke == plan_of(before).smoke:  # placed smoke that only rose or fell is no news
         for field, verb in (("smoke", "fills"), ("cleared", "clears from")):
             if facts.get(field):
                 text += f" Smoke {verb} {' '.join(facts[field])}."

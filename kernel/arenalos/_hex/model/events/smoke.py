@@ -10,9 +10,17 @@ from arenalos._base.checks import choice
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.positions import HexPosition, HexSelection
 from arenalos._hex.model import grid, smoke, terrain
-from arenalos._hex.model.arena import HexArena, label_of, layout_of, locate_dry
+from arenalos._hex.model.arena import (
+    HexArena,
+    changed,
+    label_of,
+    layout_of,
+    locate_dry,
+    smoke_of_fires,
+)
 from arenalos._hex.model.events.outcome import (
     Outcome,
+    Report,
     checked_label,
     checked_plan,
     outcome,
@@ -20,7 +28,7 @@ from arenalos._hex.model.events.outcome import (
     places_of,
 )
 from arenalos._hex.model.plan import DENSITIES, Place
-from arenalos._hex.model.resolve import densest
+from arenalos._hex.model.resolve import densest, resmoked
 
 _DENSITIES = {"none": 0, **DENSITIES}
 
@@ -86,18 +94,28 @@ def place_smoke(
     if not places:
         raise ArenaError("smoke needs at least one label, such as '0101@0'")
     placed = dict(zip(places, _densities(density, len(places)), strict=True))
-    clouds = {cloud for cloud in plan.smoke if cloud[:4] not in placed}
     by_density: tuple[list[Place], ...] = [], [], []
     for place, points in sorted(placed.items()):
         by_density[points].append(place)
-        if points:
-            clouds.add((*place, points))
     texts = [
         f"{word} smoke lies at {' '.join(place_labels(arena, where))}."
         for word, where in zip(("No placed", "Light", "Heavy"), by_density, strict=True)
         if where
     ]
-    return outcome(arena, plan._replace(smoke=frozenset(clouds)), " ".join(texts))
+    # Every step from here touches only these places, but for copying the set and the rows.
+    new = {(*place, points) for place, points in placed.items() if points}
+    old = {(*place, points) for place in placed for points in DENSITIES.values()} - new
+    clouds = plan.smoke if plan.smoke.isdisjoint(old) else plan.smoke - old
+    drifted = smoke_of_fires(arena, plan.fires, plan.wind)
+    rows, filled, cleared = resmoked(
+        layout_of(arena).smoke, {at: max(own, drifted.get(at, 0)) for at, own in placed.items()}
+    )
+    report = Report(
+        text=" ".join(texts),
+        smoke=place_labels(arena, filled),
+        cleared=place_labels(arena, cleared),
+    )
+    return Outcome(changed(arena, plan._replace(smoke=clouds | new), clouds=rows), report)
 
 
 def _densities(given: Any, count: int) -> list[int]:
