@@ -116,7 +116,7 @@ def rank_moves(
         move: On a table, its move in inches, 6 by default. There `walk` means the same.
         friends: The units of its own side, given in the same ways.
         unit: What it is. By default a Mech, or a `Model()`.
-        tons: Its weight, for bridges, tanks and lifts. 50 by default.
+        tons: Its weight, for decks, roofs, floors and lifts. By default 50, or 3 for infantry.
         rules: The rules, as for `los_matrix`. By default the arena's own.
         weights: A dict of changes to `moves.WEIGHTS`, or a number for each of `moves.FEATURES`.
         anticipate: Whether to count where the enemies could move next.
