@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
-__all__ = ["Page", "arena", "difference", "exposure", "line", "page", "study", "view"]
+__all__ = ["Page", "arena", "difference", "exposure", "line", "page", "setup", "study", "view"]
 
 
 def arena(
@@ -58,6 +58,22 @@ def arena(
     top, game = _top_view(arena, storeys, area), game_of(arena)
     size = f"{arena.size[0]:g} by {arena.size[1]:g} {game.traits.distance_unit}"
     return top.draw(arena.name, f"{size}, {game.count(arena):,} positions.").finish()
+
+
+def setup(table: Table) -> Figure:
+    """A set-up sheet: a numbered map, with each piece's height and distances from the edges.
+
+    >>> import arenalos
+    >>> arenalos.plot.setup(arenalos.load("tournament")).texts[0].get_text()
+    'tournament: set-up'
+    """
+    from arenalos._table.model.table import checked_table
+
+    checked = checked_table(table)
+
+    from arenalos._draw.tables.setup import whole
+
+    return whole(checked)
 
 
 @overload

@@ -118,6 +118,8 @@ def pictures(arena):
     shot = {"arena": arena, "attacker": None, "target": None}
     rules = arena.rules
     yield plot.arena, {"arena": arena} | frame
+    if arena.grid == "table":
+        yield plot.setup, {"table": arena}
     yield plot.view, shot | frame | {"origin": 0, "rules": None}
     yield plot.line, shot | {"origin": 0, "to": 14}
     yield plot.exposure, shot | {"origins": [0, 3], "threads": 1, "progress": None}
@@ -204,7 +206,10 @@ def tables_only():
     team |= {"max_range": 3, "elevation": [0, 1]}
     yield arenalos.sight_among, team | {"models_block": True}
     yield arenalos.field_of_view, team | {"target": None}
-    yield tabletop.layout_report, table | models | {"move": 6, "threads": 1, "progress": None}
+    yield (
+        tabletop.layout_report,
+        table | models | {"move": 6, "max_range": 24, "threads": 1, "progress": None},
+    )
     yield tabletop.layout_names, {}
     yield tabletop.import_layout, {"name": "kotc-colosseum", "tall": 5, "low": 2, "storey": 3}
 

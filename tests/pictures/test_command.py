@@ -75,7 +75,7 @@ def test_compact_is_smaller_and_looks_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("depot -o out.jpg", "end the name in .png or .svg"),
+        ("depot -o out.jpg", "end the name in .png, .svg or .pdf"),
         ("depot -o nowhere/out.png", "cannot be written"),
         ("depot --to 0101 -o out.png", "--to needs --from"),
         ("depot --exposure --versus diagram -o out.png", "different pictures"),

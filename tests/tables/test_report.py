@@ -3,18 +3,25 @@
 import csv
 import dataclasses
 import io
+import itertools
 import json
 import math
 import re
 
 import numpy as np
 import pytest
+import shapely
+import shapely.affinity
 from click.testing import CliRunner
 
 import arenalos
 from arenalos import Model, Table, rank_moves, tabletop
+from arenalos._api.games import checked_query
 from arenalos._cli.main import main
+from arenalos._report.measure import measure
+from arenalos._report.picture import page
 from arenalos.tabletop import Objective, Piece, Zone
+from tests.ranges import shot_ranges
 from tests.tables.generate import random_table
 
 
@@ -39,16 +46,20 @@ def screened(name, length):
     )
 
 
-@pytest.mark.parametrize(("seed", "rules"), [(0, "house"), (1, "10th"), (2, "11th"), (3, "11th")])
-def test_the_report_agrees_with_single_moves_and_the_matrix(seed, rules):
+@pytest.mark.parametrize(
+    ("seed", "rules", "limit"),
+    [(0, "house", None), (0, "house", 14), (1, "10th", 20), (2, "11th", None), (3, "11th", None)],
+)
+def test_the_report_agrees_with_single_moves_and_the_matrix(seed, rules, limit):
     pieces = random_table(seed, size=(36, 20), pieces=7).pieces
     marks = [Objective(name="mid", at=(18, 10)), Objective(name="near", at=(13, 5))]
     table = Table(
         size=(36, 20), pieces=pieces, zones=ZONES, objectives=marks, grid_step=2, rules=rules
     )
     shooter = Model(base=2, kind="vehicle") if seed == 3 else Model(has_shot=True)
-    report = tabletop.layout_report(table, attacker=shooter, move=5)
-    sees, labels = arenalos.los_matrix(table, attacker=shooter).visible, np.array(table.labels)
+    report = tabletop.layout_report(table, attacker=shooter, move=5, max_range=limit)
+    ranges, labels = shot_ranges(table, attacker=shooter), np.array(table.labels)
+    sees = (arenalos.los_matrix(table, attacker=shooter).cells != 0) & (ranges <= (limit or 99))
     x, _, z = table.coordinates.T
     stands = tabletop.fits(table, shooter) & ((z == 0) | (seed != 3))
 
@@ -58,7 +69,7 @@ def test_the_report_agrees_with_single_moves_and_the_matrix(seed, rules):
             found[rank_moves(table, start, move=5, unit=model).positions] = True
         return found
 
-    for zone, home, away in zip(report.zones, (x <= 6, x >= 30), (x >= 30, x <= 6), strict=True):
+    for zone, home, away in zip(report.zones, (x < 6, x > 30), (x > 30, x < 6), strict=True):
         now, later = sees[away & stands].any(axis=0), sees[moved(away & stands, shooter)]
         assert zone.safe == tuple(labels[home & ~now])
         assert zone.safe_after_move == tuple(labels[home & ~later.any(axis=0)])
@@ -66,12 +77,14 @@ def test_the_report_agrees_with_single_moves_and_the_matrix(seed, rules):
         assert zone.exposure == pytest.approx(later[:, home].mean())
         assert zone.sees_after_move == sees[moved(home & stands, shooter)].any(axis=0).mean()
 
-        assert zone.lanes[0].range == pytest.approx(
-            (table.ranges(None, None) * sees)[home & stands].max()
-        )
+        assert zone.lanes[0].range == (ranges * sees)[home & stands][:, ~home].max()
+        for one, other in itertools.combinations(zone.lanes, 2):
+            ends = table.ranges([one.origin, one.to], [other.origin, other.to])
+            assert ends.diagonal().min() >= 5
         for lane in zone.lanes:
             origin, to = table.index(lane.origin), table.index(lane.to)
             assert (home[origin], sees[origin, to], sees[to, origin]) == (True, True, lane.mutual)
+            assert lane.range == arenalos.line_of_sight(table, origin, to, attacker=shooter).range
 
         candidates = moved(home, Model()) & ~home & ~now
         assert bool(zone.staging) == candidates.any()
@@ -103,6 +116,54 @@ def test_an_area_is_held_unseen_by_hidden_infantry_until_the_enemy_comes_near():
     }
     staged = tabletop.layout_report(table, move=4).zones[0].staging[0]
     assert (staged.exposure, staged.objectives) == (0, ("ruin",))
+
+
+def test_a_large_model_is_deployed_wholly_on_the_table_and_in_its_zone():
+    table, knight = screened("a", 16), Model(base=4, height=6)
+    west = tabletop.layout_report(table, target=knight).zones[0]
+    places = {f"{x},{y}@0" for x in (2, 4) for y in range(2, 19, 2)}
+    assert west.target_positions == len(places)
+    assert west.safe and set(west.safe) <= places
+    open_table = dataclasses.replace(table.with_grid(1), pieces=())
+    near = tabletop.layout_report(open_table, target=knight, max_range=0).zones[0]
+    assert set(near.safe) == {f"{x},{y}@0" for x in (2, 3, 4) for y in range(2, 19)}
+    with pytest.warns(arenalos.ArenaWarning, match="where the target can be deployed"):
+        assert "exposed" not in str(tabletop.layout_report(table, target=Model(base=6.5)))
+
+
+def test_a_lane_is_drawn_along_a_line_that_sees():
+    """The line between the centres meets the screen, and one between the bases' edges does not."""
+    screen = Piece(kind="container", outline=box(9, 0, 11, 2.2), height=9)
+    zones = [Zone(name="west", outline=box(1, 1, 3, 3))]
+    table = Table(size=(20, 4), pieces=[screen], zones=zones, grid_step=2)
+    query = checked_query(table)
+    report = measure(query)
+    assert (report.zones[0].lanes[0].origin, report.zones[0].lanes[0].to) == ("2,2@0", "18,2@0")
+    patches = page(query, report).axes[0].patches
+    drawn = next(p.get_path().vertices for p in patches if p.get_label() == "longest firing lanes")
+    assert not shapely.LineString(drawn).intersects(shapely.Polygon(screen.outline))
+    assert np.hypot(*(drawn - [(2, 2), (18, 2)]).T).max() <= 0.631
+
+
+def test_the_set_up_sheet_places_every_piece(tmp_path):
+    turned = shapely.affinity.rotate(shapely.box(10, 10, 16, 12), 30).exterior.coords
+    pieces = [
+        Piece(kind="container", name="crate", outline=box(1, 2, 6, 4), height=2.5),
+        Piece(kind="ruin", outline=list(turned), height=5, category="light"),
+    ]
+    table = Table(size=(36, 20), pieces=pieces, zones=ZONES)
+    cells = [text.get_text() for text in arenalos.plot.setup(table).axes[1].texts]
+    assert cells[8:16] == ["1. crate (container)", "2.5", "5 x 2", "-", "1", "30", "16", "2"]
+    assert cells[16:] == ["2. light ruin", "5", "6 x 2", "30°", "9.9", "19.9", "6.63", "8.63"]
+
+    row = [Piece(kind="forest", outline=box(x, 1, x + 1, 2)) for x in range(30)]
+    dataclasses.replace(table, pieces=row).save(path := tmp_path / "row.toml")
+    for words, pages in (["--setup"], 2), ([], 1):
+        assert run("show", path, *words, "-o", tmp_path / "sheet.pdf").exit_code == 0
+        sizes = re.findall(
+            rb"/MediaBox \[ 0 0 (\d+)\S* (\d+)", (tmp_path / "sheet.pdf").read_bytes()
+        )
+        assert [sorted(size) for size in sizes] == [[b"595", b"841"]] * pages
 
 
 def test_the_verdict_names_the_exposed_zone():
@@ -179,6 +240,9 @@ def test_on_hexes_the_starts_are_compared():
         ("report tournament factory -o a.png", "write a .pdf"),
         ("report tournament --json -o a.pdf", "a.pdf"),
         ("report tournament --move far", "move must be"),
+        ("report tournament --max-range -1", "range limit"),
+        ("show factory --setup -o a.pdf", "needs a table"),
+        ("show tournament --setup --exposure -o a.pdf", "shows the table alone"),
         ("report factory --move 2.5", "whole number"),
         ("charge factory 0101 0102", "needs a table"),
         ("charge tournament / 3,3", "FROM needs a place"),

@@ -10,6 +10,7 @@ import click
 
 import arenalos
 from arenalos._api.games import checked_query
+from arenalos._base.checks import checked_range
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._cli import options
@@ -31,6 +32,12 @@ _TEXT, _PICTURES = (".txt", ".json", ".csv"), (".pdf", ".png", ".svg")
     "--move",
     metavar="N",
     help="One move: inches on a table, or walking movement points.  [default: 6, or 4 on hexes]",
+)
+@click.option(
+    "--max-range",
+    type=float,
+    metavar="N",
+    help="The reach of the weapons, in inches or hexes: no longer shot counts.",
 )
 @click.option(
     "--start",
@@ -60,6 +67,7 @@ def command(
     sources: tuple[str, ...],
     layouts: bool,
     move: str | None,
+    max_range: float | None,
     starts: tuple[str, ...],
     rank_by: str,
     as_json: bool,
@@ -77,7 +85,7 @@ def command(
     rest go on, and the exit status is 1.
 
     \b
-      arenalos report tournament -o tournament.pdf
+      arenalos report tournament --max-range 24 -o tournament.pdf
       arenalos report --layouts --csv
       arenalos report factory
     """
@@ -89,6 +97,7 @@ def command(
     suffix = _format(as_json, as_csv, output, many)
     if output is not None:
         options.check_output(output, *sources, *filter(None, [sight["rules"]]))
+    limit = None if max_range is None else checked_range(max_range)
     length = int(move) if move and move.isdecimal() else move
 
     def read(source: str, imported: bool) -> Any:
@@ -110,7 +119,7 @@ def command(
                     query = checked_query(arena, threads=threads, progress=part, **keywords)
                     if done and (first := done[0][1]).grid != arena.grid:
                         raise ArenaError(f"it is of another game than {first.table}: rank it apart")
-                    report = measure(query, length, starts)
+                    report = measure(query, length, starts, limit)
             except ArenaError as error:
                 if not many:
                     raise

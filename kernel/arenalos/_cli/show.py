@@ -12,18 +12,25 @@ from arenalos._base.errors import ArenaError
 from arenalos._cli import options
 from arenalos._cli.event_options import EVENT_OPTIONS
 
-_FORMATS = ("html", "png", "svg")
+_FORMATS = ("html", "png", "svg", "pdf")
 
 
 @click.command("show")
 @options.arena_options
-@click.option("-o", "--output", metavar="FILE", required=True, help="An .html, .png or .svg file.")
+@click.option(
+    "-o", "--output", metavar="FILE", required=True, help="An .html, .png, .svg or .pdf file."
+)
 @click.option("--from", "origin", metavar="POSITION", help="Draw what this position sees.")
 @click.option("--to", metavar="POSITION", help="With --from: draw that one line, from the side.")
 @click.option(
     "--exposure",
     is_flag=True,
     help="Draw how many positions see each one. --from may name a table's zone.",
+)
+@click.option(
+    "--setup",
+    is_flag=True,
+    help="Draw a table's set-up sheet: each piece's height and distances from the edges.",
 )
 @click.option("--versus", metavar="RULES", help="Draw where these rules differ from --rules.")
 @click.option(
@@ -63,6 +70,7 @@ def command(
     origin: str | None,
     to: str | None,
     exposure: bool,
+    setup: bool,
     versus: str | None,
     attackers: tuple[str, ...],
     targets: tuple[str, ...],
@@ -82,12 +90,21 @@ def command(
       arenalos show factory --from 0610@8 --to 0512@4 -o line.svg
       arenalos show tournament --exposure --from west -o exposure.png
       arenalos show factory --versus geometric -o difference.png
+      arenalos show tournament --setup -o setup.pdf
     """
     form = Path(output).suffix.lower()[1:]
     if form not in _FORMATS:
         raise ArenaError(
-            f"{output}: end the name in .png or .svg, or in .html for a map to click on"
+            f"{output}: end the name in .png, .svg or .pdf, or in .html for a map to click on"
         )
+    if setup:
+        others = origin, to, exposure, versus, attackers, targets, rules, storeys, area
+        if form == "html" or any(others):
+            raise ArenaError(
+                "a set-up sheet shows the table alone: write a .pdf, .png or .svg, and leave out "
+                "the options for positions, units, rules and storeys"
+            )
+        return _save_setup(arena, output, form, dpi, compact)
     if to is not None and origin is None:
         raise ArenaError("--to needs --from: a line has two ends")
     shown: dict[str, Any] = {"storeys": storeys or None, "area": area}
@@ -139,6 +156,22 @@ def command(
                 at = game.positions(arena, f"the {who}", (label,))
                 options.warn_of_mid_air(arena, f"the {who}", keywords[who], at)
     save(figure, output, form, dpi=dpi, compact=compact)
+
+
+def _save_setup(arena: Any, output: str, form: str, dpi: int | None, compact: bool) -> None:
+    """Write a set-up sheet: as one picture, or on as many pages of a PDF as it takes."""
+    from arenalos._table.model.table import checked_table
+
+    table = checked_table(arena)
+    options.check_output(output)
+
+    from arenalos._draw.canvas.saving import save, save_pages
+    from arenalos._draw.tables import setup
+
+    if form == "pdf":
+        save_pages(setup.pages(table), output)
+    else:
+        save(setup.whole(table), output, form, dpi=dpi, compact=compact)
 
 
 def _menus(

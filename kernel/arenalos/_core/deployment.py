@@ -15,7 +15,9 @@ class Deployment(Protocol):
     """
 
     zone: ClassVar[str]  # the word for where a side starts
+    whole: ClassVar[str]  # the word for the whole arena
     move_unit: ClassVar[str]  # what a move is counted in
+    no_room: ClassVar[str]  # the advice for a unit that has nowhere to stand
     no_zones: ClassVar[str]  # the advice for an arena that has no zones
 
     def __init__(self, arena: Any, rules: Any) -> None: ...
@@ -24,10 +26,10 @@ class Deployment(Protocol):
         """The length of one move, or the game's usual one for None."""
 
     def stands(self, unit: Any) -> Mask:
-        """Where the unit fits, and the rules let it be."""
+        """Where the unit fits, wholly on the arena, and the rules let it be."""
 
     def zones(self, unit: Any) -> dict[str, Mask]:
-        """Where each side may start."""
+        """Where each side may start: the unit is wholly within its zone."""
 
     def objectives(self, unit: Any) -> dict[str, Mask]:
         """Where the unit would hold each objective."""

@@ -136,6 +136,13 @@ class ArenaMap(ABC):
         """The colour of each level of a panel's bare ground, lowest first, if colour shows them."""
         return {}
 
+    def seeing_line(self, query: Question, origin: str, to: str) -> Floats | None:
+        """The (x, y) of both ends of a line along which a visible target is seen, if one is found.
+
+        On hexes it joins the centres. On a table that line may be blocked while another sees.
+        """
+        return np.array([self.locate(end)[1:] for end in (origin, to)])
+
     # The page
 
     @abstractmethod

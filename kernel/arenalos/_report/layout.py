@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,7 @@ class LayoutReport:
         visible: The share of all pairs of positions in which the first sees the second.
         imbalance: The most that two zones differ in the share that they typically see.
         move: The length of one move.
+        max_range: The longest shot that counts, or None for no limit.
         grid: "table", or "hex" in the command's reports on hexes, whose zones are the starts.
 
     >>> import arenalos
@@ -37,6 +39,7 @@ class LayoutReport:
     zones: tuple[ZoneReport, ...]
     objectives: tuple[ObjectiveReport, ...]
     move: float
+    max_range: float | None
     grid: str
 
     def __str__(self) -> str:
@@ -53,29 +56,38 @@ def in_words(report: LayoutReport) -> str:
         parts += ["\n  ".join([f"{zone.name}:", *_places(report, zone)]) for zone in report.zones]
     if report.objectives:
         parts.append(aligned(objective_rows(report)))
-        parts += [HOLDING] * (len(report.zones) > 1)
+        parts += [textwrap.fill(HIDING, 88)] * (len(report.zones) > 1)
     return "\n\n".join(parts)
 
 
-HOLDING = (
-    "Unseen: the places from which a side holds the objective out of the enemy's sight,\n"
-    "as deployed / after the enemy's move."
+HIDING = (
+    "A side can hide on an objective if it can hold it from a place that no enemy sees. "
+    '"At first" means that an enemy can see every such place after one move.'
 )
 
 
 def heading(report: LayoutReport) -> str:
-    """The sentences that open a report: how many positions, how open, and how long a move."""
-    unit = deployment_type(report.grid).move_unit
+    """The sentences that open a report: how many positions, how open, how long a move or a shot."""
+    unit, limit = deployment_type(report.grid).move_unit, report.max_range
+    reach = (
+        "" if limit is None else f" Weapons reach {limit:g} {TRAITS[report.grid].distance_unit}."
+    )
     return (
-        f"{report.positions:,} positions, {report.visible:.1%} of pairs visible. "
-        f"A move is {report.move:g} {unit}."
+        f"{report.positions:,} positions, {report.visible:.1%} of pairs visible"
+        f"{' and in range' * (limit is not None)}. A move is {report.move:g} {unit}.{reach}"
     )
 
 
-def zone_rows(report: LayoutReport) -> Rows:
+def _length(distance: float) -> str:
+    """A range as `los` prints it."""
+    return f"{round(distance, 2):g}"
+
+
+def zone_rows(report: LayoutReport, *, brief: bool = False) -> Rows:
     """The table of figures for the zones: a row for each figure, and a column for each zone."""
     zones, game = report.zones, TRAITS[report.grid]
-    rows: Rows = [[deployment_type(report.grid).zone.capitalize(), *(zone.name for zone in zones)]]
+    word, whole = deployment_type(report.grid).zone, deployment_type(report.grid).whole
+    rows: Rows = [[word.capitalize(), *(zone.name for zone in zones)]]
     points = all(zone.positions == 1 for zone in zones)  # then a share is a yes or a no
 
     def add(name: str, field: str) -> None:
@@ -88,43 +100,48 @@ def zone_rows(report: LayoutReport) -> Rows:
         return ("yes" if value else "no") if points else value
 
     if not points:
-        add("Places to deploy", "positions")
+        add("Places to deploy", "target_positions")
     if len(zones) > 1:
-        add("Safe from every deployed enemy", "safe")
-        add("Still safe after an enemy move", "safe_after_move")
+        add("Safe from the enemy as deployed", "safe")
+        add("Still safe after the enemy moves", "safe_after_move")
         if not points:
-            add("An enemy can shoot after a move", "threatened")
-        add("Seen from, of the enemy's moves", "exposure")
-    add("Sees, of all positions", "sees")
-    add("  without cover", "sees_without_cover")
-    if not points:
-        add("  from a typical place", "typical")
-    add("  after a move", "sees_after_move")
-    for other in zones if len(zones) > 1 else ():
+            add(f"Share of the {word} that the enemy can move and shoot", "threatened")
+        add("Chance that an enemy who moves at random can shoot a unit here", "exposure")
+    add(f"Share of the {whole} that this side can shoot", "sees")
+    if not brief:
+        add("  with the target out of cover", "sees_without_cover")
+        if not points:
+            add("  from one typical place", "typical")
+        add("  after one move", "sees_after_move")
+    for other in zones if len(zones) > 1 and not brief else ():
         shares = ("-" if z is other else count(z.sees_zones.get(other.name, 0)) for z in zones)
-        rows.append([f"Sees of {other.name}", *shares])
-    lanes = (f"{zone.lanes[0].range:.3g}" if zone.lanes else "-" for zone in zones)
+        name = f"Can shoot {other.name}" if points else f"Share of {other.name} that it can shoot"
+        rows.append([name, *shares])
+    lanes = (_length(zone.lanes[0].range) if zone.lanes else "-" for zone in zones)
     return [*rows, [f"Longest firing lane, in {game.distance_unit}", *lanes]]
 
 
 def objective_rows(report: LayoutReport) -> Rows:
     """The table of figures for the objectives, with a row for each."""
     sides = report.zones if len(report.zones) > 1 else ()
-    rows: Rows = [["Objective", "Places", "Exposure", "In cover"]]
-    rows[0] += [f"Unseen: {zone.name}" for zone in sides]
+    rows: Rows = [["Objective", "Places", "Table that can shoot it", "Shots with cover"]]
+    rows[0] += [f"Can {zone.name} hide?" for zone in sides]
     for mark in report.objectives:
-        name = mark.name
-        counts = [
-            (z.holds_unseen.get(name, 0), z.holds_unseen_after_move.get(name, 0)) for z in sides
-        ]
-        unseen = [f"{now} / {later}" if now else "no" for now, later in counts]
-        rows.append([name, mark.positions, mark.exposure, mark.cover, *unseen])
+        hiding = [_hiding(zone, mark.name) for zone in sides]
+        rows.append([mark.name, mark.positions, mark.exposure, mark.cover, *hiding])
     return rows
+
+
+def _hiding(zone: ZoneReport, objective: str) -> str:
+    """Whether a side can hold an objective unseen, and from how many places: see `HIDING`."""
+    now, later = zone.holds_unseen[objective], zone.holds_unseen_after_move[objective]
+    places = f"{later or now:,} place{'s' * ((later or now) > 1)}"
+    return f"yes, {places}" if later else f"at first, {places}" if now else "no"
 
 
 def opposed(report: LayoutReport) -> bool:
     """Whether there are sides to compare: two zones or more, each with room to deploy."""
-    return len(report.zones) > 1 and all(zone.positions for zone in report.zones)
+    return len(report.zones) > 1 and all(z.positions and z.target_positions for z in report.zones)
 
 
 def verdict(report: LayoutReport) -> Iterator[str]:
@@ -141,8 +158,8 @@ def verdict(report: LayoutReport) -> Iterator[str]:
         )
     elif most.exposure - least.exposure >= 0.01:
         yield (
-            f"{most.name} is the most exposed {word}: it is seen from {most.exposure:.0%} of the "
-            f"enemy's moves, against {least.exposure:.0%} for {least.name}."
+            f"{most.name} is the most exposed {word}: {most.exposure:.0%} of the places that "
+            f"an enemy can move to see it, against {least.exposure:.0%} for {least.name}."
         )
     else:
         yield (
@@ -161,7 +178,7 @@ def _places(report: LayoutReport, zone: ZoneReport) -> Iterator[str]:
     unit = TRAITS[report.grid].distance_unit
     for number, lane in enumerate(zone.lanes, 1):
         one_way = "" if lane.mutual else ", with no shot back"
-        yield f"lane {number}: {lane.origin} -> {lane.to}, {lane.range:.3g} {unit}{one_way}"
+        yield f"lane {number}: {lane.origin} -> {lane.to}, {_length(lane.range)} {unit}{one_way}"
     for number, words in enumerate(staging_lines(zone), 1):
         yield f"staging place {number}: {words}"
     if not zone.staging and len(report.zones) > 1:
@@ -172,6 +189,10 @@ def staging_lines(zone: ZoneReport) -> Iterator[str]:
     """Each staging place, and what makes it good."""
     for place in zone.staging:
         share = f"{place.exposure:.0%}" if place.exposure >= 0.01 else "under 1%"
-        risk = f"seen from {share} of the enemy's moves" if place.exposure else "stays unseen"
+        risk = (
+            f"seen by {share} of the places an enemy can move to"
+            if place.exposure
+            else "stays unseen"
+        )
         onward = f", one move from {' and '.join(place.objectives)}" if place.objectives else ""
         yield f"{place.at}, {risk}{onward}"

@@ -10,10 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._api.games import checked_query
+from arenalos._api.nearby import blocks_in_range
+from arenalos._api.ranges import ruler_of
+from arenalos._base.checks import checked_range
 from arenalos._base.errors import ArenaError, ArenaWarning
 from arenalos._base.threads import Progress
 from arenalos._core.deployment import Deployment, Mask
 from arenalos._core.matrix.cell import COVER, VISIBLE
+from arenalos._core.matrix.matrix import new_cells
 from arenalos._core.query import Query
 from arenalos._report.games import deployment_type
 from arenalos._report.layout import LayoutReport
@@ -35,13 +39,14 @@ def layout_report(
     target: Model | None = None,
     rules: TableRules | str | None = None,
     move: float | str | None = None,
+    max_range: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> LayoutReport:
     """Measure each deployment zone: its safe places, firing lanes, staging places and objectives.
 
     In every zone `attacker` is the model that shoots, and `target` the one that is shot at. Each
-    has a move of `move` inches, 6 by default.
+    has a move of `move` inches, 6 by default. With `max_range`, no shot is longer than that.
 
     >>> import arenalos
     >>> report = layout_report(arenalos.load("tournament"))
@@ -51,12 +56,31 @@ def layout_report(
     from arenalos._table.model.table import checked_table  # Shapely, which hexes do without
 
     keywords = {"attacker": attacker, "target": target, "rules": rules, "progress": progress}
-    return measure(checked_query(checked_table(table), threads=threads, **keywords), move)
+    query = checked_query(checked_table(table), threads=threads, **keywords)
+    return measure(query, move, max_range=max_range)
 
 
-def measure(query: Query, move: object = None, starts: Sequence[str] = ()) -> LayoutReport:
+def measure(
+    query: Query, move: object = None, starts: Sequence[str] = (), max_range: object = None
+) -> LayoutReport:
     """The report on an arena of either game. `starts` are labels that replace its own zones."""
-    return _Survey(query, move, starts).report()
+    limit = None if max_range is None else checked_range(max_range)
+    return _Survey(query, move, starts, limit).report()
+
+
+def _cells_in_range(query: Query, limit: float | None) -> NDArray[np.uint8]:
+    """The cells of the whole matrix, without the shots that are longer than `limit`."""
+    if limit is None:
+        return query.matrix().cells
+    every, ruler = np.arange(query.game.count(query.arena)), ruler_of(query)
+    cells, done, silent = new_cells(len(every), len(every)), 0, query._replace(progress=None)
+    cells[:] = 0
+    for rows, columns in blocks_in_range(query, every, every, limit, _BLOCK):
+        in_range = ruler.within(rows, columns, limit)
+        cells[np.ix_(rows, columns)] = silent.matrix(rows, columns).cells * in_range
+        if query.progress is not None:
+            query.progress(done := done + len(rows), len(every))
+    return cells
 
 
 class _Observers:
@@ -84,31 +108,38 @@ class _Survey:
 
     Attributes:
         rows, columns: Where the attacker can stand, and where the target can.
+        homes: For each zone, where its targets can start.
         deployed, moved: For each zone, where its attackers can start, and be after one move.
         held, within_a_move: For each objective, where a target holds it, or is one move from it.
     """
 
-    def __init__(self, query: Query, move: object, starts: Sequence[str]) -> None:
-        self.query, self.arena = query, query.arena
+    def __init__(
+        self, query: Query, move: object, starts: Sequence[str], max_range: float | None
+    ) -> None:
+        self.query, self.arena, self.max_range = query, query.arena, max_range
         arena, shooter, victim = query.arena, query.attacker, query.target
         self.ground: Deployment = deployment_type(query.arena.grid)(arena, query.rules)
         self.move = self.ground.checked_move(move)
         query.game.require_matrix(arena, "Use a larger grid step")
-        self.zones = self.ground.zones(shooter)
+        zones = [self.ground.zones(shooter), self.ground.zones(victim)]
         if starts:
             indices = np.arange(query.game.count(arena))
-            self.zones = {arena.labels[n]: indices == n for n in map(arena.index, starts)}
+            zones = [{arena.labels[n]: indices == n for n in map(arena.index, starts)}] * 2
+        advice = self.ground.no_room
         self.rows, self.columns = self.ground.stands(shooter), self.ground.stands(victim)
         if not self.rows.any() or not self.columns.any():
-            raise ArenaError(f"{arena.name} has no position where the models fit: use a finer grid")
-        self.cells = query.matrix().cells
-        self.deployed = {name: self.rows & zone for name, zone in self.zones.items()}
-        for name in (name for name, at in self.deployed.items() if not at.any()):
-            message = (
-                f"{arena.name}: the zone {name!r} has no position where the attacker fits, so it "
-                "threatens nobody. Use a finer grid or a smaller model"
-            )
-            warnings.warn(message, ArenaWarning, stacklevel=4)
+            raise ArenaError(f"{arena.name} has no position where the units can stand. {advice}")
+        self.cells = _cells_in_range(query, max_range)
+        self.deployed = {name: self.rows & zone for name, zone in zones[0].items()}
+        self.homes = {name: self.columns & zone for name, zone in zones[1].items()}
+        for name, at in self.deployed.items():
+            if not (at.any() and self.homes[name].any()):
+                message = (
+                    f"{arena.name}: the {self.ground.zone} {name!r} has no position where the "
+                    f"{'target' if at.any() else 'attacker'} can be deployed, so the sides "
+                    f"cannot be compared. {advice}"
+                )
+                warnings.warn(message, ArenaWarning, stacklevel=4)
         self.moved = {
             name: self.ground.after_move(shooter, at, self.move)
             for name, at in self.deployed.items()
@@ -121,12 +152,13 @@ class _Survey:
 
     def report(self) -> LayoutReport:
         everywhere = _Observers(self.cells, self.rows)
-        zones = tuple(map(self._zone, self.zones))
+        zones = tuple(map(self._zone, self.homes))
         return LayoutReport(
             table=self.arena.name,
             grid=self.arena.grid,
             rules=self.query.rules.name,
             move=self.move,
+            max_range=self.max_range,
             positions=len(self.rows),
             visible=_mean(everywhere.share, self.columns),
             imbalance=float(np.ptp([zone.typical for zone in zones] or [0])),
@@ -148,8 +180,8 @@ class _Survey:
 
     def _zone(self, name: str) -> ZoneReport:
         own, columns = self.by_zone[name], self.columns
-        seen, home = own.seeing > 0, columns & self.zones[name]
-        others = [key for key in self.zones if key != name]
+        seen, home = own.seeing > 0, self.homes[name]
+        others = [key for key in self.homes if key != name]
         facts: dict[str, Any] = {}
         if others:
             enemy = np.any([self.moved[key] for key in others], axis=0)
@@ -167,13 +199,14 @@ class _Survey:
         return ZoneReport(
             name=name,
             positions=own.count,
+            target_positions=int(home.sum()),
             sees=_mean(seen, columns),
             sees_without_cover=_mean(own.clear > 0, columns),
             typical=_mean(own.share, columns),
-            sees_zones={key: _mean(seen, columns & self.zones[key]) for key in others},
+            sees_zones={key: _mean(seen, self.homes[key]) for key in others},
             hidden=self._labels(columns & ~seen),
             sees_after_move=_mean(_Observers(self.cells, self.moved[name]).seeing > 0, columns),
-            lanes=tuple(self._lanes(self.deployed[name])),
+            lanes=tuple(self._lanes(name)),
             **facts,
         )
 
@@ -183,36 +216,46 @@ class _Survey:
     def _holding(self, chosen: Mask) -> dict[str, int]:
         return {name: int((held & chosen).sum()) for name, held in self.held.items()}
 
-    def _lanes(self, rows: Mask) -> Iterator[Lane]:
-        """The longest shots out of a zone. None ends near the line of a longer one."""
-        arena, xy = self.arena, self.arena.coordinates[:, :2]
-        longest, origin = np.zeros(len(rows)), np.zeros(len(rows), np.intp)
-        for block in _blocks(self.cells, rows):
-            ranges = arena.ranges(block, None) * (self.cells[block] != 0) * self.columns
-            farther = ranges.max(axis=0) > longest
-            longest[farther] = ranges.max(axis=0)[farther]
-            origin[farther] = block[ranges.argmax(axis=0)[farther]]
+    def _lanes(self, name: str) -> Iterator[Lane]:
+        """The longest shots out of a zone, which start apart and end apart: see `Lane`."""
+        arena, ruler, xy = self.arena, ruler_of(self.query), self.arena.coordinates[:, :2]
+        rows = np.flatnonzero(self.deployed[name])
+        columns = np.flatnonzero(self.columns & ~self.homes[name])
+        if not (len(rows) and len(columns)):
+            return
+        lengths = np.concatenate(  # [row, column], or 0 for a shot that cannot be a lane
+            [
+                (ruler.ranges(some, columns) * (self.cells[some][:, columns] != 0)).astype("f4")
+                for some in _blocks(self.cells, self.deployed[name])
+            ]
+        )
         for _ in range(_LANES):
-            if not longest.any():
+            row, column = np.unravel_index(lengths.argmax(), lengths.shape)
+            if not lengths[row, column]:
                 return
-            end = int(longest.argmax())
-            start = int(origin[end])
+            start, end = rows[row, None], columns[column, None]
             yield Lane(
-                origin=arena.labels[start],
-                to=arena.labels[end],
-                range=round(float(longest[end]), 6),
-                mutual=bool(self.cells[end, start]),
+                origin=arena.labels[start[0]],
+                to=arena.labels[end[0]],
+                range=float(ruler.ranges(start, end)[0, 0]),
+                mutual=bool(self.cells[end, start][0]),
             )
-            longest[distances_to_segment(xy, xy[start], xy[end]) < _APART] = 0
+            # Two places in one ruin share their shots, however far apart: their range is 0.
+            beside = distances_to_segment(xy[columns], xy[start[0]], xy[end[0]]) < _APART
+            lengths[:, beside | (ruler.ranges(end, columns)[0] < _APART)] = 0
+            if len(rows) > 1:
+                behind = 2 * xy[start[0]] - xy[end[0]]  # a start there would repeat this lane
+                beside = distances_to_segment(xy[rows], behind, xy[end[0]]) < _APART
+                lengths[beside | (ruler.ranges(rows, start)[:, 0] < _APART)] = 0
 
     def _staging(
         self, name: str, unseen: Mask, threat: NDArray[np.float64], enemy: Mask
     ) -> Iterator[StagingPlace]:
         """The best places one move out of a zone that no deployed enemy sees."""
-        query, zone, xy = self.query, self.zones[name], self.arena.coordinates[:, :2]
+        query, zone, xy = self.query, self.homes[name], self.arena.coordinates[:, :2]
         reached = self.moved[name]
         if query.target != query.attacker:
-            reached = self.ground.after_move(query.target, self.columns & zone, self.move)
+            reached = self.ground.after_move(query.target, zone, self.move)
         places = np.flatnonzero(reached & unseen & ~zone)
         if not len(places) or not enemy.any():
             return

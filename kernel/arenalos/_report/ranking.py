@@ -15,7 +15,7 @@ class _Figure(NamedTuple):
     """One column of the ranking. A figure that each zone has is taken from the worst-off zone."""
 
     heading: str
-    best_first: str
+    meaning: str
     of: Callable[[LayoutReport], float]
     sign: int = 1  # -1 if more is better
 
@@ -36,27 +36,34 @@ def _gap(report: LayoutReport) -> float:
 
 FIGURES = {
     "safe": _Figure(
-        "Safe", "most safe places to deploy", lambda r: min(len(z.safe) for z in r.zones), -1
+        "Safe",
+        "places to deploy that no deployed enemy sees",
+        lambda r: min(len(z.safe) for z in r.zones),
+        -1,
     ),
     "threatened": _Figure(
         "Threatened",
-        "least of a zone that an enemy can shoot after one move",
+        "share of a zone that the enemy can move and shoot",
         lambda r: max(zone.threatened for zone in r.zones),
     ),
     "exposure": _Figure(
         "Exposure",
-        "least share of the enemy's moves that see a place",
+        "chance that an enemy who moves at random can shoot a deployed unit",
         lambda r: max(zone.exposure for zone in r.zones),
     ),
-    "gap": _Figure("Gap", "least difference between the zones in what is threatened", _gap),
-    "lane": _Figure("Lane", "shortest firing lanes", lambda r: round(max(map(_longest, r.zones)))),
+    "gap": _Figure("Gap", "difference between the zones in what is threatened", _gap),
+    "lane": _Figure(
+        "Lane", "length of the longest firing lane", lambda r: round(max(map(_longest, r.zones)))
+    ),
     "objectives": _Figure(
         "Objectives",
-        "most objectives that can be held unseen after an enemy move",
+        "objectives that can be held unseen, even after the enemy moves",
         lambda r: min(map(_held, r.zones)),
         -1,
     ),
-    "visible": _Figure("Visible", "least share of pairs visible", lambda r: r.visible),
+    "visible": _Figure(
+        "Visible", "share of all pairs of positions that have a shot", lambda r: r.visible
+    ),
 }
 
 
@@ -79,7 +86,9 @@ def as_table(order: Sequence[tuple[int | None, LayoutReport]], by: str) -> str:
     for rank, report in order:
         figures = [figure.of(report) if rank else "-" for figure in FIGURES.values()]
         rows.append([report.table, rank or "-", report.rules, *figures])
-    notes = [f"Best first: the {FIGURES[by].best_first}.", "Figures are for the worst-off side."]
+    best = f"the {'lowest' if FIGURES[by].sign > 0 else 'highest'} {FIGURES[by].heading}"
+    notes = [f"Best first: {best}. Figures are for the worst-off side."]
+    notes += [f"  {figure.heading}: the {figure.meaning}" for figure in FIGURES.values()]
     notes += ["An arena needs two zones or starts, each with room, to be ranked."] * (
         order[-1][0] is None
     )
@@ -90,6 +99,7 @@ _COLUMNS = (
     *("rank", "arena", "rules", "move", "visible", "zone", "positions", "safe", "safe_after_move"),
     *("threatened", "exposure", "sees", "sees_without_cover", "typical", "sees_after_move"),
     *("longest_lane", "best_staging_place", "objectives_unseen", "objectives_unseen_after_move"),
+    *("max_range", "target_positions"),
 )
 
 
@@ -100,14 +110,21 @@ def as_sheet(order: Sequence[tuple[int | None, LayoutReport]]) -> str:
     writer.writeheader()
     for rank, report in order:
         whole = {"rank": rank, "arena": report.table}
-        whole |= {key: getattr(report, key) for key in ("rules", "move", "visible")}
+        whole |= {key: getattr(report, key) for key in ("rules", "move", "max_range", "visible")}
         for row in [_zone_row(zone, rank is not None) for zone in report.zones] or [{}]:
             writer.writerow({key: _cell(value) for key, value in (whole | row).items()})
     return text.getvalue()
 
 
 def _zone_row(zone: ZoneReport, opposed: bool) -> dict[str, Any]:
-    own = "positions", "sees", "sees_without_cover", "typical", "sees_after_move"
+    own = (
+        "positions",
+        "target_positions",
+        "sees",
+        "sees_without_cover",
+        "typical",
+        "sees_after_move",
+    )
     row = {key: getattr(zone, key) for key in own}
     row |= {"zone": zone.name, "longest_lane": _longest(zone)}
     if opposed:

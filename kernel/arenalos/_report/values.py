@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class Lane:
-    """A firing lane out of a zone. None ends within 5 inches or hexes of a longer one's line.
+    """A firing lane out of a zone.
+
+    None starts or ends within 5 inches or hexes of a longer one's line. Only the lanes of a zone
+    that is one position share their start.
 
     Attributes:
         origin, to: The labels of its ends.
-        range: Between their centres.
+        range: As the rules measure that shot, and as `line_of_sight` gives it.
         mutual: Whether an attacker at `to` would also see a target at `origin`.
 
     >>> Lane(origin="1,1@0", to="41,31@0", range=50, mutual=True).range
@@ -49,7 +52,8 @@ class ZoneReport:
     if there is none, the fields from `safe` on are empty.
 
     Attributes:
-        positions: How many positions the attacker can take in it.
+        positions: How many positions the attacker can take, wholly within it.
+        target_positions: The same for the target.
         sees: The share of the table that is seen from somewhere in it.
         sees_without_cover: The share that somewhere in it sees with no cover.
         typical: The share that one of its positions sees, on average.
@@ -74,6 +78,7 @@ class ZoneReport:
 
     name: str
     positions: int
+    target_positions: int
     sees: float
     sees_without_cover: float
     typical: float

@@ -23,7 +23,9 @@ def save(
     dpi: float | None = None,
     compact: bool = False,
 ) -> None:
-    """Write a figure in the format "png" or "svg". `compact` keeps a PNG to 256 colours."""
+    """Write a figure as "png", "svg" or "pdf". `compact` keeps a PNG to 256 colours."""
+    if file_format == "pdf":
+        return save_pages([figure], path)
     if file_format == "svg":
         with write_atomically(path) as file:
             figure.savefig(file, format=file_format, dpi=dpi or figure.dpi, metadata={"Date": None})
@@ -42,13 +44,17 @@ def save(
 
 
 def save_pages(figures: Iterable[Figure], path: StrPath) -> None:
-    """Write a PDF with each figure at the top of an A4 page, or of a larger one of that shape."""
+    """Write a PDF with each figure at the top of an A4 page, or of a larger one of that shape.
+
+    A figure that is too wide for an upright page, and wider than it is tall, gets one on its side.
+    """
     from matplotlib.backends.backend_pdf import PdfPages
 
     with write_atomically(path) as file, PdfPages(file, metadata={"CreationDate": None}) as pages:
         for figure in figures:
             width, height = figure.get_size_inches()
-            across, down = _A4 * max(1, *(figure.get_size_inches() / _A4))
+            paper = _A4[::-1] if width > max(height, _A4[0]) else _A4
+            across, down = paper * max(1, *(figure.get_size_inches() / paper))
             page = Bbox.from_bounds((width - across) / 2, height - down, across, down)
             figure.savefig(pages, format="pdf", bbox_inches=page)
 

@@ -64,7 +64,7 @@ class TableMap(ArenaMap):
         mask = places.collisions(solids_of(table), table.coordinates, unit) < 0
         if zone is not None:
             outline = table.zones[self.zones.index(zone)].outline
-            mask &= places.within(shapely.Polygon(outline), table.coordinates, unit)
+            mask &= places.within(shapely.Polygon(outline), table.coordinates, unit, "wholly")
         return mask
 
     # Words
@@ -98,6 +98,20 @@ class TableMap(ArenaMap):
     def draw_panel(self, panel: Panel, plan: StoreyPanel, painted: Painted | None) -> None:
         panel.rulers(10 if plan.detailed else 6)
         self._scenery.draw_storey(panel, plan.storey, painted)
+
+    def seeing_line(
+        self, query: Question[Table, TableRules, Model], origin: str, to: str
+    ) -> Floats | None:
+        from arenalos._table.sight.ray import open_ray
+
+        sides = (
+            stand(
+                self.arena, "a model", positions_of(self.arena, "a place", at), model, query.rules
+            )
+            for at, model in ((origin, query.attacker), (to, query.target))
+        )
+        ray = open_ray(*sides)
+        return None if ray is None else ray[:, :2]
 
     # The page
 

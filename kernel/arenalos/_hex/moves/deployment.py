@@ -12,7 +12,9 @@ from arenalos._hex.moves.units import DEFAULT_WALK, checked_number
 
 class HexDeployment(Deployment):
     zone = "start"
+    whole = "map"
     move_unit = "movement points"
+    no_room = "Choose another kind of unit, or other starts"
     no_zones = "It has no start positions: give the file `starts`, or name some with --start."
 
     def __init__(self, arena: HexArena, rules: Rules) -> None:

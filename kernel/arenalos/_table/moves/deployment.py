@@ -9,14 +9,16 @@ from arenalos._table.model import places
 from arenalos._table.model.pieces import Objective
 from arenalos._table.model.table import Table, objective_area
 from arenalos._table.moves.routes import DEFAULT_MOVE, pathfinder
-from arenalos._table.moves.standing import allowed, fits, may_end
+from arenalos._table.moves.standing import may_end
 
 
 class TableDeployment(Deployment):
     """The zones and objectives of a table, as masks over its positions."""
 
     zone = "zone"
+    whole = "table"
     move_unit = "inches"
+    no_room = "Use a finer grid or a smaller model"
     no_zones = "It has no deployment zones: add [[zone]] entries."
 
     def __init__(self, arena: Table, rules: TableRules) -> None:
@@ -27,12 +29,12 @@ class TableDeployment(Deployment):
 
     def stands(self, unit: Model) -> Mask:
         table = self._table
-        return fits(table, unit) & allowed(table, table.coordinates, unit, self._rules)
+        return may_end(table, np.arange(len(table.coordinates)), unit, self._rules)
 
     def zones(self, unit: Model) -> dict[str, Mask]:
         spots = self._table.coordinates
         return {
-            zone.name: places.within(shapely.Polygon(zone.outline), spots, unit)
+            zone.name: places.within(shapely.Polygon(zone.outline), spots, unit, "wholly")
             for zone in self._table.zones
         }
 
