@@ -162,7 +162,7 @@ def test_the_report_counts_what_single_shots_show(yard):
     table = yard.with_grid(3)
     report = tabletop.layout_report(table)
     los, (x, y, _) = arenalos.los_matrix(table), table.coordinates.T
-    left, right, well = x <= 6, x >= 42, np.hypot(x - 13, y - 8) <= 1.63
+    left, right, well = x < 6, x > 42, np.hypot(x - 13, y - 8) <= 1.63
     zone, (objective,) = report.zones[0], report.objectives
     seen = los.visible[left].any(axis=0)
     assert (zone.positions, zone.sees) == (left.sum(), seen.mean())

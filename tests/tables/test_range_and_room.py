@@ -106,6 +106,9 @@ def test_no_room_is_never_offered_as_unseen(coarse, tmp_path):
         assert offered(counts == 0) == offered(counts < 1) == hidden
         assert room[counts.argmin()]
     assert offered(~arenalos.field_of_view(coarse, origin, target=TANK)) == hidden
+    seen = los.visible.any(axis=0)
+    assert type(~seen & room) is type(room & ~seen) is np.ndarray
+    assert offered(~seen & np.ones_like(room)) == offered(~(seen & np.ones_like(room))) == hidden
     np.save(tmp_path / "flags.npy", los.visible)
     assert np.array_equal(np.load(tmp_path / "flags.npy"), los.cells != 0)
 

@@ -158,8 +158,8 @@ def verdict(report: LayoutReport) -> Iterator[str]:
         )
     elif most.exposure - least.exposure >= 0.01:
         yield (
-            f"{most.name} is the most exposed {word}: {most.exposure:.0%} of the places that "
-            f"an enemy can move to see it, against {least.exposure:.0%} for {least.name}."
+            f"{most.name} is the most exposed {word}: an enemy who moves at random has a shot "
+            f"{most.exposure:.0%} of the time, against {least.exposure:.0%} for {least.name}."
         )
     else:
         yield (
@@ -189,10 +189,6 @@ def staging_lines(zone: ZoneReport) -> Iterator[str]:
     """Each staging place, and what makes it good."""
     for place in zone.staging:
         share = f"{place.exposure:.0%}" if place.exposure >= 0.01 else "under 1%"
-        risk = (
-            f"seen by {share} of the places an enemy can move to"
-            if place.exposure
-            else "stays unseen"
-        )
+        risk = f"seen after {share} of random enemy moves" if place.exposure else "stays unseen"
         onward = f", one move from {' and '.join(place.objectives)}" if place.objectives else ""
         yield f"{place.at}, {risk}{onward}"
