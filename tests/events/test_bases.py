@@ -62,6 +62,7 @@ def before():
         questions.places(state)
         for unit in questions.UNITS:
             questions.graph(state, unit)
+    events.place_smoke(arena, 0)
     return arena
 
 

@@ -63,7 +63,7 @@ def resmoked(rows: Rows, densities: Mapping[Place, int]) -> tuple[Rows, list[Pla
     runs: list[bytes | memoryview] = []
     filled, cleared, done = [], [], 0
 
-    def place_in(row: int) -> tuple[int, ...]:
+    def place_in(row: int) -> Any:
         return _SMOKE_ROW.unpack_from(data, size * row)[:4]
 
     for place, density in sorted(densities.items()):
