@@ -137,7 +137,6 @@ def test_arenas_that_move_differently_share_a_fingerprint_and_are_not_equal(one,
     assert len({board(one), board(other), saved_and_read(board(other))}) == 2
 
 
-@pytest.mark.filterwarnings("ignore:.*stored before a correction")
 def test_what_the_first_release_stored_still_matches_the_board(tmp_path):
     visible = arenalos.los_matrix(CROSSING).visible
     stored = arenalos.load_matrix(FIXTURES / "crossing-format1.npz")

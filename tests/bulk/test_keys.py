@@ -7,7 +7,7 @@ import pytest
 import arenalos
 from arenalos import Model, Rules, TableRules, Unit
 from arenalos._api.games import checked_query
-from arenalos._bulk import library
+from arenalos._bulk import keys, library
 from arenalos._bulk.blocks import checked_form
 from tests.matrix.test_format1 import HERE
 
@@ -37,15 +37,10 @@ RELEASED = {
 }
 
 
-@pytest.fixture(autouse=True)
-def first_results(monkeypatch):
-    monkeypatch.setattr(library, "RESULTS_VERSION", 1)
-
-
 def key_of(name, rules, attacker, target, *form):
     arena = arenalos.load(HERE / f"{name}.toml")
     query = checked_query(arena, rules=rules, attacker=attacker, target=target)
-    return library.entry_for(query, checked_form(*form)).key
+    return keys.key_of(query, checked_form(*form), 1)
 
 
 def with_new_field(value, **given):
@@ -78,8 +73,9 @@ def test_a_key_changes_only_if_a_new_field_is_set(key):
 def test_a_released_library_is_found_after_fields_are_added(name, unit):
     arena, unit = arenalos.load(HERE / f"{name}.toml"), with_new_field(unit)
     rules = with_new_field(arena.rules)
-    found = library.Library(HERE).matrix(arena, rules=rules, attacker=unit, target=unit)
-    assert found.fingerprint == arena.fingerprint
+    query = checked_query(arena, rules=rules, attacker=unit, target=unit)
+    key = keys.key_of(query, checked_form(False, None), 1)
+    assert key in [entry.key for entry in library.Library(HERE).entries()]
 
 
 def test_a_usual_value_that_the_other_fields_do_not_imply_changes_the_key():

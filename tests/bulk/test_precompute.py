@@ -3,7 +3,6 @@ import json
 import os
 import pickle
 import shutil
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,8 +10,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, ArenaWarning, Model, Rules, Unit, precompute
-from arenalos._bulk import library
-from arenalos._core.matrix import archive
+from arenalos._bulk import corrections
 from arenalos.bulk import Library
 from tests.bulk.boards import TABLE, assert_complete, write_board
 from tests.matrix.made import assert_same
@@ -72,7 +70,8 @@ def test_a_second_run_redoes_only_what_changed(boards, out, monkeypatch):
     assert counts(precompute(boards, out, rules=[None, "diagram"])) == (4, 4, 0)
     assert_complete(out, 8)
 
-    monkeypatch.setattr(library, "RESULTS_VERSION", library.RESULTS_VERSION + 1)
+    later = corrections.Correction(corrections.results_version() + 1, "hex")
+    monkeypatch.setattr(corrections, "CORRECTIONS", [*corrections.CORRECTIONS, later])
     assert counts(precompute(boards, out)) == (4, 0, 0)
     assert len(Library(out).entries()) == 8  # those that it did not redo are kept
     assert counts(precompute(boards, out, rules="diagram")) == (4, 0, 0)
@@ -145,7 +144,7 @@ def test_a_rerun_finishes_after_writes_are_cut_short(boards, out, options):
     write_board(boards / "medium.board", 8, (30, 30))
     arenalos.los_matrix(arenalos.load(large))
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))  # as a disk that fills
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))  # as a disk that fills
     try:
         summary = precompute(boards, out, **options)
     finally:
@@ -179,17 +178,30 @@ def test_an_interrupted_run_lists_what_it_finished(boards, out):
     assert_complete(out, 4)
 
 
-def test_damaged_and_missing_matrices_are_redone(boards, out):
-    cut, gone, rotten, _ = (out / entry.file for entry in precompute(boards, out).written)
+@pytest.mark.parametrize("compress", [True, False])
+def test_damaged_and_missing_matrices_are_redone(boards, out, compress):
+    write_board(boards / "large.board", 7, (40, 40))  # which a rerun does not read through
+    written = precompute(boards, out, compress=compress).written
+    large, cut, gone, rotten, _ = (out / entry.file for entry in written)
     cut.write_bytes(cut.read_bytes()[:-30])
     gone.unlink()
-    with zipfile.ZipFile(rotten, "a") as file:  # a large file is not checked whole on opening
-        file.writestr("ballast", bytes(archive.MAP_FROM))
-    data = bytearray(rotten.read_bytes())
-    data[data.index(b"cells.npy") + 500] ^= 1
-    rotten.write_bytes(data)
-    assert counts(precompute(boards, out)) == (2, 2, 0)
-    assert counts(precompute(boards, out, verify=True)) == (1, 3, 0)
+    for path in large, rotten:
+        data = bytearray(path.read_bytes())
+        data[data.index(b"cells_0.npy" if compress else b"cells.npy") + 250] ^= 1
+        path.write_bytes(data)
+    with pytest.raises(ArenaError, match="is damaged"):
+        Library(out).matrix("large").row(0)
+    assert counts(precompute(boards, out, compress=compress)) == (3, 2, 0)
+    assert counts(precompute(boards, out, compress=compress, verify=True)) == (1, 4, 0)
+    assert_complete(out, 5)
+
+
+def test_a_board_that_is_cut_short_fails_and_keeps_its_matrices(boards, out):
+    precompute(boards, out)
+    whole = (boards / "a.board").read_text()
+    (boards / "a.board").write_text(whole[: len(whole) // 2].rpartition("\n")[0])
+    assert "is cut short" in precompute(boards, out).failures[str(boards / "a.board")]
+    (boards / "a.board").write_text(whole)
     assert_complete(out, 4)
 
 
@@ -239,6 +251,8 @@ def test_runs_at_once_into_one_folder_lose_nothing(boards, out):
         ({"units": [(2, 1)]}, "pairs"),
         ({"units": [(Unit(), Model())]}, "pairs"),
         ({"units": Unit()}, "pairs"),
+        ({"rules": [None, "11th"]}, "rules given are for play on a table"),
+        ({"sources": "tournament", "units": (Unit(), Unit())}, "units given are for play on hexes"),
         ({"executor": 4}, "Executor"),
         ({"progress": True}, "function"),
         ({"threads": 0}, "threads"),

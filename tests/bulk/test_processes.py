@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,9 +16,10 @@ import pytest
 from click.testing import CliRunner
 
 import arenalos
-from arenalos import Unit, precompute
+from arenalos import ArenaWarning, Unit, precompute
+from arenalos._bulk import relay
 from arenalos._cli.main import main
-from arenalos._core.matrix.archive import ArchiveWriter
+from arenalos._core.matrix.members import DeflatingWriter
 from arenalos.bulk import Library
 from tests.bulk.boards import assert_complete
 from tests.matrix.made import assert_same
@@ -34,6 +36,26 @@ def warm():
 
 def pool(method):
     return ProcessPoolExecutor(1, multiprocessing.get_context(method))
+
+
+def add_oddity(board):
+    """Give a board a line that it is warned of."""
+    board.write_text(board.read_text().replace("\n", "\nweather fine\n", 1))
+
+
+def test_each_task_of_a_worker_gets_its_own_warnings_though_they_overlap():
+    together, shown = threading.Barrier(3), warnings.showwarning
+
+    def task(name):
+        with relay.collected() as warned:
+            together.wait(30)
+            for _ in range(2):
+                warnings.warn(name, ArenaWarning, stacklevel=1)
+        return warned
+
+    with ThreadPoolExecutor(3) as threads:
+        assert [*threads.map(task, "abc")] == [[(name, ArenaWarning)] * 2 for name in "abc"]
+    assert warnings.showwarning is shown
 
 
 def test_threads_share_an_arena_and_a_matrix():
@@ -53,13 +75,17 @@ def test_threads_share_an_arena_and_a_matrix():
 
 
 @forks_with_threads
+@pytest.mark.filterwarnings("ignore:.*weather")
 @pytest.mark.parametrize("method", [pytest.param("fork", marks=needs_fork), "spawn"])
 def test_a_child_process_traces_precomputes_and_looks_up(boards, out, method):
     arena = arenalos.load("factory")
     expected = arenalos.los_matrix(arena, threads=2)
     with pool(method) as child:
         assert_same(child.submit(arenalos.los_matrix, arena, threads=2).result(60), expected)
-        assert not precompute(boards, out, executor=child).failures
+        add_oddity(boards / "a.board")
+        with pytest.warns(ArenaWarning, match="a.board: line 2: the unknown keyword") as given:
+            assert not precompute(boards, out, executor=child).failures
+        assert len(given) == 1
         found = child.submit(Library(out).matrix, boards / "a.board").result(60)
     assert_same(found, arenalos.los_matrix(arenalos.load(boards / "a.board")))
     assert_complete(out, 4)
@@ -68,15 +94,15 @@ def test_a_child_process_traces_precomputes_and_looks_up(boards, out, method):
 @needs_fork
 @forks_with_threads
 def test_a_rerun_finishes_after_a_kill_in_the_middle_of_a_file(boards, out, monkeypatch):
-    put, files = ArchiveWriter.put, iter([True, True, False])
+    put, files = DeflatingWriter.put, iter([True, True, False])
 
     def fatal(self, name, array):
-        if name == "checksums" and not next(files):
+        if name == "runs" and not next(files):
             os.kill(os.getpid(), signal.SIGKILL)  # only the forked child gets here
         put(self, name, array)
 
     with monkeypatch.context() as patch, pool("fork") as child:
-        patch.setattr(ArchiveWriter, "put", fatal)
+        patch.setattr(DeflatingWriter, "put", fatal)
         patch.setattr("arenalos._bulk.precompute.remove_stale_temporaries", lambda _: None)
         summary = precompute(boards, out, executor=child)
     assert len(summary.failures) >= 2 and all("lost" in why for why in summary.failures.values())
@@ -88,24 +114,26 @@ def test_a_rerun_finishes_after_a_kill_in_the_middle_of_a_file(boards, out, monk
 
 DIE_ONCE = """
 import itertools, os, pathlib
-from arenalos._core.matrix.archive import ArchiveWriter
+from arenalos._core.matrix.members import DeflatingWriter
 
-def dask_setup(worker, put=ArchiveWriter.put, files=itertools.count()):
+def dask_setup(worker, put=DeflatingWriter.put, files=itertools.count()):
     def fatal(self, name, array):
-        if name == "checksums" and next(files) == 2:
+        if name == "runs" and next(files) == 2:
             try:
                 pathlib.Path({mark!r}).touch(exist_ok=False)
                 os._exit(1)
             except FileExistsError:
                 pass
         put(self, name, array)
-    ArchiveWriter.put = fatal
+    DeflatingWriter.put = fatal
 """
 
 
+@pytest.mark.filterwarnings("ignore:.*weather")
 def test_dask_finishes_though_a_worker_is_lost_midway(boards, out, tmp_path):
     distributed = pytest.importorskip("distributed")
     mark = tmp_path / "died"
+    add_oddity(boards / "a.board")
     with distributed.LocalCluster(
         host="127.0.0.1",
         dashboard_address=None,
@@ -119,7 +147,7 @@ def test_dask_finishes_though_a_worker_is_lost_midway(boards, out, tmp_path):
         arguments = ["precompute", str(boards), "-o", str(out)]
         result = CliRunner().invoke(main, [*arguments, "--scheduler", cluster.scheduler_address])
     assert result.exit_code == 0, result.output
-    assert mark.exists()
+    assert mark.exists() and result.stderr.count("the unknown keyword 'weather'") == 1
     assert_complete(out, 4)
 
 

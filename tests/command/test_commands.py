@@ -226,8 +226,9 @@ def test_units_given_by_height_alone_apply_to_both_grids():
 
 
 @pytest.mark.parametrize("option", ["--rules true-sight", "--units base=40mm"])
-def test_precompute_warns_of_options_that_suit_no_arena(option):
-    assert "on a table, and no such arena" in run(f"precompute a.board -o out {option}").stderr
+def test_precompute_refuses_options_that_suit_no_arena(option):
+    assert "on a table, and none of" in run(f"precompute a.board -o out {option}", status=2).stderr
+    assert not Path("out").exists()
     assert not run(f"precompute a.board t.toml -o out {option}").stderr
 
 

@@ -108,7 +108,11 @@ def either_game(arena):
     yield arenalos.exposure, shot | work | {"origins": [0, 3], "max_range": 3}
     yield bulk.write_matrix, shot | block | work | storing | {"path": "w.npz", "max_memory": None}
     library = {"sources": ["given.toml"], "folder": "library", "rules": None, "units": None}
-    yield bulk.precompute, library | work | storing | {"max_memory": None, "verify": False}
+    yield (
+        bulk.precompute,
+        library | work | storing | {"max_memory": None, "verify": False, "compress": True},
+    )
+    yield bulk.write_parquet, {"matrices": matrix, "path": "saved.parquet", "arena": arena}
     yield bulk.Library, {"folder": "given"}
     yield bulk.Library("given").matrix, shot | storing
 

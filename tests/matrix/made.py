@@ -5,7 +5,7 @@ import numpy as np
 from arenalos import Model, Rules, TableRules, Unit
 from arenalos._core.matrix.encodings import Bits, Bytes, Entries, Form, Sparse
 from arenalos._core.matrix.matrix import Matrix, Provenance, provenance_of
-from arenalos._core.matrix.writer import write_npz
+from arenalos._core.matrix.writer import Shelving, write_npz
 
 LAYERS = ("visible", "cover", "hindrance", "modifier")
 FORMS = [Form(), Form(True), Form(False, 9.0), Form(True, 9.0)]
@@ -41,7 +41,7 @@ def made(rows=7, columns=13, grid="hex", seed=0):
     return Matrix(cells, lambda: source), answers
 
 
-def saved(path, los, form, blocks=3):
+def saved(path, los, form, blocks=3, compress=False):
     """Write it in any form, a few rows at a time."""
 
     def encoded(cells):
@@ -49,7 +49,8 @@ def saved(path, los, form, blocks=3):
             return Sparse.of(Entries.of(cells), cells.shape[1], form)
         return Bits.of(cells) if form.visibility_only else Bytes(cells, cells.shape)
 
-    write_npz(path, provenance_of(los), form, map(encoded, np.array_split(los.cells, blocks)))
+    parts = map(encoded, np.array_split(los.cells, blocks))
+    write_npz(path, provenance_of(los), form, parts, Shelving(True, 3) if compress else None)
     return path
 
 

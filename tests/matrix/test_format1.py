@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import arenalos
-from arenalos import ArenaWarning, Model, Rules, TableRules, Unit
+from arenalos import Model, Rules, TableRules, Unit
 from arenalos.bulk import Library
 
 HERE = Path(__file__).parent / "format1"
@@ -42,11 +42,10 @@ def test_each_encoding_opens_with_its_facts():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("name", "options"), ASKED)
-def test_a_library_is_still_found_with_a_warning_until_it_is_redone(tmp_path, name, options):
+def test_a_library_is_still_found_and_its_outdated_files_are_redone(tmp_path, name, options):
     arena = arenalos.load(HERE / f"{name}.toml")
     library = Library(shutil.copytree(HERE, tmp_path / "library"))
-    with pytest.warns(ArenaWarning, match="Run `arenalos precompute` again"):
-        then = np.array(library.matrix(arena, **options).cells)
+    then = library.matrix(arena, **options).cells
     assert len(arenalos.precompute(arena, library.folder, **options).written) == 1
     assert np.array_equal(library.matrix(arena, **options).cells, then)  # no correction bears on it
     versions = sorted(entry.results_version for entry in library.entries())

@@ -65,11 +65,15 @@ def test_labels_wait_until_asked_and_visible_makes_no_temporary():
     assert visible.all() and peak < 1.05 * cells.size
 
 
-def test_changing_one_layer_changes_no_other():
-    los, answers = made()
-    los.visible[:] = False
-    assert np.array_equal(los.modifier, answers["modifier"])
-    assert not los.cells.flags.writeable
+@pytest.mark.parametrize("form", FORMS[:2], ids=lambda form: form.encoding)
+@pytest.mark.parametrize("shape", [(7, 13), (2100, 2100)])
+def test_no_answer_can_be_changed(tmp_path, form, shape):
+    original = Matrix(np.eye(*shape, dtype=np.uint8), lambda: provenance_of(made(*shape)[0]))
+    for los in (original, load_matrix(saved(tmp_path / "m.npz", original, form))):
+        row, layers = los.row(0), layers_of(form)
+        for array in los.cells, *(getattr(one, name) for one in (los, row) for name in layers):
+            with pytest.raises(ValueError, match="read-only"):
+                array[:] = 0
 
 
 def test_a_place_without_a_level_is_its_lowest_position():

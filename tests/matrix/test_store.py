@@ -1,16 +1,21 @@
 import json
+import multiprocessing
+import os
 import pickle
+import shutil
 import struct
 import sys
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from arenalos import ArenaError, load_matrix
-from arenalos._core.matrix.archive import MAP_FROM, Archive
+from arenalos._core.matrix.archive import SMALL_FILE, Archive
 from arenalos._core.matrix.encodings import Form
+from arenalos._core.matrix.matrix import store_of
 from arenalos._core.matrix.store import read_matrix
 from tests.matrix.made import FORMS, assert_same, layers_of, made, saved
 
@@ -81,16 +86,17 @@ def test_numpy_alone_reads_it_as_the_manual_says(path, form):
     assert form.visibility_only or np.array_equal(modifier, answers["modifier"])
 
 
-@pytest.mark.parametrize(("form", "map_from"), [(Form(), 1), (Form(False, 9.0), 1 << 20)])
-def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, form, map_from):
+@pytest.mark.parametrize(("form", "small"), [(Form(), 1), (Form(False, 9.0), 1 << 20)])
+@pytest.mark.parametrize("compress", [False, True])
+def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, form, small, compress):
     original = made(3, 4)[0]
-    size = len(whole := saved(path, original, form).read_bytes())
+    size = len(whole := saved(path, original, form, 2, compress).read_bytes())
     refused = 0
     for at in range(0, size, 3):
         path.unlink()  # some file systems wait for the disk when a file is overwritten
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
         try:
-            assert_same(read_matrix(Archive(path, map_from)), original)
+            assert_same(read_matrix(Archive(path, small=small)), original)
         except ArenaError as error:
             assert str(error).startswith(str(path))
             refused += 1
@@ -99,18 +105,18 @@ def test_no_flipped_bit_or_cut_is_read_as_another_matrix(path, form, map_from):
         path.unlink()
         path.write_bytes(whole[:at])
         with pytest.raises(ArenaError, match=r"damaged|empty"):
-            read_matrix(Archive(path, map_from))
+            read_matrix(Archive(path, small=small))
 
 
 @every_form
-def test_a_mapped_matrix_checks_only_what_it_reads(path, form):
-    original = made(900, 1000)[0]
+def test_a_large_matrix_checks_only_what_it_reads(path, form):
+    original = made(1100, 1000)[0]
     with zipfile.ZipFile(saved(path, original, form), "a") as file:
-        file.writestr("ballast", bytes(MAP_FROM))
+        file.writestr("ballast", bytes(SMALL_FILE))
     flip(path, cells_offset(path) + 1)
     los = load_matrix(path)
-    assert los.pair(899, 5).visible == original.visible[899, 5]
-    assert np.array_equal(los.row(899).visible, original.visible[899])
+    assert los.pair(1099, 5).visible == original.visible[1099, 5]
+    assert np.array_equal(los.row(1099).visible, original.visible[1099])
     reads = [
         lambda: los.pair(0, 0), lambda: los.row(0), lambda: los.visible, lambda: los.cells,
         los.to_sparse, lambda: los.to_csv(f"{path}.csv"), lambda: los.save(f"{path}.npz"),
@@ -129,7 +135,7 @@ def test_a_small_damaged_matrix_is_refused_on_opening(path):
         load_matrix(path)
 
 
-def test_a_mapped_matrix_pickles_as_its_path_and_outlives_its_file(path):
+def test_a_large_matrix_pickles_as_its_path_and_outlives_its_file(path):
     original = made(1500, 1500)[0]
     original.save(path)
     los, pickled = load_matrix(path), pickle.dumps(load_matrix(path))
@@ -148,6 +154,37 @@ def test_a_mapped_matrix_pickles_as_its_path_and_outlives_its_file(path):
         pickle.loads(pickled)
 
 
+@pytest.mark.parametrize("compress", [False, True])
+@pytest.mark.parametrize("rows", [9, 2400])
+def test_a_file_that_is_written_over_in_place_gives_its_own_answers_or_none(path, compress, rows):
+    original = made(2400, 2400)[0]
+    los = load_matrix(saved(path, original, Form(), compress=compress))
+    assert los.pair(0, 0) == original.pair(0, 0)
+    other = saved(path.with_name("other.npz"), made(rows, 2400, seed=1)[0], Form(), 3, compress)
+    shutil.copyfile(other, path)
+    assert np.array_equal(los.row(0).modifier, original.modifier[0])
+    for read in (lambda: los.row(2399), lambda: los.pair(1200, 0), lambda: los.visible):
+        with pytest.raises(ArenaError, match="was written over while it was open"):
+            read()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_threads_and_forked_processes_read_one_open_file_at_once(path):
+    original = made(2400, 2400)[0]
+    los = load_matrix(saved(path, original, Form(), compress=True))
+
+    def is_right(_=None):
+        return all(np.array_equal(store_of(los).rows(0, 2400), original.cells) for _ in range(2))
+
+    child = multiprocessing.get_context("fork").Process(target=lambda: os._exit(not is_right()))
+    child.start()
+    with ThreadPoolExecutor(2) as pool:
+        assert all(pool.map(is_right, range(2)))
+    child.join()
+    assert child.exitcode == 0
+
+
 def test_one_that_numpy_wrote_again_still_opens(path):
     made()[0].save(path)
     rewrite(path)
@@ -157,7 +194,7 @@ def test_one_that_numpy_wrote_again_still_opens(path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "in format 2.*upgrade"),
+        ({"format": 3}, "in format 3.*upgrade"),
         ({"format": 0}, "damaged"),
         ({"encoding": "runs"}, "'runs'.*upgrade"),
         ({"about": {"rules": {"fog": 1}}}, "rules or units.*upgrade"),

@@ -5,16 +5,21 @@ file of b864029 are in `format1` and `tests/compare`.
 """
 
 import json
-import shutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import arenalos
 from arenalos import Model, Unit
+from arenalos._api.games import checked_query
+from arenalos._bulk.blocks import checked_form
+from arenalos._bulk.inputs import settings_by_game
+from arenalos._bulk.keys import key_of
+from arenalos._core.matrix.encodings import Form
 from arenalos.bulk import Library
-from tests.matrix.made import LAYERS, assert_same
+from tests.matrix.made import assert_same, layers_of
 
 STORED = Path(__file__).with_name("stored")
 SECOND = STORED / "4f117d9"
@@ -57,17 +62,24 @@ def test_no_key_of_an_arena_is_lost(name, tmp_path):
 )
 def test_a_library_has_its_matrices_under_the_same_keys(name, units, options, tmp_path):
     arena = arenalos.load(SECOND / f"{name}.toml")
-    stored = Library(SECOND / "library").matrix(arena, **units, **options)
+    library = Library(SECOND / "library")
+    form = checked_form(options.get("visibility_only", False), options.get("max_range"))
+    key = key_of(checked_query(arena, **units), form, 2)
+    (entry,) = [entry for entry in library.entries() if entry.key == key]
+    stored = arenalos.load_matrix(library.folder / entry.file)
     traced = arenalos.bulk.write_matrix(arena, tmp_path / "now.npz", **units, **options)
-    assert_same(stored, traced, LAYERS[:1] if options else LAYERS)
+    assert_same(library.matrix(arena, **units, **options), traced, layers_of(form))
+    assert_same(stored, traced, layers=())
     assert 0 < stored.visible.mean() < 1
+    assert np.mean(stored.cells == traced.cells) > 0.9  # the rest have been corrected since
 
 
-def test_rules_files_with_every_field_name_the_stored_matrices(tmp_path):
-    summary = arenalos.precompute(
-        [SECOND / "ground.toml", SECOND / "table.toml"],
-        shutil.copytree(SECOND / "library", tmp_path / "library"),
-        rules=[SECOND / "hex-rules.toml", SECOND / "table-rules.toml"],
-        units=[tuple(HEX_UNITS.values()), tuple(MODELS.values())],
-    )
-    assert str(summary) == "0 written, 2 unchanged, 0 failed"
+@pytest.mark.parametrize(
+    ("name", "rules", "units"),
+    [("ground", "hex-rules", HEX_UNITS), ("table", "table-rules", MODELS)],
+)
+def test_rules_files_with_every_field_name_the_stored_matrices(name, rules, units):
+    arena = arenalos.load(SECOND / f"{name}.toml")
+    (setting,) = settings_by_game(SECOND / f"{rules}.toml", None)[arena.grid]
+    query = checked_query(arena, rules=setting.rules.on(arena)[1], **units)
+    assert key_of(query, Form(), 2) in [e.key for e in Library(SECOND / "library").entries()]

@@ -73,6 +73,12 @@ def load(
         return with_interiors(arena) if interiors else arena
 
 
+def grid_of(source: StrPath) -> str:
+    """The `grid` of the arena that `load` would give, without building it."""
+    path = _find(source)
+    return _grid(read_toml(path), path) if _is_toml(path) else "hex"
+
+
 def _find(source: object) -> Path:
     """The file that a built-in name or a path stands for."""
     text = os.fspath(source) if isinstance(source, os.PathLike) else source

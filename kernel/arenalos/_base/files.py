@@ -31,6 +31,7 @@ _KINDS = {
     ".npz": "a saved matrix",
     ".csv": "a CSV file",
     ".json": "a JSON file",
+    ".parquet": "a Parquet file",
     ".npy": "a single NumPy array",
     ".png": "a picture",
     ".svg": "a picture",
@@ -46,6 +47,11 @@ def as_path(path: object) -> Path:
         if isinstance(text, str) and text and b"\0" not in os.fsencode(text):
             return Path(os.path.expanduser(text))  # noqa: PTH111 (never raises)
     raise ArenaError(f"expected the path of a file or folder, not {path!r}")
+
+
+def is_folder(path: StrPath) -> bool:
+    """Whether `path` is a folder. Unlike `Path.is_dir`, it does not raise for too long a name."""
+    return os.path.isdir(as_path(path))  # noqa: PTH112
 
 
 def check_name(path: StrPath, suffix: str) -> None:

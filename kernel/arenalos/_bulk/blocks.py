@@ -17,11 +17,11 @@ from arenalos._base.files import StrPath, check_name, check_writable
 from arenalos._base.threads import Progress, thread_count
 from arenalos._bulk.nearby import trace_nearby
 from arenalos._core.blocks import trace_blocks
-from arenalos._core.matrix.encodings import Bits, Bytes, Form, Store
+from arenalos._core.matrix.encodings import Bits, Bytes, Encoded, Form
 from arenalos._core.matrix.matrix import Matrix, provenance_of
 from arenalos._core.matrix.provenance import Provenance
 from arenalos._core.matrix.store import load_matrix
-from arenalos._core.matrix.writer import require_room, write_npz
+from arenalos._core.matrix.writer import Shelving, require_room, write_npz
 from arenalos._core.positions import HexSelection, Indices, Positions, Selection, checked_indices
 from arenalos._core.query import Query
 
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 # Sizes in bytes.
 _SMALL_BLOCK = 16 << 20  # a block this small is used without asking how much memory is free
+_USUAL_BLOCK = 64 << 20  # the most with no limit given, however much memory seems to be free
 _LARGE_BLOCK = 256 << 20  # a larger block is no faster
 _HEADROOM = 16 << 20  # labels, buffers and the allocator's slack
 _SCRATCH_PER_POSITION = 1500  # the kernel's own arrays, on each thread
@@ -150,14 +151,15 @@ class PendingMatrix:
         self.columns = self.rows if columns is rows else query.positions("columns", columns)
         self._block = block or _usual_block(len(self.rows) * len(self.columns))
 
-    def save(self, path: StrPath, *, replaceable: bool = False) -> None:
-        """Trace the matrix into a file. See `write_npz` for `replaceable`."""
-        require_room(path, (len(self.rows), len(self.columns)), self.form)
+    def save(self, path: StrPath, shelving: Shelving | None = None) -> None:
+        """Trace the matrix into a file, which is a library's if it has a `shelving`."""
+        if not (shelving and shelving.is_compressed):
+            require_room(path, (len(self.rows), len(self.columns)), self.form)
         with self.begun() as (source, blocks):
-            write_npz(path, source, self.form, blocks, replaceable=replaceable)
+            write_npz(path, source, self.form, blocks, shelving)
 
     @contextlib.contextmanager
-    def begun(self) -> Iterator[tuple[Provenance, Iterator[Store]]]:
+    def begun(self) -> Iterator[tuple[Provenance, Iterator[Encoded]]]:
         """Start tracing, and give the matrix's provenance and its blocks from top to bottom.
 
         To stay within the memory limit, drop each block before taking the next.
@@ -165,7 +167,7 @@ class PendingMatrix:
         with contextlib.nullcontext() if self.limit is None else _locks[-1]:
             yield self._begin()
 
-    def _begin(self) -> tuple[Provenance, Iterator[Store]]:
+    def _begin(self) -> tuple[Provenance, Iterator[Encoded]]:
         query, rows, columns = self.query, self.rows, self.columns
         pairs = len(rows) * len(columns)
         if self.form.max_range is None and self.limit is None and pairs <= self._block:
@@ -196,7 +198,7 @@ class PendingMatrix:
         absent = query.game.absent(query.arena, query.attacker, self.rows)
         return dataclasses.replace(provenance_of(sample), rows=labels, absent_rows=absent)
 
-    def _encoded(self, los: Matrix) -> Store:
+    def _encoded(self, los: Matrix) -> Encoded:
         return Bits.of(los.cells) if self.form.visibility_only else Bytes(los.cells, los.shape)
 
     def _budget(self) -> tuple[int, int]:
@@ -226,4 +228,4 @@ def _usual_block(pairs: int) -> int:
     if pairs <= _SMALL_BLOCK:
         return _SMALL_BLOCK
     share = memory.available() // (4 * thread_count(None))  # every core may be doing this
-    return min(max(share, _SMALL_BLOCK), _LARGE_BLOCK)
+    return min(max(share, _SMALL_BLOCK), _USUAL_BLOCK)

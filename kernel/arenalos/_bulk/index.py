@@ -33,7 +33,9 @@ class Entry:
         arena: The arena's name.
         source: The arena's file or built-in name. None if it was given as a value.
         loading: The options with which that was loaded, if any.
-        key: A digest of all that decides the matrix.
+        results_version: The latest version of the answers that the file is known to agree with.
+        key: A digest of all that decides the matrix. Units that see alike share a key and a file.
+        own_rules: Whether `rules` are the arena's own. None if an earlier release listed it.
     """
 
     file: str
@@ -48,27 +50,43 @@ class Entry:
     fingerprint: str
     results_version: int
     key: str
+    own_rules: bool | None = None
 
     @property
     def setting(self) -> str:
         """The rules, units and encoding in words."""
-        attacker, target = spell_unit(self.attacker), spell_unit(self.target)
-        within = "" if self.max_range is None else f" within {self.max_range:g}"
-        return f"{self.rules}, {attacker} against {target}, {self.encoding}{within}"
+        return spell_setting(self.rules, self.attacker, self.target, self.encoding, self.max_range)
+
+
+def spell_setting(
+    rules: str,
+    attacker: dict[str, Any],
+    target: dict[str, Any],
+    encoding: str,
+    max_range: float | None,
+) -> str:
+    """The words of `Entry.setting`."""
+    within = "" if max_range is None else f" within {max_range:g}"
+    return f"{rules}, {spell_unit(attacker)} against {spell_unit(target)}, {encoding}{within}"
 
 
 def read_index(folder: Path, *, salvage: bool = False) -> list[Entry]:
     """The entries, or none if there is no index. With `salvage`, a damaged one is set aside."""
+    return _read(folder, salvage)[0]
+
+
+def _read(folder: Path, salvage: bool) -> tuple[list[Entry], bool]:
+    """`read_index`, and whether a checksum vouches for the entries."""
     path = folder / NAME
     try:
         document = json.loads(path.read_bytes())
-        _check_document(path, document)
+        is_proven = _check_document(path, document)
         entries = [Entry(**fields) for fields in document["matrices"]]
         # A superseded file is deleted, so an entry must name nothing but a matrix in the folder.
         if all(_FILE.fullmatch(entry.file) and _is_typed(entry) for entry in entries):
-            return entries
+            return entries, is_proven
     except FileNotFoundError:
-        return []
+        return [], True
     except OSError as error:
         raise failure(path, "read", error) from None
     except ArenaError:
@@ -81,11 +99,11 @@ def read_index(folder: Path, *, salvage: bool = False) -> list[Entry]:
     with contextlib.suppress(OSError):
         path.replace(aside)
     warnings.warn(f"{path}: was damaged, and is now {aside.name}", ArenaWarning, stacklevel=2)
-    return []
+    return [], True
 
 
-def _check_document(path: Path, document: Any) -> None:
-    """Check an index's mark, version and checksum, and take the checksum out of it.
+def _check_document(path: Path, document: Any) -> bool:
+    """Check an index's mark, version and checksum, take the checksum out, and say if it had one.
 
     Raises ArenaError if another program or a newer arenalos wrote it, so that it is left alone,
     and ValueError or KeyError if it is damaged.
@@ -101,6 +119,7 @@ def _check_document(path: Path, document: Any) -> None:
         raise ArenaError(f"{path}: a newer arenalos wrote it. Upgrade, or use another folder")
     if version != FORMAT or len(document) != 2 or not (is_proven or stated is None):
         raise ValueError
+    return bool(is_proven)
 
 
 def _checksum(document: dict[str, Any]) -> int:
@@ -110,15 +129,38 @@ def _checksum(document: dict[str, Any]) -> int:
 
 def _is_typed(entry: Entry) -> bool:
     """Whether the fields that are sorted, compared or printed have their proper types."""
-    texts = (entry.source or "", entry.loading, entry.key, entry.fingerprint)
+    texts = (
+        entry.source or "",
+        entry.loading,
+        entry.key,
+        entry.fingerprint,
+        entry.arena,
+        entry.rules,
+    )
     units = (entry.attacker, entry.target)
-    return all(isinstance(t, str) for t in texts) and all(isinstance(u, dict) for u in units)
+    return (
+        all(isinstance(text, str) for text in texts)
+        and all(isinstance(unit, dict) for unit in units)
+        and isinstance(entry.results_version, int)
+        and isinstance(entry.max_range, int | float | None)
+    )
 
 
 def _is_gone(entry: Entry) -> bool:
     """Whether an entry's source is neither a file nor a built-in arena."""
     source = entry.source
     return source is not None and source not in built_in_names() and not os.path.lexists(source)
+
+
+def _slot(entry: Entry) -> tuple[str, ...]:
+    """What an entry answers. A later entry for the same thing replaces it."""
+    arena = entry.source or entry.file.partition(".")[0]
+    return arena, entry.loading, entry.fingerprint, entry.setting, entry.arena
+
+
+def _use(entry: Entry) -> tuple[str | None, ...]:
+    """Whom a file serves. Unlike `_slot` this outlasts a new name for the rules."""
+    return entry.file, entry.source, spell_unit(entry.attacker), spell_unit(entry.target)
 
 
 def check_index(folder: Path) -> None:
@@ -131,7 +173,7 @@ def check_index(folder: Path) -> None:
 def add_to_index(folder: Path, new: list[Entry]) -> None:
     """Merge entries with those of other runs, and delete the matrices that they make stale."""
     with locked(folder / _LOCK):
-        old = read_index(folder, salvage=True)
+        old, is_proven = _read(folder, salvage=True)
         now = {(e.source, e.loading): e.fingerprint for e in new if e.source}
         version = max((entry.results_version for entry in new), default=0)
         current = [
@@ -141,18 +183,22 @@ def add_to_index(folder: Path, new: list[Entry]) -> None:
             # An outdated matrix is listed until a run has replaced its file.
             and (entry.results_version >= version or (folder / entry.file).is_file())
         ]
-        # An index without a checksum may be wrong anywhere. So drop an entry whose file does not
-        # match its key, and one for a file of this run's, unless another source still has it.
         files, sources = {e.file for e in new}, {(e.file, e.source) for e in new}
+        uses = set(map(_use, new))
         current = [
             entry
             for entry in current
-            if entry.file.endswith(f".{entry.key}.npz")
-            and not (
-                entry.file in files and ((entry.file, entry.source) in sources or _is_gone(entry))
+            if _use(entry) not in uses
+            # An index without a checksum may be wrong anywhere. So drop an entry whose file does
+            # not match its key, and one that might be this run's.
+            and entry.file.endswith(f".{entry.key}.npz")
+            and (
+                is_proven
+                if (entry.file, entry.source) in sources
+                else not (entry.file in files and _is_gone(entry))
             )
         ]
-        merged = {(e.source or e.file, e.loading, e.key): e for e in (*current, *new)}
+        merged = {_slot(entry): entry for entry in (*current, *new)}
         listed = [vars(merged[slot]) for slot in sorted(merged)]
         checksum = _checksum({_MARK: FORMAT, "matrices": listed})
         lines = ",\n".join(map(json.dumps, listed))

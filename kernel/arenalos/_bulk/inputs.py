@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._api.games import game_of
-from arenalos._api.load import built_in_names, load
+from arenalos._api.load import built_in_names, grid_of, load
 from arenalos._api.rulesfile import OWN, Choice, choice_of, is_file, read_rules_file
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
-from arenalos._base.files import as_path, failure
+from arenalos._base.files import as_path, failure, is_folder
 from arenalos._core.arena import Arena
 from arenalos._core.query import no_function
 from arenalos._core.rules.custom import is_function
@@ -58,7 +58,7 @@ def find_sources(given: object, failures: dict[str, str], rules: object) -> list
             values.append(source)
         elif isinstance(source, str) and _is_built_in(source):
             names.append(source.lower())
-        elif os.path.isdir(path := as_path(source).absolute()):  # noqa: PTH112 (never raises)
+        elif is_folder(path := as_path(source).absolute()):
             found = _files_under(os.path.realpath(path), failures)
             names += [name for name in found if name not in rules_files]
         else:
@@ -127,6 +127,12 @@ def load_source(source: Source, loading: dict[str, Any]) -> tuple[Arena, str]:
     return load(source, **{option: value}), option if value is True else f"{option}={value:g}"
 
 
+def load_again(source: str, loading: str) -> Arena:
+    """The arena that `load_source` gave with this text of its option."""
+    option, _, value = loading.partition("=")
+    return load_source(source, {option: float(value) if value else True})[0]
+
+
 def reusable(given: Any) -> Any:
     """`given`, or a list of its items if it is an iterator, which can be read only once."""
     return list(given) if isinstance(given, Iterator) else given
@@ -165,15 +171,23 @@ def _checked_pair(given: object) -> tuple[AnyUnit | None, ...]:
     )
 
 
-def unused_warnings(settings: dict[str, list[MatrixSetting]], grids: set[str]) -> Iterator[str]:
-    """A warning if the rules, or the units, that were given are for none of these grids."""
+def require_use(settings: dict[str, list[MatrixSetting]], sources: list[Source]) -> None:
+    """Refuse rules, or units, if all that were given are for a game that none of the arenas is."""
     given = {
-        "rules": {grid for grid in TRAITS if any(one.rules != OWN for one in settings[grid])},
-        "units": {grid for grid in TRAITS if any(one.attacker for one in settings[grid])},
+        "rules": [grid for grid in TRAITS if any(one.rules != OWN for one in settings[grid])],
+        "units": [grid for grid in TRAITS if any(one.attacker for one in settings[grid])],
     }
-    for what, suited in given.items():
-        if grids and suited and not suited & grids:
-            yield (
-                f"the {what} given are for play {TRAITS[suited.pop()].where}, and no such arena "
-                "was found. The defaults were used"
+    for what, grids in given.items():
+        if sources and grids and not any(_may_be(source, grids) for source in sources):
+            raise ArenaError(
+                f"the {what} given are for play {TRAITS[grids[0]].where}, and none of these "
+                f"arenas is. Give {what} that suit them, or none"
             )
+
+
+def _may_be(source: Source, grids: list[str]) -> bool:
+    """Whether an arena is of one of these games, or is unreadable and will be reported as that."""
+    try:
+        return (grid_of(source) if isinstance(source, str) else source.grid) in grids
+    except ArenaError:
+        return True

@@ -3,112 +3,41 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import hashlib
-import json
+import difflib
+import io
 import os
-import re
-import warnings
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from arenalos._api.games import checked_query
-from arenalos._api.load import load
-from arenalos._base.errors import ArenaError, ArenaWarning
-from arenalos._base.files import StrPath, as_path
-from arenalos._bulk.blocks import checked_form
-from arenalos._bulk.index import Entry, read_index
+from arenalos._api.load import built_in_names, load
+from arenalos._base.errors import ArenaError
+from arenalos._base.files import StrPath, as_path, is_folder
+from arenalos._bulk import index
+from arenalos._bulk.blocks import PendingMatrix, checked_form
+from arenalos._bulk.corrections import Subject, oldest_right, results_version
+from arenalos._bulk.index import Entry
+from arenalos._bulk.inputs import load_again
+from arenalos._bulk.keys import Filing
+from arenalos._bulk.named import find_named, game_of_entry, missing, rules_of, units_of
+from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.encodings import Form
 from arenalos._core.matrix.matrix import Matrix
-from arenalos._core.matrix.provenance import fields_of
-from arenalos._core.matrix.store import load_matrix
-from arenalos._core.query import Query
-from arenalos._core.rules.either import AnyRules, AnyUnit
+from arenalos._core.matrix.store import open_matrix, read_matrix
+from arenalos._core.matrix.writer import Shelving, write_members
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from arenalos._core.arena import Arena
     from arenalos._core.keywords import FormKeywords
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
-RESULTS_VERSION = 2
-"""Raise it whenever any kernel's answer changes: `precompute` then redoes every matrix."""
-
-
-def entry_for(
-    query: Query, form: Form, source: str | None = None, loading: str = "", age: int = 0
-) -> Entry:
-    """The index entry for a matrix, or for the one from `age` versions of the results ago.
-
-    Its key is stored data: the text under it must never change.
-    """
-    arena, version = query.arena, RESULTS_VERSION - age
-    rules, setting = _spell(query.rules, query.attacker, query.target, form)
-    content = f"{version} {arena.fingerprint} {setting}"
-    key = hashlib.sha256(content.encode()).hexdigest()[:20]
-    stem = re.sub(r"[^a-z0-9]+", "-", arena.name.lower())[:80].strip("-") or "arena"
-    return Entry(
-        file=f"{stem}.{rules.partition(' ')[0]}.{key}.npz",
-        arena=arena.name,
-        source=source,
-        loading=loading,
-        rules=rules,
-        attacker=fields_of(query.attacker),
-        target=fields_of(query.target),
-        encoding=form.encoding,
-        max_range=form.max_range,
-        fingerprint=arena.fingerprint,
-        results_version=version,
-        key=key,
-    )
-
-
-def file_names(query: Query, entry: Entry) -> list[str]:
-    """The names that this matrix's file may have, starting with the one that it is given.
-
-    Changed rules are named after the nearest variant, which an earlier release may have lacked.
-    """
-    stem, variant, rest = entry.file.split(".", 2)
-    others = [] if entry.rules == variant else query.game.traits.variants
-    return [entry.file, *(f"{stem}.{name}.{rest}" for name in others if name != variant)]
-
-
-def outdated_entries(query: Query, form: Form) -> list[Entry]:
-    """What earlier releases would have stored for this question, the newest first."""
-    return [entry_for(query, form, age=age) for age in range(1, RESULTS_VERSION)]
-
-
-@functools.lru_cache(256)  # for a table this costs more than opening the matrix
-def _spell(rules: AnyRules, attacker: AnyUnit, target: AnyUnit, form: Form) -> tuple[str, str]:
-    """The name of the rules, and the text that stands for rules, units and form in a key."""
-    parts = [*map(_given_fields, (rules, attacker, target)), [form.visibility_only, form.max_range]]
-    return rules.name, json.dumps(parts, sort_keys=True)
-
-
-def _given_fields(value: Any) -> dict[str, Any]:
-    """The fields that it takes to make these rules, or this unit, again.
-
-    Defaults are left out, so that a field added later changes no key. That includes a default
-    that follows from the other fields, which shows when the value is made without it.
-    """
-    kind = type(value)
-    usual, own = kind(), fields_of(value)
-    given = {name: field for name, field in own.items() if field != getattr(usual, name)}
-    implied = kind(**given)  # a hovercraft 2 levels high differs from this, but not from a Mech
-    given |= {name: field for name, field in own.items() if field != getattr(implied, name)}
-    for name in reversed([*given]):  # the newest first, so that the older ones stay
-        others = {other: field for other, field in given.items() if other != name}
-        with contextlib.suppress(ArenaError):  # the others may be invalid without it
-            if kind(**others) == value:
-                given = others
-    return given
-
 
 class Library:
     """A folder that `precompute` filled. Any number of threads and processes may read it at once.
-
-    A release that adds a field to the rules or to a unit changes no key, since an added field is
-    left out of the digest while it is at its default.
 
     >>> import arenalos, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -119,13 +48,13 @@ class Library:
 
     def __init__(self, folder: StrPath) -> None:
         self.folder = as_path(folder).absolute()
-        if not os.path.isdir(self.folder):  # noqa: PTH112 (never raises)
+        if not is_folder(self.folder):
             raise ArenaError(f"{folder}: is not a folder. `arenalos precompute` makes one")
-        self._files: dict[str, str] = {}
+        self._index: tuple[object, list[Entry]] = None, []  # what the file was, and its entries
 
     def entries(self) -> list[Entry]:
         """What the index lists now."""
-        return read_index(self.folder)
+        return index.read_index(self.folder)
 
     @overload
     def matrix(
@@ -149,39 +78,102 @@ class Library:
         visibility_only: bool = False,
         max_range: float | None = None,
     ) -> Matrix:
-        """Open the matrix of an arena, or of anything that `load` takes. Nothing is traced.
+        """Open the matrix of an arena, of anything that `load` takes, or of a name in the index.
 
-        It is found by content, so the matrix of a board that has since been edited is not. One
-        that was stored before a correction to the rules comes with a warning.
+        An arena or a file is found by content, so the matrix of a board that has since been edited
+        is not. A name is an entry's `arena` or its `source`, and that file need not be here.
+
+        Nothing is traced, unless a correction to the rules has outdated the stored answers. Then
+        the right ones are traced on each call, until `precompute` is run again.
         """
-        if isinstance(arena, str | os.PathLike):
-            arena = load(arena)
-        query = checked_query(arena, attacker=attacker, target=target, rules=rules)
         form = checked_form(visibility_only, max_range)
-        wanted = entry_for(query, form)
-        for file in (*file_names(query, wanted), self._files.get(wanted.key)):
-            if file and (self.folder / file).is_file():
-                return load_matrix(self.folder / file)
-        entries = self.entries()  # the same arena may be there under another name
-        self._files = {entry.key: entry.file for entry in entries}
-        if wanted.key in self._files:
-            return load_matrix(self.folder / self._files[wanted.key])
-        for older in outdated_entries(query, form):
-            if (path := self.folder / self._files.get(older.key, older.file)).is_file():
-                warnings.warn(
-                    f"{path}: was stored before a correction to the rules of sight, so some of its "
-                    "answers may be wrong. Run `arenalos precompute` again to redo it",
-                    ArenaWarning,
-                    stacklevel=2,
-                )
-                return load_matrix(path)
-        others = dict.fromkeys(e.setting for e in entries if e.fingerprint == arena.fingerprint)
-        others.pop(wanted.setting, None)  # listed, but its file is gone
-        has = f" It has: {'; '.join(others)}." if others else ""
-        raise ArenaError(
-            f"{self.folder}: has no matrix of {arena.name!r} as it is now, for {wanted.setting}."
-            f"{has} Add it with `arenalos precompute`"
-        )
+        asked: dict[str, Any] = {"attacker": attacker, "target": target, "rules": rules}
+        if not isinstance(arena, str | os.PathLike):
+            return self._by_content(arena, asked, form)
+        name = os.fspath(arena)
+        if isinstance(name, str) and name.lower() in built_in_names():
+            try:
+                return self._by_content(load(name), asked, form)
+            except ArenaError:  # it may have been loaded with options, or be a board of that name
+                listed = [e for e in self._named(name) if e.loading or e.source != name]
+                if not listed:
+                    raise
+        elif os.path.lexists(as_path(arena)) and not is_folder(arena):
+            return self._by_content(load(arena), asked, form)
+        elif not (listed := self._named(name)):
+            near = difflib.get_close_matches(name, {entry.arena for entry in self._listed()}, 1)
+            hint = f"Did you mean {near[0]!r}?" if near else "`arenalos info --labels` lists them"
+            raise ArenaError(f"{name}: is neither a file nor an arena of {self.folder}. {hint}")
+        return open_entry(self, *find_named(self.folder, name, listed, asked, form))
+
+    def _by_content(self, arena: Arena, asked: dict[str, Any], form: Form) -> Matrix:
+        query = checked_query(arena, **asked)
+        filing, units = Filing(query, form), {"attacker": query.attacker, "target": query.target}
+        if path := self._find(filing, filing.keys):
+            return open_matrix(path, units=units)
+        if path := self._find(filing, filing.outdated_keys()):
+            with PendingMatrix(query, form).begun() as (source, blocks):
+                shelving = Shelving(True, results_version())
+                write_members(content := io.BytesIO(), path, source, form, blocks, shelving)
+            return read_matrix(Archive(path, content.getvalue()))
+        listed = [entry for entry in self._listed() if entry.fingerprint == arena.fingerprint]
+        wanted = filing.entry(next(filing.files(filing.keys))).setting
+        raise missing(self.folder, f"{arena.name!r} as it is now", wanted, listed)
+
+    def _find(self, filing: Filing, keys: list[str]) -> Path | None:
+        """A file with one of these keys: under the arena's name, or else under another."""
+        for file in filing.files(keys):
+            if (self.folder / file).is_file():
+                return self.folder / file
+        paths = (self.folder / entry.file for entry in self._listed() if entry.key in keys)
+        return next((path for path in paths if path.is_file()), None)
+
+    def _named(self, name: str) -> list[Entry]:
+        return [entry for entry in self._listed() if name in (entry.arena, entry.source)]
+
+    def _listed(self) -> list[Entry]:
+        """`entries`, read again only if the index has changed: that costs more than a look-up."""
+        try:
+            status = (self.folder / index.NAME).stat()
+        except OSError:
+            return self.entries()
+        (known, entries), now = self._index, (status.st_ino, status.st_size, status.st_mtime_ns)
+        if known != now:
+            self._index = now, (entries := self.entries())
+        return entries
 
     def __repr__(self) -> str:
         return f"Library({str(self.folder)!r})"
+
+
+def may_be_outdated(library: Library, entry: Entry) -> bool:
+    """Whether a later correction could change an entry's answers, on some arena."""
+    if entry.results_version >= results_version():
+        return False
+    grid, rules = game_of_entry(entry).traits.grid, rules_of(library.folder, entry)
+    subject = Subject(grid, rules, **units_of(entry), max_range=entry.max_range)
+    return entry.results_version < oldest_right(subject, None)
+
+
+def arena_of(entry: Entry) -> Arena | None:
+    """An entry's arena, if its source is still there and unchanged."""
+    with contextlib.suppress(ArenaError):
+        if entry.source is not None:
+            arena = load_again(entry.source, entry.loading)
+            return arena if arena.fingerprint == entry.fingerprint else None
+    return None
+
+
+def open_entry(library: Library, entry: Entry, units: dict[str, Any]) -> Matrix:
+    """The right answers for an entry, under the names of `units` that see as its own do."""
+    path = library.folder / entry.file
+    if not may_be_outdated(library, entry):
+        return open_matrix(path, units=units)
+    if (arena := arena_of(entry)) is None:
+        raise ArenaError(
+            f"{path}: was stored before a correction to the rules of sight that may change it, and "
+            f"the arena {entry.arena!r} is not at hand. Run `arenalos precompute` again, or give "
+            "`Library.matrix` the arena. `load_matrix` opens the file as it is"
+        )
+    form = Form(entry.encoding.endswith("bits"), entry.max_range)
+    return library._by_content(arena, units | {"rules": rules_of(library.folder, entry)}, form)

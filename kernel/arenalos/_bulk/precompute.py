@@ -6,14 +6,13 @@ import concurrent.futures
 import dataclasses
 import functools
 import time
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arenalos._base import memory
 from arenalos._base.checks import flag
-from arenalos._base.errors import ArenaError, ArenaWarning
+from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, as_path, failure, remove_stale_temporaries
 from arenalos._base.threads import Progress
 from arenalos._bulk import index
@@ -22,9 +21,9 @@ from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import (
     checked_loading,
     find_sources,
+    require_use,
     reusable,
     settings_by_game,
-    unused_warnings,
 )
 from arenalos._bulk.job import JobOptions, StoredMatrix, run_job
 from arenalos._bulk.tasks import Workers
@@ -47,7 +46,7 @@ class Summary:
 
     Attributes:
         folder: Where the matrices are.
-        written: Those that this run traced.
+        written: Those whose files this run wrote. Units that see alike share a file.
         unchanged: Those that were there already.
         failures: For each source that failed, a message that names it.
     """
@@ -77,6 +76,7 @@ def precompute(
     interiors: bool = False,
     grid_step: float | None = None,
     verify: bool = False,
+    compress: bool = True,
     threads: int | None = None,
     executor: concurrent.futures.Executor | None = None,
     progress: Progress | None = None,
@@ -98,6 +98,7 @@ def precompute(
         interiors: Load hex arenas with positions inside their buildings.
         grid_step: Load tables with positions this far apart.
         verify: Read the whole of each matrix that is there already, and redo it if damaged.
+        compress: Write format 2. If false, write format 1, and redo any file of format 2.
         threads: In all; with an executor, for each of its tasks (one by default).
         executor: Runs one task an arena. Its workers must see the same files at the same paths.
         progress: Told (done, total) as the work goes on.
@@ -118,10 +119,12 @@ def precompute(
         form=checked_form(visibility_only, max_range),
         loading=checked_loading(interiors, grid_step),
         verify=flag("verify", verify),
+        compress=flag("compress", compress),
         limit=checked_limit(max_memory),
     )
     failures: dict[str, str] = {}
     arenas = find_sources(sources, failures, rules)
+    require_use(options.settings, arenas)
     if options.limit is not None and executor is None:
         require_limit(options.limit, memory.resident())
     _prepare(options.folder)
@@ -132,8 +135,6 @@ def precompute(
         indexer.write()
         remove_stale_temporaries(options.folder)  # of workers that were lost
     stored = [each for _, results in sorted(indexer.results.items()) for each in results]
-    for message in unused_warnings(options.settings, {each.grid for each in stored}):
-        warnings.warn(message, ArenaWarning, stacklevel=2)
     return Summary(
         folder=options.folder,
         written=tuple(each.entry for each in stored if each.is_new),

@@ -4,12 +4,14 @@ import concurrent.futures
 import functools
 import os
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from typing import Generic, NamedTuple, TypeVar
 
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress, run_blocks, thread_count
+from arenalos._bulk import relay
 from arenalos._bulk.inputs import Source, is_small_board
 from arenalos._core.query import checked_progress
 
@@ -24,10 +26,11 @@ STEPS = 1000  # of progress, for each arena
 
 
 class Attempt(NamedTuple, Generic[Result]):
-    """What a task yielded, and the error that then ended it, if any."""
+    """What a task yielded, the error that then ended it, if any, and its warnings to pass on."""
 
     results: list[Result]
     error: str | None = None
+    warned: tuple[relay.Warned, ...] = ()
 
 
 class Workers:
@@ -96,13 +99,9 @@ def source_name(arenas: list[Source], number: int) -> str:
 
 
 def attempt_task(
-    task: Task[Result], source: Source, threads: int, progress: Progress | None, run_id: str = ""
+    task: Task[Result], source: Source, threads: int, progress: Progress | None
 ) -> Attempt[Result]:
-    """Run a task on one arena, and catch any error.
-
-    `run_id` is not read. It differs in each run, since Dask answers a call that it has seen before
-    from its memory of the last result.
-    """
+    """Run a task on one arena, and catch any error."""
     results: list[Result] = []
     try:
         results.extend(task(source, threads, progress))  # keeps what came before an error
@@ -111,6 +110,20 @@ def attempt_task(
     except Exception as error:
         return Attempt(results, repr(error))
     return Attempt(results)
+
+
+def _attempt_for(
+    caller: str, run_id: str, task: Task[Result], source: Source, threads: int
+) -> Attempt[Result]:
+    """`attempt_task` on an executor's worker, for the process `caller`.
+
+    `run_id` is not read. It differs in each run, since Dask answers a call that it has seen before
+    from its memory of the last result.
+    """
+    if caller == relay.this_process():
+        return attempt_task(task, source, threads, None)
+    with relay.collected() as warned:
+        return attempt_task(task, source, threads, None)._replace(warned=tuple(warned))
 
 
 def _run_on(
@@ -123,11 +136,11 @@ def _run_on(
     def lost(error: Exception) -> Attempt[Result]:
         return Attempt([], f"its task was lost ({error!r}). Run again to finish")
 
-    numbers, run_id = {}, os.urandom(8).hex()
+    numbers, caller, run = {}, relay.this_process(), os.urandom(8).hex()
     try:
         for number, arena in enumerate(arenas):
             try:
-                numbers[executor.submit(attempt_task, task, arena, threads, None, run_id)] = number
+                numbers[executor.submit(_attempt_for, caller, run, task, arena, threads)] = number
             except concurrent.futures.BrokenExecutor as error:
                 finish(number, lost(error))
             except Exception as error:
@@ -140,6 +153,8 @@ def _run_on(
             except Exception as error:
                 attempt = lost(error)
             finish(numbers[future], attempt)
+            for message, category in attempt.warned:
+                warnings.warn(message, category, stacklevel=4)
     finally:
         for future in numbers:
             future.cancel()

@@ -1,4 +1,4 @@
-"""What the commands tell of an arena or a matrix."""
+"""What the commands tell of an arena, a matrix or a library."""
 
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,23 @@ from arenalos._core.matrix.provenance import Provenance, spell_unit
 def print_arena_facts(facts: dict[str, Any]) -> None:
     """Print what an arena's `describe` gives."""
     print_facts(facts | {"size": "{:g} x {:g}".format(*facts["size"])})
+
+
+def print_library_facts(facts: dict[str, Any]) -> None:
+    """Print what `contents_of` gives for a library."""
+    again = "Run `arenalos precompute` again"
+    settings = facts["settings"].items()
+    print_facts(
+        {
+            "library": facts["folder"],
+            "arenas": facts["arenas"],
+            "matrices": facts["matrices"],
+            "files": f"{facts['files']:,} ({spell_bytes(facts['bytes'])})",
+            "settings": [{setting: count} for setting, count in settings],
+            "missing": f"{facts['missing']:,}. {again}" if facts["missing"] else None,
+            "may be outdated": f"{facts['outdated']:,}. {again}" if facts["outdated"] else None,
+        }
+    )
 
 
 def matrix_facts(source: Provenance, form: Form, visible: int, file: str | None) -> dict[str, Any]:

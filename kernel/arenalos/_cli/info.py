@@ -7,28 +7,38 @@ from typing import Any
 import click
 
 import arenalos
+from arenalos._api.load import built_in_names
 from arenalos._base.errors import ArenaError
+from arenalos._base.files import is_folder
 from arenalos._cli import options
 from arenalos._cli.event_options import apply_events, event_options
-from arenalos._cli.facts import matrix_facts, print_arena_facts, print_matrix_facts
+from arenalos._cli.facts import (
+    matrix_facts,
+    print_arena_facts,
+    print_library_facts,
+    print_matrix_facts,
+)
 from arenalos._core.matrix.archive import SIGNATURE
 from arenalos._core.matrix.matrix import provenance_of, store_of
 
 
 @click.command("info")
-@click.argument("source", metavar="ARENA|MATRIX")
-@click.option("--labels", is_flag=True, help="List the positions instead: a matrix's rows.")
+@click.argument("source", metavar="ARENA|MATRIX|LIBRARY")
+@click.option(
+    "--labels", is_flag=True, help="List positions instead: a matrix's rows, or a library's arenas."
+)
 @options.json_option
 @options.loading_options
 @event_options
 def command(
     source: str, labels: bool, as_json: bool, interiors: bool, grid_step: Any, **events: Any
 ) -> None:
-    """Describe an arena or a saved matrix.
+    """Describe an arena, a saved matrix or a library.
 
     A matrix is read through, so this also tells whether it is damaged.
     """
-    if not _is_matrix(Path(source)):
+    is_library = is_folder(source) and source.lower() not in built_in_names()
+    if not is_library and not _is_matrix(Path(source)):
         arena = arenalos.load(source, interiors=interiors, grid_step=grid_step)
         arena = apply_events(arena, events)
         if labels:
@@ -40,7 +50,11 @@ def command(
             print_arena_facts({key: fact for key, fact in described if fact != 0})
         return
     if interiors or grid_step is not None or any(events.values()):
-        raise ArenaError(f"{source}: is a saved matrix, and those options are for an arena")
+        what = "a library" if is_library else "a saved matrix"
+        raise ArenaError(f"{source}: is {what}, and those options are for an arena")
+    if is_library:
+        _print_library(source, labels, as_json)
+        return
     los = arenalos.load_matrix(source)
     if labels:
         _print_labels(los.rows, as_json)
@@ -48,6 +62,19 @@ def command(
         store = store_of(los)
         facts = matrix_facts(provenance_of(los), store.form, store.visible_pairs(), source)
         print_matrix_facts(facts, as_json)
+
+
+def _print_library(folder: str, labels: bool, as_json: bool) -> None:
+    from arenalos._bulk.contents import contents_of
+    from arenalos._bulk.library import Library
+
+    facts = contents_of(Library(folder))
+    if labels:
+        _print_labels(facts["names"], as_json)
+    elif as_json:
+        options.print_json(facts)
+    else:
+        print_library_facts(facts)
 
 
 def _is_matrix(path: Path) -> bool:

@@ -17,7 +17,7 @@ from arenalos._cli import options
 from arenalos._cli.facts import matrix_facts, print_matrix_facts
 from arenalos._cli.games import SYNTAX
 from arenalos._core.arena import Arena
-from arenalos._core.matrix.encodings import Store
+from arenalos._core.matrix.encodings import Encoded, Store
 from arenalos._core.matrix.export import write_csv
 from arenalos._core.matrix.matrix import require_cells
 from arenalos._core.matrix.writer import require_room, write_npz
@@ -82,7 +82,7 @@ def command(
 
     visible = 0
 
-    def counted(blocks: Iterable[Store]) -> Iterator[Store]:
+    def counted(blocks: Iterable[Encoded]) -> Iterator[Encoded]:
         nonlocal visible
         for block in blocks:
             visible += block.visible_pairs()

@@ -37,6 +37,11 @@ from arenalos._core.traits import TRAITS
 @options.size_options
 @options.loading_options
 @click.option("--verify", is_flag=True, help="Read each existing matrix, and redo it if damaged.")
+@click.option(
+    "--compress/--no-compress",
+    default=True,
+    help="Write format 2, or the uncompressed format 1 that `matrix` writes.  [default: compress]",
+)
 @options.threads_option
 @scheduler_option
 @options.json_option

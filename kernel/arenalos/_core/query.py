@@ -115,8 +115,11 @@ def checked_unit(game: Game, what: str, unit: object) -> Any:
 
 def checked_rules(game: Game, arena: Arena, rules: object) -> Any:
     """`rules` as a value: from a name, or the arena's own for None. A function is refused."""
-    if rules is None:
-        return arena.rules
+    return arena.rules if rules is None else named_rules(game, rules)
+
+
+def named_rules(game: Game, rules: object) -> Any:
+    """`checked_rules`, for rules that are given and so need no arena."""
     if isinstance(rules, str):
         return game.traits.rules_type.named(rules)
     if not isinstance(rules, game.traits.rules_type):

@@ -1,17 +1,23 @@
-"""An .npz whose members are uncompressed and aligned, so that they can be memory-mapped."""
+"""Reading an .npz, every byte of it checked before it is used.
+
+Nothing is memory-mapped: a file that is written over in place would change a mapping after its
+check, or end the process with a bus error. What is read is a private copy, and is compared with a
+checksum that was taken when the file was opened.
+"""
 
 from __future__ import annotations
 
 import io
 import math
-import mmap
 import os
 import struct
+import sys
+import threading
+import weakref
 import zipfile
 import zlib
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -21,105 +27,45 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.files import failure
 
 SIGNATURE = b"PK\3\4"
-ALIGNMENT = 64
-CHUNK = 1 << 16
-"""The bytes that one checksum covers."""
-MAP_FROM = 2 << 20
-"""The size from which a file is memory-mapped. A smaller one is read at once, since each mapping
-uses up one of the few files that a process may have open."""
-
-_LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, length of the name, length of the extras
-_ZIP64_EXTRA = 20
-_PADDING = struct.Struct("<HHH")  # the extra field that Android's zipalign writes
-_PADDING_ID = 0xD935
-
-
-class ArchiveWriter(zipfile.ZipFile):
-    """Writes arrays into an .npz, each aligned. The same arrays always give the same bytes."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        super().__init__(file, "w")
-
-    def put(self, name: str, array: NDArray[Any]) -> None:
-        """Add an array."""
-        self.stream(name, array.dtype, array.shape, [array])
-
-    def stream(
-        self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...], pieces: Iterable[Any]
-    ) -> None:
-        """Add an array whose bytes arrive in pieces."""
-        member = zipfile.ZipInfo(f"{name}.npy")
-        before = _LOCAL_HEADER.size + len(member.filename) + _PADDING.size + _ZIP64_EXTRA
-        padding = -(self.start_dir + before) % ALIGNMENT
-        member.extra = _PADDING.pack(_PADDING_ID, 2 + padding, ALIGNMENT) + bytes(padding)
-        with self.open(member, "w", force_zip64=True) as file:
-            file.write(_header(dtype, shape))
-            for piece in pieces:
-                file.write(flat_bytes(piece))
-                del piece  # before the next is made
-
-
-def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
-    """An array's .npy header, whose length is a multiple of 64."""
-    fields = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
-    npy.write_array_header_1_0(header := io.BytesIO(), fields)
-    return header.getvalue()
-
-
-def _read_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    npy.read_magic(file := io.BytesIO(header))
-    return npy.read_array_header_1_0(file)
-
-
-def flat_bytes(array: NDArray[Any]) -> memoryview:
-    """An array's bytes in C order, without a copy if it is contiguous."""
-    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-
-
-class Checksums:
-    """The CRC-32 of each chunk of a stream of arrays."""
-
-    def __init__(self) -> None:
-        self.values: list[int] = []
-        self._unfilled = 0  # bytes, in the last chunk
-
-    def add(self, array: NDArray[Any]) -> NDArray[Any]:
-        """Extend the checksums over the bytes of `array`, and pass it on."""
-        rest = flat_bytes(array)
-        while rest:
-            if not self._unfilled:
-                self.values.append(0)
-                self._unfilled = CHUNK
-            part, rest = rest[: self._unfilled], rest[self._unfilled :]
-            self.values[-1] = zlib.crc32(part, self.values[-1])
-            self._unfilled -= len(part)
-        return array
+SMALL_FILE = 2 << 20
+"""The size under which a file is read at once. A larger one stays open, which uses up one of the
+few files that a process may have open."""
+LOCAL_HEADER = struct.Struct("<4s22xHH")  # signature, length of the name, length of the extras
+_NPY_PREFIX = 10  # the bytes of an .npy file up to the end of its header's length
 
 
 class Archive:
-    """Read-only views of a file's arrays. A mapped file stays open until all are dropped."""
+    """The arrays of an .npz, read-only. A large file stays open until this is dropped.
 
-    def __init__(self, path: Path, map_from: int = MAP_FROM) -> None:
-        self.path = path
+    Attributes:
+        content: The whole file if it is small, or was given in place of reading `path`.
+        members: The directory, by each array's name.
+    """
+
+    def __init__(self, path: Path, content: bytes | None = None, small: int = SMALL_FILE) -> None:
+        self.path, self.content = path, content
+        self._file: _OpenFile | None = None
         try:
-            with path.open("rb") as file:
-                self.mapped = os.fstat(file.fileno()).st_size >= map_from
-                self._bytes = memoryview(
-                    mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-                    if self.mapped
-                    else file.read(map_from)
-                )
-                if bytes(self._bytes[:4]) != SIGNATURE:
-                    what = "is not a saved matrix" if self._bytes else "is empty"
-                    raise ArenaError(f"{path}: {what}. `arenalos matrix ARENA -o FILE` makes one")
-                directory = file if self.mapped else io.BytesIO(self._bytes)
-                with self.parsing("its table of contents"), zipfile.ZipFile(directory) as contents:
-                    self.members = {m.filename.removesuffix(".npy"): m for m in contents.filelist}
+            if content is None:
+                file = _OpenFile(path)
+                if file.size < small:
+                    self.content = file.read_at(0, file.size)
+                else:
+                    self._file = file
+            start = self.read_at(0, len(SIGNATURE))
         except OSError as error:
             raise failure(path, "read", error) from None
+        if start != SIGNATURE:
+            what = "is not a saved matrix" if start else "is empty"
+            raise ArenaError(f"{path}: {what}. `arenalos matrix ARENA -o FILE` makes one")
+        with self.parsing("its table of contents"):
+            self._zip = zipfile.ZipFile(self._file or io.BytesIO(self.content or b""))
+        self.members = {each.filename.removesuffix(".npy"): each for each in self._zip.filelist}
 
     def damaged(self, cause: str) -> ArenaError:
         """The error to raise when this file is found to be damaged."""
+        if self._file is not None and self._file.has_changed():
+            return ArenaError(f"{self.path}: was written over while it was open. Open it again")
         return ArenaError(f"{self.path}: is damaged: {cause}. Compute it again")
 
     def parsing(self, what: str) -> _Parsing:
@@ -129,41 +75,63 @@ class Archive:
         """
         return _Parsing(self, what)
 
-    def member(self, name: str, *, check: bool = True) -> memoryview:
-        """A member's bytes, compared with the archive's own checksum if `check` is set."""
+    def read_at(self, start: int, size: int) -> bytes:
+        """Some of the file's bytes, unchecked. There are fewer if it ends sooner."""
+        if self._file is not None:
+            return self._file.read_at(start, size)
+        return (self.content or b"")[start : start + size]
+
+    def array(self, name: str, dtype: Any, shape: tuple[int | None, ...]) -> NDArray[Any]:
+        """A member that must have this type (`str` for any text) and shape (None for any side)."""
+        with self.parsing(f"`{name}`"):
+            content = self._zip.read(self.members[name])
+            start, found, sides = self._header(name, content, dtype, shape)
+            return np.frombuffer(content, found, math.prod(sides), start).reshape(sides)
+
+    def offset(self, name: str, dtype: Any, shape: tuple[int, ...]) -> int:
+        """Where the data of an uncompressed member of this type and shape begins in the file."""
         with self.parsing(f"`{name}`"):
             member = self.members[name]
             if member.compress_type != zipfile.ZIP_STORED:
                 raise ArenaError(
-                    f"{self.path}: is compressed, and a saved matrix never is. "
+                    f"{self.path}: is compressed, and a matrix of format 1 never is. "
                     "Write it with numpy.savez, or compute it again"
                 )
-            _, *lengths = _LOCAL_HEADER.unpack_from(self._bytes, member.header_offset)
-            start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
-        content = self._bytes[start : start + member.file_size]
-        if check and zlib.crc32(content) != member.CRC:
-            raise self.damaged(f"`{name}` does not match its checksum")
-        return content
+            _, *lengths = LOCAL_HEADER.unpack(self.read_at(member.header_offset, LOCAL_HEADER.size))
+            start = member.header_offset + LOCAL_HEADER.size + sum(lengths)
+            header = self.read_at(start, _header_size(self.read_at(start, _NPY_PREFIX)))
+            return start + self._header(name, header, dtype, shape)[0]
 
-    def array(
-        self, name: str, dtype: Any, shape: tuple[int, ...], *, check: bool = True
-    ) -> NDArray[Any]:
-        """A member that must have this type (`str` for any text) and shape."""
-        content = self.member(name, check=check)
-        with self.parsing(f"`{name}`"):
-            start = 10 + int.from_bytes(content[8:10], "little")
-            found_shape, fortran, found = _read_header(bytes(content[:start]))
-            fits = found.kind == "U" if dtype is str else found == dtype
-            if not fits or fortran or found_shape != shape:
-                raise self.damaged(f"`{name}` has the wrong type or shape")
-            return np.frombuffer(content[start:], found, math.prod(shape)).reshape(shape)
+    def stamp(self) -> int:
+        """What tells one content of a file from another, without reading it."""
+        return zlib.crc32(np.array([member.CRC for member in self.members.values()], "<u4").data)
+
+    def _header(
+        self, name: str, content: bytes, dtype: Any, shape: tuple[int | None, ...]
+    ) -> tuple[int, np.dtype[Any], tuple[int, ...]]:
+        """The size of an .npy header, and its type and shape, which must be those expected."""
+        size = _header_size(content)
+        npy.read_magic(header := io.BytesIO(content[:size]))
+        sides, fortran, found = npy.read_array_header_1_0(header)
+        fits = found.kind == "U" if dtype is str else found == dtype
+        if (
+            fortran
+            or not fits
+            or any(a not in (b, None) for a, b in zip(shape, sides, strict=True))
+        ):
+            raise self.damaged(f"`{name}` has the wrong type or shape")
+        return size, found, sides
+
+
+def _header_size(content: bytes) -> int:
+    return _NPY_PREFIX + int.from_bytes(content[_NPY_PREFIX - 2 : _NPY_PREFIX], "little")
 
 
 class _Parsing:
     """The context manager of `Archive.parsing`.
 
     With `contextlib.contextmanager`, the error and the generator would form a reference cycle. That
-    would keep the file mapped, and on Windows it could not be replaced.
+    would keep the file open, and on Windows it could not be replaced.
     """
 
     def __init__(self, archive: Archive, what: str) -> None:
@@ -173,25 +141,42 @@ class _Parsing:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, Exception) and not isinstance(error, ArenaError):
+        if isinstance(error, Exception) and not isinstance(error, ArenaError | MemoryError):
             raise self._archive.damaged(f"{self._what} is missing, cut short or garbled") from None
 
 
-class Guard:
-    """Checks each chunk of a mapped array against its checksum, just before it is first read.
+class _OpenFile(io.RawIOBase):
+    """A file that keeps its own position: forked processes share the one that the system keeps."""
 
-    A chunk's flag is only ever set, after its check, so racing threads at worst check it twice.
-    """
+    def __init__(self, path: Path) -> None:
+        self._raw = io.FileIO(path)
+        weakref.finalize(self, self._raw.close)
+        self._position, self._lock = 0, threading.Lock()
+        self.size, self._written = self._state()
 
-    def __init__(self, archive: Archive, array: NDArray[Any], sums: NDArray[np.uint32]) -> None:
-        self._archive = archive
-        self._bytes = flat_bytes(array)
-        self._sums = sums
-        self._verified = bytearray(len(sums))
+    def read_at(self, start: int, size: int) -> bytes:
+        if sys.platform == "win32":  # which has neither `pread` nor `fork`
+            with self._lock:
+                self._raw.seek(start)
+                return self._raw.read(size)
+        return os.pread(self._raw.fileno(), size, start)
 
-    def __call__(self, start: int, stop: int) -> None:
-        chunk, end = start // CHUNK, -(-stop // CHUNK)
-        while (chunk := self._verified.find(0, chunk, end)) >= 0:
-            if zlib.crc32(self._bytes[chunk * CHUNK : (chunk + 1) * CHUNK]) != self._sums[chunk]:
-                raise self._archive.damaged("its cells do not match their checksum")
-            self._verified[chunk] = 1
+    def has_changed(self) -> bool:
+        return self._state() != (self.size, self._written)
+
+    def _state(self) -> tuple[int, int]:
+        status = os.fstat(self._raw.fileno())
+        return status.st_size, status.st_mtime_ns
+
+    def read(self, size: int = -1, /) -> bytes:
+        left = max(0, self.size - self._position)
+        data = self.read_at(self._position, left if size < 0 else min(size, left))
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        self._position = max(0, offset + (0, self._position, self.size)[whence])
+        return self._position
+
+    def seekable(self) -> bool:
+        return True

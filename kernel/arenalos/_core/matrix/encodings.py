@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,28 +54,29 @@ class Entries(NamedTuple):
             counts, places - np.repeat(np.arange(height) * width, counts), cells.take(places)
         )
 
+    @classmethod
+    def joined(cls, parts: list[Entries]) -> Entries:
+        """The pairs of one or more runs of rows, one after another."""
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 class Store(ABC):
-    """The cells of a matrix in one encoding. `data` is laid out as a saved matrix holds it.
-
-    A store that is mapped from a file has a `check`. It is called with the range of the bytes of
-    `data` that are about to be read, and raises if they are damaged.
-    """
+    """The cells of a matrix, however they are held."""
 
     form = Form()
-    check: Callable[[int, int], None] | None = None
-
-    def __init__(self, data: NDArray[Any], shape: tuple[int, int]) -> None:
-        self.data = data
-        self.shape = shape
+    shape: tuple[int, int]
 
     @abstractmethod
     def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
-        """The cell bytes of these rows. They may be a view of `data`."""
+        """The cell bytes of these rows. They are a view only in `Bytes`."""
 
     @abstractmethod
     def cell(self, row: int, column: int) -> int:
         """One cell byte."""
+
+    def row(self, row: int) -> NDArray[np.uint8]:
+        """The cell bytes of one row, for a look-up."""
+        return self.rows(row, row + 1)[0]
 
     def count(self, start: int, stop: int) -> int:
         """The number of visible pairs in these rows."""
@@ -95,31 +96,26 @@ class Store(ABC):
         """The number of visible pairs."""
         return sum(self.count(*span) for span in self.spans())
 
-    def read(self, start: int, stop: int) -> NDArray[Any]:
-        """`data[start:stop]`, once it is known not to be damaged."""
-        if self.check is not None:
-            step = self.data.strides[0]
-            self.check(start * step, stop * step)
-        return self.data[start:stop]
 
-    def _byte(self, row: int, place: int) -> int:
-        if self.check is not None:
-            at = row * self.data.shape[1] + place
-            self.check(at, at + 1)
-        return self.data.item(row, place)
+class Encoded(Store):
+    """Cells in memory. `data` is read-only, and laid out as a file of format 1 holds it."""
+
+    def __init__(self, data: NDArray[Any], shape: tuple[int, int]) -> None:
+        data.flags.writeable = False
+        self.data, self.shape = data, shape
 
 
-class Bytes(Store):
+class Bytes(Encoded):
     """A cell byte for every pair."""
 
     def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
-        return self.read(start, stop)
+        return self.data[start:stop]
 
     def cell(self, row: int, column: int) -> int:
-        return self._byte(row, column)
+        return self.data.item(row, column)
 
 
-class Bits(Store):
+class Bits(Encoded):
     """Visibility alone, as `np.packbits(visible, axis=1)`."""
 
     form = Form(visibility_only=True)
@@ -130,16 +126,16 @@ class Bits(Store):
         return cls(np.packbits(cells, axis=1), (cells.shape[0], cells.shape[1]))
 
     def rows(self, start: int, stop: int) -> NDArray[np.uint8]:
-        return np.unpackbits(self.read(start, stop), axis=1, count=self.shape[1])
+        return np.unpackbits(self.data[start:stop], axis=1, count=self.shape[1])
 
     def cell(self, row: int, column: int) -> int:
-        return self._byte(row, column >> 3) >> (7 - (column & 7)) & VISIBLE
+        return self.data.item(row, column >> 3) >> (7 - (column & 7)) & VISIBLE
 
     def count(self, start: int, stop: int) -> int:
-        return int(np.bitwise_count(self.read(start, stop)).sum())
+        return int(np.bitwise_count(self.data[start:stop]).sum())
 
 
-class Sparse(Store):
+class Sparse(Encoded):
     """The visible pairs within a range. Row `i` has `data[starts[i] : starts[i + 1]]`."""
 
     def __init__(
@@ -186,7 +182,12 @@ class Sparse(Store):
         return VISIBLE if self.form.visibility_only else int(listed["cell"][at])
 
     def _listed(self, start: int, stop: int) -> NDArray[Any]:
-        return self.read(self.starts.item(start), self.starts.item(stop))
+        return self.data[self.starts.item(start) : self.starts.item(stop)]
+
+
+def dense(data: NDArray[np.uint8], width: int, form: Form) -> Encoded:
+    """Rows of `width` columns, as bits or as bytes, whichever `form` keeps."""
+    return (Bits if form.visibility_only else Bytes)(data, (len(data), width))
 
 
 def starts_of(counts: NDArray[Any]) -> NDArray[np.int64]:
@@ -194,7 +195,7 @@ def starts_of(counts: NDArray[Any]) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)
 
 
-def recoded(store: Store, form: Form) -> Iterator[Store]:
+def recoded(store: Store, form: Form) -> Iterator[Encoded]:
     """The rows of `store`, block by block, encoded in `form`. Both have one range limit."""
     for start, stop in store.spans():
         if form.max_range is not None:

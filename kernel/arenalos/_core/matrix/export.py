@@ -7,12 +7,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arenalos._base import memory
 from arenalos._base.files import StrPath, check_name, write_atomically
 from arenalos._core.matrix.encodings import Form, Store, starts_of
 from arenalos._core.matrix.layers import LAYERS, unpack
 from arenalos._core.matrix.provenance import Provenance
+
+NO_ROOM = "no room"
+"""What a list of pairs has at the other end from a place where a model does not fit."""
 
 
 def sparse_layer(store: Store, source: Provenance, layer: str) -> Any:
@@ -57,8 +61,7 @@ def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[St
     with write_atomically(path) as file:
         file.write(f"{','.join(['attacker', 'target', *layers])}\n".encode())
         for block in blocks:
-            for row in range(block.shape[0]):
-                _, columns, cells = block.entries(row, row + 1)
+            for columns, cells in _each_row(block):
                 fields = np.empty((len(columns), 3 + len(layers)), object)
                 fields[:, 0], fields[:, 1] = f"{next(attackers)},", targets[columns]
                 for place, layer in enumerate(layers, 2):
@@ -69,13 +72,30 @@ def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[St
         file.writelines(_no_room_lines(source, ",0" * len(layers) + "\n"))
 
 
+def places_without_room(source: Provenance) -> Iterator[tuple[str, str, list[str]]]:
+    """For each end of a shot whose model has no room somewhere: it, the other end, and the labels.
+
+    A list of the visible pairs must name those places, or they would read as unseen.
+    """
+    if source.absent_rows is not None:
+        yield "attacker", "target", [*itertools.compress(source.rows, source.absent_rows)]
+    if source.absent_columns is not None:
+        yield "target", "attacker", [*itertools.compress(source.columns, source.absent_columns)]
+
+
 def _no_room_lines(source: Provenance, ending: str) -> Iterator[bytes]:
-    """A line for each position at which a model has no room. Unlisted, it would read as unseen."""
-    for name, flags in source.absences().items():
-        is_row = name == "absent_rows"
-        for label in itertools.compress(source.rows if is_row else source.columns, flags):
-            ends = (label, "no room") if is_row else ("no room", label)
+    for end, _, labels in places_without_room(source):
+        for label in labels:
+            ends = (label, NO_ROOM) if end == "attacker" else (NO_ROOM, label)
             yield (",".join(map(_quoted, ends)) + ending).encode()
+
+
+def _each_row(store: Store) -> Iterator[tuple[NDArray[Any], NDArray[np.uint8]]]:
+    """The columns and the cells of each row's visible pairs."""
+    for span in store.spans():
+        counts, columns, cells = store.entries(*span)
+        for start, stop in itertools.pairwise(starts_of(counts).tolist()):
+            yield columns[start:stop], cells[start:stop]
 
 
 def _quoted(label: str) -> str:

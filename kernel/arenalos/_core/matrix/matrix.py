@@ -54,7 +54,8 @@ class Matrix(Generic[Rules_co, Unit_co]):
 
     It comes from `los_matrix` or `load_matrix`. Each of `visible`, `cover`, `hindrance` and
     `modifier` is unpacked when first asked for, at one byte a pair; `pair` and `row` read only
-    what they need. Cover, hindrance and modifier are 0 where the target is not visible.
+    what they need. Cover, hindrance and modifier are 0 where the target is not visible. All the
+    arrays are read-only: `replace` makes a matrix with other answers.
 
     On a table, a large model has no room at some positions. `visible` is then a masked array, in
     which those pairs are neither seen nor unseen.
@@ -65,7 +66,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
     (('0610@8',), True)
     """
 
-    # How a mapped matrix pickles: as its path, so that worker processes share the file.
+    # How a saved matrix pickles, if its cells are not in memory: as its file.
     _reopen: tuple[Callable[..., Matrix], tuple[Any, ...]] | None = None
 
     def __init__(
@@ -76,9 +77,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
     ) -> None:
         # Labels and the fingerprint can cost more than a small matrix, so they wait until asked.
         # Only a provenance that has absences must be given outright.
-        store = Bytes(cells, cells.shape) if isinstance(cells, np.ndarray) else cells
-        store.data.flags.writeable = False
-        self._store = store
+        self._store = Bytes(cells, cells.shape) if isinstance(cells, np.ndarray) else cells
         self._describe = describe
         self._threads = threads
         self._has_absences = isinstance(describe, Provenance) and bool(describe.absences())
@@ -137,9 +136,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         """One read-only byte a pair: 0, or 1 + 2 * cover + 4 * count. See docs/matrices.md."""
         if not isinstance(self._store, Bytes):
             self._require_room("cells")
-        cells = self._store.rows(0, self.shape[0])
-        cells.flags.writeable = False
-        return cells
+        return _read_only(self._store.rows(0, self.shape[0]))
 
     @lazy
     def visible(self) -> NDArray[np.bool_]:
@@ -147,12 +144,14 @@ class Matrix(Generic[Rules_co, Unit_co]):
         return self._masked(self._visible_flags(), slice(None))
 
     def _masked(self, visible: NDArray[np.bool_], rows: int | slice) -> NDArray[np.bool_]:
-        """The flags of one row or of several, masked if the matrix has absences."""
+        """The flags of one row or of several, read-only, and masked if the matrix has absences."""
         if not self._has_absences:
-            return visible
+            return _read_only(visible)
         from arenalos._core.matrix.room import masked
 
-        return masked(visible, self._absent[0][rows, None] | self._absent[1])
+        flags = masked(visible, self._absent[0][rows, None] | self._absent[1])
+        _read_only(np.ma.getmaskarray(flags))
+        return _read_only(flags)
 
     @lazy
     def _absent(self) -> list[NDArray[np.bool_]]:
@@ -220,12 +219,12 @@ class Matrix(Generic[Rules_co, Unit_co]):
         >>> bool(arenalos.los_matrix(arena).row("0610@8").visible[arena.index("0512@4")])
         True
         """
-        index = self._row_index(attacker)
-        cells = self._store.rows(index, index + 1)[0]
+        cells = self._store.row(index := self._row_index(attacker))
         visible = self._masked(cells != 0, index)
         if self._store.form.visibility_only:
             return Row(visible)
-        return Row(visible, *(unpack(layer, cells, self._provenance) for layer in list(LAYERS)[1:]))
+        others = (_read_only(unpack(layer, cells, self._provenance)) for layer in list(LAYERS)[1:])
+        return Row(visible, *others)
 
     def replace(
         self,
@@ -317,7 +316,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         values = pages.empty(self.shape, LAYERS[layer])
         for start, stop in self._store.spans():
             values[start:stop] = unpack(layer, self._store.rows(start, stop), self._provenance)
-        return values
+        return _read_only(values)
 
     def _require_detail(self, layer: str) -> None:
         if self._store.form.visibility_only:
@@ -330,6 +329,11 @@ class Matrix(Generic[Rules_co, Unit_co]):
         rows, columns = self.shape
         advice = "Read it in parts with .pair() or .row(), or use .to_sparse()"
         memory.require(rows * columns, f"unpacking .{layer} for the whole matrix", advice)
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
 
 
 def provenance_of(matrix: Matrix) -> Provenance:

@@ -1,4 +1,4 @@
-"""Opening a saved matrix. docs/matrices.md describes the format."""
+"""Opening a saved matrix. docs/matrices.md describes the formats."""
 
 import functools
 import json
@@ -9,23 +9,24 @@ import numpy as np
 
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, as_path
-from arenalos._core.matrix.archive import CHUNK, Archive, Guard
-from arenalos._core.matrix.encodings import Bits, Bytes, Form, Sparse, Store
+from arenalos._core.matrix import format1, format2
+from arenalos._core.matrix.archive import Archive
+from arenalos._core.matrix.encodings import Encoded, Form
 from arenalos._core.matrix.matrix import Matrix
 from arenalos._core.matrix.provenance import Provenance
-from arenalos._core.matrix.writer import FORMAT
 from arenalos._core.rules.custom import CustomRules
 from arenalos._core.traits import TRAITS
 
+_NEWEST_FORMAT = 2
 _ENCODINGS = ("bytes", "bits", "sparse-bytes", "sparse-bits")
 
 
 def load_matrix(path: StrPath, *, verify: bool = True) -> Matrix:
-    """Open a saved matrix, in the same time at any size.
+    """Open a saved matrix, or a library's file.
 
-    A file of 2 MiB or more is memory-mapped: processes share one copy, and each part is compared
-    with its checksum when it is first read. With `verify=False` those cells are trusted instead.
-    A smaller file is read and checked at once.
+    Cells are read a block at a time as they are used, and compared with their checksum. So a file
+    that is damaged, or is written over while it is open, raises `ArenaError`. With `verify=False`
+    the cells of an uncompressed file of 2 MiB or more are trusted instead.
 
     >>> import arenalos, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -33,48 +34,63 @@ def load_matrix(path: StrPath, *, verify: bool = True) -> Matrix:
     ...     load_matrix(f"{folder}/factory.npz").pair("0610@8", "0512@4").visible
     True
     """
+    return open_matrix(as_path(path), verify)
+
+
+def open_matrix(path: Path, verify: bool = True, units: dict[str, Any] | None = None) -> Matrix:
+    """`load_matrix`. For `units`, see `read_matrix`."""
     try:
-        return read_matrix(Archive(as_path(path)), verify)
+        return read_matrix(Archive(path), verify, units)
     except ArenaError as error:
         message = str(error)
-    # The first error's traceback would keep the file mapped, and Windows could not write it anew.
+    # The first error's traceback would keep the file open, and Windows could not write it anew.
     raise ArenaError(message)
 
 
-def read_matrix(archive: Archive, verify: bool = True) -> Matrix:
-    """The matrix in an archive. The labels, and the cells of a mapped one, are read when used."""
+def format_of(archive: Archive) -> int:
+    """The format of a saved matrix, which must be one that this release reads."""
     if "format" not in archive.members or "encoding" not in archive.members:
         raise ArenaError(f"{archive.path}: is a zip archive, but not a saved matrix")
     version = int(archive.array("format", "<i8", ()))
-    if version > FORMAT:
-        raise _newer(archive, f"is in format {version}, and this version reads up to {FORMAT}")
+    if version > _NEWEST_FORMAT:
+        cause = f"is in format {version}, and this version reads up to {_NEWEST_FORMAT}"
+        raise _newer(archive, cause)
     if version < 1:
         raise archive.damaged(f"there is no format {version}")
-    encoding = archive.array("encoding", str, ()).item()
+    return version
+
+
+def read_matrix(
+    archive: Archive, verify: bool = True, units: dict[str, Any] | None = None
+) -> Matrix:
+    """The matrix in an archive.
+
+    `units` has an `attacker` and a `target` for it to name, which see as those in the file do.
+    """
+    version, encoding = format_of(archive), archive.array("encoding", str, ()).item()
     if encoding not in _ENCODINGS:
         raise _newer(archive, f"has the encoding {encoding!r}")
     with archive.parsing("`about`"):
         about = json.loads(archive.array("about", str, ()).item())
         height, width = map(int, about["shape"])
         max_range = float(about["max_range"]) if encoding.startswith("sparse") else None
-        known = _read_about(archive, about)
+        known = _read_about(archive, about) | (units or {})
+        lengths = {"absent_rows": height, "absent_columns": width}
+        absences = about.get("absences", ())
+        known |= {name: archive.array(name, np.bool_, (lengths[name],)) for name in absences}
 
-    store = _read_cells(archive, Form(encoding.endswith("bits"), max_range), height, width)
-    chunks = -(-store.data.nbytes // CHUNK)
-    # A damaged checksum shows when its chunk is read, so opening need not read them all.
-    guard = Guard(archive, store.data, archive.array("checksums", "<u4", (chunks,), check=False))
-    lengths = {"absent_rows": height, "absent_columns": width}
-    absences = {name: (count,) for name, count in lengths.items() if name in archive.members}
-    known |= {name: archive.array(name, np.bool_, shape) for name, shape in absences.items()}
+    form = Form(encoding.endswith("bits"), max_range)
+    if version == 1:
+        store = format1.read_cells(archive, (height, width), form, verify)
+    else:
+        store = format2.read_cells(archive, (height, width), form)
     describe = functools.partial(_read_provenance, archive, known, height, width)
-    if not archive.mapped:
-        for name in ("rows", "columns", "target_modifier", "cover_modifier"):
-            archive.member(name)
-        guard(0, store.data.nbytes)
-        return Matrix(store, describe() if absences else describe)
-    store.check = guard if verify else None
-    matrix = Matrix(store, describe() if absences else describe)
-    matrix._reopen = (_reopen, (archive.path.absolute(), verify, _stamp(archive)))
+    # The labels of a large file of format 1 wait until asked, so that it opens in a fixed time.
+    can_wait = version == 1 and archive.content is None and not absences
+    matrix = Matrix(store, describe if can_wait else describe())
+    if not isinstance(store, Encoded):
+        file = archive.path.absolute(), archive.content, archive.stamp()
+        matrix._reopen = _reopen, (*file, verify, units)
     return matrix
 
 
@@ -94,17 +110,6 @@ def _read_about(archive: Archive, about: dict[str, Any]) -> dict[str, Any]:
         raise _newer(archive, "has rules or units that this version does not know") from None
 
 
-def _read_cells(archive: Archive, form: Form, height: int, width: int) -> Store:
-    if form.max_range is None:
-        data = archive.array("cells", np.uint8, (height, form.row_bytes(width)), check=False)
-        return (Bits if form.visibility_only else Bytes)(data, (height, width))
-    starts = archive.array("starts", "<i8", (height + 1,))
-    if starts[0] != 0 or (starts[1:] < starts[:-1]).any():
-        raise archive.damaged("`starts` is out of order")
-    data = archive.array("cells", form.entry_type(width), (int(starts[-1]),), check=False)
-    return Sparse(data, (height, width), starts, form)
-
-
 def _read_provenance(
     archive: Archive, known: dict[str, Any], height: int, width: int
 ) -> Provenance:
@@ -121,14 +126,12 @@ def _newer(archive: Archive, cause: str) -> ArenaError:
     return ArenaError(f"{archive.path}: {cause}. A newer arenalos wrote it: upgrade to read it")
 
 
-def _stamp(archive: Archive) -> list[int]:
-    """What tells one content of a file from another, without reading it: its members' CRCs."""
-    return [member.CRC for member in archive.members.values()]
-
-
-def _reopen(path: Path, verify: bool, stamp: list[int]) -> Matrix:
-    """Unpickle a mapped matrix, unless its file has changed since `stamp` was taken."""
-    matrix = load_matrix(path, verify=verify)
-    if matrix._reopen is None or matrix._reopen[1][-1] != stamp:
+def _reopen(
+    path: Path, content: bytes | None, stamp: int, verify: bool, units: dict[str, Any] | None
+) -> Matrix:
+    """Unpickle a saved matrix, unless its file has changed since `stamp` was taken."""
+    archive = Archive(path, content)
+    if archive.stamp() != stamp:
+        del archive  # or the traceback would keep the file open
         raise ArenaError(f"{path}: has changed since its matrix was pickled. Open it again")
-    return matrix
+    return read_matrix(archive, verify, units)

@@ -16,11 +16,27 @@ _terrain_planes = operator.attrgetter(*(name for name in Land._fields if name !=
 
 @functools.lru_cache(maxsize=64)
 def body_of(unit: Unit) -> Body:
-    """A unit, as the kernels take it."""
+    """A unit, as the kernels take it. At one level high, a Mech has no legs to hide."""
     kind = unit.kind
     return Body(
-        unit.height, int(kind == "mech"), int(kind in ("hover", "vtol")), int(kind == "infantry")
+        unit.height,
+        int(kind == "mech" and unit.height > 1),
+        int(kind in ("hover", "vtol")),
+        int(kind == "infantry"),
     )
+
+
+def body_on(layout: Layout | None, unit: Unit, is_target: bool) -> Body:
+    """`body_of`, less what `place_unit` cannot use on a layout. None stands for any layout."""
+    body = body_of(unit)
+    # Fields add only to a unit's own modifier, which counts only for a target.
+    if body.hides_in_fields and not (is_target and (not layout or layout.terrain.fields.any())):
+        body = body._replace(hides_in_fields=0)
+    if body.floats and layout and not layout.terrain.depth.any():
+        column, row, _, level = layout.positions.T
+        if (level >= layout.terrain.level[column, row]).all():
+            body = body._replace(floats=0)
+    return body
 
 
 def settings_of(rules: Rules) -> Settings:

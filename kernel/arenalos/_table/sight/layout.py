@@ -45,6 +45,12 @@ def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> TableL
     return TableLayout(terrain, kinds, np.concatenate(outlines), joined)
 
 
+def is_alike(one: Model, other: Model, rules: TableRules) -> bool:
+    """Whether the kernels would be given the same description of two models."""
+    (record, *arrays), (other_record, *others) = _form(one, rules), _form(other, rules)
+    return record == other_record and all(map(np.array_equal, arrays, others))
+
+
 @functools.lru_cache(maxsize=4096)
 def _form(model: Model, rules: TableRules) -> tuple[Any, Floats, Floats]:
     """A model's MODEL record, its outline with and without its skin, and its rings."""

@@ -1,0 +1,135 @@
+"""The cells of format 1: one uncompressed array, with a checksum for each chunk of it."""
+
+import tempfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arenalos._core.matrix.archive import Archive
+from arenalos._core.matrix.blocked import Blocked
+from arenalos._core.matrix.encodings import Encoded, Form, Sparse, Store, dense, starts_of
+from arenalos._core.matrix.members import AlignedWriter, flat_bytes
+
+_CHUNK = 1 << 16  # the bytes that one checksum covers
+_SPOOL = 1 << 20  # bytes of sparse entries that wait in memory, before a temporary file is used
+
+
+def write_cells(
+    archive: AlignedWriter,
+    shape: tuple[int, int],
+    form: Form,
+    blocks: Iterable[Encoded],
+    folder: Path,
+) -> None:
+    """Add the cells and their checksums. Sparse ones may need a temporary file in `folder`."""
+    checksums = _Checksums()
+    if form.max_range is None:
+        pieces = map(lambda block: checksums.add(block.data), blocks)  # noqa: C417 (holds none)
+        archive.stream("cells", np.dtype(np.uint8), (shape[0], form.row_bytes(shape[1])), pieces)
+    else:
+        _write_sparse(archive, folder, form.entry_type(shape[1]), blocks, checksums)
+    archive.put("checksums", np.array(checksums.values, "<u4"))
+
+
+class _Checksums:
+    """The CRC-32 of each chunk of a stream of arrays."""
+
+    def __init__(self) -> None:
+        self.values: list[int] = []
+        self._unfilled = 0  # bytes, in the last chunk
+
+    def add(self, array: NDArray[Any]) -> NDArray[Any]:
+        """Extend the checksums over the bytes of `array`, and pass it on."""
+        rest = flat_bytes(array)
+        while rest:
+            if not self._unfilled:
+                self.values.append(0)
+                self._unfilled = _CHUNK
+            part, rest = rest[: self._unfilled], rest[self._unfilled :]
+            self.values[-1] = zlib.crc32(part, self.values[-1])
+            self._unfilled -= len(part)
+        return array
+
+
+def _write_sparse(
+    archive: AlignedWriter,
+    folder: Path,
+    entry: np.dtype[Any],
+    blocks: Iterable[Encoded],
+    checksums: _Checksums,
+) -> None:
+    # An array's length comes before its data, so the entries wait beside the file until counted.
+    counts = [np.zeros(0, np.int64)]
+    with tempfile.SpooledTemporaryFile(_SPOOL, dir=str(folder)) as spool:
+        for block in blocks:
+            assert isinstance(block, Sparse)
+            if block.data.nbytes > _SPOOL:
+                spool.rollover()  # or it would be copied in memory first
+            spool.write(flat_bytes(checksums.add(block.data)))
+            counts.append(np.diff(block.starts))
+            del block
+        starts = starts_of(np.concatenate(counts))
+        archive.put("starts", starts.astype("<i8"))
+        spool.seek(0)
+        pieces = (np.frombuffer(piece, np.uint8) for piece in iter(lambda: spool.read(_SPOOL), b""))
+        archive.stream("cells", entry, (int(starts[-1]),), pieces)
+
+
+def read_cells(archive: Archive, shape: tuple[int, int], form: Form, verify: bool) -> Store:
+    """The cells. Those of a small file are checked at once, whatever `verify` says."""
+    cells = _Cells(archive, shape, form, verify or archive.content is not None)
+    if archive.content is not None:
+        return cells.rows(0, shape[0])
+    edges = cells.edges()
+    return Blocked(shape, form, edges, lambda number: cells.rows(*edges[number : number + 2]))
+
+
+class _Cells:
+    """Reads any rows of the member `cells`, in whole chunks so that they can be checked."""
+
+    def __init__(self, archive: Archive, shape: tuple[int, int], form: Form, verify: bool) -> None:
+        self._archive, self._form, self._verify = archive, form, verify
+        self._height, self._width = height, width = shape
+        self._starts: NDArray[np.int64] | None = None
+        if form.max_range is None:
+            self._offset = archive.offset("cells", np.uint8, (height, form.row_bytes(width)))
+            self._size = height * form.row_bytes(width)
+        else:
+            starts = self._starts = archive.array("starts", "<i8", (height + 1,))
+            if starts[0] != 0 or (starts[1:] < starts[:-1]).any():
+                raise archive.damaged("`starts` is out of order")
+            self._offset = archive.offset("cells", form.entry_type(width), (int(starts[-1]),))
+            self._size = int(starts[-1]) * form.entry_type(width).itemsize
+        self._sums = archive.array("checksums", "<u4", (-(-self._size // _CHUNK),))
+
+    def edges(self) -> list[int]:
+        """The first row of each block of about one chunk, and then the number of rows."""
+        step = max(1, _CHUNK * self._height // max(1, self._size))
+        return [*range(0, self._height, step), self._height]
+
+    def rows(self, start: int, stop: int) -> Encoded:
+        """These rows, in the file's own encoding."""
+        form, shape = self._form, (stop - start, self._width)
+        if self._starts is None:
+            step = form.row_bytes(self._width)
+            data = self._read(start * step, stop * step)
+            return dense(data.reshape(stop - start, step), self._width, form)
+        entry, starts = form.entry_type(self._width), self._starts[start : stop + 1]
+        first, last = (int(starts[end]) * entry.itemsize for end in (0, -1))
+        data = self._read(first, last).view(entry)
+        return Sparse(data, shape, starts - starts[0], form)
+
+    def _read(self, start: int, stop: int) -> NDArray[np.uint8]:
+        """A private copy of some bytes of the cells."""
+        first, last = start - start % _CHUNK, min(stop + -stop % _CHUNK, self._size)
+        with self._archive.parsing("`cells`"):
+            data = memoryview(self._archive.read_at(self._offset + first, last - first))
+        found = (zlib.crc32(data[at : at + _CHUNK]) for at in range(0, last - first, _CHUNK))
+        sums = self._sums[first // _CHUNK : -(-last // _CHUNK)].tolist()
+        if len(data) < last - first or (self._verify and [*found] != sums):
+            raise self._archive.damaged("its cells do not match their checksum")
+        return np.frombuffer(bytes(data[start - first : stop - first]), np.uint8)
