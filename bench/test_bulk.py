@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import shutil
 import statistics
 import sys
 import time
@@ -11,9 +12,10 @@ import numpy as np
 import pytest
 
 import arenalos
+from arenalos import Unit
 from arenalos.bulk import Library, write_matrix
 from bench.arenas import landscape
-from bench.measure import THREADS, checksum, median_time, timed
+from bench.measure import THREADS, checksum, in_turn, median_time, timed
 from bench.test_processes import python
 
 BOARDS = 1000
@@ -158,3 +160,71 @@ def test_opening_and_lookups(benchmark, scoreboard, large_board, medium_board, t
     name = f"{large_board.stem}: one saved pair, by labels"
     scoreboard.record(name, later, "us", check=checksum(np.array(look_up())), note=note)
     large.unlink()
+
+
+def bytes_in(folder):
+    return sum(path.stat().st_size for path in folder.iterdir())
+
+
+def test_nine_pairs_of_units(scoreboard, pytestconfig, medium_board, tmp_path):
+    """A library, against saving each of its matrices uncompressed."""
+    given = pytestconfig.getoption("--boards")
+    boards = sorted(given.glob("*.board")) if given else [medium_board]
+    units = [Unit(), Unit(kind="tracked"), Unit(kind="infantry")]
+    nine, folder = list(itertools.product(units, units)), tmp_path / "library"
+
+    def plainly(_):
+        for arena in map(arenalos.load, boards):
+            for attacker, target in nine:
+                asked = {"attacker": attacker, "target": target, "threads": THREADS}
+                write_matrix(arena, tmp_path / "plain.npz", **asked)
+
+    def as_library(_):
+        arenalos.precompute(boards, folder, units=nine, threads=THREADS)
+
+    arenalos.precompute(medium_board, folder)  # start-up
+    setups = [lambda: None, lambda: shutil.rmtree(folder)]
+    plain, seconds = in_turn(plainly, as_library, setup=setups, rounds=1)
+    pairs = sum(9 * len(arenalos.load(board).labels) ** 2 for board in boards)
+    name = f"a library of nine pairs of units on {len(boards)} boards"
+    scoreboard.record(f"{name}: a pair", 8 * bytes_in(folder) / pairs, "bits", at_most=1)
+    note = f"{seconds:.1f} s"
+    scoreboard.record(f"{name}: writing, against format 1", seconds / plain, at_most=1, note=note)
+    shutil.rmtree(folder)
+    (tmp_path / "plain.npz").unlink()
+
+
+def test_a_range_limit_in_a_library(scoreboard, pytestconfig, medium_board, tmp_path):
+    given = pytestconfig.getoption("--boards")
+    boards = [*given.glob("[13]?x*.board"), medium_board] if given else [medium_board]
+    whole, near = (
+        {entry.arena: (tmp_path / entry.file).stat().st_size for entry in summary.written}
+        for summary in (arenalos.precompute(boards, tmp_path, max_range=r) for r in (None, 21))
+    )
+    worst = max(near[name] / whole[name] for name in whole)
+    scoreboard.record(
+        "a library's file within range 21, against whole: the worst", worst, at_most=1
+    )
+
+
+def test_lookups_in_a_library(scoreboard, large_board, tmp_path):
+    arena = arenalos.load(large_board)
+    arenalos.precompute(arena, tmp_path / "library")
+    plain = write_matrix(arena, tmp_path / "plain.npz")
+    opening = median_time(lambda: Library(tmp_path / "library").matrix(arena), rounds=3)
+    los = Library(tmp_path / "library").matrix(arena)
+    columns = np.random.default_rng(1).integers(los.shape[1], size=500)
+    pairs = list(
+        zip(los.rows[:: len(los.rows) // 500], np.take(los.columns, columns).tolist(), strict=False)
+    )
+
+    def look_up(matrix):
+        return [matrix.pair(*pair).modifier for pair in pairs]
+
+    first = median_time(lambda: look_up(los), rounds=1) / len(pairs) * 1e3
+    assert look_up(los) == look_up(plain)
+    later, usual = in_turn(look_up, look_up, setup=[lambda: los, lambda: plain], rounds=15)
+    name, note = f"{large_board.stem}: a pair in a library", f"opening takes {opening * 1e3:.0f} ms"
+    scoreboard.record(f"{name}, the first in its block", first, "ms", at_most=1, note=note)
+    note = f"{later / len(pairs) * 1e6:.1f} us"
+    scoreboard.record(f"{name}, later, against format 1", later / usual, at_most=1.25, note=note)
