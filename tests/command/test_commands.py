@@ -274,6 +274,6 @@ def test_the_manual_runs(page):
             run(
                 "info example.toml" if "grid =" in example else "compare depot --rules example.toml"
             )
-        elif language != "text":
+        elif language in ("sh", "console"):
             for line in example.splitlines():
                 run(line.removeprefix("$ ").removeprefix("arenalos "))
