@@ -7,6 +7,7 @@ import numpy as np
 
 from arenalos import events, moves
 from arenalos._api.among import sight_among
+from arenalos._api.games import checked_query
 from arenalos._api.load import load
 from arenalos._api.sight import line_of_sight, los_matrix
 from arenalos._base.threads import Progress
@@ -14,6 +15,8 @@ from arenalos._compare.compare import compare
 from arenalos._core.query import checked_progress
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.readers.arrays import from_arrays
+from arenalos._moves.combatant import Combatant
+from arenalos._moves.match import Match
 from arenalos._table.model.table import Table
 from arenalos._table.moves.charge import charge
 
@@ -62,12 +65,16 @@ def _moves_on_hexes() -> None:
     hills = _hills()
     for at in range(3):  # enough states that they come to share a matrix
         moves.rank_moves(events.place_smoke(hills, at).arena, 0, enemies=[5])
+    Match(checked_query(hills), [[Combatant()]] * 2, turns=1).play(0, 0, 1)
 
 
 def _live_games() -> None:
     """`sight_among` on hexes, and what a user's jitted code calls."""
     smoky = events.place_smoke(load("factory"), 0).arena
     sight_among(smoky, [0, 1])
+    for jitted in (moves.firing_arc, moves.side_hit):
+        jitted(smoky, 0, 1, 1)
+        jitted(moves.tracer(smoky), 0, 1, 1)
     moves.shot(moves.tracer(smoky), 0, 1)
     sight, nobody = moves.sight_table(smoky), np.empty(0, np.int64)
     for look_up in (moves.visible, moves.cover, moves.modifier, moves.distance):

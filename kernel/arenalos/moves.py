@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from arenalos._core.moves import Enemy
+from arenalos._core.weapons import WEAPONS, Weapon
 from arenalos._hex.moves.arcs import SIDES, firing_arc, side_hit
 from arenalos._hex.moves.graph import move_table, movement_graph
 from arenalos._hex.moves.kernel.arrays import MoveTable
@@ -38,11 +39,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = [
-    "FEATURES", "MODES", "SIDES", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable", "Moves",
-    "SafeRoute", "Shot", "Shots", "SightTable", "TabletopShot", "TabletopTracer", "Tracer", "cover",
-    "distance", "firing_arc", "legal_moves", "modifier", "move_table", "movement_graph", "picture",
-    "rank_batch", "rank_moves", "reachable", "safest_route", "shot", "side_hit", "sight_table",
-    "tabletop_shot", "tabletop_tracer", "tracer", "visible",
+    "FEATURES", "MODES", "SIDES", "WEAPONS", "WEIGHTS", "Batch", "Enemy", "Move", "MoveTable",
+    "Moves", "SafeRoute", "Shot", "Shots", "SightTable", "TabletopShot", "TabletopTracer", "Tracer",
+    "Weapon", "cover", "distance", "firing_arc", "legal_moves", "modifier", "move_table",
+    "movement_graph", "picture", "rank_batch", "rank_moves", "reachable", "safest_route", "shot",
+    "side_hit", "sight_table", "tabletop_shot", "tabletop_tracer", "tracer", "visible",
 ]  # fmt: skip
 
 

@@ -17,6 +17,8 @@ from arenalos._hex.model import sharing
 from arenalos._hex.model.arena import changed, layout_of, plan_of
 from arenalos._hex.model.layers import LIMITS
 from arenalos._hex.model.plan import Plan
+from arenalos._hex.moves import ways
+from arenalos._hex.moves.kernel.ways import Ways
 from arenalos.moves import Enemy
 from tests.arenas.making import FIXTURES, from_text, geometry
 from tests.events import questions
@@ -62,6 +64,7 @@ def before():
         questions.places(state)
         for unit in questions.UNITS:
             questions.graph(state, unit)
+        ways.ways_in(state, Unit(), state.rules, 50, (range(8), range(8)))  # as on a large map
     events.place_smoke(arena, 0)
     return arena
 
@@ -85,6 +88,8 @@ def alike(one, other):
         return False
     if isinstance(one, HexArena):
         return one == other
+    if isinstance(one, Ways):  # its rows are filled in as they are asked for, so `answers` has them
+        return alike(one[:-1], other[:-1])
     if hasattr(one, "tocoo"):
         return (one != other).nnz == 0
     if isinstance(one, np.ndarray):

@@ -143,6 +143,7 @@ def test_alone_a_unit_stands():
 
 def test_repeated_calls_rebuild_nothing(traces, monkeypatch):
     arena = arenalos.load("factory")
+    ranked(arena, anticipate=True)  # an enemy's own ranking earns its matrices on a second call
     first = ranked(arena, anticipate=True), rank_moves(arena, "0510", enemies="0512@4")
     assert traces
     traces.clear()
@@ -288,9 +289,9 @@ def test_jitted_code_finds_the_same_moves():
         units = {name: np.array([-1, *state[name]]) for name in ("enemies", "friends")}
         rows = explore(table, **state | units).tolist()
         assert reachable(table, **state | units).tolist() == rows
-        assert sorted(rows) == sorted(
-            np.transpose(arrays(rank_moves(FACTORY, **state))[:4]).tolist()
-        )
+        moves = rank_moves(FACTORY, **state)
+        columns = *arrays(moves)[:4], moves.hexes, moves.attacker_modifiers, moves.target_modifiers
+        assert sorted(rows) == sorted(np.transpose(columns).tolist())
     fine = {"at": 0, "facing": 1, "walk": 4, "jump": 0, "tons": 50, "enemies": NOBODY}
     for wrong in (
         {"at": -1},
@@ -328,7 +329,7 @@ def test_jitted_code_finds_the_same_moves():
         ({"enemies": 5}, "enemies must be a list of positions"),
         ({"enemies": {"0801": Unit()}}, "enemies must be a list of positions"),
         ({"enemies": itertools.count()}, "limit of 1,000 units"),
-        ({"enemies": [("0801", Model())]}, "enemy 1's unit must be a Unit"),
+        ({"enemies": [("0801", Model())]}, "enemy 1: .*its unit must be a Unit"),
         ({"enemies": [Enemy("0801", walk=-2)]}, "enemy 1: walk must be"),
         ({"enemies": [Enemy("0801", move=6)]}, "enemy 1: move is in inches, for a table"),
         ({"unit": 2}, "unit must be a Unit"),
@@ -337,7 +338,7 @@ def test_jitted_code_finds_the_same_moves():
         ({"weights": {"sen": 1}}, "Did you mean 'seen'"),
         ({"weights": {"seen": float("nan")}}, "the weight of seen must be a number"),
         ({"weights": {"seen": "1"}}, "the weight of seen must be a number"),
-        ({"weights": [1] * 15}, "or 21 numbers"),
+        ({"weights": [1] * 15}, "or 26 numbers"),
         ({"anticipate": "yes"}, "anticipate must be true or false"),
     ],
 )

@@ -83,11 +83,14 @@ def test_a_prone_mech_is_seen_as_one_level_high():
     assert (move.cost, move.orders[0]) == (3, "stand up")
 
 
-def test_the_default_weights_avoid_a_hazard_and_the_released_ones_ignore_it():
-    strip, asked = board("", "magma:1", ""), {"facing": 4, "walk": 1, "enemies": ["0103"]}
-    assert rank_moves(strip, "0101", **asked)[0].label == "0101@0"
-    moves = rank_moves(strip, "0101", **asked, weights={"hazard": 0})
-    assert (moves[0].label, moves.hazards[0], moves.hexes[0]) == ("0102@0", True, 1)
+def test_the_default_weights_go_round_a_hazard_but_cross_one_that_bars_the_way():
+    magma = np.zeros((3, 9), int)
+    magma[1, 1:] = 1
+    field, asked = arenalos.from_arrays(0 * magma).with_terrain(magma=magma), {"weapons": []}
+    assert not rank_moves(field, "0201", 4, enemies=["0209"], **asked).hazards[0]
+    assert rank_moves(field, "0201", 4, enemies=["0209"], weights={"hazard": 0}, **asked).hazards[0]
+    moves = rank_moves(board("", "magma:1", "", ""), "0101", 4, 1, enemies=["0104"], **asked)
+    assert moves.hazards[0]
 
 
 def test_smoke_and_fire_keep_the_network_and_fire_is_a_hazard():
@@ -137,7 +140,7 @@ def test_batches_the_graph_and_jitted_code_agree_with_single_calls(unit):
     numbers = alone.positions + 9 * alone.altitudes
     rows = reachable(move_table(made, unit=unit), start, 1, 3, 0, 50, [], [])
     expected = np.column_stack([numbers, alone.facings, alone.modes, alone.costs])
-    assert sorted(rows.tolist()) == sorted(expected.tolist())
+    assert sorted(rows[:, :4].tolist()) == sorted(expected.tolist())
     costs = dijkstra(movement_graph(made, unit=unit), indices=6 * start)
     walked = (alone.modes < 2) & (alone.costs <= 3)
     assert costs[6 * numbers + alone.facings - 1][walked].tolist() == alone.costs[walked].tolist()
@@ -147,7 +150,8 @@ def test_a_large_map_is_built_only_near_the_unit():
     draws, shape = np.random.default_rng(1), (142, 142)
     planes = {"level": draws.integers(0, 2, shape), "woods": draws.integers(0, 2, shape)}
     starts = "030030", "001001", "142142", "001142", "033033"
-    asked = [(at, 2, 4, 3, ["031028"]) for at in starts]
+    enemies = "031028", "004002", "031028", "003139", "031028"
+    asked = [(at, 2, 4, 3, [enemy]) for at, enemy in zip(starts, enemies, strict=True)]
     whole, large = arenalos.from_arrays(**planes), arenalos.from_arrays(**planes)
     move_table(whole)
     expected, found = ([rank_moves(each, *state) for state in asked] for each in (whole, large))

@@ -28,6 +28,7 @@ from arenalos._core.positions import Position
 from arenalos._core.query import Query
 from arenalos._core.rules.hexes import Unit
 from arenalos._core.rules.tables import Model
+from arenalos._core.weapons import GUNNERY, Weapons, checked_weapons
 
 Array = NDArray[Any]
 
@@ -48,6 +49,16 @@ TRAIT_BITS = 0, 14, 16, 19, 20, 21, 31
 MOVED_BIT, ATTACKER_BIT, TARGET_BIT, HAZARDOUS_BIT, PRONE_BIT, ALTITUDE_BIT, _ = TRAIT_BITS
 # The two ways of a shot: from the moving unit, and at it.
 OUT, IN = range(2)
+# An answer is a cell whose count is the whole modifier, up to MOST_MODIFIER. On hexes, the two bits
+# from LEAN_SHIFT hold its lean, as a signed number: see `_hex/moves/kernel/leans.py`.
+MOST_MODIFIER, LEAN_SHIFT = 255, 12
+# The columns of `View.paths`: the PATH to the nearest enemy, and a bit for each facing that leads
+# ONWARD. Where there is no way, they are the plain range and 0.
+PATH, ONWARD = range(2)
+ANY_FACING = 63
+# The columns of a fighter. It is FACED from 0, or NONE if that is not known. ATTACKING is its
+# gunnery plus its attacker's modifier, and DODGING its target's modifier. It may be LYING prone.
+FACED, ATTACKING, DODGING, LYING = range(FIGHTER := 4)
 
 
 def trait_of(traits: Any, field: int) -> Any:
@@ -63,9 +74,16 @@ class Enemy:
     Attributes:
         at: Its position.
         unit: A `Unit`, or on a table a `Model`. By default a Mech, or a `Model()`.
-        facing, walk, jump, tons, move: For `anticipate`. By default it may face any way, and
-            moves and weighs the same as the unit whose moves are ranked. Its `tons` count in a
-            lift too, as do a friend's.
+        facing: Without it, all the enemy's weapons bear everywhere, it is hit from the front, and
+            it may set out any way.
+        walk, jump, tons, move: For `anticipate`. By default it moves and weighs the same as the
+            unit whose moves are ranked. Its `tons` count in a lift too, as do a friend's.
+        weapons: Each a `Weapon` or a name in `WEAPONS`. By default those of a typical medium Mech.
+        gunnery: Its skill.
+        attacker_modifier, target_modifier: What its move adds to its shots, and to those at it.
+        prone: Whether it is a Mech that lies prone.
+        moved: Whether it has made its move this turn, so that `anticipate` leaves it where it is.
+            One that has a modifier, or is prone, is taken to have.
 
     >>> Enemy("0512@4", Unit(height=1), walk=6).unit.height
     1
@@ -79,12 +97,24 @@ class Enemy:
     jump: int | None = None
     tons: int | None = None
     move: float | None = None
+    weapons: Weapons = None
+    gunnery: int = GUNNERY
+    attacker_modifier: int = 0
+    target_modifier: int = 0
+    prone: bool = False
+    moved: bool = False
+
+    def __post_init__(self) -> None:
+        if self.weapons is not None:
+            vars(self)["weapons"] = checked_weapons(self.weapons)
 
 
 class Scope(NamedTuple):
     """How much a survey is to hold."""
 
-    anticipate: bool = False  # `View.exposure`
+    # To anticipate: given the survey of an enemy's states and a mask of the positions on which it
+    # may not end, int64 [state, reply]: its good moves, or NONE. It fills in `View.exposure` too.
+    anticipate: Callable[[Survey, Array], Array] | None = None
     go_prone: bool = False
     longer_paths: bool = False
     sees: bool = True  # or else the view is NO_VIEW
@@ -97,8 +127,9 @@ class Turn(NamedTuple):
     at: Any
     enemies: Sequence[Any]
     friends: Sequence[Any]
-    numbers: dict[str, Any]  # facing, walk, jump, tons and move
+    numbers: dict[str, Any]  # facing, walk, jump, tons, move and gunnery
     prone: bool
+    weapons: Any
 
 
 class Turns(NamedTuple):
@@ -114,6 +145,9 @@ class Turns(NamedTuple):
     friend_units: Sequence[Any]
     numbers: dict[str, Array | None]  # [state], under the names in `Turn.numbers`
     prone: Array  # bool [state]
+    weapons: Any
+    enemy_weapons: Sequence[Any]  # one for each column of `enemies`
+    known: dict[str, Array]  # [state, enemy]: what was given of the enemies, by `Enemy`'s names
 
 
 Run = tuple[Question, slice]
@@ -155,17 +189,26 @@ class View(NamedTuple):
     """Who sees whom, between each place and the enemies of its state.
 
     A point is (x, y, z) in inches. On hexes it is the column, the half hexes down, and the level.
+
+    Each enemy as it stands has a *slot*. With `anticipate` on hexes, slots follow for its
+    *replies*, the good moves that it could make: as many for each enemy, the first enemy's first.
     """
 
     points: Array  # float64 [place, 3]
-    enemies: Array  # float64 [state, enemy, 3], with NaN for no unit
-    answers: Array  # uint16 [OUT or IN, enemy, place]: cells whose count is the whole modifier
+    enemies: Array  # float64 [state, slot, 3], with NaN for no unit
+    answers: Array  # uint16 [OUT or IN, slot, place]
     exposure: Array  # float64 [enemy, place]: the share of its destinations that see the place
+    paths: Array  # float64 [place, PATH or ONWARD]
+    standing: int  # how many slots are for enemies as they stand
+    # These are empty on a table. `_hex/moves/kernel/fire.py` describes the last two.
+    fighters: Array = np.empty((0, 0, FIGHTER), np.int64)  # [state, the mover or a slot, FACED...]
+    arms: Array = np.empty((0, 3), np.int64)  # [the mover or a slot, FIRST_ROW...]
+    damage: Array = np.empty(0, np.float32)
 
 
 NO_EXPOSURE = np.empty((0, 0))
 """`View.exposure`, without `anticipate`."""
-NO_VIEW = View(np.empty((0, 3)), np.empty((0, 0, 3)), np.empty((2, 0, 0), np.uint16), NO_EXPOSURE)
+NO_VIEW = View(*(np.empty(0),) * 5, 0)
 
 
 class Survey(NamedTuple):

@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 from arenalos._api.games import game_of
 from arenalos._base import memory
-from arenalos._base.checks import flag, plain
+from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import run_blocks
 from arenalos._base.toml import located
@@ -45,9 +45,10 @@ from arenalos._core.moves import (
 )
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
+from arenalos._core.weapons import GUNNERY, Weapons
 from arenalos._moves.games import hex_flag, movement_of
 from arenalos._moves.kernel.score import FEATURE_COUNT
-from arenalos._moves.rank import is_selection
+from arenalos._moves.rank import checked_scope, is_selection
 from arenalos._moves.results import Batch
 from arenalos._moves.scoring import ranked
 from arenalos._moves.values import Weights, checked_weights
@@ -66,6 +67,7 @@ Rows: TypeAlias = (
 )
 Ints: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]]
 Flags: TypeAlias = bool | Sequence[bool] | NDArray[np.bool_]
+OfEnemies: TypeAlias = int | Sequence[int] | Sequence[Sequence[int]] | NDArray[Any] | None
 Inches: TypeAlias = float | Sequence[float] | NDArray[np.number[Any]]
 
 _Run = tuple[Query, slice]  # as `Run`, with all of the query
@@ -99,6 +101,16 @@ class _HexKeywords(_Keywords["Rules", "Unit"], total=False):
     prone: Flags
     go_prone: bool
     longer_paths: bool
+    weapons: Weapons
+    gunnery: Ints
+    enemy_weapons: Iterable[Weapons] | None
+    enemy_gunnery: OfEnemies
+    enemy_facing: OfEnemies
+    enemy_attacker_modifier: OfEnemies
+    enemy_target_modifier: OfEnemies
+    enemy_walk: OfEnemies
+    enemy_jump: OfEnemies
+    enemy_moved: OfEnemies
 
 
 @overload
@@ -150,6 +162,16 @@ def rank_batch(
     prone: Flags = False,
     go_prone: bool = False,
     longer_paths: bool = False,
+    weapons: Weapons = None,
+    gunnery: Ints = GUNNERY,
+    enemy_weapons: Iterable[Weapons] | None = None,
+    enemy_gunnery: OfEnemies = None,
+    enemy_facing: OfEnemies = None,
+    enemy_attacker_modifier: OfEnemies = None,
+    enemy_target_modifier: OfEnemies = None,
+    enemy_walk: OfEnemies = None,
+    enemy_jump: OfEnemies = None,
+    enemy_moved: OfEnemies = None,
 ) -> Batch:
     """`rank_moves` for many states, with the same answers.
 
@@ -157,9 +179,13 @@ def rank_batch(
         arena: One for all, or a list with one for each state. Keep those of one game together.
         at: [state]: labels or indices. A slice or a mask gives a state for each that it selects.
             On a table, it and the other units may be any points, with one more axis.
-        facing, walk, jump, move, tons, prone: Each one value, or one for each state.
+        facing, walk, jump, move, tons, prone, gunnery: Each one value, or one for each state.
         enemies, friends: [state, unit]: labels or indices. -1, or a masked entry, is no unit.
         enemy_units, friend_units: The `Unit` or `Model` for each column of those.
+        weapons, enemy_weapons: The unit's, and a list for each column of `enemies`.
+        enemy_gunnery, enemy_facing, enemy_attacker_modifier, enemy_target_modifier, enemy_walk,
+        enemy_jump, enemy_moved: As in an `Enemy`. Each is one value, one for each column, or
+            [state, unit]. A facing of 0 is not known.
         top: How many moves to keep of each state, or None for all.
         threads: The most threads to use. By default one for each core.
 
@@ -173,14 +199,19 @@ def rank_batch(
     numbers = {"facing": facing, "walk": walk, "jump": jump, "tons": tons, "move": move}
     runs, starts = _runs(arena, at, unit, rules, threads)
     turns = _turns(runs, starts, numbers, (enemies, enemy_units), (friends, friend_units), prone)
-    game = runs[0][0].game
+    known = {
+        "gunnery": enemy_gunnery,
+        "facing": enemy_facing,
+        "attacker_modifier": enemy_attacker_modifier,
+        "target_modifier": enemy_target_modifier,
+        "walk": enemy_walk,
+        "jump": enemy_jump,
+        "moved": enemy_moved,
+    }
+    turns, game = _armed(turns, gunnery, weapons, enemy_weapons, known), runs[0][0].game
     weighing, on_hexes = checked_weights(weights), movement_of(game).on_hexes
-    scope = Scope(
-        flag("anticipate", anticipate),
-        hex_flag(game, "go_prone", go_prone),
-        hex_flag(game, "longer_paths", longer_paths),
-        top=EVERY if top is None else whole_number("top", top, 1, EVERY),
-    )
+    kept = EVERY if top is None else whole_number("top", top, 1, EVERY)
+    scope = checked_scope(game, anticipate, go_prone, longer_paths)._replace(top=kept)
 
     def best(survey: Survey) -> tuple[Array, ...]:
         """The count of each state's moves, and then the other fields of a `Batch`."""
@@ -312,7 +343,43 @@ def _turns(
     lying = np.zeros(count, np.bool_) if prone is False else _prone(prone, count)
     hex_flag(runs[0][0].game, "prone", lying.any())
     each = {name: _each(name, value, count) for name, value in numbers.items()}
-    return Turns(starts, enemy_rows, friend_rows, foes, allies, each, lying)
+    each["gunnery"] = _each("gunnery", GUNNERY, count)
+    unarmed = None, [None] * len(foes), {}
+    return Turns(starts, enemy_rows, friend_rows, foes, allies, each, lying, *unarmed)
+
+
+def _armed(turns: Turns, gunnery: Any, weapons: Any, theirs: Any, known: dict[str, Any]) -> Turns:
+    """The states with the unit's arms, the enemies' weapons and what is `known` of the enemies."""
+    (states, count), shaped = turns.enemies.shape[:2], {}
+    for name, given in known.items():
+        if given is not None:
+            found = _array(given, masked=None)
+            ragged = found.dtype == object and not found.shape and np.iterable(given)
+            if ragged or found.shape not in ((), (count,), (states, count)):
+                raise ArenaError(
+                    f"enemy_{name} must be one value, one for each of the {count} enemies, or a "
+                    f"row of those for each of the {states} states, not {reprlib.repr(given)}"
+                )
+            flags = found.dtype == object and all(type(each) is bool for each in found.flat)
+            shaped[name] = np.broadcast_to(
+                found.astype(np.bool_) if flags else found, (states, count)
+            )
+    return turns._replace(
+        numbers=turns.numbers | {"gunnery": _each("gunnery", gunnery, states)},
+        weapons=weapons,
+        enemy_weapons=_columns("enemy_weapons", "one list of weapons", theirs, count, "enemies"),
+        known=shaped,
+    )
+
+
+def _columns(name: str, each: str, given: Any, count: int, whose: str) -> list[Any]:
+    """An argument with an entry for each column of the enemies or the friends, as a list."""
+    given = [None] * count if given is None else given
+    is_list = np.iterable(given) and not isinstance(given, str)
+    listed = list(itertools.islice(given, count + 1)) if is_list else None
+    if listed is None or len(listed) != count:
+        raise ArenaError(f"{name} needs a list of {each} for each of the {count} {whose}")
+    return listed
 
 
 def _array(given: Any, masked: int | None) -> Array:
@@ -348,10 +415,7 @@ def _others(
     count = found.shape[1]
     if count > MAX_UNITS:
         raise ArenaError(f"{name} holds more than the limit of {MAX_UNITS:,} units")
-    units = [None] * count if units is None else units
-    listed = list(itertools.islice(units, count + 1)) if np.iterable(units) else None
-    if listed is None or len(listed) != count:
-        raise ArenaError(f"{units_name} needs a list of one unit for each of the {count} {name}")
+    listed = _columns(units_name, "one unit", units, count, name)
     listed = [checked_unit(game, f"each of {units_name}", unit) for unit in listed]
     if points is not None:
         return points, listed

@@ -16,9 +16,10 @@ from arenalos._core.keywords import R, U
 from arenalos._core.moves import EVERY, MAX_UNITS, Enemy, Scope, Turn
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
+from arenalos._core.weapons import GUNNERY, Weapons
 from arenalos._moves.games import hex_flag, movement_of
 from arenalos._moves.results import Moves
-from arenalos._moves.scoring import ranked
+from arenalos._moves.scoring import good_moves, ranked
 from arenalos._moves.values import Others, Weights, checked_weights
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from arenalos._table.model.table import Table
 
 _PLAIN_UNITS = frozenset([str, int, tuple, Enemy])
+_PLAIN_SCOPE = Scope()
 
 
 class _Keywords(TypedDict, Generic[R, U], total=False):
@@ -46,6 +48,8 @@ class _HexKeywords(_Keywords["Rules", "Unit"], total=False):
     prone: bool
     go_prone: bool
     longer_paths: bool
+    weapons: Weapons
+    gunnery: int
 
 
 @overload
@@ -101,6 +105,8 @@ def rank_moves(
     prone: bool = False,
     go_prone: bool = False,
     longer_paths: bool = False,
+    weapons: Weapons = None,
+    gunnery: int = GUNNERY,
 ) -> Moves:
     """Every move open to a unit this turn, best first, with the features behind each score.
 
@@ -119,11 +125,14 @@ def rank_moves(
         tons: Its weight, for decks, roofs, floors and lifts. By default 50, or 3 for infantry.
         rules: The rules, as for `los_matrix`. By default the arena's own.
         weights: A dict of changes to `moves.WEIGHTS`, or a number for each of `moves.FEATURES`.
-        anticipate: Whether to count where the enemies could move next.
+        anticipate: Whether enemies that have yet to move answer each move with one of their own.
         prone: Whether a Mech starts prone.
         go_prone: Whether to list the moves that end by dropping prone too.
         longer_paths: Whether to list dearer paths too, where they earn a better target's modifier
             or avoid a hazard.
+        weapons: On hexes, each a `moves.Weapon` or a name in `moves.WEAPONS`. By default those of
+            a typical medium Mech; `[]` is unarmed.
+        gunnery: Its skill, to which each shot's modifiers are added.
 
     >>> import arenalos
     >>> arena = arenalos.load("factory")
@@ -140,16 +149,31 @@ def rank_moves(
         at,
         _listed(game, arena, "enemies", enemies),
         _listed(game, arena, "friends", friends),
-        {"facing": facing, "walk": walk, "jump": jump, "tons": tons, "move": move},
-        hex_flag(game, "prone", prone),
+        {
+            "facing": facing,
+            "walk": walk,
+            "jump": jump,
+            "tons": tons,
+            "move": move,
+            "gunnery": gunnery,
+        },
+        prone is not False and hex_flag(game, "prone", prone),
+        weapons,
     )
-    scope = Scope(
-        flag("anticipate", anticipate),
+    scope = checked_scope(game, anticipate, go_prone, longer_paths)
+    movement, weighing = movement_of(game), checked_weights(weights)
+    return Moves(*ranked(movement.survey(query, turn, scope), movement.on_hexes, weighing, EVERY))
+
+
+def checked_scope(game: Game, anticipate: object, go_prone: object, longer_paths: object) -> Scope:
+    """The scope for a ranking's flags."""
+    if anticipate is go_prone is longer_paths is False:
+        return _PLAIN_SCOPE
+    return Scope(
+        good_moves if flag("anticipate", anticipate) else None,
         hex_flag(game, "go_prone", go_prone),
         hex_flag(game, "longer_paths", longer_paths),
     )
-    movement, weighing = movement_of(game), checked_weights(weights)
-    return Moves(*ranked(movement.survey(query, turn, scope), movement.on_hexes, weighing, EVERY))
 
 
 def is_selection(given: object) -> bool:

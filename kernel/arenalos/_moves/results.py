@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.derived import lazy
 from arenalos._base.errors import unknown
-from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._core.moves import (
     ALTITUDE,
     ATTACKER_MODIFIER,
@@ -31,17 +31,36 @@ from arenalos._core.moves import (
     Search,
     trait_of,
 )
-from arenalos._moves.kernel.score import FIRST_TRAIT
+from arenalos._moves.kernel.score import FIRST_TRAIT, modifier_in
 from arenalos._moves.scoring import Scored
+from arenalos._moves.shots import shots_of
 from arenalos._moves.values import FEATURES, MODES
 
 
-class Shots(NamedTuple):
-    """Arrays indexed [move, enemy]. Cover and modifier are 0 where there is no sight."""
-
+class _Sights(NamedTuple):
     visible: NDArray[np.bool_]
     cover: NDArray[np.bool_]
     modifier: NDArray[np.uint8]
+
+
+class Shots(_Sights):
+    """Arrays indexed [move, enemy], for the enemies as they stand. It unpacks as the first three.
+
+    Attributes:
+        visible, cover, modifier: Cover and the terrain's modifier are 0 where there is no sight.
+        arc: The firing arc in which the attacker has the target, as an index into `SIDES`.
+        side: The side of the target that is hit, likewise.
+        to_hit: The gunnery plus the modifiers for the moves, the terrain and a prone target. Each
+            weapon adds its own for range.
+        damage: The expected damage of all the attacker's weapons.
+
+    An enemy with no facing has everything in front. On a table the last four are 0.
+    """
+
+    arc: NDArray[np.int8]
+    side: NDArray[np.int8]
+    to_hit: NDArray[np.int64]
+    damage: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -246,9 +265,11 @@ class Moves(_Traits, Sequence[Move]):
         return np.asarray(trait_of(self._column(TRAITS), field), np.int32)
 
     def _shots(self, way: int) -> Shots:
-        answers = self._survey.view.answers[way][:, self._column(PLACE)].T
-        modifier = (answers >> COUNT_SHIFT).astype(np.uint8)
-        return Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier)
+        view, moves = self._survey.view, self._survey.moves[self._order]
+        answers = view.answers[way, : view.standing][:, moves[:, PLACE]].T
+        shots = Shots(answers & VISIBLE > 0, answers & COVER > 0, modifier_in(answers).astype("u1"))
+        shots.arc, shots.side, shots.to_hit, shots.damage = shots_of(view, moves, answers, way)
+        return shots
 
 
 class _Arrays(NamedTuple):

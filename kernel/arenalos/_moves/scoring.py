@@ -6,32 +6,46 @@ from typing import NamedTuple
 import numpy as np
 
 from arenalos._core.moves import MOVES, Array, Survey
-from arenalos._moves.kernel.score import INDEX, features_of, score
+from arenalos._moves.kernel.score import INDEX, best_places, features_of, score
+from arenalos._moves.values import DEFAULT_WEIGHTS
+
+REPLIES = 8
+"""How many good moves, each to a place of its own, an anticipated enemy chooses among."""
 
 
 class Scored(NamedTuple):
-    """A survey, with the facts of each place and the score of each move."""
+    """A survey, with the facts of each place, and the outlook and the score of each move."""
 
     survey: Survey
     facts: Array
+    outlooks: Array
     scores: Array
 
     def features(self, chosen: Array) -> Array:
         """float32 [move, feature], for some of the moves."""
-        survey = self.survey
-        return features_of(self.facts, survey.moves, survey.costs, np.ascontiguousarray(chosen))
+        moves, costs = self.survey.moves, self.survey.costs
+        return features_of(self.facts, self.outlooks, moves, costs, np.ascontiguousarray(chosen))
 
 
 def ranked(survey: Survey, on_hexes: bool, weights: Array, top: int) -> tuple[Scored, Array]:
     """Score every move, and give the indices of each state's `top` moves, best first."""
-    firsts = survey.firsts
-    facts, scores, keys = score(firsts, survey.moves, survey.costs, *survey.view, on_hexes, weights)
+    firsts, _, moves, costs, view, _ = survey
+    facts, outlooks, scores, keys = score((firsts, moves, costs), view[:], on_hexes, weights)
     if top == 1:
         keys = np.minimum.reduceat(keys, firsts[:-1, MOVES])
+    elif len(firsts) == 2:
+        keys.sort()
+        keys = keys[:top]
     else:
         states = [keys[first:last] for first, last in itertools.pairwise(firsts[:, MOVES].tolist())]
         for own in states:
             own.sort()  # in place
-        if top < len(keys):
-            keys = np.concatenate([own[:top] for own in states])
-    return Scored(survey, facts, scores), keys & INDEX
+        keys = np.concatenate([own[:top] for own in states])
+    return Scored(survey, facts, outlooks, scores), keys & INDEX
+
+
+def good_moves(survey: Survey, stops: Array) -> Array:
+    """`Scope.anticipate`: an enemy's replies, by the default weights."""
+    firsts, positions, moves, costs, view, _ = survey
+    keys = score((firsts, moves, costs), view[:], True, DEFAULT_WEIGHTS)[-1]
+    return best_places(firsts, moves, keys, positions, stops, REPLIES)

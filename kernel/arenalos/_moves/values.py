@@ -18,27 +18,32 @@ MODES = ("stand", "walk", "run", "jump")
 
 WEIGHTS: Mapping[str, float] = MappingProxyType(
     {
-        "seen": 3.0,
-        "seen_by": -3.0,
-        "range": -0.25,
-        "modifier": -1.0,
-        "cover": -0.5,
-        "modifier_against": 1.0,
-        "cover_against": 0.5,
-        "height": 0.125,
-        "threats": -0.5,
-        "exposure": -1.0,
-        "ahead": 3.0,
-        "behind": -2.0,
+        "seen": 0.5,
+        "seen_by": -0.25,
+        "range": 0.0,
+        "modifier": -0.125,
+        "cover": -0.125,
+        "modifier_against": 0.125,
+        "cover_against": 0.125,
+        "height": 0.0,
+        "threats": -0.0625,
+        "exposure": -0.125,
+        "ahead": 0.5,
+        "behind": -0.25,
         "cost": -0.015625,
-        "run": -0.25,
-        "jump": -0.5,
+        "run": 0.0,
+        "jump": 0.0,
         "hexes": 0.0,
         "attacker_modifier": 0.0,
         "target_modifier": 0.0,
-        "hazard": -8.0,
+        "hazard": -3.0,
         "prone": -1.0,
         "altitude": 0.0,
+        "damage_dealt": 1.0,
+        "damage_taken": -0.5,
+        "path_range": -0.25,
+        "turning": -0.125,
+        "stalled": -4.0,
     }
 )
 """The default weight of each feature. docs/moves.md says what they count."""
@@ -49,7 +54,8 @@ FEATURES = tuple(WEIGHTS)
 Weights = Mapping[str, float] | Sequence[float] | NDArray[Any] | None
 
 _MAX_WEIGHT = 1e15  # so that no score overflows a float32
-_DEFAULTS = np.array(list(WEIGHTS.values()))
+_BEFORE_DAMAGE = FEATURES.index("damage_dealt")  # a list of weights may end here
+DEFAULT_WEIGHTS = np.array(list(WEIGHTS.values()))
 
 
 _Unit = TypeVar("_Unit")
@@ -62,7 +68,7 @@ Others: TypeAlias = (
 def checked_weights(weights: Weights) -> NDArray[np.float64]:
     """One weight for each feature. A mapping changes the defaults that it names."""
     if weights is None:
-        return _DEFAULTS
+        return DEFAULT_WEIGHTS
     given: Any = weights
     if isinstance(weights, Mapping):
         for name in weights:
@@ -71,6 +77,8 @@ def checked_weights(weights: Weights) -> NDArray[np.float64]:
         given = list({**WEIGHTS, **weights}.values())
     elif isinstance(weights, np.ndarray):
         given = weights.tolist()
+    if isinstance(given, list | tuple) and len(given) == _BEFORE_DAMAGE:
+        given = [*given, *[0.0] * (len(FEATURES) - _BEFORE_DAMAGE)]
     if not isinstance(given, list | tuple) or len(given) != len(FEATURES):
         raise ArenaError(
             f"weights must be a dict such as {{'range': 1}}, or {len(FEATURES)} numbers in the "

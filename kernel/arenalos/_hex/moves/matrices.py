@@ -13,7 +13,7 @@ only the lines that touch smoke, or a hex whose terrain differs from the baselin
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,11 @@ from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena, changed, in_play, layout_of, plan_of
 from arenalos._hex.model.layout import Terrain
 from arenalos._hex.model.sharing import STRUCTURE
+from arenalos._hex.moves.kernel.leans import Lens
+from arenalos._hex.moves.network import depths
+from arenalos._hex.sight.compiled import compiled_for
+from arenalos._hex.sight.kernel.arrays import INSIDE
+from arenalos._hex.sight.numbers import body_of
 
 MOST_POSITIONS = 8192  # for a whole matrix, of 64 MiB
 MOST_BYTES = 256 << 20  # of an arena's own matrices, and again of a structure's baselines
@@ -54,14 +59,21 @@ class Pairing(NamedTuple):
             HEXES, self.arena, self.rules, attacker, target, self.threads, None, self.function
         )
 
+    def lens(self, *places: Array) -> tuple[Any, ...]:
+        """A `Lens` for the shots among some arrays of places: by default, among any."""
+        arena, compiled = self.arena, compiled_for(self.arena, self.rules, *places)
+        sight = compiled.ready_for(INSIDE * plan_of(arena).interiors).as_tuples
+        west, north = compiled.shifted(np.zeros((1, 2), np.int32))[0].tolist()
+        bodies = body_of(self.unit)[:], body_of(self.enemy)[:]
+        return Lens(sight, bodies, layout_of(arena).positions, depths(arena), (-west, -north))[:]
+
 
 class Matrices(NamedTuple):
     """A pairing's whole matrices, and the terrain in which they were traced."""
 
-    arrays: tuple[
-        Array, Array, Array, Array
-    ]  # a `WholeMatrix` for each way, as `gather` takes them
+    arrays: tuple[Array, ...]  # a `WholeMatrix` for each way, as `gather` takes them
     terrain: Terrain
+    lens: tuple[Any, ...]  # for the leans of their shots
 
     @property
     def incoming(self) -> Array:
@@ -153,6 +165,13 @@ def shared_account(pairing: Pairing) -> Account:
     return account
 
 
+def matrices_now(pairing: Pairing) -> Matrices | None:
+    """The pairing's matrices, for work that will surely earn them, if it has room for any."""
+    if pairing.function is not None:
+        return _trace(pairing)
+    return own_account(pairing, coming=_cells(pairing)).matrices
+
+
 def _cells(pairing: Pairing) -> int:
     """The size of a pairing's matrices, or 0 if it can have none."""
     count = len(layout_of(pairing.arena).positions)
@@ -169,4 +188,4 @@ def _trace(pairing: Pairing) -> Matrices:
     unit, enemy = pairing.unit, pairing.enemy
     out = whole_matrix(pairing.query(unit, enemy))
     back = out if unit == enemy else whole_matrix(pairing.query(enemy, unit))
-    return Matrices((*out, *back), layout_of(pairing.arena).terrain)
+    return Matrices((*out, *back), layout_of(pairing.arena).terrain, pairing.lens())

@@ -26,7 +26,6 @@ from arenalos._hex.moves.kernel.woods import price_woods
 from arenalos._hex.moves.steps import ground_steps
 from arenalos._hex.moves.surfaces import WOODS_PRICES, Surfaces, water_surface
 
-MOST_NODES = 20_000  # of a network that is built whole for one unit's sake
 BLOCK_SIDE = 8  # a block's edges are multiples of this, so that units near each other share one
 _BYTES_A_NODE = 2500  # while it is built
 _Arrays = tuple[Array, ...]
@@ -47,10 +46,23 @@ def network_for(arena: HexArena, unit: Unit, rules: Rules, mover: Sequence[int])
     """A network that covers all that the unit could reach, given its row of a mover."""
     if not in_blocks(arena, unit, rules):
         return network(arena, unit, rules)
+    return network_in(arena, unit, rules, block_round(arena, mover[net.START], reach_of(mover)))
+
+
+def reach_of(mover: Sequence[int]) -> int:
+    """The most hexes that a row of a mover can go, with the road bonus."""
+    return max((3 * mover[net.WALK_MP] + 1) // 2 + 1, mover[net.JUMP_MP])
+
+
+def block_round(arena: HexArena, at: int, reach: int) -> Block:
+    """The block that holds all within `reach` hexes of a unit's number."""
     (columns, rows), positions = arena.size, layout_of(arena).positions
-    column, row = positions[mover[net.START] % len(positions), :2].tolist()
-    reach = max((3 * mover[net.WALK_MP] + 1) // 2 + 1, mover[net.JUMP_MP])  # with the road bonus
-    block = _around(column, reach, columns), _around(row, reach, rows)
+    column, row = positions[at % len(positions), :2].tolist()
+    return _around(column, reach, columns), _around(row, reach, rows)
+
+
+def network_in(arena: HexArena, unit: Unit, rules: Rules, block: Block) -> MoveTable:
+    """The network of a block."""
     if (len(block[0]), len(block[1])) == arena.size:
         return network(arena, unit, rules)
     blocks = _flight_blocks if unit.kind == "vtol" else _ground_blocks
@@ -64,7 +76,7 @@ def in_blocks(arena: HexArena, unit: Unit, rules: Rules, more: float = 0) -> boo
     much as the whole would.
     """
     count, flies = len(layout_of(arena).positions), unit.kind == "vtol"
-    if count * (CEILING if flies else 1) <= MOST_NODES:
+    if count * (CEILING if flies else 1) <= net.MOST_NODES:
         return False
     own = _movement_rules(unit.kind, rules)
     if _whole.peek(arena, unit, own, None) is not None:

@@ -24,7 +24,8 @@ def reachable(
     enemies: NDArray[np.integer[Any]],
     friends: NDArray[np.integer[Any]],
 ) -> NDArray[np.int64]:
-    """A unit's moves, unranked: rows of position, facing, mode and cost.
+    """A unit's moves, unranked: rows of position, facing, mode, cost, the hexes moved, and the
+    attacker's and the target's modifier.
 
     `enemies` and `friends` are arrays of indices, in which -1 is no unit. So is a masked entry,
     in a call from Python: Numba knows no masks. `move_table` has an example.

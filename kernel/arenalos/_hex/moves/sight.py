@@ -19,6 +19,7 @@ from arenalos._hex.model.events.outcome import moved_to_levels
 from arenalos._hex.model.sharing import GROUND, STRUCTURE
 from arenalos._hex.moves.air import packed
 from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.kernel.leans import mark_leans
 from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.kernel.view import count_observers, gather
 from arenalos._hex.moves.matrices import Account, Pairing, own_account, shared_account
@@ -36,57 +37,73 @@ _SHOTS_A_CALL = 256  # setting a trace up
 _ONE_PLACE = np.array([[0, 0], [1, 0]], np.int64)  # as `Survey.firsts`
 _NOBODY = np.empty((0, 3), np.int64)  # as the `others` of `explore`
 
+Wanted = tuple[Array, Array, Array, Array, Array]
+"""The places, firsts, movers, slots and answers, as `gather` takes them."""
 
-def fill_answers(
-    pairing: Pairing, places: Array, firsts: Array, movers: Array, slots: Array, answers: Array
-) -> None:
-    """Fill in `View.answers` for the enemies in `slots`, which are all of the pairing's kind."""
-    account = own_account(pairing)
-    if pairing.function is not None:
-        enemies = movers[:, net.OTHERS + slots].repeat(np.diff(firsts[:, PLACES]), axis=0).T
-        answers[:, slots] = _function_answers(pairing, places, enemies)
-    elif account.matrices:
-        gather(account.matrices.arrays, places, firsts, movers, slots, answers)
+
+def fill_answers(pairing: Pairing, wanted: Wanted, rides: bool) -> None:
+    """Fill in `View.answers` for some slots, whose enemies are all of the pairing's kind.
+
+    `rides` is whether any place may be an empty stop.
+    """
+    (places, firsts, movers, slots, answers), account = wanted, own_account(pairing)
+    if matrices := account.matrices:
+        if gather(matrices.arrays, True, *wanted):
+            mark_leans(matrices.lens, *wanted)
     else:
-        _trace_answers(pairing, account, places, firsts, movers, slots, answers)
-    for place in _after_rides(pairing, places):
-        mover = movers[firsts[:, PLACES].searchsorted(place, "right") - 1]
-        there = np.maximum(mover[net.OTHERS + slots], 0)  # the shots of no unit are never read
-        answers[:, slots, place] = _shots_from_car(pairing, places.item(place), there)
+        _trace_answers(pairing, account, *wanted)
+    for place in _after_rides(pairing, places) if rides else ():
+        state = firsts[:, PLACES].searchsorted(place, "right") - 1
+        ridden = pairing._replace(arena=_with_car_at(pairing.arena, places.item(place)))
+        own = np.zeros((*answers.shape[:2], 1), np.uint16)
+        alone = places[place : place + 1], _ONE_PLACE, movers[state : state + 1], slots, own
+        _trace_answers(ridden, None, *alone)
+        answers[:, slots, place] = own[:, slots, 0]
+
+
+def refuse_flight(pairing: Pairing) -> None:
+    """Raise if a user's function is to give the sight of a VTOL."""
+    if pairing.function is not None and pairing.flies:
+        raise pairing.function.refusal("cannot rank moves with a VTOL: no matrix holds the air")
 
 
 def _function_answers(pairing: Pairing, places: Array, enemies: Array) -> Array:
     """[way, enemy, place]: the shots under a user's function, whose sight need not be mutual."""
     assert pairing.function is not None
-    if pairing.flies:
-        raise pairing.function.refusal("cannot rank moves with a VTOL: no matrix holds the air")
+    refuse_flight(pairing)
     return pairing.function.both_ways(pairing.arena, pairing.unit, pairing.enemy, places, enemies)
 
 
-def _trace_answers(
-    pairing: Pairing,
-    account: Account,
-    places: Array,
-    firsts: Array,
-    movers: Array,
-    slots: Array,
-    answers: Array,
-) -> None:
-    """`fill_answers` for an arena with no matrices of its own, but perhaps a baseline."""
-    there, shared = movers.take(slots + net.OTHERS, axis=1), shared_account(pairing)
-    wanted = _ends(pairing, places, there.ravel()), firsts, slots, answers
-    if baseline := shared.matrices:
-        layout, smoke_opens = layout_of(pairing.arena), pairing.rules.smoke == "replaces"
-        gather(baseline.arrays, places, firsts, movers, slots, answers)
-        stale = mark_stale(
-            baseline.changed_hexes(layout.terrain), layout.smoke, smoke_opens, *wanted
-        )
+def _trace_answers(pairing: Pairing, account: Account | None, *wanted: Array) -> None:
+    """`fill_answers` for an arena with no matrices of its own, but perhaps a baseline.
+
+    With no `account`, the shots are not counted, and no baseline is used.
+    """
+    places, firsts, movers, slots, answers = wanted
+    there = movers.take(slots + net.OTHERS, axis=1)
+    ends, so_far = _ends(pairing, places, there.ravel()), account.traced if account else 0
+    # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
+    boxed = [ends] if so_far * _HEXES_A_SHOT < len(layout_of(pairing.arena).positions) else []
+    if pairing.function is not None:
+        enemies = there.repeat(np.diff(firsts[:, PLACES]), axis=0).T
+        answers[:, slots] = _function_answers(pairing, places, enemies)
     else:
-        answers[OUT, slots] = STALE * (there != NONE).repeat(np.diff(firsts[:, PLACES]), axis=0).T
-        stale = len(places)
-    traced = _SHOTS_A_CALL + (stale and _trace(pairing, account.traced, *wanted))
-    account.traced += traced
-    shared.traced += traced
+        shared, stale = shared_account(pairing) if account else Account(), len(places)
+        if baseline := shared.matrices:
+            layout, opens = layout_of(pairing.arena), pairing.rules.smoke == "replaces"
+            gather(baseline.arrays, True, *wanted)
+            changes = baseline.changed_hexes(layout.terrain), layout.smoke, opens
+            stale = mark_stale(*changes, ends, firsts, slots, answers)
+        else:
+            present = (there != NONE).repeat(np.diff(firsts[:, PLACES]), axis=0).T
+            answers[OUT, slots] = STALE * present
+        traced = _SHOTS_A_CALL
+        if stale:
+            compiled, units = compiled_for(pairing.arena, pairing.rules, *boxed), pairing[2:4]
+            traced += trace_destinations(compiled, *units, ends, firsts, slots, answers)
+        for each in (account, shared) if account else ():
+            each.traced += traced
+    mark_leans(pairing.lens(*boxed), *wanted)
 
 
 def _ends(pairing: Pairing, places: Array, there: Array) -> Array:
@@ -97,24 +114,16 @@ def _ends(pairing: Pairing, places: Array, there: Array) -> Array:
     return layout_of(pairing.arena).positions.take(numbers, axis=0, mode="clip")
 
 
-def _trace(pairing: Pairing, so_far: int, ends: Array, *wanted: Array) -> int:
-    """`trace_destinations`, in an arena that has traced `so_far` shots."""
-    arena = pairing.arena
-    # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
-    boxed = [ends] if so_far * _HEXES_A_SHOT < len(layout_of(arena).positions) else []
-    compiled = compiled_for(arena, pairing.rules, *boxed)
-    return trace_destinations(compiled, pairing.unit, pairing.enemy, ends, *wanted)
-
-
-def exposure_to(pairing: Pairing, enemies: Array, places: Array) -> Array:
+def exposure_to(pairing: Pairing, enemies: Array, stays: Array, places: Array) -> Array:
     """[enemy, place]: the share of each enemy's destinations that see the unit at each place.
 
-    `enemies` are rows of a mover, with no other unit in their way.
+    `enemies` are rows of a mover, with no other unit in their way. One that `stays` has moved.
     """
     arena, rules, enemy = pairing.arena, pairing.rules, pairing.enemy
     if len(enemies) > 1 and in_blocks(arena, enemy, rules):  # each needs a network of its own
-        return np.concatenate([exposure_to(pairing, row[None], places) for row in enemies])
-    destinations, firsts = _destinations(pairing, enemies)
+        each = zip(enemies[:, None], stays[:, None], strict=True)
+        return np.concatenate([exposure_to(pairing, *own, places) for own in each])
+    destinations, firsts = _destinations(pairing, enemies, stays)
     observers, account = np.zeros((len(enemies), len(places)), np.int32), own_account(pairing)
     if account.matrices:
         count_observers(account.matrices.incoming, destinations, firsts, places, observers)
@@ -125,19 +134,24 @@ def exposure_to(pairing: Pairing, enemies: Array, places: Array) -> Array:
             observers[n] = np.count_nonzero(cells, axis=0)
         account.traced += len(destinations) * len(places) // _BLOCK_CELLS_A_SHOT
     for place in _after_rides(pairing, places):
-        seen = _shots_from_car(pairing, places.item(place), destinations)[IN] & VISIBLE
-        observers[:, place] = np.add.reduceat(seen, firsts[:-1], dtype=np.int32)
+        ridden = pairing._replace(arena=_with_car_at(arena, places.item(place)))
+        movers = np.append(np.zeros(net.OTHERS, np.int64), destinations)[None]
+        slots, shots = np.arange(len(destinations)), np.zeros((2, len(destinations), 1), np.uint16)
+        _trace_answers(ridden, None, places[place : place + 1], _ONE_PLACE, movers, slots, shots)
+        observers[:, place] = np.add.reduceat(
+            shots[IN, :, 0] & VISIBLE, firsts[:-1], dtype=np.int32
+        )
     return np.asarray(observers / (firsts[1:] - firsts[:-1])[:, None])
 
 
-def _destinations(pairing: Pairing, enemies: Array) -> tuple[Array, Array]:
+def _destinations(pairing: Pairing, enemies: Array, stays: Array) -> tuple[Array, Array]:
     """Where each enemy could end, end to end, and where each one's destinations begin.
 
     One that stands where it could never have gone stays there.
     """
     table = network_for(pairing.arena, pairing.enemy, pairing.rules, enemies[0].tolist())
-    found, _, _, both, _ = explore(tuple(table), enemies, _NOBODY, 0, net.UNLISTED)
-    firsts = both[:, PLACES].copy()
+    found, _, _, both, _ = explore(tuple(table), enemies[~stays], _NOBODY, 0, net.UNLISTED)
+    firsts = both[np.append(0, (~stays).cumsum()), PLACES]
     stuck = firsts[1:] == firsts[:-1]
     if stuck.any():
         found = np.insert(found, firsts[1:][stuck], enemies[stuck, net.START])
@@ -146,8 +160,13 @@ def _destinations(pairing: Pairing, enemies: Array) -> tuple[Array, Array]:
 
 
 @derived(STRUCTURE)
-def _empty_stops(arena: HexArena) -> Array:
-    """Which positions are lift stops without their cars. A unit gets there by bringing one."""
+def empty_stops(arena: HexArena) -> Array:
+    """Which positions are lift stops without their cars. A unit gets there by bringing one.
+
+    With no lifts it is empty.
+    """
+    if not plan_of(arena).lifts:
+        return np.empty(0, np.bool_)
     stops = packed(
         (*spot, grid.WHOLE, stop)
         for lift in plan_of(arena).lifts
@@ -161,18 +180,7 @@ def _after_rides(pairing: Pairing, places: Array) -> list[int]:
     """The indices of those `places` that the unit can only reach by riding a lift."""
     if not plan_of(pairing.arena).lifts or pairing.unit.kind == "vtol":
         return []
-    return _empty_stops(pairing.arena).take(places).nonzero()[0].tolist()
-
-
-def _shots_from_car(pairing: Pairing, stop: int, there: Array) -> Array:
-    """[way, enemy]: the answers between a lift's stop, with the car there and open, and `there`."""
-    place = np.array([stop], np.int64)
-    ridden = pairing._replace(arena=_with_car_at(pairing.arena, stop))
-    if pairing.function is not None:
-        return _function_answers(ridden, place, there[:, None])[:, :, 0]
-    ends, answers = _ends(pairing, place, there), np.full((2, len(there), 1), STALE, np.uint16)
-    _trace(ridden, 0, ends, _ONE_PLACE, np.arange(len(there)), answers)
-    return answers[:, :, 0]
+    return empty_stops(pairing.arena).take(places).nonzero()[0].tolist()
 
 
 @derived(most=32)

@@ -5,16 +5,23 @@ from __future__ import annotations
 import bisect
 import functools
 import itertools
+import reprlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from arenalos._base import memory
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._core.arena import Question
 from arenalos._core.moves import (
+    ATTACKING,
+    DODGING,
+    FACED,
+    FIGHTER,
+    LYING,
     NONE,
     Array,
     Enemy,
@@ -31,81 +38,146 @@ from arenalos._core.moves import (
 )
 from arenalos._core.query import checked_unit
 from arenalos._core.rules.hexes import Rules, Unit
+from arenalos._core.weapons import COMBAT_LIMITS, GUNNERY, checked_weapons, combat_number
 from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.matrices import Pairing, own_account
 from arenalos._hex.moves.network import in_blocks, network, network_for
-from arenalos._hex.moves.survey import HexStates, alike, survey
+from arenalos._hex.moves.party import USUAL, Member, Party, party_of
+from arenalos._hex.moves.survey import MANY_STATES, PRONE_MECH, HexStates, survey
 from arenalos._hex.moves.units import (
     LIMITS,
+    check_abilities,
     check_stacking,
     checked_number,
     checked_own,
     count_numbers,
-    described,
     number_of,
     numbers_of,
 )
 
 _Question = Question[HexArena, Rules, Unit]
 
+_UNKNOWN = NONE, GUNNERY, 0, 0  # the fighter of which only the position is given
+_STRANGER = Enemy(0)
+_PACE = {"walk": net.WALK_MP, "jump": net.JUMP_MP, "tons": net.TONS}
 _PLACES_A_JOB = 20_000  # a few milliseconds
-_MANY_STATES, _PLACES_A_STATE = 32, 100
+_PLACES_A_STATE = 100
 _NODES_A_STATE = 1000  # about so many are built for a unit alone on a large map
-_BYTES_A_MOVE = 260  # its entries, in a job's result and in the whole batch
+_BYTES_A_MOVE = 300  # its entries, in a job's result and in the whole batch
 
 
 def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
     """`Movement.survey`."""
-    (arena, rules, unit), count, given = _setting(query), len(turn.enemies), turn.numbers
+    arena, rules, unit = query.arena, query.rules, query.attacker
+    start, enemies, friends, given, prone, weapons = turn
     facing, walk, jump, tons = [checked_own(name, given[name], unit) for name in LIMITS]
     _refuse_inches(given["move"])
-    _check_abilities(unit, jump, turn.prone or scope.go_prone)
-    at, units, weights, paces = [turn.at], [], [], {}
-    for number, other in enumerate((*turn.enemies, *turn.friends), 1):
-        position, kind, known = other_unit(other)
+    check_abilities(unit, jump, prone or scope.go_prone)
+    at, members = [start], [(unit, None if weapons is None else checked_weapons(weapons), NONE)]
+    fighters, count = [facing - 1, combat_number("gunnery", given["gunnery"]), 0, 0], len(enemies)
+    for number, other in enumerate((*enemies, *friends), 1):
+        position, member, fighter = other, USUAL, _UNKNOWN
+        if type(other) is not str:
+            try:
+                position, member, fighter = _other(other)
+            except ArenaError as error:
+                raise ArenaError(f"{role(number, count)}: {error}") from None
         at.append(position)
-        what = "" if kind is None else f"{role(number, count)}'s unit"
-        units.append(checked_unit(HEXES, what, kind))
-        weights.append(NONE)
-        if known and known.tons is not None:
-            weights[-1] = checked_number("tons", known.tons, f"{role(number, count)}: ")
-        if known and number <= count:
-            paces[number - 1] = _pace(known, f"enemy {number}: ")
-    start, *rest = numbers_of(arena, at, [unit, *units], count)
+        members.append(member)
+        fighters += fighter
+    party = party_of(tuple(members), count)
+    start, *rest = numbers_of(arena, at, party.units, count)
     row = [start, facing - 1, walk, jump, tons, *rest]
-    party = np.array([row], np.int64), described(tuple(units), tuple(weights)), tuple(units[:count])
+    movers, fighting = np.array([row], np.int64), np.array(fighters, np.int64)
+    fighting, paces = fighting.reshape(1, -1, FIGHTER), (None, None)
+    if scope.anticipate:
+        paces = _paces(movers, fighting, count, _known_of(enemies, row))
     states = HexStates(
-        arena, rules, unit, query.threads, *party, paces, turn.prone, None, query.function
+        arena, rules, query.threads, query.function, party, movers, fighting, *paces, prone
     )
     return survey(states, network_for(arena, unit, rules, row), scope)
 
 
+def _other(given: Any) -> tuple[Any, Member, tuple[int, ...]]:
+    """The position of an enemy or a friend, and it as a checked member and fighter."""
+    at, unit, known = other_unit(given)
+    if unit is not None:
+        unit = checked_unit(HEXES, "its unit", unit)
+    if known is None:
+        return at, (unit, None, NONE), _UNKNOWN
+    facing = NONE if known.facing is None else checked_number("facing", known.facing) - 1
+    tons = NONE if known.tons is None else checked_number("tons", known.tons)
+    if not (known.walk is known.jump is known.move is None):
+        _refuse_inches(known.move)
+        for name in "walk", "jump":
+            checked_number(name, 0 if (mp := getattr(known, name)) is None else mp)
+    if not (known.prone is known.moved is False):
+        flag("moved", known.moved)
+        if flag("prone", known.prone):
+            check_abilities(unit or PRONE_MECH, False, True)
+            unit = PRONE_MECH
+    attacking = combat_number("gunnery", known.gunnery)
+    attacking += combat_number("attacker_modifier", known.attacker_modifier)
+    dodging = combat_number("target_modifier", known.target_modifier)
+    weapons: Any = known.weapons
+    return at, (unit, weapons, tons), (facing, attacking, dodging, int(known.prone))
+
+
+def _known_of(enemies: Sequence[Any], mover: Sequence[int]) -> dict[str, Array]:
+    """What `_paces` reads, for the checked enemies of one state."""
+    each = [enemy if isinstance(enemy, Enemy) else _STRANGER for enemy in enemies]
+    known = {
+        name: [mover[column] if (own := getattr(e, name)) is None else own for e in each]
+        for name, column in _PACE.items()
+    }
+    known["attacker_modifier"] = [enemy.attacker_modifier for enemy in each]
+    known["moved"] = [enemy.moved for enemy in each]
+    return {name: np.array([values], np.int64) for name, values in known.items()}
+
+
+def _paces(
+    movers: Array, fighters: Array, count: int, known: dict[str, Array]
+) -> tuple[Array, Array]:
+    """`HexStates.paces` and `stays`. Unless its pace is `known`, an enemy moves like the unit."""
+    rows, theirs = movers[:, None, : net.OTHERS].repeat(count, axis=1), fighters[:, 1 : 1 + count]
+    rows[..., net.START] = movers[:, net.OTHERS :][:, :count]
+    rows[..., net.FACING] = theirs[..., FACED]
+    for name in _PACE.keys() & known:
+        rows[..., _PACE[name]] = known[name]
+    moved = known.get("moved", 0) | known.get("attacker_modifier", 0)
+    return rows, (moved | theirs[..., DODGING] | theirs[..., LYING]) != 0
+
+
 def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Callable[[], Survey]]:
     """`Movement.plan_surveys`."""
-    movers, enemies = _movers(runs, turns, scope), tuple(turns.enemy_units)
-    units = *enemies, *turns.friend_units
-    others, starts = described(units, (NONE,) * len(units)), _job_starts(runs, movers, scope.top)
+    movers, party = _movers(runs, turns, scope), _party(runs[0][0].attacker, turns)
+    known = {name: _checked_known(name, given) for name, given in turns.known.items()}
+    fighters = _fighters(movers, turns, known)
+    paces = _paces(movers, fighters, party.enemies, known) if scope.anticipate else (None, None)
+    starts = _job_starts(runs, movers, scope.top)
     searches_again = scope.go_prone or scope.longer_paths or turns.prone.any()
 
     def job(query: _Question, first: int, last: int, alone: bool) -> Survey:
-        (arena, rules, unit), own = _setting(query), movers[first:last]
-        party = own, others, enemies, dict[int, Any](), turns.prone.item(first)
-        states = HexStates(arena, rules, unit, query.threads, *party, first, query.function)
+        (arena, rules, unit), prone = _setting(query), turns.prone.item(first)
+        own: Any = [
+            None if each is None else each[first:last] for each in (movers, fighters, *paces)
+        ]
+        states = HexStates(arena, rules, query.threads, query.function, party, *own, prone, first)
         if alone:
-            return survey(states, network_for(arena, unit, rules, own[0].tolist()), scope)
+            return survey(states, network_for(arena, unit, rules, movers[first].tolist()), scope)
         return survey(states, network(arena, unit, rules), scope)
 
     jobs: list[Callable[[], Survey]] = []
     for query, run in runs:
         (arena, rules, unit), count = _setting(query), run.stop - run.start
         apart = in_blocks(arena, unit, rules, _NODES_A_STATE * count)
-        if count >= _MANY_STATES:  # build now what its jobs share, or each thread would
+        if count >= MANY_STATES:  # build now what its jobs share, or each thread would
             if not apart:
                 network(arena, unit, rules)
-            for enemy, slots in alike(enemies) if scope.sees else ():
+            for enemy, slots in party.alike if scope.sees else ():
                 pairing = Pairing(arena, rules, unit, enemy, query.threads, query.function)
                 own_account(pairing, coming=count * _PLACES_A_STATE * len(slots))
         alone = bool(apart or searches_again)
@@ -114,6 +186,40 @@ def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Calla
         for first, last in itertools.pairwise(ends if count else ()):
             jobs.append(functools.partial(job, query, first, last, alone))
     return jobs
+
+
+def _party(unit: Unit, turns: Turns) -> Party:
+    """The party of a batch."""
+    members: list[Member] = [(unit, checked_weapons(turns.weapons), NONE)]
+    for number, own in enumerate(zip(turns.enemy_units, turns.enemy_weapons, strict=True), 1):
+        with located(f"enemy {number}"):
+            members.append((own[0], checked_weapons(own[1]), NONE))
+    members += [(friend, None, NONE) for friend in turns.friend_units]
+    return party_of(tuple(members), len(turns.enemy_units))
+
+
+def _checked_known(name: str, given: Array) -> Array:
+    """One of `Turns.known`, as checked whole numbers. A facing of 0 is not known."""
+    if name == "moved" and given.dtype != np.bool_:
+        raise ArenaError(f"enemy_moved must hold true or false, not {reprlib.repr(given.tolist())}")
+    if name == "moved":
+        return given.astype(np.int64)
+    return whole_numbers(
+        f"enemy_{name}", given, *(LIMITS | COMBAT_LIMITS | {"facing": (0, 6)})[name]
+    )
+
+
+def _fighters(movers: Array, turns: Turns, known: dict[str, Array]) -> Array:
+    """`HexStates.fighters` for a batch."""
+    fighters = np.empty((len(movers), 1 + movers.shape[1] - net.OTHERS, FIGHTER), np.int64)
+    fighters[:], theirs = _UNKNOWN, fighters[:, 1 : 1 + len(turns.enemy_units)]
+    fighters[:, 0, FACED] = movers[:, net.FACING]
+    if (gunnery := turns.numbers["gunnery"]) is not None:
+        fighters[:, 0, ATTACKING] = whole_numbers("gunnery", gunnery, *COMBAT_LIMITS["gunnery"])
+    theirs[..., FACED] = known.get("facing", 0) - 1
+    theirs[..., ATTACKING] = known.get("gunnery", GUNNERY) + known.get("attacker_modifier", 0)
+    theirs[..., DODGING] = known.get("target_modifier", 0)
+    return fighters
 
 
 def _setting(query: _Question) -> tuple[HexArena, Rules, Unit]:
@@ -134,7 +240,7 @@ def _movers(runs: Sequence[Run], turns: Turns, scope: Scope) -> Array:
         else:
             movers[:, column] = whole_numbers(name, given, *limits)
     movers[:, net.FACING] -= 1
-    _check_abilities(unit, movers[:, net.JUMP_MP].any(), scope.go_prone or turns.prone.any())
+    check_abilities(unit, movers[:, net.JUMP_MP].any(), scope.go_prone or turns.prone.any())
 
     numbers, units = np.column_stack([turns.at, others]), [*turns.enemy_units, *turns.friend_units]
     ordered = np.sort(numbers, axis=1)
@@ -159,27 +265,9 @@ def _job_starts(runs: Sequence[Run], movers: Array, top: int) -> list[int]:
     return cuts(places, _PLACES_A_JOB)
 
 
-def _pace(enemy: Enemy, whose: str) -> dict[int, int]:
-    """The columns of a mover that an `Enemy` gives, checked."""
-    _refuse_inches(enemy.move, whose)
-    return {
-        column: checked_number(name, value, whose) - (column == net.FACING)
-        for column, name in enumerate(LIMITS, net.FACING)
-        if (value := getattr(enemy, name)) is not None
-    }
-
-
-def _refuse_inches(move: object, whose: str = "") -> None:
+def _refuse_inches(move: object) -> None:
     if move is not None:
-        raise ArenaError(f"{whose}move is in inches, for a table. On hexes, give walk and jump")
-
-
-def _check_abilities(unit: Unit, jumps: object, lies: object) -> None:
-    """Raise if the unit is to jump or be prone, and its kind cannot."""
-    if jumps and unit.kind == "vtol":
-        raise ArenaError("a VTOL cannot jump: leave jump at 0")
-    if lies and unit.kind != "mech":
-        raise ArenaError(f"only a Mech can be prone, and this unit's kind is {unit.kind!r}")
+        raise ArenaError("move is in inches, for a table. On hexes, give walk and jump")
 
 
 def _points(arena: HexArena) -> Array:

@@ -3,7 +3,6 @@
 A unit's number is its position's index. A VTOL adds its altitude times the number of positions.
 """
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +13,7 @@ from arenalos._base.derived import derived
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.toml import located
 from arenalos._core.moves import NONE, Array, role
-from arenalos._core.rules.hexes import KINDS, Rules, Unit, Unstated
+from arenalos._core.rules.hexes import Rules, Unit, Unstated
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import (
     HexArena,
@@ -63,6 +62,14 @@ def checked_own(name: str, value: Any, unit: Unit) -> int:
     if name == "tons" and (value is None or value is USUAL_TONS):
         return net.INFANTRY_TONS if unit.kind == "infantry" else net.USUAL_TONS
     return checked_number(name, value)
+
+
+def check_abilities(unit: Unit, jumps: object, lies: object) -> None:
+    """Raise if the unit is to jump or be prone, and its kind cannot."""
+    if jumps and unit.kind == "vtol":
+        raise ArenaError("a VTOL cannot jump: leave jump at 0")
+    if lies and unit.kind != "mech":
+        raise ArenaError(f"only a Mech can be prone, and this unit's kind is {unit.kind!r}")
 
 
 def count_numbers(arena: HexArena, unit: Unit) -> int:
@@ -127,13 +134,6 @@ def position_label(arena: HexArena, number: int) -> str:
     if number < len(layout_of(arena).positions) <= _MOST_LABELS:
         return arena.labels[number]
     return label_of(arena, places_of(arena, [number])[0].tolist())
-
-
-@functools.lru_cache(256)
-def described(units: tuple[Unit, ...], tons: tuple[int, ...]) -> Array:
-    """int64 [unit, UNIT_KIND...], as `explore` takes the other units."""
-    rows = [(KINDS.index(u.kind), u.height, own) for u, own in zip(units, tons, strict=True)]
-    return np.array(rows, np.int64).reshape(-1, 3)
 
 
 def check_stacking(

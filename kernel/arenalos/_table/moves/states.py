@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._core.arena import Question
@@ -28,6 +29,7 @@ from arenalos._core.moves import (
 )
 from arenalos._core.query import checked_unit
 from arenalos._core.rules.tables import MAX_INCHES, Model, TableRules, inches
+from arenalos._core.weapons import GUNNERY
 from arenalos._table.game import TABLES
 from arenalos._table.model.places import parse
 from arenalos._table.model.points import on_table, read
@@ -44,6 +46,7 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
     """`Movement.survey`."""
     (table, rules, mover), enemies = _setting(query), len(turn.enemies)
     move = _own_move(**turn.numbers)
+    _refuse_arms("", weapons=(turn.weapons, None))
     points, models, moves = [], [], []
     for number, unit in enumerate((Enemy(turn.at, mover), *turn.enemies, *turn.friends)):
         at, model, known = other_unit(unit)
@@ -61,6 +64,9 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
 def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Callable[[], Survey]]:
     """`Movement.plan_surveys`."""
     enemies, moves = len(turns.enemy_units), _moves(turns)
+    known = {f"enemy_{name}": (each, None) for name, each in turns.known.items()}
+    theirs = next((each for each in turns.enemy_weapons if each is not None), None)
+    _refuse_arms("", weapons=(turns.weapons, None), enemy_weapons=(theirs, None), **known)
     given = {"at": turns.at[:, None], "enemies": turns.enemies, "friends": turns.friends}
     jobs: list[Callable[[], Survey]] = []
     for query, run in runs:
@@ -93,8 +99,16 @@ def _given_move(whose: str, move: Any, walk: Any, **others: tuple[Any, Any]) -> 
     return None if given is None else inches(f"{whose}move", given)
 
 
-def _own_move(move: Any, walk: Any, facing: Any, jump: Any, tons: Any) -> float:
+def _refuse_arms(whose: str, **given: tuple[Any, Any]) -> None:
+    """Raise if any of these arguments about fire on hexes, each with its default, is changed."""
+    for name, (value, default) in given.items():
+        if not isinstance(value, type(default) | np.integer) or value != default:
+            raise ArenaError(f"{whose}{name} is for hexes: a table has no rules for damage")
+
+
+def _own_move(move: Any, walk: Any, facing: Any, jump: Any, tons: Any, gunnery: Any) -> float:
     """The mover's inches, from the numbers of a `Turn`."""
+    _refuse_arms("", gunnery=(gunnery, GUNNERY))
     given = _given_move("", move, walk, facing=(facing, 1), jump=(jump, 0), tons=(tons, None))
     return DEFAULT_MOVE if given is None else given
 
@@ -102,7 +116,10 @@ def _own_move(move: Any, walk: Any, facing: Any, jump: Any, tons: Any) -> float:
 def _enemy_move(enemy: Enemy, whose: str) -> float | None:
     """An enemy's inches, if it gives them."""
     for_hexes = {name: (getattr(enemy, name), None) for name in ("facing", "jump", "tons")}
-    return _given_move(whose, enemy.move, enemy.walk, **for_hexes)
+    arms = "weapons", "gunnery", "attacker_modifier", "target_modifier", "prone"
+    _refuse_arms(whose, **{name: (getattr(enemy, name), getattr(Enemy, name)) for name in arms})
+    move = _given_move(whose, enemy.move, enemy.walk, **for_hexes)
+    return 0.0 if flag(f"{whose}moved", enemy.moved) else move
 
 
 def _moves(turns: Turns) -> Array:

@@ -30,6 +30,7 @@ from arenalos._table.model.places import labels
 from arenalos._table.model.table import Table, misfit
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.moves.kernel.reach import BEFORE, IN_A_SOLID, IN_MID_AIR, LEGAL, destinations
+from arenalos._table.moves.paths import table_paths
 from arenalos._table.moves.routes import Field, pathfinder
 from arenalos._table.moves.standing import may_end
 from arenalos._table.sight.kernel.records import NO_MODEL, Setting
@@ -119,7 +120,9 @@ def survey(states: TableStates, scope: Scope) -> Survey:
         else:
             answers = _function_answers(states, states.function, reached)
         exposure = _exposure(states, placed, kinds, reached) if scope.anticipate else NO_EXPOSURE
-        view = View(reached.points, enemies.copy(), answers, exposure)
+        walker = states.table, states.models[0], states.rules
+        paths = table_paths(*walker, reached.points, reached.counts, enemies)
+        view = View(reached.points, enemies.copy(), answers, exposure, paths, states.enemies)
     search = TableSearch(states.table, states.points[-1], states.enemies, reached)
     return Survey(firsts, reached.positions, moves, reached.costs, view, search)
 

@@ -37,3 +37,18 @@ def side_at(off: Any, front: int, flank: int) -> Any:
 def arc_at(degrees: Any, facing: Any) -> Any:
     """The firing arc in which a unit has a bearing. Its facing counts from 0."""
     return side_at(off_facing(degrees, facing), 60, 120)
+
+
+@inline
+def front_side(has_legs: Any) -> Any:
+    """How many degrees each way the front side reaches: of a Mech or infantry, or of the rest."""
+    return 30 + 60 * has_legs
+
+
+@inline
+def side_struck(degrees: Any, facing: Any, front: Any, lean: Any) -> Any:
+    """The side of a unit that a shot from a bearing hits. Its facing counts from 0.
+
+    `lean` decides on a boundary: see `leans.py`.
+    """
+    return side_at(off_facing(degrees, facing) + lean, front, 150)

@@ -70,6 +70,7 @@ UPRIGHT, RISES, DROPS, LIES, UNLISTED = 0, 1, 2, 4, 8
 
 MAX_MP, MAX_TONS, ANY_WEIGHT = 10_000, 1_000_000, 2**30
 ALTITUDES = 2000  # more than from the lowest level to the highest
+MOST_NODES = 20_000  # of a network that is built whole for one unit's sake
 STAND_UP_MP = 2
 USUAL_TONS, INFANTRY_TONS = 50, 3
 CLOSED = -1  # in place of the extra MP of a terrain that the unit cannot enter

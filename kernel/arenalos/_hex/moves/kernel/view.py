@@ -9,6 +9,7 @@ import numpy as np
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._core.moves import IN, NONE, OUT, PLACES
 from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.kernel.ways import find_paths
 from arenalos._hex.moves.kernel.window import locate
 from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._jit.pointers import flat
@@ -25,24 +26,42 @@ def _put_point(ground: Any, at: int, kind: int, point: Any) -> None:
 
 
 @kernel
-def points_of(
-    ground: tuple[Any, Any], own_kind: int, places: Any, movers: Any, others: Any, enemies: int
-) -> tuple[Any, Any, Any]:
-    """The position and the point of each of `places`, and the points of each mover's enemies.
+def situate(
+    ground: Any, ways: Any, places: Any, firsts: Any, movers: Any, others: Any, counts: Any
+) -> tuple[Any, Any, Any, Any, bool]:
+    """Where each of `places` is, where its mover's enemies are, and how far off they are.
 
-    `ground` is a network's `positions` and `depths`. `places` are those that `explore` found, and
-    the last three arguments are those that it took.
+    Args:
+        ground: A network's `positions`, `depths` and `about`, and which positions are empty stops.
+        places, firsts: What `explore` found for `movers` and `others`.
+        counts: How many of the OTHERS are enemies as they stand, and how many with their replies.
+
+    Returns:
+        `Survey.positions`; the `points`, `enemies` and `paths` of a `View`; and whether any place
+        is an empty stop.
     """
+    (enemies, slots), kind, count = counts, ground[2][net.UNIT_KIND], len(ground[0])
     positions, points = np.empty(len(places), np.int64), np.empty((len(places), 3), np.float64)
-    theirs, count = np.empty((len(movers), enemies, 3), np.float64), len(ground[0])
+    theirs, starts = np.empty((len(movers), slots, 3)), np.empty((len(movers), 3))
+    rides = False
     for n in range(len(places)):
         positions[n] = places[n] % count if places[n] >= count else places[n]
-        _put_point(ground, places[n], own_kind, flat(points[n]))
+        _put_point(ground, places[n], kind, flat(points[n]))
+        rides |= is_empty_stop(ground[3], places[n])
     for n in range(len(movers)):
-        for slot in range(enemies):
-            at, kind = movers[n, net.OTHERS + slot], others[slot, net.UNIT_KIND]
-            _put_point(ground, at, kind, flat(theirs[n, slot]))
-    return positions, points, theirs
+        mover = flat(movers[n])
+        for slot in range(slots):
+            at, its_kind = mover[net.OTHERS + slot], others[slot, net.UNIT_KIND]
+            _put_point(ground, at, its_kind, flat(theirs[n, slot]))
+        _put_point(ground, mover[net.START], kind, flat(starts[n]))
+    paths = find_paths(ways, starts, firsts, movers, (positions, points, theirs), enemies)
+    return positions, points, theirs, paths, rides
+
+
+@inline
+def is_empty_stop(stops: Any, at: int) -> bool:
+    """Whether a unit's number is a lift's stop without the car. `stops` is empty with no lifts."""
+    return at < len(stops) and stops[at]
 
 
 @inline
@@ -55,23 +74,27 @@ def _answer(cells: Any, modifiers: Any, row: int, column: int) -> int:
 
 @kernel
 def gather(
-    matrices: tuple[Any, ...], places: Any, firsts: Any, movers: Any, slots: Any, answers: Any
-) -> None:
+    matrices: Any, mutual: bool, places: Any, firsts: Any, movers: Any, slots: Any, answers: Any
+) -> bool:
     """Read into `answers` the shots between each mover's places and its enemies in `slots`.
 
-    `matrices` holds the fields of the `WholeMatrix` for each way, OUT and then IN.
+    `matrices` holds the fields of the `WholeMatrix` for each way, OUT and then IN. Returns whether
+    any shot has sight.
     """
     out, out_modifiers, back, back_modifiers = matrices
+    any_seen = 0
     for n in range(len(movers)):
         for slot in slots:
             enemy, at = movers[n, net.OTHERS + slot], flat(places)
             fired, taken = flat(answers[OUT, slot]), flat(answers[IN, slot])
             for place in range(firsts[n, PLACES], firsts[n + 1, PLACES] if enemy != NONE else 0):
                 taken[place] = _answer(back, back_modifiers, enemy, at[place])
-                # Sight is mutual, so with none the shot out need not be read from its column,
+                # Where sight is mutual, with none the shot out need not be read from its column,
                 # which would miss the CPU's cache. Reading row 0 instead avoids a branch.
-                seen = taken[place] & VISIBLE
+                seen = taken[place] & VISIBLE | (not mutual)
                 fired[place] = _answer(out, out_modifiers, at[place] * seen, enemy) * seen
+                any_seen |= seen
+    return any_seen != 0
 
 
 @kernel
