@@ -210,7 +210,6 @@ def test_a_range_limit_in_a_library(scoreboard, pytestconfig, medium_board, tmp_
 def test_lookups_in_a_library(scoreboard, large_board, tmp_path):
     arena = arenalos.load(large_board)
     arenalos.precompute(arena, tmp_path / "library")
-    plain = write_matrix(arena, tmp_path / "plain.npz")
     opening = median_time(lambda: Library(tmp_path / "library").matrix(arena), rounds=3)
     los = Library(tmp_path / "library").matrix(arena)
     columns = np.random.default_rng(1).integers(los.shape[1], size=500)
@@ -218,13 +217,14 @@ def test_lookups_in_a_library(scoreboard, large_board, tmp_path):
         zip(los.rows[:: len(los.rows) // 500], np.take(los.columns, columns).tolist(), strict=False)
     )
 
-    def look_up(matrix):
-        return [matrix.pair(*pair).modifier for pair in pairs]
+    def milliseconds_each():
+        began = time.thread_time()
+        for pair in pairs:
+            los.pair(*pair)
+        return (time.thread_time() - began) / len(pairs) * 1e3
 
-    first = median_time(lambda: look_up(los), rounds=1) / len(pairs) * 1e3
-    assert look_up(los) == look_up(plain)
-    later, usual = in_turn(look_up, look_up, setup=[lambda: los, lambda: plain], rounds=15)
+    first, *later = (milliseconds_each() for _ in range(10))
     name, note = f"{large_board.stem}: a pair in a library", f"opening takes {opening * 1e3:.0f} ms"
-    scoreboard.record(f"{name}, the first in its block", first, "ms", at_most=1, note=note)
-    note = f"{later / len(pairs) * 1e6:.1f} us"
-    scoreboard.record(f"{name}, later, against format 1", later / usual, at_most=1.25, note=note)
+    check = checksum(np.array([los.pair(*pair).modifier for pair in pairs]))
+    scoreboard.record(f"{name}, first read", first, "ms", at_most=1, check=check, note=note)
+    scoreboard.record(f"{name}, later", statistics.median(later) * 1e3, "us", at_most=5)

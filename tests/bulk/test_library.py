@@ -153,11 +153,20 @@ def test_a_correction_outdates_only_what_it_can_change(out, make, asked, is_outd
 
 
 @pytest.mark.parametrize(
-    ("model", "max_range", "version"), [(Model(), 9, 3), (Model(height=3), None, 3)]
+    ("setting", "labels", "is_outdated"),
+    [
+        (("table", TableRules(), Model(), Model(), None), ("1,1@0",), True),
+        (("hex", Rules(), Unit(), TANK, 9), ("0101@0", "0102@3"), False),
+        (("hex", Rules(), Unit(), HOVER, 9), ("0101@0", "0102@3"), True),
+        (("hex", Rules(), Unit(), TANK, 9), ("0101@0", "0101@3"), True),
+        (("hex", Rules(), Unit(), TANK, 9), ("0101w@0", "0101e@0"), True),
+        (("hex", Rules(floors="ignored"), Unit(), TANK, 9), ("0101w@0", "0101e@0"), False),
+    ],
 )
-def test_corrections_on_tables(model, max_range, version):
-    subject = corrections.Subject("table", TableRules(), Model(), model, max_range)
-    assert corrections.oldest_right(subject, None) == version
+def test_with_no_arena_the_setting_and_the_labels_decide(setting, labels, is_outdated):
+    subject = corrections.Subject(*setting)
+    assert corrections.may_have_changed(subject, 2, labels) == is_outdated
+    assert corrections.may_have_changed(subject, 1, labels)
 
 
 def test_boards_with_one_fingerprint_but_other_answers_do_not_share(boards, out):

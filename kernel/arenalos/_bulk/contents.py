@@ -9,6 +9,13 @@ from arenalos._bulk import index
 from arenalos._bulk.library import Library, may_be_outdated
 
 
+def _needs_redoing(library: Library, entry: index.Entry) -> bool:
+    try:
+        return may_be_outdated(library, entry)
+    except ArenaError:  # an old file that does not even open
+        return True
+
+
 def contents_of(library: Library) -> dict[str, Any]:
     """The facts that `arenalos info` tells of a library, ready for JSON."""
     if not (library.folder / index.NAME).exists():
@@ -29,6 +36,6 @@ def contents_of(library: Library) -> dict[str, Any]:
         "bytes": sum(sizes.values()),
         "settings": dict(collections.Counter(entry.setting for entry in entries)),
         "missing": len(entries) - len(present),
-        "outdated": sum(may_be_outdated(library, entry) for entry in present),
+        "outdated": sum(_needs_redoing(library, entry) for entry in present),
         "names": sorted({entry.arena for entry in entries}),
     }

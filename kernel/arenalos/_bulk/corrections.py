@@ -12,6 +12,8 @@ from arenalos._bulk.games import beyond_fingerprint
 from arenalos._hex.model import grid
 from arenalos._hex.model.arena import HexArena, layout_of
 
+Labels = tuple[str, ...]
+
 
 class Subject(NamedTuple):
     """What is known of a stored matrix without its arena."""
@@ -29,13 +31,16 @@ class Correction(NamedTuple):
     Attributes:
         version: The first version of the answers that has it.
         setting: A test of the `Subject`. It must not tell apart units that sight cannot.
-        terrain: A test of the arena and the subject. With no arena at hand, it is taken to hold.
+        terrain: A test of the arena and the subject.
+        labels: What stands in for `terrain` with no arena at hand: a test of the labels of the
+            stored matrix, which holds wherever `terrain` could.
     """
 
     version: int
     grid: str
     setting: Callable[[Subject], object] = lambda _: True
     terrain: Callable[[Any, Subject], object] = lambda *_: True
+    labels: Callable[[Labels], object] = lambda _: True
 
 
 def _sinking(subject: Subject) -> list[Any]:
@@ -50,17 +55,24 @@ def _can_submerge(arena: HexArena, subject: Subject) -> bool:
     return bool(layout.terrain.depth.max() >= depth)
 
 
+def _counts_floors(subject: Subject) -> bool:
+    return bool(subject.rules.floors != "ignored")
+
+
+def _has_split_hex(labels: Labels) -> bool:
+    return not all(label.partition("@")[0].isdigit() for label in labels)
+
+
+def _has_storeys(labels: Labels) -> bool:
+    """Whether any hex has two positions, as one does that has a roof over a unit inside."""
+    return len({label.partition("@")[0] for label in labels}) < len(labels)
+
+
 def _has_half_floor(arena: HexArena, _: Subject) -> bool:
     """Whether any split hex has a floor at a level at which its other half has none."""
     floors = layout_of(arena).floors
     halves = floors[floors[:, 2] != grid.WHOLE][:, [0, 1, 3]]
     return len(halves) != 2 * len({*map(tuple, halves.tolist())})
-
-
-def _has_large_model(subject: Subject) -> bool:
-    """Whether either model is larger than the one for which a table's positions are laid out."""
-    models = subject.attacker, subject.target
-    return any(model.hull or model.base > 1.26 or model.height > 1.5 for model in models)
 
 
 CORRECTIONS = [
@@ -70,13 +82,12 @@ CORRECTIONS = [
     # A unit that floats is not in the water, so it and a submerged unit cannot see each other.
     Correction(3, "hex", lambda subject: len(_sinking(subject)) == 1, _can_submerge),
     # A floor in one half of a split hex counts the same whichever half has it.
-    Correction(3, "hex", lambda subject: subject.rules.floors != "ignored", _has_half_floor),
+    Correction(3, "hex", _counts_floors, _has_half_floor, _has_split_hex),
     # The hexes of a building that state no exits are apart.
-    Correction(3, "hex", terrain=lambda arena, _: beyond_fingerprint(arena)),
-    # A range limit is on the rules' own range, and not on the distance between centres.
-    Correction(3, "table", lambda subject: subject.max_range is not None),
-    # A matrix marks the positions at which a model has no room.
-    Correction(3, "table", _has_large_model),
+    Correction(3, "hex", terrain=lambda arena, _: beyond_fingerprint(arena), labels=_has_storeys),
+    # Sight is exact and not sampled, which can change any matrix. Besides, a range limit is on the
+    # rules' own range, and a matrix marks the positions at which a model has no room.
+    Correction(3, "table"),
 ]
 
 
@@ -85,12 +96,15 @@ def results_version() -> int:
     return max(correction.version for correction in CORRECTIONS)
 
 
-def oldest_right(subject: Subject, arena: object | None) -> int:
+def oldest_right(subject: Subject, arena: object) -> int:
     """The oldest version whose answers for a matrix are known to be this release's too."""
-    return max(
-        correction.version
-        for correction in CORRECTIONS
-        if correction.grid == subject.grid
-        and correction.setting(subject)
-        and (arena is None or correction.terrain(arena, subject))
-    )
+    return max(each.version for each in _reaching(subject) if each.terrain(arena, subject))
+
+
+def may_have_changed(subject: Subject, version: int, labels: Labels) -> bool:
+    """Whether the answers of `version` may be outdated, judging without the arena."""
+    return any(each.version > version and each.labels(labels) for each in _reaching(subject))
+
+
+def _reaching(subject: Subject) -> list[Correction]:
+    return [each for each in CORRECTIONS if each.grid == subject.grid and each.setting(subject)]

@@ -14,14 +14,14 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, as_path, is_folder
 from arenalos._bulk import index
 from arenalos._bulk.blocks import PendingMatrix, checked_form
-from arenalos._bulk.corrections import Subject, oldest_right, results_version
+from arenalos._bulk.corrections import Subject, may_have_changed, results_version
 from arenalos._bulk.index import Entry
 from arenalos._bulk.inputs import load_again
 from arenalos._bulk.keys import Filing
-from arenalos._bulk.named import find_named, game_of_entry, missing, rules_of, units_of
+from arenalos._bulk.named import find_named, missing, rules_of
 from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.encodings import Form
-from arenalos._core.matrix.matrix import Matrix
+from arenalos._core.matrix.matrix import Matrix, provenance_of
 from arenalos._core.matrix.store import open_matrix, read_matrix
 from arenalos._core.matrix.writer import Shelving, write_members
 
@@ -147,12 +147,12 @@ class Library:
 
 
 def may_be_outdated(library: Library, entry: Entry) -> bool:
-    """Whether a later correction could change an entry's answers, on some arena."""
+    """Whether a later correction could change an entry's answers, judging without its arena."""
     if entry.results_version >= results_version():
         return False
-    grid, rules = game_of_entry(entry).traits.grid, rules_of(library.folder, entry)
-    subject = Subject(grid, rules, **units_of(entry), max_range=entry.max_range)
-    return entry.results_version < oldest_right(subject, None)
+    los = open_matrix(library.folder / entry.file)
+    subject = Subject(provenance_of(los).grid, los.rules, los.attacker, los.target, los.max_range)
+    return may_have_changed(subject, entry.results_version, los.rows)
 
 
 def arena_of(entry: Entry) -> Arena | None:

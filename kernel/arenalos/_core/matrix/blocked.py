@@ -3,11 +3,13 @@
 import bisect
 import itertools
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base import memory
+from arenalos._base.derived import lazy
 from arenalos._core.matrix.encodings import Entries, Form, Store
 
 BLOCK = 128 << 10
@@ -24,11 +26,16 @@ class Blocked(Store):
     """
 
     def __init__(
-        self, shape: tuple[int, int], form: Form, edges: list[int], read: Callable[[int], Store]
+        self, shape: tuple[int, int], form: Form, edges: NDArray[Any], read: Callable[[int], Store]
     ) -> None:
         self.shape, self.form = shape, form
-        self._edges, self._read = edges, read
+        self._edge_array, self._read = edges, read
         self._kept: dict[int, Store] = {}
+
+    @lazy
+    def _edges(self) -> list[int]:
+        """The edges as a list, which is quicker to search but would make opening slower."""
+        return self._edge_array.tolist()
 
     def cell(self, row: int, column: int) -> int:
         number = bisect.bisect_right(self._edges, row) - 1

@@ -85,7 +85,9 @@ def read_cells(archive: Archive, shape: tuple[int, int], form: Form, verify: boo
     if archive.content is not None:
         return cells.rows(0, shape[0])
     edges = cells.edges()
-    return Blocked(shape, form, edges, lambda number: cells.rows(*edges[number : number + 2]))
+    return Blocked(
+        shape, form, edges, lambda number: cells.rows(*edges[number : number + 2].tolist())
+    )
 
 
 class _Cells:
@@ -106,10 +108,10 @@ class _Cells:
             self._size = int(starts[-1]) * form.entry_type(width).itemsize
         self._sums = archive.array("checksums", "<u4", (-(-self._size // _CHUNK),))
 
-    def edges(self) -> list[int]:
+    def edges(self) -> NDArray[np.int64]:
         """The first row of each block of about one chunk, and then the number of rows."""
         step = max(1, _CHUNK * self._height // max(1, self._size))
-        return [*range(0, self._height, step), self._height]
+        return np.append(np.arange(0, self._height, step), self._height)
 
     def rows(self, start: int, stop: int) -> Encoded:
         """These rows, in the file's own encoding."""

@@ -35,9 +35,6 @@ def write_cells(
     for given in blocks:
         for cells, runs in (_whole_rows if form.max_range is None else _narrowed_rows)(given):
             number = len(edges) - 1
-            # A limit that drops few columns saves little, and its edges cost bytes of their own.
-            is_wide = 2 * cells.shape[1] > form.row_bytes(shape[1])
-            archive.is_thorough = form.max_range is not None and is_wide
             archive.put(f"cells_{number}", cells)
             edges.append(edges[-1] + len(cells))
             listed += ([number, *run] for run in runs.tolist())
@@ -107,7 +104,7 @@ def read_cells(archive: Archive, shape: tuple[int, int], form: Form) -> Store:
         raise archive.damaged("a block of its cells is missing")
     firsts = listed[:, 0].searchsorted(np.arange(len(edges)))
     read = functools.partial(_read_block, archive, form, shape[1], np.diff(edges), firsts, ends)
-    return Blocked(shape, form, edges.tolist(), read)
+    return Blocked(shape, form, edges, read)
 
 
 def _read_block(

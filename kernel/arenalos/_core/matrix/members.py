@@ -49,14 +49,14 @@ class DeflatingWriter(zipfile.ZipFile):
 
     def __init__(self, file: BinaryIO, is_thorough: bool) -> None:
         super().__init__(file, "w", zipfile.ZIP_DEFLATED)
-        self.is_thorough = is_thorough
+        self._is_thorough = is_thorough
 
     def put(self, name: str, array: NDArray[Any]) -> None:
         """Add an array."""
         from isal import isal_zlib  # here, as only writing needs it
 
         with self.open(f"{name}.npy", "w") as file:
-            if not self.is_thorough:
+            if not self._is_thorough:
                 # zlib at its quickest takes longer than tracing, and ISA-L a quarter of that.
                 # zipfile has no public way to choose. If it ignored this, it would only be slower.
                 vars(file)["_compressor"] = isal_zlib.compressobj(1, zlib.DEFLATED, -zlib.MAX_WBITS)

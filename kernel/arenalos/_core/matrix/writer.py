@@ -78,6 +78,7 @@ def write_members(
     if shelving:
         about["results_version"] = shelving.results_version
     compress = bool(shelving and shelving.is_compressed)
+    # A range limit may drop few pairs, and its edge costs bytes of its own. So deflate harder.
     is_limited = form.max_range is not None
     with DeflatingWriter(file, is_limited) if compress else AlignedWriter(file) as archive:
         archive.put("format", np.array(2 if compress else 1, "<i8"))
