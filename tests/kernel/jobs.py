@@ -44,13 +44,17 @@ def by_storeys(arena, storeys=fill.Storeys, **options):
     return _finished(job, fill.fill_by_storeys(job, kernel)) if kernel.can_fill else None
 
 
-def by_sweep(arena, sifts, **options):
+def by_sweep(arena, **options):
     """The cells by all three kernels, the sweep first, and the share left to the tracer."""
     job = job_of(arena, **options)
     fill.clear_unswept(job)
-    if job.is_limited:
-        job.cells.fill(0)
-    return _finished(job, fill.fill_by_sweep(job, fill.Storeys(job), sifts))
+    return _finished(job, fill.fill_by_sweep(job, fill.Storeys(job)))
+
+
+def by_views(arena, back=False, **options):
+    """The cells by the view from each attacker or, if `back`, from each target."""
+    job = job_of(arena, **options)
+    return _finished(job, fill.fill_by_views(job, back))
 
 
 def _finished(job, rows):

@@ -18,7 +18,7 @@ from arenalos._hex.sight.kernel.line import STEP_X, STEP_Y
 from arenalos._hex.sight.kernel.sweep import shapes
 from arenalos._hex.sight.sweeps import run_sweep
 from bench.arenas import landscape
-from tests.kernel.jobs import by_storeys, by_sweep, job_of, traced, unresolved
+from tests.kernel.jobs import by_storeys, by_sweep, by_views, job_of, traced, unresolved
 from tests.reference import generate, plane
 from tests.sight.fuzz import keywords, load, trial
 
@@ -33,29 +33,27 @@ def test_whole_matrices_and_parts(kind):
         rows = None if count < 500 else sorted(rng.sample(range(count), 40))
         expected = traced(arena, rows=rows, **options)
         options["rows"] = rows
-        swept = [by_sweep(arena, sifts, **options) for sifts in (False, True)]
+        swept = [by_sweep(arena, **options), by_views(arena, **options)]
         for cells, _ in filter(None, [by_storeys(arena, **options), *swept]):
             np.testing.assert_array_equal(cells, expected, seed)
         np.testing.assert_array_equal(los_matrix(arena, **options).cells, expected, seed)
         few = sorted(rng.sample(range(len(expected)), min(3, len(expected))))
         chosen, some = [(rows or range(count))[n] for n in few], slice(rng.randrange(count), None)
         options |= {"rows": chosen, "columns": some}
-        for cells, _ in filter(
-            None, [by_storeys(arena, **options), by_sweep(arena, True, **options)]
-        ):
+        swept = [by_sweep(arena, **options), by_views(arena, back=True, **options)]
+        for cells, _ in filter(None, [by_storeys(arena, **options), *swept]):
             np.testing.assert_array_equal(cells, expected[few, some], seed)
 
 
-@pytest.mark.parametrize("sifts", [False, True])
 @pytest.mark.parametrize("kind", ["long", "span-100", "long-arena"])
-def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind, sifts):
+def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind):
     """The kernels after it read only the upper triangle, so a lone cell would stay unresolved."""
     left = []
     for seed in [112, *range(1000, 1024)]:
         _, scene, rules, _ = trial(kind, seed)
         job = job_of(load(scene), rules=rules)
         job.cells.fill(0)
-        run_sweep(job, 0, sifts, None)
+        run_sweep(job, 0, None)
         left.append(job.cells == UNRESOLVED)
     assert sum(cells.any() for cells in left) > 3
     assert all((cells == cells.T).all() for cells in left)
@@ -70,7 +68,7 @@ def test_segments_of_any_length_give_one_answer(rules):
         job = job_of(arena, rules=rules)
         job.cells.fill(0)
         for under_water in (1, 0):
-            assert not run_sweep(job, under_water, True, None, length)
+            assert not run_sweep(job, under_water, None, length)
         np.fill_diagonal(job.cells, 1)
         np.testing.assert_array_equal(job.cells, expected, length)
 
@@ -198,8 +196,9 @@ def test_the_longest_lines_overflow_no_count(size, rules):
     count, options = len(arena.labels), {"rules": rules, "attacker": arenalos.Unit(1)}
     options["target"] = options["attacker"]
     for rows in ([0, count - 1], range(8)):
-        cells, _ = by_sweep(arena, True, rows=rows, **options)
-        np.testing.assert_array_equal(cells, traced(arena, rows=rows, **options))
+        for kernel in by_sweep, by_views:
+            cells, _ = kernel(arena, rows=rows, **options)
+            np.testing.assert_array_equal(cells, traced(arena, rows=rows, **options))
 
 
 def test_a_few_positions_far_apart_are_not_swept():

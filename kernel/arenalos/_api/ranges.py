@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._core.positions import Indices
+from arenalos._core.rules.hexes import Rules, within_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.grid import hex_range
 
@@ -57,6 +58,22 @@ def ruler_of(query: Query) -> Ruler:
     return TableRuler(question)
 
 
+def limited(query: Query, limit: float) -> Query | None:
+    """The query with no sight past `limit`, if its rules can say that. They then trace no more."""
+    if query.function is not None or not isinstance(query.rules, Rules):
+        return None
+    return query._replace(rules=within_range(query.rules, limit))
+
+
+def cells_within(
+    query: Query, ruler: Ruler, rows: Indices, columns: Indices, limit: float
+) -> NDArray[np.uint8]:
+    """The cells of a block of a matrix, with no sight past `limit`. The ruler is the query's."""
+    if (near := limited(query, limit)) is not None:
+        return near.matrix(rows, columns).cells
+    return query.matrix(rows, columns).cells * ruler.within(rows, columns, limit)
+
+
 class _HexRuler:
     is_fixed = True
 
@@ -82,5 +99,4 @@ class _HexRuler:
         return limit + 0.51  # the half of a split hex lies off the hex's centre
 
     def patch(self, limit: float) -> tuple[float, float]:
-        # 28 columns wide. It is 32 hexes high, or 12 if most of its pairs would be out of range.
-        return 24.25, 32 if limit > 6 else 12
+        return 24.25, 32  # 28 columns, each as long as a vector

@@ -4,17 +4,18 @@ A band of consecutive rows is cut into patches of the map, and each patch is tra
 only the columns near it.
 """
 
-import itertools
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from arenalos._api.nearby import Neighbours
-from arenalos._api.ranges import ruler_of
+from arenalos._api.ranges import cells_within, ruler_of
+from arenalos._base import pages
 from arenalos._base.threads import Progress, run_blocks
+from arenalos._bulk.kernel.entries import SPARE, Bytes, Counts, move_rows, pack_entries
 from arenalos._core.blocks import split_rows
-from arenalos._core.matrix.encodings import Entries, Form, Sparse, starts_of
+from arenalos._core.matrix.encodings import Form, Sparse, starts_of
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
@@ -40,6 +41,7 @@ class _Search:
     def __init__(self, query: Query, form: Form, columns: Indices, size: int) -> None:
         assert form.max_range is not None
         self.form, self.max_range, self.columns = form, form.max_range, columns
+        self.entry = form.entry_type(len(columns))
         self.threads = query.threads  # each takes whole patches
         self.query = query._replace(threads=1, progress=None)
         self.ruler = ruler_of(query)
@@ -48,8 +50,7 @@ class _Search:
 
     def band(self, rows: Indices, progress: Progress | None) -> Sparse:
         """The visible pairs in range from these rows, traced a patch at a time on the threads."""
-        counts = np.zeros(len(rows), np.int64)
-        entries: list[bytes | memoryview] = [b""] * len(rows)
+        sizes, found = np.zeros(len(rows), np.int64), []
 
         def trace(patch: Indices) -> None:
             near = self.neighbours.near(rows[patch])
@@ -57,19 +58,21 @@ class _Search:
                 return
             parts = min(len(patch), math.ceil(len(patch) * len(near) / self.most_pairs))
             for part in np.array_split(patch, parts):
-                found = self._visible(rows[part], near)
-                counts[part] = np.diff(found.starts)
-                data = found.data.view(np.uint8).data
-                ends = itertools.pairwise((found.starts * found.data.itemsize).tolist())
-                for row, (start, stop) in zip(part.tolist(), ends, strict=True):
-                    entries[row] = data[start:stop]
+                records, sizes[part] = self._visible(rows[part], near)
+                found.append((part, records))
 
         run_blocks(trace, self.neighbours.patches(rows), self.threads, progress)
-        data = np.frombuffer(b"".join(entries), self.form.entry_type(len(self.columns)))
-        return Sparse(data, (len(rows), len(self.columns)), starts_of(counts), self.form)
+        starts = starts_of(sizes)
+        data = pages.empty((int(starts[-1]),), np.uint8)
+        for part, records in found:
+            move_rows(records, sizes[part], starts[part], data)
+        shape = len(rows), len(self.columns)
+        return Sparse(data.view(self.entry), shape, starts // self.entry.itemsize, self.form)
 
-    def _visible(self, rows: Indices, near: Indices) -> Sparse:
-        query, columns = self.query, self.columns[near]
-        in_range = self.ruler.within(rows, columns, self.max_range)
-        found = Entries.of(query.matrix(rows, columns).cells, in_range)
-        return Sparse.of(found._replace(columns=near[found.columns]), len(self.columns), self.form)
+    def _visible(self, rows: Indices, near: Indices) -> tuple[Bytes, Counts]:
+        """The records of the pairs that are seen, as bytes, and how many bytes each row has."""
+        cells = cells_within(self.query, self.ruler, rows, self.columns[near], self.max_range)
+        cells.flags.writeable = False  # Numba would compile again for either kind
+        size, width = self.entry.itemsize, self.entry["column"].itemsize
+        records = np.empty(np.count_nonzero(cells) * size + SPARE, np.uint8)
+        return records, pack_entries(cells, near.astype("<u4").view(np.uint8), width, size, records)

@@ -39,9 +39,13 @@ class _Hexes(Game[HexArena, Rules, Unit]):
     def matrix(
         self, query: Question[HexArena, Rules, Unit], rows: Positions, columns: Positions
     ) -> Matrix:
+        return self._los_matrix(query, rows.places, columns.places)
+
+    @lazy
+    def _los_matrix(self) -> Callable[..., Matrix]:
         from arenalos._hex.sight.api import los_matrix
 
-        return los_matrix(query, rows.places, columns.places)
+        return los_matrix
 
     def sight(
         self, query: Question[HexArena, Rules, Unit], origin: Positions, to: Positions
@@ -69,9 +73,13 @@ class _Hexes(Game[HexArena, Rules, Unit]):
         self, lineup: Lineup[HexArena, Rules, Unit], target: Unit
     ) -> NDArray[np.bool_]:
         places = checked_places(lineup)
-        from arenalos._hex.sight.among import field_of_view
+        return self._field_of_view(lineup, places, target)
 
-        return field_of_view(lineup, places, target)
+    @lazy
+    def _field_of_view(self) -> Callable[..., NDArray[np.bool_]]:
+        from arenalos._hex.sight.fog import field_of_view
+
+        return field_of_view
 
 
 HEXES = _Hexes()

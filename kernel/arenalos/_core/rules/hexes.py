@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any, Literal, get_args
@@ -178,6 +179,21 @@ VARIANTS = MappingProxyType(
         ),
     }
 )
+
+
+def within_range(rules: Rules, limit: float) -> Rules:
+    """The same rules, with nothing seen at a range over `limit` either.
+
+    >>> within_range(Rules(), 6.5).sight_range, within_range(Rules(sight_range=3), 6).sight_range
+    (6, 3)
+    """
+    own = MAX_SIGHT_RANGE if rules.sight_range is None else rules.sight_range
+    return rules if limit >= own else _with_sight_range(rules, int(limit))
+
+
+@functools.lru_cache(maxsize=64)  # checking new rules costs as much as a view
+def _with_sight_range(rules: Rules, limit: int) -> Rules:
+    return replace(rules, sight_range=limit)
 
 
 def differ_only_in_movement(one: object, other: object) -> bool:

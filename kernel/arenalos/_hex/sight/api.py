@@ -33,11 +33,12 @@ def los_matrix(
         and (row_places == column_places).all()
     ):
         row_places = column_places
-    sorted_rows, row_order = _sorted(row_places, everywhere)
-    sorted_columns, column_order = _sorted(column_places, everywhere)
+    sorted_rows, row_order = in_matrix_order(row_places, everywhere)
+    sorted_columns, column_order = in_matrix_order(column_places, everywhere)
     shuffled = row_order is not None or column_order is not None
     if shuffled:
-        size = len(row_places) * len(column_places) + len(sorted_rows) * len(sorted_columns)
+        size = len(row_places) * (len(column_places) + len(sorted_columns))
+        size += len(sorted_rows) * len(sorted_columns)
         memory.require(size, "a matrix of positions out of order", "Ask for fewer, or in order")
     cells = new_cells(len(sorted_rows), len(sorted_columns))
 
@@ -49,14 +50,16 @@ def los_matrix(
         fill(Job(compiled, attackers, targets, cells, query.threads, query.progress))
     units = targets.table
     if shuffled:
-        across = np.arange(len(units)) if column_order is None else column_order
-        down = np.arange(len(cells)) if row_order is None else row_order
-        cells, units = cells[down[:, None], across], units[across]
+        cells = cells if row_order is None else cells.take(row_order, axis=0)
+        if column_order is not None:
+            cells, units = cells.take(column_order, axis=1), units[column_order]
     describe = functools.partial(_describe, query, row_places, column_places, units)
     return Matrix(cells, describe, query.threads)
 
 
-def _sorted(places: Ints, everywhere: Ints) -> tuple[Ints, NDArray[np.intp] | None]:
+def in_matrix_order(
+    places: Ints, everywhere: Ints | None = None
+) -> tuple[Ints, NDArray[np.intp] | None]:
     """The distinct places in matrix order, and where each given one went if any moved."""
     if places is everywhere or len(places) < 2 or ((keys := pack(places))[1:] > keys[:-1]).all():
         return places, None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -27,11 +27,17 @@ _NONE_NEAR = near_walls_of(np.empty((0, 0), np.int16), NO_WALLS.paths, 0)
 LARGE = 128 * 128  # hexes: up to here, cropping a map costs as much as compiling all of it
 
 
-class StoodUnits(NamedTuple):
-    """Units of one kind and height, as rows for the kernels, at positions in matrix order."""
+class StoodUnits:
+    """Units of one kind and height, as rows for the kernels, at positions in matrix order.
 
-    table: Ints
-    extent: Extent
+    What a kernel sets up for them as targets is derived from this, and so is kept as long.
+
+    Attributes:
+        sight: The voxels that they stand in and the settings, as plain tuples.
+    """
+
+    def __init__(self, sight: tuple[Any, ...], table: Ints, extent: Extent) -> None:
+        self.sight, self.table, self.extent = sight, table, extent
 
 
 def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
@@ -87,6 +93,7 @@ class Compiled:
         voxels = pitch, hexes, links, floors, clouds, near_walls, *walls
         fill_voxels(voxels, land, thickets_of(rules)[:], smoke, near)
         self.voxels, self.settings = Voxels._make(voxels), settings_of(rules)
+        self.has_structure = bool(len(floors) or len(smoke) or len(walls.paths))
         self.as_tuples = voxels, self.settings[:]  # Numba takes plain tuples in faster
 
     def shifted(self, places: Ints) -> Ints:
@@ -106,7 +113,15 @@ class Compiled:
         body = body_of(unit)
         table = np.empty((len(positions), arrays.UNIT_COLUMNS), np.int32)
         extent = Extent._make(place_units(self.as_tuples, positions, body[:], table))
-        return StoodUnits(table, extent)
+        return StoodUnits(self.as_tuples, table, extent)
+
+    @lazy
+    def built_share(self) -> float:
+        """The share of the hexes that have structure or a screen."""
+        if not self.has_structure:
+            return 0.0
+        built = np.count_nonzero(self.voxels.hexes[:, arrays.TALLEST] == arrays.ENDLESS)
+        return int(built) / math.prod(self._box.size)
 
     def ready_for(self, states: int) -> Compiled:
         """This arena, with its buildings numbered if any of some units' `states` is INSIDE."""

@@ -1,8 +1,9 @@
-"""Filling a matrix. Each of the three kernels answers what it can, and leaves the rest to the next.
+"""Filling a matrix. Each kernel answers what it can, and leaves the rest to the next.
 
-The sweep takes the lines that meet nothing but the ground and what rests on it. The storey kernel
-takes those that meet *structure*: floors, walls, and smoke that is not on the ground. The tracer
-takes whatever is left. A kernel leaves a cell by writing UNRESOLVED in it, and flagging its row.
+The sweep takes the lines that meet nothing but the ground and what rests on it, and the view kernel
+does the same for a few rows or columns. The storey kernel takes the lines that meet *structure*:
+floors, walls, and smoke that is not on the ground. The tracer takes whatever is left. A kernel
+leaves a cell by writing UNRESOLVED in it, and flagging its row.
 """
 
 import numpy as np
@@ -12,18 +13,20 @@ from arenalos._base.threads import run_blocks
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells
+from arenalos._hex.sight.kernel.extents import Extent
 from arenalos._hex.sight.kernel.window import settle_one_hex
+from arenalos._hex.sight.shadows import cast_shadows
 from arenalos._hex.sight.storeys import Storeys
-from arenalos._hex.sight.sweeps import run_sweep, unswept
+from arenalos._hex.sight.sweeps import is_thin, run_sweep, unswept
 from arenalos._hex.sight.tracing import resolve
+from arenalos._hex.sight.views import add_views, can_view
 
-# With so few rows or columns, or so few cells, tracing costs less than setting up a vector kernel.
-_FEW_ROWS, _FEW_CELLS = 3, 256
-# Shares of the hexes that have structure. Over _BUILT_UP, the sweep would answer too few lines to
-# be worth running. Under _SCATTERED, most lines that pass a wall miss it, and it pays to find
-# which.
-_BUILT_UP, _SCATTERED = 0.2, 0.02
-_SPARSE = 80  # the pairs of hexes that the sweep takes in the time that the tracer takes one
+_FEW_CELLS = 256  # with so few, tracing costs less than setting up a vector kernel
+_FEW = 3  # rows or columns: too few to fill the lanes of the sweep
+BUILT_UP = 0.2  # with structure in more of the hexes, the kernels for open ground answer too little
+# Rough costs, in that of sweeping one pair of hexes: tracing a pair; a source's view of a hex;
+# laying a hex out for views; and planning the offsets that each hex of the larger side adds.
+_TRACING, _VIEWING, _LAYING_OUT, _PLANNING = 80, 7, 25, 150
 _CELLS_A_BLOCK = 100_000  # the work that a thread traces at a time
 _CLEARED_A_BLOCK = 4 << 20  # the cells that a thread clears at a time
 _CELLS_A_LINE = 128  # two lines of the processor's cache, which it fetches together
@@ -43,15 +46,45 @@ def fill_with_vectors(job: Job) -> Cells | None:
 
     Returns None, and writes nothing, if the tracer alone is quicker.
     """
-    if min(job.cells.shape) <= _FEW_ROWS or job.cells.size < _FEW_CELLS:
+    rows, columns = job.cells.shape
+    if job.cells.size < _FEW_CELLS:
         return None
-    storeys, sparse = Storeys(job), _is_sparse(job)
-    if storeys.can_fill and storeys.share > (0 if sparse else _BUILT_UP):
-        return fill_by_storeys(job, storeys)
-    if sparse:
-        return None
-    _clear(job)
-    return fill_by_sweep(job, storeys, sifts=storeys.share < _SCATTERED)
+    storeys, (one, other) = Storeys(job), map(_area, job.extents)
+    if storeys.can_fill and storeys.share > BUILT_UP:
+        return fill_by_storeys(job, storeys) if columns > _FEW else None
+    back = columns < rows
+    sweeping, tracing = one * other + _PLANNING * max(one, other), _TRACING * job.cells.size
+    viewing = _VIEWING * (columns * one if back else rows * other) + _LAYING_OUT * job.window.size
+    if viewing < min(sweeping, tracing) and can_view(job.compiled.settings, job.extents[not back]):
+        return fill_by_views(job, back)
+    if min(rows, columns) > _FEW and one * other <= tracing:
+        _clear(job)
+        return fill_by_sweep(job, storeys)
+    return fill_by_storeys(job, storeys) if storeys.can_fill and columns > _FEW else None
+
+
+def _area(extent: Extent) -> int:
+    """The hexes in the box round some units. The vector kernels pay for each, with a unit or not."""
+    return (extent.east + 1 - extent.west) * (extent.south + 1 - extent.north)
+
+
+def fill_by_views(job: Job, back: bool) -> Cells:
+    """`fill_with_vectors` by the view from each attacker or, if `back`, from each target."""
+    sides = job.stood_attackers, job.stood_targets
+    sources, targets = sides[back], sides[not back]
+    cells = np.empty(job.cells.shape[::-1], np.uint8) if back else job.cells
+    step = _CELLS_A_BLOCK // len(targets.table) + 1
+
+    def look(first: int) -> None:
+        units, own = sources.table[first : first + step], cells[first : first + step]
+        own.fill(0)
+        add_views(job.compiled, units, sources.extent, targets, np.arange(len(own)), back, own)
+
+    threads = job.threads_for(_VIEWING * cells.size)
+    run_blocks(look, range(0, len(cells), step), threads, job.progress_within(0, 90))
+    if back:
+        job.cells[:] = cells.T
+    return np.zeros(len(job.cells), np.uint8)
 
 
 def fill_by_storeys(job: Job, storeys: Storeys) -> Cells:
@@ -62,32 +95,23 @@ def fill_by_storeys(job: Job, storeys: Storeys) -> Cells:
     return unresolved
 
 
-def fill_by_sweep(job: Job, storeys: Storeys, sifts: bool) -> Cells:
+def fill_by_sweep(job: Job, storeys: Storeys) -> Cells:
     """`fill_with_vectors` by the sweep, and then by the storey kernel for the lines that it leaves.
 
-    The cells that `clear_unswept` clears must be 0, and so must those that are out of range. For
-    `sifts`, see `run_sweep`.
+    The cells that `clear_unswept` clears must be 0.
     """
     unresolved = np.zeros(len(job.cells), np.uint8)
-    left = bool(job.states & arrays.SUBMERGED) and run_sweep(job, 1, True, None)
-    left |= run_sweep(job, 0, sifts, job.progress_within(0, 50 if storeys.share else 90))
-    if left and storeys.share:
+    left = bool(job.states & arrays.SUBMERGED) and run_sweep(job, 1, None)
+    left |= run_sweep(job, 0, job.progress_within(0, 50 if storeys.share else 90))
+    if len(job.compiled.voxels.walls):
+        cast_shadows(job, unresolved)
+    if storeys.share and (left or unresolved.any()):
+        unresolved[:] = 0
         storeys.run(False, unresolved, job.progress_within(50, 90))
     elif left:
         unresolved[:] = 1
     settle_one_hex(job.compiled.as_tuples, job.attackers, job.targets, job.cells, unresolved)
     return unresolved
-
-
-def _is_sparse(job: Job) -> bool:
-    """Whether the units are so scattered that tracing them is quicker than sweeping.
-
-    The sweep costs as much as if there were a unit in every hex of the box round each side.
-    """
-    one, other = job.extents
-    columns = (one.east + 1 - one.west) * (other.east + 1 - other.west)
-    rows = (one.south + 1 - one.north) * (other.south + 1 - other.north)
-    return columns * rows > _SPARSE * job.cells.size
 
 
 def trace_all(job: Job) -> None:
@@ -102,19 +126,24 @@ def trace_rest(job: Job, unresolved: Cells) -> None:
 
 
 def clear_unswept(job: Job) -> None:
-    """Clear the rows and columns in which the sweep writes only the cells that have sight."""
-    job.cells[unswept(job.attackers)] = 0
-    job.cells[:, unswept(job.targets)] = 0
+    """Clear the cells that the sweep writes only if they have sight."""
+    if _writes_few(job):
+        job.cells.fill(0)
+    else:
+        job.cells[unswept(job.attackers)] = 0
+        job.cells[:, unswept(job.targets)] = 0
+
+
+def _writes_few(job: Job) -> bool:
+    """Whether the sweep may leave alone a cell with no sight in any row and column."""
+    return job.is_limited or is_thin(job)
 
 
 def _clear(job: Job) -> None:
-    """`clear_unswept`, or clear all if that is quicker: a cell of a column costs a cache line.
-
-    The sweep does not write the pairs that are out of range, so with a limit all are cleared.
-    """
+    """`clear_unswept`, or clear all if that is quicker: a cell of a column costs a cache line."""
     if job.cells.size <= _CLEARED_A_BLOCK:
         job.cells.fill(0)
-    elif not job.is_limited and _CELLS_A_LINE * len(unswept(job.targets)) < len(job.targets):
+    elif not _writes_few(job) and _CELLS_A_LINE * len(unswept(job.targets)) < len(job.targets):
         clear_unswept(job)
     else:
         flat = job.cells.reshape(-1)

@@ -32,6 +32,7 @@ class Job:
     ) -> None:
         self.cells = cells
         self.attackers, self.targets = attackers.table, targets.table
+        self.stood_attackers, self.stood_targets = attackers, targets
         self.mirrored = attackers is targets
         one, other = self.extents = attackers.extent, targets.extent
         self.states = one.states | other.states

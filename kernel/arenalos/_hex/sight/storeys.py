@@ -2,16 +2,17 @@
 
 import itertools
 import math
-import threading
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.derived import derived, lazy
 from arenalos._base.threads import Progress, run_blocks
+from arenalos._hex.sight.compiled import StoodUnits
 from arenalos._hex.sight.job import Job, longest_range
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints
+from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints, Settings, Voxels
 from arenalos._hex.sight.kernel.line import longest_line
 from arenalos._hex.sight.kernel.storeys.bands import (
     PLACE_WORDS,
@@ -41,11 +42,88 @@ from arenalos._hex.sight.kernel.storeys.panels import (
 )
 from arenalos._hex.sight.kernel.storeys.rows import ROWS_TO_MIRROR, RowBuffers
 from arenalos._hex.sight.kernel.storeys.walk import FEW
+from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.lanes import WIDTH
 
 _CHUNKS_A_LAYER = 12  # with more chunks of bands for each layer of units, the tracer is quicker
 _MOST_WORDS = 64 << 20  # the limit on the size of `BandPlanes.words`
 _BYTE, _SHORT, _INT, _LONG, _DOUBLE = map(np.dtype, ("i1", "i2", "i4", "i8", "f8"))
+
+
+class _SetUp:
+    """What the storey kernel needs for some targets in one window, whoever looks at them.
+
+    Attributes:
+        share: The share of the window's hexes that have structure.
+        is_exact: Whether the kernel's numbers are wide enough for the window.
+        spare: For each size, the scratch arrays that no thread is using. They hold no answers.
+    """
+
+    def __init__(self, targets: StoodUnits, window: Window) -> None:
+        self.sight, self.window, self._targets = targets.sight, window, targets.table
+        self._depth, span = targets.extent.depth, window.highest_eye - window.datum
+        self.voxels, self.settings = Voxels(*self.sight[0]), Settings(*self.sight[1])
+        walks = self.settings.test == arrays.ADJACENT
+        self._changes = np.full(span + 1, not walks, np.int8)
+        self._points, industry, fields, structured, self._splits = measure_bands(
+            self.sight, window[:], self._changes
+        )
+        self._counted, self.chunks = industry | fields, -(-np.count_nonzero(self._changes) // 8)
+        self.share = structured / (window.columns * window.rows)
+        # Slopes are worked in bytes, with fractions that are exact up to this product.
+        self.is_exact = walks or (span <= 120 and 12 * span * longest_range(window) < 1 << 16)
+        self.spare: dict[tuple[int, ...], list[tuple[Any, ...]]] = {}
+
+    @lazy
+    def bands(self) -> BandPlanes:
+        """The window's bands, with every hex's planes filled."""
+        bottoms = self._changes.nonzero()[0].astype(np.int32)
+        closed = max(FEW, min(self.settings.blocking_points, self._points + 1))
+        words = -(-(closed + 1 + 2 * self._counted) // 4)
+        bands = BandPlanes(
+            bottoms,
+            self._changes.cumsum(dtype=np.int32) - 1,
+            np.zeros((self.chunks, words, 3 if self._splits else 1, self.window.size), np.int32),
+            closed,
+            self._splits,
+            self._points,
+            self._counted,
+        )
+        fill_bands(self.sight, self.window[:], bands[:])
+        return bands
+
+    @lazy
+    def targets(self) -> tuple[SightPoints, Bytes]:
+        """The targets by sight point, and a flag for each level that has the eye of one."""
+        eyes = np.zeros(len(self._changes), np.int8)
+        return self.points(self._targets, self._depth, eyes), eyes
+
+    def points(self, units: Ints, depth: int, eyes: Bytes) -> SightPoints:
+        """Some units, grouped by sight point. The level of each eye is flagged in `eyes`.
+
+        A unit in a geyser's plume is listed like any other. The sweep has by then given it no
+        sight, since this kernel never fills such a matrix alone.
+        """
+        room = len(units) + max(WIDTH, depth)
+        parts = (
+            np.zeros((PLACE_WORDS, room), np.int32),
+            np.zeros(room, np.int32),
+            np.zeros((UNIT_WORDS, room), np.int32),
+            np.empty(len(units), np.int32),
+        )
+        if len(units) > WIDTH:
+            strips, rows = units[:, arrays.COLUMN] // STRIP, units[:, arrays.ROW]
+            order = np.argsort(strips << 10 | rows ^ (strips & 1) * 1023, kind="stable")
+        else:  # they make one batch in any order
+            order = np.arange(len(units))
+        numbers = self.bands.numbers
+        count = fill_points(self.sight, self.window[:], numbers, units, order, eyes, (0, *parts))
+        return SightPoints(count, *parts)
+
+
+@derived(most=2)
+def _set_up(targets: StoodUnits, window: Window) -> _SetUp:
+    return _SetUp(targets, window)
 
 
 class Storeys:
@@ -61,23 +139,13 @@ class Storeys:
 
     def __init__(self, job: Job, meetings: int = 64, pairs_a_block: int = 4_000_000) -> None:
         self._meetings, self._pairs_a_block = meetings, pairs_a_block
-        voxels, settings = job.compiled.voxels, job.compiled.settings
         self._job, self.share = job, 0.0
-        if not len(voxels.floors) + len(voxels.walls) + len(voxels.smoke) or not all(
-            extent.kinds for extent in job.extents
-        ):
+        if not job.compiled.has_structure or not (job.extents[0].kinds and job.extents[1].kinds):
             return
-        window = job.window
-        self._changes = np.full(job.eye_span + 1, settings.test != arrays.ADJACENT, np.int8)
-        self._points, industry, fields, structured, self._splits = measure_bands(
-            job.compiled.as_tuples, tuple(window), self._changes
-        )
-        self._counted, chunks = industry | fields, -(-np.count_nonzero(self._changes) // 8)
-        # Slopes are worked in bytes, with fractions that are exact up to this product.
-        exact = job.eye_span <= 120 and 12 * job.eye_span * longest_range(window) < 1 << 16
-        cheap = chunks <= _CHUNKS_A_LAYER * _depth(job) and chunks * window.size < _MOST_WORDS
-        if cheap and (exact or settings.test == arrays.ADJACENT):
-            self.share = structured / (window.columns * window.rows)
+        own = self._set_up = _set_up(job.stood_targets, job.window)
+        few = own.chunks <= _CHUNKS_A_LAYER * _depth(job)
+        if few and own.chunks * job.window.size < _MOST_WORDS and own.is_exact:
+            self.share = own.share
 
     @property
     def can_fill(self) -> bool:
@@ -92,13 +160,21 @@ class Storeys:
 
         Each row in which it leaves a cell to the tracer is flagged in `unresolved`.
         """
-        job, bands = self._job, self._bands()
-        eyes = np.zeros(job.eye_span + 1, np.int8)
-        sources = _points(job, bands, job.attackers, eyes)
-        targets = sources if job.mirrored else _points(job, bands, job.targets, eyes)
-        walls, settings = _walls(job, bands, eyes), job.compiled.settings
+        job, own = self._job, self._set_up
+        targets, eyes = sources, _ = own.targets
+        if not job.mirrored:
+            eyes = eyes.copy()
+            sources = own.points(job.attackers, job.extents[0].depth, eyes)
+        walls, settings = _panels(own, eyes.tobytes()), own.settings
         scene = StoreyScene(
-            job.window, bands, walls, settings, sources, targets, int(job.mirrored), int(everything)
+            job.window,
+            own.bands,
+            walls,
+            settings,
+            sources,
+            targets,
+            int(job.mirrored),
+            int(everything),
         )
         parts = *map(tuple, scene[:-2]), *scene[-2:], (job.cells, unresolved)
         threads, count = job.threads_for(10 * job.cells.size), len(job.attackers)
@@ -106,34 +182,19 @@ class Storeys:
             count, max(job.cells.size // self._pairs_a_block, 5 * threads if threads > 1 else 1)
         )
         sloping = None if settings.test == arrays.ADJACENT else True
-        scratches: dict[int, tuple[Any, ...]] = {}
+        size = _depth(job), int(everything), int(job.mirrored), self._meetings
+        spare = own.spare.setdefault(size, [])
 
         def judge_block(n: int) -> None:
-            thread = threading.get_ident()
-            scratch = scratches[thread] = scratches.get(thread) or _scratch(
-                job, scene, self._meetings
-            )
+            try:
+                scratch = spare.pop()
+            except IndexError:
+                scratch = _scratch(job, scene, self._meetings)
             judge_storeys(parts, scratch, count * n // blocks, count * (n + 1) // blocks, sloping)
+            spare.append(scratch)
 
         run_blocks(judge_block, range(blocks), threads, progress)
-
-    def _bands(self) -> BandPlanes:
-        """The window's bands, with every hex's planes filled."""
-        settings, window = self._job.compiled.settings, self._job.window
-        bottoms = self._changes.nonzero()[0].astype(np.int32)
-        closed = max(FEW, min(settings.blocking_points, self._points + 1))
-        chunks, words = -(-len(bottoms) // 8), -(-(closed + 1 + 2 * self._counted) // 4)
-        bands = BandPlanes(
-            bottoms,
-            self._changes.cumsum(dtype=np.int32) - 1,
-            np.zeros((chunks, words, 3 if self._splits else 1, window.size), np.int32),
-            closed,
-            self._splits,
-            self._points,
-            self._counted,
-        )
-        fill_bands(self._job.compiled.as_tuples, tuple(window), tuple(bands))
-        return bands
+        del spare[0 if job.mirrored else 1 :]  # only rows are asked for again and again
 
 
 def _depth(job: Job) -> int:
@@ -141,31 +202,10 @@ def _depth(job: Job) -> int:
     return max(job.extents[0].depth, job.extents[1].depth)
 
 
-def _points(job: Job, bands: BandPlanes, units: Ints, eyes: Bytes) -> SightPoints:
-    """Some units, grouped by sight point. The level of each eye is flagged in `eyes`.
-
-    A unit in a geyser's plume is listed like any other. The sweep has by then given it no sight,
-    since this kernel never fills such a matrix alone.
-    """
-    room = len(units) + max(WIDTH, _depth(job))
-    points = SightPoints(
-        0,
-        np.zeros((PLACE_WORDS, room), np.int32),
-        np.zeros(room, np.int32),
-        np.zeros((UNIT_WORDS, room), np.int32),
-        np.empty(len(units), np.int32),
-    )
-    strips, rows = units[:, arrays.COLUMN] // STRIP, units[:, arrays.ROW]
-    order = np.argsort(strips << 10 | rows ^ (strips & 1) * 1023, kind="stable")
-    count = fill_points(
-        job.compiled.as_tuples, tuple(job.window), bands.numbers, units, order, eyes, tuple(points)
-    )
-    return points._replace(total=count)
-
-
-def _walls(job: Job, bands: BandPlanes, eyes: Bytes) -> PanelArrays:
-    """The arena's walls, cut into panels."""
-    voxels, window = job.compiled.voxels, job.window
+@derived(most=2)
+def _panels(own: _SetUp, eyes: bytes) -> PanelArrays:
+    """The arena's walls, cut into panels. `eyes` has a flag for each level that has an eye."""
+    voxels, window, bands = own.voxels, own.window, own.bands
     stretches = len(voxels.walls)
     room = -(-2 * stretches // WIDTH) * WIDTH  # there is under one panel for each end
     walls = PanelArrays(
@@ -179,7 +219,8 @@ def _walls(job: Job, bands: BandPlanes, eyes: Bytes) -> PanelArrays:
         voxels.wall_voxels,
         voxels.lowest_wall - window.datum,
     )
-    count = cut_panels(window, bands.bottoms, eyes, np.zeros(stretches, np.int8), walls)
+    flags = np.frombuffer(bytearray(eyes), np.int8)
+    count = cut_panels(window, bands.bottoms, flags, np.zeros(stretches, np.int8), walls)
     return walls._replace(total=count)
 
 

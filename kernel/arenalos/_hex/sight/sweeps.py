@@ -16,17 +16,14 @@ from arenalos._hex.sight.kernel.sweep.shapes import shapes_up_to
 from arenalos._hex.sight.kernel.sweep.sweep import sweep
 
 _PAIRS_A_BLOCK = 20_000_000
+_THIN = 4  # rows
 _BYTES, _WORDS = np.empty(0, np.int8), np.empty(0, np.int16)
 
 
-def run_sweep(
-    job: Job, under_water: int, sifts: bool, progress: Progress | None, length: int = 0
-) -> bool:
-    """Answer for the pairs of different hexes, above the water or under it.
+def run_sweep(job: Job, under_water: int, progress: Progress | None, length: int = 0) -> bool:
+    """Answer for the pairs of different hexes, above the water or under it, as if with no walls.
 
     Args:
-        sifts: Whether to test a line that passes near a wall against that wall. If not, every such
-            line is left unresolved.
         length: The most hexes in a segment. By default it suits the size of the matrix.
 
     Returns:
@@ -44,9 +41,9 @@ def run_sweep(
 
     first = max(0, other.west - one.east, one.west - other.east)
     end = min(max(other.east - one.west, one.east - other.west), job.reach) + 1
-    threads, unresolved = job.threads_for(job.pairs), []
+    threads, thin, unresolved = job.threads_for(job.pairs), is_thin(job), []
     run_blocks(
-        lambda block: unresolved.append(sweep(prepared, sight, mirrored, sifts, *block, cells)),
+        lambda block: unresolved.append(sweep(prepared, sight[1], mirrored, thin, *block, cells)),
         list(_blocks(first, end, job.pairs, threads)),
         threads,
         progress,
@@ -64,6 +61,11 @@ def _blocks(first: int, end: int, work: int, threads: int) -> Iterator[tuple[int
     while first < end:
         width = max(1, min(widest, (end - first) // (3 * threads if threads > 1 else 1)))
         yield first, (first := first + width)
+
+
+def is_thin(job: Job) -> bool:
+    """Whether a matrix's columns of the map are so short that its cells are written one by one."""
+    return job.window.rows <= _THIN
 
 
 def unswept(units: Ints) -> NDArray[np.intp]:

@@ -29,25 +29,31 @@ The tracer takes its search as an argument, since the quick one in `search.py` n
 
 
 @inline
-def fills_any(voxels: Voxels, pair: Pair, wall: int) -> bool:
+def fills_any(voxels: Voxels, wall: int, low: int, high: int) -> bool:
     """Whether a wall fills a voxel from the lower eye to the higher."""
-    filled = arrays.wall_flags(voxels, wall, pair.low) & arrays.FILLED > 0
-    return filled | (arrays.next_wall_change(voxels, wall, pair.low) <= pair.high)
+    filled = arrays.wall_flags(voxels, wall, low) & arrays.FILLED > 0
+    return filled | (arrays.next_wall_change(voxels, wall, low) <= high)
 
 
 @inline
-def _fills_all(voxels: Voxels, pair: Pair, wall: int) -> bool:
+def fills_all(voxels: Voxels, wall: int, low: int, high: int) -> bool:
     """Whether a wall fills every voxel from the lower eye to the higher."""
-    filled = arrays.wall_flags(voxels, wall, pair.low) & arrays.FILLED > 0
-    return filled & (arrays.next_wall_change(voxels, wall, pair.low) > pair.high)
+    filled = arrays.wall_flags(voxels, wall, low) & arrays.FILLED > 0
+    return filled & (arrays.next_wall_change(voxels, wall, low) > high)
+
+
+@inline
+def bears_on(voxels: Voxels, wall: int, low: int, high: int) -> bool:
+    """Whether a wall can stop a line between two eyes, or give cover to one."""
+    at_eyes = arrays.wall_flags(voxels, wall, low) | arrays.wall_flags(voxels, wall, high)
+    return (at_eyes > 0) | fills_any(voxels, wall, low, high)
 
 
 @inline
 def list_wall(voxels: Voxels, pair: Pair, scratch: Scratch, count: int, wall: int) -> int:
     """Add a wall to the `count` in `scratch.near`, unless it is on other storeys. Count them."""
-    at_eyes = arrays.wall_flags(voxels, wall, pair.low) | arrays.wall_flags(voxels, wall, pair.high)
     scratch.near[count] = wall
-    return count + ((at_eyes > 0) | fills_any(voxels, pair, wall))
+    return count + bears_on(voxels, wall, pair.low, pair.high)
 
 
 def every_wall(voxels: Voxels, pair: Pair, scratch: Scratch, side: int, ray: Ray) -> int:
@@ -92,7 +98,7 @@ def meet_walls(
     """
     # A ray tracer's shadow cache: the wall that closed one line is likely to close the next.
     wall = scratch.recent[CLOSING_WALL]
-    closes = wall >= 0 and _fills_all(voxels, pair, wall)
+    closes = wall >= 0 and fills_all(voxels, wall, pair.low, pair.high)
     if closes and meet_wall(voxels.walls, wall, pair.x, pair.y, ray)[0] != MISSED:
         return CLOSED
 
@@ -102,7 +108,7 @@ def meet_walls(
         how, start, end = meet_wall(voxels.walls, wall, pair.x, pair.y, ray)
         if how == MISSED:
             continue
-        if _fills_all(voxels, pair, wall) and log is None:
+        if fills_all(voxels, wall, pair.low, pair.high) and log is None:
             scratch.recent[CLOSING_WALL] = wall
             return CLOSED
         scratch.met[met, WALL], scratch.met[met, HOW] = wall, how

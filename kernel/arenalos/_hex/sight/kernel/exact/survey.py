@@ -115,7 +115,7 @@ def survey(
             low_cover = low_cover or wall_cover(arrays.wall_flags(voxels, wall, pair.low))
         if how == CROSSED and on_border(line, last, ray, start):
             high_cover = high_cover or wall_cover(arrays.wall_flags(voxels, wall, pair.high))
-        if fills_any(voxels, pair, wall):  # or else it can only give cover, and is dropped
+        if fills_any(voxels, wall, pair.low, pair.high):  # or else it can only give cover
             first, final = slots_met(line, last, ray, how, start, end)
             rows[met, WALL], rows[met, FROM_T], rows[met, TO_T] = wall, start, end
             rows[met, FIRST_SLOT], rows[met, LAST_SLOT] = first, final

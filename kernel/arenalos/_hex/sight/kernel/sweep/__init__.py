@@ -30,5 +30,6 @@ wants them by target, so `emit.py` transposes and shears each tile's buffer:
     offset 6            d   e   f        attacker 1             b   e
                                          attacker 2                 c   f
 
-A line that meets a floor, a wall or smoke aloft is left UNRESOLVED, by `structure.py`.
+A line that meets a floor or smoke aloft is left UNRESOLVED, by `structure.py`. Walls are ignored
+here: `shadows.py` amends the matrix for them afterwards.
 """

@@ -4,8 +4,9 @@ from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.lane_rules import with_cover_lanes
 from arenalos._hex.sight.kernel.sweep import rarer
 from arenalos._hex.sight.kernel.sweep.layers import COVER, EYE
-from arenalos._hex.sight.kernel.sweep.level import follow_level, follow_packed
+from arenalos._hex.sight.kernel.sweep.level import LONG, follow_level, follow_packed
 from arenalos._hex.sight.kernel.sweep.planes import FLOORS, RARE, STRUCTURE, occurs
+from arenalos._hex.sight.kernel.sweep.plans import LAST
 from arenalos._hex.sight.kernel.sweep.scene import OffsetBatch, SweepScene, both, cells_at, toward
 from arenalos._hex.sight.kernel.sweep.slope import follow_slope
 from arenalos._hex.sight.kernel.sweep.structure import leave_structure
@@ -30,16 +31,18 @@ def judge(scene: SweepScene, batch: OffsetBatch) -> int:
         meets = follow_slope(scene, batch)
     elif scene.segments.tops.size:
         meets = follow_level(scene, batch, rare)
-    elif rare:  # as a constant, so that each gets a loop of its own
-        meets = follow_packed(scene, batch, True)
+    elif scene.plans.heads[LAST, batch.line.slot] > LONG:
+        meets = follow_packed(scene, batch, rare, True)
+    elif rare:  # as constants, so that each gets a loop of its own
+        meets = follow_packed(scene, batch, True, False)
     else:
-        meets = follow_packed(scene, batch, False)
+        meets = follow_packed(scene, batch, False, False)
     if meets:
         rarer.count_industry_and_fields(scene, batch)
     if scene.rules.dead_zones:
         rarer.shade_dead_zones(scene, batch)
     structured = occurs(scene.terrain, FLOORS) or rarer.may_meet(scene, batch, STRUCTURE)
-    if structured and (meets or scene.rules.test != arrays.ADJACENT):
+    if structured and meets:
         unresolved |= leave_structure(scene, batch)
     if has_interiors(scene):
         unresolved |= rarer.leave_indoors(scene, batch)

@@ -15,6 +15,7 @@ from arenalos._hex.sight.kernel.sweep.scene import (
     OffsetBatch,
     SweepScene,
     both,
+    present,
     set_cells,
     toward,
 )
@@ -30,6 +31,9 @@ from arenalos._jit.lanes import (
     splat,
 )
 from arenalos._jit.unsigned import add_unsigned, larger_unsigned, subtract_unsigned
+
+LONG = 100  # hexes: a shorter line is not worth asking whether it is blocked yet
+_SEGMENTS_A_RUN = 8  # after which it is asked
 
 
 @inline
@@ -82,8 +86,10 @@ def follow_level(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
 
 
 @inline
-def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
+def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool, long: bool) -> int:
     """`follow_level`, for segments that are packed into one byte each.
+
+    If the line is `long`, a vector is given up once all its lines are blocked.
 
     `segments.py` draws the byte: a rank R, then two bits F, then two bits S. With the higher eye at
     rank E, two unsigned operations get the segment's points without unpacking it:
@@ -100,6 +106,7 @@ def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
         at, segment, (near, far) = batch.vectors[n, AT], 0, both(scene, batch, RANK, n)
         tallest = rank = larger_unsigned(narrow(near), narrow(far))
         under, second, further = subtract_unsigned(rank, ONE_RANK), splat(0), splat(0)
+        lanes = lane_bits(present(scene, batch, n)) if long else 0
         while segments[segment, slot] != END:
             place, segment = at + segments[segment, slot], segment + 1
             here = load(packed[1], place)
@@ -107,6 +114,8 @@ def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
             further = add_unsigned(further, subtract_unsigned(here, rank))
             if rare:
                 tallest = larger_unsigned(tallest, load(packed[0], place))
+            if long and not segment % _SEGMENTS_A_RUN and not lanes & lane_bits(further >> 4 == 0):
+                break
         beside, met = _beside(scene, batch, n, last)
         cells = cells_with(scene.rules, -add_saturating(second, (further >> 2) + beside))
         meets |= keep_cells(batch, n, cells, met | ~(tallest == rank))

@@ -7,8 +7,8 @@ Whatever rests on the ground is known by its top alone: a line meets it in any v
 Plane POINTS + n has the top under which a hex holds more than n points. So heavy woods that reach
 level 2 are a 2 in the first two of those planes, and counting points is counting tops over an eye.
 
-What does not rest on the ground (floors, walls, smoke upstairs) is *structure*. It has a top too,
-under which a line may be left unresolved: see `structure.py`.
+What does not rest on the ground (floors, smoke upstairs) is *structure*. It has a top too, under
+which a line may be left unresolved: see `structure.py`. Walls are left out, for `shadows.py`.
 """
 
 from typing import Any, NamedTuple
@@ -31,15 +31,13 @@ HIGHEST_EYE = 125  # the datum is chosen so that the highest eye has this level
 #   COLUMN     each hex's column, which wraps round. It is the only plane that holds no top
 #   GROUND     the ground and its building, for cover and dead zones
 #   FLOORS, INDUSTRY, FIELDS
-#   STRUCTURE  walls and smoke aloft. Under the sloping tests, floors too
-#   RARE       the highest of industry, fields, walls and smoke aloft: most lines pass none of them
+#   STRUCTURE  smoke aloft. Under the sloping tests, floors too
+#   RARE       the highest of industry, fields and STRUCTURE: most lines pass none of them
 #   BLOCKS     whatever blocks a line by itself
 #   POINTS     the first of two or more planes of points
 COLUMN, GROUND, FLOORS, INDUSTRY, FIELDS, STRUCTURE, RARE, BLOCKS, POINTS = range(9)
 # Columns of `bounds`: the addresses between which a plane has anything. END is 0 if it is empty.
 FIRST, END, BOUND_COLUMNS = range(3)
-# Rows of `hexes`: the number of the hex's building, its address in `Voxels`, and its centre.
-BUILDING, MAP_ADDRESS, X, Y, HEX_ROWS = range(5)
 
 
 class TerrainPlanes(NamedTuple):
@@ -48,7 +46,7 @@ class TerrainPlanes(NamedTuple):
     window: Window
     tops: Tops  # [plane, address]
     bounds: Longs  # [plane, column], from FLOORS up to POINTS
-    hexes: Ints  # [row, address]
+    buildings: Ints  # [address]: the number of each hex's building
 
 
 @inline
@@ -139,14 +137,9 @@ def _floors_top(voxels: Voxels, window: Window, address: int) -> int:
 
 
 @inline
-def _structure_top(voxels: Voxels, address: int, smoke_aloft: bool) -> int:
-    """The level just over a hex's walls, which give cover in that voxel, or its smoke's top."""
+def _smoke_top(voxels: Voxels, address: int, smoke_aloft: bool) -> int:
+    """The highest top of points in a hex that has smoke aloft."""
     found = arrays.NOTHING
-    for n in arrays.rows_of(voxels, address, arrays.FIRST_WALL):
-        level = arrays.NOTHING
-        while level < arrays.ENDLESS:
-            found = max(found, level + 1)
-            level = arrays.next_wall_change(voxels, voxels.near_walls[n], level)
     while smoke_aloft and _next_top(voxels, address, found) < arrays.ENDLESS:
         found = _next_top(voxels, address, found)
     return found
@@ -169,19 +162,12 @@ def _fill_hex(
     if hexes[address, arrays.TALLEST] == hexes[address, arrays.GROUND]:
         return
     aloft = not window.under_water and _has_smoke_aloft(voxels, address)
-    structure = arrays.NOTHING
+    structure = _smoke_top(voxels, address, aloft)
     if hexes[address, arrays.TALLEST] == arrays.ENDLESS:
-        structure, floors = (
-            _structure_top(voxels, address, aloft),
-            _floors_top(voxels, window, address),
-        )
+        floors = _floors_top(voxels, window, address)
+        structure = structure if rules.test == arrays.ADJACENT else max(structure, floors)
         _set(terrain, FLOORS, at, floors)
-        _set(
-            terrain,
-            STRUCTURE,
-            at,
-            structure if rules.test == arrays.ADJACENT else max(structure, floors),
-        )
+        _set(terrain, STRUCTURE, at, structure)
         _set(terrain, RARE, at, structure)
     if not window.under_water:
         _set(terrain, BLOCKS, at, max(ground, hexes[address, arrays.SCREEN]))
@@ -200,19 +186,14 @@ def _fill_hex(
 @noinline
 def fill_terrain(voxels: Voxels, rules: Settings, terrain: TerrainPlanes) -> None:
     """Fill all the arrays of `terrain`."""
-    window, tops, bounds, hexes = terrain
+    window, tops, bounds, buildings = terrain
     for at in range(0, tops.size, WIDTH):
         store(tops, at, lowest(tops))
     for column in range(window.columns):
         first, start = address_of(column, -1, window.pitch), map_address(voxels, window, column, -1)
         for n in range(window.rows + 2):
             tops[COLUMN, first + n] = column
-            hexes[BUILDING, first + n] = voxels.links[start + n, arrays.BUILDING]
-            hexes[MAP_ADDRESS, first + n], hexes[X, first + n] = (
-                start + n,
-                6 * (window.west + column),
-            )
-            hexes[Y, first + n] = 4 * (window.north + n - 1) + 2 * (column & 1)
+            buildings[first + n] = voxels.links[start + n, arrays.BUILDING]
             _fill_hex(voxels, rules, terrain, start + n, first + n)
     for plane in range(FLOORS, POINTS + 1):
         bounds[plane, FIRST], bounds[plane, END] = window.size, 0

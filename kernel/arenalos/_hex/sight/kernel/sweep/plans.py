@@ -6,8 +6,6 @@ the arrays of `LinePlans`, and the second side of a divided line has one more.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Levels, Settings
 from arenalos._hex.sight.kernel.line import draw_line, entry, ranges, step_toward
@@ -160,14 +158,14 @@ def _number_segments(
 
 
 @inline
-def _fractions(tops: Tops, part: int, whole: int) -> tuple[np.int64, np.int64]:
+def _fractions(tops: Tops, part: int, whole: int) -> tuple[int, int]:
     """The fractions `part / whole` and 1 less that, in the fixed point that `scale` takes.
 
     Both are rounded up, so that the whole part of a product with them is exact.
     """
     one = 1 << 16 * tops.itemsize
-    under = np.uint64(part * one) // np.uint64(whole)
-    return np.int64(under) + (np.int64(under) * whole < part * one), one - np.int64(under)
+    under = int(part * one / whole)  # exact: both are far under 2 ** 53
+    return under + (under * whole < part * one), one - under
 
 
 @noinline
@@ -182,10 +180,13 @@ def plan_slopes(
     line, slopes, tops = plans.line, plans.slopes[slot], terrain.tops
     last = draw_line(6 * across, 2 * plans.heads[DOWN, slot], 0, terrain.window.pitch, line)
     for n in range(1, last + 1):
-        slopes[STEP, n], (near, far) = plans.steps[n, slot], ranges(line, last, n)
+        slopes[STEP, n] = plans.steps[n, slot]
         if rules.test == arrays.GEOMETRIC:
             slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, *entry(line, last, n))
-        elif rules.test == arrays.DIAGRAM:
+            if not rules.dead_zones:
+                continue
+        near, far = ranges(line, last, n)
+        if rules.test == arrays.DIAGRAM:
             slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, far, near + far)
         if rules.dead_zones:
             most = -1 - lowest(tops)

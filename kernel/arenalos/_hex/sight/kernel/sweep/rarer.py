@@ -7,7 +7,6 @@ from arenalos._hex.sight.kernel.lane_rules import eyes_of, hindrance_lanes, in_d
 from arenalos._hex.sight.kernel.rules import BLOCKING_INSIDE
 from arenalos._hex.sight.kernel.sweep.layers import EYE, FEET, STATE
 from arenalos._hex.sight.kernel.sweep.planes import (
-    BUILDING,
     END,
     FIELDS,
     FIRST,
@@ -155,7 +154,7 @@ def in_one_building(
     terrain: TerrainPlanes, at: int, there: int, states: tuple[Lanes, Lanes]
 ) -> Lanes:
     """The mask of the pairs, from the addresses `at` and `there`, that are inside one building."""
-    same = load(terrain.hexes[BUILDING], at) == load(terrain.hexes[BUILDING], there)
+    same = load(terrain.buildings, at) == load(terrain.buildings, there)
     return where(same, (states[0] & states[1] & arrays.INSIDE) > 0, 0)
 
 
@@ -165,7 +164,7 @@ def leave_indoors(scene: SweepScene, batch: OffsetBatch) -> int:
 
     Returns 0 if none is left unresolved.
     """
-    buildings, plans, found = scene.terrain.hexes[BUILDING], scene.plans, 0
+    buildings, plans, found = scene.terrain.buildings, scene.plans, 0
     for n in range(batch.total):
         at, states = batch.vectors[n, AT], both(scene, batch, STATE, n)
         inside = in_one_building(scene.terrain, at, at + batch.line.step, states)

@@ -21,7 +21,6 @@ from arenalos._hex.sight.kernel.sweep.layers import (
 from arenalos._hex.sight.kernel.sweep.planes import (
     BOUND_COLUMNS,
     COLUMN,
-    HEX_ROWS,
     HIGHEST_EYE,
     POINTS,
     TerrainPlanes,
@@ -61,7 +60,6 @@ _EXTENT_FIELDS = len(Extent._fields)
 class SweepScene(NamedTuple):
     """All that is read in sweeping two stacks. The near units are never east of the far ones."""
 
-    voxels: Voxels
     terrain: TerrainPlanes
     segments: SegmentPlanes
     rules: Settings
@@ -69,7 +67,6 @@ class SweepScene(NamedTuple):
     near: Stack
     far: Stack
     plans: LinePlans
-    sifts: bool  # whether to ask if a line that passes structure meets it
 
 
 class OffsetLine(NamedTuple):
@@ -93,7 +90,6 @@ class OffsetBatch(NamedTuple):
     total: int  # the count of vectors
     vectors: Ints  # [n, column]
     cells: Bytes  # [n * lane], and then room for two vectors
-    higher_eyes: Tops  # room for one vector's higher eyes
 
 
 @inline
@@ -201,7 +197,7 @@ def prepare(
     terrain = (
         np.empty((POINTS + max(most, 2), size), lanes.dtype),
         np.empty((POINTS + 1, BOUND_COLUMNS), np.int64),
-        np.empty((HEX_ROWS, size), np.int32),
+        np.empty(size, np.int32),
     )
     fill_terrain(voxels, rules, TerrainPlanes(window, *terrain))
 

@@ -9,13 +9,24 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     POINTS,
     RARE,
+    STRUCTURE,
     TerrainPlanes,
     top,
 )
 from arenalos._hex.sight.kernel.sweep.plans import FALLING, LAST, RISING, STEP
 from arenalos._hex.sight.kernel.sweep.scene import AT, OffsetBatch, SweepScene, both, present
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import Lanes, add_saturating, lane_bits, like, narrow, scale, splat, where
+from arenalos._jit.lanes import (
+    Lanes,
+    add_saturating,
+    lane_bits,
+    like,
+    maximum,
+    narrow,
+    scale,
+    splat,
+    where,
+)
 
 _RUN = 12  # hexes, after which it pays to ask whether any line is left
 
@@ -64,7 +75,8 @@ def _follow(scene: SweepScene, test: int, batch: OffsetBatch) -> int:
     slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
     for n in range(batch.total):
         at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, EYE, n))
-        live, points, met, step = present(scene, batch, n), splat(0), splat(0), 1
+        ends = maximum(top(terrain, STRUCTURE, at), top(terrain, STRUCTURE, at + batch.line.step))
+        live, points, met, step = present(scene, batch, n), splat(0), narrow(ends > eyes.low), 1
         if test == arrays.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
             near, far = both(scene, batch, OWN_GROUND, n)
             voxel = _ray_voxel(eyes, slopes[RISING, last], slopes[FALLING, 1])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Cells, Settings, Voxels
+from arenalos._hex.sight.kernel.arrays import Cells, Longs, Settings
 from arenalos._hex.sight.kernel.line import LINE_COLUMNS, is_divided, longest_line
 from arenalos._hex.sight.kernel.sweep.emit import Block, emit, fetch
 from arenalos._hex.sight.kernel.sweep.layers import Layers, column_span
@@ -111,7 +111,13 @@ def _sweep_tile(
 
 @inline
 def _sweep_across(
-    scene: SweepScene, across: int, ways: int, buffered: int, scratch: TileBuffers, cells: Cells
+    scene: SweepScene,
+    across: int,
+    ways: int,
+    dense: int,
+    thin: bool,
+    scratch: TileBuffers,
+    cells: Cells,
 ) -> int:
     """Sweep every offset that is `across` columns long. Returns 0 if no cell is unresolved."""
     near, far, window = scene.near.extent, scene.far.extent, scene.terrain.window
@@ -135,7 +141,7 @@ def _sweep_across(
         final = min(column + wide, end) - 1
         start = column_span(window, scene.near, column)[0]
         stop = column_span(window, scene.near, final)[1]
-        tile = Tile(across, ways, buffered, column, final + 1, start, stop)
+        tile = Tile(across, ways, dense, dense * (not thin), column, final + 1, start, stop)
         unresolved |= _sweep_tile(scene, tile, down, offsets, scratch, cells)
     return unresolved
 
@@ -153,23 +159,50 @@ def _ways(near: int, far: int, mirrored: bool) -> int:
     return 0 if not (near ^ far) & TARGETS else RETURN if near & TARGETS else OUTWARD
 
 
+@inline
+def _sweep_stacks(
+    whole: SweepScene,
+    stacks: Longs,
+    mirrored: bool,
+    thin: bool,
+    first: int,
+    end: int,
+    scratch: TileBuffers,
+    cells: Cells,
+) -> int:
+    """The loop of `sweep`, over every two stacks. In a helper, a scene counts no references."""
+    (terrain, segments, rules, layers, _, _, plans), unresolved = whole, 0
+    for pair in range(STACKS * STACKS):
+        near, far = pair // STACKS, pair % STACKS
+        ways = _ways(near, far, mirrored) if stacks[near, 0] and stacks[far, 0] else 0
+        dense = int(not (terrain.window.under_water or (near | far) & SECOND))
+        for across in range(first, end if ways else first):
+            both = stack_of(stacks, near), stack_of(stacks, far)
+            scene = SweepScene(terrain, segments, rules, layers, both[0], both[1], plans)
+            # In one column, the lines that head north and those that head south are both outward.
+            own_ways = ways if across else ways & OUTWARD
+            unresolved |= _sweep_across(scene, across, own_ways, dense, thin, scratch, cells)
+    return unresolved
+
+
 @kernel
 def sweep(
     prepared: tuple[Any, ...],
-    sight: tuple[Any, ...],
+    settings: tuple[int, ...],
     mirrored: bool,
-    sifts: bool,
+    thin: bool,
     first: int,
     end: int,
     cells: Cells,
 ) -> bool:
     """Answer for the pairs of different hexes from `first` up to `end` columns apart.
 
-    Pairs that are out of range may be left alone. Returns whether it left any unresolved.
+    Pairs that are out of range may be left alone, and if the map is `thin`, so may all that have no
+    sight. Returns whether it left any unresolved.
     """
-    window, rules, stacks = Window(*prepared[0]), Settings(*sight[1]), prepared[4]
+    window, rules, stacks = Window(*prepared[0]), Settings(*settings), prepared[4]
     terrain, segments = TerrainPlanes(window, *prepared[1]), SegmentPlanes(*prepared[2])
-    voxels, layers = Voxels(*sight[0]), Layers(*prepared[3])
+    layers = Layers(*prepared[3])
     reach = rules.sight_range + 1
     offsets = 2 * min(window.rows, reach)
     longest = longest_line(min(window.columns, reach), min(window.rows, reach))
@@ -192,19 +225,7 @@ def sweep(
         np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),
         np.empty((vectors, VECTOR_COLUMNS), np.int32),
         np.empty((vectors + 2) * WIDTH, np.int8),
-        np.empty(WIDTH, terrain.tops.dtype),
     )
-    unresolved = 0
-    for pair in range(STACKS * STACKS):
-        near, far = pair // STACKS, pair % STACKS
-        ways = _ways(near, far, mirrored) if stacks[near, 0] and stacks[far, 0] else 0
-        buffered = int(not (window.under_water or (near | far) & SECOND))
-        for across in range(first, end if ways else first):
-            both = stack_of(stacks, near), stack_of(stacks, far)
-            scene = SweepScene(
-                voxels, terrain, segments, rules, layers, both[0], both[1], plans, sifts
-            )
-            # In one column, the lines that head north and those that head south are both outward.
-            own_ways = ways if across else ways & OUTWARD
-            unresolved |= _sweep_across(scene, across, own_ways, buffered, scratch, cells)
-    return unresolved != 0
+    any_stack = stack_of(stacks, 0)
+    scene = SweepScene(terrain, segments, rules, layers, any_stack, any_stack, plans)
+    return _sweep_stacks(scene, stacks, mirrored, thin, first, end, scratch, cells) != 0

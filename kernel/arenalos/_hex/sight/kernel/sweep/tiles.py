@@ -3,7 +3,8 @@
 Lanes are consecutive addresses, so they run on from one column of the map into the next. The cells
 between the lowest layers are *buffered*: kept by offset, for `emit.py` to transpose into the
 matrix. The rest of the matrix starts as zeros, so for other layers only the cells with sight are
-written, one by one. So are all those under water and in second halves, where units are few.
+written, one by one. So are all those under water and in second halves, where units are few, and those
+of a map that is too thin to transpose.
 """
 
 from typing import NamedTuple
@@ -27,7 +28,7 @@ from arenalos._hex.sight.kernel.sweep.layers import (
     number,
     stack_plane,
 )
-from arenalos._hex.sight.kernel.sweep.planes import BLOCKS, Tops, lowest, top
+from arenalos._hex.sight.kernel.sweep.planes import BLOCKS, lowest, top
 from arenalos._hex.sight.kernel.sweep.plans import LAST
 from arenalos._hex.sight.kernel.sweep.rarer import in_one_building
 from arenalos._hex.sight.kernel.sweep.scene import (
@@ -56,9 +57,8 @@ class TileBuffers(NamedTuple):
 
     buffer: Bytes  # [row, address]: the outward offsets, and then the return ones
     by_row: Bytes  # 16 rows of the matrix, as far as they lie in one column of the map
-    vectors: Ints  # this and the next two become those of an `OffsetBatch`
+    vectors: Ints  # this and the next become those of an `OffsetBatch`
     cells: Bytes
-    higher_eyes: Tops
 
 
 class Tile(NamedTuple):
@@ -66,7 +66,8 @@ class Tile(NamedTuple):
 
     across: int
     ways: int  # OUTWARD, RETURN or both
-    buffered: int  # whether the cells between the lowest layers go through the buffer
+    dense: int  # whether most hexes have a unit in layer 0, so that all those pairs are listed
+    buffered: int  # whether their cells go through the buffer
     west: int  # the near columns are from `west` up to `end`
     end: int
     start: int  # their addresses are from `start` up to `stop`
@@ -109,15 +110,15 @@ def _depths(scene: SweepScene, at: int, step: int) -> tuple[int, int]:
 
 @inline
 def _next_deep(scene: SweepScene, tile: Tile, at: int, step: int) -> int:
-    """The next near address with a pair that is not buffered, or one that is past the tile."""
+    """The next near address with a pair that is still to be listed, or one that is past the tile."""
     if at >= tile.stop:
         return at
-    row = NEXT_DEEP if tile.buffered else NEXT_UNIT
+    row = NEXT_DEEP if tile.dense else NEXT_UNIT
     near, far = (
         number(scene.layers, scene.near, row, at),
         number(scene.layers, scene.far, row, at + step) - step,
     )
-    return min(near, far) if tile.buffered else max(near, far)
+    return min(near, far) if tile.dense else max(near, far)
 
 
 @noinline
@@ -164,7 +165,7 @@ def _list_layers(
     count: int,
     vectors: Ints,
 ) -> tuple[int, int]:
-    """Add to `vectors` the pairs of layers at `at` that are not buffered, from `near_layer` on.
+    """Add to `vectors` the pairs of layers at `at` that are still to be listed, from `near_layer` on.
 
     Returns the new count, and the near layer to go on from if room ran out, or else 0.
     """
@@ -184,7 +185,7 @@ def _list_layers(
         blockers = maximum(tops[0], under), tops[1], maximum(tops[2], under)
     while near_layer < near_depth:
         near = layer_start(layers, scene.near, near_layer) + at
-        eye, far_layer = layer_plane(layers, EYE, near), 0 if near_layer else tile.buffered
+        eye, far_layer = layer_plane(layers, EYE, near), 0 if near_layer else tile.dense
         while far_layer < far_depth and _may_see(blockers, eye, far_top):
             far = layer_start(layers, scene.far, far_layer) + at + line.step
             vectors[count, AT], vectors[count, NEAR], vectors[count, FAR] = at, near, far
@@ -221,6 +222,8 @@ def _write(scene: SweepScene, tile: Tile, batch: OffsetBatch, n: int, cells: Cel
     at, picks, found = batch.vectors[n, AT], batch.line.side, batch.cells
     lanes = lane_bits(present(scene, batch, n) & (~(cells_at(batch, n) == 0) | -picks))
     lanes &= (1 << min(tile.stop - at, WIDTH)) - 1
+    if not lanes:
+        return
     near = scene.layers.numbers[scene.near.first_row + INDEX + batch.vectors[n, NEAR_LAYER]]
     far = scene.layers.numbers[scene.far.first_row + INDEX + batch.vectors[n, FAR_LAYER]]
     spare = len(found) - 2 * WIDTH
@@ -252,20 +255,20 @@ def sweep_line(
     address 0.
     """
     vectors, unresolved, near_layer = scratch.vectors, 0, 0
-    buffered = _list_lowest(scene, tile, line.step, vectors) if tile.buffered else 0
+    count = _list_lowest(scene, tile, line.step, vectors) if tile.dense else 0
+    buffered = count * tile.buffered
+    for n in range(buffered, count):
+        vectors[n, NEAR_LAYER] = vectors[n, FAR_LAYER] = 0
     at = _next_deep(scene, tile, max(tile.start, -line.step), line.step)
-    while buffered or at < tile.stop:  # more than once only if one batch cannot hold all the layers
-        count = buffered
+    while count or at < tile.stop:  # more than once only if one batch cannot hold all the layers
         while at < tile.stop and count + scene.far.extent.depth <= len(vectors):
             count, near_layer = _list_layers(scene, tile, line, at, near_layer, count, vectors)
             at = at if near_layer else _next_deep(scene, tile, at + WIDTH, line.step)
-        batch = OffsetBatch(
-            line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells, scratch.higher_eyes
-        )
+        batch = OffsetBatch(line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells)
         unresolved |= judge(scene, batch)
         _buffer(scene, batch, buffered, places, scratch.buffer)
         while buffered < count:
             _write(scene, tile, batch, buffered, cells)
             buffered += 1
-        buffered = 0
+        buffered = count = 0
     return unresolved

@@ -1,0 +1,1 @@
+"""Jitted code for bulk work. It sees only arrays and numbers, and checks nothing."""

@@ -1,0 +1,194 @@
+"""Walls on open ground, as a last step: each takes sight from the targets in its shadow.
+
+The sweep and the view kernel answer as if there were no walls. A wall only takes sight away, adds
+points or gives cover, and only on the lines that meet it. Seen from one source those lines fill a
+wedge, which cuts a run of consecutive targets out of each column of the map:
+
+                          .  x  x       each x is tested, if it has sight so far
+    source  .  .  wall |  x  x  x
+                          .  .  x
+
+So a wall costs as much as its shadow, however many lines pass near it.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arenalos._hex.model import grid
+from arenalos._hex.model.meeting import MISSED, ROOT_3, ray_between
+from arenalos._hex.sight.kernel import arrays
+from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Cells, Ints, Settings, Voxels, address_of
+from arenalos._hex.sight.kernel.exact.meetings import bears_on, fills_all
+from arenalos._hex.sight.kernel.extents import Extent
+from arenalos._hex.sight.kernel.walls import meet_wall
+from arenalos._jit.bits import trailing_zeros
+from arenalos._jit.forward import inline, kernel, noinline
+from arenalos._jit.lanes import WIDTH, lane_bits, load
+
+_STEEP = 1e5  # a slope past that of any line
+_SLACK = 0.01  # on the lattice, far above any rounding
+
+
+class IndexedTargets(NamedTuple):
+    """Sorted units, with an index by address."""
+
+    units: Ints
+    extent: Extent
+    origin: int  # the address of item 0 of `firsts`
+    firsts: Ints  # for each address, the first unit that is there or past it
+    off_centre: float  # how far a sight point can be from its hex's centre
+
+
+class _Wedge(NamedTuple):
+    """The lines from a source that may meet a wall, to the east or to the west."""
+
+    nearest: int  # the fewest columns across
+    least: float  # of their slopes, in rows for each column
+    most: float
+
+
+@inline
+def _wedge(voxels: Voxels, wall: int, x: int, y: int, east: int, margin: float) -> _Wedge:
+    """The wedge from the centre (x, y) round a wall, widened by `margin`. `east` is 1 or -1."""
+    path = voxels.walls[wall]
+    wide = path[arrays.REACH] + margin
+    start_x, end_x = east * (path[arrays.START_X] - x), east * (path[arrays.END_X] - x)
+    start_y, end_y, tall = path[arrays.START_Y] - y, path[arrays.END_Y] - y, wide / ROOT_3
+    near = min(start_x, end_x) - wide
+    if max(start_x, end_x) + wide < 0:
+        return _Wedge(arrays.ANY_RANGE, 0.0, 0.0)
+    least, most = _STEEP, -_STEEP
+    for corner in range(8):  # of a box round each end
+        across = (start_x if corner & 4 else end_x) + (wide if corner & 2 else -wide)
+        down = (start_y if corner & 4 else end_y) + (tall if corner & 1 else -tall)
+        slope = 1.5 * down / max(across, 1 / _STEEP)
+        least, most = min(least, slope), max(most, slope)
+    if near <= 0:  # it reaches the source's own column: to the north, to the south, or both
+        least = -_STEEP if min(start_y, end_y) <= tall else least
+        most = _STEEP if max(start_y, end_y) >= -tall else most
+    return _Wedge(max(math.ceil(near / 6), 0), max(least, -_STEEP), min(most, _STEEP))
+
+
+@inline
+def _with_sight(cells: Cells, first: int, end: int) -> int:
+    """A bit for each cell that is not 0, among up to 32 from `first` up to `end`."""
+    start = min(first, len(cells) - WIDTH)
+    if start < 0:
+        return (1 << end - first) - 1
+    return lane_bits(~(load(cells, start) == 0)) >> first - start & (1 << end - first) - 1
+
+
+@inline
+def _list_shadow(
+    pitch: int,
+    source: Ints,
+    east: int,
+    wedge: _Wedge,
+    targets: IndexedTargets,
+    reach: int,
+    row: Cells,
+    runs: Any,
+) -> int:
+    """List the runs of targets in a wedge that have sight, each as its first and its bits."""
+    extent, column, count = targets.extent, source[arrays.COLUMN], 0
+    near, far = (extent.west, extent.east) if east > 0 else (extent.east, extent.west)
+    middle = source[arrays.ROW] + 0.5 * (column & 1)
+    for across in range(
+        max(wedge.nearest, east * (near - column), east < 0), min(east * (far - column), reach) + 1
+    ):
+        there = column + east * across
+        level, up, down = middle - 0.5 * (there & 1), wedge.least * across, wedge.most * across
+        if not across:  # only lines due north and due south stay in the source's column
+            up, down = -_STEEP * (wedge.least < 0), _STEEP * (wedge.most > 0)
+        north = max(math.ceil(level + up), extent.north)
+        south = min(math.floor(level + down), extent.south)
+        if (north > extent.south + 1 and wedge.least > 0) or (
+            south < extent.north - 1 and wedge.most < 0
+        ):
+            break
+        top = address_of(there, 0, pitch) - targets.origin
+        first = targets.firsts[top + min(north, extent.south + 1)] + 0
+        end = max(targets.firsts[top + max(south + 1, extent.north)], first)
+        while True:
+            lanes = _with_sight(row, first, min(end, first + WIDTH))
+            runs[count], count = first << WIDTH | lanes, count + (lanes > 0)
+            first += WIDTH
+            if first >= end:
+                break
+    return count
+
+
+@noinline
+def _shade(
+    voxels: Voxels,
+    reach: int,
+    source: Ints,
+    targets: IndexedTargets,
+    own: int,
+    mirrored: int,
+    cells: Cells,
+    runs: Any,
+) -> bool:
+    """Amend row `own`, which is a source's. Returns whether it left any cell unresolved."""
+    row, after = cells[own], own if mirrored else -1
+    x, y = grid.centre(source[arrays.COLUMN], source[arrays.ROW])
+    units, left = targets.units, False
+    margin = max(targets.off_centre, ROOT_3 * (source[arrays.HALF] > 0)) + _SLACK
+    for wall in range(len(voxels.walls)):
+        for way in range(1 if after >= 0 else 2):  # no later unit is to the west
+            wedge = _wedge(voxels, wall, x, y, 1 - 2 * way, margin)
+            for n in range(
+                _list_shadow(voxels.pitch, source, 1 - 2 * way, wedge, targets, reach, row, runs)
+            ):
+                first, lanes = runs[n] >> WIDTH, runs[n] & (1 << WIDTH) - 1
+                while lanes:
+                    target = first + trailing_zeros(lanes)
+                    lanes &= lanes - 1
+                    eyes = source[arrays.EYE], units[target, arrays.EYE]
+                    low, high = min(eyes), max(eyes)
+                    is_open = (target > after) & (row[target] != 0)
+                    is_open &= units[target, arrays.ADDRESS] != source[arrays.ADDRESS]
+                    if not is_open & bears_on(voxels, wall, low, high):
+                        continue
+                    far_x, far_y = grid.centre(
+                        units[target, arrays.COLUMN], units[target, arrays.ROW]
+                    )
+                    halves = source[arrays.HALF], units[target, arrays.HALF]
+                    ray = ray_between(far_x - x, far_y - y, *halves)
+                    if meet_wall(voxels.walls, wall, x, y, ray)[0] != MISSED:
+                        closed = fills_all(voxels, wall, low, high)
+                        row[target], left = (0 if closed else UNRESOLVED), left | (not closed)
+                        if closed and mirrored:
+                            cells[target, own] = 0
+    return left
+
+
+@kernel
+def shade_walls(
+    sight: tuple[Any, ...],
+    sources: Ints,
+    indexed: tuple[Any, ...],
+    first: int,
+    mirrored: int,
+    cells: Cells,
+    unresolved: Cells,
+) -> None:
+    """Amend a row of `cells` for each source, from row `first` on.
+
+    A line that one wall closes from eye to eye gets a 0. Any other that meets a wall is left
+    UNRESOLVED, and flags its row in `unresolved`. In a `mirrored` matrix that is done only in the
+    upper triangle, which is all that the kernels after this one read.
+
+    Args:
+        indexed: The fields of the `IndexedTargets`, as plain tuples.
+    """
+    voxels, reach = Voxels(*sight[0]), Settings(*sight[1]).sight_range
+    targets = IndexedTargets(indexed[0], Extent(*indexed[1]), indexed[2], indexed[3], indexed[4])
+    runs = np.empty(
+        targets.extent.east - targets.extent.west + len(targets.units) // WIDTH + 3, np.int64
+    )
+    for n in range(len(sources)):
+        row = first + n
+        unresolved[row] |= _shade(voxels, reach, sources[n], targets, row, mirrored, cells, runs)

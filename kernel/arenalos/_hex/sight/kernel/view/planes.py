@@ -1,0 +1,182 @@
+"""The view kernel's set-up: a window's tops and targets, laid out along each of the three axes.
+
+A hex has three coordinates, one for each axis. Each numbers the straight runs of hexes, or
+*files*, that run along that axis: the columns, the files that head south-east, and those that head
+north-east. The next axis's coordinate gives a hex's place in its file. In each layout a file is
+consecutive, and the next file is one *pitch* further on.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arenalos._hex.sight.kernel import arrays, extents
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Longs, Settings, Voxels, address_of
+from arenalos._hex.sight.kernel.rules import most_points
+from arenalos._hex.sight.kernel.sweep.planes import (
+    BLOCKS,
+    BOUND_COLUMNS,
+    FLOORS,
+    GROUND,
+    POINTS,
+    RARE,
+    TerrainPlanes,
+    fill_terrain,
+    occurs,
+)
+from arenalos._hex.sight.kernel.window import Window, count_features
+from arenalos._jit.forward import inline, kernel
+from arenalos._jit.lanes import WIDTH, load, maximum, store
+from arenalos._jit.transpose import HALF_WIDTH
+
+AXES = 3
+TOP_LEVEL = 126  # eyes are from 0 to this, counted from the datum
+# Planes of `ViewPlanes.ahead`. Each has the highest top in a run of hexes from each address on: of
+# anything at all, and of what is RARE or has more than two points.
+ANYTHING, ANYTHING_RARE, AHEAD_PLANES = range(3)
+_RUN = HALF_WIDTH + 1  # the most hexes that 16 lines pass in one ring
+# Planes of a layer of `ViewPlanes.units`. Where EYE is negative there is no unit.
+EYE, STATE, UNIT_PLANES = range(3)
+
+
+class ViewPlanes(NamedTuple):
+    """The three layouts. A hex's first target is in layer 0, its next in layer 1, and so on."""
+
+    pitches: Longs  # [axis]
+    tops: Bytes  # [axis, plane of `sweep/planes.py`, address]
+    ahead: Bytes  # [axis, plane, address]
+    units: Bytes  # [axis, layer, plane, address]
+    indices: Ints  # [axis, layer, address]: each unit's row among the targets
+    spans: Ints  # [axis, file, first or end]: the addresses between which the file has units
+
+
+@inline
+def coordinates(window: Window, column: int, row: int) -> tuple[int, int, int]:
+    """The file on each axis of a hex of the window, from 0. Its row may be -1 or `window.rows`."""
+    lean = window.columns // 2 + 1
+    return column, row - (column >> 1) + lean, window.rows + lean - row - (column + 1 >> 1)
+
+
+@inline
+def _addresses(window: Window, pitches: Longs, column: int, row: int) -> tuple[int, int, int]:
+    """A hex's address in each layout."""
+    a, b, c = coordinates(window, column, row)
+    return a * pitches[0] + b + 1, b * pitches[1] + c + 1, c * pitches[2] + a + 1
+
+
+@inline
+def file_and_address(
+    window: Window, planes: ViewPlanes, axis: int, units: Ints, n: int
+) -> tuple[int, int]:
+    """Where one axis's layout has the hex of unit `n`."""
+    column, row = units[n, arrays.COLUMN] - window.west, units[n, arrays.ROW] - window.north
+    address = _addresses(window, planes.pitches, column, row)[axis]
+    return coordinates(window, column, row)[axis], address
+
+
+@inline
+def _lay_tops(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
+    """Copy the planes of tops into each layout."""
+    window, tops = terrain.window, planes.tops
+    for plane in range(GROUND, len(terrain.tops)):
+        is_empty = FLOORS <= plane <= POINTS and not occurs(terrain, plane)
+        own, first, second, third = (
+            terrain.tops[plane],
+            tops[0, plane],
+            tops[1, plane],
+            tops[2, plane],
+        )
+        for column in range(0 if is_empty else window.columns):
+            start, at = (
+                address_of(column, -1, window.pitch),
+                _addresses(window, planes.pitches, column, -1),
+            )
+            down, up = planes.pitches[1] - 1, planes.pitches[2]
+            for n in range(window.rows + 2):
+                first[at[0] + n] = second[at[1] + n * down] = third[at[2] - n * up] = own[start + n]
+
+
+@inline
+def _look_ahead(tops: Bytes, ahead: Bytes) -> None:
+    """Fill one layout's `ahead`. Each pass nearly doubles the run that a top is the highest of."""
+    size = tops.shape[1]
+    for at in range(0, size, WIDTH):
+        rare = load(tops, RARE * size + at)
+        if len(tops) > POINTS + 2:
+            rare = maximum(rare, load(tops, (POINTS + 2) * size + at))
+        thick = maximum(load(tops, BLOCKS * size + at), load(tops, POINTS * size + at))
+        store(ahead, ANYTHING * size + at, maximum(rare, thick))
+        store(ahead, ANYTHING_RARE * size + at, rare)
+    run = 1
+    while run < _RUN:
+        step = min(run, _RUN - run)
+        for at in range(0, ahead.size - WIDTH, WIDTH):
+            store(ahead, at, maximum(load(ahead, at), load(ahead, at + step)))
+        run += step
+
+
+@inline
+def _stand(window: Window, targets: Ints, planes: ViewPlanes) -> None:
+    """Put each target that is on this side of the water's surface in a layer of its hex."""
+    kinds = extents.WADING | (extents.SUBMERGED if window.under_water else extents.DRY)
+    layer, before = 0, -1
+    for n in range(len(targets)):
+        if not extents.kind_of(targets, n) & (kinds | kinds << extents.SECOND_HALF):
+            continue
+        here = targets[n, arrays.ADDRESS] + 0
+        layer, before = layer + 1 if here == before else 0, here
+        for axis in range(AXES):
+            file, at = file_and_address(window, planes, axis, targets, n)
+            planes.units[axis, layer, EYE, at] = targets[n, arrays.EYE] - window.datum
+            planes.units[axis, layer, STATE, at] = targets[n, arrays.STATE]
+            planes.indices[axis, layer, at] = n
+            first, end = planes.spans[axis, file, 0], planes.spans[axis, file, 1]
+            planes.spans[axis, file, 0] = min(first, at) if end else at
+            planes.spans[axis, file, 1] = max(end, at + 1)
+
+
+@inline
+def _depth(targets: Ints) -> int:
+    """The most targets in one hex."""
+    most = 1
+    for n in range(len(targets)):
+        most += n >= most and targets[n, arrays.ADDRESS] == targets[n - most, arrays.ADDRESS]
+    return most
+
+
+@kernel
+def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tuple[Any, ...]:
+    """The `ViewPlanes` of some sorted targets in the window `frame`, as a plain tuple."""
+    voxels, rules, window = Voxels(*sight[0]), Settings(*sight[1]), Window(*frame)
+    count = POINTS + max(min(count_features(voxels, window)[0], most_points(rules)), 2)
+    terrain = TerrainPlanes(
+        window,
+        np.empty((count, window.size), np.int8),
+        np.empty((POINTS + 1, BOUND_COLUMNS), np.int64),
+        np.empty(window.size, np.int32),
+    )
+    fill_terrain(voxels, rules, terrain)
+
+    slanting, pitches = window.rows + window.columns // 2 + 3, np.empty(AXES, np.int64)
+    pitches[0] = window.rows + 3
+    pitches[1] = pitches[2] = min(window.columns, 2 * window.rows + 4) + 2
+    files = max(window.columns, slanting)
+    size = max(window.columns * pitches[0], slanting * pitches[1]) + files
+    size, depth = (size // WIDTH + 4) * WIDTH, _depth(targets)
+    planes = ViewPlanes(
+        pitches,
+        np.empty((AXES, count, size), np.int8),
+        np.empty((AXES, AHEAD_PLANES, size), np.int8),
+        np.empty((AXES, depth, UNIT_PLANES, size), np.int8),
+        np.empty((AXES, depth, size), np.int32),
+        np.zeros((AXES, files, 2), np.int32),
+    )
+    for at in range(0, planes.tops.size, WIDTH):
+        store(planes.tops, at, -128)
+    for at in range(0, planes.units.size, WIDTH):
+        store(planes.units, at, -1)
+    _lay_tops(terrain, planes)
+    for axis in range(AXES):
+        _look_ahead(planes.tops[axis], planes.ahead[axis])
+    _stand(window, targets, planes)
+    return planes[:]
