@@ -3,14 +3,17 @@
 Only public functions are called, so the kernels get exactly the types that real work gives them.
 """
 
+import tempfile
+
 import numpy as np
 
 from arenalos import events, moves
-from arenalos._api.among import sight_among
+from arenalos._api.among import field_of_view, sight_among
 from arenalos._api.games import checked_query
 from arenalos._api.load import load
 from arenalos._api.sight import line_of_sight, los_matrix
 from arenalos._base.threads import Progress
+from arenalos._bulk.blocks import write_matrix
 from arenalos._compare.compare import compare
 from arenalos._core.query import checked_progress
 from arenalos._hex.model.arena import HexArena
@@ -51,6 +54,9 @@ def _sight_on_boards() -> None:
     for height in 1, 500:  # in narrow lanes, and in wide ones
         los_matrix(_hills(height))
     compare(_hills(), "diagram", shares=True)
+    field_of_view(_hills(), [0])
+    with tempfile.TemporaryDirectory() as folder:
+        write_matrix(_hills(), f"{folder}/near.npz", max_range=2)
 
 
 def _moves_on_a_table() -> None:

@@ -9,11 +9,11 @@ from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells, Ints, Longs, Settings
 from arenalos._hex.sight.kernel.extents import Extent
 from arenalos._hex.sight.kernel.view.look import look_around
-from arenalos._hex.sight.kernel.view.planes import TOP_LEVEL, lay_out
+from arenalos._hex.sight.kernel.view.planes import PACKED_TOP_LEVEL, TOP_LEVEL, lay_out
 from arenalos._hex.sight.kernel.window import window_around
 from arenalos._hex.sight.shadows import indexed
 
-_ROOM_BELOW = 24  # levels under the lowest target's eye at which a source's may be
+_SPARE_LEVELS = 6  # at the least, for sources whose eyes are outside the targets' span
 _BYTES_A_HEX, _BYTES_A_LAYER = 100, 30  # about
 
 
@@ -53,8 +53,10 @@ def _laid_out(
 ) -> tuple[tuple[int, ...], tuple[np.ndarray, ...]]:
     """The window and the planes for some targets, and for any source in a box round them."""
     own, table = targets.extent, targets.table
-    datum = max(own.lowest_eye - _ROOM_BELOW, own.highest_eye - TOP_LEVEL)
-    whole = Extent(0, 0, *box, 0, 0, datum + TOP_LEVEL)
+    span = own.highest_eye - own.lowest_eye
+    levels = PACKED_TOP_LEVEL if span + _SPARE_LEVELS <= PACKED_TOP_LEVEL else TOP_LEVEL
+    datum = own.lowest_eye - (levels - span) // 3  # sources are more often above than below
+    whole = Extent(0, 0, *box, 0, 0, datum + levels)
     if not can_view(Settings(*targets.sight[1]), own):
         whole, table = Extent(0, 0, 0, 0, 0, 0, 0, 0, datum - 1), table[:0]
     window = window_around(whole, whole, datum, under_water)

@@ -15,7 +15,6 @@ from arenalos._hex.sight.kernel.view.planes import (
     AXES,
     EYE,
     STATE,
-    TOP_LEVEL,
     UNIT_PLANES,
     ViewPlanes,
     file_and_address,
@@ -136,7 +135,7 @@ def _look(
             -planes.pitches[axis] if falls else planes.pitches[axis] - 1,
             planes.spans[axis],
         )
-        own = Sector(planes.tops[axis], planes.ahead[axis], address, step, eye, state, back)
+        own = Sector(planes.tops[axis], address, step, eye, state, back)
         units, indices = planes.units[axis], planes.indices[axis]
         for distance in range(
             1, min(file if falls else len(spans) - 1 - file, rules.sight_range) + 1
@@ -211,11 +210,7 @@ def look_around(
     view = views[0]
     for n in range(len(sources)):
         source, row = sources[n], cells[rows[n]]
-        if (
-            not window.datum
-            <= source[arrays.EYE]
-            <= min(window.highest_eye, window.datum + TOP_LEVEL)
-        ):
+        if not window.datum <= source[arrays.EYE] <= window.highest_eye:
             for column in range(len(view)):
                 view[column] = UNRESOLVED
         elif _can_look(window, source):

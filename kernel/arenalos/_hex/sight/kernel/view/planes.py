@@ -4,6 +4,15 @@ A hex has three coordinates, one for each axis. Each numbers the straight runs o
 *files*, that run along that axis: the columns, the files that head south-east, and those that head
 north-east. The next axis's coordinate gives a hex's place in its file. In each layout a file is
 consecutive, and the next file is one *pitch* further on.
+
+Most hexes have points only in the two voxels over what blocks, in one of seven ways, their *kinds*.
+Such a hex is packed into one byte: 7 * (the top of what blocks + 2) + its kind. Taking 7 * voxel + 6
+from that, and stopping at 0 and at 15, leaves a place in the 16 WEIGHTS, which are negated points:
+
+    0          1 to 7                 8 to 14               15
+    over it    in its second voxel    in its first voxel    blocked
+
+Only what is not packed stays in the other planes, and so most rings need none of those.
 """
 
 from typing import Any, NamedTuple
@@ -16,25 +25,28 @@ from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     BOUND_COLUMNS,
-    FLOORS,
-    GROUND,
+    COLUMN,
     POINTS,
     RARE,
     TerrainPlanes,
     fill_terrain,
-    occurs,
+    top,
 )
 from arenalos._hex.sight.kernel.window import Window, count_features
 from arenalos._jit.forward import inline, kernel
-from arenalos._jit.lanes import WIDTH, load, maximum, store
-from arenalos._jit.transpose import HALF_WIDTH
+from arenalos._jit.lanes import WIDTH, lane_bits, load, maximum, minimum, splat, store, where
 
 AXES = 3
 TOP_LEVEL = 126  # eyes are from 0 to this, counted from the datum
-# Planes of `ViewPlanes.ahead`. Each has the highest top in a run of hexes from each address on: of
-# anything at all, and of what is RARE or has more than two points.
-ANYTHING, ANYTHING_RARE, AHEAD_PLANES = range(3)
-_RUN = HALF_WIDTH + 1  # the most hexes that 16 lines pass in one ring
+PACKED_TOP_LEVEL = 33  # hexes are packed if no eye is over this
+# The planes of `sweep/planes.py` that have other uses here. AHEAD has the highest top of anything
+# that is not packed, in the run of hexes from each address on that 32 lines can pass in one ring.
+PACKED, AHEAD = COLUMN, RARE
+_RUN = WIDTH + 1
+
+KINDS = 7
+_FIRST, _SECOND = (0, 1, 1, 2, 2, 2, 3), (0, 0, 1, 0, 1, 2, 3)  # each kind's points in two voxels
+WEIGHTS = -np.array([0, *_SECOND, *_FIRST, 128] * 2).astype(np.int8)
 # Planes of a layer of `ViewPlanes.units`. Where EYE is negative there is no unit.
 EYE, STATE, UNIT_PLANES = range(3)
 
@@ -44,7 +56,6 @@ class ViewPlanes(NamedTuple):
 
     pitches: Longs  # [axis]
     tops: Bytes  # [axis, plane of `sweep/planes.py`, address]
-    ahead: Bytes  # [axis, plane, address]
     units: Bytes  # [axis, layer, plane, address]
     indices: Ints  # [axis, layer, address]: each unit's row among the targets
     spans: Ints  # [axis, file, first or end]: the addresses between which the file has units
@@ -75,42 +86,66 @@ def file_and_address(
 
 
 @inline
+def _pack(terrain: TerrainPlanes) -> None:
+    """Fill the PACKED plane, take what it holds out of the others, and put the rest in RARE."""
+    tops, size = terrain.tops, terrain.window.size
+    packs = splat(-(terrain.window.highest_eye - terrain.window.datum <= PACKED_TOP_LEVEL))
+    for at in range(0, size, WIDTH):
+        blocks = top(terrain, BLOCKS, at)
+        level = minimum(maximum(blocks, -2), PACKED_TOP_LEVEL + 1)
+        first = second = splat(0)
+        for plane in range(POINTS, len(tops)):
+            first -= top(terrain, plane, at) > level
+            second -= top(terrain, plane, at) > level + 1
+        fits = packs & ~(top(terrain, POINTS, at) > level + 2) & ~(level > PACKED_TOP_LEVEL)
+        kind = splat(-1)
+        for n in range(KINDS):
+            kind = where(fits & (first == _FIRST[n]) & (second == _SECOND[n]), n, kind)
+        store(tops, PACKED * size + at, (level + 2) * KINDS + maximum(kind, 0) & packs)
+        for plane in range(POINTS, len(tops)):
+            store(tops, plane * size + at, where(kind, top(terrain, plane, at), -128))
+        store(tops, BLOCKS * size + at, where(packs, -128, blocks))
+        rest = maximum(top(terrain, BLOCKS, at), top(terrain, POINTS, at))
+        store(tops, RARE * size + at, maximum(top(terrain, RARE, at), rest))
+
+
+@inline
+def _is_empty(terrain: TerrainPlanes, plane: int) -> bool:
+    """Whether a plane has no top that a line can be under."""
+    highest = splat(-1)
+    for at in range(0, terrain.window.size, WIDTH):
+        highest = maximum(highest, top(terrain, plane, at))
+    return plane != PACKED and not lane_bits(~highest)
+
+
+@inline
 def _lay_tops(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
     """Copy the planes of tops into each layout."""
-    window, tops = terrain.window, planes.tops
-    for plane in range(GROUND, len(terrain.tops)):
-        is_empty = FLOORS <= plane <= POINTS and not occurs(terrain, plane)
+    window, tops, pitches = terrain.window, planes.tops, planes.pitches
+    down, up = pitches[1] - 1, pitches[2]
+    for plane in range(len(terrain.tops)):
         own, first, second, third = (
             terrain.tops[plane],
             tops[0, plane],
             tops[1, plane],
             tops[2, plane],
         )
-        for column in range(0 if is_empty else window.columns):
+        for column in range(0 if _is_empty(terrain, plane) else window.columns):
             start, at = (
                 address_of(column, -1, window.pitch),
-                _addresses(window, planes.pitches, column, -1),
+                _addresses(window, pitches, column, -1),
             )
-            down, up = planes.pitches[1] - 1, planes.pitches[2]
             for n in range(window.rows + 2):
                 first[at[0] + n] = second[at[1] + n * down] = third[at[2] - n * up] = own[start + n]
 
 
 @inline
-def _look_ahead(tops: Bytes, ahead: Bytes) -> None:
-    """Fill one layout's `ahead`. Each pass nearly doubles the run that a top is the highest of."""
-    size = tops.shape[1]
-    for at in range(0, size, WIDTH):
-        rare = load(tops, RARE * size + at)
-        if len(tops) > POINTS + 2:
-            rare = maximum(rare, load(tops, (POINTS + 2) * size + at))
-        thick = maximum(load(tops, BLOCKS * size + at), load(tops, POINTS * size + at))
-        store(ahead, ANYTHING * size + at, maximum(rare, thick))
-        store(ahead, ANYTHING_RARE * size + at, rare)
-    run = 1
+def _look_ahead(tops: Bytes) -> None:
+    """Make one layout's RARE plane its AHEAD. Each pass nearly doubles the run that it covers."""
+    ahead, run = tops[AHEAD], 1
     while run < _RUN:
         step = min(run, _RUN - run)
-        for at in range(0, ahead.size - WIDTH, WIDTH):
+        for at in range(0, len(ahead) - WIDTH, WIDTH):
             store(ahead, at, maximum(load(ahead, at), load(ahead, at + step)))
         run += step
 
@@ -156,6 +191,7 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
         np.empty(window.size, np.int32),
     )
     fill_terrain(voxels, rules, terrain)
+    _pack(terrain)
 
     slanting, pitches = window.rows + window.columns // 2 + 3, np.empty(AXES, np.int64)
     pitches[0] = window.rows + 3
@@ -166,7 +202,6 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
     planes = ViewPlanes(
         pitches,
         np.empty((AXES, count, size), np.int8),
-        np.empty((AXES, AHEAD_PLANES, size), np.int8),
         np.empty((AXES, depth, UNIT_PLANES, size), np.int8),
         np.empty((AXES, depth, size), np.int32),
         np.zeros((AXES, files, 2), np.int32),
@@ -177,6 +212,6 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
         store(planes.units, at, -1)
     _lay_tops(terrain, planes)
     for axis in range(AXES):
-        _look_ahead(planes.tops[axis], planes.ahead[axis])
+        _look_ahead(planes.tops[axis])
     _stand(window, targets, planes)
     return planes[:]

@@ -26,13 +26,14 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     POINTS,
     STRUCTURE,
 )
-from arenalos._hex.sight.kernel.view.planes import ANYTHING, ANYTHING_RARE, TOP_LEVEL
+from arenalos._hex.sight.kernel.view.planes import AHEAD, KINDS, PACKED, TOP_LEVEL, WEIGHTS
 from arenalos._jit.forward import inline
 from arenalos._jit.lanes import (
     Lanes,
     add_saturating,
     lane_bits,
     least,
+    load,
     maximum,
     minimum,
     narrow,
@@ -41,7 +42,7 @@ from arenalos._jit.lanes import (
 )
 from arenalos._jit.shuffle import load_halves, look_up
 from arenalos._jit.transpose import HALF_WIDTH
-from arenalos._jit.unsigned import smaller_unsigned
+from arenalos._jit.unsigned import smaller_unsigned, subtract_unsigned
 
 NEAR = 90
 """Under this range, remainders fit bytes, and both hexes of 16 lines are among 16 neighbours."""
@@ -51,7 +52,6 @@ class Sector(NamedTuple):
     """A source, and one sixth of the map round it."""
 
     tops: Bytes  # [plane, address], in the layout that has this sector's sides
-    ahead: Bytes
     address: int
     step: int  # from hex 0 of a side to hex 0 of the next
     eye: int
@@ -109,12 +109,6 @@ def _next_ring(sector: Sector, fan: Fan, ring: _Ring) -> _Ring:
 
 
 @inline
-def _highest(sector: Sector, plane: int, ring: _Ring) -> int:
-    """A bound on the tops that a fan meets in a ring, from a plane of `ViewPlanes.ahead`."""
-    return max(sector.ahead[plane, ring.first], sector.ahead[plane, ring.second])
-
-
-@inline
 def _top(tops: Bytes, plane: int, ring: _Ring) -> Lanes:
     """A plane's top in each line's first hex of a ring."""
     start = plane * tops.shape[1]
@@ -122,15 +116,30 @@ def _top(tops: Bytes, plane: int, ring: _Ring) -> Lanes:
 
 
 @inline
-def _over(tops: Bytes, plane: int, ring: _Ring, single: Lanes, far: bool, voxel: Lanes) -> Lanes:
-    """The negated count of each line's hexes in a ring that have a top over `voxel`.
+def _both(tops: Bytes, plane: int, ring: _Ring, single: Lanes, far: bool) -> tuple[Lanes, Lanes]:
+    """A plane's items for each line's two hexes in a ring. The second is 0 in the `single` lanes.
 
-    `single` masks the lines that have one hex there. `far` is whether the range is NEAR or more.
+    `far` is whether the range is NEAR or more.
     """
     start = plane * tops.shape[1] + far
     hexes = load_halves(tops, start + ring.first, start + ring.second)
-    second = look_up(hexes, (ring.places if far else ring.places + 1) | single)
-    return (_top(tops, plane, ring) > voxel) + (second > voxel)
+    return _top(tops, plane, ring), look_up(
+        hexes, (ring.places if far else ring.places + 1) | single
+    )
+
+
+@inline
+def _over(tops: Bytes, plane: int, ring: _Ring, single: Lanes, far: bool, voxel: Lanes) -> Lanes:
+    """The negated count of each line's hexes in a ring that have a plane's top over `voxel`."""
+    first, second = _both(tops, plane, ring, single, far)
+    return (first > voxel) + (second > voxel)
+
+
+@inline
+def _weight(packed: Lanes, voxel: Lanes) -> Lanes:
+    """The negated points of packed hexes in a voxel: see `planes.py`."""
+    under = subtract_unsigned(packed, voxel * KINDS + (KINDS - 1))
+    return look_up(load(WEIGHTS, 0), smaller_unsigned(under, HALF_WIDTH - 1))
 
 
 @inline
@@ -139,18 +148,18 @@ def _meet(
 ) -> _Met:
     """Add what the hexes of a ring hold over `voxel`, which is `lowest` or more in every lane."""
     tops, (points, industry, fields, unsure) = sector.tops, met
-    found = _over(tops, POINTS, ring, single, far, voxel)
-    found += _over(tops, POINTS + 1, ring, single, far, voxel)
-    found = minimum(found, _over(tops, BLOCKS, ring, single, far, voxel) & -128)
-    if _highest(sector, ANYTHING_RARE, ring) > lowest:
-        plane = POINTS + 2
+    first, second = _both(tops, PACKED, ring, single, far)
+    points = add_saturating(points, add_saturating(_weight(first, voxel), _weight(second, voxel)))
+    if tops[AHEAD, ring.first] > lowest:
+        points = where(_over(tops, BLOCKS, ring, single, far, voxel), -128, points)
+        plane = POINTS
         while plane < len(tops):
-            found = add_saturating(found, _over(tops, plane, ring, single, far, voxel))
+            points = add_saturating(points, _over(tops, plane, ring, single, far, voxel))
             plane += 1
         industry = add_saturating(industry, _over(tops, INDUSTRY, ring, single, far, voxel))
         fields = add_saturating(fields, _over(tops, FIELDS, ring, single, far, voxel))
         unsure |= _over(tops, STRUCTURE, ring, single, far, voxel)
-    return _Met(add_saturating(points, found), industry, fields, unsure)
+    return _Met(points, industry, fields, unsure)
 
 
 @inline
@@ -177,14 +186,13 @@ def follow(rules: Settings, sector: Sector, fan: Fan, targets: Targets, far: boo
             lowest = least(where(targets.present, high, TOP_LEVEL))
             for _ in range(fan.range - 3):
                 ring = _next_ring(sector, fan, ring)
-                if _highest(sector, ANYTHING, ring) > lowest:
-                    single = narrow(ring.remainders > fan.twice - 1)
-                    met = _meet(sector, ring, single, far, high, lowest, met)
-                    if not lane_bits(met.points > -most_points(rules) - 1):
-                        return nothing
+                single = narrow(ring.remainders > fan.twice - 1)
+                met = _meet(sector, ring, single, far, high, lowest, met)
+                if not lane_bits(met.points > -most_points(rules) - 1):
+                    return nothing
             ring = _next_ring(sector, fan, ring)
         voxel = targets.eyes if fan.range > 2 else low
-        met = _meet(sector, ring, all_single, False, voxel, -1, met)
+        met = _meet(sector, ring, all_single, False, voxel, 0, met)
         structure = maximum(structure, _structure_beside(tops, beside))
         structure = maximum(structure, _structure_beside(tops, ring))
         if sector.back:
