@@ -53,7 +53,7 @@ def test_the_sweep_leaves_both_cells_of_a_pair_or_neither(kind):
         _, scene, rules, _ = trial(kind, seed)
         job = job_of(load(scene), rules=rules)
         job.cells.fill(0)
-        run_sweep(job, 0, None)
+        run_sweep(job, None)
         left.append(job.cells == UNRESOLVED)
     assert sum(cells.any() for cells in left) > 3
     assert all((cells == cells.T).all() for cells in left)
@@ -67,8 +67,7 @@ def test_segments_of_any_length_give_one_answer(rules):
     for length in (1, 2, 3, 4, 5):
         job = job_of(arena, rules=rules)
         job.cells.fill(0)
-        for under_water in (1, 0):
-            assert not run_sweep(job, under_water, None, length)
+        assert not run_sweep(job, None, length)
         np.fill_diagonal(job.cells, 1)
         np.testing.assert_array_equal(job.cells, expected, length)
 
@@ -83,6 +82,45 @@ def test_a_range_of_sight_only_takes_away_what_is_past_it(name, reach):
     rows, columns = slice(100, 400), slice(250, None)
     part = los_matrix(arena, rules=limited, rows=rows, columns=columns)
     np.testing.assert_array_equal(part.cells, expected[rows, columns])
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(floors="ignored"), Rules(blocking_points=5, woods_height=3)]
+)
+@pytest.mark.parametrize("span", [6, 27, 28, 100])
+def test_views_near_and_far_whether_packed_or_not(span, rules):
+    """From a range of 90 on, a view's lines are stepped in wider lanes."""
+    rng, size = np.random.default_rng(span), (104, 110)
+    level = np.where(rng.random(size) < 0.01, rng.integers(0, span + 1, size), 0)
+    level[0, 0], woods = span, rng.integers(1, 4, size) * (rng.random(size) < 0.01)
+    arena = arenalos.from_arrays(level, woods=woods, fields=rng.random(size) < 0.03)
+    few = [0, 109, 5000, 11_330, 11_439]
+    for unit in arenalos.Unit(1), arenalos.Unit(20):
+        options = {"rules": rules, "attacker": unit, "target": arenalos.Unit(1)}
+        cells, _ = by_views(arena, rows=few, **options)
+        np.testing.assert_array_equal(cells, traced(arena, rows=few, **options))
+        assert cells[arena.ranges(few, None) > 90].any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_scattered_walls_cast_their_shadows_on_open_ground(seed):
+    rng = random.Random(seed)
+    scene = generate.arena(rng, (41, 38), storeys=0, walls=14, on_board=seed % 2)
+    arena, rules = load(scene), Rules(sight_range=[None, None, 9, 25][seed])
+    whole, few = los_matrix(arena, rules=rules).cells, slice(seed, None, 29)
+    expected = traced(arena, rows=few, rules=rules)
+    np.testing.assert_array_equal(whole[few], expected)
+    np.testing.assert_array_equal(by_views(arena, rows=few, rules=rules)[0], expected)
+    np.testing.assert_array_equal(by_views(arena, True, columns=few, rules=rules)[0], whole[:, few])
+
+
+@pytest.mark.parametrize("name", ["factory", "depot"])
+def test_rows_that_share_a_set_up_do_not_disturb_each_other(name):
+    arena, rng = arenalos.load(name), random.Random(1)
+    for _ in range(40):
+        rows = sorted(rng.sample(range(len(arena.labels)), rng.choice([1, 1, 3, 9])))
+        options = {"rows": rows, "attacker": arenalos.Unit(rng.choice([1, 2, 2, 5]))}
+        np.testing.assert_array_equal(los_matrix(arena, **options).cells, traced(arena, **options))
 
 
 @pytest.mark.parametrize("span", [13, 14, 15, 16, 40, 300])

@@ -87,7 +87,7 @@ def field_of_view(
     [True, True, True, False, False]
     """
     game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
-    if len(counts := set(map(game.count, lineup.arenas))) > 1:
+    if len(lineup.arenas) > 1 and len(counts := set(map(game.count, lineup.arenas))) > 1:
         raise ArenaError(
             f"the arenas have from {min(counts):,} to {max(counts):,} positions, so their fields "
             "of view make no one array. Ask for each kind of arena apart"

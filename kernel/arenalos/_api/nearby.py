@@ -24,13 +24,13 @@ class Neighbours:
     """
 
     def __init__(self, query: Query, columns: Indices, max_range: float) -> None:
-        self._all = query.arena.coordinates[:, :2]
-        self._points = self._all[columns]
+        self._all = np.ascontiguousarray(query.arena.coordinates.T[:2])  # [x or y, position]
+        self._points = self._all.take(columns, axis=1)
         self._columns, self._max_range = columns, max_range
         self._ruler = ruler = ruler_of(query)
         self._reach, self._patch_size = ruler.reach(max_range), ruler.patch(max_range)
         self._width = max(self._reach, 1)
-        keys = self._points[:, 0] // self._width * _STRIP + self._points[:, 1]
+        keys = np.floor(self._points[0] / self._width) * _STRIP + self._points[1]
         self._order = np.argsort(keys, kind="stable")
         self._keys = keys[self._order]
 
@@ -39,22 +39,23 @@ class Neighbours:
 
         On a grid of squares as wide as the reach, those in range lie in 3 by 3 squares.
         """
-        counts = np.unique(_square_numbers(self._points // self._width), return_counts=True)[1]
-        return min(9 * int(counts.max(initial=0)), len(self._points))
+        counts = np.unique(_square_numbers(self._points / self._width), return_counts=True)[1]
+        return min(9 * int(counts.max(initial=0)), len(self._columns))
 
     def patches(self, rows: Indices) -> list[Indices]:
         """Indices into `rows`, in groups that lie close enough to be traced at once."""
-        points = self._all[rows]
-        patch_of = _square_numbers((points - points.min(axis=0)) // self._patch_size)
+        points, size = self._all.take(rows, axis=1), np.reshape(self._patch_size, (2, 1))
+        patch_of = _square_numbers((points - points.min(axis=1, keepdims=True)) / size)
         order = np.argsort(patch_of, kind="stable")
         return np.split(order, np.flatnonzero(np.diff(patch_of[order])) + 1)
 
     def near(self, rows: Indices) -> Indices:
         """The sorted indices of the columns that may be in range of any of `rows`."""
-        points, reach = self._all[rows], self._reach
-        low, high = points.min(axis=0), points.max(axis=0)
-        strips = np.arange((low[0] - reach) // self._width, (high[0] + reach) // self._width + 1)
-        along = np.clip([low[1] - reach - 1, high[1] + reach + 1], -2, _STRIP - 3)
+        points, reach = self._all.take(rows, axis=1), self._reach
+        (west, north), (east, south) = points.min(axis=1).tolist(), points.max(axis=1).tolist()
+        first, last = (math.floor(x / self._width) for x in (west - reach, east + reach))
+        strips = np.arange(first, last + 1)
+        along = max(north - reach - 1, -2), min(south + reach + 1, _STRIP - 3)
         ends = self._keys.searchsorted(strips[:, None] * _STRIP + along).tolist()
         found = np.sort(np.concatenate([self._order[start:stop] for start, stop in ends]))
         return found[self._ruler.narrowed(rows, self._columns[found], self._max_range)]
@@ -88,6 +89,7 @@ def blocks_in_range(
             yield from ((part, near) for part in np.array_split(some, parts))
 
 
-def _square_numbers(squares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """One number for each (x, y) of a grid of squares."""
-    return squares[:, 0] * 4096 + squares[:, 1]
+def _square_numbers(points: NDArray[np.float64]) -> NDArray[np.int32]:
+    """One number for the square of a unit grid that each of some points, [x or y, point], is in."""
+    x, y = np.floor(points).astype(np.int32)
+    return np.asarray(x * 4096 + y)

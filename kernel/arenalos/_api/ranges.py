@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._core.positions import Indices
-from arenalos._core.rules.hexes import Rules, within_range
+from arenalos._core.rules.hexes import MAX_SIGHT_RANGE, Rules, within_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.grid import hex_range
 
@@ -80,7 +80,6 @@ class _HexRuler:
     def __init__(self, arena: HexArena) -> None:
         column, row = layout_of(arena).positions.T[:2]
         self.points = np.array([column, 2 * row + column % 2, np.zeros_like(row)], np.int16)
-        self._centres = arena.coordinates[:, :2]
 
     def ranges(self, rows: Indices, columns: Indices) -> NDArray[Any]:
         # In 16 bits, since `arena.ranges` costs ten times as much as tracing the pairs.
@@ -91,12 +90,16 @@ class _HexRuler:
         return self.ranges(rows, columns) <= min(int(limit), np.iinfo(np.int16).max)
 
     def narrowed(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
-        here, there = self._centres[rows], self._centres[columns]
-        gap = there - there.clip(here.min(axis=0), here.max(axis=0))
-        return np.asarray(gap[:, 0] ** 2 + gap[:, 1] ** 2 <= self.reach(limit) ** 2)
+        steps = min(int(limit), MAX_SIGHT_RANGE)
+        here, there = (self.points[:2].take(each, axis=1) for each in (rows, columns))
+        (west, north), (east, south) = here.min(axis=1).tolist(), here.max(axis=1).tolist()
+        beside = (there[0] >= west - steps) & (there[0] <= east + steps)
+        return np.asarray(
+            beside & (there[1] >= north - 2 * steps) & (there[1] <= south + 2 * steps)
+        )
 
     def reach(self, limit: float) -> float:
         return limit + 0.51  # the half of a split hex lies off the hex's centre
 
     def patch(self, limit: float) -> tuple[float, float]:
-        return 24.25, 32  # 28 columns, each as long as a vector
+        return 24.25, 64 if limit < 10 else 32  # 28 columns, each a whole count of vectors long

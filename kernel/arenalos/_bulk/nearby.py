@@ -19,7 +19,7 @@ from arenalos._core.matrix.encodings import Form, Sparse, starts_of
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
-_BYTES_PER_PAIR = 40  # at most, while a patch's visible pairs are being picked out
+_BYTES_PER_PAIR = 16  # at most, while a patch's visible pairs are being picked out
 _BYTES_PER_ROW = 300  # besides its entries
 _MOST_PAIRS = 1 << 23  # in one patch
 

@@ -205,7 +205,8 @@ def _halves(half: int) -> slice:
 
 def _addresses(arena: HexArena, compiled: Compiled) -> NDArray[np.intp]:
     """The address of each hex by its number, and then address 0, which is off the map."""
-    column, row = np.indices(arena.size).reshape(2, -1)
+    hexes: Any = np.indices(arena.size).reshape(2, -1)
+    column, row = hexes
     return np.append(arrays.address_of(column, row, compiled.voxels.pitch), 0)
 
 

@@ -1,5 +1,6 @@
 """The cells of format 1: one uncompressed array, with a checksum for each chunk of it."""
 
+import itertools
 import tempfile
 import zlib
 from collections.abc import Iterable
@@ -24,14 +25,18 @@ def write_cells(
     form: Form,
     blocks: Iterable[Encoded],
     folder: Path,
+    room: int,
 ) -> None:
-    """Add the cells and their checksums. Sparse ones may need a temporary file in `folder`."""
+    """Add the cells and their checksums.
+
+    Sparse ones that take over `room` bytes need a temporary file in `folder`.
+    """
     checksums = _Checksums()
     if form.max_range is None:
         pieces = map(lambda block: checksums.add(block.data), blocks)  # noqa: C417 (holds none)
         archive.stream("cells", np.dtype(np.uint8), (shape[0], form.row_bytes(shape[1])), pieces)
     else:
-        _write_sparse(archive, folder, form.entry_type(shape[1]), blocks, checksums)
+        _write_sparse(archive, folder, form.entry_type(shape[1]), blocks, checksums, room)
     archive.put("checksums", np.array(checksums.values, "<u4"))
 
 
@@ -61,22 +66,28 @@ def _write_sparse(
     entry: np.dtype[Any],
     blocks: Iterable[Encoded],
     checksums: _Checksums,
+    room: int,
 ) -> None:
-    # An array's length comes before its data, so the entries wait beside the file until counted.
-    counts = [np.zeros(0, np.int64)]
+    # An array's length comes before its data, so the entries wait until they are counted: the
+    # first `room` bytes in memory, and the rest beside the file.
+    counts, held = [np.zeros(0, np.int64)], []
     with tempfile.SpooledTemporaryFile(_SPOOL, dir=str(folder)) as spool:
         for block in blocks:
             assert isinstance(block, Sparse)
-            if block.data.nbytes > _SPOOL:
-                spool.rollover()  # or it would be copied in memory first
-            spool.write(flat_bytes(checksums.add(block.data)))
+            room -= checksums.add(block.data).nbytes
+            if room >= 0:
+                held.append(block.data)
+            else:
+                if block.data.nbytes > _SPOOL:
+                    spool.rollover()  # or it would be copied in memory first
+                spool.write(flat_bytes(block.data))
             counts.append(np.diff(block.starts))
             del block
         starts = starts_of(np.concatenate(counts))
         archive.put("starts", starts.astype("<i8"))
         spool.seek(0)
         pieces = (np.frombuffer(piece, np.uint8) for piece in iter(lambda: spool.read(_SPOOL), b""))
-        archive.stream("cells", entry, (int(starts[-1]),), pieces)
+        archive.stream("cells", entry, (int(starts[-1]),), itertools.chain(held, pieces))
 
 
 def read_cells(archive: Archive, shape: tuple[int, int], form: Form, verify: bool) -> Store:

@@ -43,8 +43,11 @@ def write_npz(
     form: Form,
     blocks: Iterable[Encoded],
     shelving: Shelving | None = None,
+    room: int = 0,
 ) -> None:
     """Write a matrix whose rows arrive in order, in blocks of `form`, holding one at a time.
+
+    Under a range limit it may hold `room` bytes more, which saves writing those twice.
 
     A library's file that `is_small` is not flushed to the disk, which would take longer than all
     the rest. That is safe because a rerun reads such a file whole, and so notices a power cut.
@@ -59,7 +62,7 @@ def write_npz(
             write_members(buffer := io.BytesIO(), path, source, form, blocks, shelving)
             file.write(buffer.getbuffer())
         else:
-            write_members(file, path, source, form, blocks, shelving)
+            write_members(file, path, source, form, blocks, shelving, room)
 
 
 def write_members(
@@ -69,6 +72,7 @@ def write_members(
     form: Form,
     blocks: Iterable[Encoded],
     shelving: Shelving | None,
+    room: int = 0,
 ) -> None:
     """The content of the file `path`, into `file`."""
     shape = len(source.rows), len(source.columns)
@@ -94,7 +98,7 @@ def write_members(
         if isinstance(archive, DeflatingWriter):
             format2.write_cells(archive, shape, form, blocks)
         else:
-            format1.write_cells(archive, shape, form, blocks, as_path(path).parent)
+            format1.write_cells(archive, shape, form, blocks, as_path(path).parent, room)
 
 
 def _text(value: str | tuple[str, ...]) -> NDArray[np.str_]:

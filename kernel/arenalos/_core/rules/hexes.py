@@ -188,11 +188,12 @@ def within_range(rules: Rules, limit: float) -> Rules:
     (6, 3)
     """
     own = MAX_SIGHT_RANGE if rules.sight_range is None else rules.sight_range
-    return rules if limit >= own else _with_sight_range(rules, int(limit))
+    return rules if limit >= own else with_sight_range(rules, int(limit))
 
 
 @functools.lru_cache(maxsize=64)  # checking new rules costs as much as a view
-def _with_sight_range(rules: Rules, limit: int) -> Rules:
+def with_sight_range(rules: Rules, limit: int | None) -> Rules:
+    """The same rules with another `sight_range`."""
     return replace(rules, sight_range=limit)
 
 

@@ -314,14 +314,14 @@ def labels_of(arena: HexArena, places: NDArray[np.int32]) -> tuple[str, ...]:
 
 @derived(POSITIONS)
 def _labels(arena: HexArena) -> tuple[str, ...]:
-    """The label of every position, with each number spelled only once."""
-    digits = grid.label_digits(arena.size)
-    numbers = [f"{n:0{digits}}" for n in range(1, max(arena.size) + 1)]
-    marks = [letter + "@" for letter in grid.HALF_LETTERS]
-    return tuple(
-        f"{numbers[column]}{numbers[row]}{marks[half]}{level}"
-        for column, row, half, level in zip(*arena._layout.positions.T.tolist(), strict=True)
-    )
+    """The label of every position. Each part is spelled only once, and NumPy joins them."""
+    digits, (column, row, half, level) = grid.label_digits(arena.size), arena._layout.positions.T
+    numbers = np.array([f"{n:0{digits}}" for n in range(1, max(arena.size) + 1)], "S")
+    levels, letters = range(lowest := int(level.min()), int(level.max()) + 1), grid.HALF_LETTERS
+    ends = np.array([f"{letter}@{each}".ljust(8) for each in levels for letter in letters], "S")
+    parts = numbers[column], numbers[row], ends[(level - lowest) * len(letters) + half]
+    text = np.hstack([part.view(np.uint8).reshape(len(part), -1) for part in parts])
+    return tuple(text.tobytes().decode().split())
 
 
 @derived(POSITIONS)

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from typing import Any
 
 import numpy as np
 
 from arenalos._base.derived import derived, lazy
-from arenalos._core.rules.hexes import Rules, Unit
+from arenalos._core.rules.hexes import Rules, Unit, with_sight_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.sharing import STRUCTURE
 from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.crop import Crop
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Ints, Voxels
+from arenalos._hex.sight.kernel.arrays import Ints, Settings, Voxels
 from arenalos._hex.sight.kernel.buildings import link_buildings, number_buildings
 from arenalos._hex.sight.kernel.compile import fill_voxels, place_units
 from arenalos._hex.sight.kernel.extents import Extent
@@ -42,6 +41,9 @@ class StoodUnits:
 
 def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
     """Enough of the arena for shots among some arrays of places: by default, all of it."""
+    if rules.sight_range is not None:
+        unlimited = compiled_for(arena, with_sight_range(rules, None), *places)
+        return _within(unlimited, rules.sight_range)
     columns, rows = size = arena.size
     if columns * rows > LARGE and places:
         count, whole = sum(each.size for each in places) // 4, _compiled.peek(arena, rules)
@@ -64,6 +66,11 @@ def _compiled_in(arena: HexArena, rules: Rules, box: Crop) -> Compiled:
     return Compiled(arena, rules, box)
 
 
+@derived()
+def _within(compiled: Compiled, limit: int) -> Compiled:
+    return compiled._changed(compiled.voxels, compiled.settings._replace(sight_range=limit))
+
+
 class Compiled:
     """An arena's `Voxels` under one set of rules: the whole map, or a box of it.
 
@@ -81,7 +88,8 @@ class Compiled:
         walls = walls_of(arena) if layout.walls else NO_WALLS
         if box is not None:
             land = tuple(read_only(box.of(plane)) for plane in land)
-            floors, smoke, walls = box.cut(floors), box.cut(smoke), walls_in(walls, box)
+            floors, smoke = box.cut(floors), box.cut(smoke)
+            walls = walls_in(walls, box) if layout.walls else walls
 
         columns, rows = self._box.size
         pitch = arrays.pitch_for(rows)
@@ -130,11 +138,20 @@ class Compiled:
     @lazy
     def with_buildings(self) -> Compiled:
         """A copy whose buildings are numbered. Other threads may be reading the original."""
-        links, numbered = self.voxels.links.copy("F"), copy.copy(self)
+        links = self.voxels.links.copy("F")
         link_buildings(self._box.of(self._buildings.numbers), self.voxels.pitch, links)
-        numbered.voxels, numbered._is_numbered = self.voxels._replace(links=links), True
-        numbered.as_tuples = numbered.voxels[:], self.settings[:]
+        numbered = self._changed(self.voxels._replace(links=links), self.settings)
+        numbered._is_numbered = True
         return numbered
+
+    def _changed(self, voxels: Voxels, settings: Settings) -> Compiled:
+        """The same part of the map with other voxels or settings, and nothing derived from it."""
+        new = object.__new__(Compiled)
+        new.is_cropped, new._is_numbered = self.is_cropped, self._is_numbered
+        new._box, new._buildings, new._positions = self._box, self._buildings, self._positions
+        new.voxels, new.settings, new.has_structure = voxels, settings, self.has_structure
+        new.as_tuples = voxels[:], settings[:]
+        return new
 
 
 @derived()

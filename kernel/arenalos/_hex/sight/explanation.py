@@ -139,7 +139,7 @@ class Explanation:
         """What blocks the line or, if nothing does, what hinders it and gives cover."""
         yield from (_APART[event.kind] for event in self._events if event.kind in _APART)
         if self._all(kinds.RANGE):
-            yield f"Too far: nothing is seen at a range over {self._rules.sight_range}."
+            yield f"Blocked: nothing is seen at a range over {self._rules.sight_range}."
         if self.obstacle is not None:
             yield from self._blocked(self.obstacle)
             return

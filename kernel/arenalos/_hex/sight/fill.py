@@ -101,8 +101,7 @@ def fill_by_sweep(job: Job, storeys: Storeys) -> Cells:
     The cells that `clear_unswept` clears must be 0.
     """
     unresolved = np.zeros(len(job.cells), np.uint8)
-    left = bool(job.states & arrays.SUBMERGED) and run_sweep(job, 1, None)
-    left |= run_sweep(job, 0, job.progress_within(0, 50 if storeys.share else 90))
+    left = run_sweep(job, job.progress_within(0, 50 if storeys.share else 90))
     if len(job.compiled.voxels.walls):
         cast_shadows(job, unresolved)
     if storeys.share and (left or unresolved.any()):

@@ -1,6 +1,8 @@
 """Setting up the sweep for a matrix, and running it."""
 
+import functools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +15,15 @@ from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.sweep.layers import LAYER_PLANES
 from arenalos._hex.sight.kernel.sweep.scene import prepare
 from arenalos._hex.sight.kernel.sweep.shapes import shapes_up_to
-from arenalos._hex.sight.kernel.sweep.sweep import sweep
+from arenalos._hex.sight.kernel.sweep.sweep import sweep, sweep_at_once
 
 _PAIRS_A_BLOCK = 20_000_000
 _THIN = 4  # rows
 _BYTES, _WORDS = np.empty(0, np.int8), np.empty(0, np.int16)
 
 
-def run_sweep(job: Job, under_water: int, progress: Progress | None, length: int = 0) -> bool:
-    """Answer for the pairs of different hexes, above the water or under it, as if with no walls.
+def run_sweep(job: Job, progress: Progress | None, length: int = 0) -> bool:
+    """Answer for the pairs of different hexes, as if there were no walls.
 
     Args:
         length: The most hexes in a segment. By default it suits the size of the matrix.
@@ -30,24 +32,35 @@ def run_sweep(job: Job, under_water: int, progress: Progress | None, length: int
         Whether it left any cell unresolved.
     """
     sight, (one, other) = job.compiled.as_tuples, job.extents
-    length = length or _segment_length(job)
     lanes, cells, mirrored = _BYTES if _fits_bytes(job) else _WORDS, job.cells, job.mirrored
     size = (LAYER_PLANES * lanes.itemsize + 4) * (one.depth + other.depth) * job.window.size
     memory.require(size, "sweeping these positions", "Ask for fewer")
-    sides, kinds = (job.attackers, job.targets), (one.kinds, 0 if mirrored else other.kinds)
-    prepared = prepare(
-        sight, sides, kinds, job.window.datum, under_water, shapes_up_to(length), lanes
+    kinds, shapes = (
+        (one.kinds, 0 if mirrored else other.kinds),
+        shapes_up_to(length or _segment_length(job)),
     )
-
+    units = sight, (job.attackers, job.targets), kinds, job.window.datum
     first = max(0, other.west - one.east, one.west - other.east)
     end = min(max(other.east - one.west, one.east - other.west), job.reach) + 1
-    threads, thin, unresolved = job.threads_for(job.pairs), is_thin(job), []
-    run_blocks(
-        lambda block: unresolved.append(sweep(prepared, sight[1], mirrored, thin, *block, cells)),
-        list(_blocks(first, end, job.pairs, threads)),
-        threads,
-        progress,
+    waters, thin, threads = (
+        2 if job.states & arrays.SUBMERGED else 1,
+        is_thin(job),
+        job.threads_for(job.pairs),
     )
+    if threads == 1 and job.pairs < _PAIRS_A_BLOCK // 2:
+        left = sweep_at_once(*units, waters, shapes, lanes, mirrored, thin, first, end, cells)
+        if progress is not None:
+            progress(1, 1)
+        return left
+
+    unresolved, blocks = [], list(_blocks(first, end, job.pairs, threads))
+
+    def sweep_block(prepared: tuple[Any, ...], block: tuple[int, int]) -> None:
+        unresolved.append(sweep(prepared, sight[1], mirrored, thin, *block, cells))
+
+    for under_water in reversed(range(waters)):
+        work = functools.partial(sweep_block, prepare(*units, under_water, shapes, lanes))
+        run_blocks(work, blocks, threads, None if under_water else progress)
     return any(unresolved)
 
 

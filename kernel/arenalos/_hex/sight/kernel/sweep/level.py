@@ -4,7 +4,7 @@ Counts are negated, as in `lane_rules.py`. The loops over segments end on a mark
 That keeps LLVM from unrolling them, which would add a second branch to mispredict.
 """
 
-from arenalos._hex.sight.kernel.arrays import Settings
+from arenalos._hex.sight.kernel.arrays import Bytes, Settings
 from arenalos._hex.sight.kernel.lane_rules import encode_lanes, hindrance_lanes
 from arenalos._hex.sight.kernel.sweep.layers import BESIDE, EYE, RANK
 from arenalos._hex.sight.kernel.sweep.planes import points_above
@@ -86,6 +86,24 @@ def follow_level(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
 
 
 @inline
+def _add_segment(
+    packed: Bytes,
+    place: int,
+    rank: Lanes,
+    under: Lanes,
+    rare: bool,
+    so_far: tuple[Lanes, Lanes, Lanes],
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Add 32 segments to the two sums of `follow_packed`, and to the highest rank of what is RARE."""
+    here, (second, further, tallest) = load(packed[1], place), so_far
+    return (
+        add_saturating(second, larger_unsigned(here, under) & 3),
+        add_unsigned(further, subtract_unsigned(here, rank)),
+        larger_unsigned(tallest, load(packed[0], place)) if rare else tallest,
+    )
+
+
+@inline
 def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool, long: bool) -> int:
     """`follow_level`, for segments that are packed into one byte each.
 
@@ -102,20 +120,23 @@ def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool, long: bool)
     """
     slot, packed, meets = batch.line.slot, scene.segments.packed, 0
     segments, last = scene.plans.segments, scene.plans.heads[LAST, slot]
+    whole = (last - 3) // scene.segments.length if long else 0  # the segments between the ends
     for n in range(batch.total):
         at, segment, (near, far) = batch.vectors[n, AT], 0, both(scene, batch, RANK, n)
         tallest = rank = larger_unsigned(narrow(near), narrow(far))
         under, second, further = subtract_unsigned(rank, ONE_RANK), splat(0), splat(0)
         lanes = lane_bits(present(scene, batch, n)) if long else 0
-        while segments[segment, slot] != END:
+        met_so_far = second, further, tallest
+        while lanes and segment + _SEGMENTS_A_RUN <= whole:
+            for ahead in range(_SEGMENTS_A_RUN):
+                place = at + segments[segment + ahead, slot]
+                met_so_far = _add_segment(packed, place, rank, under, rare, met_so_far)
+            lanes &= lane_bits(met_so_far[1] >> 4 == 0)
+            segment += _SEGMENTS_A_RUN
+        while segments[segment, slot] != END and (lanes or not long):
             place, segment = at + segments[segment, slot], segment + 1
-            here = load(packed[1], place)
-            second = add_saturating(second, larger_unsigned(here, under) & 3)
-            further = add_unsigned(further, subtract_unsigned(here, rank))
-            if rare:
-                tallest = larger_unsigned(tallest, load(packed[0], place))
-            if long and not segment % _SEGMENTS_A_RUN and not lanes & lane_bits(further >> 4 == 0):
-                break
+            met_so_far = _add_segment(packed, place, rank, under, rare, met_so_far)
+        second, further, tallest = met_so_far
         beside, met = _beside(scene, batch, n, last)
         cells = cells_with(scene.rules, -add_saturating(second, (further >> 2) + beside))
         meets |= keep_cells(batch, n, cells, met | ~(tallest == rank))

@@ -38,10 +38,10 @@ END = -(1 << 31)  # follows a line's segments
 
 _NORTH_EAST, _SOUTH_EAST, _SOUTH, _SOUTH_WEST = range(1, 5)
 
-# Rows of a line's slopes, with an item for each hex. STEP is a copy of its step. RISING and FALLING
+# Columns of a line's slopes, with a row for each hex. STEP is a copy of its step. RISING and FALLING
 # are its fraction of the difference between the eyes, where the near unit is the lower and where it
-# is the higher. The LEAD rows are the `half_lead` of `in_dead_zone_lanes`, in the same two cases.
-STEP, RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_ROWS = range(6)
+# is the higher. The LEAD ones are the `half_lead` of `in_dead_zone_lanes`, in the same two cases.
+STEP, RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_COLUMNS = range(6)
 
 
 class LinePlans(NamedTuple):
@@ -51,7 +51,7 @@ class LinePlans(NamedTuple):
     steps: Ints  # [hex, slot]: from the near unit
     segments: Ints  # [n, slot]: steps into their array, between the hexes next to the units
     codes: Levels  # [n, lane]: room for the codes of those segments' shapes
-    slopes: Ints  # [slot, row, hex]
+    slopes: Ints  # [slot, hex, column]
     line: Ints  # room to draw one
 
 
@@ -170,25 +170,31 @@ def _fractions(tops: Tops, part: int, whole: int) -> tuple[int, int]:
 
 @noinline
 def plan_slopes(
-    terrain: TerrainPlanes, rules: Settings, plans: LinePlans, slot: int, across: int
+    terrain: TerrainPlanes, rules: Settings, plans: LinePlans, slot: int, across: int, image: int
 ) -> None:
     """Fill the slopes of a slot whose steps are planned.
 
     Under `geometric`, item n is for the point where hex n begins. The two sides of a divided line
-    have the same slopes.
+    have the same slopes, and so has its mirror image in the slot `image`, unless that is -1.
     """
     line, slopes, tops = plans.line, plans.slopes[slot], terrain.tops
+    if image >= 0:
+        for n in range(1, plans.heads[LAST, slot] + 1):
+            slopes[n, STEP] = plans.steps[n, slot]
+            for column in range(RISING, SLOPE_COLUMNS):
+                slopes[n, column] = plans.slopes[image, n, column]
+        return
     last = draw_line(6 * across, 2 * plans.heads[DOWN, slot], 0, terrain.window.pitch, line)
     for n in range(1, last + 1):
-        slopes[STEP, n] = plans.steps[n, slot]
+        slopes[n, STEP] = plans.steps[n, slot]
         if rules.test == arrays.GEOMETRIC:
-            slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, *entry(line, last, n))
+            slopes[n, RISING], slopes[n, FALLING] = _fractions(tops, *entry(line, last, n))
             if not rules.dead_zones:
                 continue
         near, far = ranges(line, last, n)
         if rules.test == arrays.DIAGRAM:
-            slopes[RISING, n], slopes[FALLING, n] = _fractions(tops, far, near + far)
+            slopes[n, RISING], slopes[n, FALLING] = _fractions(tops, far, near + far)
         if rules.dead_zones:
             most = -1 - lowest(tops)
-            slopes[RISING_LEAD, n] = min(max((near - far) >> 1, -most), most)
-            slopes[FALLING_LEAD, n] = min(max((far - near) >> 1, -most), most)
+            slopes[n, RISING_LEAD] = min(max((near - far) >> 1, -most), most)
+            slopes[n, FALLING_LEAD] = min(max((far - near) >> 1, -most), most)

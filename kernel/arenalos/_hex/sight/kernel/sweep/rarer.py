@@ -136,13 +136,13 @@ def shade_dead_zones(scene: SweepScene, batch: OffsetBatch) -> None:
             continue
         peak, lead, step = eyes.low, like(eyes.low, 0), 1
         while step < last:
-            here = top(terrain, GROUND, at + slopes[STEP, step])
+            here = top(terrain, GROUND, at + slopes[step, STEP])
             if line.other_side != line.slot:
                 here = maximum(here, top(terrain, GROUND, at + steps[step, line.other_side]))
             # Of equals the nearest to the lower unit counts, which on a falling line is the last.
             higher = here > peak + eyes.falling
-            rising = like(lead, slopes[RISING_LEAD, step])
-            lead = where(higher, where(eyes.falling, slopes[FALLING_LEAD, step], rising), lead)
+            rising = like(lead, slopes[step, RISING_LEAD])
+            lead = where(higher, where(eyes.falling, slopes[step, FALLING_LEAD], rising), lead)
             peak, step = maximum(peak, here), step + 1
         ends = top(terrain, GROUND, at), top(terrain, GROUND, at + line.step)
         shaded = in_dead_zone_lanes(peak, where(eyes.falling, ends[0], ends[1]), eyes, lead)

@@ -27,6 +27,7 @@ from arenalos._jit.lanes import (
     splat,
     where,
 )
+from arenalos._jit.rounding import half_up
 
 _RUN = 12  # hexes, after which it pays to ask whether any line is left
 
@@ -35,15 +36,15 @@ _RUN = 12  # hexes, after which it pays to ask whether any line is left
 def _ray_voxel(eyes: Eyes, rising: int, falling: int) -> Lanes:
     """The voxel of the geometric ray, at a fraction of the way from the lower eye."""
     climb = eyes.high - eyes.low
-    return eyes.low + ((scale(climb + climb, eyes.falling, falling, rising) + 1) >> 1)
+    return eyes.low + half_up(scale(climb + climb, eyes.falling, falling, rising))
 
 
 @inline
 def _voxel(test: int, slopes: Ints, eyes: Eyes, step: int) -> Lanes:
     """The lowest voxel in which a sloping line is in its hex number `step`."""
     if test == arrays.GEOMETRIC:
-        return _ray_voxel(eyes, slopes[RISING, step], slopes[FALLING, step + 1])
-    rising, falling = slopes[RISING, step], slopes[FALLING, step]
+        return _ray_voxel(eyes, slopes[step, RISING], slopes[step + 1, FALLING])
+    rising, falling = slopes[step, RISING], slopes[step, FALLING]
     return eyes.high - scale(eyes.high - eyes.low, eyes.falling, falling, rising)
 
 
@@ -59,8 +60,9 @@ def _run(
     """
     clear = plain = like(eyes.low, -1)
     points = like(clear, 2 * (step - end))
+    raised = Eyes(eyes.near, eyes.far, eyes.low + 1, eyes.high + 1, eyes.falling)
     while step < end:
-        place, above = at + slopes[STEP, step], _voxel(test, slopes, eyes, step) + 1
+        place, above = at + slopes[step, STEP], _voxel(test, slopes, raised, step)
         clear &= above > top(terrain, BLOCKS, place)
         points -= (above > top(terrain, POINTS, place)) + (above > top(terrain, POINTS + 1, place))
         plain &= above > top(terrain, RARE, place)
@@ -79,7 +81,7 @@ def _follow(scene: SweepScene, test: int, batch: OffsetBatch) -> int:
         live, points, met, step = present(scene, batch, n), splat(0), narrow(ends > eyes.low), 1
         if test == arrays.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
             near, far = both(scene, batch, OWN_GROUND, n)
-            voxel = _ray_voxel(eyes, slopes[RISING, last], slopes[FALLING, 1])
+            voxel = _ray_voxel(eyes, slopes[last, RISING], slopes[1, FALLING])
             live &= ~narrow(where(eyes.falling, near, far) > voxel)
         while step < last and lane_bits(live):
             end = min(step + _RUN, last)
@@ -119,6 +121,6 @@ def count_sloping(
     """The negated count of the `hexes` in which 32 sloping lines are under a plane's top."""
     found, step = splat(0), hexes[0]
     while step < hexes[1]:
-        here = top(terrain, plane, at + slopes[STEP, step]) > _voxel(test, slopes, eyes, step)
+        here = top(terrain, plane, at + slopes[step, STEP]) > _voxel(test, slopes, eyes, step)
         found, step = add_saturating(found, narrow(here)), step + 1
     return found

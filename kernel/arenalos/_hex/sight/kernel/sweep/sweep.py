@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Cells, Longs, Settings
+from arenalos._hex.sight.kernel.arrays import Cells, Ints, Longs, Settings
 from arenalos._hex.sight.kernel.line import LINE_COLUMNS, is_divided, longest_line
 from arenalos._hex.sight.kernel.sweep.emit import Block, emit, fetch
 from arenalos._hex.sight.kernel.sweep.layers import Layers, column_span
-from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes
+from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes, Tops
 from arenalos._hex.sight.kernel.sweep.plans import (
     DOWN,
     FAR_TURN,
     HEAD_ROWS,
     NEAR_TURN,
     SIDE,
-    SLOPE_ROWS,
+    SLOPE_COLUMNS,
     LinePlans,
     plan_slopes,
     step_lines,
@@ -29,6 +29,7 @@ from arenalos._hex.sight.kernel.sweep.scene import (
     WADING,
     OffsetLine,
     SweepScene,
+    prepare,
     stack_of,
 )
 from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
@@ -67,7 +68,8 @@ def _plan(scene: SweepScene, across: int, first_down: int, offsets: int) -> None
     for first in range(0, slots, WIDTH):
         step_lines(plans, scene.segments, terrain.window, across, first)
     for slot in range(slots if rules.test != arrays.ADJACENT or rules.dead_zones else 0):
-        plan_slopes(terrain, rules, plans, slot, across)
+        image = -first_down - slot  # the slot of the offset that goes as far the other way
+        plan_slopes(terrain, rules, plans, slot, across, image if image < slot < offsets else -1)
 
 
 @noinline
@@ -213,7 +215,7 @@ def sweep(
         np.empty((longest, slots), np.int32),
         np.empty((longest, slots), np.int32),
         np.empty((longest, WIDTH), np.int16),
-        np.empty((slots, SLOPE_ROWS, longest * sloping), np.int32),
+        np.empty((slots, longest * sloping, SLOPE_COLUMNS), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
     )
     # An odd count of cache lines in a row spreads a column of the buffer over all the cache's sets.
@@ -229,3 +231,29 @@ def sweep(
     any_stack = stack_of(stacks, 0)
     scene = SweepScene(terrain, segments, rules, layers, any_stack, any_stack, plans)
     return _sweep_stacks(scene, stacks, mirrored, thin, first, end, scratch, cells) != 0
+
+
+@kernel
+def sweep_at_once(
+    sight: tuple[Any, ...],
+    sides: tuple[Ints, Ints],
+    kinds: tuple[int, int],
+    lowest_eye: int,
+    waters: int,
+    shapes: tuple[Ints, Ints],
+    lanes: Tops,
+    mirrored: bool,
+    thin: bool,
+    first: int,
+    end: int,
+    cells: Cells,
+) -> bool:
+    """`prepare` and `sweep`, under the water if `waters` is 2, and then above it.
+
+    Handing the planes to Python and back would take a fifth of a small board's time.
+    """
+    left = False
+    for under_water in range(waters - 1, -1, -1):
+        prepared = prepare(sight, sides, kinds, lowest_eye, under_water, shapes, lanes)
+        left |= sweep(prepared, sight[1], mirrored, thin, first, end, cells)
+    return left
