@@ -102,4 +102,4 @@ class _HexRuler:
         return limit + 0.51  # the half of a split hex lies off the hex's centre
 
     def patch(self, limit: float) -> tuple[float, float]:
-        return 24.25, 64 if limit < 10 else 32  # 28 columns, each a whole count of vectors long
+        return 24.25, 32  # 28 columns, each as long as a vector

@@ -64,7 +64,7 @@ def fill_with_vectors(job: Job) -> Cells | None:
 
 
 def _area(extent: Extent) -> int:
-    """The hexes in the box round some units. The vector kernels pay for each, with a unit or not."""
+    """The hexes in the box round some units. The vector kernels pay for the empty ones too."""
     return (extent.east + 1 - extent.west) * (extent.south + 1 - extent.north)
 
 

@@ -221,9 +221,10 @@ def fetch_hexes(
 ) -> int:
     """Gather the planes of every line's hexes: fill `hexes` and `hindering`, and start `flags`.
 
-    Returns a bit for each line that runs between the two halves of a hex, and so is in both.
+    Returns a bit for each line that runs between the two halves of a hex, and so is in both,
+    if it also passes halves with different floors.
     """
-    hexes, splits, in_both = shape.longest + 1, -1, 0
+    hexes, splits, in_both, differ = shape.longest + 1, -1, 0, 0
     free = narrow(line_row(batch.lines, LAST) == 1) | -(rules.test != arrays.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
@@ -241,7 +242,8 @@ def fetch_hexes(
             for n in batch.splits[:splits]:
                 halves = load(batch.gathered[0], n * WIDTH), load(batch.gathered[1], n * WIDTH)
                 hindering |= _keep_planes(batch, chunk, word, n, halves, free)
+                differ |= 0 if word else lane_bits(~(narrow(halves[0] ^ halves[1]) == 0))
             if not word:
                 store(batch.hindering, chunk * WIDTH, hindering)
         _leave_source(batch, chunk, free)
-    return in_both
+    return in_both & differ

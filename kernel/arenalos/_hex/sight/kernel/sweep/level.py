@@ -94,7 +94,7 @@ def _add_segment(
     rare: bool,
     so_far: tuple[Lanes, Lanes, Lanes],
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """Add 32 segments to the two sums of `follow_packed`, and to the highest rank of what is RARE."""
+    """Add 32 segments to the two sums of `follow_packed`, and to the highest RARE rank."""
     here, (second, further, tallest) = load(packed[1], place), so_far
     return (
         add_saturating(second, larger_unsigned(here, under) & 3),

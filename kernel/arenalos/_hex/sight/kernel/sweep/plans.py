@@ -38,9 +38,9 @@ END = -(1 << 31)  # follows a line's segments
 
 _NORTH_EAST, _SOUTH_EAST, _SOUTH, _SOUTH_WEST = range(1, 5)
 
-# Columns of a line's slopes, with a row for each hex. STEP is a copy of its step. RISING and FALLING
+# Columns of a line's slopes, which have a row a hex. STEP is a copy of its step. RISING and FALLING
 # are its fraction of the difference between the eyes, where the near unit is the lower and where it
-# is the higher. The LEAD ones are the `half_lead` of `in_dead_zone_lanes`, in the same two cases.
+# is the higher. The LEADs are the `half_lead` of `in_dead_zone_lanes`, in the same two cases.
 STEP, RISING, FALLING, RISING_LEAD, FALLING_LEAD, SLOPE_COLUMNS = range(6)
 
 

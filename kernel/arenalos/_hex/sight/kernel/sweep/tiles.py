@@ -3,8 +3,8 @@
 Lanes are consecutive addresses, so they run on from one column of the map into the next. The cells
 between the lowest layers are *buffered*: kept by offset, for `emit.py` to transpose into the
 matrix. The rest of the matrix starts as zeros, so for other layers only the cells with sight are
-written, one by one. So are all those under water and in second halves, where units are few, and those
-of a map that is too thin to transpose.
+written, one by one. So are all those under water and in second halves, where units are few, and
+those of a map that is too thin to transpose.
 """
 
 from typing import NamedTuple
@@ -110,7 +110,7 @@ def _depths(scene: SweepScene, at: int, step: int) -> tuple[int, int]:
 
 @inline
 def _next_deep(scene: SweepScene, tile: Tile, at: int, step: int) -> int:
-    """The next near address with a pair that is still to be listed, or one that is past the tile."""
+    """The next near address with a pair still to be listed, or one that is past the tile."""
     if at >= tile.stop:
         return at
     row = NEXT_DEEP if tile.dense else NEXT_UNIT
@@ -165,7 +165,7 @@ def _list_layers(
     count: int,
     vectors: Ints,
 ) -> tuple[int, int]:
-    """Add to `vectors` the pairs of layers at `at` that are still to be listed, from `near_layer` on.
+    """Add to `vectors` the pairs of layers at `at` that are not yet listed, from `near_layer` on.
 
     Returns the new count, and the near layer to go on from if room ran out, or else 0.
     """

@@ -6,8 +6,8 @@ north-east. The next axis's coordinate gives a hex's place in its file. In each 
 consecutive, and the next file is one *pitch* further on.
 
 Most hexes have points only in the two voxels over what blocks, in one of seven ways, their *kinds*.
-Such a hex is packed into one byte: 7 * (the top of what blocks + 2) + its kind. Taking 7 * voxel + 6
-from that, and stopping at 0 and at 15, leaves a place in the 16 WEIGHTS, which are negated points:
+Such a hex is packed into one byte: 7 * (the top of what blocks + 2) + its kind. Taking away
+7 * voxel + 6, and stopping at 0 and at 15, leaves a place in the 16 WEIGHTS, or negated points:
 
     0          1 to 7                 8 to 14               15
     over it    in its second voxel    in its first voxel    blocked
