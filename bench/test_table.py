@@ -1,4 +1,4 @@
-"""Tables: the matrix of `tournament` against Embree casting the same sample rays."""
+"""Tables: the matrix of `tournament` against Embree casting sample rays."""
 
 import dataclasses
 import time
@@ -11,12 +11,12 @@ import arenalos
 from arenalos._table.model.table import areas_of, solids_of
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.blockers import obscuring
-from arenalos._table.sight.kernel.arrays import HEIGHTS
-from arenalos._table.sight.samples import model_rings
 from bench import embree
 from bench.measure import checksum, median_time, timed
 
 PAIRS = 400
+ANGLES, HEIGHTS = np.radians([15, 50, 90, 150, -150, -90, -50, -15]), 5  # of Embree's sample points
+KNIGHT = arenalos.Model(base="170x105mm", height=6, kind="vehicle", towering=True, wounds=22)
 
 
 def fresh():
@@ -36,11 +36,10 @@ def mesh(table, footprints="none"):
 
 
 def sample_points(here, there):
-    """[pair, point, xyz]: the kernel's points on a default model, turned to face the other."""
+    """[pair, point, xyz]: sample points on a default model, turned to face the other."""
     model = arenalos.Model()
-    ((x, y),) = model_rings(model)
     heading = np.angle((there - here)[:, :2] @ (1, 1j))
-    posts = (x + 1j * y) * np.exp(1j * heading)[:, None]
+    posts = (model.base / 2 - SKIN) * np.exp(1j * (ANGLES + heading[:, None]))
     heights = np.linspace(SKIN, model.height - SKIN, HEIGHTS)[:, None, None]
     offsets = np.stack(np.broadcast_arrays(posts.real, posts.imag, heights), axis=-1)
     return here[:, None] + offsets.swapaxes(0, 1).reshape(len(here), -1, 3)
@@ -92,14 +91,17 @@ def test_imported_layout(scoreboard):
     rows = np.random.default_rng(0).integers(len(spots), size=40)
     scene, rays = mesh(layout, "areas"), embree.rays(spots[rows, None], spots)
 
-    times = {name: [] for name in ("house", "10th", "11th", "a ray")}
+    times = {name: [] for name in ("house", "10th", "11th", "Knight", "a ray")}
     for _ in range(8):
+        table, start = dataclasses.replace(layout), time.perf_counter()
+        arenalos.los_matrix(table, attacker=KNIGHT, rules="11th", threads=1)
+        times["Knight"].append(time.perf_counter() - start)
         for rules in "house", "10th", "11th":
             table, start = dataclasses.replace(layout), time.perf_counter()
             los = arenalos.los_matrix(table, rules=rules, threads=1)
             times[rules].append(time.perf_counter() - start)
         times["a ray"].append(scene.seconds_a_ray(*rays))
-    house, tenth, eleventh, a_ray = (np.median(each[1:]) for each in times.values())
+    house, tenth, eleventh, knight, a_ray = (np.median(each[1:]) for each in times.values())
 
     what, note = "imported layout", f"{pairs:,} pairs, {eleventh / pairs * 1e9:.0f} ns each"
     scoreboard.record(
@@ -110,9 +112,11 @@ def test_imported_layout(scoreboard):
     scoreboard.record(
         f"{what}, 11th: against Embree, one ray a pair",
         a_ray * pairs / eleventh,
-        at_least=2,
+        at_least=6,
         note=f"{a_ray * 1e9:.0f} ns a ray, among the solids and footprints",
     )
+    what += ", 11th, from a Knight: against Embree, one ray a pair"
+    scoreboard.record(what, a_ray * pairs / knight, at_least=2)
 
 
 def test_single_questions(benchmark, scoreboard):

@@ -56,6 +56,33 @@ def test_thirty_against_thirty(scoreboard, name, rules):
     scoreboard.record(f"{name}, {rules}: what 30 models see", fog, "ms")
 
 
+@pytest.mark.parametrize("name", ["tournament", "bm-take-vs-take-01"])
+def test_fourteen_units(scoreboard, name):
+    """Units of five, each in a row with its bases nearly touching."""
+    if name != "tournament":
+        pytest.importorskip("wh40kdc")
+    table = (arenalos.load if name == "tournament" else arenalos.tabletop.import_layout)(name)
+    leaders, rng = scattered(table, [Model()] * 14, 25), np.random.default_rng(1)
+    steps = 1.5 * np.exp(1j * rng.uniform(0, 7, (25, 14, 1))) * np.arange(-2, 3)
+    games = (leaders[:, :, None] + np.stack([steps.real, steps.imag], axis=-1)).reshape(25, 70, 2)
+
+    def among(**more):
+        return each_game(games, lambda at: arenalos.sight_among(table, at, rules="11th", **more))
+
+    def one_shot(at):
+        at = at[arenalos.tabletop.fits(table, Model(), at)]
+        return lambda: arenalos.tabletop.unit_sight(
+            table, at[:5], at[5:10], others=at[10:], rules="11th"
+        )
+
+    plain, grouped = among(), among(groups=np.arange(70) // 5)
+    what = f"{name}, 11th: 70 models in 14 units"
+    scoreboard.record(
+        f"{what}, against no blocking", grouped / plain, at_most=4, note=f"{grouped:.2f} ms"
+    )
+    scoreboard.record(f"{what}, one unit at another", 1e3 * median_time(one_shot(games[0])), "ms")
+
+
 @pytest.mark.parametrize("anticipate", [False, True])
 def test_batch_of_moves(scoreboard, anticipate):
     table = arenalos.load("tournament")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from arenalos._core.matrix.layers import Pair, Row
     from arenalos._core.matrix.matrix import Matrix
     from arenalos._core.matrix.sight import Sight
-    from arenalos._core.matrix.sights import Sights
+    from arenalos._core.matrix.sights import GroupSights, Sights
     from arenalos._core.matrix.store import load_matrix
     from arenalos._core.rules.hexes import Rules, Unit
     from arenalos._core.rules.tables import Model, TableRules
@@ -46,6 +46,7 @@ _HOMES = {
     "Row": "_core.matrix.layers",
     "Rules": "_core.rules.hexes",
     "Sight": "_core.matrix.sight",
+    "GroupSights": "_core.matrix.sights",
     "Sights": "_core.matrix.sights",
     "Table": "_table.model.table",
     "TableRules": "_core.rules.tables",
@@ -69,7 +70,8 @@ _HOMES = {
 _MODULES = ("bulk", "events", "moves", "plot", "tabletop", "variants")
 
 __all__ = [
-    "ArenaError", "ArenaWarning", "HexArena", "Matrix", "Model", "Pair", "Row", "Rules", "Sight",
+    "ArenaError", "ArenaWarning", "GroupSights", "HexArena", "Matrix", "Model", "Pair", "Row",
+    "Rules", "Sight",
     "Sights", "Table", "TableRules", "Unit", "compare", "compile_kernels", "exposure",
     "field_of_view", "from_arrays", "join", "line_of_sight", "load", "load_matrix", "los_matrix",
     "precompute", "rank_moves", "sight_among", "smoke_from", "study",

@@ -201,14 +201,15 @@ def tables_only():
     yield tabletop.Objective, {"name": "a", "at": [1, 1], "radius": 3}
     yield tabletop.charge, units
     yield tabletop.shooting_range, units
-    yield tabletop.unit_sight, units
+    others = {"others": [[4, 5]], "other_models": None, "models_block": True}
+    yield tabletop.unit_sight, units | others
     yield tabletop.reactions, table | {"at": 3, "model": None, "rules": None}
     yield tabletop.movement_lost, table | {"path": [[1, 1], [7, 1]], "model": None, "rules": None}
     yield tabletop.fits, table | {"model": None, "at": [[1, 1], [7, 3]]}
     yield moves.tabletop_tracer, table | models
     team = {"arena": TABLE, "at": [[1, 1], [7, 3]], "units": [Model(), Model(2)], "rules": None}
     team |= {"max_range": 3, "elevation": [0, 1]}
-    yield arenalos.sight_among, team | {"models_block": True}
+    yield arenalos.sight_among, team | {"models_block": True, "groups": [0, 1]}
     yield arenalos.field_of_view, team | {"target": None}
     yield (
         tabletop.layout_report,

@@ -34,7 +34,13 @@ def slabs(table, solid_height=0):
         if piece.kind == "container":
             yield index, area, 0, piece.height, piece.category
         if piece.kind == "walkway":
-            yield index, area, piece.height - piece.thickness, piece.height, piece.category
+            yield (
+                index,
+                area,
+                piece.height - piece.thickness,
+                piece.height,
+                piece.category or "dense",
+            )
         for floor in piece.floors:
             yield (
                 index,
@@ -76,7 +82,7 @@ def terrain_areas(table):
         ]
         scenery.update(held)
         parts = [piece, *piece.walls, *(table.pieces[n] for n in held)]
-        given = {part.category for part in parts}
+        given = {part.category for part in parts} | {piece.category or "dense"}
         found[index] = shapes[index], next(c for c in ("dense", "light", "exposed") if c in given)
     return found, scenery
 
@@ -116,7 +122,7 @@ def pieces_at(table, spot, model, rules):
     for index, piece in enumerate(table.pieces):
         area = shapely.Polygon(piece.outline)
         if piece.kind in ("container", "walkway"):
-            there = area.covers(centre) and abs(spot[2] - piece.height) < 1e-6
+            there = area.covers(centre) and -1e-6 < spot[2] - piece.height < 0.05
         else:
             there = {
                 "centre": area.covers(centre),
@@ -141,7 +147,7 @@ class Reference:
         chosen = {
             "none": set(),
             "ruins": {n for n, piece in enumerate(table.pieces) if piece.kind == "ruin"},
-            "areas": set(self.areas) - scenery,
+            "areas": {n for n, piece in enumerate(table.pieces) if piece.category} - scenery,
         }[rules.footprints]
         blocking = {n: self.areas[n][0] for n in chosen if self.areas[n][1] != "exposed"}
         for n, area in blocking.items():
@@ -163,18 +169,20 @@ class Reference:
         test = shapely.intersects if reading == "touching" else shapely.covers
         return {n for n, (area, _) in self.areas.items() if test(area, base)}
 
-    def sight(self, origin, to, attacker, target):
-        """(visible, cover, modifier)."""
-        table, rules = self.table, self.rules
-        mine = pieces_at(table, origin, attacker, rules)
-        theirs = pieces_at(table, to, target, rules)
-        forests = self.forests
+    def flying(self, attacker, target):
+        """Whether an aircraft makes forests and footprints count for nothing."""
+        return (attacker.aircraft and self.rules.aircraft in ("both", "attacker")) or (
+            target.aircraft and self.rules.aircraft in ("both", "target")
+        )
+
+    def ignored(self, origin, to, attacker, target):
+        """The pieces and footprints that do not block a shot."""
+        rules, forests, flying = self.rules, self.forests, self.flying(attacker, target)
+        mine = pieces_at(self.table, origin, attacker, rules)
+        theirs = pieces_at(self.table, to, target, rules)
         ignored = {*mine["forest"], *theirs["forest"]}
         if rules.ruin_proxy:
             ignored |= {*mine["ruin"], *theirs["ruin"]}
-        flying = (attacker.aircraft and rules.aircraft in ("both", "attacker")) or (
-            target.aircraft and rules.aircraft in ("both", "target")
-        )
         if flying or not rules.forest_blocks:
             ignored |= forests
         if flying:
@@ -183,6 +191,14 @@ class Reference:
             toe = attacker.towering and rules.towering_sees_out
             opened = self.within(origin, attacker, "touching" if toe else rules.inside)
             ignored |= {("footprint", n) for n in opened | self.within(to, target, "touching")}
+        return ignored
+
+    def sight(self, origin, to, attacker, target):
+        """(visible, cover, modifier)."""
+        rules, forests, flying = self.rules, self.forests, self.flying(attacker, target)
+        mine = pieces_at(self.table, origin, attacker, rules)
+        theirs = pieces_at(self.table, to, target, rules)
+        ignored = self.ignored(origin, to, attacker, target)
         eyes, marks = self.points(origin, attacker, mine), self.points(to, target, theirs)
         if self.hidden(origin, to, attacker, target, eyes, marks):
             return False, False, 0

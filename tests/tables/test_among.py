@@ -11,7 +11,8 @@ import shapely
 import arenalos
 from arenalos import ArenaError, Model, Table, TableRules, field_of_view, sight_among, tabletop
 from arenalos._core.rules.tables import VARIANTS
-from arenalos._table.model.places import hull_corners
+from arenalos._table.model.places import hull_corners, within
+from arenalos._table.model.shapes import turned
 from arenalos.moves import tabletop_shot, tabletop_tracer
 from arenalos.tabletop import Piece
 from tests.reference.table import footprint, pieces_at
@@ -107,13 +108,15 @@ def test_ranges_are_those_between_the_naive_outlines(rules):
     assert found == pytest.approx(expected, abs=0.006)  # an oval has 64 corners
 
 
-def test_a_point_on_a_slanting_edge_is_on_the_side_that_shapely_puts_it():
-    wood = Piece(kind="forest", outline=[(1.1, 1.2), (10.1, 4.2), (3.1, 7.7)])
-    table = Table(size=(20, 20), pieces=[wood])
-    points = [(15, 1), *((1.1 + 0.3 * n, 1.2 + 0.1 * n) for n in range(31))]
-    expected = shapely.intersects_xy(shapely.Polygon(wood.outline), np.round(points, 6))
-    assert set(expected[1:]) == {False, True}
-    assert sight_among(table, points).modifier[0].tolist() == expected.tolist()
+@pytest.mark.parametrize("degrees", [0, 17, 30, 45, 133.3])
+def test_a_centre_on_an_outline_is_inside_however_the_table_is_turned(degrees):
+    corners = turned([(5, 5), (14, 8), (7, 12)], degrees, (10, 10))
+    table = Table(size=(20, 20), pieces=[Piece(kind="forest", outline=corners)])
+    for outside, inside in (0, True), (1e-4, False):
+        edge = [(5 + 0.3 * n, 5 + 0.1 * n - outside) for n in range(31)]
+        points = np.array([(*at, 0) for at in turned(edge, degrees, (10, 10))])
+        assert (sight_among(table, points).modifier.diagonal() == inside).all()
+        assert (within(shapely.Polygon(corners), points, Model()) == inside).all()
 
 
 def test_a_long_batch_answers_as_its_games_do():

@@ -189,6 +189,17 @@ def test_plunging_fire_is_apart_from_the_modifier(rules, origin, to, attacker, e
         assert (sight.plunging_hit, sight.plunging_penetration, sight.modifier) == (*expected, 0)
 
 
+@pytest.mark.parametrize(
+    ("category", "visible"), [(None, True), ("dense", False), ("light", False)]
+)
+def test_a_walkway_is_open_underneath_unless_it_has_a_category(category, visible, tmp_path):
+    deck = Piece(kind="walkway", outline=box(9, 0, 12, 10), height=4, category=category)
+    Table(size=(20, 10), pieces=[deck], rules="11th").save(tmp_path / "deck.toml")
+    table = arenalos.load(tmp_path / "deck.toml")
+    assert line_of_sight(table, (2, 5), (18, 5)).visible == visible
+    assert not line_of_sight(table, (10.5, 5, 4), (10.5, 5))
+
+
 def test_units():
     def shot(origin, to, rules):
         return tabletop.unit_sight(FIELD, origin, to, rules=rules)
@@ -238,7 +249,7 @@ def test_every_way_of_asking_agrees(rules, model):
     for row, column in rng.choice(order, (25, 2)).tolist():
         sight = line_of_sight(table, row, column, **keywords)
         assert (sight.visible, sight.cover) == (
-            whole.visible[row, column],
+            whole.cells[row, column] != 0,
             whole.cover[row, column],
         )
 

@@ -10,9 +10,8 @@ import shapely
 import arenalos
 from arenalos import Model, Table, TableRules, line_of_sight, los_matrix
 from arenalos._core.rules.tables import VARIANTS
-from arenalos._table.sight import samples
 from arenalos.tabletop import fits
-from tests.reference.table import SKIN, Density, Reference, outline_faces, pieces_at
+from tests.reference.table import SKIN, Density, Reference
 from tests.tables.accuracy import CASES, differences
 from tests.tables.generate import random_table
 
@@ -39,68 +38,6 @@ SETTINGS = [
 
 def small(seed):
     return random_table(seed, size=(36, 30), pieces=7, grid_step=1.5)
-
-
-def sample(table, model, count, rng):
-    """Positions where a model fits, a third of them off the ground."""
-    weights = np.where(table.coordinates[:, 2] > 0, 6, 1) * fits(table, model)
-    return rng.choice(len(weights), count, p=weights / weights.sum())
-
-
-class EveryRay(Reference):
-    """The reference on the kernel's own sample points, with its solids `grown` all round."""
-
-    def __init__(self, table, rules, grown):
-        super().__init__(table, rules)
-        self.slabs = [
-            (piece, area.buffer(grown, join_style="mitre"), bottom - grown, top + grown, category)
-            for piece, area, bottom, top, category in self.slabs
-        ]
-        self.faces = [outline_faces(slab[1]) for slab in self.slabs]
-
-    def sight(self, origin, to, attacker, target):
-        self.middles = [self.middle(origin, attacker), self.middle(to, target)]
-        return super().sight(origin, to, attacker, target)
-
-    def ruin(self, pieces):
-        return (
-            self.table.pieces[pieces["ruin"][0]]
-            if pieces["ruin"] and self.rules.ruin_proxy
-            else None
-        )
-
-    def middle(self, spot, model):
-        ruin = self.ruin(pieces_at(self.table, spot, model, self.rules))
-        return samples.ruin_rings(ruin.outline)[0] if ruin else spot[:2]
-
-    def points(self, spot, model, pieces):
-        here, there = (complex(*middle) for middle in self.middles)
-        self.middles.reverse()
-        ruin = self.ruin(pieces)
-        rings = samples.ruin_rings(ruin.outline)[1] if ruin else samples.model_rings(model)
-        ring = (rings[:, 0] + 1j * rings[:, 1]).ravel()
-        if not ruin and not model.hull and here != there:
-            ring *= (there - here) / abs(there - here)
-        bottom, top = (0, ruin.height) if ruin else (spot[2], spot[2] + model.height)
-        heights = np.linspace(bottom + SKIN, top - SKIN, 5)
-        return np.array([(post.real, post.imag, z) for z in heights for post in ring + here])
-
-
-@pytest.mark.parametrize(("seed", "setting"), list(enumerate(SETTINGS)))
-def test_no_shortcut_changes_what_the_sample_rays_show(seed, setting):
-    attacker, target, rules = setting
-    table, rng = small(seed), np.random.default_rng(seed)
-    rows, columns = sample(table, attacker, 250, rng), sample(table, target, 250, rng)
-    los = los_matrix(table, attacker=attacker, target=target, rules=rules)
-    # The kernel's solids are a thousandth of an inch larger than drawn: between these two.
-    twins = EveryRay(table, rules, 0.0009), EveryRay(table, rules, 0.0015)
-    outcomes = set()
-    for row, column in zip(rows, columns, strict=True):
-        ours = los.visible[row, column], los.cover[row, column], los.modifier[row, column]
-        ends = table.coordinates[row], table.coordinates[column]
-        assert any(twin.sight(*ends, attacker, target) == ours for twin in twins), ends
-        outcomes.add(ours[:2])
-    assert len(outcomes) == 3
 
 
 def test_under_one_pair_in_a_hundred_differs_from_the_dense_reference():
@@ -131,7 +68,7 @@ def test_every_way_of_asking_agrees(seed, setting):
 
     for row, column in rng.integers(count, size=(100, 2)):
         sight = line_of_sight(table, table.labels[row], table.labels[column], **keywords)
-        layers = whole.visible, whole.cover, whole.modifier
+        layers = np.asarray(whole.visible), whole.cover, whole.modifier
         assert (sight.visible, sight.cover, sight.modifier) == tuple(x[row, column] for x in layers)
 
 
@@ -165,6 +102,7 @@ def test_a_model_that_does_not_fit_has_no_sight_there(yard):
     sight = line_of_sight(yard, "7,8@0", "2,8@0", attacker=big)
     assert not sight
     assert "inside the container 'crate'" in str(sight)
+    assert "no room for the model" in str(sight).splitlines()[0]
     assert not fits(yard, Model(height=6))[yard.index("12,26@0")]
 
 

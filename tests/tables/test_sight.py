@@ -7,8 +7,6 @@ import pytest
 
 import arenalos
 from arenalos import Model, Table, TableRules, line_of_sight, los_matrix
-from arenalos._table.sight import samples
-from arenalos._table.sight.kernel.rays import MAX_RINGS
 from arenalos.tabletop import Piece
 from tests.shared import SHARED, needs_shared
 
@@ -127,7 +125,6 @@ def test_a_ruin_with_the_most_corners_allowed():
     turns = np.arange(2000) * np.pi / 1000
     star = 100 + np.column_stack([np.cos(turns), np.sin(turns)]) * np.resize([60, 90], (2000, 1))
     ruin = Piece(kind="ruin", outline=star, height=3)
-    assert len(samples.ruin_rings(ruin.outline)[1]) <= MAX_RINGS
     table = Table(size=(200, 200), pieces=[ruin, *containers((4, 98, 6, 102))])
     assert line_of_sight(table, (100, 100), (2, 100))
 

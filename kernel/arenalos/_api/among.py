@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     Units: TypeAlias = Unit | Model | Sequence[Unit | Model] | Sequence[Sequence[Unit | Model]]
 
 _LISTS = list, tuple
+_MOST_GROUPS = 1000  # or as many as there are models
 
 
 def sight_among(
@@ -40,7 +41,8 @@ def sight_among(
     rules: str | Rules | TableRules | None = None,
     max_range: float | None = None,
     elevation: ArrayLike | None = None,
-    models_block: bool = False,
+    groups: ArrayLike | None = None,
+    models_block: bool | None = None,
 ) -> Sights:
     """Every shot among some units, each as `line_of_sight` gives it. No matrix is built.
 
@@ -53,7 +55,10 @@ def sight_among(
         rules: A name or a value. By default each arena's own.
         max_range: Shots longer than this are not traced, and are not visible.
         elevation: How far each unit is above its position, as a VTOL in flight is.
-        models_block: On a table, whether the other models block sight.
+        groups: On a table, the number of each model's unit, from 0, as [unit] or [game, unit]. The
+            answer's `groups` then has the results for each pair of units.
+        models_block: On a table, whether models block sight. Those in the attacker's unit and the
+            target's never do. By default they block if `groups` is given, under an edition.
 
     >>> import arenalos
     >>> factory, tank = arenalos.load("factory"), arenalos.Unit(kind="tracked")
@@ -62,7 +67,10 @@ def sight_among(
     ([True, True, False], [0, 3, 14])
     """
     game, lineup, is_batch = _checked(arena, at, units, rules, max_range, elevation)
-    shots = game.sight_among(lineup, flag("models_block", models_block))
+    if groups is not None:
+        lineup = lineup._replace(groups=_checked_groups(groups, lineup.present, is_batch))
+    block = None if models_block is None else flag("models_block", models_block)
+    shots = game.sight_among(lineup, block)
     return shots if is_batch else first_game(shots)
 
 
@@ -167,6 +175,22 @@ def _numbered(game: Game, rows: Sequence[Sequence[Any]]) -> tuple[list[Any], Ind
     numbers = {key: n for n, key in enumerate(distinct)}
     unit_of = np.array([[numbers[id(unit)] for unit in row] for row in rows], np.intp, ndmin=2)
     return [checked_unit(game, "each of units", unit) for unit in distinct.values()], unit_of
+
+
+def _checked_groups(given: object, present: NDArray[np.bool_], is_batch: bool) -> Indices:
+    """The groups as [game, unit], from one for each slot, or a row for each game."""
+    groups, shape = plain_array(given, -1), present.shape if is_batch else present.shape[1:]
+    if groups.dtype.kind not in "iu" and groups.size:
+        raise ArenaError(f"groups must be whole numbers, not {reprlib.repr(given)}")
+    if groups.shape not in (shape[-1:], shape):
+        raise ArenaError(
+            f"groups must have a number for each model: the positions have the shape {shape}, and "
+            f"it has {groups.shape}"
+        )
+    most = max(shape[-1], _MOST_GROUPS)
+    if (((groups < 0) | (groups >= most)) & present).any():
+        raise ArenaError(f"groups must be from 0 to {most - 1:,}, not {reprlib.repr(given)}")
+    return np.broadcast_to(np.where(groups < most, groups, 0).astype(np.intp), present.shape)
 
 
 def _checked_elevation(given: object, shape: tuple[int, ...]) -> NDArray[Any] | None:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from arenalos._base.errors import ArenaError
 from arenalos._bulk import ranges
@@ -13,6 +13,9 @@ from arenalos._core.rules.hexes import KINDS, Unit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.digests import unjoined
+
+if TYPE_CHECKING:
+    from arenalos._table.model.table import Table
 
 
 def needs_arena(los: Matrix) -> bool:
@@ -31,7 +34,11 @@ def measure_of(los: Matrix, arena: Any) -> ranges.Measure | None:
 
 def beyond_fingerprint(arena: Arena) -> str:
     """A digest of whatever decides an arena's matrices and is not in its fingerprint, or ""."""
-    return unjoined(plan_of(arena)) if isinstance(arena, HexArena) else ""
+    if isinstance(arena, HexArena):
+        return unjoined(plan_of(arena))
+    # A fingerprint leaves out "dense", which makes a walkway's footprint block.
+    pieces = enumerate(cast("Table", arena).pieces)
+    return "".join(f" {n}" for n, one in pieces if (one.kind, one.category) == ("walkway", "dense"))
 
 
 def plainest(arena: Arena | None, rules: AnyRules, unit: AnyUnit, *, is_target: bool) -> AnyUnit:

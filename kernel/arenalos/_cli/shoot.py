@@ -6,12 +6,20 @@ from typing import Any
 import click
 
 import arenalos
+from arenalos._base.errors import ArenaError
 from arenalos._cli import options
-from arenalos._cli.units import facts, two_units
+from arenalos._cli.units import facts, read_models, read_places, two_units
 
 
 @click.command("shoot")
 @two_units
+@click.option("--others", metavar="PLACES", help="The places of the models of all other units.")
+@click.option("--other", multiple=True, metavar="MODEL", help="As --attacker, for --others.")
+@click.option(
+    "--models-block/--no-models-block",
+    default=None,
+    help="Whether those models block sight. By default they do under an edition.",
+)
 def command(table: Any, origin: list[str], to: list[str], as_json: bool, **keywords: Any) -> None:
     """Judge one unit's shot at another on a table.
 
@@ -20,7 +28,14 @@ def command(table: Any, origin: list[str], to: list[str], as_json: bool, **keywo
 
     \b
       arenalos shoot tournament 12,22/12,27 19,22/19,27
+      arenalos shoot tournament 2,20 10,20 --rules 11th --others 6,20 --other hull=3x5
     """
+    others, models = keywords.pop("others"), keywords.pop("other")
+    if models and others is None:
+        raise ArenaError("--other describes the models at --others: give their places too")
+    if others is not None:
+        keywords["others"] = read_places("--others", others)
+        keywords["other_models"] = read_models(table, models)
     sight = arenalos.tabletop.unit_sight(table, origin, to, **keywords)
     if as_json:
         options.print_json(facts(sight))

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -35,10 +35,10 @@ def two_units(function: Callable[..., Any]) -> Callable[..., Any]:
     ) -> None:
         table = load_table(source)
         keywords = {"rules": options.read_rules(table, rules)}
-        for name, given in units.items():
-            models = [options.read_unit(game_of(table), text) for text in given or [None]]
-            keywords[name] = models if len(models) > 1 else models[0]
-        ends = _places("FROM", origin), _places("TO", to)
+        for name in "attacker", "target":
+            keywords[name] = read_models(table, units[name])
+        keywords |= {name: given for name, given in units.items() if name not in keywords}
+        ends = read_places("FROM", origin), read_places("TO", to)
         with options.long_work():
             function(table, *ends, as_json, **keywords)
         for who, places in zip(("attacker", "target"), ends, strict=True):
@@ -50,7 +50,14 @@ def two_units(function: Callable[..., Any]) -> Callable[..., Any]:
     return read
 
 
-def _places(what: str, text: str) -> list[str]:
+def read_models(table: Any, given: Sequence[str | None]) -> Any:
+    """One model for a whole unit, or one for each place, from an option that may repeat."""
+    models = [options.read_unit(game_of(table), text) for text in given or [None]]
+    return models if len(models) > 1 else models[0]
+
+
+def read_places(what: str, text: str) -> list[str]:
+    """The places in an argument, which has a slash between them."""
     found = [place.strip() for place in text.replace(";", "/").split("/") if place.strip()]
     if not found:
         raise ArenaError(f"{what} needs a place such as 12,20, or several as 12,20/13.5,20")

@@ -107,8 +107,10 @@ class Game(ABC, Generic[ArenaT, RulesT, UnitT]):
         """
 
     @abstractmethod
-    def sight_among(self, lineup: Lineup[ArenaT, RulesT, UnitT], models_block: bool) -> Sights:
-        """Every shot in each game, as [game, attacker, target]."""
+    def sight_among(
+        self, lineup: Lineup[ArenaT, RulesT, UnitT], models_block: bool | None
+    ) -> Sights:
+        """Every shot in each game, as [game, attacker, target]. None leaves it to the rules."""
 
     @abstractmethod
     def field_of_view(

@@ -24,6 +24,7 @@ class Lineup(NamedTuple, Generic[ArenaT, RulesT, UnitT]):
     unit_of: Indices  # into `units`. An axis of length 1 stands for all
     elevation: NDArray[Any] | None  # finite, and at least 0
     max_range: float  # infinite for no limit
+    groups: Indices | None = None  # each model's unit, from 0. An empty slot's means nothing
 
     def by_arena(self) -> Iterator[tuple[ArenaT, RulesT, int, int]]:
         """(arena, rules, start, stop) for each run of consecutive games on one arena."""

@@ -57,7 +57,11 @@ class _Hexes(Game[HexArena, Rules, Unit]):
     def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         return read_units(at)
 
-    def sight_among(self, lineup: Lineup[HexArena, Rules, Unit], models_block: bool) -> Sights:
+    def sight_among(
+        self, lineup: Lineup[HexArena, Rules, Unit], models_block: bool | None
+    ) -> Sights:
+        if lineup.groups is not None:
+            raise ArenaError("groups is for tables: on hexes, each unit has one position")
         if models_block:
             raise ArenaError("models_block is for tables: on hexes, units never block sight")
         places = checked_places(lineup)

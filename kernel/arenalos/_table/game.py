@@ -67,7 +67,9 @@ class _Tables(Game["Table", TableRules, Model]):
 
         return read("at", at)
 
-    def sight_among(self, lineup: Lineup[Table, TableRules, Model], models_block: bool) -> Sights:
+    def sight_among(
+        self, lineup: Lineup[Table, TableRules, Model], models_block: bool | None
+    ) -> Sights:
         from arenalos._table.sight.among import sight_among
 
         return sight_among(lineup, models_block)

@@ -329,6 +329,11 @@ class TableRules:
         return variant_named("table rules", VARIANTS, name, changes)
 
     @property
+    def models_block(self) -> bool:
+        """Whether models outside the two units block sight: so they do wherever footprints do."""
+        return self.footprints != "none"
+
+    @property
     def name(self) -> str:
         """The variant's name, or the nearest variant's with the differences."""
         return variant_name(VARIANTS, self)

@@ -133,7 +133,8 @@ class Piece:
         thickness: Of a walkway's deck, below `height`.
         walls, windows, floors: Those of a ruin.
         category: "exposed", "light" or "dense", for the rules of the 10th and 11th editions. As
-            an area, a ruin counts as no less dense than its densest wall.
+            an area, a ruin counts as no less dense than its densest wall. It is "dense" unless
+            given, but a walkway's stays None: it counts as dense, and its footprint never blocks.
 
     >>> Piece(kind="container", outline=[(0, 0), (5, 0), (5, 2), (0, 2)], height=2.5).height
     2.5
@@ -147,11 +148,12 @@ class Piece:
     walls: Sequence[Wall] = ()
     windows: Sequence[Window] = ()
     floors: Sequence[Floor] = ()
-    category: Category = "dense"
+    category: Category | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str) or self.kind not in KINDS:
             raise unknown("kind", self.kind, KINDS)
+        default = None if self.kind == "walkway" else "dense"
         set_fields(
             self,
             outline=shapes.outline(self.outline),
@@ -161,7 +163,7 @@ class Piece:
             walls=all_of("walls", self.walls, Wall),
             windows=all_of("windows", self.windows, Window),
             floors=all_of("floors", self.floors, Floor),
-            category=_category(self.category),
+            category=default if self.category is None else _category(self.category),
         )
         if self.kind != "ruin" and (self.walls or self.windows or self.floors):
             raise ArenaError(f"only a ruin has walls, windows and floors, not a {self.kind}")

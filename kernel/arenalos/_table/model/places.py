@@ -18,7 +18,7 @@ from arenalos._core.rules.tables import MAX_INCHES, Model, inches
 from arenalos._table.model import shapes
 from arenalos._table.model.pieces import CATEGORIES, Floor, Piece
 from arenalos._table.model.solids import Solids
-from arenalos._table.model.tolerances import SKIN
+from arenalos._table.model.tolerances import ON_EDGE, SKIN
 
 Place = str | Sequence[float] | NDArray[np.floating[Any]]
 """A label such as "12.5,30@0", or (x, y) on the ground, or (x, y, z)."""
@@ -104,7 +104,8 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
 def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> NDArray[np.bool_]:
     """Whether each base is in `area`: by its `centre`, by `touching` it, or `wholly`."""
     area = copy.copy(area)  # Shapely prepares it in place, which is not safe among threads
-    found = shapely.intersects_xy(area, spots[:, 0], spots[:, 1])
+    shapely.prepare(area)
+    found = shapely.dwithin(area, shapely.points(spots[:, :2]), ON_EDGE)
     if reading == "touching":
         cores, radius = footprints(spots[~found], model, SKIN)
         found[~found] = shapely.dwithin(area, cores, radius)
@@ -152,7 +153,8 @@ class Areas:
     """The footprints of a table's pieces, with the envelope, kind, category and height of each.
 
     A container that stands on a ruin's footprint is scenery of that area, and not a `separate`
-    one. An area takes the densest category of its scenery.
+    one. Nor is a walkway with no category, which is open underneath. An area takes the densest
+    category of its scenery.
     """
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
@@ -161,7 +163,7 @@ class Areas:
         self.categories = np.array([_densest(piece) for piece in pieces], "U7")
         self.heights = np.array([piece.height for piece in pieces], np.float64)
         self.envelopes = shapely.convex_hull(self.shapes)
-        self.separate = np.ones(len(pieces), np.bool_)
+        self.separate = np.array([piece.category is not None for piece in pieces], np.bool_)
         ruins, boxes = (np.flatnonzero(self.kinds == kind) for kind in ("ruin", "container"))
         if len(ruins) and len(boxes):
             grounds = shapely.buffer(self.shapes[ruins], OVERHANG, join_style="mitre")
@@ -175,4 +177,4 @@ class Areas:
 def _densest(piece: Piece) -> str:
     """The densest category among a piece's own and those of its walls."""
     own = [wall.category for wall in piece.walls if wall.category]
-    return max([piece.category, *own], key=CATEGORIES.index)
+    return max([piece.category or "dense", *own], key=CATEGORIES.index)

@@ -115,20 +115,20 @@ def _holes(windows: Sequence[Window], wall: Wall) -> Any:
 
 def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
     """The part, category, shape, bottom and top of each slab of a piece."""
-    footprint = shapely.Polygon(piece.outline)
+    footprint, own = shapely.Polygon(piece.outline), piece.category or "dense"
     if piece.kind == "forest":
-        yield "forest", piece.category, footprint, 0.0, SKY
+        yield "forest", own, footprint, 0.0, SKY
     elif piece.kind == "container":
-        yield "container", piece.category, footprint, 0.0, piece.height
+        yield "container", own, footprint, 0.0, piece.height
     elif piece.kind == "walkway":
         bottom = max(piece.height - piece.thickness, 0.0)
-        yield "deck", piece.category, footprint, bottom, piece.height
+        yield "deck", own, footprint, bottom, piece.height
     for wall, windows in zip(piece.walls, piece.openings, strict=True):
         category, top = wall.category or piece.category, wall.height or piece.height
         yield from (("wall", category, *slab) for slab in _wall_slabs(wall, windows, top))
     for floor in piece.floors:
         bottom = max(floor.height - floor.thickness, 0.0)
-        yield "floor", piece.category, shapely.Polygon(floor.outline), bottom, floor.height
+        yield "floor", own, shapely.Polygon(floor.outline), bottom, floor.height
 
 
 def _stretches(wall: Wall, windows: Sequence[Window]) -> Iterator[tuple[Any, list[Window]]]:

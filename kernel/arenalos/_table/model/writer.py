@@ -6,6 +6,7 @@ from typing import Any
 
 from arenalos._base.toml import toml_text
 from arenalos._core.rules.tables import VARIANTS, TableRules
+from arenalos._table.model.pieces import Piece
 
 FORMAT = 1
 
@@ -21,15 +22,23 @@ def table_text(
 
 
 def changed_fields(value: Any) -> dict[str, Any]:
-    """The fields of a value that are not at their defaults."""
-    fields = dataclasses.fields(value)
-    return {f.name: getattr(value, f.name) for f in fields if getattr(value, f.name) != f.default}
+    """The fields of a value that are not at their defaults. For a piece, "dense" is one."""
+    defaults = {field.name: field.default for field in dataclasses.fields(value)}
+    if isinstance(value, Piece) and value.category:
+        defaults["category"] = "dense"
+    return {
+        name: getattr(value, name) for name in defaults if getattr(value, name) != defaults[name]
+    }
 
 
 def _plain(value: Any) -> Any:
     """A value as the dicts and lists of a table file, without the fields at their defaults."""
     if dataclasses.is_dataclass(value):
         plain = {key: _plain(field) for key, field in changed_fields(value).items()}
+        if (
+            plain.get("kind") == "walkway" and value.category
+        ):  # even "dense" makes its footprint block
+            plain["category"] = value.category
         # A ruin that does not mention its walls gets a warning when it is read.
         return plain | {"walls": plain.get("walls", [])} if plain.get("kind") == "ruin" else plain
     return [_plain(item) for item in value] if isinstance(value, tuple) else value

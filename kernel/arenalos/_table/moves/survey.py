@@ -112,11 +112,13 @@ def survey(states: TableStates, scope: Scope) -> Survey:
     moves[firsts[:-1, 0], MODE] = STAND
     view = NO_VIEW
     if scope.sees:
-        enemies, foes = (each[:, 1 : 1 + states.enemies] for each in (states.points, kinds))
+        enemies = states.points[:, 1 : 1 + states.enemies]
         if states.function is None:
-            answers = across(placed, reached.points, reached.counts, (enemies, foes)).astype(
-                np.uint16
+            others, block = (states.points[:, 1:], kinds[:, 1:]), states.rules.models_block
+            cells = across(
+                placed, reached.points, reached.counts, others, states.enemies, block=block
             )
+            answers = cells.astype(np.uint16)
         else:
             answers = _function_answers(states, states.function, reached)
         exposure = _exposure(states, placed, kinds, reached) if scope.anticipate else NO_EXPOSURE
@@ -168,11 +170,12 @@ def _reach(states: TableStates, placed: Setting, kinds: Array, unit: int) -> _Re
 def _exposure(states: TableStates, placed: Setting, kinds: Array, mine: _Reached) -> Array:
     """`View.exposure`, given where the movers can end."""
     exposure = np.empty((states.enemies, len(mine.points)))
+    standing = (states.points[:, 1:], kinds[:, 1:]) if states.rules.models_block else None
     for unit in range(1, 1 + states.enemies):
         theirs = _reach(states, placed, kinds, unit)
         if states.function is None:
             ends = (mine.points, mine.counts), unit, (theirs.points, theirs.counts)
-            seeing = observers(placed, *ends)
+            seeing = observers(placed, *ends, standing)
         else:
             seeing = _function_observers(states, states.function, mine, unit, theirs)
         exposure[unit - 1] = seeing / theirs.counts.clip(1).repeat(mine.counts)

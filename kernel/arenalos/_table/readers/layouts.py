@@ -161,7 +161,7 @@ def _pieces(layout: Entry, heights: _Heights) -> Iterator[Piece]:
 def _densest(entries: list[Entry]) -> Any:
     """The densest category that the entries give, or the default if they give none."""
     given = [entry["terrain_category"] for entry in entries if "terrain_category" in entry]
-    return max(given, key=CATEGORIES.index, default=Piece.category)
+    return max(given, key=CATEGORIES.index, default="dense")
 
 
 def _linked(areas: list[Entry]) -> Iterator[Entry]:

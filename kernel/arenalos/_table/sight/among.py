@@ -12,6 +12,7 @@ from arenalos._core.rules.tables import MAX_INCHES, Model, TableRules
 from arenalos._table.model.places import Spots
 from arenalos._table.model.points import on_table
 from arenalos._table.model.table import Table
+from arenalos._table.sight.groups import between_groups
 from arenalos._table.sight.kernel.records import NO_MODEL
 from arenalos._table.sight.layout import setting
 
@@ -36,29 +37,42 @@ def _placed(lineup: Lineup[Table, TableRules, Model]) -> tuple[Spots, NDArray[np
     )
 
 
-def sight_among(lineup: Lineup[Table, TableRules, Model], models_block: bool) -> Sights:
-    """Every shot in each game."""
+def sight_among(lineup: Lineup[Table, TableRules, Model], models_block: bool | None) -> Sights:
+    """Every shot in each game. Without groups, each model is a unit of its own."""
     points, models = _placed(lineup)
-    if (shots := models.size * models.shape[1]) > _SHOTS_NEVER_REFUSED:
-        memory.require(shots * _BYTES_A_SHOT, f"{shots:,} shots", "Ask about fewer at a time")
+    (games, count), grouped = models.shape, lineup.groups is not None
+    if lineup.groups is None:
+        groups = np.broadcast_to(np.arange(count), models.shape)
+    else:
+        groups = lineup.groups.clip(0)
+        count = int(lineup.groups.max(initial=-1)) + 1
+    if (shots := games * max(count, models.shape[1]) ** 2) > _SHOTS_NEVER_REFUSED:
+        needed = shots * _BYTES_A_SHOT * (1 + grouped)
+        memory.require(needed, f"{shots:,} shots", "Ask about fewer at a time")
 
     from arenalos._table.sight.shots import among
 
-    units = tuple(lineup.units)
-    runs = [
-        run
-        for table, rules, start, stop in lineup.by_arena()
-        for run in among(
+    units, runs, penalties = tuple(lineup.units), [], np.empty((games, 1, 1), np.uint8)
+    for table, rules, start, stop in lineup.by_arena():
+        block = grouped and rules.models_block if models_block is None else models_block
+        penalties[start:stop] = rules.cover_penalty
+        runs += among(
             setting(table, rules, units),
             points[start:stop],
             models[start:stop],
             lineup.max_range,
-            models_block=models_block,
+            (groups[start:stop], count) if block else None,
+            by_terrain=grouped,
         )
-    ]
-    cells, ranges, fit = runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
+    cells, by_terrain, ranges, fit = (
+        runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
+    )
     flags, modifier = (cells != 0, cells & COVER != 0), cells >> np.uint8(COUNT_SHIFT)
-    return Sights(*flags, np.zeros_like(cells), modifier, ranges, fit)
+    sights = Sights(*flags, np.zeros_like(cells), modifier, ranges, fit)
+    if grouped:
+        ends = groups, groups
+        sights.groups = between_groups(cells, by_terrain, ranges, ends, max(count, 1), penalties)
+    return sights
 
 
 def field_of_view(lineup: Lineup[Table, TableRules, Model], target: Model) -> NDArray[np.bool_]:

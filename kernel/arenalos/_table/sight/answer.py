@@ -16,6 +16,7 @@ class TableSight(Sight):
             is visible, part of it.
         plunging_hit: What plunging fire adds to the roll to hit. It is not part of `modifier`.
         plunging_penetration: What it adds to armour penetration.
+        placed: Whether both models have room where they stand. If not, there is no shot to judge.
 
     >>> import arenalos
     >>> sight = arenalos.line_of_sight(arenalos.load("tournament"), (2, 10), (8, 10))
@@ -28,9 +29,10 @@ class TableSight(Sight):
     blockers: tuple[int, ...]
     plunging_hit: int = 0
     plunging_penetration: int = 0
+    placed: bool = True
 
     def __str__(self) -> str:
-        verdict = "no line of sight"
+        verdict = "no line of sight" if self.placed else "no room for the model"
         if self.visible:
             cover = "cover" if self.cover else "no cover"
             cover += f" (+{self.save_bonus} to save)" if self.save_bonus else ""

@@ -13,14 +13,14 @@ from arenalos._table.model.table import misfit, title_of
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, obscuring
 from arenalos._table.sight.fill import setting_of
-from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, RADIUS, TOP, Scene
+from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, TOP, Scene
 from arenalos._table.sight.kernel.records import HIDES, SCREEN, SEES_OUT, SHELTERS, SIGHT, TOUCHES
 from arenalos._table.sight.kernel.rules import forest_penalties, walkway_cover
 from arenalos._table.sight.kernel.steps import is_needed
 from arenalos._table.sight.kernel.trace import trace
 from arenalos._table.sight.mid_air import mid_air
 from arenalos._table.sight.plunging import plunges
-from arenalos._table.sight.ray import between
+from arenalos._table.sight.ray import between, near_the_line
 from arenalos._table.sight.shots import NO_RANGES, shoot
 from arenalos._table.sight.side import Side, ranges
 
@@ -43,13 +43,16 @@ def explain(attacker: Side, target: Side) -> TableSight:
     setting = setting_of(attacker, target)
     cell = int(shoot(setting, attacker.figures, target.figures)[0, 0, 0])
     ends = {"the attacker": attacker, "the target": target}
-    distance = float(ranges(attacker, target)[0, 0])
+    inches = ranges(attacker, target)
+    distance = float(inches[0, 0])
     reasons = [
         misfit(side.table, who, side.spots[0], side.model)
         for who, side in ends.items()
         if side.absent[0]
     ]
-    plunging = rules.plunging_fire if cell and plunges(attacker, target) else "none"
+    units = (attacker.crowd, [attacker.model]), (target.crowd, [target.model])
+    from_above = cell and plunges(attacker.table, rules, *units, inches)[0, 0]
+    plunging = rules.plunging_fire if from_above else "none"
     blockers: Blockers = {}
     if not reasons:
         blockers = _blockers(attacker, target)
@@ -81,6 +84,7 @@ def explain(attacker: Side, target: Side) -> TableSight:
         blockers=tuple(dict.fromkeys(piece for piece, _ in blockers)),
         plunging_hit=int(plunging == "hit"),
         plunging_penetration=int(plunging == "penetration"),
+        placed=not (attacker.absent[0] or target.absent[0]),
     )
 
 
@@ -89,7 +93,7 @@ def _look(look: int, scene: Scene, attacker: Side, target: Side) -> int:
     rules = attacker.layout.terrain.rules._replace(hidden_range=np.inf, cover_share=0.0)
     cells = np.full((1, 1, 1), 0 if look == SIGHT else VISIBLE, np.uint8)
     ends = attacker.figures, target.figures
-    trace(scene, rules, look, *ends, 0, 1, False, NO_RANGES, np.inf, cells)
+    trace(scene, rules, look, *ends, attacker.crowd, 0, 1, False, NO_RANGES, np.inf, cells)
     return int(cells[0, 0, 0])
 
 
@@ -111,11 +115,8 @@ def _blockers(attacker: Side, target: Side) -> Blockers:
     original = _look(SIGHT, scene, attacker, target)
     if original == VISIBLE:
         return {}
-    ends = np.array([row.cylinders[0, :, 0], column.cylinders[0, :, 0]])
-    near = solids.tree.query(
-        shapely.linestrings(ends[:, :2]), predicate="dwithin", distance=ends[:, RADIUS].max() + 0.1
-    )
-    distances = shapely.distance(solids.shapes[near], shapely.points(ends[0, :2]))
+    near = near_the_line(solids, row, column)
+    distances = shapely.distance(solids.shapes[near], shapely.points(row.cylinders[0, :2, 0]))
     needed = []
     named = np.where(np.isin(solids.part, OUTLINES), "footprint", solids.part)
     near = near[np.lexsort((near, -distances, named[near] == "footprint"))]

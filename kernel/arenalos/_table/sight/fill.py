@@ -49,7 +49,18 @@ def fill(
 
     def take(look: int, block: Block) -> None:
         scene = setting.scenes[look]
-        trace(scene, terrain.rules, look, *ends, *block, mirror, NO_RANGES, np.inf, game)
+        trace(
+            scene,
+            terrain.rules,
+            look,
+            *ends,
+            attackers.crowd,
+            *block,
+            mirror,
+            NO_RANGES,
+            np.inf,
+            game,
+        )
 
     cells[:] = 0
     blocks = _blocks(shooters[TRACED], traced, _PAIRS_TO_TRACE, mirror=mirror)

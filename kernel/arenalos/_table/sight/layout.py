@@ -13,16 +13,16 @@ from arenalos._table.model import places
 from arenalos._table.model.pieces import KINDS
 from arenalos._table.model.table import Table, areas_of, solids_of
 from arenalos._table.model.tolerances import SKIN
-from arenalos._table.sight import samples, scene
+from arenalos._table.sight import plans, scene
 from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.kernel import records
-from arenalos._table.sight.kernel.arrays import EVERY_HEIGHT, WHOLE_RING
+from arenalos._table.sight.kernel.arrays import BASE, EVERY_HEIGHT, FACING, NEAR_HALF, PART, Plans
 from arenalos._table.sight.kernel.records import Ruling, Setting, TableLayout, TableTerrain
 
 Floats = NDArray[np.float64]
 
 _PLAIN = Model()
-_NO_RINGS = np.empty((0, 2, 8))
+_BLOCKER_SLACK = 0.0125  # how far inside a round or oval base the polygon that blocks may be
 _READINGS = {"centre": records.CENTRE, "touching": records.TOUCHING, "wholly": records.WHOLLY}
 
 
@@ -34,15 +34,14 @@ def setting(table: Table, rules: TableRules, models: tuple[Model, ...]) -> Setti
 @derived(most=32)
 def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> TableLayout:
     """The layout in which each of `models` has its index."""
-    terrain, ruin_rings = _terrain(table, rules)
+    terrain, ruins = _terrain(table, rules)
     forms = [_form(model, rules) for model in models]
     kinds = np.array([record for record, _, _ in forms], records.MODEL)
     outlines = [np.empty((0, 2)), *(outline for _, outline, _ in forms)]
-    rings = [ruin_rings, *(own for _, _, own in forms)]
     kinds["first"] = np.cumsum([len(each) for each in outlines])[:-1]
-    kinds["first_ring"] = np.cumsum([len(each) for each in rings])[:-1]
-    joined = np.ascontiguousarray(np.concatenate(rings), np.float32)
-    return TableLayout(terrain, kinds, np.concatenate(outlines), joined)
+    kinds["part"] = len(ruins.parts) + np.arange(len(kinds))
+    parts = np.concatenate([ruins.parts, np.array([part for _, _, part in forms], PART)])
+    return TableLayout(terrain, kinds, np.concatenate(outlines), Plans(parts, ruins.corners))
 
 
 def is_alike(one: Model, other: Model, rules: TableRules) -> bool:
@@ -52,9 +51,8 @@ def is_alike(one: Model, other: Model, rules: TableRules) -> bool:
 
 
 @functools.lru_cache(maxsize=4096)
-def _form(model: Model, rules: TableRules) -> tuple[Any, Floats, Floats]:
-    """A model's MODEL record, its outline with and without its skin, and its rings."""
-    rings = samples.model_rings(model)
+def _form(model: Model, rules: TableRules) -> tuple[Any, Floats, plans.Part]:
+    """A model's MODEL record, its outline with and without its skin, and its part."""
     outlines = [
         np.zeros((1, 2)) if model.is_round else places.hull_corners(model, skin)
         for skin in (0, SKIN)
@@ -63,8 +61,8 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, Floats, Floats]:
         "height": model.height,
         "base_radius": model.base / 2 * model.is_round,
         "reach": (np.hypot(*model.hull) if model.hull else model.base) / 2,
-        "radius": samples.ring_radius(rings),
-        "rings": len(rings),
+        "radius": np.hypot(*places.hull_corners(model, SKIN).T).max(),
+        "sides": _sides(model),
         "need": _need(model, rules),
         "corners": len(outlines[0]) + 1,
         "round": model.is_round,
@@ -78,21 +76,26 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, Floats, Floats]:
     }
     record = tuple(fields.get(name, 0) for name in records.MODEL.names or ())
     closed = np.concatenate([part for outline in outlines for part in (outline, outline[:1])])
-    even = samples.even_rings(model) if rules.cover_share else _NO_RINGS
-    return record, closed, np.concatenate([rings, even])
+    return record, closed, plans.model_part(model)
+
+
+def _sides(model: Model) -> int:
+    """How many sides the prism has as which a model blocks."""
+    close = (n for n in (16, 32) if model.base / 2 * (1 - np.cos(np.pi / n)) <= _BLOCKER_SLACK)
+    return 4 if model.hull else next(close, 64)
 
 
 def _need(model: Model, rules: TableRules) -> int:
-    """The sample points of a model that must all be seen for it to have no cover, as a NEED."""
-    near_half = samples.NEAR_HALF if rules.own_base_hidden else WHOLE_RING
-    if not (model.hull or rules.whole_body or rules.cover_share):
-        return near_half
-    return EVERY_HEIGHT | (near_half if model.is_round else WHOLE_RING)
+    """What of a model must be seen for it to have no cover, as a NEED."""
+    if rules.cover_share:
+        return BASE | EVERY_HEIGHT
+    need = BASE | EVERY_HEIGHT * bool(model.hull or rules.whole_body) | FACING * rules.whole_body
+    return need | NEAR_HALF * (rules.own_base_hidden and not model.hull)
 
 
 @derived()
-def _terrain(table: Table, rules: TableRules) -> tuple[TableTerrain, Floats]:
-    """The terrain, and the rings of the ruins that stand for models."""
+def _terrain(table: Table, rules: TableRules) -> tuple[TableTerrain, Plans]:
+    """The terrain, and the plans of the ruins that stand for models."""
     areas, solids = areas_of(table), solids_of(table)
     pieces = np.zeros(len(table.pieces), records.PIECE)
     pieces["kind"] = [KINDS.index(piece.kind) for piece in table.pieces]
@@ -100,13 +103,14 @@ def _terrain(table: Table, rules: TableRules) -> tuple[TableTerrain, Floats]:
     pieces["shelters"] = _sheltering(areas, rules, infantry=False)
     pieces["shelters_infantry"] = _sheltering(areas, rules, infantry=True)
     pieces["no_cover"] = (areas.kinds == "forest") & (not rules.forest_cover)
-    rings, first = [_NO_RINGS], 0
+    parts: list[plans.Part] = []
+    corners = [np.empty((0, 2))]
     for ruin in np.flatnonzero((areas.kinds == "ruin") & rules.ruin_proxy).tolist():
-        middle, own = samples.ruin_rings(table.pieces[ruin].outline)
-        body = *middle, samples.ring_radius(own), first, len(own)
-        pieces[["x", "y", "radius", "first_ring", "rings"]][ruin] = body
-        rings.append(own)
-        first += len(own)
+        middle, radius, own, points = plans.ruin_parts(areas.shapes[ruin], sum(map(len, corners)))
+        body = *middle, radius, len(parts), len(own)
+        pieces[["x", "y", "radius", "first_part", "parts"]][ruin] = body
+        parts += own
+        corners.append(points)
 
     solid = solids.part != "forest"
     polygons = np.concatenate([areas.shapes, areas.envelopes, solids.shapes[solid]])
@@ -123,7 +127,7 @@ def _terrain(table: Table, rules: TableRules) -> tuple[TableTerrain, Floats]:
     ruling = Ruling._make(coded.get(name, getattr(rules, name)) for name in Ruling._fields)
     by_area = np.argsort(shapely.area(areas.shapes), kind="stable")
     terrain = TableTerrain(ruling, pieces, by_area, shapes, shapely.get_coordinates(polygons))
-    return terrain, np.concatenate(rings)
+    return terrain, Plans(np.array(parts, PART), np.concatenate(corners))
 
 
 def _sheltering(areas: places.Areas, rules: TableRules, *, infantry: bool) -> NDArray[np.bool_]:

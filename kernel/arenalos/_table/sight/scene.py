@@ -13,29 +13,40 @@ from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import Table, areas_of, solids_of
 from arenalos._table.sight.blockers import OUTLINES, blockers
 from arenalos._table.sight.kernel.arrays import NOWHERE, Scene
-from arenalos._table.sight.kernel.records import BLOCKER_SIDES
 
 SEAM = 0.001
-"""Prisms are this much larger all round, so that no ray slips between two that touch."""
-_CLEARANCE = 0.0005  # how far outside a corner a ray is aimed
+"""Prisms are this much larger all round, so that no line slips between two that touch."""
 
 
-def _in_eights(cylinders: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Rows of cylinders as [group, field, lane]. The lanes left over block nothing."""
-    padded = np.empty((-(-len(cylinders) // 8) * 8, 5), np.float32)
-    padded[: len(cylinders)], padded[len(cylinders) :] = cylinders, NOWHERE
-    return padded.reshape(-1, 8, 5).transpose(0, 2, 1).copy()
+def _in_eights(rows: NDArray[np.float64], filler: ArrayLike) -> NDArray[np.float32]:
+    """Rows as [group, field, lane], with `filler` in the lanes that are left over."""
+    padded = np.empty((-(-len(rows) // 8) * 8, rows.shape[1]), np.float32)
+    padded[: len(rows)], padded[len(rows) :] = rows, filler
+    return padded.reshape(-1, 8, rows.shape[1]).transpose(0, 2, 1).copy()
+
+
+def _boxes(edges: NDArray[np.float64], first: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The centre and the two half axes of a box round each prism, along its longest edge."""
+    prism, starts = np.repeat(np.arange(len(first) - 1), np.diff(first)), first[:-1]
+    corners, following = edges[:, 0] + 1j * edges[:, 1], np.arange(1, len(edges) + 1)
+    following[first[1:] - 1] = starts
+    sides = corners[following] - corners
+    longest = sides[np.lexsort((-abs(sides), prism))[starts]]
+    way = longest / abs(longest)
+    turned = (corners / way[prism]).view(float).reshape(-1, 2)
+    low, high = np.minimum.reduceat(turned, starts), np.maximum.reduceat(turned, starts)
+    length, width = (high - low).T / 2
+    found = np.column_stack([(low + high) @ [0.5, 0.5j], length, 1j * width]) * way[:, None]
+    return np.asarray(found.view(float))
 
 
 def _scene(table: Table, prisms: Solids) -> Scene:
     """The scene of some of a table's prisms."""
     shapes = shapely.buffer(prisms.shapes, SEAM, join_style="mitre")
     edges, first = solids.edges(shapes)
-    centres = shapely.bounds(shapes).reshape(-1, 2, 2).mean(axis=1)
-    prism = np.repeat(np.arange(len(shapes)), np.diff(first))
-    radii = np.zeros(len(shapes))
-    np.maximum.at(radii, prism, np.hypot(*(edges[:, :2] - centres[prism]).T))
-    cylinders = np.column_stack([centres, radii, prisms.bottom - SEAM, prisms.top + SEAM])
+    boxes = _boxes(edges, first)
+    radii = np.linalg.norm(boxes[:, 2:], axis=1)
+    cylinders = np.column_stack([boxes[:, :2], radii, prisms.bottom - SEAM, prisms.top + SEAM])
 
     count, is_outline = len(table.pieces), np.isin(prisms.part, OUTLINES)
     is_envelope, is_footprint = prisms.part == "envelope", prisms.part == "footprint"
@@ -48,16 +59,14 @@ def _scene(table: Table, prisms: Solids) -> Scene:
     solid = pieces[np.isin(areas.kinds[pieces], ("ruin", "container"))]
     area, covered = prisms.tree.query(areas.shapes[solid], "covers")
     under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
-    corners, first_corner = _corners(table, prisms, owner)
     return Scene(
-        cylinders=_in_eights(cylinders),
+        cylinders=_in_eights(cylinders, NOWHERE),
+        axes=_in_eights(boxes[:, 2:], 0),
         edges=edges.astype(np.float32),
         first=first.astype(np.uint32),
         owner=owner.astype(np.uint32),
         envelopes=int(is_envelope.sum()),
         runs=_runs(under),
-        corners=corners.astype(np.float32),
-        first_corner=first_corner.astype(np.uint32),
     )
 
 
@@ -67,37 +76,6 @@ def _runs(under: NDArray[np.int64]) -> NDArray[np.uint32]:
     starts = np.flatnonzero((lane == 0) | (under != np.roll(under, 1)))
     members = np.add.reduceat(1 << lane, starts)
     return np.column_stack([group[starts], members, under[starts]]).astype(np.uint32)
-
-
-def _corners(
-    table: Table, prisms: Solids, owner: NDArray[np.int64]
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """`Scene.corners` and `Scene.first_corner`.
-
-    These are the corners of whole outlines, and not of the convex parts that those are cut into.
-    Each is listed under just one of the parts that meet there.
-    """
-    count, areas = len(table.pieces), areas_of(table)
-    owners = np.unique(owner[owner >= count])
-    outlines = np.concatenate([areas.shapes, areas.envelopes])[owners - count]
-    grown = shapely.buffer(outlines, SEAM + _CLEARANCE, join_style="mitre")
-    rings = shapely.get_exterior_ring(shapely.orient_polygons(grown))
-    points, ring = shapely.get_coordinates(rings, return_index=True)
-    # A ring ends with its first point again, so each edge starts at a corner of its own.
-    real = ring[1:] == ring[:-1]
-    ahead, points, ring = np.diff(points, axis=0)[real], points[:-1][real], ring[:-1][real]
-    ahead /= np.hypot(*ahead.T)[:, None]
-    last = np.searchsorted(ring, ring, side="right") - 1
-    behind = -ahead[np.where(np.diff(ring, prepend=-1) != 0, last, np.arange(len(ring)) - 1)]
-    outward = ahead[:, 0] * behind[:, 1] > ahead[:, 1] * behind[:, 0]
-    rows, ring = np.hstack([points, behind, ahead])[outward], ring[outward]
-
-    corner, prism = prisms.tree.query(shapely.points(rows[:, :2]), "dwithin", 10 * SEAM)
-    own = (owner[prism] == owners[ring[corner]]) & (prisms.part[prism] != "crack")
-    corner, first = np.unique(corner[own], return_index=True)
-    holder = prism[own][first]
-    order = np.argsort(holder, kind="stable")
-    return rows[corner[order]], np.searchsorted(holder[order], np.arange(len(owner) + 1))
 
 
 def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Solids, Scene]:
@@ -146,8 +124,8 @@ def _screening_forests(table: Table) -> Scene:
     return _of_some(table, prisms, (prisms.part == "forest") & (prisms.category != "exposed"))[1]
 
 
-def with_room(scene: Scene, pieces: int, units: int) -> Scene:
-    """A copy of `scene` that ends with a prism for each unit of a game, for the tracer to write."""
+def with_room(scene: Scene, pieces: int, units: int, sides: int) -> Scene:
+    """A copy of `scene` that ends with a prism of up to so many `sides` for each unit of a game."""
     nobody, start, groups = 3 * pieces, 8 * len(scene.cylinders), -(-units // 8)
     added = start + units - len(scene.owner)  # the units start a new group, after any filler
     runs = [(start // 8 + n, (1 << min(8, units - 8 * n)) - 1, nobody) for n in range(groups)]
@@ -157,9 +135,9 @@ def with_room(scene: Scene, pieces: int, units: int) -> Scene:
 
     return scene._replace(
         cylinders=longer(scene.cylinders, np.zeros((groups, 5, 8))),
-        edges=longer(scene.edges, np.zeros((units * BLOCKER_SIDES, 5))),
+        axes=longer(scene.axes, np.zeros((groups, 4, 8))),
+        edges=longer(scene.edges, np.zeros((units * sides, 5))),
         first=longer(scene.first, np.full(added, scene.first[-1])),
-        owner=longer(scene.owner, nobody + 1 + np.arange(units - added, units).clip(-1)),
+        owner=longer(scene.owner, np.full(added, nobody)),
         runs=longer(scene.runs, runs),
-        first_corner=longer(scene.first_corner, np.full(added, scene.first_corner[-1])),
     )

@@ -49,7 +49,7 @@ class Side:
 
         points = np.array(self.spots[None], np.float64, order="C")
         kinds = np.zeros(points.shape[:2], np.int64)
-        return new_crowd(self.layout, points, kinds, self.absent[None].copy(), False)
+        return new_crowd(self.layout, points, kinds, kinds, 0, self.absent[None].copy())
 
     @lazy
     def figures(self) -> Figures:

@@ -80,12 +80,14 @@ def tabletop_shot(
             if not 0 <= points[end, 0, 0, axis] <= tracer.limits[axis]:
                 raise ArenaError("a point is off the table")
     layout, unknown = tracer.setting.layout, np.empty((0, 0), np.bool_)
-    attacker = new_crowd(layout, points[0], kinds[0], unknown, False)
-    target = new_crowd(layout, points[1], kinds[1], unknown, False)
+    attacker = new_crowd(layout, points[0], kinds[0], kinds[0], 0, unknown)
+    target = new_crowd(layout, points[1], kinds[1], kinds[1], 0, unknown)
     ranges = new_ranges(layout.terrain, attacker, target, False)
     slots = np.zeros((1, 1), np.uint32)
     shooters, targets = new_figures(layout, attacker, slots), new_figures(layout, target, slots)
-    cell = int(new_cells(tracer.setting, shooters, targets, False, ranges, np.inf)[0, 0, 0])
+    cell = int(
+        new_cells(tracer.setting, shooters, targets, attacker, False, ranges, np.inf)[0, 0, 0]
+    )
     placed = bool(attacker.placed[0, 0]["fits"] and target.placed[0, 0]["fits"])
     inches = float(ranges[0, 0, 0])
     return TabletopShot(cell != 0, cell & COVER != 0, cell >> COUNT_SHIFT, inches, placed)

@@ -7,19 +7,21 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
-from arenalos._core.matrix.cell import COUNT_SHIFT, COVER
+from arenalos._core.matrix.cell import COVER
 from arenalos._core.positions import Position, Positions
 from arenalos._core.query import checked_rules, checked_unit
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._table.game import TABLES
 from arenalos._table.model import shapes
+from arenalos._table.model.places import Spots
 from arenalos._table.model.points import is_place
-from arenalos._table.model.table import Table, checked_table, positions_of
-from arenalos._table.sight.kernel.records import Figures, Setting, TableLayout
-from arenalos._table.sight.layout import layout
+from arenalos._table.model.table import Table, checked_table, misfit, positions_of
+from arenalos._table.sight.groups import between_groups
+from arenalos._table.sight.kernel.records import NO_GROUP, Crowd, Figures, TableLayout
+from arenalos._table.sight.layout import layout, setting
 from arenalos._table.sight.plunging import plunges
-from arenalos._table.sight.scene import scenes
 from arenalos._table.sight.side import Side, stand
 
 Places: TypeAlias = Position | Sequence[Position]
@@ -31,9 +33,8 @@ Models: TypeAlias = Model | Sequence[Model] | None
 MAX_MODELS = 200
 
 
-def members(table: Table, what: str, where: object, models: object, rules: object) -> list[Side]:
-    """Each model of a unit, where it stands. Every argument is checked."""
-    ruling = checked_rules(TABLES, checked_table(table), rules)
+def _read(table: Table, what: str, where: object, models: object) -> tuple[Spots, list[Model]]:
+    """Where each model of a unit stands, and what it is."""
     given = where.tolist() if isinstance(where, np.ndarray) else where
     if not (isinstance(given, list | tuple) and any(map(is_place, given))):
         given = [given]
@@ -44,12 +45,17 @@ def members(table: Table, what: str, where: object, models: object, rules: objec
             f"{what} has {len(given)} places but {len(kinds)} models: give one Model for all, or "
             "one for each place"
         )
+    checked = [checked_unit(TABLES, what, kind) for kind in kinds]
+    return positions_of(table, what, given).places, checked
+
+
+def members(table: Table, what: str, where: object, models: object, rules: object) -> list[Side]:
+    """Each model of a unit, where it stands. Every argument is checked."""
+    ruling = checked_rules(TABLES, checked_table(table), rules)
+    spots, kinds = _read(table, what, where, models)
     # As unlisted places, so that a model that does not fit is an error and not just absent.
-    at = Positions(positions_of(table, what, given).places, np.zeros(len(given), np.bool_))
-    return [
-        stand(table, what, at[n : n + 1], checked_unit(TABLES, what, kind), ruling)
-        for n, kind in enumerate(kinds)
-    ]
+    at = Positions(spots, np.zeros(len(spots), np.bool_))
+    return [stand(table, what, at[n : n + 1], kind, ruling) for n, kind in enumerate(kinds)]
 
 
 def both(
@@ -114,9 +120,10 @@ class UnitSight:
 
     Attributes:
         visible: Whether any model of the attacker sees any model of the target.
-        cover: Whether it is visible, and every model seen has cover from all that see it.
+        cover: Whether it is visible, and no model that sees it has any of its models in the open.
         save_bonus: What that cover adds to its armour saves.
-        modifier: The least penalty to hit among the pairs of models that see each other.
+        modifier: The least penalty to hit among the pairs of models that see each other. Cover
+            counts only where the whole unit has it.
         range: The inches between the two units.
         shooters: The indices of the attacker's models that see the target.
         seen: The indices of the target's models that are seen.
@@ -154,8 +161,14 @@ def unit_sight(
     attacker: Models = None,
     target: Models = None,
     rules: TableRules | str | None = None,
+    others: Places | None = None,
+    other_models: Models = None,
+    models_block: bool | None = None,
 ) -> UnitSight:
     """The sight between two units, each asked about as one.
+
+    `others` has the places of the models of all other units, and `other_models` what they are.
+    They block sight under an edition, or as `models_block` says, and never give cover.
 
     >>> import arenalos
     >>> table = arenalos.load("tournament")
@@ -163,31 +176,51 @@ def unit_sight(
     >>> sight.visible, sight.shooters, sight.cover
     (True, (0, 1), False)
     """
-    attackers, targets = both(table, origin, to, attacker, target, rules)
+    ruling = checked_rules(TABLES, checked_table(table), rules)
+    block = ruling.models_block if models_block is None else flag("models_block", models_block)
+    given = {"the attacker": (origin, attacker), "the target": (to, target)}
+    if others is not None and not (
+        isinstance(others, list | tuple | np.ndarray) and not len(others)
+    ):
+        given["another unit"] = others, other_models
+    units = [_read(table, what, *unit) for what, unit in given.items()]
+    models = tuple(dict.fromkeys(model for _, kinds in units for model in kinds))
 
-    from arenalos._table.sight.shots import shoot
+    from arenalos._table.sight import shots
 
-    rules, (own, shooting, shot_at) = attackers[0].rules, _placed(attackers, targets)
-    cells = shoot(Setting(own, scenes(table, rules, exempt=False)), shooting, shot_at)[0]
-    visible = cells != 0
-    seen = visible.any(axis=0)
-    in_cover = seen & (~visible | (cells & COVER != 0)).all(axis=0)
-    cover = bool(seen.any() and (in_cover == seen).all())
-    plunging = tuple(
-        row
-        for row, shooter in enumerate(attackers)
-        if any(plunges(shooter, targets[n], targets) for n in np.flatnonzero(visible[row]))
+    own, count = setting(table, ruling, models), int(block and len(units) > 2)
+    crowds: list[Crowd] = []
+    for what, (spots, kinds) in zip(given, units, strict=True):
+        numbers = np.array([[models.index(model) for model in kinds]])
+        groups = np.full_like(numbers, NO_GROUP if len(crowds) < 2 else 0), count
+        crowds.append(shots.crowd_of(own.layout, spots[None], numbers, groups))
+        for n in np.flatnonzero(~crowds[-1].placed["fits"][0])[:1]:
+            raise ArenaError(misfit(table, what, spots[n], kinds[n]))
+    shooting, shot_at = (shots.figures_of(own.layout, crowd) for crowd in crowds[:2])
+    ranges = shots.ranges_between(own.layout, *crowds[:2])
+    by_terrain = shots.shoot(own, shooting, shot_at)
+    cells = shots.shoot(own, shooting, shot_at, blockers=crowds[2]) if count else by_terrain
+
+    alone = np.zeros((1, cells.shape[1]), np.int64), np.zeros((1, cells.shape[2]), np.int64)
+    whole = between_groups(
+        cells, by_terrain, ranges, alone, 1, np.array(ruling.cover_penalty, np.uint8)
     )
+    visible, cover = cells[0] != 0, whole.cover.item()
+    seen = visible.any(axis=0)
+    in_cover = seen & (~visible | (cells[0] & COVER != 0)).all(axis=0)
+    ends = (crowds[0], units[0][1]), (crowds[1], units[1][1])
+    from_above = (plunges(table, ruling, *ends, ranges[0]) & visible).any(axis=1)
+    plunging = tuple(np.flatnonzero(from_above).tolist())
     return UnitSight(
         visible=bool(seen.any()),
         cover=cover,
-        save_bonus=rules.cover_save if cover else 0,
-        modifier=min((cells[visible] >> COUNT_SHIFT).tolist(), default=0),
-        range=float(unit_ranges(attackers, targets).min()),
+        save_bonus=ruling.cover_save if cover else 0,
+        modifier=whole.modifier.item(),
+        range=whole.range.item(),
         shooters=tuple(np.flatnonzero(visible.any(axis=1)).tolist()),
         seen=tuple(np.flatnonzero(seen).tolist()),
         in_cover=tuple(np.flatnonzero(in_cover).tolist()),
         plunging=plunging,
-        plunging_hit=int(bool(plunging) and rules.plunging_fire == "hit"),
-        plunging_penetration=int(bool(plunging) and rules.plunging_fire == "penetration"),
+        plunging_hit=int(bool(plunging) and ruling.plunging_fire == "hit"),
+        plunging_penetration=int(bool(plunging) and ruling.plunging_fire == "penetration"),
     )

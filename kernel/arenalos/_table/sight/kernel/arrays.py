@@ -13,8 +13,8 @@ Cylinders are tested eight at a time, one to each lane of a vector, so they are 
 A *tile* is a group of eight bodies that stand near each other. A byte with one bit for each lane
 says something of all eight at once.
 
-A *vertical* is an upright line on the edge of a body, and a *ring* is eight of them. Rays run
-between the points at HEIGHTS heights on the verticals of two bodies.
+A body is an upright prism too. From above it is one convex *part*, or several if it is a ruin with
+bays. A part is an ELLIPSE or a BOX, given by two half axes, or a POLYGON.
 
 An *owner* is what a prism is part of, and so what a body may be allowed to ignore. With n pieces:
 
@@ -22,30 +22,34 @@ An *owner* is what a prism is part of, and so what a body may be allowed to igno
     n to 2n - 1    each piece's footprint
     2n to 3n - 1   each piece's envelope: the convex hull of its footprint
     3n             nobody: every body ignores it
-    after that     each model, where models block
+    after that     each group of models, where models block
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 X, Y, RADIUS, BOTTOM, TOP = range(5)  # the fields of a cylinder
 NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4  # the columns of `Scene.edges`, after X and Y
-BEHIND, AHEAD = 2, 4  # where the two directions begin in a row of `Scene.corners`
 GROUP, MEMBERS, UNDER = range(3)  # the columns of `Scene.runs`
-FIRST, COUNT, TURNS, NEED, FIRST_EVEN = range(5)  # the columns of `Bodies.forms`
+FIRST, COUNT, NEED = range(3)  # the columns of `Bodies.forms`
+ELLIPSE, BOX, POLYGON = range(3)  # the kinds of part
 
-HEIGHTS = 5
-"""Each vertical is sampled at this many heights, evenly from the body's bottom to its top."""
-EVEN_RINGS = 4
-"""A model has this many rings of evenly spaced verticals, to find the share that is hidden."""
-WHOLE_RING = 0xFF
-"""In a body's NEED: all eight verticals of each ring must be seen."""
-EVERY_HEIGHT = 1 << 8
-"""In a body's NEED: its verticals must be seen at every height, not only at the bottom."""
+# The bits of a body's NEED, which say what must be seen for it to have no cover.
+BASE = 1  # the outline of its base
+EVERY_HEIGHT = 2  # that outline at every height
+NEAR_HALF = 4  # but only the half that is nearer the other body
+FACING = 8  # but only what faces some part of the other body
+ON_DECK = 16  # but nothing, unless the other body is on a walkway too: its own gives it cover
+
+PART = np.dtype(
+    [(name, "f8") for name in ("ux", "uy", "vx", "vy")]
+    + [(name, "i8") for name in ("kind", "first", "stop")]
+)
+"""A part: its half axes u and v, anticlockwise, or a POLYGON's stretch of `Plans.corners`."""
 NOWHERE = (0.0, 0.0, 0.0, 1e9, -1e9)
 """A cylinder that no line meets, as its bottom is above its top."""
 
@@ -55,6 +59,8 @@ class Scene(NamedTuple):
 
     Attributes:
         cylinders: The bounds of each prism.
+        axes: [group, field, lane]: a box round each prism, as the x and y of its two half axes. Its
+            centre is the cylinder's.
         edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner, the outward normal of the edge
             that leaves it, and that normal's product with any point on the edge.
         first: Where each prism's edges begin, with the end last.
@@ -64,19 +70,27 @@ class Scene(NamedTuple):
         runs: The prisms in runs that can be skipped together. A row is a GROUP of prisms, bits for
             some MEMBERS of it, and the owner that these lie UNDER. A wall under a footprint that
             blocks can hide nothing more, so a run matters only to the pairs that ignore that owner.
-        corners: The outward corners of footprints, a hair outside them. A row is an (X, Y), and
-            the directions of the edges BEHIND it and AHEAD of it.
-        first_corner: Where each prism's corners begin, with the end last.
     """
 
     cylinders: NDArray[np.float32]
+    axes: NDArray[np.float32]
     edges: NDArray[np.float32]
     first: NDArray[np.uint32]
     owner: NDArray[np.uint32]
     envelopes: int
     runs: NDArray[np.uint32]
-    corners: NDArray[np.float32]
-    first_corner: NDArray[np.uint32]
+
+
+class Plans(NamedTuple):
+    """The shapes of bodies from above.
+
+    Attributes:
+        parts: The PART records of the ruins, and then of the models.
+        corners: Those of the ruins' polygons, as offsets. Each ends with its first corner again.
+    """
+
+    parts: NDArray[Any]
+    corners: NDArray[np.float64]
 
 
 class Bodies(NamedTuple):
@@ -85,24 +99,23 @@ class Bodies(NamedTuple):
     Attributes:
         cylinders: The bounds of each body, by tile.
         tiles: The bounds of each whole tile.
-        forms: A row for each body: its FIRST ring and the COUNT of its rings; whether it TURNS them
-            to face the other body, as a round base does; bits for the verticals of each ring that
-            NEED to be seen for it to have no cover, or 0 if geometry does not decide its cover; and
-            its FIRST_EVEN ring.
-        rings: Each vertical's offset from the centre of its body, as [ring, X or Y, vertical].
+        forms: A row for each body: its FIRST part, the COUNT of its parts, and its NEED, which is
+            0 if geometry does not decide its cover.
         ignores: [tile, owner]: a bit for each body whose sight that owner never blocks.
         no_cover: [tile, owner]: a bit for each body against whose shots that owner gives no cover.
         hidden: [tile]: a bit for each body that is visible only from nearby.
         mutual: [tile]: a bit for each body that ignores the same owners at either end of a shot.
+        round: [tile]: a bit for each body that is a cylinder.
         slots: The row or column of the cells that each body is written to.
     """
 
     cylinders: NDArray[np.float32]
     tiles: NDArray[np.float32]
     forms: NDArray[np.uint32]
-    rings: NDArray[np.float32]
+    plans: Plans
     ignores: NDArray[np.uint8]
     no_cover: NDArray[np.uint8]
     hidden: NDArray[np.uint8]
     mutual: NDArray[np.uint8]
+    round: NDArray[np.uint8]
     slots: NDArray[np.uint32]

@@ -9,38 +9,38 @@ import numpy as np
 from arenalos._jit.forward import helper, inline, kernel
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.kernel.arrays import (
+    BASE,
     BOTTOM,
     COUNT,
     EVERY_HEIGHT,
     FIRST,
-    FIRST_EVEN,
     NEED,
     NORMAL_X,
     NORMAL_Y,
     NOWHERE,
     OFFSET,
+    ON_DECK,
     RADIUS,
     TOP,
-    TURNS,
-    WHOLE_RING,
     Bodies,
     X,
     Y,
 )
 from arenalos._table.sight.kernel.records import (
     BARE,
-    BLOCKER_SIDES,
     FOREST,
     GROUND,
     HIDDEN,
     IN_FOREST,
     MUTUAL,
     NO_COVER,
+    NO_GROUP,
     NOTHING,
     OCCUPIES,
     ON_WALKWAY,
     PLANES,
     REACHES,
+    ROUND,
     SCREENED,
     SCREENED_FROM,
     SEES_OUT,
@@ -50,6 +50,8 @@ from arenalos._table.sight.kernel.records import (
     TOUCHES,
     TRACED,
 )
+
+_CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(65) * np.pi / 32])
 
 
 @inline
@@ -63,11 +65,12 @@ def bodies_of(figures: Any, game: int, look: int, end: int) -> Bodies:
         figures.cylinders[game, shape],
         figures.tiles[game, shape],
         figures.forms[game, shape],
-        figures.rings,
+        figures.plans,
         figures.owners[game, NOTHING if look == GROUND else 2 * look + end],
         figures.owners[game, NO_COVER if look == SIGHT else NOTHING],
         figures.flags[game, HIDDEN],
         figures.flags[game, MUTUAL],
+        figures.flags[game, ROUND],
         figures.slots[game, : figures.counts[game, shape]],
     )
 
@@ -80,18 +83,18 @@ def _put(cylinders: Any, index: int, cylinder: Any) -> None:
 
 
 @helper
-def _shape(pieces: Any, model: Any, at: Any, body: int, cylinders: Any, forms: Any) -> None:
+def _shape(terrain: Any, model: Any, at: Any, body: int, cylinders: Any, forms: Any) -> None:
     """Write the TRACED and the BARE cylinder and form of a placed model."""
     cylinder = at.x, at.y, model.radius, at.z + SKIN, at.z + model.height - SKIN
     for shape in range(2):
         form = forms[shape, body]
-        form[FIRST], form[COUNT], form[TURNS] = model.first_ring, model.rings, model.round
-        form[NEED], form[FIRST_EVEN] = EVERY_HEIGHT | WHOLE_RING, model.first_ring + model.rings
+        form[FIRST], form[COUNT], form[NEED] = model.part, 1, BASE | EVERY_HEIGHT
         if shape == TRACED:
             form[NEED] = 0 if at.exposed or at.sheltered or at.proxy >= 0 else model.need
+            form[NEED] |= ON_DECK * (at.on_walkway and terrain.rules.walkway_cover)
         if shape == TRACED and at.proxy >= 0:
-            ruin = pieces[at.proxy]
-            form[FIRST], form[COUNT], form[TURNS] = ruin.first_ring, ruin.rings, False
+            ruin = terrain.pieces[at.proxy]
+            form[FIRST], form[COUNT] = ruin.first_part, ruin.parts
             _put(cylinders[shape], body, (ruin.x, ruin.y, ruin.radius, SKIN, ruin.height - SKIN))
         else:
             _put(cylinders[shape], body, cylinder)
@@ -135,8 +138,8 @@ def _mark_shared_owners(pieces: Any, owners: Any) -> None:
     for piece in range(len(pieces)):
         for part in range(3 if pieces[piece].no_cover else 0):
             owners[NO_COVER, part * len(pieces) + piece] = 0xFF
-    for model in range(nobody + 1, owners.shape[1]):
-        owners[NO_COVER, model] = 0xFF
+    for group in range(nobody + 1, owners.shape[1]):
+        owners[NO_COVER, group] = 0xFF
 
 
 @helper
@@ -162,8 +165,8 @@ def _bound_tiles(cylinders: Any, count: int, tiles: Any) -> None:
 
 @kernel
 def embody(terrain: Any, figures: Any) -> None:
-    """Fill in `figures`, given its crowd, its rings and its slots. The rest must be zeros."""
-    crowd, first_model = figures.crowd, 3 * len(terrain.pieces) + 1
+    """Fill in `figures`, given its crowd, its plans and its slots. The rest must be zeros."""
+    crowd, first_group = figures.crowd, 3 * len(terrain.pieces) + 1
     for game in range(len(crowd.placed)):
         cylinders, owners = figures.cylinders[game], figures.owners[game]
         for body in range(crowd.placed.shape[1]):
@@ -174,13 +177,14 @@ def embody(terrain: Any, figures: Any) -> None:
             model, own = crowd.models[at.model], owners[:, tile]
             if bit == 1:
                 _mark_shared_owners(terrain.pieces, own)
-            _shape(terrain.pieces, model, at, body, cylinders, figures.forms[game])
+            _shape(terrain, model, at, body, cylinders, figures.forms[game])
             _mark_owners(terrain, model, at, crowd.relations[game, unit], bit, own)
-            if crowd.blocks:
-                own[SHOOTING, first_model + body] |= bit
-                own[SHOT_AT, first_model + body] |= bit
+            if at.group != NO_GROUP:
+                own[SHOOTING, first_group + at.group] |= bit
+                own[SHOT_AT, first_group + at.group] |= bit
             figures.flags[game, HIDDEN, tile] |= bit * at.hidden
             figures.flags[game, MUTUAL, tile] |= bit * at.mutual
+            figures.flags[game, ROUND, tile] |= bit * (model.round and at.proxy < 0)
             figures.counts[game, TRACED] += at.twin == unit
             figures.counts[game, BARE] += 1
         for shape in range(2):
@@ -191,24 +195,29 @@ def embody(terrain: Any, figures: Any) -> None:
 def _blocker_corner(model: Any, outlines: Any, side: int, sides: int) -> tuple[float, float]:
     """The corner at which one side of a model's prism begins, as an offset from its centre."""
     if model.round:
-        angle = 2 * np.pi * side / sides
-        return model.base_radius * np.cos(angle), model.base_radius * np.sin(angle)
+        stride = (len(_CIRCLE) - 1) // sides
+        return model.base_radius * _CIRCLE[side * stride, X], model.base_radius * _CIRCLE[
+            side * stride, Y
+        ]
     corner = model.first + side * ((model.corners - 1) // sides)
     return outlines[corner, X], outlines[corner, Y]
 
 
 @helper
-def write_blockers(crowd: Any, game: int, slots: Any, scene: Any) -> None:
-    """Write the models of one game, in the order of `slots`, as the last prisms of `scene`."""
-    for body in range(len(slots)):
-        at, prism = crowd.placed[game, slots[body]], len(scene.owner) - len(slots) + body
+def write_blockers(crowd: Any, game: int, first_group: int, scene: Any) -> None:
+    """Write the models of one game as the last prisms of `scene`, each owned by its group."""
+    units = crowd.placed.shape[1]
+    for unit in range(units):
+        at, prism = crowd.placed[game, unit], len(scene.owner) - units + unit
+        scene.first[prism + 1] = scene.first[prism]
         if not at.fits:
             _put(scene.cylinders, prism, NOWHERE)
             continue
         model = crowd.models[at.model]
-        sides, first = 4 if model.hull else BLOCKER_SIDES, np.int64(scene.first[prism])
-        scene.first[prism + 1] = first + sides
+        sides, first = model.sides, np.int64(scene.first[prism])
+        scene.first[prism + 1], scene.owner[prism] = first + sides, first_group + at.group
         _put(scene.cylinders, prism, (at.x, at.y, model.reach, at.z, at.z + model.height))
+        scene.axes[prism >> 3, 0, prism & 7] = scene.axes[prism >> 3, 3, prism & 7] = model.reach
         x, y = _blocker_corner(model, crowd.outlines, 0, sides)
         for side in range(sides):
             next_x, next_y = _blocker_corner(model, crowd.outlines, side + 1, sides)

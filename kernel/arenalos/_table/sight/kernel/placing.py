@@ -9,13 +9,20 @@ import numpy as np
 from arenalos._jit.forward import helper, inline, kernel
 from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.sight.kernel.arrays import X, Y
-from arenalos._table.sight.kernel.polygons import between_edges, contains, distance, to_millionths
+from arenalos._table.sight.kernel.polygons import (
+    between_edges,
+    contains,
+    covers,
+    distance,
+    to_millionths,
+)
 from arenalos._table.sight.kernel.records import (
     CONTAINER,
     FOREST,
     HIDES,
     IN_FOREST,
     INSIDE,
+    NO_GROUP,
     NO_MODEL,
     OCCUPIES,
     ON_WALKWAY,
@@ -77,7 +84,7 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
         if not _near(shape, x, y, model.reach):
             continue
         area = terrain.corners[shape.first : shape.stop]
-        inside = touching = centred = contains(area, x, y)
+        inside = touching = centred = covers(area, x, y)
         if not centred and (rules.footprints or rules.inside == TOUCHING):
             touching = distance(core, x, y, area) <= radius
             inside = touching and rules.inside == TOUCHING
@@ -121,7 +128,7 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
 def _same_body(crowd: Any, game: int, one: int, other: int) -> bool:
     """Whether a ruin stands for both units, and the same pieces block for each."""
     placed, relations = crowd.placed[game], crowd.relations[game]
-    if placed[one].proxy != placed[other].proxy:
+    if placed[one].proxy != placed[other].proxy or placed[one].group != placed[other].group:
         return False
     mine, theirs = crowd.models[placed[one].model], crowd.models[placed[other].model]
     differences = 0
@@ -176,12 +183,15 @@ def _find_order(placed: Any) -> None:
 
 
 @kernel
-def stand(terrain: Any, points: Any, kinds: Any, absent: Any, crowd: Any, scratch: Any) -> None:
+def stand(
+    terrain: Any, points: Any, kinds: Any, groups: Any, absent: Any, crowd: Any, scratch: Any
+) -> None:
     """Fill in the `placed` and `relations` of a crowd, which must be zeros.
 
     Args:
         points: [game, unit, axis]: the centre of each base.
         kinds: [game, unit]: indices of the crowd's models, or NO_MODEL.
+        groups: [game, unit]: each one's group. It is read only if the crowd has groups.
         absent: [game, unit]: who is inside a solid. If it has no games, that is found here.
         scratch: An integer for each unit.
     """
@@ -189,6 +199,7 @@ def stand(terrain: Any, points: Any, kinds: Any, absent: Any, crowd: Any, scratc
         for unit in range(kinds.shape[1]):
             at = crowd.placed[game, unit]
             at.model, at.proxy, at.twin = kinds[game, unit], -1, unit
+            at.group = groups[game, unit] if crowd.groups else NO_GROUP
             if at.model == NO_MODEL:
                 continue
             at.x, at.y = to_millionths(points[game, unit, X]), to_millionths(points[game, unit, Y])
@@ -198,6 +209,5 @@ def stand(terrain: Any, points: Any, kinds: Any, absent: Any, crowd: Any, scratc
             else:
                 at.fits = fits(terrain, model, crowd.outlines, at.x, at.y, at.z)
             _relate(terrain, model, crowd.outlines, at, crowd.relations[game, unit])
-        if not crowd.blocks:  # or else each ignores its own prism, and no two are alike
-            _find_twins(crowd, game, scratch)
+        _find_twins(crowd, game, scratch)
         _find_order(crowd.placed[game])

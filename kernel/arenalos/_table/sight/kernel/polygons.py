@@ -10,27 +10,18 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import helper, inline
+from arenalos._table.model.tolerances import ON_EDGE
 from arenalos._table.sight.kernel.arrays import X, Y
 
 _SPLITTER = 2.0**27 + 1  # cuts a float into two halves whose products are exact
 
 
 @inline
-def _difference(a: float, b: float) -> tuple[float, float]:
-    """`a - b`, and its rounding error (Knuth's two-sum)."""
-    total = a - b
-    part = a - total
-    return total, (a - (total + part)) + (part - b)
-
-
-@inline
-def _product(a: Any, b: Any) -> tuple[float, float]:
-    """The product of two `_difference`s, and its error (Dekker's two-product)."""
-    high_a = _SPLITTER * a[0] - (_SPLITTER * a[0] - a[0])
-    high_b = _SPLITTER * b[0] - (_SPLITTER * b[0] - b[0])
-    low_a, low_b, total = a[0] - high_a, b[0] - high_b, a[0] * b[0]
-    error = high_a * high_b - total + high_a * low_b + low_a * high_b + low_a * low_b
-    return total, error + (a[0] * b[1] + a[1] * b[0]) + a[1] * b[1]
+def _product_error(a: float, b: float) -> float:
+    """The rounding error of `a * b` (Dekker's two-product)."""
+    high_a, high_b = _SPLITTER * a - (_SPLITTER * a - a), _SPLITTER * b - (_SPLITTER * b - b)
+    low_a, low_b = a - high_a, b - high_b
+    return high_a * high_b - a * b + high_a * low_b + low_a * high_b + low_a * low_b
 
 
 @inline
@@ -42,29 +33,20 @@ def to_millionths(inches: float) -> Any:
     scaled = inches * 1e6
     whole = np.rint(scaled)
     if abs(whole - scaled) == 0.5:
-        error = _product((inches, 0.0), (1e6, 0.0))[1]
+        error = _product_error(inches, 1e6)
         whole = np.floor(scaled) + (error > 0) if error else whole
     return whole / 1e6
 
 
 @helper
 def contains(polygon: Any, x: float, y: float) -> bool:
-    """Whether a point is in a polygon or on its edge.
-
-    Models are often put exactly on an edge, so the side is found in twice the usual precision.
-    That agrees with Shapely, which finds the zone that a model is in.
-    """
+    """Whether a point is in a polygon. On its edge, rounding decides."""
     inside = False
     for corner in range(len(polygon) - 1):
         x0, y0 = polygon[corner, X], polygon[corner, Y]
         x1, y1 = polygon[corner + 1, X], polygon[corner + 1, Y]
-        if min(y0, y1) <= y <= max(y0, y1) and x <= max(x0, x1):
-            one = _product(_difference(x1, x0), _difference(y, y0))
-            other = _product(_difference(y1, y0), _difference(x, x0))
-            left = (one[0] - other[0]) + (one[1] - other[1])
-            if left == 0 and x >= min(x0, x1):
-                return True
-            inside ^= (y0 > y) != (y1 > y) and (left > 0) == (y1 > y0)
+        left = (x1 - x0) * (y - y0) > (y1 - y0) * (x - x0)
+        inside ^= (y0 > y) != (y1 > y) and left == (y1 > y0)
     return inside
 
 
@@ -76,6 +58,15 @@ def _from_edge(polygon: Any, corner: int, x: float, y: float) -> tuple[float, fl
     x, y = x - polygon[corner, X], y - polygon[corner, Y]
     share = min(max((x * east + y * north) / (east * east + north * north + 1e-300), 0.0), 1.0)
     return (x - share * east) ** 2 + (y - share * north) ** 2, east * y - north * x
+
+
+@helper
+def covers(polygon: Any, x: float, y: float) -> bool:
+    """Whether a point is in a polygon or on its edge, whichever way that runs."""
+    for corner in range(len(polygon) - 1):
+        if _from_edge(polygon, corner, x, y)[0] <= ON_EDGE**2:
+            return True
+    return contains(polygon, x, y)
 
 
 @inline

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._table.sight.kernel.arrays import Scene
+from arenalos._table.sight.kernel.arrays import Plans, Scene
 
 NO_MODEL = -1
 """The kind of model in an empty slot."""
 RUIN, CONTAINER, WALKWAY, FOREST = range(4)  # the kinds of piece, as `pieces.KINDS` lists them
 CENTRE, TOUCHING, WHOLLY = range(3)  # the values of `TableRules.inside`
-BLOCKER_SIDES = 16
-"""A round or oval model blocks as the polygon of this many sides that fits inside its base."""
+NO_GROUP = -1
+"""The group of a model that is in none. A *group* is a unit in the rules' sense: a squad."""
 
 # The bits of `Crowd.relations`: how a model stands to one piece.
 INSIDE = 1  # it is inside the footprint as the rules read that, at whatever height
@@ -42,7 +42,7 @@ TRACED, BARE = range(2)
 # The planes of `Figures.owners`. The first two are what a body ignores in the SIGHT look, and the
 # next two in the SCREEN look. Then come what gives NO_COVER against it, and NOTHING.
 SHOOTING, SHOT_AT, SCREENED_FROM, SCREENED, NO_COVER, NOTHING = range(PLANES := 6)
-HIDDEN, MUTUAL = range(2)  # the planes of `Figures.flags`
+HIDDEN, MUTUAL, ROUND = range(3)  # the planes of `Figures.flags`
 
 
 def _record(**kinds: str) -> np.dtype[np.void]:
@@ -56,12 +56,12 @@ SHAPE = _record(f8="west south east north bottom top", i8="first stop")
 
 PIECE = _record(
     f8="height x y radius",
-    i8="kind first_ring rings",
+    i8="kind first_part parts",
     b1="shelters shelters_infantry hides no_cover",
 )
 """A piece of terrain.
 
-x, y, radius, first_ring, rings: The body of a ruin that stands for the models in it.
+x, y, radius, first_part, parts: The body of a ruin that stands for the models in it.
 shelters, shelters_infantry: Whether other models, and infantry, have cover in it from everywhere.
 hides: Whether a model that can hide is hidden in it.
 no_cover: Whether it gives no cover by hiding part of a model.
@@ -69,14 +69,15 @@ no_cover: Whether it gives no cover by hiding part of a model.
 
 MODEL = _record(
     f8="height base_radius reach radius",
-    i8="first_ring rings need first corners",
+    i8="part sides need first corners",
     b1="round hull infantry can_hide towering large exempt_shooting exempt_shot_at",
 )
 """A kind of model.
 
 base_radius: Its base is the ground within this distance of its outline. Only a round base has one.
-reach, radius: How far from its centre its base goes, and its verticals.
-first_ring, rings: Its stretch of `TableLayout.rings`. Any evenly spaced rings follow.
+reach, radius: How far from its centre its base goes, and its body.
+part: Its index in `Plans.parts`.
+sides: It blocks as the polygon of so many sides that fits inside its base.
 need: Its NEED, where geometry decides its cover.
 first, corners: Its outline's stretch of `TableLayout.outlines`. The outline less its skin follows.
 large: Whether it has too many wounds for a forest to protect it.
@@ -85,13 +86,14 @@ exempt_shooting, exempt_shot_at: Whether, as an aircraft, it ignores forests and
 
 PLACED = _record(
     f8="x y z order",
-    i8="model proxy twin",
+    i8="model group proxy twin",
     b1="fits large exposed sheltered hidden in_forest on_walkway mutual",
 )
 """A model where it stands.
 
 order: Sorting a game by this puts neighbours into one tile.
 model: The index of its MODEL, or NO_MODEL.
+group: The models of its group, and those of the other end's, never block its shots.
 proxy: The ruin that stands for it in shots, ranges and charges, or -1.
 twin: The first unit of its game that has the very same body, and is traced for both. Only models
     for which a ruin stands share one, so most are their own twin.
@@ -148,13 +150,12 @@ class TableLayout(NamedTuple):
     Attributes:
         models: A MODEL for each kind.
         outlines: The models' corners, as offsets. A round base has only its centre, twice.
-        rings: The verticals of the ruins and the models, as in `Bodies`.
     """
 
     terrain: TableTerrain
     models: NDArray[Any]
     outlines: NDArray[np.float64]
-    rings: NDArray[np.float32]
+    plans: Plans
 
 
 class Setting(NamedTuple):
@@ -171,14 +172,14 @@ class Crowd(NamedTuple):
         models, outlines: Those of the layout that they were placed with.
         placed: [game, unit]: a PLACED record.
         relations: [game, unit, piece]: the bits from INSIDE to HIDES.
-        blocks: Whether these models block each other's sight.
+        groups: How many groups each game has room for, or 0 if no models block.
     """
 
     models: NDArray[Any]
     outlines: NDArray[np.float64]
     placed: NDArray[Any]
     relations: NDArray[np.uint16]
-    blocks: bool
+    groups: int
 
 
 class Figures(NamedTuple):
@@ -190,12 +191,12 @@ class Figures(NamedTuple):
         counts: [game, TRACED or BARE]: how many bodies have that shape.
         cylinders, tiles, forms: [game, TRACED or BARE], and then as in `Bodies`.
         owners: [game, plane, tile, owner]: a bit for each body.
-        flags: [game, HIDDEN or MUTUAL, tile]: a bit for each body.
+        flags: [game, HIDDEN, MUTUAL or ROUND, tile]: a bit for each body.
         slots: [game, body]: its unit.
     """
 
     crowd: Crowd
-    rings: NDArray[np.float32]
+    plans: Plans
     counts: NDArray[np.int64]
     cylinders: NDArray[np.float32]
     tiles: NDArray[np.float32]

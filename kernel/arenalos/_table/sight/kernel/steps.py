@@ -41,13 +41,15 @@ def step(function: Function) -> Function:
 
 
 @step
-def new_crowd(layout: TableLayout, points: Any, kinds: Any, absent: Any, blocks: bool) -> Crowd:
-    """Some of a layout's models, placed. `stand` describes the arguments."""
+def new_crowd(
+    layout: TableLayout, points: Any, kinds: Any, groups: Any, count: int, absent: Any
+) -> Crowd:
+    """Some of a layout's models, placed, with room for `count` groups. `stand` has the rest."""
     games, units = kinds.shape
     relations = np.zeros((games, units, len(layout.terrain.pieces)), np.uint16)
     placed = np.zeros((games, units), PLACED)
-    crowd = Crowd(layout.models, layout.outlines, placed, relations, blocks)
-    stand(layout.terrain, points, kinds, absent, crowd, np.empty(units, np.int64))
+    crowd = Crowd(layout.models, layout.outlines, placed, relations, count)
+    stand(layout.terrain, points, kinds, groups, absent, crowd, np.empty(units, np.int64))
     return crowd
 
 
@@ -55,16 +57,16 @@ def new_crowd(layout: TableLayout, points: Any, kinds: Any, absent: Any, blocks:
 def new_figures(layout: TableLayout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figures:
     """The bodies of a crowd. `slots` has the units of each game, sorted by their `order`."""
     games, units = slots.shape
-    tiles, owners = (units + 7) >> 3, 3 * len(layout.terrain.pieces) + 1 + units * crowd.blocks
+    tiles, owners = (units + 7) >> 3, 3 * len(layout.terrain.pieces) + 1 + crowd.groups
     figures = Figures(
         crowd,
-        layout.rings,
+        layout.plans,
         np.zeros((games, 2), np.int64),
         np.zeros((games, 2, tiles, 5, 8), np.float32),
         np.zeros((games, 2, (tiles + 7) >> 3, 5, 8), np.float32),
-        np.zeros((games, 2, units, 5), np.uint32),
+        np.zeros((games, 2, units, 3), np.uint32),
         np.zeros((games, PLANES, tiles, owners), np.uint8),
-        np.zeros((games, 2, tiles), np.uint8),
+        np.zeros((games, 3, tiles), np.uint8),
         slots,
     )
     embody(layout.terrain, figures)
@@ -90,7 +92,13 @@ def is_needed(setting: Setting, look: int) -> bool:
 
 @step
 def new_cells(
-    setting: Setting, shooters: Figures, targets: Figures, mirror: bool, ranges: Any, limit: float
+    setting: Setting,
+    shooters: Figures,
+    targets: Figures,
+    blockers: Crowd,
+    mirror: bool,
+    ranges: Any,
+    limit: float,
 ) -> NDArray[np.uint8]:
     """The finished [game, shooter, target] cells, on one thread. `trace` has the arguments."""
     terrain, (games, rows) = setting.layout.terrain, shooters.slots.shape
@@ -98,7 +106,20 @@ def new_cells(
     for look in range(GROUND + 1):
         if is_needed(setting, look):
             scene, rules = setting.scenes[look], terrain.rules
-            trace(scene, rules, look, shooters, targets, 0, rows, mirror, ranges, limit, cells)
+            trace(
+                scene,
+                rules,
+                look,
+                shooters,
+                targets,
+                blockers,
+                0,
+                rows,
+                mirror,
+                ranges,
+                limit,
+                cells,
+            )
         if look == SIGHT:
             apply_rules(terrain, shooters.crowd, targets.crowd, 0, rows, cells)
     return cells

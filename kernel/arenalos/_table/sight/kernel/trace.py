@@ -5,7 +5,8 @@ For one shooter and one tile of eight targets, the work narrows in three steps:
 1. `nearby` keeps the prisms near the line to the tile as a whole, testing eight prisms at a time.
 2. `classify` tests each of those against the eight targets at once. For each target the prism is
    plainly out of the way, plainly blocks every line, or is a close call.
-3. Only a pair that has close calls, and is not blocked, has rays cast, and only against those.
+3. A pair that has close calls, and is not blocked, gets a `glance` at just those prisms. What that
+   leaves unsure is searched for: a free line, or a hidden part.
 """
 
 from __future__ import annotations
@@ -15,28 +16,43 @@ from typing import Any
 import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._jit.forward import inline, kernel, noinline
+from arenalos._jit.forward import helper, inline, kernel, noinline
 from arenalos._jit.vectors import lowest_bit, with_rows
-from arenalos._table.sight.kernel.arrays import GROUP, MEMBERS, NEED, RADIUS, TURNS, UNDER, X, Y
+from arenalos._table.sight.kernel.arrays import (
+    BASE,
+    FACING,
+    FIRST,
+    GROUP,
+    MEMBERS,
+    NEED,
+    ON_DECK,
+    RADIUS,
+    UNDER,
+    X,
+    Y,
+)
 from arenalos._table.sight.kernel.bodies import bodies_of, write_blockers
-from arenalos._table.sight.kernel.corners import MAX_AIMS
+from arenalos._table.sight.kernel.convex import body_at
 from arenalos._table.sight.kernel.cull import (
     ALL_LANES,
     NONE,
     classify,
+    cone,
     corridor,
     cylinder_at,
     load_cylinders,
     nearby,
+    open_gap,
 )
-from arenalos._table.sight.kernel.rays import MAX_RINGS, cast_rays, hidden_share, past_corners
+from arenalos._table.sight.kernel.fans import COVERS_A, COVERS_B, NO, UNSURE, YES, glance
+from arenalos._table.sight.kernel.hidden import is_hidden
 from arenalos._table.sight.kernel.records import GROUND, PENDING, SCREEN, SHOOTING, SHOT_AT, SIGHT
+from arenalos._table.sight.kernel.search import WORKSPACE, Workspace, line_between
 
 ONE = np.uint64(1)
 # The rows of the scratch array `lists`: the prisms NEAR a tile, the LANES that each may block, the
-# PRISMS that matter to one pair, the COVERING ones among those, and the CORNERS between the pair.
-NEAR, LANES, PRISMS, COVERING, CORNERS = range(ROWS := 5)
-WAIVED = 8  # in LANES: a second byte, of the lanes in which the prism gives either body no cover
+# PRISMS that matter to one pair, whom each of those COVERS, and those COVERING one body.
+NEAR, LANES, PRISMS, COVERS, COVERING = range(ROWS := 5)
 _ROUNDING = 1e-5  # the ranges from the two ends of a shot differ by less than this
 
 
@@ -46,49 +62,68 @@ def _has(bits: Any, body: Any, owner: Any) -> Any:
     return bits[body >> 3, owner] >> (body & 7) & 1
 
 
+@helper
+def _mark_runs(scene: Any, bodies: Any, tile: int, lanes: int, marks: Any) -> None:
+    """Write a bit for each of the scene's runs that matters to any of some `lanes` of a tile."""
+    for word in range(len(marks)):
+        marks[word] = 0
+    for run in range(len(scene.runs)):
+        matters = bodies.ignores[tile, scene.runs[run, UNDER]] & lanes != 0
+        marks[run >> 6] |= np.uint64(matters) << np.uint64(run & 63)
+
+
 @inline
 def _cull_tile(
-    scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lanes: Any, lists: Any
+    scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lanes: Any, scratch: Any
 ) -> Any:
     """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
-    Returns how many were listed, the lanes that are close calls, the lanes that are plainly blocked
-    or were not asked for, and the prism that blocked the last lane, or -1 if any lane is left.
+    Returns how many were listed; the lanes that are close calls; those that are plainly blocked or
+    were not asked for; those in which part of `a` is hidden, and part of the target, which hold
+    for the other lanes; and the prism that blocked the last lane, or -1 if any lane is left.
     """
     here, whole, there = (
         cylinder_at(rows.cylinders, a),
         cylinder_at(columns.tiles, tile),
         load_cylinders(columns.cylinders, tile),
     )
-    boxes = corridor(here, there)
-    count, unresolved, blocked = 0, NONE, lanes ^ ALL_LANES
-    runs = with_rows(scene.runs, (3,))
-    for run in range(len(runs)):
-        group, under = runs[run, GROUP], runs[run, UNDER]
-        needed = np.uint64(columns.ignores[tile, under] | 0xFF * _has(rows.ignores, a, under))
-        if not needed & ~blocked:
-            continue
-        near = nearby(here, whole, load_cylinders(scene.cylinders, group))
-        near &= np.uint64(runs[run, MEMBERS])
-        while near:
-            prism = group * 8 + lowest_bit(near)
-            near &= near - ONE
-            owner = scene.owner[prism]
-            applies = needed & ~(np.uint64(columns.ignores[tile, owner]) | blocked)
-            if not applies or _has(rows.ignores, a, owner):
+    boxes, (lists, _, marks), runs = corridor(here, there), scratch, with_rows(scene.runs, (3,))
+    count, blocked, gap, ways = 0, lanes ^ ALL_LANES, open_gap(), cone(here, whole)
+    not_left = not_right = hidden_a = hidden_b = NONE
+    rounds = np.uint64(columns.round[tile] * (rows.round[a >> 3] >> (a & 7) & 1))
+    for word in range(marks.shape[1]):
+        waiting = marks[tile, word] | marks[len(marks) - 1, word]
+        while waiting:
+            run = word * 64 + lowest_bit(waiting)
+            waiting &= waiting - ONE
+            group, under = runs[run, GROUP], runs[run, UNDER]
+            needed = np.uint64(columns.ignores[tile, under] | 0xFF * _has(rows.ignores, a, under))
+            if not needed & ~blocked:
                 continue
-            reached, closed = classify(scene, prism, here, there, boxes, applies)
-            if not reached | closed:
-                continue
-            blocked |= closed
-            if blocked == ALL_LANES:
-                return 0, NONE, ALL_LANES, np.int64(prism)
-            waived = columns.no_cover[tile, owner] | 0xFF * _has(rows.no_cover, a, owner)
-            lists[NEAR, count] = prism
-            lists[LANES, count] = np.int64(reached) | waived << WAIVED
-            count += 1
-            unresolved |= reached
-    return count, unresolved & ~blocked, blocked, -1
+            near = nearby(scene, group, here, whole, ways)
+            near &= np.uint64(runs[run, MEMBERS])
+            while near:
+                prism = group * 8 + lowest_bit(near)
+                near &= near - ONE
+                owner = scene.owner[prism]
+                applies = needed & ~(np.uint64(columns.ignores[tile, owner]) | blocked)
+                if not applies or _has(rows.ignores, a, owner):
+                    continue
+                reached, closed, effects, gap = classify(
+                    scene, prism, here, there, boxes, applies, rounds, gap
+                )
+                if not reached | closed:
+                    continue
+                blocked |= closed
+                if blocked == ALL_LANES:
+                    return 0, NONE, ALL_LANES, NONE, NONE, np.int64(prism)
+                lists[NEAR, count], lists[LANES, count] = prism, reached
+                count += 1
+                on_left, on_right, hides_a, hides_b = effects
+                not_left, not_right = not_left | reached & ~on_left, not_right | reached & ~on_right
+                hidden_a |= reached & hides_a & ~np.uint64(columns.no_cover[tile, owner])
+                hidden_b |= NONE if _has(rows.no_cover, a, owner) else reached & hides_b
+    return count, not_left & not_right & ~blocked, blocked, hidden_a, hidden_b, -1
 
 
 @inline
@@ -96,7 +131,7 @@ def _behind(scene: Any, prism: Any, rows: Any, a: Any, columns: Any, tile: Any) 
     """The lanes of a tile that one envelope plainly blocks, given that it counts for body `a`."""
     here, there = cylinder_at(rows.cylinders, a), load_cylinders(columns.cylinders, tile)
     lanes = ALL_LANES & ~np.uint64(columns.ignores[tile, scene.owner[prism]])
-    return classify(scene, prism, here, there, corridor(here, there), lanes)[1]
+    return classify(scene, prism, here, there, corridor(here, there), lanes, NONE, open_gap())[1]
 
 
 @inline
@@ -109,74 +144,82 @@ def _out_of_range(rows: Any, a: Any, columns: Any, tile: Any, limit: Any) -> Any
 
 
 @inline
-def _giving_cover(scene: Any, count: int, shooters: Any, shooter: Any, lists: Any) -> int:
-    """Copy to COVERING those PRISMS that can give cover against a shooter, and count them."""
-    kept = 0
-    for entry in range(count):
-        lists[COVERING, kept] = lists[PRISMS, entry]
-        kept += 1 - _has(shooters.no_cover, shooter, scene.owner[lists[PRISMS, entry]])
-    return kept
-
-
-@inline
-def _of_one_lane(near: int, b: Any, lists: Any) -> Any:
-    """Copy to PRISMS those NEAR that matter to body `b`.
-
-    Returns their count, and whether any of them gives no cover in one direction or the other.
-    """
-    count = waived = 0
+def _of_one_pair(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, lists: Any) -> int:
+    """Copy to PRISMS those NEAR that matter to body `b`, with whom each COVERS, and count them."""
+    count = 0
     for entry in range(near):
-        lists[PRISMS, count] = lists[NEAR, entry]
-        lanes = lists[LANES, entry] >> (b & 7)
-        count += lanes & 1
-        waived |= lanes & lanes >> WAIVED & 1
-    return count, waived
-
-
-@inline
-def _resolve(scene: Any, near: int, rows: Any, a: Any, columns: Any, b: Any, scratch: Any) -> Any:
-    """The cells from `a` to `b` and from `b` to `a`, by rays against the `near` listed prisms."""
-    lists, words, aims = scratch
-    count, waived = _of_one_lane(near, b, lists)
-    forth = back = VISIBLE
-    # Turn 0 casts against every prism. Turns 1 and 2 judge cover again, forth and back, without
-    # the pieces that give none against that shooter.
-    for turn in range(3 if waived else 1):
-        kept = count
-        if turn:
-            kept = (
-                _giving_cover(scene, count, rows, a, lists)
-                if turn == 1
-                else _giving_cover(scene, count, columns, b, lists)
-            )
-            if kept == count or not (forth if turn == 1 else back) & COVER:
-                continue
-        prisms = lists[COVERING if turn else PRISMS, :kept]
-        visible, cover_a, cover_b = cast_rays(scene, prisms, rows, a, columns, b, words)
-        if not visible:
-            round_bases = rows.forms[a, TURNS] and columns.forms[b, TURNS]
-            if not turn and not (round_bases and len(scene.corners)):
-                return 0, 0
-            here, there = cylinder_at(rows.cylinders, a), cylinder_at(columns.cylinders, b)
-            if not turn and not past_corners(scene, prisms, here, there, lists[CORNERS], aims):
-                return 0, 0
-            cover_a, cover_b = rows.forms[a, NEED] != 0, columns.forms[b, NEED] != 0
-        if turn != 2:
-            forth = VISIBLE | COVER * cover_b
-        if turn != 1:
-            back = VISIBLE | COVER * cover_a
-    return forth, back
+        prism = lists[NEAR, entry]
+        covers_a = 1 - _has(columns.no_cover, b, scene.owner[prism])
+        covers_b = 1 - _has(rows.no_cover, a, scene.owner[prism])
+        lists[PRISMS, count], lists[COVERS, count] = (
+            prism,
+            COVERS_A * covers_a | COVERS_B * covers_b,
+        )
+        count += lists[LANES, entry] >> (b & 7) & 1
+    return count
 
 
 @noinline
-def _by_share(
-    scene: Any, count: int, rows: Any, a: Any, columns: Any, b: Any, share: float, scratch: Any
-) -> int:
-    """The cell from `a` to a visible `b`: it has cover if `count` PRISMS hide a `share` of it."""
-    lists, words, _ = scratch
-    prisms = lists[COVERING, : _giving_cover(scene, count, rows, a, lists)]
-    enough = hidden_share(scene, prisms, rows, a, columns, b, words) >= share
-    return VISIBLE | COVER if enough else VISIBLE
+def _sees(scene: Any, prisms: Any, rows: Any, a: int, columns: Any, b: int, work: Any) -> Any:
+    """Whether a line joins two bodies. Either way round it is one search, so sight is mutual."""
+    if cylinder_at(rows.cylinders, a) < cylinder_at(columns.cylinders, b):
+        return line_between(scene, prisms, rows, a, columns, b, work)[0]
+    return line_between(scene, prisms, columns, b, rows, a, work)[0]
+
+
+@noinline
+def _has_cover(
+    scene: Any, count: int, eyes: Any, viewer: int, target: Any, share: float, scratch: Any
+) -> bool:
+    """Whether `count` PRISMS hide enough of a `target`: a body, its NEED, and its bit in COVERS."""
+    (body, need, bit), (lists, work, _), kept = target, scratch, 0
+    for entry in range(count):
+        lists[COVERING, kept] = lists[PRISMS, entry]
+        kept += lists[COVERS, entry] & bit != 0
+    prisms = lists[COVERING, :kept]
+    return kept > 0 and is_hidden(scene, prisms, eyes, viewer, body, need, share, work)
+
+
+@noinline
+def _resolve(
+    scene: Any, near: int, rows: Any, a: int, columns: Any, b: int, asked: Any, scratch: Any
+) -> Any:
+    """The cells from `a` to `b` and from `b` to `a`, given the `near` listed prisms.
+
+    `asked` is the look, the share that gives cover, and the NEED of each body.
+    """
+    (look, share, need_a, need_b), (lists, work, _) = asked, scratch
+    count = _of_one_pair(scene, near, rows, a, columns, b, lists)
+    prisms, corners = lists[PRISMS, :count], rows.plans.corners
+    here = body_at(rows, a, np.int64(rows.forms[a, FIRST]))
+    there = body_at(columns, b, np.int64(columns.forms[b, FIRST]))
+    # Either way round it is the very same sums, so that sight is mutual to the last bit.
+    turn = (here.x, here.y, here.bottom, here.top) > (there.x, there.y, there.bottom, there.top)
+    for entry in range(count if turn else 0):
+        lists[COVERS, entry] = lists[COVERS, entry] >> 1 | (lists[COVERS, entry] & 1) << 1
+    one, other = (there, here) if turn else (here, there)
+    needs = (need_b, need_a) if turn else (need_a, need_b)
+    seen, first, second = glance(scene, prisms, lists[COVERS], corners, one, other, needs)
+    cover_a, cover_b = (second, first) if turn else (first, second)
+    if seen == NO:
+        return 0, 0
+    # A second look asks only whether all of the target is in view.
+    if seen == UNSURE and look == SIGHT and not _sees(scene, prisms, rows, a, columns, b, work):
+        return 0, 0
+    forth = back = VISIBLE
+    if need_b and cover_b != NO:
+        sure, target = cover_b == YES and not share, (there, need_b, COVERS_A if turn else COVERS_B)
+        forth |= COVER * (sure or _has_cover(scene, count, rows, a, target, share, scratch))
+    if need_a and cover_a != NO:
+        sure, target = cover_a == YES and not share, (here, need_a, COVERS_B if turn else COVERS_A)
+        back |= COVER * (sure or _has_cover(scene, count, columns, b, target, share, scratch))
+    return forth, back
+
+
+@inline
+def _need(own: Any, others: Any) -> int:
+    """A body's NEED against one with the NEED `others`, or 0 if geometry does not decide."""
+    return int(own) if own & BASE and not own & ~others & ON_DECK else 0
 
 
 @inline
@@ -243,8 +286,9 @@ def _trace_row(
     row, count = rows.slots[a], len(columns.slots)
     line, share = cells[row], rules.cover_share if look == SIGHT else 0.0
     both_ways = mirror and look == SIGHT and rows.mutual[a >> 3] >> (a & 7) & 1 != 0
-    is_hidden, last = rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
-    tiles = (count + 7) >> 3
+    is_hiding, last = rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
+    tiles, marks = (count + 7) >> 3, scratch[2]
+    _mark_runs(scene, rows, a >> 3, 1 << (a & 7), marks[len(marks) - 1])
     # Later bodies trace their own pairs with this one, so whole tiles of them are left out.
     while both_ways and tiles - 1 > a >> 3 and _all_mutual(columns, tiles - 1):
         tiles -= 1
@@ -262,29 +306,33 @@ def _trace_row(
         # A ruin's body says nothing of how far off the hidden models in it are.
         if look == SIGHT and columns.hidden[tile] and not rules.ruin_proxy:
             far = _out_of_range(rows, a, columns, tile, rules.hidden_range)
-            lanes &= ~far if is_hidden else ~far | mirrored
+            lanes &= ~far if is_hiding else ~far | mirrored
         if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next
             lanes &= ~_behind(scene, last, rows, a, columns, tile)
         if not lanes:
             continue
-        near, close, blocked, last = _cull_tile(scene, rows, a, columns, tile, lanes, scratch[0])
+        near, close, blocked, hidden_a, hidden_b, last = _cull_tile(
+            scene, rows, a, columns, tile, lanes, scratch
+        )
+        close |= (hidden_a | hidden_b) & ~blocked if share else NONE
         if look == SIGHT:
-            _write_open(lanes & ~(blocked | close), mirrored, row, columns, tile, cells)
-            lanes &= close
+            lanes &= ~blocked
+            _write_open(lanes & ~(close | hidden_a | hidden_b), mirrored, row, columns, tile, cells)
+            lanes &= close | hidden_a | hidden_b
         while lanes:
             lane = lowest_bit(lanes)
             bit, b = ONE << np.uint64(lane), tile * 8 + lane
             lanes ^= bit
-            forth = back = 0 if blocked & bit else VISIBLE
+            mine, theirs = np.int64(rows.forms[a, NEED]), np.int64(columns.forms[b, NEED])
+            need_a = _need(mine, theirs) * (mirrored & bit != 0)
+            need_b = _need(theirs, mine) | FACING * (look == GROUND)
+            forth = (VISIBLE | COVER * ((hidden_b & bit != 0) & (need_b != 0))) * (
+                blocked & bit == 0
+            )
+            back = VISIBLE | COVER * ((hidden_a & bit != 0) & (need_a != 0))
             if close & bit:
-                forth, back = _resolve(scene, near, rows, a, columns, b, scratch)
-            if share and (forth | back) & COVER:
-                kept = _of_one_lane(near, b, scratch[0])[0]
-                # Only mirrored pairs need the way back, and their rows are their columns.
-                if forth & COVER:
-                    forth = _by_share(scene, kept, rows, a, columns, b, share, scratch)
-                if back & COVER and mirrored & bit:
-                    back = _by_share(scene, kept, rows, b, columns, a, share, scratch)
+                asked = look, share, need_a, need_b
+                forth, back = _resolve(scene, near, rows, a, columns, b, asked, scratch)
             column = columns.slots[b]
             if look != SIGHT:
                 cell = np.int64(line[column])
@@ -312,6 +360,8 @@ def _trace_game(
         bodies_of(shooters, game, look, SHOOTING),
         bodies_of(targets, game, look, SHOT_AT),
     )
+    for tile in range((len(columns.slots) + 7) >> 3):
+        _mark_runs(scene, columns, tile, 0xFF, scratch[2][tile])
     for a in range(first, min(stop, len(rows.slots))):
         _trace_row(scene, shots, rows, a, columns, cells, scratch)
 
@@ -323,6 +373,7 @@ def trace(
     look: int,
     shooters: Any,
     targets: Any,
+    blockers: Any,
     first: int,
     stop: int,
     mirror: bool,
@@ -336,17 +387,23 @@ def trace(
     are plainly beyond a hidden target's range. The second looks change finished cells.
 
     Args:
-        scene: The look's own. If the shooters block, it must end with room for a prism for each.
+        scene: The look's own. It must end with room for a prism for each of the blockers.
         shooters, targets: `Figures`.
+        blockers: The `Crowd` of the models that block. It is read only if it has groups.
         mirror: The two are one, so that most pairs need be traced only once, for both directions.
         ranges: [game, shooter, target]. It is read only if `limit` is finite, and pairs that are
             plainly beyond that are not traced.
         cells: [game, shooter, target].
     """
-    lists = np.empty((ROWS, max(len(scene.owner), len(scene.corners)) + 1), np.uint32)
-    scratch = lists, np.empty((3, MAX_RINGS), np.uint64), np.empty((MAX_AIMS, 4, 8), np.float32)
+    prisms, (bundles, sizes, columns, patches) = len(scene.owner) + 1, WORKSPACE
+    work = Workspace(
+        np.empty(bundles), np.empty(sizes, np.int64), np.empty((prisms, columns)), np.empty(patches)
+    )
+    # For each tile, and last for the shooter: a bit for each run of prisms that matters to it.
+    marks = np.empty((targets.flags.shape[2] + 1, (len(scene.runs) + 63) >> 6), np.uint64)
+    scratch = np.empty((ROWS, prisms), np.uint32), work, marks
     for game in range(len(cells)):
-        if look == SIGHT and shooters.crowd.blocks:
-            write_blockers(shooters.crowd, game, shooters.slots[game], scene)
+        if look == SIGHT and blockers.groups:
+            write_blockers(blockers, game, shooters.owners.shape[3] - blockers.groups, scene)
         shots = rules, look, mirror, (ranges, game, limit)
         _trace_game(scene, shots, shooters, targets, game, first, stop, cells[game], scratch)
