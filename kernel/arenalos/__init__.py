@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from arenalos._hex.readers.arrays import from_arrays
     from arenalos._hex.readers.join import join
     from arenalos._moves.rank import rank_moves
+    from arenalos._playout.playout import playout
     from arenalos._table.model.table import Table
 
 # Names load on first use, so that `--help` and reading a saved matrix never import Numba.
@@ -61,6 +62,7 @@ _HOMES = {
     "load": "_api.load",
     "load_matrix": "_core.matrix.store",
     "los_matrix": "_api.sight",
+    "playout": "_playout.playout",
     "precompute": "_bulk.precompute",
     "rank_moves": "_moves.rank",
     "sight_among": "_api.among",
@@ -74,7 +76,7 @@ __all__ = [
     "Rules", "Sight",
     "Sights", "Table", "TableRules", "Unit", "compare", "compile_kernels", "exposure",
     "field_of_view", "from_arrays", "join", "line_of_sight", "load", "load_matrix", "los_matrix",
-    "precompute", "rank_moves", "sight_among", "smoke_from", "study",
+    "playout", "precompute", "rank_moves", "sight_among", "smoke_from", "study",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

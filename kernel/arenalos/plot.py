@@ -37,9 +37,13 @@ if TYPE_CHECKING:
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._draw.canvas.top_view import TopView
     from arenalos._hex.model.arena import HexArena
+    from arenalos._playout.result import Playout
     from arenalos._table.model.table import Table
 
-__all__ = ["Page", "arena", "difference", "exposure", "line", "page", "setup", "study", "view"]
+__all__ = [
+    "Page", "arena", "difference", "exposure", "fighting", "line", "page", "playout", "setup",
+    "study", "view",
+]  # fmt: skip
 
 
 def arena(
@@ -264,6 +268,34 @@ def study(found: Study) -> Figure:
     from arenalos._draw.pictures.study import chart
 
     return chart(found)
+
+
+def playout(played: Playout) -> Figure:
+    """What `arenalos.playout` found: each variant's change in each measure, with its interval.
+
+    >>> import arenalos
+    >>> arenalos.plot.playout(arenalos.playout("depot", games=4)).axes[1].get_title("left")
+    'Firing range, hexes'
+    """
+    from arenalos._draw.pictures.playout import chart
+
+    return chart(played)
+
+
+def fighting(
+    played: Playout, *, storeys: int | Iterable[int] | None = None, area: str | None = None
+) -> Figure:
+    """Where the units of a playout on one arena fired from and fell, under each variant.
+
+    By default it shows the ground, and the storeys on which either happened.
+
+    >>> import arenalos
+    >>> arenalos.plot.fighting(arenalos.playout("depot", games=4)).texts[0].get_text()
+    'depot: where units fired from and fell'
+    """
+    from arenalos._draw.pictures import playout
+
+    return playout.fighting(played, storeys, area)
 
 
 def _top_view(

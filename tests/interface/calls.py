@@ -35,6 +35,8 @@ def content(answer):
         return answer.fingerprint
     if isinstance(answer, arenalos.Matrix):
         return content([answer.cells, answer.modifier, answer.rows, answer.columns])
+    if isinstance(answer, variants.Playout):
+        return content(answer.to_dict())
     if isinstance(answer, bulk.Library):
         return content(answer.entries())
     if isinstance(answer, bulk.Summary):
@@ -132,6 +134,10 @@ def pictures(arena):
     menus = {"rules": [rules], "attackers": None, "targets": None, "threads": 1, "progress": None}
     yield plot.page, {"arena": arena} | frame | menus
     yield plot.page(arena, rules=rules).save, {"path": "map.html"}
+    if arena.grid == "hex":
+        played = {"played": arenalos.playout(arena, games=2, turns=2)}
+        yield plot.playout, played
+        yield plot.fighting, played | frame
     yield moves.picture, {"moves": arenalos.rank_moves(arena, 0)} | frame
 
 
@@ -146,6 +152,16 @@ def hexes_only():
     yield variants.hexes_between, arena | {"origins": [0, 3], "targets": [14]}
     yield variants.heights_of, {"arena": HEXES, "unit": Unit(), "rules": None}
     yield variants.voxels_of, {"arena": HEXES, "rules": None}
+
+    def playout(**keywords):
+        return arenalos.playout(games=2, turns=3, **keywords)  # a large number of either is valid
+
+    sides = {"forces": [variants.Combatant()] * 2, "weights": [None, {"range": 1}]}
+    sides |= {"arena": HEXES, "rules": ["diagram"], "starts": [[0], [14]]}
+    yield playout, sides | {"anticipate": False, "seed": 1, "threads": 1, "progress": None}
+    played = arenalos.playout(HEXES, games=2, turns=2)
+    yield played.log, {"game": 1, "variant": 0}
+    yield played.to_csv, {"path": "played.csv"}
     yield arenalos.smoke_from, arena | {"fire": "0909@8", "wind": 5}
     mover = {"arena": HEXES, "unit": Unit(), "rules": "core"}
     stances = {"prone": True, "go_prone": True, "longer_paths": True}

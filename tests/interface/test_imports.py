@@ -18,6 +18,7 @@ LAYERS = [
     {"_api"},
     {"_moves", "_bulk"},
     {"_compare"},
+    {"_playout"},
     {"_draw"},
     {"_report"},
     {"bulk", "events", "moves", "plot", "tabletop", "variants"},

@@ -58,7 +58,7 @@ def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, caps
     assert printed is not None
 
 
-@pytest.mark.parametrize("name", ["editions", "reports", "live-games"])
+@pytest.mark.parametrize("name", ["editions", "reports", "live-games", "playouts"])
 def test_other_pages_run_and_print_what_they_show(name):
     blocks = BLOCK.findall((ROOT / "docs" / f"{name}.md").read_text("utf-8"))
     assert blocks

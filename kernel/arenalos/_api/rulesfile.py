@@ -47,6 +47,13 @@ class Choice(NamedTuple):
             rules = dataclasses.replace(rules, **dict(self.changes))
         return self.name or rules.name, rules
 
+    def name_among(self, names: set[str]) -> str:
+        """The name of this variant in a total of some arenas, on which it has these `names`."""
+        if len(names) == 1:
+            return min(names)
+        changes = ", ".join(f"{field}={value}" for field, value in self.changes)
+        return f"own with {changes}" if changes else "own"
+
 
 OWN = Choice()
 

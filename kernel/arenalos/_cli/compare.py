@@ -36,8 +36,8 @@ from arenalos._core.blocks import part_of
 from arenalos._core.traits import TRAITS
 
 
-class _Command(click.Command):
-    """`--rules` takes every word up to the next option, which click has no way to say."""
+class ListingCommand(click.Command):
+    """`--rules` and `--forces` take every word up to the next option, which click cannot say."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spelt: list[str] = []
@@ -45,13 +45,13 @@ class _Command(click.Command):
         for word in args:
             if word.startswith("-") and option != "--":
                 option = word.partition("=")[0]
-            elif option == "--rules" and spelt[-1] != "--rules":
-                spelt.append("--rules")
+            elif option in ("--rules", "--forces") and spelt[-1] != option:
+                spelt.append(option)
             spelt.append(word)
         return super().parse_args(ctx, spelt)
 
 
-@click.command("compare", cls=_Command)
+@click.command("compare", cls=ListingCommand)
 @click.argument("arenas", metavar="ARENA...", nargs=-1)
 @click.option(
     "--rules",
@@ -137,7 +137,7 @@ def command(
     if output is not None:
         options.check_output(output, *arenas, *rules, *filter(None, [after]))
     suffix = format_suffix(as_json, as_csv, output)
-    if total or chart is not None or scheduler is not None or any(map(_is_folder, arenas)):
+    if total or chart is not None or scheduler is not None or any(map(is_folder, arenas)):
         _refuse_in_a_study("after", "examples", *events)
         chosen = [*map(options.read_choice, rules)]
         units = {"attacker": attacker, "target": target, "standable_by": standable_by}
@@ -183,9 +183,16 @@ def command(
         write_text("\n\n\n".join(map(str, found)) + "\n", suffix, output)
 
 
-def _is_folder(source: str) -> bool:
+def is_folder(source: str) -> bool:
     """Whether `source` is a folder of arenas. A built-in arena wins over a folder of its name."""
     return source.lower() not in built_in_names() and os.path.isdir(source)  # noqa: PTH112
+
+
+def picture_format(path: str) -> str:
+    """The format that a picture's name asks for, once the file is known to be writable."""
+    if (form := options.check_output(path).suffix.lower()[1:]) not in ("png", "svg"):
+        raise ArenaError(f"{path}: end the name in .png or .svg")
+    return form
 
 
 def _refuse_in_a_study(*names: str) -> None:
@@ -218,8 +225,7 @@ def _study(
     chart: str | None,
 ) -> None:
     if chart is not None:
-        if (picture := options.check_output(chart).suffix.lower()[1:]) not in ("png", "svg"):
-            raise ArenaError(f"{chart}: end the name in .png or .svg")
+        picture = picture_format(chart)
         from arenalos._draw.canvas.saving import save  # now, in case matplotlib is missing
     with executor_at(scheduler) as executor, options.long_work("Comparing") as progress:
         found = study(sources, rules, executor=executor, progress=progress, **keywords)

@@ -30,6 +30,7 @@ _COMMANDS = {
     "info": "Describe an arena, a saved matrix or a library.",
     "show": "Draw an arena, what a position sees, or one line.",
     "compare": "Compare rule variants.",
+    "playout": "Play many games under each variant, and compare them.",
     "moves": "Rank the moves open to a unit.",
     "report": "Judge a table's layout or a map's starts, or rank many.",
     "charge": "Measure a charge on a table, with the target's reactions.",

@@ -39,6 +39,11 @@ def footing_of(arena: Arena) -> Footing:
     return _FOOTINGS[arena.grid](arena)
 
 
+def storey_levels(arena: Arena) -> NDArray[np.float64]:
+    """For each position, the level of its storey, which for all the ground is minus infinity."""
+    return np.where(footing_of(arena).above_ground(), arena.coordinates[:, 2], -np.inf)
+
+
 class _HexFooting:
     def __init__(self, arena: HexArena) -> None:
         self._arena = arena

@@ -95,8 +95,7 @@ def study(
 
     found = {source_name(arenas, n): each for n in sorted(results) for each in results[n]}
     if not found:
-        first, *others = sorted(failures.values())
-        raise ArenaError(first + (f". The other {len(others):,} failed too" if others else ""))
+        raise all_failed(failures)
     grid = max(GAMES, key=[each.grid for each in found.values()].count)
     for name in [name for name, each in found.items() if each.grid != grid]:
         failures[name] = f"{name}: {_left_out(found.pop(name).grid, grid)}"
@@ -104,6 +103,12 @@ def study(
     if len(given) < 2:
         chosen = _without_repeats(chosen, found)
     return study_of(found, chosen, failures, counting.most_affected)
+
+
+def all_failed(failures: dict[str, str]) -> ArenaError:
+    """The error for a run in which no arena gave a result."""
+    first, *others = sorted(failures.values())
+    return ArenaError(first + (f". The other {len(others):,} failed too" if others else ""))
 
 
 def check_sendable(given: list[Choice], executor: Executor | None) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from arenalos._api.ranges import ruler_of
-from arenalos._compare.games import footing_of
+from arenalos._compare.games import storey_levels
 from arenalos._compare.kernel import count
 from arenalos._compare.kernel.count import MatrixBlock
 from arenalos._compare.results import TOTALS, PositionChange, RangeChange, StoreyChange
@@ -26,9 +26,7 @@ class FirstCase:
     ) -> None:
         self._arena, self.indices = query.arena, indices
         self.counts_hindrance = query.game.traits.counts_hindrance
-        upstairs = footing_of(query.arena).above_ground()
-        levels = np.where(upstairs, query.arena.coordinates[:, 2], -np.inf)[indices]
-        distinct, storeys = np.unique(levels, return_inverse=True)
+        distinct, storeys = np.unique(storey_levels(query.arena)[indices], return_inverse=True)
         self.storey_names = [storey_name(level) for level in distinct.tolist()]
 
         ruler = ruler_of(query)

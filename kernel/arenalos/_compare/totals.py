@@ -137,10 +137,6 @@ def study_of(
 
 def _summed(variants: Sequence[Variant], choice: Choice, pairs: int) -> Variant:
     """One variant's counts, summed over the arenas, which have `pairs` pairs in all."""
-    name = variants[0].name
-    if any(each.name != name for each in variants):
-        changes = ", ".join(f"{field}={value}" for field, value in choice.changes)
-        name = f"own with {changes}" if changes else "own"
     ranges, storeys = collections.defaultdict(list), collections.defaultdict(list)
     for variant in variants:
         for at in variant.by_range:
@@ -149,7 +145,7 @@ def _summed(variants: Sequence[Variant], choice: Choice, pairs: int) -> Variant:
             storeys[between.attacker, between.target].append(between)
     totals = {key: sum(getattr(each, key) for each in variants) for key in TOTALS}
     return Variant(
-        name=name,
+        name=choice.name_among({each.name for each in variants}),
         rules=variants[0].rules,
         share=totals["visible"] / pairs,
         seconds=round(sum(each.seconds for each in variants), 6),

@@ -71,6 +71,7 @@ class FunctionSight:
             cover_modifier=source.cover_modifier[across],
             absent_rows=absent_at(source.absent_rows, down),
             absent_columns=absent_at(source.absent_columns, across),
+            hindered=None,
         )
         return Matrix(whole.cells[down[:, None], across], source)
 

@@ -29,6 +29,8 @@ class Provenance:
     columns: tuple[str, ...]
     target_modifier: NDArray[np.uint8]
     cover_modifier: NDArray[np.uint8]
+    # The pairs that had hindrance before `Matrix.replace` put more in their counts. Not saved.
+    hindered: NDArray[np.bool_] | None = None
     absent_rows: NDArray[np.bool_] | None = None
     absent_columns: NDArray[np.bool_] | None = None
 

@@ -39,10 +39,14 @@ def replaced(
         seen = seen & ~source.absent_columns
     covered = seen & (cells & COVER != 0 if cover is None else _flags("cover", cover, cells.shape))
     count = cells >> COUNT_SHIFT if hindrance is None else _counts("hindrance", hindrance, seen)
+    if hindrance is not None:
+        source = dataclasses.replace(source, hindered=None)
     if modifier is not None:
         whole = _counts("modifier", modifier, seen)
         if source.counts_hindrance:
             source = _with_fitted_terms(source, whole - np.minimum(count, whole), seen, covered)
+            if source.hindered is None:
+                source = dataclasses.replace(source, hindered=count > 0)
         count = whole - source.target_modifier - covered * source.cover_modifier
     if not isinstance(source.rules, CustomRules):
         source = dataclasses.replace(source, rules=CustomRules(f"{source.rules.name}, edited"))

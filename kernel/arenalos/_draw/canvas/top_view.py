@@ -69,10 +69,12 @@ class TopView:
             self._add_panel(sheet, plan, paint)
         return sheet
 
-    def add_storeys(self, sheet: Sheet, storeys: Sequence[int]) -> list[Panel]:
-        """Add unpainted panels of some storeys to a sheet that has other things on it too."""
+    def add_storeys(
+        self, sheet: Sheet, storeys: Sequence[int], paint: Paint | None = None
+    ) -> list[Panel]:
+        """Add panels of some storeys to a sheet that has other things on it too."""
         plans = self.map.plan_panels(storeys, self.framing)
-        return [self._add_panel(sheet, plan, None) for plan in plans]
+        return [self._add_panel(sheet, plan, paint) for plan in plans]
 
     def _add_panel(self, sheet: Sheet, plan: StoreyPanel, paint: Paint | None) -> Panel:
         panel = self.panels[plan.storey] = sheet.panel(plan.caption, plan.box, plan.size)

@@ -1,0 +1,1 @@
+"""Many games between two forces under each variant, and what they show."""
