@@ -20,7 +20,7 @@ from arenalos._hex.sight.explanation import Explanation, Obstacle, Step
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Settings, Voxels
 from arenalos._hex.sight.kernel.compile import place_unit
-from arenalos._hex.sight.kernel.exact.events import TraceEvent
+from arenalos._hex.sight.kernel.exact.events import log_shape
 from arenalos._hex.sight.kernel.exact.meetings import every_wall
 from arenalos._hex.sight.kernel.exact.pair import Scratch, pair_of, scratch_of
 from arenalos._hex.sight.kernel.exact.trace import trace
@@ -61,8 +61,8 @@ def line_of_sight(query: Question[HexArena, Rules, Unit], origin: Ints, to: Ints
     units = _stand(voxels, rules, ends, (query.attacker, query.target))
     attacker, target = units.tolist()
     eyes = attacker[arrays.EYE], target[arrays.EYE]
-    cell, events = _trace(voxels, rules, attacker, target)
-    explanation = Explanation(voxels, query, events, cell, ends, eyes)
+    cell, log = _trace(voxels, rules, attacker, target)
+    explanation = Explanation(voxels, query, log, cell, ends, eyes)
 
     reasons = [
         mid_air(query.arena, "the attacker", query.attacker, ends[0]),
@@ -99,18 +99,17 @@ def _stand(
     return units
 
 
-def _trace(
-    voxels: Voxels, rules: Settings, attacker: Any, target: Any
-) -> tuple[int, list[TraceEvent]]:
-    """The cell of a shot between two rows of units, and the events on its way."""
+def _trace(voxels: Voxels, rules: Settings, attacker: Any, target: Any) -> tuple[int, Any]:
+    """The cell of a shot between two rows of units, and the log of the events on its way."""
     downward = attacker[arrays.EYE] > target[arrays.EYE]
     pair = pair_of(voxels, target, attacker) if downward else pair_of(voxels, attacker, target)
     length = longest_line(
         *(abs(attacker[axis] - target[axis]) + 1 for axis in (arrays.COLUMN, arrays.ROW))
     )
     buffers = scratch_of.py_func(length, len(voxels.walls), pair.high - pair.low, 0)  # type: ignore[attr-defined]
-    scratch, events = Scratch._make(array.data for array in buffers), list[TraceEvent]()
-    return trace(voxels, rules, pair, scratch, every_wall, events)[downward], events
+    scratch = Scratch._make(array.data for array in buffers)
+    log: Any = np.zeros(log_shape(length), np.int32).data
+    return trace(voxels, rules, pair, scratch, every_wall, log)[downward], log
 
 
 def _own_hex(voxels: Voxels, rules: Settings, kind: str, target: list[int]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The tracer's events, put into words."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arenalos._base.derived import lazy
 from arenalos._core.arena import Question
@@ -26,7 +26,7 @@ from arenalos._hex.sight.kernel.rules import (
 )
 from arenalos._hex.sight.openings import WallsOnLine, centre
 
-_APART = {
+APART = {
     kinds.WATER: "Blocked: one unit is under water and the other is dry.",
     kinds.PLUME: "Blocked: an eye is in the plume of a geyser.",
     kinds.STOREYS: "Blocked: the units are in one hex, on different storeys.",
@@ -37,7 +37,7 @@ _OBSTACLES = {
     kinds.FLOOR: "floor",
     kinds.DEAD_ZONE: "dead zone",
 }
-_COVER = {
+COVERS = {
     COVER_GROUND: "the ground or building in {}",
     COVER_FLOOR: "the floor in {}",
     COVER_WALL: "a wall on a side of the target's hex",
@@ -65,17 +65,21 @@ class Obstacle(NamedTuple):
     at: tuple[float, float] | None = None  # the point of a wall that is met, in hex spacings
 
 
-def _sides(events: list[TraceEvent]) -> list[list[TraceEvent]]:
-    """The events of each version of the line. A dead zone goes to the one that holds its hex."""
-    sides: list[list[TraceEvent]] = []
-    for event in events:
-        if event.kind == kinds.SIDE or not sides:
-            sides.append([])
-        if event.kind == kinds.DEAD_ZONE:
-            hexes = [[each.address for each in side if each.kind == kinds.HEX] for side in sides]
-            return [[*sides[event.address not in hexes[0]], event]]
-        sides[-1].append(event)
-    return sides or [[]]
+def hex_name(size: tuple[int, int], column: int, row: int) -> str:
+    """The label of a hex on a line, which may be just off the map."""
+    return grid.hex_label(size, column, row) if 0 <= row < size[1] else "(off the map)"
+
+
+def solid_name(voxels: Voxels, address: int, top: int, where: str) -> str:
+    """The name of what is solid up to `top` in the hex called `where`, to follow "Blocked by"."""
+    hexes = voxels.hexes
+    if top == arrays.ENDLESS:
+        return f"{'a screen' if hexes[address, arrays.SCREEN] == top else 'dry land'} in {where}"
+    if top == hexes[address, arrays.GROUND] > hexes[address, arrays.SURFACE]:
+        what = "building" if top == hexes[address, arrays.ROOF] else "fuel tank"
+    else:
+        what = "floor, counted as ground," if top > hexes[address, arrays.GROUND] else "ground"
+    return f"the {what} in {where}, which reaches level {top}"
 
 
 class Explanation:
@@ -88,7 +92,7 @@ class Explanation:
         self,
         voxels: Voxels,
         query: Question[HexArena, Rules, Unit],
-        events: list[TraceEvent],
+        log: Any,
         cell: int,
         ends: tuple[Place, Place],
         eyes: tuple[int, int],
@@ -98,16 +102,17 @@ class Explanation:
         self._cell, self._ends, self._eyes = cell, ends, eyes
         self._upward = target_is_higher = eyes[1] >= eyes[0]
         self._walks = query.rules.intervening == "adjacent"
-        sides = _sides(events)
-        results = [
+        events = list(map(TraceEvent._make, log[1 : log[0, 0] + 1].tolist()))
+        start, stop = kinds.played(log, cell, target_is_higher)
+        self._events = events[start - 1 : stop - 1]
+        shade = [event for event in events[-1:] if event.kind == kinds.DEAD_ZONE]
+        self._events += shade
+        results = {
             event.first if target_is_higher else event.second
-            for side in sides
-            for event in side
-            if event.kind == kinds.RESULT
-        ]
-        played = results.index(cell) if cell in results else 0
-        self._events = sides[played]
-        self._side = ("right", "left")[played != target_is_higher] if len(set(results)) > 1 else ""
+            for event in events
+            if event.kind == kinds.RESULT and not shade
+        }
+        self._side = ("right", "left")[(start > 1) != target_is_higher] if len(results) > 1 else ""
 
         self._line = self._all(kinds.HEX)
         self._order = {event.address: n for n, event in enumerate(self._line)}
@@ -137,7 +142,7 @@ class Explanation:
 
     def causes(self) -> Iterator[str]:
         """What blocks the line or, if nothing does, what hinders it and gives cover."""
-        yield from (_APART[event.kind] for event in self._events if event.kind in _APART)
+        yield from (APART[event.kind] for event in self._events if event.kind in APART)
         if self._all(kinds.RANGE):
             yield f"Blocked: nothing is seen at a range over {self._rules.sight_range}."
         if self.obstacle is not None:
@@ -148,7 +153,7 @@ class Explanation:
             (causes,) = self._all(kinds.COVER)
             cause, beside = (causes.first, -2) if self._upward else (causes.second, 1)
             where = self._name(self._line[beside].address)
-            yield f"Partial cover from {_COVER[cause].format(where)}."
+            yield f"Partial cover from {COVERS[cause].format(where)}."
 
     def route(self) -> Iterator[str]:
         """Sentences on the way that the line takes: its cuts and gaps, its side and its hexes."""
@@ -174,10 +179,7 @@ class Explanation:
         )
 
     def _name(self, address: int) -> str:
-        column, row = hex_at(address, self._voxels.pitch)
-        if not 0 <= row < self._size[1]:
-            return "(off the map)"
-        return grid.hex_label(self._size, column, row)
+        return hex_name(self._size, *hex_at(address, self._voxels.pitch))
 
     def _names(self, events: list[TraceEvent]) -> str:
         return " ".join({self._name(event.address): None for event in self._from_attacker(events)})
@@ -305,20 +307,10 @@ class Explanation:
 
     def _solid(self, step: int, level: int) -> str:
         """The name of what is solid in a hex of the line, to follow "Blocked by"."""
-        event = self._line[step]
-        hexes, at, top = self._voxels.hexes, event.address, event.first
-        where = self._name(event.address)
+        _, address, top, _ = self._line[step]
+        text = solid_name(self._voxels, address, top, self._name(address))
         if top == arrays.ENDLESS:
-            return (
-                f"a screen in {where}"
-                if hexes[at, arrays.SCREEN] == top
-                else f"dry land in {where}"
-            )
-        if top == hexes[at, arrays.GROUND] > hexes[at, arrays.SURFACE]:
-            what = "building" if top == hexes[at, arrays.ROOF] else "fuel tank"
-        else:
-            what = "floor, counted as ground," if top > hexes[at, arrays.GROUND] else "ground"
-        text = f"the {what} in {where}, which reaches level {top}"
+            return text
         if top > max(self._eyes):
             return f"{text}, above both eyes"
         if not self._walks:

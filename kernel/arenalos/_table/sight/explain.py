@@ -97,7 +97,7 @@ def _look(look: int, scene: Scene, attacker: Side, target: Side) -> int:
     return int(cells[0, 0, 0])
 
 
-def _without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
+def without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
     """`scene` with the marked prisms blocking nothing."""
     cylinders = scene.cylinders.copy()
     group, lane = np.divmod(np.flatnonzero(prisms), 8)
@@ -122,7 +122,7 @@ def _blockers(attacker: Side, target: Side) -> Blockers:
     near = near[np.lexsort((near, -distances, named[near] == "footprint"))]
     parts = zip(solids.piece[near].tolist(), named[near].tolist(), strict=True)
     for piece, part in dict.fromkeys(parts):
-        fewer = _without(scene, (solids.piece == piece) & (named == part))
+        fewer = without(scene, (solids.piece == piece) & (named == part))
         if _look(SIGHT, fewer, attacker, target) == original:
             scene = fewer
         else:

@@ -4,8 +4,10 @@ from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.exact import events
 from arenalos._hex.sight.kernel.exact.pair import BLOCKED, Pair, Scratch, address_at
 from arenalos._hex.sight.kernel.exact.walk import BY_FLOOR, BY_SOLID, BY_WALL, ENTERED, POINTS
+from arenalos._jit.forward import helper
 
 
+@helper
 def _highest(routes: Ints, bands: int, n: int, least: int, most: int) -> int:
     """The highest band that leaves hex `n` with from `least` to `most` points, or -1."""
     band = bands - 1
@@ -14,6 +16,7 @@ def _highest(routes: Ints, bands: int, n: int, least: int, most: int) -> int:
     return band
 
 
+@helper
 def retrace(pair: Pair, scratch: Scratch, last: int, bands: int, log: events.Log) -> None:
     """Record what held down the highest route in each hex, and the route that went furthest."""
     routes, voxels = scratch.routes, scratch.bands
