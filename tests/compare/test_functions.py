@@ -196,6 +196,12 @@ def test_one_shot_says_who_decided_it():
         assert "near agrees" in str(arenalos.line_of_sight(arena, row, row, rules=near))
 
 
+def test_a_layout_report_follows_a_function():
+    found, usual = (arenalos.tabletop.layout_report(TABLE, rules=each) for each in (near, None))
+    assert (found.rules, found.visible < usual.visible / 2) == ("near", True)
+    assert arenalos.tabletop.layout_report(TABLE, rules=traced).zones == usual.zones
+
+
 def test_pictures_and_the_page_follow_a_function():
     def words(figure):
         return " ".join(" ".join(text.get_text() for text in figure.texts).split())

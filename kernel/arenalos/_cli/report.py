@@ -116,7 +116,9 @@ def command(
                 arena = read(source, imported)
                 with located(source):
                     keywords = options.read_sight(arena, **sight)
+                    rules = keywords.pop("rules")
                     query = checked_query(arena, threads=threads, progress=part, **keywords)
+                    query = query.under(rules)
                     if done and (first := done[0][1]).grid != arena.grid:
                         raise ArenaError(f"it is of another game than {first.table}: rank it apart")
                     report = measure(query, length, starts, limit)

@@ -24,6 +24,7 @@ from arenalos._report.layout import LayoutReport
 from arenalos._report.values import Lane, ObjectiveReport, StagingPlace, ZoneReport
 
 if TYPE_CHECKING:
+    from arenalos._core.rules.custom import RuleFunction
     from arenalos._core.rules.tables import Model, TableRules
     from arenalos._table.model.table import Table
 
@@ -37,7 +38,7 @@ def layout_report(
     *,
     attacker: Model | None = None,
     target: Model | None = None,
-    rules: TableRules | str | None = None,
+    rules: TableRules | str | RuleFunction | None = None,
     move: float | str | None = None,
     max_range: float | None = None,
     threads: int | None = None,
@@ -55,8 +56,8 @@ def layout_report(
     """
     from arenalos._table.model.table import checked_table  # Shapely, which hexes do without
 
-    keywords = {"attacker": attacker, "target": target, "rules": rules, "progress": progress}
-    query = checked_query(checked_table(table), threads=threads, **keywords)
+    keywords = {"attacker": attacker, "target": target, "progress": progress}
+    query = checked_query(checked_table(table), threads=threads, **keywords).under(rules)
     return measure(query, move, max_range=max_range)
 
 
@@ -156,7 +157,7 @@ class _Survey:
         return LayoutReport(
             table=self.arena.name,
             grid=self.arena.grid,
-            rules=self.query.rules.name,
+            rules=self.query.variant.name,
             move=self.move,
             max_range=self.max_range,
             positions=len(self.rows),
