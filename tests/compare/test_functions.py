@@ -70,11 +70,12 @@ def test_replace_gives_back_what_it_was_given(arena):
         assert (new.visible == visible).all()
         assert (new.cover == cover & visible).all()
         assert (new.modifier == modifier * visible).all()
+        assert (new.hindrance == los.hindrance * visible).all()
     for same in los.replace(), los.replace(modifier=los.modifier, cover=los.cover):
         assert all((getattr(same, layer) == getattr(los, layer)).all() for layer in LAYERS)
 
 
-def test_the_modifier_follows_cover_and_hindrance_and_spares_hindrance_where_it_can():
+def test_the_modifier_follows_cover_and_hindrance():
     los = arenalos.los_matrix(DEPOT)
     assert los.hindrance.any()
     dearer = arenalos.los_matrix(DEPOT, rules=Rules(cover_modifier=3))
@@ -82,6 +83,37 @@ def test_the_modifier_follows_cover_and_hindrance_and_spares_hindrance_where_it_
     assert (los.replace(hindrance=0).modifier == los.modifier - los.hindrance).all()
     free = arenalos.los_matrix(DEPOT, rules=Rules(cover_modifier=0))
     assert (los.replace(cover=False).modifier == free.modifier).all()
+
+
+def test_a_new_modifier_leaves_hindrance_alone_in_every_reader(tmp_path):
+    los = arenalos.los_matrix(DEPOT)
+    extra = np.indices(los.shape).sum(axis=0) % 3
+
+    def patchy(arena, attacker, target):
+        return los.replace(modifier=los.modifier + extra)
+
+    rows, new = [90, 3, *range(20, 60)], patchy(DEPOT, None, None)
+    wanted, near = los.hindrance[rows], DEPOT.ranges(rows, None) <= 5
+    part = bulk.write_matrix(DEPOT, tmp_path / "a.npz", rules=patchy, rows=rows)
+    row, column = np.argwhere(wanted & (extra[rows] > 0))[-1]
+    assert (part.hindrance == wanted).all()
+    assert (part.to_sparse("hindrance").toarray() == wanted).all()
+    assert (
+        part.pair(row, column).hindrance == part.row(row).hindrance[column] == wanted[row, column]
+    )
+    part.to_csv(tmp_path / "a.csv")
+    lines = (tmp_path / "a.csv").read_text().splitlines()[1:]
+    assert [int(line.split(",")[3]) for line in lines] == wanted[part.visible].tolist()
+    part = bulk.write_matrix(DEPOT, tmp_path / "b.npz", rules=patchy, rows=rows, max_range=5)
+    assert (part.hindrance == wanted * near).all()
+    assert (new.replace(hindrance=0).modifier == new.modifier - los.hindrance).all()
+
+    def hindering(arena, attacker, target):
+        return los.replace(hindrance=los.hindrance + 1, modifier=los.modifier)
+
+    _, dearer, thicker = arenalos.compare(DEPOT, [None, patchy, hindering]).variants
+    assert (dearer.hindrance_up, dearer.modifier_up) == (0, (los.visible & (extra > 0)).sum())
+    assert (thicker.hindrance_up, thicker.modifier_up) == (los.visible.sum(), 0)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +126,6 @@ def test_the_modifier_follows_cover_and_hindrance_and_spares_hindrance_where_it_
         ({"modifier": 0.5}, "whole number"),
         ({"hindrance": np.nan}, "whole number"),
         ({"modifier": "a"}, "whole numbers"),
-        ({"modifier": 1, "hindrance": 1}, "not both"),
     ],
 )
 def test_replace_refuses(changes, message):
@@ -253,6 +284,8 @@ def test_calls_that_cannot_follow_a_function_refuse_it(tmp_path):
         with pytest.raises(ArenaError, match="the function near "):
             call()
     assert not list(tmp_path.iterdir())
+    with pytest.raises(ArenaError, match="own rules cannot be a function"):
+        arenalos.join([DEPOT, DEPOT], rules=near)
 
 
 def test_the_commands_take_a_function_in_a_file(file, tmp_path):

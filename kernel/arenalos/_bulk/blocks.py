@@ -189,6 +189,8 @@ class PendingMatrix:
         That also loads the kernels, so that their memory is counted when the blocks are sized.
         """
         query = self.query._replace(progress=None)
+        if query.function is not None:  # all its rows are there already
+            return provenance_of(query.matrix(self.rows, self.columns))
         if not self.rows.listed.all():
             query.matrix(self.rows, self.columns[:1])  # raises now if a unit cannot stand there
         if self.form.max_range is None:

@@ -120,7 +120,7 @@ def _groups(los: Matrix, arena: Arena | None, setting: dict[str, Any]) -> Iterat
             attacker=coded(rows, los.rows[start : start + len(counts)]),
             target=coded(columns.astype(np.int32), targets),
             range=measure and measure(start + rows, columns),
-            **{name: unpack(name, cells, source, columns) for name in layers},
+            **{name: unpack(name, cells, source, start + rows, columns) for name in layers},
         )
     for end, other, labels in places_without_room(source):
         yield group(len(labels), **{end: labels, other: NO_ROOM})

@@ -39,16 +39,18 @@ class CaseMatrix:
         here, there = (every if len(at) == len(every) else every[at] for at in (rows, columns))
         with install_timer("numba:compiler_lock", loading.append):  # held to compile or to load
             began = time.perf_counter()
-            cells = self._query.matrix(here, there).cells
+            matrix = self._query.matrix(here, there)
             seconds = time.perf_counter() - began
         self.seconds += max(seconds - sum(loading), 0)
         if self._modifiers is None:
             self._modifiers = self._target_modifiers()
-        ranges = self._ranges(rows, columns)
+        cells, ranges = matrix.cells, self._ranges(rows, columns)
         if len(ranges) and self._limit is not None:
             cells = cells * (ranges != self._beyond)
             cells.flags.writeable = False  # as a matrix's are, or the kernels would compile again
-        return MatrixBlock(np.ascontiguousarray(cells), *self._modifiers, ranges)
+        apart = None if self._query.function is None else provenance_of(matrix).hindrance
+        hindrance = np.empty((0, 0), np.uint8) if apart is None else apart.copy()
+        return MatrixBlock(np.ascontiguousarray(cells), *self._modifiers, ranges, hindrance)
 
     def _ranges(self, rows: Indices, columns: Indices) -> NDArray[np.int16]:
         """A block's `MatrixBlock.ranges`, as this case's own rules measure them."""

@@ -62,7 +62,7 @@ class FunctionSight:
             return whole
         down, across = self.indices(arena, rows), self.indices(arena, columns)
         memory.require(len(down) * len(across), "this part of a matrix", "Ask for less")
-        source = provenance_of(whole)
+        source, chosen = provenance_of(whole), np.ix_(down, across)
         source = dataclasses.replace(
             source,
             rows=tuple(rows),
@@ -71,9 +71,9 @@ class FunctionSight:
             cover_modifier=source.cover_modifier[across],
             absent_rows=absent_at(source.absent_rows, down),
             absent_columns=absent_at(source.absent_columns, across),
-            hindered=None,
+            hindrance=None if source.hindrance is None else source.hindrance[chosen],
         )
-        return Matrix(whole.cells[down[:, None], across], source)
+        return Matrix(whole.cells[chosen], source)
 
     def both_ways(
         self, arena: Any, unit: Any, enemy: Any, here: Indices, there: Indices
@@ -87,7 +87,9 @@ class FunctionSight:
         for attacker, target, rows, columns in ways:
             whole = self.whole(arena, attacker, target)
             cells = whole.cells[rows, columns] * (there >= 0)
-            modifiers = unpack("modifier", cells, provenance_of(whole), columns).astype(np.uint16)
+            modifiers = unpack("modifier", cells, provenance_of(whole), rows, columns).astype(
+                np.uint16
+            )
             answers.append(modifiers << COUNT_SHIFT | cells & (VISIBLE | COVER))
         return np.array(answers, np.uint16)
 

@@ -121,7 +121,8 @@ def _through_woods(query: Query, match: Match, games: Games) -> NDArray[np.bool_
         pairings = kind_of[shots["unit"]] * len(kinds) + kind_of[shots["target"]]
         for pairing in np.unique(pairings).tolist():
             attacker, target = (kinds[n] for n in divmod(pairing, len(kinds)))
-            hindered = provenance_of(query.function.whole(query.arena, attacker, target)).hindered
-            if hindered is not None:
-                through &= (pairings != pairing) | hindered[shots["origin"], shots["to"]]
+            apart = provenance_of(query.function.whole(query.arena, attacker, target)).hindrance
+            if apart is not None:
+                own = pairings == pairing
+                through[own] = apart[shots["origin"][own], shots["to"][own]] > 0
     return through

@@ -49,6 +49,7 @@ class MatrixBlock(NamedTuple):
     target_modifier: Bytes
     cover_modifier: Bytes
     ranges: NDArray[np.int16]  # on a table, of each pair, in inches rounded up. Empty on hexes
+    hindrance: Bytes  # as `Provenance` has it, or empty
 
 
 class ChangeCounts(NamedTuple):
@@ -119,6 +120,12 @@ def _modifier(cell: Any, answers: MatrixBlock, column: Any) -> Any:
 
 
 @inline
+def _hindrance(answers: MatrixBlock, i: int, j: int) -> Any:
+    own = len(answers.hindrance)
+    return answers.hindrance[i, j] if own else np.uint8(answers.cells[i, j] >> COUNT_SHIFT)
+
+
+@inline
 def _keep_if_least(keys: Longs, kind: int, key: int) -> None:
     """Insert `key` into the sorted row `keys[kind]`, and drop whichever key is then greatest."""
     for rank in range(keys.shape[1]):
@@ -142,12 +149,13 @@ def count_changes(
     width, words, examples = len(columns), (len(columns) + 7) // 8, closest.shape[1]
     marks, marked = np.zeros(8 * words, np.uint8), np.empty(8 * words, np.int32)
     eights = marks.view(np.uint64)
-    # Two equal cells still give different answers if their column's modifiers differ. `repriced`
-    # has the bits of a cell for which that is so.
+    # Two equal cells still give different answers if their column's modifiers differ, or if
+    # hindrance is kept apart. `repriced` has the bits of a cell for which that is so.
     repriced = np.empty(width, np.uint8)
     for j, column in enumerate(columns):
         repriced[j] = VISIBLE * (old.target_modifier[column] != new.target_modifier[column])
         repriced[j] |= COVER * (old.cover_modifier[column] != new.cover_modifier[column])
+        repriced[j] |= VISIBLE * (len(old.hindrance) + len(new.hindrance) > 0)
 
     for i, row in enumerate(rows):
         before, after = old.cells[i], new.cells[i]
@@ -174,7 +182,9 @@ def count_changes(
             if was and now:
                 change = _rise_or_fall(was & COVER, now & COVER, COVER_UP)
                 if counts_hindrance:
-                    change += _rise_or_fall(was >> COUNT_SHIFT, now >> COUNT_SHIFT, HINDRANCE_UP)
+                    change += _rise_or_fall(
+                        _hindrance(old, i, j), _hindrance(new, i, j), HINDRANCE_UP
+                    )
                 modifiers = _modifier(was, old, column), _modifier(now, new, column)
                 change += _rise_or_fall(modifiers[0], modifiers[1], MODIFIER_UP)
                 if not change:

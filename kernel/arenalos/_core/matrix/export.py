@@ -34,7 +34,8 @@ def sparse_layer(store: Store, source: Provenance, layer: str) -> Any:
         entries = store.entries(start, stop)
         here = slice(at, at := at + len(entries.cells))
         counts[start:stop], columns[here] = entries.counts, entries.columns
-        values[here] = unpack(layer, entries.cells, source, entries.columns)
+        rows = np.arange(start, stop).repeat(entries.counts) if layer == "hindrance" else None
+        values[here] = unpack(layer, entries.cells, source, rows, entries.columns)
     return csr_array((values, columns, starts_of(counts).astype(index)), shape=store.shape)
 
 
@@ -55,7 +56,7 @@ def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[St
     """Write one line for each visible pair, from blocks of rows that arrive in order."""
     check_name(path, ".csv")
     layers = [] if form.visibility_only else ["cover", "hindrance", "modifier"]
-    attackers = map(_quoted, source.rows)
+    attackers = enumerate(map(_quoted, source.rows))
     targets = np.array([_quoted(label) for label in source.columns], object)
     numbers = np.array([f",{number}" for number in range(256)], object)
     with write_atomically(path) as file:
@@ -63,9 +64,11 @@ def write_csv(path: StrPath, source: Provenance, form: Form, blocks: Iterable[St
         for block in blocks:
             for columns, cells in _each_row(block):
                 fields = np.empty((len(columns), 3 + len(layers)), object)
-                fields[:, 0], fields[:, 1] = f"{next(attackers)},", targets[columns]
+                row, attacker = next(attackers)
+                fields[:, 0], fields[:, 1] = f"{attacker},", targets[columns]
                 for place, layer in enumerate(layers, 2):
-                    fields[:, place] = numbers[unpack(layer, cells, source, columns).view(np.uint8)]
+                    values = unpack(layer, cells, source, row, columns)
+                    fields[:, place] = numbers[values.view(np.uint8)]
                 fields[:, -1] = "\n"
                 file.write("".join(fields.ravel().tolist()).encode())
             del block

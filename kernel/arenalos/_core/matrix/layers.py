@@ -40,13 +40,15 @@ class Row:
 
 
 def unpack(
-    layer: str, cells: NDArray[np.uint8], source: Provenance, columns: Any = slice(None)
+    layer: str, cells: NDArray[np.uint8], source: Provenance, rows: Any, columns: Any = slice(None)
 ) -> NDArray[Any]:
-    """One of the `LAYERS`, from cells whose last axis runs over the matrix's `columns`."""
+    """One of the `LAYERS`, from the cells that a matrix has at `[rows, columns]`."""
     if layer == "visible":
         return cells != 0
     if layer == "cover":
         return (cells & COVER) != 0
+    if layer == "hindrance" and source.hindrance is not None:
+        return np.asarray(source.hindrance[rows, columns] * (cells != 0))
     if layer == "hindrance":
         return cells >> COUNT_SHIFT if source.counts_hindrance else np.zeros_like(cells)
     own = (cells & VISIBLE) * source.target_modifier[columns]
@@ -54,13 +56,14 @@ def unpack(
     return own + (cells >> COUNT_SHIFT)
 
 
-def unpack_pair(cell: int, source: Provenance, column: int) -> Pair:
+def unpack_pair(cell: int, source: Provenance, row: int, column: int) -> Pair:
     """All four answers of one cell, as `unpack` gives them but without the cost of arrays."""
     if not cell:
         return _HIDDEN
     count, cover = cell >> COUNT_SHIFT, bool(cell & COVER)
     own = source.target_modifier.item(column) + cover * source.cover_modifier.item(column)
-    return Pair(True, cover, count if source.counts_hindrance else 0, count + own)
+    hindrance = count if source.hindrance is None else source.hindrance.item(row, column)
+    return Pair(True, cover, hindrance if source.counts_hindrance else 0, count + own)
 
 
 _HIDDEN = Pair(False, False, 0, 0)

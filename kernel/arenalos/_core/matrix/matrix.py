@@ -206,7 +206,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         if self._store.form.visibility_only:
             pair = Pair(bool(cell))
         else:
-            pair = unpack_pair(cell, self._provenance, column)
+            pair = unpack_pair(cell, self._provenance, row, column)
         if self._has_absences and (self._absent[0][row] or self._absent[1][column]):
             return dataclasses.replace(pair, placed=False)
         return pair
@@ -223,7 +223,9 @@ class Matrix(Generic[Rules_co, Unit_co]):
         visible = self._masked(cells != 0, index)
         if self._store.form.visibility_only:
             return Row(visible)
-        others = (_read_only(unpack(layer, cells, self._provenance)) for layer in list(LAYERS)[1:])
+        others = (
+            _read_only(unpack(layer, cells, self._provenance, index)) for layer in list(LAYERS)[1:]
+        )
         return Row(visible, *others)
 
     def replace(
@@ -237,8 +239,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         """A copy with other answers, each an array that broadcasts to the matrix's shape.
 
         A pair that gains sight starts with no cover and no hindrance. On hexes the modifier follows
-        the cover and the hindrance, unless it is given. Then whatever of it is not explained by the
-        target's position and its cover counts as hindrance.
+        the cover and the hindrance, unless it is given too.
 
         >>> import arenalos
         >>> arena = arenalos.load("factory")
@@ -315,7 +316,8 @@ class Matrix(Generic[Rules_co, Unit_co]):
         self._require_room(layer)
         values = pages.empty(self.shape, LAYERS[layer])
         for start, stop in self._store.spans():
-            values[start:stop] = unpack(layer, self._store.rows(start, stop), self._provenance)
+            rows = slice(start, stop)
+            values[rows] = unpack(layer, self._store.rows(start, stop), self._provenance, rows)
         return _read_only(values)
 
     def _require_detail(self, layer: str) -> None:

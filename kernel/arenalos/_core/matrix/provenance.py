@@ -17,6 +17,9 @@ class Provenance:
     For a visible pair, modifier = count + target_modifier[column] + cover * cover_modifier[column].
     `absent_rows` and `absent_columns` flag the positions at which the attacker, or the target, has
     no room to stand. Each is None if there is no such position.
+
+    `hindrance` is [row, column], and is there only where a user's rule has made the counts hold
+    something else as well.
     """
 
     grid: str
@@ -29,8 +32,7 @@ class Provenance:
     columns: tuple[str, ...]
     target_modifier: NDArray[np.uint8]
     cover_modifier: NDArray[np.uint8]
-    # The pairs that had hindrance before `Matrix.replace` put more in their counts. Not saved.
-    hindered: NDArray[np.bool_] | None = None
+    hindrance: NDArray[np.uint8] | None = None
     absent_rows: NDArray[np.bool_] | None = None
     absent_columns: NDArray[np.bool_] | None = None
 

@@ -28,8 +28,6 @@ def replaced(
     modifier: object,
 ) -> tuple[Bytes, Provenance]:
     """The work of `Matrix.replace`. An answer that is None is kept."""
-    if hindrance is not None and modifier is not None:
-        raise ArenaError("give hindrance or modifier, not both: hindrance is part of the modifier")
     if hindrance is not None and not source.counts_hindrance:
         raise ArenaError("a table has no hindrance: give modifier")
     seen = cells != 0 if visible is None else _flags("visible", visible, cells.shape)
@@ -38,16 +36,21 @@ def replaced(
     if source.absent_columns is not None:
         seen = seen & ~source.absent_columns
     covered = seen & (cells & COVER != 0 if cover is None else _flags("cover", cover, cells.shape))
-    count = cells >> COUNT_SHIFT if hindrance is None else _counts("hindrance", hindrance, seen)
+    count = cells >> COUNT_SHIFT
+    points = (count if source.hindrance is None else source.hindrance) * seen
     if hindrance is not None:
-        source = dataclasses.replace(source, hindered=None)
+        rest, points = (
+            count.astype(np.int8) - points.astype(np.int8),
+            _counts("hindrance", hindrance, seen),
+        )
+        count = (rest + points.astype(np.int8)).clip(0, MOST).astype(np.uint8)
     if modifier is not None:
         whole = _counts("modifier", modifier, seen)
         if source.counts_hindrance:
-            source = _with_fitted_terms(source, whole - np.minimum(count, whole), seen, covered)
-            if source.hindered is None:
-                source = dataclasses.replace(source, hindered=count > 0)
+            source = _with_fitted_terms(source, whole - np.minimum(points, whole), seen, covered)
         count = whole - source.target_modifier - covered * source.cover_modifier
+    is_apart = source.counts_hindrance and (count * seen != points).any()
+    source = dataclasses.replace(source, hindrance=points if is_apart else None)
     if not isinstance(source.rules, CustomRules):
         source = dataclasses.replace(source, rules=CustomRules(f"{source.rules.name}, edited"))
     return (count << COUNT_SHIFT | covered * np.uint8(COVER) | VISIBLE) * seen, source
@@ -56,7 +59,7 @@ def replaced(
 def _with_fitted_terms(source: Provenance, wanted: Bytes, seen: Mask, covered: Mask) -> Provenance:
     """`source` with the modifiers of each target that explain the most of `wanted`, and no more.
 
-    A cell has room for one count, so what they leave unexplained has to count as hindrance. A
+    What they leave unexplained goes in the counts, and hindrance then has to be kept apart. A
     target that nobody sees in the open keeps what it can of its own modifier.
     """
     in_open, in_cover = (

@@ -78,6 +78,8 @@ def read_matrix(
         lengths = {"absent_rows": height, "absent_columns": width}
         absences = about.get("absences", ())
         known |= {name: archive.array(name, np.bool_, (lengths[name],)) for name in absences}
+        if about.get("hindrance"):
+            known["hindrance"] = archive.array("hindrance", np.uint8, (height, width))
 
     form = Form(encoding.endswith("bits"), max_range)
     if version == 1:

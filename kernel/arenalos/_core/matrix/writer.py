@@ -79,6 +79,9 @@ def write_members(
     about = source.about() | {"shape": shape, "max_range": form.max_range}
     if absences := source.absences():  # listed, or one with a damaged name would not be missed
         about["absences"] = [*absences]
+    hindrance = None if form.visibility_only else source.hindrance
+    if hindrance is not None:
+        about["hindrance"] = True
     if shelving:
         about["results_version"] = shelving.results_version
     compress = bool(shelving and shelving.is_compressed)
@@ -95,6 +98,8 @@ def write_members(
         archive.put("cover_modifier", np.asarray(source.cover_modifier, np.uint8))
         for name, flags in source.absences().items():
             archive.put(name, flags)
+        if hindrance is not None:
+            archive.put("hindrance", np.ascontiguousarray(hindrance))
         if isinstance(archive, DeflatingWriter):
             format2.write_cells(archive, shape, form, blocks)
         else:

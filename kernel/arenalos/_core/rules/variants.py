@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from arenalos._base.checks import flag
-from arenalos._base.errors import unknown, whole_number
+from arenalos._base.errors import ArenaError, unknown, whole_number
 
 Variant = TypeVar("Variant", bound=Any)
 
@@ -40,6 +40,8 @@ def variant_named(
 ) -> Variant:
     """The variant called `name`, with any fields changed. Messages call the rules `what`."""
     variant = variants.get(name.lower()) if isinstance(name, str) else None
+    if callable(name):
+        raise ArenaError(f"an arena's own {what} cannot be a function: give that to each call")
     if variant is None:
         raise unknown(what, name, variants)
     for field in changes:

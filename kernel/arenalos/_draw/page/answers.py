@@ -40,7 +40,7 @@ class PackedAnswers:
         _, columns, kinds = np.unique(terms, axis=0, return_index=True, return_inverse=True)
 
         def meaning(cell: int, column: int) -> dict[str, Any]:
-            pair = unpack_pair(cell, source, column)
+            pair = unpack_pair(cell, source, 0, column)  # only its hindrance depends on the row
             return {
                 "visible": pair.visible,
                 "cover": pair.cover,

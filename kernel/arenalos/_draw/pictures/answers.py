@@ -104,8 +104,8 @@ def _changes(old: Matrix, new: Matrix) -> NDArray[np.int64]:
         a, b = old.cells[start : start + STRIP], new.cells[start : start + STRIP]
         was, now = a != 0, b != 0
         modifiers = (
-            unpack("modifier", a, provenance_of(old)),
-            unpack("modifier", b, provenance_of(new)),
+            unpack("modifier", a, provenance_of(old), None),
+            unpack("modifier", b, provenance_of(new), None),
         )
         altered = was & now & ((a != b) | (modifiers[0] != modifiers[1]))
         counts += [count_columns(now > was), count_columns(now < was), count_columns(altered)]
