@@ -1,5 +1,7 @@
 """Whole games, against the rankings that they are made of."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 
@@ -69,3 +71,17 @@ def test_a_game_costs_little_more_than_its_rankings(scoreboard, request, source)
     )
     what = f"{arena.name}: {GAMES:,} games of 4 against 4, on one thread"
     scoreboard.record(what, played, "s", at_most=6, aim=3)
+
+
+def test_intervals_cover_the_truth_in_real_games(scoreboard):
+    """The truth is the mean of all the playouts, which is twenty times as exact as one."""
+    duel = [Combatant(armour=30, weapons=["ppc"]), Combatant(walk=5, jump=5, armour=30)]
+    depot, rules = arenalos.load("depot"), ["two-segment", "master-rules"]
+    found = [arenalos.playout(depot, duel, rules, games=100, seed=n, threads=1) for n in range(400)]
+    for what in "estimates", "changes":
+        figures = [[*map(astuple, getattr(one.variants[1], what).values())] for one in found]
+        value, low, high = np.transpose(figures, (2, 0, 1))
+        covered = 100 * ((low <= value.mean(axis=0)) & (value.mean(axis=0) <= high)).mean(axis=0)
+        note = "the six measures: " + " ".join(f"{each:.0f}" for each in covered)
+        row = f"95% intervals of {what} that cover the truth, at the least"
+        scoreboard.record(row, covered.min(), "%", at_least=90, aim=93, note=note)

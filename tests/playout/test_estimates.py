@@ -54,6 +54,12 @@ def test_the_same_dice_on_more_arenas_are_no_more_evidence():
     assert twice.changes["mean_range"] == once.changes["mean_range"]
 
 
+def test_a_kind_of_shot_that_was_never_fired_may_still_change():
+    sums = games(np.random.default_rng(3), 100, 0.5, 6, 0)
+    _, second = played_variants("ab", [[Counts("", "", None, sums, {}, {})] * 2])
+    assert 0 == second.into_cover < second.changes["into_cover"].high < 0.03
+
+
 def test_no_interval_claims_certainty_from_a_few_games():
     all_won, split = (ratio_of(np.full(10, won), np.full(10, 2.0), 0.5) for won in (2.0, 1.0))
     assert 0.6 < share_estimate(all_won).low < 0.9 < share_estimate(all_won).high == 1

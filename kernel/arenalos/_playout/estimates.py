@@ -37,8 +37,8 @@ class Ratio(NamedTuple):
 
     Attributes:
         influences: One for each pair.
-        grain: The least that a pair's influence can vary by, if it varies at all. A sample in
-            which it happens not to vary does not show that it never would.
+        grain: The influence of one more pair, imagined to be unlike the rest. A sample in which
+            something happens not to vary does not show that it never would.
     """
 
     value: float
@@ -87,7 +87,9 @@ def change_estimate(first: Ratio, second: Ratio, risk: float = RISK) -> Estimate
     the error. So the spread is that of one pair more, played with unrelated dice.
     """
     pairs = len(first.influences)
-    unrelated = (first.influences.var() + second.influences.var()) + first.grain**2
+    unrelated = (
+        first.influences.var() + second.influences.var() + min(first.grain, second.grain) ** 2
+    )
     squares = np.square(second.influences - first.influences).sum() + unrelated
     return _around(second.value - first.value, float(squares), pairs, risk)
 

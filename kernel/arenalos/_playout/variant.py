@@ -105,8 +105,13 @@ def played_variants(
 def _ratios(sums: NDArray[np.float64]) -> dict[str, Ratio]:
     """Each measure, from `Counts.sums` or their total over some arenas."""
     pairs = dict(zip(SUMS, np.add.reduceat(sums, np.arange(0, len(sums), 2)).T, strict=True))
-    one_game = 1 / pairs["games"][0]  # what it adds to its pair's win rate
-    return {
-        key: ratio_of(pairs[each.above], pairs[each.below], one_game * (each.above == "wins"))
-        for key, each in MEASURES.items()
-    }
+    one_game = 1 / pairs["games"][0]  # the most that it can add to a share of its pair's
+    found = {}
+    for key, measure in MEASURES.items():
+        above, below, grain = pairs[measure.above], pairs[measure.below], 0.0
+        if measure.below == "games" and not measure.unit:
+            grain = one_game
+        elif not measure.unit:  # the fewer pairs have such a shot, the less is known of its share
+            grain = one_game / (1 + np.count_nonzero(above))
+        found[key] = ratio_of(above, below, grain)
+    return found
