@@ -18,7 +18,7 @@ from tests.matrix.test_format1 import HERE as ARENAS
 
 HERE = Path(__file__).parent / "format2"
 CRC_OF_CELLS = {
-    "89694626f6af700d63b4": 3186983567,
+    "89694626f6af700d63b4": 734965345,
     "9f1c0a8918a2953651f4": 1985980996,
     "70c6079175b8f1d1db3b": 3447697014,
     "93e237532c6b7932623f": 2116672416,

@@ -15,7 +15,6 @@ from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, check_name, check_writable
 from arenalos._base.threads import Progress, thread_count
-from arenalos._bulk.nearby import trace_nearby
 from arenalos._core.blocks import trace_blocks
 from arenalos._core.matrix.encodings import Bits, Bytes, Encoded, Form
 from arenalos._core.matrix.matrix import Matrix, provenance_of
@@ -181,6 +180,8 @@ class PendingMatrix:
         query = query._replace(threads=threads)
         if self.form.max_range is None:
             return source, map(self._encoded, trace_blocks(query, rows, columns, size))
+        from arenalos._bulk.nearby import trace_nearby  # it imports Numba, and a look-up must not
+
         return source, trace_nearby(query, self.form, *self._indices, size)
 
     def _provenance(self) -> Provenance:
