@@ -86,8 +86,10 @@ class Rays:
         return functools.partial(self._scene.cast, *self._of(rows)), len(rows) * len(self._eyes)
 
 
-def shadowcasting(arena):
-    """A function that casts libtcod's field of view from every cell, and its count of pairs.
+def shadowcasting(arena, positions=None):
+    """A function that casts libtcod's field of view from some positions, and its count of pairs.
+
+    By default it casts one from every cell.
 
     The hexes are flat squares. A cell is opaque if it has any woods, or stands two levels above
     most of the map. Counting light woods ends the scan early, in libtcod's favour.
@@ -97,9 +99,11 @@ def shadowcasting(arena):
         (tops < np.median(tops) + 2) & (layout_of(arena).terrain.woods == 0)
     )
     cells = list(np.ndindex(clear.shape))
+    if positions is not None:
+        cells = layout_of(arena).positions[positions, :2].tolist()
 
-    def from_every_cell():
+    def from_each_cell():
         for cell in cells:
-            tcod.map.compute_fov(clear, cell, algorithm=tcod.constants.FOV_SHADOW)
+            tcod.map.compute_fov(clear, tuple(cell), algorithm=tcod.constants.FOV_SHADOW)
 
-    return from_every_cell, clear.size**2
+    return from_each_cell, len(cells) * clear.size

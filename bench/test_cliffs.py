@@ -66,9 +66,8 @@ def test_variant_with_storeys(scoreboard, storeys, arena, name, smoke):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variant_on_a_board(scoreboard, medium_board, name):
-    """The target for `geometric` is against Embree, in `test_hexes.py`."""
     what, load = f"{medium_board.stem}: {name}, to the default", fresh(medium_board)
-    compare(scoreboard, what, load, load, rules=name, at_most=None if name == "geometric" else 3)
+    compare(scoreboard, what, load, load, rules=name, at_most=3, aim=1.5)
 
 
 @pytest.mark.parametrize("change", ["one wall", "1,000 hexes of smoke", "one hex at level 300"])
@@ -85,14 +84,15 @@ def test_one_change_to_a_board(scoreboard, medium_board, tmp_path, change):
     compare(scoreboard, what, load, plain, at_most=3, aim=1.2)
 
 
-def test_scattered_walls(scoreboard, medium_board, tmp_path):
-    """Most long lines pass one, and so need the storey kernel."""
+@pytest.mark.parametrize("levels", [[0, 6], [-9, 12]])
+def test_scattered_walls(scoreboard, medium_board, tmp_path, levels):
+    """Over ground below level 0 the first walls hang in the air, and lines may pass under them."""
     rng = random.Random(30)
     hexes = [f"{rng.randint(1, 64):02}{rng.randint(1, 68):02}" for _ in range(30)]
-    walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = [0, 6] }}' for at in hexes)
+    walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = {levels} }}' for at in hexes)
     load = built_on(medium_board, tmp_path, f"wall = [{walls}]")
-    what = f"{medium_board.stem}: with 30 scattered walls, to without"
-    compare(scoreboard, what, load, fresh(medium_board))
+    what = f"{medium_board.stem}: with 30 scattered walls at levels {levels}, to without"
+    compare(scoreboard, what, load, fresh(medium_board), at_most=4, aim=1.5)
 
 
 def hills(size, levels):
@@ -121,7 +121,7 @@ def test_long_dead_zones(scoreboard):
 def test_a_wide_map(scoreboard):
     level = arenas.height_map((999, 2), 10)
     wide, long = (functools.partial(arenalos.from_arrays, each) for each in (level, level.T))
-    compare(scoreboard, "999 x 2, to 2 x 999", wide, long, at_most=3, aim=1.2)
+    compare(scoreboard, "999 x 2, to 2 x 999", wide, long, at_most=2, aim=1)
 
 
 def tower(storeys):

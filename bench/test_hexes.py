@@ -72,7 +72,7 @@ def test_embree_casts_against_the_same_arena(medium_board, storeys):
 
 
 def test_factory(scoreboard):
-    matrix_rows(scoreboard, "factory", rounds=31, at_least=9, aim=40)
+    matrix_rows(scoreboard, "factory", rounds=31, at_least=10, aim=40)
 
 
 def test_storeys(scoreboard, storeys):

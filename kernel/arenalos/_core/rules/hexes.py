@@ -151,7 +151,7 @@ class Rules:
     @property
     def name(self) -> str:
         """The variant's name, or the nearest variant's with the differences."""
-        return variant_name(VARIANTS, self)
+        return _name_of(self)
 
 
 VARIANTS = MappingProxyType(
@@ -179,6 +179,11 @@ VARIANTS = MappingProxyType(
         ),
     }
 )
+
+
+@functools.lru_cache(maxsize=64)  # every explained shot asks
+def _name_of(rules: Rules) -> str:
+    return variant_name(VARIANTS, rules)
 
 
 def within_range(rules: Rules, limit: float) -> Rules:

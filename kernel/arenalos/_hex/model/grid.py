@@ -99,6 +99,7 @@ def halves(split: int) -> tuple[int, ...]:
     return (2 * split - 1, 2 * split) if split else (WHOLE,)
 
 
+@functools.lru_cache(1 << 14)  # an explained shot names every hex of its line
 def hex_label(size: tuple[int, int], column: int, row: int, half: int = WHOLE) -> str:
     """A hex's label, such as `0512` or `0612w`. A map with a side over 99 has six digits."""
     digits = label_digits(size)

@@ -10,6 +10,7 @@ from arenalos._hex.model.plan import Point, Site, Size
 
 Block = tuple[range, range, int]  # columns, rows, and the half of each hex
 
+_SEPARATOR = re.compile(r"[\s,\u2013]")
 _DASH = re.compile(r" ?[-\u2013] ?")
 _LABEL = re.compile(r"(\d{4}|\d{6})([wens]?)(?::(\d{1,2}))?(?:@([-+]?\d{1,9}))?", re.ASCII)
 
@@ -54,6 +55,8 @@ def is_label(text: str) -> bool:
 
 def words(value: object) -> list[str]:
     """The labels in a text, or in a list of texts. Spaces or commas separate them."""
+    if isinstance(value, str) and not _SEPARATOR.search(value):  # as most are
+        return [value] if value else []
     texts: Any = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ArenaError(f'labels must be text in quotes, such as "0101 0203", not {value!r}')

@@ -114,6 +114,9 @@ class Explanation:
         }
         self._side = ("right", "left")[(start > 1) != target_is_higher] if len(results) > 1 else ""
 
+        self._by_kind: dict[int, list[TraceEvent]] = {}
+        for event in self._events:
+            self._by_kind.setdefault(event.kind, []).append(event)
         self._line = self._all(kinds.HEX)
         self._order = {event.address: n for n, event in enumerate(self._line)}
         route = {event.address: event for event in self._all(kinds.ROUTE)}
@@ -157,8 +160,8 @@ class Explanation:
 
     def route(self) -> Iterator[str]:
         """Sentences on the way that the line takes: its cuts and gaps, its side and its hexes."""
-        layout = layout_of(self._arena)
-        if self.obstacle is None and self._walks and len(layout.floors) + len(layout.walls):
+        is_built = len(self._voxels.floors) or layout_of(self._arena).walls
+        if self.obstacle is None and self._walks and is_built:
             yield from self._cuts_and_gaps()
         if self._side:
             picker = self._rules.divided
@@ -171,7 +174,7 @@ class Explanation:
         return WallsOnLine(self._arena, *self._ends[:: 1 if self._upward else -1])
 
     def _all(self, kind: int) -> list[TraceEvent]:
-        return [event for event in self._events if event.kind == kind]
+        return self._by_kind.get(kind, [])
 
     def _from_attacker(self, events: list[TraceEvent]) -> list[TraceEvent]:
         return sorted(
@@ -189,6 +192,8 @@ class Explanation:
         storeys = sorted({level for step in self.steps for level in self._floors(step)})
         gaps, sentences = self._gaps_passed(), []
         for n, (at, step) in enumerate(zip(self._order, self.steps, strict=True)):
+            if n not in gaps and step.entered == step.left:
+                continue
             where, passed = self._name(at), gaps.get(n, [])
             cuts: dict[str, list[str]] = {}
             for level in storeys:

@@ -26,10 +26,11 @@ def field_of_view(
     """[game, position]: whether any unit sees `target` there."""
     cells = np.zeros((len(places), len(layout_of(lineup.arenas[0]).positions)), np.uint8)
     for arena, rules, start, stop in lineup.by_arena():
-        games, slots = lineup.present[start:stop].nonzero()
+        present = lineup.present[start:stop]
+        games = present.nonzero()[0]
         if not len(games):
             continue
-        rules, here = within_range(rules, lineup.max_range), places[start:stop][games, slots]
+        rules, here = within_range(rules, lineup.max_range), places[start:stop][present]
         there, near, seen = layout_of(arena).positions, None, cells[start:stop]
         if rules.sight_range is not None and len(there) > LARGE:
             near = rows_within(there, Crop.around([here], rules.sight_range + 1, arena.size))
@@ -39,13 +40,13 @@ def field_of_view(
         if len(lineup.units) == 1:
             _look(compiled, lineup.units[0], here, games, targets, seen)
         else:
-            kinds = np.broadcast_to(lineup.unit_of, lineup.present.shape)[start + games, slots]
+            kinds = np.broadcast_to(lineup.unit_of, lineup.present.shape)[start:stop][present]
             for kind in set(kinds.tolist()):
                 alike = kinds == kind
                 _look(compiled, lineup.units[kind], here[alike], games[alike], targets, seen)
         if near is not None:
             cells[start:stop, near] = seen
-    return np.not_equal(cells, 0, out=cells.view(np.bool_))
+    return cells.astype(np.bool_)
 
 
 def _look(

@@ -53,7 +53,8 @@ def voxels_between(arena: HexArena, rules: Rules, one: Place, other: Place) -> V
             fill_hex(land, thickets, column, row, hexes, address)
         else:
             hexes.update({(address, each): blank(each) for each in range(arrays.HEX_COLUMNS)})
-        hexes[address, arrays.TALLEST] = arrays.ENDLESS  # it only allows short cuts
+        if smoke:  # only its top would be missed by the short cuts that an explained shot takes
+            hexes[address, arrays.TALLEST] = arrays.ENDLESS
 
     def fill_links(address: int) -> None:
         links[address, arrays.FIRST_FLOOR] = bisect_left(floor_addresses, address, 0, len(floors))

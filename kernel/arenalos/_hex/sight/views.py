@@ -1,5 +1,7 @@
 """Setting up the view kernel for some targets, and running it."""
 
+import functools
+
 import numpy as np
 
 from arenalos._base import memory
@@ -8,6 +10,7 @@ from arenalos._hex.sight.compiled import Compiled, StoodUnits
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells, Ints, Longs, Settings
 from arenalos._hex.sight.kernel.extents import Extent
+from arenalos._hex.sight.kernel.view.fans import plan_near
 from arenalos._hex.sight.kernel.view.look import look_around
 from arenalos._hex.sight.kernel.view.planes import PACKED_TOP_LEVEL, TOP_LEVEL, lay_out
 from arenalos._hex.sight.kernel.window import window_around
@@ -44,7 +47,14 @@ def add_views(
     is_wet = states & arrays.SUBMERGED and around.states & own.states & arrays.WET
     for under_water in (0, 1) if is_wet and can_view(compiled.settings, own) else (0,):
         frame, planes = _laid_out(targets, box, under_water)
-        look_around(sight, frame, planes, sources, indexed(targets), rows, int(back), cells)
+        look_around(
+            sight, frame, planes, _near_plans(), sources, indexed(targets), rows, int(back), cells
+        )
+
+
+@functools.cache
+def _near_plans() -> tuple[Ints, arrays.Bytes]:
+    return plan_near()
 
 
 @derived(most=2)

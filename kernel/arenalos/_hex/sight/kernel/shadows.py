@@ -19,14 +19,24 @@ import numpy as np
 from arenalos._hex.model import grid
 from arenalos._hex.model.meeting import MISSED, ROOT_3, ray_between
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Cells, Ints, Settings, Voxels, address_of
+from arenalos._hex.sight.kernel.arrays import (
+    UNRESOLVED,
+    Cells,
+    Ints,
+    Levels,
+    Settings,
+    Voxels,
+    address_of,
+)
 from arenalos._hex.sight.kernel.exact.meetings import bears_on, fills_all
 from arenalos._hex.sight.kernel.extents import Extent
 from arenalos._hex.sight.kernel.walls import meet_wall
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel, noinline
-from arenalos._jit.lanes import WIDTH, lane_bits, load
+from arenalos._jit.lanes import WIDTH, lane_bits, load, prefetch
 
+_CACHE_LINE = 64
+_FAR = 30  # a range: within less, little of a row is read, and it is not fetched ahead
 _STEEP = 1e5  # a slope past that of any line
 _SLACK = 0.01  # on the lattice, far above any rounding
 
@@ -39,6 +49,7 @@ class IndexedTargets(NamedTuple):
     origin: int  # the address of item 0 of `firsts`
     firsts: Ints  # for each address, the first unit that is there or past it
     off_centre: float  # how far a sight point can be from its hex's centre
+    footings: Levels  # [wall]: the lowest ground near it, under which no walk can pass
 
 
 class _Wedge(NamedTuple):
@@ -123,7 +134,7 @@ def _list_shadow(
 @noinline
 def _shade(
     voxels: Voxels,
-    reach: int,
+    rules: Settings,
     source: Ints,
     targets: IndexedTargets,
     own: int,
@@ -134,8 +145,17 @@ def _shade(
     """Amend row `own`, which is a source's. Returns whether it left any cell unresolved."""
     row, after = cells[own], own if mirrored else -1
     x, y = grid.centre(source[arrays.COLUMN], source[arrays.ROW])
-    units, left = targets.units, False
+    units, left, reach, walks = (
+        targets.units,
+        False,
+        rules.sight_range,
+        rules.test == arrays.ADJACENT,
+    )
     margin = max(targets.off_centre, ROOT_3 * (source[arrays.HALF] > 0)) + _SLACK
+    for column in range(
+        after + 1, len(row) if own + 1 < len(cells) and reach > _FAR else 0, _CACHE_LINE
+    ):
+        prefetch(cells, (own + 1) * len(row) + column)
     for wall in range(len(voxels.walls)):
         for way in range(1 if after >= 0 else 2):  # no later unit is to the west
             wedge = _wedge(voxels, wall, x, y, 1 - 2 * way, margin)
@@ -158,6 +178,9 @@ def _shade(
                     halves = source[arrays.HALF], units[target, arrays.HALF]
                     ray = ray_between(far_x - x, far_y - y, *halves)
                     if meet_wall(voxels.walls, wall, x, y, ray)[0] != MISSED:
+                        states = source[arrays.STATE] | units[target, arrays.STATE]
+                        if walks and not states & arrays.UNUSUAL:
+                            low = min(max(low, targets.footings[wall]), high)
                         closed = fills_all(voxels, wall, low, high)
                         row[target], left = (0 if closed else UNRESOLVED), left | (not closed)
                         if closed and mirrored:
@@ -184,11 +207,11 @@ def shade_walls(
     Args:
         indexed: The fields of the `IndexedTargets`, as plain tuples.
     """
-    voxels, reach = Voxels(*sight[0]), Settings(*sight[1]).sight_range
-    targets = IndexedTargets(indexed[0], Extent(*indexed[1]), indexed[2], indexed[3], indexed[4])
+    voxels, rules = Voxels(*sight[0]), Settings(*sight[1])
+    targets = IndexedTargets(indexed[0], Extent(*indexed[1]), indexed[2], *indexed[3:])
     runs = np.empty(
         targets.extent.east - targets.extent.west + len(targets.units) // WIDTH + 3, np.int64
     )
     for n in range(len(sources)):
         row = first + n
-        unresolved[row] |= _shade(voxels, reach, sources[n], targets, row, mirrored, cells, runs)
+        unresolved[row] |= _shade(voxels, rules, sources[n], targets, row, mirrored, cells, runs)

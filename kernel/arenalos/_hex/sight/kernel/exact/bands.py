@@ -30,7 +30,7 @@ def find_bands(
     bands[0], bands[count - 1] = pair.low, pair.high
     if rules.one_cut or pair.high - pair.low < 2:
         return count  # with one cut, the line is never anywhere between the eyes
-    for n in range(last + 1):
+    for n in range(last + 1 if len(voxels.floors) + len(voxels.smoke) else 0):
         address = address_at(pair, scratch, n)
         for floor in arrays.rows_of(voxels, address, arrays.FIRST_FLOOR):
             _mark_bottom(pair, scratch, voxels.floors[floor, arrays.LEVEL])

@@ -72,7 +72,8 @@ def walk(
             return BLOCKED
 
         # 4. It cannot pass a wall at a level that the wall fills, or enter a solid voxel.
-        _pass_walls(voxels, scratch, here, 2 * here.n, 0.0)
+        if here.met:
+            _pass_walls(voxels, scratch, here, 2 * here.n, 0.0)
         _stop_under(scratch, here, scratch.passed[here.n, SOLID_TOP])
 
         # 5. In each hex between the units, it collects the points of the voxel that it enters.
@@ -103,6 +104,8 @@ def _cross_hex(
         if may_rise:
             other_half = far_half if far_half_counts or in_both else half
             _rise(voxels, scratch, here, (half, other_half), in_both and not far_half_counts)
+        if not here.met:
+            return
         t, changes_half = _next_stretch(scratch, here, t)
         if t == _NOWHERE:
             return
@@ -139,9 +142,11 @@ def _collect_points(
     tallest = max(
         voxels.hexes[here.address, arrays.WOODS], voxels.hexes[here.address, arrays.GEYSER]
     )
-    if tallest <= pair.low and not len(arrays.rows_of(voxels, here.address, arrays.FIRST_SMOKE)):
-        return
+    if len(voxels.smoke) and len(arrays.rows_of(voxels, here.address, arrays.FIRST_SMOKE)):
+        tallest = arrays.ENDLESS
     for band in range(here.bands):
+        if scratch.bands[band] >= tallest:
+            break
         if scratch.routes[band, here.n, POINTS] < BLOCKED:
             points = points_at(voxels, rules, pair, scratch, here.n, scratch.bands[band])
             scratch.routes[band, here.n, POINTS] += points

@@ -255,7 +255,8 @@ def _judge_source(
     """Fill `rows.pairs` with the cells between one source and all the wanted targets."""
     may_close = panels.view_panels(scene.walls, source, view)
     after = source.first_unit if scene.mirrored else -1
-    closing, reach = scene.walls.total * may_close, scene.rules.sight_range
+    # Unless every cell is wanted, `shadows.py` has already closed the lines that one wall can.
+    closing, reach = scene.walls.total * may_close * scene.everything, scene.rules.sight_range
     total = choose_targets(
         scene.targets, source, after, reach, view, closing, rows.wanted, rows.chosen
     )

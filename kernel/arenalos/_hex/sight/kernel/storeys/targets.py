@@ -98,9 +98,10 @@ def choose_targets(
 
     Only points within `reach`, whose units come after unit number `after`, count. One at the end of
     a divided line is listed twice, once for each version. The list starts at place 1 of `chosen`.
-    Returns its length.
+    Points with eyes outside the source's chunks come last, so that fewer batches need those chunks.
+    Returns the list's length.
     """
-    at = 1
+    at, later = 1, len(chosen) - 2  # those to come last wait at the end
     for first in range(0, targets.total, WIDTH):
         lanes = lane_bits(load(targets.first_units, first) > after) & lane_bits(load(wanted, first))
         lanes &= (1 << min(targets.total - first, WIDTH)) - 1
@@ -117,11 +118,21 @@ def choose_targets(
             lanes &= ~panels.parted(view, closing, arc, angles, distances, eyes)
         lanes &= ~lane_bits((across == 0) & (down == 0))
         divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
+        low, high = _halves(load(targets.places[BANDS_WORD], first))
+        outside = lanes & lane_bits((high > source.high | 7) | ~(low > (source.low & -8) - 1))
+        lanes &= ~outside
         while lanes:
             lane = trailing_zeros(lanes)
             lanes &= lanes - 1
             chosen[at] = chosen[at + 1] = first + lane
             at += 1 + (divided >> lane & 1)
+        while outside:
+            lane = trailing_zeros(outside)
+            outside &= outside - 1
+            chosen[later] = chosen[later - 1] = first + lane
+            later -= 1 + (divided >> lane & 1)
+    for waiting in range(later + 1, len(chosen) - 1):
+        chosen[at], at = chosen[waiting], at + 1
     return at - 1
 
 

@@ -15,7 +15,8 @@ one shuffle fetch the tops of those hexes, where a gather would take a load for 
 
 That needs each side to be consecutive in memory. Sides run along three *axes*, so `planes.py` lays
 out the sweep's planes of tops three times, with the targets. Nothing there depends on the source,
-so it is kept. `rings.py` follows 32 lines outwards, and `look.py` takes each source and each side.
+so it is kept. `look.py` takes each ring in turn. `fans.py` plans 32 lines to it, once for all six
+*sectors*, and `rings.py` follows them outwards in each.
 
 Like the sweep, it leaves walls to `shadows.py`, and to the tracer a line that passes a floor or
 smoke aloft. It knows only the standard test, without dead zones.

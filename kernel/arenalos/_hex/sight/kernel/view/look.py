@@ -1,117 +1,125 @@
-"""The view kernel's main loop: each source, each sector, each side, each 32 of its hexes."""
+"""The view kernel's main loop: each source, each ring, each fan of lines to it, each sector."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arenalos._core.matrix.cell import VISIBLE
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints, Settings, Voxels
+from arenalos._hex.sight.kernel.arrays import (
+    UNRESOLVED,
+    Bytes,
+    Cells,
+    Ints,
+    Longs,
+    Settings,
+    Voxels,
+)
 from arenalos._hex.sight.kernel.exact.resolve import list_unresolved, trace_pairs
 from arenalos._hex.sight.kernel.lane_rules import pick_lanes
 from arenalos._hex.sight.kernel.shadows import shade_walls
-from arenalos._hex.sight.kernel.sweep.planes import FLOORS, STRUCTURE
+from arenalos._hex.sight.kernel.view.fans import NEAR, Fan, fan_at, plan_fan, target_count
 from arenalos._hex.sight.kernel.view.planes import (
     AXES,
     EYE,
     STATE,
+    UNDER_ANOTHER,
     UNIT_PLANES,
     ViewPlanes,
     file_and_address,
 )
-from arenalos._hex.sight.kernel.view.rings import NEAR, Fan, Sector, Targets, follow
+from arenalos._hex.sight.kernel.view.rings import Sector, Targets, follow, spread, structure_at_ends
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.lanes import (
     WIDTH,
-    Lanes,
     lane_bits,
-    like,
-    load,
-    maximum,
+    lane_mask,
     minimum,
-    multiply_high,
-    narrow,
     next_lanes,
     store,
-    to_16_bits,
     where,
 )
 from arenalos._jit.shuffle import lane_numbers
 
-_A_THIRD = 21_846  # in 65,536ths, rounded up
+_SECTORS = 2 * AXES
+# Columns of `_Room.sectors`: the source's file and address in the sector's layout; and for the ring
+# in hand, the numbers of the first and the end of the side's hexes that may have targets.
+_FILE, _ADDRESS, _FIRST, _END, _SECTOR_COLUMNS = range(5)
 
 
-@inline
-def _fan(distance: int, first: int, divided: int) -> Fan:
-    """The lines to the hexes of a side from number `first` on, in 16-bit lanes.
+class _Room(NamedTuple):
+    """The arrays that one thread works in."""
 
-    The lane `divided` and the next take the two versions of one line. It is 32 if none is divided.
-    """
-    lanes = to_16_bits(lane_numbers())
-    ends = minimum(lanes + first + (lanes > divided), distance)
-    reach = multiply_high(maximum(-ends + 2 * distance, ends + distance), like(ends, _A_THIRD))
-    second = lanes == divided + 1
-    twice = reach + reach + (lanes == divided) + second - distance + 1
-    return Fan(distance, ends, -ends + distance, reach + second, twice)
-
-
-@inline
-def _spread(plane: Bytes, at: int, past: Lanes) -> Lanes:
-    """32 items of a plane for a fan, whose lanes `past` a divided line are one address behind."""
-    return where(past, load(plane, at - 1), load(plane, at))
+    sectors: Longs  # [sector, column]
+    windows: Ints  # these two become those of each far `Fan`
+    places: Bytes
+    cells: Cells  # a vector
 
 
 @inline
 def _look_along(
     rules: Settings,
     sector: Sector,
+    fan: Fan,
     units: Bytes,
     indices: Ints,
     needed: int,
-    distance: int,
-    first: int,
-    end: int,
+    wanted: int,
     room: Cells,
     cells: Cells,
 ) -> None:
-    """Write the cells of the targets in a side, from the address `first` up to `end`.
+    """Write the cells of a fan's targets in one sector.
 
-    Only targets with every flag of `needed` in their states count.
+    Only those count that have a bit in `wanted`, and every flag of `needed` in their states.
     """
     lanes, size = lane_numbers(), indices.shape[1]
-    corner = sector.address + distance * sector.step
-    while first < end:
-        divided = corner + distance // 2 - first
-        divided = divided if 0 <= divided < WIDTH and not distance & 1 else WIDTH
-        count = min(end - first, WIDTH - (divided < WIDTH))
-        fan, past = _fan(distance, first - corner, divided), lanes > divided
-        structure = _spread(sector.tops, STRUCTURE * size + first, past)
-        if distance == 1:
-            structure = maximum(structure, load(sector.tops, FLOORS * size + first))
-        for layer in range(len(units)):
-            eyes = _spread(units, (layer * UNIT_PLANES + EYE) * size + first, past)
-            states = _spread(units, (layer * UNIT_PLANES + STATE) * size + first, past)
-            present = (eyes > -1) & ~(lanes + past > count - 1)
-            if not lane_bits(present):
-                break
-            targets = Targets(present & (states & needed == needed), eyes, states, structure)
-            if distance < NEAR:
-                ends, wraps = narrow(fan.ends), narrow(fan.wraps)
-                small = Fan(distance, ends, wraps, narrow(fan.remainders), narrow(fan.twice))
-                found = follow(rules, sector, small, targets, False)
-            else:
-                found = follow(rules, sector, fan, targets, True)
+    at, past = sector.address + fan.range * sector.step + fan.first, lanes > fan.divided
+    kept = (2 << fan.divided) - 1
+    on_side = lane_mask(wanted & kept | wanted << 1 & ~kept)
+    layer = 0
+    while lane_bits(on_side):
+        eyes = spread(units, (layer * UNIT_PLANES + EYE) * size + at, past)
+        states = spread(units, (layer * UNIT_PLANES + STATE) * size + at, past)
+        on_side &= eyes > -1
+        found = follow(
+            rules, sector, fan, Targets(on_side & (states & needed == needed), eyes, states)
+        )
+        if sector.has_structure:
+            unsure = structure_at_ends(sector, fan, past) > minimum(eyes, sector.eye)
+            found = where(unsure & ~(found == 0), UNRESOLVED, found)
+        if fan.divided < WIDTH:
             picked = pick_lanes(rules, found, next_lanes(found))
-            found = where(past, next_lanes(found), where(lanes == divided, picked, found))
-            store(room, 0, found)
-            seen, columns = lane_bits(~(found == 0)) & (1 << count) - 1, indices[layer, first:]
-            while seen:
-                lane = trailing_zeros(seen)
-                seen &= seen - 1
-                cells[columns[lane]] = room[lane]
-        first += count
+            found = where(past, next_lanes(found), where(lanes == fan.divided, picked, found))
+        store(room, 0, found)
+        seen, columns = lane_bits(~(found == 0)) & wanted, indices[layer, at:]
+        while seen:
+            lane = trailing_zeros(seen)
+            seen &= seen - 1
+            cells[columns[lane]] = room[lane]
+        on_side, layer = on_side & (states & UNDER_ANOTHER > 0), layer + 1
+
+
+@inline
+def _step(planes: ViewPlanes, sector: int) -> int:
+    """The step from hex 0 of a side to hex 0 of the next. An odd sector's files count down."""
+    pitch = planes.pitches[sector >> 1]
+    return -pitch if sector & 1 else pitch - 1
+
+
+@inline
+def _find_sides(planes: ViewPlanes, sectors: Longs, distance: int) -> None:
+    """Set the _FIRST and _END of each sector, for one ring."""
+    for sector in range(_SECTORS):
+        falls, first, end = sector & 1, 0, 0
+        file = sectors[sector, _FILE] + (-distance if falls else distance)
+        if 0 <= file < planes.spans.shape[1]:
+            corner = sectors[sector, _ADDRESS] + distance * _step(planes, sector)
+            # Two sides share each corner of a ring, and one of them takes it.
+            first = max(falls, planes.spans[sector >> 1, file, 0] - corner)
+            end = min(distance + falls, planes.spans[sector >> 1, file, 1] - corner)
+        sectors[sector, _FIRST], sectors[sector, _END] = first, end
 
 
 @noinline
@@ -122,31 +130,41 @@ def _look(
     sources: Ints,
     n: int,
     back: int,
-    room: Cells,
+    near: tuple[Ints, Bytes],
+    room: _Room,
     cells: Cells,
 ) -> None:
     """Write the cells with sight from source `n` to the targets of `planes` in other hexes."""
     eye, state = sources[n, arrays.EYE] - window.datum, sources[n, arrays.STATE] + 0
     needed = arrays.SUBMERGED & ~state if window.under_water else 0  # two waders look above it
-    for sector in range(2 * AXES):
-        axis, falls = sector >> 1, sector & 1  # whether the sides are in ever lower files
-        file, address = file_and_address(window, planes, axis, sources, n)
-        step, spans = (
-            -planes.pitches[axis] if falls else planes.pitches[axis] - 1,
-            planes.spans[axis],
-        )
-        own = Sector(planes.tops[axis], address, step, eye, state, back)
-        units, indices = planes.units[axis], planes.indices[axis]
-        for distance in range(
-            1, min(file if falls else len(spans) - 1 - file, rules.sight_range) + 1
-        ):
-            # Two sides share each corner of a ring, and one of them takes it.
-            there, start = (
-                file - distance if falls else file + distance,
-                address + distance * step + falls,
-            )
-            first, end = max(start, spans[there, 0]), min(start + distance, spans[there, 1])
-            _look_along(rules, own, units, indices, needed, distance, first, end, room, cells)
+    sectors, furthest, planned = room.sectors, 0, 0
+    for sector in range(_SECTORS):
+        file, address = file_and_address(window, planes, sector >> 1, sources, n)
+        sectors[sector, _FILE], sectors[sector, _ADDRESS] = file, address
+        files = planes.spans.shape[1] if sector > 1 else window.columns
+        furthest = max(furthest, file if sector & 1 else files - 1 - file)
+    for distance in range(1, min(furthest, rules.sight_range) + 1):
+        _find_sides(planes, sectors, distance)
+        first = 0
+        while first <= distance:
+            windows, places = near if distance < NEAR else (room.windows, room.places)
+            fan = fan_at(distance, first, planned * (distance < NEAR), windows, places)
+            count, is_planned, planned = target_count(fan), distance < NEAR, planned + distance
+            for sector in range(_SECTORS):
+                start = max(sectors[sector, _FIRST] - first, 0)
+                end = min(sectors[sector, _END] - first, count)
+                if start >= end:
+                    continue
+                if not is_planned:
+                    plan_fan(fan)
+                axis, wanted, is_planned = sector >> 1, (1 << end) - (1 << start), True
+                address, step = sectors[sector, _ADDRESS], _step(planes, sector)
+                own = Sector(
+                    planes.tops[axis], address, step, eye, state, back, planes.has_structure
+                )
+                units, indices = planes.units[axis], planes.indices[axis]
+                _look_along(rules, own, fan, units, indices, needed, wanted, room.cells, cells)
+            first += count
 
 
 @inline
@@ -185,9 +203,10 @@ def look_around(
     sight: tuple[Any, ...],
     frame: tuple[int, ...],
     laid_out: tuple[Any, ...],
+    near: tuple[Ints, Bytes],
     sources: Ints,
     indexed: tuple[Any, ...],
-    rows: arrays.Longs,
+    rows: Longs,
     back: int,
     cells: Cells,
 ) -> None:
@@ -199,12 +218,20 @@ def look_around(
         frame: The window of `laid_out`. Its `highest_eye` is under its datum if the planes cannot
             serve, and then every line is traced.
         laid_out: From `lay_out`.
+        near: From `plan_near`.
         indexed: The targets, as `shade_walls` takes them.
         rows: The row of each source. Where sources share one, the first to see a target counts.
         back: 1 for the shots from the targets at the sources.
     """
     voxels, rules, window = Voxels(*sight[0]), Settings(*sight[1]), Window(*frame)
-    planes, room = ViewPlanes(*laid_out), np.empty(WIDTH, np.uint8)
+    planes = ViewPlanes(*laid_out)
+    rings = min(planes.spans.shape[1], rules.sight_range)
+    room = _Room(
+        np.empty((_SECTORS, _SECTOR_COLUMNS), np.int64),
+        np.empty(2 * rings, np.int32),
+        np.empty(2 * rings * WIDTH, np.int8),
+        np.empty(WIDTH, np.uint8),
+    )
     targets = indexed[0]
     views = np.zeros((1, len(targets)), np.uint8)
     view = views[0]
@@ -214,9 +241,9 @@ def look_around(
             for column in range(len(view)):
                 view[column] = UNRESOLVED
         elif _can_look(window, source):
-            _look(rules, window, planes, sources, n, back, room, view)
+            _look(rules, window, planes, sources, n, back, near, room, view)
             if len(voxels.walls):
-                shade_walls(sight, sources[n : n + 1], indexed, 0, 0, views, room)
+                shade_walls(sight, sources[n : n + 1], indexed, 0, 0, views, room.cells)
         _leave_close(voxels, source, targets, view)
         _add_view(view, row)
         pairs = list_unresolved(cells, rows[n : n + 1], False)

@@ -26,10 +26,13 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     BOUND_COLUMNS,
     COLUMN,
+    FLOORS,
     POINTS,
     RARE,
+    STRUCTURE,
     TerrainPlanes,
     fill_terrain,
+    occurs,
     top,
 )
 from arenalos._hex.sight.kernel.window import Window, count_features
@@ -43,17 +46,20 @@ PACKED_TOP_LEVEL = 33  # hexes are packed if no eye is over this
 # that is not packed, in the run of hexes from each address on that 32 lines can pass in one ring.
 PACKED, AHEAD = COLUMN, RARE
 _RUN = WIDTH + 1
+_PAD = 2 * WIDTH  # addresses at each end, which the lanes that are off the map read
 
 KINDS = 7
 _FIRST, _SECOND = (0, 1, 1, 2, 2, 2, 3), (0, 0, 1, 0, 1, 2, 3)  # each kind's points in two voxels
 WEIGHTS = -np.array([0, *_SECOND, *_FIRST, 128] * 2).astype(np.int8)
 # Planes of a layer of `ViewPlanes.units`. Where EYE is negative there is no unit.
 EYE, STATE, UNIT_PLANES = range(3)
+UNDER_ANOTHER = 64  # in STATE: the next layer has a unit in this hex too
 
 
 class ViewPlanes(NamedTuple):
     """The three layouts. A hex's first target is in layer 0, its next in layer 1, and so on."""
 
+    has_structure: bool
     pitches: Longs  # [axis]
     tops: Bytes  # [axis, plane of `sweep/planes.py`, address]
     units: Bytes  # [axis, layer, plane, address]
@@ -72,7 +78,7 @@ def coordinates(window: Window, column: int, row: int) -> tuple[int, int, int]:
 def _addresses(window: Window, pitches: Longs, column: int, row: int) -> tuple[int, int, int]:
     """A hex's address in each layout."""
     a, b, c = coordinates(window, column, row)
-    return a * pitches[0] + b + 1, b * pitches[1] + c + 1, c * pitches[2] + a + 1
+    return a * pitches[0] + b + _PAD, b * pitches[1] + c + _PAD, c * pitches[2] + a + _PAD
 
 
 @inline
@@ -165,6 +171,8 @@ def _stand(window: Window, targets: Ints, planes: ViewPlanes) -> None:
             planes.units[axis, layer, EYE, at] = targets[n, arrays.EYE] - window.datum
             planes.units[axis, layer, STATE, at] = targets[n, arrays.STATE]
             planes.indices[axis, layer, at] = n
+            if layer:
+                planes.units[axis, layer - 1, STATE, at] |= UNDER_ANOTHER
             first, end = planes.spans[axis, file, 0], planes.spans[axis, file, 1]
             planes.spans[axis, file, 0] = min(first, at) if end else at
             planes.spans[axis, file, 1] = max(end, at + 1)
@@ -198,8 +206,9 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
     pitches[1] = pitches[2] = min(window.columns, 2 * window.rows + 4) + 2
     files = max(window.columns, slanting)
     size = max(window.columns * pitches[0], slanting * pitches[1]) + files
-    size, depth = (size // WIDTH + 4) * WIDTH, _depth(targets)
+    size, depth = ((size + 2 * _PAD) // WIDTH + 2) * WIDTH, _depth(targets)
     planes = ViewPlanes(
+        occurs(terrain, FLOORS) or occurs(terrain, STRUCTURE),
         pitches,
         np.empty((AXES, count, size), np.int8),
         np.empty((AXES, depth, UNIT_PLANES, size), np.int8),

@@ -1,9 +1,5 @@
 """Following 32 lines from one source outwards, ring by ring, under the standard rule.
 
-The line to hex i of the side at range r touches hex m of the side at range k exactly when
-|m * r - i * k| is at most max(2 * r - i, r + i) / 3. That is `line.half_width` in these terms. Each
-lane keeps the remainder of that test as Bresenham's method does, so a step needs no product.
-
 Counts are negated, as in `lane_rules.py`.
 """
 
@@ -26,9 +22,11 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     POINTS,
     STRUCTURE,
 )
+from arenalos._hex.sight.kernel.view.fans import NEAR, Fan
 from arenalos._hex.sight.kernel.view.planes import AHEAD, KINDS, PACKED, TOP_LEVEL, WEIGHTS
 from arenalos._jit.forward import inline
 from arenalos._jit.lanes import (
+    WIDTH,
     Lanes,
     add_saturating,
     lane_bits,
@@ -36,7 +34,6 @@ from arenalos._jit.lanes import (
     load,
     maximum,
     minimum,
-    narrow,
     splat,
     where,
 )
@@ -44,8 +41,7 @@ from arenalos._jit.shuffle import load_halves, look_up
 from arenalos._jit.transpose import HALF_WIDTH
 from arenalos._jit.unsigned import smaller_unsigned, subtract_unsigned
 
-NEAR = 90
-"""Under this range, remainders fit bytes, and both hexes of 16 lines are among 16 neighbours."""
+_RINGS_A_RUN = 16  # after which it pays to ask whether any line is left
 
 
 class Sector(NamedTuple):
@@ -57,16 +53,7 @@ class Sector(NamedTuple):
     eye: int
     state: int
     back: int  # 1 if the source is the one that is shot at
-
-
-class Fan(NamedTuple):
-    """32 lines to hexes of one side. The four rows of numbers are in 8 bits, or all in 16."""
-
-    range: int
-    ends: Lanes  # the number of each line's last hex
-    wraps: Lanes  # the range less that: what a step adds to a remainder that is too small for it
-    remainders: Lanes  # what each starts with
-    twice: Lanes  # the remainder under which a line has two hexes in a ring
+    has_structure: bool
 
 
 class Targets(NamedTuple):
@@ -75,16 +62,15 @@ class Targets(NamedTuple):
     present: Lanes  # a mask
     eyes: Lanes
     states: Lanes
-    structure: Lanes  # the top of that in each one's hex, with its floors if it is a neighbour
 
 
 class _Ring(NamedTuple):
     """Where a fan's lines are in one ring."""
 
-    first: int  # the address of lane 0's first hex
-    second: int  # that of lane 16's
-    places: Lanes  # how far each line's first hex is past that of its half of the vector
-    remainders: Lanes
+    low: int  # the address of the window for lanes 0 to 15
+    high: int
+    first: Lanes  # each line's hexes, as in `Fan.places`
+    second: Lanes
 
 
 class _Met(NamedTuple):
@@ -97,42 +83,36 @@ class _Met(NamedTuple):
 
 
 @inline
-def _next_ring(sector: Sector, fan: Fan, ring: _Ring) -> _Ring:
-    moves = fan.ends > ring.remainders
-    bits = lane_bits(moves)
-    return _Ring(
-        ring.first + sector.step + (bits & 1),
-        ring.second + sector.step + (bits >> HALF_WIDTH & 1),
-        ring.places - narrow(moves) + look_up(narrow(moves), splat(0)),
-        smaller_unsigned(ring.remainders - fan.ends, ring.remainders + fan.wraps),
-    )
+def _planned(fan: Fan, corner: int, item: int) -> _Ring:
+    """The ring whose side starts at the address `corner`, and whose plan at `item` of `windows`."""
+    first, second = load(fan.places, item * WIDTH), load(fan.places, (item + 1) * WIDTH)
+    return _Ring(corner + fan.windows[item], corner + fan.windows[item + 1], first, second)
+
+
+@inline
+def _ring(sector: Sector, fan: Fan, n: int) -> _Ring:
+    """Where a fan's lines are at range `n`."""
+    return _planned(fan, sector.address + n * sector.step, 2 * (fan.start + n))
 
 
 @inline
 def _top(tops: Bytes, plane: int, ring: _Ring) -> Lanes:
-    """A plane's top in each line's first hex of a ring."""
+    """A plane's item for each line's first hex in a ring."""
     start = plane * tops.shape[1]
-    return look_up(load_halves(tops, start + ring.first, start + ring.second), ring.places)
+    return look_up(load_halves(tops, start + ring.low, start + ring.high), ring.first)
 
 
 @inline
-def _both(tops: Bytes, plane: int, ring: _Ring, single: Lanes, far: bool) -> tuple[Lanes, Lanes]:
-    """A plane's items for each line's two hexes in a ring. The second is 0 in the `single` lanes.
-
-    `far` is whether the range is NEAR or more.
-    """
+def _second_top(tops: Bytes, plane: int, ring: _Ring, far: int) -> Lanes:
+    """A plane's item for each line's second hex, or 0. `far` is 1 from the range NEAR on."""
     start = plane * tops.shape[1] + far
-    hexes = load_halves(tops, start + ring.first, start + ring.second)
-    return _top(tops, plane, ring), look_up(
-        hexes, (ring.places if far else ring.places + 1) | single
-    )
+    return look_up(load_halves(tops, start + ring.low, start + ring.high), ring.second)
 
 
 @inline
-def _over(tops: Bytes, plane: int, ring: _Ring, single: Lanes, far: bool, voxel: Lanes) -> Lanes:
+def _over(tops: Bytes, plane: int, ring: _Ring, far: int, voxel: Lanes) -> Lanes:
     """The negated count of each line's hexes in a ring that have a plane's top over `voxel`."""
-    first, second = _both(tops, plane, ring, single, far)
-    return (first > voxel) + (second > voxel)
+    return (_top(tops, plane, ring) > voxel) + (_second_top(tops, plane, ring, far) > voxel)
 
 
 @inline
@@ -143,23 +123,52 @@ def _weight(packed: Lanes, voxel: Lanes) -> Lanes:
 
 
 @inline
-def _meet(
-    sector: Sector, ring: _Ring, single: Lanes, far: bool, voxel: Lanes, lowest: int, met: _Met
+def _meet_unpacked(tops: Bytes, ring: _Ring, far: int, voxel: Lanes, met: _Met) -> _Met:
+    """Add all that the hexes of a ring hold over `voxel` and that is not packed."""
+    points, plane = where(_over(tops, BLOCKS, ring, far, voxel), -128, met.points), POINTS
+    found = _over(tops, plane, ring, far, voxel)
+    while lane_bits(found):  # no plane of points is above the one before
+        points, plane = add_saturating(points, found), plane + 1
+        found = _over(tops, plane, ring, far, voxel) if plane < len(tops) else splat(0)
+    return _Met(
+        points,
+        add_saturating(met.industry, _over(tops, INDUSTRY, ring, far, voxel)),
+        add_saturating(met.fields, _over(tops, FIELDS, ring, far, voxel)),
+        met.unsure | _over(tops, STRUCTURE, ring, far, voxel),
+    )
+
+
+@inline
+def _meet_beside(tops: Bytes, ring: _Ring, voxel: Lanes, lowest: int, met: _Met) -> _Met:
+    """Add what the hexes next to the units hold over `voxel`, which is `lowest` or more."""
+    points = add_saturating(met.points, _weight(_top(tops, PACKED, ring), voxel))
+    met = _Met(points, met.industry, met.fields, met.unsure)
+    return _meet_unpacked(tops, ring, 0, voxel, met) if tops[AHEAD, ring.low] > lowest else met
+
+
+@inline
+def _meet_between(
+    rules: Settings, sector: Sector, fan: Fan, far: int, high: Lanes, lowest: int, met: _Met
 ) -> _Met:
-    """Add what the hexes of a ring hold over `voxel`, which is `lowest` or more in every lane."""
-    tops, (points, industry, fields, unsure) = sector.tops, met
-    first, second = _both(tops, PACKED, ring, single, far)
-    points = add_saturating(points, add_saturating(_weight(first, voxel), _weight(second, voxel)))
-    if tops[AHEAD, ring.first] > lowest:
-        points = where(_over(tops, BLOCKS, ring, single, far, voxel), -128, points)
-        plane = POINTS
-        while plane < len(tops):
-            points = add_saturating(points, _over(tops, plane, ring, single, far, voxel))
-            plane += 1
-        industry = add_saturating(industry, _over(tops, INDUSTRY, ring, single, far, voxel))
-        fields = add_saturating(fields, _over(tops, FIELDS, ring, single, far, voxel))
-        unsure |= _over(tops, STRUCTURE, ring, single, far, voxel)
-    return _Met(points, industry, fields, unsure)
+    """Add the rings between those next to the units, or stop once every line is blocked.
+
+    `high` has each line's higher eye, and `lowest` is the least of those.
+    """
+    tops, ahead, corner = sector.tops, sector.tops[AHEAD], sector.address + 2 * sector.step
+    item, last = 2 * (fan.start + 2), 2 * (fan.start + fan.range - 1)
+    while item < last and lane_bits(met.points > -most_points(rules) - 1):
+        points, end = met.points, min(item + 2 * _RINGS_A_RUN, last)
+        while True:  # over the rings that are all packed: a loop that keeps its registers
+            ring, corner, item = _planned(fan, corner, item), corner + sector.step, item + 2
+            first, second = _top(tops, PACKED, ring), _second_top(tops, PACKED, ring, far)
+            found = add_saturating(_weight(first, high), _weight(second, high))
+            points = add_saturating(points, found)
+            if ahead[ring.low] > lowest or item == end:
+                break
+        met = _Met(points, met.industry, met.fields, met.unsure)
+        if ahead[ring.low] > lowest:
+            met = _meet_unpacked(tops, ring, far, high, met)
+    return met
 
 
 @inline
@@ -169,32 +178,47 @@ def _structure_beside(tops: Bytes, ring: _Ring) -> Lanes:
 
 
 @inline
-def follow(rules: Settings, sector: Sector, fan: Fan, targets: Targets, far: bool) -> Lanes:
-    """The cells of a fan's lines. `far` is a constant: whether its range is NEAR or more."""
-    tops, own, nothing, all_single = sector.tops, splat(sector.eye), splat(0), splat(-1)
-    low, high = minimum(own, targets.eyes), maximum(own, targets.eyes)
-    structure = maximum(targets.structure, tops[STRUCTURE, sector.address])
-    met = _Met(~targets.present & -128, nothing, nothing, nothing)
-    ring = _Ring(sector.address, sector.address, nothing, fan.remainders)
-    offered = nothing
+def structure_at_ends(sector: Sector, fan: Fan, past: Lanes) -> Lanes:
+    """The top of the structure in the units' hexes and next to them, where floors count too.
+
+    `past` masks the lanes that are past a divided line.
+    """
+    tops, at = sector.tops, sector.address + fan.range * sector.step + fan.first
+    found = maximum(
+        spread(tops, STRUCTURE * tops.shape[1] + at, past), tops[STRUCTURE, sector.address]
+    )
     if fan.range == 1:
-        structure = maximum(structure, tops[FLOORS, sector.address])
-    else:
-        beside = ring = _next_ring(sector, fan, ring)
+        found = maximum(found, load(tops, FLOORS * tops.shape[1] + at))
+        return maximum(found, tops[FLOORS, sector.address])
+    found = maximum(found, _structure_beside(tops, _ring(sector, fan, 1)))
+    return maximum(found, _structure_beside(tops, _ring(sector, fan, fan.range - 1)))
+
+
+@inline
+def spread(plane: Bytes, at: int, past: Lanes) -> Lanes:
+    """32 items of a plane for a fan, whose lanes `past` a divided line are one address behind."""
+    return where(past, load(plane, at - 1), load(plane, at))
+
+
+@inline
+def follow(rules: Settings, sector: Sector, fan: Fan, targets: Targets) -> Lanes:
+    """The cells of a fan's lines in one sector, but for `structure_at_ends`."""
+    tops, own, nothing = sector.tops, splat(sector.eye), splat(0)
+    low, high = minimum(own, targets.eyes), maximum(own, targets.eyes)
+    met = _Met(~targets.present & -128, nothing, nothing, nothing)
+    offered = nothing
+    if fan.range > 1:
+        beside, ring = _ring(sector, fan, 1), _ring(sector, fan, fan.range - 1)
         if fan.range > 2:
-            met = _meet(sector, ring, all_single, False, own, sector.eye, met)
-            lowest = least(where(targets.present, high, TOP_LEVEL))
-            for _ in range(fan.range - 3):
-                ring = _next_ring(sector, fan, ring)
-                single = narrow(ring.remainders > fan.twice - 1)
-                met = _meet(sector, ring, single, far, high, lowest, met)
-                if not lane_bits(met.points > -most_points(rules) - 1):
-                    return nothing
-            ring = _next_ring(sector, fan, ring)
-        voxel = targets.eyes if fan.range > 2 else low
-        met = _meet(sector, ring, all_single, False, voxel, 0, met)
-        structure = maximum(structure, _structure_beside(tops, beside))
-        structure = maximum(structure, _structure_beside(tops, ring))
+            met = _meet_beside(tops, beside, own, sector.eye, met)
+        met = _meet_beside(tops, ring, targets.eyes if fan.range > 2 else low, 0, met)
+        lowest = least(where(targets.present, high, TOP_LEVEL))
+        if fan.range < NEAR:  # as a constant, so that each gets a loop of its own
+            met = _meet_between(rules, sector, fan, 0, high, lowest, met)
+        else:
+            met = _meet_between(rules, sector, fan, 1, high, lowest, met)
+        if not lane_bits(met.points > -most_points(rules) - 1):
+            return nothing
         if sector.back:
             offered = hex_cover_lanes(_top(tops, GROUND, beside), own)
         else:
@@ -205,4 +229,4 @@ def follow(rules: Settings, sector: Sector, fan: Fan, targets: Targets, far: boo
     else:
         cover = partial_cover_lanes(offered, targets.states, own > targets.eyes)
     hindrance, clear = hindrance_lanes(rules, met.points, met.industry, met.fields)
-    return where(met.unsure | (structure > low), UNRESOLVED, encode_lanes(hindrance, cover)) & clear
+    return where(met.unsure, UNRESOLVED, encode_lanes(hindrance, cover)) & clear
