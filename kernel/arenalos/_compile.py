@@ -7,7 +7,7 @@ import tempfile
 
 import numpy as np
 
-from arenalos import events, moves
+from arenalos import events, moves, plot
 from arenalos._api.among import field_of_view, sight_among
 from arenalos._api.games import checked_query
 from arenalos._api.load import load
@@ -59,6 +59,10 @@ def _sight_on_boards() -> None:
         write_matrix(_hills(), f"{folder}/near.npz", max_range=2)
 
 
+def _reasons_for_a_page() -> None:
+    plot.page(load("depot"), rules="two-segment")
+
+
 def _moves_on_a_table() -> None:
     _rank(_table())
     charge(_table(), 0, 5)
@@ -95,6 +99,7 @@ STEPS = (
     _sight_on_boards,
     _moves_on_hexes,
     _live_games,
+    _reasons_for_a_page,
 )
 """Each stands alone, so that `arenalos compile` can share them out. The first two hold the kernels
 that the others use too."""

@@ -247,8 +247,8 @@ def page(
     default they are the arena's own, and on a small arena every other variant too.
 
     Its address holds the view, with the keys `from`, `to`, `rules`, `attacker`, `target`, `show`,
-    `versus`, `versus-attacker`, `versus-target`, `storey` and `zoom`. The commands that it shows
-    say ARENA in place of the arena's file.
+    `origins`, `versus`, `versus-attacker`, `versus-target`, `storey` and `zoom`. The commands that
+    it shows say ARENA in place of the arena's file.
 
     >>> import arenalos
     >>> arenalos.plot.page(arenalos.load("depot"), rules=["two-segment", "diagram"]).html[:15]

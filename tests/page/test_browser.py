@@ -11,7 +11,9 @@ from click.testing import CliRunner
 
 import arenalos
 from arenalos import Model, Unit, plot, tabletop
+from arenalos._api.games import checked_query
 from arenalos._cli.main import main
+from arenalos._draw.games import map_of
 
 pytest.importorskip("playwright", reason="the page's tests need Playwright")
 
@@ -21,6 +23,7 @@ pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH or
 
 FACTORY = arenalos.load("factory")
 TABLE = arenalos.load("tournament", grid_step=3)
+VARIANTS = ["two-segment", "geometric", "diagram"]
 _DICE = np.random.default_rng(1)
 WOODS = arenalos.from_arrays(_DICE.integers(0, 3, (7, 6)), woods=_DICE.choice([0, 0, 1, 2], (7, 6)))
 
@@ -29,7 +32,7 @@ READ_SHOTS = """async (addresses) => {
   const found = [];
   for (const address of addresses) {
     const done = new Promise((resolve, reject) => {
-      const check = () => document.body.ariaBusy === "false" && resolve();
+      const check = () => document.body.getAttribute("aria-busy") === "false" && resolve();
       new MutationObserver(check).observe(document.body, { attributes: true });
       setTimeout(reject, 30000, `no answer for ${address}`);
     });
@@ -59,7 +62,15 @@ def reader(readers, request):
 @pytest.fixture(scope="module")
 def factory(tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "factory.html"
-    plot.page(FACTORY, targets=[Unit(), Unit(height=1)]).save(path)
+    plot.page(FACTORY, rules=VARIANTS, targets=[Unit(), Unit(height=1)]).save(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "table.html"
+    words = f"show tournament --grid-step 3 --rules house --exposure --from west -o {path}"
+    assert CliRunner().invoke(main, words.split()).exit_code == 0
     return path
 
 
@@ -92,16 +103,21 @@ def test_each_shot_reads_as_the_matrix_has_it(reader, tmp_path, arena, variants,
     for rules in variants:
         keywords = {"rules": rules, "attacker": attacker, "target": target}
         los = arenalos.los_matrix(arena, **keywords)
+        returned = keywords | {"attacker": target, "target": attacker}
+        back = arenalos.los_matrix(arena, **returned)
         one_way = los.visible & ~los.visible.T
-        for kind in los.cover, los.modifier > 0, ~los.visible, los.visible, one_way:
+        by_unit = (back.visible != los.visible).T
+        for kind in los.cover, los.modifier > 0, ~los.visible, los.visible, one_way, by_unit:
             for a, b in dice.sample(np.argwhere(kind).tolist(), min(2, kind.sum())):
-                addresses.append(f"from={labels[a]}&to={labels[b]}&rules={rules}&n={len(expected)}")
+                addresses.append(
+                    f"from={labels[a]}&to={labels[b]}&rules={rules}&zoom=1,{len(expected)},0"
+                )
                 expected.append(
                     [
                         f"{labels[a]} sees {los.visible[a].sum()} of {len(labels)} positions, "
                         f"{los.cover[a].sum()} of them in cover.",
                         *verdict(arena, los, a, b, keywords),
-                        *verdict(arena, los, b, a, keywords),
+                        *verdict(arena, back, b, a, returned),
                     ]
                 )
     assert reader.tab.evaluate(READ_SHOTS, addresses) == expected
@@ -171,8 +187,8 @@ def test_the_address_opens_the_same_view(reader, factory):
     reader.open(factory, address)
     assert reader.text("aside") == before and "height=1" in before[0]
     reader.open(factory, "#from=9999&to=0512&rules=<b>")
-    assert reader.ends() == ("", "0512@0")
-    assert "from=9999, rules=<b>" in reader.text("#problem")[0]
+    assert reader.ends() == ("9999", "0512@0")
+    assert re.search("rules=<b>.*9999 is off the map", reader.text("#problem")[0])
 
 
 def test_the_keyboard_alone(reader, factory):
@@ -221,3 +237,180 @@ def test_names_stay_text_in_a_notebook_too(reader, tmp_path):
     frame.locator("#from").fill("2, 2")
     frame.locator("#from").press("Enter")
     frame.get_by_text("2,2@0 sees 25 of 25").wait_for()
+
+
+def type_in(reader, end, text):
+    reader.tab.fill(f"#{end}", text)
+    reader.tab.press(f"#{end}", "Enter")
+
+
+def is_on_screen(reader, selector):
+    box, screen = reader.tab.locator(selector).bounding_box(), reader.tab.viewport_size
+    right, bottom = box["x"] + box["width"], box["y"] + box["height"]
+    return min(box["x"], box["y"], screen["width"] - right, screen["height"] - bottom) > -1
+
+
+def test_the_shot_back_is_the_targets(reader, factory):
+    reader.open(factory, "#from=1617@0&to=1013@0&target=height=1")
+    assert arenalos.line_of_sight(FACTORY, "1013@0", "1617@0", attacker=Unit(height=1)).visible
+    assert reader.text(".verdict b")[1].startswith("Visible")
+    assert reader.text(".verdict small")[1].startswith("1013@0 (vehicle, height 1) → 1617@0 (Mech")
+
+
+def test_every_matrix_has_its_own_reasons(reader, factory):
+    reader.open(factory)
+    dice, indices = np.random.default_rng(4), np.arange(len(FACTORY.labels))
+    addresses, expected = [], []
+    for rules, height in ("two-segment", 1), ("diagram", 2), ("diagram", 1):
+        ways = []
+        for one, other in (Unit(), Unit(height=height)), (Unit(height=height), Unit()):
+            query = checked_query(FACTORY, rules=rules, attacker=one, target=other)
+            ways += map_of(FACTORY).reasons(query, indices, query.matrix().cells)
+        for a, b in dice.choice(indices, (6, 2)):
+            ends = f"from={FACTORY.labels[a]}&to={FACTORY.labels[b]}"
+            addresses.append(f"{ends}&rules={rules}" + "&target=height=1" * (height == 1))
+            expected.append(
+                [
+                    " ".join(way.reasons[n].words for n in way.lists[way.numbers[shot]])
+                    for way, shot in zip(ways, [(a, b), (b, a)], strict=True)
+                ]
+            )
+    read = READ_SHOTS.replace("#summary, .verdict b, .verdict span", ".verdict p")
+    assert reader.tab.evaluate(read, addresses) == expected
+
+
+def test_a_cause_is_named_and_marked_on_the_targets_storey(reader, factory):
+    reader.open(factory, "#from=0710@8&to=0703@0")
+    assert reader.text(".verdict p")[0].startswith("Blocked by the fuel tank in 0704")
+    assert reader.text("[aria-pressed=true] b")[0].startswith("Ground")
+    box = reader.tab.locator("#map").bounding_box()
+    spot = (pixel(reader, "0704") - (box["x"], box["y"])).tolist()
+    read = "spot => [...marks.getContext('2d').getImageData(...spot, 1, 1).data]"
+    assert reader.tab.evaluate(read, spot) == [0xD5, 0x5E, 0, 255]
+    reader.open(factory, "#from=0713&to=1509@8")
+    assert reader.text(".verdict p")[0].count("The line is cut in") == 2
+
+
+def test_a_function_says_that_it_has_no_reasons(reader, tmp_path):
+    def blind(arena, attacker, target):
+        los = arenalos.los_matrix(arena, attacker=attacker, target=target)
+        return los.replace(visible=np.eye(len(arena.labels), dtype=bool))
+
+    plot.page(WOODS, rules=blind).save(tmp_path / "a.html")
+    reader.open(tmp_path / "a.html", "#from=0101&to=0102")
+    assert "a function" in reader.text(".verdict p")[0]
+
+
+def test_the_boxes_and_the_verdict_are_of_one_shot(reader, factory):
+    reader.open(factory, "#from=1414")
+    reader.tab.mouse.move(*pixel(reader, "0816"))
+    assert reader.ends()[1] == "0816@0"
+    type_in(reader, "to", "1205")
+    reader.tab.mouse.move(*pixel(reader, "0817"))
+    assert reader.text(".verdict small")[0] == " → ".join(reader.ends()) == "1414@0 → 1205@2"
+    type_in(reader, "from", "0612")
+    type_in(reader, "to", "0101")
+    assert "0612w or 0612e" in reader.text("#problem")[0] and not reader.text(".verdict")
+    assert reader.ends() == ("0612", "0101@0")
+    reader.tab.mouse.click(*pixel(reader, "0816"))
+    assert reader.ends() == ("0816@0", "0101@0") and reader.text("#problem") == [""]
+
+
+@pytest.mark.parametrize("part", ["rule=geometric", "rules=geo", "zoom=2", "to=0101", "storey="])
+def test_a_link_that_cannot_be_followed_gives_no_verdict(reader, factory, part):
+    reader.open(factory, f"#from=0710@8&to=0703@0&{part}")
+    assert part.partition("=")[0] in reader.text("#problem")[0]
+    assert not reader.text(".verdict") and "sees" not in reader.text("#summary")[0]
+    reader.tab.click("#go-on")
+    assert reader.text(".verdict") and reader.text("#problem") == [""]
+
+
+def test_on_a_phone_a_tap_after_an_attacker_places_the_target(reader, factory):
+    for address in "#from=1414", "":
+        reader.open(factory, address)
+        if not address:
+            type_in(reader, "from", "1414")
+            reader.tab.fill("#to", "07")
+            reader.tab.evaluate("scrollTo(0, 0)")
+        reader.tab.touchscreen.tap(*pixel(reader, "0816"))
+        assert reader.ends() == ("1414@0", "0816@0")
+    reader.tab.tap("[value=from]")
+    reader.tab.touchscreen.tap(*pixel(reader, "1414") + np.array([0, 60]))
+    assert reader.ends()[0] != "1414@0" and reader.ends()[1] == "0816@0"
+
+
+def test_a_difference_begins_with_one_change(reader, factory):
+    reader.open(factory, "#rules=geometric&target=height=1&show=difference")
+    assert reader.text("#summary")[0].startswith("geometric against two-segment:")
+    reader.tab.select_option("#versus", "diagram")
+    reader.tab.select_option("#rules", "diagram")
+    assert reader.text("#summary")[0].startswith("diagram against two-segment:")
+    reader.open(factory, "#versus-target=height=1")
+    assert reader.text("#summary")[0].startswith("target: Mech, height 2 against target: vehicle")
+
+
+def test_back_and_forward_step_through_shots(reader, factory):
+    reader.open(factory, "#from=1414&to=0101")
+    for label in "0816", "0512@4":
+        type_in(reader, "to", label)
+        reader.tab.click("#zoom-in")
+    for step, label in (-1, "0816@0"), (-1, "0101@0"), (2, "0512@4"):
+        reader.tab.evaluate(f"history.go({step})")
+        reader.tab.locator(".verdict small", has_text=f"→ {label}").wait_for()
+
+
+def test_the_boxes_take_what_the_command_takes(reader, factory, table):
+    reader.open(factory)
+    for text in " 0612W ", "0512@+4", "0512@04", "0612e@0":
+        type_in(reader, "from", text)
+        assert reader.ends()[0] == FACTORY.labels[FACTORY.index(text)]
+    for text, words in ("512", "2 digits each"), ("0101w", "write 0101."), ("0512@5", "0512@4"):
+        type_in(reader, "from", text)
+        assert words in reader.text("#problem")[0]
+    reader.open(table)
+    for text in "9 21", "(9, 21)", "9.0,21,0", "9,21@0":
+        type_in(reader, "from", text)
+        assert reader.ends()[0] == TABLE.labels[TABLE.index(text)]
+        assert reader.text("#problem") == [""]
+    for text, box, words in (
+        ("9.5,20.5", "9,21@0", "The nearest is 9,21@0"),
+        ("70,1", "70,1", "off the table"),
+        ("0612", "0612", "not a place on a table"),
+    ):
+        type_in(reader, "from", text)
+        assert reader.ends()[0] == box and words in reader.text("#problem")[0]
+
+
+def test_exposure_from_a_zone_or_a_position(reader, table):
+    los, inside = arenalos.los_matrix(TABLE), map_of(TABLE).fits(Model(), "west")
+    reader.open(table)
+    share = los.visible[inside].mean()
+    assert f"by {share:.0%} of the positions in the zone west" in reader.text("#summary")[0]
+    assert reader.text("#legend li")[-1] == "no room to stand"
+    reader.open(table, "#origins=from&from=9,21")
+    assert f"by {los.row('9,21@0').visible.mean():.0%} of 9,21@0" in reader.text("#summary")[0]
+
+
+@pytest.mark.parametrize("size", [(320, 568), (568, 320)])
+def test_a_small_phone_has_all_on_its_screen(reader, table, size):
+    usual = reader.tab.viewport_size
+    reader.tab.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    try:
+        reader.open(table, "#origins=zone:west&from=9,21")
+        assert all(is_on_screen(reader, each) for each in ("#map", "#legend", "#summary", "#tip"))
+        box = reader.tab.locator("#map").bounding_box()
+        assert min(box["width"], box["height"]) > 260
+        assert reader.tab.evaluate("document.documentElement.scrollWidth") == size[0]
+        reader.open(table, "#from=70,1")
+        assert is_on_screen(reader, "#problem")
+    finally:
+        reader.tab.set_viewport_size(usual)
+
+
+def test_the_map_shows_its_cursor_when_it_gets_the_focus(reader, factory):
+    reader.open(factory)
+    for _ in range(2):
+        reader.tab.keyboard.press("Tab")
+    assert reader.tab.is_visible("#tip")
+    reader.tab.keyboard.press("Enter")
+    assert reader.ends()[0] == reader.text("#tip")[0]

@@ -1,7 +1,10 @@
 """What can be told of the page without a browser."""
 
+import base64
+import re
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -19,7 +22,7 @@ def test_the_factory_is_small_and_needs_no_matplotlib(tmp_path):
     code = "import sys; sys.modules['matplotlib'] = None; from arenalos._cli.main import main; "
     code += f"main({words.split()})"
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
-    assert (tmp_path / "map.html").stat().st_size < 2_000_000
+    assert (tmp_path / "map.html").stat().st_size < 4_000_000
 
 
 @pytest.mark.parametrize("rules", ["house", "true-sight"])
@@ -61,6 +64,7 @@ def test_the_option_that_is_named_leaves_few_enough_positions(most):
         ("--dpi 90", "for a PNG"),
         ("--from 5555", "off the map"),
         ("--area 0101-0303 --from 0505", "not in the area"),
+        ("--exposure --from west", "not a label"),
         ("--storey 9", "from 0 to 2"),
         ("--exposure --versus diagram", "choose one"),
     ],
@@ -80,3 +84,29 @@ def test_a_notebook_shows_an_arena_as_its_page_unless_it_is_too_large():
     depot = arenalos.load("depot")
     assert depot._repr_html_() == plot.page(depot)._repr_html_()
     assert arenalos.from_arrays(np.zeros((80, 80), int))._repr_html_() is None
+
+
+def contents_of(html):
+    return zlib.decompress(base64.b64decode(re.search('id="contents">(.*?)<', html)[1])).decode()
+
+
+def test_a_page_names_no_folder_of_its_author(tmp_path):
+    arena, rules, page = (tmp_path / name for name in ("yard.toml", "mine.py", "a.html"))
+    arenalos.load("depot").save(arena)
+    rules.write_text("import arenalos\ndef fog(a, *units): return arenalos.los_matrix(a)")
+    words = ["show", arena, "--rules", f"{rules}:fog", "--save", tmp_path / "b.toml", "-o", page]
+    assert CliRunner().invoke(main, list(map(str, words))).exit_code == 0
+    whole = page.read_text("utf-8") + contents_of(page.read_text("utf-8"))
+    assert "los yard.toml" in whole and "mine.py:fog" in whole and tmp_path.name not in whole
+
+
+def test_a_page_too_large_for_reasons_says_so():
+    plain = arenalos.from_arrays(np.zeros((5, 700), int))
+    assert "too large to hold this reason" in contents_of(plot.page(plain, rules="diagram").html)
+
+
+def test_it_uses_nothing_that_browsers_of_mid_2023_lack():
+    html = plot.page(arenalos.from_arrays([[0]])).html
+    late = r":has\(|\.aria[A-Z]\w+ =|\.role =|\.groupBy\(|\.toSorted\(|\.withResolvers\("
+    assert not re.findall(late, html)
+    assert html.count(" user-select:") == html.count("-webkit-user-select:")

@@ -116,7 +116,9 @@ def command(
         if exposure and versus is not None:
             raise ArenaError("a page opens at --exposure or at --versus: choose one")
         options.check_output(output)
-        ends = {"from": origin, "to": to, "show": "exposure" if exposure else None}
+        ends = {"from": origin, "to": to}
+        if exposure:
+            ends = {"origins": origin, "to": to, "show": "exposure"}
         shown |= _menus(arena, rules, versus, attackers, targets)
         shown["opening"] |= {key: value for key, value in ends.items() if value is not None}
         with options.long_work() as progress:
@@ -199,9 +201,12 @@ def _menus(
 
 
 def _arena_words() -> list[str]:
-    """The arena and the events as they were typed, for the `los` commands that the page shows."""
+    """The arena and the events as they were typed, for the `los` commands that the page shows.
+
+    A page is made to be shared, so a file goes by its name alone.
+    """
     given = click.get_current_context().params
-    words = [given["arena"], *["--interiors"] * given["interiors"]]
+    words = [Path(given["arena"]).name, *["--interiors"] * given["interiors"]]
     for name in ("grid_step", *EVENT_OPTIONS):
         option = "--" + name.replace("_", "-")
         for value in given[name] if isinstance(given[name], tuple) else [given[name]]:

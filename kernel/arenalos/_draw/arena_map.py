@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import whole_number
 from arenalos._core.arena import Arena, Question
 from arenalos._core.positions import Indices
+from arenalos._core.reasons import Reasons
 from arenalos._draw.sketch import Sketch
 from arenalos._draw.surface import Box, Floats, Mask
 
@@ -63,6 +65,7 @@ class ArenaMap(ABC):
         framing: What a picture shows unless it asks for something else.
         page_bounds: The left, top, right and bottom of the page's map, with y downwards.
         range_steps: How many steps of `ranges` make one hex or inch.
+        reason_cost: The work of finding one shot's reasons, in about 10 ns.
     """
 
     arena: Arena
@@ -76,6 +79,7 @@ class ArenaMap(ABC):
     framing: Framing
     page_bounds: list[float]
     range_steps: int
+    reason_cost: int
 
     # Positions and storeys
 
@@ -152,6 +156,18 @@ class ArenaMap(ABC):
     @abstractmethod
     def ranges(self, query: Question, indices: Indices) -> NDArray[Any]:
         """The range of each shot among some positions, in whole steps, as [attacker, target]."""
+
+    @abstractmethod
+    def reasons(self, query: Question, indices: Indices, cells: NDArray[Any]) -> Iterator[Reasons]:
+        """The reasons for the `cells` of the shots among some positions, in blocks of rows."""
+
+    @abstractmethod
+    def outline_of(self, where: Any) -> Floats:
+        """The corners of the subject of a `Reason`."""
+
+    def without_positions(self, storey: int) -> Any:
+        """The Shapely area of a storey that has no positions, for want of room to stand."""
+        return shapely.Polygon()
 
     @abstractmethod
     def option_to_shrink(self, count: int, most: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.arena import Question
 from arenalos._core.matrix.sight import Sight
 from arenalos._core.positions import Indices
+from arenalos._core.reasons import Reasons
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._draw import looks
 from arenalos._draw.arena_map import ArenaMap, Framing, Painted, StoreyPanel
@@ -32,6 +33,7 @@ _MOST_UNCROPPED = 900  # `framing_around` shows all of a map with no more hexes 
 _CROP_MARGIN = 2  # hexes
 _LEGIBLE = 0.3  # the fewest inches to a hex at which its number can be read
 _PAGE_POINTS = 34  # the points to a hex for which the page's lines and symbols are sized
+_PAIRS_A_BLOCK = 1 << 20  # finding their reasons takes about 100 bytes for each
 _CONTOUR = looks.AIR._replace(edge=looks.FAINT, width=0.8)
 
 
@@ -50,6 +52,7 @@ class HexMap(ArenaMap):
         self.storey_of, self.storey_count = self._storeys.of, len(self._storeys.levels)
         self._columns, self._rows = columns, rows = _checked_area(arena, area)
         self.inside = np.isin(self._places[:, 0], columns) & np.isin(self._places[:, 1], rows)
+        self.reason_cost = len(columns) + len(rows)
         outermost = _outermost_hexes(columns, rows)
         self.framing = Framing(Box.around(shapes.cells(outermost), 0.12), 21.0)
         left, right, top, bottom = Box.around(shapes.centres(outermost), 0)
@@ -163,6 +166,19 @@ class HexMap(ArenaMap):
     def ranges(self, query: Question[HexArena, Rules, Unit], indices: Indices) -> NDArray[Any]:
         blocks = np.array_split(indices, math.ceil(len(indices) / 64))  # to keep temporaries small
         return np.concatenate([self.arena.ranges(b, indices).astype(np.uint16) for b in blocks])
+
+    def reasons(
+        self, query: Question[HexArena, Rules, Unit], indices: Indices, cells: NDArray[Any]
+    ) -> Iterator[Reasons]:
+        from arenalos._hex.sight.reasons import reasons_between
+
+        places, step = self._places[indices], _PAIRS_A_BLOCK // len(indices)
+        for first in range(0, len(indices), step):
+            rows = slice(first, first + step)
+            yield reasons_between(query, places[rows], places, cells[rows])
+
+    def outline_of(self, where: tuple[int, int]) -> Floats:
+        return np.asarray(shapes.cells([where])[0])
 
     def option_to_shrink(self, count: int, most: int) -> str:
         """The `--area` of the largest square that starts at this area's north-west corner."""

@@ -13,19 +13,22 @@ from arenalos._core.matrix.layers import unpack_pair
 from arenalos._core.matrix.matrix import provenance_of
 from arenalos._core.query import Query
 from arenalos._draw.arena_map import ArenaMap
+from arenalos._draw.page.reasons import PageReasons
 
 
 class PackedAnswers:
     """The matrices of one page, which all have the same positions as rows and as columns.
 
     Attributes:
-        arrays: The cells and the ranges of the matrices, packed. Equal arrays are stored once.
+        arrays: The cells, ranges and reasons of the matrices, packed. Equal arrays are stored once.
+        reasons: What those reasons stand for.
     """
 
     def __init__(self, arena_map: ArenaMap, indices: NDArray[np.intp]) -> None:
         self._map, self._indices = arena_map, indices
         self._numbers: dict[bytes, int] = {}
         self.arrays: list[str] = []
+        self.reasons = PageReasons(arena_map, indices, self._add)
 
     def trace(self, query: Query) -> dict[str, Any]:
         """Trace one matrix, and return its entry in the page's contents.
@@ -54,6 +57,7 @@ class PackedAnswers:
         return {
             "cells": self._add(matrix.cells),
             "ranges": self._add(ranges.astype(np.min_scalar_type(ranges.max()))),
+            "why": self.reasons.add(query, matrix.cells),
             "kinds": kinds.ravel().tolist(),
             "meanings": [[meaning(cell, column) for cell in cells] for column in columns.tolist()],
         }

@@ -4,6 +4,7 @@ import itertools
 import json
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from arenalos._draw import looks
 from arenalos._draw.arena_map import ArenaMap, one_or_many
 from arenalos._draw.games import map_of
 from arenalos._draw.page.answers import PackedAnswers, packed
-from arenalos._draw.sketch import svg_path
+from arenalos._draw.sketch import Sketch, svg_path
 
 MOST_POSITIONS = 5_000  # a browser holds a few whole matrices at once
 MOST_PAIRS = 200_000_000  # over all the variants and units
@@ -44,6 +45,7 @@ def contents(
     Args:
         source: The words that name the arena in the `arenalos los` commands that the page shows.
         opening: The view to open at if the address names none, as the keys and values of one.
+            Its `origins` is the name of a zone, or a position.
 
     The other keywords are those of `plot.page`.
     """
@@ -58,17 +60,31 @@ def contents(
     _require_room(arena.name, arena_map, len(indices), len(named) * pairings)
     labels = [arena.labels[n] for n in indices]
     opening = dict(opening or {})
+    if (origins := opening.get("origins")) in arena_map.zones:
+        opening["origins"] = f"zone:{origins}"
+    elif origins is not None:
+        opening |= {"origins": "from", "from": origins}
     for end in {"from", "to"} & opening.keys():
-        opening[end] = arena.labels[arena.index(opening[end])]
+        try:
+            opening[end] = arena.labels[arena.index(opening[end])]
+        except ArenaError as error:
+            zones = ", ".join(arena_map.zones) * (origins is not None and end == "from")
+            raise ArenaError(f"{error}. Or name a zone: {zones}" if zones else str(error)) from None
         if opening[end] not in labels:
             raise ArenaError(f"{opening[end]} is not in the area and storeys of the page")
 
+    # A shot back has the units exchanged too, which may be a pairing that the menus lack.
     answers, matrices = PackedAnswers(arena_map, indices), []
-    cases = list(itertools.product(named.values(), attacking, targeted))
-    for done, (variant, attacker, target) in enumerate(cases):
-        progress = part_of(query.progress, 100 * done, 100 * (done + 1), 100 * len(cases))
-        case = query._replace(attacker=attacker, target=target, progress=progress).under(variant)
-        matrices.append(answers.trace(case))
+    offered = list(itertools.product(named, attacking, targeted))
+    both_ways = ((name, *units) for name, *pair in offered for units in (pair, pair[::-1]))
+    numbers = {case: n for n, case in enumerate(dict.fromkeys(both_ways))}
+    for (name, attacker, target), done in numbers.items():
+        progress = part_of(query.progress, 100 * done, 100 * (done + 1), 100 * len(numbers))
+        case = query._replace(attacker=attacker, target=target, progress=progress)
+        matrices.append(answers.trace(case.under(named[name])))
+
+    def fitting(unit: Any, zone: str | None = None) -> list[int]:
+        return [int(fits) for fits in arena_map.fits(unit, zone)[indices].tolist()]
 
     def unit_choices(option: str, units: list[Any]) -> list[dict[str, Any]]:
         """A menu of units. Those that would share a name are listed by all their fields."""
@@ -79,7 +95,8 @@ def contents(
                 "key": key,
                 "name": name if names.count(name) == 1 else key,
                 "option": "" if unit == game.traits.default_unit else shlex.join([option, key]),
-                "fits": arena_map.fits(unit)[indices].astype(int).tolist(),
+                "fits": fitting(unit),
+                "zones": [fitting(unit, zone) for zone in arena_map.zones],
             }
             for unit, name, key in zip(units, names, keys, strict=True)
         ]
@@ -92,7 +109,10 @@ def contents(
         "name": arena.name,
         "command": shlex.join(["arenalos", "los", *source]),
         "opening": opening,
+        "grid": arena.grid,
+        "size": arena.size,
         "labels": labels,
+        "zones": list(arena_map.zones),
         "rangeSteps": arena_map.range_steps,
         "rangeUnit": game.traits.distance_unit,
         "hindrance": arena_map.hindrance,
@@ -101,7 +121,10 @@ def contents(
             "attacker": unit_choices("--attacker", attacking),
             "target": unit_choices("--target", targeted),
         },
-        "matrices": matrices,  # by rules, then attacker, then target
+        "matrices": matrices,
+        # By rules, then attacker, then target: the matrix of the shot, and that of the shot back.
+        "cases": [(numbers[name, a, t], numbers[name, t, a]) for name, a, t in offered],
+        "why": answers.reasons.contents(),
         **_geometry(arena_map, indices),
     }
     return packed(json.dumps(facts).encode()), answers.arrays
@@ -109,9 +132,10 @@ def contents(
 
 def _as_typed(variant: Any) -> str:
     """A variant as `--rules` takes it. FILE stands for the file of a function that names none."""
+    if isinstance(variant, FileFunction):
+        return f"{Path(variant.path).name}:{variant.name}"  # its folder is the author's own affair
     if is_function(variant):
-        typed = isinstance(variant, FileFunction)
-        return str(variant) if typed else f"FILE.py:{getattr(variant, '__name__', 'NAME')}"
+        return f"FILE.py:{getattr(variant, '__name__', 'NAME')}"
     return str(variant.name.replace(" with ", ",").replace(" ", ""))
 
 
@@ -156,7 +180,17 @@ def _geometry(arena_map: ArenaMap, indices: NDArray[np.intp]) -> dict[str, Any]:
         sketch = arena_map.sketch(number)
         paths = sorted(sketch.paths, key=lambda path: path["layer"])
         caption = arena_map.caption(number)
-        storeys.append({"number": number, "name": caption, "paths": paths, "texts": sketch.texts})
+        gaps = Sketch(sketch.points, y_upwards=arena_map.y_upwards)
+        gaps.geometry(arena_map.without_positions(number), looks.HIDDEN)
+        storeys.append(
+            {
+                "number": number,
+                "name": caption,
+                "paths": paths,
+                "texts": sketch.texts,
+                "noRoom": "".join(path["path"] for path in gaps.paths),
+            }
+        )
     return {
         "box": arena_map.page_bounds,
         "step": arena_map.step,

@@ -11,7 +11,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, check_name, write_atomically
 
 # The scripts are joined in this order into one module, so each sees the others' names.
-_SCRIPTS = ("answers", "address", "paint", "map", "panel", "main")
+_SCRIPTS = ("answers", "places", "address", "paint", "map", "panel", "main")
 
 
 @dataclass(frozen=True)

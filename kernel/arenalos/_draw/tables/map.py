@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._core.arena import Question
 from arenalos._core.matrix.sight import Sight
 from arenalos._core.positions import Indices
+from arenalos._core.reasons import Reasons
 from arenalos._core.rules.tables import Model, TableRules
 from arenalos._draw.arena_map import ArenaMap, Framing, Painted, StoreyPanel
 from arenalos._draw.sketch import Sketch
@@ -21,7 +22,7 @@ from arenalos._draw.surface import Box, Floats, Mask
 from arenalos._draw.tables.scenery import TableScenery
 from arenalos._table.model import places
 from arenalos._table.model.table import Table, positions_of, solids_of
-from arenalos._table.sight.side import ranges, stand
+from arenalos._table.sight.side import Side, ranges, stand
 
 if TYPE_CHECKING:
     from arenalos._draw.canvas.panel import Panel
@@ -44,6 +45,7 @@ class TableMap(ArenaMap):
         self.storey_of = self._scenery.storeys_at(table.coordinates)
         self.storey_count = self._scenery.storey_count
         self.inside = np.ones(len(self.storey_of), bool)
+        self.reason_cost = len(table.pieces)
         self.zones = [zone.name for zone in table.zones]
         self.framing = Framing(Box.around([(0, 0), table.size], max(table.size) / 300), 9.0)
         (width, depth), margin = table.size, max(table.size) / 30  # room for the rulers
@@ -128,13 +130,36 @@ class TableMap(ArenaMap):
 
     def ranges(self, query: Question[Table, TableRules, Model], indices: Indices) -> NDArray[Any]:
         """The range between every two positions, in steps."""
-        table, at = self.arena, positions_of(self.arena, "positions", indices)
-        sides = [
-            stand(table, "a model", at, m, query.rules) for m in (query.attacker, query.target)
-        ]
-        inches = ranges(*sides)
+        inches = ranges(*self._sides(query, indices))
         inches *= self.range_steps
         return np.rint(inches, out=inches).astype(np.uint32)
+
+    def reasons(
+        self, query: Question[Table, TableRules, Model], indices: Indices, cells: NDArray[Any]
+    ) -> Iterator[Reasons]:
+        from arenalos._table.sight.reasons import reasons_between
+
+        yield reasons_between(*self._sides(query, indices), cells, query.threads)
+
+    def _sides(
+        self, query: Question[Table, TableRules, Model], indices: Indices
+    ) -> tuple[Side, Side]:
+        """The attacker and the target at some positions: one `Side` if they are the same model."""
+        at, models = positions_of(self.arena, "positions", indices), {query.attacker, query.target}
+        sides = {model: stand(self.arena, "a model", at, model, query.rules) for model in models}
+        return sides[query.attacker], sides[query.target]
+
+    def outline_of(self, where: int) -> Floats:
+        return np.array(self.arena.pieces[where].outline, np.float64)
+
+    def without_positions(self, storey: int) -> Any:
+        surfaces = [
+            area
+            for height, area in places.surfaces(self.arena.size, self.arena.pieces)
+            if self._scenery.storeys_at(np.array([(0, 0, height)]))[0] == storey
+        ]
+        cells = shapely.polygons(self.cells(np.flatnonzero(self.storey_of == storey)).round(6))
+        return shapely.union_all(surfaces).difference(shapely.union_all(cells)).simplify(0)
 
     def option_to_shrink(self, count: int, most: int) -> str:
         """The `--grid-step` of the finest grid, in quarters of an inch, that is coarse enough."""

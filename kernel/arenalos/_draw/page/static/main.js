@@ -9,6 +9,18 @@ let paint = plainPaint();
 let paintKey = ""; // the parts of the view that `paint` was made from
 let pointed = -1; // the position under the mouse or the keyboard's cursor
 let changes = 0; // counts the calls of `change`, so that a slow call does not overwrite a later one
+let linkFaults = []; // what the address asks for in vain. No answer is shown until the reader goes on
+
+/** For each end, the text in its box if that is not its position's label, and any remark on what was
+ * typed. While a box holds such a `text`, there is no verdict. */
+const boxes = { from: {}, to: {} };
+const boxAfter = (text, { position, remark }) => (position < 0 && remark ? { text, remark } : { remark });
+
+let touching = matchMedia("(hover: none)").matches; // whether the map was last pressed by a finger
+let chosenEnd = null; // the end that the reader has asked to place
+
+/** The end that a click or a tap places. A finger cannot point, so after the attacker it places targets. */
+const placing = () => (view.from < 0 ? "from" : (chosenEnd ?? (touching ? "to" : "from")));
 
 // Drawing
 
@@ -22,13 +34,14 @@ const thumbnails = arena.storeys.map(({ name }, storey) => {
 
 function shotTo(to) {
   const { from } = view;
-  return { from, to, visible: from >= 0 && to >= 0 && matrices[0].answer(from, to).visible };
+  if (from < 0 || to < 0 || linkFaults.length) return { from, to, visible: false, reasons: [] };
+  return { from, to, visible: matrices[0].answer(from, to).visible, reasons: matrices[0].reasons(from, to) };
 }
 
 function drawThumbnails() {
   const small = cameraFor(160, clamp((160 * (BOTTOM - TOP)) / (RIGHT - LEFT), 40, 160), null);
   thumbnails.forEach(({ button, canvas, tally }, storey) => {
-    button.ariaPressed = storey === view.storey;
+    button.setAttribute("aria-pressed", storey === view.storey);
     tally.textContent = paint.tally(positionsOn[storey]);
     const pen = cleared(canvas, small);
     drawStorey(pen, small, storey, paint);
@@ -41,20 +54,38 @@ function drawMarks() {
   if (!matrices.length) return;
   const now = camera();
   const { from } = view;
-  const to = from >= 0 && pointed >= 0 && pointed !== from ? pointed : view.to;
+  const aimed = from >= 0 && pointed !== from ? pointed : -1;
+  // The pointer stands in for a target only while none is kept, and none is being typed.
+  const isFree = view.to < 0 && boxes.to.text === undefined && document.activeElement !== byId("to");
+  const to = isFree ? aimed : view.to;
   const pen = cleared(byId("marks"), now);
   if (pointed >= 0) drawCursor(pen, now, pointed);
   drawShot(pen, now, view.storey, shotTo(to));
-  showShot(matrices, from, to);
 
-  const about = pointed >= 0 ? pointed : arena.storeyOf[to] === view.storey ? to : -1;
-  const lines = [arena.labels[about], about >= 0 && paint.note?.(about)];
-  if (from >= 0 && about >= 0 && about === to) {
-    lines[0] += `: ${verdictOf(matrices[0], from, to)}`;
-    lines.splice(1, 0, termsOf(matrices[0], from, to));
+  const isSettled = !linkFaults.length && ENDS.every((end) => boxes[end].text === undefined);
+  for (const [end, n] of Object.entries({ from, to })) {
+    const text = boxes[end].text ?? arena.labels[n] ?? "";
+    if (byId(end).value !== text) byId(end).value = text;
+    byId(end).setAttribute("aria-invalid", Boolean(boxes[end].text && boxes[end].remark));
   }
-  showTip(lines, now, about);
+  showShot(matrices, isSettled ? from : -1, to);
+  byId("hint").textContent = !isSettled || (from >= 0 && to >= 0) ? "" : HINTS[placing()][+touching];
+  if (from < 0 && isSettled) byId("hint").textContent = `${touching ? "Tap" : "Click"} the map to place the attacker.`;
+
+  const about = pointed >= 0 ? pointed : ([to, paint.note && from].find((n) => arena.storeyOf[n] === view.storey) ?? -1);
+  const lines = [arena.labels[about], about >= 0 && paint.note?.(about)];
+  if (from >= 0 && about >= 0 && about !== from && !linkFaults.length) {
+    lines[0] += `: ${verdictOf(matrices[0], from, about)}`;
+    lines.splice(1, 0, termsOf(matrices[0], from, about));
+  }
+  showTip(lines, now, about, about !== from && arena.spots[from]?.[1] < arena.spots[about]?.[1]);
 }
+
+/** What to do for a target, by the end that a press places: with a mouse, and with a finger. */
+const HINTS = {
+  from: ["Point at a target. Shift-click keeps it.", "Tap to move the attacker."],
+  to: ["Click a target.", "Tap a target."],
+};
 
 function drawMap() {
   if (!matrices.length || !map.clientWidth) return;
@@ -62,35 +93,53 @@ function drawMap() {
   drawMarks();
 }
 
-/** Change the view, and bring the whole page up to date. */
-async function change(wanted, problem = "") {
+/** Change the view as the reader asks. `typed` has the new state of any box that was typed in. */
+function change(wanted, typed = {}) {
   if ("storey" in wanted && arena.storeyOf[pointed] !== wanted.storey) pointed = -1;
+  for (const end of ENDS) if (end in wanted) boxes[end] = typed[end] ?? {};
+  if ("from" in wanted && (touching || wanted.from < 0)) chosenEnd = null;
+  if (Object.keys(wanted).some((key) => key !== "storey")) linkFaults = [];
   Object.assign(view, wanted);
+  // The first side has moved onto the second, which is therefore chosen afresh.
+  if (FIRST.some((key) => key in wanted) && comparedWith()?.every((n, menu) => n === view[FIRST[menu]])) {
+    for (const key of SECOND) view[key] = -1;
+  }
+  if (!linkFaults.length) writeAddress();
+  update();
+}
+
+/** Bring the whole page up to date with the view. */
+async function update() {
   const mine = ++changes;
-  document.body.ariaBusy = true;
-  const loading = [matrixFor(view.rules, view.attacker, view.target)];
-  if (view.show === "difference") loading.push(matrixFor(view.versus, view["versus-attacker"], view["versus-target"]));
+  document.body.setAttribute("aria-busy", true);
+  const second = view.show === "difference" ? comparedWith() : null;
+  const loading = [FIRST.map((key) => view[key]), second].filter(Boolean).map(matrixFor);
   const loaded = await Promise.all(loading);
   if (mine !== changes) return; // a later change has taken over
   matrices = loaded;
 
-  const key = [view.show, view.show === "exposure" || view.from, ...matrices.map((each) => each.number)].join();
+  const origins = MENUS.origins[view.origins];
+  const usesFrom = view.show !== "exposure" || origins.key === "from";
+  const key = [linkFaults.length, view.show, view.origins, usesFrom && view.from, ...matrices.map((each) => each.number)].join();
   if (key !== paintKey) {
     paintKey = key;
-    if (view.show === "exposure") paint = exposurePaint(matrices[0]);
+    if (linkFaults.length) paint = messagePaint("This page cannot follow the link.");
+    else if (view.show === "exposure") paint = exposurePaint(matrices[0], origins, view.from);
     else if (view.show === "difference") paint = differencePaint(...matrices, view.from);
     else paint = view.from < 0 ? plainPaint() : sightPaint(matrices[0], view.from);
   }
-  for (const id in MENUS) byId(id).selectedIndex = view[id];
+  for (const id in MENUS) byId(id).selectedIndex = second?.[SECOND.indexOf(id)] ?? view[id];
   for (const radio of radios("show")) radio.checked = radio.value === view.show;
+  for (const radio of radios("placing")) radio.checked = radio.value === placing();
+  byId("seen-from").hidden = view.show !== "exposure";
+  byId("go-on").hidden = !linkFaults.length;
   byId("second").hidden = view.show !== "difference";
   byId("summary").textContent = paint.summary;
-  byId("problem").textContent = problem;
   showLegend(paint, view.storey);
   drawMap();
   if (thumbnails.length > 1) drawThumbnails();
-  writeAddress();
-  document.body.ariaBusy = false;
+  showProblems([...linkFaults, ...ENDS.map((end) => boxes[end].remark)].filter(Boolean));
+  document.body.setAttribute("aria-busy", false);
 }
 
 // Zooming and panning
@@ -101,7 +150,7 @@ function moveCamera(times, x, y) {
   view.zoom = limitedZoom(times, x, y);
   cancelAnimationFrame(frame);
   frame = requestAnimationFrame(drawMap);
-  writeAddress();
+  if (!linkFaults.length) writeAddress();
 }
 
 /** Zoom by a factor, and pan so that the point of the map at `pixel` ends up at the pixel `next`. */
@@ -160,11 +209,8 @@ map.onpointermove = (event) => {
 map.onpointerup = (event) => {
   const position = positionUnder(event);
   if (!pressed.delete(event.pointerId) || dragged || position < 0) return;
-  const [attacker, target] = radios("placing");
-  const end = view.from >= 0 && (target.checked || event.shiftKey) ? "to" : "from";
-  // A finger cannot point without tapping, so after the attacker its taps place the target.
-  if (event.pointerType === "touch") target.checked = true;
-  else if (view.from < 0) attacker.checked = true;
+  touching = event.pointerType === "touch";
+  const end = view.from >= 0 && event.shiftKey ? "to" : placing();
   change({ [end]: position });
 };
 
@@ -185,18 +231,24 @@ map.addEventListener("wheel", (event) => {
 
 // The keyboard
 
-function nearest(positions, cost) {
-  return positions.reduce((best, n) => (best < 0 || cost(n) < cost(best) ? n : best), -1);
-}
-
 function nearestOn(storey, spot) {
   return nearest(positionsOn[storey], (n) => distance(arena.spots[n], spot));
 }
 
+/** The cursor's position, or else an end of the shot on this storey. */
+const cursorStart = () => [pointed, view.to, view.from].find((n) => arena.storeyOf[n] === view.storey);
+const middlePosition = () => nearestOn(view.storey, [camera().x, camera().y]);
+
+map.onfocus = () => {
+  if (!map.matches(":focus-visible") || pressed.size || !matrices.length) return;
+  point(cursorStart() ?? middlePosition());
+  reveal(pointed);
+};
+
 /** Move the cursor to the nearest position in a direction, favouring those straight ahead. */
 function moveCursor(east, south) {
-  const start = [pointed, view.to, view.from].find((n) => arena.storeyOf[n] === view.storey);
-  let next = nearestOn(view.storey, [camera().x, camera().y]);
+  const start = cursorStart();
+  let next = middlePosition();
   if (start !== undefined) {
     const offset = (n) => arena.spots[n].map((value, axis) => value - arena.spots[start][axis]);
     const ahead = (n) => offset(n)[0] * east + offset(n)[1] * south;
@@ -253,24 +305,47 @@ for (const id in MENUS) {
   byId(id).onchange = () => change({ [id]: byId(id).selectedIndex });
 }
 for (const radio of radios("show")) radio.onchange = () => change({ show: radio.value });
-for (const end of ["from", "to"]) {
-  byId(end).onchange = () => {
-    const text = byId(end).value.trim();
-    const position = positionNamed(text);
-    if (position < 0) return text ? change({}, `This page has no position ${text}.`) : change({ [end]: -1 });
-    reveal(position);
-    change({ [end]: position, storey: arena.storeyOf[position] });
+for (const radio of radios("placing")) {
+  radio.onclick = () => {
+    chosenEnd = radio.value;
+    update();
   };
 }
-const BUTTONS = { swap, clear, copy: copyCommand, fit: KEYS[0], "zoom-in": KEYS["+"], "zoom-out": KEYS["-"] };
+
+/** Take what has been typed in a box, unless that has been judged already. */
+function enter(end) {
+  const { text, remark } = boxes[end];
+  if (text === undefined || remark) return;
+  const read = readPlace(text);
+  const storey = arena.storeyOf[read.position] ?? view.storey;
+  pointed = -1;
+  change({ [end]: read.position, storey }, { [end]: boxAfter(text, read) });
+  if (read.position >= 0) reveal(read.position);
+}
+
+for (const end of ENDS) {
+  const box = byId(end);
+  box.oninput = () => {
+    boxes[end] = { text: box.value };
+    drawMarks();
+  };
+  box.onchange = box.onblur = () => enter(end);
+  box.onkeydown = (event) => void (event.key === "Enter" && enter(end));
+}
+const BUTTONS = {
+  swap, clear, copy: copyCommand, fit: KEYS[0], "zoom-in": KEYS["+"], "zoom-out": KEYS["-"],
+  "go-on": () => change({ show: view.show }),
+};
 for (const id in BUTTONS) byId(id).onclick = BUTTONS[id];
 byId("can-differ").hidden = !SHOWS.includes("difference");
 byId("storeys").hidden = thumbnails.length < 2;
 
 function openAddress() {
-  const lacking = readAddress();
-  pointed = -1;
-  change({}, lacking.length ? `The address asks for what this page lacks: ${lacking.join(", ")}.` : "");
+  const { ends, faults } = readAddress();
+  for (const end of ENDS) boxes[end] = boxAfter(ends[end].text, ends[end]);
+  [linkFaults, pointed, chosenEnd] = [faults, -1, null];
+  adoptAddress();
+  update();
 }
 
 addEventListener("hashchange", openAddress);

@@ -2,6 +2,7 @@
 
 const INK = "#1d2129";
 const ACCENT = "#8c1d5b";
+const ROLE_COLOURS = { block: "#d55e00", hinder: "#0072b2", cut: INK };
 const [LEFT, TOP, RIGHT, BOTTOM] = arena.box;
 const SMALLEST_TEXT = devicePixelRatio > 1 ? 5 : 6.5; // pixels
 const FINEST_LINE = 0.12; // pixels: a small map's grid would cost much and show nothing
@@ -126,7 +127,7 @@ function drawText(pen, camera, [text, x, y, size, colour, align], weight = 500) 
 
 /** Draw a storey: its ground or floors, then `paint`, then its walls, symbols and text. */
 function drawStorey(pen, camera, storey, paint) {
-  const { paths, texts } = arena.storeys[storey];
+  const { paths, texts, noRoom } = arena.storeys[storey];
   const painted = new Map(paint.legend.map((look) => [look, []]));
   for (const n of positionsOn[storey]) painted.get(paint.looks[n])?.push(n);
   inPoints(pen, camera, () => {
@@ -135,6 +136,7 @@ function drawStorey(pen, camera, storey, paint) {
     pen.clip();
     const scenery = (test) => paths.filter(test).forEach((look) => drawShape(pen, look.shape, look, camera.scale));
     scenery((look) => look.layer < arena.answerLayer);
+    if (paint.fillsGaps) drawShape(pen, new Path2D(noRoom), NO_ROOM, camera.scale);
     for (const [look, positions] of painted) drawShape(pen, cellsOf(positions), look, camera.scale);
     scenery((look) => look.layer >= arena.answerLayer);
   });
@@ -149,15 +151,31 @@ function drawStorey(pen, camera, storey, paint) {
   }
 }
 
-/** Draw the attacker, the target and the line between them. A unit on another storey is pale. */
-function drawShot(pen, camera, storey, { from, to, visible }) {
-  const radius = clamp(0.33 * arena.step * camera.scale, camera.width < 200 ? 4 : 8, 16);
+/** Mark what a reason is about: outline it, with a cross if it blocks and a ring if the line is cut there. */
+function drawReason(pen, camera, radius, { role, subject: [outline, middle] }) {
+  const stroke = (shape, width, scale) => {
+    const look = { face: "none", cap: "round", dashes: [] };
+    drawShape(pen, shape, { ...look, edge: "#fff", width: (width + 2.5) / scale }, scale);
+    drawShape(pen, shape, { ...look, edge: ROLE_COLOURS[role], width: width / scale }, scale);
+  };
+  if (role !== "cut") inPoints(pen, camera, () => stroke(new Path2D(outline), radius / 4, camera.scale));
+  const [x, y] = camera.pixel(middle);
+  const arm = radius / 2;
+  const sign = new Path2D(role === "block" ? `M${x - arm} ${y - arm}l${radius} ${radius}m0 ${-radius}l${-radius} ${radius}` : "");
+  if (role === "cut") sign.arc(x, y, 1.2 * radius, 0, 2 * Math.PI);
+  stroke(sign, radius / 4, 1);
+}
+
+/** Draw the attacker, the target, the line between them and its reasons. A unit on another storey is pale. */
+function drawShot(pen, camera, storey, { from, to, visible, reasons }) {
+  const radius = clamp(0.33 * arena.step * camera.scale, camera.width < 200 ? 4 : 7, 16);
   if (from >= 0 && to >= 0) {
     const line = new Path2D(`M${camera.pixel(arena.spots[from])} ${camera.pixel(arena.spots[to])}`);
     const look = { face: "none", cap: "butt", dashes: [] };
     drawShape(pen, line, { ...look, edge: "#fff", width: radius / 2 }, 1);
     drawShape(pen, line, { ...look, edge: ACCENT, width: radius / 4, dashes: visible ? [] : [1.5, 1.5] }, 1);
   }
+  for (const reason of reasons) if (reason.subject) drawReason(pen, camera, radius, reason);
   for (const [n, letter, face, edge] of [[to, "T", "#fff", ACCENT], [from, "A", ACCENT, "#fff"]]) {
     if (n < 0) continue;
     const [x, y] = camera.pixel(arena.spots[n]);

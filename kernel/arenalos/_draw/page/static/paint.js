@@ -8,10 +8,11 @@
 //   summary           a sentence about the whole map
 //   tally(positions)  a few words about the positions of one storey
 //   note(position)    optionally, a line for the tip beside a position
+//   fillsGaps         whether to mark where there are no positions, as bare ground would look safe
 
 const FOG = "#2b33475c";
 const HIDDEN = { name: "not seen", face: FOG };
-const NO_ROOM = { name: "no room to stand", face: "#ffffff", hatched: true };
+const NO_ROOM = { name: "no room to stand", face: "#474e5a", hatched: true }; // unlike any place that is safe
 const SEEN = ["#fff05f99", "#f7b040cc", "#e8853ae6", "#b9561fe6"].flatMap((face, count, all) =>
   [false, true].map((cover) => {
     const hindrance = arena.hindrance.replace("{}", count) + (count === all.length - 1 ? " or more" : "");
@@ -36,9 +37,11 @@ function plainPaint() {
   return { looks: [], signs: [], legend: [], tally, summary: "Click or tap a position to see what it sees." };
 }
 
+const messagePaint = (summary) => ({ ...plainPaint(), summary });
+
 /** The paint for an attacker that has no room. It takes no shot, so no position is hidden from it. */
 function noRoomPaint(from) {
-  return { ...plainPaint(), summary: `The attacker has no room to stand at ${arena.labels[from]}.` };
+  return messagePaint(`The attacker has no room to stand at ${arena.labels[from]}.`);
 }
 
 function sightPaint(matrix, from) {
@@ -76,30 +79,40 @@ function graded(shares, colours, none, fits) {
     looks: shares.map((share, to) => (fits[to] ? look(share) : NO_ROOM)),
     signs: shares.map((share) => (share ? percent(share) : "")),
     legend: [none, ...bands, NO_ROOM],
+    fillsGaps: true,
     mean: (positions) => percent(sumOf(positions.map((to) => shares[to])) / (countOf(positions, (to) => fits[to]) || 1)),
   };
 }
 
-function exposurePaint(matrix) {
-  const attackers = sumOf(matrix.attacker.fits) || 1;
-  const shares = columnCounts((from, to) => matrix.answer(from, to).visible).map((n) => n / attackers);
+/** The paint of the share of `origins`, a choice from that menu, that see each position. */
+function exposurePaint(matrix, origins, attackerAt) {
+  let counted = matrix.attacker.zones[origins.zone] ?? matrix.attacker.fits;
+  if (origins.key === "from") {
+    if (attackerAt < 0) return messagePaint("Place the attacker, to see the exposure from there.");
+    counted = counted.map((fits, from) => fits && from === attackerAt);
+  }
+  const attackers = sumOf(counted);
+  if (!attackers) return messagePaint(`The attacker has no room to stand in ${origins.name} on this page.`);
+  const source = origins.key === "all" ? origins.name : origins.key === "from" ? arena.labels[attackerAt] : `the positions in ${origins.name}`;
+  const shares = columnCounts((from, to) => counted[from] && matrix.answer(from, to).visible).map((n) => n / attackers);
   const paint = graded(shares, WARM, { name: "seen by none", face: FOG }, matrix.target.fits);
   return {
     ...paint,
-    note: (to) => (matrix.target.fits[to] ? `seen by ${percent(shares[to])} of positions` : NO_ROOM.name),
+    note: (to) => (matrix.target.fits[to] ? `seen by ${percent(shares[to])} of ${source}` : NO_ROOM.name),
     tally: (positions) => `${paint.mean(positions)} on average`,
-    summary: `A position is seen by ${paint.mean(POSITIONS)} of all positions on average.`,
+    summary: `A position is seen by ${paint.mean(POSITIONS)} of ${source} on average.`,
   };
 }
 
 /** A name for `matrix`, made of the rules or units in which it differs from `other`. */
 function nameBeside(matrix, other) {
-  const differing = ["rules", "attacker", "target"].filter((key) => matrix[key] !== other[key]);
+  const differing = FIRST.filter((key) => matrix[key] !== other[key]);
   const name = (key) => (key === "rules" ? "" : `${key}: `) + matrix[key].name;
   return differing.map(name).join("; ") || matrix.rules.name;
 }
 
 function differencePaint(first, second, from) {
+  if (FIRST.every((key) => first[key] === second[key])) return messagePaint("Both sides are the same. Choose other rules or units to compare with.");
   const names = [nameBeside(first, second), nameBeside(second, first)];
   const fits = first.target.fits.map((fit, to) => fit & second.target.fits[to]);
   const placed = (from) => first.attacker.fits[from] && second.attacker.fits[from];

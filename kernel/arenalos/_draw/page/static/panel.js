@@ -20,38 +20,49 @@ function termsOf(matrix, from, to) {
   return `range ${range} ${unit}` + (visible ? `, modifier ${signed}` : "");
 }
 
+const hasRoom = (matrix, from, to) => matrix.attacker.fits[from] && matrix.target.fits[to];
+
 function verdictCard(matrix, from, to) {
+  const answer = matrix.answer(from, to);
+  const unlike = matrix.attacker.key !== matrix.target.key;
+  const end = (n, unit) => arena.labels[n] + (unlike ? ` (${unit.name})` : "");
   const card = element(
     "div",
-    swatch([matrix.attacker.fits[from] && matrix.target.fits[to] ? lookOf(matrix.answer(from, to)) : NO_ROOM]),
-    element("small", `${arena.labels[from]} → ${arena.labels[to]}`),
+    swatch([hasRoom(matrix, from, to) ? lookOf(answer) : NO_ROOM]),
+    element("small", `${end(from, matrix.attacker)} → ${end(to, matrix.target)}`),
     element("b", verdictOf(matrix, from, to)),
     element("span", termsOf(matrix, from, to)),
   );
   card.className = "verdict";
+  const needsReason = hasRoom(matrix, from, to) && (!answer.visible || answer.cover || answer.count);
+  const sentences = matrix.reasons(from, to).map((reason) => reason.words);
+  card.append(element("p", sentences.join(" ") || (needsReason ? matrix.unexplained : "")));
   return card;
 }
 
 /** Show a shot's verdict both ways in each matrix, and the command that explains it in the first. */
 function showShot(matrices, from, to) {
   const whole = from >= 0 && to >= 0;
-  for (const [id, n] of Object.entries({ from, to })) {
-    if (document.activeElement !== byId(id)) byId(id).value = arena.labels[n] ?? "";
-  }
   byId("explain").hidden = !whole;
-  byId("hint").textContent = whole ? "" : from < 0
-    ? "Click or tap the map to place the attacker."
-    : "Point at a target, or tap one. Shift-click keeps it.";
   byId("verdicts").replaceChildren();
   if (!whole) return;
   matrices.forEach((matrix, n) => {
     if (matrices.length > 1) byId("verdicts").append(element("h2", nameBeside(matrix, matrices[1 - n])));
-    byId("verdicts").append(verdictCard(matrix, from, to), verdictCard(matrix, to, from));
+    byId("verdicts").append(verdictCard(matrix, from, to), verdictCard(matrix.back, to, from));
   });
   const { rules, attacker, target } = matrices[0];
   const words = [arena.command, arena.labels[from], arena.labels[to], rules.option, attacker.option, target.option];
   byId("command").textContent = words.filter(Boolean).join(" ");
   byId("copy").textContent = "Copy";
+}
+
+/** Show what is wrong, and scroll to it if any of it is news. */
+function showProblems(sentences) {
+  const box = byId("problem");
+  const shown = [...box.children].map((each) => each.textContent);
+  if (sentences.join() === shown.join()) return;
+  box.replaceChildren(...sentences.map((sentence) => element("p", sentence)));
+  if (sentences.some((sentence) => !shown.includes(sentence))) box.scrollIntoView({ block: "nearest" });
 }
 
 async function copyCommand() {
@@ -67,15 +78,15 @@ async function copyCommand() {
 /** Fill the legend with the paint and the terrain that are on the map, and no more. */
 function showLegend(paint, storey) {
   const entry = (name, looks) => element("li", swatch(looks), name);
-  const used = paint.legend.filter((look) => paint.looks.includes(look));
+  const used = paint.legend.filter((look) => paint.looks.includes(look) || (look === NO_ROOM && paint.fillsGaps && arena.storeys[storey].noRoom));
   byId("legend").replaceChildren(...used.map((look) => entry(look.name + (look.sign ? ` (${look.sign})` : ""), [look])));
   const { paths } = arena.storeys[storey];
   const names = [...new Set(paths.map((look) => look.name))].filter(Boolean);
   byId("terrain").replaceChildren(...names.map((name) => entry(name, paths.filter((look) => look.name === name))));
 }
 
-/** Show a few lines beside a position, within the map's edges. Position -1 hides them. */
-function showTip(lines, camera, position) {
+/** Show a few lines over a position or `below` it, within the map's edges. Position -1 hides them. */
+function showTip(lines, camera, position, below) {
   const tip = byId("tip");
   tip.hidden = position < 0;
   if (tip.hidden) return;
@@ -84,6 +95,7 @@ function showTip(lines, camera, position) {
   const gap = 0.5 * arena.step * camera.scale + 10;
   const above = y - gap - tip.offsetHeight;
   tip.style.left = `${clamp(x - tip.offsetWidth / 2, 0, camera.width - tip.offsetWidth)}px`;
-  tip.style.top = `${above < 0 ? y + gap : above}px`;
+  const fitsBelow = y + gap + tip.offsetHeight <= camera.height;
+  tip.style.top = `${above < 0 || (below && fitsBelow) ? y + gap : above}px`;
   tip.hidden = x < 0 || y < 0 || x > camera.width || y > camera.height;
 }
