@@ -18,6 +18,8 @@ from arenalos._hex.sight.kernel.storeys import halves
 from arenalos._hex.sight.storeys import Storeys
 from arenalos._jit import floats, lanes
 from arenalos._jit.gather import gather, scatter
+from arenalos._jit.rounding import half_up
+from arenalos._jit.shuffle import lane_numbers, load_halves, look_up
 from tests.kernel.jobs import by_storeys, traced
 from tests.reference import generate
 from tests.sight.fuzz import load
@@ -151,10 +153,25 @@ def test_gather_and_scatter_write_their_items_and_nothing_else():
     np.testing.assert_array_equal(items, shifted)
 
 
+def test_each_half_looks_up_in_its_own_window():
+    @numba.njit
+    def run(table, places, found):
+        lanes.store(found, 0, look_up(load_halves(table, 3, 40), lanes.load(places, 0)))
+        lanes.store(found, 32, half_up(lanes.load(table, 0)) + lane_numbers())
+
+    rng, found = np.random.default_rng(1), np.zeros(64, np.int8)
+    table, places = rng.integers(-128, 128, 64, np.int8), rng.integers(-3, 16, 32, np.int8)
+    run(table, places, found)
+    assert found[:32].tolist() == (table[np.repeat([3, 40], 16) + places] * (places >= 0)).tolist()
+    halves = (table[:32].view(np.uint8).astype(int) + 1) // 2
+    assert found[32:].view(np.uint8).tolist() == (halves + np.arange(32)).tolist()
+
+
 def test_the_same_without_avx2():
     script = (
         "from tests.kernel.test_storeys import *; test_real_operations_equal_numpy(np.float64); "
-        "test_gather_and_scatter_write_their_items_and_nothing_else()"
+        "test_gather_and_scatter_write_their_items_and_nothing_else(); "
+        "test_each_half_looks_up_in_its_own_window()"
     )
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", script], env=plain, check=True)

@@ -24,6 +24,7 @@ from arenalos._hex.sight.views import add_views, can_view
 _FEW_CELLS = 256  # with so few, tracing costs less than setting up a vector kernel
 _FEW = 3  # rows or columns: too few to fill the lanes of the sweep
 BUILT_UP = 0.2  # with structure in more of the hexes, the kernels for open ground answer too little
+_SHADOWS = 10  # likewise, a bound on that share times the columns that a wall's shadow can cross
 # Rough costs, in that of sweeping one pair of hexes: tracing a pair; a source's view of a hex;
 # laying a hex out for views; and planning the offsets that each hex of the larger side adds.
 _TRACING, _VIEWING, _LAYING_OUT, _PLANNING = 80, 7, 25, 150
@@ -50,7 +51,7 @@ def fill_with_vectors(job: Job) -> Cells | None:
     if job.cells.size < _FEW_CELLS:
         return None
     storeys, (one, other) = Storeys(job), map(_area, job.extents)
-    if storeys.can_fill and storeys.share > BUILT_UP:
+    if storeys.can_fill and storeys.share > _most_structure(job):
         return fill_by_storeys(job, storeys) if columns > _FEW else None
     back = columns < rows
     sweeping, tracing = one * other + _PLANNING * max(one, other), _TRACING * job.cells.size
@@ -61,6 +62,13 @@ def fill_with_vectors(job: Job) -> Cells | None:
         _clear(job)
         return fill_by_sweep(job, storeys)
     return fill_by_storeys(job, storeys) if storeys.can_fill and columns > _FEW else None
+
+
+def _most_structure(job: Job) -> float:
+    """The share of hexes with structure over which the storey kernel is the one for every line."""
+    if not len(job.compiled.voxels.walls):
+        return BUILT_UP
+    return min(BUILT_UP, _SHADOWS / min(job.window.columns, 2 * job.reach + 1))
 
 
 def _area(extent: Extent) -> int:

@@ -21,16 +21,13 @@ def indexed(targets: StoodUnits) -> tuple[Any, ...]:
     """The `IndexedTargets` of some units, as plain tuples. With no walls, the index is empty."""
     voxels, extent, table = Voxels(*targets.sight[0]), targets.extent, targets.table
     origin, firsts, off_centre = 0, np.empty(0, np.int32), 0.0
-    footings = np.full(len(voxels.walls), arrays.ENDLESS, np.int16)
     if len(voxels.walls):
-        near = np.diff(voxels.links[:, arrays.FIRST_WALL])
-        np.minimum.at(footings, voxels.near_walls, voxels.hexes[:-1, arrays.GROUND].repeat(near))
         origin = address_of(extent.west, extent.north, voxels.pitch)
         size = address_of(extent.east, extent.south, voxels.pitch) + 2 - origin
         counts = np.bincount(table[:, arrays.ADDRESS] - (origin - 1), minlength=size)
         firsts, off_centre = counts.cumsum(dtype=np.int32), ROOT_3 * table[:, arrays.HALF].any()
     plain: Any = extent[:]
-    return IndexedTargets(table, plain, origin, firsts, float(off_centre), footings)[:]
+    return IndexedTargets(table, plain, origin, firsts, float(off_centre))[:]
 
 
 def cast_shadows(job: Job, unresolved: Cells) -> None:

@@ -88,9 +88,12 @@ class _SetUp:
             self._splits,
             self._points,
             self._counted,
+            first_busy=0,
+            end_busy=0,
         )
         fill_bands(self.sight, self.window[:], bands[:])
-        return bands
+        busy = bands.words[:, 1:].any(axis=(0, 1, 2)).nonzero()[0].tolist() if words > 1 else []
+        return bands._replace(first_busy=busy[0], end_busy=busy[-1] + 1) if busy else bands
 
     @lazy
     def targets(self) -> tuple[SightPoints, Bytes]:

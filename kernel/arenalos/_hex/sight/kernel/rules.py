@@ -1,4 +1,4 @@
-"""The rules that all three kernels apply, for one pair. `lane_rules.py` has them for 32 at once.
+"""The rules that all the kernels apply, for one pair. `lane_rules.py` has them for 32 at once.
 
 A *cell* is the byte that a matrix holds for one shot: see `_core/matrix/cell.py`.
 """

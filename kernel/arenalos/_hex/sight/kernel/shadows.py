@@ -23,7 +23,7 @@ from arenalos._hex.sight.kernel.arrays import (
     UNRESOLVED,
     Cells,
     Ints,
-    Levels,
+    Longs,
     Settings,
     Voxels,
     address_of,
@@ -37,7 +37,10 @@ from arenalos._jit.lanes import WIDTH, lane_bits, load, prefetch
 
 _CACHE_LINE = 64
 _FAR = 30  # a range: within less, little of a row is read, and it is not fetched ahead
+_ROW_BITS = 20  # of the fraction of a row, in fixed point
+_HALF_ROW = 1 << _ROW_BITS - 1
 _STEEP = 1e5  # a slope past that of any line
+_BESIDE = 4.001 + ROOT_3  # the furthest that a true line strays from the centres of its hexes
 _SLACK = 0.01  # on the lattice, far above any rounding
 
 
@@ -49,7 +52,6 @@ class IndexedTargets(NamedTuple):
     origin: int  # the address of item 0 of `firsts`
     firsts: Ints  # for each address, the first unit that is there or past it
     off_centre: float  # how far a sight point can be from its hex's centre
-    footings: Levels  # [wall]: the lowest ground near it, under which no walk can pass
 
 
 class _Wedge(NamedTuple):
@@ -100,24 +102,22 @@ def _list_shadow(
     targets: IndexedTargets,
     reach: int,
     row: Cells,
-    runs: Any,
+    runs: Longs,
 ) -> int:
     """List the runs of targets in a wedge that have sight, each as its first and its bits."""
     extent, column, count = targets.extent, source[arrays.COLUMN], 0
     near, far = (extent.west, extent.east) if east > 0 else (extent.east, extent.west)
-    middle = source[arrays.ROW] + 0.5 * (column & 1)
-    for across in range(
-        max(wedge.nearest, east * (near - column), east < 0), min(east * (far - column), reach) + 1
-    ):
-        there = column + east * across
-        level, up, down = middle - 0.5 * (there & 1), wedge.least * across, wedge.most * across
+    first_across = max(wedge.nearest, east * (near - column), east < 0)
+    middle = (2 * source[arrays.ROW] + (column & 1)) * _HALF_ROW
+    least, most = math.floor(wedge.least * 2 * _HALF_ROW), math.ceil(wedge.most * 2 * _HALF_ROW)
+    for across in range(first_across, min(east * (far - column), reach) + 1):
+        there, up, down = column + east * across, least * across, most * across
         if not across:  # only lines due north and due south stay in the source's column
-            up, down = -_STEEP * (wedge.least < 0), _STEEP * (wedge.most > 0)
-        north = max(math.ceil(level + up), extent.north)
-        south = min(math.floor(level + down), extent.south)
-        if (north > extent.south + 1 and wedge.least > 0) or (
-            south < extent.north - 1 and wedge.most < 0
-        ):
+            up, down = -(least < 0) << 40, (most > 0) << 40
+        level = middle - _HALF_ROW * (there & 1)
+        north = max(-(-level - up >> _ROW_BITS), extent.north)
+        south = min(level + down >> _ROW_BITS, extent.south)
+        if (north > extent.south + 1) & (least > 0) | (south < extent.north - 1) & (most < 0):
             break
         top = address_of(there, 0, pitch) - targets.origin
         first = targets.firsts[top + min(north, extent.south + 1)] + 0
@@ -131,18 +131,57 @@ def _list_shadow(
     return count
 
 
+@inline
+def _list_walls(voxels: Voxels, reach: int, sources: Ints, extent: Extent, found: Longs) -> int:
+    """List the walls in the box that lines from some sources can cross, and count them.
+
+    Each comes with its *footing*, the lowest ground near it. No walk can pass under that.
+    """
+    west, east, north, south = arrays.ENDLESS, 0, arrays.ENDLESS, 0
+    for n in range(len(sources)):
+        west, east = min(west, sources[n, arrays.COLUMN]), max(east, sources[n, arrays.COLUMN])
+        north, south = min(north, sources[n, arrays.ROW]), max(south, sources[n, arrays.ROW])
+    west, east = (
+        max(min(west, extent.west), west - reach),
+        min(max(east, extent.east), east + reach),
+    )
+    north = max(min(north, extent.north), north - reach) - 1
+    south, count = min(max(south, extent.south), south + reach) + 1, 0
+    for wall in range(len(voxels.walls)):
+        path, footing = voxels.walls[wall], arrays.ENDLESS
+        xs, ys = (
+            (path[arrays.START_X], path[arrays.END_X]),
+            (path[arrays.START_Y], path[arrays.END_Y]),
+        )
+        wide = path[arrays.REACH] + _BESIDE
+        first, last = math.ceil((min(xs) - wide) / 6), math.floor((max(xs) + wide) / 6)
+        for column in range(max(first, west), min(last, east) + 1):
+            top = math.ceil((min(ys) - wide / ROOT_3 - 2 * (column & 1)) / 4)
+            bottom = math.floor((max(ys) + wide / ROOT_3 - 2 * (column & 1)) / 4)
+            for row in range(max(top, north), min(bottom, south) + 1):
+                address = address_of(column, row, voxels.pitch)
+                footing = min(footing, voxels.hexes[address, arrays.GROUND])
+        found[count, 0], found[count, 1] = wall, footing
+        count += footing < arrays.ENDLESS
+    return count
+
+
 @noinline
 def _shade(
     voxels: Voxels,
     rules: Settings,
+    walls: Longs,
     source: Ints,
     targets: IndexedTargets,
     own: int,
     mirrored: int,
     cells: Cells,
-    runs: Any,
+    runs: Longs,
 ) -> bool:
-    """Amend row `own`, which is a source's. Returns whether it left any cell unresolved."""
+    """Amend row `own`, which is a source's. Returns whether it left any cell unresolved.
+
+    `walls` is from `_list_walls`.
+    """
     row, after = cells[own], own if mirrored else -1
     x, y = grid.centre(source[arrays.COLUMN], source[arrays.ROW])
     units, left, reach, walks = (
@@ -156,7 +195,8 @@ def _shade(
         after + 1, len(row) if own + 1 < len(cells) and reach > _FAR else 0, _CACHE_LINE
     ):
         prefetch(cells, (own + 1) * len(row) + column)
-    for wall in range(len(voxels.walls)):
+    for listed in range(len(walls)):
+        wall, footing = walls[listed, 0], walls[listed, 1]
         for way in range(1 if after >= 0 else 2):  # no later unit is to the west
             wedge = _wedge(voxels, wall, x, y, 1 - 2 * way, margin)
             for n in range(
@@ -180,7 +220,7 @@ def _shade(
                     if meet_wall(voxels.walls, wall, x, y, ray)[0] != MISSED:
                         states = source[arrays.STATE] | units[target, arrays.STATE]
                         if walks and not states & arrays.UNUSUAL:
-                            low = min(max(low, targets.footings[wall]), high)
+                            low = min(max(low, footing), high)
                         closed = fills_all(voxels, wall, low, high)
                         row[target], left = (0 if closed else UNRESOLVED), left | (not closed)
                         if closed and mirrored:
@@ -212,6 +252,10 @@ def shade_walls(
     runs = np.empty(
         targets.extent.east - targets.extent.west + len(targets.units) // WIDTH + 3, np.int64
     )
+    walls = np.empty((len(voxels.walls), 2), np.int64)
+    walls = walls[: _list_walls(voxels, rules.sight_range, sources, targets.extent, walls)]
     for n in range(len(sources)):
         row = first + n
-        unresolved[row] |= _shade(voxels, rules, sources[n], targets, row, mirrored, cells, runs)
+        unresolved[row] |= _shade(
+            voxels, rules, walls, sources[n], targets, row, mirrored, cells, runs
+        )

@@ -1,4 +1,4 @@
-"""What both vector kernels start from: the *window*, the part of the map round a matrix's units."""
+"""What the vector kernels start from: the *window*, the part of the map round a matrix's units."""
 
 from typing import Any, NamedTuple
 

@@ -65,6 +65,8 @@ class BandPlanes(NamedTuple):
     any_halves: int  # 0 if no hex is split
     any_points: int  # 0 if no hex has points
     counted: int  # whether there is industry or fields
+    first_busy: int  # outside these addresses, every word after the first is 0
+    end_busy: int
 
 
 class SightPoints(NamedTuple):

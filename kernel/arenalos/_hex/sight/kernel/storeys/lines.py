@@ -215,6 +215,12 @@ def _leave_source(batch: LineBatch, chunk: int, free: Lanes) -> None:
         store(batch.hexes, place, 0)
 
 
+@inline
+def _any_busy(bands: BandPlanes, addresses: Lanes) -> bool:
+    """Whether any of 32 hexes may have something in a word after the first."""
+    return lane_bits((addresses - bands.end_busy) & ~(addresses - bands.first_busy)) != 0
+
+
 @noinline
 def fetch_hexes(
     bands: BandPlanes, rules: Settings, batch: LineBatch, source: Source, shape: BatchSpan
@@ -232,6 +238,12 @@ def fetch_hexes(
         for word in range(bands.words.shape[1]):
             words, hindering = bands.words[chunk, word], splat(0)
             for n in range(hexes):
+                if word and not _any_busy(bands, load(batch.entries, n * WIDTH)):
+                    store(batch.gathered, n * WIDTH, 0)
+                    start = hex_start(batch.hexes, chunk, n) + (POINTS + 4 * word) * WIDTH
+                    for plane in range(4):
+                        store(batch.hexes, start + plane * WIDTH, 0)
+                    continue
                 whole = gather(words, batch.entries, n * WIDTH)
                 store(batch.gathered, n * WIDTH, whole)
                 hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)

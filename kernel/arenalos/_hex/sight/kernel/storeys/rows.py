@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints, Levels
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, store
+from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, prefetch, store
 from arenalos._jit.transpose import HALF_WIDTH, transpose
 
 ROWS_TO_MIRROR = 64  # so many return shots fill a whole cache line in each row that they go to
@@ -52,6 +52,7 @@ def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Bytes)
     found = False
     for first in range(start, cells.shape[1], WIDTH):
         lanes = _unresolved(cells, row, first)
+        prefetch(cells, min(row + 1, len(cells) - 1) * cells.shape[1] + first)
         while lanes:
             wanted[owners[first + trailing_zeros(lanes)]], found = -1, True
             lanes &= lanes - 1

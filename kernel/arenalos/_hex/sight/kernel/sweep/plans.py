@@ -1,7 +1,8 @@
 """Plans of lines: what depends on an offset alone, worked out once for all the pairs that have it.
 
 All the offsets that go the same number of columns across are planned together. Each has a *slot* in
-the arrays of `LinePlans`, and the second side of a divided line has one more.
+the arrays of `LinePlans`, and the second side of a divided line has one more. On a map of very few
+rows, those of several counts of columns are planned at once, so as to fill a vector.
 """
 
 from typing import NamedTuple
@@ -28,11 +29,12 @@ from arenalos._jit.lanes import (
 )
 
 # Rows of the heads:
-#   DOWN       how many half hexes the line goes down
+#   ACROSS     how many columns the line goes across
+#   DOWN       how many half hexes it goes down
 #   SIDE       0, or 1 and 2 for the two sides of a divided line
 #   LAST       the index of its last hex
 #   NEAR_TURN  the direction from the near unit to the hex next to it. FAR_TURN is the far unit's
-DOWN, SIDE, LAST, NEAR_TURN, FAR_TURN, HEAD_ROWS = range(6)
+ACROSS, DOWN, SIDE, LAST, NEAR_TURN, FAR_TURN, HEAD_ROWS = range(7)
 NO_TURN = 6  # the direction between neighbours, which have no hex between them
 END = -(1 << 31)  # follows a line's segments
 
@@ -64,7 +66,7 @@ class _Move(NamedTuple):
 
 
 @inline
-def _move(turn: Lanes, across: int, down: Lanes, pitch: int) -> _Move:
+def _move(turn: Lanes, across: Lanes, down: Lanes, pitch: int) -> _Move:
     """The move in direction `turn` on 32 lines, each `down` half hexes long.
 
     `turn` is given as if every line headed south, and is mirrored for those that head north.
@@ -80,17 +82,15 @@ def _move(turn: Lanes, across: int, down: Lanes, pitch: int) -> _Move:
 
 
 @noinline
-def step_lines(
-    plans: LinePlans, segments: SegmentPlanes, window: Window, across: int, first: int
-) -> None:
+def step_lines(plans: LinePlans, segments: SegmentPlanes, window: Window, first: int) -> None:
     """Fill the heads, steps and segments of the 32 slots from `first` on.
 
     This is `line.draw_line` for 32 lines. See `line.Stepper` for the three moves.
     """
     heads, slots = plans.heads, plans.heads.shape[1]
     down, side = load(heads, DOWN * slots + first), load(heads, SIDE * slots + first)
-    y, zero = maximum(down, -down), like(down, 0)
-    steep, flat = y > 3 * across, zero + across > y
+    across, y, zero = load(heads, ACROSS * slots + first), maximum(down, -down), like(down, 0)
+    steep, flat = y > across * 3, across > y
     short = _move(
         where(steep, _SOUTH_WEST, where(flat, _SOUTH, zero + _NORTH_EAST)),
         across,
@@ -106,7 +106,7 @@ def step_lines(
     ahead = _move(where(steep, _SOUTH, zero + _SOUTH_EAST), across, down, window.pitch).turn
     # Products are moved down by 2 ** 15, so that one signed comparison tells whether one is from 0
     # to the width. `left` counts short and middle moves, of which one ahead makes two.
-    corner, left = maximum(y + y, y + 3 * across), where(steep, y, (y + 3 * across) >> 1)
+    corner, left = maximum(y + y, y + across * 3), where(steep, y, (y + across * 3) >> 1)
     cross, width = corner + (side == 2) + (1 << 15), corner + corner + (side > 0) + (1 << 15)
 
     step, going = to_32_bits(zero), left > 0
@@ -170,7 +170,7 @@ def _fractions(tops: Tops, part: int, whole: int) -> tuple[int, int]:
 
 @noinline
 def plan_slopes(
-    terrain: TerrainPlanes, rules: Settings, plans: LinePlans, slot: int, across: int, image: int
+    terrain: TerrainPlanes, rules: Settings, plans: LinePlans, slot: int, image: int
 ) -> None:
     """Fill the slopes of a slot whose steps are planned.
 
@@ -184,7 +184,9 @@ def plan_slopes(
             for column in range(RISING, SLOPE_COLUMNS):
                 slopes[n, column] = plans.slopes[image, n, column]
         return
-    last = draw_line(6 * across, 2 * plans.heads[DOWN, slot], 0, terrain.window.pitch, line)
+    last = draw_line(
+        6 * plans.heads[ACROSS, slot], 2 * plans.heads[DOWN, slot], 0, terrain.window.pitch, line
+    )
     for n in range(1, last + 1):
         slopes[n, STEP] = plans.steps[n, slot]
         if rules.test == arrays.GEOMETRIC:

@@ -1,6 +1,6 @@
 """The sweep's main loop: every two stacks, every count of columns, every tile, every offset."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from arenalos._hex.sight.kernel.sweep.emit import Block, emit, fetch
 from arenalos._hex.sight.kernel.sweep.layers import Layers, column_span
 from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes, Tops
 from arenalos._hex.sight.kernel.sweep.plans import (
+    ACROSS,
     DOWN,
     FAR_TURN,
     HEAD_ROWS,
@@ -46,39 +47,76 @@ _LAYERS_A_BATCH = 32
 _CACHED = 1 << 20  # a matrix of up to so many cells stays in the cache, and is not fetched ahead
 
 
+class _Offsets(NamedTuple):
+    """The offsets that go equally far across, each one hex further down than the one before."""
+
+    first_down: int  # in half hexes
+    total: int
+    first_slot: int
+    is_cut_short: bool  # by the range
+
+
 @inline
-def _other_side(across: int, down: int, slot: int, offsets: int) -> int:
-    """The slot for the second side of an offset's line, or its own. `down` counts half hexes."""
-    return offsets + 1 + (down > 0) - (down < 0) if is_divided(3 * across, down) else slot
+def _offsets(scene: SweepScene, across: int, first_slot: int) -> _Offsets:
+    """The offsets in range between the two stacks that are `across` columns long."""
+    near, far = scene.near.extent, scene.far.extent
+    up, down = 2 * (near.south - far.north) + (across & 1), 2 * (far.south - near.north) + 1
+    in_range = 2 * scene.rules.sight_range - across
+    total = (min(down, in_range) + min(up, in_range)) // 2 + 1
+    return _Offsets(-min(up, in_range), max(total, 0), first_slot, in_range < max(up, down))
+
+
+@inline
+def _slots(across: int, offsets: _Offsets, n: int) -> tuple[int, int]:
+    """The slot of offset `n`, and that of its line's second side, or else its own again."""
+    down, slot = offsets.first_down + 2 * n, offsets.first_slot + n
+    spare = offsets.first_slot + offsets.total + 1 + (down > 0) - (down < 0)
+    return slot, spare if is_divided(3 * across, down) else slot
 
 
 @noinline
-def _plan(scene: SweepScene, across: int, first_down: int, offsets: int) -> None:
-    """Plan the lines that go `across` columns, and from `first_down` half hexes down."""
-    terrain, rules, plans, slots = scene.terrain, scene.rules, scene.plans, offsets + _DIVIDED
-    for first in range(0, slots, WIDTH):  # a slot that is left over gets the shortest line
-        store(plans.heads[DOWN], first, across & 1)
-        store(plans.heads[SIDE], first, 0)
-    for slot in range(offsets):
-        down = first_down + 2 * slot
-        other_side = _other_side(across, down, slot, offsets)
-        plans.heads[DOWN, slot] = plans.heads[DOWN, other_side] = down
-        if other_side != slot:
-            plans.heads[SIDE, slot], plans.heads[SIDE, other_side] = 1, 2
-    for first in range(0, slots, WIDTH):
-        step_lines(plans, scene.segments, terrain.window, across, first)
+def _plan(scene: SweepScene, first: int, end: int, stride: int) -> None:
+    """Plan the lines that go from `first` up to `end` columns across, `stride` slots apart."""
+    terrain, rules, plans, heads, slots = (
+        scene.terrain,
+        scene.rules,
+        scene.plans,
+        scene.plans.heads,
+        0,
+    )
+    for at in range(0, (SIDE + 1) * heads.shape[1], WIDTH):  # a slot that is left over has no line
+        store(heads, at, 0)
+    for across in range(first, end):
+        offsets = _offsets(scene, across, (across - first) * stride)
+        for n in range(offsets.total):
+            slot, other_side = _slots(across, offsets, n)
+            heads[ACROSS, slot] = heads[ACROSS, other_side] = across
+            heads[DOWN, slot] = heads[DOWN, other_side] = offsets.first_down + 2 * n
+            if other_side != slot:
+                heads[SIDE, slot], heads[SIDE, other_side] = 1, 2
+        slots = offsets.first_slot + offsets.total + _DIVIDED
+    for at in range(0, slots, WIDTH):
+        step_lines(plans, scene.segments, terrain.window, at)
     for slot in range(slots if rules.test != arrays.ADJACENT or rules.dead_zones else 0):
-        image = -first_down - slot  # the slot of the offset that goes as far the other way
-        plan_slopes(terrain, rules, plans, slot, across, image if image < slot < offsets else -1)
+        image = slot - heads[DOWN, slot]  # where the offset that goes as far the other way may be
+        mirrors = 0 <= image < slot and heads[ACROSS, image] == heads[ACROSS, slot]
+        plan_slopes(
+            terrain,
+            rules,
+            plans,
+            slot,
+            image if mirrors and heads[DOWN, image] == -heads[DOWN, slot] else -1,
+        )
 
 
 @noinline
 def _sweep_tile(
-    scene: SweepScene, tile: Tile, first_down: int, offsets: int, scratch: TileBuffers, cells: Cells
+    scene: SweepScene, tile: Tile, planned: _Offsets, scratch: TileBuffers, cells: Cells
 ) -> int:
     """Judge every offset for one tile, and write its cells. Returns 0 if none is unresolved."""
     window, heads, pitch = scene.terrain.window, scene.plans.heads, scratch.buffer.shape[1]
-    first_step, unresolved = (tile.across * window.pitch + first_down) >> 1, 0
+    first_step, offsets = (tile.across * window.pitch + planned.first_down) >> 1, planned.total
+    unresolved = 0
     far_start = column_span(window, scene.far, tile.west + tile.across)[0]
     columns, buffer = tile.end - tile.west, scratch.buffer
     near, far, across, last_step = scene.near, scene.far, tile.across, first_step + offsets - 1
@@ -90,11 +128,8 @@ def _sweep_tile(
         0,
         -(-columns * window.rows // offsets) * (tile.buffered and cells.size > _CACHED),
     )
-    for slot in range(offsets):
-        step, other_side = (
-            first_step + slot,
-            _other_side(tile.across, first_down + 2 * slot, slot, offsets),
-        )
+    for n in range(offsets):
+        step, (slot, other_side) = first_step + n, _slots(tile.across, planned, n)
         for side in range(1 + (other_side != slot) if step else 0):
             own, other = (other_side, slot) if side else (slot, other_side)
             turns = heads[NEAR_TURN, own] * window.size, heads[FAR_TURN, own] * window.size
@@ -115,36 +150,30 @@ def _sweep_tile(
 def _sweep_across(
     scene: SweepScene,
     across: int,
+    offsets: _Offsets,
     ways: int,
     dense: int,
     thin: bool,
     scratch: TileBuffers,
     cells: Cells,
 ) -> int:
-    """Sweep every offset that is `across` columns long. Returns 0 if no cell is unresolved."""
+    """Sweep the planned offsets that are `across` columns long. Returns 0 if none is unresolved."""
     near, far, window = scene.near.extent, scene.far.extent, scene.terrain.window
     west, end = max(near.west, far.west - across), min(near.east, far.east - across) + 1
-    up_most, down_most = (
-        2 * (near.south - far.north) + (across & 1),
-        2 * (far.south - near.north) + 1,
-    )
-    in_range = 2 * scene.rules.sight_range - across  # in half hexes, up or down
-    down, unresolved = -min(up_most, in_range), 0
-    offsets = (min(down_most, in_range) - down) // 2 + 1
-    if not ways or west >= end or offsets <= 0:
+    unresolved = 0
+    if not ways or not offsets.total:
         return 0
-    for margin in range(3 if in_range < max(up_most, down_most) else 0):
-        first = margin * (_MARGIN + offsets) * scratch.buffer.shape[1]
+    for margin in range(3 * offsets.is_cut_short):
+        first = margin * (_MARGIN + offsets.total) * scratch.buffer.shape[1]
         for place in range(first, first + _MARGIN * scratch.buffer.shape[1], WIDTH):
             store(scratch.buffer, place, 0)
-    _plan(scene, across, down, offsets)
     wide = 2 * (scratch.buffer.shape[1] - 2 * WIDTH) // window.pitch
     for column in range(west, end, wide):
         final = min(column + wide, end) - 1
         start = column_span(window, scene.near, column)[0]
         stop = column_span(window, scene.near, final)[1]
         tile = Tile(across, ways, dense, dense * (not thin), column, final + 1, start, stop)
-        unresolved |= _sweep_tile(scene, tile, down, offsets, scratch, cells)
+        unresolved |= _sweep_tile(scene, tile, offsets, scratch, cells)
     return unresolved
 
 
@@ -174,16 +203,30 @@ def _sweep_stacks(
 ) -> int:
     """The loop of `sweep`, over every two stacks. In a helper, a scene counts no references."""
     (terrain, segments, rules, layers, _, _, plans), unresolved = whole, 0
+    stride = 2 * terrain.window.rows + _DIVIDED
+    together = max(WIDTH // stride, 1)
     for pair in range(STACKS * STACKS):
         near, far = pair // STACKS, pair % STACKS
         ways = _ways(near, far, mirrored) if stacks[near, 0] and stacks[far, 0] else 0
         dense = int(not (terrain.window.under_water or (near | far) & SECOND))
-        for across in range(first, end if ways else first):
-            both = stack_of(stacks, near), stack_of(stacks, far)
-            scene = SweepScene(terrain, segments, rules, layers, both[0], both[1], plans)
+        if not ways:
+            continue
+        one, other = stack_of(stacks, near), stack_of(stacks, far)
+        scene = SweepScene(terrain, segments, rules, layers, one, other, plans)
+        start = max(first, other.extent.west - one.extent.east)
+        stop = min(end, other.extent.east - one.extent.west + 1)
+        for across in range(start, stop):
+            turn = (across - start) % together
+            if not turn:
+                _plan(scene, across, min(across + together, stop), stride)
             # In one column, the lines that head north and those that head south are both outward.
-            own_ways = ways if across else ways & OUTWARD
-            unresolved |= _sweep_across(scene, across, own_ways, dense, thin, scratch, cells)
+            offsets, own_ways = (
+                _offsets(scene, across, turn * stride),
+                ways if across else ways & OUTWARD,
+            )
+            unresolved |= _sweep_across(
+                scene, across, offsets, own_ways, dense, thin, scratch, cells
+            )
     return unresolved
 
 

@@ -149,15 +149,18 @@ def _look(
         while first <= distance:
             windows, places = near if distance < NEAR else (room.windows, room.places)
             fan = fan_at(distance, first, planned * (distance < NEAR), windows, places)
-            count, is_planned, planned = target_count(fan), distance < NEAR, planned + distance
+            count, planned, busy = target_count(fan), planned + distance, 0
             for sector in range(_SECTORS):
+                start, end = sectors[sector, _FIRST], sectors[sector, _END]
+                busy |= (max(start, first) < min(end, first + count)) << sector
+            if busy and distance >= NEAR:
+                plan_fan(fan)
+            while busy:
+                sector = trailing_zeros(busy)
+                busy &= busy - 1
                 start = max(sectors[sector, _FIRST] - first, 0)
                 end = min(sectors[sector, _END] - first, count)
-                if start >= end:
-                    continue
-                if not is_planned:
-                    plan_fan(fan)
-                axis, wanted, is_planned = sector >> 1, (1 << end) - (1 << start), True
+                axis, wanted = sector >> 1, (1 << end) - (1 << start)
                 address, step = sectors[sector, _ADDRESS], _step(planes, sector)
                 own = Sector(
                     planes.tops[axis], address, step, eye, state, back, planes.has_structure
