@@ -10,6 +10,7 @@ from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch
 from arenalos._jit.transpose import HALF_WIDTH, transpose
 
 _CACHE_LINE = 64
+_FEW = 25  # so few cells are quicker to copy one by one than to transpose
 
 
 class Block(NamedTuple):
@@ -75,6 +76,16 @@ def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cell
 
 
 @inline
+def _copy_few(buffer: Bytes, place: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+    """Copy a run straight from the buffer, cell by cell. `place` is the first row's first cell."""
+    pitch = buffer.shape[1]
+    for row in range(len(rows)):
+        first = rows[row] * cells.shape[1] + column
+        for n in range(run if first >= 0 else 0):
+            copy_bytes(buffer, place + (n - row) * pitch + row, cells, first + n, 1)
+
+
+@inline
 def fetch(
     window: Window, layers: Layers, block: Block, first: int, count: int, cells: Cells
 ) -> None:
@@ -125,12 +136,16 @@ def emit(
             rows = rows_at[at : min(at + HALF_WIDTH, end)]
             start = max(north, at + block.first_step)
             stop = min(south, at + len(rows) + block.last_step)
-            for done in range(0, stop - start + len(rows) - 1, WIDTH):
+            few = len(rows) * (stop - start) <= _FEW
+            for done in range(0, 0 if few else stop - start + len(rows) - 1, WIDTH):
                 source = block.origin + (start - at - len(rows) + 1 + done) * pitch + at
                 transpose(buffer, source, pitch, by_row, done, by_row.shape[1])
             there = start
             while there < stop:
                 run, left = min(runs[there], stop - there), columns_at[there]
-                if run:
+                if run and few:
+                    place = block.origin + (there - at) * pitch + at
+                    _copy_few(buffer, place, rows, left, run, cells)
+                elif run:
                     _copy_run(by_row, len(rows) - 1 + there - start, rows, left, run, cells)
                 there += max(run, 1)
