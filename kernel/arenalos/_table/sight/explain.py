@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._table.model import places
+from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import misfit, title_of
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, obscuring
@@ -21,6 +22,7 @@ from arenalos._table.sight.kernel.trace import trace
 from arenalos._table.sight.mid_air import mid_air
 from arenalos._table.sight.plunging import plunges
 from arenalos._table.sight.ray import between, near_the_line
+from arenalos._table.sight.scene import SEAM
 from arenalos._table.sight.shots import NO_RANGES, shoot
 from arenalos._table.sight.side import Side, ranges
 
@@ -97,11 +99,11 @@ def _look(look: int, scene: Scene, attacker: Side, target: Side) -> int:
     return int(cells[0, 0, 0])
 
 
-def without(scene: Scene, prisms: NDArray[np.bool_]) -> Scene:
-    """`scene` with the marked prisms blocking nothing."""
-    cylinders = scene.cylinders.copy()
-    group, lane = np.divmod(np.flatnonzero(prisms), 8)
-    cylinders[group, BOTTOM, lane], cylinders[group, TOP, lane] = NOWHERE[BOTTOM], NOWHERE[TOP]
+def only(scene: Scene, solids: Solids, kept: NDArray[np.bool_]) -> Scene:
+    """`scene` with just the `kept` prisms blocking, each between its own heights."""
+    cylinders, (group, lane) = scene.cylinders.copy(), np.divmod(np.arange(len(kept)), 8)
+    cylinders[group, BOTTOM, lane] = np.where(kept, solids.bottom - SEAM, NOWHERE[BOTTOM])
+    cylinders[group, TOP, lane] = np.where(kept, solids.top + SEAM, NOWHERE[TOP])
     return scene._replace(cylinders=cylinders)
 
 
@@ -117,14 +119,14 @@ def _blockers(attacker: Side, target: Side) -> Blockers:
         return {}
     near = near_the_line(solids, row, column)
     distances = shapely.distance(solids.shapes[near], shapely.points(row.cylinders[0, :2, 0]))
-    needed = []
+    needed, kept = [], np.ones(len(solids.piece), np.bool_)
     named = np.where(np.isin(solids.part, OUTLINES), "footprint", solids.part)
     near = near[np.lexsort((near, -distances, named[near] == "footprint"))]
     parts = zip(solids.piece[near].tolist(), named[near].tolist(), strict=True)
     for piece, part in dict.fromkeys(parts):
-        fewer = without(scene, (solids.piece == piece) & (named == part))
-        if _look(SIGHT, fewer, attacker, target) == original:
-            scene = fewer
+        fewer = kept & ((solids.piece != piece) | (named != part))
+        if _look(SIGHT, only(scene, solids, fewer), attacker, target) == original:
+            kept = fewer
         else:
             needed.append((piece, part))
     return {

@@ -9,7 +9,7 @@ from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.kernel.arrays import RADIUS, Bodies, Scene
 from arenalos._table.sight.kernel.bodies import bodies_of
 from arenalos._table.sight.kernel.records import SHOOTING, SHOT_AT, SIGHT
-from arenalos._table.sight.kernel.search import WORKSPACE, Workspace, line_between
+from arenalos._table.sight.kernel.search import line_between, new_workspace
 from arenalos._table.sight.scene import blocking
 from arenalos._table.sight.side import Side
 
@@ -43,9 +43,7 @@ def open_ray(attacker: Side, target: Side) -> Floats | None:
     solids, scene, one, other = between(attacker, target)
     near = near_the_line(solids, one, other)
     prisms = near[counting(attacker, target)[1][near]].tolist()
-    bundles, sizes, columns, patches = WORKSPACE
-    crossed = np.empty((len(prisms) + 1, columns))
-    work = Workspace(np.empty(bundles), np.empty(sizes, np.int64), crossed, np.empty(patches))
+    work = new_workspace(len(prisms) + 1)
     with np.errstate(all="ignore"):  # as in a kernel
         found, *ends = line_between(scene, prisms, one, 0, other, 0, work)
     return np.array(ends) if found else None

@@ -1,5 +1,6 @@
 """A table's prisms as the tracer reads them: one `Scene` for each look."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from arenalos._table.model import solids
 from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import Table, areas_of, solids_of
 from arenalos._table.sight.blockers import OUTLINES, blockers
-from arenalos._table.sight.kernel.arrays import NOWHERE, Scene
+from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, Scene
 
 SEAM = 0.001
 """Prisms are this much larger all round, so that no line slips between two that touch."""
@@ -40,13 +41,37 @@ def _boxes(edges: NDArray[np.float64], first: NDArray[np.int64]) -> NDArray[np.f
     return np.asarray(found.view(float))
 
 
+def _stacked(prisms: Solids, boxes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each prism's bottom and top, where the lowest of a stack stands for it all.
+
+    A closed window makes a stack with the wall under and over it. One tall prism is plainly in the
+    way of a line where three short ones would need a search.
+    """
+    heights = np.column_stack([prisms.bottom, prisms.top])
+    for window in np.flatnonzero(prisms.part == "window").tolist():
+        near = prisms.tree.query(shapely.points(boxes[window, :2]))
+        near = near[
+            (prisms.piece[near] == prisms.piece[window]) & (heights[near, 0] <= heights[near, 1])
+        ]
+        same = near[shapely.hausdorff_distance(prisms.shapes[near], prisms.shapes[window]) < 1e-6]
+        for upper, lower in itertools.pairwise(same[np.argsort(-heights[same, 0])].tolist()):
+            if heights[lower, 1] >= heights[upper, 0]:
+                heights[lower, 1], heights[upper] = (
+                    heights[[lower, upper], 1].max(),
+                    NOWHERE[BOTTOM:],
+                )
+    return heights
+
+
 def _scene(table: Table, prisms: Solids) -> Scene:
     """The scene of some of a table's prisms."""
     shapes = shapely.buffer(prisms.shapes, SEAM, join_style="mitre")
     edges, first = solids.edges(shapes)
     boxes = _boxes(edges, first)
     radii = np.linalg.norm(boxes[:, 2:], axis=1)
-    cylinders = np.column_stack([boxes[:, :2], radii, prisms.bottom - SEAM, prisms.top + SEAM])
+    cylinders = np.column_stack(
+        [boxes[:, :2], radii, _stacked(prisms, boxes) + np.array([-SEAM, SEAM])]
+    )
 
     count, is_outline = len(table.pieces), np.isin(prisms.part, OUTLINES)
     is_envelope, is_footprint = prisms.part == "envelope", prisms.part == "footprint"

@@ -233,15 +233,14 @@ def classify(
 ) -> Any:
     """Bits for the `lanes` whose corridor a prism may reach into, and for those that it blocks.
 
-    Then come those of its `effects`, in the lanes that are `rounds`: it reaches in
-    from the left alone, or from the right alone, and hides part of `a`, or of `b`.
-    Last is the new `gap`.
+    Then come those of its `effects`, in the lanes that are `rounds`: it reaches in from the
+    left alone, or from the right alone, and hides part of `a`, or of `b`. Last is the new `gap`.
 
     `boxes` is what `corridor` gives. The prism misses a corridor if some axis separates the two:
     along, across, up, or the normal of one of its own edges. Most prisms miss every corridor by
     the first two, so those are tried first.
     """
-    east, north, length, half_width, bottom, top, (_, gain) = boxes
+    east, north, length, half_width, bottom, top, (start, gain) = boxes
     bounds, edges = cylinder_at(scene.cylinders, prism), with_rows(scene.edges, (5,))
     left, right, first, last = splat(-FAR), splat(FAR), splat(FAR), splat(-FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
@@ -257,11 +256,16 @@ def classify(
 
     left_at = right_at = splat(0)
     outside = clear_a = clear_b = splat(-FAR)
+    to_left = to_right = splat(FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = splat(edges[edge, X]) - a[X], splat(edges[edge, Y]) - a[Y]
         along, across = east * x + north * y, east * y - north * x
         left_at = if_above(left, across, left_at, along)
         right_at = if_above(across, right, right_at, along)
+        to_left, to_right = (
+            smaller(across - gain * along, to_left),
+            smaller(0 - across - gain * along, to_right),
+        )
         x, y = edges[edge, NORMAL_X], edges[edge, NORMAL_Y]
         from_a = splat(a[X] * x + a[Y] * y - a[RADIUS] - edges[edge, OFFSET])
         from_b = b[X] * x + b[Y] * y - b[RADIUS] - edges[edge, OFFSET]
@@ -272,8 +276,10 @@ def classify(
         larger(length - last - b[RADIUS], clear_b),
     )
     # Where both bodies are outside it, each is wholly on its own side of the chord.
-    clear = splat(1) if prism < scene.envelopes else smaller(clear_a, clear_b)
-    apart = clear > 0
+    clear = smaller(clear_a, clear_b)
+    if prism < scene.envelopes:  # it is clear of the bodies, if not of their cylinders
+        clear = larger(clear, load(_AS_NUMBERS, rounds, 0))
+    apart = ALL_LANES if prism < scene.envelopes else clear > 0
 
     # The chord from its leftmost corner to its rightmost must cross between the bodies.
     slope = (left_at - right_at) / (left - right)
@@ -287,10 +293,12 @@ def classify(
     closed = (between > 0) | apart & (smaller(middle, length - middle) > MARGIN)
     closed &= lanes & (smaller(wide, tall) > 0)
     above = larger(bounds[BOTTOM] - top, bottom - bounds[TOP])
-    lanes &= ~(larger(outside - MARGIN, above) > 0)
+    lanes &= ~(larger(larger(outside - MARGIN, above), larger(to_left, to_right) - start) > 0)
     if not lanes & ~closed:
         return lanes, closed, (NONE, NONE, NONE, NONE), gap
     counts = smaller(smaller(tall, clear), load(_AS_NUMBERS, lanes, 0))
+    # A chord that crosses the middle of the corridor must do so between the bodies.
+    counts = smaller(larger(left * right, smaller(middle, length - middle)), counts)
     gap, shut = _narrowed(gap, a, b, boxes, (left_at, left, right_at, right), counts)
     closed |= shut
     plain, narrow = lanes & ~closed & apart & (tall > 0) & rounds, smaller(b[RADIUS], a[RADIUS])

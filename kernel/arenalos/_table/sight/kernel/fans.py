@@ -33,7 +33,14 @@ from arenalos._jit.extract import lane_of
 from arenalos._jit.forward import helper, inline
 from arenalos._jit.vectors import if_above, larger, load, lowest_bit, smaller, splat, sqrt
 from arenalos._table.sight.kernel.arrays import BOX, EVERY_HEIGHT, FACING, NEAR_HALF, POLYGON
-from arenalos._table.sight.kernel.convex import Body, comes_first, corner_of, heights_of, is_sunk
+from arenalos._table.sight.kernel.convex import (
+    Body,
+    comes_first,
+    corner_of,
+    heights_of,
+    is_sunk,
+    side_of,
+)
 from arenalos._table.sight.kernel.search import in_frame
 
 NO, YES, UNSURE = range(3)
@@ -42,6 +49,7 @@ COVERS_A, COVERS_B = 1, 2
 
 # For each lane: whether it is on the left, whether it is a bound, and whether it belongs to `a`.
 _LANES = np.array([[[1, -1] * 4, [-1, -1, 1, 1] * 2, [1] * 4 + [-1] * 4]], np.float32)
+_COMPASS = np.array([[np.cos(_TURNS := np.arange(8) * np.pi / 4), np.sin(_TURNS)]], np.float32)
 _MARKS_A, _BOUNDS_A, _MARKS_B, _BOUNDS_B = map(np.uint64, (0x03, 0x0C, 0x30, 0xC0))
 _MARKS, _BOUNDS = _MARKS_A | _MARKS_B, _BOUNDS_A | _BOUNDS_B
 _ROUNDING = 1e-5  # of a bearing
@@ -217,24 +225,24 @@ def glance(scene: Any, prisms: Any, covers: Any, corners: Any, a: Body, b: Body,
         hides, may_hide = hides & covers[entry], may_hide & covers[entry]
         x0, y0 = east - north * steepest, north + east * steepest
         x1, y1 = east + north * steepest, north - east * steepest
-        if not (
-            (first > depth_a or comes_first(scene, prism, corners, a, (x0, y0, x1, y1)))
-            and (
-                last < length - depth_b
-                or comes_first(scene, prism, corners, b, (-x0, -y0, -x1, -y1))
-            )
-        ):
+        after_a = first > depth_a or comes_first(scene, prism, corners, a, (x0, y0, x1, y1))
+        before_b = last < length - depth_b or comes_first(
+            scene, prism, corners, b, (-x0, -y0, -x1, -y1)
+        )
+        if not (after_a and before_b):
             if stops:  # its part between the bodies may still cross the whole way
                 middle = (length + depth_a - depth_b) / 2
                 across_it = a.x + middle * east, a.y + middle * north, -north, east
                 start, end = _within_strip(scene, prism, across_it, gap / 2)
                 if min(-start, end) > max(width_a, width_b):
                     return NO, UNSURE, UNSURE
-            if hides & COVERS_A and first < depth_a and not needs[0] & (NEAR_HALF | FACING):
+            if hides & COVERS_A and not after_a and not needs[0] & (NEAR_HALF | FACING):
                 sunk |= COVERS_A * is_sunk(scene, prism, corners, a)
-            if hides & COVERS_B and last > length - depth_b and not needs[1] & (NEAR_HALF | FACING):
+            if hides & COVERS_B and not before_b and not needs[1] & (NEAR_HALF | FACING):
                 sunk |= COVERS_B * is_sunk(scene, prism, corners, b)
-            stops, hides, doubts = False, 0, doubts | may_hide
+            # Beside a body, it could hide a part that lies beyond that body's bounds.
+            doubts |= may_hide & (COVERS_A * (not after_a) | COVERS_B * (not before_b))
+            stops, hides = False, 0
 
         # A prism that fills half a turn holds the point, or reaches round behind it.
         span = high - low
@@ -286,3 +294,46 @@ def glance(scene: Any, prisms: Any, covers: Any, corners: Any, a: Body, b: Body,
         YES if sunk & COVERS_A else _cover(hidden, in_view, _MARKS_A, _BOUNDS_A, doubts & COVERS_A),
         YES if sunk & COVERS_B else _cover(hidden, in_view, _MARKS_B, _BOUNDS_B, doubts & COVERS_B),
     )
+
+
+@inline
+def _rim(body: Body, east: Any, north: Any) -> Any:
+    """The points of an ellipse or a box that are farthest in eight directions."""
+    along, across = east * body.ux + north * body.uy, east * body.vx + north * body.vy
+    length = sqrt(along * along + across * across)
+    along, across = along / length, across / length
+    if body.kind == BOX:
+        along, across = if_above(along, 0, 1, -1), if_above(across, 0, 1, -1)
+    return along * body.ux + across * body.vx + body.x, along * body.uy + across * body.vy + body.y
+
+
+@inline
+def _clipped(shares: Any, start: Any, end: Any) -> Any:
+    """Those `shares` of the way along eight lines at which a linear function is not positive."""
+    (least, most), zero = shares, start / (start - end)
+    least = if_above(start, 0, larger(if_above(0, end, zero, 2), least), least)
+    return least, if_above(end, 0, smaller(zero, most), most)
+
+
+@helper
+def any_ray(scene: Any, prisms: Any, a: Body, b: Body) -> bool:
+    """Whether one of eight rays is free, each between the same side of the two bodies' tops.
+
+    Most lines that pass over a wall or off a floor are found so, far sooner than by a search.
+    """
+    east, north = b.x - a.x, b.y - a.y
+    if a.kind == POLYGON or b.kind == POLYGON or not (east or north):
+        return False
+    ahead, left = load(_COMPASS, 0, 0), load(_COMPASS, 0, 1)
+    way_x, way_y = ahead * east - left * north, ahead * north + left * east
+    (x, y), (to_x, to_y), free = _rim(a, way_x, way_y), _rim(b, way_x, way_y), _MARKS | _BOUNDS
+    for prism in prisms:
+        bottom, top = heights_of(scene, prism)
+        shares = _clipped((splat(0), splat(1)), splat(a.top - top), splat(b.top - top))
+        shares = _clipped(shares, splat(bottom - a.top), splat(bottom - b.top))
+        for edge in range(scene.first[prism], scene.first[prism + 1]):
+            east, north, offset = side_of(scene, edge)
+            start, end = x * east + y * north - offset, to_x * east + to_y * north - offset
+            shares = _clipped(shares, start, end)
+        free &= shares[0] > shares[1]
+    return bool(free != 0)

@@ -1,9 +1,10 @@
 """The search for a part of a model that no part of another body can see.
 
 The model's upright surface is cut into *patches*: an arc of its outline, between two heights. A
-patch is in view if the whole cone to it from one *eye*, a point of the other body, is free. Failing
-that, `search` looks for a line to one point of it. If there is none, that point is hidden. If
-there is one, its start is the next eye, and if that eye does not see all the patch, it is halved.
+patch is in view if the whole cone to it from one *eye*, a point of the other body, is free. If no
+eye at hand will do, `search` looks for a line to one point of the patch. If there is none, that
+point is hidden. If there is one, its start is a new eye, and if that does not see all the patch,
+the patch is halved.
 
 An arc is given by its ends in the model's own axes, in which an ellipse is the unit circle.
 """
@@ -43,6 +44,9 @@ from arenalos._table.sight.kernel.search import line_from
 SMALLEST, SMALLEST_SHARE = 0.005, 0.02
 """A patch no larger than this is judged by one point: for any hidden part, and for a share."""
 _COARSEST = 0.32  # the same in the first pass, so that a large hidden part is found early
+_OVERHUNG = 1 << 8  # added to a NEED: a line may pass under a prism, so a lower eye may see more
+# The first eyes: how far ahead and to the left each is, and what share of the way down.
+_EXTREMES = np.array([(1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 1, 1), (0, -1, 1)], np.float64)
 _POINT = 1e-6  # the radius of the body that stands for a point
 
 
@@ -56,38 +60,33 @@ def _clipped(shares: Any, start: float, end: float) -> Any:
 
 
 @inline
-def _extremes(triangle: Any, east: float, north: float) -> Any:
-    """The least and the greatest product of a direction with the corners of a triangle."""
-    (x0, y0), (x1, y1), (x2, y2) = triangle
-    one, two, three = east * x0 + north * y0, east * x1 + north * y1, east * x2 + north * y2
-    return min(one, two, three), max(one, two, three)
-
-
-@helper
-def _in_view(scene: Any, prisms: Any, eye: Any, triangle: Any, low: float, high: float) -> bool:
-    """Whether the cone from an eye to an upright prism on a triangle is plainly free.
+def _in_view(scene: Any, prisms: Any, corners: Any, eye: Any, body: Body) -> bool:
+    """Whether the cone from an eye to a body is plainly free.
 
     It misses a prism if no cross-section of it reaches inside all the prism's faces, or if an
-    upright plane through the eye and a corner of the triangle parts the two.
+    upright plane from the eye past the prism's left or right parts the two.
     """
     x, y, z = eye
     for prism in prisms:
         bottom, top = heights_of(scene, prism)
-        shares = _clipped(_clipped((0.0, 1.0), z - top, low - top), bottom - z, bottom - high)
+        shares = _clipped((0.0, 1.0), z - top, body.bottom - top)
+        shares = _clipped(shares, bottom - z, bottom - body.top)
+        left = right = corner_of(scene, np.int64(scene.first[prism]))
+        outside = False
         for edge in range(scene.first[prism], scene.first[prism + 1]):
+            if shares[0] > shares[1]:
+                break
             east, north, offset = side_of(scene, edge)
-            nearest = _extremes(triangle, east, north)[0]
-            shares = _clipped(shares, east * x + north * y - offset, nearest - offset)
+            start = east * x + north * y - offset
+            shares = _clipped(shares, start, -support(corners, body, -east, -north) - offset)
+            at, outside = corner_of(scene, edge), outside or start > 0
+            east, north = at[X] - x, at[Y] - y
+            left = at if (left[X] - x) * north > (left[Y] - y) * east else left
+            right = at if (right[X] - x) * north < (right[Y] - y) * east else right
         apart = shares[0] > shares[1]
-        for corner in range(0 if apart else 3):
-            east, north = y - triangle[corner][Y], triangle[corner][X] - x
-            least, most = np.inf, -np.inf
-            for edge in range(scene.first[prism], scene.first[prism + 1]):
-                at = corner_of(scene, edge)
-                product = east * at[X] + north * at[Y]
-                least, most = min(least, product), max(most, product)
-            cone = _extremes(triangle, east, north)
-            apart |= least > cone[1] or most < cone[0]
+        for turn in range(2 if outside and not apart else 0):
+            east, north = (y - right[Y], right[X] - x) if turn else (left[Y] - y, x - left[X])
+            apart |= support(corners, body, east, north) < east * x + north * y
         if not apart:
             return False
     return True
@@ -127,7 +126,7 @@ def _faces(corners: Any, a: Body, b: Body, at: Any, normal: Any) -> bool:
 
 @inline
 def _outline(b: Body, start: Any, end: Any) -> Any:
-    """The middle of an arc, in the body's axes, the triangle that holds it, and its length."""
+    """An arc's middle in the body's axes, its ends and middle on the table, and its length."""
     x, y = (start[X] + end[X]) / 2, (start[Y] + end[Y]) / 2
     square = x * x + y * y if b.kind == ELLIPSE else 1.0
     middle = x / np.sqrt(square), y / np.sqrt(square)
@@ -137,13 +136,13 @@ def _outline(b: Body, start: Any, end: Any) -> Any:
     two_chords += np.sqrt((mark[X] - other[X]) ** 2 + (mark[Y] - other[Y]) ** 2)
     chord = np.sqrt((other[X] - one[X]) ** 2 + (other[Y] - one[Y]) ** 2)
     length = two_chords + (two_chords - chord) / 3  # Huygens's formula
-    return middle, (one, on_body(b, x / square, y / square), other), length
+    return middle, (one, mark, other), length
 
 
 @inline
-def _boxed(triangle: Any, mark: Any, low: float, high: float) -> Body:
-    """A box that holds a patch, from the ends of its arc and the arc's middle."""
-    (x0, y0), _, (x1, y1) = triangle
+def _boxed(arc: Any, low: float, high: float) -> Body:
+    """A box that holds a patch, from the ends and the middle of its arc."""
+    (x0, y0), mark, (x1, y1) = arc
     ux, uy, x, y = (x0 - x1) / 2, (y0 - y1) / 2, (x0 + x1) / 2, (y0 + y1) / 2
     vx, vy = (mark[X] - x) / 2 - _POINT * uy, (mark[Y] - y) / 2 + _POINT * ux
     return Body(BOX, x + vx, y + vy, ux, uy, vx, vy, 0, 0, low, high)
@@ -160,82 +159,132 @@ def _overhang_and_ledge(scene: Any, prisms: Any, a: Body, b: Body) -> Any:
     return under, over
 
 
-@helper
-def _side_eye(eyes: Any, viewer: Any, b: Body, side: float) -> Any:
-    """A point at the top of the viewer, far to one side as it faces `b`. It usually sees most."""
-    first, count = np.int64(eyes.forms[viewer, FIRST]), np.int64(eyes.forms[viewer, COUNT])
-    a = body_at(eyes, viewer, first + count - 1)
-    x, y = farthest(eyes.plans.corners, a, (a.y - b.y) * side + _POINT, (b.x - a.x) * side)
-    return x, y, a.top
+@inline
+def _first_eyes(bodies: Any, viewer: Any, b: Body, eyes: Any) -> None:
+    """Write some `eyes` at the extremes of the viewer, where the best views usually are."""
+    a = body_at(
+        bodies, viewer, np.int64(bodies.forms[viewer, FIRST] + bodies.forms[viewer, COUNT]) - 1
+    )
+    east, north = b.x - a.x + _POINT, b.y - a.y
+    for eye in range(len(eyes)):
+        ahead, left, drop = _EXTREMES[eye, 0], _EXTREMES[eye, 1], _EXTREMES[eye, 2]
+        way = ahead * east - left * north, ahead * north + left * east
+        eyes[eye, X], eyes[eye, Y] = farthest(bodies.plans.corners, a, way[X], way[Y])
+        eyes[eye, 2] = a.top - drop * (a.top - a.bottom)
+
+
+@noinline
+def _any_sees(scene: Any, prisms: Any, corners: Any, eyes: Any, body: Body) -> bool:
+    """Whether all of a body is in view from one of `eyes`."""
+    for eye in range(len(eyes)):
+        if _in_view(scene, prisms, corners, (eyes[eye, X], eyes[eye, Y], eyes[eye, 2]), body):
+            return True
+    return False
+
+
+@inline
+def _upright(at: Any, low: float, high: float) -> Body:
+    """The body that stands for an upright line, or a point."""
+    return Body(ELLIPSE, at[X], at[Y], _POINT, 0.0, 0.0, _POINT, 0, 0, low, high)
+
+
+@inline
+def _facing(corners: Any, a: Body, b: Body, start: Any, middle: Any, end: Any) -> Any:
+    """Whether an arc of `b` faces any of `a`, and a point of it that does, or else its middle."""
+    if _faces(corners, a, b, middle, (end[Y] - start[Y], start[X] - end[X])):
+        return True, middle
+    if b.kind == ELLIPSE and _faces(corners, a, b, start, start):
+        return True, start
+    return (True, end) if b.kind == ELLIPSE and _faces(corners, a, b, end, end) else (False, middle)
+
+
+@inline
+def _survey(scene: Any, prisms: Any, ends: Any, asked: Any, top: int, eyes: Any, work: Any) -> Any:
+    """Judge the `top` patches on the stack, and give three areas: in all, hidden, and unsure.
+
+    `ends` is the viewer's bodies and its number, its first part, and the target. `asked` is the
+    target's NEED, whether a share is wanted, the size of patch at which to stop, and whether that
+    is the finest. With no share wanted, it stops at the first hidden point. The first of `eyes` is
+    the newest.
+    """
+    (bodies, viewer, a, b), (need, by_share, smallest, is_finest) = ends, asked
+    corners, patches, newest = bodies.plans.corners, work.patches, eyes[:1]
+    total = hidden = unsure = 0.0
+    while top:
+        top -= 1
+        start, end = (patches[top, 0], patches[top, 1]), (patches[top, 2], patches[top, 3])
+        low, high = patches[top, 4], patches[top, 5]
+        middle, arc, length = _outline(b, start, end)
+        faces, spot = (
+            _facing(corners, a, b, start, middle, end) if need & FACING else (True, middle)
+        )
+        if not faces:  # but from above, the rim of its top is in view all round
+            if high < b.top or a.top <= b.top:
+                continue
+            low = high
+        area, box = length * (high - low if high > low else 1.0), _boxed(arc, low, high)
+        total += area
+        if _any_sees(scene, prisms, corners, eyes, box):
+            continue
+        mark, z = on_body(b, spot[X], spot[Y]), (low + high) / 2 if by_share else low
+        seen, eye, _ = line_from(scene, prisms, bodies, viewer, _upright(mark, z, z), work)
+        by_height = high - low > length
+        if seen:
+            newest[0, X], newest[0, Y], newest[0, 2] = eye
+            if not need & _OVERHUNG:
+                newest[0, 2] = a.top
+            if _any_sees(scene, prisms, corners, newest, box):
+                continue
+            if min(length, high - low) > smallest:  # halve it the way in which the eye fails
+                by_height = not _any_sees(scene, prisms, corners, newest, _upright(mark, low, high))
+                if by_height and not _any_sees(scene, prisms, corners, newest, _boxed(arc, z, z)):
+                    by_height = high - low > length
+        elif not by_share:
+            return total, area, unsure
+        elif not line_from(scene, prisms, bodies, viewer, box, work)[0]:
+            hidden += area
+            continue
+        if max(length, high - low) <= smallest:
+            unsure += area * (not is_finest)
+            hidden += area * (is_finest and not seen)
+            continue
+        total -= area
+        if by_height:
+            z = (low + high) / 2
+            top = _push(patches, _push(patches, top, start, end, z, high), start, end, low, z)
+        else:
+            top = _push(
+                patches, _push(patches, top, start, middle, low, high), middle, end, low, high
+            )
+    return total, hidden, unsure
 
 
 @noinline
 def is_hidden(
-    scene: Any, prisms: Any, eyes: Any, viewer: Any, b: Body, need: Any, share: float, work: Any
+    scene: Any, prisms: Any, bodies: Any, viewer: Any, b: Body, need: Any, share: float, work: Any
 ) -> bool:
-    """Whether `prisms` hide part of a model from the `viewer` among `eyes`, or a `share` if not 0.
+    """Whether `prisms` hide part of a model from the `viewer` of `bodies`, or a `share` if not 0.
 
-    `need` says which parts count. For a share, the areas that are plainly in view and plainly
-    hidden are summed, in passes with ever smaller patches, until either is enough to decide.
+    `need` says which parts count. The surface is surveyed in ever smaller patches, until the areas
+    that are plainly in view or plainly hidden are enough to decide.
     """
-    a = body_at(eyes, viewer, np.int64(eyes.forms[viewer, FIRST]))
-    corners, patches = eyes.plans.corners, work.patches
+    a = body_at(bodies, viewer, np.int64(bodies.forms[viewer, FIRST]))
     under, over = _overhang_and_ledge(scene, prisms, a, b)
     # Where nothing overhangs, a point that is seen has every point above it seen too.
     by_height = (under or over) if share else (under and need & EVERY_HEIGHT != 0)
-    eye, spare = _side_eye(eyes, viewer, b, 1.0), _side_eye(eyes, viewer, b, -1.0)
-    finest, smallest = SMALLEST_SHARE if share else SMALLEST, _COARSEST
+    high, eyes = b.top if by_height else b.bottom, work.eyes[: len(_EXTREMES) if under else 3]
+    _first_eyes(bodies, viewer, b, eyes)
+    whole = Body(b.kind, b.x, b.y, b.ux, b.uy, b.vx, b.vy, 0, 0, b.bottom, high)
+    if _any_sees(scene, prisms, bodies.plans.corners, eyes[1:], whole):
+        return False
+    need, smallest = (need & ~FACING if share else need) | _OVERHUNG * under, _COARSEST
     while True:
-        top = _quarters(patches, a, b, need, b.top if by_height else b.bottom)
-        total = hidden = unsure = 0.0
-        while top:
-            top -= 1
-            start, end = (patches[top, 0], patches[top, 1]), (patches[top, 2], patches[top, 3])
-            low, high = patches[top, 4], patches[top, 5]
-            middle, triangle, length = _outline(b, start, end)
-            spot = middle
-            if need & FACING and not share:
-                near = _faces(corners, a, b, middle, (end[Y] - start[Y], start[X] - end[X]))
-                if b.kind == ELLIPSE and not near:
-                    spot = start if _faces(corners, a, b, start, start) else end
-                    near = _faces(corners, a, b, spot, spot)
-                if not near:  # but from above, the rim of its top is in view all round
-                    if high < b.top or a.top <= b.top:
-                        continue
-                    low = high
-            area = length * (high - low if high > low else 1.0)
-            total += area
-            if _in_view(scene, prisms, eye, triangle, low, high) or _in_view(
-                scene, prisms, spare, triangle, low, high
-            ):
-                continue
-            mark, z = on_body(b, spot[X], spot[Y]), (low + high) / 2 if share else low
-            point = Body(ELLIPSE, mark[X], mark[Y], _POINT, 0.0, 0.0, _POINT, 0, 0, z, z)
-            seen, (x, y, height), _ = line_from(scene, prisms, eyes, viewer, point, work)
-            if seen:
-                eye, spare = (x, y, height if under else a.top), eye
-                if _in_view(scene, prisms, eye, triangle, low, high):
-                    continue
-            elif not share:
-                return True
-            elif not line_from(
-                scene, prisms, eyes, viewer, _boxed(triangle, mark, low, high), work
-            )[0]:
-                hidden += area
-                continue
-            if max(length, high - low) <= smallest:
-                unsure += area * (smallest > finest)
-                hidden += area * (smallest <= finest and not seen)
-                continue
-            total -= area
-            if length > high - low:
-                top = _push(patches, top, start, middle, low, high)
-                top = _push(patches, top, middle, end, low, high)
-            else:
-                z = (low + high) / 2
-                top = _push(patches, _push(patches, top, start, end, z, high), start, end, low, z)
-        if hidden + unsure < share * total * (1 - _POINT) or not (share or unsure):
-            return False
-        if share and hidden >= share * total * (1 - _POINT):
-            return True
+        asked = need, share > 0, smallest, smallest <= (SMALLEST_SHARE if share else SMALLEST)
+        top = _quarters(work.patches, a, b, need, high)
+        total, hidden, unsure = _survey(
+            scene, prisms, (bodies, viewer, a, b), asked, top, eyes, work
+        )
+        wanted = share * total * (1 - _POINT)
+        if hidden > wanted or hidden + unsure <= wanted:
+            return bool(hidden > wanted)
         smallest /= 2 if share else 8

@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._jit.forward import helper, inline, noinline
+from arenalos._jit.forward import helper, inline, kernel, noinline
 from arenalos._table.sight.kernel.arrays import COUNT, ELLIPSE, FIRST, X, Y
 from arenalos._table.sight.kernel.convex import (
     Body,
@@ -56,17 +56,23 @@ class Workspace(NamedTuple):
         bundles: [bundle, corner, INTERCEPT or SLOPE]: a stack. The last is a spare.
         sizes: How many corners each has.
         crossed: A row for each prism that one line crosses, as in `upright`.
-        patches: The stack of `hidden.py`.
+        patches, eyes: The stack of `hidden.py`, and its points of view.
     """
 
     bundles: NDArray[np.float64]
     sizes: NDArray[np.int64]
     crossed: NDArray[np.float64]
     patches: NDArray[np.float64]
+    eyes: NDArray[np.float64]
 
 
-WORKSPACE = (_BUNDLES + 1, _CORNERS, 2), _BUNDLES, RIGHT + 1, (64, 6)
-"""The shapes of a `Workspace`, with only the width of `crossed`."""
+@kernel
+def new_workspace(prisms: int) -> Workspace:
+    """A workspace for searches among up to so many prisms."""
+    bundles, sizes = np.empty((_BUNDLES + 1, _CORNERS, 2)), np.empty(_BUNDLES, np.int64)
+    return Workspace(
+        bundles, sizes, np.empty((prisms, RIGHT + 1)), np.empty((64, 6)), np.empty((5, 3))
+    )
 
 
 @inline
@@ -301,6 +307,8 @@ def _farthest_out(
     work: Any, bundle: int, frame: Any, tangent: Any, east: float, north: float
 ) -> Any:
     """How far in a direction any line of a bundle is, where it crosses a tangent."""
+    if tangent == _NO_SIDE:
+        return np.inf
     most = -np.inf
     for corner in range(work.sizes[bundle]):
         own = work.bundles[bundle, corner]
@@ -313,26 +321,31 @@ def _farthest_out(
 
 
 @helper
-def _is_too_high(scene: Any, work: Any, bundle: int, frame: Any, row: int, a: Any, b: Any) -> bool:
-    """Whether no line of a bundle can pass over a prism. `a` and `b` are from `_most_of_body`.
+def _is_too_high(
+    scene: Any, corners: Any, work: Any, bundle: int, frame: Any, row: int, a: Any, b: Any
+) -> bool:
+    """Whether no line of a bundle can pass over a prism. Each body comes with its `_most_of_body`.
 
     The rectangles take the worst station of each body and of the prism, though no one line has all
     three, so along a wall that only just hides a model they need very many halvings. This does not.
     The highest line in each plane reaches the prism's height at one share of its way, and it is
     enough that it is then inside the sides by which it enters, if it rises, or leaves, if it falls.
     """
-    (here, tangents_a), (there, tangents_b) = a, b
+    (one, (here, tangents_a)), (other, (there, tangents_b)) = a, b
     rises, prism = there[HIGH] > here[HIGH], int(work.crossed[row, PRISM])
     share = (work.crossed[row, HIGH] - here[HIGH]) / (there[HIGH] - here[HIGH])
     start, end = (tangents_a[0], tangents_b[0]) if rises else (tangents_a[1], tangents_b[1])
-    if not (0 < share < 1 and here[LEAVE] < there[ENTER]) or start == _NO_SIDE or end == _NO_SIDE:
+    if not (0 < share < 1 and here[LEAVE] < there[ENTER]):
         return False
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         east, north, offset = side_of(scene, edge)
         first_in, last_in, first_out, last_out = _stations(work, bundle, frame, east, north, offset)
         if first_in <= last_in if rises else first_out <= last_out:
-            out = (1 - share) * _farthest_out(work, bundle, frame, start, east, north)
-            if out + share * _farthest_out(work, bundle, frame, end, east, north) > offset:
+            out_a, out_b = support(corners, one, east, north), support(corners, other, east, north)
+            if out_a + share * (out_b - out_a) > offset:
+                out_a = min(out_a, _farthest_out(work, bundle, frame, start, east, north))
+                out_b = min(out_b, _farthest_out(work, bundle, frame, end, east, north))
+            if out_a + share * (out_b - out_a) > offset:
                 return False
     return True
 
@@ -411,7 +424,7 @@ def _search(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, frame: Any,
         most_b = _most_of_body(work, top, frame, corners, b, in_b)
         for row in range(count):
             _least_of_prism(scene, work, top, frame, row)
-            if _is_too_high(scene, work, top, frame, row, most_a, most_b):
+            if _is_too_high(scene, corners, work, top, frame, row, (a, most_a), (b, most_b)):
                 crossed[row, HIGH] = max(a.top, b.top) + HEADROOM
         closed = not free_line(crossed, count, most_a[0], most_b[0])[0]
         if closed or most - least < FINEST or top + 2 > _BUNDLES:

@@ -44,10 +44,10 @@ from arenalos._table.sight.kernel.cull import (
     nearby,
     open_gap,
 )
-from arenalos._table.sight.kernel.fans import COVERS_A, COVERS_B, NO, UNSURE, YES, glance
+from arenalos._table.sight.kernel.fans import COVERS_A, COVERS_B, NO, UNSURE, YES, any_ray, glance
 from arenalos._table.sight.kernel.hidden import is_hidden
 from arenalos._table.sight.kernel.records import GROUND, PENDING, SCREEN, SHOOTING, SHOT_AT, SIGHT
-from arenalos._table.sight.kernel.search import WORKSPACE, Workspace, line_between
+from arenalos._table.sight.kernel.search import line_between, new_workspace
 
 ONE = np.uint64(1)
 # The rows of the scratch array `lists`: the prisms NEAR a tile, the LANES that each may block, the
@@ -74,7 +74,7 @@ def _mark_runs(scene: Any, bodies: Any, tile: int, lanes: int, marks: Any) -> No
 
 @inline
 def _cull_tile(
-    scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lanes: Any, scratch: Any
+    scene: Any, rows: Any, a: Any, columns: Any, tile: Any, lanes: Any, boxes: Any, scratch: Any
 ) -> Any:
     """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
@@ -87,7 +87,7 @@ def _cull_tile(
         cylinder_at(columns.tiles, tile),
         load_cylinders(columns.cylinders, tile),
     )
-    boxes, (lists, _, marks), runs = corridor(here, there), scratch, with_rows(scene.runs, (3,))
+    (lists, _, marks), runs = scratch, with_rows(scene.runs, (3,))
     count, blocked, gap, ways = 0, lanes ^ ALL_LANES, open_gap(), cone(here, whole)
     not_left = not_right = hidden_a = hidden_b = NONE
     rounds = np.uint64(columns.round[tile] * (rows.round[a >> 3] >> (a & 7) & 1))
@@ -127,11 +127,11 @@ def _cull_tile(
 
 
 @inline
-def _behind(scene: Any, prism: Any, rows: Any, a: Any, columns: Any, tile: Any) -> Any:
-    """The lanes of a tile that one envelope plainly blocks, given that it counts for body `a`."""
-    here, there = cylinder_at(rows.cylinders, a), load_cylinders(columns.cylinders, tile)
+def _behind(scene: Any, prism: Any, here: Any, columns: Any, tile: Any, boxes: Any) -> Any:
+    """The lanes of a tile that one envelope plainly blocks, if it counts for the shooter."""
     lanes = ALL_LANES & ~np.uint64(columns.ignores[tile, scene.owner[prism]])
-    return classify(scene, prism, here, there, corridor(here, there), lanes, NONE, open_gap())[1]
+    there = load_cylinders(columns.cylinders, tile)
+    return classify(scene, prism, here, there, boxes, lanes, NONE, open_gap())[1]
 
 
 @inline
@@ -204,7 +204,8 @@ def _resolve(
     if seen == NO:
         return 0, 0
     # A second look asks only whether all of the target is in view.
-    if seen == UNSURE and look == SIGHT and not _sees(scene, prisms, rows, a, columns, b, work):
+    is_unsure = seen == UNSURE and look == SIGHT and not any_ray(scene, prisms, one, other)
+    if is_unsure and not _sees(scene, prisms, rows, a, columns, b, work):
         return 0, 0
     forth = back = VISIBLE
     if need_b and cover_b != NO:
@@ -287,6 +288,7 @@ def _trace_row(
     line, share = cells[row], rules.cover_share if look == SIGHT else 0.0
     both_ways = mirror and look == SIGHT and rows.mutual[a >> 3] >> (a & 7) & 1 != 0
     is_hiding, last = rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
+    here = cylinder_at(rows.cylinders, a)
     tiles, marks = (count + 7) >> 3, scratch[2]
     _mark_runs(scene, rows, a >> 3, 1 << (a & 7), marks[len(marks) - 1])
     # Later bodies trace their own pairs with this one, so whole tiles of them are left out.
@@ -307,12 +309,15 @@ def _trace_row(
         if look == SIGHT and columns.hidden[tile] and not rules.ruin_proxy:
             far = _out_of_range(rows, a, columns, tile, rules.hidden_range)
             lanes &= ~far if is_hiding else ~far | mirrored
+        if not lanes:
+            continue
+        boxes = corridor(here, load_cylinders(columns.cylinders, tile))
         if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next
-            lanes &= ~_behind(scene, last, rows, a, columns, tile)
+            lanes &= ~_behind(scene, last, here, columns, tile, boxes)
         if not lanes:
             continue
         near, close, blocked, hidden_a, hidden_b, last = _cull_tile(
-            scene, rows, a, columns, tile, lanes, scratch
+            scene, rows, a, columns, tile, lanes, boxes, scratch
         )
         close |= (hidden_a | hidden_b) & ~blocked if share else NONE
         if look == SIGHT:
@@ -395,10 +400,8 @@ def trace(
             plainly beyond that are not traced.
         cells: [game, shooter, target].
     """
-    prisms, (bundles, sizes, columns, patches) = len(scene.owner) + 1, WORKSPACE
-    work = Workspace(
-        np.empty(bundles), np.empty(sizes, np.int64), np.empty((prisms, columns)), np.empty(patches)
-    )
+    prisms = len(scene.owner) + 1
+    work = new_workspace(prisms)
     # For each tile, and last for the shooter: a bit for each run of prisms that matters to it.
     marks = np.empty((targets.flags.shape[2] + 1, (len(scene.runs) + 63) >> 6), np.uint64)
     scratch = np.empty((ROWS, prisms), np.uint32), work, marks

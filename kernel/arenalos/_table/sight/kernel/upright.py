@@ -92,6 +92,12 @@ def free_line(crossed: Any, count: int, a: Any, b: Any) -> Any:
 
     Also gives the station and the height at which it leaves `a`, and those at which it meets `b`.
     """
+    shared = (
+        max(a[ENTER], b[ENTER]),
+        min(a[LEAVE], b[LEAVE]),
+        max(a[LOW], b[LOW]),
+        min(a[HIGH], b[HIGH]),
+    )
     for turn in range(2 if b[LEAVE] >= a[ENTER] else 0):
         sign = 2.0 * turn - 1
         start, end = _turned(a, sign), _turned(b, sign)
@@ -112,7 +118,9 @@ def free_line(crossed: Any, count: int, a: Any, b: Any) -> Any:
                 (station, z), level = pivot, 1 - tilt
                 out = min((start[LEAVE] - station) / level, (start[HIGH] - z) / tilt)
                 into = max((end[ENTER] - station) / level, (end[LOW] - z) / tilt)
-                out = min(out, into)  # where the two overlap, a point of both
+                if shared[ENTER] <= shared[LEAVE] and shared[LOW] <= shared[HIGH]:  # they overlap
+                    both = (shared[ENTER] + shared[LEAVE]) / 2, (shared[LOW] + shared[HIGH]) / 2
+                    return True, both, both
                 leaving = station + out * level, sign * (z + out * tilt)
                 return True, leaving, (station + into * level, sign * (z + into * tilt))
     return False, (0.0, 0.0), (0.0, 0.0)
