@@ -11,7 +11,7 @@ from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._core.reasons import Reason, Reasons
 from arenalos._table.model.table import areas_of, title_of
 from arenalos._table.sight.blockers import aircraft_exempt
-from arenalos._table.sight.explain import without
+from arenalos._table.sight.explain import only
 from arenalos._table.sight.fill import setting_of
 from arenalos._table.sight.kernel.records import HIDES, ON_WALKWAY, SHELTERS, Setting
 from arenalos._table.sight.scene import blocking
@@ -85,7 +85,7 @@ class _Alone:
 
     def cells(self, pieces: list[int]) -> Cells:
         """The cells with these pieces in the way."""
-        scene = without(self._scene, ~np.isin(self._solids.piece, pieces))
+        scene = only(self._scene, self._solids, np.isin(self._solids.piece, pieces))
         cells: Cells = shoot(Setting(self._layout, (scene, scene, scene)), *self._ends)[0]
         return cells
 

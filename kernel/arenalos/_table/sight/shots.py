@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._core.rules.tables import MAX_INCHES
 from arenalos._table.model.places import Spots
 from arenalos._table.sight.kernel.records import (
     NO_GROUP,
@@ -119,7 +120,7 @@ def among(
 ) -> list[Among]:
     """The shots of each run of games. Models block if they have `groups`.
 
-    Unless `by_terrain` is asked for, that field only repeats the cells.
+    Unless `by_terrain` is asked for, that field is limited in range too.
     """
     layout, (games, units) = setting.layout, kinds.shape
     owners = len(layout.terrain.pieces) + 32 + (groups[1] if groups else 0)
@@ -128,9 +129,15 @@ def among(
         run = slice(start, start + step)
         figures = place(layout, points[run], kinds[run], groups and (groups[0][run], groups[1]))
         ranges = ranges_between(layout, figures.crowd, figures.crowd)
-        cells = plain = shoot(setting, figures, figures, max_range, ranges, figures.crowd)
-        if by_terrain and (groups or max_range < np.inf):
-            plain = shoot(setting, figures, figures)
+        cells = plain = shoot(
+            setting, figures, figures, np.inf if by_terrain else max_range, ranges
+        )
+        if groups:  # only the pairs that the terrain leaves in sight are taken to be in range
+            in_sight = np.where(plain | plain.swapaxes(1, 2), ranges, np.inf)
+            limit = min(max_range, 10 * MAX_INCHES)
+            cells = shoot(setting, figures, figures, limit, in_sight, figures.crowd)
+        elif by_terrain:
+            cells = plain * (ranges <= max_range)
         runs.append(Among(cells, plain, ranges, figures.crowd.placed["fits"].copy()))
     return runs
 

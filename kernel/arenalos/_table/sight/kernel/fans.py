@@ -19,6 +19,9 @@ From a point, the other body and each prism fill an interval of bearings.
 - Every line is blocked if the same two corners overlap, seen from both bounds of a body. Which of
   two corners is on the left is linear in the point of view, so they overlap from all between.
 
+A ruin with bays is given as its convex hull. Its marks are corners of the ruin, so a line that
+passes between them meets it.
+
 A prism that is lower than some of the lines, or higher, closes a gap only if it plainly stops all
 the lines in question. It is left out of an open gap only if they plainly clear it.
 """
@@ -32,7 +35,7 @@ import numpy as np
 from arenalos._jit.extract import lane_of
 from arenalos._jit.forward import helper, inline
 from arenalos._jit.vectors import if_above, larger, load, lowest_bit, smaller, splat, sqrt
-from arenalos._table.sight.kernel.arrays import BOX, EVERY_HEIGHT, FACING, NEAR_HALF, POLYGON
+from arenalos._table.sight.kernel.arrays import BOX, EVERY_HEIGHT, FACING, NEAR_HALF, POLYGON, X, Y
 from arenalos._table.sight.kernel.convex import (
     Body,
     comes_first,
@@ -69,36 +72,67 @@ def _each(of_a: Any, of_b: Any) -> Any:
 
 
 @inline
+def _larger_of(vector: Any, lane: int) -> Any:
+    """The larger of a lane and the next."""
+    return max(lane_of(vector, lane), lane_of(vector, lane + 1))
+
+
+@inline
 def _bearing(ahead: Any, left: Any) -> Any:
     """A number that grows with a direction's angle, from -2 to 2. A right angle is 1."""
     sine = left / (_size(ahead) + _size(left) + 1e-20)
     return if_above(ahead, 0, sine, if_above(left, 0, 2, -2) - sine)
 
 
-@inline
-def _reach(shape: Any, ahead: Any, left: Any) -> Any:
-    """How far each lane's body reaches in a direction, and that direction in the body's axes."""
-    is_box, ux, uy, vx, vy = shape
-    along, across = ux * ahead + uy * left, vx * ahead + vy * left
-    as_ellipse = sqrt(along * along + across * across)
-    return if_above(is_box, 0, _size(along) + _size(across), as_ellipse), along, across
+@helper
+def _rim(corners: Any, body: Body, east: Any, north: Any) -> Any:
+    """The points of a body that are farthest in eight directions, as offsets from its centre."""
+    if body.kind == POLYGON:
+        x, y, most = splat(0), splat(0), splat(-np.inf)
+        for corner in range(body.first, body.stop):
+            far = east * corners[corner, X] + north * corners[corner, Y]
+            x, y = (
+                if_above(far, most, corners[corner, X], x),
+                if_above(far, most, corners[corner, Y], y),
+            )
+            most = larger(far, most)
+        return x, y
+    along, across = east * body.ux + north * body.uy, east * body.vx + north * body.vy
+    if body.kind == BOX:
+        along, across = if_above(along, 0, 1, -1), if_above(across, 0, 1, -1)
+    else:
+        scale = 1 / sqrt(along * along + across * across)
+        along, across = along * scale, across * scale
+    return along * body.ux + across * body.vx, along * body.uy + across * body.vy
 
 
 @inline
-def _points(shape: Any, lean: float, steepest: float) -> Any:
+def _farthest(pair: Any, ahead: Any, left: Any) -> Any:
+    """For each lane's body, the point that is farthest in a direction, and their product.
+
+    Both are measured ahead, which is towards the other body, and to the left. `pair` is the ruins'
+    corners, the two bodies, and the direction from the first to the second.
+    """
+    (corners, a, b, east, north), along = pair, ahead * load(_LANES, 0, 2)
+    way_x, way_y = along * east - left * north, along * north + left * east
+    of_a, of_b = _rim(corners, a, way_x, way_y), _rim(corners, b, way_x, way_y)
+    x, y = _each(of_a[X], of_b[X]), _each(of_a[Y], of_b[Y])
+    x, y = (x * east + y * north) * load(_LANES, 0, 2), y * east - x * north
+    return x, y, x * ahead + y * left
+
+
+@inline
+def _points(pair: Any, lean: float, steepest: float) -> Any:
     """The marks and bounds, as how far each is ahead of its body's centre, and to the left.
 
     A mark is where a line with the slope `lean` touches the body. A bound is where the two lines
     with the `steepest` slopes meet that touch it on one side.
     """
-    is_box, ux, uy, vx, vy = shape
     side, is_bound = load(_LANES, 0, 0), load(_LANES, 0, 1)
-    front, along, across = _reach(shape, if_above(is_bound, 0, steepest, lean), side)
-    back = _reach(shape, splat(-steepest), side)[0]
-    along = if_above(is_box, 0, if_above(along, 0, 1, -1), along / front)
-    across = if_above(is_box, 0, if_above(across, 0, 1, -1), across / front)
-    ahead = if_above(is_bound, 0, (front - back) * (0.5 / steepest), ux * along + vx * across)
-    return ahead, if_above(is_bound, 0, (front + back) * side * 0.5, uy * along + vy * across)
+    x, y, front = _farthest(pair, if_above(is_bound, 0, steepest, lean), side)
+    back = _farthest(pair, splat(-steepest), side)[2]
+    ahead = if_above(is_bound, 0, (front - back) * (0.5 / steepest), x)
+    return ahead, if_above(is_bound, 0, (front + back) * side * 0.5, y)
 
 
 @inline
@@ -169,31 +203,19 @@ def glance(scene: Any, prisms: Any, covers: Any, corners: Any, a: Body, b: Body,
     """
     east, north = b.x - a.x, b.y - a.y
     length = np.sqrt(east * east + north * north)
-    if a.kind == POLYGON or b.kind == POLYGON or not length:
+    if not length:
         return UNSURE, UNSURE, UNSURE
     east, north = east / length, north / length
     frame, forwards = (a.x, a.y, east, north), load(_LANES, 0, 2)
-    ux, uy, vx, vy = _each(a.ux, b.ux), _each(a.uy, b.uy), _each(a.vx, b.vx), _each(a.vy, b.vy)
-    shape = (
-        _each(int(a.kind == BOX), int(b.kind == BOX)),
-        (ux * east + uy * north) * forwards,
-        uy * east - ux * north,
-        (vx * east + vy * north) * forwards,
-        vy * east - vx * north,
-    )
-    is_left = larger(load(_LANES, 0, 0), 0)
-    sizes = _reach(shape, is_left, 1 - is_left)[0]
-    depth_a, width_a, depth_b, width_b = (
-        lane_of(sizes, 0),
-        lane_of(sizes, 1),
-        lane_of(sizes, 4),
-        lane_of(sizes, 5),
-    )
+    pair, side, is_bound = (corners, a, b, east, north), load(_LANES, 0, 0), load(_LANES, 0, 1)
+    sizes = _farthest(pair, if_above(is_bound, 0, side, 0), if_above(is_bound, 0, 0, side))[2]
+    width_a, depth_a = _larger_of(sizes, 0), _larger_of(sizes, 2)
+    width_b, depth_b = _larger_of(sizes, 4), _larger_of(sizes, 6)
     gap = length - depth_a - depth_b
     if 2 * gap < width_a + width_b:
         return UNSURE, UNSURE, UNSURE
     steepest = (width_a + width_b) / gap
-    points = ahead, left = _points(shape, (width_a + width_b) / length, steepest)
+    points = ahead, left = _points(pair, (width_a + width_b) / length, steepest)
     x = _each(ahead, length - ahead)
 
     # Each gap is a bearing on the right and one on the left, which the prisms push together.
@@ -297,17 +319,6 @@ def glance(scene: Any, prisms: Any, covers: Any, corners: Any, a: Body, b: Body,
 
 
 @inline
-def _rim(body: Body, east: Any, north: Any) -> Any:
-    """The points of an ellipse or a box that are farthest in eight directions."""
-    along, across = east * body.ux + north * body.uy, east * body.vx + north * body.vy
-    length = sqrt(along * along + across * across)
-    along, across = along / length, across / length
-    if body.kind == BOX:
-        along, across = if_above(along, 0, 1, -1), if_above(across, 0, 1, -1)
-    return along * body.ux + across * body.vx + body.x, along * body.uy + across * body.vy + body.y
-
-
-@inline
 def _clipped(shares: Any, start: Any, end: Any) -> Any:
     """Those `shares` of the way along eight lines at which a linear function is not positive."""
     (least, most), zero = shares, start / (start - end)
@@ -316,17 +327,18 @@ def _clipped(shares: Any, start: Any, end: Any) -> Any:
 
 
 @helper
-def any_ray(scene: Any, prisms: Any, a: Body, b: Body) -> bool:
+def any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body) -> bool:
     """Whether one of eight rays is free, each between the same side of the two bodies' tops.
 
     Most lines that pass over a wall or off a floor are found so, far sooner than by a search.
     """
     east, north = b.x - a.x, b.y - a.y
-    if a.kind == POLYGON or b.kind == POLYGON or not (east or north):
+    if not (east or north):
         return False
     ahead, left = load(_COMPASS, 0, 0), load(_COMPASS, 0, 1)
     way_x, way_y = ahead * east - left * north, ahead * north + left * east
-    (x, y), (to_x, to_y), free = _rim(a, way_x, way_y), _rim(b, way_x, way_y), _MARKS | _BOUNDS
+    (x, y), (to_x, to_y) = _rim(corners, a, way_x, way_y), _rim(corners, b, way_x, way_y)
+    x, y, to_x, to_y, free = x + a.x, y + a.y, to_x + b.x, to_y + b.y, _MARKS | _BOUNDS
     for prism in prisms:
         bottom, top = heights_of(scene, prism)
         shares = _clipped((splat(0), splat(1)), splat(a.top - top), splat(b.top - top))

@@ -18,7 +18,6 @@ import numpy as np
 from arenalos._jit.forward import helper, inline, noinline
 from arenalos._table.sight.kernel.arrays import (
     BOX,
-    COUNT,
     ELLIPSE,
     EVERY_HEIGHT,
     FACING,
@@ -160,16 +159,13 @@ def _overhang_and_ledge(scene: Any, prisms: Any, a: Body, b: Body) -> Any:
 
 
 @inline
-def _first_eyes(bodies: Any, viewer: Any, b: Body, eyes: Any) -> None:
-    """Write some `eyes` at the extremes of the viewer, where the best views usually are."""
-    a = body_at(
-        bodies, viewer, np.int64(bodies.forms[viewer, FIRST] + bodies.forms[viewer, COUNT]) - 1
-    )
+def _first_eyes(corners: Any, a: Body, b: Body, eyes: Any) -> None:
+    """Write some `eyes` at the extremes of `a`, where the best views of `b` usually are."""
     east, north = b.x - a.x + _POINT, b.y - a.y
     for eye in range(len(eyes)):
         ahead, left, drop = _EXTREMES[eye, 0], _EXTREMES[eye, 1], _EXTREMES[eye, 2]
         way = ahead * east - left * north, ahead * north + left * east
-        eyes[eye, X], eyes[eye, Y] = farthest(bodies.plans.corners, a, way[X], way[Y])
+        eyes[eye, X], eyes[eye, Y] = farthest(corners, a, way[X], way[Y])
         eyes[eye, 2] = a.top - drop * (a.top - a.bottom)
 
 
@@ -273,11 +269,14 @@ def is_hidden(
     # Where nothing overhangs, a point that is seen has every point above it seen too.
     by_height = (under or over) if share else (under and need & EVERY_HEIGHT != 0)
     high, eyes = b.top if by_height else b.bottom, work.eyes[: len(_EXTREMES) if under else 3]
-    _first_eyes(bodies, viewer, b, eyes)
+    _first_eyes(bodies.plans.corners, a, b, eyes)
     whole = Body(b.kind, b.x, b.y, b.ux, b.uy, b.vx, b.vy, 0, 0, b.bottom, high)
     if _any_sees(scene, prisms, bodies.plans.corners, eyes[1:], whole):
         return False
-    need, smallest = (need & ~FACING if share else need) | _OVERHUNG * under, _COARSEST
+    need, smallest = (
+        (need & ~FACING if share else need) | _OVERHUNG * under,
+        _COARSEST * (8 if share else 1),
+    )
     while True:
         asked = need, share > 0, smallest, smallest <= (SMALLEST_SHARE if share else SMALLEST)
         top = _quarters(work.patches, a, b, need, high)

@@ -204,7 +204,7 @@ def _resolve(
     if seen == NO:
         return 0, 0
     # A second look asks only whether all of the target is in view.
-    is_unsure = seen == UNSURE and look == SIGHT and not any_ray(scene, prisms, one, other)
+    is_unsure = seen == UNSURE and look == SIGHT and not any_ray(scene, prisms, corners, one, other)
     if is_unsure and not _sees(scene, prisms, rows, a, columns, b, work):
         return 0, 0
     forth = back = VISIBLE
