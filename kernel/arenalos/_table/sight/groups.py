@@ -28,7 +28,8 @@ def between_groups(
         groups: [game, unit]: those of the shooters, and of the targets.
         cover_penalty: [game, 1, 1], or one for all: the part of a modifier that is for cover.
     """
-    targets, shooters = _Members(groups[1], count), _Members(groups[0], count)
+    targets = _Members(groups[1], count)
+    shooters = targets if groups[0] is groups[1] else _Members(groups[0], count)
     penalties = (cells >> np.uint8(COUNT_SHIFT)) - cover_penalty * (cells & COVER != 0)
     # Each is first [game, target group, shooter], as a unit's cover is judged for each shooter.
     penalty = targets.least(np.where(cells != 0, penalties, _UNSEEN), _UNSEEN)
@@ -47,7 +48,9 @@ class _Members:
     def __init__(self, groups: NDArray[np.int64], count: int) -> None:
         keys = (groups + count * np.arange(len(groups))[:, None]).ravel()
         self._count, self._order = count, keys.argsort(kind="stable")
-        self._keys, self._starts = np.unique(keys[self._order], return_index=True)
+        sizes = np.bincount(keys)
+        self._keys = sizes.nonzero()[0]
+        self._starts = (sizes.cumsum() - sizes)[self._keys]
 
     def least(self, values: NDArray[Any], empty: Any) -> NDArray[Any]:
         """[game, group, row]: the least of [game, row, model] `values` in each, or `empty`."""

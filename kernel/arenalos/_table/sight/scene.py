@@ -155,14 +155,17 @@ def with_room(scene: Scene, pieces: int, units: int, sides: int) -> Scene:
     added = start + units - len(scene.owner)  # the units start a new group, after any filler
     runs = [(start // 8 + n, (1 << min(8, units - 8 * n)) - 1, nobody) for n in range(groups)]
 
-    def longer(array: NDArray[Any], rows: ArrayLike) -> NDArray[Any]:
-        return np.concatenate([array, np.asarray(rows, array.dtype).reshape(-1, *array.shape[1:])])
+    def longer(array: NDArray[Any], rows: int, filler: Any = 0) -> NDArray[Any]:
+        whole = np.empty((len(array) + rows, *array.shape[1:]), array.dtype)
+        whole[: len(array)], whole[len(array) :] = array, filler
+        return whole
 
-    return scene._replace(
-        cylinders=longer(scene.cylinders, np.zeros((groups, 5, 8))),
-        axes=longer(scene.axes, np.zeros((groups, 4, 8))),
-        edges=longer(scene.edges, np.zeros((units * sides, 5))),
-        first=longer(scene.first, np.full(added, scene.first[-1])),
-        owner=longer(scene.owner, np.full(added, nobody)),
-        runs=longer(scene.runs, runs),
+    return Scene(
+        cylinders=longer(scene.cylinders, groups),
+        axes=longer(scene.axes, groups),
+        edges=longer(scene.edges, units * sides),
+        first=longer(scene.first, added, scene.first[-1]),
+        owner=longer(scene.owner, added, nobody),
+        envelopes=scene.envelopes,
+        runs=longer(scene.runs, groups, runs or 0),
     )

@@ -19,6 +19,7 @@ from arenalos._table.sight.kernel.arrays import (
     NORMAL_Y,
     OFFSET,
     POLYGON,
+    RADIUS,
     TOP,
     X,
     Y,
@@ -56,6 +57,14 @@ def heights_of(scene: Any, prism: Any) -> Any:
     """The bottom and the top of a prism."""
     cylinders, group, lane = scene.cylinders, prism >> 3, prism & 7
     return np.float64(cylinders[group, BOTTOM, lane]), np.float64(cylinders[group, TOP, lane])
+
+
+@inline
+def circle_of(scene: Any, prism: Any) -> Any:
+    """The x, y and radius of a circle round a prism."""
+    cylinders, group, lane = scene.cylinders, prism >> 3, prism & 7
+    x, y = np.float64(cylinders[group, X, lane]), np.float64(cylinders[group, Y, lane])
+    return x, y, np.float64(cylinders[group, RADIUS, lane])
 
 
 @inline
@@ -184,10 +193,14 @@ def comes_first(scene: Any, prism: Any, corners: Any, body: Body, ways: Any) -> 
 
     The lines run in any direction between two `ways`, given as (east, north, east, north). It is
     so if they all cross, forwards, some line that has the body before it and the prism beyond. The
-    prism's sides are tried, and then the line that faces the body from the nearest corner.
+    tangent of the prism's circle is tried, then its sides, and then the line that faces the body
+    from the nearest corner.
     """
-    east = north = 0.0
-    least = np.inf
+    x, y, radius = circle_of(scene, prism)
+    east, north, least = x - body.x, y - body.y, np.inf
+    tangent = east * x + north * y - radius * np.sqrt(east * east + north * north)
+    if _leads(east, north, ways) and support(corners, body, east, north) < tangent:
+        return True
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y, offset = side_of(scene, edge)
         if _leads(-x, -y, ways) and support(corners, body, -x, -y) < -offset:

@@ -242,6 +242,13 @@ def classify(
     """
     east, north, length, half_width, bottom, top, (start, gain) = boxes
     bounds, edges = cylinder_at(scene.cylinders, prism), with_rows(scene.edges, (5,))
+    if scene.first[prism + 1] - scene.first[prism] > 8:  # it is likely round: try its cylinder
+        x, y = splat(bounds[X]) - a[X], splat(bounds[Y]) - a[Y]
+        along, across = east * x + north * y, east * y - north * x
+        beyond = larger(larger(across, 0 - across), larger(along - length, 0 - along))
+        lanes &= beyond < half_width + bounds[RADIUS]
+        if not lanes:
+            return NONE, NONE, (NONE, NONE, NONE, NONE), gap
     left, right, first, last = splat(-FAR), splat(FAR), splat(FAR), splat(-FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = splat(edges[edge, X]) - a[X], splat(edges[edge, Y]) - a[Y]

@@ -31,6 +31,7 @@ from arenalos._table.sight.kernel.convex import (
     Body,
     body_at,
     chord,
+    circle_of,
     comes_first,
     corner_of,
     heights_of,
@@ -192,6 +193,10 @@ def _gather(scene: Any, prisms: Any, frame: Any, middle: Any, a: Any, b: Any, cr
     count, wall, deepest = 0, -1, 0.0
     low, high = min(a[LOW], b[LOW]), max(a[HIGH], b[HIGH])
     for prism in prisms:
+        circle = circle_of(scene, prism)
+        x, y = in_frame(frame, circle)
+        if (y - middle[0] - middle[1] * x) ** 2 > circle[2] ** 2 * (1 + middle[1] ** 2):
+            continue
         enter, leave, depth, left, right = _cross(scene, prism, frame, middle[0], middle[1])
         if depth > 0:
             bottom, top = heights_of(scene, prism)
