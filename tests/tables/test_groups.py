@@ -89,6 +89,24 @@ def test_the_results_of_units_follow_from_those_of_their_models(rules):
         assert (one.visible, one.cover, one.modifier, one.range) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_round_bases_block_as_containers_of_their_shape_do(seed):
+    rng, table = np.random.default_rng(seed), Table(size=(30, 30))
+    ends = rng.uniform(1, 29, (40, 2)) * (0.2, 1) + np.repeat([(0, 0), (24, 0)], 20, axis=0)
+    spots, heights = rng.uniform((9, 1), (21, 29), (40, 2)), rng.choice([1, 1.5, 3], 40)
+    rim = 0.63 * np.exp(1j * np.arange(16) * np.pi / 8)
+    crates = [
+        Piece(kind="container", outline=spot + np.c_[rim.real, rim.imag], height=height)
+        for spot, height in zip(spots, heights, strict=True)
+    ]
+    units = [*mixed(2) * 20, *(Model(height=height) for height in heights)]
+    keywords = {"groups": [0] * 40 + [1] * 40, "models_block": True}
+    shots = sight_among(table, np.r_[ends, spots], units, **keywords).visible[:40, :40]
+    walled = sight_among(Table(size=table.size, pieces=crates), ends, units[:40]).visible
+    assert 0.5 < walled.mean() < 0.99
+    assert (shots >= walled).all() and (shots != walled).mean() < 0.005  # a piece is 0.001 larger
+
+
 def test_a_model_that_only_another_unit_hides_denies_its_unit_cover():
     crater = Piece(kind="ruin", outline=[(18, 16), (22, 16), (22, 20), (18, 20)], height=1)
     table = Table(size=(30, 20), pieces=[crater], rules="11th")

@@ -86,7 +86,7 @@ def _scene(table: Table, prisms: Solids) -> Scene:
     under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
     return Scene(
         cylinders=_in_eights(cylinders, NOWHERE),
-        axes=_in_eights(boxes[:, 2:], 0),
+        axes=_in_eights(np.column_stack([boxes[:, 2:], np.zeros(len(boxes))]), 0),
         edges=edges.astype(np.float32),
         first=first.astype(np.uint32),
         owner=owner.astype(np.uint32),

@@ -34,6 +34,7 @@ from numpy.typing import NDArray
 
 X, Y, RADIUS, BOTTOM, TOP = range(5)  # the fields of a cylinder
 NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4  # the columns of `Scene.edges`, after X and Y
+INNER = 4  # the last field of `Scene.axes`
 GROUP, MEMBERS, UNDER = range(3)  # the columns of `Scene.runs`
 FIRST, COUNT, NEED = range(3)  # the columns of `Bodies.forms`
 ELLIPSE, BOX, POLYGON = range(3)  # the kinds of part
@@ -60,7 +61,7 @@ class Scene(NamedTuple):
     Attributes:
         cylinders: The bounds of each prism.
         axes: [group, field, lane]: a box round each prism, as the x and y of its two half axes. Its
-            centre is the cylinder's.
+            centre is the cylinder's. Then, only for a round base, the INNER radius of its prism.
         edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner, the outward normal of the edge
             that leaves it, and that normal's product with any point on the edge.
         first: Where each prism's edges begin, with the end last.

@@ -14,6 +14,7 @@ from arenalos._table.sight.kernel.arrays import (
     COUNT,
     EVERY_HEIGHT,
     FIRST,
+    INNER,
     NEED,
     NORMAL_X,
     NORMAL_Y,
@@ -218,6 +219,7 @@ def write_blockers(crowd: Any, game: int, first_group: int, scene: Any) -> None:
         scene.first[prism + 1], scene.owner[prism] = first + sides, first_group + at.group
         _put(scene.cylinders, prism, (at.x, at.y, model.reach, at.z, at.z + model.height))
         scene.axes[prism >> 3, 0, prism & 7] = scene.axes[prism >> 3, 3, prism & 7] = model.reach
+        scene.axes[prism >> 3, INNER, prism & 7] = model.base_radius * np.cos(np.pi / sides)
         x, y = _blocker_corner(model, crowd.outlines, 0, sides)
         for side in range(sides):
             next_x, next_y = _blocker_corner(model, crowd.outlines, side + 1, sides)

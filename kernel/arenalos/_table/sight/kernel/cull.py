@@ -31,6 +31,7 @@ from arenalos._jit.forward import inline
 from arenalos._jit.vectors import if_above, larger, load, smaller, splat, sqrt, with_rows
 from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
+    INNER,
     NORMAL_X,
     NORMAL_Y,
     OFFSET,
@@ -132,7 +133,7 @@ def _extent(box: Any, way: Any) -> Any:
 @inline
 def nearby(scene: Any, group: Any, a: Any, b: Any, ways: Any) -> Any:
     """Bits for the prisms of a group that a line from cylinder `a` to cylinder `b` may meet."""
-    others, axes = load_cylinders(scene.cylinders, group), with_rows(scene.axes, (4, 8))
+    others, axes = load_cylinders(scene.cylinders, group), with_rows(scene.axes, (5, 8))
     u, v = (
         (load(axes, group, 0), load(axes, group, 1)),
         (load(axes, group, 2), load(axes, group, 3)),
@@ -242,13 +243,6 @@ def classify(
     """
     east, north, length, half_width, bottom, top, (start, gain) = boxes
     bounds, edges = cylinder_at(scene.cylinders, prism), with_rows(scene.edges, (5,))
-    if scene.first[prism + 1] - scene.first[prism] > 8:  # it is likely round: try its cylinder
-        x, y = splat(bounds[X]) - a[X], splat(bounds[Y]) - a[Y]
-        along, across = east * x + north * y, east * y - north * x
-        beyond = larger(larger(across, 0 - across), larger(along - length, 0 - along))
-        lanes &= beyond < half_width + bounds[RADIUS]
-        if not lanes:
-            return NONE, NONE, (NONE, NONE, NONE, NONE), gap
     left, right, first, last = splat(-FAR), splat(FAR), splat(FAR), splat(-FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = splat(edges[edge, X]) - a[X], splat(edges[edge, Y]) - a[Y]
@@ -316,3 +310,34 @@ def classify(
     side = if_above(left + right, 0, 1, -1)
     unsure, hides_a, hides_b = _past_tangents(scene, prism, a, b, boxes, side)
     return lanes, closed, (on_left & ~unsure, on_right & ~unsure, hides_a, hides_b), gap
+
+
+@inline
+def classify_base(
+    scene: Any, prism: Any, a: Any, b: Any, boxes: Any, lanes: Any, rounds: Any, gap: Any
+) -> Any:
+    """`classify` for a model on a round base, by the circles inside its prism and outside it.
+
+    A model gives no cover, so to be on the left it need only leave the right open.
+    """
+    east, north, length, half_width, bottom, top, _ = boxes
+    bounds, inner = cylinder_at(scene.cylinders, prism), scene.axes[prism >> 3, INNER, prism & 7]
+    x, y, outer = splat(bounds[X]) - a[X], splat(bounds[Y]) - a[Y], bounds[RADIUS]
+    along, across = east * x + north * y, east * y - north * x
+    between = smaller(along, length - along)
+    beyond, reach = smaller(between, 0), half_width + outer
+    lanes &= beyond * beyond + across * across < reach * reach
+    if not lanes:
+        return NONE, NONE, (NONE, NONE, NONE, NONE), gap
+    if (bottom < bounds[BOTTOM]) | (top > bounds[TOP]):
+        bottom, top = _heights(a, b, length, along - outer, along + outer)
+        lanes &= ~(larger(bounds[BOTTOM] - top, bottom - bounds[TOP]) > 0)
+    clear = smaller(along - a[RADIUS], length - along - b[RADIUS]) - MARGIN
+    tall = smaller(bottom - bounds[BOTTOM], bounds[TOP] - top)
+    counts = smaller(smaller(tall, clear), load(_AS_NUMBERS, lanes, 0))
+    wide = inner - larger(across, 0 - across) - _half_width(boxes, along)
+    corners = along, across + inner, along, across - inner
+    gap, shut = _narrowed(gap, a, b, boxes, corners, counts)
+    room = outer - smaller(b[RADIUS], a[RADIUS]) + _ROUNDING
+    effects = rounds & (across > room), rounds & (0 - across > room), NONE, NONE
+    return lanes, shut | (smaller(counts, wide) > 0), effects, gap

@@ -23,6 +23,7 @@ from arenalos._table.sight.kernel.arrays import (
     FACING,
     FIRST,
     GROUP,
+    INNER,
     MEMBERS,
     NEED,
     ON_DECK,
@@ -37,6 +38,7 @@ from arenalos._table.sight.kernel.cull import (
     ALL_LANES,
     NONE,
     classify,
+    classify_base,
     cone,
     corridor,
     cylinder_at,
@@ -109,9 +111,11 @@ def _cull_tile(
                 applies = needed & ~(np.uint64(columns.ignores[tile, owner]) | blocked)
                 if not applies or _has(rows.ignores, a, owner):
                     continue
-                reached, closed, effects, gap = classify(
-                    scene, prism, here, there, boxes, applies, rounds, gap
-                )
+                if scene.axes[prism >> 3, INNER, prism & 7]:
+                    found = classify_base(scene, prism, here, there, boxes, applies, rounds, gap)
+                else:
+                    found = classify(scene, prism, here, there, boxes, applies, rounds, gap)
+                reached, closed, effects, gap = found
                 if not reached | closed:
                     continue
                 blocked |= closed
