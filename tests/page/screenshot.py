@@ -12,6 +12,6 @@ from tests.page.browser import DESKTOP, Reader, chromium
 if __name__ == "__main__":
     with chromium() as browser:
         reader = Reader(browser, DESKTOP)
-        reader.open(Path(sys.argv[1]), "#from=1414@0&to=1205")
+        reader.open(Path(sys.argv[1]), "#from=0710@8&to=0703@0")
         picture = Image.open(io.BytesIO(reader.tab.screenshot()))
     in_256_colours(picture.convert("RGB")).save(sys.argv[2], optimize=True)

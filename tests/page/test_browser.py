@@ -352,6 +352,7 @@ def test_a_difference_begins_with_one_change(reader, factory):
 def test_back_and_forward_step_through_shots(reader, factory):
     reader.open(factory, "#from=1414&to=0101")
     for label in "0816", "0512@4":
+        type_in(reader, "to", "0612")
         type_in(reader, "to", label)
         reader.tab.click("#zoom-in")
     for step, label in (-1, "0816@0"), (-1, "0101@0"), (2, "0512@4"):

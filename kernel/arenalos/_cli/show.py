@@ -206,7 +206,9 @@ def _arena_words() -> list[str]:
     A page is made to be shared, so a file goes by its name alone.
     """
     given = click.get_current_context().params
-    words = [Path(given["arena"]).name, *["--interiors"] * given["interiors"]]
+    path = Path(given["arena"])
+    is_plain = path.suffix or path.name == given["arena"]  # or it could be taken for a built-in
+    words = [path.name if is_plain else f"./{path.name}", *["--interiors"] * given["interiors"]]
     for name in ("grid_step", *EVENT_OPTIONS):
         option = "--" + name.replace("_", "-")
         for value in given[name] if isinstance(given[name], tuple) else [given[name]]:

@@ -65,7 +65,7 @@ class ArenaMap(ABC):
         framing: What a picture shows unless it asks for something else.
         page_bounds: The left, top, right and bottom of the page's map, with y downwards.
         range_steps: How many steps of `ranges` make one hex or inch.
-        reason_cost: The work of finding one shot's reasons, in about 10 ns.
+        reason_cost: The work of finding one shot's reasons, in units of about 15 ns.
     """
 
     arena: Arena

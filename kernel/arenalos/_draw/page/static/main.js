@@ -104,7 +104,8 @@ function change(wanted, typed = {}) {
   if (FIRST.some((key) => key in wanted) && comparedWith()?.every((n, menu) => n === view[FIRST[menu]])) {
     for (const key of SECOND) view[key] = -1;
   }
-  if (!linkFaults.length) writeAddress();
+  const isRefused = Object.values(typed).some((box) => box.text); // a slip is no step in the history
+  if (!linkFaults.length && !isRefused) writeAddress();
   update();
 }
 
