@@ -118,9 +118,9 @@ function adoptAddress() {
 /** Put the view in the address. A new question is a new entry in the history, for Back and Forward. */
 function writeAddress() {
   if (location.protocol === "about:") return; // a notebook's frame has no address
-  const before = askedLast;
+  const [before, text] = [askedLast, address()];
   adoptAddress();
-  if (askedLast !== before) return history.pushState(null, "", address());
+  if (askedLast !== before) return history.pushState(null, "", text);
   // Browsers limit how often an address may change, so wait for a drag to pause.
-  addressTimer = setTimeout(() => history.replaceState(null, "", address()), 100);
+  addressTimer = setTimeout(() => history.replaceState(null, "", text), 100);
 }
