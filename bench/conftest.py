@@ -25,6 +25,12 @@ def pytest_addoption(parser):
         metavar="FILE",
         help="A multi-storey arena file, to replace the generated one.",
     )
+    group.addoption(
+        "--release",
+        type=Path,
+        metavar="FOLDER",
+        help="A checkout of 4f117d9, whose rankings are timed beside these.",
+    )
 
 
 def pytest_configure(config):

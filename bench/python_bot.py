@@ -1,6 +1,7 @@
 """A bot's move ranking in plain Python: `heapq`, dicts and lookups in the same matrix.
 
 Like `rank_moves`, it is given its graph and its matrix ready-made, and it gives the same scores.
+It knows nothing of damage or of paths, so it ranks by the weights of 4f117d9, which use neither.
 """
 
 import heapq
@@ -10,7 +11,8 @@ from collections import defaultdict
 import arenalos
 from arenalos._hex.moves.kernel import arrays
 from arenalos._hex.moves.network import step_costs
-from arenalos.moves import WEIGHTS, move_table
+from arenalos.moves import move_table
+from bench.fights import RELEASED as WEIGHTS
 
 AHEAD = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))  # columns, half rows
 OFF_CENTRE = ((0, 0), (-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5))  # of each half

@@ -4,6 +4,10 @@ Each figure is the mean over seeded states all over the arena, with the enemies 
 """
 
 import functools
+import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +16,9 @@ import pytest
 import arenalos
 from arenalos._hex.model.arena import label_of, layout_of, plan_of
 from arenalos._hex.moves.surfaces import can_stand
-from arenalos.moves import rank_batch
-from bench.measure import THREADS, checksum, median_time, timed
+from arenalos.moves import rank_batch, side_hit
+from bench.fights import RELEASED
+from bench.measure import THREADS, checksum, in_turn, median_time, timed
 from bench.python_bot import PythonBot
 
 STATES = 50
@@ -76,7 +81,7 @@ def test_one_unit_against_plain_python(benchmark, scoreboard, source):
 
     counts = []
     for (at, facing, enemies), theirs in zip(states, python(True), strict=True):
-        ours = arenalos.rank_moves(arena, at, facing, enemies=enemies, **PACE)
+        ours = arenalos.rank_moves(arena, at, facing, enemies=enemies, weights=RELEASED, **PACE)
         scores = {(arena.index(m.label), m.facing, m.mode, m.cost): m.score for m in ours}
         assert scores.keys() == {move[1:] for move in theirs}
         same = [move for move in theirs if not in_a_shaft(arena, move[1])]
@@ -129,6 +134,64 @@ def test_a_batch(benchmark, scoreboard, source):
     note = f"{median_time(functools.partial(work, threads=1)) / len(at) * 1e6:.0f} us on one thread"
     what = f"{Path(source).stem}: rank_batch, the best move of a state"
     scoreboard.record(what, seconds / len(at) * 1e6, "us", check=checksum(batch.scores), note=note)
+
+
+def test_armed_against_the_release(pytestconfig, scoreboard, source):
+    """Each side is a process of its own, and they take turns."""
+    if (release := pytestconfig.getoption("--release")) is None:
+        pytest.skip("it needs --release, with a checkout of 4f117d9")
+    states, script = (
+        json.dumps(states_of(arenalos.load(source), 400)),
+        Path(__file__).parent / "rank.py",
+    )
+    folders = release / "kernel", Path(arenalos.__file__).parents[1]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    command = [sys.executable, script, source, states]
+    with (
+        subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(folders[0])}, **pipes) as old,
+        subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(folders[1])}, **pipes) as new,
+    ):
+
+        def seconds(side, work):
+            print(work, file=side.stdin, flush=True)
+            return float(side.stdout.readline())
+
+        for work in "rank_moves", "rank_batch":
+            then, now = np.transpose([[seconds(s, work) for s in (old, new)] for _ in range(41)])
+            note = f"{np.median(now) * 1e6:.0f} us, against {np.median(then) * 1e6:.0f}"
+            what = f"{Path(source).stem}: {work}, armed, against unarmed in 4f117d9"
+            scoreboard.record(what, np.median(now / then), at_most=2, note=note)
+
+
+def test_new_enemies_on_a_large_map(scoreboard):
+    """Each call has enemies where none has stood before, so their paths are not yet known."""
+    arena, rng = arenalos.from_arrays(np.zeros((90, 90), int)), np.random.default_rng(1)
+    spots = [
+        [
+            f"{column + across:02}{row + down:02}"
+            for across, down in ((0, 0), (4, 4), (-4, 4), (4, -4), (-4, -4))
+        ]
+        for column, row in rng.permutation(np.mgrid[20:70:3, 20:70:3].reshape(2, -1).T).tolist()
+    ]
+    states = [(at, 1, enemies) for at, *enemies in spots]
+    warm(functools.partial(rank_all, arena, states[:2]))
+    first = median_time(functools.partial(rank_all, arena, states), rounds=1)
+    again = median_time(warm(functools.partial(rank_all, arena, states)))
+    note = f"{first / len(states) * 1e6:.0f} us"
+    scoreboard.record(
+        "90x90: rank_moves against new enemies, in warm rankings", first / again, note=note
+    )
+
+
+def test_the_side_hit(scoreboard):
+    arena, (at, facing, enemies) = arenalos.load("factory"), states_of(arenalos.load("factory"))[0]
+    rank = warm(functools.partial(arenalos.rank_moves, arena, at, facing, enemies=enemies, **PACE))
+    moves = rank()
+    sides = functools.partial(side_hit, arena, enemies[0], moves.positions, moves.facings)
+    times = in_turn(sides, rank, setup=None, rounds=51)
+    scoreboard.record(
+        "factory: side_hit of every move, in rankings", times[0] / times[1], at_most=5
+    )
 
 
 def test_cost_follows_reach(benchmark, scoreboard):

@@ -165,6 +165,18 @@ def hexes_only():
     yield arenalos.smoke_from, arena | {"fire": "0909@8", "wind": 5}
     mover = {"arena": HEXES, "unit": Unit(), "rules": "core"}
     stances = {"prone": True, "go_prone": True, "longer_paths": True}
+    yield moves.Weapon, {"damage": 5, "ranges": (3, 6, 9), "minimum": 1, "arc": "all", "name": "a"}
+    arms = {"arena": HEXES, "weapons": ["ppc"], "gunnery": 3}
+    known = {"gunnery": 3, "facing": 2, "attacker_modifier": 1, "target_modifier": 1, "moved": True}
+
+    def against(**enemy):
+        return arenalos.rank_moves(HEXES, 0, enemies=[moves.Enemy(9, **enemy)])
+
+    yield arenalos.rank_moves, arms | {"at": 0}
+    yield against, known | {"weapons": ["ppc"], "prone": False}
+    theirs = {f"enemy_{name}": own for name, own in (known | {"walk": 2, "jump": 1}).items()}
+    theirs |= {"at": [0], "enemies": [[9]], "enemy_weapons": [["ppc"]], "anticipate": True}
+    yield moves.rank_batch, arms | theirs
     yield moves.move_table, mover
     yield moves.tracer, {"arena": HEXES, "attacker": Unit(), "target": Unit(), "rules": None}
     team = {"arena": HEXES, "at": [0, 9], "units": [Unit(), Unit(1)], "rules": None}

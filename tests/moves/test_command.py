@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import arenalos
 from arenalos import ArenaError, Model, Unit, events
 from arenalos._cli.main import main
-from arenalos.moves import FEATURES, Enemy, picture
+from arenalos.moves import FEATURES, Enemy, Weapon, picture
 
 
 def run(line, status=0):
@@ -52,6 +52,37 @@ def test_every_option_on_hexes_reaches_rank_moves():
     check(line, arenalos.rank_moves(arena, "0510@4", 2, 3, 1, enemies, **options))
 
 
+def test_weapons_reach_rank_moves():
+    line = (
+        "factory 0107 --weapon ppc+AC/20 --weapon 6.5@2/4/6/1/rear --gunnery 3 "
+        "--enemy 0110:facing=2,weapons=lrm-10+srm-6,gunnery=2,attacker-modifier=1,"
+        "target_modifier=2 --enemy 0208:weapons=none,prone=true,moved=true"
+    )
+    numbers = {"gunnery": 2, "attacker_modifier": 1, "target_modifier": 2}
+    enemies = [
+        Enemy("0110", facing=2, weapons=["lrm-10", "srm-6"], **numbers),
+        Enemy("0208", weapons=[], prone=True, moved=True),
+    ]
+    arms = {"weapons": ["ppc", "ac-20", Weapon(6.5, (2, 4, 6), 1, "rear")], "gunnery": 3}
+    check(line, arenalos.rank_moves(arenalos.load("factory"), "0107", enemies=enemies, **arms))
+
+
+def test_the_best_move_is_explained():
+    line = (
+        "factory 0107 --facing 4 --walk 0 --weapon ppc+ppc+small-laser --enemy 0110:weapons=ac-20"
+    )
+    assert run(line).stdout.split("\n\n")[1].splitlines() == [
+        "Best: stand at 0107@0, facing south. That adds 0 to its own shots, and 0 to those at it.",
+        "It can shoot enemy 1 at 0110@0, at range 3 in the front: 2 x ppc on 5+ (83%), "
+        "small-laser on 8+ (42%). That is 17.9 expected damage.",
+        "Enemy 1 at 0110@0 can shoot it, at range 3 in the front: ac-20 on 4+ (92%). "
+        "That is 18.3 expected damage.",
+    ]
+    told = json.loads(run("factory 0107 --walk 0 --enemy 1818 --json").stdout)["explanation"]
+    assert told[1].startswith("It has no shot.") and told[2] == "Nothing comes back."
+    assert "It sees enemy 1 at" in run("tournament 3,3 --enemy 8,3").stdout
+
+
 def test_every_option_on_a_table_reaches_rank_moves():
     line = (
         "tournament 19.5,26 --move 76.2mm --unit base=1 --friend 18,28:base=2 --anticipate "
@@ -65,7 +96,9 @@ def test_every_option_on_a_table_reaches_rank_moves():
 def test_the_list_has_each_positions_best_move():
     moves = arenalos.rank_moves(arenalos.load("factory"), "0713", enemies=["0814"])
     labels = list(dict.fromkeys(move.label for move in moves))
-    count, head, *rows = run("factory 0713 --enemy 0814 --top 4").stdout.splitlines()
+    count, head, *rows = (
+        run("factory 0713 --enemy 0814 --top 4").stdout.split("\n\n")[0].splitlines()
+    )
     assert count == f"{len(moves)} moves to {len(labels)} positions"
     assert head.split()[:5] == ["to", "facing", "mode", "cost", "score"]
     assert [row.split()[0] for row in rows] == labels[:4]
@@ -81,6 +114,11 @@ def test_the_list_has_each_positions_best_move():
         ("factory 0713 --weights range", "write --weights as"),
         ("factory 0713 --weights rnage=1", "Did you mean 'range'"),
         ("factory 0713 -o moves.gif", ".png or .svg"),
+        ("factory 0713 --weapon pcc", "unknown weapon 'pcc'"),
+        ("factory 0713 --weapon 5@6/3/9", "5@6/3/9: ranges are out of order"),
+        ("factory 0713 --weapon=-5@3/6/9", "-5@3/6/9: damage must be"),
+        ("factory 0713 --enemy 0801:weapons=5@3", "write a weapon as"),
+        ("tournament 3,3 --weapon ppc", "weapons is for hexes"),
         ("tournament 3,3 --jump 2", "jump is for hexes"),
     ],
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,14 +18,17 @@ from arenalos._base.toml import located
 from arenalos._cli import options
 from arenalos._cli.destination import print_way
 from arenalos._core.moves import Enemy
+from arenalos._core.weapons import GUNNERY, WEAPONS, Weapon, checked_weapons
 from arenalos._moves.values import FEATURES, checked_weights
 
 if TYPE_CHECKING:
     from arenalos._core.arena import Game
     from arenalos._moves.results import Moves
 
-_SHOWN = ("seen", "seen_by", "range", "height")
-_MOVEMENT = ("facing", "walk", "jump", "tons", "move")
+_SHOWN_ON_A_TABLE = ("seen", "seen_by", "range", "height")
+_SHOWN_ON_HEXES = ("damage_dealt", "damage_taken", "path_range", "seen")
+_OF_AN_ENEMY = [field.name for field in dataclasses.fields(Enemy) if field.kw_only]
+_WEAPON = re.compile(r"([^@]+)@(-?\d+)/(-?\d+)/(-?\d+)(?:/(-?\d+))?(?:/([a-z]+))?")
 
 
 @click.command("moves")
@@ -37,6 +41,17 @@ _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
 @click.option("--tons", type=int, metavar="N", help="The unit's weight.  [default: 50; infantry 3]")
 @click.option("--move", metavar="INCHES", help="On a table, the model's move.  [default: 6]")
 @click.option("--unit", metavar="UNIT", help="The unit that moves, as for `los --attacker`.")
+@click.option(
+    "--weapon",
+    "weapons",
+    multiple=True,
+    metavar="WEAPON",
+    help="One of its weapons. Repeat it, or join several with +. Each is one of "
+    f"{', '.join(WEAPONS)}; "
+    "or DAMAGE@SHORT/MEDIUM/LONG[/MINIMUM][/ARC], such as 10@6/12/18/3 or 5@3/6/9/rear. "
+    "Or give none.  [default: a medium Mech's]",
+)
+@click.option("--gunnery", type=int, default=GUNNERY, metavar="N", help="Its skill.  [default: 4]")
 @click.option("--prone", is_flag=True, help="The Mech starts prone.")
 @click.option("--go-prone", is_flag=True, help="List the moves that end by dropping prone too.")
 @click.option(
@@ -49,8 +64,8 @@ _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
     "enemies",
     multiple=True,
     metavar="POSITION[:UNIT]",
-    help="An enemy. Repeat it for each. For --anticipate, UNIT may hold its facing, walk, jump, "
-    "tons or move: 0801:tracked,walk=6. A VTOL may be at any level: 0505@6:vtol.",
+    help=f"An enemy. Repeat it for each. UNIT may hold its {', '.join(_OF_AN_ENEMY)}: "
+    "0801:tracked,facing=4,weapons=ppc+srm-6. A VTOL may be at any level: 0505@6:vtol.",
 )
 @click.option(
     "--friend",
@@ -59,7 +74,9 @@ _MOVEMENT = ("facing", "walk", "jump", "tons", "move")
     metavar="POSITION[:UNIT]",
     help="A unit of its own side. UNIT may hold its tons.",
 )
-@click.option("--anticipate", is_flag=True, help="Count where the enemies could move next.")
+@click.option(
+    "--anticipate", is_flag=True, help="Let enemies that have not moved answer each move."
+)
 @click.option(
     "--weights",
     metavar="FEATURE=N,...",
@@ -84,6 +101,7 @@ def command(
     unit: str | None,
     enemies: tuple[str, ...],
     friends: tuple[str, ...],
+    weapons: tuple[str, ...],
     weights: str | None,
     rules: str | None,
     top: int,
@@ -94,10 +112,11 @@ def command(
 ) -> None:
     """Rank the moves open to a unit.
 
-    It lists the best positions to end on, each with its best move.
+    It lists the best positions to end on, each with its best move, and explains the first.
 
     \b
       arenalos moves factory 0713 --facing 6 --jump 4 --enemy 0412@4 -o moves.png
+      arenalos moves factory 0107 --weapon ppc+ppc --enemy 0110:facing=1,weapons=ac-20
       arenalos moves tournament 19,26 --move 6 --enemy 32,40 --enemy 50,22:height=4
     """
     form = Path(output or ".").suffix.lower()[1:]
@@ -117,6 +136,7 @@ def command(
         "friends": [_read_other(game, "--friend", text) for text in friends],
         "rules": options.read_rules(arena, rules),
         "weights": checked_weights(changes),
+        "weapons": _read_weapons("+".join(weapons)) if weapons else None,
     }
     if to is not None:
         if output is not None or every:
@@ -130,16 +150,39 @@ def command(
     ends = np.stack([moves.positions, moves.altitudes])
     bests = np.sort(np.unique(ends, axis=1, return_index=True)[1])
     listed = moves if every else moves[bests[:top].tolist()]
-    if as_json:
-        options.print_json({"count": len(moves), "moves": _records(listed)})
-    else:
-        from arenalos._moves.results import count_in_words  # it imports Numba
+    from arenalos._cli.tactics import explained  # these import Numba
+    from arenalos._moves.results import count_in_words
 
-        shown = _SHOWN + ("threats",) * movement["anticipate"] if enemies else ()
+    arms = keywords["unit"], keywords["weapons"], keywords["enemies"]
+    told, on_hexes = explained(moves[:1], *arms, movement["anticipate"]), bool(moves.facings.any())
+    if as_json:
+        options.print_json({"count": len(moves), "moves": _records(listed), "explanation": told})
+    else:
+        shown: tuple[str, ...] = _SHOWN_ON_HEXES if on_hexes else _SHOWN_ON_A_TABLE
+        shown = shown + ("threats",) * movement["anticipate"] if enemies else ()
         shown += ("hexes", "target_modifier") * movement["longer_paths"]
         shown += tuple(name for name in ("hazard", "prone") if listed.feature(name).any())
-        click.echo(count_in_words(moves))
-        click.echo(_table(_records(listed), shown, faces=bool(moves.facings.any())))
+        table = _table(_records(listed), shown, faces=on_hexes)
+        click.echo("\n".join([count_in_words(moves), table, "", *told]))
+
+
+def _read_weapons(text: str) -> list[Weapon]:
+    """The weapons in WEAPON+WEAPON..., or in `none`."""
+    parts = [] if text.strip().lower() == "none" else text.lower().split("+")
+    return [_read_weapon(part.strip()) for part in parts]
+
+
+def _read_weapon(text: str) -> Weapon:
+    if "@" not in text:
+        return checked_weapons(text)[0]
+    if not (found := _WEAPON.fullmatch(text)) or not re.fullmatch(r"-?\d*\.?\d+", found[1]):
+        raise ArenaError(
+            f"write a weapon as DAMAGE@SHORT/MEDIUM/LONG[/MINIMUM][/ARC], such as 10@6/12/18/3, "
+            f"not {text!r}"
+        )
+    short, medium, long, minimum = (int(number or 0) for number in found.groups()[1:5])
+    arc: Any = found[6] or "front"
+    return Weapon(float(found[1]), (short, medium, long), minimum, arc, name=text)
 
 
 def _read_other(game: Game, option: str, text: str) -> Enemy:
@@ -148,13 +191,15 @@ def _read_other(game: Game, option: str, text: str) -> Enemy:
     with located(f"{option} {text}"):
         fields = options.read_fields(described)[1]
         of_unit = inspect.signature(game.traits.unit_type).parameters  # such as a hull's facing
-        movement = {name: fields[name] for name in _MOVEMENT if name in fields.keys() - of_unit}
+        movement = {name: fields[name] for name in _OF_AN_ENEMY if name in fields.keys() - of_unit}
+        if "weapons" in movement:
+            movement["weapons"] = _read_weapons(str(movement["weapons"]))
         own = [part for part in described.split(",") if _field(part) not in movement]
         return Enemy(at, options.read_unit(game, ",".join(own)), **movement)
 
 
 def _field(part: str) -> str:
-    return part.partition("=")[0].strip().lower()
+    return part.partition("=")[0].strip().lower().replace("-", "_")
 
 
 def _records(moves: Moves) -> list[dict[str, Any]]:

@@ -344,7 +344,7 @@ def _turns(
     hex_flag(runs[0][0].game, "prone", lying.any())
     each = {name: _each(name, value, count) for name, value in numbers.items()}
     each["gunnery"] = _each("gunnery", GUNNERY, count)
-    unarmed = None, [None] * len(foes), {}
+    unarmed: tuple[None, list[Any], dict[str, Array]] = None, [None] * len(foes), {}
     return Turns(starts, enemy_rows, friend_rows, foes, allies, each, lying, *unarmed)
 
 

@@ -25,7 +25,7 @@ from arenalos._hex.moves.graph import require_hexes
 from arenalos._hex.moves.kernel import fire
 from arenalos._hex.moves.matrices import Pairing, matrices_now
 from arenalos._hex.moves.network import network
-from arenalos._hex.moves.party import party_of, weapon_rows
+from arenalos._hex.moves.party import member_of, party_of, weapon_rows
 from arenalos._hex.moves.sight import empty_stops, refuse_flight
 from arenalos._hex.moves.units import places_of, position_label
 from arenalos._hex.moves.ways import whole_ways
@@ -109,7 +109,7 @@ class Match:
 
         self._shapes = shapes = list(dict.fromkeys(each.unit for each in self.units))
         pairs = itertools.product(shapes, repeat=2)
-        pairings = [Pairing(arena, rules, *pair, query.threads, query.function) for pair in pairs]
+        pairings = [Pairing(arena, rules, a, b, query.threads, query.function) for a, b in pairs]
         for pairing in pairings:
             refuse_flight(pairing)
         entrants = [
@@ -165,13 +165,14 @@ class Match:
     def _play(self, seed: int, numbers: range) -> Games:
         pairs = (np.random.default_rng([seed, number // 2, _PAIR]) for number in numbers)
         starts = self._starts.of_games(pairs, [number % 2 == 1 for number in numbers])
-        dice = map(np.array, zip(*(self.dice(seed, number) for number in numbers), strict=True))
+        dice = [self.dice(seed, number) for number in numbers]
+        first_movers, rolls = map(np.array, zip(*dice, strict=True))
         whole = np.array([each.armour for each in self.units], np.float64)
         armour, turns = np.tile(whole, (len(numbers), 1)), len(numbers) * self._turns
         fields = game.MOVE_FIELDS, game.SHOT_FIELDS, game.FALL_FIELDS
         rooms = turns * len(whole), turns * len(self._forces.weapons), armour.size
         records = [np.empty((n, len(own)), np.int64) for n, own in zip(rooms, fields, strict=True)]
-        counts = game.play(self._forces, starts, *dice, (armour, *records))
+        counts = game.play(self._forces, starts, first_movers, rolls, (armour, *records))
         moves, shots, falls = (
             dict(zip(own, record[:count].T, strict=True))
             for own, record, count in zip(fields, records, counts, strict=True)
@@ -231,7 +232,7 @@ class Match:
 
     def _as_arrays(self) -> tuple[Array, Array, Array]:
         """The `units`, `weapons` and `damage` of `Forces`."""
-        members = tuple((each.unit, each.weapons, each.tons) for each in self.units)
+        members = tuple(member_of(each.unit, each.weapons, each.tons) for each in self.units)
         party = party_of(members, len(members) - 1)
         ends = [0, *itertools.accumulate(len(each.weapons) for each in self.units)]
         rows = [
@@ -253,8 +254,8 @@ def _like_matrices() -> tuple[Array, ...]:
     return cells, modifiers, cells, modifiers
 
 
-def _checked_forces(forces: Any) -> list[list[Combatant]]:
-    lists = list | tuple
+def _checked_forces(forces: Any) -> list[list[Any]]:
+    lists: Any = list | tuple
     if not (
         isinstance(forces, lists) and len(forces) == 2 and all(isinstance(f, lists) for f in forces)
     ):

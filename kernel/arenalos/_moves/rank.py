@@ -139,7 +139,7 @@ def rank_moves(
     >>> moves = arenalos.rank_moves(arena, "0713", facing=6, jump=4, enemies=["0412@4"])
     >>> best = moves[0]
     >>> best.mode, best.path
-    ('jump', ('0713@0', '0613w@4', '0513@4'))
+    ('jump', ('0713@0', '0613w@4', '0514@0', '0413@4'))
     >>> moves.features.shape == (len(moves), len(arenalos.moves.FEATURES))
     True
     """

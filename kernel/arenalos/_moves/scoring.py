@@ -9,28 +9,28 @@ from arenalos._core.moves import MOVES, Array, Survey
 from arenalos._moves.kernel.score import INDEX, best_places, features_of, score
 from arenalos._moves.values import DEFAULT_WEIGHTS
 
-REPLIES = 8
+REPLIES = 16
 """How many good moves, each to a place of its own, an anticipated enemy chooses among."""
 
 
 class Scored(NamedTuple):
-    """A survey, with the facts of each place, and the outlook and the score of each move."""
+    """A survey, with the facts of each place, and the damage and the score of each move."""
 
     survey: Survey
     facts: Array
-    outlooks: Array
+    exchanges: Array
     scores: Array
 
     def features(self, chosen: Array) -> Array:
         """float32 [move, feature], for some of the moves."""
         moves, costs = self.survey.moves, self.survey.costs
-        return features_of(self.facts, self.outlooks, moves, costs, np.ascontiguousarray(chosen))
+        return features_of(self.facts, self.exchanges, moves, costs, np.ascontiguousarray(chosen))
 
 
 def ranked(survey: Survey, on_hexes: bool, weights: Array, top: int) -> tuple[Scored, Array]:
     """Score every move, and give the indices of each state's `top` moves, best first."""
     firsts, _, moves, costs, view, _ = survey
-    facts, outlooks, scores, keys = score((firsts, moves, costs), view[:], on_hexes, weights)
+    facts, exchanges, scores, keys = score((firsts, moves, costs), view[:], on_hexes, weights)
     if top == 1:
         keys = np.minimum.reduceat(keys, firsts[:-1, MOVES])
     elif len(firsts) == 2:
@@ -41,7 +41,7 @@ def ranked(survey: Survey, on_hexes: bool, weights: Array, top: int) -> tuple[Sc
         for own in states:
             own.sort()  # in place
         keys = np.concatenate([own[:top] for own in states])
-    return Scored(survey, facts, outlooks, scores), keys & INDEX
+    return Scored(survey, facts, exchanges, scores), keys & INDEX
 
 
 def good_moves(survey: Survey, stops: Array) -> Array:

@@ -137,7 +137,7 @@ def _given(
 ) -> list[list[int]]:
     """The checked numbers of each side's units."""
     sides = [[entrant for entrant in entrants if entrant.side == side] for side in (0, 1)]
-    lists = list | tuple | np.ndarray
+    lists: Any = list | tuple | np.ndarray
     rows = list(given) if isinstance(given, lists) and np.iterable(given) else []
     sizes = [len(row) if isinstance(row, lists) and np.iterable(row) else None for row in rows]
     if sizes != list(map(len, sides)):

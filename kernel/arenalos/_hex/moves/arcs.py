@@ -80,7 +80,7 @@ def side_hit(
     ['front', 'right']
     """
     if isinstance(arena, Tracer):
-        if not (attacker is target is rules is None):
+        if any(each is not None for each in (attacker, target, rules)):
             raise ArenaError("a tracer holds its own attacker, target and rules: give them to it")
         return np.asarray(one_side(arena, *_single(arena, origin, to, facing)), np.int8)
     require_hexes("the side hit", arena)

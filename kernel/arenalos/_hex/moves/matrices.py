@@ -36,6 +36,7 @@ MOST_POSITIONS = 8192  # for a whole matrix, of 64 MiB
 MOST_BYTES = 256 << 20  # of an arena's own matrices, and again of a structure's baselines
 _CELLS_A_SHOT = 32  # so many cells of a whole matrix cost about as much as one shot traced alone
 _MOST_PAIRINGS = 1024
+_ORIGIN = np.zeros(2, np.int32)
 
 
 class Pairing(NamedTuple):
@@ -63,7 +64,7 @@ class Pairing(NamedTuple):
         """A `Lens` for the shots among some arrays of places: by default, among any."""
         arena, compiled = self.arena, compiled_for(self.arena, self.rules, *places)
         sight = compiled.ready_for(INSIDE * plan_of(arena).interiors).as_tuples
-        west, north = compiled.shifted(np.zeros((1, 2), np.int32))[0].tolist()
+        west, north = compiled.shifted(_ORIGIN).tolist()
         bodies = body_of(self.unit)[:], body_of(self.enemy)[:]
         return Lens(sight, bodies, layout_of(arena).positions, depths(arena), (-west, -north))[:]
 
@@ -74,6 +75,7 @@ class Matrices(NamedTuple):
     arrays: tuple[Array, ...]  # a `WholeMatrix` for each way, as `gather` takes them
     terrain: Terrain
     lens: tuple[Any, ...]  # for the leans of their shots
+    rides: dict[int, Array]  # by an empty stop, the answers from there: see `sight.py`
 
     @property
     def incoming(self) -> Array:
@@ -151,6 +153,11 @@ def own_account(pairing: Pairing, coming: int = 0) -> Account:
     return account
 
 
+def open_account(pairing: Pairing) -> Account:
+    """The account in the pairing's arena as it stands, without building what it has earned."""
+    return _own_accounts(pairing.arena).of(pairing)
+
+
 def shared_account(pairing: Pairing) -> Account:
     """The account in all the arenas of one structure, with the baseline that it has earned."""
     arena, accounts = pairing.arena, _shared_accounts(pairing.arena)
@@ -188,4 +195,4 @@ def _trace(pairing: Pairing) -> Matrices:
     unit, enemy = pairing.unit, pairing.enemy
     out = whole_matrix(pairing.query(unit, enemy))
     back = out if unit == enemy else whole_matrix(pairing.query(enemy, unit))
-    return Matrices((*out, *back), layout_of(pairing.arena).terrain, pairing.lens())
+    return Matrices((*out, *back), layout_of(pairing.arena).terrain, pairing.lens(), {})

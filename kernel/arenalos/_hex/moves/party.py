@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,15 +13,31 @@ from arenalos._core.weapons import ARCS, TYPICAL, Weapon
 from arenalos._hex.moves.kernel import fire
 from arenalos._hex.moves.kernel.arcs import front_side
 
-Member = tuple[Unit | None, tuple[Weapon, ...] | None, int]
-"""A checked unit, its weapons and its tons. None is the default, which is quick to hash."""
 
-USUAL: Member = None, None, NONE
-_MECH = Unit()
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A checked unit, its weapons, and its tons or NONE. Get one from `member_of`.
+
+    It is equal only to itself, so that a tuple of them is quick to look up.
+    """
+
+    unit: Unit
+    weapons: tuple[Weapon, ...]
+    tons: int
 
 
-class Party(NamedTuple):
-    """The moving unit, its enemies and then its friends."""
+@functools.lru_cache(1024)
+def member_of(unit: Unit | None, weapons: tuple[Weapon, ...] | None, tons: int = NONE) -> Member:
+    """The one member for these. None is a Mech, or the typical weapons."""
+    return Member(unit or Unit(), TYPICAL if weapons is None else weapons, tons)
+
+
+USUAL = member_of(None, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Party:
+    """The moving unit, its enemies and then its friends. It is equal only to itself."""
 
     members: tuple[Member, ...]
     units: tuple[Unit, ...]
@@ -35,11 +51,11 @@ class Party(NamedTuple):
 @functools.lru_cache(256)
 def party_of(members: tuple[Member, ...], enemies: int) -> Party:
     """The party of some members, of whom so many after the first are enemies."""
-    units = tuple(unit or _MECH for unit, _, _ in members)
-    tons, foes = [member[2] for member in members], units[1 : 1 + enemies]
-    others = [(KINDS.index(u.kind), u.height, own) for u, own in zip(units, tons, strict=True)][1:]
+    units = tuple(member.unit for member in members)
+    others = [(KINDS.index(m.unit.kind), m.unit.height, m.tons) for m in members[1:]]
+    foes = units[1 : 1 + enemies]
     alike = [(unit, np.flatnonzero([unit == foe for foe in foes])) for unit in dict.fromkeys(foes)]
-    armed = [(unit.kind, member[1]) for unit, member in zip(units, members, strict=True)]
+    armed = [(member.unit.kind, member.weapons) for member in members]
     parts = {each: _damage_table(*each) for each in armed[: 1 + enemies]}
     ends = np.cumsum([1, *map(len, parts.values())]).tolist()
     rows = {each: (ends[n], ends[n + 1] - ends[n]) for n, each in enumerate(parts)}
@@ -61,9 +77,9 @@ def weapon_rows(weapons: tuple[Weapon, ...]) -> Array:
 
 
 @functools.lru_cache(256)
-def _damage_table(kind: str, weapons: tuple[Weapon, ...] | None) -> Array:
+def _damage_table(kind: str, weapons: tuple[Weapon, ...]) -> Array:
     """One unit's part of a damage table."""
-    rows = weapon_rows(TYPICAL if weapons is None else weapons)
+    rows = weapon_rows(weapons)
     reach, bases = int(rows[:, fire.LONG].max(initial=-1)), slice(fire.LEAST_BASE, fire.MISSES + 1)
     hexes, arcs, base = np.ogrid[: reach + 1, : fire.ANY_ARC + 1, bases]
     total = np.zeros((reach + 1, fire.ANY_ARC + 1, fire.ARC_SIZE))

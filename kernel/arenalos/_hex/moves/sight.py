@@ -1,7 +1,7 @@
 """The shots between a unit's places and its enemies, on hexes.
 
 They are traced, or read from whole matrices: `matrices.py` says when. A place that the unit reaches
-by lift is always traced, in an arena in which the car has come there too.
+by lift is traced in an arena in which the car has come there too.
 """
 
 from __future__ import annotations
@@ -21,8 +21,8 @@ from arenalos._hex.moves.air import packed
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.leans import mark_leans
 from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.kernel.view import count_observers, gather
-from arenalos._hex.moves.matrices import Account, Pairing, own_account, shared_account
+from arenalos._hex.moves.kernel.view import count_observers, gather, read_answers
+from arenalos._hex.moves.matrices import Account, Matrices, Pairing, own_account, shared_account
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.units import places_of
 from arenalos._hex.sight.compiled import compiled_for
@@ -48,17 +48,30 @@ def fill_answers(pairing: Pairing, wanted: Wanted, rides: bool) -> None:
     """
     (places, firsts, movers, slots, answers), account = wanted, own_account(pairing)
     if matrices := account.matrices:
-        if gather(matrices.arrays, True, *wanted):
-            mark_leans(matrices.lens, *wanted)
+        read_answers(matrices.arrays, matrices.lens, wanted)
     else:
         _trace_answers(pairing, account, *wanted)
     for place in _after_rides(pairing, places) if rides else ():
-        state = firsts[:, PLACES].searchsorted(place, "right") - 1
-        ridden = pairing._replace(arena=_with_car_at(pairing.arena, places.item(place)))
-        own = np.zeros((*answers.shape[:2], 1), np.uint16)
-        alone = places[place : place + 1], _ONE_PLACE, movers[state : state + 1], slots, own
-        _trace_answers(ridden, None, *alone)
-        answers[:, slots, place] = own[:, slots, 0]
+        mover = movers[firsts[:, PLACES].searchsorted(place, "right") - 1]
+        there = mover[net.OTHERS + slots]
+        answers[:, slots, place] = _from_car(pairing, matrices, places.item(place), there)
+
+
+def _from_car(pairing: Pairing, matrices: Matrices | None, stop: int, there: Array) -> Array:
+    """[way, enemy]: the answers between a lift's stop, with the car there and open, and `there`.
+
+    With matrices, those for every position are kept. Racing threads store the same.
+    """
+    if matrices is not None:
+        if stop not in matrices.rides:
+            everywhere = np.arange(len(layout_of(pairing.arena).positions))
+            matrices.rides[stop] = _from_car(pairing, None, stop, everywhere)
+        return matrices.rides[stop].take(there, axis=1)  # the shots of no unit are never read
+    movers = np.append(np.zeros(net.OTHERS, np.int64), there)[None]
+    slots, answers = np.arange(len(there)), np.zeros((2, len(there), 1), np.uint16)
+    ridden = pairing._replace(arena=_with_car_at(pairing.arena, stop))
+    _trace_answers(ridden, None, np.array([stop], np.int64), _ONE_PLACE, movers, slots, answers)
+    return answers[:, :, 0]
 
 
 def refuse_flight(pairing: Pairing) -> None:
@@ -134,13 +147,8 @@ def exposure_to(pairing: Pairing, enemies: Array, stays: Array, places: Array) -
             observers[n] = np.count_nonzero(cells, axis=0)
         account.traced += len(destinations) * len(places) // _BLOCK_CELLS_A_SHOT
     for place in _after_rides(pairing, places):
-        ridden = pairing._replace(arena=_with_car_at(arena, places.item(place)))
-        movers = np.append(np.zeros(net.OTHERS, np.int64), destinations)[None]
-        slots, shots = np.arange(len(destinations)), np.zeros((2, len(destinations), 1), np.uint16)
-        _trace_answers(ridden, None, places[place : place + 1], _ONE_PLACE, movers, slots, shots)
-        observers[:, place] = np.add.reduceat(
-            shots[IN, :, 0] & VISIBLE, firsts[:-1], dtype=np.int32
-        )
+        seen = _from_car(pairing, account.matrices, places.item(place), destinations)[IN] & VISIBLE
+        observers[:, place] = np.add.reduceat(seen, firsts[:-1], dtype=np.int32)
     return np.asarray(observers / (firsts[1:] - firsts[:-1])[:, None])
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from arenalos._base import memory
 from arenalos._base.checks import flag
+from arenalos._base.derived import derived
 from arenalos._base.errors import ArenaError
 from arenalos._base.toml import located
 from arenalos._core.arena import Question
@@ -44,9 +45,10 @@ from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves.flight import CEILING
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.matrices import Pairing, own_account
-from arenalos._hex.moves.network import in_blocks, network, network_for
-from arenalos._hex.moves.party import USUAL, Member, Party, party_of
-from arenalos._hex.moves.survey import MANY_STATES, PRONE_MECH, HexStates, survey
+from arenalos._hex.moves.network import in_blocks, network
+from arenalos._hex.moves.party import USUAL, Member, Party, member_of, party_of
+from arenalos._hex.moves.stage import MANY_STATES
+from arenalos._hex.moves.survey import PRONE_MECH, HexStates, survey
 from arenalos._hex.moves.units import (
     LIMITS,
     check_abilities,
@@ -60,7 +62,7 @@ from arenalos._hex.moves.units import (
 
 _Question = Question[HexArena, Rules, Unit]
 
-_UNKNOWN = NONE, GUNNERY, 0, 0  # the fighter of which only the position is given
+_UNKNOWN: tuple[int, ...] = NONE, GUNNERY, 0, 0  # the fighter of which only the position is given
 _STRANGER = Enemy(0)
 _PACE = {"walk": net.WALK_MP, "jump": net.JUMP_MP, "tons": net.TONS}
 _PLACES_A_JOB = 20_000  # a few milliseconds
@@ -73,16 +75,19 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
     """`Movement.survey`."""
     arena, rules, unit = query.arena, query.rules, query.attacker
     start, enemies, friends, given, prone, weapons = turn
-    facing, walk, jump, tons = [checked_own(name, given[name], unit) for name in LIMITS]
+    facing, jump = checked_number("facing", given["facing"]), checked_number("jump", given["jump"])
+    walk, tons = checked_own("walk", given["walk"], unit), checked_own("tons", given["tons"], unit)
     _refuse_inches(given["move"])
     check_abilities(unit, jump, prone or scope.go_prone)
-    at, members = [start], [(unit, None if weapons is None else checked_weapons(weapons), NONE)]
+    at, arms = [start], None if weapons is None else checked_weapons(weapons)
+    members = [member_of(unit, arms)]
     fighters, count = [facing - 1, combat_number("gunnery", given["gunnery"]), 0, 0], len(enemies)
     for number, other in enumerate((*enemies, *friends), 1):
         position, member, fighter = other, USUAL, _UNKNOWN
-        if type(other) is not str:
+        if type(other) not in (str, int):
             try:
-                position, member, fighter = _other(other)
+                read = _enemy if type(other) is Enemy else _other
+                position, member, fighter = read(other)
             except ArenaError as error:
                 raise ArenaError(f"{role(number, count)}: {error}") from None
         at.append(position)
@@ -92,13 +97,13 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
     start, *rest = numbers_of(arena, at, party.units, count)
     row = [start, facing - 1, walk, jump, tons, *rest]
     movers, fighting = np.array([row], np.int64), np.array(fighters, np.int64)
-    fighting, paces = fighting.reshape(1, -1, FIGHTER), (None, None)
+    fighting, paces, stays = fighting.reshape(1, -1, FIGHTER), None, None
     if scope.anticipate:
-        paces = _paces(movers, fighting, count, _known_of(enemies, row))
+        paces, stays = _paces(movers, fighting, count, _known_of(enemies, row))
     states = HexStates(
-        arena, rules, query.threads, query.function, party, movers, fighting, *paces, prone
+        arena, rules, query.threads, query.function, party, movers, fighting, paces, stays, prone
     )
-    return survey(states, network_for(arena, unit, rules, row), scope)
+    return survey(states, scope)
 
 
 def _other(given: Any) -> tuple[Any, Member, tuple[int, ...]]:
@@ -107,7 +112,7 @@ def _other(given: Any) -> tuple[Any, Member, tuple[int, ...]]:
     if unit is not None:
         unit = checked_unit(HEXES, "its unit", unit)
     if known is None:
-        return at, (unit, None, NONE), _UNKNOWN
+        return at, member_of(unit, None), _UNKNOWN
     facing = NONE if known.facing is None else checked_number("facing", known.facing) - 1
     tons = NONE if known.tons is None else checked_number("tons", known.tons)
     if not (known.walk is known.jump is known.move is None):
@@ -123,7 +128,10 @@ def _other(given: Any) -> tuple[Any, Member, tuple[int, ...]]:
     attacking += combat_number("attacker_modifier", known.attacker_modifier)
     dodging = combat_number("target_modifier", known.target_modifier)
     weapons: Any = known.weapons
-    return at, (unit, weapons, tons), (facing, attacking, dodging, int(known.prone))
+    return at, member_of(unit, weapons, tons), (facing, attacking, dodging, int(known.prone))
+
+
+_enemy = derived()(_other)  # an `Enemy` often serves for the rankings of a whole side
 
 
 def _known_of(enemies: Sequence[Any], mover: Sequence[int]) -> dict[str, Array]:
@@ -162,13 +170,15 @@ def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Calla
 
     def job(query: _Question, first: int, last: int, alone: bool) -> Survey:
         (arena, rules, unit), prone = _setting(query), turns.prone.item(first)
-        own: Any = [
-            None if each is None else each[first:last] for each in (movers, fighters, *paces)
-        ]
-        states = HexStates(arena, rules, query.threads, query.function, party, *own, prone, first)
-        if alone:
-            return survey(states, network_for(arena, unit, rules, movers[first].tolist()), scope)
-        return survey(states, network(arena, unit, rules), scope)
+        own = slice(first, last)
+        rows, stays = (None if each is None else each[own] for each in paces)
+        states = HexStates(
+            arena, rules, query.threads, query.function, party, movers[own], fighters[own], rows,
+            stays, prone, first,
+        )  # fmt: skip
+        if not alone:
+            network(arena, unit, rules)  # so that its states do not need a block each
+        return survey(states, scope)
 
     jobs: list[Callable[[], Survey]] = []
     for query, run in runs:
@@ -190,11 +200,11 @@ def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Calla
 
 def _party(unit: Unit, turns: Turns) -> Party:
     """The party of a batch."""
-    members: list[Member] = [(unit, checked_weapons(turns.weapons), NONE)]
+    members = [member_of(unit, checked_weapons(turns.weapons))]
     for number, own in enumerate(zip(turns.enemy_units, turns.enemy_weapons, strict=True), 1):
         with located(f"enemy {number}"):
-            members.append((own[0], checked_weapons(own[1]), NONE))
-    members += [(friend, None, NONE) for friend in turns.friend_units]
+            members.append(member_of(own[0], checked_weapons(own[1])))
+    members += [member_of(friend, None) for friend in turns.friend_units]
     return party_of(tuple(members), len(turns.enemy_units))
 
 

@@ -33,20 +33,18 @@ from arenalos._core.moves import (
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves.kernel import arrays as net
-from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.kernel.view import situate
+from arenalos._hex.moves.kernel.view import read_answers, situate
 from arenalos._hex.moves.longer import longer_moves
 from arenalos._hex.moves.matrices import Pairing
-from arenalos._hex.moves.network import in_blocks, network_for
+from arenalos._hex.moves.network import in_blocks
 from arenalos._hex.moves.party import Party, party_of
 from arenalos._hex.moves.paths import HexSearch, Paths
 from arenalos._hex.moves.sight import empty_stops, exposure_to, fill_answers
+from arenalos._hex.moves.stage import Stage, stage_for
 from arenalos._hex.moves.units import cannot_start
-from arenalos._hex.moves.ways import ways_for
 
 PRONE_MECH = Unit(height=1)  # as sight knows it
-MANY_STATES = 32  # enough that what they share is built ahead, and kept
 
 _PLAIN = Scope()
 
@@ -81,46 +79,60 @@ class _Found(NamedTuple):
     paths: Paths
 
 
-def survey(states: HexStates, table: MoveTable, scope: Scope) -> Survey:
-    """Every move of each state, on a network that covers them, and the view from each place."""
-    found = _survey(states, table, scope)
-    starts = found.firsts[:, MOVES].tolist()
-    if len(set(starts)) < len(starts):  # some state has no move
-        state = int(np.diff(starts).argmin())
-        start = states.movers.item(state, net.START)
+def survey(states: HexStates, scope: Scope) -> Survey:
+    """Every move of each state, and the view from each place.
+
+    Where networks are built `in_blocks`, there must be only one state.
+    """
+    found = _survey(states, scope)
+    counts = (
+        np.diff(found.firsts[:, MOVES]).tolist() if len(states.movers) > 1 else [len(found.moves)]
+    )
+    if 0 in counts:
+        start = states.movers.item(counts.index(0), net.START)
         error = cannot_start(states.arena, start, states.party.units[0], states.rules)
-        raise illegal_state(str(error), states.first, state)
+        raise illegal_state(str(error), states.first, counts.index(0))
     return found
 
 
-def _survey(states: HexStates, table: MoveTable, scope: Scope) -> Survey:
+def _survey(states: HexStates, scope: Scope) -> Survey:
     """`survey`, in which a unit that cannot be where it starts has no moves."""
-    searches, enemies = _searches(states, table, scope), states.party.enemies
+    arena, rules, _, _, party, movers, _, _, _, _, _ = states
+    stage = stage_for(arena, rules, party, movers, scope.sees)
+    searches, enemies = _searches(states, stage, scope), party.enemies
     places, moves, costs, firsts, _ = searches[0] if len(searches) == 1 else _joined(searches)
     paths = [(len(found.places), found.paths) for found in searches]
-    search = HexSearch(states.arena, states.movers, enemies, places, paths)
+    search = HexSearch(arena, movers, enemies, places, paths)
     if not scope.sees:
-        return Survey(firsts, places % len(table.positions), moves, costs, NO_VIEW, search)
+        return Survey(firsts, places % len(stage.table.positions), moves, costs, NO_VIEW, search)
     seen, exposure = states, NO_EXPOSURE
     if scope.anticipate:
         seen = _with_replies(states, scope.anticipate)
-        exposure = _side_by_side([_exposure(states, found) for found in searches])
-    positions, points, theirs, ranges, rides = _situate(seen, enemies, table, places, firsts)
-    answers = _side_by_side([_answers(seen, found, rides) for found in searches])
-    fire = seen.fighters, seen.party.arms, seen.party.damage
-    view = View(points, theirs, answers, exposure, ranges, enemies, *fire)
+        exposure = np.concatenate([_exposure(states, found) for found in searches], axis=-1)
+    party, counts = seen.party, (enemies, seen.party.enemies)
+    positions, points, theirs, ranges, rides = situate(
+        stage.ground, stage.ways, places, firsts, seen.movers, party.others, counts
+    )
+    if len(movers) > 1 and len(set(movers[:, net.TONS].tolist())) > 1:
+        _paths_by_weight(states, stage, places, firsts, ranges)
+    answers = _answers(seen, stage, searches[0], rides)
+    for found in searches[1:]:
+        answers = np.concatenate([answers, _answers(seen, stage, found, rides)], axis=-1)
+    view = View(
+        points, theirs, answers, exposure, ranges, enemies, seen.fighters, party.arms, party.damage
+    )
     return Survey(firsts, positions, moves, costs, view, search)
 
 
-def _searches(states: HexStates, table: MoveTable, scope: Scope) -> list[_Found]:
+def _searches(states: HexStates, stage: Stage, scope: Scope) -> list[_Found]:
     """One search for each stance that the unit may take, and one for its longer paths."""
     movers, party, usual = states.movers, states.party, net.RISES if states.prone else net.UPRIGHT
     searches = []
     for stance in [usual] + [net.LIES] * states.prone + [usual | net.DROPS] * scope.go_prone:
         places, moves, costs, firsts, work = explore(
-            table[:], movers, party.others, party.enemies, stance
+            stage.table[:], movers, party.others, party.enemies, stance
         )
-        paths = Paths(table, work, stance)
+        paths = Paths(stage.table, work, stance)
         searches.append(_Found(places, moves, costs, firsts, paths))
         if scope.longer_paths and stance == usual and len(moves):
             places, moves, costs, paths = longer_moves(paths, movers, places, moves)
@@ -141,28 +153,22 @@ def _joined(searches: Sequence[_Found]) -> _Found:
     return _Found(places, moves, costs, _one_state(places, moves), searches[0].paths)
 
 
-def _side_by_side(parts: Sequence[Array]) -> Array:
-    """Arrays whose last axis is of places, as one."""
-    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
-
-
-def _situate(
-    states: HexStates, enemies: int, table: MoveTable, places: Array, firsts: Array
-) -> tuple[Array, Array, Array, Array, bool]:
-    """What `situate` finds. States whose weights close other steps need other ways."""
-    arena, party, movers = states.arena, states.party, states.movers
-    ground = table.positions, table.depths, table.about, empty_stops(arena)
-    setting, many = (arena, party.units[0], states.rules), len(movers) >= MANY_STATES
-    ways, counts = ways_for(*setting, movers[0].tolist(), enemies, many), (enemies, party.enemies)
-    found = situate(ground, ways[:], places, firsts, movers, party.others, counts)
-    for state in np.unique(movers[:, net.TONS], return_index=True)[1] if len(movers) > 1 else ():
-        if (own := ways_for(*setting, movers[state].tolist(), enemies, many)) is not ways:
-            alike, only = movers[:, net.TONS] == movers[state, net.TONS], movers.copy()
+def _paths_by_weight(
+    states: HexStates, stage: Stage, places: Array, firsts: Array, paths: Array
+) -> None:
+    """Find the `paths` again for those states to which other steps are closed than to the first."""
+    party, movers, counts = states.party, states.movers, (states.party.enemies,) * 2
+    for state in np.unique(movers[:, net.TONS], return_index=True)[1]:
+        alike = movers[:, net.TONS] == movers[state, net.TONS]
+        ways = stage_for(
+            states.arena, states.rules, party, movers[[state] * len(movers)], True
+        ).ways
+        if ways[0] is not stage.ways[0]:
+            only, own = movers.copy(), alike.repeat(np.diff(firsts[:, PLACES]))
             only[~alike, net.OTHERS :] = NONE
-            theirs = alike.repeat(np.diff(firsts[:, PLACES]))
-            paths = situate(ground, own[:], places, firsts, only, party.others, counts)[3]
-            found[3][theirs] = paths[theirs]
-    return found
+            paths[own] = situate(stage.ground, ways, places, firsts, only, party.others, counts)[3][
+                own
+            ]
 
 
 def _pairings(states: HexStates, found: _Found) -> Iterator[tuple[Pairing, Array]]:
@@ -173,11 +179,18 @@ def _pairings(states: HexStates, found: _Found) -> Iterator[tuple[Pairing, Array
         yield Pairing(arena, rules, unit, enemy, threads, function), slots
 
 
-def _answers(states: HexStates, found: _Found, rides: bool) -> Array:
+def _answers(states: HexStates, stage: Stage, found: _Found, rides: bool) -> Array:
     """`View.answers` for one search."""
-    answers = np.zeros((2, states.party.enemies, len(found.places)), np.uint16)
-    for pairing, slots in _pairings(states, found):
-        fill_answers(pairing, (found.places, found.firsts, states.movers, slots, answers), rides)
+    (places, _, _, firsts, paths), party = found, states.party
+    answers = np.zeros((2, party.enemies, len(places)), np.uint16)
+    if rides or paths.stance or states.function or not (kept := stage.matrices()):
+        for pairing, slots in _pairings(states, found):
+            fill_answers(pairing, (places, firsts, states.movers, slots, answers), rides)
+    else:  # all that `fill_answers` would do, without its look-ups
+        for matrices, (_, slots) in zip(kept, party.alike, strict=True):
+            read_answers(
+                matrices.arrays, matrices.lens, (places, firsts, states.movers, slots, answers)
+            )
     return answers
 
 
@@ -240,8 +253,8 @@ def _enemy_surveys(states: HexStates, slot: int) -> Iterator[tuple[Array, Survey
     columns = np.where(order[1:], net.OTHERS - 1 + order[1:], net.START)
     movers = np.hstack([paces, states.movers.take(columns, axis=1)])
     waiting = np.flatnonzero((paces[:, net.START] != NONE) & ~states.stays[:, slot])
-    setting = states.arena, party.units[0], states.rules
-    for own in waiting[:, None] if in_blocks(*setting) else [waiting][: len(waiting)]:
+    apart = in_blocks(states.arena, party.units[0], states.rules)
+    for own in waiting[:, None] if apart else [waiting][: len(waiting)]:
         fighters = states.fighters[own].take(order, axis=1)
         theirs = HexStates(*states[:4], party, movers[own], fighters, None, None)
-        yield own, _survey(theirs, network_for(*setting, movers[own[0]].tolist()), _PLAIN)
+        yield own, _survey(theirs, _PLAIN)

@@ -103,14 +103,18 @@ def numbers_of(
     arena: HexArena, given: Sequence[Any], units: Sequence[Unit], enemies: int
 ) -> list[int]:
     """Checked numbers, from the labels or numbers of the moving unit, its enemies and friends."""
-    known, numbers = _known_labels(arena), []
-    for n, (at, unit) in enumerate(zip(given, units, strict=True)):
-        if not isinstance(at, str):
-            number = checked_index(role(n, enemies), at, count_numbers(arena, unit))
+    known, count = _known_labels(arena), len(layout_of(arena).positions)
+    numbers: list[int] = []
+    for at in given:
+        unit = units[len(numbers)]
+        if type(at) is int and 0 <= at < count:
+            number = at
+        elif not isinstance(at, str):
+            number = checked_index(role(len(numbers), enemies), at, count_numbers(arena, unit))
         elif (number := known.get((at, unit.kind), NONE)) == NONE:
             if len(known) >= _MOST_LABELS:
                 known.clear()
-            with located(role(n, enemies)):
+            with located(role(len(numbers), enemies)):
                 number = known[at, unit.kind] = number_of(arena, unit, at)
         numbers.append(number)
     if len(set(numbers)) < len(numbers):

@@ -35,7 +35,6 @@ from arenalos._core.moves import (
     TARGET_MODIFIER,
     TRAITS,
     Array,
-    trait_of,
 )
 from arenalos._hex.model.grid import hex_range
 from arenalos._hex.moves.kernel import arrays as net
@@ -43,6 +42,7 @@ from arenalos._hex.moves.kernel import fire
 from arenalos._hex.moves.kernel.arcs import arc_at, side_struck
 from arenalos._hex.moves.kernel.leans import mark_leans, offset_between, put_end
 from arenalos._hex.moves.kernel.search import explore
+from arenalos._hex.moves.kernel.stepping import trait_in
 from arenalos._hex.moves.kernel.view import gather, situate
 from arenalos._hex.sight.kernel.exact.resolve import trace_pairs
 from arenalos._hex.sight.kernel.live.destinations import (
@@ -54,8 +54,6 @@ from arenalos._jit.decorators import helper, inline, kernel
 from arenalos._jit.pointers import flat
 from arenalos._jit.shelf import take
 from arenalos._moves.kernel.score import bearing_of, best_places, lean_in, modifier_in, score
-
-_trait_of = inline(trait_of)
 
 # The columns of `Forces.units`. The first three are as `explore` takes another unit, the next three
 # are its arms, and then comes its Body. Units that sight cannot tell apart have one SHAPE.
@@ -115,7 +113,7 @@ def _line_up(units: Any, unit: int, order: Any) -> int:
 
 
 @kernel
-def _survey(forces: Forces, unit: int, at: Any, fighters: Any, replies: Any, weights: int) -> Any:
+def _survey(forces: Forces, unit: int, at: Any, fighters: Any, replies: Any, weights: Any) -> Any:
     """A unit's best moves, by a row of `forces.weights`.
 
     Args:
@@ -206,8 +204,8 @@ def _trace(lens: Any, places: Any, firsts: Any, movers: Any, slots: Any, answers
 @inline
 def _after(move: Any, gunnery: int, fighter: Any) -> None:
     """Write the fighter that a unit is after a move."""
-    fighter[FACED], fighter[DODGING] = move[HEADING] - 1, _trait_of(move[TRAITS], TARGET_MODIFIER)
-    fighter[ATTACKING], fighter[LYING] = gunnery + _trait_of(move[TRAITS], ATTACKER_MODIFIER), 0
+    fighter[FACED], fighter[DODGING] = move[HEADING] - 1, trait_in(move[TRAITS], TARGET_MODIFIER)
+    fighter[ATTACKING], fighter[LYING] = gunnery + trait_in(move[TRAITS], ATTACKER_MODIFIER), 0
 
 
 @kernel
@@ -247,8 +245,8 @@ def _move(
             )
             slot += 1
     record[0], record[1], record[2] = at[unit], moves[best, HEADING], moves[best, MODE]
-    record[3], record[4] = costs[best], _trait_of(traits, MOVED)
-    record[5], record[6] = _trait_of(traits, ATTACKER_MODIFIER), fighters[unit, DODGING]
+    record[3], record[4] = costs[best], trait_in(traits, MOVED)
+    record[5], record[6] = trait_in(traits, ATTACKER_MODIFIER), fighters[unit, DODGING]
 
 
 @helper

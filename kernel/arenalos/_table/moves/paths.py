@@ -37,11 +37,11 @@ class _Terrain(NamedTuple):
     spans: Array
     height: float
 
-    def legs(self, starts: Array, goals: Array) -> Array:
-        """For each goal, the inches of the cheapest straight leg from any start, or infinity."""
+    def legs(self, starts: Array, goals: Array, most: Array | float = np.inf) -> Array:
+        """For each goal, the inches of the cheapest straight leg from any start, or its `most`."""
         points, count = np.concatenate([starts, goals]), len(starts)
         inches, before = np.full(len(points), np.inf), np.full(len(points), NONE)
-        inches[:count] = 0
+        inches[:count], inches[count:] = 0, most
         walk(*self, points, np.zeros(len(points)), count, np.inf, np.inf, False, inches, before)
         return inches[count:]
 
@@ -86,8 +86,8 @@ def table_paths(
     for state in np.flatnonzero(present.any(axis=1)):
         own, foes = slice(ends[state] - counts[state], ends[state]), present[state]
         chains = ways.between(far[state, foes], near[own]) + off[state, foes, None]
-        straight = ways.terrain.legs(enemies[state, foes], places[own])
-        inches[own] = np.minimum(straight, chains.min(axis=0) + onto[own])
+        chained = chains.min(axis=0) + onto[own]
+        inches[own] = ways.terrain.legs(enemies[state, foes], places[own], chained)
     found = np.isfinite(inches)
     paths[found, PATH], paths[found, ONWARD] = inches[found], ANY_FACING
     return paths

@@ -25,7 +25,7 @@ from arenalos._hex.sight.kernel.compile import place_unit
 from arenalos._hex.sight.kernel.exact.resolve import trace_pairs
 from arenalos._hex.sight.kernel.line import is_divided
 from arenalos._hex.sight.kernel.rules import modifier_of
-from arenalos._jit.decorators import helper, inline, kernel
+from arenalos._jit.forward import helper, inline, kernel
 from arenalos._jit.pointers import flat
 
 _PICKS = Settings._fields.index("attacker_picks")
@@ -180,7 +180,7 @@ def one_arc(tracer: Any, at: int, facing: int, to: int) -> int:
 
 
 @kernel
-def one_side(tracer: Any, origin: int, to: int, facing: int) -> int:
+def one_side(tracer: Any, origin: int, to: int, facing: int) -> Any:
     """The public `side_hit`, for a `Tracer` and plain numbers."""
     _check(tracer, origin, to, facing)
     pair, facings = np.empty((1, 2), np.int64), np.empty(1, np.int64)

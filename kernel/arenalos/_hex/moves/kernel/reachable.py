@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._core.moves import HEADING, MODE, NONE, PLACE, TRAITS, trait_of
+from arenalos._core.moves import HEADING, MODE, NONE, PLACE, TRAITS
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MAX_MP, MAX_TONS, MoveTable
 from arenalos._hex.moves.kernel.search import explore
+from arenalos._hex.moves.kernel.stepping import trait_in
 from arenalos._jit.decorators import inline, kernel
-
-_trait_of = inline(trait_of)
 
 
 @inline
@@ -73,5 +72,5 @@ def reachable(
         rows[n, 0], rows[n, 1] = places[moves[n, PLACE]], moves[n, HEADING]
         rows[n, 2], rows[n, 3] = moves[n, MODE], costs[n]
         for field in range(3):  # MOVED, ATTACKER_MODIFIER and TARGET_MODIFIER
-            rows[n, 4 + field] = _trait_of(moves[n, TRAITS], field)
+            rows[n, 4 + field] = trait_in(moves[n, TRAITS], field)
     return rows

@@ -20,12 +20,15 @@ from arenalos._core.moves import (
     NONE,
     STAND,
     TARGET_BIT,
+    trait_of,
 )
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel import window
 from arenalos._hex.moves.kernel.arrays import NODE
 from arenalos._jit.decorators import inline
 from arenalos._jit.pointers import flat
+
+trait_in = inline(trait_of)  # for kernels, of which `_core` knows nothing
 
 MP_SHIFT = 16
 ONE_MP = 1 << MP_SHIFT

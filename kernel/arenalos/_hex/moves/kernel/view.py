@@ -9,9 +9,10 @@ import numpy as np
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._core.moves import IN, NONE, OUT, PLACES
 from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.kernel.leans import mark_leans
 from arenalos._hex.moves.kernel.ways import find_paths
 from arenalos._hex.moves.kernel.window import locate
-from arenalos._jit.decorators import helper, inline, kernel
+from arenalos._jit.forward import helper, inline, kernel
 from arenalos._jit.pointers import flat
 
 
@@ -74,15 +75,13 @@ def _answer(cells: Any, modifiers: Any, row: int, column: int) -> int:
 
 @kernel
 def gather(
-    matrices: Any, mutual: bool, places: Any, firsts: Any, movers: Any, slots: Any, answers: Any
-) -> bool:
+    matrices: Any, mutual: Any, places: Any, firsts: Any, movers: Any, slots: Any, answers: Any
+) -> None:
     """Read into `answers` the shots between each mover's places and its enemies in `slots`.
 
-    `matrices` holds the fields of the `WholeMatrix` for each way, OUT and then IN. Returns whether
-    any shot has sight.
+    `matrices` holds the fields of the `WholeMatrix` for each way, OUT and then IN.
     """
     out, out_modifiers, back, back_modifiers = matrices
-    any_seen = 0
     for n in range(len(movers)):
         for slot in slots:
             enemy, at = movers[n, net.OTHERS + slot], flat(places)
@@ -93,8 +92,14 @@ def gather(
                 # which would miss the CPU's cache. Reading row 0 instead avoids a branch.
                 seen = taken[place] & VISIBLE | (not mutual)
                 fired[place] = _answer(out, out_modifiers, at[place] * seen, enemy) * seen
-                any_seen |= seen
-    return any_seen != 0
+
+
+@kernel
+def read_answers(matrices: Any, lens: Any, wanted: Any) -> None:
+    """`gather` and then `mark_leans`, where sight is mutual. `wanted` is their last arguments."""
+    places, firsts, movers, slots, answers = wanted
+    gather(matrices, np.bool_(True), places, firsts, movers, slots, answers)
+    mark_leans(lens, places, firsts, movers, slots, answers)
 
 
 @kernel

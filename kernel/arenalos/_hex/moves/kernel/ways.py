@@ -7,7 +7,8 @@ Each enemy has a *row*, with an entry for each node: 0 while it is not known, an
 
 A search from the enemy fills in its row, cheapest first, and stops once it has served the places.
 Where rows are kept, a later ranking against an enemy in the same position only reads. Threads share
-them without a lock: each entry is written whole, and always with the same value.
+them without a lock: each entry is written whole, and always with the same value. Where they
+are not kept, one search starts from all the enemies together.
 """
 
 from __future__ import annotations
@@ -103,21 +104,23 @@ def reverse_steps(network: Any, tons: int, node_of: Any) -> tuple[Any, Any]:
 
 
 @kernel
-def _search(ways: Any, goal: int, row: Any, wanted: Any, count: int, most: int) -> None:
-    """Fill in an enemy's `row` until `count` nodes that are `wanted` are known, or up to `most` MP.
+def _search(ways: Any, goals: Any, row: Any, wanted: Any, count: int, most: int) -> None:
+    """Fill in the `row` of some goals until `count` nodes `wanted` are known, or to `most` MP.
 
     This is Dijkstra's search, with a bucket for each cost. A row that was searched before is
     likely to be needed again, so it is filled half as far again.
     """
     nodes, edges, size = flat(ways[0]), flat(ways[1]), len(ways[0]) - 1
     best, heads = np.empty(size, np.uint16), np.empty(LONGEST + 1, np.int32)
-    links, again = np.empty(2 * len(ways[1]) + 2, np.int32), row[goal] != 0
+    links, again = np.empty(2 * (len(ways[1]) + len(goals)), np.int32), row[goals[0]] != 0
     for node in range(size):
         best[node] = _NO_WAY
     for spent in range(LONGEST + 1):
         heads[spent] = NONE
-    best[goal], heads[0], links[0], links[1] = ANY_FACING, 0, goal, NONE
-    used, taken, spent, last = 2, 0, 0, LONGEST if again else most
+    used, taken, spent, last = 0, 0, 0, LONGEST if again else most
+    for goal in goals:
+        best[goal], links[used], links[used + 1], heads[0] = ANY_FACING, goal, heads[0], used
+        used += 2
     while spent <= last and taken < used:
         link = heads[spent] + 0
         while link != NONE:
@@ -150,17 +153,19 @@ def _range(point: Any, enemy: Any) -> int:
 
 @inline
 def _list_wanted(
-    nodes: Any, goal: int, row: Any, enemy: Any, points: Any, found: Any, places: Any
+    nodes: Any, goals: Any, slots: Any, row: Any, view: Any, found: Any, places: Any
 ) -> tuple[int, int]:
-    """List the nodes that an enemy's row lacks, and for which it may be the nearest.
+    """List the nodes that the row of some goals lacks, and to which they may be the nearest.
 
-    Returns their count, and the MP beyond which it is the nearest to none.
+    Returns their count, and the MP beyond which they are the nearest to none.
     """
     at, best, wanted, count, most = flat(found[_AT]), flat(found[_BEST]), flat(found[_WANTED]), 0, 0
     for place in range(places[0], places[1]):
-        node, so_far = at[place], best[place] >> _MP_SHIFT
-        unknown = node != NONE and not row[node] and nodes[node, REGION] == nodes[goal, REGION]
-        if unknown and _range(flat(points[place]), enemy) <= so_far:
+        node, so_far, needed = at[place], best[place] >> _MP_SHIFT, False
+        for n in range(len(goals) if node != NONE and not row[node] else 0):
+            near = _range(flat(view[0][place]), flat(view[1][slots[n]])) <= so_far
+            needed |= near and nodes[node, REGION] == nodes[goals[n], REGION]
+        if needed:
             wanted[count], count, most = node, count + 1, max(most, so_far)
     return count, most
 
@@ -200,6 +205,7 @@ def find_paths(ways: Any, starts: Any, firsts: Any, movers: Any, view: Any, enem
     (nodes, _, node_of, rows), (ends, points, theirs) = ways, view
     found, paths = np.empty((3, len(ends)), np.int32), np.empty((len(ends), 2))
     spare = np.empty(0 if len(rows) else len(nodes), np.uint16)
+    goals, slots = np.empty(enemies, np.int64), np.empty(enemies, np.int64)
     for n in range(len(movers)):
         mover, places = flat(movers[n]), (firsts[n, PLACES], firsts[n + 1, PLACES])
         nearest, hexes = _nearest(flat(starts[n]), mover, flat(theirs[n]), enemies)
@@ -207,18 +213,24 @@ def find_paths(ways: Any, starts: Any, firsts: Any, movers: Any, view: Any, enem
         for place in range(places[0], places[1]):
             found[_AT, place] = node_of[ends[place]] - 1 if len(node_of) else NONE
             found[_BEST, place] = no_way
+        present = 0
         for turn in range(enemies if len(node_of) and nearest != NONE else 0):
-            slot = (nearest + turn) % enemies  # the nearest may spare the others a search
-            enemy = mover[net.OTHERS + slot]
-            goal = NONE if enemy == NONE else node_of[enemy % len(node_of)] - 1
-            if goal != NONE:
-                row, point = rows[goal] if len(rows) else spare, flat(theirs[n, slot])
-                for node in range(len(spare)):
-                    spare[node] = 0
-                count, most = _list_wanted(nodes, goal, flat(row), point, points, found, places)
-                if count:
-                    _search(ways, goal, row, found[_WANTED], count, most)
-                _lower(flat(row), found, places)
+            slots[present] = (nearest + turn) % enemies  # the nearest may spare the rest a search
+            enemy = mover[net.OTHERS + slots[present]]
+            goals[present] = NONE if enemy == NONE else node_of[enemy % len(node_of)] - 1
+            present += goals[present] != NONE
+        together = 1 if len(rows) else max(present, 1)
+        for first in range(0, present, together):
+            some, row = goals[first : first + together], rows[goals[first]] if len(rows) else spare
+            for node in range(len(spare)):
+                spare[node] = 0
+            ends_of = points, theirs[n]
+            count, most = _list_wanted(
+                nodes, some, slots[first:], flat(row), ends_of, found, places
+            )
+            if count:
+                _search(ways, some, row, found[_WANTED], count, most)
+            _lower(flat(row), found, places)
         for place in range(places[0], places[1]):
             cost, onward = found[_BEST, place] >> _MP_SHIFT, found[_BEST, place] & ANY_FACING
             if not onward:
