@@ -6,7 +6,7 @@ BIN := .venv/bin
 UNITS := --attacker mech --attacker vehicle --target mech --target vehicle
 KERNEL_TESTS := tests/kernel tests/moves/test_random.py tests/tables/test_among.py
 
-.PHONY: demo screenshot test test-bounds lint bench wheel
+.PHONY: demo reference pictures notebooks screenshot test test-bounds lint bench wheel
 .PRECIOUS: .venv/.with-%
 
 demo: .venv/.with-plot
@@ -15,6 +15,19 @@ demo: .venv/.with-plot
 	$(BIN)/arenalos los factory 0610@8 0512@4
 	$(BIN)/arenalos show factory --from 1414@0 -o demo/factory.png
 	$(BIN)/arenalos show factory $(UNITS) -o demo/factory.html
+
+# docs/reference, from the docstrings.
+reference: .venv/.with-docs
+	$(BIN)/python tools/reference.py
+
+# docs/images, but for the screenshot.
+pictures: .venv/.with-plot
+	$(BIN)/python tools/pictures.py
+
+# Run each notebook, and save it with its output.
+notebooks: .venv/.with-test
+	$(BIN)/arenalos compile
+	$(BIN)/python -m tests.pictures.notebooks
 
 # The manual's picture of the page. It needs Chromium.
 screenshot: demo .venv/.with-test
@@ -28,10 +41,11 @@ test: .venv/.with-test
 test-bounds: .venv/.with-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile $(KERNEL_TESTS)
 
-lint: .venv/.with-lint .venv/.with-test
+lint: .venv/.with-lint .venv/.with-test .venv/.with-docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python tools/reference.py --check
 
 bench: .venv/.with-bench
 	$(BIN)/pytest -q bench $(ARGS)

@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import arenalos
 from arenalos._cli.main import main
+from tests.interface.surface import OPAQUE, python_surface
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+REFERENCE = [page for page in PAGES if page.parent.name == "reference"]
 GUIDES = [page for page in PAGES if page.parent.name == "guides"]
 BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
 
@@ -24,7 +27,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.stem}")
 def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
         path, _, anchor = link.partition("#")
@@ -35,8 +38,26 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_links_every_page():
     assert GUIDES
-    for page in PAGES[1:]:
+    for page in {*PAGES[1:]} - {*REFERENCE} | {ROOT / "docs" / "reference" / "README.md"}:
         assert f"({page.relative_to(ROOT).as_posix()})" in prose(PAGES[0])
+
+
+def test_the_reference_has_every_public_name_and_no_private_one():
+    text = "".join(page.read_text("utf-8") for page in REFERENCE)
+    sections = dict(re.findall(r"(?ms)^## `(\S+)`$(.*?)(?=^## |\Z)", text))
+    for name in python_surface().keys() - sections.keys():
+        owner, _, member = name.rpartition(".")
+        if owner.rpartition(".")[2] not in OPAQUE:
+            assert re.search(rf"(?m)^(- .*`{member}`|### `{name}`)", sections[owner]), name
+    assert not re.findall(r"\b_[A-Za-z]\w*", re.sub(r"(?ms)^```pycon.*?^```", "", text))
+
+
+def check_console(block):
+    """Run each command after a `$`, and compare what it prints with the lines under it."""
+    commands = re.findall(r"\$ arenalos (.*)\n((?:.+\n)*)", block)
+    assert commands
+    for line, shown in commands:
+        assert shown and CliRunner().invoke(main, shlex.split(line)).stdout == shown
 
 
 @pytest.mark.parametrize("page", [PAGES[0], *GUIDES], ids=lambda page: page.stem)
@@ -49,6 +70,9 @@ def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, caps
             printed = capsys.readouterr().out
         elif language == "text":
             assert printed == block
+        elif language == "console":
+            check_console(block)
+            printed = block
         elif language == "toml":
             Path("club.toml").write_text(block)
         else:
@@ -58,8 +82,9 @@ def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, caps
     assert printed is not None
 
 
-@pytest.mark.parametrize("name", ["editions", "reports", "live-games", "playouts"])
-def test_other_pages_run_and_print_what_they_show(name):
+@pytest.mark.parametrize("name", ["editions", "reports", "live-games", "playouts", "two-segment"])
+def test_other_pages_run_and_print_what_they_show(name, monkeypatch):
+    monkeypatch.chdir(ROOT)
     blocks = BLOCK.findall((ROOT / "docs" / f"{name}.md").read_text("utf-8"))
     assert blocks
     names = {}
@@ -67,5 +92,13 @@ def test_other_pages_run_and_print_what_they_show(name):
         if language == "python":
             exec(block, names)
         elif language == "console":
-            for line, shown in re.findall(r"\$ arenalos (.*)\n((?:.+\n)*)", block):
-                assert CliRunner().invoke(main, shlex.split(line)).stdout == shown
+            check_console(block)
+
+
+def test_the_figures_for_one_cut():
+    factory = arenalos.load("factory")
+    own, strict = (arenalos.los_matrix(factory, rules=r).visible for r in (None, "one-cut"))
+    page = " ".join(prose(ROOT / "docs" / "two-segment.md").split())
+    assert f"in {own.sum():,} ordered pairs" in page
+    assert f"takes away {(own & ~strict).sum():,} of those, and adds none" in page
+    assert not (strict & ~own).any()

@@ -13,7 +13,11 @@ import arenalos
 from tests.interface.surface import MODULES
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/guides/*.md")),
+]
 MISTAKES = [
     "arenalos.los_matrix(hexes, rows=3.5)",
     "arenalos.los_matrix(hexes, attacker=arenalos.Model())",

@@ -21,6 +21,7 @@ from arenalos._base.errors import ArenaError
 from arenalos._base.memory import spell_bytes
 
 StrPath = str | os.PathLike[str]
+"""A path or a name, as text or as a `pathlib.Path`."""
 
 MAX_TEXT_BYTES = 128 << 20
 _TEMPORARY_NAME = re.compile(r"\..*\.[0-9a-f]{12}\.part", re.DOTALL)

@@ -6,6 +6,7 @@ from typing import Any
 
 from arenalos._base.errors import ArenaError
 from arenalos._bulk import index
+from arenalos._bulk.index import setting_of
 from arenalos._bulk.library import Library, may_be_outdated
 
 
@@ -34,7 +35,7 @@ def contents_of(library: Library) -> dict[str, Any]:
         "matrices": len(entries),
         "files": len(sizes),
         "bytes": sum(sizes.values()),
-        "settings": dict(collections.Counter(entry.setting for entry in entries)),
+        "settings": dict(collections.Counter(map(setting_of, entries))),
         "missing": len(entries) - len(present),
         "outdated": sum(_needs_redoing(library, entry) for entry in present),
         "names": sorted({entry.arena for entry in entries}),

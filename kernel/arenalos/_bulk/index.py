@@ -33,6 +33,9 @@ class Entry:
         arena: The arena's name.
         source: The arena's file or built-in name. None if it was given as a value.
         loading: The options with which that was loaded, if any.
+        rules: The name of the variant.
+        attacker, target: The fields of each unit.
+        encoding, max_range, fingerprint: As in its `Matrix`.
         results_version: The latest version of the answers that the file is known to agree with.
         key: A digest of all that decides the matrix. Units that see alike share a key and a file.
         own_rules: Whether `rules` are the arena's own. None if an earlier release listed it.
@@ -52,10 +55,10 @@ class Entry:
     key: str
     own_rules: bool | None = None
 
-    @property
-    def setting(self) -> str:
-        """The rules, units and encoding in words."""
-        return spell_setting(self.rules, self.attacker, self.target, self.encoding, self.max_range)
+
+def setting_of(entry: Entry) -> str:
+    """An entry's rules, units and encoding in words."""
+    return spell_setting(entry.rules, entry.attacker, entry.target, entry.encoding, entry.max_range)
 
 
 def spell_setting(
@@ -65,7 +68,7 @@ def spell_setting(
     encoding: str,
     max_range: float | None,
 ) -> str:
-    """The words of `Entry.setting`."""
+    """Rules, units and an encoding in words."""
     within = "" if max_range is None else f" within {max_range:g}"
     return f"{rules}, {spell_unit(attacker)} against {spell_unit(target)}, {encoding}{within}"
 
@@ -155,7 +158,7 @@ def _is_gone(entry: Entry) -> bool:
 def _slot(entry: Entry) -> tuple[str, ...]:
     """What an entry answers. A later entry for the same thing replaces it."""
     arena = entry.source or entry.file.partition(".")[0]
-    return arena, entry.loading, entry.fingerprint, entry.setting, entry.arena
+    return arena, entry.loading, entry.fingerprint, setting_of(entry), entry.arena
 
 
 def _use(entry: Entry) -> tuple[str | None, ...]:

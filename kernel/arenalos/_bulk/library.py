@@ -15,7 +15,7 @@ from arenalos._base.files import StrPath, as_path, is_folder
 from arenalos._bulk import index
 from arenalos._bulk.blocks import PendingMatrix, checked_form
 from arenalos._bulk.corrections import Subject, may_have_changed, results_version
-from arenalos._bulk.index import Entry
+from arenalos._bulk.index import Entry, setting_of
 from arenalos._bulk.inputs import load_again
 from arenalos._bulk.keys import Filing
 from arenalos._bulk.named import find_named, missing, rules_of
@@ -117,7 +117,7 @@ class Library:
                 write_members(content := io.BytesIO(), path, source, form, blocks, shelving)
             return read_matrix(Archive(path, content.getvalue()))
         listed = [entry for entry in self._listed() if entry.fingerprint == arena.fingerprint]
-        wanted = filing.entry(next(filing.files(filing.keys))).setting
+        wanted = setting_of(filing.entry(next(filing.files(filing.keys))))
         raise missing(self.folder, f"{arena.name!r} as it is now", wanted, listed)
 
     def _find(self, filing: Filing, keys: list[str]) -> Path | None:

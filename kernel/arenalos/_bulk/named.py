@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arenalos._api.games import GAMES
 from arenalos._base.errors import ArenaError
 from arenalos._bulk.games import plainest
-from arenalos._bulk.index import Entry, spell_setting
+from arenalos._bulk.index import Entry, setting_of, spell_setting
 from arenalos._core.arena import Game
 from arenalos._core.matrix.encodings import Form
 from arenalos._core.matrix.provenance import fields_of
@@ -50,7 +50,7 @@ def find_named(
 
 def missing(folder: Path, arena: str, wanted: str, listed: list[Entry]) -> ArenaError:
     """The error for a setting that is not among an arena's entries, or whose file is gone."""
-    others = dict.fromkeys(entry.setting for entry in listed if entry.setting != wanted)
+    others = dict.fromkeys(setting for setting in map(setting_of, listed) if setting != wanted)
     has = f" It has: {'; '.join(others)}." if others else ""
     return ArenaError(
         f"{folder}: has no matrix of {arena}, for {wanted}.{has} Add it with `arenalos precompute`"

@@ -31,9 +31,10 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
-R = TypeVar("R")
+R = TypeVar("R", bound="Rules | TableRules")
 _Variant: TypeAlias = StrPath | R | RuleFunction
 Variants: TypeAlias = _Variant[R] | Iterable[_Variant[R]] | Mapping[str, _Variant[R]] | None
+"""One variant, several, or a dict from names of your own to variants."""
 
 
 class Case(NamedTuple):

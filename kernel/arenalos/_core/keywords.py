@@ -8,9 +8,11 @@ from typing import Generic, TypedDict, TypeVar
 
 from arenalos._base.threads import Progress
 from arenalos._core.rules.custom import RuleFunction
+from arenalos._core.rules.hexes import Unit
+from arenalos._core.rules.tables import Model
 
 R = TypeVar("R")  # the game's rules
-U = TypeVar("U")  # its unit
+U = TypeVar("U", bound=Unit | Model)  # its unit
 S = TypeVar("S")  # its selection of positions, or its one position
 A = TypeVar("A")  # its `area`: None for a game that has none
 

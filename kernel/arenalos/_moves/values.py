@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._core.moves import Enemy
 from arenalos._core.positions import Position
+from arenalos._core.rules.hexes import Unit
+from arenalos._core.rules.tables import Model
 
 MODES = ("stand", "walk", "run", "jump")
 """The ways of moving. Arrays of modes hold indices into this."""
@@ -58,11 +60,11 @@ _BEFORE_DAMAGE = FEATURES.index("damage_dealt")  # a list of weights may end her
 DEFAULT_WEIGHTS = np.array(list(WEIGHTS.values()))
 
 
-_Unit = TypeVar("_Unit")
+_Unit = TypeVar("_Unit", bound=Unit | Model)
 Others: TypeAlias = (
     Iterable[Position | tuple[Position, _Unit] | Enemy] | NDArray[Any] | slice | Enemy | None
 )
-"""Enemies or friends, for a game whose units are of one type."""
+"""Enemies or friends: each a position, a position with its unit, or an `Enemy`."""
 
 
 def checked_weights(weights: Weights) -> NDArray[np.float64]:

@@ -7,8 +7,18 @@ from dataclasses import dataclass
 class Sight:
     """What one unit sees of another. Printing it gives the reasons.
 
-    Cover, hindrance and modifier are 0 where the target is not visible. `range` is in hexes.
-    The `reasons` begin with the cause of the verdict, unless a unit has nothing to stand on.
+    Cover, hindrance and modifier are 0 where the target is not visible.
+
+    Attributes:
+        attacker, target: The labels of the two positions.
+        rules: The name of the variant.
+        visible: Whether the attacker sees the target.
+        cover: Whether the target has cover.
+        hindrance: The points of woods, smoke and the like between the two.
+        modifier: The whole to-hit modifier for terrain.
+        reasons: Sentences that explain the answer. The first gives the cause of the verdict,
+            unless a unit has nothing to stand on.
+        range: In hexes.
     """
 
     attacker: str

@@ -11,7 +11,7 @@ from arenalos._core.rules.tables import TableRules
 from arenalos._draw import looks
 from arenalos._draw.arena_map import Painted
 from arenalos._draw.surface import Floats, Surface
-from arenalos._table.model.pieces import Piece
+from arenalos._table.model.pieces import Piece, openings_of
 from arenalos._table.model.table import Table, areas_of, objective_area
 from arenalos._table.model.tolerances import SKIN
 
@@ -151,7 +151,7 @@ class TableScenery:
             if storey and not floor:
                 continue
             ceiling = min((top.height for top in tops if top.storey > storey), default=np.inf)
-            for wall, windows in zip(piece.walls, piece.openings, strict=True):
+            for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
                 if (wall.height or piece.height) <= floor:
                     continue
                 width = max(wall.thickness * surface.points / surface.line_scale, 2)

@@ -190,7 +190,7 @@ class Piece:
                     f"{part} lies outside the ruin. Its points are in the table's coordinates, "
                     "as the ruin's are"
                 )
-        used = {window for windows in self.openings for window in windows}
+        used = {window for windows in self._openings for window in windows}
         for number, window in enumerate(self.windows, 1):
             if window not in used:
                 raise ArenaError(
@@ -199,13 +199,17 @@ class Piece:
                 )
 
     @lazy
-    def openings(self) -> tuple[tuple[Window, ...], ...]:
-        """For each of the `walls`, the windows that open it."""
+    def _openings(self) -> tuple[tuple[Window, ...], ...]:
         return _openings(self.walls, self.windows, self.height)
 
     def opens(self, window: Window, wall: Wall) -> bool:
         """Whether `window` runs along `wall`, rather than across or past it."""
         return bool(_openings([wall], [window], self.height)[0])
+
+
+def openings_of(piece: Piece) -> tuple[tuple[Window, ...], ...]:
+    """For each of a piece's walls, the windows that open it."""
+    return piece._openings
 
 
 def check_openings(count: int) -> None:

@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
-from arenalos._table.model.pieces import Piece, Wall, Window
+from arenalos._table.model.pieces import Piece, Wall, Window, openings_of
 from arenalos._table.model.shapes import convex_parts, polygons
 
 SKY = 4000.0
@@ -91,7 +91,7 @@ def _indexed(fields: list[Any]) -> Solids:
 def closed_windows(pieces: Sequence[Piece], height: float) -> Iterator[Slab]:
     """What fills the windows and doors of dense walls up to `height`. A notch in a top is open."""
     for number, piece in enumerate(pieces):
-        for wall, windows in zip(piece.walls, piece.openings, strict=True):
+        for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
             if not windows or (wall.category or piece.category) != "dense":
                 continue
             body = _body(wall)
@@ -123,7 +123,7 @@ def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
     elif piece.kind == "walkway":
         bottom = max(piece.height - piece.thickness, 0.0)
         yield "deck", own, footprint, bottom, piece.height
-    for wall, windows in zip(piece.walls, piece.openings, strict=True):
+    for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
         category, top = wall.category or piece.category, wall.height or piece.height
         yield from (("wall", category, *slab) for slab in _wall_slabs(wall, windows, top))
     for floor in piece.floors:

@@ -30,6 +30,7 @@ from arenalos._table.model.pieces import (
     all_of,
     check_openings,
     name_of,
+    openings_of,
     set_fields,
 )
 from arenalos._table.model.writer import changed_fields, table_text
@@ -86,7 +87,7 @@ class Table(Displayed):
             rules=given if isinstance(given, TableRules) else TableRules.named(given),
             name=name_of(self.name),
         )
-        check_openings(sum(len(windows) for piece in self.pieces for windows in piece.openings))
+        check_openings(sum(len(windows) for piece in self.pieces for windows in openings_of(piece)))
         self._check_on_table()
         self._check_grid()
         for what, marks in (("zones", self.zones), ("objectives", self.objectives)):

@@ -28,7 +28,7 @@ Places: TypeAlias = Position | Sequence[Position]
 """Where a unit stands: one position, or one for each of its models. A list of bare numbers is
 always one point, and never several indices."""
 Models: TypeAlias = Model | Sequence[Model] | None
-"""What it is made of: one Model for all its places, or one for each."""
+"""A unit's models: one `Model` for all its places, or one for each."""
 
 MAX_MODELS = 200
 
