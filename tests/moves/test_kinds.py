@@ -223,7 +223,7 @@ def test_a_batch_names_the_state_that_cannot_start():
 
 def test_terrain_that_is_not_priced_warns_once():
     icy = board("sky:1", "")
-    with pytest.warns(ArenaWarning, match="not priced.*sky"):
+    with pytest.warns(ArenaWarning, match="no known movement cost.*sky"):
         rank_moves(icy, "0101")
     with warnings.catch_warnings(action="error"):
         rank_moves(events.place_smoke(icy, "0102").arena, "0101", unit=HOVER)

@@ -55,8 +55,9 @@ def on_table(los: Matrix[Any, Any], table: Table | None) -> Measure | None:
     rules: Any = table and table.rules if isinstance(los.rules, CustomRules) else los.rules
     if rules is None or (table is None and rules.ruin_proxy):
         message = (
-            f"the ranges on {name!r} are left empty: its ruins decide some, and a matrix does not "
-            "hold them. Give the table, as `--arena` or `arena=`, or keep a library's sources"
+            f"the ranges on {name!r} are left empty: its rules measure from a ruin's edge, and a "
+            "matrix does not hold the ruins. Give the table as `--arena` or `arena=`. For a "
+            "library, put the table's file back where it was"
         )
         warnings.warn(message, ArenaWarning, stacklevel=2)
         return None

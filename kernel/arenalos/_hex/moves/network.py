@@ -150,7 +150,9 @@ def _burning(arena: HexArena) -> Array:
     if not plan.unpriced <= warned:
         warned |= plan.unpriced
         names = ", ".join(sorted(plan.unpriced))
-        message = f"{arena.name} has terrain that is not priced, so moves ignore it: {names}"
+        message = (
+            f"{arena.name} has terrain with no known movement cost, so moves ignore it: {names}"
+        )
         warnings.warn(message, ArenaWarning, stacklevel=2)
     burning, land = np.zeros(len(places), np.bool_), plan.terrain
     if land.fire.any():

@@ -50,8 +50,8 @@ def _boxes_as_sizes(typed: Named, size: tuple[float, float]) -> Iterator[Mistake
                 as_read = _box(min(x, width), min(y, depth), max(x, width), max(y, depth))
                 text = (
                     f"a box is two corners, so {_box(x, y, width, depth)} is read as {as_read}. "
-                    f"For {width:g} by {depth:g} inches write {meant}; else put the lower "
-                    "numbers first"
+                    f"For {width:g} by {depth:g} inches write {meant}. If you meant "
+                    "two corners, put the lower numbers first"
                 )
                 yield where, text
 
