@@ -8,7 +8,7 @@ import pytest
 import arenalos
 from arenalos import Model
 from arenalos.moves import rank_batch
-from bench.measure import median_time
+from bench.measure import in_turn, median_time
 
 ARMY = [
     *[Model()] * 20,
@@ -67,7 +67,7 @@ def test_fourteen_units(scoreboard, name):
     games = (leaders[:, :, None] + np.stack([steps.real, steps.imag], axis=-1)).reshape(25, 70, 2)
 
     def among(**more):
-        return each_game(games, lambda at: arenalos.sight_among(table, at, rules="11th", **more))
+        return lambda at: arenalos.sight_among(table, at, rules="11th", **more)
 
     def one_shot(at):
         at = at[arenalos.tabletop.fits(table, Model(), at)]
@@ -75,7 +75,9 @@ def test_fourteen_units(scoreboard, name):
             table, at[:5], at[5:10], others=at[10:], rules="11th"
         )
 
-    plain, grouped = among(), among(groups=np.arange(70) // 5)
+    works = among(), among(groups=np.arange(70) // 5)
+    setups = [itertools.cycle(games).__next__ for _ in works]
+    plain, grouped = 1e3 * np.array(in_turn(*works, setup=setups, rounds=3 * len(games)))
     what = f"{name}, 11th: 70 models in 14 units"
     scoreboard.record(
         f"{what}, against no blocking", grouped / plain, at_most=4, note=f"{grouped:.2f} ms"

@@ -11,6 +11,9 @@ import pytest
 from tests.interface.surface import command_surface, python_surface, shown_commands, shown_names
 
 RELEASES = sorted(Path(__file__).with_name("released").glob("*.jsonl"))
+# A default that has changed, but means what it did in every call that a release allowed. Without
+# `groups`, None is False: `tests/tables/test_groups.py` checks that.
+SAME_MEANING = {("arenalos.sight_among", "models_block"): (" False", " None")}
 
 
 def released(path, part):
@@ -37,6 +40,9 @@ def broken_calls(old, new):
 def test_every_released_name_takes_its_released_arguments(release):
     old, new = released(release, "python"), python_surface()
     assert old.keys() - new.keys() == set()
+    for (name, parameter), (was, now) in SAME_MEANING.items():
+        if name in old:
+            old[name] = [each.replace(parameter + was, parameter + now) for each in old[name]]
     called = [name for name in old if old[name] is not None]
     assert [(name, p) for name in called for p in broken_calls(old[name], new[name])] == []
 

@@ -111,8 +111,8 @@ def _called(kind: str, name: str) -> str:
 
 
 def _name(piece: Piece) -> str:
-    """A piece's name and kind, with its category unless that is dense."""
-    is_usual = piece.category == Piece.category
+    """A piece's name and kind, with its category unless that is the default."""
+    is_usual = piece.category == (None if piece.kind == "walkway" else "dense")
     return _called(piece.kind if is_usual else f"{piece.category} {piece.kind}", piece.name)
 
 

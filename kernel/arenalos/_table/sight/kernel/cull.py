@@ -241,7 +241,7 @@ def classify(
     along, across, up, or the normal of one of its own edges. Most prisms miss every corridor by
     the first two, so those are tried first.
     """
-    east, north, length, half_width, bottom, top, (start, gain) = boxes
+    east, north, length, half_width, bottom, top, (_, gain) = boxes
     bounds, edges = cylinder_at(scene.cylinders, prism), with_rows(scene.edges, (5,))
     left, right, first, last = splat(-FAR), splat(FAR), splat(FAR), splat(-FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
@@ -257,16 +257,11 @@ def classify(
 
     left_at = right_at = splat(0)
     outside = clear_a = clear_b = splat(-FAR)
-    to_left = to_right = splat(FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = splat(edges[edge, X]) - a[X], splat(edges[edge, Y]) - a[Y]
         along, across = east * x + north * y, east * y - north * x
         left_at = if_above(left, across, left_at, along)
         right_at = if_above(across, right, right_at, along)
-        to_left, to_right = (
-            smaller(across - gain * along, to_left),
-            smaller(0 - across - gain * along, to_right),
-        )
         x, y = edges[edge, NORMAL_X], edges[edge, NORMAL_Y]
         from_a = splat(a[X] * x + a[Y] * y - a[RADIUS] - edges[edge, OFFSET])
         from_b = b[X] * x + b[Y] * y - b[RADIUS] - edges[edge, OFFSET]
@@ -294,7 +289,7 @@ def classify(
     closed = (between > 0) | apart & (smaller(middle, length - middle) > MARGIN)
     closed &= lanes & (smaller(wide, tall) > 0)
     above = larger(bounds[BOTTOM] - top, bottom - bounds[TOP])
-    lanes &= ~(larger(larger(outside - MARGIN, above), larger(to_left, to_right) - start) > 0)
+    lanes &= ~(larger(outside - MARGIN, above) > 0)
     if not lanes & ~closed:
         return lanes, closed, (NONE, NONE, NONE, NONE), gap
     counts = smaller(smaller(tall, clear), load(_AS_NUMBERS, lanes, 0))
