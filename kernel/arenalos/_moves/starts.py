@@ -139,7 +139,7 @@ def _given(
     sides = [[entrant for entrant in entrants if entrant.side == side] for side in (0, 1)]
     lists: Any = list | tuple | np.ndarray
     rows = list(given) if isinstance(given, lists) and np.iterable(given) else []
-    sizes = [len(row) if isinstance(row, lists) and np.iterable(row) else None for row in rows]
+    sizes = [len(list(row)) if isinstance(row, lists) and np.iterable(row) else 0 for row in rows]
     if sizes != list(map(len, sides)):
         raise ArenaError(
             f"starts must be two lists with a position for each unit, {len(sides[0])} and "
