@@ -32,13 +32,14 @@ _FORCES = {
         Combatant(walk=4, tons=70, armour=150, weapons=["ppc", "ppc", "medium-laser"]),
     ),
     "brawlers": (
-        Combatant(walk=5, jump=5, tons=55, armour=125, weapons=["medium-laser"] * 3 + ["srm-6"]),
+        Combatant(walk=5, jump=5, tons=40, armour=82, weapons=["medium-laser"] * 3 + ["srm-6"]),
     )
     * 4,
-    "snipers": (Combatant(walk=4, tons=55, armour=100, weapons=["ppc", "lrm-10", "ac-5"]),) * 4,
+    "snipers": (Combatant(walk=4, tons=65, armour=112, weapons=["ppc", "large-laser", "lrm-10"]),)
+    * 4,
 }
 FORCES = MappingProxyType(_FORCES)
-"""The built-in forces. The first is the default."""
+"""The built-in forces, which are roughly matched. The first is the default."""
 
 
 class Force(NamedTuple):
