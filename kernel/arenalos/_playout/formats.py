@@ -67,7 +67,10 @@ def with_interval(measure: Measure, estimate: Estimate, sign: str = "") -> str:
 
 
 def _interval(measure: Measure, estimate: Estimate, sign: str = "") -> str:
-    return f"({measure.spelt(estimate.low, sign)} to {measure.spelt(estimate.high, sign)})"
+    """The brackets of an estimate. An end of a change that would read as 0 gets another place."""
+    ends, zero = (estimate.low, estimate.high), measure.spelt(0, "+")
+    finer = any(end and measure.spelt(end, sign) == zero for end in ends)
+    return "({} to {})".format(*(measure.spelt(end, sign, finer) for end in ends))
 
 
 def table(variant: PlayedVariant) -> str:

@@ -22,8 +22,10 @@ class Measure(NamedTuple):
     above: str
     below: str
 
-    def spelt(self, value: float, sign: str = "") -> str:
+    def spelt(self, value: float, sign: str = "", finer: bool = False) -> str:
         """A value, or with the `sign` "+" a change, which for a share is in points.
+
+        `finer` gives one more decimal place.
 
         >>> MEASURES["win_rate"].spelt(0.512), MEASURES["win_rate"].spelt(0.012, "+")
         ('51.2%', '+1.2')
@@ -31,8 +33,8 @@ class Measure(NamedTuple):
         if not math.isfinite(value):
             return "?"
         if self.unit:
-            return f"{value:{sign}z.2f}"
-        return f"{100 * value:{sign}z.1f}" + "%" * (not sign)
+            return f"{value:{sign}z.{2 + finer}f}"
+        return f"{100 * value:{sign}z.{1 + finer}f}" + "%" * (not sign)
 
 
 MEASURES = {
