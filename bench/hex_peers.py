@@ -86,24 +86,22 @@ class Rays:
         return functools.partial(self._scene.cast, *self._of(rows)), len(rows) * len(self._eyes)
 
 
-def shadowcasting(arena, positions=None):
-    """A function that casts libtcod's field of view from some positions, and its count of pairs.
-
-    By default it casts one from every cell.
+def shadowcasting(arena):
+    """A function that casts libtcod's field of view from some positions: by default every cell.
 
     The hexes are flat squares. A cell is opaque if it has any woods, or stands two levels above
     most of the map. Counting light woods ends the scan early, in libtcod's favour.
+    The count of the pairs of cells is returned too.
     """
     tops = _tops(arena)
     clear = np.ascontiguousarray(
         (tops < np.median(tops) + 2) & (layout_of(arena).terrain.woods == 0)
     )
     cells = list(np.ndindex(clear.shape))
-    if positions is not None:
-        cells = layout_of(arena).positions[positions, :2].tolist()
+    own_cells = list(map(tuple, layout_of(arena).positions[:, :2].tolist()))
 
-    def from_each_cell():
-        for cell in cells:
-            tcod.map.compute_fov(clear, tuple(cell), algorithm=tcod.constants.FOV_SHADOW)
+    def cast(positions=None):
+        for cell in cells if positions is None else [own_cells[n] for n in positions]:
+            tcod.map.compute_fov(clear, cell, algorithm=tcod.constants.FOV_SHADOW)
 
-    return from_each_cell, len(cells) * clear.size
+    return cast, clear.size**2

@@ -30,13 +30,9 @@ def test_views(scoreboard, medium_board, way, count):
     """Each turn looks from new places, and libtcod then looks from the same ones."""
     arena, rng, times = arenalos.load(medium_board), random.Random(count), []
     seen = WAYS[way](arena, scattered(arena, count, rng))
+    works = functools.partial(WAYS[way], arena), hex_peers.shadowcasting(arena)[0]
     for _ in range(101):
-        places = scattered(arena, count, rng)
-        ours, (theirs, _) = (
-            functools.partial(WAYS[way], arena, places),
-            hex_peers.shadowcasting(arena, places),
-        )
-        times.append(in_turn(ours, theirs, setup=None, rounds=1))
+        times.append(in_turn(*works, setup=scattered(arena, count, rng).copy, rounds=1))
     ours, theirs = np.median(times, axis=0) / count
     scoreboard.record(
         f"{medium_board.stem}: a view of {count} by {way}, times libtcod's time",

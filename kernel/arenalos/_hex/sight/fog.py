@@ -54,7 +54,7 @@ def _look(
 ) -> None:
     """Make a cell of `seen` visible for each target that a `unit` at any of `places` sees.
 
-    `games` has the row of `seen` for each place, in rising order.
+    `games` has the row of `seen` for each place.
     """
     count = len(targets.table)
     if _MANY * len(places) < count and compiled.built_share <= BUILT_UP:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from arenalos._base.threads import Progress
 from arenalos._hex.sight.compiled import Compiled, StoodUnits
+from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells
 from arenalos._hex.sight.kernel.window import Window, window_around
 
@@ -40,9 +41,11 @@ class Job:
         self.window = window = window_around(one, other, min(one.lowest_eye, other.lowest_eye), 0)
         self.eye_span = window.highest_eye - window.datum
         self.reach = compiled.settings.sight_range
-        self.is_limited = self.reach < longest_range(window)
-        within = 3 * self.reach * (self.reach + 1) + 1  # hexes
-        self.pairs = min(cells.size, cells.size * within // (window.columns * window.rows) + 1)
+        self.is_limited = self.reach < arrays.ANY_RANGE and self.reach < longest_range(window)
+        self.pairs = cells.size
+        if self.is_limited:
+            within = 3 * self.reach * (self.reach + 1) + 1  # hexes
+            self.pairs = min(cells.size, cells.size * within // (window.columns * window.rows) + 1)
         self.threads, self._progress = threads, progress
 
     def threads_for(self, work: int) -> int:

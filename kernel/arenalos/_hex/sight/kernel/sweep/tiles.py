@@ -83,7 +83,9 @@ def _list_lowest(scene: SweepScene, tile: Tile, step: int, vectors: Ints) -> int
         layer_start(scene.layers, scene.far, 0) + step,
     )
     spans = _paired(scene, tile, tile.west, step), _paired(scene, tile, tile.west + 1, step)
-    for _ in range(tile.west, tile.end):
+    if not tile.buffered:  # each vector spans several columns of a thin map, so they are one run
+        spans = (max(tile.start, -step), tile.stop), spans[1]
+    for _ in range(tile.west, tile.end if tile.buffered else tile.west + 1):
         first, end = spans[0]
         at, spans = max(at, first), (spans[1], (first + pitch, end + pitch))
         while at < end:

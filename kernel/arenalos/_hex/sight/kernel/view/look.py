@@ -83,6 +83,8 @@ def _look_along(
         eyes = spread(units, (layer * UNIT_PLANES + EYE) * size + at, past)
         states = spread(units, (layer * UNIT_PLANES + STATE) * size + at, past)
         on_side &= eyes > -1
+        if not lane_bits(on_side):
+            break
         found = follow(
             rules, sector, fan, Targets(on_side & (states & needed == needed), eyes, states)
         )

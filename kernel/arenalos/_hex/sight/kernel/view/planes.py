@@ -64,7 +64,7 @@ class ViewPlanes(NamedTuple):
     tops: Bytes  # [axis, plane of `sweep/planes.py`, address]
     units: Bytes  # [axis, layer, plane, address]
     indices: Ints  # [axis, layer, address]: each unit's row among the targets
-    spans: Ints  # [axis, file, first or end]: the addresses between which the file has units
+    spans: Ints  # [axis, file, first or end]: the addresses between which it is in the window
 
 
 @inline
@@ -166,16 +166,26 @@ def _stand(window: Window, targets: Ints, planes: ViewPlanes) -> None:
             continue
         here = targets[n, arrays.ADDRESS] + 0
         layer, before = layer + 1 if here == before else 0, here
-        for axis in range(AXES):
-            file, at = file_and_address(window, planes, axis, targets, n)
-            planes.units[axis, layer, EYE, at] = targets[n, arrays.EYE] - window.datum
-            planes.units[axis, layer, STATE, at] = targets[n, arrays.STATE]
+        column, row = targets[n, arrays.COLUMN] - window.west, targets[n, arrays.ROW] - window.north
+        eye, state = targets[n, arrays.EYE] - window.datum, targets[n, arrays.STATE]
+        for axis, at in enumerate(_addresses(window, planes.pitches, column, row)):
+            planes.units[axis, layer, EYE, at], planes.units[axis, layer, STATE, at] = eye, state
             planes.indices[axis, layer, at] = n
             if layer:
                 planes.units[axis, layer - 1, STATE, at] |= UNDER_ANOTHER
-            first, end = planes.spans[axis, file, 0], planes.spans[axis, file, 1]
-            planes.spans[axis, file, 0] = min(first, at) if end else at
-            planes.spans[axis, file, 1] = max(end, at + 1)
+
+
+@inline
+def _span_files(window: Window, planes: ViewPlanes) -> None:
+    """Fill the `spans`. Every file starts and ends on the window's border."""
+    for column in range(window.columns):
+        inside = 0 < column < window.columns - 1
+        for row in range(0, window.rows, max(window.rows - 1, 1) if inside else 1):
+            files = coordinates(window, column, row)
+            for axis, at in enumerate(_addresses(window, planes.pitches, column, row)):
+                first, end = planes.spans[axis, files[axis], 0], planes.spans[axis, files[axis], 1]
+                planes.spans[axis, files[axis], 0] = min(first, at) if end else at
+                planes.spans[axis, files[axis], 1] = max(end, at + 1)
 
 
 @inline
@@ -191,7 +201,10 @@ def _depth(targets: Ints) -> int:
 def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tuple[Any, ...]:
     """The `ViewPlanes` of some sorted targets in the window `frame`, as a plain tuple."""
     voxels, rules, window = Voxels(*sight[0]), Settings(*sight[1]), Window(*frame)
-    count = POINTS + max(min(count_features(voxels, window)[0], most_points(rules)), 2)
+    points = (
+        min(count_features(voxels, window)[0], most_points(rules)) if most_points(rules) > 2 else 0
+    )
+    count = POINTS + max(points, 2)
     terrain = TerrainPlanes(
         window,
         np.empty((count, window.size), np.int8),
@@ -223,4 +236,5 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
     for axis in range(AXES):
         _look_ahead(planes.tops[axis])
     _stand(window, targets, planes)
+    _span_files(window, planes)
     return planes[:]
