@@ -258,7 +258,15 @@ def _judge_source(
     # Unless every cell is wanted, `shadows.py` has already closed the lines that one wall can.
     closing, reach = scene.walls.total * may_close * scene.everything, scene.rules.sight_range
     total = choose_targets(
-        scene.targets, source, after, reach, view, closing, rows.wanted, rows.chosen
+        scene.targets,
+        source,
+        after,
+        reach,
+        view,
+        closing,
+        not scene.everything,
+        rows.wanted,
+        rows.chosen,
     )
     batch.first_units[0] = source.first_unit
     for layer in range(source.depth):

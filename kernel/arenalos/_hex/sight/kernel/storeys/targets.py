@@ -91,6 +91,7 @@ def choose_targets(
     reach: int,
     view: Levels,
     closing: int,
+    sparse: bool,
     wanted: Bytes,
     chosen: Ints,
 ) -> int:
@@ -98,8 +99,8 @@ def choose_targets(
 
     Only points within `reach`, whose units come after unit number `after`, count. One at the end of
     a divided line is listed twice, once for each version. The list starts at place 1 of `chosen`.
-    Points with eyes outside the source's chunks come last, so that fewer batches need those chunks.
-    Returns the list's length.
+    If the wanted ones are `sparse`, those with eyes outside the source's chunks come last, so that
+    fewer batches need other chunks. Returns the list's length.
     """
     at, later = 1, len(chosen) - 2  # those to come last wait at the end
     for first in range(0, targets.total, WIDTH):
@@ -118,9 +119,11 @@ def choose_targets(
             lanes &= ~panels.parted(view, closing, arc, angles, distances, eyes)
         lanes &= ~lane_bits((across == 0) & (down == 0))
         divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
-        low, high = _halves(load(targets.places[BANDS_WORD], first))
-        outside = lanes & lane_bits((high > source.high | 7) | ~(low > (source.low & -8) - 1))
-        lanes &= ~outside
+        outside = 0
+        if sparse:
+            low, high = _halves(load(targets.places[BANDS_WORD], first))
+            outside = lanes & lane_bits((high > source.high | 7) | ~(low > (source.low & -8) - 1))
+            lanes &= ~outside
         while lanes:
             lane = trailing_zeros(lanes)
             lanes &= lanes - 1
