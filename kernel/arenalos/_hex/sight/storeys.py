@@ -92,7 +92,7 @@ class _SetUp:
             end_busy=0,
         )
         fill_bands(self.sight, self.window[:], bands[:])
-        busy = bands.words[:, 1:].any(axis=(0, 1, 2)).nonzero()[0].tolist() if words > 1 else []
+        busy = np.flatnonzero(bands.words[:, 1:].any(axis=(0, 1, 2))).tolist() if words > 1 else []
         return bands._replace(first_busy=busy[0], end_busy=busy[-1] + 1) if busy else bands
 
     @lazy
