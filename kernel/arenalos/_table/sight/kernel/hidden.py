@@ -46,6 +46,7 @@ _COARSEST = 0.32  # the same in the first pass, so that a large hidden part is f
 _OVERHUNG = 1 << 8  # added to a NEED: a line may pass under a prism, so a lower eye may see more
 # The first eyes: how far ahead and to the left each is, and what share of the way down.
 _EXTREMES = np.array([(1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 1, 1), (0, -1, 1)], np.float64)
+_PATIENCE, _TRIES = 12, 6  # after so many searches, so many more eyes are tried before each
 _POINT = 1e-6  # the radius of the body that stands for a point
 
 
@@ -179,6 +180,28 @@ def _any_sees(scene: Any, prisms: Any, corners: Any, eyes: Any, body: Body) -> b
 
 
 @inline
+def _by_luck(
+    scene: Any, prisms: Any, corners: Any, a: Body, patch: Body, turn: int, eyes: Any
+) -> bool:
+    """Whether one of a few scattered points of `a` sees a patch. If so it becomes the last eye.
+
+    The search stops at the first line, which may pass through a chink beside a wide opening. Many
+    patches are the sign of that. Each `turn` has other points, spread by irrational steps.
+    """
+    for step in range(_TRIES * turn, _TRIES * (turn + 1)):
+        east, north, share = np.cos(2.39996 * step), np.sin(2.39996 * step), 0.56984 * step % 1
+        (x, y), (to_x, to_y) = farthest(corners, a, east, north), farthest(corners, a, -north, east)
+        if a.kind == BOX:
+            x, y = x + share * (to_x - x), y + share * (to_y - y)
+        eyes[0, X], eyes[0, Y], eyes[0, 2] = x, y, a.top - 0.75488 * step % 1 * (a.top - a.bottom)
+        if _any_sees(scene, prisms, corners, eyes[:1], patch):
+            for axis in range(3):
+                eyes[len(eyes) - 1, axis] = eyes[0, axis]
+            return True
+    return False
+
+
+@inline
 def _upright(at: Any, low: float, high: float) -> Body:
     """The body that stands for an upright line, or a point."""
     return Body(ELLIPSE, at[X], at[Y], _POINT, 0.0, 0.0, _POINT, 0, 0, low, high)
@@ -205,7 +228,7 @@ def _survey(scene: Any, prisms: Any, ends: Any, asked: Any, top: int, eyes: Any,
     """
     (bodies, viewer, a, b), (need, by_share, smallest, is_finest) = ends, asked
     corners, patches, newest = bodies.plans.corners, work.patches, eyes[:1]
-    total = hidden = unsure = 0.0
+    total, hidden, unsure, turn = 0.0, 0.0, 0.0, 0
     while top:
         top -= 1
         start, end = (patches[top, 0], patches[top, 1]), (patches[top, 2], patches[top, 3])
@@ -221,6 +244,13 @@ def _survey(scene: Any, prisms: Any, ends: Any, asked: Any, top: int, eyes: Any,
         area, box = length * (high - low if high > low else 1.0), _boxed(arc, low, high)
         total += area
         if _any_sees(scene, prisms, corners, eyes, box):
+            continue
+        turn += 1
+        if (
+            turn > _PATIENCE
+            and not by_share
+            and _by_luck(scene, prisms, corners, a, box, turn, eyes)
+        ):
             continue
         mark, z = on_body(b, spot[X], spot[Y]), (low + high) / 2 if by_share else low
         seen, eye, _ = line_from(scene, prisms, bodies, viewer, _upright(mark, z, z), work)
