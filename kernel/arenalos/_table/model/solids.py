@@ -124,7 +124,7 @@ def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
         bottom = max(piece.height - piece.thickness, 0.0)
         yield "deck", own, footprint, bottom, piece.height
     for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
-        category, top = wall.category or piece.category, wall.height or piece.height
+        category, top = wall.category or own, wall.height or piece.height
         yield from (("wall", category, *slab) for slab in _wall_slabs(wall, windows, top))
     for floor in piece.floors:
         bottom = max(floor.height - floor.thickness, 0.0)

@@ -35,10 +35,8 @@ def _plain(value: Any) -> Any:
     """A value as the dicts and lists of a table file, without the fields at their defaults."""
     if dataclasses.is_dataclass(value):
         plain = {key: _plain(field) for key, field in changed_fields(value).items()}
-        if (
-            plain.get("kind") == "walkway" and value.category
-        ):  # even "dense" makes its footprint block
-            plain["category"] = value.category
+        if isinstance(value, Piece) and value.kind == "walkway" and value.category:
+            plain["category"] = value.category  # even "dense", which makes its footprint block
         # A ruin that does not mention its walls gets a warning when it is read.
         return plain | {"walls": plain.get("walls", [])} if plain.get("kind") == "ruin" else plain
     return [_plain(item) for item in value] if isinstance(value, tuple) else value

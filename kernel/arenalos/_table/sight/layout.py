@@ -46,8 +46,8 @@ def layout(table: Table, rules: TableRules, models: tuple[Model, ...]) -> TableL
 
 def is_alike(one: Model, other: Model, rules: TableRules) -> bool:
     """Whether the kernels would be given the same description of two models."""
-    (record, *arrays), (other_record, *others) = _form(one, rules), _form(other, rules)
-    return record == other_record and all(map(np.array_equal, arrays, others))
+    (record, outlines, part), theirs = _form(one, rules), _form(other, rules)
+    return (record, part) == (theirs[0], theirs[2]) and np.array_equal(outlines, theirs[1])
 
 
 @functools.lru_cache(maxsize=4096)

@@ -158,7 +158,7 @@ def across(
     """
     layout = setting.layout
     points, kinds, games, (game, unit) = _in_rows(spots, counts, 0, _SPOTS_A_GAME)
-    at, models = (each.repeat(games, axis=0) for each in others)
+    at, models = others[0].repeat(games, axis=0), others[1].repeat(games, axis=0)
     count, own = models.shape[1] * block, np.indices(models.shape)[1]
     mine = place(layout, points, kinds, (np.full_like(kinds, NO_GROUP), count))
     theirs = place(layout, at[:, :enemies], models[:, :enemies], (own[:, :enemies], count))
