@@ -180,9 +180,9 @@ def unit_sight(
     block = ruling.models_block if models_block is None else flag("models_block", models_block)
     given = {"the attacker": (origin, attacker), "the target": (to, target)}
     listed = others.tolist() if isinstance(others, np.ndarray) else others
-    if listed is None and other_models is not None:
+    if others is None and other_models is not None:
         raise ArenaError("other_models describes the models at others: give their places too")
-    if listed is not None and not (isinstance(listed, list | tuple) and not listed):
+    if others is not None and not (isinstance(listed, list | tuple) and not listed):
         given["another unit"] = others, other_models
     units = [_read(table, what, *unit) for what, unit in given.items()]
     models = tuple(dict.fromkeys(model for _, kinds in units for model in kinds))

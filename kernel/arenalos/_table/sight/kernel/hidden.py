@@ -95,7 +95,8 @@ def _in_view(scene: Any, prisms: Any, corners: Any, eye: Any, body: Body) -> boo
 @inline
 def _push(patches: Any, top: int, start: Any, end: Any, low: float, high: float) -> int:
     """Put a patch on the stack at `top`, and give the place above it."""
-    patches[top, 0], patches[top, 1], patches[top, 2], patches[top, 3] = *start, *end
+    patches[top, 0], patches[top, 1] = start
+    patches[top, 2], patches[top, 3] = end
     patches[top, 4], patches[top, 5] = low, high
     return top + 1
 

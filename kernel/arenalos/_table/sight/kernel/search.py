@@ -168,7 +168,8 @@ def _confine(work: Any, bundle: int, corners: Any, body: Body, frame: Any) -> No
 def _cross(scene: Any, prism: Any, frame: Any, offset: float, slope: float) -> Any:
     """The stations at which a line enters and leaves a prism, how deep in it the line is, and the
     prism's corners that are farthest to the left and to the right. A miss has no depth."""
-    first, stop = np.int64(scene.first[prism]), np.int64(scene.first[prism + 1])
+    first: Any = np.int64(scene.first[prism])
+    stop = np.int64(scene.first[prism + 1])
     enter, leave, most, least, left, right = 0.0, 0.0, -np.inf, np.inf, first, first
     last, y = in_frame(frame, corner_of(scene, stop - 1))
     before = y - offset - slope * last
