@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, as_path
 from arenalos._core.matrix import format1, format2
@@ -34,7 +35,7 @@ def load_matrix(path: StrPath, *, verify: bool = True) -> Matrix:
     ...     load_matrix(f"{folder}/factory.npz").pair("0610@8", "0512@4").visible
     True
     """
-    return open_matrix(as_path(path), verify)
+    return open_matrix(as_path(path), flag("verify", verify))
 
 
 def open_matrix(path: Path, verify: bool = True, units: dict[str, Any] | None = None) -> Matrix:
