@@ -69,7 +69,22 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class Variant(Generic[Rules_co]):
-    """One variant against the first. Changes of cover and of numbers count pairs that both see."""
+    """One variant against the first. Changes of cover and of numbers count pairs that both see.
+
+    Attributes:
+        visible: The pairs with sight.
+        share: Their share of all the pairs.
+        seconds: The time that tracing took.
+        gained: The pairs with sight under this variant, and not under the first.
+        lost: Those with sight under the first alone.
+        cover_gained, cover_lost: The pairs with cover under this variant alone, or the first alone.
+        hindrance_up, hindrance_down: The pairs whose hindrance is higher here, or lower.
+        modifier_up, modifier_down: The same for the whole modifier.
+        by_range: The gains and losses at each range.
+        by_storey: Those from each storey to each.
+        most_affected: The positions that gain or lose the most pairs.
+        examples: The shortest shots with each kind of change.
+    """
 
     name: str
     rules: Rules_co | CustomRules
