@@ -18,7 +18,7 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 
 import arenalos
-from arenalos._draw.canvas.saving import in_256_colours
+from arenalos._draw.canvas.saving import in_256_colours, save
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 IMAGES = DOCS / "images"
@@ -90,6 +90,15 @@ def draw(diagram: Diagram) -> None:
     in_256_colours(sheet).save(IMAGES / f"{diagram.arena}.png", optimize=True)
 
 
+def draw_fighting() -> None:
+    """Save the picture of the games in docs/guides/compare.md."""
+    starts = [["1103", "1303", "1503", "1703"], ["1111@4", "1211@4", "1511@4", "1711@4"]]
+    forces, rules = ["brawlers", "snipers"], ["total-warfare", "two-segment"]
+    played = arenalos.playout("factory", forces, rules, starts=starts, games=4000)
+    figure = arenalos.plot.fighting(played, storeys=[0, 1], area="1001-1813")
+    save(figure, IMAGES / "fighting.png", "png", dpi=62, compact=True)
+
+
 def commands() -> list[str]:
     """Each command that draws a picture which the manual shows."""
     found = list(UNLISTED)
@@ -104,6 +113,7 @@ def commands() -> list[str]:
 if __name__ == "__main__":
     for each in DIAGRAMS:
         draw(each)
+    draw_fighting()
     for line in commands():
         arguments = [sys.executable, "-m", "arenalos", *shlex.split(line)]
         subprocess.run(arguments, cwd=IMAGES, check=True)
