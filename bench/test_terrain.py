@@ -23,12 +23,10 @@ def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):
     assert arenalos.load(copy) == board
 
 
-def test_loading_the_factory(scoreboard, tmp_path):
-    """A built-in arena's file is read once a process, so a copy shows what reading it costs."""
-    arenalos.load("factory").save(copy := tmp_path / "copy.toml")
-    note = f"{median_ms(lambda: arenalos.load(copy)):.1f} ms from a file"
-    again = median_ms(lambda: arenalos.load("factory"))
-    scoreboard.record("factory: loaded again", again, "ms", at_most=2, note=note)
+def test_loading_the_factory(scoreboard):
+    scoreboard.record(
+        "factory: loaded", median_ms(lambda: arenalos.load("factory")), "ms", at_most=2
+    )
 
 
 def test_a_chain_of_smoke_costs_in_proportion(scoreboard):

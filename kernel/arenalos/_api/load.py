@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import functools
 import os
 import re
 from pathlib import Path
@@ -13,8 +12,7 @@ from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, unknown
 from arenalos._base.files import StrPath, as_path, read_text
 from arenalos._base.toml import located, read_toml
-from arenalos._hex.model.arena import HexArena, plan_of, with_interiors
-from arenalos._hex.model.plan import Plan
+from arenalos._hex.model.arena import HexArena, with_interiors
 from arenalos._hex.readers.arenafile import read_arena
 from arenalos._hex.readers.board import read_board
 
@@ -57,9 +55,7 @@ def load(
     """
     path = _find(source)
     flag("interiors", interiors)
-    if path.parent == _BUILT_IN and (built := _built_in_plan(path)):
-        arena = HexArena(*built)
-    elif not _is_toml(path):
+    if not _is_toml(path):
         arena = HexArena(path.stem, read_board(path))
     else:
         document = read_toml(path)
@@ -75,16 +71,6 @@ def load(
         raise ArenaError(f"{path}: a grid step is for tables, and this is a hex arena")
     with located(str(path)):
         return with_interiors(arena) if interiors else arena
-
-
-@functools.cache
-def _built_in_plan(path: Path) -> tuple[str, Plan] | None:
-    """The name and the plan of a built-in hex arena, or None for a table. They never change."""
-    document = read_toml(path)
-    if _grid(document, path) != "hex":
-        return None
-    arena = read_arena(document, path)
-    return arena.name, plan_of(arena)
 
 
 def grid_of(source: StrPath) -> str:
