@@ -10,7 +10,7 @@ import pytest
 
 import arenalos
 from arenalos import ArenaError, Unit, events, rank_moves
-from arenalos._hex.moves import network
+from arenalos._hex.moves import network, sight
 from arenalos._hex.moves.matrices import Pairing, own_account, shared_account
 from arenalos.moves import legal_moves, movement_graph, rank_batch, safest_route
 from tests.moves.test_interface import arrays, traces  # noqa: F401
@@ -193,3 +193,22 @@ def test_a_route_trades_exposure_for_cost_and_avoids_the_infinite():
             safest_route(arena, 0, 2, bad)
     with pytest.raises(ArenaError, match="goal"):
         safest_route(arena, 0, 6, exposure)
+
+
+@pytest.mark.parametrize("burning", [False, True])
+def test_a_ride_is_traced_again_only_if_its_shots_may_have_changed(burning, monkeypatch):
+    base, rng = arenalos.load("factory"), random.Random(5)
+    base = events.light_fire(base, "0510@0").arena if burning else base
+    pairing = Pairing(base, base.rules, Unit(), Unit(), threads=1)
+    shared_account(pairing).traced += 10**9
+    assert shared_account(pairing).matrices
+    rides, ride = [], sight._with_car_at
+    monkeypatch.setattr(sight, "_with_car_at", lambda *given: rides.append(given) or ride(*given))
+    spared = 0
+    for _ in range(20):
+        arena = changed(base, rng)
+        state = {"at": "0510@0", "walk": 6, "enemies": rng.sample(range(200, len(base.labels)), 3)}
+        found = arrays(rank_moves(arena, **state))
+        spared += all(own is not arena for own, _ in rides)
+        assert found == arrays(rank_moves(pickle.loads(pickle.dumps(arena)), **state))
+    assert spared == 0 if burning else 0 < spared < 20

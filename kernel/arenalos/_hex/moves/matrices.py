@@ -25,6 +25,7 @@ from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.game import HEXES
 from arenalos._hex.model.arena import HexArena, changed, in_play, layout_of, plan_of
 from arenalos._hex.model.layout import Terrain
+from arenalos._hex.model.plan import Plan
 from arenalos._hex.model.sharing import STRUCTURE
 from arenalos._hex.moves.kernel.leans import Lens
 from arenalos._hex.moves.network import depths
@@ -70,10 +71,11 @@ class Pairing(NamedTuple):
 
 
 class Matrices(NamedTuple):
-    """A pairing's whole matrices, and the terrain in which they were traced."""
+    """A pairing's whole matrices, and the state in which they were traced."""
 
     arrays: tuple[Array, ...]  # a `WholeMatrix` for each way, as `gather` takes them
-    terrain: Terrain
+    plan: Plan
+    terrain: Terrain  # as laid out
     lens: tuple[Any, ...]  # for the leans of their shots
     rides: dict[int, Array]  # by an empty stop, the answers from there: see `sight.py`
 
@@ -195,4 +197,5 @@ def _trace(pairing: Pairing) -> Matrices:
     unit, enemy = pairing.unit, pairing.enemy
     out = whole_matrix(pairing.query(unit, enemy))
     back = out if unit == enemy else whole_matrix(pairing.query(enemy, unit))
-    return Matrices((*out, *back), layout_of(pairing.arena).terrain, pairing.lens(), {})
+    plan, terrain = plan_of(pairing.arena), layout_of(pairing.arena).terrain
+    return Matrices((*out, *back), plan, terrain, pairing.lens(), {})

@@ -47,30 +47,37 @@ def fill_answers(pairing: Pairing, wanted: Wanted, rides: bool) -> None:
     `rides` is whether any place may be an empty stop.
     """
     (places, firsts, movers, slots, answers), account = wanted, own_account(pairing)
+    ridden = {
+        place: movers[firsts[:, PLACES].searchsorted(place, "right") - 1].take(net.OTHERS + slots)
+        for place in (_after_rides(pairing, places) if rides else ())
+    }
+    known: dict[int, Array] = {}
     if matrices := account.matrices:
         read_answers(matrices.arrays, matrices.lens, wanted)
     else:
-        _trace_answers(pairing, account, *wanted)
-    for place in _after_rides(pairing, places) if rides else ():
-        mover = movers[firsts[:, PLACES].searchsorted(place, "right") - 1]
-        there = mover[net.OTHERS + slots]
-        answers[:, slots, place] = _from_car(pairing, matrices, places.item(place), there)
+        known = _trace_answers(pairing, account, wanted, ridden)
+    for place, there in ridden.items():
+        if place not in known:
+            known[place] = _from_car(pairing, matrices, places.item(place), there)
+        answers[:, slots, place] = known[place]
 
 
 def _from_car(pairing: Pairing, matrices: Matrices | None, stop: int, there: Array) -> Array:
     """[way, enemy]: the answers between a lift's stop, with the car there and open, and `there`.
 
-    With matrices, those for every position are kept. Racing threads store the same.
+    With matrices, they are those of the state in which the matrices were traced, and are kept for
+    every position. Racing threads store the same.
     """
     if matrices is not None:
         if stop not in matrices.rides:
+            then = pairing._replace(arena=changed(pairing.arena, matrices.plan))
             everywhere = np.arange(len(layout_of(pairing.arena).positions))
-            matrices.rides[stop] = _from_car(pairing, None, stop, everywhere)
+            matrices.rides[stop] = _from_car(then, None, stop, everywhere)
         return matrices.rides[stop].take(there, axis=1)  # the shots of no unit are never read
-    movers = np.append(np.zeros(net.OTHERS, np.int64), there)[None]
+    movers = np.concatenate((np.zeros(net.OTHERS, np.int64), there))[None]
     slots, answers = np.arange(len(there)), np.zeros((2, len(there), 1), np.uint16)
-    ridden = pairing._replace(arena=_with_car_at(pairing.arena, stop))
-    _trace_answers(ridden, None, np.array([stop], np.int64), _ONE_PLACE, movers, slots, answers)
+    wanted = np.array([stop], np.int64), _ONE_PLACE, movers, slots, answers
+    _trace_answers(pairing._replace(arena=_with_car_at(pairing.arena, stop)), None, wanted, {})
     return answers[:, :, 0]
 
 
@@ -87,13 +94,17 @@ def _function_answers(pairing: Pairing, places: Array, enemies: Array) -> Array:
     return pairing.function.both_ways(pairing.arena, pairing.unit, pairing.enemy, places, enemies)
 
 
-def _trace_answers(pairing: Pairing, account: Account | None, *wanted: Array) -> None:
+def _trace_answers(
+    pairing: Pairing, account: Account | None, wanted: Wanted, ridden: dict[int, Array]
+) -> dict[int, Array]:
     """`fill_answers` for an arena with no matrices of its own, but perhaps a baseline.
 
-    With no `account`, the shots are not counted, and no baseline is used.
+    With no `account`, the shots are not counted, and no baseline is used. `ridden` has the enemies
+    of each place that is reached by lift. Returns, for those of these places at which the baseline
+    still holds, what `_from_car` would.
     """
     places, firsts, movers, slots, answers = wanted
-    there = movers.take(slots + net.OTHERS, axis=1)
+    there, known = movers.take(slots + net.OTHERS, axis=1), {}
     ends, so_far = _ends(pairing, places, there.ravel()), account.traced if account else 0
     # Of a large map only a box is compiled, until the traces have cost as much as all of it would.
     boxed = [ends] if so_far * _HEXES_A_SHOT < len(layout_of(pairing.arena).positions) else []
@@ -105,11 +116,16 @@ def _trace_answers(pairing: Pairing, account: Account | None, *wanted: Array) ->
         if baseline := shared.matrices:
             layout, opens = layout_of(pairing.arena), pairing.rules.smoke == "replaces"
             gather(baseline.arrays, True, *wanted)
+            # A ride moves doors, and with them a fire's smoke, to where `mark_stale` cannot see it.
+            for place, enemies in () if plan_of(pairing.arena).fires else ridden.items():
+                known[place] = _from_car(pairing, baseline, places.item(place), enemies)
+                answers[OUT, slots, place] = known[place][OUT]
             changes = baseline.changed_hexes(layout.terrain), layout.smoke, opens
             stale = mark_stale(*changes, ends, firsts, slots, answers)
+            known = {n: own for n, own in known.items() if max(answers[OUT, :, n].tolist()) < STALE}
         else:
-            present = (there != NONE).repeat(np.diff(firsts[:, PLACES]), axis=0).T
-            answers[OUT, slots] = STALE * present
+            counts = firsts[1:, PLACES] - firsts[:-1, PLACES]
+            answers[OUT, slots] = (STALE * (there != NONE)).repeat(counts, axis=0).T
         traced = _SHOTS_A_CALL
         if stale:
             compiled, units = compiled_for(pairing.arena, pairing.rules, *boxed), pairing[2:4]
@@ -117,6 +133,7 @@ def _trace_answers(pairing: Pairing, account: Account | None, *wanted: Array) ->
         for each in (account, shared) if account else ():
             each.traced += traced
     mark_leans(pairing.lens(*boxed), *wanted)
+    return known
 
 
 def _ends(pairing: Pairing, places: Array, there: Array) -> Array:
