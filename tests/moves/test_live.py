@@ -197,18 +197,17 @@ def test_a_route_trades_exposure_for_cost_and_avoids_the_infinite():
 
 @pytest.mark.parametrize("burning", [False, True])
 def test_a_ride_is_traced_again_only_if_its_shots_may_have_changed(burning, monkeypatch):
-    base, rng = arenalos.load("factory"), random.Random(5)
+    base = arenalos.load("factory")
     base = events.light_fire(base, "0510@0").arena if burning else base
     pairing = Pairing(base, base.rules, Unit(), Unit(), threads=1)
     shared_account(pairing).traced += 10**9
     assert shared_account(pairing).matrices
     rides, ride = [], sight._with_car_at
     monkeypatch.setattr(sight, "_with_car_at", lambda *given: rides.append(given) or ride(*given))
-    spared = 0
-    for _ in range(20):
-        arena = changed(base, rng)
-        state = {"at": "0510@0", "walk": 6, "enemies": rng.sample(range(200, len(base.labels)), 3)}
-        found = arrays(rank_moves(arena, **state))
-        spared += all(own is not arena for own, _ in rides)
-        assert found == arrays(rank_moves(pickle.loads(pickle.dumps(arena)), **state))
-    assert spared == 0 if burning else 0 < spared < 20
+    state, seen = {"at": "0510@0", "walk": 6, "enemies": "0512@4"}, []
+    for puff, touches in ("0101", False), ("0511@4", True), ("0510@0", True):
+        arena = events.place_smoke(base, puff).arena
+        seen.append(arrays(rank_moves(arena, **state)))
+        assert any(own is arena for own, _ in rides) == (touches or burning)
+        assert seen[-1] == arrays(rank_moves(pickle.loads(pickle.dumps(arena)), **state))
+    assert seen[0] != seen[1]

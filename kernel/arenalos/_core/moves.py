@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.arena import Question
+from arenalos._core.function import FunctionSight
 from arenalos._core.matrix.matrix import provenance_of
 from arenalos._core.positions import Position
 from arenalos._core.query import Query
@@ -124,6 +125,10 @@ class Scope(NamedTuple):
 class Turn(NamedTuple):
     """The state of `rank_moves`, for the game to check. `other_unit` reads an enemy or a friend."""
 
+    arena: Any  # these four are checked, and are as in a `Query`
+    rules: Any
+    function: FunctionSight | None
+    unit: Any
     at: Any
     enemies: Sequence[Any]
     friends: Sequence[Any]
@@ -237,7 +242,7 @@ class Movement(NamedTuple):
     """
 
     on_hexes: bool
-    survey: Callable[[Question, Turn, Scope], Survey]
+    survey: Callable[[Turn, Scope], Survey]
     plan_surveys: Callable[[Sequence[Run], Turns, Scope], Sequence[Callable[[], Survey]]]
     points: Callable[[Any], Array]
     numbering: Callable[[Any, Any], tuple[Callable[[str], int], int]]

@@ -76,6 +76,11 @@ class Weapon:
             minimum=whole_number(f"{whose}minimum range", self.minimum, 0, ranges[-1]),
             arc=str(self.arc),
         )
+        # Of numbers alone, so that it holds in any process that unpickles it.
+        vars(self)["_hash"] = hash((self.damage, ranges, self.minimum, ARCS.index(self.arc)))
+
+    def __hash__(self) -> int:
+        return self._hash  # type: ignore[attr-defined]
 
 
 def _missiles(name: str, each: int, means: dict[int, float], *rest: Any) -> Iterable[Weapon]:

@@ -50,7 +50,7 @@ from arenalos._moves.games import hex_flag, movement_of
 from arenalos._moves.kernel.score import FEATURE_COUNT
 from arenalos._moves.rank import checked_scope, is_selection
 from arenalos._moves.results import Batch
-from arenalos._moves.scoring import ranked
+from arenalos._moves.scoring import scores_of
 from arenalos._moves.values import Weights, checked_weights
 
 if TYPE_CHECKING:
@@ -215,7 +215,8 @@ def rank_batch(
 
     def best(survey: Survey) -> tuple[Array, ...]:
         """The count of each state's moves, and then the other fields of a `Batch`."""
-        scored, chosen = ranked(survey, on_hexes, weighing, scope.top)
+        scored = scores_of(survey, on_hexes, weighing)
+        chosen = scored.order(scope.top)
         starts, moves = survey.firsts[:, MOVES], survey.moves.take(chosen, axis=0)
         return (
             np.minimum(starts[1:] - starts[:-1], scope.top),

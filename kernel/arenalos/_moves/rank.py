@@ -13,13 +13,13 @@ from arenalos._api.games import game_of
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._core.keywords import R, U
-from arenalos._core.moves import EVERY, MAX_UNITS, Enemy, Scope, Turn
+from arenalos._core.moves import MAX_UNITS, Enemy, Scope, Turn
 from arenalos._core.positions import checked_indices
 from arenalos._core.query import Query, checked_unit
 from arenalos._core.weapons import GUNNERY, Weapons
 from arenalos._moves.games import hex_flag, movement_of
 from arenalos._moves.results import Moves
-from arenalos._moves.scoring import good_moves, ranked
+from arenalos._moves.scoring import good_moves, scores_of
 from arenalos._moves.values import Others, Weights, checked_weights
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
     from arenalos._table.model.table import Table
 
+_LISTS = list, tuple
 _PLAIN_UNITS = frozenset([str, int, tuple, Enemy])
 _PLAIN_SCOPE = Scope()
 
@@ -144,8 +145,15 @@ def rank_moves(
     True
     """
     game = game_of(arena)
-    query = Query.checked(game, arena, attacker=checked_unit(game, "unit", unit)).under(rules)
+    mover, played, function = checked_unit(game, "unit", unit), arena.rules, None
+    if rules is not None:
+        query = Query.checked(game, arena).under(rules)
+        played, function = query.rules, query.function
     turn = Turn(
+        arena,
+        played,
+        function,
+        mover,
         at,
         _listed(game, arena, "enemies", enemies),
         _listed(game, arena, "friends", friends),
@@ -162,7 +170,7 @@ def rank_moves(
     )
     scope = checked_scope(game, anticipate, go_prone, longer_paths)
     movement, weighing = movement_of(game), checked_weights(weights)
-    return Moves(*ranked(movement.survey(query, turn, scope), movement.on_hexes, weighing, EVERY))
+    return Moves(scores_of(movement.survey(turn, scope), movement.on_hexes, weighing))
 
 
 def checked_scope(game: Game, anticipate: object, go_prone: object, longer_paths: object) -> Scope:
@@ -185,7 +193,7 @@ def is_selection(given: object) -> bool:
 
 def _listed(game: Game, arena: Arena, what: str, given: Any) -> Sequence[Any]:
     """The units in `given`, each still to be checked by the game."""
-    if type(given) not in (list, tuple) or not _PLAIN_UNITS.issuperset(map(type, given)):
+    if type(given) not in _LISTS or (given and not _PLAIN_UNITS.issuperset(map(type, given))):
         given = _as_list(game, arena, what, given)
     if len(given) > MAX_UNITS:
         raise ArenaError(f"{what} holds more than the limit of {MAX_UNITS:,} units")

@@ -16,6 +16,7 @@ from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._core.moves import (
     ALTITUDE,
     ATTACKER_MODIFIER,
+    EVERY,
     HAZARDOUS,
     HEADING,
     IN,
@@ -152,9 +153,6 @@ class Moves(_Traits, Sequence[Move]):
 
     A slice, a mask or an array of indices gives a `Moves` again.
 
-    Attributes:
-        scores: float32.
-
     >>> import arenalos
     >>> moves = arenalos.rank_moves(arenalos.load("factory"), "0107", enemies=["0801"])
     >>> hidden = moves[moves.feature("seen_by") == 0]
@@ -162,9 +160,18 @@ class Moves(_Traits, Sequence[Move]):
     (True, False)
     """
 
-    def __init__(self, scored: Scored, order: Array) -> None:
-        self._scored, self._survey, self._order = scored, scored.survey, order
-        self.scores: NDArray[np.float32] = scored.scores.take(order)
+    def __init__(self, scored: Scored, order: Array | None = None) -> None:
+        self._scored, self._survey, self._chosen = scored, scored.survey, order
+
+    @lazy
+    def _order(self) -> Array:
+        """The index of each move in the survey. Many callers want only the best, so it is lazy."""
+        return self._scored.order(EVERY) if self._chosen is None else self._chosen
+
+    @lazy
+    def scores(self) -> NDArray[np.float32]:
+        """Each move's features times their weights."""
+        return self._scored.scores.take(self._order)
 
     @lazy
     def features(self) -> NDArray[np.float32]:
@@ -213,7 +220,7 @@ class Moves(_Traits, Sequence[Move]):
         return self.features[:, FEATURES.index(name)]
 
     def __len__(self) -> int:
-        return len(self._order)
+        return len(self._scored.keys if self._chosen is None else self._chosen)
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Move: ...
@@ -229,9 +236,10 @@ class Moves(_Traits, Sequence[Move]):
         rank = operator.index(index)
         if not -len(self) <= rank < len(self):
             raise IndexError(f"there is no move {rank} among {len(self)}")
-        survey, move = self._survey, self._order.item(rank)
+        survey, scored, is_best = self._survey, self._scored, rank == 0 and self._chosen is None
+        move = int(scored.keys.argmin()) if is_best else self._order.item(rank)
         return self._move(
-            survey.moves[move].tolist(), survey.costs.item(move), self.scores.item(rank)
+            survey.moves[move].tolist(), survey.costs.item(move), scored.scores.item(move)
         )
 
     def __iter__(self) -> Iterator[Move]:

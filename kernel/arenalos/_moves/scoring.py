@@ -14,38 +14,41 @@ REPLIES = 16
 
 
 class Scored(NamedTuple):
-    """A survey, with the facts of each place, and the damage and the score of each move."""
+    """A survey, with the facts of each place, and the damage, score and sort key of each move."""
 
     survey: Survey
     facts: Array
     exchanges: Array
     scores: Array
+    keys: Array
 
     def features(self, chosen: Array) -> Array:
         """float32 [move, feature], for some of the moves."""
         moves, costs = self.survey.moves, self.survey.costs
         return features_of(self.facts, self.exchanges, moves, costs, np.ascontiguousarray(chosen))
 
-
-def ranked(survey: Survey, on_hexes: bool, weights: Array, top: int) -> tuple[Scored, Array]:
-    """Score every move, and give the indices of each state's `top` moves, best first."""
-    firsts, _, moves, costs, view, _ = survey
-    facts, exchanges, scores, keys = score((firsts, moves, costs), view[:], on_hexes, weights)
-    if top == 1:
-        keys = np.minimum.reduceat(keys, firsts[:-1, MOVES])
-    elif len(firsts) == 2:
-        keys.sort()
-        keys = keys[:top]
-    else:
-        states = [keys[first:last] for first, last in itertools.pairwise(firsts[:, MOVES].tolist())]
+    def order(self, top: int) -> Array:
+        """The indices of each state's `top` moves, best first."""
+        firsts = self.survey.firsts[:, MOVES]
+        if top == 1:
+            return np.asarray(np.minimum.reduceat(self.keys, firsts[:-1]) & INDEX)
+        keys = self.keys.copy()  # another thread may be reading them
+        if len(firsts) == 2:
+            keys.sort()
+            return keys[:top] & INDEX
+        states = [keys[first:last] for first, last in itertools.pairwise(firsts.tolist())]
         for own in states:
             own.sort()  # in place
-        keys = np.concatenate([own[:top] for own in states])
-    return Scored(survey, facts, exchanges, scores), keys & INDEX
+        return np.concatenate([own[:top] for own in states]) & INDEX
+
+
+def scores_of(survey: Survey, on_hexes: bool, weights: Array) -> Scored:
+    """Score every move."""
+    firsts, _, moves, costs, view, _ = survey
+    return Scored(survey, *score((firsts, moves, costs), view[:], on_hexes, weights))
 
 
 def good_moves(survey: Survey, stops: Array) -> Array:
     """`Scope.anticipate`: an enemy's replies, by the default weights."""
-    firsts, positions, moves, costs, view, _ = survey
-    keys = score((firsts, moves, costs), view[:], True, DEFAULT_WEIGHTS)[-1]
-    return best_places(firsts, moves, keys, positions, stops, REPLIES)
+    keys = scores_of(survey, True, DEFAULT_WEIGHTS).keys
+    return best_places(survey.firsts, survey.moves, keys, survey.positions, stops, REPLIES)

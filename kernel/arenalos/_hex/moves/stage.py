@@ -14,7 +14,7 @@ from arenalos._core.rules.hexes import Rules
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
-from arenalos._hex.moves.matrices import Account, Matrices, Pairing, open_account
+from arenalos._hex.moves.matrices import Account, Pairing, open_account
 from arenalos._hex.moves.network import in_blocks, network_for
 from arenalos._hex.moves.party import Party
 from arenalos._hex.moves.sight import empty_stops
@@ -31,11 +31,6 @@ class Stage(NamedTuple):
     ways: tuple[Array, ...]
     accounts: list[Account]
 
-    def matrices(self) -> list[Matrices] | None:
-        """The upright unit's matrices against each kind of enemy, if it has them all."""
-        found = [account.matrices for account in self.accounts if account.matrices]
-        return found if len(found) == len(self.accounts) else None
-
 
 def stage_for(arena: HexArena, rules: Rules, party: Party, movers: Array, sees: bool) -> Stage:
     """The stage for the first of `movers`. It serves all of its weight, if the network is whole.
@@ -43,15 +38,19 @@ def stage_for(arena: HexArena, rules: Rules, party: Party, movers: Array, sees: 
     Unless the survey `sees`, it has no ways.
     """
     tons, many = movers.item(0, net.TONS), len(movers) >= MANY_STATES
-    whole = _whole_stage(arena, rules, party, tons, many, sees)
+    whole = _whole_stage(arena, None if rules is arena.rules else rules, party, tons, many, sees)
     return whole or _stage(arena, rules, party, movers[0].tolist(), many, sees)
 
 
 @derived(most=64)
 def _whole_stage(
-    arena: HexArena, rules: Rules, party: Party, tons: int, many: bool, sees: bool
+    arena: HexArena, rules: Rules | None, party: Party, tons: int, many: bool, sees: bool
 ) -> Stage | None:
-    """The stage for any start, or None on a map whose networks are built in blocks."""
+    """The stage for any start, or None on a map whose networks are built in blocks.
+
+    Rules are slow to hash, so the arena's own are given as None.
+    """
+    rules = rules or arena.rules
     if in_blocks(arena, party.units[0], rules):
         return None
     return _stage(arena, rules, party, [0, 0, 0, 0, tons], many, sees)

@@ -63,6 +63,7 @@ from arenalos._hex.moves.units import (
 _Question = Question[HexArena, Rules, Unit]
 
 _UNKNOWN: tuple[int, ...] = NONE, GUNNERY, 0, 0  # the fighter of which only the position is given
+_MECH = HEXES.traits.default_unit
 _STRANGER = Enemy(0)
 _PACE = {"walk": net.WALK_MP, "jump": net.JUMP_MP, "tons": net.TONS}
 _PLACES_A_JOB = 20_000  # a few milliseconds
@@ -71,38 +72,35 @@ _NODES_A_STATE = 1000  # about so many are built for a unit alone on a large map
 _BYTES_A_MOVE = 300  # its entries, in a job's result and in the whole batch
 
 
-def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
+def _survey_one(turn: Turn, scope: Scope) -> Survey:
     """`Movement.survey`."""
-    arena, rules, unit = query.arena, query.rules, query.attacker
-    start, enemies, friends, given, prone, weapons = turn
+    arena, rules, function, unit, start, enemies, friends, given, prone, weapons = turn
     facing, jump = checked_number("facing", given["facing"]), checked_number("jump", given["jump"])
     walk, tons = checked_own("walk", given["walk"], unit), checked_own("tons", given["tons"], unit)
     _refuse_inches(given["move"])
     check_abilities(unit, jump, prone or scope.go_prone)
     at, arms = [start], None if weapons is None else checked_weapons(weapons)
-    members = [member_of(unit, arms)]
+    members = [member_of(None if unit is _MECH else unit, arms)]
     fighters, count = [facing - 1, combat_number("gunnery", given["gunnery"]), 0, 0], len(enemies)
-    for number, other in enumerate((*enemies, *friends), 1):
-        position, member, fighter = other, USUAL, _UNKNOWN
-        if type(other) not in (str, int):
+    for other in (*enemies, *friends):
+        if (kind := type(other)) is str or kind is int:
+            position, member, fighter = other, USUAL, _UNKNOWN
+        else:
             try:
-                read = _enemy if type(other) is Enemy else _other
-                position, member, fighter = read(other)
+                position, member, fighter = _enemy(other) if kind is Enemy else _other(other)
             except ArenaError as error:
-                raise ArenaError(f"{role(number, count)}: {error}") from None
+                raise ArenaError(f"{role(len(at), count)}: {error}") from None
         at.append(position)
         members.append(member)
         fighters += fighter
     party = party_of(tuple(members), count)
-    start, *rest = numbers_of(arena, at, party.units, count)
-    row = [start, facing - 1, walk, jump, tons, *rest]
-    movers, fighting = np.array([row], np.int64), np.array(fighters, np.int64)
+    row = numbers_of(arena, at, party.units, count)
+    row[net.FACING : net.FACING] = facing - 1, walk, jump, tons
+    movers, fighting = np.array(row, np.int64, ndmin=2), np.array(fighters, np.int64)
     fighting, paces, stays = fighting.reshape(1, -1, FIGHTER), None, None
     if scope.anticipate:
         paces, stays = _paces(movers, fighting, count, _known_of(enemies, row))
-    states = HexStates(
-        arena, rules, query.threads, query.function, party, movers, fighting, paces, stays, prone
-    )
+    states = HexStates(arena, rules, None, function, party, movers, fighting, paces, stays, prone)
     return survey(states, scope)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arenalos._base.threads import thread_count
 from arenalos._core.function import FunctionSight
 from arenalos._core.moves import (
     ALTITUDE,
@@ -34,9 +35,9 @@ from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.search import explore
-from arenalos._hex.moves.kernel.view import read_answers, situate
+from arenalos._hex.moves.kernel.view import look_round, read_answers, situate
 from arenalos._hex.moves.longer import longer_moves
-from arenalos._hex.moves.matrices import Pairing
+from arenalos._hex.moves.matrices import Matrices, Pairing
 from arenalos._hex.moves.network import in_blocks
 from arenalos._hex.moves.party import Party, party_of
 from arenalos._hex.moves.paths import HexSearch, Paths
@@ -58,7 +59,7 @@ class HexStates(NamedTuple):
 
     arena: HexArena
     rules: Rules
-    threads: int
+    threads: int | None  # None is one for each core
     function: FunctionSight | None  # as in a `Query`
     party: Party
     movers: Array  # int64 [state, START...]
@@ -85,8 +86,9 @@ def survey(states: HexStates, scope: Scope) -> Survey:
     Where networks are built `in_blocks`, there must be only one state.
     """
     found = _survey(states, scope)
+    firsts = found.firsts
     counts = (
-        np.diff(found.firsts[:, MOVES]).tolist() if len(states.movers) > 1 else [len(found.moves)]
+        [len(found.moves)] if len(firsts) == 2 else (firsts[1:] - firsts[:-1])[:, MOVES].tolist()
     )
     if 0 in counts:
         start = states.movers.item(counts.index(0), net.START)
@@ -97,23 +99,27 @@ def survey(states: HexStates, scope: Scope) -> Survey:
 
 def _survey(states: HexStates, scope: Scope) -> Survey:
     """`survey`, in which a unit that cannot be where it starts has no moves."""
-    arena, rules, _, _, party, movers, _, _, _, _, _ = states
-    stage = stage_for(arena, rules, party, movers, scope.sees)
+    arena, rules, _, function, party, movers, _, _, _, prone, _ = states
+    anticipate, go_prone, longer_paths, sees, _ = scope
+    stage = stage_for(arena, rules, party, movers, sees)
+    is_plain = sees and not (anticipate or go_prone or longer_paths or prone or function)
+    if is_plain and stage.accounts and (matrices := stage.accounts[0].matrices):
+        return _plain_survey(states, stage, matrices)
     searches, enemies = _searches(states, stage, scope), party.enemies
     places, moves, costs, firsts, _ = searches[0] if len(searches) == 1 else _joined(searches)
     paths = [(len(found.places), found.paths) for found in searches]
     search = HexSearch(arena, movers, enemies, places, paths)
-    if not scope.sees:
+    if not sees:
         return Survey(firsts, places % len(stage.table.positions), moves, costs, NO_VIEW, search)
     seen, exposure = states, NO_EXPOSURE
-    if scope.anticipate:
-        seen = _with_replies(states, scope.anticipate)
+    if anticipate:
+        seen = _with_replies(states, anticipate)
         exposure = np.concatenate([_exposure(states, found) for found in searches], axis=-1)
     party, counts = seen.party, (enemies, seen.party.enemies)
     positions, points, theirs, ranges, rides = situate(
         stage.ground, stage.ways, places, firsts, seen.movers, party.others, counts
     )
-    if len(movers) > 1 and len(set(movers[:, net.TONS].tolist())) > 1:
+    if len(movers) > 1:
         _paths_by_weight(states, stage, places, firsts, ranges)
     answers = _answers(seen, stage, searches[0], rides)
     for found in searches[1:]:
@@ -121,6 +127,27 @@ def _survey(states: HexStates, scope: Scope) -> Survey:
     view = View(
         points, theirs, answers, exposure, ranges, enemies, seen.fighters, party.arms, party.damage
     )
+    return Survey(firsts, positions, moves, costs, view, search)
+
+
+def _plain_survey(states: HexStates, stage: Stage, matrices: Matrices) -> Survey:
+    """`_survey` with one upright search, given the matrices against the first kind of enemy."""
+    (table, ground, ways, accounts), party, movers = stage, states.party, states.movers
+    units = movers, party.others, (enemies := party.enemies), party.alike[0][1]
+    places, moves, costs, firsts, work, positions, points, theirs, ranges, rides, answers = (
+        look_round(table[:], ground[-1], ways, matrices.arrays, matrices.lens, units)
+    )
+    paths = Paths(table, work, net.UPRIGHT)
+    if len(movers) > 1:
+        _paths_by_weight(states, stage, places, firsts, ranges)
+    if rides or len(accounts) > 1:
+        found = _Found(places, moves, costs, firsts, paths)
+        _fill_in(answers, states, stage, found, rides, 0 if rides else 1)
+    view = View(
+        points, theirs, answers, NO_EXPOSURE, ranges, enemies, states.fighters, party.arms,
+        party.damage,
+    )  # fmt: skip
+    search = HexSearch(states.arena, movers, enemies, places, [(len(places), paths)])
     return Survey(firsts, positions, moves, costs, view, search)
 
 
@@ -158,7 +185,8 @@ def _paths_by_weight(
 ) -> None:
     """Find the `paths` again for those states to which other steps are closed than to the first."""
     party, movers, counts = states.party, states.movers, (states.party.enemies,) * 2
-    for state in np.unique(movers[:, net.TONS], return_index=True)[1]:
+    weights = movers[:, net.TONS].tolist()
+    for state in map(weights.index, set(weights) - {weights[0]}):
         alike = movers[:, net.TONS] == movers[state, net.TONS]
         ways = stage_for(
             states.arena, states.rules, party, movers[[state] * len(movers)], True
@@ -176,22 +204,28 @@ def _pairings(states: HexStates, found: _Found) -> Iterator[tuple[Pairing, Array
     arena, rules, threads, function, party = states[:5]
     unit = PRONE_MECH if found.paths.stance & (net.DROPS | net.LIES) else party.units[0]
     for enemy, slots in party.alike if len(found.places) else ():
-        yield Pairing(arena, rules, unit, enemy, threads, function), slots
+        yield Pairing(arena, rules, unit, enemy, threads or thread_count(None), function), slots
 
 
 def _answers(states: HexStates, stage: Stage, found: _Found, rides: bool) -> Array:
     """`View.answers` for one search."""
-    (places, _, _, firsts, paths), party = found, states.party
-    answers = np.zeros((2, party.enemies, len(places)), np.uint16)
-    if rides or paths.stance or states.function or not (kept := stage.matrices()):
-        for pairing, slots in _pairings(states, found):
-            fill_answers(pairing, (places, firsts, states.movers, slots, answers), rides)
-    else:  # all that `fill_answers` would do, without its look-ups
-        for matrices, (_, slots) in zip(kept, party.alike, strict=True):
-            read_answers(
-                matrices.arrays, matrices.lens, (places, firsts, states.movers, slots, answers)
-            )
+    answers = np.zeros((2, states.party.enemies, len(found.places)), np.uint16)
+    _fill_in(answers, states, stage, found, rides, 0)
     return answers
+
+
+def _fill_in(
+    answers: Array, states: HexStates, stage: Stage, found: _Found, rides: bool, first: int
+) -> None:
+    """Fill in the `answers` of one search, for each kind of enemy from the `first` on."""
+    (places, _, _, firsts, paths), movers = found, states.movers
+    kept = [account.matrices for account in stage.accounts[first:] if account.matrices]
+    if rides or paths.stance or states.function or first + len(kept) < len(states.party.alike):
+        for pairing, slots in list(_pairings(states, found))[first:]:
+            fill_answers(pairing, (places, firsts, movers, slots, answers), rides)
+    else:  # all that `fill_answers` would do, without its look-ups
+        for matrices, (_, slots) in zip(kept, states.party.alike[first:], strict=True):
+            read_answers(matrices.arrays, matrices.lens, (places, firsts, movers, slots, answers))
 
 
 def _exposure(states: HexStates, found: _Found) -> Array:

@@ -42,9 +42,9 @@ _Question = Question[Table, TableRules, Model]
 _PLACES_A_JOB = 30_000  # before those out of reach are dropped
 
 
-def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
+def _survey_one(turn: Turn, scope: Scope) -> Survey:
     """`Movement.survey`."""
-    (table, rules, mover), enemies = _setting(query), len(turn.enemies)
+    (table, rules, function, mover), enemies = turn[:4], len(turn.enemies)
     move = _own_move(**turn.numbers)
     _refuse_arms("", weapons=(turn.weapons, None))
     points, models, moves = [], [], []
@@ -56,9 +56,7 @@ def _survey_one(query: _Question, turn: Turn, scope: Scope) -> Survey:
         own = _enemy_move(known, f"enemy {number}: ") if known and 0 < number <= enemies else None
         moves.append(move if own is None else own)
     arrays = np.array([points], np.float64), np.array([moves], np.float64)
-    return survey(
-        TableStates(table, rules, tuple(models), enemies, *arrays, None, query.function), scope
-    )
+    return survey(TableStates(table, rules, tuple(models), enemies, *arrays, None, function), scope)
 
 
 def _plan_surveys(runs: Sequence[Run], turns: Turns, scope: Scope) -> list[Callable[[], Survey]]:

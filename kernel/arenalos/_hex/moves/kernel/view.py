@@ -10,6 +10,7 @@ from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._core.moves import IN, NONE, OUT, PLACES
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.leans import mark_leans
+from arenalos._hex.moves.kernel.search import explore
 from arenalos._hex.moves.kernel.ways import find_paths
 from arenalos._hex.moves.kernel.window import locate
 from arenalos._jit.forward import helper, inline, kernel
@@ -100,6 +101,31 @@ def read_answers(matrices: Any, lens: Any, wanted: Any) -> None:
     places, firsts, movers, slots, answers = wanted
     gather(matrices, np.bool_(True), places, firsts, movers, slots, answers)
     mark_leans(lens, places, firsts, movers, slots, answers)
+
+
+@kernel
+def look_round(
+    network: Any, stops: Any, ways: Any, matrices: Any, lens: Any, units: Any
+) -> tuple[Any, ...]:
+    """What `explore` and `situate` return for upright units, and then their `View.answers`.
+
+    Entering three kernels from Python would cost a single ranking more than the last two's work.
+
+    Args:
+        units: The movers, their `others`, how many are enemies, and the slots of those for which
+            `read_answers` is to read the `matrices`. The other slots are left as zeros.
+    """
+    (movers, others, enemies, slots), table = units, net.MoveTable(*network)
+    places, moves, costs, firsts, work = explore(
+        network, movers, others, enemies, np.int64(net.UPRIGHT)
+    )
+    ground = table.positions, table.depths, table.about, stops
+    positions, points, theirs, paths, rides = situate(
+        ground, ways, places, firsts, movers, others, (enemies, enemies)
+    )
+    answers = np.zeros((2, enemies, len(places)), np.uint16)
+    read_answers(matrices, lens, (places, firsts, movers, slots, answers))
+    return places, moves, costs, firsts, work, positions, points, theirs, paths, rides, answers
 
 
 @kernel
