@@ -67,9 +67,9 @@ def is_empty_stop(stops: Any, at: int) -> bool:
 
 
 @inline
-def _answer(cells: Any, modifiers: Any, row: int, column: int) -> int:
+def _answer(cell: int, modifiers: Any, column: int) -> int:
     """A cell of a `WholeMatrix`, with the target's own modifiers added to its count."""
-    cell, added = flat(cells)[row * len(cells) + column], flat(modifiers)
+    added = flat(modifiers)
     more = (cell & VISIBLE) * added[2 * column] + ((cell & COVER) >> 1) * added[2 * column + 1]
     return cell + (more << COUNT_SHIFT)
 
@@ -83,16 +83,28 @@ def gather(
     `matrices` holds the fields of the `WholeMatrix` for each way, OUT and then IN.
     """
     out, out_modifiers, back, back_modifiers = matrices
+    at, count = flat(places), len(out)
     for n in range(len(movers)):
         for slot in slots:
-            enemy, at = movers[n, net.OTHERS + slot], flat(places)
+            enemy, first, last = (
+                movers[n, net.OTHERS + slot],
+                firsts[n, PLACES],
+                firsts[n + 1, PLACES],
+            )
+            if enemy == NONE:
+                continue
             fired, taken = flat(answers[OUT, slot]), flat(answers[IN, slot])
-            for place in range(firsts[n, PLACES], firsts[n + 1, PLACES] if enemy != NONE else 0):
-                taken[place] = _answer(back, back_modifiers, enemy, at[place])
-                # Where sight is mutual, with none the shot out need not be read from its column,
-                # which would miss the CPU's cache. Reading row 0 instead avoids a branch.
+            # Most cells miss the CPU's cache. In loops that do little else, many misses overlap.
+            for place in range(first, last):
+                taken[place] = flat(back)[enemy * count + at[place]]
+            # Where sight is mutual, with none the shot out need not be read from its column.
+            # Reading row 0 instead avoids a branch.
+            for place in range(first, last):
                 seen = taken[place] & VISIBLE | (not mutual)
-                fired[place] = _answer(out, out_modifiers, at[place] * seen, enemy) * seen
+                fired[place] = flat(out)[at[place] * seen * count + enemy] * seen
+            for place in range(first, last):
+                taken[place] = _answer(taken[place], back_modifiers, at[place])
+                fired[place] = _answer(fired[place], out_modifiers, enemy)
 
 
 @kernel

@@ -8,7 +8,8 @@ Each enemy has a *row*, with an entry for each node: 0 while it is not known, an
 A search from the enemy fills in its row, cheapest first, and stops once it has served the places.
 Where rows are kept, a later ranking against an enemy in the same position only reads. Threads share
 them without a lock: each entry is written whole, and always with the same value. Where they
-are not kept, one search starts from all the enemies together.
+are not kept, one search starts from all the enemies together, and its row lasts for as long as the
+states that follow have the same enemies, as the units of a side do.
 """
 
 from __future__ import annotations
@@ -219,10 +220,12 @@ def find_paths(ways: Any, starts: Any, firsts: Any, movers: Any, view: Any, enem
             enemy = mover[net.OTHERS + slots[present]]
             goals[present] = NONE if enemy == NONE else node_of[enemy % len(node_of)] - 1
             present += goals[present] != NONE
-        together = 1 if len(rows) else max(present, 1)
+        together, is_new = 1 if len(rows) else max(present, 1), n == 0
+        for column in range(net.OTHERS, net.OTHERS + enemies if n else 0):
+            is_new |= mover[column] != movers[n - 1, column]
         for first in range(0, present, together):
             some, row = goals[first : first + together], rows[goals[first]] if len(rows) else spare
-            for node in range(len(spare)):
+            for node in range(len(spare) * is_new):
                 spare[node] = 0
             ends_of = points, theirs[n]
             count, most = _list_wanted(
