@@ -56,6 +56,7 @@ from arenalos._hex.moves.kernel.window import (
     WALKED,
 )
 from arenalos._jit.decorators import helper, inline, kernel
+from arenalos._jit.fetch import read_ahead
 from arenalos._jit.pointers import flat
 
 
@@ -71,6 +72,16 @@ def _relax(search: Any, queued: int, state: int, key: int, via: int) -> int:
     keys[state], queue[queued] = min(key, old), state
     before[spare + (state - spare) * (key < old)] = via
     return queued + (key >> MP_SHIFT < old >> MP_SHIFT)
+
+
+@inline
+def _fetch_steps(steps: Any, first: int) -> None:
+    """Start fetching the steps from a state that has been reached, and from a turn either way.
+
+    A large map's network does not stay in the CPU's cache, and the search would wait for each.
+    """
+    for offset in range(-2 * STEP, 4 * STEP + 1, 2 * STEP):
+        read_ahead(steps, STEP * first + offset)
 
 
 @helper
@@ -131,6 +142,7 @@ def _walk(table: Any, mover: Any, stance: int, number: int, work: Any) -> None:
                 if there == NONE:
                     continue
                 marks[there] |= WALKED
+                _fetch_steps(steps, first_step[6 * steps[STEP * index + net.TO] + way])
                 end, new = 8 * there + way, stepping.after_step(key, cost, kind, marks[there])
                 if cost == 1:
                     queued = _relax(search, queued, end, new, state)
@@ -242,6 +254,8 @@ def _jump(table: Any, mover: Any, work: Any) -> None:
                 marks[there] |= JUMPED
                 before[there], flown[there], queue[waiting] = here, hexes, there
                 waiting += 1
+                read_ahead(gaps, GAP * first_gap[to])
+                read_ahead(gaps, GAP * first_gap[to + 1] - 1)
 
 
 @helper

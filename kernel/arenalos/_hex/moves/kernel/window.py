@@ -19,6 +19,7 @@ from arenalos._hex.model.grid import distance
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import NODE
 from arenalos._jit.decorators import helper, inline
+from arenalos._jit.fetch import read_ahead
 from arenalos._jit.pointers import flat
 
 # The rows of the scratch array, `work`. These are indexed by state: for each of four searches the
@@ -86,6 +87,8 @@ def open_window(table: Any, start: int, reach: int, work: Any) -> int:
                 burns = 0 <= at < len(burning) and burning[at]
                 marks[slots + n] = net.HAZARD if burns else flags & net.HAZARD
                 node_of[slots + n], aboard[slots + n] = first + n, 0
+                read_ahead(flat(table.first_step), 6 * (first + n))
+                read_ahead(flat(table.first_gap), first + n)
         slots += count
     return slots
 
