@@ -211,3 +211,15 @@ def test_a_ride_is_traced_again_only_if_its_shots_may_have_changed(burning, monk
         assert any(own is arena for own, _ in rides) == (touches or burning)
         assert seen[-1] == arrays(rank_moves(pickle.loads(pickle.dumps(arena)), **state))
     assert seen[0] != seen[1]
+
+
+def test_states_with_the_same_enemies_share_a_path_search():
+    rng = random.Random(6)
+    for _ in range(5):
+        arena = changed(town(side=24), rng)  # it keeps no rows
+        picks = rng.sample(range(len(arena.labels)), 12)
+        enemies = [picks[9:] if n % 5 else [picks[9], picks[8], -1] for n in range(8)]
+        found = rank_batch(arena, picks[:8], enemies=enemies, walk=3, top=None)
+        for at, own, ends in zip(picks, enemies, itertools.pairwise(found.first), strict=False):
+            alone = rank_moves(arena, at, enemies=[n for n in own if n >= 0], walk=3)
+            assert [array[slice(*ends)].tolist() for array in found[1:]] == arrays(alone)

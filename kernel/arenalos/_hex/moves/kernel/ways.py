@@ -23,6 +23,7 @@ from arenalos._hex.model.grid import hex_range
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel import stepping
 from arenalos._hex.moves.kernel.arrays import NODE, STEP, MoveTable
+from arenalos._jit.fetch import read_ahead
 from arenalos._jit.forward import inline, kernel
 from arenalos._jit.pointers import flat
 
@@ -105,15 +106,17 @@ def reverse_steps(network: Any, tons: int, node_of: Any) -> tuple[Any, Any]:
 
 
 @kernel
-def _search(ways: Any, goals: Any, row: Any, wanted: Any, count: int, most: int) -> None:
+def _search(
+    ways: Any, goals: Any, row: Any, wanted: Any, count: int, most: int, again: bool
+) -> None:
     """Fill in the `row` of some goals until `count` nodes `wanted` are known, or to `most` MP.
 
-    This is Dijkstra's search, with a bucket for each cost. A row that was searched before is
-    likely to be needed again, so it is filled half as far again.
+    This is Dijkstra's search, with a bucket for each cost. A row that is likely to be needed
+    `again` is filled half as far again.
     """
     nodes, edges, size = flat(ways[0]), flat(ways[1]), len(ways[0]) - 1
     best, heads = np.empty(size, np.uint16), np.empty(LONGEST + 1, np.int32)
-    links, again = np.empty(2 * (len(ways[1]) + len(goals)), np.int32), row[goals[0]] != 0
+    links = np.empty(2 * (len(ways[1]) + len(goals)), np.int32)
     for node in range(size):
         best[node] = _NO_WAY
     for spent in range(LONGEST + 1):
@@ -138,6 +141,7 @@ def _search(ways: Any, goals: Any, row: Any, wanted: Any, count: int, most: int)
                     best[before] = entry + (spent << _MP_SHIFT)
                     links[used], links[used + 1], heads[cost] = before, heads[cost], used
                     used += 2
+                    read_ahead(edges, 2 * nodes[2 * before + FIRST_EDGE])
         while count and row[wanted[count - 1]]:
             count -= 1
             last = last if count else min(last, spent + (spent // 2 + 4) * again)
@@ -195,6 +199,15 @@ def _nearest(point: Any, mover: Any, theirs: Any, enemies: int) -> tuple[int, in
     return nearest, least
 
 
+@inline
+def _same_enemies(movers: Any, n: int, enemies: int) -> bool:
+    """Whether there is a mover `n`, with its enemies where those of the one before it are."""
+    same = 0 < n < len(movers)
+    for column in range(net.OTHERS, net.OTHERS + enemies * same):
+        same &= movers[n, column] == movers[n - 1, column]
+    return same
+
+
 @kernel
 def find_paths(ways: Any, starts: Any, firsts: Any, movers: Any, view: Any, enemies: int) -> Any:
     """`View.paths` for each mover's places, against the first `enemies` of its OTHERS.
@@ -220,9 +233,11 @@ def find_paths(ways: Any, starts: Any, firsts: Any, movers: Any, view: Any, enem
             enemy = mover[net.OTHERS + slots[present]]
             goals[present] = NONE if enemy == NONE else node_of[enemy % len(node_of)] - 1
             present += goals[present] != NONE
-        together, is_new = 1 if len(rows) else max(present, 1), n == 0
-        for column in range(net.OTHERS, net.OTHERS + enemies if n else 0):
-            is_new |= mover[column] != movers[n - 1, column]
+        together = 1 if len(rows) else max(present, 1)
+        is_new, shared = (
+            not _same_enemies(movers, n, enemies),
+            _same_enemies(movers, n + 1, enemies),
+        )
         for first in range(0, present, together):
             some, row = goals[first : first + together], rows[goals[first]] if len(rows) else spare
             for node in range(len(spare) * is_new):
@@ -232,7 +247,8 @@ def find_paths(ways: Any, starts: Any, firsts: Any, movers: Any, view: Any, enem
                 nodes, some, slots[first:], flat(row), ends_of, found, places
             )
             if count:
-                _search(ways, some, row, found[_WANTED], count, most)
+                again = shared or row[some[0]] != 0  # the latter, if it was searched before
+                _search(ways, some, row, found[_WANTED], count, most, again)
             _lower(flat(row), found, places)
         for place in range(places[0], places[1]):
             cost, onward = found[_BEST, place] >> _MP_SHIFT, found[_BEST, place] & ANY_FACING
