@@ -25,10 +25,11 @@ sys.exit(", ".join(heavy & sys.modules.keys()) or None)
 STUCK = """
 import hashlib
 from arenalos._cli.main import main
+from arenalos._base.files import write_atomically
 import arenalos._cli.export as export
 
 def stuck(**_):
-    with export.write_atomically("m.csv"):
+    with write_atomically("m.csv"):
         print("stuck", flush=True)
         hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
 

@@ -252,3 +252,9 @@ def test_the_command(tmp_path):
     assert run("depot", "tournament", "--games", 2).exit_code == 1
     for bad in [], ["tournament"], ["depot", "--start", "0101"], ["depot", "factory", "--log", 0]:
         assert run(*bad).exit_code == 2
+
+
+def test_the_help_names_every_built_in_force():
+    assert ", ".join(FORCES) in " ".join(
+        CliRunner().invoke(main, ["playout", "--help"]).output.split()
+    )

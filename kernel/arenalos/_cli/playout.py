@@ -11,11 +11,7 @@ from arenalos._cli.compare import ListingCommand, is_folder, picture_format
 from arenalos._cli.console import say
 from arenalos._cli.output import format_suffix, write_text
 from arenalos._cli.scheduler import executor_at, scheduler_option
-from arenalos._moves.match import TURNS
-from arenalos._playout.forces import FORCES
-from arenalos._playout.formats import sheet
-from arenalos._playout.playing import MOST_GAMES
-from arenalos._playout.playout import playout
+from arenalos._moves.lengths import MOST_GAMES, TURNS
 
 
 @click.command("playout", cls=ListingCommand)
@@ -24,7 +20,8 @@ from arenalos._playout.playout import playout
     "--forces",
     multiple=True,
     metavar="FORCE [FORCE]",
-    help=f"The two sides, each a .toml file or one of {', '.join(FORCES)}. A single one plays "
+    help="The two sides, each a .toml file or one of lance, brawlers, snipers. "
+    "A single one plays "
     "against itself.  [default: lance]",
 )
 @click.option(
@@ -100,6 +97,9 @@ def command(
     Several arenas, or a folder, give one report on them all. If some of them fail, the rest go on,
     and the exit status is 1.
     """
+    from arenalos._playout.formats import sheet  # here, as they import Numba
+    from arenalos._playout.playout import playout
+
     if not arenas:
         raise ArenaError(
             "name at least one ARENA first: --rules and --forces take every later word"

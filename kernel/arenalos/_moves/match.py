@@ -35,11 +35,11 @@ from arenalos._hex.sight.numbers import body_of
 from arenalos._jit.shelf import Shelf
 from arenalos._moves.combatant import Combatant
 from arenalos._moves.kernel import game
+from arenalos._moves.lengths import TURNS
 from arenalos._moves.scoring import REPLIES
 from arenalos._moves.starts import Entrant, Starts
 from arenalos._moves.values import DEFAULT_WEIGHTS, Weights, checked_weights
 
-TURNS = 30
 MAX_TURNS, MAX_SIDE = 1000, 100
 MAX_SEED = (1 << 63) - 1
 

@@ -27,7 +27,6 @@ from arenalos._playout.measures import SUMS
 if TYPE_CHECKING:
     from arenalos._hex.model.arena import HexArena
 
-MOST_GAMES = 10_000_000
 _BLOCK = 32  # games in one call of the kernel: about a tenth of a second
 
 

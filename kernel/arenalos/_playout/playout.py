@@ -21,10 +21,11 @@ from arenalos._bulk.tasks import Workers, source_name
 from arenalos._compare.study import all_failed, check_sendable
 from arenalos._core.traits import HEX_TRAITS
 from arenalos._moves.combatant import Combatant
-from arenalos._moves.match import MAX_SEED, MAX_TURNS, TURNS
+from arenalos._moves.lengths import MOST_GAMES, TURNS
+from arenalos._moves.match import MAX_SEED, MAX_TURNS
 from arenalos._playout.forces import Force, checked_forces, for_each_side
 from arenalos._playout.measures import SUMS
-from arenalos._playout.playing import MOST_GAMES, Counts, Setup, play_arena
+from arenalos._playout.playing import Counts, Setup, play_arena
 from arenalos._playout.result import Playout, Replay
 from arenalos._playout.variant import played_variants
 
