@@ -14,7 +14,7 @@ from PIL import Image
 from arenalos._draw.canvas.saving import in_256_colours
 
 NOTEBOOKS = sorted((Path(__file__).resolve().parents[2] / "notebooks").glob("*.ipynb"))
-WIDEST = 1000  # pixels
+MOST_PIXELS = 600_000
 
 
 def executed(path, folder):
@@ -34,9 +34,10 @@ def outputs_of(notebook):
 
 
 def smaller(png):
-    """A picture in base64, at most `WIDEST` pixels wide and in 256 colours."""
+    """A picture in base64, with at most `MOST_PIXELS`, in 256 colours."""
     picture, data = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"), io.BytesIO()
-    picture.thumbnail((WIDEST, picture.height), Image.Resampling.LANCZOS)
+    scale = (MOST_PIXELS / (picture.width * picture.height)) ** 0.5
+    picture.thumbnail((picture.width * scale, picture.height), Image.Resampling.BOX)
     in_256_colours(picture).save(data, "png", optimize=True)
     return base64.b64encode(data.getvalue()).decode()
 
