@@ -134,8 +134,8 @@ def _plain_survey(states: HexStates, stage: Stage, matrices: Matrices) -> Survey
     """`_survey` with one upright search, given the matrices against the first kind of enemy."""
     (table, ground, ways, accounts), party, movers = stage, states.party, states.movers
     units = movers, party.others, (enemies := party.enemies), party.alike[0][1]
-    places, moves, costs, firsts, work, positions, points, theirs, ranges, rides, answers = (
-        look_round(table[:], ground[-1], ways, matrices.arrays, matrices.lens, units)
+    places, moves, costs, firsts, work, points, theirs, ranges, rides, answers = look_round(
+        table[:], ground[-1], ways, matrices.arrays, matrices.lens, units
     )
     paths = Paths(table, work, net.UPRIGHT)
     if len(movers) > 1:
@@ -148,7 +148,7 @@ def _plain_survey(states: HexStates, stage: Stage, matrices: Matrices) -> Survey
         party.damage,
     )  # fmt: skip
     search = HexSearch(states.arena, movers, enemies, places, [(len(places), paths)])
-    return Survey(firsts, positions, moves, costs, view, search)
+    return Survey(firsts, places, moves, costs, view, search)
 
 
 def _searches(states: HexStates, stage: Stage, scope: Scope) -> list[_Found]:

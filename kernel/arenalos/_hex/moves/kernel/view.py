@@ -121,6 +121,7 @@ def look_round(
 ) -> tuple[Any, ...]:
     """What `explore` and `situate` return for upright units, and then their `View.answers`.
 
+    No matrix holds the air, so the places are their own positions, which are left out.
     Entering three kernels from Python would cost a single ranking more than the last two's work.
 
     Args:
@@ -132,12 +133,12 @@ def look_round(
         network, movers, others, enemies, np.int64(net.UPRIGHT)
     )
     ground = table.positions, table.depths, table.about, stops
-    positions, points, theirs, paths, rides = situate(
+    _, points, theirs, paths, rides = situate(
         ground, ways, places, firsts, movers, others, (enemies, enemies)
     )
     answers = np.zeros((2, enemies, len(places)), np.uint16)
     read_answers(matrices, lens, (places, firsts, movers, slots, answers))
-    return places, moves, costs, firsts, work, positions, points, theirs, paths, rides, answers
+    return places, moves, costs, firsts, work, points, theirs, paths, rides, answers
 
 
 @kernel
