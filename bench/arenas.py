@@ -35,7 +35,7 @@ def landscape(size, *, hills, hilly, wooded, built, seed=1):
     return Scene(size, ground)
 
 
-def mill(size=(32, 34), seed=1):
+def mill(size=(32, 34), seed=1, walled=0.11):
     """Two buildings of three storeys on rough ground, with holes, smoke and scattered walls."""
     rng = np.random.default_rng(seed)
     hexes = list(np.ndindex(size))
@@ -54,7 +54,7 @@ def mill(size=(32, 34), seed=1):
     ]
     walls = []
     for hex in hexes:
-        if rng.random() < 0.11:
+        if rng.random() < walled:
             hour, bottom = int(rng.choice([1, 3, 5, 7, 9])), int(rng.choice([0, 4, 8]))
             levels = bottom, bottom + int(rng.choice([1, 2, 4, 4]))
             walls.append(Wall(((hex, hour), (hex, hour + 2)), levels, 0.02))

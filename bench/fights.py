@@ -10,10 +10,12 @@ from scipy.sparse.csgraph import dijkstra
 import arenalos
 from arenalos import Unit
 from arenalos._api.games import checked_query
+from arenalos._hex.moves.sight import empty_stops
 from arenalos._moves.combatant import Combatant
 from arenalos._moves.match import Match
-from arenalos.moves import FEATURES, move_table, movement_graph, rank_batch
+from arenalos.moves import FEATURES, Enemy, move_table, movement_graph, rank_batch
 from bench.arenas import landscape, mill
+from bench.plain_bot import HASTE, PlainBot
 
 NOTHING = dict.fromkeys(FEATURES, 0.0)
 RELEASED = NOTHING | {
@@ -23,9 +25,14 @@ RELEASED = NOTHING | {
 }  # fmt: skip
 """The default weights of 4f117d9."""
 
+# What a unit knows of any other, and what it knows of one that has made its move. One that has
+# not is taken to walk.
+_KNOWN = "unit", "tons", "weapons", "gunnery"
+_SHOWN = "facing", "attacker_modifier", "target_modifier"
 
-def greedy(caution=1.0, haste=0.25):
-    """The weights of a bot that takes the most damage dealt less taken, and closes by path."""
+
+def greedy(caution=1.0, haste=HASTE):
+    """The weights that play as `PlainBot` does, or with more or less caution or haste."""
     return NOTHING | {"damage_dealt": 1, "damage_taken": -caution, "path_range": -haste}
 
 
@@ -59,7 +66,18 @@ def generated_boards(seed):
     )
     texts = {f"generated-{seed + n}.board": scene.board_text() for n, scene in enumerate(scenes)}
     texts[f"mill-{seed}.toml"] = mill((20, 20), seed).arena_text()
-    with tempfile.TemporaryDirectory() as folder:
+    return _loaded(texts)
+
+
+def warrens(seeds):
+    """Small mills full of walls, where the fighting is at short range."""
+    return _loaded({f"warren-{n}.toml": mill((14, 14), n, walled=0.9).arena_text() for n in seeds})
+
+
+def _loaded(texts):
+    """The arenas in some files' texts. A random wall may be buried, or repeat another."""
+    quietly = warnings.catch_warnings(action="ignore", category=arenalos.ArenaWarning)
+    with tempfile.TemporaryDirectory() as folder, quietly:
         for name, text in texts.items():
             Path(folder, name).write_text(text)
         return [arenalos.load(Path(folder, name)) for name in texts]
@@ -82,12 +100,45 @@ def play(arena, lance, weights, games, seed, anticipate=(False, False)):
     return played.results, margins
 
 
-def share_won(arenas, weights, games, anticipate=(False, False)):
+def share_won(arenas, weights, games, seed, anticipate=(False, False)):
     """The share of games that the first side wins, of so many for each arena and lance."""
     results = [
-        play(arena, lance, weights, games, 1, anticipate)[0] for arena in arenas for lance in LANCES
+        play(arena, lance, weights, games, seed, anticipate)[0]
+        for arena in arenas
+        for lance in LANCES
     ]
     return float(np.mean(np.concatenate(results) == 1))
+
+
+def agreement(arena, lance, seed):
+    """Replay a game of `greedy()` against the defaults, and ask `PlainBot` at each of its moves.
+
+    Returns how many moves it made, and to how many the plain bot gives its own best score.
+    """
+    match = Match(checked_query(arena, threads=1), [lance, lance], (greedy(), None))
+    played, units, sides = match.play(seed, 0, 1), match.units, match.sides
+    bots = {unit: PlainBot(arena, unit) for unit in set(lance)}
+    last = {row["unit"]: row for row in played.starts}
+    barred, alike = np.flatnonzero(empty_stops(arena)), []  # no game's move ends in a moved lift
+
+    def known(n, turn):
+        row, own = last[n], {name: getattr(units[n], name) for name in _KNOWN}
+        if "turn" in row.dtype.names and row["turn"] == turn:
+            own |= {name: int(row[name]) for name in _SHOWN}
+        return Enemy(int(row["position"]), **({"attacker_modifier": 1} | own))
+
+    for move in played.moves:
+        n, turn = move["unit"], move["turn"]
+        if sides[n] == 0:
+            others = last.keys() - {n, *played.falls["unit"][played.falls["turn"] < turn]}
+            friends, enemies = ([known(m, turn) for m in others if sides[m] == s] for s in (0, 1))
+            at, facing = int(last[n]["position"]), int(last[n]["facing"])
+            moves, scores = bots[units[n]].scores(at, facing, enemies, friends)
+            same = (moves.positions == move["position"]) & (moves.facings == move["facing"])
+            best = scores[~np.isin(moves.positions, barred)].max()
+            alike.append(abs(scores[same & (moves.modes == move["mode"])].item() - best) < 1e-4)
+        last[n] = move
+    return len(alike), sum(alike)
 
 
 def seek(arena, count, turns=80, **mover):

@@ -5,10 +5,12 @@
 
 The fit is an evolution strategy that starts from the defaults. Each step tries a random change and
 its opposite on one generated board, with one lance, against one opponent and with the same dice,
-and moves toward whichever left more armour. The result is the mean of the second half of the steps.
+and moves toward whichever left more armour, up to a `SAFE` lead. The result is the mean of the
+second half of the steps.
 
 A game has no piloting rolls, and nobody lies down in one, so it cannot price a `hazard` or being
 `prone`. Those keep their weights, as do the features that a table relies on: see `FITTED`.
+`stalled` is set to outweigh a volley in the back, or a slow unit would wait for ever above a hole.
 `target_modifier` stays 0: a weight on it wins no more games, and makes a unit that is alone run.
 """
 
@@ -22,12 +24,14 @@ from arenalos.moves import WEIGHTS
 from bench.fights import (
     LANCES,
     RELEASED,
+    agreement,
     generated_boards,
     greedy,
     play,
     seek,
     share_won,
     unseen_boards,
+    warrens,
 )
 
 # name: (usual size of a change, least, most). `damage_dealt` is fixed, and sets the scale. The
@@ -46,14 +50,16 @@ FITTED = {
     "attacker_modifier": (0.08, -0.125, 0),
     "height": (0.025, 0, 0.03125),
 }
-OPPONENTS = greedy(), greedy(0.5), greedy(haste=0.05), greedy(haste=1), RELEASED, RELEASED, None
+OPPONENTS = greedy(), greedy(0.5), greedy(haste=1), None, *[RELEASED] * 8
 """None is the fit's own weights so far."""
-GAMES, RATE = 8, 0.6
+GAMES, RATE = 10, 1.5
+SAFE = 0.3  # a margin of more than this share of the armour counts no more
 
 
-def fit(steps, seed=1):
+def fit(steps, seed):
     """The fitted weights, rounded to 32nds."""
-    rng, boards = np.random.default_rng(seed), generated_boards(1) + generated_boards(101)
+    rng = np.random.default_rng(seed)
+    boards = generated_boards(1) + generated_boards(101) + warrens(range(6))
     sizes, least, most = np.array(list(FITTED.values()), float).T
     mean, visited = np.array([WEIGHTS[name] for name in FITTED]), []
 
@@ -64,15 +70,16 @@ def fit(steps, seed=1):
         board, lance, other = (own[rng.integers(len(own))] for own in (boards, LANCES, OPPONENTS))
         change = sizes * rng.standard_normal(len(mean))
         more, less = (
-            play(board, lance, (weights(mean + way), other or weights(mean)), GAMES, step)[1].mean()
+            play(board, lance, (weights(mean + way), other or weights(mean)), GAMES, step)[1]
             for way in (change, -change)
         )
-        mean = (mean + RATE * (more - less) * change).clip(least, most)
+        gain = np.mean(more.clip(-SAFE, SAFE) - less.clip(-SAFE, SAFE))
+        mean = (mean + RATE * gain * change).clip(least, most)
         visited.append(mean)
     return weights(np.round(32 * np.mean(visited[steps // 2 :], axis=0)) / 32)
 
 
-def judge(folder):
+def judge(folder, seed):
     """Print the share of games that the default weights win."""
     for name, arenas, games in (
         ("unseen boards", unseen_boards(folder), 12),
@@ -84,9 +91,12 @@ def judge(folder):
             ("against damage dealt less taken", greedy(), False),
             ("with anticipate, against none", None, True),
         ):
-            won = share_won(arenas, (None, weights), games, (anticipate, False))
+            won = share_won(arenas, (None, weights), games, seed, (anticipate, False))
             print(f"  {what}: {won:.1%}")
-        paces = [{"walk": walk} for walk in (2, 3, 4)]
+        replays = [agreement(arena, lance, seed) for arena in arenas for lance in LANCES]
+        moves, alike = np.sum(replays, 0)
+        print(f"  the plain bot agrees with {alike} of {moves} moves of its weights")
+        paces = [{"walk": walk} for walk in (1, 2, 3, 4)]
         paces += [{"walk": 5, "jump": 5}, {"unit": Unit(kind="tracked")}]
         for pace in paces:
             starts, stuck = np.sum([seek(arena, 2 * games + 100, **pace) for arena in arenas], 0)
@@ -96,10 +106,11 @@ def judge(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--steps", type=int, default=2500)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--judge", nargs="?", const=None, default=False, metavar="FOLDER")
     options = parser.parse_args()
     if options.judge is False:
-        for name, weight in fit(options.steps).items():
+        for name, weight in fit(options.steps, options.seed).items():
             print(f"{name}: {weight:g}, where the default is {WEIGHTS[name]:g}")
     else:
-        judge(options.judge)
+        judge(options.judge, options.seed)

@@ -166,6 +166,8 @@ def play(match, arena, rules, starts, dice, weights, anticipate):
             others, own, unit = [[], []], standing[n], units[n]
             for m, other in standing.items():
                 known = dataclasses.asdict(other) | {"unit": other.unit, "weapons": other.weapons}
+                if sides[m] != sides[n] and m not in moved and not anticipate[sides[n]]:
+                    known |= {"facing": None, "attacker_modifier": 1}
                 pace = {name: getattr(units[m], name) for name in ("walk", "jump", "tons")}
                 others[sides[m] == sides[n]] += [Enemy(**known, **pace, moved=m in moved)] * (
                     m != n

@@ -254,7 +254,7 @@ def test_an_enemy_answers_with_the_best_of_its_good_moves(seed):
             )
             for one in [*replies, fighters[1]]
         )
-        dealt, taken = max(answers, key=lambda both: both[1] - both[0] / 2)
+        dealt, taken = max(answers, key=lambda both: both[1] - both[0])
         assert moves.feature("damage_dealt")[n] == pytest.approx(max(dealt, stays[0]))
         assert moves.feature("damage_taken")[n] == pytest.approx(taken + stays[1])
 

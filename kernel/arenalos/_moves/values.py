@@ -20,18 +20,18 @@ MODES = ("stand", "walk", "run", "jump")
 
 WEIGHTS: Mapping[str, float] = MappingProxyType(
     {
-        "seen": 0.53125,
-        "seen_by": -0.125,
-        "range": -0.125,
+        "seen": 1.1875,
+        "seen_by": -0.15625,
+        "range": -0.09375,
         "modifier": -0.125,
         "cover": -0.25,
         "modifier_against": 0.09375,
         "cover_against": 0.25,
-        "height": 0.0,
+        "height": 0.03125,
         "threats": -0.125,
         "exposure": -0.25,
-        "ahead": 0.53125,
-        "behind": -1.03125,
+        "ahead": 0.34375,
+        "behind": -0.53125,
         "cost": -0.015625,
         "run": 0.0,
         "jump": 0.0,
@@ -45,7 +45,7 @@ WEIGHTS: Mapping[str, float] = MappingProxyType(
         "damage_taken": -0.5,
         "path_range": -0.1875,
         "turning": -0.09375,
-        "stalled": -5.0,
+        "stalled": -32.0,
     }
 )
 """The default weight of each feature. docs/moves.md says what they count."""

@@ -9,6 +9,10 @@ A game's state is in a few arrays with a row for each unit, the first side's fir
 `_survey` lays out one unit's state as `_hex/moves/survey.py` does for `rank_moves`, and calls the
 same kernels. So a unit takes the move that `rank_moves` puts first, with two exceptions. As the
 arena never changes, it does not end in a lift that it has moved. `threats` and `exposure` are 0.
+
+A unit that does not anticipate takes an enemy that has yet to move to walk, and to end facing any
+way. Otherwise it would close in on a back that is about to turn, and shy from the steady aim of an
+enemy that will not stand still.
 """
 
 from __future__ import annotations
@@ -59,6 +63,8 @@ from arenalos._moves.kernel.score import bearing_of, best_places, lean_in, modif
 # are its arms, and then comes its Body. Units that sight cannot tell apart have one SHAPE.
 ARMS, BODY = 3, 6
 SIDE, WALK, JUMP, GUNNERY, SHAPE, FIRST_WEAPON, END_WEAPON = range(10, 17)
+
+_WALKED = 1  # the attacker's modifier for a walk
 
 MOVE_FIELDS = (
     "game", "turn", "unit", "position", "facing", "mode", "cost", "hexes", "attacker_modifier",
@@ -230,8 +236,13 @@ def _move(
                     move, reply = flat(moves[chosen[0, rank]]), flat(replies[other, rank])
                     _after(move, units[other, GUNNERY], reply)
                     reply[FIGHTER] = places[move[PLACE]]
+    known = np.empty((len(units), FIGHTER), np.int64)
+    _copy(flat(fighters), flat(known), known.size)
+    for other in range(0 if each else len(units)):
+        if units[other, SIDE] != side and not moved[other]:
+            known[other, FACED], known[other, ATTACKING] = NONE, units[other, GUNNERY] + _WALKED
     places, moves, costs, firsts, keys, answers = _survey(
-        forces, unit, at, fighters, replies if answered else none, side
+        forces, unit, at, known, replies if answered else none, side
     )
     best = best_places(firsts, moves, keys, places, forces.stops, np.int64(1))[0, 0]
     place, traits, slot = moves[best, PLACE], moves[best, TRAITS], 0

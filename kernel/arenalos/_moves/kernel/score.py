@@ -120,7 +120,9 @@ _NO_WAY = 1e6  # further than any path
 # enemy may instead choose a reply with no shot either way.
 _ALONE, _MORE, _LAST, _LAST_OR_NONE = range(4)
 _FACTORS = fire.side_factor(np.array([FRONT, REAR]))
-CAUTION = 0.5  # what an enemy that chooses a reply loses by a point of damage, if it gains 1 by one
+# What an enemy that chooses a reply loses by a point of damage, if it gains 1 by one. The default
+# weights price the two alike.
+CAUTION = 1.0
 
 
 @inline
