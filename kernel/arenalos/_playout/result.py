@@ -14,11 +14,12 @@ from arenalos._base.sheets import sheet_bytes
 from arenalos._bulk.inputs import Source
 from arenalos._compare.formats import wrapped
 from arenalos._core.matrix.provenance import fields_of
+from arenalos._moves.lengths import MOST_GAMES
 from arenalos._moves.values import FEATURES, checked_weights
 from arenalos._playout import formats
 from arenalos._playout.forces import Force
 from arenalos._playout.log import log_lines
-from arenalos._playout.playing import MOST_GAMES, Setup
+from arenalos._playout.playing import Setup
 from arenalos._playout.variant import PlayedVariant
 
 if TYPE_CHECKING:
