@@ -6,6 +6,8 @@ by lift is traced in an arena in which the car has come there too.
 
 from __future__ import annotations
 
+import bisect
+
 import numpy as np
 
 from arenalos._base.derived import derived
@@ -46,16 +48,36 @@ def fill_answers(pairing: Pairing, wanted: Wanted, rides: bool) -> None:
 
     `rides` is whether any place may be an empty stop.
     """
-    (places, firsts, movers, slots, answers), account = wanted, own_account(pairing)
-    ridden = {
-        place: movers[firsts[:, PLACES].searchsorted(place, "right") - 1].take(net.OTHERS + slots)
-        for place in (_after_rides(pairing, places) if rides else ())
-    }
+    account, ridden = own_account(pairing), _ridden(pairing, wanted) if rides else {}
     known: dict[int, Array] = {}
     if matrices := account.matrices:
         read_answers(matrices.arrays, matrices.lens, wanted)
     else:
         known = _trace_answers(pairing, account, wanted, ridden)
+    _put_rides(pairing, matrices, wanted, ridden, known)
+
+
+def fill_rides(pairing: Pairing, matrices: Matrices, wanted: Wanted) -> None:
+    """The rest of `fill_answers`, once the pairing's own `matrices` have been read."""
+    _put_rides(pairing, matrices, wanted, _ridden(pairing, wanted), {})
+
+
+def _ridden(pairing: Pairing, wanted: Wanted) -> dict[int, Array]:
+    """For the index of each place that is reached by lift, where the enemies of its state are."""
+    places, firsts, movers, slots, _ = wanted
+    starts, there = firsts[:, PLACES].tolist(), movers.take(slots + net.OTHERS, axis=1)
+    return {n: there[bisect.bisect(starts, n) - 1] for n in _after_rides(pairing, places)}
+
+
+def _put_rides(
+    pairing: Pairing,
+    matrices: Matrices | None,
+    wanted: Wanted,
+    ridden: dict[int, Array],
+    known: dict[int, Array],
+) -> None:
+    """Write the answers at the `ridden` places, of which some may be `known`."""
+    places, _, _, slots, answers = wanted
     for place, there in ridden.items():
         if place not in known:
             known[place] = _from_car(pairing, matrices, places.item(place), there)

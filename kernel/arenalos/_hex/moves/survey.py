@@ -41,7 +41,7 @@ from arenalos._hex.moves.matrices import Matrices, Pairing
 from arenalos._hex.moves.network import in_blocks
 from arenalos._hex.moves.party import Party, party_of
 from arenalos._hex.moves.paths import HexSearch, Paths
-from arenalos._hex.moves.sight import empty_stops, exposure_to, fill_answers
+from arenalos._hex.moves.sight import empty_stops, exposure_to, fill_answers, fill_rides
 from arenalos._hex.moves.stage import Stage, stage_for
 from arenalos._hex.moves.units import cannot_start
 
@@ -140,9 +140,11 @@ def _plain_survey(states: HexStates, stage: Stage, matrices: Matrices) -> Survey
     paths = Paths(table, work, net.UPRIGHT)
     if len(movers) > 1:
         _paths_by_weight(states, stage, places, firsts, ranges)
-    if rides or len(accounts) > 1:
-        found = _Found(places, moves, costs, firsts, paths)
-        _fill_in(answers, states, stage, found, rides, 0 if rides else 1)
+    if rides:  # only single lines are traced, so one thread is enough
+        pairing = Pairing(states.arena, states.rules, party.units[0], party.alike[0][0], 1)
+        fill_rides(pairing, matrices, (places, firsts, movers, units[-1], answers))
+    if len(accounts) > 1:
+        _fill_in(answers, states, stage, _Found(places, moves, costs, firsts, paths), rides, 1)
     view = View(
         points, theirs, answers, NO_EXPOSURE, ranges, enemies, states.fighters, party.arms,
         party.damage,
