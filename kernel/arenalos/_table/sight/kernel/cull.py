@@ -16,9 +16,14 @@ above, with a prism's corners measured along the corridor and across it:
 Prisms also block together. The *gap* is what is left open: a corner on the left and one on the
 right, between which every line must pass. A prism that overlaps one moves it to its own far corner.
 
-Between two round bodies, most close calls are settled here too. If all the prisms reach in from one
-side and leave the other side open, the bodies see each other. Then `b` has cover just if a corner
-crosses the line that touches `a` on the open side and `b` on the other, and likewise `a`.
+Between two round bodies, most close calls are settled here too, by each prism's *effects*:
+
+- The bodies see each other if no prism *stops* the line that joins their tops along the right of
+  the corridor, or none stops that along the left.
+- Take the tangent that touches `a` on the right and `b` on the left. A prism that reaches in from
+  the left and crosses it *hides* part of `b`. One that keeps to its left cannot *spoil* the view of
+  `b` from the top of `a` on the right, nor can one that this view passes over or under. So `b` has
+  no cover if no prism spoils that view, or none spoils the one from the left. Likewise `a`.
 """
 
 from __future__ import annotations
@@ -46,6 +51,8 @@ _ROUNDING = np.float32(5e-4)
 _ZERO, FAR = np.float32(0), np.float32(1e9)
 NONE = np.uint64(0)
 ALL_LANES = np.uint64(0xFF)  # NONE and this are sets of lanes, with a bit for each
+_NO_EFFECTS = NONE, NONE, NONE, NONE, NONE
+_BYTE = np.uint64(8)
 _AS_NUMBERS = (np.arange(256)[:, None, None] >> np.arange(8) & 1).astype(
     np.float32
 )  # each such set
@@ -195,22 +202,83 @@ def _narrowed(gap: Any, a: Any, b: Any, boxes: Any, corners: Any, solid: Any) ->
 
 
 @inline
-def _heights(a: Any, b: Any, length: Any, first: Any, last: Any) -> Any:
-    """How low and how high a line from `a` to `b` can be, from `first` to `last` along the way."""
+def _shares(a: Any, b: Any, length: Any, first: Any, last: Any) -> Any:
+    """The least and most of its way that a line from `a` to `b` has gone, from `first` to `last`."""
     room = length - b[RADIUS] - a[RADIUS]
     first = if_above(room, 0, (first - a[RADIUS]) / (room + 2 * b[RADIUS]), 0)
     last = if_above(room, 0, (last + a[RADIUS]) / (room + 2 * a[RADIUS]), 1)
-    first, last = smaller(larger(first, 0), 1), smaller(larger(last, 0), 1)
-    low, high = b[BOTTOM] - a[BOTTOM], b[TOP] - a[TOP]
-    return smaller(first * low, last * low) + a[BOTTOM], larger(first * high, last * high) + a[TOP]
+    return smaller(larger(first, 0), 1), smaller(larger(last, 0), 1)
 
 
 @inline
-def _past_tangents(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, side: Any) -> Any:
+def _heights(start: Any, end: Any, shares: Any) -> Any:
+    """How low and how high a line between two heights is, between two `shares` of its way."""
+    one, other = (end - start) * shares[0], (end - start) * shares[1]
+    return smaller(one, other) + start, larger(one, other) + start
+
+
+@inline
+def _clears(bounds: Any, low: Any, high: Any) -> Any:
+    """Bits for the lanes in which a prism is plainly under `low` or over `high`."""
+    return larger(low - bounds[TOP], bounds[BOTTOM] - high) > MARGIN
+
+
+@inline
+def by_side(right: Any, left: Any) -> Any:
+    """Two sets of lanes in one number: a byte for the right of the corridor, and one for its left."""
+    return right | left << _BYTE
+
+
+@inline
+def on_both_sides(sides: Any) -> Any:
+    """The lanes that are in both the sets of `by_side`."""
+    return sides & sides >> _BYTE
+
+
+@inline
+def _crossings(scene: Any, prism: Any, a: Any, boxes: Any, aside: Any) -> Any:
+    """Where the lines so far `aside` from a corridor's middle enter a prism, and where they leave.
+
+    The right one comes first. Both are cut to the corridor's length.
+    """
+    east, north, length, edges = boxes[0], boxes[1], boxes[2], with_rows(scene.edges, (5,))
+    right = left = splat(0), length
+    for edge in range(scene.first[prism], scene.first[prism + 1]):
+        x, y = edges[edge, NORMAL_X], edges[edge, NORMAL_Y]
+        rate, shift = east * x + north * y, (east * y - north * x) * aside
+        inside = edges[edge, OFFSET] - a[X] * x - a[Y] * y
+        scale = 1 / if_above(rate, 0, rate + 1e-9, rate - 1e-9)
+        right = _cut(right, rate, (shift + inside) * scale)
+        left = _cut(left, rate, (inside - shift) * scale)
+    return right, left
+
+
+@inline
+def _cut(stretch: Any, rate: Any, at: Any) -> Any:
+    """A stretch of a line, which leaves a half-plane `at` a place if `rate` > 0, or else enters."""
+    enter, leave = stretch
+    return if_above(rate, 0, enter, larger(at, enter)), if_above(rate, 0, smaller(at, leave), leave)
+
+
+@inline
+def _passes(bounds: Any, a: Any, b: Any, length: Any, stretch: Any) -> Any:
+    """Bits for the lines from top to top that miss a prism, in whose outline they have a stretch."""
+    low, high = _heights(a[TOP], b[TOP], (stretch[0] / length, stretch[1] / length))
+    return (stretch[0] - stretch[1] > MARGIN) | _clears(bounds, low, high)
+
+
+@inline
+def _is_between(a: Any, b: Any, length: Any, stretch: Any) -> Any:
+    """Bits for the lanes in which some of a stretch of the corridor is between the bodies."""
+    return smaller(stretch[1], length - b[RADIUS]) - larger(stretch[0], a[RADIUS]) > MARGIN
+
+
+@inline
+def _past_tangents(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, side: Any, ends: Any) -> Any:
     """How a prism on the left (1) or right (-1) `side` lies to the two crossing tangents.
 
-    Gives bits for the lanes in which that is unsure, then for those in which it hides part of `a`,
-    and part of `b`. Only a corner that is between the bodies is sure to hide anything.
+    Gives bits for the lanes in which it keeps clear of the tangent to `a`, and of that to `b`. Then
+    come those in which it crosses each, with a corner that is between two `ends` of the corridor.
     """
     east, north, length, edges = boxes[0], boxes[1], boxes[2], with_rows(scene.edges, (5,))
     sine = (b[RADIUS] + a[RADIUS]) / length
@@ -219,13 +287,24 @@ def _past_tangents(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, side: Any
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         x, y = splat(edges[edge, X]) - a[X], splat(edges[edge, Y]) - a[Y]
         along, across = east * x + north * y, (east * y - north * x) * cosine
-        lean, between = along * sine - a[RADIUS], smaller(along, length - along)
+        lean, between = along * sine - a[RADIUS], smaller(along - ends[0], ends[1] - along)
         to_a, to_b = smaller(across + lean, to_a), smaller(across - lean, to_b)
         sure_a = if_above(between, 0, smaller(across + lean, sure_a), sure_a)
         sure_b = if_above(between, 0, smaller(across - lean, sure_b), sure_b)
-    hides_a, hides_b = sure_a < -MARGIN, sure_b < -MARGIN
-    known = (hides_a | (to_a > _ROUNDING)) & (hides_b | (to_b > _ROUNDING)) & (sine < 0.99)
-    return known ^ ALL_LANES, hides_a, hides_b
+    return to_a > _ROUNDING, to_b > _ROUNDING, sure_a < -MARGIN, sure_b < -MARGIN
+
+
+@inline
+def hidden_by_gap(gap: Any, a: Any, b: Any, length: Any) -> Any:
+    """Bits for the lanes in which a corner of the gap hides part of a round `a`, and of `b`."""
+    sine = (b[RADIUS] + a[RADIUS]) / length
+    cosine, to_a, to_b = sqrt(1 - sine * sine), splat(FAR), splat(FAR)
+    for along, across in (gap[0], gap[1] * cosine), (gap[2], 0 - gap[3] * cosine):
+        lean = along * sine - a[RADIUS]
+        between = smaller(along - a[RADIUS], length - along - b[RADIUS])
+        to_a = if_above(between, 0, smaller(across + lean, to_a), to_a)
+        to_b = if_above(between, 0, smaller(across - lean, to_b), to_b)
+    return to_a < -MARGIN, to_b < -MARGIN
 
 
 @inline
@@ -234,8 +313,9 @@ def classify(
 ) -> Any:
     """Bits for the `lanes` whose corridor a prism may reach into, and for those that it blocks.
 
-    Then come those of its `effects`, in the lanes that are `rounds`: it reaches in from the
-    left alone, or from the right alone, and hides part of `a`, or of `b`. Last is the new `gap`.
+    Then come its effects: the lanes in which it may stop a line, may spoil a view of `a`, and of
+    `b`, each `by_side`; and those in which it hides part of `a`, and of `b`. They hold only for the
+    lanes that are `rounds`, which are two cylinders that stand apart. Last is the new `gap`.
 
     `boxes` is what `corridor` gives. The prism misses a corridor if some axis separates the two:
     along, across, up, or the normal of one of its own edges. Most prisms miss every corridor by
@@ -253,7 +333,7 @@ def classify(
     beyond = larger(first - length - b[RADIUS], 0 - last - a[RADIUS]) - MARGIN
     lanes &= ~(larger(aside, beyond) > 0)
     if not lanes:
-        return NONE, NONE, (NONE, NONE, NONE, NONE), gap
+        return NONE, NONE, _NO_EFFECTS, gap
 
     left_at = right_at = splat(0)
     outside = clear_a = clear_b = splat(-FAR)
@@ -283,37 +363,68 @@ def classify(
     skew = larger(slope, 0 - slope) * half_width
     wide = smaller(left - _half_width(boxes, left_at), 0 - right - _half_width(boxes, right_at))
     between = smaller(middle - a[RADIUS], length - middle - b[RADIUS]) - skew - MARGIN
+    shares = splat(0), splat(1)
     if (bottom < bounds[BOTTOM]) | (top > bounds[TOP]):
-        bottom, top = _heights(a, b, length, first, last)
+        shares = _shares(a, b, length, first, last)
+        bottom, top = _heights(a[BOTTOM], b[BOTTOM], shares)[0], _heights(a[TOP], b[TOP], shares)[1]
     tall = smaller(bottom - bounds[BOTTOM], bounds[TOP] - top)
-    closed = (between > 0) | apart & (smaller(middle, length - middle) > MARGIN)
-    closed &= lanes & (smaller(wide, tall) > 0)
+    spans = ((between > 0) | apart & (smaller(middle, length - middle) > MARGIN)) & (wide > 0)
+    closed = lanes & spans & (tall > 0)
     above = larger(bounds[BOTTOM] - top, bottom - bounds[TOP])
     lanes &= ~(larger(outside - MARGIN, above) > 0)
     if not lanes & ~closed:
-        return lanes, closed, (NONE, NONE, NONE, NONE), gap
+        return lanes, closed, _NO_EFFECTS, gap
     counts = smaller(smaller(tall, clear), load(_AS_NUMBERS, lanes, 0))
     # A chord that crosses the middle of the corridor must do so between the bodies.
     counts = smaller(larger(left * right, smaller(middle, length - middle)), counts)
     gap, shut = _narrowed(gap, a, b, boxes, (left_at, left, right_at, right), counts)
     closed |= shut
-    plain, narrow = lanes & ~closed & apart & (tall > 0) & rounds, smaller(b[RADIUS], a[RADIUS])
-    on_left = plain & (left > half_width) & (right + narrow > _ROUNDING)
-    on_right = plain & (0 - right > half_width) & (narrow - left > _ROUNDING)
-    if not on_left | on_right:
-        return lanes, closed, (NONE, NONE, NONE, NONE), gap
-    side = if_above(left + right, 0, 1, -1)
-    unsure, hides_a, hides_b = _past_tangents(scene, prism, a, b, boxes, side)
-    return lanes, closed, (on_left & ~unsure, on_right & ~unsure, hides_a, hides_b), gap
+    rounds &= lanes & ~closed
+    if not rounds:
+        return lanes, closed, _NO_EFFECTS, gap
+
+    narrow, side = smaller(b[RADIUS], a[RADIUS]), if_above(left + right, 0, 1, -1)
+    is_left, is_tall = left + right > 0, tall > 0
+    open_right, open_left = right + narrow > _ROUNDING, narrow - left > _ROUNDING
+    reaches_in = apart & (open_right & (left > half_width) | open_left & (0 - right > half_width))
+    ends = splat(0), length
+    if rounds & ~(apart & is_tall):
+        aside = if_above(tall, 0, half_width, narrow - _ROUNDING)
+        on_right, on_left = _crossings(scene, prism, a, boxes, aside)
+        open_right |= ~is_tall & _passes(bounds, a, b, length, on_right)
+        open_left |= ~is_tall & _passes(bounds, a, b, length, on_left)
+        # Of a prism that may overlap a body, only the part between the two is sure to hide.
+        from_right = is_tall & _is_between(a, b, length, on_right)
+        from_left = is_tall & _is_between(a, b, length, on_left)
+        closed |= rounds & from_right & from_left
+        plain = load(_AS_NUMBERS, reaches_in, 0)
+        ends = if_above(plain, 0, 0, a[RADIUS]), if_above(plain, 0, length, length - b[RADIUS])
+        reaches_in |= from_left & is_left | from_right & ~is_left
+    spares_a, spares_b, hides_a, hides_b = _past_tangents(scene, prism, a, b, boxes, side, ends)
+    hides_a, hides_b = hides_a & reaches_in | spans, hides_b & reaches_in | spans
+    spoils_a = spoils_b = lanes
+    if rounds & ~is_tall:
+        to_a, to_b = _heights(a[BOTTOM], b[TOP], shares), _heights(a[TOP], b[BOTTOM], shares)
+        grounded = bottom > bounds[BOTTOM]
+        hides_a &= grounded & (to_a[1] < bounds[TOP])
+        hides_b &= grounded & (to_b[1] < bounds[TOP])
+        spoils_a &= ~_clears(bounds, to_a[0], top)
+        spoils_b &= ~_clears(bounds, to_b[0], top)
+    effects = (
+        by_side(lanes & ~open_right, lanes & ~open_left),
+        by_side(spoils_a & ~(spares_a & is_left), spoils_a & ~(spares_a & ~is_left)),
+        by_side(spoils_b & ~(spares_b & is_left), spoils_b & ~(spares_b & ~is_left)),
+        rounds & hides_a,
+        rounds & hides_b,
+    )
+    return lanes, closed, effects, gap
 
 
 @inline
-def classify_base(
-    scene: Any, prism: Any, a: Any, b: Any, boxes: Any, lanes: Any, rounds: Any, gap: Any
-) -> Any:
+def classify_base(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, lanes: Any, gap: Any) -> Any:
     """`classify` for a model on a round base, by the circles inside its prism and outside it.
 
-    A model gives no cover, so to be on the left it need only leave the right open.
+    A model gives no cover, so its only effect is to stop lines.
     """
     east, north, length, half_width, bottom, top, _ = boxes
     bounds, inner = cylinder_at(scene.cylinders, prism), scene.axes[prism >> 3, INNER, prism & 7]
@@ -323,9 +434,10 @@ def classify_base(
     beyond, reach = smaller(between, 0), half_width + outer
     lanes &= beyond * beyond + across * across < reach * reach
     if not lanes:
-        return NONE, NONE, (NONE, NONE, NONE, NONE), gap
+        return NONE, NONE, _NO_EFFECTS, gap
     if (bottom < bounds[BOTTOM]) | (top > bounds[TOP]):
-        bottom, top = _heights(a, b, length, along - outer, along + outer)
+        shares = _shares(a, b, length, along - outer, along + outer)
+        bottom, top = _heights(a[BOTTOM], b[BOTTOM], shares)[0], _heights(a[TOP], b[TOP], shares)[1]
         lanes &= ~(larger(bounds[BOTTOM] - top, bottom - bounds[TOP]) > 0)
     clear = smaller(along - a[RADIUS], length - along - b[RADIUS]) - MARGIN
     tall = smaller(bottom - bounds[BOTTOM], bounds[TOP] - top)
@@ -334,5 +446,6 @@ def classify_base(
     corners = along, across + inner, along, across - inner
     gap, shut = _narrowed(gap, a, b, boxes, corners, counts)
     room = outer - smaller(b[RADIUS], a[RADIUS]) + _ROUNDING
-    effects = rounds & (across > room), rounds & (0 - across > room), NONE, NONE
+    stops = by_side(lanes & ~(across > room), lanes & ~(0 - across > room))
+    effects = stops, NONE, NONE, NONE, NONE
     return lanes, shut | (smaller(counts, wide) > 0), effects, gap

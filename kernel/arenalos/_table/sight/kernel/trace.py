@@ -37,13 +37,16 @@ from arenalos._table.sight.kernel.convex import body_at
 from arenalos._table.sight.kernel.cull import (
     ALL_LANES,
     NONE,
+    by_side,
     classify,
     classify_base,
     cone,
     corridor,
     cylinder_at,
+    hidden_by_gap,
     load_cylinders,
     nearby,
+    on_both_sides,
     open_gap,
 )
 from arenalos._table.sight.kernel.fans import COVERS_A, COVERS_B, NO, UNSURE, YES, any_ray, glance
@@ -80,9 +83,10 @@ def _cull_tile(
 ) -> Any:
     """List the prisms that may stand between body `a` and some `lanes` of a tile, with their lanes.
 
-    Returns how many were listed; the lanes that are close calls; those that are plainly blocked or
-    were not asked for; those in which part of `a` is hidden, and part of the target, which hold
-    for the other lanes; and the prism that blocked the last lane, or -1 if any lane is left.
+    Returns how many were listed; the lanes that are plainly blocked or were not asked for; and the
+    prism that blocked the last lane, or -1 if any lane is left. Then, of the lanes that are left,
+    come those in which sight is unsure, in which part of `a` may be hidden, and part of the target,
+    and in which each of the two plainly is.
     """
     here, whole, there = (
         cylinder_at(rows.cylinders, a),
@@ -91,8 +95,9 @@ def _cull_tile(
     )
     (lists, _, marks), runs = scratch, with_rows(scene.runs, (3,))
     count, blocked, gap, ways = 0, lanes ^ ALL_LANES, open_gap(), cone(here, whole)
-    not_left = not_right = hidden_a = hidden_b = NONE
+    stopped = spoilt_a = spoilt_b = hidden_a = hidden_b = close = no_cover = NONE
     rounds = np.uint64(columns.round[tile] * (rows.round[a >> 3] >> (a & 7) & 1))
+    rounds &= 0.99 * boxes[2] > there[RADIUS] + here[RADIUS]
     for word in range(marks.shape[1]):
         waiting = marks[tile, word] | marks[len(marks) - 1, word]
         while waiting:
@@ -112,7 +117,7 @@ def _cull_tile(
                 if not applies or _has(rows.ignores, a, owner):
                     continue
                 if scene.axes[prism >> 3, INNER, prism & 7]:
-                    found = classify_base(scene, prism, here, there, boxes, applies, rounds, gap)
+                    found = classify_base(scene, prism, here, there, boxes, applies, gap)
                 else:
                     found = classify(scene, prism, here, there, boxes, applies, rounds, gap)
                 reached, closed, effects, gap = found
@@ -120,14 +125,28 @@ def _cull_tile(
                     continue
                 blocked |= closed
                 if blocked == ALL_LANES:
-                    return 0, NONE, ALL_LANES, NONE, NONE, np.int64(prism)
+                    return 0, ALL_LANES, np.int64(prism), (NONE, NONE, NONE, NONE, NONE)
                 lists[NEAR, count], lists[LANES, count] = prism, reached
                 count += 1
-                on_left, on_right, hides_a, hides_b = effects
-                not_left, not_right = not_left | reached & ~on_left, not_right | reached & ~on_right
-                hidden_a |= reached & hides_a & ~np.uint64(columns.no_cover[tile, owner])
-                hidden_b |= NONE if _has(rows.no_cover, a, owner) else reached & hides_b
-    return count, not_left & not_right & ~blocked, blocked, hidden_a, hidden_b, -1
+                stops, spoils_a, spoils_b, hides_a, hides_b = effects
+                covers_a = reached & ~np.uint64(columns.no_cover[tile, owner])
+                covers_b = NONE if _has(rows.no_cover, a, owner) else reached
+                close, stopped = close | reached, stopped | stops
+                spoilt_a |= spoils_a & by_side(covers_a, covers_a)
+                spoilt_b |= spoils_b & by_side(covers_b, covers_b)
+                hidden_a, hidden_b = hidden_a | hides_a & covers_a, hidden_b | hides_b & covers_b
+                no_cover |= reached & ~(covers_a & covers_b)
+    close, left = close & ~rounds, ~blocked
+    unsure = (close | on_both_sides(stopped)) & left
+    may_a, may_b = (
+        (close | on_both_sides(spoilt_a)) & left,
+        (close | on_both_sides(spoilt_b)) & left,
+    )
+    if (may_a & ~hidden_a | may_b & ~hidden_b) & rounds & ~no_cover:
+        hides_a, hides_b = hidden_by_gap(gap, here, there, boxes[2])
+        hidden_a |= hides_a & rounds & ~no_cover
+        hidden_b |= hides_b & rounds & ~no_cover
+    return count, blocked, -1, (unsure, may_a, may_b, hidden_a & left, hidden_b & left)
 
 
 @inline
@@ -190,9 +209,9 @@ def _resolve(
 ) -> Any:
     """The cells from `a` to `b` and from `b` to `a`, given the `near` listed prisms.
 
-    `asked` is the look, the share that gives cover, and the NEED of each body.
+    `asked` is whether sight is in doubt, the share that gives cover, and the NEED of each body.
     """
-    (look, share, need_a, need_b), (lists, work, _) = asked, scratch
+    (in_doubt, share, need_a, need_b), (lists, work, _) = asked, scratch
     count = _of_one_pair(scene, near, rows, a, columns, b, lists)
     prisms, corners = lists[PRISMS, :count], rows.plans.corners
     here = body_at(rows, a, np.int64(rows.forms[a, FIRST]))
@@ -207,8 +226,7 @@ def _resolve(
     cover_a, cover_b = (second, first) if turn else (first, second)
     if seen == NO:
         return 0, 0
-    # A second look asks only whether all of the target is in view.
-    is_unsure = seen == UNSURE and look == SIGHT and not any_ray(scene, prisms, corners, one, other)
+    is_unsure = seen == UNSURE and in_doubt and not any_ray(scene, prisms, corners, one, other)
     if is_unsure and not _sees(scene, prisms, rows, a, columns, b, work):
         return 0, 0
     forth = back = VISIBLE
@@ -320,14 +338,18 @@ def _trace_row(
             lanes &= ~_behind(scene, last, here, columns, tile, boxes)
         if not lanes:
             continue
-        near, close, blocked, hidden_a, hidden_b, last = _cull_tile(
+        near, blocked, last, (unsure, may_a, may_b, hidden_a, hidden_b) = _cull_tile(
             scene, rows, a, columns, tile, lanes, boxes, scratch
         )
-        close |= (hidden_a | hidden_b) & ~blocked if share else NONE
+        if share:  # that some part is hidden settles nothing
+            may_a, may_b, hidden_a, hidden_b = may_a | hidden_a, may_b | hidden_b, NONE, NONE
         if look == SIGHT:
             lanes &= ~blocked
-            _write_open(lanes & ~(close | hidden_a | hidden_b), mirrored, row, columns, tile, cells)
-            lanes &= close | hidden_a | hidden_b
+            close = unsure | may_a | may_b | hidden_a | hidden_b
+            _write_open(lanes & ~close, mirrored, row, columns, tile, cells)
+            lanes &= close
+        else:  # a second look asks only whether all of the target is in view
+            unsure = NONE
         while lanes:
             lane = lowest_bit(lanes)
             bit, b = ONE << np.uint64(lane), tile * 8 + lane
@@ -339,9 +361,12 @@ def _trace_row(
                 blocked & bit == 0
             )
             back = VISIBLE | COVER * ((hidden_a & bit != 0) & (need_a != 0))
-            if close & bit:
-                asked = look, share, need_a, need_b
-                forth, back = _resolve(scene, near, rows, a, columns, b, asked, scratch)
+            need_a *= may_a & ~hidden_a & bit != 0
+            need_b *= may_b & ~hidden_b & bit != 0
+            if unsure & bit or need_a or need_b:
+                asked = unsure & bit != 0, share, need_a, need_b
+                one, other = _resolve(scene, near, rows, a, columns, b, asked, scratch)
+                forth, back = (forth | one, back | other) if one else (0, 0)
             column = columns.slots[b]
             if look != SIGHT:
                 cell = np.int64(line[column])
