@@ -203,7 +203,7 @@ def _narrowed(gap: Any, a: Any, b: Any, boxes: Any, corners: Any, solid: Any) ->
 
 @inline
 def _shares(a: Any, b: Any, length: Any, first: Any, last: Any) -> Any:
-    """The least and most of its way that a line from `a` to `b` has gone, from `first` to `last`."""
+    """The shares of its way that a line from `a` to `b` can be at, from `first` to `last`."""
     room = length - b[RADIUS] - a[RADIUS]
     first = if_above(room, 0, (first - a[RADIUS]) / (room + 2 * b[RADIUS]), 0)
     last = if_above(room, 0, (last + a[RADIUS]) / (room + 2 * a[RADIUS]), 1)
@@ -225,7 +225,7 @@ def _clears(bounds: Any, low: Any, high: Any) -> Any:
 
 @inline
 def by_side(right: Any, left: Any) -> Any:
-    """Two sets of lanes in one number: a byte for the right of the corridor, and one for its left."""
+    """Two sets of lanes in one number: a byte for the corridor's right, and one for its left."""
     return right | left << _BYTE
 
 
@@ -262,7 +262,7 @@ def _cut(stretch: Any, rate: Any, at: Any) -> Any:
 
 @inline
 def _passes(bounds: Any, a: Any, b: Any, length: Any, stretch: Any) -> Any:
-    """Bits for the lines from top to top that miss a prism, in whose outline they have a stretch."""
+    """Bits for the lines from top to top that miss a prism, given their stretch in its outline."""
     low, high = _heights(a[TOP], b[TOP], (stretch[0] / length, stretch[1] / length))
     return (stretch[0] - stretch[1] > MARGIN) | _clears(bounds, low, high)
 

@@ -3,6 +3,7 @@
 For one shooter and one tile of eight targets, the work narrows in three steps:
 
 1. `nearby` keeps the prisms near the line to the tile as a whole, testing eight prisms at a time.
+   The runs of prisms that it tries are chosen once for eight shooters.
 2. `classify` tests each of those against the eight targets at once. For each target the prism is
    plainly out of the way, plainly blocks every line, or is a close call.
 3. A pair that has close calls, and is not blocked, gets a `glance` at just those prisms. What that
@@ -16,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._jit.forward import helper, inline, kernel, noinline
+from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.vectors import lowest_bit, with_rows
 from arenalos._table.sight.kernel.arrays import (
     BASE,
@@ -67,14 +68,19 @@ def _has(bits: Any, body: Any, owner: Any) -> Any:
     return bits[body >> 3, owner] >> (body & 7) & 1
 
 
-@helper
-def _mark_runs(scene: Any, bodies: Any, tile: int, lanes: int, marks: Any) -> None:
-    """Write a bit for each of the scene's runs that matters to any of some `lanes` of a tile."""
+@noinline
+def _mark_runs(scene: Any, rows: Any, own: int, columns: Any, tile: int, marks: Any) -> None:
+    """Write a bit for each run that matters between the shooters' `own` tile and a target `tile`."""
+    here, there = cylinder_at(rows.tiles, own), cylinder_at(columns.tiles, tile)
+    runs, ways = with_rows(scene.runs, (3,)), cone(here, there)
     for word in range(len(marks)):
         marks[word] = 0
-    for run in range(len(scene.runs)):
-        matters = bodies.ignores[tile, scene.runs[run, UNDER]] & lanes != 0
-        marks[run >> 6] |= np.uint64(matters) << np.uint64(run & 63)
+    for run in range(len(runs)):
+        if rows.ignores[own, runs[run, UNDER]] | columns.ignores[tile, runs[run, UNDER]]:
+            near = nearby(scene, runs[run, GROUP], here, there, ways) & np.uint64(
+                runs[run, MEMBERS]
+            )
+            marks[run >> 6] |= np.uint64(near != 0) << np.uint64(run & 63)
 
 
 @inline
@@ -93,13 +99,16 @@ def _cull_tile(
         cylinder_at(columns.tiles, tile),
         load_cylinders(columns.cylinders, tile),
     )
-    (lists, _, marks), runs = scratch, with_rows(scene.runs, (3,))
+    (lists, _, (marks, marked_for)), runs = scratch, with_rows(scene.runs, (3,))
+    if marked_for[tile] != a >> 3:
+        marked_for[tile] = a >> 3
+        _mark_runs(scene, rows, a >> 3, columns, tile, marks[tile])
     count, blocked, gap, ways = 0, lanes ^ ALL_LANES, open_gap(), cone(here, whole)
     stopped = spoilt_a = spoilt_b = hidden_a = hidden_b = close = no_cover = NONE
     rounds = np.uint64(columns.round[tile] * (rows.round[a >> 3] >> (a & 7) & 1))
     rounds &= 0.99 * boxes[2] > there[RADIUS] + here[RADIUS]
     for word in range(marks.shape[1]):
-        waiting = marks[tile, word] | marks[len(marks) - 1, word]
+        waiting = marks[tile, word]
         while waiting:
             run = word * 64 + lowest_bit(waiting)
             waiting &= waiting - ONE
@@ -151,7 +160,7 @@ def _cull_tile(
 
 @inline
 def _behind(scene: Any, prism: Any, here: Any, columns: Any, tile: Any, boxes: Any) -> Any:
-    """The lanes of a tile that one envelope plainly blocks, if it counts for the shooter."""
+    """The lanes of a tile that one prism plainly blocks, if it counts for the shooter."""
     lanes = ALL_LANES & ~np.uint64(columns.ignores[tile, scene.owner[prism]])
     there = load_cylinders(columns.cylinders, tile)
     return classify(scene, prism, here, there, boxes, lanes, NONE, open_gap())[1]
@@ -311,8 +320,7 @@ def _trace_row(
     both_ways = mirror and look == SIGHT and rows.mutual[a >> 3] >> (a & 7) & 1 != 0
     is_hiding, last = rows.hidden[a >> 3] >> (a & 7) & 1 != 0, -1
     here = cylinder_at(rows.cylinders, a)
-    tiles, marks = (count + 7) >> 3, scratch[2]
-    _mark_runs(scene, rows, a >> 3, 1 << (a & 7), marks[len(marks) - 1])
+    tiles = (count + 7) >> 3
     # Later bodies trace their own pairs with this one, so whole tiles of them are left out.
     while both_ways and tiles - 1 > a >> 3 and _all_mutual(columns, tiles - 1):
         tiles -= 1
@@ -334,7 +342,7 @@ def _trace_row(
         if not lanes:
             continue
         boxes = corridor(here, load_cylinders(columns.cylinders, tile))
-        if 0 <= last < scene.envelopes:  # what blocked one tile will likely block the next
+        if last >= 0 and look == SIGHT:  # what blocked one tile will likely block the next
             lanes &= ~_behind(scene, last, here, columns, tile, boxes)
         if not lanes:
             continue
@@ -395,7 +403,7 @@ def _trace_game(
         bodies_of(targets, game, look, SHOT_AT),
     )
     for tile in range((len(columns.slots) + 7) >> 3):
-        _mark_runs(scene, columns, tile, 0xFF, scratch[2][tile])
+        scratch[2][1][tile] = -1
     for a in range(first, min(stop, len(rows.slots))):
         _trace_row(scene, shots, rows, a, columns, cells, scratch)
 
@@ -431,8 +439,9 @@ def trace(
     """
     prisms = len(scene.owner) + 1
     work = new_workspace(prisms)
-    # For each tile, and last for the shooter: a bit for each run of prisms that matters to it.
-    marks = np.empty((targets.flags.shape[2] + 1, (len(scene.runs) + 63) >> 6), np.uint64)
+    # For each tile of targets: its `_mark_runs`, and the tile of shooters that those are for.
+    tiles = targets.flags.shape[2]
+    marks = np.empty((tiles, (len(scene.runs) + 63) >> 6), np.uint64), np.empty(tiles, np.int64)
     scratch = np.empty((ROWS, prisms), np.uint32), work, marks
     for game in range(len(cells)):
         if look == SIGHT and blockers.groups:
