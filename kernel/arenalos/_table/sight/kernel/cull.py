@@ -295,19 +295,6 @@ def _past_tangents(scene: Any, prism: Any, a: Any, b: Any, boxes: Any, side: Any
 
 
 @inline
-def hidden_by_gap(gap: Any, a: Any, b: Any, length: Any) -> Any:
-    """Bits for the lanes in which a corner of the gap hides part of a round `a`, and of `b`."""
-    sine = (b[RADIUS] + a[RADIUS]) / length
-    cosine, to_a, to_b = sqrt(1 - sine * sine), splat(FAR), splat(FAR)
-    for along, across in (gap[0], gap[1] * cosine), (gap[2], 0 - gap[3] * cosine):
-        lean = along * sine - a[RADIUS]
-        between = smaller(along - a[RADIUS], length - along - b[RADIUS])
-        to_a = if_above(between, 0, smaller(across + lean, to_a), to_a)
-        to_b = if_above(between, 0, smaller(across - lean, to_b), to_b)
-    return to_a < -MARGIN, to_b < -MARGIN
-
-
-@inline
 def classify(
     scene: Any, prism: Any, a: Any, b: Any, boxes: Any, lanes: Any, rounds: Any, gap: Any
 ) -> Any:

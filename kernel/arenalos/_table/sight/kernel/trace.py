@@ -44,7 +44,6 @@ from arenalos._table.sight.kernel.cull import (
     cone,
     corridor,
     cylinder_at,
-    hidden_by_gap,
     load_cylinders,
     nearby,
     on_both_sides,
@@ -70,7 +69,7 @@ def _has(bits: Any, body: Any, owner: Any) -> Any:
 
 @noinline
 def _mark_runs(scene: Any, rows: Any, own: int, columns: Any, tile: int, marks: Any) -> None:
-    """Write a bit for each run that matters between the shooters' `own` tile and a target `tile`."""
+    """Write a bit for each run that matters between the shooters' `own` tile and another."""
     here, there = cylinder_at(rows.tiles, own), cylinder_at(columns.tiles, tile)
     runs, ways = with_rows(scene.runs, (3,)), cone(here, there)
     for word in range(len(marks)):
@@ -104,7 +103,7 @@ def _cull_tile(
         marked_for[tile] = a >> 3
         _mark_runs(scene, rows, a >> 3, columns, tile, marks[tile])
     count, blocked, gap, ways = 0, lanes ^ ALL_LANES, open_gap(), cone(here, whole)
-    stopped = spoilt_a = spoilt_b = hidden_a = hidden_b = close = no_cover = NONE
+    stopped = spoilt_a = spoilt_b = hidden_a = hidden_b = close = NONE
     rounds = np.uint64(columns.round[tile] * (rows.round[a >> 3] >> (a & 7) & 1))
     rounds &= 0.99 * boxes[2] > there[RADIUS] + here[RADIUS]
     for word in range(marks.shape[1]):
@@ -144,17 +143,12 @@ def _cull_tile(
                 spoilt_a |= spoils_a & by_side(covers_a, covers_a)
                 spoilt_b |= spoils_b & by_side(covers_b, covers_b)
                 hidden_a, hidden_b = hidden_a | hides_a & covers_a, hidden_b | hides_b & covers_b
-                no_cover |= reached & ~(covers_a & covers_b)
     close, left = close & ~rounds, ~blocked
     unsure = (close | on_both_sides(stopped)) & left
     may_a, may_b = (
         (close | on_both_sides(spoilt_a)) & left,
         (close | on_both_sides(spoilt_b)) & left,
     )
-    if (may_a & ~hidden_a | may_b & ~hidden_b) & rounds & ~no_cover:
-        hides_a, hides_b = hidden_by_gap(gap, here, there, boxes[2])
-        hidden_a |= hides_a & rounds & ~no_cover
-        hidden_b |= hides_b & rounds & ~no_cover
     return count, blocked, -1, (unsure, may_a, may_b, hidden_a & left, hidden_b & left)
 
 
