@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,12 @@ def test_other_pages_run_and_print_what_they_show(name, monkeypatch):
             exec(block, names)
         elif language == "console":
             check_console(block)
+
+
+def test_the_table_of_weights():
+    scores = prose(ROOT / "docs" / "moves.md").partition("## Scores")[2].partition("###")[0]
+    rows = re.findall(r"(?m)^\| `(\w+)` \|.*\| (\S+) \|$", scores)
+    assert [(name, Fraction(weight)) for name, weight in rows] == [*arenalos.moves.WEIGHTS.items()]
 
 
 def test_the_figures_for_one_cut():
