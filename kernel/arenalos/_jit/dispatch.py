@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -25,18 +25,26 @@ def dispatcher_for(function: Any) -> Any:
         no_cfunc_wrapper=True,
         pipeline_class=KernelCompiler,
     )
-    dispatcher.compile = _without_collecting()(dispatcher.compile)
+    dispatcher.compile = functools.partial(_compile, dispatcher.compile)
     dispatcher._cache = KernelCache(function, MODULE_DIGEST + COMPILER_DIGEST)
     return dispatcher
 
 
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Left on, the garbage collector takes a tenth of a compilation."""
+def _compile(compile: Callable[[Any], Any], signature: Any) -> Any:
+    """Run a dispatcher's own `compile`, clear of two things that would each add a tenth to it.
+
+    One is the garbage collector. The other is CPython's stack of frames, which grows by 16 kB at a
+    time, and gives each piece back to the system as soon as it is empty. A compiler's recursion
+    crosses those ends some 10,000 times a second. This function claims a frame so large that it
+    gets a piece of a megabyte, in whose other half all the calls under it fit.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:
-        yield
+        return compile(signature)
     finally:
         if was_on:
             gc.enable()
+
+
+_compile.__code__ = _compile.__code__.replace(co_stacksize=1 << 16)

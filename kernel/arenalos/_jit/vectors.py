@@ -16,7 +16,8 @@ from numba import extending
 from numba.core import cgutils, types
 from numba.core.imputils import impl_ret_borrowed
 from numba.core.types.containers import UniTuple
-from numba.extending import models, overload, register_model
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, models, register_model
 
 from arenalos._jit.digest import this_module
 
@@ -69,9 +70,9 @@ def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> 
     return (result or vector)(*kinds), generate
 
 
-def _binary(emit: Callable[..., Any], result: Any = None) -> Any:
+def _binary(emit: Callable[..., Any]) -> Any:
     """The intrinsic of two arguments whose instructions `emit` writes."""
-    return intrinsic(lambda _, a, b: _lanewise(emit, result, (a, b)))
+    return intrinsic(lambda _, a, b: _lanewise(emit, None, (a, b)))
 
 
 def _above(builder: Any, a: Any, b: Any) -> Any:
@@ -85,21 +86,28 @@ def _choose(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
 
 
-def _define(operation: Any, lowered: Any) -> None:
-    """Make a Python operator call the intrinsic `lowered`, when either operand is a vector."""
+def _define(operation: Any, emit: Callable[..., Any], result: Any = None) -> None:
+    """Let `emit` write a Python operator's instructions, when either operand is a vector."""
 
-    @overload(operation, inline="never", jit_options={"forceinline": True, "_nrt": False})
-    def _(a, b):  # type: ignore[no-untyped-def]
-        if isinstance(a, Floats) or isinstance(b, Floats):
-            return lambda a, b: lowered(a, b)
+    @infer_global(operation)
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, kinds: Any, _: Any) -> Any:
+            has_vector = any(isinstance(kind, Floats) for kind in kinds)
+            return _lanewise(emit, result, kinds)[0] if has_vector else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _lanewise(emit, result, signature.args)[1](context, builder, signature, values)
+
+    for operands in (Floats, Floats), (Floats, types.Number), (types.Number, Floats):
+        lower_builtin(operation, *operands)(lower)
 
 
-_define(operator.add, _binary(lambda builder, a, b: builder.fadd(a, b)))
-_define(operator.sub, _binary(lambda builder, a, b: builder.fsub(a, b)))
-_define(operator.mul, _binary(lambda builder, a, b: builder.fmul(a, b)))
-_define(operator.truediv, _binary(lambda builder, a, b: builder.fdiv(a, b)))
-_define(operator.gt, _binary(_above, types.uint64))
-_define(operator.lt, _binary(lambda builder, a, b: _above(builder, b, a), types.uint64))
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.gt, _above, types.uint64)
+_define(operator.lt, lambda builder, a, b: _above(builder, b, a), types.uint64)
 
 larger = _binary(lambda builder, a, b: _choose(builder, a, b, a, b))
 smaller = _binary(lambda builder, a, b: _choose(builder, b, a, a, b))

@@ -16,6 +16,7 @@ from typing import Any
 
 from numba.core import analysis, cgutils, imputils, ir, lowering
 from numba.core import types as numba_types
+from numba.core.runtime.context import NRTContext
 from numba.np.arrayobj import load_item, store_item
 
 from arenalos._jit.compiler.aggregates import SLOT, ArrayFields, Builder, Stored, slot_starts
@@ -70,6 +71,22 @@ def _assigned_once(blocks: Any, graph: Any) -> set[str]:
     return names
 
 
+class _References(NRTContext):
+    """Counts references without taking out an array's other fields, or a tuple's numbers."""
+
+    def get_meminfos(self, builder: Any, kind: Any, value: Any) -> Any:
+        if type(kind) is types.Array:
+            return [(types.MemInfoPointer(kind.dtype), builder.extract_value(value, 0))]
+        if not isinstance(kind, types.BaseTuple):
+            return super().get_meminfos(builder, kind, value)
+        return [
+            found
+            for number, part in enumerate(kind)
+            if not isinstance(part, types.Number | types.Boolean)
+            for found in self.get_meminfos(builder, part, builder.extract_value(value, number))
+        ]
+
+
 class KernelLowering(lowering.Lower):  # type: ignore[misc]
     """Lowers a kernel, which takes its own arguments as Numba's callers pass them."""
 
@@ -90,6 +107,7 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
             for argument in call.list_vars()
         }
         self.context.make_array = functools.partial(_array_view, self.context.make_array)
+        self.context.nrt = _References(self.context, self.context.enable_nrt)
 
     def setup_function(self, description: Any) -> None:
         super().setup_function(description)

@@ -25,9 +25,10 @@ types: Any = numba_types  # its stubs are incomplete
 _UNUSED_PASSES = {
     "with_lifting", "inline_inlinables", "find_literally", "literal_unroll", "LiteralPropagation",
     "inline_overloads", "nopython_rewrites", "annotate_types", "dump_parfor_diagnostics",
+    "ir_processing",
 }  # fmt: skip
 """They serve `with`, `literal_unroll`, Numba's own inlining and the fusing of array expressions.
-Kernels use none of those."""
+Kernels use none of those. What `ir_processing` works out, later passes work out again."""
 
 
 def _unused_passes(function: FunctionType, counts_references: bool) -> set[str]:
