@@ -166,9 +166,8 @@ asyncio.run(serve())
 
 
 @pytest.mark.parametrize("command", ["precompute", "compare"])
-def test_a_lost_scheduler_is_one_clear_error(boards, out, command, monkeypatch, caplog):
+def test_a_lost_scheduler_is_one_clear_error(boards, out, command, caplog):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("arenalos._cli.scheduler._TIMEOUT", 3)
     script = [sys.executable, "-c", DYING_SCHEDULER]
     with subprocess.Popen(script, stdout=subprocess.PIPE, text=True) as scheduler:
         address = scheduler.stdout.readline().strip()

@@ -29,11 +29,14 @@ def town():
 
 
 def city():
-    """Shots inside large buildings. Their numbers are found on first use, in microseconds."""
-    ground = np.zeros((35, 35), int)
+    """Shots inside large buildings, whose numbers are found on first use.
+
+    The map and the batch are so large that one thread is often numbering while the other reads.
+    """
+    ground = np.zeros((99, 99), int)
     arena = arenalos.from_arrays(ground, building=ground + 2, interiors=True)
-    at = [f"{column:02}{row:02}@1" for column in range(1, 36, 5) for row in (17, 18, 19)]
-    yield arenalos.sight_among, {"arena": arena, "at": at}
+    at = [f"{column:02}{row:02}@1" for column in range(69, 99, 5) for row in (17, 18, 19)]
+    yield arenalos.sight_among, {"arena": arena, "at": [at] * 50}
 
 
 RACED = GROUPS | {

@@ -43,6 +43,7 @@ COVERS = {
     COVER_WALL: "a wall on a side of the target's hex",
     COVER_ROOF: "the roof of the target's building",
 }
+_ENDED = None, None
 
 
 class Step(NamedTuple):
@@ -119,16 +120,10 @@ class Explanation:
             self._by_kind.setdefault(event.kind, []).append(event)
         self._line = self._all(kinds.HEX)
         self._order = {event.address: n for n, event in enumerate(self._line)}
-        route = {event.address: event for event in self._all(kinds.ROUTE)}
+        route = {event.address: event[2:] for event in self._all(kinds.ROUTE)}
         points = {event.address: event.first for event in self._all(kinds.POINTS)}
         self.steps = tuple(
-            Step(
-                *hex_at(at, voxels.pitch),
-                half=half,
-                entered=route[at].first if at in route else None,
-                left=route[at].second if at in route else None,
-                points=points.get(at, 0),
-            )
+            Step._make((*hex_at(at, voxels.pitch), half, *route.get(at, _ENDED), points.get(at, 0)))
             for _, at, _, half in self._line
         )
         stops = [event for event in self._events if event.kind in _OBSTACLES]
@@ -166,8 +161,9 @@ class Explanation:
         if self._side:
             picker = self._rules.divided
             yield f"The line runs along hexsides, and the {picker} picks its {self._side} side."
-        if between := self._from_attacker(self._line[1:-1]):
-            yield f"Hexes between: {' '.join(self._name(event.address) for event in between)}."
+        if between := self.steps[1:-1][:: 1 if self._upward else -1]:
+            names = [hex_name(self._size, step.column, step.row) for step in between]
+            yield f"Hexes between: {' '.join(names)}."
 
     @lazy
     def _walls(self) -> WallsOnLine:

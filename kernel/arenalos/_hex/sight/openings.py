@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from arenalos._base.derived import derived
+from arenalos._base.derived import derived, lazy
 from arenalos._hex.model import grid, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
@@ -95,9 +95,12 @@ class WallsOnLine:
 
     def __init__(self, arena: HexArena, lower: Place, higher: Place) -> None:
         self._lifts = plan_of(arena).lifts
-        standing, gaps = _parts(arena)
-        self._met = standing.met_by(lower, higher)
+        (self._standing, gaps), self._ends = _parts(arena), (lower, higher)
         self._gaps = gaps.met_by(lower, higher)
+
+    @lazy
+    def _met(self) -> list[tuple[Stretch, Meeting]]:
+        return self._standing.met_by(*self._ends)
 
     def blocker(self, spot: Hex, voxel: int, voxels: range, where: str) -> Blocker:
         """The wall that stops the line in this hex and voxel.
