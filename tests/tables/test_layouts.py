@@ -152,3 +152,12 @@ def test_the_los_command_on_a_table():
 def test_a_shot_is_told_in_a_table_players_words(to, verdict):
     headline = run("los", "tournament", "2,2", to).stdout.splitlines()[0]
     assert headline.rpartition(", at ")[0] == f"2,2@0 -> {to}@0 (house): {verdict}"
+
+
+def test_a_model_in_a_bay_of_a_footprint_has_no_cover_from_its_envelope():
+    pytest.importorskip("wh40kdc")
+    table = arenalos.tabletop.import_layout("bm-take-vs-take-01")
+    los = arenalos.los_matrix(table, rules="11th")
+    for shooter, target in ("13,7", "13,5"), ("30,11", "31,9"):
+        pair = table.index(shooter), table.index(target)
+        assert los.visible[pair] and not los.cover[pair]

@@ -1,8 +1,8 @@
 """Vectors of float32 for jitted code, over LLVM's portable vector type.
 
 Arithmetic mixes vectors with plain numbers. A comparison gives a uint64 with one bit a lane.
-Nothing is fused or reordered, so every CPU gives the same bits. A vector has 8 lanes, or 64 if it
-comes from `outer`. LLVM cuts it into as many registers as the processor needs.
+Nothing is fused or reordered, so every CPU gives the same bits. A vector has 8 lanes, unless it
+comes from `outer` or `of_width`. LLVM cuts it into as many registers as the processor needs.
 """
 
 from __future__ import annotations
@@ -120,12 +120,6 @@ def if_above(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
 
 
 @intrinsic
-def splat(_: Any, number: Any) -> Any:
-    """`number` in every lane."""
-    return _lanewise(lambda _, vector: vector, None, (number,))
-
-
-@intrinsic
 def sqrt(_: Any, vector: Any) -> Any:
     """The square root of each lane."""
 
@@ -151,19 +145,60 @@ def outer(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def load(_: Any, array: Any, block: Any, row: Any) -> Any:
-    """`array[block, row, :]`, of a contiguous float32 array whose last axis is LANES long."""
+def where(_: Any, bits: Any, yes: Any, no: Any) -> Any:
+    """The vector `yes` in the lanes whose bit is set, and `no` in the others."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = signature.args[0]
+        mask = builder.trunc(values[0], ir.IntType(yes.lanes))
+        mask = builder.bitcast(mask, ir.VectorType(ir.IntType(1), yes.lanes))
+        return builder.select(mask, values[1], _widen(context, builder, values[2], no, yes.lanes))
+
+    return yes(types.uint64, yes, no), generate
+
+
+def of_width(lanes: int) -> tuple[Any, Any, Any]:
+    """`splat`, `load` and `store`, for vectors with so many lanes."""
+    vector = ir.VectorType(ir.FloatType(), lanes)
+
+    def row_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, check = signature.args[0], context.enable_boundscheck
         view = context.make_array(kind)(context, builder, values[0])
         index = [context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2)]
         index.append(context.get_constant(types.intp, 0))
-        start = cgutils.get_item_pointer(context, builder, kind, view, index)
-        vector = ir.VectorType(ir.FloatType(), LANES)
-        return builder.load(builder.bitcast(start, vector.as_pointer()), align=4, typ=vector)
+        start = cgutils.get_item_pointer(context, builder, kind, view, index, boundscheck=check)
+        return builder.bitcast(start, vector.as_pointer())
 
-    return Floats(LANES)(array, block, row), generate
+    @intrinsic
+    def splat(_: Any, number: Any) -> Any:
+        """`number` in every lane."""
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _widen(context, builder, values[0], number, lanes)
+
+        return Floats(lanes)(number), generate
+
+    @intrinsic
+    def load(_: Any, array: Any, block: Any, row: Any) -> Any:
+        """`array[block, row, :]`, of a contiguous float32 array with an item for each lane."""
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(row_of(context, builder, signature, values), align=4, typ=vector)
+
+        return Floats(lanes)(array, block, row), generate
+
+    @intrinsic
+    def store(_: Any, array: Any, block: Any, row: Any, value: Any) -> Any:
+        """Write what `load` reads."""
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            builder.store(values[3], row_of(context, builder, signature, values), align=4)
+
+        return types.none(array, block, row, Floats(lanes)), generate
+
+    return splat, load, store
+
+
+splat, load, store = of_width(LANES)
 
 
 @intrinsic

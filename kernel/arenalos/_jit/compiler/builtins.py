@@ -21,7 +21,7 @@ from arenalos._jit.digest import this_module
 
 MODULE_DIGEST = this_module()
 types: Any = numba_types  # its stubs are incomplete
-_ALIGNMENT = 32
+_ALIGNMENT = 64  # a cache line, so that no vector of 16 floats lies across two
 
 
 class InPlace(NamedTuple):

@@ -71,7 +71,7 @@ def _assigned_once(blocks: Any, graph: Any) -> set[str]:
     return names
 
 
-class _References(NRTContext):
+class _References(NRTContext):  # type: ignore[misc]
     """Counts references without taking out an array's other fields, or a tuple's numbers."""
 
     def get_meminfos(self, builder: Any, kind: Any, value: Any) -> Any:

@@ -91,13 +91,23 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     This lays out the grid and refuses bad input, neither of which may wait for Numba. Kernels that
     place models themselves use `placing.fits`.
     """
-    cores, radius = footprints(spots, model, SKIN)
-    spot, prism = solids.tree.query(cores, predicate="dwithin", distance=radius)
+    core = min(model.sides) / 2 - SKIN
+    reach = core if model.is_round else np.hypot(*hull_corners(model, SKIN).T).max()
+    centres = shapely.points(spots[:, :2])
+    spot, prism = solids.tree.query(centres, predicate="dwithin", distance=reach)
     z = spots[spot, 2]
-    inside = (solids.top[prism] > z + SKIN) & (solids.bottom[prism] < z + model.height - SKIN)
-    inside &= solids.part[prism] != "forest"
-    found = np.full(len(spots), -1)
-    found[spot[inside]] = prism[inside]
+    level = (solids.top[prism] > z + SKIN) & (solids.bottom[prism] < z + model.height - SKIN)
+    level &= solids.part[prism] != "forest"
+    spot, prism, found = spot[level], prism[level], np.full(len(spots), -1)
+    if not model.is_round:  # outlines are slow to make, so the plain cases go first
+        deep = shapely.dwithin(centres[spot], solids.shapes[prism], 0.99 * core)
+        found[spot[deep]] = prism[deep]
+        spot, prism = spot[found[spot] < 0], prism[found[spot] < 0]
+        doubtful, each = np.unique(spot, return_inverse=True)
+        outlines = footprints(spots[doubtful], model, SKIN)[0][each]
+        meets = shapely.intersects(outlines, solids.shapes[prism])
+        spot, prism = spot[meets], prism[meets]
+    found[spot] = prism
     return found
 
 

@@ -14,7 +14,7 @@ from arenalos._table.model.table import misfit, title_of
 from arenalos._table.sight.answer import TableSight
 from arenalos._table.sight.blockers import OUTLINES, aircraft_exempt, obscuring
 from arenalos._table.sight.fill import setting_of
-from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, TOP, Scene
+from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, TOP, Scene, lane_for
 from arenalos._table.sight.kernel.records import HIDES, SCREEN, SEES_OUT, SHELTERS, SIGHT, TOUCHES
 from arenalos._table.sight.kernel.rules import forest_penalties, walkway_cover
 from arenalos._table.sight.kernel.steps import is_needed
@@ -101,7 +101,7 @@ def _look(look: int, scene: Scene, attacker: Side, target: Side) -> int:
 
 def only(scene: Scene, solids: Solids, kept: NDArray[np.bool_]) -> Scene:
     """`scene` with just the `kept` prisms blocking, each between its own heights."""
-    cylinders, (group, lane) = scene.cylinders.copy(), np.divmod(np.arange(len(kept)), 8)
+    cylinders, (group, lane) = scene.cylinders.copy(), lane_for(np.arange(len(kept)))
     cylinders[group, BOTTOM, lane] = np.where(kept, solids.bottom - SEAM, NOWHERE[BOTTOM])
     cylinders[group, TOP, lane] = np.where(kept, solids.top + SEAM, NOWHERE[TOP])
     return scene._replace(cylinders=cylinders)

@@ -20,7 +20,7 @@ Block = tuple[int, int]
 """The first of some rows, and the one after the last."""
 
 # Each block takes a few milliseconds.
-_PAIRS_TO_TRACE, _PAIRS_TO_COMPLETE = 60_000, 2_000_000
+_PAIRS_TO_TRACE, _PAIRS_TO_COMPLETE = 250_000, 2_000_000
 
 
 def setting_of(attackers: Side, targets: Side) -> Setting:

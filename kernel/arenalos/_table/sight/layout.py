@@ -60,6 +60,7 @@ def _form(model: Model, rules: TableRules) -> tuple[Any, Floats, plans.Part]:
     fields = {
         "height": model.height,
         "base_radius": model.base / 2 * model.is_round,
+        "core": 0.499 * min(model.sides),  # an oval is measured as a polygon inside it
         "reach": (np.hypot(*model.hull) if model.hull else model.base) / 2,
         "radius": np.hypot(*places.hull_corners(model, SKIN).T).max(),
         "sides": _sides(model),

@@ -38,9 +38,10 @@ def ruin_parts(area: Any, first: int) -> tuple[Floats, float, list[Part], Floats
     if len(corners) == 5 and abs(corners[:2] + corners[2:4]).max() < 1e-5:
         axes = *(corners[0] - corners[1]) / 2, *(corners[1] - corners[2]) / 2
         return middle, radius, [(*axes, BOX, 0, 0)], corners[:0]
+    width, depth = abs(corners).max(axis=0)
     stops = first + np.cumsum([len(ring) for ring in rings])
     parts = [
-        (0, 0, 0, 0, POLYGON, stop - len(ring), stop)
+        (width, 0, 0, depth, POLYGON, stop - len(ring), stop)
         for ring, stop in zip(rings, stops, strict=True)
     ]
     return middle, radius, parts, corners

@@ -8,8 +8,9 @@ from arenalos._table.model.solids import Solids
 from arenalos._table.sight.blockers import aircraft_exempt
 from arenalos._table.sight.kernel.arrays import RADIUS, Bodies, Scene
 from arenalos._table.sight.kernel.bodies import bodies_of
+from arenalos._table.sight.kernel.bundles import new_workspace
 from arenalos._table.sight.kernel.records import SHOOTING, SHOT_AT, SIGHT
-from arenalos._table.sight.kernel.search import line_between, new_workspace
+from arenalos._table.sight.kernel.search import line_between
 from arenalos._table.sight.scene import blocking
 from arenalos._table.sight.side import Side
 

@@ -13,17 +13,17 @@ from arenalos._table.model import solids
 from arenalos._table.model.solids import Solids
 from arenalos._table.model.table import Table, areas_of, solids_of
 from arenalos._table.sight.blockers import OUTLINES, blockers
-from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, Scene
+from arenalos._table.sight.kernel.arrays import BOTTOM, NOWHERE, WIDTH, Scene, groups_for
 
 SEAM = 0.001
 """Prisms are this much larger all round, so that no line slips between two that touch."""
 
 
-def _in_eights(rows: NDArray[np.float64], filler: ArrayLike) -> NDArray[np.float32]:
+def _in_groups(rows: NDArray[np.float64], filler: ArrayLike) -> NDArray[np.float32]:
     """Rows as [group, field, lane], with `filler` in the lanes that are left over."""
-    padded = np.empty((-(-len(rows) // 8) * 8, rows.shape[1]), np.float32)
+    padded = np.empty((groups_for(len(rows)) * WIDTH, rows.shape[1]), np.float32)
     padded[: len(rows)], padded[len(rows) :] = rows, filler
-    return padded.reshape(-1, 8, rows.shape[1]).transpose(0, 2, 1).copy()
+    return padded.reshape(-1, WIDTH, rows.shape[1]).transpose(0, 2, 1).copy()
 
 
 def _boxes(edges: NDArray[np.float64], first: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -85,22 +85,13 @@ def _scene(table: Table, prisms: Solids) -> Scene:
     area, covered = prisms.tree.query(areas.shapes[solid], "covers")
     under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
     return Scene(
-        cylinders=_in_eights(cylinders, NOWHERE),
-        axes=_in_eights(np.column_stack([boxes[:, 2:], np.zeros(len(boxes))]), 0),
+        cylinders=_in_groups(cylinders, NOWHERE),
+        axes=_in_groups(boxes[:, 2:], 0),
         edges=edges.astype(np.float32),
         first=first.astype(np.uint32),
         owner=owner.astype(np.uint32),
-        envelopes=int(is_envelope.sum()),
-        runs=_runs(under),
+        under=under.astype(np.uint32),
     )
-
-
-def _runs(under: NDArray[np.int64]) -> NDArray[np.uint32]:
-    """`Scene.runs`, given the owner that each prism lies under. No run crosses a group of eight."""
-    group, lane = np.divmod(np.arange(len(under)), 8)
-    starts = np.flatnonzero((lane == 0) | (under != np.roll(under, 1)))
-    members = np.add.reduceat(1 << lane, starts)
-    return np.column_stack([group[starts], members, under[starts]]).astype(np.uint32)
 
 
 def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Solids, Scene]:
@@ -151,9 +142,8 @@ def _screening_forests(table: Table) -> Scene:
 
 def with_room(scene: Scene, pieces: int, units: int, sides: int) -> Scene:
     """A copy of `scene` that ends with a prism of up to so many `sides` for each unit of a game."""
-    nobody, start, groups = 3 * pieces, 8 * len(scene.cylinders), -(-units // 8)
-    added = start + units - len(scene.owner)  # the units start a new group, after any filler
-    runs = [(start // 8 + n, (1 << min(8, units - 8 * n)) - 1, nobody) for n in range(groups)]
+    nobody, groups = 3 * pieces, groups_for(units)
+    added = WIDTH * len(scene.cylinders) + units - len(scene.owner)  # the units start a new group
 
     def longer(array: NDArray[Any], rows: int, filler: Any = 0) -> NDArray[Any]:
         whole = np.empty((len(array) + rows, *array.shape[1:]), array.dtype)
@@ -166,6 +156,5 @@ def with_room(scene: Scene, pieces: int, units: int, sides: int) -> Scene:
         edges=longer(scene.edges, units * sides),
         first=longer(scene.first, added, scene.first[-1]),
         owner=longer(scene.owner, added, nobody),
-        envelopes=scene.envelopes,
-        runs=longer(scene.runs, groups, runs or 0),
+        under=longer(scene.under, added, nobody),
     )

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from arenalos._core.rules.tables import MAX_INCHES
 from arenalos._table.model.places import Spots
+from arenalos._table.sight.kernel.arrays import WIDTH
 from arenalos._table.sight.kernel.records import (
     NO_GROUP,
     NO_MODEL,
@@ -124,7 +125,7 @@ def among(
     """
     layout, (games, units) = setting.layout, kinds.shape
     owners = len(layout.terrain.pieces) + 32 + (groups[1] if groups else 0)
-    runs, step = [], 1 + _UNIT_PIECES_A_CALL // ((units + 8) * owners)
+    runs, step = [], 1 + _UNIT_PIECES_A_CALL // ((units + WIDTH) * owners)
     for start in range(0, max(games, 1), step):
         run = slice(start, start + step)
         figures = place(layout, points[run], kinds[run], groups and (groups[0][run], groups[1]))

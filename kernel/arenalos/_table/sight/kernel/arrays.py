@@ -1,17 +1,17 @@
 """The arrays that the tracer reads: the prisms that block, and the bodies that look.
 
 Everything that can be seen or block sight has a bounding cylinder: (X, Y, RADIUS, BOTTOM, TOP).
-Cylinders are tested eight at a time, one to each lane of a vector, so they are stored as
-[group, field, lane]. Cylinder n is in lane n & 7 of group n >> 3:
+Cylinders are tested 32 at a time, one to each lane of a vector, so they are stored as
+[group, field, lane]. Cylinder n is in lane n % 32 of group n // 32:
 
-                 lane 0  1  2  3  4  5  6  7
-    group 0   X       x0 x1 x2 x3 x4 x5 x6 x7
-              Y       y0 y1 y2 y3 y4 y5 y6 y7
+                 lane 0   1   2  ... 31
+    group 0   X       x0  x1  x2 ... x31
+              Y       y0  y1  y2 ... y31
               ...
-    group 1   X       x8 x9 ...
+    group 1   X       x32 x33 ...
 
-A *tile* is a group of eight bodies that stand near each other. A byte with one bit for each lane
-says something of all eight at once.
+A *tile* is a group of bodies that stand near each other. A word with one bit for each lane says
+something of them all at once.
 
 A body is an upright prism too. From above it is one convex *part*, or several if it is a ruin with
 bays. A part is an ELLIPSE or a BOX, given by two half axes, or a POLYGON.
@@ -32,10 +32,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._jit.forward import inline
+
+_LANE_BITS = 5
+WIDTH = 1 << _LANE_BITS  # the lanes of a group
 X, Y, RADIUS, BOTTOM, TOP = range(5)  # the fields of a cylinder
 NORMAL_X, NORMAL_Y, OFFSET = 2, 3, 4  # the columns of `Scene.edges`, after X and Y
-INNER = 4  # the last field of `Scene.axes`
-GROUP, MEMBERS, UNDER = range(3)  # the columns of `Scene.runs`
 FIRST, COUNT, NEED = range(3)  # the columns of `Bodies.forms`
 ELLIPSE, BOX, POLYGON = range(3)  # the kinds of part
 
@@ -50,9 +52,28 @@ PART = np.dtype(
     [(name, "f8") for name in ("ux", "uy", "vx", "vy")]
     + [(name, "i8") for name in ("kind", "first", "stop")]
 )
-"""A part: its half axes u and v, anticlockwise, or a POLYGON's stretch of `Plans.corners`."""
+"""A part: its half axes u and v, anticlockwise, and a POLYGON's stretch of `Plans.corners`."""
 NOWHERE = (0.0, 0.0, 0.0, 1e9, -1e9)
 """A cylinder that no line meets, as its bottom is above its top."""
+
+
+@inline
+def lane_for(index: Any) -> Any:
+    """The group and the lane of one prism or body."""
+    return index >> _LANE_BITS, index & (WIDTH - 1)
+
+
+@inline
+def groups_for(count: int) -> int:
+    """How many groups so many prisms or bodies fill."""
+    return (count + WIDTH - 1) // WIDTH
+
+
+@inline
+def has_bit(words: Any, index: Any) -> Any:
+    """The bit of one body, in an array with a word for each tile."""
+    tile, lane = lane_for(index)
+    return words[tile] >> lane & 1
 
 
 class Scene(NamedTuple):
@@ -61,16 +82,13 @@ class Scene(NamedTuple):
     Attributes:
         cylinders: The bounds of each prism.
         axes: [group, field, lane]: a box round each prism, as the x and y of its two half axes. Its
-            centre is the cylinder's. Then, only for a round base, the INNER radius of its prism.
+            centre is the cylinder's.
         edges: Rows of (X, Y, NORMAL_X, NORMAL_Y, OFFSET): a corner, the outward normal of the edge
             that leaves it, and that normal's product with any point on the edge.
         first: Where each prism's edges begin, with the end last.
         owner: The owner of each prism.
-        envelopes: How many prisms, at the start, are envelopes. A body that reaches into an
-            envelope must ignore it.
-        runs: The prisms in runs that can be skipped together. A row is a GROUP of prisms, bits for
-            some MEMBERS of it, and the owner that these lie UNDER. A wall under a footprint that
-            blocks can hide nothing more, so a run matters only to the pairs that ignore that owner.
+        under: The owner that each prism lies under. A wall under a footprint that blocks can hide
+            nothing more, so a prism matters only to the pairs that ignore that owner.
     """
 
     cylinders: NDArray[np.float32]
@@ -78,8 +96,7 @@ class Scene(NamedTuple):
     edges: NDArray[np.float32]
     first: NDArray[np.uint32]
     owner: NDArray[np.uint32]
-    envelopes: int
-    runs: NDArray[np.uint32]
+    under: NDArray[np.uint32]
 
 
 class Plans(NamedTuple):
@@ -99,24 +116,33 @@ class Bodies(NamedTuple):
 
     Attributes:
         cylinders: The bounds of each body, by tile.
-        tiles: The bounds of each whole tile.
+        axes: [tile, field, lane]: the x and y of the two half axes of each body. A POLYGON has
+            those of a box round it.
+        tiles: [tile, field]: the bounds of each whole tile.
         forms: A row for each body: its FIRST part, the COUNT of its parts, and its NEED, which is
             0 if geometry does not decide its cover.
         ignores: [tile, owner]: a bit for each body whose sight that owner never blocks.
         no_cover: [tile, owner]: a bit for each body against whose shots that owner gives no cover.
         hidden: [tile]: a bit for each body that is visible only from nearby.
         mutual: [tile]: a bit for each body that ignores the same owners at either end of a shot.
-        round: [tile]: a bit for each body that is a cylinder.
+        shaped, boxes, polygons: [tile]: a bit for each body that is not round, that is not an
+            ELLIPSE, and that is not a BOX either.
+        in_open, on_deck: [tile]: a bit for each body whose NEED has BASE, and ON_DECK.
         slots: The row or column of the cells that each body is written to.
     """
 
     cylinders: NDArray[np.float32]
+    axes: NDArray[np.float32]
     tiles: NDArray[np.float32]
     forms: NDArray[np.uint32]
     plans: Plans
-    ignores: NDArray[np.uint8]
-    no_cover: NDArray[np.uint8]
-    hidden: NDArray[np.uint8]
-    mutual: NDArray[np.uint8]
-    round: NDArray[np.uint8]
+    ignores: NDArray[np.uint32]
+    no_cover: NDArray[np.uint32]
+    hidden: NDArray[np.uint32]
+    mutual: NDArray[np.uint32]
+    shaped: NDArray[np.uint32]
+    boxes: NDArray[np.uint32]
+    polygons: NDArray[np.uint32]
+    in_open: NDArray[np.uint32]
+    on_deck: NDArray[np.uint32]
     slots: NDArray[np.uint32]

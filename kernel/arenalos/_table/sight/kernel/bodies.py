@@ -12,27 +12,34 @@ from arenalos._table.sight.kernel.arrays import (
     BASE,
     BOTTOM,
     COUNT,
+    ELLIPSE,
     EVERY_HEIGHT,
     FIRST,
-    INNER,
     NEED,
     NORMAL_X,
     NORMAL_Y,
     NOWHERE,
     OFFSET,
     ON_DECK,
+    POLYGON,
     RADIUS,
     TOP,
+    WIDTH,
     Bodies,
     X,
     Y,
+    groups_for,
+    lane_for,
 )
 from arenalos._table.sight.kernel.records import (
     BARE,
+    BOXES,
+    DECKED,
     FOREST,
     GROUND,
     HIDDEN,
     IN_FOREST,
+    IN_OPEN,
     MUTUAL,
     NO_COVER,
     NO_GROUP,
@@ -40,11 +47,12 @@ from arenalos._table.sight.kernel.records import (
     OCCUPIES,
     ON_WALKWAY,
     PLANES,
+    POLYGONS,
     REACHES,
-    ROUND,
     SCREENED,
     SCREENED_FROM,
     SEES_OUT,
+    SHAPED,
     SHOOTING,
     SHOT_AT,
     SIGHT,
@@ -52,6 +60,7 @@ from arenalos._table.sight.kernel.records import (
     TRACED,
 )
 
+_EVERY_BODY = (1 << WIDTH) - 1
 _CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(65) * np.pi / 32])
 
 
@@ -64,14 +73,19 @@ def bodies_of(figures: Any, game: int, look: int, end: int) -> Bodies:
     shape = TRACED if look == SIGHT else BARE
     return Bodies(
         figures.cylinders[game, shape],
+        figures.axes[game, shape],
         figures.tiles[game, shape],
         figures.forms[game, shape],
         figures.plans,
         figures.owners[game, NOTHING if look == GROUND else 2 * look + end],
         figures.owners[game, NO_COVER if look == SIGHT else NOTHING],
-        figures.flags[game, HIDDEN],
-        figures.flags[game, MUTUAL],
-        figures.flags[game, ROUND],
+        figures.flags[game, shape, HIDDEN],
+        figures.flags[game, shape, MUTUAL],
+        figures.flags[game, shape, SHAPED],
+        figures.flags[game, shape, BOXES],
+        figures.flags[game, shape, POLYGONS],
+        figures.flags[game, shape, IN_OPEN],
+        figures.flags[game, shape, DECKED],
         figures.slots[game, : figures.counts[game, shape]],
     )
 
@@ -79,26 +93,43 @@ def bodies_of(figures: Any, game: int, look: int, end: int) -> Bodies:
 @inline
 def _put(cylinders: Any, index: int, cylinder: Any) -> None:
     """Write one cylinder of an array that is stored as [group, field, lane]."""
+    group, lane = lane_for(index)
     for field in range(5):
-        cylinders[index >> 3, field, index & 7] = cylinder[field]
+        cylinders[group, field, lane] = cylinder[field]
 
 
 @helper
-def _shape(terrain: Any, model: Any, at: Any, body: int, cylinders: Any, forms: Any) -> None:
-    """Write the TRACED and the BARE cylinder and form of a placed model."""
-    cylinder = at.x, at.y, model.radius, at.z + SKIN, at.z + model.height - SKIN
+def _shape(terrain: Any, model: Any, at: Any, figures: Any, game: int, body: int) -> None:
+    """Write the TRACED and the BARE shape of a placed model: its cylinder, form, axes and flags."""
+    tile, lane = lane_for(body)
     for shape in range(2):
-        form = forms[shape, body]
-        form[FIRST], form[COUNT], form[NEED] = model.part, 1, BASE | EVERY_HEIGHT
+        cylinder = at.x, at.y, model.radius, at.z + SKIN, at.z + model.height - SKIN
+        first, count, need, is_round = model.part, 1, BASE | EVERY_HEIGHT, model.round
         if shape == TRACED:
-            form[NEED] = 0 if at.exposed or at.sheltered or at.proxy >= 0 else model.need
-            form[NEED] |= ON_DECK * (at.on_walkway and terrain.rules.walkway_cover)
+            need = 0 if at.exposed or at.sheltered or at.proxy >= 0 else model.need
+            need |= ON_DECK * (at.on_walkway and terrain.rules.walkway_cover)
         if shape == TRACED and at.proxy >= 0:
             ruin = terrain.pieces[at.proxy]
-            form[FIRST], form[COUNT] = ruin.first_part, ruin.parts
-            _put(cylinders[shape], body, (ruin.x, ruin.y, ruin.radius, SKIN, ruin.height - SKIN))
-        else:
-            _put(cylinders[shape], body, cylinder)
+            cylinder = ruin.x, ruin.y, ruin.radius, SKIN, ruin.height - SKIN
+            first, count, is_round = ruin.first_part, ruin.parts, False
+        _put(figures.cylinders[game, shape], body, cylinder)
+        form, part = figures.forms[game, shape, body], figures.plans.parts[first]
+        form[FIRST], form[COUNT], form[NEED] = first, count, need
+        axes, kind = (part["ux"], part["uy"], part["vx"], part["vy"]), part["kind"]
+        for field in range(4):
+            figures.axes[game, shape, tile, field, lane] = axes[field]
+        in_open, decked = need & BASE != 0, need & ON_DECK != 0
+        flags = (
+            at.hidden,
+            at.mutual,
+            not is_round,
+            kind != ELLIPSE,
+            kind == POLYGON,
+            in_open,
+            decked,
+        )
+        for plane, flag in enumerate(flags):
+            figures.flags[game, shape, plane, tile] |= flag << lane
 
 
 @helper
@@ -135,33 +166,31 @@ def _mark_shared_owners(pieces: Any, owners: Any) -> None:
     """Set the bits that are the same for every body, in one tile's [plane, owner]."""
     nobody = 3 * len(pieces)
     for plane in range(PLANES):
-        owners[plane, nobody] = 0xFF
+        owners[plane, nobody] = _EVERY_BODY
     for piece in range(len(pieces)):
         for part in range(3 if pieces[piece].no_cover else 0):
-            owners[NO_COVER, part * len(pieces) + piece] = 0xFF
+            owners[NO_COVER, part * len(pieces) + piece] = _EVERY_BODY
     for group in range(nobody + 1, owners.shape[1]):
-        owners[NO_COVER, group] = 0xFF
+        owners[NO_COVER, group] = _EVERY_BODY
 
 
 @helper
 def _bound_tiles(cylinders: Any, count: int, tiles: Any) -> None:
-    """Make up the last tile of `count` cylinders with repeats, and write each tile's bounds."""
-    for lane in range(count & 7, 8 if count & 7 else 0):
-        for field in range(5):
-            cylinders[count >> 3, field, lane] = cylinders[count >> 3, field, 0]
-    for tile in range((count + 7) >> 3):
-        own = cylinders[tile]
+    """Write the bounds of each tile of `count` cylinders."""
+    for tile in range(groups_for(count)):
+        own, lanes = cylinders[tile], range(min(WIDTH, count - tile * WIDTH))
         west = south = bottom = np.inf
         east = north = top = radius = -np.inf
-        for lane in range(8):
+        for lane in lanes:
             west, east = min(west, own[X, lane]), max(east, own[X, lane])
             south, north = min(south, own[Y, lane]), max(north, own[Y, lane])
             bottom, top = min(bottom, own[BOTTOM, lane]), max(top, own[TOP, lane])
         x, y = (west + east) / 2, (south + north) / 2
-        for lane in range(8):
+        for lane in lanes:
             apart = np.sqrt((own[X, lane] - x) ** 2 + (own[Y, lane] - y) ** 2)
             radius = max(radius, apart + own[RADIUS, lane])
-        _put(tiles, tile, (x, y, radius, bottom, top))
+        for field, value in enumerate((x, y, radius, bottom, top)):
+            tiles[tile, field] = value
 
 
 @kernel
@@ -171,21 +200,18 @@ def embody(terrain: Any, figures: Any) -> None:
     for game in range(len(crowd.placed)):
         cylinders, owners = figures.cylinders[game], figures.owners[game]
         for body in range(crowd.placed.shape[1]):
-            unit, tile, bit = figures.slots[game, body], body >> 3, 1 << (body & 7)
-            at = crowd.placed[game, unit]
+            unit, (tile, lane) = figures.slots[game, body], lane_for(body)
+            at, bit = crowd.placed[game, unit], 1 << lane
             if not at.fits:
                 break
             model, own = crowd.models[at.model], owners[:, tile]
             if bit == 1:
                 _mark_shared_owners(terrain.pieces, own)
-            _shape(terrain, model, at, body, cylinders, figures.forms[game])
+            _shape(terrain, model, at, figures, game, body)
             _mark_owners(terrain, model, at, crowd.relations[game, unit], bit, own)
             if at.group != NO_GROUP:
                 own[SHOOTING, first_group + at.group] |= bit
                 own[SHOT_AT, first_group + at.group] |= bit
-            figures.flags[game, HIDDEN, tile] |= bit * at.hidden
-            figures.flags[game, MUTUAL, tile] |= bit * at.mutual
-            figures.flags[game, ROUND, tile] |= bit * (model.round and at.proxy < 0)
             figures.counts[game, TRACED] += at.twin == unit
             figures.counts[game, BARE] += 1
         for shape in range(2):
@@ -218,8 +244,8 @@ def write_blockers(crowd: Any, game: int, first_group: int, scene: Any) -> None:
         sides, first = model.sides, np.int64(scene.first[prism])
         scene.first[prism + 1], scene.owner[prism] = first + sides, first_group + at.group
         _put(scene.cylinders, prism, (at.x, at.y, model.reach, at.z, at.z + model.height))
-        scene.axes[prism >> 3, 0, prism & 7] = scene.axes[prism >> 3, 3, prism & 7] = model.reach
-        scene.axes[prism >> 3, INNER, prism & 7] = model.base_radius * np.cos(np.pi / sides)
+        group, lane = lane_for(prism)
+        scene.axes[group, 0, lane] = scene.axes[group, 3, lane] = model.reach
         x, y = _blocker_corner(model, crowd.outlines, 0, sides)
         for side in range(sides):
             next_x, next_y = _blocker_corner(model, crowd.outlines, side + 1, sides)

@@ -23,7 +23,11 @@ from arenalos._table.sight.kernel.arrays import (
     TOP,
     X,
     Y,
+    lane_for,
 )
+
+PLAINLY = np.float32(0.003)
+"""More than the searches can overlook: of room for a line, or of a part that is hidden."""
 
 
 class Body(NamedTuple):
@@ -45,7 +49,7 @@ class Body(NamedTuple):
 @inline
 def body_at(bodies: Any, body: Any, part: Any) -> Body:
     """One of the `bodies`, or a convex piece of it, in the shape of a `part` of its plans."""
-    own, group, lane, cylinders = bodies.plans.parts[part], body >> 3, body & 7, bodies.cylinders
+    own, (group, lane), cylinders = bodies.plans.parts[part], lane_for(body), bodies.cylinders
     x, y = np.float64(cylinders[group, X, lane]), np.float64(cylinders[group, Y, lane])
     low, top = np.float64(cylinders[group, BOTTOM, lane]), np.float64(cylinders[group, TOP, lane])
     u, v = (own["ux"], own["uy"]), (own["vx"], own["vy"])
@@ -55,14 +59,14 @@ def body_at(bodies: Any, body: Any, part: Any) -> Body:
 @inline
 def heights_of(scene: Any, prism: Any) -> Any:
     """The bottom and the top of a prism."""
-    cylinders, group, lane = scene.cylinders, prism >> 3, prism & 7
+    cylinders, (group, lane) = scene.cylinders, lane_for(prism)
     return np.float64(cylinders[group, BOTTOM, lane]), np.float64(cylinders[group, TOP, lane])
 
 
 @inline
 def circle_of(scene: Any, prism: Any) -> Any:
     """The x, y and radius of a circle round a prism."""
-    cylinders, group, lane = scene.cylinders, prism >> 3, prism & 7
+    cylinders, (group, lane) = scene.cylinders, lane_for(prism)
     x, y = np.float64(cylinders[group, X, lane]), np.float64(cylinders[group, Y, lane])
     return x, y, np.float64(cylinders[group, RADIUS, lane])
 
@@ -112,7 +116,7 @@ def support(corners: Any, body: Body, east: float, north: float) -> float:
 
 
 @inline
-def _corner(corners: Any, body: Body, index: int) -> Any:
+def corner_at(corners: Any, body: Body, index: int) -> Any:
     """A corner of a box or a polygon, anticlockwise. The one after the last is the first."""
     if body.kind == BOX:
         return on_body(body, 1.0 - ((index + 1) & 2), 1.0 - (index & 2))
@@ -126,9 +130,9 @@ def farthest(corners: Any, body: Body, east: float, north: float) -> Any:
         along, across = east * body.ux + north * body.uy, east * body.vx + north * body.vy
         length = np.sqrt(along * along + across * across)
         return on_body(body, along / length, across / length)
-    best = _corner(corners, body, 0)
+    best = corner_at(corners, body, 0)
     for index in range(1, 4 if body.kind == BOX else body.stop - body.first):
-        x, y = _corner(corners, body, index)
+        x, y = corner_at(corners, body, index)
         best = (x, y) if (x - best[X]) * east + (y - best[Y]) * north > 0 else best
     return best
 
@@ -151,9 +155,9 @@ def chord(corners: Any, body: Body, line: Any) -> Any:
             entering = outward(body, x + enter * east, y + enter * north)
             leaving = outward(body, x + leave * east, y + leave * north)
         return enter, leave, entering, leaving
-    x0, y0 = _corner(corners, body, 0)
+    x0, y0 = corner_at(corners, body, 0)
     for index in range(1, 5 if body.kind == BOX else body.stop - body.first):
-        x1, y1 = _corner(corners, body, index)
+        x1, y1 = corner_at(corners, body, index)
         if (east * (y0 - y) > north * (x0 - x)) != (east * (y1 - y) > north * (x1 - x)):
             normal = y1 - y0, x0 - x1
             rate = normal[X] * east + normal[Y] * north
@@ -170,12 +174,16 @@ def chord(corners: Any, body: Body, line: Any) -> Any:
 def is_sunk(scene: Any, prism: Any, corners: Any, body: Body) -> bool:
     """Whether a point of a model's base is plainly inside a prism, as with a toe in a forest."""
     bottom, top = heights_of(scene, prism)
-    for edge in range(scene.first[prism], scene.first[prism + 1]):
-        east, north, _ = side_of(scene, edge)
-        (x, y), inside = farthest(corners, body, -east, -north), bottom < body.bottom < top
+    if not bottom < body.bottom < top:
+        return False
+    for turn in range(2 * scene.first[prism], 2 * scene.first[prism + 1]):
+        # The points that reach deepest across each edge are tried, and those that face each corner.
+        (east, north, _), corner = side_of(scene, turn >> 1), corner_of(scene, turn >> 1)
+        way = (corner[X] - body.x, corner[Y] - body.y) if turn & 1 else (-east, -north)
+        (x, y), inside = farthest(corners, body, way[X], way[Y]), True
         for other in range(scene.first[prism], scene.first[prism + 1]):
             east, north, offset = side_of(scene, other)
-            inside &= east * x + north * y < offset
+            inside &= east * x + north * y < offset - PLAINLY
         if inside:
             return True
     return False

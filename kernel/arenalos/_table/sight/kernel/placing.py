@@ -8,7 +8,7 @@ import numpy as np
 
 from arenalos._jit.forward import helper, inline, kernel
 from arenalos._table.model.tolerances import LEVEL, SKIN
-from arenalos._table.sight.kernel.arrays import X, Y
+from arenalos._table.sight.kernel.arrays import WIDTH, X, Y
 from arenalos._table.sight.kernel.polygons import (
     between_edges,
     contains,
@@ -85,7 +85,7 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
             continue
         area = terrain.corners[shape.first : shape.stop]
         inside = touching = centred = covers(area, x, y)
-        if not centred and (rules.footprints or rules.inside == TOUCHING):
+        if not centred and (rules.footprints or rules.inside == TOUCHING or piece.kind == FOREST):
             touching = distance(core, x, y, area) <= radius
             inside = touching and rules.inside == TOUCHING
         elif centred and rules.inside == WHOLLY:
@@ -99,6 +99,7 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
             at.proxy = index if occupies and rules.ruin_proxy else at.proxy
         elif piece.kind == FOREST:
             occupies = inside
+            at.astride |= touching and not inside
         else:
             occupies = centred and piece.height - SKIN <= at.z <= piece.height + LEVEL
         at.exposed |= occupies and piece.kind == CONTAINER and not rules.container_top_cover
@@ -158,7 +159,7 @@ def _find_twins(crowd: Any, game: int, originals: Any) -> None:
 
 @helper
 def _find_order(placed: Any) -> None:
-    """Give each unit of a game its `order`, so that each eight in a row stand close together.
+    """Give each unit of a game its `order`, so that the bodies of a tile stand close together.
 
     First come the models that are traced as themselves, then the ruins, whose bodies are large,
     then the twins of those, and last the units with no sight. Within each class the ground comes
@@ -173,13 +174,18 @@ def _find_order(placed: Any) -> None:
         if at.fits:
             west, east = min(west, at.x), max(east, at.x)
             south, north = min(south, at.y), max(north, at.y)
-    width = max(np.sqrt(8 * (east - west) * (north - south) / traced), 1e-3)
+    width = max(np.sqrt(WIDTH * (east - west) * (north - south) / traced), 1e-3)
     for unit in range(len(placed)):
         at = placed[unit]
         strip = int((at.x - west) / width) if at.fits else 0
         rank = (at.proxy >= 0) + (at.twin != unit) if at.fits else 3
         # A table is at most 1,000 inches a side, so no term reaches the next.
-        at.order = 1e11 * rank + 1e10 * (at.z > 0) + 4e3 * strip + (-at.y if strip & 1 else at.y)
+        at.order = (
+            1e11 * rank
+            + 1e10 * (at.z > 0 or at.astride)
+            + 4e3 * strip
+            + (-at.y if strip & 1 else at.y)
+        )
 
 
 @kernel

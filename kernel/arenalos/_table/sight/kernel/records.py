@@ -42,7 +42,8 @@ TRACED, BARE = range(2)
 # The planes of `Figures.owners`. The first two are what a body ignores in the SIGHT look, and the
 # next two in the SCREEN look. Then come what gives NO_COVER against it, and NOTHING.
 SHOOTING, SHOT_AT, SCREENED_FROM, SCREENED, NO_COVER, NOTHING = range(PLANES := 6)
-HIDDEN, MUTUAL, ROUND = range(3)  # the planes of `Figures.flags`
+HIDDEN, MUTUAL, SHAPED, BOXES, POLYGONS, IN_OPEN, DECKED = range(FLAGS := 7)
+"""The planes of `Figures.flags`, in the order of their fields in `Bodies`."""
 
 
 def _record(**kinds: str) -> np.dtype[np.void]:
@@ -68,14 +69,15 @@ no_cover: Whether it gives no cover by hiding part of a model.
 """
 
 MODEL = _record(
-    f8="height base_radius reach radius",
+    f8="height base_radius core reach radius",
     i8="part sides need first corners",
     b1="round hull infantry can_hide towering large exempt_shooting exempt_shot_at",
 )
 """A kind of model.
 
 base_radius: Its base is the ground within this distance of its outline. Only a round base has one.
-reach, radius: How far from its centre its base goes, and its body.
+core, reach: How far from its centre its base goes in every direction, and in any.
+radius: How far its body goes.
 part: Its index in `Plans.parts`.
 sides: It blocks as the polygon of so many sides that fits inside its base.
 need: Its NEED, where geometry decides its cover.
@@ -87,7 +89,7 @@ exempt_shooting, exempt_shot_at: Whether, as an aircraft, it ignores forests and
 PLACED = _record(
     f8="x y z order",
     i8="model group proxy twin",
-    b1="fits large exposed sheltered hidden in_forest on_walkway mutual",
+    b1="fits large exposed sheltered hidden in_forest on_walkway mutual astride",
 )
 """A model where it stands.
 
@@ -101,6 +103,7 @@ fits: Whether it is clear of every solid. If not, it has no sight.
 exposed, sheltered: Whether the rules deny it cover, or give it cover, from everywhere.
 hidden: Whether it is visible only from nearby.
 mutual: Whether it ignores the same owners at either end of a shot.
+astride: Whether its base reaches into a forest that it is not in.
 """
 
 
@@ -115,6 +118,7 @@ class Ruling(NamedTuple):
     container_top_cover: bool
     walkway_cover: bool
     own_walkway_cover: bool
+    own_base_hidden: bool
     forest_screens: bool
     towering_over_forests: bool
     same_forest_penalty: bool
@@ -189,9 +193,9 @@ class Figures(NamedTuple):
 
     Attributes:
         counts: [game, TRACED or BARE]: how many bodies have that shape.
-        cylinders, tiles, forms: [game, TRACED or BARE], and then as in `Bodies`.
+        cylinders, axes, tiles, forms: [game, TRACED or BARE], and then as in `Bodies`.
         owners: [game, plane, tile, owner]: a bit for each body.
-        flags: [game, HIDDEN, MUTUAL or ROUND, tile]: a bit for each body.
+        flags: [game, TRACED or BARE, plane, tile]: a bit for each body.
         slots: [game, body]: its unit.
     """
 
@@ -199,8 +203,9 @@ class Figures(NamedTuple):
     plans: Plans
     counts: NDArray[np.int64]
     cylinders: NDArray[np.float32]
+    axes: NDArray[np.float32]
     tiles: NDArray[np.float32]
     forms: NDArray[np.uint32]
-    owners: NDArray[np.uint8]
-    flags: NDArray[np.uint8]
+    owners: NDArray[np.uint32]
+    flags: NDArray[np.uint32]
     slots: NDArray[np.uint32]

@@ -76,11 +76,13 @@ def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, 
     """
     far, near = terrain.rules.hidden_range, terrain.rules.gone_to_ground_range
     square = (shooter.x - target.x) ** 2 + (shooter.y - target.y) ** 2
-    reach = ours.models[shooter.model].reach + theirs.models[target.model].reach
-    if square > (far + reach + 1e-5) ** 2:
+    one, other = ours.models[shooter.model], theirs.models[target.model]
+    if square > (far + one.reach + other.reach + 1e-5) ** 2:
         return 0
-    if square + (shooter.z - target.z) ** 2 < min(near, far) ** 2:
-        return int(cell)
+    least = np.sqrt(square) - one.reach - other.reach - 1e-5
+    most = max(np.sqrt(square) - one.core - other.core, 0.0) + abs(shooter.z - target.z) + 1e-5
+    if most < far and (most < near or least > near):
+        return int(cell | PENDING * (least > near))
     inches = gap(terrain, ours, shooter, theirs, target, False)[0]
     return 0 if inches > far else int(cell | PENDING * (inches > near))
 

@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._jit.decorators import inline, kernel
+from arenalos._table.sight.kernel.arrays import WIDTH, groups_for
 from arenalos._table.sight.kernel.bodies import embody
 from arenalos._table.sight.kernel.placing import stand
 from arenalos._table.sight.kernel.ranges import measure
 from arenalos._table.sight.kernel.records import (
+    FLAGS,
     GROUND,
     PLACED,
     PLANES,
@@ -57,16 +59,17 @@ def new_crowd(
 def new_figures(layout: TableLayout, crowd: Crowd, slots: NDArray[np.uint32]) -> Figures:
     """The bodies of a crowd. `slots` has the units of each game, sorted by their `order`."""
     games, units = slots.shape
-    tiles, owners = (units + 7) >> 3, 3 * len(layout.terrain.pieces) + 1 + crowd.groups
+    tiles, owners = groups_for(units), 3 * len(layout.terrain.pieces) + 1 + crowd.groups
     figures = Figures(
         crowd,
         layout.plans,
         np.zeros((games, 2), np.int64),
-        np.zeros((games, 2, tiles, 5, 8), np.float32),
-        np.zeros((games, 2, (tiles + 7) >> 3, 5, 8), np.float32),
+        np.zeros((games, 2, tiles, 5, WIDTH), np.float32),
+        np.zeros((games, 2, tiles, 4, WIDTH), np.float32),
+        np.zeros((games, 2, tiles, 5), np.float32),
         np.zeros((games, 2, units, 3), np.uint32),
-        np.zeros((games, PLANES, tiles, owners), np.uint8),
-        np.zeros((games, 3, tiles), np.uint8),
+        np.zeros((games, PLANES, tiles, owners), np.uint32),
+        np.zeros((games, 2, FLAGS, tiles), np.uint32),
         slots,
     )
     embody(layout.terrain, figures)

@@ -69,13 +69,17 @@ def _trim(crossed: Any, row: int, sign: float, a: Any, b: Any) -> None:
 
 @inline
 def _free_tilt(crossed: Any, count: int, pivot: Any, tilts: Any) -> float:
-    """The middle of the first run of `tilts` that no prism forbids, or -1."""
+    """The middle of the first run of `tilts` that no prism forbids, or -1.
+
+    Of several prisms that would do, the one that forbids most is USED. It is the likeliest to close
+    the planes near by too.
+    """
     least, most = tilts
     while least < most:
         furthest, until, blocker = least, most, -1
         for row in range(count):
             if crossed[row, BETWEEN + LOW] < crossed[row, BETWEEN + HIGH]:
-                start, stop = _meeting((least, most), pivot, _row(crossed, row, BETWEEN))
+                start, stop = _meeting((least, 1.0), pivot, _row(crossed, row, BETWEEN))
                 if start <= least and stop > furthest:
                     furthest, blocker = stop, row
                 elif least < start < stop:

@@ -1,0 +1,113 @@
+"""Points of view on one body, and whether all of something is in view from each, eight at a time.
+
+`eyes` is [set, axis, lane], measured from the centre of the body that looks. The first set is KEPT
+while a target is surveyed, and the second is a TRIAL.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from arenalos._jit.forward import inline, noinline
+from arenalos._jit.vectors import LANES, if_above, load, splat, store
+from arenalos._table.sight.kernel.arrays import BOX, X, Y
+from arenalos._table.sight.kernel.convex import Body, corner_of, heights_of, side_of, support
+from arenalos._table.sight.kernel.wide import NONE, clipped, rim_of
+
+KEPT, TRIAL = range(2)
+Z = 2
+_EVERY_EYE = np.uint64((1 << LANES) - 1)
+_SPARE = 5  # the lanes from here on give way to the eyes that are found, in turn
+
+
+def _sets_of_eyes(count: int) -> Any:
+    """[set, field, lane]: how far ahead and to the left each eye looks out of a body, how far along
+    a box's side it then moves, and what share of the way down.
+
+    The first set has the extremes, where the best views usually are. The others are scattered by
+    irrational steps.
+    """
+    steps = np.arange(count * LANES).reshape(count, LANES)
+    turns, along, drops = 2.39996 * steps, 0.56984 * steps % 1, 0.75488 * steps % 1
+    turns[0], along[0] = np.radians([0, 90, -90, 90, -90, 45, -45, 0]), 0
+    drops[0] = 0, 0, 0, 1, 1, 0, 0, 1
+    return np.stack([np.cos(turns), np.sin(turns), along, drops], axis=1).astype(np.float32)
+
+
+_SETS = _sets_of_eyes(64)
+
+
+@noinline
+def place_eyes(corners: Any, a: Body, b: Body, turn: int, overhung: bool, eyes: Any) -> None:
+    """Write the KEPT eyes of `a` on `b` at turn 0, and other TRIAL eyes at each later turn.
+
+    Unless something is `overhung`, no eye sees more than the one above it, so all are at the top.
+    """
+    own, east, north = turn % len(_SETS), b.x - a.x + 1e-6, b.y - a.y
+    ahead, left, along = load(_SETS, own, 0), load(_SETS, own, 1), load(_SETS, own, 2)
+    east, north = ahead * east - left * north, ahead * north + left * east
+    x, y = rim_of(corners, a, east, north)
+    if a.kind == BOX:
+        to_x, to_y = rim_of(corners, a, 0 - north, east)
+        x, y = x + along * (to_x - x), y + along * (to_y - y)
+    store(eyes, min(turn, TRIAL), X, x)
+    store(eyes, min(turn, TRIAL), Y, y)
+    store(eyes, min(turn, TRIAL), Z, a.top - load(_SETS, own, 3) * (overhung * (a.top - a.bottom)))
+
+
+@inline
+def keep_eye(eyes: Any, count: int, x: float, y: float, z: float) -> Any:
+    """Keep one more eye, after `count` others, and give the bit of its lane."""
+    lane = _SPARE + count % (LANES - _SPARE)
+    eyes[KEPT, X, lane], eyes[KEPT, Y, lane], eyes[KEPT, Z, lane] = x, y, z
+    return np.uint64(1 << lane)
+
+
+@inline
+def _is_aside(corners: Any, a: Body, body: Body, x: Any, y: Any, east: Any, north: Any) -> Any:
+    """The lanes in which all of a body is behind the line through an eye with a given normal."""
+    to_x, to_y = rim_of(corners, body, east, north)
+    return (to_x + (body.x - a.x) - x) * east + (to_y + (body.y - a.y) - y) * north < 0
+
+
+@noinline
+def in_view(scene: Any, prisms: Any, corners: Any, a: Body, eyes: Any, own: int, body: Body) -> Any:
+    """Bits for the eyes of `a`, in one set, from which the cone to a body is plainly free.
+
+    It misses a prism if no cross-section of it reaches inside all the prism's faces, or if an
+    upright plane from the eye past the prism's left or right parts the two.
+    """
+    x, y, z, seen = load(eyes, own, X), load(eyes, own, Y), load(eyes, own, Z), _EVERY_EYE
+    for prism in prisms:
+        bottom, top = heights_of(scene, prism)
+        shares = clipped((splat(0), splat(1)), z - top, splat(body.bottom - top))
+        shares, outside = clipped(shares, bottom - z, splat(bottom - body.top)), NONE
+        if not seen & ~(shares[0] > shares[1]):
+            continue
+        for edge in range(scene.first[prism], scene.first[prism + 1]):
+            east, north, offset = side_of(scene, edge)
+            start = x * east + y * north - (offset - east * a.x - north * a.y)
+            shares = clipped(shares, start, splat(-support(corners, body, -east, -north) - offset))
+            outside |= start > 0
+        apart = shares[0] > shares[1]
+        if seen & outside & ~apart:
+            left = right = splat(0), splat(0)
+            for edge in range(scene.first[prism], scene.first[prism + 1]):
+                corner = corner_of(scene, edge)
+                way = (corner[X] - a.x) - x, (corner[Y] - a.y) - y
+                left, right = _further(left, way, 1), _further(right, way, -1)
+            apart |= outside & _is_aside(corners, a, body, x, y, left[Y], 0 - left[X])
+            apart |= outside & _is_aside(corners, a, body, x, y, 0 - right[Y], right[X])
+        seen &= apart
+        if not seen:
+            break
+    return seen
+
+
+@inline
+def _further(one: Any, other: Any, side: int) -> Any:
+    """Of two directions, the one that is further to the left (1) or right, or else the second."""
+    turn = (one[Y] * other[X] - one[X] * other[Y]) * side
+    return if_above(turn, 0, one[X], other[X]), if_above(turn, 0, one[Y], other[Y])
