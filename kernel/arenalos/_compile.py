@@ -38,7 +38,8 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
 
 
 def _sight_among_storeys() -> None:
-    for rules in "two-segment", "diagram":  # a walk through voxels, and a sloping line
+    # A walk through voxels, a sloping line, and a walk that needs the sweep first.
+    for rules in "two-segment", "diagram", "dead-zones":
         los_matrix(load("factory"), rules=rules)
 
 

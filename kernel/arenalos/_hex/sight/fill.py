@@ -14,6 +14,7 @@ from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells
 from arenalos._hex.sight.kernel.extents import Extent
+from arenalos._hex.sight.kernel.shadows import leave_seen
 from arenalos._hex.sight.kernel.window import settle_one_hex
 from arenalos._hex.sight.shadows import cast_shadows
 from arenalos._hex.sight.storeys import Storeys
@@ -110,7 +111,10 @@ def fill_by_sweep(job: Job, storeys: Storeys) -> Cells:
     """
     unresolved = np.zeros(len(job.cells), np.uint8)
     left = run_sweep(job, job.progress_within(0, 50 if storeys.share else 90))
-    if len(job.compiled.voxels.walls):
+    if len(job.compiled.voxels.walls) and storeys.share > _most_structure(job):
+        leave_seen(job.cells, int(job.mirrored))
+        left = True
+    elif len(job.compiled.voxels.walls):
         cast_shadows(job, unresolved)
     if storeys.share and (left or unresolved.any()):
         unresolved[:] = 0

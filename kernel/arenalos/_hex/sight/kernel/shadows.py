@@ -259,3 +259,12 @@ def shade_walls(
         unresolved[row] |= _shade(
             voxels, rules, walls, sources[n], targets, row, mirrored, cells, runs
         )
+
+
+@kernel
+def leave_seen(cells: Cells, mirrored: int) -> None:
+    """In place of `shade_walls`, where walls are everywhere: leave every line that has sight."""
+    for own in range(len(cells)):
+        row = cells[own]
+        for target in range(mirrored * (own + 1), len(row)):
+            row[target] = UNRESOLVED if row[target] else 0
