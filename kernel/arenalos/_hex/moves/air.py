@@ -5,25 +5,21 @@ that is open at the higher of its two surfaces.
 """
 
 import bisect
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from arenalos._base.derived import derived
 from arenalos._core.moves import NONE, Array
-from arenalos._hex.model import grid, meeting, resolve, walls
+from arenalos._hex.model import grid, resolve, walls
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Place
 from arenalos._hex.model.sharing import STRUCTURE
-from arenalos._hex.moves.kernel.walls import find_walls
+from arenalos._hex.moves.near_walls import Block, NearWalls, runs
 
 ACROSS = 6
 """The way from one half of a hex to the other. The directions count from 0."""
-
-Block = tuple[range, range]
-"""Some columns and rows of a map."""
 
 # A packed place (see `resolve.pack`) has its level in its lowest bits, with level 0 as _SKY + 1.
 _LEVEL_BITS, _SKY = 11, 1023
@@ -43,12 +39,6 @@ def other_half(half: Array) -> Array:
 def opposite(way: Array) -> Array:
     """The direction that leads back, for each of some directions or ACROSS."""
     return np.where(way == ACROSS, ACROSS, (way + 3) % 6)
-
-
-def runs(firsts: Array, counts: Array) -> tuple[Array, Array]:
-    """Runs of consecutive numbers, end to end: the run that each is in, and the number."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) + (firsts - counts.cumsum() + counts)[run]
 
 
 def _within(block: Block, places: Array) -> Array:
@@ -73,8 +63,8 @@ class Air:
 
     def __init__(self, arena: HexArena, block: Block) -> None:
         plan, layout = plan_of(arena), layout_of(arena)
-        self._walls, self._split = layout.walls, layout.split
-        self._near_walls = _near(layout.size, layout.walls)
+        self._block, self._split = block, layout.split
+        self._walls = NearWalls(layout.size, block, layout.walls)
         indices = _within(block, layout.positions)
         standing = resolve.pack(layout.positions[indices])
         floors = resolve.pack(layout.floors[_within(block, layout.floors)])
@@ -131,7 +121,8 @@ class Air:
 
         sill = self._sills(self._walls, one, other)
         if len(doors := np.flatnonzero(self.away[one] | self.away[other])):
-            sill[doors] = self._sills(_walls_with_lifts_ajar(arena), one[doors], other[doors])
+            ajar = NearWalls(arena.size, self._block, _walls_with_lifts_ajar(arena))
+            sill[doors] = self._sills(ajar, one[doors], other[doors])
 
         clear = sill < np.minimum(self.top[one], self.top[other])
         one, other, way, sill = one[clear], other[clear], way[clear], sill[clear]
@@ -156,14 +147,9 @@ class Air:
         one, other, way = one[kept], other[kept], way[kept]
         return _both_ways(one, other, way, self._sills(self._walls, one, other))
 
-    def walled(
-        self, one: Array, other: Array, standing: Sequence[Stretch] | None = None
-    ) -> dict[int, set[int]]:
-        """For each of these pairs of spans that a wall parts, the voxels in which it does."""
-        near = np.flatnonzero(self._near_walls[self.column[one], self.row[one]])
-        ends = self.keys[one[near]], self.keys[other[near]]
-        found = _walled(self._walls if standing is None else standing, *ends)
-        return {near.item(line): voxels for line, voxels in found.items()}
+    def walled(self, one: Array, other: Array) -> tuple[Array, Array, Array]:
+        """Where walls part these pairs of spans, as `NearWalls.between` gives it."""
+        return self._walls.between(self.places[one], self.places[other])
 
     def _beside(self, way: int, second: bool) -> tuple[Array, Array, Array]:
         """The spans that meet in the next hex: in the whole or first half of it, or the second."""
@@ -187,12 +173,12 @@ class Air:
         run, others = runs(first, counts)
         return spans[run], others, np.full(len(others), way)
 
-    def _sills(self, standing: Sequence[Stretch], one: Array, other: Array) -> Array:
+    def _sills(self, standing: NearWalls, one: Array, other: Array) -> Array:
         """The lowest voxel, from the higher foot up, in which no wall parts two spans."""
         sills = np.maximum(self.level[one], self.level[other])
-        for pair, voxels in self.walled(one, other, standing).items():
-            while sills.item(pair) in voxels:
-                sills[pair] += 1
+        pair, bottom, top = standing.between(self.places[one], self.places[other])
+        while (inside := (bottom <= sills[pair]) & (sills[pair] < top)).any():
+            sills[pair[inside]] = top[inside]
         return sills
 
     def _wall_ends(self, standing: Array) -> Array:
@@ -200,18 +186,13 @@ class Air:
 
         They make the wall a span of its own, into which no gap leads.
         """
-        column, row, _, _ = _unpacked(standing)
-        cells, first = np.unique(
-            (near := standing[self._near_walls[column, row]]) >> _LEVEL_BITS, return_index=True
-        )
-        feet = near[first]
-        ends = [
-            int(cells[cell] << _LEVEL_BITS) + _SKY + 1 + level
-            for cell, voxels in _walled(self._walls, feet, feet).items()
-            for level in voxels ^ {voxel + 1 for voxel in voxels}
-            if level > _unpacked(feet[cell])[3]
-        ]
-        return np.array(ends, np.int64)
+        feet = standing[np.diff(standing >> _LEVEL_BITS, prepend=NONE) > 0]
+        places = np.column_stack(_unpacked(feet))
+        cell, bottom, top = self._walls.between(places, places)
+        _, voxels = runs(feet[cell] + bottom - places[cell, 3], top - bottom)
+        ends = np.setxor1d(voxels, voxels + 1)
+        lowest = feet[(feet >> _LEVEL_BITS).searchsorted(ends >> _LEVEL_BITS)]
+        return np.asarray(ends[ends > lowest])
 
 
 @derived(STRUCTURE)
@@ -236,38 +217,3 @@ def _both_ways(
 def _unpacked(keys: Array) -> tuple[Array, Array, Array, Array]:
     """The column, row, half and level of packed places."""
     return keys >> 24, keys >> 14 & 1023, keys >> _LEVEL_BITS & 7, (keys & 2047) - _SKY - 1
-
-
-def _near(size: tuple[int, int], standing: Sequence[Stretch]) -> Array:
-    """The hexes from which a step might meet a wall."""
-    near = np.zeros(size, np.bool_)
-    for start, end, *_ in standing:
-        (west, east), (north, south) = map(sorted, zip(start, end, strict=True))
-        columns = slice(max(int(west) // 6 - 3, 0), int(east) // 6 + 5)
-        near[columns, max(int(north) // 4 - 3, 0) : int(south) // 4 + 4] = True
-    return near
-
-
-def _walled(standing: Sequence[Stretch], starts: Array, ends: Array) -> dict[int, set[int]]:
-    """For each line between two packed places that meets a wall, the voxels in which it does.
-
-    The ends of a line are at most one hex apart.
-    """
-    found: defaultdict[int, set[int]] = defaultdict(set)
-    if not (standing and len(starts)):
-        return found
-    order = starts.argsort()  # by column, so that each wall is tried against one run of lines
-    lines = np.column_stack([*_unpacked(starts[order])[:3], *_unpacked(ends[order])[:3]])
-    paths = np.array(
-        [(*wall.start, *wall.end, meeting.reach_of(wall.thickness)) for wall in standing]
-    )
-    xs, margins = paths[:, [0, 2]], paths[:, 4] + 8  # a column is 6 steps, and a half is off by 2
-    near = (6 * lines[:, 0]).searchsorted(
-        np.column_stack([xs.min(1) - margins, xs.max(1) + margins])
-    )
-    met = np.empty((len(lines), 2), np.int64)
-    while (count := find_walls(lines, paths, near, met)) > len(met):
-        met = np.empty((count, 2), np.int64)
-    for line, wall in met[:count].tolist():
-        found[order.item(line)].update(standing[wall].voxels)
-    return found

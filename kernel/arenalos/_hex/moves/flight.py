@@ -4,8 +4,9 @@ import numpy as np
 
 from arenalos._core.moves import NONE, Array
 from arenalos._hex.model import grid
-from arenalos._hex.moves.air import ACROSS, Air, runs
+from arenalos._hex.moves.air import ACROSS, Air
 from arenalos._hex.moves.kernel import arrays as net
+from arenalos._hex.moves.near_walls import runs
 from arenalos._hex.moves.steps import by_facing, is_paved, vertical
 from arenalos._hex.moves.surfaces import Surfaces
 
@@ -41,9 +42,10 @@ def flight(air: Air, feet: Surfaces, height: int, count: int) -> tuple[Array, Ar
     gap, voxel = runs(first, shared * ~(shut[one] | shut[other]))
     here, there = origin[one[gap]] + voxel, origin[other[gap]] + voxel
     legal = can_be[here] & (clear[there] | is_paved(feet, one, other, way)[gap])
-    for walled, voxels in air.walled(one, other).items():
-        own = slice(*gap.searchsorted([walled, walled + 1]))
-        legal[own] &= ~np.isin(voxel[own], list(voxels))
+    walled, bottom, top = air.walled(one, other)
+    firsts = gap.searchsorted(np.arange(len(one) + 1))
+    low, high = (np.clip(z - first[walled], 0, np.diff(firsts)[walled]) for z in (bottom, top))
+    legal[runs(firsts[walled] + low, high - low)[1]] = False
     gap, rows = gap[legal], np.zeros((legal.sum(), 1 + net.STEP), np.int32)
     rows[:, 0], rows[:, 1 + net.TO], rows[:, 1 + net.COST] = 6 * here[legal], there[legal], 1
     rows[:, 1 + net.KIND] = net.UNPAVED + net.ENTERS * (way[gap] != ACROSS)

@@ -18,11 +18,12 @@ from arenalos._core.rules.hexes import KINDS, MOVEMENT_FIELDS, Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of, plan_of
 from arenalos._hex.model.layout import rows_of
 from arenalos._hex.model.sharing import CLEARED, GROUND, POSITIONS, STRUCTURE
-from arenalos._hex.moves.air import ACROSS, Air, Block
+from arenalos._hex.moves.air import ACROSS, Air
 from arenalos._hex.moves.flight import CEILING, flight
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.woods import price_woods
+from arenalos._hex.moves.near_walls import Block
 from arenalos._hex.moves.steps import ground_steps
 from arenalos._hex.moves.surfaces import WOODS_PRICES, Surfaces, water_surface
 

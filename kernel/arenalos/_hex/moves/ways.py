@@ -13,10 +13,10 @@ from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena, in_play, layout_of
 from arenalos._hex.model.grid import distance
 from arenalos._hex.model.sharing import CLEARED, GROUND
-from arenalos._hex.moves.air import Block
 from arenalos._hex.moves.kernel import arrays as net
 from arenalos._hex.moves.kernel.arrays import MoveTable
 from arenalos._hex.moves.kernel.ways import Ways, horizon, reverse_steps
+from arenalos._hex.moves.near_walls import Block
 from arenalos._hex.moves.network import block_round, in_blocks, network, network_in, reach_of
 
 _MOST_FOR_ROWS = 8192  # nodes: 128 MiB, once an enemy has stood on every one
