@@ -2,12 +2,12 @@
 
 import itertools
 import tempfile
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 from arenalos._core.matrix.archive import Archive
@@ -55,7 +55,7 @@ class _Checksums:
                 self.values.append(0)
                 self._unfilled = _CHUNK
             part, rest = rest[: self._unfilled], rest[self._unfilled :]
-            self.values[-1] = zlib.crc32(part, self.values[-1])
+            self.values[-1] = isal_zlib.crc32(part, self.values[-1])
             self._unfilled -= len(part)
         return array
 
@@ -141,7 +141,7 @@ class _Cells:
         first, last = start - start % _CHUNK, min(stop + -stop % _CHUNK, self._size)
         with self._archive.parsing("`cells`"):
             data = memoryview(self._archive.read_at(self._offset + first, last - first))
-        found = (zlib.crc32(data[at : at + _CHUNK]) for at in range(0, last - first, _CHUNK))
+        found = (isal_zlib.crc32(data[at : at + _CHUNK]) for at in range(0, last - first, _CHUNK))
         sums = self._sums[first // _CHUNK : -(-last // _CHUNK)].tolist()
         if len(data) < last - first or (self._verify and [*found] != sums):
             raise self._archive.damaged("its cells do not match their checksum")

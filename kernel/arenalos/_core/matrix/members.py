@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
+from isal import isal_zlib
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
@@ -53,8 +54,6 @@ class DeflatingWriter(zipfile.ZipFile):
 
     def put(self, name: str, array: NDArray[Any]) -> None:
         """Add an array."""
-        from isal import isal_zlib  # here, as only writing needs it
-
         with self.open(f"{name}.npy", "w") as file:
             if not self._is_thorough:
                 # zlib at its quickest takes longer than tracing, and ISA-L a quarter of that.
