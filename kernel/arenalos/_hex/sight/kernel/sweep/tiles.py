@@ -40,7 +40,6 @@ from arenalos._hex.sight.kernel.sweep.scene import (
     OffsetBatch,
     OffsetLine,
     SweepScene,
-    cells_at,
     in_right_column,
     present,
 )
@@ -219,18 +218,26 @@ def _buffer(
 
 
 @inline
-def _write(scene: SweepScene, tile: Tile, batch: OffsetBatch, n: int, cells: Cells) -> None:
-    """Write a vector's cells one by one. For a second side, the matrix already has the first."""
-    at, picks, found = batch.vectors[n, AT], batch.line.side, batch.cells
-    lanes = lane_bits(present(scene, batch, n) & (~(cells_at(batch, n) == 0) | -picks))
+def _write(
+    scene: SweepScene,
+    tile: Tile,
+    batch: OffsetBatch,
+    n: int,
+    answers: tuple[Lanes, Lanes],
+    picks: int,
+    cells: Cells,
+) -> None:
+    """Write a vector's cells one by one. If it `picks`, the matrix has the line's first side."""
+    at, found = batch.vectors[n, AT], batch.cells
+    lanes = lane_bits(present(scene, batch, n) & (~(answers[0] | answers[1] == 0) | -picks))
     lanes &= (1 << min(tile.stop - at, WIDTH)) - 1
     if not lanes:
         return
     near = scene.layers.numbers[scene.near.first_row + INDEX + batch.vectors[n, NEAR_LAYER]]
     far = scene.layers.numbers[scene.far.first_row + INDEX + batch.vectors[n, FAR_LAYER]]
     spare = len(found) - 2 * WIDTH
-    for way, answers in enumerate(both_ways(scene, batch, n)):
-        store(found, spare + way * WIDTH, answers)
+    store(found, spare, answers[0])
+    store(found, spare + WIDTH, answers[1])
     while lanes:
         lane = trailing_zeros(lanes)
         lanes &= lanes - 1
@@ -258,8 +265,8 @@ def sweep_line(
     """
     vectors, unresolved, near_layer = scratch.vectors, 0, 0
     count = _list_lowest(scene, tile, line.step, vectors) if tile.dense else 0
-    buffered = count * tile.buffered
-    for n in range(buffered, count):
+    buffered, writes = count, not tile.buffered and (line.side or line.other_side == line.slot)
+    for n in range(count * writes):
         vectors[n, NEAR_LAYER] = vectors[n, FAR_LAYER] = 0
     at = _next_deep(scene, tile, max(tile.start, -line.step), line.step)
     while count or at < tile.stop:  # more than once only if one batch cannot hold all the layers
@@ -269,8 +276,12 @@ def sweep_line(
         batch = OffsetBatch(line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells)
         unresolved |= judge(scene, batch)
         _buffer(scene, batch, buffered, places, scratch.buffer)
-        while buffered < count:
-            _write(scene, tile, batch, buffered, cells)
-            buffered += 1
+        for n in range(0 if writes else buffered, count):
+            if n < buffered:
+                out, back = places[0] + vectors[n, AT], places[1] + vectors[n, AT]
+                answers = load(scratch.buffer, out), load(scratch.buffer, back)
+            else:
+                answers = both_ways(scene, batch, n)
+            _write(scene, tile, batch, n, answers, line.side * (n >= buffered), cells)
         buffered = count = 0
     return unresolved
