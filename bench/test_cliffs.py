@@ -84,9 +84,9 @@ def test_one_change_to_a_board(scoreboard, medium_board, tmp_path, change):
     compare(scoreboard, what, load, plain, at_most=3, aim=1.2)
 
 
-@pytest.mark.parametrize("levels", [[0, 6], [-9, 12]])
+@pytest.mark.parametrize("levels", [[0, 6], [-9, 0], [-9, 12]])
 def test_scattered_walls(scoreboard, medium_board, tmp_path, levels):
-    """Over ground below level 0 the first walls hang in the air, and lines may pass under them."""
+    """On ground either side of level 0, lines pass under the first and over the second."""
     rng = random.Random(30)
     hexes = [f"{rng.randint(1, 64):02}{rng.randint(1, 68):02}" for _ in range(30)]
     walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = {levels} }}' for at in hexes)

@@ -114,6 +114,23 @@ def test_scattered_walls_cast_their_shadows_on_open_ground(seed):
     np.testing.assert_array_equal(by_views(arena, True, columns=few, rules=rules)[0], whole[:, few])
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_lines_pass_over_low_walls_on_hills(seed):
+    rng = random.Random(seed)
+    scene = generate.arena(rng, (24, 22), storeys=0, walls=0, on_board=seed % 2)
+    base = min(here.level for here in scene.ground.values())
+    hills = {
+        hex: dataclasses.replace(here, level=here.level + rng.choice([0, 0, 0, 1, 2, 4]))
+        for hex, here in scene.ground.items()
+    }
+    walls, _ = generate.random_walls(rng, scene.size, 8, [base, base + 1, base + 2], True)
+    arena = load(dataclasses.replace(scene, ground=hills, walls=walls, windows=[], smokes=[]))
+    options = keywords(generate.mixed_rules(rng) if seed > 5 else None, generate.heights(rng))
+    expected = traced(arena, **options)
+    for way in by_sweep, by_views:
+        np.testing.assert_array_equal(way(arena, **options)[0], expected)
+
+
 @pytest.mark.parametrize("name", ["factory", "depot"])
 def test_rows_that_share_a_set_up_do_not_disturb_each_other(name):
     arena, rng = arenalos.load(name), random.Random(1)

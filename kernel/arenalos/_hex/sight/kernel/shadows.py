@@ -41,6 +41,7 @@ _ROW_BITS = 20  # of the fraction of a row, in fixed point
 _HALF_ROW = 1 << _ROW_BITS - 1
 _STEEP = 1e5  # a slope past that of any line
 _BESIDE = 4.001 + ROOT_3  # the furthest that a true line strays from the centres of its hexes
+_PAST_NEIGHBOURS = 16  # on the lattice: from a sight point, no part of the next hex is this far
 _SLACK = 0.01  # on the lattice, far above any rounding
 
 
@@ -166,6 +167,17 @@ def _list_walls(voxels: Voxels, reach: int, sources: Ints, extent: Extent, found
     return count
 
 
+@inline
+def _passes_over(voxels: Voxels, wall: int, high: int, x: int, y: int, share: float) -> bool:
+    """Whether a wall leaves a walk as it is, `share` of the way along (x, y) from the nearer unit.
+
+    Past the hexes next to the units, the best route on open ground is at the higher eye, and a wall
+    gives no cover.
+    """
+    is_open = not arrays.wall_flags(voxels, wall, high) & arrays.FILLED
+    return is_open & (max(share, 0.0) ** 2 * (x * x + 3 * y * y) > _PAST_NEIGHBOURS**2)
+
+
 @noinline
 def _shade(
     voxels: Voxels,
@@ -217,14 +229,20 @@ def _shade(
                     )
                     halves = source[arrays.HALF], units[target, arrays.HALF]
                     ray = ray_between(far_x - x, far_y - y, *halves)
-                    if meet_wall(voxels.walls, wall, x, y, ray)[0] != MISSED:
-                        states = source[arrays.STATE] | units[target, arrays.STATE]
-                        if walks and not states & arrays.UNUSUAL:
-                            low = min(max(low, footing), high)
-                        closed = fills_all(voxels, wall, low, high)
-                        row[target], left = (0 if closed else UNRESOLVED), left | (not closed)
-                        if closed and mirrored:
-                            cells[target, own] = 0
+                    how, start, end = meet_wall(voxels.walls, wall, x, y, ray)
+                    if how == MISSED:
+                        continue
+                    states = source[arrays.STATE] | units[target, arrays.STATE]
+                    if walks and not states & arrays.UNUSUAL:
+                        if not rules.dead_zones and _passes_over(
+                            voxels, wall, high, far_x - x, far_y - y, min(start, 1 - end)
+                        ):
+                            continue
+                        low = min(max(low, footing), high)
+                    closed = fills_all(voxels, wall, low, high)
+                    row[target], left = (0 if closed else UNRESOLVED), left | (not closed)
+                    if closed and mirrored:
+                        cells[target, own] = 0
     return left
 
 
