@@ -41,6 +41,17 @@ def test_intervals_cover_the_truth_95_times_in_100(count, changed):
     assert np.mean(covered, axis=0) == pytest.approx([0.95] * 6, abs=0.03)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_change_that_comes_from_a_few_pairs_is_covered_too(sign):
+    rng, shots, covered = np.random.default_rng(4), np.ones(50), 0
+    for _ in range(TRIALS):
+        rare = (rng.random(50) < 0.2) * rng.exponential(size=50)
+        ratios = [ratio_of(above, shots) for above in (0 * rare, rare)]
+        found = change_estimate(*ratios[::sign])
+        covered += found.low <= 0.2 * sign <= found.high
+    assert covered / TRIALS > 0.92
+
+
 def test_a_finding_is_seldom_clear_by_chance():
     rng = np.random.default_rng(1)
     assert (

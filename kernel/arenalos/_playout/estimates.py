@@ -85,13 +85,22 @@ def change_estimate(first: Ratio, second: Ratio, risk: float = RISK) -> Estimate
 
     A rule that seldom matters changes only a few pairs, or none, and their spread then understates
     the error. So the spread is that of one pair more, played with unrelated dice.
+
+    Those few differences are skewed too: a sample that has too few of them also has too small a
+    spread. So the end on their side moves out, by the first term of the Edgeworth expansion of t.
     """
     pairs = len(first.influences)
     unrelated = (
         first.influences.var() + second.influences.var() + min(first.grain, second.grain) ** 2
     )
-    squares = np.square(second.influences - first.influences).sum() + unrelated
-    return _around(second.value - first.value, float(squares), pairs, risk)
+    differences = second.influences - first.influences
+    squares = float(np.square(differences).sum() + unrelated)
+    found = _around(second.value - first.value, squares, pairs, risk)
+    if pairs < 2 or not squares > 0:
+        return found
+    lean = float((differences**3).sum()) / (pairs * squares)
+    shift = lean * (2 * _quantile(pairs, risk) ** 2 + 1) / 6
+    return Estimate(found.value, found.low + min(shift, 0), found.high + max(shift, 0))
 
 
 def _squares(ratio: Ratio) -> float:
