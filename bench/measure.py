@@ -47,6 +47,21 @@ def timed(benchmark, work, *, setup=None, rounds=5):
     return benchmark.stats.stats.median, result
 
 
+def with_memory(setup, size):
+    """As `setup`, having just used and freed `size` bytes, for work that needs as many.
+
+    A virtual machine may give idle memory back to its host, and then takes thirty times as long to
+    touch it. Small work never meets that, since it reuses what the last round freed.
+    """
+
+    def prepared():
+        made = setup()
+        np.empty(size, np.uint8)[::4096] = 1
+        return made
+
+    return prepared
+
+
 def checksum(*arrays):
     """Eight hex digits that change if a result does."""
     digest = hashlib.blake2b(digest_size=4)

@@ -14,7 +14,7 @@ import pytest
 import arenalos
 from arenalos import events
 from bench import hex_peers
-from bench.measure import THREADS, checksum, in_turn, timed
+from bench.measure import THREADS, checksum, in_turn, timed, with_memory
 
 
 def visible(arena, threads=1, **options):
@@ -156,9 +156,8 @@ def test_large_board(scoreboard, large_board, medium_board):
     seen, pairs = visible(arenalos.load(large_board)), len(arenalos.load(medium_board).labels) ** 2
     check, size = checksum(seen), seen.size
     del seen
-    large, medium = in_turn(
-        visible, visible, setup=[fresh(large_board), fresh(medium_board)], rounds=3
-    )
+    setups = [with_memory(fresh(large_board), 3 * size), fresh(medium_board)]
+    large, medium = in_turn(visible, visible, setup=setups, rounds=5)
     scoreboard.record(
         f"{large_board.stem}: cost of a pair, to {medium_board.stem}",
         large / size / (medium / pairs),

@@ -9,6 +9,7 @@ import pytest
 
 import arenalos
 from arenalos import events
+from arenalos._base.files import write_atomically
 from arenalos.bulk import write_matrix
 from bench import hex_peers
 from bench.measure import checksum, in_turn, median_time
@@ -104,3 +105,12 @@ def test_writing_in_range(scoreboard, medium_board, tmp_path):
     against_the_whole(
         scoreboard, name, work, load, pairs, medium_board, rounds=3, at_most=10, aim=3
     )
+
+    content = (tmp_path / "near.npz").read_bytes()
+
+    def write_plainly(_):
+        with write_atomically(tmp_path / "near.npz") as file:
+            file.write(content)
+
+    name = f"600 x 600: only writing that file's {len(content) / 1e6:.0f} MB"
+    against_the_whole(scoreboard, name, write_plainly, list, pairs, medium_board, rounds=3)
