@@ -155,9 +155,7 @@ class PendingMatrix:
         if not (shelving and shelving.is_compressed):
             require_room(path, (len(self.rows), len(self.columns)), self.form)
         with self.begun() as (source, blocks):
-            write_npz(
-                path, source, self.form, blocks, shelving, room=0 if self.limit else self._block
-            )
+            write_npz(path, source, self.form, blocks, shelving)
 
     @contextlib.contextmanager
     def begun(self) -> Iterator[tuple[Provenance, Iterator[Encoded]]]:

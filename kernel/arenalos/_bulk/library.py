@@ -114,7 +114,7 @@ class Library:
         if path := self._find(filing, filing.outdated_keys()):
             with PendingMatrix(query, form).begun() as (source, blocks):
                 shelving = Shelving(True, results_version())
-                write_members(content := io.BytesIO(), path, source, form, blocks, shelving)
+                write_members(content := io.BytesIO(), source, form, blocks, shelving)
             return read_matrix(Archive(path, content.getvalue()))
         listed = [entry for entry in self._listed() if entry.fingerprint == arena.fingerprint]
         wanted = setting_of(filing.entry(next(filing.files(filing.keys))))

@@ -1,9 +1,6 @@
 """The cells of format 1: one uncompressed array, with a checksum for each chunk of it."""
 
-import itertools
-import tempfile
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,27 +13,18 @@ from arenalos._core.matrix.encodings import Encoded, Form, Sparse, Store, dense,
 from arenalos._core.matrix.members import AlignedWriter, flat_bytes
 
 _CHUNK = 1 << 16  # the bytes that one checksum covers
-_SPOOL = 1 << 20  # bytes of sparse entries that wait in memory, before a temporary file is used
 
 
 def write_cells(
-    archive: AlignedWriter,
-    shape: tuple[int, int],
-    form: Form,
-    blocks: Iterable[Encoded],
-    folder: Path,
-    room: int,
+    archive: AlignedWriter, shape: tuple[int, int], form: Form, blocks: Iterable[Encoded]
 ) -> None:
-    """Add the cells and their checksums.
-
-    Sparse ones that take over `room` bytes need a temporary file in `folder`.
-    """
+    """Add the cells and their checksums, holding one block at a time."""
     checksums = _Checksums()
     if form.max_range is None:
         pieces = map(lambda block: checksums.add(block.data), blocks)  # noqa: C417 (holds none)
         archive.stream("cells", np.dtype(np.uint8), (shape[0], form.row_bytes(shape[1])), pieces)
     else:
-        _write_sparse(archive, folder, form.entry_type(shape[1]), blocks, checksums, room)
+        _write_sparse(archive, form.entry_type(shape[1]), blocks, checksums)
     archive.put("checksums", np.array(checksums.values, "<u4"))
 
 
@@ -61,33 +49,17 @@ class _Checksums:
 
 
 def _write_sparse(
-    archive: AlignedWriter,
-    folder: Path,
-    entry: np.dtype[Any],
-    blocks: Iterable[Encoded],
-    checksums: _Checksums,
-    room: int,
+    archive: AlignedWriter, entry: np.dtype[Any], blocks: Iterable[Encoded], checksums: _Checksums
 ) -> None:
-    # An array's length comes before its data, so the entries wait until they are counted: the
-    # first `room` bytes in memory, and the rest beside the file.
-    counts, held = [np.zeros(0, np.int64)], []
-    with tempfile.SpooledTemporaryFile(_SPOOL, dir=str(folder)) as spool:
-        for block in blocks:
-            assert isinstance(block, Sparse)
-            room -= checksums.add(block.data).nbytes
-            if room >= 0:
-                held.append(block.data)
-            else:
-                if block.data.nbytes > _SPOOL:
-                    spool.rollover()  # or it would be copied in memory first
-                spool.write(flat_bytes(block.data))
-            counts.append(np.diff(block.starts))
-            del block
-        starts = starts_of(np.concatenate(counts))
-        archive.put("starts", starts.astype("<i8"))
-        spool.seek(0)
-        pieces = (np.frombuffer(piece, np.uint8) for piece in iter(lambda: spool.read(_SPOOL), b""))
-        archive.stream("cells", entry, (int(starts[-1]),), itertools.chain(held, pieces))
+    counts = [np.zeros(0, np.int64)]
+
+    def entries(block: Encoded) -> NDArray[Any]:
+        assert isinstance(block, Sparse)
+        counts.append(np.diff(block.starts))
+        return checksums.add(block.data)
+
+    archive.stream_uncounted("cells", entry, map(entries, blocks))
+    archive.put("starts", starts_of(np.concatenate(counts)).astype("<i8"))
 
 
 def read_cells(archive: Archive, shape: tuple[int, int], form: Form, verify: bool) -> Store:

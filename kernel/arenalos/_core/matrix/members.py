@@ -44,6 +44,22 @@ class AlignedWriter(zipfile.ZipFile):
                 file.write(flat_bytes(piece))
                 del piece  # before the next is made
 
+    def stream_uncounted(self, name: str, dtype: np.dtype[Any], pieces: Iterable[Any]) -> None:
+        """Add a flat array whose length is not known until its last piece has come.
+
+        The length stands before the data, so it is put right afterwards: NumPy leaves room in a
+        header for that. A CRC is linear, so the member's is put right without reading it back.
+        """
+        self.stream(name, dtype, (0,), pieces)
+        member, old = self.getinfo(f"{name}.npy"), _header(dtype, (0,))
+        size = member.file_size - len(old)
+        new = _header(dtype, (size // dtype.itemsize,))
+        member.CRC ^= isal_zlib.crc32_combine(zlib.crc32(old) ^ zlib.crc32(new), 0, size)
+        assert self.fp is not None and len(new) == len(old)
+        self.fp.seek(member.header_offset)
+        self.fp.write(member.FileHeader(zip64=True) + new)
+        self.fp.seek(self.start_dir)
+
 
 class DeflatingWriter(zipfile.ZipFile):
     """Writes deflated arrays: quickly, or if `is_thorough` a quarter smaller and far slower."""

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.files import StrPath, as_path, check_name, require_disk, write_atomically
+from arenalos._base.files import StrPath, check_name, require_disk, write_atomically
 from arenalos._core.matrix import format1, format2
 from arenalos._core.matrix.archive import SMALL_FILE
 from arenalos._core.matrix.encodings import Encoded, Form
@@ -43,11 +43,8 @@ def write_npz(
     form: Form,
     blocks: Iterable[Encoded],
     shelving: Shelving | None = None,
-    room: int = 0,
 ) -> None:
     """Write a matrix whose rows arrive in order, in blocks of `form`, holding one at a time.
-
-    Under a range limit it may hold `room` bytes more, which saves writing those twice.
 
     A library's file that `is_small` is not flushed to the disk, which would take longer than all
     the rest. That is safe because a rerun reads such a file whole, and so notices a power cut.
@@ -59,22 +56,20 @@ def write_npz(
     small = is_small(shape, form)
     with write_atomically(path, durable=not (small and shelving)) as file:
         if small:  # a zip file is written with many seeks
-            write_members(buffer := io.BytesIO(), path, source, form, blocks, shelving)
+            write_members(buffer := io.BytesIO(), source, form, blocks, shelving)
             file.write(buffer.getbuffer())
         else:
-            write_members(file, path, source, form, blocks, shelving, room)
+            write_members(file, source, form, blocks, shelving)
 
 
 def write_members(
     file: BinaryIO,
-    path: StrPath,
     source: Provenance,
     form: Form,
     blocks: Iterable[Encoded],
     shelving: Shelving | None,
-    room: int = 0,
 ) -> None:
-    """The content of the file `path`, into `file`."""
+    """The content of a saved matrix, into `file`."""
     shape = len(source.rows), len(source.columns)
     about = source.about() | {"shape": shape, "max_range": form.max_range}
     if absences := source.absences():  # listed, or one with a damaged name would not be missed
@@ -103,7 +98,7 @@ def write_members(
         if isinstance(archive, DeflatingWriter):
             format2.write_cells(archive, shape, form, blocks)
         else:
-            format1.write_cells(archive, shape, form, blocks, as_path(path).parent, room)
+            format1.write_cells(archive, shape, form, blocks)
 
 
 def _text(value: str | tuple[str, ...]) -> NDArray[np.str_]:
