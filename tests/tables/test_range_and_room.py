@@ -132,6 +132,14 @@ def test_exports_list_the_places_with_no_room(coarse, tmp_path):
         assert np.array_equal(file["absent_columns"], ~room)
 
 
+def test_a_sparse_array_shows_no_room_as_unseen_only_if_asked(coarse):
+    los = los_matrix(coarse, target=TANK, rows=["3,3@0"])
+    with pytest.raises(ArenaError, match="no room"):
+        los.to_sparse()
+    fitting = los_matrix(coarse, target=TANK, rows=["3,3@0"], columns=fits(coarse, TANK))
+    assert los.to_sparse(no_room_as_unseen=True).nnz == fitting.to_sparse().nnz > 0
+
+
 def test_a_comparison_counts_only_pairs_with_room(coarse):
     crate = Piece(kind="container", outline=[(1, 1), (2, 1), (2, 2), (1, 2)], height=0.02)
     after = dataclasses.replace(coarse, pieces=(*coarse.pieces, crate))

@@ -46,4 +46,5 @@ def command(source: str, output: str, layer: str | None, arena: str | None) -> N
     elif suffix == ".csv":
         saved.to_csv(output)
     else:
-        save_sparse(output, saved.to_sparse(layer or "visible"), provenance_of(saved))
+        sparse = saved.to_sparse(layer or "visible", no_room_as_unseen=True)
+        save_sparse(output, sparse, provenance_of(saved))  # which lists the places with no room

@@ -263,8 +263,11 @@ class Matrix(Generic[Rules_co, Unit_co]):
         form = store.form._replace(visibility_only=bits)
         write_npz(path, self._provenance, form, recoded(store, form))
 
-    def to_sparse(self, layer: str = "visible") -> csr_array:
+    def to_sparse(self, layer: str = "visible", *, no_room_as_unseen: bool = False) -> csr_array:
         """One of the four answers as a SciPy `csr_array`, with an entry for each visible pair.
+
+        A sparse array has no mask, so a matrix in which a model has no room somewhere is refused,
+        unless those positions may read as unseen.
 
         >>> import arenalos
         >>> los = arenalos.los_matrix(arenalos.load("factory"))
@@ -275,6 +278,12 @@ class Matrix(Generic[Rules_co, Unit_co]):
             raise unknown("layer", layer, LAYERS)
         if layer != "visible":
             self._require_detail(layer)
+        if not flag("no_room_as_unseen", no_room_as_unseen) and self._has_absences:
+            raise ArenaError(
+                "a model has no room at some of these positions, and a sparse array would show "
+                "them as unseen. Choose the rows and columns with tabletop.fits, or pass "
+                "no_room_as_unseen=True"
+            )
         return sparse_layer(self._store, self._provenance, layer)
 
     def to_csv(self, path: StrPath) -> None:
