@@ -17,7 +17,7 @@ from typing import Any
 from numba.core import analysis, cgutils, imputils, ir, lowering
 from numba.core import types as numba_types
 from numba.core.runtime.context import NRTContext
-from numba.np.arrayobj import load_item, store_item
+from numba.np.arrayobj import load_item, make_array, store_item
 
 from arenalos._jit.compiler.aggregates import SLOT, ArrayFields, Builder, Stored, slot_starts
 from arenalos._jit.compiler.builtins import in_place
@@ -106,7 +106,7 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
             if isinstance(self.typeof(call.func.name), Helper)
             for argument in call.list_vars()
         }
-        self.context.make_array = functools.partial(_array_view, self.context.make_array)
+        self.context.make_array = _array_view
         self.context.nrt = _References(self.context, self.context.enable_nrt)
 
     def setup_function(self, description: Any) -> None:
@@ -292,11 +292,13 @@ class HelperLowering(KernelLowering):
         return self.fnargs
 
 
-def _array_view(make_array: Any, kind: Any) -> Any:
-    """In place of `context.make_array`, which gives the class for viewing one kind of array."""
+@functools.cache
+def _array_view(kind: Any) -> Any:
+    """In place of `context.make_array`, which makes a new class to view an array at every call."""
+    full = make_array(kind)
 
     def view(context: Any, builder: Any, value: Any = None, ref: Any = None) -> Any:
-        full_view = functools.partial(make_array(kind), context, builder, ref=ref)
+        full_view = functools.partial(full, context, builder, ref=ref)
         if value is None or type(kind) is not types.Array or not isinstance(builder, Builder):
             return full_view(value=value)
         return ArrayFields(builder, value, full_view)

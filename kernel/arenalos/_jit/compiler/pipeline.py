@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -108,11 +109,11 @@ def _compile_callee(function: Any, kinds: tuple[Any, ...]) -> Any:
     library = libraries.HelperLibrary(
         context.codegen(), function.__qualname__, noinline=role == "noinline"
     )
-    compiling = KernelCompiler(_TYPER, context, library, kinds, None, flags, {})
-    done = compiling.compile_extra(function)
-    compiling.state.clear()
+    done = KernelCompiler(_TYPER, context, library, kinds, None, flags, {}).compile_extra(function)
     done.fndesc.typemap = done.fndesc.calltypes = None  # so that the function's whole tree can go
-    return done._replace(metadata=None)
+    done = done._replace(metadata=None)
+    gc.collect(0)  # That tree has cycles. It is far quicker to free while it is still in the cache.
+    return done
 
 
 _TYPER = inference.Typer(cpu_target.typing_context, _compile_callee)
