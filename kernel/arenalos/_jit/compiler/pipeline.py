@@ -6,7 +6,7 @@ import gc
 from types import CodeType, FunctionType
 from typing import Any
 
-from numba.core import compiler, compiler_machinery, ir, typed_passes
+from numba.core import compiler, compiler_machinery, ir, ir_utils, ssa, typed_passes, untyped_passes
 from numba.core import types as numba_types
 from numba.core.registry import cpu_target
 
@@ -75,6 +75,24 @@ class _Lowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
         return super().run_pass(state)
 
 
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _SingleAssignment(untyped_passes.ReconstructSSA):  # type: ignore[misc]
+    """As Numba's pass, which then works out each variable's lifetime, that no next pass reads."""
+
+    _name = "arenalos_single_assignment"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = ssa.reconstruct_ssa(state.func_ir)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+_OWN_PASSES = {
+    typed_passes.NativeLowering: _Lowering,
+    untyped_passes.ReconstructSSA: _SingleAssignment,
+}
+
+
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     """Numba's `pipeline_class` for a kernel, and the compiler of its helpers."""
 
@@ -88,7 +106,7 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         (manager,) = super().define_pipelines()
         unused = _unused_passes(state.func_id.func, state.flags.nrt)
         manager.passes = [
-            (_Lowering if step is typed_passes.NativeLowering else step, description)
+            (_OWN_PASSES.get(step, step), description)
             for step, description in manager.passes
             if step._name not in unused
         ]
