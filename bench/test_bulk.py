@@ -98,7 +98,7 @@ def test_range_limit_on_the_largest_map(scoreboard, tmp_path):
         work = functools.partial(write_matrix, arena, path, max_range=3, threads=1)
         return median_time(work, rounds=rounds) / side**2
 
-    small, large = each_hex(200, 5), each_hex(999, 1)
+    small, large = each_hex(200, 5), each_hex(999, 3)
     name, note = "999 x 999: a hex within range 3, against 200 x 200", f"{large * 999**2:.1f} s"
     scoreboard.record(name, large / small, at_most=2, note=note)
 
