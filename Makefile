@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name -c '$(RECENT)' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 UNITS := --attacker mech --attacker vehicle --target mech --target vehicle
-KERNEL_TESTS := tests/kernel tests/moves/test_random.py tests/tables/test_among.py
+KERNEL_TESTS := tests/kernel tests/moves/test_random.py tests/tables/test_among.py tests/tables/test_culling.py
 
 .PHONY: demo reference pictures notebooks screenshot test test-bounds lint bench wheel
 .PRECIOUS: .venv/.with-%
