@@ -2,7 +2,7 @@
 
 Arithmetic mixes vectors with plain numbers. A comparison gives a uint64 with one bit a lane.
 Nothing is fused or reordered, so every CPU gives the same bits. A vector has 8 lanes, unless it
-comes from `outer` or `of_width`. LLVM cuts it into as many registers as the processor needs.
+comes from `of_width`. LLVM cuts it into as many registers as the processor needs.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending
 from numba.core import cgutils, types
@@ -23,6 +24,7 @@ from arenalos._jit.digest import this_module
 
 MODULE_DIGEST = this_module()
 LANES = 8
+EVERY_LANE = np.uint64((1 << LANES) - 1)
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
@@ -40,19 +42,15 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(ir.FloatType(), kind.lanes))
 
 
-def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    """A vector made of these `lanes` of another, which may repeat."""
-    order = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
-    return builder.shuffle_vector(vector, vector, order)
-
-
 def _widen(context: Any, builder: Any, value: Any, kind: Any, lanes: int) -> Any:
     """A value as a vector: itself, or a plain number copied to every lane."""
     if isinstance(kind, Floats):
         return value
     single = ir.Constant(ir.VectorType(ir.FloatType(), 1), None)
     number = context.cast(builder, value, kind, types.float32)
-    return _shuffle(builder, builder.insert_element(single, number, ir.IntType(32)(0)), [0] * lanes)
+    single = builder.insert_element(single, number, ir.IntType(32)(0))
+    order = ir.Constant(ir.VectorType(ir.IntType(32), lanes), [0] * lanes)
+    return builder.shuffle_vector(single, single, order)
 
 
 def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> Any:
@@ -61,7 +59,7 @@ def _lanewise(emit: Callable[..., Any], result: Any, kinds: tuple[Any, ...]) -> 
     `kinds` are the types of its arguments, of which any plain number is copied to every lane.
     `result` is the type that it returns, or None for a vector.
     """
-    vector = next((kind for kind in kinds if isinstance(kind, Floats)), Floats(LANES))
+    vector = next(kind for kind in kinds if isinstance(kind, Floats))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
@@ -129,19 +127,6 @@ def sqrt(_: Any, vector: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
 
     return _lanewise(emit, None, (vector,))
-
-
-@intrinsic
-def outer(_: Any, a: Any, b: Any) -> Any:
-    """Every product of two vectors: lane 8 * j + i is a[i] * b[j]."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = range(LANES * LANES)
-        first = _shuffle(builder, values[0], [lane % LANES for lane in lanes])
-        second = _shuffle(builder, values[1], [lane // LANES for lane in lanes])
-        return builder.fmul(first, second)
-
-    return Floats(LANES * LANES)(a, b), generate
 
 
 @intrinsic

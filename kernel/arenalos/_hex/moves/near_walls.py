@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from arenalos._core.moves import Array
-from arenalos._hex.model import meeting
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Size
 from arenalos._hex.moves.kernel.walls import find_walls
+from arenalos._hex.sight.walls import paths_of
 
 Block = tuple[range, range]
 """Some columns and rows of a map."""
@@ -25,7 +25,7 @@ class NearWalls:
 
     def __init__(self, size: Size, block: Block, standing: Sequence[Stretch]) -> None:
         self._near = np.zeros(size, np.bool_)  # the hexes from which a step might meet one
-        paths, heights, counts = [], [], []
+        legs, heights, counts = [], [], []
         for start, end, thickness, voxels, _ in standing:
             west, east = int(min(start[0], end[0])) // 6 - 3, int(max(start[0], end[0])) // 6 + 5
             if east <= block[0].start or west >= block[0].stop:
@@ -35,10 +35,10 @@ class NearWalls:
                 continue
             self._near[max(west, 0) : east, max(north, 0) : south] = True
             edges = sorted({*voxels} ^ {voxel + 1 for voxel in voxels})
-            paths.append((*start, *end, meeting.reach_of(thickness)))
+            legs.append((*start, *end, thickness))
             heights += edges
             counts.append(len(edges) // 2)
-        self._paths = np.array(paths, np.float64).reshape(-1, 5)
+        self._paths = paths_of(legs)
         self._heights = np.array(heights, np.int64).reshape(-1, 2)  # bottom and top, wall by wall
         self._counts = np.array(counts, np.int64)
 

@@ -59,8 +59,8 @@ from arenalos._table.sight.kernel.records import (
     TOUCHES,
     TRACED,
 )
+from arenalos._table.sight.kernel.wide import ALL_LANES
 
-_EVERY_BODY = (1 << WIDTH) - 1
 _CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(65) * np.pi / 32])
 
 
@@ -166,12 +166,12 @@ def _mark_shared_owners(pieces: Any, owners: Any) -> None:
     """Set the bits that are the same for every body, in one tile's [plane, owner]."""
     nobody = 3 * len(pieces)
     for plane in range(PLANES):
-        owners[plane, nobody] = _EVERY_BODY
+        owners[plane, nobody] = ALL_LANES
     for piece in range(len(pieces)):
         for part in range(3 if pieces[piece].no_cover else 0):
-            owners[NO_COVER, part * len(pieces) + piece] = _EVERY_BODY
+            owners[NO_COVER, part * len(pieces) + piece] = ALL_LANES
     for group in range(nobody + 1, owners.shape[1]):
-        owners[NO_COVER, group] = _EVERY_BODY
+        owners[NO_COVER, group] = ALL_LANES
 
 
 @helper

@@ -26,11 +26,10 @@ from arenalos._table.sight.kernel.convex import (
     side_of,
     support,
 )
-from arenalos._table.sight.kernel.upright import ENTER, HIGH, LEAVE, LOW
+from arenalos._table.sight.kernel.upright import ENTER, HAIR, HIGH, LEAVE, LOW
 
 HEADROOM = 0.002
 """A prism is taken to be this much taller and lower, so that a line which grazes it is given up."""
-_HAIR = 1e-9
 _NO_SIDE = 0.0, 0.0, 0.0
 
 
@@ -96,9 +95,9 @@ def least_of_prism(
         parallel |= first_in <= last_in and first_out <= last_out
         side = east, north, offset
         if last_in > b[0][ENTER] and _is_sheathed(work, bundle, frame, row, side, b[0], b[1][0]):
-            last_in = b[0][ENTER] - _HAIR
+            last_in = b[0][ENTER] - HAIR
         if first_out < a[0][LEAVE] and _is_sheathed(work, bundle, frame, row, side, a[0], a[1][1]):
-            first_out = a[0][LEAVE] + _HAIR
+            first_out = a[0][LEAVE] + HAIR
         enter, leave = max(enter, last_in), min(leave, first_out)
     if enter <= leave or not parallel:
         last, first = min(last, enter), max(first, leave)

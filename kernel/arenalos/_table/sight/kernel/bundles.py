@@ -18,13 +18,12 @@ from arenalos._table.sight.kernel.convex import (
     Body,
     support,
 )
-from arenalos._table.sight.kernel.upright import USED
+from arenalos._table.sight.kernel.upright import HAIR, USED
 
 # The further columns of `crossed`: the PRISM, and its corners farthest LEFT and RIGHT of the line.
 PRISM, LEFT, RIGHT = USED + 1, USED + 2, USED + 3
 INTERCEPT, SLOPE = range(2)  # a corner of a bundle
 MOST_BUNDLES, _CORNERS = 192, 32  # each split about halves a bundle, so far fewer are ever waiting
-_HAIR = 1e-9
 
 
 class Workspace(NamedTuple):
@@ -96,10 +95,10 @@ def split(work: Any, top: int, by_offset: float, by_slope: float, constant: floa
         )
         value = by_offset * offset + by_slope * slope + constant
         least, most = min(least, value), max(most, value)
-    if least > -_HAIR or top + 1 == MOST_BUNDLES:
+    if least > -HAIR or top + 1 == MOST_BUNDLES:
         return top
     work.sizes[top + 1] = 0
-    if most > _HAIR:
+    if most > HAIR:
         work.sizes[top] = 0
         last = bundles[MOST_BUNDLES, size - 1, INTERCEPT], bundles[MOST_BUNDLES, size - 1, SLOPE]
         before = by_offset * last[INTERCEPT] + by_slope * last[SLOPE] + constant

@@ -15,6 +15,7 @@ from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
     BOX,
     ELLIPSE,
+    FIRST,
     NORMAL_X,
     NORMAL_Y,
     OFFSET,
@@ -54,6 +55,12 @@ def body_at(bodies: Any, body: Any, part: Any) -> Body:
     low, top = np.float64(cylinders[group, BOTTOM, lane]), np.float64(cylinders[group, TOP, lane])
     u, v = (own["ux"], own["uy"]), (own["vx"], own["vy"])
     return Body(own["kind"], x, y, u[X], u[Y], v[X], v[Y], own["first"], own["stop"], low, top)
+
+
+@inline
+def whole_body(bodies: Any, body: Any) -> Body:
+    """One of the `bodies` in the shape of its first part, which holds any others."""
+    return body_at(bodies, body, np.int64(bodies.forms[body, FIRST]))
 
 
 @inline

@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.vectors import LANES, if_above, load, splat, store
+from arenalos._jit.vectors import EVERY_LANE, LANES, if_above, load, splat, store
 from arenalos._table.sight.kernel.arrays import BOX, X, Y
 from arenalos._table.sight.kernel.convex import Body, corner_of, heights_of, side_of, support
 from arenalos._table.sight.kernel.wide import NONE, clipped, rim_of
 
 KEPT, TRIAL = range(2)
 Z = 2
-_EVERY_EYE = np.uint64((1 << LANES) - 1)
 _SPARE = 5  # the lanes from here on give way to the eyes that are found, in turn
 
 
@@ -79,7 +78,7 @@ def in_view(scene: Any, prisms: Any, corners: Any, a: Body, eyes: Any, own: int,
     It misses a prism if no cross-section of it reaches inside all the prism's faces, or if an
     upright plane from the eye past the prism's left or right parts the two.
     """
-    x, y, z, seen = load(eyes, own, X), load(eyes, own, Y), load(eyes, own, Z), _EVERY_EYE
+    x, y, z, seen = load(eyes, own, X), load(eyes, own, Y), load(eyes, own, Z), EVERY_LANE
     for prism in prisms:
         bottom, top = heights_of(scene, prism)
         shares = clipped((splat(0), splat(1)), z - top, splat(body.bottom - top))

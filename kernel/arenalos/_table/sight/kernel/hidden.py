@@ -22,19 +22,18 @@ from arenalos._table.sight.kernel.arrays import (
     ELLIPSE,
     EVERY_HEIGHT,
     FACING,
-    FIRST,
     NEAR_HALF,
     X,
     Y,
 )
 from arenalos._table.sight.kernel.convex import (
     Body,
-    body_at,
     heights_of,
     in_axes,
     on_body,
     outward,
     support,
+    whole_body,
 )
 from arenalos._table.sight.kernel.eyes import KEPT, TRIAL, Z, in_view, keep_eye, place_eyes
 from arenalos._table.sight.kernel.search import line_from
@@ -211,7 +210,7 @@ def is_hidden(
     `need` says which parts count. The surface is surveyed in ever smaller patches, until the areas
     that are plainly in view or plainly hidden are enough to decide.
     """
-    a = body_at(bodies, viewer, np.int64(bodies.forms[viewer, FIRST]))
+    a = whole_body(bodies, viewer)
     under, over = _overhang_and_ledge(scene, prisms, a, b)
     # Where nothing overhangs, a point that is seen has every point above it seen too.
     by_height = (under or over) if share else (under and need & EVERY_HEIGHT != 0)

@@ -8,9 +8,9 @@ import numpy as np
 
 from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._jit.forward import helper, noinline
-from arenalos._jit.vectors import load, splat
-from arenalos._table.sight.kernel.arrays import FIRST, lane_for
-from arenalos._table.sight.kernel.convex import Body, body_at, heights_of, side_of
+from arenalos._jit.vectors import EVERY_LANE, load, splat
+from arenalos._table.sight.kernel.arrays import lane_for
+from arenalos._table.sight.kernel.convex import Body, heights_of, side_of, whole_body
 from arenalos._table.sight.kernel.cull import OF_SHOOTER, OF_TARGET, SEEING
 from arenalos._table.sight.kernel.gaps import LANES, MAY, prism_of
 from arenalos._table.sight.kernel.hidden import is_hidden
@@ -18,7 +18,6 @@ from arenalos._table.sight.kernel.search import line_between
 from arenalos._table.sight.kernel.wide import clipped, cylinder_at, rim_of
 
 _COMPASS = np.array([[np.cos(_TURNS := np.arange(8) * np.pi / 4), np.sin(_TURNS)]], np.float32)
-_EVERY_RAY = np.uint64(0xFF)
 
 
 @helper
@@ -33,7 +32,7 @@ def _any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body) -> bool:
     ahead, left = load(_COMPASS, 0, 0), load(_COMPASS, 0, 1)
     way_x, way_y = ahead * east - left * north, ahead * north + left * east
     (x, y), (to_x, to_y) = rim_of(corners, a, way_x, way_y), rim_of(corners, b, way_x, way_y)
-    x, y, to_x, to_y, free = x + a.x, y + a.y, to_x + b.x, to_y + b.y, _EVERY_RAY
+    x, y, to_x, to_y, free = x + a.x, y + a.y, to_x + b.x, to_y + b.y, EVERY_LANE
     for prism in prisms:
         bottom, top = heights_of(scene, prism)
         shares = clipped((splat(0), splat(1)), splat(a.top - top), splat(b.top - top))
@@ -49,8 +48,8 @@ def _any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body) -> bool:
 @noinline
 def _sees(scene: Any, prisms: Any, rows: Any, a: int, columns: Any, b: int, work: Any) -> Any:
     """Whether a line joins two bodies."""
-    one = body_at(rows, a, np.int64(rows.forms[a, FIRST]))
-    other = body_at(columns, b, np.int64(columns.forms[b, FIRST]))
+    one = whole_body(rows, a)
+    other = whole_body(columns, b)
     if _any_ray(scene, prisms, rows.plans.corners, one, other):
         return True
     return line_between(scene, prisms, rows, a, columns, b, work)[0]
@@ -84,8 +83,8 @@ def resolve(
     0 if its cover is not in doubt.
     """
     (in_doubt, share, need_a, need_b), lane = asked, lane_for(b)[1]
-    one = body_at(rows, a, np.int64(rows.forms[a, FIRST]))
-    other = body_at(columns, b, np.int64(columns.forms[b, FIRST]))
+    one = whole_body(rows, a)
+    other = whole_body(columns, b)
     lowest, forth, back = min(one.bottom, other.bottom), VISIBLE, VISIBLE
     if in_doubt:
         prisms = work.prisms[: _mattering(scene, listed, lane, SEEING, lowest, work)]

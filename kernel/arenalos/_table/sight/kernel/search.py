@@ -57,10 +57,9 @@ from arenalos._table.sight.kernel.convex import (
     side_of,
     support,
 )
-from arenalos._table.sight.kernel.upright import ENTER, HIGH, LEAVE, LOW, USED, free_line
+from arenalos._table.sight.kernel.upright import ENTER, HAIR, HIGH, LEAVE, LOW, USED, free_line
 
 FINEST = 0.002
-_HAIR = 1e-9
 NO_LINE = False, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
 
 
@@ -262,7 +261,7 @@ def find_line(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, work: Any
         return NO_LINE
     east, north = b.x - a.x, b.y - a.y
     length = np.sqrt(east * east + north * north)
-    east, north = (east / length, north / length) if length > _HAIR else (1.0, 0.0)
+    east, north = (east / length, north / length) if length > HAIR else (1.0, 0.0)
     ahead, aside = (a.x, a.y, east, north), (a.x, a.y, -north, east)
     gap = span(corners, b, ahead)[0] - span(corners, a, ahead)[1]
     mine, theirs = span(corners, a, aside), span(corners, b, aside)

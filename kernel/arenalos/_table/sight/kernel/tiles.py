@@ -12,7 +12,6 @@ from arenalos._jit.vectors import lowest_bit, with_rows
 from arenalos._table.sight.kernel.arrays import (
     BASE,
     FACING,
-    FIRST,
     NEAR_HALF,
     NEED,
     ON_DECK,
@@ -20,7 +19,7 @@ from arenalos._table.sight.kernel.arrays import (
     groups_for,
     lane_for,
 )
-from arenalos._table.sight.kernel.convex import Body, body_at
+from arenalos._table.sight.kernel.convex import Body, whole_body
 from arenalos._table.sight.kernel.cull import (
     OF_SHOOTER,
     OF_TARGET,
@@ -112,7 +111,7 @@ def _cast_if_near(
     scene: Any, group: int, near: Any, rows: Any, a: int, whole: Any, shade: Shade
 ) -> Any:
     """Cast a group's shadows, if any of the `near` prisms are near the lines to a `whole` tile."""
-    here, shooter = cylinder_at(rows.cylinders, a), body_at(rows, a, np.int64(rows.forms[a, FIRST]))
+    here, shooter = cylinder_at(rows.cylinders, a), whole_body(rows, a)
     if not near & nearby(scene, group, here, whole):
         return NONE
     if shade.corners[group] < 0:

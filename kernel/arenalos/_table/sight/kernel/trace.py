@@ -20,7 +20,6 @@ from arenalos._jit.forward import inline, kernel
 from arenalos._jit.vectors import lowest_bit
 from arenalos._table.sight.kernel.arrays import (
     FACING,
-    FIRST,
     NEED,
     RADIUS,
     WIDTH,
@@ -32,10 +31,8 @@ from arenalos._table.sight.kernel.arrays import (
 )
 from arenalos._table.sight.kernel.bodies import bodies_of, write_blockers
 from arenalos._table.sight.kernel.bundles import new_workspace
-from arenalos._table.sight.kernel.convex import body_at
-from arenalos._table.sight.kernel.gaps import (
-    COLUMNS,
-)
+from arenalos._table.sight.kernel.convex import whole_body
+from arenalos._table.sight.kernel.gaps import COLUMNS
 from arenalos._table.sight.kernel.pairs import resolve
 from arenalos._table.sight.kernel.records import GROUND, PENDING, SCREEN, SHOOTING, SHOT_AT, SIGHT
 from arenalos._table.sight.kernel.shadows import FIELDS
@@ -126,7 +123,7 @@ def _trace_row(
     line, share = cells[row], rules.cover_share if look == SIGHT else 0.0
     both_ways = mirror and look == SIGHT and has_bit(rows.mutual, a) != 0
     is_hiding, (shade, work) = has_bit(rows.hidden, a) != 0, scratch
-    shooter, mine = body_at(rows, a, np.int64(rows.forms[a, FIRST])), np.int64(rows.forms[a, NEED])
+    shooter, mine = whole_body(rows, a), np.int64(rows.forms[a, NEED])
     view, by_gaps = (scene, shade.shadows, rows.plans.corners, shooter), not rules.own_base_hidden
     tiles = groups_for(count)
     start_row(scene, rows, a, shade)

@@ -22,7 +22,7 @@ from arenalos._jit.forward import helper, inline
 # that which is BETWEEN the bodies, and whether it was USED to rule out any line.
 ENTER, LEAVE, LOW, HIGH = range(4)
 BETWEEN, USED = 4, 8
-_HAIR = 1e-9
+HAIR = 1e-9
 
 
 @inline
@@ -115,7 +115,7 @@ def free_line(crossed: Any, count: int, a: Any, b: Any) -> Any:
                 _, leave, low, high = _row(crossed, row, BETWEEN)
                 if low >= high or low <= start[LOW]:
                     continue
-                pivot = leave + _HAIR, low - _HAIR
+                pivot = leave + HAIR, low - HAIR
             tilts = _meeting(_meeting((0.0, 1.0), pivot, start), pivot, end)
             tilt = _free_tilt(crossed, count, pivot, tilts)
             if tilt > 0:

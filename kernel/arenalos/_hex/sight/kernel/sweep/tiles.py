@@ -3,8 +3,8 @@
 Lanes are consecutive addresses, so they run on from one column of the map into the next. The cells
 between the lowest layers are *buffered*: kept by offset, for `emit.py` to transpose into the
 matrix. The rest of the matrix starts as zeros, so for other layers only the cells with sight are
-written, one by one. So are all those under water and in second halves, where units are few, and
-those of a map that is too thin to transpose.
+written, one by one. So are all those under water and in second halves, where units are few. A
+map that is too thin to transpose uses the buffer only to pick between the sides of a divided line.
 """
 
 from typing import NamedTuple
@@ -66,7 +66,7 @@ class Tile(NamedTuple):
     across: int
     ways: int  # OUTWARD, RETURN or both
     dense: int  # whether most hexes have a unit in layer 0, so that all those pairs are listed
-    buffered: int  # whether their cells go through the buffer
+    buffered: int  # whether `emit` writes their cells
     west: int  # the near columns are from `west` up to `end`
     end: int
     start: int  # their addresses are from `start` up to `stop`
