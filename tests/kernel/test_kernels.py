@@ -39,6 +39,8 @@ def test_whole_matrices_and_parts(kind):
         np.testing.assert_array_equal(los_matrix(arena, **options).cells, expected, seed)
         few = sorted(rng.sample(range(len(expected)), min(3, len(expected))))
         chosen, some = [(rows or range(count))[n] for n in few], slice(rng.randrange(count), None)
+        options["rows"] = chosen[::-1] + chosen
+        np.testing.assert_array_equal(los_matrix(arena, **options).cells, expected[few[::-1] + few])
         options |= {"rows": chosen, "columns": some}
         swept = [by_sweep(arena, **options), by_views(arena, back=True, **options)]
         for cells, _ in filter(None, [by_storeys(arena, **options), *swept]):
@@ -89,7 +91,7 @@ def test_a_range_of_sight_only_takes_away_what_is_past_it(name, reach):
 )
 @pytest.mark.parametrize("span", [6, 27, 28, 100])
 def test_views_near_and_far_whether_packed_or_not(span, rules):
-    """From a range of 90 on, a view's lines are stepped in wider lanes."""
+    """From a range of 89 on, a view's lines are planned as they are needed."""
     rng, size = np.random.default_rng(span), (104, 110)
     level = np.where(rng.random(size) < 0.01, rng.integers(0, span + 1, size), 0)
     level[0, 0], woods = span, rng.integers(1, 4, size) * (rng.random(size) < 0.01)

@@ -12,7 +12,7 @@ import numpy as np
 from arenalos._api.games import game_of
 from arenalos._base.checks import checked_range, flag
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import Lineup, plain_array
+from arenalos._core.lineup import LISTS, Lineup, plain_array
 from arenalos._core.matrix.sights import Sights, first_game
 from arenalos._core.positions import Indices
 from arenalos._core.query import checked_rules, checked_unit
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     Arenas: TypeAlias = HexArena | Table | Sequence[HexArena] | Sequence[Table]
     Units: TypeAlias = Unit | Model | Sequence[Unit | Model] | Sequence[Sequence[Unit | Model]]
 
-_LISTS = list, tuple
 _MOST_GROUPS = 1000  # or as many as there are models
 
 
@@ -102,15 +101,14 @@ def field_of_view(
         )
     unit = checked_unit(game, "the target", target)
     seen = game.field_of_view(lineup, unit)
-    runs = [
-        (game.absent(own, unit), slice(start, stop)) for own, _, start, stop in lineup.by_arena()
-    ]
-    if any(flags is not None for flags, _ in runs):
+    absent = None
+    for own, _, start, stop in lineup.by_arena():
+        if (flags := game.absent(own, unit)) is not None:
+            absent = np.zeros_like(seen) if absent is None else absent
+            absent[start:stop] = flags
+    if absent is not None:
         from arenalos._core.matrix.room import masked
 
-        absent = np.zeros_like(seen)
-        for flags, games in runs:
-            absent[games] = False if flags is None else flags
         seen = masked(seen, absent)
     return seen if is_batch else seen[0]
 
@@ -119,7 +117,7 @@ def _checked(
     arena: Any, at: object, units: object, rules: object, max_range: object, elevation: object
 ) -> tuple[Game, Lineup, bool]:
     """Check the arguments, and give their game, their lineup, and whether they are a batch."""
-    is_list = isinstance(arena, _LISTS) and len(arena) > 0
+    is_list = isinstance(arena, LISTS) and len(arena) > 0
     arenas = arena if is_list else (arena,)
     game = game_of(arenas[0])
     for n, other in enumerate(arenas):
@@ -152,12 +150,12 @@ def _checked_units(game: Game, given: Any, shape: tuple[int, ...]) -> tuple[list
     """`Lineup.units` and `unit_of`, from one unit, one for each slot, or a row for each game."""
     if isinstance(given, np.ndarray):
         given = given.tolist()
-    if not isinstance(given, list | tuple):
+    if not isinstance(given, LISTS):
         return [checked_unit(game, "units", given)], np.zeros((1, 1), np.intp)
-    if len(given) == shape[-1] and not (given and isinstance(given[0], list | tuple)):
+    if len(given) == shape[-1] and not (given and isinstance(given[0], LISTS)):
         return _numbered(game, [given])
     if (len(given),) != shape[:-1] or any(
-        not isinstance(row, list | tuple) or len(row) != shape[-1] for row in given
+        not isinstance(row, LISTS) or len(row) != shape[-1] for row in given
     ):
         raise ArenaError(
             f"units must be one for all, or one for each: the positions have the shape {shape}, "

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Unpack, overload
 
-from arenalos._api.games import checked_query
+from arenalos._api.games import checked_query, game_of
+from arenalos._core.query import Query
 
 if TYPE_CHECKING:
     from arenalos._base.threads import Progress
@@ -61,10 +62,10 @@ def los_matrix(
     >>> arenalos.los_matrix(arena, rows=["0101@20"], columns=["0610@8", "1507@4"]).visible
     array([[ True, False]])
     """
-    query = checked_query(
-        arena, attacker=attacker, target=target, threads=threads, progress=progress
-    ).under(rules)
-    return query.matrix(rows, columns)
+    query = Query.checked(
+        game_of(arena), arena, attacker=attacker, target=target, threads=threads, progress=progress
+    )
+    return (query if rules is None else query.under(rules)).matrix(rows, columns)
 
 
 @overload

@@ -51,7 +51,7 @@ def plain(given: Any, fill: object) -> NDArray[Any]:
         raise ArenaError(
             f"expected an array, with rows of one length, not {reprlib.repr(given)}"
         ) from None
-    if array is not given and np.ma.is_masked(given):
+    if array is not given and type(given) is not list and np.ma.is_masked(given):
         if array.dtype.kind == "u":  # which could not hold a negative fill
             array = np.minimum(array, np.iinfo(np.int64).max, dtype=np.uint64).astype(np.int64)
         elif array.dtype.kind not in "bif":
@@ -68,6 +68,15 @@ def checked_index(what: str, given: Any, count: int) -> int:
         raise ArenaError(
             f"{what}: {reprlib.repr(given)} is neither a label nor an index from 0 to {count - 1}"
         )
-    if not 0 <= (index := operator.index(given)) < count:
-        raise ArenaError(f"{what}: index {index} is out of range: give one from 0 to {count - 1}")
+    index = operator.index(given)
+    check_indices(what, index, index, count)
     return index
+
+
+def check_indices(what: str, first: int, last: int, count: int) -> None:
+    """Raise unless the two ends of a span of indices are both from 0 to `count` - 1."""
+    for index in first, last:
+        if not 0 <= index < count:
+            raise ArenaError(
+                f"{what}: index {index} is out of range: give one from 0 to {count - 1}"
+            )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Generic, NamedTuple, cast
+import itertools
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from arenalos._base.checks import plain
 from arenalos._core.generics import ArenaT, RulesT, UnitT
 from arenalos._core.positions import Indices
+
+LISTS = list, tuple  # `list | tuple` would be built again for each call
 
 
 class Lineup(NamedTuple, Generic[ArenaT, RulesT, UnitT]):
@@ -26,14 +29,14 @@ class Lineup(NamedTuple, Generic[ArenaT, RulesT, UnitT]):
     max_range: float  # infinite for no limit
     groups: Indices | None = None  # each model's unit, from 0. An empty slot's means nothing
 
-    def by_arena(self) -> Iterator[tuple[ArenaT, RulesT, int, int]]:
+    def by_arena(self) -> list[tuple[ArenaT, RulesT, int, int]]:
         """(arena, rules, start, stop) for each run of consecutive games on one arena."""
-        arenas, start = self.arenas, 0
-        for end, arena in enumerate(arenas, 1):
-            if end == len(arenas) or arenas[end] is not arena:
-                stop = len(self.at) if end == len(arenas) else end
-                yield arena, self.rules or cast(Any, arena).rules, start, stop
-                start = end
+        arenas: Any = self.arenas
+        if len(arenas) == 1:
+            return [(arenas[0], self.rules or arenas[0].rules, 0, len(self.at))]
+        starts = [n for n in range(len(arenas)) if not n or arenas[n] is not arenas[n - 1]]
+        runs = itertools.pairwise([*starts, len(self.at)])
+        return [(arenas[n], self.rules or arenas[n].rules, n, stop) for n, stop in runs]
 
 
 def unmasked(given: Any, fill: int | None) -> Any:
@@ -41,7 +44,7 @@ def unmasked(given: Any, fill: int | None) -> Any:
 
     NumPy drops the masks of arrays that it finds inside a list.
     """
-    if isinstance(given, list | tuple):
+    if isinstance(given, LISTS):
         if set(map(type, given)) == {int}:
             return given
         return [unmasked(item, fill) for item in given]
@@ -52,4 +55,4 @@ def unmasked(given: Any, fill: int | None) -> Any:
 
 def plain_array(given: Any, fill: int) -> NDArray[Any]:
     """`given` as an ordinary array, with `fill` in place of each masked entry, even in a list."""
-    return plain(unmasked(given, fill) if isinstance(given, list | tuple) else given, fill)
+    return plain(unmasked(given, fill) if isinstance(given, LISTS) else given, fill)

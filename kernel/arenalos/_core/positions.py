@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._base.checks import checked_index, plain
+from arenalos._base.checks import check_indices, checked_index, plain
 from arenalos._base.errors import ArenaError
 
 __all__ = [
@@ -100,24 +100,29 @@ def _items(what: str, given: Any, count: Callable[[], int]) -> Indices | list[An
 
     One that holds labels or points comes back as a list of its items, still to be checked.
     """
+    if type(given) is list:
+        return _listed_items(what, given, count)
     if isinstance(given, slice):
         try:
             return np.arange(*given.indices(count()))
         except (TypeError, ValueError):
             raise ArenaError(f"{what} cannot be {given!r}") from None
     if isinstance(given, range) and given:
-        for end in given[0], given[-1]:  # first, as the range may be too long to lay out
-            checked_index(what, end, count())
+        check_indices(what, given[0], given[-1], count())  # first: it may be too long to lay out
         return np.fromiter(given, np.intp)
     if hasattr(given, "__array__"):
         return _array_items(what, given, count)
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         return [given]
-    items = list(given)
+    return _listed_items(what, list(given), count)
+
+
+def _listed_items(what: str, items: list[Any], count: Callable[[], int]) -> Indices | list[Any]:
+    """`_items`, for a list."""
     kinds = set(map(type, items))
     if kinds <= {int}:
-        for end in (min(items), max(items)) if items else ():
-            checked_index(what, end, count())
+        if items:
+            check_indices(what, min(items), max(items), count())
         return np.array(items, np.intp)
     return _array_items(what, items, count) if kinds <= {bool, np.bool_} else items
 
@@ -138,7 +143,6 @@ def _array_items(what: str, given: Any, count: Callable[[], int]) -> Indices | l
         masked = np.ma.getmaskarray(given).reshape(len(array), -1).any(axis=1)
         return _array_items(what, array[~masked], count)
     if array.ndim == 1 and array.dtype.kind in "iu":
-        for end in array.min(), array.max():
-            checked_index(what, end, count())
+        check_indices(what, int(array.min()), int(array.max()), count())
         return array.astype(np.intp, copy=False)
     return _items(what, array.tolist(), count)

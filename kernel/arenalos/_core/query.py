@@ -82,14 +82,15 @@ class Query(NamedTuple):
 
     def matrix(self, rows: object = None, columns: object = None) -> Matrix:
         """Who sees whom, between two selections."""
+        game, arena = self.game, self.arena
         if rows is None and columns is None:
-            self.game.require_matrix(self.arena)
-        here = self.positions("rows", rows)
-        there = here if columns is rows else self.positions("columns", columns)
+            game.require_matrix(arena)
+        here = game.positions(arena, "rows", rows)
+        there = here if columns is rows else game.positions(arena, "columns", columns)
         if self.function is None:
-            return self.game.matrix(self, here, there)
-        labels = (self.game.labels(self.arena, each) for each in (here, there))
-        found = self.function.part(self.arena, self.attacker, self.target, *labels)
+            return game.matrix(self, here, there)
+        labels = game.labels(arena, here), game.labels(arena, there)
+        found = self.function.part(arena, self.attacker, self.target, *labels)
         if self.progress is not None:
             self.progress(1, 1)
         return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +26,8 @@ if TYPE_CHECKING:
 
 class _Hexes(Game[HexArena, Rules, Unit]):
     traits = HEX_TRAITS
-
-    def positions(self, arena: HexArena, what: str, given: object) -> Positions:
-        return positions_of(arena, what, given)
+    read_units = staticmethod(read_units)
+    positions = staticmethod(positions_of)
 
     def labels(self, arena: HexArena, positions: Positions) -> tuple[str, ...]:
         return labels_of(arena, positions.places)
@@ -53,9 +52,6 @@ class _Hexes(Game[HexArena, Rules, Unit]):
         from arenalos._hex.sight.explain import line_of_sight
 
         return line_of_sight(query, origin.places, to.places)
-
-    def read_units(self, at: object) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        return read_units(at)
 
     def sight_among(
         self, lineup: Lineup[HexArena, Rules, Unit], models_block: bool | None

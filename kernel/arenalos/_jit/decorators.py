@@ -65,15 +65,13 @@ class Kernel:
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.py_func, self._run = function, self._run_first
+        self.py_func = function
         functools.update_wrapper(self, function, updated=())
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._run(*arguments, **keywords)
-
-    def _run_first(self, *arguments: Any, **keywords: Any) -> Any:
-        self._run = self.dispatcher
-        return self._run(*arguments, **keywords)
+    @property
+    def __call__(self) -> Any:
+        """The function itself: a call through a method of this class would cost a microsecond."""
+        return self.dispatcher
 
     @lazy
     def dispatcher(self) -> Any:

@@ -101,7 +101,7 @@ class Encoded(Store):
     """Cells in memory. `data` is read-only, and laid out as a file of format 1 holds it."""
 
     def __init__(self, data: NDArray[Any], shape: tuple[int, int]) -> None:
-        data.flags.writeable = False
+        data.setflags(write=False)
         self.data, self.shape = data, shape
 
 

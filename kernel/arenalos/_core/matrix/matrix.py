@@ -164,7 +164,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
 
     def _visible_flags(self) -> NDArray[np.bool_]:
         if isinstance(self._store, Bytes) and self._store.data.size < _CELLS_A_THREAD:
-            return (self._store.rows(0, self.shape[0]) & VISIBLE).view(np.bool_)
+            return self._store.data.astype(np.bool_)
         self._require_room("visible")
         cells = self._store.rows(0, self.shape[0])
         flags = pages.empty(cells.shape, np.uint8) if isinstance(self._store, Bytes) else cells
@@ -343,7 +343,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

@@ -291,6 +291,8 @@ def positions_of(arena: HexArena, what: str, given: object) -> Positions:
 
     A label may name a level at which there is no position, so labels do not count as `listed`.
     """
+    if given is None:
+        return Positions(arena._layout.positions)
 
     def locate(label: object) -> tuple[NDArray[np.int32], bool]:
         if not isinstance(label, str):

@@ -16,24 +16,24 @@ from arenalos._hex.model.arena import HexArena, layout_of, positions_of
 from arenalos._hex.model.grid import MAX_LEVEL
 
 
-def read_units(given: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+def read_units(at: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The `at` of `sight_among` as an array, and a mask of the slots that hold a unit.
 
     The array has integers if only indices were given, and objects if there may be labels.
     """
-    at = plain_array(given, -1)
-    if at.ndim not in (1, 2):
+    slots = plain_array(at, -1)
+    if slots.ndim not in (1, 2):
         raise ArenaError(
             f"at must have a position for each unit, as [unit] or [game, unit], "
-            f"but {reprlib.repr(given)} has the shape {at.shape}"
+            f"but {reprlib.repr(at)} has the shape {slots.shape}"
         )
-    if at.dtype.kind == "b":
+    if slots.dtype.kind == "b":
         raise ArenaError("at must hold indices or labels, not flags")
-    if at.dtype.kind not in "iu":
+    if slots.dtype.kind not in "iu":
         # NumPy turns a number beside a label into text, so a list is read again.
-        is_list = isinstance(given, list | tuple)
-        at = np.array(unmasked(given, -1), object) if is_list else at.astype(object)
-    return at, np.ascontiguousarray(at != -1)
+        is_list = isinstance(at, list | tuple)
+        slots = np.array(unmasked(at, -1), object) if is_list else slots.astype(object)
+    return slots, np.ascontiguousarray(slots != -1)
 
 
 def checked_places(lineup: Lineup[HexArena, Rules, Unit]) -> NDArray[np.int32]:

@@ -14,17 +14,37 @@ from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena, labels_of, layout_of
 from arenalos._hex.model.resolve import pack
 from arenalos._hex.sight.compiled import compiled_for
-from arenalos._hex.sight.fill import fill
+from arenalos._hex.sight.fill import fill, suits_views
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.arrays import Cells, Ints
 from arenalos._hex.sight.kernel.rules import wades
+from arenalos._hex.sight.numbers import body_of
+from arenalos._hex.sight.views import add_views
 
 
 def los_matrix(
     query: Question[HexArena, Rules, Unit], row_places: Ints, column_places: Ints
 ) -> Matrix:
-    """Who sees whom. The kernels need places in matrix order, so others are sorted and put back."""
+    """Who sees whom."""
+    everywhere = layout_of(query.arena).positions
+    if column_places is everywhere and row_places is not everywhere and query.progress is None:
+        compiled = compiled_for(query.arena, query.rules)
+        targets, count = compiled.stand(everywhere, query.target), len(row_places)
+        if suits_views(compiled, count, targets):
+            cells = np.zeros((count, len(everywhere)), np.uint8)
+            add_views(row_places.copy(), body_of(query.attacker), targets, np.arange(count), cells)
+            return _matrix(query, row_places, column_places, cells, targets.table)
+    return _matrix(query, row_places, column_places, *_filled(query, row_places, column_places))
+
+
+def _filled(
+    query: Question[HexArena, Rules, Unit], row_places: Ints, column_places: Ints
+) -> tuple[Cells, Ints]:
+    """A matrix's cells, and the units of its columns.
+
+    The kernels need places in matrix order, so others are sorted and put back.
+    """
     arena, rules, attacker, target = query.arena, query.rules, query.attacker, query.target
     everywhere = layout_of(arena).positions
     if (
@@ -53,8 +73,13 @@ def los_matrix(
         cells = cells if row_order is None else cells.take(row_order, axis=0)
         if column_order is not None:
             cells, units = cells.take(column_order, axis=1), units[column_order]
-    describe = functools.partial(_describe, query, row_places, column_places, units)
-    return Matrix(cells, describe, query.threads)
+    return cells, units
+
+
+def _matrix(
+    query: Question[HexArena, Rules, Unit], rows: Ints, columns: Ints, cells: Cells, targets: Ints
+) -> Matrix:
+    return Matrix(cells, functools.partial(_describe, query, rows, columns, targets), query.threads)
 
 
 def in_matrix_order(

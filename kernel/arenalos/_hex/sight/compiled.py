@@ -14,7 +14,7 @@ from arenalos._hex.model.sharing import STRUCTURE
 from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.crop import Crop
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Ints, Settings, Voxels
+from arenalos._hex.sight.kernel.arrays import Body, Ints, Settings, Voxels
 from arenalos._hex.sight.kernel.buildings import link_buildings, number_buildings
 from arenalos._hex.sight.kernel.compile import fill_voxels, place_units
 from arenalos._hex.sight.kernel.extents import Extent
@@ -32,11 +32,12 @@ class StoodUnits:
     What a kernel sets up for them as targets is derived from this, and so is kept as long.
 
     Attributes:
-        sight: The voxels that they stand in and the settings, as plain tuples.
+        sight: The voxels that they stand in and the settings, as plain tuples. They serve for any
+            shot that has one of these units at an end.
     """
 
-    def __init__(self, sight: tuple[Any, ...], table: Ints, extent: Extent) -> None:
-        self.sight, self.table, self.extent = sight, table, extent
+    def __init__(self, sight: tuple[Any, ...], body: Body, table: Ints, extent: Extent) -> None:
+        self.sight, self.body, self.table, self.extent = sight, body, table, extent
 
 
 def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
@@ -44,8 +45,8 @@ def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
     if rules.sight_range is not None:
         unlimited = compiled_for(arena, with_sight_range(rules, None), *places)
         return _within(unlimited, rules.sight_range)
-    columns, rows = size = arena.size
-    if columns * rows > LARGE and places:
+    if places and math.prod(arena.size) > LARGE:
+        columns, rows = size = arena.size
         count, whole = sum(each.size for each in places) // 4, _compiled.peek(arena, rules)
         if whole is None and 0 < count < columns * rows // 4:
             # A line strays one hex from the box round its ends. A multiple of 16 is an even
@@ -121,7 +122,7 @@ class Compiled:
         body = body_of(unit)
         table = np.empty((len(positions), arrays.UNIT_COLUMNS), np.int32)
         extent = Extent._make(place_units(self.as_tuples, positions, body[:], table))
-        return StoodUnits(self.as_tuples, table, extent)
+        return StoodUnits(self.ready_for(extent.states).as_tuples, body, table, extent)
 
     @lazy
     def built_share(self) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base.threads import run_blocks
+from arenalos._hex.sight.compiled import Compiled, StoodUnits
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells
@@ -34,6 +35,19 @@ _CLEARED_A_BLOCK = 4 << 20  # the cells that a thread clears at a time
 _CELLS_A_LINE = 128  # two lines of the processor's cache, which it fetches together
 
 
+def suits_views(compiled: Compiled, count: int, everywhere: StoodUnits) -> bool:
+    """Whether the view kernel is the one for so many units, wherever they stand, to see a map.
+
+    Then no `Job` is needed. Sorting and standing the units for one would cost half a view.
+    """
+    return (
+        count <= _PLANNING // _VIEWING
+        and _FEW_CELLS <= count * len(everywhere.table) <= _CELLS_A_BLOCK
+        and compiled.built_share <= _most_structure(compiled, everywhere.extent.east + 1)
+        and can_view(compiled.settings, everywhere.extent)
+    )
+
+
 def fill(job: Job) -> None:
     """Write every cell of a job's matrix."""
     unresolved = fill_with_vectors(job)
@@ -52,7 +66,7 @@ def fill_with_vectors(job: Job) -> Cells | None:
     if job.cells.size < _FEW_CELLS:
         return None
     storeys, (one, other) = Storeys(job), map(_area, job.extents)
-    if storeys.can_fill and storeys.share > _most_structure(job):
+    if storeys.can_fill and storeys.share > _most_structure(job.compiled, job.window.columns):
         return fill_by_storeys(job, storeys) if columns > _FEW else None
     back = columns < rows
     sweeping, tracing = one * other + _PLANNING * max(one, other), _TRACING * job.cells.size
@@ -65,11 +79,11 @@ def fill_with_vectors(job: Job) -> Cells | None:
     return fill_by_storeys(job, storeys) if storeys.can_fill and columns > _FEW else None
 
 
-def _most_structure(job: Job) -> float:
+def _most_structure(compiled: Compiled, columns: int) -> float:
     """The share of hexes with structure over which the storey kernel is the one for every line."""
-    if not len(job.compiled.voxels.walls):
+    if not len(compiled.voxels.walls):
         return BUILT_UP
-    return min(BUILT_UP, _SHADOWS / min(job.window.columns, 2 * job.reach + 1))
+    return min(BUILT_UP, _SHADOWS / min(columns, 2 * compiled.settings.sight_range + 1))
 
 
 def _area(extent: Extent) -> int:
@@ -84,10 +98,15 @@ def fill_by_views(job: Job, back: bool) -> Cells:
     cells = np.empty(job.cells.shape[::-1], np.uint8) if back else job.cells
     step = _CELLS_A_BLOCK // len(targets.table) + 1
 
+    own, other = targets.extent, sources.extent
+    is_inside = own.west <= other.west <= other.east <= own.east
+    is_inside &= own.north <= other.north <= other.south <= own.south
+    around = None if is_inside else other
+
     def look(first: int) -> None:
-        units, own = sources.table[first : first + step], cells[first : first + step]
-        own.fill(0)
-        add_views(job.compiled, units, sources.extent, targets, np.arange(len(own)), back, own)
+        units, part = sources.table[first : first + step], cells[first : first + step]
+        part.fill(0)
+        add_views(units, sources.body, targets, np.arange(len(part)), part, around, int(back))
 
     threads = job.threads_for(_VIEWING * cells.size)
     run_blocks(look, range(0, len(cells), step), threads, job.progress_within(0, 90))
@@ -111,7 +130,9 @@ def fill_by_sweep(job: Job, storeys: Storeys) -> Cells:
     """
     unresolved = np.zeros(len(job.cells), np.uint8)
     left = run_sweep(job, job.progress_within(0, 50 if storeys.share else 90))
-    if len(job.compiled.voxels.walls) and storeys.share > _most_structure(job):
+    if len(job.compiled.voxels.walls) and storeys.share > _most_structure(
+        job.compiled, job.window.columns
+    ):
         leave_seen(job.cells, int(job.mirrored))
         left = True
     elif len(job.compiled.voxels.walls):

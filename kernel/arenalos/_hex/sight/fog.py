@@ -14,6 +14,7 @@ from arenalos._hex.sight.crop import Crop, rows_within
 from arenalos._hex.sight.fill import BUILT_UP, fill
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel.arrays import Cells, Ints, Longs
+from arenalos._hex.sight.numbers import body_of
 from arenalos._hex.sight.views import add_views
 
 _CELLS_A_BLOCK = 8 << 20
@@ -35,7 +36,9 @@ def field_of_view(
         if rules.sight_range is not None and len(there) > LARGE:
             near = rows_within(there, Crop.around([here], rules.sight_range + 1, arena.size))
             there, seen = there[near], np.zeros((stop - start, len(near)), np.uint8)
-        compiled = compiled_for(arena, rules, there, here)
+            compiled = compiled_for(arena, rules, there, here)
+        else:
+            compiled = compiled_for(arena, rules)
         targets = compiled.stand(there, target)
         if len(lineup.units) == 1:
             _look(compiled, lineup.units[0], here, games, targets, seen)
@@ -58,8 +61,7 @@ def _look(
     """
     count = len(targets.table)
     if _MANY * len(places) < count and compiled.built_share <= BUILT_UP:
-        sources = compiled.stand(places, unit)
-        add_views(compiled, sources.table, sources.extent, targets, games, False, seen)
+        add_views(compiled.shifted(places), body_of(unit), targets, games, seen)
         return
     step = _CELLS_A_BLOCK // count + 1
     for first in range(0, len(places), step):

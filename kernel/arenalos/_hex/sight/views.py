@@ -1,14 +1,13 @@
 """Setting up the view kernel for some targets, and running it."""
 
 import functools
-
-import numpy as np
+from typing import Any
 
 from arenalos._base import memory
 from arenalos._base.derived import derived
-from arenalos._hex.sight.compiled import Compiled, StoodUnits
+from arenalos._hex.sight.compiled import StoodUnits
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Cells, Ints, Longs, Settings
+from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints, Longs, Settings
 from arenalos._hex.sight.kernel.extents import Extent
 from arenalos._hex.sight.kernel.view.fans import plan_near
 from arenalos._hex.sight.kernel.view.look import look_around
@@ -27,29 +26,24 @@ def can_view(settings: Settings, targets: Extent) -> bool:
 
 
 def add_views(
-    compiled: Compiled,
-    sources: Ints,
-    around: Extent,
+    places: Ints,
+    body: Body,
     targets: StoodUnits,
     rows: Longs,
-    back: bool,
     cells: Cells,
+    around: Extent | None = None,
+    back: int = 0,
 ) -> None:
-    """`look_around`, above the water and under it. The sources are within the extent `around`."""
-    own, states = targets.extent, around.states | targets.extent.states
-    sight = compiled.ready_for(around.states).as_tuples
-    box = (
-        min(around.west, own.west),
-        max(around.east, own.east),
-        min(around.north, own.north),
-        max(around.south, own.south),
-    )
-    is_wet = states & arrays.SUBMERGED and around.states & own.states & arrays.WET
-    for under_water in (0, 1) if is_wet and can_view(compiled.settings, own) else (0,):
-        frame, planes = _laid_out(targets, box, under_water)
-        look_around(
-            sight, frame, planes, _near_plans(), sources, indexed(targets), rows, int(back), cells
-        )
+    """`look_around`, above the water and under it.
+
+    The `places` are within the extent `around` or, by default, within that of the targets.
+    """
+    own = targets.extent
+    given: tuple[Any, ...] = places, body[:], rows, back, cells
+    states = look_around(*_laid_out(targets, around, 0) + given)
+    is_wet = (states | own.states) & arrays.SUBMERGED and states & own.states & arrays.WET
+    if is_wet and can_view(Settings(*targets.sight[1]), own):
+        look_around(*_laid_out(targets, around, 1) + given)
 
 
 @functools.cache
@@ -58,18 +52,18 @@ def _near_plans() -> tuple[Ints, arrays.Bytes]:
 
 
 @derived(most=2)
-def _laid_out(
-    targets: StoodUnits, box: tuple[int, int, int, int], under_water: int
-) -> tuple[tuple[int, ...], tuple[np.ndarray, ...]]:
-    """The window and the planes for some targets, and for any source in a box round them."""
+def _laid_out(targets: StoodUnits, around: Extent | None, under_water: int) -> tuple[Any, ...]:
+    """The first arguments of `look_around`, for some targets and for sources `around` them."""
     own, table = targets.extent, targets.table
     span = own.highest_eye - own.lowest_eye
     levels = PACKED_TOP_LEVEL if span + _SPARE_LEVELS <= PACKED_TOP_LEVEL else TOP_LEVEL
     datum = own.lowest_eye - (levels - span) // 3  # sources are more often above than below
-    whole = Extent(0, 0, *box, 0, 0, datum + levels)
+    window = window_around(own, around or own, datum, under_water)
+    window = window._replace(highest_eye=datum + levels)
     if not can_view(Settings(*targets.sight[1]), own):
-        whole, table = Extent(0, 0, 0, 0, 0, 0, 0, 0, datum - 1), table[:0]
-    window = window_around(whole, whole, datum, under_water)
+        nowhere = Extent(0, 0, 0, 0, 0, 0, 0, 0, datum - 1)
+        window, table = window_around(nowhere, nowhere, datum, under_water), table[:0]
     size = (_BYTES_A_HEX + _BYTES_A_LAYER * own.depth) * window.size
     memory.require(size, "a view of these positions", "Ask for fewer, or limit the range")
-    return window[:], lay_out(targets.sight, window[:], table)
+    planes = lay_out(targets.sight, window[:], table)
+    return targets.sight, window[:], planes, _near_plans(), indexed(targets)

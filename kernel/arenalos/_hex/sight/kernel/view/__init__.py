@@ -1,4 +1,4 @@
-r"""The view kernel: lines on open ground, from one source to 32 targets side by side at a time.
+r"""The view kernel: lines on open ground, from one source to 32 targets that stand together.
 
 The hexes at one range from a source make a *ring*, with six straight *sides*. Number the hexes of
 the side at range r from 0 to r. The line to hex i of that side stays in the same sixth of the map,
@@ -15,8 +15,8 @@ one shuffle fetch the tops of those hexes, where a gather would take a load for 
 
 That needs each side to be consecutive in memory. Sides run along three *axes*, so `planes.py` lays
 out the sweep's planes of tops three times, with the targets. Nothing there depends on the source,
-so it is kept. `look.py` takes each ring in turn. `fans.py` plans 32 lines to it, once for all six
-*sectors*, and `rings.py` follows them outwards in each.
+so it is kept. `look.py` takes the rings two at a time. `fans.py` plans 32 lines to them, once for
+all six *sectors*, and `rings.py` follows them outwards in each.
 
 Like the sweep, it leaves walls to `shadows.py`, and to the tracer a line that passes a floor or
 smoke aloft. It knows only the standard test, without dead zones.

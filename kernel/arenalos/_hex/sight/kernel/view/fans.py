@@ -1,7 +1,18 @@
-"""Plans of lines for the view kernel. A *fan* is the lines to 32 neighbours on one side of a ring.
+"""Plans of lines for the view kernel.
+
+A *fan* is the lines to 16 neighbours on one side of an odd ring, in the *inner* half of a vector,
+and to the 16 just behind them, in the *outer* half. Most sides are cut short by the edge of the
+map, so 32 neighbours on one side would leave over half of the lanes empty.
 
 All six sectors round a source are alike, so one plan serves them all. The plans of the near rings
-are made once for all sources, and those of the far ones as they are needed.
+are made once for all sources, and those of the far ones as they are needed. A plan is a list of
+*stages*, in each of which either half passes one ring. For a fan at range 5:
+
+    stage            0     1     2     3     4
+    inner half's     1     -     2     3     4    ring, on the way to ring 5
+    outer half's     1     2     3     4     5    on the way to ring 6
+
+So the first stage is next to the source, and the last is next to the targets.
 
 The line to hex i of the side at range r touches hex m of the side at range k exactly when
 |m * r - i * k| is at most max(2 * r - i, r + i) / 3. That is `line.half_width` in these terms. Each
@@ -16,6 +27,7 @@ from arenalos._hex.sight.kernel.arrays import Bytes, Ints
 from arenalos._jit.forward import inline, kernel
 from arenalos._jit.lanes import (
     WIDTH,
+    Lanes,
     lane_bits,
     like,
     maximum,
@@ -25,44 +37,49 @@ from arenalos._jit.lanes import (
     splat,
     store,
     to_16_bits,
+    where,
 )
 from arenalos._jit.shuffle import lane_numbers, look_up
 from arenalos._jit.transpose import HALF_WIDTH
 from arenalos._jit.unsigned import smaller_unsigned
 
-NEAR = 90
-"""Under this range, both hexes of 16 lines are always among 16 neighbours in a ring."""
+NEAR = 89
+"""In a fan under this range, both hexes of 16 lines are always among 16 neighbours in a ring."""
 _A_THIRD = 21_846  # in 65,536ths, rounded up
 
 
 class Fan(NamedTuple):
-    """A fan, and its plan for each ring from the source's own hex on.
+    """A fan, and its plan. Each half has a *window* of 16 hexes in a ring, from its first line."""
 
-    Each half of a vector has a *window* of 16 hexes in a ring, which starts at its first line's.
-    """
-
-    range: int
-    first: int  # the number of lane 0's target on its side
+    range: int  # of the inner half
+    inner: int  # the number of the inner half's first target on its side
+    outer: int
     divided: int  # this lane and the next take the two versions of one line. It is 32 if none does
-    start: int  # the ring of the two arrays at which its plan starts
-    windows: Ints  # flat [ring, half]: the number of the window's first hex
-    # Flat [ring, first or second hex, lane]: its place in the window. A second hex is -1 if there
-    # is none, and from the range NEAR on it is counted in a window that starts one hex later.
+    start: int  # the stage of the two arrays at which its plan starts
+    windows: Ints  # flat [stage, half]: the number of the window's first hex
+    # Flat [stage, first or second hex, lane]: its place in the window, or -1 if there is none. From
+    # the range NEAR on, a second hex is counted in a window that starts one hex later.
     places: Bytes
 
 
 @inline
-def fan_at(distance: int, first: int, start: int, windows: Ints, places: Bytes) -> Fan:
-    """The fan whose first target is hex `first` of the side at some range."""
-    divided = distance // 2 - first
-    is_divided = 0 <= divided < WIDTH and not distance & 1
-    return Fan(distance, first, divided if is_divided else WIDTH, start, windows, places)
+def fan_at(distance: int, inner: int, outer: int, start: int, windows: Ints, places: Bytes) -> Fan:
+    """The fan at an odd range with those first targets. Only even rings have a divided line."""
+    divided = (distance + 1) // 2 - outer
+    lane = HALF_WIDTH + divided if 0 <= divided < HALF_WIDTH else WIDTH
+    return Fan(distance, inner, outer, lane, start, windows, places)
 
 
 @inline
-def target_count(fan: Fan) -> int:
-    """How many hexes of its side a fan has room for."""
-    return WIDTH - (fan.divided < WIDTH)
+def outer_count(fan: Fan) -> int:
+    """How many hexes of its side a fan's outer half has room for."""
+    return HALF_WIDTH - (fan.divided < WIDTH)
+
+
+@inline
+def is_outer() -> Lanes:
+    """The mask of the outer half."""
+    return lane_numbers() > HALF_WIDTH - 1
 
 
 @kernel
@@ -71,29 +88,42 @@ def plan_near() -> tuple[Ints, Bytes]:
     room = NEAR**3 // (3 * WIDTH) + NEAR**2
     windows, places = np.empty(2 * room, np.int32), np.empty(2 * room * WIDTH, np.int8)
     start = 0
-    for distance in range(1, NEAR):
-        first = 0
-        while first <= distance:
-            fan = fan_at(distance, first, start, windows, places)
+    for distance in range(1, NEAR, 2):
+        inner = outer = 0
+        while outer <= distance + 1:
+            fan = fan_at(distance, inner, outer, start, windows, places)
             plan_fan(fan)
-            first, start = first + target_count(fan), start + distance
+            inner, outer, start = inner + HALF_WIDTH, outer + outer_count(fan), start + distance
     return windows, places
 
 
 @inline
 def plan_fan(fan: Fan) -> None:
     """Fill a fan's `windows` and `places`."""
-    lanes, distance, windows = to_16_bits(lane_numbers()), fan.range, fan.windows
-    ends = minimum(lanes + fan.first + (lanes > fan.divided), distance)
-    width = multiply_high(maximum(-ends + 2 * distance, ends + distance), like(ends, _A_THIRD))
-    remainders, wraps = width + (lanes == fan.divided + 1), -ends + distance
+    lanes, outer, windows = to_16_bits(lane_numbers()), is_outer(), fan.windows
+    distance = -to_16_bits(outer) + fan.range
+    firsts = where(outer, like(lanes, fan.outer - HALF_WIDTH), fan.inner)
+    ends = minimum(lanes + firsts + (lanes > fan.divided), distance)
+    width = multiply_high(
+        maximum(distance + distance - ends, ends + distance), like(ends, _A_THIRD)
+    )
+    remainders, wraps = width + (lanes == fan.divided + 1), distance - ends
     single = remainders + width + (lanes == fan.divided) - distance  # over this, it has one hex
-    places, low, high, ring, is_near = splat(0), 0, 0, fan.start, int(distance < NEAR)
-    while ring < fan.start + distance:
-        windows[2 * ring], windows[2 * ring + 1] = low, high
-        store(fan.places, 2 * ring * WIDTH, places)
-        store(fan.places, (2 * ring + 1) * WIDTH, places + is_near | narrow(remainders > single))
+    places, second, low, high, is_near = splat(0), splat(-1), 0, 0, int(fan.range < NEAR)
+    for ring in range(fan.range):
+        # Move from this ring to the next. The stage has the inner half before, and the outer after.
+        stage, before, second_before = fan.start + ring, places, second
         moves = narrow(ends > remainders)
         bits, places = lane_bits(moves), places - moves + look_up(moves, splat(0))
         remainders = smaller_unsigned(remainders - ends, remainders + wraps)
-        low, high, ring = low + (bits & 1), high + (bits >> HALF_WIDTH & 1), ring + 1
+        second, high = (
+            places + is_near | narrow(remainders > single),
+            high + (bits >> HALF_WIDTH & 1),
+        )
+        windows[2 * stage], windows[2 * stage + 1], low = low, high, low + (bits & 1)
+        if ring < 2:  # the inner half passes ring 1 in stage 0, if at all
+            is_passed = ring == 0 and fan.range > 1
+            before, second_before = places if is_passed else splat(-1), splat(-1)
+            windows[2 * stage] = low
+        store(fan.places, 2 * stage * WIDTH, where(outer, places, before))
+        store(fan.places, (2 * stage + 1) * WIDTH, where(outer, second, second_before))

@@ -12,7 +12,8 @@ Such a hex is packed into one byte: 7 * (the top of what blocks + 2) + its kind.
     0          1 to 7                 8 to 14               15
     over it    in its second voxel    in its first voxel    blocked
 
-Only what is not packed stays in the other planes, and so most rings need none of those.
+Only what is not packed stays in the other planes, and RARE has the highest of it. Most lines
+pass under none of that, and so need none of those planes.
 """
 
 from typing import Any, NamedTuple
@@ -37,16 +38,13 @@ from arenalos._hex.sight.kernel.sweep.planes import (
 )
 from arenalos._hex.sight.kernel.window import Window, count_features
 from arenalos._jit.forward import inline, kernel
-from arenalos._jit.lanes import WIDTH, lane_bits, load, maximum, minimum, splat, store, where
+from arenalos._jit.lanes import WIDTH, lane_bits, maximum, minimum, splat, store, where
 
 AXES = 3
 TOP_LEVEL = 126  # eyes are from 0 to this, counted from the datum
 PACKED_TOP_LEVEL = 33  # hexes are packed if no eye is over this
-# The planes of `sweep/planes.py` that have other uses here. AHEAD has the highest top of anything
-# that is not packed, in the run of hexes from each address on that 32 lines can pass in one ring.
-PACKED, AHEAD = COLUMN, RARE
-_RUN = WIDTH + 1
-_PAD = 2 * WIDTH  # addresses at each end, which the lanes that are off the map read
+PACKED = COLUMN  # that plane of `sweep/planes.py` has no use here
+_PAD = 2 * WIDTH  # addresses at each end, besides a file, which the lanes off the map read
 
 KINDS = 7
 _FIRST, _SECOND = (0, 1, 1, 2, 2, 2, 3), (0, 0, 1, 0, 1, 2, 3)  # each kind's points in two voxels
@@ -54,17 +52,24 @@ WEIGHTS = -np.array([0, *_SECOND, *_FIRST, 128] * 2).astype(np.int8)
 # Planes of a layer of `ViewPlanes.units`. Where EYE is negative there is no unit.
 EYE, STATE, UNIT_PLANES = range(3)
 UNDER_ANOTHER = 64  # in STATE: the next layer has a unit in this hex too
+# Rows of `ViewPlanes.spans`: the addresses between which a file is in the window; those between
+# which it has anything in the RARE plane; and the highest top there.
+FIRST, END, FIRST_RARE, END_RARE, RARE_TOP, _SPAN_ROWS = range(6)
 
 
 class ViewPlanes(NamedTuple):
-    """The three layouts. A hex's first target is in layer 0, its next in layer 1, and so on."""
+    """The three layouts, whose addresses follow one another.
+
+    A hex's first target is in layer 0, its next in layer 1, and so on.
+    """
 
     has_structure: bool
+    size: int  # the addresses in one layout
     pitches: Longs  # [axis]
-    tops: Bytes  # [axis, plane of `sweep/planes.py`, address]
-    units: Bytes  # [axis, layer, plane, address]
-    indices: Ints  # [axis, layer, address]: each unit's row among the targets
-    spans: Ints  # [axis, file, first or end]: the addresses between which it is in the window
+    tops: Bytes  # [plane of `sweep/planes.py`, address]
+    units: Bytes  # [layer, plane, address]
+    indices: Ints  # [layer, address]: each unit's row among the targets
+    spans: Ints  # [axis, row, file]
 
 
 @inline
@@ -75,20 +80,22 @@ def coordinates(window: Window, column: int, row: int) -> tuple[int, int, int]:
 
 
 @inline
-def _addresses(window: Window, pitches: Longs, column: int, row: int) -> tuple[int, int, int]:
+def _addresses(window: Window, planes: ViewPlanes, column: int, row: int) -> tuple[int, int, int]:
     """A hex's address in each layout."""
-    a, b, c = coordinates(window, column, row)
-    return a * pitches[0] + b + _PAD, b * pitches[1] + c + _PAD, c * pitches[2] + a + _PAD
+    (a, b, c), pitches = coordinates(window, column, row), planes.pitches
+    return (
+        _PAD + (a + 1) * pitches[0] + b,
+        _PAD + (b + 1) * pitches[1] + c + planes.size,
+        _PAD + (c + 1) * pitches[2] + a + 2 * planes.size,
+    )
 
 
 @inline
 def file_and_address(
-    window: Window, planes: ViewPlanes, axis: int, units: Ints, n: int
+    window: Window, planes: ViewPlanes, axis: int, column: int, row: int
 ) -> tuple[int, int]:
-    """Where one axis's layout has the hex of unit `n`."""
-    column, row = units[n, arrays.COLUMN] - window.west, units[n, arrays.ROW] - window.north
-    address = _addresses(window, planes.pitches, column, row)[axis]
-    return coordinates(window, column, row)[axis], address
+    """Where one axis's layout has a hex of the window."""
+    return coordinates(window, column, row)[axis], _addresses(window, planes, column, row)[axis]
 
 
 @inline
@@ -127,33 +134,13 @@ def _is_empty(terrain: TerrainPlanes, plane: int) -> bool:
 @inline
 def _lay_tops(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
     """Copy the planes of tops into each layout."""
-    window, tops, pitches = terrain.window, planes.tops, planes.pitches
-    down, up = pitches[1] - 1, pitches[2]
+    window, down, up = terrain.window, planes.pitches[1] - 1, planes.pitches[2]
     for plane in range(len(terrain.tops)):
-        own, first, second, third = (
-            terrain.tops[plane],
-            tops[0, plane],
-            tops[1, plane],
-            tops[2, plane],
-        )
+        own, tops = terrain.tops[plane], planes.tops[plane]
         for column in range(0 if _is_empty(terrain, plane) else window.columns):
-            start, at = (
-                address_of(column, -1, window.pitch),
-                _addresses(window, pitches, column, -1),
-            )
+            start, at = address_of(column, -1, window.pitch), _addresses(window, planes, column, -1)
             for n in range(window.rows + 2):
-                first[at[0] + n] = second[at[1] + n * down] = third[at[2] - n * up] = own[start + n]
-
-
-@inline
-def _look_ahead(tops: Bytes) -> None:
-    """Make one layout's RARE plane its AHEAD. Each pass nearly doubles the run that it covers."""
-    ahead, run = tops[AHEAD], 1
-    while run < _RUN:
-        step = min(run, _RUN - run)
-        for at in range(0, len(ahead) - WIDTH, WIDTH):
-            store(ahead, at, maximum(load(ahead, at), load(ahead, at + step)))
-        run += step
+                tops[at[0] + n] = tops[at[1] + n * down] = tops[at[2] - n * up] = own[start + n]
 
 
 @inline
@@ -168,24 +155,36 @@ def _stand(window: Window, targets: Ints, planes: ViewPlanes) -> None:
         layer, before = layer + 1 if here == before else 0, here
         column, row = targets[n, arrays.COLUMN] - window.west, targets[n, arrays.ROW] - window.north
         eye, state = targets[n, arrays.EYE] - window.datum, targets[n, arrays.STATE]
-        for axis, at in enumerate(_addresses(window, planes.pitches, column, row)):
-            planes.units[axis, layer, EYE, at], planes.units[axis, layer, STATE, at] = eye, state
-            planes.indices[axis, layer, at] = n
+        for at in _addresses(window, planes, column, row):
+            planes.units[layer, EYE, at], planes.units[layer, STATE, at] = eye, state
+            planes.indices[layer, at] = n
             if layer:
-                planes.units[axis, layer - 1, STATE, at] |= UNDER_ANOTHER
+                planes.units[layer - 1, STATE, at] |= UNDER_ANOTHER
 
 
 @inline
-def _span_files(window: Window, planes: ViewPlanes) -> None:
+def _span(window: Window, planes: ViewPlanes, column: int, row: int, first: int, top: int) -> None:
+    """Widen one span of each of a hex's files to hold it: the one in `first` and the next row."""
+    spans, files = planes.spans, coordinates(window, column, row)
+    for axis, at in enumerate(_addresses(window, planes, column, row)):
+        file = files[axis]
+        start, end = spans[axis, first, file], spans[axis, first + 1, file]
+        spans[axis, first, file] = min(start, at) if end else at
+        spans[axis, first + 1, file] = max(end, at + 1)
+        spans[axis, RARE_TOP, file] = max(spans[axis, RARE_TOP, file], top)
+
+
+@inline
+def _span_files(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
     """Fill the `spans`. Every file starts and ends on the window's border."""
+    window = terrain.window
     for column in range(window.columns):
-        inside = 0 < column < window.columns - 1
+        inside, start = 0 < column < window.columns - 1, address_of(column, 0, window.pitch)
         for row in range(0, window.rows, max(window.rows - 1, 1) if inside else 1):
-            files = coordinates(window, column, row)
-            for axis, at in enumerate(_addresses(window, planes.pitches, column, row)):
-                first, end = planes.spans[axis, files[axis], 0], planes.spans[axis, files[axis], 1]
-                planes.spans[axis, files[axis], 0] = min(first, at) if end else at
-                planes.spans[axis, files[axis], 1] = max(end, at + 1)
+            _span(window, planes, column, row, FIRST, 0)
+        for row in range(-1, window.rows + 1):
+            if terrain.tops[RARE, start + row] > 0:
+                _span(window, planes, column, row, FIRST_RARE, terrain.tops[RARE, start + row])
 
 
 @inline
@@ -218,23 +217,22 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
     pitches[0] = window.rows + 3
     pitches[1] = pitches[2] = min(window.columns, 2 * window.rows + 4) + 2
     files = max(window.columns, slanting)
-    size = max(window.columns * pitches[0], slanting * pitches[1]) + files
+    size = max((window.columns + 2) * pitches[0], (slanting + 2) * pitches[1]) + files
     size, depth = ((size + 2 * _PAD) // WIDTH + 2) * WIDTH, _depth(targets)
     planes = ViewPlanes(
         occurs(terrain, FLOORS) or occurs(terrain, STRUCTURE),
+        size,
         pitches,
-        np.empty((AXES, count, size), np.int8),
-        np.empty((AXES, depth, UNIT_PLANES, size), np.int8),
-        np.empty((AXES, depth, size), np.int32),
-        np.zeros((AXES, files, 2), np.int32),
+        np.empty((count, AXES * size), np.int8),
+        np.empty((depth, UNIT_PLANES, AXES * size), np.int8),
+        np.empty((depth, AXES * size), np.int32),
+        np.zeros((AXES, _SPAN_ROWS, files), np.int32),
     )
     for at in range(0, planes.tops.size, WIDTH):
         store(planes.tops, at, -128)
     for at in range(0, planes.units.size, WIDTH):
         store(planes.units, at, -1)
     _lay_tops(terrain, planes)
-    for axis in range(AXES):
-        _look_ahead(planes.tops[axis])
     _stand(window, targets, planes)
-    _span_files(window, planes)
+    _span_files(terrain, planes)
     return planes[:]
