@@ -104,6 +104,19 @@ def test_views_near_and_far_whether_packed_or_not(span, rules):
         assert cells[arena.ranges(few, None) > 90].any()
 
 
+@pytest.mark.parametrize("name", ["geometric", "diagram"])
+@pytest.mark.parametrize("span", [1, 8, 14, 15])
+def test_sloping_lines_whether_packed_or_not(span, name):
+    """Hexes are packed if the eyes span up to 15 levels."""
+    rng, size = np.random.default_rng(span), (62, 7)
+    level = np.where(rng.random(size) < 0.1, rng.integers(0, span + 1, size), 0)
+    level[0, 0], woods = span, rng.integers(1, 3, size) * (rng.random(size) < 0.03)
+    arena = arenalos.from_arrays(level, woods=woods, fields=rng.random(size) < 0.05)
+    cells, _ = by_sweep(arena, rules=name)
+    np.testing.assert_array_equal(cells, traced(arena, rules=name))
+    assert cells[arena.ranges(None, None) > 55].any()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_scattered_walls_cast_their_shadows_on_open_ground(seed):
     rng = random.Random(seed)

@@ -320,8 +320,8 @@ def lane_mask(typer: Any, bits: Any) -> Any:
     return _BYTES(types.int64), lower
 
 
-def _has_avx2(context: Any) -> bool:
-    return "+avx2" in context.codegen().magic_tuple()[2].split(",")
+def _has(context: Any, feature: str) -> bool:
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
 
 
 @_intrinsic
@@ -330,7 +330,7 @@ def ones_below(typer: Any, counts: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = _vector(8)
-        if _has_avx2(context):  # it has no shift of bytes, but a look-up in 16 of them
+        if _has(context, "avx2"):  # it has no shift of bytes, but a look-up in 16 of them
             table = ir.Constant(
                 vector, [(1 << n % 16) - 1 if n % 16 < 8 else -1 for n in range(WIDTH)]
             )
@@ -356,7 +356,7 @@ def truncated_quotient(typer: Any, dividend: Any, divisor: Any) -> Any:
 
 
 def _multiply_high(context: Any, builder: Any, left: Any, right: Any) -> Any:
-    if _has_avx2(context):
+    if _has(context, "avx2"):
         # LLVM misses this instruction once it has moved the widening out of a loop.
         kind = ir.FunctionType(left.type, [left.type] * 2)
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmulhu.w")

@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from arenalos._jit.lanes import _BYTES, WIDTH, _has_avx2, _intrinsic, _pointer, _shuffle, _vector
+from arenalos._jit.lanes import _BYTES, WIDTH, _has, _intrinsic, _pointer, _shuffle, _vector
 from arenalos._jit.transpose import HALF_WIDTH
 
 
@@ -25,28 +25,59 @@ def load_halves(typer: Any, array: Any, first: Any, second: Any) -> Any:
     return _BYTES(array, types.int64, types.int64), lower
 
 
+def _x86(builder: Any, name: str, *values: Any) -> Any:
+    """An instruction that takes two vectors of bytes, and gives one."""
+    kind = ir.FunctionType(values[0].type, [values[0].type] * 2)
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.{name}")
+    return builder.call(function, values)
+
+
+def _look_up(context: Any, builder: Any, table: Any, places: Any) -> Any:
+    if _has(context, "avx2"):
+        return _x86(builder, "avx2.pshuf.b", table, places)
+    vector = table.type
+    starts = ir.Constant(vector, [lane & HALF_WIDTH for lane in range(WIDTH)])
+    lanes = builder.or_(builder.and_(places, ir.Constant(vector, HALF_WIDTH - 1)), starts)
+    found = zeros = ir.Constant(vector, None)
+    for lane in map(ir.IntType(32), range(WIDTH)):
+        item = builder.extract_element(table, builder.extract_element(lanes, lane))
+        found = builder.insert_element(found, item, lane)
+    return builder.select(builder.icmp_signed("<", places, zeros), zeros, found)
+
+
 @_intrinsic
 def look_up(typer: Any, table: Any, places: Any) -> Any:
     """For each byte lane, the lane of its own half of `table` that `places` names, from 0 to 15.
 
     A negative place gives 0.
     """
+    return _BYTES(table, places), lambda context, builder, _, both: _look_up(
+        context, builder, *both
+    )
+
+
+@_intrinsic
+def pick_bytes(typer: Any, array: Any, start: Any, places: Any) -> Any:
+    """For each byte lane, `array[start + place]`, where its place is from 0 to 31."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = _vector(8)
-        if _has_avx2(context):
-            kind = ir.FunctionType(vector, [vector] * 2)
-            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pshuf.b")
-            return builder.call(function, values)
-        starts = ir.Constant(vector, [lane & HALF_WIDTH for lane in range(WIDTH)])
-        lanes = builder.or_(builder.and_(values[1], ir.Constant(vector, HALF_WIDTH - 1)), starts)
-        found = zeros = ir.Constant(vector, None)
-        for lane in map(ir.IntType(32), range(WIDTH)):
-            item = builder.extract_element(values[0], builder.extract_element(lanes, lane))
-            found = builder.insert_element(found, item, lane)
-        return builder.select(builder.icmp_signed("<", values[1], zeros), zeros, found)
+        vector, places = _vector(8), values[2]
+        if _has(context, "avx512vbmi") and _has(context, "avx512vl"):
+            table = builder.load(_pointer(context, builder, array, values[:2], vector), align=1)
+            return _x86(builder, "avx512.permvar.qi.256", table, places)
+        found = ir.Constant(vector, None)
+        for first, sign in ((0, ">="), (HALF_WIDTH, "<")):
+            at = values[0], builder.add(values[1], values[1].type(first))
+            half = builder.load(
+                _pointer(context, builder, array, at, _vector(8, HALF_WIDTH)), align=1
+            )
+            table = _shuffle(builder, half, half, list(range(WIDTH)))
+            elsewhere = builder.icmp_signed(sign, places, ir.Constant(vector, HALF_WIDTH))
+            own = builder.or_(places, builder.sext(elsewhere, vector))
+            found = builder.or_(found, _look_up(context, builder, table, own))
+        return found
 
-    return _BYTES(table, places), lower
+    return _BYTES(array, types.int64, places), lower
 
 
 @_intrinsic

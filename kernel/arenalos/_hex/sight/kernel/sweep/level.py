@@ -86,7 +86,7 @@ def follow_level(scene: SweepScene, batch: OffsetBatch, rare: bool) -> int:
 
 
 @inline
-def _add_segment(
+def add_segment(
     packed: Bytes,
     place: int,
     rank: Lanes,
@@ -130,12 +130,12 @@ def follow_packed(scene: SweepScene, batch: OffsetBatch, rare: bool, long: bool)
         while lanes and segment + _SEGMENTS_A_RUN <= whole:
             for ahead in range(_SEGMENTS_A_RUN):
                 place = at + segments[segment + ahead, slot]
-                met_so_far = _add_segment(packed, place, rank, under, rare, met_so_far)
+                met_so_far = add_segment(packed, place, rank, under, rare, met_so_far)
             lanes &= lane_bits(met_so_far[1] >> 4 == 0)
             segment += _SEGMENTS_A_RUN
         while segments[segment, slot] != END and (lanes or not long):
             place, segment = at + segments[segment, slot], segment + 1
-            met_so_far = _add_segment(packed, place, rank, under, rare, met_so_far)
+            met_so_far = add_segment(packed, place, rank, under, rare, met_so_far)
         second, further, tallest = met_so_far
         beside, met = _beside(scene, batch, n, last)
         cells = cells_with(scene.rules, -add_saturating(second, (further >> 2) + beside))

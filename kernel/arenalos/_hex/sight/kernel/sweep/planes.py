@@ -31,8 +31,8 @@ HIGHEST_EYE = 125  # the datum is chosen so that the highest eye has this level
 #   COLUMN     each hex's column, which wraps round. It is the only plane that holds no top
 #   GROUND     the ground and its building, for cover and dead zones
 #   FLOORS, INDUSTRY, FIELDS
-#   STRUCTURE  smoke aloft. Under the sloping tests, floors too
-#   RARE       the highest of industry, fields and STRUCTURE: most lines pass none of them
+#   STRUCTURE  smoke aloft. Under the sloping tests floors too, and the smoke is one level higher
+#   RARE       the highest of industry, fields and structure: most lines pass none of them
 #   BLOCKS     whatever blocks a line by itself
 #   POINTS     the first of two or more planes of points
 COLUMN, GROUND, FLOORS, INDUSTRY, FIELDS, STRUCTURE, RARE, BLOCKS, POINTS = range(9)
@@ -165,9 +165,11 @@ def _fill_hex(
     structure = _smoke_top(voxels, address, aloft)
     if hexes[address, arrays.TALLEST] == arrays.ENDLESS:
         floors = _floors_top(voxels, window, address)
-        structure = structure if rules.test == arrays.ADJACENT else max(structure, floors)
         _set(terrain, FLOORS, at, floors)
         _set(terrain, STRUCTURE, at, structure)
+        if rules.test != arrays.ADJACENT:
+            _set(terrain, STRUCTURE, at, max(structure + aloft, floors))
+            structure = max(structure, floors)
         _set(terrain, RARE, at, structure)
     if not window.under_water:
         _set(terrain, BLOCKS, at, max(ground, hexes[address, arrays.SCREEN]))

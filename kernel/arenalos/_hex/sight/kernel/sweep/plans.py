@@ -8,7 +8,7 @@ rows, those of several counts of columns are planned at once, so as to fill a ve
 from typing import NamedTuple
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Ints, Levels, Settings
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Levels, Settings
 from arenalos._hex.sight.kernel.line import draw_line, entry, ranges, step_toward
 from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes, Tops, lowest
 from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
@@ -55,6 +55,7 @@ class LinePlans(NamedTuple):
     codes: Levels  # [n, lane]: room for the codes of those segments' shapes
     slopes: Ints  # [slot, hex, column]
     line: Ints  # room to draw one
+    rises: Bytes  # room for those of one: see `slope.py`
 
 
 class _Move(NamedTuple):

@@ -202,7 +202,7 @@ def prepare(
     fill_terrain(voxels, rules, TerrainPlanes(window, *terrain))
 
     ranks = np.zeros(max(window.highest_eye - lowest_eye, 0) + 2, np.int32)
-    packs = rank_levels(window, sides, ranks) and can_pack(
+    packs = rank_levels(rules, window, sides, ranks) and can_pack(
         rules, TerrainPlanes(window, *terrain), ranks
     )
     count, tops = measure_segments(rules, TerrainPlanes(window, *terrain), shapes[0], packs)

@@ -48,7 +48,8 @@ _MOST_BYTES = 32 << 20
 class SegmentPlanes(NamedTuple):
     """The planes of every shape of up to `length` hexes.
 
-    They are in `packed` or in `tops`, and the other is empty. Under the sloping tests both are.
+    They are in `packed` or in `tops`, and the other is empty. The sloping tests use only single
+    hexes, and only if they are packed.
     """
 
     length: int
@@ -68,9 +69,11 @@ def rank_of(ranks: Ints, level: int) -> int:
 
 
 @noinline
-def rank_levels(window: Window, sides: tuple[Ints, Ints], ranks: Ints) -> bool:
+def rank_levels(rules: Settings, window: Window, sides: tuple[Ints, Ints], ranks: Ints) -> bool:
     """Fill `ranks`, which starts as zeros. Returns whether they are few enough to pack."""
     count = 0
+    for n in range(0 if rules.test == arrays.ADJACENT else len(ranks) - 1):
+        ranks[n] = 1  # a sloping line passes the levels between the eyes too
     for units in sides:
         for n in range(len(units)):
             under_highest = window.highest_eye - units[n, arrays.EYE]
@@ -91,7 +94,8 @@ def can_pack(rules: Settings, terrain: TerrainPlanes, ranks: Ints) -> bool:
             above = rank_of(ranks, tops[POINTS, at]) - rank_of(ranks, tops[BLOCKS, at])
             if above > 2 * ONE_RANK:
                 return False
-    return most_points(rules) <= _PACKED_POINTS
+    is_narrow = rules.test == arrays.ADJACENT or tops.itemsize == 1  # slopes are packed in bytes
+    return is_narrow and most_points(rules) <= _PACKED_POINTS
 
 
 @inline
@@ -113,7 +117,7 @@ def measure_segments(
             and n * planes * terrain.window.size < _MOST_BYTES
         ):
             count = n + 1
-    return count * (rules.test == arrays.ADJACENT), planes
+    return count if rules.test == arrays.ADJACENT else int(packs), planes
 
 
 @inline

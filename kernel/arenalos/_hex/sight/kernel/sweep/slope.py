@@ -1,10 +1,10 @@
 """The diagram and the geometric ray for a batch. Counts are negated, as in `lane_rules.py`."""
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints
 from arenalos._hex.sight.kernel.lane_rules import Eyes, eyes_of, hindrance_lanes
-from arenalos._hex.sight.kernel.sweep.layers import EYE, OWN_GROUND
-from arenalos._hex.sight.kernel.sweep.level import cells_with, keep_cells
+from arenalos._hex.sight.kernel.sweep.layers import EYE, OWN_GROUND, RANK
+from arenalos._hex.sight.kernel.sweep.level import add_segment, cells_with, keep_cells
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     POINTS,
@@ -15,21 +15,29 @@ from arenalos._hex.sight.kernel.sweep.planes import (
 )
 from arenalos._hex.sight.kernel.sweep.plans import FALLING, LAST, RISING, STEP
 from arenalos._hex.sight.kernel.sweep.scene import AT, OffsetBatch, SweepScene, both, present
+from arenalos._hex.sight.kernel.sweep.segments import ONE_RANK
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
+    WIDTH,
     Lanes,
     add_saturating,
     lane_bits,
     like,
+    load,
     maximum,
     narrow,
     scale,
     splat,
+    store,
     where,
 )
 from arenalos._jit.rounding import half_up
+from arenalos._jit.shuffle import lane_numbers, pick_bytes
+from arenalos._jit.transpose import HALF_WIDTH
+from arenalos._jit.unsigned import subtract_unsigned
 
-_RUN = 12  # hexes, after which it pays to ask whether any line is left
+# The hexes after which it pays to ask whether any line is left, if they are packed and if not.
+_PACKED_RUN, _RUN = 48, 12
 
 
 @inline
@@ -71,10 +79,41 @@ def _run(
 
 
 @inline
-def _follow(scene: SweepScene, test: int, batch: OffsetBatch) -> int:
-    """`follow_slope` under one `test`."""
-    terrain, slot, meets = scene.terrain, batch.line.slot, 0
+def _plan_rises(test: int, slopes: Ints, last: int, rises: Bytes) -> None:
+    """For each hex of a line, tabulate how many ranks its voxel is over the lower eye.
+
+    A hex has 16 items for rising lines, by the difference of their eyes, and 16 for falling ones.
+    """
+    nothing, climbs = splat(0), lane_numbers() & HALF_WIDTH - 1
+    eyes = Eyes(nothing, nothing, nothing, climbs, lane_numbers() > HALF_WIDTH - 1)
+    for step in range(1, last):
+        store(rises, step * WIDTH, _voxel(test, slopes, eyes, step) * ONE_RANK)
+
+
+@inline
+def _run_packed(
+    scene: SweepScene, slopes: Ints, at: int, eyes: Eyes, low: Lanes, step: int, end: int
+) -> tuple[Lanes, Lanes, Lanes]:
+    """`_run` through packed hexes, for lines whose lower eyes have the rank `low`."""
+    packed, rare = scene.segments.packed, splat(0)
+    climbs, sums = narrow(eyes.high - eyes.low | eyes.falling & HALF_WIDTH), (rare, rare, rare)
+    while step != end:
+        place, rank = (
+            at + slopes[step, STEP],
+            low + pick_bytes(scene.plans.rises, step * WIDTH, climbs),
+        )
+        sums = add_segment(packed, place, rank, subtract_unsigned(rank, ONE_RANK), False, sums)
+        rare, step = rare | subtract_unsigned(load(packed, place), rank), step + 1
+    return splat(-1), -add_saturating(sums[0], sums[1] >> 2), rare == 0
+
+
+@inline
+def _follow(scene: SweepScene, batch: OffsetBatch, is_packed: bool) -> int:
+    """`follow_slope`, through hexes that are packed or are not."""
+    terrain, test, slot, meets = scene.terrain, scene.rules.test, batch.line.slot, 0
     slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
+    if is_packed:
+        _plan_rises(test, slopes, last, scene.plans.rises)
     for n in range(batch.total):
         at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, EYE, n))
         ends = maximum(top(terrain, STRUCTURE, at), top(terrain, STRUCTURE, at + batch.line.step))
@@ -83,17 +122,22 @@ def _follow(scene: SweepScene, test: int, batch: OffsetBatch) -> int:
             near, far = both(scene, batch, OWN_GROUND, n)
             voxel = _ray_voxel(eyes, slopes[last, RISING], slopes[1, FALLING])
             live &= ~narrow(where(eyes.falling, near, far) > voxel)
-        while step < last and lane_bits(live):
-            end = min(step + _RUN, last)
-            clear, found, plain = _run(terrain, test, slopes, at, eyes, step, end)
-            points, met, plane = add_saturating(points, found), met | ~plain, POINTS + 2
-            while plane < len(terrain.tops):
+        while step < last:
+            end, plane = min(step + (_PACKED_RUN if is_packed else _RUN), last), POINTS + 2
+            if is_packed:
+                near, far = both(scene, batch, RANK, n)
+                low = narrow(where(eyes.falling, far, near))
+                clear, found, plain = _run_packed(scene, slopes, at, eyes, low, step, end)
+            else:
+                clear, found, plain = _run(terrain, test, slopes, at, eyes, step, end)
+            points, met = add_saturating(points, found), met | ~plain
+            while plane < len(terrain.tops) and not is_packed:
                 found = count_sloping(terrain, test, slopes, plane, at, eyes, (step, end))
                 points, plane = add_saturating(points, found), plane + 1
-            live, step = (
-                live & clear & hindrance_lanes(scene.rules, points, splat(0), splat(0))[1],
-                end,
-            )
+            live &= clear & hindrance_lanes(scene.rules, points, splat(0), splat(0))[1]
+            step = end
+            if step == last or not lane_bits(live):
+                break
         meets |= keep_cells(batch, n, cells_with(scene.rules, points) & live, met)
     return meets
 
@@ -101,11 +145,9 @@ def _follow(scene: SweepScene, test: int, batch: OffsetBatch) -> int:
 @noinline
 def follow_slope(scene: SweepScene, batch: OffsetBatch) -> int:
     """Set a batch's cells under a sloping test. Returns 0 unless some line meets anything RARE."""
-    if (
-        scene.rules.test == arrays.DIAGRAM
-    ):  # as a constant, so that each test gets a loop of its own
-        return _follow(scene, arrays.DIAGRAM, batch)
-    return _follow(scene, arrays.GEOMETRIC, batch)
+    if scene.segments.packed.size:  # as a constant, so that each gets a loop of its own
+        return _follow(scene, batch, True)
+    return _follow(scene, batch, False)
 
 
 @inline

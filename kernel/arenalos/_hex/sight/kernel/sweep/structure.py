@@ -2,6 +2,9 @@
 
 Under the standard test the best route rises to the higher eye in the hex next to the lower unit.
 So past that hex a floor is never in its way, and smoke only if it reaches the higher eye.
+
+A sloping line starts half a level over the floor of the lower eye's voxel, and never descends. So
+between the hexes next to the units, it can meet a floor only if that is over this voxel.
 """
 
 from arenalos._hex.sight.kernel import arrays
@@ -38,7 +41,7 @@ def leave_structure(scene: SweepScene, batch: OffsetBatch) -> int:
             continue
         at, eyes = batch.vectors[n, AT], both(scene, batch, EYE, n)
         lanes &= lane_bits(with_sight(scene, batch, n))
-        low, high = minimum(*eyes), maximum(*eyes) if level else minimum(*eyes)
+        low, high = minimum(*eyes), maximum(*eyes) if level else minimum(*eyes) + 1
         floors = maximum(
             top(terrain, FLOORS, at + steps[1, slot]),
             top(terrain, FLOORS, at + steps[last - 1, slot]),
