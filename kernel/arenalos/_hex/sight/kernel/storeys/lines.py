@@ -109,9 +109,11 @@ def draw_lines(batch: LineBatch, address: int, pitch: int, walks: bool) -> int:
     store(batch.has, 0, -1)
     store(batch.left, 0, left)
     while lane_bits(left > 0):
-        going, not_short = left > 0, cross + short_cross > width
-        short, middle = going & ((cross + middle_cross > width) | ~not_short), going & not_short
-        cross += (short_cross & short) + (middle_cross & middle)
+        # Each step waits for the last one's product, so that goes on even in a finished lane.
+        by_short, by_middle = cross + short_cross, cross + middle_cross
+        middle, is_ahead, going = by_short > width, by_middle > width, left > 0
+        cross = where(middle, where(is_ahead, by_middle + short_cross, by_middle), by_short)
+        short, middle = going & (is_ahead | ~middle), going & middle
         here += to_32_bits((short_step & short) + (middle_step & middle))
         left, last, n = left + short + middle, last - going, n + 1
         store(batch.entries, n * WIDTH, here)

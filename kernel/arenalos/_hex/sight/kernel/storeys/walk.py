@@ -45,6 +45,7 @@ from arenalos._jit.lanes import (
 )
 
 FEW = 3  # routes with 0, 1 and 2 points can all be kept in registers
+_Few = tuple[Lanes, Lanes, Lanes]
 
 
 class Walker(NamedTuple):
@@ -86,15 +87,55 @@ def _reached_start(reached: Bytes, kept: int, chunk: int) -> int:
 
 
 @inline
+def _rise_across(
+    carries: Bytes, place: int, carried: Lanes, reach: Lanes, open_: Lanes, seeds: Lanes
+) -> Lanes:
+    """`_rise` in one of several chunks. A rise out of it waits at a `place` of `carries`.
+
+    `carried` is 1 if there was a chunk before, whose rises are there now, and else 0.
+    """
+    risen = _rise((reach & seeds) | (load(carries, place) & carried), open_, open_)
+    store(carries, place, where(risen & open_, 1, splat(0)))
+    return reach | risen
+
+
+@inline
+def _rise_few(
+    carries: Bytes, leg: int, carried: Lanes | None, routes: _Few, open_: Lanes, seeds: Lanes
+) -> _Few:
+    """Let the routes of `_walk_few` rise. `carried` is None if the walk has only one chunk."""
+    if carried is None:
+        seeds &= open_
+        return (
+            _rise(routes[0], open_, seeds),
+            _rise(routes[1], open_, seeds),
+            _rise(routes[2], open_, seeds),
+        )
+    place = leg * FEW * WIDTH
+    return (
+        _rise_across(carries, place, carried, routes[0], open_, seeds),
+        _rise_across(carries, place + WIDTH, carried, routes[1], open_, seeds),
+        _rise_across(carries, place + 2 * WIDTH, carried, routes[2], open_, seeds),
+    )
+
+
+@inline
 def _walk_few(
-    batch: LineBatch, shape: BatchSpan, walker: Walker, points: bool, eye: Lanes, seeds: Lanes
+    batch: LineBatch,
+    shape: BatchSpan,
+    walker: Walker,
+    chunk: int,
+    points: bool,
+    carried: Lanes | None,
+    eye: Lanes,
+    seeds: Lanes,
 ) -> None:
-    """The usual walk: within one chunk, for routes of up to two points.
+    """One chunk of the usual walk, for routes of up to two points.
 
     `none`, `one` and `two` are the bands reached with at most so many. If `points` is false, no
     line meets any, and only `none` is kept.
     """
-    chunk, back = shape.first_chunk, walker.back
+    back, carries = walker.back, batch.carries
     slots, none, one, two = slot_start(batch.hexes, walker.solid, chunk), eye, eye, eye
     n, end = (shape.longest, -1) if back else (0, shape.longest + 1)
     while n != end:
@@ -108,16 +149,14 @@ def _walk_few(
             one = (one & ~light) | (none & ~heavy)
         none &= ~light
         open_ = hex_plane(batch.hexes, start, 2 * back)
-        none, one = _rise(none, open_, open_ & seeds), _rise(one, open_, open_ & seeds)
-        two = _rise(two, open_, open_ & seeds)
+        none, one, two = _rise_few(carries, 2 * n, carried, (none, one, two), open_, seeds)
         if _rises_twice(batch.flags, n):
             clear, open_ = (
                 ~_walls(batch.slots, slots, 2 * n + 1),
                 hex_plane(batch.hexes, start, 2 * back + 1),
             )
-            none = _rise(none & clear, open_, open_ & seeds)
-            one = _rise(one & clear, open_, open_ & seeds)
-            two = _rise(two & clear, open_, open_ & seeds)
+            routes = none & clear, one & clear, two & clear
+            none, one, two = _rise_few(carries, 2 * n + 1, carried, routes, open_, seeds)
         n += 1 - 2 * back
     clear = ~_walls(batch.slots, slots, 0 if back else 2 * end)
     for count, reach in enumerate((none, one, two) if points else (none, none, none)):
@@ -135,16 +174,16 @@ def _walk_chunk(
     shape: BatchSpan,
     walker: Walker,
     chunk: int,
+    carried: Lanes,
     eye: Lanes,
     seeds: Lanes,
 ) -> None:
-    """One chunk of a walk with any count of points. A rise out of it is carried to the next."""
+    """One chunk of a walk with any count of points."""
     back, counts, reached = walker.back, walker.counts, batch.reached
     slots, own = (
         slot_start(batch.hexes, walker.solid, chunk),
         _reached_start(batch.reached, walker.kept, chunk),
     )
-    carried = splat(chunk > shape.first_chunk)
     for count in range(counts):
         store(reached, own + count * WIDTH, eye)
     for step in range(shape.longest + 1):
@@ -162,10 +201,8 @@ def _walk_chunk(
                         reach |= fewer & ~hex_plane(batch.hexes, start, POINTS + added + 1)
                         added += 1
                 place = ((2 * n + leg) * reached.shape[2] + count) * WIDTH
-                reach, entering = reach & clear, load(batch.carries, place) & carried
-                risen = _rise((reach & seeds) | entering, open_, open_)
-                store(batch.carries, place, where(risen & open_, 1, splat(0)))
-                store(reached, own + count * WIDTH, reach | risen)
+                reach = _rise_across(batch.carries, place, carried, reach & clear, open_, seeds)
+                store(reached, own + count * WIDTH, reach)
                 count -= 1
     clear = ~_walls(batch.slots, slots, 0 if back else 2 * shape.longest + 2)
     for count in range(counts):
@@ -185,12 +222,15 @@ def walk(
     for chunk in range(shape.first_chunk, shape.end_chunk):
         eye = mark(batch.marks, walker.back, layer, BITS + chunk)
         seeds = eye if rules.one_cut else splat(-1)  # one cut: only a line that has not risen may
-        if shape.end_chunk - shape.first_chunk > 1 or walker.counts > FEW:
-            _walk_chunk(bands, batch, shape, walker, chunk, eye, seeds)
+        carried = splat(chunk > shape.first_chunk)
+        if walker.counts > FEW:
+            _walk_chunk(bands, batch, shape, walker, chunk, carried, eye, seeds)
+        elif shape.end_chunk - shape.first_chunk > 1:
+            _walk_few(batch, shape, walker, chunk, True, carried, eye, seeds)
         elif lane_bits(~((load(batch.hindering, chunk * WIDTH) & -eye) == 0)):  # at or over the eye
-            _walk_few(batch, shape, walker, True, eye, seeds)
+            _walk_few(batch, shape, walker, chunk, True, None, eye, seeds)
         else:
-            _walk_few(batch, shape, walker, False, eye, seeds)
+            _walk_few(batch, shape, walker, chunk, False, None, eye, seeds)
 
 
 @inline
