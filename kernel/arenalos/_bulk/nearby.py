@@ -13,7 +13,7 @@ from arenalos._api.nearby import Neighbours
 from arenalos._api.ranges import cells_within, ruler_of
 from arenalos._base import pages
 from arenalos._base.threads import Progress, run_blocks
-from arenalos._bulk.kernel.entries import SPARE, Bytes, Counts, move_rows, pack_entries
+from arenalos._bulk.kernel.entries import Bytes, Counts, move_rows, pack_entries
 from arenalos._core.blocks import split_rows
 from arenalos._core.matrix.encodings import Form, Sparse, starts_of
 from arenalos._core.positions import Indices
@@ -74,5 +74,5 @@ class _Search:
         cells = cells_within(self.query, self.ruler, rows, self.columns[near], self.max_range)
         cells.flags.writeable = False  # Numba would compile again for either kind
         size, width = self.entry.itemsize, self.entry["column"].itemsize
-        records = np.empty(np.count_nonzero(cells) * size + SPARE, np.uint8)
-        return records, pack_entries(cells, near.astype("<u4").view(np.uint8), width, size, records)
+        records, counts = pack_entries(cells, near, width, size)
+        return records, counts * size

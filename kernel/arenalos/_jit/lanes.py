@@ -310,6 +310,12 @@ def lane_bits(typer: Any, mask: Any) -> Any:
 
 
 @_intrinsic
+def count_bits(typer: Any, bits: Any) -> Any:
+    """How many bits of a number are set."""
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+
+
+@_intrinsic
 def lane_mask(typer: Any, bits: Any) -> Any:
     """The reverse of `lane_bits`, in byte lanes."""
 
@@ -438,3 +444,15 @@ def copy_bytes(typer: Any, source: Any, start: Any, target: Any, place: Any, cou
         builder.store(moved, _pointer(context, builder, target, values[2:4], vector), align=1)
 
     return types.none(source, types.int64, target, types.int64, count), lower
+
+
+@_intrinsic
+def store_long(typer: Any, array: Any, place: Any, value: Any) -> Any:
+    """Write the eight bytes of a number, lowest first, at any place in an array of bytes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = _vector(8, 8)
+        pointer = _pointer(context, builder, array, values[:2], vector)
+        builder.store(builder.bitcast(values[2], vector), pointer, align=1)
+
+    return types.none(array, types.int64, types.int64), lower

@@ -58,7 +58,7 @@ def _write_sparse(
         counts.append(np.diff(block.starts))
         return checksums.add(block.data)
 
-    archive.stream_uncounted("cells", entry, map(entries, blocks))
+    archive.stream("cells", entry, None, map(entries, blocks))
     archive.put("starts", starts_of(np.concatenate(counts)).astype("<i8"))
 
 

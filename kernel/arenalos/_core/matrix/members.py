@@ -31,34 +31,34 @@ class AlignedWriter(zipfile.ZipFile):
         self.stream(name, array.dtype, array.shape, [array])
 
     def stream(
-        self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...], pieces: Iterable[Any]
+        self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...] | None, pieces: Iterable[Any]
     ) -> None:
-        """Add an array whose bytes arrive in pieces."""
-        member = zipfile.ZipInfo(f"{name}.npy")
+        """Add an array whose bytes arrive in pieces. With no `shape` it is flat, of any length.
+
+        The member is begun as an empty one, its bytes go straight to the file, and its headers are
+        put right afterwards: NumPy leaves room in its own for any length. Writing through zipfile
+        would need that length first, and its CRC takes seven times as long as ISA-L's.
+        """
+        member, header = (
+            zipfile.ZipInfo(f"{name}.npy"),
+            _header(dtype, (0,) if shape is None else shape),
+        )
         before = LOCAL_HEADER.size + len(member.filename) + _PADDING.size + _ZIP64_EXTRA
         padding = -(self.start_dir + before) % _ALIGNMENT
         member.extra = _PADDING.pack(_PADDING_ID, 2 + padding, _ALIGNMENT) + bytes(padding)
-        with self.open(member, "w", force_zip64=True) as file:
-            file.write(_header(dtype, shape))
-            for piece in pieces:
-                file.write(flat_bytes(piece))
-                del piece  # before the next is made
-
-    def stream_uncounted(self, name: str, dtype: np.dtype[Any], pieces: Iterable[Any]) -> None:
-        """Add a flat array whose length is not known until its last piece has come.
-
-        The length stands before the data, so it is put right afterwards: NumPy leaves room in a
-        header for that. A CRC is linear, so the member's is put right without reading it back.
-        """
-        self.stream(name, dtype, (0,), pieces)
-        member, old = self.getinfo(f"{name}.npy"), _header(dtype, (0,))
-        size = member.file_size - len(old)
-        new = _header(dtype, (size // dtype.itemsize,))
-        member.CRC ^= isal_zlib.crc32_combine(zlib.crc32(old) ^ zlib.crc32(new), 0, size)
-        assert self.fp is not None and len(new) == len(old)
+        self.open(member, "w", force_zip64=True).close()
+        assert self.fp is not None
+        start, size, crc = self.start_dir, 0, 0
+        self.fp.seek(start + len(header))
+        for piece in map(flat_bytes, pieces):
+            size, crc = size + self.fp.write(piece), isal_zlib.crc32(piece, crc)
+            del piece  # before the next is made
+        header = _header(dtype, (size // dtype.itemsize,) if shape is None else shape)
+        member.CRC = isal_zlib.crc32_combine(zlib.crc32(header), crc, size)
+        member.file_size = member.compress_size = len(header) + size
         self.fp.seek(member.header_offset)
-        self.fp.write(member.FileHeader(zip64=True) + new)
-        self.fp.seek(self.start_dir)
+        self.fp.write(member.FileHeader(zip64=True) + header)
+        self.start_dir = self.fp.seek(start + member.file_size)
 
 
 class DeflatingWriter(zipfile.ZipFile):
