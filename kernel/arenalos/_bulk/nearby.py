@@ -30,6 +30,7 @@ def trace_nearby(
     """A range-limited matrix in blocks of rows. At most twice `size` bytes are held at once."""
     search = _Search(query, form, columns, size)
     most = search.neighbours.most()
+    pages.reuse()
     row_bytes = _BYTES_PER_ROW + 2 * most * form.entry_type(len(columns)).itemsize
     for band, part in split_rows(query, len(rows), size // row_bytes):
         yield search.band(rows[band], part.progress)

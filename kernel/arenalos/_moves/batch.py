@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._api.games import game_of
-from arenalos._base import memory
+from arenalos._base import memory, pages
 from arenalos._base.checks import plain
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._base.threads import run_blocks
@@ -294,6 +294,7 @@ def _each_survey(
         results[n] = use(jobs[n]())
 
     threads = query.threads if len(turns.at) >= _STATES_FOR_THREADS * len(runs) else 1
+    pages.reuse()
     run_blocks(work, range(len(jobs)), threads)
     return [results[n] for n in range(len(jobs))]
 
