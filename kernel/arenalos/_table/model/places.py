@@ -134,7 +134,7 @@ def surfaces(size: tuple[float, float], pieces: Sequence[Piece]) -> Iterator[tup
     tops += [floor for piece in pieces for floor in piece.floors]
     found: dict[float, list[Any]] = {}
     for top in tops:
-        found.setdefault(round(top.height, 6), []).append(shapely.Polygon(top.outline))
+        found.setdefault(round(top.height, 6), []).append(shapes.polygon_of(top.outline))
     for height, areas in found.items():
         yield height, shapely.union_all(areas)
 
@@ -168,7 +168,7 @@ class Areas:
     """
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
-        self.shapes = np.array([shapely.Polygon(piece.outline) for piece in pieces], object)
+        self.shapes = np.array([shapes.polygon_of(piece.outline) for piece in pieces], object)
         self.kinds = np.array([piece.kind for piece in pieces], np.str_)
         self.categories = np.array([_densest(piece) for piece in pieces], "U7")
         self.heights = np.array([piece.height for piece in pieces], np.float64)

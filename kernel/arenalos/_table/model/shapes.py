@@ -92,6 +92,11 @@ def polygons(shape: Any) -> list[Any]:
     return [part for part in parts if isinstance(part, shapely.Polygon) and part.area > 1e-7]
 
 
+def polygon_of(corners: Points) -> Any:
+    """The Shapely polygon with these corners. `shapely.Polygon` takes three times as long."""
+    return shapely.polygons(np.array(corners))
+
+
 def convex_parts(shape: Any) -> list[Any]:
     """Convex polygons that together make `shape`: its triangles, merged while they stay convex."""
     parts = []
@@ -111,14 +116,14 @@ def _merged(triangles: Any) -> list[Any]:
     """
     after: dict[tuple[Point, Point], Point] = {}  # for each edge, the next corner of its part
     corners = shapely.get_coordinates(shapely.orient_polygons(triangles)).reshape(-1, 4, 2)
-    for triangle in corners[:, :3].tolist():
-        a, b, c = map(tuple, triangle)
-        after.update({(a, b): c, (b, c): a, (c, a): b})
+    for (ax, ay), (bx, by), (cx, cy) in corners[:, :3].tolist():
+        a, b, c = (ax, ay), (bx, by), (cx, cy)
+        after[a, b], after[b, c], after[c, a] = c, a, b
     before = {(b, c): a for (a, b), c in after.items()}
     diagonals = [(a, b) for a, b in after if a < b and (b, a) in after]
     for a, b in sorted(diagonals, key=lambda edge: -math.dist(*edge)):
         joints = (before[a, b], a, after[b, a]), (before[b, a], b, after[a, b])
-        if all(_cross(*joint) >= -1e-12 for joint in joints):
+        if _cross(*joints[0]) >= -1e-12 and _cross(*joints[1]) >= -1e-12:
             for first, corner, last in joints:
                 after[first, corner], before[corner, last] = last, first
             del after[a, b], after[b, a]

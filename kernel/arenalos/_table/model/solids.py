@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._table.model.pieces import Piece, Wall, Window, openings_of
-from arenalos._table.model.shapes import convex_parts, polygons
+from arenalos._table.model.shapes import convex_parts, polygon_of, polygons
 
 SKY = 4000.0
 """The top of a forest: above any model on any piece."""
@@ -115,20 +115,20 @@ def _holes(windows: Sequence[Window], wall: Wall) -> Any:
 
 def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
     """The part, category, shape, bottom and top of each slab of a piece."""
-    footprint, own = shapely.Polygon(piece.outline), piece.category or "dense"
+    own = piece.category or "dense"
     if piece.kind == "forest":
-        yield "forest", own, footprint, 0.0, SKY
+        yield "forest", own, polygon_of(piece.outline), 0.0, SKY
     elif piece.kind == "container":
-        yield "container", own, footprint, 0.0, piece.height
+        yield "container", own, polygon_of(piece.outline), 0.0, piece.height
     elif piece.kind == "walkway":
         bottom = max(piece.height - piece.thickness, 0.0)
-        yield "deck", own, footprint, bottom, piece.height
+        yield "deck", own, polygon_of(piece.outline), bottom, piece.height
     for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
         category, top = wall.category or own, wall.height or piece.height
         yield from (("wall", category, *slab) for slab in _wall_slabs(wall, windows, top))
     for floor in piece.floors:
         bottom = max(floor.height - floor.thickness, 0.0)
-        yield "floor", own, shapely.Polygon(floor.outline), bottom, floor.height
+        yield "floor", own, polygon_of(floor.outline), bottom, floor.height
 
 
 def _stretches(wall: Wall, windows: Sequence[Window]) -> Iterator[tuple[Any, list[Window]]]:

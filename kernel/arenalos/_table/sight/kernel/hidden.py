@@ -42,7 +42,6 @@ SMALLEST, SMALLEST_SHARE = 0.005, 0.02
 """A patch no larger than this is judged by one point: for any hidden part, and for a share."""
 _COARSEST = 0.32  # the same in the first pass, so that a large hidden part is found early
 _OVERHUNG = 1 << 8  # added to a NEED: a line may pass under a prism, so a lower eye may see more
-_PATIENCE = 8  # after so many searches, scattered eyes are tried before each
 _POINT = 1e-6  # the radius of the body that stands for a point
 
 
@@ -160,9 +159,9 @@ def _survey(
         if in_view(scene, prisms, corners, a, eyes, KEPT, box):
             continue
         turn += 1
-        if turn > _PATIENCE and not by_share:
-            # The search stops at the first line, which may pass through a chink beside a wide
-            # opening. Many patches are the sign of that, and then luck does better.
+        if not by_share:
+            # A search costs several times as much as trying scattered eyes. And it stops at the
+            # first line, which may pass through a chink beside a wide opening.
             place_eyes(corners, a, b, turn, overhung, eyes)
             lucky = in_view(scene, prisms, corners, a, eyes, TRIAL, box)
             if lucky:

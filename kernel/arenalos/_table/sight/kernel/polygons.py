@@ -85,6 +85,17 @@ def _foremost(polygon: Any, east: float, north: float) -> tuple[int, float]:
     return best, most
 
 
+@inline
+def _edges_past(polygon: Any, east: float, north: float, level: float) -> tuple[int, int]:
+    """The first and the end of the edges that reach some way in a direction. One of them must."""
+    first, last = 0, len(polygon) - 1
+    while first < last and _along(polygon, first, east, north) < level:
+        first += 1
+    while last > first and _along(polygon, last, east, north) < level:
+        last -= 1
+    return max(first - 1, 0), min(last + 1, len(polygon) - 1)
+
+
 @helper
 def between_edges(a: Any, x: float, y: float, b: Any) -> tuple[float, bool]:
     """The distance from the edge of `a`, moved by (x, y), to that of `b`.
@@ -100,10 +111,12 @@ def between_edges(a: Any, x: float, y: float, b: Any) -> tuple[float, bool]:
     least = (a[one, X] + x - b[other, X]) ** 2 + (a[one, Y] + y - b[other, Y]) ** 2
     clear = -front_b - front_a - (x * east + y * north)
     depth = np.sqrt(least) - clear + 1e-9
-    for i in range(len(a) - 1):
+    first, end = _edges_past(a, east, north, front_a - depth)
+    start, stop = _edges_past(b, -east, -north, front_b - depth)
+    for i in range(first, end):
         if max(_along(a, i, east, north), _along(a, i + 1, east, north)) < front_a - depth:
             continue
-        for j in range(len(b) - 1):
+        for j in range(start, stop):
             if min(_along(b, j, east, north), _along(b, j + 1, east, north)) > depth - front_b:
                 continue
             start_a, side_a = _from_edge(b, j, a[i, X] + x, a[i, Y] + y)
