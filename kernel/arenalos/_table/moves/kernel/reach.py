@@ -19,7 +19,7 @@ from arenalos._table.moves.kernel.models import in_the_way
 from arenalos._table.moves.kernel.walk import EAST, NORTH, SOUTH, WEST, Z, walk
 from arenalos._table.sight.kernel.arrays import X, Y
 from arenalos._table.sight.kernel.placing import fits, supported
-from arenalos._table.sight.kernel.polygons import distance
+from arenalos._table.sight.kernel.polygons import TWO_MODELS, distance
 from arenalos._table.sight.kernel.records import NO_MODEL
 
 # What is wrong with a state.
@@ -55,7 +55,9 @@ def _overlaps(outlines: Any, a: Any, here: Any, b: Any, there: Any, margin: Any)
     mine = outlines[a.first + a.corners : a.first + 2 * a.corners]
     theirs = outlines[b.first + b.corners : b.first + 2 * b.corners]
     radii = max(a.base_radius - SKIN, 0.0) + max(b.base_radius - SKIN, 0.0)
-    return bool(distance(mine, here[X] - there[X], here[Y] - there[Y], theirs) <= radii + across)
+    return bool(
+        distance(mine, here[X] - there[X], here[Y] - there[Y], theirs, TWO_MODELS) <= radii + across
+    )
 
 
 @helper

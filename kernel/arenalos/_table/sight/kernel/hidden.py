@@ -2,9 +2,9 @@
 
 The model's upright surface is cut into *patches*: an arc of its outline, between two heights. A
 patch is in view if the whole cone to it from one *eye*, a point of the other body, is free. If no
-eye at hand will do, `search` looks for a line to one point of the patch. If there is none, that
-point is hidden. If there is one, its start is a new eye, and if that does not see all the patch,
-the patch is halved.
+eye at hand sees even the middle of the patch, `search` looks for a line to that point. If there is
+none, the point is hidden. If there is one, its start is a new eye. A patch that is seen only in
+part is halved.
 
 An arc is given by its ends in the model's own axes, in which an ellipse is the unit circle.
 """
@@ -42,6 +42,7 @@ SMALLEST, SMALLEST_SHARE = 0.005, 0.02
 """A patch no larger than this is judged by one point: for any hidden part, and for a share."""
 _COARSEST = 0.32  # the same in the first pass, so that a large hidden part is found early
 _OVERHUNG = 1 << 8  # added to a NEED: a line may pass under a prism, so a lower eye may see more
+_PATIENCE = 8  # after so many searches, scattered eyes are tried before each
 _POINT = 1e-6  # the radius of the body that stands for a point
 
 
@@ -158,27 +159,31 @@ def _survey(
         total += area
         if in_view(scene, prisms, corners, a, eyes, KEPT, box):
             continue
-        turn += 1
-        if not by_share:
-            # A search costs several times as much as trying scattered eyes. And it stops at the
-            # first line, which may pass through a chink beside a wide opening.
-            place_eyes(corners, a, b, turn, overhung, eyes)
-            lucky = in_view(scene, prisms, corners, a, eyes, TRIAL, box)
-            if lucky:
-                found = eyes[TRIAL, :, lowest_bit(lucky)]
-                keep_eye(eyes, turn, found[X], found[Y], found[Z])
-                continue
         mark, z = on_body(b, spot[X], spot[Y]), (low + high) / 2 if by_share else low
-        seen, eye, _ = line_from(scene, prisms, bodies, viewer, _upright(mark, z, z), work)
-        by_height = high - low > length
-        if seen:
-            newest = keep_eye(eyes, turn, eye[X] - a.x, eye[Y] - a.y, eye[Z] if overhung else a.top)
-            if in_view(scene, prisms, corners, a, eyes, KEPT, box):
-                continue
-            if min(length, high - low) > smallest:  # halve it the way in which the eye fails
+        point, by_height = _upright(mark, z, z), high - low > length
+        seeing = in_view(scene, prisms, corners, a, eyes, KEPT, point)
+        if not seeing:
+            turn += 1
+            if turn > _PATIENCE and not by_share:
+                # The search stops at the first line, which may pass through a chink beside a wide
+                # opening. Many patches are the sign of that, and then luck does better.
+                place_eyes(corners, a, b, turn, overhung, eyes)
+                lucky = in_view(scene, prisms, corners, a, eyes, TRIAL, box)
+                if lucky:
+                    found = eyes[TRIAL, :, lowest_bit(lucky)]
+                    keep_eye(eyes, turn, found[X], found[Y], found[Z])
+                    continue
+            is_free, eye, _ = line_from(scene, prisms, bodies, viewer, point, work)
+            if is_free:
+                height = eye[Z] if overhung else a.top
+                seeing = keep_eye(eyes, turn, eye[X] - a.x, eye[Y] - a.y, height)
+                if in_view(scene, prisms, corners, a, eyes, KEPT, box):
+                    continue
+        if seeing:
+            if min(length, high - low) > smallest:  # halve it the way in which those eyes fail
                 post, band = _upright(mark, low, high), _boxed(arc, z, z)
-                by_height = not newest & in_view(scene, prisms, corners, a, eyes, KEPT, post)
-                if by_height and not newest & in_view(scene, prisms, corners, a, eyes, KEPT, band):
+                by_height = not seeing & in_view(scene, prisms, corners, a, eyes, KEPT, post)
+                if by_height and not seeing & in_view(scene, prisms, corners, a, eyes, KEPT, band):
                     by_height = high - low > length
         elif not by_share:
             return total, area, unsure
@@ -187,7 +192,7 @@ def _survey(
             continue
         if max(length, high - low) <= smallest:
             unsure += area * (not is_finest)
-            hidden += area * (is_finest and not seen)
+            hidden += area * (is_finest and not seeing)
             continue
         total -= area
         if by_height:

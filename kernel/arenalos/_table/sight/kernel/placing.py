@@ -10,6 +10,7 @@ from arenalos._jit.forward import helper, inline, kernel
 from arenalos._table.model.tolerances import LEVEL, SKIN
 from arenalos._table.sight.kernel.arrays import WIDTH, X, Y
 from arenalos._table.sight.kernel.polygons import (
+    MODEL_AND_AREA,
     between_edges,
     contains,
     covers,
@@ -52,7 +53,7 @@ def fits(terrain: Any, model: Any, outlines: Any, x: float, y: float, z: float) 
         shape = terrain.shapes[index]
         level = (shape.top > z + SKIN) & (shape.bottom < z + model.height - SKIN)
         if _near(shape, x, y, model.reach) & level:
-            gap = distance(core, x, y, terrain.corners[shape.first : shape.stop])
+            gap = distance(core, x, y, terrain.corners[shape.first : shape.stop], MODEL_AND_AREA)
             if gap <= max(model.base_radius - SKIN, 0.0):
                 return False
     return True
@@ -65,7 +66,10 @@ def supported(terrain: Any, model: Any, outlines: Any, x: float, y: float, z: fl
     for index in range(2 * len(terrain.pieces), len(terrain.shapes) if z > LEVEL else 0):
         shape = terrain.shapes[index]
         top = terrain.corners[shape.first : shape.stop]
-        if abs(shape.top - z) <= LEVEL and distance(outline, x, y, top) <= model.base_radius:
+        if (
+            abs(shape.top - z) <= LEVEL
+            and distance(outline, x, y, top, MODEL_AND_AREA) <= model.base_radius
+        ):
             return True
     return z <= LEVEL
 
@@ -86,10 +90,10 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
         area = terrain.corners[shape.first : shape.stop]
         inside = touching = centred = covers(area, x, y)
         if not centred and (rules.footprints or rules.inside == TOUCHING or piece.kind == FOREST):
-            touching = distance(core, x, y, area) <= radius
+            touching = distance(core, x, y, area, MODEL_AND_AREA) <= radius
             inside = touching and rules.inside == TOUCHING
         elif centred and rules.inside == WHOLLY:
-            inside = between_edges(core, x, y, area)[0] > radius
+            inside = between_edges(core, x, y, area, MODEL_AND_AREA)[0] > radius
             # A base that lies over the whole of a small piece is clear of its edge too.
             inside = inside and not contains(core, area[0, X] - x, area[0, Y] - y)
 
@@ -115,7 +119,9 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
             sees_out = touching if model.towering and rules.towering_sees_out else inside
             shape = terrain.shapes[count + index]
             envelope = terrain.corners[shape.first : shape.stop]
-            reaches = touching or distance(outline, x, y, envelope) <= model.base_radius
+            reaches = (
+                touching or distance(outline, x, y, envelope, MODEL_AND_AREA) <= model.base_radius
+            )
             relation |= TOUCHES * touching | SEES_OUT * sees_out | REACHES * reaches
             at.mutual &= sees_out == touching
         relations[index] = relation

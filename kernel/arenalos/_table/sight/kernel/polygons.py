@@ -14,6 +14,8 @@ from arenalos._table.model.tolerances import ON_EDGE
 from arenalos._table.sight.kernel.arrays import X, Y
 
 _SPLITTER = 2.0**27 + 1  # cuts a float into two halves whose products are exact
+_STRIDE = 8  # a convex polygon's foremost corner is first sought among every so many
+MODEL_AND_AREA, TWO_MODELS = (True, False), (True, True)  # as `convex`
 
 
 @inline
@@ -76,47 +78,75 @@ def _along(polygon: Any, corner: int, east: float, north: float) -> Any:
 
 
 @inline
-def _foremost(polygon: Any, east: float, north: float) -> tuple[int, float]:
+def _wrapped(polygon: Any, corner: int) -> int:
+    """The number of a corner, from one that is up to a turn too large."""
+    return corner - (len(polygon) - 1 if corner >= len(polygon) - 1 else 0)
+
+
+@inline
+def _foremost(polygon: Any, is_convex: bool, east: float, north: float) -> tuple[int, float]:
     """The corner that is farthest in a direction, and how far."""
-    best, most = 0, -np.inf
-    for corner in range(len(polygon) - 1):
+    best, most, count = 0, -np.inf, len(polygon) - 1
+    stride = _STRIDE if is_convex and count > 2 * _STRIDE else 1
+    for corner in range(0, count, stride):
         if _along(polygon, corner, east, north) > most:
             best, most = corner, _along(polygon, corner, east, north)
+    while stride > 1:
+        stride, middle = stride >> 1, best
+        for corner in (
+            _wrapped(polygon, middle + stride),
+            _wrapped(polygon, middle + count - stride),
+        ):
+            if _along(polygon, corner, east, north) > most:
+                best, most = corner, _along(polygon, corner, east, north)
     return best, most
 
 
 @inline
-def _edges_past(polygon: Any, east: float, north: float, level: float) -> tuple[int, int]:
-    """The first and the end of the edges that reach some way in a direction. One of them must."""
-    first, last = 0, len(polygon) - 1
-    while first < last and _along(polygon, first, east, north) < level:
-        first += 1
-    while last > first and _along(polygon, last, east, north) < level:
-        last -= 1
-    return max(first - 1, 0), min(last + 1, len(polygon) - 1)
+def _edges_past(
+    polygon: Any, is_convex: bool, foremost: int, east: float, north: float, level: float
+) -> tuple[int, int]:
+    """The first and the count of a run of edges, with all that reach a `level` in a direction."""
+    count, before, after = len(polygon) - 1, 1, 1
+    if not is_convex:
+        return 0, count
+    while (
+        before < count
+        and _along(polygon, _wrapped(polygon, foremost + count - before), east, north) >= level
+    ):
+        before += 1
+    while (
+        after < count and _along(polygon, _wrapped(polygon, foremost + after), east, north) >= level
+    ):
+        after += 1
+    return _wrapped(polygon, foremost + count - before), min(before + after, count)
 
 
 @helper
-def between_edges(a: Any, x: float, y: float, b: Any) -> tuple[float, bool]:
+def between_edges(a: Any, x: float, y: float, b: Any, convex: Any) -> tuple[float, bool]:
     """The distance from the edge of `a`, moved by (x, y), to that of `b`.
 
     Also says whether they are plainly apart, so that neither can hold the other. Along the line
     between the two, only the edges that come nearer than the foremost corners do are measured.
+    `convex` says for each whether it is known to be, which spares looking at most of its corners.
     """
     east = (b[0, X] + b[len(b) // 2, X] - a[0, X] - a[len(a) // 2, X]) / 2 - x
     north = (b[0, Y] + b[len(b) // 2, Y] - a[0, Y] - a[len(a) // 2, Y]) / 2 - y
     scale = 1 / np.sqrt(east * east + north * north + 1e-300)
     east, north = east * scale, north * scale
-    (one, front_a), (other, front_b) = _foremost(a, east, north), _foremost(b, -east, -north)
+    one, front_a = _foremost(a, convex[0], east, north)
+    other, front_b = _foremost(b, convex[1], -east, -north)
     least = (a[one, X] + x - b[other, X]) ** 2 + (a[one, Y] + y - b[other, Y]) ** 2
     clear = -front_b - front_a - (x * east + y * north)
     depth = np.sqrt(least) - clear + 1e-9
-    first, end = _edges_past(a, east, north, front_a - depth)
-    start, stop = _edges_past(b, -east, -north, front_b - depth)
-    for i in range(first, end):
+    first, count = _edges_past(a, convex[0], one, east, north, front_a - depth)
+    start, total = _edges_past(b, convex[1], other, -east, -north, front_b - depth)
+    for n in range(first, first + count):
+        i = _wrapped(a, n)
         if max(_along(a, i, east, north), _along(a, i + 1, east, north)) < front_a - depth:
             continue
-        for j in range(start, stop):
+        for m in range(start, start + total):
+            j = _wrapped(b, m)
             if min(_along(b, j, east, north), _along(b, j + 1, east, north)) > depth - front_b:
                 continue
             start_a, side_a = _from_edge(b, j, a[i, X] + x, a[i, Y] + y)
@@ -132,9 +162,9 @@ def between_edges(a: Any, x: float, y: float, b: Any) -> tuple[float, bool]:
 
 
 @helper
-def distance(a: Any, x: float, y: float, b: Any) -> float:
-    """From polygon `a`, moved by (x, y), to polygon `b`: 0 if they share any ground."""
-    gap, apart = between_edges(a, x, y, b)
+def distance(a: Any, x: float, y: float, b: Any, convex: Any) -> float:
+    """`between_edges`, but 0 if the polygons share any ground."""
+    gap, apart = between_edges(a, x, y, b, convex)
     if apart or not (
         contains(b, a[0, X] + x, a[0, Y] + y) or contains(a, b[0, X] - x, b[0, Y] - y)
     ):

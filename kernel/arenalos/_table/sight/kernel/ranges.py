@@ -47,7 +47,8 @@ def gap(terrain: Any, ours: Any, one: Any, theirs: Any, other: Any, proxies: boo
     else:
         corners_a = terrain.corners if ruin_a else ours.outlines
         corners_b = terrain.corners if ruin_b else theirs.outlines
-        across = distance(corners_a[a[0] : a[1]], x - to_x, y - to_y, corners_b[b[0] : b[1]])
+        corners_a, corners_b = corners_a[a[0] : a[1]], corners_b[b[0] : b[1]]
+        across = distance(corners_a, x - to_x, y - to_y, corners_b, (not ruin_a, not ruin_b))
     up = max(bottom_a - top_b, bottom_b - top_a, 0.0)
     forth, back = across - radius_a - radius_b, across - radius_b - radius_a
     inches = _slant(forth, up)
