@@ -26,7 +26,7 @@ from arenalos._table.moves.kernel.walk import (
     Z,
 )
 from arenalos._table.sight.kernel.arrays import NORMAL_X, NORMAL_Y, OFFSET, X, Y
-from arenalos._table.sight.kernel.polygons import MODEL_AND_AREA, distance
+from arenalos._table.sight.kernel.polygons import distance
 
 _NEAR = 4 * ABUTTING
 _ON = 1e-7  # a point this close to an outline is on it
@@ -234,7 +234,7 @@ def _near_a_solid(space: Any, prism: Any, outline: Any) -> bool:
     for solid in range(len(space.bounds)):
         if _meets(prism, space.bounds[solid], _NEAR):
             corners = space.solids[space.first_corner[solid] : space.first_corner[solid + 1]]
-            if distance(outline, 0.0, 0.0, corners, MODEL_AND_AREA) <= _NEAR:
+            if distance(outline, 0.0, 0.0, corners, (False, False)) <= _NEAR:
                 return True
     return False
 
