@@ -6,13 +6,13 @@ import re
 from arenalos._base import container
 from arenalos._base.errors import ArenaError
 
-_ALWAYS_FITS = 64 << 20
+ALWAYS_FITS = 64 << 20
 _SIZE = re.compile(r"\s*(\d{1,18}(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 
 
 def require(size: int, what: str, advice: str) -> None:
     """Raise unless `size` bytes are free. The error says `what` needs them, and gives `advice`."""
-    if size >= _ALWAYS_FITS and size > (free := available()):
+    if size >= ALWAYS_FITS and size > (free := available()):
         needs = f"needs {spell_bytes(size)} of memory, but {spell_bytes(free)} is free"
         raise ArenaError(f"{what} {needs}. {advice}")
 

@@ -33,7 +33,8 @@ class _Hexes(Game[HexArena, Rules, Unit]):
         return labels_of(arena, positions.places)
 
     def require_matrix(self, arena: HexArena, advice: str = "") -> None:
-        require_cells(self.count(arena), self.count(arena), advice)
+        count = self.count(arena)
+        require_cells(count, count, advice)
 
     def matrix(
         self, query: Question[HexArena, Rules, Unit], rows: Positions, columns: Positions

@@ -36,6 +36,8 @@ _CELLS_A_THREAD = 4 << 20
 
 def require_cells(rows: int, columns: int, advice: str = "") -> None:
     """Refuse a matrix that would not fit in memory."""
+    if rows * columns < memory.ALWAYS_FITS:
+        return
     advice = advice or (
         "Ask for part of it with rows and columns, or write it to a file in blocks with "
         "`arenalos matrix ARENA --max-memory 1GB -o FILE`"

@@ -104,5 +104,5 @@ def _fits_bytes(job: Job) -> bool:
 def _segment_length(job: Job) -> int:
     """The most hexes in a segment. Longer ones save loads, but their shapes crowd the cache."""
     if job.pairs > 500 * job.window.size:
-        return 4
+        return 5 if min(job.window.columns, job.window.rows) <= _THIN else 4
     return 3 if job.pairs > 30 * job.window.size else 1

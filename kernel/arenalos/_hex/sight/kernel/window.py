@@ -33,7 +33,9 @@ def window_around(one: Extent, other: Extent, datum: int, under_water: int) -> W
     """The block of the map that holds both sets of units."""
     west, north = min(one.west, other.west) & ~1, min(one.north, other.north)
     columns, rows = max(one.east, other.east) + 1 - west, max(one.south, other.south) + 1 - north
-    pitch = arrays.pitch_for(rows)
+    # No line within the window touches the hex over an even column, or that under an odd one. So
+    # those two share an address, and fewer lanes are wasted between one column and the next.
+    pitch = arrays.pitch_for(rows) - 2
     # A step that leaves its column reaches up to one more column on.
     size = ((columns + 4) * pitch // 2 // WIDTH + 4) * WIDTH
     highest_eye = max(one.highest_eye, other.highest_eye)
