@@ -1,11 +1,6 @@
 """Setting up the storey kernel for a matrix, and running it."""
 
-import itertools
-import math
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from arenalos._base.derived import derived, lazy
 from arenalos._base.threads import Progress, run_blocks
@@ -13,7 +8,6 @@ from arenalos._hex.sight.compiled import StoodUnits
 from arenalos._hex.sight.job import Job, longest_range
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints, Settings, Voxels
-from arenalos._hex.sight.kernel.line import longest_line
 from arenalos._hex.sight.kernel.storeys.bands import (
     PLACE_WORDS,
     STRIP,
@@ -24,30 +18,19 @@ from arenalos._hex.sight.kernel.storeys.bands import (
     fill_points,
     measure_bands,
 )
-from arenalos._hex.sight.kernel.storeys.batch import (
-    BITS,
-    FLAG_COLUMNS,
-    LINE_ROWS,
-    POINTS,
-    UNIT_ROWS,
-    LineBatch,
-)
 from arenalos._hex.sight.kernel.storeys.judge import StoreyScene, judge_storeys
 from arenalos._hex.sight.kernel.storeys.panels import (
     PANEL_COLUMNS,
     SHAPE_ROWS,
-    VIEW_ROWS,
     PanelArrays,
     cut_panels,
 )
-from arenalos._hex.sight.kernel.storeys.rows import ROWS_TO_MIRROR, RowBuffers
 from arenalos._hex.sight.kernel.storeys.walk import FEW
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.lanes import WIDTH
 
 _CHUNKS_A_LAYER = 12  # with more chunks of bands for each layer of units, the tracer is quicker
 _MOST_WORDS = 64 << 20  # the limit on the size of `BandPlanes.words`
-_BYTE, _SHORT, _INT, _LONG, _DOUBLE = map(np.dtype, ("i1", "i2", "i4", "i8", "f8"))
 
 
 class _SetUp:
@@ -56,7 +39,6 @@ class _SetUp:
     Attributes:
         share: The share of the window's hexes that have structure.
         is_exact: Whether the kernel's numbers are wide enough for the window.
-        spare: For each size, the scratch arrays that no thread is using. They hold no answers.
     """
 
     def __init__(self, targets: StoodUnits, window: Window) -> None:
@@ -72,7 +54,6 @@ class _SetUp:
         self.share = structured / (window.columns * window.rows)
         # Slopes are worked in bytes, with fractions that are exact up to this product.
         self.is_exact = walks or (span <= 120 and 12 * span * longest_range(window) < 1 << 16)
-        self.spare: dict[tuple[int, ...], list[tuple[Any, ...]]] = {}
 
     @lazy
     def bands(self) -> BandPlanes:
@@ -185,19 +166,12 @@ class Storeys:
             count, max(job.cells.size // self._pairs_a_block, 5 * threads if threads > 1 else 1)
         )
         sloping = None if settings.test == arrays.ADJACENT else True
-        size = _depth(job), int(everything), int(job.mirrored), self._meetings
-        spare = own.spare.setdefault(size, [])
+        room = _depth(job), self._meetings
 
         def judge_block(n: int) -> None:
-            try:
-                scratch = spare.pop()
-            except IndexError:
-                scratch = _scratch(job, scene, self._meetings)
-            judge_storeys(parts, scratch, count * n // blocks, count * (n + 1) // blocks, sloping)
-            spare.append(scratch)
+            judge_storeys(parts, room, count * n // blocks, count * (n + 1) // blocks, sloping)
 
         run_blocks(judge_block, range(blocks), threads, progress)
-        del spare[0 if job.mirrored else 1 :]  # only rows are asked for again and again
 
 
 def _depth(job: Job) -> int:
@@ -225,67 +199,3 @@ def _panels(own: _SetUp, eyes: bytes) -> PanelArrays:
     flags = np.frombuffer(bytearray(eyes), np.int8)
     count = cut_panels(window, bands.bottoms, flags, np.zeros(stretches, np.int8), walls)
     return walls._replace(total=count)
-
-
-def _scratch(job: Job, scene: StoreyScene, most_meetings: int) -> tuple[Any, ...]:
-    """The arrays that one thread works in, as `judge_storeys` takes them."""
-    (chunks, words), depth = scene.bands.words.shape[:2], _depth(job)
-    hexes = longest_line(scene.window.columns, scene.window.rows)
-    counts, panels = max(FEW, scene.rules.blocking_points), len(scene.walls.paths)
-    columns, points = -(-len(job.targets) // WIDTH) * WIDTH + 2 * WIDTH, scene.targets.total
-    kept = ROWS_TO_MIRROR + depth if scene.everything else 0
-
-    meetings, planes = most_meetings + 1, POINTS + 4 * words
-    buffers = _aligned_zeros(
-        lines=((LINE_ROWS, WIDTH), _SHORT),
-        first_units=((WIDTH,), _INT),
-        units=((2, depth, UNIT_ROWS, WIDTH), _SHORT),
-        marks=((2, depth, BITS + chunks, WIDTH), _BYTE),
-        entries=((hexes, WIDTH), _INT),
-        has=((hexes, WIDTH), _BYTE),
-        left=((hexes, WIDTH), _SHORT),
-        axes=((hexes, 3, WIDTH), _BYTE),
-        steps=((hexes, 2, WIDTH), _SHORT),
-        fractions=((hexes, WIDTH), _SHORT),
-        gathered=((2, hexes, WIDTH), _INT),
-        hexes=((chunks, hexes, planes, WIDTH), _BYTE),
-        hindering=((chunks, WIDTH), _BYTE),
-        flags=((hexes * FLAG_COLUMNS + WIDTH,), _INT),
-        splits=((hexes,), _LONG),
-        beside=((2, 2, WIDTH), _BYTE),
-        hits=((panels + 1,), _LONG),
-        rays=((2, WIDTH), _DOUBLE),
-        counts=((WIDTH,), _SHORT),
-        met=((meetings * WIDTH,), _INT),
-        starts=((meetings * WIDTH,), _DOUBLE),
-        ends=((meetings * WIDTH,), _DOUBLE),
-        fills=((meetings, chunks, WIDTH), _BYTE),
-        acting=((2, WIDTH), _SHORT),
-        slots=((4 * chunks * hexes * WIDTH,), _BYTE),
-        walked=((2 * depth + WIDTH,), _BYTE),
-        reached=((2 * depth, chunks, counts, WIDTH), _BYTE),
-        carries=((2 * hexes, counts, WIDTH), _BYTE),
-        columns=((WIDTH,), _INT),
-        view=((panels * VIEW_ROWS,), _SHORT),
-        pairs=((depth, columns), _SHORT),
-        returns=((kept, columns), _BYTE),
-        wanted=((points + WIDTH,), _BYTE),
-        chosen=((2 * points + 2 * WIDTH,), _INT),
-    )
-    view, rows = buffers.pop("view"), RowBuffers._make(map(buffers.pop, RowBuffers._fields))
-    rows.wanted[:], rows.chosen[0] = -1, -1
-    return tuple(LineBatch(**buffers)), tuple(rows), view
-
-
-def _aligned_zeros(**layout: tuple[tuple[int, ...], np.dtype[Any]]) -> dict[str, NDArray[Any]]:
-    """Arrays of zeros, by their shapes and types, that each start on a cache line.
-
-    A vector that is stored across two cache lines costs four times as much.
-    """
-    sizes = [math.prod(shape) * dtype.itemsize + 63 & -64 for shape, dtype in layout.values()]
-    block = np.zeros(sum(sizes) + 64, np.uint8)
-    starts = itertools.accumulate(sizes, initial=-block.__array_interface__["data"][0] % 64)
-    return {
-        name: np.ndarray(shape, dtype, block, start)
-        for (name, (shape, dtype)), start in zip(layout.items(), starts, strict=False)
-    }

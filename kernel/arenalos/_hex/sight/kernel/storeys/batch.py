@@ -6,8 +6,10 @@ lane, unless it says otherwise. All start as zeros, which `axes` and `steps` kee
 
 from typing import NamedTuple
 
+import numpy as np
+
 from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Longs
-from arenalos._jit.forward import inline
+from arenalos._jit.forward import inline, kernel
 from arenalos._jit.lanes import WIDTH, Lanes, load, maximum, minimum, narrow, ones_below
 
 # Rows of LineBatch.lines:
@@ -110,6 +112,45 @@ class LinesMet(NamedTuple):
     points: Lanes
     industry: Lanes
     fields: Lanes
+
+
+@kernel
+def new_batch(
+    hexes: int, depth: int, chunks: int, words: int, counts: int, panels: int, meetings: int
+) -> LineBatch:
+    """Room for lines of so many hexes, layers, chunks, words, counts of points and meetings."""
+    lists = meetings + 1
+    return LineBatch(
+        lines=np.zeros((LINE_ROWS, WIDTH), np.int16),
+        first_units=np.zeros(WIDTH, np.int32),
+        units=np.zeros((2, depth, UNIT_ROWS, WIDTH), np.int16),
+        marks=np.zeros((2, depth, BITS + chunks, WIDTH), np.int8),
+        entries=np.zeros((hexes, WIDTH), np.int32),
+        has=np.zeros((hexes, WIDTH), np.int8),
+        left=np.zeros((hexes, WIDTH), np.int16),
+        axes=np.zeros((hexes, 3, WIDTH), np.int8),
+        steps=np.zeros((hexes, 2, WIDTH), np.int16),
+        fractions=np.zeros((hexes, WIDTH), np.int16),
+        gathered=np.zeros((2, hexes, WIDTH), np.int32),
+        hexes=np.zeros((chunks, hexes, POINTS + 4 * words, WIDTH), np.int8),
+        hindering=np.zeros((chunks, WIDTH), np.int8),
+        flags=np.zeros(hexes * FLAG_COLUMNS + WIDTH, np.int32),
+        splits=np.zeros(hexes, np.int64),
+        beside=np.zeros((2, 2, WIDTH), np.int8),
+        hits=np.zeros(panels + 1, np.int64),
+        rays=np.zeros((2, WIDTH), np.float64),
+        counts=np.zeros(WIDTH, np.int16),
+        met=np.zeros(lists * WIDTH, np.int32),
+        starts=np.zeros(lists * WIDTH, np.float64),
+        ends=np.zeros(lists * WIDTH, np.float64),
+        fills=np.zeros((lists, chunks, WIDTH), np.int8),
+        acting=np.zeros((2, WIDTH), np.int16),
+        slots=np.zeros(4 * chunks * hexes * WIDTH, np.int8),
+        walked=np.zeros(2 * depth + WIDTH, np.int8),
+        reached=np.zeros((2 * depth, chunks, counts, WIDTH), np.int8),
+        carries=np.zeros((2 * hexes, counts, WIDTH), np.int8),
+        columns=np.zeros(WIDTH, np.int32),
+    )
 
 
 # These take one array, since each call with a whole batch costs Numba hundreds of instructions.

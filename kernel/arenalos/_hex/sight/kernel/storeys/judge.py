@@ -5,6 +5,8 @@ Units under water, and two inside buildings, are left unresolved. Two in one hex
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Levels, Settings
 from arenalos._hex.sight.kernel.lane_rules import (
@@ -13,6 +15,7 @@ from arenalos._hex.sight.kernel.lane_rules import (
     partial_cover_lanes,
     pick_lanes,
 )
+from arenalos._hex.sight.kernel.line import longest_line
 from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.storeys import panels, slope, walk
 from arenalos._hex.sight.kernel.storeys.bands import BandPlanes, SightPoints
@@ -32,6 +35,7 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     Source,
     line_row,
     mark,
+    new_batch,
     unit_row,
 )
 from arenalos._hex.sight.kernel.storeys.lines import draw_lines, fetch_hexes
@@ -283,13 +287,13 @@ def _judge_source(
 
 @kernel
 def judge_storeys(
-    parts: tuple[Any, ...], scratch: tuple[Any, ...], first: int, end: int, sloping: Sloping
+    parts: tuple[Any, ...], room: tuple[int, int], first: int, end: int, sloping: Sloping
 ) -> None:
     """Answer for the sources that begin in the matrix's rows from `first` to `end`.
 
     Args:
         parts: The fields of a `StoreyScene`, and the `MatrixCells`, as plain tuples.
-        scratch: A `LineBatch`, the `RowBuffers` and room for a view of the panels, likewise.
+        room: The most units at any sight point, and the most walls that one line can meet.
     """
     window, bands, walls, rules, attackers, targets, mirrored, everything, written = parts
     scene = StoreyScene(
@@ -302,12 +306,26 @@ def judge_storeys(
         mirrored,
         everything,
     )
-    batch, rows, view, answers = (
-        LineBatch(*scratch[0]),
-        RowBuffers(*scratch[1]),
-        scratch[2],
-        MatrixCells(*written),
+    answers, (depth, meetings), points = MatrixCells(*written), room, scene.targets.total
+    hexes, cuts = longest_line(scene.window.columns, scene.window.rows), len(scene.walls.paths)
+    (chunks, words, _, _), counts = (
+        scene.bands.words.shape,
+        max(walk.FEW, scene.rules.blocking_points),
     )
+    batch = new_batch(hexes, depth, chunks, words, counts, cuts, meetings)
+    view, columns = (
+        np.zeros(cuts * panels.VIEW_ROWS, np.int16),
+        (answers.cells.shape[1] + 3 * WIDTH - 1) & -WIDTH,
+    )
+    rows = RowBuffers(
+        np.zeros((depth, columns), np.int16),
+        np.empty(((min(ROWS_TO_MIRROR, end - first) + depth) * everything, columns), np.int8),
+        np.empty(points + WIDTH, np.int8),
+        np.zeros(2 * points + 2 * WIDTH, np.int32),
+    )
+    rows.chosen[0] = -1
+    for point in range(0, points, WIDTH):
+        store(rows.wanted, point, -1)
     sources, cells, top = scene.sources, answers.cells, first
     while top < end and sources.first_units[sources.owners[top]] < top:
         top += 1
