@@ -7,27 +7,21 @@ from arenalos._base.threads import Progress, run_blocks
 from arenalos._hex.sight.compiled import StoodUnits
 from arenalos._hex.sight.job import Job, longest_range
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints, Settings, Voxels
+from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints, Settings
 from arenalos._hex.sight.kernel.storeys.bands import (
-    PLACE_WORDS,
-    STRIP,
-    UNIT_WORDS,
     BandPlanes,
     SightPoints,
-    fill_bands,
-    fill_points,
+    list_points,
     measure_bands,
+    new_bands,
 )
 from arenalos._hex.sight.kernel.storeys.judge import StoreyScene, judge_storeys
 from arenalos._hex.sight.kernel.storeys.panels import (
-    PANEL_COLUMNS,
-    SHAPE_ROWS,
     PanelArrays,
     cut_panels,
 )
 from arenalos._hex.sight.kernel.storeys.walk import FEW
 from arenalos._hex.sight.kernel.window import Window
-from arenalos._jit.lanes import WIDTH
 
 _CHUNKS_A_LAYER = 12  # with more chunks of bands for each layer of units, the tracer is quicker
 _MOST_WORDS = 64 << 20  # the limit on the size of `BandPlanes.words`
@@ -44,7 +38,7 @@ class _SetUp:
     def __init__(self, targets: StoodUnits, window: Window) -> None:
         self.sight, self.window, self._targets = targets.sight, window, targets.table
         self._depth, span = targets.extent.depth, window.highest_eye - window.datum
-        self.voxels, self.settings = Voxels(*self.sight[0]), Settings(*self.sight[1])
+        self.settings = Settings(*self.sight[1])
         walks = self.settings.test == arrays.ADJACENT
         self._changes = np.full(span + 1, not walks, np.int8)
         self._points, industry, fields, structured, self._splits = measure_bands(
@@ -58,23 +52,12 @@ class _SetUp:
     @lazy
     def bands(self) -> BandPlanes:
         """The window's bands, with every hex's planes filled."""
-        bottoms = self._changes.nonzero()[0].astype(np.int32)
         closed = max(FEW, min(self.settings.blocking_points, self._points + 1))
         words = -(-(closed + 1 + 2 * self._counted) // 4)
-        bands = BandPlanes(
-            bottoms,
-            self._changes.cumsum(dtype=np.int32) - 1,
-            np.zeros((self.chunks, words, 3 if self._splits else 1, self.window.size), np.int32),
-            closed,
-            self._splits,
-            self._points,
-            self._counted,
-            first_busy=0,
-            end_busy=0,
+        features = closed, self._splits, self._points, self._counted
+        return BandPlanes._make(
+            new_bands(self.sight, self.window[:], self._changes, words, features)
         )
-        fill_bands(self.sight, self.window[:], bands[:])
-        busy = np.flatnonzero(bands.words[:, 1:].any(axis=(0, 1, 2))).tolist() if words > 1 else []
-        return bands._replace(first_busy=busy[0], end_busy=busy[-1] + 1) if busy else bands
 
     @lazy
     def targets(self) -> tuple[SightPoints, Bytes]:
@@ -88,21 +71,8 @@ class _SetUp:
         A unit in a geyser's plume is listed like any other. The sweep has by then given it no
         sight, since this kernel never fills such a matrix alone.
         """
-        room = len(units) + max(WIDTH, depth)
-        parts = (
-            np.zeros((PLACE_WORDS, room), np.int32),
-            np.zeros(room, np.int32),
-            np.zeros((UNIT_WORDS, room), np.int32),
-            np.empty(len(units), np.int32),
-        )
-        if len(units) > WIDTH:
-            strips, rows = units[:, arrays.COLUMN] // STRIP, units[:, arrays.ROW]
-            order = np.argsort(strips << 10 | rows ^ (strips & 1) * 1023, kind="stable")
-        else:  # they make one batch in any order
-            order = np.arange(len(units))
-        numbers = self.bands.numbers
-        count = fill_points(self.sight, self.window[:], numbers, units, order, eyes, (0, *parts))
-        return SightPoints(count, *parts)
+        found = list_points(self.sight, self.window[:], self.bands.numbers, units, depth, eyes)
+        return SightPoints._make(found)
 
 
 @derived(most=2)
@@ -182,20 +152,5 @@ def _depth(job: Job) -> int:
 @derived(most=2)
 def _panels(own: _SetUp, eyes: bytes) -> PanelArrays:
     """The arena's walls, cut into panels. `eyes` has a flag for each level that has an eye."""
-    voxels, window, bands = own.voxels, own.window, own.bands
-    stretches = len(voxels.walls)
-    room = -(-2 * stretches // WIDTH) * WIDTH  # there is under one panel for each end
-    walls = PanelArrays(
-        0,
-        np.empty((room, 5)),
-        np.zeros((room, PANEL_COLUMNS), np.int32),
-        np.zeros((SHAPE_ROWS, room), np.float32),
-        np.zeros((len(bands.bottoms), 2, room), np.int16),
-        np.zeros((len(bands.words), 1 + stretches + 3 * room), np.int8),
-        voxels.walls,
-        voxels.wall_voxels,
-        voxels.lowest_wall - window.datum,
-    )
-    flags = np.frombuffer(bytearray(eyes), np.int8)
-    count = cut_panels(window, bands.bottoms, flags, np.zeros(stretches, np.int8), walls)
-    return walls._replace(total=count)
+    flags = np.frombuffer(eyes, np.int8)
+    return PanelArrays._make(cut_panels(own.sight[0], own.window[:], own.bands.bottoms, flags))

@@ -13,11 +13,12 @@ fetches four. Under the usual rules, where three points block, one word is enoug
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import (
     Bytes,
     Ints,
-    Longs,
     Settings,
     Voxels,
     address_of,
@@ -31,6 +32,7 @@ from arenalos._hex.sight.kernel.window import (
     own_ground,
 )
 from arenalos._jit.forward import inline, kernel, noinline
+from arenalos._jit.lanes import WIDTH
 
 # The planes. OPEN has the bands from which a line can rise into the next. Plane n, from 1 up to
 # `closed`, has the bands with n points or more, and whatever blocks counts as more. So plane
@@ -177,15 +179,35 @@ def _fill_entry(
                 _set(bands, chunk, bands.closed + 1 + n, entry, under)
 
 
+@inline
+def _is_busy(words: Ints, part: int, at: int) -> bool:
+    """Whether one part of a hex has anything in a word after the first."""
+    found = 0
+    for chunk in range(len(words)):
+        for word in range(1, words.shape[1]):
+            found |= words[chunk, word, part, at]
+    return found != 0
+
+
 @kernel
-def fill_bands(sight: tuple[Any, ...], frame: tuple[int, ...], parts: tuple[Any, ...]) -> None:
-    """Fill the `words` of the `BandPlanes` with those `parts`. They start as zeros."""
-    voxels, rules, window, bands = (
-        Voxels(*sight[0]),
-        Settings(*sight[1]),
-        Window(*frame),
-        BandPlanes(*parts),
-    )
+def new_bands(
+    sight: tuple[Any, ...], frame: tuple[int, ...], changes: Bytes, words: int, features: Any
+) -> tuple[Any, ...]:
+    """The fields of a window's `BandPlanes`, with so many `words` for each hex.
+
+    Args:
+        changes: From `measure_bands`.
+        features: Its fields from `closed` to `counted`.
+    """
+    voxels, rules, window = Voxels(*sight[0]), Settings(*sight[1]), Window(*frame)
+    bottoms, numbers, count = np.empty(len(changes), np.int32), np.empty(len(changes), np.int32), 0
+    for level in range(len(changes)):
+        bottoms[count], count = level, count + changes[level]
+        numbers[level] = count - 1
+    planes = np.zeros((count + 7 >> 3, words, 3 if features[1] else 1, window.size), np.int32)
+    closed, splits, points, counted = features
+    bands = BandPlanes(bottoms[:count], numbers, planes, closed, splits, points, counted, 0, 0)
+    first_busy = end_busy = 0
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
             at = address_of(column, row, window.pitch)
@@ -197,28 +219,61 @@ def fill_bands(sight: tuple[Any, ...], frame: tuple[int, ...], parts: tuple[Any,
             for part in range(split > 0, 3 if split else 1):
                 half = 2 * split - 2 + part if split else 0
                 _fill_entry(voxels, rules, window, bands, address, half, (part, at))
+                if _is_busy(planes, part, at):
+                    first_busy, end_busy = first_busy if end_busy else at, at + 1
+    return (*bands[:-2], first_busy, end_busy)
+
+
+@inline
+def _strip_place(window: Window, units: Ints, n: int) -> int:
+    """Where unit `n`'s row of its strip comes among all the strips' rows: see `SightPoints`."""
+    strip, row = (
+        (units[n, arrays.COLUMN] - window.west) // STRIP,
+        units[n, arrays.ROW] - window.north,
+    )
+    return strip * window.rows + (window.rows - 1 - row if strip & 1 else row)
+
+
+@inline
+def _sort_by_strips(window: Window, units: Ints, starts: Ints, order: Ints) -> None:
+    """Fill `order` with the units' numbers, by a counting sort in `starts`, which is zeros."""
+    for n in range(len(units)):
+        starts[_strip_place(window, units, n) + 1] += 1
+    for place in range(1, len(starts)):
+        starts[place] += starts[place - 1]
+    for n in range(len(units)):
+        place = _strip_place(window, units, n)
+        order[starts[place]], starts[place] = n, starts[place] + 1
 
 
 @kernel
-def fill_points(
+def list_points(
     sight: tuple[Any, ...],
     frame: tuple[int, ...],
     numbers: Ints,
     units: Ints,
-    order: Longs,
+    depth: int,
     eyes: Bytes,
-    parts: tuple[Any, ...],
-) -> int:
-    """Group units, taken in that `order`, by their sight points, and count the points.
+) -> tuple[Any, ...]:
+    """The fields of the `SightPoints` of some units, of which up to `depth` share a point.
 
     Args:
         numbers: The band of each level.
         eyes: Gets a flag for each level that has an eye.
-        parts: The fields of the `SightPoints` to be filled.
     """
-    voxels, window, points = Voxels(*sight[0]), Window(*frame), SightPoints(*parts)
+    voxels, window, room = Voxels(*sight[0]), Window(*frame), len(units) + max(WIDTH, depth)
+    points = SightPoints(
+        0,
+        np.zeros((PLACE_WORDS, room), np.int32),
+        np.zeros(room, np.int32),
+        np.zeros((UNIT_WORDS, room), np.int32),
+        np.empty(len(units), np.int32),
+    )
+    order, strips = np.empty(len(units), np.int32), window.columns // STRIP + 1
+    _sort_by_strips(window, units, np.zeros(strips * window.rows + 1, np.int32), order)
     places, point, datum = points.places, -1, window.datum
-    for n in order:
+    for turn in range(len(order)):
+        n = int(order[turn])
         half, eye = units[n, arrays.HALF], units[n, arrays.EYE] - datum
         band, eyes[eye] = numbers[eye], 1
         if (
@@ -240,4 +295,4 @@ def fill_points(
         own = max(own_ground(voxels, window, units, n) - datum, 0)
         points.units[EYE_WORD, n], points.units[COVER_WORD, n] = eye | band << 16, covers
         points.units[FEET_WORD, n] = feet | own << 16
-    return point + 1
+    return (point + 1, *points[1:])

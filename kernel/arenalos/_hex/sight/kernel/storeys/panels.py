@@ -17,14 +17,14 @@ bits of a lane in one turn. So lanes wrap round just as angles do.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._hex.model.meeting import CROSSED, GRAZED, ROOT_3, SIGHT_X, SIGHT_Y, TINY
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels
+from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Voxels
 from arenalos._hex.sight.kernel.rules import wall_cover
 from arenalos._hex.sight.kernel.storeys.batch import Source, sight_offsets
 from arenalos._hex.sight.kernel.window import Window
@@ -155,14 +155,27 @@ def _shape_panel(window: Window, walls: PanelArrays, panel: int) -> None:
 
 @kernel
 def cut_panels(
-    window: Window, bottoms: Ints, eyes: Bytes, covers: Bytes, walls: PanelArrays
-) -> int:
-    """Cut the stretches into panels, and count those. The arrays to be filled start as zeros.
+    parts: tuple[Any, ...], frame: tuple[int, ...], bottoms: Ints, eyes: Bytes
+) -> tuple[Any, ...]:
+    """The fields of the `PanelArrays` for the walls of the `Voxels` with those `parts`.
 
-    `eyes` flags the levels that have an eye, and `covers` is zeroed room for a flag for each
-    stretch. Stretches head east or south. Those on one line should be consecutive: if not, only
-    speed is lost.
+    `eyes` flags the levels that have an eye. Stretches head east or south. Those on one line should
+    be consecutive: if not, only speed is lost.
     """
+    voxels, window = Voxels(*parts), Window(*frame)
+    room = 2 * len(voxels.walls) + WIDTH - 1 & -WIDTH  # there is under one panel for each end
+    covers = np.zeros(len(voxels.walls), np.int8)
+    walls = PanelArrays(
+        0,
+        np.empty((room, 5)),
+        np.zeros((room, PANEL_COLUMNS), np.int32),
+        np.zeros((SHAPE_ROWS, room), np.float32),
+        np.zeros((len(bottoms), 2, room), np.int16),
+        np.zeros((len(bottoms) + 7 >> 3, 1 + len(voxels.walls) + 3 * room), np.int8),
+        voxels.walls,
+        voxels.wall_voxels,
+        voxels.lowest_wall - window.datum,
+    )
     stretches, levels = walls.stretches, walls.flags.shape[1]
     for stretch in range(len(stretches)):
         for level in range(max(walls.lowest, 0), min(walls.lowest + levels, len(eyes))):
@@ -198,7 +211,7 @@ def cut_panels(
                 _shape_panel(window, walls, count)
                 count += 1
         first = end
-    return count
+    return (count, *walls[1:])
 
 
 @inline
