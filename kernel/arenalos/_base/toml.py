@@ -70,10 +70,10 @@ def _quoted(text: str, error: Exception) -> str:
 
 def _normalised(value: Any, depth: int = 0) -> Any:
     """A TOML value with its keys in lower case. Text that was not UTF-8 is refused."""
-    if isinstance(value, str) and _STRAY_BYTE.search(value):
+    if isinstance(value, str) and not value.isascii() and _STRAY_BYTE.search(value):
         shown = _STRAY_BYTE.sub("?", value)
         raise ArenaError(f"the text {shown!r:.80} is in another encoding. Save the file as UTF-8")
-    if not isinstance(value, list | dict):
+    if type(value) not in (list, dict):
         return value
     if depth > _MAX_DEPTH:
         raise ArenaError(f"has tables or lists nested more than {_MAX_DEPTH} deep")

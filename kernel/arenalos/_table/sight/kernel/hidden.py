@@ -234,4 +234,4 @@ def is_hidden(
         wanted = share * total * (1 - _POINT)
         if hidden > wanted or hidden + unsure <= wanted:
             return bool(hidden > wanted)
-        smallest /= 2 if share else 8
+        smallest = smallest / 2 if share else SMALLEST
