@@ -86,7 +86,7 @@ def storeys(pytestconfig, generated):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """Fail a test that missed a target, once it has recorded all its figures."""
+    """Fail a test that has a failing row, once it has recorded all its figures."""
     scoreboard = item.config.stash[SCOREBOARD]
     before = len(scoreboard.rows)
     result = yield

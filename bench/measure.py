@@ -5,6 +5,7 @@ import hashlib
 import statistics
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -70,6 +71,13 @@ def checksum(*arrays):
     return digest.hexdigest()
 
 
+class Miss(NamedTuple):
+    """A floor that is known to be missed. docs/performance.md says why, for each."""
+
+    held: float  # a figure worse than this still fails
+    bound: str  # what keeps the floor out of reach
+
+
 @dataclass
 class Scoreboard:
     """Every figure of a run, with its target."""
@@ -77,27 +85,40 @@ class Scoreboard:
     rows: list = field(default_factory=list)
 
     def record(
-        self, what, value, unit="x", *, at_least=None, at_most=None, aim=None, check="", note=""
+        self,
+        what,
+        value,
+        unit="x",
+        *,
+        at_least=None,
+        at_most=None,
+        aim=None,
+        miss=None,
+        check="",
+        note="",
     ):
-        """Add a row. Missing `at_least` or `at_most` fails the test; an `aim` is only reported.
+        """Add a row. Missing `at_least` or `at_most` fails the test, unless it is a known `miss`.
 
-        With `at_most`, less is better, and so the aim is a ceiling too.
+        An `aim` is only reported. With `at_most`, less is better, and so the aim is a ceiling too.
         """
-        targets, verdicts, sign = [], [], 1 if at_most is None else -1
-        for word, target, met, otherwise in (
-            ("at least", at_least, at_least is not None and value >= at_least, "FAILED"),
-            ("at most", at_most, at_most is not None and value <= at_most, "FAILED"),
-            ("aim", aim, aim is not None and sign * value >= sign * aim, "short of the aim"),
-        ):
-            if target is not None:
-                targets.append(f"{word} {target:g}")
-                verdicts += [] if met else [otherwise]
-        verdict = verdicts[0] if verdicts else "met" if targets else ""
+        sign, floor = (1, at_least) if at_most is None else (-1, at_most)
+        named = ("at least", at_least), ("at most", at_most), ("aim", aim)
+        targets = ", ".join(f"{word} {target:g}" for word, target in named if target is not None)
+
+        def reaches(target):
+            return target is None or sign * value >= sign * target
+
+        if reaches(floor):
+            verdict = "short of the aim" if not reaches(aim) else "met" if targets else ""
+        elif miss is not None and reaches(miss.held):
+            verdict, note = "MISSED", "; ".join(filter(None, (note, miss.bound)))
+        else:
+            verdict = "FAILED"
         figure = f"{value:.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
-        self.rows.append((what, figure, ", ".join(targets), verdict, check, note))
+        self.rows.append((what, figure, targets, verdict, check, note))
 
     def failures(self, since=0):
-        """The rows that missed a floor or a ceiling, in words."""
+        """The rows that fail, in words."""
         return [f"{row[0]}: {row[1]}, not {row[2]}" for row in self.rows[since:] if "FAILED" in row]
 
     def lines(self):

@@ -6,6 +6,7 @@ thread. So are the peers, with their scenes built beforehand. Both take turns, a
 
 import functools
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,8 @@ import pytest
 
 import arenalos
 from arenalos import events
-from bench import hex_peers
-from bench.measure import THREADS, checksum, in_turn, timed, with_memory
+from bench import arenas, hex_peers
+from bench.measure import THREADS, Miss, checksum, in_turn, timed, with_memory
 
 
 def visible(arena, threads=1, **options):
@@ -80,7 +81,18 @@ def test_storeys(scoreboard, storeys):
 
 
 def test_small_board(scoreboard, small_board):
-    matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40)
+    """The generated board has half the triangles of the real one, so Embree is quicker on it."""
+    miss = Miss(6, "the cost of a call takes half of the time allowed")
+    known = {"miss": miss} if "generated" in small_board.stem else {}
+    matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40, **known)
+
+    peer = rays(small_board)
+    cast, count = peer.casting(peer.sample())
+    tiny = functools.partial(arenalos.from_arrays, arenas.height_map((5, 5), 3))
+    call, theirs = in_turn(visible, cast, setup=[tiny, None], rounds=201)
+    allowed = theirs / count * len(arenalos.load(small_board).labels) ** 2 / 12
+    note = f"of the {allowed * 1e6:.0f} us that the floor allows"
+    scoreboard.record("5 x 5: matrix, as the cost of a call", call * 1e6, "us", note=note)
 
 
 def test_medium_board(scoreboard, medium_board):
@@ -110,18 +122,28 @@ def test_libtcod(scoreboard, medium_board):
     )
 
 
+def side_by_side(several):
+    with ThreadPoolExecutor(THREADS - 1) as pool:
+        others = pool.map(visible, several[1:])
+        return [visible(several[0]), *others]
+
+
 def test_two_threads(scoreboard, storeys, medium_board):
+    """Separate matrices share no work, so what they gain is the most that the cores can give."""
     shared = functools.partial(visible, threads=THREADS)
     for source, rounds in (("factory", 41), (storeys, 11), (medium_board, 21)):
-        seen = shared(arenalos.load(source))
-        two, one = in_turn(shared, visible, setup=fresh(source), rounds=rounds)
+        seen, load = shared(arenalos.load(source)), fresh(source)
+        setups = [load, load, lambda load=load: [load() for _ in range(THREADS)]]
+        two, one, apart = in_turn(shared, visible, side_by_side, setup=setups, rounds=rounds)
+        most = THREADS * one / apart
         scoreboard.record(
             f"{Path(source).stem}: two threads to one",
             one / two,
             at_least=1.5,
             aim=1.9,
+            miss=Miss(0.85 * most, "the cores give little more"),
             check=checksum(seen),
-            note=f"{two / seen.size * 1e9:.2f} ns a pair on two",
+            note=f"{two / seen.size * 1e9:.2f} ns a pair on two; separate matrices {most:.2f}",
         )
 
 

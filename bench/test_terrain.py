@@ -1,10 +1,14 @@
 """Reading and writing boards, and what an event costs."""
 
+import functools
+import tomllib
+from importlib import resources
+
 import numpy as np
 
 import arenalos
 from arenalos import events
-from bench.measure import median_time
+from bench.measure import Miss, in_turn, median_time
 
 
 def median_ms(work, rounds=41):
@@ -23,10 +27,25 @@ def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):
     assert arenalos.load(copy) == board
 
 
+def loading(scoreboard, what, source, parse, at_most, held):
+    """Record a load, which may take `held` times as long as it takes only to `parse` the file."""
+    load = functools.partial(arenalos.load, source)
+    load()
+    ours, bare = 1e3 * np.array(in_turn(load, parse, setup=None, rounds=101))
+    miss = Miss(held * bare, f"only parsing its text takes {bare:.2g} ms")
+    scoreboard.record(f"{what}: loaded", ours, "ms", at_most=at_most, miss=miss)
+
+
 def test_loading_the_factory(scoreboard):
-    scoreboard.record(
-        "factory: loaded", median_ms(lambda: arenalos.load("factory")), "ms", at_most=2
-    )
+    path = resources.files("arenalos") / "arenas" / "factory.toml"
+    loading(scoreboard, "factory", "factory", lambda: tomllib.loads(path.read_text()), 2, held=5)
+
+
+def test_loading_a_small_board(scoreboard, small_board):
+    def parse():
+        return [line.split(None, 2) for line in small_board.read_text().split("\n")]
+
+    loading(scoreboard, small_board.stem, small_board, parse, 0.1, held=6)
 
 
 def test_a_chain_of_smoke_costs_in_proportion(scoreboard):
