@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import pytest
 import arenalos
 from arenalos import ArenaError, ArenaWarning, Model, Rules, Unit, precompute
 from arenalos._bulk import corrections
+from arenalos._bulk.tasks import Workers
 from arenalos.bulk import Library
 from tests.bulk.boards import TABLE, assert_complete, write_board
 from tests.matrix.made import assert_same
@@ -53,6 +55,15 @@ def test_large_and_small_arenas_share_a_run(boards, out):
         write_board(boards / f"large{seed}.board", seed, (42, 42))
     assert counts(precompute([boards, "depot"], out, threads=3)) == (8, 0, 0)
     assert_complete(out, 8)
+
+
+@pytest.mark.parametrize(("side", "threads"), [(44, 1), (70, 3)])
+def test_a_board_that_outweighs_the_rest_gets_every_thread(boards, side, threads):
+    paths, given = [str(boards / f"large{seed}.board") for seed in range(3)], {}
+    for seed, path in enumerate(paths):
+        write_board(Path(path), seed, (42, 42) if seed else (side, side))
+    Workers(3, None, None).run(lambda _, count, __: iter([count]), paths, given.__setitem__)
+    assert given == {0: [threads], 1: [1], 2: [1]}
 
 
 def test_a_second_run_redoes_only_what_changed(boards, out, monkeypatch):

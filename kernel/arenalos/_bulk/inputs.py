@@ -92,9 +92,9 @@ def _files_under(folder: str, failures: dict[str, str]) -> Iterator[str]:
                 yield str(Path(real_parent, name))
 
 
-def is_small_board(source: Source) -> bool:
-    """Whether this is a `.board` of a few hundred hexes. An arena file's length says nothing."""
-    return isinstance(source, str) and source.lower().endswith(".board") and _size(source) < 1 << 15
+def board_bytes(source: Source) -> int:
+    """The length of a `.board`, or else 0: an arena file's length says nothing of its size."""
+    return _size(source) if isinstance(source, str) and source.lower().endswith(".board") else 0
 
 
 def _size(name: str) -> int:

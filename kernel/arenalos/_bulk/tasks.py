@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress, run_blocks, thread_count
 from arenalos._bulk import relay
-from arenalos._bulk.inputs import Source, is_small_board
+from arenalos._bulk.inputs import Source, board_bytes
 from arenalos._core.query import checked_progress
 
 Result = TypeVar("Result")
@@ -23,6 +23,7 @@ An executor may have to pickle it.
 """
 
 STEPS = 1000  # of progress, for each arena
+_SMALL_BOARD = 1 << 15  # bytes: a few hundred hexes
 
 
 class Attempt(NamedTuple, Generic[Result]):
@@ -80,9 +81,7 @@ class Workers:
         if self._executor is not None:
             _run_on(self._executor, task, arenas, self._threads, finish)
             return failures
-        # Large arenas go side by side, so that one is traced while another is written or counted.
-        # A small board is mostly Python's work, and threads would only fight over the interpreter.
-        alone = [not side_by_side or is_small_board(arena) for arena in arenas]
+        alone = _best_alone(arenas) if side_by_side else [True] * len(arenas)
         large = [number for number, is_alone in enumerate(alone) if not is_alone]
         workers = max(1, min(self._threads, len(large)))
         run_blocks(functools.partial(work, self._threads // workers), large, workers)
@@ -90,6 +89,18 @@ class Workers:
             if is_alone:
                 work(self._threads, number)
         return failures
+
+
+def _best_alone(arenas: list[Source]) -> list[bool]:
+    """Whether each arena is best worked on by itself, with all the threads.
+
+    Most go side by side, so that one is traced while another is written or counted. But a small
+    board is mostly Python's work, and threads would only fight over the interpreter. And a board
+    with more pairs than all the others together would be left running on one thread.
+    """
+    sizes = [board_bytes(arena) for arena in arenas]
+    pairs = sum(size**2 for size in sizes)
+    return [0 < size < _SMALL_BOARD or 2 * size**2 > pairs for size in sizes]
 
 
 def source_name(arenas: list[Source], number: int) -> str:
