@@ -1,4 +1,7 @@
 import pickle
+import platform
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -6,6 +9,18 @@ import pytest
 from arenalos._base import pages
 
 LARGE = (1100, 1001)
+ROUNDS = """
+import resource
+import numpy as np
+from arenalos._base import pages
+
+for _ in range(2):
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+    for _ in range(50):
+        [np.ones(100_000, np.uint8) for _ in range(60)]
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
+    pages.reuse()
+"""
 
 
 @pytest.mark.parametrize("shape", [(0, 5), (3, 7), LARGE])
@@ -18,3 +33,10 @@ def test_an_array_like_any_other(shape):
 
 def test_a_large_array_starts_on_a_huge_page():
     assert pages.empty(LARGE, np.int32).ctypes.data % pages.HUGE_PAGE == 0
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it is about glibc's allocator")
+def test_rounds_of_work_touch_new_pages_only_once():
+    done = subprocess.run([sys.executable, "-c", ROUNDS], capture_output=True, check=True)
+    without, reusing = map(int, done.stdout.split())
+    assert reusing < without / 10

@@ -170,9 +170,7 @@ def _find_sides(
         sides[ring, 0, sector], sides[ring, 1, sector] = min(first, ring + 1), max(end, 0)
         is_rare = (spans[FIRST_RARE, own] <= corner + ring) & (spans[END_RARE, own] > corner)
         is_rare &= spans[RARE_TOP, own] > eye
-        room.unpacked[sector, listed] = (
-            ring - 1
-        )  # the stage that passes this ring and the one before
+        room.unpacked[sector, listed] = ring - 1  # the stage with this ring and the one before
         listed, was_rare = listed + ((is_rare | was_rare) & (ring > 1)), is_rare
     room.unpacked[sector, listed], room.unpacked[sector, listed + 1] = max(inside, 1), rings
     for ring in range(inside + 1, rings + 2):

@@ -1,0 +1,38 @@
+"""Distances between polygons against Shapely, with and without the short cut for convex ones."""
+
+import numpy as np
+import pytest
+import shapely
+
+from arenalos._jit.forward import kernel
+from arenalos._table.sight.kernel.polygons import distance
+
+
+@kernel
+def measured(a, x, y, b, convex):
+    return distance(a, x, y, b, convex)
+
+
+def outline(rng, is_convex):
+    """An ellipse, a box with corners along its sides, or else a star. Many face along an axis."""
+    count = rng.choice([4, 16, 17, 24, 61, 200])
+    points = np.exp(2j * np.pi * (np.arange(count) + rng.integers(count)) / count)
+    if not is_convex:
+        points *= rng.uniform(0.3, 1, count)
+    elif rng.random() < 0.5:
+        points /= np.maximum(abs(points.real), abs(points.imag))
+    points = points.real * rng.uniform(0.2, 4) + 1j * points.imag * rng.uniform(0.2, 4)
+    points = points[:: rng.choice([1, -1])] * np.exp(1j * rng.choice([0, rng.uniform(0, 7)]))
+    return np.append(points, points[0]).view(float).reshape(-1, 2)
+
+
+@pytest.mark.parametrize("convex", [(True, True), (True, False), (False, True), (False, False)])
+def test_distances_equal_shapely(convex):
+    rng, apart = np.random.default_rng(1), 0
+    for _ in range(500):
+        a, b = outline(rng, convex[0]), outline(rng, convex[1])
+        step = rng.uniform(-8, 8, 2) * (rng.random(2) < 0.8)
+        expected = shapely.Polygon(a + step).distance(shapely.Polygon(b))
+        assert measured(a, *step, b, convex) == pytest.approx(expected, abs=1e-9)
+        apart += expected > 0
+    assert 100 < apart < 400
