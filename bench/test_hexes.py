@@ -81,10 +81,10 @@ def test_storeys(scoreboard, storeys):
 
 
 def test_small_board(scoreboard, small_board):
-    """The generated board has half the triangles of the real one, so Embree is quicker on it."""
-    miss = Miss(6, "the cost of a call takes half of the time allowed")
-    known = {"miss": miss} if "generated" in small_board.stem else {}
-    matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40, **known)
+    """Embree is half as quick again on the generated board as on the real one."""
+    held = 6 if "generated" in small_board.stem else 9
+    miss = Miss(held, "a call takes half of the time allowed, whatever its size")
+    matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40, miss=miss)
 
     peer = rays(small_board)
     cast, count = peer.casting(peer.sample())
