@@ -1,11 +1,15 @@
 """The options of a benchmark run, and the table that ends it."""
 
+import io
+import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
 
 from bench import arenas
-from bench.measure import Scoreboard
+from bench.measure import BASELINE, Scoreboard
+from bench.test_processes import ROOT, python
 
 SCOREBOARD = pytest.StashKey[Scoreboard]()
 
@@ -24,12 +28,6 @@ def pytest_addoption(parser):
         type=Path,
         metavar="FILE",
         help="A multi-storey arena file, to replace the generated one.",
-    )
-    group.addoption(
-        "--release",
-        type=Path,
-        metavar="FOLDER",
-        help="A checkout of 4f117d9, whose rankings are timed beside these.",
     )
 
 
@@ -51,6 +49,19 @@ def scoreboard(request):
 @pytest.fixture(scope="session")
 def generated(tmp_path_factory):
     return tmp_path_factory.mktemp("arenas")
+
+
+@pytest.fixture(scope="session")
+def baseline(tmp_path_factory):
+    """The package as it was at BASELINE."""
+    archive = subprocess.run(["git", "archive", BASELINE, "kernel"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this clone does not have the commit {BASELINE}")
+    folder = tmp_path_factory.mktemp("baseline")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    python("-m", "compileall", "-q", folder)
+    return folder / "kernel"
 
 
 @pytest.fixture(scope="session")

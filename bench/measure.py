@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 THREADS = 2
+BASELINE = "4f117d9"  # the release that some rows are timed against
 
 
 def median_time(work, *, setup=None, rounds=5):

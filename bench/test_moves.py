@@ -136,15 +136,13 @@ def test_a_batch(benchmark, scoreboard, source):
     scoreboard.record(what, seconds / len(at) * 1e6, "us", check=checksum(batch.scores), note=note)
 
 
-def test_armed_against_the_release(pytestconfig, scoreboard, source):
+def test_armed_against_the_release(scoreboard, baseline, source):
     """Each side is a process of its own, and they take turns."""
-    if (release := pytestconfig.getoption("--release")) is None:
-        pytest.skip("it needs --release, with a checkout of 4f117d9")
     states, script = (
         json.dumps(states_of(arenalos.load(source), 400)),
         Path(__file__).parent / "rank.py",
     )
-    folders = release / "kernel", Path(arenalos.__file__).parents[1]
+    folders = baseline, Path(arenalos.__file__).parents[1]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     command = [sys.executable, script, source, states]
     with (

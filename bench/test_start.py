@@ -1,19 +1,16 @@
 """The first run ever, which has to compile: against an earlier commit, and from the wheel."""
 
-import io
 import subprocess
 import sys
-import tarfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from bench.measure import median_time
+from bench.measure import BASELINE, median_time
 from bench.test_processes import ROOT, python
 
-BASELINE = "4f117d9"
 COMMANDS = {
     "matrix factory": ("-m", "arenalos", "matrix", "factory"),
     "los factory": ("-m", "arenalos", "los", "factory", "0610@8", "0512@4"),
@@ -29,19 +26,6 @@ FROM_THE_WHEEL = [
     "report tournament",
     "show factory --from 1414@0 -o {folder}/factory.png",
 ]
-
-
-@pytest.fixture(scope="module")
-def baseline(tmp_path_factory):
-    """The package as it was at BASELINE."""
-    archive = subprocess.run(["git", "archive", BASELINE, "kernel"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"this clone does not have the commit {BASELINE}")
-    folder = tmp_path_factory.mktemp("baseline")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    python("-m", "compileall", "-q", folder)
-    return folder / "kernel"
 
 
 def seconds_of(words, package, cache):
