@@ -20,7 +20,28 @@ _PADDING = struct.Struct("<HHH")  # the extra field that Android's zipalign writ
 _PADDING_ID = 0xD935
 
 
-class AlignedWriter(zipfile.ZipFile):
+class _Writer(zipfile.ZipFile):
+    """Writes each member's bytes straight to the file, and puts its header right afterwards.
+
+    Writing through zipfile would take its CRC, which is seven times as slow as ISA-L's, and its
+    compressor.
+    """
+
+    fp: BinaryIO
+
+    def _begin(self, member: zipfile.ZipInfo, zip64: bool) -> None:
+        """Add a member as an empty one."""
+        self.open(member, "w", force_zip64=zip64).close()
+
+    def _end(self, member: zipfile.ZipInfo, first_bytes: bytes, zip64: bool) -> None:
+        """Write a member's header, now that it has its CRC and sizes, and the bytes after that."""
+        self.fp.seek(member.header_offset)
+        start = member.header_offset + self.fp.write(member.FileHeader(zip64))
+        self.fp.write(first_bytes)
+        self.start_dir = self.fp.seek(start + member.compress_size)
+
+
+class AlignedWriter(_Writer):
     """Writes uncompressed arrays, each aligned. The same arrays always give the same bytes."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -35,48 +56,44 @@ class AlignedWriter(zipfile.ZipFile):
     ) -> None:
         """Add an array whose bytes arrive in pieces. With no `shape` it is flat, of any length.
 
-        The member is begun as an empty one, its bytes go straight to the file, and its headers are
-        put right afterwards: NumPy leaves room in its own for any length. Writing through zipfile
-        would need that length first, and its CRC takes seven times as long as ISA-L's.
+        NumPy's header is written last, and has room for any length.
         """
-        member, header = (
-            zipfile.ZipInfo(f"{name}.npy"),
-            _header(dtype, (0,) if shape is None else shape),
-        )
+        member = zipfile.ZipInfo(f"{name}.npy")
+        header = _header(dtype, (0,) if shape is None else shape)
         before = LOCAL_HEADER.size + len(member.filename) + _PADDING.size + _ZIP64_EXTRA
         padding = -(self.start_dir + before) % _ALIGNMENT
         member.extra = _PADDING.pack(_PADDING_ID, 2 + padding, _ALIGNMENT) + bytes(padding)
-        self.open(member, "w", force_zip64=True).close()
-        assert self.fp is not None
-        start, size, crc = self.start_dir, 0, 0
-        self.fp.seek(start + len(header))
+        self._begin(member, zip64=True)
+        self.fp.seek(self.start_dir + len(header))
+        size = crc = 0
         for piece in map(flat_bytes, pieces):
             size, crc = size + self.fp.write(piece), isal_zlib.crc32(piece, crc)
             del piece  # before the next is made
         header = _header(dtype, (size // dtype.itemsize,) if shape is None else shape)
         member.CRC = isal_zlib.crc32_combine(zlib.crc32(header), crc, size)
         member.file_size = member.compress_size = len(header) + size
-        self.fp.seek(member.header_offset)
-        self.fp.write(member.FileHeader(zip64=True) + header)
-        self.start_dir = self.fp.seek(start + member.file_size)
+        self._end(member, header, zip64=True)
 
 
-class DeflatingWriter(zipfile.ZipFile):
+class DeflatingWriter(_Writer):
     """Writes deflated arrays: quickly, or if `is_thorough` a quarter smaller and far slower."""
 
     def __init__(self, file: BinaryIO, is_thorough: bool) -> None:
-        super().__init__(file, "w", zipfile.ZIP_DEFLATED)
+        super().__init__(file, "w")
         self._is_thorough = is_thorough
 
     def put(self, name: str, array: NDArray[Any]) -> None:
         """Add an array."""
-        with self.open(f"{name}.npy", "w") as file:
-            if not self._is_thorough:
-                # zlib at its quickest takes longer than tracing, and ISA-L a quarter of that.
-                # zipfile has no public way to choose. If it ignored this, it would only be slower.
-                vars(file)["_compressor"] = isal_zlib.compressobj(1, zlib.DEFLATED, -zlib.MAX_WBITS)
-            file.write(_header(array.dtype, array.shape))
-            file.write(flat_bytes(array))
+        member, data = zipfile.ZipInfo(f"{name}.npy"), flat_bytes(array)
+        member.compress_type, header = zipfile.ZIP_DEFLATED, _header(array.dtype, array.shape)
+        self._begin(member, zip64=False)
+        # zlib at its quickest takes longer than tracing, and ISA-L a quarter of that.
+        library: Any = zlib if self._is_thorough else isal_zlib
+        deflater = library.compressobj(6 if self._is_thorough else 1, wbits=-zlib.MAX_WBITS)
+        packed = deflater.compress(header) + deflater.compress(data) + deflater.flush()
+        member.CRC = isal_zlib.crc32(data, zlib.crc32(header))
+        member.file_size, member.compress_size = len(header) + len(data), len(packed)
+        self._end(member, packed, zip64=False)
 
 
 def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
