@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite import ir
 from numba.core import codegen
 
 from arenalos._jit.digest import this_module
@@ -40,6 +41,7 @@ class HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
             else:
                 function.attributes.alignstack = 32  # or vectors are spilled across cache lines
                 function.attributes.add(self._attribute)
+                _keep_loops_rolled(function)
         super().add_ir_module(module)
         for function in module.functions:  # break the cycles, to spare the garbage collector
             for block in function.blocks:
@@ -69,6 +71,21 @@ class KernelLibrary(HelperLibrary):
                 function.linkage = "internal"  # so that it goes once it is inlined
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
+
+
+def _keep_loops_rolled(function: Any) -> None:
+    """Tell LLVM to unroll only the loops whose count is a constant.
+
+    Most others run only a few times, and their copies add a fifteenth to the compiling.
+    """
+    module, passed = function.module, set()
+    hint = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+    loop = ir.MDValue(module, [hint], name=str(len(module.metadata)))
+    loop.operands = loop, hint  # LLVM knows a loop's hints by their naming themselves first
+    for block in function.blocks:
+        passed.add(id(block))
+        if not passed.isdisjoint(map(id, block.terminator.operands)):
+            block.terminator.set_metadata("llvm.loop", loop)
 
 
 def _is_defined(function: Any) -> bool:

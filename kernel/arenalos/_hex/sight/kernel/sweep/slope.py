@@ -38,6 +38,8 @@ from arenalos._jit.unsigned import subtract_unsigned
 
 # The hexes after which it pays to ask whether any line is left, if they are packed and if not.
 _PACKED_RUN, _RUN = 48, 12
+_UNROLLED = 4  # hexes
+_Sums = tuple[Lanes, Lanes, Lanes]
 
 
 @inline
@@ -91,20 +93,30 @@ def _plan_rises(test: int, slopes: Ints, last: int, rises: Bytes) -> None:
 
 
 @inline
+def _add_hex(
+    scene: SweepScene, slopes: Ints, at: int, climbs: Lanes, low: Lanes, step: int, sums: _Sums
+) -> _Sums:
+    """Add one packed hex to the two sums of `add_segment`, and to what is RARE over the lines."""
+    packed, place = scene.segments.packed, at + slopes[step, STEP]
+    rank = low + pick_bytes(scene.plans.rises, step * WIDTH, climbs)
+    sums = add_segment(packed, place, rank, subtract_unsigned(rank, ONE_RANK), False, sums)
+    return sums[0], sums[1], sums[2] | subtract_unsigned(load(packed, place), rank)
+
+
+@inline
 def _run_packed(
     scene: SweepScene, slopes: Ints, at: int, eyes: Eyes, low: Lanes, step: int, end: int
-) -> tuple[Lanes, Lanes, Lanes]:
+) -> _Sums:
     """`_run` through packed hexes, for lines whose lower eyes have the rank `low`."""
-    packed, rare = scene.segments.packed, splat(0)
-    climbs, sums = narrow(eyes.high - eyes.low | eyes.falling & HALF_WIDTH), (rare, rare, rare)
+    climbs = narrow(eyes.high - eyes.low | eyes.falling & HALF_WIDTH)
+    sums = splat(0), splat(0), splat(0)
+    while step + _UNROLLED <= end:
+        for ahead in range(_UNROLLED):
+            sums = _add_hex(scene, slopes, at, climbs, low, step + ahead, sums)
+        step += _UNROLLED
     while step != end:
-        place, rank = (
-            at + slopes[step, STEP],
-            low + pick_bytes(scene.plans.rises, step * WIDTH, climbs),
-        )
-        sums = add_segment(packed, place, rank, subtract_unsigned(rank, ONE_RANK), False, sums)
-        rare, step = rare | subtract_unsigned(load(packed, place), rank), step + 1
-    return splat(-1), -add_saturating(sums[0], sums[1] >> 2), rare == 0
+        sums, step = _add_hex(scene, slopes, at, climbs, low, step, sums), step + 1
+    return splat(-1), -add_saturating(sums[0], sums[1] >> 2), sums[2] == 0
 
 
 @inline
