@@ -81,9 +81,9 @@ def test_storeys(scoreboard, storeys):
 
 
 def test_small_board(scoreboard, small_board):
-    """Embree is half as quick again on the generated board as on the real one."""
+    """Embree is 1.4 times as quick on the generated board as on the real one."""
     held = 6 if "generated" in small_board.stem else 9
-    miss = Miss(held, "a call takes half of the time allowed, whatever its size")
+    miss = Miss(held, "a call of any size takes half of the time allowed, or more")
     matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40, miss=miss)
 
     peer = rays(small_board)
