@@ -73,7 +73,7 @@ def checksum(*arrays):
 
 
 class Miss(NamedTuple):
-    """A floor that is known to be missed. docs/performance.md says why, for each."""
+    """A floor that is out of reach. docs/performance.md says why, for each."""
 
     held: float  # a figure worse than this still fails
     bound: str  # what keeps the floor out of reach

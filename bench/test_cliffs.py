@@ -15,7 +15,7 @@ import arenalos
 from arenalos import Rules, events
 from arenalos._core.rules.hexes import VARIANTS
 from bench import arenas
-from bench.measure import Miss, checksum, in_turn, median_time
+from bench.measure import checksum, in_turn, median_time
 from bench.test_hexes import fresh, visible
 from tests.reference import generate
 from tests.sight.fuzz import keywords
@@ -92,8 +92,7 @@ def test_scattered_walls(scoreboard, medium_board, tmp_path, levels):
     walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = {levels} }}' for at in hexes)
     load = built_on(medium_board, tmp_path, f"wall = [{walls}]")
     what = f"{medium_board.stem}: with 30 scattered walls at levels {levels}, to without"
-    miss = Miss(5, "each line that may pass under a wall is walked") if levels == [0, 6] else None
-    compare(scoreboard, what, load, fresh(medium_board), at_most=4, aim=1.5, miss=miss)
+    compare(scoreboard, what, load, fresh(medium_board), at_most=4, aim=1.5)
 
 
 def hills(size, levels):

@@ -82,8 +82,8 @@ def test_storeys(scoreboard, storeys):
 
 def test_small_board(scoreboard, small_board):
     """Embree is 1.4 times as quick on the generated board as on the real one."""
-    held = 6 if "generated" in small_board.stem else 9
-    miss = Miss(held, "a call of any size takes half of the time allowed, or more")
+    bound = "a call of any size takes half of the time allowed, or more"
+    miss = Miss(6, bound) if "generated" in small_board.stem else None
     matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40, miss=miss)
 
     peer = rays(small_board)

@@ -12,7 +12,7 @@ from arenalos import events
 from arenalos._base.files import write_atomically
 from arenalos.bulk import write_matrix
 from bench import hex_peers
-from bench.measure import Miss, checksum, in_turn, median_time
+from bench.measure import checksum, in_turn, median_time
 from bench.test_hexes import fresh, visible
 
 WAYS = {
@@ -102,9 +102,8 @@ def test_writing_in_range(scoreboard, medium_board, tmp_path):
     )
     work = functools.partial(write_matrix, path=tmp_path / "near.npz", max_range=6, threads=1)
     name, pairs = "600 x 600: write_matrix within 6", pairs_within(load(), 6)
-    miss = Miss(14, "the disk, and a record for each of the pairs that are seen")
     against_the_whole(
-        scoreboard, name, work, load, pairs, medium_board, rounds=3, at_most=10, aim=3, miss=miss
+        scoreboard, name, work, load, pairs, medium_board, rounds=3, at_most=10, aim=3
     )
 
     content = (tmp_path / "near.npz").read_bytes()
