@@ -102,6 +102,7 @@ class Scoreboard:
 
         An `aim` is only reported. With `at_most`, less is better, and so the aim is a ceiling too.
         """
+        assert at_least is None or at_most is None, "a row has a floor or a ceiling, not both"
         sign, floor = (1, at_least) if at_most is None else (-1, at_most)
         named = ("at least", at_least), ("at most", at_most), ("aim", aim)
         targets = ", ".join(f"{word} {target:g}" for word, target in named if target is not None)
