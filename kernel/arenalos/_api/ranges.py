@@ -35,14 +35,14 @@ class Ruler(Protocol):
     def within(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
         """Whether each pair of positions is within `limit`, as [row, column]."""
 
-    def reach(self, limit: float) -> float:
-        """How far apart in `arena.coordinates`, seen from above, a pair within `limit` can be."""
+    def reach(self, limit: float) -> tuple[float, float]:
+        """How far apart along the first two axes of `points` a pair within `limit` can be."""
 
-    def narrowed(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
-        """Whether each column may be within `limit` of any row: a cheap test that misses none."""
+    def narrowed(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_] | slice:
+        """Which columns may be within `limit` of any row: a cheap test that misses none."""
 
     def patch(self, limit: float) -> tuple[float, float]:
-        """The width and height of the best patch of attackers to trace in one call.
+        """The size in `points` of the best patch of attackers to trace in one call.
 
         A small patch traces few pairs that are out of range, but each call has its cost.
         """
@@ -79,7 +79,7 @@ class _HexRuler:
 
     def __init__(self, arena: HexArena) -> None:
         column, row = layout_of(arena).positions.T[:2]
-        self.points = np.array([column, 2 * row + column % 2, np.zeros_like(row)], np.int16)
+        self.points = np.array([column, 2 * row + (column & 1), np.zeros_like(row)], np.int16)
 
     def ranges(self, rows: Indices, columns: Indices) -> NDArray[Any]:
         # In 16 bits, since `arena.ranges` costs ten times as much as tracing the pairs.
@@ -89,17 +89,12 @@ class _HexRuler:
     def within(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
         return self.ranges(rows, columns) <= min(int(limit), np.iinfo(np.int16).max)
 
-    def narrowed(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
-        steps = min(int(limit), MAX_SIGHT_RANGE)
-        here, there = (self.points[:2].take(each, axis=1) for each in (rows, columns))
-        (west, north), (east, south) = here.min(axis=1).tolist(), here.max(axis=1).tolist()
-        beside = (there[0] >= west - steps) & (there[0] <= east + steps)
-        return np.asarray(
-            beside & (there[1] >= north - 2 * steps) & (there[1] <= south + 2 * steps)
-        )
+    def narrowed(self, rows: Indices, columns: Indices, limit: float) -> slice:
+        return slice(None)  # the box that `reach` gives is tight already
 
-    def reach(self, limit: float) -> float:
-        return limit + 0.51  # the half of a split hex lies off the hex's centre
+    def reach(self, limit: float) -> tuple[float, float]:
+        steps = int(min(limit, MAX_SIGHT_RANGE))
+        return steps, 2 * steps
 
     def patch(self, limit: float) -> tuple[float, float]:
-        return 24.25, 32  # 28 columns, each as long as a vector
+        return 40, 64  # each column is as long as a vector

@@ -12,10 +12,11 @@ import numpy as np
 from arenalos._api.nearby import Neighbours
 from arenalos._api.ranges import cells_within, ruler_of
 from arenalos._base import pages
+from arenalos._base.arrays import starts_of
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._bulk.kernel.entries import Bytes, Counts, move_rows, pack_entries
 from arenalos._core.blocks import split_rows
-from arenalos._core.matrix.encodings import Form, Sparse, starts_of
+from arenalos._core.matrix.encodings import Form, Sparse
 from arenalos._core.positions import Indices
 from arenalos._core.query import Query
 
@@ -72,7 +73,7 @@ class _Search:
 
     def _visible(self, rows: Indices, near: Indices) -> tuple[Bytes, Counts]:
         """The records of the pairs that are seen, as bytes, and how many bytes each row has."""
-        cells = cells_within(self.query, self.ruler, rows, self.columns[near], self.max_range)
+        cells = cells_within(self.query, self.ruler, rows, self.columns.take(near), self.max_range)
         cells.flags.writeable = False  # Numba would compile again for either kind
         size, width = self.entry.itemsize, self.entry["column"].itemsize
         records, counts = pack_entries(cells, near, width, size)

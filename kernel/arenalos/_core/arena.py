@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, final
 
 from arenalos._core.generics import ArenaT, ArenaT_co, RulesT, RulesT_co, UnitT, UnitT_co
@@ -80,7 +81,7 @@ class Game(ABC, Generic[ArenaT, RulesT, UnitT]):
         """The places that a `Selection` names, or all for None. Errors call it `what`."""
 
     @abstractmethod
-    def labels(self, arena: ArenaT, positions: Positions) -> tuple[str, ...]:
+    def labels(self, arena: ArenaT, positions: Positions) -> Sequence[str]:
         """The label of each place."""
 
     @abstractmethod

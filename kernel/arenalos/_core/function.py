@@ -58,7 +58,7 @@ class FunctionSight:
     ) -> Matrix:
         """The function's matrix between some labels."""
         whole = self.whole(arena, attacker, target)
-        if rows == whole.rows and columns == whole.columns:
+        if tuple(rows) == whole.rows and tuple(columns) == whole.columns:
             return whole
         down, across = self.indices(arena, rows), self.indices(arena, columns)
         memory.require(len(down) * len(across), "this part of a matrix", "Ask for less")

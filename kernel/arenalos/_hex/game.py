@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,7 +29,7 @@ class _Hexes(Game[HexArena, Rules, Unit]):
     read_units = staticmethod(read_units)
     positions = staticmethod(positions_of)
 
-    def labels(self, arena: HexArena, positions: Positions) -> tuple[str, ...]:
+    def labels(self, arena: HexArena, positions: Positions) -> Sequence[str]:
         return labels_of(arena, positions.places)
 
     def require_matrix(self, arena: HexArena, advice: str = "") -> None:

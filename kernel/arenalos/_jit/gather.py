@@ -8,11 +8,14 @@ are 32-bit, never negative, and checked only if NUMBA_BOUNDSCHECK is set.
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 
-from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _vector
+from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _splat, _vector
 
 _LONG = ir.IntType(64)
+_SET_BITS = bytes(  # for each byte, the places of its set bits, and then those of the rest
+    place for byte in range(256) for place in sorted(range(8), key=lambda n: ~byte >> n & 1)
+)
 
 
 def _items(context: Any, builder: Any, kind: Any, place: Any, first: int, count: int) -> list[Any]:
@@ -61,3 +64,29 @@ def scatter(typer: Any, table: Any, indices: Any, lanes: Any) -> Any:
                 builder.store(item, _item(context, builder, table, values[0], index))
 
     return types.none(table, indices, lanes), lower
+
+
+@_intrinsic
+def list_lanes(typer: Any, indices: Any, start: Any, lanes: Any, first: Any) -> Any:
+    """Write `first + n` from `indices[start]` on, for each bit n of the 32 in `lanes` that is set.
+
+    It returns where the list ends, and may overwrite the eight items from there on. It has no
+    branch, whereas a loop over the bits would end where the processor does not expect.
+    """
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array, end, bits, number = values
+        vector, places = _vector(indices.dtype.bitwidth, 8), _vector(8, 8)
+        table = context.insert_const_bytes(builder.module, _SET_BITS, "set_bits")
+        table = builder.bitcast(table, cgutils.voidptr_t)
+        for shift in map(_LONG, range(0, WIDTH, 8)):
+            byte = builder.and_(builder.lshr(bits, shift), _LONG(255))
+            row = builder.gep(table, [builder.mul(byte, _LONG(8))])
+            found = builder.load(builder.bitcast(row, places.as_pointer()), align=1)
+            offset = builder.add(_splat(builder, number, vector), _splat(builder, shift, vector))
+            place = _pointer(context, builder, indices, (array, end), vector)
+            builder.store(builder.add(builder.zext(found, vector), offset), place, align=1)
+            end = builder.add(end, builder.ctpop(byte))
+        return end
+
+    return types.int64(indices, types.int64, types.int64, types.int64), lower

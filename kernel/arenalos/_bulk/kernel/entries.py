@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel
+from arenalos._jit.gather import list_lanes
 from arenalos._jit.lanes import WIDTH, copy_bytes, count_bits, lane_bits, load, store_long
 
 Bytes = NDArray[np.uint8]
+Words = NDArray[np.uint32]
 Counts = NDArray[np.int64]
-
-_AT_ONCE = 10  # records: see `pack_entries`
 
 
 @inline
@@ -26,22 +25,17 @@ def _visible(cells: Bytes, row: int, first: int) -> int:
 
 
 @inline
-def _list_runs(cells: Bytes, runs: Counts, ends: Counts, counts: Counts) -> int:
-    """List each run of 32 cells with any that is visible, as its first column and their bits.
-
-    For each row, `ends` gets the end of its runs, and `counts` its visible cells. Returns the sum.
-    """
-    listed, total, width = 0, 0, cells.shape[1]
+def _flag_visible(cells: Bytes, flags: Words, counts: Counts) -> int:
+    """Set a bit in `flags` for each visible cell, and count them by row. Returns the sum."""
+    total, width = 0, cells.shape[1]
     for row in range(len(cells)):
-        before, first = total, 0
-        while first + WIDTH <= width:
-            lanes = lane_bits(~(load(cells, row * width + first) == 0))
-            runs[listed], listed = first << WIDTH | lanes, listed + (lanes != 0)
-            total, first = total + count_bits(lanes), first + WIDTH
-        lanes = _visible(cells, row, first)
-        runs[listed], listed = first << WIDTH | lanes, listed + (lanes != 0)
-        total += count_bits(lanes)
-        ends[row], counts[row] = listed, total - before
+        count, whole = 0, width // WIDTH
+        for run in range(whole):
+            lanes = lane_bits(~(load(cells, row * width + run * WIDTH) == 0))
+            flags[row, run], count = lanes, count + count_bits(lanes)
+        lanes = _visible(cells, row, whole * WIDTH)
+        flags[row, whole], counts[row] = lanes, count + count_bits(lanes)
+        total += counts[row]
     return total
 
 
@@ -49,31 +43,27 @@ def _list_runs(cells: Bytes, runs: Counts, ends: Counts, counts: Counts) -> int:
 def pack_entries(cells: Bytes, columns: Counts, width: int, size: int) -> tuple[Bytes, Counts]:
     """A record for each visible cell, row by row, and how many each row has.
 
-    A loop over just the visible cells of a run would end where the processor does not expect. So
-    records are written _AT_ONCE, and any too many are overwritten, or left after the last.
-
     Args:
         columns: The number of each column of `cells`.
         width: How many bytes a record has for that. The cell follows them, if there is room.
         size: The bytes of a record.
     """
-    runs = np.empty(len(cells) * (cells.shape[1] // WIDTH + 1) + 1, np.int64)
-    ends, counts = np.empty(len(cells), np.int64), np.empty(len(cells), np.int64)
-    records = np.empty((_list_runs(cells, runs, ends, counts) + _AT_ONCE) * size + 8, np.uint8)
-    run, start, shift = 0, 0, 8 * width
+    flags = np.zeros((len(cells), (cells.shape[1] // WIDTH // WIDTH + 1) * WIDTH), np.uint32)
+    counts = np.empty(len(cells), np.int64)
+    records = np.empty(_flag_visible(cells, flags, counts) * size + 8, np.uint8)
+    runs, seen = np.empty(flags.shape[1] + 8, np.uint32), np.empty(cells.shape[1] + 8, np.uint32)
+    place, shift = 0, 8 * width
     for row in range(len(cells)):
-        while run < ends[row]:
-            first, lanes, run = runs[run] >> WIDTH, runs[run] & (1 << WIDTH) - 1, run + 1
-            place, start = start, start + count_bits(lanes) * size
-            last = 1 << min(cells.shape[1] - first, WIDTH) - 1
-            while lanes:
-                for _ in range(_AT_ONCE):
-                    column = first + trailing_zeros(lanes | last)
-                    lanes &= lanes - 1
-                    store_long(
-                        records, place, columns[column] | np.int64(cells[row, column]) << shift
-                    )
-                    place += size
+        busy = count = 0  # runs of 32 cells with any that is visible, and then those cells
+        for first in range(0, flags.shape[1], WIDTH):
+            lanes = lane_bits(~(load(flags, row * flags.shape[1] + first) == 0))
+            busy = list_lanes(runs, busy, lanes, first)
+        for n in range(busy):
+            count = list_lanes(seen, count, flags[row, runs[n]], runs[n] * WIDTH)
+        for n in range(count):
+            at = seen[n]
+            store_long(records, place, columns[at] | np.int64(cells[row, at]) << shift)
+            place += size
     return records, counts
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.arrays import starts_of
 from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import VISIBLE
 
@@ -188,11 +189,6 @@ class Sparse(Encoded):
 def dense(data: NDArray[np.uint8], width: int, form: Form) -> Encoded:
     """Rows of `width` columns, as bits or as bytes, whichever `form` keeps."""
     return (Bits if form.visibility_only else Bytes)(data, (len(data), width))
-
-
-def starts_of(counts: NDArray[Any]) -> NDArray[np.int64]:
-    """Where each row's entries begin, and where the last one's end."""
-    return np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)
 
 
 def recoded(store: Store, form: Form) -> Iterator[Encoded]:

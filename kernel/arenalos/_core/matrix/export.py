@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base import memory
+from arenalos._base.arrays import starts_of
 from arenalos._base.files import StrPath, check_name, write_atomically
-from arenalos._core.matrix.encodings import Form, Store, starts_of
+from arenalos._core.matrix.encodings import Form, Store
 from arenalos._core.matrix.layers import LAYERS, unpack
 from arenalos._core.matrix.provenance import Provenance
 

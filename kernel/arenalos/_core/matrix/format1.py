@@ -7,9 +7,10 @@ import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
+from arenalos._base.arrays import starts_of
 from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.blocked import Blocked
-from arenalos._core.matrix.encodings import Encoded, Form, Sparse, Store, dense, starts_of
+from arenalos._core.matrix.encodings import Encoded, Form, Sparse, Store, dense
 from arenalos._core.matrix.members import AlignedWriter, flat_bytes
 
 _CHUNK = 1 << 16  # the bytes that one checksum covers

@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.arrays import runs_from, starts_of
 from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.blocked import BLOCK, Blocked
-from arenalos._core.matrix.encodings import Encoded, Entries, Form, Store, dense, starts_of
+from arenalos._core.matrix.encodings import Encoded, Entries, Form, Store, dense
 from arenalos._core.matrix.members import DeflatingWriter
 
 Runs = NDArray[np.int64]
@@ -86,8 +87,7 @@ def _runs_of(columns: NDArray[np.integer[Any]]) -> Runs:
 
 def _columns_of(runs: Runs) -> NDArray[np.int64]:
     """Every column in some runs."""
-    lengths = runs[:, 1] - runs[:, 0]
-    return np.arange(lengths.sum()) + np.repeat(runs[:, 0] - starts_of(lengths)[:-1], lengths)
+    return runs_from(runs[:, 0], runs[:, 1] - runs[:, 0])
 
 
 def read_cells(archive: Archive, shape: tuple[int, int], form: Form) -> Store:

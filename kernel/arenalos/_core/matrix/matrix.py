@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arenalos._base import memory, pages
+from arenalos._base.arrays import read_only
 from arenalos._base.checks import checked_index, flag
 from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError, unknown
@@ -93,15 +94,15 @@ class Matrix(Generic[Rules_co, Unit_co]):
         """The numbers of rows and of columns."""
         return self._store.shape
 
-    @property
+    @lazy
     def rows(self) -> tuple[str, ...]:
         """The labels of the attacker's positions."""
-        return self._provenance.rows
+        return tuple(self._provenance.rows)
 
-    @property
+    @lazy
     def columns(self) -> tuple[str, ...]:
         """The labels of the target's positions."""
-        return self._provenance.columns
+        return tuple(self._provenance.columns)
 
     @property
     def rules(self) -> Rules_co:
@@ -138,7 +139,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         """One read-only byte a pair: 0, or 1 + 2 * cover + 4 * count. See docs/matrices.md."""
         if not isinstance(self._store, Bytes):
             self._require_room("cells")
-        return _read_only(self._store.rows(0, self.shape[0]))
+        return read_only(self._store.rows(0, self.shape[0]))
 
     @lazy
     def visible(self) -> NDArray[np.bool_]:
@@ -148,12 +149,12 @@ class Matrix(Generic[Rules_co, Unit_co]):
     def _masked(self, visible: NDArray[np.bool_], rows: int | slice) -> NDArray[np.bool_]:
         """The flags of one row or of several, read-only, and masked if the matrix has absences."""
         if not self._has_absences:
-            return _read_only(visible)
+            return read_only(visible)
         from arenalos._core.matrix.room import masked
 
         flags = masked(visible, self._absent[0][rows, None] | self._absent[1])
-        _read_only(np.ma.getmaskarray(flags))
-        return _read_only(flags)
+        read_only(np.ma.getmaskarray(flags))
+        return read_only(flags)
 
     @lazy
     def _absent(self) -> list[NDArray[np.bool_]]:
@@ -226,7 +227,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         if self._store.form.visibility_only:
             return Row(visible)
         others = (
-            _read_only(unpack(layer, cells, self._provenance, index)) for layer in list(LAYERS)[1:]
+            read_only(unpack(layer, cells, self._provenance, index)) for layer in list(LAYERS)[1:]
         )
         return Row(visible, *others)
 
@@ -329,7 +330,7 @@ class Matrix(Generic[Rules_co, Unit_co]):
         for start, stop in self._store.spans():
             rows = slice(start, stop)
             values[rows] = unpack(layer, self._store.rows(start, stop), self._provenance, rows)
-        return _read_only(values)
+        return read_only(values)
 
     def _require_detail(self, layer: str) -> None:
         if self._store.form.visibility_only:
@@ -342,11 +343,6 @@ class Matrix(Generic[Rules_co, Unit_co]):
         rows, columns = self.shape
         advice = "Read it in parts with .pair() or .row(), or use .to_sparse()"
         memory.require(rows * columns, f"unpacking .{layer} for the whole matrix", advice)
-
-
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    array.setflags(write=False)
-    return array
 
 
 def provenance_of(matrix: Matrix) -> Provenance:

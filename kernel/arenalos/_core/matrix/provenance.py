@@ -1,6 +1,7 @@
 """What a matrix was computed from."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,8 +29,8 @@ class Provenance:
     rules: Any
     attacker: Any
     target: Any
-    rows: tuple[str, ...]
-    columns: tuple[str, ...]
+    rows: Sequence[str]
+    columns: Sequence[str]
     target_modifier: NDArray[np.uint8]
     cover_modifier: NDArray[np.uint8]
     hindrance: NDArray[np.uint8] | None = None

@@ -10,6 +10,7 @@ import numpy as np
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, as_path
+from arenalos._core.labels import Labels
 from arenalos._core.matrix import format1, format2
 from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.encodings import Encoded, Form
@@ -118,8 +119,8 @@ def _read_provenance(
 ) -> Provenance:
     return Provenance(
         **known,
-        rows=tuple(archive.array("rows", str, (height,)).tolist()),
-        columns=tuple(archive.array("columns", str, (width,)).tolist()),
+        rows=Labels(archive.array("rows", str, (height,))),
+        columns=Labels(archive.array("columns", str, (width,))),
         target_modifier=archive.array("target_modifier", np.uint8, (width,)),
         cover_modifier=archive.array("cover_modifier", np.uint8, (width,)),
     )

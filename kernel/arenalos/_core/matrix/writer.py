@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -101,5 +101,5 @@ def write_members(
             format1.write_cells(archive, shape, form, blocks)
 
 
-def _text(value: str | tuple[str, ...]) -> NDArray[np.str_]:
-    return np.array(value, "<U")
+def _text(value: str | Sequence[str]) -> NDArray[np.str_]:
+    return np.asarray(value, "<U")

@@ -6,6 +6,7 @@ An arena holds a `Plan`, which is what its file says, and the `Layout` that the 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
@@ -13,9 +14,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from arenalos._base.arrays import read_only
 from arenalos._base.derived import derived, hand_on, lazy
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath
+from arenalos._core.labels import Labels
 from arenalos._core.notebook import Displayed
 from arenalos._core.positions import HexSelection, Positions, checked_positions
 from arenalos._core.rules.hexes import Rules
@@ -64,7 +67,7 @@ class HexArena(Displayed):
     @lazy
     def labels(self) -> tuple[str, ...]:
         """Every position, in matrix order: by column, row, half and level."""
-        return _labels(self)
+        return _labels(self).strings
 
     @property
     def columns(self) -> NDArray[np.int32]:
@@ -307,23 +310,26 @@ def label_of(arena: HexArena, place: Place) -> str:
     return grid.position_label(arena.size, *place)
 
 
-def labels_of(arena: HexArena, places: NDArray[np.int32]) -> tuple[str, ...]:
+def labels_of(arena: HexArena, places: NDArray[np.int32]) -> Sequence[str]:
     """The label of each row of `places`."""
     if len(places) > 1 and np.array_equal(places, arena._layout.positions):
-        return arena.labels
+        return _labels(arena)
     return tuple(label_of(arena, place) for place in places.tolist())
 
 
 @derived(POSITIONS)
-def _labels(arena: HexArena) -> tuple[str, ...]:
+def _labels(arena: HexArena) -> Labels:
     """The label of every position. Each part is spelled only once, and NumPy joins them."""
     digits, (column, row, half, level) = grid.label_digits(arena.size), arena._layout.positions.T
-    numbers = np.array([f"{n:0{digits}}" for n in range(1, max(arena.size) + 1)], "S")
-    levels, letters = range(lowest := int(level.min()), int(level.max()) + 1), grid.HALF_LETTERS
-    ends = np.array([f"{letter}@{each}".ljust(8) for each in levels for letter in letters], "S")
-    parts = numbers[column], numbers[row], ends[(level - lowest) * len(letters) + half]
-    text = np.hstack([part.view(np.uint8).reshape(len(part), -1) for part in parts])
-    return tuple(text.tobytes().decode().split())
+    numbers = np.array([f"{n:0{digits}}" for n in range(1, max(arena.size) + 1)])
+    lowest, letters = int(level.min()), grid.HALF_LETTERS
+    kind = (level - lowest) * len(letters) + half
+    ends = np.array([
+        f"{letters[n % len(letters)]}@{lowest + n // len(letters)}" if count else ""
+        for n, count in enumerate(np.bincount(kind).tolist())
+    ])  # fmt: skip
+    parts = np.rec.fromarrays([numbers.take(column), numbers.take(row), ends.take(kind)])
+    return Labels(np.asarray(parts).view((np.str_, parts.itemsize // 4)))
 
 
 @derived(POSITIONS)
@@ -331,12 +337,12 @@ def _coordinates(arena: HexArena) -> NDArray[np.float64]:
     column, row, half, level = arena._layout.positions.T
     points = np.column_stack([column * math.sqrt(0.75), row + column % 2 / 2, level])
     points[:, :2] += grid.OFF_CENTRE[half]
-    return terrain.read_only(points)
+    return read_only(points)
 
 
 @derived(STRUCTURE)
 def _storeys(arena: HexArena) -> NDArray[np.intp]:
-    return terrain.read_only(StoreyIndex(arena._layout).of)
+    return read_only(StoreyIndex(arena._layout).of)
 
 
 @derived(STRUCTURE, most=4096)

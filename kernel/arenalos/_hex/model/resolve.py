@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.arrays import read_only, runs_from
 from arenalos._hex.model import grid, smoke, terrain, walls
 from arenalos._hex.model.layout import Layout, Plane, Terrain
 from arenalos._hex.model.plan import Bridge, Cloud, Hex, Lift, Place, Plan
-from arenalos._hex.model.terrain import read_only
 
 Rows = NDArray[np.int32]
 _BIAS = 1024  # Makes any level positive, in 11 bits.
@@ -155,8 +155,7 @@ def _ground(land: Terrain, split: Plane, interiors: bool) -> NDArray[np.int64]:
     keys: NDArray[np.int64] = (hexes + terrain.standing_levels(land)).ravel()
     if interiors:
         counts = land.building.ravel()
-        storeys = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-        keys = np.append(keys, np.repeat((hexes + land.level).ravel(), counts) + storeys)
+        keys = np.append(keys, runs_from((hexes + land.level).ravel(), counts))
     if not split.any():
         return keys
     # A split hex has each position twice, in the halves `second - 1` and `second`.

@@ -6,11 +6,12 @@ those out, and to clear values that describe nothing, so that equal maps have eq
 
 import numbers
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.arrays import read_only
 from arenalos._base.errors import ArenaError
 from arenalos._base.memory import spell_bytes
 from arenalos._hex.model import grid
@@ -58,14 +59,6 @@ LIMITS = {
     **dict.fromkeys(("cf", "bridge_cf"), (0, MAX_CF)),
 }
 """The least and the most that may be given for each field."""
-
-_Array = TypeVar("_Array", bound=NDArray[Any])
-
-
-def read_only(array: _Array) -> _Array:
-    """Make an array read-only, and return it."""
-    array.flags.writeable = False
-    return array
 
 
 def checked_size(size: object) -> Size:

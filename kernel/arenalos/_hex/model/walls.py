@@ -14,11 +14,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from arenalos._base.arrays import read_only
 from arenalos._base.errors import ArenaError
 from arenalos._hex.model import grid
 from arenalos._hex.model.layout import Plane, Stretch
 from arenalos._hex.model.plan import DEFAULT_THICKNESS, Lift, Opening, Point, Site, Size, Wall
-from arenalos._hex.model.terrain import read_only
 
 Line = tuple[int, int, int]  # (dx, dy, c), in lowest terms: the points with dx*y - dy*x == c
 Along = int | Fraction  # a point on a line: its x, or its y if the line runs north-south

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from arenalos._base.arrays import runs_from
 from arenalos._base.derived import derived
 from arenalos._core.moves import NONE, Array
 from arenalos._hex.model import grid, resolve, walls
@@ -189,7 +190,7 @@ class Air:
         feet = standing[np.diff(standing >> _LEVEL_BITS, prepend=NONE) > 0]
         places = np.column_stack(_unpacked(feet))
         cell, bottom, top = self._walls.between(places, places)
-        _, voxels = runs(feet[cell] + bottom - places[cell, 3], top - bottom)
+        voxels = runs_from(feet[cell] + bottom - places[cell, 3], top - bottom)
         ends = np.setxor1d(voxels, voxels + 1)
         lowest = feet[(feet >> _LEVEL_BITS).searchsorted(ends >> _LEVEL_BITS)]
         return np.asarray(ends[ends > lowest])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arenalos._base.arrays import runs_from
 from arenalos._core.moves import NONE, Array
 from arenalos._hex.model import grid
 from arenalos._hex.moves.air import ACROSS, Air
@@ -45,7 +46,7 @@ def flight(air: Air, feet: Surfaces, height: int, count: int) -> tuple[Array, Ar
     walled, bottom, top = air.walled(one, other)
     firsts = gap.searchsorted(np.arange(len(one) + 1))
     low, high = (np.clip(z - first[walled], 0, np.diff(firsts)[walled]) for z in (bottom, top))
-    legal[runs(firsts[walled] + low, high - low)[1]] = False
+    legal[runs_from(firsts[walled] + low, high - low)] = False
     gap, rows = gap[legal], np.zeros((legal.sum(), 1 + net.STEP), np.int32)
     rows[:, 0], rows[:, 1 + net.TO], rows[:, 1 + net.COST] = 6 * here[legal], there[legal], 1
     rows[:, 1 + net.KIND] = net.UNPAVED + net.ENTERS * (way[gap] != ACROSS)

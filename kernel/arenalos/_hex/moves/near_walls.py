@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arenalos._base.arrays import runs_from
 from arenalos._core.moves import Array
 from arenalos._hex.model.layout import Stretch
 from arenalos._hex.model.plan import Size
@@ -16,8 +17,7 @@ Block = tuple[range, range]
 
 def runs(firsts: Array, counts: Array) -> tuple[Array, Array]:
     """Runs of consecutive numbers, end to end: the run that each is in, and the number."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) + (firsts - counts.cumsum() + counts)[run]
+    return np.repeat(np.arange(len(counts)), counts), runs_from(firsts, counts)
 
 
 class NearWalls:

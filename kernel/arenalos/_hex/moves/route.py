@@ -106,7 +106,7 @@ def safest_route(
         nodes.append(before[nodes[-1]])
     passed = np.array(nodes[::-1], np.int64) // 6
     positions = passed[np.diff(passed, prepend=-1) != 0]
-    path = labels_of(arena, layout_of(arena).positions[positions])
+    path = tuple(labels_of(arena, layout_of(arena).positions[positions]))
     return SafeRoute(positions, path, int(spent[nodes[0]]), float(exposures[positions[1:]].sum()))
 
 

@@ -6,11 +6,11 @@ import functools
 
 import numpy as np
 
+from arenalos._base.arrays import read_only
 from arenalos._core.lineup import Lineup
 from arenalos._core.matrix.sights import Sights
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena
-from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints

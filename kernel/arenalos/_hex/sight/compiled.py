@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._base.arrays import read_only
 from arenalos._base.derived import derived, lazy
 from arenalos._core.rules.hexes import Rules, Unit, with_sight_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.sharing import STRUCTURE
-from arenalos._hex.model.terrain import read_only
 from arenalos._hex.sight.crop import Crop
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Ints, Settings, Voxels

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.model.terrain import read_only
+from arenalos._base.arrays import read_only
 from arenalos._hex.sight.kernel.arrays import Ints
 
 

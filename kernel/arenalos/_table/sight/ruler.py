@@ -46,13 +46,13 @@ class TableRuler:
             found[part] = self._ranges(rows[part], columns) <= limit
         return found
 
-    def reach(self, limit: float) -> float:
+    def reach(self, limit: float) -> tuple[float, float]:
         """How far apart, seen from above, the centres of a pair within `limit` can be."""
         centres = self.points[:2].T
         for bounds in self._bounds:
             farthest = np.maximum(centres - bounds[:, :2], bounds[:, 2:] - centres)
             limit += float(np.hypot(*farthest.T).max(initial=0))
-        return limit + _ROUNDING
+        return limit + _ROUNDING, limit + _ROUNDING
 
     def narrowed(self, rows: Indices, columns: Indices, limit: float) -> NDArray[np.bool_]:
         """Whether each target's bounds are within `limit` of the bounds of all the attackers."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from arenalos._base.arrays import read_only
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._hex.model import grid, smoke, terrain, walls
@@ -136,7 +137,7 @@ def _with_rubble(plan: Plan, layout: Layout, spot: Hex, level: int) -> Plan:
         return plan._replace(rubble=plan.rubble | rubble_at)
     rubble = plan.terrain.rubble.copy()
     rubble[spot] = max(rubble[spot], 1)
-    return plan._replace(terrain=plan.terrain._replace(rubble=terrain.read_only(rubble)))
+    return plan._replace(terrain=plan.terrain._replace(rubble=read_only(rubble)))
 
 
 def _hit_bridge(arena: HexArena, deck: BridgeHexes, points: int | None) -> Outcome:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arenalos._base.arrays import read_only
 from arenalos._base.checks import flag
 from arenalos._base.errors import ArenaError
 from arenalos._core.positions import HexSelection
@@ -32,7 +33,7 @@ def burn_woods(arena: HexArena, at: HexSelection) -> Outcome:
             planes[name] = new = old.copy()
             for spot in wrong:
                 new[spot] = value
-            terrain.read_only(new)
+            read_only(new)
     names = tuple(grid.hex_label(plan.size, *spot) for spot in hexes)
     text = f"The woods at {' '.join(names)} burn down, and leave rough ground."
     return outcome(arena, plan._replace(terrain=land._replace(**planes)), text, destroyed=names)

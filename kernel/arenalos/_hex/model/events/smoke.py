@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._base.arrays import read_only
 from arenalos._base.checks import choice
 from arenalos._base.errors import ArenaError, whole_number
 from arenalos._core.positions import HexPosition, HexSelection
@@ -158,7 +159,7 @@ def put_out_fire(arena: HexArena, at: HexSelection) -> Outcome:
     if hexes := [place[:2] for place in places if land.fire[place[:2]]]:
         plane = land.fire.copy()
         plane[tuple(np.transpose(hexes))] = 0
-        land = land._replace(fire=terrain.read_only(plane))
+        land = land._replace(fire=read_only(plane))
     fires = frozenset(fire for fire in plan.fires if fire[:4] not in places)
     text = f"The fire at {' '.join(label_of(arena, place) for place in sorted(places))} is out."
     return outcome(arena, plan._replace(terrain=land, fires=fires), text)
