@@ -11,7 +11,7 @@ from arenalos._core.matrix.encodings import Form
 @pytest.mark.parametrize("count", [1 << 16, 1 << 20])
 def test_records_equal_numpy(count, visibility_only):
     rng, entry = np.random.default_rng(1), Form(visibility_only, 6).entry_type(count)
-    for width in (1, 9, 31, 32, 33, 64, 75):
+    for width in (1, 9, 31, 32, 33, 64, 75, 1023, 1024, 2100):
         for share in (0, 0.05, 0.4, 1):
             cells = rng.integers(1, 256, (7, width), np.uint8) * (rng.random((7, width)) < share)
             cells.flags.writeable = False

@@ -17,7 +17,7 @@ from arenalos import events, los_matrix
 from arenalos._hex.sight.kernel.storeys import halves
 from arenalos._hex.sight.storeys import Storeys
 from arenalos._jit import floats, lanes
-from arenalos._jit.gather import gather, scatter
+from arenalos._jit.gather import gather, gather_pairs, list_lanes, scatter
 from arenalos._jit.rounding import half_up
 from arenalos._jit.shuffle import lane_numbers, load_halves, look_up, pick_bytes
 from tests.kernel.jobs import by_storeys, traced
@@ -151,6 +151,31 @@ def test_gather_and_scatter_write_their_items_and_nothing_else():
     np.testing.assert_array_equal(gathered, [0, *table[indices[3:35]], 0])
     np.testing.assert_array_equal(scattered, expected)
     np.testing.assert_array_equal(items, shifted)
+
+
+def test_gather_pairs_fetches_both_items():
+    @numba.njit
+    def run(table, indices, found):
+        first, second = gather_pairs(table, indices, 3)
+        lanes.store(found, 0, first)
+        lanes.store(found, 32, second)
+
+    rng = np.random.default_rng(3)
+    table, indices = rng.integers(-(2**31), 2**31, (50, 2), np.int32), rng.permutation(50)
+    run(table, indices.astype(np.int32), found := np.zeros((2, 32), np.int32))
+    np.testing.assert_array_equal(found.T, table[indices[3:35]])
+
+
+def test_list_lanes_appends_the_set_bits():
+    @numba.njit
+    def run(listed, bits):
+        return list_lanes(listed, 2, bits, 100)
+
+    for bits in (0, 1, 1 << 31, 2**32 - 1, *np.random.default_rng(4).integers(2**40, size=50)):
+        listed, wanted = np.full(50, -1, np.int32), [100 + n for n in range(32) if bits >> n & 1]
+        end = run(listed, int(bits))
+        assert listed[:end].tolist() == [-1, -1, *wanted]
+        assert (listed[end + 8 :] == -1).all()
 
 
 def test_each_half_looks_up_in_its_own_window():

@@ -9,8 +9,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.containers import UniTuple
 
-from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _splat, _vector
+from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _shuffle, _splat, _vector
 
 _LONG = ir.IntType(64)
 _SET_BITS = bytes(  # for each byte, the places of its set bits, and then those of the rest
@@ -29,26 +30,46 @@ def _items(context: Any, builder: Any, kind: Any, place: Any, first: int, count:
     return [builder.trunc(item, ir.IntType(bits)) for item in found]
 
 
-def _item(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    item = _vector(kind.dtype.bitwidth, 1)
-    pointer = _pointer(context, builder, kind, (array, builder.zext(index, _LONG)), item)
-    return builder.bitcast(pointer, item.element.as_pointer())
+def _item(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int = 1) -> Any:
+    """A pointer to group number `index` of an array, in groups of `count` items."""
+    bits, index = kind.dtype.bitwidth, builder.zext(index, _LONG)
+    _pointer(
+        context, builder, kind, (array, builder.mul(index, _LONG(count))), _vector(bits, count)
+    )
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(builder.bitcast(data, ir.IntType(count * bits).as_pointer()), [index])
+
+
+def _gathered(context: Any, builder: Any, signature: Any, values: Any, count: int = 1) -> Any:
+    """A vector with a group of `count` items in each lane."""
+    table, indices, _ = signature.args
+    bits = table.dtype.bitwidth
+    lanes = ir.Constant(_vector(count * bits), ir.Undefined)
+    for first in range(0, WIDTH, 2):
+        for n, index in enumerate(_items(context, builder, indices, values[1:], first, 2)):
+            item = builder.load(_item(context, builder, table, values[0], index, count), align=1)
+            lanes = builder.insert_element(lanes, item, ir.IntType(32)(first + n))
+    return lanes
 
 
 @_intrinsic
 def gather(typer: Any, table: Any, indices: Any, start: Any) -> Any:
     """`table[indices[start + n]]` in lane n, counting items as `lanes.load` does."""
+    return _LanesType(table.dtype.bitwidth)(table, indices, types.int64), _gathered
+
+
+@_intrinsic
+def gather_pairs(typer: Any, table: Any, indices: Any, start: Any) -> Any:
+    """`gather` for a table of pairs, with one load for each: the first items, and the second."""
     bits = table.dtype.bitwidth
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        lanes = ir.Constant(_vector(bits), ir.Undefined)
-        for first in range(0, WIDTH, 2):
-            for n, index in enumerate(_items(context, builder, indices, values[1:], first, 2)):
-                item = builder.load(_item(context, builder, table, values[0], index))
-                lanes = builder.insert_element(lanes, item, ir.IntType(32)(first + n))
-        return lanes
+        pairs = _gathered(context, builder, signature, values, 2)
+        items = builder.bitcast(pairs, _vector(bits, 2 * WIDTH))
+        both = [_shuffle(builder, items, items, list(range(n, 2 * WIDTH, 2))) for n in range(2)]
+        return context.make_tuple(builder, signature.return_type, both)
 
-    return _LanesType(bits)(table, indices, types.int64), lower
+    return UniTuple(_LanesType(bits), 2)(table, indices, types.int64), lower
 
 
 @_intrinsic

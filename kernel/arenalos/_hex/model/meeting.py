@@ -82,6 +82,28 @@ def nearest(x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
 
 
 @inline
+def sides_of(
+    ray: Ray, px: float, py: float, qx: float, qy: float, reach: float
+) -> tuple[float, float, bool, bool]:
+    """How a ray's endless line passes a wall, which runs from p to q as seen from the ray's start.
+
+    Returns the *side* of each end, whether the wall is astride the line, and whether the line
+    touches it. A side is a cross product with the ray: its sign tells left from right, and its size
+    grows with the distance from the line.
+    """
+    p_side, q_side = ray.dx * py - ray.dy * px, ray.dx * qy - ray.dy * qx
+    astride = (smaller(p_side, q_side) <= TINY) & (larger(p_side, q_side) >= -TINY)
+    is_near = 3 * smaller(p_side**2, q_side**2) * ray.inverse <= reach**2
+    return p_side, q_side, astride, astride | is_near
+
+
+@inline
+def t_beside(ray: Ray, x: float, y: float) -> float:
+    """The t at which a ray's endless line is nearest to a point, as seen from the ray's start."""
+    return (x * ray.dx + 3 * y * ray.dy) * ray.inverse
+
+
+@inline
 def meet(
     ray: Ray, start_x: float, start_y: float, end_x: float, end_y: float, reach: float
 ) -> tuple[int, float, float]:
@@ -90,16 +112,11 @@ def meet(
     The wall's ends are counted from the centre of the ray's first hex, and `reach` is `reach_of`
     its thickness.
     """
-    # The wall runs from p to q, as seen from the ray's start. A side is a cross product with the
-    # ray: its sign tells left from right, and its size grows with the distance from the ray's line.
     px, py, qx, qy = start_x - ray.x, start_y - ray.y, end_x - ray.x, end_y - ray.y
-    p_side, q_side = ray.dx * py - ray.dy * px, ray.dx * qy - ray.dy * qx
-    astride = smaller(p_side, q_side) <= TINY and larger(p_side, q_side) >= -TINY
-    squared_reach = reach**2
-    if not astride and 3 * smaller(p_side**2, q_side**2) * ray.inverse > squared_reach:
+    p_side, q_side, astride, touches = sides_of(ray, px, py, qx, qy, reach)
+    if not touches:
         return MISSED, 0.0, 0.0
-    p_t = (px * ray.dx + 3 * py * ray.dy) * ray.inverse
-    q_t = (qx * ray.dx + 3 * qy * ray.dy) * ray.inverse
+    p_t, q_t = t_beside(ray, px, py), t_beside(ray, qx, qy)
     if abs(p_side - q_side) <= TINY:  # parallel
         start, end = larger(smaller(p_t, q_t), 0.0), smaller(larger(p_t, q_t), 1.0)
         if end - start > TINY:
@@ -118,7 +135,7 @@ def meet(
         other_gap = nearest(end * ray.dx - px, end * ray.dy - py, qx - px, qy - py)[1]
         if other_gap < gap:
             t, gap = end, other_gap
-    return GRAZED if gap <= squared_reach else MISSED, t, t
+    return GRAZED if gap <= reach**2 else MISSED, t, t
 
 
 def walls_met(

@@ -11,7 +11,8 @@ from arenalos._hex.sight.compiled import StoodUnits
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells, Voxels, address_of
-from arenalos._hex.sight.kernel.shadows import IndexedTargets, shade_walls
+from arenalos._hex.sight.kernel.shadows import shade_walls
+from arenalos._hex.sight.kernel.wedges import IndexedTargets
 
 _ROWS_A_BLOCK = 256
 

@@ -9,6 +9,9 @@ fetches four. Under the usual rules, where three points block, one word is enoug
 
     byte     3          2                1                0
     bands    blocked    2 or more pts    1 or more pts    OPEN
+
+A hex's words are numbered through all the chunks. If it has several, they lie in *groups* of two,
+since a gather fetches two for little more than one.
 """
 
 from typing import Any, NamedTuple
@@ -62,13 +65,13 @@ class BandPlanes(NamedTuple):
 
     bottoms: Ints  # the lowest level of each band
     numbers: Ints  # the band of each level
-    words: Ints  # [chunk, word, hex or first half or second half, address]
+    words: Ints  # [group of words, hex or first half or second half, address, word of the group]
+    chunks: int
+    chunk_words: int  # the words of a hex in each chunk
     closed: int  # the plane of what blocks
     any_halves: int  # 0 if no hex is split
     any_points: int  # 0 if no hex has points
     counted: int  # whether there is industry or fields
-    first_busy: int  # outside these addresses, every word after the first is 0
-    end_busy: int
 
 
 class SightPoints(NamedTuple):
@@ -137,7 +140,8 @@ def _under(window: Window, bands: BandPlanes, chunk: int, top: int) -> int:
 @inline
 def _set(bands: BandPlanes, chunk: int, plane: int, entry: tuple[int, int], bits: int) -> None:
     """Set some bits in one plane of an `entry`, which is a part of a hex and its address."""
-    bands.words[chunk, plane >> 2, entry[0], entry[1]] |= bits << 8 * (plane & 3)
+    word = chunk * bands.chunk_words + (plane >> 2)
+    bands.words[word >> 1, entry[0], entry[1], word & 1] |= bits << 8 * (plane & 3)
 
 
 @noinline
@@ -154,7 +158,7 @@ def _fill_entry(
     hexes = voxels.hexes
     wooded = max(hexes[address, arrays.WOODS], hexes[address, arrays.GEYSER]) > window.datum
     wooded |= len(arrays.rows_of(voxels, address, arrays.FIRST_SMOKE)) > 0
-    for chunk in range(len(bands.words)):
+    for chunk in range(bands.chunks):
         ground = _under(window, bands, chunk, hexes[address, arrays.GROUND])
         solid = 255 if hexes[address, arrays.SCREEN] == arrays.ENDLESS else ground
         # A line that enters the higher unit's hex under the ground cannot rise out of it.
@@ -179,16 +183,6 @@ def _fill_entry(
                 _set(bands, chunk, bands.closed + 1 + n, entry, under)
 
 
-@inline
-def _is_busy(words: Ints, part: int, at: int) -> bool:
-    """Whether one part of a hex has anything in a word after the first."""
-    found = 0
-    for chunk in range(len(words)):
-        for word in range(1, words.shape[1]):
-            found |= words[chunk, word, part, at]
-    return found != 0
-
-
 @kernel
 def new_bands(
     sight: tuple[Any, ...], frame: tuple[int, ...], changes: Bytes, words: int, features: Any
@@ -204,24 +198,24 @@ def new_bands(
     for level in range(len(changes)):
         bottoms[count], count = level, count + changes[level]
         numbers[level] = count - 1
-    planes = np.zeros((count + 7 >> 3, words, 3 if features[1] else 1, window.size), np.int32)
-    closed, splits, points, counted = features
-    bands = BandPlanes(bottoms[:count], numbers, planes, closed, splits, points, counted, 0, 0)
-    first_busy = end_busy = 0
+    chunks, (closed, splits, points, counted) = count + 7 >> 3, features
+    shape = chunks * words + 1 >> 1, 3 if splits else 1, window.size, min(chunks * words, 2)
+    planes = np.zeros(shape, np.int32)
+    bands = BandPlanes(
+        bottoms[:count], numbers, planes, chunks, words, closed, splits, points, counted
+    )
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
             at = address_of(column, row, window.pitch)
             address = map_address(voxels, window, column, row)
             split = voxels.hexes[address, arrays.SPLIT]
             mark = SPLIT_MARK | NORTH_MARK * (split - 1) | column
-            for chunk in range(len(bands.words) if split else 0):
-                bands.words[chunk, 0, 0, at] = mark | 2 * row + (column & 1) + 2 << Y_SHIFT
+            for chunk in range(chunks if split else 0):
+                _set(bands, chunk, OPEN, (0, at), mark | 2 * row + (column & 1) + 2 << Y_SHIFT)
             for part in range(split > 0, 3 if split else 1):
                 half = 2 * split - 2 + part if split else 0
                 _fill_entry(voxels, rules, window, bands, address, half, (part, at))
-                if _is_busy(planes, part, at):
-                    first_busy, end_busy = first_busy if end_busy else at, at + 1
-    return (*bands[:-2], first_busy, end_busy)
+    return bands[:]
 
 
 @inline

@@ -55,7 +55,8 @@ class LineBatch(NamedTuple):
     axes: Bytes  # [hex, axis]: where it is, for a walk. See `slots.py`
     steps: Levels  # [hex, ACROSS or DOWN]: where it is, for a sloping line
     fractions: Levels  # [hex]: how far along the line it is, in 65536ths
-    gathered: Ints  # [half passed first or second, hex]: one word of each
+    gathered: Ints  # [each word of a pair, and then one for the half that is passed second; hex]
+    halves: Ints  # [half passed first or second]: where its word is, for one split hex
     hexes: Bytes  # [chunk, hex, plane]
     hindering: Bytes  # [chunk]: the bands in which some hex has one or two points
     flags: Ints  # with no lanes: the columns of one hex, and then of the next
@@ -131,7 +132,8 @@ def new_batch(
         axes=np.zeros((hexes, 3, WIDTH), np.int8),
         steps=np.zeros((hexes, 2, WIDTH), np.int16),
         fractions=np.zeros((hexes, WIDTH), np.int16),
-        gathered=np.zeros((2, hexes, WIDTH), np.int32),
+        gathered=np.zeros((3, hexes, WIDTH), np.int32),
+        halves=np.zeros((2, WIDTH), np.int32),
         hexes=np.zeros((chunks, hexes, POINTS + 4 * words, WIDTH), np.int8),
         hindering=np.zeros((chunks, WIDTH), np.int8),
         flags=np.zeros(hexes * FLAG_COLUMNS + WIDTH, np.int32),

@@ -5,6 +5,7 @@ counted in parts of 1 / 10864, and sqrt(3) as 18817 of those. No fraction with a
 lies between the two, and b is always smaller, so every sign comes out exactly in 32-bit integers.
 """
 
+from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.storeys.bands import Y_SHIFT
 from arenalos._hex.sight.kernel.storeys.batch import (
     ACROSS,
@@ -59,14 +60,15 @@ def _divider(speed: Lanes, along: Lanes, reach: Lanes) -> tuple[Lanes, int]:
 
 
 @noinline
-def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> tuple[int, int]:
+def pass_halves(batch: LineBatch, marks: Ints, source: Source, shape: BatchSpan) -> tuple[int, int]:
     """List in `splits` the hexes that are split on any line, and fill their `flags`.
 
+    `marks` has the first word of each hex in some chunk.
     Returns their count, and a bit for each line that runs between the two halves of one.
     """
     half, count = line_row(batch.lines, HALF), 0
     for n in range(shape.longest + 1):
-        words = load(batch.gathered, n * WIDTH)
+        words = load(marks, n * WIDTH)
         split = (
             lane_bits(words & ~(words << 8)) & lane_bits(load(batch.has, n * WIDTH)) & shape.live
         )
@@ -93,7 +95,7 @@ def pass_halves(batch: LineBatch, source: Source, shape: BatchSpan) -> tuple[int
     source_half, target_half = (source.half & 1) - 1, lane_bits((half & 1) == 0)
     in_both = 0
     for n in batch.splits[:count]:
-        words, split = load(batch.gathered, n * WIDTH), batch.flags[flag(n, SPLIT)] + 0
+        words, split = load(marks, n * WIDTH), batch.flags[flag(n, SPLIT)] + 0
         x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
         aside = start - a_column * x + a_row * y  # the cross product with the hex's centre
         north = lane_bits(words << 9)

@@ -230,7 +230,7 @@ def _judge_batch(
     """Answer for `count` of the chosen targets, from number `at` on."""
     bands, rules, walks = scene.bands, scene.rules, sloping is None
     depth, first_chunk, end_chunk = take_targets(
-        scene.targets, batch, source, rows.chosen, at, count, len(bands.words)
+        scene.targets, batch, source, rows.chosen, at, count, bands.chunks
     )
     for layer in range(depth):
         stand_units(scene.targets.units, rules, batch, TARGET, layer, first_chunk, end_chunk)
@@ -255,7 +255,7 @@ def _judge_source(
     view: Levels,
     rows: RowBuffers,
     sloping: Sloping,
-) -> None:
+) -> int:
     """Fill `rows.pairs` with the cells between one source and all the wanted targets."""
     may_close = panels.view_panels(scene.walls, source, view)
     after = source.first_unit if scene.mirrored else -1
@@ -274,15 +274,14 @@ def _judge_source(
     )
     batch.first_units[0] = source.first_unit
     for layer in range(source.depth):
-        stand_units(
-            scene.sources.units, scene.rules, batch, SOURCE, layer, 0, len(scene.bands.words)
-        )
+        stand_units(scene.sources.units, scene.rules, batch, SOURCE, layer, 0, scene.bands.chunks)
     at = 1
     while at <= total:  # the two versions of a divided line stay in one batch
         count = min(total + 1 - at, WIDTH)
         count -= rows.chosen[at + count - 1] == rows.chosen[at + count] and at + count <= total
         _judge_batch(scene, batch, source, at, count, view, rows, sloping)
         at += count
+    return total
 
 
 @kernel
@@ -308,10 +307,8 @@ def judge_storeys(
     )
     answers, (depth, meetings), points = MatrixCells(*written), room, scene.targets.total
     hexes, cuts = longest_line(scene.window.columns, scene.window.rows), len(scene.walls.paths)
-    (chunks, words, _, _), counts = (
-        scene.bands.words.shape,
-        max(walk.FEW, scene.rules.blocking_points),
-    )
+    chunks, words = scene.bands.chunks, scene.bands.chunk_words
+    counts = max(walk.FEW, scene.rules.blocking_points)
     batch = new_batch(hexes, depth, chunks, words, counts, cuts, meetings)
     view, columns = (
         np.zeros(cuts * panels.VIEW_ROWS, np.int16),
@@ -320,12 +317,12 @@ def judge_storeys(
     rows = RowBuffers(
         np.zeros((depth, columns), np.int16),
         np.empty(((min(ROWS_TO_MIRROR, end - first) + depth) * everything, columns), np.int8),
-        np.empty(points + WIDTH, np.int8),
+        np.empty(points // WIDTH + WIDTH, np.int32),
         np.zeros(2 * points + 2 * WIDTH, np.int32),
     )
     rows.chosen[0] = -1
-    for point in range(0, points, WIDTH):
-        store(rows.wanted, point, -1)
+    for word in range(0, points // WIDTH + 1, WIDTH):
+        store(rows.wanted, word, -1)
     sources, cells, top = scene.sources, answers.cells, first
     while top < end and sources.first_units[sources.owners[top]] < top:
         top += 1
@@ -334,17 +331,16 @@ def judge_storeys(
         source = source_at(scene.window, sources, sources.owners[row])
         start, wanted = row * scene.mirrored, scene.everything > 0
         if not scene.everything:
-            for point in range(0, scene.targets.total, WIDTH):
-                store(rows.wanted, point, 0)
+            for word in range(0, points // WIDTH + 1, WIDTH):
+                store(rows.wanted, word, 0)
             for layer in range(source.depth):
                 wanted |= mark_wanted(cells, row + layer, start, scene.targets.owners, rows.wanted)
-        if wanted:
-            _judge_source(scene, source, batch, view, rows, sloping)
+        total = _judge_source(scene, source, batch, view, rows, sloping) if wanted else 0
         for layer in range(source.depth if wanted else 0):
             if scene.everything:
                 write_row(rows, layer, row + layer, start, row + layer - top, answers)
             else:
-                resolve_row(rows, layer, row + layer, start, scene.mirrored, answers)
+                resolve_row(rows, scene.targets, total, layer, row + layer, scene.mirrored, answers)
         row += source.depth
         if row - top >= ROWS_TO_MIRROR or row >= end:
             if scene.everything and scene.mirrored:

@@ -27,12 +27,13 @@ from arenalos._hex.sight.kernel.storeys.batch import (
 from arenalos._hex.sight.kernel.storeys.halves import pass_halves
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.gather import gather
+from arenalos._jit.gather import gather, gather_pairs
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
     bytes_of,
     lane_bits,
+    lane_mask,
     like,
     load,
     maximum,
@@ -43,6 +44,7 @@ from arenalos._jit.lanes import (
     to_32_bits,
     where,
 )
+from arenalos._jit.pointers import flat
 
 _LOWEST = -(1 << 15)
 _Pair = tuple[Lanes, Lanes]
@@ -151,17 +153,21 @@ def _moved(start: _Pair, short: _Pair, middle: _Pair, by_short: Lanes, by_middle
 
 
 @inline
-def _gather_halves(words: Ints, batch: LineBatch, n: int) -> None:
+def _gather_halves(words: Ints, which: int, batch: LineBatch, n: int) -> None:
     """In `gathered`, replace the marks of split hex `n` with the words of the two halves passed."""
-    first, second, entries = batch.gathered[0, n], batch.gathered[1, n], batch.entries[n]
+    first, second = batch.gathered[which, n], batch.gathered[2, n]
     lanes, firsts = batch.flags[flag(n, SPLIT)] & _ALL, batch.flags[flag(n, SECOND)]
-    seconds = firsts ^ batch.flags[flag(n, CHANGES)]
+    part, entries = words.shape[1] * words.shape[2], load(batch.entries, n * WIDTH)
+    places = entries * words.shape[2] + (part + which)
+    store(batch.halves, 0, where(lane_mask(firsts), places + part, places))
+    seconds = lane_mask(firsts ^ batch.flags[flag(n, CHANGES)])
+    store(batch.halves, WIDTH, where(seconds, places + part, places))
     store(second, 0, load(first, 0))
+    items = flat(words)
     while lanes:
         lane = trailing_zeros(lanes)
         lanes &= lanes - 1
-        first[lane] = words[1 + (firsts >> lane & 1), entries[lane]]
-        second[lane] = words[1 + (seconds >> lane & 1), entries[lane]]
+        first[lane], second[lane] = items[batch.halves[0, lane]], items[batch.halves[1, lane]]
 
 
 @inline
@@ -217,12 +223,6 @@ def _leave_source(batch: LineBatch, chunk: int, free: Lanes) -> None:
         store(batch.hexes, place, 0)
 
 
-@inline
-def _any_busy(bands: BandPlanes, addresses: Lanes) -> bool:
-    """Whether any of 32 hexes may have something in a word after the first."""
-    return lane_bits((addresses - bands.end_busy) & ~(addresses - bands.first_busy)) != 0
-
-
 @noinline
 def fetch_hexes(
     bands: BandPlanes, rules: Settings, batch: LineBatch, source: Source, shape: BatchSpan
@@ -237,24 +237,28 @@ def fetch_hexes(
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
     for chunk in range(shape.first_chunk, shape.end_chunk):
-        for word in range(bands.words.shape[1]):
-            words, hindering = bands.words[chunk, word], splat(0)
+        for word in range(bands.chunk_words):
+            number, hindering = chunk * bands.chunk_words + word, splat(0)
+            words, which = bands.words[number >> 1], number & 1
+            gathered, is_paired = batch.gathered[which], words.shape[2] == 2
+            for n in range(hexes if is_paired and (splits < 0 or not which) else 0):
+                for own, lanes in enumerate(gather_pairs(words, batch.entries, n * WIDTH)):
+                    store(batch.gathered[own], n * WIDTH, lanes)
             for n in range(hexes):
-                if word and not _any_busy(bands, load(batch.entries, n * WIDTH)):
-                    store(batch.gathered, n * WIDTH, 0)
-                    start = hex_start(batch.hexes, chunk, n) + (POINTS + 4 * word) * WIDTH
-                    for plane in range(4):
-                        store(batch.hexes, start + plane * WIDTH, 0)
-                    continue
-                whole = gather(words, batch.entries, n * WIDTH)
-                store(batch.gathered, n * WIDTH, whole)
+                if is_paired:
+                    whole = load(gathered, n * WIDTH)
+                else:
+                    whole = gather(words, batch.entries, n * WIDTH)
+                    store(gathered, n * WIDTH, whole)
                 hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)
             if splits < 0:
-                splits, in_both = pass_halves(batch, source, shape) if bands.any_halves else (0, 0)
+                splits, in_both = (
+                    pass_halves(batch, gathered, source, shape) if bands.any_halves else (0, 0)
+                )
             for split in range(splits):
-                _gather_halves(words, batch, batch.splits[split])
+                _gather_halves(words, which, batch, batch.splits[split])
             for n in batch.splits[:splits]:
-                halves = load(batch.gathered[0], n * WIDTH), load(batch.gathered[1], n * WIDTH)
+                halves = load(gathered, n * WIDTH), load(batch.gathered[2], n * WIDTH)
                 hindering |= _keep_planes(batch, chunk, word, n, halves, free)
                 differ |= 0 if word else lane_bits(~(narrow(halves[0] ^ halves[1]) == 0))
             if not word:

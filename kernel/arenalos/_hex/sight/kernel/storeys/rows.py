@@ -9,6 +9,7 @@ transpose.
 from typing import NamedTuple
 
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Cells, Ints, Levels
+from arenalos._hex.sight.kernel.storeys.bands import HALF_WORD, SightPoints
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import WIDTH, lane_bits, load, narrow, prefetch, store
@@ -24,7 +25,7 @@ class RowBuffers(NamedTuple):
         Levels  # [layer, column]: a cell, with the return shot's in its high byte. Starts as zeros
     )
     returns: Bytes  # [row, column]
-    wanted: Bytes  # [target point]: the mask of those to be judged
+    wanted: Ints  # a bit for each target point that is to be judged, 32 in each item
     chosen: Ints  # see `targets.choose_targets`
 
 
@@ -47,36 +48,43 @@ def _unresolved(cells: Cells, row: int, first: int) -> int:
 
 
 @noinline
-def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Bytes) -> bool:
+def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Ints) -> bool:
     """Mark the targets to which a row is unresolved from column `start` on. True if any is."""
     found = False
     for first in range(start, cells.shape[1], WIDTH):
         lanes = _unresolved(cells, row, first)
         prefetch(cells, min(row + 1, len(cells) - 1) * cells.shape[1] + first)
         while lanes:
-            wanted[owners[first + trailing_zeros(lanes)]], found = -1, True
+            point, found = owners[first + trailing_zeros(lanes)], True
+            wanted[point >> 5] |= 1 << (point & 31)
             lanes &= lanes - 1
     return found
 
 
 @noinline
 def resolve_row(
-    rows: RowBuffers, layer: int, row: int, start: int, mirrored: int, answers: MatrixCells
+    rows: RowBuffers,
+    targets: SightPoints,
+    chosen: int,
+    layer: int,
+    row: int,
+    mirrored: int,
+    answers: MatrixCells,
 ) -> None:
     """Write the cells of a row that are unresolved, and clear its `pairs`."""
     cells, pairs, left = answers.cells, rows.pairs[layer], False
-    for first in range(start, cells.shape[1], WIDTH):
-        lanes = _unresolved(cells, row, first)
-        if not lanes and not lane_bits(~(load(pairs, first) == 0)):
-            continue
-        while lanes:
-            column = first + trailing_zeros(lanes)
-            lanes &= lanes - 1
-            cells[row, column] = both = pairs[column]
-            if mirrored:
-                cells[column, row] = both >> 8
-            left |= both & 255 == UNRESOLVED
-        store(pairs, first, 0)
+    for at in range(1, chosen + 1):
+        point = rows.chosen[at]
+        first = targets.first_units[point] + 0
+        for column in range(
+            first, first + (targets.places[HALF_WORD, point] >> 16) * (point != rows.chosen[at - 1])
+        ):
+            both, pairs[column] = pairs[column], 0
+            if cells[row, column] == UNRESOLVED:
+                cells[row, column] = both
+                if mirrored:
+                    cells[column, row] = both >> 8
+                left |= both & 255 == UNRESOLVED
     answers.unresolved[row] |= left
 
 

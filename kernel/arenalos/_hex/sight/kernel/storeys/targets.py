@@ -1,7 +1,7 @@
 """Choosing a source's targets, and putting them and their units in a batch."""
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Levels, Settings, address_of
+from arenalos._hex.sight.kernel.arrays import Ints, Levels, Settings, address_of
 from arenalos._hex.sight.kernel.lane_rules import range_lanes
 from arenalos._hex.sight.kernel.storeys import panels
 from arenalos._hex.sight.kernel.storeys.bands import (
@@ -92,7 +92,7 @@ def choose_targets(
     view: Levels,
     closing: int,
     sparse: bool,
-    wanted: Bytes,
+    wanted: Ints,
     chosen: Ints,
 ) -> int:
     """List the `wanted` sight points in other hexes that none of the first `closing` panels hides.
@@ -104,7 +104,9 @@ def choose_targets(
     """
     at, later = 1, len(chosen) - 2  # those to come last wait at the end
     for first in range(0, targets.total, WIDTH):
-        lanes = lane_bits(load(targets.first_units, first) > after) & lane_bits(load(wanted, first))
+        if not wanted[first >> 5]:
+            continue
+        lanes = lane_bits(load(targets.first_units, first) > after) & wanted[first >> 5]
         lanes &= (1 << min(targets.total - first, WIDTH)) - 1
         if not lanes:
             continue
