@@ -92,13 +92,11 @@ def test_counting_against_tracing(scoreboard, medium_board, shares):
 
 
 def test_range_limit_on_the_largest_map(scoreboard, tmp_path):
-    def each_hex(side, rounds):
-        arena = arenalos.from_arrays(np.random.default_rng(0).integers(0, 3, (side, side)))
-        path = tmp_path / "near.npz"
-        work = functools.partial(write_matrix, arena, path, max_range=3, threads=1)
-        return median_time(work, rounds=rounds) / side**2
-
-    small, large = each_hex(200, 5), each_hex(999, 3)
+    sides, rng = (200, 999), np.random.default_rng(0)
+    maps = [arenalos.from_arrays(rng.integers(0, 3, (side, side))) for side in sides]
+    write = functools.partial(write_matrix, max_range=3, threads=1)
+    works = [functools.partial(write, each, tmp_path / f"{n}.npz") for n, each in enumerate(maps)]
+    small, large = np.divide(in_turn(*works, setup=None, rounds=7), np.square(sides))
     name, note = "999 x 999: a hex within range 3, against 200 x 200", f"{large * 999**2:.1f} s"
     scoreboard.record(name, large / small, at_most=2, note=note)
 
@@ -140,14 +138,14 @@ def test_range_limit(benchmark, scoreboard, large_board, medium_board, tmp_path)
     )
 
 
-def test_opening_and_lookups(benchmark, scoreboard, large_board, medium_board, tmp_path):
+def test_opening_and_lookups(scoreboard, large_board, medium_board, tmp_path):
     large, medium = tmp_path / "large.npz", tmp_path / "medium.npz"
     write_matrix(arenalos.load(large_board), large)
     write_matrix(arenalos.load(medium_board), medium)
-    seconds, los = timed(benchmark, lambda: arenalos.load_matrix(large), rounds=50)
-    ratio = seconds / median_time(lambda: arenalos.load_matrix(medium), rounds=50)
+    los, opening = arenalos.load_matrix(large), arenalos.load_matrix
+    seconds, usual = in_turn(opening, opening, setup=[lambda: large, lambda: medium], rounds=101)
     name = f"{large_board.stem}: opening its matrix, against {medium_board.stem}"
-    scoreboard.record(name, ratio, at_most=1.5, note=f"{seconds * 1e3:.2f} ms")
+    scoreboard.record(name, seconds / usual, at_most=1.5, note=f"{seconds * 1e3:.2f} ms")
 
     picks = np.random.default_rng(1).integers(los.shape[0], size=(2000, 2))
     pairs = [(los.rows[row], los.columns[column]) for row, column in picks]

@@ -97,13 +97,14 @@ def test_exposure_in_range(scoreboard, medium_board):
 
 
 def test_writing_in_range(scoreboard, medium_board, tmp_path):
+    """The first rounds can take twice as long, until the system reuses the last file's pages."""
     load = functools.partial(
         arenalos.from_arrays, np.random.default_rng(0).integers(0, 3, (600, 600))
     )
     work = functools.partial(write_matrix, path=tmp_path / "near.npz", max_range=6, threads=1)
     name, pairs = "600 x 600: write_matrix within 6", pairs_within(load(), 6)
     against_the_whole(
-        scoreboard, name, work, load, pairs, medium_board, rounds=3, at_most=10, aim=3
+        scoreboard, name, work, load, pairs, medium_board, rounds=11, at_most=10, aim=3
     )
 
     content = (tmp_path / "near.npz").read_bytes()
@@ -113,4 +114,4 @@ def test_writing_in_range(scoreboard, medium_board, tmp_path):
             file.write(content)
 
     name = f"600 x 600: only writing that file's {len(content) / 1e6:.0f} MB"
-    against_the_whole(scoreboard, name, write_plainly, list, pairs, medium_board, rounds=3)
+    against_the_whole(scoreboard, name, write_plainly, list, pairs, medium_board, rounds=11)

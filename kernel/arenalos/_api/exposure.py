@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arenalos._api.games import checked_query
 from arenalos._api.nearby import blocks_in_range
-from arenalos._api.ranges import cells_within, limited, ruler_of
+from arenalos._api.ranges import cells_within, limited
 from arenalos._base.checks import checked_range
 from arenalos._core.blocks import BLOCK_PAIRS, count_columns, count_observers
 from arenalos._core.positions import checked_indices
@@ -68,10 +68,10 @@ def _count_in_range(query: Query, origins: Selection | None, limit: float) -> ND
     rows, columns = checked_indices(query.arena, count, "origins", origins), np.arange(count)
     if (whole := limited(query, limit)) is not None and len(rows) * count <= BLOCK_PAIRS:
         return count_observers(whole, query.positions("origins", None if origins is None else rows))
-    seen, done, silent = np.zeros(count, np.int64), 0, query._replace(progress=None)
-    ruler = ruler_of(query)
+    seen, done = np.zeros(count, np.int64), 0
+    cells = cells_within(query._replace(progress=None), limit)
     for some, near in blocks_in_range(query, rows, columns, limit, BLOCK_PAIRS // 8):
-        seen[near] += count_columns(cells_within(silent, ruler, rows[some], near, limit))
+        seen[near] += count_columns(cells(rows[some], near))
         done += len(some)
         if query.progress is not None:
             query.progress(done, len(rows))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._core.positions import Indices
+from arenalos._core.positions import Indices, Positions
 from arenalos._core.rules.hexes import MAX_SIGHT_RANGE, Rules, within_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.grid import hex_range
@@ -65,13 +66,20 @@ def limited(query: Query, limit: float) -> Query | None:
     return query._replace(rules=within_range(query.rules, limit))
 
 
-def cells_within(
-    query: Query, ruler: Ruler, rows: Indices, columns: Indices, limit: float
-) -> NDArray[np.uint8]:
-    """The cells of a block of a matrix, with no sight past `limit`. The ruler is the query's."""
-    if (near := limited(query, limit)) is not None:
-        return near.matrix(rows, columns).cells
-    return query.matrix(rows, columns).cells * ruler.within(rows, columns, limit)
+def cells_within(query: Query, limit: float) -> Callable[[Indices, Indices], NDArray[np.uint8]]:
+    """A function from some rows and columns to their cells, with no sight past `limit`."""
+    near = limited(query, limit)
+    if near is None:
+        ruler = ruler_of(query)
+        return lambda rows, columns: (
+            query.matrix(rows, columns).cells * ruler.within(rows, columns, limit)
+        )
+    every = query.positions("rows", None).places
+
+    def cells(rows: Indices, columns: Indices) -> NDArray[np.uint8]:
+        return near.matrix(*(Positions(every.take(at, axis=0)) for at in (rows, columns))).cells
+
+    return cells
 
 
 class _HexRuler:

@@ -14,6 +14,11 @@ def read_only(array: _Array) -> _Array:
     return array
 
 
+def for_kernel(array: NDArray[Any]) -> NDArray[Any]:
+    """An array as a contiguous, read-only one. Numba would compile again for any other kind."""
+    return read_only(np.ascontiguousarray(array).view())
+
+
 def starts_of(counts: NDArray[Any]) -> NDArray[np.int64]:
     """Where each of some runs begins if they lie end to end, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)

@@ -145,7 +145,8 @@ class PendingMatrix:
         self.query, self.form, self.limit = query, form, limit
         if form.max_range is not None:
             self._indices = _indices(query, "rows", rows), _indices(query, "columns", columns)
-            rows, columns = self._indices
+            given = zip((rows, columns), self._indices, strict=True)
+            rows, columns = (None if each is None else indices for each, indices in given)
         self.rows = query.positions("rows", rows)
         self.columns = self.rows if columns is rows else query.positions("columns", columns)
         self._block = block or _usual_block(len(self.rows) * len(self.columns))

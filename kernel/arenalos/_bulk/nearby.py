@@ -10,9 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from arenalos._api.nearby import Neighbours
-from arenalos._api.ranges import cells_within, ruler_of
+from arenalos._api.ranges import cells_within
 from arenalos._base import pages
-from arenalos._base.arrays import starts_of
+from arenalos._base.arrays import for_kernel, starts_of
 from arenalos._base.threads import Progress, run_blocks
 from arenalos._bulk.kernel.entries import Bytes, Counts, move_rows, pack_entries
 from arenalos._core.blocks import split_rows
@@ -42,11 +42,10 @@ class _Search:
 
     def __init__(self, query: Query, form: Form, columns: Indices, size: int) -> None:
         assert form.max_range is not None
-        self.form, self.max_range, self.columns = form, form.max_range, columns
+        self.form, self.columns = form, columns
         self.entry = form.entry_type(len(columns))
         self.threads = query.threads  # each takes whole patches
-        self.query = query._replace(threads=1, progress=None)
-        self.ruler = ruler_of(query)
+        self.cells = cells_within(query._replace(threads=1, progress=None), form.max_range)
         self.neighbours = Neighbours(query, columns, form.max_range)
         self.most_pairs = max(1, min(size // (self.threads * _BYTES_PER_PAIR), _MOST_PAIRS))
 
@@ -59,7 +58,8 @@ class _Search:
             if not len(near):
                 return
             parts = min(len(patch), math.ceil(len(patch) * len(near) / self.most_pairs))
-            for part in np.array_split(patch, parts):
+            for n in range(parts):
+                part = patch[len(patch) * n // parts : len(patch) * (n + 1) // parts]
                 records, sizes[part] = self._visible(rows[part], near)
                 found.append((part, records))
 
@@ -73,8 +73,7 @@ class _Search:
 
     def _visible(self, rows: Indices, near: Indices) -> tuple[Bytes, Counts]:
         """The records of the pairs that are seen, as bytes, and how many bytes each row has."""
-        cells = cells_within(self.query, self.ruler, rows, self.columns.take(near), self.max_range)
-        cells.flags.writeable = False  # Numba would compile again for either kind
+        cells = self.cells(rows, self.columns.take(near))
         size, width = self.entry.itemsize, self.entry["column"].itemsize
-        records, counts = pack_entries(cells, near, width, size)
+        records, counts = pack_entries(for_kernel(cells), near, width, size)
         return records, counts * size

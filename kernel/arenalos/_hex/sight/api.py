@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._base import memory
+from arenalos._base.arrays import for_kernel
 from arenalos._core.arena import Question
 from arenalos._core.matrix.matrix import Matrix, Provenance, new_cells
 from arenalos._core.rules.hexes import Rules, Unit
@@ -18,6 +19,7 @@ from arenalos._hex.sight.fill import fill, suits_views
 from arenalos._hex.sight.job import Job
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells, Ints
+from arenalos._hex.sight.kernel.extents import are_sorted
 from arenalos._hex.sight.kernel.rules import wades
 from arenalos._hex.sight.numbers import body_of
 from arenalos._hex.sight.views import add_views
@@ -86,9 +88,9 @@ def in_matrix_order(
     places: Ints, everywhere: Ints | None = None
 ) -> tuple[Ints, NDArray[np.intp] | None]:
     """The distinct places in matrix order, and where each given one went if any moved."""
-    if places is everywhere or len(places) < 2 or ((keys := pack(places))[1:] > keys[:-1]).all():
+    if places is everywhere or len(places) < 2 or are_sorted(for_kernel(places)):
         return places, None
-    _, first, order = np.unique(keys, return_index=True, return_inverse=True)
+    _, first, order = np.unique(pack(places), return_index=True, return_inverse=True)
     return places[first], order
 
 

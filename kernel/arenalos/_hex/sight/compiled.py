@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.arrays import read_only
+from arenalos._base.arrays import for_kernel, read_only
 from arenalos._base.derived import derived, lazy
 from arenalos._core.rules.hexes import Rules, Unit, with_sight_range
 from arenalos._hex.model.arena import HexArena, layout_of
@@ -112,10 +112,7 @@ class Compiled:
     def stand(self, positions: Ints, unit: Unit) -> StoodUnits:
         """Stand a unit at each place. The result for all the arena's own positions is kept."""
         if positions is not self._positions:
-            # Numba would compile again for an array that differed only in being writable.
-            positions = np.ascontiguousarray(self.shifted(positions)).view()
-            positions.setflags(write=False)
-            return self._place(positions, unit)
+            return self._place(for_kernel(self.shifted(positions)), unit)
         return _at_every_position(self, unit)
 
     def _place(self, positions: Ints, unit: Unit) -> StoodUnits:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints
-from arenalos._jit.forward import inline, noinline
+from arenalos._jit.forward import inline, kernel, noinline
 
 # A set of kinds has a bit for each of these in a whole hex or a first half, and then the same for
 # a second half, east or south. A unit in a geyser's plume is BLIND: it sees no other hex.
@@ -50,3 +50,15 @@ def measure_units(units: Ints, kinds: int) -> tuple[int, ...]:
             north, south = min(north, units[n, arrays.ROW]), max(south, units[n, arrays.ROW])
             lowest, highest = min(lowest, units[n, arrays.EYE]), max(highest, units[n, arrays.EYE])
     return found, most, west, east, north, south, states, lowest, highest
+
+
+@kernel
+def are_sorted(places: Ints) -> bool:
+    """Whether some places are distinct and in matrix order: by column, row, half and level."""
+    for n in range(1, len(places)):
+        step = 0
+        for axis in range(4):  # no axis spans 4096
+            step = 4096 * step + places[n, axis] - places[n - 1, axis]
+        if step <= 0:
+            return False
+    return True
