@@ -79,7 +79,7 @@ def kept(arena):
     for basis in BASES:
         for function, entries in list(vars(arena).get(basis.attribute, {}).items()):
             for key, entry in entries.items():
-                yield function, key, entry.value
+                yield function, key, entry[0]
 
 
 def alike(one, other):

@@ -38,13 +38,8 @@ WHOLE = Basis("whole")
 """All of the owner. A value with this basis is never handed on."""
 
 
-class _Entry:
-    """A value, and the tick of `_clock` at which it was last asked for."""
-
-    __slots__ = ("last_used", "value")
-
-    def __init__(self, value: Any) -> None:
-        self.value, self.last_used = value, next(_clock)
+_Entry = list[Any]  # a value, and the tick of `_clock` at which it was last asked for
+_NOTHING: dict[Any, Any] = {}
 
 
 class _Store(dict["Derived[Any, *tuple[Any, ...], Any]", dict[Hashable, _Entry]]):
@@ -62,32 +57,27 @@ class Derived(Generic[Owner, *Key, Value]):
         functools.update_wrapper(self, build)
 
     def __call__(self, owner: Owner, *key: *Key) -> Value:
-        try:
-            entry = owner.__dict__[self.basis.attribute][self][key]
-        except KeyError:
-            pass
-        else:
-            entry.last_used = next(_clock)
-            return entry.value
-        return self._publish(owner, key, self._build(owner, *key))
+        store = owner.__dict__.get(self.basis.attribute)
+        if store is None:
+            store = _store(owner, self.basis.attribute)
+        elif (entry := store.get(self, _NOTHING).get(key)) is not None:
+            entry[1] = next(_clock)
+            return entry[0]  # type: ignore[no-any-return]
+        built = [self._build(owner, *key), next(_clock)]
+        entries = store.get(self, _NOTHING).copy()  # since other threads may be reading
+        value: Value = entries.setdefault(key, built)[0]  # another may have been quicker
+        if len(entries) > self._most:
+            del entries[min(entries, key=lambda each: entries[each][1])]
+        store[self] = entries
+        return value
 
     def peek(self, owner: Owner, *key: *Key) -> Value | None:
         """The value if it has been built, and otherwise None."""
-        entry = _store(owner, self.basis.attribute).get(self, {}).get(key)
+        entry = _store(owner, self.basis.attribute).get(self, _NOTHING).get(key)
         if entry is None:
             return None
-        entry.last_used = next(_clock)
-        return entry.value
-
-    def _publish(self, owner: Owner, key: Hashable, value: Value) -> Value:
-        """Keep a new value, unless another thread was quicker. Returns the one that is kept."""
-        store = _store(owner, self.basis.attribute)
-        entries = dict(store.get(self, ()))  # a copy, since other threads may be reading
-        entry = entries.setdefault(key, _Entry(value))
-        if len(entries) > self._most:
-            del entries[min(entries, key=lambda each: entries[each].last_used)]
-        store[self] = entries
-        return entry.value
+        entry[1] = next(_clock)
+        return entry[0]  # type: ignore[no-any-return]
 
 
 class derived:
@@ -129,8 +119,8 @@ def hand_on(old: object, new: object, unchanged: Iterable[Basis]) -> None:
 
 def _store(owner: object, attribute: str) -> _Store:
     """The owner's store for one basis, made if there is none."""
-    found = owner.__dict__.get(attribute)
-    return owner.__dict__.setdefault(attribute, _Store()) if found is None else found
+    store: _Store = owner.__dict__.setdefault(attribute, _Store())
+    return store
 
 
 if TYPE_CHECKING:
