@@ -62,7 +62,7 @@ class Derived(Generic[Owner, *Key, Value]):
             store = _store(owner, self.basis.attribute)
         elif (entry := store.get(self, _NOTHING).get(key)) is not None:
             entry[1] = next(_clock)
-            return entry[0]  # type: ignore[no-any-return]
+            return entry[0]
         built = [self._build(owner, *key), next(_clock)]
         entries = store.get(self, _NOTHING).copy()  # since other threads may be reading
         value: Value = entries.setdefault(key, built)[0]  # another may have been quicker
@@ -77,7 +77,7 @@ class Derived(Generic[Owner, *Key, Value]):
         if entry is None:
             return None
         entry[1] = next(_clock)
-        return entry[0]  # type: ignore[no-any-return]
+        return entry[0]
 
 
 class derived:

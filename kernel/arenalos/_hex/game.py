@@ -15,7 +15,7 @@ from arenalos._core.matrix.matrix import Matrix, require_cells
 from arenalos._core.positions import Positions
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._core.traits import HEX_TRAITS
-from arenalos._hex.model.arena import HexArena, labels_of, positions_of
+from arenalos._hex.model.arena import HexArena, labels_of, layout_of, positions_of
 from arenalos._hex.model.lineup import checked_places, read_units
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class _Hexes(Game[HexArena, Rules, Unit]):
         return labels_of(arena, positions.places)
 
     def require_matrix(self, arena: HexArena, advice: str = "") -> None:
-        count = self.count(arena)
+        count = len(layout_of(arena).positions)
         require_cells(count, count, advice)
 
     def matrix(

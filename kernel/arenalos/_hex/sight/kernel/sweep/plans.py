@@ -14,8 +14,8 @@ from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes, Tops, lowest
 from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
 from arenalos._hex.sight.kernel.sweep.shapes import TURN_BITS
 from arenalos._hex.sight.kernel.window import Window
-from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
+from arenalos._jit.gather import gather
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
@@ -52,7 +52,7 @@ class LinePlans(NamedTuple):
     heads: Levels  # [row, slot]
     steps: Ints  # [hex, slot]: from the near unit
     segments: Ints  # [n, slot]: steps into their array, between the hexes next to the units
-    codes: Levels  # [n, lane]: room for the codes of those segments' shapes
+    codes: Ints  # [n, lane]: room for the codes of those segments' shapes
     slopes: Ints  # [slot, hex, column]
     line: Ints  # room to draw one
     rises: Bytes  # room for those of one: see `slope.py`
@@ -125,7 +125,7 @@ def step_lines(plans: LinePlans, segments: SegmentPlanes, window: Window, first:
                 store(plans.segments, count * slots + first, step)
                 count += 1
             code = where(left > 0, code << TURN_BITS | turn, code) if within else (left > 0) & 1
-            store(plans.codes, (count - 1) * WIDTH, code)
+            store(plans.codes, (count - 1) * WIDTH, to_32_bits(code))
             within = within + 1 if within + 1 < segments.length else 0
         step += to_32_bits((short.step & with_short) + (middle.step & with_middle))
         turn = where(with_middle, where(with_short, ahead, middle.turn), short.turn)
@@ -149,12 +149,8 @@ def _number_segments(
     """Turn each segment's step into a step into the plane of its shape, and end each list."""
     for n in range(count):
         codes, place = load(plans.codes, n * WIDTH), n * plans.segments.shape[1] + first
-        store(plans.segments, place, where(codes == 0, END, load(plans.segments, place)))
-        lanes = lane_bits(codes > 1)
-        while lanes:
-            lane = trailing_zeros(lanes)
-            lanes &= lanes - 1
-            plans.segments[n, first + lane] += segments.numbers[plans.codes[n, lane]] * size
+        planes = gather(segments.numbers, plans.codes, n * WIDTH) * size
+        store(plans.segments, place, where(codes == 0, END, load(plans.segments, place) + planes))
     store(plans.segments, count * plans.segments.shape[1] + first, END)
 
 

@@ -257,7 +257,7 @@ def sweep(
         np.empty((HEAD_ROWS, slots), np.int16),
         np.empty((longest, slots), np.int32),
         np.empty((longest, slots), np.int32),
-        np.empty((longest, WIDTH), np.int16),
+        np.empty((longest, WIDTH), np.int32),
         np.empty((slots, longest * sloping, SLOPE_COLUMNS), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
         np.empty((longest, WIDTH), np.int8),

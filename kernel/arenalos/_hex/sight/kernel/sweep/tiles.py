@@ -82,9 +82,10 @@ def _list_lowest(scene: SweepScene, tile: Tile, step: int, vectors: Ints) -> int
         layer_start(scene.layers, scene.far, 0) + step,
     )
     spans = _paired(scene, tile, tile.west, step), _paired(scene, tile, tile.west + 1, step)
-    if not tile.buffered:  # each vector spans several columns of a thin map, so they are one run
-        spans = (max(tile.start, -step), tile.stop), spans[1]
-    for _ in range(tile.west, tile.end if tile.buffered else tile.west + 1):
+    columns = tile.end - tile.west
+    if pitch < 2 * WIDTH:  # each vector spans several columns, so they are one run
+        spans, columns = ((spans[0][0], _paired(scene, tile, tile.end - 1, step)[1]), spans[1]), 1
+    for _ in range(columns):
         first, end = spans[0]
         at, spans = max(at, first), (spans[1], (first + pitch, end + pitch))
         while at < end:
