@@ -223,10 +223,8 @@ def is_hidden(
     whole = Body(b.kind, b.x, b.y, b.ux, b.uy, b.vx, b.vy, 0, 0, b.bottom, high)
     if in_view(scene, prisms, bodies.plans.corners, a, work.eyes, KEPT, whole):
         return False
-    need, smallest = (
-        (need & ~FACING if share else need) | _OVERHUNG * under,
-        _COARSEST * (8 if share else 1),
-    )
+    need = (need & ~FACING if share else need) | _OVERHUNG * under
+    smallest = 8 * _COARSEST if share else _COARSEST if by_height else SMALLEST
     while True:
         asked = need, share > 0, smallest, smallest <= (SMALLEST_SHARE if share else SMALLEST)
         top = _quarters(work.patches, a, b, need, high)
