@@ -2,12 +2,7 @@
 
 Most pairs are hidden, or do not differ. So each row takes two passes. The first has no branches, so
 LLVM turns it into vectors: it writes a mark, one byte, that is not 0 for each pair that counts. The
-second reads the same marks as 64-bit words, and looks only inside the words that are not 0.
-
-    old cells   1 1 0 0 5 0 0 1 | 0 0 0 1 1 0 0 0 | 1 3 ...
-    new cells   1 1 0 0 5 0 0 1 | 0 1 0 1 3 0 0 0 | 1 3 ...
-    marks       0 0 0 0 0 0 0 0 | 0 1 0 0 2 0 0 0 | 0 0 ...
-    eights      0: skipped      | not 0: examined | ...
+second looks only at the marked pairs.
 
 `rows` and `columns` say which of the positions compared each row and column of a block is.
 """
@@ -19,10 +14,9 @@ from numpy.typing import NDArray
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._hex.model.grid import hex_range
-from arenalos._jit.decorators import Jit
-
-_jit = Jit(negative_indices=False)
-kernel, inline = _jit.kernel, _jit.inline
+from arenalos._jit.forward import inline, kernel
+from arenalos._jit.gather import list_lanes
+from arenalos._jit.lanes import WIDTH, lane_bits, load
 
 Bytes = NDArray[np.uint8]
 Longs = NDArray[np.int64]
@@ -30,6 +24,7 @@ Longs = NDArray[np.int64]
 # The bits of the code for how a pair changed. The bit above each `_UP` bit is for a fall.
 GAINED, LOST = 1, 2
 COVER_UP, HINDRANCE_UP, MODIFIER_UP = 4, 16, 64
+_FLIPPED, _ALTERED = 1, 2  # marks: sight is gained or lost, or the other answers may differ
 INDEX_BITS = 24  # of a row or a column, in the sort key of an example
 _LAST = (1 << 15) - 1  # a range in that key, which sorts after every real one
 
@@ -133,6 +128,24 @@ def _keep_if_least(keys: Longs, kind: int, key: int) -> None:
             keys[kind, rank], key = key, keys[kind, rank]
 
 
+@inline
+def _list_marked(marks: Bytes, kind: int, listed: NDArray[np.int32]) -> int:
+    """List the places of the marks of one kind, and count them. `marks` is in whole vectors."""
+    count = 0
+    for first in range(0, len(marks), WIDTH):
+        count = list_lanes(listed, count, lane_bits(load(marks, first) == kind), first)
+    return count
+
+
+@inline
+def _offer(closest: Longs, kind: int, distance: int, row: int, column: int) -> None:
+    """Keep a pair as an example of a kind of change, if it is among the closest."""
+    # Pairs in one place make poor examples, so they come last.
+    key: Any = (np.int64(distance or _LAST) << INDEX_BITS | row) << INDEX_BITS | column
+    if closest.shape[1] and key < closest[kind, closest.shape[1] - 1]:
+        _keep_if_least(closest, kind, key)
+
+
 @kernel
 def count_changes(
     old: MatrixBlock,
@@ -146,9 +159,9 @@ def count_changes(
     """Add the pairs within the limit that differ to `counts`."""
     points, storeys, beyond = places
     by_change, by_range, by_storey, by_position, closest = counts
-    width, words, examples = len(columns), (len(columns) + 7) // 8, closest.shape[1]
-    marks, marked = np.zeros(8 * words, np.uint8), np.empty(8 * words, np.int32)
-    eights = marks.view(np.uint64)
+    width, xs, ys = len(columns), points[0][columns], points[1][columns]
+    marks, ranges = np.zeros((width + WIDTH - 1) & -WIDTH, np.uint8), np.empty(width, np.int16)
+    listed = np.empty(len(marks) + WIDTH, np.int32)
     # Two equal cells still give different answers if their column's modifiers differ, or if
     # hindrance is kept apart. `repriced` has the bits of a cell for which that is so.
     repriced = np.empty(width, np.uint8)
@@ -158,57 +171,47 @@ def count_changes(
         repriced[j] |= VISIBLE * (len(old.hindrance) + len(new.hindrance) > 0)
 
     for i, row in enumerate(rows):
-        before, after = old.cells[i], new.cells[i]
+        before, after, x, y = old.cells[i], new.cells[i], points[0, row], points[1, row]
+        if len(old.ranges):  # the rules may differ on it, so ask those that allow the shot
+            for j in range(width):
+                ranges[j] = old.ranges[i, j] if before[j] else new.ranges[i, j]
+        else:
+            for j in range(width):
+                ranges[j] = _range(xs[j] - x, ys[j] - y, beyond)
         for j in range(width):
-            marks[j] = (before[j] ^ after[j]) | (before[j] & repriced[j])
-        count = 0
-        for word in range(words):
-            if eights[word]:
-                for j in range(8 * word, 8 * word + 8):  # with no branch to mispredict
-                    marked[count] = j
-                    count += marks[j] != 0
+            differs = (before[j] ^ after[j]) | (before[j] & repriced[j]) != 0
+            mark = _FLIPPED if (before[j] ^ after[j]) & VISIBLE else _ALTERED
+            marks[j] = np.uint8(mark) * (differs & (ranges[j] != np.int16(beyond)))
 
-        x, y, storey = points[0, row], points[1, row], storeys[row]
-        gained = lost = changed = 0
-        for n in range(count):
-            j = marked[n]
+        flipped, lost, by_target = _list_marked(marks, _FLIPPED, listed), 0, by_storey[storeys[row]]
+        for j in listed[:flipped]:
+            column, is_lost = columns[j], before[j] & VISIBLE
+            lost += is_lost
+            by_range[ranges[j], is_lost] += 1
+            by_target[storeys[column], is_lost] += 1
+            by_position[column, is_lost] += column != row
+            by_position[column, 2] += column != row
+            _offer(closest, is_lost, ranges[j], row, column)
+        by_change[GAINED] += flipped - lost
+        by_change[LOST] += lost
+
+        altered = 0
+        for j in listed[: _list_marked(marks, _ALTERED, listed)]:
             column, was, now = columns[j], before[j], after[j]
-            if len(old.ranges):  # the rules may differ on it, so ask those that allow the shot
-                distance = old.ranges[i, j] if was else new.ranges[i, j]
-            else:
-                distance = _range(points[0, column] - x, points[1, column] - y, beyond)
-            if distance == beyond:
+            cover = _rise_or_fall(was & COVER, now & COVER, COVER_UP)
+            hindrance = _rise_or_fall(_hindrance(old, i, j), _hindrance(new, i, j), HINDRANCE_UP)
+            hindrance *= counts_hindrance
+            modifiers = _modifier(was, old, column), _modifier(now, new, column)
+            change = cover + hindrance + _rise_or_fall(modifiers[0], modifiers[1], MODIFIER_UP)
+            if not change:
                 continue
-            if was and now:
-                change = _rise_or_fall(was & COVER, now & COVER, COVER_UP)
-                if counts_hindrance:
-                    change += _rise_or_fall(
-                        _hindrance(old, i, j), _hindrance(new, i, j), HINDRANCE_UP
-                    )
-                modifiers = _modifier(was, old, column), _modifier(now, new, column)
-                change += _rise_or_fall(modifiers[0], modifiers[1], MODIFIER_UP)
-                if not change:
-                    continue
-            else:
-                is_lost = int(now == 0)
-                change = GAINED + is_lost
-                gained, lost = gained + 1 - is_lost, lost + is_lost
-                by_range[distance, is_lost] += 1
-                by_storey[storey, storeys[column], is_lost] += 1
-                by_position[column, is_lost] += column != row
             by_change[change] += 1
             by_position[column, 2] += column != row
-            changed += 1
-            if examples:
-                # Pairs in one place make poor examples, so they come last.
-                key = (np.int64(distance or _LAST) << INDEX_BITS | row) << INDEX_BITS | column
-                cover, hindrance = change & 3 * COVER_UP, change & 3 * HINDRANCE_UP
-                # The row of `closest`: gained, lost, cover, hindrance or modifier.
-                kind = change - 1 if change <= LOST else 2 if cover else 3 if hindrance else 4
-                if key < closest[kind, examples - 1]:
-                    _keep_if_least(closest, kind, key)
-                if cover and hindrance and key < closest[3, examples - 1]:
-                    _keep_if_least(closest, 3, key)
-        by_position[row, 0] += gained
+            altered += 1
+            # The rows of `closest` are gained, lost, cover, hindrance and modifier.
+            _offer(closest, 2 if cover else 3 if hindrance else 4, ranges[j], row, column)
+            if cover and hindrance:
+                _offer(closest, 3, ranges[j], row, column)
+        by_position[row, 0] += flipped - lost
         by_position[row, 1] += lost
-        by_position[row, 2] += changed
+        by_position[row, 2] += flipped + altered
