@@ -3,11 +3,13 @@
 import gc
 import hashlib
 import statistics
+import subprocess
 import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 
 THREADS = 2
 BASELINE = "4f117d9"  # the release that some rows are timed against
@@ -25,15 +27,48 @@ def median_time(work, *, setup=None, rounds=5):
     return statistics.median(times)
 
 
-def in_turn(*works, setup, rounds):
+def in_turn(*works, setup, rounds, spell=1):
     """`median_time` for each of `works`, taking turns, so that all meet the same busy moments.
 
-    `setup` is one for all, or a list with one for each.
+    `setup` is one for all, or a list with one for each. Each turn is a `spell` of so many calls,
+    for work that is to be timed with warm caches.
     """
     setups = setup if isinstance(setup, list) else [setup] * len(works)
     turns = list(zip(works, setups, strict=True))
-    times = [[median_time(work, setup=own, rounds=1) for work, own in turns] for _ in range(rounds)]
+    times = [
+        [median_time(work, setup=own, rounds=spell) for work, own in turns] for _ in range(rounds)
+    ]
     return np.median(times, axis=0).tolist()
+
+
+def processes_in_turn(commands, shares):
+    """The seconds that each of some long processes takes, with only one running at a time.
+
+    Each of `commands` is the words and the environment of a process. It is paused after each of its
+    turns, which last its `shares` of a second, so that all meet the same busy moments.
+    """
+    started, seconds = {}, [0.0] * len(commands)
+    try:
+        while not started or any(process.poll() is None for process in started.values()):
+            for n, (words, environment) in enumerate(commands):
+                began = time.perf_counter()
+                if n not in started:
+                    started[n] = psutil.Popen(words, env=environment, stdout=subprocess.DEVNULL)
+                elif started[n].poll() is None:
+                    started[n].resume()
+                else:
+                    continue
+                while started[n].poll() is None and time.perf_counter() - began < shares[n]:
+                    time.sleep(0.01)
+                if started[n].poll() is None:
+                    started[n].suspend()
+                seconds[n] += time.perf_counter() - began
+    finally:
+        for process in started.values():
+            if process.poll() is None:
+                process.kill()
+    assert not any(process.returncode for process in started.values())
+    return seconds
 
 
 def timed(benchmark, work, *, setup=None, rounds=5):

@@ -8,7 +8,7 @@ import pytest
 
 import arenalos
 from arenalos import Unit
-from bench.measure import checksum, in_turn, median_time
+from bench.measure import checksum, in_turn
 from bench.test_hexes import rays
 
 GAMES = 256
@@ -54,13 +54,13 @@ def test_a_short_shot_on_the_largest_map(scoreboard, ask):
     def first_shot(side):
         arena = arenalos.from_arrays(np.random.default_rng(1).integers(0, 2, (side, side)))
         origin = side // 2 * side + side // 2
-        return median_time(
+        return (
             lambda fresh: ask(fresh, origin, origin + 3),
-            setup=lambda: arenalos.events.place_smoke(arena, origin + 1).arena,
-            rounds=41,
+            lambda: arenalos.events.place_smoke(arena, origin + 1).arena,
         )
 
-    small, large = first_shot(16), first_shot(999)
+    works, setups = zip(first_shot(16), first_shot(999), strict=True)
+    small, large = in_turn(*works, setup=list(setups), rounds=9, spell=21)
     note = f"{large * 1e6:.0f} us, against {small * 1e6:.0f}"
     what = f"999x999: a first {ask.__name__}, 3 hexes long, to one on 16x16"
     scoreboard.record(what, large / small, at_most=4, note=note)

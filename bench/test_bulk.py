@@ -120,15 +120,16 @@ def test_memory_limit(benchmark, scoreboard, large_board, medium_board, tmp_path
     next(tmp_path.glob("*.npz")).unlink()
 
 
-def test_range_limit(benchmark, scoreboard, large_board, medium_board, tmp_path):
+def test_range_limit(scoreboard, large_board, medium_board, tmp_path):
     """Six times the positions have six times the pairs in range, and 39 times the pairs."""
     large, medium = arenalos.load(large_board), arenalos.load(medium_board)
 
-    def near(arena):
-        return write_matrix(arena, tmp_path / "near.npz", max_range=15, threads=THREADS)
+    def near(arena, name):
+        return write_matrix(arena, tmp_path / name, max_range=15, threads=THREADS)
 
-    seconds, los = timed(benchmark, lambda: near(large), rounds=3)
-    each = median_time(lambda: near(medium), rounds=3) / len(medium.labels)
+    works = (lambda: near(large, "large.npz")), (lambda: near(medium, "medium.npz"))
+    seconds, each = in_turn(*works, setup=None, rounds=7)
+    los, each = works[0](), each / len(medium.labels)
     scoreboard.record(
         f"{large_board.stem}: a row within range 15, against {medium_board.stem}",
         seconds / len(large.labels) / each,

@@ -67,7 +67,7 @@ def test_variant_with_storeys(scoreboard, storeys, arena, name, smoke):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variant_on_a_board(scoreboard, medium_board, name):
     what, load = f"{medium_board.stem}: {name}, to the default", fresh(medium_board)
-    compare(scoreboard, what, load, load, rules=name, at_most=3, aim=1.5)
+    compare(scoreboard, what, load, load, rules=name, rounds=11, at_most=3, aim=1.5)
 
 
 @pytest.mark.parametrize("change", ["one wall", "1,000 hexes of smoke", "one hex at level 300"])
@@ -92,7 +92,7 @@ def test_scattered_walls(scoreboard, medium_board, tmp_path, levels):
     walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = {levels} }}' for at in hexes)
     load = built_on(medium_board, tmp_path, f"wall = [{walls}]")
     what = f"{medium_board.stem}: with 30 scattered walls at levels {levels}, to without"
-    compare(scoreboard, what, load, fresh(medium_board), at_most=4, aim=1.5)
+    compare(scoreboard, what, load, fresh(medium_board), rounds=21, at_most=4, aim=1.5)
 
 
 def hills(size, levels):

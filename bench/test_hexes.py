@@ -73,7 +73,7 @@ def test_embree_casts_against_the_same_arena(medium_board, storeys):
 
 
 def test_factory(scoreboard):
-    matrix_rows(scoreboard, "factory", rounds=31, at_least=10, aim=40)
+    matrix_rows(scoreboard, "factory", rounds=61, at_least=10, aim=40)
 
 
 def test_storeys(scoreboard, storeys):
@@ -84,7 +84,7 @@ def test_small_board(scoreboard, small_board):
     """Embree is 1.4 times as quick on the generated board as on the real one."""
     bound = "a call of any size takes half of the time allowed, or more"
     miss = Miss(6, bound) if "generated" in small_board.stem else None
-    matrix_rows(scoreboard, small_board, rounds=201, at_least=12, aim=40, miss=miss)
+    matrix_rows(scoreboard, small_board, rounds=2001, at_least=12, aim=40, miss=miss)
 
     peer = rays(small_board)
     cast, count = peer.casting(peer.sample())

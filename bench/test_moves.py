@@ -192,16 +192,12 @@ def test_the_side_hit(scoreboard):
     )
 
 
-def test_cost_follows_reach(benchmark, scoreboard):
+def test_cost_follows_reach(scoreboard):
     """The same flat ground round the unit, on a board with 25 times the hexes."""
-    seconds = []
-    for side in 18, 90:
-        arena = arenalos.from_arrays(np.zeros((side, side), int))
-        states = [("0909", way, ["0505", "1313", "0513", "1305"]) for way in range(1, 7)] * 10
-        work = functools.partial(rank_all, arena, states)
-        seconds.append(
-            timed(benchmark, work, rounds=30)[0] if seconds else median_time(work, rounds=30)
-        )
+    states = [("0909", way, ["0505", "1313", "0513", "1305"]) for way in range(1, 7)] * 10
+    maps = [arenalos.from_arrays(np.zeros((side, side), int)) for side in (18, 90)]
+    works = [functools.partial(rank_all, arena, states) for arena in maps]
+    seconds = in_turn(*works, setup=None, rounds=11, spell=3)
     scoreboard.record("rank_moves on 90x90, against 18x18", seconds[1] / seconds[0], at_most=1.3)
 
 

@@ -32,7 +32,7 @@ def test_views(scoreboard, medium_board, way, count):
     arena, rng, times = arenalos.load(medium_board), random.Random(count), []
     seen = WAYS[way](arena, scattered(arena, count, rng))
     works = functools.partial(WAYS[way], arena), hex_peers.shadowcasting(arena)[0]
-    for _ in range(101):
+    for _ in range(501):
         times.append(in_turn(*works, setup=scattered(arena, count, rng).copy, rounds=1))
     ours, theirs = np.median(times, axis=0) / count
     scoreboard.record(

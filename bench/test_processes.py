@@ -26,10 +26,15 @@ print(json.dumps([peak, matrix.cells.size, checksum(matrix.cells)]))
 """
 
 
-def python(*arguments, **environment):
-    command = [sys.executable, *map(str, arguments)]
+def python_command(*arguments, **environment):
+    """The words and the environment of a Python process."""
     environment = os.environ | {"PYTHONPATH": str(ROOT)} | environment
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    return [sys.executable, *map(str, arguments)], environment
+
+
+def python(*arguments, **environment):
+    words, environment = python_command(*arguments, **environment)
+    done = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return done
 

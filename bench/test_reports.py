@@ -9,7 +9,7 @@ from click.testing import CliRunner
 import arenalos
 from arenalos._cli.main import main
 from arenalos.tabletop import Floor, Piece, Wall, Window, charge
-from bench.measure import THREADS, median_time
+from bench.measure import THREADS, in_turn, median_time
 
 
 def ruins():
@@ -61,17 +61,15 @@ def test_a_first_charge(scoreboard, name, rules):
 def test_loading_follows_the_windows(scoreboard):
     """Building the table and laying out its grid, which cuts every window out of its wall."""
 
-    def seconds(count):
-        def work():
-            row = [Window(path=[(n + 2, 2), (n + 2.5, 2)], heights=(1, 2)) for n in range(count)]
-            parts = {"walls": [Wall(path=[(1, 2), (count + 3, 2)])], "windows": row}
-            outline = [(1, 1), (count + 3, 1), (count + 3, 3), (1, 3)]
-            ruin = Piece(kind="ruin", outline=outline, height=4, **parts)
-            return arenalos.Table(size=(count + 4, 4), pieces=[ruin]).coordinates
+    def load(count):
+        row = [Window(path=[(n + 2, 2), (n + 2.5, 2)], heights=(1, 2)) for n in range(count)]
+        parts = {"walls": [Wall(path=[(1, 2), (count + 3, 2)])], "windows": row}
+        outline = [(1, 1), (count + 3, 1), (count + 3, 3), (1, 3)]
+        ruin = Piece(kind="ruin", outline=outline, height=4, **parts)
+        return arenalos.Table(size=(count + 4, 4), pieces=[ruin]).coordinates
 
-        return median_time(work, rounds=5)
-
-    ratio = seconds(500) / seconds(50)
+    many, few = in_turn(lambda: load(500), lambda: load(50), setup=None, rounds=7)
+    ratio = many / few
     scoreboard.record("loading a wall with 500 windows, against 50", ratio, "x", at_most=15)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bench.measure import BASELINE, median_time
-from bench.test_processes import ROOT, python
+from bench.measure import BASELINE, median_time, processes_in_turn
+from bench.test_processes import ROOT, python, python_command
 
 COMMANDS = {
     "matrix factory": ("-m", "arenalos", "matrix", "factory"),
@@ -38,8 +38,11 @@ def seconds_of(words, package, cache):
 @pytest.mark.parametrize("work", AIMS)
 def test_first_ever(scoreboard, baseline, small_board, tmp_path, work):
     words = COMMANDS.get(work, ("-m", "arenalos", "matrix", small_board))
-    before, _ = seconds_of(words, baseline, tmp_path / "before")
-    first, _ = seconds_of(words, ROOT / "kernel", tmp_path / "now")
+    commands = [
+        python_command(*words, PYTHONPATH=str(package), NUMBA_CACHE_DIR=str(tmp_path / cache))
+        for package, cache in ((baseline, "before"), (ROOT / "kernel", "now"))
+    ]
+    before, first = processes_in_turn(commands, shares=(1, 0.5))
     later = median_time(lambda: seconds_of(words, ROOT / "kernel", tmp_path / "now"), rounds=3)
     note = f"{before:.1f} s at {BASELINE}"
     scoreboard.record(

@@ -44,14 +44,14 @@ def test_thirty_against_thirty(scoreboard, name, rules):
     games, what = scattered(table, ARMY * 2, 25), f"{name}, {rules}: 60 mixed models"
 
     def among(**more):
-        return each_game(
-            games, lambda at: arenalos.sight_among(table, at, ARMY * 2, rules=rules, **more)
-        )
+        return lambda at: arenalos.sight_among(table, at, ARMY * 2, rules=rules, **more)
 
-    whole = among()
+    setups = [itertools.cycle(games).__next__ for _ in range(2)]
+    times = in_turn(among(), among(max_range=12), setup=setups, rounds=121, spell=len(games))
+    whole, near = 1e3 * np.array(times)
     scoreboard.record(what, whole, "ms", at_most=1, note="3,600 shots and ranges, one thread")
-    scoreboard.record(f"{what}, within 12 inches", among(max_range=12), "ms", at_most=whole)
-    scoreboard.record(f"{what}, which block", among(models_block=True), "ms")
+    scoreboard.record(f"{what}, within 12 inches", near, "ms", at_most=whole)
+    scoreboard.record(f"{what}, which block", each_game(games, among(models_block=True)), "ms")
     fog = each_game(games[:3], lambda at: arenalos.field_of_view(table, at[:30], ARMY, rules=rules))
     scoreboard.record(f"{name}, {rules}: what 30 models see", fog, "ms")
 

@@ -11,9 +11,13 @@ from arenalos import events
 from bench.measure import Miss, in_turn, median_time
 
 
-def median_ms(work, rounds=41):
+def median_ms(work):
     work()
-    return 1e3 * median_time(work, rounds=rounds)
+    return 1e3 * median_time(work, rounds=41)
+
+
+def both_ms(one, other, rounds=5, spell=1):
+    return 1e3 * np.array(in_turn(one, other, setup=None, rounds=rounds, spell=spell))
 
 
 def test_reading_and_writing_a_small_board(scoreboard, small_board, tmp_path):
@@ -57,7 +61,7 @@ def test_a_chain_of_smoke_costs_in_proportion(scoreboard):
         for at in places[:count]:
             arena = events.place_smoke(arena, at).arena
 
-    short, long = (median_ms(lambda n=count: chain(n), rounds=5) for count in (300, 3000))
+    short, long = both_ms(lambda: chain(300), lambda: chain(3000), rounds=7)
     what = "3,000 chained place_smoke, times 300"
     scoreboard.record(what, long / short, at_most=20, note=f"{long:.0f} ms")
 
@@ -69,19 +73,22 @@ def test_a_first_ranking_among_many_lifts(scoreboard):
     def after_a_breach(arena, wall, at, enemy):
         arenalos.rank_moves(events.destroy(arena, wall).arena, at, enemies=[enemy])
 
-    one = median_ms(lambda: after_a_breach(factory, "0613@0", "0510@0", "0110"), rounds=5)
-    many = median_ms(lambda: after_a_breach(large, "006013@0", "005010@0", "001010"), rounds=5)
+    one, many = both_ms(
+        lambda: after_a_breach(factory, "0613@0", "0510@0", "0110"),
+        lambda: after_a_breach(large, "006013@0", "005010@0", "001010"),
+        spell=3,
+    )
     what = "a breach and rank_moves: 56 factories, times one"
     scoreboard.record(what, many / one, at_most=20, note=f"{many:.0f} ms")
 
 
 def test_smoke_costs_no_more_on_a_large_map(scoreboard):
-    def smoke_ms(arena):
-        return median_ms(lambda: events.place_smoke(arena, arena.size[1] + 1))
+    def smoking(arena):
+        return lambda: events.place_smoke(arena, arena.size[1] + 1)
 
-    small, large = (arenalos.from_arrays(np.zeros((side, side), int)) for side in (16, 999))
-    note = f"{smoke_ms(large) * 1e3:.0f} µs"
-    ratio = smoke_ms(large) / smoke_ms(small)
-    scoreboard.record("place_smoke: 999 x 999, times 16 x 16", ratio, at_most=2, note=note)
-    factory = smoke_ms(arenalos.load("factory"))
+    maps = (arenalos.from_arrays(np.zeros((side, side), int)) for side in (16, 999))
+    small, large = both_ms(*map(smoking, maps), spell=41)
+    note = f"{large * 1e3:.0f} µs"
+    scoreboard.record("place_smoke: 999 x 999, times 16 x 16", large / small, at_most=2, note=note)
+    factory = median_ms(smoking(arenalos.load("factory")))
     scoreboard.record("factory: place_smoke", factory * 1e3, "µs")
