@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from arenalos._api.nearby import blocks_in_range
 from arenalos._api.ranges import ruler_of
+from arenalos._base.arrays import for_kernel
 from arenalos._base.errors import ArenaError
 from arenalos._base.threads import Progress
 from arenalos._compare.games import Modifiers, footing_of
@@ -47,10 +48,9 @@ class CaseMatrix:
         cells, ranges = matrix.cells, self._ranges(rows, columns)
         if len(ranges) and self._limit is not None:
             cells = cells * (ranges != self._beyond)
-            cells.flags.writeable = False  # as a matrix's are, or the kernels would compile again
         apart = None if self._query.function is None else provenance_of(matrix).hindrance
         hindrance = np.empty((0, 0), np.uint8) if apart is None else apart.copy()
-        return MatrixBlock(np.ascontiguousarray(cells), *self._modifiers, ranges, hindrance)
+        return MatrixBlock(for_kernel(cells), *self._modifiers, ranges, hindrance)
 
     def _ranges(self, rows: Indices, columns: Indices) -> NDArray[np.int16]:
         """A block's `MatrixBlock.ranges`, as this case's own rules measure them."""

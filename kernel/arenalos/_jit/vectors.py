@@ -187,16 +187,6 @@ splat, load, store = of_width(LANES)
 
 
 @intrinsic
-def lowest_bit(_: Any, bits: Any) -> Any:
-    """The index of the lowest set bit of a uint64 that has one."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], ir.IntType(1)(1))
-
-    return types.int64(types.uint64), generate
-
-
-@intrinsic
 def with_rows(_: Any, array: Any, shape: Any) -> Any:
     """A contiguous array whose `shape`, after the first axis, is known to be these constants.
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arenalos._base.checks import checked_index
 from arenalos._base.errors import ArenaError
-from arenalos._core.lineup import Lineup, plain_array, unmasked
+from arenalos._core.lineup import LISTS, Lineup, plain_array, unmasked
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena, layout_of, positions_of
 from arenalos._hex.model.grid import MAX_LEVEL
@@ -31,7 +31,7 @@ def read_units(at: Any) -> tuple[NDArray[Any], NDArray[np.bool_]]:
         raise ArenaError("at must hold indices or labels, not flags")
     if slots.dtype.kind not in "iu":
         # NumPy turns a number beside a label into text, so a list is read again.
-        is_list = isinstance(at, list | tuple)
+        is_list = isinstance(at, LISTS)
         slots = np.array(unmasked(at, -1), object) if is_list else slots.astype(object)
     return slots, np.ascontiguousarray(slots != -1)
 

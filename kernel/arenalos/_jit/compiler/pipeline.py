@@ -87,7 +87,20 @@ class _SingleAssignment(untyped_passes.ReconstructSSA):  # type: ignore[misc]
         return True
 
 
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _StripPhis(typed_passes.PreLowerStripPhis):  # type: ignore[misc]
+    """Likewise, for the pass that undoes it."""
+
+    _name = "arenalos_strip_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = self._strip_phi_nodes(state.func_ir)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
 _OWN_PASSES = {
+    typed_passes.PreLowerStripPhis: _StripPhis,
     typed_passes.NativeLowering: _Lowering,
     untyped_passes.ReconstructSSA: _SingleAssignment,
 }

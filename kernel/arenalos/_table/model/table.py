@@ -15,6 +15,7 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base import memory
+from arenalos._base.arrays import read_only
 from arenalos._base.derived import derived, lazy
 from arenalos._base.errors import ArenaError
 from arenalos._base.files import StrPath, check_name, write_atomically
@@ -133,9 +134,7 @@ class Table(Displayed):
     @lazy
     def coordinates(self) -> NDArray[np.float64]:
         """The (x, y, z) of every position, in matrix order."""
-        spots = places.grid(self.size, self.grid_step, self.pieces, solids_of(self))
-        spots.flags.writeable = False
-        return spots
+        return read_only(places.grid(self.size, self.grid_step, self.pieces, solids_of(self)))
 
     @lazy
     def labels(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._base.arrays import runs_from
 from arenalos._core.rules.tables import MAX_INCHES
 from arenalos._table.model.places import Spots
 from arenalos._table.sight.kernel.arrays import WIDTH
@@ -191,7 +192,7 @@ def observers(
     breaks = np.flatnonzero(np.diff(counts.cumsum() // _SPOTS_A_CALL, prepend=-1)).tolist()
     found = np.zeros(len(spots), np.int64)
     for some in map(slice, breaks, [*breaks[1:], None]):
-        seen, blockers = _runs(firsts[some], counts[some]), None
+        seen, blockers = runs_from(firsts[some], counts[some]), None
         at, own, games, slots = _in_rows(spots[seen], counts[some], 0, _SPOTS_A_GAME)
         mine = place(layout, at, own, (np.full_like(own, NO_GROUP), count))
         at, own = points[some].repeat(games, axis=0), kinds[some].repeat(games, axis=0)
@@ -213,12 +214,7 @@ def _in_rows(
     Gives the points and the kinds, how many rows each run takes, and each spot's row and column.
     """
     rows = -(-counts // width)
-    slots = np.divmod(_runs((rows.cumsum() - rows) * width, counts), width)
+    slots = np.divmod(runs_from((rows.cumsum() - rows) * width, counts), width)
     points, kinds = np.zeros((rows.sum(), width, 3)), np.full((rows.sum(), width), NO_MODEL)
     points[slots], kinds[slots] = spots, kind
     return points, kinds, rows, slots
-
-
-def _runs(firsts: Integers, counts: Integers) -> Integers:
-    """Runs of consecutive numbers, end to end."""
-    return np.arange(counts.sum()) + (firsts - (counts.cumsum() - counts)).repeat(counts)

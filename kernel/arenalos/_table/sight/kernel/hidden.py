@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import helper, inline, noinline
-from arenalos._jit.vectors import lowest_bit
 from arenalos._table.sight.kernel.arrays import (
     BOX,
     ELLIPSE,
@@ -170,7 +170,7 @@ def _survey(
                 place_eyes(corners, a, b, turn, overhung, eyes)
                 lucky = in_view(scene, prisms, corners, a, eyes, TRIAL, box)
                 if lucky:
-                    found = eyes[TRIAL, :, lowest_bit(lucky)]
+                    found = eyes[TRIAL, :, trailing_zeros(np.int64(lucky))]
                     keep_eye(eyes, turn, found[X], found[Y], found[Z])
                     continue
             is_free, eye, _ = line_from(scene, prisms, bodies, viewer, point, work)

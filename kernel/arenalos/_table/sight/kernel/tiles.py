@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.vectors import lowest_bit, with_rows
+from arenalos._jit.vectors import with_rows
 from arenalos._table.sight.kernel.arrays import (
     BASE,
     FACING,
@@ -149,7 +150,7 @@ def _list_prisms(
         if near:
             near &= shades(scene, shade.shadows, group, here, whole, targets.slack)
         while near:
-            prism = group * WIDTH + lowest_bit(near)
+            prism = group * WIDTH + trailing_zeros(np.int64(near))
             near &= near - ONE
             owner, under = scene.owner[prism], scene.under[prism]
             applies = all_if(rows.ignores[own, under] >> lane & 1) | columns.ignores[tile, under]

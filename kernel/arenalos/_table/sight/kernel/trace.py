@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel
-from arenalos._jit.vectors import lowest_bit
 from arenalos._table.sight.kernel.arrays import (
     FACING,
     NEED,
@@ -70,7 +70,7 @@ def _write(
 ) -> None:
     """Write the visible `lanes` of a tile, given those in which either end is `covered`."""
     while lanes:
-        lane = np.uint64(lowest_bit(lanes))
+        lane = np.uint64(trailing_zeros(np.int64(lanes)))
         lanes &= lanes - ONE
         column = columns.slots[tile * WIDTH + np.int64(lane)]
         cells[row, column] = VISIBLE + COVER * np.int64(covered[1] >> lane & ONE)
@@ -84,7 +84,7 @@ def _awaiting(look: int, line: Any, columns: Any, tile: int, lanes: Any) -> Any:
     found = NONE
     mask, wanted = (PENDING, PENDING) if look == GROUND else (VISIBLE | COVER, VISIBLE)
     while lanes:
-        lane = lowest_bit(lanes)
+        lane = trailing_zeros(np.int64(lanes))
         lanes &= lanes - ONE
         found |= np.uint64(line[columns.slots[tile * WIDTH + lane]] & mask == wanted) << np.uint64(
             lane
@@ -158,7 +158,7 @@ def _trace_row(
         else:  # a second look asks only whether all of the target is in view
             unsure = NONE
         while lanes:
-            lane = lowest_bit(lanes)
+            lane = trailing_zeros(np.int64(lanes))
             bit, b = ONE << np.uint64(lane), tile * WIDTH + lane
             lanes ^= bit
             forth = (VISIBLE | COVER * (hidden_b & bit != 0)) * (seen & bit != 0)
