@@ -6,6 +6,7 @@ unit and its enemies are armed, and the enemies have facings.
 """
 
 import json
+import os
 import sys
 import time
 
@@ -16,6 +17,8 @@ from arenalos import moves
 
 
 def main(source, listed):
+    if hasattr(os, "sched_setaffinity"):  # the same core for both releases, as cores differ in load
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     arena, states = arenalos.load(source), json.loads(listed)
     at, facing, enemies = map(np.array, zip(*states, strict=True))
     own, theirs, enemy = {"walk": 5, "jump": 5}, {}, arena.labels.__getitem__

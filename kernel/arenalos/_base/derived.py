@@ -57,10 +57,11 @@ class Derived(Generic[Owner, *Key, Value]):
         functools.update_wrapper(self, build)
 
     def __call__(self, owner: Owner, *key: *Key) -> Value:
-        store = owner.__dict__.get(self.basis.attribute)
-        if store is None:
+        try:
+            entry = owner.__dict__[self.basis.attribute][self][key]
+        except KeyError:
             store = _store(owner, self.basis.attribute)
-        elif (entry := store.get(self, _NOTHING).get(key)) is not None:
+        else:
             entry[1] = next(_clock)
             return entry[0]
         built = [self._build(owner, *key), next(_clock)]
