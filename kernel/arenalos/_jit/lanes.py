@@ -21,9 +21,11 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from arenalos._jit.digest import this_module
+from arenalos._jit.forward import inline
 
 MODULE_DIGEST = this_module()
 WIDTH = 32
+CACHE_LINE = 64
 Lanes = Any
 """The annotation for a vector: only Numba knows its real type."""
 
@@ -223,6 +225,13 @@ def prefetch(typer: Any, array: Any, offset: Any) -> Any:
         builder.call(function, [place, number(1), number(3), number(1)])
 
     return types.none(array, types.int64), lower
+
+
+@inline
+def prefetch_row(cells: Any, row: int, first: int) -> None:
+    """`prefetch` a row of bytes from column `first` on, if the array has that row."""
+    for column in range(first, cells.shape[1] if 0 <= row < len(cells) else 0, CACHE_LINE):
+        prefetch(cells, row * cells.shape[1] + column)
 
 
 @_intrinsic

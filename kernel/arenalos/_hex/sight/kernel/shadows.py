@@ -37,9 +37,8 @@ from arenalos._hex.sight.kernel.extents import Extent
 from arenalos._hex.sight.kernel.walls import meet_wall
 from arenalos._hex.sight.kernel.wedges import IndexedTargets, WedgeLists, list_shadow
 from arenalos._jit.forward import inline, kernel, noinline
-from arenalos._jit.lanes import WIDTH, prefetch
+from arenalos._jit.lanes import WIDTH, prefetch_row
 
-_CACHE_LINE = 64
 _FAR = 30  # a range: within less, little of a row is read, and it is not fetched ahead
 _BESIDE = 4.001 + ROOT_3  # the furthest that a true line strays from the centres of its hexes
 _PAST_NEIGHBOURS = 16  # on the lattice: from a sight point, no part of the next hex is this far
@@ -175,9 +174,8 @@ def _shade(
     row, after, left = cells[own], own if mirrored else -1, False
     units, reach, found = targets.units, rules.sight_range, lists.targets
     ways = 2 - mirrored  # no later unit is to the west
-    fetched = len(row) if own + 1 < len(cells) and reach > _FAR else 0
-    for column in range(after + 1, fetched, _CACHE_LINE):
-        prefetch(cells, (own + 1) * len(row) + column)
+    if reach > _FAR:
+        prefetch_row(cells, own + 1, after + 1)
     for listed in range(len(walls)):
         wall, footing, closed = walls[listed, _WALL], walls[listed, _FOOTING], 0
         path = voxels.walls[wall]

@@ -11,6 +11,7 @@ import numpy as np
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._jit.forward import helper, inline, kernel, noinline
+from arenalos._jit.lanes import prefetch_row
 from arenalos._table.sight.kernel.ranges import gap
 from arenalos._table.sight.kernel.records import IN_FOREST, ON_WALKWAY, PENDING
 
@@ -77,12 +78,10 @@ def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, 
     far, near = terrain.rules.hidden_range, terrain.rules.gone_to_ground_range
     square = (shooter.x - target.x) ** 2 + (shooter.y - target.y) ** 2
     one, other = ours.models[shooter.model], theirs.models[target.model]
-    if square > (far + one.reach + other.reach + 1e-5) ** 2:
-        return 0
     least = np.sqrt(square) - one.reach - other.reach - 1e-5
     most = max(np.sqrt(square) - one.core - other.core, 0.0) + abs(shooter.z - target.z) + 1e-5
-    if most < far and (most < near or least > near):
-        return int(cell | PENDING * (least > near))
+    if (least > far) | (most < far) & ((most < near) | (least > near)):
+        return int(cell | PENDING * (least > near)) * (least <= far)
     inches = gap(terrain, ours, shooter, theirs, target, False)[0]
     return 0 if inches > far else int(cell | PENDING * (inches > near))
 
@@ -115,7 +114,7 @@ def apply_rules(
     # second, which is kept from one to the next while it holds.
     marks, marked_for = np.empty((2, units), np.uint8), np.empty(2, np.int64)
     copies, twins = np.empty(units, np.uint32), np.empty(units, np.uint32)
-    hidden = np.empty(units, np.uint32)
+    hidden, seen = np.empty(units, np.uint32), np.empty(units, np.uint32)
     for game in range(len(cells)):
         placed, copy_count, hidden_count = targets.placed[game], 0, 0
         for unit in range(units):
@@ -126,6 +125,7 @@ def apply_rules(
         marked_for[0] = marked_for[1] = -1
         for row in range(stop - 1, first - 1, -1):
             shooter, line = shooters.placed[game, row], cells[game, row]
+            prefetch_row(cells[game], row - 1, 0)
             if not shooter.fits:
                 continue
             if shooter.twin != row:
@@ -137,8 +137,10 @@ def apply_rules(
                 marked_for[own], mine = row, shooters.relations[game, row]
                 _find_marks(rules, shooter, mine, targets, game, marks[own])
             _add_marks(line, marks[own], rules.cover_penalty)
-            for entry in range(hidden_count):
-                unit = hidden[entry]
-                if line[unit]:
-                    cell = np.int64(line[unit])
-                    line[unit] = _if_hidden(terrain, shooters, shooter, targets, placed[unit], cell)
+            count = 0
+            for entry in range(hidden_count):  # first with no branch to mispredict
+                seen[count] = hidden[entry]
+                count += line[hidden[entry]] != 0
+            for unit in seen[:count]:
+                cell = np.int64(line[unit])
+                line[unit] = _if_hidden(terrain, shooters, shooter, targets, placed[unit], cell)

@@ -18,6 +18,7 @@ import numpy as np
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel
+from arenalos._jit.lanes import prefetch_row
 from arenalos._table.sight.kernel.arrays import (
     FACING,
     NEED,
@@ -202,6 +203,7 @@ def _trace_game(
     )
     start_game(scene, columns, scratch[0])
     for a in range(first, min(stop, len(rows.slots))):
+        prefetch_row(cells, int(rows.slots[min(a + 1, len(rows.slots) - 1)]), 0)
         _trace_row(scene, shots, rows, a, columns, cells, scratch)
 
 

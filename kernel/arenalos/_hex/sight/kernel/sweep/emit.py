@@ -6,10 +6,9 @@ from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints
 from arenalos._hex.sight.kernel.sweep.layers import INDEX, RUN, Layers, Stack, column_span, number
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch
+from arenalos._jit.lanes import CACHE_LINE, WIDTH, copy_bytes, prefetch
 from arenalos._jit.transpose import HALF_WIDTH, transpose
 
-_CACHE_LINE = 64
 _FEW = 25  # so few cells are quicker to copy one by one than to transpose
 
 
@@ -110,7 +109,7 @@ def fetch(
             place, there = max(number(layers, block.attackers, INDEX, at), 0) * cells.shape[1], left
             while there < right:
                 prefetch(cells, place + there)
-                there += _CACHE_LINE
+                there += CACHE_LINE
             prefetch(cells, place + right)
             at += 1
         column, row, count = column + 1, 0, count - rows
