@@ -64,11 +64,9 @@ def _wedge(path: Floats, source: Ints, east: int, margin: float) -> _Wedge:
     if max(start_x, end_x) + wide < 0:
         return _Wedge(arrays.ANY_RANGE, 0, 0)
     least, most = _STEEP, -_STEEP
-    for corner in range(8):  # of a box round each end
-        across = (start_x if corner & 4 else end_x) + (wide if corner & 2 else -wide)
-        down = (start_y if corner & 4 else end_y) + (tall if corner & 1 else -tall)
-        slope = 1.5 * down / max(across, 1e-9)
-        least, most = min(least, slope), max(most, slope)
+    for across, down in ((start_x, start_y), (end_x, end_y)):  # the corners of a box round each
+        for scale in (1.5 / max(across - wide, 1e-9), 1.5 / max(across + wide, 1e-9)):
+            least, most = min(least, (down - tall) * scale), max(most, (down + tall) * scale)
     if near <= 0:  # it reaches the source's own column: to the north, to the south, or both
         least = -_STEEP if min(start_y, end_y) <= tall else least
         most = _STEEP if max(start_y, end_y) >= -tall else most
