@@ -97,14 +97,15 @@ def test_exposure_in_range(scoreboard, medium_board):
 
 
 def test_writing_in_range(scoreboard, medium_board, tmp_path):
-    """The first rounds can take twice as long, until the system reuses the last file's pages."""
     load = functools.partial(
         arenalos.from_arrays, np.random.default_rng(0).integers(0, 3, (600, 600))
     )
     work = functools.partial(write_matrix, path=tmp_path / "near.npz", max_range=6, threads=1)
     name, pairs = "600 x 600: write_matrix within 6", pairs_within(load(), 6)
+    for _ in range(3):  # until the system reuses the last file's pages: see `with_memory`
+        work(load())
     against_the_whole(
-        scoreboard, name, work, load, pairs, medium_board, rounds=11, at_most=10, aim=3
+        scoreboard, name, work, load, pairs, medium_board, rounds=15, at_most=10, aim=3
     )
 
     content = (tmp_path / "near.npz").read_bytes()
