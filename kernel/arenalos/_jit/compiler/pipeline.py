@@ -75,6 +75,12 @@ class _Lowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
         return super().run_pass(state)
 
 
+def _go_on_with(function: Any, state: Any) -> bool:
+    """End a pass that has rewritten the function."""
+    state.func_ir, function._definitions = function, ir_utils.build_definitions(function.blocks)
+    return True
+
+
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class _SingleAssignment(untyped_passes.ReconstructSSA):  # type: ignore[misc]
     """As Numba's pass, which then works out each variable's lifetime, that no next pass reads."""
@@ -82,9 +88,7 @@ class _SingleAssignment(untyped_passes.ReconstructSSA):  # type: ignore[misc]
     _name = "arenalos_single_assignment"
 
     def run_pass(self, state: Any) -> bool:
-        state.func_ir = ssa.reconstruct_ssa(state.func_ir)
-        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
-        return True
+        return _go_on_with(ssa.reconstruct_ssa(state.func_ir), state)
 
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
@@ -94,9 +98,7 @@ class _StripPhis(typed_passes.PreLowerStripPhis):  # type: ignore[misc]
     _name = "arenalos_strip_phis"
 
     def run_pass(self, state: Any) -> bool:
-        state.func_ir = self._strip_phi_nodes(state.func_ir)
-        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
-        return True
+        return _go_on_with(self._strip_phi_nodes(state.func_ir), state)
 
 
 _OWN_PASSES = {
