@@ -53,14 +53,14 @@ def generated(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def baseline(tmp_path_factory):
-    """The package as it was at BASELINE."""
+    """The package as it was at BASELINE. Both it and today's get the bytecode of an install."""
     archive = subprocess.run(["git", "archive", BASELINE, "kernel"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip(f"this clone does not have the commit {BASELINE}")
     folder = tmp_path_factory.mktemp("baseline")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
-    python("-m", "compileall", "-q", folder)
+    python("-m", "compileall", "-q", folder, ROOT / "kernel")
     return folder / "kernel"
 
 

@@ -42,7 +42,7 @@ def sight_among(lineup: Lineup[Table, TableRules, Model], models_block: bool | N
     points, models = _placed(lineup)
     (games, count), grouped = models.shape, lineup.groups is not None
     if lineup.groups is None:
-        groups = np.broadcast_to(np.arange(count), models.shape)
+        groups = np.arange(count)[None].repeat(games, axis=0)
     else:
         groups = lineup.groups.clip(0)
         count = int(lineup.groups.max(initial=-1)) + 1

@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import helper, inline, noinline
-from arenalos._jit.vectors import where
+from arenalos._jit.vectors import where, with_rows
 from arenalos._table.sight.kernel.arrays import X, Y
 from arenalos._table.sight.kernel.convex import Body, circle_of, corner_of, side_of, support
 from arenalos._table.sight.kernel.cull import SEEING, place_by
@@ -52,13 +52,20 @@ from arenalos._table.sight.kernel.wide import NONE, all_if, clipped, splat
 PRISM, BEYOND, PAST, SHUT, LANES, MAY, SOLID = 0, 1, 2, 3, 5, 8, 11
 # The rest are for the question in hand, by side: the lanes in which it is CLOSED, those of them
 # that have been PASSED_ON to the other prisms, and those in which that side is TAKEN.
-CLOSED, PASSED_ON, TAKEN, COLUMNS = range(14, 22, 2)
+CLOSED, PASSED_ON, TAKEN, _OTHERS = range(14, 22, 2)
+COLUMNS = _OTHERS + 1  # the last is room for a list of entries
 
 
 @inline
 def prism_of(listed: Any, entry: int) -> Any:
     """The number of a listed prism."""
     return np.int64(listed[entry, PRISM])
+
+
+@inline
+def _other(listed: Any, n: int) -> Any:
+    """Entry `n` of the list in the column _OTHERS."""
+    return np.int64(listed[n, _OTHERS])
 
 
 @helper
@@ -154,9 +161,13 @@ def _spread(view: Any, tile: Tile, listed: Any, question: int, lanes: Any) -> An
             news = listed[entry, CLOSED + side] & ~listed[entry, PASSED_ON + side] & lanes
             listed[entry, PASSED_ON + side] |= news
             news &= _firm(listed, entry, question)
-            for other in range(len(listed) if news else 0):
-                both = news & lanes & ~listed[other, CLOSED + side]
-                both = both and both & _firm(listed, other, question)
+            count = 0
+            for other in range(len(listed) if news else 0):  # first with no branch to mispredict
+                listed[count, _OTHERS] = other
+                count += news & ~listed[other, CLOSED + side] & _firm(listed, other, question) != 0
+            for n in range(count):
+                other = _other(listed, n)
+                both = news & lanes & ~listed[other, CLOSED + side] & _firm(listed, other, question)
                 if both:
                     right, left = (entry, other) if side else (other, entry)
                     closed = both & _closes(view, tile, listed, right, left)[0]
@@ -193,7 +204,7 @@ def settle(view: Any, tile: Tile, listed: Any, question: int, lanes: Any, by_gap
         view: The scene, the shadows, the corners of the bodies' plans, and the shooter.
         by_gaps: Whether what a gap hides counts. It may be on the far half of a base.
     """
-    _, shadows, corners, a = view
+    (_, shadows, corners, a), listed = view, with_rows(listed, (COLUMNS,))
     blocked = lanes & ~_spread(view, tile, listed, question, lanes)
     lanes ^= blocked
     width, stretch = half_widths(tile), (splat(0), splat(1))
@@ -229,8 +240,13 @@ def settle(view: Any, tile: Tile, listed: Any, question: int, lanes: Any, by_gap
                 hides_a |= forced & (past + reach < -blur * tile.tip)
                 spoils_a |= taken & ~(past + lean > blur * tile.slack)
 
-    for entry in range(len(listed) if on_left & on_right else 0):
-        for other in range(len(listed) if listed[entry, TAKEN] & on_right else 0):
+    count = 0
+    for other in range(len(listed) if on_left & on_right else 0):
+        listed[count, _OTHERS] = other
+        count += listed[other, TAKEN + 1] & on_left != 0
+    for entry in range(len(listed) if count else 0):
+        for n in range(count if listed[entry, TAKEN] & on_right else 0):
+            other = _other(listed, n)
             both = listed[entry, TAKEN] & listed[other, TAKEN + 1]
             if both:
                 right, left = prism_of(listed, entry), prism_of(listed, other)

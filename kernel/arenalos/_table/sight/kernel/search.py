@@ -60,6 +60,7 @@ from arenalos._table.sight.kernel.convex import (
 from arenalos._table.sight.kernel.upright import ENTER, HAIR, HIGH, LEAVE, LOW, USED, free_line
 
 FINEST = 0.002
+_ON_IT = 1e-6  # of a line's length: no more than the rounding of corners
 NO_LINE = False, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
 
 
@@ -289,6 +290,10 @@ def line_from(scene: Any, prisms: Any, bodies: Any, a: Any, b: Body, work: Any) 
     if count == 1 or not found[0]:
         return found
     _, (x, y, _), (to_x, to_y, _) = found
+    for part in range(first + 1, first + count):  # most lines leave the hull where a part is
+        enter, leave, _, _ = chord(corners, body_at(bodies, a, part), (x, y, to_x - x, to_y - y))
+        if enter <= _ON_IT and leave >= -_ON_IT:
+            return found
     for turn in range(2):  # the parts that the hull's line crosses are tried first
         for part in range(first + 1, first + count):
             here = body_at(bodies, a, part)
