@@ -7,6 +7,7 @@ changes is the work round them, which took most of a compilation.
     lowering.py    Arrays, and tuples of them, are passed as one pointer, and never copied.
     aggregates.py  The means for that: structures that exist only while compiling.
     builtins.py    `min`, `max` and new arrays are emitted in place.
+    entry.py       A call from Python reads its arguments in place.
     libraries.py   LLVM optimises a kernel and its helpers together, once.
     linking.py     A kernel calls another without compiling it again.
     pipeline.py    The passes that are run, and the compiling of one helper.

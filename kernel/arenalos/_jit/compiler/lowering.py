@@ -21,6 +21,7 @@ from numba.np.arrayobj import load_item, make_array, store_item
 
 from arenalos._jit.compiler.aggregates import SLOT, ArrayFields, Builder, Stored, slot_starts
 from arenalos._jit.compiler.builtins import in_place
+from arenalos._jit.compiler.entry import entry_module
 from arenalos._jit.compiler.inference import Helper
 from arenalos._jit.compiler.linking import Link
 from arenalos._jit.digest import this_module
@@ -112,6 +113,9 @@ class KernelLowering(lowering.Lower):  # type: ignore[misc]
     def setup_function(self, description: Any) -> None:
         super().setup_function(description)
         self.builder = Builder(self.entry_block)
+
+    def create_cpython_wrapper(self, release_gil: bool = False) -> None:
+        self.library.add_ir_module(entry_module(self.context, self.fndesc, self.env, release_gil))
 
     def lower_function_body(self) -> Any:
         """Lower each block after those that lead to it, so that every value is made before use."""

@@ -10,7 +10,7 @@ from numba.core import compiler, compiler_machinery, ir, ir_utils, ssa, typed_pa
 from numba.core import types as numba_types
 from numba.core.registry import cpu_target
 
-from arenalos._jit.compiler import aggregates, builtins, inference, libraries, linking, lowering
+from arenalos._jit.compiler import aggregates, builtins, entry, inference, libraries, linking, lowering
 from arenalos._jit.digest import digest, this_module
 from arenalos._jit.marks import mark_of
 
@@ -18,7 +18,7 @@ COMPILER_DIGEST = digest(
     this_module(),
     [
         part.MODULE_DIGEST
-        for part in (aggregates, builtins, inference, libraries, linking, lowering)
+        for part in (aggregates, builtins, entry, inference, libraries, linking, lowering)
     ],
 )
 types: Any = numba_types  # its stubs are incomplete
