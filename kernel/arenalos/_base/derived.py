@@ -54,14 +54,13 @@ class Derived(Generic[Owner, *Key, Value]):
 
     def __init__(self, build: Callable[[Owner, *Key], Value], basis: Basis, most: int) -> None:
         self.basis, self._build, self._most = basis, build, most
-        functools.update_wrapper(self, build)
+        functools.update_wrapper(self, build, updated=())
 
     def __call__(self, owner: Owner, *key: *Key) -> Value:
-        try:
-            entry = owner.__dict__[self.basis.attribute][self][key]
-        except KeyError:
+        store = owner.__dict__.get(self.basis.attribute)
+        if store is None:
             store = _store(owner, self.basis.attribute)
-        else:
+        elif self in store and (entry := store[self].get(key)):
             entry[1] = next(_clock)
             return entry[0]
         built = [self._build(owner, *key), next(_clock)]

@@ -1,6 +1,5 @@
 """Sparing large work the cost of first touching its memory, a page at a time."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,10 @@ def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     NumPy asks for huge pages under a large array, but gets small ones at its unaligned ends, which
     can cost a tenth of a matrix's time. A small one is left alone: its last page would be waste.
     """
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size < 2 * HUGE_PAGE:
-        return np.empty(shape, dtype)
+    result = np.empty(shape, dtype)
+    if (size := result.nbytes) < 2 * HUGE_PAGE:
+        return result
+    del result  # it was never touched
     block = np.empty(size + 2 * HUGE_PAGE, np.uint8)
     return np.ndarray(shape, dtype, block, -block.ctypes.data % HUGE_PAGE)
 

@@ -8,6 +8,7 @@ NumPy and kernels, and be stepped through in a debugger.
 from __future__ import annotations
 
 import functools
+import operator
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -68,10 +69,8 @@ class Kernel:
         self.py_func = function
         functools.update_wrapper(self, function, updated=())
 
-    @property
-    def __call__(self) -> Any:
-        """The function itself: a call through a method of this class would cost a microsecond."""
-        return self.dispatcher
+    # The function itself: a call through a method of this class would cost a microsecond.
+    __call__ = property(operator.attrgetter("dispatcher"))
 
     @lazy
     def dispatcher(self) -> Any:

@@ -67,7 +67,7 @@ def _filled(
     compiled = compiled_for(arena, rules, sorted_rows, sorted_columns)
     targets = compiled.stand(sorted_columns, target)
     if cells.size:
-        same = row_places is column_places and attacker == target
+        same = row_places is column_places and (attacker is target or attacker == target)
         attackers = targets if same else compiled.stand(sorted_rows, attacker)
         fill(Job(compiled, attackers, targets, cells, query.threads, query.progress))
     units = targets.table

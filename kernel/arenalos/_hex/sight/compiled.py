@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.arrays import for_kernel, read_only
-from arenalos._base.derived import derived, lazy
+from arenalos._base.derived import Derived, derived, hand_on, lazy
 from arenalos._core.rules.hexes import Rules, Unit, with_sight_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.sharing import STRUCTURE
@@ -45,7 +45,7 @@ def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
     if rules.sight_range is not None:
         unlimited = compiled_for(arena, with_sight_range(rules, None), *places)
         return _within(unlimited, rules.sight_range)
-    if places and math.prod(arena.size) > LARGE:
+    if places and layout_of(arena).split.size > LARGE:
         columns, rows = size = arena.size
         count, whole = sum(each.size for each in places) // 4, _compiled.peek(arena, rules)
         if whole is None and 0 < count < columns * rows // 4:
@@ -55,16 +55,6 @@ def compiled_for(arena: HexArena, rules: Rules, *places: Ints) -> Compiled:
             if math.prod(box.size) < columns * rows // 4:
                 return _compiled_in(arena, rules, box)
     return _compiled(arena, rules)
-
-
-@derived()
-def _compiled(arena: HexArena, rules: Rules) -> Compiled:
-    return Compiled(arena, rules)
-
-
-@derived()
-def _compiled_in(arena: HexArena, rules: Rules, box: Crop) -> Compiled:
-    return Compiled(arena, rules, box)
 
 
 @derived()
@@ -83,7 +73,8 @@ class Compiled:
     def __init__(self, arena: HexArena, rules: Rules, box: Crop | None = None) -> None:
         layout = layout_of(arena)
         self.is_cropped, self._is_numbered = box is not None, False
-        self._box, self._buildings = box or Crop(0, 0, *layout.size), _buildings_of(arena)
+        self._box, self._exits = box, layout.terrain.exits
+        hand_on(arena, self, (STRUCTURE,))
         self._positions = None if box else layout.positions
         land, (floors, smoke) = land_of(layout), floors_and_smoke(layout, rules)
         walls = walls_of(arena) if layout.walls else NO_WALLS
@@ -92,22 +83,26 @@ class Compiled:
             floors, smoke = box.cut(floors), box.cut(smoke)
             walls = walls_in(walls, box) if layout.walls else walls
 
-        columns, rows = self._box.size
+        columns, rows = land[0].shape
         pitch = arrays.pitch_for(rows)
         addresses = ((columns + 1) // 2 + 2) * pitch
-        near, near_walls = _near_walls(arena, self._box, pitch) if layout.walls else _NONE_NEAR
+        near, near_walls = _near_walls(arena, box, pitch) if layout.walls else _NONE_NEAR
         hexes = np.empty((addresses, arrays.HEX_COLUMNS), np.int16, "F")
         links = np.empty((addresses, arrays.LINK_COLUMNS), np.int32, "F")
         clouds = np.empty((len(smoke), arrays.SMOKE_COLUMNS), np.int32) if len(smoke) else _NO_SMOKE
         voxels = pitch, hexes, links, floors, clouds, near_walls, *walls
-        fill_voxels(voxels, land, thickets_of(rules)[:], smoke, near)
-        self.voxels, self.settings = Voxels._make(voxels), settings_of(rules)
-        self.has_structure = bool(len(floors) or len(smoke) or len(walls.paths))
+        fill_voxels(voxels, land, thickets_of(rules), smoke, near)
+        self.settings, self.has_walls = settings_of(rules), bool(len(walls[0]))
+        self.has_structure = self.has_walls or bool(len(floors) or len(smoke))
         self.as_tuples = voxels, self.settings[:]  # Numba takes plain tuples in faster
+
+    @lazy
+    def voxels(self) -> Voxels:
+        return Voxels._make(self.as_tuples[0])
 
     def shifted(self, places: Ints) -> Ints:
         """Places on the map, counted from the corner of the part that is compiled."""
-        return self._box.shifted(places) if self.is_cropped else places
+        return places if self._box is None else self._box.shifted(places)
 
     def stand(self, positions: Ints, unit: Unit) -> StoodUnits:
         """Stand a unit at each place. The result for all the arena's own positions is kept."""
@@ -127,7 +122,7 @@ class Compiled:
         if not self.has_structure:
             return 0.0
         built = np.count_nonzero(self.voxels.hexes[:, arrays.TALLEST] == arrays.ENDLESS)
-        return int(built) / math.prod(self._box.size)
+        return int(built) / (math.prod(self._box.size) if self._box else self._exits.size)
 
     def ready_for(self, states: int) -> Compiled:
         """This arena, with its buildings numbered if any of some units' `states` is INSIDE."""
@@ -136,20 +131,25 @@ class Compiled:
     @lazy
     def with_buildings(self) -> Compiled:
         """A copy whose buildings are numbered. Other threads may be reading the original."""
-        links = self.voxels.links.copy("F")
-        link_buildings(self._box.of(self._buildings.numbers), self.voxels.pitch, links)
+        links, numbers = self.voxels.links.copy("F"), _building_numbers(self)
+        link_buildings(self._box.of(numbers) if self._box else numbers, self.voxels.pitch, links)
         numbered = self._changed(self.voxels._replace(links=links), self.settings)
         numbered._is_numbered = True
         return numbered
 
     def _changed(self, voxels: Voxels, settings: Settings) -> Compiled:
-        """The same part of the map with other voxels or settings, and nothing derived from it."""
+        """The same part of the map with other voxels or settings."""
         new = object.__new__(Compiled)
         new.is_cropped, new._is_numbered = self.is_cropped, self._is_numbered
-        new._box, new._buildings, new._positions = self._box, self._buildings, self._positions
-        new.voxels, new.settings, new.has_structure = voxels, settings, self.has_structure
-        new.as_tuples = voxels[:], settings[:]
+        new._box, new._exits, new._positions = self._box, self._exits, self._positions
+        new.has_walls, new.has_structure = self.has_walls, self.has_structure
+        new.settings, new.as_tuples = settings, (voxels[:], settings[:])
+        hand_on(self, new, (STRUCTURE,))
         return new
+
+
+_compiled: Derived[HexArena, Rules, Compiled] = derived()(Compiled)
+_compiled_in = derived()(Compiled)  # kept apart, so that boxes never push out a whole map
 
 
 @derived()
@@ -158,25 +158,16 @@ def _at_every_position(compiled: Compiled, unit: Unit) -> StoodUnits:
     return compiled._place(compiled._positions, unit)
 
 
-class _Buildings:
-    """Which hexes are one building. Only units inside need to know, so it is found when asked."""
-
-    def __init__(self, exits: arrays.Levels) -> None:
-        self._exits = exits
-
-    @lazy
-    def numbers(self) -> Ints:
-        return number_buildings(self._exits)
+@derived(STRUCTURE)
+def _building_numbers(compiled: Compiled) -> Ints:
+    """Which hexes of the whole map are one building. Only units inside need to know."""
+    return number_buildings(compiled._exits)
 
 
 @derived(STRUCTURE)
-def _buildings_of(arena: HexArena) -> _Buildings:
-    return _Buildings(layout_of(arena).terrain.exits)
-
-
-@derived(STRUCTURE)
-def _near_walls(arena: HexArena, box: Crop, pitch: int) -> tuple[arrays.Longs, Ints]:
-    """`near_walls_of` the part of the map in a box."""
+def _near_walls(arena: HexArena, box: Crop | None, pitch: int) -> tuple[arrays.Longs, Ints]:
+    """`near_walls_of` the map, or the part of it in a box."""
     split, walls = layout_of(arena).split, walls_of(arena)
-    paths = walls.paths if box.size == split.shape else walls_in(walls, box).paths
-    return near_walls_of(box.of(split), paths, pitch)
+    if box is None:
+        return near_walls_of(split, walls.paths, pitch)
+    return near_walls_of(box.of(split), walls_in(walls, box).paths, pitch)

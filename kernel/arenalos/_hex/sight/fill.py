@@ -81,7 +81,7 @@ def fill_with_vectors(job: Job) -> Cells | None:
 
 def _most_structure(compiled: Compiled, columns: int) -> float:
     """The share of hexes with structure over which the storey kernel is the one for every line."""
-    if not len(compiled.voxels.walls):
+    if not compiled.has_walls:
         return BUILT_UP
     return min(BUILT_UP, _SHADOWS / min(columns, 2 * compiled.settings.sight_range + 1))
 
@@ -130,12 +130,11 @@ def fill_by_sweep(job: Job, storeys: Storeys) -> Cells:
     """
     unresolved = np.zeros(len(job.cells), np.uint8)
     left = run_sweep(job, job.progress_within(0, 50 if storeys.share else 90))
-    if len(job.compiled.voxels.walls) and storeys.share > _most_structure(
-        job.compiled, job.window.columns
-    ):
+    has_walls = job.compiled.has_walls
+    if has_walls and storeys.share > _most_structure(job.compiled, job.window.columns):
         leave_seen(job.cells, int(job.mirrored))
         left = True
-    elif len(job.compiled.voxels.walls):
+    elif has_walls:
         cast_shadows(job, unresolved)
     if storeys.share and (left or unresolved.any()):
         unresolved[:] = 0

@@ -7,7 +7,7 @@ from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.layout import Layout
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Ints, Levels, Settings
-from arenalos._hex.sight.kernel.compile import Land, Thickets
+from arenalos._hex.sight.kernel.compile import Land
 
 _TESTS = {"adjacent": arrays.ADJACENT, "diagram": arrays.DIAGRAM, "geometric": arrays.GEOMETRIC}
 _USUAL_WOODS = 2  # levels
@@ -55,11 +55,11 @@ def settings_of(rules: Rules) -> Settings:
     )
 
 
-def thickets_of(rules: Rules) -> Thickets:
-    """The rules that bear on woods and smoke, as the kernels take them."""
+def thickets_of(rules: Rules) -> tuple[int, ...]:
+    """The fields of a `Thickets`: the rules that bear on woods and smoke."""
     smoke = rules.light_smoke_points, rules.heavy_smoke_points
     woods = rules.light_woods_points, rules.heavy_woods_points, rules.ultra_woods_points
-    return Thickets(rules.woods_height - _USUAL_WOODS, rules.smoke_height, *smoke, *woods)
+    return rules.woods_height - _USUAL_WOODS, rules.smoke_height, *smoke, *woods
 
 
 def land_of(layout: Layout) -> tuple[Levels, ...]:

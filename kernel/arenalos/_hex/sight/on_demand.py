@@ -17,7 +17,7 @@ from arenalos._hex.model.plan import Place
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Voxels, address_of, hex_at
 from arenalos._hex.sight.kernel.buildings import flood
-from arenalos._hex.sight.kernel.compile import Land, blank, fill_cloud, fill_hex
+from arenalos._hex.sight.kernel.compile import Land, Thickets, blank, fill_cloud, fill_hex
 from arenalos._hex.sight.numbers import floors_and_smoke, land_of, thickets_of
 from arenalos._hex.sight.walls import NO_WALLS, paths_near, walls_of
 
@@ -38,7 +38,7 @@ class _Rows(dict[tuple[int, int], int]):
 
 def voxels_between(arena: HexArena, rules: Rules, one: Place, other: Place) -> Voxels:
     """The voxels for a shot between two places. They hold only the walls near its line."""
-    layout, thickets = layout_of(arena), thickets_of(rules)
+    layout, thickets = layout_of(arena), Thickets._make(thickets_of(rules))
     (columns, rows), land = layout.size, Land._make(map(_view, land_of(layout)))
     pitch, (floors, smoke) = arrays.pitch_for(rows), map(_view, floors_and_smoke(layout, rules))
     floor_addresses, smoke_addresses = _addresses(arena)

@@ -10,7 +10,15 @@ from numba.core import compiler, compiler_machinery, ir, ir_utils, ssa, typed_pa
 from numba.core import types as numba_types
 from numba.core.registry import cpu_target
 
-from arenalos._jit.compiler import aggregates, builtins, entry, inference, libraries, linking, lowering
+from arenalos._jit.compiler import (
+    aggregates,
+    builtins,
+    entry,
+    inference,
+    libraries,
+    linking,
+    lowering,
+)
 from arenalos._jit.digest import digest, this_module
 from arenalos._jit.marks import mark_of
 

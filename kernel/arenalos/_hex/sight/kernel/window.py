@@ -122,13 +122,13 @@ def settle_one_hex(
             first += 1
         column = first
         while column < len(targets) and targets[column, arrays.ADDRESS] == address:
-            cell = cells[row, column] = _in_one_hex(voxels, attackers, row, targets, column)
+            cell = cells[row, column] = in_one_hex(voxels, attackers, row, targets, column)
             unresolved[row] |= cell == UNRESOLVED
             column += 1
 
 
 @inline
-def _in_one_hex(voxels: Voxels, attackers: Ints, row: int, targets: Ints, column: int) -> int:
+def in_one_hex(voxels: Voxels, attackers: Ints, row: int, targets: Ints, column: int) -> int:
     """The cell for two units in one hex, or UNRESOLVED."""
     pair = pair_of(voxels, attackers[row], targets[column])  # nothing here asks which is the lower
     one_point = pair.low_half == pair.high_half

@@ -48,7 +48,7 @@ from arenalos._hex.sight.kernel.view.rings import (
     packed_points,
     structure_at_ends,
 )
-from arenalos._hex.sight.kernel.window import Window
+from arenalos._hex.sight.kernel.window import Window, in_one_hex
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.lanes import (
@@ -249,19 +249,19 @@ def _can_look(window: Window, source: Ints) -> bool:
 
 
 @inline
-def _leave_close(voxels: Voxels, source: Ints, targets: Ints, states: int, cells: Cells) -> None:
-    """Leave unresolved the targets in the source's own hex, and inside its own building.
+def _settle_close(voxels: Voxels, sources: Ints, targets: Ints, states: int, cells: Cells) -> None:
+    """Write the targets in the one source's own hex, and leave unresolved those in its building.
 
     `states` has every flag of any target.
     """
-    address, first, end = source[arrays.ADDRESS], 0, len(targets)
+    address, first, end = sources[0, arrays.ADDRESS], 0, len(targets)
     while first < end:
         middle = first + end >> 1
         is_before = targets[middle, arrays.ADDRESS] < address
         first, end = (middle + 1, end) if is_before else (first, middle)
     while first < len(targets) and targets[first, arrays.ADDRESS] == address:
-        cells[first], first = UNRESOLVED, first + 1
-    for n in range(len(targets) if source[arrays.STATE] & states & arrays.INSIDE else 0):
+        cells[first], first = in_one_hex(voxels, sources, 0, targets, first), first + 1
+    for n in range(len(targets) if sources[0, arrays.STATE] & states & arrays.INSIDE else 0):
         building = voxels.links[targets[n, arrays.ADDRESS], arrays.BUILDING]
         if building == voxels.links[address, arrays.BUILDING]:
             cells[n] = UNRESOLVED
@@ -328,9 +328,11 @@ def look_around(
             _look(rules, window, planes, sources, back, near, room, view)
             if len(voxels.walls):
                 shade_walls(sight, sources, indexed, 0, 0, views, flags)
-        _leave_close(voxels, source, targets, Extent(*indexed[1]).states, view)
+        _settle_close(voxels, sources, targets, Extent(*indexed[1]).states, view)
         _add_view(view, row)
         pairs = list_unresolved(cells, rows[n : n + 1], False)
+        if not len(pairs):
+            continue
         for pair in range(len(pairs)):
             pairs[pair, 0] = 0
         traced = trace_pairs(sight, sources, targets, pairs)
