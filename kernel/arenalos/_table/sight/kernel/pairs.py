@@ -17,19 +17,21 @@ from arenalos._table.sight.kernel.hidden import is_hidden
 from arenalos._table.sight.kernel.search import line_between
 from arenalos._table.sight.kernel.wide import clipped, cylinder_at, rim_of
 
-_COMPASS = np.array([[np.cos(_TURNS := np.arange(8) * np.pi / 4), np.sin(_TURNS)]], np.float32)
+_TURNS = np.arange(16).reshape(8, 2).T * np.pi / 8
+_COMPASS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=1).astype(np.float32, order="C")
 
 
 @helper
-def _any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body) -> bool:
+def _any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, turn: int) -> bool:
     """Whether one of eight rays is free, each between the same side of the two bodies' tops.
 
-    Most lines that pass over a wall or off a floor are found so, far sooner than by a search.
+    Most lines that pass over a wall or off a floor are found so, far sooner than by a search. The
+    rays of `turn` 1 lie between those of turn 0.
     """
     east, north = b.x - a.x, b.y - a.y
     if not (east or north):
         return False
-    ahead, left = load(_COMPASS, 0, 0), load(_COMPASS, 0, 1)
+    ahead, left = load(_COMPASS, turn, 0), load(_COMPASS, turn, 1)
     way_x, way_y = ahead * east - left * north, ahead * north + left * east
     (x, y), (to_x, to_y) = rim_of(corners, a, way_x, way_y), rim_of(corners, b, way_x, way_y)
     x, y, to_x, to_y, free = x + a.x, y + a.y, to_x + b.x, to_y + b.y, EVERY_LANE
@@ -50,8 +52,9 @@ def _sees(scene: Any, prisms: Any, rows: Any, a: int, columns: Any, b: int, work
     """Whether a line joins two bodies."""
     one = whole_body(rows, a)
     other = whole_body(columns, b)
-    if _any_ray(scene, prisms, rows.plans.corners, one, other):
-        return True
+    for turn in range(len(_COMPASS)):
+        if _any_ray(scene, prisms, rows.plans.corners, one, other, turn):
+            return True
     return line_between(scene, prisms, rows, a, columns, b, work)[0]
 
 
