@@ -6,7 +6,7 @@ wall costs as much as its shadow, however many lines pass near it.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from arenalos._hex.model.meeting import (
     ROOT_3,
     Ray,
     larger,
+    meet,
     ray_between,
     sides_of,
     smaller,
@@ -25,7 +26,6 @@ from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import (
     UNRESOLVED,
     Cells,
-    Floats,
     Ints,
     Longs,
     Settings,
@@ -34,17 +34,31 @@ from arenalos._hex.sight.kernel.arrays import (
 )
 from arenalos._hex.sight.kernel.exact.meetings import fills_all
 from arenalos._hex.sight.kernel.extents import Extent
-from arenalos._hex.sight.kernel.walls import meet_wall
 from arenalos._hex.sight.kernel.wedges import IndexedTargets, WedgeLists, list_shadow
 from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.lanes import WIDTH, prefetch_row
 
 _FAR = 30  # a range: within less, little of a row is read, and it is not fetched ahead
 _BESIDE = 4.001 + ROOT_3  # the furthest that a true line strays from the centres of its hexes
-_PAST_NEIGHBOURS = 16  # on the lattice: from a sight point, no part of the next hex is this far
+_PAST_NEIGHBOURS = 16.0  # on the lattice: no part of the next hex is this far from a sight point
 # Columns of a list of walls. The _FOOTING is the lowest ground near one, and no walk can pass under
 # that. From _BOTTOM to _TOP are the levels at which it fills a voxel or gives cover.
 _WALL, _FOOTING, _BOTTOM, _TOP, _WALL_COLUMNS = range(5)
+
+
+class _Source(NamedTuple):
+    """A unit that looks, as numbers. LLVM would read its row again after each cell is written."""
+
+    x: int
+    y: int
+    half: int
+    eye: int
+    address: int
+    state: int
+
+
+_Path = tuple[float, float, float, float, float]
+"""A row of `Voxels.walls`, counted from the centre of a source's hex."""
 
 
 @inline
@@ -95,64 +109,68 @@ def _next_acting(voxels: Voxels, wall: int, level: int, step: int, last: int) ->
 
 @inline
 def _keep_bearing(
-    voxels: Voxels, listed: Longs, source: Ints, units: Ints, after: int, found: Ints
+    voxels: Voxels, listed: Longs, source: _Source, units: Ints, after: int, found: Ints
 ) -> int:
     """Keep those of the targets `found` to which a wall may stop the line or give cover.
 
     They must be in other hexes, and come after unit number `after`. Returns how many are kept.
     """
-    wall, own, kept = listed[_WALL], source[arrays.EYE], 0
+    wall, own, kept = listed[_WALL], source.eye, 0
     under = _next_acting(voxels, wall, min(own, listed[_TOP]), -1, listed[_BOTTOM])
     over = _next_acting(voxels, wall, max(own, listed[_BOTTOM]), 1, listed[_TOP])
     for n in range(len(found)):
         found[kept] = target = found[n]
         eye = units[target, arrays.EYE]
-        is_other = (target > after) & (units[target, arrays.ADDRESS] != source[arrays.ADDRESS])
+        is_other = (target > after) & (units[target, arrays.ADDRESS] != source.address)
         kept += is_other & ((eye <= under) | (eye >= over))
     return kept
 
 
 @inline
-def _is_past_neighbours(ray: Ray, start: float, end: float) -> bool:
-    """Whether all of a ray from one t to another is past the hexes next to both units."""
-    return larger(smaller(start, 1 - end), 0.0) ** 2 > _PAST_NEIGHBOURS**2 * ray.inverse
+def _is_between(ray: Ray, start: float, end: float, margin: float) -> bool:
+    """Whether all of a ray from one t to another is over a `margin` from both its ends."""
+    return larger(smaller(start, 1 - end), 0.0) ** 2 > margin**2 * ray.inverse
 
 
 @inline
-def _meets(walls: Floats, wall: int, x: int, y: int, ray: Ray) -> tuple[bool, bool]:
-    """Whether a ray meets a wall and, if so, whether that is past the hexes next to both units.
+def _meets(path: _Path, ray: Ray, margin: float) -> tuple[bool, bool]:
+    """Whether a ray meets a wall and, if so, whether that is over a `margin` from both its ends.
 
     Most walls lie wholly between the units, and the ray then meets them if its endless line does.
     """
-    px, py = walls[wall, arrays.START_X] - x - ray.x, walls[wall, arrays.START_Y] - y - ray.y
-    qx, qy = walls[wall, arrays.END_X] - x - ray.x, walls[wall, arrays.END_Y] - y - ray.y
-    touches = sides_of(ray, px, py, qx, qy, walls[wall, arrays.REACH])[3]
+    start_x, start_y, end_x, end_y, reach = path
+    px, py, qx, qy = start_x - ray.x, start_y - ray.y, end_x - ray.x, end_y - ray.y
+    touches = sides_of(ray, px, py, qx, qy, reach)[3]
     p_t, q_t = t_beside(ray, px, py), t_beside(ray, qx, qy)
-    if _is_past_neighbours(ray, smaller(p_t, q_t), larger(p_t, q_t)) | (not touches):
+    if _is_between(ray, smaller(p_t, q_t), larger(p_t, q_t), margin) | (not touches):
         return touches, True
-    how, start, end = meet_wall(walls, wall, x, y, ray)
-    return how != MISSED, _is_past_neighbours(ray, start, end)
+    how, start, end = meet(ray, *path)
+    return how != MISSED, _is_between(ray, start, end, margin)
 
 
 @inline
 def _effect(
-    voxels: Voxels, rules: Settings, wall: int, footing: int, source: Ints, target: Ints
+    voxels: Voxels,
+    rules: Settings,
+    wall: int,
+    footing: int,
+    path: _Path,
+    source: _Source,
+    target: Ints,
 ) -> tuple[bool, bool]:
     """Whether a wall may change the line between two units, and if so whether it closes it."""
-    eyes = source[arrays.EYE], target[arrays.EYE]
-    low, high = min(eyes), max(eyes)
-    x, y = grid.centre(source[arrays.COLUMN], source[arrays.ROW])
-    far_x, far_y = grid.centre(target[arrays.COLUMN], target[arrays.ROW])
-    ray = ray_between(far_x - x, far_y - y, source[arrays.HALF], target[arrays.HALF])
-    is_met, is_far = _meets(voxels.walls, wall, x, y, ray)
-    states = source[arrays.STATE] | target[arrays.STATE]
+    low, high = min(source.eye, target[arrays.EYE]), max(source.eye, target[arrays.EYE])
+    states = source.state | target[arrays.STATE]
     walks = (rules.test == arrays.ADJACENT) & (not states & arrays.UNUSUAL)
     # Past the hexes next to the units, the best route on open ground is at the higher eye, and a
     # wall gives no cover.
     is_open = not arrays.wall_flags(voxels, wall, high) & arrays.FILLED
-    passes_over = walks & is_far & is_open & (not rules.dead_zones)
+    may_pass = walks & is_open & (not rules.dead_zones)
+    x, y = grid.centre(target[arrays.COLUMN], target[arrays.ROW])
+    ray = ray_between(x - source.x, y - source.y, source.half, target[arrays.HALF])
+    is_met, is_far = _meets(path, ray, _PAST_NEIGHBOURS if may_pass else 0.0)
     low = min(max(low, footing), high) if walks else low
-    return is_met & (not passes_over), fills_all(voxels, wall, low, high)
+    return is_met & (not may_pass & is_far), fills_all(voxels, wall, low, high)
 
 
 @noinline
@@ -174,6 +192,8 @@ def _shade(
     row, after, left = cells[own], own if mirrored else -1, False
     units, reach, found = targets.units, rules.sight_range, lists.targets
     ways = 2 - mirrored  # no later unit is to the west
+    (x, y), half = grid.centre(source[arrays.COLUMN], source[arrays.ROW]), source[arrays.HALF]
+    here = _Source(x, y, half, source[arrays.EYE], source[arrays.ADDRESS], source[arrays.STATE])
     if reach > _FAR:
         prefetch_row(cells, own + 1, after + 1)
     for listed in range(len(walls)):
@@ -182,9 +202,11 @@ def _shade(
         count = list_shadow(path, voxels.pitch, source, targets, reach, ways, row, lists)
         if not count:
             continue
-        for n in range(_keep_bearing(voxels, walls[listed], source, units, after, found[:count])):
+        start_x, start_y = path[arrays.START_X] - x, path[arrays.START_Y] - y
+        seen = start_x, start_y, path[arrays.END_X] - x, path[arrays.END_Y] - y, path[arrays.REACH]
+        for n in range(_keep_bearing(voxels, walls[listed], here, units, after, found[:count])):
             target = found[n] + 0
-            changes, closes = _effect(voxels, rules, wall, footing, source, units[target])
+            changes, closes = _effect(voxels, rules, wall, footing, seen, here, units[target])
             changes &= row[target] != 0
             row[target] = row[target] if not changes else 0 if closes else UNRESOLVED
             left |= changes & (not closes)
