@@ -183,7 +183,7 @@ def test_nine_pairs_of_units(scoreboard, pytestconfig, medium_board, tmp_path):
 
     arenalos.precompute(medium_board, folder)  # start-up
     setups = [lambda: None, lambda: shutil.rmtree(folder)]
-    plain, seconds = in_turn(plainly, as_library, setup=setups, rounds=1)
+    plain, seconds = in_turn(plainly, as_library, setup=setups, rounds=1 if given else 9)
     pairs = sum(9 * len(arenalos.load(board).labels) ** 2 for board in boards)
     name = f"a library of nine pairs of units on {len(boards)} boards"
     scoreboard.record(f"{name}: a pair", 8 * bytes_in(folder) / pairs, "bits", at_most=1)
@@ -222,7 +222,7 @@ def test_lookups_in_a_library(scoreboard, large_board, tmp_path):
             los.pair(*pair)
         return (time.thread_time() - began) / len(pairs) * 1e3
 
-    first, *later = (milliseconds_each() for _ in range(10))
+    first, *later = (milliseconds_each() for _ in range(4001))
     name, note = f"{large_board.stem}: a pair in a library", f"opening takes {opening * 1e3:.0f} ms"
     check = checksum(np.array([los.pair(*pair).modifier for pair in pairs]))
     scoreboard.record(f"{name}, first read", first, "ms", at_most=1, check=check, note=note)
