@@ -14,7 +14,7 @@ from arenalos._jit.forward import inline, noinline
 from arenalos._jit.vectors import EVERY_LANE, LANES, if_above, load, splat, store
 from arenalos._table.sight.kernel.arrays import BOX, X, Y
 from arenalos._table.sight.kernel.convex import Body, corner_of, heights_of, side_of, support
-from arenalos._table.sight.kernel.wide import NONE, clipped, rim_of
+from arenalos._table.sight.kernel.wide import NONE, clipped, reach_of, rim_of
 
 KEPT, TRIAL = range(2)
 Z = 2
@@ -67,8 +67,8 @@ def keep_eye(eyes: Any, count: int, x: float, y: float, z: float) -> Any:
 @inline
 def _is_aside(corners: Any, a: Body, body: Body, x: Any, y: Any, east: Any, north: Any) -> Any:
     """The lanes in which all of a body is behind the line through an eye with a given normal."""
-    to_x, to_y = rim_of(corners, body, east, north)
-    return (to_x + (body.x - a.x) - x) * east + (to_y + (body.y - a.y) - y) * north < 0
+    behind = (x - (body.x - a.x)) * east + (y - (body.y - a.y)) * north
+    return behind > reach_of(corners, body, east, north)
 
 
 @noinline

@@ -105,8 +105,21 @@ def rim_of(corners: Any, body: Body, east: Any, north: Any) -> Any:
 
 
 @inline
+def reach_of(corners: Any, body: Body, east: Any, north: Any) -> Any:
+    """The products of some directions with their `rim_of` a body."""
+    if body.kind == POLYGON:
+        x, y = rim_of(corners, body, east, north)
+        return x * east + y * north
+    along, across = east * body.ux + north * body.uy, east * body.vx + north * body.vy
+    if body.kind == BOX:
+        return size_of(along) + size_of(across)
+    return sqrt(along * along + across * across)
+
+
+@inline
 def clipped(shares: Any, start: Any, end: Any) -> Any:
     """Those `shares` of the way along some lines at which a linear function is not positive."""
     (least, most), zero = shares, start / (start - end)
-    least = if_above(start, 0, larger(if_above(0, end, zero, 2), least), least)
-    return least, if_above(end, 0, smaller(zero, most), most)
+    # The shares come in last, so that in a loop each turn waits for only one instruction.
+    first, last = if_above(start, 0, if_above(0, end, zero, 2), -FAR), if_above(end, 0, zero, FAR)
+    return larger(first, least), smaller(last, most)
