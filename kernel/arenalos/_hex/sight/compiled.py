@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._base.arrays import for_kernel, read_only
-from arenalos._base.derived import Derived, derived, hand_on, lazy
+from arenalos._base.derived import Derived, derived, lazy
 from arenalos._core.rules.hexes import Rules, Unit, with_sight_range
 from arenalos._hex.model.arena import HexArena, layout_of
 from arenalos._hex.model.sharing import STRUCTURE
@@ -73,8 +73,7 @@ class Compiled:
     def __init__(self, arena: HexArena, rules: Rules, box: Crop | None = None) -> None:
         layout = layout_of(arena)
         self.is_cropped, self._is_numbered = box is not None, False
-        self._box, self._exits = box, layout.terrain.exits
-        hand_on(arena, self, (STRUCTURE,))
+        self._box, self._buildings = box, _buildings_of(arena)
         self._positions = None if box else layout.positions
         land, (floors, smoke) = land_of(layout), floors_and_smoke(layout, rules)
         walls = walls_of(arena) if layout.walls else NO_WALLS
@@ -122,7 +121,7 @@ class Compiled:
         if not self.has_structure:
             return 0.0
         built = np.count_nonzero(self.voxels.hexes[:, arrays.TALLEST] == arrays.ENDLESS)
-        return int(built) / (math.prod(self._box.size) if self._box else self._exits.size)
+        return int(built) / (math.prod(self._box.size) if self._box else self._buildings.exits.size)
 
     def ready_for(self, states: int) -> Compiled:
         """This arena, with its buildings numbered if any of some units' `states` is INSIDE."""
@@ -131,7 +130,7 @@ class Compiled:
     @lazy
     def with_buildings(self) -> Compiled:
         """A copy whose buildings are numbered. Other threads may be reading the original."""
-        links, numbers = self.voxels.links.copy("F"), _building_numbers(self)
+        links, numbers = self.voxels.links.copy("F"), self._buildings.numbers
         link_buildings(self._box.of(numbers) if self._box else numbers, self.voxels.pitch, links)
         numbered = self._changed(self.voxels._replace(links=links), self.settings)
         numbered._is_numbered = True
@@ -141,10 +140,9 @@ class Compiled:
         """The same part of the map with other voxels or settings."""
         new = object.__new__(Compiled)
         new.is_cropped, new._is_numbered = self.is_cropped, self._is_numbered
-        new._box, new._exits, new._positions = self._box, self._exits, self._positions
+        new._box, new._buildings, new._positions = self._box, self._buildings, self._positions
         new.has_walls, new.has_structure = self.has_walls, self.has_structure
         new.settings, new.as_tuples = settings, (voxels[:], settings[:])
-        hand_on(self, new, (STRUCTURE,))
         return new
 
 
@@ -158,10 +156,20 @@ def _at_every_position(compiled: Compiled, unit: Unit) -> StoodUnits:
     return compiled._place(compiled._positions, unit)
 
 
+class _Buildings:
+    """Which hexes are one building. Only units inside need to know, so it is found when asked."""
+
+    def __init__(self, exits: arrays.Levels) -> None:
+        self.exits = exits
+
+    @lazy
+    def numbers(self) -> Ints:
+        return number_buildings(self.exits)
+
+
 @derived(STRUCTURE)
-def _building_numbers(compiled: Compiled) -> Ints:
-    """Which hexes of the whole map are one building. Only units inside need to know."""
-    return number_buildings(compiled._exits)
+def _buildings_of(arena: HexArena) -> _Buildings:
+    return _Buildings(layout_of(arena).terrain.exits)
 
 
 @derived(STRUCTURE)
