@@ -10,11 +10,12 @@ from arenalos._core.matrix.cell import COVER, VISIBLE
 from arenalos._jit.forward import helper, noinline
 from arenalos._jit.vectors import EVERY_LANE, load, splat
 from arenalos._table.sight.kernel.arrays import lane_for
+from arenalos._table.sight.kernel.bounds import HEADROOM
 from arenalos._table.sight.kernel.convex import Body, heights_of, side_of, whole_body
 from arenalos._table.sight.kernel.cull import OF_SHOOTER, OF_TARGET, SEEING
 from arenalos._table.sight.kernel.gaps import LANES, MAY, prism_of
 from arenalos._table.sight.kernel.hidden import is_hidden
-from arenalos._table.sight.kernel.search import line_between
+from arenalos._table.sight.kernel.search import FINEST, line_between
 from arenalos._table.sight.kernel.wide import clipped, cylinder_at, rim_of
 
 _TURNS = np.arange(16).reshape(8, 2).T * np.pi / 8
@@ -26,7 +27,8 @@ def _any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, turn: int)
     """Whether one of eight rays is free, each between the same side of the two bodies' tops.
 
     Most lines that pass over a wall or off a floor are found so, far sooner than by a search. The
-    rays of `turn` 1 lie between those of turn 0.
+    rays of `turn` 1 lie between those of turn 0. A ray must clear the prisms by as much as the
+    search needs to be sure of finding a line, so that a picture can always show one.
     """
     east, north = b.x - a.x, b.y - a.y
     if not (east or north):
@@ -37,10 +39,12 @@ def _any_ray(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, turn: int)
     x, y, to_x, to_y, free = x + a.x, y + a.y, to_x + b.x, to_y + b.y, EVERY_LANE
     for prism in prisms:
         bottom, top = heights_of(scene, prism)
+        bottom, top = bottom - HEADROOM, top + HEADROOM
         shares = clipped((splat(0), splat(1)), splat(a.top - top), splat(b.top - top))
         shares = clipped(shares, splat(bottom - a.top), splat(bottom - b.top))
         for edge in range(scene.first[prism], scene.first[prism + 1]):
             east, north, offset = side_of(scene, edge)
+            offset += FINEST
             start, end = x * east + y * north - offset, to_x * east + to_y * north - offset
             shares = clipped(shares, start, end)
         free &= shares[0] > shares[1]
