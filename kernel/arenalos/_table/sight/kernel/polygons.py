@@ -108,8 +108,13 @@ def _edges_past(
 ) -> tuple[int, int]:
     """The first and the count of a run of edges, with all that reach a `level` in a direction."""
     count, before, after = len(polygon) - 1, 1, 1
-    if not is_convex:
-        return 0, count
+    if not is_convex:  # any corner may, so all are tried: half on each side of the foremost
+        for step in range(1, count // 2 + 1):
+            ahead = _along(polygon, _wrapped(polygon, foremost + step), east, north)
+            behind = _along(polygon, _wrapped(polygon, foremost + count - step), east, north)
+            after = step + 1 if ahead >= level else after
+            before = step + 1 if behind >= level else before
+        return _wrapped(polygon, foremost + count - min(before, count)), min(before + after, count)
     while (
         before < count
         and _along(polygon, _wrapped(polygon, foremost + count - before), east, north) >= level
