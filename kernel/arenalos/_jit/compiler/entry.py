@@ -54,20 +54,27 @@ class _Entry(callwrapper.PyCallWrapper):  # type: ignore[misc]
         self._is_counted = context.data_model_manager[result].contains_nrt_meminfo()
         environment = self.get_env(api, builder)
         arguments = self._items(kinds, given)
+        with builder.if_then(api.c_api_error(), likely=False):  # a number was too large
+            self._let_go(arguments)
+            builder.ret(api.get_null_object())
         state = api.save_thread() if self.release_gil else None
         status, value = context.call_conv.call_function(
             builder, self.func, result, kinds, arguments, attrs=("noinline",)
         )
         if self.release_gil:
             api.restore_thread(state)
-        for kind, argument in zip(kinds, arguments, strict=True) if self._is_counted else ():
-            context.nrt.decref(builder, kind, argument)
+        self._let_go(arguments)
         with builder.if_then(status.is_ok, likely=True):
             with builder.if_then(status.is_none):
                 api.return_none()
             builder.ret(api.from_native_return(self._simplified_return_type(), value, environment))
         context.call_conv.raise_error(builder, api, status)
         builder.ret(api.get_null_object())
+
+    def _let_go(self, arguments: list[Any]) -> None:
+        if self._is_counted:
+            for kind, argument in zip(self.fndesc.argtypes, arguments, strict=True):
+                self.context.nrt.decref(self._builder, kind, argument)
 
     def _word(self, start: Any, offset: int, number: int, kind: Any) -> Any:
         """Load the word with a number, counting from `offset` bytes after the pointer `start`."""

@@ -34,8 +34,8 @@ class HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def add_ir_module(self, module: Any) -> None:
         for function in filter(_is_defined, module.functions):
             if module.name == "wrapper":
-                # It takes the arguments from Python, so its time goes in calls to Python's own
-                # functions. Optimising it would double the compiling of a small kernel.
+                # It only reads the arguments from Python, once a call. Optimising it would double
+                # the compiling of a small kernel.
                 function.attributes.add("noinline")
                 function.attributes.add("optnone")
             else:
