@@ -10,6 +10,7 @@ import threading
 import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -130,6 +131,7 @@ def dask_setup(worker, put=DeflatingWriter.put, files=itertools.count()):
 
 
 @pytest.mark.filterwarnings("ignore:.*weather")
+@mock.patch.dict(os.environ)  # Dask leaves its settings for the allocator and for hashes there
 def test_dask_finishes_though_a_worker_is_lost_midway(boards, out, tmp_path):
     distributed = pytest.importorskip("distributed")
     mark = tmp_path / "died"
