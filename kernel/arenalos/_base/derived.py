@@ -63,8 +63,11 @@ class Derived(Generic[Owner, *Key, Value]):
         elif self in store and (entry := store[self].get(key)):
             entry[1] = next(_clock)
             return entry[0]
-        built = [self._build(owner, *key), next(_clock)]
-        entries = store.get(self, _NOTHING).copy()  # since other threads may be reading
+        built: _Entry = [self._build(owner, *key), next(_clock)]
+        first: dict[Hashable, _Entry] = {key: built}
+        if store.setdefault(self, first) is first:
+            return built[0]
+        entries = store[self].copy()  # since other threads may be reading
         value: Value = entries.setdefault(key, built)[0]  # another may have been quicker
         if len(entries) > self._most:
             del entries[min(entries, key=lambda each: entries[each][1])]

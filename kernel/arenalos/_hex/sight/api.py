@@ -30,52 +30,50 @@ def los_matrix(
 ) -> Matrix:
     """Who sees whom."""
     everywhere = layout_of(query.arena).positions
-    if column_places is everywhere and row_places is not everywhere and query.progress is None:
+    if row_places is column_places is everywhere:
+        return _matrix(query, everywhere, everywhere, *_filled(query, everywhere, everywhere))
+    if column_places is everywhere and query.progress is None:
         compiled = compiled_for(query.arena, query.rules)
         targets, count = compiled.stand(everywhere, query.target), len(row_places)
         if suits_views(compiled, count, targets):
             cells = np.zeros((count, len(everywhere)), np.uint8)
             add_views(row_places.copy(), body_of(query.attacker), targets, np.arange(count), cells)
             return _matrix(query, row_places, column_places, cells, targets.table)
-    return _matrix(query, row_places, column_places, *_filled(query, row_places, column_places))
+    found = _filled_in_any_order(query, row_places, column_places)
+    return _matrix(query, row_places, column_places, *found)
 
 
 def _filled(
-    query: Question[HexArena, Rules, Unit], row_places: Ints, column_places: Ints
+    query: Question[HexArena, Rules, Unit], rows: Ints, columns: Ints
 ) -> tuple[Cells, Ints]:
-    """A matrix's cells, and the units of its columns.
+    """The cells for places in matrix order, and the units of the columns."""
+    attacker, target, cells = query.attacker, query.target, new_cells(len(rows), len(columns))
+    compiled = compiled_for(query.arena, query.rules, rows, columns)
+    targets = compiled.stand(columns, target)
+    if cells.size:
+        same = rows is columns and (attacker is target or attacker == target)
+        attackers = targets if same else compiled.stand(rows, attacker)
+        fill(Job(compiled, attackers, targets, cells, query.threads, query.progress))
+    return cells, targets.table
 
-    The kernels need places in matrix order, so others are sorted and put back.
-    """
-    arena, rules, attacker, target = query.arena, query.rules, query.attacker, query.target
-    everywhere = layout_of(arena).positions
-    if (
-        len(row_places) == len(column_places)
-        and row_places is not column_places
-        and (row_places == column_places).all()
-    ):
-        row_places = column_places
-    sorted_rows, row_order = in_matrix_order(row_places, everywhere)
-    sorted_columns, column_order = in_matrix_order(column_places, everywhere)
-    shuffled = row_order is not None or column_order is not None
-    if shuffled:
-        size = len(row_places) * (len(column_places) + len(sorted_columns))
+
+def _filled_in_any_order(
+    query: Question[HexArena, Rules, Unit], rows: Ints, columns: Ints
+) -> tuple[Cells, Ints]:
+    """`_filled`, for places that may have to be sorted and put back."""
+    everywhere = layout_of(query.arena).positions
+    sorted_columns, column_order = ordered = in_matrix_order(columns, everywhere)
+    same = rows is columns or (len(rows) == len(columns) and (rows == columns).all())
+    sorted_rows, row_order = ordered if same else in_matrix_order(rows, everywhere)
+    if row_order is not None or column_order is not None:
+        size = len(rows) * (len(columns) + len(sorted_columns))
         size += len(sorted_rows) * len(sorted_columns)
         memory.require(size, "a matrix of positions out of order", "Ask for fewer, or in order")
-    cells = new_cells(len(sorted_rows), len(sorted_columns))
-
-    compiled = compiled_for(arena, rules, sorted_rows, sorted_columns)
-    targets = compiled.stand(sorted_columns, target)
-    if cells.size:
-        same = row_places is column_places and (attacker is target or attacker == target)
-        attackers = targets if same else compiled.stand(sorted_rows, attacker)
-        fill(Job(compiled, attackers, targets, cells, query.threads, query.progress))
-    units = targets.table
-    if shuffled:
-        cells = cells if row_order is None else cells.take(row_order, axis=0)
-        if column_order is not None:
-            cells, units = cells.take(column_order, axis=1), units[column_order]
-    return cells, units
+    cells, units = _filled(query, sorted_rows, sorted_columns)
+    cells = cells if row_order is None else cells.take(row_order, axis=0)
+    if column_order is None:
+        return cells, units
+    return cells.take(column_order, axis=1), units[column_order]
 
 
 def _matrix(

@@ -1,7 +1,6 @@
 """Rules, units and terrain as the plain numbers that jitted code takes."""
 
 import functools
-import operator
 
 from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.layout import Layout
@@ -11,7 +10,7 @@ from arenalos._hex.sight.kernel.compile import Land
 
 _TESTS = {"adjacent": arrays.ADJACENT, "diagram": arrays.DIAGRAM, "geometric": arrays.GEOMETRIC}
 _USUAL_WOODS = 2  # levels
-_terrain_planes = operator.attrgetter(*(name for name in Land._fields if name != "split"))
+_PLANES = len(Land._fields) - 1  # those with which a `Terrain` begins
 
 
 @functools.lru_cache(maxsize=64)
@@ -64,7 +63,7 @@ def thickets_of(rules: Rules) -> tuple[int, ...]:
 
 def land_of(layout: Layout) -> tuple[Levels, ...]:
     """The planes of a `Land`."""
-    return *_terrain_planes(layout.terrain), layout.split
+    return *layout.terrain[:_PLANES], layout.split
 
 
 def floors_and_smoke(layout: Layout, rules: Rules) -> tuple[Ints, Ints]:

@@ -40,19 +40,19 @@ def run_sweep(job: Job, progress: Progress | None, length: int = 0) -> bool:
         shapes_up_to(length or _segment_length(job)),
     )
     units = sight, (job.attackers, job.targets), kinds, job.window.datum
-    first = max(0, other.west - one.east, one.west - other.east)
-    end = min(max(other.east - one.west, one.east - other.west), job.reach) + 1
     waters, thin, threads = (
         2 if job.states & arrays.SUBMERGED else 1,
         is_thin(job),
         job.threads_for(job.pairs),
     )
     if threads == 1 and job.pairs < _PAIRS_A_BLOCK // 2:
-        left = sweep_at_once(*units, waters, shapes, lanes, mirrored, thin, first, end, cells)
+        left = sweep_at_once(*units, waters, shapes, lanes, mirrored, thin, cells)
         if progress is not None:
             progress(1, 1)
         return left
 
+    first = max(0, other.west - one.east, one.west - other.east)
+    end = min(max(other.east - one.west, one.east - other.west), job.reach) + 1
     unresolved, blocks = [], list(_blocks(first, end, job.pairs, threads))
 
     def sweep_block(prepared: tuple[Any, ...], block: tuple[int, int]) -> None:

@@ -288,15 +288,14 @@ def sweep_at_once(
     lanes: Tops,
     mirrored: bool,
     thin: bool,
-    first: int,
-    end: int,
     cells: Cells,
 ) -> bool:
     """`prepare` and `sweep`, under the water if `waters` is 2, and then above it.
 
     Handing the planes to Python and back would take a fifth of a small board's time.
     """
-    left = False
+    first: Any = np.int64(0)  # and no constant, for which `sweep` would be compiled again
+    left, end = False, Settings(*sight[1]).sight_range + 1
     for under_water in range(waters - 1, -1, -1):
         prepared = prepare(sight, sides, kinds, lowest_eye, under_water, shapes, lanes)
         left |= sweep(prepared, sight[1], mirrored, thin, first, end, cells)
