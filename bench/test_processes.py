@@ -64,7 +64,6 @@ def test_memory_peak(benchmark, scoreboard, large_board, medium_board):
 
 
 def test_picture(benchmark, scoreboard, medium_board, tmp_path):
-    pytest.importorskip("matplotlib")
     picture, origin = tmp_path / "seen.png", "3234"
 
     def draw():

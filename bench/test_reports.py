@@ -74,7 +74,6 @@ def test_loading_follows_the_windows(scoreboard):
 
 
 def test_all_layouts_are_ranked(scoreboard):
-    pytest.importorskip("wh40kdc")
     arenalos.tabletop.layout_report(arenalos.load("tournament", grid_step=4), rules="11th")
     start = time.perf_counter()
     result = CliRunner().invoke(main, ["report", "--layouts", "--threads", str(THREADS)])

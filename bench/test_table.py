@@ -84,7 +84,6 @@ def test_tournament(benchmark, scoreboard, rules):
 
 def test_imported_layout(scoreboard):
     """Each matrix starts from a new table, so cutting its solids and footprints counts."""
-    pytest.importorskip("wh40kdc")
     layout = arenalos.tabletop.import_layout("bm-take-vs-take-01")
     pairs = len(layout.coordinates) ** 2
     spots = layout.coordinates + np.array([0, 0, arenalos.Model.height / 2])

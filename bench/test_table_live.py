@@ -38,8 +38,6 @@ def each_game(games, ask):
 @pytest.mark.parametrize("rules", ["house", "11th"])
 @pytest.mark.parametrize("name", ["tournament", "bm-take-vs-take-01"])
 def test_thirty_against_thirty(scoreboard, name, rules):
-    if name != "tournament":
-        pytest.importorskip("wh40kdc")
     table = (arenalos.load if name == "tournament" else arenalos.tabletop.import_layout)(name)
     games, what = scattered(table, ARMY * 2, 25), f"{name}, {rules}: 60 mixed models"
 
@@ -59,8 +57,6 @@ def test_thirty_against_thirty(scoreboard, name, rules):
 @pytest.mark.parametrize("name", ["tournament", "bm-take-vs-take-01"])
 def test_fourteen_units(scoreboard, name):
     """Units of five, each in a row with its bases nearly touching."""
-    if name != "tournament":
-        pytest.importorskip("wh40kdc")
     table = (arenalos.load if name == "tournament" else arenalos.tabletop.import_layout)(name)
     leaders, rng = scattered(table, [Model()] * 14, 25), np.random.default_rng(1)
     steps = 1.5 * np.exp(1j * rng.uniform(0, 7, (25, 14, 1))) * np.arange(-2, 3)
