@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
-from arenalos._hex.model.grid import hex_range
+from arenalos._hex.sight.kernel.lane_rules import range_lanes
 from arenalos._jit.forward import inline, kernel
 from arenalos._jit.gather import list_lanes
-from arenalos._jit.lanes import WIDTH, lane_bits, load
+from arenalos._jit.lanes import WIDTH, lane_bits, load, minimum, store
 
 Bytes = NDArray[np.uint8]
+Shorts = NDArray[np.int16]
 Longs = NDArray[np.int64]
 
 # The bits of the code for how a pair changed. The bit above each `_UP` bit is for a fall.
@@ -43,7 +44,7 @@ class MatrixBlock(NamedTuple):
     cells: Bytes
     target_modifier: Bytes
     cover_modifier: Bytes
-    ranges: NDArray[np.int16]  # on a table, of each pair, in inches rounded up. Empty on hexes
+    ranges: Shorts  # on a table, of each pair, in inches rounded up. Empty on hexes
     hindrance: Bytes  # as `Provenance` has it, or empty
 
 
@@ -58,10 +59,25 @@ class ChangeCounts(NamedTuple):
 
 
 @inline
-def _range(dx: Any, dy: Any, beyond: int) -> Any:
-    """The range across an offset in hexes, or `beyond` if that is less."""
-    # Numba widens every result to 64 bits. Narrowing it again keeps more lanes in a vector.
-    return min(np.int16(hex_range(np.int16(dx), np.int16(dy))), np.int16(beyond))
+def _in_vectors(count: int) -> int:
+    """A count, rounded up to whole vectors."""
+    return (count + WIDTH - 1) & -WIDTH
+
+
+@inline
+def _list_points(places: Places, columns: Longs, ends: Shorts) -> None:
+    """Write the point of each column to `ends`, which is [axis, column] in whole vectors."""
+    for j, column in enumerate(columns):
+        ends[0, j], ends[1, j] = places.points[0, column], places.points[1, column]
+
+
+@inline
+def _measure(places: Places, row: int, ends: Shorts, ranges: Shorts) -> None:
+    """Write the range in hexes from a position to each of `ends`, or `beyond` if that is less."""
+    x, y = places.points[0, row], places.points[1, row]
+    for first in range(0, len(ranges), WIDTH):
+        found = range_lanes(load(ends[0], first) - x, load(ends[1], first) - y)
+        store(ranges, first, minimum(found, places.beyond))
 
 
 @kernel
@@ -69,30 +85,28 @@ def count_visible(
     block: MatrixBlock, rows: Longs, columns: Longs, places: Places, by_range: Longs
 ) -> int:
     """Add the visible pairs to `by_range`, and return how many pairs are within the limit."""
-    points, _, beyond = places
-    width, words = len(columns), (len(columns) + 7) // 8
-    xs, ys = points[0][columns], points[1][columns]
-    ranges, marks = np.zeros(8 * words, np.int16), np.zeros(8 * words, np.uint8)
+    beyond, width, room = places.beyond, len(columns), _in_vectors(len(columns))
+    ends, ranges = np.zeros((2, room), np.int16), np.zeros(room, np.int16)
+    marks = np.zeros(room, np.uint8)
     eights = marks.view(np.uint64)
+    _list_points(places, columns, ends)
     # Neighbouring pairs often share a range. Each of the eight in a word has counters of its own,
     # so that no addition waits for the one before.
     counters = np.zeros((beyond + 1, 8), np.int64)
     within = 0
     for i, row in enumerate(rows):
-        x, y, line = points[0, row], points[1, row], block.cells[i]
-        near = np.int32(0)
+        line, near = block.cells[i], np.int32(0)
         if len(block.ranges):
             for j in range(width):
                 ranges[j] = block.ranges[i, j]
         else:
-            for j in range(width):
-                ranges[j] = _range(xs[j] - x, ys[j] - y, beyond)
+            _measure(places, row, ends, ranges)
         for j in range(width):
             is_near = ranges[j] != np.int16(beyond)
             marks[j] = line[j] & np.uint8(is_near)  # VISIBLE is the lowest bit
             near = np.int32(near + is_near)
         within += int(near)
-        for word in range(words):
+        for word in range(len(eights)):
             if eights[word]:
                 for k in range(8):
                     counters[ranges[8 * word + k], k] += marks[8 * word + k]
@@ -157,11 +171,12 @@ def count_changes(
     counts: ChangeCounts,
 ) -> None:
     """Add the pairs within the limit that differ to `counts`."""
-    points, storeys, beyond = places
+    _, storeys, beyond = places
     by_change, by_range, by_storey, by_position, closest = counts
-    width, xs, ys = len(columns), points[0][columns], points[1][columns]
-    marks, ranges = np.zeros((width + WIDTH - 1) & -WIDTH, np.uint8), np.empty(width, np.int16)
-    listed = np.empty(len(marks) + WIDTH, np.int32)
+    width, room = len(columns), _in_vectors(len(columns))
+    ends, ranges = np.zeros((2, room), np.int16), np.empty(room, np.int16)
+    marks, listed = np.zeros(room, np.uint8), np.empty(room + WIDTH, np.int32)
+    _list_points(places, columns, ends)
     # Two equal cells still give different answers if their column's modifiers differ, or if
     # hindrance is kept apart. `repriced` has the bits of a cell for which that is so.
     repriced = np.empty(width, np.uint8)
@@ -171,13 +186,12 @@ def count_changes(
         repriced[j] |= VISIBLE * (len(old.hindrance) + len(new.hindrance) > 0)
 
     for i, row in enumerate(rows):
-        before, after, x, y = old.cells[i], new.cells[i], points[0, row], points[1, row]
+        before, after = old.cells[i], new.cells[i]
         if len(old.ranges):  # the rules may differ on it, so ask those that allow the shot
             for j in range(width):
                 ranges[j] = old.ranges[i, j] if before[j] else new.ranges[i, j]
         else:
-            for j in range(width):
-                ranges[j] = _range(xs[j] - x, ys[j] - y, beyond)
+            _measure(places, row, ends, ranges)
         for j in range(width):
             differs = (before[j] ^ after[j]) | (before[j] & repriced[j]) != 0
             mark = _FLIPPED if (before[j] ^ after[j]) & VISIBLE else _ALTERED
