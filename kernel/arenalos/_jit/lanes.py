@@ -262,18 +262,17 @@ def bytes_of(typer: Any, words: Any) -> Any:
     """The four bytes of 32-bit lanes, lowest first."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        # Each stage is one instruction for each register: sort the bytes of four words, then
-        # transpose the sorted words four by four, and then put those in order.
-        rows = [
-            _shuffle(builder, values[0], values[0], list(range(n, n + 8))) for n in range(0, 32, 8)
-        ]
+        # Each stage is one instruction for each register: take four words from each half, sort
+        # their bytes, and transpose the sorted words four by four. AVX2 is slow to move anything
+        # between the halves of a register, and only the first stage does.
+        fours = [[*range(n, n + 4), *range(n + 16, n + 20)] for n in range(0, 16, 4)]
+        rows = [_shuffle(builder, values[0], values[0], order) for order in fours]
         rows = [builder.bitcast(row, _vector(8)) for row in rows]
         by_byte = [16 * (n // 16) + n % 4 * 4 + n // 4 % 4 for n in range(WIDTH)]
         rows = [builder.bitcast(_shuffle(builder, r, r, by_byte), _vector(32, 8)) for r in rows]
         for _ in range(2):
             orders = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
             rows = [_shuffle(builder, rows[n], rows[n + 2], o) for n in range(2) for o in orders]
-        rows = [_shuffle(builder, row, row, [0, 4, 1, 5, 2, 6, 3, 7]) for row in rows]
         parts = [builder.bitcast(row, _vector(8)) for row in rows]
         return context.make_tuple(builder, signature.return_type, parts)
 
