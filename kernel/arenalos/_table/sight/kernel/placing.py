@@ -164,12 +164,13 @@ def _find_twins(crowd: Any, game: int, originals: Any) -> None:
 
 
 @helper
-def _find_order(placed: Any) -> None:
+def _find_order(placed: Any, models: Any) -> None:
     """Give each unit of a game its `order`, so that the bodies of a tile stand close together.
 
     First come the models that are traced as themselves, then the ruins, whose bodies are large,
-    then the twins of those, and last the units with no sight. Within each class the ground comes
-    before the heights, and the order runs up and down strips that are about one tile wide.
+    then the twins of those, and last the units with no sight. Within each class round bases come
+    first, since one other shape slows a whole tile, and then the ground before the heights. The
+    order then runs up and down strips that are about one tile wide.
     """
     west = south = np.inf
     east = north = -np.inf
@@ -188,6 +189,7 @@ def _find_order(placed: Any) -> None:
         # A table is at most 1,000 inches a side, so no term reaches the next.
         at.order = (
             1e11 * rank
+            + 2e10 * (at.fits and not models[at.model].round)
             + 1e10 * (at.z > 0 or at.astride)
             + 4e3 * strip
             + (-at.y if strip & 1 else at.y)
@@ -222,4 +224,4 @@ def stand(
                 at.fits = fits(terrain, model, crowd.outlines, at.x, at.y, at.z)
             _relate(terrain, model, crowd.outlines, at, crowd.relations[game, unit])
         _find_twins(crowd, game, scratch)
-        _find_order(crowd.placed[game])
+        _find_order(crowd.placed[game], crowd.models)

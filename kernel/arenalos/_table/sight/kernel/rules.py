@@ -62,10 +62,11 @@ def _find_marks(rules: Any, shooter: Any, mine: Any, targets: Any, game: int, ma
 def _add_marks(line: Any, marks: Any, cover_penalty: int) -> None:
     """Add `marks` to the visible cells of a row, and the penalty to each that then has cover."""
     penalty = np.uint8(cover_penalty << COUNT_SHIFT)
-    # LLVM vectorises this loop only while it has no branch and is not inlined.
+    # Numba widens every result to 64 bits. Narrowing each again lets LLVM use vectors of bytes.
     for unit in range(len(line)):
-        cell = np.uint8((line[unit] | marks[unit]) * (line[unit] & VISIBLE))
-        line[unit] = cell + penalty * (cell & COVER != 0)
+        cell = np.uint8(line[unit] | marks[unit])
+        cell = np.uint8(cell + penalty) if np.uint8(cell & COVER) else cell
+        line[unit] = cell if np.uint8(line[unit] & VISIBLE) else np.uint8(0)
 
 
 @inline

@@ -24,7 +24,7 @@ class Tile(NamedTuple):
     Attributes:
         fields: [0, field, lane]: their cylinders, and from _AXES on the half axes of each. It is an
             ellipse unless it is one of the `boxes`.
-        is_round: Whether they are all circles. If so, the axes are left out.
+        is_round: Whether all that are asked for are circles. If so, the axes are left out.
         sharp: The lanes whose targets have just those shapes. A POLYGON only lies within its box.
         distant: The lanes in which their cylinders are apart. Bodies that overlap see each other,
             even inside a prism.
@@ -63,10 +63,10 @@ def bounds_of(bodies: Any, tile: int) -> Any:
 
 
 @inline
-def tile_at(rows: Any, a: int, columns: Any, tile: int, fields: Any) -> Tile:
-    """A tile of `columns`, for the shooter that is body `a` of `rows`, written to `fields`."""
+def tile_at(rows: Any, a: int, columns: Any, tile: int, lanes: Any, fields: Any) -> Tile:
+    """Some `lanes` of a tile of `columns`, for body `a` of `rows`, written to `fields`."""
     here, whole = cylinder_at(rows.cylinders, a), bounds_of(columns, tile)
-    there, is_round = load_cylinders(columns.cylinders, tile), not columns.shaped[tile]
+    there, is_round = load_cylinders(columns.cylinders, tile), not columns.shaped[tile] & lanes
     fields = with_rows(fields, (TILE_FIELDS, WIDTH))
     x, y, radii = there[X] - here[X], there[Y] - here[Y], there[RADIUS] + (here[RADIUS] + PLAINLY)
     store(fields, 0, X, x)

@@ -217,7 +217,7 @@ def cull_tile(
         asked: The lanes, those of them in which the shooter's cover is wanted too, and `by_gaps`.
     """
     lanes, mirrored, by_gaps = asked
-    targets = tile_at(rows, a, columns, tile, shade.fields)
+    targets = tile_at(rows, a, columns, tile, lanes, shade.fields)
     count, seen, sunk = _list_prisms(scene, rows, a, view[3], columns, tile, targets, lanes, shade)
     if not count:
         return 0, seen, NONE, (NONE, NONE), (NONE, NONE)
