@@ -49,8 +49,9 @@ from arenalos._table.sight.kernel.wide import (
     ONE,
     all_if,
     cylinder_at,
-    first_lanes,
 )
+
+_ANY, _BARE = range(2)
 
 
 class Shade(NamedTuple):
@@ -60,9 +61,9 @@ class Shade(NamedTuple):
         outlines, corners: The corners of the prisms, and for each group the count that `lay_out`
             gave, or -1 before that.
         shadows, cast_for: For each group, its shadows, and the shooter that they are from.
-        bare, bare_to_shooter: [tile, group] and [group]: bits for the prisms that lie under what a
-            body of that tile ignores, or the shooter.
-        counted: [group]: bits for the prisms that the shooter does not ignore.
+        counted: [tile, group, _ANY or _BARE]: bits for the prisms that some body of a tile does not
+            ignore, and for those of them that lie under what the same body does ignore.
+        by_shooter: [group, _ANY or _BARE]: the same for the shooter.
         fields: Those of one `Tile`.
         listed: The prisms near one tile, as `gaps` has them.
     """
@@ -71,21 +72,23 @@ class Shade(NamedTuple):
     corners: NDArray[np.int64]
     shadows: NDArray[np.float32]
     cast_for: NDArray[np.int64]
-    bare: NDArray[np.uint64]
-    bare_to_shooter: NDArray[np.uint64]
     counted: NDArray[np.uint64]
+    by_shooter: NDArray[np.uint64]
     fields: NDArray[np.float32]
     listed: NDArray[np.uint64]
 
 
 @noinline
-def _mark_ignored(owners: Any, ignores: Any, lanes: Any, words: Any) -> None:
-    """Write a bit for each prism, if any of some `lanes` `ignores` its entry in `owners`."""
+def _mark_counted(scene: Any, ignores: Any, lanes: Any, words: Any) -> None:
+    """Write a row of `Shade.counted`, for some `lanes` of a tile and what each `ignores`."""
     for group in range(len(words)):
-        word, own = NONE, owners[WIDTH * group : WIDTH * (group + 1)]
-        for lane in range(len(own)):
-            word |= np.uint64(ignores[own[lane]] & lanes != 0) << np.uint64(lane)
-        words[group] = word
+        counted = bare = NONE
+        for lane in range(min(WIDTH, len(scene.owner) - WIDTH * group)):
+            prism = WIDTH * group + lane
+            counting = lanes & ~np.uint64(ignores[scene.owner[prism]])
+            counted |= np.uint64(counting != 0) << np.uint64(lane)
+            bare |= np.uint64(counting & ignores[scene.under[prism]] != 0) << np.uint64(lane)
+        words[group, _ANY], words[group, _BARE] = counted, bare
 
 
 @inline
@@ -94,17 +97,14 @@ def start_game(scene: Any, columns: Any, shade: Shade) -> None:
     for group in range(len(shade.corners)):
         shade.corners[group] = shade.cast_for[group] = -1
     for tile in range(groups_for(len(columns.slots))):
-        _mark_ignored(scene.under, columns.ignores[tile], ALL_LANES, shade.bare[tile])
+        _mark_counted(scene, columns.ignores[tile], ALL_LANES, shade.counted[tile])
 
 
 @inline
 def start_row(scene: Any, rows: Any, a: int, shade: Shade) -> None:
     """Make `shade` ready for a shooter."""
-    (tile, lane), bare, counted = lane_for(a), shade.bare_to_shooter, shade.counted
-    _mark_ignored(scene.under, rows.ignores[tile], ONE << np.uint64(lane), bare)
-    _mark_ignored(scene.owner, rows.ignores[tile], ONE << np.uint64(lane), counted)
-    for group in range(len(counted)):
-        counted[group] ^= first_lanes(len(scene.owner) - WIDTH * group)
+    tile, lane = lane_for(a)
+    _mark_counted(scene, rows.ignores[tile], ONE << np.uint64(lane), shade.by_shooter)
 
 
 @noinline
@@ -144,7 +144,8 @@ def _list_prisms(
     here, whole, (own, lane) = cylinder_at(rows.cylinders, a), bounds_of(columns, tile), lane_for(a)
     listed, count, sunk = with_rows(shade.listed, (COLUMNS,)), 0, NONE
     for group in range(len(shade.cast_for)):
-        near = (shade.bare[tile, group] | shade.bare_to_shooter[group]) & shade.counted[group]
+        mine, theirs = shade.by_shooter[group], shade.counted[tile, group]
+        near = mine[_ANY] & theirs[_BARE] | mine[_BARE] & theirs[_ANY]
         if near and shade.cast_for[group] != a:
             near = _cast_if_near(scene, group, near, rows, a, whole, shade)
         if near:

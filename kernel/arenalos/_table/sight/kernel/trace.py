@@ -242,9 +242,8 @@ def trace(
         np.empty(groups, np.int64),
         np.empty((groups, FIELDS, WIDTH), np.float32),
         np.empty(groups, np.int64),
-        np.empty((tiles, groups), np.uint64),
-        np.empty(groups, np.uint64),
-        np.empty(groups, np.uint64),
+        np.empty((tiles, groups, 2), np.uint64),
+        np.empty((groups, 2), np.uint64),
         np.empty((1, TILE_FIELDS, WIDTH), np.float32),
         np.empty((prisms, COLUMNS), np.uint64),
     )
