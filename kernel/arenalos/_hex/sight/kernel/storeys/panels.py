@@ -341,7 +341,7 @@ def parted(
     bands: tuple[Lanes, Lanes],
 ) -> int:
     """A bit for each target, with eyes in those `bands`, that one panel hides from the source."""
-    hidden = angles & 0
+    hidden = 0
     for first in range(0, total, WIDTH):
         panels = panels_toward(view, first, INNER, targets)
         while panels:
@@ -349,5 +349,5 @@ def parted(
             panels &= panels - 1
             closed = bands[0] > _item(view, panel, FIRST_BAND) - 1
             closed &= ~(bands[1] > _item(view, panel, END_BAND) - 1)
-            hidden |= closed & behind(view, panel, INNER, angles, distances)
-    return lane_bits(hidden)
+            hidden |= lane_bits(closed & behind(view, panel, INNER, angles, distances))
+    return hidden
