@@ -74,6 +74,9 @@ def test_no_answer_can_be_changed(tmp_path, form, shape):
         for array in los.cells, *(getattr(one, name) for one in (los, row) for name in layers):
             with pytest.raises(ValueError, match="read-only"):
                 array[:] = 0
+        for name in "rows", "columns":
+            with pytest.raises(AttributeError):
+                setattr(los, name, ())
 
 
 def test_a_place_without_a_level_is_its_lowest_position():

@@ -95,14 +95,22 @@ class Matrix(Generic[Rules_co, Unit_co]):
         return self._store.shape
 
     @lazy
-    def rows(self) -> tuple[str, ...]:
-        """The labels of the attacker's positions."""
+    def _row_labels(self) -> tuple[str, ...]:
         return tuple(self._provenance.rows)
 
     @lazy
+    def _column_labels(self) -> tuple[str, ...]:
+        return tuple(self._provenance.columns)
+
+    @property
+    def rows(self) -> tuple[str, ...]:
+        """The labels of the attacker's positions."""
+        return self._row_labels
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The labels of the target's positions."""
-        return tuple(self._provenance.columns)
+        return self._column_labels
 
     @property
     def rules(self) -> Rules_co:
