@@ -228,6 +228,12 @@ def prefetch(typer: Any, array: Any, offset: Any) -> Any:
 
 
 @inline
+def in_whole_vectors(count: int) -> int:
+    """A count of items, rounded up to a multiple of WIDTH."""
+    return (count + WIDTH - 1) & -WIDTH
+
+
+@inline
 def prefetch_row(cells: Any, row: int, first: int) -> None:
     """`prefetch` a row of bytes from column `first` on, if the array has that row."""
     for column in range(first, cells.shape[1] if 0 <= row < len(cells) else 0, CACHE_LINE):

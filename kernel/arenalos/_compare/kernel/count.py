@@ -16,7 +16,7 @@ from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
 from arenalos._hex.sight.kernel.lane_rules import range_lanes
 from arenalos._jit.forward import inline, kernel
 from arenalos._jit.gather import list_lanes
-from arenalos._jit.lanes import WIDTH, lane_bits, load, minimum, store
+from arenalos._jit.lanes import WIDTH, in_whole_vectors, lane_bits, load, minimum, store
 
 Bytes = NDArray[np.uint8]
 Shorts = NDArray[np.int16]
@@ -59,12 +59,6 @@ class ChangeCounts(NamedTuple):
 
 
 @inline
-def _in_vectors(count: int) -> int:
-    """A count, rounded up to whole vectors."""
-    return (count + WIDTH - 1) & -WIDTH
-
-
-@inline
 def _list_points(places: Places, columns: Longs, ends: Shorts) -> None:
     """Write the point of each column to `ends`, which is [axis, column] in whole vectors."""
     for j, column in enumerate(columns):
@@ -85,7 +79,7 @@ def count_visible(
     block: MatrixBlock, rows: Longs, columns: Longs, places: Places, by_range: Longs
 ) -> int:
     """Add the visible pairs to `by_range`, and return how many pairs are within the limit."""
-    beyond, width, room = places.beyond, len(columns), _in_vectors(len(columns))
+    beyond, width, room = places.beyond, len(columns), in_whole_vectors(len(columns))
     ends, ranges = np.zeros((2, room), np.int16), np.zeros(room, np.int16)
     marks = np.zeros(room, np.uint8)
     eights = marks.view(np.uint64)
@@ -173,7 +167,7 @@ def count_changes(
     """Add the pairs within the limit that differ to `counts`."""
     _, storeys, beyond = places
     by_change, by_range, by_storey, by_position, closest = counts
-    width, room = len(columns), _in_vectors(len(columns))
+    width, room = len(columns), in_whole_vectors(len(columns))
     ends, ranges = np.zeros((2, room), np.int16), np.empty(room, np.int16)
     marks, listed = np.zeros(room, np.uint8), np.empty(room + WIDTH, np.int32)
     _list_points(places, columns, ends)

@@ -15,7 +15,7 @@ from arenalos._hex.sight.kernel.line import draw_line
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.floats import bits_of, load_reals
 from arenalos._jit.forward import inline
-from arenalos._jit.lanes import WIDTH, lane_bits
+from arenalos._jit.lanes import WIDTH, in_whole_vectors, lane_bits
 
 FEW_WALLS = 256  # up to so many, testing them all is quicker than looking them up by hex
 _SLACK = 0.02  # of distance, far above the rounding of 32-bit floats on the largest map
@@ -27,7 +27,7 @@ MIDDLE_X, MIDDLE_Y, RUN_X, RUN_Y, REACH, MARGIN, SEGMENT_ROWS = range(7)
 @inline
 def segment_room(walls: int) -> int:
     """The size of `Scratch.segments` for so many walls. It is 0 if they are many."""
-    return (walls + WIDTH - 1) // WIDTH * WIDTH * SEGMENT_ROWS if walls <= FEW_WALLS else 0
+    return in_whole_vectors(walls) * SEGMENT_ROWS if walls <= FEW_WALLS else 0
 
 
 @inline

@@ -64,6 +64,7 @@ from arenalos._jit.gather import scatter
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
+    in_whole_vectors,
     lane_bits,
     lane_mask,
     load,
@@ -312,7 +313,7 @@ def judge_storeys(
     batch = new_batch(hexes, depth, chunks, words, counts, cuts, meetings)
     view, columns = (
         np.zeros(cuts * panels.VIEW_ROWS, np.int16),
-        (answers.cells.shape[1] + 3 * WIDTH - 1) & -WIDTH,
+        in_whole_vectors(answers.cells.shape[1]) + 2 * WIDTH,
     )
     rows = RowBuffers(
         np.zeros((depth, columns), np.int16),

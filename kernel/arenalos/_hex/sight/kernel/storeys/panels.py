@@ -44,6 +44,7 @@ from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
     greatest,
+    in_whole_vectors,
     lane_bits,
     lane_mask,
     least,
@@ -163,7 +164,7 @@ def cut_panels(
     be consecutive: if not, only speed is lost.
     """
     voxels, window = Voxels(*parts), Window(*frame)
-    room = 2 * len(voxels.walls) + WIDTH - 1 & -WIDTH  # there is under one panel for each end
+    room = in_whole_vectors(2 * len(voxels.walls))  # there is under one panel for each end
     covers = np.zeros(len(voxels.walls), np.int8)
     walls = PanelArrays(
         0,

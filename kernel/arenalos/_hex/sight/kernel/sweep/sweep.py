@@ -37,7 +37,7 @@ from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
 from arenalos._hex.sight.kernel.sweep.tiles import OUTWARD, RETURN, Tile, TileBuffers, sweep_line
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, kernel, noinline
-from arenalos._jit.lanes import WIDTH, store
+from arenalos._jit.lanes import WIDTH, in_whole_vectors, store
 from arenalos._jit.transpose import HALF_WIDTH
 
 _DIVIDED = 3  # of the offsets that go equally far across, at most three run along hexsides
@@ -251,7 +251,7 @@ def sweep(
     reach = rules.sight_range + 1
     offsets = 2 * min(window.rows, reach)
     longest = longest_line(min(window.columns, reach), min(window.rows, reach))
-    slots = (offsets + _DIVIDED + WIDTH - 1) // WIDTH * WIDTH
+    slots = in_whole_vectors(offsets + _DIVIDED)
     sloping = rules.test != arrays.ADJACENT or rules.dead_zones
     plans = LinePlans(
         np.empty((HEAD_ROWS, slots), np.int16),
