@@ -19,7 +19,7 @@ from arenalos._base import memory
 from arenalos._cli.main import main
 from arenalos._core.rules.tables import VARIANTS
 from arenalos._table.model import places
-from arenalos._table.model.shapes import convex_parts
+from arenalos._table.model.convex import convex_parts
 from arenalos._table.model.table import estimated_positions
 from arenalos.tabletop import Floor, Objective, Piece, Wall, Window, Zone
 from tests.tables.generate import random_table
@@ -89,11 +89,14 @@ def test_loading_does_not_import_numba():
 def test_convex_parts_make_up_any_polygon(seed):
     rng = np.random.default_rng(seed)
     blobs = shapely.buffer(shapely.points(rng.integers(8, size=(12, 2))), 1.5, quad_segs=2)
-    shape = shapely.union_all(blobs)
-    parts = convex_parts(shape)
+    shapes = np.tile([*shapely.get_parts(shapely.union_all(blobs)), blobs[0]], 2)  # twins too
+    parts, owners = convex_parts(shapes)
     assert all(part.convex_hull.area == pytest.approx(part.area) for part in parts)
-    assert sum(part.area for part in parts) == pytest.approx(shape.area)
-    assert shapely.union_all(parts).symmetric_difference(shape).area < 1e-6
+    assert sorted(owners) == owners.tolist()
+    for n, shape in enumerate(shapes):
+        own = parts[owners == n]
+        assert sum(part.area for part in own) == pytest.approx(shape.area)
+        assert shapely.union_all(own).symmetric_difference(shape).area < 1e-6
 
 
 @pytest.mark.parametrize(

@@ -70,12 +70,17 @@ def parse(place: object, size: tuple[float, float]) -> tuple[float, float, float
     return round(x, 6), round(y, 6), round(z, 6)
 
 
-def hull_corners(model: Model, shrink: float = 0.0) -> NDArray[np.float64]:
-    """The corners of a hull, or 64 points round a base, in order, as offsets from its centre."""
+def _half_axes(model: Model, shrink: float) -> NDArray[np.float64]:
+    """A row from a model's centre to its front, and one to its left side."""
     half = np.array(model.sides) / 2 - shrink
     angle = np.radians(model.facing)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    return (_SQUARE if model.hull else _CIRCLE) * half @ turn
+    return half[:, None] * turn
+
+
+def hull_corners(model: Model, shrink: float = 0.0) -> NDArray[np.float64]:
+    """The corners of a hull, or 64 points round a base, in order, as offsets from its centre."""
+    return (_SQUARE if model.hull else _CIRCLE) @ _half_axes(model, shrink)
 
 
 def footprints(spots: Spots, model: Model, shrink: float = 0.0) -> tuple[Any, float]:
@@ -91,8 +96,8 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     This lays out the grid and refuses bad input, neither of which may wait for Numba. Kernels that
     place models themselves use `placing.fits`.
     """
-    core = min(model.sides) / 2 - SKIN
-    reach = core if model.is_round else np.hypot(*hull_corners(model, SKIN).T).max()
+    corners = hull_corners(model, SKIN)
+    reach = model.base / 2 - SKIN if model.is_round else np.hypot(*corners.T).max()
     centres = shapely.points(spots[:, :2])
     spot, prism = solids.tree.query(centres, predicate="dwithin", distance=reach)
     z = spots[spot, 2]
@@ -100,9 +105,10 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     level &= solids.part[prism] != "forest"
     spot, prism, found = spot[level], prism[level], np.full(len(spots), -1)
     if not model.is_round:  # outlines are slow to make, so the plain cases go first
-        deep = shapely.dwithin(centres[spot], solids.shapes[prism], 0.99 * core)
-        found[spot[deep]] = prism[deep]
-        spot, prism = spot[found[spot] < 0], prism[found[spot] < 0]
+        apart = _in_half_axes(model, spots[spot], solids.shapes, prism)
+        found[spot[apart < 0.99]] = prism[apart < 0.99]
+        is_close = (found[spot] < 0) & (apart < (1.42 if model.hull else 1.001))
+        spot, prism = spot[is_close], prism[is_close]
         doubtful, each = np.unique(spot, return_inverse=True)
         outlines = footprints(spots[doubtful], model, SKIN)[0][each]
         meets = shapely.intersects(outlines, solids.shapes[prism])
@@ -111,11 +117,23 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     return found
 
 
+def _in_half_axes(
+    model: Model, spots: Spots, prisms: shapes.Shapes, which: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """The distance from each spot to one of `prisms`, on a plan that makes `model` 2 by 2."""
+    to_axes = np.linalg.inv(_half_axes(model, SKIN))
+    used, each = np.unique(which, return_inverse=True)
+    squeezed = shapely.transform(prisms[used], lambda points: points @ to_axes)
+    return shapely.distance(shapely.points(spots[:, :2] @ to_axes), squeezed[each])
+
+
 def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> NDArray[np.bool_]:
     """Whether each base is in `area`: by its `centre`, by `touching` it, or `wholly`."""
     area = copy.copy(area)  # Shapely prepares it in place, which is not safe among threads
     shapely.prepare(area)
-    found = shapely.dwithin(area, shapely.points(spots[:, :2]), ON_EDGE)
+    found = shapely.intersects_xy(area, spots[:, :2])
+    if reading == "centre":
+        found[~found] = shapely.dwithin(area, shapely.points(spots[~found, :2]), ON_EDGE)
     if reading == "touching":
         cores, radius = footprints(spots[~found], model, SKIN)
         found[~found] = shapely.dwithin(area, cores, radius)
@@ -133,8 +151,8 @@ def surfaces(size: tuple[float, float], pieces: Sequence[Piece]) -> Iterator[tup
     tops: list[Piece | Floor] = [p for p in pieces if p.kind in ("container", "walkway")]
     tops += [floor for piece in pieces for floor in piece.floors]
     found: dict[float, list[Any]] = {}
-    for top in tops:
-        found.setdefault(round(top.height, 6), []).append(shapes.polygon_of(top.outline))
+    for top, area in zip(tops, shapes.polygons_of([top.outline for top in tops]), strict=True):
+        found.setdefault(round(top.height, 6), []).append(area)
     for height, areas in found.items():
         yield height, shapely.union_all(areas)
 
@@ -168,7 +186,7 @@ class Areas:
     """
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
-        self.shapes = np.array([shapes.polygon_of(piece.outline) for piece in pieces], object)
+        self.shapes = shapes.polygons_of([piece.outline for piece in pieces])
         self.kinds = np.array([piece.kind for piece in pieces], np.str_)
         self.categories = np.array([_densest(piece) for piece in pieces], "U7")
         self.heights = np.array([piece.height for piece in pieces], np.float64)

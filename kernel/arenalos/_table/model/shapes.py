@@ -7,14 +7,18 @@ from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._core.rules.tables import MAX_INCHES, inches
 
 Point = tuple[float, float]
 Points = Sequence[Point]
+Shapes = NDArray[np.object_]
 
 MAX_POINTS = 2000
+SLIVER = 1e-7
+"""A polygon with no more area than this is only what rounding has left."""
 
 
 def listed(what: str, value: object, form: str, least: int, most: int) -> Sequence[Any]:
@@ -89,55 +93,22 @@ def turned(points: Points, degrees: Any, pivot: Point) -> Points:
 def polygons(shape: Any) -> list[Any]:
     """The polygons in any Shapely geometry, without the slivers that cutting leaves."""
     parts = getattr(shape, "geoms", [shape])
-    return [part for part in parts if isinstance(part, shapely.Polygon) and part.area > 1e-7]
+    return [part for part in parts if isinstance(part, shapely.Polygon) and part.area > SLIVER]
 
 
-def polygon_of(corners: Points) -> Any:
-    """The Shapely polygon with these corners. `shapely.Polygon` takes three times as long."""
-    return shapely.polygons(np.array(corners))
+def polygons_of(outlines: Sequence[Points]) -> Shapes:
+    """The Shapely polygon with each outline."""
+    return shapely.polygons(_each(shapely.linearrings, outlines))
 
 
-def convex_parts(shape: Any) -> list[Any]:
-    """Convex polygons that together make `shape`: its triangles, merged while they stay convex."""
-    parts = []
-    for polygon in polygons(shape):
-        hull = polygon.convex_hull
-        if hull.area - polygon.area < 1e-7:
-            parts.append(hull)
-        else:
-            parts += _merged(shapely.constrained_delaunay_triangles(polygon))
-    return parts
+def lines_of(paths: Sequence[Points]) -> Shapes:
+    """The Shapely line along each path."""
+    return _each(shapely.linestrings, paths)
 
 
-def _merged(triangles: Any) -> list[Any]:
-    """Triangles joined into convex polygons, by Hertel and Mehlhorn's method.
-
-    Each diagonal is dropped, the longest first, if the corners at both its ends stay convex.
-    """
-    after: dict[tuple[Point, Point], Point] = {}  # for each edge, the next corner of its part
-    corners = shapely.get_coordinates(shapely.orient_polygons(triangles)).reshape(-1, 4, 2)
-    for (ax, ay), (bx, by), (cx, cy) in corners[:, :3].tolist():
-        a, b, c = (ax, ay), (bx, by), (cx, cy)
-        after[a, b], after[b, c], after[c, a] = c, a, b
-    before = {(b, c): a for (a, b), c in after.items()}
-    diagonals = [(a, b) for a, b in after if a < b and (b, a) in after]
-    for a, b in sorted(diagonals, key=lambda edge: -math.dist(*edge)):
-        joints = (before[a, b], a, after[b, a]), (before[b, a], b, after[a, b])
-        if _cross(*joints[0]) >= -1e-12 and _cross(*joints[1]) >= -1e-12:
-            for first, corner, last in joints:
-                after[first, corner], before[corner, last] = last, first
-            del after[a, b], after[b, a]
-    points, owners = [], []
-    for part in range(len(after)):
-        edge = next(iter(after), None)
-        while edge is not None and edge in after:
-            points.append(edge[0])
-            owners.append(part)
-            edge = edge[1], after.pop(edge)
-    parts = shapely.convex_hull(shapely.linestrings(points, indices=owners))
-    return parts[shapely.area(parts) > 1e-7].tolist()
-
-
-def _cross(a: Point, b: Point, c: Point) -> float:
-    """Positive if the path from `a` through `b` to `c` turns left."""
-    return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])
+def _each(make: Any, runs: Sequence[Points]) -> Shapes:
+    """What a Shapely constructor makes of each run of points."""
+    if not runs:
+        return np.empty(0, object)
+    owners = np.arange(len(runs)).repeat([len(run) for run in runs])
+    return make([point for run in runs for point in run], indices=owners)

@@ -1,7 +1,7 @@
 """Pieces cut into convex upright prisms: all that sight, standing and moving ever test."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,12 +10,14 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._table.model.convex import convex_parts
 from arenalos._table.model.pieces import Piece, Wall, Window, openings_of
-from arenalos._table.model.shapes import convex_parts, polygon_of, polygons
+from arenalos._table.model.shapes import Shapes, lines_of, polygons, polygons_of
 
 SKY = 4000.0
 """The top of a forest: above any model on any piece."""
 MAX_PRISMS = 20_000
+_SLABS_A_CALL = 128  # few enough that a table far past the limit is refused at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Solids:
 
 
 class Slab(NamedTuple):
-    """A prism that need not be convex, with the fields of `Solids`."""
+    """A prism on a polygon that need not be convex, with the fields of `Solids`."""
 
     shape: Any
     bottom: float
@@ -54,22 +56,27 @@ class Slab(NamedTuple):
 
 def cut(pieces: Sequence[Piece]) -> Solids:
     """The prisms of `pieces`."""
+    outlines = polygons_of([piece.outline for piece in pieces])
+    bodies = iter(_bodies([wall for piece in pieces for wall in piece.walls]))
+    floors = iter(polygons_of([floor.outline for piece in pieces for floor in piece.floors]))
     return from_slabs(
         Slab(shape, bottom, top, number, part, category)
         for number, piece in enumerate(pieces)
-        for part, category, shape, bottom, top in _slabs(piece)
+        for part, category, shape, bottom, top in _slabs(piece, outlines[number], bodies, floors)
     )
 
 
-def from_slabs(slabs: Iterable[Slab]) -> Solids:
-    """Slabs of any shape, cut into convex prisms."""
-    found = ((convex, *slab[1:]) for slab in slabs for convex in convex_parts(slab.shape))
-    rows = list(itertools.islice(found, MAX_PRISMS + 1))
-    if len(rows) > MAX_PRISMS:
-        raise ArenaError(
-            f"the pieces make more convex parts than the limit of {MAX_PRISMS:,}: "
-            "draw their outlines and walls with fewer points, or with fewer windows"
-        )
+def from_slabs(slabs: Iterator[Slab]) -> Solids:
+    """Slabs cut into convex prisms."""
+    rows: list[tuple[Any, ...]] = []
+    while some := list(itertools.islice(slabs, _SLABS_A_CALL)):
+        parts, owners = convex_parts(np.array([slab.shape for slab in some], object))
+        rows += [(part, *some[n][1:]) for part, n in zip(parts, owners.tolist(), strict=True)]
+        if len(rows) > MAX_PRISMS:
+            raise ArenaError(
+                f"the pieces make more convex parts than the limit of {MAX_PRISMS:,}: "
+                "draw their outlines and walls with fewer points, or with fewer windows"
+            )
     kinds = (object, np.float64, np.float64, np.int64, np.str_, np.str_)
     return _indexed([np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)])
 
@@ -94,48 +101,56 @@ def closed_windows(pieces: Sequence[Piece], height: float) -> Iterator[Slab]:
         for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
             if not windows or (wall.category or piece.category) != "dense":
                 continue
-            body = _body(wall)
+            body = _bodies([wall])[0]
             for window, hole in zip(windows, _holes(windows, wall), strict=True):
                 low, high = window.heights
                 if high < (wall.height or piece.height) and low < height:
-                    yield Slab(body & hole, low, min(high, height), number, "window", "dense")
+                    for shape in polygons(body & hole):
+                        yield Slab(shape, low, min(high, height), number, "window", "dense")
 
 
-def _body(wall: Wall) -> Any:
-    """The ground that a wall covers."""
-    line = shapely.LineString(wall.path)
-    return line.buffer(wall.thickness / 2, cap_style="flat", join_style="mitre")
+def _bodies(walls: Sequence[Wall]) -> Shapes:
+    """The ground that each wall covers."""
+    lines, halves = lines_of([wall.path for wall in walls]), [wall.thickness / 2 for wall in walls]
+    return shapely.buffer(lines, halves, cap_style="flat", join_style="mitre")
 
 
 def _holes(windows: Sequence[Window], wall: Wall) -> Any:
     """The ground over which each window cuts through a wall: a strip wider than the wall."""
-    lines = [shapely.LineString(window.path) for window in windows]
+    lines = lines_of([window.path for window in windows])
     return shapely.buffer(lines, wall.thickness + 0.02, cap_style="flat", join_style="mitre")
 
 
-def _slabs(piece: Piece) -> Iterator[tuple[str, str, Any, float, float]]:
-    """The part, category, shape, bottom and top of each slab of a piece."""
+def _slabs(
+    piece: Piece, outline: Any, bodies: Iterator[Any], floors: Iterator[Any]
+) -> Iterator[tuple[str, str, Any, float, float]]:
+    """The part, category, shape, bottom and top of each slab of a piece.
+
+    The ground under each of its walls is the next of `bodies`, and likewise with `floors`.
+    """
     own = piece.category or "dense"
     if piece.kind == "forest":
-        yield "forest", own, polygon_of(piece.outline), 0.0, SKY
+        yield "forest", own, outline, 0.0, SKY
     elif piece.kind == "container":
-        yield "container", own, polygon_of(piece.outline), 0.0, piece.height
+        yield "container", own, outline, 0.0, piece.height
     elif piece.kind == "walkway":
         bottom = max(piece.height - piece.thickness, 0.0)
-        yield "deck", own, polygon_of(piece.outline), bottom, piece.height
+        yield "deck", own, outline, bottom, piece.height
     for wall, windows in zip(piece.walls, openings_of(piece), strict=True):
         category, top = wall.category or own, wall.height or piece.height
-        yield from (("wall", category, *slab) for slab in _wall_slabs(wall, windows, top))
+        for slab in _wall_slabs(wall, next(bodies), windows, top):
+            yield "wall", category, *slab
     for floor in piece.floors:
         bottom = max(floor.height - floor.thickness, 0.0)
-        yield "floor", own, polygon_of(floor.outline), bottom, floor.height
+        yield "floor", own, next(floors), bottom, floor.height
 
 
-def _stretches(wall: Wall, windows: Sequence[Window]) -> Iterator[tuple[Any, list[Window]]]:
+def _stretches(
+    wall: Wall, body: Any, windows: Sequence[Window]
+) -> Iterator[tuple[Any, list[Window]]]:
     """A wall's ground, cut across at both ends of every window, with the windows in each part."""
-    body = _body(wall)
     if not windows:
-        yield body, []
+        yield from ((part, []) for part in polygons(body))
         return
     holes = _holes(windows, wall)
     # The cuts overshoot the wall a little, so that rounding cannot leave one short of its side.
@@ -149,10 +164,10 @@ def _stretches(wall: Wall, windows: Sequence[Window]) -> Iterator[tuple[Any, lis
 
 
 def _wall_slabs(
-    wall: Wall, windows: Sequence[Window], top: float
+    wall: Wall, body: Any, windows: Sequence[Window], top: float
 ) -> Iterator[tuple[Any, float, float]]:
     """The wall as stretches of full height, and the parts left above and below its windows."""
-    for shape, through in _stretches(wall, windows):
+    for shape, through in _stretches(wall, body, windows):
         gaps = [window.heights for window in through]
         bottom = 0.0
         for low, high in [*sorted(gaps), (top, top)]:

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from arenalos._base.derived import derived
 from arenalos._core.rules.tables import Model, TableRules
-from arenalos._table.model.shapes import convex_parts
+from arenalos._table.model.convex import convex_parts
+from arenalos._table.model.shapes import polygons
 from arenalos._table.model.table import Table, solids_of
 from arenalos._table.model.tolerances import SKIN
 
@@ -78,7 +79,7 @@ def _smoothed(prisms: Obstacles, radius: float) -> Obstacles:
         by = radius - 2 * SKIN
         grown = shapely.union_all(shapely.buffer(prisms.shapes[members], by, quad_segs=16))
         closed = grown.simplify(SKIN / 2).buffer(-by, join_style="mitre")
-        parts = convex_parts(closed.simplify(SKIN / 2))
+        parts = convex_parts(np.array(polygons(closed.simplify(SKIN / 2)), object))[0].tolist()
         shapes += parts
         rows += [members[0]] * len(parts)
     others: list[Any] = [column[rows] for column in prisms[1:]]

@@ -56,9 +56,11 @@ def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
     shapes = areas_of(table).shapes[pieces]
     parts = [(piece, "envelope", areas_of(table).envelopes[piece]) for piece in pieces]
     parts += [(piece, "footprint", areas_of(table).shapes[piece]) for piece in pieces]
-    for one, other in shapely.STRtree(shapes).query(shapes, "dwithin", CRACK).T:
-        if not shapes[one].intersects(shapes[other]):
-            bridge = shapely.shortest_line(shapes[one], shapes[other])
-            parts.append((pieces[one], "crack", bridge.buffer(CRACK / 10, cap_style="square")))
+    near = shapely.STRtree(shapes).query(shapes, "dwithin", CRACK)
+    near = near[:, near[0] != near[1]]
+    one, other = near[:, ~shapely.intersects(*shapes[near])]
+    bridges = shapely.shortest_line(shapes[one], shapes[other])
+    cracks = shapely.buffer(bridges, CRACK / 10, cap_style="square")
+    parts += [(piece, "crack", crack) for piece, crack in zip(pieces[one], cracks, strict=True)]
     for piece, part, shape in parts:
         yield Slab(shape, 0.0, SKY, int(piece), part, areas_of(table).categories[piece])

@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._core.rules.tables import Model
-from arenalos._table.model.shapes import convex_parts
+from arenalos._table.model.convex import convex_parts
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.kernel.arrays import BOX, ELLIPSE, POLYGON
 
@@ -15,9 +15,9 @@ Floats = NDArray[np.float64]
 Part = tuple[Any, ...]
 
 
-def model_part(model: Model) -> Part:
-    """A model's base or hull, less its skin."""
-    length, width = (side / 2 - SKIN for side in model.sides)
+def model_part(model: Model, skin: float = SKIN) -> Part:
+    """A model's base or hull, less its `skin`."""
+    length, width = (side / 2 - skin for side in model.sides)
     angle = 0.0 if model.is_round else np.radians(model.facing)
     east, north = np.cos(angle), np.sin(angle)
     axes = length * east, length * north, -width * north, width * east
@@ -31,7 +31,7 @@ def ruin_parts(area: Any, first: int) -> tuple[Floats, float, list[Part], Floats
     """
     middle = np.reshape(area.bounds, (2, 2)).mean(axis=0)
     radius = float(np.hypot(*(shapely.get_coordinates(area) - middle).T).max())
-    shapes = convex_parts(area)
+    shapes = convex_parts(np.array([area]))[0].tolist()
     shapes = shapely.orient_polygons([area.convex_hull] + (shapes if len(shapes) > 1 else []))
     rings = [shapely.get_coordinates(shape) - middle for shape in shapes]
     corners = np.concatenate(rings)

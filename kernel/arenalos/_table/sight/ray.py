@@ -5,16 +5,20 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._table.model.solids import Solids
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.blockers import aircraft_exempt
-from arenalos._table.sight.kernel.arrays import RADIUS, Bodies, Scene
+from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, Bodies, Scene
 from arenalos._table.sight.kernel.bodies import bodies_of
 from arenalos._table.sight.kernel.bundles import new_workspace
 from arenalos._table.sight.kernel.records import SHOOTING, SHOT_AT, SIGHT
 from arenalos._table.sight.kernel.search import line_between
+from arenalos._table.sight.plans import model_part
 from arenalos._table.sight.scene import blocking
 from arenalos._table.sight.side import Side
 
 Floats = NDArray[np.float64]
+
+_REGROWN = 0.8 * SKIN  # more than a search can overlook
 
 
 def between(attacker: Side, target: Side) -> tuple[Solids, Scene, Bodies, Bodies]:
@@ -39,9 +43,22 @@ def near_the_line(solids: Solids, one: Bodies, other: Bodies) -> NDArray[np.int6
     return np.sort(solids.tree.query(line, predicate="dwithin", distance=reach))
 
 
+def _grown(bodies: Bodies, side: Side) -> Bodies:
+    """The body of a side of one spot, with most of its skin given back."""
+    cylinders, parts = bodies.cylinders.copy(), bodies.plans.parts.copy()
+    cylinders[0, [BOTTOM, TOP], 0] += -_REGROWN, _REGROWN
+    parts[side.layout.models["part"][0]] = model_part(side.model, SKIN - _REGROWN)
+    return bodies._replace(cylinders=cylinders, plans=bodies.plans._replace(parts=parts))
+
+
 def open_ray(attacker: Side, target: Side) -> Floats | None:
-    """The (x, y, z) of both ends of a line that nothing blocks, if there is one."""
+    """The (x, y, z) of both ends of a line that nothing blocks, if there is one.
+
+    Whether a search finds a line that only grazes a prism depends on the order of its steps. So
+    that this one finds a line wherever the tracer did, it has a little more room at each end.
+    """
     solids, scene, one, other = between(attacker, target)
+    one, other = _grown(one, attacker), _grown(other, target)
     near = near_the_line(solids, one, other)
     prisms = near[counting(attacker, target)[1][near]].tolist()
     work = new_workspace(len(prisms) + 1)
