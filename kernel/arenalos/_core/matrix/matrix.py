@@ -77,13 +77,16 @@ class Matrix(Generic[Rules_co, Unit_co]):
         cells: NDArray[np.uint8] | Store,
         describe: Provenance | Callable[[], Provenance],
         threads: int = 1,
+        absent: tuple[NDArray[np.bool_] | None, NDArray[np.bool_] | None] = (None, None),
     ) -> None:
         # Labels and the fingerprint can cost more than a small matrix, so they wait until asked.
-        # Only a provenance that has absences must be given outright.
+        # A provenance that waits needs its `absent` rows and columns given here too.
         self._store = Bytes(cells, cells.shape) if isinstance(cells, np.ndarray) else cells
         self._describe = describe
         self._threads = threads
-        self._has_absences = isinstance(describe, Provenance) and bool(describe.absences())
+        if isinstance(describe, Provenance):
+            absent = describe.absent_rows, describe.absent_columns
+        self._absences, self._has_absences = absent, absent[0] is not None or absent[1] is not None
 
     @lazy
     def _provenance(self) -> Provenance:
@@ -167,10 +170,9 @@ class Matrix(Generic[Rules_co, Unit_co]):
     @lazy
     def _absent(self) -> list[NDArray[np.bool_]]:
         """Whether the model has no room, for each row and for each column."""
-        both = self._provenance.absent_rows, self._provenance.absent_columns
         return [
             np.zeros(count, np.bool_) if flags is None else flags
-            for flags, count in zip(both, self.shape, strict=True)
+            for flags, count in zip(self._absences, self.shape, strict=True)
         ]
 
     def _visible_flags(self) -> NDArray[np.bool_]:

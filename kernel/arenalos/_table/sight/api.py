@@ -45,7 +45,7 @@ def los_matrix(
             absent_columns=absent[1],
         )
 
-    return Matrix(cells, describe if all(flags is None for flags in absent) else describe())
+    return Matrix(cells, describe, absent=(absent[0], absent[1]))
 
 
 def line_of_sight(
