@@ -19,6 +19,7 @@ from arenalos._table.sight.kernel.bundles import (
     SLOPE,
     in_frame,
     line_of,
+    spread,
 )
 from arenalos._table.sight.kernel.convex import (
     Body,
@@ -33,6 +34,12 @@ HEADROOM = 0.002
 _NO_SIDE = 0.0, 0.0, 0.0
 
 
+@inline
+def _turned(frame: Any, east: float, north: float) -> Any:
+    """A direction as a frame's x and y."""
+    return frame[2] * east + frame[3] * north, frame[2] * north - frame[3] * east
+
+
 @helper
 def _stations(work: Any, bundle: int, frame: Any, east: float, north: float, offset: float) -> Any:
     """Where a bundle's lines cross the edge of a half-plane, given as `side_of` gives one.
@@ -42,7 +49,7 @@ def _stations(work: Any, bundle: int, frame: Any, east: float, north: float, off
     """
     first_in = first_out = np.inf
     last_in = last_out = -np.inf
-    ahead, aside = frame[2] * east + frame[3] * north, frame[2] * north - frame[3] * east
+    ahead, aside = _turned(frame, east, north)
     offset -= east * frame[X] + north * frame[Y]
     for corner in range(work.sizes[bundle]):
         rate = ahead + aside * work.bundles[bundle, corner, SLOPE]
@@ -117,14 +124,15 @@ def span(corners: Any, body: Body, frame: Any) -> Any:
 
 
 @helper
-def most_of_body(work: Any, bundle: int, frame: Any, corners: Any, body: Body, met: Any) -> Any:
+def most_of_body(
+    work: Any, bundle: int, frame: Any, corners: Any, body: Body, met: Any, whole: Any
+) -> Any:
     """A rectangle that holds a body for every line of a bundle, by the tangents of one `chord`.
 
-    Also gives those two tangents as half-planes, each with no normal if some line runs the wrong
-    way across it.
+    It lies within the body's `whole` span. Also gives those two tangents as half-planes, each with
+    no normal if some line runs the wrong way across it.
     """
-    enter, leave = span(corners, body, frame)
-    (x0, y0), (x1, y1) = met[2], met[3]
+    (enter, leave), (x0, y0), (x1, y1) = whole, met[2], met[3]
     behind, ahead = (
         (x0, y0, support(corners, body, x0, y0)),
         (x1, y1, support(corners, body, x1, y1)),
@@ -171,10 +179,12 @@ def is_too_high(
     start, end = (tangents_a[0], tangents_b[0]) if rises else (tangents_a[1], tangents_b[1])
     if not (0 < share < 1 and here[LEAVE] < there[ENTER]):
         return False
+    slopes = spread(work, bundle, 0.0, 1.0)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         east, north, offset = side_of(scene, edge)
-        first_in, last_in, first_out, last_out = _stations(work, bundle, frame, east, north, offset)
-        if first_in <= last_in if rises else first_out <= last_out:
+        ahead, aside = _turned(frame, east, north)
+        rates = ahead + aside * slopes[0], ahead + aside * slopes[1]
+        if min(rates[0], rates[1]) < 0 if rises else max(rates[0], rates[1]) >= 0:
             out_a, out_b = support(corners, one, east, north), support(corners, other, east, north)
             if out_a + share * (out_b - out_a) > offset:
                 out_a = min(out_a, _farthest_out(work, bundle, frame, start, east, north))

@@ -136,10 +136,35 @@ def _is_between(scene: Any, corners: Any, a: Body, b: Body, frame: Any, work: An
     return after_a and comes_first(scene, prism, corners, b, (-x0, -y0, -x1, -y1))
 
 
+@helper
+def _wider(work: Any, top: int, stations: Any, weights: Any) -> Any:
+    """The one of two stations at which the top bundle is wider, by weight. Then its width there,
+    and its middle."""
+    near, far = spread(work, top, 1.0, stations[0]), spread(work, top, 1.0, stations[1])
+    is_near = (near[1] - near[0]) * weights[0] > (far[1] - far[0]) * weights[1]
+    station, (least, most) = (stations[0], near) if is_near else (stations[1], far)
+    return station, most - least, (least + most) / 2
+
+
+@inline
+def _halve(work: Any, top: int, backs: Any, fronts: Any) -> Any:
+    """Step 5, given the stations of the bodies' `backs` and `fronts`. Gives the new top.
+
+    What is in doubt is where the lines cross a prism. So they are halved at the front that moves
+    them more there, unless they are then far closer together than at one of the backs.
+    """
+    outer, prism = _wider(work, top, backs, (1.0, 1.0)), work.crossed[0, ENTER]
+    if outer[1] < FINEST:
+        return top - 1
+    inner = _wider(work, top, fronts, (abs(prism - fronts[1]), abs(prism - fronts[0])))
+    station, _, middle = inner if 16 * inner[1] > outer[1] else outer
+    return split(work, top, 1.0, station, -middle)
+
+
 @inline
 def _search(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, frame: Any, work: Any) -> Any:
     """Steps 2 to 5, from the one bundle in `work`. Gives what `find_line` does."""
-    (start, _), (_, end) = span(corners, a, frame), span(corners, b, frame)
+    spans = (start, _), (_, end) = span(corners, a, frame), span(corners, b, frame)
     top, crossed = 0, work.crossed
     while top >= 0:
         size, offset, slope = work.sizes[top], 0.0, 0.0
@@ -192,21 +217,17 @@ def _search(scene: Any, prisms: Any, corners: Any, a: Body, b: Body, frame: Any,
             top -= 1
             continue
 
-        near, far = spread(work, top, 1.0, start), spread(work, top, 1.0, end)
-        station, (least, most) = (
-            (start, near) if near[1] - near[0] > far[1] - far[0] else (end, far)
-        )
-        most_a = most_of_body(work, top, frame, corners, a, in_a)
-        most_b = most_of_body(work, top, frame, corners, b, in_b)
+        most_a = most_of_body(work, top, frame, corners, a, in_a, spans[0])
+        most_b = most_of_body(work, top, frame, corners, b, in_b, spans[1])
         for row in range(count):
             least_of_prism(scene, work, top, frame, row, most_a, most_b)
             if is_too_high(scene, corners, work, top, frame, row, (a, most_a), (b, most_b)):
                 crossed[row, HIGH] = max(a.top, b.top) + HEADROOM
         closed = not free_line(crossed, count, most_a[0], most_b[0])[0]
-        if closed or most - least < FINEST or top + 2 > MOST_BUNDLES:
+        if closed or top + 2 > MOST_BUNDLES:
             top -= 1
         else:
-            top = split(work, top, 1.0, station, -(least + most) / 2)
+            top = _halve(work, top, (start, end), (in_a[1], in_b[0]))
     return NO_LINE
 
 

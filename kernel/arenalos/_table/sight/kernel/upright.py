@@ -71,8 +71,8 @@ def _trim(crossed: Any, row: int, sign: float, a: Any, b: Any) -> None:
 def _free_tilt(crossed: Any, count: int, pivot: Any, tilts: Any) -> float:
     """The middle of the first run of `tilts` that no prism forbids, or -1.
 
-    Of several prisms that would do, the one that forbids most is USED. It is the likeliest to close
-    the planes near by too.
+    Of several prisms that would do, the one that forbids most is USED, and so is any that forbids
+    all the rest. They are the likeliest to close the planes near by too.
     """
     least, most = tilts
     while least < most:
@@ -80,6 +80,8 @@ def _free_tilt(crossed: Any, count: int, pivot: Any, tilts: Any) -> float:
         for row in range(count):
             if crossed[row, BETWEEN + LOW] < crossed[row, BETWEEN + HIGH]:
                 start, stop = _meeting((least, 1.0), pivot, _row(crossed, row, BETWEEN))
+                if start <= least and stop >= most:
+                    crossed[row, USED] = 1
                 if start <= least and stop > furthest:
                     furthest, blocker = stop, row
                 elif least < start < stop:
