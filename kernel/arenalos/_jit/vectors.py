@@ -1,8 +1,8 @@
 """Vectors of float32 for jitted code, over LLVM's portable vector type.
 
 Arithmetic mixes vectors with plain numbers. A comparison gives a uint64 with one bit a lane.
-Nothing is fused or reordered, so every CPU gives the same bits. A vector has 8 lanes, unless it
-comes from `of_width`. LLVM cuts it into as many registers as the processor needs.
+Only `mul_add` is fused, and nothing is reordered, so every CPU gives the same bits for the rest. A
+vector has 8 lanes, unless it comes from `of_width`. LLVM cuts it into as many registers as needed.
 """
 
 from __future__ import annotations
@@ -117,16 +117,25 @@ def if_above(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
     return _lanewise(_choose, None, (a, b, yes, no))
 
 
+def _llvm(operation: str) -> Callable[..., Any]:
+    """What emits one of LLVM's own intrinsics, on vectors."""
+
+    def emit(builder: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(values[0].type, [value.type for value in values])
+        name = f"llvm.{operation}.v{values[0].type.count}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return emit
+
+
+sqrt = intrinsic(lambda _, a: _lanewise(_llvm("sqrt"), None, (a,)))
+size_of = intrinsic(lambda _, a: _lanewise(_llvm("fabs"), None, (a,)))
+
+
 @intrinsic
-def sqrt(_: Any, vector: Any) -> Any:
-    """The square root of each lane."""
-
-    def emit(builder: Any, value: Any) -> Any:
-        kind = ir.FunctionType(value.type, [value.type])
-        name = f"llvm.sqrt.v{value.type.count}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
-
-    return _lanewise(emit, None, (vector,))
+def mul_add(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c`, in one instruction where there is one. Its last bit depends on that."""
+    return _lanewise(_llvm("fmuladd"), None, (a, b, c))
 
 
 @intrinsic

@@ -63,41 +63,45 @@ def _stacked(prisms: Solids, boxes: NDArray[np.float64]) -> NDArray[np.float64]:
     return heights
 
 
-def _scene(table: Table, prisms: Solids) -> Scene:
-    """The scene of some of a table's prisms."""
-    shapes = shapely.buffer(prisms.shapes, SEAM, join_style="mitre")
-    edges, first = solids.edges(shapes)
-    boxes = _boxes(edges, first)
-    radii = np.linalg.norm(boxes[:, 2:], axis=1)
-    cylinders = np.column_stack(
-        [boxes[:, :2], radii, _stacked(prisms, boxes) + np.array([-SEAM, SEAM])]
-    )
-
+def _owners(table: Table, prisms: Solids) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The owner of each prism, and the one that it lies under, as in a `Scene`."""
     count, is_outline = len(table.pieces), np.isin(prisms.part, OUTLINES)
     is_envelope, is_footprint = prisms.part == "envelope", prisms.part == "footprint"
     owner = prisms.piece + count * is_outline + count * is_envelope
     # A footprint's parts lie under its envelope, and solids lie under a footprint that covers them.
     under = np.where(is_footprint, prisms.piece + 2 * count, 3 * count)
-    pieces = prisms.piece[is_envelope]
     # Not so for a forest or a walkway, which may give no cover where what stands in it does.
-    areas = areas_of(table)
+    areas, pieces = areas_of(table), prisms.piece[is_envelope]
     solid = pieces[np.isin(areas.kinds[pieces], ("ruin", "container"))]
-    area, covered = prisms.tree.query(areas.shapes[solid], "covers")
-    under[covered[~is_outline[covered]]] = count + solid[area[~is_outline[covered]]]
-    return Scene(
-        cylinders=_in_groups(cylinders, NOWHERE),
-        axes=_in_groups(boxes[:, 2:], 0),
-        edges=edges.astype(np.float32),
-        first=first.astype(np.uint32),
-        owner=owner.astype(np.uint32),
-        under=under.astype(np.uint32),
-    )
+    if len(solid):
+        scenery = np.flatnonzero(~is_outline)
+        area, covered = shapely.STRtree(prisms.shapes[scenery]).query(areas.shapes[solid], "covers")
+        under[scenery[covered]] = count + solid[area]
+    return owner, under
 
 
 def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Solids, Scene]:
-    """The `kept` prisms, and their scene."""
-    chosen = solids.joined((prisms, kept))
-    return chosen, _scene(table, chosen)
+    """The `kept` prisms, and their scene.
+
+    First come those that lie under nobody, then the other solids, and then the footprints' parts.
+    Most pairs then need only the first group or two.
+    """
+    some = solids.joined((prisms, kept))
+    owner, under = _owners(table, some)
+    order = np.argsort(under // max(len(table.pieces), 1) % 3, kind="stable")
+    chosen = solids.joined((some, order))
+    edges, first = solids.edges(shapely.buffer(chosen.shapes, SEAM, join_style="mitre"))
+    boxes = _boxes(edges, first)
+    radii = np.linalg.norm(boxes[:, 2:], axis=1)
+    heights = _stacked(chosen, boxes) + np.array([-SEAM, SEAM])
+    return chosen, Scene(
+        cylinders=_in_groups(np.column_stack([boxes[:, :2], radii, heights]), NOWHERE),
+        axes=_in_groups(boxes[:, 2:], 0),
+        edges=edges.astype(np.float32),
+        first=first.astype(np.uint32),
+        owner=owner[order].astype(np.uint32),
+        under=under[order].astype(np.uint32),
+    )
 
 
 def scenes(table: Table, rules: TableRules, *, exempt: bool) -> tuple[Scene, Scene, Scene]:

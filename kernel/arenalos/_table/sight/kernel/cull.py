@@ -1,7 +1,8 @@
 """Culling: what one prism does to the lines from a shooter to a tile of targets.
 
-`nearby` and `shades` keep the prisms that are near a whole tile, a group at a time. `classify`
-then places the targets in one prism's shadow, and `gaps` puts several prisms together.
+`nearby` keeps the prisms that are near any of a shooter's lines, and `shades` those whose shadows
+fall near a tile, a group at a time. `in_shadow` places the targets in one prism's shadow, which
+shows most of them to be blocked. `classify` goes on with the rest, and `gaps` puts prisms together.
 
 Every verdict has a margin, so that the search would give the same one. A close call is left to it.
 """
@@ -13,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.vectors import if_above, larger, smaller, sqrt, with_rows
+from arenalos._jit.vectors import if_above, larger, mul_add, size_of, smaller, sqrt, with_rows
 from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, WIDTH, X, Y
-from arenalos._table.sight.kernel.convex import PLAINLY, Body, side_of, support
+from arenalos._table.sight.kernel.convex import PLAINLY, Body
 from arenalos._table.sight.kernel.shadows import (
     APART,
     AT_X,
@@ -34,19 +35,27 @@ from arenalos._table.sight.kernel.shadows import (
     UMBRA,
     field_of,
 )
-from arenalos._table.sight.kernel.targets import ROUNDING, Tile, of_all, place
+from arenalos._table.sight.kernel.targets import (
+    ROUNDING,
+    Tile,
+    of_all,
+    place,
+    wholly_before,
+    wholly_past,
+)
 from arenalos._table.sight.kernel.wide import (
     ALL_LANES,
     FAR,
-    NONE,
     all_if,
     clipped,
     cylinder_at,
+    dot,
     load,
     load_axes,
     load_cylinders,
-    size_of,
+    side_from,
     splat,
+    stretch_of,
 )
 
 _ZERO = np.float32(0)
@@ -55,11 +64,28 @@ SEEING, OF_SHOOTER, OF_TARGET = range(3)
 
 
 @inline
+def _line(shadows: Any, prism: Any, line: int) -> Any:
+    """One line of a prism's shadow, as `place` takes it."""
+    east, north = field_of(shadows, prism, line + OUT_X), field_of(shadows, prism, line + OUT_Y)
+    return east, north, field_of(shadows, prism, line + OUT)
+
+
+@inline
 def place_by(tile: Tile, shadows: Any, prism: Any, line: int) -> Any:
     """`place` by one line of a prism's shadow, and then that line's BLUR."""
-    east, north = field_of(shadows, prism, line + OUT_X), field_of(shadows, prism, line + OUT_Y)
-    past, reach = place(tile, east, north, field_of(shadows, prism, line + OUT))
+    east, north, offset = _line(shadows, prism, line)
+    past, reach = place(tile, east, north, offset)
     return past, reach, field_of(shadows, prism, line + BLUR)
+
+
+@inline
+def _plainly(tile: Tile, shadows: Any, prism: Any, line: int, side: int) -> Any:
+    """The lanes that are wholly and plainly past (1) or before (-1) one line of a shadow."""
+    margin = field_of(shadows, prism, line + BLUR) * tile.slack if line < CHORD else PLAINLY
+    east, north, offset = _line(shadows, prism, line)
+    if side > 0:
+        return wholly_past(tile, east, north, offset + margin)
+    return wholly_before(tile, east, north, offset - margin)
 
 
 @inline
@@ -89,14 +115,8 @@ def _extent(box: Any, way: Any) -> Any:
 
 
 @inline
-def _on_other_levels(others: Any, a: Any, b: Any) -> Any:
-    """The lanes of some cylinders that are over or under all the lines from `a` to `b`."""
-    return (others[BOTTOM] > max(a[TOP], b[TOP])) | (others[TOP] < min(a[BOTTOM], b[BOTTOM]))
-
-
-@inline
 def nearby(scene: Any, group: Any, a: Any, b: Any) -> Any:
-    """Bits for the prisms of a group that a line from cylinder `a` to cylinder `b` may meet."""
+    """Bits for the prisms of a group that a line between two cylinders may meet, from above."""
     others, ways = load_cylinders(scene.cylinders, group), _cone(a, b)
     box = others[X] - a[X], others[Y] - a[Y], load_axes(scene.axes, group)
     (along, depth), left, right = (
@@ -106,31 +126,31 @@ def nearby(scene: Any, group: Any, a: Any, b: Any) -> Any:
     )
     aside = larger(larger(left[0] - left[1], right[0] - right[1]), 0 - along - depth) - a[RADIUS]
     apart = larger(aside, along - depth - (ways[3] + b[RADIUS])) > 3 * PLAINLY
-    return (apart | _on_other_levels(others, a, b)) ^ ALL_LANES
+    return apart ^ ALL_LANES
 
 
 @inline
-def _product(shadows: Any, group: Any, line: int, x: Any, y: Any) -> Any:
-    """The product of a point with the normals of one line of a group's shadows."""
-    return load(shadows, group, line + OUT_X) * x + load(shadows, group, line + OUT_Y) * y
+def _product(shadows: Any, group: Any, line: int, x: Any, y: Any, less: Any) -> Any:
+    """The product of a point with the normals of one line of a group's shadows, `less` a term."""
+    east, north = load(shadows, group, line + OUT_X), load(shadows, group, line + OUT_Y)
+    return dot(east, north, x, y, less * -1)
 
 
 @inline
 def _outside(shadows: Any, group: Any, line: int, x: Any, y: Any, slack: Any) -> Any:
     """How far a point is outside one line of a group's shadows, less the margin."""
-    edge = load(shadows, group, line + OUT) + load(shadows, group, line + BLUR) * slack
-    return _product(shadows, group, line, x, y) - edge
+    edge = mul_add(load(shadows, group, line + BLUR), slack, load(shadows, group, line + OUT))
+    return _product(shadows, group, line, x, y, edge)
 
 
 @inline
-def shades(scene: Any, shadows: Any, group: Any, a: Any, b: Any, slack: Any) -> Any:
+def shades(shadows: Any, group: Any, a: Any, b: Any, slack: Any) -> Any:
     """Bits for the prisms of a group whose shadows from `a` may fall on cylinder `b`."""
     shadows, x, y = with_rows(shadows, (FIELDS, WIDTH)), b[X] - a[X], b[Y] - a[Y]
     left = _outside(shadows, group, LEFT + PENUMBRA, x, y, slack)
     right = _outside(shadows, group, RIGHT + PENUMBRA, x, y, slack)
-    before = load(shadows, group, FRONT + OUT) - _product(shadows, group, FRONT, x, y) - PLAINLY
-    apart = larger(larger(left, right), before) > b[RADIUS]
-    return (apart | _on_other_levels(load_cylinders(scene.cylinders, group), a, b)) ^ ALL_LANES
+    before = _product(shadows, group, FRONT, -x, -y, load(shadows, group, FRONT + OUT) * -1)
+    return (larger(larger(left, right), before) > b[RADIUS] + PLAINLY) ^ ALL_LANES
 
 
 @inline
@@ -154,7 +174,6 @@ def _round_corner(shadows: Any, prism: Any, tile: Tile, side: int) -> Any:
     That is the ground from which the prism is not passed at all. A target is clear of it if it is
     outside that line, or if the corner is the nearest point of the angle and is not in the target.
     """
-    past, reach, blur = place_by(tile, shadows, prism, side + UMBRA)
     east = of_all(tile, X) - field_of(shadows, prism, side + AT_X)
     north = of_all(tile, Y) - field_of(shadows, prism, side + AT_Y)
     length, turn = sqrt(east * east + north * north), 1 if side == LEFT else -1
@@ -164,19 +183,18 @@ def _round_corner(shadows: Any, prism: Any, tile: Tile, side: int) -> Any:
     )
     by_corner = smaller(ahead * turn, aside * -turn) > 0
     by_corner &= length - place(tile, east / length, north / length, 0)[1] > PLAINLY
-    return by_corner | (past - reach > blur * tile.slack)
+    return by_corner | _plainly(tile, shadows, prism, side + UMBRA, 1)
 
 
 @inline
 def _before(scene: Any, prism: Any, corners: Any, a: Body, tile: Tile) -> Any:
     """The lanes in which both bodies are wholly outside one edge of a prism."""
-    lanes = NONE
+    room = splat(0)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
-        east, north, offset = side_of(scene, edge)
-        past, reach = place(tile, east, north, offset - east * a.x - north * a.y)
-        is_outside = support(corners, a, -east, -north) + offset < -PLAINLY
-        lanes |= all_if(is_outside) & (past - reach > PLAINLY)
-    return lanes
+        east, north, offset = side_from(scene, edge, a)
+        past, reach = place(tile, east, north, offset)
+        room = larger(smaller(past - reach, stretch_of(corners, a, east, north)[0] - offset), room)
+    return room > PLAINLY
 
 
 @inline
@@ -190,12 +208,12 @@ def _crossings(scene: Any, prism: Any, corners: Any, a: Body, tile: Tile) -> Any
     between two linear functions.
     """
     anywhere, entered, staying = (splat(0), splat(1)), splat(0), splat(1)
-    sticks_out, stick_out = -np.inf, splat(-FAR)
+    sticks_out, stick_out = -FAR, splat(-FAR)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
-        east, north, offset = side_of(scene, edge)
-        least = -support(corners, a, -east, -north) - offset - PLAINLY
-        most = support(corners, a, east, north) - offset + PLAINLY
-        past, reach = place(tile, east, north, offset - east * a.x - north * a.y)
+        east, north, offset = side_from(scene, edge, a)
+        least, most = stretch_of(corners, a, east, north)
+        least, most = least - offset - PLAINLY, most - offset + PLAINLY
+        past, reach = place(tile, east, north, offset)
         nearest, farthest = past - reach - PLAINLY, past + reach + PLAINLY
         anywhere, zero = clipped(anywhere, splat(least), nearest), most / (most - farthest)
         if most > 0:
@@ -217,10 +235,10 @@ def _heights(start: Any, end: Any, first: Any, last: Any) -> Any:
 
 
 @inline
-def _dips_under(top: Any, start: Any, end: Any, shares: Any) -> Any:
+def _dips_under(top: Any, start: Any, end: Any, inside: Any) -> Any:
     """The lanes in which a line between two heights is under `top` as it enters or as it leaves."""
-    entering = _heights(start, end, shares[0], shares[1])[1]
-    return smaller(entering, _heights(start, end, shares[2], shares[3])[1]) < top - ROUNDING
+    rise = end - start
+    return if_above(rise, 0, inside[0], inside[1]) * rise < top - ROUNDING - start
 
 
 @noinline
@@ -242,48 +260,63 @@ def _by_height(scene: Any, prism: Any, corners: Any, a: Body, tile: Tile) -> Any
         near & ~(_heights(a.bottom, head, first, last)[0] > over),
         near & ~(_heights(a.top, base, first, last)[0] > over),
     )
-    grounded = _dips_under(-bottom, -a.bottom, 0 - base, shares)
+    inside = (  # the share by which a line has surely been inside, and one from which it will be
+        smaller(larger(first, shares[1]), larger(shares[2], last)),
+        larger(smaller(first, shares[1]), smaller(shares[2], last)),
+    )
+    grounded = _dips_under(-bottom, -a.bottom, 0 - base, inside)
     solid = (
-        grounded & _dips_under(top, a.top, head, shares),
-        grounded & _dips_under(top, a.bottom, head, shares),
-        grounded & _dips_under(top, a.top, base, shares),
+        grounded & _dips_under(top, a.top, head, inside),
+        grounded & _dips_under(top, a.bottom, head, inside),
+        grounded & _dips_under(top, a.top, base, inside),
     )
     return near & ~(_heights(a.bottom, base, first, last)[0] > over), within, may, solid
 
 
 @inline
-def classify(
-    scene: Any, shadows: Any, prism: Any, corners: Any, a: Body, tile: Tile, lanes: Any
-) -> Any:
-    """The `lanes` in which a prism may meet a line, and its verdicts on those.
+def in_shadow(shadows: Any, prism: Any, tile: Tile) -> Any:
+    """Where targets lie in a prism's shadow, as four sets of lanes.
 
-    First come the lanes that are *beyond* its chord, and those that are *past* it, which a free
-    line reaches only by passing on one side or the other. Of those, some are shut on its left, and
-    some on its right. Last are the two sets for each question that `_by_height` describes.
+    They are those that the shadow may reach, those *beyond* its chord, and those within the
+    umbra's line on the left, and on the right.
     """
-    past, reach, blur = place_by(tile, shadows, prism, LEFT + PENUMBRA)
-    lanes &= ~(past - reach > blur * tile.slack)
-    past, reach, blur = place_by(tile, shadows, prism, RIGHT + PENUMBRA)
-    lanes &= ~(past - reach > blur * tile.slack)
+    clear = _plainly(tile, shadows, prism, LEFT + PENUMBRA, 1)
+    clear |= _plainly(tile, shadows, prism, RIGHT + PENUMBRA, 1)
+    clear |= _plainly(tile, shadows, prism, FRONT, -1)
+    beyond = _plainly(tile, shadows, prism, CHORD, 1)
+    beyond &= tile.distant | all_if(field_of(shadows, prism, APART))
+    left = _plainly(tile, shadows, prism, LEFT + UMBRA, -1)
+    return ~clear, beyond, left, _plainly(tile, shadows, prism, RIGHT + UMBRA, -1)
+
+
+@inline
+def towers(scene: Any, prism: Any, a: Any, b: Any) -> Any:
+    """Whether a prism spans all the heights of two cylinders."""
+    own = cylinder_at(scene.cylinders, prism)
+    return (own[BOTTOM] < min(a[BOTTOM], b[BOTTOM])) & (own[TOP] > max(a[TOP], b[TOP]))
+
+
+@inline
+def classify(
+    scene: Any, shadows: Any, prism: Any, corners: Any, a: Body, tile: Tile, placed: Any
+) -> Any:
+    """The lanes in which a prism may meet a line, and its verdicts on those.
+
+    `placed` is what `in_shadow` gave. The verdicts begin with the lanes that are *past* the prism,
+    which a free line reaches only by passing on one side or the other. Of those, some are shut on
+    its left, and some on its right. Last are the two sets for each question that `_by_height`
+    describes.
+    """
+    lanes, beyond, left, right = placed
     past, reach, _ = place_by(tile, shadows, prism, FRONT)
-    lanes &= ~(past + reach < -PLAINLY)
-    ahead = past - reach > field_of(shadows, prism, BEHIND) + PLAINLY
-    past, reach, _ = place_by(tile, shadows, prism, CHORD)
-    passed = beyond = (past - reach > PLAINLY) & (
-        tile.distant | all_if(field_of(shadows, prism, APART))
-    )
+    passed, ahead = beyond, past - reach > field_of(shadows, prism, BEHIND) + PLAINLY
     if lanes & ~beyond:
         lanes &= ~_before(scene, prism, corners, a, tile)
+        for side in range(LEFT, CHORD if ahead & lanes & ~beyond else LEFT, RIGHT - LEFT):
+            passed |= ahead & _round_corner(shadows, prism, tile, side)
+    left, right = left & passed, right & passed
     may = solid = lanes, lanes, lanes
-    if not lanes:
-        return NONE, (NONE, NONE, NONE, NONE), may, solid
-    for side in range(LEFT, CHORD if ahead & lanes & ~beyond else LEFT, RIGHT - LEFT):
-        passed |= ahead & _round_corner(shadows, prism, tile, side)
-    past, reach, blur = place_by(tile, shadows, prism, LEFT + UMBRA)
-    left = passed & (past + reach < -blur * tile.slack)
-    past, reach, blur = place_by(tile, shadows, prism, RIGHT + UMBRA)
-    right = passed & (past + reach < -blur * tile.slack)
     if lanes & ~_is_tall(cylinder_at(scene.cylinders, prism), a, tile):
         near, within, may, solid = _by_height(scene, prism, corners, a, tile)
         lanes, left, right = lanes & near, left | within, right | within
-    return lanes, (beyond, passed & ahead, left, right), may, solid
+    return lanes, (passed & ahead, left, right), may, solid

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.vectors import EVERY_LANE, LANES, if_above, load, splat, store
+from arenalos._jit.vectors import EVERY_LANE, LANES, if_above, larger, load, splat, store
 from arenalos._table.sight.kernel.arrays import BOX, X, Y
-from arenalos._table.sight.kernel.convex import Body, corner_of, heights_of, side_of, support
-from arenalos._table.sight.kernel.wide import NONE, clipped, reach_of, rim_of
+from arenalos._table.sight.kernel.convex import Body, corner_of, heights_of
+from arenalos._table.sight.kernel.wide import clipped, reach_of, rim_of, side_from, stretch_of
 
 KEPT, TRIAL = range(2)
 Z = 2
@@ -25,13 +25,14 @@ def _sets_of_eyes(count: int) -> Any:
     """[set, field, lane]: how far ahead and to the left each eye looks out of a body, how far along
     a box's side it then moves, and what share of the way down.
 
-    The first set has the extremes, where the best views usually are. The others are scattered by
-    irrational steps.
+    The first two sets have the extremes, where the best views usually are: one for where all eyes
+    are at the top, and one with some at the bottom. The others are scattered by irrational steps.
     """
     steps = np.arange(count * LANES).reshape(count, LANES)
     turns, along, drops = 2.39996 * steps, 0.56984 * steps % 1, 0.75488 * steps % 1
-    turns[0], along[0] = np.radians([0, 90, -90, 90, -90, 45, -45, 0]), 0
-    drops[0] = 0, 0, 0, 1, 1, 0, 0, 1
+    turns[0] = np.radians([0, 90, -90, 25, -25, 55, -55, 180])
+    turns[1] = np.radians([0, 90, -90, 90, -90, 45, -45, 0])
+    along[:2], drops[1] = 0, (0, 0, 0, 1, 1, 0, 0, 1)
     return np.stack([np.cos(turns), np.sin(turns), along, drops], axis=1).astype(np.float32)
 
 
@@ -44,7 +45,7 @@ def place_eyes(corners: Any, a: Body, b: Body, turn: int, overhung: bool, eyes: 
 
     Unless something is `overhung`, no eye sees more than the one above it, so all are at the top.
     """
-    own, east, north = turn % len(_SETS), b.x - a.x + 1e-6, b.y - a.y
+    own, east, north = turn % len(_SETS) if turn else int(overhung), b.x - a.x + 1e-6, b.y - a.y
     ahead, left, along = load(_SETS, own, 0), load(_SETS, own, 1), load(_SETS, own, 2)
     east, north = ahead * east - left * north, ahead * north + left * east
     x, y = rim_of(corners, a, east, north)
@@ -79,18 +80,19 @@ def in_view(scene: Any, prisms: Any, corners: Any, a: Body, eyes: Any, own: int,
     upright plane from the eye past the prism's left or right parts the two.
     """
     x, y, z, seen = load(eyes, own, X), load(eyes, own, Y), load(eyes, own, Z), EVERY_LANE
+    to_x, to_y = np.float32(body.x - a.x), np.float32(body.y - a.y)
     for prism in prisms:
         bottom, top = heights_of(scene, prism)
         shares = clipped((splat(0), splat(1)), z - top, splat(body.bottom - top))
-        shares, outside = clipped(shares, bottom - z, splat(bottom - body.top)), NONE
+        shares, out = clipped(shares, bottom - z, splat(bottom - body.top)), splat(0)
         if not seen & ~(shares[0] > shares[1]):
             continue
         for edge in range(scene.first[prism], scene.first[prism + 1]):
-            east, north, offset = side_of(scene, edge)
-            start = x * east + y * north - (offset - east * a.x - north * a.y)
-            shares = clipped(shares, start, splat(-support(corners, body, -east, -north) - offset))
-            outside |= start > 0
-        apart = shares[0] > shares[1]
+            east, north, offset = side_from(scene, edge, a)
+            start, middle = x * east + y * north - offset, to_x * east + to_y * north - offset
+            end = middle + stretch_of(corners, body, east, north)[0]
+            shares, out = clipped(shares, start, splat(end)), larger(start, out)
+        apart, outside = shares[0] > shares[1], out > 0
         if seen & outside & ~apart:
             left = right = splat(0), splat(0)
             for edge in range(scene.first[prism], scene.first[prism + 1]):

@@ -26,7 +26,7 @@ import numpy as np
 from arenalos._jit.forward import helper, inline, noinline
 from arenalos._jit.vectors import where, with_rows
 from arenalos._table.sight.kernel.arrays import X, Y
-from arenalos._table.sight.kernel.convex import Body, circle_of, corner_of, side_of, support
+from arenalos._table.sight.kernel.convex import Body, circle_of, corner_of, side_of
 from arenalos._table.sight.kernel.cull import SEEING, place_by
 from arenalos._table.sight.kernel.shadows import (
     APART,
@@ -43,7 +43,7 @@ from arenalos._table.sight.kernel.shadows import (
     field_of,
 )
 from arenalos._table.sight.kernel.targets import Tile, half_widths, place
-from arenalos._table.sight.kernel.wide import NONE, all_if, clipped, splat
+from arenalos._table.sight.kernel.wide import NONE, all_if, clipped, splat, stretch_of
 
 # The columns of `listed`, which has a row for each prism near a tile. After the PRISM come the sets
 # of lanes that `cull.classify` gives: those BEYOND its chord, those PAST it, and those SHUT on its
@@ -98,13 +98,12 @@ def _gap(u: Any, v: Any, corners: Any, a: Body) -> Any:
 
     Gives that line, its BLUR, and how far beyond it the shooter's nearest and farthest points are.
     """
-    east, north = np.float64(v[Y] - u[Y]), np.float64(u[X] - v[X])
-    blur = 1 / np.sqrt(east * east + north * north + 1e-18)
+    east, north = v[Y] - u[Y], u[X] - v[X]
+    blur = np.float32(1) / np.sqrt(east * east + north * north + np.float32(1e-18))
     east, north = east * blur, north * blur
     offset = east * u[X] + north * u[Y]
-    start = offset + east * a.x + north * a.y
-    least, most = -support(corners, a, -east, -north), support(corners, a, east, north)
-    return (east, north, offset), blur, least - start, most - start
+    least, most = stretch_of(corners, a, east, north)
+    return (east, north, offset), blur, least - offset, most - offset
 
 
 @inline

@@ -128,7 +128,7 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
         any_piece |= relation
     at.large, at.sheltered = model.large, any_piece & SHELTERS != 0 and not at.exposed
     at.in_forest, at.on_walkway = any_piece & IN_FOREST != 0, any_piece & ON_WALKWAY != 0
-    at.hidden = any_piece & HIDES != 0
+    at.hidden, at.in_envelope = any_piece & HIDES != 0, any_piece & REACHES != 0
 
 
 @inline
@@ -169,28 +169,32 @@ def _find_order(placed: Any, models: Any) -> None:
 
     First come the models that are traced as themselves, then the ruins, whose bodies are large,
     then the twins of those, and last the units with no sight. Within each class round bases come
-    first, since one other shape slows a whole tile, and then the ground before the heights. The
+    first, since one other shape slows a whole tile, and then the ground before the heights. Next,
+    those in the open go before those in a footprint's envelope, to whom its walls matter too. The
     order then runs up and down strips that are about one tile wide.
     """
     west = south = np.inf
     east = north = -np.inf
-    traced = 0
+    traced = enveloped = 0
     for unit in range(len(placed)):
         at = placed[unit]
         traced += at.fits and at.twin == unit
+        enveloped += at.fits and at.twin == unit and at.in_envelope
         if at.fits:
             west, east = min(west, at.x), max(east, at.x)
             south, north = min(south, at.y), max(north, at.y)
-    width = max(np.sqrt(WIDTH * (east - west) * (north - south) / traced), 1e-3)
+    area = max(WIDTH * (east - west) * (north - south), 1e-6)
+    widths = np.sqrt(area / max(traced - enveloped, 1)), np.sqrt(area / max(enveloped, 1))
     for unit in range(len(placed)):
         at = placed[unit]
-        strip = int((at.x - west) / width) if at.fits else 0
+        strip = int((at.x - west) / widths[int(at.in_envelope)]) if at.fits else 0
         rank = (at.proxy >= 0) + (at.twin != unit) if at.fits else 3
         # A table is at most 1,000 inches a side, so no term reaches the next.
         at.order = (
             1e11 * rank
             + 2e10 * (at.fits and not models[at.model].round)
             + 1e10 * (at.z > 0 or at.astride)
+            + 5e9 * at.in_envelope
             + 4e3 * strip
             + (-at.y if strip & 1 else at.y)
         )

@@ -89,7 +89,7 @@ exempt_shooting, exempt_shot_at: Whether, as an aircraft, it ignores forests and
 PLACED = _record(
     f8="x y z order",
     i8="model group proxy twin",
-    b1="fits large exposed sheltered hidden in_forest on_walkway mutual astride",
+    b1="fits large exposed sheltered hidden in_forest on_walkway mutual astride in_envelope",
 )
 """A model where it stands.
 
@@ -104,6 +104,7 @@ exposed, sheltered: Whether the rules deny it cover, or give it cover, from ever
 hidden: Whether it is visible only from nearby.
 mutual: Whether it ignores the same owners at either end of a shot.
 astride: Whether its base reaches into a forest that it is not in.
+in_envelope: Whether its base REACHES any footprint's envelope.
 """
 
 

@@ -26,7 +26,7 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import helper, inline, noinline
-from arenalos._jit.vectors import if_above, larger, sqrt, where, with_rows
+from arenalos._jit.vectors import if_above, larger, mul_add, size_of, sqrt, where, with_rows
 from arenalos._table.sight.kernel.arrays import BOX, ELLIPSE, WIDTH, X, Y, lane_for
 from arenalos._table.sight.kernel.convex import (
     Body,
@@ -41,9 +41,9 @@ from arenalos._table.sight.kernel.wide import (
     FAR,
     ONE,
     all_if,
+    dot,
     load,
     rim_of,
-    size_of,
     splat,
     store,
 )
@@ -103,13 +103,12 @@ def _tangent(corners: Any, body: Body, x: Any, y: Any, leaves: float) -> Any:
     """The directions of the lines to some points that leave a body on its left (1) or right."""
     if body.kind == ELLIPSE:  # in its own axes it is the unit circle
         scale = 1 / (body.ux * body.vy - body.uy * body.vx)
-        along = x * (body.vy * scale) - y * (body.vx * scale)
-        across = y * (body.ux * scale) - x * (body.uy * scale)
-        length = sqrt(larger(along * along + across * across - 1, 0))
-        return (
-            x * length + across * (body.ux * leaves) - along * (body.vx * leaves),
-            y * length + across * (body.uy * leaves) - along * (body.vy * leaves),
-        )
+        along = mul_add(x, body.vy * scale, y * (-body.vx * scale))
+        across = mul_add(y, body.ux * scale, x * (-body.uy * scale))
+        length = sqrt(larger(dot(along, across, along, across, -1), 0))
+        east = mul_add(across, body.ux * leaves, along * (-body.vx * leaves))
+        north = mul_add(across, body.uy * leaves, along * (-body.vy * leaves))
+        return mul_add(x, length, east), mul_add(y, length, north)
     east = north = splat(0)
     for index in range(4 if body.kind == BOX else body.stop - body.first - 1):
         corner = corner_at(corners, body, index)
@@ -138,7 +137,7 @@ def _farthest_corner(outline: Any, body: Body, east: Any, north: Any) -> Any:
     most = splat(-FAR)
     for corner in range(len(outline)):
         x, y = _corners(outline, corner, body)
-        most = larger(east * x + north * y, most)
+        most = larger(mul_add(east, x, north * y), most)
     return most
 
 

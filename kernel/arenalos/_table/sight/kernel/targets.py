@@ -7,15 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._jit.forward import inline
-from arenalos._jit.vectors import if_above, larger, sqrt, where, with_rows
-from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, WIDTH, X, Y, has_bit
+from arenalos._jit.vectors import if_above, larger, mul_add, size_of, sqrt, where, with_rows
+from arenalos._table.sight.kernel.arrays import (
+    BOTTOM,
+    RADIUS,
+    TOP,
+    WIDTH,
+    X,
+    Y,
+    groups_for,
+    has_bit,
+)
 from arenalos._table.sight.kernel.convex import PLAINLY
-from arenalos._table.sight.kernel.wide import cylinder_at, load, load_cylinders, size_of, store
+from arenalos._table.sight.kernel.wide import cylinder_at, dot, load, load_cylinders, splat, store
 
 ROUNDING = np.float32(5e-4)
 """Well above what float32 loses across a table."""
 _AXES = TOP + 1
-TILE_FIELDS = _AXES + 4
+_CORNERS = _AXES + 4
+TILE_FIELDS = _CORNERS + 1
 
 
 class Tile(NamedTuple):
@@ -23,7 +33,7 @@ class Tile(NamedTuple):
 
     Attributes:
         fields: [0, field, lane]: their cylinders, and from _AXES on the half axes of each. It is an
-            ellipse unless it is one of the `boxes`.
+            ellipse unless it is one of the `boxes`, for which _CORNERS is 2 and not 0.
         is_round: Whether all that are asked for are circles. If so, the axes are left out.
         sharp: The lanes whose targets have just those shapes. A POLYGON only lies within its box.
         distant: The lanes in which their cylinders are apart. Bodies that overlap see each other,
@@ -51,8 +61,8 @@ def of_all(tile: Tile, field: int) -> Any:
 @inline
 def _along_axes(tile: Tile, east: Any, north: Any) -> Any:
     """The products of a direction with the two half axes of each target."""
-    along = of_all(tile, _AXES) * east + of_all(tile, _AXES + 1) * north
-    return along, of_all(tile, _AXES + 2) * east + of_all(tile, _AXES + 3) * north
+    along = mul_add(of_all(tile, _AXES), east, of_all(tile, _AXES + 1) * north)
+    return along, mul_add(of_all(tile, _AXES + 2), east, of_all(tile, _AXES + 3) * north)
 
 
 @inline
@@ -60,6 +70,19 @@ def bounds_of(bodies: Any, tile: int) -> Any:
     """The cylinder round a whole tile."""
     own = with_rows(bodies.tiles, (5,))
     return own[tile, X], own[tile, Y], own[tile, RADIUS], own[tile, BOTTOM], own[tile, TOP]
+
+
+@inline
+def bounds_of_all(bodies: Any) -> Any:
+    """A cylinder round all the tiles, with the centre of the middle one."""
+    count = groups_for(len(bodies.slots))
+    x, y, radius, bottom, top = bounds_of(bodies, count >> 1)
+    for tile in range(count):
+        own = bounds_of(bodies, tile)
+        east, north = own[X] - x, own[Y] - y
+        radius = max(radius, np.sqrt(east * east + north * north) + own[RADIUS])
+        bottom, top = min(bottom, own[BOTTOM]), max(top, own[TOP])
+    return x, y, radius, bottom, top
 
 
 @inline
@@ -73,26 +96,54 @@ def tile_at(rows: Any, a: int, columns: Any, tile: int, lanes: Any, fields: Any)
     store(fields, 0, Y, y)
     for field in range(RADIUS, _AXES):
         store(fields, 0, field, load(columns.cylinders, tile, field))
-    for field in range(0 if is_round else 4):
-        store(fields, 0, _AXES + field, load(columns.axes, tile, field))
+    boxes = np.uint64(columns.boxes[tile])
+    if not is_round:
+        for field in range(4):
+            store(fields, 0, _AXES + field, load(columns.axes, tile, field))
+        store(fields, 0, _CORNERS, where(boxes, splat(2), 0))
     east, north = whole[X] - here[X], whole[Y] - here[Y]
     farthest = np.sqrt(east * east + north * north) + whole[RADIUS] + here[RADIUS]
     sharp = ~np.uint64(columns.polygons[tile])
-    boxes = np.uint64(columns.boxes[tile])
     tip = PLAINLY if boxes or has_bit(rows.boxes, a) else ROUNDING
     distant = x * x + y * y > radii * radii
     return Tile(fields, boxes, is_round, sharp, distant, farthest * ROUNDING, farthest * tip)
 
 
 @inline
+def as_round(tile: Tile) -> Tile:
+    """A tile that `is_round`, in a form from which the compiler knows so."""
+    return Tile(tile.fields, tile.boxes, True, tile.sharp, tile.distant, tile.slack, tile.tip)
+
+
+@inline
+def _reach(tile: Tile, east: Any, north: Any) -> Any:
+    """How far each target reaches from its centre, either way along a direction."""
+    if tile.is_round:
+        return of_all(tile, RADIUS)
+    along, across = _along_axes(tile, east, north)
+    # A box reaches |along| + |across|, whose square has one more term than an ellipse's.
+    corner = size_of(along * across) * of_all(tile, _CORNERS)
+    return sqrt(dot(along, across, along, across, corner))
+
+
+@inline
 def place(tile: Tile, east: Any, north: Any, offset: Any) -> Any:
     """How far past a line each target's centre is, and how far each reaches either way."""
-    past = of_all(tile, X) * east + of_all(tile, Y) * north - offset
-    if tile.is_round:
-        return past, of_all(tile, RADIUS)
-    along, across = _along_axes(tile, east, north)
-    oval = sqrt(along * along + across * across)
-    return past, where(tile.boxes, size_of(along) + size_of(across), oval)
+    return dot(of_all(tile, X), of_all(tile, Y), east, north, -offset), _reach(tile, east, north)
+
+
+@inline
+def wholly_past(tile: Tile, east: Any, north: Any, offset: Any) -> Any:
+    """The lanes whose targets are wholly past a line."""
+    return (
+        dot(of_all(tile, X), of_all(tile, Y), east, north, _reach(tile, east, north) * -1) > offset
+    )
+
+
+@inline
+def wholly_before(tile: Tile, east: Any, north: Any, offset: Any) -> Any:
+    """The lanes whose targets are wholly before a line."""
+    return dot(of_all(tile, X), of_all(tile, Y), east, north, _reach(tile, east, north)) < offset
 
 
 @inline

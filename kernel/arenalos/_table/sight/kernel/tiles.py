@@ -12,22 +12,26 @@ from arenalos._jit.forward import inline, noinline
 from arenalos._jit.vectors import with_rows
 from arenalos._table.sight.kernel.arrays import (
     BASE,
+    BOTTOM,
     FACING,
     NEAR_HALF,
     NEED,
     ON_DECK,
+    TOP,
     WIDTH,
     groups_for,
     lane_for,
 )
-from arenalos._table.sight.kernel.convex import Body, whole_body
+from arenalos._table.sight.kernel.convex import whole_body
 from arenalos._table.sight.kernel.cull import (
     OF_SHOOTER,
     OF_TARGET,
     SEEING,
     classify,
+    in_shadow,
     nearby,
     shades,
+    towers,
 )
 from arenalos._table.sight.kernel.gaps import (
     BEYOND,
@@ -39,19 +43,24 @@ from arenalos._table.sight.kernel.gaps import (
     PRISM,
     SHUT,
     SOLID,
+    prism_of,
     settle,
 )
 from arenalos._table.sight.kernel.shadows import SUNK, cast, field_of, lay_out
-from arenalos._table.sight.kernel.targets import Tile, bounds_of, tile_at
+from arenalos._table.sight.kernel.targets import Tile, as_round, bounds_of, tile_at
 from arenalos._table.sight.kernel.wide import (
     ALL_LANES,
     NONE,
     ONE,
     all_if,
     cylinder_at,
+    load,
 )
 
-_ANY, _BARE = range(2)
+_ANY, _BARE, _OVER, _UNDER, _BARED_BY, WORDS = range(6)
+"""What some bodies make of a group of prisms. First come bits for the prisms that some body does
+not ignore, and for those of them that lie under what the same body does ignore. Then come those
+that are over all the bodies, and under them all. Last are the bodies that leave any prism bare."""
 
 
 class Shade(NamedTuple):
@@ -61,9 +70,8 @@ class Shade(NamedTuple):
         outlines, corners: The corners of the prisms, and for each group the count that `lay_out`
             gave, or -1 before that.
         shadows, cast_for: For each group, its shadows, and the shooter that they are from.
-        counted: [tile, group, _ANY or _BARE]: bits for the prisms that some body of a tile does not
-            ignore, and for those of them that lie under what the same body does ignore.
-        by_shooter: [group, _ANY or _BARE]: the same for the shooter.
+        counted: [tile, group, word]: the WORDS of the bodies of each tile.
+        by_shooter: [group, word]: those of the shooter.
         fields: Those of one `Tile`.
         listed: The prisms near one tile, as `gaps` has them.
     """
@@ -79,16 +87,19 @@ class Shade(NamedTuple):
 
 
 @noinline
-def _mark_counted(scene: Any, ignores: Any, lanes: Any, words: Any) -> None:
-    """Write a row of `Shade.counted`, for some `lanes` of a tile and what each `ignores`."""
+def _mark_counted(scene: Any, ignores: Any, lanes: Any, bounds: Any, words: Any) -> None:
+    """Write the WORDS of some `lanes` of a tile, given what each `ignores`, and their `bounds`."""
     for group in range(len(words)):
-        counted = bare = NONE
+        counted = bare = bodies = NONE
         for lane in range(min(WIDTH, len(scene.owner) - WIDTH * group)):
             prism = WIDTH * group + lane
             counting = lanes & ~np.uint64(ignores[scene.owner[prism]])
             counted |= np.uint64(counting != 0) << np.uint64(lane)
-            bare |= np.uint64(counting & ignores[scene.under[prism]] != 0) << np.uint64(lane)
-        words[group, _ANY], words[group, _BARE] = counted, bare
+            baring = counting & ignores[scene.under[prism]]
+            bare, bodies = bare | np.uint64(baring != 0) << np.uint64(lane), bodies | baring
+        words[group, _ANY], words[group, _BARE], words[group, _BARED_BY] = counted, bare, bodies
+        words[group, _OVER] = load(scene.cylinders, group, BOTTOM) > bounds[TOP]
+        words[group, _UNDER] = load(scene.cylinders, group, TOP) < bounds[BOTTOM]
 
 
 @inline
@@ -97,59 +108,51 @@ def start_game(scene: Any, columns: Any, shade: Shade) -> None:
     for group in range(len(shade.corners)):
         shade.corners[group] = shade.cast_for[group] = -1
     for tile in range(groups_for(len(columns.slots))):
-        _mark_counted(scene, columns.ignores[tile], ALL_LANES, shade.counted[tile])
+        whole = bounds_of(columns, tile)
+        _mark_counted(scene, columns.ignores[tile], ALL_LANES, whole, shade.counted[tile])
 
 
 @inline
-def start_row(scene: Any, rows: Any, a: int, shade: Shade) -> None:
-    """Make `shade` ready for a shooter."""
-    tile, lane = lane_for(a)
-    _mark_counted(scene, rows.ignores[tile], ONE << np.uint64(lane), shade.by_shooter)
+def start_row(scene: Any, rows: Any, a: int, every: Any, shade: Shade) -> None:
+    """Make `shade` ready for a shooter, given the cylinder round `every` target."""
+    (tile, lane), here = lane_for(a), cylinder_at(rows.cylinders, a)
+    _mark_counted(scene, rows.ignores[tile], ONE << np.uint64(lane), here, shade.by_shooter)
+    for group in range(len(shade.by_shooter)):
+        near = nearby(scene, group, here, every)
+        shade.by_shooter[group, _ANY] &= near
+        shade.by_shooter[group, _BARE] &= near
 
 
 @noinline
-def _cast_if_near(
-    scene: Any, group: int, near: Any, rows: Any, a: int, whole: Any, shade: Shade
-) -> Any:
-    """Cast a group's shadows, if any of the `near` prisms are near the lines to a `whole` tile."""
-    here, shooter = cylinder_at(rows.cylinders, a), whole_body(rows, a)
-    if not near & nearby(scene, group, here, whole):
-        return NONE
+def _cast_group(scene: Any, group: int, rows: Any, a: int, shade: Shade) -> None:
+    """Cast the shadows of a group of prisms from body `a`."""
     if shade.corners[group] < 0:
         shade.corners[group] = lay_out(scene, group, shade.outlines)
     first = np.int64(scene.first[WIDTH * group])
     outline = shade.outlines[first : first + shade.corners[group]]
-    cast(scene, group, rows.plans.corners, shooter, shade.shadows, outline)
+    cast(scene, group, rows.plans.corners, whole_body(rows, a), shade.shadows, outline)
     shade.cast_for[group] = a
-    return near
 
 
 @inline
 def _list_prisms(
-    scene: Any,
-    rows: Any,
-    a: int,
-    shooter: Body,
-    columns: Any,
-    tile: int,
-    targets: Tile,
-    lanes: Any,
-    shade: Shade,
+    scene: Any, rows: Any, a: int, columns: Any, tile: int, targets: Tile, lanes: Any, shade: Shade
 ) -> Any:
-    """List the prisms that may stand between a shooter and some `lanes` of a tile.
+    """List the prisms whose shadows may reach some `lanes` of a tile, with what `in_shadow` says.
 
-    Returns how many were listed, the lanes that no one prism blocks, and the lanes against which
-    the shooter has cover by being sunk in a prism.
+    Returns how many were listed, and the lanes that no one prism plainly blocks.
     """
     here, whole, (own, lane) = cylinder_at(rows.cylinders, a), bounds_of(columns, tile), lane_for(a)
-    listed, count, sunk = with_rows(shade.listed, (COLUMNS,)), 0, NONE
+    listed, count = with_rows(shade.listed, (COLUMNS,)), 0
     for group in range(len(shade.cast_for)):
         mine, theirs = shade.by_shooter[group], shade.counted[tile, group]
-        near = mine[_ANY] & theirs[_BARE] | mine[_BARE] & theirs[_ANY]
-        if near and shade.cast_for[group] != a:
-            near = _cast_if_near(scene, group, near, rows, a, whole, shade)
+        near = mine[_ANY] & theirs[_BARE] & all_if(lanes & theirs[_BARED_BY])
+        near |= mine[_BARE] & theirs[_ANY]
+        near &= ~(mine[_OVER] & theirs[_OVER] | mine[_UNDER] & theirs[_UNDER])
         if near:
-            near &= shades(scene, shade.shadows, group, here, whole, targets.slack)
+            if shade.cast_for[group] != a:
+                _cast_group(scene, group, rows, a, shade)
+            near &= shades(shade.shadows, group, here, whole, targets.slack)
         while near:
             prism = group * WIDTH + trailing_zeros(np.int64(near))
             near &= near - ONE
@@ -158,31 +161,61 @@ def _list_prisms(
             applies &= lanes & ~np.uint64(columns.ignores[tile, owner])
             if not applies:
                 continue
-            reached, (beyond, past, left, right), may, solid = classify(
-                scene, shade.shadows, prism, rows.plans.corners, shooter, targets, applies
+            reached, beyond, left, right = (
+                in_shadow(shade.shadows, prism, as_round(targets))
+                if targets.is_round
+                else in_shadow(shade.shadows, prism, targets)
             )
-            if not reached:
-                continue
-            lanes &= ~(reached & left & right & solid[SEEING])
+            reached &= applies
+            lanes &= ~(reached & beyond & left & right & all_if(towers(scene, prism, here, whole)))
             if not lanes:
-                return 0, NONE, NONE
-            covers_a = reached & ~np.uint64(columns.no_cover[tile, owner])
-            covers_b = reached & all_if(not rows.no_cover[own, owner] >> lane & 1)
-            sunk |= covers_a & all_if(field_of(shade.shadows, prism, SUNK))
-            listed[count, PRISM] = prism
-            listed[count, BEYOND], listed[count, PAST] = beyond, past
-            listed[count, SHUT], listed[count, SHUT + 1] = left, right
-            for question, counts in enumerate((reached, covers_a, covers_b)):
-                listed[count, LANES + question] = counts
-                listed[count, MAY + question] = may[question] & counts
-                listed[count, SOLID + question] = solid[question] & counts
-            count += 1
+                return 0, NONE
+            listed[count, PRISM], listed[count, LANES] = prism, reached
+            listed[count, BEYOND], listed[count, SHUT] = beyond, left
+            listed[count, SHUT + 1] = right
+            count += reached != 0
+    return _keep(listed, count, lanes, LANES + 1), lanes
+
+
+@inline
+def _keep(listed: Any, count: int, lanes: Any, columns: int) -> Any:
+    """Keep the first `columns` of the entries that still reach some `lanes`, and count them."""
     kept = 0
-    for entry in range(count):  # many reach only lanes that another has blocked since
-        for column in range(CLOSED):
+    for entry in range(count):
+        for column in range(columns):
             listed[kept, column] = listed[entry, column]
         kept += listed[entry, LANES] & lanes != 0
-    return kept, lanes, sunk
+    return kept
+
+
+@inline
+def _judge_prisms(
+    view: Any, rows: Any, a: int, columns: Any, tile: int, targets: Tile, lanes: Any, listed: Any
+) -> Any:
+    """Complete the `listed` prisms with what `classify` says, and drop those that do not matter.
+
+    Returns how many are left, the `lanes` that no one prism blocks, and the lanes against which
+    the shooter has cover by being sunk in a prism.
+    """
+    (scene, shadows, corners, shooter), (own, lane) = view, lane_for(a)
+    listed, sunk = with_rows(listed, (COLUMNS,)), NONE
+    for entry in range(len(listed)):
+        prism, row = prism_of(listed, entry), listed[entry]
+        placed = row[LANES] & lanes, row[BEYOND], row[SHUT], row[SHUT + 1]
+        reached, (past, left, right), may, solid = classify(
+            scene, shadows, prism, corners, shooter, targets, placed
+        )
+        lanes &= ~(reached & left & right & solid[SEEING])
+        owner = scene.owner[prism]
+        covers_a = reached & ~np.uint64(columns.no_cover[tile, owner])
+        covers_b = reached & all_if(not rows.no_cover[own, owner] >> lane & 1)
+        sunk |= covers_a & all_if(field_of(shadows, prism, SUNK))
+        row[PAST], row[SHUT], row[SHUT + 1] = past, left, right
+        for question, counts in enumerate((reached, covers_a, covers_b)):
+            row[LANES + question] = counts
+            row[MAY + question] = may[question] & counts
+            row[SOLID + question] = solid[question] & counts
+    return _keep(listed, len(listed), lanes, CLOSED), lanes, sunk
 
 
 @inline
@@ -219,7 +252,9 @@ def cull_tile(
     """
     lanes, mirrored, by_gaps = asked
     targets = tile_at(rows, a, columns, tile, lanes, shade.fields)
-    count, seen, sunk = _list_prisms(scene, rows, a, view[3], columns, tile, targets, lanes, shade)
+    count, seen = _list_prisms(scene, rows, a, columns, tile, targets, lanes, shade)
+    listed = shade.listed[:count]
+    count, seen, sunk = _judge_prisms(view, rows, a, columns, tile, targets, seen, listed)
     if not count:
         return 0, seen, NONE, (NONE, NONE), (NONE, NONE)
     listed, decked = shade.listed[:count], np.uint64(columns.on_deck[tile])

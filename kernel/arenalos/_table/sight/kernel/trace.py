@@ -37,9 +37,10 @@ from arenalos._table.sight.kernel.gaps import COLUMNS
 from arenalos._table.sight.kernel.pairs import resolve
 from arenalos._table.sight.kernel.records import GROUND, PENDING, SCREEN, SHOOTING, SHOT_AT, SIGHT
 from arenalos._table.sight.kernel.shadows import FIELDS
-from arenalos._table.sight.kernel.targets import TILE_FIELDS
-from arenalos._table.sight.kernel.tiles import Shade, cull_tile, start_game, start_row
+from arenalos._table.sight.kernel.targets import TILE_FIELDS, bounds_of, bounds_of_all
+from arenalos._table.sight.kernel.tiles import WORDS, Shade, cull_tile, start_game, start_row
 from arenalos._table.sight.kernel.wide import (
+    ALL_LANES,
     NONE,
     ONE,
     cylinder_at,
@@ -52,11 +53,15 @@ _ROUNDING = 1e-5  # the ranges from the two ends of a shot differ by less than t
 
 @inline
 def _out_of_range(rows: Any, a: Any, columns: Any, tile: Any, limit: Any) -> Any:
-    """The lanes of a tile that are hidden, and plainly more than `limit` from body `a`."""
-    here, there = cylinder_at(rows.cylinders, a), load_cylinders(columns.cylinders, tile)
+    """The lanes of a tile that are plainly more than `limit` from body `a`."""
+    here, whole = cylinder_at(rows.cylinders, a), bounds_of(columns, tile)
+    apart = (whole[X] - here[X]) ** 2 + (whole[Y] - here[Y]) ** 2
+    if apart > (whole[RADIUS] + here[RADIUS] + limit + 0.05) ** 2:
+        return ALL_LANES
+    there = load_cylinders(columns.cylinders, tile)
     east, north = there[X] - here[X], there[Y] - here[Y]
     reach = there[RADIUS] + (here[RADIUS] + limit + 0.05)
-    return (east * east + north * north > reach * reach) & np.uint64(columns.hidden[tile])
+    return east * east + north * north > reach * reach
 
 
 @inline
@@ -127,7 +132,6 @@ def _trace_row(
     shooter, mine = whole_body(rows, a), np.int64(rows.forms[a, NEED])
     view, by_gaps = (scene, shade.shadows, rows.plans.corners, shooter), not rules.own_base_hidden
     tiles = groups_for(count)
-    start_row(scene, rows, a, shade)
     # Later bodies trace their own pairs with this one, so whole tiles of them are left out.
     while both_ways and tiles - 1 > lane_for(a)[0] and _all_mutual(columns, tiles - 1):
         tiles -= 1
@@ -139,9 +143,9 @@ def _trace_row(
         if look == GROUND:
             lanes &= np.uint64(columns.hidden[tile])
         # A ruin's body says nothing of how far off the hidden models in it are.
-        if lanes and columns.hidden[tile] and (look == GROUND or not rules.ruin_proxy):
-            far = _out_of_range(rows, a, columns, tile, rules.hidden_range)
-            lanes &= ~far if is_hiding else ~far | mirrored
+        unseen = np.uint64(columns.hidden[tile]) & (lanes if is_hiding else lanes & ~mirrored)
+        if unseen and (look == GROUND or not rules.ruin_proxy):
+            lanes &= ~(unseen & _out_of_range(rows, a, columns, tile, rules.hidden_range))
         if look != SIGHT:
             lanes = _awaiting(look, line, columns, tile, lanes)
         elif lanes and limit < np.inf:
@@ -201,8 +205,12 @@ def _trace_game(
         bodies_of(shooters, game, look, SHOOTING),
         bodies_of(targets, game, look, SHOT_AT),
     )
+    if not len(columns.slots):
+        return
     start_game(scene, columns, scratch[0])
+    every = bounds_of_all(columns)
     for a in range(first, min(stop, len(rows.slots))):
+        start_row(scene, rows, a, every, scratch[0])
         prefetch_row(cells, int(rows.slots[min(a + 1, len(rows.slots) - 1)]), 0)
         _trace_row(scene, shots, rows, a, columns, cells, scratch)
 
@@ -242,8 +250,8 @@ def trace(
         np.empty(groups, np.int64),
         np.empty((groups, FIELDS, WIDTH), np.float32),
         np.empty(groups, np.int64),
-        np.empty((tiles, groups, 2), np.uint64),
-        np.empty((groups, 2), np.uint64),
+        np.empty((tiles, groups, WORDS), np.uint64),
+        np.empty((groups, WORDS), np.uint64),
         np.empty((1, TILE_FIELDS, WIDTH), np.float32),
         np.empty((prisms, COLUMNS), np.uint64),
     )

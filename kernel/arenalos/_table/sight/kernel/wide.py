@@ -10,10 +10,22 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import helper, inline
-from arenalos._jit.vectors import if_above, larger, of_width, smaller, sqrt, with_rows
+from arenalos._jit.vectors import (
+    if_above,
+    larger,
+    mul_add,
+    of_width,
+    size_of,
+    smaller,
+    sqrt,
+    with_rows,
+)
 from arenalos._table.sight.kernel.arrays import (
     BOTTOM,
     BOX,
+    NORMAL_X,
+    NORMAL_Y,
+    OFFSET,
     POLYGON,
     RADIUS,
     TOP,
@@ -22,7 +34,7 @@ from arenalos._table.sight.kernel.arrays import (
     Y,
     lane_for,
 )
-from arenalos._table.sight.kernel.convex import Body
+from arenalos._table.sight.kernel.convex import Body, support
 
 splat, load, store = of_width(WIDTH)
 NONE, ONE, ALL_LANES = np.uint64(0), np.uint64(1), np.uint64((1 << WIDTH) - 1)
@@ -43,9 +55,9 @@ def first_lanes(count: int) -> Any:
 
 
 @inline
-def size_of(vector: Any) -> Any:
-    """The absolute value of each lane."""
-    return larger(vector, 0 - vector)
+def dot(x: Any, y: Any, east: Any, north: Any, plus: Any) -> Any:
+    """The product of (x, y) and (east, north), plus a term. It is fused, so allow a margin."""
+    return mul_add(x, east, mul_add(y, north, plus))
 
 
 @inline
@@ -114,6 +126,29 @@ def reach_of(corners: Any, body: Body, east: Any, north: Any) -> Any:
     if body.kind == BOX:
         return size_of(along) + size_of(across)
     return sqrt(along * along + across * across)
+
+
+@inline
+def side_from(scene: Any, edge: Any, body: Body) -> Any:
+    """`side_of` in float32, with the offset measured from a body's centre."""
+    edges = with_rows(scene.edges, (OFFSET + 1,))
+    east, north = edges[edge, NORMAL_X], edges[edge, NORMAL_Y]
+    return east, north, edges[edge, OFFSET] - east * np.float32(body.x) - north * np.float32(body.y)
+
+
+@helper
+def stretch_of(corners: Any, body: Body, east: Any, north: Any) -> Any:
+    """The least and the greatest product of one direction with a body's offsets, in float32."""
+    if body.kind == POLYGON:
+        middle = east * body.x + north * body.y
+        low, high = -support(corners, body, -east, -north), support(corners, body, east, north)
+        return np.float32(low - middle), np.float32(high - middle)
+    along = east * np.float32(body.ux) + north * np.float32(body.uy)
+    across = east * np.float32(body.vx) + north * np.float32(body.vy)
+    most = (
+        abs(along) + abs(across) if body.kind == BOX else np.sqrt(along * along + across * across)
+    )
+    return -most, most
 
 
 @inline
