@@ -202,9 +202,8 @@ def prepare(
     fill_terrain(voxels, rules, TerrainPlanes(window, *terrain))
 
     ranks = np.zeros(max(window.highest_eye - lowest_eye, 0) + 2, np.int32)
-    packs = rank_levels(rules, window, sides, ranks) and can_pack(
-        rules, TerrainPlanes(window, *terrain), ranks
-    )
+    packs = rank_levels(rules, TerrainPlanes(window, *terrain), sides, ranks)
+    packs = packs and can_pack(rules, TerrainPlanes(window, *terrain), ranks)
     count, tops = measure_segments(rules, TerrainPlanes(window, *terrain), shapes[0], packs)
     segments = (
         shapes[0][max(count - 1, 0), LENGTH] + 0,

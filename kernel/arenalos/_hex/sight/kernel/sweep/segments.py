@@ -8,7 +8,8 @@ one byte:
            rank       F      S
 
 - Only the order of levels matters, so each is replaced by its *rank*: how many of the eyes' levels
-  are under it. With up to 15 such levels, the rank of what blocks fits four bits.
+  are under it. Eyes over everything on the map are all alike, so theirs do not count. With up to 15
+  other levels, the rank of what blocks fits four bits.
 - Woods and smoke stand two levels high, so only the first two voxels over what blocks have points.
   S is the points of the second voxel, and F is how many more the first has.
 
@@ -33,9 +34,8 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     top,
 )
 from arenalos._hex.sight.kernel.sweep.shapes import END_X, END_Y, LENGTH, PARENT
-from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import WIDTH, Lanes, like, load, maximum, minimum, store, where
+from arenalos._jit.lanes import WIDTH, Lanes, greatest, like, load, maximum, minimum, store, where
 from arenalos._jit.unsigned import larger_unsigned, subtract_unsigned
 
 ONE_RANK = 16  # in a packed byte
@@ -69,15 +69,20 @@ def rank_of(ranks: Ints, level: int) -> int:
 
 
 @noinline
-def rank_levels(rules: Settings, window: Window, sides: tuple[Ints, Ints], ranks: Ints) -> bool:
+def rank_levels(
+    rules: Settings, terrain: TerrainPlanes, sides: tuple[Ints, Ints], ranks: Ints
+) -> bool:
     """Fill `ranks`, which starts as zeros. Returns whether they are few enough to pack."""
-    count = 0
+    count, window, summit = 0, terrain.window, lowest(terrain.tops)
+    for at in range(0, window.size, WIDTH):
+        tops = maximum(top(terrain, RARE, at), top(terrain, BLOCKS, at))
+        summit = max(summit, greatest(maximum(tops, top(terrain, POINTS, at))))
     for n in range(0 if rules.test == arrays.ADJACENT else len(ranks) - 1):
         ranks[n] = 1  # a sloping line passes the levels between the eyes too
     for units in sides:
         for n in range(len(units)):
             under_highest = window.highest_eye - units[n, arrays.EYE]
-            if 0 <= under_highest < len(ranks):
+            if 0 <= under_highest < len(ranks) and HIGHEST_EYE - under_highest < summit:
                 ranks[under_highest] = 1
     for n in range(len(ranks) - 1, -1, -1):
         count += ranks[n]
