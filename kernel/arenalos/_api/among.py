@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import reprlib
 from collections.abc import Sequence
@@ -169,10 +170,14 @@ def _numbered(game: Game, rows: Sequence[Sequence[Any]]) -> tuple[list[Any], Ind
 
     Units are told apart by identity, since hashing one costs more than a shot.
     """
-    distinct = {id(unit): unit for row in rows for unit in row}
-    numbers = {key: n for n, key in enumerate(distinct)}
-    unit_of = np.array([[numbers[id(unit)] for unit in row] for row in rows], np.intp, ndmin=2)
-    return [checked_unit(game, "each of units", unit) for unit in distinct.values()], unit_of
+    distinct: list[Any] = []
+    numbers: dict[int, int] = {}
+    unit_of = []
+    for unit in itertools.chain(*rows):
+        if (number := numbers.setdefault(id(unit), len(distinct))) == len(distinct):
+            distinct.append(checked_unit(game, "each of units", unit))
+        unit_of.append(number)
+    return distinct, np.array(unit_of, np.intp).reshape(len(rows) or 1, -1)
 
 
 def _checked_groups(given: object, present: NDArray[np.bool_], is_batch: bool) -> Indices:

@@ -13,9 +13,8 @@ from arenalos._core.rules.hexes import Rules, Unit
 from arenalos._hex.model.arena import HexArena
 from arenalos._hex.sight.compiled import compiled_for
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints
-from arenalos._hex.sight.kernel.exact.resolve import trace_pairs
-from arenalos._hex.sight.kernel.live.shots import stand_among, write_shots
+from arenalos._hex.sight.kernel.arrays import Cells, Ints
+from arenalos._hex.sight.kernel.live.shots import trace_among
 from arenalos._hex.sight.numbers import body_of
 
 _BYTE, _INT, _LONG, _FLAG = map(np.dtype, (np.uint8, np.int32, np.int64, np.bool_))
@@ -26,18 +25,16 @@ def sight_among(lineup: Lineup[HexArena, Rules, Unit], places: Ints) -> Sights:
     games, slots = lineup.present.shape
     answers: Cells = np.zeros((4, games, slots, slots), _BYTE)
     ranges: Ints = np.empty((games, slots, slots), _INT)
-    distinct: arrays.Longs = np.frombuffer(b"".join(map(_packed_body, lineup.units)), _LONG)
-    bodies = distinct.reshape(-1, len(Body._fields)).take(lineup.unit_of, axis=0)
-    given = read_only(places.reshape(-1, 4)), lineup.present, bodies
+    bodies: arrays.Longs = np.frombuffer(b"".join(map(_packed_body, lineup.units)), _LONG)
+    given = read_only(places.reshape(-1, 4)), lineup.present, bodies, lineup.unit_of
     reach = int(min(lineup.max_range, arrays.ANY_RANGE))
     for arena, rules, start, stop in lineup.by_arena():
         compiled = compiled_for(arena, rules, places[start:stop])
         if compiled.is_cropped:
             places[start:stop] = compiled.shifted(places[start:stop])
-        sight = compiled.as_tuples
-        units, pairs, states = stand_among(sight, *given, start, stop, reach, ranges)
-        cells = trace_pairs(compiled.ready_for(states).as_tuples, units, units, pairs)
-        write_shots(sight[1], units, pairs, cells, start, answers)
+        if not trace_among(compiled.as_tuples, False, given, start, stop, reach, ranges, answers):
+            numbered = compiled.with_buildings.as_tuples
+            trace_among(numbered, True, given, start, stop, reach, ranges, answers)
     flags = answers.view(_FLAG)
     return Sights(flags[0], flags[1], answers[2], answers[3], ranges, lineup.present)
 

@@ -1,4 +1,4 @@
-"""The kernels of `sight_among`, and the one shot that jitted code can ask for."""
+"""The kernel of `sight_among`, and the one shot that jitted code can ask for."""
 
 from typing import Any, NamedTuple
 
@@ -7,12 +7,15 @@ from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
 from arenalos._core.matrix.cell import COUNT_SHIFT, COVER, VISIBLE
+from arenalos._core.positions import Indices
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints, Longs, Settings, Voxels
 from arenalos._hex.sight.kernel.compile import place_unit
 from arenalos._hex.sight.kernel.exact.resolve import range_between, trace_pairs
 from arenalos._hex.sight.kernel.rules import modifier_of
-from arenalos._jit.forward import kernel
+from arenalos._jit.forward import helper, kernel
+
+_BODY = len(Body._fields)
 
 
 class Tracer(NamedTuple):
@@ -38,41 +41,30 @@ class Shot(NamedTuple):
     range: int
 
 
-@kernel
-def stand_among(
-    sight: tuple[Any, ...],
-    places: Ints,
-    present: NDArray[np.bool_],
-    bodies: Longs,
+@helper
+def _stand(
+    voxels: Voxels,
+    rules: Settings,
+    lineup: tuple[Ints, NDArray[np.bool_], Longs, Indices],
     first_game: int,
     end_game: int,
     max_range: int,
-    ranges: Ints,
-) -> tuple[Ints, Ints, int]:
+    stood: tuple[Ints, Ints, Ints],
+) -> tuple[int, int]:
     """Stand the units of some games, and list the pairs of each game that are within range.
 
-    Args:
-        sight: The voxels and settings as plain tuples, which Numba takes in quickly.
-        places: [game * slots + slot].
-        present: [game, slot]: whether a unit is there.
-        bodies: [game, slot, field of a Body]. An axis of length 1 stands for all.
-        ranges: [game, attacker, target]. It is filled, with -1 where either is absent.
-
-    Returns:
-        The units, in a row for each slot from `first_game` on; the pairs, for `trace_pairs`; and
-        every flag of the units' states.
+    `stood` is the units, in a row for each slot from `first_game` on; the pairs, for `trace_pairs`;
+    and the ranges. Returns the count of the pairs, and every flag of the units' states.
     """
-    voxels, rules, slots = Voxels(*sight[0]), Settings(*sight[1]), present.shape[1]
-    units = np.empty(((end_game - first_game) * slots, arrays.UNIT_COLUMNS), np.int32)
-    pairs = np.empty((len(units) * (slots + 1) // 2, 2), np.int32)
-    count = states = 0
+    (places, present, bodies, body_of), (units, pairs, ranges) = lineup, stood
+    count, states, slots = 0, 0, present.shape[1]
     for game in range(first_game, end_game):
         first = (game - first_game) * slots
         for slot in range(slots):
             one = first + slot
             if present[game, slot]:
-                i, j = min(game, len(bodies) - 1), min(slot, bodies.shape[1] - 1)
-                body = Body(bodies[i, j, 0], bodies[i, j, 1], bodies[i, j, 2], bodies[i, j, 3])
+                at = _BODY * body_of[min(game, len(body_of) - 1), min(slot, body_of.shape[1] - 1)]
+                body = Body(bodies[at], bodies[at + 1], bodies[at + 2], bodies[at + 3])
                 place_unit(voxels, rules, places, game * slots + slot, body, units, one)
                 states |= units[one, arrays.STATE]
             for earlier in range(slot + 1):
@@ -82,24 +74,15 @@ def stand_among(
                     pairs[count, 0], pairs[count, 1] = first + earlier, one
                     count += distance <= max_range
                 ranges[game, slot, earlier] = ranges[game, earlier, slot] = distance
-    return units, pairs[:count], states
+    return count, states
 
 
-@kernel
-def write_shots(
-    settings: tuple[int, ...],
-    units: Ints,
-    pairs: Ints,
-    cells: Cells,
-    first_game: int,
-    answers: Cells,
+@helper
+def _spread(
+    rules: Settings, units: Ints, pairs: Ints, cells: Cells, first_game: int, answers: Cells
 ) -> None:
-    """Spread out the `cells` that `trace_pairs` found for the units and pairs of `stand_among`.
-
-    `answers` starts as zeros. It is [layer, game, attacker, target], and its layers are visible,
-    cover, hindrance and modifier.
-    """
-    rules, slots, game, first = Settings(*settings), answers.shape[2], first_game, 0
+    """Write to `answers` the `cells` that `trace_pairs` found for the pairs of `_stand`."""
+    slots, game, first = answers.shape[2], first_game, 0
     for n in range(len(pairs)):
         while pairs[n, 0] >= first + slots:
             game, first = game + 1, first + slots
@@ -110,6 +93,41 @@ def write_shots(
             answers[1, game, row, column] = cell & COVER != 0
             answers[2, game, row, column] = cell >> COUNT_SHIFT
             answers[3, game, row, column] = modifier_of(rules, units, target, cell)
+
+
+@kernel
+def trace_among(
+    sight: tuple[Any, ...],
+    is_numbered: bool,
+    lineup: tuple[Ints, NDArray[np.bool_], Longs, Indices],
+    first_game: int,
+    end_game: int,
+    max_range: int,
+    ranges: Ints,
+    answers: Cells,
+) -> bool:
+    """Trace every shot within range in some games, and return True.
+
+    Args:
+        sight: The voxels and settings as plain tuples, which Numba takes in quickly.
+        is_numbered: Whether the voxels' buildings are. If not, and a unit is inside one, it traces
+            nothing and returns False.
+        lineup: The places, as [game * slots + slot]; whether a unit is there, as [game, slot]; the
+            fields of some `Body`s, end to end; and which each has, as in `Lineup.unit_of`.
+        ranges: [game, attacker, target]. It is filled, with -1 where either is absent.
+        answers: [layer, game, attacker, target], as zeros. Its layers are visible, cover, hindrance
+            and modifier.
+    """
+    voxels, rules, slots = Voxels(*sight[0]), Settings(*sight[1]), ranges.shape[1]
+    units = np.empty(((end_game - first_game) * slots, arrays.UNIT_COLUMNS), np.int32)
+    pairs = np.empty((len(units) * (slots + 1) // 2, 2), np.int32)
+    stood = units, pairs, ranges
+    count, states = _stand(voxels, rules, lineup, first_game, end_game, max_range, stood)
+    if states & arrays.INSIDE and not is_numbered:
+        return False
+    cells = trace_pairs(sight, units, units, pairs[:count])
+    _spread(rules, units, pairs[:count], cells, first_game, answers)
+    return True
 
 
 @kernel
