@@ -85,6 +85,15 @@ def test_a_low_wall_gives_cover_as_far_as_a_half_hex_s_far_corner(hours, side):
     check(load(generate.Scene(size, ground, [], walls)))
 
 
+@pytest.mark.parametrize("hours", [(12, 6), (3, 9), (1, 3)])
+def test_a_line_through_a_wall_s_end_is_told_from_one_that_just_misses_it(hours):
+    """So far off, the two have the same angle in 16 bits."""
+    size, posts = (200, 24), [(98 + 2 * n, 2 + 4 * n) for n in range(5)]
+    walls = [generate.Wall(tuple((hex, hour) for hour in hours), (0, 4), 0.0) for hex in posts]
+    ground = dict.fromkeys(itertools.product(*map(range, size)), generate.Ground(0))
+    check(load(generate.Scene(size, ground, [], walls)), rows=range(72), columns=range(3600, 4800))
+
+
 @pytest.mark.parametrize("rules", ["two-segment", "solid-floors", "diagram"])
 def test_breached_walls(rules):
     arena = arenalos.load("factory")

@@ -27,6 +27,7 @@ from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
     WIDTH,
     Lanes,
+    bytes_of,
     lane_bits,
     lane_mask,
     like,
@@ -59,6 +60,13 @@ def _divider(speed: Lanes, along: Lanes, reach: Lanes) -> tuple[Lanes, int]:
     return bound, lane_bits(speed)
 
 
+@inline
+def mark_split(batch: LineBatch, n: int, words: Lanes) -> None:
+    """Flag the lines on which hex `n` is SPLIT, given its first word in some chunk."""
+    planes, has = bytes_of(words), load(batch.has, n * WIDTH)
+    batch.flags[flag(n, SPLIT)] = lane_bits(planes[3] & ~planes[2] & has)
+
+
 @noinline
 def pass_halves(batch: LineBatch, marks: Ints, source: Source, shape: BatchSpan) -> tuple[int, int]:
     """List in `splits` the hexes that are split on any line, and fill their `flags`.
@@ -68,10 +76,7 @@ def pass_halves(batch: LineBatch, marks: Ints, source: Source, shape: BatchSpan)
     """
     half, count = line_row(batch.lines, HALF), 0
     for n in range(shape.longest + 1):
-        words = load(marks, n * WIDTH)
-        split = (
-            lane_bits(words & ~(words << 8)) & lane_bits(load(batch.has, n * WIDTH)) & shape.live
-        )
+        split = batch.flags[flag(n, SPLIT)] & shape.live
         batch.flags[flag(n, SPLIT)], batch.splits[count] = split, n
         count += split > 0
     if not count:

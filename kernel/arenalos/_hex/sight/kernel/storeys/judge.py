@@ -261,8 +261,9 @@ def _judge_source(
     may_close = panels.view_panels(scene.walls, source, view)
     after = source.first_unit if scene.mirrored else -1
     # Unless every cell is wanted, `shadows.py` has already closed the lines that one wall can.
-    closing, reach = scene.walls.total * may_close * scene.everything, scene.rules.sight_range
+    closing, reach = may_close and scene.everything > 0, scene.rules.sight_range
     total = choose_targets(
+        scene.walls,
         scene.targets,
         source,
         after,
@@ -276,12 +277,12 @@ def _judge_source(
     batch.first_units[0] = source.first_unit
     for layer in range(source.depth):
         stand_units(scene.sources.units, scene.rules, batch, SOURCE, layer, 0, scene.bands.chunks)
-    at = 1
-    while at <= total:  # the two versions of a divided line stay in one batch
-        count = min(total + 1 - at, WIDTH)
-        count -= rows.chosen[at + count - 1] == rows.chosen[at + count] and at + count <= total
-        _judge_batch(scene, batch, source, at, count, view, rows, sloping)
-        at += count
+    end = total + 1
+    while end > 1:  # from the last, so that the batch that is left over has the nearest targets
+        at = max(end - WIDTH, 1)
+        at += rows.chosen[at - 1] == rows.chosen[at]  # the versions of a divided line stay together
+        _judge_batch(scene, batch, source, at, end - at, view, rows, sloping)
+        end = at
     return total
 
 

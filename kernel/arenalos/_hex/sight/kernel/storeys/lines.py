@@ -24,7 +24,7 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     hex_start,
     line_row,
 )
-from arenalos._hex.sight.kernel.storeys.halves import pass_halves
+from arenalos._hex.sight.kernel.storeys.halves import mark_split, pass_halves
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.gather import gather, gather_pairs
@@ -250,6 +250,8 @@ def fetch_hexes(
                 else:
                     whole = gather(words, batch.entries, n * WIDTH)
                     store(gathered, n * WIDTH, whole)
+                if splits < 0 and bands.any_halves:
+                    mark_split(batch, n, whole)
                 hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)
             if splits < 0:
                 splits, in_both = (
@@ -260,7 +262,8 @@ def fetch_hexes(
             for n in batch.splits[:splits]:
                 halves = load(gathered, n * WIDTH), load(batch.gathered[2], n * WIDTH)
                 hindering |= _keep_planes(batch, chunk, word, n, halves, free)
-                differ |= 0 if word else lane_bits(~(narrow(halves[0] ^ halves[1]) == 0))
+                if in_both and not word:
+                    differ |= lane_bits(~(narrow(halves[0] ^ halves[1]) == 0))
             if not word:
                 store(batch.hindering, chunk * WIDTH, hindering)
         _leave_source(batch, chunk, free)

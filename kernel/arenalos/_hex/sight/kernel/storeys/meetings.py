@@ -11,7 +11,6 @@ from arenalos._hex.model.meeting import (
     SIGHT_X,
     SIGHT_Y,
     TINY,
-    larger,
     ray_between,
     smaller,
 )
@@ -45,7 +44,9 @@ from arenalos._hex.sight.kernel.storeys.panels import (
     arc_around,
     bearings,
     behind,
+    ends_of,
     panels_toward,
+    passing,
 )
 from arenalos._hex.sight.kernel.walls import meet_wall, nudge, past_border
 from arenalos._jit.bits import trailing_zeros
@@ -118,20 +119,16 @@ def _meet_panel(
     This is the common part of `model/meeting.meet`, with what depends only on the source done once.
     Returns a bit for each lane that needs `_meet_stretches`.
     """
-    x, y, paths = source.x + SIGHT_X[source.half], source.y + SIGHT_Y[source.half], walls.paths
-    px, py = paths[panel, arrays.START_X] - x, paths[panel, arrays.START_Y] - y
-    qx, qy = paths[panel, arrays.END_X] - x, paths[panel, arrays.END_Y] - y
-    reach, source_side, rare = paths[panel, arrays.REACH] ** 2, px * qy - py * qx, 0
+    ends = px, py, qx, qy = ends_of(walls, panel, source)
+    reach, rare = walls.paths[panel, arrays.REACH] ** 2, 0
     crossing, covers = walls.panels[panel, CROSSING], walls.panels[panel, COVERS]
     while lanes:
         lane = trailing_zeros(lanes)
         lanes &= lanes - 1
         dx, dy = batch.rays[0, lane], batch.rays[1, lane]
-        # A cross product with a line is its length times the distance from it.
-        p_side, q_side = dx * py - dy * px, dx * qy - dy * qx
-        target_side = source_side + p_side - q_side
-        if smaller(p_side, q_side) <= TINY and larger(p_side, q_side) >= -TINY:
-            if source_side * target_side < -TINY:
+        (p_side, q_side), (source_side, target_side), astride, crosses = passing(ends, dx, dy)
+        if astride:
+            if crosses:
                 t = source_side / (q_side - p_side)
                 _keep(batch, lane, crossing, t)
                 if covers and smaller(t, 1 - t) ** 2 * (dx * dx + 3 * dy * dy) < _OWN_HEX:
@@ -148,9 +145,7 @@ def _meet_panel(
                 continue
         # It may just touch the panel if either of its ends is within reach of the panel's line.
         nearer = 3 * smaller(source_side**2, target_side**2)
-        length = (paths[panel, arrays.END_X] - paths[panel, arrays.START_X]) ** 2 + 3 * (
-            qy - py
-        ) ** 2
+        length = (qx - px) ** 2 + 3 * (qy - py) ** 2
         rare |= (source_side * target_side <= 0 or nearer <= reach * length) << lane
     return rare
 

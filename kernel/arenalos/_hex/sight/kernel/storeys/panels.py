@@ -22,13 +22,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arenalos._hex.model.meeting import CROSSED, GRAZED, ROOT_3, SIGHT_X, SIGHT_Y, TINY
+from arenalos._hex.model.meeting import (
+    CROSSED,
+    GRAZED,
+    ROOT_3,
+    SIGHT_X,
+    SIGHT_Y,
+    TINY,
+    larger,
+    smaller,
+)
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Voxels
 from arenalos._hex.sight.kernel.rules import wall_cover
 from arenalos._hex.sight.kernel.storeys.batch import Source, sight_offsets
 from arenalos._hex.sight.kernel.window import Window
-from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.floats import (
     Reals,
     at_least,
@@ -75,9 +83,10 @@ CROSSING, AT_START, AT_END, FIRST_STRETCH, END_STRETCH, COVERS, PANEL_COLUMNS = 
 FROM_X, FROM_Y, EAST, SOUTH, LENGTH, REACH, SHAPE_ROWS = range(7)
 # Rows of a view. An arc has three: its START and its SPAN, both moved by half a turn so that signed
 # comparisons work, and the distance that it lies BEYOND. A line can meet the panel only in its
-# OUTER arc, and surely crosses it in its INNER arc. There it is closed from FIRST_BAND to END_BAND.
+# OUTER arc, can cross it only in its MIDDLE arc, and surely does in its INNER arc. There it is
+# closed from FIRST_BAND to END_BAND.
 START, SPAN, BEYOND = range(3)
-OUTER, INNER, FIRST_BAND, END_BAND, VIEW_ROWS = 0, 3, 6, 7, 8
+OUTER, MIDDLE, INNER, FIRST_BAND, END_BAND, VIEW_ROWS = 0, 3, 6, 9, 10, 11
 
 
 class PanelArrays(NamedTuple):
@@ -299,7 +308,9 @@ def view_panels(walls: PanelArrays, source: Source, view: Levels) -> bool:
         margin = truncated(sine / reach * (2 * _SLACK * _QUARTER)) + 3
         end_band, span = load(walls.runs, (2 * low + 1) * room + first), span - margin - margin
         closes = (end_band > high) & to_16_bits((span > 0) & (truncated(sine) == 0))
-        _put_arc(view, first, INNER, start + margin, span, where(closes, furthest, _NEVER))
+        beyond = where(closes, furthest, _NEVER)
+        _put_arc(view, first, MIDDLE, start - margin, span + margin * 4, beyond)
+        _put_arc(view, first, INNER, start + margin, span, beyond)
         _put(view, first, FIRST_BAND, load(walls.runs, 2 * low * room + first))
         _put(view, first, END_BAND, end_band)
         closing |= lane_bits(closes)
@@ -318,7 +329,7 @@ def arc_around(angles: Lanes, distances: Lanes, lanes: int) -> tuple[int, int, i
 
 @inline
 def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, int]) -> int:
-    """A bit for each of 32 panels whose OUTER or INNER `arc` may hide any of some targets."""
+    """A bit for each of 32 panels whose `arc` may hide any of some targets."""
     start, span, furthest = targets
     starts = _get(view, first, arc + START)
     apart = (-starts + start > _get(view, first, arc + SPAN)) & (starts - start > span - _HALF_TURN)
@@ -326,29 +337,43 @@ def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, i
 
 
 @inline
-def behind(view: Levels, panel: int, arc: int, angles: Lanes, distances: Lanes) -> Lanes:
-    """The mask of the targets that are within a panel's OUTER or INNER `arc`, and beyond it."""
-    outside = angles - _item(view, panel, arc + START) > _item(view, panel, arc + SPAN)
-    return (distances > _item(view, panel, arc + BEYOND)) & ~outside
+def in_arc(view: Levels, panel: int, arc: int, angles: Lanes) -> Lanes:
+    """The mask of the targets whose directions are within a panel's `arc`."""
+    return ~(angles - _item(view, panel, arc + START) > _item(view, panel, arc + SPAN))
 
 
 @inline
-def parted(
-    view: Levels,
-    total: int,
-    targets: tuple[int, int, int],
-    angles: Lanes,
-    distances: Lanes,
-    bands: tuple[Lanes, Lanes],
-) -> int:
-    """A bit for each target, with eyes in those `bands`, that one panel hides from the source."""
-    hidden = 0
-    for first in range(0, total, WIDTH):
-        panels = panels_toward(view, first, INNER, targets)
-        while panels:
-            panel = first + trailing_zeros(panels)
-            panels &= panels - 1
-            closed = bands[0] > _item(view, panel, FIRST_BAND) - 1
-            closed &= ~(bands[1] > _item(view, panel, END_BAND) - 1)
-            hidden |= lane_bits(closed & behind(view, panel, INNER, angles, distances))
-    return hidden
+def behind(view: Levels, panel: int, arc: int, angles: Lanes, distances: Lanes) -> Lanes:
+    """The mask of the targets that are within a panel's `arc`, and beyond it."""
+    return (distances > _item(view, panel, arc + BEYOND)) & in_arc(view, panel, arc, angles)
+
+
+@inline
+def closed_to(view: Levels, panel: int, distances: Lanes, bands: tuple[Lanes, Lanes]) -> Lanes:
+    """The mask of the targets, with eyes in those `bands`, that a panel hides if it is crossed."""
+    closed = bands[0] > _item(view, panel, FIRST_BAND) - 1
+    closed &= ~(bands[1] > _item(view, panel, END_BAND) - 1)
+    return closed & (distances > _item(view, panel, INNER + BEYOND))
+
+
+@inline
+def ends_of(walls: PanelArrays, panel: int, source: Source) -> tuple[float, float, float, float]:
+    """The x and y of a panel's start, and of its end, from the source's sight point."""
+    x, y, paths = source.x + SIGHT_X[source.half], source.y + SIGHT_Y[source.half], walls.paths
+    px, py = paths[panel, arrays.START_X] - x, paths[panel, arrays.START_Y] - y
+    return px, py, paths[panel, arrays.END_X] - x, paths[panel, arrays.END_Y] - y
+
+
+@inline
+def passing(ends: tuple[float, float, float, float], dx: float, dy: float) -> Any:
+    """How a line from the source passes a panel with these `ends`: `model/meeting.sides_of`.
+
+    Returns the side of each end, and of each end of the line; whether the panel is astride the
+    line; and whether the line plainly crosses it.
+    """
+    px, py, qx, qy = ends
+    p_side, q_side, source_side = dx * py - dy * px, dx * qy - dy * qx, px * qy - py * qx
+    target_side = source_side + p_side - q_side
+    astride = (smaller(p_side, q_side) <= TINY) & (larger(p_side, q_side) >= -TINY)
+    crosses = astride & (source_side * target_side < -TINY)
+    return (p_side, q_side), (source_side, target_side), astride, crosses

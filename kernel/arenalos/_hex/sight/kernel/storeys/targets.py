@@ -1,5 +1,6 @@
 """Choosing a source's targets, and putting them and their units in a batch."""
 
+from arenalos._hex.model.meeting import ray_between
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Levels, Settings, address_of
 from arenalos._hex.sight.kernel.lane_rules import range_lanes
@@ -34,6 +35,7 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     mark_start,
     unit_start,
 )
+from arenalos._hex.sight.kernel.storeys.panels import PanelArrays
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
@@ -83,19 +85,65 @@ def _halves(words: Lanes) -> tuple[Lanes, Lanes]:
     return to_16_bits(words), to_16_bits(words >> 16)
 
 
+@inline
+def _crossing(
+    walls: PanelArrays, panel: int, source: Source, places: Ints, first: int, lanes: int
+) -> int:
+    """Those `lanes`, of the targets from `first` on, whose lines plainly cross a panel."""
+    ends, found = panels.ends_of(walls, panel, source), 0
+    while lanes:
+        lane = trailing_zeros(lanes)
+        lanes &= lanes - 1
+        spot, half = places[SPOT_WORD, first + lane], places[HALF_WORD, first + lane] & 0xFFFF
+        across, down = (spot & 0xFFFF) - source.column, (spot >> 16) - source.down
+        ray = ray_between(6 * across, 2 * down, source.half, half)
+        found |= panels.passing(ends, ray.dx, ray.dy)[3] << lane
+    return found
+
+
+@inline
+def _unhidden(
+    walls: PanelArrays, view: Levels, source: Source, places: Ints, first: int, lanes: int
+) -> int:
+    """Those `lanes`, of the targets from `first` on, that no one panel hides from the source.
+
+    Panels end on the lattice, so many lines pass right through an end. Angles are too coarse to
+    tell those from the lines that just miss it, so each is tested exactly.
+    """
+    (column, row), half = _halves(load(places[SPOT_WORD], first)), load(places[HALF_WORD], first)
+    offsets = column - source.column, row - source.down
+    angles, distances = panels.bearings(offsets[0], offsets[1], to_16_bits(half), source.half)
+    arc, eyes = (
+        panels.arc_around(angles, distances, lanes),
+        _halves(load(places[BANDS_WORD], first)),
+    )
+    for start in range(0, walls.total, WIDTH):
+        near = panels.panels_toward(view, start, panels.MIDDLE, arc)
+        while near:
+            panel = start + trailing_zeros(near)
+            near &= near - 1
+            closed = panels.closed_to(view, panel, distances, eyes)
+            lanes &= ~lane_bits(closed & panels.in_arc(view, panel, panels.INNER, angles))
+            close = lanes & lane_bits(closed & panels.in_arc(view, panel, panels.MIDDLE, angles))
+            if close:
+                lanes &= ~_crossing(walls, panel, source, places, first, close)
+    return lanes
+
+
 @noinline
 def choose_targets(
+    walls: PanelArrays,
     targets: SightPoints,
     source: Source,
     after: int,
     reach: int,
     view: Levels,
-    closing: int,
+    closing: bool,
     sparse: bool,
     wanted: Ints,
     chosen: Ints,
 ) -> int:
-    """List the `wanted` sight points in other hexes that none of the first `closing` panels hides.
+    """List the `wanted` sight points in other hexes. If `closing`, no one panel may hide them.
 
     Only points within `reach`, whose units come after unit number `after`, count. One at the end of
     a divided line is listed twice, once for each version. The list starts at place 1 of `chosen`.
@@ -114,11 +162,7 @@ def choose_targets(
         across, down = column - source.column, row - source.down
         lanes &= ~lane_bits(range_lanes(across, down) > reach)
         if closing and lanes:
-            half = _halves(load(targets.places[HALF_WORD], first))[0]
-            angles, distances = panels.bearings(across, down, half, source.half)
-            arc = panels.arc_around(angles, distances, lanes)
-            eyes = _halves(load(targets.places[BANDS_WORD], first))
-            lanes &= ~panels.parted(view, closing, arc, angles, distances, eyes)
+            lanes = _unhidden(walls, view, source, targets.places, first, lanes)
         lanes &= ~lane_bits((across == 0) & (down == 0))
         divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
         outside = 0
