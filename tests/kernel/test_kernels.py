@@ -178,6 +178,20 @@ def test_eyes_whose_ranks_just_fit_four_bits_and_just_do_not(levels, rules):
         np.testing.assert_array_equal(los_matrix(arena, **options).cells, traced(arena, **options))
 
 
+@pytest.mark.parametrize("levels", [15, 16, 17, 18, 19])
+@pytest.mark.parametrize("bare", [0, 1, 2])
+def test_eyes_over_everything_share_a_rank(levels, bare):
+    """The `bare` highest levels have no woods or fields, so fewer tops are over the eyes."""
+    rng = np.random.default_rng(levels)
+    level = np.arange(18 * 30).reshape(18, 30) * levels // (18 * 30)
+    level = np.where(rng.random(level.shape) < 0.1, rng.integers(0, levels, level.shape), level)
+    grows = (rng.random((2, *level.shape)) < 0.2) & (level < levels - bare)
+    arena = arenalos.from_arrays(level, woods=grows[0] * 2, fields=grows[1])
+    for unit in arenalos.Unit(1), arenalos.Unit(2), arenalos.Unit(4):
+        options = {"attacker": unit, "target": unit}
+        np.testing.assert_array_equal(los_matrix(arena, **options).cells, traced(arena, **options))
+
+
 def test_every_segment_of_a_line_has_a_shape():
     """The sweep would read one without a shape as a single hex."""
     numbers, seen = shapes.shapes_up_to(5)[1], set()
