@@ -18,7 +18,7 @@ from arenalos import ArenaError, Model, Table, TableRules, Unit, line_of_sight, 
 from arenalos._base import memory
 from arenalos._cli.main import main
 from arenalos._core.rules.tables import VARIANTS
-from arenalos._table.model import places
+from arenalos._table.model import places, solids
 from arenalos._table.model.convex import convex_parts
 from arenalos._table.model.table import estimated_positions
 from arenalos.tabletop import Floor, Objective, Piece, Wall, Window, Zone
@@ -97,6 +97,16 @@ def test_convex_parts_make_up_any_polygon(seed):
         own = parts[owners == n]
         assert sum(part.area for part in own) == pytest.approx(shape.area)
         assert shapely.union_all(own).symmetric_difference(shape).area < 1e-6
+
+
+def test_too_many_parts_are_refused_before_the_rest_are_cut(monkeypatch):
+    star = (3 + np.arange(500) % 2) * np.exp(2j * np.pi * np.arange(500) / 500) + 5 + 5j
+    forest, cut = Piece(kind="forest", outline=np.column_stack([star.real, star.imag])), []
+    monkeypatch.setattr(solids, "MAX_PRISMS", 300)
+    monkeypatch.setattr(solids, "convex_parts", lambda some: cut.extend(some) or convex_parts(some))
+    with pytest.raises(ArenaError, match="more convex parts than the limit of 300"):
+        solids.cut([forest] * 100)
+    assert len(cut) < 10
 
 
 @pytest.mark.parametrize(

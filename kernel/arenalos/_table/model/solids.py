@@ -1,7 +1,6 @@
 """Pieces cut into convex upright prisms: all that sight, standing and moving ever test."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from arenalos._table.model.shapes import Shapes, lines_of, polygons, polygons_of
 SKY = 4000.0
 """The top of a forest: above any model on any piece."""
 MAX_PRISMS = 20_000
-_SLABS_A_CALL = 128  # few enough that a table far past the limit is refused at once
+_POINTS_A_CALL = 4000  # few enough that a table far past the limit is refused at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +65,23 @@ def cut(pieces: Sequence[Piece]) -> Solids:
     )
 
 
-def from_slabs(slabs: Iterator[Slab]) -> Solids:
+def _in_batches(slabs: Iterable[Slab]) -> Iterator[list[Slab]]:
+    """Runs of slabs, each with about _POINTS_A_CALL corners in all."""
+    some, points = [], 0
+    for slab in slabs:
+        some.append(slab)
+        points += shapely.get_num_coordinates(slab.shape)
+        if points > _POINTS_A_CALL:
+            yield some
+            some, points = [], 0
+    if some:
+        yield some
+
+
+def from_slabs(slabs: Iterable[Slab]) -> Solids:
     """Slabs cut into convex prisms."""
     rows: list[tuple[Any, ...]] = []
-    while some := list(itertools.islice(slabs, _SLABS_A_CALL)):
+    for some in _in_batches(slabs):
         parts, owners = convex_parts(np.array([slab.shape for slab in some], object))
         rows += [(part, *some[n][1:]) for part, n in zip(parts, owners.tolist(), strict=True)]
         if len(rows) > MAX_PRISMS:
