@@ -255,3 +255,11 @@ def test_one_shot_from_jitted_code():
     for point in (37.0, 1.0, 0.0), (1.0, np.nan, 0.0), (1.0, 1.0, -1.0):
         with pytest.raises(ArenaError, match="off the table"):
             tabletop_shot(tracer, (1.0, 1.0, 0.0), point)
+
+
+def test_models_in_one_long_line_are_all_traced():
+    """They cover no area, so the strips that order them have their least width."""
+    ruin = Piece(kind="ruin", outline=[(1, 1), (4, 1), (4, 9), (1, 9)], height=3)
+    line = [(x, 5.0) for x in (2.0, 3.0, *np.linspace(6, 999, 6000).tolist())]
+    los = arenalos.los_matrix(Table(size=(1000, 10), pieces=[ruin]), rows=[(9, 8)], columns=line)
+    assert los.visible.all()

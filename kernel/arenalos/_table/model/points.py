@@ -102,9 +102,9 @@ def on_table(
     """The array from `read` as checked points (x, y, z), with zeros for the empty slots."""
     if found.ndim > present.ndim:
         points = np.where(present[..., None], found, 0.0)
-        off = ~((points >= 0) & (points <= (*table.size, MAX_INCHES)))
-        if off.any():
-            places.parse(tuple(points[off.any(axis=-1)][0].tolist()), table.size)  # raises
+        is_on = (points >= 0) & (points <= (*table.size, MAX_INCHES))
+        if np.count_nonzero(is_on) < is_on.size:
+            places.parse(tuple(points[~is_on.all(axis=-1)][0].tolist()), table.size)  # raises
         return points
     points, items = np.zeros((*present.shape, 3)), found[present]
     if not len(items):

@@ -68,7 +68,7 @@ def sight_among(lineup: Lineup[Table, TableRules, Model], models_block: bool | N
         runs[0] if len(runs) == 1 else map(np.concatenate, zip(*runs, strict=True))
     )
     flags, modifier = (cells != 0, cells & COVER != 0), cells >> np.uint8(COUNT_SHIFT)
-    sights = Sights(*flags, np.zeros_like(cells), modifier, ranges, fit)
+    sights = Sights(*flags, np.zeros(cells.shape, np.uint8), modifier, ranges, fit)
     if grouped:
         ends = groups, groups
         sights.groups = between_groups(cells, by_terrain, ranges, ends, max(count, 1), penalties)

@@ -48,10 +48,9 @@ def crowd_of(
 ) -> Crowd:
     """Some models at `points`."""
     own, count = groups or (kinds, 0)
-    points, (kinds, own) = (
-        np.require(points, np.float64, ("C", "W")),
-        (np.require(each, np.int64, ("C", "W")) for each in (kinds, own)),
-    )
+    # Copies are writable and in C order, as the kernel was compiled for.
+    points = points.astype(np.float64, "C")
+    kinds, own = kinds.astype(np.int64, "C"), own.astype(np.int64, "C")
     return new_crowd(layout, points, kinds, own, count, _NOT_KNOWN)
 
 

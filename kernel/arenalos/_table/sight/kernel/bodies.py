@@ -10,7 +10,6 @@ from arenalos._jit.forward import helper, inline, kernel
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.kernel.arrays import (
     BASE,
-    BOTTOM,
     COUNT,
     ELLIPSE,
     EVERY_HEIGHT,
@@ -22,8 +21,6 @@ from arenalos._table.sight.kernel.arrays import (
     OFFSET,
     ON_DECK,
     POLYGON,
-    RADIUS,
-    TOP,
     WIDTH,
     Bodies,
     X,
@@ -59,7 +56,8 @@ from arenalos._table.sight.kernel.records import (
     TOUCHES,
     TRACED,
 )
-from arenalos._table.sight.kernel.wide import ALL_LANES
+from arenalos._table.sight.kernel.targets import bounds_round
+from arenalos._table.sight.kernel.wide import ALL_LANES, first_lanes
 
 _CIRCLE = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(65) * np.pi / 32])
 
@@ -178,18 +176,8 @@ def _mark_shared_owners(pieces: Any, owners: Any) -> None:
 def _bound_tiles(cylinders: Any, count: int, tiles: Any) -> None:
     """Write the bounds of each tile of `count` cylinders."""
     for tile in range(groups_for(count)):
-        own, lanes = cylinders[tile], range(min(WIDTH, count - tile * WIDTH))
-        west = south = bottom = np.inf
-        east = north = top = radius = -np.inf
-        for lane in lanes:
-            west, east = min(west, own[X, lane]), max(east, own[X, lane])
-            south, north = min(south, own[Y, lane]), max(north, own[Y, lane])
-            bottom, top = min(bottom, own[BOTTOM, lane]), max(top, own[TOP, lane])
-        x, y = (west + east) / 2, (south + north) / 2
-        for lane in lanes:
-            apart = np.sqrt((own[X, lane] - x) ** 2 + (own[Y, lane] - y) ** 2)
-            radius = max(radius, apart + own[RADIUS, lane])
-        for field, value in enumerate((x, y, radius, bottom, top)):
+        whole = bounds_round(cylinders, tile, first_lanes(count - tile * WIDTH))
+        for field, value in enumerate(whole):
             tiles[tile, field] = value
 
 

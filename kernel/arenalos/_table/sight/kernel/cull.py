@@ -1,7 +1,7 @@
 """Culling: what one prism does to the lines from a shooter to a tile of targets.
 
-`nearby` keeps the prisms that are near any of a shooter's lines, and `shades` those whose shadows
-fall near a tile, a group at a time. `in_shadow` places the targets in one prism's shadow, which
+`nearby` keeps the prisms that are near the lines to a whole tile, and `shades` those whose shadows
+may fall on it, a group at a time. `in_shadow` places the targets in one prism's shadow, which
 shows most of them to be blocked. `classify` goes on with the rest, and `gaps` puts prisms together.
 
 Every verdict has a margin, so that the search would give the same one. A close call is left to it.
@@ -46,6 +46,7 @@ from arenalos._table.sight.kernel.targets import (
 from arenalos._table.sight.kernel.wide import (
     ALL_LANES,
     FAR,
+    NONE,
     all_if,
     clipped,
     cylinder_at,
@@ -260,7 +261,7 @@ def _by_height(scene: Any, prism: Any, corners: Any, a: Body, tile: Tile) -> Any
         near & ~(_heights(a.bottom, head, first, last)[0] > over),
         near & ~(_heights(a.top, base, first, last)[0] > over),
     )
-    inside = (  # the share by which a line has surely been inside, and one from which it will be
+    inside = (  # a line is inside at some share up to the first, and at one from the second on
         smaller(larger(first, shares[1]), larger(shares[2], last)),
         larger(smaller(first, shares[1]), smaller(shares[2], last)),
     )
@@ -274,8 +275,8 @@ def _by_height(scene: Any, prism: Any, corners: Any, a: Body, tile: Tile) -> Any
 
 
 @inline
-def in_shadow(shadows: Any, prism: Any, tile: Tile) -> Any:
-    """Where targets lie in a prism's shadow, as four sets of lanes.
+def in_shadow(shadows: Any, prism: Any, tile: Tile, lanes: Any) -> Any:
+    """Where the targets in some `lanes` lie in a prism's shadow, as four sets of lanes.
 
     They are those that the shadow may reach, those *beyond* its chord, and those within the
     umbra's line on the left, and on the right.
@@ -283,10 +284,12 @@ def in_shadow(shadows: Any, prism: Any, tile: Tile) -> Any:
     clear = _plainly(tile, shadows, prism, LEFT + PENUMBRA, 1)
     clear |= _plainly(tile, shadows, prism, RIGHT + PENUMBRA, 1)
     clear |= _plainly(tile, shadows, prism, FRONT, -1)
+    if not lanes & ~clear:
+        return NONE, NONE, NONE, NONE
     beyond = _plainly(tile, shadows, prism, CHORD, 1)
     beyond &= tile.distant | all_if(field_of(shadows, prism, APART))
     left = _plainly(tile, shadows, prism, LEFT + UMBRA, -1)
-    return ~clear, beyond, left, _plainly(tile, shadows, prism, RIGHT + UMBRA, -1)
+    return lanes & ~clear, beyond, left, _plainly(tile, shadows, prism, RIGHT + UMBRA, -1)
 
 
 @inline

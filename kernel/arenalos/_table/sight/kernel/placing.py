@@ -183,11 +183,11 @@ def _find_order(placed: Any, models: Any) -> None:
         if at.fits:
             west, east = min(west, at.x), max(east, at.x)
             south, north = min(south, at.y), max(north, at.y)
-    area = max(WIDTH * (east - west) * (north - south), 1e-6)
-    widths = np.sqrt(area / max(traced - enveloped, 1)), np.sqrt(area / max(enveloped, 1))
+    area = WIDTH * (east - west) * (north - south)
     for unit in range(len(placed)):
         at = placed[unit]
-        strip = int((at.x - west) / widths[int(at.in_envelope)]) if at.fits else 0
+        alike = max(enveloped if at.in_envelope else traced - enveloped, 1)
+        strip = int((at.x - west) / max(np.sqrt(area / alike), 1e-3)) if at.fits else 0
         rank = (at.proxy >= 0) + (at.twin != unit) if at.fits else 3
         # A table is at most 1,000 inches a side, so no term reaches the next.
         at.order = (

@@ -154,8 +154,11 @@ def between_edges(a: Any, x: float, y: float, b: Any, convex: Any) -> tuple[floa
             j = _wrapped(b, m)
             if min(_along(b, j, east, north), _along(b, j + 1, east, north)) > depth - front_b:
                 continue
-            start_a, side_a = _from_edge(b, j, a[i, X] + x, a[i, Y] + y)
-            start_b, side_b = _from_edge(a, i, b[j, X] - x, b[j, Y] - y)
+            start_a, side_a = start_b, side_b = np.inf, 0.0
+            if len(b) > 2 or len(a) == 2:  # a point has no edge to be near
+                start_a, side_a = _from_edge(b, j, a[i, X] + x, a[i, Y] + y)
+            if len(a) > 2:
+                start_b, side_b = _from_edge(a, i, b[j, X] - x, b[j, Y] - y)
             least = min(least, start_a, start_b)
             if (
                 clear <= 0

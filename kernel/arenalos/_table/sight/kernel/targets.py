@@ -6,20 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arenalos._jit.forward import inline
+from arenalos._jit.bits import trailing_zeros
+from arenalos._jit.forward import helper, inline
 from arenalos._jit.vectors import if_above, larger, mul_add, size_of, sqrt, where, with_rows
-from arenalos._table.sight.kernel.arrays import (
-    BOTTOM,
-    RADIUS,
-    TOP,
-    WIDTH,
-    X,
-    Y,
-    groups_for,
-    has_bit,
-)
+from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, WIDTH, X, Y, has_bit
 from arenalos._table.sight.kernel.convex import PLAINLY
-from arenalos._table.sight.kernel.wide import cylinder_at, dot, load, load_cylinders, splat, store
+from arenalos._table.sight.kernel.wide import (
+    FAR,
+    ONE,
+    cylinder_at,
+    dot,
+    load,
+    load_cylinders,
+    splat,
+    store,
+)
 
 ROUNDING = np.float32(5e-4)
 """Well above what float32 loses across a table."""
@@ -72,16 +73,22 @@ def bounds_of(bodies: Any, tile: int) -> Any:
     return own[tile, X], own[tile, Y], own[tile, RADIUS], own[tile, BOTTOM], own[tile, TOP]
 
 
-@inline
-def bounds_of_all(bodies: Any) -> Any:
-    """A cylinder round all the tiles, with the centre of the middle one."""
-    count = groups_for(len(bodies.slots))
-    x, y, radius, bottom, top = bounds_of(bodies, count >> 1)
-    for tile in range(count):
-        own = bounds_of(bodies, tile)
-        east, north = own[X] - x, own[Y] - y
-        radius = max(radius, np.sqrt(east * east + north * north) + own[RADIUS])
-        bottom, top = min(bottom, own[BOTTOM]), max(top, own[TOP])
+@helper
+def bounds_round(cylinders: Any, tile: int, lanes: Any) -> Any:
+    """A cylinder round some `lanes` of a tile of `cylinders`. There must be one at least."""
+    own, rest = cylinders[tile], lanes
+    west = south = bottom = FAR
+    east = north = top = radius = -FAR
+    while rest:
+        lane, rest = trailing_zeros(np.int64(rest)), rest & rest - ONE
+        west, east = min(west, own[X, lane]), max(east, own[X, lane])
+        south, north = min(south, own[Y, lane]), max(north, own[Y, lane])
+        bottom, top = min(bottom, own[BOTTOM, lane]), max(top, own[TOP, lane])
+    x, y = np.float32((west + east) / 2), np.float32((south + north) / 2)
+    while lanes:
+        lane, lanes = trailing_zeros(np.int64(lanes)), lanes & lanes - ONE
+        east, north = own[X, lane] - x, own[Y, lane] - y
+        radius = max(radius, np.sqrt(east * east + north * north) + own[RADIUS, lane])
     return x, y, radius, bottom, top
 
 
@@ -135,9 +142,8 @@ def place(tile: Tile, east: Any, north: Any, offset: Any) -> Any:
 @inline
 def wholly_past(tile: Tile, east: Any, north: Any, offset: Any) -> Any:
     """The lanes whose targets are wholly past a line."""
-    return (
-        dot(of_all(tile, X), of_all(tile, Y), east, north, _reach(tile, east, north) * -1) > offset
-    )
+    reach = _reach(tile, east, north)
+    return dot(of_all(tile, X), of_all(tile, Y), east, north, reach * -1) > offset
 
 
 @inline

@@ -47,7 +47,7 @@ from arenalos._table.sight.kernel.gaps import (
     settle,
 )
 from arenalos._table.sight.kernel.shadows import SUNK, cast, field_of, lay_out
-from arenalos._table.sight.kernel.targets import Tile, as_round, bounds_of, tile_at
+from arenalos._table.sight.kernel.targets import Tile, as_round, bounds_of, bounds_round, tile_at
 from arenalos._table.sight.kernel.wide import (
     ALL_LANES,
     NONE,
@@ -57,6 +57,7 @@ from arenalos._table.sight.kernel.wide import (
     load,
 )
 
+_FEW_TARGETS = 256  # among more, nearly every group that counts is near the lines to some
 _ANY, _BARE, _OVER, _UNDER, _BARED_BY, WORDS = range(6)
 """What some bodies make of a group of prisms. First come bits for the prisms that some body does
 not ignore, and for those of them that lie under what the same body does ignore. Then come those
@@ -113,14 +114,10 @@ def start_game(scene: Any, columns: Any, shade: Shade) -> None:
 
 
 @inline
-def start_row(scene: Any, rows: Any, a: int, every: Any, shade: Shade) -> None:
-    """Make `shade` ready for a shooter, given the cylinder round `every` target."""
+def start_row(scene: Any, rows: Any, a: int, shade: Shade) -> None:
+    """Make `shade` ready for a shooter."""
     (tile, lane), here = lane_for(a), cylinder_at(rows.cylinders, a)
     _mark_counted(scene, rows.ignores[tile], ONE << np.uint64(lane), here, shade.by_shooter)
-    for group in range(len(shade.by_shooter)):
-        near = nearby(scene, group, here, every)
-        shade.by_shooter[group, _ANY] &= near
-        shade.by_shooter[group, _BARE] &= near
 
 
 @noinline
@@ -136,22 +133,26 @@ def _cast_group(scene: Any, group: int, rows: Any, a: int, shade: Shade) -> None
 
 @inline
 def _list_prisms(
-    scene: Any, rows: Any, a: int, columns: Any, tile: int, targets: Tile, lanes: Any, shade: Shade
+    scene: Any, rows: Any, a: int, columns: Any, tile: int, targets: Tile, asked: Any, shade: Shade
 ) -> Any:
-    """List the prisms whose shadows may reach some `lanes` of a tile, with what `in_shadow` says.
+    """List the prisms whose shadows may reach some lanes of a tile, with what `in_shadow` says.
 
+    `asked` is the lanes, a cylinder round them, and whether a group may well need no casting.
     Returns how many were listed, and the lanes that no one prism plainly blocks.
     """
-    here, whole, (own, lane) = cylinder_at(rows.cylinders, a), bounds_of(columns, tile), lane_for(a)
+    (lanes, whole, is_sparse), (own, lane) = asked, lane_for(a)
+    here = cylinder_at(rows.cylinders, a)
     listed, count = with_rows(shade.listed, (COLUMNS,)), 0
     for group in range(len(shade.cast_for)):
         mine, theirs = shade.by_shooter[group], shade.counted[tile, group]
         near = mine[_ANY] & theirs[_BARE] & all_if(lanes & theirs[_BARED_BY])
         near |= mine[_BARE] & theirs[_ANY]
         near &= ~(mine[_OVER] & theirs[_OVER] | mine[_UNDER] & theirs[_UNDER])
+        if near and shade.cast_for[group] != a:
+            if is_sparse and not near & nearby(scene, group, here, whole):
+                continue
+            _cast_group(scene, group, rows, a, shade)
         if near:
-            if shade.cast_for[group] != a:
-                _cast_group(scene, group, rows, a, shade)
             near &= shades(shade.shadows, group, here, whole, targets.slack)
         while near:
             prism = group * WIDTH + trailing_zeros(np.int64(near))
@@ -162,11 +163,10 @@ def _list_prisms(
             if not applies:
                 continue
             reached, beyond, left, right = (
-                in_shadow(shade.shadows, prism, as_round(targets))
+                in_shadow(shade.shadows, prism, as_round(targets), applies)
                 if targets.is_round
-                else in_shadow(shade.shadows, prism, targets)
+                else in_shadow(shade.shadows, prism, targets, applies)
             )
-            reached &= applies
             lanes &= ~(reached & beyond & left & right & all_if(towers(scene, prism, here, whole)))
             if not lanes:
                 return 0, NONE
@@ -248,11 +248,16 @@ def cull_tile(
 
     Args:
         view: As for `settle`.
-        asked: The lanes, those of them in which the shooter's cover is wanted too, and `by_gaps`.
+        asked: The lanes; those of them in which the shooter's cover is wanted too; `by_gaps`; and
+            whether the lanes are apt to be few, as in a second look.
     """
-    lanes, mirrored, by_gaps = asked
+    lanes, mirrored, by_gaps, are_few = asked
+    whole = bounds_round(columns.cylinders, tile, lanes) if are_few else bounds_of(columns, tile)
+    is_sparse = are_few or len(columns.slots) <= _FEW_TARGETS
     targets = tile_at(rows, a, columns, tile, lanes, shade.fields)
-    count, seen = _list_prisms(scene, rows, a, columns, tile, targets, lanes, shade)
+    count, seen = _list_prisms(
+        scene, rows, a, columns, tile, targets, (lanes, whole, is_sparse), shade
+    )
     listed = shade.listed[:count]
     count, seen, sunk = _judge_prisms(view, rows, a, columns, tile, targets, seen, listed)
     if not count:

@@ -37,7 +37,7 @@ from arenalos._table.sight.kernel.gaps import COLUMNS
 from arenalos._table.sight.kernel.pairs import resolve
 from arenalos._table.sight.kernel.records import GROUND, PENDING, SCREEN, SHOOTING, SHOT_AT, SIGHT
 from arenalos._table.sight.kernel.shadows import FIELDS
-from arenalos._table.sight.kernel.targets import TILE_FIELDS, bounds_of, bounds_of_all
+from arenalos._table.sight.kernel.targets import TILE_FIELDS, bounds_of
 from arenalos._table.sight.kernel.tiles import WORDS, Shade, cull_tile, start_game, start_row
 from arenalos._table.sight.kernel.wide import (
     ALL_LANES,
@@ -153,7 +153,7 @@ def _trace_row(
         if not lanes:
             continue
         near, seen, unsure, (hidden_a, may_a), (hidden_b, may_b) = cull_tile(
-            scene, rows, a, view, columns, tile, (lanes, mirrored, by_gaps), shade
+            scene, rows, a, view, columns, tile, (lanes, mirrored, by_gaps, look != SIGHT), shade
         )
         if share:  # that some part is hidden settles nothing
             may_a, may_b, hidden_a, hidden_b = may_a | hidden_a, may_b | hidden_b, NONE, NONE
@@ -205,12 +205,9 @@ def _trace_game(
         bodies_of(shooters, game, look, SHOOTING),
         bodies_of(targets, game, look, SHOT_AT),
     )
-    if not len(columns.slots):
-        return
     start_game(scene, columns, scratch[0])
-    every = bounds_of_all(columns)
     for a in range(first, min(stop, len(rows.slots))):
-        start_row(scene, rows, a, every, scratch[0])
+        start_row(scene, rows, a, scratch[0])
         prefetch_row(cells, int(rows.slots[min(a + 1, len(rows.slots) - 1)]), 0)
         _trace_row(scene, shots, rows, a, columns, cells, scratch)
 
