@@ -4,9 +4,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._core.positions import Indices
 from arenalos._table.model.shapes import SLIVER, Shapes
-
-Indices = NDArray[np.intp]
 
 
 def convex_parts(polygons: Shapes) -> tuple[Shapes, Indices]:

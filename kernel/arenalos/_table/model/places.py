@@ -96,8 +96,10 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     This lays out the grid and refuses bad input, neither of which may wait for Numba. Kernels that
     place models themselves use `placing.fits`.
     """
-    corners = hull_corners(model, SKIN)
-    reach = model.base / 2 - SKIN if model.is_round else np.hypot(*corners.T).max()
+    if model.is_round:
+        reach = model.base / 2 - SKIN
+    else:
+        reach = np.hypot(*hull_corners(model, SKIN).T).max()
     centres = shapely.points(spots[:, :2])
     spot, prism = solids.tree.query(centres, predicate="dwithin", distance=reach)
     z = spots[spot, 2]
@@ -107,6 +109,7 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     if not model.is_round:  # outlines are slow to make, so the plain cases go first
         apart = _in_half_axes(model, spots[spot], solids.shapes, prism)
         found[spot[apart < 0.99]] = prism[apart < 0.99]
+        # On that plan a base is a circle of radius 1, and a hull's corners are root 2 away.
         is_close = (found[spot] < 0) & (apart < (1.42 if model.hull else 1.001))
         spot, prism = spot[is_close], prism[is_close]
         doubtful, each = np.unique(spot, return_inverse=True)

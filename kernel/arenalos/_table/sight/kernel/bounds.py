@@ -17,6 +17,7 @@ from arenalos._table.sight.kernel.bundles import (
     PRISM,
     RIGHT,
     SLOPE,
+    direction_in_frame,
     in_frame,
     line_of,
     spread,
@@ -34,12 +35,6 @@ HEADROOM = 0.002
 _NO_SIDE = 0.0, 0.0, 0.0
 
 
-@inline
-def _turned(frame: Any, east: float, north: float) -> Any:
-    """A direction as a frame's x and y."""
-    return frame[2] * east + frame[3] * north, frame[2] * north - frame[3] * east
-
-
 @helper
 def _stations(work: Any, bundle: int, frame: Any, east: float, north: float, offset: float) -> Any:
     """Where a bundle's lines cross the edge of a half-plane, given as `side_of` gives one.
@@ -49,7 +44,7 @@ def _stations(work: Any, bundle: int, frame: Any, east: float, north: float, off
     """
     first_in = first_out = np.inf
     last_in = last_out = -np.inf
-    ahead, aside = _turned(frame, east, north)
+    ahead, aside = direction_in_frame(frame, east, north)
     offset -= east * frame[X] + north * frame[Y]
     for corner in range(work.sizes[bundle]):
         rate = ahead + aside * work.bundles[bundle, corner, SLOPE]
@@ -182,7 +177,7 @@ def is_too_high(
     slopes = spread(work, bundle, 0.0, 1.0)
     for edge in range(scene.first[prism], scene.first[prism + 1]):
         east, north, offset = side_of(scene, edge)
-        ahead, aside = _turned(frame, east, north)
+        ahead, aside = direction_in_frame(frame, east, north)
         rates = ahead + aside * slopes[0], ahead + aside * slopes[1]
         if min(rates[0], rates[1]) < 0 if rises else max(rates[0], rates[1]) >= 0:
             out_a, out_b = support(corners, one, east, north), support(corners, other, east, north)

@@ -66,10 +66,15 @@ def line_of(frame: Any, offset: float, slope: float) -> Any:
 
 
 @inline
+def direction_in_frame(frame: Any, east: float, north: float) -> Any:
+    """A direction on the table as the frame's x and y."""
+    return frame[2] * east + frame[3] * north, frame[2] * north - frame[3] * east
+
+
+@inline
 def in_frame(frame: Any, point: Any) -> Any:
     """A point of the table as the frame's x and y."""
-    x, y = point[X] - frame[X], point[Y] - frame[Y]
-    return frame[2] * x + frame[3] * y, frame[2] * y - frame[3] * x
+    return direction_in_frame(frame, point[X] - frame[X], point[Y] - frame[Y])
 
 
 @inline

@@ -48,6 +48,7 @@ from arenalos._table.sight.kernel.wide import (
     load_cylinders,
 )
 
+_PLAINLY = 0.05  # inches past a range, which no rounding can undo
 _ROUNDING = 1e-5  # the ranges from the two ends of a shot differ by less than this
 
 
@@ -56,11 +57,11 @@ def _out_of_range(rows: Any, a: Any, columns: Any, tile: Any, limit: Any) -> Any
     """The lanes of a tile that are plainly more than `limit` from body `a`."""
     here, whole = cylinder_at(rows.cylinders, a), bounds_of(columns, tile)
     apart = (whole[X] - here[X]) ** 2 + (whole[Y] - here[Y]) ** 2
-    if apart > (whole[RADIUS] + here[RADIUS] + limit + 0.05) ** 2:
+    if apart > (whole[RADIUS] + here[RADIUS] + limit + _PLAINLY) ** 2:
         return ALL_LANES
     there = load_cylinders(columns.cylinders, tile)
     east, north = there[X] - here[X], there[Y] - here[Y]
-    reach = there[RADIUS] + (here[RADIUS] + limit + 0.05)
+    reach = there[RADIUS] + (here[RADIUS] + limit + _PLAINLY)
     return east * east + north * north > reach * reach
 
 
@@ -132,6 +133,7 @@ def _trace_row(
     shooter, mine = whole_body(rows, a), np.int64(rows.forms[a, NEED])
     view, by_gaps = (scene, shade.shadows, rows.plans.corners, shooter), not rules.own_base_hidden
     tiles = groups_for(count)
+    start_row(scene, rows, a, shade)
     # Later bodies trace their own pairs with this one, so whole tiles of them are left out.
     while both_ways and tiles - 1 > lane_for(a)[0] and _all_mutual(columns, tiles - 1):
         tiles -= 1
@@ -207,7 +209,6 @@ def _trace_game(
     )
     start_game(scene, columns, scratch[0])
     for a in range(first, min(stop, len(rows.slots))):
-        start_row(scene, rows, a, scratch[0])
         prefetch_row(cells, int(rows.slots[min(a + 1, len(rows.slots) - 1)]), 0)
         _trace_row(scene, shots, rows, a, columns, cells, scratch)
 

@@ -103,20 +103,24 @@ def _crossing(
 
 @inline
 def _unhidden(
-    walls: PanelArrays, view: Levels, source: Source, places: Ints, first: int, lanes: int
+    walls: PanelArrays,
+    view: Levels,
+    source: Source,
+    places: Ints,
+    first: int,
+    lanes: int,
+    across: Lanes,
+    down: Lanes,
 ) -> int:
     """Those `lanes`, of the targets from `first` on, that no one panel hides from the source.
 
     Panels end on the lattice, so many lines pass right through an end. Angles are too coarse to
     tell those from the lines that just miss it, so each is tested exactly.
     """
-    (column, row), half = _halves(load(places[SPOT_WORD], first)), load(places[HALF_WORD], first)
-    offsets = column - source.column, row - source.down
-    angles, distances = panels.bearings(offsets[0], offsets[1], to_16_bits(half), source.half)
-    arc, eyes = (
-        panels.arc_around(angles, distances, lanes),
-        _halves(load(places[BANDS_WORD], first)),
-    )
+    half = to_16_bits(load(places[HALF_WORD], first))
+    angles, distances = panels.bearings(across, down, half, source.half)
+    arc = panels.arc_around(angles, distances, lanes)
+    eyes = _halves(load(places[BANDS_WORD], first))
     for start in range(0, walls.total, WIDTH):
         near = panels.panels_toward(view, start, panels.MIDDLE, arc)
         while near:
@@ -162,7 +166,7 @@ def choose_targets(
         across, down = column - source.column, row - source.down
         lanes &= ~lane_bits(range_lanes(across, down) > reach)
         if closing and lanes:
-            lanes = _unhidden(walls, view, source, targets.places, first, lanes)
+            lanes = _unhidden(walls, view, source, targets.places, first, lanes, across, down)
         lanes &= ~lane_bits((across == 0) & (down == 0))
         divided = lane_bits((down == 0) | (down == across * 3) | (down == across * -3))
         outside = 0
