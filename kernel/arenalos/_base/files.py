@@ -24,6 +24,7 @@ StrPath = str | os.PathLike[str]
 """A path or a name, as text or as a `pathlib.Path`."""
 
 MAX_TEXT_BYTES = 128 << 20
+_LARGE_PIECE = 2 << 20  # bytes
 _TEMPORARY_NAME = re.compile(r"\..*\.[0-9a-f]{12}\.part", re.DOTALL)
 _STEM = 40  # the letters of a file's name that its temporary file keeps
 _KINDS = {
@@ -107,6 +108,19 @@ def write_atomically(path: StrPath, *, durable: bool = True) -> Iterator[BinaryI
         if sys.platform == "win32":
             file.close()  # elsewhere the lock must last until the file has its name
         temporary.replace(final)
+
+
+def write_behind(file: BinaryIO, data: memoryview) -> int:
+    """`file.write`, after which the disk starts on a large piece while the next is being made.
+
+    Linux would otherwise leave it all until the file is flushed. This advice drops from the cache
+    only what is on the disk already.
+    """
+    size = file.write(data)
+    if sys.platform == "linux" and size >= _LARGE_PIECE:
+        with contextlib.suppress(OSError):  # a file in memory has no descriptor
+            os.posix_fadvise(file.fileno(), file.tell() - size, size, os.POSIX_FADV_DONTNEED)
+    return size
 
 
 def check_writable(path: StrPath, *, inputs: Iterable[StrPath] = ()) -> None:

@@ -1,6 +1,7 @@
 """The cells of format 1: one uncompressed array, with a checksum for each chunk of it."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,56 +12,35 @@ from arenalos._base.arrays import starts_of
 from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.blocked import Blocked
 from arenalos._core.matrix.encodings import Encoded, Form, Sparse, Store, dense
-from arenalos._core.matrix.members import AlignedWriter, flat_bytes
-
-_CHUNK = 1 << 16  # the bytes that one checksum covers
+from arenalos._core.matrix.members import CHUNK, AlignedWriter
 
 
 def write_cells(
     archive: AlignedWriter, shape: tuple[int, int], form: Form, blocks: Iterable[Encoded]
 ) -> None:
     """Add the cells and their checksums, holding one block at a time."""
-    checksums = _Checksums()
     if form.max_range is None:
-        pieces = map(lambda block: checksums.add(block.data), blocks)  # noqa: C417 (holds none)
-        archive.stream("cells", np.dtype(np.uint8), (shape[0], form.row_bytes(shape[1])), pieces)
+        pieces, whole = map(attrgetter("data"), blocks), (shape[0], form.row_bytes(shape[1]))
+        checksums = archive.stream("cells", np.dtype(np.uint8), whole, pieces)
     else:
-        _write_sparse(archive, form.entry_type(shape[1]), blocks, checksums)
-    archive.put("checksums", np.array(checksums.values, "<u4"))
-
-
-class _Checksums:
-    """The CRC-32 of each chunk of a stream of arrays."""
-
-    def __init__(self) -> None:
-        self.values: list[int] = []
-        self._unfilled = 0  # bytes, in the last chunk
-
-    def add(self, array: NDArray[Any]) -> NDArray[Any]:
-        """Extend the checksums over the bytes of `array`, and pass it on."""
-        rest = flat_bytes(array)
-        while rest:
-            if not self._unfilled:
-                self.values.append(0)
-                self._unfilled = _CHUNK
-            part, rest = rest[: self._unfilled], rest[self._unfilled :]
-            self.values[-1] = isal_zlib.crc32(part, self.values[-1])
-            self._unfilled -= len(part)
-        return array
+        checksums = _write_sparse(archive, form.entry_type(shape[1]), blocks)
+    archive.put("checksums", np.array(checksums, "<u4"))
 
 
 def _write_sparse(
-    archive: AlignedWriter, entry: np.dtype[Any], blocks: Iterable[Encoded], checksums: _Checksums
-) -> None:
+    archive: AlignedWriter, entry: np.dtype[Any], blocks: Iterable[Encoded]
+) -> list[int]:
+    """Add the entries and where each row's start. Returns the entries' checksums."""
     counts = [np.zeros(0, np.int64)]
 
     def entries(block: Encoded) -> NDArray[Any]:
         assert isinstance(block, Sparse)
         counts.append(np.diff(block.starts))
-        return checksums.add(block.data)
+        return block.data
 
-    archive.stream("cells", entry, None, map(entries, blocks))
+    checksums = archive.stream("cells", entry, None, map(entries, blocks))
     archive.put("starts", starts_of(np.concatenate(counts)).astype("<i8"))
+    return checksums
 
 
 def read_cells(archive: Archive, shape: tuple[int, int], form: Form, verify: bool) -> Store:
@@ -90,11 +70,11 @@ class _Cells:
                 raise archive.damaged("`starts` is out of order")
             self._offset = archive.offset("cells", form.entry_type(width), (int(starts[-1]),))
             self._size = int(starts[-1]) * form.entry_type(width).itemsize
-        self._sums = archive.array("checksums", "<u4", (-(-self._size // _CHUNK),))
+        self._sums = archive.array("checksums", "<u4", (-(-self._size // CHUNK),))
 
     def edges(self) -> NDArray[np.int64]:
         """The first row of each block of about one chunk, and then the number of rows."""
-        step = max(1, _CHUNK * self._height // max(1, self._size))
+        step = max(1, CHUNK * self._height // max(1, self._size))
         return np.append(np.arange(0, self._height, step), self._height)
 
     def rows(self, start: int, stop: int) -> Encoded:
@@ -111,11 +91,11 @@ class _Cells:
 
     def _read(self, start: int, stop: int) -> NDArray[np.uint8]:
         """A private copy of some bytes of the cells."""
-        first, last = start - start % _CHUNK, min(stop + -stop % _CHUNK, self._size)
+        first, last = start - start % CHUNK, min(stop + -stop % CHUNK, self._size)
         with self._archive.parsing("`cells`"):
             data = memoryview(self._archive.read_at(self._offset + first, last - first))
-        found = (isal_zlib.crc32(data[at : at + _CHUNK]) for at in range(0, last - first, _CHUNK))
-        sums = self._sums[first // _CHUNK : -(-last // _CHUNK)].tolist()
+        found = (isal_zlib.crc32(data[at : at + CHUNK]) for at in range(0, last - first, CHUNK))
+        sums = self._sums[first // CHUNK : -(-last // CHUNK)].tolist()
         if len(data) < last - first or (self._verify and [*found] != sums):
             raise self._archive.damaged("its cells do not match their checksum")
         return np.frombuffer(bytes(data[start - first : stop - first]), np.uint8)

@@ -12,8 +12,10 @@ from isal import isal_zlib
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from arenalos._base.files import write_behind
 from arenalos._core.matrix.archive import LOCAL_HEADER
 
+CHUNK = 1 << 16  # the bytes that one checksum covers
 _ALIGNMENT = 64
 _ZIP64_EXTRA = 20
 _PADDING = struct.Struct("<HHH")  # the extra field that Android's zipalign writes
@@ -53,10 +55,11 @@ class AlignedWriter(_Writer):
 
     def stream(
         self, name: str, dtype: np.dtype[Any], shape: tuple[int, ...] | None, pieces: Iterable[Any]
-    ) -> None:
-        """Add an array whose bytes arrive in pieces. With no `shape` it is flat, of any length.
+    ) -> list[int]:
+        """Add an array whose bytes arrive in pieces, and return the CRC-32 of each CHUNK of them.
 
-        NumPy's header is written last, and has room for any length.
+        With no `shape` it is flat, of any length. NumPy's header is written last, and has room for
+        any length.
         """
         member = zipfile.ZipInfo(f"{name}.npy")
         header = _header(dtype, (0,) if shape is None else shape)
@@ -65,14 +68,18 @@ class AlignedWriter(_Writer):
         member.extra = _PADDING.pack(_PADDING_ID, 2 + padding, _ALIGNMENT) + bytes(padding)
         self._begin(member, zip64=True)
         self.fp.seek(self.start_dir + len(header))
-        size = crc = 0
+        size, checksums = 0, list[int]()
         for piece in map(flat_bytes, pieces):
-            size, crc = size + self.fp.write(piece), isal_zlib.crc32(piece, crc)
+            _extend(checksums, size, piece)
+            size += write_behind(self.fp, piece)
             del piece  # before the next is made
         header = _header(dtype, (size // dtype.itemsize,) if shape is None else shape)
-        member.CRC = isal_zlib.crc32_combine(zlib.crc32(header), crc, size)
+        member.CRC = zlib.crc32(header)
+        for start, checksum in zip(range(0, size, CHUNK), checksums, strict=True):
+            member.CRC = isal_zlib.crc32_combine(member.CRC, checksum, min(size - start, CHUNK))
         member.file_size = member.compress_size = len(header) + size
         self._end(member, header, zip64=True)
+        return checksums
 
 
 class DeflatingWriter(_Writer):
@@ -94,6 +101,13 @@ class DeflatingWriter(_Writer):
         member.CRC = isal_zlib.crc32(data, zlib.crc32(header))
         member.file_size, member.compress_size = len(header) + len(data), len(packed)
         self._end(member, packed, zip64=False)
+
+
+def _extend(checksums: list[int], done: int, piece: memoryview) -> None:
+    """Extend the `checksums` of the chunks of some bytes, of which so many are `done`, by a piece."""
+    if room := -done % CHUNK:
+        checksums[-1] = isal_zlib.crc32(piece[:room], checksums[-1])
+    checksums += [isal_zlib.crc32(piece[at : at + CHUNK]) for at in range(room, len(piece), CHUNK)]
 
 
 def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
