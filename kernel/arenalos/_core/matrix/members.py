@@ -104,7 +104,7 @@ class DeflatingWriter(_Writer):
 
 
 def _extend(checksums: list[int], done: int, piece: memoryview) -> None:
-    """Extend the `checksums` of the chunks of some bytes, of which so many are `done`, by a piece."""
+    """Extend the `checksums` of a stream, of which so many bytes are `done`, by one more piece."""
     if room := -done % CHUNK:
         checksums[-1] = isal_zlib.crc32(piece[:room], checksums[-1])
     checksums += [isal_zlib.crc32(piece[at : at + CHUNK]) for at in range(room, len(piece), CHUNK)]

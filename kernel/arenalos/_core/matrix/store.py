@@ -90,8 +90,9 @@ def read_matrix(
         store = format2.read_cells(archive, (height, width), form)
     describe = functools.partial(_read_provenance, archive, known, height, width)
     # The labels of a large file of format 1 wait until asked, so that it opens in a fixed time.
-    can_wait = version == 1 and archive.content is None and not absences
-    matrix = Matrix(store, describe if can_wait else describe())
+    can_wait = version == 1 and archive.content is None
+    absent = known.get("absent_rows"), known.get("absent_columns")
+    matrix = Matrix(store, describe if can_wait else describe(), absent=absent)
     if not isinstance(store, Encoded):
         file = archive.path.absolute(), archive.content, archive.stamp()
         matrix._reopen = _reopen, (*file, verify, units)
