@@ -82,17 +82,24 @@ def nearest(x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
 
 
 @inline
+def straddling(
+    dx: float, dy: float, px: float, py: float, qx: float, qy: float
+) -> tuple[float, float, bool]:
+    """The *side* of each end of a wall from p to q, and whether it is astride an endless line.
+
+    The line runs from the origin through (dx, dy). A side is a cross product with that: its sign
+    tells left from right, and its size grows with the distance from the line.
+    """
+    p_side, q_side = dx * py - dy * px, dx * qy - dy * qx
+    return p_side, q_side, (smaller(p_side, q_side) <= TINY) & (larger(p_side, q_side) >= -TINY)
+
+
+@inline
 def sides_of(
     ray: Ray, px: float, py: float, qx: float, qy: float, reach: float
 ) -> tuple[float, float, bool, bool]:
-    """How a ray's endless line passes a wall, which runs from p to q as seen from the ray's start.
-
-    Returns the *side* of each end, whether the wall is astride the line, and whether the line
-    touches it. A side is a cross product with the ray: its sign tells left from right, and its size
-    grows with the distance from the line.
-    """
-    p_side, q_side = ray.dx * py - ray.dy * px, ray.dx * qy - ray.dy * qx
-    astride = (smaller(p_side, q_side) <= TINY) & (larger(p_side, q_side) >= -TINY)
+    """`straddling` for a wall as seen from a ray's start, and whether the ray's line touches it."""
+    p_side, q_side, astride = straddling(ray.dx, ray.dy, px, py, qx, qy)
     is_near = 3 * smaller(p_side**2, q_side**2) * ray.inverse <= reach**2
     return p_side, q_side, astride, astride | is_near
 

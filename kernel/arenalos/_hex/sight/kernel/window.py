@@ -70,17 +70,19 @@ def own_ground(voxels: Voxels, window: Window, units: Ints, n: int) -> int:
 
 
 @inline
-def cover_around(voxels: Voxels, window: Window, units: Ints, n: int, second: int) -> int:
-    """A bit for each direction in which the next hex offers cover to unit `n`.
+def cover_around(voxels: Voxels, window: Window, units: Ints, n: int) -> int:
+    """Two bytes, each with a bit for each direction in which the next hex offers cover to unit `n`.
 
-    Of a split hex, only its first half counts or, if `second` is 1, only its second.
+    Of a split hex, the low byte counts only the first half, and the high byte only the second.
     """
     offers = 0
     for direction in range(6):
         beside = units[n, arrays.ADDRESS] + step_toward(direction, voxels.pitch)
-        split = voxels.hexes[beside, arrays.SPLIT]
-        half, ground = 2 * split - 1 + second if split else 0, ground_top(voxels, window, beside)
-        offers |= (hex_cover(voxels, beside, half, ground, units[n, arrays.EYE]) > 0) << direction
+        split, ground = voxels.hexes[beside, arrays.SPLIT], ground_top(voxels, window, beside)
+        for second in range(2 if split else 1):
+            half, bits = (2 * split - 1 + second, 1 << 8 * second) if split else (0, 0x101)
+            if hex_cover(voxels, beside, half, ground, units[n, arrays.EYE]):
+                offers |= bits << direction
     return offers
 
 

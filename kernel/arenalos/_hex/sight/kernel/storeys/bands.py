@@ -54,7 +54,7 @@ STRIP = 5  # columns: see `SightPoints`
 #   BANDS_WORD  the bands of its lowest eye and of its highest
 SPOT_WORD, HALF_WORD, BANDS_WORD, PLACE_WORDS = range(4)
 # Rows of SightPoints.units:
-#   COVER_WORD  three bytes: the unit's state, and `cover_around` for first and for second halves
+#   COVER_WORD  three bytes: the unit's state, and the two of `cover_around`
 #   EYE_WORD    the level of its eye, and its eye's band
 #   FEET_WORD   the band of its feet, and its `own_ground`
 COVER_WORD, EYE_WORD, FEET_WORD, UNIT_WORDS = range(4)
@@ -282,9 +282,8 @@ def list_points(
             points.first_units[point] = n
         places[HALF_WORD, point] += 1 << 16
         places[BANDS_WORD, point] = places[BANDS_WORD, point] & 0xFFFF | band << 16
-        covers, points.owners[n] = units[n, arrays.STATE], point
-        for second in range(2):
-            covers |= cover_around(voxels, window, units, n, second) << 8 + 8 * second
+        points.owners[n] = point
+        covers = units[n, arrays.STATE] | cover_around(voxels, window, units, n) << 8
         feet = numbers[max(units[n, arrays.FEET] - datum, 0)]
         own = max(own_ground(voxels, window, units, n) - datum, 0)
         points.units[EYE_WORD, n], points.units[COVER_WORD, n] = eye | band << 16, covers

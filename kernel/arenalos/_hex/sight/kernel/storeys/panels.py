@@ -29,8 +29,7 @@ from arenalos._hex.model.meeting import (
     SIGHT_X,
     SIGHT_Y,
     TINY,
-    larger,
-    smaller,
+    straddling,
 )
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Floats, Ints, Levels, Voxels
@@ -84,7 +83,7 @@ FROM_X, FROM_Y, EAST, SOUTH, LENGTH, REACH, SHAPE_ROWS = range(7)
 # Rows of a view. An arc has three: its START and its SPAN, both moved by half a turn so that signed
 # comparisons work, and the distance that it lies BEYOND. A line can meet the panel only in its
 # OUTER arc, can cross it only in its MIDDLE arc, and surely does in its INNER arc. There it is
-# closed from FIRST_BAND to END_BAND.
+# closed from FIRST_BAND to END_BAND. Unless that spans the source's eyes, MIDDLE is empty.
 START, SPAN, BEYOND = range(3)
 OUTER, MIDDLE, INNER, FIRST_BAND, END_BAND, VIEW_ROWS = 0, 3, 6, 9, 10, 11
 
@@ -308,9 +307,9 @@ def view_panels(walls: PanelArrays, source: Source, view: Levels) -> bool:
         margin = truncated(sine / reach * (2 * _SLACK * _QUARTER)) + 3
         end_band, span = load(walls.runs, (2 * low + 1) * room + first), span - margin - margin
         closes = (end_band > high) & to_16_bits((span > 0) & (truncated(sine) == 0))
-        beyond = where(closes, furthest, _NEVER)
+        beyond = where(closes, beyond, _NEVER)
         _put_arc(view, first, MIDDLE, start - margin, span + margin * 4, beyond)
-        _put_arc(view, first, INNER, start + margin, span, beyond)
+        _put_arc(view, first, INNER, start + margin, span, furthest)
         _put(view, first, FIRST_BAND, load(walls.runs, 2 * low * room + first))
         _put(view, first, END_BAND, end_band)
         closing |= lane_bits(closes)
@@ -337,23 +336,17 @@ def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, i
 
 
 @inline
-def in_arc(view: Levels, panel: int, arc: int, angles: Lanes) -> Lanes:
-    """The mask of the targets whose directions are within a panel's `arc`."""
-    return ~(angles - _item(view, panel, arc + START) > _item(view, panel, arc + SPAN))
-
-
-@inline
 def behind(view: Levels, panel: int, arc: int, angles: Lanes, distances: Lanes) -> Lanes:
     """The mask of the targets that are within a panel's `arc`, and beyond it."""
-    return (distances > _item(view, panel, arc + BEYOND)) & in_arc(view, panel, arc, angles)
+    aside = angles - _item(view, panel, arc + START) > _item(view, panel, arc + SPAN)
+    return (distances > _item(view, panel, arc + BEYOND)) & ~aside
 
 
 @inline
-def closed_to(view: Levels, panel: int, distances: Lanes, bands: tuple[Lanes, Lanes]) -> Lanes:
+def closed_to(view: Levels, panel: int, bands: tuple[Lanes, Lanes]) -> Lanes:
     """The mask of the targets, with eyes in those `bands`, that a panel hides if it is crossed."""
     closed = bands[0] > _item(view, panel, FIRST_BAND) - 1
-    closed &= ~(bands[1] > _item(view, panel, END_BAND) - 1)
-    return closed & (distances > _item(view, panel, INNER + BEYOND))
+    return closed & ~(bands[1] > _item(view, panel, END_BAND) - 1)
 
 
 @inline
@@ -366,14 +359,14 @@ def ends_of(walls: PanelArrays, panel: int, source: Source) -> tuple[float, floa
 
 @inline
 def passing(ends: tuple[float, float, float, float], dx: float, dy: float) -> Any:
-    """How a line from the source passes a panel with these `ends`: `model/meeting.sides_of`.
+    """How a line from the source passes a panel with these `ends`.
 
     Returns the side of each end, and of each end of the line; whether the panel is astride the
     line; and whether the line plainly crosses it.
     """
     px, py, qx, qy = ends
-    p_side, q_side, source_side = dx * py - dy * px, dx * qy - dy * qx, px * qy - py * qx
+    p_side, q_side, astride = straddling(dx, dy, px, py, qx, qy)
+    source_side = px * qy - py * qx
     target_side = source_side + p_side - q_side
-    astride = (smaller(p_side, q_side) <= TINY) & (larger(p_side, q_side) >= -TINY)
     crosses = astride & (source_side * target_side < -TINY)
     return (p_side, q_side), (source_side, target_side), astride, crosses

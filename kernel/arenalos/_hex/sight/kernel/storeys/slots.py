@@ -10,7 +10,7 @@ sum of the three differences as by their true distances, ties included. So the s
 """
 
 from arenalos._hex.model.meeting import ALONG, CROSSED, SIGHT_X, SIGHT_Y, TINY
-from arenalos._hex.sight.kernel.arrays import Bytes
+from arenalos._hex.sight.kernel.arrays import ENDLESS, Bytes
 from arenalos._hex.sight.kernel.storeys.batch import (
     CHANGES,
     LAST,
@@ -112,16 +112,15 @@ def _slots_of(how: Lanes, first: Lanes, final: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @inline
-def _cross_inside(batch: LineBatch, meeting: int, inside: int, y: Lanes, dividing: int) -> int:
-    """Flag the hexes inside which the `inside` lanes cross a wall, at this meeting.
+def _cross_inside(batch: LineBatch, meeting: int, slots: Lanes, y: Lanes, dividing: int) -> int:
+    """Flag the hexes inside which lines cross a wall at this meeting: those whose `slots` are odd.
 
     Returns a bit for each *tangled* lane, whose line now has three places to rise in one hex.
     """
-    slots, flags, tangled = load(batch.acting, 0), batch.flags, 0
-    while inside:
-        slot = batch.acting[0, trailing_zeros(inside)]
-        n, lanes = slot >> 1, inside & lane_bits(slots == slot)
-        inside &= ~lanes
+    flags, tangled, inside = batch.flags, 0, -(slots & 1)
+    hexes = where(inside, slots >> 1, ENDLESS)
+    for n in range(least(hexes), greatest(hexes & inside) + 1):
+        lanes = lane_bits(hexes == n)
         # The line changes half where it crosses the wall between the halves, and nowhere else.
         north, midway = flags[flag(n, NORTH)], lane_bits(y == load(batch.axes, 3 * n * WIDTH))
         tangled |= lanes & flags[flag(n, CHANGES)] & ~(north & midway | ~north & dividing)
@@ -186,5 +185,5 @@ def fill_slots(
         longer = lane_bits(used & (final > first))
         for chunk in range(shape.first_chunk, shape.end_chunk):
             _wall_in(walls.fills[chunk], batch, chunk, meeting, lane_bits(used), longer)
-        tangled |= _cross_inside(batch, meeting, lane_bits(used & first << 15), y, dividing)
+        tangled |= _cross_inside(batch, meeting, first & used, y, dividing)
     return tangled

@@ -115,7 +115,8 @@ def _unhidden(
     """Those `lanes`, of the targets from `first` on, that no one panel hides from the source.
 
     Panels end on the lattice, so many lines pass right through an end. Angles are too coarse to
-    tell those from the lines that just miss it, so each is tested exactly.
+    tell those from the lines that just miss it, so each is tested exactly. So is a target that is
+    about as far off as the panel.
     """
     half = to_16_bits(load(places[HALF_WORD], first))
     angles, distances = panels.bearings(across, down, half, source.half)
@@ -126,9 +127,11 @@ def _unhidden(
         while near:
             panel = start + trailing_zeros(near)
             near &= near - 1
-            closed = panels.closed_to(view, panel, distances, eyes)
-            lanes &= ~lane_bits(closed & panels.in_arc(view, panel, panels.INNER, angles))
-            close = lanes & lane_bits(closed & panels.in_arc(view, panel, panels.MIDDLE, angles))
+            closed = panels.closed_to(view, panel, eyes)
+            surely = panels.behind(view, panel, panels.INNER, angles, distances)
+            maybe = panels.behind(view, panel, panels.MIDDLE, angles, distances)
+            lanes &= ~lane_bits(closed & surely)
+            close = lanes & lane_bits(closed & maybe)
             if close:
                 lanes &= ~_crossing(walls, panel, source, places, first, close)
     return lanes
