@@ -25,6 +25,7 @@ from arenalos._jit.digest import this_module
 MODULE_DIGEST = this_module()
 LANES = 8
 EVERY_LANE = np.uint64((1 << LANES) - 1)
+_START = cgutils.intp_t(0)
 intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
@@ -150,17 +151,25 @@ def where(_: Any, bits: Any, yes: Any, no: Any) -> Any:
     return yes(types.uint64, yes, no), generate
 
 
+def _row(context: Any, builder: Any, signature: Any, values: Any, first: Any, lanes: int) -> Any:
+    """Emit a pointer to a vector at `array[block, row, first]`, from a call's first arguments."""
+    kind, check = signature.args[0], context.enable_boundscheck
+    view = context.make_array(kind)(context, builder, values[0])
+    index = [context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2)]
+    index.append(first)
+    start = cgutils.get_item_pointer(context, builder, kind, view, index, boundscheck=check)
+    return builder.bitcast(start, ir.VectorType(ir.FloatType(), lanes).as_pointer())
+
+
+def _load(context: Any, builder: Any, signature: Any, values: Any, first: Any = _START) -> Any:
+    """Emit a load of the vector that a call returns, from where `_row` points."""
+    lanes = signature.return_type.lanes
+    start = _row(context, builder, signature, values, first, lanes)
+    return builder.load(start, align=4, typ=ir.VectorType(ir.FloatType(), lanes))
+
+
 def of_width(lanes: int) -> tuple[Any, Any, Any]:
     """`splat`, `load` and `store`, for vectors with so many lanes."""
-    vector = ir.VectorType(ir.FloatType(), lanes)
-
-    def row_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, check = signature.args[0], context.enable_boundscheck
-        view = context.make_array(kind)(context, builder, values[0])
-        index = [context.cast(builder, values[n], signature.args[n], types.intp) for n in (1, 2)]
-        index.append(context.get_constant(types.intp, 0))
-        start = cgutils.get_item_pointer(context, builder, kind, view, index, boundscheck=check)
-        return builder.bitcast(start, vector.as_pointer())
 
     @intrinsic
     def splat(_: Any, number: Any) -> Any:
@@ -174,18 +183,15 @@ def of_width(lanes: int) -> tuple[Any, Any, Any]:
     @intrinsic
     def load(_: Any, array: Any, block: Any, row: Any) -> Any:
         """`array[block, row, :]`, of a contiguous float32 array with an item for each lane."""
-
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return builder.load(row_of(context, builder, signature, values), align=4, typ=vector)
-
-        return Floats(lanes)(array, block, row), generate
+        return Floats(lanes)(array, block, row), _load
 
     @intrinsic
     def store(_: Any, array: Any, block: Any, row: Any, value: Any) -> Any:
         """Write what `load` reads."""
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            builder.store(values[3], row_of(context, builder, signature, values), align=4)
+            start = _row(context, builder, signature, values, _START, lanes)
+            builder.store(values[3], start, align=4)
 
         return types.none(array, block, row, Floats(lanes)), generate
 
@@ -193,6 +199,23 @@ def of_width(lanes: int) -> tuple[Any, Any, Any]:
 
 
 splat, load, store = of_width(LANES)
+
+
+def part_loader(lanes: int) -> Any:
+    """A `load` for rows of so many lanes, with one more argument that can ask for only a part."""
+
+    @intrinsic
+    def load_part(_: Any, array: Any, block: Any, row: Any, first: Any) -> Any:
+        """All of `array[block, row, :]` if `first` is None, or else the 8 lanes from there on."""
+        if first == types.none:
+            return Floats(lanes)(array, block, row, first), _load
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _load(context, builder, signature, values, values[3])
+
+        return Floats(LANES)(array, block, row, types.intp), generate
+
+    return load_part
 
 
 @intrinsic

@@ -14,6 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from arenalos._base.errors import ArenaError
+from arenalos._core.positions import Indices
 from arenalos._core.rules.tables import MAX_INCHES, Model, inches
 from arenalos._table.model import shapes
 from arenalos._table.model.pieces import CATEGORIES, Floor, Piece
@@ -70,17 +71,17 @@ def parse(place: object, size: tuple[float, float]) -> tuple[float, float, float
     return round(x, 6), round(y, 6), round(z, 6)
 
 
-def _half_axes(model: Model, shrink: float) -> NDArray[np.float64]:
-    """A row from a model's centre to its front, and one to its left side."""
+def half_axes(model: Model, shrink: float, facing: float) -> NDArray[np.float64]:
+    """A row from a model's centre to its front, and one to its left side, at some `facing`."""
     half = np.array(model.sides) / 2 - shrink
-    angle = np.radians(model.facing)
+    angle = np.radians(facing)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     return half[:, None] * turn
 
 
 def hull_corners(model: Model, shrink: float = 0.0) -> NDArray[np.float64]:
     """The corners of a hull, or 64 points round a base, in order, as offsets from its centre."""
-    return (_SQUARE if model.hull else _CIRCLE) @ _half_axes(model, shrink)
+    return (_SQUARE if model.hull else _CIRCLE) @ half_axes(model, shrink, model.facing)
 
 
 def footprints(spots: Spots, model: Model, shrink: float = 0.0) -> tuple[Any, float]:
@@ -107,7 +108,7 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
     level &= solids.part[prism] != "forest"
     spot, prism, found = spot[level], prism[level], np.full(len(spots), -1)
     if not model.is_round:  # outlines are slow to make, so the plain cases go first
-        apart = _in_half_axes(model, spots[spot], solids.shapes, prism)
+        apart = _in_half_axes(model, spots, solids.shapes, spot, prism)
         found[spot[apart < 0.99]] = prism[apart < 0.99]
         # On that plan a base is a circle of radius 1, and a hull's corners are root 2 away.
         is_close = (found[spot] < 0) & (apart < (1.42 if model.hull else 1.001))
@@ -121,13 +122,13 @@ def collisions(solids: Solids, spots: Spots, model: Model) -> NDArray[np.int64]:
 
 
 def _in_half_axes(
-    model: Model, spots: Spots, prisms: shapes.Shapes, which: NDArray[np.int64]
+    model: Model, spots: Spots, prisms: shapes.Shapes, spot: Indices, prism: Indices
 ) -> NDArray[np.float64]:
-    """The distance from each spot to one of `prisms`, on a plan that makes `model` 2 by 2."""
-    to_axes = np.linalg.inv(_half_axes(model, SKIN))
-    used, each = np.unique(which, return_inverse=True)
+    """The distance from each `spot` to its `prism`, on a plan that makes `model` 2 by 2."""
+    to_axes = np.linalg.inv(half_axes(model, SKIN, model.facing))
+    used, each = np.unique(prism, return_inverse=True)
     squeezed = shapely.transform(prisms[used], lambda points: points @ to_axes)
-    return shapely.distance(shapely.points(spots[:, :2] @ to_axes), squeezed[each])
+    return shapely.distance(shapely.points(spots[:, :2] @ to_axes)[spot], squeezed[each])
 
 
 def within(area: Any, spots: Spots, model: Model, reading: str = "centre") -> NDArray[np.bool_]:

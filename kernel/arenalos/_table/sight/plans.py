@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from arenalos._core.rules.tables import Model
 from arenalos._table.model.convex import convex_parts
+from arenalos._table.model.places import half_axes
 from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.kernel.arrays import BOX, ELLIPSE, POLYGON
 
@@ -17,11 +18,8 @@ Part = tuple[Any, ...]
 
 def model_part(model: Model, skin: float = SKIN) -> Part:
     """A model's base or hull, less its `skin`."""
-    length, width = (side / 2 - skin for side in model.sides)
-    angle = 0.0 if model.is_round else np.radians(model.facing)
-    east, north = np.cos(angle), np.sin(angle)
-    axes = length * east, length * north, -width * north, width * east
-    return *axes, BOX if model.hull else ELLIPSE, 0, 0
+    axes = half_axes(model, skin, 0.0 if model.is_round else model.facing)
+    return *axes.flat, BOX if model.hull else ELLIPSE, 0, 0
 
 
 def ruin_parts(area: Any, first: int) -> tuple[Floats, float, list[Part], Floats]:

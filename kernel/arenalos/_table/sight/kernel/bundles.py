@@ -34,7 +34,8 @@ class Workspace(NamedTuple):
         sizes: How many corners each has.
         crossed: A row for each prism that one line crosses, as in `upright`.
         prisms: For `pairs.py`, those that are to be searched.
-        patches, eyes: The stack of `hidden.py`, and the points of view of `eyes.py`.
+        patches: The stack of `hidden.py`.
+        eyes, silhouettes: As in `eyes.py`.
     """
 
     bundles: NDArray[np.float64]
@@ -43,6 +44,7 @@ class Workspace(NamedTuple):
     prisms: NDArray[np.uint32]
     patches: NDArray[np.float64]
     eyes: NDArray[np.float32]
+    silhouettes: NDArray[np.float32]
 
 
 @kernel
@@ -55,6 +57,7 @@ def new_workspace(prisms: int) -> Workspace:
         np.empty(prisms, np.uint32),
         np.empty((64, 6)),
         np.empty((2, 3, 8), np.float32),
+        np.empty((2 * prisms, 4, 8), np.float32),
     )
 
 

@@ -13,8 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.forward import inline, noinline
-from arenalos._jit.vectors import if_above, larger, mul_add, size_of, smaller, sqrt, with_rows
+from arenalos._jit.forward import inline
+from arenalos._jit.vectors import (
+    EVERY_LANE,
+    if_above,
+    larger,
+    mul_add,
+    size_of,
+    smaller,
+    splat,
+    sqrt,
+    with_rows,
+)
 from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, WIDTH, X, Y
 from arenalos._table.sight.kernel.convex import PLAINLY, Body
 from arenalos._table.sight.kernel.shadows import (
@@ -38,6 +48,7 @@ from arenalos._table.sight.kernel.shadows import (
 from arenalos._table.sight.kernel.targets import (
     ROUNDING,
     Tile,
+    first_quarter,
     of_all,
     place,
     wholly_before,
@@ -55,7 +66,6 @@ from arenalos._table.sight.kernel.wide import (
     load_axes,
     load_cylinders,
     side_from,
-    splat,
     stretch_of,
 )
 
@@ -242,7 +252,7 @@ def _dips_under(top: Any, start: Any, end: Any, inside: Any) -> Any:
     return if_above(rise, 0, inside[0], inside[1]) * rise < top - ROUNDING - start
 
 
-@noinline
+@inline
 def _by_height(scene: Any, prism: Any, corners: Any, a: Body, tile: Tile) -> Any:
     """What a prism does to the lines that cross its outline, at whatever height they are.
 
@@ -300,6 +310,22 @@ def towers(scene: Any, prism: Any, a: Any, b: Any) -> Any:
 
 
 @inline
+def _narrowed(lanes: Any, quarter: Tile, kept: Any) -> Any:
+    """Some `lanes` of a tile, less those of one quarter that are not `kept` there."""
+    return lanes & ~((~kept & EVERY_LANE) << quarter.first)
+
+
+@inline
+def _each_narrowed(sets: Any, quarter: Tile, kept: Any) -> Any:
+    """`_narrowed`, for a set of lanes for each question."""
+    return (
+        _narrowed(sets[SEEING], quarter, kept[SEEING]),
+        _narrowed(sets[OF_SHOOTER], quarter, kept[OF_SHOOTER]),
+        _narrowed(sets[OF_TARGET], quarter, kept[OF_TARGET]),
+    )
+
+
+@inline
 def classify(
     scene: Any, shadows: Any, prism: Any, corners: Any, a: Body, tile: Tile, placed: Any
 ) -> Any:
@@ -308,18 +334,25 @@ def classify(
     `placed` is what `in_shadow` gave. The verdicts begin with the lanes that are *past* the prism,
     which a free line reaches only by passing on one side or the other. Of those, some are shut on
     its left, and some on its right. Last are the two sets for each question that `_by_height`
-    describes.
+    describes. Few lanes need the costly tests, so those take a quarter of the tile at a time.
     """
     lanes, beyond, left, right = placed
     past, reach, _ = place_by(tile, shadows, prism, FRONT)
     passed, ahead = beyond, past - reach > field_of(shadows, prism, BEHIND) + PLAINLY
-    if lanes & ~beyond:
-        lanes &= ~_before(scene, prism, corners, a, tile)
-        for side in range(LEFT, CHORD if ahead & lanes & ~beyond else LEFT, RIGHT - LEFT):
-            passed |= ahead & _round_corner(shadows, prism, tile, side)
+    rest = lanes & ~beyond
+    while rest:
+        quarter, own = first_quarter(tile, rest)
+        lanes &= ~(_before(scene, prism, corners, a, quarter) << quarter.first)
+        for side in range(LEFT, CHORD if ahead & lanes & rest & own else LEFT, RIGHT - LEFT):
+            passed |= ahead & _round_corner(shadows, prism, quarter, side) << quarter.first
+        rest &= ~own
     left, right = left & passed, right & passed
     may = solid = lanes, lanes, lanes
-    if lanes & ~_is_tall(cylinder_at(scene.cylinders, prism), a, tile):
-        near, within, may, solid = _by_height(scene, prism, corners, a, tile)
-        lanes, left, right = lanes & near, left | within, right | within
+    rest = lanes & ~_is_tall(cylinder_at(scene.cylinders, prism), a, tile)
+    while rest:
+        quarter, own = first_quarter(tile, rest)
+        near, within, may_stop, stops = _by_height(scene, prism, corners, a, quarter)
+        may, solid = _each_narrowed(may, quarter, may_stop), _each_narrowed(solid, quarter, stops)
+        lanes, within = _narrowed(lanes, quarter, near), own & within << quarter.first
+        left, right, rest = left | within, right | within, rest & ~own
     return lanes, (passed & ahead, left, right), may, solid

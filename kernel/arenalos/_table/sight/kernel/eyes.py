@@ -2,6 +2,10 @@
 
 `eyes` is [set, axis, lane], measured from the centre of the body that looks. The first set is KEPT
 while a target is surveyed, and the second is a TRIAL.
+
+A prism's *silhouette* from an eye is the two upright planes that touch its left and its right.
+`silhouettes` is [2 * the prism's place in its list + set, field, lane]. The fields are the x and y
+of each plane's normal, which points at the prism. They are 0 for an eye within its outline.
 """
 
 from __future__ import annotations
@@ -11,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.vectors import EVERY_LANE, LANES, if_above, larger, load, splat, store
+from arenalos._jit.vectors import EVERY_LANE, LANES, if_above, larger, load, splat, store, with_rows
 from arenalos._table.sight.kernel.arrays import BOX, X, Y
 from arenalos._table.sight.kernel.convex import Body, corner_of, heights_of
-from arenalos._table.sight.kernel.wide import clipped, reach_of, rim_of, side_from, stretch_of
+from arenalos._table.sight.kernel.wide import NONE, clipped, reach_of, rim_of, side_from, stretch_of
 
 KEPT, TRIAL = range(2)
 Z = 2
@@ -66,49 +70,52 @@ def keep_eye(eyes: Any, count: int, x: float, y: float, z: float) -> Any:
 
 
 @inline
-def _is_aside(corners: Any, a: Body, body: Body, x: Any, y: Any, east: Any, north: Any) -> Any:
-    """The lanes in which all of a body is behind the line through an eye with a given normal."""
-    behind = (x - (body.x - a.x)) * east + (y - (body.y - a.y)) * north
-    return behind > reach_of(corners, body, east, north)
-
-
-@noinline
-def in_view(scene: Any, prisms: Any, corners: Any, a: Body, eyes: Any, own: int, body: Body) -> Any:
-    """Bits for the eyes of `a`, in one set, from which the cone to a body is plainly free.
-
-    It misses a prism if no cross-section of it reaches inside all the prism's faces, or if an
-    upright plane from the eye past the prism's left or right parts the two.
-    """
-    x, y, z, seen = load(eyes, own, X), load(eyes, own, Y), load(eyes, own, Z), EVERY_LANE
-    to_x, to_y = np.float32(body.x - a.x), np.float32(body.y - a.y)
-    for prism in prisms:
-        bottom, top = heights_of(scene, prism)
-        shares = clipped((splat(0), splat(1)), z - top, splat(body.bottom - top))
-        shares, out = clipped(shares, bottom - z, splat(bottom - body.top)), splat(0)
-        if not seen & ~(shares[0] > shares[1]):
-            continue
-        for edge in range(scene.first[prism], scene.first[prism + 1]):
-            east, north, offset = side_from(scene, edge, a)
-            start, middle = x * east + y * north - offset, to_x * east + to_y * north - offset
-            end = middle + stretch_of(corners, body, east, north)[0]
-            shares, out = clipped(shares, start, splat(end)), larger(start, out)
-        apart, outside = shares[0] > shares[1], out > 0
-        if seen & outside & ~apart:
-            left = right = splat(0), splat(0)
-            for edge in range(scene.first[prism], scene.first[prism + 1]):
-                corner = corner_of(scene, edge)
-                way = (corner[X] - a.x) - x, (corner[Y] - a.y) - y
-                left, right = _further(left, way, 1), _further(right, way, -1)
-            apart |= outside & _is_aside(corners, a, body, x, y, left[Y], 0 - left[X])
-            apart |= outside & _is_aside(corners, a, body, x, y, 0 - right[Y], right[X])
-        seen &= apart
-        if not seen:
-            break
-    return seen
-
-
-@inline
 def _further(one: Any, other: Any, side: int) -> Any:
     """Of two directions, the one that is further to the left (1) or right, or else the second."""
     turn = (one[Y] * other[X] - one[X] * other[Y]) * side
     return if_above(turn, 0, one[X], other[X]), if_above(turn, 0, one[Y], other[Y])
+
+
+@noinline
+def outline_prisms(scene: Any, prisms: Any, a: Body, work: Any, own: int) -> None:
+    """Write the silhouettes of `prisms` for one set of eyes of `a`, whenever those have changed."""
+    x, y = load(work.eyes, own, X), load(work.eyes, own, Y)
+    for n, prism in enumerate(prisms):
+        left = right = splat(0), splat(0)
+        out = splat(0)
+        for edge in range(scene.first[prism], scene.first[prism + 1]):
+            corner, (east, north, offset) = corner_of(scene, edge), side_from(scene, edge, a)
+            way = (corner[X] - a.x) - x, (corner[Y] - a.y) - y
+            left, right = _further(left, way, 1), _further(right, way, -1)
+            out = larger(x * east + y * north - offset, out)
+        for field, normal in enumerate((left[Y], 0 - left[X], 0 - right[Y], right[X])):
+            store(work.silhouettes, 2 * n + own, field, if_above(out, 0, normal, 0))
+
+
+@noinline
+def in_view(scene: Any, prisms: Any, corners: Any, a: Body, work: Any, own: int, body: Body) -> Any:
+    """Bits for the eyes of `a`, in one set, from which the cone to a body is plainly free.
+
+    It misses a prism if a plane of its silhouette parts the two, or if no cross-section of the cone
+    reaches inside all the prism's faces.
+    """
+    eyes, planes, seen = work.eyes, with_rows(work.silhouettes, (4, LANES)), EVERY_LANE
+    x, y, z = load(eyes, own, X), load(eyes, own, Y), load(eyes, own, Z)
+    to_x, to_y = np.float32(body.x - a.x), np.float32(body.y - a.y)
+    for n, prism in enumerate(prisms):
+        aside = NONE
+        for side in range(0, 4, 2):
+            in_x, in_y = load(planes, 2 * n + own, side + X), load(planes, 2 * n + own, side + Y)
+            aside |= (x - to_x) * in_x + (y - to_y) * in_y > reach_of(corners, body, in_x, in_y)
+        if not seen & ~aside:
+            continue
+        bottom, top = heights_of(scene, prism)
+        shares = clipped((splat(0), splat(1)), z - top, splat(body.bottom - top))
+        shares = clipped(shares, bottom - z, splat(bottom - body.top))
+        for edge in range(scene.first[prism], scene.first[prism + 1]):
+            east, north, offset = side_from(scene, edge, a)
+            start, middle = x * east + y * north - offset, to_x * east + to_y * north - offset
+            end = middle + stretch_of(corners, body, east, north)[0]
+            shares = clipped(shares, start, splat(end))
+        seen &= aside | (shares[0] > shares[1])
+    return seen

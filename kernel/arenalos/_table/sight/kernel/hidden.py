@@ -35,7 +35,15 @@ from arenalos._table.sight.kernel.convex import (
     support,
     whole_body,
 )
-from arenalos._table.sight.kernel.eyes import KEPT, TRIAL, Z, in_view, keep_eye, place_eyes
+from arenalos._table.sight.kernel.eyes import (
+    KEPT,
+    TRIAL,
+    Z,
+    in_view,
+    keep_eye,
+    outline_prisms,
+    place_eyes,
+)
 from arenalos._table.sight.kernel.search import line_from
 
 SMALLEST, SMALLEST_SHARE = 0.005, 0.02
@@ -157,33 +165,36 @@ def _survey(
             low = high = b.top
         area, box = length * (high - low if high > low else 1.0), _boxed(arc, low, high)
         total += area
-        if in_view(scene, prisms, corners, a, eyes, KEPT, box):
+        if in_view(scene, prisms, corners, a, work, KEPT, box):
             continue
         mark, z = on_body(b, spot[X], spot[Y]), (low + high) / 2 if by_share else low
         point, by_height = _upright(mark, z, z), high - low > length
-        seeing = in_view(scene, prisms, corners, a, eyes, KEPT, point)
+        seeing = in_view(scene, prisms, corners, a, work, KEPT, point)
         if not seeing:
             turn += 1
             if turn > _PATIENCE and not by_share:
                 # The search stops at the first line, which may pass through a chink beside a wide
                 # opening. Many patches are the sign of that, and then luck does better.
                 place_eyes(corners, a, b, turn, overhung, eyes)
-                lucky = in_view(scene, prisms, corners, a, eyes, TRIAL, box)
+                outline_prisms(scene, prisms, a, work, TRIAL)
+                lucky = in_view(scene, prisms, corners, a, work, TRIAL, box)
                 if lucky:
                     found = eyes[TRIAL, :, trailing_zeros(np.int64(lucky))]
                     keep_eye(eyes, turn, found[X], found[Y], found[Z])
+                    outline_prisms(scene, prisms, a, work, KEPT)
                     continue
             is_free, eye, _ = line_from(scene, prisms, bodies, viewer, point, work)
             if is_free:
                 height = eye[Z] if overhung else a.top
                 seeing = keep_eye(eyes, turn, eye[X] - a.x, eye[Y] - a.y, height)
-                if in_view(scene, prisms, corners, a, eyes, KEPT, box):
+                outline_prisms(scene, prisms, a, work, KEPT)
+                if in_view(scene, prisms, corners, a, work, KEPT, box):
                     continue
         if seeing:
             if min(length, high - low) > smallest:  # halve it the way in which those eyes fail
                 post, band = _upright(mark, low, high), _boxed(arc, z, z)
-                by_height = not seeing & in_view(scene, prisms, corners, a, eyes, KEPT, post)
-                if by_height and not seeing & in_view(scene, prisms, corners, a, eyes, KEPT, band):
+                by_height = not seeing & in_view(scene, prisms, corners, a, work, KEPT, post)
+                if by_height and not seeing & in_view(scene, prisms, corners, a, work, KEPT, band):
                     by_height = high - low > length
         elif not by_share:
             return total, area, unsure
@@ -220,8 +231,9 @@ def is_hidden(
     by_height = (under or over) if share else (under and need & EVERY_HEIGHT != 0)
     high = b.top if by_height else b.bottom
     place_eyes(bodies.plans.corners, a, b, 0, under, work.eyes)
+    outline_prisms(scene, prisms, a, work, KEPT)
     whole = Body(b.kind, b.x, b.y, b.ux, b.uy, b.vx, b.vy, 0, 0, b.bottom, high)
-    if in_view(scene, prisms, bodies.plans.corners, a, work.eyes, KEPT, whole):
+    if in_view(scene, prisms, bodies.plans.corners, a, work, KEPT, whole):
         return False
     need = (need & ~FACING if share else need) | _OVERHUNG * under
     smallest = 8 * _COARSEST if share else _COARSEST if by_height else SMALLEST

@@ -8,7 +8,17 @@ import numpy as np
 
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import helper, inline
-from arenalos._jit.vectors import if_above, larger, mul_add, size_of, sqrt, where, with_rows
+from arenalos._jit.vectors import (
+    EVERY_LANE,
+    LANES,
+    if_above,
+    larger,
+    mul_add,
+    size_of,
+    sqrt,
+    where,
+    with_rows,
+)
 from arenalos._table.sight.kernel.arrays import BOTTOM, RADIUS, TOP, WIDTH, X, Y, has_bit
 from arenalos._table.sight.kernel.convex import PLAINLY
 from arenalos._table.sight.kernel.wide import (
@@ -18,6 +28,7 @@ from arenalos._table.sight.kernel.wide import (
     dot,
     load,
     load_cylinders,
+    load_part,
     splat,
     store,
 )
@@ -42,6 +53,8 @@ class Tile(NamedTuple):
         slack: Times a line's BLUR, how far to one side of it a target must plainly be.
         tip: The same for a part to be plainly hidden. The search can overlook the very tip of a
             corner, though not a slice of an ellipse that is as thin.
+        first: None, unless this is only the *quarter* of a tile that begins at that lane. Its
+            vectors and its sets of lanes are then 8 wide.
     """
 
     fields: Any
@@ -51,12 +64,13 @@ class Tile(NamedTuple):
     distant: Any
     slack: Any
     tip: Any
+    first: Any
 
 
 @inline
 def of_all(tile: Tile, field: int) -> Any:
     """One field of every target."""
-    return load(with_rows(tile.fields, (TILE_FIELDS, WIDTH)), 0, field)
+    return load_part(with_rows(tile.fields, (TILE_FIELDS, WIDTH)), 0, field, tile.first)
 
 
 @inline
@@ -113,13 +127,22 @@ def tile_at(rows: Any, a: int, columns: Any, tile: int, lanes: Any, fields: Any)
     sharp = ~np.uint64(columns.polygons[tile])
     tip = PLAINLY if boxes or has_bit(rows.boxes, a) else ROUNDING
     distant = x * x + y * y > radii * radii
-    return Tile(fields, boxes, is_round, sharp, distant, farthest * ROUNDING, farthest * tip)
+    return Tile(fields, boxes, is_round, sharp, distant, farthest * ROUNDING, farthest * tip, None)
 
 
 @inline
 def as_round(tile: Tile) -> Tile:
     """A tile that `is_round`, in a form from which the compiler knows so."""
-    return Tile(tile.fields, tile.boxes, True, tile.sharp, tile.distant, tile.slack, tile.tip)
+    return Tile(tile.fields, tile.boxes, True, tile.sharp, tile.distant, tile.slack, tile.tip, None)
+
+
+@inline
+def first_quarter(tile: Tile, lanes: Any) -> tuple[Tile, Any]:
+    """The first quarter of a tile that has any of some `lanes`, and all the lanes in it."""
+    first = np.uint64(trailing_zeros(np.int64(lanes)) & -LANES)
+    boxes, sharp, distant = tile.boxes >> first, tile.sharp >> first, tile.distant >> first
+    quarter = Tile(tile.fields, boxes, tile.is_round, sharp, distant, tile.slack, tile.tip, first)
+    return quarter, EVERY_LANE << first
 
 
 @inline

@@ -15,6 +15,7 @@ from arenalos._jit.vectors import (
     larger,
     mul_add,
     of_width,
+    part_loader,
     size_of,
     smaller,
     sqrt,
@@ -37,6 +38,7 @@ from arenalos._table.sight.kernel.arrays import (
 from arenalos._table.sight.kernel.convex import Body, support
 
 splat, load, store = of_width(WIDTH)
+load_part = part_loader(WIDTH)
 NONE, ONE, ALL_LANES = np.uint64(0), np.uint64(1), np.uint64((1 << WIDTH) - 1)
 """Sets of lanes, with a bit for each."""
 FAR = np.float32(1e9)
