@@ -16,7 +16,6 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     SECOND,
     SPLIT,
     TWO_RISES,
-    BatchSpan,
     LineBatch,
     Source,
     flag,
@@ -61,27 +60,24 @@ def _divider(speed: Lanes, along: Lanes, reach: Lanes) -> tuple[Lanes, int]:
 
 
 @inline
-def mark_split(batch: LineBatch, n: int, words: Lanes) -> None:
-    """Flag the lines on which hex `n` is SPLIT, given its first word in some chunk."""
+def mark_split(batch: LineBatch, n: int, words: Lanes, live: int, count: int) -> int:
+    """Flag the `live` lines on which hex `n` is SPLIT, given its first word in some chunk.
+
+    If there are any, it joins the `count` hexes that are listed in `splits`. Returns the new count.
+    """
     planes, has = bytes_of(words), load(batch.has, n * WIDTH)
-    batch.flags[flag(n, SPLIT)] = lane_bits(planes[3] & ~planes[2] & has)
+    split = lane_bits(planes[3] & ~planes[2] & has) & live
+    batch.flags[flag(n, SPLIT)], batch.splits[count] = split, n
+    return count + (split > 0)
 
 
 @noinline
-def pass_halves(batch: LineBatch, marks: Ints, source: Source, shape: BatchSpan) -> tuple[int, int]:
-    """List in `splits` the hexes that are split on any line, and fill their `flags`.
+def pass_halves(batch: LineBatch, marks: Ints, source: Source, count: int) -> int:
+    """Fill the `flags` of the `count` hexes in `splits`, whose first words are in `marks`.
 
-    `marks` has the first word of each hex in some chunk.
-    Returns their count, and a bit for each line that runs between the two halves of one.
+    Returns a bit for each line that runs between the two halves of one.
     """
-    half, count = line_row(batch.lines, HALF), 0
-    for n in range(shape.longest + 1):
-        split = batch.flags[flag(n, SPLIT)] & shape.live
-        batch.flags[flag(n, SPLIT)], batch.splits[count] = split, n
-        count += split > 0
-    if not count:
-        return 0, 0
-
+    half = line_row(batch.lines, HALF)
     own, far = sight_offsets(like(half, source.half)), sight_offsets(half)
     dx = (
         to_32_bits(line_row(batch.lines, ACROSS)) * (6 * _ONE)
@@ -98,8 +94,9 @@ def pass_halves(batch: LineBatch, marks: Ints, source: Source, shape: BatchSpan)
     a_column, a_row = dy * (6 * _ONE), dx * 2
     northward, eastward = lane_bits(dy), lane_bits(dx > 0)
     source_half, target_half = (source.half & 1) - 1, lane_bits((half & 1) == 0)
-    in_both = 0
-    for n in batch.splits[:count]:
+    in_both, missed = 0, (0, 0, 0, 0)  # by the rows of `beside`
+    for at in range(count):
+        n = batch.splits[at]
         words, split = load(marks, n * WIDTH), batch.flags[flag(n, SPLIT)] + 0
         x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
         aside = start - a_column * x + a_row * y  # the cross product with the hex's centre
@@ -115,11 +112,15 @@ def pass_halves(batch: LineBatch, marks: Ints, source: Source, shape: BatchSpan)
         batch.flags[flag(n, SECOND)], batch.flags[flag(n, NORTH)] = firsts, north
         batch.flags[flag(n, CHANGES)] = batch.flags[flag(n, TWO_RISES)] = changes
         in_both |= changes & _either(north, lane_bits(dy == 0), lane_bits(dx == 0))
-        # A half that is not passed offers no cover.
-        missed = split & ~changes & firsts, split & ~changes & ~firsts
-        beside = -(n == 1), ~at_target & ~lane_bits(load(batch.has, (n + 2) * WIDTH))
-        for end in range(2 if n == 1 or beside[1] & split else 0):
-            for second in range(2):
-                place, lost = (2 * end + second) * WIDTH, lane_mask(missed[second] & beside[end])
-                store(batch.beside, place, load(batch.beside, place) & ~lost)
-    return count, in_both
+        # A half that is not passed offers no cover to the unit beside it.
+        near = split & ~changes & -(n == 1)
+        far = split & ~changes & ~at_target & ~lane_bits(load(batch.has, (n + 2) * WIDTH))
+        missed = (
+            missed[0] | near & firsts,
+            missed[1] | near & ~firsts,
+            missed[2] | far & firsts,
+            missed[3] | far & ~firsts,
+        )
+    for row, lanes in enumerate(missed):
+        store(batch.beside, row * WIDTH, load(batch.beside, row * WIDTH) & ~lane_mask(lanes))
+    return in_both

@@ -232,7 +232,7 @@ def fetch_hexes(
     Returns a bit for each line that runs between the two halves of a hex, and so is in both,
     if it also passes halves with different floors.
     """
-    hexes, splits, in_both, differ = shape.longest + 1, -1, 0, 0
+    hexes, splits, in_both, differ = shape.longest + 1, 0, 0, 0
     free = narrow(line_row(batch.lines, LAST) == 1) | -(rules.test != arrays.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
@@ -240,8 +240,9 @@ def fetch_hexes(
         for word in range(bands.chunk_words):
             number, hindering = chunk * bands.chunk_words + word, splat(0)
             words, which = bands.words[number >> 1], number & 1
+            is_first = chunk == shape.first_chunk and not word
             gathered, is_paired = batch.gathered[which], words.shape[2] == 2
-            for n in range(hexes if is_paired and (splits < 0 or not which) else 0):
+            for n in range(hexes if is_paired and (is_first or not which) else 0):
                 for own, lanes in enumerate(gather_pairs(words, batch.entries, n * WIDTH)):
                     store(batch.gathered[own], n * WIDTH, lanes)
             for n in range(hexes):
@@ -250,16 +251,15 @@ def fetch_hexes(
                 else:
                     whole = gather(words, batch.entries, n * WIDTH)
                     store(gathered, n * WIDTH, whole)
-                if splits < 0 and bands.any_halves:
-                    mark_split(batch, n, whole)
+                if is_first and bands.any_halves:
+                    splits = mark_split(batch, n, whole, shape.live, splits)
                 hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)
-            if splits < 0:
-                splits, in_both = (
-                    pass_halves(batch, gathered, source, shape) if bands.any_halves else (0, 0)
-                )
+            if is_first and splits:
+                in_both = pass_halves(batch, gathered, source, splits)
             for split in range(splits):
                 _gather_halves(words, which, batch, batch.splits[split])
-            for n in batch.splits[:splits]:
+            for split in range(splits):
+                n = batch.splits[split]
                 halves = load(gathered, n * WIDTH), load(batch.gathered[2], n * WIDTH)
                 hindering |= _keep_planes(batch, chunk, word, n, halves, free)
                 if in_both and not word:

@@ -51,6 +51,7 @@ _FIXED_POINT, _TOLERANCE_BITS = 1.5 * 2**20 + 2**-29, 4
 # Bytes wrap round every 73 hexes, so a long line is searched a segment at a time. The point's
 # distance from the source, as measured here, tells which segments can hold it.
 _SEGMENT, _OFF_THE_SEGMENT = 32, 136
+_Three = tuple[Lanes, Lanes, Lanes]
 
 
 @inline
@@ -66,9 +67,29 @@ def _magnitude(lanes: Lanes) -> Lanes:
 
 
 @inline
+def _search(batch: LineBatch, axes: _Three, start: int, end: int, nearest: Lanes) -> _Three:
+    """Look among some hexes for any that are as near to the points at `axes` as the `nearest` yet.
+
+    Returns the new least gap, and the first hex and the last with that, counted from `start`. The
+    first is -1 unless one is nearer than before, and the last unless one is as near.
+    """
+    n, first, final = splat(0), splat(-1), splat(-1)
+    for at in range(start, end):
+        gap = _magnitude(axes[0] - load(batch.axes, 3 * at * WIDTH))
+        for axis in range(1, 3):
+            along = _magnitude(axes[axis] - load(batch.axes, (3 * at + axis) * WIDTH))
+            gap = add_unsigned(gap, along)
+        before, nearest = nearest, smaller_unsigned(nearest, gap)
+        first = maximum(first, n | (nearest == before))
+        final = where(nearest == gap, n, final)
+        n += 1
+    return nearest, first, final
+
+
+@inline
 def _nearest_hexes(
     batch: LineBatch, source: Source, shape: BatchSpan, t: Reals, used: Lanes
-) -> tuple[Lanes, Lanes, Lanes]:
+) -> _Three:
     """The first and last of each line's hexes that are nearest to its point at `t`.
 
     The third result is that point's rounded y.
@@ -77,24 +98,21 @@ def _nearest_hexes(
     dx, dy = load_reals(batch.rays, 0) * 0.25, load_reals(batch.rays, WIDTH) * 0.25
     wide = _rounded(y + y, dy + dy, t), _rounded(x + y, dx + dy, t), _rounded(x - y, dx - dy, t)
     axes = narrow(wide[0]), narrow(wide[1]), narrow(wide[2])
+    last = line_row(batch.lines, LAST)
+    if shape.longest < _SEGMENT:
+        _, one, other = _search(batch, axes, 0, shape.longest + 1, splat(127))
+        return to_16_bits(one), minimum(to_16_bits(other), last), axes[0]
     distance = maximum(maximum(_magnitude(wide[0]), _magnitude(wide[1])), _magnitude(wide[2]))
     best, first, final = splat(127), distance & 0, distance & 0
     # A step goes at most 4 of that distance, so the first and last hexes need no search.
-    last, length = line_row(batch.lines, LAST), load(batch.left, 0)
+    length = load(batch.left, 0)
     lowest = max((least(where(used, distance, 4 * shape.longest)) >> 2) - 2, 0)
     highest = greatest(used & last - (maximum(length + length - distance, 0) >> 2)) + 2
     end = min(highest, shape.longest) + 1
     for start in range(lowest, end, _SEGMENT):
-        nearest, n, new_first, new_final = best, splat(0), splat(-1), splat(-1)
-        for at in range(start, min(start + _SEGMENT, end)):
-            gap = _magnitude(axes[0] - load(batch.axes, 3 * at * WIDTH))
-            for axis in range(1, 3):
-                along = _magnitude(axes[axis] - load(batch.axes, (3 * at + axis) * WIDTH))
-                gap = add_unsigned(gap, along)
-            before, nearest = nearest, smaller_unsigned(nearest, gap)
-            new_first = maximum(new_first, n | (nearest == before))
-            new_final = where(nearest == gap, n, new_final)
-            n += 1
+        nearest, new_first, new_final = _search(
+            batch, axes, start, min(start + _SEGMENT, end), best
+        )
         advanced = length - load(batch.left, start * WIDTH)
         off = narrow(_magnitude(distance - advanced - advanced) > _OFF_THE_SEGMENT)
         best = where(off, best, nearest)

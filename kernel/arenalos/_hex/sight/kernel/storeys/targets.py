@@ -192,7 +192,7 @@ def choose_targets(
     return at - 1
 
 
-@noinline
+@inline
 def take_targets(
     targets: SightPoints,
     batch: LineBatch,
@@ -235,7 +235,7 @@ def _unit_words(words: Ints, batch: LineBatch, end: int, layer: int) -> Lanes:
     return gather(words[layer:], batch.first_units, 0)
 
 
-@noinline
+@inline
 def stand_units(
     units: Ints,
     rules: Settings,

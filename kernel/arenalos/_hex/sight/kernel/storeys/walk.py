@@ -150,7 +150,8 @@ def _walk_few(
         none &= ~light
         open_ = hex_plane(batch.hexes, start, 2 * back)
         none, one, two = _rise_few(carries, 2 * n, carried, (none, one, two), open_, seeds)
-        if _rises_twice(batch.flags, n):
+        # With one route, a second rise that changes nothing costs less than a missed branch.
+        if not points or _rises_twice(batch.flags, n):
             clear, open_ = (
                 ~_walls(batch.slots, slots, 2 * n + 1),
                 hex_plane(batch.hexes, start, 2 * back + 1),
