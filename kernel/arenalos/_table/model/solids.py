@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from arenalos._base.derived import lazy
 from arenalos._base.errors import ArenaError
 from arenalos._table.model.convex import convex_parts
 from arenalos._table.model.pieces import Piece, Wall, Window, openings_of
@@ -30,7 +31,6 @@ class Solids:
         part: What it is: "wall", "floor", "container", "deck" or "forest". Among what blocks
             sight there is also a closed "window", and the `blockers.OUTLINES`.
         category: "exposed", "light" or "dense": a wall's own, or else its piece's.
-        tree: A spatial index of `shapes`.
     """
 
     shapes: NDArray[np.object_]
@@ -39,7 +39,11 @@ class Solids:
     piece: NDArray[np.int64]
     part: NDArray[np.str_]
     category: NDArray[np.str_]
-    tree: Any
+
+    @lazy
+    def tree(self) -> Any:
+        """A spatial index of `shapes`."""
+        return shapely.STRtree(self.shapes)
 
 
 class Slab(NamedTuple):
@@ -90,21 +94,15 @@ def from_slabs(slabs: Iterable[Slab]) -> Solids:
                 "draw their outlines and walls with fewer points, or with fewer windows"
             )
     kinds = (object, np.float64, np.float64, np.int64, np.str_, np.str_)
-    return _indexed([np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)])
+    return Solids(*(np.array([row[n] for row in rows], kind) for n, kind in enumerate(kinds)))
 
 
 def joined(*selections: tuple[Solids, Any]) -> Solids:
     """One `Solids` from parts of several. Each comes with a NumPy index that selects from it."""
     names = ("shapes", *Slab._fields[1:])
-    return _indexed(
-        [np.concatenate([getattr(each, name)[at] for each, at in selections]) for name in names]
+    return Solids(
+        *(np.concatenate([getattr(each, name)[at] for each, at in selections]) for name in names)
     )
-
-
-def _indexed(fields: list[Any]) -> Solids:
-    """`Solids` from its arrays, with a spatial index."""
-    shapes, bottom, top, piece, part, category = fields
-    return Solids(shapes, bottom, top, piece, part, category, shapely.STRtree(shapes))
 
 
 def closed_windows(pieces: Sequence[Piece], height: float) -> Iterator[Slab]:

@@ -52,10 +52,10 @@ def blockers(table: Table, footprints: str, solid_height: float) -> Solids:
 
 def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
     """The OUTLINES of each footprint that blocks, as slabs that reach the sky."""
-    pieces = np.flatnonzero(obscuring(table, footprints))
-    shapes = areas_of(table).shapes[pieces]
-    parts = [(piece, "envelope", areas_of(table).envelopes[piece]) for piece in pieces]
-    parts += [(piece, "footprint", areas_of(table).shapes[piece]) for piece in pieces]
+    pieces, areas = np.flatnonzero(obscuring(table, footprints)), areas_of(table)
+    shapes = areas.shapes[pieces]
+    parts = [(piece, "envelope", areas.envelopes[piece]) for piece in pieces]
+    parts += [(piece, "footprint", areas.shapes[piece]) for piece in pieces]
     near = shapely.STRtree(shapes).query(shapes, "dwithin", CRACK)
     near = near[:, near[0] != near[1]]
     one, other = near[:, ~shapely.intersects(*shapes[near])]
@@ -63,4 +63,4 @@ def _footprints(table: Table, footprints: str) -> Iterator[Slab]:
     cracks = shapely.buffer(bridges, CRACK / 10, cap_style="square")
     parts += [(piece, "crack", crack) for piece, crack in zip(pieces[one], cracks, strict=True)]
     for piece, part, shape in parts:
-        yield Slab(shape, 0.0, SKY, int(piece), part, areas_of(table).categories[piece])
+        yield Slab(shape, 0.0, SKY, int(piece), part, areas.categories[piece])

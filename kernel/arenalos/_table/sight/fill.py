@@ -19,8 +19,8 @@ from arenalos._table.sight.side import Side
 Block = tuple[int, int]
 """The first of some rows, and the one after the last."""
 
-# Each block takes a few milliseconds.
-_PAIRS_TO_TRACE, _PAIRS_TO_COMPLETE = 250_000, 2_000_000
+# Each block takes a few milliseconds. Few pairs are at a range at which a model can go to ground.
+_PAIRS_TO_TRACE, _PAIRS_TO_GROUND, _PAIRS_TO_COMPLETE = 250_000, 1_000_000, 2_000_000
 
 
 def setting_of(attackers: Side, targets: Side) -> Setting:
@@ -67,9 +67,9 @@ def fill(
     run_blocks(functools.partial(take, SIGHT), blocks, threads, progress)
     for block in _blocks(rows, columns, _PAIRS_TO_COMPLETE):
         apply_rules(terrain, attackers.crowd, targets.crowd, *block, game)
-    for look in SCREEN, GROUND:
+    for look, pairs in (SCREEN, _PAIRS_TO_TRACE), (GROUND, _PAIRS_TO_GROUND):
         if is_needed(setting, look):
-            blocks = _blocks(shooters[BARE], columns, _PAIRS_TO_TRACE)
+            blocks = _blocks(shooters[BARE], columns, pairs)
             run_blocks(functools.partial(take, look), blocks, threads)
 
 
@@ -81,6 +81,6 @@ def _blocks(rows: int, columns: int, pairs: int, *, mirror: bool = False) -> lis
     count = rows * columns // (1 + mirror) // pairs
     if not count:
         return [(0, rows)]
-    shares = np.linspace(0, 1, 2 + count)
-    bounds = np.unique(np.rint(rows * (np.sqrt(shares) if mirror else shares)).astype(int))
-    return list(itertools.pairwise(bounds.tolist()))[::-1]
+    power = 0.5 if mirror else 1
+    bounds = {round(rows * (n / (count + 1)) ** power) for n in range(count + 2)}
+    return list(itertools.pairwise(sorted(bounds)))[::-1]

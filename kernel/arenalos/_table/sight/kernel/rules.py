@@ -81,7 +81,7 @@ def _if_hidden(terrain: Any, ours: Any, shooter: Any, theirs: Any, target: Any, 
     one, other = ours.models[shooter.model], theirs.models[target.model]
     least = np.sqrt(square) - one.reach - other.reach - 1e-5
     most = max(np.sqrt(square) - one.core - other.core, 0.0) + abs(shooter.z - target.z) + 1e-5
-    if (least > far) | (most < far) & ((most < near) | (least > near)):
+    if min(max(least - far, far - most), max(least - near, near - most)) > 0:  # neither is between
         return int(cell | PENDING * (least > near)) * (least <= far)
     inches = gap(terrain, ours, shooter, theirs, target, False)[0]
     return 0 if inches > far else int(cell | PENDING * (inches > near))

@@ -138,6 +138,8 @@ def _trace_row(
     while both_ways and tiles - 1 > lane_for(a)[0] and _all_mutual(columns, tiles - 1):
         tiles -= 1
     for tile in range(tiles):
+        if look == GROUND and not columns.hidden[tile]:
+            continue
         lanes, mirrored = first_lanes(count - tile * WIDTH), NONE
         if both_ways:  # a pair of mutual bodies is traced once, from the later of the two
             mirrored = np.uint64(columns.mutual[tile]) & first_lanes(a + 1 - tile * WIDTH)
