@@ -33,6 +33,7 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     sight_offsets,
 )
 from arenalos._hex.sight.kernel.storeys.panels import (
+    A_WORD,
     AT_START,
     COVERS,
     CROSSING,
@@ -172,8 +173,8 @@ def meet_walls(
     store(batch.counts, 0, 0)
     angles, distances = bearings(across, down, half, source.half)
     targets, hits = arc_around(angles, distances, shape.live), 0
-    for first in range(0, walls.total, WIDTH):
-        panels = panels_toward(view, first, OUTER, targets)
+    for first in range(0, walls.total, A_WORD):
+        panels = panels_toward(view, first, walls.total, OUTER, targets)
         while panels:
             panel = first + trailing_zeros(panels)
             panels &= panels - 1

@@ -63,6 +63,8 @@ from arenalos._jit.lanes import (
     where,
 )
 
+A_WORD = 2 * WIDTH  # panels, with a bit for each
+_Arc = tuple[int, int, int]
 _QUARTER, _HALF_TURN, _TURN = 1 << 14, 1 << 15, 1 << 16
 _STEPS_A_UNIT = 3  # distances are kept in thirds, so that the largest map's diagonal fits a lane
 _NEVER = 32_000  # a distance that no target is beyond
@@ -317,7 +319,7 @@ def view_panels(walls: PanelArrays, source: Source, view: Levels) -> bool:
 
 
 @inline
-def arc_around(angles: Lanes, distances: Lanes, lanes: int) -> tuple[int, int, int]:
+def arc_around(angles: Lanes, distances: Lanes, lanes: int) -> _Arc:
     """The start and width of an arc that holds some targets, and their greatest distance."""
     used = to_16_bits(lane_mask(lanes))
     one = greatest(where(used, angles, -_HALF_TURN))
@@ -327,12 +329,20 @@ def arc_around(angles: Lanes, distances: Lanes, lanes: int) -> tuple[int, int, i
 
 
 @inline
-def panels_toward(view: Levels, first: int, arc: int, targets: tuple[int, int, int]) -> int:
-    """A bit for each of 32 panels whose `arc` may hide any of some targets."""
-    start, span, furthest = targets
-    starts = _get(view, first, arc + START)
-    apart = (-starts + start > _get(view, first, arc + SPAN)) & (starts - start > span - _HALF_TURN)
-    return lane_bits(~(apart | (_get(view, first, arc + BEYOND) > furthest - 1)))
+def panels_toward(view: Levels, first: int, total: int, arc: int, targets: _Arc) -> int:
+    """A bit for each of the A_WORD panels from `first` on whose `arc` may hide any of some targets.
+
+    That is two vectors of them, since each loop over such bits ends in a missed branch.
+    """
+    (start, span, furthest), found = targets, 0
+    for at in range(first, first + A_WORD, WIDTH):
+        if at < total:
+            starts = _get(view, at, arc + START)
+            apart = -starts + start > _get(view, at, arc + SPAN)
+            apart &= starts - start > span - _HALF_TURN
+            apart |= _get(view, at, arc + BEYOND) > furthest - 1
+            found |= lane_bits(~apart) << at - first
+    return found
 
 
 @inline

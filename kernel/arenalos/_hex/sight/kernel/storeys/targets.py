@@ -122,8 +122,8 @@ def _unhidden(
     angles, distances = panels.bearings(across, down, half, source.half)
     arc = panels.arc_around(angles, distances, lanes)
     eyes = _halves(load(places[BANDS_WORD], first))
-    for start in range(0, walls.total, WIDTH):
-        near = panels.panels_toward(view, start, panels.MIDDLE, arc)
+    for start in range(0, walls.total, panels.A_WORD):
+        near = panels.panels_toward(view, start, walls.total, panels.MIDDLE, arc)
         while near:
             panel = start + trailing_zeros(near)
             near &= near - 1
