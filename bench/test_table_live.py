@@ -4,12 +4,14 @@ import itertools
 
 import numpy as np
 import pytest
+from llvmlite.binding import get_host_cpu_features
 
 import arenalos
 from arenalos import Model
 from arenalos.moves import rank_batch
-from bench.measure import in_turn, median_time
+from bench.measure import Miss, in_turn, median_time
 
+HAS_AVX512 = get_host_cpu_features().get("avx512f", False)
 ARMY = [
     *[Model()] * 20,
     *[Model(base="40mm", height=2)] * 6,
@@ -47,7 +49,12 @@ def test_thirty_against_thirty(scoreboard, name, rules):
     setups = [itertools.cycle(games).__next__ for _ in range(2)]
     times = in_turn(among(), among(max_range=12), setup=setups, rounds=121, spell=len(games))
     whole, near = 1e3 * np.array(times)
-    scoreboard.record(what, whole, "ms", at_most=1, note="3,600 shots and ranges, one thread")
+    batched = 1e3 * median_time(among(), setup=games.copy, rounds=41) / len(games)
+    miss, note = None, "3,600 shots and ranges, one thread"
+    if (name, rules) == ("bm-take-vs-take-01", "house") and not HAS_AVX512:
+        miss = Miss(1.35, "without AVX-512 the kernels alone take all of that: see the next row")
+    scoreboard.record(what, whole, "ms", at_most=1, miss=miss, note=note)
+    scoreboard.record(f"{what}, a game of a batch", batched, "ms", note="with almost no Python")
     scoreboard.record(f"{what}, within 12 inches", near, "ms", at_most=whole)
     scoreboard.record(f"{what}, which block", each_game(games, among(models_block=True)), "ms")
     fog = each_game(games[:3], lambda at: arenalos.field_of_view(table, at[:30], ARMY, rules=rules))
