@@ -133,14 +133,16 @@ def _is_empty(terrain: TerrainPlanes, plane: int) -> bool:
 
 @inline
 def _lay_tops(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
-    """Copy the planes of tops into each layout."""
+    """Copy the planes of tops into each layout, which starts with none."""
     window, down, up = terrain.window, planes.pitches[1] - 1, planes.pitches[2]
     for plane in range(len(terrain.tops)):
         own, tops = terrain.tops[plane], planes.tops[plane]
         for column in range(0 if _is_empty(terrain, plane) else window.columns):
             start, at = address_of(column, -1, window.pitch), _addresses(window, planes, column, -1)
             for n in range(window.rows + 2):
-                tops[at[0] + n] = tops[at[1] + n * down] = tops[at[2] - n * up] = own[start + n]
+                here = own[start + n]
+                if here != -128:
+                    tops[at[0] + n] = tops[at[1] + n * down] = tops[at[2] - n * up] = here
 
 
 @inline
@@ -190,9 +192,10 @@ def _span_files(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
 @inline
 def _depth(targets: Ints) -> int:
     """The most targets in one hex."""
-    most = 1
-    for n in range(len(targets)):
-        most += n >= most and targets[n, arrays.ADDRESS] == targets[n - most, arrays.ADDRESS]
+    most = run = 1
+    for n in range(1, len(targets)):
+        run = run + 1 if targets[n, arrays.ADDRESS] == targets[n - 1, arrays.ADDRESS] else 1
+        most = max(most, run)
     return most
 
 
