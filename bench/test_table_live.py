@@ -4,14 +4,14 @@ import itertools
 
 import numpy as np
 import pytest
-from llvmlite.binding import get_host_cpu_features
+from numba.core.codegen import get_host_cpu_features
 
 import arenalos
 from arenalos import Model
 from arenalos.moves import rank_batch
 from bench.measure import Miss, in_turn, median_time
 
-HAS_AVX512 = get_host_cpu_features().get("avx512f", False)
+HAS_AVX512 = "+avx512f" in get_host_cpu_features().split(",")
 ARMY = [
     *[Model()] * 20,
     *[Model(base="40mm", height=2)] * 6,
