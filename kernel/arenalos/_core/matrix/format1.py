@@ -5,14 +5,13 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from isal import isal_zlib
 from numpy.typing import NDArray
 
 from arenalos._base.arrays import starts_of
 from arenalos._core.matrix.archive import Archive
 from arenalos._core.matrix.blocked import Blocked
 from arenalos._core.matrix.encodings import Encoded, Form, Sparse, Store, dense
-from arenalos._core.matrix.members import CHUNK, AlignedWriter
+from arenalos._core.matrix.members import CHUNK, AlignedWriter, checksums_of
 
 
 def write_cells(
@@ -94,8 +93,7 @@ class _Cells:
         first, last = start - start % CHUNK, min(stop + -stop % CHUNK, self._size)
         with self._archive.parsing("`cells`"):
             data = memoryview(self._archive.read_at(self._offset + first, last - first))
-        found = (isal_zlib.crc32(data[at : at + CHUNK]) for at in range(0, last - first, CHUNK))
         sums = self._sums[first // CHUNK : -(-last // CHUNK)].tolist()
-        if len(data) < last - first or (self._verify and [*found] != sums):
+        if len(data) < last - first or (self._verify and checksums_of(data) != sums):
             raise self._archive.damaged("its cells do not match their checksum")
         return np.frombuffer(bytes(data[start - first : stop - first]), np.uint8)

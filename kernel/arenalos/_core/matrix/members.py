@@ -103,11 +103,16 @@ class DeflatingWriter(_Writer):
         self._end(member, packed, zip64=False)
 
 
+def checksums_of(data: memoryview) -> list[int]:
+    """The CRC-32 of each CHUNK of some bytes."""
+    return [isal_zlib.crc32(data[at : at + CHUNK]) for at in range(0, len(data), CHUNK)]
+
+
 def _extend(checksums: list[int], done: int, piece: memoryview) -> None:
     """Extend the `checksums` of a stream, of which so many bytes are `done`, by one more piece."""
     if room := -done % CHUNK:
         checksums[-1] = isal_zlib.crc32(piece[:room], checksums[-1])
-    checksums += [isal_zlib.crc32(piece[at : at + CHUNK]) for at in range(room, len(piece), CHUNK)]
+    checksums += checksums_of(piece[room:])
 
 
 def _header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:

@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 from arenalos._core.positions import Indices
 from arenalos._table.model.shapes import SLIVER, Shapes
 
-_FLAT = 1e-12  # a corner that turns the wrong way by no more than this is straight
-
 
 def convex_parts(polygons: Shapes) -> tuple[Shapes, Indices]:
     """Convex polygons that together make each of `polygons`, in order, and whose each one is."""
@@ -36,15 +34,10 @@ def _merged(triangles: Shapes) -> tuple[Shapes, Indices]:
     after, before = edges[:, [1, 2, 0]].ravel().tolist(), edges[:, [2, 0, 1]].ravel().tolist()
     ways, dropped = (ends - starts).tolist(), set()
     for one, other in _diagonals(starts, ends, polygon.repeat(3)).tolist():
-        into, out, back_in, back_out = before[one], after[other], before[other], after[one]
-        turn = (ways[into].conjugate() * ways[out]).imag
-        if turn >= -_FLAT and (ways[back_in].conjugate() * ways[back_out]).imag >= -_FLAT:
-            after[into], before[out], after[back_in], before[back_out] = (
-                out,
-                into,
-                back_out,
-                back_in,
-            )
+        joints = (before[one], after[other]), (before[other], after[one])
+        if all((ways[into].conjugate() * ways[out]).imag >= -1e-12 for into, out in joints):
+            for into, out in joints:
+                after[into], before[out] = out, into
             dropped |= {one, other}
     rims: list[int] = []  # the edges round each part in turn
     firsts = []
