@@ -216,10 +216,14 @@ def like(typer: Any, example: Any, value: Any) -> Any:
 
 @_intrinsic
 def prefetch(typer: Any, array: Any, offset: Any) -> Any:
-    """Start fetching an item that will soon be written."""
+    """Start fetching an item that will soon be written. One outside the array does no harm."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        place, number = _pointer(context, builder, array, values, _vector(8, 1)), ir.IntType(32)
+        data = context.make_array(array)(context, builder, values[0]).data
+        place, number = (
+            builder.bitcast(builder.gep(data, values[1:]), cgutils.voidptr_t),
+            ir.IntType(32),
+        )
         kind = ir.FunctionType(ir.VoidType(), [place.type, number, number, number])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [place, number(1), number(3), number(1)])

@@ -1,6 +1,7 @@
 """Fetching 32 bytes that lie near each other, with no gather, for jitted code.
 
-Each half of a vector picks from its own 16 bytes, which is one instruction with AVX2.
+Each half of a vector picks from its own 16 bytes, which is one instruction with AVX2, and one for
+each half with SSSE3 or on Arm.
 """
 
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 
-from arenalos._jit.lanes import _BYTES, WIDTH, _has, _intrinsic, _pointer, _shuffle, _vector
+from arenalos._jit.lanes import _BYTES, WIDTH, _half, _has, _intrinsic, _pointer, _shuffle, _vector
 from arenalos._jit.transpose import HALF_WIDTH
 
 
@@ -25,24 +26,34 @@ def load_halves(typer: Any, array: Any, first: Any, second: Any) -> Any:
     return _BYTES(array, types.int64, types.int64), lower
 
 
-def _x86(builder: Any, name: str, *values: Any) -> Any:
+def _instruction(builder: Any, name: str, *values: Any) -> Any:
     """An instruction that takes two vectors of bytes, and gives one."""
     kind = ir.FunctionType(values[0].type, [values[0].type] * 2)
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.{name}")
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, values)
+
+
+def _look_up_half(context: Any, builder: Any, table: Any, places: Any) -> Any:
+    if _has(context, "ssse3"):
+        return _instruction(builder, "x86.ssse3.pshuf.b.128", table, places)
+    if context.codegen().magic_tuple()[0].startswith(("aarch64", "arm64")):
+        return _instruction(builder, "aarch64.neon.tbl1.v16i8", table, places)
+    lanes = builder.and_(places, ir.Constant(places.type, HALF_WIDTH - 1))
+    found = zeros = ir.Constant(places.type, None)
+    for lane in map(ir.IntType(32), range(HALF_WIDTH)):
+        item = builder.extract_element(table, builder.extract_element(lanes, lane))
+        found = builder.insert_element(found, item, lane)
+    return builder.select(builder.icmp_signed("<", places, zeros), zeros, found)
 
 
 def _look_up(context: Any, builder: Any, table: Any, places: Any) -> Any:
     if _has(context, "avx2"):
-        return _x86(builder, "avx2.pshuf.b", table, places)
-    vector = table.type
-    starts = ir.Constant(vector, [lane & HALF_WIDTH for lane in range(WIDTH)])
-    lanes = builder.or_(builder.and_(places, ir.Constant(vector, HALF_WIDTH - 1)), starts)
-    found = zeros = ir.Constant(vector, None)
-    for lane in map(ir.IntType(32), range(WIDTH)):
-        item = builder.extract_element(table, builder.extract_element(lanes, lane))
-        found = builder.insert_element(found, item, lane)
-    return builder.select(builder.icmp_signed("<", places, zeros), zeros, found)
+        return _instruction(builder, "x86.avx2.pshuf.b", table, places)
+    one, other = (
+        _look_up_half(context, builder, _half(builder, table, n), _half(builder, places, n))
+        for n in (0, HALF_WIDTH)
+    )
+    return _shuffle(builder, one, other, list(range(WIDTH)))
 
 
 @_intrinsic
@@ -64,7 +75,7 @@ def pick_bytes(typer: Any, array: Any, start: Any, places: Any) -> Any:
         vector, places = _vector(8), values[2]
         if _has(context, "avx512vbmi") and _has(context, "avx512vl"):
             table = builder.load(_pointer(context, builder, array, values[:2], vector), align=1)
-            return _x86(builder, "avx512.permvar.qi.256", table, places)
+            return _instruction(builder, "x86.avx512.permvar.qi.256", table, places)
         found = ir.Constant(vector, None)
         for first, sign in ((0, ">="), (HALF_WIDTH, "<")):
             at = values[0], builder.add(values[1], values[1].type(first))

@@ -40,11 +40,17 @@ def range_lanes(across: Lanes, down: Lanes) -> Lanes:
 
 
 @inline
+def has_sight(rules: Settings, points: Lanes) -> Lanes:
+    """The mask of the lines whose negated points do not block them."""
+    return points > -most_points(rules) - 1
+
+
+@inline
 def hindrance_lanes(
     rules: Settings, points: Lanes, industry: Lanes, fields: Lanes
 ) -> tuple[Lanes, Lanes]:
     """The hindrance, from negated counts, and the mask of the lanes where no count blocks."""
-    clear = points > -most_points(rules) - 1
+    clear = has_sight(rules, points)
     clear &= (industry > -BLOCKING_INDUSTRY) & (fields > -BLOCKING_FIELDS)
     return (-fields >> 1) - points - industry, clear
 

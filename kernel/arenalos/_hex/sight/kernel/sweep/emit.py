@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from arenalos._hex.sight.kernel.arrays import Bytes, Cells, Ints
-from arenalos._hex.sight.kernel.sweep.layers import INDEX, RUN, Layers, Stack, column_span, number
+from arenalos._hex.sight.kernel.sweep.layers import INDEX, RUN, Layers, Stack, column_span
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import CACHE_LINE, WIDTH, copy_bytes, prefetch
+from arenalos._jit.lanes import WIDTH, copy_bytes, prefetch
 from arenalos._jit.transpose import HALF_WIDTH, transpose
 
 _FEW = 25  # so few cells are quicker to copy one by one than to transpose
@@ -40,12 +40,20 @@ def _move(by_row: Bytes, source: int, cells: Cells, place: int, count: int) -> N
 
 @inline
 def _copy_rows(
-    by_row: Bytes, start: int, rows: Ints, column: int, run: int, move: int, cells: Cells
+    by_row: Bytes,
+    start: int,
+    rows: Ints,
+    column: int,
+    run: int,
+    move: int,
+    ahead: int,
+    cells: Cells,
 ) -> None:
     """Copy `run` cells of each transposed row into the matrix, `move` cells at a time.
 
     The last move overlaps the one before, so as to end with the run. Each row's attacker is one
-    address further on, so it finds any target one offset sooner.
+    address further on, so it finds any target one offset sooner. Meanwhile it has the processor
+    fetch the cells that are so many `ahead`.
     """
     n = 0
     while n < len(rows):
@@ -54,24 +62,28 @@ def _copy_rows(
         if place < 0:
             continue
         _move(by_row, source, cells, place, move)
+        prefetch(cells, place + ahead)
         part = move
         while move != 16 and part < run - move:
             _move(by_row, source + part, cells, place + part, move)
             part += move
+            prefetch(cells, place + ahead + part)
         _move(by_row, source + run - move, cells, place + run - move, move)
 
 
 @inline
-def _copy_run(by_row: Bytes, start: int, rows: Ints, column: int, run: int, cells: Cells) -> None:
+def _copy_run(
+    by_row: Bytes, start: int, rows: Ints, column: int, run: int, ahead: int, cells: Cells
+) -> None:
     """`_copy_rows`, with the widest move that fits a run of consecutive matrix columns."""
     if run >= 32:  # as constants, so that each size of move gets a loop of its own
-        _copy_rows(by_row, start, rows, column, run, 32, cells)
+        _copy_rows(by_row, start, rows, column, run, 32, ahead, cells)
     elif run >= 16:
-        _copy_rows(by_row, start, rows, column, run, 16, cells)
+        _copy_rows(by_row, start, rows, column, run, 16, ahead, cells)
     elif run >= 4:
-        _copy_rows(by_row, start, rows, column, run, 4, cells)
+        _copy_rows(by_row, start, rows, column, run, 4, ahead, cells)
     else:
-        _copy_rows(by_row, start, rows, column, run, 1, cells)
+        _copy_rows(by_row, start, rows, column, run, 1, ahead, cells)
 
 
 @inline
@@ -85,34 +97,9 @@ def _copy_few(buffer: Bytes, place: int, rows: Ints, column: int, run: int, cell
 
 
 @inline
-def fetch(
-    window: Window, layers: Layers, block: Block, first: int, count: int, cells: Cells
-) -> None:
-    """Have the processor start fetching the matrix's cells for `count` of a block's attackers.
-
-    Those are counted down each column of the map in turn. `emit` will write the cells soon.
-    """
-    column, end = block.west + first // window.rows, block.west + block.columns
-    row = first % window.rows
-    while count and column < end:
-        at, stop = column_span(window, block.attackers, column)
-        start, far_stop = column_span(window, block.targets, column + block.across)
-        far_stop = min(far_stop, at + row + count + block.last_step)
-        start = max(start, at + row + block.first_step)
-        left = number(layers, block.targets, INDEX, start) + 0 if start < far_stop else -1
-        right, rows = (
-            min(left + far_stop - start, cells.shape[1]) - 1,
-            min(count, window.rows - row),
-        )
-        at, stop = at + row, min(at + row + rows, stop) if left >= 0 else 0
-        while at < stop:
-            place, there = max(number(layers, block.attackers, INDEX, at), 0) * cells.shape[1], left
-            while there < right:
-                prefetch(cells, place + there)
-                there += CACHE_LINE
-            prefetch(cells, place + right)
-            at += 1
-        column, row, count = column + 1, 0, count - rows
+def _a_column(stack: Stack, units: int) -> int:
+    """How many of a side's `units` there are for each column of the map that a stack spans."""
+    return units // (stack.extent.east + 1 - stack.extent.west)
 
 
 @noinline
@@ -128,6 +115,9 @@ def emit(
     rows_at, pitch = layers.numbers[block.attackers.first_row + INDEX], buffer.shape[1]
     columns_at = layers.numbers[block.targets.first_row + INDEX]
     runs = layers.numbers[block.targets.first_row + RUN]
+    # From a cell to the one that is a column of the map further east, at both its ends.
+    height, width = cells.shape
+    ahead = _a_column(block.attackers, height) * width + _a_column(block.targets, width)
     for column in range(block.west, block.west + block.columns):
         first, end = column_span(window, block.attackers, column)
         north, south = column_span(window, block.targets, column + block.across)
@@ -146,5 +136,5 @@ def emit(
                     place = block.origin + (there - at) * pitch + at
                     _copy_few(buffer, place, rows, left, run, cells)
                 elif run:
-                    _copy_run(by_row, len(rows) - 1 + there - start, rows, left, run, cells)
+                    _copy_run(by_row, len(rows) - 1 + there - start, rows, left, run, ahead, cells)
                 there += max(run, 1)

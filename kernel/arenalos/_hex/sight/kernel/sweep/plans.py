@@ -32,11 +32,12 @@ from arenalos._jit.lanes import (
 #   ACROSS     how many columns the line goes across
 #   DOWN       how many half hexes it goes down
 #   SIDE       0, or 1 and 2 for the two sides of a divided line
+#   OTHER      the slot of its other side if it is divided, and else its own
 #   LAST       the index of its last hex
 #   NEAR_TURN  the direction from the near unit to the hex next to it. FAR_TURN is the far unit's
-ACROSS, DOWN, SIDE, LAST, NEAR_TURN, FAR_TURN, HEAD_ROWS = range(7)
+ACROSS, DOWN, SIDE, OTHER, LAST, NEAR_TURN, FAR_TURN, HEAD_ROWS = range(8)
 NO_TURN = 6  # the direction between neighbours, which have no hex between them
-END = -(1 << 31)  # follows a line's segments
+END = 0  # follows a line's segments, none of which starts in the near unit's hex
 
 _NORTH_EAST, _SOUTH_EAST, _SOUTH, _SOUTH_WEST = range(1, 5)
 
@@ -55,7 +56,7 @@ class LinePlans(NamedTuple):
     codes: Ints  # [n, lane]: room for the codes of those segments' shapes
     slopes: Ints  # [slot, hex, column]
     line: Ints  # room to draw one
-    rises: Bytes  # room for those of one: see `slope.py`
+    rises: Bytes  # [slot, hex, lane]: see `slope.plan_rises`
 
 
 class _Move(NamedTuple):

@@ -16,11 +16,20 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     occurs,
     top,
 )
-from arenalos._hex.sight.kernel.sweep.plans import DOWN, FALLING_LEAD, LAST, RISING_LEAD, STEP
+from arenalos._hex.sight.kernel.sweep.plans import (
+    DOWN,
+    FALLING_LEAD,
+    LAST,
+    OTHER,
+    RISING_LEAD,
+    STEP,
+)
 from arenalos._hex.sight.kernel.sweep.scene import (
+    APART,
     AT,
     MEETS_RARE,
-    OffsetBatch,
+    SLOT,
+    PairBatch,
     SweepScene,
     both,
     cells_at,
@@ -46,7 +55,7 @@ from arenalos._jit.lanes import (
 
 
 @inline
-def with_sight(scene: SweepScene, batch: OffsetBatch, n: int) -> Lanes:
+def with_sight(scene: SweepScene, batch: PairBatch, n: int) -> Lanes:
     """The mask of the lanes of vector `n` that have a pair, and so far have sight."""
     return present(scene, batch, n) & ~(cells_at(batch, n) == 0)
 
@@ -58,17 +67,17 @@ def _steps_to(scene: SweepScene, plane: int, first: int, end: int) -> tuple[int,
 
 
 @inline
-def may_meet(scene: SweepScene, batch: OffsetBatch, plane: int) -> bool:
-    """Whether a batch's lines come near the part of the map that has anything in a plane."""
-    first, end = _steps_to(scene, plane, batch.first, batch.end)
+def may_meet(scene: SweepScene, plane: int, first: int, end: int) -> bool:
+    """Whether lines among the addresses from `first` to `end` come near anything in a plane."""
+    least, most = _steps_to(scene, plane, first, end)
     margin = scene.terrain.window.pitch
-    return occurs(scene.terrain, plane) and end > -margin and first < batch.line.step + margin
+    return occurs(scene.terrain, plane) and most > -margin and least < margin
 
 
 @inline
-def hexes_near(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> tuple[int, int]:
+def hexes_near(scene: SweepScene, batch: PairBatch, plane: int, n: int) -> tuple[int, int]:
     """The first and the end of the hexes on a vector's line that may have anything in a plane."""
-    at, slot, steps = batch.vectors[n, AT], batch.line.slot, scene.plans.steps
+    at, slot, steps = batch.vectors[n, AT], batch.vectors[n, SLOT], scene.plans.steps
     least, most = _steps_to(scene, plane, at, at + WIDTH)
     # No hex of a line is further past a later one than a column, and the rows that the line spans.
     margin = (scene.terrain.window.pitch + abs(scene.plans.heads[DOWN, slot]) >> 1) + 2
@@ -81,16 +90,16 @@ def hexes_near(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> tup
 
 
 @inline
-def _count(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> Lanes:
+def _count(scene: SweepScene, batch: PairBatch, plane: int, n: int) -> Lanes:
     """The negated count of the hexes in which vector `n`'s lines are under a plane's top."""
     terrain, steps, slot, at = (
         scene.terrain,
         scene.plans.steps,
-        batch.line.slot,
+        batch.vectors[n, SLOT],
         batch.vectors[n, AT],
     )
     eyes, last = eyes_of(*both(scene, batch, EYE, n)), scene.plans.heads[LAST, slot]
-    if not may_meet(scene, batch, plane):
+    if not may_meet(scene, plane, at, at + WIDTH + batch.vectors[n, APART]):
         return splat(0)
     first, end = hexes_near(scene, batch, plane, n)
     if scene.rules.test != arrays.ADJACENT:
@@ -111,12 +120,13 @@ def _count(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> Lanes:
 
 
 @noinline
-def count_industry_and_fields(scene: SweepScene, batch: OffsetBatch) -> None:
+def count_industry_and_fields(scene: SweepScene, batch: PairBatch) -> None:
     """Add the hindrance of heavy industry and planted fields, in the vectors that meet any."""
-    between = scene.plans.heads[LAST, batch.line.slot] > 1
-    for n in range(batch.total if between else 0):
+    for n in range(batch.total):
         meets = batch.vectors[n, MEETS_RARE]
         if not (meets and meets & lane_bits(present(scene, batch, n))):
+            continue
+        if scene.plans.heads[LAST, batch.vectors[n, SLOT]] == 1:
             continue
         cells, industry, fields = cells_at(batch, n), splat(0), splat(0)
         for plane in range(INDUSTRY, FIELDS + 1):
@@ -126,25 +136,26 @@ def count_industry_and_fields(scene: SweepScene, batch: OffsetBatch) -> None:
 
 
 @noinline
-def shade_dead_zones(scene: SweepScene, batch: OffsetBatch) -> None:
+def shade_dead_zones(scene: SweepScene, batch: PairBatch) -> None:
     """Take sight from the lines that the highest ground on either side of them shades."""
-    terrain, steps, line = scene.terrain, scene.plans.steps, batch.line
-    last, slopes = scene.plans.heads[LAST, line.slot], scene.plans.slopes[line.slot]
+    terrain, steps, heads = scene.terrain, scene.plans.steps, scene.plans.heads
     for n in range(batch.total):
         at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, EYE, n))
         if not lane_bits(with_sight(scene, batch, n) & narrow(eyes.high > eyes.low)):
             continue
+        slot = batch.vectors[n, SLOT]
+        last, other_side, slopes = heads[LAST, slot], heads[OTHER, slot], scene.plans.slopes[slot]
         peak, lead, step = eyes.low, like(eyes.low, 0), 1
         while step < last:
             here = top(terrain, GROUND, at + slopes[step, STEP])
-            if line.other_side != line.slot:
-                here = maximum(here, top(terrain, GROUND, at + steps[step, line.other_side]))
+            if other_side != slot:
+                here = maximum(here, top(terrain, GROUND, at + steps[step, other_side]))
             # Of equals the nearest to the lower unit counts, which on a falling line is the last.
             higher = here > peak + eyes.falling
             rising = like(lead, slopes[step, RISING_LEAD])
             lead = where(higher, where(eyes.falling, slopes[step, FALLING_LEAD], rising), lead)
             peak, step = maximum(peak, here), step + 1
-        ends = top(terrain, GROUND, at), top(terrain, GROUND, at + line.step)
+        ends = top(terrain, GROUND, at), top(terrain, GROUND, at + batch.vectors[n, APART])
         shaded = in_dead_zone_lanes(peak, where(eyes.falling, ends[0], ends[1]), eyes, lead)
         set_cells(batch, n, cells_at(batch, n) & ~narrow(shaded))
 
@@ -159,21 +170,25 @@ def in_one_building(
 
 
 @noinline
-def leave_indoors(scene: SweepScene, batch: OffsetBatch) -> int:
+def leave_indoors(scene: SweepScene, batch: PairBatch) -> int:
     """Block each pair inside one building that is too far apart, and leave the others unresolved.
 
     Returns 0 if none is left unresolved.
     """
     buildings, plans, found = scene.terrain.buildings, scene.plans, 0
     for n in range(batch.total):
-        at, states = batch.vectors[n, AT], both(scene, batch, STATE, n)
-        inside = in_one_building(scene.terrain, at, at + batch.line.step, states)
+        at, slot, states = (
+            batch.vectors[n, AT],
+            batch.vectors[n, SLOT],
+            both(scene, batch, STATE, n),
+        )
+        inside = in_one_building(scene.terrain, at, at + batch.vectors[n, APART], states)
         inside = where(present(scene, batch, n), inside, 0)
         feet = both(scene, batch, FEET, n)
         apart = subtract_saturating(maximum(*feet), minimum(*feet))
         close, step = inside & ~(apart > BLOCKING_INSIDE - 1), 1
-        while lane_bits(close) and step < plans.heads[LAST, batch.line.slot]:
-            same = load(buildings, at) == load(buildings, at + plans.steps[step, batch.line.slot])
+        while lane_bits(close) and step < plans.heads[LAST, slot]:
+            same = load(buildings, at) == load(buildings, at + plans.steps[step, slot])
             apart, step = apart + where(same, 1, like(apart, 0)), step + 1
             close &= ~(apart > BLOCKING_INSIDE - 1)
         set_cells(batch, n, where(inside, narrow(close) & UNRESOLVED, cells_at(batch, n)))

@@ -29,7 +29,7 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     lowest,
     top,
 )
-from arenalos._hex.sight.kernel.sweep.plans import LinePlans
+from arenalos._hex.sight.kernel.sweep.plans import ACROSS, DOWN, FAR_TURN, NEAR_TURN, LinePlans
 from arenalos._hex.sight.kernel.sweep.segments import (
     SegmentPlanes,
     can_pack,
@@ -47,12 +47,16 @@ from arenalos._jit.lanes import WIDTH, Lanes, load, minimum, narrow, store
 # attackers.
 SECOND, WADING, TARGETS, STACKS = 1, 2, 4, 8
 
-# Columns of OffsetBatch.vectors:
-#   AT          the address of the first lane's near hex
-#   NEAR, FAR   where the layers of the near and the far units have that lane: see `layer_plane`
-#   NEAR_LAYER  the near units' layer, and FAR_LAYER the far ones'. Not set if both are layer 0
-#   MEETS_RARE  a bit for each line with sight that meets industry, fields or structure
-AT, NEAR, FAR, NEAR_LAYER, FAR_LAYER, MEETS_RARE, VECTOR_COLUMNS = range(7)
+# Columns of PairBatch.vectors:
+#   AT           the address of the first lane's near hex
+#   SLOT         the slot of its line's plan
+#   APART        the step from a near hex to its far one
+#   NEAR, FAR    where the layers of the near and the far units have that lane: see `layer_plane`
+#   NEAR_TOWARD  NEAR for the planes that go by direction, toward the far units. FAR_TOWARD likewise
+#   NEAR_LAYER   the near units' layer, and FAR_LAYER the far ones'. Not set for the lowest layers
+#   MEETS_RARE   a bit for each line with sight that meets industry, fields or structure
+AT, SLOT, APART, NEAR, FAR, NEAR_TOWARD, FAR_TOWARD = range(7)
+NEAR_LAYER, FAR_LAYER, MEETS_RARE, VECTOR_COLUMNS = range(7, 11)
 
 _EXTENT_FIELDS = len(Extent._fields)
 
@@ -70,22 +74,19 @@ class SweepScene(NamedTuple):
 
 
 class OffsetLine(NamedTuple):
-    """One version of an offset's line."""
+    """One side of an offset's line."""
 
     slot: int  # the slot of its plan
-    other_side: int  # the slot of its other side if it is divided, and else `slot`
-    side: int
-    across: int
     step: int  # to the far hex
     near_turn: int  # its NEAR_TURN, times the size of a plane
     far_turn: int
 
 
-class OffsetBatch(NamedTuple):
-    """Some vectors of 32 pairs, all with the same offset and the same side of its line."""
+class PairBatch(NamedTuple):
+    """Some vectors of 32 pairs that go equally far across. Those of one vector share a line."""
 
-    line: OffsetLine
-    first: int  # the near addresses are from `first` up to `end`
+    across: int
+    first: int  # the units' addresses are from `first` up to `end`, give or take a column
     end: int
     total: int  # the count of vectors
     vectors: Ints  # [n, column]
@@ -93,40 +94,61 @@ class OffsetBatch(NamedTuple):
 
 
 @inline
-def both(scene: SweepScene, batch: OffsetBatch, plane: int, n: int) -> tuple[Lanes, Lanes]:
+def line_in(scene: SweepScene, slot: int) -> OffsetLine:
+    """The line that is planned in a slot. If there is none, its step is 0."""
+    heads, window = scene.plans.heads, scene.terrain.window
+    step = (heads[ACROSS, slot] * window.pitch + heads[DOWN, slot]) >> 1
+    turns = heads[NEAR_TURN, slot] * window.size, heads[FAR_TURN, slot] * window.size
+    return OffsetLine(slot, step, *turns)
+
+
+@inline
+def set_vector(vectors: Ints, n: int, line: OffsetLine, at: int, near: int, far: int) -> None:
+    """Make vector `n` the pairs on a line from the address `at` on, between two layers.
+
+    `near` and `far` are the `layer_start` of each.
+    """
+    near, far = near + at, far + line.step + at
+    vectors[n, AT], vectors[n, SLOT], vectors[n, APART] = at, line.slot, line.step
+    vectors[n, NEAR], vectors[n, NEAR_TOWARD] = near, near + line.near_turn
+    vectors[n, FAR], vectors[n, FAR_TOWARD] = far, far + line.far_turn
+
+
+@inline
+def both(scene: SweepScene, batch: PairBatch, plane: int, n: int) -> tuple[Lanes, Lanes]:
     """One plane of vector `n`'s near units, and the same plane of its far units."""
     near = layer_plane(scene.layers, plane, batch.vectors[n, NEAR])
     return near, layer_plane(scene.layers, plane, batch.vectors[n, FAR])
 
 
 @inline
-def toward(scene: SweepScene, batch: OffsetBatch, planes: int, n: int) -> tuple[Lanes, Lanes]:
+def toward(scene: SweepScene, batch: PairBatch, planes: int, n: int) -> tuple[Lanes, Lanes]:
     """`both`, for planes that go by direction: each unit's plane toward the other unit."""
-    near = layer_plane(scene.layers, planes, batch.vectors[n, NEAR] + batch.line.near_turn)
-    return near, layer_plane(scene.layers, planes, batch.vectors[n, FAR] + batch.line.far_turn)
+    near = layer_plane(scene.layers, planes, batch.vectors[n, NEAR_TOWARD])
+    return near, layer_plane(scene.layers, planes, batch.vectors[n, FAR_TOWARD])
 
 
 @inline
-def in_right_column(scene: SweepScene, line: OffsetLine, at: int) -> Lanes:
+def in_right_column(scene: SweepScene, across: int, at: int, step: int) -> Lanes:
     """The mask of the lanes whose step stays in the far column, and does not run off its end."""
-    columns = top(scene.terrain, COLUMN, at), top(scene.terrain, COLUMN, at + line.step)
-    return columns[1] - columns[0] == line.across
+    return top(scene.terrain, COLUMN, at + step) - top(scene.terrain, COLUMN, at) == across
 
 
 @inline
-def present(scene: SweepScene, batch: OffsetBatch, n: int) -> Lanes:
+def present(scene: SweepScene, batch: PairBatch, n: int) -> Lanes:
     """The mask, in bytes, of the lanes of vector `n` that have a unit at both ends."""
     units = minimum(*both(scene, batch, EYE, n)) > lowest(scene.terrain.tops)
-    return narrow(units & in_right_column(scene, batch.line, batch.vectors[n, AT]))
+    at, step = batch.vectors[n, AT], batch.vectors[n, APART]
+    return narrow(units & in_right_column(scene, batch.across, at, step))
 
 
 @inline
-def cells_at(batch: OffsetBatch, n: int) -> Lanes:
+def cells_at(batch: PairBatch, n: int) -> Lanes:
     return load(batch.cells, n * WIDTH)
 
 
 @inline
-def set_cells(batch: OffsetBatch, n: int, cells: Lanes) -> None:
+def set_cells(batch: PairBatch, n: int, cells: Lanes) -> None:
     store(batch.cells, n * WIDTH, cells)
 
 

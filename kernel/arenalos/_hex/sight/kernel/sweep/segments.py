@@ -1,19 +1,12 @@
 """Segments: a few consecutive hexes of a line, which the standard rule reads as one.
 
 Each shape of segment has the same planes as a hex: RARE, BLOCKS and those of points. They hold what
-the whole segment comes to, when it starts at each address. On most boards all but RARE pack into
-one byte:
+the whole segment comes to, when it starts at each address. On most boards all but RARE fit the one
+byte that `packed.py` shows.
 
-    bit    7 6 5 4    3 2    1 0
-           rank       F      S
-
-- Only the order of levels matters, so each is replaced by its *rank*: how many of the eyes' levels
-  are under it. Eyes over everything on the map are all alike, so theirs do not count. With up to 15
-  other levels, the rank of what blocks fits four bits.
-- Woods and smoke stand two levels high, so only the first two voxels over what blocks have points.
-  S is the points of the second voxel, and F is how many more the first has.
-
-`follow_packed` in `level.py` shows how an eye's points are read from that byte.
+Only the order of levels matters, so in that byte each is replaced by its *rank*: how many of the
+eyes' levels are under it. Eyes over everything on the map are all alike, so theirs do not count.
+With up to 15 other levels, no byte is negative.
 """
 
 from typing import NamedTuple
@@ -21,6 +14,13 @@ from typing import NamedTuple
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.line import address_step
+from arenalos._hex.sight.kernel.packed import (
+    BLOCKED_PLACE,
+    ONE_LEVEL,
+    packed_kind,
+    packed_kinds,
+    points_at,
+)
 from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
@@ -35,10 +35,19 @@ from arenalos._hex.sight.kernel.sweep.planes import (
 )
 from arenalos._hex.sight.kernel.sweep.shapes import END_X, END_Y, LENGTH, PARENT
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import WIDTH, Lanes, greatest, like, load, maximum, minimum, store, where
-from arenalos._jit.unsigned import larger_unsigned, subtract_unsigned
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    add_saturating,
+    greatest,
+    like,
+    load,
+    maximum,
+    minimum,
+    store,
+    where,
+)
 
-ONE_RANK = 16  # in a packed byte
 _RANKS = 15
 _PACKED_POINTS = 2
 _UNPACKED_LENGTH = 3  # at the most: longer segments have too many planes for the cache
@@ -61,7 +70,7 @@ class SegmentPlanes(NamedTuple):
 
 @inline
 def rank_of(ranks: Ints, level: int) -> int:
-    """The rank of a level, times ONE_RANK.
+    """The rank of a level, times ONE_LEVEL.
 
     `ranks` starts with that of the level just over the highest eye, and goes down past the lowest.
     """
@@ -86,18 +95,18 @@ def rank_levels(
                 ranks[under_highest] = 1
     for n in range(len(ranks) - 1, -1, -1):
         count += ranks[n]
-        ranks[n] = ONE_RANK * min(count, _RANKS)
+        ranks[n] = ONE_LEVEL * min(count, _RANKS)
     return count <= _RANKS
 
 
 @noinline
 def can_pack(rules: Settings, terrain: TerrainPlanes, ranks: Ints) -> bool:
-    """Whether points lie within two ranks of what blocks in every hex, and fit two bits."""
+    """Whether points lie within two ranks of what blocks in every hex, and few enough block."""
     tops = terrain.tops
     for at in range(tops.shape[1]):
         if tops[POINTS, at] - 2 > tops[BLOCKS, at]:
             above = rank_of(ranks, tops[POINTS, at]) - rank_of(ranks, tops[BLOCKS, at])
-            if above > 2 * ONE_RANK:
+            if above > 2 * ONE_LEVEL:
                 return False
     is_narrow = rules.test == arrays.ADJACENT or tops.itemsize == 1  # slopes are packed in bytes
     return is_narrow and most_points(rules) <= _PACKED_POINTS
@@ -126,26 +135,34 @@ def measure_segments(
 
 
 @inline
-def _packed_points(packed: Lanes, rank: Lanes) -> Lanes:
-    """The points of packed segments in the voxel of a rank, which must be over what blocks."""
-    second = larger_unsigned(packed, subtract_unsigned(rank, ONE_RANK)) & 3
-    return second + (subtract_unsigned(packed, rank) >> 2)
+def place_in(packed: Lanes, sunk: Lanes) -> Lanes:
+    """Where some eyes are in packed segments. `sunk` is ONE_LEVEL less the rank of each eye.
+
+    It is added and not taken away, since then one instruction both loads and adds.
+    """
+    return add_saturating(packed, sunk)
+
+
+@inline
+def packed_points(packed: Lanes, sunk: Lanes) -> Lanes:
+    """The negated points of packed segments for some eyes, which are given as for `place_in`."""
+    return points_at(minimum(place_in(packed, sunk), BLOCKED_PLACE))
 
 
 @inline
 def _join_packed(rules: Settings, one: Lanes, other: Lanes) -> Lanes:
     """The packed byte of two segments together."""
-    rank = larger_unsigned(one, other) & -ONE_RANK
-    first = _packed_points(one, rank) + _packed_points(other, rank)
-    second = (larger_unsigned(one, rank) & 3) + (larger_unsigned(other, rank) & 3)
+    rank = maximum(one, other) & -ONE_LEVEL
+    first = -(packed_points(one, -rank + ONE_LEVEL) + packed_points(other, -rank + ONE_LEVEL))
+    second = -(packed_points(one, -rank) + packed_points(other, -rank))
     for _ in range(2):  # too many points block, and the voxel above becomes the first
         blocks = first > most_points(rules)
         rank, first, second = (
-            rank + (blocks & ONE_RANK),
+            rank + (blocks & ONE_LEVEL),
             where(blocks, second, first),
             second & ~blocks,
         )
-    return rank | (first - second) << 2 | second
+    return rank | packed_kinds(first, second)
 
 
 @inline
@@ -156,9 +173,9 @@ def _pack_hexes(terrain: TerrainPlanes, ranks: Ints, packed: Bytes) -> None:
         rank, first, second = rank_of(ranks, tops[BLOCKS, at]), 0, 0
         for plane in range(POINTS, POINTS + 2 * (tops[POINTS, at] > tops[BLOCKS, at])):
             above = rank_of(ranks, tops[plane, at]) - rank
-            first, second = first + (above > 0), second + (above > ONE_RANK)
+            first, second = first + (above > 0), second + (above > ONE_LEVEL)
         packed[0, 0, at] = rank_of(ranks, tops[RARE, at])
-        packed[1, 0, at] = rank | (first - second) << 2 | second
+        packed[1, 0, at] = rank | packed_kind(first, second)
 
 
 @inline
@@ -215,5 +232,5 @@ def fill_segments(
                     )
                     continue
                 one, other = load(packed[plane], old), load(packed[plane], new)
-                joined = _join_packed(rules, one, other) if plane else larger_unsigned(one, other)
+                joined = _join_packed(rules, one, other) if plane else maximum(one, other)
                 store(packed[plane], own, joined)

@@ -1,10 +1,11 @@
 """The diagram and the geometric ray for a batch. Counts are negated, as in `lane_rules.py`."""
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Bytes, Ints
-from arenalos._hex.sight.kernel.lane_rules import Eyes, eyes_of, hindrance_lanes
+from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.lane_rules import Eyes, eyes_of, has_sight
+from arenalos._hex.sight.kernel.packed import ONE_LEVEL
 from arenalos._hex.sight.kernel.sweep.layers import EYE, OWN_GROUND, RANK
-from arenalos._hex.sight.kernel.sweep.level import add_segment, cells_with, keep_cells
+from arenalos._hex.sight.kernel.sweep.level import cells_with, keep_cells
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     POINTS,
@@ -13,9 +14,17 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     TerrainPlanes,
     top,
 )
-from arenalos._hex.sight.kernel.sweep.plans import FALLING, LAST, RISING, STEP
-from arenalos._hex.sight.kernel.sweep.scene import AT, OffsetBatch, SweepScene, both, present
-from arenalos._hex.sight.kernel.sweep.segments import ONE_RANK
+from arenalos._hex.sight.kernel.sweep.plans import FALLING, LAST, RISING, STEP, LinePlans
+from arenalos._hex.sight.kernel.sweep.scene import (
+    APART,
+    AT,
+    SLOT,
+    PairBatch,
+    SweepScene,
+    both,
+    present,
+)
+from arenalos._hex.sight.kernel.sweep.segments import packed_points, place_in
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
     WIDTH,
@@ -34,12 +43,11 @@ from arenalos._jit.lanes import (
 from arenalos._jit.rounding import half_up
 from arenalos._jit.shuffle import lane_numbers, pick_bytes
 from arenalos._jit.transpose import HALF_WIDTH
-from arenalos._jit.unsigned import subtract_unsigned
 
 # The hexes after which it pays to ask whether any line is left, if they are packed and if not.
 _PACKED_RUN, _RUN = 48, 12
 _UNROLLED = 4  # hexes
-_Sums = tuple[Lanes, Lanes, Lanes]
+_Sums = tuple[Lanes, Lanes]
 
 
 @inline
@@ -80,55 +88,58 @@ def _run(
     return narrow(clear), narrow(points), narrow(plain)
 
 
-@inline
-def _plan_rises(test: int, slopes: Ints, last: int, rises: Bytes) -> None:
-    """For each hex of a line, tabulate how many ranks its voxel is over the lower eye.
+@noinline
+def plan_rises(test: int, plans: LinePlans, slot: int) -> None:
+    """For each hex of a slot's line, tabulate how many ranks its voxel is over the lower eye.
 
     A hex has 16 items for rising lines, by the difference of their eyes, and 16 for falling ones.
+    They are negated, to be added to the `sunk` of `place_in`.
     """
     nothing, climbs = splat(0), lane_numbers() & HALF_WIDTH - 1
     eyes = Eyes(nothing, nothing, nothing, climbs, lane_numbers() > HALF_WIDTH - 1)
-    for step in range(1, last):
-        store(rises, step * WIDTH, _voxel(test, slopes, eyes, step) * ONE_RANK)
+    for step in range(1, plans.heads[LAST, slot]):
+        rises = _voxel(test, plans.slopes[slot], eyes, step)
+        store(plans.rises[slot], step * WIDTH, rises * -ONE_LEVEL)
 
 
 @inline
 def _add_hex(
-    scene: SweepScene, slopes: Ints, at: int, climbs: Lanes, low: Lanes, step: int, sums: _Sums
+    scene: SweepScene, slot: int, at: int, climbs: Lanes, low: Lanes, step: int, sums: _Sums
 ) -> _Sums:
-    """Add one packed hex to the two sums of `add_segment`, and to what is RARE over the lines."""
-    packed, place = scene.segments.packed, at + slopes[step, STEP]
-    rank = low + pick_bytes(scene.plans.rises, step * WIDTH, climbs)
-    sums = add_segment(packed, place, rank, subtract_unsigned(rank, ONE_RANK), False, sums)
-    return sums[0], sums[1], sums[2] | subtract_unsigned(load(packed, place), rank)
+    """Add one packed hex to some lines' points, and to their lowest `place_in` anything RARE."""
+    packed, place = scene.segments.packed, at + scene.plans.slopes[slot][step, STEP]
+    sunk = low + pick_bytes(scene.plans.rises[slot], step * WIDTH, climbs)
+    return (
+        add_saturating(sums[0], packed_points(load(packed[1], place), sunk)),
+        maximum(sums[1], place_in(load(packed[0], place), sunk)),
+    )
 
 
 @inline
 def _run_packed(
-    scene: SweepScene, slopes: Ints, at: int, eyes: Eyes, low: Lanes, step: int, end: int
-) -> _Sums:
+    scene: SweepScene, slot: int, at: int, eyes: Eyes, low: Lanes, step: int, end: int
+) -> tuple[Lanes, Lanes, Lanes]:
     """`_run` through packed hexes, for lines whose lower eyes have the rank `low`."""
     climbs = narrow(eyes.high - eyes.low | eyes.falling & HALF_WIDTH)
-    sums = splat(0), splat(0), splat(0)
+    sums, sunk = (splat(0), splat(0)), -low + ONE_LEVEL
     while step + _UNROLLED <= end:
         for ahead in range(_UNROLLED):
-            sums = _add_hex(scene, slopes, at, climbs, low, step + ahead, sums)
+            sums = _add_hex(scene, slot, at, climbs, sunk, step + ahead, sums)
         step += _UNROLLED
     while step != end:
-        sums, step = _add_hex(scene, slopes, at, climbs, low, step, sums), step + 1
-    return splat(-1), -add_saturating(sums[0], sums[1] >> 2), sums[2] == 0
+        sums, step = _add_hex(scene, slot, at, climbs, sunk, step, sums), step + 1
+    return splat(-1), sums[0], ~(sums[1] > ONE_LEVEL)
 
 
 @inline
-def _follow(scene: SweepScene, batch: OffsetBatch, is_packed: bool) -> int:
+def _follow(scene: SweepScene, batch: PairBatch, is_packed: bool) -> int:
     """`follow_slope`, through hexes that are packed or are not."""
-    terrain, test, slot, meets = scene.terrain, scene.rules.test, batch.line.slot, 0
-    slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
-    if is_packed:
-        _plan_rises(test, slopes, last, scene.plans.rises)
+    terrain, test, meets = scene.terrain, scene.rules.test, 0
     for n in range(batch.total):
-        at, eyes = batch.vectors[n, AT], eyes_of(*both(scene, batch, EYE, n))
-        ends = maximum(top(terrain, STRUCTURE, at), top(terrain, STRUCTURE, at + batch.line.step))
+        at, slot = batch.vectors[n, AT], batch.vectors[n, SLOT]
+        slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
+        eyes, there = eyes_of(*both(scene, batch, EYE, n)), at + batch.vectors[n, APART]
+        ends = maximum(top(terrain, STRUCTURE, at), top(terrain, STRUCTURE, there))
         live, points, met, step = present(scene, batch, n), splat(0), narrow(ends > eyes.low), 1
         if test == arrays.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
             near, far = both(scene, batch, OWN_GROUND, n)
@@ -139,14 +150,14 @@ def _follow(scene: SweepScene, batch: OffsetBatch, is_packed: bool) -> int:
             if is_packed:
                 near, far = both(scene, batch, RANK, n)
                 low = narrow(where(eyes.falling, far, near))
-                clear, found, plain = _run_packed(scene, slopes, at, eyes, low, step, end)
+                clear, found, plain = _run_packed(scene, slot, at, eyes, low, step, end)
             else:
                 clear, found, plain = _run(terrain, test, slopes, at, eyes, step, end)
             points, met = add_saturating(points, found), met | ~plain
             while plane < len(terrain.tops) and not is_packed:
                 found = count_sloping(terrain, test, slopes, plane, at, eyes, (step, end))
                 points, plane = add_saturating(points, found), plane + 1
-            live &= clear & hindrance_lanes(scene.rules, points, splat(0), splat(0))[1]
+            live &= clear & has_sight(scene.rules, points)
             step = end
             if step == last or not lane_bits(live):
                 break
@@ -155,7 +166,7 @@ def _follow(scene: SweepScene, batch: OffsetBatch, is_packed: bool) -> int:
 
 
 @noinline
-def follow_slope(scene: SweepScene, batch: OffsetBatch) -> int:
+def follow_slope(scene: SweepScene, batch: PairBatch) -> int:
     """Set a batch's cells under a sloping test. Returns 0 unless some line meets anything RARE."""
     if scene.segments.packed.size:  # as a constant, so that each gets a loop of its own
         return _follow(scene, batch, True)

@@ -16,7 +16,8 @@ from arenalos._hex.sight.kernel.sweep.rarer import hexes_near, with_sight
 from arenalos._hex.sight.kernel.sweep.scene import (
     AT,
     MEETS_RARE,
-    OffsetBatch,
+    SLOT,
+    PairBatch,
     SweepScene,
     both,
     cells_at,
@@ -27,19 +28,20 @@ from arenalos._jit.lanes import lane_bits, lane_mask, maximum, minimum, where
 
 
 @noinline
-def leave_structure(scene: SweepScene, batch: OffsetBatch) -> int:
+def leave_structure(scene: SweepScene, batch: PairBatch) -> int:
     """Leave unresolved the lines that structure may bear on. Returns 0 if there is none.
 
     That must depend on the line alone, and not on the others in its vector. A line within a column
     is swept once from each end, and the kernels that follow look at only one of its two cells.
     """
-    terrain, steps, slot, found = scene.terrain, scene.plans.steps, batch.line.slot, 0
-    level, last = scene.rules.test == arrays.ADJACENT, scene.plans.heads[LAST, slot]
+    terrain, steps, found = scene.terrain, scene.plans.steps, 0
+    level = scene.rules.test == arrays.ADJACENT
     for n in range(batch.total):
         lanes = batch.vectors[n, MEETS_RARE] + 0
         if not lanes:
             continue
-        at, eyes = batch.vectors[n, AT], both(scene, batch, EYE, n)
+        at, slot = batch.vectors[n, AT], batch.vectors[n, SLOT]
+        eyes, last = both(scene, batch, EYE, n), scene.plans.heads[LAST, slot]
         lanes &= lane_bits(with_sight(scene, batch, n))
         low, high = minimum(*eyes), maximum(*eyes) if level else minimum(*eyes) + 1
         floors = maximum(

@@ -7,15 +7,14 @@ import numpy as np
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Cells, Ints, Longs, Settings
 from arenalos._hex.sight.kernel.line import LINE_COLUMNS, is_divided, longest_line
-from arenalos._hex.sight.kernel.sweep.emit import Block, emit, fetch
+from arenalos._hex.sight.kernel.sweep.emit import Block, emit
 from arenalos._hex.sight.kernel.sweep.layers import Layers, column_span
 from arenalos._hex.sight.kernel.sweep.planes import TerrainPlanes, Tops
 from arenalos._hex.sight.kernel.sweep.plans import (
     ACROSS,
     DOWN,
-    FAR_TURN,
     HEAD_ROWS,
-    NEAR_TURN,
+    OTHER,
     SIDE,
     SLOPE_COLUMNS,
     LinePlans,
@@ -28,13 +27,23 @@ from arenalos._hex.sight.kernel.sweep.scene import (
     TARGETS,
     VECTOR_COLUMNS,
     WADING,
-    OffsetLine,
     SweepScene,
     prepare,
     stack_of,
 )
 from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
-from arenalos._hex.sight.kernel.sweep.tiles import OUTWARD, RETURN, Tile, TileBuffers, sweep_line
+from arenalos._hex.sight.kernel.sweep.slope import plan_rises
+from arenalos._hex.sight.kernel.sweep.tiles import (
+    BATCH,
+    OUTWARD,
+    RETURN,
+    Tile,
+    TileBuffers,
+    has_upper,
+    list_lowest,
+    settle,
+    sweep_upper,
+)
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.lanes import WIDTH, in_whole_vectors, store
@@ -43,8 +52,6 @@ from arenalos._jit.transpose import HALF_WIDTH
 _DIVIDED = 3  # of the offsets that go equally far across, at most three run along hexsides
 _TILE_BYTES = 60_000  # the size of a tile's buffer, for each of the two ways
 _MARGIN = HALF_WIDTH  # rows of the buffer before each way's offsets, and after the last
-_LAYERS_A_BATCH = 32
-_CACHED = 1 << 20  # a matrix of up to so many cells stays in the cache, and is not fetched ahead
 
 
 class _Offsets(NamedTuple):
@@ -66,14 +73,6 @@ def _offsets(scene: SweepScene, across: int, first_slot: int) -> _Offsets:
     return _Offsets(-min(up, in_range), max(total, 0), first_slot, in_range < max(up, down))
 
 
-@inline
-def _slots(across: int, offsets: _Offsets, n: int) -> tuple[int, int]:
-    """The slot of offset `n`, and that of its line's second side, or else its own again."""
-    down, slot = offsets.first_down + 2 * n, offsets.first_slot + n
-    spare = offsets.first_slot + offsets.total + 1 + (down > 0) - (down < 0)
-    return slot, spare if is_divided(3 * across, down) else slot
-
-
 @noinline
 def _plan(scene: SweepScene, first: int, end: int, stride: int) -> None:
     """Plan the lines that go from `first` up to `end` columns across, `stride` slots apart."""
@@ -89,11 +88,14 @@ def _plan(scene: SweepScene, first: int, end: int, stride: int) -> None:
     for across in range(first, end):
         offsets = _offsets(scene, across, (across - first) * stride)
         for n in range(offsets.total):
-            slot, other_side = _slots(across, offsets, n)
-            heads[ACROSS, slot] = heads[ACROSS, other_side] = across
-            heads[DOWN, slot] = heads[DOWN, other_side] = offsets.first_down + 2 * n
-            if other_side != slot:
-                heads[SIDE, slot], heads[SIDE, other_side] = 1, 2
+            down, slot = offsets.first_down + 2 * n, offsets.first_slot + n
+            spare = offsets.first_slot + offsets.total + 1 + (down > 0) - (down < 0)
+            other = spare if is_divided(3 * across, down) else slot
+            heads[ACROSS, slot] = heads[ACROSS, other] = across
+            heads[DOWN, slot] = heads[DOWN, other] = down
+            heads[OTHER, slot], heads[OTHER, other] = other, slot
+            if other != slot:
+                heads[SIDE, slot], heads[SIDE, other] = 1, 2
         slots = offsets.first_slot + offsets.total + _DIVIDED
     for at in range(0, slots, WIDTH):
         step_lines(plans, scene.segments, terrain.window, at)
@@ -107,6 +109,8 @@ def _plan(scene: SweepScene, first: int, end: int, stride: int) -> None:
             slot,
             image if mirrors and heads[DOWN, image] == -heads[DOWN, slot] else -1,
         )
+        if plans.rises.size:
+            plan_rises(rules.test, plans, slot)
 
 
 @noinline
@@ -114,35 +118,25 @@ def _sweep_tile(
     scene: SweepScene, tile: Tile, planned: _Offsets, scratch: TileBuffers, cells: Cells
 ) -> int:
     """Judge every offset for one tile, and write its cells. Returns 0 if none is unresolved."""
-    window, heads, pitch = scene.terrain.window, scene.plans.heads, scratch.buffer.shape[1]
-    first_step, offsets = (tile.across * window.pitch + planned.first_down) >> 1, planned.total
-    unresolved = 0
-    far_start = column_span(window, scene.far, tile.west + tile.across)[0]
-    columns, buffer = tile.end - tile.west, scratch.buffer
-    near, far, across, last_step = scene.near, scene.far, tile.across, first_step + offsets - 1
-    origin = (_MARGIN - first_step) * pitch - tile.start
-    outward = Block(near, far, tile.west, columns, across, origin, first_step, last_step)
-    origin = (2 * _MARGIN + offsets + last_step) * pitch - far_start
-    back = Block(far, near, tile.west + across, columns, -across, origin, -last_step, -first_step)
-    fetched, share = (
-        0,
-        -(-columns * window.rows // offsets) * (tile.buffered and cells.size > _CACHED),
+    window, near, far, across = scene.terrain.window, scene.near, scene.far, tile.across
+    columns, offsets, last_step = tile.end - tile.west, planned.total, tile.reach
+    first_step, spare = last_step + 1 - offsets, planned.first_slot + offsets
+    outward = Block(near, far, tile.west, columns, across, tile.outward, first_step, last_step)
+    back = Block(
+        far, near, tile.west + across, columns, -across, tile.back, -last_step, -first_step
     )
-    for n in range(offsets):
-        step, (slot, other_side) = first_step + n, _slots(tile.across, planned, n)
-        for side in range(1 + (other_side != slot) if step else 0):
-            own, other = (other_side, slot) if side else (slot, other_side)
-            turns = heads[NEAR_TURN, own] * window.size, heads[FAR_TURN, own] * window.size
-            line = OffsetLine(own, other, side, tile.across, step, *turns)
-            places = outward.origin + step * pitch, back.origin - step * pitch + step
-            unresolved |= sweep_line(scene, tile, line, places, scratch, cells)
-        for way in range(2 if share else 0):
-            if tile.ways & 1 << way:
-                fetch(window, scene.layers, back if way else outward, fetched, share, cells)
-        fetched += share
+    slots, unresolved = (planned.first_slot, spare, spare + _DIVIDED), 0
+    for side in range(2 * tile.dense):
+        slot = slots[side]
+        while slot < slots[side + 1]:
+            count, slot = list_lowest(scene, tile, slot, slots[side + 1], scratch.vectors)
+            unresolved |= settle(scene, tile, count, side, True, scratch, cells)
     for way in range(2 * tile.buffered):
         if tile.ways & 1 << way:
-            emit(window, scene.layers, back if way else outward, buffer, scratch.by_row, cells)
+            block = back if way else outward
+            emit(window, scene.layers, block, scratch.buffer, scratch.by_row, cells)
+    for side in range(2 * has_upper(scene, tile)):  # now that their rows are in the cache
+        unresolved |= sweep_upper(scene, tile, slots[side], slots[side + 1], side, scratch, cells)
     return unresolved
 
 
@@ -167,12 +161,19 @@ def _sweep_across(
         first = margin * (_MARGIN + offsets.total) * scratch.buffer.shape[1]
         for place in range(first, first + _MARGIN * scratch.buffer.shape[1], WIDTH):
             store(scratch.buffer, place, 0)
-    wide = 2 * (scratch.buffer.shape[1] - 2 * WIDTH) // window.pitch
+    pitch, first_step = scratch.buffer.shape[1], (across * window.pitch + offsets.first_down) >> 1
+    wide, reach = 2 * (pitch - 2 * WIDTH) // window.pitch, first_step + offsets.total - 1
     for column in range(west, end, wide):
         final = min(column + wide, end) - 1
         start = column_span(window, scene.near, column)[0]
         stop = column_span(window, scene.near, final)[1]
-        tile = Tile(across, ways, dense, dense * (not thin), column, final + 1, start, stop)
+        far_start = column_span(window, scene.far, column + across)[0]
+        outward = (_MARGIN - first_step) * pitch - start
+        back = (2 * _MARGIN + offsets.total + reach) * pitch - far_start
+        buffered = dense * (not thin)
+        tile = Tile(
+            across, ways, dense, buffered, column, final + 1, start, stop, reach, outward, back
+        )
         unresolved |= _sweep_tile(scene, tile, offsets, scratch, cells)
     return unresolved
 
@@ -253,6 +254,7 @@ def sweep(
     longest = longest_line(min(window.columns, reach), min(window.rows, reach))
     slots = in_whole_vectors(offsets + _DIVIDED)
     sloping = rules.test != arrays.ADJACENT or rules.dead_zones
+    rises = rules.test != arrays.ADJACENT and segments.packed.size > 0
     plans = LinePlans(
         np.empty((HEAD_ROWS, slots), np.int16),
         np.empty((longest, slots), np.int32),
@@ -260,12 +262,12 @@ def sweep(
         np.empty((longest, WIDTH), np.int32),
         np.empty((slots, longest * sloping, SLOPE_COLUMNS), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
-        np.empty((longest, WIDTH), np.int8),
+        np.empty((slots, longest * rises, WIDTH), np.int8),
     )
     # An odd count of cache lines in a row spreads a column of the buffer over all the cache's sets.
     addresses = max(min(_TILE_BYTES // offsets, window.size), window.pitch + 1) + 2 * WIDTH
     addresses = ((addresses + 63) // 64 | 1) * 64
-    vectors = 2 * (addresses // WIDTH + 1) + len(layers.numbers) + _LAYERS_A_BATCH
+    vectors = 2 * (addresses // WIDTH + 1) + len(layers.numbers) + BATCH
     scratch = TileBuffers(
         np.empty((2 * offsets + 3 * _MARGIN + WIDTH, addresses), np.int8),
         np.empty((HALF_WIDTH, (window.rows // WIDTH + 2) * WIDTH), np.int8),

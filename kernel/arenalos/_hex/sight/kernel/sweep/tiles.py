@@ -1,4 +1,4 @@
-"""Judging one side of one offset's line, for every pair of a tile that has it.
+"""Listing the pairs of a tile in batches, and putting their cells where they belong.
 
 Lanes are consecutive addresses, so they run on from one column of the map into the next. The cells
 between the lowest layers are *buffered*: kept by offset, for `emit.py` to transpose into the
@@ -29,25 +29,28 @@ from arenalos._hex.sight.kernel.sweep.layers import (
     stack_plane,
 )
 from arenalos._hex.sight.kernel.sweep.planes import BLOCKS, lowest, top
-from arenalos._hex.sight.kernel.sweep.plans import LAST
+from arenalos._hex.sight.kernel.sweep.plans import LAST, SIDE
 from arenalos._hex.sight.kernel.sweep.rarer import in_one_building
 from arenalos._hex.sight.kernel.sweep.scene import (
+    APART,
     AT,
-    FAR,
     FAR_LAYER,
-    NEAR,
     NEAR_LAYER,
-    OffsetBatch,
+    SLOT,
     OffsetLine,
+    PairBatch,
     SweepScene,
     in_right_column,
+    line_in,
     present,
+    set_vector,
 )
 from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, like, load, maximum, store, where
 
 OUTWARD, RETURN = 1, 2  # the near units attack; the far ones do
+BATCH = 24  # vectors: a batch of the lowest layers ends with the line that brings it to so many
 _FEW_LAYERS = 4  # with so few pairs of layers, judging all is quicker than asking `_blockers`
 
 
@@ -56,7 +59,7 @@ class TileBuffers(NamedTuple):
 
     buffer: Bytes  # [row, address]: the outward offsets, and then the return ones
     by_row: Bytes  # 16 rows of the matrix, as far as they lie in one column of the map
-    vectors: Ints  # this and the next become those of an `OffsetBatch`
+    vectors: Ints  # this and the next become those of an `PairBatch`
     cells: Bytes
 
 
@@ -71,28 +74,35 @@ class Tile(NamedTuple):
     end: int
     start: int  # their addresses are from `start` up to `stop`
     stop: int
+    reach: int  # the longest step to a far hex
+    outward: int  # the place in the buffer of the outward cell for a step of 0 from address 0
+    back: int  # likewise for the return cell
 
 
-@inline
-def _list_lowest(scene: SweepScene, tile: Tile, step: int, vectors: Ints) -> int:
-    """List the vectors that may have pairs a step apart, in their lowest layers."""
-    at, count, pitch = tile.start, 0, scene.terrain.window.pitch
-    starts = (
-        layer_start(scene.layers, scene.near, 0),
-        layer_start(scene.layers, scene.far, 0) + step,
-    )
-    spans = _paired(scene, tile, tile.west, step), _paired(scene, tile, tile.west + 1, step)
-    columns = tile.end - tile.west
-    if pitch < 2 * WIDTH:  # each vector spans several columns, so they are one run
-        spans, columns = ((spans[0][0], _paired(scene, tile, tile.end - 1, step)[1]), spans[1]), 1
-    for _ in range(columns):
-        first, end = spans[0]
-        at, spans = max(at, first), (spans[1], (first + pitch, end + pitch))
-        while at < end:
-            vectors[count, AT], vectors[count, NEAR] = at, starts[0] + at
-            vectors[count, FAR] = starts[1] + at
-            at, count = at + WIDTH, count + 1
-    return count
+@noinline
+def list_lowest(
+    scene: SweepScene, tile: Tile, slot: int, end: int, vectors: Ints
+) -> tuple[int, int]:
+    """List a batch of the lowest layers' vectors, for the lines from a `slot` up to `end`.
+
+    Returns their count, and the slot to go on from.
+    """
+    count, pitch = 0, scene.terrain.window.pitch
+    near, far = layer_start(scene.layers, scene.near, 0), layer_start(scene.layers, scene.far, 0)
+    is_one_run = pitch < 2 * WIDTH  # each vector spans several columns
+    while slot < end and count < BATCH:
+        line, at, slot = line_in(scene, slot), tile.start, slot + 1
+        span = _paired(scene, tile, tile.west, line.step)
+        if is_one_run:
+            span = span[0], _paired(scene, tile, tile.end - 1, line.step)[1]
+        following = _paired(scene, tile, tile.west + 1, line.step)
+        for _ in range(0 if not line.step else 1 if is_one_run else tile.end - tile.west):
+            at = max(at, span[0])
+            while at < span[1]:
+                set_vector(vectors, count, line, at, near, far)
+                at, count = at + WIDTH, count + 1
+            span, following = following, (span[0] + pitch, span[1] + pitch)
+    return count, slot
 
 
 @inline
@@ -133,7 +143,7 @@ def _blockers(scene: SweepScene, line: OffsetLine, at: int) -> tuple[Lanes, Lane
     """
     terrain, steps, last = scene.terrain, scene.plans.steps, scene.plans.heads[LAST, line.slot]
     by_near = between = by_far = nothing = like(top(terrain, BLOCKS, at), lowest(terrain.tops))
-    n, anyway = 1, like(nothing, -line.side)
+    n, anyway = 1, like(nothing, -(scene.plans.heads[SIDE, line.slot] == 2))
     while n < last:
         between, n = maximum(between, top(terrain, BLOCKS, at + steps[n, line.slot])), n + 1
     if scene.rules.test == arrays.ADJACENT and last > 1:
@@ -175,7 +185,7 @@ def _list_layers(
     far_top = stack_plane(layers, scene.far, TOP_EYE, at + line.step)
     # A missing unit is under every eye, and no eye is over the top for a lane in the wrong column.
     under = where(
-        in_right_column(scene, line, at),
+        in_right_column(scene, tile.across, at, line.step),
         like(far_top, lowest(layers.planes) + 1),
         ~lowest(layers.planes),
     )
@@ -186,13 +196,13 @@ def _list_layers(
         tops = _blockers(scene, line, at)
         blockers = maximum(tops[0], under), tops[1], maximum(tops[2], under)
     while near_layer < near_depth:
-        near = layer_start(layers, scene.near, near_layer) + at
-        eye, far_layer = layer_plane(layers, EYE, near), 0 if near_layer else tile.dense
+        near = layer_start(layers, scene.near, near_layer)
+        eye, far_layer = layer_plane(layers, EYE, near + at), 0 if near_layer else tile.dense
         while far_layer < far_depth and _may_see(blockers, eye, far_top):
-            far = layer_start(layers, scene.far, far_layer) + at + line.step
-            vectors[count, AT], vectors[count, NEAR], vectors[count, FAR] = at, near, far
+            far = layer_start(layers, scene.far, far_layer)
+            set_vector(vectors, count, line, at, near, far)
             vectors[count, NEAR_LAYER], vectors[count, FAR_LAYER] = near_layer, far_layer
-            count += _may_see(blockers, eye, layer_plane(layers, EYE, far))
+            count += _may_see(blockers, eye, layer_plane(layers, EYE, far + at + line.step))
             far_layer += 1
         near_layer += 1
         if count + scene.far.extent.depth > len(vectors):
@@ -201,29 +211,33 @@ def _list_layers(
 
 
 @inline
-def _buffer(
-    scene: SweepScene, batch: OffsetBatch, count: int, places: tuple[int, int], buffer: Bytes
-) -> None:
-    """Put `count` vectors' cells in the buffer. A second side is picked against the first."""
-    n, line = 0, batch.line
-    while n < count and not line.side:
-        out, back = both_ways(scene, batch, n)
-        store(buffer, places[0] + batch.vectors[n, AT], out)
-        store(buffer, places[1] + batch.vectors[n, AT], back)
-        n += 1
-    while n < count:
-        for way, answers in enumerate(both_ways(scene, batch, n)):
-            place = places[way] + batch.vectors[n, AT]
-            store(buffer, place, pick_lanes(scene.rules, load(buffer, place), answers))
-        n += 1
+def _places(tile: Tile, batch: PairBatch, n: int, buffer: Bytes) -> tuple[int, int]:
+    """Where the buffer keeps vector `n`'s outward cells, and its return cells."""
+    at, step = batch.vectors[n, AT], batch.vectors[n, APART]
+    down = step * buffer.shape[1]
+    return tile.outward + at + down, tile.back + at + step - down
+
+
+@noinline
+def _buffer(scene: SweepScene, tile: Tile, batch: PairBatch, side: int, buffer: Bytes) -> None:
+    """Put a batch's cells in the buffer. Those of a second `side` are picked against the first."""
+    for n in range(0 if side else batch.total):
+        (out, back), places = both_ways(scene, batch, n), _places(tile, batch, n, buffer)
+        store(buffer, places[0], out)
+        store(buffer, places[1], back)
+    for n in range(batch.total if side else 0):
+        (out, back), places = both_ways(scene, batch, n), _places(tile, batch, n, buffer)
+        store(buffer, places[0], pick_lanes(scene.rules, load(buffer, places[0]), out))
+        store(buffer, places[1], pick_lanes(scene.rules, load(buffer, places[1]), back))
 
 
 @inline
 def _write(
     scene: SweepScene,
     tile: Tile,
-    batch: OffsetBatch,
+    batch: PairBatch,
     n: int,
+    layers: tuple[int, int],
     answers: tuple[Lanes, Lanes],
     picks: int,
     cells: Cells,
@@ -234,15 +248,15 @@ def _write(
     lanes &= (1 << min(tile.stop - at, WIDTH)) - 1
     if not lanes:
         return
-    near = scene.layers.numbers[scene.near.first_row + INDEX + batch.vectors[n, NEAR_LAYER]]
-    far = scene.layers.numbers[scene.far.first_row + INDEX + batch.vectors[n, FAR_LAYER]]
-    spare = len(found) - 2 * WIDTH
+    near = scene.layers.numbers[scene.near.first_row + INDEX + layers[0]]
+    far = scene.layers.numbers[scene.far.first_row + INDEX + layers[1]]
+    spare, there = len(found) - 2 * WIDTH, at + batch.vectors[n, APART]
     store(found, spare, answers[0])
     store(found, spare + WIDTH, answers[1])
     while lanes:
         lane = trailing_zeros(lanes)
         lanes &= lanes - 1
-        one, other = near[at + lane], far[at + batch.line.step + lane]
+        one, other = near[at + lane], far[there + lane]
         out, back = found[spare + lane] & 255, found[spare + WIDTH + lane] & 255
         if tile.ways & OUTWARD:
             cells[one, other] = pick(scene.rules, cells[one, other], out) if picks else out
@@ -250,39 +264,69 @@ def _write(
             cells[other, one] = pick(scene.rules, cells[other, one], back) if picks else back
 
 
-@inline
-def sweep_line(
+@noinline
+def settle(
     scene: SweepScene,
     tile: Tile,
-    line: OffsetLine,
-    places: tuple[int, int],
+    count: int,
+    side: int,
+    is_lowest: bool,
     scratch: TileBuffers,
     cells: Cells,
 ) -> int:
-    """Judge all of a tile's pairs on one line. Returns 0 unless some cell is unresolved.
+    """Judge the `count` vectors that are listed, and put their cells in the buffer or the matrix.
 
-    `places` are where the buffer keeps this offset's outward cells and its return cells, for
-    address 0.
+    Their lines are all second sides, or else none is. Returns 0 unless some cell is unresolved.
     """
-    vectors, unresolved, near_layer = scratch.vectors, 0, 0
-    count = _list_lowest(scene, tile, line.step, vectors) if tile.dense else 0
-    buffered, writes = count, not tile.buffered and (line.side or line.other_side == line.slot)
-    for n in range(count * writes):
-        vectors[n, NEAR_LAYER] = vectors[n, FAR_LAYER] = 0
-    at = _next_deep(scene, tile, max(tile.start, -line.step), line.step)
-    while count or at < tile.stop:  # more than once only if one batch cannot hold all the layers
-        while at < tile.stop and count + scene.far.extent.depth <= len(vectors):
+    vectors, buffer, end = scratch.vectors, scratch.buffer, tile.stop + WIDTH + tile.reach
+    batch = PairBatch(tile.across, tile.start, end, count, vectors, scratch.cells)
+    unresolved = judge(scene, batch) if count else 0
+    if is_lowest:
+        _buffer(scene, tile, batch, side, buffer)
+    for n in range(0 if is_lowest and tile.buffered else count):
+        if not is_lowest:
+            layers = vectors[n, NEAR_LAYER] + 0, vectors[n, FAR_LAYER] + 0
+            answers, picks = both_ways(scene, batch, n), side
+        elif scene.plans.heads[SIDE, vectors[n, SLOT]] == 1:  # its second side is still to come
+            continue
+        else:
+            out, back = _places(tile, batch, n, buffer)
+            layers, answers, picks = (0, 0), (load(buffer, out), load(buffer, back)), 0
+        _write(scene, tile, batch, n, layers, answers, picks, cells)
+    return unresolved
+
+
+@noinline
+def sweep_upper(
+    scene: SweepScene,
+    tile: Tile,
+    first: int,
+    end: int,
+    side: int,
+    scratch: TileBuffers,
+    cells: Cells,
+) -> int:
+    """List and `settle` the pairs that `list_lowest` does not, from slot `first` up to `end`."""
+    vectors, unresolved, near_layer, count = scratch.vectors, 0, 0, 0
+    for slot in range(first, end):
+        line = line_in(scene, slot)
+        at = _next_deep(scene, tile, max(tile.start, -line.step), line.step)
+        while line.step and at < tile.stop:
             count, near_layer = _list_layers(scene, tile, line, at, near_layer, count, vectors)
             at = at if near_layer else _next_deep(scene, tile, at + WIDTH, line.step)
-        batch = OffsetBatch(line, tile.start, tile.stop + WIDTH, count, vectors, scratch.cells)
-        unresolved |= judge(scene, batch)
-        _buffer(scene, batch, buffered, places, scratch.buffer)
-        for n in range(0 if writes else buffered, count):
-            if n < buffered:
-                out, back = places[0] + vectors[n, AT], places[1] + vectors[n, AT]
-                answers = load(scratch.buffer, out), load(scratch.buffer, back)
-            else:
-                answers = both_ways(scene, batch, n)
-            _write(scene, tile, batch, n, answers, line.side * (n >= buffered), cells)
-        buffered = count = 0
-    return unresolved
+            if count + scene.far.extent.depth > len(vectors):
+                unresolved, count = (
+                    unresolved | settle(scene, tile, count, side, False, scratch, cells),
+                    0,
+                )
+    return unresolved | settle(scene, tile, count, side, False, scratch, cells)
+
+
+@inline
+def has_upper(scene: SweepScene, tile: Tile) -> bool:
+    """Whether a tile may have any pair for `sweep_upper`."""
+    window, layers = scene.terrain.window, scene.layers
+    first = column_span(window, scene.far, tile.west + tile.across)[0]
+    end = column_span(window, scene.far, tile.end - 1 + tile.across)[1]
+    is_near = number(layers, scene.near, NEXT_DEEP, tile.start) < tile.stop
+    return not tile.dense or is_near or number(layers, scene.far, NEXT_DEEP, first) < end

@@ -21,7 +21,7 @@ from arenalos._hex.sight.kernel.arrays import (
 from arenalos._hex.sight.kernel.compile import place_unit
 from arenalos._hex.sight.kernel.exact.resolve import list_unresolved, trace_pairs
 from arenalos._hex.sight.kernel.extents import Extent
-from arenalos._hex.sight.kernel.lane_rules import pick_lanes
+from arenalos._hex.sight.kernel.lane_rules import has_sight, pick_lanes
 from arenalos._hex.sight.kernel.shadows import shade_walls
 from arenalos._hex.sight.kernel.view.fans import NEAR, Fan, fan_at, is_outer, outer_count, plan_fan
 from arenalos._hex.sight.kernel.view.planes import (
@@ -44,7 +44,6 @@ from arenalos._hex.sight.kernel.view.rings import (
     at_targets,
     cells_of,
     first_targets,
-    has_sight,
     packed_points,
     structure_at_ends,
 )

@@ -5,15 +5,9 @@ A hex has three coordinates, one for each axis. Each numbers the straight runs o
 north-east. The next axis's coordinate gives a hex's place in its file. In each layout a file is
 consecutive, and the next file is one *pitch* further on.
 
-Most hexes have points only in the two voxels over what blocks, in one of seven ways, their *kinds*.
-Such a hex is packed into one byte: 7 * (the top of what blocks + 2) + its kind. Taking away
-7 * voxel + 6, and stopping at 0 and at 15, leaves a place in the 16 WEIGHTS, or negated points:
-
-    0          1 to 7                 8 to 14               15
-    over it    in its second voxel    in its first voxel    blocked
-
-Only what is not packed stays in the other planes, and RARE has the highest of it. Most lines
-pass under none of that, and so need none of those planes.
+Most hexes are packed into one byte, as `packed.py` shows, with their tops counted from 2 levels
+under the datum. Only what is not packed stays in the other planes, and RARE has the highest of it.
+Most lines pass under none of that, and so need none of those planes.
 """
 
 from typing import Any, NamedTuple
@@ -22,6 +16,7 @@ import numpy as np
 
 from arenalos._hex.sight.kernel import arrays, extents
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Longs, Settings, Voxels, address_of
+from arenalos._hex.sight.kernel.packed import MOST_POINTS, ONE_LEVEL, packed_kinds
 from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
@@ -42,13 +37,10 @@ from arenalos._jit.lanes import WIDTH, lane_bits, maximum, minimum, splat, store
 
 AXES = 3
 TOP_LEVEL = 126  # eyes are from 0 to this, counted from the datum
-PACKED_TOP_LEVEL = 33  # hexes are packed if no eye is over this
+PACKED_TOP_LEVEL = 28  # hexes are packed if no eye is over this
 PACKED = COLUMN  # that plane of `sweep/planes.py` has no use here
 _PAD = 2 * WIDTH  # addresses at each end, besides a file, which the lanes off the map read
 
-KINDS = 7
-_FIRST, _SECOND = (0, 1, 1, 2, 2, 2, 3), (0, 0, 1, 0, 1, 2, 3)  # each kind's points in two voxels
-WEIGHTS = -np.array([0, *_SECOND, *_FIRST, 128] * 2).astype(np.int8)
 # Planes of a layer of `ViewPlanes.units`. Where EYE is negative there is no unit.
 EYE, STATE, UNIT_PLANES = range(3)
 UNDER_ANOTHER = 64  # in STATE: the next layer has a unit in this hex too
@@ -111,10 +103,8 @@ def _pack(terrain: TerrainPlanes) -> None:
             first -= top(terrain, plane, at) > level
             second -= top(terrain, plane, at) > level + 1
         fits = packs & ~(top(terrain, POINTS, at) > level + 2) & ~(level > PACKED_TOP_LEVEL)
-        kind = splat(-1)
-        for n in range(KINDS):
-            kind = where(fits & (first == _FIRST[n]) & (second == _SECOND[n]), n, kind)
-        store(tops, PACKED * size + at, (level + 2) * KINDS + maximum(kind, 0) & packs)
+        kind = where(fits & ~(first > MOST_POINTS), packed_kinds(first, second), -1)
+        store(tops, PACKED * size + at, (level + 2) * ONE_LEVEL + maximum(kind, 0) & packs)
         for plane in range(POINTS, len(tops)):
             store(tops, plane * size + at, where(kind, top(terrain, plane, at), -128))
         store(tops, BLOCKS * size + at, where(packs, -128, blocks))

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.lane_rules import (
     encode_lanes,
+    has_sight,
     hex_cover_lanes,
     hindrance_lanes,
     partial_cover_lanes,
 )
-from arenalos._hex.sight.kernel.rules import most_points
+from arenalos._hex.sight.kernel.packed import BLOCKED_PLACE, ONE_LEVEL, points_at
 from arenalos._hex.sight.kernel.sweep.planes import (
     BLOCKS,
     FIELDS,
@@ -24,7 +25,7 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     STRUCTURE,
 )
 from arenalos._hex.sight.kernel.view.fans import NEAR, Fan
-from arenalos._hex.sight.kernel.view.planes import KINDS, PACKED, WEIGHTS
+from arenalos._hex.sight.kernel.view.planes import PACKED
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.lanes import (
     WIDTH,
@@ -120,15 +121,9 @@ def _over(tops: Bytes, plane: int, stage: _Stage, far: int, voxel: Lanes) -> Lan
 
 @inline
 def _weight(packed: Lanes, voxel: Lanes) -> Lanes:
-    """The negated points of packed hexes in a voxel: see `planes.py`."""
-    under = subtract_unsigned(packed, voxel * KINDS + (KINDS - 1))
-    return look_up(load(WEIGHTS, 0), smaller_unsigned(under, HALF_WIDTH - 1))
-
-
-@inline
-def has_sight(rules: Settings, points: Lanes) -> Lanes:
-    """The mask of the lines whose negated points do not block them."""
-    return points > -most_points(rules) - 1
+    """The negated points of packed hexes in a voxel."""
+    places = subtract_unsigned(packed, (voxel + 1) * ONE_LEVEL)
+    return points_at(smaller_unsigned(places, BLOCKED_PLACE))
 
 
 @inline
