@@ -6,6 +6,7 @@ temporary file is locked meanwhile, which tells it from one that a killed proces
 
 import contextlib
 import glob
+import io
 import os
 import re
 import shutil
@@ -13,7 +14,7 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -110,17 +111,39 @@ def write_atomically(path: StrPath, *, durable: bool = True) -> Iterator[BinaryI
         temporary.replace(final)
 
 
-def write_behind(file: BinaryIO, data: memoryview) -> int:
-    """`file.write`, after which the disk starts on a large piece while the next is being made.
+@contextlib.contextmanager
+def writing_behind(file: BinaryIO) -> Iterator[Callable[[memoryview], int]]:
+    """A `file.write` for a run of pieces. The disk takes large ones while the next are being made.
 
-    Linux would otherwise leave it all until the file is flushed. This advice drops from the cache
-    only what is on the disk already.
+    Otherwise it would start only when the file is flushed. A thread waits for it, and does nothing
+    else. Its error is raised here, since the system reports one only once.
     """
-    size = file.write(data)
-    if sys.platform == "linux" and size >= _LARGE_PIECE:
-        with contextlib.suppress(OSError):  # a file in memory has no descriptor
-            os.posix_fadvise(file.fileno(), file.tell() - size, size, os.POSIX_FADV_DONTNEED)
-    return size
+    failures: list[OSError] = []
+    waiter, start = None, file.tell()
+
+    def flush() -> None:
+        try:
+            os.fsync(file.fileno())
+        except io.UnsupportedOperation:
+            pass  # a file in memory
+        except OSError as error:
+            failures.append(error)
+
+    def write(piece: memoryview) -> int:
+        nonlocal waiter
+        is_long, size = file.tell() - start >= _LARGE_PIECE, file.write(piece)
+        if is_long and not (waiter and waiter.is_alive()):
+            waiter = threading.Thread(target=flush, daemon=True)
+            waiter.start()
+        return size
+
+    try:
+        yield write
+    finally:
+        if waiter:
+            waiter.join()
+    if failures:
+        raise failures[0]
 
 
 def check_writable(path: StrPath, *, inputs: Iterable[StrPath] = ()) -> None:

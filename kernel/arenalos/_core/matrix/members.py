@@ -12,7 +12,7 @@ from isal import isal_zlib
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from arenalos._base.files import write_behind
+from arenalos._base.files import writing_behind
 from arenalos._core.matrix.archive import LOCAL_HEADER
 
 CHUNK = 1 << 16  # the bytes that one checksum covers
@@ -69,10 +69,11 @@ class AlignedWriter(_Writer):
         self._begin(member, zip64=True)
         self.fp.seek(self.start_dir + len(header))
         size, checksums = 0, list[int]()
-        for piece in map(flat_bytes, pieces):
-            _extend(checksums, size, piece)
-            size += write_behind(self.fp, piece)
-            del piece  # before the next is made
+        with writing_behind(self.fp) as write:
+            for piece in map(flat_bytes, pieces):
+                _extend(checksums, size, piece)
+                size += write(piece)
+                del piece  # before the next is made
         header = _header(dtype, (size // dtype.itemsize,) if shape is None else shape)
         member.CRC = zlib.crc32(header)
         for start, checksum in zip(range(0, size, CHUNK), checksums, strict=True):
