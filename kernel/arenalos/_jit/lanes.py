@@ -4,7 +4,7 @@
 Lanes are signed and wrap. `+ - * & | ^ ~ > ==` work lane by lane, and a number on the right is
 copied to all lanes. A comparison gives a mask: -1 where true and 0 where false.
 
-Loads and stores take an offset in items from the start of a C-ordered array of any shape, and
+Loads and stores take an offset in items from the start of a contiguous array of any shape, and
 check nothing unless NUMBA_BOUNDSCHECK is set.
 """
 
@@ -194,12 +194,12 @@ def load(typer: Any, array: Any, offset: Any) -> Any:
 
 @_intrinsic
 def store(typer: Any, array: Any, offset: Any, lanes: Any) -> Any:
-    """Write 32 items of `array`."""
+    """Write 32 items of `array`. Wider lanes are cut."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = _vector(array.dtype.bitwidth)
         place = _pointer(context, builder, array, values[:2], vector)
-        builder.store(_splat(builder, values[2], vector), place, align=1)
+        builder.store(_resize(builder, _splat(builder, values[2], vector), vector), place, align=1)
 
     return types.none(array, types.int64, lanes), lower
 

@@ -23,6 +23,7 @@ from arenalos._hex.sight.walls import NO_WALLS, near_walls_of, walls_in, walls_o
 
 _NO_SMOKE = np.empty((0, arrays.SMOKE_COLUMNS), np.int32)
 _NONE_NEAR = near_walls_of(np.empty((0, 0), np.int16), NO_WALLS.paths, 0)
+_SPARE = 32  # addresses, so that a vector can be read from any hex on
 LARGE = 128 * 128  # hexes: up to here, cropping a map costs as much as compiling all of it
 
 
@@ -84,7 +85,7 @@ class Compiled:
 
         columns, rows = land[0].shape
         pitch = arrays.pitch_for(rows)
-        addresses = ((columns + 1) // 2 + 2) * pitch
+        addresses = ((columns + 1) // 2 + 2) * pitch + _SPARE
         near, near_walls = _near_walls(arena, box, pitch) if layout.walls else _NONE_NEAR
         hexes = np.empty((addresses, arrays.HEX_COLUMNS), np.int16, "F")
         links = np.empty((addresses, arrays.LINK_COLUMNS), np.int32, "F")

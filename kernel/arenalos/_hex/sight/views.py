@@ -8,7 +8,7 @@ from arenalos._base.derived import derived
 from arenalos._hex.sight.compiled import StoodUnits
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Body, Cells, Ints, Longs, Settings
-from arenalos._hex.sight.kernel.extents import Extent
+from arenalos._hex.sight.kernel.extents import SECOND_HALF, Extent
 from arenalos._hex.sight.kernel.view.fans import plan_near
 from arenalos._hex.sight.kernel.view.look import look_around
 from arenalos._hex.sight.kernel.view.planes import PACKED_TOP_LEVEL, TOP_LEVEL, lay_out
@@ -63,7 +63,8 @@ def _laid_out(targets: StoodUnits, around: Extent | None, under_water: int) -> t
     if not can_view(Settings(*targets.sight[1]), own):
         nowhere = Extent(0, 0, 0, 0, 0, 0, 0, 0, datum - 1)
         window, table = window_around(nowhere, nowhere, datum, under_water), table[:0]
-    size = (_BYTES_A_HEX + _BYTES_A_LAYER * own.depth) * window.size
+    depth = max(own.depth, 1) * (2 if own.kinds >> SECOND_HALF else 1)  # in a hex, at the most
+    size = (_BYTES_A_HEX + _BYTES_A_LAYER * depth) * window.size
     memory.require(size, "a view of these positions", "Ask for fewer, or limit the range")
-    planes = lay_out(targets.sight, window[:], table)
+    planes = lay_out(targets.sight, window[:], table, depth)
     return targets.sight, window[:], planes, _near_plans(), indexed(targets)

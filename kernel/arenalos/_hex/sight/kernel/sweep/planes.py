@@ -19,9 +19,23 @@ from numpy.typing import NDArray
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Ints, Longs, Settings, Voxels, address_of
 from arenalos._hex.sight.kernel.rules import most_points
-from arenalos._hex.sight.kernel.window import Window, ground_top, map_address
+from arenalos._hex.sight.kernel.window import Window, map_address
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
-from arenalos._jit.lanes import WIDTH, Lanes, lane_bits, load, narrow, store
+from arenalos._jit.lanes import (
+    WIDTH,
+    Lanes,
+    lane_bits,
+    load,
+    maximum,
+    minimum,
+    narrow,
+    splat,
+    store,
+    to_16_bits,
+    where,
+)
+from arenalos._jit.shuffle import lane_numbers
 
 Tops = NDArray[Any]  # int8, or int16 where the eyes are too far apart for that
 
@@ -145,44 +159,76 @@ def _smoke_top(voxels: Voxels, address: int, smoke_aloft: bool) -> int:
     return found
 
 
-@inline
-def _set(terrain: TerrainPlanes, plane: int, at: int, level: int) -> None:
-    terrain.tops[plane, at] = clipped(terrain.tops, level, terrain.window.datum)
-
-
-@inline
-def _fill_hex(
+@noinline
+def _amend_hex(
     voxels: Voxels, rules: Settings, terrain: TerrainPlanes, address: int, at: int
 ) -> None:
-    """Fill every plane for one hex, which is at `address` on the map and `at` in the window."""
-    hexes, window = voxels.hexes, terrain.window
-    ground = ground_top(voxels, window, address)
-    _set(terrain, GROUND, at, min(ground, hexes[address, arrays.GROUND]))
-    _set(terrain, BLOCKS, at, ground)
-    if hexes[address, arrays.TALLEST] == hexes[address, arrays.GROUND]:
-        return
+    """Add the structure and points of the hex at `address` on the map and `at` in the window."""
+    tops, window = terrain.tops, terrain.window
     aloft = not window.under_water and _has_smoke_aloft(voxels, address)
-    structure = _smoke_top(voxels, address, aloft)
-    if hexes[address, arrays.TALLEST] == arrays.ENDLESS:
-        floors = _floors_top(voxels, window, address)
-        _set(terrain, FLOORS, at, floors)
-        _set(terrain, STRUCTURE, at, structure)
-        if rules.test != arrays.ADJACENT:
-            _set(terrain, STRUCTURE, at, max(structure + aloft, floors))
-            structure = max(structure, floors)
-        _set(terrain, RARE, at, structure)
-    if not window.under_water:
-        _set(terrain, BLOCKS, at, max(ground, hexes[address, arrays.SCREEN]))
-        _set(terrain, INDUSTRY, at, hexes[address, arrays.INDUSTRY])
-        _set(terrain, FIELDS, at, hexes[address, arrays.FIELDS])
-        _set(
-            terrain,
-            RARE,
-            at,
-            max(structure, hexes[address, arrays.INDUSTRY], hexes[address, arrays.FIELDS]),
-        )
-        if not aloft:
-            _fill_points(voxels, rules, terrain, address, at)
+    if voxels.hexes[address, arrays.TALLEST] == arrays.ENDLESS:
+        smoke, floors = _smoke_top(voxels, address, aloft), _floors_top(voxels, window, address)
+        is_level = rules.test == arrays.ADJACENT
+        rare = clipped(tops, smoke if is_level else max(smoke, floors), window.datum)
+        structure = smoke if is_level else max(smoke + aloft, floors)
+        tops[FLOORS, at] = clipped(tops, floors, window.datum)
+        tops[STRUCTURE, at] = clipped(tops, structure, window.datum)
+        tops[RARE, at] = max(tops[RARE, at], rare)
+    if not (window.under_water or aloft):
+        _fill_points(voxels, rules, terrain, address, at)
+
+
+@inline
+def _hexes(voxels: Voxels, column: int, address: int) -> Lanes:
+    """One column of `Voxels.hexes`, for 32 hexes from an address on."""
+    return load(voxels.hexes, column * len(voxels.hexes) + address)
+
+
+@inline
+def _set(terrain: TerrainPlanes, plane: int, at: int, mask: Lanes, levels: Lanes) -> None:
+    """Set 32 items of a plane: to their `clipped` levels under a `mask`, or else to nothing."""
+    tops, nothing = terrain.tops, lowest(terrain.tops)
+    own = minimum(maximum(levels - terrain.window.datum, nothing), -1 - nothing)
+    store(
+        tops,
+        plane * terrain.window.size + at,
+        where(mask & (levels > arrays.NOTHING), own, nothing),
+    )
+
+
+@inline
+def _fill_hexes(
+    voxels: Voxels, rules: Settings, terrain: TerrainPlanes, address: int, at: int, count: int
+) -> int:
+    """Fill the planes for the next 32 of a column's `count` hexes.
+
+    Returns a bit for each that needs `_amend_hex`, because it has structure, smoke or a plume.
+    Those get no points here.
+    """
+    window, smoke = terrain.window, arrays.FIRST_SMOKE * len(voxels.links) + address
+    inside = to_16_bits(splat(min(count, WIDTH)) > lane_numbers())
+    dry, ground = inside & window.under_water - 1, _hexes(voxels, arrays.GROUND, address)
+    amended = to_16_bits(load(voxels.links, smoke + 1) > load(voxels.links, smoke))
+    amended |= _hexes(voxels, arrays.GEYSER, address) > arrays.NOTHING
+    amended |= _hexes(voxels, arrays.TALLEST, address) == arrays.ENDLESS
+
+    woods = _hexes(voxels, arrays.WOODS, address)
+    points = _hexes(voxels, arrays.WOODS_POINTS, address) & (woods > ground) & dry & ~amended
+    for n in range(min(len(terrain.tops) - POINTS, most_points(rules))):
+        _set(terrain, POINTS + n, at, points > n, woods)
+    blocks = where(points > most_points(rules), woods, ground)
+    blocks = maximum(blocks, _hexes(voxels, arrays.SCREEN, address))
+    if window.under_water:
+        blocks = _hexes(voxels, arrays.BED, address)
+    _set(terrain, BLOCKS, at, inside, blocks)
+    _set(terrain, GROUND, at, inside, minimum(blocks, ground))
+
+    industry = _hexes(voxels, arrays.INDUSTRY, address)
+    fields = _hexes(voxels, arrays.FIELDS, address)
+    _set(terrain, INDUSTRY, at, dry, industry)
+    _set(terrain, FIELDS, at, dry, fields)
+    _set(terrain, RARE, at, dry, maximum(industry, fields))
+    return lane_bits(amended & inside)
 
 
 @noinline
@@ -191,12 +237,16 @@ def fill_terrain(voxels: Voxels, rules: Settings, terrain: TerrainPlanes) -> Non
     window, tops, bounds, buildings = terrain
     for at in range(0, tops.size, WIDTH):
         store(tops, at, lowest(tops))
-    for column in range(window.columns):
+    for column in range(window.columns):  # in order, as each one's last vector runs into the next
         first, start = address_of(column, -1, window.pitch), map_address(voxels, window, column, -1)
-        for n in range(window.rows + 2):
-            tops[COLUMN, first + n] = column
-            buildings[first + n] = voxels.links[start + n, arrays.BUILDING]
-            _fill_hex(voxels, rules, terrain, start + n, first + n)
+        for n in range(0, window.rows + 2, WIDTH):
+            at, address = first + n, start + n
+            store(tops, COLUMN * window.size + at, column)
+            store(buildings, at, load(voxels.links, arrays.BUILDING * len(voxels.links) + address))
+            lanes = _fill_hexes(voxels, rules, terrain, address, at, window.rows + 2 - n)
+            while lanes:
+                lane, lanes = trailing_zeros(lanes), lanes & lanes - 1
+                _amend_hex(voxels, rules, terrain, address + lane, at + lane)
     for plane in range(FLOORS, POINTS + 1):
         bounds[plane, FIRST], bounds[plane, END] = window.size, 0
         for at in range(0, window.size, WIDTH):

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._hex.sight.kernel import arrays, extents
-from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Longs, Settings, Voxels, address_of
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings, Voxels, address_of
 from arenalos._hex.sight.kernel.packed import MOST_POINTS, ONE_LEVEL, packed_kinds
 from arenalos._hex.sight.kernel.rules import most_points
 from arenalos._hex.sight.kernel.sweep.planes import (
@@ -32,8 +32,9 @@ from arenalos._hex.sight.kernel.sweep.planes import (
     top,
 )
 from arenalos._hex.sight.kernel.window import Window, count_features
+from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, kernel
-from arenalos._jit.lanes import WIDTH, lane_bits, maximum, minimum, splat, store, where
+from arenalos._jit.lanes import WIDTH, lane_bits, load, maximum, minimum, splat, store, where
 
 AXES = 3
 TOP_LEVEL = 126  # eyes are from 0 to this, counted from the datum
@@ -57,7 +58,7 @@ class ViewPlanes(NamedTuple):
 
     has_structure: bool
     size: int  # the addresses in one layout
-    pitches: Longs  # [axis]
+    pitches: tuple[int, int, int]  # by axis
     tops: Bytes  # [plane of `sweep/planes.py`, address]
     units: Bytes  # [layer, plane, address]
     indices: Ints  # [layer, address]: each unit's row among the targets
@@ -113,26 +114,19 @@ def _pack(terrain: TerrainPlanes) -> None:
 
 
 @inline
-def _is_empty(terrain: TerrainPlanes, plane: int) -> bool:
-    """Whether a plane has no top that a line can be under."""
-    highest = splat(-1)
-    for at in range(0, terrain.window.size, WIDTH):
-        highest = maximum(highest, top(terrain, plane, at))
-    return plane != PACKED and not lane_bits(~highest)
-
-
-@inline
 def _lay_tops(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
-    """Copy the planes of tops into each layout, which starts with none."""
+    """Copy into each layout, which starts with none, the tops that a line can be under or at."""
     window, down, up = terrain.window, planes.pitches[1] - 1, planes.pitches[2]
     for plane in range(len(terrain.tops)):
         own, tops = terrain.tops[plane], planes.tops[plane]
-        for column in range(0 if _is_empty(terrain, plane) else window.columns):
+        for column in range(window.columns):
             start, at = address_of(column, -1, window.pitch), _addresses(window, planes, column, -1)
-            for n in range(window.rows + 2):
-                here = own[start + n]
-                if here != -128:
-                    tops[at[0] + n] = tops[at[1] + n * down] = tops[at[2] - n * up] = here
+            for first in range(0, window.rows + 2, WIDTH):
+                lanes = lane_bits(load(own, start + first) > -1) | -(plane == PACKED)
+                lanes &= (1 << min(window.rows + 2 - first, WIDTH)) - 1
+                while lanes:
+                    n, lanes = first + trailing_zeros(lanes), lanes & lanes - 1
+                    tops[at[0] + n] = tops[at[1] + n * down] = tops[at[2] - n * up] = own[start + n]
 
 
 @inline
@@ -179,19 +173,14 @@ def _span_files(terrain: TerrainPlanes, planes: ViewPlanes) -> None:
                 _span(window, planes, column, row, FIRST_RARE, terrain.tops[RARE, start + row])
 
 
-@inline
-def _depth(targets: Ints) -> int:
-    """The most targets in one hex."""
-    most = run = 1
-    for n in range(1, len(targets)):
-        run = run + 1 if targets[n, arrays.ADDRESS] == targets[n - 1, arrays.ADDRESS] else 1
-        most = max(most, run)
-    return most
-
-
 @kernel
-def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tuple[Any, ...]:
-    """The `ViewPlanes` of some sorted targets in the window `frame`, as a plain tuple."""
+def lay_out(
+    sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints, depth: int
+) -> tuple[Any, ...]:
+    """The `ViewPlanes` of some sorted targets in the window `frame`, as a plain tuple.
+
+    No hex has more than `depth` of them.
+    """
     voxels, rules, window = Voxels(*sight[0]), Settings(*sight[1]), Window(*frame)
     points = (
         min(count_features(voxels, window)[0], most_points(rules)) if most_points(rules) > 2 else 0
@@ -206,12 +195,14 @@ def lay_out(sight: tuple[Any, ...], frame: tuple[int, ...], targets: Ints) -> tu
     fill_terrain(voxels, rules, terrain)
     _pack(terrain)
 
-    slanting, pitches = window.rows + window.columns // 2 + 3, np.empty(AXES, np.int64)
-    pitches[0] = window.rows + 3
-    pitches[1] = pitches[2] = min(window.columns, 2 * window.rows + 4) + 2
+    slanting, slanted = (
+        window.rows + window.columns // 2 + 3,
+        min(window.columns, 2 * window.rows + 4) + 2,
+    )
+    pitches = window.rows + 3, slanted, slanted
     files = max(window.columns, slanting)
     size = max((window.columns + 2) * pitches[0], (slanting + 2) * pitches[1]) + files
-    size, depth = ((size + 2 * _PAD) // WIDTH + 2) * WIDTH, _depth(targets)
+    size = ((size + 2 * _PAD) // WIDTH + 2) * WIDTH
     planes = ViewPlanes(
         occurs(terrain, FLOORS) or occurs(terrain, STRUCTURE),
         size,
