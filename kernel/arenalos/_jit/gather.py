@@ -40,22 +40,31 @@ def _item(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: 
     return builder.gep(builder.bitcast(data, ir.IntType(count * bits).as_pointer()), [index])
 
 
-def _gathered(context: Any, builder: Any, signature: Any, values: Any, count: int = 1) -> Any:
-    """A vector with a group of `count` items in each lane."""
+def _loaded(context: Any, builder: Any, signature: Any, values: Any, count: int) -> list[Any]:
+    """The group of `count` items for each lane, as one number."""
     table, indices, _ = signature.args
-    bits = table.dtype.bitwidth
-    lanes = ir.Constant(_vector(count * bits), ir.Undefined)
-    for first in range(0, WIDTH, 2):
-        for n, index in enumerate(_items(context, builder, indices, values[1:], first, 2)):
-            item = builder.load(_item(context, builder, table, values[0], index, count), align=1)
-            lanes = builder.insert_element(lanes, item, ir.IntType(32)(first + n))
+    return [
+        builder.load(_item(context, builder, table, values[0], index, count), align=1)
+        for first in range(0, WIDTH, 2)
+        for index in _items(context, builder, indices, values[1:], first, 2)
+    ]
+
+
+def _in_lanes(builder: Any, items: list[Any]) -> Any:
+    lanes = ir.Constant(ir.VectorType(items[0].type, len(items)), ir.Undefined)
+    for lane, item in enumerate(items):
+        lanes = builder.insert_element(lanes, item, ir.IntType(32)(lane))
     return lanes
 
 
 @_intrinsic
 def gather(typer: Any, table: Any, indices: Any, start: Any) -> Any:
     """`table[indices[start + n]]` in lane n, counting items as `lanes.load` does."""
-    return _LanesType(table.dtype.bitwidth)(table, indices, types.int64), _gathered
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _in_lanes(builder, _loaded(context, builder, signature, values, 1))
+
+    return _LanesType(table.dtype.bitwidth)(table, indices, types.int64), lower
 
 
 @_intrinsic
@@ -64,9 +73,16 @@ def gather_pairs(typer: Any, table: Any, indices: Any, start: Any) -> Any:
     bits = table.dtype.bitwidth
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = _gathered(context, builder, signature, values, 2)
-        items = builder.bitcast(pairs, _vector(bits, 2 * WIDTH))
-        both = [_shuffle(builder, items, items, list(range(n, 2 * WIDTH, 2))) for n in range(2)]
+        # Of each four couples of lanes, the middle two are loaded crosswise. Parting the pairs
+        # then moves nothing between the halves of a register, at which AVX2 is slow.
+        pairs = _loaded(context, builder, signature, values, 2)
+        order = [n & ~6 | (n & 2) << 1 | (n & 4) >> 1 for n in range(WIDTH)]
+        items = builder.bitcast(
+            _in_lanes(builder, [pairs[n] for n in order]), _vector(bits, 2 * WIDTH)
+        )
+        both = [
+            _shuffle(builder, items, items, [2 * n + which for n in order]) for which in range(2)
+        ]
         return context.make_tuple(builder, signature.return_type, both)
 
     return UniTuple(_LanesType(bits), 2)(table, indices, types.int64), lower

@@ -140,10 +140,9 @@ def _meets(path: _Path, ray: Ray, margin: float) -> tuple[bool, bool]:
     """
     start_x, start_y, end_x, end_y, reach = path
     px, py, qx, qy = start_x - ray.x, start_y - ray.y, end_x - ray.x, end_y - ray.y
-    touches = sides_of(ray, px, py, qx, qy, reach)[3]
     p_t, q_t = t_beside(ray, px, py), t_beside(ray, qx, qy)
-    if _is_between(ray, smaller(p_t, q_t), larger(p_t, q_t), margin) | (not touches):
-        return touches, True
+    if _is_between(ray, smaller(p_t, q_t), larger(p_t, q_t), margin):
+        return sides_of(ray, px, py, qx, qy, reach)[3], True
     how, start, end = meet(ray, *path)
     return how != MISSED, _is_between(ray, start, end, margin)
 
@@ -168,7 +167,7 @@ def _effect(
     may_pass = walks & is_open & (not rules.dead_zones)
     x, y = grid.centre(target[arrays.COLUMN], target[arrays.ROW])
     ray = ray_between(x - source.x, y - source.y, source.half, target[arrays.HALF])
-    is_met, is_far = _meets(path, ray, _PAST_NEIGHBOURS if may_pass else 0.0)
+    is_met, is_far = _meets(path, ray, _PAST_NEIGHBOURS * may_pass)
     low = min(max(low, footing), high) if walks else low
     return is_met & (not may_pass & is_far), fills_all(voxels, wall, low, high)
 

@@ -336,7 +336,9 @@ def judge_storeys(
             for word in range(0, points // WIDTH + 1, WIDTH):
                 store(rows.wanted, word, 0)
             for layer in range(source.depth):
-                wanted |= mark_wanted(cells, row + layer, start, scene.targets.owners, rows.wanted)
+                wanted |= mark_wanted(
+                    cells, row + layer, scene.mirrored, scene.targets.owners, rows.wanted
+                )
         total = _judge_source(scene, source, batch, view, rows, sloping) if wanted else 0
         for layer in range(source.depth if wanted else 0):
             if scene.everything:

@@ -48,14 +48,19 @@ def _unresolved(cells: Cells, row: int, first: int) -> int:
 
 
 @noinline
-def mark_wanted(cells: Cells, row: int, start: int, owners: Ints, wanted: Ints) -> bool:
-    """Mark the targets to which a row is unresolved from column `start` on. True if any is."""
+def mark_wanted(cells: Cells, row: int, mirrored: int, owners: Ints, wanted: Ints) -> bool:
+    """Mark the targets to which a row is unresolved. True if any is.
+
+    Of a `mirrored` matrix it reads the upper triangle, and starts fetching the return shots.
+    """
     found = False
-    for first in range(start, cells.shape[1], WIDTH):
+    for first in range(row * mirrored, cells.shape[1], WIDTH):
         lanes = _unresolved(cells, row, first)
         prefetch(cells, min(row + 1, len(cells) - 1) * cells.shape[1] + first)
         while lanes:
-            point, found = owners[first + trailing_zeros(lanes)], True
+            column = first + trailing_zeros(lanes)
+            point, found = owners[column], True
+            prefetch(cells, (column * cells.shape[1] + row) * mirrored)
             wanted[point >> 5] |= 1 << (point & 31)
             lanes &= lanes - 1
     return found
