@@ -1,5 +1,7 @@
 """Drawing a batch's lines, and fetching what their hexes hold."""
 
+from typing import NamedTuple
+
 from arenalos._hex.sight.kernel import arrays
 from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.line import step_toward
@@ -49,6 +51,16 @@ from arenalos._jit.pointers import flat
 _LOWEST = -(1 << 15)
 _Pair = tuple[Lanes, Lanes]
 _ALL = (1 << WIDTH) - 1
+
+
+class _Word(NamedTuple):
+    """One of the words that each hex has in `BandPlanes.words`."""
+
+    chunk: int
+    in_chunk: int  # its number in that
+    in_pair: int  # its number in its group
+    planes: int  # how many the chunk has from this word on, or 0 if a batch does not need it
+    is_first: bool  # of those that the batch needs
 
 
 @inline
@@ -177,15 +189,13 @@ def _mask(hexes: Bytes, place: int, kept: Lanes) -> None:
 
 
 @inline
-def _keep_planes(
-    batch: LineBatch, chunk: int, word: int, n: int, halves: _Pair, free: Lanes
-) -> Lanes:
+def _keep_planes(batch: LineBatch, word: _Word, n: int, halves: _Pair, free: Lanes) -> Lanes:
     """Unpack into planes one word of hex `n`, given for each of the two `halves` passed.
 
     The `free` lines may rise even in a unit's own hex. Returns the bands that have one or two
     points.
     """
-    start, has = hex_start(batch.hexes, chunk, n), load(batch.has, n * WIDTH)
+    start, has = hex_start(batch.hexes, word.chunk, n), load(batch.has, n * WIDTH)
     first, second = bytes_of(halves[0]), bytes_of(halves[1])
     between, beyond = load(batch.has, (n + 1) * WIDTH), load(batch.has, (n + 2) * WIDTH)
     points = (  # 5. Of two halves passed, the larger points count.
@@ -195,9 +205,9 @@ def _keep_planes(
         (first[3] | second[3]) & between,
     )
     for plane, bands in enumerate(points):
-        if word or plane != OPEN:
-            store(batch.hexes, start + (POINTS + 4 * word + plane) * WIDTH, bands)
-    if not word:
+        if plane < word.planes if word.in_chunk else plane != OPEN:
+            store(batch.hexes, start + (POINTS + 4 * word.in_chunk + plane) * WIDTH, bands)
+    if not word.in_chunk:
         store(batch.hexes, start + RISE_OUT * WIDTH, has & first[OPEN])
         store(batch.hexes, start + (RISE_OUT + 1) * WIDTH, has & second[OPEN])
         # 2. It does not rise in the lower unit's own hex, 3. unless the two are neighbours. In the
@@ -206,6 +216,33 @@ def _keep_planes(
         store(batch.hexes, start + RISE_BACK * WIDTH, back & second[OPEN] & leaving)
         store(batch.hexes, start + (RISE_BACK + 1) * WIDTH, back & first[OPEN])
     return where(points[3] & ~points[2], 0, points[1] & ~points[3])  # none in a split hex's mark
+
+
+@inline
+def _word(bands: BandPlanes, number: int, first: int, end: int) -> _Word:
+    """The word with a `number`, for a batch that needs those from `first` up to `end`."""
+    chunk = number // bands.chunk_words if bands.chunk_words > 1 else number
+    in_chunk = number - chunk * bands.chunk_words
+    planes = bands.closed + 1 + 2 * bands.counted - 4 * in_chunk if first <= number < end else 0
+    return _Word(chunk, in_chunk, number & 1, planes, number == first)
+
+
+@inline
+def _keep_whole(
+    bands: BandPlanes,
+    batch: LineBatch,
+    shape: BatchSpan,
+    word: _Word,
+    n: int,
+    lanes: Lanes,
+    free: Lanes,
+    splits: int,
+) -> tuple[Lanes, int]:
+    """`_keep_planes`, as if hex `n` were whole on every line, and the new count of `splits`."""
+    if bands.any_halves:
+        store(batch.gathered[word.in_pair], n * WIDTH, lanes)
+        splits = mark_split(batch, n, lanes, shape.live, splits) if word.is_first else splits
+    return _keep_planes(batch, word, n, (lanes, lanes), free), splits
 
 
 @inline
@@ -236,35 +273,37 @@ def fetch_hexes(
     free = narrow(line_row(batch.lines, LAST) == 1) | -(rules.test != arrays.ADJACENT)
     for place in range(0, flag(hexes, 0), WIDTH):
         store(batch.flags, place, 0)
-    for chunk in range(shape.first_chunk, shape.end_chunk):
-        for word in range(bands.chunk_words):
-            number, hindering = chunk * bands.chunk_words + word, splat(0)
-            words, which = bands.words[number >> 1], number & 1
-            is_first = chunk == shape.first_chunk and not word
-            gathered, is_paired = batch.gathered[which], words.shape[2] == 2
-            for n in range(hexes if is_paired and (is_first or not which) else 0):
-                for own, lanes in enumerate(gather_pairs(words, batch.entries, n * WIDTH)):
-                    store(batch.gathered[own], n * WIDTH, lanes)
-            for n in range(hexes):
-                if is_paired:
-                    whole = load(gathered, n * WIDTH)
-                else:
-                    whole = gather(words, batch.entries, n * WIDTH)
-                    store(gathered, n * WIDTH, whole)
-                if is_first and bands.any_halves:
-                    splits = mark_split(batch, n, whole, shape.live, splits)
-                hindering |= _keep_planes(batch, chunk, word, n, (whole, whole), free)
-            if is_first and splits:
+    first, end = shape.first_chunk * bands.chunk_words, shape.end_chunk * bands.chunk_words
+    for group in range(first >> 1, end + 1 >> 1):
+        words, hindering = bands.words[group], (splat(0), splat(0))
+        both = _word(bands, 2 * group, first, end), _word(bands, 2 * group + 1, first, end)
+        is_paired, only = words.shape[2] == 2, _Word(0, 0, 0, 4, True)
+        for n in range(0 if is_paired else hexes):
+            whole = gather(words, batch.entries, n * WIDTH)
+            found, splits = _keep_whole(bands, batch, shape, only, n, whole, free, splits)
+            hindering = hindering[0] | found, hindering[1]
+        for n in range(hexes if is_paired else 0):
+            pair, found, other = gather_pairs(words, batch.entries, n * WIDTH), splat(0), splat(0)
+            if both[0].planes:
+                found, splits = _keep_whole(bands, batch, shape, both[0], n, pair[0], free, splits)
+            if both[1].planes:
+                other, splits = _keep_whole(bands, batch, shape, both[1], n, pair[1], free, splits)
+            hindering = hindering[0] | found, hindering[1] | other
+        for number in range(max(2 * group, first), min(2 * group + 2, end)):
+            word, found = _word(bands, number, first, end), hindering[number & 1]
+            gathered = batch.gathered[word.in_pair]
+            if word.is_first and splits:
                 in_both = pass_halves(batch, gathered, source, splits)
             for split in range(splits):
-                _gather_halves(words, which, batch, batch.splits[split])
+                _gather_halves(words, word.in_pair, batch, batch.splits[split])
             for split in range(splits):
                 n = batch.splits[split]
                 halves = load(gathered, n * WIDTH), load(batch.gathered[2], n * WIDTH)
-                hindering |= _keep_planes(batch, chunk, word, n, halves, free)
-                if in_both and not word:
+                found |= _keep_planes(batch, word, n, halves, free)
+                if in_both and not word.in_chunk:
                     differ |= lane_bits(~(narrow(halves[0] ^ halves[1]) == 0))
-            if not word:
-                store(batch.hindering, chunk * WIDTH, hindering)
+            if not word.in_chunk:
+                store(batch.hindering, word.chunk * WIDTH, found)
+    for chunk in range(shape.first_chunk, shape.end_chunk):
         _leave_source(batch, chunk, free)
     return in_both & differ
