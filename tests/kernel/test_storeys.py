@@ -19,7 +19,7 @@ from arenalos._hex.sight.storeys import Storeys
 from arenalos._jit import floats, lanes
 from arenalos._jit.gather import gather, gather_pairs, list_lanes, scatter
 from arenalos._jit.rounding import half_up
-from arenalos._jit.shuffle import lane_numbers, load_halves, look_up, pick_bytes
+from arenalos._jit.shuffle import lane_numbers, load_halves, look_up
 from tests.kernel.jobs import by_storeys, traced
 from tests.reference import generate
 from tests.sight.fuzz import load
@@ -201,22 +201,11 @@ def test_each_half_looks_up_in_its_own_window():
     assert found[32:].view(np.uint8).tolist() == (halves + np.arange(32)).tolist()
 
 
-def test_bytes_are_picked_from_either_half():
-    @numba.njit
-    def run(table, places, found):
-        lanes.store(found, 0, pick_bytes(table, 5, lanes.load(places, 0)))
-
-    rng, found = np.random.default_rng(1), np.zeros(32, np.int8)
-    table, places = rng.integers(-128, 128, 37, np.int8), rng.permutation(32).astype(np.int8)
-    run(table, places, found)
-    assert found.tolist() == table[5 + places].tolist()
-
-
 def test_the_same_without_avx2():
     script = (
         "from tests.kernel.test_storeys import *; test_real_operations_equal_numpy(np.float64); "
         "test_gather_and_scatter_write_their_items_and_nothing_else(); "
-        "test_each_half_looks_up_in_its_own_window(); test_bytes_are_picked_from_either_half()"
+        "test_each_half_looks_up_in_its_own_window()"
     )
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", script], env=plain, check=True)

@@ -68,30 +68,6 @@ def look_up(typer: Any, table: Any, places: Any) -> Any:
 
 
 @_intrinsic
-def pick_bytes(typer: Any, array: Any, start: Any, places: Any) -> Any:
-    """For each byte lane, `array[start + place]`, where its place is from 0 to 31."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, places = _vector(8), values[2]
-        if _has(context, "avx512vbmi") and _has(context, "avx512vl"):
-            table = builder.load(_pointer(context, builder, array, values[:2], vector), align=1)
-            return _instruction(builder, "x86.avx512.permvar.qi.256", table, places)
-        found = ir.Constant(vector, None)
-        for first, sign in ((0, ">="), (HALF_WIDTH, "<")):
-            at = values[0], builder.add(values[1], values[1].type(first))
-            half = builder.load(
-                _pointer(context, builder, array, at, _vector(8, HALF_WIDTH)), align=1
-            )
-            table = _shuffle(builder, half, half, list(range(WIDTH)))
-            elsewhere = builder.icmp_signed(sign, places, ir.Constant(vector, HALF_WIDTH))
-            own = builder.or_(places, builder.sext(elsewhere, vector))
-            found = builder.or_(found, _look_up(context, builder, table, own))
-        return found
-
-    return _BYTES(array, types.int64, places), lower
-
-
-@_intrinsic
 def lane_numbers(typer: Any) -> Any:
     """Byte lanes that hold their own numbers, from 0 to 31."""
     return _BYTES(), lambda *_: ir.Constant(_vector(8), list(range(WIDTH)))

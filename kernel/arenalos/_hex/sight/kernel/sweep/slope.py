@@ -1,7 +1,7 @@
 """The diagram and the geometric ray for a batch. Counts are negated, as in `lane_rules.py`."""
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import Ints
+from arenalos._hex.sight.kernel.arrays import Bytes, Ints, Settings
 from arenalos._hex.sight.kernel.lane_rules import Eyes, eyes_of, has_sight
 from arenalos._hex.sight.kernel.packed import ONE_LEVEL
 from arenalos._hex.sight.kernel.sweep.layers import EYE, OWN_GROUND, RANK
@@ -34,6 +34,7 @@ from arenalos._jit.lanes import (
     like,
     load,
     maximum,
+    minimum,
     narrow,
     scale,
     splat,
@@ -41,13 +42,14 @@ from arenalos._jit.lanes import (
     where,
 )
 from arenalos._jit.rounding import half_up
-from arenalos._jit.shuffle import lane_numbers, pick_bytes
+from arenalos._jit.shuffle import lane_numbers, load_halves, look_up
 from arenalos._jit.transpose import HALF_WIDTH
 
-# The hexes after which it pays to ask whether any line is left, if they are packed and if not.
-_PACKED_RUN, _RUN = 48, 12
-_UNROLLED = 4  # hexes
-_Sums = tuple[Lanes, Lanes]
+# The hexes after which it pays to ask whether any line is left: at each end if they are packed, and
+# in all if they are not.
+_PACKED_RUN, _RUN = 12, 12
+_Met = tuple[Lanes, Lanes, Lanes]
+"""The mask of the lines that nothing stops, their negated points, and the mask of the RARE ones."""
 
 
 @inline
@@ -88,27 +90,63 @@ def _run(
     return narrow(clear), narrow(points), narrow(plain)
 
 
+@inline
+def _follow_tops(
+    terrain: TerrainPlanes,
+    rules: Settings,
+    slopes: Ints,
+    last: int,
+    at: int,
+    eyes: Eyes,
+    live: Lanes,
+) -> _Met:
+    """Follow 32 sloping lines through the planes of tops, for as long as any is `live`."""
+    points, met, step = splat(0), splat(0), 1
+    while step < last and lane_bits(live):
+        end, plane = min(step + _RUN, last), POINTS + 2
+        clear, found, plain = _run(terrain, rules.test, slopes, at, eyes, step, end)
+        points, met = add_saturating(points, found), met | ~plain
+        while plane < len(terrain.tops):
+            found = count_sloping(terrain, rules.test, slopes, plane, at, eyes, (step, end))
+            points, plane = add_saturating(points, found), plane + 1
+        live, step = live & clear & has_sight(rules, points), end
+    return live, points, met
+
+
 @noinline
 def plan_rises(test: int, plans: LinePlans, slot: int) -> None:
-    """For each hex of a slot's line, tabulate how many ranks its voxel is over the lower eye.
+    """For each hex in the first half of a slot's line, tabulate its voxel over the lower eye.
 
     A hex has 16 items for rising lines, by the difference of their eyes, and 16 for falling ones.
-    They are negated, to be added to the `sunk` of `place_in`.
+    They are negated ranks, to be added to the `sunk` of `place_in`.
     """
     nothing, climbs = splat(0), lane_numbers() & HALF_WIDTH - 1
     eyes = Eyes(nothing, nothing, nothing, climbs, lane_numbers() > HALF_WIDTH - 1)
-    for step in range(1, plans.heads[LAST, slot]):
+    for step in range(1, plans.heads[LAST, slot] // 2 + 1):
         rises = _voxel(test, plans.slopes[slot], eyes, step)
         store(plans.rises[slot], step * WIDTH, rises * -ONE_LEVEL)
 
 
 @inline
+def _sunk(
+    rises: Bytes, step: int, climbs: Lanes, falling: Lanes, low: Lanes
+) -> tuple[Lanes, Lanes]:
+    """The `sunk` of 32 lines in hex `step` from their near end, and in that hex from their far end.
+
+    A line is the same from either end, so one that rises is as high in the first of these as one
+    that falls is in the second.
+    """
+    up, down = step * WIDTH, step * WIDTH + HALF_WIDTH
+    one = low + look_up(load_halves(rises, up, up), climbs)
+    other = low + look_up(load_halves(rises, down, down), climbs)
+    return where(falling, other, one), where(falling, one, other)
+
+
+@inline
 def _add_hex(
-    scene: SweepScene, slot: int, at: int, climbs: Lanes, low: Lanes, step: int, sums: _Sums
-) -> _Sums:
+    packed: Bytes, place: int, sunk: Lanes, sums: tuple[Lanes, Lanes]
+) -> tuple[Lanes, Lanes]:
     """Add one packed hex to some lines' points, and to their lowest `place_in` anything RARE."""
-    packed, place = scene.segments.packed, at + scene.plans.slopes[slot][step, STEP]
-    sunk = low + pick_bytes(scene.plans.rises[slot], step * WIDTH, climbs)
     return (
         add_saturating(sums[0], packed_points(load(packed[1], place), sunk)),
         maximum(sums[1], place_in(load(packed[0], place), sunk)),
@@ -116,52 +154,52 @@ def _add_hex(
 
 
 @inline
-def _run_packed(
-    scene: SweepScene, slot: int, at: int, eyes: Eyes, low: Lanes, step: int, end: int
-) -> tuple[Lanes, Lanes, Lanes]:
-    """`_run` through packed hexes, for lines whose lower eyes have the rank `low`."""
-    climbs = narrow(eyes.high - eyes.low | eyes.falling & HALF_WIDTH)
-    sums, sunk = (splat(0), splat(0)), -low + ONE_LEVEL
-    while step + _UNROLLED <= end:
-        for ahead in range(_UNROLLED):
-            sums = _add_hex(scene, slot, at, climbs, sunk, step + ahead, sums)
-        step += _UNROLLED
-    while step != end:
-        sums, step = _add_hex(scene, slot, at, climbs, sunk, step, sums), step + 1
-    return splat(-1), sums[0], ~(sums[1] > ONE_LEVEL)
+def _follow_packed(
+    scene: SweepScene, slot: int, at: int, eyes: Eyes, low: Lanes, live: Lanes
+) -> _Met:
+    """`_follow_tops` through packed hexes, from both ends. `low` is the lower eyes' rank."""
+    packed, slopes, rises = scene.segments.packed, scene.plans.slopes[slot], scene.plans.rises[slot]
+    climbs, falling, low = narrow(eyes.high - eyes.low), narrow(eyes.falling), -low + ONE_LEVEL
+    sums, step, last = (splat(0), splat(0)), 1, scene.plans.heads[LAST, slot]
+    while step + step < last:
+        end = min(step + _PACKED_RUN, last + 1 >> 1)
+        while step != end:
+            near, far = _sunk(rises, step, climbs, falling, low)
+            sums = _add_hex(packed, at + slopes[step, STEP], near, sums)
+            sums, step = _add_hex(packed, at + slopes[last - step, STEP], far, sums), step + 1
+        if not lane_bits(live & has_sight(scene.rules, sums[0])):
+            break
+    if step + step == last:
+        sums = _add_hex(
+            packed, at + slopes[step, STEP], _sunk(rises, step, climbs, falling, low)[0], sums
+        )
+    return live, sums[0], sums[1] > ONE_LEVEL
 
 
 @inline
 def _follow(scene: SweepScene, batch: PairBatch, is_packed: bool) -> int:
     """`follow_slope`, through hexes that are packed or are not."""
-    terrain, test, meets = scene.terrain, scene.rules.test, 0
+    terrain, rules, meets = scene.terrain, scene.rules, 0
     for n in range(batch.total):
         at, slot = batch.vectors[n, AT], batch.vectors[n, SLOT]
         slopes, last = scene.plans.slopes[slot], scene.plans.heads[LAST, slot]
         eyes, there = eyes_of(*both(scene, batch, EYE, n)), at + batch.vectors[n, APART]
         ends = maximum(top(terrain, STRUCTURE, at), top(terrain, STRUCTURE, there))
-        live, points, met, step = present(scene, batch, n), splat(0), narrow(ends > eyes.low), 1
-        if test == arrays.GEOMETRIC:  # the ray can also meet the edge of what the higher unit is on
+        live = present(scene, batch, n)
+        if (
+            rules.test == arrays.GEOMETRIC
+        ):  # the ray can also meet the edge of what the higher unit is on
             near, far = both(scene, batch, OWN_GROUND, n)
             voxel = _ray_voxel(eyes, slopes[last, RISING], slopes[1, FALLING])
             live &= ~narrow(where(eyes.falling, near, far) > voxel)
-        while step < last:
-            end, plane = min(step + (_PACKED_RUN if is_packed else _RUN), last), POINTS + 2
-            if is_packed:
-                near, far = both(scene, batch, RANK, n)
-                low = narrow(where(eyes.falling, far, near))
-                clear, found, plain = _run_packed(scene, slot, at, eyes, low, step, end)
-            else:
-                clear, found, plain = _run(terrain, test, slopes, at, eyes, step, end)
-            points, met = add_saturating(points, found), met | ~plain
-            while plane < len(terrain.tops) and not is_packed:
-                found = count_sloping(terrain, test, slopes, plane, at, eyes, (step, end))
-                points, plane = add_saturating(points, found), plane + 1
-            live &= clear & has_sight(scene.rules, points)
-            step = end
-            if step == last or not lane_bits(live):
-                break
-        meets |= keep_cells(batch, n, cells_with(scene.rules, points) & live, met)
+        if is_packed:
+            low = narrow(minimum(*both(scene, batch, RANK, n)))
+            live, points, met = _follow_packed(scene, slot, at, eyes, low, live)
+        else:
+            live, points, met = _follow_tops(terrain, rules, slopes, last, at, eyes, live)
+        meets |= keep_cells(
+            batch, n, cells_with(rules, points) & live, met | narrow(ends > eyes.low)
+        )
     return meets
 
 

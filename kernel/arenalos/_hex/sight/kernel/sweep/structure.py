@@ -14,6 +14,7 @@ from arenalos._hex.sight.kernel.sweep.planes import FLOORS, STRUCTURE, occurs, t
 from arenalos._hex.sight.kernel.sweep.plans import LAST
 from arenalos._hex.sight.kernel.sweep.rarer import hexes_near, with_sight
 from arenalos._hex.sight.kernel.sweep.scene import (
+    APART,
     AT,
     MEETS_RARE,
     SLOT,
@@ -44,16 +45,19 @@ def leave_structure(scene: SweepScene, batch: PairBatch) -> int:
         eyes, last = both(scene, batch, EYE, n), scene.plans.heads[LAST, slot]
         lanes &= lane_bits(with_sight(scene, batch, n))
         low, high = minimum(*eyes), maximum(*eyes) if level else minimum(*eyes) + 1
-        floors = maximum(
-            top(terrain, FLOORS, at + steps[1, slot]),
-            top(terrain, FLOORS, at + steps[last - 1, slot]),
-        )
-        left = lanes & lane_bits(floors > low)
-        step, end = hexes_near(scene, batch, STRUCTURE, n) if occurs(terrain, STRUCTURE) else (0, 0)
-        while step < end and lanes & ~left:
-            here = top(terrain, STRUCTURE, at + steps[step, slot])
-            left |= lanes & lane_bits(here > (high if 1 < step < last - 1 else low))
-            step += 1
+        # What counts above the lower eye: floors next to the units, and structure there or by them.
+        near, far = at + steps[1, slot], at + steps[last - 1, slot]
+        at_ends = between = maximum(top(terrain, FLOORS, near), top(terrain, FLOORS, far))
+        if occurs(terrain, STRUCTURE):
+            for place in (at + 0, near, far, at + batch.vectors[n, APART]):
+                at_ends = maximum(at_ends, top(terrain, STRUCTURE, place))
+            step, end = hexes_near(scene, batch, STRUCTURE, n)
+            while step < end:
+                between, step = (
+                    maximum(between, top(terrain, STRUCTURE, at + steps[step, slot])),
+                    step + 1,
+                )
+        left = lanes & lane_bits((at_ends > low) | (between > high))
         set_cells(batch, n, where(lane_mask(left), UNRESOLVED, cells_at(batch, n)))
         found |= left
     return found
