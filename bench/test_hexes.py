@@ -6,6 +6,7 @@ thread. So are the peers, with their scenes built beforehand. Both take turns, a
 
 import functools
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,8 +15,8 @@ import pytest
 
 import arenalos
 from arenalos import events
-from bench import arenas, hex_peers
-from bench.measure import THREADS, Miss, checksum, in_turn, timed, with_memory
+from bench import hex_peers
+from bench.measure import THREADS, Miss, checksum, in_turn, median_time, timed, with_memory
 
 
 def visible(arena, threads=1, **options):
@@ -80,19 +81,39 @@ def test_storeys(scoreboard, storeys):
     matrix_rows(scoreboard, storeys, rounds=11, at_least=18, aim=60)
 
 
-def test_small_board(scoreboard, small_board):
-    """Embree is 1.4 times as quick on the generated board as on the real one."""
-    bound = "a call of any size takes half of the time allowed, or more"
-    miss = Miss(6, bound) if "generated" in small_board.stem else None
-    matrix_rows(scoreboard, small_board, rounds=2001, at_least=12, aim=40, miss=miss)
+def after_waiting(seconds, load):
+    """As `load`, after a wait that keeps the core and touches no memory."""
 
-    peer = rays(small_board)
-    cast, count = peer.casting(peer.sample())
-    tiny = functools.partial(arenalos.from_arrays, arenas.height_map((5, 5), 3))
-    call, theirs = in_turn(visible, cast, setup=[tiny, None], rounds=201)
-    allowed = theirs / count * len(arenalos.load(small_board).labels) ** 2 / 12
-    note = f"of the {allowed * 1e6:.0f} us that the floor allows"
-    scoreboard.record("5 x 5: matrix, as the cost of a call", call * 1e6, "us", note=note)
+    def late():
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            pass
+        return load()
+
+    return late
+
+
+def test_small_board(scoreboard, small_board):
+    """On a busy host, other machines empty the shared cache while Embree has its turn.
+
+    The floor is out of reach there, if calls in a row meet it and merely waiting as long does not.
+    On the generated board Embree is 1.4 times as quick as on the real one, so it is out of reach.
+    """
+    floor, peer, load = 12, rays(small_board), fresh(small_board)
+    (cast, count), pairs = peer.casting(peer.sample()), visible(load()).size
+    setups = [load, after_waiting(median_time(cast), load), None]
+    in_a_row, late, theirs = in_turn(visible, visible, cast, setup=setups, rounds=15, spell=51)
+    theirs *= pairs / count
+    for what, ours in (("in a row", in_a_row), ("each after an idle wait", late)):
+        name = f"{small_board.stem}: matrices {what}, times Embree"
+        scoreboard.record(name, theirs / ours, note=f"{ours * 1e6:.0f} us")
+
+    miss = None
+    if "generated" in small_board.stem:
+        miss = Miss(6, f"it allows {theirs / floor * 1e6:.0f} us")
+    elif theirs / in_a_row >= floor > 0.9 * theirs / late:
+        miss = Miss(6, f"an idle wait adds {(late - in_a_row) * 1e6:.0f} us on this host")
+    matrix_rows(scoreboard, small_board, rounds=2001, at_least=floor, aim=40, miss=miss)
 
 
 def test_medium_board(scoreboard, medium_board):

@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import sys
 import threading
@@ -55,6 +56,41 @@ def test_a_failed_write_leaves_the_old_file_and_no_temporary_file(tmp_path, faul
     with pytest.raises(raised), files.write_atomically(tmp_path / "a") as file:
         file.write(b"half")
         raise fault
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def write_in_pieces(file, pieces):
+    with files.writing_behind(file) as write:
+        return [write(memoryview(piece)) for piece in pieces]
+
+
+def test_a_long_run_of_pieces_is_flushed_meanwhile(tmp_path, monkeypatch):
+    flushed, pieces = [], [bytes([n]) * (3 << 20) for n in range(3)]
+    monkeypatch.setattr(os, "fsync", flushed.append)
+    with (tmp_path / "a").open("wb") as file:
+        write_in_pieces(file, [b"short", pieces[0]])
+        assert not flushed
+        assert write_in_pieces(file, pieces) == [3 << 20] * 3
+        assert set(flushed) == {file.fileno()}
+    assert (tmp_path / "a").read_bytes() == b"".join([b"short", pieces[0], *pieces])
+    write_in_pieces(memory := io.BytesIO(), pieces)
+    assert memory.getvalue() == b"".join(pieces)
+
+
+def test_an_error_that_only_the_early_flush_meets_fails_the_write(tmp_path, monkeypatch):
+    errors = [OSError(errno.ENOSPC, "No space")]
+
+    def fail_once(_):
+        if errors:
+            raise errors.pop()
+
+    write(tmp_path / "a", b"old")
+    monkeypatch.setattr(os, "fsync", fail_once)
+    with pytest.raises(ArenaError), files.write_atomically(tmp_path / "a") as file:
+        with files.writing_behind(file) as write_piece:
+            write_piece(memoryview(bytes(3 << 20)))
+            write_piece(memoryview(b"more"))
+        pytest.fail("the error was not raised before the last flush")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._base.derived import derived
 from arenalos._base.threads import run_blocks
 from arenalos._hex.model.meeting import ROOT_3
 from arenalos._hex.sight.compiled import StoodUnits
@@ -17,7 +16,6 @@ from arenalos._hex.sight.kernel.wedges import IndexedTargets
 _ROWS_A_BLOCK = 256
 
 
-@derived()
 def indexed(targets: StoodUnits) -> tuple[Any, ...]:
     """The `IndexedTargets` of some units, as plain tuples. With no walls, the index is empty."""
     voxels, extent, table = Voxels(*targets.sight[0]), targets.extent, targets.table

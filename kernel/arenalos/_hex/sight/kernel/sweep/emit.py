@@ -66,9 +66,11 @@ def _copy_rows(
         part = move
         while move != 16 and part < run - move:
             _move(by_row, source + part, cells, place + part, move)
-            part += move
             prefetch(cells, place + ahead + part)
+            part += move
         _move(by_row, source + run - move, cells, place + run - move, move)
+        if move == 32:
+            prefetch(cells, place + ahead + run - 1)
 
 
 @inline
