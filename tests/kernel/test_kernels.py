@@ -89,7 +89,7 @@ def test_a_range_of_sight_only_takes_away_what_is_past_it(name, reach):
 @pytest.mark.parametrize(
     "rules", [Rules(floors="ignored"), Rules(blocking_points=5, woods_height=3)]
 )
-@pytest.mark.parametrize("span", [6, 27, 28, 100])
+@pytest.mark.parametrize("span", [6, 22, 23, 100])
 def test_views_near_and_far_whether_packed_or_not(span, rules):
     """From a range of 89 on, a view's lines are planned as they are needed."""
     rng, size = np.random.default_rng(span), (104, 110)

@@ -67,9 +67,24 @@ class _Entry(callwrapper.PyCallWrapper):  # type: ignore[misc]
         with builder.if_then(status.is_ok, likely=True):
             with builder.if_then(status.is_none):
                 api.return_none()
-            builder.ret(api.from_native_return(self._simplified_return_type(), value, environment))
+            builder.ret(self._returned(value, environment))
         context.call_conv.raise_error(builder, api, status)
         builder.ret(api.get_null_object())
+
+    def _returned(self, value: Any, environment: Any) -> Any:
+        """A result as a Python object.
+
+        Numba would call Python to unpickle the class of each array in it. This has the classes
+        kept with the kernel's other constants.
+        """
+        api = self.context.get_python_api(self._builder)
+
+        def constant(number: int) -> Any:
+            api.incref(found := environment.read_const(number))
+            return found
+
+        api.serialize_object, api.unserialize = environment.add_const, constant
+        return api.from_native_return(self._simplified_return_type(), value, environment)
 
     def _let_go(self, arguments: list[Any]) -> None:
         if self._is_counted:

@@ -56,7 +56,7 @@ class LinePlans(NamedTuple):
     codes: Ints  # [n, lane]: room for the codes of those segments' shapes
     slopes: Ints  # [slot, hex, column]
     line: Ints  # room to draw one
-    rises: Bytes  # [slot, hex, lane]: see `slope.plan_rises`
+    rises: Bytes  # [slot, hex, lane], for half of each line: see `slope.plan_rises`
 
 
 class _Move(NamedTuple):

@@ -262,7 +262,7 @@ def sweep(
         np.empty((longest, WIDTH), np.int32),
         np.empty((slots, longest * sloping, SLOPE_COLUMNS), np.int32),
         np.empty((longest, LINE_COLUMNS), np.int32),
-        np.empty((slots, longest * rises, WIDTH), np.int8),
+        np.empty((slots, (longest // 2 + 1) * rises, WIDTH), np.int8),
     )
     # An odd count of cache lines in a row spreads a column of the buffer over all the cache's sets.
     addresses = max(min(_TILE_BYTES // offsets, window.size), window.pitch + 1) + 2 * WIDTH
