@@ -21,9 +21,10 @@ The set-up, `scene.prepare`, makes three kinds of planes:
   1, and so on. A *stack* is the layers of one kind of unit.
 
 `sweep.py` then loops over the offsets, for one *tile* of a few columns at a time, so that the work
-stays in the cache. `plans.py` works out each offset's steps, `tiles.py` lists a *batch* of vectors
-for a few offsets, and `judge.py` applies the rules to them. The cells come out by offset, and the
-matrix wants them by target, so `emit.py` transposes and shears each tile's buffer:
+stays in the cache. `plans.py` works out each offset's steps. `tiles.py` and `upper.py` list a
+*batch* of vectors for a few offsets, `judge.py` applies the rules to them, and `settle.py` keeps
+the cells. Those come out by offset, and the matrix wants them by target, so `emit.py` transposes
+and shears each tile's buffer:
 
     buffer     attacker 0   1   2        matrix      target 5   6   7   8
     offset 5            a   b   c        attacker 0         a   d

@@ -32,6 +32,7 @@ from arenalos._hex.sight.kernel.sweep.scene import (
     stack_of,
 )
 from arenalos._hex.sight.kernel.sweep.segments import SegmentPlanes
+from arenalos._hex.sight.kernel.sweep.settle import settle
 from arenalos._hex.sight.kernel.sweep.slope import plan_rises
 from arenalos._hex.sight.kernel.sweep.tiles import (
     BATCH,
@@ -39,11 +40,9 @@ from arenalos._hex.sight.kernel.sweep.tiles import (
     RETURN,
     Tile,
     TileBuffers,
-    has_upper,
     list_lowest,
-    settle,
-    sweep_upper,
 )
+from arenalos._hex.sight.kernel.sweep.upper import has_upper, sweep_upper
 from arenalos._hex.sight.kernel.window import Window
 from arenalos._jit.forward import inline, kernel, noinline
 from arenalos._jit.lanes import WIDTH, in_whole_vectors, store
