@@ -96,7 +96,8 @@ def after_waiting(seconds, load):
 def test_small_board(scoreboard, small_board):
     """On a busy host, other machines empty the shared cache while Embree has its turn.
 
-    The floor is out of reach there, if calls in a row meet it and merely waiting as long does not.
+    The floor counts as out of reach there if calls in a row meet it, and merely waiting as long
+    leaves them under it or about a tenth over, since Embree's own memory costs about that more.
     On the generated board Embree is 1.4 times as quick as on the real one, so it is out of reach.
     """
     floor, peer, load = 12, rays(small_board), fresh(small_board)
