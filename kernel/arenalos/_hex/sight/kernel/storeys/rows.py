@@ -56,7 +56,7 @@ def mark_wanted(cells: Cells, row: int, mirrored: int, owners: Ints, wanted: Int
     found = False
     for first in range(row * mirrored, cells.shape[1], WIDTH):
         lanes = _unresolved(cells, row, first)
-        prefetch(cells, min(row + 1, len(cells) - 1) * cells.shape[1] + first)
+        prefetch(cells, (row + 1) * cells.shape[1] + first)
         while lanes:
             column = first + trailing_zeros(lanes)
             point, found = owners[column], True

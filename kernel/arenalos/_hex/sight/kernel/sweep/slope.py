@@ -45,9 +45,7 @@ from arenalos._jit.rounding import half_up
 from arenalos._jit.shuffle import lane_numbers, load_halves, look_up
 from arenalos._jit.transpose import HALF_WIDTH
 
-# The hexes after which it pays to ask whether any line is left: at each end if they are packed, and
-# in all if they are not.
-_PACKED_RUN, _RUN = 12, 12
+_RUN = 12  # the steps after which it pays to ask whether any line is left
 _Met = tuple[Lanes, Lanes, Lanes]
 """The mask of the lines that nothing stops, their negated points, and the mask of the RARE ones."""
 
@@ -162,7 +160,7 @@ def _follow_packed(
     climbs, falling, low = narrow(eyes.high - eyes.low), narrow(eyes.falling), -low + ONE_LEVEL
     sums, step, last = (splat(0), splat(0)), 1, scene.plans.heads[LAST, slot]
     while step + step < last:
-        end = min(step + _PACKED_RUN, last + 1 >> 1)
+        end = min(step + _RUN, last + 1 >> 1)
         while step != end:
             near, far = _sunk(rises, step, climbs, falling, low)
             sums = _add_hex(packed, at + slopes[step, STEP], near, sums)
@@ -186,9 +184,8 @@ def _follow(scene: SweepScene, batch: PairBatch, is_packed: bool) -> int:
         eyes, there = eyes_of(*both(scene, batch, EYE, n)), at + batch.vectors[n, APART]
         ends = maximum(top(terrain, STRUCTURE, at), top(terrain, STRUCTURE, there))
         live = present(scene, batch, n)
-        if (
-            rules.test == arrays.GEOMETRIC
-        ):  # the ray can also meet the edge of what the higher unit is on
+        # The ray can also meet the edge of what the higher unit is on.
+        if rules.test == arrays.GEOMETRIC:
             near, far = both(scene, batch, OWN_GROUND, n)
             voxel = _ray_voxel(eyes, slopes[last, RISING], slopes[1, FALLING])
             live &= ~narrow(where(eyes.falling, near, far) > voxel)
