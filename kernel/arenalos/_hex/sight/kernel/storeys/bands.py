@@ -41,7 +41,7 @@ from arenalos._jit.lanes import WIDTH
 # `closed`, has the bands with n points or more, and whatever blocks counts as more. So plane
 # `closed` has only what blocks. Planes for industry and fields follow, if there are any.
 OPEN = 0
-# A split hex keeps its planes in its two halves. Its own first word is a mark, which no real word
+# A split hex keeps its planes in `halves`. Its own words are a mark, which no chunk's first word
 # can be: it has a band with three points but not two. The mark also says whether the halves are
 # north and south, and holds the hex's column and, from Y_SHIFT up, its half hexes down plus 2.
 SPLIT_MARK, NORTH_MARK, Y_SHIFT = -1 << 31, 1 << 22, 10
@@ -65,7 +65,8 @@ class BandPlanes(NamedTuple):
 
     bottoms: Ints  # the lowest level of each band
     numbers: Ints  # the band of each level
-    words: Ints  # [group of words, hex or first half or second half, address, word of the group]
+    words: Ints  # [group of words, address, word of the group]
+    halves: Ints  # [word, address, half], if any hex is split. A whole hex has its word in both
     chunks: int
     chunk_words: int  # the words of a hex in each chunk
     closed: int  # the plane of what blocks
@@ -138,10 +139,9 @@ def _under(window: Window, bands: BandPlanes, chunk: int, top: int) -> int:
 
 
 @inline
-def _set(bands: BandPlanes, chunk: int, plane: int, entry: tuple[int, int], bits: int) -> None:
-    """Set some bits in one plane of an `entry`, which is a part of a hex and its address."""
-    word = chunk * bands.chunk_words + (plane >> 2)
-    bands.words[word >> 1, entry[0], entry[1], word & 1] |= bits << 8 * (plane & 3)
+def _set(bands: BandPlanes, chunk: int, plane: int, entry: Ints, bits: int) -> None:
+    """Set some bits in one plane of an `entry`, which has all the words of a hex or a half."""
+    entry[chunk * bands.chunk_words + (plane >> 2)] |= bits << 8 * (plane & 3)
 
 
 @noinline
@@ -152,10 +152,12 @@ def _fill_entry(
     bands: BandPlanes,
     address: int,
     half: int,
-    entry: tuple[int, int],
+    entry: Ints,
 ) -> None:
     """Fill every plane of one hex, or of one half of it."""
     hexes = voxels.hexes
+    for word in range(len(entry)):
+        entry[word] = 0
     wooded = max(hexes[address, arrays.WOODS], hexes[address, arrays.GEYSER]) > window.datum
     wooded |= len(arrays.rows_of(voxels, address, arrays.FIRST_SMOKE)) > 0
     for chunk in range(bands.chunks):
@@ -199,10 +201,11 @@ def new_bands(
         bottoms[count], count = level, count + changes[level]
         numbers[level] = count - 1
     chunks, (closed, splits, points, counted) = count + 7 >> 3, features
-    shape = chunks * words + 1 >> 1, 3 if splits else 1, window.size, min(chunks * words, 2)
-    planes = np.zeros(shape, np.int32)
+    entry = np.empty(chunks * words, np.int32)
+    groups = np.zeros((len(entry) + 1 >> 1, window.size, min(len(entry), 2)), np.int32)
+    halves = np.zeros((len(entry), window.size if splits else 0, 2), np.int32)
     bands = BandPlanes(
-        bottoms[:count], numbers, planes, chunks, words, closed, splits, points, counted
+        bottoms[:count], numbers, groups, halves, chunks, words, closed, splits, points, counted
     )
     for column in range(window.columns):
         for row in range(-1, window.rows + 1):
@@ -210,11 +213,15 @@ def new_bands(
             address = map_address(voxels, window, column, row)
             split = voxels.hexes[address, arrays.SPLIT]
             mark = SPLIT_MARK | NORTH_MARK * (split - 1) | column
-            for chunk in range(chunks if split else 0):
-                _set(bands, chunk, OPEN, (0, at), mark | 2 * row + (column & 1) + 2 << Y_SHIFT)
-            for part in range(split > 0, 3 if split else 1):
-                half = 2 * split - 2 + part if split else 0
-                _fill_entry(voxels, rules, window, bands, address, half, (part, at))
+            mark |= 2 * row + (column & 1) + 2 << Y_SHIFT
+            for part in range(2 if splits else 1):
+                if split or not part:
+                    half = 2 * split - 1 + part if split else 0
+                    _fill_entry(voxels, rules, window, bands, address, half, entry)
+                for word in range(len(entry)):
+                    groups[word >> 1, at, word & 1] = mark if split else entry[word]
+                    if splits:
+                        halves[word, at, part] = entry[word]
     return bands[:]
 
 

@@ -55,12 +55,11 @@ class LineBatch(NamedTuple):
     axes: Bytes  # [hex, axis]: where it is, for a walk. See `slots.py`
     steps: Levels  # [hex, ACROSS or DOWN]: where it is, for a sloping line
     fractions: Levels  # [hex]: how far along the line it is, in 65536ths
-    gathered: Ints  # [each word of a pair, and then one for the half that is passed second; hex]
-    halves: Ints  # [half passed first or second]: where its word is, for one split hex
     hexes: Bytes  # [chunk, hex, plane]
     hindering: Bytes  # [chunk]: the bands in which some hex has one or two points
     flags: Ints  # with no lanes: the columns of one hex, and then of the next
     splits: Longs  # with no lanes: the numbers of the hexes that are split on some line
+    spots: Ints  # [each of those]: its first word, which says where it is if it is split
     beside: Bytes  # [end, first or second half]: the bit of the next hex, if that half is passed
 
     hits: Longs  # with no lanes: a panel, and under it a bit for each line that comes near it
@@ -132,12 +131,11 @@ def new_batch(
         axes=np.zeros((hexes, 3, WIDTH), np.int8),
         steps=np.zeros((hexes, 2, WIDTH), np.int16),
         fractions=np.zeros((hexes, WIDTH), np.int16),
-        gathered=np.zeros((3, hexes, WIDTH), np.int32),
-        halves=np.zeros((2, WIDTH), np.int32),
         hexes=np.zeros((chunks, hexes, POINTS + 4 * words, WIDTH), np.int8),
         hindering=np.zeros((chunks, WIDTH), np.int8),
         flags=np.zeros(hexes * FLAG_COLUMNS + WIDTH, np.int32),
         splits=np.zeros(hexes, np.int64),
+        spots=np.zeros((hexes, WIDTH), np.int32),
         beside=np.zeros((2, 2, WIDTH), np.int8),
         hits=np.zeros(panels + 1, np.int64),
         rays=np.zeros((2, WIDTH), np.float64),

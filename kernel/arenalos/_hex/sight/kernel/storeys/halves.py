@@ -5,7 +5,6 @@ counted in parts of 1 / 10864, and sqrt(3) as 18817 of those. No fraction with a
 lies between the two, and b is always smaller, so every sign comes out exactly in 32-bit integers.
 """
 
-from arenalos._hex.sight.kernel.arrays import Ints
 from arenalos._hex.sight.kernel.storeys.bands import Y_SHIFT
 from arenalos._hex.sight.kernel.storeys.batch import (
     ACROSS,
@@ -67,13 +66,14 @@ def mark_split(batch: LineBatch, n: int, words: Lanes, live: int, count: int) ->
     """
     planes, has = bytes_of(words), load(batch.has, n * WIDTH)
     split = lane_bits(planes[3] & ~planes[2] & has) & live
+    store(batch.spots, count * WIDTH, words)
     batch.flags[flag(n, SPLIT)], batch.splits[count] = split, n
     return count + (split > 0)
 
 
 @noinline
-def pass_halves(batch: LineBatch, marks: Ints, source: Source, count: int) -> int:
-    """Fill the `flags` of the `count` hexes in `splits`, whose first words are in `marks`.
+def pass_halves(batch: LineBatch, source: Source, count: int) -> int:
+    """Fill the `flags` of the `count` hexes in `splits`.
 
     Returns a bit for each line that runs between the two halves of one.
     """
@@ -97,7 +97,7 @@ def pass_halves(batch: LineBatch, marks: Ints, source: Source, count: int) -> in
     in_both, missed = 0, (0, 0, 0, 0)  # by the rows of `beside`
     for at in range(count):
         n = batch.splits[at]
-        words, split = load(marks, n * WIDTH), batch.flags[flag(n, SPLIT)] + 0
+        words, split = load(batch.spots, at * WIDTH), batch.flags[flag(n, SPLIT)] + 0
         x, y = words & (1 << Y_SHIFT) - 1, words >> Y_SHIFT & 2047
         aside = start - a_column * x + a_row * y  # the cross product with the hex's centre
         north = lane_bits(words << 9)

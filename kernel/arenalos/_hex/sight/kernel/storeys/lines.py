@@ -16,7 +16,6 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     RISE_OUT,
     SECOND,
     SIDE,
-    SPLIT,
     TARGET,
     BatchSpan,
     LineBatch,
@@ -27,7 +26,6 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     line_row,
 )
 from arenalos._hex.sight.kernel.storeys.halves import mark_split, pass_halves
-from arenalos._jit.bits import trailing_zeros
 from arenalos._jit.forward import inline, noinline
 from arenalos._jit.gather import gather, gather_pairs
 from arenalos._jit.lanes import (
@@ -46,11 +44,10 @@ from arenalos._jit.lanes import (
     to_32_bits,
     where,
 )
-from arenalos._jit.pointers import flat
 
 _LOWEST = -(1 << 15)
 _Pair = tuple[Lanes, Lanes]
-_ALL = (1 << WIDTH) - 1
+_Planes = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 class _Word(NamedTuple):
@@ -58,7 +55,6 @@ class _Word(NamedTuple):
 
     chunk: int
     in_chunk: int  # its number in that
-    in_pair: int  # its number in its group
     planes: int  # how many the chunk has from this word on, or 0 if a batch does not need it
     is_first: bool  # of those that the batch needs
 
@@ -165,21 +161,23 @@ def _moved(start: _Pair, short: _Pair, middle: _Pair, by_short: Lanes, by_middle
 
 
 @inline
-def _gather_halves(words: Ints, which: int, batch: LineBatch, n: int) -> None:
-    """In `gathered`, replace the marks of split hex `n` with the words of the two halves passed."""
-    first, second = batch.gathered[which, n], batch.gathered[2, n]
-    lanes, firsts = batch.flags[flag(n, SPLIT)] & _ALL, batch.flags[flag(n, SECOND)]
-    part, entries = words.shape[1] * words.shape[2], load(batch.entries, n * WIDTH)
-    places = entries * words.shape[2] + (part + which)
-    store(batch.halves, 0, where(lane_mask(firsts), places + part, places))
-    seconds = lane_mask(firsts ^ batch.flags[flag(n, CHANGES)])
-    store(batch.halves, WIDTH, where(seconds, places + part, places))
-    store(second, 0, load(first, 0))
-    items = flat(words)
-    while lanes:
-        lane = trailing_zeros(lanes)
-        lanes &= lanes - 1
-        first[lane], second[lane] = items[batch.halves[0, lane]], items[batch.halves[1, lane]]
+def _picked(lanes: int, yes: _Planes, no: _Planes) -> _Planes:
+    """The planes `yes` for the `lanes` whose bits are set, and the planes `no` for the others."""
+    mask = lane_mask(lanes)
+    return (
+        where(mask, yes[0], no[0]),
+        where(mask, yes[1], no[1]),
+        where(mask, yes[2], no[2]),
+        where(mask, yes[3], no[3]),
+    )
+
+
+@inline
+def _halves_passed(halves: Ints, batch: LineBatch, n: int) -> tuple[_Planes, _Planes]:
+    """One word's planes for the half of hex `n` that each line passes first, and second."""
+    both, firsts = gather_pairs(halves, batch.entries, n * WIDTH), batch.flags[flag(n, SECOND)]
+    one, other = bytes_of(both[0]), bytes_of(both[1])
+    return _picked(firsts, other, one), _picked(firsts ^ batch.flags[flag(n, CHANGES)], other, one)
 
 
 @inline
@@ -189,14 +187,15 @@ def _mask(hexes: Bytes, place: int, kept: Lanes) -> None:
 
 
 @inline
-def _keep_planes(batch: LineBatch, word: _Word, n: int, halves: _Pair, free: Lanes) -> Lanes:
-    """Unpack into planes one word of hex `n`, given for each of the two `halves` passed.
+def _keep_planes(
+    batch: LineBatch, word: _Word, n: int, first: _Planes, second: _Planes, free: Lanes
+) -> Lanes:
+    """Keep one word of hex `n`, given for the half that is passed `first`, and `second`.
 
     The `free` lines may rise even in a unit's own hex. Returns the bands that have one or two
     points.
     """
     start, has = hex_start(batch.hexes, word.chunk, n), load(batch.has, n * WIDTH)
-    first, second = bytes_of(halves[0]), bytes_of(halves[1])
     between, beyond = load(batch.has, (n + 1) * WIDTH), load(batch.has, (n + 2) * WIDTH)
     points = (  # 5. Of two halves passed, the larger points count.
         (first[0] | second[0]) & between,
@@ -224,7 +223,7 @@ def _word(bands: BandPlanes, number: int, first: int, end: int) -> _Word:
     chunk = number // bands.chunk_words if bands.chunk_words > 1 else number
     in_chunk = number - chunk * bands.chunk_words
     planes = bands.closed + 1 + 2 * bands.counted - 4 * in_chunk if first <= number < end else 0
-    return _Word(chunk, in_chunk, number & 1, planes, number == first)
+    return _Word(chunk, in_chunk, planes, number == first)
 
 
 @inline
@@ -239,10 +238,10 @@ def _keep_whole(
     splits: int,
 ) -> tuple[Lanes, int]:
     """`_keep_planes`, as if hex `n` were whole on every line, and the new count of `splits`."""
-    if bands.any_halves:
-        store(batch.gathered[word.in_pair], n * WIDTH, lanes)
-        splits = mark_split(batch, n, lanes, shape.live, splits) if word.is_first else splits
-    return _keep_planes(batch, word, n, (lanes, lanes), free), splits
+    if bands.any_halves and word.is_first:
+        splits = mark_split(batch, n, lanes, shape.live, splits)
+    planes = bytes_of(lanes)
+    return _keep_planes(batch, word, n, planes, planes, free), splits
 
 
 @inline
@@ -277,7 +276,7 @@ def fetch_hexes(
     for group in range(first >> 1, end + 1 >> 1):
         words, hindering = bands.words[group], (splat(0), splat(0))
         both = _word(bands, 2 * group, first, end), _word(bands, 2 * group + 1, first, end)
-        is_paired, only = words.shape[2] == 2, _Word(0, 0, 0, 4, True)
+        is_paired, only = words.shape[1] == 2, _Word(0, 0, 4, True)
         for n in range(0 if is_paired else hexes):
             whole = gather(words, batch.entries, n * WIDTH)
             found, splits = _keep_whole(bands, batch, shape, only, n, whole, free, splits)
@@ -291,17 +290,14 @@ def fetch_hexes(
             hindering = hindering[0] | found, hindering[1] | other
         for number in range(max(2 * group, first), min(2 * group + 2, end)):
             word, found = _word(bands, number, first, end), hindering[number & 1]
-            gathered = batch.gathered[word.in_pair]
             if word.is_first and splits:
-                in_both = pass_halves(batch, gathered, source, splits)
-            for split in range(splits):
-                _gather_halves(words, word.in_pair, batch, batch.splits[split])
+                in_both = pass_halves(batch, source, splits)
             for split in range(splits):
                 n = batch.splits[split]
-                halves = load(gathered, n * WIDTH), load(batch.gathered[2], n * WIDTH)
-                found |= _keep_planes(batch, word, n, halves, free)
-                if in_both and not word.in_chunk:
-                    differ |= lane_bits(~(narrow(halves[0] ^ halves[1]) == 0))
+                one, other = _halves_passed(bands.halves[number], batch, n)
+                found |= _keep_planes(batch, word, n, one, other, free)
+                if not word.in_chunk:
+                    differ |= lane_bits(~(one[OPEN] == other[OPEN]))
             if not word.in_chunk:
                 store(batch.hindering, word.chunk * WIDTH, found)
     for chunk in range(shape.first_chunk, shape.end_chunk):
