@@ -20,7 +20,7 @@ A line never descends, so one walk from a lower unit answers for every higher un
 The set-up is in `bands.py`, which makes those bytes and lists the sight points, and in `panels.py`,
 which cuts the walls into *panels* that are the same all along. `judge.py` then takes each source:
 
-1. `targets.py` drops the targets that one panel hides at every level, and batches the rest.
+1. `choice.py` drops the targets that one panel hides at every level. `targets.py` batches the rest.
 2. `lines.py` draws the batch's lines and gathers the bytes of their hexes. `halves.py` finds which
    halves of split hexes they pass.
 3. `meetings.py` finds where each line meets panels, and `slots.py` in which hexes that is.

@@ -35,7 +35,7 @@ from arenalos._hex.sight.kernel.window import (
     own_ground,
 )
 from arenalos._jit.forward import inline, kernel, noinline
-from arenalos._jit.lanes import WIDTH
+from arenalos._jit.lanes import WIDTH, Lanes, to_16_bits
 
 # The planes. OPEN has the bands from which a line can rise into the next. Plane n, from 1 up to
 # `closed`, has the bands with n points or more, and whatever blocks counts as more. So plane
@@ -87,6 +87,12 @@ class SightPoints(NamedTuple):
     first_units: Ints  # [point]. Its units are consecutive
     units: Ints  # [word, unit]
     owners: Ints  # [unit]: its point
+
+
+@inline
+def both_numbers(words: Lanes) -> tuple[Lanes, Lanes]:
+    """The two 16-bit numbers in each of 32 words of `SightPoints`, the low one first."""
+    return to_16_bits(words), to_16_bits(words >> 16)
 
 
 @inline

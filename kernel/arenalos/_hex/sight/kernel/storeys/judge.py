@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arenalos._hex.sight.kernel import arrays
-from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Levels, Settings
+from arenalos._hex.sight.kernel.arrays import UNRESOLVED, Bytes, Ints, Levels, Settings
 from arenalos._hex.sight.kernel.lane_rules import (
     encode_lanes,
     hindrance_lanes,
@@ -38,6 +38,7 @@ from arenalos._hex.sight.kernel.storeys.batch import (
     new_batch,
     unit_row,
 )
+from arenalos._hex.sight.kernel.storeys.choice import Choice, choose_targets, new_choice, want
 from arenalos._hex.sight.kernel.storeys.lines import draw_lines, fetch_hexes
 from arenalos._hex.sight.kernel.storeys.meetings import meet_walls
 from arenalos._hex.sight.kernel.storeys.panels import PanelArrays
@@ -52,7 +53,6 @@ from arenalos._hex.sight.kernel.storeys.rows import (
 )
 from arenalos._hex.sight.kernel.storeys.slots import fill_slots
 from arenalos._hex.sight.kernel.storeys.targets import (
-    choose_targets,
     offer_cover,
     source_at,
     stand_units,
@@ -222,6 +222,7 @@ def _judge_batch(
     scene: StoreyScene,
     batch: LineBatch,
     source: Source,
+    chosen: Ints,
     at: int,
     count: int,
     view: Levels,
@@ -231,7 +232,7 @@ def _judge_batch(
     """Answer for `count` of the chosen targets, from number `at` on."""
     bands, rules, walks = scene.bands, scene.rules, sloping is None
     depth, first_chunk, end_chunk = take_targets(
-        scene.targets, batch, source, rows.chosen, at, count, bands.chunks
+        scene.targets, batch, source, chosen, at, count, bands.chunks
     )
     for layer in range(depth):
         stand_units(scene.targets.units, rules, batch, TARGET, layer, first_chunk, end_chunk)
@@ -254,6 +255,7 @@ def _judge_source(
     source: Source,
     batch: LineBatch,
     view: Levels,
+    choice: Choice,
     rows: RowBuffers,
     sloping: Sloping,
 ) -> int:
@@ -262,17 +264,9 @@ def _judge_source(
     after = source.first_unit if scene.mirrored else -1
     # Unless every cell is wanted, `shadows.py` has already closed the lines that one wall can.
     closing, reach = may_close and scene.everything > 0, scene.rules.sight_range
+    sparse, chosen = not scene.everything, choice.chosen
     total = choose_targets(
-        scene.walls,
-        scene.targets,
-        source,
-        after,
-        reach,
-        view,
-        closing,
-        not scene.everything,
-        rows.wanted,
-        rows.chosen,
+        scene.walls, scene.targets, source, after, reach, view, closing, sparse, choice
     )
     batch.first_units[0] = source.first_unit
     for layer in range(source.depth):
@@ -280,8 +274,8 @@ def _judge_source(
     end = total + 1
     while end > 1:  # from the last, so that the batch that is left over has the nearest targets
         at = max(end - WIDTH, 1)
-        at += rows.chosen[at - 1] == rows.chosen[at]  # the versions of a divided line stay together
-        _judge_batch(scene, batch, source, at, end - at, view, rows, sloping)
+        at += chosen[at - 1] == chosen[at]  # the versions of a divided line stay together
+        _judge_batch(scene, batch, source, chosen, at, end - at, view, rows, sloping)
         end = at
     return total
 
@@ -307,7 +301,7 @@ def judge_storeys(
         mirrored,
         everything,
     )
-    answers, (depth, meetings), points = MatrixCells(*written), room, scene.targets.total
+    answers, (depth, meetings) = MatrixCells(*written), room
     hexes, cuts = longest_line(scene.window.columns, scene.window.rows), len(scene.walls.paths)
     chunks, words = scene.bands.chunks, scene.bands.chunk_words
     counts = max(walk.FEW, scene.rules.blocking_points)
@@ -319,12 +313,8 @@ def judge_storeys(
     rows = RowBuffers(
         np.zeros((depth, columns), np.int16),
         np.empty(((min(ROWS_TO_MIRROR, end - first) + depth) * everything, columns), np.int8),
-        np.empty(points // WIDTH + WIDTH, np.int32),
-        np.zeros(2 * points + 2 * WIDTH, np.int32),
     )
-    rows.chosen[0] = -1
-    for word in range(0, points // WIDTH + 1, WIDTH):
-        store(rows.wanted, word, -1)
+    choice = new_choice(scene.targets.total)
     sources, cells, top = scene.sources, answers.cells, first
     while top < end and sources.first_units[sources.owners[top]] < top:
         top += 1
@@ -333,18 +323,26 @@ def judge_storeys(
         source = source_at(scene.window, sources, sources.owners[row])
         start, wanted = row * scene.mirrored, scene.everything > 0
         if not scene.everything:
-            for word in range(0, points // WIDTH + 1, WIDTH):
-                store(rows.wanted, word, 0)
+            want(choice, 0)
             for layer in range(source.depth):
                 wanted |= mark_wanted(
-                    cells, row + layer, scene.mirrored, scene.targets.owners, rows.wanted
+                    cells, row + layer, scene.mirrored, scene.targets.owners, choice.wanted
                 )
-        total = _judge_source(scene, source, batch, view, rows, sloping) if wanted else 0
+        total = _judge_source(scene, source, batch, view, choice, rows, sloping) if wanted else 0
         for layer in range(source.depth if wanted else 0):
             if scene.everything:
                 write_row(rows, layer, row + layer, start, row + layer - top, answers)
             else:
-                resolve_row(rows, scene.targets, total, layer, row + layer, scene.mirrored, answers)
+                resolve_row(
+                    rows,
+                    scene.targets,
+                    choice.chosen,
+                    total,
+                    layer,
+                    row + layer,
+                    scene.mirrored,
+                    answers,
+                )
         row += source.depth
         if row - top >= ROWS_TO_MIRROR or row >= end:
             if scene.everything and scene.mirrored:

@@ -25,8 +25,6 @@ class RowBuffers(NamedTuple):
         Levels  # [layer, column]: a cell, with the return shot's in its high byte. Starts as zeros
     )
     returns: Bytes  # [row, column]
-    wanted: Ints  # a bit for each target point that is to be judged, 32 in each item
-    chosen: Ints  # see `targets.choose_targets`
 
 
 class MatrixCells(NamedTuple):
@@ -70,19 +68,20 @@ def mark_wanted(cells: Cells, row: int, mirrored: int, owners: Ints, wanted: Int
 def resolve_row(
     rows: RowBuffers,
     targets: SightPoints,
-    chosen: int,
+    chosen: Ints,
+    count: int,
     layer: int,
     row: int,
     mirrored: int,
     answers: MatrixCells,
 ) -> None:
-    """Write the cells of a row that are unresolved, and clear its `pairs`."""
+    """Write a row's unresolved cells for `count` targets that were `chosen`. Clear its `pairs`."""
     cells, pairs, left = answers.cells, rows.pairs[layer], False
-    for at in range(1, chosen + 1):
-        point = rows.chosen[at]
+    for at in range(1, count + 1):
+        point = chosen[at]
         first = targets.first_units[point] + 0
         for column in range(
-            first, first + (targets.places[HALF_WORD, point] >> 16) * (point != rows.chosen[at - 1])
+            first, first + (targets.places[HALF_WORD, point] >> 16) * (point != chosen[at - 1])
         ):
             both, pairs[column] = pairs[column], 0
             if cells[row, column] == UNRESOLVED:
