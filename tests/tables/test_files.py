@@ -99,6 +99,22 @@ def test_convex_parts_make_up_any_polygon(seed):
         assert shapely.union_all(own).symmetric_difference(shape).area < 1e-6
 
 
+def test_grown_edges_are_those_of_a_mitred_buffer():
+    rng = np.random.default_rng(0)
+    points = rng.uniform(0, 30, (300, 5, 2)) * rng.choice([1, 0.1, 0.002], (300, 1, 2))
+    shapes = shapely.convex_hull(shapely.multipoints(points))
+    edges, first = solids.edges(shapes, 0.001)
+    plain, bevelled = solids.edges(shapes), 0
+    for n, expected in enumerate(shapely.buffer(shapes, 0.001, join_style="mitre")):
+        corners, normals, offsets = np.split(edges[first[n] : first[n + 1]], [2, 4], axis=1)
+        assert shapely.Polygon(corners).hausdorff_distance(expected) < 1e-5
+        for ends in corners, np.roll(corners, -1, axis=0):
+            assert (ends * normals).sum(axis=1) == pytest.approx(offsets[:, 0], abs=1e-9)
+        assert (normals @ corners.T < offsets + 1e-9).all()
+        bevelled += len(corners) > plain[1][n + 1] - plain[1][n]
+    assert 50 < bevelled < 250
+
+
 def test_too_many_parts_are_refused_before_the_rest_are_cut(monkeypatch):
     star = (3 + np.arange(500) % 2) * np.exp(2j * np.pi * np.arange(500) / 500) + 5 + 5j
     forest, cut = Piece(kind="forest", outline=np.column_stack([star.real, star.imag])), []

@@ -34,10 +34,10 @@ def _merged(triangles: Shapes) -> tuple[Shapes, Indices]:
     after, before = edges[:, [1, 2, 0]].ravel().tolist(), edges[:, [2, 0, 1]].ravel().tolist()
     ways, dropped = (ends - starts).tolist(), set()
     for one, other in _diagonals(starts, ends, polygon.repeat(3)).tolist():
-        joints = (before[one], after[other]), (before[other], after[one])
-        if all((ways[into].conjugate() * ways[out]).imag >= -1e-12 for into, out in joints):
-            for into, out in joints:
-                after[into], before[out] = out, into
+        into, out, back, on = before[one], after[other], before[other], after[one]
+        turns = ways[into].conjugate() * ways[out], ways[back].conjugate() * ways[on]
+        if turns[0].imag >= -1e-12 <= turns[1].imag:
+            after[into], before[out], after[back], before[on] = out, into, on, back
             dropped |= {one, other}
     rims: list[int] = []  # the edges round each part in turn
     firsts = []

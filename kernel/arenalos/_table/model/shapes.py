@@ -111,4 +111,5 @@ def _each(make: Any, runs: Sequence[Points]) -> Shapes:
     if not runs:
         return np.empty(0, object)
     owners = np.arange(len(runs)).repeat([len(run) for run in runs])
-    return make([point for run in runs for point in run], indices=owners)
+    numbers = [number for run in runs for point in run for number in point]
+    return make(np.array(numbers, float).reshape(-1, 2), indices=owners)

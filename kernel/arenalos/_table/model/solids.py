@@ -17,6 +17,7 @@ from arenalos._table.model.shapes import Shapes, lines_of, polygons, polygons_of
 SKY = 4000.0
 """The top of a forest: above any model on any piece."""
 MAX_PRISMS = 20_000
+_MITRE_LIMIT = 5
 _POINTS_A_CALL = 4000  # few enough that a table far past the limit is refused at once
 
 
@@ -186,17 +187,41 @@ def _wall_slabs(
             bottom = max(bottom, high)
 
 
-def edges(shapes: NDArray[np.object_]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+def edges(
+    shapes: NDArray[np.object_], margin: float = 0.0
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
     """The edges of convex polygons, and where each polygon's begin (with the end last).
 
     A row is a corner (x, y), the outward unit normal of the edge that leaves it, and the normal's
-    product with any point on that edge.
+    product with any point on that edge. Each polygon is first grown by `margin`.
     """
     corners, owner = shapely.get_coordinates(shapely.orient_polygons(shapes), return_index=True)
-    step = np.diff(corners, axis=0)
-    length = np.hypot(*step.T)
-    real = (owner[1:] == owner[:-1]) & (length > 1e-7)
-    start = corners[:-1][real]
-    normal = step[real][:, ::-1] * (1, -1) / length[real, None]
-    rows = np.column_stack([start, normal, (start * normal).sum(axis=1)])
-    return rows, np.searchsorted(owner[:-1][real], np.arange(len(shapes) + 1))
+    points = corners.view(complex)[:, 0]
+    steps = np.diff(points)
+    real = (owner[1:] == owner[:-1]) & (abs(steps) > 1e-7)
+    starts, ways, owner = points[:-1][real], steps[real] / abs(steps[real]), owner[:-1][real]
+    if margin:
+        starts, ways, owner = _grown(starts, ways, owner, margin)
+    rows = np.column_stack(
+        [starts.real, starts.imag, ways.imag, -ways.real, (starts.conj() * ways).imag]
+    )
+    return rows, np.searchsorted(owner, np.arange(len(shapes) + 1))
+
+
+def _grown(starts: Any, ways: Any, owner: Any, margin: float) -> tuple[Any, Any, Any]:
+    """Edges, each a corner and a unit direction as complex numbers, moved out by `margin`.
+
+    A corner that would reach more than _MITRE_LIMIT margins is cut square there, by a new edge.
+    """
+    before, lasts = np.arange(len(ways)) - 1, np.flatnonzero(np.diff(owner, append=-1))
+    before[np.r_[0, lasts + 1][:-1]] = lasts
+    halves = abs(np.angle(ways * ways[before].conj())) / 2  # of the turn at each corner
+    is_cut = np.cos(halves) * _MITRE_LIMIT < 1
+    past = np.where(
+        is_cut, (_MITRE_LIMIT - np.cos(halves)) / np.maximum(np.sin(halves), 0.5), np.tan(halves)
+    )
+    cuts = starts + margin * ways[before] * (past - 1j), ways[before] * np.exp(1j * halves)
+    moved = starts - margin * ways * (past + 1j), ways
+    kept = np.column_stack([is_cut, np.ones_like(is_cut)])
+    starts, ways = (np.column_stack(both)[kept] for both in zip(cuts, moved, strict=True))
+    return starts, ways, owner.repeat(1 + is_cut)

@@ -90,7 +90,7 @@ def _of_some(table: Table, prisms: Solids, kept: NDArray[np.bool_]) -> tuple[Sol
     owner, under = _owners(table, some)
     order = np.argsort(under // max(len(table.pieces), 1) % 3, kind="stable")
     chosen = solids.joined((some, order))
-    edges, first = solids.edges(shapely.buffer(chosen.shapes, SEAM, join_style="mitre"))
+    edges, first = solids.edges(chosen.shapes, SEAM)
     boxes = _boxes(edges, first)
     radii = np.linalg.norm(boxes[:, 2:], axis=1)
     heights = _stacked(chosen, boxes) + np.array([-SEAM, SEAM])
