@@ -5,12 +5,17 @@ import pytest
 import shapely
 
 from arenalos._jit.forward import kernel
-from arenalos._table.sight.kernel.polygons import distance
+from arenalos._table.sight.kernel.polygons import distance, from_point
 
 
 @kernel
 def measured(a, x, y, b, convex):
     return distance(a, x, y, b, convex)
+
+
+@kernel
+def measured_from(polygon, x, y):
+    return from_point(polygon, x, y)
 
 
 def outline(rng, is_convex):
@@ -36,3 +41,12 @@ def test_distances_equal_shapely(convex):
         assert measured(a, *step, b, convex) == pytest.approx(expected, abs=1e-9)
         apart += expected > 0
     assert 100 < apart < 400
+
+
+def test_distances_from_points_equal_shapely():
+    rng = np.random.default_rng(2)
+    for _ in range(300):
+        polygon, point = outline(rng, rng.random() < 0.5), rng.uniform(-4, 4, 2)
+        expected = shapely.Polygon(polygon).distance(shapely.Point(point))
+        assert measured_from(polygon, *point) == pytest.approx(expected, abs=1e-9)
+        assert measured_from(polygon, *polygon[:2].mean(axis=0)) == 0

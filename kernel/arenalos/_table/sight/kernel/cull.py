@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from arenalos._jit.forward import inline
+from arenalos._jit.forward import inline, noinline
 from arenalos._jit.vectors import (
     EVERY_LANE,
     if_above,
@@ -125,9 +125,12 @@ def _extent(box: Any, way: Any) -> Any:
     return x * way[X] + y * way[Y], size_of(one) + size_of(other)
 
 
-@inline
+@noinline
 def nearby(scene: Any, group: Any, a: Any, b: Any) -> Any:
-    """Bits for the prisms of a group that a line between two cylinders may meet, from above."""
+    """Bits for the prisms of a group that a line between two cylinders may meet, from above.
+
+    If this were inlined, LLVM would work out the cone for every tile, and most never need it.
+    """
     others, ways = load_cylinders(scene.cylinders, group), _cone(a, b)
     box = others[X] - a[X], others[Y] - a[Y], load_axes(scene.axes, group)
     (along, depth), left, right = (

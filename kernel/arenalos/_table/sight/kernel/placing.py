@@ -13,8 +13,8 @@ from arenalos._table.sight.kernel.polygons import (
     MODEL_AND_AREA,
     between_edges,
     contains,
-    covers,
     distance,
+    from_point,
     to_millionths,
 )
 from arenalos._table.sight.kernel.records import (
@@ -43,6 +43,17 @@ def _near(shape: Any, x: float, y: float, reach: float) -> Any:
     """Whether a point is within `reach` of a shape's bounds, along x and along y."""
     across = (x >= shape.west - reach) & (x <= shape.east + reach)
     return across & (y >= shape.south - reach) & (y <= shape.north + reach)
+
+
+@helper
+def _touches(model: Any, outline: Any, radius: float, at: Any, area: Any, away: float) -> bool:
+    """Whether a model's `outline` is within `radius` of an area that is so far `away` from it.
+
+    The outline is with or without its skin. An oval's has many edges, and is seldom needed.
+    """
+    if not model.core - SKIN < away < model.reach + SKIN:
+        return away < model.reach
+    return distance(outline, at[X], at[Y], area, MODEL_AND_AREA) <= radius
 
 
 @helper
@@ -88,9 +99,10 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
         if not _near(shape, x, y, model.reach):
             continue
         area = terrain.corners[shape.first : shape.stop]
-        inside = touching = centred = covers(area, x, y)
+        away = from_point(area, x, y)
+        inside = touching = centred = away == 0
         if not centred and (rules.footprints or rules.inside == TOUCHING or piece.kind == FOREST):
-            touching = distance(core, x, y, area, MODEL_AND_AREA) <= radius
+            touching = _touches(model, core, radius, (x, y), area, away)
             inside = touching and rules.inside == TOUCHING
         elif centred and rules.inside == WHOLLY:
             inside = between_edges(core, x, y, area, MODEL_AND_AREA)[0] > radius
@@ -119,8 +131,8 @@ def _relate(terrain: Any, model: Any, outlines: Any, at: Any, relations: Any) ->
             sees_out = touching if model.towering and rules.towering_sees_out else inside
             shape = terrain.shapes[count + index]
             envelope = terrain.corners[shape.first : shape.stop]
-            reaches = (
-                touching or distance(outline, x, y, envelope, MODEL_AND_AREA) <= model.base_radius
+            reaches = touching or _touches(
+                model, outline, model.base_radius, (x, y), envelope, from_point(envelope, x, y)
             )
             relation |= TOUCHES * touching | SEES_OUT * sees_out | REACHES * reaches
             at.mutual &= sees_out == touching

@@ -63,12 +63,12 @@ def _from_edge(polygon: Any, corner: int, x: float, y: float) -> tuple[float, fl
 
 
 @helper
-def covers(polygon: Any, x: float, y: float) -> bool:
-    """Whether a point is in a polygon or on its edge, whichever way that runs."""
+def from_point(polygon: Any, x: float, y: float) -> float:
+    """A point's distance from a polygon: 0 inside or on its edge, whichever way that runs."""
+    least = np.inf
     for corner in range(len(polygon) - 1):
-        if _from_edge(polygon, corner, x, y)[0] <= ON_EDGE**2:
-            return True
-    return contains(polygon, x, y)
+        least = min(least, _from_edge(polygon, corner, x, y)[0])
+    return 0.0 if least <= ON_EDGE**2 or contains(polygon, x, y) else float(np.sqrt(least))
 
 
 @inline
