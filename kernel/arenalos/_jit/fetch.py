@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import types
 from numba.extending import intrinsic
 
-_READ, _KEEP_NEAR, _DATA = 0, 3, 1  # the last arguments of `llvm.prefetch`
+from arenalos._jit import llvm
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -20,11 +19,7 @@ def read_ahead(_: Any, pointer: Any, index: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         offset = context.cast(builder, values[1], signature.args[1], types.intp)
-        address = builder.bitcast(builder.gep(values[0], [offset]), cgutils.voidptr_t)
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, word(_READ), word(_KEEP_NEAR), word(_DATA)])
+        llvm.fetch(builder, builder.gep(values[0], [offset]), for_writing=False)
         return context.get_dummy_value()
 
     return types.none(pointer, index), lower

@@ -11,11 +11,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import types
 from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
+from arenalos._jit import llvm
 from arenalos._jit.digest import this_module
 from arenalos._jit.lanes import WIDTH, _intrinsic, _LanesType, _pointer, _shuffle, _vector
 
@@ -59,16 +60,6 @@ def _arithmetic(name: str) -> Callable[..., Any]:
     return lambda builder, *operands: getattr(builder, name)(*operands, flags=["contract"])
 
 
-def _llvm(name: str) -> Callable[..., Any]:
-    def call(builder: Any, *operands: Any) -> Any:
-        vector = operands[0].type
-        full = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
-        kind = ir.FunctionType(vector, [vector] * len(operands))
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), operands)
-
-    return call
-
-
 def _define(function: Any, emit: Callable[..., Any]) -> None:
     @infer_global(function)
     class Template(AbstractTemplate):  # type: ignore[misc]
@@ -88,7 +79,7 @@ _define(operator.sub, _arithmetic("fsub"))
 _define(operator.mul, _arithmetic("fmul"))
 _define(operator.truediv, _arithmetic("fdiv"))
 _define(operator.neg, _arithmetic("fneg"))
-_define(abs, _llvm("fabs"))
+_define(abs, llvm.on_vectors("fabs"))
 
 
 def _choice(sign: str) -> Callable[..., Any]:
@@ -99,7 +90,7 @@ def _choice(sign: str) -> Callable[..., Any]:
 
 
 at_most, at_least = _choice("<"), _choice(">")
-square_root = _intrinsic(lambda typer, reals: (reals(reals), _lower(_llvm("sqrt"))))
+square_root = _intrinsic(lambda typer, reals: (reals(reals), _lower(llvm.on_vectors("sqrt"))))
 
 
 @_intrinsic

@@ -15,11 +15,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import types
 from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from arenalos._jit import llvm
 from arenalos._jit.digest import this_module
 from arenalos._jit.forward import inline
 
@@ -67,18 +68,6 @@ def _splat(builder: Any, value: Any, vector: Any) -> Any:
     item = _resize(builder, value, vector.element)
     first = builder.insert_element(blank, item, ir.IntType(32)(0))
     return _shuffle(builder, first, blank, [0] * vector.count)
-
-
-def _llvm(name: str) -> Callable[..., Any]:
-    def call(builder: Any, left: Any, right: Any) -> Any:
-        vector = left.type
-        full = f"llvm.{name}.v{vector.count}i{vector.element.width}"
-        kind = ir.FunctionType(vector, [vector, vector])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, full), [left, right]
-        )
-
-    return call
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
@@ -142,7 +131,7 @@ def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 def _lanewise(name: str) -> Callable[..., Any]:
     def typer(context: Any, left: Any, right: Any) -> Any:
-        return left(left, right), _binary(_llvm(name))
+        return left(left, right), _binary(llvm.on_vectors(name))
 
     return _intrinsic(typer)
 
@@ -155,10 +144,7 @@ subtract_saturating = _lanewise("ssub.sat")
 
 def _reduction(name: str) -> Callable[..., Any]:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = values[0].type
-        full = f"llvm.vector.reduce.{name}.v{vector.count}i{vector.element.width}"
-        kind = ir.FunctionType(vector.element, [vector])
-        found = builder.call(cgutils.get_or_insert_function(builder.module, kind, full), values)
+        found = llvm.on_vectors(f"vector.reduce.{name}", reduces=True)(builder, *values)
         return _resize(builder, found, ir.IntType(64))
 
     def typer(context: Any, lanes: Any) -> Any:
@@ -220,13 +206,7 @@ def prefetch(typer: Any, array: Any, offset: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data
-        place, number = (
-            builder.bitcast(builder.gep(data, values[1:]), cgutils.voidptr_t),
-            ir.IntType(32),
-        )
-        kind = ir.FunctionType(ir.VoidType(), [place.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [place, number(1), number(3), number(1)])
+        llvm.fetch(builder, builder.gep(data, values[1:]), for_writing=True)
 
     return types.none(array, types.int64), lower
 
@@ -358,9 +338,7 @@ def ones_below(typer: Any, counts: Any) -> Any:
             table = ir.Constant(
                 vector, [(1 << n % 16) - 1 if n % 16 < 8 else -1 for n in range(WIDTH)]
             )
-            kind = ir.FunctionType(vector, [vector] * 2)
-            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pshuf.b")
-            return builder.call(function, [table, values[0]])
+            return llvm.call(builder, "x86.avx2.pshuf.b", table, values[0])
         one = ir.Constant(_vector(16), 1)
         ones = builder.sub(builder.shl(one, builder.zext(values[0], _vector(16))), one)
         return builder.trunc(ones, vector)
@@ -382,9 +360,7 @@ def truncated_quotient(typer: Any, dividend: Any, divisor: Any) -> Any:
 def _multiply_high(context: Any, builder: Any, left: Any, right: Any) -> Any:
     if _has(context, "avx2"):
         # LLVM misses this instruction once it has moved the widening out of a loop.
-        kind = ir.FunctionType(left.type, [left.type] * 2)
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmulhu.w")
-        return builder.call(function, [left, right])
+        return llvm.call(builder, "x86.avx2.pmulhu.w", left, right)
     longs = _vector(32, left.type.count)
     product = builder.mul(builder.zext(left, longs), builder.zext(right, longs))
     return builder.trunc(builder.lshr(product, ir.Constant(longs, 16)), left.type)

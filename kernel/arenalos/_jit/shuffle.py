@@ -7,8 +7,9 @@ each half with SSSE3 or on Arm.
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import types
 
+from arenalos._jit import llvm
 from arenalos._jit.lanes import _BYTES, WIDTH, _half, _has, _intrinsic, _pointer, _shuffle, _vector
 from arenalos._jit.transpose import HALF_WIDTH
 
@@ -26,18 +27,11 @@ def load_halves(typer: Any, array: Any, first: Any, second: Any) -> Any:
     return _BYTES(array, types.int64, types.int64), lower
 
 
-def _instruction(builder: Any, name: str, *values: Any) -> Any:
-    """An instruction that takes two vectors of bytes, and gives one."""
-    kind = ir.FunctionType(values[0].type, [values[0].type] * 2)
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
-    return builder.call(function, values)
-
-
 def _look_up_half(context: Any, builder: Any, table: Any, places: Any) -> Any:
     if _has(context, "ssse3"):
-        return _instruction(builder, "x86.ssse3.pshuf.b.128", table, places)
+        return llvm.call(builder, "x86.ssse3.pshuf.b.128", table, places)
     if context.codegen().magic_tuple()[0].startswith(("aarch64", "arm64")):
-        return _instruction(builder, "aarch64.neon.tbl1.v16i8", table, places)
+        return llvm.call(builder, "aarch64.neon.tbl1.v16i8", table, places)
     lanes = builder.and_(places, ir.Constant(places.type, HALF_WIDTH - 1))
     found = zeros = ir.Constant(places.type, None)
     for lane in map(ir.IntType(32), range(HALF_WIDTH)):
@@ -48,7 +42,7 @@ def _look_up_half(context: Any, builder: Any, table: Any, places: Any) -> Any:
 
 def _look_up(context: Any, builder: Any, table: Any, places: Any) -> Any:
     if _has(context, "avx2"):
-        return _instruction(builder, "x86.avx2.pshuf.b", table, places)
+        return llvm.call(builder, "x86.avx2.pshuf.b", table, places)
     one, other = (
         _look_up_half(context, builder, _half(builder, table, n), _half(builder, places, n))
         for n in (0, HALF_WIDTH)

@@ -20,6 +20,7 @@ from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
+from arenalos._jit import llvm
 from arenalos._jit.digest import this_module
 
 MODULE_DIGEST = this_module()
@@ -118,25 +119,14 @@ def if_above(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
     return _lanewise(_choose, None, (a, b, yes, no))
 
 
-def _llvm(operation: str) -> Callable[..., Any]:
-    """What emits one of LLVM's own intrinsics, on vectors."""
-
-    def emit(builder: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(values[0].type, [value.type for value in values])
-        name = f"llvm.{operation}.v{values[0].type.count}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-    return emit
-
-
-sqrt = intrinsic(lambda _, a: _lanewise(_llvm("sqrt"), None, (a,)))
-size_of = intrinsic(lambda _, a: _lanewise(_llvm("fabs"), None, (a,)))
+sqrt = intrinsic(lambda _, a: _lanewise(llvm.on_vectors("sqrt"), None, (a,)))
+size_of = intrinsic(lambda _, a: _lanewise(llvm.on_vectors("fabs"), None, (a,)))
 
 
 @intrinsic
 def mul_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, in one instruction where there is one. Its last bit depends on that."""
-    return _lanewise(_llvm("fmuladd"), None, (a, b, c))
+    return _lanewise(llvm.on_vectors("fmuladd"), None, (a, b, c))
 
 
 @intrinsic
