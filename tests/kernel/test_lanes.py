@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from arenalos._jit import lanes as v
+from arenalos._jit.shuffle import look_up
 from arenalos._jit.transpose import transpose
 
 
@@ -102,11 +103,25 @@ def test_transpose_writes_its_block_and_nothing_else():
     np.testing.assert_array_equal(target, expected)
 
 
+@numba.njit
+def looked_up(table, places, out):
+    v.store(out, 0, look_up(v.load(table, 0), v.load(places, 0)))
+
+
+def test_each_half_looks_up_in_its_own_half():
+    rng, out = np.random.default_rng(0), np.empty(32, np.int8)
+    for _ in range(20):
+        table, places = rng.integers(-128, 128, 32, np.int8), rng.integers(-4, 16, 32, np.int8)
+        looked_up(table, places, out)
+        expected = np.where(places < 0, 0, table[places + (np.arange(32) & 16)])
+        np.testing.assert_array_equal(out, expected)
+
+
 def test_the_same_without_avx2():
     script = (
         "from tests.kernel.test_lanes import *; test_operations_equal_numpy(np.int8); "
         "test_scale_rounds_down(); test_transpose_writes_its_block_and_nothing_else(); "
-        "test_operations_across_widths(); "
+        "test_operations_across_widths(); test_each_half_looks_up_in_its_own_half(); "
         "assert 'ymm' not in scaled.inspect_asm(scaled.signatures[0])"
     )
     plain = os.environ | {"NUMBA_CPU_NAME": "generic", "PYTHONPATH": os.pathsep.join(sys.path)}

@@ -4,8 +4,15 @@ import numpy as np
 import pytest
 import shapely
 
+from arenalos import Model, TableRules
 from arenalos._jit.forward import kernel
+from arenalos._table.model.places import footprints
+from arenalos._table.model.table import areas_of
+from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.kernel.polygons import distance, from_point
+from arenalos._table.sight.kernel.records import REACHES, TOUCHES
+from arenalos._table.sight.side import Side
+from tests.tables.generate import random_table
 
 
 @kernel
@@ -50,3 +57,17 @@ def test_distances_from_points_equal_shapely():
         expected = shapely.Polygon(polygon).distance(shapely.Point(point))
         assert measured_from(polygon, *point) == pytest.approx(expected, abs=1e-9)
         assert measured_from(polygon, *polygon[:2].mean(axis=0)) == 0
+
+
+@pytest.mark.parametrize(
+    "model", [Model("60mm"), Model("170x105mm", facing=25), Model(hull=(4.6, 3), facing=70)]
+)
+def test_the_areas_that_a_model_touches_equal_shapely(model):
+    table, rng = random_table(3), np.random.default_rng(3)
+    spots, areas = (rng.random((3000, 3)) * (*table.size, 0)).round(6), areas_of(table)
+    side = Side(table, spots, model, TableRules.named("11th"), np.zeros(len(spots), np.bool_))
+    for relation, shapes, skin in (TOUCHES, areas.shapes, SKIN), (REACHES, areas.envelopes, 0):
+        bases, radius = footprints(spots, model, skin)
+        expected = shapely.dwithin(bases[:, None], shapes, radius)
+        assert expected.sum() > 300
+        np.testing.assert_array_equal(side.crowd.relations[0] & relation > 0, expected)
