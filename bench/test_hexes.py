@@ -74,11 +74,11 @@ def test_embree_casts_against_the_same_arena(medium_board, storeys):
 
 
 def test_factory(scoreboard):
-    matrix_rows(scoreboard, "factory", rounds=61, at_least=10, aim=40)
+    matrix_rows(scoreboard, "factory", rounds=201, at_least=10, aim=40)
 
 
 def test_storeys(scoreboard, storeys):
-    matrix_rows(scoreboard, storeys, rounds=11, at_least=18, aim=60)
+    matrix_rows(scoreboard, storeys, rounds=41, at_least=18, aim=60)
 
 
 def after_waiting(seconds, load):
@@ -118,7 +118,7 @@ def test_small_board(scoreboard, small_board):
 
 
 def test_medium_board(scoreboard, medium_board):
-    matrix_rows(scoreboard, medium_board, rounds=21, at_least=100, aim=250)
+    matrix_rows(scoreboard, medium_board, rounds=41, at_least=100, aim=250)
 
 
 def test_interiors(scoreboard, city):

@@ -109,14 +109,15 @@ def test_one_unit_against_plain_python(benchmark, scoreboard, source):
 def test_every_ground_kind(scoreboard, source):
     """Only a Mech jumps. The others have the walking MP that is usual for their kind."""
     arena = arenalos.load(source)
-    for kind, walk in ("mech", 5), ("tracked", 5), ("wheeled", 6), ("hover", 8), ("infantry", 1):
+    walks, works = {"mech": 5, "tracked": 5, "wheeled": 6, "hover": 8, "infantry": 1}, []
+    for kind, walk in walks.items():
         own = {"unit": arenalos.Unit(kind=kind), "walk": walk, "jump": 5 * (kind == "mech")}
-        work = functools.partial(
-            rank_all, arena, labelled(arena, states_of(arena, kind=kind)), **own
-        )
-        each = median_time(warm(work), rounds=21) / STATES * 1e6
+        states = labelled(arena, states_of(arena, kind=kind))
+        works.append(warm(functools.partial(rank_all, arena, states, **own)))
+    times = in_turn(*works, setup=None, rounds=15, spell=5)
+    for (kind, walk), seconds in zip(walks.items(), times, strict=True):
         what = f"{Path(source).stem}: rank_moves, {kind}, walk {walk}"
-        scoreboard.record(what, each, "us", at_most=150)
+        scoreboard.record(what, seconds / STATES * 1e6, "us", at_most=150)
 
 
 def in_a_shaft(arena, at):

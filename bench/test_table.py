@@ -91,7 +91,7 @@ def test_imported_layout(scoreboard):
     scene, rays = mesh(layout, "areas"), embree.rays(spots[rows, None], spots)
 
     times = {name: [] for name in ("house", "10th", "11th", "Knight", "a ray")}
-    for _ in range(8):
+    for _ in range(22):
         table, start = dataclasses.replace(layout), time.perf_counter()
         arenalos.los_matrix(table, attacker=KNIGHT, rules="11th", threads=1)
         times["Knight"].append(time.perf_counter() - start)
