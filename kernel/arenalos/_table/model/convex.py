@@ -36,7 +36,7 @@ def _merged(triangles: Shapes) -> tuple[Shapes, Indices]:
     for one, other in _diagonals(starts, ends, polygon.repeat(3)).tolist():
         into, out, back, on = before[one], after[other], before[other], after[one]
         turns = ways[into].conjugate() * ways[out], ways[back].conjugate() * ways[on]
-        if turns[0].imag >= -1e-12 <= turns[1].imag:
+        if min(turns[0].imag, turns[1].imag) >= -1e-12:
             after[into], before[out], after[back], before[on] = out, into, on, back
             dropped |= {one, other}
     rims: list[int] = []  # the edges round each part in turn

@@ -17,7 +17,7 @@ from arenalos._table.model.shapes import Shapes, lines_of, polygons, polygons_of
 SKY = 4000.0
 """The top of a forest: above any model on any piece."""
 MAX_PRISMS = 20_000
-_MITRE_LIMIT = 5
+_MITRE_LIMIT = 5  # as in Shapely's mitred buffer
 _POINTS_A_CALL = 4000  # few enough that a table far past the limit is refused at once
 
 
@@ -217,9 +217,8 @@ def _grown(starts: Any, ways: Any, owner: Any, margin: float) -> tuple[Any, Any,
     before[np.r_[0, lasts + 1][:-1]] = lasts
     halves = abs(np.angle(ways * ways[before].conj())) / 2  # of the turn at each corner
     is_cut = np.cos(halves) * _MITRE_LIMIT < 1
-    past = np.where(
-        is_cut, (_MITRE_LIMIT - np.cos(halves)) / np.maximum(np.sin(halves), 0.5), np.tan(halves)
-    )
+    past = np.tan(halves)  # how far each moved edge runs on past the corner, in margins
+    past[is_cut] = (_MITRE_LIMIT - np.cos(halves[is_cut])) / np.sin(halves[is_cut])
     cuts = starts + margin * ways[before] * (past - 1j), ways[before] * np.exp(1j * halves)
     moved = starts - margin * ways * (past + 1j), ways
     kept = np.column_stack([is_cut, np.ones_like(is_cut)])

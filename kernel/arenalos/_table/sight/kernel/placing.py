@@ -47,7 +47,7 @@ def _near(shape: Any, x: float, y: float, reach: float) -> Any:
 
 @helper
 def _touches(model: Any, outline: Any, radius: float, at: Any, area: Any, away: float) -> bool:
-    """Whether a model's `outline` is within `radius` of an area that is so far `away` from it.
+    """Whether a model's `outline` is within `radius` of an area so far `away` from its centre.
 
     The outline is with or without its skin. An oval's has many edges, and is seldom needed.
     """

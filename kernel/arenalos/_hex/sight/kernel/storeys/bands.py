@@ -207,9 +207,10 @@ def new_bands(
         bottoms[count], count = level, count + changes[level]
         numbers[level] = count - 1
     chunks, (closed, splits, points, counted) = count + 7 >> 3, features
-    entry = np.empty(chunks * words, np.int32)
-    groups = np.zeros((len(entry) + 1 >> 1, window.size, min(len(entry), 2)), np.int32)
-    halves = np.zeros((len(entry), window.size if splits else 0, 2), np.int32)
+    total = chunks * words
+    groups = np.zeros((total + 1 >> 1, window.size, min(total, 2)), np.int32)
+    halves = np.zeros((total, window.size if splits else 0, 2), np.int32)
+    first, second = np.empty(total, np.int32), np.empty(total, np.int32)
     bands = BandPlanes(
         bottoms[:count], numbers, groups, halves, chunks, words, closed, splits, points, counted
     )
@@ -220,14 +221,14 @@ def new_bands(
             split = voxels.hexes[address, arrays.SPLIT]
             mark = SPLIT_MARK | NORTH_MARK * (split - 1) | column
             mark |= 2 * row + (column & 1) + 2 << Y_SHIFT
-            for part in range(2 if splits else 1):
-                if split or not part:
-                    half = 2 * split - 1 + part if split else 0
-                    _fill_entry(voxels, rules, window, bands, address, half, entry)
-                for word in range(len(entry)):
-                    groups[word >> 1, at, word & 1] = mark if split else entry[word]
-                    if splits:
-                        halves[word, at, part] = entry[word]
+            _fill_entry(voxels, rules, window, bands, address, 2 * split - 1 if split else 0, first)
+            if split:
+                _fill_entry(voxels, rules, window, bands, address, 2 * split, second)
+            for word in range(total):
+                groups[word >> 1, at, word & 1] = mark if split else first[word]
+                if splits:
+                    halves[word, at, 0] = first[word]
+                    halves[word, at, 1] = second[word] if split else first[word]
     return bands[:]
 
 
