@@ -11,6 +11,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import llvmlite.binding as llvm
 import numba
 import pytest
 from numba.core.registry import cpu_target
@@ -92,6 +93,34 @@ def test_a_kernel_can_be_called_from_jitted_code_and_pickled(start):
     scaled = start().scaled
     assert numba.njit(lambda n: scaled(n) + 1)(2) == 5
     assert pickle.loads(pickle.dumps(scaled)) is scaled
+
+
+def test_a_saved_kernel_is_parsed_only_for_jitted_code_that_calls_it(start, monkeypatch):
+    start().scaled(2)
+    parse, parsed = llvm.parse_bitcode, []
+
+    def noting(bitcode):
+        module = parse(bitcode)
+        parsed.extend(each.name for each in module.functions if "scaled" in each.name)
+        return module
+
+    monkeypatch.setattr(llvm, "parse_bitcode", noting)
+    scaled = start().scaled
+    assert (run(scaled, 3), parsed) == ((6, False), [])
+    assert run(numba.njit(lambda n: scaled(n) + 1), 3) == (7, False)
+    assert parsed
+
+
+def test_loading_a_kernel_imports_none_of_numbas_library(tmp_path):
+    """Its `arraymath` imports SciPy's linear algebra, which takes longer than a board's matrix."""
+    source = SOURCE.replace("return times(n)", "return np.arange(n).max()")
+    (tmp_path / "tiny.py").write_text(f"import numpy as np\n{source}")
+    script = "import sys, tiny; print(tiny.scaled(5), 'numba.np.arraymath' in sys.modules)"
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for imports in True, False:
+        command = [sys.executable, "-c", script]
+        said = subprocess.check_output(command, cwd=tmp_path, env=settings, text=True)
+        assert said == f"4 {imports}\n"
 
 
 def test_marking_functions_does_not_import_numba():

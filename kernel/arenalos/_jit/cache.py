@@ -8,15 +8,17 @@ folder that cannot be written can still be read.
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import pickle
 import sys
 import warnings
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
 import llvmlite
+import llvmlite.binding as llvm
 import numba
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
@@ -63,10 +65,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
                 saved = path.read_bytes()
                 checksum, pickled = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
                 if checksum == _checksum(path.name, pickled):
-                    rtsys.initialize(context)
-                    loaded = compiler.CompileResult._rebuild(context, *pickle.loads(pickled))
-                    loaded.library._reload_init.update(loaded.reload_init)  # for its callers
-                    return loaded
+                    return _loaded(context, pickled)
         for notify in notices.compile_listeners.copy():
             notify()
         return None
@@ -75,7 +74,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         if compiled.library.has_dynamic_globals:
             raise TypeError(f"{self._function.__name__} holds an address, so it cannot be saved")
         name = self._file_name(signature, compiled.codegen.magic_tuple())
-        pickled = serialize.dumps(compiled._replace(type_annotation="")._reduce())
+        pickled = _pickled(compiled)
         for folder in cache_folders():
             try:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -97,6 +96,33 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             [str(getattr(numba.config, name)) for name in _SETTINGS],
         )
         return f"{self._function.__name__}.{key}.kernel"
+
+
+def _pickled(compiled: Any) -> bytes:
+    """A compiled kernel, without its helpers' environments.
+
+    Only code that makes Python objects reads an environment, and a helper makes none. Unpickling
+    one imports its module, which for some of Numba's own imports SciPy.
+    """
+    *parts, _ = compiled._replace(type_annotation="")._reduce()
+    return cast(bytes, serialize.dumps((*parts, ())))
+
+
+def _loaded(context: Any, pickled: bytes) -> Any:
+    """The kernel that `_pickled` saved, ready to be called.
+
+    Beside the machine code is LLVM's bitcode. Numba parses that just to list the symbols in it,
+    which is half of a load. Here it waits until a user's jitted function has to be linked with it.
+    """
+    (name, kind, (machine_code, bitcode)), description, *rest = pickle.loads(pickled)
+    rtsys.initialize(context)
+    symbols = description.mangled_name, description.llvm_cpython_wrapper_name
+    context.codegen()._engine._defined_symbols.update(symbols)
+    library = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+    loaded = compiler.CompileResult._rebuild(context, library, description, *rest)
+    loaded.library._get_module_for_linking = functools.cache(lambda: llvm.parse_bitcode(bitcode))
+    loaded.library._reload_init.update(loaded.reload_init)  # for its callers
+    return loaded
 
 
 def _checksum(name: str, pickled: bytes) -> bytes:
