@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 from bench import arenas
-from bench.measure import BASELINE, Scoreboard
+from bench.measure import BASELINE
+from bench.scoreboard import SAMPLES, Scoreboard, failures, medians, table
 from bench.test_processes import ROOT, python
 
-SCOREBOARD = pytest.StashKey[Scoreboard]()
+SCOREBOARDS = pytest.StashKey[dict[object, dict[pytest.Item, Scoreboard]]]()
+"""For each test, a scoreboard for each time that it is run."""
 
 
 def pytest_addoption(parser):
@@ -32,7 +34,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.stash[SCOREBOARD] = Scoreboard()
+    config.stash[SCOREBOARDS] = {}
     boards, arena = config.getoption("--boards", None), config.getoption("--arena", None)
     if boards and not any(boards.glob("*.board")):
         raise pytest.UsageError(f"--boards: {boards} is not a folder of .board files")
@@ -40,10 +42,43 @@ def pytest_configure(config):
         raise pytest.UsageError(f"--arena: {arena} is not a file")
 
 
+def parameters_of(item):
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
+def samples_of(item):
+    """The scoreboards of all the runs of a test, by their items."""
+    others = {name: value for name, value in parameters_of(item).items() if name != "sample"}
+    return item.config.stash[SCOREBOARDS].setdefault((item.function, repr(others)), {})
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Put the rounds of samples at even steps among the files of the other tests."""
+    for item in items:
+        samples_of(item)[item] = Scoreboard()
+    files = list(dict.fromkeys(item.path for item in items))
+
+    def share_of_the_run(item):
+        number = parameters_of(item).get("sample")
+        return (
+            (files.index(item.path) + 0.5) / len(files)
+            if number is None
+            else number / (SAMPLES - 1)
+        )
+
+    items.sort(key=share_of_the_run)
+
+
+@pytest.fixture(params=range(SAMPLES), ids="sample {}".format)
+def sample():
+    """Repeats a test that is `sampled`."""
+
+
 @pytest.fixture
 def scoreboard(request):
     """Takes a test's figures: see `Scoreboard.record`."""
-    return request.config.stash[SCOREBOARD]
+    return samples_of(request.node)[request.node]
 
 
 @pytest.fixture(scope="session")
@@ -97,20 +132,21 @@ def storeys(pytestconfig, generated):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """Fail a test that has a failing row, once it has recorded all its figures."""
-    scoreboard = item.config.stash[SCOREBOARD]
-    before = len(scoreboard.rows)
+    """Fail a test that has a failing row, once its last sample has recorded all its figures."""
     result = yield
-    if failures := scoreboard.failures(before):
-        pytest.fail("\n".join(failures), pytrace=False)
+    samples = samples_of(item)
+    if item is list(samples)[-1] and (failed := failures(medians(samples.values()))):
+        pytest.fail("\n".join(failed), pytrace=False)
     return result
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_terminal_summary(terminalreporter, config):
     result = yield
-    if config.stash[SCOREBOARD].rows:
+    if rows := [
+        row for test in config.stash[SCOREBOARDS].values() for row in medians(test.values())
+    ]:
         terminalreporter.section("measured against the targets")
-        for line in config.stash[SCOREBOARD].lines():
+        for line in table(rows):
             terminalreporter.write_line(line)
     return result

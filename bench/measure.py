@@ -1,12 +1,10 @@
-"""Timing, checksums, and the table of ratios that ends a run."""
+"""Timing and checksums."""
 
 import gc
 import hashlib
 import statistics
 import subprocess
 import time
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import psutil
@@ -105,60 +103,3 @@ def checksum(*arrays):
     for array in arrays:
         digest.update(np.ascontiguousarray(array))
     return digest.hexdigest()
-
-
-class Miss(NamedTuple):
-    """A floor that is out of reach. docs/performance.md says why, for each."""
-
-    held: float  # a figure worse than this still fails
-    bound: str  # what keeps the floor out of reach
-
-
-@dataclass
-class Scoreboard:
-    """Every figure of a run, with its target."""
-
-    rows: list = field(default_factory=list)
-
-    def record(
-        self,
-        what,
-        value,
-        unit="x",
-        *,
-        at_least=None,
-        at_most=None,
-        aim=None,
-        miss=None,
-        check="",
-        note="",
-    ):
-        """Add a row. Missing `at_least` or `at_most` fails the test, unless it is a known `miss`.
-
-        An `aim` is only reported. With `at_most`, less is better, and so the aim is a ceiling too.
-        """
-        assert at_least is None or at_most is None, "a row has a floor or a ceiling, not both"
-        sign, floor = (1, at_least) if at_most is None else (-1, at_most)
-        named = ("at least", at_least), ("at most", at_most), ("aim", aim)
-        targets = ", ".join(f"{word} {target:g}" for word, target in named if target is not None)
-
-        def reaches(target):
-            return target is None or sign * value >= sign * target
-
-        if reaches(floor):
-            verdict = "short of the aim" if not reaches(aim) else "met" if targets else ""
-        elif miss is not None and reaches(miss.held):
-            verdict, note = "MISSED", "; ".join(filter(None, (note, miss.bound)))
-        else:
-            verdict = "FAILED"
-        figure = f"{value:.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
-        self.rows.append((what, figure, targets, verdict, check, note))
-
-    def failures(self, since=0):
-        """The rows that fail, in words."""
-        return [f"{row[0]}: {row[1]}, not {row[2]}" for row in self.rows[since:] if "FAILED" in row]
-
-    def lines(self):
-        table = [("Work", "Measured", "Target", "", "Checksum", "Note"), *self.rows]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]

@@ -9,12 +9,14 @@ import pytest
 import arenalos
 from arenalos import Unit
 from bench.measure import checksum, in_turn
+from bench.scoreboard import sampled
 from bench.test_hexes import rays
 
 GAMES = 256
 UNITS = [Unit(), Unit(kind="tracked"), Unit(kind="infantry"), Unit(kind="hover")] * 2
 
 
+@sampled
 @pytest.mark.parametrize("source", ["factory", "town"])
 def test_eight_units(scoreboard, request, source):
     source = source if source == "factory" else request.getfixturevalue(source)
@@ -31,7 +33,7 @@ def test_eight_units(scoreboard, request, source):
         functools.partial(arenalos.sight_among, each, at, UNITS) for each in (arena, smoky)
     )
     check = checksum(batch().modifier, apart().modifier)
-    *times, theirs = in_turn(one_by_one, batch, apart, cast, setup=None, rounds=31)
+    *times, theirs = in_turn(one_by_one, batch, apart, cast, setup=None, rounds=11)
     rows = [("one game a call", 8), ("256 games", 3), ("256 games, each with its own smoke", None)]
     for (what, most), ours in zip(rows, times, strict=True):
         scoreboard.record(

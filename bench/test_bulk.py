@@ -16,6 +16,7 @@ from arenalos import Unit
 from arenalos.bulk import Library, write_matrix
 from bench.arenas import landscape
 from bench.measure import THREADS, checksum, in_turn, median_time, timed
+from bench.scoreboard import sampled
 from bench.test_processes import python
 
 BOARDS = 1000
@@ -29,7 +30,7 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def many_boards(pytestconfig, tmp_path_factory):
     """A folder of small boards, each under a name of its own: the real ones in turn, if given."""
     given = pytestconfig.getoption("--boards")
@@ -64,6 +65,7 @@ def test_many_small_boards(benchmark, scoreboard, many_boards, tmp_path):
     scoreboard.record(name, each, "ms", at_most=5, check=check, note=note)
 
 
+@sampled
 def test_a_study_of_many_small_boards(scoreboard, many_boards):
     found = arenalos.study(many_boards / "0.board", STUDIED)  # start-up
 
@@ -71,7 +73,7 @@ def test_a_study_of_many_small_boards(scoreboard, many_boards):
         nonlocal found
         found = arenalos.study(many_boards, STUDIED, threads=1)
 
-    each = median_time(run, rounds=3) / BOARDS * 1e3
+    each = median_time(run, rounds=1) / BOARDS * 1e3
     assert len(found.arenas) == BOARDS
     check = checksum(np.array([variant.visible for variant in found.total.variants]))
     name = f"study: each of {BOARDS:,} small boards, under three variants"

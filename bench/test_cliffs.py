@@ -16,6 +16,7 @@ from arenalos import Rules, events
 from arenalos._core.rules.hexes import VARIANTS
 from bench import arenas
 from bench.measure import checksum, in_turn, median_time
+from bench.scoreboard import sampled
 from bench.test_hexes import fresh, visible
 from tests.reference import generate
 from tests.sight.fuzz import keywords
@@ -84,6 +85,8 @@ def test_one_change_to_a_board(scoreboard, medium_board, tmp_path, change):
     compare(scoreboard, what, load, plain, at_most=3, aim=1.2)
 
 
+@sampled
+@pytest.mark.filterwarnings("ignore:.* are underground")
 @pytest.mark.parametrize("levels", [[0, 6], [-9, 0], [-9, 12]])
 def test_scattered_walls(scoreboard, medium_board, tmp_path, levels):
     """On ground either side of level 0, lines pass under the first and over the second."""
@@ -92,7 +95,7 @@ def test_scattered_walls(scoreboard, medium_board, tmp_path, levels):
     walls = ", ".join(f'{{ path = ["{at}:7", "{at}:5"], levels = {levels} }}' for at in hexes)
     load = built_on(medium_board, tmp_path, f"wall = [{walls}]")
     what = f"{medium_board.stem}: with 30 scattered walls at levels {levels}, to without"
-    compare(scoreboard, what, load, fresh(medium_board), rounds=21, at_most=4, aim=1.5)
+    compare(scoreboard, what, load, fresh(medium_board), rounds=7, at_most=4, aim=1.5)
 
 
 def hills(size, levels):

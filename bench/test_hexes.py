@@ -16,7 +16,8 @@ import pytest
 import arenalos
 from arenalos import events
 from bench import hex_peers
-from bench.measure import THREADS, Miss, checksum, in_turn, median_time, timed, with_memory
+from bench.measure import THREADS, checksum, in_turn, median_time, timed, with_memory
+from bench.scoreboard import Miss, sampled
 
 
 def visible(arena, threads=1, **options):
@@ -73,12 +74,14 @@ def test_embree_casts_against_the_same_arena(medium_board, storeys):
         assert (ours & theirs).sum() / (ours | theirs).sum() > 0.7, source
 
 
+@sampled
 def test_factory(scoreboard):
-    matrix_rows(scoreboard, "factory", rounds=201, at_least=10, aim=40)
+    matrix_rows(scoreboard, "factory", rounds=41, at_least=10, aim=40)
 
 
+@sampled
 def test_storeys(scoreboard, storeys):
-    matrix_rows(scoreboard, storeys, rounds=41, at_least=18, aim=60)
+    matrix_rows(scoreboard, storeys, rounds=9, at_least=18, aim=60)
 
 
 def after_waiting(seconds, load):
@@ -117,8 +120,9 @@ def test_small_board(scoreboard, small_board):
     matrix_rows(scoreboard, small_board, rounds=2001, at_least=floor, aim=40, miss=miss)
 
 
+@sampled
 def test_medium_board(scoreboard, medium_board):
-    matrix_rows(scoreboard, medium_board, rounds=41, at_least=100, aim=250)
+    matrix_rows(scoreboard, medium_board, rounds=15, at_least=100, aim=250)
 
 
 def test_interiors(scoreboard, city):
@@ -150,10 +154,11 @@ def side_by_side(several):
         return [visible(several[0]), *others]
 
 
+@sampled
 def test_two_threads(scoreboard, storeys, medium_board):
     """Separate matrices share no work, so what they gain is the most that the cores can give."""
     shared = functools.partial(visible, threads=THREADS)
-    for source, rounds in (("factory", 41), (storeys, 11), (medium_board, 21)):
+    for source, rounds in (("factory", 11), (storeys, 3), (medium_board, 7)):
         seen, load = shared(arenalos.load(source)), fresh(source)
         setups = [load, load, lambda load=load: [load() for _ in range(THREADS)]]
         two, one, apart = in_turn(shared, visible, side_by_side, setup=setups, rounds=rounds)
@@ -211,6 +216,7 @@ def test_large_board(scoreboard, large_board, medium_board):
     )
 
 
+@sampled
 def test_one_row(scoreboard, medium_board):
     """Loading an arena empties the processor's caches, so both sides are timed with and without."""
     arena, rows = arenalos.load(medium_board), rays(medium_board).sample()[2::5].tolist()
@@ -218,9 +224,7 @@ def test_one_row(scoreboard, medium_board):
     cold, warm = [], []
     for row in rows:
         ours, (cast, _) = functools.partial(visible, rows=[row]), rays(medium_board).casting([row])
-        cold.append(
-            in_turn(ours, lambda _, cast=cast: cast(), setup=fresh(medium_board), rounds=11)
-        )
+        cold.append(in_turn(ours, lambda _, cast=cast: cast(), setup=fresh(medium_board), rounds=5))
         warm.append(in_turn(functools.partial(ours, arena), cast, setup=None, rounds=11))
     (first, after_load), (further, repeated) = np.mean(cold, axis=0), np.mean(warm, axis=0)
     for what, ours, theirs, targets in (

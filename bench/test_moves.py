@@ -20,6 +20,7 @@ from arenalos.moves import rank_batch, side_hit
 from bench.fights import RELEASED
 from bench.measure import THREADS, checksum, in_turn, median_time, timed
 from bench.python_bot import PythonBot
+from bench.scoreboard import sampled
 
 STATES = 50
 PACE = {"walk": 5, "jump": 5}
@@ -106,6 +107,7 @@ def test_one_unit_against_plain_python(benchmark, scoreboard, source):
     scoreboard.record(f"{name}: with anticipate", microseconds(arena, anticipate=True), "us")
 
 
+@sampled
 def test_every_ground_kind(scoreboard, source):
     """Only a Mech jumps. The others have the walking MP that is usual for their kind."""
     arena = arenalos.load(source)
@@ -114,7 +116,7 @@ def test_every_ground_kind(scoreboard, source):
         own = {"unit": arenalos.Unit(kind=kind), "walk": walk, "jump": 5 * (kind == "mech")}
         states = labelled(arena, states_of(arena, kind=kind))
         works.append(warm(functools.partial(rank_all, arena, states, **own)))
-    times = in_turn(*works, setup=None, rounds=15, spell=5)
+    times = in_turn(*works, setup=None, rounds=5, spell=5)
     for (kind, walk), seconds in zip(walks.items(), times, strict=True):
         what = f"{Path(source).stem}: rank_moves, {kind}, walk {walk}"
         scoreboard.record(what, seconds / STATES * 1e6, "us", at_most=150)

@@ -13,6 +13,7 @@ from arenalos._base.files import write_atomically
 from arenalos.bulk import write_matrix
 from bench import hex_peers
 from bench.measure import checksum, in_turn, median_time
+from bench.scoreboard import sampled
 from bench.test_hexes import fresh, visible
 
 WAYS = {
@@ -96,6 +97,7 @@ def test_exposure_in_range(scoreboard, medium_board):
     )
 
 
+@sampled
 def test_writing_in_range(scoreboard, medium_board, tmp_path):
     load = functools.partial(
         arenalos.from_arrays, np.random.default_rng(0).integers(0, 3, (600, 600))
@@ -105,7 +107,7 @@ def test_writing_in_range(scoreboard, medium_board, tmp_path):
     for _ in range(3):  # until the system reuses the last file's pages: see `with_memory`
         work(load())
     against_the_whole(
-        scoreboard, name, work, load, pairs, medium_board, rounds=15, at_most=10, aim=3
+        scoreboard, name, work, load, pairs, medium_board, rounds=3, at_most=10, aim=3
     )
 
     content = (tmp_path / "near.npz").read_bytes()
@@ -115,4 +117,4 @@ def test_writing_in_range(scoreboard, medium_board, tmp_path):
             file.write(content)
 
     name = f"600 x 600: only writing that file's {len(content) / 1e6:.0f} MB"
-    against_the_whole(scoreboard, name, write_plainly, list, pairs, medium_board, rounds=11)
+    against_the_whole(scoreboard, name, write_plainly, list, pairs, medium_board, rounds=3)

@@ -1,4 +1,4 @@
-"""The first run ever, which has to compile: against an earlier commit, and from the wheel."""
+"""Start-up: the first run ever, against an earlier commit and from the wheel, and later runs."""
 
 import subprocess
 import sys
@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from bench.measure import BASELINE, median_time, processes_in_turn
+from bench.scoreboard import sampled
 from bench.test_processes import ROOT, python, python_command
 
 COMMANDS = {
@@ -28,6 +29,15 @@ FROM_THE_WHEEL = [
 ]
 
 
+@pytest.fixture(scope="session")
+def compiled():
+    python("-m", "arenalos", "compile")
+
+
+def words_for(work, board):
+    return COMMANDS.get(work, ("-m", "arenalos", "matrix", board))
+
+
 def seconds_of(words, package, cache):
     """The time of one process, and what it printed."""
     began = time.perf_counter()
@@ -37,17 +47,22 @@ def seconds_of(words, package, cache):
 
 @pytest.mark.parametrize("work", AIMS)
 def test_first_ever(scoreboard, baseline, small_board, tmp_path, work):
-    words = COMMANDS.get(work, ("-m", "arenalos", "matrix", small_board))
+    words = words_for(work, small_board)
     commands = [
         python_command(*words, PYTHONPATH=str(package), NUMBA_CACHE_DIR=str(tmp_path / cache))
         for package, cache in ((baseline, "before"), (ROOT / "kernel", "now"))
     ]
     before, first = processes_in_turn(commands, shares=(1, 0.5))
-    later = median_time(lambda: seconds_of(words, ROOT / "kernel", tmp_path / "now"), rounds=3)
     note = f"{before:.1f} s at {BASELINE}"
     scoreboard.record(
         f"{work}: first ever", first, "s", at_most=round(before / 2, 1), aim=AIMS[work], note=note
     )
+
+
+@sampled
+@pytest.mark.parametrize("work", AIMS)
+def test_later(scoreboard, compiled, small_board, work):
+    later = median_time(lambda: python(*words_for(work, small_board)), rounds=1)
     scoreboard.record(f"{work}: later", later, "s", at_most=3)
 
 

@@ -13,6 +13,7 @@ from arenalos._table.model.tolerances import SKIN
 from arenalos._table.sight.blockers import obscuring
 from bench import embree
 from bench.measure import checksum, median_time, timed
+from bench.scoreboard import sampled
 
 PAIRS = 400
 ANGLES, HEIGHTS = np.radians([15, 50, 90, 150, -150, -90, -50, -15]), 5  # of Embree's sample points
@@ -82,6 +83,7 @@ def test_tournament(benchmark, scoreboard, rules):
     scoreboard.record(f"{what}: the whole matrix", seconds, "s", at_most=2, note=note)
 
 
+@sampled
 def test_imported_layout(scoreboard):
     """Each matrix starts from a new table, so cutting its solids and footprints counts."""
     layout = arenalos.tabletop.import_layout("bm-take-vs-take-01")
@@ -91,7 +93,7 @@ def test_imported_layout(scoreboard):
     scene, rays = mesh(layout, "areas"), embree.rays(spots[rows, None], spots)
 
     times = {name: [] for name in ("house", "10th", "11th", "Knight", "a ray")}
-    for _ in range(22):
+    for _ in range(6):
         table, start = dataclasses.replace(layout), time.perf_counter()
         arenalos.los_matrix(table, attacker=KNIGHT, rules="11th", threads=1)
         times["Knight"].append(time.perf_counter() - start)

@@ -9,7 +9,8 @@ from numba.core.codegen import get_host_cpu_features
 import arenalos
 from arenalos import Model
 from arenalos.moves import rank_batch
-from bench.measure import Miss, in_turn, median_time
+from bench.measure import in_turn, median_time
+from bench.scoreboard import Miss, sampled
 
 HAS_AVX512 = "+avx512f" in get_host_cpu_features().split(",")
 ARMY = [
@@ -37,6 +38,7 @@ def each_game(games, ask):
     return 1e3 * median_time(ask, setup=itertools.cycle(games).__next__, rounds=3 * len(games))
 
 
+@sampled
 @pytest.mark.parametrize("rules", ["house", "11th"])
 @pytest.mark.parametrize("name", ["tournament", "bm-take-vs-take-01"])
 def test_thirty_against_thirty(scoreboard, name, rules):
@@ -47,9 +49,9 @@ def test_thirty_against_thirty(scoreboard, name, rules):
         return lambda at: arenalos.sight_among(table, at, ARMY * 2, rules=rules, **more)
 
     setups = [itertools.cycle(games).__next__ for _ in range(2)]
-    times = in_turn(among(), among(max_range=12), setup=setups, rounds=121, spell=len(games))
+    times = in_turn(among(), among(max_range=12), setup=setups, rounds=15, spell=len(games))
     whole, near = 1e3 * np.array(times)
-    batched = 1e3 * median_time(among(), setup=games.copy, rounds=41) / len(games)
+    batched = 1e3 * median_time(among(), setup=games.copy, rounds=5) / len(games)
     miss, note = None, "3,600 shots and ranges, one thread"
     if (name, rules) == ("bm-take-vs-take-01", "house") and not HAS_AVX512:
         miss = Miss(1.35, "without AVX-512 the kernels alone take all of that: see the next row")

@@ -8,7 +8,8 @@ import numpy as np
 
 import arenalos
 from arenalos import events
-from bench.measure import Miss, in_turn, median_time
+from bench.measure import in_turn, median_time
+from bench.scoreboard import Miss
 
 
 def median_ms(work):
