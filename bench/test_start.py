@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -38,11 +37,9 @@ def words_for(work, board):
     return COMMANDS.get(work, ("-m", "arenalos", "matrix", board))
 
 
-def seconds_of(words, package, cache):
-    """The time of one process, and what it printed."""
-    began = time.perf_counter()
-    done = python(*words, PYTHONPATH=str(package), NUMBA_CACHE_DIR=str(cache))
-    return time.perf_counter() - began, done
+def seconds_of(words, **environment):
+    """The time of one process."""
+    return median_time(lambda: python(*words, **environment), rounds=1)
 
 
 @pytest.mark.parametrize("work", AIMS)
@@ -62,7 +59,7 @@ def test_first_ever(scoreboard, baseline, small_board, tmp_path, work):
 @sampled
 @pytest.mark.parametrize("work", AIMS)
 def test_later(scoreboard, compiled, small_board, work):
-    later = median_time(lambda: python(*words_for(work, small_board)), rounds=1)
+    later = seconds_of(words_for(work, small_board))
     scoreboard.record(f"{work}: later", later, "s", at_most=3)
 
 
@@ -74,7 +71,8 @@ def test_from_the_wheel(scoreboard, tmp_path):
     for number, command in enumerate(FROM_THE_WHEEL):
         words = "-m", "arenalos", *command.format(folder=tmp_path).split()
         cache = tmp_path / f"cache-{number}"
-        first, *later = (seconds_of(words, site, cache)[0] for _ in range(4))
+        environment = {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(cache)}
+        first, *later = (seconds_of(words, **environment) for _ in range(4))
         assert not list(Path(cache).rglob("*.kernel")), f"{command} had to compile"
         name = f"{' '.join(command.split()[:2])}: first from the wheel, in later runs"
         scoreboard.record(name, first / np.median(later), at_most=3, note=f"{first:.1f} s")

@@ -57,7 +57,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         processor = context.codegen().magic_tuple()
-        paths = [folder / self._file_name(signature, processor) for folder in cache_folders()]
+        name = self._file_name(signature, processor)
+        paths = [folder / name for folder in cache_folders()]
         if level := levels.level_within(processor):
             paths.append(SHIPPED / self._file_name(signature, level))
         for path in paths:
